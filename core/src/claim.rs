@@ -1,0 +1,104 @@
+//! Claims: holds on things that are scarce, such as slots, covers and tokens.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Column, State, Visitor};
+
+/// The most choices that one request lists.
+pub const CHOICES: usize = 8;
+
+/// A hold on one thing, kept by its owner. All zeros is no hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Claim(u32);
+
+impl Claim {
+    /// The thing that is held, if any.
+    #[inline]
+    pub fn thing(self) -> Option<usize> {
+        self.0.checked_sub(1).map(|thing| thing as usize)
+    }
+}
+
+/// Asks for the first of some things that still has room.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct ClaimRequest {
+    /// Who asks. Of two requests with one priority, the lower owner wins.
+    pub owner: u32,
+    /// The higher wins.
+    pub priority: u16,
+    count: u16,
+    choices: [u32; CHOICES],
+}
+
+impl ClaimRequest {
+    /// A request for one of `choices`, the best first. Those past [`CHOICES`] are not used.
+    pub fn new(owner: u32, priority: u16, choices: impl IntoIterator<Item = u32>) -> Self {
+        let mut request = Self { owner, priority, ..Self::default() };
+        for (place, choice) in request.choices.iter_mut().zip(choices) {
+            *place = choice;
+            request.count += 1;
+        }
+        request
+    }
+
+    /// The choices, the best first.
+    pub fn choices(&self) -> &[u32] {
+        &self.choices[..self.count as usize]
+    }
+}
+
+/// How much room each of a set of things has left.
+pub struct Claims {
+    room: Column<u16>,
+    held: u32,
+}
+
+impl Claims {
+    /// One thing for each item of `room`, which says how many may hold it at once.
+    pub fn new(room: impl IntoIterator<Item = u16>) -> Self {
+        Self { room: room.into_iter().collect(), held: 0 }
+    }
+
+    /// Whether a request for `thing` could be granted now.
+    #[inline]
+    pub fn has_room(&self, thing: usize) -> bool {
+        self.room[thing] > 0
+    }
+
+    /// How many claims are held, on all things together.
+    pub fn held(&self) -> usize {
+        self.held as usize
+    }
+
+    /// Gives back `claim`, if it holds anything, and leaves it empty.
+    pub fn release(&mut self, claim: &mut Claim) {
+        if let Some(thing) = std::mem::take(claim).thing() {
+            self.room[thing] += 1;
+            self.held -= 1;
+        }
+    }
+
+    /// Grants `requests` by priority and then by owner, so the order in which they were made does not matter. A
+    /// loser gets its next choice. `answer` hears of every request, with an empty claim if nothing had room.
+    pub fn resolve(&mut self, requests: &mut [ClaimRequest], mut answer: impl FnMut(&ClaimRequest, Claim)) {
+        requests.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
+        for request in requests {
+            let thing = request.choices().iter().find(|&&thing| self.has_room(thing as usize));
+            let claim = thing.map_or(Claim(0), |&thing| {
+                self.room[thing as usize] -= 1;
+                self.held += 1;
+                Claim(thing + 1)
+            });
+            answer(request, claim);
+        }
+    }
+}
+
+impl State for Claims {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.room.visit(visitor);
+        visitor.value(&self.held);
+    }
+}

@@ -1,0 +1,142 @@
+//! What happened in a frame.
+
+use crate::{NONE, Name, ObjectId};
+
+/// The kinds of [`Event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// It became virtual.
+    Virtual,
+    /// It became bulk.
+    Bulk,
+    /// It became real.
+    Real,
+    /// It claimed a slot of `place` for the need `name`.
+    NeedChosen,
+    /// It reached `place`, and began to meet the need `name`.
+    NeedStarted,
+    /// It has met the need `name`, and left `place`.
+    NeedMet,
+    /// It gave up `place` and the need `name`, because there was no route or its tree had other plans.
+    NeedDropped,
+    /// It began the task `name`.
+    TaskStarted,
+    /// The task `name` succeeded.
+    TaskDone,
+    /// The task `name` failed.
+    TaskFailed,
+    /// The task `name` was cut short.
+    TaskInterrupted,
+    /// `other` became its target.
+    TargetChosen,
+    /// It forgot `other`, its last target.
+    TargetLost,
+}
+
+impl EventKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Virtual,
+        Self::Bulk,
+        Self::Real,
+        Self::NeedChosen,
+        Self::NeedStarted,
+        Self::NeedMet,
+        Self::NeedDropped,
+        Self::TaskStarted,
+        Self::TaskDone,
+        Self::TaskFailed,
+        Self::TaskInterrupted,
+        Self::TargetChosen,
+        Self::TargetLost,
+    ];
+
+    /// Its name in traces and scenarios.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Virtual => "virtual",
+            Self::Bulk => "bulk",
+            Self::Real => "real",
+            Self::NeedChosen => "need_chosen",
+            Self::NeedStarted => "need_started",
+            Self::NeedMet => "need_met",
+            Self::NeedDropped => "need_dropped",
+            Self::TaskStarted => "task_started",
+            Self::TaskDone => "task_done",
+            Self::TaskFailed => "task_failed",
+            Self::TaskInterrupted => "task_interrupted",
+            Self::TargetChosen => "target_chosen",
+            Self::TargetLost => "target_lost",
+        }
+    }
+}
+
+/// Something that happened to a dynamic object. Its kind says which other fields are set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Event {
+    /// Whom it happened to.
+    pub object: ObjectId,
+    /// Another object, or null.
+    pub other: ObjectId,
+    /// What happened.
+    pub kind: EventKind,
+    /// A need or a task, or the empty name.
+    pub name: Name,
+    /// The number of a static object in the level, or `u32::MAX`.
+    pub place: u32,
+}
+
+/// The events of one frame, in a buffer of fixed capacity.
+pub struct Events {
+    events: Vec<Event>,
+    dropped: u64,
+}
+
+impl Events {
+    /// A buffer for `capacity` events.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { events: Vec::with_capacity(capacity), dropped: 0 }
+    }
+
+    /// Notes an event about `object` alone, or about a need or a task.
+    pub fn note(&mut self, kind: EventKind, object: ObjectId, name: Name) {
+        self.note_at(kind, object, name, NONE);
+    }
+
+    /// Notes an event at a static object.
+    pub fn note_at(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32) {
+        self.push(Event { object, other: ObjectId::NULL, kind, name, place });
+    }
+
+    /// Notes an event between two objects.
+    pub fn note_with(&mut self, kind: EventKind, object: ObjectId, other: ObjectId) {
+        self.push(Event { object, other, kind, name: Name::default(), place: NONE });
+    }
+
+    fn push(&mut self, event: Event) {
+        if self.events.len() < self.events.capacity() {
+            self.events.push(event);
+        } else {
+            self.dropped += 1;
+        }
+    }
+
+    /// The events so far, oldest first.
+    pub fn list(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// How many events have not fitted, in all frames.
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    /// Empties the buffer for the next frame.
+    pub fn clear(&mut self) {
+        self.events.clear();
+    }
+}

@@ -1,0 +1,48 @@
+//! Facts: typed values about an NPC, its target or the world.
+
+use crate::{Column, State, Visitor};
+
+/// What a fact holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FactType {
+    /// True or false, stored as 1 or 0.
+    Flag,
+    /// A number.
+    Number,
+}
+
+/// The column of a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FactId(pub usize);
+
+/// The facts that conditions can name, in column order.
+pub type FactNames = [(&'static str, FactType)];
+
+/// A column for each fact, and a row for each NPC.
+pub struct Facts {
+    columns: Vec<Column<f32>>,
+}
+
+impl Facts {
+    /// `rows` rows of `facts` facts, all zero.
+    pub fn new(facts: usize, rows: usize) -> Self {
+        Self { columns: (0..facts).map(|_| Column::zeroed(rows)).collect() }
+    }
+
+    /// One value.
+    #[inline]
+    pub fn get(&self, fact: FactId, row: usize) -> f32 {
+        self.columns[fact.0][row]
+    }
+
+    /// Every column, for writing.
+    pub fn columns(&mut self) -> &mut [Column<f32>] {
+        &mut self.columns
+    }
+}
+
+impl State for Facts {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.columns.iter().for_each(|column| column.visit(visitor));
+    }
+}

@@ -1,0 +1,106 @@
+//! A queue in which nothing starves.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Column, NONE, State, Time, Visitor};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Link {
+    due: Time,
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Class {
+    head: u32,
+    tail: u32,
+    len: u32,
+}
+
+const ABSENT: u8 = u8::MAX;
+
+/// Rows that wait in classes, each with a time at which it is due.
+///
+/// All rows of a class wait equally long, so they fall due in the order in which they joined. That makes each class
+/// a plain list, and joining, leaving and finding the most overdue row all take constant time. An urgent class has a
+/// short wait, but a row that has waited long enough goes ahead of any newcomer.
+pub struct FairQueue {
+    links: Column<Link>,
+    class_of: Column<u8>,
+    classes: Column<Class>,
+}
+
+impl FairQueue {
+    /// An empty queue for rows below `rows`.
+    pub fn new(rows: usize, classes: usize) -> Self {
+        let classes = Column::filled(classes, Class { head: NONE, tail: NONE, len: 0 });
+        Self { links: Column::zeroed(rows), class_of: Column::filled(rows, ABSENT), classes }
+    }
+
+    /// Puts `row` at the back of `class`, from wherever it was.
+    #[inline]
+    pub fn push(&mut self, row: usize, class: usize, due: Time) {
+        self.remove(row);
+        let list = &mut self.classes[class];
+        self.links[row] = Link { due, previous: list.tail, next: NONE };
+        match list.tail {
+            NONE => list.head = row as u32,
+            tail => self.links[tail as usize].next = row as u32,
+        }
+        list.tail = row as u32;
+        list.len += 1;
+        self.class_of[row] = class as u8;
+    }
+
+    /// Takes `row` out, if it is in.
+    #[inline]
+    pub fn remove(&mut self, row: usize) {
+        let Some(class) = self.class_of(row) else { return };
+        let (list, link) = (&mut self.classes[class], self.links[row]);
+        match link.previous {
+            NONE => list.head = link.next,
+            previous => self.links[previous as usize].next = link.next,
+        }
+        match link.next {
+            NONE => list.tail = link.previous,
+            next => self.links[next as usize].previous = link.previous,
+        }
+        list.len -= 1;
+        self.class_of[row] = ABSENT;
+    }
+
+    /// The class in which `row` waits, if any.
+    #[inline]
+    pub fn class_of(&self, row: usize) -> Option<usize> {
+        Some(self.class_of[row]).filter(|&class| class != ABSENT).map(usize::from)
+    }
+
+    /// When the front row of `class` is due, and that row.
+    #[inline]
+    pub fn front(&self, class: usize) -> Option<(Time, usize)> {
+        let head = self.classes[class].head;
+        (head != NONE).then(|| (self.links[head as usize].due, head as usize))
+    }
+
+    /// The row that is due first among `classes`.
+    #[inline]
+    pub fn most_overdue(&self, classes: impl IntoIterator<Item = usize>) -> Option<usize> {
+        classes.into_iter().filter_map(|class| self.front(class)).min().map(|(_, row)| row)
+    }
+
+    /// How many rows wait in `class`.
+    pub fn waiting(&self, class: usize) -> usize {
+        self.classes[class].len as usize
+    }
+}
+
+impl State for FairQueue {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.links.visit(visitor);
+        self.class_of.visit(visitor);
+        self.classes.visit(visitor);
+    }
+}

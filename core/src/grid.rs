@@ -1,0 +1,206 @@
+//! A uniform grid over the map, in front of every search by distance.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::lanes::{Kernel, Lanes, Simd, rows_of, vectors};
+use crate::{Column, State, Visitor};
+
+/// Points sorted by cell. The cells of a grid row are adjacent in that order, so a query is a few long spans, which
+/// suits kernels. Its user keeps the points' columns, in the order of [`Grid::order`].
+pub struct Grid {
+    origin: Vec2,
+    cell: f32,
+    width: usize,
+    height: usize,
+    /// Where each cell starts in `order`, and then the end.
+    starts: Column<u32>,
+    order: Column<u32>,
+    points_per_cell: usize,
+}
+
+impl Grid {
+    /// An empty grid for up to `capacity` points, with about one cell for every `points_per_cell`.
+    pub fn with_capacity(capacity: usize, points_per_cell: usize) -> Self {
+        let starts = Column::with_capacity(capacity / points_per_cell + 2);
+        let order = Column::with_capacity(capacity);
+        Self { origin: Vec2::ZERO, cell: 1.0, width: 0, height: 0, starts, order, points_per_cell }
+    }
+
+    /// A grid of `count` points.
+    pub fn new(count: usize, points_per_cell: usize, point: impl Fn(usize) -> Vec2) -> Self {
+        let mut grid = Self::with_capacity(count, points_per_cell);
+        grid.sort(count, point);
+        grid
+    }
+
+    /// Replaces the points. It does not allocate.
+    pub fn sort(&mut self, count: usize, point: impl Fn(usize) -> Vec2) {
+        let first = if count == 0 { Vec2::ZERO } else { point(0) };
+        let (low, high) = (0..count).map(&point).fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
+        let (size, cells) = (high - low, count / self.points_per_cell + 1);
+        self.origin = low;
+        self.cell = (size.x * size.y / cells as f32).sqrt().max(1.0);
+        loop {
+            (self.width, self.height) = ((size.x / self.cell) as usize + 1, (size.y / self.cell) as usize + 1);
+            if self.width * self.height <= cells {
+                break;
+            }
+            self.cell *= 1.125;
+        }
+
+        // A counting sort, filled from the back so that each cell's end becomes its start.
+        self.starts.reset(self.width * self.height + 1);
+        self.order.reset(count);
+        for index in 0..count {
+            let cell = self.cell_of(point(index));
+            self.starts[cell] += 1;
+        }
+        for cell in 1..self.starts.len() {
+            self.starts[cell] += self.starts[cell - 1];
+        }
+        for index in (0..count).rev() {
+            let cell = self.cell_of(point(index));
+            self.starts[cell] -= 1;
+            self.order[self.starts[cell] as usize] = index as u32;
+        }
+    }
+
+    #[inline]
+    fn coordinates(&self, point: Vec2) -> (usize, usize) {
+        let at = (point - self.origin) / self.cell;
+        ((at.x as usize).min(self.width - 1), (at.y as usize).min(self.height - 1))
+    }
+
+    #[inline]
+    fn cell_of(&self, point: Vec2) -> usize {
+        let (x, y) = self.coordinates(point);
+        y * self.width + x
+    }
+
+    /// For each place in the sorted order, the point that is there.
+    #[inline]
+    pub fn order(&self) -> &[u32] {
+        &self.order
+    }
+
+    /// Spans of the sorted order that hold every point within `radius` of `centre`, and some others.
+    #[inline]
+    pub fn spans(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
+        let (rows, left, right) = if self.order.is_empty() {
+            (0..0, 0, 0)
+        } else {
+            // The margin covers rounding in the caller's test of distance.
+            let reach = radius + 0.01;
+            let ((left, top), (right, bottom)) = (self.coordinates(centre - reach), self.coordinates(centre + reach));
+            (top..bottom + 1, left, right)
+        };
+        rows.map(move |row| row * self.width)
+            .map(move |row| self.starts[row + left] as usize..self.starts[row + right + 1] as usize)
+            .filter(|span| !span.is_empty())
+    }
+
+    /// Radii for a search that widens from just over `least` until it finds something. The last is `most`, or covers
+    /// every point.
+    pub fn radii(&self, centre: Vec2, least: f32, most: f32) -> impl Iterator<Item = f32> + use<> {
+        let far_corner = self.origin + Vec2::new(self.width as f32, self.height as f32) * self.cell;
+        let most = most.min((centre - self.origin).abs().max((centre - far_corner).abs()).length() + 1.0);
+        let first = (least + self.cell * 0.25).min(most);
+        std::iter::successors(Some(first), move |&radius| {
+            (radius < most).then(|| (least + (radius - least) * 2.5).min(most))
+        })
+    }
+}
+
+impl State for Grid {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.starts.visit(visitor);
+        self.order.visit(visitor);
+    }
+}
+
+/// A fixed set of numbered points, for finding the nearest that pass a test.
+pub struct PointIndex {
+    /// Its order holds the points' own numbers.
+    grid: Grid,
+    x: Column<f32>,
+    z: Column<f32>,
+}
+
+impl PointIndex {
+    /// Indexes the points whose numbers are `ids`.
+    pub fn new(ids: &[u32], point: impl Fn(u32) -> Vec2) -> Self {
+        let mut grid = Grid::new(ids.len(), 1, |index| point(ids[index]));
+        grid.order.iter_mut().for_each(|index| *index = ids[*index as usize]);
+        let x = grid.order.iter().map(|&id| point(id).x).collect();
+        let z = grid.order.iter().map(|&id| point(id).y).collect();
+        Self { grid, x, z }
+    }
+
+    /// Up to `N` accepted points whose distance from `centre` is in `range`, the nearest first. It gives at least
+    /// one if there is one, but does not widen its search for the others.
+    pub fn nearest<const N: usize>(
+        &self,
+        simd: Simd,
+        centre: Vec2,
+        range: [f32; 2],
+        accept: impl Fn(u32) -> bool,
+    ) -> impl Iterator<Item = u32> {
+        let found: [_; N] = simd.run(Nearest { index: self, centre, range, accept });
+        found.into_iter().take_while(|(distance, _)| distance.is_finite()).map(|(_, id)| id)
+    }
+}
+
+impl State for PointIndex {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.grid.visit(visitor);
+        self.x.visit(visitor);
+        self.z.visit(visitor);
+    }
+}
+
+struct Nearest<'a, F, const N: usize> {
+    index: &'a PointIndex,
+    centre: Vec2,
+    range: [f32; 2],
+    accept: F,
+}
+
+impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
+    /// Squared distances and ids.
+    type Output = [(f32, u32); N];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) -> Self::Output {
+        let Self { index, centre, range: [least, most], accept } = self;
+        let (centre_x, centre_z) = (lanes.splat(centre.x), lanes.splat(centre.y));
+        let mut best = [(f32::INFINITY, 0); N];
+        let mut inner = lanes.splat(least * least);
+        for radius in index.grid.radii(centre, least, most) {
+            let mut outer = lanes.splat(radius * radius);
+            for span in index.grid.spans(centre, radius) {
+                let points = vectors::<L, _>(index.x.padded(), &span).zip(vectors::<L, _>(index.z.padded(), &span));
+                for (vector, (x, z)) in points.enumerate() {
+                    let (dx, dz) = (lanes.load(x) - centre_x, lanes.load(z) - centre_z);
+                    let squared = dx * dx + dz * dz;
+                    let inside = lanes.bits(lanes.le(inner, squared) & lanes.le(squared, outer));
+                    for row in rows_of(inside, span.start + vector * L::WIDTH, span.end) {
+                        let squared = centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
+                        if squared < best[N - 1].0 && accept(index.grid.order[row]) {
+                            let place = best.iter().filter(|other| other.0 <= squared).count();
+                            best.copy_within(place..N - 1, place + 1);
+                            best[place] = (squared, index.grid.order[row]);
+                            outer = lanes.splat(best[N - 1].0.min(radius * radius));
+                        }
+                    }
+                }
+            }
+            if best[0].0.is_finite() {
+                break;
+            }
+            inner = outer;
+        }
+        best
+    }
+}

@@ -1,0 +1,47 @@
+//! The machinery of Populace, and the words that all of its crates share.
+//!
+//! This crate is internal and may change in any release. Games depend on `populace`.
+
+mod bounded;
+mod budget;
+mod claim;
+mod clock;
+mod column;
+mod condition;
+mod event;
+mod fact;
+mod fair_queue;
+mod grid;
+mod id;
+mod jobs;
+pub mod lanes;
+mod name;
+pub mod profile;
+mod random;
+mod source;
+mod space;
+mod state;
+mod table;
+mod ticket;
+
+pub use bounded::{Metres, Within};
+pub use budget::{Budget, Meter};
+pub use claim::{CHOICES, Claim, ClaimRequest, Claims};
+pub use clock::{ClockKind, Clocks, DAY, Duration, PlayDuration, SECOND, Time, nanoseconds, seconds};
+pub use column::{Column, Part, Parts};
+pub use condition::{Comparison, Condition, Test};
+pub use event::{Event, EventKind, Events};
+pub use fact::{FactId, FactNames, FactType, Facts};
+pub use fair_queue::FairQueue;
+pub use grid::{Grid, PointIndex};
+pub use id::{IdPool, ObjectId, Ticket};
+pub use jobs::Jobs;
+pub use name::{Name, Names};
+pub use random::Random;
+pub use source::{Problem, Problems, Reader, Source, unknown};
+pub use space::{WORLD_RADIUS, check_position, flat, flat_direction};
+pub use state::{State, Visitor, hash, memory};
+pub use ticket::Tickets;
+
+/// Stands for "no row" wherever a `u32` refers to one.
+pub const NONE: u32 = u32::MAX;

@@ -1,0 +1,39 @@
+//! Names from content, as small numbers.
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+
+/// A word from content, such as a type, a need or an action. The default is the empty name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Name(u32);
+
+/// Turns words into [`Name`]s and back.
+#[derive(Debug, Default)]
+pub struct Names {
+    texts: Vec<String>,
+    by_text: BTreeMap<String, Name>,
+}
+
+impl Names {
+    /// The name for `text`, which is added if it is new.
+    pub fn intern(&mut self, text: &str) -> Name {
+        self.find(text).unwrap_or_else(|| {
+            self.texts.push(text.to_owned());
+            let name = Name(self.texts.len() as u32);
+            self.by_text.insert(text.to_owned(), name);
+            name
+        })
+    }
+
+    /// The name for `text`, if it has one.
+    pub fn find(&self, text: &str) -> Option<Name> {
+        self.by_text.get(text).copied()
+    }
+
+    /// The text of `name`. It is empty for a name from elsewhere.
+    pub fn text(&self, name: Name) -> &str {
+        self.texts.get((name.0 as usize).wrapping_sub(1)).map_or("", String::as_str)
+    }
+}

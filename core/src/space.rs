@@ -1,0 +1,31 @@
+//! Conventions of space: metres, Y up, right-handed.
+
+use glam::{Vec2, Vec3};
+
+/// How far from the origin a position may lie on each axis, in metres. There an `f32` still resolves 2 mm.
+pub const WORLD_RADIUS: f32 = 16_384.0;
+
+/// `position` as a vector, or why it cannot be used.
+#[inline]
+pub fn check_position(position: [f32; 3]) -> Result<Vec3, &'static str> {
+    if position.iter().all(|axis| axis.abs() <= WORLD_RADIUS) {
+        Ok(Vec3::from(position))
+    } else if position.iter().all(|axis| axis.is_finite()) {
+        Err("the position is more than 16,384 m from the origin")
+    } else {
+        Err("the position is not a finite number")
+    }
+}
+
+/// X and Z: the place on the map.
+#[inline]
+pub fn flat(position: Vec3) -> Vec2 {
+    Vec2::new(position.x, position.z)
+}
+
+/// The level unit vector along `direction`, unless that is vertical, zero or not finite.
+#[inline]
+pub fn flat_direction(direction: Vec3) -> Option<Vec3> {
+    let length = flat(direction).length();
+    (length > 1e-4 && length.is_finite()).then(|| Vec3::new(direction.x / length, 0.0, direction.z / length))
+}
