@@ -67,6 +67,11 @@ impl Claims {
         self.room[thing] > 0
     }
 
+    /// How many more may hold `thing`.
+    pub fn room(&self, thing: usize) -> usize {
+        self.room[thing].into()
+    }
+
     /// How many claims are held, on all things together.
     pub fn held(&self) -> usize {
         self.held as usize

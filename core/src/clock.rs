@@ -56,7 +56,14 @@ pub struct Clocks {
 impl Clocks {
     /// Clocks at `hour` of the first day, for a day that lasts `day` on the play clock.
     pub fn new(hour: f32, day: Time) -> Self {
-        Self { game: since_midnight(hour), game_speed: DAY as f64 / day as f64, ..Self::zeroed() }
+        let mut clocks = Self { game: since_midnight(hour), ..Self::zeroed() };
+        clocks.set_day(day);
+        clocks
+    }
+
+    /// Makes a day last `day` on the play clock from now on.
+    pub fn set_day(&mut self, day: Time) {
+        self.game_speed = DAY as f64 / day as f64;
     }
 
     /// Begins a frame that lasts `seconds`.

@@ -67,6 +67,21 @@ impl<T: Pod> Column<T> {
         self.len = 0;
     }
 
+    /// Replaces the rows with `values`, which must fit.
+    pub fn replace(&mut self, values: impl IntoIterator<Item = T>) {
+        self.clear();
+        values.into_iter().for_each(|value| self.push(value));
+    }
+
+    /// Drops the rows that `keep` refuses, and keeps the order of the rest.
+    pub fn retain(&mut self, keep: impl Fn(T) -> bool) {
+        for row in 0..std::mem::take(&mut self.len) {
+            if keep(self.memory[row]) {
+                self.push(self.memory[row]);
+            }
+        }
+    }
+
     /// Makes it `len` rows of zeros.
     pub fn reset(&mut self, len: usize) {
         assert!(len <= self.capacity(), "a column of {} rows cannot hold {len}", self.capacity());

@@ -135,8 +135,8 @@ impl Events {
         self.dropped
     }
 
-    /// Empties the buffer for the next frame.
-    pub fn clear(&mut self) {
-        self.events.clear();
+    /// Forgets the first `count`, which the host has had.
+    pub fn retire(&mut self, count: usize) {
+        self.events.drain(..count);
     }
 }

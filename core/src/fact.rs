@@ -35,6 +35,11 @@ impl Facts {
         self.columns[fact.0][row]
     }
 
+    /// Makes every fact of `row` zero.
+    pub fn clear(&mut self, row: usize) {
+        self.columns.iter_mut().for_each(|column| column[row] = 0.0);
+    }
+
     /// Every column, for writing.
     pub fn columns(&mut self) -> &mut [Column<f32>] {
         &mut self.columns

@@ -58,6 +58,11 @@ generational_id! {
     Ticket
 }
 
+generational_id! {
+    /// Names a command to the host. It goes stale when the command has an outcome, is cancelled or times out.
+    CommandId
+}
+
 /// Hands out ids of type `I`, and knows which are live.
 pub struct IdPool<I> {
     /// Odd while the row is live, so a live id is never zero.

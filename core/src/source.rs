@@ -90,6 +90,13 @@ impl Source {
         self.problem(start..start + part.len(), cause)
     }
 
+    /// Where the bytes `part` of a string's `value` are in the text, given the `span` of the string with its quotes.
+    /// If escapes hide that, it is the whole string.
+    pub fn within_string(&self, span: Range<usize>, value: &str, part: Range<usize>) -> Range<usize> {
+        let start = self.text.get(span.clone()).and_then(|written| written.find(value));
+        start.map_or(span.clone(), |start| span.start + start + part.start..span.start + start + part.end)
+    }
+
     /// A problem with what the text lacks at its end.
     pub fn problem_at_end(&self, cause: impl Into<String>) -> Problem {
         let end = self.text.trim_end().len();

@@ -48,6 +48,12 @@ impl<Q: Pod> Tickets<Q> {
         Some((self.ids.id(row)?, self.questions[row]))
     }
 
+    /// Closes the ticket whose turn it is, for a caller that answers it at once.
+    pub fn serve(&mut self) -> Option<Q> {
+        let row = self.queue.most_overdue(0..self.patience.len())?;
+        self.close(self.ids.id(row)?)
+    }
+
     /// A ticket that was taken and is still open at its deadline.
     pub fn expired(&self, now: Time) -> Option<Ticket> {
         let (deadline, row) = self.queue.front(self.patience.len())?;

@@ -13,5 +13,5 @@ mod router;
 pub use hierarchy::{Search, TooDense};
 pub use journey::{Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};
-pub use network::Network;
+pub use network::{MAX_NODES, Network};
 pub use router::{Router, Urgency};

@@ -1,5 +1,6 @@
 //! Directed links, grouped by the node that they leave.
 
+use glam::Vec3;
 use populace_core::{State, Visitor};
 
 /// A one-way link.
@@ -32,6 +33,16 @@ impl Links {
         (0..nodes).for_each(|node| first[node + 1] += first[node]);
         let (to, cost) = (links.iter().map(|link| link.to).collect(), links.iter().map(|link| link.cost).collect());
         Self { first, to, cost }
+    }
+
+    /// Links between `positions` that cost their length in centimetres. None is free, so a traveller that asks again
+    /// on its way always gets a route that is shorter than its last.
+    pub fn by_length(positions: &[Vec3], ends: impl IntoIterator<Item = [u32; 2]>) -> Self {
+        let link = |[from, to]: [u32; 2]| {
+            let metres = positions[from as usize].distance(positions[to as usize]);
+            Link { from, to, cost: ((metres * 100.0 + 0.5) as u32).max(1) }
+        };
+        Self::new(positions.len(), ends.into_iter().map(link).collect())
     }
 
     /// The number of nodes.

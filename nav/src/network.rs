@@ -9,6 +9,9 @@ use crate::components::components;
 use crate::hierarchy::{Costs, Fronts, INFINITE};
 use crate::{Links, Search, TooDense, dijkstra};
 
+/// The most nodes in a network.
+pub const MAX_NODES: usize = 1 << 24;
+
 /// Where objects can travel, at any distance from a viewer.
 pub struct Network {
     /// Empty for a bare graph.

@@ -68,12 +68,8 @@ impl Router {
         let Self { tickets, meter, wave } = self;
         meter.spend(|size| {
             wave.clear();
-            while wave.len() < size
-                && let Some((ticket, row)) = tickets.take(Time::MAX)
-            {
-                tickets.close(ticket);
-                wave.push(Unit { row: row as usize, len: None, window: [0; WINDOW] });
-            }
+            let rows = std::iter::from_fn(|| tickets.serve()).take(size);
+            wave.extend(rows.map(|row| Unit { row: row as usize, len: None, window: [0; WINDOW] }));
             jobs.for_each("routes", wave.chunks_mut(GRAIN), |units, arena| {
                 let mut search = network.search(simd, WINDOW, arena);
                 for unit in units {

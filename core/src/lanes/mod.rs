@@ -140,6 +140,15 @@ pub fn vectors<'a, L: Lanes, T>(padded: &'a [T], span: &Range<usize>) -> std::sl
     padded[span.start..][..span.len().next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH)
 }
 
+/// One vector of the widest back end, or several of a narrower one.
+pub type Block = [f32; MAX_WIDTH];
+
+/// `span` of a padded column, lengthened to whole blocks.
+#[inline(always)]
+pub fn blocks<'a>(padded: &'a [f32], span: &Range<usize>) -> std::slice::Iter<'a, Block> {
+    padded[span.start..].as_chunks().0[..span.len().div_ceil(MAX_WIDTH)].iter()
+}
+
 /// The rows that the set `bits` of a vector starting at row `first` stand for, leaving out those from `end` on.
 #[inline(always)]
 pub fn rows_of(mut bits: u32, first: usize, end: usize) -> impl Iterator<Item = usize> {

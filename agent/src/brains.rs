@@ -1,0 +1,148 @@
+//! The tables of real NPCs.
+
+use glam::Vec3;
+use populace_core::{Budget, ClaimRequest, Claims, CommandId, Facts, ObjectId, State, Tickets, Time, Visitor, table};
+use populace_meta::{Objects, Setting};
+use populace_planner::{CHANNELS, Cursor};
+use populace_tactics::{Covers, Targets};
+
+use crate::command::Commands;
+use crate::positions::PositionQueries;
+use crate::sense::{CONTACTS, Contact, RayQuestion};
+use crate::task::Task;
+use crate::{FACTS, Intent, Library, Mind};
+
+/// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
+pub(crate) const GRAIN: usize = 256;
+
+/// What real NPCs read and do not own.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// What the meta AI reads too.
+    pub setting: Setting<'a>,
+    /// Content.
+    pub library: &'a Library,
+    /// The level's covers.
+    pub covers: &'a Covers,
+}
+
+impl Scene<'_> {
+    /// The mind of the object in `row`.
+    #[inline]
+    pub(crate) fn mind(&self, objects: &Objects, row: usize) -> &Mind {
+        &self.library.minds[usize::from(objects.kind[row])]
+    }
+
+    /// Where the eyes of the object in `row` are.
+    #[inline]
+    pub(crate) fn eye(&self, objects: &Objects, row: usize) -> Vec3 {
+        objects.position(row) + Vec3::Y * self.mind(objects, row).eye_height
+    }
+
+    /// Now on the play clock.
+    #[inline]
+    pub(crate) fn now(&self) -> Time {
+        self.setting.clocks.play
+    }
+}
+
+table! {
+    /// A row for each seat. An empty one is all zeros.
+    pub struct Brains, BrainsPart {
+        /// Who sits here.
+        object: ObjectId,
+        /// The command to spawn it, until the host has done so.
+        spawn: CommandId,
+        /// When that command times out.
+        spawn_deadline: Time,
+        /// The action of its need, while the host plays it.
+        need_action: CommandId,
+        /// When that need ends, which tells it from the next one.
+        need_until: Time,
+        /// 1 if it should think in this frame, whether or not it is its turn.
+        awake: u8,
+        /// 1 if Resolve has something to do for it.
+        unresolved: u8,
+        /// The hostiles that it knows of, or is trying to see. Its target, if it has one, is the first.
+        contacts: [Contact; CONTACTS],
+        /// Its target as of the last event about that.
+        announced: ObjectId,
+        /// Where it is in its tree.
+        cursor: Cursor,
+        /// The task on each channel.
+        tasks: [Task; CHANNELS],
+        /// Tasks that ended in this frame, whose holdings Resolve gives back. `RUNNING` means interrupted.
+        ended: [Task; CHANNELS],
+        /// The covers that its last position query found.
+        covers: ClaimRequest,
+    }
+}
+
+/// The real NPCs of a world.
+pub struct Agents {
+    pub(crate) brains: Brains,
+    pub(crate) facts: Facts,
+    pub(crate) rays: Tickets<RayQuestion>,
+    pub(crate) queries: PositionQueries,
+    pub(crate) commands: Commands,
+    /// Room for each kind of token, and then in each cover.
+    pub(crate) claims: Claims,
+
+    // The rest is worked out anew in each frame.
+    /// The seats that think in this frame, ascending.
+    pub(crate) thinkers: Vec<u32>,
+    /// The seats of those whom someone takes as a target, and the same behind a grid.
+    pub(crate) target_seats: Vec<u32>,
+    pub(crate) targets: Targets,
+    pub(crate) requests: Vec<ClaimRequest>,
+    /// A number for each job to report in.
+    pub(crate) tallies: Vec<usize>,
+    pub(crate) intents: Vec<Intent>,
+}
+
+impl Agents {
+    /// Empty tables, with a seat for as many as may be real.
+    pub fn new(scene: &Scene<'_>, query_budget: Budget) -> Self {
+        let seats = usize::from(scene.setting.rules.presence.real_cap);
+        let mut brains = Brains::with_capacity(seats);
+        (0..seats).for_each(|seat| brains.zero_row(seat));
+        let tokens = scene.library.tokens.iter().map(|&(_, count)| count);
+        Self {
+            brains,
+            facts: Facts::new(FACTS.len(), seats),
+            rays: Tickets::new(seats * CONTACTS, &[0]),
+            queries: PositionQueries::new(seats, query_budget),
+            commands: Commands::new(seats),
+            claims: Claims::new(tokens.chain(std::iter::repeat_n(1, scene.covers.count()))),
+            thinkers: Vec::with_capacity(seats),
+            target_seats: Vec::with_capacity(seats),
+            targets: Targets::with_capacity(seats),
+            requests: Vec::with_capacity(seats),
+            tallies: vec![0; seats.div_ceil(GRAIN)],
+            intents: Vec::with_capacity(seats),
+        }
+    }
+
+    /// How many tokens and covers are held, and how many rays, position queries and commands are open.
+    pub fn holdings(&self) -> (usize, usize) {
+        (self.claims.held(), self.rays.open() + self.queries.tickets.open() + self.commands.open())
+    }
+
+    /// How many hold a token of the kind with this number.
+    pub fn tokens_held(&self, library: &Library, token: usize) -> usize {
+        usize::from(library.tokens[token].1) - self.claims.room(token)
+    }
+
+    /// Every fact of every seat, as each last thought.
+    pub fn facts(&self) -> &Facts {
+        &self.facts
+    }
+}
+
+impl State for Agents {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        let parts: [&dyn State; _] =
+            [&self.brains, &self.facts, &self.rays, &self.queries.tickets, &self.commands, &self.claims];
+        parts.into_iter().for_each(|part| part.visit(visitor));
+    }
+}

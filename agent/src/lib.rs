@@ -1,0 +1,25 @@
+//! What a real NPC knows and does: contacts, facts, tasks, and the commands and intents that the host gets.
+//!
+//! This crate is internal and may change in any release. Games depend on `populace`.
+
+mod act;
+mod brains;
+mod command;
+mod decide;
+mod explain;
+mod fact;
+mod library;
+mod positions;
+mod resolve;
+mod seat;
+mod sense;
+mod steer;
+mod task;
+
+pub use brains::{Agents, Scene};
+pub use command::{Command, CommandKind, Outcome, OutcomeKind};
+pub use fact::FACTS;
+pub use library::{Action, Library, Mind};
+pub use sense::{Ray, RayAnswer};
+pub use steer::{Gait, Intent};
+pub use task::TaskKind;

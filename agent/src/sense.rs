@@ -1,0 +1,223 @@
+//! Sense: cones ask for rays, and an NPC knows of a hostile once a ray has come back clear.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{Jobs, ObjectId, Parts, SECOND, Ticket, Time};
+use populace_meta::Population;
+use populace_tactics::Cone;
+
+use crate::brains::GRAIN;
+use crate::{Agents, Scene};
+
+/// The most hostiles that one NPC keeps track of.
+pub(crate) const CONTACTS: usize = 4;
+/// A ray that the host has not answered in this time counts as blocked.
+const RAY_TIMEOUT: Time = SECOND;
+
+/// A question for the host: is the line from `from` to `to` clear?
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Ray {
+    /// What its [`RayAnswer`] must quote.
+    pub ticket: Ticket,
+    /// Who is looking. Its body does not block the ray.
+    pub object: ObjectId,
+    /// Whom it is looking at. Nor does that body.
+    pub target: ObjectId,
+    /// The looker's eyes.
+    pub from: [f32; 3],
+    /// The target's.
+    pub to: [f32; 3],
+}
+
+/// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is ignored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct RayAnswer {
+    /// The ray.
+    pub ticket: Ticket,
+    /// Whether nothing blocks it.
+    pub clear: bool,
+}
+
+impl RayAnswer {
+    /// The answer to `ticket`.
+    pub fn new(ticket: Ticket, clear: bool) -> Self {
+        Self { ticket, clear }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RayQuestion {
+    target: ObjectId,
+    from: Vec3,
+    to: Vec3,
+    /// Where the target stood.
+    feet: Vec3,
+    seat: u32,
+}
+
+/// What one NPC knows of one hostile.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contact {
+    /// Null in a free place.
+    pub(crate) object: ObjectId,
+    /// The open ray to it. A contact is kept while it has one, so a seat never has more than `CONTACTS` open.
+    pub(crate) ray: Ticket,
+    pub(crate) seen_at: Time,
+    /// Where it stood when it was last seen, and where its eyes were.
+    pub(crate) position: Vec3,
+    pub(crate) eye: Vec3,
+    /// Its squared distance when it was last in the cone, which decides who gets a place.
+    squared: f32,
+    /// 1 if it has been seen, and not forgotten.
+    pub(crate) known: u8,
+    /// 1 if it was in the cone at the last look.
+    in_cone: u8,
+    /// 1 if it is in the cone, and the last ray was clear.
+    pub(crate) visible: u8,
+    /// 1 if Resolve should ask for a ray.
+    wants_ray: u8,
+}
+
+impl Contact {
+    /// Itself, if it is known. The first contact is the target, if this gives it.
+    #[inline]
+    pub(crate) fn if_known(&self) -> Option<&Self> {
+        (self.known == 1).then_some(self)
+    }
+}
+
+/// Gives a hostile in the cone a place among `contacts`, if it has none: a free one, or that of someone farther off.
+fn notice(contacts: &mut [Contact; CONTACTS], object: ObjectId, squared: f32) {
+    let place = contacts.iter().position(|contact| contact.object == object).or_else(|| {
+        let free = contacts.iter().position(|contact| contact.object.is_null());
+        let spare = |&place: &usize| contacts[place].ray.is_null() && (place > 0 || contacts[0].known == 0);
+        let farthest = (0..CONTACTS).filter(spare).max_by(|&a, &b| contacts[a].squared.total_cmp(&contacts[b].squared));
+        let place = free.or(farthest.filter(|&place| contacts[place].squared > squared))?;
+        contacts[place] = Contact { object, ..Contact::zeroed() };
+        Some(place)
+    });
+    if let Some(contact) = place.map(|place| &mut contacts[place]) {
+        (contact.in_cone, contact.squared, contact.wants_ray) = (1, squared, contact.ray.is_null().into());
+    }
+}
+
+/// Forgets what is stale, and puts the target first: the present one while it is in sight, or else the nearest that
+/// is, or else the one that was seen last.
+fn review(contacts: &mut [Contact; CONTACTS], is_real: impl Fn(ObjectId) -> bool, forget_before: Time) {
+    for contact in contacts.iter_mut().filter(|contact| !contact.object.is_null()) {
+        contact.visible &= contact.in_cone;
+        if (contact.visible == 0 && contact.seen_at < forget_before) || !is_real(contact.object) {
+            contact.known = 0;
+        }
+        if contact.known == 0 && contact.in_cone == 0 && contact.ray.is_null() {
+            *contact = Contact::zeroed();
+        }
+    }
+    if contacts[0].known & contacts[0].visible == 0 {
+        let rank = |contact: &Contact| match contact.visible {
+            1 => (0, u64::from(contact.squared.to_bits())),
+            _ => (1, !contact.seen_at),
+        };
+        let best =
+            (0..CONTACTS).filter(|&place| contacts[place].known == 1).min_by_key(|&place| rank(&contacts[place]));
+        contacts.swap(0, best.unwrap_or(0));
+    }
+}
+
+impl Agents {
+    /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
+    pub fn sense(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) -> usize {
+        let (objects, frame) = (&population.objects, scene.setting.clocks.frame as u32);
+        let row = |seat: u32| self.brains.object[seat as usize].index();
+        self.thinkers.clear();
+        self.target_seats.clear();
+        for &seat in seats {
+            let mind = scene.mind(objects, row(seat));
+            let awake = std::mem::take(&mut self.brains.awake[seat as usize]) == 1;
+            if objects.hosted[row(seat)] == 0 && (awake || frame.wrapping_add(seat) % mind.think_frames == 0) {
+                self.thinkers.push(seat);
+            }
+            if mind.is_target {
+                self.target_seats.push(seat);
+            }
+        }
+        self.targets.set(self.target_seats.len(), |target| scene.eye(objects, row(self.target_seats[target])));
+
+        let (brains, targets, target_seats) = (&mut self.brains, &self.targets, &self.target_seats);
+        let is_real =
+            |id| population.ids.row(id).is_some_and(|row| objects.presence[row] == populace_meta::Presence::REAL);
+        let who = &brains.object;
+        self.tallies.fill(0);
+        let runs = brains.contacts.part().deal(&self.thinkers, GRAIN).zip(&mut self.tallies);
+        jobs.for_each("sense", runs, |((seats, mut contacts), tests), _| {
+            for seat in seats.iter().map(|&seat| seat as usize) {
+                let (row, contacts) = (who[seat].index(), &mut contacts[seat]);
+                let mind = scene.mind(objects, row);
+                let Some((cone, memory)) = mind.sight else { continue };
+                let cone = Cone { eye: scene.eye(objects, row), facing: objects.facing[row], ..cone };
+                contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
+                *tests += targets.look(scene.setting.simd, &cone, |target, eye| {
+                    let other = who[target_seats[target] as usize];
+                    if other != who[seat] && mind.hostile_to[usize::from(objects.kind[other.index()])] {
+                        notice(contacts, other, eye.distance_squared(cone.eye));
+                    }
+                });
+                review(contacts, is_real, scene.now().saturating_sub(memory));
+            }
+        });
+        self.tallies.iter().sum()
+    }
+
+    /// Opens the rays that the NPC in `seat` wants.
+    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+        for contact in &mut self.brains.contacts[seat] {
+            if std::mem::take(&mut contact.wants_ray) == 1 {
+                let (objects, row, other) =
+                    (&population.objects, self.brains.object[seat].index(), contact.object.index());
+                let (from, to, feet) = (scene.eye(objects, row), scene.eye(objects, other), objects.position(other));
+                let question = RayQuestion { target: contact.object, from, to, feet, seat: seat as u32 };
+                contact.ray = self.rays.ask(question, 0, scene.now());
+            }
+        }
+    }
+
+    /// Appends to `rays` those whose turn it is to go to the host, up to `most`.
+    pub fn send_rays(&mut self, now: Time, most: usize, rays: &mut Vec<Ray>) {
+        while let Some(ticket) = self.rays.expired(now) {
+            self.take_answer(RayAnswer { ticket, clear: false }, now);
+        }
+        let taken = std::iter::from_fn(|| self.rays.take(now + RAY_TIMEOUT)).take(most);
+        rays.extend(taken.map(|(ticket, RayQuestion { target, from, to, seat, .. })| Ray {
+            ticket,
+            object: self.brains.object[seat as usize],
+            target,
+            from: from.into(),
+            to: to.into(),
+        }));
+    }
+
+    /// The most rays that can be open at once.
+    pub fn most_rays(&self) -> usize {
+        self.brains.object.len() * CONTACTS
+    }
+
+    /// Tells the NPC that asked what its ray met.
+    pub fn take_answer(&mut self, RayAnswer { ticket, clear }: RayAnswer, now: Time) {
+        let Some(question) = self.rays.close(ticket) else { return };
+        let seat = question.seat as usize;
+        let contact = self.brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
+        let contact = contact.expect("a contact is kept while its ray is open");
+        // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
+        self.brains.awake[seat] |= u8::from(clear && contact.known == 0);
+        (contact.ray, contact.visible) = (Ticket::NULL, u8::from(clear) & contact.in_cone);
+        if clear {
+            (contact.known, contact.seen_at, contact.position, contact.eye) = (1, now, question.feet, question.to);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What the host decides about a world.
+
+use populace_core::lanes::Simd;
+use populace_core::{Budget, Jobs};
+
+use crate::Error;
+
+const MAX_THREADS: usize = 256;
+const MAX_ROWS: usize = 1 << 24;
+
+/// What the host decides about a world. Start from [`Settings::default`] or [`Settings::lockstep`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Seeds every random stream.
+    pub seed: u64,
+    /// The time of day at the start, from 0 to 24.
+    pub hour: f32,
+    /// Threads that work on a frame, the caller's included. With 1, Populace starts none.
+    pub threads: usize,
+    /// The instructions that kernels use. Every choice gives the same results.
+    pub simd: Simd,
+    /// For the meta tick. A unit is one object.
+    pub meta_budget: Budget,
+    /// For routes. A unit is one route.
+    pub route_budget: Budget,
+    /// For position queries. A unit is one query.
+    pub query_budget: Budget,
+    /// The most rays that the host is asked in one frame. Others wait their turn.
+    pub rays_per_frame: usize,
+    /// The most dynamic objects. Their memory is reserved at the start.
+    pub objects: usize,
+    /// The most events in one frame. Others are counted in [`Stats::events_dropped`](crate::Stats::events_dropped).
+    pub events: usize,
+}
+
+impl Default for Settings {
+    /// Timed budgets: each is a ceiling in milliseconds.
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            hour: 9.0,
+            threads: 1,
+            simd: Simd::best(),
+            meta_budget: Budget::Milliseconds(1.0),
+            route_budget: Budget::Milliseconds(1.0),
+            query_budget: Budget::Milliseconds(0.25),
+            rays_per_frame: 256,
+            objects: 16_384,
+            events: 16_384,
+        }
+    }
+}
+
+impl Settings {
+    /// Budgets that are counts of units. The same seed and input then give the same [hash](crate::World::hash) on
+    /// any number of threads and on any SIMD back end.
+    pub fn lockstep() -> Self {
+        let (meta_budget, route_budget, query_budget) = (Budget::Units(2048), Budget::Units(256), Budget::Units(128));
+        Self { meta_budget, route_budget, query_budget, ..Self::default() }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        check_hour("Settings::hour", self.hour)?;
+        for (name, count) in
+            [("rays_per_frame", self.rays_per_frame), ("objects", self.objects), ("events", self.events)]
+        {
+            check_count(&format!("Settings::{name}"), count, MAX_ROWS)?;
+        }
+        let budgets = [("meta", self.meta_budget), ("route", self.route_budget), ("query", self.query_budget)];
+        let usable = |budget| match budget {
+            Budget::Milliseconds(ms) => ms > 0.0 && ms.is_finite(),
+            units => units != Budget::Units(0),
+        };
+        match budgets.into_iter().find(|&(_, budget)| !usable(budget)) {
+            Some((name, budget)) => Err(Error::invalid(
+                format!("Settings::{name}_budget"),
+                format!("{budget:?} is not a number above zero"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn check_hour(place: &str, hour: f32) -> Result<(), Error> {
+    match (0.0..=24.0).contains(&hour) {
+        true => Ok(()),
+        false => Err(Error::invalid(place, format!("{hour} is out of range: expected 0 to 24"))),
+    }
+}
+
+fn check_count(place: &str, count: usize, most: usize) -> Result<(), Error> {
+    match (1..=most).contains(&count) {
+        true => Ok(()),
+        false => Err(Error::invalid(place, format!("{count} is out of range: expected 1 to {most}"))),
+    }
+}
+
+pub(crate) fn start_jobs(threads: usize, arena_bytes: usize) -> Result<Jobs, Error> {
+    check_count("threads", threads, MAX_THREADS)?;
+    Jobs::new(threads, arena_bytes).map_err(Error::Thread)
+}

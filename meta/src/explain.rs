@@ -1,0 +1,39 @@
+//! A routine as text.
+
+use std::fmt::{Result, Write};
+
+use populace_core::{Names, seconds};
+
+use crate::routine::urgency;
+use crate::{Phase, Population, Setting};
+
+impl Population {
+    /// Writes what the object in `row` is doing about its needs, and how urgent each is.
+    pub fn explain(&self, setting: &Setting<'_>, names: &Names, row: usize, out: &mut impl Write) -> Result {
+        let (routine, kind, clocks) = (self.objects.routine[row], self.objects.kind[row], setting.clocks);
+        let need = || names.text(setting.rules.need(kind, routine.need).name);
+        let slot = || setting.statics.slots()[routine.slot as usize];
+        let place = || setting.statics.key(slot().owner as usize).unwrap_or_default();
+        match routine.phase {
+            Phase::GOING => {
+                let away = slot().position.distance(self.position_now(setting, row));
+                writeln!(out, "routine: going to {}, {away:.0} m away, for {}", place(), need())?;
+            }
+            Phase::USING => {
+                let left = clocks.in_play(routine.clock(), routine.until.saturating_sub(clocks.now(routine.clock())));
+                writeln!(out, "routine: {} at {}, for {:.0} s more", need(), place(), seconds(left))?;
+            }
+            Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
+            _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,
+        }
+        for (&need, met_at) in setting.rules.lifestyles[usize::from(kind)].needs.iter().zip(self.objects.met_at[row]) {
+            let need = &setting.rules.needs[need];
+            write!(out, "need {}: urgency {:.2}", names.text(need.name), urgency(need, met_at, clocks))?;
+            if setting.statics.find_label(&need.label).is_none() {
+                write!(out, ", but nothing in the level has the label {}", need.label)?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}

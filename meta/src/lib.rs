@@ -1,0 +1,22 @@
+//! The world out of sight: static and dynamic objects, needs, presence and the meta tick.
+//!
+//! This crate is internal and may change in any release. Games depend on `populace`.
+
+mod explain;
+mod motion;
+mod need;
+mod objects;
+mod population;
+mod presence;
+mod routine;
+mod schedule;
+mod statics;
+mod tick;
+
+pub use need::{Lifestyle, MAX_NEEDS, Need, NeedEntry, Rules};
+pub use objects::{Objects, ObjectsPart, Presence};
+pub use population::{Population, Setting};
+pub use presence::{Change, PresenceRules, Presences};
+pub use routine::{Phase, Routine};
+pub use statics::{Slot, StaticObject, Statics};
+pub use tick::Ticker;

@@ -1,0 +1,84 @@
+//! Needs, and how each type of object lives.
+
+use populace_core::{Duration, Metres, Name, Names, Reader, Within};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::PresenceRules;
+
+/// The most needs that one type has.
+pub const MAX_NEEDS: usize = 8;
+
+/// A need, as content gives it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NeedEntry {
+    label: String,
+    every: Duration,
+    lasts: Duration,
+    /// What the host plays while the need is being met.
+    pub action: Option<Spanned<String>>,
+    beyond: Option<Spanned<Metres>>,
+    within: Option<Metres>,
+}
+
+/// Something that an object does now and then, at a static object.
+#[derive(Clone, Debug)]
+pub struct Need {
+    /// Its name in content.
+    pub name: Name,
+    /// The label of the static objects that meet it.
+    pub label: String,
+    /// How often it wants meeting. The need that has gone longest for its period comes first.
+    pub every: Duration,
+    /// How long meeting it takes, from arrival.
+    pub lasts: Duration,
+    /// The action to play meanwhile, or the empty name.
+    pub action: Name,
+    /// The least and the most distance to a slot.
+    pub range: [f32; 2],
+}
+
+impl NeedEntry {
+    /// The need called `name`.
+    pub fn compile(self, reader: &mut Reader<'_>, names: &mut Names, name: &str) -> Option<Need> {
+        let Within(within) = self.within.unwrap_or(Within(500.0));
+        let beyond = match self.beyond {
+            Some(beyond) if beyond.get_ref().0 >= within => {
+                return reader.fail(beyond.span(), format!("`beyond` must be less than `within`, which is {within}"));
+            }
+            beyond => beyond.map_or(0.0, |beyond| beyond.get_ref().0),
+        };
+        let action = self.action.map_or(Name::default(), |action| names.intern(action.get_ref()));
+        let (label, every, lasts) = (self.label, self.every, self.lasts);
+        Some(Need { name: names.intern(name), label, every, lasts, action, range: [beyond, within] })
+    }
+}
+
+/// What the meta AI knows of a type.
+#[derive(Clone, Debug)]
+pub struct Lifestyle {
+    /// Metres a second, on average.
+    pub walk_speed: f32,
+    /// Places in [`Rules::needs`]; at most [`MAX_NEEDS`].
+    pub needs: Vec<usize>,
+}
+
+/// All content that the meta AI uses.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// Ranges, caps and periods.
+    pub presence: PresenceRules,
+    /// Every need.
+    pub needs: Vec<Need>,
+    /// One for each type.
+    pub lifestyles: Vec<Lifestyle>,
+}
+
+impl Rules {
+    /// Need number `nth` of the type `kind`.
+    #[inline]
+    pub fn need(&self, kind: u16, nth: u8) -> &Need {
+        &self.needs[self.lifestyles[usize::from(kind)].needs[usize::from(nth)]]
+    }
+}
