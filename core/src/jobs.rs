@@ -15,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 use crossbeam::queue::ArrayQueue;
+use crossbeam::sync::WaitGroup;
 use crossbeam::utils::{Backoff, CachePadded};
 use parking_lot::{Condvar, Mutex};
 
@@ -86,6 +87,11 @@ impl Shared {
         self.sleepers.fetch_sub(1, Ordering::Relaxed);
     }
 
+    /// Parks for no time. A thread's first parking allocates, and that must not happen in a frame.
+    fn rehearse_sleep(&self) {
+        self.alarm.wait_for(&mut self.bed.lock(), Duration::ZERO);
+    }
+
     fn wake(&self) {
         fence(Ordering::SeqCst);
         if self.sleepers.load(Ordering::Relaxed) > 0 {
@@ -119,14 +125,19 @@ impl Jobs {
         let arenas = Mutex::new((Bump::with_capacity(1 << 17), Bump::with_capacity(arena_bytes)));
         let mut jobs = Self { shared, workers: Vec::new(), arenas };
         profile::name_thread("populace caller");
+        let ready = WaitGroup::new();
         for thread in 1..threads {
             let name = format!("populace worker {thread}");
-            let (shared, arena) = (Arc::clone(&jobs.shared), Bump::with_capacity(arena_bytes));
+            let (shared, arena, ready) = (Arc::clone(&jobs.shared), Bump::with_capacity(arena_bytes), ready.clone());
             jobs.workers.push(std::thread::Builder::new().name(name.clone()).spawn(move || {
                 profile::name_thread(&name);
+                shared.rehearse_sleep();
+                drop(ready);
                 shared.work(thread, arena);
             })?);
         }
+        ready.wait();
+        jobs.shared.rehearse_sleep();
         Ok(jobs)
     }
 

@@ -1,0 +1,73 @@
+//! The `populace` command.
+
+mod allocations;
+mod progress;
+mod queries;
+mod route;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use populace_sandbox::Error;
+use serde_json::{Value, json};
+
+/// The NPC brain for open-world games. With no command, it runs the scenario `open-world`.
+#[derive(Parser)]
+#[command(name = "populace", version, after_help = "Exit status: 0 fine, 1 an expectation failed, 2 unusable input.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a scenario as fast as it can go
+    Run(run::Arguments),
+    /// Answer route queries on a .map or a .gr file
+    Route(route::Arguments),
+}
+
+/// What a command has to say, both ways.
+struct Report {
+    text: String,
+    json: Value,
+    passed: bool,
+}
+
+/// The threads to use when none are asked for.
+fn default_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4))
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let result = match arguments.command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Route(arguments) => route::run(&arguments),
+    };
+    let (text, json, status) = match result {
+        Ok(Report { text, json, passed }) => (text, json, u8::from(!passed)),
+        Err(error) => {
+            complain(&error);
+            (String::new(), json!({ "error": error.to_string() }), 2)
+        }
+    };
+    let output = if arguments.json { format!("{json}\n") } else { text };
+    match std::io::stdout().write_all(output.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            complain(&Error::File("standard output".into(), error));
+            ExitCode::from(2)
+        }
+        _ => ExitCode::from(status),
+    }
+}
+
+fn complain(error: &Error) {
+    // With standard error closed too, the exit status is all that is left.
+    let _ = writeln!(std::io::stderr(), "error: {error}");
+}

@@ -1,0 +1,57 @@
+//! `populace route`.
+
+use std::path::PathBuf;
+
+use populace::{Graph, GridMap};
+use populace_sandbox::{Error, read};
+use serde_json::{Value, json};
+
+use crate::queries::{self, Query};
+use crate::{Report, default_threads, progress};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A Moving AI .map, whose costs are in cells, or a .gr file of directed links
+    input: PathBuf,
+    /// One query a line: a .scen file for a map, or `FROM TO`, `close FROM TO` and `open FROM TO` for a graph
+    #[arg(long, value_name = "FILE")]
+    queries: PathBuf,
+    /// Threads for building the hierarchy [default: the cores, up to 4]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
+    let (input, source) = (read(&arguments.input)?, read(&arguments.queries)?);
+    let (threads, building) =
+        (arguments.threads.map_or_else(default_threads, usize::from), progress::bar("Building the network"));
+    let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
+    let (queries, mut graph) = match extension.as_deref() {
+        Some("map") => {
+            let map = GridMap::parse(&input)?;
+            (queries::for_map(&source, &map)?, Graph::from_map(&map, threads, building)?)
+        }
+        Some("gr") => {
+            let graph = Graph::from_gr(&input, threads, building)?;
+            (queries::for_graph(&source, graph.nodes())?, graph)
+        }
+        _ => return Err(Error::Request(format!("{}: expected a file that ends in .map or .gr", input.name()))),
+    };
+
+    let (mut costs, mut answering) = (Vec::new(), progress::bar("Answering"));
+    for (done, (line, query)) in queries.iter().enumerate() {
+        let at_line = |error: populace::Error| source.problem_in(line, error.to_string());
+        match *query {
+            Query::Cost(from, to) => costs.push(graph.cost(from, to).map_err(at_line)?),
+            Query::Blocked => costs.push(None),
+            Query::SetOpen(from, to, open) => graph.set_open(from, to, open).map_err(at_line)?,
+        }
+        answering(done as f32 / queries.len() as f32);
+    }
+
+    let number = |cost: f64| if cost.fract() == 0.0 { json!(cost as u64) } else { json!((cost * 1e5).round() / 1e5) };
+    let costs: Vec<Value> = costs.into_iter().map(|cost| cost.map_or(Value::Null, number)).collect();
+    let text =
+        costs.iter().map(|cost| if cost.is_null() { "no route\n".into() } else { format!("{cost}\n") }).collect();
+    Ok(Report { text, json: json!({ "costs": costs }), passed: true })
+}

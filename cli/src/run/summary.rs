@@ -1,0 +1,134 @@
+//! The result of a run, as JSON and for a person.
+
+use std::fmt::Write;
+
+use indicatif::HumanCount;
+use populace::{Budget, Settings};
+use populace_sandbox::{FRAMES_PER_SECOND, Run, Stage};
+use serde_json::{Map, Value, json};
+
+use super::measure::{Measure, WARM_UP};
+use crate::Report;
+
+pub(super) struct Summary<'a> {
+    pub(super) name: String,
+    pub(super) stage: &'a Stage,
+    pub(super) run: &'a Run<'a>,
+    pub(super) settings: Settings,
+    pub(super) budget_ms: f64,
+    pub(super) measure: Measure,
+}
+
+fn rounded(number: impl Into<f64>) -> f64 {
+    (number.into() * 1e3).round() / 1e3
+}
+
+impl Summary<'_> {
+    pub(super) fn report(&self) -> Report {
+        let json = self.json();
+        let text = self.text(&json).expect("writing to a string cannot fail");
+        Report { text, json, passed: self.run.verdicts().iter().all(|verdict| verdict.held) }
+    }
+
+    fn json(&self) -> Value {
+        let (world, level, measure) = (self.run.world(), &self.stage.level, &self.measure);
+        let (stats, memory, [dynamic, unseen, bulk, real]) = (world.stats(), world.memory(), measure.peaks);
+        let megabytes = |bytes: usize| rounded(bytes as f64 / 1e6);
+        let tokens = measure.tokens.iter().map(|(&token, peak)| (self.stage.content.text(token).into(), json!(peak)));
+        let verdicts = self.run.verdicts().into_iter().map(|verdict| {
+            json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count })
+        });
+        json!({
+            "frames": stats.frames,
+            "hash": format!("{:016x}", world.hash()),
+            "simd": self.settings.simd.name(),
+            "threads": self.settings.threads,
+            "counts": {
+                "nodes": level.nodes(), "links": level.links(), "static": level.statics(),
+                "dynamic": dynamic, "virtual": unseen, "bulk": bulk, "real": real,
+            },
+            "tokens": tokens.collect::<Map<_, _>>(),
+            "work": {
+                "routes": stats.routes, "cone_tests": stats.cone_tests, "rays": stats.rays,
+                "position_queries": stats.position_queries, "plans": 0, "meta_ticks": stats.meta_ticks,
+            },
+            "frame_ms": {
+                "mean": measure.frame.mean(), "p50": measure.frame.quantile(0.5), "p99": measure.frame.quantile(0.99),
+                "p999": measure.frame.quantile(0.999), "max": measure.frame.quantile(1.0),
+            },
+            "meta_ms": { "mean": measure.meta.mean(), "p99": measure.meta.quantile(0.99), "p999": measure.meta.quantile(0.999) },
+            "meta_budget_ms": self.budget_ms,
+            "oldest_update_s": rounded(measure.oldest_update),
+            "longest_route_wait_s": rounded(measure.longest_route_wait),
+            "allocations_after_warm_up": measure.allocations,
+            "events_dropped": stats.events_dropped,
+            "memory_mb": {
+                "network": megabytes(memory.network), "static": megabytes(memory.statics),
+                "dynamic": megabytes(memory.dynamic), "total": megabytes(memory.total),
+            },
+            "expectations": verdicts.collect::<Vec<_>>(),
+        })
+    }
+
+    fn text(&self, json: &Value) -> Result<String, std::fmt::Error> {
+        let count = |path: &str| HumanCount(json.pointer(path).and_then(Value::as_u64).unwrap_or(0));
+        let number = |path: &str| json.pointer(path).and_then(Value::as_f64).unwrap_or(0.0);
+        let list = |table: &str, keys: &[&str]| {
+            let items =
+                keys.iter().map(|key| format!("{} {}", count(&format!("/{table}/{key}")), key.replace('_', " ")));
+            items.collect::<Vec<_>>().join(", ")
+        };
+        let (mut out, threads, simd) = (String::new(), self.settings.threads, self.settings.simd.name());
+        let plural = if threads == 1 { "" } else { "s" };
+        writeln!(
+            out,
+            "{}: {:.1} s in {} frames, on {threads} thread{plural} with {simd}",
+            self.name,
+            self.run.time(),
+            count("/frames")
+        )?;
+        writeln!(out, "\n  World     {} objects", list("counts", &["nodes", "links", "static", "dynamic"]))?;
+        write!(out, "  Peaks     {}", list("counts", &["bulk", "real"]))?;
+        for (&token, peak) in &self.measure.tokens {
+            write!(out, ", {peak} with a {} token", self.stage.content.text(token))?;
+        }
+        writeln!(out, "\n  Work      {}", list("work", &["routes", "cone_tests", "rays", "position_queries"]))?;
+        if self.measure.frame.is_empty() {
+            writeln!(out, "  Frame     not timed: the first {} s are warm-up", WARM_UP / u64::from(FRAMES_PER_SECOND))?;
+        } else {
+            let times = |table| (number(&format!("/{table}/mean")), number(&format!("/{table}/p99")));
+            let ((frame, frame_p99), (meta, meta_p99)) = (times("frame_ms"), times("meta_ms"));
+            let allocations = count("/allocations_after_warm_up");
+            writeln!(
+                out,
+                "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
+            )?;
+            let budget = match self.settings.meta_budget {
+                Budget::Units(units) => format!("{} objects", HumanCount(units.into())),
+                _ => format!("{} ms", self.budget_ms),
+            };
+            writeln!(
+                out,
+                "  Meta tick {meta:.3} ms mean, {meta_p99:.3} ms at the 99th percentile, of a budget of {budget}"
+            )?;
+            let (update, route) = (number("/oldest_update_s"), number("/longest_route_wait_s"));
+            writeln!(out, "  Waits     at most {update:.1} s for a tick, and {route:.2} s for a route")?;
+        }
+        let [total, network, statics, dynamic] =
+            ["total", "network", "static", "dynamic"].map(|key| number(&format!("/memory_mb/{key}")));
+        writeln!(out, "  Memory    {total:.1} MB: network {network:.1}, static {statics:.1}, dynamic {dynamic:.1}")?;
+        if number("/events_dropped") > 0.0 {
+            writeln!(out, "  Dropped   {} events, past the capacity `Settings::events`", count("/events_dropped"))?;
+        }
+        writeln!(out, "  Hash      {}\n", json["hash"].as_str().unwrap_or_default())?;
+        for verdict in self.run.verdicts() {
+            match verdict.held {
+                true => writeln!(out, "  ok        {}", verdict.name)?,
+                false => {
+                    writeln!(out, "  FAILED    {} (counted {} at {:.2} s)", verdict.name, verdict.count, verdict.time)?
+                }
+            }
+        }
+        Ok(out)
+    }
+}

@@ -1,0 +1,83 @@
+//! A run as lines of JSON.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use populace::Name;
+use populace_sandbox::{Error, FRAMES_PER_SECOND, Run, Stage};
+use serde::Serialize;
+
+#[derive(Serialize)]
+struct EventLine<'a> {
+    t: f64,
+    event: &'a str,
+    id: u64,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct ObjectLine<'a> {
+    t: f64,
+    id: u64,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    presence: &'a str,
+    pos: [f32; 3],
+    doing: &'a str,
+    on_its_way: bool,
+}
+
+pub(super) struct Trace {
+    name: String,
+    file: BufWriter<File>,
+    /// Frames from one list of all objects to the next.
+    interval: u64,
+}
+
+impl Trace {
+    pub(super) fn create(path: &Path, interval: u64) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let file = File::create(path).map_err(|error| Error::File(name.clone(), error))?;
+        Ok(Self { name, file: BufWriter::with_capacity(1 << 16, file), interval })
+    }
+
+    /// Writes what there is to say after `frame`. Frame 0 is the start.
+    pub(super) fn write(&mut self, stage: &Stage, run: &Run<'_>, frame: u64) -> Result<(), Error> {
+        let (content, world) = (&stage.content, run.world());
+        let t = (frame as f64 / f64::from(FRAMES_PER_SECOND) * 1e3).round() / 1e3;
+        for event in run.events() {
+            let (name, place) = (content.text(event.name), stage.level.key(event.place));
+            let other = (!event.other.is_null()).then(|| event.other.into());
+            self.line(&EventLine { t, event: event.kind.name(), id: event.object.into(), name, place, other })?;
+        }
+        if frame.is_multiple_of(self.interval) {
+            for (id, object) in world.objects().filter_map(|id| Some((id, world.object(id)?))) {
+                self.line(&ObjectLine {
+                    t,
+                    id: id.into(),
+                    type_name: content.text(object.type_name),
+                    presence: object.presence.name(),
+                    pos: object.position,
+                    doing: if object.doing == Name::default() { "idle" } else { content.text(object.doing) },
+                    on_its_way: object.on_its_way,
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn line(&mut self, line: &impl Serialize) -> Result<(), Error> {
+        let written = serde_json::to_writer(&mut self.file, line).map_err(std::io::Error::from);
+        written.and_then(|()| self.file.write_all(b"\n")).map_err(|error| Error::File(self.name.clone(), error))
+    }
+
+    pub(super) fn finish(mut self) -> Result<(), Error> {
+        self.file.flush().map_err(|error| Error::File(self.name, error))
+    }
+}

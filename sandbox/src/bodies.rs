@@ -1,0 +1,67 @@
+//! The bodies of real NPCs. They lag behind their intents and turn slowly, as animated ones do.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use populace::{Command, CommandId, CommandKind, Content, Intent, ObjectId, Outcome, OutcomeKind, Pose};
+
+use crate::walls::Walls;
+use crate::{on_ground, on_map};
+
+/// Seconds in which a body takes up most of a change of velocity.
+const LAG: f32 = 0.1;
+/// Radians a second.
+const TURN_RATE: f32 = 8.0;
+
+struct Body {
+    place: Vec2,
+    velocity: Vec2,
+    facing: Vec2,
+    /// The actions that it plays, each with the seconds that it has left.
+    actions: Vec<(CommandId, f32)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Bodies(BTreeMap<ObjectId, Body>);
+
+impl Bodies {
+    /// Carries out a command.
+    ///
+    /// # Panics
+    /// If Populace sends one that makes no sense, which would be a fault of its own.
+    pub(crate) fn obey(&mut self, command: &Command, content: &Content, outcomes: &mut Vec<Outcome>) {
+        let before = match command.kind {
+            CommandKind::Spawn => {
+                let (place, facing) = (on_map(command.position), on_map(command.facing));
+                let body = Body { place, velocity: Vec2::ZERO, facing, actions: Vec::new() };
+                assert!(self.0.insert(command.object, body).is_none(), "{command:?} is for a body that exists");
+                return outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
+            }
+            CommandKind::Release => self.0.remove(&command.object).map(drop),
+            CommandKind::StartAction => self.0.get_mut(&command.object).map(|body| {
+                let length = content.stand_in(command.name).unwrap_or(f32::INFINITY);
+                body.actions.push((command.id, length - command.elapsed));
+            }),
+            _ => self.0.get_mut(&command.object).map(|body| body.actions.retain(|(id, _)| *id != command.id)),
+        };
+        assert!(before.is_some(), "{command:?} is for a body that does not exist");
+    }
+
+    /// Moves a body toward its intent for `seconds`, and plays its actions. Returns its pose.
+    pub(crate) fn follow(&mut self, intent: &Intent, seconds: f32, walls: &Walls, outcomes: &mut Vec<Outcome>) -> Pose {
+        let body = self.0.get_mut(&intent.object).expect("an intent is for a body that exists");
+        body.velocity += (on_map(intent.velocity) - body.velocity) * (seconds / LAG).min(1.0);
+        body.place = walls.slide(body.place, body.velocity * seconds);
+
+        let (wanted, (sine, cosine)) = (on_map(intent.facing), libm::sincosf(TURN_RATE * seconds));
+        body.facing = match body.facing.dot(wanted) >= cosine {
+            true => wanted,
+            false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(wanted)))),
+        };
+
+        body.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
+        let over = body.actions.extract_if(.., |(_, left)| *left <= 0.0);
+        outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
+        Pose::new(intent.object, on_ground(body.place), on_ground(body.facing))
+    }
+}

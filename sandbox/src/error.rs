@@ -1,0 +1,34 @@
+//! Why a scenario cannot run.
+
+use std::path::Path;
+
+use populace::{Problem, Source};
+
+/// Why a scenario cannot run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Populace refused something, or a file has problems.
+    #[error(transparent)]
+    Populace(#[from] populace::Error),
+    /// A file could not be read.
+    #[error("{0}: {1}")]
+    File(String, std::io::Error),
+    /// What was asked for makes no sense.
+    #[error("{0}")]
+    Request(String),
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::Populace(problem.into())
+    }
+}
+
+/// Reads a text file.
+pub fn read(path: &Path) -> Result<Source, Error> {
+    let name = path.display().to_string();
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Source::decode(name, &bytes)?),
+        Err(error) => Err(Error::File(name, error)),
+    }
+}

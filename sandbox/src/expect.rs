@@ -1,0 +1,205 @@
+//! Expectations: each counts something, and says when that count must be in which range.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
+use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, World};
+use toml::Spanned;
+
+use crate::scenario::ExpectEntry;
+use crate::{Error, Stage, on_map};
+
+/// How an expectation turned out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// Its name.
+    pub name: String,
+    /// Whether it held.
+    pub held: bool,
+    /// The second at which that was settled.
+    pub time: f32,
+    /// What it counted then.
+    pub count: usize,
+}
+
+enum Who {
+    Everyone,
+    Type(Name),
+    Named(BTreeSet<ObjectId>),
+}
+
+/// What an object must be like to be counted.
+struct Likeness {
+    presence: Option<Presence>,
+    doing: Option<Name>,
+    fact: Option<Condition>,
+    near: Option<(Vec2, f32)>,
+    in_wall: bool,
+}
+
+enum Subject {
+    Objects(Likeness),
+    /// Events of a kind, perhaps about one name, and how many there have been.
+    Events(EventKind, Option<Name>, usize),
+    Tokens(Name),
+}
+
+pub(crate) struct Expectation {
+    name: String,
+    who: Who,
+    subject: Subject,
+    range: RangeInclusive<usize>,
+    window: RangeInclusive<f32>,
+    /// Whether one moment in the window is enough. Otherwise it must hold all through it.
+    once: bool,
+    last: Option<Verdict>,
+    settled: bool,
+}
+
+impl Expectation {
+    pub(crate) fn new(
+        stage: &Stage,
+        world: &World,
+        named: &BTreeMap<&str, Vec<ObjectId>>,
+        spanned: &Spanned<ExpectEntry>,
+    ) -> Result<Self, Error> {
+        let (scenario, content, entry) = (&stage.scenario, &stage.content, spanned.get_ref());
+        let name = |text: &Spanned<String>| {
+            let unknown = || scenario.problem(text, format!("no need, action or task is called `{}`", text.get_ref()));
+            content.name(text.get_ref()).ok_or_else(unknown)
+        };
+        let who = match &entry.who {
+            None => Who::Everyone,
+            Some(who) => match named.get(who.get_ref().as_str()) {
+                Some(ids) => Who::Named(ids.iter().copied().collect()),
+                None => Who::Type(content.type_named(who.get_ref()).map_err(|_| {
+                    scenario.problem(who, format!("no object, player or type is called `{}`", who.get_ref()))
+                })?),
+            },
+        };
+
+        let presences = [Presence::VIRTUAL, Presence::BULK, Presence::REAL].map(|presence| (presence.name(), presence));
+        let condition =
+            |text: &Spanned<String>| content.condition(text.get_ref()).map_err(|e| scenario.refused(text, e));
+        let likeness = Likeness {
+            presence: entry.presence.as_ref().map(|text| one_of(stage, text, presences)).transpose()?,
+            doing: entry.doing.as_ref().map(name).transpose()?,
+            fact: entry.fact.as_ref().map(condition).transpose()?,
+            near: entry.near.map(|near| (near.0, entry.radius.map_or(1.0, |radius| radius.0))),
+            in_wall: entry.in_wall,
+        };
+        let is_plain =
+            matches!(likeness, Likeness { presence: None, doing: None, fact: None, near: None, in_wall: false });
+        let subject = match (&entry.event, &entry.about, &entry.token) {
+            (None, None, None) if entry.radius.is_none() || entry.near.is_some() => Subject::Objects(likeness),
+            (Some(event), about, None) if is_plain => {
+                let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
+                Subject::Events(kind, about.as_ref().map(name).transpose()?, 0)
+            }
+            (None, None, Some(token)) if is_plain && entry.who.is_none() => {
+                Subject::Tokens(one_of(stage, token, world.tokens().map(|(name, _)| (content.text(name), name)))?)
+            }
+            _ => {
+                let cause = "an expectation counts objects (`who`, `presence`, `doing`, `fact`, `near` with `radius`, \
+                             `in_wall`), or events (`who`, `event`, `about`), or holders of a `token`";
+                return Err(scenario.problem(spanned, cause).into());
+            }
+        };
+
+        let range = entry.at_least.unwrap_or(entry.at_most.is_none().into())..=entry.at_most.unwrap_or(usize::MAX);
+        let window = entry.from.0..=entry.by.or(entry.until).map_or(f32::INFINITY, |end| end.0);
+        let fault = if entry.by.is_some() && entry.until.is_some() {
+            "give `by` for what must happen once, or `until` for what must hold all along, and not both"
+        } else if window.is_empty() {
+            "this ends before `from`"
+        } else if range.is_empty() {
+            "`at_least` is above `at_most`"
+        } else {
+            let (name, once) = (entry.name.clone(), entry.by.is_some());
+            return Ok(Self { name, who, subject, range, window, once, last: None, settled: false });
+        };
+        Err(scenario.problem(spanned, fault).into())
+    }
+
+    /// Whether it wants to see the objects at `time`.
+    pub(crate) fn needs_objects(&self, time: f32) -> bool {
+        !self.settled && time >= *self.window.start() && matches!(self.subject, Subject::Objects(_))
+    }
+
+    /// Takes in the frame that ended at `time`. In a large world, only some frames come with `objects`.
+    pub(crate) fn observe(
+        &mut self,
+        stage: &Stage,
+        world: &World,
+        time: f32,
+        events: &[Event],
+        objects: Option<&[(ObjectId, Object)]>,
+    ) {
+        if self.settled || time < *self.window.start() {
+            return;
+        }
+        let is_who = |id: ObjectId, type_name: &dyn Fn() -> Option<Name>| match &self.who {
+            Who::Everyone => true,
+            Who::Type(name) => type_name() == Some(*name),
+            Who::Named(ids) => ids.contains(&id),
+        };
+        let count = match (&mut self.subject, objects) {
+            (Subject::Objects(_), None) => return,
+            (Subject::Objects(likeness), Some(objects)) => {
+                let chosen = objects.iter().filter(|(id, object)| is_who(*id, &|| Some(object.type_name)));
+                chosen.filter(|(id, object)| likeness.fits(stage, world, *id, object)).count()
+            }
+            (Subject::Events(kind, about, count), _) => {
+                let fitting =
+                    events.iter().filter(|event| event.kind == *kind && about.is_none_or(|name| name == event.name));
+                *count += fitting
+                    .filter(|event| is_who(event.object, &|| Some(world.object(event.object)?.type_name)))
+                    .count();
+                *count
+            }
+            (Subject::Tokens(token), _) => world.tokens().find(|(name, _)| name == token).map_or(0, |(_, held)| held),
+        };
+        let held = self.range.contains(&count);
+        self.settled = held == self.once || time >= *self.window.end();
+        let verdict = self.last.get_or_insert_with(|| Verdict { name: self.name.clone(), held, time, count });
+        (verdict.held, verdict.time, verdict.count) = (held, time, count);
+    }
+
+    /// Whether its window ends in the frame that ended at `time`, or has ended.
+    pub(crate) fn is_closing(&self, time: f32) -> bool {
+        time >= *self.window.end()
+    }
+
+    /// How it turned out, unless its time has not come. One with no end stands as it is.
+    pub(crate) fn verdict(&self) -> Option<&Verdict> {
+        self.last.as_ref().filter(|_| self.settled || self.window.end().is_infinite())
+    }
+}
+
+impl Likeness {
+    fn fits(&self, stage: &Stage, world: &World, id: ObjectId, object: &Object) -> bool {
+        let place = on_map(object.position);
+        self.presence.is_none_or(|presence| presence == object.presence)
+            && self.doing.is_none_or(|doing| doing == object.doing && !object.on_its_way)
+            && self.fact.as_ref().is_none_or(|fact| world.holds(id, fact) == Some(true))
+            && self.near.is_none_or(|(centre, radius)| centre.distance(place) <= radius)
+            && (!self.in_wall || stage.terrain.walls.contains(place))
+    }
+}
+
+/// The value that goes with the word `text`.
+fn one_of<'a, T>(
+    stage: &Stage,
+    text: &Spanned<String>,
+    choices: impl IntoIterator<Item = (&'a str, T)>,
+) -> Result<T, Error> {
+    let mut words = Vec::new();
+    for (word, value) in choices {
+        if word == text.get_ref() {
+            return Ok(value);
+        }
+        words.push(word);
+    }
+    Err(stage.scenario.problem(text, format!("expected one of: {}", words.join(", "))).into())
+}

@@ -1,0 +1,44 @@
+//! A stand-in game with no graphics: bodies, walls, scripted players, a world generator and scenarios.
+//!
+//! It uses only the public API of `populace`, and makes no decision for an NPC. This crate is internal and may change
+//! in any release.
+
+mod bodies;
+mod error;
+mod expect;
+mod player;
+mod populate;
+mod run;
+mod scenario;
+mod sites;
+mod stage;
+mod terrain;
+mod walls;
+
+pub use error::{Error, read};
+pub use expect::Verdict;
+pub use run::{FRAMES_PER_SECOND, Probe, Run};
+pub use scenario::Scenario;
+pub use stage::{Overrides, Stage};
+pub use terrain::Terrain;
+
+/// A place on the map as a position on the ground.
+fn on_ground(place: glam::Vec2) -> [f32; 3] {
+    [place.x, 0.0, place.y]
+}
+
+/// A position as a place on the map.
+fn on_map([x, _, z]: [f32; 3]) -> glam::Vec2 {
+    glam::Vec2::new(x, z)
+}
+
+/// A unit vector in a random direction.
+fn any_direction(random: &mut fastrand::Rng) -> glam::Vec2 {
+    let (sine, cosine) = libm::sincosf(random.f32() * std::f32::consts::TAU);
+    glam::Vec2::new(cosine, sine)
+}
+
+/// A random place in a list of `len`. It draws 32 bits on every platform.
+fn any_index(random: &mut fastrand::Rng, len: usize) -> usize {
+    random.u32(..len as u32) as usize
+}

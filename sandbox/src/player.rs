@@ -1,0 +1,95 @@
+//! Scripted players.
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use populace::{ObjectId, Pose};
+
+use crate::scenario::{PlayerEntry, StepEntry};
+use crate::sites::{self, SiteKind};
+use crate::{Error, Stage, on_ground, on_map};
+
+#[derive(Clone, Copy)]
+enum Step {
+    /// Straight there.
+    Walk(Vec2),
+    Jump(Vec2),
+    Wait(f32),
+}
+
+pub(crate) struct Player {
+    pub(crate) id: ObjectId,
+    pub(crate) place: Vec2,
+    facing: Vec2,
+    speed: f32,
+    steps: VecDeque<Step>,
+    /// What it does again and again, once its steps are used up.
+    round: Vec<Step>,
+}
+
+impl Player {
+    /// A player with its whole script worked out, and no id yet.
+    pub(crate) fn new(stage: &Stage, entry: &PlayerEntry) -> Result<Self, Error> {
+        let (scenario, terrain) = (&stage.scenario, &stage.terrain);
+        let tour = sites::tour(&terrain.sites);
+        let start = entry.at.as_ref().map_or(Ok(tour[0].spots[0]), |at| scenario.open_place(terrain, at))?;
+        let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
+        for step in &entry.steps {
+            let walk = |from: Vec2, to: Vec2| -> Result<Vec<Step>, Error> {
+                let route = stage.level.route(on_ground(from), on_ground(to))?;
+                let route = route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
+                Ok(route.into_iter().map(on_map).chain([to]).map(Step::Walk).collect())
+            };
+            match step.get_ref() {
+                _ if !round.is_empty() => {
+                    return Err(scenario.problem(step, "a tour never ends, so it comes last").into());
+                }
+                StepEntry::Wait(seconds) => steps.push(Step::Wait(seconds.0)),
+                StepEntry::Jump(to) => {
+                    place = scenario.open_place(terrain, to)?;
+                    steps.push(Step::Jump(place));
+                }
+                StepEntry::Go(to) => {
+                    let from = std::mem::replace(&mut place, scenario.open_place(terrain, to)?);
+                    steps.extend(walk(from, place)?);
+                }
+                StepEntry::Tour { town, fort } => {
+                    steps.extend(walk(place, tour[0].spots[0])?);
+                    for (site, next) in tour.iter().zip(tour.iter().cycle().skip(1)) {
+                        round.push(Step::Wait(if site.kind == SiteKind::Town { town.0 } else { fort.0 }));
+                        round.extend(walk(site.spots[0], next.spots[0])?);
+                    }
+                }
+            }
+        }
+        let speed = entry.speed.map_or(4.0, |speed| speed.0);
+        Ok(Self { id: ObjectId::NULL, place: start, facing: Vec2::X, speed, steps: steps.into(), round })
+    }
+
+    /// Plays `seconds` of its script.
+    pub(crate) fn advance(&mut self, mut seconds: f32) {
+        if self.steps.is_empty() {
+            self.steps.extend(&self.round);
+        }
+        while let Some(step) = self.steps.front_mut() {
+            match step {
+                Step::Wait(left) if *left > seconds => return *left -= seconds,
+                Step::Wait(left) => seconds -= *left,
+                Step::Jump(to) => self.place = *to,
+                Step::Walk(to) => {
+                    let distance = self.place.distance(*to);
+                    self.facing = (*to - self.place).try_normalize().unwrap_or(self.facing);
+                    if distance >= self.speed * seconds {
+                        return self.place += self.facing * self.speed * seconds;
+                    }
+                    (self.place, seconds) = (*to, seconds - distance / self.speed);
+                }
+            }
+            self.steps.pop_front();
+        }
+    }
+
+    pub(crate) fn pose(&self) -> Pose {
+        Pose::new(self.id, on_ground(self.place), on_ground(self.facing))
+    }
+}

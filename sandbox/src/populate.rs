@@ -1,0 +1,88 @@
+//! Filling the sites of a terrain with static objects, covers and people.
+
+use fastrand::Rng;
+use glam::Vec2;
+use populace::{LevelBuilder, StaticObject};
+
+use crate::scenario::{LabelShare, TypeShare};
+use crate::sites::{Site, SiteKind};
+use crate::{Terrain, any_direction, any_index, on_ground};
+
+/// The share of a town's spots, and of a fort's, that have a cover.
+const COVER_SHARES: [f32; 2] = [0.05, 0.6];
+/// The most metres from one slot of a circuit to the next, and from one slot of any other object to the next.
+const CIRCUIT_LEG: f32 = 30.0;
+const SLOT_GAP: f32 = 0.6;
+
+/// Deals `total` things out to rows that each have a share and a kind of site, and within a row to the sites of that
+/// kind by their weight. Gives the row and the site of each thing.
+fn deal(total: usize, rows: Vec<(f32, SiteKind)>, sites: &[Site]) -> impl Iterator<Item = (usize, &Site)> {
+    let weight_of =
+        |kind| sites.iter().filter(|site| site.kind == kind).map(|site| f64::from(site.weight)).sum::<f64>();
+    let mut parts = Vec::new();
+    for (row, (share, kind)) in rows.into_iter().enumerate() {
+        let matching = sites.iter().filter(|site| site.kind == kind);
+        parts.extend(matching.map(|site| (row, site, f64::from(share * site.weight) / weight_of(kind))));
+    }
+    // Rounding the running sum makes the counts add up to the total.
+    let (whole, mut so_far, mut dealt) = (parts.iter().map(|part| part.2).sum::<f64>(), 0.0, 0);
+    parts.into_iter().flat_map(move |(row, site, part)| {
+        so_far += part;
+        let before = std::mem::replace(&mut dealt, (so_far / whole * total as f64).round() as usize);
+        std::iter::repeat_n((row, site), dealt - before)
+    })
+}
+
+/// A random spot of a site. A town is busier toward its centre.
+fn any_spot(site: &Site, random: &mut Rng) -> Vec2 {
+    let place = any_index(random, site.spots.len());
+    site.spots[if site.kind == SiteKind::Town { place * place / site.spots.len() } else { place }]
+}
+
+pub(crate) fn add_statics(
+    level: &mut LevelBuilder,
+    terrain: &Terrain,
+    labels: &[LabelShare],
+    total: usize,
+    random: &mut Rng,
+) {
+    let rows = labels.iter().map(|row| (row.share.0, row.sites)).collect();
+    for (number, (row, site)) in deal(total, rows, &terrain.sites).enumerate() {
+        let LabelShare { label, slots, circuit, .. } = &labels[row];
+        let mut object = StaticObject::new(format!("{label}-{number}")).label(label);
+        let mut spot = any_spot(site, random);
+        for _ in 0..slots.map_or(1, |slots| slots.get()) {
+            if *circuit {
+                let near = |other: &Vec2| (CIRCUIT_LEG / 2.0..CIRCUIT_LEG).contains(&other.distance(spot));
+                spot = (0..2000).map(|_| any_spot(site, random)).find(near).unwrap_or(spot);
+            }
+            // A slot stays nearer to its own node than to any other, so the way from there is clear.
+            let outward = any_direction(random);
+            let place = spot + outward * SLOT_GAP.min(terrain.spacing * 0.3);
+            object = object.slot(on_ground(place), on_ground(-outward));
+        }
+        level.add_static(if *circuit { object.circuit() } else { object });
+    }
+}
+
+/// The covers stand for low crates, which stop neither bodies nor sight.
+pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &mut Rng) {
+    for site in &terrain.sites {
+        for &spot in &site.spots {
+            if random.f32() < COVER_SHARES[site.kind as usize] {
+                level.add_cover(on_ground(spot), on_ground(any_direction(random)));
+            }
+        }
+    }
+}
+
+/// The row of `types`, the place and the facing of each of `total` people.
+pub(crate) fn people(
+    terrain: &Terrain,
+    types: &[TypeShare],
+    total: usize,
+    random: &mut Rng,
+) -> Vec<(usize, Vec2, Vec2)> {
+    let rows = types.iter().map(|row| (row.share.0, row.sites)).collect();
+    deal(total, rows, &terrain.sites).map(|(row, site)| (row, any_spot(site, random), any_direction(random))).collect()
+}

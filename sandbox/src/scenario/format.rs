@@ -1,0 +1,181 @@
+//! The keys of a scenario file. `docs/scenarios.md` says what each means.
+
+use glam::Vec2;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::sites::SiteKind;
+
+/// A finite number that is not negative.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "f32")]
+pub(crate) struct Amount(pub(crate) f32);
+
+impl TryFrom<f32> for Amount {
+    type Error = String;
+
+    fn try_from(number: f32) -> Result<Self, String> {
+        match (0.0..=1e9).contains(&number) {
+            true => Ok(Self(number)),
+            false => Err(format!("{number} is out of range: expected a number from 0 to 1,000,000,000")),
+        }
+    }
+}
+
+/// X and Z: a place on the map in metres, or a direction.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Vec<f32>")]
+pub(crate) struct Pair(pub(crate) Vec2);
+
+impl TryFrom<Vec<f32>> for Pair {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f32>) -> Result<Self, Self::Error> {
+        match numbers[..] {
+            [x, z] if x.is_finite() && z.is_finite() => Ok(Self(Vec2::new(x, z))),
+            _ => Err("expected two finite numbers, [x, z]"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    #[serde(default)]
+    pub(crate) about: String,
+    pub(crate) seconds: Amount,
+    pub(crate) seed: Option<u64>,
+    pub(crate) hour: Option<Spanned<f32>>,
+    #[serde(default)]
+    pub(crate) content_files: Vec<Spanned<String>>,
+    pub(crate) content: Option<Spanned<String>>,
+    pub(crate) level: Spanned<LevelEntry>,
+    pub(crate) populate: Option<Spanned<Populate>>,
+    #[serde(default, rename = "static")]
+    pub(crate) statics: Vec<StaticEntry>,
+    #[serde(default, rename = "cover")]
+    pub(crate) covers: Vec<CoverEntry>,
+    #[serde(default, rename = "object")]
+    pub(crate) objects: Vec<ObjectEntry>,
+    #[serde(default, rename = "player")]
+    pub(crate) players: Vec<PlayerEntry>,
+    #[serde(default, rename = "expect")]
+    pub(crate) expectations: Vec<Spanned<ExpectEntry>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LevelEntry {
+    #[serde(default)]
+    pub(crate) generate: bool,
+    pub(crate) map: Option<Spanned<String>>,
+    pub(crate) rows: Option<Spanned<String>>,
+    pub(crate) cell_size: Option<Amount>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Populate {
+    pub(crate) dynamic: u32,
+    #[serde(rename = "static")]
+    pub(crate) statics: u32,
+    pub(crate) types: Vec<TypeShare>,
+    pub(crate) labels: Vec<LabelShare>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TypeShare {
+    #[serde(rename = "type")]
+    pub(crate) type_name: Spanned<String>,
+    #[serde(rename = "in")]
+    pub(crate) sites: SiteKind,
+    pub(crate) share: Amount,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LabelShare {
+    pub(crate) label: String,
+    #[serde(rename = "in")]
+    pub(crate) sites: SiteKind,
+    pub(crate) share: Amount,
+    pub(crate) slots: Option<std::num::NonZeroU8>,
+    #[serde(default)]
+    pub(crate) circuit: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StaticEntry {
+    pub(crate) key: Spanned<String>,
+    pub(crate) labels: Vec<String>,
+    pub(crate) slots: Vec<Spanned<Pair>>,
+    pub(crate) facing: Option<Spanned<Pair>>,
+    #[serde(default)]
+    pub(crate) circuit: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CoverEntry {
+    pub(crate) at: Spanned<Pair>,
+    pub(crate) facing: Spanned<Pair>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ObjectEntry {
+    pub(crate) name: Option<String>,
+    #[serde(rename = "type")]
+    pub(crate) type_name: Spanned<String>,
+    pub(crate) at: Spanned<Pair>,
+    pub(crate) facing: Option<Spanned<Pair>>,
+    pub(crate) count: Option<u16>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PlayerEntry {
+    pub(crate) name: Option<String>,
+    #[serde(rename = "type")]
+    pub(crate) type_name: Spanned<String>,
+    pub(crate) at: Option<Spanned<Pair>>,
+    pub(crate) speed: Option<Amount>,
+    #[serde(default)]
+    pub(crate) steps: Vec<Spanned<StepEntry>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub(crate) enum StepEntry {
+    Go(Spanned<Pair>),
+    Jump(Spanned<Pair>),
+    Wait(Amount),
+    Tour { town: Amount, fort: Amount },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExpectEntry {
+    pub(crate) name: String,
+    pub(crate) who: Option<Spanned<String>>,
+    pub(crate) presence: Option<Spanned<String>>,
+    pub(crate) doing: Option<Spanned<String>>,
+    pub(crate) fact: Option<Spanned<String>>,
+    pub(crate) near: Option<Pair>,
+    pub(crate) radius: Option<Amount>,
+    #[serde(default)]
+    pub(crate) in_wall: bool,
+    pub(crate) event: Option<Spanned<String>>,
+    pub(crate) about: Option<Spanned<String>>,
+    pub(crate) token: Option<Spanned<String>>,
+    pub(crate) at_least: Option<usize>,
+    pub(crate) at_most: Option<usize>,
+    #[serde(default)]
+    pub(crate) from: Amount,
+    pub(crate) by: Option<Amount>,
+    pub(crate) until: Option<Amount>,
+    #[serde(default)]
+    pub(crate) as_written: bool,
+}

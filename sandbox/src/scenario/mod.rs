@@ -1,0 +1,79 @@
+//! Scenarios: a level, who is placed where, what the players do, and what is expected.
+
+mod format;
+
+use std::path::{Path, PathBuf};
+
+use populace::{Problem, Source};
+use toml::Spanned;
+
+pub(crate) use format::*;
+
+use crate::{Error, read};
+
+macro_rules! built_in {
+    ($($name:literal),+) => {
+        &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),+]
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in!("open-world", "guard-post", "village", "full-house", "passer-by");
+
+/// A scenario, read but not yet set up.
+pub struct Scenario {
+    pub(crate) source: Source,
+    /// What the paths in it are relative to.
+    pub(crate) folder: PathBuf,
+    pub(crate) file: File,
+}
+
+impl Scenario {
+    /// The names of the built-in scenarios. The first is the default.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    /// The text of a built-in scenario.
+    pub fn text_of(name: &str) -> Option<&'static str> {
+        BUILT_IN.iter().find(|(other, _)| *other == name).map(|(_, text)| *text)
+    }
+
+    /// The built-in scenario with this name, or else the file at this path.
+    pub fn open(name: &Path) -> Result<Self, Error> {
+        if let Some(text) = name.to_str().and_then(Self::text_of) {
+            return Self::parse(Source::new(format!("{}.toml", name.display()), text), Path::new(""));
+        } else if !name.exists() && name.extension().is_none() {
+            let names = Self::names().collect::<Vec<_>>().join(", ");
+            return Err(Error::Request(format!("{}: no such file or scenario; there are: {names}", name.display())));
+        }
+        Self::parse(read(name)?, name.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Reads a scenario whose paths are relative to `folder`.
+    pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
+        let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
+        Ok(Self { source, folder: folder.to_owned(), file })
+    }
+
+    /// What it shows, in a sentence.
+    pub fn about(&self) -> &str {
+        &self.file.about
+    }
+
+    /// How long it runs.
+    pub fn seconds(&self) -> f32 {
+        self.file.seconds.0
+    }
+
+    pub(crate) fn problem<T>(&self, at: &Spanned<T>, cause: impl ToString) -> Problem {
+        self.source.problem(at.span(), cause.to_string())
+    }
+
+    /// Turns what Populace refused into a problem at the place that asked for it.
+    pub(crate) fn refused<T>(&self, at: &Spanned<T>, error: populace::Error) -> Problem {
+        match error {
+            populace::Error::Invalid { cause, .. } => self.problem(at, cause),
+            other => self.problem(at, other),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Between the sites: a lattice over the wilderness, and roads as chains.
+
+use fastrand::Rng;
+use glam::Vec2;
+
+use super::Terrain;
+use super::land::{Land, SIZE};
+use crate::sites::Site;
+
+/// Metres between the nodes of the wilderness, and of a road.
+const LATTICE: f32 = 17.0;
+const ROAD: f32 = 5.0;
+const SIDE: usize = (SIZE / LATTICE) as usize;
+
+/// The node in each cell of the wilderness, if it has one.
+struct Lattice(Vec<Option<u32>>);
+
+impl Lattice {
+    fn near(&self, place: Vec2) -> Option<u32> {
+        let (column, row) = ((place.x / LATTICE) as usize, (place.y / LATTICE) as usize);
+        self.0[row.min(SIDE - 1) * SIDE + column.min(SIDE - 1)]
+    }
+}
+
+/// Joins the sites, each of which has its `rims`, to the wilderness and to each other.
+pub(super) fn build(terrain: &mut Terrain, land: &Land, sites: &[Site], rims: &[Vec<u32>], random: &mut Rng) {
+    let lattice = wilderness(terrain, land, sites, random);
+    for (site, rim) in sites.iter().zip(rims) {
+        for &node in rim.iter().filter(|_| random.f32() < 0.2) {
+            let place = terrain.nodes[node as usize];
+            side_path(terrain, node, lattice.near(place + (place - site.centre).normalize() * LATTICE));
+        }
+    }
+    for a in 0..sites.len() {
+        for b in 0..a {
+            // Gabriel's rule: two sites get a road unless a third lies in the circle between them.
+            let (middle, half) =
+                ((sites[a].centre + sites[b].centre) / 2.0, sites[a].centre.distance(sites[b].centre) / 2.0);
+            if (0..sites.len()).all(|c| c == a || c == b || sites[c].centre.distance(middle) > half) {
+                let gate = |from: usize, to: usize| {
+                    let distance = |&node: &u32| terrain.nodes[node as usize].distance(sites[to].centre).to_bits();
+                    rims[from].iter().copied().min_by_key(distance).expect("a site has a rim")
+                };
+                road(terrain, land, &lattice, [gate(a, b), gate(b, a)]);
+            }
+        }
+    }
+}
+
+fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut Rng) -> Lattice {
+    let mut cells = vec![None; SIDE * SIDE];
+    for (row, column) in (1..SIDE).flat_map(|row| (1..SIDE).map(move |column| (row, column))) {
+        let place =
+            (Vec2::new(column as f32, row as f32) + 0.25 + Vec2::new(random.f32(), random.f32()) * 0.5) * LATTICE;
+        let settled = |site: &Site| site.centre.distance_squared(place) < (site.radius + 8.0) * (site.radius + 8.0);
+        if land.is_water(place) || land.is_rough(place) || sites.iter().any(settled) {
+            continue;
+        }
+        let (node, here) = (terrain.add_node(place), row * SIDE + column);
+        cells[here] = Some(node);
+        for (other, chance) in [(here - 1, 0.92), (here - SIDE, 0.92), (here - SIDE - 1, 0.15)] {
+            side_path(terrain, node, cells[other].filter(|_| random.f32() < chance));
+        }
+    }
+    Lattice(cells)
+}
+
+/// Links two nodes, if there is a second and no wall lies between.
+fn side_path(terrain: &mut Terrain, node: u32, other: Option<u32>) {
+    let clear = |&other: &u32| terrain.walls.is_clear(terrain.nodes[node as usize], terrain.nodes[other as usize]);
+    terrain.links.extend(other.filter(clear).map(|other| [node, other]));
+}
+
+/// A winding road between two nodes, with bridges over any water, and side paths into the wilderness. It is left out
+/// if it would run into a wall.
+fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, [start, end]: [u32; 2]) {
+    let (from, to) = (terrain.nodes[start as usize], terrain.nodes[end as usize]);
+    let steps = (from.distance(to) / ROAD) as usize + 1;
+    let bend = |step: usize| {
+        let along = step as f32 / steps as f32;
+        let straight = from.lerp(to, along);
+        straight + (to - from).perp() * (land.noise(6, straight, 400.0) - 0.5) * along * (1.0 - along) * 0.6
+    };
+    let places: Vec<Vec2> = (0..=steps).map(bend).collect();
+    if !places.windows(2).all(|pair| terrain.walls.is_clear(pair[0], pair[1])) {
+        return;
+    }
+    let mut last = start;
+    for (step, &place) in places[..steps].iter().enumerate().skip(1) {
+        let node = terrain.add_node(place);
+        terrain.links.push([last, node]);
+        side_path(terrain, node, lattice.near(place).filter(|_| step % 10 == 0));
+        last = node;
+    }
+    terrain.links.push([last, end]);
+}
