@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, SECOND, Ticket, Time};
+use populace_core::{Jobs, ObjectId, Parts, SECOND, Ticket, Time, flat};
 use populace_meta::Population;
 use populace_tactics::Cone;
 
@@ -160,7 +160,7 @@ impl Agents {
                 let (row, contacts) = (who[seat].index(), &mut contacts[seat]);
                 let mind = scene.mind(objects, row);
                 let Some((cone, memory)) = mind.sight else { continue };
-                let cone = Cone { eye: scene.eye(objects, row), facing: objects.facing[row], ..cone };
+                let cone = Cone { eye: scene.eye(objects, row), facing: flat(objects.facing[row]), ..cone };
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
                 *tests += targets.look(scene.setting.simd, &cone, |target, eye| {
                     let other = who[target_seats[target] as usize];

@@ -5,6 +5,12 @@
 
 use std::time::Instant;
 
+/// A wave of this many units counts for as much in the estimate of their cost as all waves before it.
+const TRUSTED_UNITS: usize = 32;
+
+/// The share of a timed budget that waves aim to fill. The rest is for a last wave of unusually dear units.
+const AIM: f32 = 0.98;
+
 /// How much of one kind of deferred work a frame may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -43,7 +49,7 @@ impl Meter {
                 Budget::Units(units) => units as usize - done,
                 // A wave aims at half of what is left, so it may cost twice the estimate and still fit.
                 Budget::Milliseconds(ms) => {
-                    (((ms * 1e-3 - spent) / (2.0 * self.unit_cost)) as usize).max(usize::from(done == 0))
+                    (((ms * 1e-3 * AIM - spent) / (2.0 * self.unit_cost)) as usize).max(usize::from(done == 0))
                 }
             };
             let size = size.min(self.largest_wave);
@@ -56,7 +62,8 @@ impl Meter {
                 let before = std::mem::replace(&mut spent, elapsed());
                 // A thread that was descheduled says nothing about the next wave, so one wave can only do so much.
                 let measured = ((spent - before) / ran as f32).clamp(1e-9, self.unit_cost * 8.0);
-                self.unit_cost += (measured - self.unit_cost) * 0.25;
+                // The last waves of a frame are small, and a few cheap units must not pass for the rule.
+                self.unit_cost += (measured - self.unit_cost) * ran as f32 / (ran + TRUSTED_UNITS) as f32;
             }
             if ran < size {
                 return done;

@@ -32,11 +32,11 @@ impl Points {
         Vec3::from(self.axes.each_ref().map(|axis| axis[row]))
     }
 
-    /// X, Y and Z of each block of `span`. The last may run past the end of the span.
+    /// X, Y and Z of `span`, in blocks. The last may run past the end of the span.
     #[inline(always)]
-    pub fn blocks(&self, span: &Range<usize>) -> impl Iterator<Item = ((&Block, &Block), &Block)> {
+    pub fn axes(&self, span: &Range<usize>) -> [&[Block]; 3] {
         let [x, y, z] = &self.axes;
-        blocks(x.padded(), span).zip(blocks(y.padded(), span)).zip(blocks(z.padded(), span))
+        [blocks(x.padded(), span), blocks(y.padded(), span), blocks(z.padded(), span)]
     }
 }
 

@@ -29,13 +29,14 @@ impl Network {
     /// Builds the hierarchy over `links`. `positions` has one for each node, or none at all. `progress` hears of
     /// the share that is done.
     pub fn build(
-        positions: Vec<Vec3>,
+        mut positions: Vec<Vec3>,
         links: Links,
         jobs: &mut Jobs,
         progress: &mut dyn FnMut(f32),
     ) -> Result<Self, TooDense> {
         let fronts = Fronts::build(&links, &positions, jobs, &mut |share| progress(share * 0.85))?;
         progress(0.9);
+        positions.shrink_to_fit();
         let network = Self {
             grid: Grid::new(positions.len(), 4, |node| flat(positions[node])),
             positions,

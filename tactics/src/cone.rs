@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
+use glam::{Vec2, Vec3};
+use populace_core::lanes::{Block, Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
 use populace_core::{Grid, Metres, PlayDuration, Points, SECOND, Within, flat};
 use serde::Deserialize;
+
+/// Stands for zero where a kernel needs a positive number.
+const TINY: f32 = 1e-6;
+/// Blocks in one turn of the kernel's loop.
+const UNROLL: usize = 4;
 
 /// How a type of NPC sees, as content gives it.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -30,8 +35,9 @@ impl Default for Sight {
 impl Sight {
     /// Its cone, for an eye at the origin that looks along X.
     pub fn cone(&self) -> Cone {
-        let cosine = crate::cosine(self.angle.0 / 2.0);
-        Cone { eye: Vec3::ZERO, facing: Vec3::X, range: self.range.0, cosine, close: self.close.0 }
+        // All the way round, rounding must not hide what is straight behind.
+        let cosine = if self.angle.0 < 360.0 { crate::cosine(self.angle.0 / 2.0) } else { -2.0 };
+        Cone { eye: Vec3::ZERO, facing: Vec2::X, range: self.range.0, cosine, close: self.close.0 }
     }
 }
 
@@ -40,8 +46,8 @@ impl Sight {
 pub struct Cone {
     /// The apex.
     pub eye: Vec3,
-    /// The axis, of unit length.
-    pub facing: Vec3,
+    /// X and Z of the axis, which is level and of unit length.
+    pub facing: Vec2,
     /// How far it reaches.
     pub range: f32,
     /// The cosine of the angle between its axis and its edge.
@@ -55,42 +61,90 @@ impl Cone {
     /// are unspecified.
     #[inline]
     pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
-        simd.run(ConeTest { cone: self, points, span, inside });
+        match self.cosine >= 0.0 {
+            true => simd.run(ConeTest::<false> { cone: self, points, span, inside }),
+            false => simd.run(ConeTest::<true> { cone: self, points, span, inside }),
+        }
+    }
+
+    /// The axis over the cosine. A point's offset along it is how far the cone's edge is, level with that point.
+    #[inline]
+    pub fn edge_axis(&self) -> Vec2 {
+        self.facing / if self.cosine >= 0.0 { self.cosine.max(TINY) } else { self.cosine.min(-TINY) }
     }
 }
 
-struct ConeTest<'a> {
+/// A `WIDE` cone takes in more than a half space, so its edge bounds what is hidden.
+struct ConeTest<'a, const WIDE: bool> {
     cone: &'a Cone,
     points: &'a Points,
     span: Range<usize>,
     inside: &'a mut [u16],
 }
 
-impl Kernel for ConeTest<'_> {
+impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let Self { cone, points, span, inside } = self;
-        let (eye_x, eye_y, eye_z) = (lanes.splat(cone.eye.x), lanes.splat(cone.eye.y), lanes.splat(cone.eye.z));
-        let facing = cone.facing;
-        let (axis_x, axis_y, axis_z) = (lanes.splat(facing.x), lanes.splat(facing.y), lanes.splat(facing.z));
-        let (range, close) = (lanes.splat(cone.range * cone.range), lanes.splat(cone.close * cone.close));
-        // Squaring with the sign kept needs no square root, and holds for cones wider than a half space.
-        let edge = lanes.splat(cone.cosine * cone.cosine.abs());
-        let inside = &mut inside[..span.len().div_ceil(MAX_WIDTH)];
-        for (word, ((x, y), z)) in inside.iter_mut().zip(points.blocks(&span)) {
-            let mut bits = 0;
-            for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
-                let x = lanes.load(&x[lane..]) - eye_x;
-                let y = lanes.load(&y[lane..]) - eye_y;
-                let z = lanes.load(&z[lane..]) - eye_z;
-                let squared = x * x + y * y + z * z;
-                let along = x * axis_x + y * axis_y + z * axis_z;
-                let ahead = lanes.le(edge * squared, along * lanes.abs(along)) & lanes.le(squared, range);
-                bits |= lanes.bits(ahead | lanes.le(squared, close)) << lane;
+        let shape = Shape::<L, WIDE> {
+            lanes,
+            eye: [lanes.splat(cone.eye.x), lanes.splat(cone.eye.y), lanes.splat(cone.eye.z)],
+            back: [lanes.splat(-cone.edge_axis().x), lanes.splat(-cone.edge_axis().y)],
+            close: lanes.splat(cone.close.max(TINY)),
+            range: lanes.splat(cone.range.max(cone.close).max(TINY)),
+        };
+        let inside: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
+        let [x, y, z] = points.axes(&span).map(|axis| axis.as_chunks::<UNROLL>());
+        let (runs, rest) = inside.as_chunks_mut::<UNROLL>();
+        for (((words, x), y), z) in runs.iter_mut().zip(x.0).zip(y.0).zip(z.0) {
+            for block in 0..UNROLL {
+                shape.test([&x[block], &y[block], &z[block]], &mut words[block]);
             }
-            *word = bits as u16;
+        }
+        for (((word, x), y), z) in rest.iter_mut().zip(x.1).zip(y.1).zip(z.1) {
+            shape.test([x, y, z], word);
+        }
+    }
+}
+
+/// A cone, in every lane.
+struct Shape<L: Lanes, const WIDE: bool> {
+    lanes: L,
+    eye: [L::F32; 3],
+    /// The edge axis, turned round: offsets run from a point to the eye, so that points are read straight from memory.
+    back: [L::F32; 2],
+    close: L::F32,
+    range: L::F32,
+}
+
+impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
+    #[inline(always)]
+    fn test(&self, [x, y, z]: [&Block; 3], word: &mut [u8; 2]) {
+        let &Self { lanes, eye, back, close, range } = self;
+        let mut bits = 0;
+        for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
+            let x = eye[0] - lanes.load(&x[lane..]);
+            let y = eye[1] - lanes.load(&y[lane..]);
+            let z = eye[2] - lanes.load(&z[lane..]);
+            let (squared, edge) = (x * x + y * y + z * z, x * back[0] + z * back[1]);
+            let seen = if WIDE {
+                let hidden = lanes.clamp(edge, lanes.splat(TINY), range + range);
+                lanes.le(hidden * hidden, squared) & lanes.le(squared, range * range) | lanes.le(squared, close * close)
+            } else {
+                // The sphere, the cone and its range are all one comparison.
+                let reach = lanes.clamp(edge, close, range);
+                lanes.le(squared, reach * reach)
+            };
+            // Joining two masks of eight lanes costs more than storing each.
+            match L::WIDTH {
+                8 => word[lane / 8] = lanes.bits(seen) as u8,
+                _ => bits |= lanes.bits(seen) << lane,
+            }
+        }
+        if L::WIDTH != 8 {
+            *word = (bits as u16).to_le_bytes();
         }
     }
 }

@@ -134,9 +134,9 @@ impl<F: Fn(usize) -> bool> Kernel for Scoring<'_, F> {
 
         let (mut best, mut scores) = (Best::default(), [0.0; MAX_WIDTH]);
         for span in covers.grid.spans(flat(from), query.reach.0) {
-            let facings = blocks(covers.facing_x.padded(), &span).zip(blocks(covers.facing_z.padded(), &span));
-            for (block, (((x, y), z), (facing_x, facing_z))) in covers.positions.blocks(&span).zip(facings).enumerate()
-            {
+            let facings = blocks(covers.facing_x.padded(), &span).iter().zip(blocks(covers.facing_z.padded(), &span));
+            let [x, y, z] = covers.positions.axes(&span);
+            for (block, (((x, y), z), (facing_x, facing_z))) in x.iter().zip(y).zip(z).zip(facings).enumerate() {
                 let (bar, mut contenders) = (lanes.splat(best.bar()), 0);
                 for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
                     let (x, y, z) = (lanes.load(&x[lane..]), lanes.load(&y[lane..]), lanes.load(&z[lane..]));

@@ -42,6 +42,8 @@ pub trait Lanes: Copy {
     fn sqrt(self, value: Self::F32) -> Self::F32;
     /// The magnitude.
     fn abs(self, value: Self::F32) -> Self::F32;
+    /// `value`, but no less than `low` and no more than `high`. None may be a NaN, and `low` must be above zero.
+    fn clamp(self, value: Self::F32, low: Self::F32, high: Self::F32) -> Self::F32;
     /// `a < b`.
     fn lt(self, a: Self::F32, b: Self::F32) -> Self::Mask;
     /// `a <= b`.
@@ -145,8 +147,8 @@ pub type Block = [f32; MAX_WIDTH];
 
 /// `span` of a padded column, lengthened to whole blocks.
 #[inline(always)]
-pub fn blocks<'a>(padded: &'a [f32], span: &Range<usize>) -> std::slice::Iter<'a, Block> {
-    padded[span.start..].as_chunks().0[..span.len().div_ceil(MAX_WIDTH)].iter()
+pub fn blocks<'a>(padded: &'a [f32], span: &Range<usize>) -> &'a [Block] {
+    &padded[span.start..].as_chunks().0[..span.len().div_ceil(MAX_WIDTH)]
 }
 
 /// The rows that the set `bits` of a vector starting at row `first` stand for, leaving out those from `end` on.

@@ -40,6 +40,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn clamp(self, value: Self::F32, low: Self::F32, high: Self::F32) -> Self::F32 {
+        value.fast_max(low).fast_min(high)
+    }
+
+    #[inline(always)]
     fn lt(self, a: Self::F32, b: Self::F32) -> Self::Mask {
         a.simd_lt(b)
     }

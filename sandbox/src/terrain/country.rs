@@ -8,8 +8,8 @@ use super::land::{Land, SIZE};
 use crate::sites::Site;
 
 /// Metres between the nodes of the wilderness, and of a road.
-const LATTICE: f32 = 17.0;
-const ROAD: f32 = 5.0;
+const LATTICE: f32 = 20.0;
+const ROAD: f32 = 2.0;
 const SIDE: usize = (SIZE / LATTICE) as usize;
 
 /// The node in each cell of the wilderness, if it has one.
@@ -58,7 +58,7 @@ fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut R
         }
         let (node, here) = (terrain.add_node(place), row * SIDE + column);
         cells[here] = Some(node);
-        for (other, chance) in [(here - 1, 0.92), (here - SIDE, 0.92), (here - SIDE - 1, 0.15)] {
+        for (other, chance) in [(here - 1, 0.8), (here - SIDE, 0.8), (here - SIDE - 1, 0.05)] {
             side_path(terrain, node, cells[other].filter(|_| random.f32() < chance));
         }
     }
@@ -89,7 +89,7 @@ fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, [start, end]: [u3
     for (step, &place) in places[..steps].iter().enumerate().skip(1) {
         let node = terrain.add_node(place);
         terrain.links.push([last, node]);
-        side_path(terrain, node, lattice.near(place).filter(|_| step % 10 == 0));
+        side_path(terrain, node, lattice.near(place).filter(|_| step % 50 == 0));
         last = node;
     }
     terrain.links.push([last, end]);

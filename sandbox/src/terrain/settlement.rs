@@ -76,7 +76,7 @@ pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec
         nodes[index(at)] = Some(node);
         let [west, north, corner] = [IVec2::X, IVec2::Y, IVec2::ONE].map(|back| nodes[index(at - back)]);
         terrain.links.extend([west, north].into_iter().flatten().map(|other| [other, node]));
-        if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, random.f32() < 0.4) {
+        if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, random.f32() < 0.15) {
             terrain.links.push(if random.bool() { [corner, node] } else { [west, north] });
         }
         if [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].iter().any(|&step| plan.cell(at + step) == Cell::Outside) {

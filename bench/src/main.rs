@@ -1,0 +1,71 @@
+//! The table against peers.
+
+use std::cell::LazyCell;
+use std::process::ExitCode;
+
+use clap::Parser;
+use populace_bench::cones::Cones;
+use populace_bench::cover::CoverQueries;
+use populace_bench::race::Times;
+use populace_bench::routes::Routes;
+use populace_core::lanes::Simd;
+use serde_json::json;
+
+/// Each row's name and its peer.
+const ROWS: [(&str, &str); 4] = [
+    ("cones", "glam, array of structs"),
+    ("cover", "glam, array of structs"),
+    ("route", "pathfinding A*"),
+    ("route-ch", "fast_paths"),
+];
+
+/// Times Populace and a peer in turn on the same work, on one thread, and compares their answers.
+#[derive(Parser)]
+#[command(after_help = "Exit status: 0 fine, 1 an answer was wrong, 2 unusable input. No time is a failure.")]
+struct Arguments {
+    /// The rows to run [default: all]
+    #[arg(value_parser = ROWS.map(|(row, _)| row))]
+    rows: Vec<String>,
+    /// Print one JSON object instead of a table
+    #[arg(long)]
+    json: bool,
+    /// Do little work on a small network, which checks the answers but says little about speed
+    #[arg(long)]
+    quick: bool,
+    /// The instructions for our kernels [default: the best]
+    #[arg(long, value_parser = Simd::available().map(Simd::name).collect::<Vec<_>>())]
+    simd: Option<String>,
+}
+
+fn main() -> ExitCode {
+    let Arguments { rows, json, quick, simd } = Arguments::parse();
+    let simd = Simd::available().find(|other| simd.as_deref() == Some(other.name())).unwrap_or(Simd::best());
+    let routes = LazyCell::new(|| Routes::new(if quick { 2500.0 } else { f32::INFINITY }));
+    let (kernel_rounds, route_rounds) = if quick { (3, 1) } else { (301, 7) };
+
+    let mut table = format!("{:10} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
+    let mut results = Vec::new();
+    for (row, peer) in ROWS.into_iter().filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row)) {
+        eprintln!("Running {row}");
+        let times = match row {
+            "cones" => Cones::default().race(simd, kernel_rounds),
+            "cover" => CoverQueries::default().race(simd, kernel_rounds),
+            "route" => routes.race_a_star(simd, route_rounds),
+            _ => routes.race_fast_paths(simd, route_rounds),
+        };
+        let Times { ours, peer: theirs } = match times {
+            Ok(times) => times,
+            Err(difference) => {
+                eprintln!("error: {row}: {difference}");
+                return ExitCode::FAILURE;
+            }
+        };
+        table += &format!("{row:10} {peer:24} {ours:12.0} {theirs:14.0} {:8.1}×\n", theirs / ours);
+        results.push(json!({ "row": row, "peer": peer, "ours_ns": ours, "peer_ns": theirs, "ratio": theirs / ours }));
+    }
+    match json {
+        true => println!("{}", json!({ "simd": simd.name(), "rows": results })),
+        false => println!("{table}\nOur kernels used {}.", simd.name()),
+    }
+    ExitCode::SUCCESS
+}

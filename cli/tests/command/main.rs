@@ -1,0 +1,49 @@
+//! The `populace` command, run as a user runs it.
+
+mod outside_data;
+mod route;
+mod run;
+
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder in which to run the command.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        Self(folder)
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// The exit status, standard output and standard error.
+    fn call(&self, arguments: &[&str]) -> (i32, String, String) {
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_populace")).current_dir(&self.0).args(arguments).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (output.status.code().unwrap(), out, err)
+    }
+
+    /// What a call that must succeed prints with `--json`.
+    fn json(&self, arguments: &[&str]) -> Value {
+        let (status, out, err) = self.call(&[arguments, &["--json"]].concat());
+        assert_eq!(status, 0, "{out}{err}");
+        serde_json::from_str(&out).unwrap()
+    }
+
+    /// Checks that a call is refused as unusable, with a message that has each of `parts`.
+    fn refuses(&self, arguments: &[&str], parts: &[&str]) {
+        let (status, out, err) = self.call(arguments);
+        assert!(
+            status == 2 && out.is_empty() && parts.iter().all(|part| err.contains(part)),
+            "{status} {parts:?} {err}"
+        );
+    }
+}

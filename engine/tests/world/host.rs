@@ -1,0 +1,120 @@
+//! A small host, which can misbehave in the ways that real ones do.
+
+use std::collections::BTreeMap;
+
+use populace::*;
+
+pub const STEP: f32 = 1.0 / 60.0;
+
+/// A straight street of 1 km along X, with a table and a cover at its start.
+pub fn street() -> LevelBuilder {
+    let mut level = LevelBuilder::new();
+    for node in 0..=200 {
+        level.add_node([node as f32 * 5.0, 0.0, 0.0]);
+    }
+    (0..200).for_each(|node| level.add_link(node, node + 1));
+    level.add_static(StaticObject::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
+    level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
+    level
+}
+
+pub fn content(extra: &str) -> Result<Content, Error> {
+    Content::parse(&[Content::stock_sources(), vec![Source::new("extra.toml", extra)]].concat())
+}
+
+pub struct Host {
+    pub world: World,
+    pub content: Content,
+    pub viewers: Vec<[f32; 3]>,
+    pub bodies: BTreeMap<ObjectId, Pose>,
+    /// Whether it makes the bodies that it is asked for, and whether it answers rays.
+    pub spawns: bool,
+    pub answers_rays: bool,
+    pub outcomes: Vec<Outcome>,
+    pub answers: Vec<RayAnswer>,
+    pub commands: Vec<Command>,
+    pub events: Vec<Event>,
+}
+
+impl Host {
+    pub fn with(level: LevelBuilder, extra: &str, settings: &Settings) -> Self {
+        let content = content(extra).unwrap();
+        Self {
+            world: World::new(&level.build(1, |_| {}).unwrap(), &content, settings).unwrap(),
+            content,
+            viewers: vec![[0.0; 3]],
+            bodies: BTreeMap::new(),
+            spawns: true,
+            answers_rays: true,
+            outcomes: Vec::new(),
+            answers: Vec::new(),
+            commands: Vec::new(),
+            events: Vec::new(),
+        }
+    }
+
+    pub fn new(extra: &str) -> Self {
+        Self::with(street(), extra, &Settings::lockstep())
+    }
+
+    pub fn create(&mut self, type_name: &str, x: f32) -> ObjectId {
+        let mut object = NewObject::new(type_name, [x, 0.0, 0.0]);
+        object.hosted = type_name == "player";
+        self.world.create(&object).unwrap()
+    }
+
+    pub fn play(&mut self, seconds: f32) {
+        for _ in 0..(seconds / STEP).round() as usize {
+            let (mut input, poses) = (Input::new(STEP), self.bodies.values().copied().collect::<Vec<_>>());
+            let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
+            (input.viewers, input.poses, input.outcomes, input.answers) = (&self.viewers, &poses, &outcomes, &answers);
+            let output = self.world.step(&input).unwrap();
+            for command in output.commands {
+                match command.kind {
+                    CommandKind::Spawn if self.spawns => {
+                        self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
+                    }
+                    CommandKind::Release => self.bodies.remove(&command.object),
+                    _ => None,
+                };
+            }
+            for intent in output.intents {
+                if let Some(body) = self.bodies.get_mut(&intent.object) {
+                    (0..3).for_each(|axis| body.position[axis] += intent.velocity[axis] * STEP);
+                    body.facing = intent.facing;
+                }
+            }
+            let answered = output.rays.iter().filter(|_| self.answers_rays);
+            self.answers.extend(answered.map(|ray| RayAnswer::new(ray.ticket, true)));
+            self.commands.extend(output.commands);
+            self.events.extend(output.events);
+        }
+    }
+
+    pub fn kinds(&self) -> Vec<CommandKind> {
+        self.commands.iter().map(|command| command.kind).collect()
+    }
+
+    pub fn count(&self, kind: EventKind) -> usize {
+        self.events.iter().filter(|event| event.kind == kind).count()
+    }
+
+    pub fn doing(&self, object: ObjectId) -> &str {
+        self.content.text(self.world.object(object).unwrap().doing)
+    }
+
+    pub fn presence(&self, object: ObjectId) -> Presence {
+        self.world.object(object).unwrap().presence
+    }
+}
+
+pub const DINER: &str = "[types.diner]\nneeds = ['eat']\n";
+
+/// A guard that has run to its cover, and a player.
+pub fn fight() -> (Host, ObjectId, ObjectId) {
+    let mut host = Host::new("");
+    let (guard, player) = (host.create("guard", 0.0), host.create("player", 35.0));
+    host.play(4.5);
+    assert_eq!(host.doing(guard), "shoot");
+    (host, guard, player)
+}
