@@ -5,11 +5,14 @@
 
 use std::time::Instant;
 
-/// A wave of this many units counts for as much in the estimate of their cost as all waves before it.
-const TRUSTED_UNITS: usize = 32;
+/// What is left in each frame of the memory of a dear wave.
+const FADE: f32 = 0.95;
 
-/// The share of a timed budget that waves aim to fill. The rest is for a last wave of unusually dear units.
-const AIM: f32 = 0.98;
+/// Seconds of a timed budget that are kept back, for a last unit that is unusually dear; but at most a fifth of it.
+const RESERVE: f32 = 15e-6;
+
+/// The most units in the first wave of a timed frame.
+const FIRST_WAVE: usize = 8;
 
 /// How much of one kind of deferred work a frame may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,14 +28,15 @@ pub enum Budget {
 pub struct Meter {
     budget: Budget,
     largest_wave: usize,
-    /// What a unit has cost of late, in seconds. It only sizes waves, so it is not state.
-    unit_cost: f32,
+    /// The most that a wave has cost of late, in seconds a unit. A mean would not do: cheap and dear units come in
+    /// runs, as when a queue reaches a crowded town. It only sizes waves, so it is not state.
+    dearest: f32,
 }
 
 impl Meter {
     /// A meter whose waves have at most `largest_wave` units.
     pub fn new(budget: Budget, largest_wave: usize) -> Self {
-        Self { budget, largest_wave, unit_cost: 20e-6 }
+        Self { budget, largest_wave, dearest: 20e-6 }
     }
 
     /// Calls `wave` until the budget or the work runs out. It is told how many units it may run, and returns how
@@ -43,13 +47,17 @@ impl Meter {
     }
 
     fn spend_by(&mut self, elapsed: impl Fn() -> f32, mut wave: impl FnMut(usize) -> usize) -> usize {
-        let (mut done, mut spent) = (0, 0.0);
+        let (mut done, mut spent, mut latest) = (0, 0.0, self.dearest);
+        self.dearest *= FADE;
         loop {
             let size = match self.budget {
                 Budget::Units(units) => units as usize - done,
                 // A wave aims at half of what is left, so it may cost twice the estimate and still fit.
                 Budget::Milliseconds(ms) => {
-                    (((ms * 1e-3 * AIM - spent) / (2.0 * self.unit_cost)) as usize).max(usize::from(done == 0))
+                    let left = (ms * 1e-3 - RESERVE).max(ms * 0.8e-3) - spent;
+                    let fits = |cost: f32| (left / (2.0 * cost)) as usize;
+                    let size = fits(self.dearest.max(latest)).max(fits(latest).min(2));
+                    size.clamp(usize::from(done == 0), FIRST_WAVE + 2 * done)
                 }
             };
             let size = size.min(self.largest_wave);
@@ -60,10 +68,9 @@ impl Meter {
             done += ran;
             if let Budget::Milliseconds(_) = self.budget {
                 let before = std::mem::replace(&mut spent, elapsed());
-                // A thread that was descheduled says nothing about the next wave, so one wave can only do so much.
-                let measured = ((spent - before) / ran as f32).clamp(1e-9, self.unit_cost * 8.0);
-                // The last waves of a frame are small, and a few cheap units must not pass for the rule.
-                self.unit_cost += (measured - self.unit_cost) * ran as f32 / (ran + TRUSTED_UNITS) as f32;
+                latest = ((spent - before) / ran as f32).max(1e-9);
+                // A thread that was descheduled says nothing about the next frame, so one wave can only do so much.
+                self.dearest = latest.clamp(self.dearest, (self.dearest * 4.0).max(1e-6));
             }
             if ran < size {
                 return done;
@@ -97,6 +104,25 @@ mod tests {
         for _ in 0..500 {
             let spent = overloaded_frame(&mut meter, || if random.chance(0.1) { 8e-6 } else { 3e-7 });
             assert!((0.95e-3..1.02e-3).contains(&spent), "{spent}");
+        }
+    }
+
+    #[test]
+    fn a_frame_that_begins_with_far_dearer_units_keeps_its_budget() {
+        let mut meter = Meter::new(Budget::Milliseconds(1.0), 256);
+        for frame in 0..200 {
+            let spent = overloaded_frame(&mut meter, || if frame % 50 == 49 { 2e-5 } else { 5e-7 });
+            assert!(frame < 5 || (0.85e-3..1e-3).contains(&spent), "{spent}");
+        }
+    }
+
+    #[test]
+    fn cheap_units_at_the_front_of_the_queue_do_not_hide_the_dear_ones_behind() {
+        let mut meter = Meter::new(Budget::Milliseconds(0.5), 256);
+        for frame in 0..200 {
+            let mut cheap = 0..300;
+            let spent = overloaded_frame(&mut meter, || cheap.next().map_or(5e-6, |_| 1e-7));
+            assert!(frame < 5 || (0.45e-3..0.5e-3).contains(&spent), "{spent}");
         }
     }
 

@@ -7,6 +7,9 @@ use glam::Vec2;
 use crate::lanes::{Kernel, Lanes, Simd, rows_of, vectors};
 use crate::{Column, State, Visitor};
 
+/// Metres by which a search errs on the safe side, which covers rounding in the caller's test of distance.
+const MARGIN: f32 = 0.01;
+
 /// Points sorted by cell. The cells of a grid row are adjacent in that order, so a query is a few long spans, which
 /// suits kernels. Its user keeps the points' columns, in the order of [`Grid::order`].
 pub struct Grid {
@@ -88,17 +91,41 @@ impl Grid {
     /// Spans of the sorted order that hold every point within `radius` of `centre`, and some others.
     #[inline]
     pub fn spans(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
-        let (rows, left, right) = if self.order.is_empty() {
-            (0..0, 0, 0)
-        } else {
-            // The margin covers rounding in the caller's test of distance.
-            let reach = radius + 0.01;
-            let ((left, top), (right, bottom)) = (self.coordinates(centre - reach), self.coordinates(centre + reach));
-            (top..bottom + 1, left, right)
+        let (rows, columns) = self.square(centre, radius);
+        rows.map(move |row| self.span(row, columns.clone())).filter(|span| !span.is_empty())
+    }
+
+    /// As [`Self::spans`], but without the cells that lie wholly within `hole` of `centre`.
+    #[inline]
+    fn ring(&self, centre: Vec2, hole: f32, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
+        let ((rows, columns), centre, hole) =
+            (self.square(centre, radius), (centre - self.origin) / self.cell, (hole - MARGIN).max(0.0) / self.cell);
+        let both_sides = move |row: usize| {
+            let farthest = (centre.y - row as f32 - 0.5).abs() + 0.5;
+            let half = (hole * hole - farthest * farthest).max(0.0).sqrt();
+            let start = (((centre.x - half + 1.0).max(0.0)) as usize).clamp(columns.start, columns.end);
+            let end = ((centre.x + half) as usize).clamp(start, columns.end);
+            let (start, end) = if start == end { (columns.end, columns.end) } else { (start, end) };
+            [self.span(row, columns.start..start), self.span(row, end..columns.end)]
         };
-        rows.map(move |row| row * self.width)
-            .map(move |row| self.starts[row + left] as usize..self.starts[row + right + 1] as usize)
-            .filter(|span| !span.is_empty())
+        rows.flat_map(both_sides).filter(|span| !span.is_empty())
+    }
+
+    /// The rows and the columns of the cells round a circle.
+    #[inline]
+    fn square(&self, centre: Vec2, radius: f32) -> (Range<usize>, Range<usize>) {
+        if self.order.is_empty() {
+            return (0..0, 0..0);
+        }
+        let reach = radius + MARGIN;
+        let ((left, top), (right, bottom)) = (self.coordinates(centre - reach), self.coordinates(centre + reach));
+        (top..bottom + 1, left..right + 1)
+    }
+
+    #[inline]
+    fn span(&self, row: usize, columns: Range<usize>) -> Range<usize> {
+        let starts = &self.starts[row * self.width..];
+        starts[columns.start] as usize..starts[columns.end] as usize
     }
 
     /// Radii for a search that widens from just over `least` until it finds something. The last is `most`, or covers
@@ -176,10 +203,10 @@ impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
         let Self { index, centre, range: [least, most], accept } = self;
         let (centre_x, centre_z) = (lanes.splat(centre.x), lanes.splat(centre.y));
         let mut best = [(f32::INFINITY, 0); N];
-        let mut inner = lanes.splat(least * least);
+        let mut hole = least;
         for radius in index.grid.radii(centre, least, most) {
-            let mut outer = lanes.splat(radius * radius);
-            for span in index.grid.spans(centre, radius) {
+            let (inner, mut outer) = (lanes.splat(hole * hole), lanes.splat(radius * radius));
+            for span in index.grid.ring(centre, hole, radius) {
                 let points = vectors::<L, _>(index.x.padded(), &span).zip(vectors::<L, _>(index.z.padded(), &span));
                 for (vector, (x, z)) in points.enumerate() {
                     let (dx, dz) = (lanes.load(x) - centre_x, lanes.load(z) - centre_z);
@@ -199,7 +226,7 @@ impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
             if best[0].0.is_finite() {
                 break;
             }
-            inner = outer;
+            hole = radius;
         }
         best
     }

@@ -22,6 +22,10 @@ impl Source {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
+        // Some editors and spreadsheets end each line with a carriage return alone.
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
         Self { name: name.into(), text }
     }
 

@@ -16,6 +16,15 @@ fn a_map_is_routed_in_cells_without_cutting_corners() {
 }
 
 #[test]
+fn any_kind_of_line_end_gives_the_same_answers() {
+    for end in ["\r\n", "\r"] {
+        let queries = "0 town.map 5 3 0 0 2 2 4\n0 town.map 5 3 0 0 2 1 3\n".replace('\n', end);
+        let folder = Folder::with(&[("town.map", &MAP.replace('\n', end)), ("queries", &queries)]);
+        assert_eq!(folder.json(&["route", "town.map", "--queries", "queries"]), json!({ "costs": [4, 3] }));
+    }
+}
+
+#[test]
 fn a_graph_keeps_its_own_numbers_directions_and_costs() {
     let queries = "1 3 4\n3 2\n1 4 none\nclose 1 2\n1 3\nopen 1 2\n1 3\n";
     let folder = Folder::with(&[("ring.gr", ROADS), ("queries", queries)]);
