@@ -19,7 +19,7 @@ type Place = (usize, usize);
 impl Agents {
     /// Steps the tasks of all `seats`.
     pub fn act(&mut self, scene: &Scene<'_>, objects: &Objects, seats: &[u32], jobs: &mut Jobs) {
-        jobs.for_each("act", self.brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
+        jobs.for_each(c"act", self.brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
             let room = seats.len() * CHANNELS;
             let mut waits = Vec::with_capacity_in(room, arena);
             let mut covers = Vec::with_capacity_in(room, arena);
@@ -29,8 +29,12 @@ impl Agents {
                 {
                     match scene.library.kind(task) {
                         TaskKind::Wait(time) => waits.push(((seat, channel), time)),
-                        TaskKind::TakeCover(query) => covers.push(((seat, channel), &scene.library.queries[query].1)),
-                        TaskKind::Act(_) => actions.push(((seat, channel), ())),
+                        TaskKind::TakeCover(query, _) => {
+                            covers.push(((seat, channel), &scene.library.queries[query].1))
+                        }
+                        TaskKind::Act(action) => {
+                            actions.push(((seat, channel), scene.library.performances[action].1.loops))
+                        }
                         // The meta tick runs the routine, and a token is only held.
                         TaskKind::Routine | TaskKind::HoldToken(_) => {}
                     }
@@ -40,7 +44,7 @@ impl Agents {
             batch(&mut brains, &covers, |brains, seat, task, query| {
                 take_cover(scene, objects, brains, seat, task, query)
             });
-            batch(&mut brains, &actions, |_, _, task, ()| act(scene, task));
+            batch(&mut brains, &actions, |_, _, task, loops| act(scene, task, loops));
         });
     }
 
@@ -73,9 +77,9 @@ fn wait(scene: &Scene<'_>, task: &mut Task, time: Duration) {
     }
 }
 
-fn act(scene: &Scene<'_>, task: &mut Task) {
+fn act(scene: &Scene<'_>, task: &mut Task, loops: bool) {
     if task.step == Step::WAITING && task.status == Status::RUNNING && scene.now() >= task.deadline {
-        task.status = Status::FAILED;
+        task.status = if loops { Status::DONE } else { Status::FAILED };
     }
 }
 

@@ -1,7 +1,7 @@
 //! The tables of real NPCs.
 
 use glam::Vec3;
-use populace_core::{Budget, ClaimRequest, Claims, CommandId, Facts, ObjectId, State, Tickets, Time, Visitor, table};
+use populace_core::{ClaimRequest, Claims, CommandId, Facts, ObjectId, Tickets, Time, state, table};
 use populace_meta::{Objects, Setting};
 use populace_planner::{CHANNELS, Cursor};
 use populace_tactics::{Covers, Targets};
@@ -10,7 +10,7 @@ use crate::command::Commands;
 use crate::positions::PositionQueries;
 use crate::sense::{CONTACTS, Contact, RayQuestion};
 use crate::task::Task;
-use crate::{FACTS, Intent, Library, Mind};
+use crate::{Library, Mind};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
 pub(crate) const GRAIN: usize = 256;
@@ -61,6 +61,8 @@ table! {
         need_until: Time,
         /// 1 if it should think in this frame, whether or not it is its turn.
         awake: u8,
+        /// 1 if its body is about to be teleported, so that the next pose is of where it no longer is.
+        misplaced: u8,
         /// 1 if Resolve has something to do for it.
         unresolved: u8,
         /// The hostiles that it knows of, or is trying to see. Its target, if it has one, is the first.
@@ -97,21 +99,20 @@ pub struct Agents {
     pub(crate) requests: Vec<ClaimRequest>,
     /// A number for each job to report in.
     pub(crate) tallies: Vec<usize>,
-    pub(crate) intents: Vec<Intent>,
 }
 
 impl Agents {
     /// Empty tables, with a seat for as many as may be real.
-    pub fn new(scene: &Scene<'_>, query_budget: Budget) -> Self {
+    pub fn new(scene: &Scene<'_>) -> Self {
         let seats = usize::from(scene.setting.rules.presence.real_cap);
         let mut brains = Brains::with_capacity(seats);
         (0..seats).for_each(|seat| brains.zero_row(seat));
         let tokens = scene.library.tokens.iter().map(|&(_, count)| count);
         Self {
             brains,
-            facts: Facts::new(FACTS.len(), seats),
+            facts: Facts::new(scene.library.facts.len(), seats),
             rays: Tickets::new(seats * CONTACTS, &[0]),
-            queries: PositionQueries::new(seats, query_budget),
+            queries: PositionQueries::new(seats),
             commands: Commands::new(seats),
             claims: Claims::new(tokens.chain(std::iter::repeat_n(1, scene.covers.count()))),
             thinkers: Vec::with_capacity(seats),
@@ -119,7 +120,6 @@ impl Agents {
             targets: Targets::with_capacity(seats),
             requests: Vec::with_capacity(seats),
             tallies: vec![0; seats.div_ceil(GRAIN)],
-            intents: Vec::with_capacity(seats),
         }
     }
 
@@ -133,16 +133,15 @@ impl Agents {
         usize::from(library.tokens[token].1) - self.claims.room(token)
     }
 
+    /// The most commands in one frame.
+    pub fn most_commands(&self) -> usize {
+        Commands::most(self.brains.object.len())
+    }
+
     /// Every fact of every seat, as each last thought.
     pub fn facts(&self) -> &Facts {
         &self.facts
     }
 }
 
-impl State for Agents {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        let parts: [&dyn State; _] =
-            [&self.brains, &self.facts, &self.rays, &self.queries.tickets, &self.commands, &self.claims];
-        parts.into_iter().for_each(|part| part.visit(visitor));
-    }
-}
+state!(Agents { brains, facts, rays, queries, commands, claims });

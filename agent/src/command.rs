@@ -1,11 +1,15 @@
 //! Commands to the host, and their outcomes.
 
+use bytemuck::{CheckedBitPattern, NoUninit};
 use glam::Vec3;
-use populace_core::{Column, CommandId, IdPool, Name, ObjectId, State, Visitor};
+use populace_core::{Column, CommandId, IdPool, NONE, Name, ObjectId, Time, nanoseconds, seconds, state};
 use populace_planner::CHANNELS;
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, PARAMETERS, Parameter};
 
 /// The kinds of [`Command`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum CommandKind {
@@ -16,12 +20,14 @@ pub enum CommandKind {
     Release,
     /// Play the action `name`, from `elapsed` seconds in.
     StartAction,
-    /// Stop the action that was started with this `id`. This needs no outcome.
+    /// Stop the action `name` that was started with this `id`, by playing its exit. This needs no outcome.
     CancelAction,
+    /// Put the body at `position` and `facing` at once. This needs no outcome.
+    Teleport,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Command {
@@ -29,6 +35,8 @@ pub struct Command {
     pub id: CommandId,
     /// Whose body it is for.
     pub object: ObjectId,
+    /// That object's user data.
+    pub user_data: u64,
     /// Whom an action is aimed at, or null.
     pub target: ObjectId,
     /// What to do.
@@ -43,17 +51,60 @@ pub struct Command {
     pub elapsed: f32,
     /// Seconds until the action is likely to be cancelled, or zero if it is for the host to end it.
     pub remaining: f32,
+    /// Seconds that the action's entry takes. Skip it if `elapsed` is past that.
+    pub entry: f32,
+    /// Seconds that its exit takes.
+    pub exit: f32,
+    /// From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
+    pub uninterruptible: [f32; 2],
+    /// The static object in whose slot it is played, or `u32::MAX`. If there is one, `position` and `facing` are the
+    /// slot's pose, and the entry should take the body there.
+    pub place: u32,
+    /// Its parameters, in the order of their names.
+    pub parameters: [Parameter; PARAMETERS],
+    /// Whether its middle repeats until it is cancelled.
+    pub loops: bool,
+    padding: [u8; 3],
 }
 
 impl Command {
     pub(crate) fn new(kind: CommandKind, object: ObjectId, name: Name, position: Vec3, facing: Vec3) -> Self {
         let (id, target, position, facing) = (CommandId::NULL, ObjectId::NULL, position.into(), facing.into());
-        Self { id, object, target, kind, name, position, facing, elapsed: 0.0, remaining: 0.0 }
+        Self {
+            id,
+            object,
+            user_data: 0,
+            target,
+            kind,
+            name,
+            position,
+            facing,
+            elapsed: 0.0,
+            remaining: 0.0,
+            entry: 0.0,
+            exit: 0.0,
+            uninterruptible: [0.0; 2],
+            place: NONE,
+            parameters: Default::default(),
+            loops: false,
+            padding: [0; 3],
+        }
+    }
+
+    pub(crate) fn start(object: ObjectId, name: Name, action: &Action, position: Vec3, facing: Vec3) -> Self {
+        Self {
+            entry: seconds(action.entry),
+            exit: seconds(action.exit),
+            uninterruptible: action.uninterruptible.map(seconds),
+            parameters: action.parameters,
+            loops: action.loops,
+            ..Self::new(CommandKind::StartAction, object, name, position, facing)
+        }
     }
 }
 
 /// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum OutcomeKind {
@@ -65,8 +116,8 @@ pub enum OutcomeKind {
     Interrupted,
 }
 
-/// The host's report on a command, in any later frame. One that comes too late, or twice, is ignored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The host's report on a command, in any later frame. One that comes too late, or twice, is skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -83,52 +134,108 @@ impl Outcome {
     }
 }
 
-/// The commands of this frame, and all that still await an outcome.
+/// A command that awaits its outcome.
+#[derive(Clone, Copy, NoUninit, CheckedBitPattern)]
+#[repr(C)]
+struct Open {
+    command: Command,
+    sent_at: Time,
+    /// The seat that waits for it.
+    seat: u64,
+}
+
+/// The commands that the host has yet to get, and all that await an outcome.
 pub(crate) struct Commands {
     ids: IdPool<CommandId>,
-    /// The seat that waits for each.
-    seats: Column<u32>,
+    open: Vec<Open>,
+    /// For each seat, the span in which its action cannot be interrupted.
+    committed: Column<[Time; 2]>,
+    /// For each seat, when its body will be out of the action that was cancelled last.
+    free_at: Column<Time>,
     pub(crate) list: Vec<Command>,
 }
 
+state!(Commands { ids, open, committed, free_at, list });
+
 impl Commands {
+    /// The most commands in a frame. A seat can wait for a spawn, its need's action and an action on each channel. In
+    /// a frame it can cancel all of those, be released, and give as many again for its next object.
+    pub(crate) fn most(seats: usize) -> usize {
+        3 * seats * (CHANNELS + 2)
+    }
+
     pub(crate) fn new(seats: usize) -> Self {
-        // A seat can wait for a spawn, its need's action and an action on each channel. In a frame it can cancel all
-        // of those, be released, and give as many again for its next object.
         let open = seats * (CHANNELS + 2);
-        Self { ids: IdPool::with_capacity(open), seats: Column::zeroed(open), list: Vec::with_capacity(3 * open) }
+        Self {
+            ids: IdPool::with_capacity(open),
+            open: Vec::with_capacity(open),
+            committed: Column::zeroed(seats),
+            free_at: Column::zeroed(seats),
+            list: Vec::with_capacity(Self::most(seats)),
+        }
     }
 
     /// Sends a command whose outcome `seat` will wait for.
-    pub(crate) fn send(&mut self, seat: usize, command: Command) -> CommandId {
-        let id = self.ids.allocate().expect("there is room for every command of every seat");
-        self.seats[id.index()] = seat as u32;
-        self.list.push(Command { id, ..command });
-        id
+    pub(crate) fn send(&mut self, seat: usize, mut command: Command, now: Time) -> CommandId {
+        command.id = self.ids.allocate().expect("there is room for every command of every seat");
+        let open = Open { command, sent_at: now, seat: seat as u64 };
+        match self.open.get_mut(command.id.index()) {
+            Some(row) => *row = open,
+            None => self.open.push(open),
+        }
+        if command.kind == CommandKind::StartAction {
+            self.committed[seat] = command.uninterruptible.map(|time| now + nanoseconds(time - command.elapsed));
+        }
+        self.list.push(command);
+        command.id
     }
 
     /// Stops waiting for `id`, and makes it null. Returns the seat that waited, unless it was stale or null.
     pub(crate) fn close(&mut self, id: &mut CommandId) -> Option<usize> {
-        self.ids.release(std::mem::take(id)).map(|row| self.seats[row] as usize)
+        let Open { command, seat, .. } = self.open[self.ids.release(std::mem::take(id))?];
+        if command.kind == CommandKind::StartAction {
+            self.committed[seat as usize] = [0; 2];
+        }
+        Some(seat as usize)
     }
 
     /// Tells the host to stop the action `id`, unless that is over, and makes it null.
-    pub(crate) fn cancel(&mut self, object: ObjectId, id: &mut CommandId) {
-        let cancel = Command::new(CommandKind::CancelAction, object, Name::default(), Vec3::ZERO, Vec3::ZERO);
-        let cancel = Command { id: *id, ..cancel };
-        if self.close(id).is_some() {
-            self.list.push(cancel);
+    pub(crate) fn cancel(&mut self, id: &mut CommandId, now: Time) {
+        let row = id.index();
+        if let Some(seat) = self.close(id) {
+            let command = self.open[row].command;
+            self.free_at[seat] = now + nanoseconds(command.exit);
+            self.list.push(Command { kind: CommandKind::CancelAction, elapsed: 0.0, remaining: 0.0, ..command });
         }
+    }
+
+    /// Forgets what the body in `seat` was playing.
+    pub(crate) fn vacate(&mut self, seat: usize) {
+        (self.committed[seat], self.free_at[seat]) = ([0; 2], 0);
+    }
+
+    /// Whether the action in `seat` cannot be interrupted now.
+    #[inline]
+    pub(crate) fn is_committed(&self, seat: usize, now: Time) -> bool {
+        (self.committed[seat][0]..self.committed[seat][1]).contains(&now)
+    }
+
+    /// Whether the body in `seat` is still getting out of an action.
+    #[inline]
+    pub(crate) fn is_exiting(&self, seat: usize, now: Time) -> bool {
+        now < self.free_at[seat]
+    }
+
+    /// The commands that the host has had and that await an outcome, with their times as of `now`.
+    pub(crate) fn delivered(&self, now: Time) -> impl Iterator<Item = Command> + '_ {
+        self.ids.iter().map(move |id| {
+            let Open { command, sent_at, .. } = self.open[id.index()];
+            let since = seconds(now - sent_at);
+            Command { elapsed: command.elapsed + since, remaining: (command.remaining - since).max(0.0), ..command }
+        })
     }
 
     pub(crate) fn open(&self) -> usize {
         self.ids.live()
-    }
-}
-
-impl State for Commands {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.ids.visit(visitor);
-        self.seats.visit(visitor);
     }
 }

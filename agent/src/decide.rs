@@ -13,7 +13,7 @@ impl Agents {
     /// Ticks the tree of each of this frame's thinkers.
     pub fn decide(&mut self, scene: &Scene<'_>, objects: &Objects, jobs: &mut Jobs) {
         let facts = &self.facts;
-        jobs.for_each("decide", self.brains.part().deal(&self.thinkers, GRAIN), |(seats, mut brains), _| {
+        jobs.for_each(c"decide", self.brains.part().deal(&self.thinkers, GRAIN), |(seats, mut brains), _| {
             for seat in seats.iter().map(|&seat| seat as usize) {
                 let tree = &scene.library.trees[scene.mind(objects, brains.object[seat].index()).tree];
                 let (tasks, ended) = (&mut brains.tasks[seat], &mut brains.ended[seat]);

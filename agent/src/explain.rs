@@ -5,7 +5,7 @@ use std::fmt::{Result, Write};
 use populace_core::{FactId, FactType, Name, Names, seconds};
 use populace_meta::Objects;
 
-use crate::{Agents, FACTS, Scene, TaskKind};
+use crate::{Agents, Scene, TaskKind};
 
 impl Agents {
     /// What the NPC in `seat` is doing, unless that is its routine: the action that it plays, or its innermost task.
@@ -13,7 +13,7 @@ impl Agents {
         let task = self.brains.tasks[seat].iter().rfind(|task| task.is_live())?;
         match scene.library.tasks[task.number as usize] {
             (_, TaskKind::Routine) => None,
-            (_, TaskKind::Act(action)) => Some(scene.library.actions[action].0),
+            (_, TaskKind::Act(action)) => Some(scene.library.performances[action].0),
             (name, _) => Some(name),
         }
     }
@@ -27,7 +27,7 @@ impl Agents {
         seat: usize,
         out: &mut impl Write,
     ) -> Result {
-        for (fact, (name, kind)) in FACTS.iter().enumerate() {
+        for (fact, (name, kind)) in scene.library.facts.texts(names).into_iter().enumerate() {
             match (kind, self.facts.get(FactId(fact), seat)) {
                 (FactType::Flag, value) => writeln!(out, "fact {name}: {}", value != 0.0)?,
                 (FactType::Number, value) => writeln!(out, "fact {name}: {value:.1}")?,
@@ -50,8 +50,8 @@ impl Agents {
             let parameter = match kind {
                 TaskKind::Routine | TaskKind::Wait(_) => Name::default(),
                 TaskKind::HoldToken(token) => library.tokens[token].0,
-                TaskKind::TakeCover(query) => library.queries[query].0,
-                TaskKind::Act(action) => library.actions[action].0,
+                TaskKind::TakeCover(query, _) => library.queries[query].0,
+                TaskKind::Act(action) => library.performances[action].0,
             };
             format!("{} {}", names.text(name), names.text(parameter)).trim_end().to_owned()
         };

@@ -3,6 +3,7 @@
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
 mod act;
+mod action;
 mod brains;
 mod command;
 mod decide;
@@ -16,10 +17,11 @@ mod sense;
 mod steer;
 mod task;
 
+pub use action::{Action, ActionEntry, PARAMETERS, Parameter};
 pub use brains::{Agents, Scene};
 pub use command::{Command, CommandKind, Outcome, OutcomeKind};
-pub use fact::FACTS;
-pub use library::{Action, Library, Mind};
+pub use fact::Catalogue;
+pub use library::{Library, Mind};
 pub use sense::{Ray, RayAnswer};
-pub use steer::{Gait, Intent};
+pub use steer::{CORNERS, Gait, Intent};
 pub use task::TaskKind;

@@ -1,33 +1,14 @@
 //! The content that real NPCs use.
 
-use populace_core::{Name, PlayDuration, SECOND, Time};
+use populace_core::{Name, Time};
 use populace_planner::Tree;
 use populace_tactics::{Cone, PositionQuery};
-use serde::Deserialize;
 
-use crate::TaskKind;
-
-/// An action that the host can play, as content declares it.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Action {
-    /// How long an `act` task waits for the host's outcome before it fails.
-    pub timeout: PlayDuration,
-    /// How long it takes in a game that has no animation for it. Without this, it goes on until it is cancelled.
-    pub stand_in: Option<PlayDuration>,
-}
-
-impl Default for Action {
-    fn default() -> Self {
-        Self { timeout: PlayDuration(10 * SECOND), stand_in: None }
-    }
-}
+use crate::{Action, Catalogue, TaskKind};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
 pub struct Mind {
-    /// The type's name.
-    pub name: Name,
     /// A place in [`Library::trees`].
     pub tree: usize,
     /// Frames from one thought to the next, unless something wakes it.
@@ -55,6 +36,12 @@ pub struct Library {
     pub tasks: Vec<(Name, TaskKind)>,
     /// The actions.
     pub actions: Vec<(Name, Action)>,
+    /// Each action as a task plays it, with that task's parameters.
+    pub performances: Vec<(Name, Action)>,
+    /// For each need, the stance of its action.
+    pub need_stances: Vec<Name>,
+    /// Every fact.
+    pub facts: Catalogue,
     /// The kinds of token, and how many of each there are.
     pub tokens: Vec<(Name, u16)>,
     /// The position queries.

@@ -1,14 +1,13 @@
 //! The queue of position queries.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Budget, ClaimRequest, Jobs, Meter, Ticket, Tickets};
+use populace_core::{ClaimRequest, Jobs, Meter, Ticket, Tickets, state};
 use populace_meta::Objects;
 use populace_tactics::Situation;
 
 use crate::task::Step;
 use crate::{Agents, Scene};
 
-const LARGEST_WAVE: usize = 128;
 /// Queries in one job.
 const GRAIN: usize = 32;
 
@@ -25,28 +24,37 @@ pub(crate) struct Question {
 pub(crate) struct PositionQueries {
     /// Only a seat's innermost task can be waiting, so each has at most one.
     pub(crate) tickets: Tickets<Question>,
-    meter: Meter,
     wave: Vec<(Question, ClaimRequest)>,
 }
 
+state!(PositionQueries { tickets });
+
 impl PositionQueries {
-    pub(crate) fn new(seats: usize, budget: Budget) -> Self {
-        let (tickets, meter) = (Tickets::new(seats, &[0]), Meter::new(budget, LARGEST_WAVE));
-        Self { tickets, meter, wave: Vec::with_capacity(LARGEST_WAVE) }
+    pub(crate) fn new(seats: usize) -> Self {
+        Self { tickets: Tickets::new(seats, &[0]), wave: Vec::with_capacity(Agents::LARGEST_QUERY_WAVE) }
     }
 }
 
 impl Agents {
+    /// The most position queries in a wave.
+    pub const LARGEST_QUERY_WAVE: usize = 128;
+
     /// Answers position queries, under their budget. Returns how many.
-    pub fn answer_queries(&mut self, scene: &Scene<'_>, objects: &Objects, jobs: &mut Jobs) -> usize {
-        let Self { queries: PositionQueries { tickets, meter, wave }, brains, claims, .. } = self;
+    pub fn answer_queries(
+        &mut self,
+        scene: &Scene<'_>,
+        objects: &Objects,
+        jobs: &mut Jobs,
+        meter: &mut Meter,
+    ) -> usize {
+        let Self { queries: PositionQueries { tickets, wave }, brains, claims, .. } = self;
         let (network, first_cover) = (scene.setting.network, scene.library.tokens.len());
         meter.spend(|size| {
             wave.clear();
             wave.extend(
                 std::iter::from_fn(|| tickets.serve()).take(size).map(|question| (question, Zeroable::zeroed())),
             );
-            jobs.for_each("position queries", wave.chunks_mut(GRAIN), |units, _| {
+            jobs.for_each(c"position queries", wave.chunks_mut(GRAIN), |units, _| {
                 for (question, answer) in units {
                     let row = brains.object[question.seat as usize].index();
                     let component = network.component(objects.journey[row].node);

@@ -1,14 +1,14 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
 use bytemuck::Zeroable;
-use populace_core::{ClaimRequest, EventKind, Events, ObjectId};
-use populace_meta::Population;
+use populace_core::{ClaimRequest, EventKind, Events, ObjectId, seconds};
+use populace_meta::{Phase, Population};
 use populace_planner::{CHANNELS, Status};
 use populace_tactics::Situation;
 
 use crate::positions::Question;
 use crate::task::{Step, Task};
-use crate::{Agents, Command, CommandKind, Scene, TaskKind};
+use crate::{Agents, Command, Scene, TaskKind};
 
 impl Agents {
     /// Releases, then claims, and then writes to shared state.
@@ -88,12 +88,13 @@ impl Agents {
         events: &mut Events,
     ) {
         let object = self.brains.object[seat];
-        if task.cover(scene.library).is_some() {
+        // A routine that runs inside this task has a journey of its own.
+        if task.cover(scene.library).is_some() && population.objects.routine[object.index()].phase == Phase::SUSPENDED {
             population.halt(object.index());
         }
         self.claims.release(&mut task.claim);
         self.queries.tickets.close(task.ticket);
-        self.commands.cancel(object, &mut task.command);
+        self.commands.cancel(&mut task.command, scene.now());
         events.note(how, object, scene.library.tasks[task.number as usize].0);
     }
 
@@ -104,33 +105,43 @@ impl Agents {
         if task.step == Step::CLAIMING {
             self.requests.push(self.brains.covers[seat]);
         }
-        if task.step != Step::NEW {
-            return;
-        }
-        task.step = Step::WAITING;
-        let (name, kind) = scene.library.tasks[task.number as usize];
-        events.note(EventKind::TaskStarted, object, name);
         let (position, facing) = (population.objects.position(row), population.objects.facing[row]);
-        match (kind, target) {
-            (TaskKind::HoldToken(token), _) => {
-                task.step = Step::CLAIMING;
-                self.requests.push(ClaimRequest::new(row as u32, 0, [token as u32]));
+        if task.step == Step::NEW {
+            task.step = Step::WAITING;
+            let (name, kind) = scene.library.tasks[task.number as usize];
+            events.note(EventKind::TaskStarted, object, name);
+            match (kind, target) {
+                (TaskKind::HoldToken(token), _) => {
+                    task.step = Step::CLAIMING;
+                    self.requests.push(ClaimRequest::new(row as u32, 0, [token as u32]));
+                }
+                (TaskKind::TakeCover(query, _), Some(target)) => {
+                    let situation = Situation { from: position, target: target.position };
+                    let question =
+                        Question { situation, query: query as u32, seat: seat as u32, channel: channel as u32 };
+                    task.ticket = self.queries.tickets.ask(question, 0, scene.now());
+                }
+                (TaskKind::Act(_), _) => {
+                    // The action of a need that has just been dropped must stop first.
+                    self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
+                    task.step = Step::READY;
+                }
+                _ => {}
             }
-            (TaskKind::TakeCover(query), Some(target)) => {
-                let situation = Situation { from: position, target: target.position };
-                let question = Question { situation, query: query as u32, seat: seat as u32, channel: channel as u32 };
-                task.ticket = self.queries.tickets.ask(question, 0, scene.now());
+        }
+        if task.step == Step::READY
+            && let TaskKind::Act(action) = scene.library.kind(task)
+        {
+            if self.commands.is_exiting(seat, scene.now()) {
+                self.brains.unresolved[seat] = 1;
+                return;
             }
-            (TaskKind::Act(action), _) => {
-                let (name, action) = scene.library.actions[action];
-                let target = target.map_or(ObjectId::NULL, |target| target.object);
-                let start =
-                    Command { target, ..Command::new(CommandKind::StartAction, object, name, position, facing) };
-                // The action of a need that has just been dropped must stop first.
-                self.commands.cancel(object, &mut self.brains.need_action[seat]);
-                (task.command, task.deadline) = (self.commands.send(seat, start), scene.now() + action.timeout.0);
-            }
-            _ => {}
+            let (name, action) = &scene.library.performances[action];
+            let mut start = Command::start(object, *name, action, position, facing);
+            start.target = target.map_or(ObjectId::NULL, |target| target.object);
+            start.remaining = if action.loops { seconds(action.timeout) } else { 0.0 };
+            task.command = self.commands.send(seat, start, scene.now());
+            (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{CommandId, EventKind, Events, Name, SECOND, Time, seconds};
-use populace_meta::{Phase, Population, Presences};
+use populace_core::{CommandId, EventKind, Events, Fault, NONE, SECOND, Time, nanoseconds, seconds};
+use populace_meta::{Control, Phase, Population, Presence, Presences};
 use populace_planner::Status;
 
 use crate::{Agents, Command, CommandKind, Outcome, OutcomeKind, Scene};
@@ -13,55 +13,102 @@ const SPAWN_TIMEOUT: Time = 2 * SECOND;
 /// A body that is this many metres from where it could have run to in one frame was put there by the host.
 const TELEPORT: f32 = 2.0;
 
+/// A command about the whole body of the object in `row`, where that is now.
+fn about_body(kind: CommandKind, scene: &Scene<'_>, population: &Population, row: usize) -> Command {
+    let objects = &population.objects;
+    let name = scene.setting.rules.lifestyles[usize::from(objects.kind[row])].name;
+    Command::new(kind, population.id(row), name, objects.position(row), objects.facing[row])
+}
+
 impl Agents {
-    /// Forgets the first `count` commands, which the host has had.
-    pub fn retire_commands(&mut self, count: usize) {
-        self.commands.list.drain(..count);
+    /// The commands that the host has not had, in order.
+    pub fn pending_commands(&mut self) -> &mut Vec<Command> {
+        &mut self.commands.list
     }
 
-    /// The commands of this frame so far.
-    pub fn commands(&self) -> &[Command] {
-        &self.commands.list
+    /// What a host that has lost its bodies must do to get them back: a spawn for each body
+    /// that it did not bring itself, and then each action under way.
+    pub fn recap(&self, scene: &Scene<'_>, population: &Population, seats: &[u32]) -> Vec<Command> {
+        let spawn = |seat: usize| {
+            let row = self.brains.object[seat].index();
+            let mut spawn = about_body(CommandKind::Spawn, scene, population, row);
+            spawn.id = self.brains.spawn[seat];
+            (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
+        };
+        let actions = self.commands.delivered(scene.now()).filter(|command| command.kind == CommandKind::StartAction);
+        let mut commands: Vec<_> = seats.iter().filter_map(|&seat| spawn(seat as usize)).chain(actions).collect();
+        commands.iter_mut().for_each(|command| command.user_data = population.user_data(command.object));
+        commands
     }
 
     /// Seats the object in `row`, which has just turned real.
     pub fn enter(&mut self, scene: &Scene<'_>, population: &Population, row: usize, seat: usize) {
-        let (object, objects) = (population.id(row), &population.objects);
-        self.brains.object[seat] = object;
+        (self.brains.object[seat], self.brains.awake[seat]) = (population.id(row), 1);
         self.facts.clear(seat);
-        if objects.hosted[row] == 0 {
-            let name = scene.mind(objects, row).name;
-            let spawn = Command::new(CommandKind::Spawn, object, name, objects.position(row), objects.facing[row]);
-            self.brains.spawn[seat] = self.commands.send(seat, spawn);
+        if !population.objects.control[row].has(Control::OWN_BODY) {
+            let spawn = about_body(CommandKind::Spawn, scene, population, row);
+            self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
             self.brains.spawn_deadline[seat] = scene.now() + SPAWN_TIMEOUT;
-            self.brains.awake[seat] = 1;
         }
     }
 
-    /// Empties a seat. Every task ends and gives back what it holds, and the object goes on with its routine.
-    pub fn leave(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
-        let object = self.brains.object[seat];
-        let (row, tasks) = (object.index(), std::mem::replace(&mut self.brains.tasks[seat], Zeroable::zeroed()));
-        let sent = self.commands.list.len();
+    /// Makes the NPC in `seat` stop and forget. Every task ends and gives back what it holds, and its tree will start
+    /// afresh.
+    pub fn interrupt(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
+        let tasks = std::mem::replace(&mut self.brains.tasks[seat], Zeroable::zeroed());
         for task in tasks.into_iter().rev().filter(|task| task.is_live()) {
             self.end_task(scene, population, seat, task, EventKind::TaskInterrupted, events);
         }
+        for contact in std::mem::replace(&mut self.brains.contacts[seat], Zeroable::zeroed()) {
+            self.rays.close(contact.ray);
+        }
+        self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
+        self.commands.vacate(seat);
+        self.facts.clear(seat);
+        (self.brains.cursor[seat], self.brains.need_until[seat], self.brains.awake[seat]) = (Zeroable::zeroed(), 0, 1);
+    }
+
+    /// Empties a seat. The object goes on with its routine.
+    pub fn leave(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
+        let (row, sent) = (self.brains.object[seat].index(), self.commands.list.len());
+        self.interrupt(scene, population, seat, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
         population.set_suspended(&scene.setting, row, false, events);
-        for contact in self.brains.contacts[seat] {
-            self.rays.close(contact.ray);
-        }
         self.commands.close(&mut self.brains.spawn[seat]);
-        self.commands.close(&mut self.brains.need_action[seat]);
-        if population.objects.hosted[row] == 0 {
-            let (position, facing) = (population.objects.position(row), population.objects.facing[row]);
-            self.commands.list.push(Command::new(CommandKind::Release, object, Name::default(), position, facing));
-        }
+        self.release_body(scene, population, row);
         self.brains.zero_row(seat);
     }
 
-    /// Takes the pose of the body of the real or hosted object in `row` as the truth.
+    /// Tells the host to take away the body of the object in `row`.
+    pub fn release_body(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
+        population.objects.control[row].set(Control::OWN_BODY, false);
+        self.commands.list.push(about_body(CommandKind::Release, scene, population, row));
+    }
+
+    /// Tells the host that the object in `row`, which has a body, has been put somewhere else.
+    pub fn teleport_body(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
+        self.commands.list.push(about_body(CommandKind::Teleport, scene, population, row));
+        if population.objects.presence[row] == Presence::REAL {
+            let seat = population.objects.seat[row] as usize;
+            self.brains.misplaced[seat] = 1;
+            self.lose_cover(scene, seat);
+        }
+    }
+
+    /// Fails the task that holds a cover, for a body that is no longer where it was.
+    fn lose_cover(&mut self, scene: &Scene<'_>, seat: usize) {
+        for task in self.brains.tasks[seat].iter_mut().filter(|task| task.cover(scene.library).is_some()) {
+            (task.status, self.brains.awake[seat]) = (Status::FAILED, 1);
+        }
+    }
+
+    /// Has the NPC in `seat` think in the coming frame.
+    pub fn wake(&mut self, seat: usize) {
+        self.brains.awake[seat] = 1;
+    }
+
+    /// Takes the pose of the body of the object in `row` as the truth.
     pub fn take_pose(
         &mut self,
         scene: &Scene<'_>,
@@ -70,16 +117,26 @@ impl Agents {
         (position, facing): (Vec3, Option<Vec3>),
         events: &mut Events,
     ) {
-        let reach = TELEPORT + scene.mind(&population.objects, row).run_speed * seconds(scene.setting.clocks.step);
         let objects = &mut population.objects;
-        let jumped = objects.position(row).distance_squared(position) > reach * reach;
+        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
+        if let Some(seat) = seat {
+            self.commands.close(&mut self.brains.spawn[seat]);
+            if self.brains.misplaced[seat] == 1 {
+                return;
+            }
+        }
+        let reach = TELEPORT + scene.mind(objects, row).run_speed * seconds(scene.setting.clocks.step);
+        let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
+        // The entry of an action may take a body into its slot in one move, and the exit out again.
+        let slot = objects.routine[row]
+            .is_settled()
+            .then(|| scene.setting.statics.slots()[objects.routine[row].slot as usize]);
+        let jumped = is_far(objects.position(row)) && slot.is_none_or(|slot| is_far(slot.position));
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
         objects.facing[row] = facing.unwrap_or(objects.facing[row]);
-        if objects.hosted[row] == 0 {
-            self.commands.close(&mut self.brains.spawn[objects.seat[row] as usize]);
-            if jumped {
-                population.rejoin(&scene.setting, row, events);
-            }
+        if jumped && !objects.is_suspended(row) {
+            population.rejoin(&scene.setting, row, events);
+            seat.into_iter().for_each(|seat| self.lose_cover(scene, seat));
         }
     }
 
@@ -90,8 +147,8 @@ impl Agents {
         population: &mut Population,
         Outcome { command, kind }: Outcome,
         events: &mut Events,
-    ) {
-        let Some(seat) = self.commands.close(&mut { command }) else { return };
+    ) -> Result<(), Fault> {
+        let seat = self.commands.close(&mut { command }).ok_or(Fault::NotOpen)?;
         let (brains, done) = (&mut self.brains, kind == OutcomeKind::Done);
         if brains.spawn[seat] == command {
             // A failure is a spawn that has timed out already.
@@ -107,36 +164,47 @@ impl Agents {
             (task.command, task.status) = (CommandId::NULL, if done { Status::DONE } else { Status::FAILED });
             brains.awake[seat] = 1;
         }
+        Ok(())
     }
 
-    /// Has the next review release each object whose spawn failed or timed out.
-    pub fn check_spawns(&self, scene: &Scene<'_>, population: &mut Population, presences: &mut Presences) {
-        for (seat, spawn) in self.brains.spawn.iter().enumerate() {
-            if !spawn.is_null() && self.brains.spawn_deadline[seat] <= scene.now() {
-                presences.refuse(&mut population.objects, &scene.setting, self.brains.object[seat].index());
-            }
+    /// Has the next review release each object whose spawn failed or timed out. Returns how many there are.
+    pub fn check_spawns(&self, scene: &Scene<'_>, population: &mut Population, presences: &mut Presences) -> usize {
+        let failed =
+            |&seat: &usize| !self.brains.spawn[seat].is_null() && self.brains.spawn_deadline[seat] <= scene.now();
+        let mut count = 0;
+        for seat in (0..self.brains.spawn.len()).filter(failed) {
+            presences.refuse(&mut population.objects, &scene.setting, self.brains.object[seat].index());
+            count += 1;
         }
+        count
     }
 
     /// Starts and cancels the actions of needs, so that each body shows what its routine is doing.
     pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
-        let (objects, clocks) = (&population.objects, scene.setting.clocks);
+        let (objects, clocks, now) = (&population.objects, scene.setting.clocks, scene.now());
         for seat in seats.iter().map(|&seat| seat as usize) {
+            self.brains.misplaced[seat] = 0;
             let object = self.brains.object[seat];
             let routine = &objects.routine[object.index()];
             let until = if routine.phase == Phase::USING { routine.until } else { 0 };
-            if std::mem::replace(&mut self.brains.need_until[seat], until) == until {
+            if self.brains.need_until[seat] == until {
                 continue;
             }
-            self.commands.cancel(object, &mut self.brains.need_action[seat]);
-            let action = || scene.setting.rules.need(objects.kind[object.index()], routine.need).action;
-            if until != 0 && action() != Name::default() {
+            self.commands.cancel(&mut self.brains.need_action[seat], now);
+            self.brains.need_until[seat] = 0;
+            if until == 0 || self.commands.is_exiting(seat, now) {
+                continue;
+            }
+            self.brains.need_until[seat] = until;
+            let name = scene.setting.rules.need(objects.kind[object.index()], routine.need).action;
+            if let Some(action) = scene.library.action(name) {
                 let slot = scene.setting.statics.slots()[routine.slot as usize];
                 let in_play = |span| seconds(clocks.in_play(routine.clock(), span));
-                let remaining = in_play(until.saturating_sub(clocks.now(routine.clock())));
-                let elapsed = (in_play(populace_core::nanoseconds(routine.length)) - remaining).max(0.0);
-                let start = Command::new(CommandKind::StartAction, object, action(), slot.position, slot.facing());
-                self.brains.need_action[seat] = self.commands.send(seat, Command { elapsed, remaining, ..start });
+                let mut start = Command::start(object, name, action, slot.position, slot.facing());
+                start.remaining = in_play(until.saturating_sub(clocks.now(routine.clock())));
+                start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
+                start.place = if routine.is_settled() { slot.owner } else { NONE };
+                self.brains.need_action[seat] = self.commands.send(seat, start, now);
             }
         }
     }

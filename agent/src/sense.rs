@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, SECOND, Ticket, Time, flat};
+use populace_core::{Fault, Jobs, ObjectId, Parts, Random, SECOND, Ticket, Time, flat};
 use populace_meta::Population;
 use populace_tactics::Cone;
+use serde::{Deserialize, Serialize};
 
 use crate::brains::GRAIN;
 use crate::{Agents, Scene};
@@ -23,16 +24,20 @@ pub struct Ray {
     pub ticket: Ticket,
     /// Who is looking. Its body does not block the ray.
     pub object: ObjectId,
+    /// That object's user data.
+    pub user_data: u64,
     /// Whom it is looking at. Nor does that body.
     pub target: ObjectId,
+    /// That object's user data.
+    pub target_user_data: u64,
     /// The looker's eyes.
     pub from: [f32; 3],
     /// The target's.
     pub to: [f32; 3],
 }
 
-/// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is ignored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct RayAnswer {
@@ -72,8 +77,11 @@ pub struct Contact {
     /// Where it stood when it was last seen, and where its eyes were.
     pub(crate) position: Vec3,
     pub(crate) eye: Vec3,
-    /// Its squared distance when it was last in the cone, which decides who gets a place.
+    /// Its squared distance when it was last in the cone.
     squared: f32,
+    /// The lowest keep their places.
+    rank: f32,
+    padding: u32,
     /// 1 if it has been seen, and not forgotten.
     pub(crate) known: u8,
     /// 1 if it was in the cone at the last look.
@@ -92,18 +100,23 @@ impl Contact {
     }
 }
 
-/// Gives a hostile in the cone a place among `contacts`, if it has none: a free one, or that of someone farther off.
-fn notice(contacts: &mut [Contact; CONTACTS], object: ObjectId, squared: f32) {
+/// Gives a hostile in the cone a place among `contacts`, if it has none: a free one, or that of one that ranks lower.
+///
+/// Those in sight rank by distance. All others draw lots at each look, with better odds for the near, so that no
+/// number of hostiles behind a wall can hide one that stands in the open.
+fn notice(contacts: &mut [Contact; CONTACTS], object: ObjectId, squared: f32, lot: f32) {
+    let odds = (squared + 25.0).sqrt().sqrt();
     let place = contacts.iter().position(|contact| contact.object == object).or_else(|| {
         let free = contacts.iter().position(|contact| contact.object.is_null());
         let spare = |&place: &usize| contacts[place].ray.is_null() && (place > 0 || contacts[0].known == 0);
-        let farthest = (0..CONTACTS).filter(spare).max_by(|&a, &b| contacts[a].squared.total_cmp(&contacts[b].squared));
-        let place = free.or(farthest.filter(|&place| contacts[place].squared > squared))?;
+        let weakest = (0..CONTACTS).filter(spare).max_by(|&a, &b| contacts[a].rank.total_cmp(&contacts[b].rank));
+        let place = free.or(weakest.filter(|&place| contacts[place].rank > odds * lot))?;
         contacts[place] = Contact { object, ..Contact::zeroed() };
         Some(place)
     });
     if let Some(contact) = place.map(|place| &mut contacts[place]) {
         (contact.in_cone, contact.squared, contact.wants_ray) = (1, squared, contact.ray.is_null().into());
+        contact.rank = odds * if contact.visible == 1 { 0.1 } else { lot };
     }
 }
 
@@ -139,9 +152,13 @@ impl Agents {
         self.target_seats.clear();
         for &seat in seats {
             let mind = scene.mind(objects, row(seat));
-            let awake = std::mem::take(&mut self.brains.awake[seat as usize]) == 1;
-            if objects.hosted[row(seat)] == 0 && (awake || frame.wrapping_add(seat) % mind.think_frames == 0) {
-                self.thinkers.push(seat);
+            let awake = &mut self.brains.awake[seat as usize];
+            if *awake == 1 || frame.wrapping_add(seat) % mind.think_frames == 0 {
+                // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
+                *awake = self.commands.is_committed(seat as usize, scene.now()).into();
+                if *awake == 0 && !objects.is_suspended(row(seat)) {
+                    self.thinkers.push(seat);
+                }
             }
             if mind.is_target {
                 self.target_seats.push(seat);
@@ -155,17 +172,18 @@ impl Agents {
         let who = &brains.object;
         self.tallies.fill(0);
         let runs = brains.contacts.part().deal(&self.thinkers, GRAIN).zip(&mut self.tallies);
-        jobs.for_each("sense", runs, |((seats, mut contacts), tests), _| {
+        jobs.for_each(c"sense", runs, |((seats, mut contacts), tests), _| {
             for seat in seats.iter().map(|&seat| seat as usize) {
                 let (row, contacts) = (who[seat].index(), &mut contacts[seat]);
                 let mind = scene.mind(objects, row);
                 let Some((cone, memory)) = mind.sight else { continue };
                 let cone = Cone { eye: scene.eye(objects, row), facing: flat(objects.facing[row]), ..cone };
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
+                let mut lots = Random::new(frame.into(), who[seat].into());
                 *tests += targets.look(scene.setting.simd, &cone, |target, eye| {
                     let other = who[target_seats[target] as usize];
                     if other != who[seat] && mind.hostile_to[usize::from(objects.kind[other.index()])] {
-                        notice(contacts, other, eye.distance_squared(cone.eye));
+                        notice(contacts, other, eye.distance_squared(cone.eye), lots.between(0.0, 1.0));
                     }
                 });
                 review(contacts, is_real, scene.now().saturating_sub(memory));
@@ -188,15 +206,17 @@ impl Agents {
     }
 
     /// Appends to `rays` those whose turn it is to go to the host, up to `most`.
-    pub fn send_rays(&mut self, now: Time, most: usize, rays: &mut Vec<Ray>) {
+    pub fn send_rays(&mut self, population: &Population, now: Time, most: usize, rays: &mut Vec<Ray>) {
         while let Some(ticket) = self.rays.expired(now) {
-            self.take_answer(RayAnswer { ticket, clear: false }, now);
+            self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
         }
         let taken = std::iter::from_fn(|| self.rays.take(now + RAY_TIMEOUT)).take(most);
         rays.extend(taken.map(|(ticket, RayQuestion { target, from, to, seat, .. })| Ray {
             ticket,
             object: self.brains.object[seat as usize],
+            user_data: population.user_data(self.brains.object[seat as usize]),
             target,
+            target_user_data: population.user_data(target),
             from: from.into(),
             to: to.into(),
         }));
@@ -208,8 +228,8 @@ impl Agents {
     }
 
     /// Tells the NPC that asked what its ray met.
-    pub fn take_answer(&mut self, RayAnswer { ticket, clear }: RayAnswer, now: Time) {
-        let Some(question) = self.rays.close(ticket) else { return };
+    pub fn take_answer(&mut self, RayAnswer { ticket, clear }: RayAnswer, now: Time) -> Result<(), Fault> {
+        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
         let seat = question.seat as usize;
         let contact = self.brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
         let contact = contact.expect("a contact is kept while its ray is open");
@@ -219,5 +239,6 @@ impl Agents {
         if clear {
             (contact.known, contact.seen_at, contact.position, contact.eye) = (1, now, question.feet, question.to);
         }
+        Ok(())
     }
 }

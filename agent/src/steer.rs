@@ -1,11 +1,16 @@
 //! Move: where each real body should go and look.
 
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, flat, flat_direction, seconds};
+use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
 use populace_meta::{ObjectsPart, Phase, Population};
 
 use crate::brains::{Brains, GRAIN};
-use crate::{Agents, Scene};
+use crate::task::Step;
+use crate::{Agents, Scene, TaskKind};
+use populace_planner::Status;
+
+/// The most corners in an intent.
+pub const CORNERS: usize = 4;
 
 /// A body this many metres from its goal is there.
 const ARRIVED: f32 = 0.15;
@@ -36,48 +41,63 @@ pub enum Gait {
 pub struct Intent {
     /// Whose body.
     pub object: ObjectId,
+    /// That object's user data.
+    pub user_data: u64,
     /// Whom it is watching, or null.
     pub target: ObjectId,
-    /// Metres a second.
+    /// Distance a second.
     pub velocity: [f32; 3],
     /// A level unit vector.
     pub facing: [f32; 3],
-    /// Where to look and aim: where it last saw its target's eyes, or else straight ahead.
+    /// The point to turn its head to: where it last saw its target's eyes, or else along its way.
+    pub look: [f32; 3],
+    /// The point to aim at: where it last saw its target's eyes, or else straight ahead.
     pub aim: [f32; 3],
-    /// The next point of its route, or where it stands.
-    pub corner: [f32; 3],
+    /// The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
+    pub corners: [[f32; 3]; CORNERS],
+    /// How many of those it knows.
+    pub corner_count: u32,
     /// Where it means to stop.
-    pub destination: [f32; 3],
+    pub stop_position: [f32; 3],
+    /// Which way it means to face there, or zero if it does not care.
+    pub stop_facing: [f32; 3],
+    /// The stance that it means to take there.
+    pub stop_stance: Name,
+    /// Its stance now: a word from content, such as `crouch`. The empty name is upright.
+    pub stance: Name,
     /// How fast to go.
     pub gait: Gait,
 }
 
 impl Agents {
     /// Works out the intent of each real object, whose `rows` ascend, and wakes the routines that are due.
-    pub fn steer(&mut self, scene: &Scene<'_>, population: &mut Population, rows: &[u32], jobs: &mut Jobs) {
-        self.intents.resize(rows.len(), Intent::default());
-        let brains = &self.brains;
-        let runs = population.objects.part().deal(rows, GRAIN).zip(self.intents.chunks_mut(GRAIN));
-        jobs.for_each("steer", runs, |((rows, mut objects), intents), _| {
+    pub fn steer(
+        &self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        rows: &[u32],
+        intents: &mut Vec<Intent>,
+        jobs: &mut Jobs,
+    ) {
+        intents.resize(rows.len(), Intent::default());
+        let (brains, commands) = (&self.brains, &self.commands);
+        let runs = population.objects.part().deal(rows, GRAIN).zip(intents.chunks_mut(GRAIN));
+        jobs.for_each(c"steer", runs, |((rows, mut objects), intents), _| {
             for (&row, intent) in rows.iter().zip(intents) {
-                *intent = steer(scene, brains, &mut objects, row as usize);
+                let is_exiting = commands.is_exiting(objects.seat[row as usize] as usize, scene.now());
+                *intent = steer(scene, brains, &mut objects, row as usize, is_exiting);
             }
         });
-        self.intents.retain(|intent| population.objects.hosted[intent.object.index()] == 0);
+        intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
         for row in rows.iter().map(|&row| row as usize) {
             if population.objects.routine[row].is_due(&population.objects.journey[row], scene.setting.clocks) {
                 population.wake(row, scene.now());
             }
         }
     }
-
-    /// The intents of this frame.
-    pub fn intents(&self) -> &[Intent] {
-        &self.intents
-    }
 }
 
-fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row: usize) -> Intent {
+fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row: usize, is_exiting: bool) -> Intent {
     let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
     let (gait, speed) = match routine.phase {
@@ -87,7 +107,7 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
 
     let journey = &mut objects.journey[row];
     let mut velocity = Vec3::ZERO;
-    while journey.is_moving() {
+    while journey.is_moving() && !is_exiting {
         let (offset, stops) = (journey.waypoint - position, journey.stops_at_waypoint());
         let distance = flat(offset).length();
         if distance > if stops { ARRIVED } else { CORNER + speed * LEAD } {
@@ -100,21 +120,69 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
         }
     }
 
+    let (mut corners, mut corner_count) = ([position; CORNERS], 0);
+    for corner in journey.corners(scene.setting.network, &objects.window[row]).take(CORNERS) {
+        corners[corner_count..].fill(corner);
+        corner_count += 1;
+    }
+    let in_slot = routine.claim.thing().filter(|_| routine.circuit == 0);
+    let slot_facing = in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
+    let mut bearing = bearing(scene, brains, seat);
+    if in_slot.is_some() {
+        bearing.stop_stance = scene.library.need_stances
+            [scene.setting.rules.lifestyles[usize::from(objects.kind[row])].needs[usize::from(routine.need)]];
+        bearing.stance = if routine.is_settled() { bearing.stop_stance } else { Name::default() };
+    }
     let target = brains.contacts[seat][0].if_known();
     let facing = flat_direction(velocity)
-        .or_else(|| routine.is_settled().then(|| scene.setting.statics.slots()[routine.slot as usize].facing()))
-        .or_else(|| flat_direction(target?.position - position))
+        .or(slot_facing.filter(|_| routine.is_settled()))
+        .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .unwrap_or(objects.facing[row]);
-    let (corner, destination) =
-        if journey.is_moving() { (journey.waypoint, journey.goal) } else { (position, position) };
+    let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
+    let way = if corner_count > 1 { corners[1] } else { ahead };
     Intent {
         object: brains.object[seat],
+        user_data: objects.user_data[row],
         target: target.map_or(ObjectId::NULL, |target| target.object),
         velocity: velocity.into(),
         facing: facing.into(),
-        aim: target.map_or(position + Vec3::Y * mind.eye_height + facing, |target| target.eye).into(),
-        corner: corner.into(),
-        destination: destination.into(),
+        look: target.map_or(way + eye_level, |target| target.eye).into(),
+        aim: target.map_or(ahead + eye_level, |target| target.eye).into(),
+        corners: corners.map(Into::into),
+        corner_count: corner_count as u32,
+        stop_position: if journey.is_moving() { journey.goal } else { position }.into(),
+        stop_facing: bearing.cover_facing.or(slot_facing).unwrap_or_default().into(),
+        stop_stance: bearing.stop_stance,
+        stance: bearing.stance,
         gait: if velocity == Vec3::ZERO { Gait::Stand } else { gait },
     }
+}
+
+/// What an NPC's tasks say of how it holds itself.
+#[derive(Default)]
+struct Bearing {
+    stance: Name,
+    stop_stance: Name,
+    cover_facing: Option<Vec3>,
+}
+
+/// The innermost task that has a say in a thing decides it.
+#[inline]
+fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
+    let mut bearing = Bearing::default();
+    for task in brains.tasks[seat].iter().take_while(|task| task.is_live()) {
+        match scene.library.kind(task) {
+            TaskKind::TakeCover(_, stance) => {
+                bearing.cover_facing = task.cover(scene.library).map(|cover| scene.covers.get(cover).facing);
+                bearing.stop_stance = stance;
+                bearing.stance = if task.status == Status::DONE { stance } else { Name::default() };
+            }
+            TaskKind::Act(action) if task.step == Step::WAITING => {
+                let stance = scene.library.performances[action].1.stance;
+                bearing.stance = if stance == Name::default() { bearing.stance } else { stance };
+            }
+            _ => {}
+        }
+    }
+    bearing
 }

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use crate::Library;
+use crate::action::Values;
+use crate::{Action, Library};
 
 /// A task, with its parameters.
 #[derive(Clone, Copy, Debug)]
@@ -18,9 +19,10 @@ pub enum TaskKind {
     Wait(Duration),
     /// Claims one token of this kind, or fails.
     HoldToken(usize),
-    /// Finds cover with this position query, claims it and runs there. It fails when that no longer protects.
-    TakeCover(usize),
-    /// Has the host play this action.
+    /// Finds cover with this position query, claims it, runs there and takes this stance. It fails when that no
+    /// longer protects.
+    TakeCover(usize, Name),
+    /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
 }
 
@@ -33,7 +35,7 @@ impl TaskKind {
             Self::Routine => 0,
             Self::Wait(_) => 1,
             Self::HoldToken(_) => 2,
-            Self::TakeCover(_) => 3,
+            Self::TakeCover(..) => 3,
             Self::Act(_) => 4,
         }
     }
@@ -78,15 +80,23 @@ impl Library {
                 TaskKind::HoldToken(reader.find("token", &token, texts(&self.tokens, names))?)
             }
             "take_cover" => {
-                let query = parameters!(reader, value, { query: Spanned<String> }).query;
-                TaskKind::TakeCover(reader.find("position query", &query, texts(&self.queries, names))?)
+                let given = parameters!(reader, value, { query: Spanned<String>, stance: Option<String> });
+                let query = reader.find("position query", &given.query, texts(&self.queries, names))?;
+                TaskKind::TakeCover(query, given.stance.map_or(Name::default(), |stance| names.intern(&stance)))
             }
             _ => {
-                let action = parameters!(reader, value, { action: Spanned<String> }).action;
-                TaskKind::Act(reader.find("action", &action, texts(&self.actions, names))?)
+                let given = parameters!(reader, value, { action: Spanned<String>, with: Option<Values> });
+                let (name, action) = self.actions[reader.find("action", &given.action, texts(&self.actions, names))?];
+                self.performances.push((name, action.with(reader, names, &given.with.unwrap_or_default())?));
+                TaskKind::Act(self.performances.len() - 1)
             }
         };
         Some(self.add_task(names, kind))
+    }
+
+    /// The action with this name.
+    pub fn action(&self, name: Name) -> Option<&Action> {
+        self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)
     }
 
     /// The kind of a live task.
@@ -111,6 +121,8 @@ code! {
         CLAIMING = 4,
         /// It has had its answer to that.
         HOLDING = 5,
+        /// Its action starts when the body is out of the last one.
+        READY = 6,
     }
 }
 

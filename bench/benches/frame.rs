@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use populace::Settings;
+use populace::{Host, Settings, World};
 use populace_sandbox::{Overrides, Probe, Run, Scenario, Stage};
 
 struct Stopwatch {
@@ -22,15 +22,29 @@ impl Probe for Stopwatch {
     }
 }
 
+/// Saving and loading, a minute into the run.
+fn saves(criterion: &mut Criterion, stage: &Stage) {
+    let mut run = Run::new(stage, &Host::default(), Settings::lockstep()).unwrap();
+    (0..3600).for_each(|_| run.step(&mut ()).unwrap());
+    let (save, mut other) = (
+        run.world().save(&[]),
+        World::new(&Host::default(), &stage.level, &stage.content, &Settings::lockstep()).unwrap(),
+    );
+    println!("A save of the open world has {} bytes.", save.len());
+    criterion.bench_function("save/write", |bencher| bencher.iter(|| run.world().save(&[])));
+    criterion.bench_function("save/load", |bencher| bencher.iter(|| other.load(&save).unwrap()));
+    criterion.bench_function("save/hash", |bencher| bencher.iter(|| run.world().hash()));
+    other.load(&save).unwrap();
+    assert_eq!(other.hash(), run.world().hash(), "the load changed the world");
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let scenario = Scenario::open(Path::new("open-world")).unwrap();
     let stage = Stage::new(scenario, &Overrides::default(), 2, |_| {}).unwrap();
     let mut hashes = Vec::new();
     for threads in [1, 2] {
-        let mut settings = Settings::lockstep();
-        settings.threads = threads;
-        let mut run = Run::new(&stage, settings).unwrap();
+        let mut run = Run::new(&stage, &Host::with_threads(threads), Settings::lockstep()).unwrap();
         (0..600).for_each(|_| run.step(&mut ()).unwrap());
         hashes.push(run.world().hash());
         criterion.bench_function(&format!("frame/open-world/threads={threads}"), |bencher| {
@@ -41,6 +55,7 @@ fn main() {
             });
         });
     }
+    saves(&mut criterion, &stage);
     assert_eq!(hashes[0], hashes[1], "the threads changed the result");
     criterion.final_summary();
 }

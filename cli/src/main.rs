@@ -1,8 +1,11 @@
 //! The `populace` command.
 
 mod allocations;
+mod files;
+mod machine;
 mod progress;
 mod queries;
+mod replay;
 mod route;
 mod run;
 
@@ -15,7 +18,11 @@ use serde_json::{Value, json};
 
 /// The NPC brain for open-world games. With no command, it runs the scenario `open-world`.
 #[derive(Parser)]
-#[command(name = "populace", version, after_help = "Exit status: 0 fine, 1 an expectation failed, 2 unusable input.")]
+#[command(
+    name = "populace",
+    version,
+    after_help = "Exit status: 0 fine, 1 a check or an expectation failed, 2 unusable input."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -27,7 +34,9 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run a scenario as fast as it can go
-    Run(run::Arguments),
+    Run(Box<run::Arguments>),
+    /// Repeat a run from its recording, and check that it goes the same way
+    Replay(replay::Arguments),
     /// Answer route queries on a .map or a .gr file
     Route(route::Arguments),
 }
@@ -39,15 +48,11 @@ struct Report {
     passed: bool,
 }
 
-/// The threads to use when none are asked for.
-fn default_threads() -> usize {
-    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4))
-}
-
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let result = match arguments.command.unwrap_or_else(|| Command::Run(run::Arguments::default())) {
+    let result = match arguments.command.unwrap_or_else(|| Command::Run(Box::default())) {
         Command::Run(arguments) => run::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
         Command::Route(arguments) => route::run(&arguments),
     };
     let (text, json, status) = match result {

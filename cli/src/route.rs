@@ -6,8 +6,9 @@ use populace::{Graph, GridMap};
 use populace_sandbox::{Error, read};
 use serde_json::{Value, json};
 
+use crate::machine::Machine;
 use crate::queries::{self, Query};
-use crate::{Report, default_threads, progress};
+use crate::{Report, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -16,15 +17,13 @@ pub(crate) struct Arguments {
     /// One query a line: a .scen file for a map, or `FROM TO`, `close FROM TO` and `open FROM TO` for a graph
     #[arg(long, value_name = "FILE")]
     queries: PathBuf,
-    /// Threads for building the hierarchy [default: the cores, up to 4]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=256))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    machine: Machine,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (input, source) = (read(&arguments.input)?, read(&arguments.queries)?);
-    let (threads, building) =
-        (arguments.threads.map_or_else(default_threads, usize::from), progress::bar("Building the network"));
+    let (threads, building) = (arguments.machine.host()?.threads, progress::bar("Building the network"));
     let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
     let (queries, mut graph) = match extension.as_deref() {
         Some("map") => {

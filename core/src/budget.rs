@@ -5,6 +5,8 @@
 
 use std::time::Instant;
 
+use serde::{Deserialize, Serialize};
+
 /// What is left in each frame of the memory of a dear wave.
 const FADE: f32 = 0.95;
 
@@ -15,13 +17,25 @@ const RESERVE: f32 = 15e-6;
 const FIRST_WAVE: usize = 8;
 
 /// How much of one kind of deferred work a frame may do.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Budget {
     /// A ceiling in milliseconds. At least one unit runs in each frame, however low it is.
     Milliseconds(f32),
     /// A count of units, which is the same on every machine.
     Units(u32),
+}
+
+/// The size of each wave of a frame. It is all that the clock decides, so with it a timed run can be repeated.
+#[derive(Default)]
+pub enum Tape {
+    /// Nobody asks.
+    #[default]
+    Off,
+    /// The waves of the last frame.
+    Noting(Vec<u16>),
+    /// The waves that the next frame must run, whatever the budget.
+    Playing(Vec<u16>),
 }
 
 /// Spends a [`Budget`], frame after frame.
@@ -31,19 +45,46 @@ pub struct Meter {
     /// The most that a wave has cost of late, in seconds a unit. A mean would not do: cheap and dear units come in
     /// runs, as when a queue reaches a crowded town. It only sizes waves, so it is not state.
     dearest: f32,
+    /// The share of the budget that the last frame used.
+    used: f32,
+    /// Notes or dictates the waves.
+    pub tape: Tape,
 }
 
 impl Meter {
     /// A meter whose waves have at most `largest_wave` units.
     pub fn new(budget: Budget, largest_wave: usize) -> Self {
-        Self { budget, largest_wave, dearest: 20e-6 }
+        Self { budget, largest_wave, dearest: 20e-6, used: 0.0, tape: Tape::Off }
     }
 
     /// Calls `wave` until the budget or the work runs out. It is told how many units it may run, and returns how
     /// many it ran. Returns the units run in all.
-    pub fn spend(&mut self, wave: impl FnMut(usize) -> usize) -> usize {
-        let start = Instant::now();
-        self.spend_by(|| start.elapsed().as_secs_f32(), wave)
+    pub fn spend(&mut self, mut wave: impl FnMut(usize) -> usize) -> usize {
+        let (start, mut tape) = (Instant::now(), std::mem::take(&mut self.tape));
+        let elapsed = || start.elapsed().as_secs_f32();
+        let done = match &mut tape {
+            Tape::Off => self.spend_by(elapsed, wave),
+            Tape::Noting(sizes) => {
+                sizes.clear();
+                self.spend_by(elapsed, |size| {
+                    let ran = wave(size);
+                    sizes.extend((ran > 0).then_some(ran as u16));
+                    ran
+                })
+            }
+            Tape::Playing(sizes) => sizes.iter().map(|&size| wave(usize::from(size).min(self.largest_wave))).sum(),
+        };
+        self.tape = tape;
+        self.used = match self.budget {
+            Budget::Units(units) => done as f32 / units as f32,
+            Budget::Milliseconds(ms) => elapsed() * 1e3 / ms,
+        };
+        done
+    }
+
+    /// The share of the budget that the last frame used.
+    pub fn used(&self) -> f32 {
+        self.used
     }
 
     fn spend_by(&mut self, elapsed: impl Fn() -> f32, mut wave: impl FnMut(usize) -> usize) -> usize {

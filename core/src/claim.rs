@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Column, State, Visitor};
+use crate::{Column, state};
 
 /// The most choices that one request lists.
 pub const CHOICES: usize = 8;
@@ -61,6 +61,18 @@ impl Claims {
         Self { room: room.into_iter().collect(), held: 0 }
     }
 
+    /// Adds things, with the `room` of each. This allocates.
+    pub fn extend(&mut self, room: impl IntoIterator<Item = u16>) {
+        self.room = self.room.iter().copied().chain(room).collect();
+    }
+
+    /// Takes a hold on `thing` at once, if it has room.
+    pub fn take(&mut self, thing: usize) -> Option<Claim> {
+        self.room[thing] = self.room[thing].checked_sub(1)?;
+        self.held += 1;
+        Some(Claim(thing as u32 + 1))
+    }
+
     /// Whether a request for `thing` could be granted now.
     #[inline]
     pub fn has_room(&self, thing: usize) -> bool {
@@ -90,20 +102,9 @@ impl Claims {
     pub fn resolve(&mut self, requests: &mut [ClaimRequest], mut answer: impl FnMut(&ClaimRequest, Claim)) {
         requests.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
         for request in requests {
-            let thing = request.choices().iter().find(|&&thing| self.has_room(thing as usize));
-            let claim = thing.map_or(Claim(0), |&thing| {
-                self.room[thing as usize] -= 1;
-                self.held += 1;
-                Claim(thing + 1)
-            });
-            answer(request, claim);
+            answer(request, request.choices().iter().find_map(|&thing| self.take(thing as usize)).unwrap_or_default());
         }
     }
 }
 
-impl State for Claims {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.room.visit(visitor);
-        visitor.value(&self.held);
-    }
-}
+state!(Claims { room, held });

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Aligned, MAX_WIDTH};
-use crate::{State, Visitor};
+use crate::{Damage, Restore, Restorer, State, Visitor};
 
 /// Plain data with a fixed capacity. It starts on a cache line, and is followed by padding, so that a kernel can
 /// load a whole vector from any row and needs no scalar tail.
@@ -53,6 +53,15 @@ impl<T: Pod> Column<T> {
         assert!(!self.is_full(), "a column of {} rows is full", self.len);
         self.memory[self.len] = value;
         self.len += 1;
+    }
+
+    /// Sets `row`. Rows that are missing up to there are added, as `filler`.
+    #[inline]
+    pub fn set(&mut self, row: usize, value: T, filler: T) {
+        while self.len <= row {
+            self.push(filler);
+        }
+        self.memory[row] = value;
     }
 
     /// Takes off the last row.
@@ -129,6 +138,19 @@ impl<T: Pod> DerefMut for Column<T> {
 impl<T: Pod> State for Column<T> {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.rows(self, self.capacity());
+    }
+}
+
+impl<T: Pod> Restore for Column<T> {
+    /// A column that was made full must be full again. Any other takes as many rows as fit.
+    fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
+        from.fill(|rows| {
+            let fits = if self.is_full() { rows == self.len } else { rows <= self.capacity() };
+            fits.then(|| {
+                self.len = rows;
+                &mut self[..]
+            })
+        })
     }
 }
 

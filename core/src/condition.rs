@@ -61,7 +61,7 @@ type Failure = (Range<usize>, String);
 
 impl Condition {
     /// Compiles `text`, adding to `tests` those that it lacks. An error gives the bytes of `text` that are at fault.
-    pub fn compile(text: &str, facts: &FactNames, tests: &mut Vec<Test>) -> Result<Self, Failure> {
+    pub fn compile(text: &str, facts: &FactNames<'_>, tests: &mut Vec<Test>) -> Result<Self, Failure> {
         let mut parser = Parser { text, token: 0..0, facts, tests };
         parser.advance();
         let alternatives = parser.chain("or", false, 0)?;
@@ -86,7 +86,7 @@ impl Condition {
 struct Parser<'a> {
     text: &'a str,
     token: Range<usize>,
-    facts: &'a FactNames,
+    facts: &'a FactNames<'a>,
     tests: &'a mut Vec<Test>,
 }
 

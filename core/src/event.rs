@@ -1,9 +1,11 @@
 //! What happened in a frame.
 
-use crate::{NONE, Name, ObjectId};
+use bytemuck::{CheckedBitPattern, NoUninit};
+
+use crate::{NONE, Name, ObjectId, state};
 
 /// The kinds of [`Event`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -74,12 +76,14 @@ impl EventKind {
 }
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, NoUninit, CheckedBitPattern)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Event {
     /// Whom it happened to.
     pub object: ObjectId,
+    /// That object's user data.
+    pub user_data: u64,
     /// Another object, or null.
     pub other: ObjectId,
     /// What happened.
@@ -88,18 +92,20 @@ pub struct Event {
     pub name: Name,
     /// The number of a static object in the level, or `u32::MAX`.
     pub place: u32,
+    padding: u32,
 }
 
-/// The events of one frame, in a buffer of fixed capacity.
+/// The events since the last frame's output, in a buffer of fixed capacity.
 pub struct Events {
     events: Vec<Event>,
+    capacity: usize,
     dropped: u64,
 }
 
 impl Events {
     /// A buffer for `capacity` events.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { events: Vec::with_capacity(capacity), dropped: 0 }
+        Self { events: Vec::with_capacity(capacity), capacity, dropped: 0 }
     }
 
     /// Notes an event about `object` alone, or about a need or a task.
@@ -109,34 +115,31 @@ impl Events {
 
     /// Notes an event at a static object.
     pub fn note_at(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32) {
-        self.push(Event { object, other: ObjectId::NULL, kind, name, place });
+        self.push(Event { object, user_data: 0, other: ObjectId::NULL, kind, name, place, padding: 0 });
     }
 
     /// Notes an event between two objects.
     pub fn note_with(&mut self, kind: EventKind, object: ObjectId, other: ObjectId) {
-        self.push(Event { object, other, kind, name: Name::default(), place: NONE });
+        self.push(Event { object, user_data: 0, other, kind, name: Name::default(), place: NONE, padding: 0 });
     }
 
     fn push(&mut self, event: Event) {
-        if self.events.len() < self.events.capacity() {
+        if self.events.len() < self.capacity {
             self.events.push(event);
         } else {
             self.dropped += 1;
         }
     }
 
-    /// The events so far, oldest first.
-    pub fn list(&self) -> &[Event] {
-        &self.events
+    /// The events that the host has not had, oldest first.
+    pub fn pending(&mut self) -> &mut Vec<Event> {
+        &mut self.events
     }
 
     /// How many events have not fitted, in all frames.
     pub fn dropped(&self) -> u64 {
         self.dropped
     }
-
-    /// Forgets the first `count`, which the host has had.
-    pub fn retire(&mut self, count: usize) {
-        self.events.drain(..count);
-    }
 }
+
+state!(Events { events });

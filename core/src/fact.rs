@@ -1,6 +1,6 @@
 //! Facts: typed values about an NPC, its target or the world.
 
-use crate::{Column, State, Visitor};
+use crate::{Column, Damage, Restore, Restorer, State, Visitor};
 
 /// What a fact holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum FactType {
 pub struct FactId(pub usize);
 
 /// The facts that conditions can name, in column order.
-pub type FactNames = [(&'static str, FactType)];
+pub type FactNames<'a> = [(&'a str, FactType)];
 
 /// A column for each fact, and a row for each NPC.
 pub struct Facts {
@@ -27,6 +27,17 @@ impl Facts {
     /// `rows` rows of `facts` facts, all zero.
     pub fn new(facts: usize, rows: usize) -> Self {
         Self { columns: (0..facts).map(|_| Column::zeroed(rows)).collect() }
+    }
+
+    /// `facts` facts with no rows yet, and room for `rows`.
+    pub fn with_capacity(facts: usize, rows: usize) -> Self {
+        Self { columns: (0..facts).map(|_| Column::with_capacity(rows)).collect() }
+    }
+
+    /// Sets one value. Rows that are missing up to `row` are added, as zeros.
+    #[inline]
+    pub fn set(&mut self, fact: FactId, row: usize, value: f32) {
+        self.columns[fact.0].set(row, value, 0.0);
     }
 
     /// One value.
@@ -49,5 +60,11 @@ impl Facts {
 impl State for Facts {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         self.columns.iter().for_each(|column| column.visit(visitor));
+    }
+}
+
+impl Restore for Facts {
+    fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
+        self.columns.iter_mut().try_for_each(|column| column.restore(from))
     }
 }

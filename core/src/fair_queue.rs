@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Column, NONE, State, Time, Visitor};
+use crate::{Column, NONE, Time, state};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -37,7 +37,7 @@ impl FairQueue {
     /// An empty queue for rows below `rows`.
     pub fn new(rows: usize, classes: usize) -> Self {
         let classes = Column::filled(classes, Class { head: NONE, tail: NONE, len: 0 });
-        Self { links: Column::zeroed(rows), class_of: Column::filled(rows, ABSENT), classes }
+        Self { links: Column::with_capacity(rows), class_of: Column::with_capacity(rows), classes }
     }
 
     /// Puts `row` at the back of `class`, from wherever it was.
@@ -45,14 +45,14 @@ impl FairQueue {
     pub fn push(&mut self, row: usize, class: usize, due: Time) {
         self.remove(row);
         let list = &mut self.classes[class];
-        self.links[row] = Link { due, previous: list.tail, next: NONE };
+        self.links.set(row, Link { due, previous: list.tail, next: NONE }, Link::zeroed());
         match list.tail {
             NONE => list.head = row as u32,
             tail => self.links[tail as usize].next = row as u32,
         }
         list.tail = row as u32;
         list.len += 1;
-        self.class_of[row] = class as u8;
+        self.class_of.set(row, class as u8, ABSENT);
     }
 
     /// Takes `row` out, if it is in.
@@ -75,7 +75,7 @@ impl FairQueue {
     /// The class in which `row` waits, if any.
     #[inline]
     pub fn class_of(&self, row: usize) -> Option<usize> {
-        Some(self.class_of[row]).filter(|&class| class != ABSENT).map(usize::from)
+        self.class_of.get(row).copied().filter(|&class| class != ABSENT).map(usize::from)
     }
 
     /// When the front row of `class` is due, and that row.
@@ -97,10 +97,4 @@ impl FairQueue {
     }
 }
 
-impl State for FairQueue {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.links.visit(visitor);
-        self.class_of.visit(visitor);
-        self.classes.visit(visitor);
-    }
-}
+state!(FairQueue { links, class_of, classes });

@@ -12,6 +12,7 @@ const MARGIN: f32 = 0.01;
 
 /// Points sorted by cell. The cells of a grid row are adjacent in that order, so a query is a few long spans, which
 /// suits kernels. Its user keeps the points' columns, in the order of [`Grid::order`].
+#[derive(Clone)]
 pub struct Grid {
     origin: Vec2,
     cell: f32,
@@ -148,6 +149,7 @@ impl State for Grid {
 }
 
 /// A fixed set of numbered points, for finding the nearest that pass a test.
+#[derive(Clone)]
 pub struct PointIndex {
     /// Its order holds the points' own numbers.
     grid: Grid,
@@ -163,6 +165,11 @@ impl PointIndex {
         let x = grid.order.iter().map(|&id| point(id).x).collect();
         let z = grid.order.iter().map(|&id| point(id).y).collect();
         Self { grid, x, z }
+    }
+
+    /// The numbers of its points, in no order.
+    pub fn ids(&self) -> &[u32] {
+        &self.grid.order
     }
 
     /// Up to `N` accepted points whose distance from `centre` is in `range`, the nearest first. It gives at least

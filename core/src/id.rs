@@ -3,13 +3,14 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
-use crate::{Column, State, Visitor};
+use crate::{Column, state};
 
 macro_rules! generational_id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
         #[repr(transparent)]
         pub struct $name(u64);
 
@@ -120,6 +121,18 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
         (0..self.generation.len()).filter_map(|row| self.id(row))
     }
 
+    /// How many rows have ever been used.
+    pub fn rows(&self) -> usize {
+        self.generation.len()
+    }
+
+    /// Whether its list of free rows has just those that are not live, as it must.
+    pub fn is_sound(&self) -> bool {
+        let mut free = self.free.to_vec();
+        free.sort_unstable();
+        free.into_iter().eq((0..self.rows() as u32).filter(|&row| self.id(row as usize).is_none()))
+    }
+
     /// How many ids are live.
     pub fn live(&self) -> usize {
         self.generation.len() - self.free.len()
@@ -131,9 +144,4 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
     }
 }
 
-impl<I> State for IdPool<I> {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.generation.visit(visitor);
-        self.free.visit(visitor);
-    }
-}
+state!([I] IdPool<I> { generation, free });

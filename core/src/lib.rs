@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
+mod archive;
 mod bounded;
 mod budget;
 mod claim;
@@ -11,6 +12,7 @@ mod condition;
 mod event;
 mod fact;
 mod fair_queue;
+mod fault;
 mod grid;
 mod id;
 mod jobs;
@@ -25,8 +27,9 @@ mod state;
 mod table;
 mod ticket;
 
+pub use archive::{Archive, Damage, Format, Restorer, Writer, decode, encode};
 pub use bounded::{Metres, Within};
-pub use budget::{Budget, Meter};
+pub use budget::{Budget, Meter, Tape};
 pub use claim::{CHOICES, Claim, ClaimRequest, Claims};
 pub use clock::{ClockKind, Clocks, DAY, Duration, PlayDuration, SECOND, Time, nanoseconds, seconds};
 pub use column::{Column, Part, Parts};
@@ -34,15 +37,16 @@ pub use condition::{Comparison, Condition, Test};
 pub use event::{Event, EventKind, Events};
 pub use fact::{FactId, FactNames, FactType, Facts};
 pub use fair_queue::FairQueue;
+pub use fault::Fault;
 pub use grid::{Grid, PointIndex};
 pub use id::{CommandId, IdPool, ObjectId, Ticket};
-pub use jobs::Jobs;
+pub use jobs::{Crew, Errand, Executor, Job, Jobs};
 pub use name::{Name, Names};
 pub use points::Points;
 pub use random::Random;
 pub use source::{Problem, Problems, Reader, Source, unknown};
 pub use space::{WORLD_RADIUS, check_position, flat, flat_direction};
-pub use state::{State, Visitor, hash, memory};
+pub use state::{Piece, Restore, State, Visitor, hash, hash_bytes, hash_layout, hash_tables, memory, walk};
 pub use ticket::Tickets;
 
 /// Stands for "no row" wherever a `u32` refers to one.

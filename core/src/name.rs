@@ -3,11 +3,25 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// A word from content, such as a type, a need or an action. The default is the empty name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct Name(u32);
+
+impl Name {
+    /// A small number, for indexing arrays. Only the empty name has 0.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<u32> for Name {
+    fn from(index: u32) -> Self {
+        Self(index)
+    }
+}
 
 /// Turns words into [`Name`]s and back.
 #[derive(Debug, Default)]
@@ -30,6 +44,11 @@ impl Names {
     /// The name for `text`, if it has one.
     pub fn find(&self, text: &str) -> Option<Name> {
         self.by_text.get(text).copied()
+    }
+
+    /// One more than the highest index of any name.
+    pub fn end(&self) -> usize {
+        self.texts.len() + 1
     }
 
     /// The text of `name`. It is empty for a name from elsewhere.

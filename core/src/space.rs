@@ -2,18 +2,20 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::Fault;
+
 /// How far from the origin a position may lie on each axis, in metres. There an `f32` still resolves 2 mm.
 pub const WORLD_RADIUS: f32 = 16_384.0;
 
 /// `position` as a vector, or why it cannot be used.
 #[inline]
-pub fn check_position(position: [f32; 3]) -> Result<Vec3, &'static str> {
+pub fn check_position(position: [f32; 3]) -> Result<Vec3, Fault> {
     if position.iter().all(|axis| axis.abs() <= WORLD_RADIUS) {
         Ok(Vec3::from(position))
     } else if position.iter().all(|axis| axis.is_finite()) {
-        Err("the position is more than 16,384 m from the origin")
+        Err(Fault::TooFar)
     } else {
-        Err("the position is not a finite number")
+        Err(Fault::NotFinite)
     }
 }
 

@@ -2,7 +2,7 @@
 
 /// Defines a table with a [`Column`](crate::Column) for each field, and the part of it that a job may write.
 ///
-/// Every column is hashed and counted, so a field cannot be left out of the state by mistake.
+/// Every column is hashed, saved and counted, so a field cannot be left out of the state by mistake.
 #[macro_export]
 macro_rules! table {
     (
@@ -45,11 +45,7 @@ macro_rules! table {
             }
         }
 
-        impl $crate::State for $table {
-            fn visit(&self, visitor: &mut $crate::Visitor<'_>) {
-                $($crate::State::visit(&self.$column, visitor);)+
-            }
-        }
+        $crate::state!($table { $($column),+ });
     };
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::{Column, FairQueue, IdPool, State, Ticket, Time, Visitor};
+use crate::{Column, FairQueue, IdPool, Ticket, Time, state};
 
 /// A fair queue of questions of type `Q`.
 ///
@@ -22,8 +22,8 @@ impl<Q: Pod> Tickets<Q> {
     pub fn new(capacity: usize, patience: &[Time]) -> Self {
         Self {
             ids: IdPool::with_capacity(capacity),
-            questions: Column::zeroed(capacity),
-            asked: Column::zeroed(capacity),
+            questions: Column::with_capacity(capacity),
+            asked: Column::with_capacity(capacity),
             queue: FairQueue::new(capacity, patience.len() + 1),
             patience: patience.to_vec(),
         }
@@ -35,8 +35,8 @@ impl<Q: Pod> Tickets<Q> {
     /// If the queue is full. Each user sizes its queue for all that its owners can have open at once.
     pub fn ask(&mut self, question: Q, rank: usize, now: Time) -> Ticket {
         let ticket = self.ids.allocate().expect("a queue has room for a ticket from each owner");
-        self.questions[ticket.index()] = question;
-        self.asked[ticket.index()] = now;
+        self.questions.set(ticket.index(), question, Q::zeroed());
+        self.asked.set(ticket.index(), now, 0);
         self.queue.push(ticket.index(), rank, now + self.patience[rank]);
         ticket
     }
@@ -79,11 +79,4 @@ impl<Q: Pod> Tickets<Q> {
     }
 }
 
-impl<Q: Pod> State for Tickets<Q> {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.ids.visit(visitor);
-        self.questions.visit(visitor);
-        self.asked.visit(visitor);
-        self.queue.visit(visitor);
-    }
-}
+state!([Q: Pod] Tickets<Q> { ids, questions, asked, queue });

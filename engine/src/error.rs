@@ -1,6 +1,6 @@
 //! Why a call was refused.
 
-use populace_core::{ObjectId, Problem, Problems};
+use populace_core::{Damage, Format, ObjectId, Problem, Problems};
 
 /// Why a call was refused. A call that fails changes nothing.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +28,34 @@ pub enum Error {
     /// The object has been removed, or never existed.
     #[error("object {0} does not exist")]
     Stale(ObjectId),
+    /// A save, a level or a recording is not what was written.
+    #[error("the {what} is damaged: {cause}")]
+    Damaged {
+        /// What it was meant to be.
+        what: &'static str,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A save, a level or a recording is from a later release.
+    #[error("the {what} is from a newer Populace: its format is version {version}, and this reads up to {newest}")]
+    Newer {
+        /// What it is.
+        what: &'static str,
+        /// The version of its format.
+        version: u32,
+        /// The newest that this release reads.
+        newest: u32,
+    },
+    /// A replay has parted from its recording.
+    #[error("the replay parts from its recording in frame {frame}, in the table `{table}`{note}")]
+    Diverged {
+        /// The first frame after which they differ.
+        frame: u64,
+        /// The first table that differs.
+        table: String,
+        /// What else is known, if anything.
+        note: String,
+    },
     /// The system would not start a worker thread.
     #[error("cannot start a worker thread: {0}")]
     Thread(#[source] std::io::Error),
@@ -36,6 +64,14 @@ pub enum Error {
 impl Error {
     pub(crate) fn invalid(place: impl ToString, cause: impl ToString) -> Self {
         Self::Invalid { place: place.to_string(), cause: cause.to_string() }
+    }
+
+    /// What `damage` means for a file of this `format`.
+    pub(crate) fn damaged(format: &Format, damage: Damage) -> Self {
+        match damage {
+            Damage::Broken(cause) => Self::Damaged { what: format.name, cause },
+            Damage::Newer(version) => Self::Newer { what: format.name, version, newest: format.version },
+        }
     }
 }
 

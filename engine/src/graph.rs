@@ -9,8 +9,7 @@ use populace_core::Source;
 use populace_core::lanes::Simd;
 use populace_nav::{Link, Links, Network};
 
-use crate::Error;
-use crate::settings::start_jobs;
+use crate::{Error, Host};
 
 /// What a straight and a diagonal move cost on a map. Their ratio is √2 to within 4 parts in 10 million.
 const STRAIGHT: u32 = 985;
@@ -57,7 +56,7 @@ impl Graph {
         threads: usize,
         mut progress: impl FnMut(f32),
     ) -> Result<Self, Error> {
-        let network = Network::build(positions, links, &mut start_jobs(threads, 0)?, &mut progress);
+        let network = Network::build(positions, links, &mut Host::with_threads(threads).start_jobs(0)?, &mut progress);
         let network = network.map_err(|error| Error::invalid(name, error))?;
         Ok(Self {
             network,

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use populace_core::{Name, ObjectId, Test, memory};
-use populace_meta::{Phase, Presence};
+use populace_core::{Fault, Name, ObjectId, Test, memory};
+use populace_meta::{Control, Phase, Presence};
 
-use crate::{Condition, World};
+use crate::world::Tables;
+use crate::{Condition, Error, World};
 
 /// A dynamic object, as of now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,16 +14,24 @@ use crate::{Condition, World};
 pub struct Object {
     /// Its type.
     pub type_name: Name,
+    /// The host's own 64 bits.
+    pub user_data: u64,
     /// How much of it exists.
     pub presence: Presence,
     /// Where it is now, even if it is virtual and was last ticked long ago.
     pub position: [f32; 3],
     /// A level unit vector.
     pub facing: [f32; 3],
+    /// Its health.
+    pub health: f32,
     /// The action that it plays, its innermost task, or else the need that it has in hand. Empty if there is none.
     pub doing: Name,
     /// Whether `doing` is a need that it has yet to reach.
     pub on_its_way: bool,
+    /// Whether the host has taken charge of it.
+    pub suspended: bool,
+    /// Whether the host keeps it real.
+    pub kept_real: bool,
 }
 
 /// How a world is running.
@@ -83,78 +92,114 @@ pub struct Memory {
 impl World {
     /// Every dynamic object.
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.population.ids.iter()
+        self.tables.population.ids.iter()
     }
 
     /// Reads an object of any presence, unless it has been removed.
     pub fn object(&self, object: ObjectId) -> Option<Object> {
-        let (row, objects, scene) = (self.population.ids.row(object)?, &self.population.objects, self.stage.scene());
+        let (tables, space) = (&self.tables, &self.host.space);
+        let (row, objects, scene) =
+            (tables.population.ids.row(object)?, &tables.population.objects, tables.stage.scene());
         let (routine, kind) = (objects.routine[row], objects.kind[row]);
-        let task = self.seat(row).and_then(|seat| self.agents.doing(&scene, seat));
+        let task = tables.seat(row).and_then(|seat| tables.agents.doing(&scene, seat));
         let need = routine.claim.thing().map(|_| scene.setting.rules.need(kind, routine.need).name);
         Some(Object {
-            type_name: scene.library.minds[usize::from(kind)].name,
+            type_name: scene.setting.rules.lifestyles[usize::from(kind)].name,
+            user_data: objects.user_data[row],
             presence: objects.presence[row],
-            position: self.population.position_now(&scene.setting, row).into(),
-            facing: objects.facing[row].into(),
+            position: space.position_out(tables.population.position_now(&scene.setting, row).into()),
+            facing: space.facing_out(objects.facing[row].into()),
+            health: objects.health[row],
             doing: task.or(need).unwrap_or_default(),
             on_its_way: routine.phase == Phase::GOING,
+            suspended: objects.is_suspended(row),
+            kept_real: objects.control[row].has(Control::KEPT),
         })
     }
 
-    /// The seat of a real NPC.
-    fn seat(&self, row: usize) -> Option<usize> {
-        let objects = &self.population.objects;
-        (objects.presence[row] == Presence::REAL && objects.hosted[row] == 0).then(|| objects.seat[row] as usize)
+    /// The seat of a real NPC that Populace decides for.
+    fn thinker(&self, row: usize) -> Option<usize> {
+        self.tables.seat(row).filter(|_| !self.tables.population.objects.is_suspended(row))
     }
 
-    /// Whether `condition` held for `object` when it last thought. Only a real NPC has facts; any other gives `None`.
+    /// The value of a fact, with 1 for true. One that the host can write is as of now, in any presence. Any other is as
+    /// of the last thought of a real NPC.
+    pub fn fact(&self, object: ObjectId, fact: Name) -> Result<f32, Error> {
+        let tables = &self.tables;
+        let thought = || {
+            let seat = self.thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?).ok_or(Fault::NotReal)?;
+            Ok(tables.agents.facts().get(self.content().0.library.facts.find(fact).ok_or(Fault::NoFact)?, seat))
+        };
+        let value = match tables.property(object, fact) {
+            Err(Fault::ReadOnly) => thought(),
+            found => found.map(|(row, property)| tables.population.property(row, property)),
+        };
+        value.map_err(|fault| self.fact_error(object, fact, fault))
+    }
+
+    /// Whether `condition` held for `object` when it last thought. It is `None` for any but a real NPC that is not
+    /// suspended, and for a condition of other content.
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
-        let seat = self.seat(self.population.ids.row(object)?)?;
-        Some(condition.compiled.holds(Test::truths(&condition.tests, self.agents.facts(), seat)))
+        let seat = self
+            .thinker(self.tables.population.ids.row(object)?)
+            .filter(|_| condition.content == self.content().0.fingerprint)?;
+        Some(condition.compiled.holds(Test::truths(&condition.tests, self.tables.agents.facts(), seat)))
     }
 
     /// Each kind of token in the content, with how many NPCs hold one.
     pub fn tokens(&self) -> impl Iterator<Item = (Name, usize)> + '_ {
-        let library = &self.stage.content.0.library;
-        library.tokens.iter().enumerate().map(|(token, &(name, _))| (name, self.agents.tokens_held(library, token)))
+        let (library, agents) = (&self.content().0.library, &self.tables.agents);
+        library.tokens.iter().enumerate().map(|(token, &(name, _))| (name, agents.tokens_held(library, token)))
+    }
+
+    /// The key of the static object with this number, if there is one.
+    pub fn static_key(&self, place: u32) -> Option<&str> {
+        self.tables.stage.statics.key(place as usize)
+    }
+
+    /// The number of the static object with this key, if there is one.
+    pub fn find_static(&self, key: &str) -> Option<u32> {
+        self.tables.stage.statics.find(key).map(|place| place as u32)
     }
 
     /// What `object` is doing and why, for a person to read: its needs, and for a real NPC its facts and its tree.
+    /// Positions in it are in metres with Y up.
     pub fn explain(&self, object: ObjectId) -> Option<String> {
-        let (row, now, scene) = (self.population.ids.row(object)?, self.object(object)?, self.stage.scene());
-        let (names, mut text) = (&self.stage.content.0.names, String::new());
+        let Tables { stage, population, agents, .. } = &self.tables;
+        let (row, now, scene) = (population.ids.row(object)?, self.object(object)?, stage.scene());
+        let (names, mut text) = (&stage.content.0.names, String::new());
         let (type_name, presence) = (names.text(now.type_name), now.presence.name());
-        writeln!(text, "{type_name} {object}: {presence}, at {:.1?}", now.position).ok()?;
-        self.population.explain(&scene.setting, names, row, &mut text).ok()?;
-        if let Some(seat) = self.seat(row) {
-            self.agents.explain(&scene, &self.population.objects, names, seat, &mut text).ok()?;
+        writeln!(text, "{type_name} {object}: {presence}, at {:.1}", population.position_now(&scene.setting, row))
+            .ok()?;
+        population.explain(&scene.setting, names, row, &mut text).ok()?;
+        if let Some(seat) = self.thinker(row) {
+            agents.explain(&scene, &population.objects, names, seat, &mut text).ok()?;
         }
         Some(text)
     }
 
     /// Counts and timings.
     pub fn stats(&self) -> Stats {
-        let (population, (claims, tickets)) = (&self.population, self.agents.holdings());
+        let Tables { stage, population, presences, agents, .. } = &self.tables;
+        let (claims, tickets) = agents.holdings();
         Stats {
-            frames: self.stage.clocks.frame,
-            hour: self.stage.clocks.hour(),
+            frames: stage.clocks.frame,
+            hour: stage.clocks.hour(),
             dynamic: population.ids.live(),
-            bulk: self.presences.bulk().len(),
-            real: self.presences.real().len(),
+            bulk: presences.bulk().len(),
+            real: presences.real().len(),
             claims: claims + population.slots.held(),
             tickets: tickets + population.router.waiting(),
-            events_dropped: self.events.dropped(),
             ..self.stats
         }
     }
 
     /// The memory that the world and its level have reserved.
     pub fn memory(&self) -> Memory {
-        let level = &self.stage.level.0;
-        let (network, statics) = (memory(&level.network), memory(&level.statics));
-        let dynamic = memory(&self.population) + memory(&self.presences);
-        let total = network + statics + dynamic + memory(&level.covers) + memory(&self.agents);
+        let Tables { stage, population, presences, agents, .. } = &self.tables;
+        let (network, statics) = (memory(&stage.level.0.network), memory(&*stage.statics));
+        let dynamic = memory(population) + memory(presences);
+        let total = network + statics + dynamic + memory(&stage.level.0.covers) + memory(agents);
         Memory { network, statics, dynamic, total }
     }
 }

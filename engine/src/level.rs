@@ -5,53 +5,15 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use glam::Vec3;
 use populace_core::lanes::Simd;
-use populace_core::{check_position, flat_direction};
+use populace_core::{Archive, Format, Jobs, Writer, check_position, hash_bytes};
 use populace_meta::Statics;
 use populace_nav::{Links, MAX_NODES, Network};
 use populace_tactics::{Cover, Covers};
 
-use crate::Error;
-use crate::settings::start_jobs;
+use crate::static_object::{Placement, check_placement, convert_placement};
+use crate::{Error, Host, Space, StaticObject};
 
-/// A position and a facing, as the host gave them.
-type Placement = ([f32; 3], [f32; 3]);
-
-/// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
-#[derive(Clone, Debug)]
-pub struct StaticObject {
-    key: String,
-    labels: Vec<String>,
-    slots: Vec<Placement>,
-    circuit: bool,
-}
-
-impl StaticObject {
-    /// An object with no labels and no slots. `key` is a name or a GUID that no other in the level has.
-    pub fn new(key: impl Into<String>) -> Self {
-        Self { key: key.into(), labels: Vec::new(), slots: Vec::new(), circuit: false }
-    }
-
-    /// Adds a label. A need is met at any object that has its label.
-    #[must_use]
-    pub fn label(mut self, label: impl Into<String>) -> Self {
-        self.labels.push(label.into());
-        self
-    }
-
-    /// Adds room for one user. The straight line from here to the nearest node must be clear.
-    #[must_use]
-    pub fn slot(mut self, position: [f32; 3], facing: [f32; 3]) -> Self {
-        self.slots.push((position, facing));
-        self
-    }
-
-    /// Makes each user walk from slot to slot in a loop, instead of staying in one.
-    #[must_use]
-    pub fn circuit(mut self) -> Self {
-        self.circuit = true;
-        self
-    }
-}
+const FORMAT: Format = Format { name: "level", mark: *b"POP-LEVL", version: 1 };
 
 /// Gathers the parts of a [`Level`]. They are checked when it is built.
 #[derive(Clone, Debug, Default)]
@@ -96,9 +58,34 @@ impl LevelBuilder {
         self.covers.push((position, facing));
     }
 
-    /// Checks the parts and builds the level, on this many `threads`. Half a million nodes take a few seconds, during
-    /// which `progress` hears of the share that is done.
-    pub fn build(self, threads: usize, mut progress: impl FnMut(f32)) -> Result<Level, Error> {
+    /// Checks the parts, which are in the space of `host`, and builds the level on its threads. Half a million nodes
+    /// take a few seconds, during which `progress` hears of the share that is done.
+    pub fn build(mut self, host: &Host, progress: impl FnMut(f32)) -> Result<Level, Error> {
+        let (jobs, space) = (&mut host.start_jobs(0)?, &host.space);
+        for (number, node) in self.nodes.iter_mut().enumerate() {
+            *node = space.position_in(*node).map_err(|e| Error::invalid(format!("node {number}"), e))?.into();
+        }
+        for (number, cover) in self.covers.iter_mut().enumerate() {
+            *cover = convert_placement(space, *cover).map_err(|e| Error::invalid(format!("cover {number}"), e))?;
+        }
+        self.statics.iter_mut().try_for_each(|object| object.convert(space))?;
+
+        let mut out = Writer::new(&FORMAT);
+        out.rows("nodes", &self.nodes);
+        out.rows("links", &self.links);
+        out.value("statics", &self.statics);
+        out.value("covers", &self.covers);
+        self.assemble(out.finish(), *space, jobs, progress)
+    }
+
+    /// Builds the level from parts that are in our space, and that `bytes` hold.
+    fn assemble(
+        self,
+        mut bytes: Vec<u8>,
+        space: Space,
+        jobs: &mut Jobs,
+        mut progress: impl FnMut(f32),
+    ) -> Result<Level, Error> {
         let positions = self.checked_nodes()?;
         let statics = self.checked_statics()?;
         let cover = |(number, &placement)| {
@@ -109,10 +96,12 @@ impl LevelBuilder {
         let covers = self.covers.iter().enumerate().map(cover).collect::<Result<Vec<_>, Error>>()?;
 
         let links = Links::by_length(&positions, self.links);
-        let network = Network::build(positions, links, &mut start_jobs(threads, 0)?, &mut progress)
+        let network = Network::build(positions, links, jobs, &mut progress)
             .map_err(|error| Error::invalid("the level", error))?;
-        let (statics, covers) = (Statics::new(&statics, &network), Covers::new(&covers, &network));
-        Ok(Level(Arc::new(Parts { links: network.links().pairs(), network, statics, covers })))
+        let (statics, covers) = (Arc::new(Statics::new(&statics, &network)), Covers::new(&covers, &network));
+        bytes.shrink_to_fit();
+        let (links, fingerprint) = (network.links().pairs(), hash_bytes(&bytes, 0));
+        Ok(Level(Arc::new(Parts { network, statics, covers, links, space, bytes, fingerprint })))
     }
 
     fn checked_nodes(&self) -> Result<Vec<Vec3>, Error> {
@@ -132,32 +121,24 @@ impl LevelBuilder {
     }
 
     fn checked_statics(&self) -> Result<Vec<populace_meta::StaticObject>, Error> {
-        let invalid = |key: &str, cause: &str| Error::invalid(format!("static object `{key}`"), cause);
-        let mut keys: Vec<&str> = self.statics.iter().map(|object| object.key.as_str()).collect();
-        keys.sort_unstable();
-        if let Some(pair) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(invalid(pair[0], "another has the same key"));
+        let mut sorted: Vec<&StaticObject> = self.statics.iter().collect();
+        sorted.sort_unstable_by_key(|object| &object.key);
+        if let Some(pair) = sorted.windows(2).find(|pair| pair[0].key == pair[1].key) {
+            return Err(pair[0].invalid("another has the same key"));
         }
-        let check = |object: &StaticObject| {
-            let StaticObject { key, labels, slots, circuit } = object.clone();
-            let slots =
-                slots.into_iter().map(check_placement).collect::<Result<_, _>>().map_err(|e| invalid(&key, e))?;
-            Ok(populace_meta::StaticObject { key, labels, slots, circuit })
-        };
-        self.statics.iter().map(check).collect()
+        self.statics.iter().map(StaticObject::checked).collect()
     }
-}
-
-pub(crate) fn check_placement((position, facing): Placement) -> Result<(Vec3, Vec3), &'static str> {
-    let facing = flat_direction(facing.into()).ok_or("the facing is not a direction on the ground")?;
-    Ok((check_position(position)?, facing))
 }
 
 pub(crate) struct Parts {
     pub(crate) network: Network,
-    pub(crate) statics: Statics,
+    pub(crate) statics: Arc<Statics>,
     pub(crate) covers: Covers,
     links: usize,
+    space: Space,
+    bytes: Vec<u8>,
+    /// Two levels with the same fingerprint number their parts alike.
+    pub(crate) fingerprint: u64,
 }
 
 /// A network, static objects and covers. It never changes, so it is cheap to clone and worlds can share it.
@@ -165,6 +146,22 @@ pub(crate) struct Parts {
 pub struct Level(pub(crate) Arc<Parts>);
 
 impl Level {
+    /// Reads what [`Self::to_bytes`] gave, on any platform and in any space.
+    pub fn from_bytes(bytes: &[u8], host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
+        let read = || {
+            let archive = Archive::open(&FORMAT, bytes)?;
+            let (nodes, links) = (archive.rows("nodes")?, archive.rows("links")?);
+            Ok(LevelBuilder { nodes, links, statics: archive.value("statics")?, covers: archive.value("covers")? })
+        };
+        let parts = read().map_err(|damage| Error::damaged(&FORMAT, damage))?;
+        parts.assemble(bytes.to_vec(), host.space, &mut host.start_jobs(0)?, progress)
+    }
+
+    /// The level as a file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.0.bytes.clone()
+    }
+
     /// The number of nodes.
     pub fn nodes(&self) -> usize {
         self.0.network.positions().len()
@@ -180,22 +177,17 @@ impl Level {
         self.0.statics.count()
     }
 
-    /// The key of the static object with this number, if there is one.
-    pub fn key(&self, place: u32) -> Option<&str> {
-        self.0.statics.key(place as usize)
-    }
-
     /// The shortest route between the nodes nearest to two points, as the position of each node on it; or `None` if
     /// there is no route. It answers at once and allocates, so it suits tools and scripts. NPCs use a queue instead.
     pub fn route(&self, from: [f32; 3], to: [f32; 3]) -> Result<Option<Vec<[f32; 3]>>, Error> {
         let network = &self.0.network;
-        let node = |name, point| match check_position(point) {
+        let node = |name, point| match self.0.space.position_in(point) {
             Ok(point) => Ok(network.nearest(point).expect("a level has nodes")),
             Err(cause) => Err(Error::invalid(name, cause)),
         };
         let (from, to, arena) = (node("from", from)?, node("to", to)?, Bump::new());
         let mut search = network.search(Simd::best(), usize::MAX, &arena);
-        let position = |&node: &u32| network.positions()[node as usize].into();
+        let position = |&node: &u32| self.0.space.position_out(network.positions()[node as usize].into());
         Ok(search.route(from, to).map(|(_, nodes)| std::iter::once(&from).chain(nodes).map(position).collect()))
     }
 }

@@ -1,18 +1,18 @@
 //! Populace is the NPC brain of an open-world game. It gets a [`Level`] and [`Content`], and in each frame a
 //! [`World`] says who should exist, where they go and what they do, within a time budget.
 //!
-//! Units are metres and seconds. Y is up, and the axes are right-handed.
+//! Times are seconds. Positions are in the host's [`Space`], which by default is metres, Y up and right-handed.
 //!
 //! ```
-//! use populace::{Content, Input, LevelBuilder, NewObject, Settings, StaticObject, World};
+//! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, StaticObject, World};
 //!
 //! let mut level = LevelBuilder::new();
 //! let (gate, square) = (level.add_node([0.0, 0.0, 0.0]), level.add_node([20.0, 0.0, 0.0]));
 //! level.add_link(gate, square);
 //! level.add_static(StaticObject::new("inn/table").label("table").slot([21.0, 0.0, 0.0], [1.0, 0.0, 0.0]));
 //!
-//! let content = Content::stock();
-//! let mut world = World::new(&level.build(1, |_| {})?, &content, &Settings::default())?;
+//! let (host, content) = (Host::default(), Content::stock());
+//! let mut world = World::new(&host, &level.build(&host, |_| {})?, &content, &Settings::default())?;
 //! let villager = world.create(&NewObject::new("villager", [0.0, 0.0, 0.0]))?;
 //!
 //! let mut input = Input::new(1.0 / 60.0);
@@ -25,28 +25,45 @@
 //! # Ok::<(), populace::Error>(())
 //! ```
 
+mod charge;
 mod content;
 mod error;
 mod frame;
 #[cfg(feature = "bake")]
 mod graph;
+mod host;
 mod inspect;
 mod level;
+mod recording;
+mod replay;
+mod save;
 mod settings;
+mod space;
+mod static_object;
+mod warnings;
 mod world;
 
+pub use charge::NewObject;
 pub use content::{Condition, Content};
 pub use error::Error;
-pub use frame::{BadRow, Input, Output, Pose};
+pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping};
 #[cfg(feature = "bake")]
 pub use graph::Graph;
+pub use host::{Host, Log, LogLevel};
 pub use inspect::{Memory, Object, Stats};
-pub use level::{Level, LevelBuilder, StaticObject};
-pub use populace_agent::{Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Ray, RayAnswer};
+pub use level::{Level, LevelBuilder};
+pub use populace_agent::{Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, Ray, RayAnswer};
 #[cfg(feature = "bake")]
 pub use populace_bake::GridMap;
 pub use populace_core::lanes::Simd;
-pub use populace_core::{Budget, CommandId, Event, EventKind, Name, ObjectId, Problem, Problems, Source, Ticket};
-pub use populace_meta::Presence;
+pub use populace_core::profile::Profiler;
+pub use populace_core::{
+    Budget, CommandId, Event, EventKind, Executor, Fault, Job, Name, ObjectId, Problem, Problems, Source, Ticket,
+};
+pub use populace_meta::{Adjustment, AdjustmentKind, Presence};
+pub use replay::Replay;
+pub use save::{Loaded, save_attachment};
 pub use settings::Settings;
-pub use world::{NewObject, World};
+pub use space::{Space, Up};
+pub use static_object::StaticObject;
+pub use world::World;

@@ -1,25 +1,21 @@
 //! What the host decides about a world.
 
-use populace_core::lanes::Simd;
-use populace_core::{Budget, Jobs};
+use populace_core::Budget;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-const MAX_THREADS: usize = 256;
 const MAX_ROWS: usize = 1 << 24;
 
 /// What the host decides about a world. Start from [`Settings::default`] or [`Settings::lockstep`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// Seeds every random stream.
     pub seed: u64,
     /// The time of day at the start, from 0 to 24.
     pub hour: f32,
-    /// Threads that work on a frame, the caller's included. With 1, Populace starts none.
-    pub threads: usize,
-    /// The instructions that kernels use. Every choice gives the same results.
-    pub simd: Simd,
+
     /// For the meta tick. A unit is one object.
     pub meta_budget: Budget,
     /// For routes. A unit is one route.
@@ -40,8 +36,7 @@ impl Default for Settings {
         Self {
             seed: 1,
             hour: 9.0,
-            threads: 1,
-            simd: Simd::best(),
+
             meta_budget: Budget::Milliseconds(1.0),
             route_budget: Budget::Milliseconds(1.0),
             query_budget: Budget::Milliseconds(0.25),
@@ -89,14 +84,9 @@ pub(crate) fn check_hour(place: &str, hour: f32) -> Result<(), Error> {
     }
 }
 
-fn check_count(place: &str, count: usize, most: usize) -> Result<(), Error> {
+pub(crate) fn check_count(place: &str, count: usize, most: usize) -> Result<(), Error> {
     match (1..=most).contains(&count) {
         true => Ok(()),
         false => Err(Error::invalid(place, format!("{count} is out of range: expected 1 to {most}"))),
     }
-}
-
-pub(crate) fn start_jobs(threads: usize, arena_bytes: usize) -> Result<Jobs, Error> {
-    check_count("threads", threads, MAX_THREADS)?;
-    Jobs::new(threads, arena_bytes).map_err(Error::Thread)
 }

@@ -1,42 +1,27 @@
-//! A world: making one, and putting objects in it.
+//! A world, and the tables that it is made of.
+
+use std::sync::Arc;
 
 use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
-use populace_core::{Clocks, Events, Jobs, ObjectId, State, Visitor};
-use populace_meta::{Population, Presence, Presences, Setting, Ticker};
-use populace_nav::WINDOW;
+use populace_core::{Clocks, Events, Jobs, Meter, State, Visitor};
+use populace_meta::{Population, Presences, Setting, Statics, Ticker};
+use populace_nav::{Router, WINDOW};
 
-use crate::frame::Buffers;
-use crate::level::check_placement;
-use crate::settings::start_jobs;
-use crate::{Content, Error, Level, Settings, Stats};
-
-/// A dynamic object to [create](World::create).
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct NewObject<'a> {
-    /// Its type, by its name in content.
-    pub type_name: &'a str,
-    /// Where its feet are. The straight line from here to the nearest node must be clear.
-    pub position: [f32; 3],
-    /// Which way it faces.
-    pub facing: [f32; 3],
-    /// Whether the host decides for it, as for a player. It is then always real, the host has its body already, and
-    /// it gets no commands and no intents.
-    pub hosted: bool,
-}
-
-impl<'a> NewObject<'a> {
-    /// An NPC that faces along X.
-    pub fn new(type_name: &'a str, position: [f32; 3]) -> Self {
-        Self { type_name, position, facing: [1.0, 0.0, 0.0], hosted: false }
-    }
-}
+use crate::frame::{Buffers, Flight};
+use crate::recording::Recorder;
+use crate::warnings::Warnings;
+use crate::{Content, Error, Host, Level, Settings, Stats};
 
 /// What every system reads, and none changes within a frame.
+#[derive(Clone)]
 pub(crate) struct Stage {
     pub(crate) level: Level,
     pub(crate) content: Content,
+    /// The level's, until the host adds one: then a copy.
+    pub(crate) statics: Arc<Statics>,
+    /// The static objects that the host added, encoded one after another.
+    pub(crate) added: Vec<u8>,
     pub(crate) clocks: Clocks,
     pub(crate) simd: Simd,
 }
@@ -44,88 +29,103 @@ pub(crate) struct Stage {
 impl Stage {
     pub(crate) fn scene(&self) -> Scene<'_> {
         let (level, content) = (&*self.level.0, &*self.content.0);
-        let (network, statics) = (&level.network, &level.statics);
+        let (network, statics) = (&level.network, &*self.statics);
         let setting = Setting { rules: &content.rules, network, statics, clocks: &self.clocks, simd: self.simd };
         Scene { setting, library: &content.library, covers: &level.covers }
     }
 }
 
-/// One running world. A process can hold any number, and each can move between threads.
-pub struct World {
+/// All that later frames depend on. A load makes another, and swaps it in.
+pub(crate) struct Tables {
     pub(crate) stage: Stage,
     pub(crate) population: Population,
     pub(crate) presences: Presences,
     pub(crate) agents: Agents,
-    pub(crate) ticker: Ticker,
-    pub(crate) jobs: Jobs,
     pub(crate) events: Events,
+}
+
+impl Tables {
+    pub(crate) fn new(stage: Stage, settings: &Settings) -> Self {
+        let scene = stage.scene();
+        Self {
+            population: Population::new(&scene.setting, settings.objects, settings.seed),
+            presences: Presences::new(&scene.setting.rules.presence, settings.objects),
+            agents: Agents::new(&scene),
+            events: Events::with_capacity(settings.events),
+            stage,
+        }
+    }
+}
+
+impl State for Tables {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        visitor.field("clocks", &self.stage.clocks);
+        visitor.field("added", &self.stage.added);
+        visitor.field("population", &self.population);
+        visitor.field("presences", &self.presences);
+        visitor.field("agents", &self.agents);
+        visitor.field("events", &self.events);
+    }
+}
+
+/// The meters of the meta tick, of routes and of position queries.
+pub(crate) type Meters = [Meter; 3];
+
+/// One running world. A process can hold any number, and each can move between threads.
+pub struct World {
+    pub(crate) tables: Tables,
+    pub(crate) host: Host,
+    pub(crate) settings: Settings,
+    pub(crate) ticker: Ticker,
+    pub(crate) meters: Meters,
+    pub(crate) jobs: Jobs,
     pub(crate) buffers: Buffers,
     pub(crate) stats: Stats,
+    pub(crate) warnings: Warnings,
+    pub(crate) recorder: Recorder,
+    pub(crate) flight: Arc<Flight>,
 }
 
 impl World {
     /// A world with no dynamic objects yet. All memory that its frames need is reserved here.
-    pub fn new(level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
         settings.check()?;
-        let clocks = Clocks::new(settings.hour, content.0.day);
-        let stage = Stage { level: level.clone(), content: content.clone(), clocks, simd: settings.simd };
-        let (scene, rules) = (stage.scene(), &content.0.rules.presence);
-        let agents = Agents::new(&scene, settings.query_budget);
+        let jobs = host.start_jobs(level.0.network.search_bytes(WINDOW).max(Agents::ARENA_BYTES))?;
+        let stage = Stage {
+            level: level.clone(),
+            content: content.clone(),
+            statics: Arc::clone(&level.0.statics),
+            added: Vec::new(),
+            clocks: Clocks::new(settings.hour, content.0.day),
+            simd: host.simd,
+        };
+        let tables = Tables::new(stage, settings);
         Ok(Self {
-            jobs: start_jobs(settings.threads, level.0.network.search_bytes(WINDOW).max(Agents::ARENA_BYTES))?,
-            population: Population::new(&scene.setting, settings.objects, settings.seed, settings.route_budget),
-            presences: Presences::new(rules, settings.objects),
-            ticker: Ticker::new(&scene.setting, settings.meta_budget),
-            events: Events::with_capacity(settings.events),
-            buffers: Buffers::new(rules, settings.rays_per_frame.min(agents.most_rays())),
+            host: host.clone(),
+            settings: settings.clone(),
+            ticker: Ticker::new(&tables.stage.scene().setting),
+            meters: [
+                Meter::new(settings.meta_budget, Ticker::LARGEST_WAVE),
+                Meter::new(settings.route_budget, Router::LARGEST_WAVE),
+                Meter::new(settings.query_budget, Agents::LARGEST_QUERY_WAVE),
+            ],
+            jobs,
+            buffers: Buffers::new(&tables, settings),
             stats: Stats::default(),
-            agents,
-            stage,
+            warnings: Warnings::new(host.log.clone()),
+            recorder: Recorder::default(),
+            flight: Arc::default(),
+            tables,
         })
     }
 
-    /// Adds a dynamic object. It is virtual until a viewer is near.
-    pub fn create(&mut self, object: &NewObject<'_>) -> Result<ObjectId, Error> {
-        let kind = self.stage.content.kind(object.type_name)?;
-        let (position, facing) = check_placement((object.position, object.facing))
-            .map_err(|cause| Error::invalid(format!("the new {}", object.type_name), cause))?;
-        if object.hosted && !self.presences.can_host() {
-            return Err(Error::Full { capacity: "presence.real_cap", size: self.presences.seats().len() });
-        }
-        let id = self.population.create(&self.stage.scene().setting, kind, position, facing, object.hosted);
-        let id = id.ok_or(Error::Full { capacity: "Settings::objects", size: self.population.ids.capacity() })?;
-        if object.hosted {
-            self.presences.host(id.index());
-        }
-        Ok(id)
+    /// Its content.
+    pub fn content(&self) -> &Content {
+        &self.tables.stage.content
     }
 
-    /// Removes a dynamic object, and frees all that it holds. If it is a real NPC, the next frame has the command to
-    /// release its body.
-    pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
-        let row = self.population.ids.row(object).ok_or(Error::Stale(object))?;
-        if self.population.objects.presence[row] == Presence::REAL {
-            let seat = self.population.objects.seat[row] as usize;
-            self.agents.leave(&self.stage.scene(), &mut self.population, seat, &mut self.events);
-        }
-        self.presences.forget(&self.population.objects, row);
-        self.population.remove(object);
-        Ok(())
-    }
-
-    /// A hash of all state that later frames depend on. It reads every table, so it is too slow for each frame.
+    /// A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.
     pub fn hash(&self) -> u64 {
-        populace_core::hash(&Tables(self))
-    }
-}
-
-struct Tables<'a>(&'a World);
-
-impl State for Tables<'_> {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        visitor.value(&self.0.stage.clocks);
-        self.0.population.visit(visitor);
-        self.0.presences.visit(visitor);
-        self.0.agents.visit(visitor);
+        populace_core::hash(&self.tables)
     }
 }

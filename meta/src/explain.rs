@@ -23,9 +23,15 @@ impl Population {
                 let left = clocks.in_play(routine.clock(), routine.until.saturating_sub(clocks.now(routine.clock())));
                 writeln!(out, "routine: {} at {}, for {:.0} s more", need(), place(), seconds(left))?;
             }
+            _ if self.objects.is_suspended(row) => writeln!(out, "routine: suspended by the host")?,
             Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
             _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,
         }
+        write!(out, "health: {}", self.objects.health[row])?;
+        for (item, count) in self.objects.inventory[row].iter() {
+            write!(out, ", {count} {}", names.text(setting.rules.items[usize::from(item)]))?;
+        }
+        writeln!(out)?;
         for (&need, met_at) in setting.rules.lifestyles[usize::from(kind)].needs.iter().zip(self.objects.met_at[row]) {
             let need = &setting.rules.needs[need];
             write!(out, "need {}: urgency {:.2}", names.text(need.name), urgency(need, met_at, clocks))?;

@@ -2,21 +2,26 @@
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
+mod adjustment;
+mod carry_over;
 mod explain;
 mod motion;
 mod need;
 mod objects;
 mod population;
 mod presence;
+mod property;
 mod routine;
 mod schedule;
 mod statics;
 mod tick;
 
+pub use adjustment::{Adjustment, AdjustmentKind};
 pub use need::{Lifestyle, MAX_NEEDS, Need, NeedEntry, Rules};
-pub use objects::{Objects, ObjectsPart, Presence};
+pub use objects::{Control, Objects, ObjectsPart, Presence};
 pub use population::{Population, Setting};
 pub use presence::{Change, PresenceRules, Presences};
+pub use property::{Declared, ITEM_KINDS, Inventory, Property};
 pub use routine::{Phase, Routine};
 pub use statics::{Slot, StaticObject, Statics};
 pub use tick::Ticker;

@@ -32,7 +32,7 @@ impl Population {
     /// memory with a place for each.
     pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], due: &mut [bool], jobs: &mut Jobs) {
         let runs = self.objects.part().deal(rows, GRAIN).zip(due.chunks_mut(GRAIN));
-        jobs.for_each("bulk motion", runs, |((rows, mut objects), due), _| {
+        jobs.for_each(c"bulk motion", runs, |((rows, mut objects), due), _| {
             for (&row, due) in rows.iter().zip(due) {
                 let row = row as usize;
                 catch_up(&mut objects, row, setting);
@@ -46,11 +46,17 @@ impl Population {
 
     /// Where an object is now, even if it is virtual and was last ticked long ago.
     pub fn position_now(&self, setting: &Setting<'_>, row: usize) -> Vec3 {
-        let (objects, position) = (&self.objects, self.objects.position(row));
+        self.standing(setting, row).0
+    }
+
+    /// The same, with the node to which it has a clear line from there.
+    #[inline]
+    pub(crate) fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, u32) {
+        let (objects, position, mut journey) = (&self.objects, self.objects.position(row), self.objects.journey[row]);
         if objects.presence[row] != Presence::VIRTUAL {
-            return position;
+            return (position, journey.node);
         }
-        let (mut journey, elapsed) = (objects.journey[row], seconds(setting.clocks.play - objects.moved_at[row]));
-        journey.travel(setting.network, &objects.window[row], position, objects.pace[row] * elapsed).position
+        let metres = objects.pace[row] * seconds(setting.clocks.play - objects.moved_at[row]);
+        (journey.travel(setting.network, &objects.window[row], position, metres).position, journey.node)
     }
 }

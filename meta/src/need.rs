@@ -4,7 +4,7 @@ use populace_core::{Duration, Metres, Name, Names, Reader, Within};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::PresenceRules;
+use crate::{Declared, Inventory, PresenceRules};
 
 /// The most needs that one type has.
 pub const MAX_NEEDS: usize = 8;
@@ -58,10 +58,16 @@ impl NeedEntry {
 /// What the meta AI knows of a type.
 #[derive(Clone, Debug)]
 pub struct Lifestyle {
+    /// Its name in content.
+    pub name: Name,
     /// Metres a second, on average.
     pub walk_speed: f32,
     /// Places in [`Rules::needs`]; at most [`MAX_NEEDS`].
     pub needs: Vec<usize>,
+    /// The health that it starts with.
+    pub health: f32,
+    /// What it starts with.
+    pub inventory: Inventory,
 }
 
 /// All content that the meta AI uses.
@@ -73,6 +79,12 @@ pub struct Rules {
     pub needs: Vec<Need>,
     /// One for each type.
     pub lifestyles: Vec<Lifestyle>,
+    /// The items.
+    pub items: Vec<Name>,
+    /// The facts that each object has its own value of.
+    pub own_facts: Vec<Declared>,
+    /// The facts of the world.
+    pub world_facts: Vec<Declared>,
 }
 
 impl Rules {

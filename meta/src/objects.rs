@@ -1,10 +1,11 @@
 //! The table of dynamic objects.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
-use crate::{MAX_NEEDS, Routine};
+use crate::{Inventory, MAX_NEEDS, Routine};
 
 code! {
     /// How much of an object exists.
@@ -29,6 +30,40 @@ impl Presence {
     }
 }
 
+/// What the host has taken over of an object: a set of bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Control(u8);
+
+impl Control {
+    /// Populace decides nothing for it.
+    pub const SUSPENDED: Self = Self(1);
+    /// It was real when it was suspended, and stays so until it is handed back.
+    pub const HELD: Self = Self(2);
+    /// The host wants it real wherever it is.
+    pub const KEPT: Self = Self(4);
+    /// Its body is one that the host had already, and that was never spawned.
+    pub const OWN_BODY: Self = Self(8);
+
+    /// Whether it has `bit`.
+    #[inline]
+    pub fn has(self, bit: Self) -> bool {
+        self.0 & bit.0 != 0
+    }
+
+    /// Sets or clears `bit`.
+    pub fn set(&mut self, bit: Self, on: bool) {
+        self.0 = if on { self.0 | bit.0 } else { self.0 & !bit.0 };
+    }
+
+    /// Whether an object with this control and `presence` is to be real wherever it is. One that brought its own body
+    /// is so until it has a seat.
+    #[inline]
+    pub fn pins(self, presence: Presence) -> bool {
+        self.has(Self::HELD) || self.has(Self::KEPT) || (self.has(Self::OWN_BODY) && presence != Presence::REAL)
+    }
+}
+
 table! {
     /// A row for each dynamic object, at the index of its id.
     pub struct Objects, ObjectsPart {
@@ -46,8 +81,14 @@ table! {
         kind: u16,
         /// Its presence.
         presence: Presence,
-        /// 1 if the host decides for it, as for a player.
-        hosted: u8,
+        /// What the host has taken over.
+control: Control,
+/// The host's own 64 bits.
+user_data: u64,
+/// Its health.
+health: f32,
+/// What it carries.
+inventory: Inventory,
         /// The second of play before which it is not made real, after the host refused to.
         barred_until: u32,
         /// Its row in the tables of real objects, while it is real.
@@ -68,6 +109,18 @@ table! {
 }
 
 impl Objects {
+    /// Whether the host has a body for the object in `row`, or has been asked for one.
+    #[inline]
+    pub fn has_body(&self, row: usize) -> bool {
+        self.presence[row] == Presence::REAL || self.control[row].has(Control::OWN_BODY)
+    }
+
+    /// Whether the host has taken charge of the object in `row`.
+    #[inline]
+    pub fn is_suspended(&self, row: usize) -> bool {
+        self.control[row].has(Control::SUSPENDED)
+    }
+
     /// The position in `row`, as of its `moved_at`.
     #[inline]
     pub fn position(&self, row: usize) -> Vec3 {

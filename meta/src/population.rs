@@ -4,13 +4,15 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{
-    Budget, Claims, Clocks, EventKind, Events, IdPool, Jobs, ObjectId, Random, SECOND, State, Time, Visitor,
+    Claims, Clocks, Column, EventKind, Events, FactId, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time,
+    state,
 };
 use populace_nav::{Journey, Network, Router, Urgency};
 
+use crate::motion::catch_up;
 use crate::routine::stamp;
 use crate::schedule::{FAR, Schedule};
-use crate::{Objects, Phase, Presence, Routine, Rules, Statics};
+use crate::{Control, Objects, Phase, Presence, Routine, Rules, Statics};
 
 /// What the meta AI reads and does not own.
 #[derive(Clone, Copy)]
@@ -33,44 +35,48 @@ pub struct Population {
     pub ids: IdPool<ObjectId>,
     /// Their rows.
     pub objects: Objects,
+    /// Their values of the facts that content declares.
+    pub(crate) own_facts: Facts,
+    pub(crate) world_facts: Column<f32>,
     /// Room in the level's slots.
     pub slots: Claims,
     /// Their requests for routes.
     pub router: Router,
     pub(crate) schedule: Schedule,
-    seed: u64,
+    pub(crate) seed: u64,
 }
 
 impl Population {
     /// An empty population with room for `capacity` objects.
-    pub fn new(setting: &Setting<'_>, capacity: usize, seed: u64, route_budget: Budget) -> Self {
+    pub fn new(setting: &Setting<'_>, capacity: usize, seed: u64) -> Self {
         Self {
             ids: IdPool::with_capacity(capacity),
             objects: Objects::with_capacity(capacity),
+            own_facts: Facts::with_capacity(setting.rules.own_facts.len(), capacity),
+            world_facts: setting.rules.world_facts.iter().map(|fact| fact.default).collect(),
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
-            router: Router::new(capacity, route_budget),
+            router: Router::new(capacity),
             schedule: Schedule::new(capacity, &setting.rules.presence),
             seed,
         }
     }
 
     /// Adds a virtual object, unless the population is full.
-    pub fn create(
-        &mut self,
-        setting: &Setting<'_>,
-        kind: u16,
-        position: Vec3,
-        facing: Vec3,
-        hosted: bool,
-    ) -> Option<ObjectId> {
+    pub fn create(&mut self, setting: &Setting<'_>, kind: u16, position: Vec3, facing: Vec3) -> Option<ObjectId> {
         let id = self.ids.allocate()?;
+        self.fill_row(setting, id, kind, position, facing);
+        Some(id)
+    }
+
+    /// Makes the row of `id` that of a new object.
+    pub(crate) fn fill_row(&mut self, setting: &Setting<'_>, id: ObjectId, kind: u16, position: Vec3, facing: Vec3) {
         let (row, lifestyle) = (id.index(), &setting.rules.lifestyles[usize::from(kind)]);
         let mut random = Random::new(self.seed, id.into());
         self.objects.zero_row(row);
         let objects = &mut self.objects.part();
         objects.set_position(row, position);
-        (objects.facing[row], objects.kind[row], objects.hosted[row]) = (facing, kind, hosted.into());
-        objects.moved_at[row] = setting.clocks.play;
+        (objects.facing[row], objects.kind[row], objects.moved_at[row]) = (facing, kind, setting.clocks.play);
+        (objects.health[row], objects.inventory[row]) = (lifestyle.health, lifestyle.inventory);
         objects.journey[row] = Journey::at(setting.network.nearest(position).expect("the network has nodes"));
         objects.pace[row] = lifestyle.walk_speed * random.between(0.9, 1.1);
         for (met_at, &need) in objects.met_at[row].iter_mut().zip(&lifestyle.needs) {
@@ -79,11 +85,17 @@ impl Population {
             *met_at = stamp(need, setting.clocks).wrapping_sub(ago as u32);
         }
         objects.random[row] = random;
-        if hosted {
-            objects.routine[row].phase = Phase::SUSPENDED;
+        for (fact, declared) in setting.rules.own_facts.iter().enumerate() {
+            self.own_facts.set(FactId(fact), row, declared.default);
         }
         self.schedule.book(row, FAR, setting.clocks.play);
-        Some(id)
+    }
+
+    /// Makes `row` a free one.
+    pub(crate) fn empty_row(&mut self, row: usize) {
+        self.schedule.remove(row);
+        self.objects.zero_row(row);
+        self.objects.x[row] = f32::INFINITY;
     }
 
     /// Removes a live object that is not bulk or real, and frees all that it holds.
@@ -91,9 +103,7 @@ impl Population {
         let row = self.ids.release(id).expect("the object is live");
         self.slots.release(&mut self.objects.routine[row].claim);
         self.router.cancel(&mut self.objects.journey[row]);
-        self.schedule.remove(row);
-        self.objects.zero_row(row);
-        self.objects.x[row] = f32::INFINITY;
+        self.empty_row(row);
     }
 
     /// The id of the object in `row`, which must be live.
@@ -102,11 +112,24 @@ impl Population {
         self.ids.id(row).expect("the row is live")
     }
 
+    /// The user data of `object`, or zero if that is gone.
+    #[inline]
+    pub fn user_data(&self, object: ObjectId) -> u64 {
+        self.ids.row(object).map_or(0, |row| self.objects.user_data[row])
+    }
+
     /// Sends an object to `goal`, which lies by `node`.
     pub fn go(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, node: u32) {
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].begin(setting.network, goal, node);
         self.ask_route(row, setting.clocks.play);
+    }
+
+    /// Sends an object to a slot, by the nearest of its entry points.
+    pub(crate) fn head_for(&mut self, setting: &Setting<'_>, row: usize, slot: u32) {
+        self.objects.routine[row].slot = slot;
+        let (goal, node) = setting.statics.approach(slot, self.objects.position(row));
+        self.go(setting, row, goal, node);
     }
 
     /// Stops an object where it is.
@@ -124,6 +147,34 @@ impl Population {
         let node = setting.network.nearest(self.objects.position(row)).expect("the network has nodes");
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].restart(setting.network, node);
+        self.ask_route(row, setting.clocks.play);
+    }
+
+    /// Puts an object of any presence somewhere else. It goes on from there with what it was doing.
+    pub fn teleport(&mut self, setting: &Setting<'_>, row: usize, position: Vec3, facing: Vec3, events: &mut Events) {
+        if self.objects.routine[row].is_settled() {
+            self.end_need(setting, row, EventKind::NeedDropped, events);
+        }
+        self.objects.part().set_position(row, position);
+        (self.objects.facing[row], self.objects.moved_at[row]) = (facing, setting.clocks.play);
+        self.rejoin(setting, row, events);
+    }
+
+    /// Stops an object of any presence where it is by now, and sets its routine aside until [`Self::resume`].
+    pub fn suspend(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        if self.objects.presence[row] == Presence::VIRTUAL {
+            catch_up(&mut self.objects.part(), row, setting);
+        }
+        self.set_suspended(setting, row, true, events);
+        self.halt(row);
+        self.objects.control[row].set(Control::SUSPENDED, true);
+    }
+
+    /// Lets a suspended object go on with its routine, from wherever the host has left it.
+    pub fn resume(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.objects.control[row].set(Control::SUSPENDED, false);
+        self.set_suspended(setting, row, false, events);
+        self.rejoin(setting, row, events);
     }
 
     pub(crate) fn ask_route(&mut self, row: usize, now: Time) {
@@ -138,7 +189,7 @@ impl Population {
             return;
         }
         self.slots.release(&mut routine.claim);
-        let (nth, slot) = (routine.need, routine.slot as usize);
+        let (nth, slot, settled) = (routine.need, routine.slot as usize, routine.is_settled());
         let need = setting.rules.need(self.objects.kind[row], nth);
         *routine = Routine::paused(setting.clocks);
         if why == EventKind::NeedMet {
@@ -146,6 +197,11 @@ impl Population {
             self.objects.met_at[row][usize::from(nth)] = stamp(need, setting.clocks);
         }
         events.note_at(why, self.id(row), need.name, setting.statics.slots()[slot].owner);
+        if settled && self.objects.presence[row] != Presence::REAL {
+            // It leaves by the entry point through which it came.
+            let entry = self.objects.journey[row].goal;
+            self.objects.part().set_position(row, entry);
+        }
         self.halt(row);
     }
 
@@ -154,7 +210,7 @@ impl Population {
         if suspended {
             self.end_need(setting, row, EventKind::NeedDropped, events);
             self.objects.routine[row].phase = Phase::SUSPENDED;
-        } else if self.objects.routine[row].phase == Phase::SUSPENDED && self.objects.hosted[row] == 0 {
+        } else if self.objects.routine[row].phase == Phase::SUSPENDED && !self.objects.is_suspended(row) {
             self.objects.routine[row] = Routine::zeroed();
             self.halt(row);
         }
@@ -166,8 +222,15 @@ impl Population {
     }
 
     /// Answers requests for routes, under their budget. Returns how many.
-    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs) -> usize {
-        self.router.answer(setting.network, setting.simd, jobs, &mut self.objects.journey, &mut self.objects.window)
+    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> usize {
+        self.router.answer(
+            setting.network,
+            setting.simd,
+            jobs,
+            meter,
+            &mut self.objects.journey,
+            &mut self.objects.window,
+        )
     }
 
     /// The longest that any virtual object has gone without a tick.
@@ -176,10 +239,4 @@ impl Population {
     }
 }
 
-impl State for Population {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        let parts: [&dyn State; _] = [&self.ids, &self.objects, &self.slots, &self.router, &self.schedule];
-        parts.into_iter().for_each(|part| part.visit(visitor));
-        visitor.value(&self.seed);
-    }
-}
+state!(Population { ids, objects, own_facts, world_facts, slots, router, schedule, seed });

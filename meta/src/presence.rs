@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 use populace_core::lanes::{Kernel, Lanes, rows_of, vectors};
-use populace_core::{Column, Metres, NONE, PlayDuration, SECOND, State, Visitor, Within, flat};
+use populace_core::{Column, Metres, NONE, PlayDuration, SECOND, Within, flat, state};
 use serde::Deserialize;
 
 use crate::motion::catch_up;
 use crate::schedule::NEAR;
-use crate::{Objects, Population, Presence, Setting};
+use crate::{Control, Objects, Population, Presence, Setting};
 
 /// Frames from one review to the next.
 const REVIEW_FRAMES: u64 = 6;
@@ -88,8 +88,8 @@ pub struct Presences {
     real: Column<u32>,
     /// The rows of the bulk objects, ascending.
     bulk: Column<u32>,
-    /// The rows of the objects that the host decides for. They are real wherever they are.
-    hosted: Column<u32>,
+    /// The rows of the objects that are to be real wherever they are.
+    pinned: Column<u32>,
     /// How far the next review looks at first. In a crowd the caps are reached well within the range.
     horizon: f32,
     next_review: u64,
@@ -108,7 +108,7 @@ impl Presences {
             taken: Column::with_capacity(real),
             real: Column::with_capacity(real),
             bulk: Column::with_capacity(bulk),
-            hosted: Column::with_capacity(real),
+            pinned: Column::with_capacity(real),
             horizon: f32::INFINITY,
             next_review: 0,
             candidates: Vec::with_capacity(objects),
@@ -139,21 +139,35 @@ impl Presences {
         &self.bulk
     }
 
-    /// Whether there is a seat for one more object that the host decides for.
-    pub fn can_host(&self) -> bool {
-        !self.hosted.is_full()
+    /// Whether there is a seat for one more object that is to be real wherever it is.
+    pub fn can_pin(&self) -> bool {
+        !self.pinned.is_full()
     }
 
-    /// Makes an object real from the next frame on, wherever it is.
-    pub fn host(&mut self, row: usize) {
-        self.hosted.push(row as u32);
+    /// Gives an object another `control`, and pins or unpins it to suit. Returns false, and changes nothing, if every
+    /// seat is pinned already.
+    #[must_use]
+    pub fn set_control(&mut self, objects: &mut Objects, row: usize, control: Control) -> bool {
+        match (control.pins(objects.presence[row]), self.pinned.contains(&(row as u32))) {
+            (true, false) if !self.can_pin() => return false,
+            (true, false) => self.pinned.push(row as u32),
+            (false, true) => self.pinned.retain(|other| other != row as u32),
+            _ => {}
+        }
+        objects.control[row] = control;
+        self.hurry();
+        true
+    }
+
+    /// Has the next frame review who is what.
+    pub fn hurry(&mut self) {
         self.next_review = 0;
     }
 
     /// Takes its body from an object that the host could not spawn, in this frame's review.
     pub fn refuse(&mut self, objects: &mut Objects, setting: &Setting<'_>, row: usize) {
         objects.barred_until[row] = (setting.clocks.play / SECOND) as u32 + BARRED_SECONDS;
-        self.next_review = 0;
+        self.hurry();
     }
 
     /// Strikes an object that is about to be removed from every list.
@@ -162,7 +176,7 @@ impl Presences {
             self.seats[objects.seat[row] as usize] = NONE;
             self.taken.retain(|seat| seat != objects.seat[row]);
         }
-        for list in [&mut self.real, &mut self.bulk, &mut self.hosted] {
+        for list in [&mut self.real, &mut self.bulk, &mut self.pinned] {
             list.retain(|other| other != row as u32);
         }
     }
@@ -175,6 +189,8 @@ impl Presences {
             self.gather(&population.objects, setting, viewers);
             self.choose(&population.objects, setting);
             self.apply(population, setting);
+            self.pinned
+                .retain(|row| population.objects.control[row as usize].pins(population.objects.presence[row as usize]));
         }
         &self.changes
     }
@@ -219,7 +235,7 @@ impl Presences {
         };
 
         real.clear();
-        real.extend_from_slice(&self.hosted);
+        real.extend(self.pinned.iter().filter(|&&row| objects.barred_until[row as usize] <= now));
         let cap = usize::from(rules.real_cap) - real.len();
         let count = rank(&mut self.candidates, Presence::REAL, rules.real_range.0, cap);
         // Those who are real already, and then newcomers by distance, of whom only so many get in at once.
@@ -290,16 +306,9 @@ fn without<'a>(all: &'a [u32], others: &'a [u32]) -> impl Iterator<Item = u32> +
     })
 }
 
-impl State for Presences {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        [&self.seats, &self.taken, &self.real, &self.bulk, &self.hosted].iter().for_each(|list| list.visit(visitor));
-        visitor.value(&self.horizon);
-        visitor.value(&self.next_review);
-        visitor.rows(&self.candidates[..0], self.candidates.capacity());
-    }
-}
+state!(Presences { seats, taken, real, bulk, pinned, horizon, next_review });
 
-/// Finds the objects within `radius` of any viewer on the map, but for those that the host decides for.
+/// Finds the objects within `radius` of any viewer on the map, but for those that are pinned.
 struct InRange<'a> {
     objects: &'a Objects,
     viewers: &'a [Vec3],
@@ -326,7 +335,8 @@ impl Kernel for InRange<'_> {
             let inside = lanes.bits(lanes.le(nearest, limit));
             if inside != 0 {
                 lanes.store(nearest, &mut squared);
-                let rows = rows_of(inside, vector * L::WIDTH, all.end).filter(|&row| objects.hosted[row] == 0);
+                let rows = rows_of(inside, vector * L::WIDTH, all.end)
+                    .filter(|&row| !objects.control[row].pins(objects.presence[row]));
                 found.extend(rows.map(|row| candidate(squared[row % L::WIDTH], row)));
             }
         }

@@ -8,7 +8,7 @@ use glam::Vec3;
 use populace_core::{Claim, ClaimRequest, Claims, ClockKind, Clocks, EventKind, SECOND, Time, code, flat};
 use populace_nav::{Journey, Stage};
 
-use crate::{MAX_NEEDS, Need, ObjectsPart, Setting};
+use crate::{MAX_NEEDS, Need, ObjectsPart, Presence, Setting};
 
 /// How many slots a request lists.
 const SLOT_CHOICES: usize = 4;
@@ -122,7 +122,12 @@ impl Outlook<'_> {
             Phase::SUSPENDED => return wishes,
             Phase::IDLE if routine.until > clocks.play => return wishes,
             Phase::IDLE => {}
-            _ if journey.stage == Stage::NO_ROUTE => return Wishes { ended: Some(EventKind::NeedDropped), ..wishes },
+            _ if journey.stage == Stage::NO_ROUTE => {
+                // Or it would stay the most urgent need, and starve the others.
+                objects.met_at[row][usize::from(routine.need)] =
+                    stamp(rules.need(objects.kind[row], routine.need), clocks);
+                return Wishes { ended: Some(EventKind::NeedDropped), ..wishes };
+            }
             _ => {
                 let need = rules.need(objects.kind[row], routine.need);
                 if journey.stage == Stage::ARRIVED {
@@ -135,6 +140,11 @@ impl Outlook<'_> {
                         routine.length = populace_core::seconds(length);
                         routine.on_game_clock = u8::from(need.lasts.clock == ClockKind::Game);
                         (routine.phase, wishes.started) = (Phase::USING, true);
+                        if routine.circuit == 0 && objects.presence[row] != Presence::REAL {
+                            // A body gets from the entry point to the slot by its action. Any other object is put there.
+                            (objects.x[row], objects.y[row], objects.z[row]) =
+                                statics.slots()[routine.slot as usize].position.into();
+                        }
                     }
                 }
                 if routine.phase == Phase::GOING || routine.until > clocks.now(routine.clock()) {

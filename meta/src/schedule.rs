@@ -1,6 +1,6 @@
 //! Whose turn it is to be ticked.
 
-use populace_core::{Clocks, FairQueue, State, Time, Visitor};
+use populace_core::{Clocks, FairQueue, Time, state};
 
 use crate::PresenceRules;
 
@@ -72,9 +72,4 @@ impl Schedule {
     }
 }
 
-impl State for Schedule {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.queue.visit(visitor);
-        visitor.value(&self.allowance);
-    }
-}
+state!(Schedule { queue, allowance });

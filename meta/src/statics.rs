@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::lanes::Simd;
 use populace_core::{PointIndex, State, Visitor, flat};
 use populace_nav::Network;
 
@@ -17,8 +18,19 @@ pub struct StaticObject {
     pub labels: Vec<String>,
     /// The position and level facing of each slot.
     pub slots: Vec<(Vec3, Vec3)>,
+    /// The points from which slots are entered, each with the number of its slot, ascending.
+    pub entries: Vec<(u32, Vec3)>,
     /// Whether its user walks from slot to slot in a loop, instead of staying in one.
     pub circuit: bool,
+}
+
+/// Where one stands before the action takes one into a slot.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    slot: u32,
+    position: Vec3,
+    node: u32,
 }
 
 /// Room for one user.
@@ -43,13 +55,18 @@ impl Slot {
 }
 
 /// The static objects of a level. Each is known by its number, in the order in which they were given.
+#[derive(Clone)]
 pub struct Statics {
     /// All keys, end to end.
     keys: String,
     /// Where each object's key and slots start, and then the ends.
     starts: Vec<[u32; 2]>,
+    /// The objects, in the order of their keys.
+    by_key: Vec<u32>,
     circuit: Vec<u8>,
     slots: Vec<Slot>,
+    /// In the order of their slots.
+    entries: Vec<Entry>,
     /// Each label, with the slots of the objects that carry it; sorted.
     labels: Vec<(String, PointIndex)>,
 }
@@ -57,31 +74,96 @@ pub struct Statics {
 impl Statics {
     /// Joins each slot to its nearest node. The network must have positions.
     pub fn new(objects: &[StaticObject], network: &Network) -> Self {
-        let mut keys = String::with_capacity(objects.iter().map(|object| object.key.len()).sum());
-        let mut slots = Vec::with_capacity(objects.iter().map(|object| object.slots.len()).sum());
-        let mut starts = Vec::with_capacity(objects.len() + 1);
+        let mut statics = Self {
+            keys: String::with_capacity(objects.iter().map(|object| object.key.len()).sum()),
+            starts: Vec::with_capacity(objects.len() + 1),
+            by_key: Vec::with_capacity(objects.len()),
+            circuit: Vec::with_capacity(objects.len()),
+            slots: Vec::with_capacity(objects.iter().map(|object| object.slots.len()).sum()),
+            entries: Vec::new(),
+            labels: Vec::new(),
+        };
+        statics.starts.push([0, 0]);
+        statics.extend(objects, network);
+        statics
+    }
+
+    /// Adds objects with new keys. The index of each label that they carry is built again.
+    pub fn extend(&mut self, objects: &[StaticObject], network: &Network) {
+        let nearest = |position| network.nearest(position).expect("the network has nodes");
         let mut labelled = BTreeMap::<&str, Vec<u32>>::new();
-        starts.push([0, 0]);
-        for (object, owner) in objects.iter().zip(0..) {
-            let own = slots.len() as u32..(slots.len() + object.slots.len()) as u32;
+        for (object, owner) in objects.iter().zip(self.count() as u32..) {
+            let own = self.slots.len() as u32..(self.slots.len() + object.slots.len()) as u32;
             for label in &object.labels {
                 let list = labelled.entry(label).or_default();
                 if list.last().is_none_or(|last| !own.contains(last)) {
                     list.extend(own.clone());
                 }
             }
-            slots.extend(object.slots.iter().map(|&(position, facing)| Slot {
-                position,
-                facing: [facing.x, facing.z].map(|axis| (axis * f32::from(i16::MAX)) as i16),
-                node: network.nearest(position).expect("the network has nodes"),
-                owner,
-            }));
-            keys.push_str(&object.key);
-            starts.push([keys.len() as u32, own.end]);
+            for (&(position, facing), nth) in object.slots.iter().zip(0..) {
+                let entries = object.entries.iter().filter(|entry| entry.0 == nth);
+                let first = self.entries.len();
+                self.entries.extend(entries.map(|&(_, position)| Entry {
+                    slot: own.start + nth,
+                    position,
+                    node: nearest(position),
+                }));
+                let node = self.entries.get(first).map_or_else(|| nearest(position), |entry| entry.node);
+                let facing = [facing.x, facing.z].map(|axis| (axis * f32::from(i16::MAX)) as i16);
+                self.slots.push(Slot { position, facing, node, owner });
+            }
+            self.keys.push_str(&object.key);
+            self.starts.push([self.keys.len() as u32, own.end]);
+            self.circuit.push(object.circuit.into());
         }
-        let index = |list: &[u32]| PointIndex::new(list, |slot| flat(slots[slot as usize].position));
-        let labels = labelled.iter().map(|(&label, list)| (label.to_owned(), index(list))).collect();
-        Self { keys, starts, circuit: objects.iter().map(|object| object.circuit.into()).collect(), slots, labels }
+
+        let mut by_key = std::mem::take(&mut self.by_key);
+        for object in by_key.len() as u32..self.count() as u32 {
+            match objects.len() {
+                1 => by_key.insert(
+                    by_key.partition_point(|&other| self.key(other as usize) < self.key(object as usize)),
+                    object,
+                ),
+                _ => by_key.push(object),
+            }
+        }
+        if objects.len() > 1 {
+            by_key.sort_by_key(|&object| self.key(object as usize));
+        }
+        self.by_key = by_key;
+
+        for (label, mut list) in labelled {
+            let place = self.labels.binary_search_by(|(other, _)| other.as_str().cmp(label));
+            if let Ok(place) = place {
+                list.extend(self.labels.remove(place).1.ids());
+                list.sort_unstable();
+            }
+            let index = PointIndex::new(&list, |slot| flat(self.slots[slot as usize].position));
+            self.labels.insert(place.unwrap_or_else(|place| place), (label.to_owned(), index));
+        }
+    }
+
+    /// The number of the object with this key.
+    pub fn find(&self, key: &str) -> Option<usize> {
+        let place = self.by_key.binary_search_by_key(&Some(key), |&object| self.key(object as usize));
+        place.ok().map(|place| self.by_key[place] as usize)
+    }
+
+    /// The slots of an object.
+    pub(crate) fn slots_of(&self, object: usize) -> Range<usize> {
+        self.span(object, 1)
+    }
+
+    /// Where to go so as to use `slot`, coming from `from`: its nearest entry point, or else the slot itself. With
+    /// the node that it lies by.
+    #[inline]
+    pub(crate) fn approach(&self, slot: u32, from: Vec3) -> (Vec3, u32) {
+        let entries = self.entries[self.entries.partition_point(|entry| entry.slot < slot)..].iter();
+        let nearest = entries
+            .take_while(|entry| entry.slot == slot)
+            .min_by_key(|entry| entry.position.distance_squared(from).to_bits());
+        let slot = &self.slots[slot as usize];
+        nearest.map_or((slot.position, slot.node), |entry| (entry.position, entry.node))
     }
 
     /// How many objects there are.
@@ -116,6 +198,12 @@ impl Statics {
         self.labels.binary_search_by(|(other, _)| other.as_str().cmp(label)).ok()
     }
 
+    /// Whether the object that has `slot` carries a label.
+    pub(crate) fn carries(&self, slot: usize, label: usize, simd: Simd) -> bool {
+        let is_it = |other: u32| other as usize == slot;
+        self.labelled(label).nearest::<1>(simd, flat(self.slots[slot].position), [0.0, 0.1], is_it).next().is_some()
+    }
+
     /// The slots of the objects that carry a label.
     pub(crate) fn labelled(&self, label: usize) -> &PointIndex {
         &self.labels[label].1
@@ -126,7 +214,9 @@ impl State for Statics {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.rows(self.keys.as_bytes(), self.keys.capacity());
         self.starts.visit(visitor);
+        self.by_key.visit(visitor);
         self.circuit.visit(visitor);
+        self.entries.visit(visitor);
         self.slots.visit(visitor);
         self.labels.iter().for_each(|(_, index)| index.visit(visitor));
     }

@@ -1,25 +1,18 @@
 //! The meta tick: waves of objects catch up and decide in jobs, and then their wishes are granted on one thread.
 
 use glam::Vec3;
-use populace_core::{Budget, ClaimRequest, EventKind, Events, Jobs, Meter, Parts, flat};
+use populace_core::{ClaimRequest, EventKind, Events, Jobs, Meter, Parts, flat};
 
 use crate::motion::catch_up;
 use crate::routine::{Outlook, Wishes};
 use crate::schedule::{FAR, NEAR};
 use crate::{Phase, Population, Presence, Setting};
 
-const LARGEST_WAVE: usize = 256;
 /// Objects in one job.
 const GRAIN: usize = 64;
 
-/// Runs the meta tick under its budget.
+/// Runs the meta tick. It holds only scratch memory for one wave.
 pub struct Ticker {
-    meter: Meter,
-    wave: Wave,
-}
-
-/// Scratch memory for one wave.
-struct Wave {
     /// For each need, its label's number in the level.
     labels: Vec<Option<usize>>,
     rows: Vec<u32>,
@@ -28,15 +21,17 @@ struct Wave {
 }
 
 impl Ticker {
-    /// A ticker for one level and one content.
-    pub fn new(setting: &Setting<'_>, budget: Budget) -> Self {
-        let wave = Wave {
+    /// The most objects in a wave.
+    pub const LARGEST_WAVE: usize = 256;
+
+    /// A ticker for one content, and for the static objects as they are now.
+    pub fn new(setting: &Setting<'_>) -> Self {
+        Self {
             labels: setting.rules.needs.iter().map(|need| setting.statics.find_label(&need.label)).collect(),
-            rows: Vec::with_capacity(LARGEST_WAVE),
-            wishes: Vec::with_capacity(LARGEST_WAVE),
-            requests: Vec::with_capacity(LARGEST_WAVE),
-        };
-        Self { meter: Meter::new(budget, LARGEST_WAVE), wave }
+            rows: Vec::with_capacity(Self::LARGEST_WAVE),
+            wishes: Vec::with_capacity(Self::LARGEST_WAVE),
+            requests: Vec::with_capacity(Self::LARGEST_WAVE),
+        }
     }
 
     /// Ticks the objects whose turn it is, as far as the budget allows. Returns how many.
@@ -46,29 +41,27 @@ impl Ticker {
         setting: &Setting<'_>,
         viewers: &[Vec3],
         jobs: &mut Jobs,
+        meter: &mut Meter,
         events: &mut Events,
     ) -> usize {
-        let Self { meter, wave } = self;
         population.schedule.begin_frame(setting.clocks);
         meter.spend(|size| {
-            wave.rows.clear();
+            self.rows.clear();
             let turns = std::iter::from_fn(|| population.schedule.take(setting.clocks.play));
-            wave.rows.extend(turns.take(size).map(|row| row as u32));
-            wave.rows.sort_unstable();
-            wave.decide(population, setting, jobs);
-            wave.grant(population, setting, events);
-            wave.book(population, setting, viewers);
-            wave.rows.len()
+            self.rows.extend(turns.take(size).map(|row| row as u32));
+            self.rows.sort_unstable();
+            self.decide(population, setting, jobs);
+            self.grant(population, setting, events);
+            self.book(population, setting, viewers);
+            self.rows.len()
         })
     }
-}
 
-impl Wave {
     fn decide(&mut self, population: &mut Population, setting: &Setting<'_>, jobs: &mut Jobs) {
         self.wishes.resize(self.rows.len(), Wishes::default());
         let outlook = Outlook { setting, slots: &population.slots, labels: &self.labels };
         let runs = population.objects.part().deal(&self.rows, GRAIN).zip(self.wishes.chunks_mut(GRAIN));
-        jobs.for_each("meta tick", runs, |((rows, mut objects), wishes), _| {
+        jobs.for_each(c"meta tick", runs, |((rows, mut objects), wishes), _| {
             for (&row, wishes) in rows.iter().zip(wishes) {
                 let row = row as usize;
                 let late = match objects.presence[row] {
@@ -88,10 +81,6 @@ impl Wave {
             let need = setting.rules.need(population.objects.kind[row], routine.need);
             events.note_at(kind, population.id(row), need.name, slots[routine.slot as usize].owner);
         };
-        let head_for = |population: &mut Population, row: usize, slot: u32| {
-            population.objects.routine[row].slot = slot;
-            population.go(setting, row, slots[slot as usize].position, slots[slot as usize].node);
-        };
 
         self.requests.clear();
         for (&row, wishes) in self.rows.iter().zip(&self.wishes) {
@@ -103,7 +92,7 @@ impl Wave {
                 population.end_need(setting, row, why, events);
             }
             if let Some(slot) = wishes.onward {
-                head_for(population, row, slot);
+                population.head_for(setting, row, slot);
             }
             if let Some((need, request)) = wishes.next {
                 population.objects.routine[row].need = need;
@@ -117,7 +106,7 @@ impl Wave {
             if let Some(slot) = routine.claim.thing() {
                 (routine.phase, routine.circuit) =
                     (Phase::GOING, setting.statics.next_in_circuit(slot).is_some().into());
-                head_for(population, row, slot as u32);
+                population.head_for(setting, row, slot as u32);
                 note(population, events, EventKind::NeedChosen, row);
             }
         }

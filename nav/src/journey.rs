@@ -9,8 +9,9 @@ use crate::Network;
 /// How many nodes of its route a traveller holds. It asks for the next ones before they run out, so a route of any
 /// length takes the same small memory, and what is far ahead is never unpacked.
 pub const WINDOW: usize = 32;
-/// With this few nodes left in its window, a traveller asks for more.
-const LOW: usize = 8;
+/// With this few nodes left in its window, a traveller asks for more. One that is ticked seldom then has enough for
+/// its next tick, or has used so many that it asks at every tick.
+const LOW: usize = WINDOW / 2;
 
 /// The next nodes of a route.
 pub type Window = [u32; WINDOW];
@@ -106,6 +107,15 @@ impl Journey {
     #[inline]
     pub(crate) fn ahead(&self) -> usize {
         usize::from(self.len - self.next)
+    }
+
+    /// The points that it will pass, from its waypoint on, as far as it knows them.
+    #[inline]
+    pub fn corners<'a>(&self, network: &'a Network, window: &'a Window) -> impl Iterator<Item = Vec3> + use<'a> {
+        let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
+        let goal = (self.stage == Stage::TRAVELLING && self.complete == 1).then_some(self.goal);
+        let onward = nodes.iter().map(|&node| network.positions()[node as usize]);
+        self.is_moving().then_some(self.waypoint).into_iter().chain(onward).chain(goal)
     }
 
     /// The nodes between which it needs a route.

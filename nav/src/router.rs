@@ -1,11 +1,10 @@
 //! Route requests: a fair queue that is answered in jobs, under a budget.
 
 use populace_core::lanes::Simd;
-use populace_core::{Budget, Jobs, Meter, SECOND, State, Tickets, Time, Visitor};
+use populace_core::{Jobs, Meter, SECOND, Tickets, Time, state};
 
 use crate::{Journey, Network, WINDOW, Window};
 
-const LARGEST_WAVE: usize = 64;
 /// Routes in one job.
 const GRAIN: usize = 8;
 
@@ -31,15 +30,16 @@ struct Unit {
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
 pub struct Router {
     tickets: Tickets<u32>,
-    meter: Meter,
     wave: Vec<Unit>,
 }
 
 impl Router {
+    /// The most routes in a wave.
+    pub const LARGEST_WAVE: usize = 64;
+
     /// A router for `travellers` rows.
-    pub fn new(travellers: usize, budget: Budget) -> Self {
-        let (tickets, meter) = (Tickets::new(travellers, &PATIENCE), Meter::new(budget, LARGEST_WAVE));
-        Self { tickets, meter, wave: Vec::with_capacity(LARGEST_WAVE) }
+    pub fn new(travellers: usize) -> Self {
+        Self { tickets: Tickets::new(travellers, &PATIENCE), wave: Vec::with_capacity(Self::LARGEST_WAVE) }
     }
 
     /// Asks for more of a journey's route, if it wants some.
@@ -62,15 +62,16 @@ impl Router {
         network: &Network,
         simd: Simd,
         jobs: &mut Jobs,
+        meter: &mut Meter,
         journeys: &mut [Journey],
         windows: &mut [Window],
     ) -> usize {
-        let Self { tickets, meter, wave } = self;
+        let Self { tickets, wave } = self;
         meter.spend(|size| {
             wave.clear();
             let rows = std::iter::from_fn(|| tickets.serve()).take(size);
             wave.extend(rows.map(|row| Unit { row: row as usize, len: None, window: [0; WINDOW] }));
-            jobs.for_each("routes", wave.chunks_mut(GRAIN), |units, arena| {
+            jobs.for_each(c"routes", wave.chunks_mut(GRAIN), |units, arena| {
                 let mut search = network.search(simd, WINDOW, arena);
                 for unit in units {
                     let (from, to) = journeys[unit.row].wanted();
@@ -99,8 +100,4 @@ impl Router {
     }
 }
 
-impl State for Router {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.tickets.visit(visitor);
-    }
-}
+state!(Router { tickets });

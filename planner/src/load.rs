@@ -18,7 +18,7 @@ impl Tree {
     pub fn load(
         reader: &mut Reader<'_>,
         value: &Value<'_>,
-        facts: &FactNames,
+        facts: &FactNames<'_>,
         task: &mut TaskLoader<'_>,
     ) -> Option<Self> {
         let problems = reader.problems.list().len();
@@ -33,7 +33,7 @@ impl Tree {
 
 struct Loader<'a, 'r, 't> {
     reader: &'a mut Reader<'r>,
-    facts: &'a FactNames,
+    facts: &'a FactNames<'a>,
     task: &'a mut TaskLoader<'t>,
     tree: Tree,
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 use populace::{Command, CommandId, CommandKind, Content, Intent, ObjectId, Outcome, OutcomeKind, Pose};
+use serde::{Deserialize, Serialize};
 
 use crate::walls::Walls;
 use crate::{on_ground, on_map};
@@ -13,6 +14,7 @@ const LAG: f32 = 0.1;
 /// Radians a second.
 const TURN_RATE: f32 = 8.0;
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Body {
     place: Vec2,
     velocity: Vec2,
@@ -21,7 +23,13 @@ struct Body {
     actions: Vec<(CommandId, f32)>,
 }
 
-#[derive(Default)]
+impl Body {
+    fn put(&mut self, command: &Command) {
+        (self.place, self.facing, self.velocity) = (on_map(command.position), on_map(command.facing), Vec2::ZERO);
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Bodies(BTreeMap<ObjectId, Body>);
 
 impl Bodies {
@@ -41,7 +49,11 @@ impl Bodies {
             CommandKind::StartAction => self.0.get_mut(&command.object).map(|body| {
                 let length = content.stand_in(command.name).unwrap_or(f32::INFINITY);
                 body.actions.push((command.id, length - command.elapsed));
+                if command.place != u32::MAX {
+                    body.put(command);
+                }
             }),
+            CommandKind::Teleport => self.0.get_mut(&command.object).map(|body| body.put(command)),
             _ => self.0.get_mut(&command.object).map(|body| body.actions.retain(|(id, _)| *id != command.id)),
         };
         assert!(before.is_some(), "{command:?} is for a body that does not exist");

@@ -1,17 +1,19 @@
 //! Expectations: each counts something, and says when that count must be in which range.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use glam::Vec2;
 use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, World};
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::run::Named;
 use crate::scenario::ExpectEntry;
 use crate::{Error, Stage, on_map};
 
 /// How an expectation turned out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     /// Its name.
     pub name: String,
@@ -61,7 +63,7 @@ impl Expectation {
     pub(crate) fn new(
         stage: &Stage,
         world: &World,
-        named: &BTreeMap<&str, Vec<ObjectId>>,
+        named: &Named,
         spanned: &Spanned<ExpectEntry>,
     ) -> Result<Self, Error> {
         let (scenario, content, entry) = (&stage.scenario, &stage.content, spanned.get_ref());
@@ -111,6 +113,8 @@ impl Expectation {
         let window = entry.from.0..=entry.by.or(entry.until).map_or(f32::INFINITY, |end| end.0);
         let fault = if entry.by.is_some() && entry.until.is_some() {
             "give `by` for what must happen once, or `until` for what must hold all along, and not both"
+        } else if entry.by.or(entry.until).unwrap_or(entry.from).0 > scenario.seconds() {
+            "this would never be settled, because the scenario ends before it"
         } else if window.is_empty() {
             "this ends before `from`"
         } else if range.is_empty() {
@@ -120,6 +124,24 @@ impl Expectation {
             return Ok(Self { name, who, subject, range, window, once, last: None, settled: false });
         };
         Err(scenario.problem(spanned, fault).into())
+    }
+
+    /// How far it has come, if it has begun: its last verdict, and whether that is final.
+    pub(crate) fn progress(&self) -> Option<(Verdict, bool)> {
+        Some((self.last.clone()?, self.settled))
+    }
+
+    /// Goes on from the [`Self::progress`] of an expectation of the same name, in a save made at `time`. One with none
+    /// whose time has passed is left out.
+    pub(crate) fn resume(&mut self, saved: &mut Vec<(Verdict, bool)>, time: f32) {
+        let Some(place) = saved.iter().position(|(verdict, _)| verdict.name == self.name) else {
+            return self.settled = self.is_closing(time);
+        };
+        let (verdict, settled) = saved.remove(place);
+        if let Subject::Events(_, _, count) = &mut self.subject {
+            *count = verdict.count;
+        }
+        (self.last, self.settled) = (Some(verdict), settled);
     }
 
     /// Whether it wants to see the objects at `time`.

@@ -10,6 +10,7 @@ mod player;
 mod populate;
 mod run;
 mod scenario;
+mod script;
 mod sites;
 mod stage;
 mod terrain;

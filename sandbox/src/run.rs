@@ -3,18 +3,25 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use populace::{Event, Input, NewObject, Object, ObjectId, Outcome, Pose, RayAnswer, Settings, World};
+use populace::{
+    Event, Fault, Host, Input, Loaded, NewObject, Object, ObjectId, Outcome, Pose, RayAnswer, Settings, World,
+};
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::bodies::Bodies;
 use crate::expect::Expectation;
 use crate::player::Player;
-use crate::{Error, Stage, Verdict, on_ground, on_map, populate};
+use crate::{Error, Overrides, Stage, Verdict, on_ground, on_map, populate, script};
 
 /// The sandbox's frame rate.
 pub const FRAMES_PER_SECOND: u32 = 60;
+const STEP: f32 = 1.0 / FRAMES_PER_SECOND as f32;
 /// In a world of more objects than this, expectations look at them twice a second, and not in every frame.
 const SMALL_WORLD: usize = 500;
+
+/// Room for more objects than a scenario has.
+const SPARE_ROWS: usize = 256;
 
 /// Hears when the time inside Populace begins and ends.
 pub trait Probe {
@@ -26,46 +33,91 @@ pub trait Probe {
 
 impl Probe for () {}
 
-/// A world, and the game that drives it.
-pub struct Run<'a> {
-    stage: &'a Stage,
-    world: World,
-    players: Vec<Player>,
+/// The objects and players that have each name.
+pub(crate) type Named = BTreeMap<String, Vec<ObjectId>>;
+
+/// What the game keeps from one frame to the next, besides its scripts.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Game {
+    named: Named,
     bodies: Bodies,
-    expectations: Vec<Expectation>,
-    frames: u64,
-    events: Vec<Event>,
-    objects: Vec<(ObjectId, Object)>,
     /// The next frame's input.
     poses: Vec<Pose>,
     outcomes: Vec<Outcome>,
     answers: Vec<RayAnswer>,
 }
 
+/// The sandbox's attachment to a save.
+#[derive(Serialize, Deserialize)]
+struct Attachment {
+    overrides: Overrides,
+    players: Vec<ObjectId>,
+    game: Game,
+    expectations: Vec<(Verdict, bool)>,
+}
+
+/// Begins an attachment. A later layout gets a later number.
+const MARK: &[u8] = b"sandbox 1\n";
+
+impl Attachment {
+    fn of(save: &[u8]) -> Result<Self, Error> {
+        let bytes = populace::save_attachment(save)?;
+        let read = bytes.strip_prefix(MARK).and_then(|bytes| postcard::from_bytes(bytes).ok());
+        read.ok_or(Error::Request("the save is from another game, and has no bodies or players for this one".into()))
+    }
+}
+
+impl Overrides {
+    /// Takes whatever these do not say from the run that made `save`.
+    pub fn or_those_of(self, save: &[u8]) -> Result<Self, Error> {
+        let saved = Attachment::of(save)?.overrides;
+        Ok(Self {
+            seed: self.seed.or(saved.seed),
+            population: self.population.or(saved.population),
+            level: self.level.or(saved.level),
+            cell_size: self.cell_size.or(saved.cell_size),
+        })
+    }
+}
+
+/// A world, and the game that drives it.
+pub struct Run<'a> {
+    stage: &'a Stage,
+    world: World,
+    players: Vec<Player>,
+    game: Game,
+    expectations: Vec<Expectation>,
+    frames: u64,
+    events: Vec<Event>,
+    objects: Vec<(ObjectId, Object)>,
+}
+
 impl<'a> Run<'a> {
     /// Makes the world and places everyone in it. The seed, the hour and the capacities of `settings` are replaced.
-    pub fn new(stage: &'a Stage, mut settings: Settings) -> Result<Self, Error> {
+    pub fn new(stage: &'a Stage, host: &Host, mut settings: Settings) -> Result<Self, Error> {
         let (scenario, file) = (&stage.scenario, &stage.scenario.file);
         let placed: usize = file.objects.iter().map(|entry| usize::from(entry.count.unwrap_or(1))).sum();
         settings.seed = stage.seed;
-        settings.objects = (stage.population + placed + file.players.len()).max(1);
+        // With room for a save from before some were struck from the scenario.
+        settings.objects = stage.population + placed + file.players.len() + SPARE_ROWS;
         if let Some(hour) = &file.hour {
             settings.hour = Some(*hour.get_ref())
                 .filter(|hour| (0.0..=24.0).contains(hour))
                 .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
         }
-        let mut world = World::new(&stage.level, &stage.content, &settings)?;
-        let mut create = |type_name: &Spanned<String>, place, facing, hosted| {
-            let mut object = NewObject::new(type_name.get_ref(), on_ground(place));
-            (object.facing, object.hosted) = (facing, hosted);
+        let mut world = World::new(host, &stage.level, &stage.content, &settings)?;
+        let mut create = |type_name: &Spanned<String>, place, facing, is_player| {
+            let new = if is_player { NewObject::player } else { NewObject::new };
+            let mut object = new(type_name.get_ref(), on_ground(place));
+            object.facing = facing;
             world.create(&object).map_err(|error| scenario.refused(type_name, error))
         };
 
-        let (mut named, mut players) = (BTreeMap::<&str, Vec<ObjectId>>::new(), Vec::new());
+        let (mut named, mut players) = (Named::new(), Vec::new());
         for entry in &file.players {
             let mut player = Player::new(stage, entry)?;
             player.id = create(&entry.type_name, player.place, scenario.facing(None)?, true)?;
-            entry.name.iter().for_each(|name| named.entry(name).or_default().push(player.id));
+            entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().push(player.id));
             players.push(player);
         }
         for entry in &file.objects {
@@ -73,7 +125,7 @@ impl<'a> Run<'a> {
                 (scenario.open_place(&stage.terrain, &entry.at)?, scenario.facing(entry.facing.as_ref())?);
             let ids = (0..entry.count.unwrap_or(1)).map(|_| create(&entry.type_name, place, facing, false));
             let ids = ids.collect::<Result<Vec<_>, _>>()?;
-            entry.name.iter().for_each(|name| named.entry(name).or_default().extend(&ids));
+            entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().extend(&ids));
         }
         if let Some(types) = file.populate.as_ref().map(|populate| &populate.get_ref().types) {
             let random = &mut Rng::with_seed(stage.seed.rotate_left(32) ^ 1);
@@ -82,49 +134,82 @@ impl<'a> Run<'a> {
             }
         }
 
-        let entries = file.expectations.iter().filter(|entry| stage.as_written || !entry.get_ref().as_written);
-        Ok(Self {
-            expectations: entries
-                .map(|entry| Expectation::new(stage, &world, &named, entry))
-                .collect::<Result<_, _>>()?,
-            stage,
-            world,
-            players,
-            bodies: Bodies::default(),
-            frames: 0,
-            events: Vec::new(),
-            objects: Vec::new(),
-            poses: Vec::new(),
-            outcomes: Vec::new(),
-            answers: Vec::new(),
-        })
+        let (expectations, game) = (expectations(stage, &world, &named)?, Game { named, ..Game::default() });
+        Ok(Self { stage, world, players, game, expectations, frames: 0, events: Vec::new(), objects: Vec::new() })
+    }
+
+    /// The world and the game, as the bytes of a save.
+    pub fn save(&self) -> Vec<u8> {
+        let attachment = Attachment {
+            overrides: Overrides { seed: Some(self.stage.seed), ..self.stage.overrides.clone() },
+            players: self.players.iter().map(|player| player.id).collect(),
+            game: self.game.clone(),
+            expectations: self.expectations.iter().filter_map(Expectation::progress).collect(),
+        };
+        self.world.save(&postcard::to_extend(&attachment, MARK.to_vec()).unwrap_or_else(|_| MARK.to_vec()))
+    }
+
+    /// Goes on from `save` instead of from the start. The scenario may have been edited since.
+    pub fn load(mut self, save: &[u8]) -> Result<(Self, Loaded), Error> {
+        let Attachment { players, game, expectations: mut progress, .. } = Attachment::of(save)?;
+        let loaded = self.world.load(save)?;
+        if players.len() != self.players.len() || players.iter().any(|&id| self.world.object(id).is_none()) {
+            return Err(Error::Request("the save has other players than the scenario".into()));
+        }
+        self.frames = self.world.stats().frames;
+        for (player, id) in self.players.iter_mut().zip(players) {
+            player.id = id;
+            (0..self.frames).for_each(|_| player.advance(STEP));
+        }
+        // Whoever is new to the scenario is not in the save.
+        let fresh = std::mem::take(&mut self.game.named);
+        self.game = if loaded.exact { game } else { Game { named: game.named, ..Game::default() } };
+        fresh.into_keys().for_each(|name| _ = self.game.named.entry(name).or_default());
+        self.expectations = expectations(self.stage, &self.world, &self.game.named)?;
+        let time = self.time();
+        self.expectations.iter_mut().for_each(|expectation| expectation.resume(&mut progress, time));
+        Ok((self, loaded))
+    }
+
+    /// Begins a recording, with the tables hashed after every `check_every` frames.
+    pub fn start_recording(&mut self, check_every: u32) {
+        self.world.start_recording(check_every);
+    }
+
+    /// What has been recorded since the last call.
+    pub fn take_recording(&mut self) -> &[u8] {
+        self.world.take_recording()
     }
 
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
-        let (seconds, walls) = (1.0 / FRAMES_PER_SECOND as f32, &self.stage.terrain.walls);
-        self.players.iter_mut().for_each(|player| player.advance(seconds));
-        self.poses.extend(self.players.iter().map(Player::pose));
+        let (walls, game) = (&self.stage.terrain.walls, &mut self.game);
+        script::play(self.stage, &mut self.world, &game.named, self.frames)?;
+        if !self.stage.scenario.file.script.is_empty() {
+            game.poses.retain(|pose| self.world.object(pose.object).is_some());
+        }
+        self.players.iter_mut().for_each(|player| player.advance(STEP));
+        game.poses.extend(self.players.iter().map(Player::pose));
         let viewers: Vec<_> = self.players.iter().map(|player| on_ground(player.place)).collect();
-        let mut input = Input::new(seconds);
+        let mut input = Input::new(STEP);
         (input.viewers, input.poses, input.outcomes, input.answers) =
-            (&viewers, &self.poses, &self.outcomes, &self.answers);
+            (&viewers, &game.poses, &game.outcomes, &game.answers);
 
         probe.enter();
         let output = self.world.step(&input);
         probe.leave();
         let output = output?;
 
-        assert_eq!(output.bad_rows, [], "the sandbox gives only sound input");
-        self.outcomes.clear();
+        assert!(output.bad_rows.iter().all(|row| row.fault == Fault::NotOpen), "{:?}", output.bad_rows);
+        let Game { bodies, poses, outcomes, answers, .. } = game;
+        outcomes.clear();
         for command in output.commands {
-            self.bodies.obey(command, &self.stage.content, &mut self.outcomes);
+            bodies.obey(command, &self.stage.content, outcomes);
         }
-        self.poses.clear();
-        self.poses
-            .extend(output.intents.iter().map(|intent| self.bodies.follow(intent, seconds, walls, &mut self.outcomes)));
-        self.answers.clear();
-        self.answers.extend(
+        poses.clear();
+        poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, walls, outcomes)));
+        answers.clear();
+        answers.extend(
             output.rays.iter().map(|ray| RayAnswer::new(ray.ticket, walls.is_clear(on_map(ray.from), on_map(ray.to)))),
         );
         output.events.clone_into(&mut self.events);
@@ -168,4 +253,10 @@ impl<'a> Run<'a> {
     pub fn verdicts(&self) -> Vec<Verdict> {
         self.expectations.iter().filter_map(Expectation::verdict).cloned().collect()
     }
+}
+
+fn expectations(stage: &Stage, world: &World, named: &Named) -> Result<Vec<Expectation>, Error> {
+    let entries =
+        stage.scenario.file.expectations.iter().filter(|entry| stage.as_written || !entry.get_ref().as_written);
+    entries.map(|entry| Expectation::new(stage, world, named, entry)).collect()
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use glam::Vec2;
-use populace::{Content, GridMap, Level, LevelBuilder, Source, StaticObject};
+use populace::{Content, GridMap, Host, Level, LevelBuilder, Source, StaticObject};
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::scenario::Pair;
+use crate::scenario::{Pair, StaticEntry};
 use crate::{Error, Scenario, Terrain, on_ground, populate, read};
 
 /// The most objects that a scenario can be populated with.
@@ -16,7 +17,7 @@ const MAX_POPULATION: usize = 8_000_000;
 const MAX_EXTENT: f32 = 16_384.0;
 
 /// What the command line changes about a scenario.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Overrides {
     /// Another seed.
     pub seed: Option<u64>,
@@ -37,6 +38,7 @@ pub struct Stage {
     pub(crate) population: usize,
     /// Whether its level and population are the scenario's own.
     pub(crate) as_written: bool,
+    pub(crate) overrides: Overrides,
     /// The content.
     pub content: Content,
     /// The level.
@@ -64,9 +66,11 @@ impl Stage {
             populate::add_covers(&mut level, &terrain, random);
             populate::add_statics(&mut level, &terrain, &populate.get_ref().labels, statics, random);
         }
-        let level = level.build(threads, |share| progress(0.2 + 0.8 * share))?;
+        let level = level.build(&Host::with_threads(threads), |share| progress(0.2 + 0.8 * share))?;
         let as_written = overrides.level.is_none() && overrides.population.is_none() && overrides.cell_size.is_none();
-        Ok(Self { scenario, terrain, seed, population, as_written, content, level })
+        let stage =
+            Self { scenario, terrain, seed, population, as_written, overrides: overrides.clone(), content, level };
+        crate::script::check(&stage).map(|()| stage)
     }
 
     /// The scenario.
@@ -151,16 +155,23 @@ impl Scenario {
             if !keys.insert(entry.key.get_ref()) {
                 return Err(self.problem(&entry.key, "another static object has this key").into());
             }
-            let mut object = entry.labels.iter().fold(StaticObject::new(entry.key.get_ref()), StaticObject::label);
-            for slot in &entry.slots {
-                object = object.slot(on_ground(self.open_place(terrain, slot)?), self.facing(entry.facing.as_ref())?);
-            }
-            level.add_static(if entry.circuit { object.circuit() } else { object });
+            level.add_static(self.static_object(terrain, entry)?);
         }
         for cover in &self.file.covers {
             level.add_cover(on_ground(self.open_place(terrain, &cover.at)?), self.facing(Some(&cover.facing))?);
         }
         Ok(())
+    }
+
+    pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<StaticObject, Error> {
+        let mut object = entry.labels.iter().fold(StaticObject::new(entry.key.get_ref()), StaticObject::label);
+        for slot in &entry.slots {
+            object = object.slot(on_ground(self.open_place(terrain, slot)?), self.facing(entry.facing.as_ref())?);
+            for point in &entry.entries {
+                object = object.entry(on_ground(self.open_place(terrain, point)?));
+            }
+        }
+        Ok(if entry.circuit { object.circuit() } else { object })
     }
 
     pub(crate) fn open_place(&self, terrain: &Terrain, place: &Spanned<Pair>) -> Result<Vec2, Error> {

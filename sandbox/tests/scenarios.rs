@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use populace::{Settings, Simd, Source};
+use populace::{Budget, Host, Replay, Settings, Simd, Source};
 use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
 
 fn stage_of(text: &str, seed: u64) -> Result<Stage, Error> {
@@ -21,22 +21,22 @@ fn text_of(name: &str) -> &'static str {
     Scenario::text_of(name).unwrap()
 }
 
-fn play(stage: &Stage, settings: Settings, seconds: f32) -> Run<'_> {
-    let mut run = Run::new(stage, settings).unwrap();
+fn play<'a>(stage: &'a Stage, host: &Host, seconds: f32) -> Run<'a> {
+    let mut run = Run::new(stage, host, Settings::lockstep()).unwrap();
     (0..seconds as u32 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
     run
 }
 
 /// The names of the expectations that fail.
 fn failures(stage: &Stage) -> Vec<String> {
-    let verdicts = play(stage, Settings::lockstep(), stage.scenario().seconds()).verdicts();
+    let verdicts = play(stage, &Host::default(), stage.scenario().seconds()).verdicts();
     verdicts.into_iter().filter(|verdict| !verdict.held).map(|verdict| verdict.name).collect()
 }
 
 #[test]
 fn every_expectation_of_every_scenario_holds_on_three_seeds() {
     for (name, stage) in stages() {
-        let verdicts = play(stage, Settings::lockstep(), stage.scenario().seconds()).verdicts();
+        let verdicts = play(stage, &Host::default(), stage.scenario().seconds()).verdicts();
         assert!(verdicts.iter().all(|verdict| verdict.held), "{name}: {verdicts:?}");
         assert_eq!(verdicts.len(), text_of(name).matches("[[expect]]").count(), "{name} leaves one unsettled");
         for seed in [2, 3] {
@@ -47,20 +47,50 @@ fn every_expectation_of_every_scenario_holds_on_three_seeds() {
 
 fn assert_one_hash(name: &str, stage: &Stage, seconds: f32) {
     let hash = |threads, simd| {
-        let mut settings = Settings::lockstep();
-        (settings.threads, settings.simd) = (threads, simd);
-        play(stage, settings, seconds).world().hash()
+        let mut host = Host::with_threads(threads);
+        host.simd = simd;
+        play(stage, &host, seconds).world().hash()
     };
     let expected = hash(1, Simd::PORTABLE);
     for (simd, threads) in Simd::available().zip([3, 1, 2]).chain([(Simd::best(), 2)]) {
         assert_eq!(hash(threads, simd), expected, "{name} on {threads} threads with {}", simd.name());
     }
-    assert_ne!(play(stage, Settings::lockstep(), seconds - 1.0).world().hash(), expected);
+    assert_ne!(play(stage, &Host::default(), seconds - 1.0).world().hash(), expected);
+
+    // Each stretch is played by a new world and a new game, from the save of the one before.
+    let (mut random, frames) = (fastrand::Rng::with_seed(expected), seconds as u32 * FRAMES_PER_SECOND);
+    let stops: Vec<u32> = (0..8).map(|_| random.u32(..frames)).collect();
+    let mut run = play(stage, &Host::default(), 0.0);
+    for frame in 0..frames {
+        if stops.contains(&frame) {
+            let (resumed, loaded) = play(stage, &Host::default(), 0.0).load(&run.save()).unwrap();
+            assert!(loaded.exact && resumed.world().hash() == run.world().hash(), "{name} at frame {frame}");
+            run = resumed;
+        }
+        run.step(&mut ()).unwrap();
+    }
+    assert_eq!(run.world().hash(), expected, "{name} with loads at {stops:?}");
+    assert_eq!(run.verdicts(), play(stage, &Host::default(), seconds).verdicts());
 }
 
 #[test]
-fn in_lockstep_each_scenario_has_one_hash_on_any_threads_and_back_end() {
+fn in_lockstep_each_scenario_has_one_hash_on_any_threads_and_back_end_and_through_loads() {
     stages().iter().for_each(|(name, stage)| assert_one_hash(name, stage, 60.0));
+}
+
+#[test]
+fn a_timed_run_of_each_scenario_replays_exactly() {
+    for (name, stage) in stages() {
+        // Budgets so low that the clock decides what is done in which frame.
+        let mut settings = Settings::default();
+        [settings.meta_budget, settings.route_budget, settings.query_budget] = [Budget::Milliseconds(0.01); 3];
+        let mut run = Run::new(stage, &Host::with_threads(2), settings).unwrap();
+        run.start_recording(7);
+        (0..60 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
+        let mut replay = Replay::new(run.take_recording().to_vec(), &Host::default(), |_| {}).unwrap();
+        while replay.step().unwrap() {}
+        assert_eq!(replay.world().hash(), run.world().hash(), "{name}");
+    }
 }
 
 #[test]
@@ -69,7 +99,7 @@ fn a_crowd_that_every_phase_splits_between_jobs_has_one_hash_too() {
     let caps = "presence = { real_cap = 3000, bulk_cap = 6000, real_range = 200, spawns_at_once = 500 }";
     let level = format!("content = '{caps}'\n[level]\nrows = '''\n{rows}'''");
     let stage = stage_of(&text_of("open-world").replace("[level]\ngenerate = true", &level), 1).unwrap();
-    let stats = play(&stage, Settings::lockstep(), 5.0).world().stats();
+    let stats = play(&stage, &Host::default(), 5.0).world().stats();
     assert!(stats.real == 3000 && stats.bulk > 2048 && stats.position_queries > 0, "{stats:?}");
     assert_one_hash("the crowd", &stage, 5.0);
 }
@@ -100,6 +130,10 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ),
         ("full-house", "[[7, 5]]", "[[7, 5], [7, 5]]".into(), "the cot never has two"),
         ("full-house", "\"20 s\"", "\"20 min\"".into(), "beds are handed on"),
+        ("cutscene", "do = \"suspend\"", "do = \"resume\"".into(), "it stands still while it is suspended"),
+        ("cutscene", "do = \"resume\"", "do = \"suspend\"".into(), "handed back, it eats at the new table"),
+        ("cutscene", "keep_real = true", "keep_real = false".into(), "one that is kept real is so at 200 m"),
+        ("cutscene", "value = 20", "value = 60".into(), "with one it does"),
         ("passer-by", "[types.walker]", "[presence]\nbulk_cap = 0\n[types.walker]".into(), "it turns bulk at 250 m"),
         ("open-world", "[level]", "content = 'tokens.combat = 5'\n[level]".into(), "40 guards are in combat at once"),
     ] {
@@ -116,12 +150,16 @@ fn a_fault_in_a_scenario_names_its_line() {
         ("guard-post", "radius = 0.5", "radios = 0.5", "unknown field `radios`"),
         ("guard-post", "doing = \"shoot\"", "doing = \"shout\"", "`shout`"),
         ("guard-post", "fact = \"target.visible\"", "fact = \"visible\"", "unknown fact"),
+        ("cutscene", "do.teleport = [50, 6]", "do.telport = [50, 6]", "unknown variant `telport`"),
+        ("cutscene", "who = \"extra\"", "who = \"nobody\"", "no [[object]] has this name"),
         ("village", "needs = [\"eat\"]", "needs = [\"dine\"]", "unknown need `dine`"),
         ("village", "@.@.....@.....", "@.@.....@....", "13 cells"),
     ] {
         let (text, line) =
             (text_of(name).replace(old, new), text_of(name).lines().position(|line| line == old).unwrap() + 1);
-        let error = stage_of(&text, 1).and_then(|stage| Run::new(&stage, Settings::default()).map(drop)).unwrap_err();
+        let error = stage_of(&text, 1)
+            .and_then(|stage| Run::new(&stage, &Host::default(), Settings::default()).map(drop))
+            .unwrap_err();
         let error = error.to_string();
         assert!(error.starts_with(&format!("scenario.toml:{line}:")) && error.contains(cause), "{error}");
     }

@@ -75,8 +75,8 @@ impl Probe for Measure {
 }
 
 impl Measure {
-    /// Takes in the frame that has just run.
-    pub(super) fn take_frame(&mut self, world: &World) {
+    /// Takes in the frame that has just run, which makes this many since the start or the load.
+    pub(super) fn take_frame(&mut self, world: &World, frames: u64) {
         let stats = world.stats();
         let counts = [stats.dynamic, stats.dynamic - stats.bulk - stats.real, stats.bulk, stats.real];
         self.peaks.iter_mut().zip(counts).for_each(|(peak, count)| *peak = count.max(*peak));
@@ -84,7 +84,7 @@ impl Measure {
             let peak = self.tokens.entry(token).or_default();
             *peak = held.max(*peak);
         }
-        if stats.frames > WARM_UP {
+        if frames > WARM_UP {
             self.frame.add(self.last.0);
             self.meta.add(stats.meta_ms.into());
             self.allocations += self.last.1;

@@ -4,13 +4,16 @@ mod measure;
 mod summary;
 mod trace;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use populace::{Budget, Settings, Simd};
+use populace::{Budget, Settings};
 use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
 use serde_json::json;
 
-use crate::{Report, default_threads, progress};
+use crate::files::{self, Replacement, in_file};
+use crate::machine::Machine;
+use crate::{Report, progress};
 
 #[derive(clap::Args, Default)]
 pub(crate) struct Arguments {
@@ -19,18 +22,14 @@ pub(crate) struct Arguments {
     /// Name the built-in scenarios, and run nothing
     #[arg(long)]
     list: bool,
-    /// Seconds to simulate, at 60 frames each [default: the scenario's]
+    /// Seconds to simulate, counted from the scenario's start, at 60 frames each [default: the scenario's]
     #[arg(long, value_parser = amount, allow_negative_numbers = true)]
     seconds: Option<f64>,
     /// Seeds the generated world and every random stream [default: the scenario's]
     #[arg(long)]
     seed: Option<u64>,
-    /// Threads, the main one included [default: the cores, up to 4]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..=256))]
-    threads: Option<u16>,
-    /// The instructions for kernels [default: auto]
-    #[arg(long, value_parser = ["auto", "portable", "avx2", "avx512"])]
-    simd: Option<String>,
+    #[command(flatten)]
+    machine: Machine,
     /// The meta tick's ceiling; with --lockstep, each millisecond stands for 2,048 objects [default: 1]
     #[arg(long, value_name = "MS", value_parser = positive, allow_negative_numbers = true)]
     budget_ms: Option<f64>,
@@ -46,6 +45,18 @@ pub(crate) struct Arguments {
     /// Metres for a cell of a map; its column is X and its row is Z [default: 4]
     #[arg(long, value_name = "METRES", value_parser = positive, allow_negative_numbers = true)]
     cell_size: Option<f64>,
+    /// Save the world and the sandbox at the end
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a save; the seed, the level and the population default to its own
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Record all input, for `populace replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Frames from one hash in the recording to the next, or 0 for none [default: 1]
+    #[arg(long, value_name = "FRAMES", requires = "record")]
+    check_every: Option<u32>,
     /// Write a JSON line for each event, and at each interval one for each dynamic object
     #[arg(long, value_name = "FILE.jsonl")]
     trace: Option<PathBuf>,
@@ -72,20 +83,14 @@ impl Arguments {
         self.budget_ms.unwrap_or(1.0)
     }
 
-    fn settings(&self) -> Result<Settings, Error> {
+    fn settings(&self) -> Settings {
         let mut settings = if self.lockstep { Settings::lockstep() } else { Settings::default() };
-        settings.threads = self.threads.map_or_else(default_threads, usize::from);
+
         settings.meta_budget = match settings.meta_budget {
             Budget::Units(units) => Budget::Units((f64::from(units) * self.budget_ms()).ceil() as u32),
             _ => Budget::Milliseconds(self.budget_ms() as f32),
         };
-        if let Some(name) = self.simd.as_deref().filter(|&name| name != "auto") {
-            settings.simd = Simd::available().find(|simd| simd.name() == name).ok_or_else(|| {
-                let names = Simd::available().map(Simd::name).collect::<Vec<_>>().join(", ");
-                Error::Request(format!("--simd {name}: this processor has only: {names}"))
-            })?;
-        }
-        Ok(settings)
+        settings
     }
 }
 
@@ -95,33 +100,65 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     }
     let default = Path::new(Scenario::names().next().expect("there is a default scenario"));
     let name = arguments.scenario.as_deref().unwrap_or(default);
-    let (scenario, settings) = (Scenario::open(name)?, arguments.settings()?);
+    let (scenario, settings) = (Scenario::open(name)?, arguments.settings());
+    let host = arguments.machine.host()?;
     let total = frames(arguments.seconds.unwrap_or(scenario.seconds().into()));
-    let overrides = Overrides {
+    let mut overrides = Overrides {
         seed: arguments.seed,
         population: arguments.population,
         level: arguments.level.clone(),
         cell_size: arguments.cell_size.map(|size| size as f32),
     };
-    let stage = Stage::new(scenario, &overrides, settings.threads, progress::bar("Building the level"))?;
-    let mut run = Run::new(&stage, settings.clone())?;
+    let save = arguments.load.as_deref().map(|path| files::read(path).map(|bytes| (path, bytes))).transpose()?;
+    if let Some((path, bytes)) = &save {
+        overrides = overrides.or_those_of(bytes).map_err(in_file(path))?;
+    }
+    // A file that cannot be written is better found now than after the run.
+    for path in [&arguments.save, &arguments.record].into_iter().flatten() {
+        Replacement::begin(path)?;
+    }
+    let stage = Stage::new(scenario, &overrides, host.threads, progress::bar("Building the level"))?;
+    let (mut run, mut loaded) = (Run::new(&stage, &host, settings.clone())?, None);
+    if let Some((path, bytes)) = &save {
+        let (resumed, report) = run.load(bytes).map_err(in_file(path))?;
+        (run, loaded) = (resumed, Some(report));
+    }
+    if total < run.world().stats().frames {
+        let cause = format!("it was saved at {} s, and --seconds counts from the scenario's start", run.time());
+        return Err(in_file(arguments.load.as_deref().unwrap_or(name))(cause));
+    }
 
+    let measure = play(arguments, &stage, &mut run, total)?;
+    arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
+    let (name, budget_ms) = (name.display().to_string(), arguments.budget_ms());
+    Ok(summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report())
+}
+
+/// Runs up to frame `last`, writing the trace and the recording.
+fn play(arguments: &Arguments, stage: &Stage, run: &mut Run<'_>, last: u64) -> Result<measure::Measure, Error> {
     let interval = frames(arguments.trace_every.unwrap_or(10.0)).max(1);
     let mut trace = arguments.trace.as_deref().map(|path| trace::Trace::create(path, interval)).transpose()?;
+    let mut recording = None;
+    if let Some(path) = arguments.record.as_deref() {
+        run.start_recording(arguments.check_every.unwrap_or(1));
+        recording = Some((path, Replacement::begin(path)?.finish(run.take_recording())?));
+    }
+
+    let first = run.world().stats().frames;
     let (mut measure, mut running) = (measure::Measure::default(), progress::bar("Running"));
-    for frame in 0..=total {
-        if frame > 0 {
+    for frame in first..=last {
+        if frame > first {
             run.step(&mut measure)?;
         }
-        measure.take_frame(run.world());
-        trace.as_mut().map(|trace| trace.write(&stage, &run, frame)).transpose()?;
-        running(frame as f32 / total as f32);
+        measure.take_frame(run.world(), frame - first);
+        trace.as_mut().map(|trace| trace.write(stage, run, frame)).transpose()?;
+        if let Some((path, file)) = &mut recording {
+            file.write_all(run.take_recording()).map_err(files::failure(path))?;
+        }
+        running((frame - first) as f32 / (last - first) as f32);
     }
     trace.map(trace::Trace::finish).transpose()?;
-
-    let name = name.display().to_string();
-    Ok(summary::Summary { name, stage: &stage, run: &run, settings, budget_ms: arguments.budget_ms(), measure }
-        .report())
+    Ok(measure)
 }
 
 fn list() -> Result<Report, Error> {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use indicatif::HumanCount;
-use populace::{Budget, Settings};
+use populace::{Budget, Host, Loaded, Settings};
 use populace_sandbox::{FRAMES_PER_SECOND, Run, Stage};
 use serde_json::{Map, Value, json};
 
@@ -14,7 +14,9 @@ pub(super) struct Summary<'a> {
     pub(super) name: String,
     pub(super) stage: &'a Stage,
     pub(super) run: &'a Run<'a>,
+    pub(super) host: Host,
     pub(super) settings: Settings,
+    pub(super) loaded: Option<Loaded>,
     pub(super) budget_ms: f64,
     pub(super) measure: Measure,
 }
@@ -38,11 +40,14 @@ impl Summary<'_> {
         let verdicts = self.run.verdicts().into_iter().map(|verdict| {
             json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count })
         });
+        let loaded = self.loaded.as_ref().map(|loaded| {
+json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToString::to_string).collect::<Vec<_>>() })
+});
         json!({
             "frames": stats.frames,
             "hash": format!("{:016x}", world.hash()),
-            "simd": self.settings.simd.name(),
-            "threads": self.settings.threads,
+            "simd": self.host.simd.name(),
+            "threads": self.host.threads,
             "counts": {
                 "nodes": level.nodes(), "links": level.links(), "static": level.statics(),
                 "dynamic": dynamic, "virtual": unseen, "bulk": bulk, "real": real,
@@ -66,6 +71,7 @@ impl Summary<'_> {
                 "network": megabytes(memory.network), "static": megabytes(memory.statics),
                 "dynamic": megabytes(memory.dynamic), "total": megabytes(memory.total),
             },
+            "loaded": loaded,
             "expectations": verdicts.collect::<Vec<_>>(),
         })
     }
@@ -78,7 +84,7 @@ impl Summary<'_> {
                 keys.iter().map(|key| format!("{} {}", count(&format!("/{table}/{key}")), key.replace('_', " ")));
             items.collect::<Vec<_>>().join(", ")
         };
-        let (mut out, threads, simd) = (String::new(), self.settings.threads, self.settings.simd.name());
+        let (mut out, threads, simd) = (String::new(), self.host.threads, self.host.simd.name());
         let plural = if threads == 1 { "" } else { "s" };
         writeln!(
             out,
@@ -119,6 +125,18 @@ impl Summary<'_> {
         writeln!(out, "  Memory    {total:.1} MB: network {network:.1}, static {statics:.1}, dynamic {dynamic:.1}")?;
         if number("/events_dropped") > 0.0 {
             writeln!(out, "  Dropped   {} events, past the capacity `Settings::events`", count("/events_dropped"))?;
+        }
+        match &self.loaded {
+            Some(Loaded { exact: true, .. }) => writeln!(out, "  Loaded    exactly")?,
+            Some(Loaded { adjustments, .. }) => {
+                writeln!(
+                    out,
+                    "  Loaded    by name and by key, with {} adjustments (--json lists all)",
+                    adjustments.len()
+                )?;
+                adjustments.iter().take(5).try_for_each(|adjustment| writeln!(out, "            {adjustment}"))?;
+            }
+            None => {}
         }
         writeln!(out, "  Hash      {}\n", json["hash"].as_str().unwrap_or_default())?;
         for verdict in self.run.verdicts() {

@@ -52,7 +52,7 @@ impl Trace {
         let (content, world) = (&stage.content, run.world());
         let t = (frame as f64 / f64::from(FRAMES_PER_SECOND) * 1e3).round() / 1e3;
         for event in run.events() {
-            let (name, place) = (content.text(event.name), stage.level.key(event.place));
+            let (name, place) = (content.text(event.name), world.static_key(event.place));
             let other = (!event.other.is_null()).then(|| event.other.into());
             self.line(&EventLine { t, event: event.kind.name(), id: event.object.into(), name, place, other })?;
         }

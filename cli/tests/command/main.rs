@@ -3,6 +3,8 @@
 mod outside_data;
 mod route;
 mod run;
+#[cfg(feature = "tracy")]
+mod tracy;
 
 use std::process::Command;
 

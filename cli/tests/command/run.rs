@@ -68,3 +68,40 @@ fn unusable_arguments_exit_with_2_and_say_why() {
     folder.refuses(&["run", "--level", "absent.map"], &["absent.map"]);
     folder.refuses(&["run", "village", "--trace", "absent/trace.jsonl"], &["absent/trace.jsonl"]);
 }
+
+#[test]
+fn a_run_that_is_saved_and_loaded_ends_as_one_that_never_stopped() {
+    let folder = Folder::with(&[]);
+    let whole = folder.json(&["run", "guard-post", "--lockstep", "--seed", "5"]);
+    folder.json(&["run", "guard-post", "--lockstep", "--seed", "5", "--seconds", "17", "--save", "a.save"]);
+    let resumed = folder.json(&["run", "guard-post", "--lockstep", "--load", "a.save", "--save", "a.save"]);
+    assert!(["hash", "frames", "expectations"].iter().all(|key| whole[key] == resumed[key]), "{whole} {resumed}");
+    assert_eq!((&resumed["loaded"]["exact"], &resumed["allocations_after_warm_up"]), (&true.into(), &0.into()));
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1, "no draft is left");
+    folder.refuses(&["run", "guard-post", "--load", "a.save", "--seconds", "5"], &["a.save", "saved at 70 s"]);
+}
+
+#[test]
+fn a_save_loads_into_an_edited_scenario_and_says_what_changed() {
+    let text = Scenario::text_of("full-house").unwrap();
+    let folder = Folder::with(&[("edited.toml", &text.replace("\"cot\"", "\"sofa\"")), ("junk", "POP-SAVE")]);
+    folder.json(&["run", "full-house", "--seconds", "15", "--save", "a.save"]);
+    let (status, out, _) = folder.call(&["run", "edited.toml", "--load", "a.save"]);
+    assert!(status == 0 && out.contains("by name and by key"), "{out}");
+    let run = folder.json(&["run", "edited.toml", "--load", "a.save"]);
+    assert!(run["loaded"]["adjustments"].to_string().contains("`cot` no longer fits"), "{run}");
+    folder.refuses(&["run", "village", "--load", "junk"], &["junk: the save is damaged: it is cut short"]);
+    folder.refuses(&["run", "village", "--save", "absent/a.save"], &["absent/a.save"]);
+}
+
+#[test]
+fn a_recording_replays_without_its_scenario_and_allocates_nothing() {
+    let folder = Folder::with(&[]);
+    let run = folder.json(&["run", "cutscene", "--record", "a.tape"]);
+    let replay = folder.json(&["replay", "a.tape", "--simd", "portable"]);
+    assert!(replay["hash"] == run["hash"] && replay["cut_short"] == false && run["allocations_after_warm_up"] == 0);
+    let bytes = std::fs::read(folder.0.path().join("a.tape")).unwrap();
+    std::fs::write(folder.0.path().join("cut.tape"), &bytes[..bytes.len() - 20]).unwrap();
+    assert_eq!(folder.json(&["replay", "cut.tape"])["cut_short"], true);
+    folder.refuses(&["replay", "absent.tape"], &["absent.tape"]);
+}

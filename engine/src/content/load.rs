@@ -1,8 +1,10 @@
 //! Compiling content: each crate reads its own entries, and this joins them by name.
 
-use populace_agent::{FACTS, Library, Mind, TaskKind};
-use populace_core::{Name, Names, PlayDuration, Problems, Reader, SECOND, Source, Within};
-use populace_meta::{Lifestyle, MAX_NEEDS, NeedEntry, Rules};
+use std::collections::BTreeMap;
+
+use populace_agent::{ActionEntry, Catalogue, Library, Mind, TaskKind};
+use populace_core::{FactType, Name, Names, PlayDuration, Problems, Reader, SECOND, Source, Within};
+use populace_meta::{Declared, Inventory, Lifestyle, MAX_NEEDS, NeedEntry, Rules};
 use populace_planner::Tree;
 use populace_tactics::Sight;
 use serde::Deserialize;
@@ -39,6 +41,29 @@ struct TypeEntry {
     run_speed: Option<Within<0, 200>>,
     eye_height: Option<Within<0, 100>>,
     think_frames: Option<std::num::NonZeroU8>,
+    health: Option<Within<0, 1_000_000_000>>,
+    #[serde(default)]
+    inventory: BTreeMap<Reference, Spanned<Within<0, 16_777_216>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ItemEntry {}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Owner {
+    #[default]
+    Object,
+    World,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FactEntry {
+    default: Spanned<toml::Value>,
+    #[serde(default)]
+    of: Owner,
 }
 
 pub(super) fn load(sources: &[Source]) -> Result<Parts, Problems> {
@@ -49,8 +74,16 @@ pub(super) fn load(sources: &[Source]) -> Result<Parts, Problems> {
 
     let clock = sections.read("clock", problems, |reader, _, value| reader.read::<ClockEntry>(value));
     let presence = sections.read("presence", problems, |reader, _, value| reader.read(value));
+    let mut rules = Rules { presence: presence.into_iter().flatten().next().unwrap_or_default(), ..Rules::default() };
+    rules.items =
+        plain(&sections, "items", problems, &mut names).into_iter().map(|(name, ItemEntry {})| name).collect();
+    sections
+        .read("facts", problems, |reader, name, value| load_fact(reader, &mut rules, names.intern(name), name, value));
+    let actions = sections
+        .read("actions", problems, |reader, _, value| reader.read::<ActionEntry>(value)?.compile(reader, &mut names));
     let mut library = Library {
-        actions: plain(&sections, "actions", problems, &mut names),
+        facts: Catalogue::new(&rules, &mut names),
+        actions: named(&sections, "actions", actions, &mut names),
         tokens: plain(&sections, "tokens", problems, &mut names),
         queries: plain(&sections, "position_queries", problems, &mut names),
         ..Library::default()
@@ -64,8 +97,10 @@ pub(super) fn load(sources: &[Source]) -> Result<Parts, Problems> {
         find_all(reader, "action", need.action.as_slice(), sections.names("actions"));
         need.compile(reader, &mut names, name)
     });
+    let facts: Vec<_> = library.facts.texts(&names).into_iter().map(|(text, kind)| (text.to_owned(), kind)).collect();
+    let facts: Vec<_> = facts.iter().map(|(text, kind)| (text.as_str(), *kind)).collect();
     let trees = sections.read("trees", problems, |reader, _, value| {
-        Tree::load(reader, value, &FACTS, &mut |reader, task, value| library.load_task(reader, &mut names, task, value))
+        Tree::load(reader, value, &facts, &mut |reader, task, value| library.load_task(reader, &mut names, task, value))
     });
     let types =
         sections.read("types", problems, |reader, name, value| load_type(reader, &sections, names.intern(name), value));
@@ -77,25 +112,34 @@ pub(super) fn load(sources: &[Source]) -> Result<Parts, Problems> {
     let (factions, (lifestyles, minds)): (Vec<_>, (Vec<_>, Vec<_>)) = types.into_iter().flatten().unzip();
     library.minds = minds;
     set_hostilities(&mut library.minds, &factions, &hostilities);
-    let presence = presence.into_iter().flatten().next().unwrap_or_default();
+    (rules.needs, rules.lifestyles) = (needs.into_iter().flatten().collect(), lifestyles);
+    library.need_stances = rules
+        .needs
+        .iter()
+        .map(|need| library.action(need.action).map_or(Name::default(), |action| action.stance))
+        .collect();
     let day = clock.into_iter().find_map(|clock| clock?.day).map_or(24 * 60 * SECOND, |day| day.0);
-    Ok(Parts {
-        names,
-        day,
-        rules: Rules { presence, needs: needs.into_iter().flatten().collect(), lifestyles },
-        library,
-    })
+    Ok(Parts { names, day, rules, sources: sources.to_vec(), fingerprint: sections.fingerprint(), library })
 }
 
-/// The entries of a table that refer to nothing else. One that has problems keeps its name, so that what refers to it
-/// is not reported too.
+/// The entries of a table that refer to nothing else.
 fn plain<T: DeserializeOwned + Default>(
     sections: &Sections<'_>,
     table: &str,
     problems: &mut Problems,
     names: &mut Names,
 ) -> Vec<(Name, T)> {
-    let entries = sections.read(table, problems, |reader, _, value| reader.read(value));
+    named(sections, table, sections.read(table, problems, |reader, _, value| reader.read(value)), names)
+}
+
+/// Gives the `entries` of a table their names. One that has problems keeps its name, so that what refers to it is not
+/// reported too.
+fn named<T: Default>(
+    sections: &Sections<'_>,
+    table: &str,
+    entries: Vec<Option<T>>,
+    names: &mut Names,
+) -> Vec<(Name, T)> {
     sections.names(table).zip(entries).map(|(name, entry)| (names.intern(name), entry.unwrap_or_default())).collect()
 }
 
@@ -108,6 +152,30 @@ fn find_all<'a>(
 ) -> Option<Vec<usize>> {
     let places: Vec<_> = references.iter().map(|reference| reader.find(what, reference, known.clone())).collect();
     places.into_iter().collect()
+}
+
+fn load_fact(reader: &mut Reader<'_>, rules: &mut Rules, name: Name, text: &str, value: &Value<'_>) -> Option<()> {
+    let entry: FactEntry = reader.read(value)?;
+    let (kind, default) = match *entry.default.get_ref() {
+        _ if Catalogue::reserves(text) => {
+            return reader.fail(value.span(), format!("`{text}` is built in; choose another name"));
+        }
+        _ if !is_word(text) => {
+            return reader.fail(value.span(), "a fact's name can have only letters, digits, `_`, `-` and `.`");
+        }
+        toml::Value::Boolean(flag) => (FactType::Flag, flag.into()),
+        toml::Value::Integer(number) => (FactType::Number, number as f32),
+        toml::Value::Float(number) if (number as f32).is_finite() => (FactType::Number, number as f32),
+        _ => return reader.fail(entry.default.span(), "expected true, false or a finite number"),
+    };
+    let facts = if entry.of == Owner::World { &mut rules.world_facts } else { &mut rules.own_facts };
+    facts.push(Declared { name, kind, default });
+    Some(())
+}
+
+/// Whether a condition can name `text`.
+fn is_word(text: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c))
 }
 
 /// A type's faction, and what the meta AI and real NPCs know of it.
@@ -126,8 +194,19 @@ fn load_type(
     } else if let Some(nth) = (0..needs.len()).find(|&nth| needs[..nth].contains(&needs[nth])) {
         return reader.fail(entry.needs[nth].span(), "this need is listed twice");
     }
+    let mut inventory = Inventory::default();
+    for (item, count) in &entry.inventory {
+        let place = reader.find("item", item, sections.names("items"))?;
+        if count.get_ref().0.fract() != 0.0 {
+            return reader.fail(count.span(), "expected a whole number");
+        }
+        if let Err(fault) = inventory.set(place as u16, count.get_ref().0 as u32) {
+            return reader.fail(item.span(), fault.to_string());
+        }
+    }
+    let (walk_speed, health) =
+        (entry.walk_speed.map_or(1.4, |speed| speed.0), entry.health.map_or(100.0, |health| health.0));
     let mind = Mind {
-        name,
         // The tree that only runs the routine comes after all of the content's.
         tree: tree?.pop().unwrap_or(sections.names("trees").count()),
         think_frames: entry.think_frames.map_or(4, |frames| frames.get().into()),
@@ -137,7 +216,7 @@ fn load_type(
         hostile_to: Vec::new(),
         is_target: false,
     };
-    Some((faction?.pop(), (Lifestyle { walk_speed: entry.walk_speed.map_or(1.4, |speed| speed.0), needs }, mind)))
+    Some((faction?.pop(), (Lifestyle { name, walk_speed, needs, health, inventory }, mind)))
 }
 
 /// Turns hostility between factions into hostility between types.

@@ -5,7 +5,7 @@ mod sections;
 
 use std::sync::Arc;
 
-use populace_agent::{FACTS, Library};
+use populace_agent::Library;
 use populace_core::{Name, Names, Source, Test, Time, seconds, unknown};
 use populace_meta::Rules;
 
@@ -17,6 +17,10 @@ pub(crate) struct Parts {
     pub(crate) day: Time,
     pub(crate) rules: Rules,
     pub(crate) library: Library,
+    /// What it was compiled from, for recordings.
+    pub(crate) sources: Vec<Source>,
+    /// Two contents with the same fingerprint behave alike, and number their parts alike.
+    pub(crate) fingerprint: u64,
 }
 
 /// Compiled content. It is cheap to clone, and worlds can share it.
@@ -43,9 +47,14 @@ impl Content {
         Self::parse(&Self::stock_sources()).expect("the stock content has no problems")
     }
 
-    /// The name with this text, if a type, a need, an action, a token, a position query or a task has it.
+    /// The name with this text, if content has it: a type, a need, an action, a fact, a parameter and so on.
     pub fn name(&self, text: &str) -> Option<Name> {
         self.0.names.find(text)
+    }
+
+    /// Every name but the empty one.
+    pub fn names(&self) -> impl Iterator<Item = Name> + use<> {
+        (1..self.0.names.end() as u32).map(Name::from)
     }
 
     /// The text of `name`.
@@ -55,27 +64,26 @@ impl Content {
 
     /// The seconds that `action` takes in a game that has no animation for it, if it ends by itself.
     pub fn stand_in(&self, action: Name) -> Option<f32> {
-        let (_, action) = self.0.library.actions.iter().find(|(name, _)| *name == action)?;
-        action.stand_in.map(|time| seconds(time.0))
+        self.0.library.action(action)?.stand_in.map(seconds)
     }
 
     /// Compiles a condition over facts, such as `target.distance < 10 and not in_cover`, for
     /// [`World::holds`](crate::World::holds).
     pub fn condition(&self, text: &str) -> Result<Condition, Error> {
         let mut tests = Vec::new();
-        match populace_core::Condition::compile(text, &FACTS, &mut tests) {
-            Ok(compiled) => Ok(Condition { compiled, tests }),
+        match populace_core::Condition::compile(text, &self.0.library.facts.texts(&self.0.names), &mut tests) {
+            Ok(compiled) => Ok(Condition { compiled, tests, content: self.0.fingerprint }),
             Err((_, cause)) => Err(Error::invalid(format!("condition `{text}`"), cause)),
         }
     }
 
     /// The name of the type with this text, or an error that offers the nearest.
     pub fn type_named(&self, text: &str) -> Result<Name, Error> {
-        Ok(self.0.library.minds[usize::from(self.kind(text)?)].name)
+        Ok(self.0.rules.lifestyles[usize::from(self.kind(text)?)].name)
     }
 
     pub(crate) fn kind(&self, text: &str) -> Result<u16, Error> {
-        let mut types = self.0.library.minds.iter().map(|mind| self.text(mind.name));
+        let mut types = self.0.rules.lifestyles.iter().map(|kind| self.text(kind.name));
         let all = types.clone();
         let kind = types.position(|other| other == text);
         kind.map(|kind| kind as u16).ok_or_else(|| Error::invalid("type", unknown("type", text, all)))
@@ -87,4 +95,6 @@ impl Content {
 pub struct Condition {
     pub(crate) compiled: populace_core::Condition,
     pub(crate) tests: Vec<Test>,
+    /// The fingerprint of the content whose facts it reads.
+    pub(crate) content: u64,
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Problems, Reader, Source, unknown};
+use populace_core::{Problems, Reader, Source, hash_bytes, unknown};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// Tables that are one thing.
 const WHOLE: [&str; 2] = ["clock", "presence"];
 /// Tables of named entries.
-const NAMED: [&str; 7] = ["factions", "actions", "tokens", "needs", "position_queries", "trees", "types"];
+const NAMED: [&str; 9] =
+    ["factions", "facts", "items", "actions", "tokens", "needs", "position_queries", "trees", "types"];
 /// The most entries in one table.
 const MAX_ENTRIES: usize = 4096;
 
@@ -61,6 +62,17 @@ impl<'a> Sections<'a> {
         Some(())
     }
 
+    /// A hash of what the entries say. Comments, spacing, order and the split into files do not change it.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let entries = self
+            .0
+            .iter()
+            .flat_map(|(table, entries)| entries.iter().map(move |(name, (_, value))| (table, name, value)));
+        entries.fold(0, |hash, (table, name, value)| {
+            hash_value(value, hash_bytes(name.as_bytes(), hash_bytes(table.as_bytes(), hash)))
+        })
+    }
+
     /// The names in a table, in the order of its entries.
     pub(super) fn names(&self, table: &str) -> impl Iterator<Item = &str> + Clone {
         self.0[table].keys().map(String::as_str)
@@ -78,4 +90,22 @@ impl<'a> Sections<'a> {
             .map(|(name, (source, value))| read(&mut Reader { source, problems }, name, value))
             .collect()
     }
+}
+
+fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
+    let hash = hash_bytes(value.get_ref().type_str().as_bytes(), hash);
+    let inner = match value.get_ref() {
+        DeValue::Table(table) => {
+            let sorted: BTreeMap<_, _> = table.iter().map(|(key, value)| (key.get_ref(), value)).collect();
+            sorted.into_iter().fold(0, |hash, (key, value)| hash_value(value, hash_bytes(key.as_bytes(), hash)))
+        }
+        DeValue::Array(values) => values.iter().fold(0, |hash, value| hash_value(value, hash)),
+        DeValue::String(text) => hash_bytes(text.as_bytes(), 0),
+        DeValue::Integer(number) => hash_bytes(number.as_str().as_bytes(), number.radix().into()),
+        DeValue::Float(number) => hash_bytes(number.as_str().as_bytes(), 0),
+        &DeValue::Boolean(flag) => flag.into(),
+        // No key takes one.
+        DeValue::Datetime(_) => 0,
+    };
+    hash_bytes(&inner.to_le_bytes(), hash)
 }

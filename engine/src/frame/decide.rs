@@ -1,10 +1,8 @@
 //! Phase 5, Decide: trees run, and tasks start and end.
 
-use populace_core::profile;
-
 use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
-    let _zone = profile::zone("Decide");
+    let _zone = frame.profile.zone(c"Decide");
     frame.agents.decide(&frame.scene, &frame.population.objects, frame.jobs);
 }

@@ -2,21 +2,43 @@
 
 use std::time::Instant;
 
-use populace_core::{profile, seconds};
+use populace_core::seconds;
 
 use super::Frame;
+use crate::warnings::Topic;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
-    let _zone = profile::zone("Deferred work");
-    let Frame { scene, population, agents, ticker, jobs, events, buffers, stats, .. } = frame;
+    let _zone = frame.profile.zone(c"Deferred work");
+    let Frame {
+        scene,
+        population,
+        agents,
+        ticker,
+        jobs,
+        events,
+        buffers,
+        stats,
+        warnings,
+        meters: [meta, routes, queries],
+        ..
+    } = frame;
     let clocks = scene.setting.clocks;
 
     let start = Instant::now();
-    stats.meta_ticks += ticker.tick(population, &scene.setting, &buffers.viewers, jobs, events) as u64;
+    stats.meta_ticks += ticker.tick(population, &scene.setting, &buffers.viewers, jobs, meta, events) as u64;
     stats.meta_ms = start.elapsed().as_secs_f32() * 1e3;
     stats.oldest_update = seconds(population.oldest_update(clocks.play));
 
+    let period = seconds(scene.setting.rules.presence.far_period.0);
+    if stats.oldest_update > 2.0 * period && meta.used() > 0.5 {
+        warnings.raise(
+            Topic::Overloaded,
+            clocks.frame,
+            format_args!("the meta tick is over a period behind: raise `Settings::meta_budget`"),
+        );
+    }
+
     stats.longest_route_wait = seconds(population.router.longest_wait(clocks.play + clocks.step));
-    stats.routes += population.answer_routes(&scene.setting, jobs) as u64;
-    stats.position_queries += agents.answer_queries(scene, &population.objects, jobs) as u64;
+    stats.routes += population.answer_routes(&scene.setting, jobs, routes) as u64;
+    stats.position_queries += agents.answer_queries(scene, &population.objects, jobs, queries) as u64;
 }

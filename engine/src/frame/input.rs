@@ -1,20 +1,23 @@
 //! Phase 1, Input: what the host says goes into the tables.
 
 use populace_agent::{Outcome, RayAnswer};
-use populace_core::{Clocks, ObjectId, check_position, flat_direction, profile};
-use populace_meta::Presence;
+use populace_core::profile::Profile;
+use populace_core::{Clocks, Fault, Name, ObjectId};
+use serde::{Deserialize, Serialize};
 
-use super::Frame;
-use crate::Error;
+use crate::recording::{Call, Given};
 use crate::settings::check_hour;
+use crate::warnings::Topic;
+use crate::world::Tables;
+use crate::{Error, Space, World};
 
 pub(super) const MAX_VIEWERS: usize = 1024;
 pub(super) const MAX_BAD_ROWS: usize = 64;
 /// The longest time step, in seconds.
 const MAX_STEP: f32 = 86_400.0;
 
-/// Where an object is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Where a body is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Pose {
@@ -30,6 +33,25 @@ impl Pose {
     /// The pose of `object`.
     pub fn new(object: ObjectId, position: [f32; 3], facing: [f32; 3]) -> Self {
         Self { object, position, facing }
+    }
+}
+
+/// A new value for `health`, `inventory.ITEM` or a fact that content declares.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FactValue {
+    /// Whose, of any presence. It is not read for a fact of the world.
+    pub object: ObjectId,
+    /// The fact, from [`Content::name`](crate::Content::name).
+    pub fact: Name,
+    /// A number, or 1 for true and 0 for false.
+    pub value: f32,
+}
+
+impl FactValue {
+    /// The value of `fact` for `object`.
+    pub fn new(object: ObjectId, fact: Name, value: f32) -> Self {
+        Self { object, fact, value }
     }
 }
 
@@ -51,15 +73,27 @@ pub struct Input<'a> {
     pub outcomes: &'a [Outcome],
     /// What earlier rays met.
     pub answers: &'a [RayAnswer],
+    /// Health, inventory and facts that have changed.
+    pub facts: &'a [FactValue],
 }
 
 impl Input<'_> {
     /// A time step, and nothing else.
     pub fn new(seconds: f32) -> Self {
-        Self { seconds, hour: None, day_seconds: None, viewers: &[], poses: &[], outcomes: &[], answers: &[] }
+        Self {
+            seconds,
+            hour: None,
+            day_seconds: None,
+            viewers: &[],
+            poses: &[],
+            outcomes: &[],
+            answers: &[],
+            facts: &[],
+        }
     }
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+    /// The error with which a step would refuse it, if any.
+    pub fn check(&self) -> Result<(), Error> {
         let out_of_range =
             |place, value, range| Err(Error::invalid(place, format!("{value} is out of range: {range}")));
         if !(0.0..=MAX_STEP).contains(&self.seconds) {
@@ -72,7 +106,7 @@ impl Input<'_> {
         self.hour.map_or(Ok(()), |hour| check_hour("Input::hour", hour))
     }
 
-    pub(super) fn advance(&self, clocks: &mut Clocks) {
+    fn advance(&self, clocks: &mut Clocks) {
         if let Some(day) = self.day_seconds {
             clocks.set_day(populace_core::nanoseconds(day));
         }
@@ -83,55 +117,85 @@ impl Input<'_> {
     }
 }
 
+/// The arrays of an [`Input`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum InputArray {
+    /// [`Input::viewers`].
+    Viewers,
+    /// [`Input::poses`].
+    Poses,
+    /// [`Input::outcomes`].
+    Outcomes,
+    /// [`Input::answers`].
+    Answers,
+    /// [`Input::facts`].
+    Facts,
+}
+
 /// A row of input that was skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadRow {
-    /// The field of [`Input`] that has it.
-    pub array: &'static str,
+    /// The array that has it.
+    pub array: InputArray,
     /// Its place there.
     pub index: usize,
     /// What is wrong with it.
-    pub cause: &'static str,
+    pub fault: Fault,
 }
 
-pub(super) fn run(frame: &mut Frame<'_>, input: &Input<'_>) {
-    let _zone = profile::zone("Input");
-    let Frame { scene, population, agents, events, buffers, stats, .. } = frame;
-    agents.retire_commands(buffers.delivered.0);
-    events.retire(buffers.delivered.1);
-    buffers.bad_rows.clear();
-    let mut report = |array, index, result: Result<(), &'static str>| {
-        if let Err(cause) = result {
-            stats.bad_rows += 1;
-            if buffers.bad_rows.len() < MAX_BAD_ROWS {
-                buffers.bad_rows.push(BadRow { array, index, cause });
-            }
+pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Result<(), Error> {
+    let _zone = profile.zone(c"Input");
+    input.check()?;
+    let World { tables, host, buffers, stats, warnings, recorder, .. } = world;
+    recorder.note(&Call::Step(Given::of(input)));
+    input.advance(&mut tables.stage.clocks);
+    buffers.clear();
+    let Clocks { frame, play: now, .. } = tables.stage.clocks;
+    let mut report = |array, index, result: Result<(), Fault>| {
+        let Err(fault) = result else { return };
+        stats.bad_rows += 1;
+        if buffers.bad_rows.len() < MAX_BAD_ROWS {
+            buffers.bad_rows.push(BadRow { array, index, fault });
+        }
+        if fault != Fault::NotOpen {
+            let fault = fault.text().to_str().unwrap_or_default();
+            warnings.raise(Topic::BadRow, frame, format_args!("row {index} of {array:?} was skipped: {fault}"));
         }
     };
 
     buffers.viewers.clear();
     for (index, &viewer) in input.viewers.iter().enumerate() {
-        report("viewers", index, check_position(viewer).map(|viewer| buffers.viewers.push(viewer)));
+        report(InputArray::Viewers, index, host.space.position_in(viewer).map(|viewer| buffers.viewers.push(viewer)));
     }
-    let mut take_pose = |pose: &Pose| {
-        let row = population.ids.row(pose.object).ok_or("the object does not exist")?;
-        let position = check_position(pose.position)?;
-        if !pose.facing.iter().all(|axis| axis.is_finite()) {
-            return Err("the facing is not a finite number");
-        } else if population.objects.presence[row] != Presence::REAL && population.objects.hosted[row] == 0 {
-            return Err("the object is not real");
-        }
-        agents.take_pose(scene, population, row, (position, flat_direction(pose.facing.into())), events);
-        Ok(())
-    };
+    // Before the poses, because the first pose of a body closes its spawn.
+    for (index, &outcome) in input.outcomes.iter().enumerate() {
+        let Tables { stage, population, agents, events, .. } = tables;
+        report(InputArray::Outcomes, index, agents.take_outcome(&stage.scene(), population, outcome, events));
+    }
     for (index, pose) in input.poses.iter().enumerate() {
-        report("poses", index, take_pose(pose));
+        report(InputArray::Poses, index, take_pose(tables, &host.space, pose));
     }
-    for &outcome in input.outcomes {
-        agents.take_outcome(scene, population, outcome, events);
+    for (index, &answer) in input.answers.iter().enumerate() {
+        report(InputArray::Answers, index, tables.agents.take_answer(answer, now));
     }
-    for &answer in input.answers {
-        agents.take_answer(answer, scene.setting.clocks.play);
+    for (index, &write) in input.facts.iter().enumerate() {
+        report(InputArray::Facts, index, tables.write_fact(write));
     }
+    Ok(())
+}
+
+#[inline]
+fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Fault> {
+    let Tables { stage, population, agents, events, .. } = tables;
+    let row = population.ids.row(pose.object).ok_or(Fault::NoObject)?;
+    let position = space.position_in(pose.position)?;
+    match space.facing_in(pose.facing) {
+        Err(Fault::NotFinite) => return Err(Fault::NotFinite),
+        _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
+        facing => agents.take_pose(&stage.scene(), population, row, (position, facing.ok()), events),
+    }
+    Ok(())
 }

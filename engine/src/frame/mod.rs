@@ -5,6 +5,7 @@ mod act;
 mod decide;
 mod deferred;
 mod facts;
+mod flight;
 mod input;
 mod movement;
 mod output;
@@ -13,14 +14,20 @@ mod resolve;
 mod sense;
 
 use glam::Vec3;
-use populace_agent::{Agents, Ray, Scene};
-use populace_core::{Events, Jobs, profile};
-use populace_meta::{Population, PresenceRules, Presences, Ticker};
+use populace_agent::{Agents, Command, Intent, Ray, Scene};
+use populace_core::profile::Profile;
+use populace_core::{Event, Events, Jobs};
+use populace_meta::{Population, Presences, Ticker};
 
-pub use input::{BadRow, Input, Pose};
-pub use output::Output;
+pub(crate) use flight::Flight;
+pub use flight::Stepping;
+pub use input::{BadRow, FactValue, Input, InputArray, Pose};
+pub(crate) use output::convert_command;
+pub use output::{Bulk, Output};
 
-use crate::{Error, Stats, World};
+use crate::warnings::Warnings;
+use crate::world::{Meters, Tables};
+use crate::{Error, Settings, Stats, World};
 
 /// The arrays that a frame fills. None of them grows.
 pub(crate) struct Buffers {
@@ -28,24 +35,36 @@ pub(crate) struct Buffers {
     bad_rows: Vec<BadRow>,
     /// For each bulk object, whether it has something to decide.
     due: Vec<bool>,
-    bulk: Vec<Pose>,
+    commands: Vec<Command>,
+    intents: Vec<Intent>,
+    bulk: Vec<Bulk>,
     rays: Vec<Ray>,
-    rays_per_frame: usize,
-    /// How many commands and events the last frame gave out. Any after those come from calls between frames.
-    delivered: (usize, usize),
+    events: Vec<Event>,
 }
 
 impl Buffers {
-    pub(crate) fn new(rules: &PresenceRules, rays_per_frame: usize) -> Self {
+    pub(crate) fn new(tables: &Tables, settings: &Settings) -> Self {
+        let rules = &tables.stage.content.0.rules.presence;
         Self {
             viewers: Vec::with_capacity(input::MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
             due: vec![false; rules.bulk_cap.into()],
+            commands: Vec::with_capacity(tables.agents.most_commands()),
+            intents: Vec::with_capacity(rules.real_cap.into()),
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
-            rays: Vec::with_capacity(rays_per_frame),
-            rays_per_frame,
-            delivered: (0, 0),
+            rays: Vec::with_capacity(settings.rays_per_frame.min(tables.agents.most_rays())),
+            events: Vec::with_capacity(settings.events),
         }
+    }
+
+    /// Empties the output.
+    pub(crate) fn clear(&mut self) {
+        self.bad_rows.clear();
+        self.commands.clear();
+        self.intents.clear();
+        self.bulk.clear();
+        self.rays.clear();
+        self.events.clear();
     }
 }
 
@@ -55,35 +74,57 @@ struct Frame<'a> {
     population: &'a mut Population,
     presences: &'a mut Presences,
     agents: &'a mut Agents,
-    ticker: &'a mut Ticker,
-    jobs: &'a mut Jobs,
     events: &'a mut Events,
+    ticker: &'a mut Ticker,
+    meters: &'a mut Meters,
+    jobs: &'a mut Jobs,
     buffers: &'a mut Buffers,
     stats: &'a mut Stats,
+    warnings: &'a mut Warnings,
+    profile: &'a Profile,
 }
 
 impl World {
-    /// Runs one frame. It allocates nothing, and no job outlives it.
+    /// Runs one frame. It allocates nothing, and no work outlives it.
     ///
     /// A bad time step, a bad hour or too many viewers is an error, and no frame runs. A bad row of an array is
     /// skipped, and listed in [`Output::bad_rows`].
     pub fn step(&mut self, input: &Input<'_>) -> Result<Output<'_>, Error> {
-        let _zone = profile::zone("World::step");
-        input.check()?;
-        input.advance(&mut self.stage.clocks);
-        let Self { stage, population, presences, agents, ticker, jobs, events, buffers, stats } = self;
-        let mut frame =
-            Frame { scene: stage.scene(), population, presences, agents, ticker, jobs, events, buffers, stats };
+        let profile = self.jobs.profile.clone();
+        let zone = profile.zone(c"World::step");
+        input::run(self, input, &profile)?;
+        self.run_phases(&profile);
+        drop(zone);
+        Ok(self.output())
+    }
 
-        input::run(&mut frame, input);
-        presence::run(&mut frame);
-        sense::run(&mut frame);
-        facts::run(&mut frame);
-        decide::run(&mut frame);
-        act::run(&mut frame);
-        resolve::run(&mut frame);
-        movement::run(&mut frame);
-        deferred::run(&mut frame);
-        Ok(output::run(frame))
+    /// All of a frame but its input.
+    fn run_phases(&mut self, profile: &Profile) {
+        let Self { tables, ticker, meters, jobs, buffers, stats, warnings, .. } = self;
+        let Tables { stage, population, presences, agents, events } = tables;
+        let scene = stage.scene();
+        let frame = &mut Frame {
+            scene,
+            population,
+            presences,
+            agents,
+            events,
+            ticker,
+            meters,
+            jobs,
+            buffers,
+            stats,
+            warnings,
+            profile,
+        };
+        presence::run(frame);
+        sense::run(frame);
+        facts::run(frame);
+        decide::run(frame);
+        act::run(frame);
+        resolve::run(frame);
+        movement::run(frame);
+        deferred::run(frame);
+        output::run(self, profile);
     }
 }

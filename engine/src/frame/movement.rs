@@ -1,12 +1,10 @@
 //! Phase 8, Move: real objects follow their routes by intents, and bulk objects are moved outright.
 
-use populace_core::profile;
-
 use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
-    let _zone = profile::zone("Move");
+    let _zone = frame.profile.zone(c"Move");
     let Frame { scene, population, presences, agents, jobs, buffers, .. } = frame;
-    agents.steer(scene, population, presences.real(), jobs);
+    agents.steer(scene, population, presences.real(), &mut buffers.intents, jobs);
     population.move_bulk(&scene.setting, presences.bulk(), &mut buffers.due, jobs);
 }

@@ -1,20 +1,43 @@
 //! Phase 10, Output: what the host should do.
 
 use populace_agent::{Command, Intent, Ray};
-use populace_core::{Event, profile};
+use populace_core::profile::{Plots, Profile};
+use populace_core::{Event, Name, ObjectId};
 
-use super::{BadRow, Frame, Pose};
+use super::{BadRow, Buffers};
+use crate::warnings::Topic;
+use crate::world::Tables;
+use crate::{Space, World};
 
-/// All that one frame gives to the host. It lasts until the next call that changes the world.
+/// A bulk object, for the host to draw from afar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Bulk {
+    /// Which.
+    pub object: ObjectId,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its type.
+    pub type_name: Name,
+    /// Where its feet are.
+    pub position: [f32; 3],
+    /// A level unit vector.
+    pub facing: [f32; 3],
+    /// Distance a second, or zero if it is going nowhere.
+    pub speed: f32,
+}
+
+/// All that one frame gives to the host.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Output<'a> {
-    /// Bodies to spawn and release, and actions to start and cancel, in order.
+    /// Bodies to spawn, move and release, and actions to start and cancel, in order.
     pub commands: &'a [Command],
-    /// One for each real NPC.
+    /// One for each real NPC that is not suspended.
     pub intents: &'a [Intent],
     /// Where each bulk object is.
-    pub bulk: &'a [Pose],
+    pub bulk: &'a [Bulk],
     /// Lines of sight to test.
     pub rays: &'a [Ray],
     /// What happened, in order.
@@ -23,27 +46,77 @@ pub struct Output<'a> {
     pub bad_rows: &'a [BadRow],
 }
 
-pub(super) fn run(frame: Frame<'_>) -> Output<'_> {
-    let _zone = profile::zone("Output");
-    let Frame { scene, population, presences, agents, events, buffers, stats, .. } = frame;
-    agents.show_needs(&scene, population, presences.taken());
-
-    buffers.rays.clear();
-    agents.send_rays(scene.setting.clocks.play, buffers.rays_per_frame, &mut buffers.rays);
-    stats.rays += buffers.rays.len() as u64;
-
-    let objects = &population.objects;
-    let pose = |row: usize| Pose::new(population.id(row), objects.position(row).into(), objects.facing[row].into());
-    buffers.bulk.clear();
-    buffers.bulk.extend(presences.bulk().iter().map(|&row| pose(row as usize)));
-
-    buffers.delivered = (agents.commands().len(), events.list().len());
-    Output {
-        commands: agents.commands(),
-        intents: agents.intents(),
-        bulk: &buffers.bulk,
-        rays: &buffers.rays,
-        events: events.list(),
-        bad_rows: &buffers.bad_rows,
+impl World {
+    /// The output of the last frame. Only the next frame or a load changes it.
+    pub fn output(&self) -> Output<'_> {
+        let Buffers { commands, intents, bulk, rays, events, bad_rows, .. } = &self.buffers;
+        Output { commands, intents, bulk, rays, events, bad_rows }
     }
+}
+
+pub(super) fn run(world: &mut World, profile: &Profile) {
+    let _zone = profile.zone(c"Output");
+    let World { tables, host, settings, buffers, stats, warnings, .. } = world;
+    let (scene, frame) = (tables.stage.scene(), tables.stage.clocks.frame);
+    tables.agents.show_needs(&scene, &tables.population, tables.presences.taken());
+    tables.fill_user_data();
+
+    let Tables { stage, population, presences, agents, events } = tables;
+    agents.send_rays(population, stage.clocks.play, settings.rays_per_frame, &mut buffers.rays);
+    stats.rays += buffers.rays.len() as u64;
+    buffers.commands.append(agents.pending_commands());
+    buffers.events.append(events.pending());
+    if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
+        warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
+    }
+
+    let (objects, types) = (&population.objects, &stage.content.0.rules.lifestyles);
+    buffers.bulk.extend(presences.bulk().iter().map(|&row| row as usize).map(|row| Bulk {
+        object: population.id(row),
+        user_data: objects.user_data[row],
+        type_name: types[usize::from(objects.kind[row])].name,
+        position: objects.position(row).into(),
+        facing: objects.facing[row].into(),
+        speed: if objects.journey[row].is_moving() { objects.pace[row] } else { 0.0 },
+    }));
+    if host.space != Space::default() {
+        convert(&host.space, buffers);
+    }
+    if profile.is_on() {
+        plot(world, profile);
+    }
+    world.recorder.end_frame(&world.tables, &world.meters);
+}
+
+pub(crate) fn convert_command(space: &Space, command: &mut Command) {
+    (command.position, command.facing) = (space.position_out(command.position), space.facing_out(command.facing));
+}
+
+fn convert(space: &Space, buffers: &mut Buffers) {
+    buffers.commands.iter_mut().for_each(|command| convert_command(space, command));
+    for intent in &mut buffers.intents {
+        for point in
+            [&mut intent.look, &mut intent.aim, &mut intent.stop_position].into_iter().chain(&mut intent.corners)
+        {
+            *point = space.position_out(*point);
+        }
+        (intent.facing, intent.stop_facing) = (space.facing_out(intent.facing), space.facing_out(intent.stop_facing));
+        intent.velocity = space.velocity_out(intent.velocity);
+    }
+    for bulk in &mut buffers.bulk {
+        (bulk.position, bulk.facing) = (space.position_out(bulk.position), space.facing_out(bulk.facing));
+        bulk.speed *= space.units_per_metre as f32;
+    }
+    for ray in &mut buffers.rays {
+        (ray.from, ray.to) = (space.position_out(ray.from), space.position_out(ray.to));
+    }
+}
+
+fn plot(world: &World, profile: &Profile) {
+    let (stats, routes) = (world.stats(), world.tables.population.router.waiting());
+    let [meta_budget, route_budget, query_budget] =
+        world.meters.each_ref().map(|meter| f64::from(meter.used()) * 100.0);
+    let [dynamic, bulk, real, routes, tickets] =
+        [stats.dynamic, stats.bulk, stats.real, routes, stats.tickets - routes].map(|count| count as f64);
+    profile.plot(&Plots { dynamic, bulk, real, routes, tickets, meta_budget, route_budget, query_budget });
 }

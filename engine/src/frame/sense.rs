@@ -1,11 +1,9 @@
 //! Phase 3, Sense: the cones of this frame's thinkers ask for rays, and the answers so far decide whom each knows of.
 
-use populace_core::profile;
-
 use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
-    let _zone = profile::zone("Sense");
+    let _zone = frame.profile.zone(c"Sense");
     let tests = frame.agents.sense(&frame.scene, frame.population, frame.presences.taken(), frame.jobs);
     frame.stats.cone_tests += tests as u64;
 }

@@ -1,6 +1,11 @@
 //! A world, driven through the public API.
 
-mod host;
+mod actions;
+mod charge;
+mod game;
+mod hosting;
 mod meta;
 mod real;
+mod recordings;
 mod refusals;
+mod saves;

@@ -38,7 +38,7 @@ pub(super) fn order(
             .iter()
             .zip(&mut cuts)
             .flat_map(|(cell, cuts)| cuts.iter_mut().enumerate().map(move |(line, found)| (cell, line, found)));
-        jobs.for_each("cut", lines, |(cell, line, found), _| *found = Some(dissection.cut_along(cell, line)));
+        jobs.for_each(c"cut", lines, |(cell, line, found), _| *found = Some(dissection.cut_along(cell, line)));
         for (cell, cuts) in std::mem::take(&mut large).into_iter().zip(cuts) {
             for part in cell.split(least_bad(cuts.into_iter().flatten()), &mut reversed)? {
                 if part.is_large() { &mut large } else { &mut rest }.push(part);
@@ -52,7 +52,7 @@ pub(super) fn order(
     let mut finished: Vec<_> = rest.into_iter().map(|cell| (Some(cell), Ok(Vec::new()))).collect();
     let batch_size = (finished.len() / 8).max(8);
     for batch in finished.chunks_mut(batch_size) {
-        jobs.for_each("dissect", batch.chunks_mut(batch_size / 64 + 1), |cells, _| {
+        jobs.for_each(c"dissect", batch.chunks_mut(batch_size / 64 + 1), |cells, _| {
             for (cell, result) in cells {
                 *result = dissection.finish(cell.take().expect("a cell is finished once"));
             }

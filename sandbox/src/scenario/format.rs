@@ -59,6 +59,8 @@ pub(crate) struct File {
     pub(crate) objects: Vec<ObjectEntry>,
     #[serde(default, rename = "player")]
     pub(crate) players: Vec<PlayerEntry>,
+    #[serde(default)]
+    pub(crate) script: Vec<Spanned<ScriptEntry>>,
     #[serde(default, rename = "expect")]
     pub(crate) expectations: Vec<Spanned<ExpectEntry>>,
 }
@@ -111,6 +113,8 @@ pub(crate) struct StaticEntry {
     pub(crate) key: Spanned<String>,
     pub(crate) labels: Vec<String>,
     pub(crate) slots: Vec<Spanned<Pair>>,
+    #[serde(default)]
+    pub(crate) entries: Vec<Spanned<Pair>>,
     pub(crate) facing: Option<Spanned<Pair>>,
     #[serde(default)]
     pub(crate) circuit: bool,
@@ -153,6 +157,27 @@ pub(crate) enum StepEntry {
     Jump(Spanned<Pair>),
     Wait(Amount),
     Tour { town: Amount, fort: Amount },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ScriptEntry {
+    pub(crate) at: Amount,
+    pub(crate) who: Option<Spanned<String>>,
+    #[serde(rename = "do")]
+    pub(crate) deed: Deed,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "snake_case")]
+pub(crate) enum Deed {
+    Suspend,
+    Resume,
+    Remove,
+    KeepReal(bool),
+    Teleport(Spanned<Pair>),
+    Set { fact: Spanned<String>, value: f32 },
+    AddStatic(StaticEntry),
 }
 
 #[derive(Deserialize)]

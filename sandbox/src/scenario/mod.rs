@@ -17,7 +17,8 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: &[(&str, &str)] = built_in!("open-world", "guard-post", "village", "full-house", "passer-by");
+const BUILT_IN: &[(&str, &str)] =
+    built_in!("open-world", "guard-post", "village", "full-house", "passer-by", "cutscene");
 
 /// A scenario, read but not yet set up.
 pub struct Scenario {

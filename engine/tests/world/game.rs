@@ -22,7 +22,7 @@ pub fn content(extra: &str) -> Result<Content, Error> {
     Content::parse(&[Content::stock_sources(), vec![Source::new("extra.toml", extra)]].concat())
 }
 
-pub struct Host {
+pub struct Game {
     pub world: World,
     pub content: Content,
     pub viewers: Vec<[f32; 3]>,
@@ -36,11 +36,15 @@ pub struct Host {
     pub events: Vec<Event>,
 }
 
-impl Host {
+impl Game {
     pub fn with(level: LevelBuilder, extra: &str, settings: &Settings) -> Self {
+        Self::on(&Host::default(), level, extra, settings)
+    }
+
+    pub fn on(host: &Host, level: LevelBuilder, extra: &str, settings: &Settings) -> Self {
         let content = content(extra).unwrap();
         Self {
-            world: World::new(&level.build(1, |_| {}).unwrap(), &content, settings).unwrap(),
+            world: World::new(host, &level.build(host, |_| {}).unwrap(), &content, settings).unwrap(),
             content,
             viewers: vec![[0.0; 3]],
             bodies: BTreeMap::new(),
@@ -58,9 +62,8 @@ impl Host {
     }
 
     pub fn create(&mut self, type_name: &str, x: f32) -> ObjectId {
-        let mut object = NewObject::new(type_name, [x, 0.0, 0.0]);
-        object.hosted = type_name == "player";
-        self.world.create(&object).unwrap()
+        let new = if type_name == "player" { NewObject::player } else { NewObject::new };
+        self.world.create(&new(type_name, [x, 0.0, 0.0])).unwrap()
     }
 
     pub fn play(&mut self, seconds: f32) {
@@ -71,7 +74,7 @@ impl Host {
             let output = self.world.step(&input).unwrap();
             for command in output.commands {
                 match command.kind {
-                    CommandKind::Spawn if self.spawns => {
+                    CommandKind::Spawn | CommandKind::Teleport if self.spawns => {
                         self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
                     }
                     CommandKind::Release => self.bodies.remove(&command.object),
@@ -89,6 +92,18 @@ impl Host {
             self.commands.extend(output.commands);
             self.events.extend(output.events);
         }
+    }
+
+    pub fn name(&self, text: &str) -> Name {
+        self.content.name(text).unwrap()
+    }
+
+    pub fn object(&self, object: ObjectId) -> Object {
+        self.world.object(object).unwrap()
+    }
+
+    pub fn intent(&self, object: ObjectId) -> Option<Intent> {
+        self.world.output().intents.iter().find(|intent| intent.object == object).copied()
     }
 
     pub fn kinds(&self) -> Vec<CommandKind> {
@@ -111,10 +126,10 @@ impl Host {
 pub const DINER: &str = "[types.diner]\nneeds = ['eat']\n";
 
 /// A guard that has run to its cover, and a player.
-pub fn fight() -> (Host, ObjectId, ObjectId) {
-    let mut host = Host::new("");
-    let (guard, player) = (host.create("guard", 0.0), host.create("player", 35.0));
-    host.play(4.5);
-    assert_eq!(host.doing(guard), "shoot");
-    (host, guard, player)
+pub fn fight() -> (Game, ObjectId, ObjectId) {
+    let mut game = Game::new("");
+    let (guard, player) = (game.create("guard", 0.0), game.create("player", 35.0));
+    game.play(4.5);
+    assert_eq!(game.doing(guard), "shoot");
+    (game, guard, player)
 }

@@ -1,0 +1,1164 @@
+// Populace: the NPC brain for open-world games. MIT or Apache-2.0.
+// This header is generated from `capi/src`. Do not edit it.
+//
+// Make a `pop_content` and a `pop_level`, and from those a `pop_world`. Put objects in it, and call `pop_world_step`
+// once a frame.
+//
+// UNITS. Times are seconds. Positions, directions and velocities are three floats in the space that `pop_host` names.
+// Text is UTF-8, and ends with a zero.
+//
+// ERRORS. A call that can fail returns a `pop_status`, and `pop_last_error` says why. A call that fails changes
+// nothing, and writes no output. A pointer may be null only where its comment says so. A bad row of an array is no
+// error: it is skipped, and listed in `pop_output.bad_rows`.
+//
+// OWNERSHIP. Populace keeps no pointer that you give it beyond the call, except the callbacks and `user` of a
+// `pop_host`. You own each handle that you are given, until you destroy it. Handles can be destroyed in any order: a
+// world keeps its level and its content alive. Pointers in outputs belong to Populace, and their comments say how
+// long they last.
+//
+// THREADS. Any call can be made on any thread. Different handles are independent. A level, a content and a condition
+// never change, so they can be used from many threads at once. So can a world, by calls that take it as `const`. A
+// call that changes a world needs it alone; if two overlap, one fails with `POP_ERROR_BUSY`. Never destroy a handle
+// that another thread may still use.
+//
+// CALLBACKS. They may be called on any thread that runs a call or a job. They must not throw, jump out or move to
+// another thread. From inside one, only `pop_job_run` and the calls that return no status work.
+//
+// VERSIONS. A struct that begins with `size` may grow at its end. Prepare it with `POP_INIT`, after which every field
+// has its default. Rows of output may grow too, so index them with `POP_ROW`. Enums may gain values: ignore a row whose
+// kind you do not know. A program that does so runs with every later library.
+
+#ifndef POPULACE_H
+#define POPULACE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+// Zeroes a struct, and sets its `size`.
+#define POP_INIT(value) (memset(&(value), 0, sizeof(value)), (value).size = (uint32_t)sizeof(value))
+
+// A pointer to row number `index` of a `pop_array` of `type`.
+#define POP_ROW(type, array, index) ((const type *)(const void *)((const char *)(array).data + (index) * (array).stride))
+
+// A small number that no two live objects share, for indexing your own arrays. It is below `pop_settings.objects`.
+#define POP_OBJECT_INDEX(object) ((uint32_t)(object))
+
+// Stands for no static object.
+#define POP_NO_PLACE 4294967295
+
+// How a call ended.
+enum pop_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It did what it was asked.
+  POP_OK = 0,
+  // A pointer is null, a length or a `size` is wrong, or a value cannot be used.
+  POP_ERROR_INVALID = 1,
+  // Content has problems.
+  POP_ERROR_CONTENT = 2,
+  // There is no room. The message names the capacity to raise.
+  POP_ERROR_FULL = 3,
+  // The object has been removed, or never existed.
+  POP_ERROR_STALE = 4,
+  // A save, a level or a recording is not what was written.
+  POP_ERROR_DAMAGED = 5,
+  // A save, a level or a recording is from a later release.
+  POP_ERROR_NEWER = 6,
+  // A replay has parted from its recording.
+  POP_ERROR_DIVERGED = 7,
+  // Another thread is using the world, or a step has been started and not finished.
+  POP_ERROR_BUSY = 8,
+  // The call came from inside a callback.
+  POP_ERROR_IN_CALLBACK = 9,
+  // The system would not start a thread.
+  POP_ERROR_SYSTEM = 10,
+  // Populace met a fault of its own. If that was in a world, the world gives this status and the same message from
+  // then on. It can still give up its recording, and be destroyed. Other worlds go on.
+  POP_ERROR_PANIC = 11,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_status pop_status;
+#else
+typedef uint32_t pop_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The instructions that kernels use. Each gives the same results.
+enum pop_simd
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The best that the processor has.
+  POP_SIMD_BEST = 0,
+  // Those that the library was built for: SSE2 or NEON by default.
+  POP_SIMD_PORTABLE = 1,
+  // AVX2.
+  POP_SIMD_AVX2 = 2,
+  // AVX-512.
+  POP_SIMD_AVX512 = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_simd pop_simd;
+#else
+typedef uint32_t pop_simd;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How much a line of the log matters.
+enum pop_log_level
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Something that a programmer may want to know.
+  POP_LOG_INFO = 0,
+  // Something was skipped or dropped, and the world goes on.
+  POP_LOG_WARNING = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_log_level pop_log_level;
+#else
+typedef uint32_t pop_log_level;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How much of an object exists.
+enum pop_presence
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Only Populace knows of it.
+  POP_PRESENCE_VIRTUAL = 0,
+  // Populace moves it in every frame, and you draw it from afar.
+  POP_PRESENCE_BULK = 1,
+  // You have a body for it.
+  POP_PRESENCE_REAL = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_presence pop_presence;
+#else
+typedef uint32_t pop_presence;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kinds of `pop_command`.
+enum pop_command_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Make a body of the type `name`, at `position` and `facing`. Its first pose counts as the outcome "done". After a
+  // failure, or two seconds with neither, the object is released.
+  POP_COMMAND_SPAWN = 0,
+  // Take the body away, with any action that it plays. This needs no outcome.
+  POP_COMMAND_RELEASE = 1,
+  // Play the action `name`, from `elapsed` seconds in, and give an outcome when it ends.
+  POP_COMMAND_START_ACTION = 2,
+  // Stop the action `name` that was started with this `id`, by playing its exit. This needs no outcome.
+  POP_COMMAND_CANCEL_ACTION = 3,
+  // Put the body at `position` and `facing` at once. This needs no outcome.
+  POP_COMMAND_TELEPORT = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_command_kind pop_command_kind;
+#else
+typedef uint32_t pop_command_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How fast a body should go.
+enum pop_gait
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Not at all.
+  POP_GAIT_STAND = 0,
+  // At its walking speed.
+  POP_GAIT_WALK = 1,
+  // At its running speed.
+  POP_GAIT_RUN = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_gait pop_gait;
+#else
+typedef uint32_t pop_gait;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kinds of `pop_event`.
+enum pop_event_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It became virtual.
+  POP_EVENT_VIRTUAL = 0,
+  // It became bulk.
+  POP_EVENT_BULK = 1,
+  // It became real.
+  POP_EVENT_REAL = 2,
+  // It claimed a slot of `place` for the need `name`.
+  POP_EVENT_NEED_CHOSEN = 3,
+  // It reached `place`, and began to meet the need `name`.
+  POP_EVENT_NEED_STARTED = 4,
+  // It has met the need `name`, and left `place`.
+  POP_EVENT_NEED_MET = 5,
+  // It gave up `place` and the need `name`.
+  POP_EVENT_NEED_DROPPED = 6,
+  // It began the task `name`.
+  POP_EVENT_TASK_STARTED = 7,
+  // The task `name` succeeded.
+  POP_EVENT_TASK_DONE = 8,
+  // The task `name` failed.
+  POP_EVENT_TASK_FAILED = 9,
+  // The task `name` was cut short.
+  POP_EVENT_TASK_INTERRUPTED = 10,
+  // `other` became its target.
+  POP_EVENT_TARGET_CHOSEN = 11,
+  // It forgot `other`, its last target.
+  POP_EVENT_TARGET_LOST = 12,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_event_kind pop_event_kind;
+#else
+typedef uint32_t pop_event_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a command ended.
+enum pop_outcome_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It was carried out.
+  POP_OUTCOME_DONE = 0,
+  // It could not be.
+  POP_OUTCOME_FAILED = 1,
+  // Something in the game cut it short.
+  POP_OUTCOME_INTERRUPTED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_outcome_kind pop_outcome_kind;
+#else
+typedef uint32_t pop_outcome_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which axis points up.
+enum pop_up
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // As in Unity, Godot and Bevy.
+  POP_UP_Y = 0,
+  // As in Unreal and Blender.
+  POP_UP_Z = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_up pop_up;
+#else
+typedef uint32_t pop_up;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The arrays of a `pop_input`.
+enum pop_input_array
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Viewers.
+  POP_INPUT_VIEWERS = 0,
+  // Poses.
+  POP_INPUT_POSES = 1,
+  // Outcomes.
+  POP_INPUT_OUTCOMES = 2,
+  // Answers.
+  POP_INPUT_ANSWERS = 3,
+  // Facts.
+  POP_INPUT_FACTS = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_input_array pop_input_array;
+#else
+typedef uint32_t pop_input_array;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Why a row of input was not taken.
+enum pop_fault
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The object has been removed, or never existed.
+  POP_FAULT_NO_OBJECT = 0,
+  // The command or the ticket is not open. That is harmless for one that was cancelled or timed out meanwhile.
+  POP_FAULT_NOT_OPEN = 1,
+  // A number is a NaN or infinite.
+  POP_FAULT_NOT_FINITE = 2,
+  // A position is more than 16,384 m from the origin on some axis.
+  POP_FAULT_TOO_FAR = 3,
+  // A facing is zero or vertical.
+  POP_FAULT_NO_DIRECTION = 4,
+  // Only a real object has a body.
+  POP_FAULT_NOT_REAL = 5,
+  // Content has no fact of that name.
+  POP_FAULT_NO_FACT = 6,
+  // Populace works the fact out itself.
+  POP_FAULT_READ_ONLY = 7,
+  // The value is not one that the fact or the enum has.
+  POP_FAULT_OUT_OF_RANGE = 8,
+  // The object carries as many kinds of item as it can.
+  POP_FAULT_INVENTORY_FULL = 9,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_fault pop_fault;
+#else
+typedef uint32_t pop_fault;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kinds of `pop_adjustment`.
+enum pop_adjustment_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The object is gone, because content no longer has its type, `name`.
+  POP_ADJUSTMENT_REMOVED = 0,
+  // The object was moved: with the static object `name` that it was using, or, if `name` is empty, to the nearest
+  // node, because the one that it stood by is gone.
+  POP_ADJUSTMENT_MOVED = 1,
+  // The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
+  POP_ADJUSTMENT_NEED_DROPPED = 2,
+  // The object, or the world if that is zero, lost its value of the fact or the item `name`.
+  POP_ADJUSTMENT_VALUE_LOST = 3,
+  // The object was real. It will be spawned again, and its tree starts afresh.
+  POP_ADJUSTMENT_RESTARTED = 4,
+  // You wanted the object real, but `presence.real_cap` has no room for that.
+  POP_ADJUSTMENT_NOT_KEPT = 5,
+  // The static object `name` had been added to the running world. The level now has that key, and its own is used.
+  POP_ADJUSTMENT_STATIC_REPLACED = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_adjustment_kind pop_adjustment_kind;
+#else
+typedef uint32_t pop_adjustment_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A compiled condition over the facts of an NPC.
+typedef struct pop_condition pop_condition;
+
+// Compiled content: the types, needs, actions and trees that designers write in TOML.
+typedef struct pop_content pop_content;
+
+// A share of a frame's work.
+typedef struct pop_job pop_job;
+
+// A network, static objects and covers. It never changes, and worlds can share it.
+typedef struct pop_level pop_level;
+
+// Gathers the parts of a level, which are checked when it is built. Use it from one thread at a time.
+typedef struct pop_level_builder pop_level_builder;
+
+// One running world. A process can hold any number.
+typedef struct pop_world pop_world;
+
+// Bytes that you own, until you give them to `pop_bytes_free`. A zero follows them, so text can be used as it is.
+typedef struct pop_bytes {
+  // The first byte.
+  uint8_t *data;
+  // How many there are, without the zero.
+  size_t length;
+} pop_bytes;
+
+// Gives `size` bytes, aligned to `alignment`, which is a power of two. If it gives null, the process stops.
+typedef void *(*pop_allocate_fn)(void *user, size_t size, size_t alignment);
+
+// Takes back what `pop_allocate_fn` gave for the same `size` and `alignment`.
+typedef void (*pop_free_fn)(void *user, void *memory, size_t size, size_t alignment);
+
+// Hears of a fault in Populace itself. `message` lasts for the call.
+typedef void (*pop_fault_fn)(void *user, const char *message);
+
+// One file of content.
+typedef struct pop_source {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // What messages call it.
+  const char *name;
+  // Its bytes: UTF-8, or UTF-16 with a byte-order mark.
+  const void *data;
+  // How many there are.
+  size_t length;
+} pop_source;
+
+// False if zero, and true otherwise.
+typedef uint8_t pop_bool;
+
+// Hears of one problem in content. Lines and columns count from 1. The texts last for the call.
+typedef void (*pop_problem_fn)(void *user, const char *file, uint32_t line, uint32_t column, const char *cause);
+
+// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
+// to another, so look them up after each parse and never store them.
+typedef uint32_t pop_name;
+
+// One field of each row of an array of yours, so that you need not repack it.
+typedef struct pop_column {
+  // The field of the first row. It need not be aligned, and may be null if there are no rows.
+  const void *data;
+  // Bytes from one row to the next, or zero if the values lie side by side.
+  size_t stride;
+} pop_column;
+
+// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
+typedef struct pop_static_object {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Whether each user walks from slot to slot in a loop, instead of staying in one.
+  pop_bool circuit;
+  // A name or a GUID that no other has. Saves know the object by it.
+  const char *key;
+  // How many labels it has. A need is met at any object that has its label.
+  size_t label_count;
+  // A `const char *` for each.
+  struct pop_column labels;
+  // How many slots it has, each with room for one user.
+  size_t slot_count;
+  // Three floats for each. The line to the nearest node must be clear, unless the slot has entry points.
+  struct pop_column slot_positions;
+  // Three floats for each.
+  struct pop_column slot_facings;
+  // How many entry points its slots have. A user walks to the nearest, and its action takes it into the slot.
+  size_t entry_count;
+  // A `uint32_t` for each: the number of its slot.
+  struct pop_column entry_slots;
+  // Three floats for each. The line to the nearest node must be clear.
+  struct pop_column entry_positions;
+} pop_static_object;
+
+// The engine that Populace runs in. Fill one in once, and give it to each call that takes one; null stands for the
+// defaults. Nothing in it changes what NPCs do. The callbacks may be null. They and `user` must stay usable until each
+// world that was made with them is destroyed.
+typedef struct pop_host {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A `pop_up`.
+  uint32_t up;
+  // Whether the axes are left-handed, as in Unreal and Unity.
+  pop_bool left_handed;
+  // 100 for centimetres. Zero stands for 1. Content is always in metres.
+  double units_per_metre;
+  // The middle of the world, in your units and axes. All must lie within 16,384 m of it.
+  double origin[3];
+  // The most threads that work at once, the caller's included. Zero stands for 1. Without `submit`, each world starts
+  // one less than this of its own.
+  uint32_t threads;
+  // A `pop_simd`.
+  uint32_t simd;
+  // Given to each callback.
+  void *user;
+  // Your job system. With it, Populace starts no thread. Give `job` to `pop_job_run` exactly once, on any thread.
+  // That may be at once or late, even after the world is gone: a step never waits for a job that has not begun.
+  void (*submit)(void *user, struct pop_job *job);
+  // Your log. `line` has no line end, and lasts for the call.
+  void (*log)(void *user, pop_log_level level, const char *line);
+  // Your profiler: a zone begins on this thread. `name` lasts for the life of the process.
+  uint64_t (*zone_begin)(void *user, const char *name);
+  // The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it.
+  void (*zone_end)(void *user, uint64_t zone);
+  // A count or a share of a budget has this value, at the end of a frame. `name` lasts as that of a zone does.
+  void (*plot)(void *user, const char *name, double value);
+} pop_host;
+
+// Hears of the share of some long work that is done, from 0 to 1, on the thread that asked for the work.
+typedef void (*pop_progress_fn)(void *user, float share);
+
+// How much a level has.
+typedef struct pop_level_counts {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Nodes.
+  uint32_t nodes;
+  // Links. One that runs both ways counts once.
+  uint32_t links;
+  // Static objects.
+  uint32_t statics;
+} pop_level_counts;
+
+// How much of one kind of deferred work a frame may do.
+typedef struct pop_budget {
+  // A ceiling in milliseconds. It is used if `units` is zero.
+  float milliseconds;
+  // A count of units, which is the same on every machine.
+  uint32_t units;
+} pop_budget;
+
+// What you decide about a world. Start from `pop_settings_default`.
+typedef struct pop_settings {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The time of day at the start, from 0 to 24.
+  float hour;
+  // Seeds every random stream.
+  uint64_t seed;
+  // For the meta tick. A unit is one object.
+  struct pop_budget meta_budget;
+  // For routes. A unit is one route.
+  struct pop_budget route_budget;
+  // For position queries. A unit is one query.
+  struct pop_budget query_budget;
+  // The most rays that you are asked in one frame. Others wait their turn.
+  uint32_t rays_per_frame;
+  // The most dynamic objects. Their memory is reserved at the start.
+  uint32_t objects;
+  // The most events in one frame. Others are counted in `pop_stats.events_dropped`.
+  uint32_t events;
+} pop_settings;
+
+// A kind of token, and its holders.
+typedef struct pop_token {
+  // Its name in content.
+  pop_name name;
+  // How many NPCs hold one.
+  uint32_t held;
+} pop_token;
+
+// How a world is running. The counts of work are totals over all frames.
+typedef struct pop_stats {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The time of day, from 0 up to 24.
+  float hour;
+  // Frames so far.
+  uint64_t frames;
+  // Dynamic objects, of any presence.
+  uint64_t dynamic;
+  // Bulk objects.
+  uint64_t bulk;
+  // Real objects.
+  uint64_t real;
+  // Slots, covers and tokens that are held.
+  uint64_t claims;
+  // Routes, rays, position queries and commands that await an answer.
+  uint64_t tickets;
+  // Ticks of single objects.
+  uint64_t meta_ticks;
+  // Routes found.
+  uint64_t routes;
+  // Tests of one target against one cone.
+  uint64_t cone_tests;
+  // Rays that you were asked.
+  uint64_t rays;
+  // Position queries answered.
+  uint64_t position_queries;
+  // Events that did not fit.
+  uint64_t events_dropped;
+  // Bad rows of input.
+  uint64_t bad_rows;
+  // Milliseconds that the meta tick took in the last frame.
+  float meta_ms;
+  // Seconds since the last tick of the virtual object that has waited longest.
+  float oldest_update;
+  // Seconds that the oldest request for a route has waited.
+  float longest_route_wait;
+  // Bytes for the level's network, with its hierarchy.
+  uint64_t network_bytes;
+  // Bytes for static objects.
+  uint64_t static_bytes;
+  // Bytes for dynamic objects, with their routes.
+  uint64_t dynamic_bytes;
+  // Bytes for all tables of the level and the world.
+  uint64_t total_bytes;
+} pop_stats;
+
+// A dynamic object to create. For a player, set `has_body` and `suspended`.
+typedef struct pop_new_object {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Whether Populace adopts a body that you have already. The object is then real from the next frame, with no
+  // command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
+  pop_bool has_body;
+  // Whether it starts suspended.
+  pop_bool suspended;
+  // Whether it starts kept real.
+  pop_bool kept_real;
+  // Its type, by its name in content.
+  const char *type_name;
+  // 64 bits of your own, such as an entity. Every row of output about the object has them.
+  uint64_t user_data;
+  // Where its feet are. The straight line from here to the nearest node must be clear.
+  float position[3];
+  // Which way it faces. Zero stands for along X.
+  float facing[3];
+} pop_new_object;
+
+// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
+typedef uint64_t pop_object_id;
+
+// A dynamic object, as of now.
+typedef struct pop_object {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Its type.
+  pop_name type_name;
+  // Your own 64 bits.
+  uint64_t user_data;
+  // How much of it exists.
+  pop_presence presence;
+  // Where it is now, even if it is virtual.
+  float position[3];
+  // A level unit vector.
+  float facing[3];
+  // Its health.
+  float health;
+  // The action that it plays, its innermost task, or else the need that it has in hand.
+  pop_name doing;
+  // Whether `doing` is a need that it has yet to reach.
+  pop_bool on_its_way;
+  // Whether you have taken charge of it.
+  pop_bool suspended;
+  // Whether you keep it real.
+  pop_bool kept_real;
+} pop_object;
+
+// All that you give to one frame. Each array is a count, and a column for each of its fields.
+typedef struct pop_input {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The time step. Zero pauses both clocks.
+  float seconds;
+  // Whether `hour` is to be used.
+  pop_bool has_hour;
+  // Moves the game clock forward to this time of day, from 0 to 24.
+  float hour;
+  // From now on, a day lasts this many seconds of play. Zero leaves it as it is.
+  float day_seconds;
+  // The points round which objects become bulk and real: cameras, or players on a server. At most 1,024.
+  size_t viewer_count;
+  // Three floats.
+  struct pop_column viewer_positions;
+  // Where bodies are, which is taken as the truth. One that is left out has not moved.
+  size_t pose_count;
+  // A `pop_object_id`.
+  struct pop_column pose_objects;
+  // Three floats: where its feet are.
+  struct pop_column pose_positions;
+  // Three floats, of any length, or zero for no change.
+  struct pop_column pose_facings;
+  // How earlier commands ended. One may come in any later frame.
+  size_t outcome_count;
+  // A `pop_command_id`.
+  struct pop_column outcome_commands;
+  // A `pop_outcome_kind`, as a `uint32_t`.
+  struct pop_column outcome_kinds;
+  // What earlier rays met. A ray with no answer after a second counts as blocked.
+  size_t answer_count;
+  // A `pop_ticket`.
+  struct pop_column answer_tickets;
+  // A `pop_bool`: whether nothing blocks it.
+  struct pop_column answer_clear;
+  // Health, inventory and facts that have changed, as for `pop_object_set_fact`.
+  size_t fact_count;
+  // A `pop_object_id`.
+  struct pop_column fact_objects;
+  // A `pop_name`.
+  struct pop_column fact_names;
+  // A float.
+  struct pop_column fact_values;
+} pop_input;
+
+// Rows that Populace owns. Read them with `POP_ROW`.
+typedef struct pop_array {
+  // The first row.
+  const void *data;
+  // How many there are.
+  size_t count;
+  // Bytes from one to the next.
+  size_t stride;
+} pop_array;
+
+// All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
+// change objects while you read them.
+typedef struct pop_output {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Of `pop_command`. Carry them out in order.
+  struct pop_array commands;
+  // Of `pop_intent`: one for each real NPC that is not suspended.
+  struct pop_array intents;
+  // Of `pop_bulk`: one for each bulk object.
+  struct pop_array bulk;
+  // Of `pop_ray`.
+  struct pop_array rays;
+  // Of `pop_event`, in order.
+  struct pop_array events;
+  // Of `pop_bad_row`: the first 64.
+  struct pop_array bad_rows;
+} pop_output;
+
+// What came of a load. Its rows last until the world loads again or is destroyed.
+typedef struct pop_loaded {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
+  // Otherwise its objects were carried over by name and by key, and none is real until the next frame.
+  pop_bool exact;
+  // Of `pop_command`: what you must do before the next frame, if you have cleared your scene. They spawn each body
+  // that Populace had you spawn, and start each action under way.
+  struct pop_array commands;
+  // Of `pop_adjustment`: what had to be reset, moved or dropped.
+  struct pop_array adjustments;
+} pop_loaded;
+
+// Names a command. Zero is none. It goes stale when the command has an outcome, is cancelled or times out.
+typedef uint64_t pop_command_id;
+
+// One parameter of an action.
+typedef struct pop_parameter {
+  // Its name, or zero in a place that is not used.
+  pop_name name;
+  // Its value, if that is a word.
+  pop_name word;
+  // Its value, if that is a number; or 1 for true and 0 for false.
+  float number;
+} pop_parameter;
+
+// Something that you should do to a body.
+typedef struct pop_command {
+  // What its outcome must quote.
+  pop_command_id id;
+  // Whose body it is for.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // Whom an action is aimed at, or zero.
+  pop_object_id target;
+  // What to do.
+  pop_command_kind kind;
+  // A type or an action.
+  pop_name name;
+  // Where the body is to be, or where the action is played.
+  float position[3];
+  // Which way it faces there.
+  float facing[3];
+  // Seconds for which the action has gone on already, when an object turns real in the middle of one.
+  float elapsed;
+  // Seconds until the action is likely to be cancelled, or zero if it is for you to end it.
+  float remaining;
+  // Seconds that the action's entry takes. Skip it if `elapsed` is past that.
+  float entry;
+  // Seconds that its exit takes. After a cancellation the NPC stands still for that long.
+  float exit;
+  // From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
+  float uninterruptible[2];
+  // The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
+  // the slot's pose, and the entry should take the body there.
+  uint32_t place;
+  // Its parameters, in the order of their names.
+  struct pop_parameter parameters[4];
+  // Whether its middle repeats until it is cancelled.
+  pop_bool loops;
+} pop_command;
+
+// What a real NPC wants of its body in this frame. The body may lag: the pose that you give back is the truth.
+typedef struct pop_intent {
+  // Whose body.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // Whom it is watching, or zero.
+  pop_object_id target;
+  // Distance a second.
+  float velocity[3];
+  // A level unit vector.
+  float facing[3];
+  // The point to turn its head to: where it last saw its target's eyes, or else along its way.
+  float look[3];
+  // The point to aim at: where it last saw its target's eyes, or else straight ahead.
+  float aim[3];
+  // The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
+  float corners[4][3];
+  // How many of those it knows.
+  uint32_t corner_count;
+  // Where it means to stop.
+  float stop_position[3];
+  // Which way it means to face there, or zero if it does not care.
+  float stop_facing[3];
+  // The stance that it means to take there.
+  pop_name stop_stance;
+  // Its stance now: a word from content, such as "crouch". Zero is upright.
+  pop_name stance;
+  // How fast to go.
+  pop_gait gait;
+} pop_intent;
+
+// A bulk object, for you to draw from afar.
+typedef struct pop_bulk {
+  // Which.
+  pop_object_id object;
+  // Its user data.
+  uint64_t user_data;
+  // Its type.
+  pop_name type_name;
+  // Where its feet are.
+  float position[3];
+  // A level unit vector.
+  float facing[3];
+  // Distance a second, or zero if it is going nowhere.
+  float speed;
+} pop_bulk;
+
+// Names a question that you answer in a later frame.
+typedef uint64_t pop_ticket;
+
+// A question for you: is the line from `from` to `to` clear?
+typedef struct pop_ray {
+  // What its answer must quote.
+  pop_ticket ticket;
+  // Who is looking. Its body does not block the ray.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // Whom it is looking at. Nor does that body.
+  pop_object_id target;
+  // That object's user data.
+  uint64_t target_user_data;
+  // The looker's eyes.
+  float from[3];
+  // The target's.
+  float to[3];
+} pop_ray;
+
+// Something that happened to a dynamic object. Its kind says which other fields are set.
+typedef struct pop_event {
+  // Whom it happened to.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // Another object, or zero.
+  pop_object_id other;
+  // What happened.
+  pop_event_kind kind;
+  // A need or a task, or zero.
+  pop_name name;
+  // The number of a static object, or `POP_NO_PLACE`.
+  uint32_t place;
+} pop_event;
+
+// A row of input that was skipped.
+typedef struct pop_bad_row {
+  // A `pop_input_array`: the array that has it.
+  uint32_t array;
+  // A `pop_fault`: what is wrong with it.
+  uint32_t fault;
+  // Its place in the array.
+  size_t index;
+  // The fault, for a person. It lasts for the life of the process.
+  const char *message;
+} pop_bad_row;
+
+// Something that a load could not keep as it was.
+typedef struct pop_adjustment {
+  // To whom it happened, or zero.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // A `pop_adjustment_kind`.
+  uint32_t kind;
+  // The name or the key that its kind speaks of.
+  const char *name;
+  // All of that, for a person.
+  const char *message;
+} pop_adjustment;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Why the last call that failed on this thread did so, in at most 2,047 bytes. It is never null, and lasts until
+// the next failure on this thread.
+const char *pop_last_error(void);
+
+// Frees `bytes`, and empties them. They may be empty already.
+pop_status pop_bytes_free(struct pop_bytes *bytes);
+
+// Has all memory come from you, for the life of the process. It must be the first call to Populace, and can be made
+// only once. Once every handle is destroyed, at most a few kilobytes stay allocated.
+pop_status pop_set_allocator(pop_allocate_fn allocate, pop_free_fn free, void *user);
+
+// Has `handler` told of each panic, with its cause and its place in the source, and when memory runs out. Without
+// one, that goes to standard error. A library that was built with `panic=abort` stops the process when the handler
+// returns. It can be set once for the process.
+pop_status pop_set_fault_handler(pop_fault_fn handler, void *user);
+
+// The version of the library, such as "1.2.3". It lasts for the life of the process.
+const char *pop_version(void);
+
+// What `POP_SIMD_BEST` stands for on this processor. It has all that come before that too.
+pop_simd pop_simd_best(void);
+
+// Runs a job that `pop_host.submit` was given, and frees it. It returns at once if it comes too late, or is null.
+void pop_job_run(struct pop_job *job);
+
+// Compiles `count` sources as one whole, on top of the stock content if `with_stock`. An entry replaces one of the
+// same name in an earlier source. `on_problem`, which may be null, hears of every problem.
+pop_status pop_content_parse(const struct pop_source *sources,
+                             size_t count,
+                             pop_bool with_stock,
+                             pop_problem_fn on_problem,
+                             void *user,
+                             struct pop_content **content);
+
+// The name and the text of file number `index` of the stock content, to copy and make your own. Past the last it fails.
+pop_status pop_content_stock_source(size_t index, struct pop_bytes *name, struct pop_bytes *text);
+
+// Destroys `content`, unless it is null.
+pop_status pop_content_destroy(struct pop_content *content);
+
+// Finds the name with the text `word`. It fails if content has none.
+pop_status pop_content_name(const struct pop_content *content, const char *word, pop_name *name);
+
+// The text of `name`, which lasts as long as the handle. Names count up from 1, and past the last it is empty. It is
+// empty for a null `content` too.
+const char *pop_content_text(const struct pop_content *content, pop_name name);
+
+// The seconds that `action` takes in a game that has no animation for it, or zero if it does not end by itself.
+float pop_content_stand_in(const struct pop_content *content, pop_name action);
+
+// Compiles a condition such as "target.distance < 10 and not in_cover", for `pop_object_holds`.
+pop_status pop_condition_compile(const struct pop_content *content,
+                                 const char *source,
+                                 struct pop_condition **condition);
+
+// Destroys `condition`, unless it is null.
+pop_status pop_condition_destroy(struct pop_condition *condition);
+
+// Makes a builder with nothing in it.
+pop_status pop_level_builder_create(struct pop_level_builder **builder);
+
+// Destroys `builder`, unless it is null.
+pop_status pop_level_builder_destroy(struct pop_level_builder *builder);
+
+// Adds nodes to the network, with three floats for each. Nodes are numbered from 0, in the order of their adding.
+pop_status pop_level_builder_add_nodes(struct pop_level_builder *builder, size_t count, struct pop_column positions);
+
+// Says that one can walk straight between pairs of nodes, with a `uint32_t` for each end.
+pop_status pop_level_builder_add_links(struct pop_level_builder *builder,
+                                       size_t count,
+                                       struct pop_column from,
+                                       struct pop_column to,
+                                       pop_bool one_way);
+
+// Adds a static object. `place`, which may be null, gets the number by which events and commands refer to it.
+pop_status pop_level_builder_add_static(struct pop_level_builder *builder,
+                                        const struct pop_static_object *object,
+                                        uint32_t *place);
+
+// Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. The line
+// from each to the nearest node must be clear.
+pop_status pop_level_builder_add_covers(struct pop_level_builder *builder,
+                                        size_t count,
+                                        struct pop_column positions,
+                                        struct pop_column facings);
+
+// Checks the parts in `builder`, and builds a level from them. Half a million nodes take a few seconds. `host` and
+// `on_progress` may be null.
+pop_status pop_level_build(const struct pop_level_builder *builder,
+                           const struct pop_host *host,
+                           pop_progress_fn on_progress,
+                           void *user,
+                           struct pop_level **level);
+
+// Reads what `pop_level_to_bytes` gave, on any platform and in any space. `host` and `on_progress` may be null.
+pop_status pop_level_from_bytes(const void *data,
+                                size_t length,
+                                const struct pop_host *host,
+                                pop_progress_fn on_progress,
+                                void *user,
+                                struct pop_level **level);
+
+// The level as a file.
+pop_status pop_level_to_bytes(const struct pop_level *level, struct pop_bytes *file);
+
+// Destroys `level`, unless it is null.
+pop_status pop_level_destroy(struct pop_level *level);
+
+// Counts the parts of a level.
+pop_status pop_level_count(const struct pop_level *level, struct pop_level_counts *counts);
+
+// Finds the shortest route between the nodes nearest to two points, at once. `count` gets its number of nodes, which is
+// zero if there is none. `points` gets three floats for each, up to `capacity` nodes, and may be null if that is zero.
+pop_status pop_level_route(const struct pop_level *level,
+                           const float *from,
+                           const float *to,
+                           float *points,
+                           size_t capacity,
+                           size_t *count);
+
+// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
+// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
+pop_status pop_settings_default(struct pop_settings *settings, pop_bool lockstep);
+
+// Makes a world with no dynamic objects yet, and reserves the memory of its frames. `host` and `settings` may be null.
+pop_status pop_world_create(const struct pop_host *host,
+                            const struct pop_level *level,
+                            const struct pop_content *content,
+                            const struct pop_settings *settings,
+                            struct pop_world **world);
+
+// Destroys `world`, unless it is null. If a step is running, this waits for it.
+pop_status pop_world_destroy(struct pop_world *world);
+
+// Panics on purpose, so that you can try what your game does about `POP_ERROR_PANIC`.
+pop_status pop_world_simulate_panic(struct pop_world *world);
+
+// A new handle to the content of `world`.
+pop_status pop_world_content(const struct pop_world *world, struct pop_content **content);
+
+// A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.
+pop_status pop_world_hash(const struct pop_world *world, uint64_t *hash);
+
+// Adds a static object to this world alone. It is saved with the world. `place`, which may be null, gets its number.
+pop_status pop_world_add_static(struct pop_world *world, const struct pop_static_object *object, uint32_t *place);
+
+// The key of the static object with the number `place`.
+pop_status pop_world_static_key(const struct pop_world *world, uint32_t place, struct pop_bytes *key);
+
+// The number of the static object with `key`.
+pop_status pop_world_find_static(const struct pop_world *world, const char *key, uint32_t *place);
+
+// `count` gets the number of kinds of token. `tokens` gets up to `capacity` of them, and may be null if that is zero.
+pop_status pop_world_tokens(const struct pop_world *world, struct pop_token *tokens, size_t capacity, size_t *count);
+
+// Counts, timings and memory.
+pop_status pop_world_stats(const struct pop_world *world, struct pop_stats *stats);
+
+// Adds a dynamic object. `object`, which may be null, gets its id.
+pop_status pop_object_create(struct pop_world *world, const struct pop_new_object *description, pop_object_id *object);
+
+// Removes an object, and frees all that it holds. If it has a body, the next frame has the command to release that.
+pop_status pop_object_remove(struct pop_world *world, pop_object_id object);
+
+// Puts an object of any presence somewhere else, from where it goes on with what it was doing. If it has a body, the
+// next frame has the command to move that, and takes no pose for it.
+pop_status pop_object_teleport(struct pop_world *world,
+                               pop_object_id object,
+                               const float *position,
+                               const float *facing);
+
+// Makes an object real however far it is from any viewer, or lets it go again.
+pop_status pop_object_keep_real(struct pop_world *world, pop_object_id object, pop_bool keep);
+
+// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
+// gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
+// body now, it keeps that until it is handed back.
+pop_status pop_object_suspend(struct pop_world *world, pop_object_id object);
+
+// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
+pop_status pop_object_resume(struct pop_world *world, pop_object_id object);
+
+// Replaces the 64 bits of your own that an object carries. They are saved and hashed with it.
+pop_status pop_object_set_user_data(struct pop_world *world, pop_object_id object, uint64_t user_data);
+
+// Writes "health", "inventory.ITEM" or a fact that content declares, with 1 for true. For a fact of the world,
+// `object` is not read. `pop_input` does the same for many at once.
+pop_status pop_object_set_fact(struct pop_world *world, pop_object_id object, pop_name fact, float value);
+
+// Reads a fact. One that you can write is as of now, in any presence. Any other is as of a real NPC's last thought.
+pop_status pop_object_fact(const struct pop_world *world, pop_object_id object, pop_name fact, float *value);
+
+// Whether `condition` held for a real NPC that is not suspended, when it last thought.
+pop_status pop_object_holds(const struct pop_world *world,
+                            pop_object_id object,
+                            const struct pop_condition *condition,
+                            pop_bool *holds);
+
+// Reads an object of any presence.
+pop_status pop_object_get(const struct pop_world *world, pop_object_id object, struct pop_object *result);
+
+// What an object is doing and why, as text for a person. Positions in it are in metres with Y up.
+pop_status pop_object_explain(const struct pop_world *world, pop_object_id object, struct pop_bytes *explanation);
+
+// `count` gets the number of dynamic objects. `objects` gets up to `capacity` of them, and may be null if that is zero.
+pop_status pop_world_objects(const struct pop_world *world, pop_object_id *objects, size_t capacity, size_t *count);
+
+// Runs one frame. After the first few it allocates nothing.
+pop_status pop_world_step(struct pop_world *world, const struct pop_input *input, struct pop_output *output);
+
+// Takes in `input` at once, and leaves the rest of the frame to a worker thread or to your job system. With neither,
+// it runs in `pop_world_finish_step`. Until that call, the world takes no other but `pop_world_step_is_done` and
+// `pop_world_destroy`.
+pop_status pop_world_start_step(struct pop_world *world, const struct pop_input *input);
+
+// Whether the step that was started has ended, so that `pop_world_finish_step` will return at once.
+pop_status pop_world_step_is_done(const struct pop_world *world, pop_bool *done);
+
+// Waits for the step that was started, or runs it here if nobody has begun to.
+pop_status pop_world_finish_step(struct pop_world *world, struct pop_output *output);
+
+// The whole world as bytes, with `length` bytes of your own attached. `attachment` may be null if that is zero.
+pop_status pop_world_save(const struct pop_world *world, const void *attachment, size_t length, struct pop_bytes *save);
+
+// Replaces all that is in `world` with a save. The level, the content and the settings stay the world's own, and need
+// not be those that the save was made with.
+pop_status pop_world_load(struct pop_world *world, const void *save, size_t length, struct pop_loaded *loaded);
+
+// The bytes of your own that were attached to a save. No world is needed, so they can say which level to load.
+pop_status pop_save_attachment(const void *save, size_t length, struct pop_bytes *attachment);
+
+// Begins a recording, from which `populace replay` can repeat all that happens from now on, without your game. Any
+// earlier one ends. After every `check_every` frames it notes a hash of each table, by which a replay finds where it
+// parts. With 1, that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
+pop_status pop_world_start_recording(struct pop_world *world, uint32_t check_every);
+
+// Gives the bytes that have been recorded since the last call. They last until the next, or until another recording
+// starts. Put end to end they are the recording, and one that is cut short replays up to the cut. Take them in each
+// frame, and recording allocates nothing. This works after a panic too, unless that was in a step that was started
+// apart, and the recording then ends with the input that led to it.
+pop_status pop_world_take_recording(struct pop_world *world, struct pop_array *recorded);
+
+// Ends the recording. What is left of it can still be taken.
+pop_status pop_world_stop_recording(struct pop_world *world);
+
+// Makes the world as it was when a recording began, in the space of that recording. It can be read, saved and
+// destroyed as any other, but only `pop_replay_step` changes it. `host` and `on_progress` may be null.
+pop_status pop_replay_open(const void *recording,
+                           size_t length,
+                           const struct pop_host *host,
+                           pop_progress_fn on_progress,
+                           void *user,
+                           struct pop_world **world);
+
+// Repeats the next frame of a recording. `stepped` gets whether there was one. `share`, which may be null, gets how
+// much of the recording has been played; at the end that is 1, unless it was cut short. With `POP_ERROR_DIVERGED` the
+// frame has run, and the message names the first table that differs.
+pop_status pop_replay_step(struct pop_world *world, pop_bool *stepped, double *share, struct pop_output *output);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* POPULACE_H */

@@ -1,0 +1,135 @@
+//! `pop_input`, and gathering its columns into rows.
+
+use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, Pose, RayAnswer};
+
+use crate::pointer::{growing, pop_bool, pop_column, read_sized};
+use crate::status::Failure;
+
+/// Rows of each kind that fit without an allocation. More make the arrays grow, once.
+const ROWS: usize = 1024;
+
+/// How a command ended.
+#[repr(u32)]
+pub enum pop_outcome_kind {
+    /// It was carried out.
+    POP_OUTCOME_DONE = 0,
+    /// It could not be.
+    POP_OUTCOME_FAILED = 1,
+    /// Something in the game cut it short.
+    POP_OUTCOME_INTERRUPTED = 2,
+}
+
+const OUTCOME_KINDS: [OutcomeKind; 3] = [OutcomeKind::Done, OutcomeKind::Failed, OutcomeKind::Interrupted];
+
+/// All that you give to one frame. Each array is a count, and a column for each of its fields.
+#[repr(C)]
+pub struct pop_input {
+    /// Set by `POP_INIT`.
+    pub size: u32,
+    /// The time step. Zero pauses both clocks.
+    pub seconds: f32,
+    /// Whether `hour` is to be used.
+    pub has_hour: pop_bool,
+    /// Moves the game clock forward to this time of day, from 0 to 24.
+    pub hour: f32,
+    /// From now on, a day lasts this many seconds of play. Zero leaves it as it is.
+    pub day_seconds: f32,
+    /// The points round which objects become bulk and real: cameras, or players on a server. At most 1,024.
+    pub viewer_count: usize,
+    /// Three floats.
+    pub viewer_positions: pop_column,
+    /// Where bodies are, which is taken as the truth. One that is left out has not moved.
+    pub pose_count: usize,
+    /// A `pop_object_id`.
+    pub pose_objects: pop_column,
+    /// Three floats: where its feet are.
+    pub pose_positions: pop_column,
+    /// Three floats, of any length, or zero for no change.
+    pub pose_facings: pop_column,
+    /// How earlier commands ended. One may come in any later frame.
+    pub outcome_count: usize,
+    /// A `pop_command_id`.
+    pub outcome_commands: pop_column,
+    /// A `pop_outcome_kind`, as a `uint32_t`.
+    pub outcome_kinds: pop_column,
+    /// What earlier rays met. A ray with no answer after a second counts as blocked.
+    pub answer_count: usize,
+    /// A `pop_ticket`.
+    pub answer_tickets: pop_column,
+    /// A `pop_bool`: whether nothing blocks it.
+    pub answer_clear: pop_column,
+    /// Health, inventory and facts that have changed, as for `pop_object_set_fact`.
+    pub fact_count: usize,
+    /// A `pop_object_id`.
+    pub fact_objects: pop_column,
+    /// A `pop_name`.
+    pub fact_names: pop_column,
+    /// A float.
+    pub fact_values: pop_column,
+}
+growing!(pop_input, fact_values: pop_column);
+
+/// The rows of the last input.
+pub(crate) struct Gathered {
+    viewers: Vec<[f32; 3]>,
+    poses: Vec<Pose>,
+    outcomes: Vec<Outcome>,
+    answers: Vec<RayAnswer>,
+    facts: Vec<FactValue>,
+    /// For each outcome, whether its kind is outside the enum. Such a one goes on as the outcome of no command, so that
+    /// it is reported under its own index.
+    pub(crate) unknown_kinds: Vec<bool>,
+}
+
+fn refill<T>(rows: &mut Vec<T>, values: impl Iterator<Item = T>) {
+    rows.clear();
+    rows.extend(values);
+}
+
+impl Gathered {
+    pub(crate) fn new() -> Self {
+        Self {
+            viewers: Vec::with_capacity(ROWS),
+            poses: Vec::with_capacity(ROWS),
+            outcomes: Vec::with_capacity(ROWS),
+            answers: Vec::with_capacity(ROWS),
+            facts: Vec::with_capacity(ROWS),
+            unknown_kinds: Vec::with_capacity(ROWS),
+        }
+    }
+
+    pub(crate) unsafe fn gather(&mut self, input: *const pop_input) -> Result<Input<'_>, Failure> {
+        let given = read_sized(input)?;
+        macro_rules! column {
+            ($count:ident, $column:ident: $type:ty) => {
+                given.$column.read::<$type>(given.$count, concat!("pop_input.", stringify!($column)))?
+            };
+        }
+        refill(&mut self.viewers, column!(viewer_count, viewer_positions: _));
+        let places = column!(pose_count, pose_positions: _).zip(column!(pose_count, pose_facings: _));
+        let poses = column!(pose_count, pose_objects: u64).zip(places);
+        refill(&mut self.poses, poses.map(|(object, (position, facing))| Pose::new(object.into(), position, facing)));
+        let outcomes = column!(outcome_count, outcome_commands: u64).zip(column!(outcome_count, outcome_kinds: u32));
+        let outcome = |(command, kind): (u64, u32)| match OUTCOME_KINDS.get(kind as usize) {
+            Some(&kind) => Outcome::new(command.into(), kind),
+            None => Outcome::new(CommandId::NULL, OutcomeKind::Failed),
+        };
+        refill(&mut self.outcomes, outcomes.map(outcome));
+        refill(
+            &mut self.unknown_kinds,
+            column!(outcome_count, outcome_kinds: u32).map(|kind| kind as usize >= OUTCOME_KINDS.len()),
+        );
+        let answers = column!(answer_count, answer_tickets: u64).zip(column!(answer_count, answer_clear: pop_bool));
+        refill(&mut self.answers, answers.map(|(ticket, clear)| RayAnswer::new(ticket.into(), clear != 0)));
+        let values = column!(fact_count, fact_names: u32).zip(column!(fact_count, fact_values: _));
+        let facts = column!(fact_count, fact_objects: u64).zip(values);
+        refill(&mut self.facts, facts.map(|(object, (fact, value))| FactValue::new(object.into(), fact.into(), value)));
+
+        let mut input = Input::new(given.seconds);
+        input.hour = (given.has_hour != 0).then_some(given.hour);
+        input.day_seconds = Some(given.day_seconds).filter(|&day| day != 0.0);
+        (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);
+        (input.answers, input.facts) = (&self.answers, &self.facts);
+        Ok(input)
+    }
+}

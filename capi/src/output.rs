@@ -1,0 +1,324 @@
+//! The rows of output. The host reads those of `populace` in place, so each struct here only describes one to C.
+
+use std::ffi::c_char;
+use std::mem::offset_of;
+
+use populace::{Bulk, Command, CommandKind, Event, EventKind, Fault, Gait, InputArray, Intent, Parameter, Ray};
+
+use crate::content::pop_name;
+use crate::object::pop_object_id;
+use crate::pointer::{growing, pop_array, pop_bool};
+
+/// Fails the build unless a struct for C is laid out as ours is.
+macro_rules! same_layout {
+    ($theirs:ty, $ours:ty: $($field:ident),+) => {
+        const _: () = assert!(size_of::<$theirs>() == size_of::<$ours>() $(&& offset_of!($theirs, $field) == offset_of!($ours, $field))+);
+    };
+}
+
+/// Fails the build unless an enum for C has the values that ours has.
+macro_rules! same_values {
+    ($theirs:ident, $ours:ident: $($their_value:ident = $our_value:ident),+) => {
+        const _: () = assert!($($theirs::$their_value as u32 == $ours::$our_value as u32)&&+);
+    };
+}
+pub(crate) use same_values;
+
+/// Names a command. Zero is none. It goes stale when the command has an outcome, is cancelled or times out.
+pub type pop_command_id = u64;
+
+/// Names a question that you answer in a later frame.
+pub type pop_ticket = u64;
+
+/// Stands for no static object.
+pub const POP_NO_PLACE: u32 = 0xffff_ffff;
+
+/// The kinds of `pop_command`.
+#[repr(u32)]
+pub enum pop_command_kind {
+    /// Make a body of the type `name`, at `position` and `facing`. Its first pose counts as the outcome "done". After a
+    /// failure, or two seconds with neither, the object is released.
+    POP_COMMAND_SPAWN = 0,
+    /// Take the body away, with any action that it plays. This needs no outcome.
+    POP_COMMAND_RELEASE = 1,
+    /// Play the action `name`, from `elapsed` seconds in, and give an outcome when it ends.
+    POP_COMMAND_START_ACTION = 2,
+    /// Stop the action `name` that was started with this `id`, by playing its exit. This needs no outcome.
+    POP_COMMAND_CANCEL_ACTION = 3,
+    /// Put the body at `position` and `facing` at once. This needs no outcome.
+    POP_COMMAND_TELEPORT = 4,
+}
+same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
+    POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport);
+
+/// One parameter of an action.
+#[repr(C)]
+pub struct pop_parameter {
+    /// Its name, or zero in a place that is not used.
+    pub name: pop_name,
+    /// Its value, if that is a word.
+    pub word: pop_name,
+    /// Its value, if that is a number; or 1 for true and 0 for false.
+    pub number: f32,
+}
+same_layout!(pop_parameter, Parameter: name, word, number);
+
+/// Something that you should do to a body.
+#[repr(C)]
+pub struct pop_command {
+    /// What its outcome must quote.
+    pub id: pop_command_id,
+    /// Whose body it is for.
+    pub object: pop_object_id,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Whom an action is aimed at, or zero.
+    pub target: pop_object_id,
+    /// What to do.
+    pub kind: pop_command_kind,
+    /// A type or an action.
+    pub name: pop_name,
+    /// Where the body is to be, or where the action is played.
+    pub position: [f32; 3],
+    /// Which way it faces there.
+    pub facing: [f32; 3],
+    /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
+    pub elapsed: f32,
+    /// Seconds until the action is likely to be cancelled, or zero if it is for you to end it.
+    pub remaining: f32,
+    /// Seconds that the action's entry takes. Skip it if `elapsed` is past that.
+    pub entry: f32,
+    /// Seconds that its exit takes. After a cancellation the NPC stands still for that long.
+    pub exit: f32,
+    /// From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
+    pub uninterruptible: [f32; 2],
+    /// The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
+    /// the slot's pose, and the entry should take the body there.
+    pub place: u32,
+    /// Its parameters, in the order of their names.
+    pub parameters: [pop_parameter; 4],
+    /// Whether its middle repeats until it is cancelled.
+    pub loops: pop_bool,
+}
+same_layout!(pop_command, Command: id, object, user_data, target, kind, name, position, facing, elapsed, remaining, entry,
+    exit, uninterruptible, place, parameters, loops);
+
+/// How fast a body should go.
+#[repr(u32)]
+pub enum pop_gait {
+    /// Not at all.
+    POP_GAIT_STAND = 0,
+    /// At its walking speed.
+    POP_GAIT_WALK = 1,
+    /// At its running speed.
+    POP_GAIT_RUN = 2,
+}
+same_values!(pop_gait, Gait: POP_GAIT_STAND = Stand, POP_GAIT_WALK = Walk, POP_GAIT_RUN = Run);
+
+/// What a real NPC wants of its body in this frame. The body may lag: the pose that you give back is the truth.
+#[repr(C)]
+pub struct pop_intent {
+    /// Whose body.
+    pub object: pop_object_id,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Whom it is watching, or zero.
+    pub target: pop_object_id,
+    /// Distance a second.
+    pub velocity: [f32; 3],
+    /// A level unit vector.
+    pub facing: [f32; 3],
+    /// The point to turn its head to: where it last saw its target's eyes, or else along its way.
+    pub look: [f32; 3],
+    /// The point to aim at: where it last saw its target's eyes, or else straight ahead.
+    pub aim: [f32; 3],
+    /// The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
+    pub corners: [[f32; 3]; 4],
+    /// How many of those it knows.
+    pub corner_count: u32,
+    /// Where it means to stop.
+    pub stop_position: [f32; 3],
+    /// Which way it means to face there, or zero if it does not care.
+    pub stop_facing: [f32; 3],
+    /// The stance that it means to take there.
+    pub stop_stance: pop_name,
+    /// Its stance now: a word from content, such as "crouch". Zero is upright.
+    pub stance: pop_name,
+    /// How fast to go.
+    pub gait: pop_gait,
+}
+same_layout!(pop_intent, Intent: object, user_data, target, velocity, facing, look, aim, corners, corner_count,
+    stop_position, stop_facing, stop_stance, stance, gait);
+
+/// A bulk object, for you to draw from afar.
+#[repr(C)]
+pub struct pop_bulk {
+    /// Which.
+    pub object: pop_object_id,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its type.
+    pub type_name: pop_name,
+    /// Where its feet are.
+    pub position: [f32; 3],
+    /// A level unit vector.
+    pub facing: [f32; 3],
+    /// Distance a second, or zero if it is going nowhere.
+    pub speed: f32,
+}
+same_layout!(pop_bulk, Bulk: object, user_data, type_name, position, facing, speed);
+
+/// A question for you: is the line from `from` to `to` clear?
+#[repr(C)]
+pub struct pop_ray {
+    /// What its answer must quote.
+    pub ticket: pop_ticket,
+    /// Who is looking. Its body does not block the ray.
+    pub object: pop_object_id,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Whom it is looking at. Nor does that body.
+    pub target: pop_object_id,
+    /// That object's user data.
+    pub target_user_data: u64,
+    /// The looker's eyes.
+    pub from: [f32; 3],
+    /// The target's.
+    pub to: [f32; 3],
+}
+same_layout!(pop_ray, Ray: ticket, object, user_data, target, target_user_data, from, to);
+
+/// The kinds of `pop_event`.
+#[repr(u32)]
+pub enum pop_event_kind {
+    /// It became virtual.
+    POP_EVENT_VIRTUAL = 0,
+    /// It became bulk.
+    POP_EVENT_BULK = 1,
+    /// It became real.
+    POP_EVENT_REAL = 2,
+    /// It claimed a slot of `place` for the need `name`.
+    POP_EVENT_NEED_CHOSEN = 3,
+    /// It reached `place`, and began to meet the need `name`.
+    POP_EVENT_NEED_STARTED = 4,
+    /// It has met the need `name`, and left `place`.
+    POP_EVENT_NEED_MET = 5,
+    /// It gave up `place` and the need `name`.
+    POP_EVENT_NEED_DROPPED = 6,
+    /// It began the task `name`.
+    POP_EVENT_TASK_STARTED = 7,
+    /// The task `name` succeeded.
+    POP_EVENT_TASK_DONE = 8,
+    /// The task `name` failed.
+    POP_EVENT_TASK_FAILED = 9,
+    /// The task `name` was cut short.
+    POP_EVENT_TASK_INTERRUPTED = 10,
+    /// `other` became its target.
+    POP_EVENT_TARGET_CHOSEN = 11,
+    /// It forgot `other`, its last target.
+    POP_EVENT_TARGET_LOST = 12,
+}
+same_values!(pop_event_kind, EventKind: POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk, POP_EVENT_REAL = Real,
+    POP_EVENT_NEED_CHOSEN = NeedChosen, POP_EVENT_NEED_STARTED = NeedStarted, POP_EVENT_NEED_MET = NeedMet,
+    POP_EVENT_NEED_DROPPED = NeedDropped, POP_EVENT_TASK_STARTED = TaskStarted, POP_EVENT_TASK_DONE = TaskDone,
+    POP_EVENT_TASK_FAILED = TaskFailed, POP_EVENT_TASK_INTERRUPTED = TaskInterrupted,
+    POP_EVENT_TARGET_CHOSEN = TargetChosen, POP_EVENT_TARGET_LOST = TargetLost);
+const _: () = assert!(EventKind::ALL.len() == pop_event_kind::POP_EVENT_TARGET_LOST as usize + 1);
+
+/// Something that happened to a dynamic object. Its kind says which other fields are set.
+#[repr(C)]
+pub struct pop_event {
+    /// Whom it happened to.
+    pub object: pop_object_id,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Another object, or zero.
+    pub other: pop_object_id,
+    /// What happened.
+    pub kind: pop_event_kind,
+    /// A need or a task, or zero.
+    pub name: pop_name,
+    /// The number of a static object, or `POP_NO_PLACE`.
+    pub place: u32,
+}
+same_layout!(pop_event, Event: object, user_data, other, kind, name, place);
+
+/// The arrays of a `pop_input`.
+#[repr(u32)]
+pub enum pop_input_array {
+    /// Viewers.
+    POP_INPUT_VIEWERS = 0,
+    /// Poses.
+    POP_INPUT_POSES = 1,
+    /// Outcomes.
+    POP_INPUT_OUTCOMES = 2,
+    /// Answers.
+    POP_INPUT_ANSWERS = 3,
+    /// Facts.
+    POP_INPUT_FACTS = 4,
+}
+same_values!(pop_input_array, InputArray: POP_INPUT_VIEWERS = Viewers, POP_INPUT_POSES = Poses,
+    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts);
+
+/// Why a row of input was not taken.
+#[repr(u32)]
+pub enum pop_fault {
+    /// The object has been removed, or never existed.
+    POP_FAULT_NO_OBJECT = 0,
+    /// The command or the ticket is not open. That is harmless for one that was cancelled or timed out meanwhile.
+    POP_FAULT_NOT_OPEN = 1,
+    /// A number is a NaN or infinite.
+    POP_FAULT_NOT_FINITE = 2,
+    /// A position is more than 16,384 m from the origin on some axis.
+    POP_FAULT_TOO_FAR = 3,
+    /// A facing is zero or vertical.
+    POP_FAULT_NO_DIRECTION = 4,
+    /// Only a real object has a body.
+    POP_FAULT_NOT_REAL = 5,
+    /// Content has no fact of that name.
+    POP_FAULT_NO_FACT = 6,
+    /// Populace works the fact out itself.
+    POP_FAULT_READ_ONLY = 7,
+    /// The value is not one that the fact or the enum has.
+    POP_FAULT_OUT_OF_RANGE = 8,
+    /// The object carries as many kinds of item as it can.
+    POP_FAULT_INVENTORY_FULL = 9,
+}
+same_values!(pop_fault, Fault: POP_FAULT_NO_OBJECT = NoObject, POP_FAULT_NOT_OPEN = NotOpen,
+    POP_FAULT_NOT_FINITE = NotFinite, POP_FAULT_TOO_FAR = TooFar, POP_FAULT_NO_DIRECTION = NoDirection,
+    POP_FAULT_NOT_REAL = NotReal, POP_FAULT_NO_FACT = NoFact, POP_FAULT_READ_ONLY = ReadOnly,
+    POP_FAULT_OUT_OF_RANGE = OutOfRange, POP_FAULT_INVENTORY_FULL = InventoryFull);
+
+/// A row of input that was skipped.
+#[repr(C)]
+pub struct pop_bad_row {
+    /// A `pop_input_array`: the array that has it.
+    pub array: u32,
+    /// A `pop_fault`: what is wrong with it.
+    pub fault: u32,
+    /// Its place in the array.
+    pub index: usize,
+    /// The fault, for a person. It lasts for the life of the process.
+    pub message: *const c_char,
+}
+
+/// All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
+/// change objects while you read them.
+#[repr(C)]
+pub struct pop_output {
+    /// Set by `POP_INIT`.
+    pub size: u32,
+    /// Of `pop_command`. Carry them out in order.
+    pub commands: pop_array,
+    /// Of `pop_intent`: one for each real NPC that is not suspended.
+    pub intents: pop_array,
+    /// Of `pop_bulk`: one for each bulk object.
+    pub bulk: pop_array,
+    /// Of `pop_ray`.
+    pub rays: pop_array,
+    /// Of `pop_event`, in order.
+    pub events: pop_array,
+    /// Of `pop_bad_row`: the first 64.
+    pub bad_rows: pop_array,
+}
+growing!(pop_output, bad_rows: pop_array);

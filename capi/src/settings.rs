@@ -1,0 +1,86 @@
+//! `pop_settings`.
+
+use populace::{Budget, Settings};
+
+use crate::pointer::{growing, pop_bool, read_sized, sized_out};
+use crate::status::{Failure, guard, pop_status};
+
+/// How much of one kind of deferred work a frame may do.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct pop_budget {
+    /// A ceiling in milliseconds. It is used if `units` is zero.
+    pub milliseconds: f32,
+    /// A count of units, which is the same on every machine.
+    pub units: u32,
+}
+
+/// What you decide about a world. Start from `pop_settings_default`.
+#[repr(C)]
+pub struct pop_settings {
+    /// Set by `POP_INIT`.
+    pub size: u32,
+    /// The time of day at the start, from 0 to 24.
+    pub hour: f32,
+    /// Seeds every random stream.
+    pub seed: u64,
+    /// For the meta tick. A unit is one object.
+    pub meta_budget: pop_budget,
+    /// For routes. A unit is one route.
+    pub route_budget: pop_budget,
+    /// For position queries. A unit is one query.
+    pub query_budget: pop_budget,
+    /// The most rays that you are asked in one frame. Others wait their turn.
+    pub rays_per_frame: u32,
+    /// The most dynamic objects. Their memory is reserved at the start.
+    pub objects: u32,
+    /// The most events in one frame. Others are counted in `pop_stats.events_dropped`.
+    pub events: u32,
+}
+growing!(pop_settings, events: u32);
+
+/// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
+/// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, lockstep: pop_bool) -> pop_status {
+    guard(|| {
+        let ours = if lockstep != 0 { Settings::lockstep() } else { Settings::default() };
+        let [meta_budget, route_budget, query_budget] =
+            [ours.meta_budget, ours.route_budget, ours.query_budget].map(|budget| match budget {
+                Budget::Units(units) => pop_budget { milliseconds: 0.0, units },
+                Budget::Milliseconds(milliseconds) => pop_budget { milliseconds, units: 0 },
+                _ => unreachable!("no default is of another kind"),
+            });
+        let [rays_per_frame, objects, events] =
+            [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
+        let Settings { hour, seed, .. } = ours;
+        sized_out(settings)?(pop_settings {
+            size: 0,
+            hour,
+            seed,
+            meta_budget,
+            route_budget,
+            query_budget,
+            rays_per_frame,
+            objects,
+            events,
+        });
+        Ok(())
+    })
+}
+
+pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Settings, Failure> {
+    let mut ours = Settings::default();
+    if !settings.is_null() {
+        let given = read_sized(settings)?;
+        let budget = |given: pop_budget| {
+            if given.units > 0 { Budget::Units(given.units) } else { Budget::Milliseconds(given.milliseconds) }
+        };
+        (ours.hour, ours.seed) = (given.hour, given.seed);
+        [ours.meta_budget, ours.route_budget, ours.query_budget] =
+            [given.meta_budget, given.route_budget, given.query_budget].map(budget);
+        [ours.rays_per_frame, ours.objects, ours.events] =
+            [given.rays_per_frame, given.objects, given.events].map(|count| count as usize);
+    }
+    Ok(ours)
+}

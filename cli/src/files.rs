@@ -1,0 +1,47 @@
+//! Reading and writing binary files.
+
+use std::io::Write;
+use std::path::Path;
+
+use populace_sandbox::Error;
+use tempfile::NamedTempFile;
+
+pub(crate) fn failure(path: &Path) -> impl Fn(std::io::Error) -> Error {
+    move |error| Error::File(path.display().to_string(), error)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(failure(path))
+}
+
+/// Puts the name of the file in front of what is wrong with it.
+pub(crate) fn in_file<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
+    move |error| Error::Request(format!("{}: {error}", path.display()))
+}
+
+/// A file that takes the place of any old one all at once, or not at all.
+pub(crate) struct Replacement<'a> {
+    path: &'a Path,
+    draft: NamedTempFile,
+}
+
+impl<'a> Replacement<'a> {
+    /// Makes an empty draft beside `path`.
+    pub(crate) fn begin(path: &'a Path) -> Result<Self, Error> {
+        if path.exists() && !path.is_file() {
+            return Err(in_file(path)("this is not a plain file, so it is not replaced"));
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Unlike the default, this gives the permissions of any other new file.
+        let draft =
+            tempfile::Builder::new().prefix(".populace-").make_in(folder, |path| std::fs::File::create_new(path));
+        Ok(Self { path, draft: draft.map_err(failure(path))? })
+    }
+
+    /// Writes `bytes` to the disk, and puts the draft in place. The file that it returns can take more.
+    pub(crate) fn finish(mut self, bytes: &[u8]) -> Result<std::fs::File, Error> {
+        let fail = failure(self.path);
+        self.draft.write_all(bytes).and_then(|()| self.draft.as_file().sync_all()).map_err(&fail)?;
+        self.draft.persist(self.path).map_err(|error| fail(error.error))
+    }
+}

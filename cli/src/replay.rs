@@ -1,0 +1,46 @@
+//! `populace replay`.
+
+use std::path::PathBuf;
+
+use indicatif::HumanCount;
+use populace::Replay;
+use populace_sandbox::Error;
+use serde_json::json;
+
+use crate::files::{in_file, read};
+use crate::machine::Machine;
+use crate::{Report, progress};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A recording, from `populace run --record` or from any engine
+    file: PathBuf,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
+    let (path, host) = (&arguments.file, arguments.machine.host()?);
+    let mut replay = Replay::new(read(path)?, &host, progress::bar("Building the level")).map_err(in_file(path))?;
+    let mut playing = progress::bar("Replaying");
+    let parting = loop {
+        match replay.step() {
+            Ok(true) => playing(replay.progress() as f32),
+            Ok(false) => break None,
+            Err(error @ populace::Error::Diverged { .. }) => break Some(error),
+            Err(error) => return Err(in_file(path)(error)),
+        }
+    };
+
+    let (frames, hash) = (replay.world().stats().frames, format!("{:016x}", replay.world().hash()));
+    let cut_short = parting.is_none() && replay.progress() < 1.0;
+    let mut text = format!("{}: replayed to frame {}, with the hash {hash}\n", path.display(), HumanCount(frames));
+    let mut json = json!({ "frames": frames, "hash": hash, "cut_short": cut_short, "diverged": null });
+    if let Some(error @ populace::Error::Diverged { frame, table, .. }) = &parting {
+        text += &format!("FAILED: {error}\n");
+        json["diverged"] = json!({ "frame": frame, "table": table });
+    } else if cut_short {
+        text += "The recording is cut short after that frame.\n";
+    }
+    Ok(Report { text, json, passed: parting.is_none() })
+}

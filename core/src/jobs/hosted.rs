@@ -1,0 +1,89 @@
+//! Running on the host's job system.
+//!
+//! The host is never given a job of a batch. It is given helpers, each of which takes jobs from the queues until they
+//! are empty. So a helper that runs late, or never, only means that the caller does more.
+
+use std::sync::atomic::{AtomicBool, Ordering, fence};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bumpalo::Bump;
+
+use super::shared::Shared;
+
+/// The host's job system.
+pub trait Executor: Send + Sync {
+    /// Runs `job` soon, on any thread. It may also run at once on this one, late, or never: the results are the same.
+    fn submit(&self, job: Job);
+}
+
+impl<F: Fn(Job) + Send + Sync> Executor for F {
+    fn submit(&self, job: Job) {
+        self(job);
+    }
+}
+
+pub(super) struct Helper {
+    shared: Arc<Shared>,
+    thread: usize,
+    /// Whether the host has a [`Job`] for it. There is never more than one, so the arena is never contended.
+    lent: AtomicBool,
+    arena: Mutex<Bump>,
+}
+
+impl Helper {
+    pub(super) fn new(shared: &Arc<Shared>, thread: usize, arena: Bump) -> Arc<Self> {
+        Arc::new(Self { shared: Arc::clone(shared), thread, lent: AtomicBool::new(false), arena: Mutex::new(arena) })
+    }
+
+    /// Gives the host a job for this helper, unless it has one.
+    pub(super) fn summon(self: &Arc<Self>, executor: &dyn Executor) {
+        fence(Ordering::SeqCst);
+        if !self.lent.swap(true, Ordering::Acquire) {
+            self.shared.guard(|| executor.submit(Job(Some(Arc::clone(self)))));
+        }
+    }
+}
+
+/// A share of a frame's work, for an [`Executor`] to run. It is safe to run or to drop at any time, even when its
+/// world is gone.
+pub struct Job(Option<Arc<Helper>>);
+
+impl Job {
+    /// Works until nothing is left to begin. It returns at once if it comes too late.
+    pub fn run(mut self) {
+        let Some(helper) = self.0.take() else { return };
+        loop {
+            let mut arena = helper.arena.lock().unwrap_or_else(PoisonError::into_inner);
+            while helper.shared.help(helper.thread, &mut arena) {}
+            drop(arena);
+            helper.lent.store(false, Ordering::Release);
+            // Pairs with the fence in `summon`: either this sees the new work, or the caller sees this helper free.
+            fence(Ordering::SeqCst);
+            if !helper.shared.has_work() || helper.lent.swap(true, Ordering::Acquire) {
+                return;
+            }
+        }
+    }
+
+    /// The job as one pointer, for a job system that carries no more. Nothing is allocated.
+    pub fn into_raw(mut self) -> *mut std::ffi::c_void {
+        self.0.take().map_or(std::ptr::null(), Arc::into_raw).cast_mut().cast()
+    }
+
+    /// The job that [`Self::into_raw`] gave.
+    ///
+    /// # Safety
+    /// `raw` must come from that function, and be used only once.
+    pub unsafe fn from_raw(raw: *mut std::ffi::c_void) -> Self {
+        // SAFETY: the caller promises that this is the pointer of an `Arc`, and owns one count of it.
+        Self(Some(unsafe { Arc::from_raw(raw.cast()) }))
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if let Some(helper) = &self.0 {
+            helper.lent.store(false, Ordering::Release);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A frame that runs on another thread while the host does something else.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+
+use populace_core::Errand;
+
+use super::input;
+use crate::{Error, Input, World};
+
+/// Holds a world while its frame is under way. Whoever locks it first runs the frame.
+#[derive(Default)]
+pub(crate) struct Flight(Mutex<Option<Passenger>>);
+
+struct Passenger {
+    world: World,
+    /// How the frame ended, once it has.
+    result: Option<std::thread::Result<Result<(), Error>>>,
+}
+
+impl Flight {
+    fn lock(&self) -> MutexGuard<'_, Option<Passenger>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Errand for Flight {
+    fn run(&self) {
+        if let Some(Passenger { world, result: result @ None }) = &mut *self.lock() {
+            *result = Some(catch_unwind(AssertUnwindSafe(|| {
+                let profile = world.jobs.profile.clone();
+                let _zone = profile.zone(c"World::step");
+                world.run_phases(&profile);
+                Ok(())
+            })));
+        }
+    }
+}
+
+/// A world whose frame is under way. Dropping this waits for the frame, if that has begun, and drops the world.
+#[must_use = "it holds the world"]
+pub struct Stepping(Arc<Flight>);
+
+impl World {
+    /// Takes in `input` at once, and leaves the rest of the frame to a worker thread or to the host's job system.
+    /// With neither, the frame runs in [`Stepping::finish`]. The result is that of [`Self::step`].
+    pub fn start_step(mut self, input: &Input<'_>) -> Stepping {
+        let (flight, crew, profile) =
+            (Arc::clone(&self.flight), Arc::clone(self.jobs.crew()), self.jobs.profile.clone());
+        let result = input::run(&mut self, input, &profile).err().map(|error| Ok(Err(error)));
+        *flight.lock() = Some(Passenger { world: self, result });
+        crew.send(Arc::<Flight>::clone(&flight));
+        Stepping(flight)
+    }
+}
+
+impl Stepping {
+    /// Whether the frame has ended, so that [`Self::finish`] will return at once.
+    pub fn is_done(&self) -> bool {
+        match self.0.0.try_lock() {
+            Ok(passenger) => passenger.as_ref().is_some_and(|passenger| passenger.result.is_some()),
+            Err(error) => matches!(error, TryLockError::Poisoned(_)),
+        }
+    }
+
+    /// Waits for the frame, or runs it here if nobody has begun to. Gives the world back, with its
+    /// [output](World::output), and the error if the input was refused.
+    pub fn finish(self) -> (World, Result<(), Error>) {
+        self.0.run();
+        let passenger = self.0.lock().take();
+        match passenger {
+            Some(Passenger { world, result: Some(Ok(result)) }) => (world, result),
+            Some(Passenger { result: Some(Err(panic)), .. }) => resume_unwind(panic),
+            _ => unreachable!("the frame has run, and only this takes the world"),
+        }
+    }
+}
+
+impl Drop for Stepping {
+    /// The world holds the flight that holds it.
+    fn drop(&mut self) {
+        let passenger = self.0.lock().take();
+        drop(passenger);
+    }
+}

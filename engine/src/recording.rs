@@ -1,0 +1,162 @@
+//! Recording all that the host gives to a world. `docs/saves.md` has the format.
+
+use std::borrow::Cow;
+
+use populace_core::{Format, ObjectId, Source, Tape, encode, hash_bytes, hash_tables};
+use serde::{Deserialize, Serialize};
+
+use crate::world::{Meters, Tables};
+use crate::{FactValue, Input, NewObject, Outcome, Pose, RayAnswer, Settings, Space, StaticObject, World};
+
+pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
+/// A record's length, a check of that, and a check of its body.
+pub(crate) const RECORD_HEADER: usize = 16;
+
+/// The first record: all that a replay needs to make the same world.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opening<'a> {
+    pub(crate) release: &'a str,
+    pub(crate) space: Space,
+    pub(crate) settings: Settings,
+    pub(crate) sources: Vec<Source>,
+    #[serde(serialize_with = "as_bytes")]
+    pub(crate) level: &'a [u8],
+    #[serde(serialize_with = "as_bytes")]
+    pub(crate) save: &'a [u8],
+}
+
+fn as_bytes<S: serde::Serializer>(bytes: &&[u8], out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bytes(bytes)
+}
+
+/// The input of one frame.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Given<'a> {
+    seconds: f32,
+    hour: Option<f32>,
+    day_seconds: Option<f32>,
+    viewers: Cow<'a, [[f32; 3]]>,
+    poses: Cow<'a, [Pose]>,
+    outcomes: Cow<'a, [Outcome]>,
+    answers: Cow<'a, [RayAnswer]>,
+    facts: Cow<'a, [FactValue]>,
+}
+
+impl<'a> Given<'a> {
+    pub(crate) fn of(
+        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, facts }: &Input<'a>,
+    ) -> Self {
+        let (viewers, poses, outcomes) = (viewers.into(), poses.into(), outcomes.into());
+        Self { seconds, hour, day_seconds, viewers, poses, outcomes, answers: answers.into(), facts: facts.into() }
+    }
+
+    pub(crate) fn input(&self) -> Input<'_> {
+        let &Self { seconds, hour, day_seconds, ref viewers, ref poses, ref outcomes, ref answers, ref facts } = self;
+        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, facts }
+    }
+}
+
+/// Each record after the first. A call that was refused changed nothing, and is not noted. New kinds go at the end.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Call<'a> {
+    /// A frame begins. It is noted before it runs, so the recording of a crash has the input that caused it.
+    Step(Given<'a>),
+    /// It has ended, with these waves of deferred work, and this hash of each table or none at all.
+    Stepped {
+        waves: [Cow<'a, [u16]>; 3],
+        hashes: Cow<'a, [u32]>,
+    },
+    #[serde(borrow)]
+    Create(NewObject<'a>),
+    Remove(ObjectId),
+    Teleport(ObjectId, [f32; 3], [f32; 3]),
+    KeepReal(ObjectId, bool),
+    Suspend(ObjectId),
+    Resume(ObjectId),
+    SetUserData(ObjectId, u64),
+    SetFact(FactValue),
+    AddStatic(StaticObject),
+    Load(#[serde(serialize_with = "as_bytes")] &'a [u8]),
+}
+
+/// The header of a record with this `body`.
+pub(crate) fn record_header(body: &[u8]) -> [u32; 4] {
+    let (length, checksum) = (body.len() as u32, hash_bytes(body, 0));
+    [length, !length, checksum as u32, (checksum >> 32) as u32]
+}
+
+#[derive(Default)]
+pub(crate) struct Recorder {
+    is_on: bool,
+    /// Frames from one hashing of the tables to the next, or zero for never.
+    check_every: u32,
+    /// What the host has yet to take, and what it took last.
+    fresh: Vec<u8>,
+    taken: Vec<u8>,
+    hashes: Vec<u32>,
+}
+
+impl Recorder {
+    #[inline]
+    pub(crate) fn note(&mut self, record: &impl Serialize) {
+        if self.is_on {
+            append(record, &mut self.fresh);
+        }
+    }
+
+    pub(crate) fn end_frame(&mut self, tables: &Tables, meters: &Meters) {
+        if !self.is_on {
+            return;
+        }
+        self.hashes.clear();
+        if tables.stage.clocks.frame.is_multiple_of(self.check_every.into()) {
+            hash_tables(tables, |_, hash| self.hashes.push(hash as u32));
+        }
+        let waves = meters.each_ref().map(|meter| match &meter.tape {
+            Tape::Noting(sizes) | Tape::Playing(sizes) => Cow::from(sizes),
+            Tape::Off => Cow::default(),
+        });
+        append(&Call::Stepped { waves, hashes: Cow::from(&self.hashes) }, &mut self.fresh);
+    }
+}
+
+fn append(record: &impl Serialize, out: &mut Vec<u8>) {
+    let start = out.len();
+    out.resize(start + RECORD_HEADER, 0);
+    encode(record, out);
+    let (header, body) = out[start..].split_at_mut(RECORD_HEADER);
+    header.copy_from_slice(bytemuck::bytes_of(&record_header(body)));
+}
+
+impl World {
+    /// Begins a recording, from which a [`Replay`](crate::Replay) can repeat all that happens from now on. It opens
+    /// with the level, the content and a save. Any earlier recording ends, and what was not taken of it is dropped.
+    ///
+    /// After every `check_every` frames it notes a hash of each table, by which a replay finds where it parts. With 1,
+    /// that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
+    pub fn start_recording(&mut self, check_every: u32) {
+        let (stage, fresh) = (&self.tables.stage, FORMAT.opening());
+        let (level, save) = (&stage.level.to_bytes(), &self.save(&[]));
+        let (taken, hashes) = (Vec::with_capacity(1 << 20), Vec::with_capacity(64));
+        self.recorder = Recorder { is_on: true, check_every, fresh, taken, hashes };
+        let (space, settings, sources) = (self.host.space, self.settings.clone(), stage.content.0.sources.clone());
+        self.recorder.note(&Opening { release: env!("CARGO_PKG_VERSION"), space, settings, sources, level, save });
+        self.recorder.fresh.reserve(1 << 20);
+        self.meters.iter_mut().for_each(|meter| meter.tape = Tape::Noting(Vec::with_capacity(4096)));
+    }
+
+    /// What has been recorded since the last call. Put end to end, these bytes are the recording, and one that is cut
+    /// short anywhere replays up to the cut. Take them in each frame, and recording allocates nothing.
+    pub fn take_recording(&mut self) -> &[u8] {
+        let Recorder { fresh, taken, .. } = &mut self.recorder;
+        std::mem::swap(fresh, taken);
+        fresh.clear();
+        taken
+    }
+
+    /// Ends the recording. What is left of it can still be taken.
+    pub fn stop_recording(&mut self) {
+        self.recorder.is_on = false;
+        self.meters.iter_mut().for_each(|meter| meter.tape = Tape::Off);
+    }
+}

@@ -1,0 +1,121 @@
+//! Repeating a run from its recording.
+
+use populace_core::{Damage, Tape, decode, hash_tables};
+
+use crate::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
+use crate::{Content, Error, Host, Level, World};
+
+/// A run that is being repeated from its [recording](World::start_recording), without the game that made it.
+pub struct Replay {
+    world: World,
+    recording: Vec<u8>,
+    /// Where the next record starts.
+    next: usize,
+    release: String,
+}
+
+fn damaged(damage: Damage) -> Error {
+    Error::damaged(&FORMAT, damage)
+}
+
+/// The body of the record that starts at `next`, which is moved on. `None` if the recording ends within it or before.
+fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>, Error> {
+    let Some((header, rest)) = recording[*next..].split_at_checked(RECORD_HEADER) else { return Ok(None) };
+    let header: [u32; 4] = bytemuck::pod_read_unaligned(header);
+    match rest.get(..header[0] as usize) {
+        None if header[0] == !header[1] => Ok(None),
+        Some(body) if header == record_header(body) => {
+            *next += RECORD_HEADER + body.len();
+            Ok(Some(body))
+        }
+        _ => Err(damaged(Damage::new(format!("the checksum of the record at byte {next} is wrong")))),
+    }
+}
+
+fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, Error> {
+    record(recording, next)?.map(|mut body| decode(&mut body, "a call").map_err(damaged)).transpose()
+}
+
+impl Replay {
+    /// Makes the world as it was when the recording began. It runs on the threads of `host`, in the space of the
+    /// recording. `progress` hears of the share of the level that is built.
+    pub fn new(recording: Vec<u8>, host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
+        let mut next = recording.len() - FORMAT.open(&recording).map_err(damaged)?.1.len();
+        let mut body = record(&recording, &mut next)?
+            .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
+        let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
+        let host = &Host { space: opening.space, ..host.clone() };
+        let (level, content) = (Level::from_bytes(opening.level, host, progress)?, Content::parse(&opening.sources)?);
+        let mut world = World::new(host, &level, &content, &opening.settings)?;
+        world.load(opening.save)?;
+        Ok(Self { world, release: opening.release.to_owned(), recording, next })
+    }
+
+    /// The world as of the last frame. Its [output](World::output) is what the game got.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The share of the recording that has been played. After the last frame it is 1, unless the recording was cut.
+    pub fn progress(&self) -> f64 {
+        self.next as f64 / self.recording.len() as f64
+    }
+
+    /// Repeats the calls up to the next frame, and that frame. Returns false if there is none. If the world then differs
+    /// from the recorded one, the error is [`Error::Diverged`].
+    pub fn step(&mut self) -> Result<bool, Error> {
+        let Self { world, recording, next, release } = self;
+        while let Some(call) = call(recording, next)? {
+            let repeated = match call {
+                Call::Step(given) => {
+                    return run_frame(world, &given, self::call(recording, next)?, release).map(|()| true);
+                }
+                Call::Stepped { .. } => return Err(damaged(Damage::new("a frame ends that never began"))),
+                Call::Create(object) => world.create(&object).map(drop),
+                Call::Remove(object) => world.remove(object),
+                Call::Teleport(object, position, facing) => world.teleport(object, position, facing),
+                Call::KeepReal(object, keep) => world.keep_real(object, keep),
+                Call::Suspend(object) => world.suspend(object),
+                Call::Resume(object) => world.resume(object),
+                Call::SetUserData(object, user_data) => world.set_user_data(object, user_data),
+                Call::SetFact(write) => world.set_fact(write.object, write.fact, write.value),
+                Call::AddStatic(object) => world.add_static(&object).map(drop),
+                Call::Load(save) => world.load(save).map(drop),
+            };
+            repeated.map_err(|error| {
+                diverged(world, "population".into(), release, format!(": a call was refused: {error}"))
+            })?;
+        }
+        Ok(false)
+    }
+}
+
+/// Runs a frame. One with no `ending` is the one in which the game stopped, and runs under its budgets unchecked.
+fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, release: &str) -> Result<(), Error> {
+    let (tapes, hashes) = match ending {
+        Some(Call::Stepped { waves, hashes }) => (waves.map(|sizes| Tape::Playing(sizes.into_owned())), hashes),
+        Some(_) => return Err(damaged(Damage::new("a frame begins that never ends"))),
+        None => Default::default(),
+    };
+    world.meters.iter_mut().zip(tapes).for_each(|(meter, tape)| meter.tape = tape);
+    world.step(&given.input())?;
+
+    let (mut recorded, mut first) = (hashes.iter(), None);
+    if !hashes.is_empty() {
+        hash_tables(&world.tables, |table, hash| {
+            if recorded.next() != Some(&(hash as u32)) {
+                first.get_or_insert(table);
+            }
+        });
+    }
+    first.map_or(Ok(()), |table| {
+        Err(diverged(world, table.join(".").trim_end_matches('.').into(), release, String::new()))
+    })
+}
+
+fn diverged(world: &World, table: String, release: &str, mut note: String) -> Error {
+    if release != env!("CARGO_PKG_VERSION") {
+        note += &format!("; it was recorded by Populace {release}, and replays exactly only on that release");
+    }
+    Error::Diverged { frame: world.tables.stage.clocks.frame, table, note }
+}

@@ -1,0 +1,137 @@
+//! Saving a world, and loading one. `docs/saves.md` has the format.
+
+use std::sync::Arc;
+
+use populace_agent::Command;
+use populace_core::{Archive, DAY, Damage, Format, Writer, decode, encode, hash_layout};
+use populace_meta::{Adjustment, AdjustmentKind, Ticker};
+use serde::{Deserialize, Serialize};
+
+use crate::recording::Call;
+use crate::world::{Stage, Tables};
+use crate::{Error, LogLevel, StaticObject, World};
+
+const FORMAT: Format = Format { name: "save", mark: *b"POP-SAVE", version: 1 };
+
+/// What a save's numbers depend on. If all of it is the same, its tables can be taken as they are.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Provenance {
+    layout: u64,
+    content: u64,
+    level: u64,
+}
+
+impl Provenance {
+    fn of(tables: &Tables) -> Self {
+        let (content, level) = (tables.stage.content.0.fingerprint, tables.stage.level.0.fingerprint);
+        Self { layout: hash_layout(tables, env!("CARGO_PKG_VERSION")), content, level }
+    }
+}
+
+/// What came of a load.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
+    /// Otherwise its objects were carried over by name and by key, and none is real until the next frame.
+    pub exact: bool,
+    /// What a host that has cleared its scene must do before the next frame: spawn each body that Populace had it
+    /// spawn, and start each action under way. A host that has restored those itself leaves these alone.
+    pub commands: Vec<Command>,
+    /// What had to be reset, moved or dropped.
+    pub adjustments: Vec<Adjustment>,
+}
+
+/// The bytes of the host's own that were [saved](World::save) with a world. No world is needed to read them, so they
+/// can say which level to load.
+pub fn save_attachment(save: &[u8]) -> Result<Vec<u8>, Error> {
+    Archive::open(&FORMAT, save)
+        .and_then(|save| save.rows("attachment"))
+        .map_err(|damage| Error::damaged(&FORMAT, damage))
+}
+
+impl World {
+    /// The whole world as bytes, with an `attachment` of the host's own, which may be empty.
+    pub fn save(&self, attachment: &[u8]) -> Vec<u8> {
+        let _zone = self.jobs.profile.zone(c"World::save");
+        let (tables, mut out) = (&self.tables, Writer::new(&FORMAT));
+        out.rows("attachment", attachment);
+        out.value("provenance", &Provenance::of(tables));
+        out.value("sizes", &(tables.population.ids.rows(), tables.stage.content.0.day));
+        out.state(tables);
+        tables.population.write_names(&tables.stage.scene().setting, &tables.stage.content.0.names, &mut out);
+        out.finish()
+    }
+
+    /// Replaces all that is in this world with a save. The level, the content and the settings stay this world's own,
+    /// and need not be those that the save was made with. After an error the world is as it was.
+    pub fn load(&mut self, save: &[u8]) -> Result<Loaded, Error> {
+        let damaged = |damage| Error::damaged(&FORMAT, damage);
+        let archive = Archive::open(&FORMAT, save).map_err(damaged)?;
+        let (rows, day): (usize, u64) = archive.value("sizes").map_err(damaged)?;
+        if rows > self.settings.objects {
+            let cause =
+                format!("the save needs room for {rows} objects, and there is room for {}", self.settings.objects);
+            return Err(Error::invalid("Settings::objects", cause));
+        }
+        let (tables, loaded) = self.read(&archive, day).map_err(damaged)?;
+
+        self.ticker = Ticker::new(&tables.stage.scene().setting);
+        self.tables = tables;
+        self.buffers.clear();
+        if let Some(log) = self.host.log.as_ref().filter(|_| !loaded.exact) {
+            let count = loaded.adjustments.len();
+            log.write(
+                LogLevel::Info,
+                &format!("the save is of another level, content or release: {count} adjustments"),
+            );
+        }
+        self.recorder.note(&Call::Load(save));
+        Ok(loaded)
+    }
+
+    /// The tables in `save`, whose content had a day of this length.
+    fn read(&self, save: &Archive<'_>, day: u64) -> Result<(Tables, Loaded), Damage> {
+        let exact = save.value::<Provenance>("provenance")? == Provenance::of(&self.tables);
+        let mut stage = self.tables.stage.clone();
+        save.restore("clocks", &mut stage.clocks)?;
+        Damage::check((0.0..=DAY as f64).contains(&stage.clocks.game_speed), "clocks")?;
+        if day != stage.content.0.day {
+            stage.clocks.set_day(stage.content.0.day);
+        }
+        let mut adjustments = add_statics(&mut stage, &save.rows::<u8>("added")?)?;
+        let mut tables = Tables::new(stage, &self.settings);
+        let Tables { stage, population, presences, agents, events } = &mut tables;
+        let (scene, mut commands) = (stage.scene(), Vec::new());
+        if exact {
+            save.restore("population", population)?;
+            save.restore("presences", presences)?;
+            save.restore("agents", agents)?;
+            save.restore("events", events)?;
+            commands = agents.recap(&scene, population, presences.taken());
+            commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
+        } else {
+            adjustments.extend(population.carry_over(&scene.setting, &stage.content.0.names, presences, save)?);
+        }
+        Ok((tables, Loaded { exact, commands, adjustments }))
+    }
+}
+
+/// Gives `stage` the level's static objects, and those that are encoded in `added`.
+fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adjustment>, Damage> {
+    (stage.statics, stage.added) = (Arc::clone(&stage.level.0.statics), Vec::new());
+    let (mut objects, mut adjustments) = (Vec::new(), Vec::new());
+    while !added.is_empty() {
+        let object: StaticObject = decode(&mut added, "added")?;
+        if stage.statics.find(&object.key).is_some() {
+            adjustments.push(Adjustment::of_world(AdjustmentKind::StaticReplaced, &object.key));
+        } else {
+            objects.push(object.checked().map_err(|error| Damage::new(error.to_string()))?);
+            encode(&object, &mut stage.added);
+        }
+    }
+    if !objects.is_empty() {
+        Arc::make_mut(&mut stage.statics).extend(&objects, &stage.level.0.network);
+    }
+    Ok(adjustments)
+}

@@ -1,0 +1,98 @@
+//! Static objects, as the host describes them.
+
+use populace_core::{Fault, check_position};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Space};
+
+/// A position and a facing.
+pub(crate) type Placement = ([f32; 3], [f32; 3]);
+
+/// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StaticObject {
+    pub(crate) key: String,
+    labels: Vec<String>,
+    slots: Vec<Placement>,
+    /// Each with the number of slots that came before it.
+    entries: Vec<(u32, [f32; 3])>,
+    circuit: bool,
+}
+
+impl StaticObject {
+    /// An object with no labels and no slots. `key` is a name or a GUID that no other in the level has.
+    pub fn new(key: impl Into<String>) -> Self {
+        Self { key: key.into(), labels: Vec::new(), slots: Vec::new(), entries: Vec::new(), circuit: false }
+    }
+
+    /// Adds a label. A need is met at any object that has its label.
+    #[must_use]
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.labels.push(label.into());
+        self
+    }
+
+    /// Adds room for one user. The straight line from here to the nearest node must be clear, unless
+    /// the slot has entry points.
+    #[must_use]
+    pub fn slot(mut self, position: [f32; 3], facing: [f32; 3]) -> Self {
+        self.slots.push((position, facing));
+        self
+    }
+
+    /// Adds an entry point to the slot that was added last. A user walks to the nearest one, and the entry of its
+    /// action takes it from there into the slot. The straight line from here to the nearest node must be clear.
+    #[must_use]
+    pub fn entry(mut self, position: [f32; 3]) -> Self {
+        self.entries.push((self.slots.len() as u32, position));
+        self
+    }
+
+    /// Makes each user walk from slot to slot in a loop, instead of staying in one.
+    #[must_use]
+    pub fn circuit(mut self) -> Self {
+        self.circuit = true;
+        self
+    }
+
+    pub(crate) fn invalid(&self, cause: impl ToString) -> Error {
+        Error::invalid(format!("static object `{}`", self.key), cause)
+    }
+
+    /// Converts it from the host's `space` to ours.
+    pub(crate) fn convert(&mut self, space: &Space) -> Result<(), Error> {
+        let mut convert = || {
+            for slot in &mut self.slots {
+                *slot = convert_placement(space, *slot)?;
+            }
+            for (_, entry) in &mut self.entries {
+                *entry = space.position_in(*entry)?.into();
+            }
+            Ok(())
+        };
+        convert().map_err(|fault: Fault| self.invalid(fault))
+    }
+
+    /// Checks one that is in our space, and gives it in the form that a level is built from.
+    pub(crate) fn checked(&self) -> Result<populace_meta::StaticObject, Error> {
+        let Self { key, labels, slots, entries, circuit } = self.clone();
+        let slots: Vec<_> =
+            slots.into_iter().map(check_placement).collect::<Result<_, _>>().map_err(|e| self.invalid(e))?;
+        let entry = |(before, position): (u32, _)| match before.checked_sub(1) {
+            Some(slot) if !circuit => Ok((slot, check_position(position).map_err(|e| self.invalid(e))?)),
+            _ => Err(self.invalid("an entry point comes after its slot, and a circuit has none")),
+        };
+        let entries = entries.into_iter().map(entry).collect::<Result<_, _>>()?;
+        Ok(populace_meta::StaticObject { key, labels, slots, entries, circuit })
+    }
+}
+
+/// A placement in the host's `space`, in ours.
+pub(crate) fn convert_placement(space: &Space, placement: Placement) -> Result<Placement, Fault> {
+    space.placement_in(placement).map(|(position, facing)| (position.into(), facing.into()))
+}
+
+/// Checks a placement in our space.
+pub(crate) fn check_placement(placement: Placement) -> Result<(glam::Vec3, glam::Vec3), Fault> {
+    Space::default().placement_in(placement)
+}
