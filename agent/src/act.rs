@@ -5,7 +5,7 @@
 use bumpalo::collections::Vec;
 use populace_core::{Duration, Jobs, Parts};
 use populace_meta::Objects;
-use populace_nav::Stage;
+use populace_nav::{Journey, Stage};
 use populace_planner::{CHANNELS, Status};
 use populace_tactics::PositionQuery;
 
@@ -23,6 +23,7 @@ impl Agents {
             let room = seats.len() * CHANNELS;
             let mut waits = Vec::with_capacity_in(room, arena);
             let mut covers = Vec::with_capacity_in(room, arena);
+            let mut trips = Vec::with_capacity_in(room, arena);
             let mut actions = Vec::with_capacity_in(room, arena);
             for seat in seats.iter().map(|&seat| seat as usize) {
                 for (channel, task) in brains.tasks[seat].iter_mut().enumerate().take_while(|(_, task)| task.is_live())
@@ -35,6 +36,7 @@ impl Agents {
                         TaskKind::Act(action) => {
                             actions.push(((seat, channel), scene.library.performances[action].1.loops))
                         }
+                        TaskKind::GoTo(_) => trips.push(((seat, channel), ())),
                         // The meta tick runs the routine, and a token is only held.
                         TaskKind::Routine | TaskKind::HoldToken(_) => {}
                     }
@@ -44,12 +46,15 @@ impl Agents {
             batch(&mut brains, &covers, |brains, seat, task, query| {
                 take_cover(scene, objects, brains, seat, task, query)
             });
+            batch(&mut brains, &trips, |brains, seat, task, ()| {
+                go_to(&objects.journey[brains.object[seat].index()], task)
+            });
             batch(&mut brains, &actions, |_, _, task, loops| act(scene, task, loops));
         });
     }
 
     /// The arena that [`Self::act`] needs so as never to allocate.
-    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * 3 * size_of::<(Place, Duration)>();
+    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * 4 * size_of::<(Place, Duration)>();
 }
 
 /// Steps each of `tasks`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
@@ -80,6 +85,15 @@ fn wait(scene: &Scene<'_>, task: &mut Task, time: Duration) {
 fn act(scene: &Scene<'_>, task: &mut Task, loops: bool) {
     if task.step == Step::WAITING && task.status == Status::RUNNING && scene.now() >= task.deadline {
         task.status = if loops { Status::DONE } else { Status::FAILED };
+    }
+}
+
+fn go_to(journey: &Journey, task: &mut Task) {
+    match journey.stage {
+        _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
+        Stage::ARRIVED if journey.fell_short == 0 => task.status = Status::DONE,
+        Stage::ARRIVED | Stage::NO_ROUTE | Stage::STILL => task.status = Status::FAILED,
+        _ => {}
     }
 }
 

@@ -1,8 +1,8 @@
 //! The tables of real NPCs.
 
 use glam::Vec3;
-use populace_core::{ClaimRequest, Claims, CommandId, Facts, ObjectId, Tickets, Time, state, table};
-use populace_meta::{Objects, Setting};
+use populace_core::{ClaimRequest, Claims, CommandId, Events, Facts, ObjectId, Tickets, Time, state, table};
+use populace_meta::{Objects, Population, Setting};
 use populace_planner::{CHANNELS, Cursor};
 use populace_tactics::{Covers, Targets};
 
@@ -10,7 +10,7 @@ use crate::command::Commands;
 use crate::positions::PositionQueries;
 use crate::sense::{CONTACTS, Contact, RayQuestion};
 use crate::task::Task;
-use crate::{Library, Mind};
+use crate::{Library, Mind, TaskKind};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
 pub(crate) const GRAIN: usize = 256;
@@ -61,8 +61,10 @@ table! {
         need_until: Time,
         /// 1 if it should think in this frame, whether or not it is its turn.
         awake: u8,
-        /// 1 if its body is about to be teleported, so that the next pose is of where it no longer is.
-        misplaced: u8,
+        /// The crossing of a gate, while the host plays it.
+        crossing: CommandId,
+        /// When that times out.
+        crossing_deadline: Time,
         /// 1 if Resolve has something to do for it.
         unresolved: u8,
         /// The hostiles that it knows of, or is trying to see. Its target, if it has one, is the first.
@@ -131,6 +133,25 @@ impl Agents {
     /// How many hold a token of the kind with this number.
     pub fn tokens_held(&self, library: &Library, token: usize) -> usize {
         usize::from(library.tokens[token].1) - self.claims.room(token)
+    }
+
+    /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
+    pub fn leave_level(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        covers: usize,
+        events: &mut Events,
+    ) {
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let mut tasks = self.brains.tasks[seat].iter().filter(|task| task.is_live());
+            if tasks.any(|task| matches!(scene.library.kind(task), TaskKind::TakeCover(..) | TaskKind::GoTo(_))) {
+                self.interrupt(scene, population, seat, events);
+            }
+            self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
+        }
+        self.claims.replace_from(scene.library.tokens.len(), std::iter::repeat_n(1, covers));
     }
 
     /// The most commands in one frame.

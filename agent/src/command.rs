@@ -24,6 +24,9 @@ pub enum CommandKind {
     CancelAction,
     /// Put the body at `position` and `facing` at once. This needs no outcome.
     Teleport,
+    /// Take the body through the gate `place` by the action `name`, from `position` to `destination`. The outcome is
+    /// `Done` when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
+    Cross,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
@@ -47,6 +50,8 @@ pub struct Command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
+    /// Where a crossing ends.
+    pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
     /// Seconds until the action is likely to be cancelled, or zero if it is for the host to end it.
@@ -58,13 +63,13 @@ pub struct Command {
     /// From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
     pub uninterruptible: [f32; 2],
     /// The static object in whose slot it is played, or `u32::MAX`. If there is one, `position` and `facing` are the
-    /// slot's pose, and the entry should take the body there.
+    /// slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
     pub place: u32,
     /// Its parameters, in the order of their names.
     pub parameters: [Parameter; PARAMETERS],
     /// Whether its middle repeats until it is cancelled.
     pub loops: bool,
-    padding: [u8; 3],
+    padding: [u8; 7],
 }
 
 impl Command {
@@ -79,6 +84,7 @@ impl Command {
             name,
             position,
             facing,
+            destination: position,
             elapsed: 0.0,
             remaining: 0.0,
             entry: 0.0,
@@ -87,7 +93,7 @@ impl Command {
             place: NONE,
             parameters: Default::default(),
             loops: false,
-            padding: [0; 3],
+            padding: [0; 7],
         }
     }
 
@@ -158,14 +164,14 @@ pub(crate) struct Commands {
 state!(Commands { ids, open, committed, free_at, list });
 
 impl Commands {
-    /// The most commands in a frame. A seat can wait for a spawn, its need's action and an action on each channel. In
+    /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
     /// a frame it can cancel all of those, be released, and give as many again for its next object.
     pub(crate) fn most(seats: usize) -> usize {
-        3 * seats * (CHANNELS + 2)
+        3 * seats * (CHANNELS + 3)
     }
 
     pub(crate) fn new(seats: usize) -> Self {
-        let open = seats * (CHANNELS + 2);
+        let open = seats * (CHANNELS + 3);
         Self {
             ids: IdPool::with_capacity(open),
             open: Vec::with_capacity(open),
@@ -183,7 +189,7 @@ impl Commands {
             Some(row) => *row = open,
             None => self.open.push(open),
         }
-        if command.kind == CommandKind::StartAction {
+        if command.kind != CommandKind::Spawn {
             self.committed[seat] = command.uninterruptible.map(|time| now + nanoseconds(time - command.elapsed));
         }
         self.list.push(command);
@@ -193,7 +199,7 @@ impl Commands {
     /// Stops waiting for `id`, and makes it null. Returns the seat that waited, unless it was stale or null.
     pub(crate) fn close(&mut self, id: &mut CommandId) -> Option<usize> {
         let Open { command, seat, .. } = self.open[self.ids.release(std::mem::take(id))?];
-        if command.kind == CommandKind::StartAction {
+        if command.kind != CommandKind::Spawn {
             self.committed[seat as usize] = [0; 2];
         }
         Some(seat as usize)

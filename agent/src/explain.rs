@@ -48,6 +48,9 @@ impl Agents {
         let task_text = |task: u32| {
             let (name, kind) = library.tasks[task as usize];
             let parameter = match kind {
+                TaskKind::GoTo(destination) => {
+                    return format!("{} {}", names.text(name), library.destinations[destination].label);
+                }
                 TaskKind::Routine | TaskKind::Wait(_) => Name::default(),
                 TaskKind::HoldToken(token) => library.tokens[token].0,
                 TaskKind::TakeCover(query, _) => library.queries[query].0,

@@ -4,7 +4,7 @@ use populace_core::{Name, Time};
 use populace_planner::Tree;
 use populace_tactics::{Cone, PositionQuery};
 
-use crate::{Action, Catalogue, TaskKind};
+use crate::{Action, Catalogue, Destination, TaskKind};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
@@ -13,8 +13,7 @@ pub struct Mind {
     pub tree: usize,
     /// Frames from one thought to the next, unless something wakes it.
     pub think_frames: u32,
-    /// Metres a second.
-    pub run_speed: f32,
+
     /// Metres above its feet, from where it looks and where others see it.
     pub eye_height: f32,
     /// Its vision cone, and how long it remembers a target; or nothing, if it notices nobody.
@@ -40,6 +39,8 @@ pub struct Library {
     pub performances: Vec<(Name, Action)>,
     /// For each need, the stance of its action.
     pub need_stances: Vec<Name>,
+    /// Where `go_to` tasks go.
+    pub destinations: Vec<Destination>,
     /// Every fact.
     pub facts: Catalogue,
     /// The kinds of token, and how many of each there are.

@@ -2,13 +2,14 @@
 
 use bytemuck::Zeroable;
 use populace_core::{ClaimRequest, EventKind, Events, ObjectId, seconds};
-use populace_meta::{Phase, Population};
+use populace_meta::{Phase, Population, Trip};
+use populace_nav::Area;
 use populace_planner::{CHANNELS, Status};
 use populace_tactics::Situation;
 
 use crate::positions::Question;
 use crate::task::{Step, Task};
-use crate::{Agents, Command, Scene, TaskKind};
+use crate::{Agents, Command, Destination, Scene, TaskKind};
 
 impl Agents {
     /// Releases, then claims, and then writes to shared state.
@@ -17,6 +18,8 @@ impl Agents {
             let seat = self.thinkers[thinker] as usize;
             self.ask_rays(scene, population, seat);
             self.announce_target(seat, events);
+            population.objects.journey[self.brains.object[seat].index()].traveller.combat =
+                self.brains.contacts[seat][0].known;
             // Its tree has had its say, even if that is to run nothing.
             let in_routine = |task: &Task| task.is_live() && matches!(scene.library.kind(task), TaskKind::Routine);
             let suspended = !self.brains.tasks[seat].iter().any(in_routine);
@@ -89,7 +92,8 @@ impl Agents {
     ) {
         let object = self.brains.object[seat];
         // A routine that runs inside this task has a journey of its own.
-        if task.cover(scene.library).is_some() && population.objects.routine[object.index()].phase == Phase::SUSPENDED {
+        let was_moving = task.cover(scene.library).is_some() || matches!(scene.library.kind(&task), TaskKind::GoTo(_));
+        if was_moving && population.objects.routine[object.index()].phase == Phase::SUSPENDED {
             population.halt(object.index());
         }
         self.claims.release(&mut task.claim);
@@ -99,7 +103,14 @@ impl Agents {
     }
 
     /// Does for one task what it cannot do in a job.
-    fn serve(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, channel: usize, events: &mut Events) {
+    fn serve(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        channel: usize,
+        events: &mut Events,
+    ) {
         let (object, task) = (self.brains.object[seat], &mut self.brains.tasks[seat][channel]);
         let (row, target) = (object.index(), self.brains.contacts[seat][0].if_known());
         if task.step == Step::CLAIMING {
@@ -120,6 +131,28 @@ impl Agents {
                     let question =
                         Question { situation, query: query as u32, seat: seat as u32, channel: channel as u32 };
                     task.ticket = self.queries.tickets.ask(question, 0, scene.now());
+                }
+                (TaskKind::GoTo(destination), _) => {
+                    let Destination { label, beyond, avoid_target, or_nearest } =
+                        &scene.library.destinations[destination];
+                    let avoid = avoid_target.zip(target).map_or(Area::default(), |(avoid, target)| Area {
+                        centre: target.position,
+                        radius: avoid.radius.0,
+                        factor: avoid.cost.0,
+                    });
+                    match population.find_labelled(
+                        &scene.setting,
+                        row,
+                        label,
+                        [beyond.map_or(0.0, |beyond| beyond.0), f32::INFINITY],
+                    ) {
+                        Some(goal) => population.set_out(
+                            &scene.setting,
+                            row,
+                            &Trip { goal, avoid, or_nearest: *or_nearest, run: true },
+                        ),
+                        None => population.halt(row),
+                    }
                 }
                 (TaskKind::Act(_), _) => {
                     // The action of a need that has just been dropped must stop first.

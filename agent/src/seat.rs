@@ -4,8 +4,10 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{CommandId, EventKind, Events, Fault, NONE, SECOND, Time, nanoseconds, seconds};
 use populace_meta::{Control, Phase, Population, Presence, Presences};
+use populace_nav::Stage;
 use populace_planner::Status;
 
+use crate::command::Commands;
 use crate::{Agents, Command, CommandKind, Outcome, OutcomeKind, Scene};
 
 /// How long the host has to spawn a body.
@@ -35,7 +37,7 @@ impl Agents {
             spawn.id = self.brains.spawn[seat];
             (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
         };
-        let actions = self.commands.delivered(scene.now()).filter(|command| command.kind == CommandKind::StartAction);
+        let actions = self.commands.delivered(scene.now()).filter(|command| command.kind != CommandKind::Spawn);
         let mut commands: Vec<_> = seats.iter().filter_map(|&seat| spawn(seat as usize)).chain(actions).collect();
         commands.iter_mut().for_each(|command| command.user_data = population.user_data(command.object));
         commands
@@ -63,7 +65,9 @@ impl Agents {
             self.rays.close(contact.ray);
         }
         self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
+        self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
         self.commands.vacate(seat);
+        population.objects.journey[self.brains.object[seat].index()].traveller.combat = 0;
         self.facts.clear(seat);
         (self.brains.cursor[seat], self.brains.need_until[seat], self.brains.awake[seat]) = (Zeroable::zeroed(), 0, 1);
     }
@@ -74,6 +78,7 @@ impl Agents {
         self.interrupt(scene, population, seat, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
+        self.end_crossing(scene, population, seat, true);
         population.set_suspended(&scene.setting, row, false, events);
         self.commands.close(&mut self.brains.spawn[seat]);
         self.release_body(scene, population, row);
@@ -89,10 +94,10 @@ impl Agents {
     /// Tells the host that the object in `row`, which has a body, has been put somewhere else.
     pub fn teleport_body(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
         self.commands.list.push(about_body(CommandKind::Teleport, scene, population, row));
+        // The frame must still have room for its own.
+        self.commands.list.reserve(Commands::most(self.brains.object.len()));
         if population.objects.presence[row] == Presence::REAL {
-            let seat = population.objects.seat[row] as usize;
-            self.brains.misplaced[seat] = 1;
-            self.lose_cover(scene, seat);
+            self.lose_cover(scene, population.objects.seat[row] as usize);
         }
     }
 
@@ -117,21 +122,27 @@ impl Agents {
         (position, facing): (Vec3, Option<Vec3>),
         events: &mut Events,
     ) {
-        let objects = &mut population.objects;
+        let (id, objects) = (population.id(row), &mut population.objects);
         let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
         if let Some(seat) = seat {
             self.commands.close(&mut self.brains.spawn[seat]);
-            if self.brains.misplaced[seat] == 1 {
-                return;
-            }
         }
-        let reach = TELEPORT + scene.mind(objects, row).run_speed * seconds(scene.setting.clocks.step);
+        // This pose is from before a teleport that the host has yet to hear of.
+        if self.commands.list.iter().any(|command| command.kind == CommandKind::Teleport && command.object == id) {
+            return;
+        }
+        let reach = TELEPORT
+            + scene.setting.rules.lifestyles[usize::from(objects.kind[row])].run_speed
+                * seconds(scene.setting.clocks.step);
         let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
         // The entry of an action may take a body into its slot in one move, and the exit out again.
         let slot = objects.routine[row]
             .is_settled()
             .then(|| scene.setting.statics.slots()[objects.routine[row].slot as usize]);
         let jumped = is_far(objects.position(row)) && slot.is_none_or(|slot| is_far(slot.position));
+        // So may a crossing take it to the far end.
+        let journey = &objects.journey[row];
+        let jumped = jumped && journey.stage != Stage::CROSSING && (!journey.is_moving() || is_far(journey.waypoint));
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
         objects.facing[row] = facing.unwrap_or(objects.facing[row]);
         if jumped && !objects.is_suspended(row) {
@@ -156,6 +167,8 @@ impl Agents {
             if done {
                 brains.spawn[seat] = CommandId::NULL;
             }
+        } else if brains.crossing[seat] == command {
+            self.end_crossing(scene, population, seat, done);
         } else if brains.need_action[seat] == command {
             brains.need_action[seat] = CommandId::NULL;
             let why = if done { EventKind::NeedMet } else { EventKind::NeedDropped };
@@ -183,7 +196,6 @@ impl Agents {
     pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
         let (objects, clocks, now) = (&population.objects, scene.setting.clocks, scene.now());
         for seat in seats.iter().map(|&seat| seat as usize) {
-            self.brains.misplaced[seat] = 0;
             let object = self.brains.object[seat];
             let routine = &objects.routine[object.index()];
             let until = if routine.phase == Phase::USING { routine.until } else { 0 };

@@ -210,16 +210,17 @@ impl Agents {
         while let Some(ticket) = self.rays.expired(now) {
             self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
         }
-        let taken = std::iter::from_fn(|| self.rays.take(now + RAY_TIMEOUT)).take(most);
-        rays.extend(taken.map(|(ticket, RayQuestion { target, from, to, seat, .. })| Ray {
-            ticket,
-            object: self.brains.object[seat as usize],
-            user_data: population.user_data(self.brains.object[seat as usize]),
-            target,
-            target_user_data: population.user_data(target),
-            from: from.into(),
-            to: to.into(),
-        }));
+        while rays.len() < most
+            && let Some((ticket, RayQuestion { target, from, to, seat, .. })) = self.rays.take(now + RAY_TIMEOUT)
+        {
+            if !population.ids.row(target).is_some_and(|row| population.objects.has_body(row)) {
+                self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
+                continue;
+            }
+            let object = self.brains.object[seat as usize];
+            let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
+            rays.push(Ray { ticket, object, user_data, target, target_user_data, from: from.into(), to: to.into() });
+        }
     }
 
     /// The most rays that can be open at once.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
-use populace_meta::{ObjectsPart, Phase, Population};
+use populace_meta::{ObjectsPart, Population};
 
 use crate::brains::{Brains, GRAIN};
 use crate::task::Step;
@@ -67,6 +67,8 @@ pub struct Intent {
     pub stance: Name,
     /// How fast to go.
     pub gait: Gait,
+    /// The profile in which it travels, which on a ferry is the ferry's.
+    pub profile: Name,
 }
 
 impl Agents {
@@ -89,6 +91,9 @@ impl Agents {
             }
         });
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
+        for intent in intents.iter_mut().filter(|intent| population.ids.row(intent.target).is_none()) {
+            intent.target = ObjectId::NULL;
+        }
         for row in rows.iter().map(|&row| row as usize) {
             if population.objects.routine[row].is_due(&population.objects.journey[row], scene.setting.clocks) {
                 population.wake(row, scene.now());
@@ -100,12 +105,13 @@ impl Agents {
 fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row: usize, is_exiting: bool) -> Intent {
     let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
-    let (gait, speed) = match routine.phase {
-        Phase::SUSPENDED => (Gait::Run, mind.run_speed),
-        _ => (Gait::Walk, objects.pace[row]),
+    let (gait, speed) = match routine.runs() {
+        true => (Gait::Run, scene.setting.rules.lifestyles[usize::from(objects.kind[row])].run_speed),
+        false => (Gait::Walk, objects.pace[row]),
     };
 
-    let journey = &mut objects.journey[row];
+    let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
+    let speed = journey.speed(routing, speed);
     let mut velocity = Vec3::ZERO;
     while journey.is_moving() && !is_exiting {
         let (offset, stops) = (journey.waypoint - position, journey.stops_at_waypoint());
@@ -115,13 +121,13 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
             let speed = speed.min(distance / if stops { step.max(BRAKING) } else { step });
             velocity = offset * (speed / offset.length());
             break;
-        } else if !journey.pass_waypoint(scene.setting.network, &objects.window[row]) {
+        } else if !journey.pass_waypoint(routing, &objects.window[row], true) {
             break;
         }
     }
 
     let (mut corners, mut corner_count) = ([position; CORNERS], 0);
-    for corner in journey.corners(scene.setting.network, &objects.window[row]).take(CORNERS) {
+    for corner in journey.corners(routing, &objects.window[row]).take(CORNERS) {
         corners[corner_count..].fill(corner);
         corner_count += 1;
     }
@@ -150,7 +156,8 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
         aim: target.map_or(ahead + eye_level, |target| target.eye).into(),
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
-        stop_position: if journey.is_moving() { journey.goal } else { position }.into(),
+        profile: routing.profile(journey.traveller.profile).name,
+        stop_position: if journey.is_under_way() { journey.goal } else { position }.into(),
         stop_facing: bearing.cover_facing.or(slot_facing).unwrap_or_default().into(),
         stop_stance: bearing.stop_stance,
         stance: bearing.stance,

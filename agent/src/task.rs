@@ -1,7 +1,7 @@
 //! Tasks: what content can ask for, and the state of one that runs.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Claim, CommandId, Duration, Name, Names, Reader, Ticket, Time, code};
+use populace_core::{Claim, CommandId, Duration, Metres, Name, Names, Reader, Ticket, Time, Within, code};
 use populace_planner::Status;
 use serde::Deserialize;
 use toml::Spanned;
@@ -24,10 +24,30 @@ pub enum TaskKind {
     TakeCover(usize, Name),
     /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
+    /// Runs to what is at this place in [`Library::destinations`]. It fails if there is no route.
+    GoTo(usize),
+}
+
+/// Where a `go_to` task goes, as content gives it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Destination {
+    pub(crate) label: String,
+    pub(crate) beyond: Option<Metres>,
+    pub(crate) avoid_target: Option<Avoidance>,
+    #[serde(default)]
+    pub(crate) or_nearest: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Avoidance {
+    pub(crate) radius: Metres,
+    pub(crate) cost: Within<1, 1000>,
 }
 
 impl TaskKind {
-    pub(crate) const NAMES: [&str; 5] = ["routine", "wait", "hold_token", "take_cover", "act"];
+    pub(crate) const NAMES: [&str; 6] = ["routine", "wait", "hold_token", "take_cover", "act", "go_to"];
 
     /// Its place in `NAMES`.
     pub(crate) fn number(self) -> usize {
@@ -37,6 +57,7 @@ impl TaskKind {
             Self::HoldToken(_) => 2,
             Self::TakeCover(..) => 3,
             Self::Act(_) => 4,
+            Self::GoTo(_) => 5,
         }
     }
 }
@@ -75,6 +96,10 @@ impl Library {
                 TaskKind::Routine
             }
             "wait" => TaskKind::Wait(parameters!(reader, value, { time: Duration }).time),
+            "go_to" => {
+                self.destinations.push(reader.read(value)?);
+                TaskKind::GoTo(self.destinations.len() - 1)
+            }
             "hold_token" => {
                 let token = parameters!(reader, value, { token: Spanned<String> }).token;
                 TaskKind::HoldToken(reader.find("token", &token, texts(&self.tokens, names))?)

@@ -72,6 +72,12 @@ impl GridMap {
         Ok(map)
     }
 
+    /// A map in which every cell is open, unless that would be too many.
+    pub fn open(width: usize, height: usize) -> Option<Self> {
+        let cells = width.checked_mul(height).filter(|cells| (1..=MAX_NODES).contains(cells))?;
+        Some(Self { width, height, nodes: (0..cells as u32).collect() })
+    }
+
     /// The number of columns and of rows.
     pub fn size(&self) -> [usize; 2] {
         [self.width, self.height]

@@ -38,7 +38,7 @@ impl RoadGraph {
                         (number(from, "node", first, last)? - first, number(to, "node", first, last)? - first);
                     let cost = number(cost, "cost", 0, u32::MAX as usize)? as u32;
                     graph.nodes = graph.nodes.max(from.max(to) + 1);
-                    graph.links.push(Link { from: from as u32, to: to as u32, cost });
+                    graph.links.push(Link::plain(from as u32, to as u32, cost));
                 }
                 ["p", ..] => {
                     return Err(source.problem_in(line, "expected one `p sp NODES LINKS` line, before any link"));

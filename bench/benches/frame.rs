@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use populace::{Host, Settings, World};
+use populace::{Host, Level, PreparedLevel, Settings, World};
 use populace_sandbox::{Overrides, Probe, Run, Scenario, Stage};
 
 struct Stopwatch {
@@ -38,6 +38,26 @@ fn saves(criterion: &mut Criterion, stage: &Stage) {
     assert_eq!(other.hash(), run.world().hash(), "the load changed the world");
 }
 
+/// Reading the level, making a world of it, and giving a running world a level.
+fn levels(criterion: &mut Criterion, stage: &Stage) {
+    let (bytes, host, mut group) = (stage.level.to_bytes(), Host::default(), criterion.benchmark_group("level"));
+    println!("The level of the open world has {} bytes.", bytes.len());
+    let new_world = || World::new(&host, &stage.level, &stage.content, &Settings::lockstep()).unwrap();
+    group.sample_size(10).bench_function("read", |bencher| bencher.iter(|| Level::from_bytes(&bytes).unwrap()));
+    group.bench_function("new world", |bencher| bencher.iter(new_world));
+    let (mut run, mut world) = (Run::new(stage, &host, Settings::lockstep()).unwrap(), new_world());
+    (0..1200).for_each(|_| run.step(&mut ()).unwrap());
+    world.load(&run.save()).unwrap();
+    let prepare = || PreparedLevel::new(&host, &stage.level, &stage.content).unwrap();
+    group.bench_function("swap", |bencher| {
+        bencher.iter_batched(
+            prepare,
+            |level| assert_eq!(world.swap_level(level).unwrap(), []),
+            criterion::BatchSize::PerIteration,
+        );
+    });
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let scenario = Scenario::open(Path::new("open-world")).unwrap();
@@ -56,6 +76,7 @@ fn main() {
         });
     }
     saves(&mut criterion, &stage);
+    levels(&mut criterion, &stage);
     assert_eq!(hashes[0], hashes[1], "the threads changed the result");
     criterion.final_summary();
 }

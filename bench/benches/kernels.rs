@@ -31,7 +31,7 @@ fn routes(criterion: &mut Criterion) {
     let mut pairs = routes.pairs.iter().cycle();
     for simd in Simd::available() {
         for (name, limit) in [("cost", 0), ("window", WINDOW), ("whole", usize::MAX)] {
-            let mut search = routes.network.search(simd, limit, &arena);
+            let mut search = routes.routing.search(0, simd, limit, &arena);
             criterion.bench_function(&format!("route/{name}/{}", simd.name()), |bencher| {
                 bencher.iter(|| {
                     let &(from, to) = pairs.next().unwrap();

@@ -29,7 +29,13 @@ impl Default for CoverQueries {
         let cover = |_| Cover { position: point(45.0), facing: flat_direction(point(1.0)).unwrap_or(Vec3::X) };
         let covers: Vec<Cover> = (0..BATCH).map(cover).collect();
         let mut jobs = Jobs::new(1, 0).expect("no thread is started");
-        let network = Network::build(vec![Vec3::ZERO], Links::new(1, Vec::new()), &mut jobs, &mut |_| {});
+        let network = Network::build(
+            vec![Vec3::ZERO],
+            Links::straight(1, Vec::new()),
+            Default::default(),
+            &mut jobs,
+            &mut |_| {},
+        );
         let covers = Covers::new(&covers, &network.expect("one node is not dense"));
         Self {
             situations: (0..256).map(|_| Situation { from: point(30.0), target: point(40.0) }).collect(),

@@ -12,11 +12,12 @@ use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 4] = [
+const ROWS: [(&str, &str); 5] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
     ("route", "pathfinding A*"),
     ("route-ch", "fast_paths"),
+    ("route-closed", "pathfinding A*"),
 ];
 
 /// Times Populace and a peer in turn on the same work, on one thread, and compares their answers.
@@ -40,10 +41,10 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { rows, json, quick, simd } = Arguments::parse();
     let simd = Simd::available().find(|other| simd.as_deref() == Some(other.name())).unwrap_or(Simd::best());
-    let routes = LazyCell::new(|| Routes::new(if quick { 2500.0 } else { f32::INFINITY }));
+    let mut routes = LazyCell::new(|| Routes::new(if quick { 2500.0 } else { f32::INFINITY }));
     let (kernel_rounds, route_rounds) = if quick { (3, 1) } else { (301, 7) };
 
-    let mut table = format!("{:10} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
+    let mut table = format!("{:12} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
     let mut results = Vec::new();
     for (row, peer) in ROWS.into_iter().filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row)) {
         eprintln!("Running {row}");
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
             "cones" => Cones::default().race(simd, kernel_rounds),
             "cover" => CoverQueries::default().race(simd, kernel_rounds),
             "route" => routes.race_a_star(simd, route_rounds),
+            "route-closed" => LazyCell::force_mut(&mut routes).race_closed(simd, route_rounds, 1000),
             _ => routes.race_fast_paths(simd, route_rounds),
         };
         let Times { ours, peer: theirs } = match times {
@@ -60,7 +62,7 @@ fn main() -> ExitCode {
                 return ExitCode::FAILURE;
             }
         };
-        table += &format!("{row:10} {peer:24} {ours:12.0} {theirs:14.0} {:8.1}×\n", theirs / ours);
+        table += &format!("{row:12} {peer:24} {ours:12.0} {theirs:14.0} {:8.1}×\n", theirs / ours);
         results.push(json!({ "row": row, "peer": peer, "ours_ns": ours, "peer_ns": theirs, "ratio": theirs / ours }));
     }
     match json {

@@ -42,6 +42,7 @@
 #define POP_ROW(type, array, index) ((const type *)(const void *)((const char *)(array).data + (index) * (array).stride))
 
 // A small number that no two live objects share, for indexing your own arrays. It is below `pop_settings.objects`.
+// A new object can get the index of one that you removed before that one's release comes, so compare whole ids too.
 #define POP_OBJECT_INDEX(object) ((uint32_t)(object))
 
 // Stands for no static object.
@@ -167,6 +168,9 @@ enum pop_command_kind
   POP_COMMAND_CANCEL_ACTION = 3,
   // Put the body at `position` and `facing` at once. This needs no outcome.
   POP_COMMAND_TELEPORT = 4,
+  // Take the body through the gate `place` by the action `name`, from `position` to `destination`, and give the outcome
+  // "done" when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
+  POP_COMMAND_CROSS = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -229,6 +233,12 @@ enum pop_event_kind
   POP_EVENT_TARGET_CHOSEN = 11,
   // It forgot `other`, its last target.
   POP_EVENT_TARGET_LOST = 12,
+  // It has reached the place that you sent it to.
+  POP_EVENT_ARRIVED = 13,
+  // There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
+  POP_EVENT_NO_ROUTE = 14,
+  // It gave up your errand, because its tree or you had other plans.
+  POP_EVENT_ERRAND_DROPPED = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -338,6 +348,48 @@ typedef uint32_t pop_fault;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Which way a lane is travelled, compared with the order in which its link or road was given.
+enum pop_direction
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Either way.
+  POP_DIRECTION_BOTH = 0,
+  // From the first end to the last.
+  POP_DIRECTION_FORWARD = 1,
+  // From the last end to the first.
+  POP_DIRECTION_BACKWARD = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_direction pop_direction;
+#else
+typedef uint32_t pop_direction;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Whether a gate can be passed.
+enum pop_gate_state
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Anyone walks through, at no extra cost.
+  POP_GATE_OPEN = 0,
+  // Those who may pass cross it in the manner of its kind. A climb, a jump or a ferry is always shut.
+  POP_GATE_SHUT = 1,
+  // Nobody passes.
+  POP_GATE_LOCKED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_gate_state pop_gate_state;
+#else
+typedef uint32_t pop_gate_state;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kinds of `pop_adjustment`.
 enum pop_adjustment_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -351,14 +403,17 @@ enum pop_adjustment_kind
   POP_ADJUSTMENT_MOVED = 1,
   // The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
   POP_ADJUSTMENT_NEED_DROPPED = 2,
-  // The object, or the world if that is zero, lost its value of the fact or the item `name`.
+  // The object, or the world if that is zero, lost its value of the fact, the item or the profile `name`.
   POP_ADJUSTMENT_VALUE_LOST = 3,
-  // The object was real. It will be spawned again, and its tree starts afresh.
+  // The object was real, and its tree starts afresh. It will be spawned again, unless `pop_object.own_body` is set.
   POP_ADJUSTMENT_RESTARTED = 4,
   // You wanted the object real, but `presence.real_cap` has no room for that.
   POP_ADJUSTMENT_NOT_KEPT = 5,
   // The static object `name` had been added to the running world. The level now has that key, and its own is used.
   POP_ADJUSTMENT_STATIC_REPLACED = 6,
+  // The level no longer has the gate `name`, whose state had been changed; or, if `name` is empty, a link that had been
+  // closed.
+  POP_ADJUSTMENT_CHANGE_LOST = 7,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -380,8 +435,12 @@ typedef struct pop_job pop_job;
 // A network, static objects and covers. It never changes, and worlds can share it.
 typedef struct pop_level pop_level;
 
-// Gathers the parts of a level, which are checked when it is built. Use it from one thread at a time.
+// Gathers the parts of a level, which are checked when it is built. It may also be a piece or a template.
+// Use it from one thread at a time. A link longer than 25 m is cut by more nodes.
 typedef struct pop_level_builder pop_level_builder;
+
+// A level that is priced for some content, ready to be swapped into one world.
+typedef struct pop_prepared_level pop_prepared_level;
 
 // One running world. A process can hold any number.
 typedef struct pop_world pop_world;
@@ -508,6 +567,43 @@ typedef struct pop_level_counts {
   uint32_t statics;
 } pop_level_counts;
 
+// A strip along a link, all of which must be clear. A traveller takes the lane that is cheapest for its profile, and
+// keeps to a line of its own within it. A link has at most four each way.
+typedef struct pop_lane {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A `pop_direction`.
+  uint32_t direction;
+  // How far its middle is to the right of the link, looking forward.
+  float offset;
+  // How wide it is.
+  float width;
+  // How many properties it has, such as "road" or "water". A profile must allow them all, and pays for the dearest.
+  size_t property_count;
+  // A `const char *` for each.
+  struct pop_column properties;
+} pop_lane;
+
+// A gate, a door, a climb, a jump or a ferry: a link of any length, between the nodes nearest to two points.
+typedef struct pop_gate {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A `pop_gate_state`: its state at the start. Note that zero is open.
+  uint32_t state;
+  // A name or a GUID that no other gate in the level has.
+  const char *key;
+  // Its kind, among the crossings of content. That says who may pass, how, and at what cost.
+  const char *kind;
+  // Its two ends.
+  float ends[2][3];
+  // Where it is worked from on the side of each end.
+  float panels[2][3];
+  // Whether each of those is to be used. Otherwise it is worked from that end.
+  pop_bool has_panel[2];
+  // Whether it leads only from the first end to the second.
+  pop_bool one_way;
+} pop_gate;
+
 // How much of one kind of deferred work a frame may do.
 typedef struct pop_budget {
   // A ceiling in milliseconds. It is used if `units` is zero.
@@ -530,6 +626,8 @@ typedef struct pop_settings {
   struct pop_budget route_budget;
   // For position queries. A unit is one query.
   struct pop_budget query_budget;
+  // For repairs after the network has changed. A unit is one row of a hierarchy.
+  struct pop_budget repair_budget;
   // The most rays that you are asked in one frame. Others wait their turn.
   uint32_t rays_per_frame;
   // The most dynamic objects. Their memory is reserved at the start.
@@ -574,12 +672,16 @@ typedef struct pop_stats {
   uint64_t rays;
   // Position queries answered.
   uint64_t position_queries;
+  // Units of repair after changes to the network.
+  uint64_t repairs;
   // Events that did not fit.
   uint64_t events_dropped;
   // Bad rows of input.
   uint64_t bad_rows;
   // Milliseconds that the meta tick took in the last frame.
   float meta_ms;
+  // Milliseconds that routes took in the last frame.
+  float route_ms;
   // Seconds since the last tick of the virtual object that has waited longest.
   float oldest_update;
   // Seconds that the oldest request for a route has waited.
@@ -642,7 +744,75 @@ typedef struct pop_object {
   pop_bool suspended;
   // Whether you keep it real.
   pop_bool kept_real;
+  // Whether its body is one that you brought, and never spawned. After a load, you make such a body again yourself.
+  pop_bool own_body;
+  // Whether it is under way, and not waiting for a route or at a gate.
+  pop_bool moving;
+  // The profile in which it travels.
+  pop_name profile;
 } pop_object;
+
+// A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
+typedef struct pop_area {
+  // Its middle.
+  float centre[3];
+  // In your units.
+  float radius;
+  // At least 1. Infinity closes the links. Where an area is optional, zero stands for none.
+  float factor;
+} pop_area;
+
+// Who travels, in a question about routes. Null stands for one of the default profile who may pass every gate that is
+// not locked. Each question is answered at once and exactly, and allocates. One that comes while a repair is pending
+// takes a plain search, which is slow over a long way. A point stands for its nearest node.
+typedef struct pop_travel {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Another profile, or zero. Some type or ferry must use it.
+  pop_name profile;
+  // An object whose profile, faction, items and state count, or zero.
+  pop_object_id object;
+  // What to keep away from, if anything.
+  struct pop_area avoid;
+  // Whether a route makes do with the nearest place that can be reached.
+  pop_bool or_nearest;
+} pop_travel;
+
+// What is known of a route besides its points.
+typedef struct pop_route {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // What it costs, in your units of plain going; or infinity if there is none.
+  float cost;
+  // Its number of points, which is zero if there is none.
+  size_t count;
+  // Whether it ends at the nearest place that can be reached, and not at the goal.
+  pop_bool fell_short;
+} pop_route;
+
+// Where you send an object.
+typedef struct pop_errand {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Where to. The straight line from there to the nearest node of its profile must be clear.
+  float goal[3];
+  // What to keep away from, if anything.
+  struct pop_area avoid;
+  // Whether to make do with the nearest place that can be reached.
+  pop_bool or_nearest;
+  // Whether to run.
+  pop_bool run;
+} pop_errand;
+
+// Rows that Populace owns. Read them with `POP_ROW`.
+typedef struct pop_array {
+  // The first row.
+  const void *data;
+  // How many there are.
+  size_t count;
+  // Bytes from one to the next.
+  size_t stride;
+} pop_array;
 
 // All that you give to one frame. Each array is a count, and a column for each of its fields.
 typedef struct pop_input {
@@ -690,16 +860,6 @@ typedef struct pop_input {
   struct pop_column fact_values;
 } pop_input;
 
-// Rows that Populace owns. Read them with `POP_ROW`.
-typedef struct pop_array {
-  // The first row.
-  const void *data;
-  // How many there are.
-  size_t count;
-  // Bytes from one to the next.
-  size_t stride;
-} pop_array;
-
 // All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
 // change objects while you read them.
 typedef struct pop_output {
@@ -719,7 +879,7 @@ typedef struct pop_output {
   struct pop_array bad_rows;
 } pop_output;
 
-// What came of a load. Its rows last until the world loads again or is destroyed.
+// What came of a load. Its rows last until the world's next load or swap, or its end.
 typedef struct pop_loaded {
   // Set by `POP_INIT`.
   uint32_t size;
@@ -764,6 +924,8 @@ typedef struct pop_command {
   float position[3];
   // Which way it faces there.
   float facing[3];
+  // Where a crossing ends.
+  float destination[3];
   // Seconds for which the action has gone on already, when an object turns real in the middle of one.
   float elapsed;
   // Seconds until the action is likely to be cancelled, or zero if it is for you to end it.
@@ -775,7 +937,7 @@ typedef struct pop_command {
   // From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
   float uninterruptible[2];
   // The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
-  // the slot's pose, and the entry should take the body there.
+  // the slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
   uint32_t place;
   // Its parameters, in the order of their names.
   struct pop_parameter parameters[4];
@@ -813,6 +975,8 @@ typedef struct pop_intent {
   pop_name stance;
   // How fast to go.
   pop_gait gait;
+  // The profile in which it travels, which on a ferry is the ferry's.
+  pop_name profile;
 } pop_intent;
 
 // A bulk object, for you to draw from afar.
@@ -829,6 +993,8 @@ typedef struct pop_bulk {
   float facing[3];
   // Distance a second, or zero if it is going nowhere.
   float speed;
+  // The profile in which it travels.
+  pop_name profile;
 } pop_bulk;
 
 // Names a question that you answer in a later frame.
@@ -965,7 +1131,8 @@ pop_status pop_level_builder_destroy(struct pop_level_builder *builder);
 // Adds nodes to the network, with three floats for each. Nodes are numbered from 0, in the order of their adding.
 pop_status pop_level_builder_add_nodes(struct pop_level_builder *builder, size_t count, struct pop_column positions);
 
-// Says that one can walk straight between pairs of nodes, with a `uint32_t` for each end.
+// Says that one can walk straight between pairs of nodes, with a `uint32_t` for each end. The links have the
+// property "ground" and no width.
 pop_status pop_level_builder_add_links(struct pop_level_builder *builder,
                                        size_t count,
                                        struct pop_column from,
@@ -992,13 +1159,8 @@ pop_status pop_level_build(const struct pop_level_builder *builder,
                            void *user,
                            struct pop_level **level);
 
-// Reads what `pop_level_to_bytes` gave, on any platform and in any space. `host` and `on_progress` may be null.
-pop_status pop_level_from_bytes(const void *data,
-                                size_t length,
-                                const struct pop_host *host,
-                                pop_progress_fn on_progress,
-                                void *user,
-                                struct pop_level **level);
+// Reads what `pop_level_to_bytes` gave, on any platform and in any space. The hierarchy is not built again.
+pop_status pop_level_from_bytes(const void *data, size_t length, struct pop_level **level);
 
 // The level as a file.
 pop_status pop_level_to_bytes(const struct pop_level *level, struct pop_bytes *file);
@@ -1009,14 +1171,46 @@ pop_status pop_level_destroy(struct pop_level *level);
 // Counts the parts of a level.
 pop_status pop_level_count(const struct pop_level *level, struct pop_level_counts *counts);
 
-// Finds the shortest route between the nodes nearest to two points, at once. `count` gets its number of nodes, which is
-// zero if there is none. `points` gets three floats for each, up to `capacity` nodes, and may be null if that is zero.
-pop_status pop_level_route(const struct pop_level *level,
-                           const float *from,
-                           const float *to,
-                           float *points,
-                           size_t capacity,
-                           size_t *count);
+// Says that one can go straight between pairs of nodes, with a `uint32_t` for each end, on an array of `lanes`.
+pop_status pop_level_builder_add_ways(struct pop_level_builder *builder,
+                                      size_t count,
+                                      struct pop_column from,
+                                      struct pop_column to,
+                                      const struct pop_lane *lanes,
+                                      size_t lane_count);
+
+// Adds a road through `count` points of three floats, with an array of `lanes`. Each point is a seam.
+pop_status pop_level_builder_add_road(struct pop_level_builder *builder,
+                                      size_t count,
+                                      struct pop_column points,
+                                      const struct pop_lane *lanes,
+                                      size_t lane_count);
+
+// Makes nodes seams, with a `uint32_t` for each. A seam is joined to the nearest node within 1 m of each other road,
+// template and piece.
+pop_status pop_level_builder_mark_seams(struct pop_level_builder *builder, size_t count, struct pop_column nodes);
+
+// Adds a gate.
+pop_status pop_level_builder_add_gate(struct pop_level_builder *builder, const struct pop_gate *gate);
+
+// Adds a copy of `parts`, with its origin at `position` and its X axis along `facing`. The keys of its static objects
+// and gates get `prefix` in front.
+pop_status pop_level_builder_add_template(struct pop_level_builder *builder,
+                                          const struct pop_level_builder *parts,
+                                          const char *prefix,
+                                          const float *position,
+                                          const float *facing);
+
+// Adds a copy of `piece`, or replaces the piece called `name`. With a null `piece`, it takes that out.
+pop_status pop_level_builder_set_piece(struct pop_level_builder *builder,
+                                       const char *name,
+                                       const struct pop_level_builder *piece);
+
+// All that is in a builder as a file, so that pieces can be made apart. It stays in the space in which it was given.
+pop_status pop_level_builder_to_bytes(const struct pop_level_builder *builder, struct pop_bytes *file);
+
+// Makes a builder from what `pop_level_builder_to_bytes` gave.
+pop_status pop_level_builder_from_bytes(const void *data, size_t length, struct pop_level_builder **builder);
 
 // Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 // on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -1074,7 +1268,7 @@ pop_status pop_object_keep_real(struct pop_world *world, pop_object_id object, p
 
 // Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
 // gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
-// body now, it keeps that until it is handed back.
+// body now, it keeps that until it is handed back, and for that takes a place as one that is kept real does.
 pop_status pop_object_suspend(struct pop_world *world, pop_object_id object);
 
 // Hands a suspended object back. It decides afresh, from wherever its last pose left it.
@@ -1104,6 +1298,109 @@ pop_status pop_object_explain(const struct pop_world *world, pop_object_id objec
 
 // `count` gets the number of dynamic objects. `objects` gets up to `capacity` of them, and may be null if that is zero.
 pop_status pop_world_objects(const struct pop_world *world, pop_object_id *objects, size_t capacity, size_t *count);
+
+// The number of the node nearest to `point` that has a link for the profile of `travel`.
+pop_status pop_world_nearest_node(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *point,
+                                  uint32_t *node);
+
+// Writes the three floats of where `node` is.
+pop_status pop_world_node_position(const struct pop_world *world, uint32_t node, float *position);
+
+// Whether there is a route. That is a look-up in the usual case.
+pop_status pop_world_connected(const struct pop_world *world,
+                               const struct pop_travel *travel,
+                               const float *from,
+                               const float *to,
+                               pop_bool *connected);
+
+// The cheapest route, as for a guide line. `points` gets three floats for each node, up to `capacity` nodes, and may be
+// null if that is zero.
+pop_status pop_world_route(const struct pop_world *world,
+                           const struct pop_travel *travel,
+                           const float *from,
+                           const float *to,
+                           float *points,
+                           size_t capacity,
+                           struct pop_route *route);
+
+// What it costs to get from one point to each of `count` targets of three floats, in one search. `costs` gets a float
+// for each, which is infinite if there is no route. `nearest`, which may be null, gets the place of the cheapest target,
+// or `count` if none can be reached.
+pop_status pop_world_travel_costs(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *from,
+                                  size_t count,
+                                  struct pop_column targets,
+                                  float *costs,
+                                  size_t *nearest);
+
+// The road ahead, for a mount that follows it by itself: points along the middle of its lanes, for about `distance`. At
+// each fork it takes the way that is straightest and cheapest. `count` gets their number, and `points` three floats for
+// each, up to `capacity` points.
+pop_status pop_world_road_ahead(const struct pop_world *world,
+                                const struct pop_travel *travel,
+                                const float *position,
+                                const float *heading,
+                                float distance,
+                                float *points,
+                                size_t capacity,
+                                size_t *count);
+
+// The key of the gate with the number that a command gives.
+pop_status pop_world_gate_key(const struct pop_world *world, uint32_t gate, struct pop_bytes *key);
+
+// `state` gets the `pop_gate_state` of the gate with `key`.
+pop_status pop_world_gate_state(const struct pop_world *world, const char *key, uint32_t *state);
+
+// Puts a gate in a `pop_gate_state`. After `seconds` it goes back to the last state that it was given for good. Here and
+// below, zero `seconds` is for good. Routes that may cross a change are found again, and all routes wait until the
+// hierarchy is repaired.
+pop_status pop_world_set_gate(struct pop_world *world,
+                              const char *key,
+                              uint32_t state,
+                              float seconds);
+
+// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only can
+// double the memory of the hierarchy.
+pop_status pop_world_close_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways, float seconds);
+
+// Opens a link that was closed. Travellers take it when they next ask for more of their route.
+pop_status pop_world_open_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways);
+
+// Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
+pop_status pop_world_add_area(struct pop_world *world, struct pop_area area, float seconds, uint64_t *id);
+
+// Undoes `pop_world_add_area`, unless that has run out.
+pop_status pop_world_remove_area(struct pop_world *world, uint64_t id);
+
+// Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how that
+// ends. One that is suspended, or whose tree has left its routine, refuses.
+pop_status pop_object_send(struct pop_world *world, pop_object_id object, const struct pop_errand *errand);
+
+// Cancels the errand that an object is on, if any.
+pop_status pop_object_recall(struct pop_world *world, pop_object_id object);
+
+// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
+pop_status pop_object_set_profile(struct pop_world *world, pop_object_id object, pop_name profile);
+
+// Does the slow part of `pop_world_swap_level`. It needs no world, so it can run on another thread. `host` may be null.
+pop_status pop_level_prepare(const struct pop_host *host,
+                             const struct pop_level *level,
+                             const struct pop_content *content,
+                             struct pop_prepared_level **prepared);
+
+// Destroys `prepared`, used or not, unless it is null.
+pop_status pop_prepared_level_destroy(struct pop_prepared_level *prepared);
+
+// Gives a world another level between two frames, as when a piece is added, replaced or removed. That uses `prepared`
+// up, even if it is for other content. Bodies stay, and objects keep their needs and errands. Closed links, areas and
+// the states of gates carry over; the numbers of nodes, gates and static objects do not. `adjustments`, which may be
+// null, gets rows of `pop_adjustment`, which last until the next swap or load.
+pop_status pop_world_swap_level(struct pop_world *world,
+                                struct pop_prepared_level *prepared,
+                                struct pop_array *adjustments);
 
 // Runs one frame. After the first few it allocates nothing.
 pop_status pop_world_step(struct pop_world *world, const struct pop_input *input, struct pop_output *output);
@@ -1144,13 +1441,8 @@ pop_status pop_world_take_recording(struct pop_world *world, struct pop_array *r
 pop_status pop_world_stop_recording(struct pop_world *world);
 
 // Makes the world as it was when a recording began, in the space of that recording. It can be read, saved and
-// destroyed as any other, but only `pop_replay_step` changes it. `host` and `on_progress` may be null.
-pop_status pop_replay_open(const void *recording,
-                           size_t length,
-                           const struct pop_host *host,
-                           pop_progress_fn on_progress,
-                           void *user,
-                           struct pop_world **world);
+// destroyed as any other, but only `pop_replay_step` changes it. `host` may be null.
+pop_status pop_replay_open(const void *recording, size_t length, const struct pop_host *host, struct pop_world **world);
 
 // Repeats the next frame of a recording. `stepped` gets whether there was one. `share`, which may be null, gets how
 // much of the recording has been played; at the end that is 1, unless it was cut short. With `POP_ERROR_DIVERGED` the

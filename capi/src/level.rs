@@ -6,13 +6,14 @@ use populace::{Level, LevelBuilder, StaticObject};
 
 use crate::host::{pop_host, pop_progress_fn, progress, read_host};
 use crate::pointer::{
-    borrow, borrow_mut, bytes, destroy, growing, handle, list_out, optional_out, out, pop_bool, pop_bytes, pop_column,
-    read_sized, sized_out, text, vector,
+    borrow, borrow_mut, bytes, destroy, growing, handle, optional_out, out, pop_bool, pop_bytes, pop_column,
+    read_sized, sized_out, text,
 };
 use crate::status::{Failure, guard, pop_status};
 
-/// Gathers the parts of a level, which are checked when it is built. Use it from one thread at a time.
-pub struct pop_level_builder(LevelBuilder);
+/// Gathers the parts of a level, which are checked when it is built. It may also be a piece or a template.
+/// Use it from one thread at a time. A link longer than 25 m is cut by more nodes.
+pub struct pop_level_builder(pub(crate) LevelBuilder);
 
 /// A network, static objects and covers. It never changes, and worlds can share it.
 pub struct pop_level(pub(crate) Level);
@@ -93,7 +94,8 @@ pub unsafe extern "C" fn pop_level_builder_add_nodes(
     })
 }
 
-/// Says that one can walk straight between pairs of nodes, with a `uint32_t` for each end.
+/// Says that one can walk straight between pairs of nodes, with a `uint32_t` for each end. The links have the
+/// property "ground" and no width.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_builder_add_links(
     builder: *mut pop_level_builder,
@@ -151,25 +153,21 @@ pub unsafe extern "C" fn pop_level_build(
     level: *mut *mut pop_level,
 ) -> pop_status {
     guard(|| {
-        let (level, parts) = (out(level, "level")?, borrow(builder, "builder")?.0.clone());
+        let (level, parts) = (out(level, "level")?, &borrow(builder, "builder")?.0);
         level.write(handle(pop_level(parts.build(&read_host(host)?, progress(on_progress, user))?)));
         Ok(())
     })
 }
 
-/// Reads what `pop_level_to_bytes` gave, on any platform and in any space. `host` and `on_progress` may be null.
+/// Reads what `pop_level_to_bytes` gave, on any platform and in any space. The hierarchy is not built again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_from_bytes(
     data: *const c_void,
     length: usize,
-    host: *const pop_host,
-    on_progress: pop_progress_fn,
-    user: *mut c_void,
     level: *mut *mut pop_level,
 ) -> pop_status {
     guard(|| {
-        let (level, file) = (out(level, "level")?, bytes(data, length, "data")?);
-        level.write(handle(pop_level(Level::from_bytes(file, &read_host(host)?, progress(on_progress, user))?)));
+        out(level, "level")?.write(handle(pop_level(Level::from_bytes(bytes(data, length, "data")?)?)));
         Ok(())
     })
 }
@@ -210,24 +208,6 @@ pub unsafe extern "C" fn pop_level_count(level: *const pop_level, counts: *mut p
         let level = &borrow(level, "level")?.0;
         let [nodes, links, statics] = [level.nodes(), level.links(), level.statics()].map(|count| count as u32);
         sized_out(counts)?(pop_level_counts { size: 0, nodes, links, statics });
-        Ok(())
-    })
-}
-
-/// Finds the shortest route between the nodes nearest to two points, at once. `count` gets its number of nodes, which is
-/// zero if there is none. `points` gets three floats for each, up to `capacity` nodes, and may be null if that is zero.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_route(
-    level: *const pop_level,
-    from: *const f32,
-    to: *const f32,
-    points: *mut f32,
-    capacity: usize,
-    count: *mut usize,
-) -> pop_status {
-    guard(|| {
-        let route = borrow(level, "level")?.0.route(vector(from, "from")?, vector(to, "to")?)?;
-        list_out(points.cast::<[f32; 3]>(), capacity, count)?(route.into_iter().flatten());
         Ok(())
     })
 }

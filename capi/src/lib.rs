@@ -18,6 +18,8 @@ pub mod content;
 
 pub mod level;
 
+pub mod authoring;
+
 pub mod settings;
 
 pub mod world;
@@ -25,6 +27,8 @@ pub mod world;
 pub mod stats;
 
 pub mod object;
+
+pub mod navigation;
 
 pub mod input;
 

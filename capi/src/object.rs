@@ -88,7 +88,7 @@ pub unsafe extern "C" fn pop_object_keep_real(
 
 /// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
 /// gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
-/// body now, it keeps that until it is handed back.
+/// body now, it keeps that until it is handed back, and for that takes a place as one that is kept real does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_suspend(world: *mut pop_world, object: pop_object_id) -> pop_status {
     change(world, |world| Ok(world.suspend(object.into())?))
@@ -189,8 +189,14 @@ pub struct pop_object {
     pub suspended: pop_bool,
     /// Whether you keep it real.
     pub kept_real: pop_bool,
+    /// Whether its body is one that you brought, and never spawned. After a load, you make such a body again yourself.
+    pub own_body: pop_bool,
+    /// Whether it is under way, and not waiting for a route or at a gate.
+    pub moving: pop_bool,
+    /// The profile in which it travels.
+    pub profile: pop_name,
 }
-growing!(pop_object, kept_real: pop_bool);
+growing!(pop_object, profile: pop_name);
 
 /// Reads an object of any presence.
 #[unsafe(no_mangle)]
@@ -217,6 +223,9 @@ pub unsafe extern "C" fn pop_object_get(
             on_its_way: ours.on_its_way.into(),
             suspended: ours.suspended.into(),
             kept_real: ours.kept_real.into(),
+            own_body: ours.own_body.into(),
+            moving: ours.moving.into(),
+            profile: ours.profile.index() as u32,
         });
         Ok(())
     })

@@ -47,9 +47,12 @@ pub enum pop_command_kind {
     POP_COMMAND_CANCEL_ACTION = 3,
     /// Put the body at `position` and `facing` at once. This needs no outcome.
     POP_COMMAND_TELEPORT = 4,
+    /// Take the body through the gate `place` by the action `name`, from `position` to `destination`, and give the outcome
+    /// "done" when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
+    POP_COMMAND_CROSS = 5,
 }
 same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
-    POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport);
+    POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross);
 
 /// One parameter of an action.
 #[repr(C)]
@@ -82,6 +85,8 @@ pub struct pop_command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
+    /// Where a crossing ends.
+    pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
     /// Seconds until the action is likely to be cancelled, or zero if it is for you to end it.
@@ -93,14 +98,14 @@ pub struct pop_command {
     /// From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
     pub uninterruptible: [f32; 2],
     /// The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
-    /// the slot's pose, and the entry should take the body there.
+    /// the slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
     pub place: u32,
     /// Its parameters, in the order of their names.
     pub parameters: [pop_parameter; 4],
     /// Whether its middle repeats until it is cancelled.
     pub loops: pop_bool,
 }
-same_layout!(pop_command, Command: id, object, user_data, target, kind, name, position, facing, elapsed, remaining, entry,
+same_layout!(pop_command, Command: id, object, user_data, target, kind, name, position, facing, destination, elapsed, remaining, entry,
     exit, uninterruptible, place, parameters, loops);
 
 /// How fast a body should go.
@@ -146,9 +151,11 @@ pub struct pop_intent {
     pub stance: pop_name,
     /// How fast to go.
     pub gait: pop_gait,
+    /// The profile in which it travels, which on a ferry is the ferry's.
+    pub profile: pop_name,
 }
 same_layout!(pop_intent, Intent: object, user_data, target, velocity, facing, look, aim, corners, corner_count,
-    stop_position, stop_facing, stop_stance, stance, gait);
+    stop_position, stop_facing, stop_stance, stance, gait, profile);
 
 /// A bulk object, for you to draw from afar.
 #[repr(C)]
@@ -165,8 +172,10 @@ pub struct pop_bulk {
     pub facing: [f32; 3],
     /// Distance a second, or zero if it is going nowhere.
     pub speed: f32,
+    /// The profile in which it travels.
+    pub profile: pop_name,
 }
-same_layout!(pop_bulk, Bulk: object, user_data, type_name, position, facing, speed);
+same_layout!(pop_bulk, Bulk: object, user_data, type_name, position, facing, speed, profile);
 
 /// A question for you: is the line from `from` to `to` clear?
 #[repr(C)]
@@ -217,13 +226,20 @@ pub enum pop_event_kind {
     POP_EVENT_TARGET_CHOSEN = 11,
     /// It forgot `other`, its last target.
     POP_EVENT_TARGET_LOST = 12,
+    /// It has reached the place that you sent it to.
+    POP_EVENT_ARRIVED = 13,
+    /// There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
+    POP_EVENT_NO_ROUTE = 14,
+    /// It gave up your errand, because its tree or you had other plans.
+    POP_EVENT_ERRAND_DROPPED = 15,
 }
 same_values!(pop_event_kind, EventKind: POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk, POP_EVENT_REAL = Real,
     POP_EVENT_NEED_CHOSEN = NeedChosen, POP_EVENT_NEED_STARTED = NeedStarted, POP_EVENT_NEED_MET = NeedMet,
     POP_EVENT_NEED_DROPPED = NeedDropped, POP_EVENT_TASK_STARTED = TaskStarted, POP_EVENT_TASK_DONE = TaskDone,
     POP_EVENT_TASK_FAILED = TaskFailed, POP_EVENT_TASK_INTERRUPTED = TaskInterrupted,
-    POP_EVENT_TARGET_CHOSEN = TargetChosen, POP_EVENT_TARGET_LOST = TargetLost);
-const _: () = assert!(EventKind::ALL.len() == pop_event_kind::POP_EVENT_TARGET_LOST as usize + 1);
+    POP_EVENT_TARGET_CHOSEN = TargetChosen, POP_EVENT_TARGET_LOST = TargetLost, POP_EVENT_ARRIVED = Arrived,
+    POP_EVENT_NO_ROUTE = NoRoute, POP_EVENT_ERRAND_DROPPED = ErrandDropped);
+const _: () = assert!(EventKind::ALL.len() == pop_event_kind::POP_EVENT_ERRAND_DROPPED as usize + 1);
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[repr(C)]

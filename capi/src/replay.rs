@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use populace::Replay;
 
-use crate::host::{pop_host, pop_progress_fn, progress, read_host};
+use crate::host::{pop_host, read_host};
 use crate::output::pop_output;
 use crate::pointer::{borrow, bytes, handle, optional_out, out, pop_array, pop_bool, sized_out};
 use crate::status::{Failure, guard, pop_status};
@@ -44,19 +44,17 @@ pub unsafe extern "C" fn pop_world_stop_recording(world: *mut pop_world) -> pop_
 }
 
 /// Makes the world as it was when a recording began, in the space of that recording. It can be read, saved and
-/// destroyed as any other, but only `pop_replay_step` changes it. `host` and `on_progress` may be null.
+/// destroyed as any other, but only `pop_replay_step` changes it. `host` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_replay_open(
     recording: *const c_void,
     length: usize,
     host: *const pop_host,
-    on_progress: pop_progress_fn,
-    user: *mut c_void,
     world: *mut *mut pop_world,
 ) -> pop_status {
     guard(|| {
         let (world, recording) = (out(world, "world")?, bytes(recording, length, "recording")?.to_vec());
-        let replay = Replay::new(recording, &read_host(host)?, progress(on_progress, user))?;
+        let replay = Replay::new(recording, &read_host(host)?)?;
         world.write(handle(pop_world::new(State::Replaying(Box::new(replay)))));
         Ok(())
     })

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_char, c_void};
 
-use populace::{AdjustmentKind, Command, Loaded};
+use populace::{Adjustment, AdjustmentKind, Command};
 
 use crate::object::pop_object_id;
 use crate::output::same_values;
@@ -20,19 +20,22 @@ pub enum pop_adjustment_kind {
     POP_ADJUSTMENT_MOVED = 1,
     /// The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
     POP_ADJUSTMENT_NEED_DROPPED = 2,
-    /// The object, or the world if that is zero, lost its value of the fact or the item `name`.
+    /// The object, or the world if that is zero, lost its value of the fact, the item or the profile `name`.
     POP_ADJUSTMENT_VALUE_LOST = 3,
-    /// The object was real. It will be spawned again, and its tree starts afresh.
+    /// The object was real, and its tree starts afresh. It will be spawned again, unless `pop_object.own_body` is set.
     POP_ADJUSTMENT_RESTARTED = 4,
     /// You wanted the object real, but `presence.real_cap` has no room for that.
     POP_ADJUSTMENT_NOT_KEPT = 5,
     /// The static object `name` had been added to the running world. The level now has that key, and its own is used.
     POP_ADJUSTMENT_STATIC_REPLACED = 6,
+    /// The level no longer has the gate `name`, whose state had been changed; or, if `name` is empty, a link that had been
+    /// closed.
+    POP_ADJUSTMENT_CHANGE_LOST = 7,
 }
 same_values!(pop_adjustment_kind, AdjustmentKind: POP_ADJUSTMENT_REMOVED = Removed, POP_ADJUSTMENT_MOVED = Moved,
     POP_ADJUSTMENT_NEED_DROPPED = NeedDropped, POP_ADJUSTMENT_VALUE_LOST = ValueLost,
     POP_ADJUSTMENT_RESTARTED = Restarted, POP_ADJUSTMENT_NOT_KEPT = NotKept,
-    POP_ADJUSTMENT_STATIC_REPLACED = StaticReplaced);
+    POP_ADJUSTMENT_STATIC_REPLACED = StaticReplaced, POP_ADJUSTMENT_CHANGE_LOST = ChangeLost);
 
 /// Something that a load could not keep as it was.
 #[repr(C)]
@@ -49,7 +52,7 @@ pub struct pop_adjustment {
     pub message: *const c_char,
 }
 
-/// What came of a load. Its rows last until the world loads again or is destroyed.
+/// What came of a load. Its rows last until the world's next load or swap, or its end.
 #[repr(C)]
 pub struct pop_loaded {
     /// Set by `POP_INIT`.
@@ -69,12 +72,12 @@ growing!(pop_loaded, adjustments: pop_array);
 #[derive(Default)]
 pub(crate) struct Report {
     commands: Vec<Command>,
-    adjustments: Vec<pop_adjustment>,
+    pub(crate) adjustments: Vec<pop_adjustment>,
     _texts: Vec<[CString; 2]>,
 }
 
 impl Report {
-    fn new(Loaded { commands, adjustments, .. }: Loaded) -> Self {
+    pub(crate) fn new(commands: Vec<Command>, adjustments: &[Adjustment]) -> Self {
         let texts: Vec<_> = adjustments.iter().map(|ours| [c_text(&ours.name), c_text(&ours.to_string())]).collect();
         let rows = adjustments.iter().zip(&texts).map(|(ours, [name, message])| pop_adjustment {
             object: ours.object.into(),
@@ -114,7 +117,7 @@ pub unsafe extern "C" fn pop_world_load(
         let give = sized_out(loaded)?;
         let loaded = inner.state.world_mut()?.load(bytes(save, length, "save")?)?;
         let exact = loaded.exact.into();
-        inner.report = Report::new(loaded);
+        inner.report = Report::new(loaded.commands, &loaded.adjustments);
         give(pop_loaded {
             size: 0,
             exact,

@@ -30,6 +30,8 @@ pub struct pop_settings {
     pub route_budget: pop_budget,
     /// For position queries. A unit is one query.
     pub query_budget: pop_budget,
+    /// For repairs after the network has changed. A unit is one row of a hierarchy.
+    pub repair_budget: pop_budget,
     /// The most rays that you are asked in one frame. Others wait their turn.
     pub rays_per_frame: u32,
     /// The most dynamic objects. Their memory is reserved at the start.
@@ -45,8 +47,8 @@ growing!(pop_settings, events: u32);
 pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, lockstep: pop_bool) -> pop_status {
     guard(|| {
         let ours = if lockstep != 0 { Settings::lockstep() } else { Settings::default() };
-        let [meta_budget, route_budget, query_budget] =
-            [ours.meta_budget, ours.route_budget, ours.query_budget].map(|budget| match budget {
+        let [meta_budget, route_budget, query_budget, repair_budget] =
+            [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget].map(|budget| match budget {
                 Budget::Units(units) => pop_budget { milliseconds: 0.0, units },
                 Budget::Milliseconds(milliseconds) => pop_budget { milliseconds, units: 0 },
                 _ => unreachable!("no default is of another kind"),
@@ -61,6 +63,7 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             meta_budget,
             route_budget,
             query_budget,
+            repair_budget,
             rays_per_frame,
             objects,
             events,
@@ -77,8 +80,8 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
             if given.units > 0 { Budget::Units(given.units) } else { Budget::Milliseconds(given.milliseconds) }
         };
         (ours.hour, ours.seed) = (given.hour, given.seed);
-        [ours.meta_budget, ours.route_budget, ours.query_budget] =
-            [given.meta_budget, given.route_budget, given.query_budget].map(budget);
+        [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget] =
+            [given.meta_budget, given.route_budget, given.query_budget, given.repair_budget].map(budget);
         [ours.rays_per_frame, ours.objects, ours.events] =
             [given.rays_per_frame, given.objects, given.events].map(|count| count as usize);
     }

@@ -59,12 +59,16 @@ pub struct pop_stats {
     pub rays: u64,
     /// Position queries answered.
     pub position_queries: u64,
+    /// Units of repair after changes to the network.
+    pub repairs: u64,
     /// Events that did not fit.
     pub events_dropped: u64,
     /// Bad rows of input.
     pub bad_rows: u64,
     /// Milliseconds that the meta tick took in the last frame.
     pub meta_ms: f32,
+    /// Milliseconds that routes took in the last frame.
+    pub route_ms: f32,
     /// Seconds since the last tick of the virtual object that has waited longest.
     pub oldest_update: f32,
     /// Seconds that the oldest request for a route has waited.
@@ -92,7 +96,7 @@ pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut po
         }
         sized_out(stats)?(stats!(
             hour, frames, dynamic, bulk, real, claims, tickets, meta_ticks, routes, cone_tests, rays, position_queries,
-            events_dropped, bad_rows, meta_ms, oldest_update, longest_route_wait;
+            events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait;
             network_bytes: memory.network, static_bytes: memory.statics, dynamic_bytes: memory.dynamic,
             total_bytes: memory.total
         ));

@@ -3,6 +3,7 @@
 mod allocations;
 mod files;
 mod machine;
+mod patches;
 mod progress;
 mod queries;
 mod replay;
@@ -37,7 +38,7 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Repeat a run from its recording, and check that it goes the same way
     Replay(replay::Arguments),
-    /// Answer route queries on a .map or a .gr file
+    /// Answer route queries on a .map, a .patch or a .gr file
     Route(route::Arguments),
 }
 

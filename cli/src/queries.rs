@@ -10,13 +10,15 @@ pub(crate) enum Query {
     Blocked,
     /// Opens or closes every link from one node to another.
     SetOpen(u32, u32, bool),
+    /// Opens or closes each of some links, both ways.
+    Rewire(Vec<([u32; 2], bool)>),
 }
 
 /// The queries of a file, each with its line.
 pub(crate) type Queries<'a> = Vec<(&'a str, Query)>;
 
 /// Parses each line that is not blank or a `#` comment. `parse` gives `None` for one to pass over.
-fn lines<'a>(
+pub(crate) fn lines<'a>(
     source: &'a Source,
     mut parse: impl FnMut(&'a str, &[&'a str]) -> Result<Option<Query>, Problem>,
 ) -> Result<Queries<'a>, Problem> {
@@ -27,7 +29,7 @@ fn lines<'a>(
     Ok(queries)
 }
 
-fn whole(source: &Source, word: &str, what: &str, range: std::ops::Range<u32>) -> Result<u32, Problem> {
+pub(crate) fn whole(source: &Source, word: &str, what: &str, range: std::ops::Range<u32>) -> Result<u32, Problem> {
     let cause = match word.parse::<i128>() {
         Ok(number) if (range.start.into()..range.end.into()).contains(&number) => return Ok(number as u32),
         Ok(_) => format!("{what} {word} is out of range: expected {} to {}", range.start, range.end - 1),

@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (path, host) = (&arguments.file, arguments.machine.host()?);
-    let mut replay = Replay::new(read(path)?, &host, progress::bar("Building the level")).map_err(in_file(path))?;
+    let mut replay = Replay::new(read(path)?, &host).map_err(in_file(path))?;
     let mut playing = progress::bar("Replaying");
     let parting = loop {
         match replay.step() {

@@ -12,7 +12,7 @@ use crate::{Report, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A Moving AI .map, whose costs are in cells, or a .gr file of directed links
+    /// A Moving AI .map, whose costs are in cells, a .patch file for a map that changes, or a .gr file of directed links
     input: PathBuf,
     /// One query a line: a .scen file for a map, or `FROM TO`, `close FROM TO` and `open FROM TO` for a graph
     #[arg(long, value_name = "FILE")]
@@ -23,18 +23,22 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (input, source) = (read(&arguments.input)?, read(&arguments.queries)?);
-    let (threads, building) = (arguments.machine.host()?.threads, progress::bar("Building the network"));
+    let (host, building) = (arguments.machine.host()?, progress::bar("Building the network"));
     let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
     let (queries, mut graph) = match extension.as_deref() {
         Some("map") => {
             let map = GridMap::parse(&input)?;
-            (queries::for_map(&source, &map)?, Graph::from_map(&map, threads, building)?)
+            (queries::for_map(&source, &map)?, Graph::from_map(&map, &host, building)?)
+        }
+        Some("patch") => {
+            let (map, queries) = crate::patches::read(&input, &source)?;
+            (queries, Graph::from_map(&map, &host, building)?)
         }
         Some("gr") => {
-            let graph = Graph::from_gr(&input, threads, building)?;
+            let graph = Graph::from_gr(&input, &host, building)?;
             (queries::for_graph(&source, graph.nodes())?, graph)
         }
-        _ => return Err(Error::Request(format!("{}: expected a file that ends in .map or .gr", input.name()))),
+        _ => return Err(Error::Request(format!("{}: expected a file that ends in .map, .patch or .gr", input.name()))),
     };
 
     let (mut costs, mut answering) = (Vec::new(), progress::bar("Answering"));
@@ -43,7 +47,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         match *query {
             Query::Cost(from, to) => costs.push(graph.cost(from, to).map_err(at_line)?),
             Query::Blocked => costs.push(None),
-            Query::SetOpen(from, to, open) => graph.set_open(from, to, open).map_err(at_line)?,
+            Query::SetOpen(from, to, open) => graph.set_open(from, to, false, open).map_err(at_line)?,
+            Query::Rewire(ref links) => links
+                .iter()
+                .try_for_each(|&([from, to], open)| graph.set_open(from, to, true, open))
+                .map_err(at_line)?,
         }
         answering(done as f32 / queries.len() as f32);
     }

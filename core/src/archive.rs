@@ -116,6 +116,11 @@ impl Writer {
         walk(state, |piece| self.chunk(&piece.path.join("."), piece.bytes, piece.row_size));
     }
 
+    /// The same, with `name` at the head of each path.
+    pub fn state_at(&mut self, name: &str, state: &dyn State) {
+        walk(state, |piece| self.chunk(&[&[name], piece.path].concat().join("."), piece.bytes, piece.row_size));
+    }
+
     /// The whole archive.
     pub fn finish(mut self) -> Vec<u8> {
         let (header, body) = self.bytes.split_at_mut(HEADER);
@@ -188,8 +193,11 @@ impl<'a> Archive<'a> {
             bytes = vec![0; size];
             Some(&mut bytes[..])
         })?;
-        let rows = bytes.chunks_exact(size_of::<T>()).map(bytemuck::checked::try_pod_read_unaligned);
-        rows.collect::<Result<_, _>>().map_err(|_| Damage::in_part(name))
+        let mut rows = Vec::with_capacity(bytes.len() / size_of::<T>());
+        for row in bytes.chunks_exact(size_of::<T>()) {
+            rows.push(bytemuck::checked::try_pod_read_unaligned(row).map_err(|_| Damage::in_part(name))?);
+        }
+        Ok(rows)
     }
 
     /// The rows of the chunk called `name`.

@@ -61,9 +61,15 @@ impl Claims {
         Self { room: room.into_iter().collect(), held: 0 }
     }
 
+    /// Keeps the first `kept` things, and puts others after them, with the `room` of each. None that goes may be held.
+    /// This allocates.
+    pub fn replace_from(&mut self, kept: usize, room: impl IntoIterator<Item = u16>) {
+        self.room = self.room[..kept].iter().copied().chain(room).collect();
+    }
+
     /// Adds things, with the `room` of each. This allocates.
     pub fn extend(&mut self, room: impl IntoIterator<Item = u16>) {
-        self.room = self.room.iter().copied().chain(room).collect();
+        self.replace_from(self.room.len(), room);
     }
 
     /// Takes a hold on `thing` at once, if it has room.

@@ -35,6 +35,12 @@ pub enum EventKind {
     TargetChosen,
     /// It forgot `other`, its last target.
     TargetLost,
+    /// It has reached the place that the host sent it to.
+    Arrived,
+    /// There is no route to the place that the host sent it to. If it was to make do, it is as near as it can get.
+    NoRoute,
+    /// It gave up the host's errand, because its tree or the host had other plans.
+    ErrandDropped,
 }
 
 impl EventKind {
@@ -53,6 +59,9 @@ impl EventKind {
         Self::TaskInterrupted,
         Self::TargetChosen,
         Self::TargetLost,
+        Self::Arrived,
+        Self::NoRoute,
+        Self::ErrandDropped,
     ];
 
     /// Its name in traces and scenarios.
@@ -71,6 +80,9 @@ impl EventKind {
             Self::TaskInterrupted => "task_interrupted",
             Self::TargetChosen => "target_chosen",
             Self::TargetLost => "target_lost",
+            Self::Arrived => "arrived",
+            Self::NoRoute => "no_route",
+            Self::ErrandDropped => "errand_dropped",
         }
     }
 }

@@ -48,7 +48,7 @@ impl Facts {
 
     /// Makes every fact of `row` zero.
     pub fn clear(&mut self, row: usize) {
-        self.columns.iter_mut().for_each(|column| column[row] = 0.0);
+        self.columns.iter_mut().for_each(|column| column.set(row, 0.0, 0.0));
     }
 
     /// Every column, for writing.

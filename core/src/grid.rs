@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use crate::lanes::{Kernel, Lanes, Simd, rows_of, vectors};
-use crate::{Column, State, Visitor};
+use crate::{Column, State, Visitor, flat};
 
 /// Metres by which a search errs on the safe side, which covers rounding in the caller's test of distance.
 const MARGIN: f32 = 0.01;
@@ -127,6 +127,26 @@ impl Grid {
     fn span(&self, row: usize, columns: Range<usize>) -> Range<usize> {
         let starts = &self.starts[row * self.width..];
         starts[columns.start] as usize..starts[columns.end] as usize
+    }
+
+    /// The point nearest to `centre` in space, of those that `accept` takes. Of two as near, the lower number wins.
+    pub fn nearest(&self, centre: Vec3, point: impl Fn(u32) -> Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
+        let (mut best, mut hole) = ((f32::INFINITY, 0), 0.0);
+        for radius in self.radii(flat(centre), 0.0, f32::INFINITY) {
+            for span in self.ring(flat(centre), hole, radius) {
+                for &index in &self.order[span] {
+                    let candidate = (point(index).distance_squared(centre), index);
+                    if candidate < best && accept(index) {
+                        best = candidate;
+                    }
+                }
+            }
+            if best.0 <= radius * radius {
+                break;
+            }
+            hole = radius;
+        }
+        best.0.is_finite().then_some(best.1)
     }
 
     /// Radii for a search that widens from just over `least` until it finds something. The last is `most`, or covers

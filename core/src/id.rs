@@ -64,6 +64,11 @@ generational_id! {
     CommandId
 }
 
+generational_id! {
+    /// Names an area that was made dearer. It goes stale when that is undone or runs out.
+    AreaId
+}
+
 /// Hands out ids of type `I`, and knows which are live.
 pub struct IdPool<I> {
     /// Odd while the row is live, so a live id is never zero.

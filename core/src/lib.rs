@@ -39,7 +39,7 @@ pub use fact::{FactId, FactNames, FactType, Facts};
 pub use fair_queue::FairQueue;
 pub use fault::Fault;
 pub use grid::{Grid, PointIndex};
-pub use id::{CommandId, IdPool, ObjectId, Ticket};
+pub use id::{AreaId, CommandId, IdPool, ObjectId, Ticket};
 pub use jobs::{Crew, Errand, Executor, Job, Jobs};
 pub use name::{Name, Names};
 pub use points::Points;

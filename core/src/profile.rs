@@ -103,6 +103,8 @@ plots! {
     route_budget = "Populace: route budget used (%)",
     /// The same for position queries.
     query_budget = "Populace: query budget used (%)",
+    /// The same for repairs.
+    repair_budget = "Populace: repair budget used (%)",
 }
 
 /// Starts Tracy's client, unless it runs already.

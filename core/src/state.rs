@@ -89,8 +89,9 @@ impl<T: NoUninit> State for Vec<T> {
 
 impl<T: NoUninit + CheckedBitPattern> Restore for Vec<T> {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
-        self.clear();
-        self.append(&mut from.rows()?);
+        let mut rows = from.rows()?;
+        rows.reserve_exact(self.capacity().saturating_sub(rows.len()));
+        *self = rows;
         Ok(())
     }
 }

@@ -60,6 +60,11 @@ impl<Q: Pod> Tickets<Q> {
         self.ids.id(row).filter(|_| deadline <= now)
     }
 
+    /// The question of `ticket`, if that is open.
+    pub fn question(&self, ticket: Ticket) -> Option<Q> {
+        Some(self.questions[self.ids.row(ticket)?])
+    }
+
     /// Closes `ticket`, and returns its question. `None` means that it was stale or null.
     pub fn close(&mut self, ticket: Ticket) -> Option<Q> {
         let row = self.ids.release(ticket)?;
@@ -67,9 +72,9 @@ impl<Q: Pod> Tickets<Q> {
         Some(self.questions[row])
     }
 
-    /// How long the oldest ticket that nobody has taken has waited.
+    /// How long the oldest ticket at the front of any line has waited.
     pub fn longest_wait(&self, now: Time) -> Time {
-        let fronts = (0..self.patience.len()).filter_map(|rank| self.queue.front(rank));
+        let fronts = (0..=self.patience.len()).filter_map(|rank| self.queue.front(rank));
         fronts.map(|(_, row)| now - self.asked[row]).max().unwrap_or(0)
     }
 

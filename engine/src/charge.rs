@@ -69,10 +69,10 @@ impl Tables {
     }
 
     fn suspend(&mut self, row: usize) -> Result<(), Error> {
+        self.set_control(row, Control::HELD, self.population.objects.has_body(row))?;
         if self.population.objects.is_suspended(row) {
             return Ok(());
         }
-        self.set_control(row, Control::HELD, self.population.objects.has_body(row))?;
         let scene = self.stage.scene();
         if let Some(seat) = self.seat(row) {
             self.agents.interrupt(&scene, &mut self.population, seat, &mut self.events);
@@ -189,7 +189,8 @@ impl World {
 
     /// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and
     /// it gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it
-    /// has a body now, it keeps that until it is [handed back](Self::resume).
+    /// has a body now, it keeps that until it is [handed back](Self::resume), and for that takes one of the places
+    /// of `presence.real_cap` as one that is kept real does.
     pub fn suspend(&mut self, object: ObjectId) -> Result<(), Error> {
         self.tables.suspend(self.tables.row(object)?)?;
         self.recorder.note(&Call::Suspend(object));
@@ -235,8 +236,7 @@ impl World {
     /// Adds a static object to this world alone, and returns the number by which events refer to it. It is saved with
     /// the world. The first call copies the level's static objects, and each sorts those that share a label again.
     pub fn add_static(&mut self, object: &StaticObject) -> Result<u32, Error> {
-        let (stage, mut ours) = (&mut self.tables.stage, object.clone());
-        ours.convert(&self.host.space)?;
+        let (stage, ours) = (&mut self.tables.stage, object.converted(self.host.space)?);
         let checked = ours.checked()?;
         if stage.statics.find(&ours.key).is_some() {
             return Err(ours.invalid("another has the same key"));

@@ -32,6 +32,13 @@ pub struct Object {
     pub suspended: bool,
     /// Whether the host keeps it real.
     pub kept_real: bool,
+    /// Whether its body is one that the host brought, and that Populace never had it spawn. After a load, the host makes
+    /// such a body again itself.
+    pub own_body: bool,
+    /// Whether it is under way, and not waiting for a route or at a gate.
+    pub moving: bool,
+    /// The profile in which it travels, which on a ferry is the ferry's.
+    pub profile: Name,
 }
 
 /// How a world is running.
@@ -62,12 +69,16 @@ pub struct Stats {
     pub rays: u64,
     /// Position queries answered, in all frames.
     pub position_queries: u64,
+    /// Units of repair after changes to the network, in all frames.
+    pub repairs: u64,
     /// Events that did not fit, in all frames. Raise [`Settings::events`](crate::Settings::events).
     pub events_dropped: u64,
     /// Bad rows of input, in all frames. A frame lists only its first 64.
     pub bad_rows: u64,
     /// Milliseconds that the meta tick took in the last frame.
     pub meta_ms: f32,
+    /// Milliseconds that routes took in the last frame.
+    pub route_ms: f32,
     /// Seconds since the last tick of the virtual object that has waited longest. It passes the period when the meta
     /// tick is overloaded.
     pub oldest_update: f32,
@@ -79,7 +90,7 @@ pub struct Stats {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
-    /// The level's network, with its hierarchy.
+    /// The level's network, with a hierarchy for each profile and the scratch memory of searches and repairs.
     pub network: usize,
     /// The level's static objects, with their indexes.
     pub statics: usize,
@@ -103,17 +114,21 @@ impl World {
         let (routine, kind) = (objects.routine[row], objects.kind[row]);
         let task = tables.seat(row).and_then(|seat| tables.agents.doing(&scene, seat));
         let need = routine.claim.thing().map(|_| scene.setting.rules.need(kind, routine.need).name);
+        let (position, journey) = tables.population.standing(&scene.setting, row);
         Some(Object {
             type_name: scene.setting.rules.lifestyles[usize::from(kind)].name,
             user_data: objects.user_data[row],
             presence: objects.presence[row],
-            position: space.position_out(tables.population.position_now(&scene.setting, row).into()),
+            position: space.position_out(position.into()),
             facing: space.facing_out(objects.facing[row].into()),
             health: objects.health[row],
             doing: task.or(need).unwrap_or_default(),
             on_its_way: routine.phase == Phase::GOING,
             suspended: objects.is_suspended(row),
             kept_real: objects.control[row].has(Control::KEPT),
+            own_body: objects.control[row].has(Control::OWN_BODY),
+            moving: journey.has_route(),
+            profile: scene.setting.routing.profile(journey.traveller.profile).name,
         })
     }
 
@@ -197,9 +212,10 @@ impl World {
     /// The memory that the world and its level have reserved.
     pub fn memory(&self) -> Memory {
         let Tables { stage, population, presences, agents, .. } = &self.tables;
-        let (network, statics) = (memory(&stage.level.0.network), memory(&*stage.statics));
+        let (network, statics) = (stage.routing.bytes() + population.router.scratch_bytes(), memory(&*stage.statics));
         let dynamic = memory(population) + memory(presences);
-        let total = network + statics + dynamic + memory(&stage.level.0.covers) + memory(agents);
+        let total =
+            network + statics + dynamic + memory(&stage.level.0.covers) + memory(agents) + stage.level.source_bytes();
         Memory { network, statics, dynamic, total }
     }
 }

@@ -25,6 +25,7 @@
 //! # Ok::<(), populace::Error>(())
 //! ```
 
+mod changes;
 mod charge;
 mod content;
 mod error;
@@ -34,15 +35,17 @@ mod graph;
 mod host;
 mod inspect;
 mod level;
+mod navigation;
 mod recording;
 mod replay;
 mod save;
 mod settings;
 mod space;
-mod static_object;
+mod swap;
 mod warnings;
 mod world;
 
+pub use changes::Errand;
 pub use charge::NewObject;
 pub use content::{Condition, Content};
 pub use error::Error;
@@ -51,19 +54,22 @@ pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Steppi
 pub use graph::Graph;
 pub use host::{Host, Log, LogLevel};
 pub use inspect::{Memory, Object, Stats};
-pub use level::{Level, LevelBuilder};
+pub use level::{Direction, Gate, Level, LevelBuilder, StaticObject, Way};
+pub use navigation::{Area, Route, Travel};
 pub use populace_agent::{Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, Ray, RayAnswer};
 #[cfg(feature = "bake")]
 pub use populace_bake::GridMap;
 pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{
-    Budget, CommandId, Event, EventKind, Executor, Fault, Job, Name, ObjectId, Problem, Problems, Source, Ticket,
+    AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Name, ObjectId, Problem, Problems, Source,
+    Ticket,
 };
 pub use populace_meta::{Adjustment, AdjustmentKind, Presence};
+pub use populace_nav::GateState;
 pub use replay::Replay;
 pub use save::{Loaded, save_attachment};
 pub use settings::Settings;
 pub use space::{Space, Up};
-pub use static_object::StaticObject;
+pub use swap::PreparedLevel;
 pub use world::World;

@@ -6,7 +6,10 @@ use populace_core::{Format, ObjectId, Source, Tape, encode, hash_bytes, hash_tab
 use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
-use crate::{FactValue, Input, NewObject, Outcome, Pose, RayAnswer, Settings, Space, StaticObject, World};
+use crate::{
+    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, Pose, RayAnswer, Settings, Space,
+    StaticObject, World,
+};
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
 /// A record's length, a check of that, and a check of its body.
@@ -63,7 +66,7 @@ pub(crate) enum Call<'a> {
     Step(Given<'a>),
     /// It has ended, with these waves of deferred work, and this hash of each table or none at all.
     Stepped {
-        waves: [Cow<'a, [u16]>; 3],
+        waves: [Cow<'a, [u16]>; 4],
         hashes: Cow<'a, [u32]>,
     },
     #[serde(borrow)]
@@ -77,6 +80,15 @@ pub(crate) enum Call<'a> {
     SetFact(FactValue),
     AddStatic(StaticObject),
     Load(#[serde(serialize_with = "as_bytes")] &'a [u8]),
+    CloseLink(u32, u32, bool, Option<f32>),
+    OpenLink(u32, u32, bool),
+    SetGate(&'a str, GateState, Option<f32>),
+    AddArea(Area, Option<f32>),
+    RemoveArea(AreaId),
+    Send(ObjectId, Errand),
+    Recall(ObjectId),
+    SetProfile(ObjectId, Name),
+    SwapLevel(#[serde(serialize_with = "as_bytes")] &'a [u8]),
 }
 
 /// The header of a record with this `body`.
@@ -97,6 +109,10 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
+    pub(crate) fn is_on(&self) -> bool {
+        self.is_on
+    }
+
     #[inline]
     pub(crate) fn note(&mut self, record: &impl Serialize) {
         if self.is_on {

@@ -3,7 +3,7 @@
 use populace_core::{Damage, Tape, decode, hash_tables};
 
 use crate::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
-use crate::{Content, Error, Host, Level, World};
+use crate::{Content, Error, Host, Level, PreparedLevel, World};
 
 /// A run that is being repeated from its [recording](World::start_recording), without the game that made it.
 pub struct Replay {
@@ -38,14 +38,14 @@ fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, E
 
 impl Replay {
     /// Makes the world as it was when the recording began. It runs on the threads of `host`, in the space of the
-    /// recording. `progress` hears of the share of the level that is built.
-    pub fn new(recording: Vec<u8>, host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
+    /// recording.
+    pub fn new(recording: Vec<u8>, host: &Host) -> Result<Self, Error> {
         let mut next = recording.len() - FORMAT.open(&recording).map_err(damaged)?.1.len();
         let mut body = record(&recording, &mut next)?
             .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
         let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
         let host = &Host { space: opening.space, ..host.clone() };
-        let (level, content) = (Level::from_bytes(opening.level, host, progress)?, Content::parse(&opening.sources)?);
+        let (level, content) = (Level::from_bytes(opening.level)?, Content::parse(&opening.sources)?);
         let mut world = World::new(host, &level, &content, &opening.settings)?;
         world.load(opening.save)?;
         Ok(Self { world, release: opening.release.to_owned(), recording, next })
@@ -81,6 +81,17 @@ impl Replay {
                 Call::SetFact(write) => world.set_fact(write.object, write.fact, write.value),
                 Call::AddStatic(object) => world.add_static(&object).map(drop),
                 Call::Load(save) => world.load(save).map(drop),
+                Call::CloseLink(from, to, both_ways, seconds) => world.close_link(from, to, both_ways, seconds),
+                Call::OpenLink(from, to, both_ways) => world.open_link(from, to, both_ways),
+                Call::SetGate(key, state, seconds) => world.set_gate(key, state, seconds),
+                Call::AddArea(area, seconds) => world.add_area(area, seconds).map(drop),
+                Call::RemoveArea(area) => world.remove_area(area),
+                Call::Send(object, errand) => world.send(object, &errand),
+                Call::Recall(object) => world.recall(object),
+                Call::SetProfile(object, profile) => world.set_profile(object, profile),
+                Call::SwapLevel(level) => world
+                    .swap_level(PreparedLevel::new(&world.host, &Level::from_bytes(level)?, world.content())?)
+                    .map(drop),
             };
             repeated.map_err(|error| {
                 diverged(world, "population".into(), release, format!(": a call was refused: {error}"))

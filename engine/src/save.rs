@@ -58,6 +58,7 @@ impl World {
         out.rows("attachment", attachment);
         out.value("provenance", &Provenance::of(tables));
         out.value("sizes", &(tables.population.ids.rows(), tables.stage.content.0.day));
+        out.value("routing", &tables.stage.routing.save());
         out.state(tables);
         tables.population.write_names(&tables.stage.scene().setting, &tables.stage.content.0.names, &mut out);
         out.finish()
@@ -70,14 +71,17 @@ impl World {
         let archive = Archive::open(&FORMAT, save).map_err(damaged)?;
         let (rows, day): (usize, u64) = archive.value("sizes").map_err(damaged)?;
         if rows > self.settings.objects {
-            let cause =
-                format!("the save needs room for {rows} objects, and there is room for {}", self.settings.objects);
-            return Err(Error::invalid("Settings::objects", cause));
+            return Err(Error::Full { capacity: "Settings::objects", size: self.settings.objects });
         }
-        let (tables, loaded) = self.read(&archive, day).map_err(damaged)?;
+        let (tables, mut loaded) = self.read(&archive, day).map_err(damaged)?;
+        let changes = archive.value("routing").map_err(damaged)?;
+        tables.stage.routing.check(&changes, loaded.exact).map_err(damaged)?;
 
         self.ticker = Ticker::new(&tables.stage.scene().setting);
         self.tables = tables;
+        let lost = self.tables.stage.routing_mut().restore(self.host.simd, &changes, loaded.exact);
+        loaded.adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
+        self.tables.population.router.resume(&self.tables.stage.routing, self.host.simd);
         self.buffers.clear();
         if let Some(log) = self.host.log.as_ref().filter(|_| !loaded.exact) {
             let count = loaded.adjustments.len();
@@ -118,7 +122,7 @@ impl World {
 }
 
 /// Gives `stage` the level's static objects, and those that are encoded in `added`.
-fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adjustment>, Damage> {
+pub(crate) fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adjustment>, Damage> {
     (stage.statics, stage.added) = (Arc::clone(&stage.level.0.statics), Vec::new());
     let (mut objects, mut adjustments) = (Vec::new(), Vec::new());
     while !added.is_empty() {

@@ -18,10 +18,12 @@ pub struct Settings {
 
     /// For the meta tick. A unit is one object.
     pub meta_budget: Budget,
-    /// For routes. A unit is one route.
+    /// For routes. A unit is one route, or a stretch of the search for a hard one.
     pub route_budget: Budget,
     /// For position queries. A unit is one query.
     pub query_budget: Budget,
+    /// For repairs after the network has changed. A unit is one row of a hierarchy.
+    pub repair_budget: Budget,
     /// The most rays that the host is asked in one frame. Others wait their turn.
     pub rays_per_frame: usize,
     /// The most dynamic objects. Their memory is reserved at the start.
@@ -40,6 +42,7 @@ impl Default for Settings {
             meta_budget: Budget::Milliseconds(1.0),
             route_budget: Budget::Milliseconds(1.0),
             query_budget: Budget::Milliseconds(0.25),
+            repair_budget: Budget::Milliseconds(1.0),
             rays_per_frame: 256,
             objects: 16_384,
             events: 16_384,
@@ -52,7 +55,7 @@ impl Settings {
     /// any number of threads and on any SIMD back end.
     pub fn lockstep() -> Self {
         let (meta_budget, route_budget, query_budget) = (Budget::Units(2048), Budget::Units(256), Budget::Units(128));
-        Self { meta_budget, route_budget, query_budget, ..Self::default() }
+        Self { meta_budget, route_budget, query_budget, repair_budget: Budget::Units(256), ..Self::default() }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -62,7 +65,12 @@ impl Settings {
         {
             check_count(&format!("Settings::{name}"), count, MAX_ROWS)?;
         }
-        let budgets = [("meta", self.meta_budget), ("route", self.route_budget), ("query", self.query_budget)];
+        let budgets = [
+            ("meta", self.meta_budget),
+            ("route", self.route_budget),
+            ("query", self.query_budget),
+            ("repair", self.repair_budget),
+        ];
         let usable = |budget| match budget {
             Budget::Milliseconds(ms) => ms > 0.0 && ms.is_finite(),
             units => units != Budget::Units(0),

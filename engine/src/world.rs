@@ -6,18 +6,20 @@ use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
 use populace_core::{Clocks, Events, Jobs, Meter, State, Visitor};
 use populace_meta::{Population, Presences, Setting, Statics, Ticker};
-use populace_nav::{Router, WINDOW};
+use populace_nav::{Router, Routing};
 
 use crate::frame::{Buffers, Flight};
 use crate::recording::Recorder;
 use crate::warnings::Warnings;
-use crate::{Content, Error, Host, Level, Settings, Stats};
+use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Stats};
 
 /// What every system reads, and none changes within a frame.
 #[derive(Clone)]
 pub(crate) struct Stage {
     pub(crate) level: Level,
     pub(crate) content: Content,
+    /// Shared only while a load is being tried.
+    pub(crate) routing: Arc<Routing>,
     /// The level's, until the host adds one: then a copy.
     pub(crate) statics: Arc<Statics>,
     /// The static objects that the host added, encoded one after another.
@@ -27,10 +29,15 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    pub(crate) fn routing_mut(&mut self) -> &mut Routing {
+        Arc::get_mut(&mut self.routing).expect("no load is being tried")
+    }
+
     pub(crate) fn scene(&self) -> Scene<'_> {
         let (level, content) = (&*self.level.0, &*self.content.0);
-        let (network, statics) = (&level.network, &*self.statics);
-        let setting = Setting { rules: &content.rules, network, statics, clocks: &self.clocks, simd: self.simd };
+        let (network, routing, statics) = (&*level.network, &*self.routing, &*self.statics);
+        let setting =
+            Setting { rules: &content.rules, network, routing, statics, clocks: &self.clocks, simd: self.simd };
         Scene { setting, library: &content.library, covers: &level.covers }
     }
 }
@@ -61,6 +68,7 @@ impl State for Tables {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.field("clocks", &self.stage.clocks);
         visitor.field("added", &self.stage.added);
+        visitor.field("changes", self.stage.routing.changes());
         visitor.field("population", &self.population);
         visitor.field("presences", &self.presences);
         visitor.field("agents", &self.agents);
@@ -68,8 +76,8 @@ impl State for Tables {
     }
 }
 
-/// The meters of the meta tick, of routes and of position queries.
-pub(crate) type Meters = [Meter; 3];
+/// The meters of the meta tick, of routes, of position queries and of repairs.
+pub(crate) type Meters = [Meter; 4];
 
 /// One running world. A process can hold any number, and each can move between threads.
 pub struct World {
@@ -87,13 +95,15 @@ pub struct World {
 }
 
 impl World {
-    /// A world with no dynamic objects yet. All memory that its frames need is reserved here.
+    /// A world with no dynamic objects yet. The level is priced for each profile, and all memory that its frames need is reserved here.
     pub fn new(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
         settings.check()?;
-        let jobs = host.start_jobs(level.0.network.search_bytes(WINDOW).max(Agents::ARENA_BYTES))?;
+        let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
+        let jobs = host.start_jobs(routing.arena_bytes().max(Agents::ARENA_BYTES))?;
         let stage = Stage {
             level: level.clone(),
             content: content.clone(),
+            routing: Arc::new(routing),
             statics: Arc::clone(&level.0.statics),
             added: Vec::new(),
             clocks: Clocks::new(settings.hour, content.0.day),
@@ -108,6 +118,7 @@ impl World {
                 Meter::new(settings.meta_budget, Ticker::LARGEST_WAVE),
                 Meter::new(settings.route_budget, Router::LARGEST_WAVE),
                 Meter::new(settings.query_budget, Agents::LARGEST_QUERY_WAVE),
+                Meter::new(settings.repair_budget, 256),
             ],
             jobs,
             buffers: Buffers::new(&tables, settings),

@@ -14,14 +14,17 @@ pub enum AdjustmentKind {
     Moved,
     /// The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
     NeedDropped,
-    /// The object, or the world if that is null, lost its value of the fact or the item `name`.
+    /// The object, or the world if that is null, lost its value of the fact, the item or the profile `name`.
     ValueLost,
-    /// The object was real. It will be spawned again, and its tree starts afresh.
+    /// The object was real, and its tree starts afresh. It will be spawned again, unless the host has its own body for it.
     Restarted,
     /// The host wanted the object real, but `presence.real_cap` has no room for that.
     NotKept,
     /// The static object `name` had been added to the running world. The level now has that key, and its own is used.
     StaticReplaced,
+    /// The level no longer has the gate `name`, whose state had been changed; or, if `name` is empty, a link that had been
+    /// closed.
+    ChangeLost,
 }
 
 /// Something that a load could not keep as it was.
@@ -60,6 +63,8 @@ impl std::fmt::Display for Adjustment {
             AdjustmentKind::NotKept => {
                 write!(f, "object {object} is no longer kept real: `presence.real_cap` is too low")
             }
+            AdjustmentKind::ChangeLost if name.is_empty() => write!(f, "a link that had been closed is gone"),
+            AdjustmentKind::ChangeLost => write!(f, "the gate `{name}` is gone, with its state"),
             AdjustmentKind::StaticReplaced => write!(f, "the level's `{name}` replaces the one that had been added"),
         }
     }

@@ -10,18 +10,17 @@ use populace_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::relocate::Whereabouts;
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Inventory, MAX_NEEDS, Phase, Population, Presences, Property,
-    Routine, Setting,
+    Adjustment, AdjustmentKind, Control, Declared, Inventory, MAX_NEEDS, Population, Presences, Property, Routine,
+    Setting,
 };
-
-/// A node or a slot that is within this many metres of where it was has not moved.
-const SAME_PLACE: f32 = 0.05;
 
 /// The names that the numbers in a save stand for.
 #[derive(Serialize, Deserialize)]
 struct Glossary {
     types: Vec<TypeWords>,
+    profiles: Vec<String>,
     items: Vec<String>,
     /// Each with its default, which is nothing to lose.
     own_facts: Vec<(String, f32)>,
@@ -32,49 +31,30 @@ struct Glossary {
 struct TypeWords {
     name: String,
     walk_speed: f32,
+    profile: String,
     /// Each with whether its period is on the game clock.
     needs: Vec<(String, bool)>,
-}
-
-/// Where a live object is, in terms that outlast a level.
-#[derive(Serialize, Deserialize)]
-struct Whereabouts<'a> {
-    position: [f32; 3],
-    /// Where the node is to which it has a clear line.
-    anchor: [f32; 3],
-    has_body: bool,
-    /// The key of the static object that it uses, with the numbers there of the slot that it holds and of the one
-    /// that it is at or heading for.
-    #[serde(borrow)]
-    place: Option<(&'a str, u32, u32)>,
 }
 
 impl Population {
     /// Adds to a save what [`Self::carry_over`] needs besides the tables.
     pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
-        let (rules, statics, text) = (setting.rules, setting.statics, |name: Name| names.text(name).to_owned());
+        let (rules, text) = (setting.rules, |name: Name| names.text(name).to_owned());
         let need = |&need: &usize| (text(rules.needs[need].name), rules.needs[need].every.clock == ClockKind::Game);
         let facts = |list: &[Declared]| list.iter().map(|fact| (text(fact.name), fact.default)).collect();
         let types = rules.lifestyles.iter().map(|kind| TypeWords {
             name: text(kind.name),
             walk_speed: kind.walk_speed,
+            profile: text(rules.profiles[usize::from(kind.profile)].name),
             needs: kind.needs.iter().map(need).collect(),
         });
+        let profiles = rules.profiles.iter().map(|profile| text(profile.name)).collect();
         let items = rules.items.iter().copied().map(text).collect();
         let (own_facts, world_facts) = (facts(&rules.own_facts), facts(&rules.world_facts));
-        out.value("glossary", &Glossary { types: types.collect(), items, own_facts, world_facts });
+        out.value("glossary", &Glossary { types: types.collect(), profiles, items, own_facts, world_facts });
 
-        let whereabouts = |row: usize| {
-            let (routine, (position, node)) = (self.objects.routine[row], self.standing(setting, row));
-            let place = routine.claim.thing().and_then(|held| {
-                let owner = statics.slots()[held].owner as usize;
-                let first = statics.slots_of(owner).start as u32;
-                Some((statics.key(owner)?, held as u32 - first, routine.slot - first))
-            });
-            let anchor = setting.network.positions()[node as usize].into();
-            Whereabouts { position: position.into(), anchor, has_body: self.objects.has_body(row), place }
-        };
-        out.value("whereabouts", &self.ids.iter().map(|id| whereabouts(id.index())).collect::<Vec<_>>());
+        let whereabouts = self.ids.iter().map(|id| self.whereabouts(setting, id.index()));
+        out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
     }
 
     /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
@@ -97,7 +77,15 @@ impl Population {
         let mut carrier = Carrier { population: self, setting, names, old: &old, adjustments: Vec::new() };
         carrier.world_facts();
         for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
-            carrier.object(id, &whereabouts, presences)?;
+            carrier.object(id, &whereabouts)?;
+        }
+        // Bodies that the host has already get their seats first.
+        let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
+        ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
+        for id in ids {
+            if !presences.set_control(&mut carrier.population.objects, id.index(), old.control[id.index()]) {
+                carrier.note(AdjustmentKind::NotKept, id, "");
+            }
         }
         Ok(carrier.adjustments)
     }
@@ -174,7 +162,7 @@ impl Carrier<'_> {
         }
     }
 
-    fn object(&mut self, id: ObjectId, at: &Whereabouts<'_>, presences: &mut Presences) -> Result<(), Damage> {
+    fn object(&mut self, id: ObjectId, at: &Whereabouts<'_>) -> Result<(), Damage> {
         let (row, old, setting) = (id.index(), self.old, self.setting);
         let broken = || Damage::new(format!("object {id} makes no sense"));
         let words = old.glossary.types.get(usize::from(old.kind[row])).ok_or_else(broken)?;
@@ -183,38 +171,44 @@ impl Carrier<'_> {
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
-        let position = check_position(at.position).map_err(|_| broken())?;
-        let anchor = setting.network.nearest(check_position(at.anchor).map_err(|_| broken())?).ok_or_else(broken)?;
-        self.population.fill_row(
-            setting,
-            id,
-            kind as u16,
-            position,
-            flat_direction(old.facing[row]).ok_or_else(broken)?,
-        );
+        let position = check_position(at.position.into()).map_err(|_| broken())?;
+        let facing = flat_direction(old.facing[row]).filter(|_| at.is_sound()).ok_or_else(broken)?;
+        self.population.fill_row(setting, id, kind as u16, position, facing);
 
         let objects = &mut self.population.objects;
-        (objects.user_data[row], objects.random[row], objects.journey[row].node) =
-            (old.user_data[row], old.random[row], anchor);
+        (objects.user_data[row], objects.random[row]) = (old.user_data[row], old.random[row]);
         if words.walk_speed == setting.rules.lifestyles[kind].walk_speed && (0.0..1e3).contains(&old.pace[row]) {
             objects.pace[row] = old.pace[row];
         }
+        if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
+            match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
+                Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,
+                None => self.note(AdjustmentKind::ValueLost, id, name),
+            }
+        }
         self.properties(id)?;
-        let need = self.needs(row, words);
-        let settled = at.place.is_some_and(|place| self.routine(id, words, need, place));
-        let node = setting.network.positions()[anchor as usize];
-        if !settled && !old.control[row].has(Control::SUSPENDED) && node.distance(at.anchor.into()) > SAME_PLACE {
-            self.population.objects.part().set_position(row, node);
+
+        let (mut routine, mut at) = (old.routine[row], *at);
+        match self.needs(row, words) {
+            Some(need) => routine.need = need,
+            None if at.place.take().is_some() => {
+                let name = words.needs.get(usize::from(routine.need)).map_or("", |(name, _)| name);
+                self.note(AdjustmentKind::NeedDropped, id, name);
+            }
+            None => {}
+        }
+        let is_suspended = old.control[row].has(Control::SUSPENDED);
+        if let Some((shore, _)) = at.ferry.take().filter(|_| !is_suspended) {
+            // Its ferry may be gone, so it is put ashore.
+            self.population.objects.part().set_position(row, shore);
+            at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
         }
-
-        if old.control[row].has(Control::SUSPENDED) {
+        self.adjustments.extend(self.population.settle(setting, row, &at, routine, !is_suspended));
+        if is_suspended {
             self.population.suspend(setting, row, &mut Events::with_capacity(0));
         } else if at.has_body {
             self.note(AdjustmentKind::Restarted, id, "");
-        }
-        if !presences.set_control(&mut self.population.objects, row, old.control[row]) {
-            self.note(AdjustmentKind::NotKept, id, "");
         }
         Ok(())
     }
@@ -247,53 +241,5 @@ impl Carrier<'_> {
             in_hand = in_hand.or((was == self.old.routine[row].need).then_some(nth as u8));
         }
         in_hand
-    }
-
-    /// Takes up the need in hand again. Returns whether that has put the object in a slot.
-    fn routine(
-        &mut self,
-        id: ObjectId,
-        words: &TypeWords,
-        need: Option<u8>,
-        (key, held, at): (&str, u32, u32),
-    ) -> bool {
-        let (row, setting, statics) = (id.index(), self.setting, self.setting.statics);
-        let mut routine = self.old.routine[row];
-        let Some(need) = need.filter(|_| routine.phase == Phase::GOING || routine.phase == Phase::USING) else {
-            let name = words.needs.get(usize::from(routine.need)).map_or("", |(name, _)| name);
-            self.note(AdjustmentKind::NeedDropped, id, name);
-            return false;
-        };
-        let label = statics.find_label(&setting.rules.need(self.population.objects.kind[row], need).label);
-        let slot = |nth: u32| statics.slots_of(statics.find(key)?).nth(nth as usize);
-        let fits = |&(held, _): &(usize, usize)| {
-            label.is_some_and(|label| statics.carries(held, label, setting.simd))
-                && statics.next_in_circuit(held).is_some() == (routine.circuit == 1)
-        };
-        let taken =
-            slot(held).zip(slot(at)).filter(fits).and_then(|(held, at)| Some((self.population.slots.take(held)?, at)));
-        let Some((claim, slot)) = taken else {
-            self.note(AdjustmentKind::NeedDropped, id, key);
-            return false;
-        };
-        (routine.claim, routine.need) = (claim, need);
-        self.population.objects.routine[row] = routine;
-        self.population.head_for(setting, row, slot as u32);
-        if !routine.is_settled() {
-            return false;
-        }
-
-        let (slot, objects) = (statics.slots()[slot], &mut self.population.objects);
-        let (goal, node) = statics.approach(objects.routine[row].slot, objects.position(row));
-        let moved = objects.position(row).distance(slot.position).min(objects.position(row).distance(goal)) > 0.25;
-        self.population.halt(row);
-        let objects = &mut self.population.objects.part();
-        (objects.journey[row].node, objects.journey[row].goal) = (node, goal);
-        objects.set_position(row, slot.position);
-        objects.facing[row] = slot.facing();
-        if moved {
-            self.note(AdjustmentKind::Moved, id, key);
-        }
-        true
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::{Result, Write};
 
 use populace_core::{Names, seconds};
+use populace_nav::Stage;
 
 use crate::routine::urgency;
 use crate::{Phase, Population, Setting};
@@ -24,8 +25,23 @@ impl Population {
                 writeln!(out, "routine: {} at {}, for {:.0} s more", need(), place(), seconds(left))?;
             }
             _ if self.objects.is_suspended(row) => writeln!(out, "routine: suspended by the host")?,
+            Phase::SENT => writeln!(out, "routine: sent by the host to {:.1}", self.objects.journey[row].goal)?,
             Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
             _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,
+        }
+        let (journey, gate) =
+            (&self.objects.journey[row], || &setting.network.ways().gates[self.objects.journey[row].gate as usize].key);
+        let profile = names.text(setting.routing.profile(journey.traveller.profile).name);
+        match journey.stage {
+            Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING => {
+                writeln!(out, "route ({profile}): crossing {}", gate())?
+            }
+            Stage::NO_ROUTE => writeln!(out, "route ({profile}): there is none to {:.1}", journey.goal)?,
+            _ if journey.has_route() => {
+                writeln!(out, "route ({profile}): by {:.1} to {:.1}", journey.waypoint, journey.goal)?
+            }
+            _ if journey.is_moving() => writeln!(out, "route ({profile}): waiting for one to {:.1}", journey.goal)?,
+            _ => {}
         }
         write!(out, "health: {}", self.objects.health[row])?;
         for (item, count) in self.objects.inventory[row].iter() {

@@ -11,10 +11,12 @@ mod objects;
 mod population;
 mod presence;
 mod property;
+mod relocate;
 mod routine;
 mod schedule;
 mod statics;
 mod tick;
+mod travel;
 
 pub use adjustment::{Adjustment, AdjustmentKind};
 pub use need::{Lifestyle, MAX_NEEDS, Need, NeedEntry, Rules};
@@ -25,3 +27,4 @@ pub use property::{Declared, ITEM_KINDS, Inventory, Property};
 pub use routine::{Phase, Routine};
 pub use statics::{Slot, StaticObject, Statics};
 pub use tick::Ticker;
+pub use travel::Trip;

@@ -2,29 +2,42 @@
 
 use glam::Vec3;
 use populace_core::{Jobs, Parts, Time, flat_direction, nanoseconds, seconds};
-use populace_nav::Stage;
+use populace_nav::{Journey, Stage};
 
-use crate::{ObjectsPart, Population, Presence, Setting};
+use crate::{ObjectsPart, Population, Presence, Routine, Setting};
 
 /// Bulk objects in one job.
 const GRAIN: usize = 2048;
 
-/// Moves an object on to where it is by now. Returns how long ago it stopped, if it has.
+/// Metres a second for an object with this `pace`.
+#[inline]
+fn speed(setting: &Setting<'_>, kind: u16, routine: &Routine, pace: f32) -> f32 {
+    if routine.runs() { setting.rules.lifestyles[usize::from(kind)].run_speed } else { pace }
+}
+
+/// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual one that has come to
+/// the end of the route that it holds keeps the time that is left, up to a period, so that it is no slower for being unseen.
 #[inline]
 pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Setting<'_>) -> Time {
     let elapsed = setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
     if !objects.journey[row].is_moving() {
         return 0;
     }
-    let (from, pace) = (objects.position(row), objects.pace[row]);
-    let leg = objects.journey[row].travel(setting.network, &objects.window[row], from, pace * seconds(elapsed));
+    let (from, routine) = (objects.position(row), objects.routine[row]);
+    let (pace, had_route) =
+        (speed(setting, objects.kind[row], &routine, objects.pace[row]), objects.journey[row].has_route());
+    let leg = objects.journey[row].travel(setting.routing, &objects.window[row], from, pace, seconds(elapsed));
     objects.set_position(row, leg.position);
-    if objects.journey[row].stage == Stage::ARRIVED && objects.routine[row].circuit == 0 {
-        objects.facing[row] = setting.statics.slots()[objects.routine[row].slot as usize].facing();
+    if objects.journey[row].stage == Stage::ARRIVED && routine.circuit == 0 && routine.claim.thing().is_some() {
+        objects.facing[row] = setting.statics.slots()[routine.slot as usize].facing();
     } else if let Some(heading) = flat_direction(objects.journey[row].waypoint - leg.position) {
         objects.facing[row] = heading;
     }
-    if leg.unused > 0.0 { nanoseconds(leg.unused / pace) } else { 0 }
+    let unused = nanoseconds(leg.unused).min(elapsed);
+    if had_route && objects.journey[row].is_moving() && objects.presence[row] == Presence::VIRTUAL {
+        objects.moved_at[row] -= unused.min(setting.rules.presence.far_period.0);
+    }
+    unused
 }
 
 impl Population {
@@ -49,14 +62,25 @@ impl Population {
         self.standing(setting, row).0
     }
 
-    /// The same, with the node to which it has a clear line from there.
+    /// The same, with its journey as of then.
     #[inline]
-    pub(crate) fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, u32) {
+    pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
         let (objects, position, mut journey) = (&self.objects, self.objects.position(row), self.objects.journey[row]);
         if objects.presence[row] != Presence::VIRTUAL {
-            return (position, journey.node);
+            return (position, journey);
         }
-        let metres = objects.pace[row] * seconds(setting.clocks.play - objects.moved_at[row]);
-        (journey.travel(setting.network, &objects.window[row], position, metres).position, journey.node)
+        let elapsed = seconds(setting.clocks.play - objects.moved_at[row]);
+        (
+            journey
+                .travel(setting.routing, &objects.window[row], position, self.own_speed(setting, row), elapsed)
+                .position,
+            journey,
+        )
+    }
+
+    /// Metres a second at which an object goes when it moves, unless its profile says otherwise.
+    #[inline]
+    pub fn own_speed(&self, setting: &Setting<'_>, row: usize) -> f32 {
+        speed(setting, self.objects.kind[row], &self.objects.routine[row], self.objects.pace[row])
     }
 }

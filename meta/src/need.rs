@@ -1,6 +1,7 @@
 //! Needs, and how each type of object lives.
 
 use populace_core::{Duration, Metres, Name, Names, Reader, Within};
+use populace_nav::{Crossing, Profile};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -62,6 +63,12 @@ pub struct Lifestyle {
     pub name: Name,
     /// Metres a second, on average.
     pub walk_speed: f32,
+    /// Metres a second, when it runs.
+    pub run_speed: f32,
+    /// A place in [`Rules::profiles`].
+    pub profile: u8,
+    /// A bit for each kind of crossing that its faction may pass.
+    pub passes: u32,
     /// Places in [`Rules::needs`]; at most [`MAX_NEEDS`].
     pub needs: Vec<usize>,
     /// The health that it starts with.
@@ -81,6 +88,12 @@ pub struct Rules {
     pub lifestyles: Vec<Lifestyle>,
     /// The items.
     pub items: Vec<Name>,
+    /// The profiles that are in use. The first is the default.
+    pub profiles: Vec<Profile>,
+    /// The kinds of crossing.
+    pub crossings: Vec<Crossing>,
+    /// Items that let whoever has them pass, each with a bit for its kind of crossing.
+    pub keys: Vec<(u16, u32)>,
     /// The facts that each object has its own value of.
     pub own_facts: Vec<Declared>,
     /// The facts of the world.
@@ -88,6 +101,23 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// The number of the profile with this name. The empty name is the default.
+    pub fn profile(&self, name: Name) -> Option<u8> {
+        self.profiles
+            .iter()
+            .position(|profile| profile.name == name || name == Name::default())
+            .map(|place| place as u8)
+    }
+
+    /// A bit for each kind of crossing that one of the type `kind` may pass, given the items that it `has`.
+    #[inline]
+    pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
+        self.keys
+            .iter()
+            .filter(|&&(item, _)| has(item))
+            .fold(self.lifestyles[usize::from(kind)].passes, |all, (_, bit)| all | bit)
+    }
+
     /// Need number `nth` of the type `kind`.
     #[inline]
     pub fn need(&self, kind: u16, nth: u8) -> &Need {

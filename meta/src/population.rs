@@ -7,12 +7,11 @@ use populace_core::{
     Claims, Clocks, Column, EventKind, Events, FactId, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time,
     state,
 };
-use populace_nav::{Journey, Network, Router, Urgency};
+use populace_nav::{Journey, Network, Router, Routing};
 
-use crate::motion::catch_up;
 use crate::routine::stamp;
 use crate::schedule::{FAR, Schedule};
-use crate::{Control, Objects, Phase, Presence, Routine, Rules, Statics};
+use crate::{Objects, Phase, Presence, Routine, Rules, Statics};
 
 /// What the meta AI reads and does not own.
 #[derive(Clone, Copy)]
@@ -21,6 +20,8 @@ pub struct Setting<'a> {
     pub rules: &'a Rules,
     /// The level's network.
     pub network: &'a Network,
+    /// That network with its present costs.
+    pub routing: &'a Routing,
     /// The level's static objects.
     pub statics: &'a Statics,
     /// The time.
@@ -55,7 +56,7 @@ impl Population {
             own_facts: Facts::with_capacity(setting.rules.own_facts.len(), capacity),
             world_facts: setting.rules.world_facts.iter().map(|fact| fact.default).collect(),
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
-            router: Router::new(capacity),
+            router: Router::new(setting.routing, capacity),
             schedule: Schedule::new(capacity, &setting.rules.presence),
             seed,
         }
@@ -77,7 +78,11 @@ impl Population {
         objects.set_position(row, position);
         (objects.facing[row], objects.kind[row], objects.moved_at[row]) = (facing, kind, setting.clocks.play);
         (objects.health[row], objects.inventory[row]) = (lifestyle.health, lifestyle.inventory);
-        objects.journey[row] = Journey::at(setting.network.nearest(position).expect("the network has nodes"));
+        objects.journey[row] = Journey::new(
+            setting.routing.nearest(lifestyle.profile, position),
+            lifestyle.profile,
+            Random::new(!self.seed, id.into()).between(-1.0, 1.0),
+        );
         objects.pace[row] = lifestyle.walk_speed * random.between(0.9, 1.1);
         for (met_at, &need) in objects.met_at[row].iter_mut().zip(&lifestyle.needs) {
             let need = &setting.rules.needs[need];
@@ -96,6 +101,7 @@ impl Population {
         self.schedule.remove(row);
         self.objects.zero_row(row);
         self.objects.x[row] = f32::INFINITY;
+        self.own_facts.clear(row);
     }
 
     /// Removes a live object that is not bulk or real, and frees all that it holds.
@@ -116,70 +122,6 @@ impl Population {
     #[inline]
     pub fn user_data(&self, object: ObjectId) -> u64 {
         self.ids.row(object).map_or(0, |row| self.objects.user_data[row])
-    }
-
-    /// Sends an object to `goal`, which lies by `node`.
-    pub fn go(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, node: u32) {
-        self.router.cancel(&mut self.objects.journey[row]);
-        self.objects.journey[row].begin(setting.network, goal, node);
-        self.ask_route(row, setting.clocks.play);
-    }
-
-    /// Sends an object to a slot, by the nearest of its entry points.
-    pub(crate) fn head_for(&mut self, setting: &Setting<'_>, row: usize, slot: u32) {
-        self.objects.routine[row].slot = slot;
-        let (goal, node) = setting.statics.approach(slot, self.objects.position(row));
-        self.go(setting, row, goal, node);
-    }
-
-    /// Stops an object where it is.
-    pub fn halt(&mut self, row: usize) {
-        let journey = &mut self.objects.journey[row];
-        self.router.cancel(journey);
-        *journey = Journey::at(journey.node);
-    }
-
-    /// Joins an object to the network again, after the host has put it somewhere else.
-    pub fn rejoin(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        if self.objects.routine[row].is_settled() {
-            self.end_need(setting, row, EventKind::NeedDropped, events);
-        }
-        let node = setting.network.nearest(self.objects.position(row)).expect("the network has nodes");
-        self.router.cancel(&mut self.objects.journey[row]);
-        self.objects.journey[row].restart(setting.network, node);
-        self.ask_route(row, setting.clocks.play);
-    }
-
-    /// Puts an object of any presence somewhere else. It goes on from there with what it was doing.
-    pub fn teleport(&mut self, setting: &Setting<'_>, row: usize, position: Vec3, facing: Vec3, events: &mut Events) {
-        if self.objects.routine[row].is_settled() {
-            self.end_need(setting, row, EventKind::NeedDropped, events);
-        }
-        self.objects.part().set_position(row, position);
-        (self.objects.facing[row], self.objects.moved_at[row]) = (facing, setting.clocks.play);
-        self.rejoin(setting, row, events);
-    }
-
-    /// Stops an object of any presence where it is by now, and sets its routine aside until [`Self::resume`].
-    pub fn suspend(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        if self.objects.presence[row] == Presence::VIRTUAL {
-            catch_up(&mut self.objects.part(), row, setting);
-        }
-        self.set_suspended(setting, row, true, events);
-        self.halt(row);
-        self.objects.control[row].set(Control::SUSPENDED, true);
-    }
-
-    /// Lets a suspended object go on with its routine, from wherever the host has left it.
-    pub fn resume(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        self.objects.control[row].set(Control::SUSPENDED, false);
-        self.set_suspended(setting, row, false, events);
-        self.rejoin(setting, row, events);
-    }
-
-    pub(crate) fn ask_route(&mut self, row: usize, now: Time) {
-        let urgency = if self.objects.presence[row] == Presence::VIRTUAL { Urgency::Unseen } else { Urgency::Seen };
-        self.router.ask(row, &mut self.objects.journey[row], urgency, now);
     }
 
     /// Ends the need in hand, if there is one, and gives back its slot. `why` is `NeedMet` or `NeedDropped`.
@@ -208,6 +150,7 @@ impl Population {
     /// Sets the routine aside, or takes it up again. Neither does anything twice.
     pub fn set_suspended(&mut self, setting: &Setting<'_>, row: usize, suspended: bool, events: &mut Events) {
         if suspended {
+            self.end_errand(setting, row, EventKind::ErrandDropped, events);
             self.end_need(setting, row, EventKind::NeedDropped, events);
             self.objects.routine[row].phase = Phase::SUSPENDED;
         } else if self.objects.routine[row].phase == Phase::SUSPENDED && !self.objects.is_suspended(row) {
@@ -223,14 +166,9 @@ impl Population {
 
     /// Answers requests for routes, under their budget. Returns how many.
     pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> usize {
-        self.router.answer(
-            setting.network,
-            setting.simd,
-            jobs,
-            meter,
-            &mut self.objects.journey,
-            &mut self.objects.window,
-        )
+        let (now, travellers) = (setting.clocks.play, (&mut self.objects.journey[..], &mut self.objects.window[..]));
+        self.router
+            .answer((setting.routing, setting.simd, now), (jobs, meter), travellers, |row| self.schedule.wake(row, now))
     }
 
     /// The longest that any virtual object has gone without a tick.

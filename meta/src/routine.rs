@@ -4,9 +4,8 @@
 //! one follows it for as long as its tree runs the `routine` task.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 use populace_core::{Claim, ClaimRequest, Claims, ClockKind, Clocks, EventKind, SECOND, Time, code, flat};
-use populace_nav::{Journey, Stage};
+use populace_nav::{Journey, Stage, Traveller};
 
 use crate::{MAX_NEEDS, Need, ObjectsPart, Presence, Setting};
 
@@ -26,6 +25,8 @@ code! {
         USING = 2,
         /// Its tree or the host has other plans.
         SUSPENDED = 3,
+        /// It is on an errand for the host.
+        SENT = 4,
     }
 }
 
@@ -41,7 +42,7 @@ pub struct Routine {
     pub slot: u32,
     /// Its phase.
     pub phase: Phase,
-    /// Which of its type's needs it has in hand.
+    /// Which of its type's needs it has in hand. On an errand, 1 if it runs.
     pub need: u8,
     /// 1 if `until` is on the game clock.
     on_game_clock: u8,
@@ -69,6 +70,12 @@ impl Routine {
         self.phase == Phase::USING && self.circuit == 0
     }
 
+    /// Whether it is in a hurry.
+    #[inline]
+    pub fn runs(&self) -> bool {
+        self.phase == Phase::SUSPENDED || (self.phase == Phase::SENT && self.need == 1)
+    }
+
     /// Whether a tick would find anything to do.
     #[inline]
     pub fn is_due(&self, journey: &Journey, clocks: &Clocks) -> bool {
@@ -76,7 +83,7 @@ impl Routine {
         journey.wants_route()
             || match self.phase {
                 Phase::SUSPENDED => false,
-                Phase::GOING => stopped,
+                Phase::GOING | Phase::SENT => stopped,
                 _ => stopped || self.until <= clocks.now(self.clock()),
             }
     }
@@ -97,7 +104,7 @@ pub(crate) fn urgency(need: &Need, met_at: u32, clocks: &Clocks) -> f32 {
 pub(crate) struct Wishes {
     /// It reached its slot, and began its need.
     pub(crate) started: bool,
-    /// Its need is over, and why.
+    /// Its need or its errand is over, and why.
     pub(crate) ended: Option<EventKind>,
     /// The slot of a circuit to walk on to.
     pub(crate) onward: Option<u32>,
@@ -120,6 +127,15 @@ impl Outlook<'_> {
         let (routine, journey, mut wishes) = (&mut objects.routine[row], &mut objects.journey[row], Wishes::default());
         match routine.phase {
             Phase::SUSPENDED => return wishes,
+            Phase::SENT => {
+                let reached = if journey.fell_short == 0 { EventKind::Arrived } else { EventKind::NoRoute };
+                wishes.ended = match journey.stage {
+                    Stage::ARRIVED => Some(reached),
+                    Stage::NO_ROUTE => Some(EventKind::NoRoute),
+                    _ => None,
+                };
+                return wishes;
+            }
             Phase::IDLE if routine.until > clocks.play => return wishes,
             Phase::IDLE => {}
             _ if journey.stage == Stage::NO_ROUTE => {
@@ -154,8 +170,7 @@ impl Outlook<'_> {
                 (wishes.ended, wishes.onward) = (Some(EventKind::NeedMet), None);
             }
         }
-        let (position, node) = (objects.position(row), objects.journey[row].node);
-        wishes.next = self.choose(row, objects.kind[row], &objects.met_at[row], position, node);
+        wishes.next = self.choose(objects, row);
         if wishes.next.is_none() && wishes.ended.is_none() {
             objects.routine[row] = Routine::paused(clocks);
         }
@@ -163,8 +178,10 @@ impl Outlook<'_> {
     }
 
     /// The most urgent need that has a free slot in range and in reach, with the nearest such slots.
-    fn choose(&self, row: usize, kind: u16, met_at: &[u32], position: Vec3, node: u32) -> Option<(u8, ClaimRequest)> {
-        let Setting { rules, statics, network, clocks, simd } = *self.setting;
+    fn choose(&self, objects: &ObjectsPart<'_>, row: usize) -> Option<(u8, ClaimRequest)> {
+        let Setting { rules, statics, routing, clocks, simd, .. } = *self.setting;
+        let (kind, met_at, position, journey) =
+            (objects.kind[row], &objects.met_at[row], objects.position(row), &objects.journey[row]);
         let needs = &rules.lifestyles[usize::from(kind)].needs;
         let mut ranked = [(0.0, 0); MAX_NEEDS];
         let ranked = &mut ranked[..needs.len()];
@@ -173,9 +190,11 @@ impl Outlook<'_> {
         }
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
 
-        let component = network.component(node);
+        let has = |item| objects.inventory[row].iter().any(|held| held.0 == item);
+        let traveller = Traveller::new(journey.own_profile, rules.passes(kind, has));
         let usable = |slot: u32| {
-            self.slots.has_room(slot as usize) && network.component(statics.slots()[slot as usize].node) == component
+            self.slots.has_room(slot as usize)
+                && routing.may_visit(&traveller, journey.shore(), statics.slots()[slot as usize].node)
         };
         ranked.iter().find_map(|&(_, nth)| {
             let (index, range) = (statics.labelled(self.labels[needs[nth]]?), rules.needs[needs[nth]].range);

@@ -89,6 +89,7 @@ impl Ticker {
                 note(population, events, EventKind::NeedStarted, row);
             }
             if let Some(why) = wishes.ended {
+                population.end_errand(setting, row, why, events);
                 population.end_need(setting, row, why, events);
             }
             if let Some(slot) = wishes.onward {
@@ -116,10 +117,12 @@ impl Ticker {
     fn book(&self, population: &mut Population, setting: &Setting<'_>, viewers: &[Vec3]) {
         let near = setting.rules.presence.near_range.0 * setting.rules.presence.near_range.0;
         for row in self.rows.iter().map(|&row| row as usize) {
-            population.ask_route(row, setting.clocks.play);
+            population.ask_route(setting, row);
             if population.objects.presence[row] == Presence::VIRTUAL {
                 let place = flat(population.objects.position(row));
-                let is_near = viewers.iter().any(|&viewer| flat(viewer).distance_squared(place) <= near);
+                // One that outran the part of its route that it held has time to make up.
+                let is_behind = population.objects.moved_at[row] < setting.clocks.play;
+                let is_near = is_behind || viewers.iter().any(|&viewer| flat(viewer).distance_squared(place) <= near);
                 population.schedule.book(row, if is_near { NEAR } else { FAR }, setting.clocks.play);
             }
         }

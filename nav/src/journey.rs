@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Ticket, code};
+use populace_core::{SECOND, Ticket, Time, code};
 
-use crate::Network;
+use crate::{Area, Routing, Traveller};
 
 /// How many nodes of its route a traveller holds. It asks for the next ones before they run out, so a route of any
 /// length takes the same small memory, and what is far ahead is never unpacked.
@@ -29,6 +29,12 @@ code! {
         ARRIVED = 3,
         /// There is no route to the goal.
         NO_ROUTE = 4,
+        /// A body has come to a gate that it must cross.
+        AT_GATE = 5,
+        /// It is walking to that gate's panel.
+        TO_PANEL = 6,
+        /// It is where the crossing begins, and waits for the host to play that.
+        CROSSING = 7,
     }
 }
 
@@ -46,14 +52,34 @@ pub struct Journey {
     pub node: u32,
     /// The node nearest to the goal.
     goal_node: u32,
+    /// On a ferry, one more than the node at which it lands; or zero.
+    landing: u32,
+    /// The gate that it stands at, in those stages.
+    pub gate: u32,
+    /// Metres within which the rest of its route lies, counted from wherever it is on that route.
+    bound: f32,
+    /// When it last got a route, in wrapping tenths of a second, plus one; or zero.
+    served_at: u32,
+    /// What its routes depend on. On a ferry, the profile is the ferry's.
+    pub traveller: Traveller,
     /// How far it has come.
     pub stage: Stage,
     /// The nodes after `node` are `window[next..len]`.
     next: u8,
     len: u8,
-    /// Whether the window, or else `node`, ends at `goal_node`.
+    /// Whether the window, or else `node`, ends at the goal's node or at the landing.
     complete: u8,
-    padding: [u8; 4],
+    /// Its profile when it is not on a ferry.
+    pub own_profile: u8,
+    /// 1 if it makes do with the nearest place that it can reach.
+    pub or_nearest: u8,
+    /// 1 if that place has become its goal.
+    pub fell_short: u8,
+    /// Where in each lane it keeps, from -100 to 100.
+    side: i8,
+    /// 1 if a change may lie on the part of its route that it does not hold.
+    doubtful: u8,
+    padding: [u8; 3],
 }
 
 /// What comes of a stretch of travel.
@@ -61,40 +87,111 @@ pub struct Journey {
 pub struct Leg {
     /// Where it ends.
     pub position: Vec3,
-    /// The metres that were not used, because the traveller arrived or has to wait.
+    /// The seconds that were not used, because the traveller arrived or has to wait.
     pub unused: f32,
 }
 
+/// A request that comes this soon after an answer is a repeat.
+const REPEAT: Time = 2 * SECOND;
+
+fn stamp(now: Time) -> u32 {
+    ((now / (SECOND / 10)) as u32).wrapping_add(1)
+}
+
 impl Journey {
-    /// Standing by `node`.
-    pub fn at(node: u32) -> Self {
-        Self { node, ..Self::zeroed() }
-    }
-
-    /// Sets out for `goal`, which lies by `goal_node`. An open ticket must be closed first.
-    pub fn begin(&mut self, network: &Network, goal: Vec3, goal_node: u32) {
-        let (waypoint, complete) = (network.positions()[self.node as usize], u8::from(self.node == goal_node));
-        *self = Self { waypoint, goal, goal_node, complete, stage: Stage::TRAVELLING, ..Self::at(self.node) };
-    }
-
-    /// Starts again from `node`, for a body that was moved off its route. An open ticket must be closed first.
-    pub fn restart(&mut self, network: &Network, node: u32) {
-        self.node = node;
-        if self.is_moving() || self.stage == Stage::ARRIVED {
-            self.begin(network, self.goal, self.goal_node);
+    /// Standing by `node`. `side` is where it keeps in lanes, from -1 to 1.
+    pub fn new(node: u32, profile: u8, side: f32) -> Self {
+        Self {
+            node,
+            traveller: Traveller::new(profile, 0),
+            own_profile: profile,
+            side: (side * 100.0) as i8,
+            ..Self::zeroed()
         }
     }
 
-    /// Whether it has somewhere to go.
+    /// Stops where it is. An open ticket must be closed first.
+    pub fn halt(&mut self) {
+        let Self { node, landing, served_at, mut traveller, own_profile, side, .. } = *self;
+        traveller.avoid = Area::default();
+        *self = Self { node, landing, served_at, traveller, own_profile, side, ..Self::zeroed() };
+    }
+
+    /// Sets out for `goal`, which lies by `goal_node`. An open ticket now stands for this route. One that was on
+    /// its way to that node already goes on by the route that it holds, until the new one comes. Returns whether that is so.
+    pub fn begin(&mut self, routing: &Routing, goal: Vec3, goal_node: u32) -> bool {
+        let goes_on = self.stage == Stage::TRAVELLING && self.goal_node == goal_node && self.ahead() > 0;
+        if self.stage != Stage::TRAVELLING {
+            self.waypoint = routing.network().positions()[self.node as usize];
+        }
+        (self.goal, self.goal_node, self.stage, self.fell_short) = (goal, goal_node, Stage::TRAVELLING, 0);
+        if goes_on {
+            (self.complete, self.doubtful) = (0, 1);
+        } else {
+            self.forget_route();
+        }
+        goes_on
+    }
+
+    fn forget_route(&mut self) {
+        (self.next, self.len, self.doubtful, self.complete) = (0, 0, 0, u8::from(self.node == self.wanted().1));
+    }
+
+    /// Starts again from `position` in its own profile, for one that was moved off its route or changed its profile, or
+    /// whose network is another. An open ticket must be closed first.
+    pub fn restart(&mut self, routing: &Routing, position: Vec3) {
+        (self.landing, self.traveller.profile, self.node) =
+            (0, self.own_profile, routing.nearest(self.own_profile, position));
+        if self.is_under_way() || self.stage == Stage::ARRIVED {
+            let fell_short = self.fell_short;
+            self.stage = Stage::STILL;
+            self.begin(routing, self.goal, routing.nearest(self.own_profile, self.goal));
+            self.fell_short = fell_short;
+        }
+    }
+
+    /// The node from which it goes on in its own profile: where its ferry lands, or else its own.
+    #[inline]
+    pub fn shore(&self) -> u32 {
+        self.landing.checked_sub(1).unwrap_or(self.node)
+    }
+
+    /// Puts it back on a ferry to `shore`, in `profile`, near `position`.
+    pub fn embark(&mut self, routing: &Routing, position: Vec3, profile: u8, shore: u32) {
+        (self.landing, self.traveller.profile, self.node) = (shore + 1, profile, routing.nearest(profile, position));
+        self.waypoint = routing.network().positions()[self.node as usize];
+        self.forget_route();
+    }
+
+    /// Whether it has somewhere to walk to.
     #[inline]
     pub fn is_moving(&self) -> bool {
-        self.stage == Stage::TRAVELLING || self.stage == Stage::APPROACHING
+        matches!(self.stage, Stage::TRAVELLING | Stage::APPROACHING | Stage::TO_PANEL)
+    }
+
+    /// Whether it is moving, or at a gate.
+    #[inline]
+    pub fn is_under_way(&self) -> bool {
+        self.is_moving() || matches!(self.stage, Stage::AT_GATE | Stage::CROSSING)
+    }
+
+    /// Whether it is moving, and is not waiting for a route.
+    pub fn has_route(&self) -> bool {
+        self.is_moving() && (self.stage != Stage::TRAVELLING || !self.stops_at_waypoint())
     }
 
     /// Whether it should ask for more of its route now.
     #[inline]
     pub fn wants_route(&self) -> bool {
-        self.stage == Stage::TRAVELLING && self.complete == 0 && self.ahead() <= LOW && self.ticket.is_null()
+        self.stage == Stage::TRAVELLING
+            && self.complete == 0
+            && (self.ahead() <= LOW || self.doubtful == 1)
+            && self.ticket.is_null()
+    }
+
+    /// Whether a request now would be a repeat: it still has some way to go on, or has only just had an answer.
+    pub fn would_repeat(&self, now: Time) -> bool {
+        self.ahead() > 0 || (self.served_at != 0 && stamp(now).wrapping_sub(self.served_at) < stamp(REPEAT))
     }
 
     /// Whether it can go no further than its waypoint, because that is the goal or the route has not come.
@@ -105,69 +202,174 @@ impl Journey {
 
     /// How many nodes it knows after `node`.
     #[inline]
-    pub(crate) fn ahead(&self) -> usize {
+    pub fn ahead(&self) -> usize {
         usize::from(self.len - self.next)
     }
 
-    /// The points that it will pass, from its waypoint on, as far as it knows them.
+    /// Metres a second, for one whose own speed is `own`.
     #[inline]
-    pub fn corners<'a>(&self, network: &'a Network, window: &'a Window) -> impl Iterator<Item = Vec3> + use<'a> {
+    pub fn speed(&self, routing: &Routing, own: f32) -> f32 {
+        routing.profile(self.traveller.profile).speed.unwrap_or(own)
+    }
+
+    fn side(&self) -> f32 {
+        // Short of the very edge.
+        f32::from(self.side) * 0.004
+    }
+
+    /// The points that it will pass, from its waypoint on, as far as it knows them and up to any gate.
+    #[inline]
+    pub fn corners<'a>(&'a self, routing: &'a Routing, window: &'a Window) -> impl Iterator<Item = Vec3> + 'a {
         let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
-        let goal = (self.stage == Stage::TRAVELLING && self.complete == 1).then_some(self.goal);
-        let onward = nodes.iter().map(|&node| network.positions()[node as usize]);
-        self.is_moving().then_some(self.waypoint).into_iter().chain(onward).chain(goal)
+        let goal =
+            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then_some((self.goal, None));
+        let steps = std::iter::once(&self.node)
+            .chain(nodes)
+            .zip(nodes)
+            .map(|(&from, &to)| routing.step(&self.traveller, from, to, self.side()));
+        self.is_moving()
+            .then_some(self.waypoint)
+            .into_iter()
+            .chain(steps.chain(goal).map_while(|(point, gate)| gate.is_none().then_some(point)))
     }
 
     /// The nodes between which it needs a route.
     pub(crate) fn wanted(&self) -> (u32, u32) {
-        (self.node, self.goal_node)
+        (self.node, self.landing.checked_sub(1).unwrap_or(self.goal_node))
     }
 
-    /// Takes the answer to its request: the `len` nodes after `node` that were written to its window, or no route.
-    pub(crate) fn answer(&mut self, window: &Window, len: Option<usize>) {
-        self.ticket = Ticket::NULL;
-        match len {
-            Some(len) => {
-                let last = window[..len].last().copied().unwrap_or(self.node);
-                (self.next, self.len, self.complete) = (0, len as u8, u8::from(last == self.goal_node));
+    /// The point to get near to, if it makes do with that.
+    pub(crate) fn will_settle_near(&self) -> Option<Vec3> {
+        (self.or_nearest == 1 && self.landing == 0).then_some(self.goal)
+    }
+
+    /// Makes `node` its goal, because it cannot reach the real one.
+    pub(crate) fn settle_for(&mut self, routing: &Routing, node: u32) {
+        (self.goal, self.goal_node, self.fell_short) = (routing.network().positions()[node as usize], node, 1);
+    }
+
+    /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
+    pub(crate) fn answer(&mut self, routing: &Routing, window: &mut Window, route: Option<(u64, &[u32])>, now: Time) {
+        (self.ticket, self.served_at, self.doubtful) = (Ticket::NULL, stamp(now), 0);
+        match route {
+            // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
+            _ if self.stage != Stage::TRAVELLING => {}
+            Some((cost, nodes)) => {
+                let nodes = &nodes[..nodes.len().min(WINDOW)];
+                *window = [0; WINDOW];
+                window[..nodes.len()].copy_from_slice(nodes);
+                (self.next, self.len, self.complete) =
+                    (0, nodes.len() as u8, u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1));
+                self.bound = cost as f32 * 0.0101 / routing.metrics[usize::from(self.traveller.profile)].least_factor;
             }
             None => self.stage = Stage::NO_ROUTE,
         }
     }
 
-    /// Moves on from a waypoint that was reached. Returns false if there is no other yet, or none at all.
+    /// Whether its route might touch `area`. Every route that does is such a one.
     #[inline]
-    pub fn pass_waypoint(&mut self, network: &Network, window: &Window) -> bool {
-        if self.stage == Stage::APPROACHING {
-            self.stage = Stage::ARRIVED;
-            return false;
-        } else if self.stops_at_waypoint() {
-            return false;
-        }
-        if self.ahead() > 0 {
-            self.node = window[usize::from(self.next)];
-            self.waypoint = network.positions()[self.node as usize];
-            self.next += 1;
-        } else {
-            (self.stage, self.waypoint) = (Stage::APPROACHING, self.goal);
-        }
-        true
+    pub fn may_cross(&self, routing: &Routing, area: &Area) -> bool {
+        let through = |node: u32| routing.network().positions()[node as usize].distance(area.centre) - area.radius;
+        // The first test is looser, and needs no look-up.
+        self.is_under_way()
+            && self.stage != Stage::APPROACHING
+            && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
+            && through(self.node) + through(self.wanted().1) <= self.bound
     }
 
-    /// Travels up to `metres` from `position`, exactly along the links.
+    /// Gives up the part of its route from where that touches `area`. If it holds no such part, but may come to one, it
+    /// asks again while it goes on.
+    pub fn heed(&mut self, routing: &Routing, window: &Window, area: &Area) {
+        let (nodes, position) =
+            (&window[self.next.into()..self.len.into()], |node: &u32| routing.network().positions()[*node as usize]);
+        match std::iter::once(&self.node)
+            .chain(nodes)
+            .zip(nodes)
+            .position(|(from, to)| area.meets(position(from), position(to)))
+        {
+            Some(sound) => {
+                (self.len, self.complete, self.doubtful) = (self.next + sound as u8, 0, 1);
+                if sound == 0 && self.stage != Stage::TRAVELLING {
+                    (self.stage, self.waypoint) = (Stage::TRAVELLING, position(&self.node));
+                }
+            }
+            None => self.doubtful |= 1 - self.complete,
+        }
+    }
+
+    /// Moves on from a waypoint that was reached. Returns false if there is no other yet, or none at all. One that
+    /// `has_body` stops at a gate; any other is through at once.
     #[inline]
-    pub fn travel(&mut self, network: &Network, window: &Window, mut position: Vec3, mut metres: f32) -> Leg {
+    pub fn pass_waypoint(&mut self, routing: &Routing, window: &Window, has_body: bool) -> bool {
+        match self.stage {
+            Stage::APPROACHING => self.stage = Stage::ARRIVED,
+            Stage::TO_PANEL => self.stage = Stage::CROSSING,
+            _ if self.landing == self.node + 1 => {
+                (self.landing, self.traveller.profile) = (0, self.own_profile);
+                self.forget_route();
+                return true;
+            }
+            _ if self.stops_at_waypoint() => {}
+            _ if self.ahead() == 0 => {
+                (self.stage, self.waypoint) = (Stage::APPROACHING, self.goal);
+                return true;
+            }
+            _ => match routing.step(&self.traveller, self.node, self.far_node(window), self.side()) {
+                (point, None) => {
+                    (self.node, self.waypoint, self.next) = (self.far_node(window), point, self.next + 1);
+                    return true;
+                }
+                (_, Some(gate)) => {
+                    (self.gate, self.stage) = (gate, Stage::AT_GATE);
+                    if !has_body {
+                        self.cross(routing, window);
+                        return true;
+                    }
+                }
+            },
+        }
+        false
+    }
+
+    /// The next node of its window. At a gate, that is the far end.
+    #[inline]
+    pub fn far_node(&self, window: &Window) -> u32 {
+        window[usize::from(self.next)]
+    }
+
+    /// Goes on beyond the gate that it stands at, or boards the ferry.
+    pub fn cross(&mut self, routing: &Routing, window: &Window) {
+        match routing.crossing(self.gate).by.filter(|_| self.landing == 0) {
+            Some(profile) => {
+                (self.landing, self.traveller.profile) = (self.far_node(window) + 1, profile);
+                self.forget_route();
+            }
+            None => (self.node, self.next) = (self.far_node(window), self.next + 1),
+        }
+        (self.stage, self.waypoint) = (Stage::TRAVELLING, routing.network().positions()[self.node as usize]);
+    }
+
+    /// Travels for up to `seconds` from `position`, exactly along its lanes, if its own speed is `pace`.
+    #[inline]
+    pub fn travel(
+        &mut self,
+        routing: &Routing,
+        window: &Window,
+        mut position: Vec3,
+        pace: f32,
+        mut seconds: f32,
+    ) -> Leg {
         while self.is_moving() {
-            let offset = self.waypoint - position;
-            let distance = offset.length();
+            let (offset, speed) = (self.waypoint - position, self.speed(routing, pace));
+            let (distance, metres) = (offset.length(), speed * seconds);
             if distance > metres {
                 return Leg { position: position + offset * (metres / distance), unused: 0.0 };
             }
-            (position, metres) = (self.waypoint, metres - distance);
-            if !self.pass_waypoint(network, window) {
+            (position, seconds) = (self.waypoint, if distance > 0.0 { (metres - distance) / speed } else { seconds });
+            if !self.pass_waypoint(routing, window, false) {
                 break;
             }
         }
-        Leg { position, unused: metres }
+        Leg { position, unused: seconds }
     }
 }

@@ -1,17 +1,26 @@
-//! Where one can go: the AI network, exact routes over it, and following them.
+//! Where one can go: the AI network, exact routes over it while it changes, and following them.
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
+mod change;
 mod components;
-mod dijkstra;
+mod detour;
 mod hierarchy;
 mod journey;
 mod links;
 mod network;
+mod price;
+mod query;
 mod router;
+mod routing;
+mod way;
 
-pub use hierarchy::{Search, TooDense};
+pub use change::{Area, Changes, MAX_AREAS, SavedChanges};
+pub use hierarchy::{Search, Sweep, TooDense};
 pub use journey::{Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};
 pub use network::{MAX_NODES, Network};
-pub use router::{Router, Urgency};
+pub use price::{Crossing, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};
+pub use router::{Rank, Router};
+pub use routing::Routing;
+pub use way::{Class, Gate, GateState, LANES, Lane, Ways};

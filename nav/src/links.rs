@@ -1,7 +1,10 @@
 //! Directed links, grouped by the node that they leave.
 
-use glam::Vec3;
-use populace_core::{State, Visitor};
+use std::ops::Range;
+
+use populace_core::state;
+
+use crate::Ways;
 
 /// A one-way link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,89 +13,116 @@ pub struct Link {
     pub from: u32,
     /// The node that it reaches.
     pub to: u32,
-    /// What it costs to cross.
-    pub cost: u32,
+    /// Its length, in a network with no positions or whose links are [measured](Links::measured).
+    pub length: u32,
+    /// Its place in [`Ways::classes`].
+    pub class: u16,
 }
 
-/// All links of a network. Of parallel links only the cheapest is kept, and self-loops are dropped.
+impl Link {
+    /// A link that every profile may use.
+    pub fn plain(from: u32, to: u32, length: u32) -> Self {
+        Self { from, to, length, class: Ways::ANY }
+    }
+}
+
+/// All links of a network, each known by its number here.
+///
+/// Self-loops are dropped, and of parallel links of one class only the shortest is kept. A link with no twin gets one
+/// that nobody may use, so that each node lists all of its neighbours.
+#[derive(Default)]
 pub struct Links {
     /// Where each node's links start, and then the end.
     first: Vec<u32>,
-    to: Vec<u32>,
-    cost: Vec<u32>,
+    pub(crate) to: Vec<u32>,
+    pub(crate) class: Vec<u16>,
+    /// Empty if lengths are the distances between the nodes.
+    pub(crate) length: Vec<u32>,
 }
 
+state!(Links { first, to, class, length });
+
 impl Links {
-    /// Groups `links`, whose ends must be below `nodes`.
-    pub fn new(nodes: usize, mut links: Vec<Link>) -> Self {
+    /// Groups `links`, whose ends must be below `nodes`. Each is as long as it says.
+    pub fn measured(nodes: usize, mut links: Vec<Link>) -> Self {
+        let ends = |link: &Link| u64::from(link.from) << 32 | u64::from(link.to);
         links.retain(|link| link.from != link.to);
-        links.sort_unstable_by_key(|link| (u64::from(link.from) << 32 | u64::from(link.to), link.cost));
-        links.dedup_by_key(|link| (link.from, link.to));
+        links.sort_unstable_by_key(|link| (ends(link), link.class, link.length));
+        links.dedup_by_key(|link| (ends(link), link.class));
+        let grouped = Self::of_sorted(nodes, &links);
+        let lonely = links.iter().filter(|link| grouped.between(link.to, link.from).is_empty());
+        let twins: Vec<_> =
+            lonely.map(|link| Link { from: link.to, to: link.from, length: 0, class: Ways::NO_WAY }).collect();
+        if twins.is_empty() {
+            return grouped;
+        }
+        links.extend(twins);
+        links.sort_by_key(ends);
+        Self::of_sorted(nodes, &links)
+    }
+
+    /// The same, but each is as long as its nodes are apart.
+    pub fn straight(nodes: usize, links: Vec<Link>) -> Self {
+        Self { length: Vec::new(), ..Self::measured(nodes, links) }
+    }
+
+    fn of_sorted(nodes: usize, links: &[Link]) -> Self {
         let mut first = vec![0; nodes + 1];
         links.iter().for_each(|link| first[link.from as usize + 1] += 1);
         (0..nodes).for_each(|node| first[node + 1] += first[node]);
-        let (to, cost) = (links.iter().map(|link| link.to).collect(), links.iter().map(|link| link.cost).collect());
-        Self { first, to, cost }
-    }
-
-    /// Links between `positions` that cost their length in centimetres. None is free, so a traveller that asks again
-    /// on its way always gets a route that is shorter than its last.
-    pub fn by_length(positions: &[Vec3], ends: impl IntoIterator<Item = [u32; 2]>) -> Self {
-        let link = |[from, to]: [u32; 2]| {
-            let metres = positions[from as usize].distance(positions[to as usize]);
-            Link { from, to, cost: ((metres * 100.0 + 0.5) as u32).max(1) }
-        };
-        Self::new(positions.len(), ends.into_iter().map(link).collect())
+        let (to, class) = (links.iter().map(|link| link.to).collect(), links.iter().map(|link| link.class).collect());
+        Self { first, to, class, length: links.iter().map(|link| link.length).collect() }
     }
 
     /// The number of nodes.
     pub fn nodes(&self) -> usize {
-        self.first.len() - 1
+        self.first.len().saturating_sub(1)
     }
 
-    fn span(&self, node: u32) -> std::ops::Range<usize> {
+    /// The links that leave `node`, in the order of the nodes that they reach.
+    #[inline]
+    pub fn leaving(&self, node: u32) -> Range<usize> {
         self.first[node as usize] as usize..self.first[node as usize + 1] as usize
     }
 
-    /// The nodes that `node` has a link to, ascending.
-    pub fn targets(&self, node: u32) -> &[u32] {
-        &self.to[self.span(node)]
+    /// The node that `link` reaches.
+    #[inline]
+    pub fn target(&self, link: usize) -> u32 {
+        self.to[link]
     }
 
-    /// The links that leave `node`.
-    pub fn leaving(&self, node: u32) -> impl Iterator<Item = Link> + '_ {
-        self.span(node).map(move |link| Link { from: node, to: self.to[link], cost: self.cost[link] })
+    /// The links from one node to another.
+    #[inline]
+    pub fn between(&self, from: u32, to: u32) -> Range<usize> {
+        let all = self.leaving(from);
+        let start = all.start + self.to[all.clone()].partition_point(|&other| other < to);
+        start..start + self.to[start..all.end].iter().take_while(|&&other| other == to).count()
     }
 
-    /// Every link.
-    pub fn iter(&self) -> impl Iterator<Item = Link> + '_ {
-        (0..self.nodes() as u32).flat_map(|node| self.leaving(node))
+    /// Whether anyone might go straight from one node to another.
+    pub fn joins(&self, from: u32, to: u32) -> bool {
+        self.between(from, to).any(|link| self.class[link] != Ways::NO_WAY)
     }
 
-    /// The cost of the link from one node to another, if there is one.
-    pub fn cost(&self, from: u32, to: u32) -> Option<u32> {
-        self.targets(from).binary_search(&to).ok().map(|place| self.cost[self.span(from).start + place])
+    /// Every link, with the node that it leaves.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, usize)> + '_ {
+        (0..self.nodes() as u32).flat_map(|node| self.leaving(node).map(move |link| (node, link)))
     }
 
     /// The number of linked pairs of nodes: a two-way link counts once.
     pub fn pairs(&self) -> usize {
-        self.iter().filter(|link| link.from < link.to || self.cost(link.to, link.from).is_none()).count()
+        let is_first = |node: u32, link: usize| link == self.leaving(node).start || self.to[link - 1] != self.to[link];
+        self.iter().filter(|&(node, link)| node < self.to[link] && is_first(node, link)).count()
     }
 
-    /// Whether every link has a twin that runs the other way at the same cost.
-    pub(crate) fn is_symmetric(&self) -> bool {
-        self.iter().all(|link| self.cost(link.to, link.from) == Some(link.cost))
-    }
-
-    /// No shortest route costs more than this.
-    pub(crate) fn cost_bound(&self) -> u64 {
-        let dearest = |node| self.cost[self.span(node)].iter().max().map_or(0, |&cost| u64::from(cost));
-        (0..self.nodes() as u32).map(dearest).sum()
-    }
-}
-
-impl State for Links {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        [&self.first, &self.to, &self.cost].into_iter().for_each(|column| column.visit(visitor));
+    /// Whether all of its numbers are in range, for this many `classes`.
+    pub(crate) fn is_sound(&self, classes: usize) -> bool {
+        let count = self.to.len();
+        self.first.is_sorted()
+            && self.first.last() == Some(&(count as u32))
+            && self.class.len() == count
+            && [0, count].contains(&self.length.len())
+            && self.to.iter().all(|&to| (to as usize) < self.nodes())
+            && self.class.iter().all(|&class| usize::from(class) < classes)
     }
 }

@@ -1,67 +1,78 @@
-//! The AI network: nodes, links and the hierarchy over them.
+//! The AI network: nodes, links, and the part of the hierarchy that no cost changes.
 
-use bumpalo::Bump;
 use glam::Vec3;
-use populace_core::lanes::Simd;
-use populace_core::{Grid, Jobs, State, Visitor, flat};
+use populace_core::{Archive, Damage, Grid, Jobs, NONE, State, Visitor, Writer, check_position, flat};
 
-use crate::components::components;
-use crate::hierarchy::{Costs, Fronts, INFINITE};
-use crate::{Links, Search, TooDense, dijkstra};
+use crate::hierarchy::Fronts;
+use crate::{Links, TooDense, Ways};
 
 /// The most nodes in a network.
 pub const MAX_NODES: usize = 1 << 24;
 
-/// Where objects can travel, at any distance from a viewer.
+/// Where objects can travel, at any distance from a viewer. It never changes: a [`Routing`](crate::Routing) has what does.
 pub struct Network {
     /// Empty for a bare graph.
     positions: Vec<Vec3>,
     grid: Grid,
     links: Links,
-    component: Vec<u32>,
-    fronts: Fronts,
-    costs: Costs,
-    /// Whether a route might cost more than the hierarchy can count.
-    may_overflow: bool,
+    ways: Ways,
+    pub(crate) fronts: Fronts,
 }
 
 impl Network {
     /// Builds the hierarchy over `links`. `positions` has one for each node, or none at all. `progress` hears of
     /// the share that is done.
     pub fn build(
-        mut positions: Vec<Vec3>,
+        positions: Vec<Vec3>,
         links: Links,
+        ways: Ways,
         jobs: &mut Jobs,
         progress: &mut dyn FnMut(f32),
     ) -> Result<Self, TooDense> {
-        let fronts = Fronts::build(&links, &positions, jobs, &mut |share| progress(share * 0.85))?;
-        progress(0.9);
-        positions.shrink_to_fit();
-        let network = Self {
-            grid: Grid::new(positions.len(), 4, |node| flat(positions[node])),
-            positions,
-            component: components(&links),
-            costs: Costs::new(&fronts, &links),
-            may_overflow: links.cost_bound() >= u64::from(INFINITE),
-            fronts,
-            links,
-        };
+        let fronts = Fronts::build(&links, &positions, jobs, &mut |share| progress(share * 0.95))?;
         progress(1.0);
-        Ok(network)
+        Ok(Self::new(positions, links, ways, fronts))
     }
 
-    /// Swaps in other links, and prices the hierarchy again. They must join only nodes that were linked, one way or
-    /// the other, when it was built.
-    pub fn relink(&mut self, links: Links) {
-        self.component = components(&links);
-        self.costs = Costs::new(&self.fronts, &links);
-        self.may_overflow = links.cost_bound() >= u64::from(INFINITE);
-        self.links = links;
+    fn new(mut positions: Vec<Vec3>, links: Links, ways: Ways, fronts: Fronts) -> Self {
+        positions.shrink_to_fit();
+        Self { grid: Grid::new(positions.len(), 4, |node| flat(positions[node])), positions, links, ways, fronts }
+    }
+
+    /// Adds it to a level's file, with its hierarchy.
+    pub fn write(&self, out: &mut Writer) {
+        out.rows("nodes", &self.positions);
+        out.value("ways", &self.ways);
+        out.state_at("links", &self.links);
+        out.state_at("fronts", &self.fronts);
+    }
+
+    /// Reads what [`Self::write`] wrote.
+    pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
+        let (positions, ways): (Vec<Vec3>, Ways) = (file.rows("nodes")?, file.value("ways")?);
+        let (mut links, mut fronts) = (Links::default(), Fronts::default());
+        file.restore("links", &mut links)?;
+        file.restore("fronts", &mut fronts)?;
+        let nodes = positions.len();
+        Damage::check(nodes > 0 && positions.iter().all(|&position| check_position(position.into()).is_ok()), "nodes")?;
+        Damage::check(links.nodes() == nodes && links.is_sound(ways.classes.len()), "links")?;
+        let has_gate = |gate: u32| gate == NONE || (gate as usize) < ways.gates.len();
+        let has_ends = ways.gates.iter().flat_map(|gate| gate.ends).all(|end| (end as usize) < nodes);
+        Damage::check(has_ends && ways.classes.iter().all(|class| has_gate(class.gate)), "ways")?;
+        Damage::check(fronts.measure(nodes), "fronts")?;
+        Ok(Self::new(positions, links, ways, fronts))
     }
 
     /// The links.
+    #[inline]
     pub fn links(&self) -> &Links {
         &self.links
+    }
+
+    /// What the links are like.
+    #[inline]
+    pub fn ways(&self) -> &Ways {
+        &self.ways
     }
 
     /// Where each node is.
@@ -70,52 +81,35 @@ impl Network {
         &self.positions
     }
 
-    /// A number that two nodes share exactly if one can go from either to the other and back.
+    /// The length of `link`, which leaves `from`. Between positions it is in centimetres and never zero, so a traveller
+    /// that asks again on its way always gets a route that is cheaper than its last.
     #[inline]
-    pub fn component(&self, node: u32) -> u32 {
-        self.component[node as usize]
+    pub fn length(&self, from: u32, link: usize) -> u32 {
+        self.links.length.get(link).copied().unwrap_or_else(|| {
+            let metres = self.positions[from as usize].distance(self.positions[self.links.to[link] as usize]);
+            ((metres * 100.0 + 0.5) as u32).max(1)
+        })
+    }
+
+    /// The nodes within `radius` of `centre` on the map, and some others.
+    pub fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = u32> + '_ {
+        self.grid.spans(flat(centre), radius).flat_map(|span| &self.grid.order()[span]).copied()
     }
 
     /// The node nearest to `point`, unless there are no positions.
     pub fn nearest(&self, point: Vec3) -> Option<u32> {
-        let mut best = (f32::INFINITY, 0);
-        for radius in self.grid.radii(flat(point), 0.0, f32::INFINITY) {
-            for &node in self.grid.spans(flat(point), radius).flat_map(|span| &self.grid.order()[span]) {
-                let candidate = (self.positions[node as usize].distance_squared(point), node);
-                if candidate < best {
-                    best = candidate;
-                }
-            }
-            if best.0 <= radius * radius {
-                break;
-            }
-        }
-        best.0.is_finite().then_some(best.1)
+        self.nearest_where(point, |_| true)
     }
 
-    /// Scratch memory for any number of routes, each of which gives at most `limit` nodes.
-    pub fn search<'a>(&'a self, simd: Simd, limit: usize, arena: &'a Bump) -> Search<'a> {
-        Search::new(&self.fronts, &self.costs, simd, limit, arena)
-    }
-
-    /// The arena that [`Self::search`] needs so as never to allocate, for a small `limit`.
-    pub fn search_bytes(&self, limit: usize) -> usize {
-        Search::bytes(&self.fronts, limit)
-    }
-
-    /// The cost of the cheapest route, however large.
-    pub fn cost(&self, search: &mut Search<'_>, from: u32, to: u32) -> Option<u64> {
-        match search.cost(from, to) {
-            None if self.may_overflow && self.fronts.share_a_root(from, to) => dijkstra::cost(&self.links, from, to),
-            cost => cost.map(u64::from),
-        }
+    /// The node nearest to `point` of those that `accept` takes.
+    pub fn nearest_where(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
+        self.grid.nearest(point, |node| self.positions[node as usize], accept)
     }
 }
 
 impl State for Network {
     fn visit(&self, visitor: &mut Visitor<'_>) {
-        let parts: [&dyn State; _] =
-            [&self.positions, &self.grid, &self.links, &self.component, &self.fronts, &self.costs];
+        let parts: [&dyn State; _] = [&self.positions, &self.grid, &self.links, &self.fronts];
         parts.into_iter().for_each(|part| part.visit(visitor));
     }
 }

@@ -1,53 +1,114 @@
 //! Route requests: a fair queue that is answered in jobs, under a budget.
+//!
+//! Nearly every request is answered by the hierarchy. The few that it cannot settle go to the back of a second line,
+//! whose head is searched for over as many frames as that takes.
 
+use bumpalo::Bump;
+use bytemuck::{Pod, Zeroable};
+use parking_lot::Mutex;
 use populace_core::lanes::Simd;
-use populace_core::{Jobs, Meter, SECOND, Tickets, Time, state};
+use populace_core::{Jobs, Meter, SECOND, Ticket, Tickets, Time, state};
 
-use crate::{Journey, Network, WINDOW, Window};
+use crate::detour::Detour;
+use crate::{Journey, Routing, Stage, Traveller, WINDOW, Window};
 
 /// Routes in one job.
 const GRAIN: usize = 8;
 
-/// Who is waiting for a route. A request that has waited goes ahead of a more urgent one that is new.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Urgency {
-    /// Someone that a viewer may be looking at.
-    Seen,
-    /// Someone out of sight.
-    Unseen,
+/// What decides whose request is served first, in the order of their weight.
+#[derive(Clone, Copy, Debug)]
+pub struct Rank {
+    /// Whether the traveller has just had a route, or still has some of one.
+    pub repeat: bool,
+    /// Whether it is not in combat.
+    pub civilian: bool,
+    /// Whether no viewer is near.
+    pub far: bool,
 }
 
-/// How much later than it was made a request of each urgency is served.
-const PATIENCE: [Time; 2] = [0, SECOND / 2];
+/// How much later than it was made a request of each rank is served. So waiting raises a request's rank.
+const PATIENCE: [Time; 8] = {
+    const STEP: Time = SECOND / 20;
+    [0, STEP, 2 * STEP, 3 * STEP, 20 * STEP, 21 * STEP, 22 * STEP, 23 * STEP]
+};
 
 #[derive(Clone, Copy)]
 struct Unit {
+    ticket: Ticket,
     row: usize,
-    len: Option<usize>,
+    /// `None` if the hierarchy cannot tell. Otherwise the cost and the nodes in `window`, or that there is no route.
+    answer: Option<Option<(u32, usize)>>,
     window: Window,
+}
+
+/// The search at the head of the second line. The search itself is not saved: a load does as many units again.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Job {
+    ticket: Ticket,
+    /// That of the routing's changes when it began.
+    epoch: u64,
+    ends: [u32; 2],
+    traveller: Traveller,
+    padding: u32,
 }
 
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
 pub struct Router {
     tickets: Tickets<u32>,
+    /// None, or one.
+    job: Vec<Job>,
+    job_units: u32,
+    detour: Detour,
+    /// Reached only through `&mut self`. The mutex only makes `Router` `Sync`.
+    arena: Mutex<Bump>,
     wave: Vec<Unit>,
 }
 
+state!(Router { tickets, job, job_units });
+
+/// The travellers that a [`Router`] serves.
+struct Clients<'a, F> {
+    routing: &'a Routing,
+    simd: Simd,
+    now: Time,
+    journeys: &'a mut [Journey],
+    windows: &'a mut [Window],
+    failed: F,
+    answered: usize,
+}
+
+impl<F: FnMut(usize)> Clients<'_, F> {
+    fn answer(&mut self, row: usize, route: Option<(u64, &[u32])>) {
+        self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
+        self.answered += 1;
+        if self.journeys[row].stage == Stage::NO_ROUTE {
+            (self.failed)(row);
+        }
+    }
+}
+
 impl Router {
-    /// The most routes in a wave.
+    /// The most units in a wave.
     pub const LARGEST_WAVE: usize = 64;
 
     /// A router for `travellers` rows.
-    pub fn new(travellers: usize) -> Self {
-        Self { tickets: Tickets::new(travellers, &PATIENCE), wave: Vec::with_capacity(Self::LARGEST_WAVE) }
+    pub fn new(routing: &Routing, travellers: usize) -> Self {
+        Self {
+            tickets: Tickets::new(travellers, &PATIENCE),
+            job: Vec::with_capacity(1),
+            job_units: 0,
+            detour: Detour::new(routing),
+            arena: Mutex::new(Bump::with_capacity(routing.arena_bytes())),
+            wave: Vec::with_capacity(Self::LARGEST_WAVE),
+        }
     }
 
-    /// Asks for more of a journey's route, if it wants some.
+    /// Asks for more of a journey's route. It must want some.
     #[inline]
-    pub fn ask(&mut self, row: usize, journey: &mut Journey, urgency: Urgency, now: Time) {
-        if journey.wants_route() {
-            journey.ticket = self.tickets.ask(row as u32, urgency as usize, now);
-        }
+    pub fn ask(&mut self, row: usize, journey: &mut Journey, Rank { repeat, civilian, far }: Rank, now: Time) {
+        journey.ticket =
+            self.tickets.ask(row as u32, usize::from(repeat) * 4 + usize::from(civilian) * 2 + usize::from(far), now);
     }
 
     /// Withdraws a journey's request, if it has one.
@@ -56,37 +117,121 @@ impl Router {
     }
 
     /// Answers as many requests as the budget allows, and returns how many. Each route starts from the node that its
-    /// traveller is heading for by now.
+    /// traveller is heading for by now. `failed` hears of each row that has no route. All wait while a repair is pending.
     pub fn answer(
         &mut self,
-        network: &Network,
-        simd: Simd,
-        jobs: &mut Jobs,
-        meter: &mut Meter,
-        journeys: &mut [Journey],
-        windows: &mut [Window],
+        (routing, simd, now): (&Routing, Simd, Time),
+        (jobs, meter): (&mut Jobs, &mut Meter),
+        (journeys, windows): (&mut [Journey], &mut [Window]),
+        failed: impl FnMut(usize),
     ) -> usize {
-        let Self { tickets, wave } = self;
+        let mut clients = Clients { routing, simd, now, journeys, windows, failed, answered: 0 };
+        let mut waves = 0;
         meter.spend(|size| {
-            wave.clear();
-            let rows = std::iter::from_fn(|| tickets.serve()).take(size);
-            wave.extend(rows.map(|row| Unit { row: row as usize, len: None, window: [0; WINDOW] }));
-            jobs.for_each(c"routes", wave.chunks_mut(GRAIN), |units, arena| {
-                let mut search = network.search(simd, WINDOW, arena);
-                for unit in units {
-                    let (from, to) = journeys[unit.row].wanted();
-                    if let Some((_, nodes)) = search.route(from, to) {
-                        unit.window[..nodes.len()].copy_from_slice(nodes);
-                        unit.len = Some(nodes.len());
-                    }
-                }
-            });
-            for unit in wave.iter() {
-                windows[unit.row] = unit.window;
-                journeys[unit.row].answer(&unit.window, unit.len);
+            if !routing.is_priced() {
+                return 0;
             }
-            wave.len()
-        })
+            // The lines take turns to go first, and each gets what the other leaves.
+            waves += 1;
+            let first = if waves % 2 == 0 { self.search_on(&mut clients, size) } else { 0 };
+            let second = self.serve(&mut clients, jobs, size - first);
+            first + second + self.search_on(&mut clients, size - first - second)
+        });
+        clients.answered
+    }
+
+    /// Answers up to `size` requests by the hierarchy, and returns how many it tried.
+    fn serve(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, jobs: &mut Jobs, size: usize) -> usize {
+        let (routing, simd, journeys) = (clients.routing, clients.simd, &*clients.journeys);
+        self.wave.clear();
+        let taken = std::iter::from_fn(|| self.tickets.take(0)).take(size);
+        self.wave.extend(taken.map(|(ticket, row)| Unit {
+            ticket,
+            row: row as usize,
+            answer: None,
+            window: [0; WINDOW],
+        }));
+        jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
+            let mut last = None;
+            for unit in units {
+                let (journey, traveller) = (&journeys[unit.row], &journeys[unit.row].traveller);
+                let ((from, to), is_special) = (journey.wanted(), routing.has_own_costs(traveller));
+                if routing.reaches(traveller, from, to) == Some(false) {
+                    unit.answer = journey.will_settle_near().is_none().then_some(None);
+                    continue;
+                }
+                // To know that a route costs this traveller no more than others, all of it must be seen.
+                let kind = (traveller.profile, if is_special { usize::MAX } else { WINDOW });
+                last.take_if(|(other, _)| *other != kind);
+                let (_, search) = last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
+                let is_plain =
+                    |(_, nodes): &(u32, &[u32])| !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller);
+                unit.answer = search.route(from, to).filter(is_plain).map(|(cost, nodes)| {
+                    let count = nodes.len().min(WINDOW);
+                    unit.window[..count].copy_from_slice(&nodes[..count]);
+                    Some((cost, count))
+                });
+            }
+        });
+        for unit in &self.wave {
+            if let Some(answer) = unit.answer {
+                self.tickets.close(unit.ticket);
+                clients.answer(unit.row, answer.map(|(cost, count)| (cost.into(), &unit.window[..count])));
+            }
+        }
+        self.wave.len()
+    }
+
+    /// Spends up to `size` units on the second line, and returns how many.
+    fn search_on(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, size: usize) -> usize {
+        let (routing, mut spent) = (clients.routing, 0);
+        while spent < size
+            && routing.is_settled()
+            && let Some(ticket) = self.tickets.expired(0)
+        {
+            let row = self.tickets.question(ticket).expect("the ticket is open") as usize;
+            let journey = &mut clients.journeys[row];
+            let job_of = |journey: &Journey| {
+                let (ends, traveller) = (journey.wanted().into(), journey.traveller);
+                Job { ticket, epoch: routing.changes.epoch, ends, traveller, padding: 0 }
+            };
+            let arena = self.arena.get_mut();
+            arena.reset();
+            let ending = if self.job != [job_of(journey)] {
+                spent += 1;
+                let (ends, near) = (job_of(journey).ends, journey.will_settle_near());
+                let reachable = self.detour.nearest_reachable(routing, &journey.traveller, ends, near);
+                reachable
+                    .filter(|&node| node != ends[1])
+                    .into_iter()
+                    .for_each(|node| journey.settle_for(routing, node));
+                self.detour.begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
+                self.job.clear();
+                self.job.push(job_of(journey));
+                reachable.is_none().then_some(None)
+            } else {
+                let ending = self.detour.advance(routing, clients.simd, (size - spent) as u32, arena);
+                spent += (self.detour.units - self.job_units) as usize;
+                ending
+            };
+            self.job_units = self.detour.units;
+            if let Some(found) = ending {
+                self.job.clear();
+                self.tickets.close(ticket);
+                clients.answer(row, found.map(|found| (found.cost, found.nodes)));
+            }
+        }
+        spent
+    }
+
+    /// After a load, takes the search at the head of the second line as far as it had come.
+    pub fn resume(&mut self, routing: &Routing, simd: Simd) {
+        if let [job] = self.job[..]
+            && job.epoch == routing.changes.epoch
+        {
+            self.detour.begin(job.traveller, job.ends[0], job.ends[1]);
+            self.detour.advance(routing, simd, self.job_units, &Bump::new());
+        }
     }
 
     /// How many requests are waiting.
@@ -98,6 +243,9 @@ impl Router {
     pub fn longest_wait(&self, now: Time) -> Time {
         self.tickets.longest_wait(now)
     }
-}
 
-state!(Router { tickets });
+    /// The bytes of scratch memory that grow with the network.
+    pub fn scratch_bytes(&self) -> usize {
+        self.detour.bytes()
+    }
+}

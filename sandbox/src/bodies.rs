@@ -21,6 +21,8 @@ struct Body {
     facing: Vec2,
     /// The actions that it plays, each with the seconds that it has left.
     actions: Vec<(CommandId, f32)>,
+    /// Its last crossing, and where that ends.
+    crossing: (CommandId, Vec2),
 }
 
 impl Body {
@@ -41,15 +43,18 @@ impl Bodies {
         let before = match command.kind {
             CommandKind::Spawn => {
                 let (place, facing) = (on_map(command.position), on_map(command.facing));
-                let body = Body { place, velocity: Vec2::ZERO, facing, actions: Vec::new() };
+                let body =
+                    Body { place, velocity: Vec2::ZERO, facing, actions: Vec::new(), crossing: Default::default() };
                 assert!(self.0.insert(command.object, body).is_none(), "{command:?} is for a body that exists");
                 return outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
             }
             CommandKind::Release => self.0.remove(&command.object).map(drop),
-            CommandKind::StartAction => self.0.get_mut(&command.object).map(|body| {
+            CommandKind::StartAction | CommandKind::Cross => self.0.get_mut(&command.object).map(|body| {
                 let length = content.stand_in(command.name).unwrap_or(f32::INFINITY);
                 body.actions.push((command.id, length - command.elapsed));
-                if command.place != u32::MAX {
+                if command.kind == CommandKind::Cross {
+                    body.crossing = (command.id, on_map(command.destination));
+                } else if command.place != u32::MAX {
                     body.put(command);
                 }
             }),
@@ -72,6 +77,9 @@ impl Bodies {
         };
 
         body.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
+        if body.actions.iter().any(|&(id, left)| id == body.crossing.0 && left <= 0.0) {
+            body.place = body.crossing.1;
+        }
         let over = body.actions.extract_if(.., |(_, left)| *left <= 0.0);
         outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
         Pose::new(intent.object, on_ground(body.place), on_ground(body.facing))

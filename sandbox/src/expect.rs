@@ -38,6 +38,10 @@ struct Likeness {
     fact: Option<Condition>,
     near: Option<(Vec2, f32)>,
     in_wall: bool,
+    moving: Option<bool>,
+    profile: Option<Name>,
+    /// Opposite corners.
+    inside: Option<[Vec2; 2]>,
 }
 
 enum Subject {
@@ -90,9 +94,23 @@ impl Expectation {
             fact: entry.fact.as_ref().map(condition).transpose()?,
             near: entry.near.map(|near| (near.0, entry.radius.map_or(1.0, |radius| radius.0))),
             in_wall: entry.in_wall,
+            moving: entry.moving,
+            profile: entry.profile.as_ref().map(name).transpose()?,
+            inside: entry.inside.map(|corners| corners.map(|corner| corner.0)),
         };
-        let is_plain =
-            matches!(likeness, Likeness { presence: None, doing: None, fact: None, near: None, in_wall: false });
+        let is_plain = matches!(
+            likeness,
+            Likeness {
+                presence: None,
+                doing: None,
+                fact: None,
+                near: None,
+                in_wall: false,
+                moving: None,
+                profile: None,
+                inside: None
+            }
+        );
         let subject = match (&entry.event, &entry.about, &entry.token) {
             (None, None, None) if entry.radius.is_none() || entry.near.is_some() => Subject::Objects(likeness),
             (Some(event), about, None) if is_plain => {
@@ -104,7 +122,7 @@ impl Expectation {
             }
             _ => {
                 let cause = "an expectation counts objects (`who`, `presence`, `doing`, `fact`, `near` with `radius`, \
-                             `in_wall`), or events (`who`, `event`, `about`), or holders of a `token`";
+                             `inside`, `in_wall`, `moving`, `profile`), or events (`who`, `event`, `about`), or holders of a `token`";
                 return Err(scenario.problem(spanned, cause).into());
             }
         };
@@ -206,6 +224,9 @@ impl Likeness {
             && self.doing.is_none_or(|doing| doing == object.doing && !object.on_its_way)
             && self.fact.as_ref().is_none_or(|fact| world.holds(id, fact) == Some(true))
             && self.near.is_none_or(|(centre, radius)| centre.distance(place) <= radius)
+            && self.moving.is_none_or(|moving| moving == object.moving)
+            && self.profile.is_none_or(|profile| profile == object.profile)
+            && self.inside.is_none_or(|[a, b]| place.clamp(a.min(b), a.max(b)) == place)
             && (!self.in_wall || stage.terrain.walls.contains(place))
     }
 }

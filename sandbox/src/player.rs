@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::Vec2;
-use populace::{ObjectId, Pose};
+use populace::{ObjectId, Pose, Travel, World};
 
 use crate::scenario::{PlayerEntry, StepEntry};
 use crate::sites::{self, SiteKind};
@@ -29,16 +29,21 @@ pub(crate) struct Player {
 
 impl Player {
     /// A player with its whole script worked out, and no id yet.
-    pub(crate) fn new(stage: &Stage, entry: &PlayerEntry) -> Result<Self, Error> {
+    pub(crate) fn new(stage: &Stage, world: &World, entry: &PlayerEntry) -> Result<Self, Error> {
         let (scenario, terrain) = (&stage.scenario, &stage.terrain);
         let tour = sites::tour(&terrain.sites);
-        let start = entry.at.as_ref().map_or(Ok(tour[0].spots[0]), |at| scenario.open_place(terrain, at))?;
+        let capital = || {
+            tour.first()
+                .map(|site| site.spots[0])
+                .ok_or_else(|| scenario.problem(&entry.type_name, "the level has no towns to start in or to tour"))
+        };
+        let start = entry.at.as_ref().map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))?;
         let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
         for step in &entry.steps {
             let walk = |from: Vec2, to: Vec2| -> Result<Vec<Step>, Error> {
-                let route = stage.level.route(on_ground(from), on_ground(to))?;
+                let route = world.route(&Travel::default(), on_ground(from), on_ground(to))?;
                 let route = route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
-                Ok(route.into_iter().map(on_map).chain([to]).map(Step::Walk).collect())
+                Ok(route.points.into_iter().map(on_map).chain([to]).map(Step::Walk).collect())
             };
             match step.get_ref() {
                 _ if !round.is_empty() => {
@@ -54,7 +59,7 @@ impl Player {
                     steps.extend(walk(from, place)?);
                 }
                 StepEntry::Tour { town, fort } => {
-                    steps.extend(walk(place, tour[0].spots[0])?);
+                    steps.extend(walk(place, capital()?)?);
                     for (site, next) in tour.iter().zip(tour.iter().cycle().skip(1)) {
                         round.push(Step::Wait(if site.kind == SiteKind::Town { town.0 } else { fort.0 }));
                         round.extend(walk(site.spots[0], next.spots[0])?);

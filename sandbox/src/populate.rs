@@ -67,7 +67,7 @@ pub(crate) fn add_statics(
 
 /// The covers stand for low crates, which stop neither bodies nor sight.
 pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &mut Rng) {
-    for site in &terrain.sites {
+    for site in terrain.sites.iter().filter(|site| (site.kind as usize) < COVER_SHARES.len()) {
         for &spot in &site.spots {
             if random.f32() < COVER_SHARES[site.kind as usize] {
                 level.add_cover(on_ground(spot), on_ground(any_direction(random)));

@@ -51,6 +51,7 @@ struct Game {
 #[derive(Serialize, Deserialize)]
 struct Attachment {
     overrides: Overrides,
+    frames: u64,
     players: Vec<ObjectId>,
     game: Game,
     expectations: Vec<(Verdict, bool)>,
@@ -106,6 +107,8 @@ impl<'a> Run<'a> {
                 .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
         }
         let mut world = World::new(host, &stage.level, &stage.content, &settings)?;
+        let scripts =
+            file.players.iter().map(|entry| Player::new(stage, &world, entry)).collect::<Result<Vec<_>, _>>()?;
         let mut create = |type_name: &Spanned<String>, place, facing, is_player| {
             let new = if is_player { NewObject::player } else { NewObject::new };
             let mut object = new(type_name.get_ref(), on_ground(place));
@@ -114,16 +117,23 @@ impl<'a> Run<'a> {
         };
 
         let (mut named, mut players) = (Named::new(), Vec::new());
-        for entry in &file.players {
-            let mut player = Player::new(stage, entry)?;
+        for (entry, mut player) in file.players.iter().zip(scripts) {
             player.id = create(&entry.type_name, player.place, scenario.facing(None)?, true)?;
             entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().push(player.id));
             players.push(player);
         }
         for entry in &file.objects {
-            let (place, facing) =
-                (scenario.open_place(&stage.terrain, &entry.at)?, scenario.facing(entry.facing.as_ref())?);
-            let ids = (0..entry.count.unwrap_or(1)).map(|_| create(&entry.type_name, place, facing, false));
+            let places = match (&entry.at, &entry.site) {
+                (Some(at), None) => &[scenario.open_place(&stage.terrain, at)?][..],
+                (None, Some(site)) => scenario.spots(&stage.terrain, site)?,
+                _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
+            };
+            let facing = scenario.facing(entry.facing.as_ref())?;
+            let ids = places
+                .iter()
+                .cycle()
+                .take(entry.count.unwrap_or(1).into())
+                .map(|&place| create(&entry.type_name, place, facing, false));
             let ids = ids.collect::<Result<Vec<_>, _>>()?;
             entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().extend(&ids));
         }
@@ -142,6 +152,7 @@ impl<'a> Run<'a> {
     pub fn save(&self) -> Vec<u8> {
         let attachment = Attachment {
             overrides: Overrides { seed: Some(self.stage.seed), ..self.stage.overrides.clone() },
+            frames: self.frames,
             players: self.players.iter().map(|player| player.id).collect(),
             game: self.game.clone(),
             expectations: self.expectations.iter().filter_map(Expectation::progress).collect(),
@@ -151,12 +162,13 @@ impl<'a> Run<'a> {
 
     /// Goes on from `save` instead of from the start. The scenario may have been edited since.
     pub fn load(mut self, save: &[u8]) -> Result<(Self, Loaded), Error> {
-        let Attachment { players, game, expectations: mut progress, .. } = Attachment::of(save)?;
+        let Attachment { frames, players, game, expectations: mut progress, .. } = Attachment::of(save)?;
+        script::swap_pieces(self.stage, &mut self.world, frames)?;
         let loaded = self.world.load(save)?;
         if players.len() != self.players.len() || players.iter().any(|&id| self.world.object(id).is_none()) {
             return Err(Error::Request("the save has other players than the scenario".into()));
         }
-        self.frames = self.world.stats().frames;
+        self.frames = frames;
         for (player, id) in self.players.iter_mut().zip(players) {
             player.id = id;
             (0..self.frames).for_each(|_| player.advance(STEP));

@@ -1,58 +1,118 @@
 //! What the game does to the world at set times.
 
-use populace::{ObjectId, World};
+use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, World};
 use toml::Spanned;
 
 use crate::run::Named;
-use crate::scenario::{Deed, ScriptEntry};
+use crate::scenario::{Deed, PieceEntry, ScriptEntry};
 use crate::{Error, FRAMES_PER_SECOND, Stage, on_ground};
 
 /// Finds the faults of the script that can be found before it runs.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
     let (scenario, file) = (&stage.scenario, &stage.scenario.file);
     for entry in &file.script {
-        let ScriptEntry { at, who, deed } = entry.get_ref();
+        let ScriptEntry { at, every, until, who, deed } = entry.get_ref();
         let is_npc =
             |who: &Spanned<String>| file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()));
-        match (who, deed) {
-            _ if at.0 > scenario.seconds() => {
-                return Err(scenario.problem(entry, "the scenario ends before this").into());
-            }
-            (Some(who), _) if !is_npc(who) => return Err(scenario.problem(who, "no [[object]] has this name").into()),
+        let problem = match (who, deed) {
+            _ if at.0 > scenario.seconds() => scenario.problem(entry, "the scenario ends before this"),
+            _ if every.is_none() && until.is_some() => scenario.problem(entry, "`until` goes with `every`"),
+            (Some(who), _) if !is_npc(who) => scenario.problem(who, "no [[object]] has this name"),
             (_, Deed::Set { fact, .. }) if stage.content.name(fact.get_ref()).is_none() => {
-                return Err(scenario.problem(fact, "content has no such fact").into());
+                scenario.problem(fact, "content has no such fact")
             }
-            (None, Deed::Suspend | Deed::Resume | Deed::Remove | Deed::KeepReal(_) | Deed::Teleport(_)) => {
-                return Err(scenario.problem(entry, "this needs `who`").into());
+            (
+                None,
+                Deed::Suspend | Deed::Resume | Deed::Remove | Deed::KeepReal(_) | Deed::Teleport(_) | Deed::Send { .. },
+            ) => scenario.problem(entry, "this needs `who`"),
+            (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
+                scenario.problem(entry, "give one of `to` and `site`")
             }
-            _ => {}
+            (_, Deed::AddPiece(name) | Deed::RemovePiece(name)) if piece(stage, name).is_none() => {
+                scenario.problem(name, "no [[piece]] has this name")
+            }
+            _ => continue,
+        };
+        return Err(problem.into());
+    }
+    Ok(())
+}
+
+fn piece<'a>(stage: &'a Stage, name: &Spanned<String>) -> Option<&'a PieceEntry> {
+    stage.scenario.file.pieces.iter().find(|piece| piece.name == *name.get_ref())
+}
+
+fn frame(seconds: f32) -> u64 {
+    (seconds * FRAMES_PER_SECOND as f32).round() as u64
+}
+
+impl ScriptEntry {
+    fn is_due(&self, frames: u64) -> bool {
+        let last = self.every.map_or(frame(self.at.0), |_| self.until.map_or(u64::MAX, |until| frame(until.0)));
+        let period = self.every.map_or(1, |every| frame(every.0).max(1));
+        (frame(self.at.0)..=last).contains(&frames) && (frames - frame(self.at.0)).is_multiple_of(period)
+    }
+}
+
+/// Gives `world` the level as it is once all that is due before frame `end` has been done, if any of that is about pieces.
+pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<(), Error> {
+    let (scenario, terrain, mut parts) = (&stage.scenario, &stage.terrain, None);
+    let mut entries: Vec<_> =
+        scenario.file.script.iter().map(Spanned::get_ref).filter(|entry| frame(entry.at.0) < end).collect();
+    entries.sort_by_key(|entry| frame(entry.at.0));
+    for entry in entries {
+        let (Deed::AddPiece(name) | Deed::RemovePiece(name)) = &entry.deed else { continue };
+        let parts = parts.get_or_insert_with(|| stage.parts.clone());
+        parts.remove_piece(name.get_ref());
+        if let (Deed::AddPiece(_), Some(entry)) = (&entry.deed, piece(stage, name)) {
+            let mut piece = LevelBuilder::new();
+            scenario.lay(terrain, &mut piece, &entry.roads, &entry.gates)?;
+            for object in &entry.statics {
+                piece.add_static(scenario.static_object(terrain, object)?);
+            }
+            parts.set_piece(name.get_ref(), piece);
         }
+    }
+    if let Some(parts) = parts {
+        let host = Host::default();
+        world.swap_level(PreparedLevel::new(&host, &parts.build(&host, |_| {})?, &stage.content)?)?;
     }
     Ok(())
 }
 
 /// Does what is due after this many `frames`.
 pub(crate) fn play(stage: &Stage, world: &mut World, named: &Named, frames: u64) -> Result<(), Error> {
-    let scenario = &stage.scenario;
-    let is_due =
-        |entry: &&Spanned<ScriptEntry>| (entry.get_ref().at.0 * FRAMES_PER_SECOND as f32).round() as u64 == frames;
-    for entry in scenario.file.script.iter().filter(is_due) {
+    let (scenario, terrain) = (&stage.scenario, &stage.terrain);
+    for entry in scenario.file.script.iter().filter(|entry| entry.get_ref().is_due(frames)) {
         let ScriptEntry { who, deed, .. } = entry.get_ref();
         let objects =
             who.as_ref().map_or(&[ObjectId::NULL][..], |who| named.get(who.get_ref()).map_or(&[], Vec::as_slice));
-        for &object in objects {
+        let spots = if let Deed::Send { site: Some(site), .. } = deed { scenario.spots(terrain, site)? } else { &[] };
+        for (nth, &object) in objects.iter().enumerate() {
             let done = match deed {
                 Deed::Suspend => world.suspend(object),
                 Deed::Resume => world.resume(object),
                 Deed::Remove => world.remove(object),
                 Deed::KeepReal(keep) => world.keep_real(object, *keep),
                 Deed::Teleport(to) => {
-                    world.teleport(object, on_ground(scenario.open_place(&stage.terrain, to)?), scenario.facing(None)?)
+                    world.teleport(object, on_ground(scenario.open_place(terrain, to)?), scenario.facing(None)?)
                 }
                 Deed::Set { fact, value } => {
                     world.set_fact(object, stage.content.name(fact.get_ref()).unwrap_or_default(), *value)
                 }
-                Deed::AddStatic(entry) => world.add_static(&scenario.static_object(&stage.terrain, entry)?).map(drop),
+                Deed::AddStatic(entry) => world.add_static(&scenario.static_object(terrain, entry)?).map(drop),
+                Deed::Send { to, run, or_nearest, .. } => {
+                    let mut errand = Errand::new(on_ground(
+                        to.as_ref().map_or_else(|| spots[nth % spots.len()], |to| to.get_ref().0),
+                    ));
+                    (errand.run, errand.or_nearest) = (*run, *or_nearest);
+                    world.send(object, &errand)
+                }
+                Deed::Gate { key, state, seconds } => world.set_gate(key, *state, seconds.map(|seconds| seconds.0)),
+                Deed::Area { at, radius, factor, seconds } => world
+                    .add_area(Area::new(on_ground(at.0), radius.0, *factor), seconds.map(|seconds| seconds.0))
+                    .map(drop),
+                Deed::AddPiece(_) | Deed::RemovePiece(_) => Ok(swap_pieces(stage, world, frames + 1)?),
             };
             done.map_err(|error| scenario.refused(entry, error))?;
         }

@@ -15,9 +15,13 @@ pub(crate) enum SiteKind {
     Town,
     #[serde(rename = "forts")]
     Fort,
+    #[serde(rename = "roads")]
+    Road,
+    #[serde(rename = "waters")]
+    Water,
 }
 
-/// A town or a fort.
+/// A town, a fort, or all roads or all water together.
 pub(crate) struct Site {
     pub(crate) kind: SiteKind,
     pub(crate) centre: Vec2,
@@ -63,8 +67,8 @@ pub(crate) fn plan(random: &mut Rng, middle: Vec2, mut pick: impl FnMut(&mut Rng
 
 /// The order in which a player tours `sites`: from the first, to the nearest that is left, a town and a fort in turn.
 pub(crate) fn tour(sites: &[Site]) -> Vec<&Site> {
-    let (mut left, mut order): (Vec<&Site>, Vec<&Site>) =
-        (sites.iter().skip(1).collect(), sites.iter().take(1).collect());
+    let settled = || sites.iter().filter(|site| matches!(site.kind, SiteKind::Town | SiteKind::Fort));
+    let (mut left, mut order): (Vec<&Site>, Vec<&Site>) = (settled().skip(1).collect(), settled().take(1).collect());
     while let Some(&last) = order.last().filter(|_| !left.is_empty()) {
         let cost = |place: usize| (left[place].kind == last.kind, left[place].centre.distance(last.centre).to_bits());
         order.push(left.swap_remove((0..left.len()).min_by_key(|&place| cost(place)).unwrap_or(0)));

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use fastrand::Rng;
 use glam::Vec2;
-use populace::{Content, GridMap, Host, Level, LevelBuilder, Source, StaticObject};
+use populace::{Content, Direction, Gate, GridMap, Host, Level, LevelBuilder, Source, StaticObject, Way};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::scenario::{Pair, StaticEntry};
+use crate::scenario::{GateEntry, Pair, RoadEntry, StaticEntry};
 use crate::{Error, Scenario, Terrain, on_ground, populate, read};
 
 /// The most objects that a scenario can be populated with.
@@ -39,6 +39,8 @@ pub struct Stage {
     /// Whether its level and population are the scenario's own.
     pub(crate) as_written: bool,
     pub(crate) overrides: Overrides,
+    /// What the level was built from, if it has pieces to add.
+    pub(crate) parts: LevelBuilder,
     /// The content.
     pub content: Content,
     /// The level.
@@ -66,10 +68,20 @@ impl Stage {
             populate::add_covers(&mut level, &terrain, random);
             populate::add_statics(&mut level, &terrain, &populate.get_ref().labels, statics, random);
         }
+        let parts = if scenario.file.pieces.is_empty() { LevelBuilder::new() } else { level.clone() };
         let level = level.build(&Host::with_threads(threads), |share| progress(0.2 + 0.8 * share))?;
         let as_written = overrides.level.is_none() && overrides.population.is_none() && overrides.cell_size.is_none();
-        let stage =
-            Self { scenario, terrain, seed, population, as_written, overrides: overrides.clone(), content, level };
+        let stage = Self {
+            scenario,
+            terrain,
+            seed,
+            population,
+            as_written,
+            overrides: overrides.clone(),
+            parts,
+            content,
+            level,
+        };
         crate::script::check(&stage).map(|()| stage)
     }
 
@@ -122,6 +134,11 @@ impl Scenario {
 
     fn terrain(&self, overrides: &Overrides, seed: u64) -> Result<Terrain, Error> {
         let level = self.file.level.get_ref();
+        if let (None, Some(side), false, None, None) =
+            (&overrides.level, level.field, level.generate, &level.map, &level.rows)
+        {
+            return Ok(Terrain::field(side.0.min(MAX_EXTENT)));
+        }
         let (map, name) = match (&overrides.level, level.generate, &level.map, &level.rows) {
             (Some(path), ..) => (GridMap::parse(&read(path)?)?, path.display().to_string()),
             (None, true, None, None) if overrides.cell_size.is_none() => return Ok(Terrain::open_world(seed)),
@@ -135,7 +152,11 @@ impl Scenario {
                     self.source.name().into(),
                 )
             }
-            _ => return Err(self.problem(&self.file.level, "give one of `generate = true`, `map` and `rows`").into()),
+            _ => {
+                return Err(self
+                    .problem(&self.file.level, "give one of `generate = true`, `map`, `rows` and `field`")
+                    .into());
+            }
         };
         let cell = overrides.cell_size.or(level.cell_size.map(|size| size.0)).unwrap_or(4.0);
         let largest = MAX_EXTENT / map.size()[0].max(map.size()[1]) as f32;
@@ -157,10 +178,50 @@ impl Scenario {
             }
             level.add_static(self.static_object(terrain, entry)?);
         }
+        self.lay(terrain, level, &self.file.roads, &self.file.gates)?;
         for cover in &self.file.covers {
             level.add_cover(on_ground(self.open_place(terrain, &cover.at)?), self.facing(Some(&cover.facing))?);
         }
         Ok(())
+    }
+
+    /// Adds roads and gates.
+    pub(crate) fn lay(
+        &self,
+        terrain: &Terrain,
+        level: &mut LevelBuilder,
+        roads: &[RoadEntry],
+        gates: &[GateEntry],
+    ) -> Result<(), Error> {
+        let place = |point| self.open_place(terrain, point).map(on_ground);
+        for RoadEntry { points, properties, width, one_way } in roads {
+            if points.get_ref().len() < 2 {
+                return Err(self.problem(points, "a road needs two points").into());
+            }
+            let properties: Vec<_> = properties.iter().map(String::as_str).collect();
+            let way = if *one_way {
+                Way::default().lane(&properties, 0.0, width.0, Direction::Forward)
+            } else {
+                Way::new(&properties, width.0)
+            };
+            level.add_road(&points.get_ref().iter().map(place).collect::<Result<Vec<_>, _>>()?, &way);
+        }
+        for entry in gates {
+            let mut gate = Gate::new(&entry.key, &entry.kind, place(&entry.from)?, place(&entry.to)?);
+            (gate.panels[0], gate.state, gate.one_way) =
+                (entry.panel.as_ref().map(place).transpose()?, entry.state.unwrap_or(gate.state), entry.one_way);
+            level.add_gate(gate);
+        }
+        Ok(())
+    }
+
+    /// The spots of the town or fort that is number `site` on the tour.
+    pub(crate) fn spots<'a>(&self, terrain: &'a Terrain, site: &Spanned<usize>) -> Result<&'a [Vec2], Error> {
+        let tour = crate::sites::tour(&terrain.sites);
+        Ok(&tour
+            .get(*site.get_ref())
+            .ok_or_else(|| self.problem(site, format!("the level has {} sites, counted from 0", tour.len())))?
+            .spots)
     }
 
     pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<StaticObject, Error> {

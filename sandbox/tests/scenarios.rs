@@ -87,7 +87,7 @@ fn a_timed_run_of_each_scenario_replays_exactly() {
         let mut run = Run::new(stage, &Host::with_threads(2), settings).unwrap();
         run.start_recording(7);
         (0..60 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
-        let mut replay = Replay::new(run.take_recording().to_vec(), &Host::default(), |_| {}).unwrap();
+        let mut replay = Replay::new(run.take_recording().to_vec(), &Host::default()).unwrap();
         while replay.step().unwrap() {}
         assert_eq!(replay.world().hash(), run.world().hash(), "{name}");
     }
@@ -133,6 +133,18 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ("cutscene", "do = \"suspend\"", "do = \"resume\"".into(), "it stands still while it is suspended"),
         ("cutscene", "do = \"resume\"", "do = \"suspend\"".into(), "handed back, it eats at the new table"),
         ("cutscene", "keep_real = true", "keep_real = false".into(), "one that is kept real is so at 200 m"),
+        (
+            "walled-compound",
+            "state = \"locked\"",
+            "state = \"shut\"".into(),
+            "when it is locked, they learn so at once",
+        ),
+        ("walled-compound", "state = \"shut\"", "state = \"locked\"".into(), "when it is unlocked, they go"),
+        ("walled-compound", "kind = \"gate\"", "kind = \"door\"".into(), "one who may not pass learns so at once"),
+        ("stampede", "value = 1", "value = 0".into(), "so is every fighter"),
+        ("ferry", "kind = \"ferry\"", "kind = \"jump\"".into(), "it rounds the island by boat"),
+        ("ferry", "[\"trail\"]", "[\"road\"]".into(), "the cart keeps off the trail"),
+        ("new-bridge", "do.add_piece", "do.remove_piece".into(), "it takes the bridge"),
         ("cutscene", "value = 20", "value = 60".into(), "with one it does"),
         ("passer-by", "[types.walker]", "[presence]\nbulk_cap = 0\n[types.walker]".into(), "it turns bulk at 250 m"),
         ("open-world", "[level]", "content = 'tokens.combat = 5'\n[level]".into(), "40 guards are in combat at once"),

@@ -16,6 +16,8 @@ type Weight = Within<0, 1000>;
 pub struct PositionQuery {
     /// Covers farther than this from the NPC are dropped.
     pub reach: Metres,
+    /// Covers that cost more than this many metres to get to are dropped.
+    pub longest_walk: Metres,
     /// Covers nearer than this to the target are dropped.
     pub keep_away: Metres,
     /// A cover protects while the target is within this many degrees of its facing. Others are dropped.
@@ -26,7 +28,7 @@ pub struct PositionQuery {
     pub protection_weight: Weight,
     /// Points off for each metre from the best range.
     pub range_weight: Weight,
-    /// Points off for each metre from the NPC.
+    /// Points off for each metre of the way there.
     pub travel_weight: Weight,
 }
 
@@ -34,6 +36,7 @@ impl Default for PositionQuery {
     fn default() -> Self {
         Self {
             reach: Within(30.0),
+            longest_walk: Within(60.0),
             keep_away: Within(5.0),
             protects_within: Within(60.0),
             best_range: Within(18.0),
@@ -104,6 +107,24 @@ impl PositionQuery {
         let offset = target - cover.position;
         let distance = offset.length();
         distance >= self.keep_away.0 && offset.dot(cover.facing) >= self.least_protection() * distance
+    }
+
+    /// Scores the `best` again, by what each really costs to get to. `walk` gives that in metres, if there is a way.
+    pub fn by_walk(
+        &self,
+        covers: &Covers,
+        situation: Situation,
+        best: &Best,
+        mut walk: impl FnMut(usize) -> Option<f32>,
+    ) -> Best {
+        let mut again = Best::default();
+        for (row, score) in best.iter() {
+            let straight = covers.get(row as usize).position.distance(situation.from);
+            if let Some(walk) = walk(row as usize).filter(|&walk| walk <= self.longest_walk.0) {
+                again.insert(score - (walk - straight).max(0.0) * self.travel_weight.0, row);
+            }
+        }
+        again
     }
 
     /// The best covers in reach that `accept` takes. It is asked only about those that would get in.

@@ -73,7 +73,13 @@ fn plain_score(query: &PositionQuery, cover: Cover, Situation { from, target }: 
 #[test]
 fn a_position_query_keeps_the_best_eight_that_are_accepted() {
     let (mut random, mut kept) = (Random::new(3, 0), 0);
-    let network = Network::build(vec![Vec3::ZERO], Links::new(1, vec![]), &mut Jobs::new(1, 0).unwrap(), &mut |_| {});
+    let network = Network::build(
+        vec![Vec3::ZERO],
+        Links::straight(1, vec![]),
+        Default::default(),
+        &mut Jobs::new(1, 0).unwrap(),
+        &mut |_| {},
+    );
     for count in COUNTS {
         let cover = |_| {
             let facing = direction(&mut random);

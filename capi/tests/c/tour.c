@@ -22,6 +22,8 @@ static void reading(void) {
     pop_token token;
     pop_bool holds;
     size_t count;
+    pop_route route;
+    POP_INIT(route);
     POP_INIT(counts);
     POP_INIT(stats);
     CHECK(strcmp(pop_content_text(game.content, get(game.guard).type_name), "guard") == 0 && *pop_version());
@@ -39,9 +41,9 @@ static void reading(void) {
     OK(pop_world_tokens(game.world, &token, 1, &count));
     OK(pop_world_stats(game.world, &stats));
     CHECK(token.name == name(&game, "combat") && token.held == 1 && stats.frames == 400 && stats.real == 3);
-    OK(pop_level_route(game.level, from, to, points[0], 2, &count));
+    OK(pop_world_route(game.world, NULL, from, to, points[0], 2, &route));
     OK(pop_level_count(game.level, &counts));
-    CHECK(count == 5 && points[1][0] == 5 && counts.links == 39 && stats.total_bytes > stats.dynamic_bytes);
+    CHECK(route.count == 5 && route.cost == 20 && points[1][0] == 5 && counts.links == 39 && stats.total_bytes > stats.dynamic_bytes);
     OK(pop_content_stock_source(0, &file, &text));
     CHECK(strstr((char *)file.data, ".toml") && strstr((char *)text.data, "[types."));
     OK(pop_bytes_free(&file));
@@ -82,7 +84,7 @@ static void saving(void) {
     OK(pop_world_save(game.world, "act 2", 5, &save));
     OK(pop_save_attachment(save.data, save.length, &attachment));
     OK(pop_level_to_bytes(game.level, &file));
-    OK(pop_level_from_bytes(file.data, file.length, NULL, NULL, NULL, &level));
+    OK(pop_level_from_bytes(file.data, file.length, &level));
     OK(pop_world_create(NULL, level, game.content, NULL, &world));
     OK(pop_world_load(world, save.data, save.length, &loaded));
     CHECK(loaded.exact && hash(world) == hash(game.world) && strcmp((char *)attachment.data, "act 2") == 0);
@@ -106,6 +108,87 @@ static void saving(void) {
     OK(pop_bytes_free(&attachment));
 }
 
+// Gives the world a level with the same street as a road, and a yard behind a door as a template in a piece.
+static void rebuilding(void) {
+    const float street[2][3] = {{0, 0, 0}, {195, 0, 0}}, yard[2][3] = {{0, 0, 0}, {5, 0, 0}}, east[] = {1, 0, 0};
+    const uint32_t first = 0, second = 1;
+    const char *road = "road";
+    pop_level_builder *whole, *piece, *parts;
+    pop_prepared_level *prepared;
+    pop_array adjustments;
+    pop_level *level;
+    pop_bytes file;
+    pop_lane lane;
+    pop_gate door;
+    POP_INIT(lane);
+    POP_INIT(door);
+    lane.property_count = 1;
+    lane.properties = PACKED(&road);
+    door.key = door.kind = "door";
+    door.state = POP_GATE_SHUT;
+    door.ends[1][0] = 5;
+    OK(pop_level_builder_create(&parts));
+    OK(pop_level_builder_add_nodes(parts, 2, PACKED(yard)));
+    OK(pop_level_builder_add_ways(parts, 1, PACKED(&first), PACKED(&second), &lane, 1));
+    OK(pop_level_builder_mark_seams(parts, 1, PACKED(&first)));
+    OK(pop_level_builder_add_gate(parts, &door));
+    OK(pop_level_builder_create(&piece));
+    OK(pop_level_builder_add_template(piece, parts, "yard/", street[1], east));
+    OK(pop_level_builder_to_bytes(piece, &file));
+    OK(pop_level_builder_destroy(piece));
+    OK(pop_level_builder_from_bytes(file.data, file.length, &piece));
+    OK(pop_level_builder_create(&whole));
+    OK(pop_level_builder_add_road(whole, 2, PACKED(street), &lane, 1));
+    OK(pop_level_builder_set_piece(whole, "yard", piece));
+    OK(pop_level_build(whole, NULL, NULL, NULL, &level));
+    OK(pop_level_prepare(NULL, level, game.content, &prepared));
+    OK(pop_world_swap_level(game.world, prepared, &adjustments));
+    FAILS(pop_world_swap_level(game.world, prepared, NULL), POP_ERROR_INVALID, "has been used");
+    CHECK(adjustments.count > 0 && POP_ROW(pop_adjustment, adjustments, 0)->kind == POP_ADJUSTMENT_NEED_DROPPED);
+    OK(pop_prepared_level_destroy(prepared));
+    OK(pop_level_destroy(level));
+    OK(pop_bytes_free(&file));
+    OK(pop_level_builder_destroy(whole));
+    OK(pop_level_builder_destroy(piece));
+    OK(pop_level_builder_destroy(parts));
+}
+
+static void travelling(void) {
+    const float start[] = {0, 0, 0}, east[] = {1, 0, 0}, targets[2][3] = {{200, 0, 0}, {195, 0, 0}};
+    const pop_area fire = {{100, 0, 0}, 1, 2};
+    float costs[2], position[3];
+    size_t nearest, count;
+    uint32_t node, state;
+    uint64_t area;
+    pop_bool connected;
+    pop_errand errand;
+    pop_bytes key;
+    OK(pop_world_add_area(game.world, fire, 0, &area));
+    OK(pop_world_travel_costs(game.world, NULL, start, 2, PACKED(targets), costs, &nearest));
+    CHECK(nearest == 1 && costs[1] > 215 && costs[0] > costs[1] + 6.9f);
+    OK(pop_world_remove_area(game.world, area));
+    OK(pop_world_close_link(game.world, 0, 1, 1, 0));
+    OK(pop_world_connected(game.world, NULL, start, targets[1], &connected));
+    OK(pop_world_open_link(game.world, 0, 1, 1));
+    OK(pop_world_nearest_node(game.world, NULL, targets[0], &node));
+    OK(pop_world_node_position(game.world, node, position));
+    OK(pop_world_road_ahead(game.world, NULL, start, east, 60, NULL, 0, &count));
+    OK(pop_world_set_gate(game.world, "yard/door", POP_GATE_LOCKED, 5));
+    OK(pop_world_gate_key(game.world, 0, &key));
+    OK(pop_world_gate_state(game.world, (char *)key.data, &state));
+    CHECK(!connected && position[0] == 200 && count == 3 && state == POP_GATE_LOCKED);
+    OK(pop_bytes_free(&key));
+
+    POP_INIT(errand);
+    OK(pop_object_set_profile(game.world, game.far, name(&game, "cart")));
+    OK(pop_object_send(game.world, game.far, &errand));
+    play(&game, 5);
+    CHECK(get(game.far).moving && get(game.far).profile == name(&game, "cart"));
+    OK(pop_object_recall(game.world, game.far));
+    play(&game, 1);
+    CHECK(!get(game.far).moving && get(game.player).own_body);
+}
+
 static void replaying(void) {
     pop_array recorded;
     pop_content *content;
@@ -114,7 +197,7 @@ static void replaying(void) {
     double share = 0;
     OK(pop_world_stop_recording(game.world));
     OK(pop_world_take_recording(game.world, &recorded));
-    OK(pop_replay_open(recorded.data, recorded.count, NULL, NULL, NULL, &replay));
+    OK(pop_replay_open(recorded.data, recorded.count, NULL, &replay));
     while (stepped) OK(pop_replay_step(replay, &stepped, &share, &game.output));
     FAILS(pop_object_remove(replay, game.guard), POP_ERROR_INVALID, "replay");
     OK(pop_world_content(replay, &content));
@@ -131,6 +214,8 @@ int main(void) {
     reading();
     taking_charge();
     saving();
+    rebuilding();
+    travelling();
     replaying();
     end(&game);
     puts("ok");

@@ -53,6 +53,7 @@ pub(super) struct Measure {
     last: (f64, u64),
     pub(super) frame: Times,
     pub(super) meta: Times,
+    pub(super) routes: Times,
     pub(super) allocations: u64,
     pub(super) oldest_update: f32,
     pub(super) longest_route_wait: f32,
@@ -87,6 +88,7 @@ impl Measure {
         if frames > WARM_UP {
             self.frame.add(self.last.0);
             self.meta.add(stats.meta_ms.into());
+            self.routes.add(stats.route_ms.into());
             self.allocations += self.last.1;
             self.oldest_update = self.oldest_update.max(stats.oldest_update);
             self.longest_route_wait = self.longest_route_wait.max(stats.longest_route_wait);

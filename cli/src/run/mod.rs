@@ -162,7 +162,7 @@ fn play(arguments: &Arguments, stage: &Stage, run: &mut Run<'_>, last: u64) -> R
 }
 
 fn list() -> Result<Report, Error> {
-    let line = |name| Ok(format!("{name:12} {}\n", Scenario::open(Path::new(name))?.about()));
+    let line = |name| Ok(format!("{name:16} {}\n", Scenario::open(Path::new(name))?.about()));
     let text = Scenario::names().map(line).collect::<Result<_, Error>>()?;
     Ok(Report { text, json: json!({ "scenarios": Scenario::names().collect::<Vec<_>>() }), passed: true })
 }

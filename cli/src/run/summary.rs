@@ -56,12 +56,14 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
             "work": {
                 "routes": stats.routes, "cone_tests": stats.cone_tests, "rays": stats.rays,
                 "position_queries": stats.position_queries, "plans": 0, "meta_ticks": stats.meta_ticks,
+                "repairs": stats.repairs,
             },
             "frame_ms": {
                 "mean": measure.frame.mean(), "p50": measure.frame.quantile(0.5), "p99": measure.frame.quantile(0.99),
                 "p999": measure.frame.quantile(0.999), "max": measure.frame.quantile(1.0),
             },
             "meta_ms": { "mean": measure.meta.mean(), "p99": measure.meta.quantile(0.99), "p999": measure.meta.quantile(0.999) },
+            "route_ms": { "mean": measure.routes.mean(), "p99": measure.routes.quantile(0.99), "max": measure.routes.quantile(1.0) },
             "meta_budget_ms": self.budget_ms,
             "oldest_update_s": rounded(measure.oldest_update),
             "longest_route_wait_s": rounded(measure.longest_route_wait),

@@ -61,3 +61,13 @@ fn in_paris_most_objects_move_and_none_is_ever_in_a_building() {
     let moved = tracks.values().filter(|track| (0..2).any(|axis| (track[0][axis] - track[30][axis]).abs() > 4.0));
     assert!(tracks.len() == 12_001 && moved.count() > 11_000);
 }
+
+#[test]
+#[cfg_attr(not(outside_data), ignore = "needs POPULACE_DATA")]
+fn every_query_on_a_changing_map_has_its_known_answer() {
+    let commands = read_to_string(data("changing/dao_arena2.scen")).unwrap();
+    let answers =
+        commands.lines().filter(|line| line.starts_with('Q')).map(|line| line.split_whitespace().last().unwrap());
+    let expected: Vec<_> = answers.map(|answer| answer.parse().ok().filter(|&length| length >= 0.0)).collect();
+    check_costs(&data("changing/dao_arena2.patch"), &commands, &expected);
+}

@@ -51,3 +51,17 @@ fn a_node_out_of_range_or_a_damaged_file_is_an_error_that_names_the_line() {
         Folder::with(&[(name, &text), ("queries", queries)]).refuses(&["route", name, "--queries", "queries"], &parts);
     }
 }
+
+#[test]
+fn a_patch_changes_the_map_between_queries() {
+    let patches = "type patch\npatches 2\npatch 0\nheight 2\nwidth 1\nmap\n@\n@\npatch 1\nheight 1\nwidth 1\nmap\n.\n";
+    let ask = "Q 0 0 0 2 0\n";
+    let commands = format!("version 2\nheight 2\nwidth 3\ncommands\n{ask}P 0 0 1 0\n{ask}P 0 1 1 1\n{ask}");
+    let folder = Folder::with(&[
+        ("a.patch", patches),
+        ("a.scen", &commands),
+        ("b.scen", &commands.replace("0 0 1 0", "0 0 1 1")),
+    ]);
+    assert_eq!(folder.json(&["route", "a.patch", "--queries", "a.scen"]), json!({ "costs": [2, null, 4] }));
+    folder.refuses(&["route", "a.patch", "--queries", "b.scen"], &["b.scen:6:1", "off the map"]);
+}

@@ -95,7 +95,7 @@ impl Simd {
     pub const PORTABLE: Self = Self(Backend::Portable);
 
     /// Every back end that this processor has, from the narrowest to the widest.
-    pub fn available() -> impl Iterator<Item = Self> {
+    pub fn available() -> impl Iterator<Item = Self> + Clone {
         #[cfg(target_arch = "x86_64")]
         let native = {
             let level = fearless_simd::Level::new();

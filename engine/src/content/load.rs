@@ -13,8 +13,9 @@ use toml::Spanned;
 
 use super::Parts;
 use super::sections::{Sections, Value};
+use super::travel::Travel;
 
-type Reference = Spanned<String>;
+pub(super) type Reference = Spanned<String>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +37,7 @@ struct TypeEntry {
     #[serde(default)]
     needs: Vec<Reference>,
     tree: Option<Reference>,
+    profile: Option<Reference>,
     sight: Option<Sight>,
     walk_speed: Option<Within<0, 200>>,
     run_speed: Option<Within<0, 200>>,
@@ -102,9 +104,12 @@ pub(super) fn load(sources: &[Source]) -> Result<Parts, Problems> {
     let trees = sections.read("trees", problems, |reader, _, value| {
         Tree::load(reader, value, &facts, &mut |reader, task, value| library.load_task(reader, &mut names, task, value))
     });
-    let types =
-        sections.read("types", problems, |reader, name, value| load_type(reader, &sections, names.intern(name), value));
+    let mut travel = Travel::load(&sections, problems, &mut names);
+    let types = sections.read("types", problems, |reader, name, value| {
+        load_type(reader, &sections, &mut travel, names.intern(name), value)
+    });
     std::mem::take(problems).or(())?;
+    travel.finish(&mut rules);
 
     let routine = Tree::of_task(library.add_task(&mut names, TaskKind::Routine));
     library.trees = trees.into_iter().flatten().chain([routine]).collect();
@@ -144,7 +149,7 @@ fn named<T: Default>(
 }
 
 /// The places of all `references`, each of which is checked.
-fn find_all<'a>(
+pub(super) fn find_all<'a>(
     reader: &mut Reader<'_>,
     what: &str,
     references: &[Reference],
@@ -182,6 +187,7 @@ fn is_word(text: &str) -> bool {
 fn load_type(
     reader: &mut Reader<'_>,
     sections: &Sections<'_>,
+    travel: &mut Travel,
     name: Name,
     value: &Value<'_>,
 ) -> Option<(Option<usize>, (Lifestyle, Mind))> {
@@ -210,13 +216,33 @@ fn load_type(
         // The tree that only runs the routine comes after all of the content's.
         tree: tree?.pop().unwrap_or(sections.names("trees").count()),
         think_frames: entry.think_frames.map_or(4, |frames| frames.get().into()),
-        run_speed: entry.run_speed.map_or(4.5, |speed| speed.0),
+
         eye_height: entry.eye_height.map_or(1.6, |height| height.0),
         sight: entry.sight.map(|sight| (sight.cone(), sight.memory.0)),
         hostile_to: Vec::new(),
         is_target: false,
     };
-    Some((faction?.pop(), (Lifestyle { name, walk_speed, needs, health, inventory }, mind)))
+    let (faction, profile, run_speed) = (
+        faction?.pop(),
+        travel.profile(reader, sections, entry.profile.as_ref())?,
+        entry.run_speed.map_or(4.5, |speed| speed.0),
+    );
+    Some((
+        faction,
+        (
+            Lifestyle {
+                name,
+                walk_speed,
+                run_speed,
+                profile,
+                passes: travel.passes(faction),
+                needs,
+                health,
+                inventory,
+            },
+            mind,
+        ),
+    ))
 }
 
 /// Turns hostility between factions into hostility between types.

@@ -2,6 +2,7 @@
 
 mod load;
 mod sections;
+mod travel;
 
 use std::sync::Arc;
 
@@ -38,6 +39,7 @@ impl Content {
     pub fn stock_sources() -> Vec<Source> {
         vec![
             Source::new("stock/town.toml", include_str!("../../stock/town.toml")),
+            Source::new("stock/travel.toml", include_str!("../../stock/travel.toml")),
             Source::new("stock/guard.toml", include_str!("../../stock/guard.toml")),
         ]
     }

@@ -9,8 +9,19 @@ use toml::de::{DeTable, DeValue};
 /// Tables that are one thing.
 const WHOLE: [&str; 2] = ["clock", "presence"];
 /// Tables of named entries.
-const NAMED: [&str; 9] =
-    ["factions", "facts", "items", "actions", "tokens", "needs", "position_queries", "trees", "types"];
+const NAMED: [&str; 11] = [
+    "factions",
+    "facts",
+    "items",
+    "profiles",
+    "crossings",
+    "actions",
+    "tokens",
+    "needs",
+    "position_queries",
+    "trees",
+    "types",
+];
 /// The most entries in one table.
 const MAX_ENTRIES: usize = 4096;
 

@@ -19,7 +19,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         buffers,
         stats,
         warnings,
-        meters: [meta, routes, queries],
+        meters: [meta, routes, queries, _],
         ..
     } = frame;
     let clocks = scene.setting.clocks;
@@ -39,6 +39,8 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     }
 
     stats.longest_route_wait = seconds(population.router.longest_wait(clocks.play + clocks.step));
+    let start = Instant::now();
     stats.routes += population.answer_routes(&scene.setting, jobs, routes) as u64;
-    stats.position_queries += agents.answer_queries(scene, &population.objects, jobs, queries) as u64;
+    stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
+    stats.position_queries += agents.answer_queries(scene, population, jobs, queries) as u64;
 }

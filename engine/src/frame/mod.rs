@@ -10,6 +10,7 @@ mod input;
 mod movement;
 mod output;
 mod presence;
+mod repair;
 mod resolve;
 mod sense;
 
@@ -18,6 +19,7 @@ use populace_agent::{Agents, Command, Intent, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, Jobs};
 use populace_meta::{Population, Presences, Ticker};
+use populace_nav::Area;
 
 pub(crate) use flight::Flight;
 pub use flight::Stepping;
@@ -33,6 +35,8 @@ use crate::{Error, Settings, Stats, World};
 pub(crate) struct Buffers {
     viewers: Vec<Vec3>,
     bad_rows: Vec<BadRow>,
+    /// The gates that have just shut by themselves.
+    raised: Vec<Area>,
     /// For each bulk object, whether it has something to decide.
     due: Vec<bool>,
     commands: Vec<Command>,
@@ -48,6 +52,7 @@ impl Buffers {
         Self {
             viewers: Vec::with_capacity(input::MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
+            raised: Vec::with_capacity(1024),
             due: vec![false; rules.bulk_cap.into()],
             commands: Vec::with_capacity(tables.agents.most_commands()),
             intents: Vec::with_capacity(rules.real_cap.into()),
@@ -100,6 +105,7 @@ impl World {
 
     /// All of a frame but its input.
     fn run_phases(&mut self, profile: &Profile) {
+        repair::run(self, profile);
         let Self { tables, ticker, meters, jobs, buffers, stats, warnings, .. } = self;
         let Tables { stage, population, presences, agents, events } = tables;
         let scene = stage.scene();

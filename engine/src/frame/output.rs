@@ -26,6 +26,8 @@ pub struct Bulk {
     pub facing: [f32; 3],
     /// Distance a second, or zero if it is going nowhere.
     pub speed: f32,
+    /// The profile in which it travels, which on a ferry is the ferry's.
+    pub profile: Name,
 }
 
 /// All that one frame gives to the host.
@@ -59,25 +61,31 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     let World { tables, host, settings, buffers, stats, warnings, .. } = world;
     let (scene, frame) = (tables.stage.scene(), tables.stage.clocks.frame);
     tables.agents.show_needs(&scene, &tables.population, tables.presences.taken());
+    tables.agents.work_gates(&scene, &mut tables.population, tables.presences.taken());
     tables.fill_user_data();
 
     let Tables { stage, population, presences, agents, events } = tables;
     agents.send_rays(population, stage.clocks.play, settings.rays_per_frame, &mut buffers.rays);
     stats.rays += buffers.rays.len() as u64;
-    buffers.commands.append(agents.pending_commands());
+    std::mem::swap(&mut buffers.commands, agents.pending_commands());
     buffers.events.append(events.pending());
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
         warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
     }
 
-    let (objects, types) = (&population.objects, &stage.content.0.rules.lifestyles);
+    let (objects, types, setting) = (&population.objects, &stage.content.0.rules.lifestyles, stage.scene().setting);
     buffers.bulk.extend(presences.bulk().iter().map(|&row| row as usize).map(|row| Bulk {
         object: population.id(row),
         user_data: objects.user_data[row],
         type_name: types[usize::from(objects.kind[row])].name,
         position: objects.position(row).into(),
         facing: objects.facing[row].into(),
-        speed: if objects.journey[row].is_moving() { objects.pace[row] } else { 0.0 },
+        speed: if objects.journey[row].is_moving() {
+            objects.journey[row].speed(&stage.routing, population.own_speed(&setting, row))
+        } else {
+            0.0
+        },
+        profile: stage.routing.profile(objects.journey[row].traveller.profile).name,
     }));
     if host.space != Space::default() {
         convert(&host.space, buffers);
@@ -89,6 +97,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 }
 
 pub(crate) fn convert_command(space: &Space, command: &mut Command) {
+    command.destination = space.position_out(command.destination);
     (command.position, command.facing) = (space.position_out(command.position), space.facing_out(command.facing));
 }
 
@@ -114,9 +123,19 @@ fn convert(space: &Space, buffers: &mut Buffers) {
 
 fn plot(world: &World, profile: &Profile) {
     let (stats, routes) = (world.stats(), world.tables.population.router.waiting());
-    let [meta_budget, route_budget, query_budget] =
+    let [meta_budget, route_budget, query_budget, repair_budget] =
         world.meters.each_ref().map(|meter| f64::from(meter.used()) * 100.0);
     let [dynamic, bulk, real, routes, tickets] =
         [stats.dynamic, stats.bulk, stats.real, routes, stats.tickets - routes].map(|count| count as f64);
-    profile.plot(&Plots { dynamic, bulk, real, routes, tickets, meta_budget, route_budget, query_budget });
+    profile.plot(&Plots {
+        dynamic,
+        bulk,
+        real,
+        routes,
+        tickets,
+        meta_budget,
+        route_budget,
+        query_budget,
+        repair_budget,
+    });
 }

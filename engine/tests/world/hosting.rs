@@ -17,12 +17,12 @@ fn fight_in(space: Space, turn: Turn) -> (u64, Vec<[f32; 3]>, Vec<[f32; 3]>) {
     let (mut host, mut level) = (Host::default(), LevelBuilder::new());
     host.space = space;
     (0..60).for_each(|node| _ = level.add_node(point([node as f32 * 4.0, node as f32 / 4.0, node as f32 * 3.0])));
-    (0..59).for_each(|node| level.add_link(node, node + 1));
+    (0..59).for_each(|node| level.add_way(node, node + 1, &Way::new(&["road"], 0.5 * scale)));
     level.add_cover(point([12.0, 0.75, 9.0]), turn([4.0, 0.0, 3.0]));
     level.add_static(StaticObject::new("inn").label("table").slot(point([8.0, 1.0, 7.0]), turn([0.0, 0.0, 1.0])));
     let level = level.build(&host, |_| {}).unwrap();
     let mut world = World::new(&host, &level, &Content::stock(), &Settings::lockstep()).unwrap();
-    let mut points = level.route(point([0.0; 3]), point([8.0, 0.5, 6.0])).unwrap().unwrap();
+    let mut points = world.route(&Travel::default(), point([0.0; 3]), point([8.0, 0.5, 6.0])).unwrap().unwrap().points;
     let [guard, _, villager] = [("guard", 0.0), ("player", 7.0), ("villager", 40.0)].map(|(name, node)| {
         let new = if name == "player" { NewObject::player } else { NewObject::new };
         let mut object = new(name, point([node * 4.0, node / 4.0, node * 3.0]));

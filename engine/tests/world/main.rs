@@ -1,6 +1,7 @@
 //! A world, driven through the public API.
 
 mod actions;
+mod authoring;
 mod charge;
 mod game;
 mod hosting;
@@ -8,4 +9,5 @@ mod meta;
 mod real;
 mod recordings;
 mod refusals;
+mod routes;
 mod saves;

@@ -22,6 +22,10 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
             21 => game.world.add_static(&StaticObject::new("camp")).map(drop),
             24 => game.world.remove(villager),
             27 => game.world.remove(villager).or(Ok(())),
+            28 => game.world.close_link(1, 2, false, Some(0.1)).and(game.world.open_link(1, 2, true)),
+            29 => {
+                game.world.add_area(Area::new([0.0; 3], 9.0, 2.0), None).and_then(|area| game.world.remove_area(area))
+            }
             30 => game.world.load(&early).map(drop),
             _ => Ok(()),
         }
@@ -35,7 +39,7 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
 }
 
 fn replay(bytes: &[u8]) -> Result<Vec<u64>, Error> {
-    let (mut replay, mut hashes) = (Replay::new(bytes.to_vec(), &Host::default(), |_| {})?, Vec::new());
+    let (mut replay, mut hashes) = (Replay::new(bytes.to_vec(), &Host::default())?, Vec::new());
     while replay.step()? {
         hashes.push(replay.world().hash());
     }

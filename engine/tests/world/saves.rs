@@ -173,7 +173,12 @@ fn a_damaged_or_newer_save_is_refused_and_the_world_is_as_it_was() {
     let mut settings = Settings::default();
     settings.objects = 1;
     assert!(
-        Game::with(street(), "", &settings).world.load(&save).unwrap_err().to_string().starts_with("Settings::objects")
+        Game::with(street(), "", &settings)
+            .world
+            .load(&save)
+            .unwrap_err()
+            .to_string()
+            .contains("raise `Settings::objects`")
     );
 }
 
@@ -181,9 +186,31 @@ fn a_damaged_or_newer_save_is_refused_and_the_world_is_as_it_was() {
 fn a_level_comes_back_from_its_bytes_as_the_same_level() {
     let (game, host) = (fight().0, Host::default());
     let bytes = street().build(&host, |_| {}).unwrap().to_bytes();
-    let level = Level::from_bytes(&bytes, &host, |_| {}).unwrap();
+    let level = Level::from_bytes(&bytes).unwrap();
     let mut world = World::new(&host, &level, &game.content, &Settings::lockstep()).unwrap();
     assert!(world.load(&game.world.save(b"")).unwrap().exact && level.to_bytes() == bytes);
-    let refusal = Level::from_bytes(&game.world.save(b""), &host, |_| {}).err().unwrap();
+    let refusal = Level::from_bytes(&game.world.save(b"")).err().unwrap();
     assert!(refusal.to_string().contains("does not begin as a Populace level"));
+}
+
+#[test]
+fn a_save_outlasts_two_patches_after_its_last_object_was_removed() {
+    let (mut game, objects) = supper();
+    game.world.remove(objects[4]).unwrap();
+    for patch in ["[types.a]", "[types.b]"] {
+        let mut other = Game::new(&format!("{BEFORE}{patch}"));
+        other.world.load(&game.world.save(b"")).unwrap();
+        game = other;
+    }
+    assert_eq!(game.world.fact(objects[1], game.name("rank")).unwrap(), 3.0);
+}
+
+#[test]
+fn the_player_keeps_its_seat_when_a_patch_leaves_too_few() {
+    let mut game = Game::new("");
+    let [kept, player] = ["villager", "player"].map(|name| game.create(name, 0.0));
+    game.world.keep_real(kept, true).unwrap();
+    let mut other = Game::new("[presence]\nreal_cap = 1");
+    assert_eq!(adjustments(&other.world.load(&game.world.save(b"")).unwrap()), [(NotKept, kept, "")]);
+    assert!(other.object(player).own_body);
 }

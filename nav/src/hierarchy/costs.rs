@@ -15,9 +15,10 @@ use crate::Links;
 /// A shortcut passes through a lower node. `arc` runs from that node to the shortcut's lower end, and `arc + gap`
 /// from it to the higher end. With a gap of zero the arc is a link, and `arc` is the exclusive or of its two nodes,
 /// which gives either from the other.
-type Split = u64;
+pub(super) type Split = u64;
 
 /// The arcs as travelled one way.
+#[derive(Clone)]
 struct Way {
     cost: Vec<u32>,
     /// A `Split` for each arc, in `Costs::split_bytes` bytes.
@@ -29,7 +30,7 @@ pub(crate) struct Costs {
     /// `UP` and `DOWN`, or just one if they are the same.
     ways: Vec<Way>,
     split_bytes: usize,
-    gap_bits: u32,
+    pub(super) gap_bits: u32,
 }
 
 /// Reads splits, for as long as one route takes to unpack.
@@ -51,7 +52,8 @@ impl Splits<'_> {
 }
 
 impl Costs {
-    pub(crate) fn new(fronts: &Fronts, links: &Links) -> Self {
+    /// Prices `fronts`, given the `cost` of each link that can be used, by the node that it leaves and its number.
+    pub(crate) fn new(fronts: &Fronts, links: &Links, cost: impl Fn(u32, usize) -> Option<u64>) -> Self {
         let bits = |end: usize| end.next_power_of_two().trailing_zeros();
         let gap_bits = bits(fronts.fronts.iter().map(Front::size).max().unwrap_or(0));
         let split_bytes = (bits(fronts.arcs.max(links.nodes())) + gap_bits).div_ceil(8) as usize;
@@ -59,18 +61,36 @@ impl Costs {
             cost: vec![INFINITE; fronts.arcs + MAX_WIDTH],
             splits: vec![0; fronts.arcs * split_bytes + size_of::<Split>()],
         };
-        let ways = (0..if links.is_symmetric() { 1 } else { 2 }).map(way).collect();
-        let mut costs = Self { ways, split_bytes, gap_bits };
+        let priced: Vec<u32> = links.iter().map(|(from, link)| clamp(cost(from, link))).collect();
+        let least = |from, to| priced[links.between(from, to)].iter().copied().min();
+        let upward = || links.iter().map(|(from, link)| (from, links.target(link))).filter(|(from, to)| from < to);
+        let symmetric = upward().all(|(from, to)| least(from, to) == least(to, from));
+        let mut costs = Self { ways: (0..if symmetric { 1 } else { 2 }).map(way).collect(), split_bytes, gap_bits };
 
         let mut path = Vec::new();
-        let symmetric = costs.ways.len() == 1;
-        for link in links.iter().filter(|link| !symmetric || link.from < link.to) {
-            let (arc, upward) = fronts.arc_between(link.from, link.to, &mut path);
+        for (from, link) in
+            links.iter().filter(|&(from, link)| priced[link] < INFINITE && (!symmetric || from < links.target(link)))
+        {
+            let (arc, upward) = fronts.arc_between(from, links.target(link), &mut path);
             let way = if upward || symmetric { UP } else { DOWN };
-            costs.set(way, arc, link.cost.min(INFINITE), Split::from(link.from ^ link.to) << gap_bits);
+            if priced[link] < costs.of(way)[arc] {
+                costs.set(way, arc, priced[link], Split::from(from ^ links.target(link)) << gap_bits);
+            }
         }
         Simd::best().run(Pricing { fronts, costs: &mut costs });
         costs
+    }
+
+    /// How many ways are kept apart: 1 or 2.
+    pub(super) fn ways(&self) -> usize {
+        self.ways.len()
+    }
+
+    /// Makes room for arcs to cost more one way than the other. This may allocate.
+    pub(crate) fn keep_ways_apart(&mut self) {
+        if self.ways.len() == 1 {
+            self.ways.push(self.ways[0].clone());
+        }
     }
 
     /// The cost of each arc, when travelled `UP` or `DOWN`.
@@ -86,7 +106,7 @@ impl Costs {
     }
 
     #[inline]
-    fn set(&mut self, way: usize, arc: usize, cost: u32, split: Split) {
+    pub(super) fn set(&mut self, way: usize, arc: usize, cost: u32, split: Split) {
         let (way, bytes) = (&mut self.ways[way], self.split_bytes);
         way.cost[arc] = cost;
         way.splits[arc * bytes..][..bytes].copy_from_slice(&split.to_le_bytes()[..bytes]);
@@ -100,6 +120,11 @@ impl State for Costs {
             way.splits.visit(visitor);
         }
     }
+}
+
+/// The cost of a link as that of an arc.
+pub(super) fn clamp(cost: Option<u64>) -> u32 {
+    cost.map_or(INFINITE, |cost| cost.min(INFINITE.into()) as u32)
 }
 
 struct Pricing<'a> {
@@ -198,7 +223,14 @@ impl Kernel for Pricing<'_> {
 
 /// Lowers each of `costs` to `first` plus its second half, where that is less, and notes the middle there.
 #[inline(always)]
-fn try_middle<L: Lanes>(lanes: L, middle: u32, first: u32, halves: &[u32], costs: &mut [u32], middles: &mut [u32]) {
+pub(super) fn try_middle<L: Lanes>(
+    lanes: L,
+    middle: u32,
+    first: u32,
+    halves: &[u32],
+    costs: &mut [u32],
+    middles: &mut [u32],
+) {
     let (middle, first) = (lanes.splat_u32(middle), lanes.splat_u32(first));
     let best = costs.chunks_exact_mut(L::WIDTH).zip(middles.chunks_exact_mut(L::WIDTH));
     for ((costs, middles), halves) in best.zip(halves.chunks_exact(L::WIDTH)) {

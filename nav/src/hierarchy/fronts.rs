@@ -10,7 +10,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::MAX_WIDTH;
-use populace_core::{Jobs, NONE, State, Visitor};
+use populace_core::{Jobs, NONE, state};
 
 use super::graph::Graph;
 use super::order::order;
@@ -90,13 +90,28 @@ pub(super) struct Height {
     pub(super) places: usize,
 }
 
+/// What only repairs and sweeps need to know of a front.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Kin {
+    /// The rank of its first own node.
+    pub(super) first_rank: u32,
+    /// The first front of its subtree, of which it is the last.
+    pub(super) subtree: u32,
+}
+
 /// All that the hierarchy knows without costs.
+#[derive(Default)]
 pub(crate) struct Fronts {
     /// Children come before their parent, and a subtree is contiguous.
     pub(super) fronts: Vec<Front>,
+    pub(super) kin: Vec<Kin>,
     /// For each boundary, the places of its nodes in the parent's front, ascending.
     pub(super) boundaries: Vec<u16>,
+    /// A node with no links has the front `NONE`.
     pub(super) homes: Vec<Home>,
+    /// The node with each rank.
+    pub(super) nodes: Vec<u32>,
     /// The end of the arcs. Their numbers start at `MAX_WIDTH`, so that a vector may begin before the first.
     pub(super) arcs: usize,
     pub(super) height: Height,
@@ -116,15 +131,29 @@ impl Fronts {
         jobs: &mut Jobs,
         progress: &mut dyn FnMut(f32),
     ) -> Result<Self, TooDense> {
-        let pairs: Vec<_> = links.iter().map(|link| (link.from, link.to)).collect();
-        let graph = Graph::from_pairs(links.nodes(), &pairs);
-        drop(pairs);
-        let (order, children) = postorder(&graph, &order(&graph, positions, jobs, progress)?);
-        let mut rank = vec![0; order.len()];
+        let graph = Self::graph(links, |_| true);
+        Self::contract(&graph, order(&graph, positions, jobs, progress)?)
+    }
+
+    /// The fronts of just the links that `keep` takes. The order of the whole network serves any part of it.
+    pub(crate) fn of_part(&self, links: &Links, keep: impl Fn(usize) -> bool) -> Self {
+        Self::contract(&Self::graph(links, keep), self.nodes.clone()).expect("a part is no denser than the whole")
+    }
+
+    fn graph(links: &Links, keep: impl Fn(usize) -> bool) -> Graph {
+        let pairs: Vec<_> =
+            links.iter().filter(|&(_, link)| keep(link)).map(|(from, link)| (from, links.target(link))).collect();
+        Graph::from_pairs(links.nodes(), &pairs)
+    }
+
+    fn contract(graph: &Graph, mut order: Vec<u32>) -> Result<Self, TooDense> {
+        order.retain(|&node| !graph.neighbours(node as usize).is_empty());
+        let (order, children) = postorder(graph, &order);
+        let mut rank = vec![0; graph.len()];
         order.iter().zip(0..).for_each(|(&node, place)| rank[node as usize] = place);
 
         let mut fronts = Vec::<Front>::new();
-        let mut homes = vec![Home::zeroed(); order.len()];
+        let mut homes = vec![Home { front: NONE, place: 0 }; graph.len()];
         // For each front: the rank of its first own node, and the ranks of its boundary once that is final.
         let (mut first_ranks, mut boundaries) = (Vec::new(), Vec::<Vec<u32>>::new());
         let (mut orphans, mut listed_for) = (Vec::<Orphan>::new(), vec![NONE; order.len()]);
@@ -160,13 +189,14 @@ impl Fronts {
             (fronts[front].own, fronts[front].size) = (own + 1, own + 1 + boundary.len() as u16);
             orphans.push(Orphan { front, boundary });
         }
-        Self::lay_out(fronts, homes, &first_ranks, &boundaries)
+        Self::lay_out(fronts, homes, order, &first_ranks, &boundaries)
     }
 
     /// Numbers the arcs, and turns each boundary from ranks into places.
     fn lay_out(
         mut fronts: Vec<Front>,
         homes: Vec<Home>,
+        nodes: Vec<u32>,
         first_ranks: &[u32],
         ranks: &[Vec<u32>],
     ) -> Result<Self, TooDense> {
@@ -184,8 +214,26 @@ impl Fronts {
             }));
         }
 
-        let (mut climbs, mut height) = (vec![Height::default(); fronts.len()], Height::default());
-        for (index, front) in fronts.iter().enumerate().rev() {
+        let mut kin: Vec<_> =
+            first_ranks.iter().zip(0..).map(|(&first_rank, subtree)| Kin { first_rank, subtree }).collect();
+        for (index, front) in fronts.iter().enumerate().filter(|(_, front)| front.parent != NONE) {
+            kin[front.parent as usize].subtree = kin[front.parent as usize].subtree.min(kin[index].subtree);
+        }
+        fronts.shrink_to_fit();
+        let (count, mut all) = (homes.len(), Self { fronts, kin, boundaries, homes, nodes, ..Self::default() });
+        assert!(all.measure(count), "the fronts fit together");
+        Ok(all)
+    }
+
+    /// Works out the number of arcs and the height. Returns false if the parts do not fit each other, or `nodes` nodes.
+    pub(crate) fn measure(&mut self, nodes: usize) -> bool {
+        let (mut climbs, mut height) = (vec![Height::default(); self.fronts.len()], Height::default());
+        for (index, front) in self.fronts.iter().enumerate().rev() {
+            let is_sound =
+                (1..=front.size()).contains(&front.own()) && front.size() <= MAX_FRONT && front.parent as usize > index;
+            if !is_sound || front.boundary().end > self.boundaries.len() || front.arcs().end > MAX_ARCS {
+                return false;
+            }
             let above = climbs.get(front.parent as usize).copied().unwrap_or_default();
             let places = above.places + front.size().next_multiple_of(MAX_WIDTH);
             climbs[index] = Height { fronts: above.fronts + 1, own: above.own + front.own(), places };
@@ -193,8 +241,27 @@ impl Fronts {
             height.own = height.own.max(climbs[index].own);
             height.places = height.places.max(places);
         }
-        fronts.shrink_to_fit();
-        Ok(Self { fronts, boundaries, homes, arcs, height })
+        (self.arcs, self.height) = (self.fronts.last().map_or(MAX_WIDTH, |front| front.arcs().end), height);
+        self.homes.len() == nodes
+            && self.kin.len() == self.fronts.len()
+            && self.nodes.iter().all(|&node| (node as usize) < nodes)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// The rank of `node`, unless it has no links.
+    #[inline]
+    pub(crate) fn rank(&self, node: u32) -> Option<usize> {
+        let home = self.homes[node as usize];
+        Some(self.kin.get(home.front as usize)?.first_rank as usize + usize::from(home.place))
+    }
+
+    /// The children of a front, from the last to the first.
+    pub(super) fn children(&self, front: usize) -> impl Iterator<Item = usize> + '_ {
+        let before = move |end: usize| end.checked_sub(1).filter(|&child| child >= self.kin[front].subtree as usize);
+        std::iter::successors(before(front), move |&child| before(self.kin[child].subtree as usize))
     }
 
     /// The arc between two linked nodes, and whether going from the first to the second travels it upward.
@@ -218,29 +285,16 @@ impl Fronts {
     pub(super) fn place_in_child(&self, child: &Front, place: usize) -> Option<usize> {
         Some(child.own() + self.boundaries[child.boundary()].binary_search(&(place as u16)).ok()?)
     }
-
-    /// Whether links join the two nodes, if their directions are ignored.
-    pub(crate) fn share_a_root(&self, a: u32, b: u32) -> bool {
-        let parent = |&front: &u32| Some(self.fronts[front as usize].parent).filter(|&parent| parent != NONE);
-        let root = |node: u32| std::iter::successors(Some(self.homes[node as usize].front), parent).last();
-        root(a) == root(b)
-    }
 }
 
-impl State for Fronts {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.fronts.visit(visitor);
-        self.boundaries.visit(visitor);
-        self.homes.visit(visitor);
-    }
-}
+state!(Fronts { fronts, kin, boundaries, homes, nodes });
 
 /// An order that contracts to the same arcs as `order`, in which every subtree of the elimination tree is contiguous
 /// and ends with its largest child. Also gives each node's number of children, in the new order.
 fn postorder(graph: &Graph, order: &[u32]) -> (Vec<u32>, Vec<u32>) {
     // Liu's algorithm, with `top` as a compressed path toward the root so far.
-    let (mut parent, mut top) = (vec![NONE; order.len()], vec![NONE; order.len()]);
-    let (mut size, mut children, mut largest) = (vec![1; order.len()], vec![0; order.len()], vec![NONE; order.len()]);
+    let (mut parent, mut top) = (vec![NONE; graph.len()], vec![NONE; graph.len()]);
+    let (mut size, mut children, mut largest) = (vec![1; graph.len()], vec![0; graph.len()], vec![NONE; graph.len()]);
     for &node in order {
         let this = node as usize;
         top[this] = node;
@@ -262,7 +316,7 @@ fn postorder(graph: &Graph, order: &[u32]) -> (Vec<u32>, Vec<u32>) {
     }
 
     // Parents first: each gives its children runs of its own range, and keeps the end for the largest.
-    let (mut place, mut next_free, mut next_root) = (vec![0u32; order.len()], vec![0; order.len()], 0);
+    let (mut place, mut next_free, mut next_root) = (vec![0u32; graph.len()], vec![0; graph.len()], 0);
     let (mut new_order, mut new_children) = (vec![0; order.len()], vec![0; order.len()]);
     for &node in order.iter().rev() {
         let (this, above) = (node as usize, parent[node as usize] as usize);

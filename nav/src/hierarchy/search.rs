@@ -9,29 +9,29 @@ use bytemuck::Zeroable;
 use populace_core::NONE;
 use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, prefetch};
 
-use super::fronts::Front;
+use super::fronts::{Front, Home};
 use super::unpack::Unpacker;
 use super::{Costs, DOWN, Fronts, INFINITE, UP};
 
 /// A front on a climb, and where its costs lie in the climb's arrays.
 #[derive(Clone, Copy, Zeroable)]
-struct Step {
-    index: u32,
-    front: Front,
-    places: usize,
-    own: usize,
+pub(super) struct Step {
+    pub(super) index: u32,
+    pub(super) front: Front,
+    pub(super) places: usize,
+    pub(super) own: usize,
 }
 
-struct Climb<'a> {
+pub(super) struct Climb<'a> {
     /// The cost of each arc, in the way that this climb travels it.
-    arcs: &'a [u32],
+    pub(super) arcs: &'a [u32],
     /// From the end's own front to its root.
-    steps: &'a mut [Step],
-    len: usize,
+    pub(super) steps: &'a mut [Step],
+    pub(super) len: usize,
     /// The cost to each place of each front. Relaxing whole vectors spoils the own nodes' places as it passes them.
-    places: &'a mut [u32],
+    pub(super) places: &'a mut [u32],
     /// The final cost to each own node.
-    own: &'a mut [u32],
+    pub(super) own: &'a mut [u32],
 }
 
 /// Where the climbs meet: the cost, each one's step, and the place in that front.
@@ -44,10 +44,10 @@ struct Meeting {
 
 /// Scratch memory for finding routes, one after another.
 pub struct Search<'a> {
-    fronts: &'a Fronts,
-    simd: Simd,
+    pub(super) fronts: &'a Fronts,
+    pub(super) simd: Simd,
     /// From the start, travelling `UP`, and from the goal, whose arcs will be travelled `DOWN`.
-    climbs: [Climb<'a>; 2],
+    pub(super) climbs: [Climb<'a>; 2],
     unpacker: Unpacker<'a>,
 }
 
@@ -76,11 +76,14 @@ impl<'a> Search<'a> {
 
     /// The cost of the cheapest route, if there is one below 2³¹ − 1.
     pub fn cost(&mut self, from: u32, to: u32) -> Option<u32> {
-        self.meet(from, to).map(|meeting| meeting.cost)
+        if from == to { Some(0) } else { self.meet(from, to).map(|meeting| meeting.cost) }
     }
 
     /// The cost of the cheapest route, and its nodes after `from`, as far as this search's limit.
     pub fn route(&mut self, from: u32, to: u32) -> Option<(u32, &[u32])> {
+        if from == to {
+            return Some((0, &[]));
+        }
         let meeting = self.meet(from, to)?;
         self.unpacker.clear();
         for way in [UP, DOWN] {
@@ -93,9 +96,10 @@ impl<'a> Search<'a> {
         Some((meeting.cost, self.unpacker.nodes(from)))
     }
 
-    fn meet(&mut self, from: u32, to: u32) -> Option<Meeting> {
+    /// Lays out the climb from each of `ends`, and starts it.
+    pub(super) fn begin(&mut self, ends: [Option<u32>; 2]) {
         let fronts = self.fronts;
-        let homes = [from, to].map(|node| fronts.homes[node as usize]);
+        let homes = ends.map(|node| node.map_or(Home { front: NONE, place: 0 }, |node| fronts.homes[node as usize]));
         // Both walks go on at once, so that their cache misses overlap.
         let mut next = homes.map(|home| home.front);
         let mut ends = [(0, 0); 2];
@@ -111,16 +115,20 @@ impl<'a> Search<'a> {
                 *index = front.parent;
             }
         }
+        for (climb, home) in self.climbs.iter_mut().zip(homes).filter(|(climb, _)| climb.len > 0) {
+            climb.places[..climb.steps[0].front.size()].fill(INFINITE);
+            climb.places[usize::from(home.place)] = 0;
+        }
+    }
+
+    fn meet(&mut self, from: u32, to: u32) -> Option<Meeting> {
+        self.begin([Some(from), Some(to)]);
         let [up, down] = self.climbs.each_ref().map(|climb| climb.steps[..climb.len].iter().rev());
         let shared = up.zip(down).take_while(|(a, b)| a.index == b.index).count();
         if shared == 0 {
             return None;
         }
-        for (climb, home) in self.climbs.iter_mut().zip(homes) {
-            climb.places[..climb.steps[0].front.size()].fill(INFINITE);
-            climb.places[usize::from(home.place)] = 0;
-        }
-        self.simd.run(Meet { boundaries: &fronts.boundaries, climbs: &mut self.climbs, shared })
+        self.simd.run(Meet { boundaries: &self.fronts.boundaries, climbs: &mut self.climbs, shared })
     }
 }
 
@@ -180,7 +188,7 @@ impl Kernel for Meet<'_, '_> {
 impl Climb<'_> {
     /// Settles the own nodes of a front in turn, and relaxes the rows of those that cost less than `bound`.
     #[inline(always)]
-    fn relax<L: Lanes>(&mut self, lanes: L, step: usize, bound: u32) {
+    pub(super) fn relax<L: Lanes>(&mut self, lanes: L, step: usize, bound: u32) {
         let Step { front, places, own, .. } = self.steps[step];
         let places = &mut self.places[places..][..front.size().next_multiple_of(L::WIDTH)];
         // Where the row would start in `arcs`, if it had a column for every place.
@@ -200,7 +208,7 @@ impl Climb<'_> {
 
     /// Starts the parent's front with the costs of this one's boundary. Returns the least of them.
     #[inline(always)]
-    fn hand_up<L: Lanes>(&mut self, lanes: L, step: usize, boundaries: &[u16]) -> u32 {
+    pub(super) fn hand_up<L: Lanes>(&mut self, lanes: L, step: usize, boundaries: &[u16]) -> u32 {
         let (child, parent) = (self.steps[step], self.steps[step + 1]);
         let (below, above) = self.places.split_at_mut(parent.places);
         let above = &mut above[..parent.front.size().next_multiple_of(L::WIDTH)];

@@ -1,6 +1,7 @@
 //! The keys of a scenario file. `docs/scenarios.md` says what each means.
 
 use glam::Vec2;
+use populace::GateState;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -53,6 +54,12 @@ pub(crate) struct File {
     pub(crate) populate: Option<Spanned<Populate>>,
     #[serde(default, rename = "static")]
     pub(crate) statics: Vec<StaticEntry>,
+    #[serde(default, rename = "road")]
+    pub(crate) roads: Vec<RoadEntry>,
+    #[serde(default, rename = "gate")]
+    pub(crate) gates: Vec<GateEntry>,
+    #[serde(default, rename = "piece")]
+    pub(crate) pieces: Vec<PieceEntry>,
     #[serde(default, rename = "cover")]
     pub(crate) covers: Vec<CoverEntry>,
     #[serde(default, rename = "object")]
@@ -73,6 +80,44 @@ pub(crate) struct LevelEntry {
     pub(crate) map: Option<Spanned<String>>,
     pub(crate) rows: Option<Spanned<String>>,
     pub(crate) cell_size: Option<Amount>,
+    pub(crate) field: Option<Amount>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RoadEntry {
+    pub(crate) points: Spanned<Vec<Spanned<Pair>>>,
+    pub(crate) properties: Vec<String>,
+    #[serde(default)]
+    pub(crate) width: Amount,
+    #[serde(default)]
+    pub(crate) one_way: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GateEntry {
+    pub(crate) key: String,
+    pub(crate) kind: String,
+    pub(crate) from: Spanned<Pair>,
+    pub(crate) to: Spanned<Pair>,
+    pub(crate) panel: Option<Spanned<Pair>>,
+    pub(crate) state: Option<GateState>,
+    #[serde(default)]
+    pub(crate) one_way: bool,
+}
+
+/// A piece that is not in the level until a script adds it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PieceEntry {
+    pub(crate) name: String,
+    #[serde(default, rename = "road")]
+    pub(crate) roads: Vec<RoadEntry>,
+    #[serde(default, rename = "gate")]
+    pub(crate) gates: Vec<GateEntry>,
+    #[serde(default, rename = "static")]
+    pub(crate) statics: Vec<StaticEntry>,
 }
 
 #[derive(Deserialize)]
@@ -133,7 +178,8 @@ pub(crate) struct ObjectEntry {
     pub(crate) name: Option<String>,
     #[serde(rename = "type")]
     pub(crate) type_name: Spanned<String>,
-    pub(crate) at: Spanned<Pair>,
+    pub(crate) at: Option<Spanned<Pair>>,
+    pub(crate) site: Option<Spanned<usize>>,
     pub(crate) facing: Option<Spanned<Pair>>,
     pub(crate) count: Option<u16>,
 }
@@ -163,6 +209,8 @@ pub(crate) enum StepEntry {
 #[serde(deny_unknown_fields)]
 pub(crate) struct ScriptEntry {
     pub(crate) at: Amount,
+    pub(crate) every: Option<Amount>,
+    pub(crate) until: Option<Amount>,
     pub(crate) who: Option<Spanned<String>>,
     #[serde(rename = "do")]
     pub(crate) deed: Deed,
@@ -176,8 +224,32 @@ pub(crate) enum Deed {
     Remove,
     KeepReal(bool),
     Teleport(Spanned<Pair>),
-    Set { fact: Spanned<String>, value: f32 },
+    Set {
+        fact: Spanned<String>,
+        value: f32,
+    },
     AddStatic(StaticEntry),
+    Send {
+        to: Option<Spanned<Pair>>,
+        site: Option<Spanned<usize>>,
+        #[serde(default)]
+        run: bool,
+        #[serde(default)]
+        or_nearest: bool,
+    },
+    Gate {
+        key: String,
+        state: GateState,
+        seconds: Option<Amount>,
+    },
+    Area {
+        at: Pair,
+        radius: Amount,
+        factor: f32,
+        seconds: Option<Amount>,
+    },
+    AddPiece(Spanned<String>),
+    RemovePiece(Spanned<String>),
 }
 
 #[derive(Deserialize)]
@@ -192,6 +264,9 @@ pub(crate) struct ExpectEntry {
     pub(crate) radius: Option<Amount>,
     #[serde(default)]
     pub(crate) in_wall: bool,
+    pub(crate) moving: Option<bool>,
+    pub(crate) profile: Option<Spanned<String>>,
+    pub(crate) inside: Option<[Pair; 2]>,
     pub(crate) event: Option<Spanned<String>>,
     pub(crate) about: Option<Spanned<String>>,
     pub(crate) token: Option<Spanned<String>>,

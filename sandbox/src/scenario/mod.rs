@@ -17,8 +17,18 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: &[(&str, &str)] =
-    built_in!("open-world", "guard-post", "village", "full-house", "passer-by", "cutscene");
+const BUILT_IN: &[(&str, &str)] = built_in!(
+    "open-world",
+    "guard-post",
+    "village",
+    "full-house",
+    "passer-by",
+    "cutscene",
+    "walled-compound",
+    "stampede",
+    "ferry",
+    "new-bridge"
+);
 
 /// A scenario, read but not yet set up.
 pub struct Scenario {

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use glam::Vec2;
 
-use super::Terrain;
 use super::land::{Land, SIZE};
+use super::{Going, Terrain};
 use crate::sites::Site;
 
 /// Metres between the nodes of the wilderness, and of a road.
@@ -24,11 +24,12 @@ impl Lattice {
 
 /// Joins the sites, each of which has its `rims`, to the wilderness and to each other.
 pub(super) fn build(terrain: &mut Terrain, land: &Land, sites: &[Site], rims: &[Vec<u32>], random: &mut Rng) {
+    let (streets, mut gates) = (terrain.links.len(), vec![Vec::new(); sites.len()]);
     let lattice = wilderness(terrain, land, sites, random);
     for (site, rim) in sites.iter().zip(rims) {
         for &node in rim.iter().filter(|_| random.f32() < 0.2) {
             let place = terrain.nodes[node as usize];
-            side_path(terrain, node, lattice.near(place + (place - site.centre).normalize() * LATTICE));
+            side_path(terrain, node, lattice.near(place + (place - site.centre).normalize() * LATTICE), 1.0);
         }
     }
     for a in 0..sites.len() {
@@ -41,8 +42,37 @@ pub(super) fn build(terrain: &mut Terrain, land: &Land, sites: &[Site], rims: &[
                     let distance = |&node: &u32| terrain.nodes[node as usize].distance(sites[to].centre).to_bits();
                     rims[from].iter().copied().min_by_key(distance).expect("a site has a rim")
                 };
-                road(terrain, land, &lattice, [gate(a, b), gate(b, a)]);
+                let ends = [gate(a, b), gate(b, a)];
+                gates[a].push(ends[0]);
+                gates[b].push(ends[1]);
+                road(terrain, land, &lattice, ends);
             }
+        }
+    }
+    high_streets(terrain, streets, &gates);
+}
+
+/// Makes a road of the shortest way between the `gates` of each site, by the first `streets` links.
+fn high_streets(terrain: &mut Terrain, streets: usize, gates: &[Vec<u32>]) {
+    let mut neighbours = vec![Vec::new(); terrain.nodes.len()];
+    for (link, &([a, b], _)) in terrain.links[..streets].iter().enumerate() {
+        neighbours[a as usize].push((b, link));
+        neighbours[b as usize].push((a, link));
+    }
+    let mut came_by = vec![None; terrain.nodes.len()];
+    for (&first, others) in gates.iter().filter_map(|gates| gates.split_first()) {
+        let mut open = std::collections::VecDeque::from([first]);
+        while let Some(node) = open.pop_front() {
+            for &(next, link) in &neighbours[node as usize] {
+                if next != first && came_by[next as usize].is_none() {
+                    came_by[next as usize] = Some((node, link));
+                    open.push_back(next);
+                }
+            }
+        }
+        for &gate in others {
+            let way = std::iter::successors(came_by[gate as usize], |&(node, _)| came_by[node as usize]);
+            way.for_each(|(_, link)| terrain.links[link].1 = Going::HighStreet);
         }
     }
 }
@@ -51,7 +81,7 @@ fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut R
     let mut cells = vec![None; SIDE * SIDE];
     for (row, column) in (1..SIDE).flat_map(|row| (1..SIDE).map(move |column| (row, column))) {
         let place =
-            (Vec2::new(column as f32, row as f32) + 0.25 + Vec2::new(random.f32(), random.f32()) * 0.5) * LATTICE;
+            (Vec2::new(column as f32, row as f32) + 0.38 + Vec2::new(random.f32(), random.f32()) * 0.24) * LATTICE;
         let settled = |site: &Site| site.centre.distance_squared(place) < (site.radius + 8.0) * (site.radius + 8.0);
         if land.is_water(place) || land.is_rough(place) || sites.iter().any(settled) {
             continue;
@@ -59,16 +89,22 @@ fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut R
         let (node, here) = (terrain.add_node(place), row * SIDE + column);
         cells[here] = Some(node);
         for (other, chance) in [(here - 1, 0.8), (here - SIDE, 0.8), (here - SIDE - 1, 0.05)] {
-            side_path(terrain, node, cells[other].filter(|_| random.f32() < chance));
+            side_path(terrain, node, cells[other].filter(|_| random.f32() < chance), 1.0);
         }
     }
     Lattice(cells)
 }
 
-/// Links two nodes, if there is a second and no wall lies between.
-fn side_path(terrain: &mut Terrain, node: u32, other: Option<u32>) {
-    let clear = |&other: &u32| terrain.walls.is_clear(terrain.nodes[node as usize], terrain.nodes[other as usize]);
-    terrain.links.extend(other.filter(clear).map(|other| [node, other]));
+/// Whether the line between two places is clear, also for one who is `room` metres off it at the edge of a lane.
+fn has_room(terrain: &Terrain, a: Vec2, b: Vec2, room: f32) -> bool {
+    let aside = (b - a).perp().normalize_or_zero() * room;
+    [-1.0, -0.5, 0.0, 0.5, 1.0].iter().all(|&share| terrain.walls.is_clear(a + aside * share, b + aside * share))
+}
+
+/// Links two nodes, if there is a second and no wall lies within `room` metres of the way between.
+fn side_path(terrain: &mut Terrain, node: u32, other: Option<u32>, room: f32) {
+    let clear = |&other: &u32| has_room(terrain, terrain.nodes[node as usize], terrain.nodes[other as usize], room);
+    terrain.links.extend(other.filter(clear).map(|other| ([node, other], Going::Ground)));
 }
 
 /// A winding road between two nodes, with bridges over any water, and side paths into the wilderness. It is left out
@@ -82,15 +118,20 @@ fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, [start, end]: [u3
         straight + (to - from).perp() * (land.noise(6, straight, 400.0) - 0.5) * along * (1.0 - along) * 0.6
     };
     let places: Vec<Vec2> = (0..=steps).map(bend).collect();
-    if !places.windows(2).all(|pair| terrain.walls.is_clear(pair[0], pair[1])) {
+    if !places.windows(2).all(|pair| has_room(terrain, pair[0], pair[1], 0.8)) {
         return;
     }
+    // Near a wall, only the middle of the road is clear.
+    let is_roomy = |step: usize| has_room(terrain, places[step - 2], places[step + 2], 4.0);
+    let goings: Vec<_> = (0..steps)
+        .map(|step| if step > 15 && steps - step > 15 && is_roomy(step) { Going::Road } else { Going::HighStreet })
+        .collect();
     let mut last = start;
     for (step, &place) in places[..steps].iter().enumerate().skip(1) {
         let node = terrain.add_node(place);
-        terrain.links.push([last, node]);
-        side_path(terrain, node, lattice.near(place).filter(|_| step % 50 == 0));
+        terrain.links.push(([last, node], goings[step]));
+        side_path(terrain, node, lattice.near(place).filter(|_| step % 50 == 0), 3.0);
         last = node;
     }
-    terrain.links.push([last, end]);
+    terrain.links.push(([last, end], Going::HighStreet));
 }

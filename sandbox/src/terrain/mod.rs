@@ -3,19 +3,30 @@
 mod country;
 mod land;
 mod settlement;
+mod water;
 
 use fastrand::Rng;
 use glam::Vec2;
-use populace::{GridMap, LevelBuilder};
+use populace::{GridMap, LevelBuilder, Way};
 
-use crate::sites::{self, Site};
+use crate::sites::{self, Site, SiteKind};
 use crate::walls::Walls;
 use crate::{any_index, on_ground};
+
+/// What a link of a terrain is.
+#[derive(Clone, Copy, PartialEq)]
+enum Going {
+    Ground,
+    Street,
+    HighStreet,
+    Road,
+    Water,
+}
 
 /// A network with its walls, before anything is placed on it.
 pub struct Terrain {
     nodes: Vec<Vec2>,
-    links: Vec<[u32; 2]>,
+    links: Vec<([u32; 2], Going)>,
     /// Metres between the nodes of a site.
     pub(crate) spacing: f32,
     pub(crate) walls: Walls,
@@ -33,6 +44,9 @@ impl Terrain {
         let gates: Vec<_> = sites.iter().map(|site| settlement::build(&mut terrain, site, random)).collect();
         country::build(&mut terrain, &land, &sites, &gates, random);
         terrain.settle(sites, &terrain.mainland());
+        water::build(&mut terrain, &land);
+        terrain.spread(SiteKind::Road, Going::Road);
+        terrain.spread(SiteKind::Water, Going::Water);
         terrain
     }
 
@@ -43,8 +57,13 @@ impl Terrain {
         let cells = (0..height).flat_map(|row| (0..width).map(move |column| [column, row]));
         cells.filter(|&cell| map.node(cell).is_none()).for_each(|cell| walls.block(cell));
         let nodes = map.open_cells().map(|[column, row]| (Vec2::new(column as f32, row as f32) + 0.5) * cell).collect();
-        let mut terrain =
-            Self { nodes, links: map.moves().map(|(ends, _)| ends).collect(), spacing: cell, walls, sites: Vec::new() };
+        let mut terrain = Self {
+            nodes,
+            links: map.moves().map(|(ends, _)| (ends, Going::Street)).collect(),
+            spacing: cell,
+            walls,
+            sites: Vec::new(),
+        };
 
         let (mainland, middle) = (terrain.mainland(), Vec2::new(width as f32, height as f32) * cell / 2.0);
         if !mainland.is_empty() {
@@ -60,9 +79,22 @@ impl Terrain {
         self.nodes.iter().copied().map(on_ground)
     }
 
-    /// The two-way links.
-    pub fn links(&self) -> &[[u32; 2]] {
-        &self.links
+    /// The two-way links on land.
+    pub fn links(&self) -> impl Iterator<Item = [u32; 2]> + '_ {
+        self.links.iter().filter(|link| link.1 != Going::Water).map(|link| link.0)
+    }
+
+    /// Open ground of this `side` in metres, with no network.
+    pub(crate) fn field(side: f32) -> Self {
+        let walls = Walls::new([1, 1], side);
+        Self { nodes: Vec::new(), links: Vec::new(), spacing: 4.0, walls, sites: Vec::new() }
+    }
+
+    /// Adds one site of `kind`, whose spots are all along the links of one `going`.
+    fn spread(&mut self, kind: SiteKind, going: Going) {
+        let spots: Vec<_> =
+            self.links.iter().filter(|link| link.1 == going).map(|link| self.nodes[link.0[0] as usize]).collect();
+        self.sites.extend(spots.first().copied().map(|centre| Site { kind, centre, radius: 0.0, weight: 1.0, spots }));
     }
 
     pub(crate) fn to_level(&self) -> LevelBuilder {
@@ -70,7 +102,11 @@ impl Terrain {
         for node in self.nodes() {
             level.add_node(node);
         }
-        self.links.iter().for_each(|&[a, b]| level.add_link(a, b));
+        // In the order of `Going`. A street is clear for well over a third of the way between its nodes.
+        let narrow = self.spacing * 0.35;
+        let ways = [("ground", 0.0), ("street", narrow), ("road", narrow), ("road", 6.0), ("water", 10.0)]
+            .map(|(property, width)| Way::new(&[property], width));
+        self.links.iter().for_each(|&([a, b], going)| level.add_way(a, b, &ways[going as usize]));
         level
     }
 
@@ -89,7 +125,7 @@ impl Terrain {
             node
         }
         let mut parents: Vec<u32> = (0..self.nodes.len() as u32).collect();
-        for &[a, b] in &self.links {
+        for &([a, b], _) in &self.links {
             let (a, b) = (root(&mut parents, a), root(&mut parents, b));
             parents[a.max(b) as usize] = a.min(b);
         }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{IVec2, Vec2};
 
-use super::Terrain;
+use super::{Going, Terrain};
 use crate::any_direction;
 use crate::sites::{Site, SiteKind};
 
@@ -48,7 +48,7 @@ impl Plan {
                 return Cell::Built;
             }
             SiteKind::Fort => (3.5, 5.0, 0.3),
-            SiteKind::Town => (2.0, 6.0, 0.88),
+            _ => (2.0, 6.0, 0.88),
         };
         if distance > reach {
             return Cell::Outside;
@@ -75,9 +75,9 @@ pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec
         let node = terrain.add_node(site.centre + turn.rotate(place));
         nodes[index(at)] = Some(node);
         let [west, north, corner] = [IVec2::X, IVec2::Y, IVec2::ONE].map(|back| nodes[index(at - back)]);
-        terrain.links.extend([west, north].into_iter().flatten().map(|other| [other, node]));
+        terrain.links.extend([west, north].into_iter().flatten().map(|other| ([other, node], Going::Street)));
         if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, random.f32() < 0.15) {
-            terrain.links.push(if random.bool() { [corner, node] } else { [west, north] });
+            terrain.links.push((if random.bool() { [corner, node] } else { [west, north] }, Going::Street));
         }
         if [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].iter().any(|&step| plan.cell(at + step) == Cell::Outside) {
             rim.push(node);

@@ -3,6 +3,7 @@
 use populace_core::{Fault, check_position};
 use serde::{Deserialize, Serialize};
 
+use super::join::Placing;
 use crate::{Error, Space};
 
 /// A position and a facing.
@@ -59,18 +60,19 @@ impl StaticObject {
         Error::invalid(format!("static object `{}`", self.key), cause)
     }
 
-    /// Converts it from the host's `space` to ours.
-    pub(crate) fn convert(&mut self, space: &Space) -> Result<(), Error> {
-        let mut convert = || {
-            for slot in &mut self.slots {
-                *slot = convert_placement(space, *slot)?;
-            }
-            for (_, entry) in &mut self.entries {
-                *entry = space.position_in(*entry)?.into();
-            }
-            Ok(())
-        };
-        convert().map_err(|fault: Fault| self.invalid(fault))
+    /// A copy in our space.
+    pub(super) fn placed(&self, placing: &Placing) -> Result<Self, Fault> {
+        let mut ours = Self { key: format!("{}{}", placing.prefix, self.key), ..self.clone() };
+        ours.slots.iter_mut().try_for_each(|slot| placing.placement(*slot).map(|placed| *slot = placed))?;
+        ours.entries
+            .iter_mut()
+            .try_for_each(|(_, entry)| placing.position(*entry).map(|placed| *entry = placed.into()))?;
+        Ok(ours)
+    }
+
+    /// A copy in our space, of one in the host's.
+    pub(crate) fn converted(&self, space: Space) -> Result<Self, Error> {
+        self.placed(&Placing::of(space)).map_err(|fault| self.invalid(fault))
     }
 
     /// Checks one that is in our space, and gives it in the form that a level is built from.
@@ -85,11 +87,6 @@ impl StaticObject {
         let entries = entries.into_iter().map(entry).collect::<Result<_, _>>()?;
         Ok(populace_meta::StaticObject { key, labels, slots, entries, circuit })
     }
-}
-
-/// A placement in the host's `space`, in ours.
-pub(crate) fn convert_placement(space: &Space, placement: Placement) -> Result<Placement, Fault> {
-    space.placement_in(placement).map(|(position, facing)| (position.into(), facing.into()))
 }
 
 /// Checks a placement in our space.

@@ -1,0 +1,158 @@
+//! What the host can change about the network, and where it can send an object.
+
+use populace_core::{AreaId, EventKind, Name, ObjectId, Time, nanoseconds};
+use populace_meta::{Phase, Trip};
+use populace_nav::{GateState, MAX_AREAS};
+use serde::{Deserialize, Serialize};
+
+use crate::level::LONGEST_LINK;
+use crate::recording::Call;
+use crate::world::Tables;
+use crate::{Area, Error, World};
+
+/// Where the host [sends](World::send) an object.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Errand {
+    /// Where to. The straight line from there to the nearest node of its profile must be clear.
+    pub goal: [f32; 3],
+    /// What to keep away from. Its factor must be finite.
+    pub avoid: Option<Area>,
+    /// Whether to make do with the nearest place that can be reached.
+    pub or_nearest: bool,
+    /// Whether to run.
+    pub run: bool,
+}
+
+impl Errand {
+    /// A walk to `goal`.
+    pub fn new(goal: [f32; 3]) -> Self {
+        Self { goal, avoid: None, or_nearest: false, run: false }
+    }
+}
+
+/// Changes. Each holds for good, or for some `seconds` of play, and is saved. Routes that may cross one are found again,
+/// and all routes wait until the hierarchy is repaired, under [`Settings::repair_budget`](crate::Settings::repair_budget).
+impl World {
+    fn until(&self, seconds: Option<f32>) -> Result<Time, Error> {
+        match seconds {
+            None => Ok(Time::MAX),
+            Some(seconds @ 0.0..=1e9) => Ok(self.tables.stage.clocks.play + nanoseconds(seconds)),
+            Some(other) => {
+                Err(Error::invalid("seconds", format!("{other} is out of range: expected 0 to 1,000,000,000")))
+            }
+        }
+    }
+
+    /// The ends of the link from one node to another. Of one that was cut for its length, those of its first part.
+    fn link(&self, from: u32, to: u32) -> Result<[u32; 2], Error> {
+        let (links, positions) = (self.routing().network().links(), self.routing().network().positions());
+        let invalid = |cause| Error::invalid(format!("the link from node {from} to node {to}"), cause);
+        let (Some(start), Some(end)) = (positions.get(from as usize), positions.get(to as usize)) else {
+            return Err(invalid("there is no such node"));
+        };
+        let parts = (start.distance(*end) / LONGEST_LINK).ceil();
+        let is_first = |&next: &u32| parts > 1.0 && positions[next as usize] == start.lerp(*end, 1.0 / parts);
+        let is_last = |&next: &u32| parts > 1.0 && positions[next as usize] == end.lerp(*start, (parts - 1.0) / parts);
+        let onward = || links.leaving(from).map(|link| links.target(link));
+        let next = onward().find(|&next| next == to).or_else(|| onward().find(|next| is_first(next) || is_last(next)));
+        next.map(|next| [from, next]).ok_or_else(|| invalid("there is none"))
+    }
+
+    /// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only
+    /// can double the memory of the hierarchy.
+    pub fn close_link(&mut self, from: u32, to: u32, both_ways: bool, seconds: Option<f32>) -> Result<(), Error> {
+        let (until, [a, b], back) = (self.until(seconds)?, self.link(from, to)?, self.link(to, from)?);
+        // Of a link that was cut, both ends are closed, so that it can be opened by either.
+        for [a, b] in [[a, b], [back[1], back[0]]] {
+            self.tables.stage.routing_mut().set_closed(a, b, both_ways, Some(until));
+        }
+        self.tables.heed(self.routing().spot(a, b));
+        self.recorder.note(&Call::CloseLink(from, to, both_ways, seconds));
+        Ok(())
+    }
+
+    /// Opens a link that was closed. Travellers take it when they next ask for more of their route.
+    pub fn open_link(&mut self, from: u32, to: u32, both_ways: bool) -> Result<(), Error> {
+        let (forth, back) = (self.link(from, to)?, self.link(to, from)?);
+        for [a, b] in [forth, [back[1], back[0]]] {
+            self.tables.stage.routing_mut().set_closed(a, b, both_ways, None);
+        }
+        self.recorder.note(&Call::OpenLink(from, to, both_ways));
+        Ok(())
+    }
+
+    /// Puts a gate in `state`. After `seconds` it goes back to the last state that it was given for good.
+    pub fn set_gate(&mut self, key: &str, state: GateState, seconds: Option<f32>) -> Result<(), Error> {
+        let (gate, until, before) = (self.gate(key)?, self.until(seconds)?, self.gate_state(key)?);
+        self.tables.stage.routing_mut().set_gate(gate, state, until);
+        if state > before {
+            let [a, b] = self.routing().network().ways().gates[gate].ends;
+            self.tables.heed(self.routing().spot(a, b));
+        }
+        self.recorder.note(&Call::SetGate(key, state, seconds));
+        Ok(())
+    }
+
+    /// Makes an area dearer, or closes it. There can be 256 at once.
+    pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
+        let (ours, until) = (self.area(area)?, self.until(seconds)?);
+        let id = self.tables.stage.routing_mut().add_area(ours, until);
+        let id = id.ok_or_else(|| Error::invalid("the area", format!("the limit is {MAX_AREAS} at once")))?;
+        self.tables.heed(ours);
+        self.recorder.note(&Call::AddArea(area, seconds));
+        Ok(id)
+    }
+
+    /// Undoes [`Self::add_area`], unless that has run out.
+    pub fn remove_area(&mut self, area: AreaId) -> Result<(), Error> {
+        if !self.tables.stage.routing_mut().remove_area(area) {
+            return Err(Error::invalid(format!("area {}", u64::from(area)), "it was removed, or has run out"));
+        }
+        self.recorder.note(&Call::RemoveArea(area));
+        Ok(())
+    }
+
+    /// Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how
+    /// that ends: `Arrived`, `NoRoute`, or `ErrandDropped` if its tree leaves its routine. One whose tree has done so
+    /// already, or that is suspended, refuses.
+    pub fn send(&mut self, object: ObjectId, errand: &Errand) -> Result<(), Error> {
+        let (row, avoid) =
+            (self.tables.row(object)?, errand.avoid.map(|area| self.area(area)).transpose()?.unwrap_or_default());
+        if avoid.factor == f32::INFINITY {
+            return Err(Error::invalid("the area", "what an errand avoids needs a finite factor"));
+        }
+        let trip =
+            Trip { goal: self.point("the goal", errand.goal)?, avoid, or_nearest: errand.or_nearest, run: errand.run };
+        let Tables { stage, population, events, .. } = &mut self.tables;
+        if population.objects.routine[row].phase == Phase::SUSPENDED {
+            return Err(Error::invalid(format!("object {object}"), "it is suspended, or its tree has other plans"));
+        }
+        population.send(&stage.scene().setting, row, &trip, events);
+        self.recorder.note(&Call::Send(object, *errand));
+        Ok(())
+    }
+
+    /// Cancels the errand that an object is on, if any, with its request for a route.
+    pub fn recall(&mut self, object: ObjectId) -> Result<(), Error> {
+        let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
+        population.end_errand(&stage.scene().setting, row, EventKind::ErrandDropped, events);
+        self.recorder.note(&Call::Recall(object));
+        Ok(())
+    }
+
+    /// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
+    pub fn set_profile(&mut self, object: ObjectId, profile: Name) -> Result<(), Error> {
+        let (row, number, Tables { stage, population, events, .. }) =
+            (self.tables.row(object)?, self.profile(profile)?, &mut self.tables);
+        population.set_profile(&stage.scene().setting, row, number, events);
+        self.recorder.note(&Call::SetProfile(object, profile));
+        Ok(())
+    }
+}
+
+impl Tables {
+    fn heed(&mut self, area: populace_nav::Area) {
+        self.population.heed(&self.stage.scene().setting, &area);
+    }
+}

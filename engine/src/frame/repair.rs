@@ -1,0 +1,18 @@
+//! Before the phases: changes that have run out end, and the hierarchy is repaired, under its own budget.
+//!
+//! It is deferred work, but all that follows in the frame reads the network, so it comes first.
+
+use populace_core::profile::Profile;
+
+use crate::World;
+use crate::world::Tables;
+
+pub(super) fn run(world: &mut World, profile: &Profile) {
+    let _zone = profile.zone(c"Repair");
+    let (Tables { stage, population, .. }, raised) = (&mut world.tables, &mut world.buffers.raised);
+    let (now, simd) = (stage.clocks.play, stage.simd);
+    stage.routing_mut().expire(now, |area| raised.push(area));
+    raised.drain(..).for_each(|area| population.heed(&stage.scene().setting, &area));
+    let routing = stage.routing_mut();
+    world.stats.repairs += world.meters[3].spend(|size| routing.repair(simd, size)) as u64;
+}

@@ -1,0 +1,182 @@
+//! Sending objects somewhere, stopping and moving them, and keeping their routes right.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{EventKind, Events, Name, flat};
+use populace_nav::{Area, Rank, Traveller};
+use serde::{Deserialize, Serialize};
+
+use crate::motion::catch_up;
+use crate::{Control, Phase, Population, Presence, Property, Routine, Setting};
+
+/// Where an object is sent, and how.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Trip {
+    /// Where it ends.
+    pub goal: Vec3,
+    /// What to keep away from, unless its factor is zero.
+    pub avoid: Area,
+    /// Whether to make do with the nearest place that can be reached.
+    pub or_nearest: bool,
+    /// Whether to run.
+    pub run: bool,
+}
+
+impl Population {
+    /// Sends an object to `goal`, which lies by `node`.
+    pub fn go(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, node: u32) {
+        let journey = &mut self.objects.journey[row];
+        let was_waiting = journey.ahead() == 0;
+        let goes_on = journey.begin(setting.routing, goal, node);
+        // One that changes its mind while it waits keeps its place in the queue. Otherwise it could starve itself.
+        if !goes_on && (!was_waiting || journey.has_route()) {
+            self.router.cancel(journey);
+        }
+        self.ask_route(setting, row);
+    }
+
+    /// Sends an object on `trip`.
+    pub fn set_out(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip) {
+        let journey = &mut self.objects.journey[row];
+        (journey.traveller.avoid, journey.or_nearest) = (trip.avoid, trip.or_nearest.into());
+        let node = setting.routing.nearest(journey.own_profile, trip.goal);
+        self.go(setting, row, trip.goal, node);
+    }
+
+    /// Sends an object to a slot, by the nearest of its entry points.
+    pub(crate) fn head_for(&mut self, setting: &Setting<'_>, row: usize, slot: u32) {
+        self.objects.routine[row].slot = slot;
+        let (goal, node) = setting.statics.approach(slot, self.objects.position(row));
+        self.go(setting, row, goal, node);
+    }
+
+    /// Where the nearest slot with `label` in `range` is: of those that the object may reach, or else of all.
+    pub fn find_labelled(&self, setting: &Setting<'_>, row: usize, label: &str, range: [f32; 2]) -> Option<Vec3> {
+        let (index, slots) = (setting.statics.labelled(setting.statics.find_label(label)?), setting.statics.slots());
+        let (traveller, from, place) =
+            (self.traveller(setting, row), self.objects.journey[row].shore(), flat(self.objects.position(row)));
+        let may_reach = |slot: u32| setting.routing.reaches(&traveller, from, slots[slot as usize].node) != Some(false);
+        let nearest = index.nearest::<1>(setting.simd, place, range, may_reach).next();
+        let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, |_| true).next())?;
+        Some(slots[slot as usize].position)
+    }
+
+    /// Has an object that is not suspended drop what it does, and go on the host's errand instead.
+    pub fn send(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip, events: &mut Events) {
+        self.catch_up(setting, row);
+        self.end_need(setting, row, EventKind::NeedDropped, events);
+        self.objects.routine[row] = Routine::zeroed();
+        (self.objects.routine[row].phase, self.objects.routine[row].need) = (Phase::SENT, trip.run.into());
+        self.set_out(setting, row, trip);
+    }
+
+    /// The errand that an object is on.
+    pub(crate) fn errand(&self, row: usize) -> Option<Trip> {
+        let (routine, journey) = (self.objects.routine[row], &self.objects.journey[row]);
+        let (goal, avoid, or_nearest) = (journey.goal, journey.traveller.avoid, journey.or_nearest == 1);
+        (routine.phase == Phase::SENT).then_some(Trip { goal, avoid, or_nearest, run: routine.runs() })
+    }
+
+    /// Ends the errand that an object is on, if any, and says `why`.
+    pub fn end_errand(&mut self, setting: &Setting<'_>, row: usize, why: EventKind, events: &mut Events) {
+        if self.objects.routine[row].phase == Phase::SENT {
+            self.catch_up(setting, row);
+            self.objects.routine[row] = Routine::paused(setting.clocks);
+            self.halt(row);
+            events.note(why, self.id(row), Name::default());
+        }
+    }
+
+    /// Moves a virtual object on to where it is by now, and forgets any time that it has lost.
+    pub(crate) fn catch_up(&mut self, setting: &Setting<'_>, row: usize) {
+        if self.objects.presence[row] == Presence::VIRTUAL {
+            catch_up(&mut self.objects.part(), row, setting);
+            self.objects.moved_at[row] = setting.clocks.play;
+        }
+    }
+
+    /// Stops an object where it is.
+    pub fn halt(&mut self, row: usize) {
+        self.router.cancel(&mut self.objects.journey[row]);
+        self.objects.journey[row].halt();
+        // What is left in it would only make saves larger.
+        self.objects.window[row].fill(0);
+    }
+
+    /// Joins an object to the network again, after the host has put it somewhere else.
+    pub fn rejoin(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        if self.objects.routine[row].is_settled() {
+            self.end_need(setting, row, EventKind::NeedDropped, events);
+        }
+        let position = self.objects.position(row);
+        self.router.cancel(&mut self.objects.journey[row]);
+        self.objects.journey[row].restart(setting.routing, position);
+        self.ask_route(setting, row);
+    }
+
+    /// Puts an object of any presence somewhere else. It goes on from there with what it was doing.
+    pub fn teleport(&mut self, setting: &Setting<'_>, row: usize, position: Vec3, facing: Vec3, events: &mut Events) {
+        if self.objects.routine[row].is_settled() {
+            self.end_need(setting, row, EventKind::NeedDropped, events);
+        }
+        self.objects.part().set_position(row, position);
+        (self.objects.facing[row], self.objects.moved_at[row]) = (facing, setting.clocks.play);
+        self.rejoin(setting, row, events);
+    }
+
+    /// Gives an object another profile, with which it goes on from where it is.
+    pub fn set_profile(&mut self, setting: &Setting<'_>, row: usize, profile: u8, events: &mut Events) {
+        self.catch_up(setting, row);
+        self.objects.journey[row].own_profile = profile;
+        self.rejoin(setting, row, events);
+    }
+
+    /// Stops an object of any presence where it is by now, and sets its routine aside until [`Self::resume`].
+    pub fn suspend(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.catch_up(setting, row);
+        self.set_suspended(setting, row, true, events);
+        self.halt(row);
+        self.objects.control[row].set(Control::SUSPENDED, true);
+    }
+
+    /// Lets a suspended object go on with its routine, from wherever the host has left it.
+    pub fn resume(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.objects.control[row].set(Control::SUSPENDED, false);
+        self.set_suspended(setting, row, false, events);
+        self.rejoin(setting, row, events);
+    }
+
+    /// The object in `row` as a traveller in its own profile.
+    pub fn traveller(&self, setting: &Setting<'_>, row: usize) -> Traveller {
+        let has = |item| self.property(row, Property::Item(item)) > 0.0;
+        let mut traveller = self.objects.journey[row].traveller;
+        (traveller.profile, traveller.passes) =
+            (self.objects.journey[row].own_profile, setting.rules.passes(self.objects.kind[row], has));
+        traveller
+    }
+
+    /// Asks for more of an object's route, if it wants some.
+    #[inline]
+    pub(crate) fn ask_route(&mut self, setting: &Setting<'_>, row: usize) {
+        if self.objects.journey[row].wants_route() {
+            let (passes, now) = (self.traveller(setting, row).passes, setting.clocks.play);
+            let (journey, far) = (&mut self.objects.journey[row], self.objects.presence[row] == Presence::VIRTUAL);
+            journey.traveller.passes = passes;
+            let rank = Rank { repeat: journey.would_repeat(now), civilian: journey.traveller.combat == 0, far };
+            self.router.ask(row, journey, rank, now);
+        }
+    }
+
+    /// Has each object whose route may touch `area`, which has just become dearer, find that route again.
+    pub fn heed(&mut self, setting: &Setting<'_>, area: &Area) {
+        for row in 0..self.objects.journey.len() {
+            if self.objects.journey[row].may_cross(setting.routing, area) {
+                self.catch_up(setting, row);
+                if self.objects.journey[row].may_cross(setting.routing, area) {
+                    self.objects.journey[row].heed(setting.routing, &self.objects.window[row], area);
+                    self.ask_route(setting, row);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Closing links, working gates and making areas dearer, for good or for a time.
+
+mod saved;
+
+use bytemuck::{NoUninit, Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{AreaId, State, Time, Visitor, check_position};
+use serde::{Deserialize, Serialize};
+
+use crate::components::has_short_detour;
+use crate::{GateState, Network, Routing};
+pub use saved::SavedChanges;
+
+/// The most areas at once. Each link that is priced is tested against them all.
+pub const MAX_AREAS: usize = 256;
+/// No link but a gate is longer than this many metres.
+const LONGEST_LINK: f32 = 25.0;
+
+/// A ball in which travel is dearer. A link that touches it costs `factor` times as much, all along.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Area {
+    /// Its middle.
+    pub centre: Vec3,
+    /// Metres.
+    pub radius: f32,
+    /// At least 1. Infinity closes the links.
+    pub factor: f32,
+}
+
+impl Area {
+    /// Whether it touches the line between two points.
+    #[inline]
+    pub fn meets(&self, a: Vec3, b: Vec3) -> bool {
+        let along = ((self.centre - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0);
+        (a + (b - a) * along).distance_squared(self.centre) <= self.radius * self.radius
+    }
+
+    /// The same for a link, with one answer for both of its directions.
+    #[inline]
+    pub(crate) fn touches(&self, network: &Network, from: u32, link: usize) -> bool {
+        let to = network.links().target(link);
+        self.meets(network.positions()[from.min(to) as usize], network.positions()[from.max(to) as usize])
+    }
+
+    /// Whether its numbers can be used.
+    pub fn is_sound(&self) -> bool {
+        check_position(self.centre.into()).is_ok() && (0.0..=50_000.0).contains(&self.radius) && self.factor >= 1.0
+    }
+}
+
+#[derive(Clone, Copy, NoUninit, Serialize, Deserialize)]
+#[repr(C)]
+struct Placed {
+    id: AreaId,
+    until: Time,
+    area: Area,
+    padding: u32,
+}
+
+/// The links from one node to another are closed.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Closure {
+    ends: [u32; 2],
+    until: Time,
+}
+
+#[derive(Clone, Copy, PartialEq, NoUninit, Serialize, Deserialize)]
+#[repr(C)]
+struct Latch {
+    state: GateState,
+    /// What it goes back to at `until`.
+    afterwards: GateState,
+    until: Time,
+}
+
+/// How a network differs from what was built. A time of `Time::MAX` never comes.
+pub struct Changes {
+    /// In the order of their ends.
+    closures: Vec<Closure>,
+    /// A bit for each link, from the first closure on.
+    closed: Vec<u64>,
+    areas: Vec<Placed>,
+    gates: Vec<Latch>,
+    /// No change runs out before this.
+    next_expiry: Time,
+    /// Counts changes. It is also the id of the newest area.
+    pub(crate) epoch: u64,
+    /// A bit for each profile whose components are out of date, and the units spent on the first of them.
+    pub(crate) unlabelled: u32,
+    pub(crate) labelled_units: u32,
+}
+
+impl Changes {
+    pub(crate) fn new(network: &Network) -> Self {
+        let gates = network.ways().gates.iter().map(|gate| Latch::at(gate.state)).collect();
+        let (closures, closed, areas) = Default::default();
+        Self { closures, closed, areas, gates, next_expiry: Time::MAX, epoch: 0, unlabelled: 0, labelled_units: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn is_closed(&self, link: usize) -> bool {
+        self.closed.get(link / 64).is_some_and(|word| word >> (link % 64) & 1 == 1)
+    }
+
+    /// The state of a gate. `NONE` is always open.
+    #[inline]
+    pub fn gate(&self, gate: u32) -> GateState {
+        self.gates.get(gate as usize).map_or(GateState::Open, |latch| latch.state)
+    }
+
+    #[inline]
+    pub(crate) fn areas(&self) -> impl Iterator<Item = &Area> {
+        self.areas.iter().map(|placed| &placed.area)
+    }
+}
+
+impl Latch {
+    fn at(state: GateState) -> Self {
+        Self { state, afterwards: state, until: Time::MAX }
+    }
+}
+
+impl State for Changes {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        self.closures.visit(visitor);
+        self.areas.visit(visitor);
+        self.gates.visit(visitor);
+        visitor.rows(&[self.epoch, self.unlabelled.into(), self.labelled_units.into()], 3);
+        visitor.rows(&self.closed[..0], self.closed.len());
+    }
+}
+
+impl Routing {
+    /// Reserves what repairs need, so that a frame need not. `lopsided` is for links that will differ by direction.
+    fn prepare(&mut self, lopsided: bool) {
+        self.labeller.reserve(self.network.links().nodes());
+        for metric in &mut self.metrics {
+            self.repairer.reserve(metric.fronts(&self.network));
+            metric.components.reserve(self.changes.closures.len() + 2 * self.changes.gates.len() + 1024);
+            if lopsided {
+                metric.costs.keep_ways_apart();
+            }
+        }
+    }
+
+    /// Notes that the links between two nodes have other costs now. `rewires` says whether some may have been closed or
+    /// opened to anyone.
+    fn touch(&mut self, a: u32, b: u32, rewires: bool) {
+        let links = self.network.links();
+        self.changes.epoch += 1;
+        for profile in 0..self.metrics.len() {
+            let (prices, metric) = (self.prices(profile as u8), &self.metrics[profile]);
+            if links.between(a, b).chain(links.between(b, a)).all(|link| prices.toll(link).factor == f32::INFINITY) {
+                continue;
+            }
+            let is_as_connected = || {
+                self.changes.unlabelled >> profile & 1 == 0
+                    && metric.components.label(a) == metric.components.label(b)
+                    && has_short_detour(prices, a, b)
+                    && has_short_detour(prices, b, a)
+            };
+            if rewires && !is_as_connected() {
+                (self.changes.unlabelled, self.changes.labelled_units) = (self.changes.unlabelled | 1 << profile, 0);
+            }
+            let (_, (fronts, _, dirty), _) = self.metrics[profile].split(&self.network, &self.crossings, &self.changes);
+            dirty.mark_link(fronts, a, b);
+        }
+    }
+
+    /// Closes the links from one node to another until a time, or opens them with `None`. Returns whether they were open.
+    fn close_one_way(&mut self, ends: [u32; 2], until: Option<Time>) -> bool {
+        let (changes, links) = (&mut self.changes, self.network.links());
+        let place = changes.closures.binary_search_by_key(&ends, |closure| closure.ends);
+        match (place, until) {
+            (Ok(place), Some(until)) => changes.closures[place].until = until,
+            (Err(place), Some(until)) => changes.closures.insert(place, Closure { ends, until }),
+            (Ok(place), None) => _ = changes.closures.remove(place),
+            (Err(_), None) => return true,
+        }
+        changes.next_expiry = changes.next_expiry.min(until.unwrap_or(Time::MAX));
+        changes.closed.resize(links.to.len().div_ceil(64), 0);
+        for link in links.between(ends[0], ends[1]) {
+            changes.closed[link / 64] =
+                changes.closed[link / 64] & !(1 << (link % 64)) | u64::from(until.is_some()) << (link % 64);
+        }
+        place.is_err()
+    }
+
+    /// Closes every link from one node to another, and back if `both_ways`, until a time; or opens them with `None`.
+    pub fn set_closed(&mut self, from: u32, to: u32, both_ways: bool, until: Option<Time>) {
+        self.prepare(!both_ways);
+        let ways = [[from, to], [to, from]].into_iter().take(1 + usize::from(both_ways));
+        if ways.filter(|&ends| self.close_one_way(ends, until) == until.is_some()).count() > 0 {
+            self.touch(from, to, true);
+        }
+    }
+
+    /// Puts a gate in `state`. At `until` it goes back to the last state that it was given for good.
+    pub fn set_gate(&mut self, gate: usize, state: GateState, until: Time) {
+        self.prepare(false);
+        let afterwards = if until == Time::MAX { state } else { self.changes.gates[gate].afterwards };
+        self.latch(gate, Latch { state, afterwards, until });
+    }
+
+    fn latch(&mut self, gate: usize, latch: Latch) {
+        let before = std::mem::replace(&mut self.changes.gates[gate], latch).state;
+        self.changes.next_expiry = self.changes.next_expiry.min(latch.until);
+        if before != latch.state {
+            let ([a, b], locks) = (self.network.ways().gates[gate].ends, before.max(latch.state) == GateState::Locked);
+            self.touch(a, b, locks || self.crossing(gate as u32).restricted);
+        }
+    }
+
+    /// Makes an area dearer until a time, unless there are [`MAX_AREAS`] already.
+    pub fn add_area(&mut self, area: Area, until: Time) -> Option<AreaId> {
+        let id = AreaId::from(self.changes.epoch + 1);
+        (self.changes.areas.len() < MAX_AREAS).then(|| self.place(Placed { id, until, area, padding: 0 })).map(|()| id)
+    }
+
+    fn place(&mut self, placed: Placed) {
+        self.prepare(false);
+        self.changes.areas.push(placed);
+        self.changes.next_expiry = self.changes.next_expiry.min(placed.until);
+        self.touch_area(placed.area);
+    }
+
+    /// Undoes [`Self::add_area`]. Returns false if there is no such area.
+    pub fn remove_area(&mut self, id: AreaId) -> bool {
+        let place = self.changes.areas.iter().position(|placed| placed.id == id);
+        place.map(|place| self.changes.areas.remove(place)).map(|placed| self.touch_area(placed.area)).is_some()
+    }
+
+    fn touch_area(&mut self, area: Area) {
+        let network = std::sync::Arc::clone(&self.network);
+        self.changes.epoch += 1;
+        let gates = network.ways().gates.iter().map(|gate| gate.ends[0].min(gate.ends[1]));
+        for from in network.around(area.centre, area.radius + LONGEST_LINK).chain(gates) {
+            let upward = network.links().leaving(from).filter(|&link| from < network.links().target(link));
+            for link in upward.filter(|&link| area.touches(&network, from, link)) {
+                self.touch(from, network.links().target(link), area.factor == f32::INFINITY);
+            }
+        }
+    }
+
+    /// A ball that the links between two nodes touch, and few others do.
+    pub fn spot(&self, a: u32, b: u32) -> Area {
+        let [a, b] = [a, b].map(|node| self.network.positions()[node as usize]);
+        Area { centre: (a + b) / 2.0, radius: 0.01, factor: 1.0 }
+    }
+
+    /// Ends the changes whose time is up. `raised` hears of each place that is dearer for that. It allocates nothing.
+    pub fn expire(&mut self, now: Time, mut raised: impl FnMut(Area)) {
+        if now < self.changes.next_expiry {
+            return;
+        }
+        for place in (0..self.changes.closures.len()).rev() {
+            let Closure { ends, until } = self.changes.closures[place];
+            if until <= now {
+                self.close_one_way(ends, None);
+                self.touch(ends[0], ends[1], true);
+            }
+        }
+        while let Some(placed) = self.changes.areas.iter().find(|placed| placed.until <= now) {
+            self.remove_area(placed.id);
+        }
+        for gate in 0..self.changes.gates.len() {
+            let (Latch { state, afterwards, until }, [a, b]) =
+                (self.changes.gates[gate], self.network.ways().gates[gate].ends);
+            if until <= now {
+                self.latch(gate, Latch::at(afterwards));
+                if afterwards > state {
+                    raised(self.spot(a, b));
+                }
+            }
+        }
+        let Changes { closures, areas, gates, next_expiry, .. } = &mut self.changes;
+        let times =
+            closures.iter().map(|c| c.until).chain(areas.iter().map(|a| a.until)).chain(gates.iter().map(|g| g.until));
+        *next_expiry = times.min().unwrap_or(Time::MAX);
+    }
+}

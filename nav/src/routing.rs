@@ -1,0 +1,286 @@
+//! One world's view of the network: a priced hierarchy and components for each profile, kept right as things change.
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use glam::Vec3;
+use populace_core::lanes::Simd;
+use populace_core::{Jobs, NONE, memory};
+
+use crate::components::{Components, Labeller};
+use crate::hierarchy::{Costs, Dirty, Fronts, Patient, Repairer};
+use crate::price::{Prices, Toll};
+use crate::{Changes, Crossing, GateState, Network, Profile, Search, Traveller, Ways};
+
+/// Steps of labelling in one unit of repair. That takes about as long as a middling row.
+const LABEL_STEPS: usize = 1024;
+
+/// One profile.
+pub(crate) struct Metric {
+    pub(crate) tolls: Vec<Toll>,
+    /// The least that a centimetre costs.
+    pub(crate) least_factor: f32,
+    /// A profile that uses less than half of the links has smaller fronts of its own.
+    own_fronts: Option<Fronts>,
+    pub(crate) costs: Costs,
+    pub(crate) dirty: Dirty,
+    pub(crate) components: Components,
+}
+
+impl Metric {
+    pub(crate) fn fronts<'a>(&'a self, network: &'a Network) -> &'a Fronts {
+        self.own_fronts.as_ref().unwrap_or(&network.fronts)
+    }
+
+    /// Its prices, and its hierarchy for repairing.
+    pub(crate) fn split<'a>(
+        &'a mut self,
+        network: &'a Network,
+        crossings: &'a [Crossing],
+        changes: &'a Changes,
+    ) -> (Prices<'a>, Patient<'a>, &'a mut Components) {
+        let fronts = self.own_fronts.as_ref().unwrap_or(&network.fronts);
+        (
+            Prices { network, tolls: &self.tolls, crossings, changes },
+            (fronts, &mut self.costs, &mut self.dirty),
+            &mut self.components,
+        )
+    }
+}
+
+/// A network with its present costs.
+pub struct Routing {
+    pub(crate) network: Arc<Network>,
+    pub(crate) profiles: Vec<Profile>,
+    pub(crate) crossings: Vec<Crossing>,
+    /// The kind of each gate.
+    kinds: Vec<u32>,
+    /// A bit for each kind that any gate has.
+    kinds_in_use: u32,
+    /// Whether any link has a width or a gate.
+    has_details: bool,
+    pub(crate) metrics: Vec<Metric>,
+    pub(crate) changes: Changes,
+    /// Scratch memory, which is empty until the first change.
+    pub(crate) repairer: Repairer,
+    pub(crate) labeller: Labeller,
+}
+
+impl Routing {
+    /// Prices `network` for each profile. An error is the number of a gate whose kind is not among `crossings`.
+    pub fn new(
+        network: Arc<Network>,
+        profiles: &[Profile],
+        crossings: &[Crossing],
+        jobs: &mut Jobs,
+    ) -> Result<Self, usize> {
+        let (links, ways) = (network.links(), network.ways());
+        let kind_of = |(number, gate): (usize, &crate::Gate)| {
+            crossings.iter().position(|kind| kind.name == gate.kind).ok_or(number)
+        };
+        let kinds: Vec<u32> = ways
+            .gates
+            .iter()
+            .enumerate()
+            .map(|gate| kind_of(gate).map(|kind| kind as u32))
+            .collect::<Result<_, _>>()?;
+        let (changes, mut metrics) = (Changes::new(&network), profiles.iter().map(|_| None).collect::<Vec<_>>());
+        jobs.for_each(c"price", metrics.iter_mut().enumerate(), |(number, metric), _| {
+            let tolls = Toll::all(&network, (&profiles[number], number), crossings, &kinds);
+            let prices = Prices { network: &network, tolls: &tolls, crossings, changes: &changes };
+            let may_use = |link| prices.toll(link).factor < f32::INFINITY;
+            let is_sparse = (0..links.to.len()).filter(|&link| may_use(link)).count() < links.to.len() / 2;
+            let own_fronts = is_sparse.then(|| network.fronts.of_part(links, may_use));
+            let (fronts, mut labeller) = (own_fronts.as_ref().unwrap_or(&network.fronts), Labeller::default());
+            labeller.reserve(links.nodes());
+            let (costs, dirty) =
+                (Costs::new(fronts, links, |from, link| prices.cost(from, link, None)), Dirty::new(fronts));
+            let (components, least_factor) =
+                (Components::new(prices, &mut labeller), tolls.iter().map(|toll| toll.factor).fold(1.0, f32::min));
+            *metric = Some(Metric { tolls, least_factor, own_fronts, costs, dirty, components });
+        });
+        let has_width =
+            ways.classes.iter().flat_map(|class| &class.lanes).any(|lane| lane.width != 0.0 || lane.offset != 0.0);
+        Ok(Self {
+            profiles: profiles.to_vec(),
+            crossings: crossings.to_vec(),
+            kinds_in_use: kinds.iter().fold(0, |all, kind| all | 1 << kind),
+            has_details: has_width || !kinds.is_empty(),
+            kinds,
+            metrics: metrics.into_iter().flatten().collect(),
+            changes,
+            repairer: Repairer::default(),
+            labeller: Labeller::default(),
+            network,
+        })
+    }
+
+    /// The network.
+    #[inline]
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The profile with this number.
+    #[inline]
+    pub fn profile(&self, number: u8) -> &Profile {
+        &self.profiles[usize::from(number)]
+    }
+
+    /// The kind of a gate.
+    pub fn crossing(&self, gate: u32) -> &Crossing {
+        &self.crossings[self.kinds[gate as usize] as usize]
+    }
+
+    /// What has changed.
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    #[inline]
+    pub(crate) fn prices(&self, profile: u8) -> Prices<'_> {
+        let tolls = &self.metrics[usize::from(profile)].tolls;
+        Prices { network: &self.network, tolls, crossings: &self.crossings, changes: &self.changes }
+    }
+
+    /// What the cheapest link from one node to another costs `traveller`, if it may use one.
+    pub fn link_cost(&self, traveller: &Traveller, from: u32, to: u32) -> Option<u64> {
+        self.prices(traveller.profile).cheapest(from, to, Some(traveller)).map(|(cost, _)| cost)
+    }
+
+    /// The node nearest to `point` that has a link for `profile`, closed or not; or any, if there is none such.
+    pub fn nearest(&self, profile: u8, point: Vec3) -> u32 {
+        let (prices, metric, links) = (self.prices(profile), &self.metrics[usize::from(profile)], self.network.links());
+        // Every profile may use a seam, and most a gate, so for a profile that has few links those say nothing.
+        let is_plain = |link| links.class[link] != Ways::ANY && prices.toll(link).gate == NONE;
+        let may_use =
+            |link| prices.toll(link).factor < f32::INFINITY && (metric.own_fronts.is_none() || is_plain(link));
+        let has_link = |node| match metric.fronts(&self.network).rank(node) {
+            Some(_) => {
+                links.leaving(node).any(|link| may_use(link) || links.between(links.target(link), node).any(may_use))
+            }
+            // A node with no links at all is an island for everyone.
+            None => metric.own_fronts.is_none(),
+        };
+        let is_empty = metric.own_fronts.as_ref().is_some_and(|fronts| fronts.is_empty());
+        let nearest = (!is_empty)
+            .then(|| self.network.nearest_where(point, has_link))
+            .flatten()
+            .or_else(|| self.network.nearest(point));
+        nearest.expect("the network has nodes")
+    }
+
+    /// The point by `to` that `traveller` heads for from `from`, at `side` of its lane, from -0.5 to 0.5. With the gate
+    /// between the nodes, if one must be crossed.
+    #[inline]
+    pub(crate) fn step(&self, traveller: &Traveller, from: u32, to: u32, side: f32) -> (Vec3, Option<u32>) {
+        let positions = self.network.positions();
+        if !self.has_details {
+            return (positions[to as usize], None);
+        }
+        let (prices, links) = (self.prices(traveller.profile), self.network.links().between(from, to));
+        let link = if links.len() == 1 {
+            Some(links.start)
+        } else {
+            prices.cheapest(from, to, Some(traveller)).map(|(_, link)| link)
+        };
+        let Some(toll) = link.map(|link| prices.toll(link)) else { return (positions[to as usize], None) };
+        let along =
+            populace_core::flat_direction(positions[to as usize] - positions[from as usize]).unwrap_or_default();
+        let point = positions[to as usize] + Vec3::new(-along.z, 0.0, along.x) * (toll.offset + toll.width * side);
+        (point, (toll.gate != NONE && self.changes.gate(toll.gate) != GateState::Open).then_some(toll.gate))
+    }
+
+    /// Whether `traveller` might pay more than the shared cost anywhere.
+    pub(crate) fn has_own_costs(&self, traveller: &Traveller) -> bool {
+        let differs = |(kind, crossing): (usize, &Crossing)| {
+            let [own, other] =
+                [traveller.combat, 1 - traveller.combat].map(|state| crossing.manners[usize::from(state)].cost);
+            self.kinds_in_use >> kind & 1 == 1 && (traveller.passes >> kind & 1 == 0 || own > other)
+        };
+        traveller.avoid.factor > 1.0 || self.crossings.iter().enumerate().any(differs)
+    }
+
+    /// Whether every hierarchy is right, so that routes can be found.
+    pub fn is_priced(&self) -> bool {
+        self.metrics.iter().all(|metric| metric.dirty.count() == 0)
+    }
+
+    /// Whether the components are right too.
+    pub fn is_settled(&self) -> bool {
+        self.is_priced() && self.changes.unlabelled == 0
+    }
+
+    /// Whether `traveller` has a route, by a look-up. There is no answer while the components await a repair, or if very
+    /// many lie beyond one-way links and gates.
+    #[inline]
+    pub fn reaches(&self, traveller: &Traveller, from: u32, to: u32) -> Option<bool> {
+        let is_labelled = self.changes.unlabelled >> traveller.profile & 1 == 0;
+        is_labelled
+            .then(|| self.metrics[usize::from(traveller.profile)].components.reaches(from, to, traveller.passes))?
+    }
+
+    /// False only if `traveller` surely cannot go from one node to the other and back.
+    #[inline]
+    pub fn may_visit(&self, traveller: &Traveller, from: u32, to: u32) -> bool {
+        self.reaches(traveller, from, to) != Some(false) && self.reaches(traveller, to, from) != Some(false)
+    }
+
+    /// Scratch memory for any number of routes at the costs that a profile shares, each of which gives at most `limit`
+    /// nodes. They are right while the routing [is priced](Self::is_priced).
+    pub fn search<'a>(&'a self, profile: u8, simd: Simd, limit: usize, arena: &'a Bump) -> Search<'a> {
+        let metric = &self.metrics[usize::from(profile)];
+        Search::new(metric.fronts(&self.network), &metric.costs, simd, limit, arena)
+    }
+
+    /// The arena in which two searches never allocate, unless a route has over 10,000 nodes.
+    pub fn arena_bytes(&self) -> usize {
+        let bytes = self.metrics.iter().map(|metric| Search::bytes(metric.fronts(&self.network), usize::MAX));
+        2 * bytes.max().unwrap_or(0) + (1 << 20)
+    }
+
+    /// Does up to `units` of the repairs that changes have left, and returns how many it did. A unit is one row of a
+    /// hierarchy, or a stretch of working out components.
+    pub fn repair(&mut self, simd: Simd, units: usize) -> usize {
+        let (mut done, links) = (0, self.network.links());
+        for metric in &mut self.metrics {
+            let (prices, (fronts, costs, dirty), _) = metric.split(&self.network, &self.crossings, &self.changes);
+            let cost = |from, link| prices.cost(from, link, None);
+            while done < units && self.repairer.step(simd, (fronts, costs, dirty), links, &cost) {
+                done += 1;
+            }
+        }
+        done + (done..units).take_while(|_| self.label()).count()
+    }
+
+    /// Does one unit of labelling, if any is left.
+    pub(crate) fn label(&mut self) -> bool {
+        let Some(metric) = self.metrics.get_mut(self.changes.unlabelled.trailing_zeros() as usize) else {
+            return false;
+        };
+        if self.changes.labelled_units == 0 {
+            self.labeller.restart();
+        }
+        let (prices, _, components) = metric.split(&self.network, &self.crossings, &self.changes);
+        let is_done = self.labeller.advance(components, prices, LABEL_STEPS);
+        self.changes.labelled_units += 1;
+        if is_done {
+            self.changes.unlabelled &= self.changes.unlabelled - 1;
+            self.changes.labelled_units = 0;
+        }
+        true
+    }
+
+    /// The bytes that it has reserved, with the network's.
+    pub fn bytes(&self) -> usize {
+        let own = |metric: &Metric| {
+            memory(&metric.costs)
+                + metric.own_fronts.as_ref().map_or(0, |fronts| memory(fronts))
+                + metric.components.bytes()
+        };
+        memory(&*self.network)
+            + self.metrics.iter().map(own).sum::<usize>()
+            + memory(&self.changes)
+            + self.labeller.bytes()
+    }
+}

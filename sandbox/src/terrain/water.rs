@@ -1,0 +1,27 @@
+//! The open world's waterways: a wide lattice over the sea and the lakes.
+
+use glam::Vec2;
+
+use super::land::{Land, SIZE};
+use super::{Going, Terrain};
+
+/// Metres between crossings.
+const LATTICE: f32 = 72.0;
+const SIDE: usize = (SIZE / LATTICE) as usize;
+
+pub(super) fn build(terrain: &mut Terrain, land: &Land) {
+    let mut cells = vec![None; SIDE * SIDE];
+    for (row, column) in (1..SIDE).flat_map(|row| (1..SIDE).map(move |column| (row, column))) {
+        let (place, here) = (Vec2::new(column as f32, row as f32) * LATTICE, row * SIDE + column);
+        if !land.is_water(place) {
+            continue;
+        }
+        let node = terrain.add_node(place);
+        cells[here] = Some(node);
+        for other in [cells[here - 1], cells[here - SIDE]].into_iter().flatten() {
+            if land.is_water(place.midpoint(terrain.nodes[other as usize])) {
+                terrain.links.push(([node, other], Going::Water));
+            }
+        }
+    }
+}
