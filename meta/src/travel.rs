@@ -100,7 +100,7 @@ impl Population {
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].halt();
         // What is left in it would only make saves larger.
-        self.objects.window[row].fill(0);
+        self.objects.window[row] = Default::default();
     }
 
     /// Joins an object to the network again, after the host has put it somewhere else.

@@ -14,7 +14,30 @@ pub const WINDOW: usize = 32;
 const LOW: usize = WINDOW / 2;
 
 /// The next nodes of a route.
-pub type Window = [u32; WINDOW];
+pub type Window = [Hop; WINDOW];
+
+/// A node of a route. Its top byte has the class of the link that leads there, if that is the only link and fits:
+/// looking it up at each step would miss the cache three times in a row.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Hop(u32);
+
+impl Hop {
+    #[inline]
+    pub(crate) fn new(node: u32, class: Option<u16>) -> Self {
+        Self(node | u32::from(class.and_then(|class| u8::try_from(class).ok()).unwrap_or(u8::MAX)) << 24)
+    }
+
+    #[inline]
+    pub(crate) fn node(self) -> u32 {
+        self.0 % crate::MAX_NODES as u32
+    }
+
+    #[inline]
+    pub(crate) fn class(self) -> Option<u16> {
+        Some((self.0 >> 24) as u16).filter(|&class| class < u8::MAX.into())
+    }
+}
 
 code! {
     /// How far a [`Journey`] has come.
@@ -223,14 +246,17 @@ impl Journey {
         let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
         let goal =
             (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then_some((self.goal, None));
-        let steps = std::iter::once(&self.node)
-            .chain(nodes)
-            .zip(nodes)
-            .map(|(&from, &to)| routing.step(&self.traveller, from, to, self.side()));
+        let steps = self.links(nodes).map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
         self.is_moving()
             .then_some(self.waypoint)
             .into_iter()
             .chain(steps.chain(goal).map_while(|(point, gate)| gate.is_none().then_some(point)))
+    }
+
+    /// Each of `hops`, which follow its node, with the node before.
+    #[inline]
+    fn links<'a>(&self, hops: &'a [Hop]) -> impl Iterator<Item = (u32, Hop)> + use<'a> {
+        hops.iter().scan(self.node, |from, &hop| Some((std::mem::replace(from, hop.node()), hop)))
     }
 
     /// The nodes between which it needs a route.
@@ -256,8 +282,10 @@ impl Journey {
             _ if self.stage != Stage::TRAVELLING => {}
             Some((cost, nodes)) => {
                 let nodes = &nodes[..nodes.len().min(WINDOW)];
-                *window = [0; WINDOW];
-                window[..nodes.len()].copy_from_slice(nodes);
+                *window = Window::default();
+                for (hop, (&from, &to)) in window.iter_mut().zip(std::iter::once(&self.node).chain(nodes).zip(nodes)) {
+                    *hop = routing.hop(from, to);
+                }
                 (self.next, self.len, self.complete) =
                     (0, nodes.len() as u8, u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1));
                 self.bound = cost as f32 * 0.0101 / routing.metrics[usize::from(self.traveller.profile)].least_factor;
@@ -282,11 +310,7 @@ impl Journey {
     pub fn heed(&mut self, routing: &Routing, window: &Window, area: &Area) {
         let (nodes, position) =
             (&window[self.next.into()..self.len.into()], |node: &u32| routing.network().positions()[*node as usize]);
-        match std::iter::once(&self.node)
-            .chain(nodes)
-            .zip(nodes)
-            .position(|(from, to)| area.meets(position(from), position(to)))
-        {
+        match self.links(nodes).position(|(from, hop)| area.meets(position(&from), position(&hop.node()))) {
             Some(sound) => {
                 (self.len, self.complete, self.doubtful) = (self.next + sound as u8, 0, 1);
                 if sound == 0 && self.stage != Stage::TRAVELLING {
@@ -314,7 +338,7 @@ impl Journey {
                 (self.stage, self.waypoint) = (Stage::APPROACHING, self.goal);
                 return true;
             }
-            _ => match routing.step(&self.traveller, self.node, self.far_node(window), self.side()) {
+            _ => match routing.step(&self.traveller, self.node, window[usize::from(self.next)], self.side()) {
                 (point, None) => {
                     (self.node, self.waypoint, self.next) = (self.far_node(window), point, self.next + 1);
                     return true;
@@ -334,7 +358,7 @@ impl Journey {
     /// The next node of its window. At a gate, that is the far end.
     #[inline]
     pub fn far_node(&self, window: &Window) -> u32 {
-        window[usize::from(self.next)]
+        window[usize::from(self.next)].node()
     }
 
     /// Goes on beyond the gate that it stands at, or boards the ferry.

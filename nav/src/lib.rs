@@ -17,7 +17,7 @@ mod way;
 
 pub use change::{Area, Changes, MAX_AREAS, SavedChanges};
 pub use hierarchy::{Search, Sweep, TooDense};
-pub use journey::{Journey, Leg, Stage, WINDOW, Window};
+pub use journey::{Hop, Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};
 pub use network::{MAX_NODES, Network};
 pub use price::{Crossing, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};

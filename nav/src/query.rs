@@ -95,7 +95,7 @@ impl Routing {
                 is_onward.then_some(((1.0 + along.dot(heading)) / (rate * rate), from, links.target(link), along))
             };
             let Some((_, from, to, along)) = ways.filter_map(merit).max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
-            let (point, None) = self.step(traveller, from, to, 0.0) else { break };
+            let (point, None) = self.step(traveller, from, self.hop(from, to), 0.0) else { break };
             metres -= points.last().unwrap_or(&position).distance(point);
             (node, heading) = (to, along);
             points.push(point);

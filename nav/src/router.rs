@@ -38,7 +38,7 @@ struct Unit {
     row: usize,
     /// `None` if the hierarchy cannot tell. Otherwise the cost and the nodes in `window`, or that there is no route.
     answer: Option<Option<(u32, usize)>>,
-    window: Window,
+    window: [u32; WINDOW],
 }
 
 /// The search at the head of the second line. The search itself is not saved: a load does as many units again.

@@ -10,7 +10,7 @@ use populace_core::{Jobs, NONE, memory};
 use crate::components::{Components, Labeller};
 use crate::hierarchy::{Costs, Dirty, Fronts, Patient, Repairer};
 use crate::price::{Prices, Toll};
-use crate::{Changes, Crossing, GateState, Network, Profile, Search, Traveller, Ways};
+use crate::{Changes, Crossing, GateState, Hop, Network, Profile, Search, Traveller, Ways};
 
 /// Steps of labelling in one unit of repair. That takes about as long as a middling row.
 const LABEL_STEPS: usize = 1024;
@@ -170,21 +170,26 @@ impl Routing {
         nearest.expect("the network has nodes")
     }
 
-    /// The point by `to` that `traveller` heads for from `from`, at `side` of its lane, from -0.5 to 0.5. With the gate
-    /// between the nodes, if one must be crossed.
+    /// The hop from one node to the next.
     #[inline]
-    pub(crate) fn step(&self, traveller: &Traveller, from: u32, to: u32, side: f32) -> (Vec3, Option<u32>) {
-        let positions = self.network.positions();
-        if !self.has_details {
-            return (positions[to as usize], None);
-        }
-        let (prices, links) = (self.prices(traveller.profile), self.network.links().between(from, to));
-        let link = if links.len() == 1 {
-            Some(links.start)
+    pub(crate) fn hop(&self, from: u32, to: u32) -> Hop {
+        let links = if self.has_details {
+            self.network.links().between(from, to)
         } else {
-            prices.cheapest(from, to, Some(traveller)).map(|(_, link)| link)
+            return Hop::new(to, Some(Ways::ANY));
         };
-        let Some(toll) = link.map(|link| prices.toll(link)) else { return (positions[to as usize], None) };
+        Hop::new(to, (links.len() == 1).then(|| self.network.links().class[links.start]))
+    }
+
+    /// The point that `traveller` heads for from `from` on `hop`, at `side` of its lane, from -0.5 to 0.5. With the gate
+    /// on that hop, if one must be crossed.
+    #[inline]
+    pub(crate) fn step(&self, traveller: &Traveller, from: u32, hop: Hop, side: f32) -> (Vec3, Option<u32>) {
+        let (positions, prices, to) = (self.network.positions(), self.prices(traveller.profile), hop.node());
+        let look_up = || {
+            prices.cheapest(from, to, Some(traveller)).map_or(Ways::ANY, |(_, link)| self.network.links().class[link])
+        };
+        let toll = &prices.tolls[usize::from(hop.class().unwrap_or_else(look_up))];
         let along =
             populace_core::flat_direction(positions[to as usize] - positions[from as usize]).unwrap_or_default();
         let point = positions[to as usize] + Vec3::new(-along.z, 0.0, along.x) * (toll.offset + toll.width * side);
