@@ -25,13 +25,13 @@ impl Agents {
                 continue;
             }
 
-            let (gate, kind) = (&gates[journey.gate as usize], routing.crossing(journey.gate));
+            let (gate, kind) = (&gates[journey.gate() as usize], routing.crossing(journey.gate()));
             let manner = kind.manners[usize::from(journey.traveller.combat)];
             let [here, there] =
                 [journey.node, journey.far_node(window)].map(|node| scene.setting.network.positions()[node as usize]);
-            if routing.changes().gate(journey.gate) == GateState::Open {
+            if routing.changes().gate(journey.gate()) == GateState::Open {
                 // Someone has opened it meanwhile. From a panel, the way leads back to the near end first.
-                (journey.stage, journey.waypoint) = (Stage::TRAVELLING, here);
+                journey.leave_gate(routing);
             } else if journey.stage == Stage::AT_GATE && manner.at_panel {
                 (journey.stage, journey.waypoint) =
                     (Stage::TO_PANEL, gate.panels[usize::from(journey.node == gate.ends[1])]);
@@ -40,7 +40,7 @@ impl Agents {
                 let facing = flat_direction(there - here).unwrap_or(population.objects.facing[object.index()]);
                 let mut cross = Command::start(object, manner.action, &action, here, facing);
                 (cross.kind, cross.place, cross.destination) =
-                    (CommandKind::Cross, journey.gate, if kind.by.is_some() { here } else { there }.into());
+                    (CommandKind::Cross, journey.gate(), if kind.by.is_some() { here } else { there }.into());
                 (journey.stage, *command) = (Stage::CROSSING, self.commands.send(seat, cross, now));
                 self.brains.crossing_deadline[seat] = now + action.timeout;
             }

@@ -157,7 +157,7 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
         profile: routing.profile(journey.traveller.profile).name,
-        stop_position: if journey.is_under_way() { journey.goal } else { position }.into(),
+        stop_position: if journey.is_under_way() { journey.end(routing) } else { position }.into(),
         stop_facing: bearing.cover_facing.or(slot_facing).unwrap_or_default().into(),
         stop_stance: bearing.stop_stance,
         stance: bearing.stance,

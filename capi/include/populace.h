@@ -377,7 +377,7 @@ enum pop_gate_state
  {
   // Anyone walks through, at no extra cost.
   POP_GATE_OPEN = 0,
-  // Those who may pass cross it in the manner of its kind. A climb, a jump or a ferry is always shut.
+  // Those who may pass cross it in the manner of its kind. A ferry is never more open than this.
   POP_GATE_SHUT = 1,
   // Nobody passes.
   POP_GATE_LOCKED = 2,

@@ -44,29 +44,35 @@ impl World {
         }
     }
 
-    /// The ends of the link from one node to another. Of one that was cut for its length, those of its first part.
+    /// The ends of the link from one node to another. Of one that was cut for its length, those of its middle part, so
+    /// that whoever is on it when it closes can leave by the nearer end.
     fn link(&self, from: u32, to: u32) -> Result<[u32; 2], Error> {
         let (links, positions) = (self.routing().network().links(), self.routing().network().positions());
         let invalid = |cause| Error::invalid(format!("the link from node {from} to node {to}"), cause);
         let (Some(start), Some(end)) = (positions.get(from as usize), positions.get(to as usize)) else {
             return Err(invalid("there is no such node"));
         };
-        let parts = (start.distance(*end) / LONGEST_LINK).ceil();
-        let is_first = |&next: &u32| parts > 1.0 && positions[next as usize] == start.lerp(*end, 1.0 / parts);
-        let is_last = |&next: &u32| parts > 1.0 && positions[next as usize] == end.lerp(*start, (parts - 1.0) / parts);
-        let onward = || links.leaving(from).map(|link| links.target(link));
-        let next = onward().find(|&next| next == to).or_else(|| onward().find(|next| is_first(next) || is_last(next)));
-        next.map(|next| [from, next]).ok_or_else(|| invalid("there is none"))
+        if !links.between(from, to).is_empty() {
+            return Ok([from, to]);
+        }
+        let (parts, mut nodes) = ((start.distance(*end) / LONGEST_LINK).ceil() as usize, vec![from]);
+        for part in 1..=parts {
+            let ideal = start.lerp(*end, part as f32 / parts as f32);
+            let is_next =
+                |&next: &u32| if part == parts { next == to } else { positions[next as usize].distance(ideal) < 0.01 };
+            let next = links.leaving(nodes[part - 1]).map(|link| links.target(link)).find(is_next);
+            nodes.push(next.ok_or_else(|| invalid("there is none"))?);
+        }
+        // It is the same part from either end.
+        let middle = if from < to { parts / 2 } else { parts.saturating_sub(1) / 2 };
+        nodes.get(middle + 1).map(|&next| [nodes[middle], next]).ok_or_else(|| invalid("there is none"))
     }
 
-    /// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only
-    /// can double the memory of the hierarchy.
+    /// Closes the link from one node to another, and back if `both_ways`. Of two closures, the longer holds. The first link that is
+    /// closed one way only can double the memory of the hierarchy.
     pub fn close_link(&mut self, from: u32, to: u32, both_ways: bool, seconds: Option<f32>) -> Result<(), Error> {
-        let (until, [a, b], back) = (self.until(seconds)?, self.link(from, to)?, self.link(to, from)?);
-        // Of a link that was cut, both ends are closed, so that it can be opened by either.
-        for [a, b] in [[a, b], [back[1], back[0]]] {
-            self.tables.stage.routing_mut().set_closed(a, b, both_ways, Some(until));
-        }
+        let (until, [a, b]) = (self.until(seconds)?, self.link(from, to)?);
+        self.tables.stage.routing_mut().set_closed(a, b, both_ways, Some(until));
         self.tables.heed(self.routing().spot(a, b));
         self.recorder.note(&Call::CloseLink(from, to, both_ways, seconds));
         Ok(())
@@ -74,10 +80,8 @@ impl World {
 
     /// Opens a link that was closed. Travellers take it when they next ask for more of their route.
     pub fn open_link(&mut self, from: u32, to: u32, both_ways: bool) -> Result<(), Error> {
-        let (forth, back) = (self.link(from, to)?, self.link(to, from)?);
-        for [a, b] in [forth, [back[1], back[0]]] {
-            self.tables.stage.routing_mut().set_closed(a, b, both_ways, None);
-        }
+        let [a, b] = self.link(from, to)?;
+        self.tables.stage.routing_mut().set_closed(a, b, both_ways, None);
         self.recorder.note(&Call::OpenLink(from, to, both_ways));
         Ok(())
     }

@@ -29,8 +29,9 @@ impl Population {
             Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
             _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,
         }
-        let (journey, gate) =
-            (&self.objects.journey[row], || &setting.network.ways().gates[self.objects.journey[row].gate as usize].key);
+        let (journey, gate) = (&self.objects.journey[row], || {
+            &setting.network.ways().gates[self.objects.journey[row].gate() as usize].key
+        });
         let profile = names.text(setting.routing.profile(journey.traveller.profile).name);
         match journey.stage {
             Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING => {

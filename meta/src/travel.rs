@@ -110,7 +110,7 @@ impl Population {
         }
         let position = self.objects.position(row);
         self.router.cancel(&mut self.objects.journey[row]);
-        self.objects.journey[row].restart(setting.routing, position);
+        self.objects.journey[row].rejoin(setting.routing, position);
         self.ask_route(setting, row);
     }
 
@@ -173,7 +173,8 @@ impl Population {
             if self.objects.journey[row].may_cross(setting.routing, area) {
                 self.catch_up(setting, row);
                 if self.objects.journey[row].may_cross(setting.routing, area) {
-                    self.objects.journey[row].heed(setting.routing, &self.objects.window[row], area);
+                    let here = self.objects.position(row);
+                    self.objects.journey[row].heed(setting.routing, &self.objects.window[row], here, area);
                     self.ask_route(setting, row);
                 }
             }

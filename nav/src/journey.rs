@@ -77,8 +77,8 @@ pub struct Journey {
     goal_node: u32,
     /// On a ferry, one more than the node at which it lands; or zero.
     landing: u32,
-    /// The gate that it stands at, in those stages.
-    pub gate: u32,
+    /// The gate that it stands at, in those stages. Otherwise the node before `node`, while it could turn back there.
+    behind: u32,
     /// Metres within which the rest of its route lies, counted from wherever it is on that route.
     bound: f32,
     /// When it last got a route, in wrapping tenths of a second, plus one; or zero.
@@ -96,13 +96,15 @@ pub struct Journey {
     pub own_profile: u8,
     /// 1 if it makes do with the nearest place that it can reach.
     pub or_nearest: u8,
-    /// 1 if that place has become its goal.
+    /// 1 if it is heading for that place, which is its goal's node.
     pub fell_short: u8,
     /// Where in each lane it keeps, from -100 to 100.
     side: i8,
     /// 1 if a change may lie on the part of its route that it does not hold.
     doubtful: u8,
-    padding: [u8; 3],
+    /// 1 if its ferry could not get across, and is going back.
+    turned_back: u8,
+    padding: [u8; 2],
 }
 
 /// What comes of a stretch of travel.
@@ -114,6 +116,8 @@ pub struct Leg {
     pub unused: f32,
 }
 
+/// A goal may lie this many metres from its node, whatever is between them.
+const LAST_STRETCH: f32 = 25.0;
 /// A request that comes this soon after an answer is a repeat.
 const REPEAT: Time = 2 * SECOND;
 
@@ -126,6 +130,7 @@ impl Journey {
     pub fn new(node: u32, profile: u8, side: f32) -> Self {
         Self {
             node,
+            behind: node,
             traveller: Traveller::new(profile, 0),
             own_profile: profile,
             side: (side * 100.0) as i8,
@@ -137,7 +142,7 @@ impl Journey {
     pub fn halt(&mut self) {
         let Self { node, landing, served_at, mut traveller, own_profile, side, .. } = *self;
         traveller.avoid = Area::default();
-        *self = Self { node, landing, served_at, traveller, own_profile, side, ..Self::zeroed() };
+        *self = Self { node, behind: node, landing, served_at, traveller, own_profile, side, ..Self::zeroed() };
     }
 
     /// Sets out for `goal`, which lies by `goal_node`. An open ticket now stands for this route. One that was on
@@ -145,15 +150,41 @@ impl Journey {
     pub fn begin(&mut self, routing: &Routing, goal: Vec3, goal_node: u32) -> bool {
         let goes_on = self.stage == Stage::TRAVELLING && self.goal_node == goal_node && self.ahead() > 0;
         if self.stage != Stage::TRAVELLING {
-            self.waypoint = routing.network().positions()[self.node as usize];
+            (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
         }
         (self.goal, self.goal_node, self.stage, self.fell_short) = (goal, goal_node, Stage::TRAVELLING, 0);
         if goes_on {
             (self.complete, self.doubtful) = (0, 1);
         } else {
             self.forget_route();
+            self.complete &= u8::from(!self.strays(routing));
         }
         goes_on
+    }
+
+    /// Whether the last stretch would be a long one over ground that its profile has no links on.
+    fn strays(&self, routing: &Routing) -> bool {
+        let distance = |node: u32| routing.network().positions()[node as usize].distance(self.goal);
+        self.fell_short == 0
+            && distance(self.goal_node) > LAST_STRETCH
+            && routing.network().nearest(self.goal).is_some_and(|node| 2.0 * distance(node) < distance(self.goal_node))
+    }
+
+    /// Where it will stop: at its goal, or at the place that it makes do with.
+    #[inline]
+    pub fn end(&self, routing: &Routing) -> Vec3 {
+        if self.fell_short == 0 { self.goal } else { routing.network().positions()[self.goal_node as usize] }
+    }
+
+    /// The gate that it stands at, in those stages.
+    pub fn gate(&self) -> u32 {
+        self.behind
+    }
+
+    /// Heads for its node again, from the gate that it stands at or from that gate's panel.
+    pub fn leave_gate(&mut self, routing: &Routing) {
+        (self.stage, self.waypoint, self.behind) =
+            (Stage::TRAVELLING, routing.network().positions()[self.node as usize], self.node);
     }
 
     fn forget_route(&mut self) {
@@ -165,11 +196,20 @@ impl Journey {
     pub fn restart(&mut self, routing: &Routing, position: Vec3) {
         (self.landing, self.traveller.profile, self.node) =
             (0, self.own_profile, routing.nearest(self.own_profile, position));
+        (self.behind, self.turned_back) = (self.node, 0);
         if self.is_under_way() || self.stage == Stage::ARRIVED {
-            let fell_short = self.fell_short;
             self.stage = Stage::STILL;
             self.begin(routing, self.goal, routing.nearest(self.own_profile, self.goal));
-            self.fell_short = fell_short;
+        }
+    }
+
+    /// The same within one network. One that is still nearer to its ferry's links than to its own stays aboard.
+    pub fn rejoin(&mut self, routing: &Routing, position: Vec3) {
+        let (landing, profile) = (self.landing, self.traveller.profile);
+        self.restart(routing, position);
+        let distance = |node: u32| routing.network().positions()[node as usize].distance(position);
+        if landing != 0 && distance(routing.nearest(profile, position)) < distance(self.node) {
+            self.embark(routing, position, profile, landing - 1);
         }
     }
 
@@ -182,7 +222,7 @@ impl Journey {
     /// Puts it back on a ferry to `shore`, in `profile`, near `position`.
     pub fn embark(&mut self, routing: &Routing, position: Vec3, profile: u8, shore: u32) {
         (self.landing, self.traveller.profile, self.node) = (shore + 1, profile, routing.nearest(profile, position));
-        self.waypoint = routing.network().positions()[self.node as usize];
+        (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
         self.forget_route();
     }
 
@@ -244,8 +284,8 @@ impl Journey {
     #[inline]
     pub fn corners<'a>(&'a self, routing: &'a Routing, window: &'a Window) -> impl Iterator<Item = Vec3> + 'a {
         let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
-        let goal =
-            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then_some((self.goal, None));
+        let goal = (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0)
+            .then(|| (self.end(routing), None));
         let steps = self.links(nodes).map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
         self.is_moving()
             .then_some(self.waypoint)
@@ -269,9 +309,9 @@ impl Journey {
         (self.or_nearest == 1 && self.landing == 0).then_some(self.goal)
     }
 
-    /// Makes `node` its goal, because it cannot reach the real one.
-    pub(crate) fn settle_for(&mut self, routing: &Routing, node: u32) {
-        (self.goal, self.goal_node, self.fell_short) = (routing.network().positions()[node as usize], node, 1);
+    /// Heads for `node`, because it cannot reach its goal.
+    pub(crate) fn settle_for(&mut self, node: u32) {
+        (self.goal_node, self.fell_short) = (node, 1);
     }
 
     /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
@@ -280,7 +320,9 @@ impl Journey {
         match route {
             // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
             _ if self.stage != Stage::TRAVELLING => {}
+            Some(_) if self.or_nearest == 0 && self.strays(routing) => self.stage = Stage::NO_ROUTE,
             Some((cost, nodes)) => {
+                self.fell_short |= u8::from(self.strays(routing));
                 let nodes = &nodes[..nodes.len().min(WINDOW)];
                 *window = Window::default();
                 for (hop, (&from, &to)) in window.iter_mut().zip(std::iter::once(&self.node).chain(nodes).zip(nodes)) {
@@ -290,7 +332,13 @@ impl Journey {
                     (0, nodes.len() as u8, u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1));
                 self.bound = cost as f32 * 0.0101 / routing.metrics[usize::from(self.traveller.profile)].least_factor;
             }
-            None => self.stage = Stage::NO_ROUTE,
+            None => match routing.other_shore(self.shore(), self.traveller.profile).filter(|_| self.landing != 0) {
+                Some(shore) if self.turned_back == 0 => {
+                    (self.landing, self.turned_back) = (shore + 1, 1);
+                    self.forget_route();
+                }
+                _ => (self.stage, self.turned_back) = (Stage::NO_ROUTE, 0),
+            },
         }
     }
 
@@ -302,19 +350,33 @@ impl Journey {
         self.is_under_way()
             && self.stage != Stage::APPROACHING
             && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
-            && through(self.node) + through(self.wanted().1) <= self.bound
+            && (through(self.node) + through(self.wanted().1) <= self.bound || self.is_on_link_through(routing, area))
+    }
+
+    fn is_on_link_through(&self, routing: &Routing, area: &Area) -> bool {
+        let position = |node: u32| routing.network().positions()[node as usize];
+        self.stage == Stage::TRAVELLING && area.meets(position(self.behind), position(self.node))
     }
 
     /// Gives up the part of its route from where that touches `area`. If it holds no such part, but may come to one, it
-    /// asks again while it goes on.
-    pub fn heed(&mut self, routing: &Routing, window: &Window, area: &Area) {
+    /// asks again while it goes on. One that is `here`, short of the middle of a link that has closed, turns back.
+    pub fn heed(&mut self, routing: &Routing, window: &Window, here: Vec3, area: &Area) {
+        let distance = |node: u32| routing.network().positions()[node as usize].distance(here);
+        if self.stage == Stage::TRAVELLING
+            && distance(self.behind) < distance(self.node)
+            && routing.link_cost(&self.traveller, self.behind, self.node).is_none()
+        {
+            self.node = self.behind;
+            self.leave_gate(routing);
+            return self.forget_route();
+        }
         let (nodes, position) =
             (&window[self.next.into()..self.len.into()], |node: &u32| routing.network().positions()[*node as usize]);
         match self.links(nodes).position(|(from, hop)| area.meets(position(&from), position(&hop.node()))) {
             Some(sound) => {
                 (self.len, self.complete, self.doubtful) = (self.next + sound as u8, 0, 1);
                 if sound == 0 && self.stage != Stage::TRAVELLING {
-                    (self.stage, self.waypoint) = (Stage::TRAVELLING, position(&self.node));
+                    self.leave_gate(routing);
                 }
             }
             None => self.doubtful |= 1 - self.complete,
@@ -329,22 +391,24 @@ impl Journey {
             Stage::APPROACHING => self.stage = Stage::ARRIVED,
             Stage::TO_PANEL => self.stage = Stage::CROSSING,
             _ if self.landing == self.node + 1 => {
-                (self.landing, self.traveller.profile) = (0, self.own_profile);
+                (self.landing, self.turned_back, self.traveller.profile, self.behind) =
+                    (0, 0, self.own_profile, self.node);
                 self.forget_route();
                 return true;
             }
             _ if self.stops_at_waypoint() => {}
             _ if self.ahead() == 0 => {
-                (self.stage, self.waypoint) = (Stage::APPROACHING, self.goal);
+                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end(routing));
                 return true;
             }
             _ => match routing.step(&self.traveller, self.node, window[usize::from(self.next)], self.side()) {
                 (point, None) => {
-                    (self.node, self.waypoint, self.next) = (self.far_node(window), point, self.next + 1);
+                    (self.behind, self.node, self.waypoint, self.next) =
+                        (self.node, self.far_node(window), point, self.next + 1);
                     return true;
                 }
                 (_, Some(gate)) => {
-                    (self.gate, self.stage) = (gate, Stage::AT_GATE);
+                    (self.behind, self.stage) = (gate, Stage::AT_GATE);
                     if !has_body {
                         self.cross(routing, window);
                         return true;
@@ -363,14 +427,14 @@ impl Journey {
 
     /// Goes on beyond the gate that it stands at, or boards the ferry.
     pub fn cross(&mut self, routing: &Routing, window: &Window) {
-        match routing.crossing(self.gate).by.filter(|_| self.landing == 0) {
+        match routing.crossing(self.gate()).by.filter(|_| self.landing == 0) {
             Some(profile) => {
                 (self.landing, self.traveller.profile) = (self.far_node(window) + 1, profile);
                 self.forget_route();
             }
             None => (self.node, self.next) = (self.far_node(window), self.next + 1),
         }
-        (self.stage, self.waypoint) = (Stage::TRAVELLING, routing.network().positions()[self.node as usize]);
+        self.leave_gate(routing);
     }
 
     /// Travels for up to `seconds` from `position`, exactly along its lanes, if its own speed is `pace`.

@@ -46,6 +46,26 @@ impl Routing {
         if is_reached(to) { to } else { self.network.nearest_where(goal, is_reached).unwrap_or(from) }
     }
 
+    /// `to`, or else the node nearest to `goal`, if anyone of `profile` may reach it. It asks the hierarchy, for when the
+    /// components are out of date.
+    pub(crate) fn nearest_priced(
+        &self,
+        profile: u8,
+        simd: Simd,
+        [from, to]: [u32; 2],
+        goal: Option<Vec3>,
+        arena: &Bump,
+    ) -> Option<u32> {
+        let mut search = self.search(profile, simd, 0, arena);
+        let sweep = std::cell::RefCell::new(search.costs_from(from));
+        let is_reached = |node| node == from || sweep.borrow_mut().cost(node).is_some();
+        if self.may_overflow(profile) || is_reached(to) {
+            Some(to)
+        } else {
+            self.network.nearest_where(goal?, is_reached)
+        }
+    }
+
     /// The cost from one node to each of `targets`, in one search.
     pub fn costs(&self, simd: Simd, traveller: &Traveller, from: u32, targets: &[u32]) -> Vec<Option<u64>> {
         let mut wanted: Vec<u32> =

@@ -166,7 +166,12 @@ impl Router {
                 let (_, search) = last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
                 let is_plain =
                     |(_, nodes): &(u32, &[u32])| !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller);
-                unit.answer = search.route(from, to).filter(is_plain).map(|(cost, nodes)| {
+                let route = search.route(from, to);
+                if route.is_none() && journey.will_settle_near().is_none() && !routing.may_overflow(kind.0) {
+                    unit.answer = Some(None);
+                    continue;
+                }
+                unit.answer = route.filter(is_plain).map(|(cost, nodes)| {
                     let count = nodes.len().min(WINDOW);
                     unit.window[..count].copy_from_slice(&nodes[..count]);
                     Some((cost, count))
@@ -186,7 +191,6 @@ impl Router {
     fn search_on(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, size: usize) -> usize {
         let (routing, mut spent) = (clients.routing, 0);
         while spent < size
-            && routing.is_settled()
             && let Some(ticket) = self.tickets.expired(0)
         {
             let row = self.tickets.question(ticket).expect("the ticket is open") as usize;
@@ -200,11 +204,12 @@ impl Router {
             let ending = if self.job != [job_of(journey)] {
                 spent += 1;
                 let (ends, near) = (job_of(journey).ends, journey.will_settle_near());
-                let reachable = self.detour.nearest_reachable(routing, &journey.traveller, ends, near);
-                reachable
-                    .filter(|&node| node != ends[1])
-                    .into_iter()
-                    .for_each(|node| journey.settle_for(routing, node));
+                let reachable = if routing.is_labelled(journey.traveller.profile) {
+                    self.detour.nearest_reachable(routing, &journey.traveller, ends, near)
+                } else {
+                    routing.nearest_priced(journey.traveller.profile, clients.simd, ends, near, arena)
+                };
+                reachable.filter(|&node| node != ends[1]).into_iter().for_each(|node| journey.settle_for(node));
                 self.detour.begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
                 self.job.clear();
                 self.job.push(job_of(journey));
@@ -215,7 +220,12 @@ impl Router {
                 ending
             };
             self.job_units = self.detour.units;
-            if let Some(found) = ending {
+            if let (Some(None), Some(goal)) = (&ending, journey.will_settle_near().filter(|_| self.detour.units > 0))
+                && let Some(node) = routing.network().nearest_where(goal, |node| self.detour.cost(node).is_some())
+            {
+                // The search has been everywhere that this traveller can go. The next one ends at the nearest of that.
+                journey.settle_for(node);
+            } else if let Some(found) = ending {
                 self.job.clear();
                 self.tickets.close(ticket);
                 clients.answer(row, found.map(|found| (found.cost, found.nodes)));

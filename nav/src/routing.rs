@@ -84,7 +84,10 @@ impl Routing {
             .enumerate()
             .map(|gate| kind_of(gate).map(|kind| kind as u32))
             .collect::<Result<_, _>>()?;
-        let (changes, mut metrics) = (Changes::new(&network), profiles.iter().map(|_| None).collect::<Vec<_>>());
+        let (changes, mut metrics) = (
+            Changes::new(&network, kinds.iter().map(|&kind| crossings[kind as usize].by.is_some())),
+            profiles.iter().map(|_| None).collect::<Vec<_>>(),
+        );
         jobs.for_each(c"price", metrics.iter_mut().enumerate(), |(number, metric), _| {
             let tolls = Toll::all(&network, (&profiles[number], number), crossings, &kinds);
             let prices = Prices { network: &network, tolls: &tolls, crossings, changes: &changes };
@@ -101,7 +104,7 @@ impl Routing {
         });
         let has_width =
             ways.classes.iter().flat_map(|class| &class.lanes).any(|lane| lane.width != 0.0 || lane.offset != 0.0);
-        Ok(Self {
+        let mut routing = Self {
             profiles: profiles.to_vec(),
             crossings: crossings.to_vec(),
             kinds_in_use: kinds.iter().fold(0, |all, kind| all | 1 << kind),
@@ -112,7 +115,10 @@ impl Routing {
             repairer: Repairer::default(),
             labeller: Labeller::default(),
             network,
-        })
+        };
+        (0..profiles.len()).for_each(|profile| routing.check_ferries(profile as u8));
+        routing.repair(Simd::PORTABLE, usize::MAX);
+        Ok(routing)
     }
 
     /// The network.
@@ -216,12 +222,16 @@ impl Routing {
         self.is_priced() && self.changes.unlabelled == 0
     }
 
+    #[inline]
+    pub(crate) fn is_labelled(&self, profile: u8) -> bool {
+        self.changes.unlabelled >> profile & 1 == 0
+    }
+
     /// Whether `traveller` has a route, by a look-up. There is no answer while the components await a repair, or if very
     /// many lie beyond one-way links and gates.
     #[inline]
     pub fn reaches(&self, traveller: &Traveller, from: u32, to: u32) -> Option<bool> {
-        let is_labelled = self.changes.unlabelled >> traveller.profile & 1 == 0;
-        is_labelled
+        self.is_labelled(traveller.profile)
             .then(|| self.metrics[usize::from(traveller.profile)].components.reaches(from, to, traveller.passes))?
     }
 
@@ -255,7 +265,9 @@ impl Routing {
                 done += 1;
             }
         }
-        done + (done..units).take_while(|_| self.label()).count()
+        done += (done..units).take_while(|_| self.label()).count();
+        // Labelling can cut off a ferry.
+        if done < units && !self.is_priced() { done + self.repair(simd, units - done) } else { done }
     }
 
     /// Does one unit of labelling, if any is left.
@@ -270,8 +282,10 @@ impl Routing {
         let is_done = self.labeller.advance(components, prices, LABEL_STEPS);
         self.changes.labelled_units += 1;
         if is_done {
+            let profile = self.changes.unlabelled.trailing_zeros() as u8;
             self.changes.unlabelled &= self.changes.unlabelled - 1;
             self.changes.labelled_units = 0;
+            self.check_ferries(profile);
         }
         true
     }

@@ -35,7 +35,7 @@ pub struct Class {
 pub enum GateState {
     /// Anyone walks through, at no extra cost.
     Open,
-    /// Those who may pass cross it in the manner of its kind. A climb, a jump or a ferry is always shut.
+    /// Those who may pass cross it in the manner of its kind. A ferry is never more open than this.
     Shut,
     /// Nobody passes.
     Locked,

@@ -2,6 +2,7 @@
 
 mod actions;
 mod authoring;
+mod changes;
 mod charge;
 mod game;
 mod hosting;

@@ -4,12 +4,12 @@ use populace::*;
 
 use crate::game::*;
 
-fn at(x: f32, z: f32) -> [f32; 3] {
+pub fn at(x: f32, z: f32) -> [f32; 3] {
     [x, 0.0, z]
 }
 
 /// A lattice of nodes 5 m apart, numbered row by row, but for the links that `keep` refuses.
-fn field(columns: u32, rows: u32, keep: impl Fn(u32, u32) -> bool) -> LevelBuilder {
+pub fn field(columns: u32, rows: u32, keep: impl Fn(u32, u32) -> bool) -> LevelBuilder {
     let mut level = LevelBuilder::new();
     for node in 0..columns * rows {
         level.add_node(at((node % columns) as f32 * 5.0, (node / columns) as f32 * 5.0));
@@ -19,9 +19,9 @@ fn field(columns: u32, rows: u32, keep: impl Fn(u32, u32) -> bool) -> LevelBuild
     level
 }
 
-const COURIER: &str = "[types.courier]\nfaction = 'garrison'\n";
+pub const COURIER: &str = "[types.courier]\nfaction = 'garrison'\n";
 
-fn sent(game: &mut Game, from: [f32; 3], errand: Errand) -> ObjectId {
+pub fn sent(game: &mut Game, from: [f32; 3], errand: Errand) -> ObjectId {
     let object = game.world.create(&NewObject::new("courier", from)).unwrap();
     game.world.send(object, &errand).unwrap();
     object

@@ -83,6 +83,8 @@ pub struct Changes {
     closed: Vec<u64>,
     areas: Vec<Placed>,
     gates: Vec<Latch>,
+    /// The most open that each gate can be. A ferry is shut, or locked while its water does not join its ends.
+    floors: Vec<GateState>,
     /// No change runs out before this.
     next_expiry: Time,
     /// Counts changes. It is also the id of the newest area.
@@ -93,10 +95,21 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub(crate) fn new(network: &Network) -> Self {
+    pub(crate) fn new(network: &Network, ferries: impl Iterator<Item = bool>) -> Self {
+        let floors = ferries.map(|is_ferry| if is_ferry { GateState::Shut } else { GateState::Open }).collect();
         let gates = network.ways().gates.iter().map(|gate| Latch::at(gate.state)).collect();
         let (closures, closed, areas) = Default::default();
-        Self { closures, closed, areas, gates, next_expiry: Time::MAX, epoch: 0, unlabelled: 0, labelled_units: 0 }
+        Self {
+            closures,
+            closed,
+            areas,
+            gates,
+            floors,
+            next_expiry: Time::MAX,
+            epoch: 0,
+            unlabelled: 0,
+            labelled_units: 0,
+        }
     }
 
     #[inline]
@@ -107,7 +120,7 @@ impl Changes {
     /// The state of a gate. `NONE` is always open.
     #[inline]
     pub fn gate(&self, gate: u32) -> GateState {
-        self.gates.get(gate as usize).map_or(GateState::Open, |latch| latch.state)
+        self.gates.get(gate as usize).map_or(GateState::Open, |latch| latch.state.max(self.floors[gate as usize]))
     }
 
     #[inline]
@@ -127,6 +140,7 @@ impl State for Changes {
         self.closures.visit(visitor);
         self.areas.visit(visitor);
         self.gates.visit(visitor);
+        self.floors.visit(visitor);
         visitor.rows(&[self.epoch, self.unlabelled.into(), self.labelled_units.into()], 3);
         visitor.rows(&self.closed[..0], self.closed.len());
     }
@@ -174,7 +188,7 @@ impl Routing {
         let (changes, links) = (&mut self.changes, self.network.links());
         let place = changes.closures.binary_search_by_key(&ends, |closure| closure.ends);
         match (place, until) {
-            (Ok(place), Some(until)) => changes.closures[place].until = until,
+            (Ok(place), Some(until)) => changes.closures[place].until = changes.closures[place].until.max(until),
             (Err(place), Some(until)) => changes.closures.insert(place, Closure { ends, until }),
             (Ok(place), None) => _ = changes.closures.remove(place),
             (Err(_), None) => return true,
@@ -211,6 +225,46 @@ impl Routing {
             let ([a, b], locks) = (self.network.ways().gates[gate].ends, before.max(latch.state) == GateState::Locked);
             self.touch(a, b, locks || self.crossing(gate as u32).restricted);
         }
+    }
+
+    /// Locks or frees each ferry of `profile`, whose components are right, by whether they join its ends.
+    pub(crate) fn check_ferries(&mut self, profile: u8) {
+        for gate in (0..self.changes.gates.len()).rev() {
+            if self.crossing(gate as u32).by == Some(profile) {
+                let ([a, b], links) = (self.network.ways().gates[gate].ends, self.network.links());
+                let is_cut = |[from, to]: [u32; 2]| {
+                    let components = &self.metrics[usize::from(profile)].components;
+                    !links.between(from, to).is_empty() && components.reaches(from, to, u32::MAX) == Some(false)
+                };
+                self.set_floor(
+                    gate,
+                    if is_cut([a, b]) || is_cut([b, a]) { GateState::Locked } else { GateState::Shut },
+                );
+            }
+        }
+    }
+
+    fn set_floor(&mut self, gate: usize, floor: GateState) {
+        if std::mem::replace(&mut self.changes.floors[gate], floor) != floor {
+            self.prepare(false);
+            let [a, b] = self.network.ways().gates[gate].ends;
+            self.touch(a, b, true);
+        }
+    }
+
+    /// The far end of a ferry of `profile` that lands at `shore`.
+    pub(crate) fn other_shore(&self, shore: u32, profile: u8) -> Option<u32> {
+        let gates = self.network.ways().gates.iter().zip(0..);
+        let mut ferries = gates.filter(|&(_, number)| self.crossing(number).by == Some(profile));
+        ferries.find_map(|(gate, _)| gate.ends.contains(&shore).then_some(gate.ends[0] ^ gate.ends[1] ^ shore))
+    }
+
+    /// Whether a route could cost more than the hierarchy counts to, short of being 200 km long.
+    pub(crate) fn may_overflow(&self, profile: u8) -> bool {
+        let tolls = self.metrics[usize::from(profile)].tolls.iter().map(|toll| toll.factor);
+        let finite = |factor: &f32| factor.is_finite();
+        let areas: f32 = self.changes.areas().map(|area| area.factor).filter(finite).fold(1.0, f32::max);
+        tolls.filter(finite).fold(1.0, f32::max) * areas > 100.0
     }
 
     /// Makes an area dearer until a time, unless there are [`MAX_AREAS`] already.

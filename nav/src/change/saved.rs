@@ -6,8 +6,8 @@ use populace_core::{Damage, NONE, Time, check_position};
 use serde::{Deserialize, Serialize};
 
 use super::{Closure, Latch, MAX_AREAS, Placed};
-use crate::Routing;
 use crate::hierarchy::StaleRow;
+use crate::{GateState, Routing};
 
 /// Changes by place and by key, so that they outlast a level; and how far their repair had come.
 #[derive(Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub struct SavedChanges {
     closures: Vec<([u32; 2], [Vec3; 2], Time)>,
     areas: Vec<Placed>,
     gates: Vec<(String, Latch)>,
+    /// The ferries that are cut off, by number.
+    cut_off: Vec<u32>,
     epoch: u64,
     labelling: [u32; 2],
     stale: Vec<Vec<StaleRow>>,
@@ -31,6 +33,11 @@ impl Routing {
             closures: changes.closures.iter().map(closure).collect(),
             areas: changes.areas.clone(),
             gates: gates.map(|(gate, &latch)| (gate.key.clone(), latch)).collect(),
+            cut_off: (0..)
+                .zip(&changes.floors)
+                .filter(|(_, floor)| **floor == GateState::Locked)
+                .map(|(gate, _)| gate)
+                .collect(),
             epoch: changes.epoch,
             labelling: [changes.unlabelled, changes.labelled_units],
             stale: self
@@ -92,6 +99,14 @@ impl Routing {
             match network.ways().find_gate(key) {
                 Some(gate) => self.latch(gate, *latch),
                 None => lost.push(key.clone()),
+            }
+        }
+        for gate in (0..network.ways().gates.len()).filter(|_| exact) {
+            if self.changes.floors[gate] != GateState::Open {
+                self.set_floor(
+                    gate,
+                    if saved.cut_off.contains(&(gate as u32)) { GateState::Locked } else { GateState::Shut },
+                );
             }
         }
         self.changes.epoch = saved.epoch;
