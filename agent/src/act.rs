@@ -53,8 +53,8 @@ impl Agents {
         });
     }
 
-    /// The arena that [`Self::act`] needs so as never to allocate.
-    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * 4 * size_of::<(Place, Duration)>();
+    /// The arena in which no job of real NPCs allocates.
+    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * 4 * size_of::<(Place, Duration)>() + crate::walk::ARENA_BYTES;
 }
 
 /// Steps each of `tasks`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
@@ -112,10 +112,14 @@ fn take_cover(
     match task.step {
         Step::ANSWERED => task.step = Step::CLAIMING,
         Step::HOLDING => {
-            let cover = task.cover(scene.library).map(|cover| scene.covers.get(cover));
-            let stage = objects.journey[brains.object[seat].index()].stage;
+            let (cover, &Journey { stage, goal, .. }) =
+                (scene.cover_of(task), &objects.journey[brains.object[seat].index()]);
             if !cover.is_some_and(|cover| query.still_holds(cover, target.position)) || stage == Stage::NO_ROUTE {
                 task.status = Status::FAILED;
+            } else if cover.is_some_and(|cover| cover.position.distance(goal) > 0.5)
+                && task.cover(scene.library).is_some_and(|cover| scene.covers.rides(cover))
+            {
+                task.step = Step::FOLLOWING;
             } else if stage == Stage::ARRIVED && task.status == Status::RUNNING {
                 task.status = Status::DONE;
             }

@@ -3,13 +3,16 @@
 use glam::Vec3;
 use populace_core::{ClaimRequest, Claims, CommandId, Events, Facts, ObjectId, Tickets, Time, state, table};
 use populace_meta::{Objects, Population, Setting};
+use populace_nav::Journey;
 use populace_planner::{CHANNELS, Cursor};
-use populace_tactics::{Covers, Targets};
+use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
 use crate::command::Commands;
 use crate::positions::PositionQueries;
-use crate::sense::{CONTACTS, Contact, RayQuestion};
+use crate::rays::{RayBatch, RayQuestion};
+use crate::sense::{CONTACTS, Contact};
 use crate::task::Task;
+use crate::walk::{Crowd, Stride};
 use crate::{Library, Mind, TaskKind};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
@@ -22,8 +25,10 @@ pub struct Scene<'a> {
     pub setting: Setting<'a>,
     /// Content.
     pub library: &'a Library,
-    /// The level's covers.
+    /// The positions that are in memory.
     pub covers: &'a Covers,
+    /// What blocks lines of sight.
+    pub scenery: &'a Scenery,
 }
 
 impl Scene<'_> {
@@ -37,6 +42,18 @@ impl Scene<'_> {
     #[inline]
     pub(crate) fn eye(&self, objects: &Objects, row: usize) -> Vec3 {
         objects.position(row) + Vec3::Y * self.mind(objects, row).eye_height
+    }
+
+    /// Whether the host finds the way of the body that is on `journey`, and moves it.
+    #[inline]
+    pub(crate) fn host_moves(&self, journey: &Journey) -> bool {
+        self.setting.routing.profile(journey.own_profile).host_moves
+    }
+
+    /// The cover that `task` holds, if it holds one and that is still there.
+    #[inline]
+    pub(crate) fn cover_of(&self, task: &Task) -> Option<Cover> {
+        self.covers.get(task.cover(self.library)?)
     }
 
     /// Now on the play clock.
@@ -61,7 +78,7 @@ table! {
         need_until: Time,
         /// 1 if it should think in this frame, whether or not it is its turn.
         awake: u8,
-        /// The crossing of a gate, while the host plays it.
+        /// The crossing of a gate while the host plays it, or the move that the host makes.
         crossing: CommandId,
         /// When that times out.
         crossing_deadline: Time,
@@ -79,6 +96,10 @@ table! {
         ended: [Task; CHANNELS],
         /// The covers that its last position query found.
         covers: ClaimRequest,
+        /// Those whose path costs it has asked the host for.
+        shortlist: Best,
+        /// How its body has been moving.
+        stride: Stride,
     }
 }
 
@@ -101,6 +122,9 @@ pub struct Agents {
     pub(crate) requests: Vec<ClaimRequest>,
     /// A number for each job to report in.
     pub(crate) tallies: Vec<usize>,
+    pub(crate) crowd: Crowd,
+    pub(crate) strides: Vec<Stride>,
+    pub(crate) batch: RayBatch,
 }
 
 impl Agents {
@@ -116,12 +140,15 @@ impl Agents {
             rays: Tickets::new(seats * CONTACTS, &[0]),
             queries: PositionQueries::new(seats),
             commands: Commands::new(seats),
-            claims: Claims::new(tokens.chain(std::iter::repeat_n(1, scene.covers.count()))),
+            claims: Claims::with_others(tokens, seats * CHANNELS),
             thinkers: Vec::with_capacity(seats),
             target_seats: Vec::with_capacity(seats),
             targets: Targets::with_capacity(seats),
             requests: Vec::with_capacity(seats),
             tallies: vec![0; seats.div_ceil(GRAIN)],
+            crowd: Crowd::new(seats),
+            strides: Vec::with_capacity(seats),
+            batch: RayBatch::new(seats * CONTACTS),
         }
     }
 
@@ -136,14 +163,7 @@ impl Agents {
     }
 
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
-    pub fn leave_level(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        seats: &[u32],
-        covers: usize,
-        events: &mut Events,
-    ) {
+    pub fn leave_level(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], events: &mut Events) {
         for seat in seats.iter().map(|&seat| seat as usize) {
             let mut tasks = self.brains.tasks[seat].iter().filter(|task| task.is_live());
             if tasks.any(|task| matches!(scene.library.kind(task), TaskKind::TakeCover(..) | TaskKind::GoTo(_))) {
@@ -151,7 +171,6 @@ impl Agents {
             }
             self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
         }
-        self.claims.replace_from(scene.library.tokens.len(), std::iter::repeat_n(1, covers));
     }
 
     /// The most commands in one frame.

@@ -27,6 +27,9 @@ pub enum CommandKind {
     /// Take the body through the gate `place` by the action `name`, from `position` to `destination`. The outcome is
     /// `Done` when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
     Cross,
+    /// Find a way to `destination` and take the body there, at the gait of its intent. The outcome is `Done` when it is
+    /// there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
+    Move,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
@@ -50,7 +53,7 @@ pub struct Command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
-    /// Where a crossing ends.
+    /// Where a crossing or a move ends.
     pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
@@ -213,6 +216,12 @@ impl Commands {
             self.free_at[seat] = now + nanoseconds(command.exit);
             self.list.push(Command { kind: CommandKind::CancelAction, elapsed: 0.0, remaining: 0.0, ..command });
         }
+    }
+
+    /// Whether `id` is a move that awaits its outcome.
+    #[inline]
+    pub(crate) fn is_move(&self, id: CommandId) -> bool {
+        self.ids.row(id).is_some_and(|row| self.open[row].command.kind == CommandKind::Move)
     }
 
     /// Forgets what the body in `seat` was playing.

@@ -3,7 +3,8 @@
 use std::fmt::{Result, Write};
 
 use populace_core::{FactId, FactType, Name, Names, seconds};
-use populace_meta::Objects;
+use populace_meta::Population;
+use populace_nav::Finding;
 
 use crate::{Agents, Scene, TaskKind};
 
@@ -18,11 +19,11 @@ impl Agents {
         }
     }
 
-    /// Writes the facts, the contacts, the cover and the tree of the NPC in `seat`.
+    /// Writes the facts, the contacts, the way, the cover and the tree of the NPC in `seat`.
     pub fn explain(
         &self,
         scene: &Scene<'_>,
-        objects: &Objects,
+        population: &Population,
         names: &Names,
         seat: usize,
         out: &mut impl Write,
@@ -37,11 +38,17 @@ impl Agents {
             let ago = seconds(scene.now() - contact.seen_at);
             writeln!(out, "contact {}: seen at {:.1}, {ago:.1} s ago", contact.object, contact.position)?;
         }
-        let library = scene.library;
+        let (library, corridor) = (scene.library, &population.router.corridors[seat]);
+        if corridor.finding == Finding::WAY {
+            let ahead = corridor.ahead(false);
+            writeln!(out, "way: by {:.1} to {:.1}, {:.0} m or more", ahead.corners[0], corridor.end, ahead.length)?;
+        }
+        self.brains.stride[seat].trouble.explain(out)?;
         for cover in self.brains.tasks[seat].iter().filter_map(|task| task.cover(library)) {
             let choices = self.brains.covers[seat].choices();
             let place = choices.iter().position(|&choice| choice as usize == library.tokens.len() + cover);
-            write!(out, "cover: at {:.1}", scene.covers.get(cover).position)?;
+            let Some(cover) = scene.covers.get(cover) else { continue };
+            write!(out, "cover: at {:.1}, {}", cover.position, cover.height.name())?;
             place.map_or(Ok(()), |place| write!(out, ", choice {} of {}", place + 1, choices.len()))?;
             writeln!(out)?;
         }
@@ -59,7 +66,7 @@ impl Agents {
             format!("{} {}", names.text(name), names.text(parameter)).trim_end().to_owned()
         };
         writeln!(out, "tree:")?;
-        let tree = &library.trees[scene.mind(objects, self.brains.object[seat].index()).tree];
+        let tree = &library.trees[scene.mind(&population.objects, self.brains.object[seat].index()).tree];
         tree.explain(&self.brains.cursor[seat], task_text, out)
     }
 }

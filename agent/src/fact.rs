@@ -100,8 +100,8 @@ impl Agents {
         let in_cover = |seat: usize| {
             let mut held = brains.tasks[seat].iter().filter(|task| task.status == Status::DONE);
             let is_at =
-                |cover| flat(scene.covers.get(cover).position - objects.position(row(seat))).length() < AT_COVER;
-            held.any(|task| task.cover(scene.library).is_some_and(is_at))
+                |cover: populace_tactics::Cover| flat(cover.position - objects.position(row(seat))).length() < AT_COVER;
+            held.any(|task| scene.cover_of(task).is_some_and(is_at))
         };
         let hour = scene.setting.clocks.hour();
 

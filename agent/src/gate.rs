@@ -1,6 +1,6 @@
-//! Taking a body through a gate: a command to the host, with an outcome.
+//! Taking a body through a gate, or all the way for a host that moves bodies itself: a command to the host, with an outcome.
 
-use populace_core::{CommandId, flat_direction};
+use populace_core::{CommandId, Name, Reason, flat_direction};
 use populace_meta::Population;
 use populace_nav::{GateState, Stage};
 
@@ -15,8 +15,11 @@ impl Agents {
             let (journey, window) =
                 (&mut population.objects.journey[object.index()], &population.objects.window[object.index()]);
             let command = &mut self.brains.crossing[seat];
+            if scene.host_moves(journey) {
+                continue;
+            }
             if journey.stage == Stage::CROSSING && !command.is_null() && now >= self.brains.crossing_deadline[seat] {
-                journey.stage = Stage::NO_ROUTE;
+                journey.fail(Reason::Gate);
             }
             if journey.stage != Stage::CROSSING {
                 self.commands.cancel(command, now);
@@ -47,14 +50,44 @@ impl Agents {
         }
     }
 
+    /// Gives a host that moves bodies itself each new destination.
+    pub fn hand_over_moves(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32]) {
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let (object, command, objects) =
+                (self.brains.object[seat], &mut self.brains.crossing[seat], &mut population.objects);
+            let (position, facing, journey) = (
+                objects.position(object.index()),
+                objects.facing[object.index()],
+                &mut objects.journey[object.index()],
+            );
+            if !scene.host_moves(journey) {
+                // It has just been given another profile.
+                if self.commands.is_move(*command) {
+                    self.commands.cancel(command, scene.now());
+                }
+            } else if journey.stage != Stage::HOSTED || command.is_null() {
+                self.commands.cancel(command, scene.now());
+                if journey.is_under_way() && !self.commands.is_exiting(seat, scene.now()) {
+                    population.router.cancel(journey);
+                    journey.hand_over();
+                    let mut order = Command::new(CommandKind::Move, object, Name::default(), position, facing);
+                    order.destination = journey.goal.into();
+                    *command = self.commands.send(seat, order, scene.now());
+                }
+            }
+        }
+    }
+
     /// Goes on beyond the gate if the crossing was `done`. Otherwise the journey has failed.
     pub(crate) fn end_crossing(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, done: bool) {
         let row = self.brains.object[seat].index();
         self.brains.crossing[seat] = CommandId::NULL;
         match &mut population.objects.journey[row] {
+            journey if journey.stage == Stage::HOSTED && done => journey.stage = Stage::ARRIVED,
+            journey if journey.stage == Stage::HOSTED => journey.fail(Reason::Blocked),
             journey if !matches!(journey.stage, Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING) => {}
             journey if done => journey.cross(scene.setting.routing, &population.objects.window[row]),
-            journey => journey.stage = Stage::NO_ROUTE,
+            journey => journey.fail(Reason::Gate),
         }
     }
 }

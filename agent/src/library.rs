@@ -16,6 +16,12 @@ pub struct Mind {
 
     /// Metres above its feet, from where it looks and where others see it.
     pub eye_height: f32,
+    /// Metres from its middle to its side.
+    pub radius: f32,
+    /// Whether it steers round others.
+    pub gives_way: bool,
+    /// How long it pushes on with no headway before it tries another way.
+    pub patience: Time,
     /// Its vision cone, and how long it remembers a target; or nothing, if it notices nobody.
     pub sight: Option<(Cone, Time)>,
     /// For each type, whether this one takes it as a target.

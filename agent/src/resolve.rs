@@ -1,11 +1,11 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
 use bytemuck::Zeroable;
-use populace_core::{ClaimRequest, EventKind, Events, ObjectId, seconds};
+use populace_core::{ClaimRequest, EventKind, Events, NONE, ObjectId, Reason, seconds};
 use populace_meta::{Phase, Population, Trip};
 use populace_nav::Area;
 use populace_planner::{CHANNELS, Status};
-use populace_tactics::Situation;
+use populace_tactics::{Cover, Situation};
 
 use crate::positions::Question;
 use crate::task::{Step, Task};
@@ -46,9 +46,10 @@ impl Agents {
             let seat = population.objects.seat[row] as usize;
             for task in brains.tasks[seat].iter_mut().filter(|task| task.step == Step::CLAIMING) {
                 task.step = Step::HOLDING;
-                match task.cover(scene.library) {
-                    Some(cover) => {
-                        population.go(&scene.setting, row, scene.covers.get(cover).position, scene.covers.node(cover));
+                match scene.cover_of(task) {
+                    Some(cover) => go_to_cover(scene, population, row, cover),
+                    None if task.cover(scene.library).is_some() => {
+                        (task.status, brains.awake[seat]) = (Status::FAILED, 1)
                     }
                     None => {
                         task.status = if task.claim.thing().is_some() { Status::DONE } else { Status::FAILED };
@@ -93,13 +94,15 @@ impl Agents {
         let object = self.brains.object[seat];
         // A routine that runs inside this task has a journey of its own.
         let was_moving = task.cover(scene.library).is_some() || matches!(scene.library.kind(&task), TaskKind::GoTo(_));
+        let has_failed = was_moving && how == EventKind::TaskFailed;
+        let reason = if has_failed { population.objects.journey[object.index()].reason() } else { Reason::None };
         if was_moving && population.objects.routine[object.index()].phase == Phase::SUSPENDED {
             population.halt(object.index());
         }
         self.claims.release(&mut task.claim);
         self.queries.tickets.close(task.ticket);
         self.commands.cancel(&mut task.command, scene.now());
-        events.note(how, object, scene.library.tasks[task.number as usize].0);
+        events.note_end(how, object, scene.library.tasks[task.number as usize].0, NONE, reason);
     }
 
     /// Does for one task what it cannot do in a job.
@@ -115,6 +118,9 @@ impl Agents {
         let (row, target) = (object.index(), self.brains.contacts[seat][0].if_known());
         if task.step == Step::CLAIMING {
             self.requests.push(self.brains.covers[seat]);
+        } else if task.step == Step::FOLLOWING {
+            task.step = Step::HOLDING;
+            scene.cover_of(task).into_iter().for_each(|cover| go_to_cover(scene, population, row, cover));
         }
         let (position, facing) = (population.objects.position(row), population.objects.facing[row]);
         if task.step == Step::NEW {
@@ -177,4 +183,9 @@ impl Agents {
             (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
         }
     }
+}
+
+fn go_to_cover(scene: &Scene<'_>, population: &mut Population, row: usize, cover: Cover) {
+    let node = scene.setting.routing.nearest(population.objects.journey[row].own_profile, cover.position);
+    population.go(&scene.setting, row, cover.position, node);
 }

@@ -8,6 +8,7 @@ use populace_nav::Stage;
 use populace_planner::Status;
 
 use crate::command::Commands;
+use crate::walk::Stride;
 use crate::{Agents, Command, CommandKind, Outcome, OutcomeKind, Scene};
 
 /// How long the host has to spawn a body.
@@ -46,6 +47,7 @@ impl Agents {
     /// Seats the object in `row`, which has just turned real.
     pub fn enter(&mut self, scene: &Scene<'_>, population: &Population, row: usize, seat: usize) {
         (self.brains.object[seat], self.brains.awake[seat]) = (population.id(row), 1);
+        self.brains.stride[seat] = Stride::at(population.objects.position(row));
         self.facts.clear(seat);
         if !population.objects.control[row].has(Control::OWN_BODY) {
             let spawn = about_body(CommandKind::Spawn, scene, population, row);
@@ -78,8 +80,16 @@ impl Agents {
         self.interrupt(scene, population, seat, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
-        self.end_crossing(scene, population, seat, true);
+        if population.objects.journey[row].stage != Stage::HOSTED {
+            self.end_crossing(scene, population, seat, true);
+        }
         population.set_suspended(&scene.setting, row, false, events);
+        population.router.drop_way(seat);
+        population.router.corridors[seat] = Default::default();
+        let journey = &population.objects.journey[row];
+        if journey.has_leapt() && journey.is_under_way() && !journey.is_flying() {
+            population.regain(&scene.setting, row);
+        }
         self.commands.close(&mut self.brains.spawn[seat]);
         self.release_body(scene, population, row);
         self.brains.zero_row(seat);
@@ -142,7 +152,10 @@ impl Agents {
         let jumped = is_far(objects.position(row)) && slot.is_none_or(|slot| is_far(slot.position));
         // So may a crossing take it to the far end.
         let journey = &objects.journey[row];
-        let jumped = jumped && journey.stage != Stage::CROSSING && (!journey.is_moving() || is_far(journey.waypoint));
+        let jumped = jumped
+            && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
+            && !journey.is_flying()
+            && (!journey.is_moving() || is_far(journey.waypoint));
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
         objects.facing[row] = facing.unwrap_or(objects.facing[row]);
         if jumped && !objects.is_suspended(row) {

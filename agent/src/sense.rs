@@ -2,68 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Fault, Jobs, ObjectId, Parts, Random, SECOND, Ticket, Time, flat};
+use populace_core::{Jobs, ObjectId, Parts, Random, Ticket, Time, flat};
 use populace_meta::Population;
 use populace_tactics::Cone;
-use serde::{Deserialize, Serialize};
 
 use crate::brains::GRAIN;
 use crate::{Agents, Scene};
 
 /// The most hostiles that one NPC keeps track of.
 pub(crate) const CONTACTS: usize = 4;
-/// A ray that the host has not answered in this time counts as blocked.
-const RAY_TIMEOUT: Time = SECOND;
-
-/// A question for the host: is the line from `from` to `to` clear?
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct Ray {
-    /// What its [`RayAnswer`] must quote.
-    pub ticket: Ticket,
-    /// Who is looking. Its body does not block the ray.
-    pub object: ObjectId,
-    /// That object's user data.
-    pub user_data: u64,
-    /// Whom it is looking at. Nor does that body.
-    pub target: ObjectId,
-    /// That object's user data.
-    pub target_user_data: u64,
-    /// The looker's eyes.
-    pub from: [f32; 3],
-    /// The target's.
-    pub to: [f32; 3],
-}
-
-/// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct RayAnswer {
-    /// The ray.
-    pub ticket: Ticket,
-    /// Whether nothing blocks it.
-    pub clear: bool,
-}
-
-impl RayAnswer {
-    /// The answer to `ticket`.
-    pub fn new(ticket: Ticket, clear: bool) -> Self {
-        Self { ticket, clear }
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct RayQuestion {
-    target: ObjectId,
-    from: Vec3,
-    to: Vec3,
-    /// Where the target stood.
-    feet: Vec3,
-    seat: u32,
-}
 
 /// What one NPC knows of one hostile.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -85,11 +32,11 @@ pub struct Contact {
     /// 1 if it has been seen, and not forgotten.
     pub(crate) known: u8,
     /// 1 if it was in the cone at the last look.
-    in_cone: u8,
+    pub(crate) in_cone: u8,
     /// 1 if it is in the cone, and the last ray was clear.
     pub(crate) visible: u8,
     /// 1 if Resolve should ask for a ray.
-    wants_ray: u8,
+    pub(crate) wants_ray: u8,
 }
 
 impl Contact {
@@ -190,56 +137,5 @@ impl Agents {
             }
         });
         self.tallies.iter().sum()
-    }
-
-    /// Opens the rays that the NPC in `seat` wants.
-    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        for contact in &mut self.brains.contacts[seat] {
-            if std::mem::take(&mut contact.wants_ray) == 1 {
-                let (objects, row, other) =
-                    (&population.objects, self.brains.object[seat].index(), contact.object.index());
-                let (from, to, feet) = (scene.eye(objects, row), scene.eye(objects, other), objects.position(other));
-                let question = RayQuestion { target: contact.object, from, to, feet, seat: seat as u32 };
-                contact.ray = self.rays.ask(question, 0, scene.now());
-            }
-        }
-    }
-
-    /// Appends to `rays` those whose turn it is to go to the host, up to `most`.
-    pub fn send_rays(&mut self, population: &Population, now: Time, most: usize, rays: &mut Vec<Ray>) {
-        while let Some(ticket) = self.rays.expired(now) {
-            self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
-        }
-        while rays.len() < most
-            && let Some((ticket, RayQuestion { target, from, to, seat, .. })) = self.rays.take(now + RAY_TIMEOUT)
-        {
-            if !population.ids.row(target).is_some_and(|row| population.objects.has_body(row)) {
-                self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
-                continue;
-            }
-            let object = self.brains.object[seat as usize];
-            let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
-            rays.push(Ray { ticket, object, user_data, target, target_user_data, from: from.into(), to: to.into() });
-        }
-    }
-
-    /// The most rays that can be open at once.
-    pub fn most_rays(&self) -> usize {
-        self.brains.object.len() * CONTACTS
-    }
-
-    /// Tells the NPC that asked what its ray met.
-    pub fn take_answer(&mut self, RayAnswer { ticket, clear }: RayAnswer, now: Time) -> Result<(), Fault> {
-        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
-        let seat = question.seat as usize;
-        let contact = self.brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
-        let contact = contact.expect("a contact is kept while its ray is open");
-        // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
-        self.brains.awake[seat] |= u8::from(clear && contact.known == 0);
-        (contact.ray, contact.visible) = (Ticket::NULL, u8::from(clear) & contact.in_cone);
-        if clear {
-            (contact.known, contact.seen_at, contact.position, contact.eye) = (1, now, question.feet, question.to);
-        }
-        Ok(())
     }
 }

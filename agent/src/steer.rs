@@ -1,24 +1,30 @@
 //! Move: where each real body should go and look.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
 use populace_meta::{ObjectsPart, Population};
 
 use crate::brains::{Brains, GRAIN};
+use crate::drive::Mover;
 use crate::task::Step;
+use crate::walk::{Pace, Stride};
 use crate::{Agents, Scene, TaskKind};
+use populace_nav::Stage;
 use populace_planner::Status;
+use populace_tactics::{Cover, CoverHeight, FiringPoints};
 
 /// The most corners in an intent.
 pub const CORNERS: usize = 4;
 
-/// A body this many metres from its goal is there.
-const ARRIVED: f32 = 0.15;
 /// A body turns for the next node when it is this many metres from one, plus what it covers in `LEAD` seconds.
 const CORNER: f32 = 0.25;
 const LEAD: f32 = 0.1;
-/// A body slows so as to stop in no less than this many seconds, since it lags behind its intent.
-const BRAKING: f32 = 0.3;
+
+/// Whether a body at `speed` turns for the next waypoint, `metres` from the one that it has.
+#[inline]
+pub(crate) fn reaches_corner(metres: f32, speed: f32) -> bool {
+    metres <= CORNER + speed * LEAD
+}
 
 /// How fast a body should go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,12 +75,18 @@ pub struct Intent {
     pub gait: Gait,
     /// The profile in which it travels, which on a ferry is the ferry's.
     pub profile: Name,
+    /// How high the cover is that it holds. It is `Open` if it holds none.
+    pub cover_height: CoverHeight,
+    /// How it can fire from there.
+    pub firing_points: FiringPoints,
+    /// Whether it is in the air, or taking off. The height of its velocity then matters too.
+    pub flying: bool,
 }
 
 impl Agents {
     /// Works out the intent of each real object, whose `rows` ascend, and wakes the routines that are due.
     pub fn steer(
-        &self,
+        &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
         rows: &[u32],
@@ -82,14 +94,27 @@ impl Agents {
         jobs: &mut Jobs,
     ) {
         intents.resize(rows.len(), Intent::default());
-        let (brains, commands) = (&self.brains, &self.commands);
-        let runs = population.objects.part().deal(rows, GRAIN).zip(intents.chunks_mut(GRAIN));
-        jobs.for_each(c"steer", runs, |((rows, mut objects), intents), _| {
-            for (&row, intent) in rows.iter().zip(intents) {
-                let is_exiting = commands.is_exiting(objects.seat[row as usize] as usize, scene.now());
-                *intent = steer(scene, brains, &mut objects, row as usize, is_exiting);
+        // Rows and seats are in different orders, so each job works on copies of its strides.
+        self.strides.clear();
+        self.strides.extend(rows.iter().map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]));
+        let (brains, commands, crowd) = (&self.brains, &self.commands, &self.crowd);
+        let runs = population
+            .objects
+            .part()
+            .deal(rows, GRAIN)
+            .zip(intents.chunks_mut(GRAIN))
+            .zip(self.strides.chunks_mut(GRAIN));
+        jobs.for_each(c"steer", runs, |(((rows, mut objects), intents), strides), _| {
+            for ((&row, intent), stride) in rows.iter().zip(intents).zip(strides) {
+                let seat = objects.seat[row as usize] as usize;
+                let (pace, is_exiting) =
+                    (&crowd.paces[crowd.places[seat] as usize], commands.is_exiting(seat, scene.now()));
+                *intent = steer(scene, brains, &mut objects, row as usize, (stride, pace), is_exiting);
             }
         });
+        for (&row, stride) in rows.iter().zip(&self.strides) {
+            self.brains.stride[population.objects.seat[row as usize] as usize] = *stride;
+        }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
         for intent in intents.iter_mut().filter(|intent| population.ids.row(intent.target).is_none()) {
             intent.target = ObjectId::NULL;
@@ -102,7 +127,14 @@ impl Agents {
     }
 }
 
-fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row: usize, is_exiting: bool) -> Intent {
+fn steer(
+    scene: &Scene<'_>,
+    brains: &Brains,
+    objects: &mut ObjectsPart<'_>,
+    row: usize,
+    (stride, pace): (&mut Stride, &Pace),
+    is_exiting: bool,
+) -> Intent {
     let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
     let (gait, speed) = match routine.runs() {
@@ -111,23 +143,29 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
     };
 
     let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
-    let speed = journey.speed(routing, speed);
-    let mut velocity = Vec3::ZERO;
-    while journey.is_moving() && !is_exiting {
-        let (offset, stops) = (journey.waypoint - position, journey.stops_at_waypoint());
-        let distance = flat(offset).length();
-        if distance > if stops { ARRIVED } else { CORNER + speed * LEAD } {
-            // Never so fast as to pass the waypoint within a frame, however long that is.
-            let speed = speed.min(distance / if stops { step.max(BRAKING) } else { step });
-            velocity = offset * (speed / offset.length());
-            break;
-        } else if !journey.pass_waypoint(routing, &objects.window[row], true) {
-            break;
-        }
+    if journey.is_flying() && journey.stage != Stage::LANDING {
+        // It comes down on the navmesh, once that is in memory.
+        let gates = routing.open_gates();
+        let passage = routing.passage(&journey.traveller, scene.setting.mesh.atlas().size_for(mind.radius), &gates);
+        journey
+            .land_at(scene.setting.mesh.nearest(&passage, journey.goal, 10.0).map_or(journey.goal, |spot| spot.point));
     }
+    let turn_radius = routing.profile(journey.traveller.profile).turn_radius.filter(|_| !journey.is_flying());
+    let mut mover = Mover { routing, journey, window: &objects.window[row], stride, position, pace: speed, step };
+    let level = |heading: Vec2| Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO);
+    let (velocity, heading) = match turn_radius {
+        _ if is_exiting || scene.host_moves(mover.journey) => (Vec3::ZERO, None),
+        _ if pace.is_walking => (pace.velocity, level(pace.heading)),
+        Some(radius) => (mover.drive(objects.facing[row], radius), level(stride.heading)),
+        None => (mover.follow_links(), None),
+    };
+    stride.asked = flat(velocity);
 
     let (mut corners, mut corner_count) = ([position; CORNERS], 0);
-    for corner in journey.corners(routing, &objects.window[row]).take(CORNERS) {
+    let (on_mesh, passed) = (&pace.ahead.corners[..pace.ahead.count], usize::from(pace.is_walking));
+    let by_links =
+        journey.corners(routing, &objects.window[row]).skip(passed).take_while(|_| !on_mesh.is_empty() || passed == 0);
+    for corner in on_mesh.iter().copied().chain(by_links).take(CORNERS) {
         corners[corner_count..].fill(corner);
         corner_count += 1;
     }
@@ -140,7 +178,8 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
         bearing.stance = if routine.is_settled() { bearing.stop_stance } else { Name::default() };
     }
     let target = brains.contacts[seat][0].if_known();
-    let facing = flat_direction(velocity)
+    let facing = heading
+        .or_else(|| flat_direction(velocity))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .unwrap_or(objects.facing[row]);
@@ -158,10 +197,18 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
         corner_count: corner_count as u32,
         profile: routing.profile(journey.traveller.profile).name,
         stop_position: if journey.is_under_way() { journey.end(routing) } else { position }.into(),
-        stop_facing: bearing.cover_facing.or(slot_facing).unwrap_or_default().into(),
+        stop_facing: bearing
+            .cover
+            .and_then(|cover| flat_direction(cover.facing))
+            .or(slot_facing)
+            .unwrap_or_default()
+            .into(),
         stop_stance: bearing.stop_stance,
         stance: bearing.stance,
-        gait: if velocity == Vec3::ZERO { Gait::Stand } else { gait },
+        gait: if velocity == Vec3::ZERO && journey.stage != Stage::HOSTED { Gait::Stand } else { gait },
+        cover_height: bearing.cover.unwrap_or_default().height,
+        firing_points: bearing.cover.unwrap_or_default().fires,
+        flying: journey.is_flying(),
     }
 }
 
@@ -170,7 +217,7 @@ fn steer(scene: &Scene<'_>, brains: &Brains, objects: &mut ObjectsPart<'_>, row:
 struct Bearing {
     stance: Name,
     stop_stance: Name,
-    cover_facing: Option<Vec3>,
+    cover: Option<Cover>,
 }
 
 /// The innermost task that has a say in a thing decides it.
@@ -180,7 +227,7 @@ fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
     for task in brains.tasks[seat].iter().take_while(|task| task.is_live()) {
         match scene.library.kind(task) {
             TaskKind::TakeCover(_, stance) => {
-                bearing.cover_facing = task.cover(scene.library).map(|cover| scene.covers.get(cover).facing);
+                bearing.cover = scene.cover_of(task);
                 bearing.stop_stance = stance;
                 bearing.stance = if task.status == Status::DONE { stance } else { Name::default() };
             }

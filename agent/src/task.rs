@@ -148,6 +148,8 @@ code! {
         HOLDING = 5,
         /// Its action starts when the body is out of the last one.
         READY = 6,
+        /// Its cover has moved, and Resolve sends it after that.
+        FOLLOWING = 7,
     }
 }
 

@@ -78,6 +78,14 @@ impl GridMap {
         Some(Self { width, height, nodes: (0..cells as u32).collect() })
     }
 
+    /// This map `times` over, side by side, unless that would be too many cells.
+    pub fn repeated(&self, times: usize) -> Option<Self> {
+        let mut numbers = 0..MAX_NODES as u32;
+        let cells = self.nodes.chunks(self.width.max(1)).flat_map(|row| row.repeat(times));
+        let nodes = cells.map(|node| if node == NONE { Some(NONE) } else { numbers.next() }).collect::<Option<_>>()?;
+        Some(Self { width: self.width * times, height: self.height, nodes })
+    }
+
     /// The number of columns and of rows.
     pub fn size(&self) -> [usize; 2] {
         [self.width, self.height]

@@ -1,12 +1,13 @@
 //! Scoring a batch of covers, and keeping the best eight.
 
 use std::hint::{black_box, select_unpredictable};
+use std::sync::Arc;
 
 use glam::Vec3;
 use populace_core::lanes::Simd;
-use populace_core::{Jobs, Random, Within, flat_direction};
-use populace_nav::{Links, Network};
-use populace_tactics::{Best, Cover, Covers, PositionQuery, Situation};
+use populace_core::{Random, Within, flat_direction};
+
+use populace_tactics::{Best, Cover, Covers, Placed, PositionQuery, Situation};
 
 use crate::BATCH;
 use crate::race::{Runner, Times, compare, race};
@@ -26,21 +27,13 @@ impl Default for CoverQueries {
         let mut point = |reach: f32| {
             Vec3::new(random.between(-reach, reach), random.between(0.0, 3.0), random.between(-reach, reach))
         };
-        let cover = |_| Cover { position: point(45.0), facing: flat_direction(point(1.0)).unwrap_or(Vec3::X) };
+        let cover = |_| Cover::plain(point(45.0), flat_direction(point(1.0)).unwrap_or(Vec3::X));
         let covers: Vec<Cover> = (0..BATCH).map(cover).collect();
-        let mut jobs = Jobs::new(1, 0).expect("no thread is started");
-        let network = Network::build(
-            vec![Vec3::ZERO],
-            Links::straight(1, Vec::new()),
-            Default::default(),
-            &mut jobs,
-            &mut |_| {},
-        );
-        let covers = Covers::new(&covers, &network.expect("one node is not dense"));
+        let covers = Covers::new(Arc::new(Placed::new(&covers)), Arc::default());
         Self {
             situations: (0..256).map(|_| Situation { from: point(30.0), target: point(40.0) }).collect(),
             query: PositionQuery { reach: Within(120.0), ..PositionQuery::default() },
-            structs: (0..BATCH).map(|row| covers.get(row)).collect(),
+            structs: (0..BATCH).filter_map(|row| covers.get(row)).collect(),
             covers,
         }
     }
@@ -49,7 +42,7 @@ impl Default for CoverQueries {
 impl CoverQueries {
     /// The kernel that answers the queue of position queries.
     pub fn ours(&self, simd: Simd, situation: Situation) -> Best {
-        self.query.best(simd, &self.covers, situation, |_| true)
+        self.query.best(simd, &self.covers, situation, |_, _| true)
     }
 
     /// The same score in `glam` over an array of structs. Its one branch is for a cover that gets among the best.

@@ -7,8 +7,8 @@ use populace::{Direction, Gate, GateState, LevelBuilder, Way};
 use crate::level::pop_level_builder;
 use crate::output::same_values;
 use crate::pointer::{
-    borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized, size_of_sized, text,
-    vector,
+    borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized, read_sized_rows,
+    text, vector,
 };
 use crate::status::{Failure, guard, pop_status};
 
@@ -39,15 +39,17 @@ pub struct pop_lane {
     pub property_count: usize,
     /// A `const char *` for each.
     pub properties: pop_column,
+    /// Whether its link keeps off the navmesh, as a waterway does. Any other is put on the navmesh wherever there is one.
+    pub off_mesh: pop_bool,
 }
-growing!(pop_lane, properties: pop_column);
+growing!(pop_lane, off_mesh: pop_bool);
 
 unsafe fn read_way(lanes: *const pop_lane, count: usize) -> Result<Way, Failure> {
     if count > 8 {
         return Err(Failure::invalid("lane_count", "a link has at most four lanes each way"));
     }
-    (0..count).try_fold(Way::default(), |way, nth| {
-        let lane = read_sized(lanes.wrapping_byte_add(nth * size_of_sized(lanes)?))?;
+    read_sized_rows(lanes, count)?.into_iter().try_fold(Way::default(), |way, lane| {
+        let way = if lane.off_mesh != 0 { way.off_mesh() } else { way };
         let direction =
             [Direction::Both, Direction::Forward, Direction::Backward].get(lane.direction as usize).copied();
         let direction = direction.ok_or_else(|| Failure::invalid("pop_lane.direction", "it is not a pop_direction"))?;
@@ -59,7 +61,7 @@ unsafe fn read_way(lanes: *const pop_lane, count: usize) -> Result<Way, Failure>
     })
 }
 
-unsafe fn build(
+pub(crate) unsafe fn build(
     builder: *mut pop_level_builder,
     work: impl FnOnce(&mut LevelBuilder) -> Result<(), Failure>,
 ) -> pop_status {
@@ -126,7 +128,8 @@ pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
     found.ok_or_else(|| Failure::invalid("state", "it is not a pop_gate_state"))
 }
 
-/// A gate, a door, a climb, a jump or a ferry: a link of any length, between the nodes nearest to two points.
+/// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else between
+/// the nodes nearest to those.
 #[repr(C)]
 pub struct pop_gate {
     /// Set by `POP_INIT`.

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char, c_void};
 use populace::{Condition, Content, Error, Name, Source};
 
 use crate::pointer::{
-    borrow, bytes, c_text, destroy, growing, handle, out, pop_bool, pop_bytes, read_sized, size_of_sized, text,
+    borrow, bytes, c_text, destroy, growing, handle, out, pop_bool, pop_bytes, read_sized_rows, text,
 };
 use crate::status::{Failure, call_back, guard, pop_status};
 
@@ -66,8 +66,7 @@ pub unsafe extern "C" fn pop_content_parse(
             return Err(Failure::invalid("count", "the limit is 65,535 sources"));
         }
         let mut files = Vec::new();
-        for nth in 0..count {
-            let source = read_sized(sources.wrapping_byte_add(nth * size_of_sized(sources)?))?;
+        for source in read_sized_rows(sources, count)? {
             files.push((text(source.name, "pop_source.name")?, bytes(source.data, source.length, "pop_source.data")?));
         }
         let stock = if with_stock != 0 { Content::stock_sources() } else { Vec::new() };

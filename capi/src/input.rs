@@ -1,6 +1,6 @@
 //! `pop_input`, and gathering its columns into rows.
 
-use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, Pose, RayAnswer};
+use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer};
 
 use crate::pointer::{growing, pop_bool, pop_column, read_sized};
 use crate::status::Failure;
@@ -66,8 +66,14 @@ pub struct pop_input {
     pub fact_names: pop_column,
     /// A float.
     pub fact_values: pop_column,
+    /// What the paths of earlier questions cost. A question with no answer after a second is answered by straight lines.
+    pub path_count: usize,
+    /// A `pop_ticket`.
+    pub path_tickets: pop_column,
+    /// Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
+    pub path_costs: pop_column,
 }
-growing!(pop_input, fact_values: pop_column);
+growing!(pop_input, path_costs: pop_column);
 
 /// The rows of the last input.
 pub(crate) struct Gathered {
@@ -76,6 +82,7 @@ pub(crate) struct Gathered {
     outcomes: Vec<Outcome>,
     answers: Vec<RayAnswer>,
     facts: Vec<FactValue>,
+    paths: Vec<PathAnswer>,
     /// For each outcome, whether its kind is outside the enum. Such a one goes on as the outcome of no command, so that
     /// it is reported under its own index.
     pub(crate) unknown_kinds: Vec<bool>,
@@ -94,6 +101,7 @@ impl Gathered {
             outcomes: Vec::with_capacity(ROWS),
             answers: Vec::with_capacity(ROWS),
             facts: Vec::with_capacity(ROWS),
+            paths: Vec::with_capacity(ROWS),
             unknown_kinds: Vec::with_capacity(ROWS),
         }
     }
@@ -124,12 +132,14 @@ impl Gathered {
         let values = column!(fact_count, fact_names: u32).zip(column!(fact_count, fact_values: _));
         let facts = column!(fact_count, fact_objects: u64).zip(values);
         refill(&mut self.facts, facts.map(|(object, (fact, value))| FactValue::new(object.into(), fact.into(), value)));
+        let paths = column!(path_count, path_tickets: u64).zip(column!(path_count, path_costs: _));
+        refill(&mut self.paths, paths.map(|(ticket, costs)| PathAnswer::new(ticket.into(), costs)));
 
         let mut input = Input::new(given.seconds);
         input.hour = (given.has_hour != 0).then_some(given.hour);
         input.day_seconds = Some(given.day_seconds).filter(|&day| day != 0.0);
         (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);
-        (input.answers, input.facts) = (&self.answers, &self.facts);
+        (input.answers, input.facts, input.path_answers) = (&self.answers, &self.facts, &self.paths);
         Ok(input)
     }
 }

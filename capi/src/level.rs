@@ -15,7 +15,8 @@ use crate::status::{Failure, guard, pop_status};
 /// Use it from one thread at a time. A link longer than 25 m is cut by more nodes.
 pub struct pop_level_builder(pub(crate) LevelBuilder);
 
-/// A network, static objects and covers. It never changes, and worlds can share it.
+/// A network, static objects, covers, and tiles of navmesh, sight and positions. It never changes, and worlds can share
+/// it.
 pub struct pop_level(pub(crate) Level);
 
 /// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
@@ -125,8 +126,8 @@ pub unsafe extern "C" fn pop_level_builder_add_static(
     })
 }
 
-/// Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. The line
-/// from each to the nearest node must be clear.
+/// Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. They
+/// are of normal height, and can be fired over. Each must be on the navmesh, or else have a clear line to its nearest node.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_builder_add_covers(
     builder: *mut pop_level_builder,
@@ -198,16 +199,19 @@ pub struct pop_level_counts {
     pub links: u32,
     /// Static objects.
     pub statics: u32,
+    /// Tiles of navmesh, sight and positions.
+    pub tiles: u32,
 }
-growing!(pop_level_counts, statics: u32);
+growing!(pop_level_counts, tiles: u32);
 
 /// Counts the parts of a level.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_count(level: *const pop_level, counts: *mut pop_level_counts) -> pop_status {
     guard(|| {
         let level = &borrow(level, "level")?.0;
-        let [nodes, links, statics] = [level.nodes(), level.links(), level.statics()].map(|count| count as u32);
-        sized_out(counts)?(pop_level_counts { size: 0, nodes, links, statics });
+        let [nodes, links, statics, tiles] =
+            [level.nodes(), level.links(), level.statics(), level.tiles()].map(|count| count as u32);
+        sized_out(counts)?(pop_level_counts { size: 0, nodes, links, statics, tiles });
         Ok(())
     })
 }

@@ -20,6 +20,11 @@ pub mod level;
 
 pub mod authoring;
 
+pub mod furnishing;
+
+#[cfg(feature = "bake")]
+pub mod bake;
+
 pub mod settings;
 
 pub mod world;
@@ -29,6 +34,10 @@ pub mod stats;
 pub mod object;
 
 pub mod navigation;
+
+pub mod ground;
+
+pub mod resident;
 
 pub mod input;
 

@@ -50,13 +50,16 @@ pub struct pop_travel {
     pub avoid: pop_area,
     /// Whether a route makes do with the nearest place that can be reached.
     pub or_nearest: pop_bool,
+    /// The radius by which a size of navmesh is picked. Zero stands for that of the object, or else for the smallest.
+    pub radius: f32,
 }
-growing!(pop_travel, or_nearest: pop_bool);
+growing!(pop_travel, radius: f32);
 
-unsafe fn read_travel(travel: *const pop_travel) -> Result<Travel, Failure> {
+pub(crate) unsafe fn read_travel(travel: *const pop_travel) -> Result<Travel, Failure> {
     let mut ours = Travel::default();
     if !travel.is_null() {
         let given = read_sized(travel)?;
+        ours.radius = given.radius;
         (ours.profile, ours.object, ours.avoid, ours.or_nearest) =
             (given.profile.into(), given.object.into(), given.avoid.optional(), given.or_nearest != 0);
     }

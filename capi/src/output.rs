@@ -3,9 +3,12 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use populace::{Bulk, Command, CommandKind, Event, EventKind, Fault, Gait, InputArray, Intent, Parameter, Ray};
+use populace::{
+    Bulk, Command, CommandKind, Event, EventKind, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray, Reason,
+};
 
 use crate::content::pop_name;
+use crate::furnishing::pop_cover_height;
 use crate::object::pop_object_id;
 use crate::pointer::{growing, pop_array, pop_bool};
 
@@ -50,9 +53,13 @@ pub enum pop_command_kind {
     /// Take the body through the gate `place` by the action `name`, from `position` to `destination`, and give the outcome
     /// "done" when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
     POP_COMMAND_CROSS = 5,
+    /// Find a way to `destination` and take the body there, at the gait of its intent. Give the outcome "done" when it is
+    /// there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
+    POP_COMMAND_MOVE = 6,
 }
 same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
-    POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross);
+    POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross,
+    POP_COMMAND_MOVE = Move);
 
 /// One parameter of an action.
 #[repr(C)]
@@ -85,7 +92,7 @@ pub struct pop_command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
-    /// Where a crossing ends.
+    /// Where a crossing or a move ends.
     pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
@@ -153,9 +160,15 @@ pub struct pop_intent {
     pub gait: pop_gait,
     /// The profile in which it travels, which on a ferry is the ferry's.
     pub profile: pop_name,
+    /// How high the cover is that it holds. It is `POP_COVER_OPEN` if it holds none.
+    pub cover_height: pop_cover_height,
+    /// How it can fire from there, as bits of `pop_firing_point`.
+    pub firing_points: u32,
+    /// Whether it is in the air, or taking off. The height of its velocity then matters too.
+    pub flying: pop_bool,
 }
 same_layout!(pop_intent, Intent: object, user_data, target, velocity, facing, look, aim, corners, corner_count,
-    stop_position, stop_facing, stop_stance, stance, gait, profile);
+    stop_position, stop_facing, stop_stance, stance, gait, profile, cover_height, firing_points, flying);
 
 /// A bulk object, for you to draw from afar.
 #[repr(C)]
@@ -197,6 +210,41 @@ pub struct pop_ray {
 }
 same_layout!(pop_ray, Ray: ticket, object, user_data, target, target_user_data, from, to);
 
+/// A question for you about an NPC whose profile has `host_moves`: how far is it to each of some goals?
+#[repr(C)]
+pub struct pop_path_question {
+    /// What its answer must quote.
+    pub ticket: pop_ticket,
+    /// Who would go.
+    pub object: pop_object_id,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Where it stands.
+    pub from: [f32; 3],
+    /// Where it might go.
+    pub goals: [[f32; 3]; 8],
+    /// How many of those there are.
+    pub goal_count: u32,
+}
+same_layout!(pop_path_question, PathQuestion: ticket, object, user_data, from, goals, goal_count);
+
+/// Why a journey failed.
+#[repr(u32)]
+pub enum pop_reason {
+    /// None did.
+    POP_REASON_NONE = 0,
+    /// There is no route.
+    POP_REASON_NO_ROUTE = 1,
+    /// The network has a route, but the navmesh has no way along it, or you found none.
+    POP_REASON_BLOCKED = 2,
+    /// Its body made no headway, whichever way it tried.
+    POP_REASON_STUCK = 3,
+    /// You failed to take it through a gate.
+    POP_REASON_GATE = 4,
+}
+same_values!(pop_reason, Reason: POP_REASON_NONE = None, POP_REASON_NO_ROUTE = NoRoute, POP_REASON_BLOCKED = Blocked,
+    POP_REASON_STUCK = Stuck, POP_REASON_GATE = Gate);
+
 /// The kinds of `pop_event`.
 #[repr(u32)]
 pub enum pop_event_kind {
@@ -230,7 +278,7 @@ pub enum pop_event_kind {
     POP_EVENT_ARRIVED = 13,
     /// There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
     POP_EVENT_NO_ROUTE = 14,
-    /// It gave up your errand, because its tree or you had other plans.
+    /// It gave up your errand, because its tree or you had other plans, or for the `reason` that is given.
     POP_EVENT_ERRAND_DROPPED = 15,
 }
 same_values!(pop_event_kind, EventKind: POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk, POP_EVENT_REAL = Real,
@@ -256,8 +304,10 @@ pub struct pop_event {
     pub name: pop_name,
     /// The number of a static object, or `POP_NO_PLACE`.
     pub place: u32,
+    /// Why a task failed, or a need or an errand ended, if that was for want of a way.
+    pub reason: pop_reason,
 }
-same_layout!(pop_event, Event: object, user_data, other, kind, name, place);
+same_layout!(pop_event, Event: object, user_data, other, kind, name, place, reason);
 
 /// The arrays of a `pop_input`.
 #[repr(u32)]
@@ -272,9 +322,11 @@ pub enum pop_input_array {
     POP_INPUT_ANSWERS = 3,
     /// Facts.
     POP_INPUT_FACTS = 4,
+    /// The costs of paths.
+    POP_INPUT_PATHS = 5,
 }
 same_values!(pop_input_array, InputArray: POP_INPUT_VIEWERS = Viewers, POP_INPUT_POSES = Poses,
-    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts);
+    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts, POP_INPUT_PATHS = PathAnswers);
 
 /// Why a row of input was not taken.
 #[repr(u32)]
@@ -330,11 +382,16 @@ pub struct pop_output {
     pub intents: pop_array,
     /// Of `pop_bulk`: one for each bulk object.
     pub bulk: pop_array,
-    /// Of `pop_ray`.
+    /// Of `pop_ray`: lines of sight that Populace has no tiles for.
     pub rays: pop_array,
     /// Of `pop_event`, in order.
     pub events: pop_array,
     /// Of `pop_bad_row`: the first 64.
     pub bad_rows: pop_array,
+    /// Of `pop_path_question`.
+    pub path_questions: pop_array,
+    /// Of `uint32_t`: the tiles to give to `pop_world_add_tile`, the most urgent first, if the level has none of its own.
+    /// Each is listed in every frame until it comes or is no longer wanted.
+    pub tiles: pop_array,
 }
-growing!(pop_output, bad_rows: pop_array);
+growing!(pop_output, tiles: pop_array);

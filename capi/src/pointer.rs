@@ -76,7 +76,7 @@ pub unsafe extern "C" fn pop_bytes_free(bytes: *mut pop_bytes) -> pop_status {
 
 fn check<T>(pointer: *const T, name: &str) -> Result<(), Failure> {
     match pointer {
-        _ if pointer.is_null() => Err(Failure::invalid(name, "the pointer is null")),
+        _ if pointer.is_null() => Err(Failure::null(name)),
         _ if !pointer.is_aligned() => Err(Failure::invalid(name, "the pointer is not aligned")),
         _ => Ok(()),
     }
@@ -127,6 +127,11 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a 
     CStr::from_ptr(pointer).to_str().map_err(|_| Failure::invalid(name, "the text is not UTF-8"))
 }
 
+/// The same, for a text that is empty if it is null.
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str, Failure> {
+    if pointer.is_null() { Ok("") } else { text(pointer, name) }
+}
+
 /// `text` for C, up to any zero in it.
 pub(crate) fn c_text(text: &str) -> CString {
     CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
@@ -165,6 +170,10 @@ pub(crate) unsafe fn list_out<T, I: Iterator<Item = T>>(
 }
 
 impl pop_column {
+    pub(crate) fn of<T>(rows: &[T]) -> Self {
+        Self { data: rows.as_ptr().cast(), stride: size_of::<T>() }
+    }
+
     /// The first `count` values. Any bits must be a valid `T`.
     pub(crate) unsafe fn read<T: Copy>(
         self,
@@ -203,7 +212,7 @@ macro_rules! growing {
 }
 pub(crate) use growing;
 
-pub(crate) unsafe fn size_of_sized<T: Growing>(pointer: *const T) -> Result<usize, Failure> {
+unsafe fn size_of_sized<T: Growing>(pointer: *const T) -> Result<usize, Failure> {
     check(pointer, T::NAME)?;
     match pointer.cast::<u32>().read() as usize {
         size if (T::LEAST..=MOST_BYTES).contains(&size) => Ok(size),
@@ -219,6 +228,14 @@ pub(crate) unsafe fn read_sized<T: Growing>(pointer: *const T) -> Result<T, Fail
     }
     value.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size.min(size_of::<T>()));
     Ok(value.assume_init())
+}
+
+/// Reads an array of those. The size of the first is the stride.
+pub(crate) unsafe fn read_sized_rows<T: Growing>(rows: *const T, count: usize) -> Result<Vec<T>, Failure> {
+    if count > MOST_ROWS {
+        return Err(Failure::invalid(T::NAME, format!("{count} rows are too many: the limit is {MOST_ROWS}")));
+    }
+    (0..count).map(|nth| read_sized(rows.wrapping_byte_add(nth * size_of_sized(rows)?))).collect()
 }
 
 /// A place for a struct from any release, which gets the fields that it has. Its `size` stays.

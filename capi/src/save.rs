@@ -65,8 +65,10 @@ pub struct pop_loaded {
     pub commands: pop_array,
     /// Of `pop_adjustment`: what had to be reset, moved or dropped.
     pub adjustments: pop_array,
+    /// Of `uint32_t`: the tiles that were in memory, if you stream those. To go on exactly, add them before the next frame.
+    pub tiles: pop_array,
 }
-growing!(pop_loaded, adjustments: pop_array);
+growing!(pop_loaded, tiles: pop_array);
 
 /// What a `pop_loaded` points to.
 #[derive(Default)]
@@ -74,6 +76,7 @@ pub(crate) struct Report {
     commands: Vec<Command>,
     pub(crate) adjustments: Vec<pop_adjustment>,
     _texts: Vec<[CString; 2]>,
+    tiles: Vec<u32>,
 }
 
 impl Report {
@@ -86,7 +89,7 @@ impl Report {
             name: name.as_ptr(),
             message: message.as_ptr(),
         });
-        Self { commands, adjustments: rows.collect(), _texts: texts }
+        Self { commands, adjustments: rows.collect(), _texts: texts, tiles: Vec::new() }
     }
 }
 
@@ -117,12 +120,13 @@ pub unsafe extern "C" fn pop_world_load(
         let give = sized_out(loaded)?;
         let loaded = inner.state.world_mut()?.load(bytes(save, length, "save")?)?;
         let exact = loaded.exact.into();
-        inner.report = Report::new(loaded.commands, &loaded.adjustments);
+        inner.report = Report { tiles: loaded.tiles, ..Report::new(loaded.commands, &loaded.adjustments) };
         give(pop_loaded {
             size: 0,
             exact,
             commands: pop_array::of(&inner.report.commands),
             adjustments: pop_array::of(&inner.report.adjustments),
+            tiles: pop_array::of(&inner.report.tiles),
         });
         Ok(())
     })

@@ -26,20 +26,26 @@ pub struct pop_settings {
     pub seed: u64,
     /// For the meta tick. A unit is one object.
     pub meta_budget: pop_budget,
-    /// For routes. A unit is one route.
+    /// For routes. A unit is one route, or one way over the navmesh.
     pub route_budget: pop_budget,
     /// For position queries. A unit is one query.
     pub query_budget: pop_budget,
     /// For repairs after the network has changed. A unit is one row of a hierarchy.
     pub repair_budget: pop_budget,
-    /// The most rays that you are asked in one frame. Others wait their turn.
+    /// The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
     pub rays_per_frame: u32,
     /// The most dynamic objects. Their memory is reserved at the start.
     pub objects: u32,
     /// The most events in one frame. Others are counted in `pop_stats.events_dropped`.
     pub events: u32,
+    /// Whether you are asked every ray. Otherwise you are asked only those that leave the tiles in memory.
+    pub host_rays: pop_bool,
+    /// The most bytes for tiles of navmesh.
+    pub navmesh_memory: usize,
+    /// The most bytes for the sight and the positions of those tiles.
+    pub sight_memory: usize,
 }
-growing!(pop_settings, events: u32);
+growing!(pop_settings, sight_memory: usize);
 
 /// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 /// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -55,7 +61,7 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             });
         let [rays_per_frame, objects, events] =
             [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
-        let Settings { hour, seed, .. } = ours;
+        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, .. } = ours;
         sized_out(settings)?(pop_settings {
             size: 0,
             hour,
@@ -67,6 +73,9 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             rays_per_frame,
             objects,
             events,
+            host_rays: host_rays.into(),
+            navmesh_memory,
+            sight_memory,
         });
         Ok(())
     })
@@ -79,7 +88,8 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
         let budget = |given: pop_budget| {
             if given.units > 0 { Budget::Units(given.units) } else { Budget::Milliseconds(given.milliseconds) }
         };
-        (ours.hour, ours.seed) = (given.hour, given.seed);
+        (ours.hour, ours.seed, ours.host_rays) = (given.hour, given.seed, given.host_rays != 0);
+        (ours.navmesh_memory, ours.sight_memory) = (given.navmesh_memory, given.sight_memory);
         [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget] =
             [given.meta_budget, given.route_budget, given.query_budget, given.repair_budget].map(budget);
         [ours.rays_per_frame, ours.objects, ours.events] =

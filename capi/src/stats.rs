@@ -55,7 +55,7 @@ pub struct pop_stats {
     pub routes: u64,
     /// Tests of one target against one cone.
     pub cone_tests: u64,
-    /// Rays that you were asked.
+    /// Rays that were cast, or that you were asked.
     pub rays: u64,
     /// Position queries answered.
     pub position_queries: u64,
@@ -81,8 +81,22 @@ pub struct pop_stats {
     pub dynamic_bytes: u64,
     /// Bytes for all tables of the level and the world.
     pub total_bytes: u64,
+    /// Bytes for the navmesh of the tiles in memory.
+    pub navmesh_bytes: u64,
+    /// Bytes for their sight.
+    pub sight_bytes: u64,
+    /// Bytes for their positions, and for the covers that you placed.
+    pub position_bytes: u64,
+    /// Ways over the navmesh that NPCs were given.
+    pub paths: u64,
+    /// Tiles in memory.
+    pub tiles: u64,
+    /// Tiles that came into memory.
+    pub tiles_loaded: u64,
+    /// Tiles that made room for others.
+    pub tiles_evicted: u64,
 }
-growing!(pop_stats, total_bytes: u64);
+growing!(pop_stats, tiles_evicted: u64);
 
 /// Counts, timings and memory.
 #[unsafe(no_mangle)]
@@ -96,9 +110,11 @@ pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut po
         }
         sized_out(stats)?(stats!(
             hour, frames, dynamic, bulk, real, claims, tickets, meta_ticks, routes, cone_tests, rays, position_queries,
-            events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait;
+            events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait, paths, tiles,
+            tiles_loaded, tiles_evicted;
             network_bytes: memory.network, static_bytes: memory.statics, dynamic_bytes: memory.dynamic,
-            total_bytes: memory.total
+            total_bytes: memory.total, navmesh_bytes: memory.navmesh, sight_bytes: memory.sight,
+            position_bytes: memory.positions
         ));
         Ok(())
     })

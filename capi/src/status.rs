@@ -47,6 +47,10 @@ impl Failure {
         Self(POP_ERROR_INVALID, format!("{place}: {cause}"))
     }
 
+    pub(crate) fn null(place: &str) -> Self {
+        Self::invalid(place, "the pointer is null")
+    }
+
     pub(crate) fn of_panic(panic: &(dyn Any + Send)) -> Self {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Self(POP_ERROR_PANIC, format!("Populace panicked: {}", text.unwrap_or("it gave no reason")))

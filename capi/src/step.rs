@@ -26,6 +26,8 @@ impl Inner {
             rays: pop_array::of(output.rays),
             events: pop_array::of(output.events),
             bad_rows: pop_array::of(&self.bad_rows),
+            path_questions: pop_array::of(output.path_questions),
+            tiles: pop_array::of(output.tiles),
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The `populace` command.
 
 mod allocations;
+mod bake;
+mod drawing;
 mod files;
 mod machine;
 mod patches;
@@ -9,6 +11,7 @@ mod queries;
 mod replay;
 mod route;
 mod run;
+mod survey;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -38,8 +41,12 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Repeat a run from its recording, and check that it goes the same way
     Replay(replay::Arguments),
-    /// Answer route queries on a .map, a .patch or a .gr file
+    /// Bake a mesh to a level: navmesh, sight, positions and the network
+    Bake(Box<bake::Arguments>),
+    /// Answer route queries on a .map, a .patch, a .gr file or a baked level
     Route(route::Arguments),
+    /// Test lines of sight in a baked level
+    Sight(survey::Arguments),
 }
 
 /// What a command has to say, both ways.
@@ -50,10 +57,12 @@ struct Report {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(bake::join_bounds(std::env::args_os()));
     let result = match arguments.command.unwrap_or_else(|| Command::Run(Box::default())) {
         Command::Run(arguments) => run::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Bake(arguments) => bake::run(&arguments),
+        Command::Sight(arguments) => survey::sight(&arguments),
         Command::Route(arguments) => route::run(&arguments),
     };
     let (text, json, status) = match result {

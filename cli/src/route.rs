@@ -12,19 +12,31 @@ use crate::{Report, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A Moving AI .map, whose costs are in cells, a .patch file for a map that changes, or a .gr file of directed links
+    /// A Moving AI .map, whose costs are in cells, a .patch file for a map that changes, a .gr file of directed links, or a baked level
     input: PathBuf,
-    /// One query a line: a .scen file for a map, or `FROM TO`, `close FROM TO` and `open FROM TO` for a graph
+    /// One query a line: a .scen file for a map, or `FROM TO`, `close FROM TO` and `open FROM TO` for a graph, or `X Y Z X Y Z` for a level
     #[arg(long, value_name = "FILE")]
     queries: PathBuf,
+    /// In a baked level, take the navmesh for agents of this radius [default: the smallest]
+    #[arg(long, value_name = "METRES")]
+    agent_radius: Option<f32>,
     #[command(flatten)]
     machine: Machine,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (input, source) = (read(&arguments.input)?, read(&arguments.queries)?);
-    let (host, building) = (arguments.machine.host()?, progress::bar("Building the network"));
     let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
+    let host = arguments.machine.host()?;
+    if !matches!(extension.as_deref(), Some("map" | "patch" | "gr")) {
+        return crate::survey::paths(
+            &arguments.input,
+            &read(&arguments.queries)?,
+            &host,
+            arguments.agent_radius.unwrap_or(0.0),
+        );
+    }
+    let (input, source, building) =
+        (read(&arguments.input)?, read(&arguments.queries)?, progress::bar("Building the network"));
     let (queries, mut graph) = match extension.as_deref() {
         Some("map") => {
             let map = GridMap::parse(&input)?;
@@ -34,11 +46,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             let (map, queries) = crate::patches::read(&input, &source)?;
             (queries, Graph::from_map(&map, &host, building)?)
         }
-        Some("gr") => {
+        _ => {
             let graph = Graph::from_gr(&input, &host, building)?;
             (queries::for_graph(&source, graph.nodes())?, graph)
         }
-        _ => return Err(Error::Request(format!("{}: expected a file that ends in .map, .patch or .gr", input.name()))),
     };
 
     let (mut costs, mut answering) = (Vec::new(), progress::bar("Answering"));
@@ -56,9 +67,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         answering(done as f32 / queries.len() as f32);
     }
 
+    Ok(report(costs))
+}
+
+pub(crate) fn report(costs: Vec<Option<f64>>) -> Report {
     let number = |cost: f64| if cost.fract() == 0.0 { json!(cost as u64) } else { json!((cost * 1e5).round() / 1e5) };
     let costs: Vec<Value> = costs.into_iter().map(|cost| cost.map_or(Value::Null, number)).collect();
     let text =
         costs.iter().map(|cost| if cost.is_null() { "no route\n".into() } else { format!("{cost}\n") }).collect();
-    Ok(Report { text, json: json!({ "costs": costs }), passed: true })
+    Report { text, json: json!({ "costs": costs }), passed: true }
 }

@@ -52,29 +52,33 @@ impl ClaimRequest {
 /// How much room each of a set of things has left.
 pub struct Claims {
     room: Column<u16>,
+    /// The things past those that are held, ascending. Each has room for one, and takes no memory while it is free.
+    others: Vec<u32>,
     held: u32,
 }
 
 impl Claims {
     /// One thing for each item of `room`, which says how many may hold it at once.
     pub fn new(room: impl IntoIterator<Item = u16>) -> Self {
-        Self { room: room.into_iter().collect(), held: 0 }
+        Self { room: room.into_iter().collect(), others: Vec::new(), held: 0 }
     }
 
-    /// Keeps the first `kept` things, and puts others after them, with the `room` of each. None that goes may be held.
-    /// This allocates.
-    pub fn replace_from(&mut self, kept: usize, room: impl IntoIterator<Item = u16>) {
-        self.room = self.room[..kept].iter().copied().chain(room).collect();
+    /// The same, with any number of things after those, of which `most` are held at once.
+    pub fn with_others(room: impl IntoIterator<Item = u16>, most: usize) -> Self {
+        Self { others: Vec::with_capacity(most), ..Self::new(room) }
     }
 
     /// Adds things, with the `room` of each. This allocates.
     pub fn extend(&mut self, room: impl IntoIterator<Item = u16>) {
-        self.replace_from(self.room.len(), room);
+        self.room = self.room.iter().copied().chain(room).collect();
     }
 
     /// Takes a hold on `thing` at once, if it has room.
     pub fn take(&mut self, thing: usize) -> Option<Claim> {
-        self.room[thing] = self.room[thing].checked_sub(1)?;
+        match self.room.get_mut(thing) {
+            Some(room) => *room = room.checked_sub(1)?,
+            None => self.others.insert(self.others.binary_search(&(thing as u32)).err()?, thing as u32),
+        }
         self.held += 1;
         Some(Claim(thing as u32 + 1))
     }
@@ -82,7 +86,7 @@ impl Claims {
     /// Whether a request for `thing` could be granted now.
     #[inline]
     pub fn has_room(&self, thing: usize) -> bool {
-        self.room[thing] > 0
+        self.room.get(thing).map_or_else(|| self.others.binary_search(&(thing as u32)).is_err(), |&room| room > 0)
     }
 
     /// How many more may hold `thing`.
@@ -98,7 +102,10 @@ impl Claims {
     /// Gives back `claim`, if it holds anything, and leaves it empty.
     pub fn release(&mut self, claim: &mut Claim) {
         if let Some(thing) = std::mem::take(claim).thing() {
-            self.room[thing] += 1;
+            match self.room.get_mut(thing) {
+                Some(room) => *room += 1,
+                None => self.others.retain(|&other| other as usize != thing),
+            }
             self.held -= 1;
         }
     }
@@ -113,4 +120,4 @@ impl Claims {
     }
 }
 
-state!(Claims { room, held });
+state!(Claims { room, others, held });

@@ -39,7 +39,7 @@ pub enum EventKind {
     Arrived,
     /// There is no route to the place that the host sent it to. If it was to make do, it is as near as it can get.
     NoRoute,
-    /// It gave up the host's errand, because its tree or the host had other plans.
+    /// It gave up the host's errand, because its tree or the host had other plans, or for the `reason` that is given.
     ErrandDropped,
 }
 
@@ -87,6 +87,34 @@ impl EventKind {
     }
 }
 
+/// Why a journey failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum Reason {
+    /// None did.
+    #[default]
+    None,
+    /// There is no route.
+    NoRoute,
+    /// The network has a route, but the navmesh has no way along it, or the host found none.
+    Blocked,
+    /// Its body made no headway, whichever way it tried.
+    Stuck,
+    /// The host failed to take it through a gate.
+    Gate,
+}
+
+impl Reason {
+    /// Every reason, in the order of their numbers.
+    pub const ALL: &[Self] = &[Self::None, Self::NoRoute, Self::Blocked, Self::Stuck, Self::Gate];
+
+    /// Its name in traces and scenarios.
+    pub fn name(self) -> &'static str {
+        ["", "no_route", "blocked", "stuck", "gate"][self as usize]
+    }
+}
+
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[derive(Clone, Copy, Debug, PartialEq, NoUninit, CheckedBitPattern)]
 #[repr(C)]
@@ -104,7 +132,8 @@ pub struct Event {
     pub name: Name,
     /// The number of a static object in the level, or `u32::MAX`.
     pub place: u32,
-    padding: u32,
+    /// Why a task failed, or a need or an errand ended, if that was for want of a way.
+    pub reason: Reason,
 }
 
 /// The events since the last frame's output, in a buffer of fixed capacity.
@@ -127,12 +156,25 @@ impl Events {
 
     /// Notes an event at a static object.
     pub fn note_at(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32) {
-        self.push(Event { object, user_data: 0, other: ObjectId::NULL, kind, name, place, padding: 0 });
+        self.note_end(kind, object, name, place, Reason::None);
     }
 
     /// Notes an event between two objects.
     pub fn note_with(&mut self, kind: EventKind, object: ObjectId, other: ObjectId) {
-        self.push(Event { object, user_data: 0, other, kind, name: Name::default(), place: NONE, padding: 0 });
+        self.push(Event {
+            object,
+            user_data: 0,
+            other,
+            kind,
+            name: Name::default(),
+            place: NONE,
+            reason: Reason::None,
+        });
+    }
+
+    /// Notes how a task, a need or an errand ended.
+    pub fn note_end(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32, reason: Reason) {
+        self.push(Event { object, user_data: 0, other: ObjectId::NULL, kind, name, place, reason });
     }
 
     fn push(&mut self, event: Event) {

@@ -69,7 +69,13 @@ generational_id! {
     AreaId
 }
 
+generational_id! {
+    /// Names a prop. It goes stale when the prop is removed.
+    PropId
+}
+
 /// Hands out ids of type `I`, and knows which are live.
+#[derive(Clone)]
 pub struct IdPool<I> {
     /// Odd while the row is live, so a live id is never zero.
     generation: Column<u32>,

@@ -14,7 +14,7 @@ use crate::{Area, Error, World};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Errand {
-    /// Where to. The straight line from there to the nearest node of its profile must be clear.
+    /// Where to. Unless it is by the navmesh, the straight line from there to the nearest node of its profile must be clear.
     pub goal: [f32; 3],
     /// What to keep away from. Its factor must be finite.
     pub avoid: Option<Area>,
@@ -98,12 +98,13 @@ impl World {
         Ok(())
     }
 
-    /// Makes an area dearer, or closes it. There can be 256 at once.
+    /// Makes an area dearer, or closes it, on the network and on the navmesh. There can be 256 at once.
     pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
         let (ours, until) = (self.area(area)?, self.until(seconds)?);
         let id = self.tables.stage.routing_mut().add_area(ours, until);
         let id = id.ok_or_else(|| Error::invalid("the area", format!("the limit is {MAX_AREAS} at once")))?;
         self.tables.heed(ours);
+        self.tables.follow_areas();
         self.recorder.note(&Call::AddArea(area, seconds));
         Ok(id)
     }
@@ -113,6 +114,7 @@ impl World {
         if !self.tables.stage.routing_mut().remove_area(area) {
             return Err(Error::invalid(format!("area {}", u64::from(area)), "it was removed, or has run out"));
         }
+        self.tables.follow_areas();
         self.recorder.note(&Call::RemoveArea(area));
         Ok(())
     }

@@ -63,9 +63,17 @@ pub struct Stats {
     pub meta_ticks: u64,
     /// Routes found, in all frames.
     pub routes: u64,
+    /// Ways over the navmesh that NPCs were given, in all frames.
+    pub paths: u64,
+    /// Tiles in memory.
+    pub tiles: usize,
+    /// Tiles that came into memory, in all frames.
+    pub tiles_loaded: u64,
+    /// Tiles that made room for others, in all frames.
+    pub tiles_evicted: u64,
     /// Tests of one target against one cone, in all frames.
     pub cone_tests: u64,
-    /// Rays that the host was asked, in all frames.
+    /// Rays that were cast or that the host was asked, in all frames.
     pub rays: u64,
     /// Position queries answered, in all frames.
     pub position_queries: u64,
@@ -96,7 +104,13 @@ pub struct Memory {
     pub statics: usize,
     /// Dynamic objects, with their routes, queues and claims.
     pub dynamic: usize,
-    /// Those, the covers and the tables of real NPCs. Buffers for one frame are left out.
+    /// The navmesh of the tiles in memory.
+    pub navmesh: usize,
+    /// Their sight.
+    pub sight: usize,
+    /// Their positions, and the covers that the host placed.
+    pub positions: usize,
+    /// Those, the level's files of tiles and the tables of real NPCs. Buffers for one frame are left out.
     pub total: usize,
 }
 
@@ -188,7 +202,7 @@ impl World {
             .ok()?;
         population.explain(&scene.setting, names, row, &mut text).ok()?;
         if let Some(seat) = self.thinker(row) {
-            agents.explain(&scene, &population.objects, names, seat, &mut text).ok()?;
+            agents.explain(&scene, population, names, seat, &mut text).ok()?;
         }
         Some(text)
     }
@@ -201,6 +215,7 @@ impl World {
             frames: stage.clocks.frame,
             hour: stage.clocks.hour(),
             dynamic: population.ids.live(),
+            tiles: stage.resident.held.len(),
             bulk: presences.bulk().len(),
             real: presences.real().len(),
             claims: claims + population.slots.held(),
@@ -214,8 +229,9 @@ impl World {
         let Tables { stage, population, presences, agents, .. } = &self.tables;
         let (network, statics) = (stage.routing.bytes() + population.router.scratch_bytes(), memory(&*stage.statics));
         let dynamic = memory(population) + memory(presences);
+        let [navmesh, sight, positions] = stage.resident.memory();
         let total =
-            network + statics + dynamic + memory(&stage.level.0.covers) + memory(agents) + stage.level.source_bytes();
-        Memory { network, statics, dynamic, total }
+            network + statics + dynamic + navmesh + sight + positions + memory(agents) + stage.level.source_bytes();
+        Memory { network, statics, dynamic, navmesh, sight, positions, total }
     }
 }

@@ -25,6 +25,8 @@
 //! # Ok::<(), populace::Error>(())
 //! ```
 
+#[cfg(feature = "bake")]
+mod bake;
 mod changes;
 mod charge;
 mod content;
@@ -32,12 +34,14 @@ mod error;
 mod frame;
 #[cfg(feature = "bake")]
 mod graph;
+mod ground;
 mod host;
 mod inspect;
 mod level;
 mod navigation;
 mod recording;
 mod replay;
+mod resident;
 mod save;
 mod settings;
 mod space;
@@ -45,6 +49,8 @@ mod swap;
 mod warnings;
 mod world;
 
+#[cfg(feature = "bake")]
+pub use bake::{Bake, Import};
 pub use changes::Errand;
 pub use charge::NewObject;
 pub use content::{Condition, Content};
@@ -52,22 +58,28 @@ pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping};
 #[cfg(feature = "bake")]
 pub use graph::Graph;
+pub use ground::{Path, Polygon};
 pub use host::{Host, Log, LogLevel};
 pub use inspect::{Memory, Object, Stats};
-pub use level::{Direction, Gate, Level, LevelBuilder, StaticObject, Way};
+pub use level::{Direction, Gate, Level, LevelBuilder, Position, StaticObject, Way};
 pub use navigation::{Area, Route, Travel};
-pub use populace_agent::{Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, Ray, RayAnswer};
+pub use populace_agent::{
+    Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion, Ray, RayAnswer,
+};
 #[cfg(feature = "bake")]
-pub use populace_bake::GridMap;
+pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};
 pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{
-    AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Name, ObjectId, Problem, Problems, Source,
-    Ticket,
+    AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name, ObjectId, Problem,
+    Problems, PropId, Reason, Source, Ticket,
 };
 pub use populace_meta::{Adjustment, AdjustmentKind, Presence};
 pub use populace_nav::GateState;
+pub use populace_tactics::sight::Line;
+pub use populace_tactics::{CoverHeight, FiringPoints};
 pub use replay::Replay;
+pub use resident::Prop;
 pub use save::{Loaded, save_attachment};
 pub use settings::Settings;
 pub use space::{Space, Up};

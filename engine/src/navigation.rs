@@ -39,6 +39,8 @@ pub struct Travel {
     pub avoid: Option<Area>,
     /// Whether a route makes do with the nearest place that can be reached.
     pub or_nearest: bool,
+    /// The radius by which a size of navmesh is picked. Zero stands for that of the object, or else for the smallest.
+    pub radius: f32,
 }
 
 /// A route, for a guide line on the map.
@@ -79,7 +81,7 @@ impl World {
         self.content().0.rules.profile(name).ok_or_else(unused)
     }
 
-    fn traveller(&self, travel: &Travel) -> Result<Traveller, Error> {
+    pub(crate) fn traveller(&self, travel: &Travel) -> Result<Traveller, Error> {
         let mut traveller = match travel.object.is_null() {
             true => Traveller::new(0, u32::MAX),
             false => {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, Pose, RayAnswer, Settings, Space,
-    StaticObject, World,
+    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, PathAnswer, Pose, Prop, PropId,
+    RayAnswer, Settings, Space, StaticObject, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -42,20 +42,41 @@ pub(crate) struct Given<'a> {
     poses: Cow<'a, [Pose]>,
     outcomes: Cow<'a, [Outcome]>,
     answers: Cow<'a, [RayAnswer]>,
+    path_answers: Cow<'a, [PathAnswer]>,
     facts: Cow<'a, [FactValue]>,
 }
 
 impl<'a> Given<'a> {
     pub(crate) fn of(
-        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, facts }: &Input<'a>,
+        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts }: &Input<'a>,
     ) -> Self {
         let (viewers, poses, outcomes) = (viewers.into(), poses.into(), outcomes.into());
-        Self { seconds, hour, day_seconds, viewers, poses, outcomes, answers: answers.into(), facts: facts.into() }
+        Self {
+            seconds,
+            hour,
+            day_seconds,
+            viewers,
+            poses,
+            outcomes,
+            answers: answers.into(),
+            path_answers: path_answers.into(),
+            facts: facts.into(),
+        }
     }
 
     pub(crate) fn input(&self) -> Input<'_> {
-        let &Self { seconds, hour, day_seconds, ref viewers, ref poses, ref outcomes, ref answers, ref facts } = self;
-        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, facts }
+        let &Self {
+            seconds,
+            hour,
+            day_seconds,
+            ref viewers,
+            ref poses,
+            ref outcomes,
+            ref answers,
+            ref path_answers,
+            ref facts,
+        } = self;
+        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts }
     }
 }
 
@@ -89,6 +110,11 @@ pub(crate) enum Call<'a> {
     Recall(ObjectId),
     SetProfile(ObjectId, Name),
     SwapLevel(#[serde(serialize_with = "as_bytes")] &'a [u8]),
+    AddTile(#[serde(serialize_with = "as_bytes")] &'a [u8]),
+    AddProp(Prop),
+    MoveProp(PropId, [f32; 3], [f32; 3]),
+    RemoveProp(PropId),
+    DestroyCovers([f32; 3], f32),
 }
 
 /// The header of a record with this `body`.
@@ -157,6 +183,9 @@ impl World {
         self.recorder = Recorder { is_on: true, check_every, fresh, taken, hashes };
         let (space, settings, sources) = (self.host.space, self.settings.clone(), stage.content.0.sources.clone());
         self.recorder.note(&Opening { release: env!("CARGO_PKG_VERSION"), space, settings, sources, level, save });
+        for &tile in stage.resident.held.iter().filter(|&&tile| stage.level.tile(tile).is_none()) {
+            self.recorder.note(&Call::AddTile(&stage.resident.file(tile as usize)));
+        }
         self.recorder.fresh.reserve(1 << 20);
         self.meters.iter_mut().for_each(|meter| meter.tape = Tape::Noting(Vec::with_capacity(4096)));
     }

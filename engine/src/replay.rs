@@ -89,6 +89,11 @@ impl Replay {
                 Call::Send(object, errand) => world.send(object, &errand),
                 Call::Recall(object) => world.recall(object),
                 Call::SetProfile(object, profile) => world.set_profile(object, profile),
+                Call::AddTile(tile) => world.add_tile(tile).map(drop),
+                Call::AddProp(prop) => world.add_prop(&prop).map(drop),
+                Call::MoveProp(prop, position, facing) => world.move_prop(prop, position, facing),
+                Call::RemoveProp(prop) => world.remove_prop(prop),
+                Call::DestroyCovers(centre, radius) => world.destroy_covers(centre, radius),
                 Call::SwapLevel(level) => world
                     .swap_level(PreparedLevel::new(&world.host, &Level::from_bytes(level)?, world.content())?)
                     .map(drop),

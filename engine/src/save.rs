@@ -8,6 +8,7 @@ use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
+use crate::resident::Resident;
 use crate::world::{Stage, Tables};
 use crate::{Error, LogLevel, StaticObject, World};
 
@@ -40,6 +41,9 @@ pub struct Loaded {
     pub commands: Vec<Command>,
     /// What had to be reset, moved or dropped.
     pub adjustments: Vec<Adjustment>,
+    /// The tiles that were in memory, if the host streams those. To go on exactly, it [adds](World::add_tile) them before
+    /// the next frame.
+    pub tiles: Vec<u32>,
 }
 
 /// The bytes of the host's own that were [saved](World::save) with a world. No world is needed to read them, so they
@@ -59,6 +63,7 @@ impl World {
         out.value("provenance", &Provenance::of(tables));
         out.value("sizes", &(tables.population.ids.rows(), tables.stage.content.0.day));
         out.value("routing", &tables.stage.routing.save());
+        tables.stage.resident.write(&mut out);
         out.state(tables);
         tables.population.write_names(&tables.stage.scene().setting, &tables.stage.content.0.names, &mut out);
         out.finish()
@@ -82,6 +87,10 @@ impl World {
         let lost = self.tables.stage.routing_mut().restore(self.host.simd, &changes, loaded.exact);
         loaded.adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
         self.tables.population.router.resume(&self.tables.stage.routing, self.host.simd);
+        // No corridor knows of a cut that is not made again here, so none needs to hear of it.
+        let Stage { routing, resident, .. } = &mut self.tables.stage;
+        Arc::get_mut(resident).expect("it is new").follow_areas(routing.changes().areas(), &mut []);
+        loaded.tiles.retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
         self.buffers.clear();
         if let Some(log) = self.host.log.as_ref().filter(|_| !loaded.exact) {
             let count = loaded.adjustments.len();
@@ -103,21 +112,28 @@ impl World {
         if day != stage.content.0.day {
             stage.clocks.set_day(stage.content.0.day);
         }
+        stage.resident = Arc::new(Resident::read(&stage.level, save)?);
         let mut adjustments = add_statics(&mut stage, &save.rows::<u8>("added")?)?;
         let mut tables = Tables::new(stage, &self.settings);
-        let Tables { stage, population, presences, agents, events } = &mut tables;
-        let (scene, mut commands) = (stage.scene(), Vec::new());
+        let Tables { stage, population, presences, agents, events, streamer } = &mut tables;
+        let (scene, mut commands, mut tiles) = (stage.scene(), Vec::new(), Vec::new());
         if exact {
             save.restore("population", population)?;
             save.restore("presences", presences)?;
             save.restore("agents", agents)?;
             save.restore("events", events)?;
+            save.restore("streamer", streamer)?;
+            tiles = save.rows("resident.held")?;
+            Damage::check(
+                tiles.iter().chain(&streamer.wanted).all(|&tile| (tile as usize) < stage.level.tiles()),
+                "streamer",
+            )?;
             commands = agents.recap(&scene, population, presences.taken());
             commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
             adjustments.extend(population.carry_over(&scene.setting, &stage.content.0.names, presences, save)?);
         }
-        Ok((tables, Loaded { exact, commands, adjustments }))
+        Ok((tables, Loaded { exact, commands, adjustments, tiles }))
     }
 }
 

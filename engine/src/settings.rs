@@ -18,18 +18,24 @@ pub struct Settings {
 
     /// For the meta tick. A unit is one object.
     pub meta_budget: Budget,
-    /// For routes. A unit is one route, or a stretch of the search for a hard one.
+    /// For routes. A unit is one route, one way over the navmesh, or a stretch of the search for a hard one.
     pub route_budget: Budget,
     /// For position queries. A unit is one query.
     pub query_budget: Budget,
     /// For repairs after the network has changed. A unit is one row of a hierarchy.
     pub repair_budget: Budget,
-    /// The most rays that the host is asked in one frame. Others wait their turn.
+    /// The most rays that are cast, or that the host is asked, in one frame. Others wait their turn.
     pub rays_per_frame: usize,
     /// The most dynamic objects. Their memory is reserved at the start.
     pub objects: usize,
     /// The most events in one frame. Others are counted in [`Stats::events_dropped`](crate::Stats::events_dropped).
     pub events: usize,
+    /// The most bytes for tiles of navmesh.
+    pub navmesh_memory: usize,
+    /// The most bytes for the sight and the positions of those tiles.
+    pub sight_memory: usize,
+    /// Whether the host is asked every ray. Otherwise it is asked only those that leave the tiles in memory.
+    pub host_rays: bool,
 }
 
 impl Default for Settings {
@@ -46,6 +52,9 @@ impl Default for Settings {
             rays_per_frame: 256,
             objects: 16_384,
             events: 16_384,
+            navmesh_memory: 20_000_000,
+            sight_memory: 100_000_000,
+            host_rays: false,
         }
     }
 }

@@ -70,8 +70,7 @@ impl Space {
     /// A position of the host's as ours.
     #[inline]
     pub(crate) fn position_in(&self, position: [f32; 3]) -> Result<Vec3, Fault> {
-        let offset = Vec3::from(position).as_dvec3() - DVec3::from(self.origin);
-        check_position(self.turn_in(offset / self.units_per_metre).into())
+        check_position(self.point_in(position).into())
     }
 
     /// A facing of the host's, of any length, as a level unit vector.
@@ -81,6 +80,23 @@ impl Space {
             facing if facing.is_finite() => flat_direction(self.turn_in(facing.as_dvec3())).ok_or(Fault::NoDirection),
             _ => Err(Fault::NotFinite),
         }
+    }
+
+    /// A length of the host's in metres.
+    #[inline]
+    pub(crate) fn length_in(&self, length: f32) -> f32 {
+        (f64::from(length) / self.units_per_metre) as f32
+    }
+
+    #[inline]
+    pub(crate) fn length_out(&self, metres: f32) -> f32 {
+        (f64::from(metres) * self.units_per_metre) as f32
+    }
+
+    /// A point of the host's in our space, wherever it is.
+    #[inline]
+    pub(crate) fn point_in(&self, point: [f32; 3]) -> Vec3 {
+        self.turn_in((Vec3::from(point).as_dvec3() - DVec3::from(self.origin)) / self.units_per_metre)
     }
 
     /// A position and a facing.

@@ -33,27 +33,29 @@ impl World {
     /// Puts another level in the place of this world's, between two frames, and returns what could not be kept.
     ///
     /// Bodies stay, and objects keep their needs and errands, by key and by position; each traveller asks for its route
-    /// again. An NPC in or on its way to a cover starts its tree afresh. Closed links, areas and the states of gates
-    /// carry over. The numbers of nodes, gates and static objects do not.
+    /// again. An NPC in or on its way to a cover starts its tree afresh. Closed links, areas, props and the states of
+    /// gates carry over. The numbers of nodes, gates, static objects and tiles do not, and tiles are streamed in afresh.
     pub fn swap_level(&mut self, prepared: PreparedLevel) -> Result<Vec<Adjustment>, Error> {
         let PreparedLevel { level, mut routing, content } = prepared;
         if content != self.content().0.fingerprint {
             return Err(Error::invalid("the prepared level", "it was prepared for other content"));
         }
-        let Tables { stage: old, population, presences, agents, events } = &mut self.tables;
+        let Tables { stage: old, population, presences, agents, events, streamer } = &mut self.tables;
         let lost = routing.restore(old.simd, &old.routing.save(), false);
-        let mut stage = Stage { level, routing: Arc::new(routing), ..old.clone() };
+        let resident = Arc::new(old.resident.carried_to(&level));
+        let mut stage = Stage { level, resident, routing: Arc::new(routing), ..old.clone() };
         let mut adjustments = add_statics(&mut stage, &old.added).expect("they were checked when they were added");
         adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
 
-        agents.leave_level(&old.scene(), population, presences.taken(), stage.level.0.covers.count(), events);
+        agents.leave_level(&old.scene(), population, presences.taken(), events);
         adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         if self.recorder.is_on() {
             self.recorder.note(&Call::SwapLevel(&stage.level.to_bytes()));
         }
-        *old = stage;
+        (*streamer, *old) = (stage.streamer(), stage);
+        self.tables.follow_areas();
         Ok(adjustments)
     }
 }

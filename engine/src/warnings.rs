@@ -14,6 +14,7 @@ pub(crate) enum Topic {
     BadRow,
     SpawnFailed,
     EventsDropped,
+    TilesLeftOut,
     Overloaded,
 }
 

@@ -6,10 +6,12 @@ use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
 use populace_core::{Clocks, Events, Jobs, Meter, State, Visitor};
 use populace_meta::{Population, Presences, Setting, Statics, Ticker};
+use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
 
-use crate::frame::{Buffers, Flight};
+use crate::frame::{Buffers, Flight, MAX_VIEWERS};
 use crate::recording::Recorder;
+use crate::resident::{Resident, Streamer};
 use crate::warnings::Warnings;
 use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Stats};
 
@@ -20,6 +22,8 @@ pub(crate) struct Stage {
     pub(crate) content: Content,
     /// Shared only while a load is being tried.
     pub(crate) routing: Arc<Routing>,
+    /// Likewise.
+    pub(crate) resident: Arc<Resident>,
     /// The level's, until the host adds one: then a copy.
     pub(crate) statics: Arc<Statics>,
     /// The static objects that the host added, encoded one after another.
@@ -33,12 +37,21 @@ impl Stage {
         Arc::get_mut(&mut self.routing).expect("no load is being tried")
     }
 
+    pub(crate) fn resident_mut(&mut self) -> &mut Resident {
+        Arc::get_mut(&mut self.resident).expect("no load is being tried")
+    }
+
+    pub(crate) fn streamer(&self) -> Streamer {
+        Streamer::new(self.level.0.network.atlas(), MAX_VIEWERS + usize::from(self.content.0.rules.presence.real_cap))
+    }
+
     pub(crate) fn scene(&self) -> Scene<'_> {
         let (level, content) = (&*self.level.0, &*self.content.0);
         let (network, routing, statics) = (&*level.network, &*self.routing, &*self.statics);
+        let Resident { mesh, covers, scenery, .. } = &*self.resident;
         let setting =
-            Setting { rules: &content.rules, network, routing, statics, clocks: &self.clocks, simd: self.simd };
-        Scene { setting, library: &content.library, covers: &level.covers }
+            Setting { rules: &content.rules, network, routing, mesh, statics, clocks: &self.clocks, simd: self.simd };
+        Scene { setting, library: &content.library, covers, scenery }
     }
 }
 
@@ -49,6 +62,7 @@ pub(crate) struct Tables {
     pub(crate) presences: Presences,
     pub(crate) agents: Agents,
     pub(crate) events: Events,
+    pub(crate) streamer: Streamer,
 }
 
 impl Tables {
@@ -59,8 +73,16 @@ impl Tables {
             presences: Presences::new(&scene.setting.rules.presence, settings.objects),
             agents: Agents::new(&scene),
             events: Events::with_capacity(settings.events),
+            streamer: stage.streamer(),
             stage,
         }
+    }
+
+    /// Makes the navmesh follow the areas of the network.
+    pub(crate) fn follow_areas(&mut self) {
+        let Stage { routing, resident, .. } = &mut self.stage;
+        let resident = Arc::get_mut(resident).expect("no load is being tried");
+        resident.follow_areas(routing.changes().areas(), &mut self.population.router.corridors);
     }
 }
 
@@ -73,6 +95,8 @@ impl State for Tables {
         visitor.field("presences", &self.presences);
         visitor.field("agents", &self.agents);
         visitor.field("events", &self.events);
+        visitor.field("resident", &*self.stage.resident);
+        visitor.field("streamer", &self.streamer);
     }
 }
 
@@ -99,11 +123,13 @@ impl World {
     pub fn new(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
-        let jobs = host.start_jobs(routing.arena_bytes().max(Agents::ARENA_BYTES))?;
+        let jobs =
+            host.start_jobs(routing.arena_bytes() + Agents::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS))?;
         let stage = Stage {
             level: level.clone(),
             content: content.clone(),
             routing: Arc::new(routing),
+            resident: Arc::new(Resident::new(level)),
             statics: Arc::clone(&level.0.statics),
             added: Vec::new(),
             clocks: Clocks::new(settings.hour, content.0.day),

@@ -37,7 +37,13 @@ impl Population {
             Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING => {
                 writeln!(out, "route ({profile}): crossing {}", gate())?
             }
-            Stage::NO_ROUTE => writeln!(out, "route ({profile}): there is none to {:.1}", journey.goal)?,
+            Stage::NO_ROUTE => {
+                writeln!(out, "route ({profile}): failed to reach {:.1}: {}", journey.goal, journey.reason().name())?
+            }
+            Stage::HOSTED => writeln!(out, "route ({profile}): the host is taking it to {:.1}", journey.goal)?,
+            _ if journey.is_flying() => {
+                writeln!(out, "route ({profile}): flying by {:.1} to {:.1}", journey.waypoint, journey.goal)?
+            }
             _ if journey.has_route() => {
                 writeln!(out, "route ({profile}): by {:.1} to {:.1}", journey.waypoint, journey.goal)?
             }

@@ -7,6 +7,7 @@ use populace_core::{
     Claims, Clocks, Column, EventKind, Events, FactId, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time,
     state,
 };
+use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
 
 use crate::routine::stamp;
@@ -22,6 +23,8 @@ pub struct Setting<'a> {
     pub network: &'a Network,
     /// That network with its present costs.
     pub routing: &'a Routing,
+    /// The tiles of navmesh that are resident.
+    pub mesh: &'a Navmesh,
     /// The level's static objects.
     pub statics: &'a Statics,
     /// The time.
@@ -56,7 +59,7 @@ impl Population {
             own_facts: Facts::with_capacity(setting.rules.own_facts.len(), capacity),
             world_facts: setting.rules.world_facts.iter().map(|fact| fact.default).collect(),
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
-            router: Router::new(setting.routing, capacity),
+            router: Router::new(setting.routing, capacity, setting.rules.presence.real_cap.into()),
             schedule: Schedule::new(capacity, &setting.rules.presence),
             seed,
         }
@@ -138,7 +141,13 @@ impl Population {
             routine.until = 0;
             self.objects.met_at[row][usize::from(nth)] = stamp(need, setting.clocks);
         }
-        events.note_at(why, self.id(row), need.name, setting.statics.slots()[slot].owner);
+        events.note_end(
+            why,
+            self.id(row),
+            need.name,
+            setting.statics.slots()[slot].owner,
+            self.objects.journey[row].reason(),
+        );
         if settled && self.objects.presence[row] != Presence::REAL {
             // It leaves by the entry point through which it came.
             let entry = self.objects.journey[row].goal;
@@ -164,11 +173,12 @@ impl Population {
         self.schedule.wake(row, now);
     }
 
-    /// Answers requests for routes, under their budget. Returns how many.
-    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> usize {
+    /// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many of each.
+    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> [usize; 2] {
         let (now, travellers) = (setting.clocks.play, (&mut self.objects.journey[..], &mut self.objects.window[..]));
-        self.router
-            .answer((setting.routing, setting.simd, now), (jobs, meter), travellers, |row| self.schedule.wake(row, now))
+        self.router.answer((setting.routing, setting.mesh, setting.simd, now), (jobs, meter), travellers, |row| {
+            self.schedule.wake(row, now)
+        })
     }
 
     /// The longest that any virtual object has gone without a tick.

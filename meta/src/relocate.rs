@@ -47,7 +47,8 @@ impl Population {
             let first = statics.slots_of(owner).start as u32;
             Some((statics.key(owner)?, held as u32 - first, routine.slot - first))
         });
-        let [anchor, shore] = [journey.node, journey.shore()].map(|node| setting.network.positions()[node as usize]);
+        let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
+            .map(|node| setting.network.positions()[node as usize]);
         let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
         let (has_body, profile, errand) = (self.objects.has_body(row), journey.own_profile, self.errand(row));
         Whereabouts { position, anchor, has_body, place, profile, ferry, errand }
@@ -130,7 +131,7 @@ impl Population {
         rows.iter().for_each(|&row| self.catch_up(old, row));
         let whereabouts: Vec<_> = rows.iter().map(|&row| self.whereabouts(old, row)).collect();
         self.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
-        self.router = Router::new(new.routing, self.ids.capacity());
+        self.router = Router::new(new.routing, self.ids.capacity(), self.router.corridors.len());
         let mut adjustments = Vec::new();
         for (row, at) in rows.into_iter().zip(whereabouts) {
             let (routine, journey) = (self.objects.routine[row], &mut self.objects.journey[row]);

@@ -4,7 +4,7 @@
 //! one follows it for as long as its tree runs the `routine` task.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Claim, ClaimRequest, Claims, ClockKind, Clocks, EventKind, SECOND, Time, code, flat};
+use populace_core::{Claim, ClaimRequest, Claims, ClockKind, Clocks, EventKind, Reason, SECOND, Time, code, flat};
 use populace_nav::{Journey, Stage, Traveller};
 
 use crate::{MAX_NEEDS, Need, ObjectsPart, Presence, Setting};
@@ -131,7 +131,8 @@ impl Outlook<'_> {
                 let reached = if journey.fell_short == 0 { EventKind::Arrived } else { EventKind::NoRoute };
                 wishes.ended = match journey.stage {
                     Stage::ARRIVED => Some(reached),
-                    Stage::NO_ROUTE => Some(EventKind::NoRoute),
+                    Stage::NO_ROUTE if journey.reason() == Reason::NoRoute => Some(EventKind::NoRoute),
+                    Stage::NO_ROUTE => Some(EventKind::ErrandDropped),
                     _ => None,
                 };
                 return wishes;

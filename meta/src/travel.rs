@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{EventKind, Events, Name, flat};
+use populace_core::{EventKind, Events, NONE, Name, flat};
 use populace_nav::{Area, Rank, Traveller};
 use serde::{Deserialize, Serialize};
 
@@ -25,9 +25,9 @@ pub struct Trip {
 impl Population {
     /// Sends an object to `goal`, which lies by `node`.
     pub fn go(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, node: u32) {
-        let journey = &mut self.objects.journey[row];
+        let (position, journey) = (self.objects.position(row), &mut self.objects.journey[row]);
         let was_waiting = journey.ahead() == 0;
-        let goes_on = journey.begin(setting.routing, goal, node);
+        let goes_on = journey.begin(setting.routing, position, goal, node);
         // One that changes its mind while it waits keeps its place in the queue. Otherwise it could starve itself.
         if !goes_on && (!was_waiting || journey.has_route()) {
             self.router.cancel(journey);
@@ -82,8 +82,8 @@ impl Population {
         if self.objects.routine[row].phase == Phase::SENT {
             self.catch_up(setting, row);
             self.objects.routine[row] = Routine::paused(setting.clocks);
+            events.note_end(why, self.id(row), Name::default(), NONE, self.objects.journey[row].reason());
             self.halt(row);
-            events.note(why, self.id(row), Name::default());
         }
     }
 
@@ -108,6 +108,11 @@ impl Population {
         if self.objects.routine[row].is_settled() {
             self.end_need(setting, row, EventKind::NeedDropped, events);
         }
+        self.regain(setting, row);
+    }
+
+    /// Has an object start its journey again, from the node that it is by.
+    pub fn regain(&mut self, setting: &Setting<'_>, row: usize) {
         let position = self.objects.position(row);
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].rejoin(setting.routing, position);
@@ -170,7 +175,15 @@ impl Population {
     /// Has each object whose route may touch `area`, which has just become dearer, find that route again.
     pub fn heed(&mut self, setting: &Setting<'_>, area: &Area) {
         for row in 0..self.objects.journey.len() {
-            if self.objects.journey[row].may_cross(setting.routing, area) {
+            let journey = &self.objects.journey[row];
+            // The way to a waypoint that was leapt to can lie anywhere near.
+            let is_near = || {
+                let position = self.objects.position(row);
+                position.distance(area.centre) - area.radius < 1.5 * position.distance(journey.waypoint) + 10.0
+            };
+            if journey.has_leapt() && journey.follows_network() && is_near() {
+                self.regain(setting, row);
+            } else if journey.may_cross(setting.routing, area) {
                 self.catch_up(setting, row);
                 if self.objects.journey[row].may_cross(setting.routing, area) {
                     let here = self.objects.position(row);

@@ -1,13 +1,16 @@
-//! Where one can go: the AI network, exact routes over it while it changes, and following them.
+//! Where one can go: the AI network, exact routes over it while it changes, the navmesh, and following them.
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
+mod avoid;
 mod change;
 mod components;
+mod corridor;
 mod detour;
 mod hierarchy;
 mod journey;
 mod links;
+pub mod mesh;
 mod network;
 mod price;
 mod query;
@@ -15,12 +18,14 @@ mod router;
 mod routing;
 mod way;
 
+pub use avoid::{Avoidance, Disc, NEIGHBOURS, WALLS, Wish};
 pub use change::{Area, Changes, MAX_AREAS, SavedChanges};
+pub use corridor::{Ahead, Corridor, Finding};
 pub use hierarchy::{Search, Sweep, TooDense};
 pub use journey::{Hop, Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};
 pub use network::{MAX_NODES, Network};
-pub use price::{Crossing, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};
+pub use price::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};
 pub use router::{Rank, Router};
 pub use routing::Routing;
 pub use way::{Class, Gate, GateState, LANES, Lane, Ways};

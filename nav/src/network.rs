@@ -1,9 +1,12 @@
 //! The AI network: nodes, links, and the part of the hierarchy that no cost changes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use populace_core::{Archive, Damage, Grid, Jobs, NONE, State, Visitor, Writer, check_position, flat};
 
 use crate::hierarchy::Fronts;
+use crate::mesh::{Atlas, Plots};
 use crate::{Links, TooDense, Ways};
 
 /// The most nodes in a network.
@@ -17,6 +20,8 @@ pub struct Network {
     links: Links,
     ways: Ways,
     pub(crate) fronts: Fronts,
+    atlas: Arc<Atlas>,
+    plots: Plots,
 }
 
 impl Network {
@@ -36,7 +41,27 @@ impl Network {
 
     fn new(mut positions: Vec<Vec3>, links: Links, ways: Ways, fronts: Fronts) -> Self {
         positions.shrink_to_fit();
-        Self { grid: Grid::new(positions.len(), 4, |node| flat(positions[node])), positions, links, ways, fronts }
+        Self {
+            grid: Grid::new(positions.len(), 4, |node| flat(positions[node])),
+            positions,
+            links,
+            ways,
+            fronts,
+            atlas: Arc::default(),
+            plots: Plots::default(),
+        }
+    }
+
+    /// The same network, in a level that has tiles.
+    #[must_use]
+    pub fn with_tiles(self, atlas: Atlas, plots: Plots) -> Self {
+        Self { atlas: Arc::new(atlas), plots, ..self }
+    }
+
+    /// The level's tiles.
+    #[inline]
+    pub fn atlas(&self) -> &Arc<Atlas> {
+        &self.atlas
     }
 
     /// Adds it to a level's file, with its hierarchy.
@@ -45,6 +70,9 @@ impl Network {
         out.value("ways", &self.ways);
         out.state_at("links", &self.links);
         out.state_at("fronts", &self.fronts);
+        out.rows("sheets", self.atlas.sheets());
+        out.rows("radii", self.atlas.radii());
+        out.state_at("plots", &self.plots);
     }
 
     /// Reads what [`Self::write`] wrote.
@@ -60,7 +88,11 @@ impl Network {
         let has_ends = ways.gates.iter().flat_map(|gate| gate.ends).all(|end| (end as usize) < nodes);
         Damage::check(has_ends && ways.classes.iter().all(|class| has_gate(class.gate)), "ways")?;
         Damage::check(fronts.measure(nodes), "fronts")?;
-        Ok(Self::new(positions, links, ways, fronts))
+        let (atlas, mut plots) = (Atlas::new(file.rows("sheets")?, file.rows("radii")?), Plots::default());
+        file.restore("plots", &mut plots)?;
+        let atlas = atlas.filter(|atlas| plots.is_sound(atlas.sheets().len(), nodes));
+        Ok(Self::new(positions, links, ways, fronts)
+            .with_tiles(atlas.ok_or(Damage::new("its list of tiles makes no sense"))?, plots))
     }
 
     /// The links.
@@ -96,9 +128,24 @@ impl Network {
         self.grid.spans(flat(centre), radius).flat_map(|span| &self.grid.order()[span]).copied()
     }
 
-    /// The node nearest to `point`, unless there are no positions.
+    /// The node that `point` lies by, unless there are no positions.
     pub fn nearest(&self, point: Vec3) -> Option<u32> {
-        self.nearest_where(point, |_| true)
+        self.node_by(point, |_| true)
+    }
+
+    /// The same of those that `accept` takes. On a navmesh it is that of the polygon there, and otherwise the nearest.
+    #[inline]
+    pub(crate) fn node_by(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
+        let Some((own, _)) = self.plots.find(&self.atlas, point).filter(|&(node, _)| accept(node)) else {
+            return self.nearest_where(point, accept);
+        };
+        let is_here = |&node: &u32| self.positions[node as usize].distance_squared(point) < 1e-3 && accept(node);
+        self.around(point, 0.0).find(is_here).or(Some(own))
+    }
+
+    /// Whether something hangs over the navmesh at `point`.
+    pub(crate) fn is_roofed(&self, point: Vec3) -> bool {
+        self.plots.find(&self.atlas, point).is_some_and(|(_, is_roofed)| is_roofed)
     }
 
     /// The node nearest to `point` of those that `accept` takes.
@@ -109,7 +156,8 @@ impl Network {
 
 impl State for Network {
     fn visit(&self, visitor: &mut Visitor<'_>) {
-        let parts: [&dyn State; _] = [&self.positions, &self.grid, &self.links, &self.fronts];
+        let parts: [&dyn State; _] =
+            [&self.positions, &self.grid, &self.links, &self.fronts, &*self.atlas, &self.plots];
         parts.into_iter().for_each(|part| part.visit(visitor));
     }
 }

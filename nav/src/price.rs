@@ -23,6 +23,33 @@ pub struct Profile {
     pub costs: Vec<(String, f32)>,
     /// Metres a second, if that is not the traveller's own.
     pub speed: Option<f32>,
+    /// For a vehicle, the radius of its turning circle in metres. It keeps to the network's lanes.
+    pub turn_radius: Option<f32>,
+    /// For a flier, how it flies.
+    pub flight: Option<Flight>,
+    /// Whether the host finds the ways of its bodies, and moves them.
+    pub host_moves: bool,
+}
+
+impl Profile {
+    /// What a metre costs on each of `properties`.
+    pub(crate) fn rates(&self, properties: &[String]) -> [f32; 64] {
+        let listed = |name: &str| self.costs.iter().find(|(other, _)| other == name).map(|cost| cost.1);
+        std::array::from_fn(|bit| {
+            properties.get(bit).and_then(|name| listed(name).or(listed("*"))).unwrap_or(f32::INFINITY)
+        })
+    }
+}
+
+/// How a profile flies.
+#[derive(Clone, Copy, Debug)]
+pub struct Flight {
+    /// Metres a second.
+    pub speed: f32,
+    /// Metres above the highest thing on its way.
+    pub clearance: f32,
+    /// It walks to a goal that is nearer than this many metres, if it can.
+    pub beyond: f32,
 }
 
 /// How a gate is crossed.
@@ -94,9 +121,7 @@ impl Toll {
         crossings: &[Crossing],
         kinds: &[u32],
     ) -> Vec<Self> {
-        let listed = |name: &str| profile.costs.iter().find(|(other, _)| other == name).map(|cost| cost.1);
-        let cost_of = |name: &String| listed(name).or(listed("*")).unwrap_or(f32::INFINITY);
-        let costs: Vec<f32> = network.ways().properties.iter().take(64).map(cost_of).collect();
+        let costs = profile.rates(&network.ways().properties);
         let factor = |bits: u64| {
             (0..costs.len()).filter(|bit| bits >> bit & 1 == 1).map(|bit| costs[bit]).reduce(f32::max).unwrap_or(1.0)
         };

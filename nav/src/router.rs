@@ -1,4 +1,4 @@
-//! Route requests: a fair queue that is answered in jobs, under a budget.
+//! Requests for routes, and for ways over the navmesh: a fair queue that is answered in jobs, under a budget.
 //!
 //! Nearly every request is answered by the hierarchy. The few that it cannot settle go to the back of a second line,
 //! whose head is searched for over as many frames as that takes.
@@ -7,13 +7,17 @@ use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
-use populace_core::{Jobs, Meter, SECOND, Ticket, Tickets, Time, state};
+use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, state};
 
 use crate::detour::Detour;
-use crate::{Journey, Routing, Stage, Traveller, WINDOW, Window};
+use crate::mesh::{Finder, Navmesh};
+use crate::{Corridor, Journey, Routing, Stage, Traveller, WINDOW, Window};
 
 /// Routes in one job.
 const GRAIN: usize = 8;
+
+/// The bit of a question that makes the rest a seat, whose corridor wants a way. Any other question is a row.
+const CORRIDOR: u32 = 1 << 31;
 
 /// What decides whose request is served first, in the order of their weight.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +28,12 @@ pub struct Rank {
     pub civilian: bool,
     /// Whether no viewer is near.
     pub far: bool,
+}
+
+impl Rank {
+    fn number(self) -> usize {
+        usize::from(self.repeat) * 4 + usize::from(self.civilian) * 2 + usize::from(self.far)
+    }
 }
 
 /// How much later than it was made a request of each rank is served. So waiting raises a request's rank.
@@ -56,6 +66,8 @@ struct Job {
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
 pub struct Router {
     tickets: Tickets<u32>,
+    /// One for each seat.
+    pub corridors: Column<Corridor>,
     /// None, or one.
     job: Vec<Job>,
     job_units: u32,
@@ -63,25 +75,29 @@ pub struct Router {
     /// Reached only through `&mut self`. The mutex only makes `Router` `Sync`.
     arena: Mutex<Bump>,
     wave: Vec<Unit>,
+    /// The corridors of a wave, with their seats.
+    ways: Vec<(usize, Corridor)>,
 }
 
-state!(Router { tickets, job, job_units });
+state!(Router { tickets, corridors, job, job_units });
 
 /// The travellers that a [`Router`] serves.
 struct Clients<'a, F> {
     routing: &'a Routing,
+    mesh: &'a Navmesh,
     simd: Simd,
     now: Time,
     journeys: &'a mut [Journey],
     windows: &'a mut [Window],
     failed: F,
-    answered: usize,
+    /// Routes, and ways over the navmesh.
+    answered: [usize; 2],
 }
 
 impl<F: FnMut(usize)> Clients<'_, F> {
     fn answer(&mut self, row: usize, route: Option<(u64, &[u32])>) {
         self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
-        self.answered += 1;
+        self.answered[0] += 1;
         if self.journeys[row].stage == Stage::NO_ROUTE {
             (self.failed)(row);
         }
@@ -92,10 +108,15 @@ impl Router {
     /// The most units in a wave.
     pub const LARGEST_WAVE: usize = 64;
 
-    /// A router for `travellers` rows.
-    pub fn new(routing: &Routing, travellers: usize) -> Self {
+    /// The most polygons that an NPC's search looks at. The network does the long leg, so few come near this.
+    pub const MOST_POLYGONS: usize = 1024;
+
+    /// A router for `travellers` rows, of which `seats` can have a body.
+    pub fn new(routing: &Routing, travellers: usize, seats: usize) -> Self {
         Self {
-            tickets: Tickets::new(travellers, &PATIENCE),
+            tickets: Tickets::new(travellers + seats, &PATIENCE),
+            corridors: Column::filled(seats, Corridor::default()),
+            ways: Vec::with_capacity(Self::LARGEST_WAVE),
             job: Vec::with_capacity(1),
             job_units: 0,
             detour: Detour::new(routing),
@@ -106,9 +127,21 @@ impl Router {
 
     /// Asks for more of a journey's route. It must want some.
     #[inline]
-    pub fn ask(&mut self, row: usize, journey: &mut Journey, Rank { repeat, civilian, far }: Rank, now: Time) {
-        journey.ticket =
-            self.tickets.ask(row as u32, usize::from(repeat) * 4 + usize::from(civilian) * 2 + usize::from(far), now);
+    pub fn ask(&mut self, row: usize, journey: &mut Journey, rank: Rank, now: Time) {
+        journey.ticket = self.tickets.ask(row as u32, rank.number(), now);
+    }
+
+    /// Asks for the way to the target of the corridor in `seat`. A request that is open keeps its place.
+    pub fn ask_way(&mut self, seat: usize, rank: Rank, now: Time) {
+        if self.corridors[seat].ticket.is_null() {
+            self.corridors[seat].ticket = self.tickets.ask(CORRIDOR | seat as u32, rank.number(), now);
+        }
+    }
+
+    /// Withdraws the request of the corridor in `seat`, if it has one, and has it forget its way.
+    pub fn drop_way(&mut self, seat: usize) {
+        self.tickets.close(std::mem::take(&mut self.corridors[seat].ticket));
+        self.corridors[seat].forget();
     }
 
     /// Withdraws a journey's request, if it has one.
@@ -116,16 +149,17 @@ impl Router {
         self.tickets.close(std::mem::take(&mut journey.ticket));
     }
 
-    /// Answers as many requests as the budget allows, and returns how many. Each route starts from the node that its
-    /// traveller is heading for by now. `failed` hears of each row that has no route. All wait while a repair is pending.
+    /// Answers as many requests as the budget allows, and returns how many routes and ways. Each route starts from the
+    /// node that its traveller is heading for by now. `failed` hears of each row that has no route.
+    /// All wait while a repair is pending.
     pub fn answer(
         &mut self,
-        (routing, simd, now): (&Routing, Simd, Time),
+        (routing, mesh, simd, now): (&Routing, &Navmesh, Simd, Time),
         (jobs, meter): (&mut Jobs, &mut Meter),
         (journeys, windows): (&mut [Journey], &mut [Window]),
         failed: impl FnMut(usize),
-    ) -> usize {
-        let mut clients = Clients { routing, simd, now, journeys, windows, failed, answered: 0 };
+    ) -> [usize; 2] {
+        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, answered: [0; 2] };
         let mut waves = 0;
         meter.spend(|size| {
             if !routing.is_priced() {
@@ -144,13 +178,22 @@ impl Router {
     fn serve(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, jobs: &mut Jobs, size: usize) -> usize {
         let (routing, simd, journeys) = (clients.routing, clients.simd, &*clients.journeys);
         self.wave.clear();
-        let taken = std::iter::from_fn(|| self.tickets.take(0)).take(size);
-        self.wave.extend(taken.map(|(ticket, row)| Unit {
-            ticket,
-            row: row as usize,
-            answer: None,
-            window: [0; WINDOW],
-        }));
+        self.ways.clear();
+        for (ticket, question) in std::iter::from_fn(|| self.tickets.take(0)).take(size) {
+            match question.checked_sub(CORRIDOR).map(|seat| seat as usize) {
+                Some(seat) => self.ways.push((seat, self.corridors[seat])),
+                None => self.wave.push(Unit { ticket, row: question as usize, answer: None, window: [0; WINDOW] }),
+            }
+        }
+        let mesh = clients.mesh;
+        jobs.for_each(c"ways", self.ways.chunks_mut(4 * GRAIN), |ways, arena| {
+            let finder = &mut Finder::new(mesh, Self::MOST_POLYGONS, arena);
+            ways.iter_mut().for_each(|(_, corridor)| corridor.find(routing, mesh, finder));
+        });
+        for &(seat, corridor) in &self.ways {
+            self.tickets.close(std::mem::replace(&mut self.corridors[seat], corridor).ticket);
+        }
+        clients.answered[1] += self.ways.len();
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
             let mut last = None;
             for unit in units {
@@ -184,7 +227,7 @@ impl Router {
                 clients.answer(unit.row, answer.map(|(cost, count)| (cost.into(), &unit.window[..count])));
             }
         }
-        self.wave.len()
+        self.wave.len() + self.ways.len()
     }
 
     /// Spends up to `size` units on the second line, and returns how many.

@@ -9,6 +9,7 @@ use populace_core::{Jobs, NONE, memory};
 
 use crate::components::{Components, Labeller};
 use crate::hierarchy::{Costs, Dirty, Fronts, Patient, Repairer};
+use crate::mesh::Passage;
 use crate::price::{Prices, Toll};
 use crate::{Changes, Crossing, GateState, Hop, Network, Profile, Search, Traveller, Ways};
 
@@ -18,6 +19,8 @@ const LABEL_STEPS: usize = 1024;
 /// One profile.
 pub(crate) struct Metric {
     pub(crate) tolls: Vec<Toll>,
+    /// What a metre costs on each property.
+    rates: [f32; 64],
     /// The least that a centimetre costs.
     pub(crate) least_factor: f32,
     /// A profile that uses less than half of the links has smaller fronts of its own.
@@ -100,7 +103,15 @@ impl Routing {
                 (Costs::new(fronts, links, |from, link| prices.cost(from, link, None)), Dirty::new(fronts));
             let (components, least_factor) =
                 (Components::new(prices, &mut labeller), tolls.iter().map(|toll| toll.factor).fold(1.0, f32::min));
-            *metric = Some(Metric { tolls, least_factor, own_fronts, costs, dirty, components });
+            *metric = Some(Metric {
+                tolls,
+                rates: profiles[number].rates(&ways.properties),
+                least_factor,
+                own_fronts,
+                costs,
+                dirty,
+                components,
+            });
         });
         let has_width =
             ways.classes.iter().flat_map(|class| &class.lanes).any(|lane| lane.width != 0.0 || lane.offset != 0.0);
@@ -149,6 +160,61 @@ impl Routing {
         Prices { network: &self.network, tolls, crossings: &self.crossings, changes: &self.changes }
     }
 
+    /// Where `traveller` may go on the navmesh of this `size`, without leaving it.
+    #[inline]
+    pub fn passage<'a>(
+        &'a self,
+        traveller: &Traveller,
+        size: u8,
+        gate: &'a (dyn Fn(u32) -> Option<f32> + Sync),
+    ) -> Passage<'a> {
+        Passage {
+            size,
+            costs: &self.metrics[usize::from(traveller.profile)].rates,
+            gate,
+            jumps: false,
+            avoid: traveller.avoid,
+        }
+    }
+
+    /// For a [`Passage`] that leaves every gate that needs crossing to the network.
+    #[inline]
+    pub fn open_gates(&self) -> impl Fn(u32) -> Option<f32> + Sync + '_ {
+        |gate| (self.changes.gate(gate) == GateState::Open).then_some(0.0)
+    }
+
+    /// For a [`Passage`] that crosses each gate that `traveller` may, but for ferries.
+    pub fn gate_tolls(&self, traveller: Traveller) -> impl Fn(u32) -> Option<f32> + Sync + '_ {
+        move |gate| {
+            let (kind, crossing) = (self.kinds[gate as usize], self.crossing(gate));
+            match self.changes.gate(gate) {
+                _ if crossing.profiles >> traveller.profile & 1 == 0 || crossing.by.is_some() => None,
+                GateState::Open => Some(0.0),
+                GateState::Shut if traveller.passes >> kind & 1 == 1 => {
+                    Some(crossing.manners[usize::from(traveller.combat)].cost as f32 / 100.0)
+                }
+                _ => None,
+            }
+        }
+    }
+
+    /// The gate, open or not, on the link that `traveller` takes from `from` on `hop`.
+    #[inline]
+    pub(crate) fn gate_on(&self, traveller: &Traveller, from: u32, hop: Hop) -> Option<u32> {
+        Some(self.toll(traveller, from, hop).gate).filter(|&gate| gate != NONE)
+    }
+
+    #[inline]
+    fn toll(&self, traveller: &Traveller, from: u32, hop: Hop) -> &Toll {
+        let prices = self.prices(traveller.profile);
+        let look_up = || {
+            prices
+                .cheapest(from, hop.node(), Some(traveller))
+                .map_or(Ways::ANY, |(_, link)| self.network.links().class[link])
+        };
+        &prices.tolls[usize::from(hop.class().unwrap_or_else(look_up))]
+    }
+
     /// What the cheapest link from one node to another costs `traveller`, if it may use one.
     pub fn link_cost(&self, traveller: &Traveller, from: u32, to: u32) -> Option<u64> {
         self.prices(traveller.profile).cheapest(from, to, Some(traveller)).map(|(cost, _)| cost)
@@ -170,7 +236,7 @@ impl Routing {
         };
         let is_empty = metric.own_fronts.as_ref().is_some_and(|fronts| fronts.is_empty());
         let nearest = (!is_empty)
-            .then(|| self.network.nearest_where(point, has_link))
+            .then(|| self.network.node_by(point, has_link))
             .flatten()
             .or_else(|| self.network.nearest(point));
         nearest.expect("the network has nodes")
@@ -191,11 +257,7 @@ impl Routing {
     /// on that hop, if one must be crossed.
     #[inline]
     pub(crate) fn step(&self, traveller: &Traveller, from: u32, hop: Hop, side: f32) -> (Vec3, Option<u32>) {
-        let (positions, prices, to) = (self.network.positions(), self.prices(traveller.profile), hop.node());
-        let look_up = || {
-            prices.cheapest(from, to, Some(traveller)).map_or(Ways::ANY, |(_, link)| self.network.links().class[link])
-        };
-        let toll = &prices.tolls[usize::from(hop.class().unwrap_or_else(look_up))];
+        let (positions, toll, to) = (self.network.positions(), self.toll(traveller, from, hop), hop.node());
         let along =
             populace_core::flat_direction(positions[to as usize] - positions[from as usize]).unwrap_or_default();
         let point = positions[to as usize] + Vec3::new(-along.z, 0.0, along.x) * (toll.offset + toll.width * side);
@@ -238,7 +300,8 @@ impl Routing {
     /// False only if `traveller` surely cannot go from one node to the other and back.
     #[inline]
     pub fn may_visit(&self, traveller: &Traveller, from: u32, to: u32) -> bool {
-        self.reaches(traveller, from, to) != Some(false) && self.reaches(traveller, to, from) != Some(false)
+        (self.reaches(traveller, from, to) != Some(false) && self.reaches(traveller, to, from) != Some(false))
+            || self.profile(traveller.profile).flight.is_some()
     }
 
     /// Scratch memory for any number of routes at the costs that a profile shares, each of which gives at most `limit`

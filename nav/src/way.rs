@@ -1,7 +1,7 @@
 //! What a link is like: its lanes, their properties, and any gate on it.
 
 use glam::Vec3;
-use populace_core::NONE;
+use populace_core::{Cuboid, NONE};
 use serde::{Deserialize, Serialize};
 
 /// The most lanes in one direction of a link.
@@ -54,6 +54,8 @@ pub struct Gate {
     pub panels: [Vec3; 2],
     /// Its state at the start.
     pub state: GateState,
+    /// For a door on the navmesh, what it fills when it is not open.
+    pub doorway: Option<Cuboid>,
 }
 
 /// All that a network says of its links, besides their ends.

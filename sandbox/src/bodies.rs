@@ -2,32 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec2;
-use populace::{Command, CommandId, CommandKind, Content, Intent, ObjectId, Outcome, OutcomeKind, Pose};
+use glam::{Vec2, Vec3};
+use populace::{Command, CommandId, CommandKind, Gait, Intent, ObjectId, Outcome, OutcomeKind, Pose};
 use serde::{Deserialize, Serialize};
 
-use crate::walls::Walls;
-use crate::{on_ground, on_map};
+use crate::pilot::Pilot;
+use crate::scenario::BodiesEntry;
+use crate::{Stage, on_ground, on_map};
 
-/// Seconds in which a body takes up most of a change of velocity.
-const LAG: f32 = 0.1;
-/// Radians a second.
-const TURN_RATE: f32 = 8.0;
-
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Body {
-    place: Vec2,
-    velocity: Vec2,
+    position: Vec3,
+    /// What it is trying to move at, and what it did move at in the last frame.
+    velocity: Vec3,
+    moved: Vec2,
     facing: Vec2,
     /// The actions that it plays, each with the seconds that it has left.
     actions: Vec<(CommandId, f32)>,
     /// Its last crossing, and where that ends.
-    crossing: (CommandId, Vec2),
+    crossing: (CommandId, Vec3),
+    /// The move that the game makes by itself.
+    pilot: Option<Pilot>,
 }
 
 impl Body {
     fn put(&mut self, command: &Command) {
-        (self.place, self.facing, self.velocity) = (on_map(command.position), on_map(command.facing), Vec2::ZERO);
+        (self.position, self.facing, self.velocity) = (command.position.into(), on_map(command.facing), Vec3::ZERO);
     }
 }
 
@@ -39,49 +39,86 @@ impl Bodies {
     ///
     /// # Panics
     /// If Populace sends one that makes no sense, which would be a fault of its own.
-    pub(crate) fn obey(&mut self, command: &Command, content: &Content, outcomes: &mut Vec<Outcome>) {
-        let before = match command.kind {
-            CommandKind::Spawn => {
-                let (place, facing) = (on_map(command.position), on_map(command.facing));
-                let body =
-                    Body { place, velocity: Vec2::ZERO, facing, actions: Vec::new(), crossing: Default::default() };
-                assert!(self.0.insert(command.object, body).is_none(), "{command:?} is for a body that exists");
-                return outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
-            }
-            CommandKind::Release => self.0.remove(&command.object).map(drop),
-            CommandKind::StartAction | CommandKind::Cross => self.0.get_mut(&command.object).map(|body| {
-                let length = content.stand_in(command.name).unwrap_or(f32::INFINITY);
+    pub(crate) fn obey(&mut self, command: &Command, stage: &Stage, outcomes: &mut Vec<Outcome>) {
+        if command.kind == CommandKind::Spawn {
+            assert!(self.0.insert(command.object, Body::default()).is_none(), "{command:?} is for a body that exists");
+            outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
+        }
+        let body =
+            self.0.get_mut(&command.object).unwrap_or_else(|| panic!("{command:?} is for a body that does not exist"));
+        match command.kind {
+            CommandKind::Spawn | CommandKind::Teleport => body.put(command),
+            CommandKind::Release => _ = self.0.remove(&command.object),
+            CommandKind::StartAction | CommandKind::Cross => {
+                let length = stage.content.stand_in(command.name).unwrap_or(f32::INFINITY);
                 body.actions.push((command.id, length - command.elapsed));
                 if command.kind == CommandKind::Cross {
-                    body.crossing = (command.id, on_map(command.destination));
+                    body.crossing = (command.id, command.destination.into());
                 } else if command.place != u32::MAX {
                     body.put(command);
                 }
-            }),
-            CommandKind::Teleport => self.0.get_mut(&command.object).map(|body| body.put(command)),
-            _ => self.0.get_mut(&command.object).map(|body| body.actions.retain(|(id, _)| *id != command.id)),
-        };
-        assert!(before.is_some(), "{command:?} is for a body that does not exist");
+            }
+            CommandKind::Move => {
+                body.pilot =
+                    Pilot::new(command.id, &stage.terrain.walls, on_map(body.position), on_map(command.destination));
+                outcomes.extend(body.pilot.is_none().then(|| Outcome::new(command.id, OutcomeKind::Failed)));
+            }
+            _ => {
+                body.actions.retain(|(id, _)| *id != command.id);
+                body.pilot.take_if(|pilot| pilot.command == command.id);
+            }
+        }
     }
 
     /// Moves a body toward its intent for `seconds`, and plays its actions. Returns its pose.
-    pub(crate) fn follow(&mut self, intent: &Intent, seconds: f32, walls: &Walls, outcomes: &mut Vec<Outcome>) -> Pose {
-        let body = self.0.get_mut(&intent.object).expect("an intent is for a body that exists");
-        body.velocity += (on_map(intent.velocity) - body.velocity) * (seconds / LAG).min(1.0);
-        body.place = walls.slide(body.place, body.velocity * seconds);
+    pub(crate) fn follow(&mut self, intent: &Intent, seconds: f32, stage: &Stage, outcomes: &mut Vec<Outcome>) -> Pose {
+        let (body, BodiesEntry { lag, turn_rate, root_motion }) =
+            (self.0.get_mut(&intent.object).expect("an intent is for a body that exists"), stage.scenario.file.bodies);
+        let (mut velocity, mut facing) = (Vec3::from(intent.velocity), on_map(intent.facing));
+        if let Some(pilot) = &mut body.pilot {
+            match pilot.steer(on_map(body.position), if intent.gait == Gait::Run { 4.0 } else { 1.4 }, lag.0) {
+                Some(own) => (velocity, facing) = (on_ground(own).into(), own.normalize_or(facing)),
+                None => outcomes.extend(body.pilot.take().map(|pilot| Outcome::new(pilot.command, OutcomeKind::Done))),
+            }
+        }
 
-        let (wanted, (sine, cosine)) = (on_map(intent.facing), libm::sincosf(TURN_RATE * seconds));
-        body.facing = match body.facing.dot(wanted) >= cosine {
-            true => wanted,
-            false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(wanted)))),
+        let (sine, cosine) = libm::sincosf((turn_rate.0 * seconds).min(3.0));
+        body.facing = match body.facing.dot(facing) >= cosine {
+            true => facing,
+            false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(facing)))),
         };
+        if root_motion && !intent.flying {
+            // Its animation takes it forward, or backward, at whatever of the intent lies that way.
+            let along = on_map(velocity).dot(body.facing);
+            velocity =
+                on_ground(body.facing * if on_map(velocity).dot(facing) < 0.0 { along } else { along.max(0.0) }).into();
+        }
+        body.velocity += (velocity - body.velocity) * (seconds / lag.0).min(1.0);
+        let (before, by) = (body.position, body.velocity * seconds);
+        body.position = if intent.flying { before + by } else { stage.terrain.slide(before, on_map(by)) };
+        body.moved = on_map(body.position - before) / seconds;
 
         body.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
         if body.actions.iter().any(|&(id, left)| id == body.crossing.0 && left <= 0.0) {
-            body.place = body.crossing.1;
+            body.position = body.crossing.1;
         }
         let over = body.actions.extract_if(.., |(_, left)| *left <= 0.0);
         outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
-        Pose::new(intent.object, on_ground(body.place), on_ground(body.facing))
+        Pose::new(intent.object, body.position.into(), on_ground(body.facing))
+    }
+
+    /// How fast a body moved in the last frame.
+    pub(crate) fn velocity(&self, object: ObjectId) -> Option<Vec2> {
+        Some(self.0.get(&object)?.moved)
+    }
+
+    /// How far a body is from the nearest other.
+    pub(crate) fn room(&self, object: ObjectId) -> Option<f32> {
+        let own = self.0.get(&object)?.position;
+        self.0
+            .iter()
+            .filter(|(other, _)| **other != object)
+            .map(|(_, other)| other.position.distance(own))
+            .reduce(f32::min)
     }
 }

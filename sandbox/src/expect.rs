@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use glam::Vec2;
-use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, World};
+use glam::{Vec2, Vec3};
+use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, Reason, Travel, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use crate::bodies::Bodies;
 use crate::run::Named;
 use crate::scenario::ExpectEntry;
 use crate::{Error, Stage, on_map};
@@ -24,6 +25,16 @@ pub struct Verdict {
     /// What it counted then.
     pub count: usize,
 }
+
+/// What expectations look at.
+pub(crate) struct Sight<'a> {
+    pub(crate) stage: &'a Stage,
+    pub(crate) world: &'a World,
+    pub(crate) bodies: &'a Bodies,
+}
+
+/// A body this many metres from the navmesh is off it. That is less than the radius by which the mesh keeps from walls.
+const OFF_MESH: f32 = 0.2;
 
 enum Who {
     Everyone,
@@ -42,12 +53,18 @@ struct Likeness {
     profile: Option<Name>,
     /// Opposite corners.
     inside: Option<[Vec2; 2]>,
+    off_mesh: bool,
+    slower_than: Option<f32>,
+    going: Option<Vec2>,
+    facing: Option<Vec2>,
+    closer_than: Option<f32>,
 }
 
 enum Subject {
     Objects(Likeness),
-    /// Events of a kind, perhaps about one name, and how many there have been.
-    Events(EventKind, Option<Name>, usize),
+    /// Events of a kind, perhaps about one name or for one reason, and how many there have been.
+    Events(EventKind, (Option<Name>, Option<Reason>), usize),
+    EvictedTiles,
     Tokens(Name),
 }
 
@@ -97,6 +114,11 @@ impl Expectation {
             moving: entry.moving,
             profile: entry.profile.as_ref().map(name).transpose()?,
             inside: entry.inside.map(|corners| corners.map(|corner| corner.0)),
+            off_mesh: entry.off_mesh,
+            slower_than: entry.slower_than.map(|speed| speed.0),
+            going: entry.going.map(|way| way.0.normalize_or_zero()),
+            facing: entry.facing.map(|way| way.0.normalize_or_zero()),
+            closer_than: entry.closer_than.map(|metres| metres.0),
         };
         let is_plain = matches!(
             likeness,
@@ -108,21 +130,38 @@ impl Expectation {
                 in_wall: false,
                 moving: None,
                 profile: None,
-                inside: None
+                inside: None,
+                off_mesh: false,
+                slower_than: None,
+                going: None,
+                facing: None,
+                closer_than: None
             }
         );
         let subject = match (&entry.event, &entry.about, &entry.token) {
+            (None, ..) if entry.reason.is_some() => {
+                return Err(scenario.problem(spanned, "`reason` goes with `event`").into());
+            }
+            (None, None, None) if entry.evicted_tiles && is_plain && entry.who.is_none() => Subject::EvictedTiles,
+            _ if entry.evicted_tiles => {
+                return Err(scenario.problem(spanned, "`evicted_tiles` counts nothing else").into());
+            }
             (None, None, None) if entry.radius.is_none() || entry.near.is_some() => Subject::Objects(likeness),
             (Some(event), about, None) if is_plain => {
                 let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
-                Subject::Events(kind, about.as_ref().map(name).transpose()?, 0)
+                let reason = |text| one_of(stage, text, Reason::ALL[1..].iter().map(|&reason| (reason.name(), reason)));
+                Subject::Events(
+                    kind,
+                    (about.as_ref().map(name).transpose()?, entry.reason.as_ref().map(reason).transpose()?),
+                    0,
+                )
             }
             (None, None, Some(token)) if is_plain && entry.who.is_none() => {
                 Subject::Tokens(one_of(stage, token, world.tokens().map(|(name, _)| (content.text(name), name)))?)
             }
             _ => {
                 let cause = "an expectation counts objects (`who`, `presence`, `doing`, `fact`, `near` with `radius`, \
-                             `inside`, `in_wall`, `moving`, `profile`), or events (`who`, `event`, `about`), or holders of a `token`";
+                             `inside`, `in_wall`, `moving`, `profile` and so on), or events (`who`, `event`, `about`, `reason`), or holders of a `token`";
                 return Err(scenario.problem(spanned, cause).into());
             }
         };
@@ -170,8 +209,7 @@ impl Expectation {
     /// Takes in the frame that ended at `time`. In a large world, only some frames come with `objects`.
     pub(crate) fn observe(
         &mut self,
-        stage: &Stage,
-        world: &World,
+        sight: &Sight<'_>,
         time: f32,
         events: &[Event],
         objects: Option<&[(ObjectId, Object)]>,
@@ -179,6 +217,7 @@ impl Expectation {
         if self.settled || time < *self.window.start() {
             return;
         }
+        let world = sight.world;
         let is_who = |id: ObjectId, type_name: &dyn Fn() -> Option<Name>| match &self.who {
             Who::Everyone => true,
             Who::Type(name) => type_name() == Some(*name),
@@ -188,11 +227,15 @@ impl Expectation {
             (Subject::Objects(_), None) => return,
             (Subject::Objects(likeness), Some(objects)) => {
                 let chosen = objects.iter().filter(|(id, object)| is_who(*id, &|| Some(object.type_name)));
-                chosen.filter(|(id, object)| likeness.fits(stage, world, *id, object)).count()
+                chosen.filter(|(id, object)| likeness.fits(sight, *id, object)).count()
             }
-            (Subject::Events(kind, about, count), _) => {
-                let fitting =
-                    events.iter().filter(|event| event.kind == *kind && about.is_none_or(|name| name == event.name));
+            (Subject::EvictedTiles, _) => world.stats().tiles_evicted as usize,
+            (Subject::Events(kind, (about, reason), count), _) => {
+                let fitting = events.iter().filter(|event| {
+                    event.kind == *kind
+                        && about.is_none_or(|name| name == event.name)
+                        && reason.is_none_or(|reason| reason == event.reason)
+                });
                 *count += fitting
                     .filter(|event| is_who(event.object, &|| Some(world.object(event.object)?.type_name)))
                     .count();
@@ -218,7 +261,7 @@ impl Expectation {
 }
 
 impl Likeness {
-    fn fits(&self, stage: &Stage, world: &World, id: ObjectId, object: &Object) -> bool {
+    fn fits(&self, &Sight { stage, world, bodies }: &Sight<'_>, id: ObjectId, object: &Object) -> bool {
         let place = on_map(object.position);
         self.presence.is_none_or(|presence| presence == object.presence)
             && self.doing.is_none_or(|doing| doing == object.doing && !object.on_its_way)
@@ -227,7 +270,17 @@ impl Likeness {
             && self.moving.is_none_or(|moving| moving == object.moving)
             && self.profile.is_none_or(|profile| profile == object.profile)
             && self.inside.is_none_or(|[a, b]| place.clamp(a.min(b), a.max(b)) == place)
-            && (!self.in_wall || stage.terrain.walls.contains(place))
+            && (!self.in_wall || stage.terrain.is_in_wall(place))
+            && self
+                .slower_than
+                .is_none_or(|speed| bodies.velocity(id).is_some_and(|velocity| velocity.length() < speed))
+            && self.going.is_none_or(|way| bodies.velocity(id).is_some_and(|velocity| velocity.dot(way) > 0.01))
+            && self.facing.is_none_or(|way| on_map(object.facing).dot(way) > 0.99)
+            && self.closer_than.is_none_or(|metres| bodies.room(id).is_some_and(|room| room < metres))
+            && (!self.off_mesh || {
+                let floor = world.nearest_point(&Travel::default(), object.position, 1.0).ok().flatten();
+                floor.is_none_or(|floor| on_map(Vec3::from(floor)).distance(place) > OFF_MESH)
+            })
     }
 }
 

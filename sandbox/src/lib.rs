@@ -6,6 +6,7 @@
 mod bodies;
 mod error;
 mod expect;
+mod pilot;
 mod player;
 mod populate;
 mod run;
@@ -29,7 +30,8 @@ fn on_ground(place: glam::Vec2) -> [f32; 3] {
 }
 
 /// A position as a place on the map.
-fn on_map([x, _, z]: [f32; 3]) -> glam::Vec2 {
+fn on_map(position: impl Into<[f32; 3]>) -> glam::Vec2 {
+    let [x, _, z] = position.into();
     glam::Vec2::new(x, z)
 }
 

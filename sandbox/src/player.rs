@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use populace::{ObjectId, Pose, Travel, World};
 
 use crate::scenario::{PlayerEntry, StepEntry};
@@ -12,14 +12,14 @@ use crate::{Error, Stage, on_ground, on_map};
 #[derive(Clone, Copy)]
 enum Step {
     /// Straight there.
-    Walk(Vec2),
-    Jump(Vec2),
+    Walk(Vec3),
+    Jump(Vec3),
     Wait(f32),
 }
 
 pub(crate) struct Player {
     pub(crate) id: ObjectId,
-    pub(crate) place: Vec2,
+    pub(crate) place: Vec3,
     facing: Vec2,
     speed: f32,
     steps: VecDeque<Step>,
@@ -40,10 +40,10 @@ impl Player {
         let start = entry.at.as_ref().map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))?;
         let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
         for step in &entry.steps {
-            let walk = |from: Vec2, to: Vec2| -> Result<Vec<Step>, Error> {
-                let route = world.route(&Travel::default(), on_ground(from), on_ground(to))?;
+            let walk = |from: Vec3, to: Vec3| -> Result<Vec<Step>, Error> {
+                let route = world.route(&Travel::default(), from.into(), to.into())?;
                 let route = route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
-                Ok(route.points.into_iter().map(on_map).chain([to]).map(Step::Walk).collect())
+                Ok(route.points.into_iter().map(Vec3::from).chain([to]).map(Step::Walk).collect())
             };
             match step.get_ref() {
                 _ if !round.is_empty() => {
@@ -83,9 +83,9 @@ impl Player {
                 Step::Jump(to) => self.place = *to,
                 Step::Walk(to) => {
                     let distance = self.place.distance(*to);
-                    self.facing = (*to - self.place).try_normalize().unwrap_or(self.facing);
+                    self.facing = on_map(*to - self.place).try_normalize().unwrap_or(self.facing);
                     if distance >= self.speed * seconds {
-                        return self.place += self.facing * self.speed * seconds;
+                        return self.place = self.place.move_towards(*to, self.speed * seconds);
                     }
                     (self.place, seconds) = (*to, seconds - distance / self.speed);
                 }
@@ -95,6 +95,6 @@ impl Player {
     }
 
     pub(crate) fn pose(&self) -> Pose {
-        Pose::new(self.id, on_ground(self.place), on_ground(self.facing))
+        Pose::new(self.id, self.place.into(), on_ground(self.facing))
     }
 }

@@ -1,7 +1,7 @@
 //! Filling the sites of a terrain with static objects, covers and people.
 
 use fastrand::Rng;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use populace::{LevelBuilder, StaticObject};
 
 use crate::scenario::{LabelShare, TypeShare};
@@ -34,18 +34,13 @@ fn deal(total: usize, rows: Vec<(f32, SiteKind)>, sites: &[Site]) -> impl Iterat
 }
 
 /// A random spot of a site. A town is busier toward its centre.
-fn any_spot(site: &Site, random: &mut Rng) -> Vec2 {
+fn any_spot(site: &Site, random: &mut Rng) -> Vec3 {
     let place = any_index(random, site.spots.len());
     site.spots[if site.kind == SiteKind::Town { place * place / site.spots.len() } else { place }]
 }
 
-pub(crate) fn add_statics(
-    level: &mut LevelBuilder,
-    terrain: &Terrain,
-    labels: &[LabelShare],
-    total: usize,
-    random: &mut Rng,
-) {
+pub(crate) fn statics(terrain: &Terrain, labels: &[LabelShare], total: usize, random: &mut Rng) -> Vec<StaticObject> {
+    let mut objects = Vec::new();
     let rows = labels.iter().map(|row| (row.share.0, row.sites)).collect();
     for (number, (row, site)) in deal(total, rows, &terrain.sites).enumerate() {
         let LabelShare { label, slots, circuit, .. } = &labels[row];
@@ -53,24 +48,25 @@ pub(crate) fn add_statics(
         let mut spot = any_spot(site, random);
         for _ in 0..slots.map_or(1, |slots| slots.get()) {
             if *circuit {
-                let near = |other: &Vec2| (CIRCUIT_LEG / 2.0..CIRCUIT_LEG).contains(&other.distance(spot));
+                let near = |other: &Vec3| (CIRCUIT_LEG / 2.0..CIRCUIT_LEG).contains(&other.distance(spot));
                 spot = (0..2000).map(|_| any_spot(site, random)).find(near).unwrap_or(spot);
             }
             // A slot stays nearer to its own node than to any other, so the way from there is clear.
             let outward = any_direction(random);
-            let place = spot + outward * SLOT_GAP.min(terrain.spacing * 0.3);
-            object = object.slot(on_ground(place), on_ground(-outward));
+            let place = terrain.slide(spot, outward * SLOT_GAP.min(terrain.spacing * 0.3));
+            object = object.slot(place.into(), on_ground(-outward));
         }
-        level.add_static(if *circuit { object.circuit() } else { object });
+        objects.push(if *circuit { object.circuit() } else { object });
     }
+    objects
 }
 
-/// The covers stand for low crates, which stop neither bodies nor sight.
+/// Where nothing is baked, covers stand for low crates, which stop neither bodies nor sight.
 pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &mut Rng) {
     for site in terrain.sites.iter().filter(|site| (site.kind as usize) < COVER_SHARES.len()) {
         for &spot in &site.spots {
-            if random.f32() < COVER_SHARES[site.kind as usize] {
-                level.add_cover(on_ground(spot), on_ground(any_direction(random)));
+            if random.f32() < COVER_SHARES[site.kind as usize] && !terrain.is_baked_at(crate::on_map(spot)) {
+                level.add_cover(spot.into(), on_ground(any_direction(random)));
             }
         }
     }
@@ -82,7 +78,7 @@ pub(crate) fn people(
     types: &[TypeShare],
     total: usize,
     random: &mut Rng,
-) -> Vec<(usize, Vec2, Vec2)> {
+) -> Vec<(usize, Vec3, Vec2)> {
     let rows = types.iter().map(|row| (row.share.0, row.sites)).collect();
     deal(total, rows, &terrain.sites).map(|(row, site)| (row, any_spot(site, random), any_direction(random))).collect()
 }

@@ -3,22 +3,27 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use glam::Vec3;
 use populace::{
-    Event, Fault, Host, Input, Loaded, NewObject, Object, ObjectId, Outcome, Pose, RayAnswer, Settings, World,
+    Event, Fault, Host, Input, Loaded, MarkerKind, NewObject, Object, ObjectId, Outcome, PathAnswer, Pose, PropId,
+    RayAnswer, Settings, World,
 };
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::bodies::Bodies;
-use crate::expect::Expectation;
+use crate::expect::{Expectation, Sight};
 use crate::player::Player;
-use crate::{Error, Overrides, Stage, Verdict, on_ground, on_map, populate, script};
+use crate::{Error, Overrides, Stage, Verdict, on_ground, on_map, pilot, populate, script};
 
 /// The sandbox's frame rate.
 pub const FRAMES_PER_SECOND: u32 = 60;
 const STEP: f32 = 1.0 / FRAMES_PER_SECOND as f32;
 /// In a world of more objects than this, expectations look at them twice a second, and not in every frame.
 const SMALL_WORLD: usize = 500;
+
+/// The most tiles that the game streams in between two frames.
+const TILES_PER_FRAME: usize = 4;
 
 /// Room for more objects than a scenario has.
 const SPARE_ROWS: usize = 256;
@@ -40,11 +45,13 @@ pub(crate) type Named = BTreeMap<String, Vec<ObjectId>>;
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Game {
     named: Named,
+    props: BTreeMap<String, PropId>,
     bodies: Bodies,
     /// The next frame's input.
     poses: Vec<Pose>,
     outcomes: Vec<Outcome>,
     answers: Vec<RayAnswer>,
+    path_answers: Vec<PathAnswer>,
 }
 
 /// The sandbox's attachment to a save.
@@ -100,23 +107,44 @@ impl<'a> Run<'a> {
         let placed: usize = file.objects.iter().map(|entry| usize::from(entry.count.unwrap_or(1))).sum();
         settings.seed = stage.seed;
         // With room for a save from before some were struck from the scenario.
-        settings.objects = stage.population + placed + file.players.len() + SPARE_ROWS;
+        let spawners =
+            stage.terrain.survey.iter().flat_map(World::markers).filter(|marker| marker.kind == MarkerKind::Spawner);
+        let spawners: Vec<_> = spawners.collect();
+        settings.navmesh_memory = file.navmesh_memory.unwrap_or(settings.navmesh_memory);
+        settings.objects = stage.population
+            + placed
+            + spawners.iter().map(|spawner| spawner.count as usize).sum::<usize>()
+            + file.players.len()
+            + SPARE_ROWS;
         if let Some(hour) = &file.hour {
             settings.hour = Some(*hour.get_ref())
                 .filter(|hour| (0.0..=24.0).contains(hour))
                 .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
         }
-        let mut world = World::new(host, &stage.level, &stage.content, &settings)?;
+        let mut world = World::new(host, &stage.level.without_tiles(), &stage.content, &settings)?;
+        for object in &stage.statics {
+            world.add_static(object)?;
+        }
+        let mut named = Named::new();
+        for spawner in spawners {
+            let mut object = NewObject::new(&spawner.what, spawner.position);
+            object.facing = spawner.facing;
+            let ids = (0..spawner.count).map(|_| world.create(&object)).collect::<Result<_, _>>();
+            named.insert(
+                spawner.key.clone(),
+                ids.map_err(|error| Error::Request(format!("spawner `{}`: {error}", spawner.key)))?,
+            );
+        }
         let scripts =
             file.players.iter().map(|entry| Player::new(stage, &world, entry)).collect::<Result<Vec<_>, _>>()?;
-        let mut create = |type_name: &Spanned<String>, place, facing, is_player| {
+        let mut create = |type_name: &Spanned<String>, place: Vec3, facing, is_player| {
             let new = if is_player { NewObject::player } else { NewObject::new };
-            let mut object = new(type_name.get_ref(), on_ground(place));
+            let mut object = new(type_name.get_ref(), place.into());
             object.facing = facing;
             world.create(&object).map_err(|error| scenario.refused(type_name, error))
         };
 
-        let (mut named, mut players) = (Named::new(), Vec::new());
+        let mut players = Vec::new();
         for (entry, mut player) in file.players.iter().zip(scripts) {
             player.id = create(&entry.type_name, player.place, scenario.facing(None)?, true)?;
             entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().push(player.id));
@@ -124,7 +152,15 @@ impl<'a> Run<'a> {
         }
         for entry in &file.objects {
             let places = match (&entry.at, &entry.site) {
-                (Some(at), None) => &[scenario.open_place(&stage.terrain, at)?][..],
+                (Some(at), None) => {
+                    // They stand in a square, with its first corner there.
+                    let (corner, count) = (scenario.open_place(&stage.terrain, at)?, entry.count.unwrap_or(1));
+                    let (side, spacing) =
+                        (f32::from(count).sqrt().ceil() as u16, entry.spacing.map_or(0.0, |spacing| spacing.0));
+                    &(0..count)
+                        .map(|nth| corner + Vec3::new((nth % side).into(), 0.0, (nth / side).into()) * spacing)
+                        .collect::<Vec<_>>()[..]
+                }
                 (None, Some(site)) => scenario.spots(&stage.terrain, site)?,
                 _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
             };
@@ -165,6 +201,7 @@ impl<'a> Run<'a> {
         let Attachment { frames, players, game, expectations: mut progress, .. } = Attachment::of(save)?;
         script::swap_pieces(self.stage, &mut self.world, frames)?;
         let loaded = self.world.load(save)?;
+        stream(self.stage, &mut self.world, &loaded.tiles)?;
         if players.len() != self.players.len() || players.iter().any(|&id| self.world.object(id).is_none()) {
             return Err(Error::Request("the save has other players than the scenario".into()));
         }
@@ -175,7 +212,7 @@ impl<'a> Run<'a> {
         }
         // Whoever is new to the scenario is not in the save.
         let fresh = std::mem::take(&mut self.game.named);
-        self.game = if loaded.exact { game } else { Game { named: game.named, ..Game::default() } };
+        self.game = if loaded.exact { game } else { Game { named: game.named, props: game.props, ..Game::default() } };
         fresh.into_keys().for_each(|name| _ = self.game.named.entry(name).or_default());
         self.expectations = expectations(self.stage, &self.world, &self.game.named)?;
         let time = self.time();
@@ -195,17 +232,19 @@ impl<'a> Run<'a> {
 
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
-        let (walls, game) = (&self.stage.terrain.walls, &mut self.game);
-        script::play(self.stage, &mut self.world, &game.named, self.frames)?;
+        let (terrain, game) = (&self.stage.terrain, &mut self.game);
+        script::play(self.stage, &mut self.world, (&game.named, &mut game.props), self.frames)?;
         if !self.stage.scenario.file.script.is_empty() {
             game.poses.retain(|pose| self.world.object(pose.object).is_some());
         }
         self.players.iter_mut().for_each(|player| player.advance(STEP));
         game.poses.extend(self.players.iter().map(Player::pose));
-        let viewers: Vec<_> = self.players.iter().map(|player| on_ground(player.place)).collect();
+        let viewers: Vec<_> = self.players.iter().map(|player| player.place.into()).collect();
         let mut input = Input::new(STEP);
         (input.viewers, input.poses, input.outcomes, input.answers) =
             (&viewers, &game.poses, &game.outcomes, &game.answers);
+
+        input.path_answers = &game.path_answers;
 
         probe.enter();
         let output = self.world.step(&input);
@@ -213,18 +252,25 @@ impl<'a> Run<'a> {
         let output = output?;
 
         assert!(output.bad_rows.iter().all(|row| row.fault == Fault::NotOpen), "{:?}", output.bad_rows);
-        let Game { bodies, poses, outcomes, answers, .. } = game;
+        let Game { bodies, poses, outcomes, answers, path_answers, .. } = game;
         outcomes.clear();
         for command in output.commands {
-            bodies.obey(command, &self.stage.content, outcomes);
+            bodies.obey(command, self.stage, outcomes);
         }
         poses.clear();
-        poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, walls, outcomes)));
+        poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, self.stage, outcomes)));
         answers.clear();
-        answers.extend(
-            output.rays.iter().map(|ray| RayAnswer::new(ray.ticket, walls.is_clear(on_map(ray.from), on_map(ray.to)))),
-        );
+        answers.extend(output.rays.iter().map(|ray| RayAnswer::new(ray.ticket, terrain.is_clear(ray.from, ray.to))));
+        path_answers.clear();
+        path_answers.extend(output.path_questions.iter().map(|question| {
+            PathAnswer::new(
+                question.ticket,
+                question.goals.map(|goal| pilot::cost(&terrain.walls, on_map(question.from), on_map(goal))),
+            )
+        }));
         output.events.clone_into(&mut self.events);
+        let tiles: Vec<_> = output.tiles.iter().copied().take(TILES_PER_FRAME).collect();
+        stream(self.stage, &mut self.world, &tiles)?;
         self.frames += 1;
         self.check_expectations();
         Ok(())
@@ -242,7 +288,12 @@ impl<'a> Run<'a> {
             &self.objects[..]
         });
         for expectation in &mut self.expectations {
-            expectation.observe(self.stage, world, time, &self.events, objects);
+            expectation.observe(
+                &Sight { stage: self.stage, world, bodies: &self.game.bodies },
+                time,
+                &self.events,
+                objects,
+            );
         }
     }
 
@@ -265,6 +316,10 @@ impl<'a> Run<'a> {
     pub fn verdicts(&self) -> Vec<Verdict> {
         self.expectations.iter().filter_map(Expectation::verdict).cloned().collect()
     }
+}
+
+fn stream(stage: &Stage, world: &mut World, tiles: &[u32]) -> Result<(), populace::Error> {
+    tiles.iter().filter_map(|&tile| stage.level.tile(tile)).try_for_each(|bytes| world.add_tile(bytes).map(drop))
 }
 
 fn expectations(stage: &Stage, world: &World, named: &Named) -> Result<Vec<Expectation>, Error> {

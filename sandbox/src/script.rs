@@ -1,11 +1,13 @@
 //! What the game does to the world at set times.
 
-use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, World};
+use std::collections::BTreeMap;
+
+use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, Prop, PropId, World};
 use toml::Spanned;
 
 use crate::run::Named;
 use crate::scenario::{Deed, PieceEntry, ScriptEntry};
-use crate::{Error, FRAMES_PER_SECOND, Stage, on_ground};
+use crate::{Error, FRAMES_PER_SECOND, Stage};
 
 /// Finds the faults of the script that can be found before it runs.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
@@ -81,7 +83,12 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
 }
 
 /// Does what is due after this many `frames`.
-pub(crate) fn play(stage: &Stage, world: &mut World, named: &Named, frames: u64) -> Result<(), Error> {
+pub(crate) fn play(
+    stage: &Stage,
+    world: &mut World,
+    (named, props): (&Named, &mut BTreeMap<String, PropId>),
+    frames: u64,
+) -> Result<(), Error> {
     let (scenario, terrain) = (&stage.scenario, &stage.terrain);
     for entry in scenario.file.script.iter().filter(|entry| entry.get_ref().is_due(frames)) {
         let ScriptEntry { who, deed, .. } = entry.get_ref();
@@ -95,23 +102,38 @@ pub(crate) fn play(stage: &Stage, world: &mut World, named: &Named, frames: u64)
                 Deed::Remove => world.remove(object),
                 Deed::KeepReal(keep) => world.keep_real(object, *keep),
                 Deed::Teleport(to) => {
-                    world.teleport(object, on_ground(scenario.open_place(terrain, to)?), scenario.facing(None)?)
+                    world.teleport(object, scenario.open_place(terrain, to)?.into(), scenario.facing(None)?)
                 }
                 Deed::Set { fact, value } => {
                     world.set_fact(object, stage.content.name(fact.get_ref()).unwrap_or_default(), *value)
                 }
                 Deed::AddStatic(entry) => world.add_static(&scenario.static_object(terrain, entry)?).map(drop),
                 Deed::Send { to, run, or_nearest, .. } => {
-                    let mut errand = Errand::new(on_ground(
-                        to.as_ref().map_or_else(|| spots[nth % spots.len()], |to| to.get_ref().0),
-                    ));
+                    let mut errand = Errand::new(
+                        to.as_ref().map_or_else(|| spots[nth % spots.len()], |to| to.get_ref().point()).into(),
+                    );
                     (errand.run, errand.or_nearest) = (*run, *or_nearest);
                     world.send(object, &errand)
                 }
                 Deed::Gate { key, state, seconds } => world.set_gate(key, *state, seconds.map(|seconds| seconds.0)),
                 Deed::Area { at, radius, factor, seconds } => world
-                    .add_area(Area::new(on_ground(at.0), radius.0, *factor), seconds.map(|seconds| seconds.0))
+                    .add_area(Area::new(at.point().into(), radius.0, *factor), seconds.map(|seconds| seconds.0))
                     .map(drop),
+                Deed::Prop { name, at, size, facing, factor } => {
+                    let mut prop = Prop::new(at.point().into(), size.map(|side| side.0));
+                    prop.facing = scenario.facing(facing.as_ref())?;
+                    if let Some(factor) = factor.filter(|&factor| factor != f32::INFINITY) {
+                        (prop.factor, prop.stops_sight, prop.stops_bullets, prop.gives_cover) =
+                            (factor, false, false, false);
+                    }
+                    match props.get(name) {
+                        Some(&id) => world.move_prop(id, prop.position, prop.facing),
+                        None => world.add_prop(&prop).map(|id| _ = props.insert(name.clone(), id)),
+                    }
+                }
+                Deed::RemoveProp(name) => world.remove_prop(
+                    props.remove(name.get_ref()).ok_or_else(|| scenario.problem(name, "no prop has this name now"))?,
+                ),
                 Deed::AddPiece(_) | Deed::RemovePiece(_) => Ok(swap_pieces(stage, world, frames + 1)?),
             };
             done.map_err(|error| scenario.refused(entry, error))?;

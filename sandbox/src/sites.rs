@@ -1,7 +1,7 @@
 //! Where towns and forts are.
 
 use fastrand::Rng;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
 const TOWNS: usize = 40;
@@ -28,8 +28,8 @@ pub(crate) struct Site {
     pub(crate) radius: f32,
     /// Its part of all that lives in sites of its kind.
     pub(crate) weight: f32,
-    /// Its nodes, the nearest to the centre first. Each can be reached from every other.
-    pub(crate) spots: Vec<Vec2>,
+    /// Places to stand, the nearest to the centre first. Each can be reached from every other.
+    pub(crate) spots: Vec<Vec3>,
 }
 
 /// Spreads sites, with no spots yet, over the places that `pick` gives for a radius.

@@ -1,10 +1,12 @@
 //! Setting a scenario up: its content and its level, from which any number of runs can start.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
-use glam::Vec2;
-use populace::{Content, Direction, Gate, GridMap, Host, Level, LevelBuilder, Source, StaticObject, Way};
+use glam::{Vec2, Vec3};
+use populace::{
+    Bake, Content, Direction, Gate, GridMap, Host, Import, Level, LevelBuilder, Source, StaticObject, Travel, Way,
+};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -23,7 +25,7 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// Another number of dynamic objects. The static ones scale with it.
     pub population: Option<usize>,
-    /// A `.map` to play on instead.
+    /// A `.map`, a mesh or a baked level to play on instead.
     pub level: Option<PathBuf>,
     /// Metres for a cell of a map.
     pub cell_size: Option<f32>,
@@ -41,6 +43,8 @@ pub struct Stage {
     pub(crate) overrides: Overrides,
     /// What the level was built from, if it has pieces to add.
     pub(crate) parts: LevelBuilder,
+    /// The static objects to add to each world, if the level was baked already.
+    pub(crate) statics: Vec<StaticObject>,
     /// The content.
     pub content: Content,
     /// The level.
@@ -57,19 +61,28 @@ impl Stage {
     ) -> Result<Self, Error> {
         let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
         let content = scenario.content()?;
-        let (population, statics) = scenario.population(overrides)?;
-        let terrain = scenario.terrain(overrides, seed)?;
-        progress(0.15);
-
-        let mut level = terrain.to_level();
-        scenario.place(&terrain, &mut level)?;
-        if let Some(populate) = &scenario.file.populate {
-            let random = &mut Rng::with_seed(!seed);
-            populate::add_covers(&mut level, &terrain, random);
-            populate::add_statics(&mut level, &terrain, &populate.get_ref().labels, statics, random);
+        let (host, (mut population, mut statics)) = (&Host::with_threads(threads), scenario.population(overrides)?);
+        let baked = scenario.baked_level(overrides, host, |share| progress(0.9 * share))?;
+        let terrain =
+            baked.as_ref().map_or_else(|| scenario.terrain(overrides, seed), |level| Terrain::of_level(level, seed))?;
+        if baked.is_some() && overrides.population.is_none() && terrain.room() < population {
+            (population, statics) = (terrain.room(), statics * terrain.room() / population);
         }
-        let parts = if scenario.file.pieces.is_empty() { LevelBuilder::new() } else { level.clone() };
-        let level = level.build(&Host::with_threads(threads), |share| progress(0.2 + 0.8 * share))?;
+
+        let (mut parts, mut objects, random) = (
+            terrain.to_level(host, |share| progress(0.05 + 0.5 * share))?,
+            scenario.statics(&terrain)?,
+            &mut Rng::with_seed(!seed),
+        );
+        scenario.place(&terrain, &mut parts)?;
+        if let Some(populate) = &scenario.file.populate {
+            populate::add_covers(&mut parts, &terrain, random);
+            objects.extend(populate::statics(&terrain, &populate.get_ref().labels, statics, random));
+        }
+        let later = if baked.is_some() { std::mem::take(&mut objects) } else { Vec::new() };
+        objects.into_iter().for_each(|object| _ = parts.add_static(object));
+        let level = baked.map_or_else(|| parts.build(host, |share| progress(0.55 + 0.45 * share)), Ok)?;
+        let parts = if scenario.file.pieces.is_empty() { LevelBuilder::new() } else { parts };
         let as_written = overrides.level.is_none() && overrides.population.is_none() && overrides.cell_size.is_none();
         let stage = Self {
             scenario,
@@ -79,10 +92,16 @@ impl Stage {
             as_written,
             overrides: overrides.clone(),
             parts,
+            statics: later,
             content,
             level,
         };
         crate::script::check(&stage).map(|()| stage)
+    }
+
+    /// How many static objects a run starts with.
+    pub fn statics(&self) -> usize {
+        self.level.statics() + self.statics.len()
     }
 
     /// The scenario.
@@ -132,6 +151,34 @@ impl Scenario {
         }
     }
 
+    /// The level that is played, if that comes from a file which is no `.map`. A mesh is baked with the defaults.
+    fn baked_level(
+        &self,
+        overrides: &Overrides,
+        host: &Host,
+        progress: impl FnMut(f32),
+    ) -> Result<Option<Level>, Error> {
+        let (file, own) = (&self.file, self.file.level.get_ref());
+        let ending = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let path = overrides.level.clone().or(own.file.as_ref().map(|path| self.folder.join(path.get_ref())));
+        let Some(path) = path.filter(|path| ending(path) != "map") else { return Ok(None) };
+        let has_other = overrides.level.is_none()
+            && (own.generate || own.map.is_some() || own.rows.is_some() || own.field.is_some());
+        if has_other || file.roads.len() + file.gates.len() + file.covers.len() + file.pieces.len() > 0 {
+            return Err(self
+                .problem(&file.level, "a baked level comes whole, and takes no other level, road, gate, cover or piece")
+                .into());
+        } else if overrides.cell_size.is_some() {
+            return Err(Error::Request("--cell-size needs a map".into()));
+        } else if ["obj", "gltf", "glb"].contains(&ending(&path).as_str()) {
+            return Ok(Some(
+                Bake::default().run(host, &Import::default().read(&path)?, progress)?.build(host, |_| {})?,
+            ));
+        }
+        let bytes = std::fs::read(&path).map_err(|error| Error::File(path.display().to_string(), error))?;
+        Level::from_bytes(&bytes).map(Some).map_err(|error| Error::Request(format!("{}: {error}", path.display())))
+    }
+
     fn terrain(&self, overrides: &Overrides, seed: u64) -> Result<Terrain, Error> {
         let level = self.file.level.get_ref();
         if let (None, Some(side), false, None, None) =
@@ -139,25 +186,30 @@ impl Scenario {
         {
             return Ok(Terrain::field(side.0.min(MAX_EXTENT)));
         }
-        let (map, name) = match (&overrides.level, level.generate, &level.map, &level.rows) {
-            (Some(path), ..) => (GridMap::parse(&read(path)?)?, path.display().to_string()),
-            (None, true, None, None) if overrides.cell_size.is_none() => return Ok(Terrain::open_world(seed)),
-            (None, true, None, None) => return Err(Error::Request("--cell-size needs a map: give --level too".into())),
-            (None, false, Some(path), None) => (GridMap::parse(&self.read_beside(path)?)?, path.get_ref().clone()),
-            (None, false, None, Some(rows)) => {
-                let written = self.source.text()[rows.span()].trim_matches(['\'', '"']);
-                let rows = || written.lines().map(str::trim).filter(|row| !row.is_empty());
-                (
-                    GridMap::from_rows(&self.source, rows().next().map_or(0, str::len), rows())?,
-                    self.source.name().into(),
-                )
-            }
-            _ => {
-                return Err(self
-                    .problem(&self.file.level, "give one of `generate = true`, `map`, `rows` and `field`")
-                    .into());
-            }
-        };
+        let (map, name) =
+            match (&overrides.level, level.generate, level.map.as_ref().or(level.file.as_ref()), &level.rows) {
+                (Some(path), ..) => (GridMap::parse(&read(path)?)?, path.display().to_string()),
+                (None, true, None, None) if overrides.cell_size.is_none() => return Ok(Terrain::open_world(seed)),
+                (None, true, None, None) => {
+                    return Err(Error::Request("--cell-size needs a map: give --level too".into()));
+                }
+                (None, false, Some(path), None) => (GridMap::parse(&self.read_beside(path)?)?, path.get_ref().clone()),
+                (None, false, None, Some(rows)) => {
+                    let written = self.source.text()[rows.span()].trim_matches(['\'', '"']);
+                    let rows = || written.lines().map(str::trim).filter(|row| !row.is_empty());
+                    (
+                        GridMap::from_rows(&self.source, rows().next().map_or(0, str::len), rows())?,
+                        self.source.name().into(),
+                    )
+                }
+                _ => {
+                    return Err(self
+                        .problem(&self.file.level, "give one of `generate = true`, `map`, `rows`, `field` and `file`")
+                        .into());
+                }
+            };
+        let map = level.repeat.map_or(Some(map.clone()), |times| map.repeated(times.get().into()));
+        let map = map.ok_or_else(|| self.problem(&self.file.level, "the map would have too many cells"))?;
         let cell = overrides.cell_size.or(level.cell_size.map(|size| size.0)).unwrap_or(4.0);
         let largest = MAX_EXTENT / map.size()[0].max(map.size()[1]) as f32;
         if map.open_cells().next().is_none() {
@@ -166,21 +218,24 @@ impl Scenario {
             let range = format!("expected 0.25 to {largest}, so that the map fits in {MAX_EXTENT} m");
             return Err(Error::Request(format!("{name}: the cell size {cell} is out of range: {range}")));
         }
-        Ok(Terrain::from_map(&map, cell, seed))
+        Ok(Terrain::from_map(&map, cell, level.navmesh, seed))
     }
 
-    /// Adds the static objects and covers that the scenario lists.
-    fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
+    /// The static objects that the scenario lists.
+    fn statics(&self, terrain: &Terrain) -> Result<Vec<StaticObject>, Error> {
         let mut keys = std::collections::BTreeSet::new();
-        for entry in &self.file.statics {
-            if !keys.insert(entry.key.get_ref()) {
-                return Err(self.problem(&entry.key, "another static object has this key").into());
-            }
-            level.add_static(self.static_object(terrain, entry)?);
-        }
+        let object = |entry: &StaticEntry| match keys.insert(entry.key.get_ref().clone()) {
+            true => self.static_object(terrain, entry),
+            false => Err(self.problem(&entry.key, "another static object has this key").into()),
+        };
+        self.file.statics.iter().map(object).collect()
+    }
+
+    /// Adds the roads, gates and covers that the scenario lists.
+    fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
         self.lay(terrain, level, &self.file.roads, &self.file.gates)?;
         for cover in &self.file.covers {
-            level.add_cover(on_ground(self.open_place(terrain, &cover.at)?), self.facing(Some(&cover.facing))?);
+            level.add_cover(self.open_place(terrain, &cover.at)?.into(), self.facing(Some(&cover.facing))?);
         }
         Ok(())
     }
@@ -193,7 +248,7 @@ impl Scenario {
         roads: &[RoadEntry],
         gates: &[GateEntry],
     ) -> Result<(), Error> {
-        let place = |point| self.open_place(terrain, point).map(on_ground);
+        let place = |point| self.open_place(terrain, point).map(<[f32; 3]>::from);
         for RoadEntry { points, properties, width, one_way } in roads {
             if points.get_ref().len() < 2 {
                 return Err(self.problem(points, "a road needs two points").into());
@@ -216,7 +271,7 @@ impl Scenario {
     }
 
     /// The spots of the town or fort that is number `site` on the tour.
-    pub(crate) fn spots<'a>(&self, terrain: &'a Terrain, site: &Spanned<usize>) -> Result<&'a [Vec2], Error> {
+    pub(crate) fn spots<'a>(&self, terrain: &'a Terrain, site: &Spanned<usize>) -> Result<&'a [Vec3], Error> {
         let tour = crate::sites::tour(&terrain.sites);
         Ok(&tour
             .get(*site.get_ref())
@@ -227,18 +282,27 @@ impl Scenario {
     pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<StaticObject, Error> {
         let mut object = entry.labels.iter().fold(StaticObject::new(entry.key.get_ref()), StaticObject::label);
         for slot in &entry.slots {
-            object = object.slot(on_ground(self.open_place(terrain, slot)?), self.facing(entry.facing.as_ref())?);
+            object = object.slot(self.open_place(terrain, slot)?.into(), self.facing(entry.facing.as_ref())?);
             for point in &entry.entries {
-                object = object.entry(on_ground(self.open_place(terrain, point)?));
+                object = object.entry(self.open_place(terrain, point)?.into());
             }
         }
         Ok(if entry.circuit { object.circuit() } else { object })
     }
 
-    pub(crate) fn open_place(&self, terrain: &Terrain, place: &Spanned<Pair>) -> Result<Vec2, Error> {
-        match terrain.walls.contains(place.get_ref().0) {
-            true => Err(self.problem(place, "this is in a wall, or off the map").into()),
-            false => Ok(place.get_ref().0),
+    pub(crate) fn open_place(&self, terrain: &Terrain, place: &Spanned<Pair>) -> Result<Vec3, Error> {
+        let point = place.get_ref().point();
+        match &terrain.survey {
+            Some(survey) if survey.stats().tiles > 0 => {
+                let floor = survey.nearest_point(&Travel::default(), point.into(), 2.0).ok().flatten();
+                floor.map(|floor| point.with_y(floor[1])).ok_or_else(|| {
+                    self.problem(place, "this is over 2 m from the navmesh: give [x, y, z] for another floor").into()
+                })
+            }
+            _ if terrain.is_in_wall(place.get_ref().0) => {
+                Err(self.problem(place, "this is in a wall, or off the map").into())
+            }
+            _ => Ok(point),
         }
     }
 

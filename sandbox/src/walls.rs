@@ -1,6 +1,8 @@
 //! The sandbox's geometry: square cells that stop both bodies and sight.
 
-use glam::Vec2;
+use std::collections::{BTreeMap, VecDeque};
+
+use glam::{IVec2, Vec2};
 
 /// Which cells are walls. All outside the map is wall.
 pub(crate) struct Walls {
@@ -46,6 +48,32 @@ impl Walls {
             next[axis] += stride[axis];
         }
         false
+    }
+
+    /// The points of a way from one place to another, by the middles of open cells, if there is one within 40,000 cells.
+    pub(crate) fn path(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
+        let [start, end] = [from, to].map(|place| (place / self.cell).floor().as_ivec2());
+        let (mut came_from, mut open) = (BTreeMap::from([(end.to_array(), end)]), VecDeque::from([end]));
+        while !came_from.contains_key(&start.to_array()) {
+            let cell = open.pop_front().filter(|_| came_from.len() < 40_000 && !self.contains(to))?;
+            for next in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step) {
+                if !self.is_wall(next.as_vec2()) && !came_from.contains_key(&next.to_array()) {
+                    came_from.insert(next.to_array(), cell);
+                    open.push_back(next);
+                }
+            }
+        }
+        let cells = std::iter::successors(Some(start), |&cell| (cell != end).then(|| came_from[&cell.to_array()]));
+        let (mut points, mut last) = (vec![from], from);
+        for point in cells.map(|cell| (cell.as_vec2() + 0.5) * self.cell).chain([to]) {
+            let (anchor, aside) =
+                (points[points.len() - 1], (point - points[points.len() - 1]).perp().normalize_or_zero() * 0.4);
+            points.extend(
+                [aside, -aside].into_iter().any(|aside| !self.is_clear(anchor + aside, point + aside)).then_some(last),
+            );
+            last = point;
+        }
+        Some([points, vec![to]].concat())
     }
 
     /// Where a body ends that tries to move: it slides along a wall that it meets.

@@ -1,14 +1,21 @@
-//! What one perceives and where to stand: vision cones and cover.
+//! What one perceives and where to stand: vision cones, lines of sight and cover.
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
 mod cone;
 mod cover;
+mod covers;
+mod patch;
 mod position_query;
+mod scenery;
+pub mod sight;
 
 pub use cone::{Cone, Sight, Targets};
-pub use cover::{Cover, Covers};
+pub use cover::{Cover, CoverBlock, CoverHeight, FiringPoints};
+pub use covers::{Covers, Placed};
+pub use patch::Patch;
 pub use position_query::{Best, PositionQuery, Situation};
+pub use scenery::Scenery;
 
 /// The cosine of an angle in degrees, the same on every platform.
 fn cosine(degrees: f32) -> f32 {

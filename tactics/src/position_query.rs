@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, blocks, rows_of};
+use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
 use populace_core::{CHOICES, Metres, Within, flat};
 use serde::Deserialize;
 
-use crate::{Cover, Covers};
+use crate::{Cover, CoverHeight, Covers, FiringPoints};
 
 type Weight = Within<0, 1000>;
 
@@ -22,6 +22,10 @@ pub struct PositionQuery {
     pub keep_away: Metres,
     /// A cover protects while the target is within this many degrees of its facing. Others are dropped.
     pub protects_within: Within<0, 180>,
+    /// Lower covers are dropped. With `open`, places in the open count too, as if they faced sideways.
+    pub lowest: CoverHeight,
+    /// Whether covers that one cannot aim from are dropped.
+    pub must_aim: bool,
     /// The distance to the target that scores best.
     pub best_range: Metres,
     /// Points for facing the target squarely.
@@ -39,6 +43,8 @@ impl Default for PositionQuery {
             longest_walk: Within(60.0),
             keep_away: Within(5.0),
             protects_within: Within(60.0),
+            lowest: CoverHeight::Low,
+            must_aim: true,
             best_range: Within(18.0),
             protection_weight: Within(10.0),
             range_weight: Within(0.5),
@@ -58,7 +64,8 @@ pub struct Situation {
 }
 
 /// The best covers so far, the best first. Of two that score alike, the one offered first wins.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Best {
     scores: [f32; CHOICES],
     rows: [u32; CHOICES],
@@ -102,25 +109,29 @@ impl PositionQuery {
         crate::cosine(self.protects_within.0)
     }
 
+    /// Whether a position is of the kind that it wants.
+    #[inline]
+    fn suits(&self, cover: &Cover) -> bool {
+        let can_aim = cover.height == CoverHeight::Open
+            || cover.fires.has(FiringPoints::LEFT | FiringPoints::OVER | FiringPoints::RIGHT);
+        !cover.player_only && cover.height as u32 >= self.lowest as u32 && (can_aim || !self.must_aim)
+    }
+
     /// Whether `cover` is still worth holding against `target`.
     pub fn still_holds(&self, cover: Cover, target: Vec3) -> bool {
         let offset = target - cover.position;
         let distance = offset.length();
-        distance >= self.keep_away.0 && offset.dot(cover.facing) >= self.least_protection() * distance
+        distance >= self.keep_away.0
+            && (cover.height == CoverHeight::Open || offset.dot(cover.facing) >= self.least_protection() * distance)
     }
 
-    /// Scores the `best` again, by what each really costs to get to. `walk` gives that in metres, if there is a way.
-    pub fn by_walk(
-        &self,
-        covers: &Covers,
-        situation: Situation,
-        best: &Best,
-        mut walk: impl FnMut(usize) -> Option<f32>,
-    ) -> Best {
+    /// Scores the `best` again, by what each really costs to get to. `walks` has that in metres, if there is a way.
+    pub fn by_walk(&self, covers: &Covers, situation: Situation, best: &Best, walks: [Option<f32>; CHOICES]) -> Best {
         let mut again = Best::default();
-        for (row, score) in best.iter() {
-            let straight = covers.get(row as usize).position.distance(situation.from);
-            if let Some(walk) = walk(row as usize).filter(|&walk| walk <= self.longest_walk.0) {
+        for ((row, score), walk) in best.iter().zip(walks) {
+            if let Some((walk, cover)) = walk.filter(|&walk| walk <= self.longest_walk.0).zip(covers.get(row as usize))
+            {
+                let straight = cover.position.distance(situation.from);
                 again.insert(score - (walk - straight).max(0.0) * self.travel_weight.0, row);
             }
         }
@@ -128,7 +139,13 @@ impl PositionQuery {
     }
 
     /// The best covers in reach that `accept` takes. It is asked only about those that would get in.
-    pub fn best(&self, simd: Simd, covers: &Covers, situation: Situation, accept: impl Fn(usize) -> bool) -> Best {
+    pub fn best(
+        &self,
+        simd: Simd,
+        covers: &Covers,
+        situation: Situation,
+        accept: impl Fn(usize, &Cover) -> bool,
+    ) -> Best {
         simd.run(Scoring { query: self, covers, situation, accept })
     }
 }
@@ -140,7 +157,7 @@ struct Scoring<'a, F> {
     accept: F,
 }
 
-impl<F: Fn(usize) -> bool> Kernel for Scoring<'_, F> {
+impl<F: Fn(usize, &Cover) -> bool> Kernel for Scoring<'_, F> {
     type Output = Best;
 
     #[inline(always)]
@@ -153,11 +170,13 @@ impl<F: Fn(usize) -> bool> Kernel for Scoring<'_, F> {
         let protection_weight = lanes.splat(query.protection_weight.0);
         let (range_weight, travel_weight) = (lanes.splat(query.range_weight.0), lanes.splat(query.travel_weight.0));
 
+        // Only a place in the open gives exactly no protection, but for a cover that is exactly side on.
+        let open_ground = lanes.splat(if query.lowest == CoverHeight::Open { 0.0 } else { -1.0 });
         let (mut best, mut scores) = (Best::default(), [0.0; MAX_WIDTH]);
-        for span in covers.grid.spans(flat(from), query.reach.0) {
-            let facings = blocks(covers.facing_x.padded(), &span).iter().zip(blocks(covers.facing_z.padded(), &span));
-            let [x, y, z] = covers.positions.axes(&span);
-            for (block, (((x, y), z), (facing_x, facing_z))) in x.iter().zip(y).zip(z).zip(facings).enumerate() {
+        for (blocks, number, span) in covers.near(flat(from), query.reach.0) {
+            let skipped = span.start / MAX_WIDTH;
+            for (nth, block) in (skipped..).zip(&blocks[skipped..span.end.div_ceil(MAX_WIDTH)]) {
+                let ([x, y, z], [facing_x, facing_z]) = (&block.axes, &block.facing);
                 let (bar, mut contenders) = (lanes.splat(best.bar()), 0);
                 for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
                     let (x, y, z) = (lanes.load(&x[lane..]), lanes.load(&y[lane..]), lanes.load(&z[lane..]));
@@ -170,15 +189,20 @@ impl<F: Fn(usize) -> bool> Kernel for Scoring<'_, F> {
                     let score = protection * protection_weight
                         - lanes.abs(range - best_range) * range_weight
                         - travel * travel_weight;
-                    let usable =
-                        lanes.le(least_protection, protection) & lanes.le(keep_away, range) & lanes.le(travel, reach);
+                    let usable = (lanes.le(least_protection, protection)
+                        | lanes.le(lanes.abs(protection), open_ground))
+                        & lanes.le(keep_away, range)
+                        & lanes.le(travel, reach);
                     lanes.store(score, &mut scores[lane..]);
                     contenders |= lanes.bits(usable & lanes.lt(bar, score)) << lane;
                 }
-                let first = span.start + block * MAX_WIDTH;
-                for row in rows_of(contenders, first, span.end) {
-                    if scores[row - first] > best.bar() && accept(row) {
-                        best.insert(scores[row - first], row as u32);
+                let first = nth * MAX_WIDTH;
+                for row in rows_of(contenders, first, span.end).filter(|&row| row >= span.start) {
+                    let (score, number) = (scores[row - first], number as usize + row);
+                    let is_wanted =
+                        |cover: Cover| query.suits(&cover) && covers.stands(number) && accept(number, &cover);
+                    if score > best.bar() && block.get(row - first).is_some_and(is_wanted) {
+                        best.insert(score, number as u32);
                     }
                 }
             }

@@ -1,10 +1,12 @@
 //! Each kernel against a plain scalar version, on every back end.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 use populace_core::lanes::Simd;
-use populace_core::{Jobs, Random, Within};
-use populace_nav::{Links, Network};
-use populace_tactics::{Cone, Cover, Covers, PositionQuery, Sight, Situation, Targets};
+use populace_core::{Random, Within};
+
+use populace_tactics::{Cone, Cover, Covers, Placed, PositionQuery, Sight, Situation, Targets};
 
 /// Lengths on both sides of each vector width, and of a batch.
 const COUNTS: [usize; 12] = [0, 1, 3, 4, 9, 15, 16, 17, 63, 65, 513, 3000];
@@ -73,29 +75,25 @@ fn plain_score(query: &PositionQuery, cover: Cover, Situation { from, target }: 
 #[test]
 fn a_position_query_keeps_the_best_eight_that_are_accepted() {
     let (mut random, mut kept) = (Random::new(3, 0), 0);
-    let network = Network::build(
-        vec![Vec3::ZERO],
-        Links::straight(1, vec![]),
-        Default::default(),
-        &mut Jobs::new(1, 0).unwrap(),
-        &mut |_| {},
-    );
     for count in COUNTS {
         let cover = |_| {
             let facing = direction(&mut random);
-            Cover { position: point(&mut random, 0.0), facing: Vec3::new(facing.x, 0.0, facing.y) }
+            Cover::plain(point(&mut random, 0.0), Vec3::new(facing.x, 0.0, facing.y))
         };
-        let covers = Covers::new(&(0..count).map(cover).collect::<Vec<_>>(), network.as_ref().unwrap());
+        let covers = Covers::new(Arc::new(Placed::new(&(0..count).map(cover).collect::<Vec<_>>())), Arc::default());
         for _ in 0..20 {
             let query = PositionQuery { reach: Within(random.between(0.0, 150.0)), ..PositionQuery::default() };
             let situation = Situation { from: point(&mut random, 0.0), target: point(&mut random, 0.0) };
             let accept = |row: usize| row % 3 != 1;
-            let scored = |row: usize| Some((row as u32, plain_score(&query, covers.get(row), situation)?));
+            let scored = |row: usize| Some((row as u32, plain_score(&query, covers.get(row)?, situation)?));
             let mut expected: Vec<_> = (0..count).filter(|&row| accept(row)).filter_map(scored).collect();
             expected.sort_by(|a, b| b.1.total_cmp(&a.1));
             expected.truncate(8);
             for simd in Simd::available() {
-                assert_eq!(query.best(simd, &covers, situation, accept).iter().collect::<Vec<_>>(), expected);
+                assert_eq!(
+                    query.best(simd, &covers, situation, |row, _| accept(row)).iter().collect::<Vec<_>>(),
+                    expected
+                );
             }
             kept += expected.len();
         }

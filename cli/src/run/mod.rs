@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     /// Dynamic objects; the static ones scale with them [default: the scenario's]
     #[arg(long, value_name = "COUNT")]
     population: Option<usize>,
-    /// Play on this .map instead of the scenario's level
+    /// Play on this .map, baked level or mesh instead of the scenario's level
     #[arg(long, value_name = "FILE")]
     level: Option<PathBuf>,
     /// Metres for a cell of a map; its column is X and its row is Z [default: 4]

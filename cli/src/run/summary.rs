@@ -49,14 +49,14 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
             "simd": self.host.simd.name(),
             "threads": self.host.threads,
             "counts": {
-                "nodes": level.nodes(), "links": level.links(), "static": level.statics(),
+                "nodes": level.nodes(), "links": level.links(), "static": self.stage.statics(), "tiles": level.tiles(),
                 "dynamic": dynamic, "virtual": unseen, "bulk": bulk, "real": real,
             },
             "tokens": tokens.collect::<Map<_, _>>(),
             "work": {
                 "routes": stats.routes, "cone_tests": stats.cone_tests, "rays": stats.rays,
                 "position_queries": stats.position_queries, "plans": 0, "meta_ticks": stats.meta_ticks,
-                "repairs": stats.repairs,
+                "repairs": stats.repairs, "paths": stats.paths, "tiles_loaded": stats.tiles_loaded, "tiles_evicted": stats.tiles_evicted,
             },
             "frame_ms": {
                 "mean": measure.frame.mean(), "p50": measure.frame.quantile(0.5), "p99": measure.frame.quantile(0.99),
@@ -71,7 +71,8 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
             "events_dropped": stats.events_dropped,
             "memory_mb": {
                 "network": megabytes(memory.network), "static": megabytes(memory.statics),
-                "dynamic": megabytes(memory.dynamic), "total": megabytes(memory.total),
+                "dynamic": megabytes(memory.dynamic), "navmesh": megabytes(memory.navmesh),
+                "sight": megabytes(memory.sight), "positions": megabytes(memory.positions), "total": megabytes(memory.total),
             },
             "loaded": loaded,
             "expectations": verdicts.collect::<Vec<_>>(),
@@ -100,7 +101,11 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
         for (&token, peak) in &self.measure.tokens {
             write!(out, ", {peak} with a {} token", self.stage.content.text(token))?;
         }
-        writeln!(out, "\n  Work      {}", list("work", &["routes", "cone_tests", "rays", "position_queries"]))?;
+        writeln!(
+            out,
+            "\n  Work      {}",
+            list("work", &["routes", "paths", "cone_tests", "rays", "position_queries"])
+        )?;
         if self.measure.frame.is_empty() {
             writeln!(out, "  Frame     not timed: the first {} s are warm-up", WARM_UP / u64::from(FRAMES_PER_SECOND))?;
         } else {

@@ -19,6 +19,8 @@ struct EventLine<'a> {
     place: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     other: Option<u64>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    reason: &'a str,
 }
 
 #[derive(Serialize)]
@@ -54,7 +56,15 @@ impl Trace {
         for event in run.events() {
             let (name, place) = (content.text(event.name), world.static_key(event.place));
             let other = (!event.other.is_null()).then(|| event.other.into());
-            self.line(&EventLine { t, event: event.kind.name(), id: event.object.into(), name, place, other })?;
+            self.line(&EventLine {
+                t,
+                event: event.kind.name(),
+                id: event.object.into(),
+                name,
+                place,
+                other,
+                reason: event.reason.name(),
+            })?;
         }
         if frame.is_multiple_of(self.interval) {
             for (id, object) in world.objects().filter_map(|id| Some((id, world.object(id)?))) {

@@ -44,6 +44,10 @@ pub trait Lanes: Copy {
     fn abs(self, value: Self::F32) -> Self::F32;
     /// `value`, but no less than `low` and no more than `high`. None may be a NaN, and `low` must be above zero.
     fn clamp(self, value: Self::F32, low: Self::F32, high: Self::F32) -> Self::F32;
+    /// The lesser. Neither may be a NaN, and the sign of a zero that comes out differs between back ends.
+    fn min(self, a: Self::F32, b: Self::F32) -> Self::F32;
+    /// The greater, likewise.
+    fn max(self, a: Self::F32, b: Self::F32) -> Self::F32;
     /// `a < b`.
     fn lt(self, a: Self::F32, b: Self::F32) -> Self::Mask;
     /// `a <= b`.
@@ -119,6 +123,19 @@ impl Simd {
             Backend::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Backend::Avx512(_) => "avx512",
+        }
+    }
+
+    /// Runs a `kernel` whose data is eight wide, on this back end or else on the widest that fits.
+    #[doc(hidden)]
+    #[inline]
+    pub fn run_by_eight<K: Kernel>(self, kernel: K) -> K::Output {
+        match self.0 {
+            Backend::Portable => kernel.run(portable::Portable),
+            #[cfg(target_arch = "x86_64")]
+            Backend::Avx2(_) | Backend::Avx512(_) => {
+                native::run(fearless_simd::Level::new().as_avx2().expect("AVX-512 comes with AVX2"), kernel)
+            }
         }
     }
 

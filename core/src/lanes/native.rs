@@ -54,6 +54,16 @@ impl<S: Simd> Lanes for Native<S> {
     }
 
     #[inline(always)]
+    fn min(self, a: Self::F32, b: Self::F32) -> Self::F32 {
+        a.min(b)
+    }
+
+    #[inline(always)]
+    fn max(self, a: Self::F32, b: Self::F32) -> Self::F32 {
+        a.max(b)
+    }
+
+    #[inline(always)]
     fn lt(self, a: Self::F32, b: Self::F32) -> Self::Mask {
         a.simd_lt(b)
     }

@@ -42,6 +42,9 @@ struct TypeEntry {
     walk_speed: Option<Within<0, 200>>,
     run_speed: Option<Within<0, 200>>,
     eye_height: Option<Within<0, 100>>,
+    radius: Option<Within<0, 50>>,
+    gives_way: Option<bool>,
+    patience: Option<PlayDuration>,
     think_frames: Option<std::num::NonZeroU8>,
     health: Option<Within<0, 1_000_000_000>>,
     #[serde(default)]
@@ -218,6 +221,9 @@ fn load_type(
         think_frames: entry.think_frames.map_or(4, |frames| frames.get().into()),
 
         eye_height: entry.eye_height.map_or(1.6, |height| height.0),
+        radius: entry.radius.map_or(0.3, |radius| radius.0),
+        gives_way: entry.gives_way.unwrap_or(true),
+        patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
         sight: entry.sight.map(|sight| (sight.cone(), sight.memory.0)),
         hostile_to: Vec::new(),
         is_target: false,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use populace_core::{Metres, Names, Problems, Reader, Within};
 use populace_meta::Rules;
-use populace_nav::{Crossing, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile};
+use populace_nav::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -16,8 +16,20 @@ use super::sections::{Sections, Value};
 struct ProfileEntry {
     costs: BTreeMap<String, Spanned<f32>>,
     speed: Option<Within<0, 200>>,
+    turn_radius: Option<Metres>,
+    flight: Option<FlightEntry>,
+    #[serde(default)]
+    host_moves: bool,
     #[serde(default)]
     default: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FlightEntry {
+    speed: Within<0, 200>,
+    clearance: Option<Within<1, 1000>>,
+    beyond: Option<Metres>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -70,7 +82,20 @@ impl Travel {
                 return reader.fail(value.span(), format!("the profile `{other}` is the default already"));
             }
             let costs = entry.costs.into_iter().map(|(property, cost)| (property, cost.into_inner())).collect();
-            Some(Profile { name: names.intern(name), costs, speed: entry.speed.map(|speed| speed.0) })
+            let flight = entry.flight.map(|FlightEntry { speed, clearance, beyond }| Flight {
+                speed: speed.0,
+                clearance: clearance.map_or(5.0, |metres| metres.0),
+                beyond: beyond.map_or(15.0, |metres| metres.0),
+            });
+            let turn_radius = entry.turn_radius.map(|metres| metres.0.max(0.1));
+            Some(Profile {
+                name: names.intern(name),
+                costs,
+                speed: entry.speed.map(|speed| speed.0),
+                turn_radius,
+                flight,
+                host_moves: entry.host_moves,
+            })
         });
         // With no default in content, one that may go anywhere comes after all others.
         let anywhere = Profile { costs: vec![("*".into(), 1.0)], ..Profile::default() };

@@ -19,6 +19,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         buffers,
         stats,
         warnings,
+        settings,
         meters: [meta, routes, queries, _],
         ..
     } = frame;
@@ -40,7 +41,12 @@ pub(super) fn run(frame: &mut Frame<'_>) {
 
     stats.longest_route_wait = seconds(population.router.longest_wait(clocks.play + clocks.step));
     let start = Instant::now();
-    stats.routes += population.answer_routes(&scene.setting, jobs, routes) as u64;
+    let [found, ways] = population.answer_routes(&scene.setting, jobs, routes);
+    (stats.routes, stats.paths) = (stats.routes + found as u64, stats.paths + ways as u64);
     stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
-    stats.position_queries += agents.answer_queries(scene, population, jobs, queries) as u64;
+    stats.position_queries +=
+        agents.answer_queries(scene, population, (jobs, queries), &mut buffers.path_questions) as u64;
+    stats.rays +=
+        agents.cast_rays(scene, population, (settings.rays_per_frame, settings.host_rays), jobs, &mut buffers.rays)
+            as u64;
 }

@@ -1,6 +1,6 @@
 //! Phase 1, Input: what the host says goes into the tables.
 
-use populace_agent::{Outcome, RayAnswer};
+use populace_agent::{Outcome, PathAnswer, RayAnswer};
 use populace_core::profile::Profile;
 use populace_core::{Clocks, Fault, Name, ObjectId};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::warnings::Topic;
 use crate::world::Tables;
 use crate::{Error, Space, World};
 
-pub(super) const MAX_VIEWERS: usize = 1024;
+pub(crate) const MAX_VIEWERS: usize = 1024;
 pub(super) const MAX_BAD_ROWS: usize = 64;
 /// The longest time step, in seconds.
 const MAX_STEP: f32 = 86_400.0;
@@ -73,6 +73,8 @@ pub struct Input<'a> {
     pub outcomes: &'a [Outcome],
     /// What earlier rays met.
     pub answers: &'a [RayAnswer],
+    /// What the paths of earlier questions cost.
+    pub path_answers: &'a [PathAnswer],
     /// Health, inventory and facts that have changed.
     pub facts: &'a [FactValue],
 }
@@ -88,6 +90,7 @@ impl Input<'_> {
             poses: &[],
             outcomes: &[],
             answers: &[],
+            path_answers: &[],
             facts: &[],
         }
     }
@@ -132,6 +135,8 @@ pub enum InputArray {
     Answers,
     /// [`Input::facts`].
     Facts,
+    /// [`Input::path_answers`].
+    PathAnswers,
 }
 
 /// A row of input that was skipped.
@@ -180,6 +185,10 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     }
     for (index, &answer) in input.answers.iter().enumerate() {
         report(InputArray::Answers, index, tables.agents.take_answer(answer, now));
+    }
+    for (index, answer) in input.path_answers.iter().enumerate() {
+        let answer = PathAnswer::new(answer.ticket, answer.costs.map(|cost| host.space.length_in(cost)));
+        report(InputArray::PathAnswers, index, tables.agents.take_costs(&tables.stage.scene(), answer));
     }
     for (index, &write) in input.facts.iter().enumerate() {
         report(InputArray::Facts, index, tables.write_fact(write));

@@ -13,9 +13,10 @@ mod presence;
 mod repair;
 mod resolve;
 mod sense;
+mod stream;
 
 use glam::Vec3;
-use populace_agent::{Agents, Command, Intent, Ray, Scene};
+use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, Jobs};
 use populace_meta::{Population, Presences, Ticker};
@@ -23,6 +24,7 @@ use populace_nav::Area;
 
 pub(crate) use flight::Flight;
 pub use flight::Stepping;
+pub(crate) use input::MAX_VIEWERS;
 pub use input::{BadRow, FactValue, Input, InputArray, Pose};
 pub(crate) use output::convert_command;
 pub use output::{Bulk, Output};
@@ -43,6 +45,8 @@ pub(crate) struct Buffers {
     intents: Vec<Intent>,
     bulk: Vec<Bulk>,
     rays: Vec<Ray>,
+    path_questions: Vec<PathQuestion>,
+    tiles: Vec<u32>,
     events: Vec<Event>,
 }
 
@@ -58,6 +62,8 @@ impl Buffers {
             intents: Vec::with_capacity(rules.real_cap.into()),
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
             rays: Vec::with_capacity(settings.rays_per_frame.min(tables.agents.most_rays())),
+            path_questions: Vec::with_capacity(rules.real_cap.into()),
+            tiles: Vec::with_capacity(tables.stage.level.tiles()),
             events: Vec::with_capacity(settings.events),
         }
     }
@@ -69,6 +75,8 @@ impl Buffers {
         self.intents.clear();
         self.bulk.clear();
         self.rays.clear();
+        self.path_questions.clear();
+        self.tiles.clear();
         self.events.clear();
     }
 }
@@ -86,11 +94,12 @@ struct Frame<'a> {
     buffers: &'a mut Buffers,
     stats: &'a mut Stats,
     warnings: &'a mut Warnings,
+    settings: &'a Settings,
     profile: &'a Profile,
 }
 
 impl World {
-    /// Runs one frame. It allocates nothing, and no work outlives it.
+    /// Runs one frame. It allocates nothing, unless it takes tiles from its level, and no work outlives it.
     ///
     /// A bad time step, a bad hour or too many viewers is an error, and no frame runs. A bad row of an array is
     /// skipped, and listed in [`Output::bad_rows`].
@@ -106,8 +115,9 @@ impl World {
     /// All of a frame but its input.
     fn run_phases(&mut self, profile: &Profile) {
         repair::run(self, profile);
-        let Self { tables, ticker, meters, jobs, buffers, stats, warnings, .. } = self;
-        let Tables { stage, population, presences, agents, events } = tables;
+        stream::run(self, profile);
+        let Self { tables, ticker, meters, jobs, buffers, stats, warnings, settings, .. } = self;
+        let Tables { stage, population, presences, agents, events, .. } = tables;
         let scene = stage.scene();
         let frame = &mut Frame {
             scene,
@@ -121,6 +131,7 @@ impl World {
             buffers,
             stats,
             warnings,
+            settings,
             profile,
         };
         presence::run(frame);

@@ -1,6 +1,6 @@
 //! Phase 10, Output: what the host should do.
 
-use populace_agent::{Command, Intent, Ray};
+use populace_agent::{Command, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
 use populace_core::{Event, Name, ObjectId};
 
@@ -40,8 +40,13 @@ pub struct Output<'a> {
     pub intents: &'a [Intent],
     /// Where each bulk object is.
     pub bulk: &'a [Bulk],
-    /// Lines of sight to test.
+    /// Lines of sight to test, which Populace has no tiles for.
     pub rays: &'a [Ray],
+    /// Paths to price, for NPCs whose profile has `host_moves`.
+    pub path_questions: &'a [PathQuestion],
+    /// The numbers of the tiles to [add](World::add_tile), the most urgent first, if the level was given
+    /// [without those](crate::Level::without_tiles). Each is listed in every frame until it comes or is no longer wanted.
+    pub tiles: &'a [u32],
     /// What happened, in order.
     pub events: &'a [Event],
     /// The first 64 rows of input that were skipped.
@@ -51,22 +56,21 @@ pub struct Output<'a> {
 impl World {
     /// The output of the last frame. Only the next frame or a load changes it.
     pub fn output(&self) -> Output<'_> {
-        let Buffers { commands, intents, bulk, rays, events, bad_rows, .. } = &self.buffers;
-        Output { commands, intents, bulk, rays, events, bad_rows }
+        let Buffers { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, .. } = &self.buffers;
+        Output { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows }
     }
 }
 
 pub(super) fn run(world: &mut World, profile: &Profile) {
     let _zone = profile.zone(c"Output");
-    let World { tables, host, settings, buffers, stats, warnings, .. } = world;
+    let World { tables, host, buffers, stats, warnings, .. } = world;
     let (scene, frame) = (tables.stage.scene(), tables.stage.clocks.frame);
     tables.agents.show_needs(&scene, &tables.population, tables.presences.taken());
+    tables.agents.hand_over_moves(&scene, &mut tables.population, tables.presences.taken());
     tables.agents.work_gates(&scene, &mut tables.population, tables.presences.taken());
     tables.fill_user_data();
 
-    let Tables { stage, population, presences, agents, events } = tables;
-    agents.send_rays(population, stage.clocks.play, settings.rays_per_frame, &mut buffers.rays);
-    stats.rays += buffers.rays.len() as u64;
+    let Tables { stage, population, presences, agents, events, .. } = tables;
     std::mem::swap(&mut buffers.commands, agents.pending_commands());
     buffers.events.append(events.pending());
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
@@ -115,6 +119,11 @@ fn convert(space: &Space, buffers: &mut Buffers) {
     for bulk in &mut buffers.bulk {
         (bulk.position, bulk.facing) = (space.position_out(bulk.position), space.facing_out(bulk.facing));
         bulk.speed *= space.units_per_metre as f32;
+    }
+    for point in
+        buffers.path_questions.iter_mut().flat_map(|question| question.goals.iter_mut().chain([&mut question.from]))
+    {
+        *point = space.position_out(*point);
     }
     for ray in &mut buffers.rays {
         (ray.from, ray.to) = (space.position_out(ray.from), space.position_out(ray.to));

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Archive, Format, Writer};
+use populace_core::{Archive, Format, Marker, Writer};
 use serde::{Deserialize, Serialize};
 
 use super::static_object::Placement;
-use super::{Direction, Gate, StaticObject, Way};
+use super::tiling::Tiling;
+use super::{Direction, Gate, Position, StaticObject, Way};
 use crate::Error;
 
 const FORMAT: Format = Format { name: "piece", mark: *b"POP-PIEC", version: 1 };
@@ -14,7 +15,7 @@ const FORMAT: Format = Format { name: "piece", mark: *b"POP-PIEC", version: 1 };
 const GROUND: &str = "ground";
 
 /// Gathers the parts of a [`Level`](super::Level), of one of its pieces, or of a template. They are checked when the
-/// level is built.
+/// level is built. A bake gives one that has navmesh, sight and positions already.
 ///
 /// A link longer than 25 m is cut by more nodes. A **seam** is a node that is joined to the nearest node within 1 m of
 /// each other road, template and piece. Every point of a road is one, so roads meet where they share a point.
@@ -28,7 +29,12 @@ pub struct LevelBuilder {
     pub(super) ways: Vec<Way>,
     pub(super) gates: Vec<Gate>,
     pub(super) statics: Vec<StaticObject>,
-    pub(super) covers: Vec<Placement>,
+    pub(super) positions: Vec<Position>,
+    pub(super) markers: Vec<Marker>,
+    /// The host's own navmesh: corners, a property, and the radius of the agents that it is for.
+    pub(super) polygons: Vec<(Vec<[f32; 3]>, String, f32)>,
+    /// What was baked, which is in our space.
+    pub(crate) tiling: Tiling,
     pub(super) templates: Vec<(String, Placement, LevelBuilder)>,
     pub(super) pieces: BTreeMap<String, LevelBuilder>,
 }
@@ -94,14 +100,31 @@ impl LevelBuilder {
         (self.statics.len() - 1) as u32
     }
 
-    /// Adds a cover: where to stand, and the direction of what one stands behind. The straight line from there to
-    /// the nearest node must be clear.
+    /// Adds a cover of normal height that can be fired over: where to stand, and the direction of what one stands behind.
+    /// It must be on the navmesh, or else the straight line from there to the nearest node must be clear.
     pub fn add_cover(&mut self, position: [f32; 3], facing: [f32; 3]) {
-        self.covers.push((position, facing));
+        self.add_position(Position::cover(position, facing));
     }
 
-    /// Adds a copy of `template`, with its origin at `position` and its X axis along `facing`. The keys of its static
-    /// objects and gates get `prefix` in front.
+    /// Adds any other cover, or a place in the open.
+    pub fn add_position(&mut self, position: Position) {
+        self.positions.push(position);
+    }
+
+    /// Adds the static object, the gate or the cover that a marker stands for. Spawners and volumes are kept for the
+    /// game to [read](crate::World::markers). A door bars the navmesh only if it was baked with that.
+    pub fn add_marker(&mut self, marker: Marker) {
+        self.markers.push(marker);
+    }
+
+    /// Adds a polygon of the host's own navmesh, which is for agents of `radius`. It must be convex, flat, and wound either
+    /// way. Polygons are joined wherever their edges run together, so those of the host's tiles need not match.
+    pub fn add_polygon(&mut self, corners: &[[f32; 3]], property: &str, radius: f32) {
+        self.polygons.push((corners.to_vec(), if property.is_empty() { GROUND } else { property }.into(), radius));
+    }
+
+    /// Adds a copy of `template`, which cannot be a baked one, with its origin at `position` and its X axis
+    /// along `facing`. The keys of its static objects and gates get `prefix` in front.
     pub fn add_template(&mut self, template: &Self, prefix: &str, position: [f32; 3], facing: [f32; 3]) {
         self.templates.push((prefix.to_owned(), (position, facing), template.clone()));
     }

@@ -1,12 +1,14 @@
 //! From the parts, templates and pieces of a builder to one network in our space.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
-use populace_core::{Fault, Grid, NONE, check_position, flat};
-use populace_nav::{Class, LANES, Lane, Link, Links, MAX_NODES, Ways};
+use populace_core::{Cuboid, Fault, Grid, Marker, NONE, check_position, flat};
+use populace_nav::{Class, LANES, Lane, Link, MAX_NODES, Ways};
+use populace_tactics::Cover;
 
 use super::static_object::Placement;
+use super::tiling::Tiles;
 use super::{Direction, Gate, LevelBuilder, StaticObject, Way};
 use crate::{Error, Space};
 
@@ -21,8 +23,8 @@ const MAX_DEPTH: usize = 16;
 
 /// How the parts of one builder get to our space.
 #[derive(Clone)]
-pub(super) struct Placing {
-    space: Space,
+pub(crate) struct Placing {
+    pub(super) space: Space,
     /// Where its origin and its X axis go, after `space`.
     origin: Vec3,
     axis: Vec3,
@@ -30,11 +32,20 @@ pub(super) struct Placing {
     pub(super) prefix: String,
     context: String,
     depth: usize,
+    pub(super) is_template: bool,
 }
 
 impl Placing {
     pub(crate) fn of(space: Space) -> Self {
-        Self { space, origin: Vec3::ZERO, axis: Vec3::X, prefix: String::new(), context: String::new(), depth: 0 }
+        Self {
+            space,
+            origin: Vec3::ZERO,
+            axis: Vec3::X,
+            prefix: String::new(),
+            context: String::new(),
+            depth: 0,
+            is_template: false,
+        }
     }
 
     fn turn(&self, vector: Vec3) -> Vec3 {
@@ -49,7 +60,7 @@ impl Placing {
         Ok((self.position(position)?.into(), self.turn(self.space.facing_in(facing)?).into()))
     }
 
-    fn invalid(&self, place: String, cause: impl ToString) -> Error {
+    pub(super) fn invalid(&self, place: String, cause: impl ToString) -> Error {
         Error::invalid(format!("{}{place}", self.context), cause)
     }
 }
@@ -64,9 +75,15 @@ pub(super) struct Joined {
     /// Two nodes, and the class each way.
     links: Vec<([u32; 2], [u16; 2])>,
     pub(super) ways: Ways,
-    gates: Vec<Gate>,
+    /// The classes of links that keep off the navmesh.
+    pub(super) off_mesh: BTreeSet<u16>,
+    /// Each with what it fills, if it is a door.
+    pub(super) gates: Vec<(Gate, Option<Cuboid>)>,
     pub(super) statics: Vec<StaticObject>,
-    pub(super) covers: Vec<Placement>,
+    pub(super) covers: Vec<Cover>,
+    /// Spawners and volumes.
+    pub(super) markers: Vec<Marker>,
+    pub(super) tiles: Tiles,
 }
 
 impl Joined {
@@ -111,6 +128,7 @@ impl Joined {
             }
         }
         self.take_things(builder, placing)?;
+        self.take_tiles(builder, placing)?;
 
         for (prefix, placement, template) in &builder.templates {
             let place = format!("template `{prefix}`");
@@ -119,7 +137,10 @@ impl Joined {
             let (space, context) =
                 (Space { origin: [0.0; 3], ..placing.space }, format!("{}{place}: ", placing.context));
             let (origin, axis, prefix) = (origin.into(), axis.into(), format!("{}{prefix}", placing.prefix));
-            self.take(template, &Placing { space, origin, axis, prefix, context, depth: placing.depth + 1 })?;
+            self.take(
+                template,
+                &Placing { space, origin, axis, prefix, context, depth: placing.depth + 1, is_template: true },
+            )?;
         }
         builder.pieces.iter().try_for_each(|(name, piece)| {
             let context = format!("{}piece `{name}`: ", placing.context);
@@ -128,9 +149,14 @@ impl Joined {
     }
 
     fn take_things(&mut self, builder: &LevelBuilder, placing: &Placing) -> Result<(), Error> {
-        for (number, &cover) in builder.covers.iter().enumerate() {
-            self.covers
-                .push(placing.placement(cover).map_err(|fault| placing.invalid(format!("cover {number}"), fault))?);
+        for marker in &builder.markers {
+            self.take_marker(
+                super::marker::placed(marker, placing)
+                    .map_err(|cause| placing.invalid(format!("marker `{}`", marker.key), cause))?,
+            );
+        }
+        for (number, cover) in builder.positions.iter().enumerate() {
+            self.covers.push(cover.placed(placing).map_err(|fault| placing.invalid(format!("cover {number}"), fault))?);
         }
         for object in &builder.statics {
             let place = || format!("static object `{}`", object.key);
@@ -144,12 +170,12 @@ impl Joined {
                     .map_err(|fault| placing.invalid(format!("gate `{}`", gate.key), fault))?
                     .into();
             }
-            self.gates.push(ours);
+            self.gates.push((ours, None));
         }
         Ok(())
     }
 
-    fn add_node(&mut self, position: Vec3, group: u32) -> Result<u32, Error> {
+    pub(super) fn add_node(&mut self, position: Vec3, group: u32) -> Result<u32, Error> {
         if self.nodes.len() == MAX_NODES {
             return Err(Error::invalid("the level", format!("the limit is {MAX_NODES} nodes")));
         }
@@ -174,33 +200,38 @@ impl Joined {
                     lane.properties.iter().try_fold(0, |all, name| self.property(name).map(|bit| all | 1 << bit))?;
                 lanes.push(Lane { properties, offset, width });
             }
-            self.class(Class { lanes, gate: NONE })
+            self.class_of(Class { lanes, gate: NONE }, way.is_off_mesh)
         };
         Ok([class(Direction::Backward, 1.0)?, class(Direction::Forward, -1.0)?])
     }
 
-    fn property(&mut self, name: &str) -> Result<usize, String> {
+    pub(super) fn property(&mut self, name: &str) -> Result<usize, String> {
         let known = &mut self.ways.properties;
         let bit = known.iter().position(|other| other == name).unwrap_or(known.len());
         known.extend((bit == known.len()).then(|| name.to_owned()));
         (bit < 64).then_some(bit).ok_or("the limit is 64 different properties".into())
     }
 
-    fn class(&mut self, class: Class) -> Result<u16, String> {
-        let known = &mut self.ways.classes;
+    pub(super) fn class(&mut self, class: Class) -> Result<u16, String> {
+        self.class_of(class, false)
+    }
+
+    fn class_of(&mut self, class: Class, is_off_mesh: bool) -> Result<u16, String> {
+        let (is_off_mesh, known) = (is_off_mesh && !class.lanes.is_empty(), &mut self.ways.classes);
         let number = (class.gate == NONE)
-            .then(|| known.iter().position(|other| *other == class))
+            .then(|| {
+                (0..known.len())
+                    .find(|&other| known[other] == class && self.off_mesh.contains(&(other as u16)) == is_off_mesh)
+            })
             .flatten()
             .unwrap_or(known.len());
         known.extend((number == known.len()).then_some(class));
+        self.off_mesh.extend(is_off_mesh.then_some(number as u16));
         number.try_into().map_err(|_| "the limit is 65,536 gates and different ways together".into())
     }
 
-    /// Joins the seams, cuts long links, and ties each gate to its nodes.
-    pub(super) fn links(&mut self) -> Result<Links, Error> {
-        if self.nodes.is_empty() {
-            return Err(Error::invalid("the level", "it has no nodes"));
-        }
+    /// Joins the seams, cuts long links, and ties each gate to its nodes. The gates must be sorted.
+    pub(super) fn links(&mut self) -> Result<Vec<Link>, Error> {
         let mut links = Vec::with_capacity(2 * self.links.len());
         let mut link = |[from, to]: [u32; 2], [forward, backward]: [u16; 2]| {
             let both = [(from, to, forward), (to, from, backward)].map(|(from, to, class)| Link {
@@ -237,8 +268,7 @@ impl Joined {
             nearest.into_values().for_each(|(_, node)| link([seam, node], [Ways::ANY; 2]));
         }
 
-        self.gates.sort_by(|a, b| a.key.cmp(&b.key));
-        for Gate { key, kind, ends, panels, state, one_way } in std::mem::take(&mut self.gates) {
+        for (Gate { key, kind, ends, panels, state, one_way }, doorway) in std::mem::take(&mut self.gates) {
             let invalid = |cause: &str| Error::invalid(format!("gate `{key}`"), cause);
             let ends =
                 ends.map(|end| grid.nearest(end.into(), |node| self.nodes[node as usize], |_| true).unwrap_or(0));
@@ -252,7 +282,7 @@ impl Joined {
             let class = self.class(class).map_err(|cause| invalid(&cause))?;
             link(ends, [class, if one_way { Ways::NO_WAY } else { class }]);
             let panels = [0, 1].map(|side| panels[side].map_or(self.nodes[ends[side] as usize], Vec3::from));
-            self.ways.gates.push(populace_nav::Gate { key, kind, ends, panels, state });
+            self.ways.gates.push(populace_nav::Gate { key, kind, ends, panels, state, doorway });
         }
         // A gate takes the place of any plain link between its ends, which would otherwise lead round it.
         let twins = |end: u32| {
@@ -267,6 +297,6 @@ impl Joined {
             self.ways.classes[usize::from(link.class)].gate != NONE
                 || gated.binary_search(&[link.from, link.to]).is_err()
         });
-        Ok(Links::straight(self.nodes.len(), links))
+        Ok(links)
     }
 }

@@ -14,7 +14,7 @@ pub(crate) type Placement = ([f32; 3], [f32; 3]);
 pub struct StaticObject {
     pub(crate) key: String,
     labels: Vec<String>,
-    slots: Vec<Placement>,
+    pub(super) slots: Vec<Placement>,
     /// Each with the number of slots that came before it.
     entries: Vec<(u32, [f32; 3])>,
     circuit: bool,
@@ -90,6 +90,6 @@ impl StaticObject {
 }
 
 /// Checks a placement in our space.
-pub(crate) fn check_placement(placement: Placement) -> Result<(glam::Vec3, glam::Vec3), Fault> {
+fn check_placement(placement: Placement) -> Result<(glam::Vec3, glam::Vec3), Fault> {
     Space::default().placement_in(placement)
 }

@@ -28,6 +28,7 @@ pub(super) struct Lane {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Way {
     pub(super) lanes: Vec<Lane>,
+    pub(super) is_off_mesh: bool,
 }
 
 impl Way {
@@ -36,6 +37,12 @@ impl Way {
     pub fn new(properties: &[&str], width: f32) -> Self {
         let half = Self::default().lane(properties, width / 4.0, width / 2.0, Direction::Forward);
         half.lane(properties, -width / 4.0, width / 2.0, Direction::Backward)
+    }
+
+    /// Keeps it off the navmesh, as a waterway is. Any other way is put on the navmesh wherever there is one.
+    #[must_use]
+    pub fn off_mesh(self) -> Self {
+        Self { is_off_mesh: true, ..self }
     }
 
     /// Adds a lane whose middle is `offset` to the right of the link, looking forward. Each direction has at most four.
@@ -47,8 +54,8 @@ impl Way {
     }
 }
 
-/// A gate, a door, a climb, a jump or a ferry: a link of any length, between the nodes nearest to two points. It takes
-/// the place of a plain link between them, if that is no longer than 25 m.
+/// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else
+/// between the nodes nearest to those. It takes the place of a plain link between them, if that is no longer than 25 m.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gate {

@@ -123,8 +123,9 @@ impl Changes {
         self.gates.get(gate as usize).map_or(GateState::Open, |latch| latch.state.max(self.floors[gate as usize]))
     }
 
+    /// The areas that are dearer or closed.
     #[inline]
-    pub(crate) fn areas(&self) -> impl Iterator<Item = &Area> {
+    pub fn areas(&self) -> impl Iterator<Item = &Area> {
         self.areas.iter().map(|placed| &placed.area)
     }
 }

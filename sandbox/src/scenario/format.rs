@@ -1,6 +1,6 @@
 //! The keys of a scenario file. `docs/scenarios.md` says what each means.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use populace::GateState;
 use serde::Deserialize;
 use toml::Spanned;
@@ -23,18 +23,26 @@ impl TryFrom<f32> for Amount {
     }
 }
 
-/// X and Z: a place on the map in metres, or a direction.
+/// X and Z: a place on the map in metres, or a direction. A height may come between them, and is zero otherwise.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Vec<f32>")]
-pub(crate) struct Pair(pub(crate) Vec2);
+pub(crate) struct Pair(pub(crate) Vec2, f32);
+
+impl Pair {
+    pub(crate) fn point(self) -> Vec3 {
+        Vec3::new(self.0.x, self.1, self.0.y)
+    }
+}
 
 impl TryFrom<Vec<f32>> for Pair {
     type Error = &'static str;
 
     fn try_from(numbers: Vec<f32>) -> Result<Self, Self::Error> {
         match numbers[..] {
-            [x, z] if x.is_finite() && z.is_finite() => Ok(Self(Vec2::new(x, z))),
-            _ => Err("expected two finite numbers, [x, z]"),
+            _ if !numbers.iter().all(|number| number.is_finite()) => Err("expected finite numbers"),
+            [x, z] => Ok(Self(Vec2::new(x, z), 0.0)),
+            [x, y, z] => Ok(Self(Vec2::new(x, z), y)),
+            _ => Err("expected two finite numbers, [x, z], or three, [x, y, z]"),
         }
     }
 }
@@ -51,6 +59,9 @@ pub(crate) struct File {
     pub(crate) content_files: Vec<Spanned<String>>,
     pub(crate) content: Option<Spanned<String>>,
     pub(crate) level: Spanned<LevelEntry>,
+    #[serde(default)]
+    pub(crate) bodies: BodiesEntry,
+    pub(crate) navmesh_memory: Option<usize>,
     pub(crate) populate: Option<Spanned<Populate>>,
     #[serde(default, rename = "static")]
     pub(crate) statics: Vec<StaticEntry>,
@@ -81,6 +92,37 @@ pub(crate) struct LevelEntry {
     pub(crate) rows: Option<Spanned<String>>,
     pub(crate) cell_size: Option<Amount>,
     pub(crate) field: Option<Amount>,
+    pub(crate) file: Option<Spanned<String>>,
+    pub(crate) repeat: Option<std::num::NonZeroU8>,
+    #[serde(default)]
+    pub(crate) navmesh: Navmesh,
+}
+
+/// Where the navmesh of a map comes from.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Navmesh {
+    #[default]
+    None,
+    Baked,
+    Host,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct BodiesEntry {
+    /// Seconds in which a body takes up most of a change of velocity.
+    pub(crate) lag: Amount,
+    /// Radians a second.
+    pub(crate) turn_rate: Amount,
+    /// Whether a body moves only the way that it faces.
+    pub(crate) root_motion: bool,
+}
+
+impl Default for BodiesEntry {
+    fn default() -> Self {
+        Self { lag: Amount(0.1), turn_rate: Amount(8.0), root_motion: false }
+    }
 }
 
 #[derive(Deserialize)]
@@ -182,6 +224,7 @@ pub(crate) struct ObjectEntry {
     pub(crate) site: Option<Spanned<usize>>,
     pub(crate) facing: Option<Spanned<Pair>>,
     pub(crate) count: Option<u16>,
+    pub(crate) spacing: Option<Amount>,
 }
 
 #[derive(Deserialize)]
@@ -248,6 +291,14 @@ pub(crate) enum Deed {
         factor: f32,
         seconds: Option<Amount>,
     },
+    Prop {
+        name: String,
+        at: Pair,
+        size: [Amount; 3],
+        facing: Option<Spanned<Pair>>,
+        factor: Option<f32>,
+    },
+    RemoveProp(Spanned<String>),
     AddPiece(Spanned<String>),
     RemovePiece(Spanned<String>),
 }
@@ -267,6 +318,15 @@ pub(crate) struct ExpectEntry {
     pub(crate) moving: Option<bool>,
     pub(crate) profile: Option<Spanned<String>>,
     pub(crate) inside: Option<[Pair; 2]>,
+    #[serde(default)]
+    pub(crate) off_mesh: bool,
+    pub(crate) slower_than: Option<Amount>,
+    pub(crate) going: Option<Pair>,
+    pub(crate) facing: Option<Pair>,
+    pub(crate) closer_than: Option<Amount>,
+    #[serde(default)]
+    pub(crate) evicted_tiles: bool,
+    pub(crate) reason: Option<Spanned<String>>,
     pub(crate) event: Option<Spanned<String>>,
     pub(crate) about: Option<Spanned<String>>,
     pub(crate) token: Option<Spanned<String>>,

@@ -27,7 +27,10 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "walled-compound",
     "stampede",
     "ferry",
-    "new-bridge"
+    "new-bridge",
+    "doorway",
+    "long-walk",
+    "own-engine"
 );
 
 /// A scenario, read but not yet set up.

@@ -1,17 +1,19 @@
-//! The ground that a scenario plays on: a network, walls and sites, generated or from a map.
+//! The ground that a scenario plays on: a network, walls and sites, generated, from a map or from a baked level.
 
+mod baked;
 mod country;
 mod land;
 mod settlement;
 mod water;
 
 use fastrand::Rng;
-use glam::Vec2;
-use populace::{GridMap, LevelBuilder, Way};
+use glam::{Vec2, Vec3};
+use populace::{Bake, Geometry, GridMap, Host, LevelBuilder, Travel, Way, World};
 
+use crate::scenario::Navmesh;
 use crate::sites::{self, Site, SiteKind};
 use crate::walls::Walls;
-use crate::{any_index, on_ground};
+use crate::{Error, any_index, on_ground, on_map};
 
 /// What a link of a terrain is.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +33,14 @@ pub struct Terrain {
     pub(crate) spacing: f32,
     pub(crate) walls: Walls,
     pub(crate) sites: Vec<Site>,
+    /// What is baked, each with the corners of the ground that it takes.
+    pieces: Vec<(Geometry, [Vec2; 2])>,
+    /// The side of a voxel for those, if that is not the default.
+    voxel: Option<f32>,
+    /// The game's own navmesh, as the corners of rectangles.
+    polygons: Vec<[Vec2; 2]>,
+    /// For a level that was baked already, a world that has all of its floors. It stands in for physics.
+    pub(crate) survey: Option<World>,
 }
 
 impl Terrain {
@@ -39,7 +49,7 @@ impl Terrain {
         let (random, land) = (&mut Rng::with_seed(seed), land::Land::new(seed));
         let walls = Walls::new([land::SIZE as usize; 2], 1.0);
         let mut terrain =
-            Self { nodes: Vec::new(), links: Vec::new(), spacing: settlement::SPACING, walls, sites: Vec::new() };
+            Self { spacing: settlement::SPACING, walls, voxel: Some(settlement::VOXEL), ..Self::field(0.0) };
         let sites = sites::plan(random, Vec2::splat(land::SIZE / 2.0), |random, radius| land.dry_place(random, radius));
         let gates: Vec<_> = sites.iter().map(|site| settlement::build(&mut terrain, site, random)).collect();
         country::build(&mut terrain, &land, &sites, &gates, random);
@@ -51,7 +61,7 @@ impl Terrain {
     }
 
     /// The terrain of a map whose cells are `cell` metres wide. Its sites lie in its largest connected part.
-    pub(crate) fn from_map(map: &GridMap, cell: f32, seed: u64) -> Self {
+    pub(crate) fn from_map(map: &GridMap, cell: f32, navmesh: Navmesh, seed: u64) -> Self {
         let [width, height] = map.size();
         let mut walls = Walls::new(map.size(), cell);
         let cells = (0..height).flat_map(|row| (0..width).map(move |column| [column, row]));
@@ -62,13 +72,20 @@ impl Terrain {
             links: map.moves().map(|(ends, _)| (ends, Going::Street)).collect(),
             spacing: cell,
             walls,
-            sites: Vec::new(),
+            ..Self::field(0.0)
         };
+        let whole = [Vec2::ZERO, Vec2::new(width as f32, height as f32) * cell];
+        match navmesh {
+            Navmesh::None => {}
+            Navmesh::Baked => terrain.pieces.push((Geometry::from_map(map, cell), whole)),
+            Navmesh::Host => terrain.polygons = rectangles(map, cell),
+        }
 
         let (mainland, middle) = (terrain.mainland(), Vec2::new(width as f32, height as f32) * cell / 2.0);
         if !mainland.is_empty() {
-            let sites =
-                sites::plan(&mut Rng::with_seed(seed), middle, |random, _| mainland[any_index(random, mainland.len())]);
+            let sites = sites::plan(&mut Rng::with_seed(seed), middle, |random, _| {
+                on_map(mainland[any_index(random, mainland.len())])
+            });
             terrain.settle(sites, &mainland);
         }
         terrain
@@ -87,27 +104,106 @@ impl Terrain {
     /// Open ground of this `side` in metres, with no network.
     pub(crate) fn field(side: f32) -> Self {
         let walls = Walls::new([1, 1], side);
-        Self { nodes: Vec::new(), links: Vec::new(), spacing: 4.0, walls, sites: Vec::new() }
+        Self {
+            nodes: Vec::new(),
+            links: Vec::new(),
+            spacing: 4.0,
+            walls,
+            sites: Vec::new(),
+            pieces: Vec::new(),
+            voxel: None,
+            polygons: Vec::new(),
+            survey: None,
+        }
     }
 
     /// Adds one site of `kind`, whose spots are all along the links of one `going`.
     fn spread(&mut self, kind: SiteKind, going: Going) {
-        let spots: Vec<_> =
-            self.links.iter().filter(|link| link.1 == going).map(|link| self.nodes[link.0[0] as usize]).collect();
-        self.sites.extend(spots.first().copied().map(|centre| Site { kind, centre, radius: 0.0, weight: 1.0, spots }));
+        let spots: Vec<_> = self
+            .links
+            .iter()
+            .filter(|link| link.1 == going)
+            .map(|link| Vec3::from(on_ground(self.nodes[link.0[0] as usize])))
+            .collect();
+        self.sites.extend(spots.first().copied().map(on_map).map(|centre| Site {
+            kind,
+            centre,
+            radius: 0.0,
+            weight: 1.0,
+            spots,
+        }));
     }
 
-    pub(crate) fn to_level(&self) -> LevelBuilder {
-        let mut level = LevelBuilder::new();
-        for node in self.nodes() {
-            level.add_node(node);
+    /// Whether `place` has a navmesh.
+    pub(crate) fn is_baked_at(&self, place: Vec2) -> bool {
+        !self.polygons.is_empty() || self.pieces.iter().any(|(_, [low, high])| place.clamp(*low, *high) == place)
+    }
+
+    /// Whether `place` is in a wall. A level that was baked already has none that the game knows of.
+    pub(crate) fn is_in_wall(&self, place: Vec2) -> bool {
+        self.survey.is_none() && self.walls.contains(place)
+    }
+
+    /// Whether nothing stops a look from one point to another.
+    pub(crate) fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        match &self.survey {
+            Some(survey) => survey.test_lines(populace::Line::Sight, &[[from, to]]).is_ok_and(|clear| clear[0]),
+            None => self.walls.is_clear(on_map(from), on_map(to)),
         }
+    }
+
+    /// Where a body ends that tries to move: it slides along walls, and keeps to the floor.
+    pub(crate) fn slide(&self, from: Vec3, by: Vec2) -> Vec3 {
+        let Some(survey) = &self.survey else { return on_ground(self.walls.slide(on_map(from), by)).into() };
+        let to = from + Vec3::from(on_ground(by));
+        // The navmesh keeps a body's radius from each wall, and a body can press into most of that.
+        let floor = survey.nearest_point(&Travel::default(), to.into(), 1.5).ok().flatten().map(Vec3::from);
+        floor.map_or(to, |floor| floor + (to - floor).with_y(0.0).clamp_length_max(0.2))
+    }
+
+    /// Its network, with what it has to bake as pieces. `progress` hears of the share that is done.
+    pub(crate) fn to_level(&self, host: &Host, mut progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
         // In the order of `Going`. A street is clear for well over a third of the way between its nodes.
-        let narrow = self.spacing * 0.35;
+        let (mut level, narrow) = (LevelBuilder::new(), self.spacing * 0.35);
         let ways = [("ground", 0.0), ("street", narrow), ("road", narrow), ("road", 6.0), ("water", 10.0)]
-            .map(|(property, width)| Way::new(&[property], width));
-        self.links.iter().for_each(|&([a, b], going)| level.add_way(a, b, &ways[going as usize]));
-        level
+            .map(|(property, width)| Way::new(&[property], width))
+            .map(|way| if way == Way::new(&["water"], 10.0) { way.off_mesh() } else { way });
+        // Where there is a navmesh, the network of that stands for the plain streets.
+        let (is_baked, mut is_used): (Vec<_>, _) =
+            (self.nodes.iter().map(|&node| self.is_baked_at(node)).collect(), vec![false; self.nodes.len()]);
+        let links = || {
+            self.links
+                .iter()
+                .filter(|(ends, going)| *going != Going::Street || ends.iter().any(|&end| !is_baked[end as usize]))
+        };
+        links().flat_map(|link| link.0).for_each(|node| is_used[node as usize] = true);
+        let number = |(node, position): (usize, [f32; 3])| {
+            if is_used[node] || !is_baked[node] { level.add_node(position) } else { u32::MAX }
+        };
+        let numbers: Vec<_> = self.nodes().enumerate().map(number).collect();
+        links().for_each(|&([a, b], going)| {
+            level.add_way(numbers[a as usize], numbers[b as usize], &ways[going as usize])
+        });
+
+        for &[low, high] in &self.polygons {
+            level.add_polygon(
+                &[low, Vec2::new(low.x, high.y), high, Vec2::new(high.x, low.y)].map(on_ground),
+                "street",
+                INSET,
+            );
+        }
+        let area = |[low, high]: [Vec2; 2]| (high - low).element_product();
+        let (total, mut done) = (self.pieces.iter().map(|piece| area(piece.1)).sum::<f32>(), 0.0);
+        for (number, (geometry, [low, high])) in self.pieces.iter().enumerate() {
+            let mut bake = Bake::default();
+            // A map has no neighbour to join.
+            (bake.voxel, bake.bounds) =
+                (self.voxel, self.voxel.map(|_| [[low.x, -10.0, low.y], [high.x, 30.0, high.y]]));
+            let piece = bake.run(host, geometry, |share| progress((done + share * area([*low, *high])) / total))?;
+            level.set_piece(&format!("site {number}"), piece);
+            done += area([*low, *high]);
+        }
+        Ok(level)
     }
 
     fn add_node(&mut self, place: Vec2) -> u32 {
@@ -116,7 +212,7 @@ impl Terrain {
     }
 
     /// The nodes of the largest connected part.
-    fn mainland(&self) -> Vec<Vec2> {
+    fn mainland(&self) -> Vec<Vec3> {
         fn root(parents: &mut [u32], mut node: u32) -> u32 {
             while parents[node as usize] != node {
                 parents[node as usize] = parents[parents[node as usize] as usize];
@@ -133,17 +229,41 @@ impl Terrain {
         let mut sizes = vec![0; roots.len()];
         roots.iter().for_each(|&root| sizes[root as usize] += 1);
         let largest = roots.iter().max_by_key(|&&root| sizes[root as usize]);
-        self.nodes.iter().zip(&roots).filter(|(_, root)| Some(*root) == largest).map(|(&node, _)| node).collect()
+        self.nodes
+            .iter()
+            .zip(&roots)
+            .filter(|(_, root)| Some(*root) == largest)
+            .map(|(&node, _)| on_ground(node).into())
+            .collect()
     }
 
     /// Gives each site its spots on the `mainland`, and keeps those that have any.
-    fn settle(&mut self, mut sites: Vec<Site>, mainland: &[Vec2]) {
+    fn settle(&mut self, mut sites: Vec<Site>, mainland: &[Vec3]) {
         for site in &mut sites {
-            let distance = |spot: &Vec2| spot.distance_squared(site.centre);
+            let distance = |spot: &Vec3| on_map(*spot).distance_squared(site.centre);
             site.spots = mainland.iter().copied().filter(|spot| distance(spot) <= site.radius * site.radius).collect();
             site.spots.sort_by_key(|spot| distance(spot).to_bits());
         }
         sites.retain(|site| !site.spots.is_empty());
         self.sites = sites;
     }
+}
+
+/// Metres that the game's own navmesh keeps from walls.
+const INSET: f32 = 0.3;
+
+/// A navmesh for a map, as an engine might have it: the middle of each open cell, and strips that join those.
+fn rectangles(map: &GridMap, cell: f32) -> Vec<[Vec2; 2]> {
+    let of_cell = |[column, row]: [usize; 2]| {
+        let (corner, inset) = (Vec2::new(column as f32, row as f32) * cell, INSET.min(cell / 4.0));
+        let is_whole = move |&[right, down]: &[usize; 2]| {
+            (0..=right).all(|x| (0..=down).all(|y| map.node([column + x, row + y]).is_some()))
+        };
+        [[0, 0], [1, 0], [0, 1], [1, 1]].into_iter().filter(is_whole).map(move |[right, down]| {
+            let spans = [right, down]
+                .map(|is_strip| if is_strip == 1 { [cell - inset, cell + inset] } else { [inset, cell - inset] });
+            [0, 1].map(|end| corner + Vec2::new(spans[0][end], spans[1][end]))
+        })
+    };
+    map.open_cells().flat_map(of_cell).collect()
 }

@@ -1,14 +1,21 @@
-//! The streets of a town and the yard of a fort: a dense mesh between buildings, turned to a random angle.
+//! The streets of a town and the yard of a fort: a dense mesh between buildings, turned to a random angle. Each fort, and
+//! the heart of each town, has triangles too.
+
+use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::{IVec2, Vec2};
+use populace::{Geometry, Mesh};
 
 use super::{Going, Terrain};
-use crate::any_direction;
 use crate::sites::{Site, SiteKind};
+use crate::{any_direction, on_ground};
 
 /// Metres between nodes.
 pub(super) const SPACING: f32 = 4.0;
+
+/// The side of a voxel. Buildings are plain, so it can be as large as a person's radius.
+pub(super) const VOXEL: f32 = 1.0 / 3.0;
 
 /// A square of cells round a site's centre, which is cell zero.
 struct Plan {
@@ -63,10 +70,56 @@ impl Plan {
     }
 }
 
+/// The ground, the buildings and the crates of a site, within `half` metres of its centre along X and Z.
+fn geometry(plan: &Plan, site: &Site, turn: Vec2, half: f32) -> Geometry {
+    let [mut ground, mut buildings, mut crates] =
+        ["ground", "buildings", "crates"].map(|name| Mesh::new(name, Vec::new(), Vec::new()));
+    let corners = |low: Vec2, high: Vec2| {
+        [low, Vec2::new(low.x, high.y), high, Vec2::new(high.x, low.y)]
+            .map(|at| on_ground(site.centre + turn.rotate(at * SPACING)))
+    };
+    let (reach, mut random) = ((half * 1.42 / SPACING) as i32 + 2, Rng::with_seed(plan.seed));
+    // Runs of cells that are alike, each with the row from which it has been the same.
+    let mut begun = BTreeMap::<(i32, i32, bool), i32>::new();
+    for row in -reach..=reach + 1 {
+        let cells: Vec<_> = (-reach..=reach)
+            .filter(|_| row <= reach)
+            .map(|column| (column, plan.cell(IVec2::new(column, row)) == Cell::Built))
+            .collect();
+        let runs = cells.chunk_by(|a, b| a.1 == b.1).map(|run| (run[0].0, run[0].0 + run.len() as i32, run[0].1));
+        let going_on = runs.map(|run| (run, begun.remove(&run).unwrap_or(row))).collect();
+        for ((left, right, is_built), first) in std::mem::replace(&mut begun, going_on) {
+            let shape = corners(IVec2::new(left, first).as_vec2() - 0.5, IVec2::new(right, row).as_vec2() - 0.5);
+            if is_built {
+                buildings.add_block(shape, [0.0, 3.5 + 5.0 * random.f32(), 0.0])
+            } else {
+                ground.add_quad(shape)
+            }
+        }
+        // A crate stands where four open cells meet, clear of their middles.
+        for at in (-reach..reach).map(|column| IVec2::new(column, row)) {
+            let is_open =
+                [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].iter().all(|&step| plan.cell(at + step) == Cell::Open);
+            if is_open && random.f32() < if site.kind == SiteKind::Fort { 0.3 } else { 0.03 } {
+                let size = if random.bool() { Vec2::new(0.22, 0.1) } else { Vec2::new(0.1, 0.22) };
+                crates.add_block(
+                    corners(at.as_vec2() + 0.5 - size, at.as_vec2() + 0.5 + size),
+                    [0.0, if random.bool() { 1.1 } else { 0.8 }, 0.0],
+                );
+            }
+        }
+    }
+    (ground.surface.property, buildings.surface.unwalkable, crates.surface.unwalkable) = ("street".into(), true, true);
+    let mut geometry = Geometry::default();
+    geometry.meshes = vec![ground, buildings, crates];
+    geometry
+}
+
 /// Builds a site. Returns the nodes on its rim, from which roads and paths can leave.
 pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec<u32> {
     let (plan, turn) = (Plan::new(site, random), any_direction(random));
     let (side, mut rim) = (2 * plan.reach + 3, Vec::new());
+let half = if site.kind == SiteKind::Fort { site.radius + 6.0 } else { (site.radius * 0.6 - 58.0).max(64.0) };
     let mut nodes = vec![None; (side * side) as usize];
     let index = |at: IVec2| ((at.y + plan.reach + 1) * side + at.x + plan.reach + 1) as usize;
     let cells = (-plan.reach..=plan.reach).flat_map(|y| (-plan.reach..=plan.reach).map(move |x| IVec2::new(x, y)));
@@ -76,7 +129,9 @@ pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec
         nodes[index(at)] = Some(node);
         let [west, north, corner] = [IVec2::X, IVec2::Y, IVec2::ONE].map(|back| nodes[index(at - back)]);
         terrain.links.extend([west, north].into_iter().flatten().map(|other| ([other, node], Going::Street)));
-        if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, random.f32() < 0.15) {
+        // Where there are triangles, a crate may stand on the diagonal.
+let has_diagonal = random.f32() < 0.15 && turn.rotate(place).abs().max_element() > half + 2.0 * SPACING;
+if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, has_diagonal) {
             terrain.links.push((if random.bool() { [corner, node] } else { [west, north] }, Going::Street));
         }
         if [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].iter().any(|&step| plan.cell(at + step) == Cell::Outside) {
@@ -87,13 +142,18 @@ pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec
     let (low, high) = (site.centre - site.radius - SPACING, site.centre + site.radius + SPACING);
     for row in low.y as usize..=high.y as usize {
         for column in low.x as usize..=high.x as usize {
-            let offset = Vec2::new(column as f32, row as f32) + 0.5 - site.centre;
-            let at = Vec2::new(turn.x, -turn.y).rotate(offset) / SPACING;
-            // Adding the reach first makes the cast round to the nearest cell.
-            if plan.cell((at + side as f32 + 0.5).as_ivec2() - side) == Cell::Built {
+            let is_built = |corner: Vec2| {
+                let at = Vec2::new(turn.x, -turn.y).rotate(Vec2::new(column as f32, row as f32) + corner - site.centre)
+                    / SPACING;
+                // Adding the reach first makes the cast round to the nearest cell.
+                plan.cell((at + side as f32 + 0.5).as_ivec2() - side) == Cell::Built
+            };
+            // The walls lie wholly within the buildings, so that they are never in the way of the navmesh.
+            if [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().all(is_built) {
                 terrain.walls.block([column, row]);
             }
         }
     }
+    terrain.pieces.push((geometry(&plan, site, turn, half), [site.centre - half, site.centre + half]));
     rim
 }

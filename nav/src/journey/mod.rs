@@ -1,8 +1,10 @@
 //! Following a route.
 
+mod leap;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{SECOND, Ticket, Time, code};
+use populace_core::{Reason, SECOND, Ticket, Time, code};
 
 use crate::{Area, Routing, Traveller};
 
@@ -50,7 +52,7 @@ code! {
         APPROACHING = 2,
         /// At the goal.
         ARRIVED = 3,
-        /// There is no route to the goal.
+        /// It has failed.
         NO_ROUTE = 4,
         /// A body has come to a gate that it must cross.
         AT_GATE = 5,
@@ -58,10 +60,18 @@ code! {
         TO_PANEL = 6,
         /// It is where the crossing begins, and waits for the host to play that.
         CROSSING = 7,
+        /// A flier has taken off, and climbs.
+        RISING = 8,
+        /// It flies level, to above its goal.
+        CRUISING = 9,
+        /// It comes down.
+        LANDING = 10,
+        /// The host is taking a body to its goal.
+        HOSTED = 11,
     }
 }
 
-/// Where one object is going. It always has a straight, clear line to its `node`.
+/// Where one object is going. It has a straight, clear line to its `node`, unless it has leapt.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Journey {
@@ -104,7 +114,10 @@ pub struct Journey {
     doubtful: u8,
     /// 1 if its ferry could not get across, and is going back.
     turned_back: u8,
-    padding: [u8; 2],
+    /// 1 if it makes its own way to `node`, over the navmesh or through the air, and may be far from any link to it.
+    leapt: u8,
+    /// Why it failed, as a place in `Reason::ALL`. Zero stands for no route.
+    reason: u8,
 }
 
 /// What comes of a stretch of travel.
@@ -140,15 +153,19 @@ impl Journey {
 
     /// Stops where it is. An open ticket must be closed first.
     pub fn halt(&mut self) {
-        let Self { node, landing, served_at, mut traveller, own_profile, side, .. } = *self;
+        let Self { node, landing, served_at, leapt, mut traveller, own_profile, side, .. } = *self;
         traveller.avoid = Area::default();
-        *self = Self { node, behind: node, landing, served_at, traveller, own_profile, side, ..Self::zeroed() };
+        *self = Self { node, behind: node, landing, served_at, leapt, traveller, own_profile, side, ..Self::zeroed() };
     }
 
     /// Sets out for `goal`, which lies by `goal_node`. An open ticket now stands for this route. One that was on
     /// its way to that node already goes on by the route that it holds, until the new one comes. Returns whether that is so.
-    pub fn begin(&mut self, routing: &Routing, goal: Vec3, goal_node: u32) -> bool {
+    pub fn begin(&mut self, routing: &Routing, position: Vec3, goal: Vec3, goal_node: u32) -> bool {
         let goes_on = self.stage == Stage::TRAVELLING && self.goal_node == goal_node && self.ahead() > 0;
+        if self.leapt == 1 && !goes_on {
+            (self.node, self.leapt, self.stage) = (self.anchor(routing, position), 0, Stage::STILL);
+        }
+        self.reason = 0;
         if self.stage != Stage::TRAVELLING {
             (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
         }
@@ -158,6 +175,7 @@ impl Journey {
         } else {
             self.forget_route();
             self.complete &= u8::from(!self.strays(routing));
+            self.take_off(routing, position);
         }
         goes_on
     }
@@ -196,10 +214,10 @@ impl Journey {
     pub fn restart(&mut self, routing: &Routing, position: Vec3) {
         (self.landing, self.traveller.profile, self.node) =
             (0, self.own_profile, routing.nearest(self.own_profile, position));
-        (self.behind, self.turned_back) = (self.node, 0);
+        (self.behind, self.turned_back, self.leapt) = (self.node, 0, 0);
         if self.is_under_way() || self.stage == Stage::ARRIVED {
             self.stage = Stage::STILL;
-            self.begin(routing, self.goal, routing.nearest(self.own_profile, self.goal));
+            self.begin(routing, position, self.goal, routing.nearest(self.own_profile, self.goal));
         }
     }
 
@@ -229,18 +247,40 @@ impl Journey {
     /// Whether it has somewhere to walk to.
     #[inline]
     pub fn is_moving(&self) -> bool {
-        matches!(self.stage, Stage::TRAVELLING | Stage::APPROACHING | Stage::TO_PANEL)
+        matches!(self.stage, Stage::TRAVELLING | Stage::APPROACHING | Stage::TO_PANEL) || self.is_flying()
     }
 
     /// Whether it is moving, or at a gate.
     #[inline]
     pub fn is_under_way(&self) -> bool {
-        self.is_moving() || matches!(self.stage, Stage::AT_GATE | Stage::CROSSING)
+        self.is_moving() || matches!(self.stage, Stage::AT_GATE | Stage::CROSSING | Stage::HOSTED)
+    }
+
+    /// Whether it is under way along links.
+    #[inline]
+    pub fn follows_network(&self) -> bool {
+        self.is_under_way() && !self.is_flying() && self.stage != Stage::HOSTED
+    }
+
+    /// Ends it in failure.
+    pub fn fail(&mut self, reason: Reason) {
+        (self.stage, self.reason) = (Stage::NO_ROUTE, reason as u8);
+    }
+
+    /// Why it has failed or fallen short, if it has.
+    pub fn reason(&self) -> Reason {
+        match (self.stage, self.fell_short) {
+            (Stage::NO_ROUTE, _) | (Stage::ARRIVED, 1) => {
+                Reason::ALL[usize::from(self.reason).clamp(1, Reason::ALL.len() - 1)]
+            }
+            _ => Reason::None,
+        }
     }
 
     /// Whether it is moving, and is not waiting for a route.
     pub fn has_route(&self) -> bool {
-        self.is_moving() && (self.stage != Stage::TRAVELLING || !self.stops_at_waypoint())
+        self.stage == Stage::HOSTED
+            || (self.is_moving() && (self.stage != Stage::TRAVELLING || !self.stops_at_waypoint() || self.leapt == 1))
     }
 
     /// Whether it should ask for more of its route now.
@@ -272,7 +312,8 @@ impl Journey {
     /// Metres a second, for one whose own speed is `own`.
     #[inline]
     pub fn speed(&self, routing: &Routing, own: f32) -> f32 {
-        routing.profile(self.traveller.profile).speed.unwrap_or(own)
+        let profile = routing.profile(self.traveller.profile);
+        profile.flight.filter(|_| self.is_flying()).map_or(profile.speed.unwrap_or(own), |flight| flight.speed)
     }
 
     fn side(&self) -> f32 {
@@ -347,8 +388,8 @@ impl Journey {
     pub fn may_cross(&self, routing: &Routing, area: &Area) -> bool {
         let through = |node: u32| routing.network().positions()[node as usize].distance(area.centre) - area.radius;
         // The first test is looser, and needs no look-up.
-        self.is_under_way()
-            && self.stage != Stage::APPROACHING
+        self.stage != Stage::APPROACHING
+            && self.follows_network()
             && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
             && (through(self.node) + through(self.wanted().1) <= self.bound || self.is_on_link_through(routing, area))
     }
@@ -388,7 +429,8 @@ impl Journey {
     #[inline]
     pub fn pass_waypoint(&mut self, routing: &Routing, window: &Window, has_body: bool) -> bool {
         match self.stage {
-            Stage::APPROACHING => self.stage = Stage::ARRIVED,
+            Stage::APPROACHING | Stage::LANDING => self.stage = Stage::ARRIVED,
+            Stage::RISING | Stage::CRUISING => return self.fly_on(),
             Stage::TO_PANEL => self.stage = Stage::CROSSING,
             _ if self.landing == self.node + 1 => {
                 (self.landing, self.turned_back, self.traveller.profile, self.behind) =

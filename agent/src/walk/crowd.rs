@@ -1,0 +1,169 @@
+//! From each body's corridor to the velocity that it wishes for, and from that to one that meets nobody.
+
+use bumpalo::collections::Vec;
+use glam::{Vec2, Vec3};
+use populace_core::{Jobs, Parts, flat, seconds};
+use populace_meta::Population;
+use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
+
+use super::{Crowd, Figure, Pace, Stride};
+use crate::{Agents, Scene};
+
+/// Bodies in one job. Each takes a few hundred nanoseconds.
+const GRAIN: usize = 128;
+/// The arena that a job needs.
+pub(crate) const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
+/// Seconds for which a velocity must meet nobody.
+const HORIZON: f32 = 1.2;
+/// A body that is this many metres higher or lower is on another floor.
+const STOREY: f32 = 1.5;
+/// For this many seconds, a body that has lost its way goes on as it was.
+const COASTING: f32 = 0.25;
+
+impl Agents {
+    /// Gives each pace that walks its velocity.
+    pub(super) fn jostle(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) {
+        let (Crowd { paces, discs, figures, grid, .. }, objects, who) =
+            (&mut self.crowd, &population.objects, &self.brains.object);
+        discs.clear();
+        figures.clear();
+        for (&seat, pace) in seats.iter().zip(&*paces) {
+            let (row, stride) = (who[seat as usize].index(), &self.brains.stride[seat as usize]);
+            let (mind, bearing) = (scene.mind(objects, row), if pace.is_walking { stride.bearing } else { Vec2::ZERO });
+            let yields = f32::from(pace.is_walking && mind.gives_way);
+            discs.push(Disc {
+                place: flat(objects.position(row)),
+                velocity: stride.velocity,
+                radius: mind.radius,
+                yields,
+            });
+            figures.push(Figure { height: objects.y[row], bearing, hindered: stride.hindered });
+        }
+        grid.sort(discs.len(), |disc| discs[disc].place);
+
+        let (step, routing, mesh) = (seconds(scene.setting.clocks.step), scene.setting.routing, scene.setting.mesh);
+        let (discs, figures, grid, gates) = (&discs[..], &figures[..], &*grid, routing.open_gates());
+        let runs = self.brains.stride.part().deal(seats, GRAIN).zip(paces.chunks_mut(GRAIN)).zip((0..).step_by(GRAIN));
+        jobs.for_each(c"avoidance", runs, |(((seats, mut strides), paces), first), arena| {
+            let mut wishes = Vec::with_capacity_in(seats.len(), arena);
+            for ((&seat, pace), disc) in
+                seats.iter().zip(&mut *paces).zip(first..).filter(|((_, pace), _)| pace.is_walking)
+            {
+                let (corridor, stride) = (&population.router.corridors[seat as usize], &mut strides[seat as usize]);
+                let mut wish = Wish {
+                    disc: disc as u32,
+                    velocity: wish(corridor, stride, pace, step),
+                    speed: pace.speed,
+                    ..Wish::default()
+                };
+                let range =
+                    if discs[disc].yields > 0.0 { 2.0 + discs[disc].radius + pace.speed * HORIZON } else { 0.0 };
+                let near = grid.spans(discs[disc].place, range).flat_map(|span| &grid.order()[span]);
+                wish.neighbours = nearest(
+                    discs,
+                    disc,
+                    range,
+                    near.copied()
+                        .filter(|&other| (figures[other as usize].height - figures[disc].height).abs() < STOREY),
+                );
+                stride.bearing = wish.velocity.normalize_or_zero();
+                stride.wary = if size_up(discs, figures, &mut wish) { 3.0 } else { (stride.wary - step).max(0.0) };
+                let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                wish.walls = corridor.walls(mesh, &passage, pace.speed, step.max(0.1) + 1.5 * stride.lag());
+                wishes.push(wish);
+            }
+            let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
+            Avoidance { discs, wishes: &wishes, horizon: HORIZON.max(step), parting: step.max(0.4) }
+                .run(scene.setting.simd, velocities);
+
+            for (wish, &velocity) in wishes.iter().zip(&*velocities) {
+                let (seat, pace) = (seats[wish.disc as usize - first] as usize, &mut paces[wish.disc as usize - first]);
+                let (stride, floor) = (&mut strides[seat], population.router.corridors[seat].at.point);
+                let is_held_up =
+                    wish.neighbours.1 > 0 && velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared();
+                stride.hindered = (stride.hindered + if is_held_up { step } else { -0.5 * step }).clamp(0.0, 8.0);
+                // It is drawn back onto the mesh and to the floor, if it has strayed from either.
+                let place = discs[wish.disc as usize].place;
+                let back = (floor - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
+                    / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
+                pace.velocity = Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
+                // One that is only jostled keeps facing where it is making for.
+                pace.heading = (velocity + wish.velocity * 0.25).normalize_or_zero();
+            }
+        });
+    }
+}
+
+/// The velocity that a body would take if it were alone. It notes the way ahead in `pace`.
+#[inline]
+fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec2 {
+    if let Some(dodge) = stride.trouble.dodge() {
+        return dodge * pace.speed;
+    } else if corridor.finding != Finding::WAY {
+        return if stride.waited < COASTING { stride.asked.clamp_length_max(pace.speed) } else { Vec2::ZERO };
+    }
+    pace.ahead = corridor.ahead(stride.wary > 0.0);
+    let ([first, second, ..], place) = (pace.ahead.corners.map(flat), flat(corridor.at.point));
+    let (mut direction, distance) = (first - place).normalize_and_length();
+    let mut speed = pace.speed.min(distance / step.max(1e-6));
+    if pace.ahead.count > 1 {
+        // It begins to turn before the corner, and the sooner the more it lags.
+        let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + stride.lag()))).max(0.0);
+        direction = direction.lerp((second - first).normalize_or_zero(), share).normalize_or(direction);
+        speed = pace.speed.min(distance.max(0.5) / step.max(1e-6));
+    }
+    if pace.stops {
+        speed = speed.min(stride.braking(pace.ahead.length, step));
+    }
+    // One that is going the wrong way slows while it turns, and most of all near its goal, which it would circle.
+    let alignment = if stride.velocity.length_squared() > 0.04 && step < 0.2 {
+        stride.velocity.normalize().dot(direction)
+    } else {
+        1.0
+    };
+    direction
+        * speed
+        * if pace.stops && pace.ahead.length < 2.0 { alignment.max(0.1) } else { (0.7 + 0.4 * alignment).min(1.0) }
+}
+
+/// The nearest of `others` within `range` of a disc.
+#[inline]
+fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = u32>) -> ([u32; NEIGHBOURS], usize) {
+    let (mut found, mut squares, mut count) = ([0; NEIGHBOURS], [range * range; NEIGHBOURS], 0);
+    for other in others.filter(|&other| other as usize != own) {
+        let square = discs[other as usize].place.distance_squared(discs[own].place);
+        if square < squares[NEIGHBOURS - 1] {
+            let mut place = count.min(NEIGHBOURS - 1);
+            while place > 0 && squares[place - 1] > square {
+                (found[place], squares[place], place) = (found[place - 1], squares[place - 1], place - 1);
+            }
+            (found[place], squares[place], count) = (other, square, NEIGHBOURS.min(count + 1));
+        }
+    }
+    (found, count)
+}
+
+/// Works out how a body deals with its neighbours, and returns whether any comes the other way.
+///
+/// It bears right if someone is dead ahead or comes head on, which breaks ties and sorts two crowds into lanes. Two that
+/// hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead.
+#[inline]
+fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish) -> bool {
+    let (own, hindered, direction) =
+        (&discs[wish.disc as usize], figures[wish.disc as usize].hindered, wish.velocity.normalize_or_zero());
+    let (mut is_met, mut is_barred) = (false, false);
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1].iter().zip(&mut wish.squeeze) {
+        let (figure, other) = (&figures[other as usize], &discs[other as usize]);
+        let (offset, agreement) = (other.place - own.place, figure.bearing.dot(direction));
+        let (aside, is_oncoming) =
+            (direction.perp_dot(offset).abs(), agreement < -0.3 || other.velocity.dot(direction) < -0.5);
+        is_met |= is_oncoming;
+        is_barred |= offset.dot(direction) > 0.0
+            && if is_oncoming { aside < 1.0 + own.radius } else { aside < 0.05 && other.yields == 0.0 };
+        *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25).clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
+    }
+    if is_barred {
+        wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);
+    }
+    is_met
+}

@@ -1,0 +1,142 @@
+//! A body that is stuck notices, tries other ways, and at last gives up.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::{Reason, flat, flat_direction, seconds};
+use populace_meta::Population;
+use populace_nav::{Area, Finding, Stage};
+
+use crate::{Agents, Scene};
+
+/// A body that has moved this many metres is not stuck, and one that is `CLEAR` of where it was starts afresh.
+const HEADWAY: f32 = 0.5;
+const CLEAR: f32 = 6.0;
+/// What a place costs at which it was stuck or blocked. No errand's own threat has this factor by chance.
+const SHUNNED: f32 = 997.0;
+/// After this many tries, or this many ways that were blocked, it gives up.
+const TRIES: u32 = 4;
+const BLOCKS: u32 = 3;
+
+/// What has gone wrong on one journey.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Trouble {
+    /// The goal of that journey.
+    goal: Vec3,
+    /// Where it last made headway, and for how many seconds it has not.
+    mark: Vec3,
+    stalled: f32,
+    /// Where it was last stuck or blocked, and how often it has been each.
+    place: Vec3,
+    tries: u32,
+    blocks: u32,
+    /// The velocity of a step aside for each metre a second of its own, and the seconds that are left of that.
+    dodge: Vec2,
+    dodging: f32,
+    /// Seconds for which it keeps to the network, because the navmesh had too few tiles to find a way in.
+    wary: f32,
+}
+
+impl Trouble {
+    #[inline]
+    pub(super) fn keeps_to_links(&self) -> bool {
+        self.wary > 0.0
+    }
+
+    /// Which way it steps aside, if it does.
+    #[inline]
+    pub(super) fn dodge(&self) -> Option<Vec2> {
+        (self.dodging > 0.0).then_some(self.dodge)
+    }
+
+    /// Writes what has gone wrong, if anything.
+    pub(crate) fn explain(&self, out: &mut impl std::fmt::Write) -> std::fmt::Result {
+        let Self { tries, blocks, place, .. } = self;
+        if tries + blocks == 0 {
+            Ok(())
+        } else {
+            writeln!(out, "trouble: stuck {tries} times and blocked {blocks} times, last at {place:.1}")
+        }
+    }
+}
+
+impl Agents {
+    /// Sees whether the body in `seat` makes headway.
+    #[inline]
+    pub(super) fn watch(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, step: f32) {
+        let (row, stride) = (self.brains.object[seat].index(), &mut self.brains.stride[seat]);
+        let (position, journey, trouble) =
+            (population.objects.position(row), &population.objects.journey[row], &mut stride.trouble);
+        if !journey.is_under_way() || journey.goal != trouble.goal {
+            return *trouble = Trouble { goal: journey.goal, mark: position, ..Trouble::zeroed() };
+        }
+        (trouble.dodging, trouble.wary) = ((trouble.dodging - step).max(0.0), (trouble.wary - step).max(0.0));
+        let (speed, is_hosted) = (
+            journey.speed(scene.setting.routing, population.own_speed(&scene.setting, row)),
+            journey.stage == Stage::HOSTED,
+        );
+        let patience = seconds(scene.mind(&population.objects, row).patience);
+        if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0) || !journey.has_route() {
+            let is_clear = position.distance(trouble.place) > CLEAR;
+            (trouble.mark, trouble.stalled, trouble.tries) = (position, 0.0, if is_clear { 0 } else { trouble.tries });
+            trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
+            return;
+        }
+        // Waiting for others to pass is far less of a fault. A frame that is long counts as no more than a third.
+        trouble.stalled += step.min(patience / 3.0) * if stride.hindered > 0.3 { 0.15 } else { 1.0 };
+        if trouble.stalled < patience {
+            return;
+        }
+        (trouble.stalled, trouble.tries, trouble.place) = (0.0, trouble.tries + 1, position);
+        let onward =
+            stride.asked.try_normalize().or(flat_direction(journey.waypoint - position).map(flat)).unwrap_or(Vec2::X);
+        match trouble.tries {
+            tries if tries > TRIES => population.objects.journey[row].fail(Reason::Stuck),
+            _ if is_hosted || journey.is_flying() => {}
+            tries @ (1 | 2) if population.router.corridors[seat].finding == Finding::WAY => {
+                // To one side, and then twice as far to the other.
+                let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
+                (trouble.dodge, trouble.dodging) =
+                    ((aside - onward * 0.2).normalize(), tries as f32 * 1.4 / speed.max(0.5));
+            }
+            tries => shun(
+                scene,
+                population,
+                seat,
+                row,
+                position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
+                tries as f32 / 2.0,
+            ),
+        }
+    }
+
+    /// Goes on after the navmesh had no way for the NPC in `seat`.
+    pub(super) fn take_setback(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize) {
+        let (row, trouble, corridor) = (
+            self.brains.object[seat].index(),
+            &mut self.brains.stride[seat].trouble,
+            &population.router.corridors[seat],
+        );
+        let (end, is_blocked) = (corridor.end, corridor.finding == Finding::BLOCKED);
+        population.router.drop_way(seat);
+        if !is_blocked {
+            trouble.wary = 3.0;
+            return population.regain(&scene.setting, row);
+        }
+        (trouble.blocks, trouble.place) = (trouble.blocks + 1, end);
+        match trouble.blocks {
+            blocks if blocks > BLOCKS => population.objects.journey[row].fail(Reason::Blocked),
+            blocks => shun(scene, population, seat, row, end, 1.5 * (1 << blocks) as f32),
+        }
+    }
+}
+
+/// Has a traveller ask for a route that keeps away from a place, unless it keeps away from a threat already.
+fn shun(scene: &Scene<'_>, population: &mut Population, seat: usize, row: usize, centre: Vec3, radius: f32) {
+    let avoid = &mut population.objects.journey[row].traveller.avoid;
+    if avoid.factor <= 1.0 || avoid.factor == SHUNNED {
+        *avoid = Area { centre, radius, factor: SHUNNED };
+    }
+    population.router.drop_way(seat);
+    population.regain(&scene.setting, row);
+}

@@ -1,0 +1,219 @@
+//! The navmesh of one tile.
+//!
+//! `rerecast` turns triangles into voxels, regions and contours. The stages after that are ours, because it fails on a
+//! region with a hole in it.
+
+mod heights;
+mod polygons;
+
+use glam::{IVec2, Vec2, Vec3};
+use populace_core::{Cuboid, NONE, clip_ring, flat, ring_area};
+use populace_nav::mesh::Outline;
+use rerecast::{
+    Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, ConvexVolume, Heightfield, HeightfieldBuilder, Span,
+};
+
+use crate::tiles::{Plan, Triangle};
+
+/// The areas of voxels: one more than a property, or else this and the number of a door among the tile's.
+const FIRST_DOOR: usize = 65;
+/// An island of fewer square metres than this is dropped, and a region of fewer than `SMALL` joins its neighbour.
+const SPECK: f32 = 1.5;
+const SMALL: f32 = 36.0;
+
+/// One tile, with all that bears on it.
+pub(crate) struct Site<'a> {
+    pub(crate) cell: IVec2,
+    /// The corners of the part of it that is baked.
+    pub(crate) area: [Vec2; 2],
+    /// The lowest and the highest that a floor may be.
+    pub(crate) heights: [f32; 2],
+    pub(crate) triangles: &'a [&'a Triangle],
+    pub(crate) volumes: &'a [(Cuboid, u8)],
+    pub(crate) plan: &'a Plan,
+}
+
+/// How a tile is cut into voxels. They are counted from the corner of its area, and a border lies round that.
+#[derive(Clone, Copy)]
+struct Voxels {
+    area: [Vec2; 2],
+    count: IVec2,
+    border: i32,
+    cell: f32,
+    /// The height of one, and that of the top of layer zero.
+    layer: f32,
+    floor: f32,
+}
+
+impl Voxels {
+    /// Where a corner of a voxel is. The last lie exactly on the edge of the area, where the next tile begins.
+    fn place(&self, at: IVec2) -> Vec2 {
+        Vec2::select(at.cmpge(self.count), self.area[1], self.area[0] + at.as_vec2() * self.cell)
+    }
+}
+
+impl Site<'_> {
+    /// The polygons for the size of agent with this number.
+    pub(crate) fn outlines(&self, size: usize) -> Result<Vec<Outline>, String> {
+        let agent = self.plan.sizes[size];
+        let (cell, level) = (self.plan.cell, libm::cosf(agent.slope.to_radians()));
+        let radius = (agent.radius / cell - 0.02).ceil() as i32;
+        let count = ((self.area[1] - self.area[0]) / cell).round().as_ivec2().max(IVec2::ONE);
+        let around = [self.area[0] - (radius + 3) as f32 * cell, self.area[0] + (count + radius + 3).as_vec2() * cell];
+        // Clipping first keeps the numbers of a huge triangle small.
+        let clipped = |triangle: &&'_ Triangle| {
+            let [low, high] = triangle.bounds();
+            let is_within = flat(low).cmpge(around[0] - 1.0).all() && flat(high).cmple(around[1] + 1.0).all();
+            let ring = if is_within {
+                triangle.corners.to_vec()
+            } else {
+                clip_ring(&triangle.corners, [around[0] - 1.0, around[1] + 1.0])
+            };
+            let is_level = triangle.normal().y >= level * triangle.normal().length();
+            (ring.len() > 2 && high.y >= self.heights[0] && low.y <= self.heights[1] + agent.height)
+                .then(|| (ring, triangle.property.filter(|_| is_level)))
+        };
+        let rings: Vec<_> = self.triangles.iter().filter_map(clipped).collect();
+        let near = |cuboid: &Cuboid| {
+            flat(cuboid.base).clamp(around[0], around[1]).distance(flat(cuboid.base)) <= cuboid.radius()
+        };
+        let doors: Vec<_> = (0..self.plan.doors.len()).filter(|&door| near(&self.plan.doors[door])).collect();
+        let volumes: Vec<_> = self
+            .volumes
+            .iter()
+            .filter(|volume| near(&volume.0))
+            .map(|&(cuboid, property)| (cuboid, usize::from(property) + 1))
+            .collect();
+        let floors = || rings.iter().filter(|ring| ring.1.is_some()).flat_map(|ring| &ring.0).map(|point| point.y);
+        let (low, high) = (
+            floors().fold(f32::MAX, f32::min).max(self.heights[0]),
+            floors().fold(f32::MIN, f32::max).min(self.heights[1]),
+        );
+        if low > high {
+            return Ok(Vec::new());
+        } else if let Some(plain) = self.plain(&rings, around).filter(|_| doors.is_empty() && volumes.is_empty()) {
+            return Ok(vec![Outline { size: size as u8, ..plain }]);
+        } else if doors.len() > 255 - FIRST_DOOR {
+            return Err(format!("the limit is {} doors in a tile", 255 - FIRST_DOOR));
+        }
+
+        let layer = (agent.climb / 4.0)
+            .clamp(0.02, 0.1)
+            .max(agent.height / 200.0)
+            .max((high - low + agent.height + 2.0) / 60_000.0);
+        let voxels = Voxels {
+            area: self.area,
+            count,
+            border: radius + 3,
+            cell,
+            layer,
+            floor: ((low / layer).floor() - 2.0) * layer,
+        };
+        let (height, climb) = ((agent.height / layer - 0.01).ceil() as u16, (agent.climb / layer + 0.01) as u16);
+        let mut solid = self.rasterise(&voxels, &rings, high + agent.height + 1.0, climb)?;
+        solid.filter_low_hanging_walkable_obstacles(climb);
+        solid.filter_ledge_spans(height, climb);
+        solid.filter_walkable_low_height_spans(height);
+        let mut open = solid.into_compact(height, climb).map_err(|error| error.to_string())?;
+        open.erode_walkable_area(radius as u16);
+        let marks = volumes
+            .into_iter()
+            .chain(doors.iter().enumerate().map(|(nth, &door)| (self.plan.doors[door], FIRST_DOOR + nth)));
+        marks.for_each(|(cuboid, area)| mark(&mut open, &voxels, cuboid, area));
+        open.build_distance_field();
+        let cells = |area: f32| (area / (cell * cell)) as u16;
+        open.build_regions(voxels.border as u16, cells(SPECK), cells(SMALL)).map_err(|error| error.to_string())?;
+        let contours = open.build_contours((0.2 / cell).clamp(0.9, 1.3), 0, BuildContoursFlags::TESSELLATE_AREA_EDGES);
+
+        let outline = |polygon: polygons::Polygon| {
+            let (plane, relief) = heights::fit(&open, &voxels, self.cell, &polygon);
+            let door = usize::from(polygon.area).checked_sub(FIRST_DOOR).map(|nth| doors[nth] as u32);
+            let corners = polygon.corners.iter().map(|corner| voxels.place(corner.at)).collect();
+            Outline {
+                corners,
+                plane,
+                relief,
+                property: if door.is_some() { 0 } else { polygon.area - 1 },
+                size: size as u8,
+                gate: door.unwrap_or(NONE),
+            }
+        };
+        Ok(polygons::of(&contours.contours).into_iter().map(outline).collect())
+    }
+
+    /// One polygon for the whole area, if there is nothing but one level floor all `around` it.
+    fn plain(&self, rings: &[(Vec<Vec3>, Option<u8>)], around: [Vec2; 2]) -> Option<Outline> {
+        let (height, property) = (rings.first()?.0[0].y, rings[0].1?);
+        rings
+            .iter()
+            .all(|(ring, other)| *other == Some(property) && ring.iter().all(|point| (point.y - height).abs() < 0.005))
+            .then_some(())?;
+        let covered: f32 = rings
+            .iter()
+            .map(|(ring, _)| clip_ring(ring, around))
+            .filter(|ring| ring.len() > 2)
+            .map(|ring| ring_area(&ring).abs())
+            .sum();
+        ((covered - (around[1] - around[0]).element_product()).abs() < 0.05).then_some(())?;
+        let [low, high] = self.area;
+        let ring = [low, Vec2::new(high.x, low.y), high, Vec2::new(low.x, high.y)]
+            .map(|corner| Vec3::new(corner.x, height, corner.y));
+        Some(Outline { property, ..Outline::flat(&ring, self.cell)? })
+    }
+
+    /// The solid voxels up to `top`, placed as if the corner of the area were the origin.
+    fn rasterise(
+        &self,
+        voxels: &Voxels,
+        rings: &[(Vec<Vec3>, Option<u8>)],
+        top: f32,
+        climb: u16,
+    ) -> Result<Heightfield, String> {
+        let &Voxels { area, count, border, cell, layer, floor } = voxels;
+        // Half a layer down, so that a level floor is not on the line between two.
+        let (origin, far) = (Vec3::new(area[0].x, floor + layer / 2.0, area[0].y), (count + border).as_vec2() * cell);
+        let aabb = Aabb3d {
+            min: [-border as f32 * cell, 0.0, -border as f32 * cell].into(),
+            max: [far.x, top - floor, far.y].into(),
+        };
+        let mut solid = HeightfieldBuilder { aabb, cell_size: cell, cell_height: layer }
+            .build()
+            .map_err(|error| error.to_string())?;
+        for (ring, property) in rings {
+            for last in 2..ring.len() {
+                let corners = [0, last - 1, last].map(|corner| (ring[corner] - origin).to_array().into());
+                solid
+                    .rasterize_triangle(corners, AreaType(property.map_or(0, |property| property + 1)), climb)
+                    .map_err(|error| error.to_string())?;
+            }
+        }
+        // Past the bounds of a piece, the floor counts as going on where there is nothing else.
+        let Some(bounds) = self.plan.bounds.map(|bounds| bounds.map(flat)) else { return Ok(solid) };
+        let first = IVec2::select(area[0].cmple(bounds[0]), IVec2::splat(border), IVec2::ZERO);
+        let last = IVec2::select(area[1].cmpge(bounds[1]), count + border - 1, count + 2 * border - 1);
+        let index = |at: IVec2| (at.y * (count.x + 2 * border) + at.x) as usize;
+        for at in (0..count.y + 2 * border)
+            .flat_map(|row| (0..count.x + 2 * border).map(move |column| IVec2::new(column, row)))
+        {
+            let inside = solid.spans[index(at.clamp(first, last))].filter(|_| solid.spans[index(at)].is_none());
+            let column: Vec<_> = std::iter::successors(inside, |&key| solid.span(key).next).collect();
+            for &key in column.iter().rev() {
+                let copy = Span { next: solid.spans[index(at)], ..solid.span(key).clone() };
+                solid.spans[index(at)] = Some(solid.allocated_spans.insert(copy));
+            }
+        }
+        Ok(solid)
+    }
+}
+
+/// Gives the floor in a box another area.
+fn mark(open: &mut CompactHeightfield, voxels: &Voxels, cuboid: Cuboid, area: usize) {
+    let vertices = cuboid.corners(0.0).iter().map(|corner| (*corner - voxels.area[0]).to_array().into()).collect();
+    let bottom = cuboid.base.y - voxels.floor;
+    open.mark_convex_poly_area(&ConvexVolume {
+        vertices,
+        min_y: bottom - 0.5,
+        max_y: bottom + cuboid.size.y,
+        area: AreaType(area as u8),
+    });
+}

@@ -1,0 +1,68 @@
+//! The square tiles in which navmesh, sight and positions are baked and streamed.
+
+use glam::{IVec2, Vec2};
+
+/// The side of a tile, in metres.
+pub const TILE: f32 = 32.0;
+
+/// The column and the row of the tile that has `place`.
+#[inline]
+pub fn tile_of(place: Vec2) -> IVec2 {
+    // The offset makes the cast round down, without the call that `floor` is on plain x86-64.
+    ((place / TILE).as_dvec2() + 65_536.0).as_ivec2() - 65_536
+}
+
+/// The corner of a tile with the least X and Z.
+#[inline]
+pub fn tile_corner(tile: IVec2) -> Vec2 {
+    tile.as_vec2() * TILE
+}
+
+/// The tiles that a rectangle touches, row by row.
+#[inline]
+pub fn tiles_over(low: Vec2, high: Vec2) -> impl Iterator<Item = IVec2> + Clone {
+    let (low, high) = (tile_of(low), tile_of(high));
+    (low.y..=high.y).flat_map(move |row| (low.x..=high.x).map(move |column| IVec2::new(column, row)))
+}
+
+/// The tiles that a line passes through, in order, after Amanatides and Woo (1987).
+#[derive(Clone, Copy, Default)]
+pub struct TilesAlong {
+    tile: IVec2,
+    last: IVec2,
+    /// How far along the line the next column and the next row begin, and how far each is from the one after.
+    next: Vec2,
+    stride: Vec2,
+    left: u32,
+}
+
+impl TilesAlong {
+    /// Those from one place to another.
+    #[inline]
+    pub fn new(from: Vec2, to: Vec2) -> Self {
+        let (tile, last, rate) = (tile_of(from), tile_of(to), Vec2::ONE / (to - from).abs().max(Vec2::splat(1e-9)));
+        let next = (tile_corner(tile + (last - tile).clamp(IVec2::ZERO, IVec2::ONE)) - from).abs() * rate;
+        Self { tile, last, next, stride: rate * TILE, left: (last - tile).abs().element_sum() as u32 + 1 }
+    }
+
+    /// Leaves out the rest if `ends`, without a branch.
+    #[inline]
+    pub fn end_if(&mut self, ends: bool) {
+        self.left *= u32::from(!ends);
+    }
+}
+
+impl Iterator for TilesAlong {
+    type Item = IVec2;
+
+    #[inline]
+    fn next(&mut self) -> Option<IVec2> {
+        self.left = self.left.checked_sub(1)?;
+        let (tile, rest) = (self.tile, self.last - self.tile);
+        let goes_down = (rest.x == 0) | ((rest.y != 0) & (self.next.y < self.next.x));
+        let step = IVec2::new((!goes_down).into(), goes_down.into());
+        self.tile += step * rest.signum();
+        self.next += step.as_vec2() * self.stride;
+        Some(tile)
+    }
+}

@@ -1,0 +1,164 @@
+//! From a mesh to a piece of a level.
+
+use std::path::Path;
+
+use glam::{Affine3A, Mat3, Vec3};
+use populace_bake::{AgentSize, Geometry, GridMap, Plan, Refusal};
+use populace_core::{MarkerKind, Source};
+
+use crate::level::{Placing, Tiling, marker};
+use crate::{Error, Host, LevelBuilder, LogLevel, Up};
+
+/// How a file's numbers become metres with Y up.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// Metres for one of its units, or for a cell of a `.map`.
+    pub scale: f32,
+    /// Which of its axes points up. A `.map` has none.
+    pub up: Up,
+}
+
+impl Default for Import {
+    fn default() -> Self {
+        Self { scale: 1.0, up: Up::Y }
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(Refusal { place, cause }: Refusal) -> Self {
+        Self::Invalid { place, cause }
+    }
+}
+
+impl Import {
+    /// Reads the meshes and markers of an OBJ, glTF, GLB or `.map` file. They come in metres with Y up, so bake them with
+    /// a [`Host`] of the default space. The level that comes of that runs in any.
+    pub fn read(&self, path: &Path) -> Result<Geometry, Error> {
+        let bytes = std::fs::read(path).map_err(|error| Error::invalid(path.display(), error))?;
+        self.parse(&path.display().to_string(), &bytes, &|name| std::fs::read(path.with_file_name("").join(name)))
+    }
+
+    /// The same for the `bytes` of a file with this name. `beside` gives those of a file that it refers to.
+    pub fn parse(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        beside: &dyn Fn(&str) -> std::io::Result<Vec<u8>>,
+    ) -> Result<Geometry, Error> {
+        if !(1e-6..=1e6).contains(&self.scale) {
+            return Err(Error::invalid(
+                "the scale",
+                format!("{} is out of range: expected 0.000001 to 1,000,000", self.scale),
+            ));
+        }
+        let turn = if self.up == Up::Z { Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y) } else { Mat3::IDENTITY };
+        let transform = Affine3A::from_mat3(turn * self.scale);
+        match name.rsplit('.').next().unwrap_or("").to_ascii_lowercase().as_str() {
+            "obj" => {
+                // Old tools write names in other encodings, and no number depends on those.
+                let source =
+                    Source::decode(name, bytes).unwrap_or_else(|_| Source::new(name, String::from_utf8_lossy(bytes)));
+                Ok(populace_bake::read_obj(&source, transform)?)
+            }
+            "gltf" | "glb" => Ok(populace_bake::read_gltf(name, bytes, transform, beside)?),
+            "map" => Ok(Geometry::from_map(&GridMap::parse(&Source::decode(name, bytes)?)?, self.scale)),
+            _ => Err(Error::invalid(name, "expected a file that ends in .obj, .gltf, .glb or .map")),
+        }
+    }
+
+    /// Adds the markers of a TOML file to `geometry`, and marks its meshes as that says.
+    pub fn add_markers(geometry: &mut Geometry, source: &Source) -> Result<(), Error> {
+        Ok(populace_bake::read_markers(source, geometry)?)
+    }
+}
+
+/// How to bake.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Bake {
+    /// Each gets a navmesh. There can be eight, and all pieces of a level should have the same.
+    pub sizes: Vec<AgentSize>,
+    /// The side of a voxel, in metres. By default it is half the smallest radius. Twice that bakes four times as fast.
+    pub voxel: Option<f32>,
+    /// Two opposite corners of what is baked, in the host's space. The navmesh runs right up to their sides, and joins
+    /// that of a piece whose bounds lie against them.
+    pub bounds: Option<[[f32; 3]; 2]>,
+}
+
+impl Default for Bake {
+    fn default() -> Self {
+        Self { sizes: vec![AgentSize::default()], voxel: None, bounds: None }
+    }
+}
+
+impl Bake {
+    /// Bakes navmesh, sight and positions from `geometry`, which is in the space of `host`, on its threads. The same
+    /// input gives the same bytes. `progress` hears of the share that is done, and the log of what is likely wrong if
+    /// little can be walked on.
+    ///
+    /// What it gives can be built as it is, have roads and more added, or be a piece of a larger level.
+    pub fn run(&self, host: &Host, geometry: &Geometry, mut progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
+        let (jobs, mut plan, mut doors, mut level) =
+            (&mut host.start_jobs(0)?, self.plan(host)?, Vec::new(), LevelBuilder::new());
+        for given in &geometry.markers {
+            let ours = marker::placed(given, &Placing::of(host.space))
+                .map_err(|cause| Error::invalid(format!("marker `{}`", given.key), cause))?;
+            if ours.kind == MarkerKind::Door {
+                plan.doors.push(marker::threshold(&ours));
+                doors.push(ours.key);
+            } else if ours.kind == MarkerKind::Volume && !ours.what.is_empty() {
+                plan.volumes.push((marker::cuboid(&ours), ours.what));
+            }
+            level.add_marker(given.clone());
+        }
+        let mut ours = geometry.clone();
+        ours.meshes
+            .iter_mut()
+            .flat_map(|mesh| &mut mesh.vertices)
+            .for_each(|vertex| *vertex = host.space.point_in(*vertex).into());
+        if host.space.left_handed {
+            ours.flip();
+        }
+
+        let baked = populace_bake::bake(&ours.meshes, &plan, jobs, &mut progress)?;
+        baked.warning.iter().zip(&host.log).for_each(|(warning, log)| log.write(LogLevel::Warning, warning));
+        let (radii, step) = (
+            plan.sizes.iter().map(|size| size.radius).collect(),
+            plan.sizes.iter().map(|size| size.height / 2.0).fold(1.0, f32::min),
+        );
+        level.tiling = Tiling { radii, step, properties: baked.properties, doors, patches: baked.patches };
+        Ok(level)
+    }
+
+    fn plan(&self, host: &Host) -> Result<Plan, Error> {
+        let check = |place: &str, value: f32, low: f32, high: f32| match (low..=high).contains(&value) {
+            true => Ok(value),
+            false => Err(Error::invalid(place, format!("{value} is out of range: expected {low} to {high}"))),
+        };
+        let mut sizes = self.sizes.clone();
+        sizes.sort_by(|a, b| a.radius.total_cmp(&b.radius));
+        check("the number of agent sizes", sizes.len() as f32, 1.0, 8.0)?;
+        let cell = check("the voxel", self.voxel.unwrap_or((sizes[0].radius / 2.0).clamp(0.05, 0.5)), 0.05, 2.0);
+        for size in &sizes {
+            check("the agent's radius", size.radius, 0.0, (100.0 * cell.as_ref().map_or(1.0, |cell| *cell)).min(20.0))?;
+            check("the agent's height", size.height, 0.1, 50.0)?;
+            check("the agent's climb", size.climb, 0.0, size.height)?;
+            check("the agent's slope", size.slope, 0.0, 85.0)?;
+        }
+        if sizes.windows(2).any(|pair| pair[1].radius - pair[0].radius < 0.01) {
+            return Err(Error::invalid("the agent sizes", "two have the same radius, by which a type finds its own"));
+        }
+        let bounds = self.bounds.map(|corners| corners.map(|corner| host.space.point_in(corner)));
+        let edge = Vec3::splat(populace_core::WORLD_RADIUS);
+        let bounds = bounds
+            .map(|[a, b]| if (a + b).is_nan() { [Vec3::ZERO; 2] } else { [a.min(b).max(-edge), a.max(b).min(edge)] });
+        if bounds.is_some_and(|[low, high]| populace_core::flat(high - low).min_element() < 0.5) {
+            return Err(Error::invalid(
+                "the bounds",
+                "they must be at least half a metre long and wide, within 16,384 m of the origin",
+            ));
+        }
+        Ok(Plan { sizes, cell: cell?, bounds, volumes: Vec::new(), doors: Vec::new() })
+    }
+}

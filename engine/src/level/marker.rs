@@ -1,0 +1,71 @@
+//! Turning markers into the parts of a level.
+
+use glam::Vec3;
+use populace_core::{Cuboid, Fault, Marker, MarkerKind};
+use populace_tactics::Cover;
+
+use super::join::{Joined, Placing};
+use super::{Gate, StaticObject};
+
+/// The floor that a door stands on is at least this many metres deep, and its ends lie `PORCH` beyond that.
+const THRESHOLD: f32 = 0.7;
+const PORCH: f32 = 0.45;
+
+/// A copy of `marker` in our space.
+pub(crate) fn placed(marker: &Marker, placing: &Placing) -> Result<Marker, String> {
+    let (mut ours, text) = (marker.clone(), |fault: Fault| fault.to_string());
+    marker.fault().map_or(Ok(()), Err)?;
+    (ours.position, ours.facing) = placing.placement((marker.position, marker.facing)).map_err(text)?;
+    ours.points
+        .iter_mut()
+        .try_for_each(|point| placing.position(*point).map(|placed| *point = placed.into()))
+        .map_err(text)?;
+    (ours.key, ours.size) =
+        (format!("{}{}", placing.prefix, marker.key), marker.size.map(|side| placing.space.length_in(side)));
+    Ok(ours)
+}
+
+/// The box of a marker in our space.
+pub(crate) fn cuboid(marker: &Marker) -> Cuboid {
+    Cuboid { base: marker.position.into(), facing: marker.facing.into(), size: marker.size.into() }
+}
+
+/// The floor that a door stands on, a little into the wall on each side.
+pub(crate) fn threshold(door: &Marker) -> Cuboid {
+    Cuboid { size: Vec3::new(door.size[0].max(THRESHOLD), door.size[1], door.size[2] + 0.3), ..cuboid(door) }
+}
+
+impl Joined {
+    /// Adds what a marker in our space stands for.
+    pub(super) fn take_marker(&mut self, marker: Marker) {
+        let Marker { key, kind, position, facing, points, .. } = &marker;
+        let what = if marker.what.is_empty() { kind.name() } else { &marker.what };
+        let object = StaticObject::new(key).label(what);
+        match kind {
+            MarkerKind::Station => {
+                self.statics.push(points.iter().copied().fold(object.slot(*position, *facing), StaticObject::entry))
+            }
+            MarkerKind::Patrol => {
+                let onward = |(&from, &to): (&[f32; 3], &[f32; 3])| {
+                    (from, populace_core::flat_direction(Vec3::from(to) - Vec3::from(from)).map_or(*facing, Into::into))
+                };
+                self.statics.push(
+                    populace_core::sides(points)
+                        .map(onward)
+                        .fold(object.circuit(), |object, (point, facing)| object.slot(point, facing)),
+                );
+            }
+            MarkerKind::Door => {
+                let floor = threshold(&marker);
+                let [from, to] = [-1.0, 1.0].map(|side| floor.point(side * (floor.size.x / 2.0 + PORCH), 0.0).into());
+                self.gates
+                    .push((Gate { one_way: marker.one_way, ..Gate::new(key, what, from, to) }, Some(cuboid(&marker))));
+            }
+            MarkerKind::Jump => {
+                self.gates.push((Gate { one_way: marker.one_way, ..Gate::new(key, what, *position, points[0]) }, None))
+            }
+            MarkerKind::Cover => self.covers.push(Cover::plain((*position).into(), (*facing).into())),
+            _ => self.markers.push(marker),
+        }
+    }
+}

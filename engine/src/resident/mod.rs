@@ -1,0 +1,174 @@
+//! What a world has in memory of its level's tiles, with the props and areas that bear on those.
+
+mod props;
+mod streaming;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use populace_core::{Archive, Damage, IdPool, PropId, State, TILE, Visitor, Writer, check_position, flat, tile_corner};
+use populace_nav::mesh::{Navmesh, Obstacle, Tile};
+use populace_nav::{Area, Corridor, MAX_AREAS};
+use populace_tactics::{Covers, Scenery};
+
+use crate::Level;
+use crate::level::TileParts;
+pub use props::Prop;
+use props::{MAX_PROPS, Standing};
+pub(crate) use streaming::Streamer;
+
+/// The tiles that are in memory, and all that has changed them.
+#[derive(Clone)]
+pub(crate) struct Resident {
+    pub(crate) mesh: Navmesh,
+    pub(crate) covers: Covers,
+    pub(crate) scenery: Scenery,
+    /// The numbers of those tiles, ascending, and the memory that their navmesh and the rest take.
+    pub(crate) held: Vec<u32>,
+    bytes: [usize; 2],
+    /// The areas of the network, as the navmesh last saw them.
+    areas: Vec<Area>,
+    ids: IdPool<PropId>,
+    /// By the index of their ids.
+    props: Vec<Standing>,
+    /// The middle and the radius of each ball in which covers were destroyed.
+    blasts: Vec<[f32; 4]>,
+}
+
+impl State for Resident {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        visitor.field("held", &self.held);
+        visitor.field("ids", &self.ids);
+        visitor.field("props", &self.props);
+        visitor.field("blasts", &self.blasts);
+    }
+}
+
+impl Resident {
+    /// One with no tile, no prop and no area.
+    pub(crate) fn new(level: &Level) -> Self {
+        let (network, atlas) = (&level.0.network, level.0.network.atlas());
+        Self {
+            mesh: Navmesh::new(Arc::clone(atlas)),
+            covers: Covers::new(Arc::clone(&level.0.covers), Arc::clone(atlas)),
+            scenery: Scenery::new(network),
+            held: Vec::with_capacity(atlas.sheets().len()),
+            bytes: [0; 2],
+            areas: Vec::with_capacity(MAX_AREAS),
+            ids: IdPool::with_capacity(MAX_PROPS),
+            props: Vec::new(),
+            blasts: Vec::new(),
+        }
+    }
+
+    /// One for another level, with the same props and blasts.
+    pub(crate) fn carried_to(&self, level: &Level) -> Self {
+        Self { ids: self.ids.clone(), props: self.props.clone(), blasts: self.blasts.clone(), ..Self::new(level) }
+            .settled()
+    }
+
+    /// Adds to a save what outlasts a change of layout.
+    pub(crate) fn write(&self, out: &mut Writer) {
+        out.value("props", &(&self.props, &self.blasts));
+    }
+
+    /// The props and blasts of a save, with no tile.
+    pub(crate) fn read(level: &Level, save: &Archive<'_>) -> Result<Self, Damage> {
+        let mut resident = Self::new(level);
+        (resident.props, resident.blasts) = save.value("props")?;
+        save.restore("resident.ids", &mut resident.ids)?;
+        let is_ball =
+            |&[x, y, z, radius]: &[f32; 4]| check_position([x, y, z]).is_ok() && (0.0..=1e3).contains(&radius);
+        let has_props = resident.ids.is_sound()
+            && resident.ids.rows() == resident.props.len()
+            && resident.props.iter().all(Standing::is_sound);
+        Damage::check(has_props && resident.blasts.iter().all(is_ball), "props").map(|()| resident.settled())
+    }
+
+    fn settled(mut self) -> Self {
+        (0..self.props.len()).for_each(|row| self.show(row));
+        self.blasts.iter().for_each(|&[x, y, z, radius]| self.covers.destroy(Vec3::new(x, y, z), radius));
+        self
+    }
+
+    pub(crate) fn holds(&self, tile: u32) -> bool {
+        self.held.binary_search(&tile).is_ok()
+    }
+
+    /// Takes in a tile that it does not hold.
+    pub(crate) fn add(&mut self, number: usize, TileParts { mesh, tree, covers }: TileParts) {
+        let sheet = self.mesh.atlas().sheets()[number];
+        self.held.insert(self.held.partition_point(|&other| (other as usize) < number), number as u32);
+        self.bytes = [0, 1].map(|part| self.bytes[part] + sheet.bytes[part] as usize);
+        self.mesh.set_tile(number, mesh);
+        self.scenery.set_tile(number, Some(tree));
+        self.covers.set_tile(number, covers);
+        self.cut(number);
+        for &[x, y, z, radius] in &self.blasts {
+            if flat(Vec3::new(x, y, z)).distance(tile_corner(sheet.cell) + TILE / 2.0) < TILE + radius {
+                self.covers.destroy(Vec3::new(x, y, z), radius);
+            }
+        }
+    }
+
+    /// Lets go of a tile that it holds.
+    fn evict(&mut self, number: usize, corridors: &mut [Corridor]) {
+        let sheet = self.mesh.atlas().sheets()[number];
+        self.held.retain(|&other| other as usize != number);
+        self.bytes = [0, 1].map(|part| self.bytes[part] - sheet.bytes[part] as usize);
+        self.mesh.set_tile(number, Tile::default());
+        self.scenery.set_tile(number, None);
+        self.covers.set_tile(number, Vec::new());
+        corridors.iter_mut().for_each(|corridor| corridor.leave_tile(number));
+    }
+
+    /// The file of a tile that it holds.
+    pub(crate) fn file(&self, number: usize) -> Vec<u8> {
+        let mut mesh = self.mesh.tiles()[number].clone();
+        mesh.restore();
+        TileParts { mesh, tree: self.scenery.tile(number).clone(), covers: self.covers.tile(number).to_vec() }
+            .write(number)
+    }
+
+    fn cut(&mut self, tile: usize) {
+        self.mesh.cut(
+            tile,
+            self.props.iter().filter_map(Standing::obstacle).chain(self.areas.iter().copied().map(Obstacle::Ball)),
+        );
+    }
+
+    /// Cuts each tile again that one of `changed` bears on, now that those have come or gone.
+    fn recut(&mut self, changed: &[Option<Obstacle>], corridors: &mut [Corridor]) {
+        let widest = self.mesh.atlas().radii().last().copied().unwrap_or(0.0);
+        for place in 0..self.held.len() {
+            let tile = self.held[place] as usize;
+            let corner = tile_corner(self.mesh.atlas().sheets()[tile].cell);
+            let mut extents = changed.iter().flatten().map(|obstacle| obstacle.extent(widest));
+            if extents.any(|(middle, reach)| middle.clamp(corner, corner + TILE).distance(middle) <= reach) {
+                self.cut(tile);
+                corridors.iter_mut().for_each(|corridor| corridor.leave_tile(tile));
+            }
+        }
+    }
+
+    /// Makes the navmesh follow the `areas` of the network, which are in the order in which they came.
+    pub(crate) fn follow_areas<'a>(&mut self, areas: impl Iterator<Item = &'a Area>, corridors: &mut [Corridor]) {
+        let mut areas = areas.peekable();
+        for place in 0.. {
+            while self.areas.get(place).is_some_and(|own| areas.peek() != Some(&own)) {
+                let gone = self.areas.remove(place);
+                self.recut(&[Some(Obstacle::Ball(gone))], corridors);
+            }
+            let Some(&area) = areas.next() else { break };
+            if place == self.areas.len() {
+                self.areas.push(area);
+                self.recut(&[Some(Obstacle::Ball(area))], corridors);
+            }
+        }
+    }
+
+    /// The memory of its navmesh, and of its sight and positions.
+    pub(crate) fn memory(&self) -> [usize; 3] {
+        [self.mesh.tiles().iter().map(Tile::bytes).sum(), self.scenery.bytes(), self.covers.bytes()]
+    }
+}

@@ -1,0 +1,228 @@
+//! Where a body is on the navmesh, and the polygons that lead from there to its journey's waypoint.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::{Ticket, code, flat};
+
+use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, pull};
+use crate::{Routing, Traveller, WALLS};
+
+/// How many polygons a corridor holds. It asks again when a quarter are left.
+const LENGTH: usize = 32;
+/// A body within this many metres of the navmesh is on it.
+const FOOTING: f32 = 1.2;
+/// A body aims this many metres wide of a corner, where there is room.
+const BERTH: f32 = 0.4;
+
+/// Two streams of bodies keep apart in a place that is narrower than this many metres.
+const NARROW: f32 = 3.0;
+
+code! {
+    /// What a [`Corridor`] knows of the way.
+    pub struct Finding {
+        /// Nothing.
+        NOTHING = 0,
+        /// It has a way.
+        WAY = 1,
+        /// There is none. Its `end` is as near as one gets.
+        BLOCKED = 2,
+        /// There is none in the tiles that are resident, or none nearby.
+        UNKNOWN = 3,
+    }
+}
+
+/// One body's place and way on the navmesh.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Corridor {
+    /// The open request for a way.
+    pub ticket: Ticket,
+    /// Where the body stands, if [on the mesh](Self::is_on_mesh).
+    pub at: Spot,
+    /// The point that it asked for.
+    pub target: Vec3,
+    /// How many metres from that the way may end.
+    pub reach: f32,
+    /// Where the way ends.
+    pub end: Vec3,
+    /// Who walks.
+    pub traveller: Traveller,
+    /// Its size of navmesh.
+    pub size: u8,
+    /// What it knows. While a request is open, that is of an earlier target.
+    pub finding: Finding,
+    /// The way is `portals[next..len]`.
+    next: u8,
+    len: u8,
+    /// 1 if that reaches `end`.
+    is_whole: u8,
+    padding: [u8; 3],
+    portals: [Portal; LENGTH],
+}
+
+impl Default for Corridor {
+    fn default() -> Self {
+        Self { at: Spot { polygon: PolygonId::NONE, point: Vec3::ZERO }, ..Self::zeroed() }
+    }
+}
+
+/// The way ahead.
+#[derive(Clone, Copy, Default)]
+pub struct Ahead {
+    /// Its next points.
+    pub corners: [Vec3; 4],
+    /// How many of those there are.
+    pub count: usize,
+    /// Metres to its end. It is an underestimate if there are more corners.
+    pub length: f32,
+}
+
+impl Corridor {
+    /// Whether the body stands on the navmesh.
+    #[inline]
+    pub fn is_on_mesh(&self) -> bool {
+        self.at.polygon != PolygonId::NONE
+    }
+
+    /// Whether it should ask for the way to its target, having lost it or nearly used it up.
+    #[inline]
+    pub fn runs_short(&self) -> bool {
+        self.finding == Finding::NOTHING || (self.is_whole == 0 && usize::from(self.len - self.next) < LENGTH / 4)
+    }
+
+    /// Forgets its way.
+    #[inline]
+    pub fn forget(&mut self) {
+        (self.finding, self.next, self.len) = (Finding::NOTHING, 0, 0);
+    }
+
+    /// Forgets all that it knows of a tile that has changed or gone.
+    pub fn leave_tile(&mut self, tile: usize) {
+        let is_here = self.at.polygon.tile() == tile;
+        if is_here || self.portals[self.next.into()..self.len.into()].iter().any(|portal| portal.into.tile() == tile) {
+            self.forget();
+        }
+        if is_here {
+            self.at.polygon = PolygonId::NONE;
+        }
+    }
+
+    /// Follows the body to `position`, and keeps the way leading on from there.
+    #[inline]
+    pub fn follow(&mut self, mesh: &Navmesh, passage: &Passage<'_>, position: Vec3) {
+        let is_level = |spot: &Spot| (spot.point.y - position.y).abs() < FOOTING;
+        if self.is_on_mesh() && flat(self.at.point) == flat(position) && is_level(&self.at) {
+            return;
+        }
+        let traced =
+            self.is_on_mesh().then(|| mesh.trace(passage, self.at, flat(position))).filter(|trace| trace.is_clear);
+        let found = traced.map(|trace| trace.end).filter(is_level).or_else(|| mesh.nearest(passage, position, FOOTING));
+        let before = std::mem::replace(&mut self.at, found.unwrap_or(Self::default().at)).polygon;
+        if self.at.polygon != before && self.finding == Finding::WAY {
+            self.mend(mesh, before);
+        }
+    }
+
+    /// Makes the way start from the body's polygon, after it has left the one `before`.
+    fn mend(&mut self, mesh: &Navmesh, before: PolygonId) {
+        let (next, len) = (usize::from(self.next), usize::from(self.len));
+        let place_of = |id| (next..len).find(|&place| self.portals[place].into == id);
+        if let Some(place) = place_of(self.at.polygon) {
+            return self.next = place as u8 + 1;
+        }
+        // It was pushed aside. It goes back by the neighbour that is farthest along.
+        let mut back = None;
+        mesh.neighbours(self.at.polygon, |_, portal| {
+            let rank = place_of(portal.into).map(|place| place + 1).or((portal.into == before).then_some(0));
+            back = rank.filter(|&rank| back.is_none_or(|(best, _)| rank > best)).map(|rank| (rank, portal)).or(back);
+        });
+        let place = match back {
+            None => return self.forget(),
+            Some((0, _)) if next == 0 => {
+                self.portals.copy_within(..LENGTH - 1, 1);
+                (self.len, self.is_whole) = (LENGTH.min(len + 1) as u8, self.is_whole & u8::from(len < LENGTH));
+                0
+            }
+            Some((0, _)) => next - 1,
+            Some((rank, _)) => rank - 1,
+        };
+        (self.next, self.portals[place]) = (place as u8, back.expect("there is a way back").1);
+    }
+
+    /// Finds the way to its target.
+    pub(crate) fn find(&mut self, routing: &Routing, mesh: &Navmesh, finder: &mut Finder<'_>) {
+        let gates = routing.open_gates();
+        let passage = routing.passage(&self.traveller, self.size, &gates);
+        self.forget();
+        self.ticket = Ticket::NULL;
+        if !self.is_on_mesh() {
+            return;
+        }
+        let end = mesh.nearest(&passage, self.target, self.reach).ok_or(Lost::Blocked(self.target));
+        (self.finding, self.end) = match end.and_then(|end| Ok((finder.path(&passage, self.at, end)?.portals, end))) {
+            Ok((portals, end)) => {
+                let len = portals.len().min(LENGTH);
+                self.portals = Zeroable::zeroed();
+                self.portals[..len].copy_from_slice(&portals[..len]);
+                (self.len, self.is_whole) = (len as u8, u8::from(len == portals.len()));
+                (Finding::WAY, end.point)
+            }
+            Err(Lost::Blocked(nearest)) => (Finding::BLOCKED, nearest),
+            Err(Lost::Unknown) => (Finding::UNKNOWN, self.target),
+        };
+    }
+
+    /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
+    /// place to those who come the other way.
+    #[inline]
+    pub fn ahead(&self, keeps_right: bool) -> Ahead {
+        let (mut narrowed, mut ahead, mut last) = (self.portals, Ahead::default(), self.at.point);
+        let portals = &mut narrowed[self.next.into()..self.len.into()];
+        for Portal { ends: [a, b], .. } in portals.iter_mut() {
+            let width = flat(*b - *a).length().max(1e-6);
+            let (berth, is_shared) = ((BERTH / width).min(0.4), keeps_right && width < NARROW);
+            let shares = if is_shared { [0.8, (1.0 - berth).max(0.85)] } else { [berth, 1.0 - berth] };
+            [*a, *b] = shares.map(|share| a.lerp(*b, share));
+        }
+        let end =
+            portals.last().filter(|_| self.is_whole == 0).map_or(self.end, |last| last.ends[0].midpoint(last.ends[1]));
+        for corner in pull(self.at.point, portals, end) {
+            let metres = flat(corner.point - last).length();
+            if metres > 0.15 || corner.side == 0.0 {
+                (ahead.corners[ahead.count], ahead.length, last) = (corner.point, ahead.length + metres, corner.point);
+                ahead.count += 1;
+                if ahead.count == ahead.corners.len() {
+                    break;
+                }
+            }
+        }
+        ahead.length += flat(self.end - last).length();
+        ahead
+    }
+
+    /// What keeps a body at up to `speed` from reaching a wall within `seconds`, for [`Wish::walls`](crate::Wish::walls).
+    #[inline]
+    pub fn walls(
+        &self,
+        mesh: &Navmesh,
+        passage: &Passage<'_>,
+        speed: f32,
+        seconds: f32,
+    ) -> ([(Vec2, f32); WALLS], usize) {
+        let (mut walls, mut count) = ([(Vec2::ZERO, 0.0_f32); WALLS], 0);
+        mesh.walls(passage, self.at, speed * seconds, |near, inward| {
+            let (offset, distance) = (flat(self.at.point) - near, flat(self.at.point).distance(near));
+            let wall =
+                (if distance > 0.02 { offset / distance } else { -inward }, -(distance - 0.02).max(0.0) / seconds);
+            // Of two that face the same way, or with no room for both, the nearer is kept.
+            let alike = walls[..count].iter().position(|other| other.0.dot(wall.0) > 0.99);
+            let farthest = || (0..WALLS).max_by_key(|&place| (-walls[place].1).to_bits()).filter(|_| count == WALLS);
+            match alike.or_else(farthest) {
+                Some(place) if walls[place].1 < wall.1 => walls[place] = wall,
+                Some(_) => {}
+                None => (walls[count], count) = (wall, count + 1),
+            }
+        });
+        (walls, count)
+    }
+}

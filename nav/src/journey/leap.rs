@@ -1,0 +1,95 @@
+//! Leaving the links: a body on the navmesh heads for a node some way ahead, and a flier straight for its goal.
+
+use glam::Vec3;
+use populace_core::flat;
+
+use super::{Journey, Stage, Window};
+use crate::Routing;
+
+impl Journey {
+    /// Whether it may be far from any link to its node.
+    #[inline]
+    pub fn has_leapt(&self) -> bool {
+        self.leapt == 1
+    }
+
+    /// A node that it has a clear line to from `position`, where it is.
+    #[inline]
+    pub fn anchor(&self, routing: &Routing, position: Vec3) -> u32 {
+        if self.leapt == 1 { routing.nearest(self.traveller.profile, position) } else { self.node }
+    }
+
+    /// Whether the link after its waypoint is a gate that must be crossed, or that leaves the navmesh.
+    #[inline]
+    pub fn has_gate_ahead(&self, routing: &Routing, window: &Window) -> bool {
+        let bars = |gate: u32| {
+            routing.open_gates()(gate).is_none() || routing.network().ways().gates[gate as usize].doorway.is_none()
+        };
+        self.stage == Stage::TRAVELLING
+            && self.ahead() > 0
+            && routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]).is_some_and(bars)
+    }
+
+    /// Passes waypoints until one is `metres` along its route from the present one, as long as each `is_on_mesh` and no
+    /// gate comes. The body must then find its own way there.
+    pub fn leap(&mut self, routing: &Routing, window: &Window, mut metres: f32, is_on_mesh: impl Fn(Vec3) -> bool) {
+        self.leapt = 1;
+        while metres > 0.0 && !self.stops_at_waypoint() && self.landing == 0 && !self.has_gate_ahead(routing, window) {
+            let mut onward = *self;
+            onward.pass_waypoint(routing, window, true);
+            if !is_on_mesh(onward.waypoint) {
+                break;
+            }
+            (metres, *self) = (metres - onward.waypoint.distance(self.waypoint), onward);
+        }
+    }
+
+    /// Moves on from a waypoint that a body has come to over the navmesh.
+    pub fn reach_waypoint(&mut self, routing: &Routing, window: &Window) {
+        self.leapt &= u8::from(self.stage != Stage::TRAVELLING);
+        self.pass_waypoint(routing, window, true);
+    }
+
+    /// Whether it is in the air.
+    #[inline]
+    pub fn is_flying(&self) -> bool {
+        matches!(self.stage, Stage::RISING | Stage::CRUISING | Stage::LANDING)
+    }
+
+    /// Flies from `position` instead of walking, if its profile does, the way is long or closed, and both ends are in the open.
+    #[inline]
+    pub(super) fn take_off(&mut self, routing: &Routing, position: Vec3) {
+        let Some(flight) = routing.profile(self.traveller.profile).flight else { return };
+        let network = routing.network();
+        let is_far = flat(self.goal - position).length() > flight.beyond
+            || position.y > network.positions()[self.node as usize].y + flight.clearance
+            || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(false);
+        if is_far && !network.is_roofed(position) && !network.is_roofed(self.goal) {
+            let height = network.atlas().highest(position.with_y(self.goal.y), self.goal) + flight.clearance;
+            (self.stage, self.waypoint) = (Stage::RISING, position.with_y(height.max(position.y)));
+            (self.node, self.behind, self.leapt) = (self.goal_node, self.goal_node, 1);
+        }
+    }
+
+    /// Makes a flight end at `point`.
+    pub fn land_at(&mut self, point: Vec3) {
+        self.goal = point;
+        if self.stage == Stage::CRUISING {
+            self.waypoint = point.with_y(self.waypoint.y);
+        }
+    }
+
+    /// Begins the next part of a flight.
+    pub(super) fn fly_on(&mut self) -> bool {
+        (self.stage, self.waypoint) = match self.stage {
+            Stage::RISING => (Stage::CRUISING, self.goal.with_y(self.waypoint.y)),
+            _ => (Stage::LANDING, self.goal),
+        };
+        true
+    }
+
+    /// Leaves all the rest of the way to the host.
+    pub fn hand_over(&mut self) {
+        (self.stage, self.leapt, self.next, self.len) = (Stage::HOSTED, 1, 0, 0);
+    }
+}

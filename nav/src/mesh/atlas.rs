@@ -1,0 +1,96 @@
+//! The list of a level's tiles, which is always in memory.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, Vec2, Vec3};
+use populace_core::{NONE, State, TILE, TilesAlong, Visitor, WORLD_RADIUS, flat};
+
+/// The most tiles in a level.
+pub const MAX_TILES: usize = (1 << 18) - 1;
+
+/// What is known of a tile without loading it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sheet {
+    /// That of its bytes.
+    pub checksum: u64,
+    /// Its column and its row.
+    pub cell: IVec2,
+    /// The corners of the part of it for which it has all that blocks sight.
+    pub seen: [Vec2; 2],
+    /// The height of its highest point.
+    pub top: f32,
+    /// The memory that its navmesh takes, and that its sight and positions take.
+    pub bytes: [u32; 2],
+    /// How many positions all earlier tiles have, and this one too.
+    pub positions_end: u32,
+}
+
+/// The tiles of a level, row by row.
+#[derive(Default)]
+pub struct Atlas {
+    sheets: Vec<Sheet>,
+    radii: Vec<f32>,
+    /// For each cell from `low` on, the number of its tile or `NONE`.
+    numbers: Vec<u32>,
+    low: IVec2,
+    size: IVec2,
+}
+
+impl Atlas {
+    /// Lists `sheets`, whose navmesh is for agents of these `radii`, ascending. `None` if one is out of the world.
+    pub fn new(sheets: Vec<Sheet>, radii: Vec<f32>) -> Option<Self> {
+        let cells = || sheets.iter().map(|sheet| sheet.cell);
+        let (low, high) =
+            (cells().reduce(IVec2::min).unwrap_or_default(), cells().reduce(IVec2::max).unwrap_or_default());
+        let edge = (WORLD_RADIUS / TILE) as i32 + 1;
+        (low.min_element() >= -edge && high.max_element() <= edge && sheets.len() <= MAX_TILES).then_some(())?;
+        let size = high - low + 1;
+        let mut numbers = vec![NONE; (size.x * size.y) as usize];
+        cells()
+            .zip(0..)
+            .for_each(|(cell, number)| numbers[((cell.y - low.y) * size.x + cell.x - low.x) as usize] = number);
+        Some(Self { sheets, radii, numbers, low, size })
+    }
+
+    /// The tiles.
+    #[inline]
+    pub fn sheets(&self) -> &[Sheet] {
+        &self.sheets
+    }
+
+    /// The radius of each size of agent that has a navmesh.
+    #[inline]
+    pub fn radii(&self) -> &[f32] {
+        &self.radii
+    }
+
+    /// The smallest size that an agent of `radius` fits, or else the largest.
+    #[inline]
+    pub fn size_for(&self, radius: f32) -> u8 {
+        self.radii.iter().take_while(|&&size| size < radius - 0.005).count().min(self.radii.len().saturating_sub(1))
+            as u8
+    }
+
+    /// The number of the tile at a column and a row, if there is one.
+    #[inline]
+    pub fn find(&self, cell: IVec2) -> Option<usize> {
+        let at = cell - self.low;
+        let is_inside = ((at.x as u32) < self.size.x as u32) & ((at.y as u32) < self.size.y as u32);
+        let number = is_inside.then(|| self.numbers[(at.y * self.size.x + at.x) as usize])?;
+        (number != NONE).then_some(number as usize)
+    }
+
+    /// A height from which the level line between two points meets nothing, and which is above both.
+    pub fn highest(&self, from: Vec3, to: Vec3) -> f32 {
+        let beside = |cell: IVec2| (0..9).map(move |step| cell + IVec2::new(step % 3, step / 3) - 1);
+        let tiles = TilesAlong::new(flat(from), flat(to)).flat_map(beside).filter_map(|cell| self.find(cell));
+        tiles.map(|tile| self.sheets[tile].top).fold(from.y.max(to.y), f32::max)
+    }
+}
+
+impl State for Atlas {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        let parts: [&dyn State; _] = [&self.sheets, &self.radii, &self.numbers];
+        parts.into_iter().for_each(|part| part.visit(visitor));
+    }
+}

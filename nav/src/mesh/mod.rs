@@ -1,0 +1,191 @@
+//! The navmesh: convex polygons in tiles, for each size of agent, and what can be asked of them.
+
+mod atlas;
+mod cut;
+mod derive;
+mod funnel;
+mod plots;
+mod search;
+mod tile;
+mod trace;
+mod weave;
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use populace_core::{NONE, flat, tile_corner, tiles_over};
+
+use crate::Area;
+pub use atlas::{Atlas, MAX_TILES, Sheet};
+pub use cut::Obstacle;
+pub use derive::Derived;
+pub use funnel::{Corner, Portal, pull};
+pub use plots::Plots;
+pub use search::{Finder, Lost, Path};
+pub use tile::{Floor, Jump, MAX_POLYGONS, Polygon, PolygonId, Relief, Tile};
+pub use trace::Trace;
+pub use weave::{Outline, weave};
+
+/// A point on the navmesh.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Spot {
+    /// The polygon that it lies in.
+    pub polygon: PolygonId,
+    /// Where.
+    pub point: Vec3,
+}
+
+/// Where one agent may go, and at what cost.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    /// A place in [`Atlas::radii`].
+    pub size: u8,
+    /// What a metre costs on each property. It is infinite where the agent may not go.
+    pub costs: &'a [f32; 64],
+    /// What it costs to pass a gate, if the agent can.
+    pub gate: &'a (dyn Fn(u32) -> Option<f32> + Sync),
+    /// Whether it takes links that leave the mesh.
+    pub jumps: bool,
+    /// What it keeps away from.
+    pub avoid: Area,
+}
+
+impl Passage<'_> {
+    /// One that may go anywhere, and pass any gate.
+    pub fn free(size: u8) -> Self {
+        Self { size, costs: &[1.0; 64], gate: &|_| Some(0.0), jumps: true, avoid: Area::default() }
+    }
+
+    #[inline]
+    fn may_stand(&self, polygon: &Polygon) -> bool {
+        polygon.size == self.size && self.costs[usize::from(polygon.property % 64)] < f32::INFINITY
+    }
+
+    #[inline]
+    fn may_enter(&self, polygon: &Polygon) -> bool {
+        self.may_stand(polygon) && (polygon.gate == NONE || (self.gate)(polygon.gate).is_some())
+    }
+}
+
+/// The tiles that are in memory.
+#[derive(Clone)]
+pub struct Navmesh {
+    atlas: Arc<Atlas>,
+    /// One for each sheet of the atlas. It is empty unless it is resident.
+    tiles: Vec<Tile>,
+}
+
+impl Navmesh {
+    /// One with no tile resident.
+    pub fn new(atlas: Arc<Atlas>) -> Self {
+        Self { tiles: vec![Tile::default(); atlas.sheets().len()], atlas }
+    }
+
+    /// The list of all tiles.
+    #[inline]
+    pub fn atlas(&self) -> &Atlas {
+        &self.atlas
+    }
+
+    /// Puts a tile in its place. The default one takes it out.
+    pub fn set_tile(&mut self, number: usize, tile: Tile) {
+        self.tiles[number] = tile;
+    }
+
+    /// The tiles, resident or not.
+    pub fn tiles(&self) -> &[Tile] {
+        &self.tiles
+    }
+
+    /// The same, for a level that is being built.
+    pub fn tiles_mut(&mut self) -> &mut [Tile] {
+        &mut self.tiles
+    }
+
+    /// A polygon with its tile, if that is resident.
+    #[inline]
+    pub fn get(&self, id: PolygonId) -> Option<(&Tile, &Polygon)> {
+        let tile = self.tiles.get(id.tile())?;
+        Some((tile, tile.polygons.get(id.index())?))
+    }
+
+    /// The point of a polygon over `place`.
+    #[inline]
+    pub fn spot(&self, id: PolygonId, place: Vec2) -> Spot {
+        let height = self.get(id).map_or(0.0, |(tile, polygon)| tile.height(polygon, place));
+        Spot { polygon: id, point: Vec3::new(place.x, height, place.y) }
+    }
+
+    /// The nearest point on which `passage` may stand, within `reach` metres. A floor that is up to a step above or
+    /// below counts as level.
+    pub fn nearest(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| passage.may_stand(polygon) && !polygon.is_cut())
+    }
+
+    /// The same for the smallest agent, as if there were no obstacles.
+    pub fn nearest_uncut(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, is_piece| {
+            Passage { size: 0, ..*passage }.may_stand(polygon) && !is_piece
+        })
+    }
+
+    /// The nearest point of the smallest size that is in no door, in a navmesh that nothing cuts.
+    pub fn nearest_with_node(&self, point: Vec3, reach: f32) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| polygon.size == 0 && polygon.gate == NONE)
+    }
+
+    #[inline]
+    fn nearest_where(&self, point: Vec3, reach: f32, accept: impl Fn(&Polygon, bool) -> bool) -> Option<Spot> {
+        const STEP: f32 = 0.3;
+        let (place, mut best, mut found) = (flat(point), reach * reach, None);
+        // Most points are on the mesh, and one look at the polygons right there settles it.
+        for radius in [0.0, reach] {
+            for cell in tiles_over(place - radius, place + radius) {
+                let Some(number) = self.atlas.find(cell) else { continue };
+                let (tile, mask) = (&self.tiles[number], tile::mask(tile_corner(cell), place - radius, place + radius));
+                for index in tile::overlapping(&tile.masks, mask) {
+                    let polygon = &tile.polygons[index];
+                    if !accept(polygon, index >= tile.whole) {
+                        continue;
+                    }
+                    let near = populace_core::nearest_in_ring(tile.sides(polygon), place);
+                    if near.distance_squared(place) < best {
+                        let rise = ((tile.height(polygon, near) - point.y).abs() - STEP).max(0.0);
+                        if near.distance_squared(place) + rise * rise < best {
+                            best = near.distance_squared(place) + rise * rise;
+                            found = Some((PolygonId::new(number, index), near));
+                        }
+                    }
+                }
+            }
+            if best == 0.0 {
+                break;
+            }
+        }
+        let (id, mut near) = found?;
+        if near != place {
+            // Just inside, so that a line from here starts in the polygon whatever the rounding.
+            let (tile, polygon) = self.get(id)?;
+            near += (tile.middle(polygon) - near).clamp_length_max(0.01);
+        }
+        Some(self.spot(id, near))
+    }
+
+    /// Calls `visit` with each resident polygon that can be stepped into from `polygon`, and the stretch of edge between.
+    #[inline]
+    pub(crate) fn neighbours<'a>(&'a self, id: PolygonId, mut visit: impl FnMut(Option<&'a Polygon>, Portal)) {
+        let Some((tile, polygon)) = self.get(id) else { return };
+        let edges = tile.edges(polygon);
+        let mut edge = &edges[edges.len() - 1];
+        for next in edges {
+            let portal = Portal { into: edge.across, ends: [edge.start, next.start] };
+            edge = next;
+            match self.get(portal.into) {
+                _ if portal.into == PolygonId::NONE => {}
+                Some((_, other)) if other.is_cut() => self.pieces_along(id, portal, &mut visit),
+                other => visit(other.map(|(_, other)| other), portal),
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Which node a point lies by, where the nearest one may be behind a wall.
+//!
+//! A plot is the rough outline of a polygon of the navmesh. Plots stay in memory when their tiles do not, so an object
+//! joins the network at the same node whatever is streamed in.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::{NONE, TILE, flat, nearest_in_ring, sides, state, tile_corner, tiles_over};
+
+use super::tile::overlapping;
+use super::{Atlas, Navmesh, PolygonId};
+
+/// A point within this many metres of a plot lies by its node.
+const REACH: f32 = 1.5;
+/// Metres in a step of a corner.
+const STEP: f32 = TILE / 255.0;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Plot {
+    node: u32,
+    first_corner: u32,
+    /// Its lowest and highest point, in half metres.
+    heights: [i16; 2],
+    corners: u16,
+    /// 1 if something hangs over it.
+    is_roofed: u16,
+}
+
+/// The plots of a level.
+#[derive(Default)]
+pub struct Plots {
+    /// Where those of each tile start, and then the end.
+    starts: Vec<u32>,
+    plots: Vec<Plot>,
+    masks: Vec<u32>,
+    corners: Vec<[u8; 2]>,
+}
+
+state!(Plots { starts, plots, masks, corners });
+
+impl Plots {
+    /// The plots of a navmesh that is all resident, given which points have no clear sky above them.
+    pub fn new(mesh: &Navmesh, is_roofed: impl Fn(Vec3) -> bool) -> Self {
+        let mut all = Self { starts: vec![0], ..Self::default() };
+        for (number, tile) in mesh.tiles.iter().enumerate() {
+            for (index, polygon) in tile.polygons.iter().enumerate().filter(|(_, polygon)| polygon.node != NONE) {
+                let (id, first) = (PolygonId::new(number, index), all.corners.len());
+                let (middle, points) = (mesh.middle(id).point, || tile.corners(polygon).map(|(point, _)| point));
+                let mut ring: Vec<_> = points().map(|point| ((flat(point) - tile.corner) / STEP).round()).collect();
+                // Rounding must not leave a dent, and corners along a side say nothing.
+                let is_dent = |ring: &[Vec2], at: usize| {
+                    let [a, b, c] = [0, 1, 2].map(|step| ring[(at + step) % ring.len()]);
+                    (b - a).perp_dot(c - b) <= 0.0 && (b - a).dot(c - b) >= 0.0
+                };
+                while let Some(at) = (0..ring.len()).find(|&at| ring.len() > 3 && is_dent(&ring, at)) {
+                    ring.remove((at + 1) % ring.len());
+                }
+                all.corners.extend(ring.iter().map(|place| place.to_array().map(|axis| axis as u8)));
+                let heights = || points().chain([middle]).map(|point| point.y * 2.0);
+                let heights = [heights().fold(f32::MAX, f32::min).floor(), heights().fold(f32::MIN, f32::max).ceil()]
+                    .map(|y| y as i16);
+                let is_roofed = points()
+                    .map(|point| mesh.spot(id, flat(point.midpoint(middle))).point)
+                    .chain([middle])
+                    .any(&is_roofed);
+                all.plots.push(Plot {
+                    node: polygon.node,
+                    first_corner: first as u32,
+                    heights,
+                    corners: ring.len() as u16,
+                    is_roofed: is_roofed.into(),
+                });
+                all.masks.push(tile.masks[index]);
+            }
+            all.starts.push(all.plots.len() as u32);
+        }
+        all.plots.shrink_to_fit();
+        all.masks.shrink_to_fit();
+        all.corners.shrink_to_fit();
+        all
+    }
+
+    /// Whether they fit a level with this many tiles and nodes.
+    pub(crate) fn is_sound(&self, tiles: usize, nodes: usize) -> bool {
+        let fits = |plot: &Plot| {
+            (plot.node as usize) < nodes && plot.first_corner as usize + usize::from(plot.corners) <= self.corners.len()
+        };
+        (tiles == 0 || self.starts.len() == tiles + 1)
+            && self.starts.is_sorted()
+            && self.starts.last().is_none_or(|&end| end as usize == self.plots.len())
+            && self.masks.len() == self.plots.len()
+            && self.plots.iter().all(fits)
+    }
+
+    /// The node of the plot at `point`, if there is one, and whether that is roofed.
+    #[inline]
+    pub(crate) fn find(&self, atlas: &Atlas, point: Vec3) -> Option<(u32, bool)> {
+        let (place, mut best, mut found) = (flat(point), REACH * REACH, None);
+        for radius in [0.0, REACH] {
+            for (cell, number) in
+                tiles_over(place - radius, place + radius).filter_map(|cell| Some((cell, atlas.find(cell)?)))
+            {
+                let (corner, first) = (tile_corner(cell), self.starts[number] as usize);
+                let masks = &self.masks[first..self.starts[number + 1] as usize];
+                for plot in overlapping(masks, super::tile::mask(corner, place - radius, place + radius))
+                    .map(|at| &self.plots[first + at])
+                {
+                    let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
+                    let (at, local) = (|corner: &[u8; 2]| Vec2::from(corner.map(f32::from)), (place - corner) / STEP);
+                    let aside = nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local).distance(local) * STEP;
+                    let rise = point.y
+                        - point.y.clamp(
+                            f32::from(plot.heights[0]) / 2.0,
+                            f32::from(plot.heights[1].max(plot.heights[0])) / 2.0,
+                        );
+                    if aside * aside + rise * rise < best {
+                        (best, found) = (aside * aside + rise * rise, Some((plot.node, plot.is_roofed == 1)));
+                    }
+                }
+            }
+            if best == 0.0 {
+                break;
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,378 @@
+//! A* over polygons.
+//!
+//! Each node carries the funnel of its path so far, so it is ranked by about the length that the path will have when
+//! it is straightened. Ranking by the middles of portals, which is usual, makes large polygons look dear and leads round them.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+use glam::{Vec2, Vec3};
+use populace_core::{NONE, Random, flat};
+
+use super::{Navmesh, Passage, Polygon, PolygonId, Portal, Spot, pull};
+
+/// Why no path was found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lost {
+    /// There is none. This point came nearest.
+    Blocked(Vec3),
+    /// There may be one through tiles that are not resident, or past the limit of the search.
+    Unknown,
+}
+
+/// A way through polygons.
+pub struct Path<'a> {
+    /// Each polygon after the first. A jump is two portals with no width, the first of which leads into none.
+    pub portals: &'a [Portal],
+    /// What it costs besides its length.
+    pub extra: f32,
+}
+
+impl Path<'_> {
+    /// What it costs from one point to another, straightened.
+    pub fn cost(&self, from: Vec3, to: Vec3) -> f32 {
+        self.corners(from, to).fold((from, self.extra), |(last, cost), point| (point, cost + last.distance(point))).1
+    }
+
+    /// Its corners after `from`, with both ends of each jump.
+    pub fn corners(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = Vec3> + '_ {
+        let stretches = self.portals.split_inclusive(|portal| portal.into == PolygonId::NONE).enumerate();
+        let whole = self.portals.is_empty().then_some(to);
+        whole.into_iter().chain(stretches.flat_map(move |(nth, stretch)| {
+            let landing = (nth > 0).then(|| stretch[0].ends[0]);
+            let take_off = stretch.last().filter(|last| last.into == PolygonId::NONE).map(|last| last.ends[0]);
+            let portals = &stretch[usize::from(landing.is_some())..stretch.len() - usize::from(take_off.is_some())];
+            landing
+                .into_iter()
+                .chain(pull(landing.unwrap_or(from), portals, take_off.unwrap_or(to)).map(|corner| corner.point))
+        }))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// How it was entered. For a jump, the ends are where that starts and where it lands.
+    portal: Portal,
+    /// Where its path most likely crosses that.
+    point: Vec3,
+    funnel: Funnel,
+    /// What the path costs besides its length.
+    extra: f32,
+    /// What it will cost in all, at least.
+    estimate: f32,
+    parent: u32,
+    is_jump: bool,
+    is_closed: bool,
+}
+
+/// The last turn of a path, and what can be seen from there.
+#[derive(Clone, Copy)]
+struct Funnel {
+    apex: Vec3,
+    /// Metres from the start to there.
+    length: f32,
+    /// The corners that bound the view, as a portal's ends do. Both are the apex while nothing does.
+    sides: [Vec3; 2],
+}
+
+impl Funnel {
+    fn at(apex: Vec3, length: f32) -> Self {
+        Self { apex, length, sides: [apex; 2] }
+    }
+
+    /// Whether `point` is hidden behind the corner on one side.
+    #[inline]
+    fn hides(&self, side: usize, point: Vec3) -> bool {
+        flat(self.sides[side] - self.apex).perp_dot(flat(point - self.apex)) * (side as f32 - 0.5) > 0.0
+    }
+
+    #[inline]
+    fn round(&self, side: usize) -> Self {
+        Self::at(self.sides[side], self.length + self.apex.distance(self.sides[side]))
+    }
+
+    /// The funnel beyond a portal, the point at which the way to `goal` crosses that, and the metres to that point.
+    #[inline]
+    fn through(mut self, ends: [Vec3; 2], goal: Option<Vec3>) -> (Self, Vec3, f32) {
+        if let Some(side) = (0..2).find(|&side| self.hides(side, ends[1 - side]) && self.hides(side, ends[side])) {
+            self = self.round(side);
+        }
+        let cross = |from: Vec3| crossing(ends, flat(from), flat(goal.unwrap_or(from)));
+        let (mut last, mut point) = (self, cross(self.apex));
+        if let Some(side) = (0..2).find(|&side| self.hides(side, point)) {
+            last = self.round(side);
+            point = cross(last.apex);
+        }
+        let sides = [0, 1].map(|side| if self.hides(side, ends[side]) { self.sides[side] } else { ends[side] });
+        (Self { sides, ..self }, point, last.length + last.apex.distance(point))
+    }
+}
+
+/// Scratch memory for any number of searches.
+pub struct Finder<'a> {
+    mesh: &'a Navmesh,
+    limit: usize,
+    nodes: Vec<'a, Node>,
+    /// Open addressing: for each slot, one more than a place in `nodes`.
+    slots: &'a mut [u32],
+    /// The slots that are in use.
+    used: Vec<'a, u32>,
+    /// A binary heap of the bits of an estimate, above a place in `nodes`.
+    open: Vec<'a, u64>,
+    portals: Vec<'a, Portal>,
+    is_partial: bool,
+}
+
+impl<'a> Finder<'a> {
+    /// One whose searches look at up to `limit` polygons.
+    pub fn new(mesh: &'a Navmesh, limit: usize, arena: &'a Bump) -> Self {
+        Self {
+            mesh,
+            limit,
+            nodes: Vec::with_capacity_in(limit, arena),
+            slots: arena.alloc_slice_fill_copy((2 * limit).next_power_of_two(), 0),
+            used: Vec::with_capacity_in(limit, arena),
+            open: Vec::with_capacity_in(2 * limit, arena),
+            portals: Vec::with_capacity_in(limit, arena),
+            is_partial: false,
+        }
+    }
+
+    /// The arena that one with this `limit` needs.
+    pub const fn bytes(limit: usize) -> usize {
+        limit * (size_of::<Node>() + size_of::<Portal>() + 40) + 1024
+    }
+
+    #[inline]
+    fn slot(&self, id: PolygonId) -> usize {
+        let mut slot = (id.0.wrapping_mul(0x9e37_79b9) >> 8) as usize & (self.slots.len() - 1);
+        while self.slots[slot] != 0 && self.nodes[self.slots[slot] as usize - 1].portal.into != id {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
+
+    #[inline]
+    fn push(&mut self, estimate: f32, node: usize) {
+        let (item, mut place) = (u64::from(estimate.to_bits()) << 32 | node as u64, self.open.len());
+        self.open.push(item);
+        while place > 0 && self.open[(place - 1) / 2] > item {
+            self.open[place] = self.open[(place - 1) / 2];
+            place = (place - 1) / 2;
+        }
+        self.open[place] = item;
+    }
+
+    /// Closes the best open node.
+    #[inline]
+    fn pop(&mut self) -> Option<usize> {
+        loop {
+            let (best, last) = (*self.open.first()? as u32 as usize, self.open.pop()?);
+            let (heap, mut place) = (&mut self.open[..], 0);
+            while 2 * place + 1 < heap.len() {
+                let (left, right) = (2 * place + 1, (2 * place + 2).min(heap.len() - 1));
+                let child = std::hint::select_unpredictable(heap[right] < heap[left], right, left);
+                if last <= heap[child] {
+                    break;
+                }
+                (heap[place], place) = (heap[child], child);
+            }
+            heap.get_mut(place).into_iter().for_each(|item| *item = last);
+            if !std::mem::replace(&mut self.nodes[best].is_closed, true) {
+                return Some(best);
+            }
+        }
+    }
+
+    fn begin(&mut self, from: Spot) {
+        self.used.drain(..).for_each(|slot| self.slots[slot as usize] = 0);
+        self.nodes.clear();
+        self.open.clear();
+        self.is_partial = false;
+        let (portal, slot) = (Portal { into: from.polygon, ends: [from.point; 2] }, self.slot(from.polygon));
+        self.slots[slot] = 1;
+        self.used.push(slot as u32);
+        self.nodes.push(Node {
+            portal,
+            point: from.point,
+            funnel: Funnel::at(from.point, 0.0),
+            extra: 0.0,
+            estimate: 0.0,
+            parent: NONE,
+            is_jump: false,
+            is_closed: false,
+        });
+        self.push(0.0, 0);
+    }
+
+    /// Opens the neighbours of a node. With no `goal`, this is Dijkstra's search. `least` is the lowest cost of a metre.
+    #[inline]
+    fn expand(&mut self, passage: &Passage<'_>, parent: usize, goal: Option<Vec3>, least: f32) {
+        let (mesh, Node { portal: Portal { into: id, .. }, point: from, funnel, extra, .. }) =
+            (self.mesh, self.nodes[parent]);
+        let Some((tile, polygon)) = mesh.get(id) else { return };
+        let own_rate = rate(passage, polygon);
+        let offer = |this: &mut Self, portal: Portal, toll: f32, is_jump: bool| {
+            let slot = this.slot(portal.into);
+            let known = (this.slots[slot] as usize).checked_sub(1);
+            if known.is_some_and(|known| this.nodes[known].is_closed) {
+                return;
+            }
+            let (mut funnel, exit, mut length) =
+                funnel.through(if is_jump { [portal.ends[0]; 2] } else { portal.ends }, goal);
+            let point = if is_jump { portal.ends[1] } else { exit };
+            if is_jump {
+                length += exit.distance(point);
+                funnel = Funnel::at(point, length);
+            }
+            let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from, exit);
+            let surcharge = own_rate * if is_shunned { passage.avoid.factor } else { 1.0 } - 1.0;
+            let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * from.distance(exit) };
+            let estimate = length + extra + goal.map_or(0.0, |goal| goal.distance(point) * least);
+            let node =
+                Node { portal, point, funnel, extra, estimate, parent: parent as u32, is_jump, is_closed: false };
+            match known {
+                _ if !estimate.is_finite() => return,
+                Some(known) if estimate < this.nodes[known].estimate => this.nodes[known] = node,
+                Some(_) => return,
+                None if this.nodes.len() == this.limit => return this.is_partial = true,
+                None => {
+                    this.nodes.push(node);
+                    this.used.push(slot as u32);
+                    this.slots[slot] = this.nodes.len() as u32;
+                }
+            }
+            this.push(estimate.max(0.0) + 0.0, this.slots[slot] as usize - 1);
+        };
+        mesh.neighbours(id, |other, portal| match other {
+            None => self.is_partial = true,
+            Some(other) if !passage.may_stand(other) => {}
+            Some(other) if other.gate == NONE || other.gate == polygon.gate => offer(self, portal, 0.0, false),
+            Some(other) => (passage.gate)(other.gate).into_iter().for_each(|toll| offer(self, portal, toll, false)),
+        });
+        for jump in tile.jumps.iter().filter(|_| passage.jumps) {
+            let [start, end] = jump.ends.map(|end| mesh.piece_at(end.polygon, end.point));
+            let lands = |&end: &PolygonId| mesh.get(end).is_some_and(|(_, other)| passage.may_stand(other));
+            if let Some((into, toll)) = end.filter(|end| start == Some(id) && lands(end)).zip((passage.gate)(jump.gate))
+            {
+                offer(self, Portal { into, ends: jump.ends.map(|end| end.point) }, toll, true);
+            }
+        }
+    }
+
+    /// The way to a node, and on to `to`.
+    fn unwind(&mut self, passage: &Passage<'_>, last: usize, to: Vec3) -> Path<'_> {
+        self.portals.clear();
+        let mut node = &self.nodes[last];
+        let last_rate = self.mesh.get(node.portal.into).map_or(1.0, |(_, polygon)| rate(passage, polygon));
+        let extra = node.extra + node.point.distance(to) * (last_rate - 1.0);
+        while node.parent != NONE {
+            let Portal { into, ends: [start, end] } = node.portal;
+            match node.is_jump {
+                true => self
+                    .portals
+                    .extend([Portal { into, ends: [end; 2] }, Portal { into: PolygonId::NONE, ends: [start; 2] }]),
+                false => self.portals.push(node.portal),
+            }
+            node = &self.nodes[node.parent as usize];
+        }
+        self.portals.reverse();
+        Path { portals: &self.portals, extra }
+    }
+
+    fn may_join(&self, from: Spot, to: Spot) -> bool {
+        let island = |spot: Spot| self.mesh.get(spot.polygon).map(|(_, polygon)| polygon.island);
+        island(from) == island(to)
+    }
+
+    /// A cheap way from one spot to another.
+    pub fn path(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Result<Path<'_>, Lost> {
+        if !self.may_join(from, to) {
+            return Err(Lost::Blocked(from.point));
+        }
+        self.begin(from);
+        let least = passage.costs.iter().fold(1.0, |least, &cost| if cost < least { cost } else { least });
+        while let Some(node) = self.pop() {
+            if self.nodes[node].portal.into == to.polygon {
+                return Ok(self.unwind(passage, node, to.point));
+            }
+            self.expand(passage, node, Some(to.point), least);
+        }
+        let near = |node: &Node| {
+            let (tile, polygon) = self.mesh.get(node.portal.into)?;
+            Some(
+                self.mesh
+                    .spot(node.portal.into, populace_core::nearest_in_ring(tile.sides(polygon), flat(to.point)))
+                    .point,
+            )
+        };
+        let nearest = self.nodes.iter().filter_map(near).min_by_key(|point| point.distance_squared(to.point).to_bits());
+        Err(nearest.filter(|_| !self.is_partial).map_or(Lost::Unknown, Lost::Blocked))
+    }
+
+    /// Writes the cost from one spot to each of `goals`, in one search that gives up at the cost `most`.
+    pub fn costs(
+        &mut self,
+        passage: &Passage<'_>,
+        from: Spot,
+        goals: &[Option<Spot>],
+        most: f32,
+        costs: &mut [Option<f32>],
+    ) {
+        costs.fill(None);
+        self.begin(from);
+        let mut left = goals.iter().flatten().filter(|&&goal| self.may_join(from, goal)).count();
+        // An estimate can be a little over what the straightened path costs.
+        while let Some(node) = self.pop().filter(|&node| left > 0 && self.nodes[node].estimate <= 1.2 * most) {
+            for (goal, cost) in goals.iter().zip(&mut *costs) {
+                if let Some(goal) = goal.filter(|goal| goal.polygon == self.nodes[node].portal.into) {
+                    *cost = Some(self.unwind(passage, node, goal.point).cost(from.point, goal.point))
+                        .filter(|&cost| cost <= most);
+                    left -= 1;
+                }
+            }
+            self.expand(passage, node, None, 0.0);
+        }
+    }
+
+    /// A point that can be reached from `from` without leaving `radius`. All such points are about as likely.
+    pub fn random(&mut self, passage: &Passage<'_>, from: Spot, radius: f32, random: &mut Random) -> Spot {
+        self.begin(from);
+        let (mesh, centre, mut chosen, mut total) = (self.mesh, flat(from.point), from, 0.0);
+        while let Some(node) = self.pop() {
+            let Portal { into, ends } = self.nodes[node].portal;
+            let is_near =
+                populace_core::nearest_on_segment(flat(ends[0]), flat(ends[1]), centre).distance(centre) <= radius;
+            let Some((tile, polygon)) = mesh.get(into).filter(|_| is_near) else { continue };
+            let (low, high) =
+                tile.sides(polygon).fold((Vec2::MAX, Vec2::MIN), |(low, high), (a, _)| (low.min(a), high.max(a)));
+            let (low, high) = (low.max(centre - radius), high.min(centre + radius));
+            // Each dart that hits stands for its share of the rectangle.
+            for _ in 0..16 {
+                let dart = Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y));
+                if dart.distance(centre) <= radius && populace_core::nearest_in_ring(tile.sides(polygon), dart) == dart
+                {
+                    total += (high - low).element_product();
+                    if random.chance((high - low).element_product() / total) {
+                        chosen = mesh.spot(into, dart);
+                    }
+                }
+            }
+            self.expand(passage, node, None, 0.0);
+        }
+        chosen
+    }
+}
+
+#[inline]
+fn rate(passage: &Passage<'_>, polygon: &Polygon) -> f32 {
+    passage.costs[usize::from(polygon.property % 64)] * polygon.factor
+}
+
+/// The point of a portal by which the way between two places is shortest.
+#[inline]
+fn crossing([a, b]: [Vec3; 2], from: Vec2, to: Vec2) -> Vec3 {
+    let (along, from, to) = (flat(b - a), from - flat(a), to - flat(a));
+    let (near, far) = (along.perp_dot(from).abs() + 1e-6, along.perp_dot(to).abs() + 1e-6);
+    let share = (along.dot(from) * far + along.dot(to) * near) / ((near + far) * along.length_squared()).max(1e-20);
+    a + (b - a) * share.clamp(0.0, 1.0)
+}

@@ -1,0 +1,155 @@
+//! All positions of a world: those that the host placed, those of resident tiles, and those that ride on props.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use populace_core::lanes::MAX_WIDTH;
+use populace_core::{Cuboid, Grid, flat, memory, tiles_over};
+use populace_nav::mesh::Atlas;
+
+use crate::{Cover, CoverBlock, CoverHeight, FiringPoints};
+
+/// Metres from a prop to those who take cover behind it.
+const STAND_OFF: f32 = 0.45;
+
+/// The covers that the host placed, sorted by grid cell. They are always in memory.
+pub struct Placed {
+    grid: Grid,
+    blocks: Vec<CoverBlock>,
+}
+
+impl Placed {
+    /// Sorts `covers`.
+    pub fn new(covers: &[Cover]) -> Self {
+        let grid = Grid::new(covers.len(), 4, |cover| flat(covers[cover].position));
+        let sorted: Vec<_> = grid.order().iter().map(|&cover| covers[cover as usize]).collect();
+        Self { blocks: CoverBlock::pack(&sorted), grid }
+    }
+}
+
+/// A position is known by its number: the placed ones come first, then those of each tile, and then 16 for each prop.
+#[derive(Clone)]
+pub struct Covers {
+    placed: Arc<Placed>,
+    atlas: Arc<Atlas>,
+    /// For each tile, its positions if it is resident.
+    tiles: Vec<Vec<CoverBlock>>,
+    /// For each prop.
+    riding: Vec<CoverBlock>,
+    /// The numbers of those that were destroyed, ascending.
+    destroyed: Vec<u32>,
+}
+
+impl Covers {
+    /// The `placed` ones, with no tile resident.
+    pub fn new(placed: Arc<Placed>, atlas: Arc<Atlas>) -> Self {
+        Self { placed, tiles: vec![Vec::new(); atlas.sheets().len()], atlas, riding: Vec::new(), destroyed: Vec::new() }
+    }
+
+    /// Puts the positions of a tile in their place. None takes them out.
+    pub fn set_tile(&mut self, tile: usize, blocks: Vec<CoverBlock>) {
+        self.tiles[tile] = blocks;
+    }
+
+    /// The positions of a tile.
+    pub fn tile(&self, tile: usize) -> &[CoverBlock] {
+        &self.tiles[tile]
+    }
+
+    /// Destroys the covers within `radius` of `centre` that are in memory, but for those on props.
+    pub fn destroy(&mut self, centre: Vec3, radius: f32) {
+        let is_hit =
+            |(number, cover): &(u32, Cover)| cover.height != CoverHeight::Open && !self.rides(*number as usize);
+        let hit: Vec<_> = self.within(centre, radius).filter(is_hit).map(|(number, _)| number).collect();
+        self.destroyed.extend(hit);
+        self.destroyed.sort_unstable();
+    }
+
+    /// Puts covers round the prop with this index, or takes them away.
+    pub fn set_riding(&mut self, prop: usize, cuboid: Option<Cuboid>) {
+        self.riding.resize(self.riding.len().max(prop + 1), CoverBlock::EMPTY);
+        self.riding[prop] = CoverBlock::of(cuboid.into_iter().flat_map(round));
+    }
+
+    /// The number of the first position of a tile. Past the last tile, that of the first prop.
+    #[inline]
+    fn first_of(&self, tile: usize) -> u32 {
+        (self.placed.blocks.len() * MAX_WIDTH) as u32
+            + tile.checked_sub(1).map_or(0, |before| self.atlas.sheets()[before].positions_end)
+    }
+
+    /// Whether the position with this number rides on a prop.
+    #[inline]
+    pub fn rides(&self, number: usize) -> bool {
+        number as u32 >= self.first_of(self.tiles.len())
+    }
+
+    /// The position with this number, unless it is gone or its tile is not resident.
+    #[inline]
+    pub fn get(&self, number: usize) -> Option<Cover> {
+        let (blocks, row) = match (number as u32).checked_sub(self.first_of(0)) {
+            None => (&self.placed.blocks, number),
+            Some(baked) => {
+                let tile = self.atlas.sheets().partition_point(|sheet| sheet.positions_end <= baked);
+                (self.tiles.get(tile).unwrap_or(&self.riding), number - self.first_of(tile) as usize)
+            }
+        };
+        blocks.get(row / MAX_WIDTH)?.get(row % MAX_WIDTH).filter(|_| self.stands(number))
+    }
+
+    #[inline]
+    pub(crate) fn stands(&self, number: usize) -> bool {
+        self.destroyed.binary_search(&(number as u32)).is_err()
+    }
+
+    /// Lists that hold every position within `radius` of `centre`, and some others. Each comes with the number of its
+    /// first position, and the rows of it that count.
+    #[inline]
+    pub(crate) fn near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = (&[CoverBlock], u32, Range<usize>)> {
+        let placed = self.placed.grid.spans(centre, radius).map(|span| (&self.placed.blocks[..], 0, span));
+        let radius = if self.tiles.is_empty() { 0.0 } else { radius.min(2.0 * populace_core::WORLD_RADIUS) };
+        let tiles = tiles_over(centre - radius, centre + radius)
+            .filter_map(|cell| self.atlas.find(cell))
+            .map(|tile| (&self.tiles[tile], tile));
+        let others = tiles.chain([(&self.riding, self.tiles.len())]);
+        placed.chain(others.map(|(blocks, tile)| (&blocks[..], self.first_of(tile), 0..blocks.len() * MAX_WIDTH)))
+    }
+
+    /// Each position within `radius` of `centre`, with its number.
+    pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = (u32, Cover)> + '_ {
+        let all = self.near(flat(centre), radius).flat_map(|(blocks, first, rows)| {
+            rows.filter_map(move |row| Some((first + row as u32, blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?)))
+        });
+        all.filter(move |(number, cover)| cover.position.distance(centre) <= radius && self.stands(*number as usize))
+    }
+
+    /// The memory that they take.
+    pub fn bytes(&self) -> usize {
+        let lists = self.tiles.iter().chain([&self.placed.blocks, &self.riding]);
+        lists.map(|blocks| size_of_val(blocks) + size_of_val(&blocks[..])).sum::<usize>() + memory(&self.placed.grid)
+    }
+}
+
+/// Up to five covers along each long side of a box, and three along each short one.
+fn round(cuboid: Cuboid) -> impl Iterator<Item = Cover> {
+    let ((height, is_low), size, right) = (CoverHeight::of(cuboid.size.y), cuboid.size, cuboid.facing.cross(Vec3::Y));
+    let faces = [
+        (cuboid.facing, size.x, size.z),
+        (-cuboid.facing, size.x, size.z),
+        (right, size.z, size.x),
+        (-right, size.z, size.x),
+    ];
+    faces.into_iter().filter(move |&(_, _, width)| height != CoverHeight::Open && width >= 0.6).flat_map(
+        move |(facing, depth, width)| {
+            let count = (width as usize).clamp(1, if width > depth { 5 } else { 3 });
+            (0..count).map(move |nth| {
+                let aside = if count == 1 { 0.0 } else { (nth as f32 / (count - 1) as f32 - 0.5) * (width - 1.0) };
+                let clears = |side: f32| side * aside + Cover::STEP_OUT > width / 2.0;
+                let aimed = u32::from(clears(-1.0)) | u32::from(is_low) << 1 | u32::from(clears(1.0)) << 2;
+                let position = cuboid.base - facing * (depth / 2.0 + STAND_OFF) + facing.cross(Vec3::Y) * aside;
+                Cover { position, facing, height, depth, fires: FiringPoints(aimed | aimed << 3), player_only: false }
+            })
+        },
+    )
+}

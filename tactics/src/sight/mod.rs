@@ -1,0 +1,124 @@
+//! Lines of sight and of fire: a tree of triangles in each tile, and many segments tested together.
+
+mod batch;
+mod build;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{Archive, Damage, Writer};
+use serde::{Deserialize, Serialize};
+
+pub use batch::test_segments;
+
+/// The children of a node, and the triangles of a leaf.
+const WIDE: usize = 8;
+/// The bit of a child that makes the rest the number of a leaf.
+const LEAF: u32 = 1 << 31;
+/// The most nodes and leaves that can wait for one segment.
+const STACK: usize = 120;
+
+/// What a segment stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[non_exhaustive]
+pub enum Line {
+    /// A look, which passes through glass.
+    Sight,
+    /// A shot, which passes through a bush.
+    Fire,
+}
+
+/// A triangle, which blocks from both sides.
+#[derive(Clone, Copy, Debug)]
+pub struct Occluder {
+    /// Its corners.
+    pub corners: [Vec3; 3],
+    /// Whether it stops each kind of [`Line`].
+    pub stops: [bool; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Node {
+    /// The least X, Y and Z of each child, and then the greatest.
+    bounds: [[f32; WIDE]; 6],
+    children: [u32; WIDE],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+struct Leaf {
+    /// By axis and then by corner. A place that is not used has all three corners at one point.
+    corners: [[[f32; WIDE]; 3]; 3],
+}
+
+/// All that blocks lines in one tile. A child that is a node has a lower number than its parent.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(into = "Encoded", try_from = "Encoded")]
+pub struct Tree {
+    nodes: Vec<Node>,
+    leaves: Vec<Leaf>,
+    /// For each kind of line, one more than the node to start from, or zero if nothing stops it.
+    roots: [u32; 2],
+}
+
+/// The words of its nodes, those of its leaves, and its roots.
+#[derive(Serialize, Deserialize)]
+struct Encoded(Vec<u32>, Vec<f32>, [u32; 2]);
+
+impl From<Tree> for Encoded {
+    fn from(tree: Tree) -> Self {
+        Self(bytemuck::cast_slice(&tree.nodes).to_vec(), bytemuck::cast_slice(&tree.leaves).to_vec(), tree.roots)
+    }
+}
+
+impl TryFrom<Encoded> for Tree {
+    type Error = &'static str;
+
+    fn try_from(Encoded(nodes, leaves, roots): Encoded) -> Result<Self, Self::Error> {
+        fn rows<T: Pod>(bytes: &[u8]) -> Vec<T> {
+            bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+        }
+        let tree =
+            Self { nodes: rows(bytemuck::cast_slice(&nodes)), leaves: rows(bytemuck::cast_slice(&leaves)), roots };
+        tree.is_sound().then_some(tree).ok_or("the tree makes no sense")
+    }
+}
+
+impl Tree {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.leaves[..])
+    }
+
+    /// Adds it to a tile's file.
+    pub fn write(&self, out: &mut Writer) {
+        out.rows("nodes", &self.nodes);
+        out.rows("leaves", &self.leaves);
+        out.value("roots", &self.roots);
+    }
+
+    /// Reads what [`Self::write`] wrote.
+    pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
+        let tree = Self { nodes: file.rows("nodes")?, leaves: file.rows("leaves")?, roots: file.value("roots")? };
+        Damage::check(tree.is_sound(), "nodes").map(|()| tree)
+    }
+
+    /// Whether each child exists, and no search can overflow its stack.
+    pub fn is_sound(&self) -> bool {
+        let mut needs = Vec::<usize>::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let used = (0..WIDE)
+                .filter(|&lane| node.bounds[0][lane].partial_cmp(&build::NOWHERE) != Some(std::cmp::Ordering::Equal));
+            let need = |lane: usize| match node.children[lane].checked_sub(LEAF) {
+                Some(leaf) => ((leaf as usize) < self.leaves.len()).then_some(1),
+                None => needs.get(node.children[lane] as usize).copied(),
+            };
+            match used.enumerate().try_fold(1, |most, (below, lane)| Some(most.max(below + need(lane)?))) {
+                Some(need @ ..=STACK) => needs.push(need),
+                _ => return false,
+            }
+        }
+        self.roots.iter().all(|&root| root as usize <= self.nodes.len())
+    }
+}
