@@ -1,15 +1,18 @@
-//! Each kernel on each back end, for tuning. Each group first checks its answers against a peer.
+//! Each kernel on each back end, for tuning. Those whose peer is no system library are first checked against it.
 
 use std::hint::black_box;
 
 use bumpalo::Bump;
 use criterion::Criterion;
-use populace_bench::BATCH;
+use populace_bench::avoidance::Crowd;
+use populace_bench::city::{Scene, city};
 use populace_bench::cones::Cones;
 use populace_bench::cover::CoverQueries;
 use populace_bench::routes::Routes;
+use populace_bench::{BATCH, paths, sight};
 use populace_core::lanes::Simd;
 use populace_nav::WINDOW;
+use populace_nav::mesh::Finder;
 
 fn tactics(criterion: &mut Criterion) {
     let (cones, covers, mut inside) = (Cones::default(), CoverQueries::default(), [0; BATCH / 16]);
@@ -42,9 +45,29 @@ fn routes(criterion: &mut Criterion) {
     }
 }
 
+fn ground(criterion: &mut Criterion) {
+    let (crowd, scene, segments) = (Crowd::default(), Scene::bake(&city(300.0)), sight::segments(300.0, 10_000));
+    let (mut velocities, mut clear, mut points) = (Vec::new(), vec![false; segments.len()], Vec::new());
+    for simd in Simd::available() {
+        crowd.race(simd, 1).unwrap();
+        criterion.bench_function(&format!("avoidance/{}", simd.name()), |bencher| {
+            bencher.iter(|| crowd.ours(simd, &mut velocities))
+        });
+        criterion.bench_function(&format!("sight/{}", simd.name()), |bencher| {
+            bencher.iter(|| sight::ours(&scene, simd, &segments, &mut clear))
+        });
+    }
+    let (pairs, arena) = (paths::pairs(&scene.mesh, 1000), Bump::new());
+    let (mut pairs, mut finder) = (pairs.iter().cycle(), Finder::new(&scene.mesh, paths::LIMIT, &arena));
+    criterion.bench_function("navmesh", |bencher| {
+        bencher.iter(|| paths::ours(&scene.mesh, &mut finder, *pairs.next().unwrap(), &mut points))
+    });
+}
+
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     tactics(&mut criterion);
     routes(&mut criterion);
+    ground(&mut criterion);
     criterion.final_summary();
 }

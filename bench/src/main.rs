@@ -4,21 +4,29 @@ use std::cell::LazyCell;
 use std::process::ExitCode;
 
 use clap::Parser;
+use populace_bench::avoidance::Crowd;
 use populace_bench::cones::Cones;
 use populace_bench::cover::CoverQueries;
 use populace_bench::race::Times;
 use populace_bench::routes::Routes;
+#[cfg(feature = "native-peers")]
+use populace_bench::{city, native, sight};
 use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 5] = [
+const ROWS: [(&str, &str); 8] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
+    ("sight", "Embree 4 rtcOccluded1"),
     ("route", "pathfinding A*"),
     ("route-ch", "fast_paths"),
     ("route-closed", "pathfinding A*"),
+    ("navmesh", "Detour"),
+    ("avoidance", "dodgy_2d"),
 ];
+/// The rows whose peers are system libraries.
+const NATIVE: [&str; 2] = ["sight", "navmesh"];
 
 /// Times Populace and a peer in turn on the same work, on one thread, and compares their answers.
 #[derive(Parser)]
@@ -42,15 +50,34 @@ fn main() -> ExitCode {
     let Arguments { rows, json, quick, simd } = Arguments::parse();
     let simd = Simd::available().find(|other| simd.as_deref() == Some(other.name())).unwrap_or(Simd::best());
     let mut routes = LazyCell::new(|| Routes::new(if quick { 2500.0 } else { f32::INFINITY }));
+    #[cfg(feature = "native-peers")]
+    let (side, segments, pairs) = if quick { (200.0, 10_000, 50) } else { (1000.0, 100_000, 300) };
+    #[cfg(feature = "native-peers")]
+    let city = LazyCell::new(|| city::Scene::bake(&city::city(side)));
     let (kernel_rounds, route_rounds) = if quick { (3, 1) } else { (301, 7) };
 
     let mut table = format!("{:12} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
     let mut results = Vec::new();
     for (row, peer) in ROWS.into_iter().filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row)) {
+        if NATIVE.contains(&row) && !cfg!(feature = "native-peers") {
+            eprintln!(
+                "{}: `{row}` needs `--features native-peers`",
+                if rows.is_empty() { "left out" } else { "error" }
+            );
+            match rows.is_empty() {
+                true => continue,
+                false => return ExitCode::from(2),
+            }
+        }
         eprintln!("Running {row}");
         let times = match row {
             "cones" => Cones::default().race(simd, kernel_rounds),
             "cover" => CoverQueries::default().race(simd, kernel_rounds),
+            "avoidance" => Crowd::default().race(simd, kernel_rounds),
+            #[cfg(feature = "native-peers")]
+            "sight" => native::race_embree(&city, &sight::segments(side, segments), simd, 3 * route_rounds),
+            #[cfg(feature = "native-peers")]
+            "navmesh" => native::race_all_levels(&city, pairs, route_rounds),
             "route" => routes.race_a_star(simd, route_rounds),
             "route-closed" => LazyCell::force_mut(&mut routes).race_closed(simd, route_rounds, 1000),
             _ => routes.race_fast_paths(simd, route_rounds),

@@ -171,6 +171,9 @@ enum pop_command_kind
   // Take the body through the gate `place` by the action `name`, from `position` to `destination`, and give the outcome
   // "done" when it is there. For a ferry the action is boarding, and both are the near end. It is cancelled as an action is.
   POP_COMMAND_CROSS = 5,
+  // Find a way to `destination` and take the body there, at the gait of its intent. Give the outcome "done" when it is
+  // there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
+  POP_COMMAND_MOVE = 6,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -198,6 +201,29 @@ enum pop_gait
 typedef enum pop_gait pop_gait;
 #else
 typedef uint32_t pop_gait;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How high a cover is.
+enum pop_cover_height
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It is no cover, but a place in the open.
+  POP_COVER_OPEN = 0,
+  // As a desk.
+  POP_COVER_LOW = 1,
+  // From 1 m. Over 1.2 m, it cannot be fired over.
+  POP_COVER_NORMAL = 2,
+  // From 1.8 m.
+  POP_COVER_HIGH = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_cover_height pop_cover_height;
+#else
+typedef uint32_t pop_cover_height;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -237,7 +263,7 @@ enum pop_event_kind
   POP_EVENT_ARRIVED = 13,
   // There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
   POP_EVENT_NO_ROUTE = 14,
-  // It gave up your errand, because its tree or you had other plans.
+  // It gave up your errand, because its tree or you had other plans, or for the `reason` that is given.
   POP_EVENT_ERRAND_DROPPED = 15,
 };
 #ifndef __cplusplus
@@ -245,6 +271,31 @@ enum pop_event_kind
 typedef enum pop_event_kind pop_event_kind;
 #else
 typedef uint32_t pop_event_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Why a journey failed.
+enum pop_reason
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // None did.
+  POP_REASON_NONE = 0,
+  // There is no route.
+  POP_REASON_NO_ROUTE = 1,
+  // The network has a route, but the navmesh has no way along it, or you found none.
+  POP_REASON_BLOCKED = 2,
+  // Its body made no headway, whichever way it tried.
+  POP_REASON_STUCK = 3,
+  // You failed to take it through a gate.
+  POP_REASON_GATE = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_reason pop_reason;
+#else
+typedef uint32_t pop_reason;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -304,6 +355,8 @@ enum pop_input_array
   POP_INPUT_ANSWERS = 3,
   // Facts.
   POP_INPUT_FACTS = 4,
+  // The costs of paths.
+  POP_INPUT_PATHS = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -423,16 +476,96 @@ typedef uint32_t pop_adjustment_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The kinds of `pop_marker`.
+enum pop_marker_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A static object with one slot, whose label is `what`. Its `points` are entry points.
+  POP_MARKER_STATION = 0,
+  // A static object whose `points` are walked in a loop. Its label is `what`, or else "patrol".
+  POP_MARKER_PATROL = 1,
+  // Where `count` objects of the type `what` belong. You read it, and create them.
+  POP_MARKER_SPAWNER = 2,
+  // A box that you can read. In a bake, its floor gets the property `what`, if that is given.
+  POP_MARKER_VOLUME = 3,
+  // A gate that fills a box, and is passed along its facing. Its kind of crossing is `what`, or else "door".
+  POP_MARKER_DOOR = 4,
+  // A gate that leaves the navmesh, and leads to its one point. Its kind of crossing is `what`, or else "jump".
+  POP_MARKER_JUMP = 5,
+  // A cover of normal height.
+  POP_MARKER_COVER = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_marker_kind pop_marker_kind;
+#else
+typedef uint32_t pop_marker_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The bits of a set of ways to fire from a cover.
+enum pop_firing_point
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Stepping out to the left, to aim.
+  POP_FIRE_LEFT = 1,
+  // Rising, to aim.
+  POP_FIRE_OVER = 2,
+  // Stepping out to the right, to aim.
+  POP_FIRE_RIGHT = 4,
+  // Reaching round to the left.
+  POP_FIRE_LEFT_BLIND = 8,
+  // Reaching over.
+  POP_FIRE_OVER_BLIND = 16,
+  // Reaching round to the right.
+  POP_FIRE_RIGHT_BLIND = 32,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_firing_point pop_firing_point;
+#else
+typedef uint32_t pop_firing_point;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a segment stands for.
+enum pop_line
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A look, which passes through glass.
+  POP_LINE_SIGHT = 0,
+  // A shot, which passes through a bush.
+  POP_LINE_FIRE = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_line pop_line;
+#else
+typedef uint32_t pop_line;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A compiled condition over the facts of an NPC.
 typedef struct pop_condition pop_condition;
 
 // Compiled content: the types, needs, actions and trees that designers write in TOML.
 typedef struct pop_content pop_content;
 
+// The meshes and the markers that a level, or a piece of one, is baked from. Use it from one thread at a time. A
+// library that was built without baking has none of the calls that take it.
+typedef struct pop_geometry pop_geometry;
+
 // A share of a frame's work.
 typedef struct pop_job pop_job;
 
-// A network, static objects and covers. It never changes, and worlds can share it.
+// A network, static objects, covers, and tiles of navmesh, sight and positions. It never changes, and worlds can share
+// it.
 typedef struct pop_level pop_level;
 
 // Gathers the parts of a level, which are checked when it is built. It may also be a piece or a template.
@@ -565,6 +698,8 @@ typedef struct pop_level_counts {
   uint32_t links;
   // Static objects.
   uint32_t statics;
+  // Tiles of navmesh, sight and positions.
+  uint32_t tiles;
 } pop_level_counts;
 
 // A strip along a link, all of which must be clear. A traveller takes the lane that is cheapest for its profile, and
@@ -582,9 +717,12 @@ typedef struct pop_lane {
   size_t property_count;
   // A `const char *` for each.
   struct pop_column properties;
+  // Whether its link keeps off the navmesh, as a waterway does. Any other is put on the navmesh wherever there is one.
+  pop_bool off_mesh;
 } pop_lane;
 
-// A gate, a door, a climb, a jump or a ferry: a link of any length, between the nodes nearest to two points.
+// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else between
+// the nodes nearest to those.
 typedef struct pop_gate {
   // Set by `POP_INIT`.
   uint32_t size;
@@ -604,6 +742,105 @@ typedef struct pop_gate {
   pop_bool one_way;
 } pop_gate;
 
+// Something that a designer placed. Its kind says which fields count.
+typedef struct pop_marker {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A `pop_marker_kind`.
+  uint32_t kind;
+  // A name or a GUID that no other marker has.
+  const char *key;
+  // A label, a type, a property or a kind of crossing. It may be null.
+  const char *what;
+  // Where it stands. For a box, the middle of its bottom.
+  float position[3];
+  // Which way it faces. Zero stands for the X axis.
+  float facing[3];
+  // A box's length along its facing, its height and its width.
+  float extent[3];
+  // How many objects a spawner stands for. Zero stands for 1.
+  uint32_t count;
+  // How many other points it has.
+  size_t point_count;
+  // Three floats for each.
+  struct pop_column points;
+  // Whether a jump leads only from its position, as a drop does.
+  pop_bool one_way;
+} pop_marker;
+
+// A place to stand in a fight: behind a cover, which is about 1 m wide, or in the open.
+typedef struct pop_position {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Where the feet go.
+  float position[3];
+  // The direction of what one stands behind. In the open it is zero.
+  float facing[3];
+  // How thick that is, up to 3 m.
+  float depth;
+  // A `pop_cover_height`.
+  uint32_t height;
+  // Bits of `pop_firing_point`.
+  uint32_t firing_points;
+  // Whether NPCs leave it alone, because it protects nothing or they cannot reach it.
+  pop_bool player_only;
+} pop_position;
+
+// Triangles with one surface. By default NPCs walk on it where it is level enough, and it stops bodies, sight and bullets.
+typedef struct pop_mesh {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Nobody stands on it.
+  pop_bool unwalkable;
+  // Sight passes, as through glass.
+  pop_bool see_through;
+  // Bullets pass, as through a bush.
+  pop_bool shoot_through;
+  // What errors call it.
+  const char *name;
+  // The property of its floor, which profiles put a cost on. Null stands for "ground".
+  const char *property;
+  // How many vertices it has.
+  size_t vertex_count;
+  // Three floats for each.
+  struct pop_column vertices;
+  // How many triangles it has.
+  size_t triangle_count;
+  // Three `uint32_t` for each. The top of a floor is where the cross product of `b - a` and `c - a` points.
+  struct pop_column triangles;
+} pop_mesh;
+
+// A size of agent to bake a navmesh for, in metres.
+typedef struct pop_agent_size {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // How far it keeps from walls.
+  float radius;
+  // The headroom that it needs.
+  float height;
+  // The highest step that it takes.
+  float climb;
+  // The steepest floor that it walks on, in degrees.
+  float slope;
+} pop_agent_size;
+
+// How to bake.
+typedef struct pop_bake {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The side of a voxel, in metres. Zero stands for half the smallest radius.
+  float voxel;
+  // Each gets a navmesh. All pieces of a level should have the same.
+  const struct pop_agent_size *agents;
+  // How many there are, up to 8. None stands for a person: 0.3, 1.8, 0.6 and 45.
+  size_t agent_count;
+  // Two opposite corners of what is baked. The navmesh runs right up to their sides, and joins that of a piece whose
+  // bounds lie against them.
+  float bounds[2][3];
+  // Whether those are to be used.
+  pop_bool has_bounds;
+} pop_bake;
+
 // How much of one kind of deferred work a frame may do.
 typedef struct pop_budget {
   // A ceiling in milliseconds. It is used if `units` is zero.
@@ -622,18 +859,24 @@ typedef struct pop_settings {
   uint64_t seed;
   // For the meta tick. A unit is one object.
   struct pop_budget meta_budget;
-  // For routes. A unit is one route.
+  // For routes. A unit is one route, or one way over the navmesh.
   struct pop_budget route_budget;
   // For position queries. A unit is one query.
   struct pop_budget query_budget;
   // For repairs after the network has changed. A unit is one row of a hierarchy.
   struct pop_budget repair_budget;
-  // The most rays that you are asked in one frame. Others wait their turn.
+  // The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
   uint32_t rays_per_frame;
   // The most dynamic objects. Their memory is reserved at the start.
   uint32_t objects;
   // The most events in one frame. Others are counted in `pop_stats.events_dropped`.
   uint32_t events;
+  // Whether you are asked every ray. Otherwise you are asked only those that leave the tiles in memory.
+  pop_bool host_rays;
+  // The most bytes for tiles of navmesh.
+  size_t navmesh_memory;
+  // The most bytes for the sight and the positions of those tiles.
+  size_t sight_memory;
 } pop_settings;
 
 // A kind of token, and its holders.
@@ -668,7 +911,7 @@ typedef struct pop_stats {
   uint64_t routes;
   // Tests of one target against one cone.
   uint64_t cone_tests;
-  // Rays that you were asked.
+  // Rays that were cast, or that you were asked.
   uint64_t rays;
   // Position queries answered.
   uint64_t position_queries;
@@ -694,6 +937,20 @@ typedef struct pop_stats {
   uint64_t dynamic_bytes;
   // Bytes for all tables of the level and the world.
   uint64_t total_bytes;
+  // Bytes for the navmesh of the tiles in memory.
+  uint64_t navmesh_bytes;
+  // Bytes for their sight.
+  uint64_t sight_bytes;
+  // Bytes for their positions, and for the covers that you placed.
+  uint64_t position_bytes;
+  // Ways over the navmesh that NPCs were given.
+  uint64_t paths;
+  // Tiles in memory.
+  uint64_t tiles;
+  // Tiles that came into memory.
+  uint64_t tiles_loaded;
+  // Tiles that made room for others.
+  uint64_t tiles_evicted;
 } pop_stats;
 
 // A dynamic object to create. For a player, set `has_body` and `suspended`.
@@ -776,6 +1033,8 @@ typedef struct pop_travel {
   struct pop_area avoid;
   // Whether a route makes do with the nearest place that can be reached.
   pop_bool or_nearest;
+  // The radius by which a size of navmesh is picked. Zero stands for that of the object, or else for the smallest.
+  float radius;
 } pop_travel;
 
 // What is known of a route besides its points.
@@ -813,6 +1072,76 @@ typedef struct pop_array {
   // Bytes from one to the next.
   size_t stride;
 } pop_array;
+
+// The answer to a question about the navmesh. Such questions are about the tiles in memory, are answered at once, and
+// allocate. A point that you give stands for the nearest one of the navmesh within 3 m.
+typedef struct pop_spot {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A point of the navmesh, if one was found.
+  float point[3];
+  // Whether one was.
+  pop_bool found;
+  // For a line, whether it can be walked to its end.
+  pop_bool clear;
+} pop_spot;
+
+// What is known of a way over the navmesh besides its points and portals.
+typedef struct pop_path {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // What it costs, in your units of plain going; or infinity if there is none.
+  float cost;
+  // Its number of points: its start, each at which it turns or jumps, and its end. It is zero if there is none.
+  size_t count;
+  // The number of edges that it crosses from one polygon to the next.
+  size_t portal_count;
+  // Whether it leads beyond the tiles in memory, and so follows the network. It then has no portals.
+  pop_bool by_network;
+} pop_path;
+
+// A polygon of the navmesh, for drawing.
+typedef struct pop_polygon {
+  // The size of this struct in the library.
+  uint32_t size;
+  // How many corners it has.
+  uint32_t corner_count;
+  // Three floats for each.
+  const float *corners;
+  // For each, whether the side that follows it is a wall.
+  const pop_bool *walls;
+  // Its property.
+  const char *property;
+  // The radius of the agents that it is for.
+  float radius;
+  // How many times dearer props and areas make it.
+  float factor;
+  // No path leads to a polygon with another number.
+  uint32_t island;
+  // Whether a door stands on it.
+  pop_bool is_door;
+} pop_polygon;
+
+// An upright box that bears on real NPCs: a crate, a vehicle, a fire. The network knows nothing of it, so use a
+// `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
+typedef struct pop_prop {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The middle of its bottom.
+  float position[3];
+  // Which way it faces. Zero stands for the X axis.
+  float facing[3];
+  // Its length along that, its height and its width, up to 200 m each.
+  float extent[3];
+  // How many times dearer it makes the navmesh, from 1. With zero or infinity it blocks the way.
+  float factor;
+  // Sight passes.
+  pop_bool see_through;
+  // Bullets pass.
+  pop_bool shoot_through;
+  // It has no covers round it.
+  pop_bool no_cover;
+} pop_prop;
 
 // All that you give to one frame. Each array is a count, and a column for each of its fields.
 typedef struct pop_input {
@@ -858,6 +1187,12 @@ typedef struct pop_input {
   struct pop_column fact_names;
   // A float.
   struct pop_column fact_values;
+  // What the paths of earlier questions cost. A question with no answer after a second is answered by straight lines.
+  size_t path_count;
+  // A `pop_ticket`.
+  struct pop_column path_tickets;
+  // Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
+  struct pop_column path_costs;
 } pop_input;
 
 // All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
@@ -871,12 +1206,17 @@ typedef struct pop_output {
   struct pop_array intents;
   // Of `pop_bulk`: one for each bulk object.
   struct pop_array bulk;
-  // Of `pop_ray`.
+  // Of `pop_ray`: lines of sight that Populace has no tiles for.
   struct pop_array rays;
   // Of `pop_event`, in order.
   struct pop_array events;
   // Of `pop_bad_row`: the first 64.
   struct pop_array bad_rows;
+  // Of `pop_path_question`.
+  struct pop_array path_questions;
+  // Of `uint32_t`: the tiles to give to `pop_world_add_tile`, the most urgent first, if the level has none of its own.
+  // Each is listed in every frame until it comes or is no longer wanted.
+  struct pop_array tiles;
 } pop_output;
 
 // What came of a load. Its rows last until the world's next load or swap, or its end.
@@ -891,6 +1231,8 @@ typedef struct pop_loaded {
   struct pop_array commands;
   // Of `pop_adjustment`: what had to be reset, moved or dropped.
   struct pop_array adjustments;
+  // Of `uint32_t`: the tiles that were in memory, if you stream those. To go on exactly, add them before the next frame.
+  struct pop_array tiles;
 } pop_loaded;
 
 // Names a command. Zero is none. It goes stale when the command has an outcome, is cancelled or times out.
@@ -924,7 +1266,7 @@ typedef struct pop_command {
   float position[3];
   // Which way it faces there.
   float facing[3];
-  // Where a crossing ends.
+  // Where a crossing or a move ends.
   float destination[3];
   // Seconds for which the action has gone on already, when an object turns real in the middle of one.
   float elapsed;
@@ -977,6 +1319,12 @@ typedef struct pop_intent {
   pop_gait gait;
   // The profile in which it travels, which on a ferry is the ferry's.
   pop_name profile;
+  // How high the cover is that it holds. It is `POP_COVER_OPEN` if it holds none.
+  pop_cover_height cover_height;
+  // How it can fire from there, as bits of `pop_firing_point`.
+  uint32_t firing_points;
+  // Whether it is in the air, or taking off. The height of its velocity then matters too.
+  pop_bool flying;
 } pop_intent;
 
 // A bulk object, for you to draw from afar.
@@ -1032,6 +1380,8 @@ typedef struct pop_event {
   pop_name name;
   // The number of a static object, or `POP_NO_PLACE`.
   uint32_t place;
+  // Why a task failed, or a need or an errand ended, if that was for want of a way.
+  pop_reason reason;
 } pop_event;
 
 // A row of input that was skipped.
@@ -1059,6 +1409,22 @@ typedef struct pop_adjustment {
   // All of that, for a person.
   const char *message;
 } pop_adjustment;
+
+// A question for you about an NPC whose profile has `host_moves`: how far is it to each of some goals?
+typedef struct pop_path_question {
+  // What its answer must quote.
+  pop_ticket ticket;
+  // Who would go.
+  pop_object_id object;
+  // That object's user data.
+  uint64_t user_data;
+  // Where it stands.
+  float from[3];
+  // Where it might go.
+  float goals[8][3];
+  // How many of those there are.
+  uint32_t goal_count;
+} pop_path_question;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1144,8 +1510,8 @@ pop_status pop_level_builder_add_static(struct pop_level_builder *builder,
                                         const struct pop_static_object *object,
                                         uint32_t *place);
 
-// Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. The line
-// from each to the nearest node must be clear.
+// Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. They
+// are of normal height, and can be fired over. Each must be on the navmesh, or else have a clear line to its nearest node.
 pop_status pop_level_builder_add_covers(struct pop_level_builder *builder,
                                         size_t count,
                                         struct pop_column positions,
@@ -1211,6 +1577,71 @@ pop_status pop_level_builder_to_bytes(const struct pop_level_builder *builder, s
 
 // Makes a builder from what `pop_level_builder_to_bytes` gave.
 pop_status pop_level_builder_from_bytes(const void *data, size_t length, struct pop_level_builder **builder);
+
+// Adds the static object, the gate or the cover that a marker stands for. Spawners and volumes are kept for
+// `pop_world_markers`. A door bars the navmesh only if it was baked with that.
+pop_status pop_level_builder_add_marker(struct pop_level_builder *builder, const struct pop_marker *marker);
+
+// Calls `visit` with each spawner and each volume of the level. The marker lasts for that call.
+pop_status pop_world_markers(const struct pop_world *world,
+                             void (*visit)(void *user, const struct pop_marker *marker),
+                             void *user);
+
+// Adds an array of covers of any kind, and of places in the open.
+pop_status pop_level_builder_add_positions(struct pop_level_builder *builder,
+                                           const struct pop_position *positions,
+                                           size_t count);
+
+// Calls `visit` with each position in memory within `radius` of `centre`. The position lasts for that call.
+pop_status pop_world_positions(const struct pop_world *world,
+                               const float *centre,
+                               float radius,
+                               void (*visit)(void *user, const struct pop_position *position),
+                               void *user);
+
+// Adds `count` polygons of your own navmesh, which is for agents of `radius`. `sides` has a `uint32_t` for each, and
+// `corners` three floats for each corner of one after the other. Each must be convex and flat, and may be wound either
+// way. They are joined wherever their edges run together. A null `property` stands for "ground".
+pop_status pop_level_builder_add_polygons(struct pop_level_builder *builder,
+                                          size_t count,
+                                          struct pop_column sides,
+                                          struct pop_column corners,
+                                          const char *property,
+                                          float radius);
+
+// Makes a geometry with nothing in it.
+pop_status pop_geometry_create(struct pop_geometry **geometry);
+
+// Destroys `geometry`, unless it is null.
+pop_status pop_geometry_destroy(struct pop_geometry *geometry);
+
+// Adds a copy of a mesh.
+pop_status pop_geometry_add_mesh(struct pop_geometry *geometry, const struct pop_mesh *mesh);
+
+// Adds a marker.
+pop_status pop_geometry_add_marker(struct pop_geometry *geometry, const struct pop_marker *marker);
+
+// Adds the meshes and the markers of the OBJ, glTF, GLB or `.map` file at `path`. `scale` is the metres for one of its
+// units or cells, `up` is its `pop_up`, and `flip` turns its triangles over. They come in metres with Y up, so bake
+// them with a host of the default space. The level that comes of that runs in any.
+pop_status pop_geometry_import(struct pop_geometry *geometry,
+                               const char *path,
+                               float scale,
+                               uint32_t up,
+                               pop_bool flip);
+
+// Adds the markers of a TOML file, and marks the meshes that are there already as it says.
+pop_status pop_geometry_read_markers(struct pop_geometry *geometry, const struct pop_source *source);
+
+// Bakes navmesh, sight and positions on the threads of `host`, whose log hears what is likely wrong if little can be
+// walked on. The same input gives the same bytes. The new builder can be built as it is, have more added, or be a
+// piece of another. `bake`, `host` and `on_progress` may be null.
+pop_status pop_geometry_bake(const struct pop_geometry *geometry,
+                             const struct pop_bake *bake,
+                             const struct pop_host *host,
+                             pop_progress_fn on_progress,
+                             void *user,
+                             struct pop_level_builder **builder);
 
 // Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 // on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -1401,6 +1832,97 @@ pop_status pop_prepared_level_destroy(struct pop_prepared_level *prepared);
 pop_status pop_world_swap_level(struct pop_world *world,
                                 struct pop_prepared_level *prepared,
                                 struct pop_array *adjustments);
+
+// Makes a world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which
+// goes anywhere, and passes every gate that is not locked. `host` may be null.
+pop_status pop_world_survey(const struct pop_host *host, const struct pop_level *level, struct pop_world **world);
+
+// The nearest point of the navmesh within `reach`, on the floor that is nearest.
+pop_status pop_world_nearest_point(const struct pop_world *world,
+                                   const struct pop_travel *travel,
+                                   const float *point,
+                                   float reach,
+                                   struct pop_spot *spot);
+
+// How far one gets who walks straight from one point toward another. A door that is not open stops one.
+pop_status pop_world_walk_line(const struct pop_world *world,
+                               const struct pop_travel *travel,
+                               const float *from,
+                               const float *to,
+                               struct pop_spot *spot);
+
+// A point that can be reached from `centre` without leaving `radius`. The same `seed` gives the same point.
+pop_status pop_world_random_point(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *centre,
+                                  float radius,
+                                  uint64_t seed,
+                                  struct pop_spot *spot);
+
+// A short path, by the doors and jumps that `travel` may take. `points` gets three floats for each point, up to
+// `capacity` points, and `portals` six for the ends of each portal, up to `portal_capacity`. Each may be null if its
+// capacity is zero.
+pop_status pop_world_path(const struct pop_world *world,
+                          const struct pop_travel *travel,
+                          const float *from,
+                          const float *to,
+                          float *points,
+                          size_t capacity,
+                          float *portals,
+                          size_t portal_capacity,
+                          struct pop_path *path);
+
+// What the path from one point to each of `count` goals of three floats costs, in one search. `costs` gets a float for
+// each, which is infinite if the tiles in memory have no path.
+pop_status pop_world_path_costs(const struct pop_world *world,
+                                const struct pop_travel *travel,
+                                const float *from,
+                                size_t count,
+                                struct pop_column goals,
+                                float *costs);
+
+// Tests `count` segments of a `pop_line`, with three floats for each end. `clear` gets for each whether it is clear of
+// the tiles in memory, of props, and of doors that are not open. Give many at once: they are tested side by side.
+pop_status pop_world_test_lines(const struct pop_world *world,
+                                uint32_t line,
+                                size_t count,
+                                struct pop_column from,
+                                struct pop_column to,
+                                pop_bool *clear);
+
+// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them. The
+// polygon lasts for that call.
+pop_status pop_world_polygons(const struct pop_world *world,
+                              const float *centre,
+                              float radius,
+                              void (*visit)(void *user, const struct pop_polygon *polygon),
+                              void *user);
+
+// Makes the same level without the bytes of its tiles. A world then asks for each in `pop_output.tiles`.
+pop_status pop_level_without_tiles(const struct pop_level *level, struct pop_level **bare);
+
+// The tile with this number as a file, for you to store and stream. The bytes last as long as `level`.
+pop_status pop_level_tile(const struct pop_level *level, uint32_t number, struct pop_array *file);
+
+// Gives a world the bytes of a tile that it has asked for, in any later frame. Tiles that are no longer wanted make room
+// for it. `taken`, which may be null, gets false if it is not wanted now and there is no room for it. This allocates.
+pop_status pop_world_add_tile(struct pop_world *world,
+                              const void *data,
+                              size_t length,
+                              pop_bool *taken);
+
+// Adds a prop. There can be 1,024 at once. `id`, which may be null, gets its number.
+pop_status pop_world_add_prop(struct pop_world *world, const struct pop_prop *prop, uint64_t *id);
+
+// Moves a prop. Those who hold its covers follow.
+pop_status pop_world_move_prop(struct pop_world *world, uint64_t id, const float *position, const float *facing);
+
+// Removes a prop, with its covers. The navmesh is as it was before.
+pop_status pop_world_remove_prop(struct pop_world *world, uint64_t id);
+
+// Destroys for good each cover of the level within `radius` of `centre`, up to 1 km. What was baked there still blocks
+// the way and sight, so make a prop of what can be destroyed whole.
+pop_status pop_world_destroy_covers(struct pop_world *world, const float *centre, float radius);
 
 // Runs one frame. After the first few it allocates nothing.
 pop_status pop_world_step(struct pop_world *world, const struct pop_input *input, struct pop_output *output);

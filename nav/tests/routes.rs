@@ -121,7 +121,8 @@ impl Model {
         let links: Vec<Link> = (0..GATES + count).map(&mut link).collect();
         for (link, gate) in links[..GATES].iter().zip(0..) {
             ways.classes.push(Class { lanes: lanes(0), gate });
-            ways.gates.push(Gate { doorway: None,
+            ways.gates.push(Gate {
+                doorway: None,
                 key: gate.to_string(),
                 kind: "k".into(),
                 ends: [link.from, link.to],

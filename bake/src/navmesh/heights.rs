@@ -1,9 +1,12 @@
 //! How high a polygon's floor is: a plane, and a grid of what that misses where the floor is uneven.
 
+use std::cell::LazyCell;
+use std::collections::VecDeque;
+
 use glam::{IVec2, Vec2, Vec3};
 use populace_core::{flat, nearest_in_ring, sides, tile_corner};
 use populace_nav::mesh::{Outline, Relief};
-use rerecast::CompactHeightfield;
+use rerecast::{CompactHeightfield, RegionId};
 
 use super::Voxels;
 use super::polygons::Polygon;
@@ -27,19 +30,26 @@ pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polyg
     let plane = plane.unwrap_or([ring.iter().map(|point| point.y).sum::<f32>() / ring.len() as f32, 0.0, 0.0]);
     let level = |place: Vec2| plane[0] + Vec2::new(plane[1], plane[2]).dot(place - corner);
 
-    // Simplifying has moved the edges, so the nearest voxel of the region may be a few away.
+    // Simplifying has moved the edges. A wall is a few voxels from the region, but the border with another can be far.
+    let corners = || polygon.corners.iter().map(|corner| corner.at + voxels.border);
+    let bounds = [corners().fold(IVec2::MAX, IVec2::min) - 2, corners().fold(IVec2::MIN, IVec2::max) + 2];
+    let spread = LazyCell::new(|| spread(open, polygon.region, bounds));
     let floor = |place: Vec2| {
         let at =
             ((place - voxels.area[0]) / voxels.cell).as_ivec2().clamp(IVec2::ZERO, voxels.count - 1) + voxels.border;
-        (0..=voxels.border).find_map(|reach| {
-            let square =
-                (-reach..=reach).flat_map(|row| (-reach..=reach).map(move |column| at + IVec2::new(column, row)));
-            let spans = square.flat_map(|at| &open.spans[open.cell_at(at.x as u16, at.y as u16).index_range()]);
+        let square = |reach: i32| {
+            (-reach..=reach).flat_map(move |row| (-reach..=reach).map(move |column| at + IVec2::new(column, row)))
+        };
+        let own = |reach: i32| {
+            let spans = square(reach).flat_map(|at| &open.spans[open.cell_at(at.x as u16, at.y as u16).index_range()]);
             spans
                 .filter(|span| span.region == polygon.region)
-                .map(|span| metres(span.y))
-                .min_by_key(|height| (height - level(place)).abs().to_bits())
-        })
+                .map(|span| span.y)
+                .min_by_key(|&layer| (metres(layer) - level(place)).abs().to_bits())
+        };
+        let other =
+            |reach: i32| square(reach).find_map(|at| spread[at.y as usize * usize::from(open.width) + at.x as usize]);
+        (0..=2).find_map(own).or_else(|| (0..=voxels.border).find_map(other)).map(metres)
     };
     let places = || ring.iter().map(|&point| flat(point) - corner);
     let low = places().fold(Vec2::MAX, Vec2::min).floor().max(Vec2::ZERO).as_ivec2();
@@ -56,4 +66,23 @@ pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polyg
     }
     let bytes = |pair: IVec2| pair.to_array().map(|number| number as u8);
     (plane, if worst <= EVEN { Relief::default() } else { Relief { low: bytes(low), size: bytes(size), heights } })
+}
+
+/// For each column within `bounds`, the layer of the floor that is the fewest steps from `region`.
+fn spread(open: &CompactHeightfield, region: RegionId, [low, high]: [IVec2; 2]) -> Vec<Option<u16>> {
+    let size = IVec2::new(open.width.into(), open.height.into());
+    let (low, high, mut layers) =
+        (low.max(IVec2::ZERO), high.min(size - 1), vec![None; size.element_product() as usize]);
+    let columns = (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| IVec2::new(column, row)));
+    let spans = columns.flat_map(|at| open.cell_at(at.x as u16, at.y as u16).index_range().map(move |span| (at, span)));
+    let mut front: VecDeque<_> = spans.filter(|&(_, span)| open.spans[span].region == region).collect();
+    while let Some((at, span)) = front.pop_front() {
+        if let layer @ None = &mut layers[(at.y * size.x + at.x) as usize] {
+            *layer = Some(open.spans[span].y);
+            let steps = (0..4).filter_map(|way| Some(open.con_indices(at.x, at.y, way, open.spans[span].con(way)?)));
+            let steps = steps.map(|(column, row, span)| (IVec2::new(column, row), span));
+            front.extend(steps.filter(|&(at, span)| at.clamp(low, high) == at && open.areas[span].0 != 0));
+        }
+    }
+    layers
 }

@@ -1,5 +1,6 @@
 //! The `populace` command, run as a user runs it.
 
+mod bake;
 mod outside_data;
 mod route;
 mod run;

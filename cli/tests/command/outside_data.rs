@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::read_to_string;
 
+use populace::{Host, Level, Travel, World};
 use serde_json::Value;
 
 use crate::Folder;
@@ -70,4 +71,78 @@ fn every_query_on_a_changing_map_has_its_known_answer() {
         commands.lines().filter(|line| line.starts_with('Q')).map(|line| line.split_whitespace().last().unwrap());
     let expected: Vec<_> = answers.map(|answer| answer.parse().ok().filter(|&length| length >= 0.0)).collect();
     check_costs(&data("changing/dao_arena2.patch"), &commands, &expected);
+}
+
+/// The last column of each query in a file.
+fn answers(path: &str) -> Vec<String> {
+    let text = read_to_string(path).unwrap();
+    text.lines()
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_whitespace().nth(6))
+        .map(Into::into)
+        .collect()
+}
+
+#[test]
+#[cfg_attr(not(outside_data), ignore = "needs POPULACE_DATA")]
+fn every_level_gives_its_known_lines_of_sight_and_paths() {
+    for mesh in ["nav_test.obj", "undulating.obj", "dive.glb", "zdm2.glb"] {
+        let (folder, [segments, queries]) = (
+            Folder::with(&[]),
+            ["sight", "paths"].map(|ending| data(&format!("levels/{}.{ending}", &mesh[..mesh.len() - 4]))),
+        );
+        folder.json(&["bake", &data(&format!("levels/{mesh}")), "-o", "level"]);
+        let known: Value = answers(&segments).iter().map(|answer| answer == "clear").collect();
+        assert!(folder.json(&["sight", "level", "--segments", &segments])["clear"] == known, "{mesh}");
+
+        let (found, known) = (folder.json(&["route", "level", "--queries", &queries]), answers(&queries));
+        let pairs =
+            || known.iter().enumerate().map(|(nth, known)| (found["costs"][nth].as_f64(), known.parse::<f64>().ok()));
+        assert!(
+            known.len() > 100
+                && pairs().filter(|(cost, known)| cost.is_some() != known.is_some()).count() * 50 <= known.len(),
+            "{mesh}"
+        );
+        let ratios: Vec<_> = pairs().filter_map(|(cost, known)| Some(cost? / known?)).collect();
+        assert!(ratios.iter().filter(|&&ratio| ratio > 1.05).count() * 50 <= ratios.len(), "{mesh}: {ratios:?}");
+
+        let level = Level::from_bytes(&std::fs::read(folder.0.path().join("level")).unwrap()).unwrap();
+        let world = World::survey(&Host::default(), &level).unwrap();
+        for path in
+            serde_json::from_value::<Vec<Option<Vec<[f32; 3]>>>>(found["paths"].clone()).unwrap().into_iter().flatten()
+        {
+            path.windows(2).for_each(|ends| assert!(keeps_to_mesh(&world, ends[0], ends[1]), "{mesh}: {ends:?}"));
+        }
+    }
+}
+
+/// Whether each 10 cm of a line has navmesh under it, at about the height of the last.
+fn keeps_to_mesh(world: &World, from: [f32; 3], to: [f32; 3]) -> bool {
+    let (steps, mut height) =
+        ((0..3).map(|axis| (to[axis] - from[axis]).abs() * 10.0).sum::<f32>().ceil().max(1.0), from[1]);
+    let is_held = (0..=steps as u32).all(|step| {
+        let [x, z] = [0, 2].map(|axis| from[axis] + (to[axis] - from[axis]) * step as f32 / steps);
+        let near = |rise: f32| world.nearest_point(&Travel::default(), [x, height + rise, z], 0.05).unwrap();
+        [0.0, 0.5, -0.5].into_iter().find_map(near).map(|point| height = point[1]).is_some()
+    });
+    is_held && (height - to[1]).abs() < 1.0
+}
+
+#[test]
+#[cfg_attr(not(outside_data), ignore = "needs POPULACE_DATA")]
+fn guards_take_generated_cover_in_each_level() {
+    for (mesh, bounds) in [
+        ("zdm2.glb", "-500,-500,500,500"),
+        ("dive.glb", "-500,-500,500,500"),
+        ("truck_town/town_model.gltf", "-150,-150,150,150"),
+    ] {
+        let folder = Folder::with(&[]);
+        folder.json(&["bake", &data(&format!("levels/{mesh}")), "-o", "level", "--bounds", bounds]);
+        folder.json(&["run", "--level", "level", "--lockstep", "--trace", "trace.jsonl", "--trace-every", "200"]);
+        let count = |parts: &[&str]| {
+            folder.read("trace.jsonl").lines().filter(|line| parts.iter().all(|part| line.contains(part))).count()
+        };
+        let (covered, met) = (count(&["task_done", "take_cover"]), count(&["need_started"]));
+        assert!(covered >= 3 && met >= 10, "{mesh}: {covered} took cover, and {met} began to meet a need");
+    }
 }

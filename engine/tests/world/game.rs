@@ -30,6 +30,9 @@ pub struct Game {
     /// Whether it makes the bodies that it is asked for, and whether it answers rays.
     pub spawns: bool,
     pub answers_rays: bool,
+    /// The seconds of a frame, and whether bodies follow their intents.
+    pub step: f32,
+    pub moves: bool,
     pub outcomes: Vec<Outcome>,
     pub answers: Vec<RayAnswer>,
     pub commands: Vec<Command>,
@@ -42,14 +45,20 @@ impl Game {
     }
 
     pub fn on(host: &Host, level: LevelBuilder, extra: &str, settings: &Settings) -> Self {
+        Self::in_level(host, &level.build(host, |_| {}).unwrap(), extra, settings)
+    }
+
+    pub fn in_level(host: &Host, level: &Level, extra: &str, settings: &Settings) -> Self {
         let content = content(extra).unwrap();
         Self {
-            world: World::new(host, &level.build(host, |_| {}).unwrap(), &content, settings).unwrap(),
+            world: World::new(host, level, &content, settings).unwrap(),
             content,
             viewers: vec![[0.0; 3]],
             bodies: BTreeMap::new(),
             spawns: true,
             answers_rays: true,
+            step: STEP,
+            moves: true,
             outcomes: Vec::new(),
             answers: Vec::new(),
             commands: Vec::new(),
@@ -67,8 +76,8 @@ impl Game {
     }
 
     pub fn play(&mut self, seconds: f32) {
-        for _ in 0..(seconds / STEP).round() as usize {
-            let (mut input, poses) = (Input::new(STEP), self.bodies.values().copied().collect::<Vec<_>>());
+        for _ in 0..(seconds / self.step).round() as usize {
+            let (mut input, poses) = (Input::new(self.step), self.bodies.values().copied().collect::<Vec<_>>());
             let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
             (input.viewers, input.poses, input.outcomes, input.answers) = (&self.viewers, &poses, &outcomes, &answers);
             let output = self.world.step(&input).unwrap();
@@ -81,9 +90,9 @@ impl Game {
                     _ => None,
                 };
             }
-            for intent in output.intents {
+            for intent in output.intents.iter().filter(|_| self.moves) {
                 if let Some(body) = self.bodies.get_mut(&intent.object) {
-                    (0..3).for_each(|axis| body.position[axis] += intent.velocity[axis] * STEP);
+                    (0..3).for_each(|axis| body.position[axis] += intent.velocity[axis] * self.step);
                     body.facing = intent.facing;
                 }
             }

@@ -119,7 +119,7 @@ fn geometry(plan: &Plan, site: &Site, turn: Vec2, half: f32) -> Geometry {
 pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec<u32> {
     let (plan, turn) = (Plan::new(site, random), any_direction(random));
     let (side, mut rim) = (2 * plan.reach + 3, Vec::new());
-let half = if site.kind == SiteKind::Fort { site.radius + 6.0 } else { (site.radius * 0.6 - 58.0).max(64.0) };
+    let half = if site.kind == SiteKind::Fort { site.radius + 6.0 } else { (site.radius * 0.6 - 58.0).max(64.0) };
     let mut nodes = vec![None; (side * side) as usize];
     let index = |at: IVec2| ((at.y + plan.reach + 1) * side + at.x + plan.reach + 1) as usize;
     let cells = (-plan.reach..=plan.reach).flat_map(|y| (-plan.reach..=plan.reach).map(move |x| IVec2::new(x, y)));
@@ -130,8 +130,8 @@ let half = if site.kind == SiteKind::Fort { site.radius + 6.0 } else { (site.rad
         let [west, north, corner] = [IVec2::X, IVec2::Y, IVec2::ONE].map(|back| nodes[index(at - back)]);
         terrain.links.extend([west, north].into_iter().flatten().map(|other| ([other, node], Going::Street)));
         // Where there are triangles, a crate may stand on the diagonal.
-let has_diagonal = random.f32() < 0.15 && turn.rotate(place).abs().max_element() > half + 2.0 * SPACING;
-if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, has_diagonal) {
+        let has_diagonal = random.f32() < 0.15 && turn.rotate(place).abs().max_element() > half + 2.0 * SPACING;
+        if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, has_diagonal) {
             terrain.links.push((if random.bool() { [corner, node] } else { [west, north] }, Going::Street));
         }
         if [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].iter().any(|&step| plan.cell(at + step) == Cell::Outside) {

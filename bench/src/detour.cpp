@@ -1,0 +1,94 @@
+// Bakes a navmesh for a person with Recast, and finds paths on it with Detour.
+
+#include <DetourNavMesh.h>
+#include <DetourNavMeshBuilder.h>
+#include <DetourNavMeshQuery.h>
+#include <Recast.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace {
+
+const float CELL = 0.15f, LAYER = 0.1f;
+const int HEIGHT = 18, CLIMB = 6, RADIUS = 2, BORDER = RADIUS + 3;
+// Large tiles give Detour the fewest polygons. A small level fits in one.
+const int TILE = 854;
+
+bool add_tile(dtNavMesh &mesh, int column, int row, const float *low, const float *high, const float *corners,
+              const std::vector<int> &indices, const std::vector<unsigned char> &areas) {
+    const int side = TILE + 2 * BORDER, count = int(areas.size());
+    const float from[] = {low[0] + float(column * TILE - BORDER) * CELL, low[1], low[2] + float(row * TILE - BORDER) * CELL};
+    const float to[] = {from[0] + float(side) * CELL, high[1] + 2, from[2] + float(side) * CELL};
+    rcContext quiet(false);
+    rcHeightfield solid;
+    rcCompactHeightfield open;
+    rcContourSet contours;
+    rcPolyMesh polygons;
+    if (!rcCreateHeightfield(&quiet, solid, side, side, from, to, CELL, LAYER) ||
+        !rcRasterizeTriangles(&quiet, corners, 3 * count, indices.data(), areas.data(), count, solid, CLIMB))
+        return false;
+    rcFilterLowHangingWalkableObstacles(&quiet, CLIMB, solid);
+    rcFilterLedgeSpans(&quiet, HEIGHT, CLIMB, solid);
+    rcFilterWalkableLowHeightSpans(&quiet, HEIGHT, solid);
+    rcPolyMeshDetail &detail = *rcAllocPolyMeshDetail();
+    if (!rcBuildCompactHeightfield(&quiet, HEIGHT, CLIMB, solid, open) || !rcErodeWalkableArea(&quiet, RADIUS, open) ||
+        !rcBuildDistanceField(&quiet, open) || !rcBuildRegions(&quiet, open, BORDER, 64, 1600) ||
+        !rcBuildContours(&quiet, open, 1.3f, 0, contours) || !rcBuildPolyMesh(&quiet, contours, 6, polygons) ||
+        !rcBuildPolyMeshDetail(&quiet, polygons, open, 1.0f, 0.2f, detail))
+        return false;
+    if (polygons.npolys == 0) return true;
+    std::fill_n(polygons.flags, polygons.npolys, 1);
+
+    dtNavMeshCreateParams tile = {};
+    tile.verts = polygons.verts, tile.vertCount = polygons.nverts;
+    tile.polys = polygons.polys, tile.polyCount = polygons.npolys, tile.nvp = polygons.nvp;
+    tile.polyAreas = polygons.areas, tile.polyFlags = polygons.flags;
+    tile.detailMeshes = detail.meshes;
+    tile.detailVerts = detail.verts, tile.detailVertsCount = detail.nverts;
+    tile.detailTris = detail.tris, tile.detailTriCount = detail.ntris;
+    tile.walkableHeight = HEIGHT * LAYER, tile.walkableRadius = RADIUS * CELL, tile.walkableClimb = CLIMB * LAYER;
+    tile.tileX = column, tile.tileY = row, tile.cs = CELL, tile.ch = LAYER, tile.buildBvTree = true;
+    rcVcopy(tile.bmin, polygons.bmin), rcVcopy(tile.bmax, polygons.bmax);
+    unsigned char *data;
+    int size;
+    return dtCreateNavMeshData(&tile, &data, &size) && dtStatusSucceed(mesh.addTile(data, size, DT_TILE_FREE_DATA, 0, nullptr));
+}
+
+}  // namespace
+
+// Returns a query that lasts for the life of the process, or null.
+extern "C" dtNavMeshQuery *detour_bake(const float *corners, const bool *walkable, int count, int limit) {
+    rcContext quiet(false);
+    std::vector<int> indices;
+    for (int corner = 0; corner < 3 * count; corner++) indices.push_back(corner);
+    std::vector<unsigned char> areas(walkable, walkable + count);
+    rcClearUnwalkableTriangles(&quiet, 45, corners, 3 * count, indices.data(), count, areas.data());
+
+    dtNavMeshParams layout = {};
+    float high[3];
+    rcCalcBounds(corners, 3 * count, layout.orig, high);
+    layout.tileWidth = layout.tileHeight = TILE * CELL, layout.maxTiles = 128, layout.maxPolys = 1 << 15;
+    dtNavMesh *mesh = dtAllocNavMesh();
+    if (dtStatusFailed(mesh->init(&layout))) return nullptr;
+    for (int row = 0; layout.orig[2] + float(row) * layout.tileHeight < high[2]; row++)
+        for (int column = 0; layout.orig[0] + float(column) * layout.tileWidth < high[0]; column++)
+            if (!add_tile(*mesh, column, row, layout.orig, high, corners, indices, areas)) return nullptr;
+    dtNavMeshQuery *query = dtAllocNavMeshQuery();
+    return dtStatusSucceed(query->init(mesh, limit)) ? query : nullptr;
+}
+
+// Returns the number of points in the straightened path between two ends, or zero if there is none.
+extern "C" int detour_path(const dtNavMeshQuery *query, const float *ends, float reach, float *points, int capacity) {
+    static const dtQueryFilter anywhere;
+    const float extents[] = {reach, reach, reach};
+    dtPolyRef first = 0, last = 0, corridor[2048];
+    float from[3], to[3];
+    int length = 0, count = 0;
+    query->findNearestPoly(ends, extents, &anywhere, &first, from);
+    query->findNearestPoly(ends + 3, extents, &anywhere, &last, to);
+    if (first && last) query->findPath(first, last, from, to, &anywhere, corridor, &length, 2048);
+    if (length && corridor[length - 1] == last)
+        query->findStraightPath(from, to, corridor, length, points, nullptr, nullptr, &count, capacity);
+    return count;
+}

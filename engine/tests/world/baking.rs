@@ -1,0 +1,171 @@
+//! What a bake makes of triangles: the navmesh, its pieces, and its network.
+
+use populace::*;
+
+use crate::shapes::*;
+
+fn any_point(world: &World, random: &mut fastrand::Rng) -> [f32; 3] {
+    let mut point = || {
+        let (x, z) = (random.f32() * 70.0, random.f32() * 70.0);
+        world.nearest_point(&Travel::default(), [x, hill(x, z), z], 1.0).unwrap()
+    };
+    std::iter::repeat_with(&mut point).flatten().next().unwrap()
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes_on_any_threads() {
+    let bytes = |threads| {
+        let host = Host::with_threads(threads);
+        Bake::default().run(&host, &hills(1), |_| {}).unwrap().build(&host, |_| {}).unwrap().to_bytes()
+    };
+    let first = bytes(1);
+    assert!(first == bytes(3) && first == Level::from_bytes(&first).unwrap().to_bytes());
+}
+
+#[test]
+fn the_navmesh_follows_uneven_ground_and_has_walls_only_where_something_stands() {
+    for seed in 0..3 {
+        let (world, random) = (survey(&baked(&hills(seed))), &mut fastrand::Rng::with_seed(seed));
+        for [x, y, z] in (0..2000).map(|_| any_point(&world, random)) {
+            assert_near(y, hill(x, z), 0.45);
+        }
+        for polygon in world.polygons([0.0; 3], 200.0).unwrap() {
+            let sides = polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1));
+            for [x, _, z] in
+                sides.filter(|(start, _)| start.1).map(|(a, b)| [0, 1, 2].map(|axis| a.0[axis].midpoint(b.0[axis])))
+            {
+                let round = [[1.0, 0.0], [0.7, 0.7], [0.0, 1.0], [-0.7, 0.7]]
+                    .map(|[a, b]| [[x - a, 5.0, z - b], [x + a, 5.0, z + b]]);
+                let is_by_rock = world.test_lines(Line::Sight, &round).unwrap().contains(&false);
+                let is_in_rock = !world.test_lines(Line::Sight, &[[[x, 5.0, z], [x, 9.0, z]]]).unwrap()[0];
+                assert!(
+                    is_by_rock || is_in_rock || x.min(z) < 1.0 || x.max(z) > 69.0,
+                    "seed {seed} has a wall at {x}, {z}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_network_lies_on_the_navmesh_and_agrees_with_it() {
+    let (mut level, travel) = (baked(&hills(4)), Travel::default());
+    level.add_road(&[[-30.0, 0.0, 0.5], [0.5, hill(0.5, 0.5), 0.5]], &Way::new(&["road"], 2.0));
+    let (world, random, mut found) = (survey(&level), &mut fastrand::Rng::with_seed(4), 0);
+    for [from, to] in (0..300).map(|_| [(); 2].map(|()| any_point(&world, random))) {
+        let (path, route) = (world.path(&travel, from, to).unwrap(), world.route(&travel, from, to).unwrap());
+        assert_eq!(path.is_some(), route.is_some(), "{from:?} to {to:?}");
+        for (path, route) in path.iter().zip(&route) {
+            let links = route.points.windows(2).chain(path.points.windows(2));
+            links.for_each(|ends| assert!(is_on_mesh(&world, ends[0], ends[1]), "{ends:?}"));
+            assert_near(world.path_costs(&travel, from, &[to]).unwrap()[0], path.cost, path.cost * 0.15);
+            found += 1;
+        }
+    }
+    assert!(found > 250);
+    let long = world.path(&travel, [-30.0, 0.0, 0.5], any_point(&world, random)).unwrap().unwrap();
+    assert!(long.by_network && long.cost > 30.0);
+}
+
+#[test]
+fn an_authored_link_bends_round_a_wall_and_is_refused_where_there_is_no_way() {
+    let with_road = |geometry: &Geometry, end: f32| {
+        let mut level = baked(geometry);
+        level.add_road(&[[10.0, 0.0, 6.0], [end, 0.0, 6.0]], &Way::new(&["road"], 0.5));
+        level.build(&Host::default(), |_| {})
+    };
+    let game =
+        crate::game::Game::in_level(&Host::default(), &with_road(&yard(), 30.0).unwrap(), "", &Settings::default());
+    let mut cart = Travel::default();
+    cart.profile = game.name("cart");
+    let route = game.world.route(&cart, [10.0, 0.0, 6.0], [30.0, 0.0, 6.0]).unwrap().unwrap();
+    assert!(route.points.iter().any(|point| point[2] < 3.7), "{route:?}");
+
+    let mut shut = yard();
+    shut.meshes.push(block([19.0, 0.0], [23.0, 20.0], 3.0));
+    assert!(with_road(&shut, 30.0).err().unwrap().to_string().contains("the link from [10.0, 0.0, 6.0]"));
+    assert!(with_road(&shut, 21.0).err().unwrap().to_string().contains("the node at [21.0, 0.0, 6.0]"));
+}
+
+#[test]
+fn each_size_of_agent_has_its_own_navmesh() {
+    let mut bake = Bake::default();
+    bake.sizes.push(AgentSize::default());
+    bake.sizes[0].radius = 0.9;
+    let world = survey(&bake.run(&Host::default(), &yard(), |_| {}).unwrap());
+    let cost = |radius| {
+        let mut travel = Travel::default();
+        travel.radius = radius;
+        world.path(&travel, [15.0, 0.0, 3.0], [25.0, 0.0, 3.0]).unwrap().unwrap().cost
+    };
+    assert_near(cost(0.3), 10.0, 0.05);
+    assert_near(cost(0.5), 30.7, 1.0);
+}
+
+#[test]
+fn an_agent_needs_headroom_and_takes_only_low_steps_and_gentle_slopes() {
+    let is_passed = |mesh: Mesh, height: f32| {
+        let world = survey(&baked(&geometry([floor([0.0; 2], [30.0, 6.0], 0.0), mesh])));
+        world.path(&Travel::default(), [2.0, 0.0, 3.0], [28.0, height, 3.0]).unwrap().is_some()
+    };
+    let roof = |height| {
+        let mut roof = floor([10.0, 0.0], [15.0, 6.0], height);
+        roof.surface.unwalkable = true;
+        is_passed(roof, 0.0)
+    };
+    let rise = |run: f32, height: f32| {
+        let mut upper = floor([10.0 + run, 0.0], [30.0, 6.0], height);
+        upper.add_quad([[10.0, 0.0, 0.0], [10.0, 0.0, 6.0], [10.0 + run, height, 6.0], [10.0 + run, height, 0.0]]);
+        is_passed(upper, height)
+    };
+    assert_eq!(
+        [roof(2.0), roof(1.6), rise(0.0, 0.5), rise(0.0, 0.8), rise(5.0, 4.0), rise(3.0, 4.0)],
+        [true, false, true, false, true, false]
+    );
+}
+
+#[test]
+fn pieces_that_are_baked_apart_join_at_their_seam() {
+    let piece = |geometry: &Geometry, from: f32, to: f32| {
+        let mut bake = Bake::default();
+        bake.bounds = Some([[from, -20.0, -5.0], [to, 20.0, 75.0]]);
+        LevelBuilder::from_bytes(&bake.run(&Host::default(), geometry, |_| {}).unwrap().to_bytes()).unwrap()
+    };
+    let mut level = LevelBuilder::new();
+    level.set_piece("west", piece(&hills(2), -5.0, 41.3));
+    level.set_piece("east", piece(&hills(2), 41.3, 75.0));
+    let (whole, joined, random) = (survey(&baked(&hills(2))), survey(&level), &mut fastrand::Rng::with_seed(2));
+    let pairs: Vec<_> = (0..200).map(|_| [(); 2].map(|()| any_point(&whole, random))).collect();
+    let is_alike = |&&[from, to]: &&[[f32; 3]; 2]| match (cost(&whole, from, to), cost(&joined, from, to)) {
+        (Some(one), Some(other)) => (one - other).abs() < 0.5 + 0.05 * one,
+        (one, other) => one == other,
+    };
+    assert!(pairs.iter().filter(is_alike).count() >= 196);
+    assert_eq!(joined.test_lines(Line::Sight, &pairs).unwrap(), whole.test_lines(Line::Sight, &pairs).unwrap());
+
+    // Each side knows only its own floor, and one is baked again alone.
+    let ends = ([5.0, 0.0, 5.0], [60.0, 0.0, 5.0]);
+    level.set_piece("west", piece(&geometry([floor([0.0; 2], [41.3, 10.0], 0.0)]), -5.0, 41.3));
+    level.set_piece("east", piece(&geometry([floor([41.3, 0.0], [70.0, 10.0], 0.0)]), 41.3, 75.0));
+    assert_near(cost(&survey(&level), ends.0, ends.1), 55.0, 0.01);
+    level.set_piece(
+        "east",
+        piece(&geometry([floor([41.3, 0.0], [70.0, 10.0], 0.0), block([50.0, 0.0], [51.0, 10.0], 3.0)]), 41.3, 75.0),
+    );
+    assert_eq!(cost(&survey(&level), ends.0, ends.1), None);
+}
+
+#[test]
+fn a_level_is_baked_and_asked_about_in_the_space_of_the_host() {
+    let (mut host, mut geometry) = (Host::default(), yard());
+    (host.space.up, host.space.left_handed, host.space.units_per_metre) = (Up::Z, true, 100.0);
+    let theirs = |[x, y, z]: [f32; 3]| [x * 100.0, z * 100.0, y * 100.0];
+    geometry.meshes.iter_mut().flat_map(|mesh| &mut mesh.vertices).for_each(|vertex| *vertex = theirs(*vertex));
+    geometry.flip();
+    let world =
+        World::survey(&host, &Bake::default().run(&host, &geometry, |_| {}).unwrap().build(&host, |_| {}).unwrap())
+            .unwrap();
+    let path = world.path(&Travel::default(), theirs([15.0, 0.0, 8.0]), theirs([25.0, 0.0, 8.0])).unwrap().unwrap();
+    assert_near(path.cost, 1410.0, 40.0);
+    assert_near(distance(path.points[1], theirs([20.0, 0.0, 3.4])), 0.0, 60.0);
+}
