@@ -72,8 +72,11 @@ impl Mover<'_> {
         let is_sweep = along > 0.0 && bend.abs() * radius <= if stride.stroke == 0.0 { 1.3 } else { 0.9 };
         let mut turn = 1_f32.copysign(aside) / radius;
         if is_sweep && (stride.stroke == 0.0 || along > aside.abs()) {
-            // Twice the arc's curvature brings it onto the line early, and so keeps it in its lane.
-            (stride.stroke, turn) = (0.0, (2.0 * bend).clamp(-1.0 / radius, 1.0 / radius));
+            // It steers for a point that is only a little way toward the waypoint, and so keeps in its lane.
+            (stride.stroke, turn) = (
+                0.0,
+                (bend * (squared.sqrt() / radius.max(speed * 2.0 * *step)).max(2.0)).clamp(-1.0 / radius, 1.0 / radius),
+            );
             speed = if stops(journey) { speed.min(stride.braking(squared.sqrt(), *step)) } else { speed };
         } else {
             let left = if stride.stroke == 0.0 { -STROKE } else { stride.stroke };

@@ -217,7 +217,7 @@ impl Walks<'_> {
             let goals = covers.map(|cover| setting.mesh.nearest(&passage, cover?.position, 0.7));
             let finder =
                 self.finder.get_or_insert_with(|| Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena));
-            finder.costs(&passage, corridor.at, &goals, longest, &mut costs);
+            costs = goals.map(|goal| finder.cost(&passage, corridor.at, goal?, longest));
         }
         if (0..CHOICES).any(|place| covers[place].is_some() && !is_on_mesh[place]) {
             self.search.take_if(|(profile, _)| *profile != traveller.profile);

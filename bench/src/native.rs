@@ -28,17 +28,16 @@ struct Ray {
     id_and_flags: [u32; 2],
 }
 
-/// Times segments against `rtcOccluded1`, in a scene of the highest build quality. Embree is loaded from
-/// `POPULACE_EMBREE`, or else from where the system keeps libraries.
+/// Times segments against `rtcOccluded1`, in a scene of the highest build quality. Embree is loaded as it runs.
 pub fn race_embree(scene: &Scene, segments: &[[Vec3; 2]], simd: Simd, rounds: usize) -> Result<Times, String> {
     const TRIANGLES: u32 = 0;
     const HIGH_QUALITY: u32 = 2;
     const INDICES: [u32; 2] = [0, 0x5003];
     const VERTICES: [u32; 2] = [1, 0x9003];
-    let path = std::env::var_os("POPULACE_EMBREE").unwrap_or_else(|| libloading::library_filename("embree4"));
+    let path = libloading::library_filename("embree4");
     // SAFETY: Embree does nothing harmful when it is loaded.
     let library = unsafe { Library::new(&path) }
-        .map_err(|error| format!("{error}: set POPULACE_EMBREE to the file of Embree 4"))?;
+        .map_err(|error| format!("{error}: install Embree 4, or put its folder in LD_LIBRARY_PATH"))?;
     let library = &*Box::leak(Box::new(library));
     macro_rules! function {
         ($name:literal: $($type:tt)+) => {

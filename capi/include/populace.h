@@ -768,6 +768,9 @@ typedef struct pop_marker {
   pop_bool one_way;
 } pop_marker;
 
+// Hears of one marker, which lasts for the call.
+typedef void (*pop_marker_fn)(void *user, const struct pop_marker *marker);
+
 // A place to stand in a fight: behind a cover, which is about 1 m wide, or in the open.
 typedef struct pop_position {
   // Set by `POP_INIT`.
@@ -785,6 +788,9 @@ typedef struct pop_position {
   // Whether NPCs leave it alone, because it protects nothing or they cannot reach it.
   pop_bool player_only;
 } pop_position;
+
+// Hears of one position, which lasts for the call.
+typedef void (*pop_position_fn)(void *user, const struct pop_position *position);
 
 // Triangles with one surface. By default NPCs walk on it where it is level enough, and it stops bodies, sight and bullets.
 typedef struct pop_mesh {
@@ -1121,6 +1127,9 @@ typedef struct pop_polygon {
   // Whether a door stands on it.
   pop_bool is_door;
 } pop_polygon;
+
+// Hears of one polygon, which lasts for the call.
+typedef void (*pop_polygon_fn)(void *user, const struct pop_polygon *polygon);
 
 // An upright box that bears on real NPCs: a crate, a vehicle, a fire. The network knows nothing of it, so use a
 // `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
@@ -1582,21 +1591,19 @@ pop_status pop_level_builder_from_bytes(const void *data, size_t length, struct 
 // `pop_world_markers`. A door bars the navmesh only if it was baked with that.
 pop_status pop_level_builder_add_marker(struct pop_level_builder *builder, const struct pop_marker *marker);
 
-// Calls `visit` with each spawner and each volume of the level. The marker lasts for that call.
-pop_status pop_world_markers(const struct pop_world *world,
-                             void (*visit)(void *user, const struct pop_marker *marker),
-                             void *user);
+// Calls `visit` with each spawner and each volume of the level.
+pop_status pop_world_markers(const struct pop_world *world, pop_marker_fn visit, void *user);
 
 // Adds an array of covers of any kind, and of places in the open.
 pop_status pop_level_builder_add_positions(struct pop_level_builder *builder,
                                            const struct pop_position *positions,
                                            size_t count);
 
-// Calls `visit` with each position in memory within `radius` of `centre`. The position lasts for that call.
+// Calls `visit` with each position in memory within `radius` of `centre`.
 pop_status pop_world_positions(const struct pop_world *world,
                                const float *centre,
                                float radius,
-                               void (*visit)(void *user, const struct pop_position *position),
+                               pop_position_fn visit,
                                void *user);
 
 // Adds `count` polygons of your own navmesh, which is for agents of `radius`. `sides` has a `uint32_t` for each, and
@@ -1890,12 +1897,11 @@ pop_status pop_world_test_lines(const struct pop_world *world,
                                 struct pop_column to,
                                 pop_bool *clear);
 
-// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them. The
-// polygon lasts for that call.
+// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them.
 pop_status pop_world_polygons(const struct pop_world *world,
                               const float *centre,
                               float radius,
-                              void (*visit)(void *user, const struct pop_polygon *polygon),
+                              pop_polygon_fn visit,
                               void *user);
 
 // Makes the same level without the bytes of its tiles. A world then asks for each in `pop_output.tiles`.

@@ -83,11 +83,11 @@ pub unsafe extern "C" fn pop_level_builder_add_marker(
     build(builder, |builder| read_marker(marker).map(|marker| builder.add_marker(marker)))
 }
 
-/// Calls `visit` with each spawner and each volume of the level. The marker lasts for that call.
+/// Calls `visit` with each spawner and each volume of the level.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_markers(
     world: *const pop_world,
-    visit: Option<unsafe extern "C" fn(user: *mut c_void, marker: *const pop_marker)>,
+    visit: pop_marker_fn,
     user: *mut c_void,
 ) -> pop_status {
     read(world, |world| {
@@ -187,13 +187,13 @@ pub unsafe extern "C" fn pop_level_builder_add_positions(
     })
 }
 
-/// Calls `visit` with each position in memory within `radius` of `centre`. The position lasts for that call.
+/// Calls `visit` with each position in memory within `radius` of `centre`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_positions(
     world: *const pop_world,
     centre: *const f32,
     radius: f32,
-    visit: Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position)>,
+    visit: pop_position_fn,
     user: *mut c_void,
 ) -> pop_status {
     read(world, |world| {
@@ -232,3 +232,9 @@ pub unsafe extern "C" fn pop_level_builder_add_polygons(
         Ok(())
     })
 }
+
+/// Hears of one marker, which lasts for the call.
+pub type pop_marker_fn = Option<unsafe extern "C" fn(user: *mut c_void, marker: *const pop_marker)>;
+
+/// Hears of one position, which lasts for the call.
+pub type pop_position_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position)>;

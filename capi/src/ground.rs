@@ -141,7 +141,7 @@ pub unsafe extern "C" fn pop_world_path(
     })
 }
 
-/// What the path from one point to each of `count` goals of three floats costs, in one search. `costs` gets a float for
+/// What the path from one point to each of `count` goals of three floats costs. `costs` gets a float for
 /// each, which is infinite if the tiles in memory have no path.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_path_costs(
@@ -213,14 +213,13 @@ pub struct pop_polygon {
     pub is_door: pop_bool,
 }
 
-/// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them. The
-/// polygon lasts for that call.
+/// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_polygons(
     world: *const pop_world,
     centre: *const f32,
     radius: f32,
-    visit: Option<unsafe extern "C" fn(user: *mut c_void, polygon: *const pop_polygon)>,
+    visit: pop_polygon_fn,
     user: *mut c_void,
 ) -> pop_status {
     read(world, |world| {
@@ -245,3 +244,6 @@ pub unsafe extern "C" fn pop_world_polygons(
         Ok(())
     })
 }
+
+/// Hears of one polygon, which lasts for the call.
+pub type pop_polygon_fn = Option<unsafe extern "C" fn(user: *mut c_void, polygon: *const pop_polygon)>;

@@ -230,21 +230,15 @@ impl World {
         })
     }
 
-    /// What the path from one point to each of many costs, in one search. `None` means that the tiles in memory have none.
+    /// What the path from one point to each of many costs. `None` means that the tiles in memory have none.
     pub fn path_costs(&self, travel: &Travel, from: [f32; 3], goals: &[[f32; 3]]) -> Result<Vec<Option<f32>>, Error> {
         self.with_passage(travel, |passage| {
-            let (mut costs, arena) = (vec![None; goals.len()], Bump::new());
-            let goals = goals.iter().map(|&goal| self.spot(passage, "a goal", goal)).collect::<Result<Vec<_>, _>>()?;
-            if let Some(from) = self.spot(passage, "from", from)? {
-                Finder::new(self.mesh(), self.polygon_count(), &arena).costs(
-                    passage,
-                    from,
-                    &goals,
-                    f32::INFINITY,
-                    &mut costs,
-                );
-            }
-            Ok(costs.into_iter().map(|cost| cost.map(|cost| self.host.space.length_out(cost))).collect())
+            let (from, arena) = (self.spot(passage, "from", from)?, Bump::new());
+            let mut finder = Finder::new(self.mesh(), self.polygon_count(), &arena);
+            let mut cost = |goal: Option<Spot>| {
+                Some(self.host.space.length_out(finder.cost(passage, from?, goal?, f32::INFINITY)?))
+            };
+            goals.iter().map(|&goal| self.spot(passage, "a goal", goal).map(&mut cost)).collect()
         })
     }
 

@@ -6,6 +6,7 @@ use populace_core::{Jobs, Parts, flat, seconds};
 use populace_meta::Population;
 use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
 
+use super::queue::{Comer, line_up};
 use super::{Crowd, Figure, Pace, Stride};
 use crate::{Agents, Scene};
 
@@ -17,16 +18,19 @@ pub(crate) const ARENA_BYTES: usize = GRAIN * (size_of::<Wish>() + 32) + 1024;
 const HORIZON: f32 = 1.2;
 /// A body that is this many metres higher or lower is on another floor.
 const STOREY: f32 = 1.5;
+/// The most radians a second by which a body that is under way changes its wish, unless it turns about.
+const TURNING: f32 = 9.0;
 /// For this many seconds, a body that has lost its way goes on as it was.
 const COASTING: f32 = 0.25;
 
 impl Agents {
     /// Gives each pace that walks its velocity.
     pub(super) fn jostle(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) {
-        let (Crowd { paces, discs, figures, grid, .. }, objects, who) =
+        let (Crowd { paces, discs, figures, comers, grid, .. }, objects, who) =
             (&mut self.crowd, &population.objects, &self.brains.object);
         discs.clear();
         figures.clear();
+        comers.clear();
         for (&seat, pace) in seats.iter().zip(&*paces) {
             let (row, stride) = (who[seat as usize].index(), &self.brains.stride[seat as usize]);
             let (mind, bearing) = (scene.mind(objects, row), if pace.is_walking { stride.bearing } else { Vec2::ZERO });
@@ -37,7 +41,15 @@ impl Agents {
                 radius: mind.radius,
                 yields,
             });
+            comers.extend(
+                Comer::new(figures.len(), flat(objects.position(row)), stride.narrow, stride.wary > 0.0)
+                    .filter(|_| yields > 0.0),
+            );
             figures.push(Figure { height: objects.y[row], bearing, hindered: stride.hindered });
+        }
+        for (pace, turn) in line_up(comers) {
+            // Those at the head of a line have the right of way.
+            (paces[pace].turn, discs[pace].yields) = (turn, (0.2 + 0.4 * turn.rank as f32).min(1.0));
         }
         grid.sort(discs.len(), |disc| discs[disc].place);
 
@@ -67,7 +79,17 @@ impl Agents {
                         .filter(|&other| (figures[other as usize].height - figures[disc].height).abs() < STOREY),
                 );
                 stride.bearing = wish.velocity.normalize_or_zero();
-                stride.wary = if size_up(discs, figures, &mut wish) { 3.0 } else { (stride.wary - step).max(0.0) };
+                stride.narrow = pace.ahead.narrow.unwrap_or_default();
+                wish.velocity = pace.turn.heed(discs[disc].place, wish.velocity, pace.speed, stride.lag());
+                if pace.turn.rank > 0 {
+                    stride.trouble.excuse();
+                    stride.hindered = stride.hindered.min(0.5);
+                }
+                let has_lane = pace.turn.rank > 0
+                    || pace.ahead.narrow.is_some_and(|ends| ends[1].distance(discs[disc].place) < 3.0);
+                let [is_met, is_barred] = size_up(discs, figures, &mut wish, has_lane);
+                (stride.wary, stride.is_barred) =
+                    (if is_met { 3.0 } else { (stride.wary - step).max(0.0) }, is_barred.into());
                 let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
                 wish.walls = corridor.walls(mesh, &passage, pace.speed, step.max(0.1) + 1.5 * stride.lag());
                 wishes.push(wish);
@@ -78,17 +100,29 @@ impl Agents {
 
             for (wish, &velocity) in wishes.iter().zip(&*velocities) {
                 let (seat, pace) = (seats[wish.disc as usize - first] as usize, &mut paces[wish.disc as usize - first]);
-                let (stride, floor) = (&mut strides[seat], population.router.corridors[seat].at.point);
+                let (stride, corridor) = (&mut strides[seat], &population.router.corridors[seat]);
+                let mut floor = corridor.at.point;
+                if step > 0.1 {
+                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                    floor.y = mesh.trace(&passage, corridor.at, flat(floor) + velocity * step).end.point.y;
+                }
                 let is_held_up =
                     wish.neighbours.1 > 0 && velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared();
-                stride.hindered = (stride.hindered + if is_held_up { step } else { -0.5 * step }).clamp(0.0, 8.0);
+                stride.hindered = (stride.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
                 // It is drawn back onto the mesh and to the floor, if it has strayed from either.
                 let place = discs[wish.disc as usize].place;
                 let back = (floor - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
                     / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
                 pace.velocity = Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
-                // One that is only jostled keeps facing where it is making for.
-                pace.heading = (velocity + wish.velocity * 0.25).normalize_or_zero();
+                // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
+                // never into a wall.
+                let along =
+                    |way: Vec2, &(normal, least): &(Vec2, f32)| way + normal * (least - way.dot(normal)).max(0.0);
+                pace.heading = wish.walls.0[..wish.walls.1]
+                    .iter()
+                    .fold(velocity + wish.velocity * 0.25, along)
+                    .normalize_or_zero();
+                pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
             }
         });
     }
@@ -102,7 +136,7 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     } else if corridor.finding != Finding::WAY {
         return if stride.waited < COASTING { stride.asked.clamp_length_max(pace.speed) } else { Vec2::ZERO };
     }
-    pace.ahead = corridor.ahead(stride.wary > 0.0);
+    pace.ahead = corridor.ahead(stride.wary > 0.0 || pace.turn.is_in_line());
     let ([first, second, ..], place) = (pace.ahead.corners.map(flat), flat(corridor.at.point));
     let (mut direction, distance) = (first - place).normalize_and_length();
     let mut speed = pace.speed.min(distance / step.max(1e-6));
@@ -121,6 +155,10 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     } else {
         1.0
     };
+    let before = if stride.wary + stride.hindered > 0.0 { stride.bearing } else { stride.asked.normalize_or_zero() };
+    if stride.asked.length_squared() > 0.04 && before.dot(direction) > -0.5 {
+        direction = before.move_towards(direction, TURNING * step).normalize_or(direction);
+    }
     direction
         * speed
         * if pace.stops && pace.ahead.length < 2.0 { alignment.max(0.1) } else { (0.7 + 0.4 * alignment).min(1.0) }
@@ -143,27 +181,34 @@ fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = 
     (found, count)
 }
 
-/// Works out how a body deals with its neighbours, and returns whether any comes the other way.
+/// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
+/// any stands still right in front of it.
 ///
 /// It bears right if someone is dead ahead or comes head on, which breaks ties and sorts two crowds into lanes. Two that
 /// hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead.
 #[inline]
-fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish) -> bool {
+fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, has_lane: bool) -> [bool; 2] {
     let (own, hindered, direction) =
         (&discs[wish.disc as usize], figures[wish.disc as usize].hindered, wish.velocity.normalize_or_zero());
-    let (mut is_met, mut is_barred) = (false, false);
+    let (mut is_met, mut is_barred, mut bears_right) = (false, false, false);
     for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1].iter().zip(&mut wish.squeeze) {
         let (figure, other) = (&figures[other as usize], &discs[other as usize]);
         let (offset, agreement) = (other.place - own.place, figure.bearing.dot(direction));
         let (aside, is_oncoming) =
             (direction.perp_dot(offset).abs(), agreement < -0.3 || other.velocity.dot(direction) < -0.5);
         is_met |= is_oncoming;
-        is_barred |= offset.dot(direction) > 0.0
-            && if is_oncoming { aside < 1.0 + own.radius } else { aside < 0.05 && other.yields == 0.0 };
+        is_barred |=
+            other.yields == 0.0 && offset.dot(direction) > 0.0 && offset.length() < own.radius + other.radius + 0.5;
+        bears_right |= offset.dot(direction) > 0.0
+            && if is_oncoming {
+                aside < if has_lane { 1.5 * own.radius } else { 1.0 + own.radius }
+            } else {
+                aside < 0.05 && other.yields == 0.0
+            };
         *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25).clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
     }
-    if is_barred {
+    if bears_right {
         wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);
     }
-    is_met
+    [is_met, is_barred]
 }

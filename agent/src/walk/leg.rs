@@ -73,11 +73,12 @@ impl Agents {
             let (metres, is_gate) =
                 (flat(corridor.end - corridor.at.point).length(), journey.has_gate_ahead(routing, window));
             // One that is held up makes do with being near. A crowd that was sent to one point needs room.
-            let leeway = (stride.hindered - 0.6).min(if population.objects.routine[row].phase == Phase::SENT {
-                4.0
-            } else {
-                1.2
-            });
+            let is_held_up = stride.hindered > if stride.is_barred == 1 { 0.4 } else { 3.0 };
+            let leeway = match population.objects.routine[row].phase {
+                _ if !is_held_up => 0.0,
+                Phase::SENT if !is_gate => 3.0 + 2.0 * stride.hindered,
+                _ => 1.2,
+            };
             let is_there = if journey.stops_at_waypoint() { metres <= ARRIVED } else { reaches_corner(metres, speed) };
             if (is_there || metres < leeway) && corridor.ahead(false).length <= metres + 0.5 {
                 journey.reach_waypoint(routing, window);

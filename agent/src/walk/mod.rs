@@ -3,6 +3,7 @@
 
 mod crowd;
 mod leg;
+mod queue;
 mod trouble;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +15,7 @@ use populace_nav::{Ahead, Disc};
 use crate::brains::GRAIN;
 use crate::{Agents, Scene};
 pub(crate) use crowd::ARENA_BYTES;
+use queue::{Comer, Turn};
 use trouble::Trouble;
 
 /// A body this many metres from its goal is there.
@@ -36,6 +38,10 @@ pub struct Stride {
     hindered: f32,
     /// Seconds for which it still reckons with someone coming the other way.
     wary: f32,
+    /// The ends of the narrow place that it was last making for. They are the same if there was none.
+    narrow: [Vec2; 2],
+    /// 1 if someone stood still in its way.
+    is_barred: u32,
     /// Which way it last wished to go, or zero.
     bearing: Vec2,
     /// Seconds for which it has had no way.
@@ -95,6 +101,7 @@ pub(crate) struct Pace {
     /// Which way it is making for, or zero.
     pub(crate) heading: Vec2,
     pub(crate) ahead: Ahead,
+    turn: Turn,
 }
 
 /// What others know of a body, besides its disc.
@@ -111,6 +118,7 @@ pub(crate) struct Crowd {
     pub(crate) paces: Vec<Pace>,
     discs: Vec<Disc>,
     figures: Vec<Figure>,
+    comers: Vec<Comer>,
     grid: Grid,
     /// For each seat, its place among those.
     pub(crate) places: Vec<u32>,
@@ -119,7 +127,14 @@ pub(crate) struct Crowd {
 impl Crowd {
     pub(crate) fn new(seats: usize) -> Self {
         let (paces, discs, figures) = (Vec::with_capacity(seats), Vec::with_capacity(seats), Vec::with_capacity(seats));
-        Self { paces, discs, figures, grid: Grid::with_capacity(seats, 1), places: vec![0; seats] }
+        Self {
+            paces,
+            discs,
+            figures,
+            comers: Vec::with_capacity(seats),
+            grid: Grid::with_capacity(seats, 1),
+            places: vec![0; seats],
+        }
     }
 }
 

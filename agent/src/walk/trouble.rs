@@ -43,6 +43,12 @@ impl Trouble {
         self.wary > 0.0
     }
 
+    /// Notes that it is waiting for its turn.
+    #[inline]
+    pub(super) fn excuse(&mut self) {
+        self.stalled = 0.0;
+    }
+
     /// Which way it steps aside, if it does.
     #[inline]
     pub(super) fn dodge(&self) -> Option<Vec2> {

@@ -33,6 +33,8 @@ struct ObjectLine<'a> {
     pos: [f32; 3],
     doing: &'a str,
     on_its_way: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_cover: bool,
 }
 
 pub(super) struct Trace {
@@ -67,6 +69,7 @@ impl Trace {
             })?;
         }
         if frame.is_multiple_of(self.interval) {
+            let in_cover = content.name("in_cover");
             for (id, object) in world.objects().filter_map(|id| Some((id, world.object(id)?))) {
                 self.line(&ObjectLine {
                     t,
@@ -76,6 +79,7 @@ impl Trace {
                     pos: object.position,
                     doing: if object.doing == Name::default() { "idle" } else { content.text(object.doing) },
                     on_its_way: object.on_its_way,
+                    in_cover: in_cover.is_some_and(|fact| world.fact(id, fact).is_ok_and(|value| value == 1.0)),
                 })?;
             }
         }

@@ -138,11 +138,14 @@ fn guards_take_generated_cover_in_each_level() {
     ] {
         let folder = Folder::with(&[]);
         folder.json(&["bake", &data(&format!("levels/{mesh}")), "-o", "level", "--bounds", bounds]);
-        folder.json(&["run", "--level", "level", "--lockstep", "--trace", "trace.jsonl", "--trace-every", "200"]);
+        folder.json(&["run", "--level", "level", "--lockstep", "--trace", "trace.jsonl", "--trace-every", "5"]);
         let count = |parts: &[&str]| {
             folder.read("trace.jsonl").lines().filter(|line| parts.iter().all(|part| line.contains(part))).count()
         };
-        let (covered, met) = (count(&["task_done", "take_cover"]), count(&["need_started"]));
-        assert!(covered >= 3 && met >= 10, "{mesh}: {covered} took cover, and {met} began to meet a need");
+        let (covered, met) = (count(&["in_cover"]), count(&["need_started"]));
+        assert!(
+            covered >= 20 && met >= 10,
+            "{mesh}: guards were {covered} times in cover, and {met} began to meet a need"
+        );
     }
 }

@@ -36,6 +36,13 @@ pub trait Lanes: Copy {
     fn splat(self, value: f32) -> Self::F32;
     /// Reads a vector.
     fn load(self, from: &[f32]) -> Self::F32;
+    /// The same for whole numbers.
+    #[inline(always)]
+    fn load_u16(self, from: &[u16]) -> Self::F32 {
+        let mut floats = [0.0; MAX_WIDTH];
+        floats.iter_mut().zip(&from[..Self::WIDTH]).for_each(|(float, &whole)| *float = whole.into());
+        self.load(&floats)
+    }
     /// Writes a vector.
     fn store(self, value: Self::F32, to: &mut [f32]);
     /// The square root.

@@ -34,8 +34,10 @@ fn the_navmesh_follows_uneven_ground_and_has_walls_only_where_something_stands()
             for [x, _, z] in
                 sides.filter(|(start, _)| start.1).map(|(a, b)| [0, 1, 2].map(|axis| a.0[axis].midpoint(b.0[axis])))
             {
-                let round = [[1.0, 0.0], [0.7, 0.7], [0.0, 1.0], [-0.7, 0.7]]
-                    .map(|[a, b]| [[x - a, 5.0, z - b], [x + a, 5.0, z + b]]);
+                let round: Vec<_> = (0..64)
+                    .map(|nth| libm::sincosf(nth as f32 / 20.0))
+                    .map(|(a, b)| [[x - a, 5.0, z - b], [x + a, 5.0, z + b]])
+                    .collect();
                 let is_by_rock = world.test_lines(Line::Sight, &round).unwrap().contains(&false);
                 let is_in_rock = !world.test_lines(Line::Sight, &[[[x, 5.0, z], [x, 9.0, z]]]).unwrap()[0];
                 assert!(
@@ -58,7 +60,7 @@ fn the_network_lies_on_the_navmesh_and_agrees_with_it() {
         for (path, route) in path.iter().zip(&route) {
             let links = route.points.windows(2).chain(path.points.windows(2));
             links.for_each(|ends| assert!(is_on_mesh(&world, ends[0], ends[1]), "{ends:?}"));
-            assert_near(world.path_costs(&travel, from, &[to]).unwrap()[0], path.cost, path.cost * 0.15);
+            assert_near(world.path_costs(&travel, from, &[to]).unwrap()[0], path.cost, 1e-3);
             found += 1;
         }
     }
@@ -82,7 +84,7 @@ fn an_authored_link_bends_round_a_wall_and_is_refused_where_there_is_no_way() {
     assert!(route.points.iter().any(|point| point[2] < 3.7), "{route:?}");
 
     let mut shut = yard();
-    shut.meshes.push(block([19.0, 0.0], [23.0, 20.0], 3.0));
+    shut.meshes.push(block([19.0, 0.0], [23.0, 20.0], 1.0));
     assert!(with_road(&shut, 30.0).err().unwrap().to_string().contains("the link from [10.0, 0.0, 6.0]"));
     assert!(with_road(&shut, 21.0).err().unwrap().to_string().contains("the node at [21.0, 0.0, 6.0]"));
 }
@@ -167,5 +169,5 @@ fn a_level_is_baked_and_asked_about_in_the_space_of_the_host() {
             .unwrap();
     let path = world.path(&Travel::default(), theirs([15.0, 0.0, 8.0]), theirs([25.0, 0.0, 8.0])).unwrap().unwrap();
     assert_near(path.cost, 1410.0, 40.0);
-    assert_near(distance(path.points[1], theirs([20.0, 0.0, 3.4])), 0.0, 60.0);
+    assert_near(distance(path.points[1], theirs([19.45, 0.0, 3.45])), 0.0, 25.0);
 }

@@ -72,7 +72,11 @@ fn a_crossing_that_fails_times_out_or_is_locked_ends_the_errand() {
             _ => game.world.set_gate("gate", GateState::Locked, None).unwrap(),
         }
         game.play(0.2);
-        assert_eq!((game.count(EventKind::NoRoute), game.world.stats().tickets), (1, 0), "{ending}");
+        let ends: Vec<_> =
+            game.events.iter().map(|event| (event.kind, event.reason)).filter(|end| end.1 != Reason::None).collect();
+        let expected =
+            if ending < 2 { (EventKind::ErrandDropped, Reason::Gate) } else { (EventKind::NoRoute, Reason::NoRoute) };
+        assert_eq!((ends, game.world.stats().tickets), (vec![expected], 0), "{ending}");
         assert_eq!(game.kinds().contains(&CommandKind::CancelAction), ending > 0);
     }
 }

@@ -207,10 +207,10 @@ impl<'a> Finder<'a> {
     /// Opens the neighbours of a node. With no `goal`, this is Dijkstra's search. `least` is the lowest cost of a metre.
     #[inline]
     fn expand(&mut self, passage: &Passage<'_>, parent: usize, goal: Option<Vec3>, least: f32) {
-        let (mesh, Node { portal: Portal { into: id, .. }, point: from, funnel, extra, .. }) =
+        let (mesh, Node { portal: Portal { into: id, .. }, point: from, funnel, extra, parent: before, .. }) =
             (self.mesh, self.nodes[parent]);
         let Some((tile, polygon)) = mesh.get(id) else { return };
-        let own_rate = rate(passage, polygon);
+        let (own_rate, before) = (rate(passage, polygon), self.nodes.get(before as usize).map(|node| node.portal.into));
         let offer = |this: &mut Self, portal: Portal, toll: f32, is_jump: bool| {
             let slot = this.slot(portal.into);
             let known = (this.slots[slot] as usize).checked_sub(1);
@@ -244,6 +244,7 @@ impl<'a> Finder<'a> {
             this.push(estimate.max(0.0) + 0.0, this.slots[slot] as usize - 1);
         };
         mesh.neighbours(id, |other, portal| match other {
+            _ if Some(portal.into) == before => {}
             None => self.is_partial = true,
             Some(other) if !passage.may_stand(other) => {}
             Some(other) if other.gate == NONE || other.gate == polygon.gate => offer(self, portal, 0.0, false),
@@ -284,18 +285,26 @@ impl<'a> Finder<'a> {
         island(from) == island(to)
     }
 
+    /// The node of the polygon of `to`, unless the way there costs well over `most`.
+    fn search(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<usize> {
+        self.begin(from);
+        // Costs are above zero, so they sort as their bits do.
+        let least = f32::from_bits(passage.costs.iter().fold(1_f32.to_bits(), |least, cost| least.min(cost.to_bits())));
+        while let Some(node) = self.pop().filter(|&node| self.nodes[node].estimate <= 1.2 * most) {
+            if self.nodes[node].portal.into == to.polygon {
+                return Some(node);
+            }
+            self.expand(passage, node, Some(to.point), least);
+        }
+        None
+    }
+
     /// A cheap way from one spot to another.
     pub fn path(&mut self, passage: &Passage<'_>, from: Spot, to: Spot) -> Result<Path<'_>, Lost> {
         if !self.may_join(from, to) {
             return Err(Lost::Blocked(from.point));
-        }
-        self.begin(from);
-        let least = passage.costs.iter().fold(1.0, |least, &cost| if cost < least { cost } else { least });
-        while let Some(node) = self.pop() {
-            if self.nodes[node].portal.into == to.polygon {
-                return Ok(self.unwind(passage, node, to.point));
-            }
-            self.expand(passage, node, Some(to.point), least);
+        } else if let Some(node) = self.search(passage, from, to, f32::INFINITY) {
+            return Ok(self.unwind(passage, node, to.point));
         }
         let near = |node: &Node| {
             let (tile, polygon) = self.mesh.get(node.portal.into)?;
@@ -309,29 +318,13 @@ impl<'a> Finder<'a> {
         Err(nearest.filter(|_| !self.is_partial).map_or(Lost::Unknown, Lost::Blocked))
     }
 
-    /// Writes the cost from one spot to each of `goals`, in one search that gives up at the cost `most`.
-    pub fn costs(
-        &mut self,
-        passage: &Passage<'_>,
-        from: Spot,
-        goals: &[Option<Spot>],
-        most: f32,
-        costs: &mut [Option<f32>],
-    ) {
-        costs.fill(None);
-        self.begin(from);
-        let mut left = goals.iter().flatten().filter(|&&goal| self.may_join(from, goal)).count();
-        // An estimate can be a little over what the straightened path costs.
-        while let Some(node) = self.pop().filter(|&node| left > 0 && self.nodes[node].estimate <= 1.2 * most) {
-            for (goal, cost) in goals.iter().zip(&mut *costs) {
-                if let Some(goal) = goal.filter(|goal| goal.polygon == self.nodes[node].portal.into) {
-                    *cost = Some(self.unwind(passage, node, goal.point).cost(from.point, goal.point))
-                        .filter(|&cost| cost <= most);
-                    left -= 1;
-                }
-            }
-            self.expand(passage, node, None, 0.0);
-        }
+    /// What that way costs, if that is at most `most`.
+    ///
+    /// Many goals take a search each. One flood for all has no goal to rank the ways into a large polygon by, and its costs
+    /// came out up to a fifth too high.
+    pub fn cost(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<f32> {
+        let node = self.may_join(from, to).then(|| self.search(passage, from, to, most))??;
+        Some(self.unwind(passage, node, to.point).cost(from.point, to.point)).filter(|&cost| cost <= most)
     }
 
     /// A point that can be reached from `from` without leaving `radius`. All such points are about as likely.

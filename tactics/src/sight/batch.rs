@@ -4,6 +4,9 @@
 //! the next fetched while the others work. The triangle test is that of Woop, Benthin and Wald, "Watertight ray/triangle
 //! intersection" (2013): two triangles work out their shared edge to the same bits, so nothing slips between them.
 
+use std::hint::select_unpredictable as select;
+
+use bytemuck::Pod;
 use glam::Vec3;
 use populace_core::lanes::{Kernel, Lanes, Simd, prefetch};
 use populace_core::{TilesAlong, flat};
@@ -37,45 +40,49 @@ struct Batch<'a> {
 /// A segment that is being tested.
 #[derive(Clone, Copy, Default)]
 struct Probe<'a> {
-    number: usize,
-    from: [f32; 3],
-    /// One over its extent on each axis.
-    rate: [f32; 3],
-    /// For each axis, the row of a node's bounds that it meets first, and the other.
-    near: [u8; 3],
-    far: [u8; 3],
-    /// The axes, with the one last that it runs most along; its start on those; and what shears it onto the last.
-    axes: [u8; 3],
-    start: [f32; 3],
-    shear: [f32; 3],
-    tiles: TilesAlong,
     nodes: &'a [Node],
     leaves: &'a [Leaf],
+    /// The node or the leaf that it comes to next.
+    next: u32,
     /// How much of its stack is in use.
-    height: usize,
+    height: u32,
+    /// Its start, and one over its extent on each axis: in the units of its tree, and in metres.
+    own: [Vec3; 2],
+    whole: [Vec3; 2],
+    /// For each axis, 1 if it meets the greater bound of a box first.
+    back: [u8; 3],
+    /// The axis that it runs most along. With that one last: its start, and what shears it onto that axis.
+    last: u32,
+    start: [f32; 3],
+    shear: [f32; 3],
+    number: u32,
+    tiles: TilesAlong,
 }
 
-impl Probe<'_> {
+/// Each entry is the number of a node, above a bit for each child of it that is still to be visited. The first is zero.
+type Stack = [u32; STACK];
+
+impl<'a> Probe<'a> {
     #[inline(always)]
-    fn new(number: usize, [from, to]: [Vec3; 2]) -> Self {
+    fn begin(&mut self, number: usize, [from, to]: [Vec3; 2]) {
         let extent = Vec3::select((to - from).abs().cmplt(Vec3::splat(1e-12)), Vec3::splat(1e-12), to - from);
-        let (size, rate) = (extent.abs(), (Vec3::ONE / extent).to_array());
-        let last = std::hint::select_unpredictable(size.z > size.x.max(size.y), 2, usize::from(size.y > size.x));
-        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2]][last];
-        let (extent, from_axes) = (extent.to_array(), from.to_array());
-        let back = |axis: usize| 3 * u8::from(extent[axis] < 0.0);
-        Self {
-            number,
-            from: from_axes,
-            rate,
-            near: [back(0), 1 + back(1), 2 + back(2)],
-            far: [3 - back(0), 4 - back(1), 5 - back(2)],
-            axes: [axes[0] as u8, axes[1] as u8, axes[2] as u8],
-            start: [from_axes[axes[0]], from_axes[axes[1]], from_axes[last]],
-            shear: [extent[axes[0]] * rate[last], extent[axes[1]] * rate[last], rate[last]],
-            tiles: TilesAlong::new(flat(from), flat(to)),
-            ..Self::default()
-        }
+        let (size, rate) = (extent.abs(), Vec3::ONE / extent);
+        let (is_z, is_y) = (size.z > size.x.max(size.y), size.y > size.x);
+        let turned = |Vec3 { x, y, z }| {
+            [(x, z, y), (y, x, z), (z, y, x)].map(|(by_z, by_y, by_x)| select(is_z, by_z, select(is_y, by_y, by_x)))
+        };
+        let ([across, up, _], [.., along]) = (turned(extent), turned(rate));
+        (self.number, self.whole, self.last) = (number as u32, [from, rate], select(is_z, 2, is_y.into()));
+        self.back = extent.to_array().map(|axis| u8::from(axis < 0.0));
+        (self.start, self.shear) = (turned(from), [across * along, up * along, along]);
+        self.tiles = TilesAlong::new(flat(from), flat(to));
+    }
+
+    /// Starts at `root`.
+    #[inline(always)]
+    fn enter(&mut self, tree: &'a Tree, root: u32) {
+        (self.nodes, self.leaves, self.next, self.height) = (&tree.nodes, &tree.leaves, root, 1);
+        self.own = [(self.whole[0] - tree.origin) * tree.density, self.whole[1] * (1.0 / tree.density)];
     }
 
     /// A bit for each child of `node` that it meets.
@@ -85,11 +92,13 @@ impl Probe<'_> {
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
             let (mut enters, mut leaves) = (lanes.splat(0.0), lanes.splat(1.0));
             for axis in 0..3 {
-                let (from, rate) = (lanes.splat(self.from[axis]), lanes.splat(self.rate[axis]));
-                enters =
-                    lanes.max(enters, (lanes.load(&node.bounds[usize::from(self.near[axis])][lane..]) - from) * rate);
-                leaves =
-                    lanes.min(leaves, (lanes.load(&node.bounds[usize::from(self.far[axis])][lane..]) - from) * rate);
+                let (from, rate) = (lanes.splat(self.own[0][axis]), lanes.splat(self.own[1][axis]));
+                let (near, far) = (
+                    &node.bounds[axis][usize::from(self.back[axis] % 2)],
+                    &node.bounds[axis][usize::from(!self.back[axis] % 2)],
+                );
+                enters = lanes.max(enters, (lanes.load_u16(&near[lane..]) - from) * rate);
+                leaves = lanes.min(leaves, (lanes.load_u16(&far[lane..]) - from) * rate);
             }
             bits |= lanes.bits(lanes.le(enters, leaves)) << lane;
         }
@@ -100,11 +109,7 @@ impl Probe<'_> {
     #[inline(always)]
     fn hits<L: Lanes>(&self, lanes: L, leaf: &Leaf) -> bool {
         let (zero, mut bits) = (lanes.splat(0.0), 0);
-        let rows = [
-            &leaf.corners[usize::from(self.axes[0])],
-            &leaf.corners[usize::from(self.axes[1])],
-            &leaf.corners[usize::from(self.axes[2])],
-        ];
+        let rows = [1, 2, 0].map(|step| &leaf.corners[(self.last as usize + step) % 3]);
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
             let (mut x, mut y, mut z) = ([zero; 3], [zero; 3], [zero; 3]);
             for corner in 0..3 {
@@ -125,58 +130,50 @@ impl Probe<'_> {
         }
         bits != 0
     }
-}
 
-/// The probes that wait for a tile, for a node and for a leaf. Sorting them so leaves nothing to mispredict.
-struct Lines {
-    turns: [[u8; TURNS]; 4],
-    counts: [usize; 4],
-}
-
-const TILE: usize = 0;
-const NODE: usize = 1;
-
-impl Lines {
+    /// Moves on to one of the children of its node that it has `met`, or else to one that is waiting, or else to the next tile.
     #[inline(always)]
-    fn add(&mut self, line: usize, turn: usize) {
-        self.turns[line % 4][self.counts[line % 4] % TURNS] = turn as u8;
-        self.counts[line % 4] += 1;
-    }
-
-    #[inline(always)]
-    fn take(&mut self, line: usize) -> impl Iterator<Item = usize> + use<> {
-        let (turns, count) = (self.turns[line], std::mem::take(&mut self.counts[line]));
-        (0..count).map(move |place| usize::from(turns[place % TURNS]) % TURNS)
-    }
-
-    /// Puts a probe in line for the top of its stack, and fetches that.
-    #[inline(always)]
-    fn queue(&mut self, turn: usize, probe: &Probe<'_>, stack: &[u32; STACK + WIDE]) {
-        use std::hint::select_unpredictable as select;
-        let top = stack[probe.height.saturating_sub(1) % stack.len()];
-        let is_leaf = top >= LEAF;
-        let (bytes, size) = select(
-            is_leaf,
-            (bytemuck::cast_slice::<_, u8>(probe.leaves), size_of::<Leaf>()),
-            (bytemuck::cast_slice(probe.nodes), size_of::<Node>()),
-        );
-        let start = (top & !LEAF) as usize * size;
-        for offset in [0, 64, 128, 192, size - 1] {
-            prefetch(bytes, start + offset);
-        }
-        self.add(select(probe.height == 0, TILE, NODE + usize::from(is_leaf)), turn);
+    fn descend(&mut self, stack: &mut Stack, met: u32, queues: &mut [Queue<'_>; 3], turn: usize) {
+        let below = self.height.wrapping_sub(1);
+        let (entry, height) =
+            select(met == 0, (stack[below as usize % STACK], below), (self.next << WIDE | met, self.height));
+        let rest = entry & entry.wrapping_sub(1);
+        stack[height as usize % STACK] = rest;
+        self.height = height + u32::from(rest as u8 != 0);
+        self.next = self.nodes[(entry >> WIDE) as usize].children[entry.trailing_zeros() as usize % WIDE];
+        let (is_done, is_node) = (entry == 0, (entry != 0) & (self.next < LEAF));
+        fetch(self.nodes, select(is_node, self.next, self.nodes.len() as u32 - 1), 0..2);
+        queues[TILES].add_if(is_done, turn);
+        queues[NODES].add_if(is_node, turn);
+        queues[LEAVES].add_if(!is_done & !is_node, turn);
     }
 }
 
-/// For each set of children, their lanes in order, one in each byte.
-static LANES_OF: [u64; 256] = {
-    let (mut table, mut bits) = ([0; 256], 1_usize);
-    while bits < 256 {
-        table[bits] = table[bits & (bits - 1)] << 8 | bits.trailing_zeros() as u64;
-        bits += 1;
+/// Has some cache lines of a row fetched.
+#[inline(always)]
+fn fetch<T: Pod>(rows: &[T], row: u32, lines: std::ops::Range<usize>) {
+    lines.for_each(|line| prefetch(bytemuck::cast_slice::<_, u8>(rows), row as usize * size_of::<T>() + 64 * line));
+}
+
+const TILES: usize = 0;
+const NODES: usize = 1;
+const LEAVES: usize = 2;
+
+/// The probes that wait for one of those. Sorting them so leaves nothing to mispredict.
+struct Queue<'a>(&'a mut [u8; TURNS], usize);
+
+impl Queue<'_> {
+    #[inline(always)]
+    fn add_if(&mut self, is_added: bool, turn: usize) {
+        self.0[self.1 % TURNS] = turn as u8;
+        self.1 += usize::from(is_added);
     }
-    table
-};
+
+    #[inline(always)]
+    fn turns(&self) -> impl Iterator<Item = usize> {
+        self.0[..self.1].iter().map(|&turn| usize::from(turn) % TURNS)
+    }
+}
 
 impl Kernel for Batch<'_> {
     type Output = ();
@@ -184,48 +181,48 @@ impl Kernel for Batch<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
         let Self { atlas, trees, line, segments, clear } = self;
-        let (mut probes, mut stacks) = ([Probe::default(); TURNS], [[0; STACK + WIDE]; TURNS]);
-        let (mut lines, mut waiting) = (Lines { turns: [[0; TURNS]; 4], counts: [0; 4] }, segments.iter().enumerate());
-        (0..TURNS.min(segments.len())).for_each(|turn| lines.add(TILE, turn));
+        let (mut probes, mut stacks, mut waiting) =
+            ([Probe::default(); TURNS], [[0; STACK]; TURNS], segments.iter().enumerate());
+
+        let (mut turns, mut counts) =
+            ([std::array::from_fn::<_, TURNS, _>(|turn| turn as u8); 3], [TURNS.min(segments.len()), 0, 0]);
         clear.fill(true);
-        while lines.counts != [0; 4] {
-            for turn in lines.take(TILE) {
+        while counts != [0; 3] {
+            let before = turns;
+            let those = |kind: usize| before[kind][..counts[kind]].iter().map(|&turn| usize::from(turn) % TURNS);
+            let mut queues = turns.each_mut().map(|turns| Queue(turns, 0));
+            for turn in those(TILES) {
                 let probe = &mut probes[turn];
                 let Some(cell) = probe.tiles.next().or_else(|| {
-                    *probe = waiting.next().map(|(number, &segment)| Probe::new(number, segment))?;
+                    waiting.next().map(|(number, &segment)| probe.begin(number, segment))?;
                     probe.tiles.next()
                 }) else {
                     continue;
                 };
-                if let Some(tree) = atlas.find(cell).map(|tile| &trees[tile]) {
-                    let root = tree.roots[line as usize];
-                    (probe.nodes, probe.leaves, probe.height) = (&tree.nodes, &tree.leaves, usize::from(root != 0));
-                    stacks[turn][0] = root.wrapping_sub(1);
+                let tree = atlas.find(cell).map(|tile| &trees[tile]).filter(|tree| tree.roots[line as usize] != 0);
+                if let Some(tree) = tree {
+                    probe.enter(tree, tree.roots[line as usize] - 1);
                 }
-                lines.queue(turn, probe, &stacks[turn]);
+                queues[NODES].add_if(tree.is_some(), turn);
+                queues[TILES].add_if(tree.is_none(), turn);
             }
-            for turn in lines.take(NODE) {
-                let (probe, stack) = (&mut probes[turn], &mut stacks[turn]);
-                let node = &probe.nodes[stack[probe.height - 1] as usize];
-                let bits = probe.meets(lanes, node);
-                let (order, room) = (LANES_OF[bits as usize % 256], &mut stack[probe.height - 1..][..WIDE]);
-                for (place, child) in room.iter_mut().enumerate().take(4) {
-                    *child = node.children[(order >> (8 * place)) as usize % WIDE];
-                }
-                if order >> 32 != 0 {
-                    (4..WIDE).for_each(|place| room[place] = node.children[(order >> (8 * place)) as usize % WIDE]);
-                }
-                probe.height = probe.height - 1 + bits.count_ones() as usize;
-                lines.queue(turn, probe, stack);
+            // A page that is not in the TLB stalls its prefetch. Those of roots and leaves seldom are, so they come in a row.
+            queues[NODES].turns().for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
+            those(LEAVES).for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 1..5));
+            for turn in those(NODES) {
+                let probe = &mut probes[turn];
+                let met = probe.meets(lanes, &probe.nodes[probe.next as usize]);
+                probe.descend(&mut stacks[turn], met, &mut queues, turn);
             }
-            for turn in lines.take(NODE + 1) {
-                let (probe, stack) = (&mut probes[turn], &stacks[turn]);
-                let hits = probe.hits(lanes, &probe.leaves[(stack[probe.height - 1] & !LEAF) as usize]);
-                probe.height = std::hint::select_unpredictable(hits, 0, probe.height - 1);
+            for turn in those(LEAVES) {
+                let probe = &mut probes[turn];
+                let hits = probe.hits(lanes, &probe.leaves[(probe.next & !LEAF) as usize]);
+                (probe.height, clear[probe.number as usize]) = (select(hits, 1, probe.height), !hits);
                 probe.tiles.end_if(hits);
-                clear[probe.number] = !hits;
-                lines.queue(turn, probe, stack);
+                probe.descend(&mut stacks[turn], 0, &mut queues, turn);
             }
+            queues[LEAVES].turns().for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 0..1));
+            counts = queues.map(|queue| queue.1);
         }
     }
 }

@@ -6,19 +6,21 @@ use glam::{Vec2, Vec3};
 
 use super::{LEAF, Leaf, Node, Occluder, Tree, WIDE};
 
-/// The least X of a child that is not there. Its greatest is the opposite, so nothing meets it.
-pub(super) const NOWHERE: f32 = 1e30;
 /// Metres by which each box is grown, so that rounding cannot make a segment miss it and meet its triangle.
 const PADDING: f32 = 0.004;
 /// From this depth on, sets are halved, which bounds the depth whatever the triangles.
 const DEEP: usize = 8;
 const BINS: usize = 32;
+/// Lines of sight are nearly level, so they meet the top of a box this much less often than a side of the same area.
+const STEEPNESS: f32 = 0.1;
+/// They are about this many metres long, so some begin inside a box.
+const LENGTH: f32 = 20.0;
 
 #[derive(Clone, Copy)]
 struct Bounds([Vec3; 2]);
 
 impl Bounds {
-    const EMPTY: Self = Self([Vec3::splat(NOWHERE), Vec3::splat(-NOWHERE)]);
+    const EMPTY: Self = Self([Vec3::splat(1e30), Vec3::splat(-1e30)]);
 
     fn with(self, other: Self) -> Self {
         Self([self.0[0].min(other.0[0]), self.0[1].max(other.0[1])])
@@ -31,7 +33,7 @@ impl Bounds {
     /// What `count` triangles within it are likely to cost.
     fn cost(self, count: usize) -> f32 {
         let size = (self.0[1] - self.0[0]).max(Vec3::ZERO);
-        (size.x * size.y + size.y * size.z + size.z * size.x) * count.div_ceil(WIDE) as f32
+        (size.y * (size.x + size.z) + (STEEPNESS + size.y / LENGTH) * size.z * size.x) * count.div_ceil(WIDE) as f32
     }
 }
 
@@ -42,6 +44,12 @@ struct Item {
 }
 
 impl Item {
+    /// How likely a line is to meet it, in the units of [`Bounds::cost`].
+    fn odds(&self) -> f32 {
+        let normal = (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0]);
+        ((populace_core::flat(normal).length() + STEEPNESS * normal.y.abs()) / 2.0).min(self.bounds.cost(1))
+    }
+
     fn middle(&self, axis: usize) -> f32 {
         self.bounds.0[0][axis] + self.bounds.0[1][axis]
     }
@@ -50,7 +58,7 @@ impl Item {
 impl Tree {
     /// The tree of `occluders`, for segments over a rectangle of the map.
     pub fn new(occluders: &[Occluder], over: [Vec2; 2]) -> Self {
-        let mut tree = Self::default();
+        let mut tree = Draft::default();
         for stops in [[true, true], [true, false], [false, true]] {
             let item = |&Occluder { corners, .. }: &Occluder| {
                 let part = populace_core::clip_ring(&corners, over);
@@ -65,39 +73,81 @@ impl Tree {
                 tree.add_roots(stops.map(|stops| if stops { root } else { 0 }));
             }
         }
-        tree
+        tree.finish()
     }
 
     /// Takes in the tree of another piece.
     pub fn merge(&mut self, other: &Self) {
+        if self.nodes.is_empty() {
+            return self.clone_from(other);
+        }
+        let mut both = Draft::default();
+        [&*self, other].into_iter().for_each(|tree| both.take(tree));
+        *self = both.finish();
+    }
+}
+
+/// A tree whose bounds are still in metres.
+#[derive(Default)]
+struct Draft {
+    nodes: Vec<Vec<(Bounds, u32)>>,
+    leaves: Vec<Leaf>,
+    roots: [u32; 2],
+}
+
+impl Draft {
+    fn take(&mut self, tree: &Tree) {
         let (nodes, leaves) = (self.nodes.len() as u32, self.leaves.len() as u32);
-        let shift = |child: u32| child.wrapping_add(if child >= LEAF { leaves } else { nodes });
-        self.nodes.extend(other.nodes.iter().map(|node| Node { children: node.children.map(shift), ..*node }));
-        self.leaves.extend(&other.leaves);
-        self.add_roots(other.roots.map(|root| if root == 0 { 0 } else { root + nodes }));
+        let child = |node: &Node, lane: usize| {
+            let corners = [0, 1].map(|side| Vec3::from(node.bounds.map(|axis| f32::from(axis[side][lane]))));
+            let child = node.children[lane].wrapping_add(if node.children[lane] >= LEAF { leaves } else { nodes });
+            (lane == 0 || corners[0].x <= corners[1].x)
+                .then(|| (Bounds(corners.map(|corner| corner / tree.density + tree.origin)), child))
+        };
+        self.nodes.extend(tree.nodes.iter().map(|node| (0..WIDE).filter_map(|lane| child(node, lane)).collect()));
+        self.leaves.extend(&tree.leaves);
+        self.add_roots(tree.roots.map(|root| if root == 0 { 0 } else { root + nodes }));
+    }
+
+    /// Rounds each bound outward to 16 bits, which puts a node in two cache lines.
+    fn finish(self) -> Tree {
+        let Bounds([origin, far]) = self.nodes.iter().flatten().fold(Bounds::EMPTY, |all, child| all.with(child.0));
+        let density = 65_000.0 / (far - origin).max_element().max(32.0);
+        let node = |children: &Vec<(Bounds, u32)>| {
+            let mut node = Node { bounds: [[[u16::MAX; WIDE], [0; WIDE]]; 3], children: [children[0].1; WIDE] };
+            for (lane, &(Bounds([low, high]), child)) in children.iter().enumerate() {
+                node.children[lane] = child;
+                for (axis, [least, greatest]) in node.bounds.iter_mut().enumerate() {
+                    (least[lane], greatest[lane]) =
+                        (((low - origin)[axis] * density) as u16, ((high - origin)[axis] * density + 1.0) as u16);
+                }
+            }
+            node
+        };
+        Tree { nodes: self.nodes.iter().map(node).collect(), leaves: self.leaves, roots: self.roots, origin, density }
     }
 
     fn add_roots(&mut self, roots: [u32; 2]) {
         for (line, root) in roots.into_iter().enumerate().filter(|&(_, root)| root != 0) {
-            let everywhere = Bounds([Vec3::splat(-1e6), Vec3::splat(1e6)]);
+            let whole = |root: u32| {
+                (self.nodes[root as usize - 1].iter().fold(Bounds::EMPTY, |all, child| all.with(child.0)), root - 1)
+            };
             self.roots[line] = match self.roots[line] {
                 0 => root,
-                old => self.push_node(&[(everywhere, old - 1), (everywhere, root - 1)]) + 1,
+                old => self.push_node([old, root].map(whole).into()) + 1,
             };
         }
     }
 
-    fn push_node(&mut self, children: &[(Bounds, u32)]) -> u32 {
-        let child = |lane: usize| children.get(lane).copied().unwrap_or((Bounds::EMPTY, 0));
-        let bounds = std::array::from_fn(|row| std::array::from_fn(|lane| child(lane).0.0[row / 3][row % 3]));
-        self.nodes.push(Node { bounds, children: std::array::from_fn(|lane| child(lane).1) });
+    fn push_node(&mut self, children: Vec<(Bounds, u32)>) -> u32 {
+        self.nodes.push(children);
         self.nodes.len() as u32 - 1
     }
 
     fn add_node(&mut self, items: &mut [Item], depth: usize) -> u32 {
         let mut sets = vec![(Bounds::of(items), items)];
         let weight = |(bounds, set): &(Bounds, &mut [Item])| {
-            if depth < DEEP { bounds.cost(set.len()) } else { set.len() as f32 }
+            if depth < DEEP { bounds.cost(1) } else { set.len() as f32 }
         };
         while sets.len() < WIDE
             && let Some(dearest) = (0..sets.len())
@@ -109,13 +159,13 @@ impl Tree {
             let (before, after) = set.split_at_mut(middle);
             sets.extend([before, after].map(|set| (Bounds::of(set), set)));
         }
-        // The last child is visited first, and the largest is the most likely to end the search.
-        sets.sort_by(|a, b| a.0.cost(1).total_cmp(&b.0.cost(1)));
+        // The child that is most likely to end the search is visited first.
+        sets.sort_by_cached_key(|(bounds, set)| !(set.iter().map(Item::odds).sum::<f32>() / bounds.cost(1)).to_bits());
         let mut add = |(bounds, set): (Bounds, &mut [Item])| {
             (bounds, if set.len() > WIDE { self.add_node(set, depth + 1) } else { self.add_leaf(set) })
         };
         let children: Vec<_> = sets.into_iter().map(&mut add).collect();
-        self.push_node(&children)
+        self.push_node(children)
     }
 
     fn add_leaf(&mut self, items: &[Item]) -> u32 {

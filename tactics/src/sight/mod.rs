@@ -14,8 +14,8 @@ pub use batch::test_segments;
 const WIDE: usize = 8;
 /// The bit of a child that makes the rest the number of a leaf.
 const LEAF: u32 = 1 << 31;
-/// The most nodes and leaves that can wait for one segment.
-const STACK: usize = 120;
+/// No tree is as deep as this.
+const STACK: usize = 32;
 
 /// What a segment stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,10 +38,11 @@ pub struct Occluder {
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(32))]
+#[repr(C, align(128))]
 struct Node {
-    /// The least X, Y and Z of each child, and then the greatest.
-    bounds: [[f32; WIDE]; 6],
+    /// For each axis, the least of each child and then the greatest, in the units of the tree. A place that is not used
+    /// has those the wrong way round, and repeats the first child.
+    bounds: [[[u16; WIDE]; 2]; 3],
     children: [u32; WIDE],
 }
 
@@ -60,27 +61,39 @@ pub struct Tree {
     leaves: Vec<Leaf>,
     /// For each kind of line, one more than the node to start from, or zero if nothing stops it.
     roots: [u32; 2],
+    /// Where bounds are counted from, and their units in a metre.
+    origin: Vec3,
+    density: f32,
 }
 
-/// The words of its nodes, those of its leaves, and its roots.
+/// The words of its nodes, those of its leaves, and the rest.
 #[derive(Serialize, Deserialize)]
-struct Encoded(Vec<u32>, Vec<f32>, [u32; 2]);
+struct Encoded(Vec<u32>, Vec<f32>, ([u32; 2], Vec3, f32));
 
 impl From<Tree> for Encoded {
     fn from(tree: Tree) -> Self {
-        Self(bytemuck::cast_slice(&tree.nodes).to_vec(), bytemuck::cast_slice(&tree.leaves).to_vec(), tree.roots)
+        Self(
+            bytemuck::cast_slice(&tree.nodes).to_vec(),
+            bytemuck::cast_slice(&tree.leaves).to_vec(),
+            (tree.roots, tree.origin, tree.density),
+        )
     }
 }
 
 impl TryFrom<Encoded> for Tree {
     type Error = &'static str;
 
-    fn try_from(Encoded(nodes, leaves, roots): Encoded) -> Result<Self, Self::Error> {
+    fn try_from(Encoded(nodes, leaves, (roots, origin, density)): Encoded) -> Result<Self, Self::Error> {
         fn rows<T: Pod>(bytes: &[u8]) -> Vec<T> {
             bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
         }
-        let tree =
-            Self { nodes: rows(bytemuck::cast_slice(&nodes)), leaves: rows(bytemuck::cast_slice(&leaves)), roots };
+        let tree = Self {
+            nodes: rows(bytemuck::cast_slice(&nodes)),
+            leaves: rows(bytemuck::cast_slice(&leaves)),
+            roots,
+            origin,
+            density,
+        };
         tree.is_sound().then_some(tree).ok_or("the tree makes no sense")
     }
 }
@@ -95,30 +108,29 @@ impl Tree {
     pub fn write(&self, out: &mut Writer) {
         out.rows("nodes", &self.nodes);
         out.rows("leaves", &self.leaves);
-        out.value("roots", &self.roots);
+        out.value("roots", &(self.roots, self.origin, self.density));
     }
 
     /// Reads what [`Self::write`] wrote.
     pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
-        let tree = Self { nodes: file.rows("nodes")?, leaves: file.rows("leaves")?, roots: file.value("roots")? };
+        let (roots, origin, density) = file.value("roots")?;
+        let tree = Self { nodes: file.rows("nodes")?, leaves: file.rows("leaves")?, roots, origin, density };
         Damage::check(tree.is_sound(), "nodes").map(|()| tree)
     }
 
     /// Whether each child exists, and no search can overflow its stack.
     pub fn is_sound(&self) -> bool {
-        let mut needs = Vec::<usize>::with_capacity(self.nodes.len());
+        let mut depths = Vec::<usize>::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            let used = (0..WIDE)
-                .filter(|&lane| node.bounds[0][lane].partial_cmp(&build::NOWHERE) != Some(std::cmp::Ordering::Equal));
-            let need = |lane: usize| match node.children[lane].checked_sub(LEAF) {
+            let depth = |child: u32| match child.checked_sub(LEAF) {
                 Some(leaf) => ((leaf as usize) < self.leaves.len()).then_some(1),
-                None => needs.get(node.children[lane] as usize).copied(),
+                None => depths.get(child as usize).copied(),
             };
-            match used.enumerate().try_fold(1, |most, (below, lane)| Some(most.max(below + need(lane)?))) {
-                Some(need @ ..=STACK) => needs.push(need),
+            match node.children.into_iter().try_fold(0, |most, child| Some(most.max(1 + depth(child)?))) {
+                Some(depth @ ..STACK) => depths.push(depth),
                 _ => return false,
             }
         }
-        self.roots.iter().all(|&root| root as usize <= self.nodes.len())
+        self.nodes.len() < 1 << (32 - WIDE) && self.roots.iter().all(|&root| root as usize <= self.nodes.len())
     }
 }

@@ -1,0 +1,85 @@
+//! Where two streams meet in a narrow place, each lines up on its own right, and leaves the way out clear for the other.
+//!
+//! Avoidance alone cannot do that: those behind press on, until nobody has room to step aside.
+
+use glam::Vec2;
+
+/// A narrow place bears on a body within this many metres.
+const RANGE: f32 = 14.0;
+/// Metres from one to the next at the head of a line. Farther back they fan out.
+const GAP: f32 = 0.9;
+/// Those who wait stand this many metres to the right of the middle.
+const ASIDE: f32 = 0.9;
+const CROWD: usize = 4;
+
+/// One body's place in the line for a narrow place.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    /// The middle of that place, and the unit vector to the right there.
+    middle: Vec2,
+    right: Vec2,
+    /// How many come before it.
+    pub(super) rank: u32,
+}
+
+/// One body that is making for a narrow place.
+#[derive(Clone, Copy)]
+pub(super) struct Comer {
+    /// The place, and then its distance, as bits that sort.
+    key: [u32; 3],
+    /// Its place among the paces.
+    pace: usize,
+    is_wary: bool,
+    turn: Turn,
+}
+
+impl Comer {
+    /// One at `place`, whose way leads between two `ends`. It `is_wary` if it has met someone coming the other way.
+    pub(super) fn new(pace: usize, place: Vec2, ends: [Vec2; 2], is_wary: bool) -> Option<Self> {
+        let (middle, right) = (ends[0].midpoint(ends[1]), (ends[1] - ends[0]).try_normalize()?);
+        let (distance, turn) = (place.distance(ends[0].lerp(ends[1], 0.8)), Turn { middle, right, rank: 0 });
+        (distance < RANGE).then(|| Self {
+            key: [ends[1].x, ends[1].y, distance].map(f32::to_bits),
+            pace,
+            is_wary,
+            turn,
+        })
+    }
+}
+
+/// The turn of each pace that is in a line.
+pub(super) fn line_up(comers: &mut [Comer]) -> impl Iterator<Item = (usize, Turn)> {
+    comers.sort_unstable_by_key(|comer| (comer.key, comer.pace));
+    let comers = &*comers;
+    let lines = || comers.chunk_by(|a, b| a.key[..2] == b.key[..2]);
+    // Two crowds see each other coming through the gap, before any two of them meet.
+    let face = |a: &Turn, b: &Turn| a.right.dot(b.right) < -0.5 && a.middle.distance(b.middle) < 5.0;
+    let is_contested = move |line: &&[Comer]| {
+        line.iter().any(|comer| comer.is_wary)
+            || (line.len() >= CROWD && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
+    };
+    lines()
+        .filter(is_contested)
+        .flat_map(|line| line.iter().zip(0..).map(|(comer, rank)| (comer.pace, Turn { rank, ..comer.turn })))
+}
+
+impl Turn {
+    /// Whether it is in a line at all.
+    #[inline]
+    pub(super) fn is_in_line(&self) -> bool {
+        self.right != Vec2::ZERO
+    }
+
+    /// What becomes of the `wish` of a body at `place`, which takes `lag` seconds to stop.
+    #[inline]
+    pub(super) fn heed(&self, place: Vec2, wish: Vec2, speed: f32, lag: f32) -> Vec2 {
+        if self.rank == 0 {
+            return wish;
+        }
+        let (offset, rank) = (place - self.middle, self.rank as f32);
+        let room = (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
+        let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
+        let onward = wish.clamp_length_max(((room + 0.3) / (0.4 + lag)).max(0.0));
+        (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)
+    }
+}
