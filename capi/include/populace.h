@@ -1879,7 +1879,7 @@ pop_status pop_world_path(const struct pop_world *world,
                           size_t portal_capacity,
                           struct pop_path *path);
 
-// What the path from one point to each of `count` goals of three floats costs, in one search. `costs` gets a float for
+// What the path from one point to each of `count` goals of three floats costs. `costs` gets a float for
 // each, which is infinite if the tiles in memory have no path.
 pop_status pop_world_path_costs(const struct pop_world *world,
                                 const struct pop_travel *travel,

@@ -143,6 +143,11 @@ impl Network {
         self.around(point, 0.0).find(is_here).or(Some(own))
     }
 
+    /// Whether `point` lies on the polygon that `node` stands for.
+    pub(crate) fn is_on_plot(&self, node: u32, point: Vec3) -> bool {
+        self.plots.find(&self.atlas, point).is_some_and(|(own, _)| own == node)
+    }
+
     /// Whether something hangs over the navmesh at `point`.
     pub(crate) fn is_roofed(&self, point: Vec3) -> bool {
         self.plots.find(&self.atlas, point).is_some_and(|(_, is_roofed)| is_roofed)

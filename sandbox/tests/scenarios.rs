@@ -45,6 +45,17 @@ fn every_expectation_of_every_scenario_holds_on_three_seeds() {
     }
 }
 
+#[test]
+fn those_about_walking_hold_with_bodies_that_lag_and_turn_slowly() {
+    for (name, seed) in
+        ["doorway", "long-walk", "own-engine"].into_iter().flat_map(|name| [1, 2, 3].map(|seed| (name, seed)))
+    {
+        let text =
+            text_of(name).replace("[level]", "bodies = { lag = 0.35, turn_rate = 3, root_motion = true }\n[level]");
+        assert_eq!(failures(&stage_of(&text, seed).unwrap()), [""; 0], "{name}, seed {seed}");
+    }
+}
+
 fn assert_one_hash(name: &str, stage: &Stage, seconds: f32) {
     let hash = |threads, simd| {
         let mut host = Host::with_threads(threads);
@@ -145,6 +156,22 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ("ferry", "kind = \"ferry\"", "kind = \"jump\"".into(), "it rounds the island by boat"),
         ("ferry", "[\"trail\"]", "[\"road\"]".into(), "the cart keeps off the trail"),
         ("new-bridge", "do.add_piece", "do.remove_piece".into(), "it takes the bridge"),
+        (
+            "doorway",
+            "[types.walker]",
+            "[types.walker]\ngives_way = false".into(),
+            "they do not walk through each other",
+        ),
+        ("doorway", "navmesh = \"baked\"", String::new(), "none leaves the navmesh"),
+        ("long-walk", "navmesh_memory = 14000", String::new(), "tiles make room for others"),
+        ("long-walk", "navmesh_memory = 14000", "navmesh_memory = 100".into(), "it never leaves the navmesh"),
+        ("own-engine", "navmesh = \"host\"", String::new(), "the first keeps to the game's polygons"),
+        (
+            "own-engine",
+            "[profiles.piloted]",
+            "[position_queries.firing_cover]\ntravel_weight = 0\n[profiles.piloted]".into(),
+            "the second takes the cover that is nearer on foot",
+        ),
         ("cutscene", "value = 20", "value = 60".into(), "with one it does"),
         ("passer-by", "[types.walker]", "[presence]\nbulk_cap = 0\n[types.walker]".into(), "it turns bulk at 250 m"),
         ("open-world", "[level]", "content = 'tokens.combat = 5'\n[level]".into(), "40 guards are in combat at once"),

@@ -184,7 +184,7 @@ fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = 
 /// Works out how a body deals with its neighbours, and returns whether any comes the other way, and whether
 /// any stands still right in front of it.
 ///
-/// It bears right if someone is dead ahead or comes head on, which breaks ties and sorts two crowds into lanes. Two that
+/// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes. Two that
 /// hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead.
 #[inline]
 fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, has_lane: bool) -> [bool; 2] {
@@ -200,11 +200,7 @@ fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, has_lane: bool) 
         is_barred |=
             other.yields == 0.0 && offset.dot(direction) > 0.0 && offset.length() < own.radius + other.radius + 0.5;
         bears_right |= offset.dot(direction) > 0.0
-            && if is_oncoming {
-                aside < if has_lane { 1.5 * own.radius } else { 1.0 + own.radius }
-            } else {
-                aside < 0.05 && other.yields == 0.0
-            };
+            && if is_oncoming { !has_lane && aside < 1.0 + own.radius } else { aside < 0.05 && other.yields == 0.0 };
         *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25).clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
     }
     if bears_right {

@@ -79,7 +79,7 @@ impl Turn {
         let (offset, rank) = (place - self.middle, self.rank as f32);
         let room = (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
-        let onward = wish.clamp_length_max(((room + 0.3) / (0.4 + lag)).max(0.0));
+        let onward = wish.clamp_length_max(((room + 0.5) / (0.4 + lag)).max(0.0));
         (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)
     }
 }

@@ -236,12 +236,20 @@ impl Floors {
                 return Some(derived.between(&self.mesh, from, to.point));
             }
             (Some(from), Some(to)) => (from, to),
+            (None, Some(_)) => return self.bend(b, a, finder, derived).map(|nodes| nodes.into_iter().rev().collect()),
             // One that leads off the navmesh must do so where that ends, and not through a wall.
-            (from, to) => {
-                let (inside, outside) = from.map(|from| (from, b.0)).or(to.map(|to| (to, a.0)))?;
-                let end = self.mesh.trace(passage, inside, flat(outside)).end.point;
-                let beyond = end.move_towards(outside, 2.0 * SNAP);
-                return (beyond == outside || !self.is_over_geometry(beyond)).then(Vec::new);
+            (from, _) => {
+                let is_rim = |point: Vec3| {
+                    point.distance(b.0) <= 2.0 * SNAP || !self.is_over_geometry(point.move_towards(b.0, 2.0 * SNAP))
+                };
+                if is_rim(self.mesh.trace(passage, from?, flat(b.0)).end.point) {
+                    return Some(Vec::new());
+                }
+                let mut inward =
+                    (0..(4.0 * b.0.distance(a.0)) as u32).map(|step| b.0.move_towards(a.0, step as f32 / 4.0));
+                let exit = inward.find_map(|point| self.snap(point)).filter(|exit| is_rim(exit.point))?;
+                let nodes = self.bend(a, (exit.point, Some(exit)), finder, derived)?;
+                return Some([nodes, vec![derived.add_node(exit.point)]].concat());
             }
         };
         let narrowed = |&Portal { into, ends: [a, b] }: &Portal| {

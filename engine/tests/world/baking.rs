@@ -83,6 +83,15 @@ fn an_authored_link_bends_round_a_wall_and_is_refused_where_there_is_no_way() {
     let route = game.world.route(&cart, [10.0, 0.0, 6.0], [30.0, 0.0, 6.0]).unwrap().unwrap();
     assert!(route.points.iter().any(|point| point[2] < 3.7), "{route:?}");
 
+    let mut level = baked(&yard());
+    level.add_road(&[[19.0, 0.0, 8.0], [23.0, 0.0, -9.0]], &Way::new(&["road"], 0.5));
+    let game = crate::game::Game::with(level, "", &Settings::default());
+    let points = game.world.route(&cart, [19.0, 0.0, 8.0], [23.0, 0.0, -9.0]).unwrap().unwrap().points;
+    assert!(
+        points.len() > 3
+            && points[..points.len() - 1].windows(2).all(|ends| is_on_mesh(&survey(&baked(&yard())), ends[0], ends[1]))
+    );
+
     let mut shut = yard();
     shut.meshes.push(block([19.0, 0.0], [23.0, 20.0], 1.0));
     assert!(with_road(&shut, 30.0).err().unwrap().to_string().contains("the link from [10.0, 0.0, 6.0]"));

@@ -29,9 +29,6 @@ fn track(game: &mut Game, object: ObjectId, seconds: f32) -> (Vec<Vec3>, Event) 
         game.play(game.step);
         if let Some(place) = game.events.iter().position(|event| event.object == object && ends.contains(&event.kind)) {
             points.push(game.bodies[&object].position.into());
-            if std::env::var("DUMP").is_ok() {
-                eprintln!("T {:?}", points.iter().map(|p: &Vec3| p.to_array()).collect::<Vec<_>>());
-            }
             return (points, game.events.remove(place));
         }
     }
@@ -228,4 +225,17 @@ fn a_host_that_moves_bodies_itself_gets_a_destination_and_can_refuse_it() {
     );
     game.outcomes.push(Outcome::new(command.id, OutcomeKind::Failed));
     assert_eq!(track(&mut game, hosted, 1.0).1.reason, Reason::Blocked);
+}
+
+#[test]
+fn one_that_is_not_real_goes_straight_across_a_polygon_and_takes_diagonals_over_open_ground() {
+    let (mut game, goals) =
+        (begin(baked(&geometry([floor([0.0; 2], [130.0; 2], 0.0)]))), [[38.0, 0.0, 35.0], [112.0, 0.0, 112.0]]);
+    game.viewers[0] = [-50.0, 0.0, 70.0];
+    let walker = game.world.create(&NewObject::new("walker", [35.0, 0.0, 35.0])).unwrap();
+    for (goal, seconds) in goals.into_iter().zip([3.0, 95.0]) {
+        game.world.send(walker, &Errand::new(goal)).unwrap();
+        game.play(seconds);
+        assert_eq!((game.presence(walker), game.object(walker).position), (Presence::BULK, goal));
+    }
 }

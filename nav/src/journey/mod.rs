@@ -175,6 +175,11 @@ impl Journey {
         } else {
             self.forget_route();
             self.complete &= u8::from(!self.strays(routing));
+            // A polygon is convex, so the way across it need not pass its middle.
+            let is_on_plot = |point: Vec3| routing.network().is_on_plot(goal_node, point);
+            if self.node == goal_node && self.landing == 0 && is_on_plot(position) && is_on_plot(goal) {
+                (self.stage, self.waypoint) = (Stage::APPROACHING, goal);
+            }
             self.take_off(routing, position);
         }
         goes_on

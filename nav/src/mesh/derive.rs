@@ -127,7 +127,8 @@ impl Navmesh {
                     .filter_map(|(by, first)| Some(first + linked[by].get(&b)?))
                     .fold(f32::MAX, f32::min);
                 let straight = self.middle(a).point.distance(self.middle(b).point);
-                if round > (straight * DETOUR).max(straight + SAVING) && straight <= LONGEST && is_straight(a, b) {
+                if round > (straight * DETOUR).max(straight + SAVING) && straight <= 2.0 * LONGEST && is_straight(a, b)
+                {
                     derived.link(self, end(a), (polygon(b).node, self.middle(b).point), polygon(a).property);
                 }
             }
