@@ -78,8 +78,9 @@ impl Scene {
         let sheet = |cell| Sheet { cell, ..bytemuck::Zeroable::zeroed() };
         let atlas = Atlas::new(patches.iter().map(|patch| sheet(patch.cell)).collect(), vec![size.radius]);
         let mut mesh = Navmesh::new(Arc::new(atlas.expect("the meshes are within the world")));
-        let (cells, trees): (Vec<_>, _) =
-            patches.into_iter().map(|patch| ((patch.cell, patch.outlines), patch.tree)).unzip();
+        // A world reads each tile into memory of just its size.
+        let trees = patches.iter().map(|patch| patch.tree.clone()).collect();
+        let cells: Vec<_> = patches.into_iter().map(|patch| (patch.cell, patch.outlines)).collect();
         weave(&cells, size.height / 2.0).into_iter().enumerate().for_each(|(number, tile)| mesh.set_tile(number, tile));
         mesh.find_islands();
         let triangles = meshes.iter().flat_map(|mesh| {

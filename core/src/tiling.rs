@@ -8,8 +8,12 @@ pub const TILE: f32 = 32.0;
 /// The column and the row of the tile that has `place`.
 #[inline]
 pub fn tile_of(place: Vec2) -> IVec2 {
-    // The offset makes the cast round down, without the call that `floor` is on plain x86-64.
-    ((place / TILE).as_dvec2() + 65_536.0).as_ivec2() - 65_536
+    // The offset leaves the whole part in the upper half of the bits, which saves both `floor` and a saturating cast.
+    const OFFSET: f64 = 1_572_864.0;
+    let whole = |axis: f32| {
+        ((f64::from(axis.clamp(-1e6, 1e6) / TILE) + OFFSET).to_bits() >> 32) as i32 - (OFFSET.to_bits() >> 32) as i32
+    };
+    IVec2::new(whole(place.x), whole(place.y))
 }
 
 /// The corner of a tile with the least X and Z.

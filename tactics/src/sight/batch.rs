@@ -49,7 +49,7 @@ struct Probe<'a> {
     /// Its start, and one over its extent on each axis: in the units of its tree, and in metres.
     own: [Vec3; 2],
     whole: [Vec3; 2],
-    /// For each axis, 1 if it meets the greater bound of a box first.
+    /// For each axis, where the bounds start that it meets first.
     back: [u8; 3],
     /// The axis that it runs most along. With that one last: its start, and what shears it onto that axis.
     last: u32,
@@ -73,7 +73,7 @@ impl<'a> Probe<'a> {
         };
         let ([across, up, _], [.., along]) = (turned(extent), turned(rate));
         (self.number, self.whole, self.last) = (number as u32, [from, rate], select(is_z, 2, is_y.into()));
-        self.back = extent.to_array().map(|axis| u8::from(axis < 0.0));
+        self.back = extent.to_array().map(|axis| WIDE as u8 * u8::from(axis < 0.0));
         (self.start, self.shear) = (turned(from), [across * along, up * along, along]);
         self.tiles = TilesAlong::new(flat(from), flat(to));
     }
@@ -93,10 +93,8 @@ impl<'a> Probe<'a> {
             let (mut enters, mut leaves) = (lanes.splat(0.0), lanes.splat(1.0));
             for axis in 0..3 {
                 let (from, rate) = (lanes.splat(self.own[0][axis]), lanes.splat(self.own[1][axis]));
-                let (near, far) = (
-                    &node.bounds[axis][usize::from(self.back[axis] % 2)],
-                    &node.bounds[axis][usize::from(!self.back[axis] % 2)],
-                );
+                let (rows, near) = (node.bounds[axis].as_flattened(), usize::from(self.back[axis]) & WIDE);
+                let (near, far) = (&rows[near..][..WIDE], &rows[near ^ WIDE..][..WIDE]);
                 enters = lanes.max(enters, (lanes.load_u16(&near[lane..]) - from) * rate);
                 leaves = lanes.min(leaves, (lanes.load_u16(&far[lane..]) - from) * rate);
             }
