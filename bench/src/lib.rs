@@ -9,6 +9,7 @@ pub mod cover;
 #[cfg(feature = "native-peers")]
 pub mod native;
 pub mod paths;
+pub mod plans;
 pub mod race;
 pub mod routes;
 pub mod sight;

@@ -7,6 +7,7 @@ use clap::Parser;
 use populace_bench::avoidance::Crowd;
 use populace_bench::cones::Cones;
 use populace_bench::cover::CoverQueries;
+use populace_bench::plans::Soldier;
 use populace_bench::race::Times;
 use populace_bench::routes::Routes;
 #[cfg(feature = "native-peers")]
@@ -15,7 +16,7 @@ use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 8] = [
+const ROWS: [(&str, &str); 9] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
     ("sight", "Embree 4 rtcOccluded1"),
@@ -24,9 +25,17 @@ const ROWS: [(&str, &str); 8] = [
     ("route-closed", "pathfinding A*"),
     ("navmesh", "Detour"),
     ("avoidance", "dodgy_2d"),
+    ("goap", "dogoap"),
 ];
-/// The rows whose peers are system libraries.
-const NATIVE: [&str; 2] = ["sight", "navmesh"];
+
+/// What a row needs that is not there, if anything.
+fn lacks(row: &str) -> Option<&'static str> {
+    match row {
+        "sight" | "navmesh" if !cfg!(feature = "native-peers") => Some("`--features native-peers`"),
+        "goap" if std::env::var_os("POPULACE_DATA").is_none() => Some("POPULACE_DATA"),
+        _ => None,
+    }
+}
 
 /// Times Populace and a peer in turn on the same work, on one thread, and compares their answers.
 #[derive(Parser)]
@@ -59,11 +68,8 @@ fn main() -> ExitCode {
     let mut table = format!("{:12} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
     let mut results = Vec::new();
     for (row, peer) in ROWS.into_iter().filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row)) {
-        if NATIVE.contains(&row) && !cfg!(feature = "native-peers") {
-            eprintln!(
-                "{}: `{row}` needs `--features native-peers`",
-                if rows.is_empty() { "left out" } else { "error" }
-            );
+        if let Some(need) = lacks(row) {
+            eprintln!("{}: `{row}` needs {need}", if rows.is_empty() { "left out" } else { "error" });
             match rows.is_empty() {
                 true => continue,
                 false => return ExitCode::from(2),
@@ -73,6 +79,9 @@ fn main() -> ExitCode {
         let times = match row {
             "cones" => Cones::default().race(simd, kernel_rounds),
             "cover" => CoverQueries::default().race(simd, kernel_rounds),
+            "goap" => Soldier::read()
+                .map_err(|error| error.to_string())
+                .and_then(|soldier| soldier.race(if quick { 50 } else { usize::MAX }, route_rounds)),
             "avoidance" => Crowd::default().race(simd, kernel_rounds),
             #[cfg(feature = "native-peers")]
             "sight" => native::race_embree(&city, &sight::segments(side, segments), simd, 3 * route_rounds),

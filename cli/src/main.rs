@@ -6,6 +6,7 @@ mod drawing;
 mod files;
 mod machine;
 mod patches;
+mod plan;
 mod progress;
 mod queries;
 mod replay;
@@ -47,6 +48,8 @@ enum Command {
     Route(route::Arguments),
     /// Test lines of sight in a baked level
     Sight(survey::Arguments),
+    /// Find the cheapest plan for one planning problem
+    Plan(plan::Arguments),
 }
 
 /// What a command has to say, both ways.
@@ -63,6 +66,7 @@ fn main() -> ExitCode {
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Sight(arguments) => survey::sight(&arguments),
+        Command::Plan(arguments) => plan::run(&arguments),
         Command::Route(arguments) => route::run(&arguments),
     };
     let (text, json, status) = match result {

@@ -39,6 +39,7 @@ mod host;
 mod inspect;
 mod level;
 mod navigation;
+mod plan;
 mod recording;
 mod replay;
 mod resident;
@@ -63,6 +64,7 @@ pub use host::{Host, Log, LogLevel};
 pub use inspect::{Memory, Object, Stats};
 pub use level::{Direction, Gate, Level, LevelBuilder, Position, StaticObject, Way};
 pub use navigation::{Area, Route, Travel};
+pub use plan::Plan;
 pub use populace_agent::{
     Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion, Ray, RayAnswer,
 };

@@ -2,6 +2,7 @@
 
 mod bake;
 mod outside_data;
+mod plan;
 mod route;
 mod run;
 #[cfg(feature = "tracy")]

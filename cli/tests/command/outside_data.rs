@@ -149,3 +149,26 @@ fn guards_take_generated_cover_in_each_level() {
         );
     }
 }
+
+#[test]
+#[cfg_attr(not(outside_data), ignore = "needs POPULACE_DATA")]
+fn every_planning_task_has_valid_steps_at_its_known_cost() {
+    let known: BTreeMap<String, Value> =
+        serde_json::from_str(&read_to_string(data("plans/optimal_costs.json")).unwrap()).unwrap();
+    assert!(known.len() > 20);
+    for (path, cost) in known.iter().map(|(name, cost)| (data(&format!("plans/{name}")), cost)) {
+        let (plan, task): (_, Value) =
+            (Folder::with(&[]).json(&["plan", &path]), toml::from_str(&read_to_string(&path).unwrap()).unwrap());
+        let entries = |table: &Value| table.as_object().cloned().unwrap_or_default();
+        let mut state = entries(&task["facts"]);
+        state.values_mut().filter(|fact| fact.is_object()).for_each(|fact| *fact = fact["start"].take());
+        let mut total = 0;
+        for action in plan["steps"].as_array().unwrap().iter().map(|step| &task["actions"][step.as_str().unwrap()]) {
+            assert!(entries(&action["requires"]).iter().all(|(fact, value)| state[fact] == *value), "{path}");
+            state.extend(entries(&action["effects"]));
+            total += action["cost"].as_u64().unwrap();
+        }
+        let is_met = entries(&task["goal"]).iter().all(|(fact, value)| state[fact] == *value);
+        assert_eq!((&plan["cost"], is_met.then_some(total)), (cost, cost.as_u64()), "{path}");
+    }
+}

@@ -1,0 +1,191 @@
+//! Plans against a plain search forward, on random domains.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use populace_core::{Random, Source};
+use populace_planner::goap::{Problem, Progress, Search, UNIT};
+
+/// For some facts, the values that will do.
+type Needs = Vec<(usize, Vec<i32>)>;
+
+struct Action {
+    cost: u64,
+    needs: Vec<Needs>,
+    /// A fact, whether the number is added, and the number.
+    effects: Vec<(usize, bool, i32)>,
+}
+
+/// Fact `n` is a flag, a choice or a count, as `n % 3` says.
+struct Case {
+    sizes: Vec<i32>,
+    start: Vec<i32>,
+    goals: Vec<Needs>,
+    actions: Vec<Action>,
+}
+
+fn meets(state: &[i32], sets: &[Needs]) -> bool {
+    sets.iter().any(|needs| needs.iter().all(|(fact, values)| values.contains(&state[*fact])))
+}
+
+impl Case {
+    fn new(random: &mut Random) -> Self {
+        let sizes: Vec<_> =
+            (0..3 + random.below(4)).map(|fact| if fact % 3 == 0 { 2 } else { 2 + random.below(4) as i32 }).collect();
+        let value = |random: &mut Random, fact: usize| random.below(sizes[fact] as usize) as i32;
+        let some = |random: &mut Random, chance| (0..sizes.len()).filter(|_| random.chance(chance)).collect::<Vec<_>>();
+        let sets = |random: &mut Random, chance| {
+            let needs = |_| {
+                some(random, chance)
+                    .into_iter()
+                    .map(|fact| (fact, (0..=random.below(2)).map(|_| value(random, fact)).collect()))
+                    .collect()
+            };
+            (0..1 + sizes.len() % 2).map(needs).collect::<Vec<Needs>>()
+        };
+        let (start, goals) = ((0..sizes.len()).map(|fact| value(random, fact)).collect(), sets(random, 0.7));
+        let action = |_| {
+            let (cost, needs, facts) = (random.below(9) as u64, sets(random, 0.35), some(random, 0.35));
+            let effect = |fact| match fact % 3 == 2 && random.chance(0.7) {
+                true => (fact, true, value(random, fact).max(1) * if random.chance(0.5) { 1 } else { -1 }),
+                false => (fact, false, value(random, fact)),
+            };
+            Action { cost, needs, effects: facts.into_iter().map(effect).collect() }
+        };
+        Self { actions: (0..14).map(action).collect(), start, goals, sizes }
+    }
+
+    /// With facts of `filler` values between its own, which spread those over several words.
+    fn text(&self, filler: usize) -> String {
+        let value = |fact: usize, value: i32| {
+            [(value == 1).to_string(), format!("'v{value}'"), value.to_string()][fact % 3].clone()
+        };
+        let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
+        let need = |(fact, values): &(usize, Vec<i32>)| {
+            format!("f{fact} = [{}]", list(&mut values.iter().map(|&one| value(*fact, one))))
+        };
+        let sets =
+            |sets: &[Needs]| list(&mut sets.iter().map(|needs| format!("{{ {} }}", list(&mut needs.iter().map(need)))));
+        let mut text = format!("goal = [{}]\n[facts]\n", sets(&self.goals));
+        for (fact, (&size, &start)) in self.sizes.iter().zip(&self.start).enumerate() {
+            let (start, names) = (value(fact, start), list(&mut (0..size).map(|one| value(1, one))));
+            let kinds = [
+                start.clone(),
+                format!("{{ values = [{names}], start = {start} }}"),
+                format!("{{ max = {}, start = {start} }}", size - 1),
+            ];
+            text += &format!(
+                "f{fact} = {}\nx{fact}.values = [{}]\n",
+                kinds[fact % 3],
+                list(&mut (0..filler).map(|one| value(1, one as i32)))
+            );
+        }
+        for (number, Action { cost, needs, effects }) in self.actions.iter().enumerate() {
+            let effect = |&(fact, adds, by): &(usize, bool, i32)| {
+                format!("f{fact} = {}", if adds { format!("'{by:+}'") } else { value(fact, by) })
+            };
+            text += &format!(
+                "[actions.a{number}]\ncost = {cost}\nrequires = [{}]\neffects = {{ {} }}\n",
+                sets(needs),
+                list(&mut effects.iter().map(effect))
+            );
+        }
+        text
+    }
+
+    fn after(&self, state: &[i32], action: &Action) -> Option<Vec<i32>> {
+        let mut next = meets(state, &action.needs).then(|| state.to_vec())?;
+        for &(fact, adds, by) in &action.effects {
+            next[fact] =
+                Some(if adds { state[fact] + by } else { by }).filter(|&value| value >= 0)?.min(self.sizes[fact] - 1);
+        }
+        Some(next)
+    }
+
+    fn dijkstra(&self) -> Option<u64> {
+        let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, self.start.clone()))]), BTreeSet::new());
+        loop {
+            let Reverse((cost, state)) = open.pop()?;
+            if meets(&state, &self.goals) {
+                return Some(cost);
+            } else if closed.insert(state.clone()) {
+                open.extend(
+                    self.actions
+                        .iter()
+                        .filter_map(|action| Some(Reverse((cost + action.cost, self.after(&state, action)?)))),
+                );
+            }
+        }
+    }
+}
+
+fn begin(search: &mut Search, text: &str) -> Problem {
+    let problem = Problem::parse(&Source::new("plan.toml", text)).unwrap_or_else(|problems| panic!("{problems}"));
+    search.begin(&problem.domain, problem.domain.costs(), &problem.start, &problem.goals);
+    problem
+}
+
+#[test]
+fn every_plan_is_valid_and_cheapest_however_the_search_is_cut_up() {
+    let (random, search, mut counts) = (&mut Random::new(1, 0), &mut Search::new(100_000), [0; 2]);
+    for round in 0..3000 {
+        let case = Case::new(random);
+        let (text, expected) = (case.text([1, 14, 61, 64][round % 4]), case.dijkstra());
+        let problem = begin(search, &text);
+        let end = std::iter::repeat_with(|| search.run(&problem.domain, 1 + round % 7))
+            .find(|&end| end != Progress::Unfinished);
+        assert_eq!(end, Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))), "{text}");
+        let steps: Vec<_> = search
+            .steps()
+            .map(|action| &case.actions[problem.domain.name(action)[1..].parse::<usize>().unwrap()])
+            .collect();
+        let state = steps.iter().try_fold(case.start.clone(), |state, action| case.after(&state, action)).unwrap();
+        assert_eq!(
+            meets(&state, &case.goals).then(|| steps.iter().map(|action| action.cost).sum()),
+            expected,
+            "{text}"
+        );
+        counts[0] += usize::from(steps.len() > 2);
+        counts[1] += usize::from(expected.is_none());
+    }
+    assert!(counts[0] > 300 && counts[1] > 300, "{counts:?}");
+}
+
+const ARROWS: &str = "facts = { arrows = { max = 9 }, hits = { max = 5 } }\ngoal = { hits = '>= 3', arrows = '> 1' }\n\
+    actions.fetch = { cost = 2.5, requires.arrows = '<= 1', effects.arrows = '+2' }\n\
+    actions.shoot.effects = { arrows = '-1', hits = '+1' }\n";
+
+#[test]
+fn no_plan_is_not_the_same_as_no_time_or_no_room() {
+    let end = |text: &str, capacity, budget| {
+        let search = &mut Search::new(capacity);
+        let problem = begin(search, text);
+        search.run(&problem.domain, budget)
+    };
+    assert_eq!(
+        [end(ARROWS, 99, 99), end(ARROWS, 99, 2), end(ARROWS, 3, 99)],
+        [Progress::Found(10_500), Progress::Unfinished, Progress::Full]
+    );
+    assert_eq!(end(&ARROWS.replace("> 1", "> 3"), 99, 99), Progress::NoPlan);
+}
+
+#[test]
+fn all_faults_are_reported_at_once_each_with_its_line() {
+    let text = ARROWS
+        .replace("hits = '>= 3'", "hit = 3")
+        .replace("2.5", "-1")
+        .replace("'+1'", "'1'")
+        .replace("requires", "require");
+    let problems = Problem::parse(&Source::new("plan.toml", text)).err().unwrap();
+    let expected =
+        [(2, "did you mean `hits`"), (3, "did you mean `requires`"), (3, "a cost from 0"), (4, "a step from")];
+    assert!(
+        problems.list().len() == 4
+            && problems
+                .list()
+                .iter()
+                .zip(expected)
+                .all(|(found, (line, cause))| found.line() == line && found.cause().contains(cause)),
+        "{problems}"
+    );
+}
