@@ -22,15 +22,17 @@ pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, walkable: f32) 
             triangles.iter().map(Triangle::normal).filter(|normal| normal.dot(axis) >= level * normal.length());
         normals.map(|normal| f64::from(normal.length()) / 2.0).sum::<f64>() as f32
     };
-    let (up, down, along_z) = (facing(Vec3::Y), facing(Vec3::NEG_Y), facing(Vec3::Z));
+    let (up, down, along_z) = (facing(Vec3::Y), facing(Vec3::NEG_Y), facing(Vec3::Z).max(facing(Vec3::NEG_Z)));
     let corners = || triangles.iter().flat_map(|triangle| triangle.corners);
     let extent = corners().fold(Vec3::MIN, Vec3::max) - corners().fold(Vec3::MAX, Vec3::min);
     let is_on_its_side = extent.y > 2.0 * extent.z && along_z > 2.0 * up;
-    let cause = if extent.max_element() < 8.0 * size.height && walkable < 4.0 && !is_on_its_side && up >= down {
+    let cause = if extent.max_element() < 2.0 * size.height
+        || (extent.max_element() < 8.0 * size.height && walkable < 4.0 && !is_on_its_side && up >= down)
+    {
         format!("the level is only {:.2} by {:.2} m, so its scale is likely too small", extent.x, extent.z)
     } else if is_on_its_side && walkable < 0.3 * along_z {
-        "most of it faces along Z, so Z is likely its up axis".into()
-    } else if down > 1.5 * up && walkable < 0.3 * down {
+        "it lies on its side, so its up axis is likely the other of Y and Z".into()
+    } else if (down > 1.5 * up && walkable < 0.3 * down) || (down > up && walkable < 0.1 * down) {
         "its floors face down, so the winding of its triangles is likely reversed".into()
     } else if walkable < (0.02 * up).max(1.0) {
         match up > 0.0 {

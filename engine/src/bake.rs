@@ -101,16 +101,25 @@ impl Bake {
     pub fn run(&self, host: &Host, geometry: &Geometry, mut progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
         let (jobs, mut plan, mut doors, mut level) =
             (&mut host.start_jobs(0)?, self.plan(host)?, Vec::new(), LevelBuilder::new());
+        let mut seam_gates = Vec::new();
         for given in &geometry.markers {
             let ours = marker::placed(given, &Placing::of(host.space))
                 .map_err(|cause| Error::invalid(format!("marker `{}`", given.key), cause))?;
             if ours.kind == MarkerKind::Door {
                 plan.doors.push(marker::threshold(&ours));
-                doors.push(ours.key);
+                doors.push(ours.key.clone());
             } else if ours.kind == MarkerKind::Volume && !ours.what.is_empty() {
-                plan.volumes.push((marker::cuboid(&ours), ours.what));
+                plan.volumes.push((marker::cuboid(&ours), ours.what.clone()));
             }
-            level.add_marker(given.clone());
+            // A marker belongs to the one piece that it stands in, though a door or a volume bears on the floor of others.
+            let is_inside =
+                |point: Vec3| plan.bounds.is_none_or(|[low, high]| (low.cmple(point) & point.cmplt(high)).all());
+            if is_inside(ours.position.into()) {
+                seam_gates.extend(
+                    marker::gate_ends(&ours).is_some_and(|ends| !ends.into_iter().all(is_inside)).then_some(ours.key),
+                );
+                level.add_marker(given.clone());
+            }
         }
         let mut ours = geometry.clone();
         ours.meshes
@@ -127,7 +136,7 @@ impl Bake {
             plan.sizes.iter().map(|size| size.radius).collect(),
             plan.sizes.iter().map(|size| size.height / 2.0).fold(1.0, f32::min),
         );
-        level.tiling = Tiling { radii, step, properties: baked.properties, doors, patches: baked.patches };
+        level.tiling = Tiling { radii, step, properties: baked.properties, doors, seam_gates, patches: baked.patches };
         Ok(level)
     }
 

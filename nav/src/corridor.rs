@@ -76,7 +76,7 @@ pub struct Ahead {
     /// Metres to its end. It is an underestimate if there are more corners.
     pub length: f32,
     /// The left and the right end of the first narrow place on it.
-    pub narrow: Option<[Vec2; 2]>,
+    pub narrow: Option<[Vec3; 2]>,
 }
 
 impl Corridor {
@@ -183,7 +183,7 @@ impl Corridor {
         for Portal { ends: [a, b], .. } in portals.iter_mut() {
             let width = flat(*b - *a).length().max(1e-6);
             let (berth, is_shared) = ((BERTH / width).min(0.4), keeps_right && width < NARROW);
-            ahead.narrow = ahead.narrow.or((width < NARROW).then_some([flat(*a), flat(*b)]));
+            ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
             let shares = if is_shared { [0.8, (1.0 - berth).max(0.85)] } else { [berth, 1.0 - berth] };
             [*a, *b] = shares.map(|share| a.lerp(*b, share));
         }

@@ -42,7 +42,7 @@ impl Agents {
                 yields,
             });
             comers.extend(
-                Comer::new(figures.len(), flat(objects.position(row)), stride.narrow, stride.wary > 0.0)
+                Comer::new(figures.len(), objects.position(row), stride.narrow, stride.wary > 0.0)
                     .filter(|_| yields > 0.0),
             );
             figures.push(Figure { height: objects.y[row], bearing, hindered: stride.hindered });
@@ -81,12 +81,14 @@ impl Agents {
                 stride.bearing = wish.velocity.normalize_or_zero();
                 stride.narrow = pace.ahead.narrow.unwrap_or_default();
                 wish.velocity = pace.turn.heed(discs[disc].place, wish.velocity, pace.speed, stride.lag());
+                if std::mem::replace(&mut stride.rank, pace.turn.rank) > pace.turn.rank {
+                    stride.trouble.move_up();
+                }
                 if pace.turn.rank > 0 {
-                    stride.trouble.excuse();
                     stride.hindered = stride.hindered.min(0.5);
                 }
                 let has_lane = pace.turn.rank > 0
-                    || pace.ahead.narrow.is_some_and(|ends| ends[1].distance(discs[disc].place) < 3.0);
+                    || pace.ahead.narrow.is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
                 let [is_met, is_barred] = size_up(discs, figures, &mut wish, has_lane);
                 (stride.wary, stride.is_barred) =
                     (if is_met { 3.0 } else { (stride.wary - step).max(0.0) }, is_barred.into());

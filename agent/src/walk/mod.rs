@@ -39,7 +39,9 @@ pub struct Stride {
     /// Seconds for which it still reckons with someone coming the other way.
     wary: f32,
     /// The ends of the narrow place that it was last making for. They are the same if there was none.
-    narrow: [Vec2; 2],
+    narrow: [Vec3; 2],
+    /// How many came before it there.
+    rank: u32,
     /// 1 if someone stood still in its way.
     is_barred: u32,
     /// Which way it last wished to go, or zero.

@@ -2,7 +2,8 @@
 //!
 //! Avoidance alone cannot do that: those behind press on, until nobody has room to step aside.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
+use populace_core::flat;
 
 /// A narrow place bears on a body within this many metres.
 const RANGE: f32 = 14.0;
@@ -16,7 +17,7 @@ const CROWD: usize = 4;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Turn {
     /// The middle of that place, and the unit vector to the right there.
-    middle: Vec2,
+    middle: Vec3,
     right: Vec2,
     /// How many come before it.
     pub(super) rank: u32,
@@ -26,7 +27,7 @@ pub(super) struct Turn {
 #[derive(Clone, Copy)]
 pub(super) struct Comer {
     /// The place, and then its distance, as bits that sort.
-    key: [u32; 3],
+    key: [u32; 4],
     /// Its place among the paces.
     pace: usize,
     is_wary: bool,
@@ -35,11 +36,11 @@ pub(super) struct Comer {
 
 impl Comer {
     /// One at `place`, whose way leads between two `ends`. It `is_wary` if it has met someone coming the other way.
-    pub(super) fn new(pace: usize, place: Vec2, ends: [Vec2; 2], is_wary: bool) -> Option<Self> {
-        let (middle, right) = (ends[0].midpoint(ends[1]), (ends[1] - ends[0]).try_normalize()?);
+    pub(super) fn new(pace: usize, place: Vec3, ends: [Vec3; 2], is_wary: bool) -> Option<Self> {
+        let (middle, right) = (ends[0].midpoint(ends[1]), flat(ends[1] - ends[0]).try_normalize()?);
         let (distance, turn) = (place.distance(ends[0].lerp(ends[1], 0.8)), Turn { middle, right, rank: 0 });
         (distance < RANGE).then(|| Self {
-            key: [ends[1].x, ends[1].y, distance].map(f32::to_bits),
+            key: [ends[1].x, ends[1].y.round() + 0.0, ends[1].z, distance].map(f32::to_bits),
             pace,
             is_wary,
             turn,
@@ -51,9 +52,11 @@ impl Comer {
 pub(super) fn line_up(comers: &mut [Comer]) -> impl Iterator<Item = (usize, Turn)> {
     comers.sort_unstable_by_key(|comer| (comer.key, comer.pace));
     let comers = &*comers;
-    let lines = || comers.chunk_by(|a, b| a.key[..2] == b.key[..2]);
+    let lines = || comers.chunk_by(|a, b| a.key[..3] == b.key[..3]);
     // Two crowds see each other coming through the gap, before any two of them meet.
-    let face = |a: &Turn, b: &Turn| a.right.dot(b.right) < -0.5 && a.middle.distance(b.middle) < 5.0;
+    let face = |a: &Turn, b: &Turn| {
+        a.right.dot(b.right) < -0.5 && ((a.middle - b.middle) * Vec3::new(1.0, 2.5, 1.0)).length() < 5.0
+    };
     let is_contested = move |line: &&[Comer]| {
         line.iter().any(|comer| comer.is_wary)
             || (line.len() >= CROWD && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
@@ -76,7 +79,7 @@ impl Turn {
         if self.rank == 0 {
             return wish;
         }
-        let (offset, rank) = (place - self.middle, self.rank as f32);
+        let (offset, rank) = (place - flat(self.middle), self.rank as f32);
         let room = (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
         let onward = wish.clamp_length_max(((room + 0.5) / (0.4 + lag)).max(0.0));

@@ -43,9 +43,9 @@ impl Trouble {
         self.wary > 0.0
     }
 
-    /// Notes that it is waiting for its turn.
+    /// Notes that the line in which it waits has moved.
     #[inline]
-    pub(super) fn excuse(&mut self) {
+    pub(super) fn move_up(&mut self) {
         self.stalled = 0.0;
     }
 
@@ -89,7 +89,7 @@ impl Agents {
             return;
         }
         // Waiting for others to pass is far less of a fault. A frame that is long counts as no more than a third.
-        trouble.stalled += step.min(patience / 3.0) * if stride.hindered > 0.3 { 0.15 } else { 1.0 };
+        trouble.stalled += step.min(patience / 3.0) * if stride.hindered > 0.3 || stride.rank > 0 { 0.15 } else { 1.0 };
         if trouble.stalled < patience {
             return;
         }

@@ -8,6 +8,8 @@ use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Node, Root};
 
+use populace_core::MarkerKind;
+
 use super::marks::{Extras, Marks, Object};
 use crate::{Geometry, Mesh, Refusal, Surface};
 
@@ -96,11 +98,33 @@ pub fn read_gltf(
             extras.filter_map(|extras| serde_json::from_str::<Extras>(extras.get()).ok()).flatten().collect();
         let (marks, transform) = (Marks::read(&own_name, &extras, &surface).map_err(refusal)?, parent * local(node));
         let mut children: Vec<_> = node.children.iter().flatten().map(Index::value).collect();
-        open.extend(children.iter().rev().map(|&child| (child, transform, marks.surface.clone())));
+        let kind = marks.marker.as_ref().map(|marker| marker.kind);
+        let is_plain = |child: &Node| {
+            !child.name.as_deref().unwrap_or("").contains("pop_")
+                && child.extras.as_ref().is_none_or(|extras| !extras.get().contains("\"pop"))
+        };
+        // The plain children of a door are its leaf and its handle. Those of a round or a jump only show where its points are.
+        let has_parts = matches!(kind, Some(MarkerKind::Door | MarkerKind::Patrol | MarkerKind::Jump));
+        open.extend(children.iter().rev().map(|&child| {
+            let mut surface = marks.surface.clone();
+            surface.ignored |= has_parts && nodes.get(child).is_some_and(is_plain);
+            (child, transform, surface)
+        }));
 
         let mut own = Mesh::new(&own_name, Vec::new(), Vec::new());
         for primitive in mesh.iter().flat_map(|mesh| &mesh.primitives).filter(|_| !marks.surface.ignored) {
             file.add(primitive, &mut own).map_err(refusal)?;
+        }
+        let leaves = children
+            .iter()
+            .filter_map(|&child| nodes.get(child))
+            .filter(|child| kind == Some(MarkerKind::Door) && is_plain(child));
+        for (leaf, mesh) in leaves.filter_map(|leaf| Some((leaf, file.root.meshes.get(leaf.mesh?.value())?))) {
+            let first = own.vertices.len();
+            mesh.primitives.iter().try_for_each(|primitive| file.add(primitive, &mut own)).map_err(refusal)?;
+            own.vertices[first..]
+                .iter_mut()
+                .for_each(|vertex| *vertex = local(leaf).transform_point3((*vertex).into()).into());
         }
         let instances = file
             .instances(&json["nodes"][number]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"])
@@ -109,11 +133,8 @@ pub fn read_gltf(
         if size > MOST {
             return Err(refusal(format!("the limit is {MOST} triangles")));
         }
-        // Only the children that are bare points belong to a marker.
         children.retain(|&child| {
-            nodes
-                .get(child)
-                .is_some_and(|child| child.mesh.is_none() && !child.name.as_deref().unwrap_or("").contains("pop_"))
+            nodes.get(child).is_some_and(|child| is_plain(child) && (has_parts || child.mesh.is_none()))
         });
         children.sort_by_key(|&child| natural(nodes[child].name.as_deref().unwrap_or("")));
         let children: Vec<_> =

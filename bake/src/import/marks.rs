@@ -107,15 +107,17 @@ pub(super) struct Object {
 }
 
 impl Object {
-    /// Adds it to `geometry`. A marker's own mesh only shows where that is, unless it is a station's.
+    /// Adds it to `geometry`. A marker's own mesh only shows where that is, unless it is a station's, which
+    /// is furniture.
     pub(super) fn add_to(self, geometry: &mut Geometry) -> Result<(), String> {
-        let Self { marks: Marks { surface, marker }, transform, mut mesh, has_origin, children } = self;
+        let Self { marks: Marks { mut surface, marker }, transform, mut mesh, has_origin, children } = self;
         let own: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| vertex.into()).collect();
         mesh.vertices = own.iter().map(|&vertex| transform.transform_point3(vertex).into()).collect();
         if transform.matrix3.determinant() < 0.0 {
             mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         let is_solid = marker.as_ref().is_none_or(|marker| marker.kind == MarkerKind::Station);
+        surface.unwalkable |= marker.is_some() && surface.property.is_empty();
         if let Some(mut marker) = marker.filter(|_| !surface.ignored) {
             let is_box = matches!(marker.kind, MarkerKind::Volume | MarkerKind::Door);
             // An empty stands for the cube that Blender draws for it.

@@ -1,10 +1,12 @@
 //! The navmesh of one tile.
 //!
-//! `rerecast` turns triangles into voxels, regions and contours. The stages after that are ours, because it fails on a
-//! region with a hole in it.
+//! `rerecast` turns voxels into regions and contours. The other stages are ours: its rasteriser overruns a buffer when
+//! vertices lie on the lines between voxels, and its polygons fail on a region with a hole in it.
 
 mod heights;
 mod polygons;
+mod regions;
+mod solid;
 
 use glam::{IVec2, Vec2, Vec3};
 use populace_core::{Cuboid, NONE, clip_ring, flat, ring_area};
@@ -14,12 +16,16 @@ use rerecast::{
 };
 
 use crate::tiles::{Plan, Triangle};
+use solid::{BARRED, Filler};
 
 /// The areas of voxels: one more than a property, or else this and the number of a door among the tile's.
 const FIRST_DOOR: usize = 65;
 /// An island of fewer square metres than this is dropped, and a region of fewer than `SMALL` joins its neighbour.
 const SPECK: f32 = 1.5;
 const SMALL: f32 = 36.0;
+
+/// A convex ring. If it is level, it has a property, unless it is unwalkable.
+type Face = (Vec<Vec3>, Option<Option<u8>>);
 
 /// One tile, with all that bears on it.
 pub(crate) struct Site<'a> {
@@ -71,7 +77,7 @@ impl Site<'_> {
             };
             let is_level = triangle.normal().y >= level * triangle.normal().length();
             (ring.len() > 2 && high.y >= self.heights[0] && low.y <= self.heights[1] + agent.height)
-                .then(|| (ring, triangle.property.filter(|_| is_level)))
+                .then(|| (ring, is_level.then_some(triangle.property)))
         };
         let rings: Vec<_> = self.triangles.iter().filter_map(clipped).collect();
         let near = |cuboid: &Cuboid| {
@@ -84,7 +90,8 @@ impl Site<'_> {
             .filter(|volume| near(&volume.0))
             .map(|&(cuboid, property)| (cuboid, usize::from(property) + 1))
             .collect();
-        let floors = || rings.iter().filter(|ring| ring.1.is_some()).flat_map(|ring| &ring.0).map(|point| point.y);
+        let floors =
+            || rings.iter().filter(|ring| ring.1.flatten().is_some()).flat_map(|ring| &ring.0).map(|point| point.y);
         let (low, high) = (
             floors().fold(f32::MAX, f32::min).max(self.heights[0]),
             floors().fold(f32::MIN, f32::max).min(self.heights[1]),
@@ -112,6 +119,7 @@ impl Site<'_> {
         let (height, climb) = ((agent.height / layer - 0.01).ceil() as u16, (agent.climb / layer + 0.01) as u16);
         let mut solid = self.rasterise(&voxels, &rings, high + agent.height + 1.0, climb)?;
         solid.filter_low_hanging_walkable_obstacles(climb);
+        solid.allocated_spans.values_mut().filter(|span| span.area.0 == BARRED).for_each(|span| span.area.0 = 0);
         solid.filter_ledge_spans(height, climb);
         solid.filter_walkable_low_height_spans(height);
         let mut open = solid.into_compact(height, climb).map_err(|error| error.to_string())?;
@@ -123,6 +131,7 @@ impl Site<'_> {
         open.build_distance_field();
         let cells = |area: f32| (area / (cell * cell)) as u16;
         open.build_regions(voxels.border as u16, cells(SPECK), cells(SMALL)).map_err(|error| error.to_string())?;
+        regions::unwind(&mut open);
         let contours = open.build_contours((0.2 / cell).clamp(0.9, 1.3), 0, BuildContoursFlags::TESSELLATE_AREA_EDGES);
 
         let outline = |polygon: polygons::Polygon| {
@@ -142,11 +151,13 @@ impl Site<'_> {
     }
 
     /// One polygon for the whole area, if there is nothing but one level floor all `around` it.
-    fn plain(&self, rings: &[(Vec<Vec3>, Option<u8>)], around: [Vec2; 2]) -> Option<Outline> {
-        let (height, property) = (rings.first()?.0[0].y, rings[0].1?);
+    fn plain(&self, rings: &[Face], around: [Vec2; 2]) -> Option<Outline> {
+        let (height, property) = (rings.first()?.0[0].y, rings[0].1??);
         rings
             .iter()
-            .all(|(ring, other)| *other == Some(property) && ring.iter().all(|point| (point.y - height).abs() < 0.005))
+            .all(|(ring, other)| {
+                *other == Some(Some(property)) && ring.iter().all(|point| (point.y - height).abs() < 0.005)
+            })
             .then_some(())?;
         let covered: f32 = rings
             .iter()
@@ -162,13 +173,7 @@ impl Site<'_> {
     }
 
     /// The solid voxels up to `top`, placed as if the corner of the area were the origin.
-    fn rasterise(
-        &self,
-        voxels: &Voxels,
-        rings: &[(Vec<Vec3>, Option<u8>)],
-        top: f32,
-        climb: u16,
-    ) -> Result<Heightfield, String> {
+    fn rasterise(&self, voxels: &Voxels, rings: &[Face], top: f32, climb: u16) -> Result<Heightfield, String> {
         let &Voxels { area, count, border, cell, layer, floor } = voxels;
         // Half a layer down, so that a level floor is not on the line between two.
         let (origin, far) = (Vec3::new(area[0].x, floor + layer / 2.0, area[0].y), (count + border).as_vec2() * cell);
@@ -176,17 +181,17 @@ impl Site<'_> {
             min: [-border as f32 * cell, 0.0, -border as f32 * cell].into(),
             max: [far.x, top - floor, far.y].into(),
         };
-        let mut solid = HeightfieldBuilder { aabb, cell_size: cell, cell_height: layer }
+        let solid = HeightfieldBuilder { aabb, cell_size: cell, cell_height: layer }
             .build()
             .map_err(|error| error.to_string())?;
+        let (mut filler, mut corners) = (Filler::new(solid, climb, (top - floor) / layer), Vec::new());
+        let margin = Vec3::new(border as f32, 0.0, border as f32);
         for (ring, property) in rings {
-            for last in 2..ring.len() {
-                let corners = [0, last - 1, last].map(|corner| (ring[corner] - origin).to_array().into());
-                solid
-                    .rasterize_triangle(corners, AreaType(property.map_or(0, |property| property + 1)), climb)
-                    .map_err(|error| error.to_string())?;
-            }
+            corners.clear();
+            corners.extend(ring.iter().map(|&corner| (corner - origin) / Vec3::new(cell, layer, cell) + margin));
+            filler.add(&corners, property.map_or(0, |property| property.map_or(BARRED, |property| property + 1)));
         }
+        let mut solid = filler.solid;
         // Past the bounds of a piece, the floor counts as going on where there is nothing else.
         let Some(bounds) = self.plan.bounds.map(|bounds| bounds.map(flat)) else { return Ok(solid) };
         let first = IVec2::select(area[0].cmple(bounds[0]), IVec2::splat(border), IVec2::ZERO);

@@ -23,11 +23,11 @@ const SNAP: f32 = 1.0;
 
 /// The whole navmesh of a level that is being built.
 pub(super) struct Floors {
-    mesh: Navmesh,
+    pub(super) mesh: Navmesh,
     trees: Vec<Tree>,
     covers: Vec<Vec<Cover>>,
     /// Places that NPCs are known to get to.
-    anchors: Vec<Vec3>,
+    pub(super) anchors: Vec<Vec3>,
 }
 
 impl Floors {
@@ -35,6 +35,10 @@ impl Floors {
     pub(super) fn new(joined: &mut Joined) -> Result<Self, Error> {
         let (tiles, mut sheets, mut cells, mut trees, mut covers) =
             (std::mem::take(&mut joined.tiles), Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let has_nodes = !joined.nodes.is_empty();
+        joined.gates.retain(|(gate, _)| {
+            !tiles.seam_gates.contains(&gate.key) || gate.ends.iter().all(|&end| tiles.cover(end.into()))
+        });
         let mut radii = tiles.radii.clone();
         radii.sort_by(f32::total_cmp);
         let gate = |key: &String| {
@@ -64,10 +68,10 @@ impl Floors {
         let mut mesh = Navmesh::new(Arc::new(atlas));
         weave(&cells, tiles.step).into_iter().enumerate().for_each(|(number, tile)| mesh.set_tile(number, tile));
 
-        let slots = joined.statics.iter().flat_map(|object| object.slots.iter().map(|slot| slot.0));
-        let anchors = slots
-            .chain(joined.markers.iter().map(|marker| marker.position))
-            .map(Vec3::from)
+        let anchors = joined
+            .markers
+            .iter()
+            .map(|marker| Vec3::from(marker.position))
             .chain(joined.nodes.iter().copied())
             .collect();
         let floors = Self { mesh, trees, covers, anchors };
@@ -85,7 +89,7 @@ impl Floors {
                     joined.gates[gate].0.ends[side] = spot.point.into();
                     joined.add_node(spot.point, NONE)?;
                 }
-                None if floors.is_over_geometry(end) && !has_node => {
+                None if (floors.is_over_geometry(end) || !has_nodes) && !has_node => {
                     let cause = format!("its end at {end:.1} is more than {SNAP} m from the navmesh, or from a node");
                     return Err(Error::invalid(format!("gate `{}`", joined.gates[gate].0.key), cause));
                 }
@@ -101,7 +105,7 @@ impl Floors {
 
     /// The nearest spot of the smallest size that is in no door.
     fn snap(&self, point: Vec3) -> Option<Spot> {
-        self.mesh.nearest_with_node(point, SNAP)
+        self.mesh.nearest_with_node(point, SNAP, |_| true)
     }
 
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
@@ -113,7 +117,7 @@ impl Floors {
     }
 
     /// Whether something was baked above or below `point`.
-    fn is_over_geometry(&self, point: Vec3) -> bool {
+    pub(super) fn is_over_geometry(&self, point: Vec3) -> bool {
         let is_within = |[low, high]: [Vec2; 2]| low.cmple(flat(point)).all() && flat(point).cmple(high).all();
         self.mesh
             .atlas()
@@ -181,6 +185,7 @@ impl Floors {
         }
         joined.nodes.extend(derived.nodes);
         self.add_jumps(joined, links);
+        self.mesh.find_islands();
         Ok(())
     }
 
@@ -283,11 +288,8 @@ impl Floors {
         }
     }
 
-    /// The list of tiles, the plots, and each tile as a file.
-    pub(super) fn pack(mut self, jobs: &mut Jobs) -> (Atlas, Plots, Vec<Vec<u8>>) {
-        self.mesh.find_islands();
-        let island =
-            |point: Vec3| Some(self.mesh.get(self.mesh.nearest(&Passage::free(0), point, SNAP)?.polygon)?.1.island);
+    /// The square metres of each island of the smallest size.
+    pub(super) fn areas(&self) -> BTreeMap<u32, f32> {
         let mut areas = BTreeMap::<u32, f32>::new();
         for tile in self.mesh.tiles() {
             for polygon in tile.polygons().iter().filter(|polygon| polygon.size == 0) {
@@ -295,6 +297,14 @@ impl Floors {
                     ring_area(&tile.corners(polygon).map(|(corner, _)| corner).collect::<Vec<_>>());
             }
         }
+        areas
+    }
+
+    /// The list of tiles, the plots, and each tile as a file.
+    pub(super) fn pack(self, jobs: &mut Jobs) -> (Atlas, Plots, Vec<Vec<u8>>) {
+        let island =
+            |point: Vec3| Some(self.mesh.get(self.mesh.nearest(&Passage::free(0), point, SNAP)?.polygon)?.1.island);
+        let areas = self.areas();
         // NPCs get to the large islands, and to any on which something was placed for them.
         let large = areas.values().fold(0.0, |most: f32, &area| most.max(area)) / 4.0;
         let lived: BTreeSet<u32> = areas

@@ -35,6 +35,17 @@ pub(crate) fn threshold(door: &Marker) -> Cuboid {
     Cuboid { size: Vec3::new(door.size[0].max(THRESHOLD), door.size[1], door.size[2] + 0.3), ..cuboid(door) }
 }
 
+/// Where the gate of a door or a jump in our space begins and ends.
+pub(crate) fn gate_ends(marker: &Marker) -> Option<[Vec3; 2]> {
+    match marker.kind {
+        MarkerKind::Door => {
+            Some([-1.0, 1.0].map(|side| threshold(marker).point(side * (threshold(marker).size.x / 2.0 + PORCH), 0.0)))
+        }
+        MarkerKind::Jump => Some([marker.position, marker.points[0]].map(Vec3::from)),
+        _ => None,
+    }
+}
+
 impl Joined {
     /// Adds what a marker in our space stands for.
     pub(super) fn take_marker(&mut self, marker: Marker) {
@@ -55,14 +66,10 @@ impl Joined {
                         .fold(object.circuit(), |object, (point, facing)| object.slot(point, facing)),
                 );
             }
-            MarkerKind::Door => {
-                let floor = threshold(&marker);
-                let [from, to] = [-1.0, 1.0].map(|side| floor.point(side * (floor.size.x / 2.0 + PORCH), 0.0).into());
-                self.gates
-                    .push((Gate { one_way: marker.one_way, ..Gate::new(key, what, from, to) }, Some(cuboid(&marker))));
-            }
-            MarkerKind::Jump => {
-                self.gates.push((Gate { one_way: marker.one_way, ..Gate::new(key, what, *position, points[0]) }, None))
+            MarkerKind::Door | MarkerKind::Jump => {
+                let [from, to] = gate_ends(&marker).expect("it is a gate").map(Into::into);
+                let gate = Gate { one_way: marker.one_way, ..Gate::new(key, what, from, to) };
+                self.gates.push((gate, (*kind == MarkerKind::Door).then(|| cuboid(&marker))));
             }
             MarkerKind::Cover => self.covers.push(Cover::plain((*position).into(), (*facing).into())),
             _ => self.markers.push(marker),

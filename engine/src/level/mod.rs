@@ -1,5 +1,6 @@
 //! Levels, and building one.
 
+mod access;
 mod builder;
 mod floors;
 mod join;
@@ -67,6 +68,7 @@ impl LevelBuilder {
         let has_links =
             links.iter().any(|link| joined.ways.classes[usize::from(link.class)].gate == populace_core::NONE);
         floors.join(&mut joined, &mut links)?;
+        floors.give_access(&mut joined, has_links, host);
         let (links, (atlas, plots, tiles)) = (Links::straight(joined.nodes.len(), links), floors.pack(jobs));
         let mut keys: Vec<_> = joined.markers.iter().map(|marker| &marker.key).collect();
         keys.sort_unstable();

@@ -16,8 +16,8 @@ pub struct StaticObject {
     labels: Vec<String>,
     pub(super) slots: Vec<Placement>,
     /// Each with the number of slots that came before it.
-    entries: Vec<(u32, [f32; 3])>,
-    circuit: bool,
+    pub(super) entries: Vec<(u32, [f32; 3])>,
+    pub(super) circuit: bool,
 }
 
 impl StaticObject {
@@ -33,8 +33,8 @@ impl StaticObject {
         self
     }
 
-    /// Adds room for one user. The straight line from here to the nearest node must be clear, unless
-    /// the slot has entry points.
+    /// Adds room for one user. Unless it has entry points, the straight line from here to the nearest node must be
+    /// clear. One that is built into a level, just off the navmesh, is entered from the nearest floor.
     #[must_use]
     pub fn slot(mut self, position: [f32; 3], facing: [f32; 3]) -> Self {
         self.slots.push((position, facing));

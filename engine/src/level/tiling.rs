@@ -24,6 +24,8 @@ pub(crate) struct Tiling {
     /// What the numbers in its outlines stand for: properties, and the keys of doors.
     pub(crate) properties: Vec<String>,
     pub(crate) doors: Vec<String>,
+    /// The keys of the gates that lead out of its bounds. Each is left out of a level that has nothing there.
+    pub(crate) seam_gates: Vec<String>,
     pub(crate) patches: Vec<Patch>,
 }
 
@@ -40,10 +42,19 @@ pub(super) struct Tiles {
     pub(super) patches: BTreeMap<[i32; 2], Patch>,
     pub(super) radii: Vec<f32>,
     pub(super) doors: Vec<String>,
+    pub(super) seam_gates: Vec<String>,
     pub(super) step: f32,
 }
 
 impl Tiles {
+    /// Whether some piece was baked at `point`.
+    pub(super) fn cover(&self, point: Vec3) -> bool {
+        let (place, cell) = (flat(point), tile_of(flat(point)));
+        self.patches
+            .get(&[cell.y, cell.x])
+            .is_some_and(|patch| patch.seen[0].cmple(place).all() && place.cmple(patch.seen[1]).all())
+    }
+
     fn patch(&mut self, cell: IVec2) -> &mut Patch {
         let empty = || Patch {
             cell,
@@ -111,11 +122,15 @@ impl Joined {
         Ok(())
     }
 
-    fn add_tiling(&mut self, Tiling { radii, step, properties, doors, patches }: &Tiling) -> Result<(), String> {
+    fn add_tiling(
+        &mut self,
+        Tiling { radii, step, properties, doors, seam_gates, patches }: &Tiling,
+    ) -> Result<(), String> {
         let sizes = radii.iter().map(|&radius| self.tiles.size(radius)).collect::<Result<Vec<_>, _>>()?;
         let properties = properties.iter().map(|name| self.property(name)).collect::<Result<Vec<_>, _>>()?;
         let first_door = self.tiles.doors.len() as u32;
         self.tiles.doors.extend_from_slice(doors);
+        self.tiles.seam_gates.extend_from_slice(seam_gates);
         self.tiles.step = self.tiles.step.max(*step);
         for patch in patches {
             let renumbered = |outline: &Outline| {

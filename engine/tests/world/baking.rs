@@ -180,3 +180,93 @@ fn a_level_is_baked_and_asked_about_in_the_space_of_the_host() {
     assert_near(path.cost, 1410.0, 40.0);
     assert_near(distance(path.points[1], theirs([19.45, 0.0, 3.45])), 0.0, 25.0);
 }
+
+#[test]
+fn a_spiral_of_many_turns_in_one_tile_can_be_climbed() {
+    for (turns, inner, outer, middle) in
+        [(3, 2.0, 5.0, 16.0), (6, 2.0, 5.0, 14.3), (4, 1.0, 2.5, 12.1), (5, 4.0, 8.0, 17.7)]
+    {
+        let at = |radius: f32, step: u32| {
+            let (sine, cosine) = libm::sincosf(step as f32 / 24.0 * std::f32::consts::TAU);
+            [middle + radius * cosine, step as f32 / 8.0, middle + radius * sine]
+        };
+        let mut ramp = floor([2.0; 2], [30.0; 2], 0.0);
+        (0..turns * 24).for_each(|step| {
+            ramp.add_quad([at(inner, step), at(inner, step + 1), at(outer, step + 1), at(outer, step)])
+        });
+        let (world, goal) = (survey(&baked(&geometry([ramp]))), at(inner.midpoint(outer), turns * 24 - 6));
+        let path = world.path(&Travel::default(), [3.0, 0.0, 3.0], goal).unwrap().unwrap();
+        assert!(
+            distance(path.points[path.points.len() - 1], goal) < 0.3
+                && world.connected(&Travel::default(), [3.0, 0.0, 3.0], goal).unwrap()
+        );
+    }
+}
+
+#[test]
+fn any_heap_of_triangles_on_the_lines_between_voxels_bakes() {
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..6 {
+        let mut heap = floor([0.0; 2], [9.0; 2], 0.0);
+        for first in (4..4000).step_by(3) {
+            let corner = [120, 40, 120].map(|most| random.i32(0..most));
+            heap.vertices.extend([(); 3].map(|()| corner.map(|axis| (axis + random.i32(-6..6)) as f32 * 0.075)));
+            heap.triangles.push([first, first + 1, first + 2]);
+        }
+        assert!(
+            cost(
+                &survey(&baked(&geometry([heap, floor([-9.0; 2], [-1.0; 2], 0.0)]))),
+                [-8.0, 0.0, -8.0],
+                [-2.0, 0.0, -2.0]
+            )
+            .is_some()
+        );
+    }
+}
+
+#[test]
+fn nobody_steps_onto_a_low_mesh_that_is_unwalkable_unless_a_plank_lies_over_it() {
+    let mut pond = geometry([floor([0.0; 2], [20.0, 6.0], 0.0), block([8.0, 0.0], [12.0, 6.0], 0.1)]);
+    assert_eq!(cost(&survey(&baked(&pond)), [2.0, 0.0, 3.0], [18.0, 0.0, 3.0]), None);
+    pond.meshes.push(floor([7.0, 2.0], [13.0, 4.0], 0.2));
+    assert_near(cost(&survey(&baked(&pond)), [2.0, 0.0, 3.0], [18.0, 0.0, 3.0]), 16.0, 0.1);
+}
+
+#[test]
+fn a_marker_belongs_to_the_piece_that_it_stands_in_and_a_door_may_lie_on_the_seam() {
+    let (mut geometry, mut level) = (yard(), LevelBuilder::new());
+    geometry.markers.extend([door(), Marker::new("camp", MarkerKind::Spawner, "guard", [5.0, 0.0, 5.0])]);
+    for (name, from, markers) in [("west", 0.0, 1), ("east", 20.0, 0)] {
+        let mut bake = Bake::default();
+        bake.bounds = Some([[from, -5.0, 0.0], [from + 20.0, 5.0, 20.0]]);
+        let piece = bake.run(&Host::default(), &geometry, |_| {}).unwrap();
+        assert!(survey(&piece).markers().len() == markers && survey(&piece).gate_state("door").is_err());
+        level.set_piece(name, piece);
+    }
+    let mut world = survey(&level);
+    assert_near(cost(&world, [15.0, 0.0, 3.0], [25.0, 0.0, 3.0]), 10.0, 0.1);
+    world.set_gate("door", GateState::Locked, None).unwrap();
+    assert_near(cost(&world, [15.0, 0.0, 3.0], [25.0, 0.0, 3.0]), 29.0, 0.5);
+}
+
+#[test]
+fn a_slot_in_its_furniture_is_entered_from_the_floor_and_what_is_out_of_reach_is_logged() {
+    let (mut geometry, mut host, lines) =
+        (yard(), Host::default(), std::sync::Arc::new(std::sync::Mutex::new(Vec::new())));
+    geometry.meshes.push(block([8.0, 8.0], [11.0, 10.5], 0.7));
+    geometry.meshes[3].surface.unwalkable = false;
+    let walled_up = Marker::new("cellar", MarkerKind::Door, "", [20.0, 0.0, 9.0]);
+    geometry.markers.extend([Marker::new("inn", MarkerKind::Station, "table", [9.5, 0.0, 9.2]), walled_up]);
+    geometry.markers.extend([Marker::new("nest", MarkerKind::Spawner, "guard", [5.0, 9.0, 5.0])]);
+    geometry.markers[1].size = door().size;
+    let log = std::sync::Arc::clone(&lines);
+    host.log = Some(std::sync::Arc::new(move |_, line: &str| log.lock().unwrap().push(line.to_owned())));
+    let level = baked(&geometry).build(&host, |_| {}).unwrap();
+    let lines = lines.lock().unwrap().clone();
+    assert!(lines.len() == 2 && lines[0].contains("`nest`") && lines[1].contains("`cellar`"), "{lines:?}");
+
+    let mut game = crate::game::Game::in_level(&Host::default(), &level, crate::game::DINER, &Settings::lockstep());
+    game.world.create(&NewObject::new("diner", [2.0, 0.0, 2.0])).unwrap();
+    game.play(12.0);
+    assert_eq!(game.count(EventKind::NeedStarted), 1);
+}

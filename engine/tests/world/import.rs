@@ -158,6 +158,22 @@ fn names_and_custom_properties_make_markers() {
 }
 
 #[test]
+fn the_children_of_a_door_are_its_leaf_and_those_of_a_round_may_be_meshes() {
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    let file = glb(json!([
+    { "name": "pop_door", "translation": [5, 0, 5], "children": [1] }, { "mesh": 0, "rotation": [0, 0, half, half], "scale": [1, 1, 0.5] },
+    { "name": "pop_patrol", "children": [3, 4] }, { "mesh": 0, "translation": [1, 0, 0] }, { "mesh": 0, "translation": [9, 0, 0] },
+    { "name": "pop_bed", "mesh": 0 },
+    ]));
+    let Geometry { meshes, markers, .. } = read("a.glb", file).unwrap();
+    assert!(
+        distance(markers[0].position, [5.0, 0.0, 5.5]) < 1e-4 && distance(markers[0].size, [0.0, 2.0, 1.0]) < 1e-4,
+        "{markers:?}"
+    );
+    assert!(markers[1].points.len() == 2 && meshes.len() == 1 && meshes[0].surface.unwalkable);
+}
+
+#[test]
 fn a_fault_in_a_marker_names_its_object() {
     for (node, cause) in [
         (json!({ "name": "Thing pop_spawnr" }), "did you mean `spawner`"),

@@ -34,6 +34,10 @@ impl Derived {
 
     /// The nodes that a link between two spots needs, so as to be short and to follow the floor.
     pub fn between(&mut self, mesh: &Navmesh, from: Spot, to: Vec3) -> Vec<u32> {
+        // Halving on the map always comes to an end, whatever the heights.
+        if flat(to - from.point).length() < 1.0 {
+            return Vec::new();
+        }
         let middle = mesh.trace(&Passage::free(0), from, flat(from.point.midpoint(to)));
         let (length, sag) = (from.point.distance(to), (middle.end.point.y - from.point.y.midpoint(to.y)).abs());
         if length <= LONGEST && (sag <= SAG || length < 2.0 || !middle.is_clear) {

@@ -130,9 +130,11 @@ impl Navmesh {
         })
     }
 
-    /// The nearest point of the smallest size that is in no door, in a navmesh that nothing cuts.
-    pub fn nearest_with_node(&self, point: Vec3, reach: f32) -> Option<Spot> {
-        self.nearest_where(point, reach, |polygon, _| polygon.size == 0 && polygon.gate == NONE)
+    /// The nearest point of the smallest size that is in no door and on an `island` that will do, in a navmesh that nothing cuts.
+    pub fn nearest_with_node(&self, point: Vec3, reach: f32, island: impl Fn(u32) -> bool) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| {
+            polygon.size == 0 && polygon.gate == NONE && island(polygon.island)
+        })
     }
 
     #[inline]

@@ -1,0 +1,50 @@
+//! A region is drawn flat, so it must not lie over itself. The watershed lets one do so, on a spiral.
+
+use std::collections::BTreeSet;
+
+use rerecast::{CompactHeightfield, RegionId};
+
+/// Cuts each region that comes over itself, or nearly, into parts that are too low to do so.
+pub(super) fn unwind(open: &mut CompactHeightfield) {
+    let (width, depth, headroom) = (open.width, open.height, open.walkable_height);
+    let columns = || (0..depth).flat_map(|row| (0..width).map(move |column| (column, row)));
+    let spans = |(column, row)| &open.spans[open.cell_at(column, row).index_range()];
+    let mut wound = BTreeSet::new();
+    for (column, row) in columns().filter(|&at| spans(at).len() > 1) {
+        for near in [(column, row), (column + 3, row), (column, row + 3)]
+            .into_iter()
+            .filter(|near| near.0 < width && near.1 < depth)
+        {
+            for own in spans((column, row))
+                .iter()
+                .filter(|own| (1..RegionId::BORDER_REGION.bits()).contains(&own.region.bits()))
+            {
+                wound.extend(
+                    spans(near)
+                        .iter()
+                        .any(|other| other.region == own.region && other.y.abs_diff(own.y) >= headroom)
+                        .then_some(own.region.bits()),
+                );
+            }
+        }
+    }
+    let band = (headroom * 3 / 4).max(1);
+    for (column, row) in columns().filter(|_| !wound.is_empty()) {
+        for first in open.cell_at(column, row).index_range() {
+            let (old, level) = (open.spans[first].region, open.spans[first].y / band);
+            if !wound.contains(&old.bits()) || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits() {
+                continue;
+            }
+            open.max_region = RegionId::from(open.max_region.bits() + 1);
+            let mut front = vec![(column.into(), row.into(), first)];
+            while let Some((column, row, span)) = front.pop() {
+                if open.spans[span].region == old && open.spans[span].y / band == level {
+                    open.spans[span].region = open.max_region;
+                    front.extend(
+                        (0..4).filter_map(|way| Some(open.con_indices(column, row, way, open.spans[span].con(way)?))),
+                    );
+                }
+            }
+        }
+    }
+}
