@@ -32,7 +32,7 @@ pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, walkable: f32) 
         format!("the level is only {:.2} by {:.2} m, so its scale is likely too small", extent.x, extent.z)
     } else if is_on_its_side && walkable < 0.3 * along_z {
         "it lies on its side, so its up axis is likely the other of Y and Z".into()
-    } else if (down > 1.5 * up && walkable < 0.3 * down) || (down > up && walkable < 0.1 * down) {
+    } else if (down > 1.5 * up && walkable < 0.3 * down) || walkable < 0.1 * down {
         "its floors face down, so the winding of its triangles is likely reversed".into()
     } else if walkable < (0.02 * up).max(1.0) {
         match up > 0.0 {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use glam::{Vec2, Vec3};
-use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, Reason, Travel, World};
+use glam::Vec2;
+use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, Reason, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -278,8 +278,8 @@ impl Likeness {
             && self.facing.is_none_or(|way| on_map(object.facing).dot(way) > 0.99)
             && self.closer_than.is_none_or(|metres| bodies.room(id).is_some_and(|room| room < metres))
             && (!self.off_mesh || {
-                let floor = world.nearest_point(&Travel::default(), object.position, 1.0).ok().flatten();
-                floor.is_none_or(|floor| on_map(Vec3::from(floor)).distance(place) > OFF_MESH)
+                crate::terrain::floor_by(world, object.position.into())
+                    .is_none_or(|floor| on_map(floor).distance(place) > OFF_MESH)
             })
     }
 }

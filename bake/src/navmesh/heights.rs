@@ -54,15 +54,19 @@ pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polyg
     let places = || ring.iter().map(|&point| flat(point) - corner);
     let low = places().fold(Vec2::MAX, Vec2::min).floor().max(Vec2::ZERO).as_ivec2();
     let size = (places().fold(Vec2::MIN, Vec2::max).ceil().as_ivec2() - low + 1).max(IVec2::splat(2));
+    let inside = |place: Vec2| nearest_in_ring(sides(&ring).map(|(&a, &b)| (flat(a), flat(b))), place);
     let (mut heights, mut worst) = (Vec::new(), 0.0_f32);
     for place in
         (0..size.y).flat_map(|row| (0..size.x).map(move |column| corner + (low + IVec2::new(column, row)).as_vec2()))
     {
-        let near = nearest_in_ring(sides(&ring).map(|(&a, &b)| (flat(a), flat(b))), place);
-        // What lies far outside is never read.
-        let off = if near.distance(place) < 1.5 { floor(near).map_or(0.0, |height| height - level(near)) } else { 0.0 };
-        worst = worst.max(off.abs());
-        heights.push((off * 100.0) as i16);
+        let (near, off) = (inside(place), |at: Vec2| floor(at).map_or(0.0, |height| height - level(at)));
+        // What lies far outside is never read. What lies just outside carries on the slope from within.
+        let (outside, inner) = (near.distance(place), inside(2.0 * near - place));
+        let edge = if outside < 1.5 { off(near) } else { 0.0 };
+        let slope =
+            if outside < 1.5 && inner.distance(near) > 0.3 { (edge - off(inner)) / inner.distance(near) } else { 0.0 };
+        worst = worst.max(edge.abs());
+        heights.push(((edge + slope.clamp(-1.5, 1.5) * outside) * 100.0) as i16);
     }
     let bytes = |pair: IVec2| pair.to_array().map(|number| number as u8);
     (plane, if worst <= EVEN { Relief::default() } else { Relief { low: bytes(low), size: bytes(size), heights } })

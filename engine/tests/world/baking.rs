@@ -27,7 +27,7 @@ fn the_navmesh_follows_uneven_ground_and_has_walls_only_where_something_stands()
     for seed in 0..3 {
         let (world, random) = (survey(&baked(&hills(seed))), &mut fastrand::Rng::with_seed(seed));
         for [x, y, z] in (0..2000).map(|_| any_point(&world, random)) {
-            assert_near(y, hill(x, z), 0.45);
+            assert_near(y, hill(x, z), 0.25);
         }
         for polygon in world.polygons([0.0; 3], 200.0).unwrap() {
             let sides = polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1));

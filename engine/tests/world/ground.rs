@@ -39,6 +39,14 @@ fn each_question_keeps_to_the_right_floor() {
 }
 
 #[test]
+fn a_line_along_the_border_of_two_tiles_can_be_walked() {
+    let world = survey(&baked(&geometry([floor([-40.0; 2], [40.0; 2], 0.0)])));
+    for [x, z] in [[35.0, 0.0], [0.0, 35.0], [-35.0, 0.0], [0.0, -35.0], [35.0, 35.0], [35.0, -35.0]] {
+        assert!(world.walk_line(&Travel::default(), [-x, 0.0, -z], [x, 0.0, z]).unwrap().unwrap().1, "{x}, {z}");
+    }
+}
+
+#[test]
 fn a_profile_pays_for_the_floor_that_it_walks_on() {
     let mut geometry = geometry([floor([0.0; 2], [40.0, 20.0], 0.0)]);
     geometry.markers.push(Marker::new("bog", MarkerKind::Volume, "mud", [20.0, 0.0, 0.0]));

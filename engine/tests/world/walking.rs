@@ -239,3 +239,22 @@ fn one_that_is_not_real_goes_straight_across_a_polygon_and_takes_diagonals_over_
         assert_eq!((game.presence(walker), game.object(walker).position), (Presence::BULK, goal));
     }
 }
+
+#[test]
+fn lines_at_gaps_that_lie_one_above_the_other_do_not_wait_for_each_other() {
+    let seconds = |floors: &[f32]| {
+        let mut storeys = geometry(floors.iter().map(|&y| floor([0.0; 2], [30.0, 12.0], y)));
+        storeys.meshes.extend([block([14.0, 0.0], [15.0, 5.0], 9.0), block([14.0, 7.0], [15.0, 12.0], 9.0)]);
+        let mut game = begin(baked(&storeys));
+        for (&y, nth) in floors.iter().flat_map(|y| (0..24).map(move |nth| (y, nth))) {
+            let (x, z) = ([5.0, 21.0][nth % 2] + (nth / 8) as f32, 4.5 + (nth / 2 % 4) as f32);
+            let walker = game.world.create(&NewObject::new("walker", [x, y, z])).unwrap();
+            game.world.send(walker, &Errand::new([30.0 - x, y, z])).unwrap();
+        }
+        (1..90).find(|_| {
+            game.play(1.0);
+            game.count(EventKind::Arrived) == 24 * floors.len()
+        })
+    };
+    assert!(seconds(&[0.0, 3.0, 6.0]).unwrap() * 2 < seconds(&[0.0]).unwrap() * 3);
+}

@@ -22,8 +22,17 @@ impl Navmesh {
         // A line cannot come back to a convex polygon, so only rounding could make this many steps.
         for _ in 0..100_000 {
             let Some((tile, polygon)) = self.get(id) else { break };
-            let off = |point: Vec3| along.perp_dot(flat(point) - start);
-            let exit = sides(tile.edges(polygon)).find(|(a, b)| off(a.start) <= 0.0 && off(b.start) > 0.0);
+            let exit_at = |shift: f32| {
+                let off = |point: Vec3| along.perp_dot(flat(point) - start) + shift;
+                sides(tile.edges(polygon))
+                    .find(|(a, b)| off(a.start) <= 0.0 && off(b.start) > 0.0)
+                    .map(|edge| (edge, shift))
+            };
+            // A line that runs along an edge is taken to lie a hair inside.
+            let (exit, shift) = exit_at(0.0)
+                .or_else(|| [2e-3, -2e-3].into_iter().find_map(|hair| exit_at(hair * along.length())))
+                .unzip();
+            let off = |point: Vec3| along.perp_dot(flat(point) - start) + shift.unwrap_or(0.0);
             let is_inside = |a: Vec2, b: Vec2| (b - a).perp_dot(to - a) >= -1e-3 * a.distance(b);
             let has_end = match exit {
                 Some((a, b)) => is_inside(flat(a.start), flat(b.start)),

@@ -157,8 +157,7 @@ impl Terrain {
         let Some(survey) = &self.survey else { return on_ground(self.walls.slide(on_map(from), by)).into() };
         let to = from + Vec3::from(on_ground(by));
         // The navmesh keeps a body's radius from each wall, and a body can press into most of that.
-        let floor = survey.nearest_point(&Travel::default(), to.into(), 1.5).ok().flatten().map(Vec3::from);
-        floor.map_or(to, |floor| floor + (to - floor).with_y(0.0).clamp_length_max(0.2))
+        floor_by(survey, to).map_or(to, |floor| floor + (to - floor).with_y(0.0).clamp_length_max(0.2))
     }
 
     /// Its network, with what it has to bake as pieces. `progress` hears of the share that is done.
@@ -247,6 +246,20 @@ impl Terrain {
         sites.retain(|site| !site.spots.is_empty());
         self.sites = sites;
     }
+}
+
+/// The nearest floor on the map that a body at `point` could step onto.
+pub(crate) fn floor_by(world: &World, point: Vec3) -> Option<Vec3> {
+    let near = |rise: f32| {
+        world.nearest_point(&Travel::default(), (point + Vec3::Y * rise).into(), 1.5).ok().flatten().map(Vec3::from)
+    };
+    let (level, aside) = (near(0.0)?, |floor: &Vec3| on_map(*floor - point).length());
+    let steps = [0.4, -0.4]
+        .into_iter()
+        .filter(|_| aside(&level) > 0.0)
+        .filter_map(near)
+        .filter(|floor| (floor.y - point.y).abs() < 0.75);
+    [level].into_iter().chain(steps).min_by_key(|floor| aside(floor).to_bits())
 }
 
 /// Metres that the game's own navmesh keeps from walls.
