@@ -52,7 +52,13 @@ impl TilesAlong {
     /// Leaves out the rest if `ends`, without a branch.
     #[inline]
     pub fn end_if(&mut self, ends: bool) {
-        self.left *= u32::from(!ends);
+        self.left = std::hint::select_unpredictable(ends, 0, self.left);
+    }
+
+    /// Whether there are no more.
+    #[inline]
+    pub fn is_done(&self) -> bool {
+        self.left == 0
     }
 }
 

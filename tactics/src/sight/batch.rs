@@ -49,10 +49,10 @@ struct Probe<'a> {
     /// Its start, and one over its extent on each axis: in the units of its tree, and in metres.
     own: [Vec3; 2],
     whole: [Vec3; 2],
-    /// For each axis, where the bounds start that it meets first.
+    /// For each axis, the bit `WIDE` says that it meets the greater bounds first.
     back: [u8; 3],
-    /// The axis that it runs most along. With that one last: its start, and what shears it onto that axis.
-    last: u32,
+    /// The axes, with the one last that it runs most along; its start on those; and what shears it onto the last.
+    axes: [u8; 3],
     start: [f32; 3],
     shear: [f32; 3],
     number: u32,
@@ -67,14 +67,13 @@ impl<'a> Probe<'a> {
     fn begin(&mut self, number: usize, [from, to]: [Vec3; 2]) {
         let extent = Vec3::select((to - from).abs().cmplt(Vec3::splat(1e-12)), Vec3::splat(1e-12), to - from);
         let (size, rate) = (extent.abs(), Vec3::ONE / extent);
-        let (is_z, is_y) = (size.z > size.x.max(size.y), size.y > size.x);
-        let turned = |Vec3 { x, y, z }| {
-            [(x, z, y), (y, x, z), (z, y, x)].map(|(by_z, by_y, by_x)| select(is_z, by_z, select(is_y, by_y, by_x)))
-        };
+        let last = (usize::from(size.y > size.x) | usize::from((size.z > size.x) & (size.z > size.y)) << 1) % 4;
+        (self.number, self.whole, self.axes) =
+            (number as u32, [from, rate], [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]][last]);
+        let turned = |vector: Vec3| self.axes.map(|axis| vector.extend(0.0).to_array()[usize::from(axis) % 4]);
         let ([across, up, _], [.., along]) = (turned(extent), turned(rate));
-        (self.number, self.whole, self.last) = (number as u32, [from, rate], select(is_z, 2, is_y.into()));
-        self.back = extent.to_array().map(|axis| WIDE as u8 * u8::from(axis < 0.0));
         (self.start, self.shear) = (turned(from), [across * along, up * along, along]);
+        self.back = extent.to_array().map(|axis| (axis.to_bits() >> 28) as u8);
         self.tiles = TilesAlong::new(flat(from), flat(to));
     }
 
@@ -107,7 +106,7 @@ impl<'a> Probe<'a> {
     #[inline(always)]
     fn hits<L: Lanes>(&self, lanes: L, leaf: &Leaf) -> bool {
         let (zero, mut bits) = (lanes.splat(0.0), 0);
-        let rows = [1, 2, 0].map(|step| &leaf.corners[(self.last as usize + step) % 3]);
+        let rows = self.axes.map(|axis| &leaf.corners[usize::from(axis)]);
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
             let (mut x, mut y, mut z) = ([zero; 3], [zero; 3], [zero; 3]);
             for corner in 0..3 {
@@ -138,9 +137,12 @@ impl<'a> Probe<'a> {
         let rest = entry & entry.wrapping_sub(1);
         stack[height as usize % STACK] = rest;
         self.height = height + u32::from(rest as u8 != 0);
-        self.next = self.nodes[(entry >> WIDE) as usize].children[entry.trailing_zeros() as usize % WIDE];
+        // With none left it reads the root, which is in the cache.
+        let root = self.nodes.len() as u32 - 1;
+        self.next = self.nodes[select(entry == 0, root, entry >> WIDE) as usize].children
+            [entry.trailing_zeros() as usize % WIDE];
         let (is_done, is_node) = (entry == 0, (entry != 0) & (self.next < LEAF));
-        fetch(self.nodes, select(is_node, self.next, self.nodes.len() as u32 - 1), 0..2);
+
         queues[TILES].add_if(is_done, turn);
         queues[NODES].add_if(is_node, turn);
         queues[LEAVES].add_if(!is_done & !is_node, turn);
@@ -184,28 +186,34 @@ impl Kernel for Batch<'_> {
 
         let (mut turns, mut counts) =
             ([std::array::from_fn::<_, TURNS, _>(|turn| turn as u8); 3], [TURNS.min(segments.len()), 0, 0]);
+        let mut entering = [(0, 0); TURNS];
         clear.fill(true);
         while counts != [0; 3] {
             let before = turns;
             let those = |kind: usize| before[kind][..counts[kind]].iter().map(|&turn| usize::from(turn) % TURNS);
             let mut queues = turns.each_mut().map(|turns| Queue(turns, 0));
+            let mut count = 0;
             for turn in those(TILES) {
                 let probe = &mut probes[turn];
-                let Some(cell) = probe.tiles.next().or_else(|| {
-                    waiting.next().map(|(number, &segment)| probe.begin(number, segment))?;
-                    probe.tiles.next()
-                }) else {
-                    continue;
-                };
-                let tree = atlas.find(cell).map(|tile| &trees[tile]).filter(|tree| tree.roots[line as usize] != 0);
+                if probe.tiles.is_done() {
+                    let Some((number, &segment)) = waiting.next() else { continue };
+                    probe.begin(number, segment);
+                }
+                entering[count % TURNS] =
+                    (turn, probe.tiles.next().and_then(|cell| atlas.find(cell)).unwrap_or(trees.len()));
+                prefetch(trees, entering[count % TURNS].1);
+                count += 1;
+            }
+            for &(turn, tile) in &entering[..count] {
+                let probe = &mut probes[turn % TURNS];
+                let tree = trees.get(tile).filter(|tree| tree.roots[line as usize] != 0);
                 if let Some(tree) = tree {
                     probe.enter(tree, tree.roots[line as usize] - 1);
                 }
                 queues[NODES].add_if(tree.is_some(), turn);
                 queues[TILES].add_if(tree.is_none(), turn);
             }
-            // A page that is not in the TLB stalls its prefetch. Those of roots and leaves seldom are, so they come in a row.
-            queues[NODES].turns().for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
+
             those(LEAVES).for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 1..5));
             for turn in those(NODES) {
                 let probe = &mut probes[turn];
@@ -219,6 +227,8 @@ impl Kernel for Batch<'_> {
                 probe.tiles.end_if(hits);
                 probe.descend(&mut stacks[turn], 0, &mut queues, turn);
             }
+            // A page that is not in the TLB stalls its prefetch. In a row, several such stalls overlap.
+            queues[NODES].turns().for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
             queues[LEAVES].turns().for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 0..1));
             counts = queues.map(|queue| queue.1);
         }

@@ -124,7 +124,13 @@ impl Draft {
             }
             node
         };
-        Tree { nodes: self.nodes.iter().map(node).collect(), leaves: self.leaves, roots: self.roots, origin, density }
+        Tree {
+            nodes: self.nodes.iter().map(node).collect(),
+            leaves: self.leaves.into(),
+            roots: self.roots,
+            origin,
+            density,
+        }
     }
 
     fn add_roots(&mut self, roots: [u32; 2]) {

@@ -56,9 +56,10 @@ struct Leaf {
 /// All that blocks lines in one tile. A child that is a node has a lower number than its parent.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(into = "Encoded", try_from = "Encoded")]
+#[repr(align(64))]
 pub struct Tree {
-    nodes: Vec<Node>,
-    leaves: Vec<Leaf>,
+    nodes: Box<[Node]>,
+    leaves: Box<[Leaf]>,
     /// For each kind of line, one more than the node to start from, or zero if nothing stops it.
     roots: [u32; 2],
     /// Where bounds are counted from, and their units in a metre.
@@ -84,7 +85,7 @@ impl TryFrom<Encoded> for Tree {
     type Error = &'static str;
 
     fn try_from(Encoded(nodes, leaves, (roots, origin, density)): Encoded) -> Result<Self, Self::Error> {
-        fn rows<T: Pod>(bytes: &[u8]) -> Vec<T> {
+        fn rows<T: Pod>(bytes: &[u8]) -> Box<[T]> {
             bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
         }
         let tree = Self {
@@ -114,7 +115,8 @@ impl Tree {
     /// Reads what [`Self::write`] wrote.
     pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
         let (roots, origin, density) = file.value("roots")?;
-        let tree = Self { nodes: file.rows("nodes")?, leaves: file.rows("leaves")?, roots, origin, density };
+        let tree =
+            Self { nodes: file.rows("nodes")?.into(), leaves: file.rows("leaves")?.into(), roots, origin, density };
         Damage::check(tree.is_sound(), "nodes").map(|()| tree)
     }
 
