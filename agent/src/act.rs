@@ -3,127 +3,134 @@
 //! A task writes only its own row here. For a claim, a ticket or a command it moves to a step that Resolve looks for.
 
 use bumpalo::collections::Vec;
-use populace_core::{Duration, Jobs, Parts};
+use populace_core::{Duration, Jobs, Parts, Reason};
 use populace_meta::Objects;
 use populace_nav::{Journey, Stage};
-use populace_planner::{CHANNELS, Status};
-use populace_tactics::PositionQuery;
+use populace_planner::tree::{CHANNELS, Status};
 
-use crate::brains::{BrainsPart, GRAIN};
-use crate::task::{Step, Task};
-use crate::{Agents, Scene, TaskKind};
+use crate::brains::GRAIN;
+use crate::sense::Contact;
+use crate::task::{Reach, Step, Task, TaskKind};
+use crate::{Agents, Scene};
 
-/// A seat and a channel.
-type Place = (usize, usize);
+/// The kinds of task that have something to do here.
+const BATCHES: usize = 5;
 
 impl Agents {
-    /// Steps the tasks of all `seats`.
+    /// Steps the tasks of all `seats`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
     pub fn act(&mut self, scene: &Scene<'_>, objects: &Objects, seats: &[u32], jobs: &mut Jobs) {
         jobs.for_each(c"act", self.brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
-            let room = seats.len() * CHANNELS;
-            let mut waits = Vec::with_capacity_in(room, arena);
-            let mut covers = Vec::with_capacity_in(room, arena);
-            let mut trips = Vec::with_capacity_in(room, arena);
-            let mut actions = Vec::with_capacity_in(room, arena);
-            for seat in seats.iter().map(|&seat| seat as usize) {
-                for (channel, task) in brains.tasks[seat].iter_mut().enumerate().take_while(|(_, task)| task.is_live())
-                {
-                    match scene.library.kind(task) {
-                        TaskKind::Wait(time) => waits.push(((seat, channel), time)),
-                        TaskKind::TakeCover(query, _) => {
-                            covers.push(((seat, channel), &scene.library.queries[query].1))
-                        }
-                        TaskKind::Act(action) => {
-                            actions.push(((seat, channel), scene.library.performances[action].1.loops))
-                        }
-                        TaskKind::GoTo(_) => trips.push(((seat, channel), ())),
-                        // The meta tick runs the routine, and a token is only held.
-                        TaskKind::Routine | TaskKind::HoldToken(_) => {}
-                    }
+            let mut batches = [(); BATCHES].map(|()| Vec::with_capacity_in(seats.len() * CHANNELS, arena));
+            for &seat in seats {
+                let tasks = &brains.tasks[seat as usize];
+                for channel in tasks.channels() {
+                    let batch = match scene.library.kind(&tasks[channel]) {
+                        TaskKind::Wait(_) | TaskKind::LookAt(..) => 0,
+                        TaskKind::TakeCover { .. } => 1,
+                        TaskKind::Act(_) => 2,
+                        TaskKind::GoTo(_) | TaskKind::Visit(_) => 3,
+                        TaskKind::Approach(_) => 4,
+                        // The meta tick runs the routine, a token is only held, and Resolve makes changes.
+                        TaskKind::Routine | TaskKind::HoldToken(_) | TaskKind::Set(_) => continue,
+                    };
+                    batches[batch].push([seat, channel as u32]);
                 }
             }
-            batch(&mut brains, &waits, |_, _, task, time| wait(scene, task, time));
-            batch(&mut brains, &covers, |brains, seat, task, query| {
-                take_cover(scene, objects, brains, seat, task, query)
-            });
-            batch(&mut brains, &trips, |brains, seat, task, ()| {
-                go_to(&objects.journey[brains.object[seat].index()], task)
-            });
-            batch(&mut brains, &actions, |_, _, task, loops| act(scene, task, loops));
+            for [seat, channel] in batches.iter().flatten().map(|place| place.map(|number| number as usize)) {
+                let (row, target) = (brains.object[seat].index(), brains.contacts[seat][0].if_known());
+                let task = &mut brains.tasks[seat][channel];
+                let (status, step) = (task.status, task.step);
+                match scene.library.kind(task) {
+                    TaskKind::Wait(time) | TaskKind::LookAt(_, time) => wait(scene, task, time),
+                    TaskKind::TakeCover { query, reconsider, .. } => {
+                        take_cover(scene, &objects.journey[row], target, task, (query, reconsider))
+                    }
+                    TaskKind::Act(action) => act(scene, task, scene.library.performances[action].loops),
+                    TaskKind::Approach(reach) => approach(objects, row, target, task, reach),
+                    _ => go_to(&objects.journey[row], task),
+                }
+                brains.awake[seat] |= u8::from(task.status != status);
+                brains.unresolved[seat] |= u8::from(task.step != step);
+            }
         });
     }
 
     /// The arena in which no job of real NPCs allocates.
-    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * 4 * size_of::<(Place, Duration)>() + crate::walk::ARENA_BYTES;
-}
-
-/// Steps each of `tasks`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
-fn batch<P: Copy>(
-    brains: &mut BrainsPart<'_>,
-    tasks: &[(Place, P)],
-    step: impl Fn(&BrainsPart<'_>, usize, &mut Task, P),
-) {
-    for &((seat, channel), parameters) in tasks {
-        let before = brains.tasks[seat][channel];
-        let mut task = before;
-        step(brains, seat, &mut task, parameters);
-        brains.tasks[seat][channel] = task;
-        brains.awake[seat] |= u8::from(task.status != before.status);
-        brains.unresolved[seat] |= u8::from(task.step != before.step);
-    }
+    pub const ARENA_BYTES: usize = GRAIN * CHANNELS * BATCHES * size_of::<[u32; 2]>() + crate::walk::ARENA_BYTES;
 }
 
 fn wait(scene: &Scene<'_>, task: &mut Task, time: Duration) {
     let now = scene.setting.clocks.now(time.clock);
     if task.step == Step::NEW {
         task.deadline = now + time.length;
-    } else if now >= task.deadline {
+    } else if now >= task.deadline && task.status == Status::RUNNING {
         task.status = Status::DONE;
     }
 }
 
 fn act(scene: &Scene<'_>, task: &mut Task, loops: bool) {
     if task.step == Step::WAITING && task.status == Status::RUNNING && scene.now() >= task.deadline {
-        task.status = if loops { Status::DONE } else { Status::FAILED };
+        if loops { task.status = Status::DONE } else { task.fail(Reason::Timeout) }
     }
 }
 
 fn go_to(journey: &Journey, task: &mut Task) {
     match journey.stage {
-        _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
+        _ if !matches!(task.step, Step::WAITING | Step::HOLDING) || task.status != Status::RUNNING => {}
         Stage::ARRIVED if journey.fell_short == 0 => task.status = Status::DONE,
-        Stage::ARRIVED | Stage::NO_ROUTE | Stage::STILL => task.status = Status::FAILED,
+        Stage::ARRIVED => task.fail(Reason::NoRoute),
+        Stage::NO_ROUTE | Stage::STILL => task.fail(journey.reason()),
         _ => {}
+    }
+}
+
+fn approach(objects: &Objects, row: usize, target: Option<&Contact>, task: &mut Task, reach: Reach) {
+    let (journey, position) = (&objects.journey[row], objects.position(row));
+    match target {
+        _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
+        None => task.fail(Reason::TargetLost),
+        Some(target) if reach.takes_in(target, position) => task.status = Status::DONE,
+        // The farther off it is, the more its target may move before that is worth a new route.
+        Some(target)
+            if target.position.distance(journey.goal)
+                > (0.2 * target.position.distance(position)).max(0.5 * reach.metres.min(1.0)) =>
+        {
+            task.step = Step::FOLLOWING;
+        }
+        Some(_) => match journey.stage {
+            Stage::NO_ROUTE => task.fail(journey.reason()),
+            Stage::ARRIVED if journey.fell_short == 1 => task.fail(Reason::NoRoute),
+            Stage::ARRIVED | Stage::STILL => task.fail(Reason::TargetLost),
+            _ => {}
+        },
     }
 }
 
 fn take_cover(
     scene: &Scene<'_>,
-    objects: &Objects,
-    brains: &BrainsPart<'_>,
-    seat: usize,
+    journey: &Journey,
+    target: Option<&Contact>,
     task: &mut Task,
-    query: &PositionQuery,
+    (query, reconsider): (usize, Option<u64>),
 ) {
-    let Some(target) = brains.contacts[seat][0].if_known() else {
-        task.status = Status::FAILED;
-        return;
-    };
-    match task.step {
-        Step::ANSWERED => task.step = Step::CLAIMING,
-        Step::HOLDING => {
-            let (cover, &Journey { stage, goal, .. }) =
-                (scene.cover_of(task), &objects.journey[brains.object[seat].index()]);
-            if !cover.is_some_and(|cover| query.still_holds(cover, target.position)) || stage == Stage::NO_ROUTE {
-                task.status = Status::FAILED;
-            } else if cover.is_some_and(|cover| cover.position.distance(goal) > 0.5)
-                && task.cover(scene.library).is_some_and(|cover| scene.covers.rides(cover))
+    let Some(target) = target else { return task.fail(Reason::TargetLost) };
+    match (task.step, scene.cover_of(task)) {
+        (Step::ANSWERED, _) => task.step = Step::CLAIMING,
+        (Step::HOLDING, _) if journey.stage == Stage::NO_ROUTE => task.fail(journey.reason()),
+        (Step::HOLDING, Some(cover)) if scene.library.queries[query].1.still_holds(cover, target.position) => {
+            if cover.position.distance(journey.goal) > 0.5
+                && task.cover().is_some_and(|cover| scene.covers.rides(cover))
             {
                 task.step = Step::FOLLOWING;
-            } else if stage == Stage::ARRIVED && task.status == Status::RUNNING {
+            } else if task.status != Status::RUNNING {
+            } else if journey.stage == Stage::ARRIVED {
                 task.status = Status::DONE;
+            } else if let Some(period) = reconsider.filter(|_| task.ticket.is_null() && scene.now() >= task.deadline) {
+                (task.step, task.deadline) =
+                    (if task.deadline == 0 { Step::HOLDING } else { Step::DOUBTING }, scene.now() + period);
             }
         }
+        (Step::HOLDING, _) => task.fail(Reason::Unavailable),
         _ => {}
     }
 }

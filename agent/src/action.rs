@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use populace_core::{Name, Names, PlayDuration, Reader, SECOND, Time};
+use populace_planner::tree::Forest;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -35,7 +36,7 @@ struct Span {
 /// An action, as content gives it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ActionEntry {
+pub(crate) struct ActionEntry {
     timeout: Option<PlayDuration>,
     stand_in: Option<PlayDuration>,
     #[serde(default)]
@@ -51,7 +52,7 @@ pub struct ActionEntry {
 /// An action that the host can play.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Action {
-    /// How long an `act` task waits for the host's outcome. Then it fails, or is done if the action loops.
+    /// How long its task waits for the host's outcome. Then it fails, or is done if the action loops.
     pub timeout: Time,
     /// How long it takes in a game that has no animation for it. Without this, it goes on until it is cancelled.
     pub stand_in: Option<Time>,
@@ -71,7 +72,7 @@ pub struct Action {
 
 impl ActionEntry {
     /// The action.
-    pub fn compile(self, reader: &mut Reader<'_>, names: &mut Names) -> Option<Action> {
+    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names) -> Option<Action> {
         let length = |duration: Option<PlayDuration>| duration.map_or(0, |duration| duration.0);
         let mut action = Action {
             timeout: self.timeout.map_or(10 * SECOND, |timeout| timeout.0),
@@ -92,6 +93,9 @@ impl ActionEntry {
             return reader.fail(extra.span(), format!("an action has at most {PARAMETERS} parameters"));
         }
         for (parameter, (name, value)) in action.parameters.iter_mut().zip(&self.parameters) {
+            if Forest::reserves(name.get_ref()) {
+                return reader.fail(name.span(), "this is a key of nodes; choose another name");
+            }
             *parameter = read_parameter(reader, names, name.get_ref(), value)?;
         }
         Some(action)

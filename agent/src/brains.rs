@@ -1,19 +1,28 @@
 //! The tables of real NPCs.
 
 use glam::Vec3;
-use populace_core::{ClaimRequest, Claims, CommandId, Events, Facts, ObjectId, Tickets, Time, state, table};
+use populace_core::{
+    ClaimRequest, Claims, CommandId, Events, ObjectId, Random, Reason, Rows, Tickets, Time, state, table,
+};
 use populace_meta::{Objects, Population, Setting};
 use populace_nav::Journey;
-use populace_planner::{CHANNELS, Cursor};
+use populace_planner::tree::{CHANNELS, Truths};
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
+use crate::choose::{Choice, Readiness};
 use crate::command::Commands;
+use crate::decide::Deed;
+use crate::fact::{Outlook, View};
+use crate::history::History;
+use crate::keepsakes::Grant;
+use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
 use crate::positions::PositionQueries;
 use crate::rays::{RayBatch, RayQuestion};
 use crate::sense::{CONTACTS, Contact};
-use crate::task::Task;
+use crate::stimulus::Memory;
+use crate::task::{Task, Tasks};
 use crate::walk::{Crowd, Stride};
-use crate::{Library, Mind, TaskKind};
+use crate::{Library, Mind};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
 pub(crate) const GRAIN: usize = 256;
@@ -53,7 +62,13 @@ impl Scene<'_> {
     /// The cover that `task` holds, if it holds one and that is still there.
     #[inline]
     pub(crate) fn cover_of(&self, task: &Task) -> Option<Cover> {
-        self.covers.get(task.cover(self.library)?)
+        self.covers.get(task.cover()?)
+    }
+
+    /// The static object that has `slot`. `NONE` gives that again.
+    #[inline]
+    pub(crate) fn owner_of(&self, slot: u32) -> u32 {
+        self.setting.statics.slots().get(slot as usize).map_or(populace_core::NONE, |slot| slot.owner)
     }
 
     /// Now on the play clock.
@@ -88,12 +103,18 @@ table! {
         contacts: [Contact; CONTACTS],
         /// Its target as of the last event about that.
         announced: ObjectId,
-        /// Where it is in its tree.
-        cursor: Cursor,
-        /// The task on each channel.
-        tasks: [Task; CHANNELS],
-        /// Tasks that ended in this frame, whose holdings Resolve gives back. `RUNNING` means interrupted.
-        ended: [Task; CHANNELS],
+        /// The target that an option or a plan has picked, which stays its target while it is known.
+        focus: ObjectId,
+        /// Frames from one thought to the next.
+        period: u32,
+        /// What its tree draws lots from.
+        random: Random,
+        /// Its tasks.
+        tasks: Tasks,
+        /// The option that it runs, or ran last.
+        choice: Choice,
+        /// Its plan.
+        agenda: Agenda,
         /// The covers that its last position query found.
         covers: ClaimRequest,
         /// Those whose path costs it has asked the host for.
@@ -103,23 +124,48 @@ table! {
     }
 }
 
+impl Brains {
+    /// The facts of the NPC in `seat`.
+    #[inline]
+    pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
+        let (row, tasks, target) = (self.object[seat].index(), &self.tasks[seat], self.contacts[seat][0].if_known());
+        View { outlook, seat, row, tasks, target }
+    }
+}
+
 /// The real NPCs of a world.
 pub struct Agents {
     pub(crate) brains: Brains,
-    pub(crate) facts: Facts,
+    /// For each seat: its place in its tree; and a value for each option, each goal and each kind of stimulus.
+    pub(crate) cursors: Rows<u64>,
+    pub(crate) readiness: Rows<Readiness>,
+    pub(crate) rests: Rows<Rest>,
+    pub(crate) memories: Rows<Memory>,
+    /// The options that the host has given or taken, in order.
+    pub(crate) grants: Vec<Grant>,
+    pub(crate) learning: Learning,
+    pub(crate) announcements: Vec<Announcement>,
+    pub(crate) desks: Desks,
     pub(crate) rays: Tickets<RayQuestion>,
     pub(crate) queries: PositionQueries,
     pub(crate) commands: Commands,
     /// Room for each kind of token, and then in each cover.
     pub(crate) claims: Claims,
 
+    /// Nothing depends on this.
+    pub(crate) history: History,
+
     // The rest is worked out anew in each frame.
+    pub(crate) truths: Truths,
+    /// For each job of Decide, what it leaves for Resolve.
+    pub(crate) deeds: Vec<Vec<(u32, Deed)>>,
     /// The seats that think in this frame, ascending.
     pub(crate) thinkers: Vec<u32>,
     /// The seats of those whom someone takes as a target, and the same behind a grid.
     pub(crate) target_seats: Vec<u32>,
     pub(crate) targets: Targets,
-    pub(crate) requests: Vec<ClaimRequest>,
+    /// For tokens and covers, and for slots.
+    pub(crate) requests: [Vec<ClaimRequest>; 2],
     /// A number for each job to report in.
     pub(crate) tallies: Vec<usize>,
     pub(crate) crowd: Crowd,
@@ -128,23 +174,36 @@ pub struct Agents {
 }
 
 impl Agents {
-    /// Empty tables, with a seat for as many as may be real.
-    pub fn new(scene: &Scene<'_>) -> Self {
+    /// Empty tables, with a seat for as many as may be real. A search for a plan has room for `plan_nodes`.
+    pub fn new(scene: &Scene<'_>, plan_nodes: usize) -> Self {
+        let library = scene.library;
         let seats = usize::from(scene.setting.rules.presence.real_cap);
         let mut brains = Brains::with_capacity(seats);
         (0..seats).for_each(|seat| brains.zero_row(seat));
-        let tokens = scene.library.tokens.iter().map(|&(_, count)| count);
+
         Self {
             brains,
-            facts: Facts::new(scene.library.facts.len(), seats),
+            cursors: Rows::new(seats, library.forest.cursor_length()),
+            readiness: Rows::new(seats, library.options.len()),
+            rests: Rows::new(seats, library.planning.goals.len()),
+            memories: Rows::new(seats, library.stimuli.len()),
+            grants: Vec::new(),
+            learning: Learning::new(library),
+            announcements: Vec::with_capacity(seats),
+            desks: Desks::new(library, seats, plan_nodes),
+            history: History::new(seats),
+            truths: Truths::new(&library.forest, seats),
+            deeds: (0..seats.div_ceil(GRAIN).max(1))
+                .map(|_| Vec::with_capacity(seats.min(GRAIN) * 3 * CHANNELS))
+                .collect(),
             rays: Tickets::new(seats * CONTACTS, &[0]),
             queries: PositionQueries::new(seats),
             commands: Commands::new(seats),
-            claims: Claims::with_others(tokens, seats * CHANNELS),
+            claims: library.claims(seats),
             thinkers: Vec::with_capacity(seats),
             target_seats: Vec::with_capacity(seats),
             targets: Targets::with_capacity(seats),
-            requests: Vec::with_capacity(seats),
+            requests: [(); 2].map(|()| Vec::with_capacity(seats * CHANNELS)),
             tallies: vec![0; seats.div_ceil(GRAIN)],
             crowd: Crowd::new(seats),
             strides: Vec::with_capacity(seats),
@@ -152,9 +211,12 @@ impl Agents {
         }
     }
 
-    /// How many tokens and covers are held, and how many rays, position queries and commands are open.
+    /// How many tokens and covers are held, and how many rays, position queries, plans and commands are open.
     pub fn holdings(&self) -> (usize, usize) {
-        (self.claims.held(), self.rays.open() + self.queries.tickets.open() + self.commands.open())
+        (
+            self.claims.held(),
+            self.rays.open() + self.queries.tickets.open() + self.desks.tickets.open() + self.commands.open(),
+        )
     }
 
     /// How many hold a token of the kind with this number.
@@ -165,10 +227,12 @@ impl Agents {
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
     pub fn leave_level(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], events: &mut Events) {
         for seat in seats.iter().map(|&seat| seat as usize) {
-            let mut tasks = self.brains.tasks[seat].iter().filter(|task| task.is_live());
-            if tasks.any(|task| matches!(scene.library.kind(task), TaskKind::TakeCover(..) | TaskKind::GoTo(_))) {
-                self.interrupt(scene, population, seat, events);
+            if self.brains.tasks[seat].iter().any(|task| scene.library.kind(task).moves())
+                || self.brains.agenda[seat].has_plan()
+            {
+                self.stop(scene, population, seat, Reason::Reload, events);
             }
+            self.forget_question(seat);
             self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
         }
     }
@@ -177,11 +241,27 @@ impl Agents {
     pub fn most_commands(&self) -> usize {
         Commands::most(self.brains.object.len())
     }
+}
 
-    /// Every fact of every seat, as each last thought.
-    pub fn facts(&self) -> &Facts {
-        &self.facts
+impl Library {
+    /// Room for each kind of token, and in each cover.
+    pub(crate) fn claims(&self, seats: usize) -> Claims {
+        Claims::with_others(self.tokens.iter().map(|&(_, count)| count), seats * CHANNELS)
     }
 }
 
-state!(Agents { brains, facts, rays, queries, commands, claims });
+state!(Agents {
+    brains,
+    cursors,
+    readiness,
+    rests,
+    memories,
+    grants,
+    learning,
+    announcements,
+    desks,
+    rays,
+    queries,
+    commands,
+    claims
+});

@@ -3,7 +3,7 @@
 use bytemuck::{CheckedBitPattern, NoUninit};
 use glam::Vec3;
 use populace_core::{Column, CommandId, IdPool, NONE, Name, ObjectId, Time, nanoseconds, seconds, state};
-use populace_planner::CHANNELS;
+use populace_planner::tree::CHANNELS;
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, PARAMETERS, Parameter};

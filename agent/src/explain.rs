@@ -1,72 +1,379 @@
-//! What a real NPC knows and does, as text.
+//! What a real NPC knows and does, and why, as rows of data that each have their text.
 
-use std::fmt::{Result, Write};
+use std::fmt::Write;
 
-use populace_core::{FactId, FactType, Name, Names, seconds};
+use populace_core::{Event, FactId, NONE, Name, Names, ObjectId, Reason, seconds, worded};
 use populace_meta::Population;
 use populace_nav::Finding;
+use populace_planner::Part;
+use populace_planner::tree::Call;
 
-use crate::{Agents, Scene, TaskKind};
+use crate::choose::Stage;
+use crate::decide::candidates;
+use crate::fact::View;
+use crate::plan::Progress;
+use crate::task::{FIRST_COVER, TaskKind};
+use crate::{Agents, Scene};
+
+worded! {
+    /// What a [`Note`] is about.
+    pub enum Topic {
+        /// Its presence, its routine, its way or its cover. Only the text says more.
+        State = "state",
+        /// The fact `name` has this `value`.
+        Fact = "fact",
+        /// It knows of `other`, whom it saw `value` seconds ago.
+        Contact = "contact",
+        /// A node of its tree, in preorder. It is the state or the subtree `name`, or would start that first.
+        Node = "node",
+        /// The option `name` scores `value` against `other`. Its parts follow.
+        Option = "option",
+        /// A part of that score is `value`. If it comes from a curve, `name` is the fact.
+        Part = "part",
+        /// The goal `name`. If it has the plan, that is against `other`, and it expects to arrive in `value` seconds.
+        Goal = "goal",
+        /// The step `name` of its plan is taken at `place`, and was expected to cost `value`.
+        Step = "step",
+        /// The `event` happened `value` seconds ago.
+        History = "history",
+    }
+}
+
+worded! {
+    /// How a node, an option, a goal or a step stands.
+    pub enum Verdict {
+        /// There is nothing to say.
+        None = "",
+        /// It is under way.
+        Running = "running",
+        /// It is over, or what it wants holds already.
+        Done = "done",
+        /// It could run, and is not asked for or has yet to have its turn.
+        Waiting = "waiting",
+        /// Its condition does not hold.
+        Gated = "gated",
+        /// Its cooldown has not ended.
+        Cooling = "cooling",
+        /// It failed, and is left alone for now.
+        Failed = "failed",
+        /// The NPC cannot pay for it.
+        Unaffordable = "unaffordable",
+        /// It scores zero or less.
+        Worthless = "worthless",
+        /// It needs a target.
+        NoTarget = "no_target",
+        /// The one that runs scores higher, comes earlier in the list, or has committed.
+        Outranked = "outranked",
+        /// The search for its plan is not finished yet.
+        Searching = "searching",
+        /// It has no plan.
+        NoPlan = "no_plan",
+        /// Its search had no room for more nodes.
+        TooLarge = "too_large",
+    }
+}
+
+/// One row of an explanation. Its topic says which fields are set.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Note {
+    /// What it is about.
+    pub topic: Topic,
+    /// How that stands.
+    pub verdict: Verdict,
+    /// How many rows enclose it.
+    pub depth: u32,
+    /// A name from content, or the empty one.
+    pub name: Name,
+    /// Another object, or null.
+    pub other: ObjectId,
+    /// The number of a static object, or `u32::MAX`.
+    pub place: u32,
+    /// A number.
+    pub value: f32,
+    /// What happened, in a row of history.
+    pub event: Option<Event>,
+    /// All of that, for a person. Positions in it are in metres with Y up.
+    pub text: String,
+}
+
+impl Note {
+    /// One with only a topic and a text.
+    #[doc(hidden)]
+    pub fn new(topic: Topic, text: String) -> Self {
+        let (name, other, verdict) = (Name::default(), ObjectId::NULL, Verdict::None);
+        Self { topic, verdict, depth: 0, name, other, place: NONE, value: 0.0, event: None, text }
+    }
+}
+
+fn against(other: ObjectId) -> String {
+    if other.is_null() { String::new() } else { format!(" against {other}") }
+}
+
+fn at(scene: &Scene<'_>, place: u32) -> String {
+    scene.setting.statics.key(place as usize).map_or(String::new(), |key| format!(" at {key}"))
+}
 
 impl Agents {
-    /// What the NPC in `seat` is doing, unless that is its routine: the action that it plays, or its innermost task.
+    /// What the NPC in `seat` is doing, unless that is its routine: its innermost task.
     pub fn doing(&self, scene: &Scene<'_>, seat: usize) -> Option<Name> {
-        let task = self.brains.tasks[seat].iter().rfind(|task| task.is_live())?;
-        match scene.library.tasks[task.number as usize] {
-            (_, TaskKind::Routine) => None,
-            (_, TaskKind::Act(action)) => Some(scene.library.performances[action].0),
-            (name, _) => Some(name),
-        }
+        let tasks = &self.brains.tasks[seat];
+        let channel = tasks.channels().rfind(|channel| tasks.kept >> channel & 1 == 0)?;
+        let entry = scene.library.tasks[tasks[channel].number as usize];
+        (!matches!(entry.kind, TaskKind::Routine)).then_some(entry.name)
     }
 
-    /// Writes the facts, the contacts, the way, the cover and the tree of the NPC in `seat`.
+    /// Appends all that there is to say of the NPC in `seat`. Options and goals are weighed for this, as of now.
     pub fn explain(
         &self,
         scene: &Scene<'_>,
         population: &Population,
         names: &Names,
         seat: usize,
-        out: &mut impl Write,
-    ) -> Result {
-        for (fact, (name, kind)) in scene.library.facts.texts(names).into_iter().enumerate() {
-            match (kind, self.facts.get(FactId(fact), seat)) {
-                (FactType::Flag, value) => writeln!(out, "fact {name}: {}", value != 0.0)?,
-                (FactType::Number, value) => writeln!(out, "fact {name}: {value:.1}")?,
-            }
+        notes: &mut Vec<Note>,
+    ) {
+        let (outlook, library) = (&self.outlook(scene, population), scene.library);
+        let view = self.brains.view(outlook, seat);
+        notes
+            .extend(self.whereabouts(scene, population, seat).lines().map(|line| Note::new(Topic::State, line.into())));
+        for (fact, ((text, kind), &(name, _))) in library.facts.words.iter().zip(&library.facts.origins).enumerate() {
+            let value = view.value(FactId(fact));
+            notes.push(Note { name, value, ..Note::new(Topic::Fact, format!("fact {text}: {}", kind.text(value))) });
         }
         for contact in self.brains.contacts[seat].iter().filter_map(|contact| contact.if_known()) {
-            let ago = seconds(scene.now() - contact.seen_at);
-            writeln!(out, "contact {}: seen at {:.1}, {ago:.1} s ago", contact.object, contact.position)?;
+            let (other, value) = (contact.object, seconds(scene.now() - contact.seen_at));
+            let text = format!("contact {other}: seen at {:.1}, {value:.1} s ago", contact.position);
+            notes.push(Note { other, value, ..Note::new(Topic::Contact, text) });
         }
-        let (library, corridor) = (scene.library, &population.router.corridors[seat]);
+
+        let leaf = |leaf| match leaf {
+            Ok(task) => [library.tasks[task as usize].name, library.tasks[task as usize].subject]
+                .map(|name| names.text(name))
+                .join(" ")
+                .trim_end()
+                .into(),
+            Err(Call::Choose(label)) => format!("choose {}", if label == 0 { "all" } else { names.text(label.into()) }),
+            Err(Call::Plan(list)) => {
+                let goals = library.planning.lists[list as usize]
+                    .iter()
+                    .map(|&goal| names.text(library.planning.goals[goal].name));
+                format!("plan {}", goals.collect::<Vec<_>>().join(", "))
+            }
+        };
+        let tree = scene.mind(&population.objects, view.row).tree;
+        for line in library.forest.explain(tree, &self.cursors[seat], scene.now(), names, leaf) {
+            let verdict = match () {
+                () if line.is_running => Verdict::Running,
+                () if !line.holds => Verdict::Gated,
+                () if line.cooling > 0.0 => Verdict::Cooling,
+                () => Verdict::Waiting,
+            };
+            notes.push(Note {
+                verdict,
+                depth: line.depth,
+                name: line.name,
+                value: line.cooling,
+                ..Note::new(Topic::Node, line.text)
+            });
+        }
+        self.explain_options(view, names, notes);
+        self.explain_goals(view, names, notes);
+    }
+
+    /// Its way over the navmesh, and its cover.
+    fn whereabouts(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> String {
+        let (corridor, mut text) = (&population.router.corridors[seat], String::new());
         if corridor.finding == Finding::WAY {
             let ahead = corridor.ahead(false);
-            writeln!(out, "way: by {:.1} to {:.1}, {:.0} m or more", ahead.corners[0], corridor.end, ahead.length)?;
+            _ = writeln!(text, "way: by {:.1} to {:.1}, {:.0} m or more", ahead.corners[0], corridor.end, ahead.length);
         }
-        self.brains.stride[seat].trouble.explain(out)?;
-        for cover in self.brains.tasks[seat].iter().filter_map(|task| task.cover(library)) {
+        _ = self.brains.stride[seat].trouble.explain(&mut text);
+        for (number, cover) in self.brains.tasks[seat].iter().filter_map(|task| task.cover().zip(scene.cover_of(task)))
+        {
             let choices = self.brains.covers[seat].choices();
-            let place = choices.iter().position(|&choice| choice as usize == library.tokens.len() + cover);
-            let Some(cover) = scene.covers.get(cover) else { continue };
-            write!(out, "cover: at {:.1}, {}", cover.position, cover.height.name())?;
-            place.map_or(Ok(()), |place| write!(out, ", choice {} of {}", place + 1, choices.len()))?;
-            writeln!(out)?;
+            let place = choices.iter().position(|&choice| choice as usize == FIRST_COVER + number);
+            let choice = place.map_or(String::new(), |place| format!(", choice {} of {}", place + 1, choices.len()));
+            _ = writeln!(text, "cover: at {:.1}, {}{choice}", cover.position, cover.height.name());
         }
-        let task_text = |task: u32| {
-            let (name, kind) = library.tasks[task as usize];
-            let parameter = match kind {
-                TaskKind::GoTo(destination) => {
-                    return format!("{} {}", names.text(name), library.destinations[destination].label);
+        text
+    }
+
+    fn explain_options(&self, own: View<'_>, names: &Names, notes: &mut Vec<Note>) {
+        let (scene, choice) = (own.outlook.scene, &self.brains.choice[own.seat]);
+        let options = scene
+            .library
+            .options
+            .iter()
+            .zip(&self.readiness[own.seat])
+            .filter(|(_, readiness)| readiness.is_owned == 1);
+        for (option, readiness) in options {
+            let targets: Vec<_> = candidates(&self.brains.contacts[own.seat], option.is_targeted).collect();
+            for &target in if targets.is_empty() { &[None][..] } else { &targets } {
+                let view = View { target, ..own };
+                let (name, other, bonus) = (option.name, option.target(&view), option.bonus(&view, choice));
+                let verdict = match option.weigh(&view, readiness, choice) {
+                    _ if choice.stage != Stage::NONE && (choice.option, choice.target) == (name, other) => {
+                        Verdict::Running
+                    }
+                    _ if targets.is_empty() => Verdict::NoTarget,
+                    Ok(_) if choice.stage == Stage::NONE => Verdict::Waiting,
+                    Ok(_) => Verdict::Outranked,
+                    Err(verdict) => verdict,
+                };
+                let why = match verdict {
+                    Verdict::Running if choice.stage != Stage::COMMITTED => ", getting into position".into(),
+                    Verdict::Gated => format!(" by {}", option.gate.as_ref().map_or("", |gate| &gate.text)),
+                    Verdict::Cooling | Verdict::Failed => {
+                        format!(", ready in {:.1} s", seconds(readiness.ready_at - scene.now()))
+                    }
+                    Verdict::Outranked => format!(" by {}{}", names.text(choice.option), against(choice.target)),
+                    _ => String::new(),
+                };
+                let value = option.score.total(|fact| view.value(fact)) + bonus;
+                let text =
+                    format!("option {}{}: {value:.1}, {}{why}", names.text(name), against(other), verdict.name());
+                notes.push(Note { verdict, name, other, value, ..Note::new(Topic::Option, text) });
+
+                let parts = option.score.parts(|fact| view.value(fact)).map(|(part, points)| match part {
+                    Part::Points(condition) => (Name::default(), format!("if {}", condition.text), points),
+                    Part::Curve(fact) => {
+                        let name = scene.library.facts.origins[fact.0].0;
+                        (name, format!("by {} at {:.1}", names.text(name), view.value(fact)), points)
+                    }
+                });
+                let plain = |text: &str, points| (Name::default(), text.to_owned(), points);
+                let parts = [plain("base", option.score.base)]
+                    .into_iter()
+                    .chain(parts)
+                    .chain((bonus != 0.0).then(|| plain("last chosen", bonus)));
+                notes.extend(parts.map(|(name, text, value)| Note {
+                    depth: 1,
+                    name,
+                    value,
+                    ..Note::new(Topic::Part, format!("{value:+.1} {text}"))
+                }));
+            }
+        }
+    }
+
+    /// The goals of each `plan` node that the NPC can come to, and the steps of its plan.
+    fn explain_goals(&self, own: View<'_>, names: &Names, notes: &mut Vec<Note>) {
+        let (scene, agenda) = (own.outlook.scene, &self.brains.agenda[own.seat]);
+        let (library, planning) = (scene.library, &scene.library.planning);
+        let options =
+            library.options.iter().zip(&self.readiness[own.seat]).filter(|(_, readiness)| readiness.is_owned == 1);
+        let trees = options.flat_map(|(option, _)| option.prepare.into_iter().chain([option.tree]));
+        let trees = [scene.mind(&own.outlook.population.objects, own.row).tree].into_iter().chain(trees);
+        let lists = trees
+            .flat_map(|tree| library.forest.calls(tree))
+            .filter_map(|call| if let Call::Plan(list) = call { Some(list) } else { None });
+        let mut goals: Vec<usize> = Vec::new();
+        for goal in lists.flat_map(|list| planning.lists[list as usize].iter().copied()).chain(agenda.plan.goal()) {
+            goals.extend((!goals.contains(&goal)).then_some(goal));
+        }
+        for (number, goal) in goals.into_iter().map(|number| (number, &planning.goals[number])) {
+            let views: Vec<_> = candidates(&self.brains.contacts[own.seat], goal.is_targeted)
+                .map(|target| View { target, ..own })
+                .collect();
+            let (rest, mut note) =
+                (self.rests[own.seat][number], Note { name: goal.name, ..Note::new(Topic::Goal, String::new()) });
+            let (verdict, why) = match () {
+                () if agenda.plan.goal() == Some(number) => {
+                    (note.other, note.value) =
+                        (agenda.plan.target, seconds(agenda.arrival.saturating_sub(scene.now())));
+                    (Verdict::Running, format!("{}, arrives in {:.1} s", against(note.other), note.value))
                 }
-                TaskKind::Routine | TaskKind::Wait(_) => Name::default(),
-                TaskKind::HoldToken(token) => library.tokens[token].0,
-                TaskKind::TakeCover(query, _) => library.queries[query].0,
-                TaskKind::Act(action) => library.performances[action].0,
+                () if views.is_empty() => (Verdict::NoTarget, String::new()),
+                () if !views.iter().any(|view| goal.is_valid(view)) => {
+                    (Verdict::Gated, format!(" by {}", goal.opens.as_ref().map_or("", |gate| &gate.text)))
+                }
+                () if !views.iter().any(|view| goal.is_open(view)) => (Verdict::Done, String::new()),
+                () if rest.was_full == 1 => (Verdict::TooLarge, ": raise `Settings::plan_nodes`".into()),
+                () if rest.has_no_plan == 1 => (Verdict::NoPlan, self.obstacles(views[0], number, names)),
+                () if agenda.asking() == Some(number) => (Verdict::Searching, String::new()),
+                () => agenda.plan.goal().map_or((Verdict::Waiting, String::new()), |other| {
+                    (Verdict::Outranked, format!(" by {}", names.text(planning.goals[other].name)))
+                }),
             };
-            format!("{} {}", names.text(name), names.text(parameter)).trim_end().to_owned()
-        };
-        writeln!(out, "tree:")?;
-        let tree = &library.trees[scene.mind(&population.objects, self.brains.object[seat].index()).tree];
-        tree.explain(&self.brains.cursor[seat], task_text, out)
+            notes.push(Note {
+                verdict,
+                text: format!("goal {}: {}{why}", names.text(goal.name), verdict.name()),
+                ..note
+            });
+            for (nth, step) in agenda.plan.steps().iter().enumerate().filter(|_| verdict == Verdict::Running) {
+                let (variant, place) = (&planning.variants[step.variant as usize], scene.owner_of(step.slot));
+                let (name, verdict) = (
+                    planning.actions[variant.action].name,
+                    [Verdict::Done, Verdict::Running, Verdict::Waiting]
+                        [(nth.cmp(&agenda.next.into()) as i8 + 1) as usize],
+                );
+                let item = if variant.item == Name::default() {
+                    String::new()
+                } else {
+                    format!(" with {}", names.text(variant.item))
+                };
+                let stage = if verdict == Verdict::Running && agenda.progress == Progress::WALKING {
+                    "on its way"
+                } else {
+                    verdict.name()
+                };
+                let text = format!(
+                    "step {}{}{item}: {stage}, costs {:.1}, of which {:.1} is the walk",
+                    names.text(name),
+                    at(scene, place),
+                    step.cost,
+                    step.walk
+                );
+                notes.push(Note { verdict, depth: 1, name, place, value: step.cost, ..Note::new(Topic::Step, text) });
+            }
+        }
+    }
+
+    /// What is known to stand in the way of a goal that has no plan.
+    fn obstacles(&self, view: View<'_>, goal: usize, names: &Names) -> String {
+        let (scene, population) = (view.outlook.scene, view.outlook.population);
+        let planning = &scene.library.planning;
+        let (variants, facts) =
+            planning.relevant(&planning.goals[goal], &scene.mind(&population.objects, view.row).actions);
+        let variants = || variants.iter().map(|&variant| &planning.variants[variant]);
+        let mut all = std::collections::BTreeSet::new();
+        for fact in facts
+            .into_iter()
+            .filter(|&fact| variants().flat_map(|variant| &variant.effects).all(|effect| effect.0 != fact))
+        {
+            let (text, kind) = &scene.library.facts.words[fact.0];
+            all.insert(format!("; no action changes {text}, which is {}", kind.text(view.value(fact))));
+        }
+        for station in variants().filter_map(|variant| Some(&planning.stations[variant.station?])) {
+            if population.free_slot(&scene.setting, view.row, (&station.label, station.within), |_| true).is_none() {
+                all.insert(format!("; no {} is free and in reach within {} m", station.label, station.within));
+            }
+        }
+        for bar in self.brains.agenda[view.seat].bars.iter().filter(|bar| bar.until > scene.now()) {
+            let action = planning.actions[planning.variants[bar.variant as usize].action].name;
+            all.insert(format!("; {}{} has just failed", names.text(action), at(scene, bar.place)));
+        }
+        all.into_iter().collect()
+    }
+
+    /// Appends the last events of the object in `row`, if it is real or lately was.
+    pub fn recall(&self, scene: &Scene<'_>, population: &Population, names: &Names, row: usize, notes: &mut Vec<Note>) {
+        for (time, event) in self.history.of(population.id(row), population.objects.seat[row] as usize) {
+            let Event { name, other, place, reason, cause, .. } = event;
+            let (value, mut text) = (
+                seconds(scene.now() - time),
+                format!("{:.2} s: {} {}", time as f64 * 1e-9, event.kind.name(), names.text(name)),
+            );
+            text = format!(
+                "{}{}{}",
+                text.trim_end(),
+                if other.is_null() { String::new() } else { format!(" ({other})") },
+                at(scene, place)
+            );
+            if reason != Reason::None || cause != Name::default() {
+                text += format!(": {}", [reason.name(), names.text(cause)].join(" ").trim()).as_str();
+            }
+            notes.push(Note { name, other, place, value, event: Some(event), ..Note::new(Topic::History, text) });
+        }
     }
 }

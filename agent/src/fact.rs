@@ -1,18 +1,22 @@
-//! The facts that conditions can read.
+//! The facts that content can name, and where their values come from.
 
-use populace_core::{FactId, FactType, Jobs, Name, Names, flat, seconds};
-use populace_meta::{Population, Property, Rules};
-use populace_planner::Status;
+use populace_core::{Condition, FactId, FactNames, FactType, Jobs, Name, Names, ObjectId, Rows, flat, seconds};
+use populace_meta::{MOST_ITEMS, Population, Property, Rules};
+use populace_planner::tree::Status;
 
 use crate::brains::GRAIN;
+use crate::plan::Announcement;
+use crate::sense::Contact;
+use crate::stimulus::Memory;
+use crate::task::Tasks;
 use crate::{Agents, Scene};
 
 /// An NPC that holds a cover is in it within this many metres.
 const AT_COVER: f32 = 1.0;
 
-/// Where the value of a fact comes from. A number about the target is infinite when there is none.
+/// Where the value of a fact comes from. A number about what is not there is infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Origin {
+pub(crate) enum Origin {
     TargetKnown,
     TargetVisible,
     TargetDistance,
@@ -21,61 +25,72 @@ enum Origin {
     Moving,
     Hour,
     Written(Property),
+    OfTarget(Property),
+    /// A place in `Catalogue::conditions`.
+    Derived(usize),
+    /// Each of these is about the last stimulus of a kind.
+    Sensed(usize),
+    SensedSeconds(usize),
+    SensedDistance(usize),
+    SensedParameter(usize, usize),
+    /// Each of these is about the allies who have announced a goal.
+    Allies(usize),
+    AlliesArrival(usize),
 }
 
-const BUILT_IN: [(&str, FactType, Origin); 8] = [
-    ("target.known", FactType::Flag, Origin::TargetKnown),
-    ("target.visible", FactType::Flag, Origin::TargetVisible),
-    ("target.distance", FactType::Number, Origin::TargetDistance),
-    ("target.unseen_seconds", FactType::Number, Origin::TargetUnseenSeconds),
-    ("in_cover", FactType::Flag, Origin::InCover),
-    ("moving", FactType::Flag, Origin::Moving),
-    ("hour", FactType::Number, Origin::Hour),
-    ("health", FactType::Number, Origin::Written(Property::Health)),
-];
-
-/// Every fact, in column order: those that are built in, one for each item, and those that content declares.
+/// Every fact: those that are built in, and those that follow from content.
 #[derive(Default)]
 pub struct Catalogue {
-    facts: Vec<(Name, FactType, Origin)>,
+    pub(crate) words: Vec<(String, FactType)>,
+    pub(crate) origins: Vec<(Name, Origin)>,
+    pub(crate) conditions: Vec<Condition>,
     /// For the index of each name, its fact.
     by_name: Vec<Option<FactId>>,
 }
 
 impl Catalogue {
-    /// The facts of content with these `rules`.
-    pub fn new(rules: &Rules, names: &mut Names) -> Self {
-        let mut facts: Vec<_> =
-            BUILT_IN.iter().map(|&(text, kind, origin)| (names.intern(text), kind, origin)).collect();
+    pub(crate) const IN_COVER: FactId = FactId(4);
+
+    /// The facts that are built in, and one for each item.
+    pub(crate) fn new(rules: &Rules, names: &mut Names) -> Self {
+        let mut all = Self::default();
+        for (text, kind, origin) in [
+            ("target.known", FactType::Flag, Origin::TargetKnown),
+            ("target.visible", FactType::Flag, Origin::TargetVisible),
+            ("target.distance", FactType::Number, Origin::TargetDistance),
+            ("target.unseen_seconds", FactType::Number, Origin::TargetUnseenSeconds),
+            ("in_cover", FactType::Flag, Origin::InCover),
+            ("moving", FactType::Flag, Origin::Moving),
+            ("hour", FactType::Number, Origin::Hour),
+            ("health", FactType::Number, Origin::Written(Property::Health)),
+            ("target.health", FactType::Number, Origin::OfTarget(Property::Health)),
+            ("unseen", FactType::Flag, Origin::Written(Property::Unseen)),
+        ] {
+            all.add(names, text, kind, origin);
+        }
         for (&name, item) in rules.items.iter().zip(0..) {
             let text = format!("inventory.{}", names.text(name));
-            facts.push((names.intern(&text), FactType::Number, Origin::Written(Property::Item(item))));
+            all.add(names, &text, FactType::Count(MOST_ITEMS), Origin::Written(Property::Item(item)));
         }
-        for (list, property) in [(&rules.own_facts, Property::Own as fn(_) -> _), (&rules.world_facts, Property::World)]
-        {
-            facts.extend(
-                list.iter().enumerate().map(|(nth, fact)| (fact.name, fact.kind, Origin::Written(property(nth)))),
-            );
-        }
-        let mut by_name = vec![None; names.end()];
-        facts.iter().enumerate().for_each(|(fact, (name, ..))| by_name[name.index()] = Some(FactId(fact)));
-        Self { facts, by_name }
+        all
     }
 
-    /// Whether content may not declare a fact called `text`.
-    pub fn reserves(text: &str) -> bool {
-        ["and", "or", "not"].contains(&text)
-            || text.starts_with("inventory.")
-            || BUILT_IN.iter().any(|fact| fact.0 == text)
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.facts.len()
+    /// Adds a fact, unless there is one of that name. Returns whether it did.
+    pub(crate) fn add(&mut self, names: &mut Names, text: &str, kind: FactType, origin: Origin) -> bool {
+        let name = names.intern(text);
+        self.by_name.resize(self.by_name.len().max(name.index() + 1), None);
+        let is_new = self.by_name[name.index()].is_none();
+        if is_new {
+            self.by_name[name.index()] = Some(FactId(self.words.len()));
+            self.words.push((text.into(), kind));
+            self.origins.push((name, origin));
+        }
+        is_new
     }
 
     /// Each fact's name and type, for compiling conditions.
-    pub fn texts<'a>(&self, names: &'a Names) -> Vec<(&'a str, FactType)> {
-        self.facts.iter().map(|&(name, kind, _)| (names.text(name), kind)).collect()
+    pub fn words(&self) -> &FactNames {
+        &self.words
     }
 
     /// The fact with this name.
@@ -84,58 +99,113 @@ impl Catalogue {
         *self.by_name.get(name.index())?
     }
 
-    /// Where `fact` is kept, if the host can write it.
+    /// Where `fact` is kept, if it can be written.
     #[inline]
     pub fn property(&self, fact: FactId) -> Option<Property> {
-        if let Origin::Written(property) = self.facts[fact.0].2 { Some(property) } else { None }
+        if let Origin::Written(property) = self.origins[fact.0].1 { Some(property) } else { None }
+    }
+}
+
+/// What the facts of all NPCs are read from.
+#[derive(Clone, Copy)]
+pub(crate) struct Outlook<'a> {
+    pub(crate) scene: &'a Scene<'a>,
+    pub(crate) population: &'a Population,
+    pub(crate) memories: &'a Rows<Memory>,
+    pub(crate) announcements: &'a [Announcement],
+}
+
+/// One NPC's facts, against one target or none.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) outlook: &'a Outlook<'a>,
+    pub(crate) seat: usize,
+    pub(crate) row: usize,
+    pub(crate) tasks: &'a Tasks,
+    pub(crate) target: Option<&'a Contact>,
+}
+
+impl View<'_> {
+    #[inline]
+    pub(crate) fn position(&self) -> glam::Vec3 {
+        self.outlook.population.objects.position(self.row)
+    }
+
+    #[inline]
+    pub(crate) fn target_id(&self) -> ObjectId {
+        self.target.map_or(ObjectId::NULL, |target| target.object)
+    }
+
+    pub(crate) fn holds(&self, condition: &Condition) -> bool {
+        condition.holds(|fact| self.value(fact))
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, fact: FactId) -> f32 {
+        let Outlook { scene, population, memories, .. } = *self.outlook;
+        let (facts, target, none) = (&scene.library.facts, self.target, f32::INFINITY);
+        let sensed = |kind: usize| memories[self.seat][kind].if_fresh(&scene.library.stimuli[kind], scene.now());
+        match facts.origins[fact.0].1 {
+            Origin::TargetKnown => target.is_some().into(),
+            Origin::TargetVisible => target.is_some_and(|target| target.visible == 1).into(),
+            Origin::TargetDistance => target.map_or(none, |target| target.position.distance(self.position())),
+            Origin::TargetUnseenSeconds => target
+                .map_or(none, |target| if target.visible == 1 { 0.0 } else { seconds(scene.now() - target.seen_at) }),
+            Origin::InCover => {
+                let mut covers = self
+                    .tasks
+                    .iter()
+                    .filter(|task| task.status == Status::DONE)
+                    .filter_map(|task| scene.cover_of(task));
+                covers.any(|cover| flat(cover.position - self.position()).length() < AT_COVER).into()
+            }
+            Origin::Moving => population.objects.journey[self.row].is_moving().into(),
+            Origin::Hour => scene.setting.clocks.hour(),
+            Origin::Written(property) => population.property(&scene.setting, self.row, property),
+            Origin::OfTarget(property) => match population.ids.row(self.target_id()) {
+                Some(row) => population.property(&scene.setting, row, property),
+                None if facts.words[fact.0].1 == FactType::Flag => 0.0,
+                None => none,
+            },
+            Origin::Derived(condition) => self.holds(&facts.conditions[condition]).into(),
+            Origin::Sensed(kind) => sensed(kind).is_some().into(),
+            Origin::SensedSeconds(kind) => sensed(kind).map_or(none, |memory| memory.age(scene.now())),
+            Origin::SensedDistance(kind) => {
+                sensed(kind).map_or(none, |memory| memory.position.distance(self.position()))
+            }
+            Origin::SensedParameter(kind, nth) => sensed(kind).map_or(0.0, |memory| memory.parameters[nth]),
+            Origin::Allies(goal) => self.arrivals(goal).count() as f32,
+            Origin::AlliesArrival(goal) => {
+                self.arrivals(goal).min().map_or(none, |arrival| seconds(arrival.saturating_sub(scene.now())))
+            }
+        }
     }
 }
 
 impl Agents {
-    /// Brings the facts of this frame's thinkers up to date, a column at a time.
-    pub fn update_facts(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let (brains, thinkers, objects) = (&self.brains, &self.thinkers, &population.objects);
-        let target = |seat: usize| brains.contacts[seat][0].if_known();
-        let row = |seat: usize| brains.object[seat].index();
-        let in_cover = |seat: usize| {
-            let mut held = brains.tasks[seat].iter().filter(|task| task.status == Status::DONE);
-            let is_at =
-                |cover: populace_tactics::Cover| flat(cover.position - objects.position(row(seat))).length() < AT_COVER;
-            held.any(|task| scene.cover_of(task).is_some_and(is_at))
-        };
-        let hour = scene.setting.clocks.hour();
+    #[inline]
+    pub(crate) fn outlook<'a>(&'a self, scene: &'a Scene<'a>, population: &'a Population) -> Outlook<'a> {
+        Outlook { scene, population, memories: &self.memories, announcements: &self.announcements }
+    }
 
-        let all = &scene.library.facts.facts;
-        let columns_per_job = if thinkers.len() > GRAIN { 1 } else { all.len() };
-        let runs = self.facts.columns().chunks_mut(columns_per_job).zip(all.chunks(columns_per_job));
+    /// The value of a fact for the NPC in `seat`.
+    pub fn fact(&self, scene: &Scene<'_>, population: &Population, seat: usize, fact: FactId) -> f32 {
+        self.brains.view(&self.outlook(scene, population), seat).value(fact)
+    }
+
+    /// Brings up to date what the trees of this frame's thinkers read, a column at a time, and then their tests.
+    pub fn update_facts(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
+        let Self { brains, thinkers, truths, memories, announcements, .. } = self;
+        let (outlook, forest) = (&Outlook { scene, population, memories, announcements }, &scene.library.forest);
+        let columns_per_job = if thinkers.len() > GRAIN { 1 } else { usize::MAX };
+        let runs = truths.facts.columns().chunks_mut(columns_per_job).zip(forest.facts().chunks(columns_per_job));
         jobs.for_each(c"facts", runs, |(columns, facts), _| {
-            for (column, (.., origin)) in columns.iter_mut().zip(facts) {
-                macro_rules! fill {
-                    (|$seat:pat_param| $value:expr) => {
-                        for &seat in thinkers {
-                            let $seat = seat as usize;
-                            column[seat as usize] = f32::from($value);
-                        }
-                    };
-                }
-                match *origin {
-                    Origin::TargetKnown => fill!(|seat| target(seat).is_some()),
-                    Origin::TargetVisible => fill!(|seat| target(seat).is_some_and(|target| target.visible == 1)),
-                    Origin::TargetDistance => fill!(|seat| {
-                        target(seat)
-                            .map_or(f32::INFINITY, |target| target.position.distance(objects.position(row(seat))))
-                    }),
-                    Origin::TargetUnseenSeconds => fill!(|seat| match target(seat) {
-                        Some(target) if target.visible == 1 => 0.0,
-                        Some(target) => seconds(scene.now() - target.seen_at),
-                        None => f32::INFINITY,
-                    }),
-                    Origin::InCover => fill!(|seat| in_cover(seat)),
-                    Origin::Moving => fill!(|seat| objects.journey[row(seat)].is_moving()),
-                    Origin::Hour => fill!(|_| hour),
-                    Origin::Written(property) => fill!(|seat| population.property(row(seat), property)),
-                }
+            for (column, &fact) in columns.iter_mut().zip(facts) {
+                thinkers
+                    .iter()
+                    .for_each(|&seat| column[seat as usize] = brains.view(outlook, seat as usize).value(fact));
             }
         });
+        truths.update(scene.setting.simd, forest, thinkers.last().map_or(0, |&seat| seat as usize + 1));
     }
 }

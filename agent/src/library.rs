@@ -1,16 +1,27 @@
 //! The content that real NPCs use.
 
-use populace_core::{Name, Time};
-use populace_planner::Tree;
+use populace_core::{Change, Name, Time};
+use populace_meta::Property;
+use populace_planner::tree::{Forest, TreeId};
 use populace_tactics::{Cone, PositionQuery};
 
-use crate::{Action, Catalogue, Destination, TaskKind};
+use crate::choose::Choosable;
+use crate::plan::Planning;
+use crate::stimulus::StimulusKind;
+use crate::task::{Destination, TaskEntry};
+use crate::{Action, Catalogue};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
 pub struct Mind {
-    /// A place in [`Library::trees`].
-    pub tree: usize,
+    /// Its tree.
+    pub tree: TreeId,
+    /// The numbers of the options that it starts with.
+    pub options: Vec<usize>,
+    /// The numbers of the actions that it plans with, ascending.
+    pub actions: Vec<usize>,
+    /// The number of its faction.
+    pub faction: Option<usize>,
     /// Frames from one thought to the next, unless something wakes it.
     pub think_frames: u32,
 
@@ -36,21 +47,40 @@ pub struct Library {
     /// One for each type.
     pub minds: Vec<Mind>,
     /// Every tree.
-    pub trees: Vec<Tree>,
-    /// Every task of every tree, with its name.
-    pub tasks: Vec<(Name, TaskKind)>,
-    /// The actions.
-    pub actions: Vec<(Name, Action)>,
+    pub forest: Forest,
+    /// Every task of every tree.
+    pub(crate) tasks: Vec<TaskEntry>,
+    /// The actions that the host plays.
+    pub(crate) actions: Vec<(Name, Action)>,
     /// Each action as a task plays it, with that task's parameters.
-    pub performances: Vec<(Name, Action)>,
+    pub(crate) performances: Vec<Action>,
     /// For each need, the stance of its action.
     pub need_stances: Vec<Name>,
-    /// Where `go_to` tasks go.
-    pub destinations: Vec<Destination>,
+    /// Where `go_to` and `visit` tasks go.
+    pub(crate) destinations: Vec<Destination>,
+    /// Each list of changes that some content makes to facts.
+    pub(crate) writes: Vec<Vec<(Property, Change)>>,
     /// Every fact.
     pub facts: Catalogue,
+    pub(crate) stimuli: Vec<StimulusKind>,
+    pub(crate) options: Vec<Choosable>,
+    pub(crate) planning: Planning,
+    /// The name of the parameter that tells the host which item a step uses.
+    pub(crate) item_parameter: Name,
     /// The kinds of token, and how many of each there are.
     pub tokens: Vec<(Name, u16)>,
     /// The position queries.
     pub queries: Vec<(Name, PositionQuery)>,
+}
+
+impl Library {
+    /// The action with this name, if the host plays it.
+    pub fn action(&self, name: Name) -> Option<&Action> {
+        self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)
+    }
+
+    /// The name of each option, in the order of their numbers.
+    pub fn options(&self) -> impl Iterator<Item = Name> + Clone + '_ {
+        self.options.iter().map(|option| option.name)
+    }
 }

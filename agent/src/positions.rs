@@ -6,10 +6,11 @@ use populace_core::{CHOICES, ClaimRequest, Fault, Jobs, Meter, ObjectId, SECOND,
 use populace_meta::Population;
 use populace_nav::mesh::{Finder, Passage};
 use populace_nav::{Router, Search};
-use populace_tactics::{Best, Cover, Situation};
+use populace_planner::tree::{CHANNELS, Status};
+use populace_tactics::{Best, Cover, PositionQuery, Situation};
 use serde::{Deserialize, Serialize};
 
-use crate::task::Step;
+use crate::task::{FIRST_COVER, Step, Task, TaskKind};
 use crate::{Agents, Scene};
 
 /// The most goals in a question about paths.
@@ -56,19 +57,19 @@ impl PathAnswer {
 
 /// Queries in one job.
 const GRAIN: usize = 32;
+/// The points by which a cover must beat the one that an NPC is running to.
+const BETTER_BY: f32 = 2.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Question {
     pub(crate) situation: Situation,
-    /// A place in `Library::queries`.
-    pub(crate) query: u32,
+
     pub(crate) seat: u32,
     pub(crate) channel: u32,
 }
 
 pub(crate) struct PositionQueries {
-    /// Only a seat's innermost task can be waiting, so each has at most one.
     pub(crate) tickets: Tickets<Question>,
     wave: Vec<(Ticket, Question, Best)>,
 }
@@ -77,7 +78,7 @@ state!(PositionQueries { tickets });
 
 impl PositionQueries {
     pub(crate) fn new(seats: usize) -> Self {
-        Self { tickets: Tickets::new(seats, &[0]), wave: Vec::with_capacity(Agents::LARGEST_QUERY_WAVE) }
+        Self { tickets: Tickets::new(seats * CHANNELS, &[0]), wave: Vec::with_capacity(Agents::LARGEST_QUERY_WAVE) }
     }
 }
 
@@ -105,17 +106,17 @@ impl Agents {
             wave.extend(taken.map(|(ticket, question)| (ticket, question, Best::default())));
             jobs.for_each(c"position queries", wave.chunks_mut(GRAIN), |units, arena| {
                 let mut walks = Walks { scene, population, arena, search: None, finder: None };
-                for (_, Question { situation, query, seat, .. }, best) in units {
+                for (_, Question { situation, seat, channel }, best) in units {
                     let (row, routing) = (brains.object[*seat as usize].index(), scene.setting.routing);
-                    let (traveller, query) =
-                        (population.traveller(&scene.setting, row), &scene.library.queries[*query as usize].1);
+                    let task = &brains.tasks[*seat as usize][*channel as usize];
+                    let (traveller, query) = (population.traveller(&scene.setting, row), query_of(scene, task));
                     let (node, host_moves) = (walks.node(row), scene.host_moves(&population.objects.journey[row]));
                     let may_visit = |cover: &Cover| {
                         host_moves
                             || routing.may_visit(&traveller, node, routing.nearest(traveller.profile, cover.position))
                     };
                     let usable = |number: usize, cover: &Cover| {
-                        claims.has_room(scene.library.tokens.len() + number) && may_visit(cover)
+                        (claims.has_room(FIRST_COVER + number) || task.cover() == Some(number)) && may_visit(cover)
                     };
                     *best = query.best(scene.setting.simd, scene.covers, *situation, usable);
                     if !host_moves {
@@ -132,7 +133,7 @@ impl Agents {
                 let (ticket, question, best) = self.queries.wave[place];
                 let row = self.brains.object[question.seat as usize].index();
                 if !scene.host_moves(&population.objects.journey[row]) || best.iter().next().is_none() {
-                    self.finish_query(scene, ticket, &best);
+                    self.finish_query(ticket, &best);
                     continue;
                 }
                 let (object, from) = (self.brains.object[question.seat as usize], question.situation.from.into());
@@ -154,27 +155,39 @@ impl Agents {
     /// Decides a position query by what the host says that the paths cost, in metres.
     pub fn take_costs(&mut self, scene: &Scene<'_>, PathAnswer { ticket, costs }: PathAnswer) -> Result<(), Fault> {
         let question = self.queries.tickets.question(ticket).ok_or(Fault::NotOpen)?;
-        let (query, best) =
-            (&scene.library.queries[question.query as usize].1, self.brains.shortlist[question.seat as usize]);
+        let task = &self.brains.tasks[question.seat as usize][question.channel as usize];
+        let (query, best) = (query_of(scene, task), self.brains.shortlist[question.seat as usize]);
         if costs.iter().take(best.iter().count()).any(|cost| cost.is_nan()) {
             return Err(Fault::NotFinite);
         }
         self.finish_query(
-            scene,
             ticket,
             &query.by_walk(scene.covers, question.situation, &best, costs.map(|cost| (cost >= 0.0).then_some(cost))),
         );
         Ok(())
     }
 
-    fn finish_query(&mut self, scene: &Scene<'_>, ticket: Ticket, best: &Best) {
+    fn finish_query(&mut self, ticket: Ticket, best: &Best) {
         let Question { seat, channel, .. } = self.queries.tickets.close(ticket).expect("the ticket is open");
-        let (task, row) =
-            (&mut self.brains.tasks[seat as usize][channel as usize], self.brains.object[seat as usize].index());
-        let request =
-            ClaimRequest::new(row as u32, 0, best.iter().map(|(cover, _)| scene.library.tokens.len() as u32 + cover));
-        (task.ticket, task.step, self.brains.covers[seat as usize]) = (Ticket::NULL, Step::ANSWERED, request);
+        let task = &mut self.brains.tasks[seat as usize][channel as usize];
+        task.ticket = Ticket::NULL;
+        let own = task.cover().map(|cover| cover as u32);
+        let bar = best
+            .iter()
+            .find(|&(cover, _)| Some(cover) == own)
+            .map_or(f32::NEG_INFINITY, |(_, score)| score + BETTER_BY);
+        let mut better = best.iter().filter(|&(_, score)| score > bar).map(|(cover, _)| cover).peekable();
+        if own.is_none() || (task.status == Status::RUNNING && better.peek().is_some()) {
+            let choices =
+                better.take(CHOICES - usize::from(own.is_some())).chain(own).map(|cover| FIRST_COVER as u32 + cover);
+            (task.step, self.brains.covers[seat as usize]) = (Step::ANSWERED, ClaimRequest::new(0, 0, choices));
+        }
     }
+}
+
+fn query_of<'a>(scene: &Scene<'a>, task: &Task) -> &'a PositionQuery {
+    let TaskKind::TakeCover { query, .. } = scene.library.kind(task) else { unreachable!("no other task asks") };
+    &scene.library.queries[query].1
 }
 
 fn covers_of(scene: &Scene<'_>, best: &Best) -> [Option<Cover>; CHOICES] {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time};
 use populace_meta::Population;
 use populace_nav::GateState;
-use populace_planner::Status;
+use populace_planner::tree::Status;
 use populace_tactics::sight::Line;
 use serde::{Deserialize, Serialize};
 

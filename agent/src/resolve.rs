@@ -1,15 +1,15 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
-use bytemuck::Zeroable;
-use populace_core::{ClaimRequest, EventKind, Events, NONE, ObjectId, Reason, seconds};
-use populace_meta::{Phase, Population, Trip};
+use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, Name, ObjectId, Reason, seconds};
+use populace_meta::{Phase, Population, Presence, Property, Trip};
 use populace_nav::Area;
-use populace_planner::{CHANNELS, Status};
-use populace_tactics::{Cover, Situation};
+use populace_planner::tree::{CHANNELS, Status};
+use populace_tactics::Situation;
 
+use crate::decide::Deed;
 use crate::positions::Question;
-use crate::task::{Step, Task};
-use crate::{Agents, Command, Destination, Scene, TaskKind};
+use crate::task::{Destination, Step, Task, TaskEntry, TaskKind};
+use crate::{Agents, Command, Scene};
 
 impl Agents {
     /// Releases, then claims, and then writes to shared state.
@@ -20,43 +20,118 @@ impl Agents {
             self.announce_target(seat, events);
             population.objects.journey[self.brains.object[seat].index()].traveller.combat =
                 self.brains.contacts[seat][0].known;
+        }
+        self.carry_out(scene, population, events);
+        for seat in self.thinkers.iter().map(|&seat| seat as usize) {
             // Its tree has had its say, even if that is to run nothing.
-            let in_routine = |task: &Task| task.is_live() && matches!(scene.library.kind(task), TaskKind::Routine);
-            let suspended = !self.brains.tasks[seat].iter().any(in_routine);
-            if self.brains.unresolved[seat] == 1 {
-                self.release(scene, population, seat, events);
-            }
-            population.set_suspended(&scene.setting, self.brains.object[seat].index(), suspended, events);
+            let in_routine =
+                self.brains.tasks[seat].iter().any(|task| matches!(scene.library.kind(task), TaskKind::Routine));
+            population.set_suspended(&scene.setting, self.brains.object[seat].index(), !in_routine, events);
         }
 
-        self.requests.clear();
+        self.requests.iter_mut().for_each(Vec::clear);
         for seat in seats.iter().map(|&seat| seat as usize) {
             if std::mem::take(&mut self.brains.unresolved[seat]) == 1 {
-                (0..CHANNELS).for_each(|channel| self.serve(scene, population, seat, channel, events));
-            }
-        }
-
-        let (brains, objects) = (&mut self.brains, &population.objects);
-        self.claims.resolve(&mut self.requests, |request, claim| {
-            let seat = objects.seat[request.owner as usize] as usize;
-            let task = brains.tasks[seat].iter_mut().find(|task| task.step == Step::CLAIMING);
-            task.expect("a task made the request").claim = claim;
-        });
-        for row in self.requests.iter().map(|request| request.owner as usize) {
-            let seat = population.objects.seat[row] as usize;
-            for task in brains.tasks[seat].iter_mut().filter(|task| task.step == Step::CLAIMING) {
-                task.step = Step::HOLDING;
-                match scene.cover_of(task) {
-                    Some(cover) => go_to_cover(scene, population, row, cover),
-                    None if task.cover(scene.library).is_some() => {
-                        (task.status, brains.awake[seat]) = (Status::FAILED, 1)
-                    }
-                    None => {
-                        task.status = if task.claim.thing().is_some() { Status::DONE } else { Status::FAILED };
-                        brains.awake[seat] = 1;
-                    }
+                for channel in self.brains.tasks[seat].channels() {
+                    self.serve(scene, population, (seat, channel), events);
                 }
             }
+        }
+        self.grant(scene, population);
+        self.announce_plans(scene, seats);
+    }
+
+    /// Does what the thoughts since the last call have left to do.
+    pub(crate) fn carry_out(&mut self, scene: &Scene<'_>, population: &mut Population, events: &mut Events) {
+        for job in 0..self.deeds.len() {
+            let mut deeds = std::mem::take(&mut self.deeds[job]);
+            for (seat, deed) in deeds.drain(..) {
+                let (seat, row) = (seat as usize, self.brains.object[seat as usize].index());
+                match deed {
+                    Deed::End(task, cause) => self.end_task(scene, population, seat, (task, cause), events),
+                    Deed::Note(event) => events.push(event),
+                    Deed::Write(list) => self.write_all(scene, population, row, list, events),
+                    Deed::Learn(action, succeeded) => {
+                        self.learning.learn(scene.library, population.objects.kind[row], action, succeeded)
+                    }
+                    Deed::Ask => self.ask_for_plan(seat, scene.now()),
+                }
+            }
+            self.deeds[job] = deeds;
+        }
+    }
+
+    /// Sets a fact of an object of any presence. A real one whose own fact changes thinks at once, and one whose health
+    /// runs out dies.
+    pub fn write(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        (row, property): (usize, Property),
+        value: f32,
+        events: &mut Events,
+    ) -> Result<(), Fault> {
+        let before = population.property(&scene.setting, row, property);
+        population.set_property(&scene.setting, row, property, value)?;
+        if property == Property::Health && (before == 0.0) != (value == 0.0) {
+            population.heed_health(&scene.setting, row, events);
+        }
+        if before != value
+            && !matches!(property, Property::World(_))
+            && population.objects.presence[row] == Presence::REAL
+        {
+            self.wake(population.objects.seat[row] as usize);
+        }
+        Ok(())
+    }
+
+    /// Makes the changes at the place `list` in `Library::writes`, as far as each range allows. An item for which an
+    /// inventory has no room is not gained.
+    pub(crate) fn write_all(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        list: usize,
+        events: &mut Events,
+    ) {
+        for &(property, change) in &scene.library.writes[list] {
+            let value = population.changed(&scene.setting, row, property, change);
+            let is_real = population.objects.presence[row] == Presence::REAL;
+            let seat = is_real.then(|| population.objects.seat[row] as usize).filter(|_| property != Property::Health);
+            let awake = seat.map(|seat| self.brains.awake[seat]);
+            _ = self.write(scene, population, (row, property), value, events);
+            // What caused the change says whether that is urgent.
+            seat.zip(awake).into_iter().for_each(|(seat, awake)| self.brains.awake[seat] = awake);
+        }
+    }
+
+    /// Answers the requests for claims, whose owners are rows and channels, and sends each task to what it got.
+    fn grant(&mut self, scene: &Scene<'_>, population: &mut Population) {
+        let Self { brains, claims, requests: [things, slots], .. } = self;
+        let seats = &population.objects.seat;
+        let place = |request: &ClaimRequest| {
+            (seats[request.owner as usize / CHANNELS] as usize, request.owner as usize % CHANNELS)
+        };
+        claims.resolve(things, |request, claim| brains.tasks[place(request).0][place(request).1].claim = claim);
+        population.slots.resolve(slots, |request, claim| brains.tasks[place(request).0][place(request).1].slot = claim);
+        for owner in things.iter().chain(&*slots).map(|request| request.owner as usize) {
+            let (row, seat) = (owner / CHANNELS, population.objects.seat[owner / CHANNELS] as usize);
+            let task = &mut brains.tasks[seat][owner % CHANNELS];
+            task.step = Step::HOLDING;
+            match (scene.cover_of(task), task.slot.thing()) {
+                (Some(cover), _) => go(scene, population, row, task, cover.position),
+                (_, Some(slot)) => go(
+                    scene,
+                    population,
+                    row,
+                    task,
+                    scene.setting.statics.approach(slot as u32, population.objects.position(row)).0,
+                ),
+                _ if task.claim.thing().is_some() && task.cover().is_none() => task.status = Status::DONE,
+                _ => task.fail(Reason::Unavailable),
+            }
+            brains.awake[seat] |= u8::from(task.status != Status::RUNNING);
         }
     }
 
@@ -69,40 +144,36 @@ impl Agents {
         }
     }
 
-    fn release(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
-        let ended = std::mem::replace(&mut self.brains.ended[seat], Zeroable::zeroed());
-        for task in ended.into_iter().rev().filter(Task::is_live) {
-            let how = match task.status {
-                Status::DONE => EventKind::TaskDone,
-                Status::FAILED => EventKind::TaskFailed,
-                _ => EventKind::TaskInterrupted,
-            };
-            self.end_task(scene, population, seat, task, how, events);
-        }
-    }
-
     /// Gives back all that a task holds.
-    pub(crate) fn end_task(
+    fn end_task(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
         seat: usize,
-        mut task: Task,
-        how: EventKind,
+        (mut task, cause): (Task, Cause),
         events: &mut Events,
     ) {
-        let object = self.brains.object[seat];
-        // A routine that runs inside this task has a journey of its own.
-        let was_moving = task.cover(scene.library).is_some() || matches!(scene.library.kind(&task), TaskKind::GoTo(_));
-        let has_failed = was_moving && how == EventKind::TaskFailed;
-        let reason = if has_failed { population.objects.journey[object.index()].reason() } else { Reason::None };
-        if was_moving && population.objects.routine[object.index()].phase == Phase::SUSPENDED {
+        let (object, entry) = (self.brains.object[seat], scene.library.tasks[task.number as usize]);
+        // A routine that runs inside this task has a journey of its own, and so has a task that has begun since.
+        let is_steered = || {
+            self.brains.tasks[seat].iter().any(|other| {
+                other.step != Step::NEW && other.status == Status::RUNNING && scene.library.kind(other).moves()
+            })
+        };
+        if entry.kind.moves() && population.objects.routine[object.index()].phase == Phase::SUSPENDED && !is_steered() {
             population.halt(object.index());
         }
+        let place = task.slot.thing().map_or(NONE, |slot| scene.owner_of(slot as u32));
         self.claims.release(&mut task.claim);
+        population.slots.release(&mut task.slot);
         self.queries.tickets.close(task.ticket);
         self.commands.cancel(&mut task.command, scene.now());
-        events.note_end(how, object, scene.library.tasks[task.number as usize].0, NONE, reason);
+        let how = match task.status {
+            Status::DONE => EventKind::TaskDone,
+            Status::FAILED => EventKind::TaskFailed,
+            _ => EventKind::TaskInterrupted,
+        };
+        events.push(Event::new(how, object, entry.name, cause).with(ObjectId::NULL, place, 0.0));
     }
 
     /// Does for one task what it cannot do in a job.
@@ -110,82 +181,136 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
-        channel: usize,
+        (seat, channel): (usize, usize),
         events: &mut Events,
     ) {
-        let (object, task) = (self.brains.object[seat], &mut self.brains.tasks[seat][channel]);
-        let (row, target) = (object.index(), self.brains.contacts[seat][0].if_known());
-        if task.step == Step::CLAIMING {
-            self.requests.push(self.brains.covers[seat]);
-        } else if task.step == Step::FOLLOWING {
-            task.step = Step::HOLDING;
-            scene.cover_of(task).into_iter().for_each(|cover| go_to_cover(scene, population, row, cover));
-        }
-        let (position, facing) = (population.objects.position(row), population.objects.facing[row]);
-        if task.step == Step::NEW {
-            task.step = Step::WAITING;
-            let (name, kind) = scene.library.tasks[task.number as usize];
-            events.note(EventKind::TaskStarted, object, name);
-            match (kind, target) {
-                (TaskKind::HoldToken(token), _) => {
-                    task.step = Step::CLAIMING;
-                    self.requests.push(ClaimRequest::new(row as u32, 0, [token as u32]));
-                }
-                (TaskKind::TakeCover(query, _), Some(target)) => {
-                    let situation = Situation { from: position, target: target.position };
-                    let question =
-                        Question { situation, query: query as u32, seat: seat as u32, channel: channel as u32 };
-                    task.ticket = self.queries.tickets.ask(question, 0, scene.now());
-                }
-                (TaskKind::GoTo(destination), _) => {
-                    let Destination { label, beyond, avoid_target, or_nearest } =
-                        &scene.library.destinations[destination];
-                    let avoid = avoid_target.zip(target).map_or(Area::default(), |(avoid, target)| Area {
-                        centre: target.position,
-                        radius: avoid.radius.0,
-                        factor: avoid.cost.0,
-                    });
-                    match population.find_labelled(
-                        &scene.setting,
-                        row,
-                        label,
-                        [beyond.map_or(0.0, |beyond| beyond.0), f32::INFINITY],
-                    ) {
-                        Some(goal) => population.set_out(
-                            &scene.setting,
-                            row,
-                            &Trip { goal, avoid, or_nearest: *or_nearest, run: true },
-                        ),
-                        None => population.halt(row),
-                    }
-                }
-                (TaskKind::Act(_), _) => {
-                    // The action of a need that has just been dropped must stop first.
-                    self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
-                    task.step = Step::READY;
-                }
-                _ => {}
+        if self.brains.tasks[seat][channel].step == Step::NEW {
+            self.brains.tasks[seat][channel].step = Step::WAITING;
+            let TaskEntry { name, kind, .. } = scene.library.tasks[self.brains.tasks[seat][channel].number as usize];
+            events.note(EventKind::TaskStarted, self.brains.object[seat], name);
+            if let Err(reason) = self.begin(scene, population, (seat, channel), kind, events) {
+                self.brains.tasks[seat][channel].fail(reason);
+                self.wake(seat);
             }
         }
-        if task.step == Step::READY
-            && let TaskKind::Act(action) = scene.library.kind(task)
+        let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
+        let task = &mut self.brains.tasks[seat][channel];
+        match (task.step, scene.library.kind(task), target) {
+            (Step::CLAIMING, TaskKind::TakeCover { .. }, _) => {
+                // The cover that it has is its last choice.
+                self.claims.release(&mut task.claim);
+                let choices = self.brains.covers[seat].choices().iter().copied();
+                self.requests[0].push(ClaimRequest::new((row * CHANNELS + channel) as u32, 0, choices));
+            }
+            (Step::FOLLOWING, TaskKind::Approach(_), Some(target)) => {
+                task.step = Step::WAITING;
+                go(scene, population, row, task, target.position);
+            }
+            (Step::FOLLOWING, ..) => {
+                task.step = Step::HOLDING;
+                scene.cover_of(task).into_iter().for_each(|cover| go(scene, population, row, task, cover.position));
+            }
+            (Step::DOUBTING, _, Some(target)) => {
+                let situation = Situation { from: population.objects.position(row), target: target.position };
+                let question = Question { situation, seat: seat as u32, channel: channel as u32 };
+                task.ticket = self.queries.tickets.ask(question, 0, scene.now());
+                task.step = if task.cover().is_some() { Step::HOLDING } else { Step::WAITING };
+            }
+            (Step::READY, ..) if self.commands.is_exiting(seat, scene.now()) => self.brains.unresolved[seat] = 1,
+            (Step::READY, TaskKind::Act(action), _) => self.play(scene, population, (seat, channel), action),
+            _ => {}
+        }
+    }
+
+    /// Does what a task of this `kind` begins with.
+    fn begin(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        (seat, channel): (usize, usize),
+        kind: TaskKind,
+        events: &mut Events,
+    ) -> Result<(), Reason> {
+        let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
+        let (task, owner, setting) =
+            (&mut self.brains.tasks[seat][channel], (row * CHANNELS + channel) as u32, &scene.setting);
+        match kind {
+            TaskKind::Routine | TaskKind::Wait(_) => {}
+            TaskKind::HoldToken(token) => {
+                task.step = Step::CLAIMING;
+                self.requests[0].push(ClaimRequest::new(owner, 0, [token as u32]));
+            }
+            TaskKind::TakeCover { .. } => task.step = target.map(|_| Step::DOUBTING).ok_or(Reason::TargetLost)?,
+            TaskKind::Approach(_) => task.step = target.map(|_| Step::FOLLOWING).ok_or(Reason::TargetLost)?,
+            TaskKind::Visit(destination) => {
+                let free = |destination: &Destination| {
+                    population.free_slot(setting, row, (&destination.label, destination.range[1]), |_| true)
+                };
+                let slot =
+                    destination.map_or(Some(task.aim), |destination| free(&scene.library.destinations[destination]));
+                self.requests[1].push(ClaimRequest::new(owner, 0, [slot.ok_or(Reason::Unavailable)?]));
+                task.step = Step::CLAIMING;
+            }
+            TaskKind::GoTo(destination) => {
+                let Destination { label, stimulus, range, avoid_target, or_nearest } =
+                    &scene.library.destinations[destination];
+                let avoid = avoid_target.zip(target).map_or(Area::default(), |([radius, factor], target)| Area {
+                    centre: target.position,
+                    radius,
+                    factor,
+                });
+                let goal = stimulus.map_or_else(
+                    || population.find_labelled(setting, row, label, *range),
+                    |kind| self.memories[seat][kind].place(),
+                );
+                population.objects.routine[row].set_gait(task.runs == 1);
+                population.set_out(
+                    setting,
+                    row,
+                    &Trip { goal: goal.ok_or(Reason::Unavailable)?, avoid, or_nearest: *or_nearest, run: true },
+                );
+            }
+            TaskKind::LookAt(kind, _) => _ = self.memories[seat][kind].place().ok_or(Reason::Unavailable)?,
+            TaskKind::Act(_) => {
+                // The action of a need that has just been dropped must stop first.
+                self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
+                task.step = Step::READY;
+            }
+            TaskKind::Set(list) => {
+                (task.status, self.brains.awake[seat]) = (Status::DONE, 1);
+                self.write_all(scene, population, row, list, events);
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the host start an action: in the slot that the NPC has come to, if any.
+    fn play(&mut self, scene: &Scene<'_>, population: &Population, (seat, channel): (usize, usize), action: usize) {
+        let (object, tasks, action) =
+            (self.brains.object[seat], &mut self.brains.tasks[seat], &scene.library.performances[action]);
+        let slot = tasks.iter().filter(|task| task.status == Status::DONE).find_map(|task| task.slot.thing());
+        let (task, slot) = (&mut tasks[channel], slot.map(|slot| scene.setting.statics.slots()[slot]));
+        let own_pose = (population.objects.position(object.index()), population.objects.facing[object.index()]);
+        let (position, facing) = slot.map_or(own_pose, |slot| (slot.position, slot.facing()));
+        let mut start =
+            Command::start(object, scene.library.tasks[task.number as usize].name, action, position, facing);
+        start.target = self.brains.contacts[seat][0].if_known().map_or(ObjectId::NULL, |target| target.object);
+        (start.remaining, start.place) =
+            (if action.loops { seconds(action.timeout) } else { 0.0 }, slot.map_or(NONE, |slot| slot.owner));
+        for parameter in start
+            .parameters
+            .iter_mut()
+            .filter(|parameter| parameter.name == scene.library.item_parameter && task.item != Name::default())
         {
-            if self.commands.is_exiting(seat, scene.now()) {
-                self.brains.unresolved[seat] = 1;
-                return;
-            }
-            let (name, action) = &scene.library.performances[action];
-            let mut start = Command::start(object, *name, action, position, facing);
-            start.target = target.map_or(ObjectId::NULL, |target| target.object);
-            start.remaining = if action.loops { seconds(action.timeout) } else { 0.0 };
-            task.command = self.commands.send(seat, start, scene.now());
-            (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
+            parameter.word = task.item;
         }
+        task.command = self.commands.send(seat, start, scene.now());
+        (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
     }
 }
 
-fn go_to_cover(scene: &Scene<'_>, population: &mut Population, row: usize, cover: Cover) {
-    let node = scene.setting.routing.nearest(population.objects.journey[row].own_profile, cover.position);
-    population.go(&scene.setting, row, cover.position, node);
+fn go(scene: &Scene<'_>, population: &mut Population, row: usize, task: &Task, goal: glam::Vec3) {
+    let node = scene.setting.routing.nearest(population.objects.journey[row].own_profile, goal);
+    population.objects.routine[row].set_gait(task.runs == 1);
+    population.go(&scene.setting, row, goal, node);
 }

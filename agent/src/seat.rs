@@ -2,10 +2,10 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{CommandId, EventKind, Events, Fault, NONE, SECOND, Time, nanoseconds, seconds};
+use populace_core::{CommandId, EventKind, Events, Fault, NONE, Random, Reason, SECOND, Time, nanoseconds, seconds};
 use populace_meta::{Control, Phase, Population, Presence, Presences};
 use populace_nav::Stage;
-use populace_planner::Status;
+use populace_planner::tree::Status;
 
 use crate::command::Commands;
 use crate::walk::Stride;
@@ -48,7 +48,8 @@ impl Agents {
     pub fn enter(&mut self, scene: &Scene<'_>, population: &Population, row: usize, seat: usize) {
         (self.brains.object[seat], self.brains.awake[seat]) = (population.id(row), 1);
         self.brains.stride[seat] = Stride::at(population.objects.position(row));
-        self.facts.clear(seat);
+        self.brains.random[seat] = Random::new({ population.objects.random[row] }.bits(), scene.setting.clocks.frame);
+        self.deal_options(scene, population, seat);
         if !population.objects.control[row].has(Control::OWN_BODY) {
             let spawn = about_body(CommandKind::Spawn, scene, population, row);
             self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
@@ -58,11 +59,15 @@ impl Agents {
 
     /// Makes the NPC in `seat` stop and forget. Every task ends and gives back what it holds, and its tree will start
     /// afresh.
-    pub fn interrupt(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
-        let tasks = std::mem::replace(&mut self.brains.tasks[seat], Zeroable::zeroed());
-        for task in tasks.into_iter().rev().filter(|task| task.is_live()) {
-            self.end_task(scene, population, seat, task, EventKind::TaskInterrupted, events);
-        }
+    pub fn interrupt(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        reason: Reason,
+        events: &mut Events,
+    ) {
+        self.stop(scene, population, seat, reason, events);
         for contact in std::mem::replace(&mut self.brains.contacts[seat], Zeroable::zeroed()) {
             self.rays.close(contact.ray);
         }
@@ -70,14 +75,14 @@ impl Agents {
         self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
         self.commands.vacate(seat);
         population.objects.journey[self.brains.object[seat].index()].traveller.combat = 0;
-        self.facts.clear(seat);
-        (self.brains.cursor[seat], self.brains.need_until[seat], self.brains.awake[seat]) = (Zeroable::zeroed(), 0, 1);
+        self.memories.clear(seat);
+        self.brains.need_until[seat] = 0;
     }
 
     /// Empties a seat. The object goes on with its routine.
     pub fn leave(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
         let (row, sent) = (self.brains.object[seat].index(), self.commands.list.len());
-        self.interrupt(scene, population, seat, events);
+        self.interrupt(scene, population, seat, Reason::Presence, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
         if population.objects.journey[row].stage != Stage::HOSTED {
@@ -93,6 +98,9 @@ impl Agents {
         self.commands.close(&mut self.brains.spawn[seat]);
         self.release_body(scene, population, row);
         self.brains.zero_row(seat);
+        self.cursors.clear(seat);
+        self.readiness.clear(seat);
+        self.rests.clear(seat);
     }
 
     /// Tells the host to take away the body of the object in `row`.
@@ -107,14 +115,18 @@ impl Agents {
         // The frame must still have room for its own.
         self.commands.list.reserve(Commands::most(self.brains.object.len()));
         if population.objects.presence[row] == Presence::REAL {
-            self.lose_cover(scene, population.objects.seat[row] as usize);
+            self.lose_place(population.objects.seat[row] as usize);
         }
     }
 
-    /// Fails the task that holds a cover, for a body that is no longer where it was.
-    fn lose_cover(&mut self, scene: &Scene<'_>, seat: usize) {
-        for task in self.brains.tasks[seat].iter_mut().filter(|task| task.cover(scene.library).is_some()) {
-            (task.status, self.brains.awake[seat]) = (Status::FAILED, 1);
+    /// Fails each task that holds a cover, or is in a slot, for a body that is no longer where it was.
+    fn lose_place(&mut self, seat: usize) {
+        for channel in self.brains.tasks[seat].channels() {
+            let task = &mut self.brains.tasks[seat][channel];
+            if task.cover().is_some() || (task.slot.thing().is_some() && task.status == Status::DONE) {
+                task.fail(Reason::Host);
+                self.wake(seat);
+            }
         }
     }
 
@@ -146,10 +158,10 @@ impl Agents {
                 * seconds(scene.setting.clocks.step);
         let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
         // The entry of an action may take a body into its slot in one move, and the exit out again.
-        let slot = objects.routine[row]
-            .is_settled()
-            .then(|| scene.setting.statics.slots()[objects.routine[row].slot as usize]);
-        let jumped = is_far(objects.position(row)) && slot.is_none_or(|slot| is_far(slot.position));
+        let visited = || self.brains.tasks[seat?].iter().find_map(|task| task.slot.thing());
+        let slot = || objects.routine[row].is_settled().then_some(objects.routine[row].slot as usize).or_else(visited);
+        let jumped = is_far(objects.position(row))
+            && slot().is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position));
         // So may a crossing take it to the far end.
         let journey = &objects.journey[row];
         let jumped = jumped
@@ -160,7 +172,7 @@ impl Agents {
         objects.facing[row] = facing.unwrap_or(objects.facing[row]);
         if jumped && !objects.is_suspended(row) {
             population.rejoin(&scene.setting, row, events);
-            seat.into_iter().for_each(|seat| self.lose_cover(scene, seat));
+            seat.into_iter().for_each(|seat| self.lose_place(seat));
         }
     }
 
@@ -186,8 +198,16 @@ impl Agents {
             brains.need_action[seat] = CommandId::NULL;
             let why = if done { EventKind::NeedMet } else { EventKind::NeedDropped };
             population.end_need(&scene.setting, brains.object[seat].index(), why, events);
-        } else if let Some(task) = brains.tasks[seat].iter_mut().find(|task| task.command == command) {
-            (task.command, task.status) = (CommandId::NULL, if done { Status::DONE } else { Status::FAILED });
+        } else if let Some(channel) =
+            brains.tasks[seat].channels().find(|&channel| brains.tasks[seat][channel].command == command)
+        {
+            let task = &mut brains.tasks[seat][channel];
+            task.command = CommandId::NULL;
+            if done {
+                task.status = Status::DONE
+            } else {
+                task.fail(Reason::Host)
+            }
             brains.awake[seat] = 1;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Jobs, ObjectId, Parts, Random, Ticket, Time, flat};
-use populace_meta::Population;
+use populace_meta::{Control, Population};
 use populace_tactics::Cone;
 
 use crate::brains::GRAIN;
@@ -67,9 +67,14 @@ fn notice(contacts: &mut [Contact; CONTACTS], object: ObjectId, squared: f32, lo
     }
 }
 
-/// Forgets what is stale, and puts the target first: the present one while it is in sight, or else the nearest that
-/// is, or else the one that was seen last.
-fn review(contacts: &mut [Contact; CONTACTS], is_real: impl Fn(ObjectId) -> bool, forget_before: Time) {
+/// Forgets what is stale, and puts the target first: the present one while it is in sight or is the `focus`, or else
+/// the nearest that is in sight, or else the one that was seen last.
+fn review(
+    contacts: &mut [Contact; CONTACTS],
+    is_real: impl Fn(ObjectId) -> bool,
+    forget_before: Time,
+    focus: ObjectId,
+) {
     for contact in contacts.iter_mut().filter(|contact| !contact.object.is_null()) {
         contact.visible &= contact.in_cone;
         if (contact.visible == 0 && contact.seen_at < forget_before) || !is_real(contact.object) {
@@ -79,7 +84,7 @@ fn review(contacts: &mut [Contact; CONTACTS], is_real: impl Fn(ObjectId) -> bool
             *contact = Contact::zeroed();
         }
     }
-    if contacts[0].known & contacts[0].visible == 0 {
+    if contacts[0].known & (contacts[0].visible | u8::from(contacts[0].object == focus)) == 0 {
         let rank = |contact: &Contact| match contact.visible {
             1 => (0, u64::from(contact.squared.to_bits())),
             _ => (1, !contact.seen_at),
@@ -90,33 +95,57 @@ fn review(contacts: &mut [Contact; CONTACTS], is_real: impl Fn(ObjectId) -> bool
     }
 }
 
+/// How many times less often than its type says an NPC with no target thinks.
+fn slowness(scene: &Scene<'_>, population: &Population, row: usize, viewers: &[Vec3]) -> u32 {
+    let (rules, position) = (&scene.setting.rules.presence, population.objects.position(row));
+    let is_far =
+        viewers.iter().all(|viewer| viewer.distance_squared(position) > rules.think_range.0 * rules.think_range.0);
+    let factors =
+        [(is_far, rules.far_thinking), (population.objects.control[row].has(Control::UNSEEN), rules.unseen_thinking)];
+    factors.into_iter().map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 }).product()
+}
+
 impl Agents {
     /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
-    pub fn sense(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) -> usize {
+    pub fn sense(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (seats, viewers): (&[u32], &[Vec3]),
+        jobs: &mut Jobs,
+    ) -> usize {
         let (objects, frame) = (&population.objects, scene.setting.clocks.frame as u32);
         let row = |seat: u32| self.brains.object[seat as usize].index();
         self.thinkers.clear();
         self.target_seats.clear();
         for &seat in seats {
             let mind = scene.mind(objects, row(seat));
-            let awake = &mut self.brains.awake[seat as usize];
-            if *awake == 1 || frame.wrapping_add(seat) % mind.think_frames == 0 {
-                // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
-                *awake = self.commands.is_committed(seat as usize, scene.now()).into();
-                if *awake == 0 && !objects.is_suspended(row(seat)) {
+            let (awake, period) = (&mut self.brains.awake[seat as usize], &mut self.brains.period[seat as usize]);
+            if (*awake == 1 || frame.wrapping_add(seat) % (*period).max(1) == 0) && !objects.is_suspended(row(seat)) {
+                if self.commands.is_committed(seat as usize, scene.now()) && objects.decides(row(seat)) {
+                    // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
+                    *awake = 1;
+                } else {
                     self.thinkers.push(seat);
+                    let has_target = self.brains.contacts[seat as usize][0].known == 1;
+                    *period = mind.think_frames
+                        * if has_target { 1 } else { slowness(scene, population, row(seat), viewers) };
                 }
             }
-            if mind.is_target {
+            if mind.is_target && objects.health[row(seat)] > 0.0 {
                 self.target_seats.push(seat);
             }
         }
         self.targets.set(self.target_seats.len(), |target| scene.eye(objects, row(self.target_seats[target])));
 
         let (brains, targets, target_seats) = (&mut self.brains, &self.targets, &self.target_seats);
-        let is_real =
-            |id| population.ids.row(id).is_some_and(|row| objects.presence[row] == populace_meta::Presence::REAL);
-        let who = &brains.object;
+        let is_real = |id| {
+            population
+                .ids
+                .row(id)
+                .is_some_and(|row| objects.presence[row] == populace_meta::Presence::REAL && objects.health[row] > 0.0)
+        };
+        let (who, focus) = (&brains.object, &brains.focus);
         self.tallies.fill(0);
         let runs = brains.contacts.part().deal(&self.thinkers, GRAIN).zip(&mut self.tallies);
         jobs.for_each(c"sense", runs, |((seats, mut contacts), tests), _| {
@@ -126,6 +155,10 @@ impl Agents {
                 let Some((cone, memory)) = mind.sight else { continue };
                 let cone = Cone { eye: scene.eye(objects, row), facing: flat(objects.facing[row]), ..cone };
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
+                if !objects.decides(row) {
+                    review(contacts, |_| false, 0, ObjectId::NULL);
+                    continue;
+                }
                 let mut lots = Random::new(frame.into(), who[seat].into());
                 *tests += targets.look(scene.setting.simd, &cone, |target, eye| {
                     let other = who[target_seats[target] as usize];
@@ -133,7 +166,7 @@ impl Agents {
                         notice(contacts, other, eye.distance_squared(cone.eye), lots.between(0.0, 1.0));
                     }
                 });
-                review(contacts, is_real, scene.now().saturating_sub(memory));
+                review(contacts, is_real, scene.now().saturating_sub(memory), focus[seat]);
             }
         });
         self.tallies.iter().sum()

@@ -1,16 +1,17 @@
 //! Move: where each real body should go and look.
 
 use glam::{Vec2, Vec3};
-use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
+use populace_core::{Jobs, Name, ObjectId, Parts, Rows, flat, flat_direction, seconds};
 use populace_meta::{ObjectsPart, Population};
 
 use crate::brains::{Brains, GRAIN};
 use crate::drive::Mover;
-use crate::task::Step;
+use crate::stimulus::Memory;
+use crate::task::{Step, TaskKind};
 use crate::walk::{Pace, Stride};
-use crate::{Agents, Scene, TaskKind};
+use crate::{Agents, Scene};
 use populace_nav::Stage;
-use populace_planner::Status;
+use populace_planner::tree::Status;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 
 /// The most corners in an intent.
@@ -55,7 +56,7 @@ pub struct Intent {
     pub velocity: [f32; 3],
     /// A level unit vector.
     pub facing: [f32; 3],
-    /// The point to turn its head to: where it last saw its target's eyes, or else along its way.
+    /// The point to turn its head to: what it is told to look at, where it last saw its target's eyes, or else along its way.
     pub look: [f32; 3],
     /// The point to aim at: where it last saw its target's eyes, or else straight ahead.
     pub aim: [f32; 3],
@@ -97,7 +98,7 @@ impl Agents {
         // Rows and seats are in different orders, so each job works on copies of its strides.
         self.strides.clear();
         self.strides.extend(rows.iter().map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]));
-        let (brains, commands, crowd) = (&self.brains, &self.commands, &self.crowd);
+        let (brains, commands, crowd) = ((&self.brains, &self.memories), &self.commands, &self.crowd);
         let runs = population
             .objects
             .part()
@@ -129,7 +130,7 @@ impl Agents {
 
 fn steer(
     scene: &Scene<'_>,
-    brains: &Brains,
+    (brains, memories): (&Brains, &Rows<Memory>),
     objects: &mut ObjectsPart<'_>,
     row: usize,
     (stride, pace): (&mut Stride, &Pace),
@@ -171,7 +172,7 @@ fn steer(
     }
     let in_slot = routine.claim.thing().filter(|_| routine.circuit == 0);
     let slot_facing = in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
-    let mut bearing = bearing(scene, brains, seat);
+    let mut bearing = bearing(scene, brains, &memories[seat], seat);
     if in_slot.is_some() {
         bearing.stop_stance = scene.library.need_stances
             [scene.setting.rules.lifestyles[usize::from(objects.kind[row])].needs[usize::from(routine.need)]];
@@ -181,6 +182,8 @@ fn steer(
     let facing = heading
         .or_else(|| flat_direction(velocity))
         .or(slot_facing.filter(|_| routine.is_settled()))
+        .or_else(|| flat_direction(bearing.look? - position))
+        .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .unwrap_or(objects.facing[row]);
     let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
@@ -191,7 +194,7 @@ fn steer(
         target: target.map_or(ObjectId::NULL, |target| target.object),
         velocity: velocity.into(),
         facing: facing.into(),
-        look: target.map_or(way + eye_level, |target| target.eye).into(),
+        look: bearing.look.or(target.map(|target| target.eye)).unwrap_or(way + eye_level).into(),
         aim: target.map_or(ahead + eye_level, |target| target.eye).into(),
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
@@ -201,6 +204,7 @@ fn steer(
             .cover
             .and_then(|cover| flat_direction(cover.facing))
             .or(slot_facing)
+            .or(bearing.slot_facing)
             .unwrap_or_default()
             .into(),
         stop_stance: bearing.stop_stance,
@@ -218,21 +222,29 @@ struct Bearing {
     stance: Name,
     stop_stance: Name,
     cover: Option<Cover>,
+    look: Option<Vec3>,
+    slot_facing: Option<Vec3>,
+    is_in_slot: bool,
 }
 
 /// The innermost task that has a say in a thing decides it.
 #[inline]
-fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
+fn bearing(scene: &Scene<'_>, brains: &Brains, memories: &[Memory], seat: usize) -> Bearing {
     let mut bearing = Bearing::default();
-    for task in brains.tasks[seat].iter().take_while(|task| task.is_live()) {
+    for task in brains.tasks[seat].iter() {
         match scene.library.kind(task) {
-            TaskKind::TakeCover(_, stance) => {
+            TaskKind::LookAt(kind, _) => bearing.look = memories[kind].place(),
+            TaskKind::Visit(_) => {
+                bearing.slot_facing = task.slot.thing().map(|slot| scene.setting.statics.slots()[slot].facing());
+                bearing.is_in_slot = task.status == Status::DONE;
+            }
+            TaskKind::TakeCover { stance, .. } => {
                 bearing.cover = scene.cover_of(task);
                 bearing.stop_stance = stance;
                 bearing.stance = if task.status == Status::DONE { stance } else { Name::default() };
             }
             TaskKind::Act(action) if task.step == Step::WAITING => {
-                let stance = scene.library.performances[action].1.stance;
+                let stance = scene.library.performances[action].stance;
                 bearing.stance = if stance == Name::default() { bearing.stance } else { stance };
             }
             _ => {}

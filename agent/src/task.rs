@@ -1,155 +1,109 @@
-//! Tasks: what content can ask for, and the state of one that runs.
+//! Tasks: what content can ask for, and the state of those that run.
+
+use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Claim, CommandId, Duration, Metres, Name, Names, Reader, Ticket, Time, Within, code};
-use populace_planner::Status;
-use serde::Deserialize;
-use toml::Spanned;
-use toml::de::DeValue;
+use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code};
+use populace_planner::tree::{CHANNELS, Status};
 
-use crate::action::Values;
-use crate::{Action, Library};
+use crate::Library;
+use crate::sense::Contact;
+
+/// Covers come after all tokens that content can have, among the things to claim.
+pub(crate) const FIRST_COVER: usize = 1 << 12;
 
 /// A task, with its parameters.
 #[derive(Clone, Copy, Debug)]
-pub enum TaskKind {
+pub(crate) enum TaskKind {
     /// Lives by its needs, as it does when it is not real. It never ends by itself.
     Routine,
     /// Stands still for a time.
     Wait(Duration),
     /// Claims one token of this kind, or fails.
     HoldToken(usize),
-    /// Finds cover with this position query, claims it, runs there and takes this stance. It fails when that no
-    /// longer protects.
-    TakeCover(usize, Name),
+    /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
+    /// protects. On the way it asks again after each `reconsider`.
+    TakeCover { query: usize, stance: Name, reconsider: Option<Time> },
     /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
-    /// Runs to what is at this place in [`Library::destinations`]. It fails if there is no route.
+    /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
     GoTo(usize),
-}
-
-/// Where a `go_to` task goes, as content gives it.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Destination {
-    pub(crate) label: String,
-    pub(crate) beyond: Option<Metres>,
-    pub(crate) avoid_target: Option<Avoidance>,
-    #[serde(default)]
-    pub(crate) or_nearest: bool,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Avoidance {
-    pub(crate) radius: Metres,
-    pub(crate) cost: Within<1, 1000>,
+    /// Claims a free slot there, or the one that its plan has picked, and goes to it.
+    Visit(Option<usize>),
+    /// Closes in on its target.
+    Approach(Reach),
+    /// Turns toward the last stimulus of this kind, for a time.
+    LookAt(usize, Duration),
+    /// Makes the changes at this place in [`Library::writes`].
+    Set(usize),
 }
 
 impl TaskKind {
-    pub(crate) const NAMES: [&str; 6] = ["routine", "wait", "hold_token", "take_cover", "act", "go_to"];
-
-    /// Its place in `NAMES`.
-    pub(crate) fn number(self) -> usize {
-        match self {
-            Self::Routine => 0,
-            Self::Wait(_) => 1,
-            Self::HoldToken(_) => 2,
-            Self::TakeCover(..) => 3,
-            Self::Act(_) => 4,
-            Self::GoTo(_) => 5,
-        }
-    }
-}
-
-/// Reads the parameters of a task that takes exactly these.
-macro_rules! parameters {
-    ($reader:expr, $value:expr, { $($name:ident: $type:ty),* }) => {{
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Parameters { $($name: $type),* }
-        $reader.read::<Parameters>($value)?
-    }};
-}
-
-impl Library {
-    /// Adds a task, and returns its number.
-    pub fn add_task(&mut self, names: &mut Names, kind: TaskKind) -> u32 {
-        self.tasks.push((names.intern(TaskKind::NAMES[kind.number()]), kind));
-        self.tasks.len() as u32 - 1
-    }
-
-    /// Reads the task `name` with the parameters in `value`, and returns its number.
-    pub fn load_task(
-        &mut self,
-        reader: &mut Reader<'_>,
-        names: &mut Names,
-        name: &Spanned<String>,
-        value: &Spanned<DeValue<'_>>,
-    ) -> Option<u32> {
-        fn texts<'a, T>(list: &'a [(Name, T)], names: &'a Names) -> impl Iterator<Item = &'a str> + Clone {
-            list.iter().map(|(name, _)| names.text(*name))
-        }
-        let kind = match TaskKind::NAMES[reader.find("task", name, TaskKind::NAMES)?] {
-            "routine" => {
-                parameters!(reader, value, {});
-                TaskKind::Routine
-            }
-            "wait" => TaskKind::Wait(parameters!(reader, value, { time: Duration }).time),
-            "go_to" => {
-                self.destinations.push(reader.read(value)?);
-                TaskKind::GoTo(self.destinations.len() - 1)
-            }
-            "hold_token" => {
-                let token = parameters!(reader, value, { token: Spanned<String> }).token;
-                TaskKind::HoldToken(reader.find("token", &token, texts(&self.tokens, names))?)
-            }
-            "take_cover" => {
-                let given = parameters!(reader, value, { query: Spanned<String>, stance: Option<String> });
-                let query = reader.find("position query", &given.query, texts(&self.queries, names))?;
-                TaskKind::TakeCover(query, given.stance.map_or(Name::default(), |stance| names.intern(&stance)))
-            }
-            _ => {
-                let given = parameters!(reader, value, { action: Spanned<String>, with: Option<Values> });
-                let (name, action) = self.actions[reader.find("action", &given.action, texts(&self.actions, names))?];
-                self.performances.push((name, action.with(reader, names, &given.with.unwrap_or_default())?));
-                TaskKind::Act(self.performances.len() - 1)
-            }
-        };
-        Some(self.add_task(names, kind))
-    }
-
-    /// The action with this name.
-    pub fn action(&self, name: Name) -> Option<&Action> {
-        self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)
-    }
-
-    /// The kind of a live task.
+    /// Whether it takes the body somewhere.
     #[inline]
-    pub(crate) fn kind(&self, task: &Task) -> TaskKind {
-        self.tasks[task.number as usize].1
+    pub(crate) fn moves(self) -> bool {
+        matches!(self, Self::TakeCover { .. } | Self::GoTo(_) | Self::Visit(_) | Self::Approach(_))
     }
+}
+
+/// A task of some tree.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskEntry {
+    pub(crate) name: Name,
+    /// What it is about, for explanations.
+    pub(crate) subject: Name,
+    pub(crate) kind: TaskKind,
+    /// Whether it runs, if it moves. Otherwise the goal of its plan says.
+    pub(crate) runs: Option<bool>,
+    /// Whether it belongs to a step of a plan.
+    pub(crate) is_in_step: bool,
+}
+
+/// How near to a target one must be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reach {
+    pub(crate) metres: f32,
+    pub(crate) in_sight: bool,
+}
+
+impl Reach {
+    #[inline]
+    pub(crate) fn takes_in(self, target: &Contact, from: glam::Vec3) -> bool {
+        target.position.distance(from) <= self.metres && (target.visible == 1 || !self.in_sight)
+    }
+}
+
+/// Where a task goes: to a slot with a label, or else to the last stimulus of a kind.
+#[derive(Clone, Debug)]
+pub(crate) struct Destination {
+    pub(crate) label: String,
+    pub(crate) stimulus: Option<usize>,
+    /// The least and the most distance to a slot.
+    pub(crate) range: [f32; 2],
+    /// How far round its target the way is dearer, and how many times.
+    pub(crate) avoid_target: Option<[f32; 2]>,
+    pub(crate) or_nearest: bool,
 }
 
 code! {
     /// How far a [`Task`] has come.
     pub struct Step {
-        /// The channel has no task.
-        FREE = 0,
         /// The tree has started it in this frame. Resolve asks its question or sends its command.
-        NEW = 1,
+        NEW = 0,
         /// It waits for an answer, an outcome or the clock.
-        WAITING = 2,
+        WAITING = 1,
         /// Its answer has come.
-        ANSWERED = 3,
+        ANSWERED = 2,
         /// It wants a claim from Resolve.
-        CLAIMING = 4,
+        CLAIMING = 3,
         /// It has had its answer to that.
-        HOLDING = 5,
+        HOLDING = 4,
         /// Its action starts when the body is out of the last one.
-        READY = 6,
-        /// Its cover has moved, and Resolve sends it after that.
-        FOLLOWING = 7,
+        READY = 5,
+        /// Its cover or its target has moved, and Resolve sends it after that.
+        FOLLOWING = 6,
+        /// It wants Resolve to ask whether there is a better cover by now.
+        DOUBTING = 7,
     }
 }
 
@@ -160,27 +114,102 @@ pub struct Task {
     pub(crate) ticket: Ticket,
     pub(crate) command: CommandId,
     pub(crate) deadline: Time,
+    /// A token or a cover.
     pub(crate) claim: Claim,
+    /// A slot of a static object.
+    pub(crate) slot: Claim,
+    /// The slot that its plan has picked, and the item.
+    pub(crate) aim: u32,
+    pub(crate) item: Name,
     /// Its place in `Library::tasks`.
     pub(crate) number: u32,
     pub(crate) step: Step,
     pub(crate) status: Status,
-    padding: [u8; 6],
+    /// Why it failed, as a place in `Reason::ALL`.
+    reason: u8,
+    pub(crate) runs: u8,
 }
 
 impl Task {
-    pub(crate) fn new(number: u32) -> Self {
-        Self { number, step: Step::NEW, ..Self::zeroed() }
+    pub(crate) fn fail(&mut self, reason: Reason) {
+        (self.status, self.reason) = (Status::FAILED, reason as u8);
+    }
+
+    pub(crate) fn reason(&self) -> Reason {
+        Reason::ALL.get(usize::from(self.reason)).copied().unwrap_or_default()
+    }
+
+    /// The cover that it holds, if any.
+    #[inline]
+    pub(crate) fn cover(&self) -> Option<usize> {
+        self.claim.thing()?.checked_sub(FIRST_COVER)
+    }
+}
+
+/// The tasks of one NPC, by channel. One that starts takes the lowest that is free, so an inner one comes later.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tasks {
+    /// A bit for each channel that is in use.
+    live: u32,
+    /// A bit for each whose step is over, and which the plan keeps for what it holds.
+    pub(crate) kept: u32,
+    list: [Task; CHANNELS],
+}
+
+impl Tasks {
+    /// The channels that are in use now, ascending.
+    #[inline]
+    pub(crate) fn channels(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
+        let live = self.live;
+        (0..(u32::BITS - live.leading_zeros()) as usize).filter(move |channel| live >> channel & 1 == 1)
     }
 
     #[inline]
-    pub(crate) fn is_live(&self) -> bool {
-        self.step != Step::FREE
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Task> {
+        self.channels().map(|channel| &self.list[channel])
     }
 
-    /// The cover that it holds, if any. Covers come after tokens among the things to claim.
     #[inline]
-    pub(crate) fn cover(&self, library: &Library) -> Option<usize> {
-        self.claim.thing()?.checked_sub(library.tokens.len())
+    pub(crate) fn add(&mut self, task: Task) -> Option<usize> {
+        let channel = self.live.trailing_ones() as usize;
+        *self.list.get_mut(channel)? = task;
+        self.live |= 1 << channel;
+        Some(channel)
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, channel: usize) -> Task {
+        (self.live, self.kept) = (self.live & !(1 << channel), self.kept & !(1 << channel));
+        std::mem::replace(&mut self.list[channel], Task::zeroed())
+    }
+
+    /// Whether one of them holds this slot.
+    pub(crate) fn hold_slot(&self, slot: u32) -> bool {
+        self.iter().any(|task| task.slot.thing() == Some(slot as usize))
+    }
+}
+
+impl Index<usize> for Tasks {
+    type Output = Task;
+
+    #[inline]
+    fn index(&self, channel: usize) -> &Task {
+        &self.list[channel]
+    }
+}
+
+impl IndexMut<usize> for Tasks {
+    #[inline]
+    fn index_mut(&mut self, channel: usize) -> &mut Task {
+        &mut self.list[channel]
+    }
+}
+
+impl Library {
+    /// The kind of a live task.
+    #[inline]
+    pub(crate) fn kind(&self, task: &Task) -> TaskKind {
+        self.tasks[task.number as usize].kind
     }
 }

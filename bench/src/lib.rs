@@ -16,3 +16,4 @@ pub mod sight;
 
 /// The targets of a cone, and the covers of a position query.
 pub const BATCH: usize = 2048;
+pub mod trees;

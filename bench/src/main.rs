@@ -10,13 +10,14 @@ use populace_bench::cover::CoverQueries;
 use populace_bench::plans::Soldier;
 use populace_bench::race::Times;
 use populace_bench::routes::Routes;
+use populace_bench::trees::race_bonsai;
 #[cfg(feature = "native-peers")]
 use populace_bench::{city, native, sight};
 use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 9] = [
+const ROWS: [(&str, &str); 11] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
     ("sight", "Embree 4 rtcOccluded1"),
@@ -26,6 +27,8 @@ const ROWS: [(&str, &str); 9] = [
     ("navmesh", "Detour"),
     ("avoidance", "dodgy_2d"),
     ("goap", "dogoap"),
+    ("tree", "bonsai-bt"),
+    ("tree-idle", "bonsai-bt"),
 ];
 
 /// What a row needs that is not there, if anything.
@@ -82,6 +85,8 @@ fn main() -> ExitCode {
             "goap" => Soldier::read()
                 .map_err(|error| error.to_string())
                 .and_then(|soldier| soldier.race(if quick { 50 } else { usize::MAX }, route_rounds)),
+            "tree" => race_bonsai(simd, 1, 3 * route_rounds),
+            "tree-idle" => race_bonsai(simd, 16, 3 * route_rounds),
             "avoidance" => Crowd::default().race(simd, kernel_rounds),
             #[cfg(feature = "native-peers")]
             "sight" => native::race_embree(&city, &sight::segments(side, segments), simd, 3 * route_rounds),

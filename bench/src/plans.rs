@@ -40,8 +40,8 @@ impl Soldier {
 
     /// The cost of the plan for one query, and its steps.
     pub fn ours(&self, search: &mut Search, query: usize, steps: &mut Vec<usize>) -> Option<u64> {
-        let (domain, Problem { start, goals, .. }) = (&self.problems[0].domain, &self.problems[query]);
-        search.begin(domain, domain.costs(), start, goals);
+        let (Problem { domain, costs, .. }, Problem { start, goals, .. }) = (&self.problems[0], &self.problems[query]);
+        search.begin(domain, costs, start, goals);
         let Progress::Found(cost) = search.run(domain, usize::MAX) else { return None };
         steps.clear();
         steps.extend(search.steps());

@@ -245,15 +245,15 @@ enum pop_event_kind
   POP_EVENT_NEED_STARTED = 4,
   // It has met the need `name`, and left `place`.
   POP_EVENT_NEED_MET = 5,
-  // It gave up `place` and the need `name`.
+  // It gave up `place` and the need `name`, because there was no route or its tree had other plans.
   POP_EVENT_NEED_DROPPED = 6,
   // It began the task `name`.
   POP_EVENT_TASK_STARTED = 7,
   // The task `name` succeeded.
   POP_EVENT_TASK_DONE = 8,
-  // The task `name` failed.
+  // The task `name` failed, for the `reason` that is given.
   POP_EVENT_TASK_FAILED = 9,
-  // The task `name` was cut short.
+  // The task `name` was cut short, for the `reason` that is given.
   POP_EVENT_TASK_INTERRUPTED = 10,
   // `other` became its target.
   POP_EVENT_TARGET_CHOSEN = 11,
@@ -265,6 +265,28 @@ enum pop_event_kind
   POP_EVENT_NO_ROUTE = 14,
   // It gave up your errand, because its tree or you had other plans, or for the `reason` that is given.
   POP_EVENT_ERRAND_DROPPED = 15,
+  // Its tree entered the state `name`.
+  POP_EVENT_STATE_ENTERED = 16,
+  // It chose the option `name`, against `other`.
+  POP_EVENT_OPTION_CHOSEN = 17,
+  // It is in position, has paid for the option `name`, and will see that through.
+  POP_EVENT_OPTION_COMMITTED = 18,
+  // The option `name` succeeded.
+  POP_EVENT_OPTION_DONE = 19,
+  // It left the option `name`, for the `reason` that is given.
+  POP_EVENT_OPTION_DROPPED = 20,
+  // It announces a plan for the goal `name`, against `other`. It expects to be at its last `place` in `seconds`.
+  POP_EVENT_PLAN_STARTED = 21,
+  // It began the step `name` of its plan, at `place`. If that is a walk, it expects to take `seconds`.
+  POP_EVENT_STEP_STARTED = 22,
+  // It has finished its plan for the goal `name`.
+  POP_EVENT_PLAN_DONE = 23,
+  // It left its plan for the goal `name`, for the `reason` that is given.
+  POP_EVENT_PLAN_DROPPED = 24,
+  // It found no plan for the goal `name`. This is said once, until it has had one again.
+  POP_EVENT_NO_PLAN = 25,
+  // It sensed the stimulus `name`, which came from `other`.
+  POP_EVENT_SENSED = 26,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -274,13 +296,13 @@ typedef uint32_t pop_event_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Why a journey failed.
+// Why something failed or was cut short.
 enum pop_reason
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // None did.
+  // Nothing was.
   POP_REASON_NONE = 0,
   // There is no route.
   POP_REASON_NO_ROUTE = 1,
@@ -290,6 +312,34 @@ enum pop_reason
   POP_REASON_STUCK = 3,
   // You failed to take it through a gate.
   POP_REASON_GATE = 4,
+  // The condition or the requirement `cause` stopped holding.
+  POP_REASON_CONDITION = 5,
+  // The branch, state, option or goal `cause` took its place.
+  POP_REASON_OUTRANKED = 6,
+  // Its time ran out.
+  POP_REASON_TIMEOUT = 7,
+  // You said that it failed or was interrupted.
+  POP_REASON_HOST = 8,
+  // What it wanted is taken, or there is none.
+  POP_REASON_UNAVAILABLE = 9,
+  // It has no target any more, or cannot find that.
+  POP_REASON_TARGET_LOST = 10,
+  // What it belongs to has ended: the task round it, one beside it, or the step or option `cause`.
+  POP_REASON_ENDED = 11,
+  // The plan no longer needs it.
+  POP_REASON_NEEDLESS = 12,
+  // A cheaper plan was found.
+  POP_REASON_CHEAPER = 13,
+  // Its health is zero.
+  POP_REASON_DIED = 14,
+  // It is no longer real, or was removed.
+  POP_REASON_PRESENCE = 15,
+  // You took charge of it.
+  POP_REASON_SUSPENDED = 16,
+  // The content or the level was replaced.
+  POP_REASON_RELOAD = 17,
+  // The search has no room for more nodes: raise `pop_settings.plan_nodes`.
+  POP_REASON_TOO_LARGE = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -357,6 +407,8 @@ enum pop_input_array
   POP_INPUT_FACTS = 4,
   // The costs of paths.
   POP_INPUT_PATHS = 5,
+  // Stimuli.
+  POP_INPUT_STIMULI = 6,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -392,6 +444,8 @@ enum pop_fault
   POP_FAULT_OUT_OF_RANGE = 8,
   // The object carries as many kinds of item as it can.
   POP_FAULT_INVENTORY_FULL = 9,
+  // Content has no stimulus of that name.
+  POP_FAULT_NO_STIMULUS = 10,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -456,9 +510,10 @@ enum pop_adjustment_kind
   POP_ADJUSTMENT_MOVED = 1,
   // The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
   POP_ADJUSTMENT_NEED_DROPPED = 2,
-  // The object, or the world if that is zero, lost its value of the fact, the item or the profile `name`.
+  // The object, or the world if that is zero, lost its value of the fact, the item, the option or the profile `name`.
   POP_ADJUSTMENT_VALUE_LOST = 3,
-  // The object was real, and its tree starts afresh. It will be spawned again, unless `pop_object.own_body` is set.
+  // The object was real, and its tree starts afresh. After a load it will be spawned again, unless
+  // `pop_object.own_body` is set.
   POP_ADJUSTMENT_RESTARTED = 4,
   // You wanted the object real, but `presence.real_cap` has no room for that.
   POP_ADJUSTMENT_NOT_KEPT = 5,
@@ -551,11 +606,90 @@ typedef uint32_t pop_line;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a `pop_note` is about.
+enum pop_topic
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Its presence, its routine, its way or its cover. Only the text says more.
+  POP_TOPIC_STATE = 0,
+  // The fact `name` has this `value`.
+  POP_TOPIC_FACT = 1,
+  // It knows of `other`, whom it saw `value` seconds ago.
+  POP_TOPIC_CONTACT = 2,
+  // A node of its tree, in preorder. It is the state or the subtree `name`, or would start that first.
+  POP_TOPIC_NODE = 3,
+  // The option `name` scores `value` against `other`. Its parts follow.
+  POP_TOPIC_OPTION = 4,
+  // A part of that score is `value`. If it comes from a curve, `name` is the fact.
+  POP_TOPIC_PART = 5,
+  // The goal `name`. If it has the plan, that is against `other`, and it expects to arrive in `value` seconds.
+  POP_TOPIC_GOAL = 6,
+  // The step `name` of its plan is taken at `place`, and was expected to cost `value`.
+  POP_TOPIC_STEP = 7,
+  // The `event` happened `value` seconds ago.
+  POP_TOPIC_HISTORY = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_topic pop_topic;
+#else
+typedef uint32_t pop_topic;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a node, an option, a goal or a step stands.
+enum pop_verdict
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // There is nothing to say.
+  POP_VERDICT_NONE = 0,
+  // It is under way.
+  POP_VERDICT_RUNNING = 1,
+  // It is over, or what it wants holds already.
+  POP_VERDICT_DONE = 2,
+  // It could run, and is not asked for or has yet to have its turn.
+  POP_VERDICT_WAITING = 3,
+  // Its condition does not hold.
+  POP_VERDICT_GATED = 4,
+  // Its cooldown has not ended.
+  POP_VERDICT_COOLING = 5,
+  // It failed, and is left alone for now.
+  POP_VERDICT_FAILED = 6,
+  // The NPC cannot pay for it.
+  POP_VERDICT_UNAFFORDABLE = 7,
+  // It scores zero or less.
+  POP_VERDICT_WORTHLESS = 8,
+  // It needs a target.
+  POP_VERDICT_NO_TARGET = 9,
+  // The one that runs scores higher, comes earlier in the list, or has committed.
+  POP_VERDICT_OUTRANKED = 10,
+  // The search for its plan is not finished yet.
+  POP_VERDICT_SEARCHING = 11,
+  // It has no plan.
+  POP_VERDICT_NO_PLAN = 12,
+  // Its search had no room for more nodes.
+  POP_VERDICT_TOO_LARGE = 13,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_verdict pop_verdict;
+#else
+typedef uint32_t pop_verdict;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A compiled condition over the facts of an NPC.
 typedef struct pop_condition pop_condition;
 
 // Compiled content: the types, needs, actions and trees that designers write in TOML.
 typedef struct pop_content pop_content;
+
+// Owns the rows of one explanation.
+typedef struct pop_explanation pop_explanation;
 
 // The meshes and the markers that a level, or a piece of one, is baked from. Use it from one thread at a time. A
 // library that was built without baking has none of the calls that take it.
@@ -614,7 +748,7 @@ typedef uint8_t pop_bool;
 typedef void (*pop_problem_fn)(void *user, const char *file, uint32_t line, uint32_t column, const char *cause);
 
 // A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
-// to another, so look them up after each parse and never store them.
+// to another, so look them up after each parse and never store them. A reload keeps them.
 typedef uint32_t pop_name;
 
 // One field of each row of an array of yours, so that you need not repack it.
@@ -883,6 +1017,10 @@ typedef struct pop_settings {
   size_t navmesh_memory;
   // The most bytes for the sight and the positions of those tiles.
   size_t sight_memory;
+  // For plans. A unit is 128 nodes of a search, with the travel costs from up to 4 places.
+  struct pop_budget plan_budget;
+  // The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
+  size_t plan_nodes;
 } pop_settings;
 
 // A kind of token, and its holders.
@@ -909,7 +1047,7 @@ typedef struct pop_stats {
   uint64_t real;
   // Slots, covers and tokens that are held.
   uint64_t claims;
-  // Routes, rays, position queries and commands that await an answer.
+  // Routes, rays, position queries, plans and commands that await an answer.
   uint64_t tickets;
   // Ticks of single objects.
   uint64_t meta_ticks;
@@ -957,6 +1095,8 @@ typedef struct pop_stats {
   uint64_t tiles_loaded;
   // Tiles that made room for others.
   uint64_t tiles_evicted;
+  // Searches for plans that ended.
+  uint64_t plans;
 } pop_stats;
 
 // A dynamic object to create. For a player, set `has_body` and `suspended`.
@@ -999,7 +1139,7 @@ typedef struct pop_object {
   float facing[3];
   // Its health.
   float health;
-  // The action that it plays, its innermost task, or else the need that it has in hand.
+  // Its innermost task, which may be an action, or else the need that it has in hand.
   pop_name doing;
   // Whether `doing` is a need that it has yet to reach.
   pop_bool on_its_way;
@@ -1013,7 +1153,31 @@ typedef struct pop_object {
   pop_bool moving;
   // The profile in which it travels.
   pop_name profile;
+  // The leader of its group, or zero.
+  pop_object_id leader;
 } pop_object;
+
+// Rows that Populace owns. Read them with `POP_ROW`.
+typedef struct pop_array {
+  // The first row.
+  const void *data;
+  // How many there are.
+  size_t count;
+  // Bytes from one to the next.
+  size_t stride;
+} pop_array;
+
+// How often an action has succeeded of late for the NPCs of one type.
+typedef struct pop_success_rate {
+  // The type.
+  pop_name type_name;
+  // The action.
+  pop_name action;
+  // From 0 to 1.
+  float rate;
+  // What that multiplies the action's cost by.
+  float factor;
+} pop_success_rate;
 
 // A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
 typedef struct pop_area {
@@ -1068,16 +1232,6 @@ typedef struct pop_errand {
   // Whether to run.
   pop_bool run;
 } pop_errand;
-
-// Rows that Populace owns. Read them with `POP_ROW`.
-typedef struct pop_array {
-  // The first row.
-  const void *data;
-  // How many there are.
-  size_t count;
-  // Bytes from one to the next.
-  size_t stride;
-} pop_array;
 
 // The answer to a question about the navmesh. Such questions are about the tiles in memory, are answered at once, and
 // allocate. A point that you give stands for the nearest one of the navmesh within 3 m.
@@ -1202,6 +1356,20 @@ typedef struct pop_input {
   struct pop_column path_tickets;
   // Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
   struct pop_column path_costs;
+  // Noises, hits and whatever else content declares. Each column but the first two may be null.
+  size_t stimulus_count;
+  // A `pop_name`: its kind.
+  struct pop_column stimulus_names;
+  // Three floats.
+  struct pop_column stimulus_positions;
+  // A `pop_object_id`: who caused it, and does not sense it; or zero.
+  struct pop_column stimulus_sources;
+  // A `pop_object_id`: the only one who senses it, at any distance. With zero, all real NPCs in its radius do.
+  struct pop_column stimulus_targets;
+  // A float: that radius, or zero for the one in content.
+  struct pop_column stimulus_radii;
+  // Four floats: its parameters, in the order of their names. Without this column they have their defaults.
+  struct pop_column stimulus_parameters;
 } pop_input;
 
 // All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
@@ -1228,7 +1396,7 @@ typedef struct pop_output {
   struct pop_array tiles;
 } pop_output;
 
-// What came of a load. Its rows last until the world's next load or swap, or its end.
+// What came of a load. Its rows last until the world's next load, reload or swap, or its end.
 typedef struct pop_loaded {
   // Set by `POP_INIT`.
   uint32_t size;
@@ -1385,12 +1553,16 @@ typedef struct pop_event {
   pop_object_id other;
   // What happened.
   pop_event_kind kind;
-  // A need or a task, or zero.
+  // What its kind speaks of, or zero.
   pop_name name;
   // The number of a static object, or `POP_NO_PLACE`.
   uint32_t place;
-  // Why a task failed, or a need or an errand ended, if that was for want of a way.
+  // Why something failed or was cut short.
   pop_reason reason;
+  // What that reason speaks of, or zero.
+  pop_name cause;
+  // How long something is expected to take.
+  float seconds;
 } pop_event;
 
 // A row of input that was skipped.
@@ -1434,6 +1606,28 @@ typedef struct pop_path_question {
   // How many of those there are.
   uint32_t goal_count;
 } pop_path_question;
+
+// One row of an explanation. Its topic says which fields are set.
+typedef struct pop_note {
+  // Another object, or zero.
+  pop_object_id other;
+  // What happened, in a row of history. Otherwise it is null.
+  const struct pop_event *event;
+  // All of it, for a person. Positions in it are in metres with Y up.
+  const char *text;
+  // What it is about.
+  pop_topic topic;
+  // How that stands.
+  pop_verdict verdict;
+  // How many rows enclose it.
+  uint32_t depth;
+  // A name from content, or zero.
+  pop_name name;
+  // The number of a static object, or `POP_NO_PLACE`.
+  uint32_t place;
+  // A number.
+  float value;
+} pop_note;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1715,14 +1909,15 @@ pop_status pop_object_resume(struct pop_world *world, pop_object_id object);
 // Replaces the 64 bits of your own that an object carries. They are saved and hashed with it.
 pop_status pop_object_set_user_data(struct pop_world *world, pop_object_id object, uint64_t user_data);
 
-// Writes "health", "inventory.ITEM" or a fact that content declares, with 1 for true. For a fact of the world,
-// `object` is not read. `pop_input` does the same for many at once.
+// Writes "health", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
+// its place among the `values`. For a fact of the world, `object` is not read.
+// `pop_input` does the same for many at once.
 pop_status pop_object_set_fact(struct pop_world *world, pop_object_id object, pop_name fact, float value);
 
-// Reads a fact. One that you can write is as of now, in any presence. Any other is as of a real NPC's last thought.
+// Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
 pop_status pop_object_fact(const struct pop_world *world, pop_object_id object, pop_name fact, float *value);
 
-// Whether `condition` held for a real NPC that is not suspended, when it last thought.
+// Whether `condition` holds for a real NPC that is not suspended. Compile it again after a reload.
 pop_status pop_object_holds(const struct pop_world *world,
                             pop_object_id object,
                             const struct pop_condition *condition,
@@ -1736,6 +1931,63 @@ pop_status pop_object_explain(const struct pop_world *world, pop_object_id objec
 
 // `count` gets the number of dynamic objects. `objects` gets up to `capacity` of them, and may be null if that is zero.
 pop_status pop_world_objects(const struct pop_world *world, pop_object_id *objects, size_t capacity, size_t *count);
+
+// Compiles sources as `pop_content_parse` does, and puts them in the place of the content of `world`.
+//
+// Each name keeps its number, and `pop_world_content` has the new ones. Objects keep their bodies, facts, needs and
+// inventories. A real NPC goes on where it was if its tree, its option and its plan are written as before, and otherwise
+// starts its tree afresh. `adjustments`, which may be null, gets rows of `pop_adjustment` as for a load.
+pop_status pop_world_reload(struct pop_world *world,
+                            const struct pop_source *sources,
+                            size_t count,
+                            pop_bool with_stock,
+                            pop_problem_fn on_problem,
+                            void *user,
+                            struct pop_array *adjustments);
+
+// Gives an object of any presence an option that content declares, or takes it away, whatever its type says.
+pop_status pop_object_set_option(struct pop_world *world, pop_object_id object, pop_name option, pop_bool has);
+
+// Whether an object has an option.
+pop_status pop_object_has_option(const struct pop_world *world, pop_object_id object, pop_name option, pop_bool *has);
+
+// Puts an object in the group of `other`, who leads a new one if it has none. With zero, the object only leaves its
+// group, and keeps what that knew. When a leader leaves or is removed, another member leads.
+pop_status pop_object_set_group(struct pop_world *world, pop_object_id object, pop_object_id other);
+
+// `count` gets the number of actions that learn, once for each type that has them. `rates` gets up to `capacity` of
+// them, and may be null if that is zero. They are saved with the world.
+pop_status pop_world_success_rates(const struct pop_world *world,
+                                   struct pop_success_rate *rates,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Sets one of those, from 0 to 1.
+pop_status pop_world_set_success_rate(struct pop_world *world, pop_name type_name, pop_name action, float rate);
+
+// Stops outcomes from changing those rates, or lets them again.
+pop_status pop_world_freeze_learning(struct pop_world *world, pop_bool frozen);
+
+// Puts each rate back to where content starts it.
+pop_status pop_world_reset_learning(struct pop_world *world);
+
+// Solves the planning problem in `source`, apart from any world. `cost` gets that of a cheapest plan, or -1 if there is
+// none, and `steps` the name of each of its actions, a line for each. `on_problem` may be null.
+pop_status pop_plan_solve(const struct pop_source *source,
+                          pop_problem_fn on_problem,
+                          void *user,
+                          double *cost,
+                          struct pop_bytes *steps);
+
+// What an object is doing and why. `notes` gets rows of `pop_note`: its routine; for a real NPC its facts, its tree,
+// each option's score in parts, each goal and its plan; and its last 48 events. They last as long as `explanation`.
+pop_status pop_object_notes(const struct pop_world *world,
+                            pop_object_id object,
+                            struct pop_explanation **explanation,
+                            struct pop_array *notes);
+
+// Destroys `explanation`, unless it is null.
+pop_status pop_explanation_destroy(struct pop_explanation *explanation);
 
 // The number of the node nearest to `point` that has a link for the profile of `travel`.
 pop_status pop_world_nearest_node(const struct pop_world *world,

@@ -10,7 +10,7 @@ use crate::pointer::{
 use crate::status::{Failure, call_back, guard, pop_status};
 
 /// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
-/// to another, so look them up after each parse and never store them.
+/// to another, so look them up after each parse and never store them. A reload keeps them.
 pub type pop_name = u32;
 
 /// Compiled content: the types, needs, actions and trees that designers write in TOML.
@@ -49,6 +49,34 @@ growing!(pop_source, length: usize);
 pub type pop_problem_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, file: *const c_char, line: u32, column: u32, cause: *const c_char)>;
 
+/// Gives the host's sources to `compile`, and tells it of each problem.
+pub(crate) unsafe fn with_sources<T>(
+    (sources, count, with_stock): (*const pop_source, usize, pop_bool),
+    (on_problem, user): (pop_problem_fn, *mut c_void),
+    compile: impl FnOnce(&[Source]) -> Result<T, Error>,
+) -> Result<T, Failure> {
+    if count > u16::MAX.into() {
+        return Err(Failure::invalid("count", "the limit is 65,535 sources"));
+    }
+    let mut files = Vec::new();
+    for source in read_sized_rows(sources, count)? {
+        files.push((text(source.name, "pop_source.name")?, bytes(source.data, source.length, "pop_source.data")?));
+    }
+    let stock = if with_stock != 0 { Content::stock_sources() } else { Vec::new() };
+    let decoded = files.into_iter().map(|(name, bytes)| Source::decode(name, bytes).map_err(Error::from));
+    let compiled =
+        stock.into_iter().map(Ok).chain(decoded).collect::<Result<Vec<_>, _>>().and_then(|all| compile(&all));
+    if let (Err(Error::Problems(problems)), Some(on_problem)) = (&compiled, on_problem) {
+        for problem in problems.list() {
+            let (file, cause) = (c_text(problem.file()), c_text(problem.cause()));
+            call_back(|| {
+                on_problem(user, file.as_ptr(), problem.line() as u32, problem.column() as u32, cause.as_ptr())
+            });
+        }
+    }
+    Ok(compiled?)
+}
+
 /// Compiles `count` sources as one whole, on top of the stock content if `with_stock`. An entry replaces one of the
 /// same name in an earlier source. `on_problem`, which may be null, hears of every problem.
 #[unsafe(no_mangle)]
@@ -62,29 +90,7 @@ pub unsafe extern "C" fn pop_content_parse(
 ) -> pop_status {
     guard(|| {
         let content = out(content, "content")?;
-        if count > u16::MAX.into() {
-            return Err(Failure::invalid("count", "the limit is 65,535 sources"));
-        }
-        let mut files = Vec::new();
-        for source in read_sized_rows(sources, count)? {
-            files.push((text(source.name, "pop_source.name")?, bytes(source.data, source.length, "pop_source.data")?));
-        }
-        let stock = if with_stock != 0 { Content::stock_sources() } else { Vec::new() };
-        let decoded = files.into_iter().map(|(name, bytes)| Source::decode(name, bytes).map_err(Error::from));
-        let parsed = stock
-            .into_iter()
-            .map(Ok)
-            .chain(decoded)
-            .collect::<Result<Vec<_>, _>>()
-            .and_then(|all| Content::parse(&all));
-        if let (Err(Error::Problems(problems)), Some(on_problem)) = (&parsed, on_problem) {
-            for problem in problems.list() {
-                let (file, cause) = (c_text(problem.file()), c_text(problem.cause()));
-                call_back(|| {
-                    on_problem(user, file.as_ptr(), problem.line() as u32, problem.column() as u32, cause.as_ptr())
-                });
-            }
-        }
+        let parsed = with_sources((sources, count, with_stock), (on_problem, user), Content::parse);
         content.write(handle(pop_content::new(parsed?)));
         Ok(())
     })

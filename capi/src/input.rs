@@ -1,6 +1,6 @@
 //! `pop_input`, and gathering its columns into rows.
 
-use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer};
+use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer, Stimulus};
 
 use crate::pointer::{growing, pop_bool, pop_column, read_sized};
 use crate::status::Failure;
@@ -72,8 +72,22 @@ pub struct pop_input {
     pub path_tickets: pop_column,
     /// Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
     pub path_costs: pop_column,
+    /// Noises, hits and whatever else content declares. Each column but the first two may be null.
+    pub stimulus_count: usize,
+    /// A `pop_name`: its kind.
+    pub stimulus_names: pop_column,
+    /// Three floats.
+    pub stimulus_positions: pop_column,
+    /// A `pop_object_id`: who caused it, and does not sense it; or zero.
+    pub stimulus_sources: pop_column,
+    /// A `pop_object_id`: the only one who senses it, at any distance. With zero, all real NPCs in its radius do.
+    pub stimulus_targets: pop_column,
+    /// A float: that radius, or zero for the one in content.
+    pub stimulus_radii: pop_column,
+    /// Four floats: its parameters, in the order of their names. Without this column they have their defaults.
+    pub stimulus_parameters: pop_column,
 }
-growing!(pop_input, path_costs: pop_column);
+growing!(pop_input, stimulus_parameters: pop_column);
 
 /// The rows of the last input.
 pub(crate) struct Gathered {
@@ -83,6 +97,7 @@ pub(crate) struct Gathered {
     answers: Vec<RayAnswer>,
     facts: Vec<FactValue>,
     paths: Vec<PathAnswer>,
+    stimuli: Vec<Stimulus>,
     /// For each outcome, whether its kind is outside the enum. Such a one goes on as the outcome of no command, so that
     /// it is reported under its own index.
     pub(crate) unknown_kinds: Vec<bool>,
@@ -102,6 +117,7 @@ impl Gathered {
             answers: Vec::with_capacity(ROWS),
             facts: Vec::with_capacity(ROWS),
             paths: Vec::with_capacity(ROWS),
+            stimuli: Vec::with_capacity(ROWS),
             unknown_kinds: Vec::with_capacity(ROWS),
         }
     }
@@ -135,7 +151,19 @@ impl Gathered {
         let paths = column!(path_count, path_tickets: u64).zip(column!(path_count, path_costs: _));
         refill(&mut self.paths, paths.map(|(ticket, costs)| PathAnswer::new(ticket.into(), costs)));
 
+        let stimuli = column!(stimulus_count, stimulus_names: u32).zip(column!(stimulus_count, stimulus_positions: _));
+        refill(&mut self.stimuli, stimuli.map(|(name, position)| Stimulus::new(name.into(), position)));
+        macro_rules! optional {
+            ($($field:ident = $column:ident: $type:ty),+) => {$(
+                if !given.$column.data.is_null() {
+                    self.stimuli.iter_mut().zip(column!(stimulus_count, $column: $type)).for_each(|(row, value)| row.$field = value.into());
+                }
+            )+};
+        }
+        optional!(source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4]);
+
         let mut input = Input::new(given.seconds);
+        input.stimuli = &self.stimuli;
         input.hour = (given.has_hour != 0).then_some(given.hour);
         input.day_seconds = Some(given.day_seconds).filter(|&day| day != 0.0);
         (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);

@@ -33,6 +33,10 @@ pub mod stats;
 
 pub mod object;
 
+pub mod brain;
+
+pub mod explanation;
+
 pub mod navigation;
 
 pub mod ground;
@@ -40,6 +44,8 @@ pub mod ground;
 pub mod resident;
 
 pub mod input;
+
+pub mod event;
 
 pub mod output;
 

@@ -110,8 +110,9 @@ pub unsafe extern "C" fn pop_object_set_user_data(
     change(world, |world| Ok(world.set_user_data(object.into(), user_data)?))
 }
 
-/// Writes "health", "inventory.ITEM" or a fact that content declares, with 1 for true. For a fact of the world,
-/// `object` is not read. `pop_input` does the same for many at once.
+/// Writes "health", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
+/// its place among the `values`. For a fact of the world, `object` is not read.
+/// `pop_input` does the same for many at once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_set_fact(
     world: *mut pop_world,
@@ -122,7 +123,7 @@ pub unsafe extern "C" fn pop_object_set_fact(
     change(world, |world| Ok(world.set_fact(object.into(), fact.into(), value)?))
 }
 
-/// Reads a fact. One that you can write is as of now, in any presence. Any other is as of a real NPC's last thought.
+/// Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_fact(
     world: *const pop_world,
@@ -136,7 +137,7 @@ pub unsafe extern "C" fn pop_object_fact(
     })
 }
 
-/// Whether `condition` held for a real NPC that is not suspended, when it last thought.
+/// Whether `condition` holds for a real NPC that is not suspended. Compile it again after a reload.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_holds(
     world: *const pop_world,
@@ -181,7 +182,7 @@ pub struct pop_object {
     pub facing: [f32; 3],
     /// Its health.
     pub health: f32,
-    /// The action that it plays, its innermost task, or else the need that it has in hand.
+    /// Its innermost task, which may be an action, or else the need that it has in hand.
     pub doing: pop_name,
     /// Whether `doing` is a need that it has yet to reach.
     pub on_its_way: pop_bool,
@@ -195,8 +196,10 @@ pub struct pop_object {
     pub moving: pop_bool,
     /// The profile in which it travels.
     pub profile: pop_name,
+    /// The leader of its group, or zero.
+    pub leader: pop_object_id,
 }
-growing!(pop_object, profile: pop_name);
+growing!(pop_object, leader: pop_object_id);
 
 /// Reads an object of any presence.
 #[unsafe(no_mangle)]
@@ -226,6 +229,7 @@ pub unsafe extern "C" fn pop_object_get(
             own_body: ours.own_body.into(),
             moving: ours.moving.into(),
             profile: ours.profile.index() as u32,
+            leader: ours.leader.into(),
         });
         Ok(())
     })

@@ -3,9 +3,7 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use populace::{
-    Bulk, Command, CommandKind, Event, EventKind, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray, Reason,
-};
+use populace::{Bulk, Command, CommandKind, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray};
 
 use crate::content::pop_name;
 use crate::furnishing::pop_cover_height;
@@ -25,7 +23,7 @@ macro_rules! same_values {
         const _: () = assert!($($theirs::$their_value as u32 == $ours::$our_value as u32)&&+);
     };
 }
-pub(crate) use same_values;
+pub(crate) use {same_layout, same_values};
 
 /// Names a command. Zero is none. It goes stale when the command has an outcome, is cancelled or times out.
 pub type pop_command_id = u64;
@@ -228,87 +226,6 @@ pub struct pop_path_question {
 }
 same_layout!(pop_path_question, PathQuestion: ticket, object, user_data, from, goals, goal_count);
 
-/// Why a journey failed.
-#[repr(u32)]
-pub enum pop_reason {
-    /// None did.
-    POP_REASON_NONE = 0,
-    /// There is no route.
-    POP_REASON_NO_ROUTE = 1,
-    /// The network has a route, but the navmesh has no way along it, or you found none.
-    POP_REASON_BLOCKED = 2,
-    /// Its body made no headway, whichever way it tried.
-    POP_REASON_STUCK = 3,
-    /// You failed to take it through a gate.
-    POP_REASON_GATE = 4,
-}
-same_values!(pop_reason, Reason: POP_REASON_NONE = None, POP_REASON_NO_ROUTE = NoRoute, POP_REASON_BLOCKED = Blocked,
-    POP_REASON_STUCK = Stuck, POP_REASON_GATE = Gate);
-
-/// The kinds of `pop_event`.
-#[repr(u32)]
-pub enum pop_event_kind {
-    /// It became virtual.
-    POP_EVENT_VIRTUAL = 0,
-    /// It became bulk.
-    POP_EVENT_BULK = 1,
-    /// It became real.
-    POP_EVENT_REAL = 2,
-    /// It claimed a slot of `place` for the need `name`.
-    POP_EVENT_NEED_CHOSEN = 3,
-    /// It reached `place`, and began to meet the need `name`.
-    POP_EVENT_NEED_STARTED = 4,
-    /// It has met the need `name`, and left `place`.
-    POP_EVENT_NEED_MET = 5,
-    /// It gave up `place` and the need `name`.
-    POP_EVENT_NEED_DROPPED = 6,
-    /// It began the task `name`.
-    POP_EVENT_TASK_STARTED = 7,
-    /// The task `name` succeeded.
-    POP_EVENT_TASK_DONE = 8,
-    /// The task `name` failed.
-    POP_EVENT_TASK_FAILED = 9,
-    /// The task `name` was cut short.
-    POP_EVENT_TASK_INTERRUPTED = 10,
-    /// `other` became its target.
-    POP_EVENT_TARGET_CHOSEN = 11,
-    /// It forgot `other`, its last target.
-    POP_EVENT_TARGET_LOST = 12,
-    /// It has reached the place that you sent it to.
-    POP_EVENT_ARRIVED = 13,
-    /// There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
-    POP_EVENT_NO_ROUTE = 14,
-    /// It gave up your errand, because its tree or you had other plans, or for the `reason` that is given.
-    POP_EVENT_ERRAND_DROPPED = 15,
-}
-same_values!(pop_event_kind, EventKind: POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk, POP_EVENT_REAL = Real,
-    POP_EVENT_NEED_CHOSEN = NeedChosen, POP_EVENT_NEED_STARTED = NeedStarted, POP_EVENT_NEED_MET = NeedMet,
-    POP_EVENT_NEED_DROPPED = NeedDropped, POP_EVENT_TASK_STARTED = TaskStarted, POP_EVENT_TASK_DONE = TaskDone,
-    POP_EVENT_TASK_FAILED = TaskFailed, POP_EVENT_TASK_INTERRUPTED = TaskInterrupted,
-    POP_EVENT_TARGET_CHOSEN = TargetChosen, POP_EVENT_TARGET_LOST = TargetLost, POP_EVENT_ARRIVED = Arrived,
-    POP_EVENT_NO_ROUTE = NoRoute, POP_EVENT_ERRAND_DROPPED = ErrandDropped);
-const _: () = assert!(EventKind::ALL.len() == pop_event_kind::POP_EVENT_ERRAND_DROPPED as usize + 1);
-
-/// Something that happened to a dynamic object. Its kind says which other fields are set.
-#[repr(C)]
-pub struct pop_event {
-    /// Whom it happened to.
-    pub object: pop_object_id,
-    /// That object's user data.
-    pub user_data: u64,
-    /// Another object, or zero.
-    pub other: pop_object_id,
-    /// What happened.
-    pub kind: pop_event_kind,
-    /// A need or a task, or zero.
-    pub name: pop_name,
-    /// The number of a static object, or `POP_NO_PLACE`.
-    pub place: u32,
-    /// Why a task failed, or a need or an errand ended, if that was for want of a way.
-    pub reason: pop_reason,
-}
-same_layout!(pop_event, Event: object, user_data, other, kind, name, place, reason);
-
 /// The arrays of a `pop_input`.
 #[repr(u32)]
 pub enum pop_input_array {
@@ -324,9 +241,12 @@ pub enum pop_input_array {
     POP_INPUT_FACTS = 4,
     /// The costs of paths.
     POP_INPUT_PATHS = 5,
+    /// Stimuli.
+    POP_INPUT_STIMULI = 6,
 }
 same_values!(pop_input_array, InputArray: POP_INPUT_VIEWERS = Viewers, POP_INPUT_POSES = Poses,
-    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts, POP_INPUT_PATHS = PathAnswers);
+    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts, POP_INPUT_PATHS = PathAnswers,
+    POP_INPUT_STIMULI = Stimuli);
 
 /// Why a row of input was not taken.
 #[repr(u32)]
@@ -351,11 +271,14 @@ pub enum pop_fault {
     POP_FAULT_OUT_OF_RANGE = 8,
     /// The object carries as many kinds of item as it can.
     POP_FAULT_INVENTORY_FULL = 9,
+    /// Content has no stimulus of that name.
+    POP_FAULT_NO_STIMULUS = 10,
 }
 same_values!(pop_fault, Fault: POP_FAULT_NO_OBJECT = NoObject, POP_FAULT_NOT_OPEN = NotOpen,
     POP_FAULT_NOT_FINITE = NotFinite, POP_FAULT_TOO_FAR = TooFar, POP_FAULT_NO_DIRECTION = NoDirection,
     POP_FAULT_NOT_REAL = NotReal, POP_FAULT_NO_FACT = NoFact, POP_FAULT_READ_ONLY = ReadOnly,
-    POP_FAULT_OUT_OF_RANGE = OutOfRange, POP_FAULT_INVENTORY_FULL = InventoryFull);
+    POP_FAULT_OUT_OF_RANGE = OutOfRange, POP_FAULT_INVENTORY_FULL = InventoryFull,
+    POP_FAULT_NO_STIMULUS = NoStimulus);
 
 /// A row of input that was skipped.
 #[repr(C)]

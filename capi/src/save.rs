@@ -20,9 +20,10 @@ pub enum pop_adjustment_kind {
     POP_ADJUSTMENT_MOVED = 1,
     /// The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
     POP_ADJUSTMENT_NEED_DROPPED = 2,
-    /// The object, or the world if that is zero, lost its value of the fact, the item or the profile `name`.
+    /// The object, or the world if that is zero, lost its value of the fact, the item, the option or the profile `name`.
     POP_ADJUSTMENT_VALUE_LOST = 3,
-    /// The object was real, and its tree starts afresh. It will be spawned again, unless `pop_object.own_body` is set.
+    /// The object was real, and its tree starts afresh. After a load it will be spawned again, unless
+    /// `pop_object.own_body` is set.
     POP_ADJUSTMENT_RESTARTED = 4,
     /// You wanted the object real, but `presence.real_cap` has no room for that.
     POP_ADJUSTMENT_NOT_KEPT = 5,
@@ -52,7 +53,7 @@ pub struct pop_adjustment {
     pub message: *const c_char,
 }
 
-/// What came of a load. Its rows last until the world's next load or swap, or its end.
+/// What came of a load. Its rows last until the world's next load, reload or swap, or its end.
 #[repr(C)]
 pub struct pop_loaded {
     /// Set by `POP_INIT`.

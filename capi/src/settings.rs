@@ -44,8 +44,12 @@ pub struct pop_settings {
     pub navmesh_memory: usize,
     /// The most bytes for the sight and the positions of those tiles.
     pub sight_memory: usize,
+    /// For plans. A unit is 128 nodes of a search, with the travel costs from up to 4 places.
+    pub plan_budget: pop_budget,
+    /// The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
+    pub plan_nodes: usize,
 }
-growing!(pop_settings, sight_memory: usize);
+growing!(pop_settings, plan_nodes: usize);
 
 /// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 /// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -53,15 +57,17 @@ growing!(pop_settings, sight_memory: usize);
 pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, lockstep: pop_bool) -> pop_status {
     guard(|| {
         let ours = if lockstep != 0 { Settings::lockstep() } else { Settings::default() };
-        let [meta_budget, route_budget, query_budget, repair_budget] =
-            [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget].map(|budget| match budget {
-                Budget::Units(units) => pop_budget { milliseconds: 0.0, units },
-                Budget::Milliseconds(milliseconds) => pop_budget { milliseconds, units: 0 },
-                _ => unreachable!("no default is of another kind"),
-            });
+        let [meta_budget, route_budget, query_budget, repair_budget, plan_budget] =
+            [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget, ours.plan_budget].map(
+                |budget| match budget {
+                    Budget::Units(units) => pop_budget { milliseconds: 0.0, units },
+                    Budget::Milliseconds(milliseconds) => pop_budget { milliseconds, units: 0 },
+                    _ => unreachable!("no default is of another kind"),
+                },
+            );
         let [rays_per_frame, objects, events] =
             [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
-        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, .. } = ours;
+        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, plan_nodes, .. } = ours;
         sized_out(settings)?(pop_settings {
             size: 0,
             hour,
@@ -76,6 +82,8 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             host_rays: host_rays.into(),
             navmesh_memory,
             sight_memory,
+            plan_budget,
+            plan_nodes,
         });
         Ok(())
     })
@@ -92,6 +100,7 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
         (ours.navmesh_memory, ours.sight_memory) = (given.navmesh_memory, given.sight_memory);
         [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget] =
             [given.meta_budget, given.route_budget, given.query_budget, given.repair_budget].map(budget);
+        (ours.plan_budget, ours.plan_nodes) = (budget(given.plan_budget), given.plan_nodes);
         [ours.rays_per_frame, ours.objects, ours.events] =
             [given.rays_per_frame, given.objects, given.events].map(|count| count as usize);
     }

@@ -47,7 +47,7 @@ pub struct pop_stats {
     pub real: u64,
     /// Slots, covers and tokens that are held.
     pub claims: u64,
-    /// Routes, rays, position queries and commands that await an answer.
+    /// Routes, rays, position queries, plans and commands that await an answer.
     pub tickets: u64,
     /// Ticks of single objects.
     pub meta_ticks: u64,
@@ -95,8 +95,10 @@ pub struct pop_stats {
     pub tiles_loaded: u64,
     /// Tiles that made room for others.
     pub tiles_evicted: u64,
+    /// Searches for plans that ended.
+    pub plans: u64,
 }
-growing!(pop_stats, tiles_evicted: u64);
+growing!(pop_stats, plans: u64);
 
 /// Counts, timings and memory.
 #[unsafe(no_mangle)]
@@ -111,7 +113,7 @@ pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut po
         sized_out(stats)?(stats!(
             hour, frames, dynamic, bulk, real, claims, tickets, meta_ticks, routes, cone_tests, rays, position_queries,
             events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait, paths, tiles,
-            tiles_loaded, tiles_evicted;
+            tiles_loaded, tiles_evicted, plans;
             network_bytes: memory.network, static_bytes: memory.statics, dynamic_bytes: memory.dynamic,
             total_bytes: memory.total, navmesh_bytes: memory.navmesh, sight_bytes: memory.sight,
             position_bytes: memory.positions

@@ -80,6 +80,11 @@ fn a_c_host_can_bake_stream_ask_and_find_its_own_paths() {
 }
 
 #[test]
+fn a_c_host_can_reload_send_stimuli_and_read_why() {
+    assert_eq!(output_of("tests/c/brain.c"), "ok\n");
+}
+
+#[test]
 fn a_panic_stops_one_world_and_no_other() {
     assert!(output_of("tests/c/panic.c").ends_with("the host asked for this\nok\n"));
 }

@@ -2,9 +2,11 @@
 
 mod allocations;
 mod bake;
+mod check;
 mod drawing;
 mod files;
 mod machine;
+mod new;
 mod patches;
 mod plan;
 mod progress;
@@ -12,6 +14,7 @@ mod queries;
 mod replay;
 mod route;
 mod run;
+mod schema;
 mod survey;
 
 use std::io::Write;
@@ -50,6 +53,10 @@ enum Command {
     Sight(survey::Arguments),
     /// Find the cheapest plan for one planning problem
     Plan(plan::Arguments),
+    /// Write a starter project: a scenario, a small level, the stock content and schemas
+    New(new::Arguments),
+    /// Check the content and the scenarios of a project
+    Check(check::Arguments),
 }
 
 /// What a command has to say, both ways.
@@ -62,7 +69,9 @@ struct Report {
 fn main() -> ExitCode {
     let arguments = Arguments::parse_from(bake::join_bounds(std::env::args_os()));
     let result = match arguments.command.unwrap_or_else(|| Command::Run(Box::default())) {
-        Command::Run(arguments) => run::run(&arguments),
+        Command::Run(run) => run::run(&run, arguments.json),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
         Command::Sight(arguments) => survey::sight(&arguments),

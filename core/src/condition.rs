@@ -1,93 +1,80 @@
 //! Conditions: short expressions over facts, such as `target.distance > 12 and not in_cover`.
 //!
-//! A condition compiles to tests of one fact against one number, and to alternatives that each need some tests to be
-//! true and others false. Conditions share their tests, so an NPC's whole situation is one word of bits, and "has
-//! anything that matters changed?" is one comparison.
+//! A condition compiles to alternatives, each of which needs some tests to be true and others false. A test asks
+//! whether one fact lies in one range.
 
 use std::ops::Range;
 
-use crate::{FactId, FactNames, FactType, Facts, unknown};
+use crate::{FactId, FactNames, FactType, unknown};
 
-/// The most distinct tests that conditions can share.
-const MAX_TESTS: usize = u128::BITS as usize;
 const MAX_ALTERNATIVES: usize = 64;
+const MAX_TESTS: usize = 1024;
 const MAX_DEPTH: usize = 32;
 
-/// How a [`Test`] compares. The other three comparisons are these, negated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    /// `<`
-    Below,
-    /// `>`
-    Above,
-    /// `==`
-    Equal,
-}
-
-/// One fact against one number.
+/// Whether a fact lies from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Test {
-    fact: FactId,
-    comparison: Comparison,
-    number: f32,
+    /// The fact.
+    pub fact: FactId,
+    /// Its least value.
+    pub low: f32,
+    /// Its greatest.
+    pub high: f32,
 }
 
 impl Test {
-    /// Bit `n` says whether `tests[n]` holds for `row`.
+    /// Whether it holds if its fact has `value`.
     #[inline]
-    pub fn truths(tests: &[Test], facts: &Facts, row: usize) -> u128 {
-        tests.iter().rev().fold(0, |truths, test| {
-            let value = facts.get(test.fact, row);
-            let holds = match test.comparison {
-                Comparison::Below => value < test.number,
-                Comparison::Above => value > test.number,
-                Comparison::Equal => value == test.number,
-            };
-            truths << 1 | u128::from(holds)
-        })
+    pub fn holds(&self, value: f32) -> bool {
+        (self.low <= value) & (value <= self.high)
     }
 }
 
-/// The tests that must be true, and those that must be false.
-type Alternative = (u128, u128);
+/// Tests, each with whether it must be true.
+type Alternative = Vec<(Test, bool)>;
 
 /// A compiled condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
-    alternatives: Vec<Alternative>,
+    /// It holds if any of these does.
+    pub alternatives: Vec<Alternative>,
+    /// As it was written.
+    pub text: String,
 }
 
 type Failure = (Range<usize>, String);
 
 impl Condition {
-    /// Compiles `text`, adding to `tests` those that it lacks. An error gives the bytes of `text` that are at fault.
-    pub fn compile(text: &str, facts: &FactNames<'_>, tests: &mut Vec<Test>) -> Result<Self, Failure> {
-        let mut parser = Parser { text, token: 0..0, facts, tests };
+    /// Words that are no facts.
+    pub const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
+
+    /// Compiles `text`. An error gives the bytes of `text` that are at fault.
+    pub fn compile(text: &str, facts: &FactNames) -> Result<Self, Failure> {
+        let mut parser = Parser { text, token: 0..0, facts };
         parser.advance();
         let alternatives = parser.chain("or", false, 0)?;
         match parser.peek() {
-            "" => Ok(Self { alternatives }),
+            "" => Ok(Self { alternatives, text: text.into() }),
             other => parser.fail(format!("expected `and` or `or`, found `{other}`")),
         }
     }
 
-    /// Whether it holds, given the [`Test::truths`] of its tests.
+    /// Whether it holds, given the `value` of each fact.
     #[inline]
-    pub fn holds(&self, truths: u128) -> bool {
-        self.alternatives.iter().any(|&(yes, no)| truths & (yes | no) == yes)
+    pub fn holds(&self, value: impl Fn(FactId) -> f32) -> bool {
+        self.alternatives.iter().any(|tests| tests.iter().all(|(test, wanted)| test.holds(value(test.fact)) == *wanted))
     }
 
-    /// The tests that it depends on.
-    pub fn watched(&self) -> u128 {
-        self.alternatives.iter().fold(0, |all, (yes, no)| all | yes | no)
+    /// The facts that it reads, perhaps more than once.
+    pub fn facts(&self) -> impl Iterator<Item = FactId> + '_ {
+        self.alternatives.iter().flatten().map(|(test, _)| test.fact)
     }
 }
 
 struct Parser<'a> {
     text: &'a str,
     token: Range<usize>,
-    facts: &'a FactNames<'a>,
-    tests: &'a mut Vec<Test>,
+    facts: &'a FactNames,
 }
 
 impl<'a> Parser<'a> {
@@ -132,11 +119,12 @@ impl<'a> Parser<'a> {
             if (joint == "or") != negated {
                 all.extend(next);
             } else {
-                let pairs = all.iter().flat_map(|a| next.iter().map(move |b| (a.0 | b.0, a.1 | b.1)));
-                all = pairs.filter(|(yes, no)| yes & no == 0).collect();
+                all = all.iter().flat_map(|a| next.iter().map(move |b| [&a[..], b].concat())).collect();
             }
             if all.len() > MAX_ALTERNATIVES {
                 return self.fail(format!("this has more than {MAX_ALTERNATIVES} alternatives; split it"));
+            } else if all.iter().map(Vec::len).sum::<usize>() > MAX_TESTS {
+                return self.fail(format!("this comes to more than {MAX_TESTS} comparisons; split it"));
             }
         }
         Ok(all)
@@ -153,52 +141,49 @@ impl<'a> Parser<'a> {
             let inner = self.chain("or", negated, depth + 1)?;
             return if self.eat(")") { Ok(inner) } else { self.fail("expected `)`".into()) };
         }
-        let (test, wanted) = self.test()?;
-        let bit = self.tests.iter().position(|other| *other == test).unwrap_or(self.tests.len());
-        if bit == MAX_TESTS {
-            return self.fail(format!("a tree can make at most {MAX_TESTS} different comparisons"));
-        } else if bit == self.tests.len() {
-            self.tests.push(test);
+        if let Ok(constant) = self.peek().parse::<bool>() {
+            self.advance();
+            return Ok(if constant != negated { vec![Vec::new()] } else { Vec::new() });
         }
-        Ok(vec![if wanted != negated { (1 << bit, 0) } else { (0, 1 << bit) }])
+        let (test, wanted) = self.test()?;
+        Ok(vec![vec![(test, wanted != negated)]])
     }
 
     /// Parses a flag or a comparison. Returns its test, and whether that must be true.
     fn test(&mut self) -> Result<(Test, bool), Failure> {
         let name = self.peek();
-        let Some(fact) = self.facts.iter().position(|(other, _)| *other == name) else {
+        let Some(fact) = self.facts.iter().position(|(other, _)| other == name) else {
             return self.fail(match name {
                 "" => "expected a fact".into(),
-                _ => unknown("fact", name, self.facts.iter().map(|(name, _)| *name)),
+                _ => unknown("fact", name, self.facts.iter().map(|(name, _)| name.as_str())),
             });
         };
         self.advance();
-        let comparison = match self.peek() {
-            "<" => Some((Comparison::Below, true)),
-            ">=" => Some((Comparison::Below, false)),
-            ">" => Some((Comparison::Above, true)),
-            "<=" => Some((Comparison::Above, false)),
-            "==" => Some((Comparison::Equal, true)),
-            "!=" => Some((Comparison::Equal, false)),
-            _ => None,
+        let (kind, sign, fact) = (&self.facts[fact].1, self.peek(), FactId(fact));
+        let is_sign = ["<", "<=", ">", ">=", "==", "!="].contains(&sign);
+        match kind {
+            FactType::Flag if !is_sign => return Ok((Test { fact, low: 0.0, high: 0.0 }, false)),
+            FactType::Flag => return self.fail(format!("`{name}` is true or false: write `{name}` or `not {name}`")),
+            FactType::Choice(words) if sign != "==" && sign != "!=" => {
+                return self.fail(format!("`{name}` is a word: write `{name} == {}`, or use !=", words[0]));
+            }
+            _ if !is_sign => return self.fail(format!("`{name}` is a number: compare it with <, <=, >, >=, == or !=")),
+            _ => self.advance(),
+        }
+        let word = self.peek();
+        let number = match kind {
+            FactType::Choice(words) => (words.iter().position(|other| other == word).map(|place| place as f32))
+                .ok_or_else(|| unknown("value", word, words.iter().map(String::as_str))),
+            _ => (word.parse::<f32>().ok().filter(|number| number.is_finite()))
+                .ok_or_else(|| format!("expected a number such as 12.5, found `{word}`")),
         };
-        let (comparison, wanted, number) = match (self.facts[fact].1, comparison) {
-            (FactType::Flag, None) => (Comparison::Equal, false, 0.0),
-            (FactType::Flag, Some(_)) => {
-                return self.fail(format!("`{name}` is true or false: write `{name}` or `not {name}`"));
-            }
-            (FactType::Number, None) => {
-                return self.fail(format!("`{name}` is a number: compare it with <, <=, >, >=, == or !="));
-            }
-            (FactType::Number, Some((comparison, wanted))) => {
-                self.advance();
-                let Some(number) = self.peek().parse::<f32>().ok().filter(|number| number.is_finite()) else {
-                    return self.fail(format!("expected a number such as 12.5, found `{}`", self.peek()));
-                };
-                self.advance();
-                (comparison, wanted, number)
-            }
+        let number = number.or_else(|cause| self.fail(cause))?;
+        self.advance();
+        let (low, high) = match sign {
+            "<" | ">=" => (number, f32::INFINITY),
+            ">" | "<=" => (f32::NEG_INFINITY, number),
+            _ => (number, number),
         };
-        Ok((Test { fact: FactId(fact), comparison, number }, wanted))
+        Ok((Test { fact, low, high }, ["<=", ">=", "=="].contains(&sign)))
     }
 }

@@ -4,114 +4,143 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 
 use crate::{NONE, Name, ObjectId, state};
 
-/// The kinds of [`Event`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
-#[repr(u32)]
-#[non_exhaustive]
-pub enum EventKind {
-    /// It became virtual.
-    Virtual,
-    /// It became bulk.
-    Bulk,
-    /// It became real.
-    Real,
-    /// It claimed a slot of `place` for the need `name`.
-    NeedChosen,
-    /// It reached `place`, and began to meet the need `name`.
-    NeedStarted,
-    /// It has met the need `name`, and left `place`.
-    NeedMet,
-    /// It gave up `place` and the need `name`, because there was no route or its tree had other plans.
-    NeedDropped,
-    /// It began the task `name`.
-    TaskStarted,
-    /// The task `name` succeeded.
-    TaskDone,
-    /// The task `name` failed.
-    TaskFailed,
-    /// The task `name` was cut short.
-    TaskInterrupted,
-    /// `other` became its target.
-    TargetChosen,
-    /// It forgot `other`, its last target.
-    TargetLost,
-    /// It has reached the place that the host sent it to.
-    Arrived,
-    /// There is no route to the place that the host sent it to. If it was to make do, it is as near as it can get.
-    NoRoute,
-    /// It gave up the host's errand, because its tree or the host had other plans, or for the `reason` that is given.
-    ErrandDropped,
+/// Defines an enum whose values have names, for traces and scenarios.
+#[macro_export]
+macro_rules! worded {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, ::bytemuck::NoUninit, ::bytemuck::CheckedBitPattern)]
+        #[repr(u32)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl $name {
+            /// Every value, in the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// Its name in traces, scenarios and explanations.
+            pub fn name(self) -> &'static str {
+                [$($word),+][self as usize]
+            }
+        }
+    };
 }
 
-impl EventKind {
-    /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::Virtual,
-        Self::Bulk,
-        Self::Real,
-        Self::NeedChosen,
-        Self::NeedStarted,
-        Self::NeedMet,
-        Self::NeedDropped,
-        Self::TaskStarted,
-        Self::TaskDone,
-        Self::TaskFailed,
-        Self::TaskInterrupted,
-        Self::TargetChosen,
-        Self::TargetLost,
-        Self::Arrived,
-        Self::NoRoute,
-        Self::ErrandDropped,
-    ];
-
-    /// Its name in traces and scenarios.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Virtual => "virtual",
-            Self::Bulk => "bulk",
-            Self::Real => "real",
-            Self::NeedChosen => "need_chosen",
-            Self::NeedStarted => "need_started",
-            Self::NeedMet => "need_met",
-            Self::NeedDropped => "need_dropped",
-            Self::TaskStarted => "task_started",
-            Self::TaskDone => "task_done",
-            Self::TaskFailed => "task_failed",
-            Self::TaskInterrupted => "task_interrupted",
-            Self::TargetChosen => "target_chosen",
-            Self::TargetLost => "target_lost",
-            Self::Arrived => "arrived",
-            Self::NoRoute => "no_route",
-            Self::ErrandDropped => "errand_dropped",
-        }
+worded! {
+    /// The kinds of [`Event`].
+    pub enum EventKind {
+        /// It became virtual.
+        Virtual = "virtual",
+        /// It became bulk.
+        Bulk = "bulk",
+        /// It became real.
+        Real = "real",
+        /// It claimed a slot of `place` for the need `name`.
+        NeedChosen = "need_chosen",
+        /// It reached `place`, and began to meet the need `name`.
+        NeedStarted = "need_started",
+        /// It has met the need `name`, and left `place`.
+        NeedMet = "need_met",
+        /// It gave up `place` and the need `name`, because there was no route or its tree had other plans.
+        NeedDropped = "need_dropped",
+        /// It began the task `name`.
+        TaskStarted = "task_started",
+        /// The task `name` succeeded.
+        TaskDone = "task_done",
+        /// The task `name` failed, for the `reason` that is given.
+        TaskFailed = "task_failed",
+        /// The task `name` was cut short, for the `reason` that is given.
+        TaskInterrupted = "task_interrupted",
+        /// `other` became its target.
+        TargetChosen = "target_chosen",
+        /// It forgot `other`, its last target.
+        TargetLost = "target_lost",
+        /// It has reached the place that the host sent it to.
+        Arrived = "arrived",
+        /// There is no route to the place that the host sent it to. If it was to make do, it is as near as it can get.
+        NoRoute = "no_route",
+        /// It gave up the host's errand, because its tree or the host had other plans, or for the `reason` that is given.
+        ErrandDropped = "errand_dropped",
+        /// Its tree entered the state `name`.
+        StateEntered = "state_entered",
+        /// It chose the option `name`, against `other`.
+        OptionChosen = "option_chosen",
+        /// It is in position, has paid for the option `name`, and will see that through.
+        OptionCommitted = "option_committed",
+        /// The option `name` succeeded.
+        OptionDone = "option_done",
+        /// It left the option `name`, for the `reason` that is given.
+        OptionDropped = "option_dropped",
+        /// It announces a plan for the goal `name`, against `other`. It expects to be at its last `place` in `seconds`.
+        PlanStarted = "plan_started",
+        /// It began the step `name` of its plan, at `place`. If that is a walk, it expects to take `seconds`.
+        StepStarted = "step_started",
+        /// It has finished its plan for the goal `name`.
+        PlanDone = "plan_done",
+        /// It left its plan for the goal `name`, for the `reason` that is given.
+        PlanDropped = "plan_dropped",
+        /// It found no plan for the goal `name`. This is said once, until it has had one again.
+        NoPlan = "no_plan",
+        /// It sensed the stimulus `name`, which came from `other`.
+        Sensed = "sensed",
     }
 }
 
-/// Why a journey failed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, NoUninit, CheckedBitPattern)]
-#[repr(u32)]
-#[non_exhaustive]
-pub enum Reason {
-    /// None did.
-    #[default]
-    None,
-    /// There is no route.
-    NoRoute,
-    /// The network has a route, but the navmesh has no way along it, or the host found none.
-    Blocked,
-    /// Its body made no headway, whichever way it tried.
-    Stuck,
-    /// The host failed to take it through a gate.
-    Gate,
+worded! {
+    /// Why something failed or was cut short.
+    #[derive(Default)]
+    pub enum Reason {
+        /// Nothing was.
+        #[default]
+        None = "",
+        /// There is no route.
+        NoRoute = "no_route",
+        /// The network has a route, but the navmesh has no way along it, or the host found none.
+        Blocked = "blocked",
+        /// Its body made no headway, whichever way it tried.
+        Stuck = "stuck",
+        /// The host failed to take it through a gate.
+        Gate = "gate",
+        /// The condition or the requirement `cause` stopped holding.
+        Condition = "condition",
+        /// The branch, state, option or goal `cause` took its place.
+        Outranked = "outranked",
+        /// Its time ran out.
+        Timeout = "timeout",
+        /// The host said that it failed or was interrupted.
+        Host = "host",
+        /// What it wanted is taken, or there is none.
+        Unavailable = "unavailable",
+        /// It has no target any more, or cannot find that.
+        TargetLost = "target_lost",
+        /// What it belongs to has ended: the task round it, one beside it, or the step or option `cause`.
+        Ended = "ended",
+        /// The plan no longer needs it.
+        Needless = "needless",
+        /// A cheaper plan was found.
+        Cheaper = "cheaper",
+        /// Its health is zero.
+        Died = "died",
+        /// It is no longer real, or was removed.
+        Presence = "presence",
+        /// The host took charge of it.
+        Suspended = "suspended",
+        /// The content or the level was replaced.
+        Reload = "reload",
+        /// The search has no room for more nodes: raise `Settings::plan_nodes`.
+        TooLarge = "too_large",
+    }
 }
 
-impl Reason {
-    /// Every reason, in the order of their numbers.
-    pub const ALL: &[Self] = &[Self::None, Self::NoRoute, Self::Blocked, Self::Stuck, Self::Gate];
+/// A reason, with the name that it speaks of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cause(pub Reason, pub Name);
 
-    /// Its name in traces and scenarios.
-    pub fn name(self) -> &'static str {
-        ["", "no_route", "blocked", "stuck", "gate"][self as usize]
+impl From<Reason> for Cause {
+    fn from(reason: Reason) -> Self {
+        Self(reason, Name::default())
     }
 }
 
@@ -128,12 +157,30 @@ pub struct Event {
     pub other: ObjectId,
     /// What happened.
     pub kind: EventKind,
-    /// A need or a task, or the empty name.
+    /// What its kind speaks of, or the empty name.
     pub name: Name,
     /// The number of a static object in the level, or `u32::MAX`.
     pub place: u32,
-    /// Why a task failed, or a need or an errand ended, if that was for want of a way.
+    /// Why something failed or was cut short.
     pub reason: Reason,
+    /// What that reason speaks of, or the empty name.
+    pub cause: Name,
+    /// How long something is expected to take.
+    pub seconds: f32,
+}
+
+impl Event {
+    /// Itself, with another object, a place and a time.
+    #[doc(hidden)]
+    pub fn with(self, other: ObjectId, place: u32, seconds: f32) -> Self {
+        Self { other, place, seconds, ..self }
+    }
+
+    /// One with no other object and no place.
+    #[doc(hidden)]
+    pub fn new(kind: EventKind, object: ObjectId, name: Name, Cause(reason, cause): Cause) -> Self {
+        Self { object, user_data: 0, other: ObjectId::NULL, kind, name, place: NONE, reason, cause, seconds: 0.0 }
+    }
 }
 
 /// The events since the last frame's output, in a buffer of fixed capacity.
@@ -161,23 +208,16 @@ impl Events {
 
     /// Notes an event between two objects.
     pub fn note_with(&mut self, kind: EventKind, object: ObjectId, other: ObjectId) {
-        self.push(Event {
-            object,
-            user_data: 0,
-            other,
-            kind,
-            name: Name::default(),
-            place: NONE,
-            reason: Reason::None,
-        });
+        self.push(Event { other, ..Event::new(kind, object, Name::default(), Cause::default()) });
     }
 
     /// Notes how a task, a need or an errand ended.
     pub fn note_end(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32, reason: Reason) {
-        self.push(Event { object, user_data: 0, other: ObjectId::NULL, kind, name, place, reason });
+        self.push(Event { place, ..Event::new(kind, object, name, reason.into()) });
     }
 
-    fn push(&mut self, event: Event) {
+    /// Notes any event.
+    pub fn push(&mut self, event: Event) {
         if self.events.len() < self.capacity {
             self.events.push(event);
         } else {

@@ -28,6 +28,8 @@ pub enum Fault {
     OutOfRange,
     /// The object carries as many kinds of item as it can.
     InventoryFull,
+    /// Content has no stimulus of that name.
+    NoStimulus,
 }
 
 impl Fault {
@@ -44,6 +46,7 @@ impl Fault {
             Self::ReadOnly => c"the fact is worked out by Populace, and cannot be written",
             Self::OutOfRange => c"the value is out of range",
             Self::InventoryFull => c"an object carries at most 8 kinds of item",
+            Self::NoStimulus => c"content has no such stimulus",
         }
     }
 }

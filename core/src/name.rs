@@ -24,7 +24,7 @@ impl From<u32> for Name {
 }
 
 /// Turns words into [`Name`]s and back.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Names {
     texts: Vec<String>,
     by_text: BTreeMap<String, Name>,
@@ -44,6 +44,11 @@ impl Names {
     /// The name for `text`, if it has one.
     pub fn find(&self, text: &str) -> Option<Name> {
         self.by_text.get(text).copied()
+    }
+
+    /// The text of each name but the empty one, in order.
+    pub fn texts(&self) -> &[String] {
+        &self.texts
     }
 
     /// One more than the highest index of any name.

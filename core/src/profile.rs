@@ -105,6 +105,8 @@ plots! {
     query_budget = "Populace: query budget used (%)",
     /// The same for repairs.
     repair_budget = "Populace: repair budget used (%)",
+    /// The same for plans.
+    plan_budget = "Populace: plan budget used (%)",
 }
 
 /// Starts Tracy's client, unless it runs already.

@@ -4,12 +4,9 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use serde::de::{DeserializeOwned, IntoDeserializer};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 /// A named piece of text, usually a file.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Source {
     name: String,
     text: String,
@@ -168,7 +165,10 @@ impl Problems {
 
     /// Adds one.
     pub fn push(&mut self, problem: Problem) {
-        self.0.push(problem);
+        // What is written once and used twice in one place would be reported twice.
+        if !self.0.iter().rev().take(64).any(|other| *other == problem) {
+            self.0.push(problem);
+        }
     }
 
     /// `value`, if there are none.
@@ -202,46 +202,5 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
         }
         Some(_) if known.len() <= 16 => format!("unknown {what} `{name}`; there are: {}", known.join(", ")),
         _ => format!("unknown {what} `{name}`"),
-    }
-}
-
-/// Reads parts of one TOML file, and gathers its problems so that one pass reports them all.
-pub struct Reader<'a> {
-    /// The file.
-    pub source: &'a Source,
-    /// Where its problems go.
-    pub problems: &'a mut Problems,
-}
-
-impl Reader<'_> {
-    /// Notes a problem, and gives the `None` that the caller usually returns.
-    pub fn fail<T>(&mut self, span: Range<usize>, cause: impl Into<String>) -> Option<T> {
-        self.problems.push(self.source.problem(span, cause));
-        None
-    }
-
-    /// `value` as a `T`.
-    pub fn read<T: DeserializeOwned>(&mut self, value: &Spanned<DeValue<'_>>) -> Option<T> {
-        match T::deserialize(value.clone().into_deserializer()) {
-            Ok(read) => Some(read),
-            Err(error) => self.fail(error.span().unwrap_or(value.span()), error.message()),
-        }
-    }
-
-    /// `value` as a table.
-    pub fn table<'v, 'i>(&mut self, value: &'v Spanned<DeValue<'i>>) -> Option<&'v DeTable<'i>> {
-        let found = value.get_ref().type_str();
-        value.get_ref().as_table().or_else(|| self.fail(value.span(), format!("expected a table, found {found}")))
-    }
-
-    /// The place of `name` among the `known` names of `what`.
-    pub fn find<'k>(
-        &mut self,
-        what: &str,
-        name: &Spanned<String>,
-        known: impl IntoIterator<Item = &'k str> + Clone,
-    ) -> Option<usize> {
-        let place = known.clone().into_iter().position(|other| other == name.get_ref());
-        place.or_else(|| self.fail(name.span(), unknown(what, name.get_ref(), known)))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use populace_core::lanes::Simd;
-use populace_core::{ClockKind, Clocks, Condition, Duration, FactType, Facts, PointIndex, Random, SECOND, Test};
+use populace_core::{ClockKind, Clocks, Condition, Duration, FactType, PointIndex, Random, SECOND};
 
 #[test]
 fn a_day_of_24_minutes_has_a_game_hour_in_each_minute() {
@@ -32,7 +32,11 @@ fn a_duration_names_its_clock() {
     }
 }
 
-const FACTS: [(&str, FactType); 3] = [("a", FactType::Flag), ("b", FactType::Flag), ("x.y", FactType::Number)];
+fn facts() -> [(String, FactType); 4] {
+    let mood = FactType::Choice(vec!["calm".into(), "angry".into()]);
+    [("a", FactType::Flag), ("b", FactType::Flag), ("x.y", FactType::Number), ("mood", mood)]
+        .map(|(a, b)| (a.into(), b))
+}
 
 /// A random condition, and whether it holds for `values`.
 fn any_condition(random: &mut Random, values: [f32; 3], depth: usize) -> (String, bool) {
@@ -42,7 +46,7 @@ fn any_condition(random: &mut Random, values: [f32; 3], depth: usize) -> (String
             let holds = [x < n, x <= n, x > n, x >= n, x == n, x != n][nth];
             (format!("x.y{}{n}", ["<", " <= ", " >", ">= ", "==", "!="][nth]), holds)
         }
-        (0, flag, _) => (FACTS[flag].0.to_owned(), values[flag] == 1.0),
+        (0, flag, _) => (facts()[flag].0.clone(), values[flag] == 1.0),
         _ => any_condition(random, values, depth - 1),
     });
     if random.chance(0.3) {
@@ -55,9 +59,7 @@ fn any_condition(random: &mut Random, values: [f32; 3], depth: usize) -> (String
 }
 
 fn holds(text: &str, values: [f32; 3]) -> bool {
-    let (mut facts, mut tests) = (Facts::new(3, 1), Vec::new());
-    facts.columns().iter_mut().zip(values).for_each(|(column, value)| column[0] = value);
-    Condition::compile(text, &FACTS, &mut tests).unwrap().holds(Test::truths(&tests, &facts, 0))
+    Condition::compile(text, &facts()).unwrap().holds(|fact| values[fact.0 % 3])
 }
 
 #[test]
@@ -69,6 +71,7 @@ fn a_compiled_condition_agrees_with_its_text() {
         assert_eq!(holds(&text, values), expected, "{text} for {values:?}");
     }
     assert!(holds("a or b and x.y > 5", [1.0, 0.0, 0.0]), "`and` binds tighter than `or`");
+    assert!(holds("mood == angry and true and not (false or mood != angry)", [1.0, 0.0, 0.0]));
 }
 
 #[test]
@@ -80,9 +83,11 @@ fn a_faulty_condition_points_at_the_fault() {
         ("a > 1", ">", "true or false"),
         ("(x.y)", ")", "is a number"),
         ("(a", "", "expected `)`"),
+        ("mood == clam", "clam", "did you mean `calm`"),
+        ("mood > calm", ">", "is a word"),
         (&"(".repeat(5000), "(", "nests more than"),
     ] {
-        let (span, message) = Condition::compile(text, &FACTS, &mut Vec::new()).unwrap_err();
+        let (span, message) = Condition::compile(text, &facts()).unwrap_err();
         assert!(&text[span] == part && message.contains(cause), "{text}: {message}");
     }
 }

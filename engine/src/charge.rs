@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use populace_core::{Fault, Name, ObjectId, encode};
+use populace_core::{Fault, Name, ObjectId, Reason, encode};
 use populace_meta::{Control, Presence, Property, Ticker};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,22 @@ impl Tables {
             .ok_or_else(|| self.no_seat())
     }
 
+    pub(crate) fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
+        let (row, scene) = (self.row(object)?, self.stage.scene());
+        match self.seat(row) {
+            Some(seat) => self.agents.leave(&scene, &mut self.population, seat, &mut self.events),
+            None if self.population.objects.has_body(row) => {
+                self.agents.release_body(&scene, &mut self.population, row)
+            }
+            None => {}
+        }
+        self.fill_user_data();
+        self.agents.forget(object);
+        self.presences.forget(&self.population.objects, row);
+        self.population.remove(&self.stage.content.0.rules, object);
+        Ok(())
+    }
+
     fn suspend(&mut self, row: usize) -> Result<(), Error> {
         self.set_control(row, Control::HELD, self.population.objects.has_body(row))?;
         if self.population.objects.is_suspended(row) {
@@ -75,7 +91,7 @@ impl Tables {
         }
         let scene = self.stage.scene();
         if let Some(seat) = self.seat(row) {
-            self.agents.interrupt(&scene, &mut self.population, seat, &mut self.events);
+            self.agents.interrupt(&scene, &mut self.population, seat, Reason::Suspended, &mut self.events);
         }
         self.population.suspend(&scene.setting, row, &mut self.events);
         Ok(())
@@ -92,16 +108,8 @@ impl Tables {
 
     /// Writes a fact. An NPC whose own fact changes thinks in the coming frame.
     pub(crate) fn write_fact(&mut self, FactValue { object, fact, value }: FactValue) -> Result<(), Fault> {
-        let (row, property) = self.property(object, fact)?;
-        if self.population.property(row, property) != value {
-            self.population.set_property(&self.stage.content.0.rules, row, property, value)?;
-            if !matches!(property, Property::World(_))
-                && let Some(seat) = self.seat(row)
-            {
-                self.agents.wake(seat);
-            }
-        }
-        Ok(())
+        let place = self.property(object, fact)?;
+        self.agents.write(&self.stage.scene(), &mut self.population, place, value, &mut self.events)
     }
 
     /// Gives the commands and events that the host has yet to get their user data. Those of objects that are gone
@@ -147,18 +155,7 @@ impl World {
     /// Removes a dynamic object, and frees all that it holds. If it has a body, the next frame has the command to
     /// release that.
     pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
-        let (row, tables) = (self.tables.row(object)?, &mut self.tables);
-        let scene = tables.stage.scene();
-        match tables.seat(row) {
-            Some(seat) => tables.agents.leave(&scene, &mut tables.population, seat, &mut tables.events),
-            None if tables.population.objects.has_body(row) => {
-                tables.agents.release_body(&scene, &mut tables.population, row)
-            }
-            None => {}
-        }
-        tables.fill_user_data();
-        tables.presences.forget(&tables.population.objects, row);
-        tables.population.remove(object);
+        self.tables.remove(object)?;
         self.recorder.note(&Call::Remove(object));
         Ok(())
     }
@@ -217,7 +214,7 @@ impl World {
         Ok(())
     }
 
-    /// Writes `health`, `inventory.ITEM` or a fact that content declares, for an object of any presence. For a fact of
+    /// Writes `health`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares, for an object of any presence. For a fact of
     /// the world, `object` is not read. [`Input::facts`](crate::Input::facts) does the same for many at once.
     pub fn set_fact(&mut self, object: ObjectId, fact: Name, value: f32) -> Result<(), Error> {
         let write = FactValue::new(object, fact, value);

@@ -1,8 +1,7 @@
 //! Reading a world between frames.
 
-use std::fmt::Write;
-
-use populace_core::{Fault, Name, ObjectId, Test, memory};
+use populace_agent::{Note, Topic, Verdict};
+use populace_core::{Fault, Name, ObjectId, memory};
 use populace_meta::{Control, Phase, Presence};
 
 use crate::world::Tables;
@@ -24,7 +23,7 @@ pub struct Object {
     pub facing: [f32; 3],
     /// Its health.
     pub health: f32,
-    /// The action that it plays, its innermost task, or else the need that it has in hand. Empty if there is none.
+    /// Its innermost task, which may be an action, or else the need that it has in hand. Empty if there is none.
     pub doing: Name,
     /// Whether `doing` is a need that it has yet to reach.
     pub on_its_way: bool,
@@ -39,6 +38,8 @@ pub struct Object {
     pub moving: bool,
     /// The profile in which it travels, which on a ferry is the ferry's.
     pub profile: Name,
+    /// The leader of its group, or null.
+    pub leader: ObjectId,
 }
 
 /// How a world is running.
@@ -57,7 +58,7 @@ pub struct Stats {
     pub real: usize,
     /// Slots, covers and tokens that are held.
     pub claims: usize,
-    /// Routes, rays, position queries and commands that await an answer.
+    /// Routes, rays, position queries, plans and commands that await an answer.
     pub tickets: usize,
     /// Ticks of single objects, in all frames.
     pub meta_ticks: u64,
@@ -77,6 +78,8 @@ pub struct Stats {
     pub rays: u64,
     /// Position queries answered, in all frames.
     pub position_queries: u64,
+    /// Searches for plans that ended, in all frames.
+    pub plans: u64,
     /// Units of repair after changes to the network, in all frames.
     pub repairs: u64,
     /// Events that did not fit, in all frames. Raise [`Settings::events`](crate::Settings::events).
@@ -143,6 +146,7 @@ impl World {
             own_body: objects.control[row].has(Control::OWN_BODY),
             moving: journey.has_route(),
             profile: scene.setting.routing.profile(journey.traveller.profile).name,
+            leader: objects.leader[row],
         })
     }
 
@@ -151,28 +155,32 @@ impl World {
         self.tables.seat(row).filter(|_| !self.tables.population.objects.is_suspended(row))
     }
 
-    /// The value of a fact, with 1 for true. One that the host can write is as of now, in any presence. Any other is as
-    /// of the last thought of a real NPC.
+    /// The value of a fact now, with 1 for true. One that the host can write is there in any presence, and any other only
+    /// for a real NPC that is not suspended.
     pub fn fact(&self, object: ObjectId, fact: Name) -> Result<f32, Error> {
         let tables = &self.tables;
         let thought = || {
             let seat = self.thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?).ok_or(Fault::NotReal)?;
-            Ok(tables.agents.facts().get(self.content().0.library.facts.find(fact).ok_or(Fault::NoFact)?, seat))
+            let fact = self.content().0.library.facts.find(fact).ok_or(Fault::NoFact)?;
+            Ok(tables.agents.fact(&tables.stage.scene(), &tables.population, seat, fact))
         };
         let value = match tables.property(object, fact) {
             Err(Fault::ReadOnly) => thought(),
-            found => found.map(|(row, property)| tables.population.property(row, property)),
+            found => {
+                found.map(|(row, property)| tables.population.property(&tables.stage.scene().setting, row, property))
+            }
         };
         value.map_err(|fault| self.fact_error(object, fact, fault))
     }
 
-    /// Whether `condition` held for `object` when it last thought. It is `None` for any but a real NPC that is not
-    /// suspended, and for a condition of other content.
+    /// Whether `condition` holds for `object` now. It is `None` for any but a real NPC that is not
+    /// suspended, and for a condition of other content, such as that before a reload.
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
         let seat = self
             .thinker(self.tables.population.ids.row(object)?)
             .filter(|_| condition.content == self.content().0.fingerprint)?;
-        Some(condition.compiled.holds(Test::truths(&condition.tests, self.tables.agents.facts(), seat)))
+        let Tables { stage, population, agents, .. } = &self.tables;
+        Some(condition.compiled.holds(|fact| agents.fact(&stage.scene(), population, seat, fact)))
     }
 
     /// Each kind of token in the content, with how many NPCs hold one.
@@ -191,18 +199,34 @@ impl World {
         self.tables.stage.statics.find(key).map(|place| place as u32)
     }
 
-    /// What `object` is doing and why, for a person to read: its needs, and for a real NPC its facts and its tree.
-    /// Positions in it are in metres with Y up.
-    pub fn explain(&self, object: ObjectId) -> Option<String> {
+    /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in
+    /// parts, each goal and its plan; and its last 48 events. All but those is worked out for this call.
+    pub fn notes(&self, object: ObjectId) -> Option<Vec<Note>> {
         let Tables { stage, population, agents, .. } = &self.tables;
-        let (row, now, scene) = (population.ids.row(object)?, self.object(object)?, stage.scene());
-        let (names, mut text) = (&stage.content.0.names, String::new());
-        let (type_name, presence) = (names.text(now.type_name), now.presence.name());
-        writeln!(text, "{type_name} {object}: {presence}, at {:.1}", population.position_now(&scene.setting, row))
-            .ok()?;
+        let (row, now, scene, names) =
+            (population.ids.row(object)?, self.object(object)?, stage.scene(), &stage.content.0.names);
+        let (type_name, place) = (names.text(now.type_name), population.position_now(&scene.setting, row));
+        let mut text = format!("{type_name} {object}: {}, at {place:.1}\n", now.presence.name());
         population.explain(&scene.setting, names, row, &mut text).ok()?;
+        let mut notes: Vec<_> = text.lines().map(|line| Note::new(Topic::State, line.into())).collect();
         if let Some(seat) = self.thinker(row) {
-            agents.explain(&scene, population, names, seat, &mut text).ok()?;
+            agents.explain(&scene, population, names, seat, &mut notes);
+        }
+        agents.recall(&scene, population, names, row, &mut notes);
+        Some(notes)
+    }
+
+    /// The same as text, for a person. `>` marks the running branch of its tree.
+    pub fn explain(&self, object: ObjectId) -> Option<String> {
+        let (mut text, mut last) = (String::new(), Topic::State);
+        for Note { topic, verdict, depth, text: line, .. } in self.notes(object)? {
+            let (heading, margin) = match topic {
+                Topic::Node => ("tree:\n", if verdict == Verdict::Running { "> " } else { "  " }),
+                Topic::History => ("history:\n", "  "),
+                _ => ("", ""),
+            };
+            text += if std::mem::replace(&mut last, topic) == topic { "" } else { heading };
+            text += &format!("{margin}{}{line}\n", "  ".repeat(depth as usize));
         }
         Some(text)
     }

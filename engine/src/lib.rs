@@ -27,6 +27,7 @@
 
 #[cfg(feature = "bake")]
 mod bake;
+mod brain;
 mod changes;
 mod charge;
 mod content;
@@ -41,6 +42,7 @@ mod level;
 mod navigation;
 mod plan;
 mod recording;
+mod reload;
 mod replay;
 mod resident;
 mod save;
@@ -66,7 +68,8 @@ pub use level::{Direction, Gate, Level, LevelBuilder, Position, StaticObject, Wa
 pub use navigation::{Area, Route, Travel};
 pub use plan::Plan;
 pub use populace_agent::{
-    Command, CommandKind, Gait, Intent, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion, Ray, RayAnswer,
+    Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion, Ray,
+    RayAnswer, Stimulus, SuccessRate, Topic, Verdict,
 };
 #[cfg(feature = "bake")]
 pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};

@@ -21,12 +21,12 @@ pub struct Plan {
 impl Plan {
     /// Solves the problem in a TOML file. `None` means that it has no plan. One that is too large to settle is an error.
     pub fn solve(source: &Source) -> Result<Option<Self>, Error> {
-        let Problem { domain, start, goals } = Problem::parse(source)?;
+        let Problem { domain, names, costs, start, goals } = Problem::parse(source)?;
         let mut search = Search::new(MEMORY / (32 + size_of_val(&start[..])));
-        search.begin(&domain, domain.costs(), &start, &goals);
+        search.begin(&domain, &costs, &start, &goals);
         match search.run(&domain, usize::MAX) {
             Progress::Found(cost) => Ok(Some(Self {
-                steps: search.steps().map(|action| domain.name(action).into()).collect(),
+                steps: search.steps().map(|action| names[action].clone()).collect(),
                 cost: cost as f64 / UNIT as f64,
             })),
             Progress::NoPlan => Ok(None),

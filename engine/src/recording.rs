@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::world::{Meters, Tables};
 use crate::{
     Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, PathAnswer, Pose, Prop, PropId,
-    RayAnswer, Settings, Space, StaticObject, World,
+    RayAnswer, Settings, Space, StaticObject, Stimulus, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -22,6 +22,8 @@ pub(crate) struct Opening<'a> {
     pub(crate) space: Space,
     pub(crate) settings: Settings,
     pub(crate) sources: Vec<Source>,
+    /// After a reload, the sources alone would number them otherwise.
+    pub(crate) names: Vec<String>,
     #[serde(serialize_with = "as_bytes")]
     pub(crate) level: &'a [u8],
     #[serde(serialize_with = "as_bytes")]
@@ -44,11 +46,14 @@ pub(crate) struct Given<'a> {
     answers: Cow<'a, [RayAnswer]>,
     path_answers: Cow<'a, [PathAnswer]>,
     facts: Cow<'a, [FactValue]>,
+    stimuli: Cow<'a, [Stimulus]>,
 }
 
 impl<'a> Given<'a> {
     pub(crate) fn of(
-        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts }: &Input<'a>,
+        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts, stimuli }: &Input<
+            'a,
+        >,
     ) -> Self {
         let (viewers, poses, outcomes) = (viewers.into(), poses.into(), outcomes.into());
         Self {
@@ -61,6 +66,7 @@ impl<'a> Given<'a> {
             answers: answers.into(),
             path_answers: path_answers.into(),
             facts: facts.into(),
+            stimuli: stimuli.into(),
         }
     }
 
@@ -75,8 +81,9 @@ impl<'a> Given<'a> {
             ref answers,
             ref path_answers,
             ref facts,
+            ref stimuli,
         } = self;
-        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts }
+        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts, stimuli }
     }
 }
 
@@ -87,7 +94,7 @@ pub(crate) enum Call<'a> {
     Step(Given<'a>),
     /// It has ended, with these waves of deferred work, and this hash of each table or none at all.
     Stepped {
-        waves: [Cow<'a, [u16]>; 4],
+        waves: [Cow<'a, [u16]>; 5],
         hashes: Cow<'a, [u32]>,
     },
     #[serde(borrow)]
@@ -115,6 +122,12 @@ pub(crate) enum Call<'a> {
     MoveProp(PropId, [f32; 3], [f32; 3]),
     RemoveProp(PropId),
     DestroyCovers([f32; 3], f32),
+    Reload(Cow<'a, [Source]>),
+    SetOption(ObjectId, Name, bool),
+    SetGroup(ObjectId, ObjectId),
+    SetSuccessRate(Name, Name, f32),
+    FreezeLearning(bool),
+    ResetLearning,
 }
 
 /// The header of a record with this `body`.
@@ -182,7 +195,16 @@ impl World {
         let (taken, hashes) = (Vec::with_capacity(1 << 20), Vec::with_capacity(64));
         self.recorder = Recorder { is_on: true, check_every, fresh, taken, hashes };
         let (space, settings, sources) = (self.host.space, self.settings.clone(), stage.content.0.sources.clone());
-        self.recorder.note(&Opening { release: env!("CARGO_PKG_VERSION"), space, settings, sources, level, save });
+        let names = stage.content.0.names.texts().to_vec();
+        self.recorder.note(&Opening {
+            release: env!("CARGO_PKG_VERSION"),
+            space,
+            settings,
+            sources,
+            names,
+            level,
+            save,
+        });
         for &tile in stage.resident.held.iter().filter(|&&tile| stage.level.tile(tile).is_none()) {
             self.recorder.note(&Call::AddTile(&stage.resident.file(tile as usize)));
         }

@@ -45,7 +45,8 @@ impl Replay {
             .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
         let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
         let host = &Host { space: opening.space, ..host.clone() };
-        let (level, content) = (Level::from_bytes(opening.level)?, Content::parse(&opening.sources)?);
+        let (level, content) =
+            (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
         let mut world = World::new(host, &level, &content, &opening.settings)?;
         world.load(opening.save)?;
         Ok(Self { world, release: opening.release.to_owned(), recording, next })
@@ -94,6 +95,18 @@ impl Replay {
                 Call::MoveProp(prop, position, facing) => world.move_prop(prop, position, facing),
                 Call::RemoveProp(prop) => world.remove_prop(prop),
                 Call::DestroyCovers(centre, radius) => world.destroy_covers(centre, radius),
+                Call::Reload(sources) => world.reload(&sources).map(drop),
+                Call::SetOption(object, option, has) => world.set_option(object, option, has),
+                Call::SetGroup(object, other) => world.set_group(object, other),
+                Call::SetSuccessRate(type_name, action, rate) => world.set_success_rate(type_name, action, rate),
+                Call::FreezeLearning(frozen) => {
+                    world.freeze_learning(frozen);
+                    Ok(())
+                }
+                Call::ResetLearning => {
+                    world.reset_learning();
+                    Ok(())
+                }
                 Call::SwapLevel(level) => world
                     .swap_level(PreparedLevel::new(&world.host, &Level::from_bytes(level)?, world.content())?)
                     .map(drop),

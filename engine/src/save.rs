@@ -64,6 +64,7 @@ impl World {
         out.value("sizes", &(tables.population.ids.rows(), tables.stage.content.0.day));
         out.value("routing", &tables.stage.routing.save());
         tables.stage.resident.write(&mut out);
+        out.value("keepsakes", &tables.agents.keepsakes(&tables.stage.scene(), &tables.stage.content.0.names));
         out.state(tables);
         tables.population.write_names(&tables.stage.scene().setting, &tables.stage.content.0.names, &mut out);
         out.finish()
@@ -132,6 +133,7 @@ impl World {
             commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
             adjustments.extend(population.carry_over(&scene.setting, &stage.content.0.names, presences, save)?);
+            adjustments.extend(agents.inherit(&scene, population, &stage.content.0.names, &save.value("keepsakes")?));
         }
         Ok((tables, Loaded { exact, commands, adjustments, tiles }))
     }

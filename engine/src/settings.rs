@@ -24,6 +24,10 @@ pub struct Settings {
     pub query_budget: Budget,
     /// For repairs after the network has changed. A unit is one row of a hierarchy.
     pub repair_budget: Budget,
+    /// For plans. A unit is 128 nodes of a search, with the travel costs from up to 4 places.
+    pub plan_budget: Budget,
+    /// The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
+    pub plan_nodes: usize,
     /// The most rays that are cast, or that the host is asked, in one frame. Others wait their turn.
     pub rays_per_frame: usize,
     /// The most dynamic objects. Their memory is reserved at the start.
@@ -49,6 +53,8 @@ impl Default for Settings {
             route_budget: Budget::Milliseconds(1.0),
             query_budget: Budget::Milliseconds(0.25),
             repair_budget: Budget::Milliseconds(1.0),
+            plan_budget: Budget::Milliseconds(0.25),
+            plan_nodes: 4096,
             rays_per_frame: 256,
             objects: 16_384,
             events: 16_384,
@@ -64,14 +70,24 @@ impl Settings {
     /// any number of threads and on any SIMD back end.
     pub fn lockstep() -> Self {
         let (meta_budget, route_budget, query_budget) = (Budget::Units(2048), Budget::Units(256), Budget::Units(128));
-        Self { meta_budget, route_budget, query_budget, repair_budget: Budget::Units(256), ..Self::default() }
+        Self {
+            meta_budget,
+            route_budget,
+            query_budget,
+            repair_budget: Budget::Units(256),
+            plan_budget: Budget::Units(32),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_hour("Settings::hour", self.hour)?;
-        for (name, count) in
-            [("rays_per_frame", self.rays_per_frame), ("objects", self.objects), ("events", self.events)]
-        {
+        for (name, count) in [
+            ("rays_per_frame", self.rays_per_frame),
+            ("objects", self.objects),
+            ("events", self.events),
+            ("plan_nodes", self.plan_nodes),
+        ] {
             check_count(&format!("Settings::{name}"), count, MAX_ROWS)?;
         }
         let budgets = [
@@ -79,6 +95,7 @@ impl Settings {
             ("route", self.route_budget),
             ("query", self.query_budget),
             ("repair", self.repair_budget),
+            ("plan", self.plan_budget),
         ];
         let usable = |budget| match budget {
             Budget::Milliseconds(ms) => ms > 0.0 && ms.is_finite(),

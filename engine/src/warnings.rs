@@ -15,6 +15,7 @@ pub(crate) enum Topic {
     SpawnFailed,
     EventsDropped,
     TilesLeftOut,
+    PlanTooLarge,
     Overloaded,
 }
 

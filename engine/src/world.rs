@@ -71,7 +71,7 @@ impl Tables {
         Self {
             population: Population::new(&scene.setting, settings.objects, settings.seed),
             presences: Presences::new(&scene.setting.rules.presence, settings.objects),
-            agents: Agents::new(&scene),
+            agents: Agents::new(&scene, settings.plan_nodes),
             events: Events::with_capacity(settings.events),
             streamer: stage.streamer(),
             stage,
@@ -100,8 +100,8 @@ impl State for Tables {
     }
 }
 
-/// The meters of the meta tick, of routes, of position queries and of repairs.
-pub(crate) type Meters = [Meter; 4];
+/// The meters of the meta tick, of routes, of position queries, of repairs and of plans.
+pub(crate) type Meters = [Meter; 5];
 
 /// One running world. A process can hold any number, and each can move between threads.
 pub struct World {
@@ -145,6 +145,7 @@ impl World {
                 Meter::new(settings.route_budget, Router::LARGEST_WAVE),
                 Meter::new(settings.query_budget, Agents::LARGEST_QUERY_WAVE),
                 Meter::new(settings.repair_budget, 256),
+                Meter::new(settings.plan_budget, Agents::LARGEST_PLAN_WAVE),
             ],
             jobs,
             buffers: Buffers::new(&tables, settings),

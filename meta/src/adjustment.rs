@@ -14,9 +14,10 @@ pub enum AdjustmentKind {
     Moved,
     /// The object dropped the need in hand, because `name`, that need or the static object, is gone or no longer fits.
     NeedDropped,
-    /// The object, or the world if that is null, lost its value of the fact, the item or the profile `name`.
+    /// The object, or the world if that is null, lost its value of the fact, the item, the option or the profile `name`.
     ValueLost,
-    /// The object was real, and its tree starts afresh. It will be spawned again, unless the host has its own body for it.
+    /// The object was real, and its tree starts afresh. After a load it will be spawned again, unless the host has its
+    /// own body for it.
     Restarted,
     /// The host wanted the object real, but `presence.real_cap` has no room for that.
     NotKept,
@@ -42,6 +43,12 @@ pub struct Adjustment {
 }
 
 impl Adjustment {
+    /// An adjustment that is about a live object, or about none if that is null.
+    #[doc(hidden)]
+    pub fn of(population: &crate::Population, kind: AdjustmentKind, object: ObjectId, name: &str) -> Self {
+        Self { object, user_data: population.user_data(object), ..Self::of_world(kind, name) }
+    }
+
     /// An adjustment that is about no object.
     #[doc(hidden)]
     pub fn of_world(kind: AdjustmentKind, name: &str) -> Self {

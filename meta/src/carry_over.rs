@@ -6,14 +6,15 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, ClockKind, Damage, Events, Name, Names, ObjectId, Random, Writer, check_position, flat_direction,
+    Archive, ClockKind, Damage, Duration, Events, FactType, Name, Names, ObjectId, Random, Writer, check_position,
+    flat_direction,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::relocate::Whereabouts;
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Inventory, MAX_NEEDS, Population, Presences, Property, Routine,
-    Setting,
+    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Population, Presences, Property,
+    Routine, Setting,
 };
 
 /// The names that the numbers in a save stand for.
@@ -22,9 +23,39 @@ struct Glossary {
     types: Vec<TypeWords>,
     profiles: Vec<String>,
     items: Vec<String>,
-    /// Each with its default, which is nothing to lose.
-    own_facts: Vec<(String, f32)>,
-    world_facts: Vec<(String, f32)>,
+    own_facts: Vec<FactWords>,
+    world_facts: Vec<FactWords>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FactWords {
+    name: String,
+    kind: FactType,
+    default: f32,
+    /// 0 if it fades, 1 if it rises and 2 if it decays; whether that is on the game clock; and in what time.
+    drift: Option<(u8, bool, u64)>,
+}
+
+impl FactWords {
+    fn of(fact: &Declared, names: &Names) -> Self {
+        let drift = fact.drift.map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
+        Self { name: names.text(fact.name).into(), kind: fact.kind.clone(), default: fact.default, drift }
+    }
+
+    fn declared(&self) -> Declared {
+        let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
+            let clock = if on_game_clock { ClockKind::Game } else { ClockKind::Play };
+            Some((*[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?, Duration { clock, length }))
+        });
+        Declared {
+            name: Name::default(),
+            kind: self.kind.clone(),
+            default: self.default,
+            is_shared: false,
+            is_motive: false,
+            drift,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,7 +72,7 @@ impl Population {
     pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
         let (rules, text) = (setting.rules, |name: Name| names.text(name).to_owned());
         let need = |&need: &usize| (text(rules.needs[need].name), rules.needs[need].every.clock == ClockKind::Game);
-        let facts = |list: &[Declared]| list.iter().map(|fact| (text(fact.name), fact.default)).collect();
+        let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
         let types = rules.lifestyles.iter().map(|kind| TypeWords {
             name: text(kind.name),
             walk_speed: kind.walk_speed,
@@ -83,6 +114,11 @@ impl Population {
         let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
         ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
         for id in ids {
+            // A group whose leader is gone is no more.
+            let leader = old.leader[id.index()];
+            if carrier.population.ids.row(leader).is_some_and(|row| old.leader[row] == leader) {
+                carrier.population.objects.leader[id.index()] = leader;
+            }
             if !presences.set_control(&mut carrier.population.objects, id.index(), old.control[id.index()]) {
                 carrier.note(AdjustmentKind::NotKept, id, "");
             }
@@ -104,8 +140,11 @@ struct Old {
     random: Vec<Random>,
     routine: Vec<Routine>,
     met_at: Vec<[u32; MAX_NEEDS]>,
+    leader: Vec<ObjectId>,
     own_facts: Vec<Vec<f32>>,
+    own_times: Vec<Vec<u64>>,
     world_facts: Vec<f32>,
+    world_times: Vec<u64>,
 }
 
 impl Old {
@@ -122,9 +161,12 @@ impl Old {
         let glossary: Glossary = save.value("glossary")?;
         let own_facts = (0..glossary.own_facts.len()).map(|fact| column(save, "own_facts", fact, rows));
         let own_facts = own_facts.collect::<Result<_, _>>()?;
+        let times = |(nth, fact): (_, &FactWords)| column(save, "own_times", nth, fact.drift.map_or(0, |_| rows));
+        let own_times = glossary.own_facts.iter().enumerate().map(times).collect::<Result<_, _>>()?;
+        let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
         let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
         Ok(
-            old!(kind, facing, control, user_data, health, inventory, pace, random, routine, met_at; glossary, own_facts, world_facts),
+            old!(kind, facing, control, user_data, health, inventory, pace, random, routine, met_at, leader; glossary, own_facts, own_times, world_facts, world_times),
         )
     }
 }
@@ -148,17 +190,28 @@ impl Carrier<'_> {
         self.names.find(text).and_then(|name| among.position(|other| other == name))
     }
 
-    fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32, default: f32) {
-        let set = |property| self.population.set_property(self.setting.rules, id.index(), property, value).ok();
-        if property.and_then(set).is_none() && value != default {
+    fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
+        let set = |property| self.population.set_property(self.setting, id.index(), property, value).ok();
+        if property.and_then(set).is_none() {
             self.note(AdjustmentKind::ValueLost, id, name);
         }
     }
 
     fn world_facts(&mut self) {
-        for ((name, default), &value) in self.old.glossary.world_facts.iter().zip(&self.old.world_facts) {
-            let fact = self.find(name, self.setting.rules.world_facts.iter().map(|fact| fact.name));
-            self.keep(ObjectId::NULL, name, fact.map(Property::World), value, *default);
+        for (nth, words) in self.old.glossary.world_facts.iter().enumerate() {
+            let fact = self.find(&words.name, self.setting.rules.world_facts.iter().map(|fact| fact.name));
+            self.keep_fact(
+                ObjectId::NULL,
+                words,
+                fact.map(Property::World),
+                (self.old.world_facts[nth], self.old.world_times[nth]),
+            );
+        }
+    }
+
+    fn keep_fact(&mut self, id: ObjectId, words: &FactWords, property: Option<Property>, stored: (f32, u64)) {
+        if !self.population.inherit(self.setting, id.index(), (&words.declared(), words.default), stored, property) {
+            self.note(AdjustmentKind::ValueLost, id, &words.name);
         }
     }
 
@@ -207,6 +260,8 @@ impl Carrier<'_> {
         self.adjustments.extend(self.population.settle(setting, row, &at, routine, !is_suspended));
         if is_suspended {
             self.population.suspend(setting, row, &mut Events::with_capacity(0));
+        } else if old.health[row] == 0.0 {
+            self.population.heed_health(setting, row, &mut Events::with_capacity(0));
         } else if at.has_body {
             self.note(AdjustmentKind::Restarted, id, "");
         }
@@ -215,16 +270,17 @@ impl Carrier<'_> {
 
     fn properties(&mut self, id: ObjectId) -> Result<(), Damage> {
         let (row, old, rules) = (id.index(), self.old, self.setting.rules);
-        self.keep(id, "health", Some(Property::Health), old.health[row], f32::NAN);
+        self.keep(id, "health", Some(Property::Health), old.health[row]);
         self.population.objects.inventory[row] = Inventory::default();
         for (item, count) in old.inventory[row].iter() {
             let name = old.glossary.items.get(usize::from(item)).ok_or(Damage::new("an item makes no sense"))?;
             let item = self.find(name, rules.items.iter().copied());
-            self.keep(id, name, item.map(|item| Property::Item(item as u16)), count as f32, 0.0);
+            self.keep(id, name, item.map(|item| Property::Item(item as u16)), count as f32);
         }
-        for ((name, default), values) in old.glossary.own_facts.iter().zip(&old.own_facts) {
-            let fact = self.find(name, rules.own_facts.iter().map(|fact| fact.name));
-            self.keep(id, name, fact.map(Property::Own), values[row], *default);
+        for (nth, words) in old.glossary.own_facts.iter().enumerate() {
+            let fact = self.find(&words.name, rules.own_facts.iter().map(|fact| fact.name));
+            let stored = (old.own_facts[nth][row], old.own_times[nth].get(row).copied().unwrap_or(0));
+            self.keep_fact(id, words, fact.map(Property::Own), stored);
         }
         Ok(())
     }

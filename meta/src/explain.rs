@@ -25,6 +25,7 @@ impl Population {
                 writeln!(out, "routine: {} at {}, for {:.0} s more", need(), place(), seconds(left))?;
             }
             _ if self.objects.is_suspended(row) => writeln!(out, "routine: suspended by the host")?,
+            _ if self.objects.health[row] == 0.0 => writeln!(out, "routine: dead")?,
             Phase::SENT => writeln!(out, "routine: sent by the host to {:.1}", self.objects.journey[row].goal)?,
             Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
             _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,

@@ -75,6 +75,8 @@ pub struct Lifestyle {
     pub health: f32,
     /// What it starts with.
     pub inventory: Inventory,
+    /// The places in [`Rules::own_facts`] of those that it starts with other values of.
+    pub facts: Vec<(usize, f32)>,
 }
 
 /// All content that the meta AI uses.

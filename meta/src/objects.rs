@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Random, Time, code, table};
+use populace_core::{ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
 use crate::{Inventory, MAX_NEEDS, Routine};
@@ -44,6 +44,8 @@ impl Control {
     pub const KEPT: Self = Self(4);
     /// Its body is one that the host had already, and that was never spawned.
     pub const OWN_BODY: Self = Self(8);
+    /// The host says that no viewer sees it.
+    pub const UNSEEN: Self = Self(16);
 
     /// Whether it has `bit`.
     #[inline]
@@ -82,13 +84,15 @@ table! {
         /// Its presence.
         presence: Presence,
         /// What the host has taken over.
-control: Control,
-/// The host's own 64 bits.
-user_data: u64,
-/// Its health.
-health: f32,
-/// What it carries.
-inventory: Inventory,
+        control: Control,
+        /// The host's own 64 bits.
+        user_data: u64,
+        /// Its health. At zero it is dead.
+        health: f32,
+        /// What it carries.
+        inventory: Inventory,
+        /// The leader of its group, or null.
+        leader: ObjectId,
         /// The second of play before which it is not made real, after the host refused to.
         barred_until: u32,
         /// Its row in the tables of real objects, while it is real.
@@ -119,6 +123,12 @@ impl Objects {
     #[inline]
     pub fn is_suspended(&self, row: usize) -> bool {
         self.control[row].has(Control::SUSPENDED)
+    }
+
+    /// Whether the object in `row` decides for itself: it is alive, and not suspended.
+    #[inline]
+    pub fn decides(&self, row: usize) -> bool {
+        !self.is_suspended(row) && self.health[row] > 0.0
     }
 
     /// The position in `row`, as of its `moved_at`.

@@ -4,8 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{
-    Claims, Clocks, Column, EventKind, Events, FactId, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time,
-    state,
+    Claims, Clocks, Column, EventKind, Events, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time, state,
 };
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
@@ -41,7 +40,10 @@ pub struct Population {
     pub objects: Objects,
     /// Their values of the facts that content declares.
     pub(crate) own_facts: Facts,
+    /// When each was set, for those that drift.
+    pub(crate) own_times: Facts<Time>,
     pub(crate) world_facts: Column<f32>,
+    pub(crate) world_times: Column<Time>,
     /// Room in the level's slots.
     pub slots: Claims,
     /// Their requests for routes.
@@ -53,16 +55,49 @@ pub struct Population {
 impl Population {
     /// An empty population with room for `capacity` objects.
     pub fn new(setting: &Setting<'_>, capacity: usize, seed: u64) -> Self {
+        let (own_facts, own_times, world_facts, world_times) = Self::fresh_facts(setting, capacity);
         Self {
             ids: IdPool::with_capacity(capacity),
             objects: Objects::with_capacity(capacity),
-            own_facts: Facts::with_capacity(setting.rules.own_facts.len(), capacity),
-            world_facts: setting.rules.world_facts.iter().map(|fact| fact.default).collect(),
+            own_facts,
+            own_times,
+            world_facts,
+            world_times,
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
             router: Router::new(setting.routing, capacity, setting.rules.presence.real_cap.into()),
             schedule: Schedule::new(capacity, &setting.rules.presence),
             seed,
         }
+    }
+
+    pub(crate) fn fresh_facts(
+        setting: &Setting<'_>,
+        capacity: usize,
+    ) -> (Facts, Facts<Time>, Column<f32>, Column<Time>) {
+        let (own, world) = (setting.rules.own_facts.iter(), setting.rules.world_facts.iter());
+        (
+            Facts::with_capacities(own.clone().map(|_| capacity)),
+            Facts::with_capacities(own.map(|fact| fact.drift.map_or(0, |_| capacity))),
+            world.clone().map(|fact| fact.default).collect(),
+            world.map(|fact| fact.stamp(setting.clocks)).collect(),
+        )
+    }
+
+    /// Gives `row` the facts that the type `kind` starts with.
+    pub(crate) fn reset_facts(&mut self, setting: &Setting<'_>, row: usize, kind: u16) {
+        for (fact, declared) in setting.rules.own_facts.iter().enumerate() {
+            self.own_facts.set(fact, row, declared.default);
+            self.own_times.set(fact, row, declared.stamp(setting.clocks));
+        }
+        setting.rules.lifestyles[usize::from(kind)]
+            .facts
+            .iter()
+            .for_each(|&(fact, value)| self.own_facts.set(fact, row, value));
+    }
+
+    pub(crate) fn clear_facts(&mut self, row: usize) {
+        self.own_facts.clear(row);
+        self.own_times.clear(row);
     }
 
     /// Adds a virtual object, unless the population is full.
@@ -93,9 +128,7 @@ impl Population {
             *met_at = stamp(need, setting.clocks).wrapping_sub(ago as u32);
         }
         objects.random[row] = random;
-        for (fact, declared) in setting.rules.own_facts.iter().enumerate() {
-            self.own_facts.set(FactId(fact), row, declared.default);
-        }
+        self.reset_facts(setting, row, kind);
         self.schedule.book(row, FAR, setting.clocks.play);
     }
 
@@ -104,11 +137,12 @@ impl Population {
         self.schedule.remove(row);
         self.objects.zero_row(row);
         self.objects.x[row] = f32::INFINITY;
-        self.own_facts.clear(row);
+        self.clear_facts(row);
     }
 
     /// Removes a live object that is not bulk or real, and frees all that it holds.
-    pub fn remove(&mut self, id: ObjectId) {
+    pub fn remove(&mut self, rules: &Rules, id: ObjectId) {
+        self.leave_group(rules, id.index());
         let row = self.ids.release(id).expect("the object is live");
         self.slots.release(&mut self.objects.routine[row].claim);
         self.router.cancel(&mut self.objects.journey[row]);
@@ -162,7 +196,7 @@ impl Population {
             self.end_errand(setting, row, EventKind::ErrandDropped, events);
             self.end_need(setting, row, EventKind::NeedDropped, events);
             self.objects.routine[row].phase = Phase::SUSPENDED;
-        } else if self.objects.routine[row].phase == Phase::SUSPENDED && !self.objects.is_suspended(row) {
+        } else if self.objects.routine[row].phase == Phase::SUSPENDED && self.objects.decides(row) {
             self.objects.routine[row] = Routine::zeroed();
             self.halt(row);
         }
@@ -187,4 +221,4 @@ impl Population {
     }
 }
 
-state!(Population { ids, objects, own_facts, world_facts, slots, router, schedule, seed });
+state!(Population { ids, objects, own_facts, own_times, world_facts, world_times, slots, router, schedule, seed });

@@ -1,5 +1,7 @@
 //! Who is real, bulk or virtual: the nearest to any viewer come first, up to each cap.
 
+use std::num::NonZeroU8;
+
 use glam::Vec3;
 use populace_core::lanes::{Kernel, Lanes, rows_of, vectors};
 use populace_core::{Column, Metres, NONE, PlayDuration, SECOND, Within, flat, state};
@@ -37,6 +39,12 @@ pub struct PresenceRules {
     pub near_period: PlayDuration,
     /// The time between ticks, elsewhere.
     pub far_period: PlayDuration,
+    /// Real NPCs with no target that are farther than this from every viewer think less often.
+    pub think_range: Metres,
+    /// How many times less often.
+    pub far_thinking: NonZeroU8,
+    /// The same for those that the host says are unseen.
+    pub unseen_thinking: NonZeroU8,
 }
 
 impl Default for PresenceRules {
@@ -50,6 +58,9 @@ impl Default for PresenceRules {
             near_range: Within(500.0),
             near_period: PlayDuration(5 * SECOND),
             far_period: PlayDuration(15 * SECOND),
+            think_range: Within(40.0),
+            far_thinking: const { NonZeroU8::new(2).unwrap() },
+            unseen_thinking: const { NonZeroU8::new(2).unwrap() },
         }
     }
 }

@@ -2,17 +2,19 @@
 //! declares.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{FactId, FactType, Fault, Name};
+use populace_core::{Change, Clocks, Duration, FactType, Fault, Name, Time};
 
-use crate::{Population, Rules};
+use crate::{Control, Population, Rules, Setting};
 
 /// The most kinds of item that one object carries.
 pub const ITEM_KINDS: usize = 8;
 /// The most of one item. Up to here an `f32` holds every whole number.
-const MOST_ITEMS: f32 = 16_777_216.0;
+pub const MOST_ITEMS: u32 = 1 << 24;
+/// A motive is from zero up to this.
+pub const STRONGEST: f32 = 100.0;
 
 /// A fact that content declares.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Declared {
     /// Its name.
     pub name: Name,
@@ -20,6 +22,48 @@ pub struct Declared {
     pub kind: FactType,
     /// Its value until the host writes another.
     pub default: f32,
+    /// Whether the members of a group have one value between them.
+    pub is_shared: bool,
+    /// Whether it is a motive, and so stays from zero to [`STRONGEST`].
+    pub is_motive: bool,
+    /// How it changes by itself, and in what time.
+    pub drift: Option<(Drift, Duration)>,
+}
+
+/// How a fact changes by itself. That is worked out when it is read, so it costs nothing meanwhile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drift {
+    /// It is back at its default by then. A number gets there steadily.
+    Fades,
+    /// It would go through the whole range of a motive, upward.
+    Rises,
+    /// The same, downward.
+    Decays,
+}
+
+impl Declared {
+    /// Its value now, if it was set to `value` at the `time` on its clock.
+    #[inline]
+    pub(crate) fn now(&self, value: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
+        let Some((drift, Duration { clock, length })) = self.drift else { return value };
+        let share = (clocks.now(clock).saturating_sub(time()) as f64 / length as f64) as f32;
+        match drift {
+            Drift::Rises => (value + STRONGEST * share).min(STRONGEST),
+            Drift::Decays => (value - STRONGEST * share).max(0.0),
+            Drift::Fades if share >= 1.0 => self.default,
+            Drift::Fades if self.kind == FactType::Number => value * (1.0 - share) + self.default * share,
+            Drift::Fades => value,
+        }
+    }
+
+    /// Now on its clock.
+    pub(crate) fn stamp(&self, clocks: &Clocks) -> Time {
+        self.drift.map_or(0, |(_, time)| clocks.now(time.clock))
+    }
+
+    fn has(&self, value: f32) -> bool {
+        self.kind.has(value) && (!self.is_motive || (0.0..=STRONGEST).contains(&value))
+    }
 }
 
 /// Where a value that the host can write is kept.
@@ -27,9 +71,11 @@ pub struct Declared {
 pub enum Property {
     /// An object's health.
     Health,
+    /// Whether no viewer sees it.
+    Unseen,
     /// How many it has of the item at this place in [`Rules::items`].
     Item(u16),
-    /// Its value of the fact at this place in [`Rules::own_facts`].
+    /// Its own or its group's value of the fact at this place in [`Rules::own_facts`].
     Own(usize),
     /// The fact at this place in [`Rules::world_facts`].
     World(usize),
@@ -62,35 +108,78 @@ impl Inventory {
     }
 }
 
+impl Rules {
+    /// What content declares of `property`, unless that is built in.
+    pub fn declared(&self, property: Property) -> Option<&Declared> {
+        match property {
+            Property::Own(fact) => Some(&self.own_facts[fact]),
+            Property::World(fact) => Some(&self.world_facts[fact]),
+            _ => None,
+        }
+    }
+}
+
 impl Population {
     /// The value of `property` for the object in `row`. A fact of the world takes any row.
     #[inline]
-    pub fn property(&self, row: usize, property: Property) -> f32 {
+    pub fn property(&self, setting: &Setting<'_>, row: usize, property: Property) -> f32 {
         match property {
             Property::Health => self.objects.health[row],
+            Property::Unseen => self.objects.control[row].has(Control::UNSEEN).into(),
             Property::Item(item) => {
                 self.objects.inventory[row].iter().find(|held| held.0 == item).map_or(0.0, |(_, count)| count as f32)
             }
-            Property::Own(fact) => self.own_facts.get(FactId(fact), row),
-            Property::World(fact) => self.world_facts[fact],
+            Property::Own(fact) => {
+                let (declared, row) = (&setting.rules.own_facts[fact], self.keeper(setting.rules, row, fact));
+                declared.now(self.own_facts.column(fact)[row], || self.own_times.column(fact)[row], setting.clocks)
+            }
+            Property::World(fact) => {
+                setting.rules.world_facts[fact].now(self.world_facts[fact], || self.world_times[fact], setting.clocks)
+            }
         }
     }
 
     /// Sets `property`, if `value` is one that it can have.
-    pub fn set_property(&mut self, rules: &Rules, row: usize, property: Property, value: f32) -> Result<(), Fault> {
-        let suits = |fact: Declared| fact.kind == FactType::Number || value == 0.0 || value == 1.0;
+    pub fn set_property(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        property: Property,
+        value: f32,
+    ) -> Result<(), Fault> {
         // Adding zero turns -0 into 0.
-        let value = value + 0.0;
+        let (rules, value) = (setting.rules, value + 0.0);
         match property {
             _ if !value.is_finite() => return Err(Fault::NotFinite),
             Property::Health if value >= 0.0 => self.objects.health[row] = value,
-            Property::Item(item) if (0.0..=MOST_ITEMS).contains(&value) && value.fract() == 0.0 => {
+            Property::Unseen if FactType::Flag.has(value) => {
+                self.objects.control[row].set(Control::UNSEEN, value == 1.0)
+            }
+            Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
                 self.objects.inventory[row].set(item, value as u32)?;
             }
-            Property::Own(fact) if suits(rules.own_facts[fact]) => self.own_facts.set(FactId(fact), row, value),
-            Property::World(fact) if suits(rules.world_facts[fact]) => self.world_facts[fact] = value,
+            Property::Own(fact) if rules.own_facts[fact].has(value) => {
+                let row = self.keeper(rules, row, fact);
+                self.own_facts.set(fact, row, value);
+                self.own_times.set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
+            }
+            Property::World(fact) if rules.world_facts[fact].has(value) => {
+                (self.world_facts[fact], self.world_times[fact]) =
+                    (value, rules.world_facts[fact].stamp(setting.clocks));
+            }
             _ => return Err(Fault::OutOfRange),
         }
         Ok(())
+    }
+
+    /// What a `change` that content asks for makes of `property`, as far as its range allows.
+    pub fn changed(&self, setting: &Setting<'_>, row: usize, property: Property, change: Change) -> f32 {
+        let (least, most) = match (property, setting.rules.declared(property)) {
+            (_, Some(Declared { is_motive: true, .. })) => (0.0, STRONGEST),
+            (_, Some(declared)) => declared.kind.highest().map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
+            (Property::Item(_), _) => (0.0, MOST_ITEMS as f32),
+            _ => (0.0, f32::MAX),
+        };
+        change.of(self.property(setting, row, property)).clamp(least, most)
     }
 }

@@ -127,13 +127,22 @@ impl Population {
 
     /// Moves every object from one level to another. No body is moved, and every traveller asks for its route again.
     pub fn relocate(&mut self, old: &Setting<'_>, new: &Setting<'_>) -> Vec<Adjustment> {
+        let whereabouts = self.uproot(old);
+        self.replant(new, whereabouts)
+    }
+
+    /// The row and the whereabouts of each object, as of now.
+    pub(crate) fn uproot<'a>(&mut self, old: &Setting<'a>) -> Vec<(usize, Whereabouts<'a>)> {
         let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
         rows.iter().for_each(|&row| self.catch_up(old, row));
-        let whereabouts: Vec<_> = rows.iter().map(|&row| self.whereabouts(old, row)).collect();
+        rows.into_iter().map(|row| (row, self.whereabouts(old, row))).collect()
+    }
+
+    pub(crate) fn replant(&mut self, new: &Setting<'_>, whereabouts: Vec<(usize, Whereabouts<'_>)>) -> Vec<Adjustment> {
         self.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
         self.router = Router::new(new.routing, self.ids.capacity(), self.router.corridors.len());
         let mut adjustments = Vec::new();
-        for (row, at) in rows.into_iter().zip(whereabouts) {
+        for (row, at) in whereabouts {
             let (routine, journey) = (self.objects.routine[row], &mut self.objects.journey[row]);
             journey.ticket = Default::default();
             journey.halt();

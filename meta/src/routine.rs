@@ -42,7 +42,7 @@ pub struct Routine {
     pub slot: u32,
     /// Its phase.
     pub phase: Phase,
-    /// Which of its type's needs it has in hand. On an errand, 1 if it runs.
+    /// Which of its type's needs it has in hand. On an errand, 1 if it runs. While it is set aside, 1 if it walks.
     pub need: u8,
     /// 1 if `until` is on the game clock.
     on_game_clock: u8,
@@ -73,7 +73,14 @@ impl Routine {
     /// Whether it is in a hurry.
     #[inline]
     pub fn runs(&self) -> bool {
-        self.phase == Phase::SUSPENDED || (self.phase == Phase::SENT && self.need == 1)
+        (self.phase == Phase::SUSPENDED && self.need == 0) || (self.phase == Phase::SENT && self.need == 1)
+    }
+
+    /// Has a task that has set it aside run or walk.
+    pub fn set_gait(&mut self, runs: bool) {
+        if self.phase == Phase::SUSPENDED {
+            self.need = (!runs).into();
+        }
     }
 
     /// Whether a tick would find anything to do.

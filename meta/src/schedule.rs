@@ -24,6 +24,10 @@ impl Schedule {
         Self { queue: FairQueue::new(rows, 3), periods, allowance: [0.0; 2] }
     }
 
+    pub(crate) fn set_periods(&mut self, rules: &PresenceRules) {
+        self.periods = [rules.near_period.0, rules.far_period.0];
+    }
+
     /// Books the next tick of a virtual object.
     #[inline]
     pub(crate) fn book(&mut self, row: usize, class: usize, now: Time) {
@@ -67,7 +71,9 @@ impl Schedule {
 
     /// The longest that any virtual object has gone without a tick.
     pub(crate) fn oldest(&self, now: Time) -> Time {
-        let age = |class: usize| self.queue.front(class).map_or(0, |(due, _)| now + self.periods[class] - due);
+        let age = |class: usize| {
+            self.queue.front(class).map_or(0, |(due, _)| (now + self.periods[class]).saturating_sub(due))
+        };
         age(NEAR).max(age(FAR))
     }
 }

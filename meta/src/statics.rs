@@ -157,7 +157,7 @@ impl Statics {
     /// Where to go so as to use `slot`, coming from `from`: its nearest entry point, or else the slot itself. With
     /// the node that it lies by.
     #[inline]
-    pub(crate) fn approach(&self, slot: u32, from: Vec3) -> (Vec3, u32) {
+    pub fn approach(&self, slot: u32, from: Vec3) -> (Vec3, u32) {
         let entries = self.entries[self.entries.partition_point(|entry| entry.slot < slot)..].iter();
         let nearest = entries
             .take_while(|entry| entry.slot == slot)
@@ -194,7 +194,7 @@ impl Statics {
     }
 
     /// The number of a label, if any object carries it.
-    pub(crate) fn find_label(&self, label: &str) -> Option<usize> {
+    pub fn find_label(&self, label: &str) -> Option<usize> {
         self.labels.binary_search_by(|(other, _)| other.as_str().cmp(label)).ok()
     }
 

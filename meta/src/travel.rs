@@ -7,7 +7,7 @@ use populace_nav::{Area, Rank, Traveller};
 use serde::{Deserialize, Serialize};
 
 use crate::motion::catch_up;
-use crate::{Control, Phase, Population, Presence, Property, Routine, Setting};
+use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Slot};
 
 /// Where an object is sent, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -59,6 +59,31 @@ impl Population {
         let nearest = index.nearest::<1>(setting.simd, place, range, may_reach).next();
         let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, |_| true).next())?;
         Some(slots[slot as usize].position)
+    }
+
+    /// The nearest slot with `label`, `within` some metres, that is free, that the object can visit, and that `accept` takes.
+    pub fn free_slot(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        (label, within): (&str, f32),
+        accept: impl Fn(&Slot) -> bool,
+    ) -> Option<u32> {
+        let (index, slots) = (setting.statics.labelled(setting.statics.find_label(label)?), setting.statics.slots());
+        let (traveller, from) = (self.traveller(setting, row), self.objects.journey[row].shore());
+        let usable = |slot: u32| {
+            self.slots.has_room(slot as usize)
+                && accept(&slots[slot as usize])
+                && setting.routing.may_visit(&traveller, from, slots[slot as usize].node)
+        };
+        index.nearest::<1>(setting.simd, flat(self.objects.position(row)), [0.0, within], usable).next()
+    }
+
+    /// Sets the routine of an object of any presence aside if it has died, and takes it up again if it has not.
+    pub fn heed_health(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.catch_up(setting, row);
+        self.set_suspended(setting, row, self.objects.health[row] == 0.0, events);
+        self.halt(row);
     }
 
     /// Has an object that is not suspended drop what it does, and go on the host's errand instead.
@@ -153,7 +178,7 @@ impl Population {
 
     /// The object in `row` as a traveller in its own profile.
     pub fn traveller(&self, setting: &Setting<'_>, row: usize) -> Traveller {
-        let has = |item| self.property(row, Property::Item(item)) > 0.0;
+        let has = |item| self.property(setting, row, Property::Item(item)) > 0.0;
         let mut traveller = self.objects.journey[row].traveller;
         (traveller.profile, traveller.passes) =
             (self.objects.journey[row].own_profile, setting.rules.passes(self.objects.kind[row], has));

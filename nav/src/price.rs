@@ -15,7 +15,7 @@ pub const MAX_CROSSINGS: usize = 32;
 const DEAREST: f64 = u32::MAX as f64;
 
 /// A way of getting about, such as on foot or by boat.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     /// Its name in content.
     pub name: Name,
@@ -42,7 +42,7 @@ impl Profile {
 }
 
 /// How a profile flies.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flight {
     /// Metres a second.
     pub speed: f32,
@@ -53,7 +53,7 @@ pub struct Flight {
 }
 
 /// How a gate is crossed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Manner {
     /// What the host plays.
     pub action: Name,
@@ -64,7 +64,7 @@ pub struct Manner {
 }
 
 /// A kind of gate.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Crossing {
     /// Its name in content.
     pub name: String,

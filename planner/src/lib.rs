@@ -1,13 +1,9 @@
-//! How to choose: flat behaviour trees, and planning. Trees read facts and say which tasks start and end, and know nothing of what
-//! a task does.
+//! How to choose: behaviour trees, utility scores and planning. They read facts, and know nothing of what a task does.
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
-mod explain;
 pub mod goap;
-mod load;
-mod tick;
-mod tree;
+mod score;
+pub mod tree;
 
-pub use tick::{Cursor, Ending, Status, TaskEvent};
-pub use tree::{CHANNELS, Tree};
+pub use score::{Part, Score};

@@ -121,7 +121,7 @@ impl Case {
 
 fn begin(search: &mut Search, text: &str) -> Problem {
     let problem = Problem::parse(&Source::new("plan.toml", text)).unwrap_or_else(|problems| panic!("{problems}"));
-    search.begin(&problem.domain, problem.domain.costs(), &problem.start, &problem.goals);
+    search.begin(&problem.domain, &problem.costs, &problem.start, &problem.goals);
     problem
 }
 
@@ -135,10 +135,8 @@ fn every_plan_is_valid_and_cheapest_however_the_search_is_cut_up() {
         let end = std::iter::repeat_with(|| search.run(&problem.domain, 1 + round % 7))
             .find(|&end| end != Progress::Unfinished);
         assert_eq!(end, Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))), "{text}");
-        let steps: Vec<_> = search
-            .steps()
-            .map(|action| &case.actions[problem.domain.name(action)[1..].parse::<usize>().unwrap()])
-            .collect();
+        let steps: Vec<_> =
+            search.steps().map(|action| &case.actions[problem.names[action][1..].parse::<usize>().unwrap()]).collect();
         let state = steps.iter().try_fold(case.start.clone(), |state, action| case.after(&state, action)).unwrap();
         assert_eq!(
             meets(&state, &case.goals).then(|| steps.iter().map(|action| action.cost).sum()),

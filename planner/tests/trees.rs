@@ -1,55 +1,149 @@
 //! Trees, loaded from TOML and ticked by hand.
 
-use populace_core::{FactType, Facts, Problems, Random, Reader, Source};
-use populace_planner::{CHANNELS, Cursor, Status, TaskEvent, Tree};
-use toml::de::DeTable;
+use populace_core::lanes::Simd;
+use populace_core::{Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Reason, SECOND, Source, Value};
+use populace_planner::tree::{
+    Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TreeId, Truths, Vocabulary,
+};
+use toml::Spanned;
 
-const FACTS: [(&str, FactType); 2] = [("a", FactType::Flag), ("b", FactType::Flag)];
-
-/// One NPC, whose tasks are only names.
-struct Npc {
-    tree: Tree,
+/// Tasks that are only names, and what they were told.
+struct Tasks {
+    words: Names,
     names: Vec<String>,
-    cursor: Cursor,
-    running: Vec<(u32, Status)>,
+    /// By channel, with how many had started before.
+    running: [Option<(u32, Status, usize)>; 8],
+    started: usize,
+    said: Vec<String>,
+    random: Random,
+}
+
+impl Vocabulary for Tasks {
+    fn names(&mut self) -> &mut Names {
+        &mut self.words
+    }
+
+    fn tasks(&self) -> u32 {
+        self.names.len() as u32
+    }
+
+    fn task(&mut self, _: &mut Reader<'_>, name: &Spanned<String>, _: &Value<'_>, _: Region) -> Option<u32> {
+        self.names.push(name.get_ref().clone());
+        Some(self.tasks() - 1)
+    }
+
+    fn options(&mut self, _: &mut Reader<'_>, _: &Value<'_>) -> Option<u32> {
+        unreachable!()
+    }
+
+    fn goals(&mut self, _: &mut Reader<'_>, _: &Value<'_>) -> Option<u32> {
+        unreachable!()
+    }
+}
+
+impl Brain for Tasks {
+    fn start(&mut self, task: u32) -> Option<usize> {
+        let channel = self.running.iter().position(Option::is_none).unwrap();
+        (self.running[channel], self.started) = (Some((task, RUNNING, self.started)), self.started + 1);
+        self.said.push(format!("+{}", self.names[task as usize]));
+        Some(channel)
+    }
+
+    fn status(&self, channel: usize) -> Status {
+        self.running[channel].unwrap().1
+    }
+
+    fn end(&mut self, channel: usize, status: Status, _: Cause) {
+        let (task, ..) = self.running[channel].take().expect("a task ends once");
+        let ending = [(RUNNING, "Interrupted"), (DONE, "Done"), (FAILED, "Failed")]
+            .iter()
+            .find(|other| other.0 == status)
+            .unwrap()
+            .1;
+        self.said.push(format!("{}:{ending}", self.names[task as usize]));
+    }
+
+    fn enter_state(&mut self, _: Name) {}
+
+    fn lot(&mut self) -> f32 {
+        self.random.between(0.0, 1.0)
+    }
+
+    fn is_ready(&mut self, _: Call) -> bool {
+        unreachable!()
+    }
+
+    fn direct(&mut self, _: Call, _: Report) -> Order {
+        unreachable!()
+    }
+
+    fn leave(&mut self, _: Call, _: Cause) {}
+
+    fn value(&self, _: FactId) -> f32 {
+        unreachable!()
+    }
+}
+
+/// One NPC, which ticks once a second.
+struct Npc {
+    forest: Forest,
+    tree: TreeId,
+    cursor: Vec<u64>,
+    tasks: Tasks,
+    now: u64,
+    /// Whether it is ticked only when it has to be.
+    skips: bool,
 }
 
 impl Npc {
     fn load(root: &str) -> Result<Self, Problems> {
-        let (source, mut problems, mut names) =
-            (Source::new("tree", format!("root = {root}")), Problems::default(), vec![]);
-        let file = DeTable::parse(source.text()).unwrap();
+        let (source, mut problems, mut forest) =
+            (Source::new("tree", format!("root = {root}")), Problems::default(), Forest::default());
+        let (words, names, running, started, said) = Default::default();
+        let mut tasks = Tasks { words, names, running, started, said, random: Random::new(1, 1) };
+        let facts = [("a", FactType::Flag), ("b", FactType::Flag), ("n", FactType::Number)]
+            .map(|(name, kind)| (name.into(), kind));
         let reader = &mut Reader { source: &source, problems: &mut problems };
-        let tree = Tree::load(reader, &file.get_ref()["root"], &FACTS, &mut |_, name, _| {
-            names.push(name.get_ref().clone());
-            Some(names.len() as u32 - 1)
-        });
-        Ok(Self { tree: problems.or(tree)?.unwrap(), names, cursor: Cursor::default(), running: Vec::new() })
+        let file = reader.parse().unwrap();
+        let tree = forest.add(
+            reader,
+            (Region::Type, file.get_ref().get("root").unwrap()),
+            (&facts, &Subtrees::default()),
+            &mut tasks,
+        );
+        let tree = problems.or(tree)?.unwrap();
+        forest.finish();
+        Ok(Self { cursor: vec![0; forest.cursor_length()], forest, tree, tasks, now: 0, skips: true })
     }
 
-    /// Ticks with these facts true, after the innermost task has reported `status`. Gives `+name` for each start and
-    /// `name:Ending` for each end. It checks that tasks start and end as a stack does.
+    /// Ticks with these flags true, and `n` as the number of `!`, after the newest task has reported `status`. Gives `+name`
+    /// for each start and `name:Ending` for each end.
     fn tick(&mut self, flags: &str, status: Status) -> String {
-        let mut facts = Facts::new(2, 1);
-        facts.columns().iter_mut().zip(FACTS).for_each(|(column, (name, _))| column[0] = flags.contains(name).into());
-        if let Some(task) = self.running.last_mut() {
+        let (mut truths, values) = (
+            Truths::new(&self.forest, 40),
+            [flags.contains('a').into(), flags.contains('b').into(), flags.matches('!').count() as f32],
+        );
+        truths
+            .facts
+            .columns()
+            .iter_mut()
+            .zip(self.forest.facts())
+            .for_each(|(column, fact)| column[37] = values[fact.0]);
+        truths.update(Simd::available().cycle().nth((self.now / SECOND % 6) as usize).unwrap(), &self.forest, 38);
+        if let Some(task) =
+            self.tasks.running.iter_mut().flatten().max_by_key(|task| task.2).filter(|task| task.1 == RUNNING)
+        {
             task.1 = status;
         }
-        let statuses = std::array::from_fn::<_, CHANNELS, _>(|n| self.running.get(n).map_or(RUNNING, |task| task.1));
-        let mut said = Vec::new();
-        self.tree.tick(&mut self.cursor, &facts, 0, statuses, |event| match event {
-            TaskEvent::Start { channel, task } => {
-                assert_eq!(channel, self.running.len());
-                self.running.push((task, RUNNING));
-                said.push(format!("+{}", self.names[task as usize]));
-            }
-            TaskEvent::End { channel, ending } => {
-                let (task, _) = self.running.pop().unwrap();
-                assert_eq!(channel, self.running.len());
-                said.push(format!("{}:{ending:?}", self.names[task as usize]));
-            }
-        });
-        said.join(" ")
+        self.now += SECOND;
+        if !self.skips || status != RUNNING || truths.stir(&self.forest, &self.cursor, 37) {
+            self.forest.tick(self.tree, &mut self.cursor, (&truths, 37), self.now, &mut self.tasks);
+        }
+        std::mem::take(&mut self.tasks.said).join(" ")
+    }
+
+    fn is_idle(&self) -> bool {
+        self.tasks.running.iter().all(Option::is_none)
     }
 }
 
@@ -120,31 +214,108 @@ fn a_task_is_held_while_its_then_runs_and_ends_after_it() {
     );
 }
 
-fn any_node(random: &mut Random, depth: usize) -> String {
-    let condition = ["", "", "if = 'a', ", "if = 'not b', ", "if = 'a or b', "][random.below(5)];
-    let kind = if depth == 0 { 0 } else { random.below(5) };
-    let mut child = || any_node(random, depth - 1);
-    match kind {
-        0 => format!("{{ {condition}task = 't' }}"),
-        1 => format!("{{ {condition}task = 't', then = {} }}", child()),
-        2 => format!("{{ {condition}repeat = {} }}", child()),
-        3 => format!("{{ {condition}select = [{}, {}, {}] }}", child(), child(), child()),
-        _ => format!("{{ {condition}sequence = [{}, {}] }}", child(), child()),
-    }
+#[test]
+fn a_parallel_ends_with_all_of_its_children_or_any_or_the_first() {
+    let tree = |until| {
+        format!(
+            "{{ sequence = [{{ parallel = [{{ task = 'x' }}, {{ task = 'y' }}], until = '{until}' }}, {{ task = 'z' }}] }}"
+        )
+    };
+    check(&tree("all"), &[("", RUNNING, "+x +y"), ("", DONE, "y:Done"), ("", DONE, "x:Done +z")]);
+    check(&tree("all"), &[("", RUNNING, "+x +y"), ("", FAILED, "y:Failed x:Interrupted +x +y")]);
+    check(&tree("any"), &[("", RUNNING, "+x +y"), ("", DONE, "y:Done x:Interrupted +z")]);
+    check(&tree("first"), &[("", RUNNING, "+x +y"), ("", FAILED, "y:Failed"), ("", DONE, "x:Done +z")]);
 }
 
 #[test]
-fn in_any_tree_each_task_that_starts_ends_once_and_none_outlives_the_roots_condition() {
-    let (mut random, mut starts) = (Random::new(1, 0), 0);
-    for _ in 0..300 {
-        let mut npc = Npc::load(&format!("{{ if = 'a or b', repeat = {} }}", any_node(&mut random, 3))).unwrap();
-        for _ in 0..100 {
-            let flags = ["", "a", "a", "b", "ab", "ab"][random.below(6)];
-            starts += npc.tick(flags, [RUNNING, DONE, DONE, FAILED][random.below(4)]).matches('+').count();
-            assert!(!flags.is_empty() || npc.running.is_empty());
-        }
+fn a_random_node_draws_by_weight_among_those_that_can_start() {
+    let mut npc = Npc::load("{ random = [{ task = 'x', weight = 3 }, { task = 'y' }, { if = 'a', task = 'z', weight = 99 }, { task = 'w', weight = 0 }] }").unwrap();
+    let said: String = (0..4000).map(|_| npc.tick("", DONE)).collect();
+    assert!((2900..3100).contains(&said.matches("+x").count()) && !said.contains(['z', 'w']));
+}
+
+#[test]
+fn a_branch_waits_out_its_cooldown_and_then_interrupts() {
+    let ticks = [("", RUNNING, "+x"), ("", DONE, "x:Done +y"), ("", RUNNING, ""), ("", RUNNING, "y:Interrupted +x")];
+    check("{ select = [{ task = 'x', cooldown = '2 s' }, { task = 'y' }] }", &ticks);
+}
+
+#[test]
+fn each_try_has_its_own_timeout_and_a_repeat_its_count() {
+    let ticks =
+        [("", RUNNING, "+x"), ("", RUNNING, ""), ("", RUNNING, "x:Interrupted +x"), ("", FAILED, "x:Failed +y")];
+    check("{ select = [{ task = 'x', timeout = '2 s', retry = 1 }, { task = 'y' }] }", &ticks);
+    check(
+        "{ sequence = [{ repeat.task = 'x', times = 2 }, { task = 'y' }] }",
+        &[("", RUNNING, "+x"), ("", DONE, "x:Done +x"), ("", DONE, "x:Done +y")],
+    );
+}
+
+#[test]
+fn states_loop_by_their_transitions() {
+    let calm = "{ task = 'idle', go = [{ to = 'fight', if = 'a' }] }";
+    let fight = "{ task = 'shoot', go = [{ to = 'calm', on = 'done', if = 'not a' }, { to = 'fight', on = 'done' }] }";
+    let ticks = [
+        ("", RUNNING, "+idle"),
+        ("a", RUNNING, "idle:Interrupted +shoot"),
+        ("", RUNNING, ""),
+        ("a", DONE, "shoot:Done +shoot"),
+        ("", DONE, "shoot:Done +idle"),
+    ];
+    check(&format!("{{ start = 'calm', states = {{ calm = {calm}, fight = {fight} }} }}"), &ticks);
+}
+
+#[test]
+fn conditions_hold_across_any_number_of_words_of_tests() {
+    let children: Vec<_> =
+        (0..150).map(|n| format!("{{ if = 'n == {n} and a or n == {} and b', task = 't{n}' }}", 149 - n)).collect();
+    let mut npc = Npc::load(&format!("{{ select = [{}] }}", children.join(", "))).unwrap();
+    for (n, flag, task) in [(140, "a", 140), (3, "b", 146), (100, "ab", 49), (31, "a", 31), (32, "a", 32)] {
+        assert!(npc.tick(&format!("{flag}{}", "!".repeat(n)), RUNNING).ends_with(&format!("+t{task}")));
     }
-    assert!(starts > 10_000);
+}
+
+fn any_node(random: &mut Random, depth: usize, extra: &str) -> String {
+    let condition = ["", "", "if = 'a', ", "if = 'not b', ", "if = 'a or n > 1', "][random.below(5)];
+    let decoration = ["cooldown = '3 s', ", "timeout = '4 s', ", "retry = 2, "].get(random.below(12)).unwrap_or(&"");
+    let (kind, until) = (if depth == 0 { 0 } else { random.below(8) }, ["all", "any", "first"][random.below(3)]);
+    let mut child = |extra| any_node(random, depth - 1, extra);
+    let body = match kind {
+        0 => "task = 't'".into(),
+        1 => format!("task = 't', then = {}", child("")),
+        2 => format!("repeat = {}", child("")),
+        3 => format!("select = [{}, {}, {}]", child(""), child(""), child("")),
+        4 => format!("parallel = [{}, {}], until = '{until}'", child(""), child("")),
+        5 => format!("random = [{}, {}]", child(""), child("")),
+        6 => format!(
+            "start = 'x', states = {{ x = {}, y = {} }}",
+            child("go = [{ to = 'y', if = 'b' }], "),
+            child("go = [{ to = 'x', on = 'failed' }], ")
+        ),
+        _ => format!("sequence = [{}, {}]", child(""), child("")),
+    };
+    format!("{{ {extra}{condition}{decoration}{body} }}")
+}
+
+#[test]
+fn in_any_tree_each_task_ends_once_and_skipping_quiet_ticks_changes_nothing() {
+    let (mut random, mut starts) = (Random::new(1, 0), 0);
+    for _ in 0..1000 {
+        let root = format!("{{ if = 'a or b', repeat = {} }}", any_node(&mut random, 3, ""));
+        let (mut npc, mut eager, mut flags) =
+            (Npc::load(&root).unwrap(), Npc { skips: false, ..Npc::load(&root).unwrap() }, "");
+        for _ in 0..100 {
+            flags = ["", "a", "a!!", "b", "b!!", "ab", "ab!!"].get(random.below(12)).unwrap_or(&flags);
+            let status = [RUNNING, RUNNING, RUNNING, DONE, DONE, FAILED][random.below(6)];
+            let said = npc.tick(flags, status);
+            assert_eq!(said, eager.tick(flags, status), "{root}");
+            assert!(!flags.is_empty() || npc.is_idle());
+            starts += said.matches('+').count();
+        }
+        npc.forest.stop(npc.tree, &mut npc.cursor, npc.now, &mut npc.tasks, Reason::Died.into());
+        assert!(npc.is_idle(), "{root}");
+    }
+    assert!(starts > 20_000);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
-use populace::{Command, CommandId, CommandKind, Gait, Intent, ObjectId, Outcome, OutcomeKind, Pose};
+use populace::{Command, CommandId, CommandKind, Content, Gait, Intent, ObjectId, Outcome, OutcomeKind, Pose};
 use serde::{Deserialize, Serialize};
 
 use crate::pilot::Pilot;
@@ -39,7 +39,12 @@ impl Bodies {
     ///
     /// # Panics
     /// If Populace sends one that makes no sense, which would be a fault of its own.
-    pub(crate) fn obey(&mut self, command: &Command, stage: &Stage, outcomes: &mut Vec<Outcome>) {
+    pub(crate) fn obey(
+        &mut self,
+        command: &Command,
+        (stage, content): (&Stage, &Content),
+        outcomes: &mut Vec<Outcome>,
+    ) {
         if command.kind == CommandKind::Spawn {
             assert!(self.0.insert(command.object, Body::default()).is_none(), "{command:?} is for a body that exists");
             outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
@@ -50,7 +55,7 @@ impl Bodies {
             CommandKind::Spawn | CommandKind::Teleport => body.put(command),
             CommandKind::Release => _ = self.0.remove(&command.object),
             CommandKind::StartAction | CommandKind::Cross => {
-                let length = stage.content.stand_in(command.name).unwrap_or(f32::INFINITY);
+                let length = content.stand_in(command.name).unwrap_or(f32::INFINITY);
                 body.actions.push((command.id, length - command.elapsed));
                 if command.kind == CommandKind::Cross {
                     body.crossing = (command.id, command.destination.into());

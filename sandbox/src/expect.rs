@@ -60,10 +60,39 @@ struct Likeness {
     closer_than: Option<f32>,
 }
 
+/// What an event must be like to be counted.
+struct Happening {
+    kind: EventKind,
+    about: Option<Name>,
+    reason: Option<Reason>,
+    place: Option<String>,
+    other: Option<Vec<ObjectId>>,
+    /// With these, the count is how many of them have come in this order, with no other between.
+    order: Vec<Name>,
+}
+
+impl Happening {
+    fn fits(&self, world: &World, event: &Event) -> bool {
+        event.kind == self.kind
+            && self.about.is_none_or(|name| name == event.name)
+            && self.reason.is_none_or(|reason| reason == event.reason)
+            && self.place.as_deref().is_none_or(|key| world.static_key(event.place) == Some(key))
+            && self.other.as_ref().is_none_or(|others| others.contains(&event.other))
+    }
+
+    fn count(&self, count: usize, event: &Event) -> usize {
+        match self.order.get(count) {
+            Some(&next) if next != event.name => (self.order[0] == event.name).into(),
+            None if !self.order.is_empty() => count,
+            _ => count + 1,
+        }
+    }
+}
+
 enum Subject {
     Objects(Likeness),
-    /// Events of a kind, perhaps about one name or for one reason, and how many there have been.
-    Events(EventKind, (Option<Name>, Option<Reason>), usize),
+    /// Events, and how many there have been.
+    Events(Happening, usize),
     EvictedTiles,
     Tokens(Name),
 }
@@ -87,9 +116,9 @@ impl Expectation {
         named: &Named,
         spanned: &Spanned<ExpectEntry>,
     ) -> Result<Self, Error> {
-        let (scenario, content, entry) = (&stage.scenario, &stage.content, spanned.get_ref());
+        let (scenario, content, entry) = (&stage.scenario, world.content(), spanned.get_ref());
         let name = |text: &Spanned<String>| {
-            let unknown = || scenario.problem(text, format!("no need, action or task is called `{}`", text.get_ref()));
+            let unknown = || scenario.problem(text, format!("nothing in content is called `{}`", text.get_ref()));
             content.name(text.get_ref()).ok_or_else(unknown)
         };
         let who = match &entry.who {
@@ -139,8 +168,13 @@ impl Expectation {
             }
         );
         let subject = match (&entry.event, &entry.about, &entry.token) {
-            (None, ..) if entry.reason.is_some() => {
-                return Err(scenario.problem(spanned, "`reason` goes with `event`").into());
+            (None, ..)
+                if entry.reason.is_some()
+                    || entry.order.is_some()
+                    || entry.place.is_some()
+                    || entry.other.is_some() =>
+            {
+                return Err(scenario.problem(spanned, "`reason`, `order`, `place` and `other` go with `event`").into());
             }
             (None, None, None) if entry.evicted_tiles && is_plain && entry.who.is_none() => Subject::EvictedTiles,
             _ if entry.evicted_tiles => {
@@ -150,11 +184,18 @@ impl Expectation {
             (Some(event), about, None) if is_plain => {
                 let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
                 let reason = |text| one_of(stage, text, Reason::ALL[1..].iter().map(|&reason| (reason.name(), reason)));
-                Subject::Events(
+                let other = |other: &Spanned<String>| {
+                    named.get(other.get_ref()).cloned().ok_or_else(|| scenario.problem(other, "nobody has this name"))
+                };
+                let happening = Happening {
                     kind,
-                    (about.as_ref().map(name).transpose()?, entry.reason.as_ref().map(reason).transpose()?),
-                    0,
-                )
+                    about: about.as_ref().map(name).transpose()?,
+                    reason: entry.reason.as_ref().map(reason).transpose()?,
+                    place: entry.place.clone(),
+                    other: entry.other.as_ref().map(other).transpose()?,
+                    order: entry.order.iter().flatten().map(name).collect::<Result<_, _>>()?,
+                };
+                Subject::Events(happening, 0)
             }
             (None, None, Some(token)) if is_plain && entry.who.is_none() => {
                 Subject::Tokens(one_of(stage, token, world.tokens().map(|(name, _)| (content.text(name), name)))?)
@@ -166,7 +207,8 @@ impl Expectation {
             }
         };
 
-        let range = entry.at_least.unwrap_or(entry.at_most.is_none().into())..=entry.at_most.unwrap_or(usize::MAX);
+        let range = entry.at_least.or(entry.order.as_ref().map(Vec::len)).unwrap_or(entry.at_most.is_none().into())
+            ..=entry.at_most.unwrap_or(usize::MAX);
         let window = entry.from.0..=entry.by.or(entry.until).map_or(f32::INFINITY, |end| end.0);
         let fault = if entry.by.is_some() && entry.until.is_some() {
             "give `by` for what must happen once, or `until` for what must hold all along, and not both"
@@ -195,7 +237,7 @@ impl Expectation {
             return self.settled = self.is_closing(time);
         };
         let (verdict, settled) = saved.remove(place);
-        if let Subject::Events(_, _, count) = &mut self.subject {
+        if let Subject::Events(_, count) = &mut self.subject {
             *count = verdict.count;
         }
         (self.last, self.settled) = (Some(verdict), settled);
@@ -230,15 +272,11 @@ impl Expectation {
                 chosen.filter(|(id, object)| likeness.fits(sight, *id, object)).count()
             }
             (Subject::EvictedTiles, _) => world.stats().tiles_evicted as usize,
-            (Subject::Events(kind, (about, reason), count), _) => {
-                let fitting = events.iter().filter(|event| {
-                    event.kind == *kind
-                        && about.is_none_or(|name| name == event.name)
-                        && reason.is_none_or(|reason| reason == event.reason)
-                });
-                *count += fitting
-                    .filter(|event| is_who(event.object, &|| Some(world.object(event.object)?.type_name)))
-                    .count();
+            (Subject::Events(happening, count), _) => {
+                let fitting = events.iter().filter(|event| happening.fits(world, event));
+                let fitting =
+                    fitting.filter(|event| is_who(event.object, &|| Some(world.object(event.object)?.type_name)));
+                *count = fitting.fold(*count, |count, event| happening.count(count, event));
                 *count
             }
             (Subject::Tokens(token), _) => world.tokens().find(|(name, _)| name == token).map_or(0, |(_, held)| held),

@@ -9,6 +9,7 @@ mod expect;
 mod pilot;
 mod player;
 mod populate;
+mod rules;
 mod run;
 mod scenario;
 mod script;
@@ -17,7 +18,7 @@ mod stage;
 mod terrain;
 mod walls;
 
-pub use error::{Error, read};
+pub use error::{Error, read, toml_files};
 pub use expect::Verdict;
 pub use run::{FRAMES_PER_SECOND, Probe, Run};
 pub use scenario::Scenario;

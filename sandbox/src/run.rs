@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use glam::Vec3;
 use populace::{
-    Event, Fault, Host, Input, Loaded, MarkerKind, NewObject, Object, ObjectId, Outcome, PathAnswer, Pose, PropId,
-    RayAnswer, Settings, World,
+    Adjustment, Event, Fault, Host, Input, Loaded, MarkerKind, NewObject, Object, ObjectId, Outcome, PathAnswer, Pose,
+    PropId, RayAnswer, Settings, Source, World,
 };
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -14,6 +14,7 @@ use toml::Spanned;
 use crate::bodies::Bodies;
 use crate::expect::{Expectation, Sight};
 use crate::player::Player;
+use crate::rules::Plays;
 use crate::{Error, Overrides, Stage, Verdict, on_ground, on_map, pilot, populate, script};
 
 /// The sandbox's frame rate.
@@ -47,6 +48,7 @@ struct Game {
     named: Named,
     props: BTreeMap<String, PropId>,
     bodies: Bodies,
+    plays: Plays,
     /// The next frame's input.
     poses: Vec<Pose>,
     outcomes: Vec<Outcome>,
@@ -180,7 +182,8 @@ impl<'a> Run<'a> {
             }
         }
 
-        let (expectations, game) = (expectations(stage, &world, &named)?, Game { named, ..Game::default() });
+        let (expectations, game) =
+            (expectations(stage, &world, &named).collect::<Result<_, _>>()?, Game { named, ..Game::default() });
         Ok(Self { stage, world, players, game, expectations, frames: 0, events: Vec::new(), objects: Vec::new() })
     }
 
@@ -214,10 +217,27 @@ impl<'a> Run<'a> {
         let fresh = std::mem::take(&mut self.game.named);
         self.game = if loaded.exact { game } else { Game { named: game.named, props: game.props, ..Game::default() } };
         fresh.into_keys().for_each(|name| _ = self.game.named.entry(name).or_default());
-        self.expectations = expectations(self.stage, &self.world, &self.game.named)?;
+        self.expectations = expectations(self.stage, &self.world, &self.game.named).collect::<Result<_, _>>()?;
         let time = self.time();
         self.expectations.iter_mut().for_each(|expectation| expectation.resume(&mut progress, time));
         Ok((self, loaded))
+    }
+
+    /// Gives the world other content. Expectations go on, but for those that name what is gone.
+    pub fn reload(&mut self, sources: &[Source]) -> Result<Vec<Adjustment>, Error> {
+        let adjustments = self.world.reload(sources)?;
+        let (mut progress, time): (Vec<_>, _) =
+            (self.expectations.iter().filter_map(Expectation::progress).collect(), self.time());
+        self.expectations = expectations(self.stage, &self.world, &self.game.named).flatten().collect();
+        self.expectations.iter_mut().for_each(|expectation| expectation.resume(&mut progress, time));
+        self.players.retain(|player| self.world.object(player.id).is_some());
+        self.game.poses.retain(|pose| self.world.object(pose.object).is_some());
+        Ok(adjustments)
+    }
+
+    /// The name that the scenario has for an object, if any.
+    pub fn name_of(&self, object: ObjectId) -> Option<&str> {
+        self.game.named.iter().find(|(_, objects)| objects.contains(&object)).map(|(name, _)| name.as_str())
     }
 
     /// Begins a recording, with the tables hashed after every `check_every` frames.
@@ -233,7 +253,8 @@ impl<'a> Run<'a> {
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
-        script::play(self.stage, &mut self.world, (&game.named, &mut game.props), self.frames)?;
+        let stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.props), self.frames)?;
+        game.plays.settle(self.stage, &mut self.world, &mut game.outcomes)?;
         if !self.stage.scenario.file.script.is_empty() {
             game.poses.retain(|pose| self.world.object(pose.object).is_some());
         }
@@ -244,18 +265,27 @@ impl<'a> Run<'a> {
         (input.viewers, input.poses, input.outcomes, input.answers) =
             (&viewers, &game.poses, &game.outcomes, &game.answers);
 
-        input.path_answers = &game.path_answers;
+        (input.path_answers, input.stimuli) = (&game.path_answers, &stimuli);
 
         probe.enter();
-        let output = self.world.step(&input);
+        let stepped = self.world.step(&input).map(drop);
         probe.leave();
-        let output = output?;
+        let (output, content) = stepped.map(|()| (self.world.output(), self.world.content()))?;
 
+        if let Some(row) = output.bad_rows.iter().find(|row| row.array == populace::InputArray::Stimuli) {
+            let name = content.text(stimuli[row.index].name);
+            return Err(Error::Request(format!(
+                "{}: the stimulus `{name}`: {}",
+                self.stage.scenario.source.name(),
+                row.fault
+            )));
+        }
         assert!(output.bad_rows.iter().all(|row| row.fault == Fault::NotOpen), "{:?}", output.bad_rows);
-        let Game { bodies, poses, outcomes, answers, path_answers, .. } = game;
+        let Game { bodies, plays, poses, outcomes, answers, path_answers, .. } = game;
         outcomes.clear();
         for command in output.commands {
-            bodies.obey(command, self.stage, outcomes);
+            bodies.obey(command, (self.stage, content), outcomes);
+            plays.note(self.stage, command, content.text(command.name));
         }
         poses.clear();
         poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, self.stage, outcomes)));
@@ -318,12 +348,12 @@ impl<'a> Run<'a> {
     }
 }
 
-fn stream(stage: &Stage, world: &mut World, tiles: &[u32]) -> Result<(), populace::Error> {
+pub(crate) fn stream(stage: &Stage, world: &mut World, tiles: &[u32]) -> Result<(), populace::Error> {
     tiles.iter().filter_map(|&tile| stage.level.tile(tile)).try_for_each(|bytes| world.add_tile(bytes).map(drop))
 }
 
-fn expectations(stage: &Stage, world: &World, named: &Named) -> Result<Vec<Expectation>, Error> {
+fn expectations(stage: &Stage, world: &World, named: &Named) -> impl Iterator<Item = Result<Expectation, Error>> {
     let entries =
         stage.scenario.file.expectations.iter().filter(|entry| stage.as_written || !entry.get_ref().as_written);
-    entries.map(|entry| Expectation::new(stage, world, named, entry)).collect()
+    entries.map(|entry| Expectation::new(stage, world, named, entry))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, Prop, PropId, World};
+use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, Prop, PropId, Stimulus, World};
 use toml::Spanned;
 
 use crate::run::Named;
@@ -16,16 +16,35 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
         let ScriptEntry { at, every, until, who, deed } = entry.get_ref();
         let is_npc =
             |who: &Spanned<String>| file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()));
+        let is_player =
+            |who: &Spanned<String>| file.players.iter().any(|player| player.name.as_ref() == Some(who.get_ref()));
         let problem = match (who, deed) {
             _ if at.0 > scenario.seconds() => scenario.problem(entry, "the scenario ends before this"),
             _ if every.is_none() && until.is_some() => scenario.problem(entry, "`until` goes with `every`"),
-            (Some(who), _) if !is_npc(who) => scenario.problem(who, "no [[object]] has this name"),
+            (_, Deed::Stimulus { name, .. } | Deed::Option { name, .. })
+                if stage.content.name(name.get_ref()).is_none() =>
+            {
+                scenario.problem(name, "content has no such name")
+            }
+            (_, Deed::Join(other)) if !is_npc(other) && !is_player(other) => {
+                scenario.problem(other, "nobody has this name")
+            }
+            (Some(who), _) if !(is_npc(who) || (is_player(who) && matches!(deed, Deed::Set { .. }))) => {
+                scenario.problem(who, "no [[object]] has this name")
+            }
             (_, Deed::Set { fact, .. }) if stage.content.name(fact.get_ref()).is_none() => {
                 scenario.problem(fact, "content has no such fact")
             }
             (
                 None,
-                Deed::Suspend | Deed::Resume | Deed::Remove | Deed::KeepReal(_) | Deed::Teleport(_) | Deed::Send { .. },
+                Deed::Suspend
+                | Deed::Resume
+                | Deed::Remove
+                | Deed::KeepReal(_)
+                | Deed::Teleport(_)
+                | Deed::Send { .. }
+                | Deed::Option { .. }
+                | Deed::Join(_),
             ) => scenario.problem(entry, "this needs `who`"),
             (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
                 scenario.problem(entry, "give one of `to` and `site`")
@@ -77,19 +96,20 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
     }
     if let Some(parts) = parts {
         let host = Host::default();
-        world.swap_level(PreparedLevel::new(&host, &parts.build(&host, |_| {})?, &stage.content)?)?;
+        world.swap_level(PreparedLevel::new(&host, &parts.build(&host, |_| {})?, world.content())?)?;
     }
     Ok(())
 }
 
-/// Does what is due after this many `frames`.
+/// Does what is due after this many `frames`, and returns the stimuli for the next.
 pub(crate) fn play(
     stage: &Stage,
     world: &mut World,
     (named, props): (&Named, &mut BTreeMap<String, PropId>),
     frames: u64,
-) -> Result<(), Error> {
-    let (scenario, terrain) = (&stage.scenario, &stage.terrain);
+) -> Result<Vec<Stimulus>, Error> {
+    let (scenario, terrain, mut stimuli) = (&stage.scenario, &stage.terrain, Vec::new());
+    let name = |text: &Spanned<String>| stage.content.name(text.get_ref()).unwrap_or_default();
     for entry in scenario.file.script.iter().filter(|entry| entry.get_ref().is_due(frames)) {
         let ScriptEntry { who, deed, .. } = entry.get_ref();
         let objects =
@@ -104,8 +124,21 @@ pub(crate) fn play(
                 Deed::Teleport(to) => {
                     world.teleport(object, scenario.open_place(terrain, to)?.into(), scenario.facing(None)?)
                 }
-                Deed::Set { fact, value } => {
-                    world.set_fact(object, stage.content.name(fact.get_ref()).unwrap_or_default(), *value)
+                Deed::Set { fact, value } => world.set_fact(object, name(fact), *value),
+                Deed::Stimulus { name: kind, at, radius } => {
+                    let mut stimulus = Stimulus::new(name(kind), at.point().into());
+                    (stimulus.target, stimulus.radius) = (object, radius.map_or(0.0, |radius| radius.0));
+                    stimuli.push(stimulus);
+                    Ok(())
+                }
+                Deed::Option { name: option, has } => world.set_option(object, name(option), *has),
+                Deed::Join(other) => world.set_group(
+                    object,
+                    named.get(other.get_ref()).and_then(|all| all.first().copied()).unwrap_or_default(),
+                ),
+                Deed::SaveAndLoad => {
+                    let tiles = world.load(&world.save(&[]))?.tiles;
+                    crate::run::stream(stage, world, &tiles)
                 }
                 Deed::AddStatic(entry) => world.add_static(&scenario.static_object(terrain, entry)?).map(drop),
                 Deed::Send { to, run, or_nearest, .. } => {
@@ -139,5 +172,5 @@ pub(crate) fn play(
             done.map_err(|error| scenario.refused(entry, error))?;
         }
     }
-    Ok(())
+    Ok(stimuli)
 }

@@ -60,7 +60,7 @@ impl Stage {
         mut progress: impl FnMut(f32),
     ) -> Result<Self, Error> {
         let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
-        let content = scenario.content()?;
+        let content = Content::parse(&scenario.sources()?)?;
         let (host, (mut population, mut statics)) = (&Host::with_threads(threads), scenario.population(overrides)?);
         let baked = scenario.baked_level(overrides, host, |share| progress(0.9 * share))?;
         let terrain =
@@ -96,7 +96,7 @@ impl Stage {
             content,
             level,
         };
-        crate::script::check(&stage).map(|()| stage)
+        crate::script::check(&stage).and(crate::rules::check(&stage)).map(|()| stage)
     }
 
     /// How many static objects a run starts with.
@@ -112,10 +112,17 @@ impl Stage {
 
 impl Scenario {
     /// The stock content, then the scenario's files, and then its own text.
-    fn content(&self) -> Result<Content, Error> {
-        let mut sources = Content::stock_sources();
+    pub fn sources(&self) -> Result<Vec<Source>, Error> {
+        let mut sources = if self.file.stock == Some(false) { Vec::new() } else { Content::stock_sources() };
         for path in &self.file.content_files {
-            sources.push(self.read_beside(path)?);
+            match self.folder.join(path.get_ref()) {
+                folder if folder.is_dir() => {
+                    sources.extend(
+                        crate::toml_files(&folder)?.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?,
+                    );
+                }
+                _ => sources.push(self.read_beside(path)?),
+            }
         }
         if let Some(text) = &self.file.content {
             // Blank lines stand for what comes before it, so that problems have the scenario's own line numbers.
@@ -124,7 +131,7 @@ impl Scenario {
             let blank = "\n".repeat(before.matches('\n').count() + opening);
             sources.push(Source::new(self.source.name(), blank + text.get_ref()));
         }
-        Ok(Content::parse(&sources)?)
+        Ok(sources)
     }
 
     fn read_beside(&self, path: &Spanned<String>) -> Result<Source, Error> {

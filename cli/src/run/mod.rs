@@ -3,6 +3,7 @@
 mod measure;
 mod summary;
 mod trace;
+mod watch;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,9 @@ pub(crate) struct Arguments {
     /// Name the built-in scenarios, and run nothing
     #[arg(long)]
     list: bool,
+    /// Run at real speed, reload content on each save, and print what NPCs start to do; until Ctrl-C or --seconds
+    #[arg(long)]
+    watch: bool,
     /// Seconds to simulate, counted from the scenario's start, at 60 frames each [default: the scenario's]
     #[arg(long, value_parser = amount, allow_negative_numbers = true)]
     seconds: Option<f64>,
@@ -94,7 +98,8 @@ impl Arguments {
     }
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
+/// If standard output `is_json`, a watch prints to standard error.
+pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error> {
     if arguments.list {
         return list();
     }
@@ -102,7 +107,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let name = arguments.scenario.as_deref().unwrap_or(default);
     let (scenario, settings) = (Scenario::open(name)?, arguments.settings());
     let host = arguments.machine.host()?;
-    let total = frames(arguments.seconds.unwrap_or(scenario.seconds().into()));
+    let total = frames(arguments.seconds.unwrap_or(if arguments.watch { 1e9 } else { scenario.seconds().into() }));
     let mut overrides = Overrides {
         seed: arguments.seed,
         population: arguments.population,
@@ -128,14 +133,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         return Err(in_file(arguments.load.as_deref().unwrap_or(name))(cause));
     }
 
-    let measure = play(arguments, &stage, &mut run, total)?;
+    let watch = arguments.watch.then(|| watch::Watch::new(name, stage.scenario(), is_json)).transpose()?;
+    let measure = play(arguments, &mut run, total, watch)?;
     arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
     let (name, budget_ms) = (name.display().to_string(), arguments.budget_ms());
     Ok(summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report())
 }
 
 /// Runs up to frame `last`, writing the trace and the recording.
-fn play(arguments: &Arguments, stage: &Stage, run: &mut Run<'_>, last: u64) -> Result<measure::Measure, Error> {
+fn play(
+    arguments: &Arguments,
+    run: &mut Run<'_>,
+    last: u64,
+    mut watch: Option<watch::Watch<'_>>,
+) -> Result<measure::Measure, Error> {
     let interval = frames(arguments.trace_every.unwrap_or(10.0)).max(1);
     let mut trace = arguments.trace.as_deref().map(|path| trace::Trace::create(path, interval)).transpose()?;
     let mut recording = None;
@@ -151,11 +162,15 @@ fn play(arguments: &Arguments, stage: &Stage, run: &mut Run<'_>, last: u64) -> R
             run.step(&mut measure)?;
         }
         measure.take_frame(run.world(), frame - first);
-        trace.as_mut().map(|trace| trace.write(stage, run, frame)).transpose()?;
+        trace.as_mut().map(|trace| trace.write(run, frame)).transpose()?;
         if let Some((path, file)) = &mut recording {
             file.write_all(run.take_recording()).map_err(files::failure(path))?;
         }
-        running((frame - first) as f32 / (last - first) as f32);
+        match watch.as_mut().map(|watch| watch.follow(run, frame - first)) {
+            Some(true) => {}
+            Some(false) => break,
+            None => running((frame - first) as f32 / (last - first) as f32),
+        }
     }
     trace.map(trace::Trace::finish).transpose()?;
     Ok(measure)

@@ -36,7 +36,8 @@ impl Summary<'_> {
         let (world, level, measure) = (self.run.world(), &self.stage.level, &self.measure);
         let (stats, memory, [dynamic, unseen, bulk, real]) = (world.stats(), world.memory(), measure.peaks);
         let megabytes = |bytes: usize| rounded(bytes as f64 / 1e6);
-        let tokens = measure.tokens.iter().map(|(&token, peak)| (self.stage.content.text(token).into(), json!(peak)));
+        let tokens =
+            measure.tokens.iter().map(|(&token, peak)| (self.run.world().content().text(token).into(), json!(peak)));
         let verdicts = self.run.verdicts().into_iter().map(|verdict| {
             json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count })
         });
@@ -55,7 +56,7 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
             "tokens": tokens.collect::<Map<_, _>>(),
             "work": {
                 "routes": stats.routes, "cone_tests": stats.cone_tests, "rays": stats.rays,
-                "position_queries": stats.position_queries, "plans": 0, "meta_ticks": stats.meta_ticks,
+                "position_queries": stats.position_queries, "plans": stats.plans, "meta_ticks": stats.meta_ticks,
                 "repairs": stats.repairs, "paths": stats.paths, "tiles_loaded": stats.tiles_loaded, "tiles_evicted": stats.tiles_evicted,
             },
             "frame_ms": {
@@ -99,12 +100,12 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
         writeln!(out, "\n  World     {} objects", list("counts", &["nodes", "links", "static", "dynamic"]))?;
         write!(out, "  Peaks     {}", list("counts", &["bulk", "real"]))?;
         for (&token, peak) in &self.measure.tokens {
-            write!(out, ", {peak} with a {} token", self.stage.content.text(token))?;
+            write!(out, ", {peak} with a {} token", self.run.world().content().text(token))?;
         }
         writeln!(
             out,
             "\n  Work      {}",
-            list("work", &["routes", "paths", "cone_tests", "rays", "position_queries"])
+            list("work", &["routes", "paths", "cone_tests", "rays", "position_queries", "plans"])
         )?;
         if self.measure.frame.is_empty() {
             writeln!(out, "  Frame     not timed: the first {} s are warm-up", WARM_UP / u64::from(FRAMES_PER_SECOND))?;

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use populace::Name;
-use populace_sandbox::{Error, FRAMES_PER_SECOND, Run, Stage};
+use populace_sandbox::{Error, FRAMES_PER_SECOND, Run};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -21,6 +21,10 @@ struct EventLine<'a> {
     other: Option<u64>,
     #[serde(skip_serializing_if = "str::is_empty")]
     reason: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    cause: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f32>,
 }
 
 #[derive(Serialize)]
@@ -52,8 +56,8 @@ impl Trace {
     }
 
     /// Writes what there is to say after `frame`. Frame 0 is the start.
-    pub(super) fn write(&mut self, stage: &Stage, run: &Run<'_>, frame: u64) -> Result<(), Error> {
-        let (content, world) = (&stage.content, run.world());
+    pub(super) fn write(&mut self, run: &Run<'_>, frame: u64) -> Result<(), Error> {
+        let (content, world) = (run.world().content(), run.world());
         let t = (frame as f64 / f64::from(FRAMES_PER_SECOND) * 1e3).round() / 1e3;
         for event in run.events() {
             let (name, place) = (content.text(event.name), world.static_key(event.place));
@@ -66,6 +70,8 @@ impl Trace {
                 place,
                 other,
                 reason: event.reason.name(),
+                cause: content.text(event.cause),
+                seconds: (event.seconds > 0.0).then_some(event.seconds),
             })?;
         }
         if frame.is_multiple_of(self.interval) {

@@ -3,6 +3,7 @@
 mod bake;
 mod outside_data;
 mod plan;
+mod project;
 mod route;
 mod run;
 #[cfg(feature = "tracy")]

@@ -6,7 +6,7 @@ use crate::Folder;
 
 #[test]
 fn the_example_in_the_manual_has_its_plan_and_a_fault_in_it_names_its_line() {
-    let example = include_str!("../../../docs/planning.md").split("```").nth(1).unwrap().trim_start_matches("toml\n");
+    let example = include_str!("../../../docs/planning.md").rsplit("```").nth(1).unwrap().trim_start_matches("toml\n");
     let [none, wrong] = [("\"+3\"", "0"), ("at = \"ridge\" }\nload", "at = \"rigde\" }\nload")]
         .map(|(old, new)| example.replace(old, new));
     let folder = Folder::with(&[("plan", example), ("none", &none), ("wrong", &wrong)]);

@@ -3,11 +3,12 @@
 mod load;
 mod sections;
 mod travel;
+mod types;
 
 use std::sync::Arc;
 
 use populace_agent::Library;
-use populace_core::{Name, Names, Source, Test, Time, seconds, unknown};
+use populace_core::{Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
 
 use crate::Error;
@@ -32,7 +33,14 @@ impl Content {
     /// Compiles `sources` as one whole, and reports all of their problems at once. An entry replaces one of the same
     /// name in an earlier source.
     pub fn parse(sources: &[Source]) -> Result<Self, Error> {
-        Ok(Self(Arc::new(load::load(sources)?)))
+        Self::parse_with(sources, &[])
+    }
+
+    /// The same, with the first names as they are given.
+    pub(crate) fn parse_with(sources: &[Source], texts: &[String]) -> Result<Self, Error> {
+        let mut names = Names::default();
+        texts.iter().for_each(|text| _ = names.intern(text));
+        Ok(Self(Arc::new(load::load(sources, names)?)))
     }
 
     /// The files of the stock content, to build on.
@@ -72,9 +80,8 @@ impl Content {
     /// Compiles a condition over facts, such as `target.distance < 10 and not in_cover`, for
     /// [`World::holds`](crate::World::holds).
     pub fn condition(&self, text: &str) -> Result<Condition, Error> {
-        let mut tests = Vec::new();
-        match populace_core::Condition::compile(text, &self.0.library.facts.texts(&self.0.names), &mut tests) {
-            Ok(compiled) => Ok(Condition { compiled, tests, content: self.0.fingerprint }),
+        match populace_core::Condition::compile(text, self.0.library.facts.words()) {
+            Ok(compiled) => Ok(Condition { compiled, content: self.0.fingerprint }),
             Err((_, cause)) => Err(Error::invalid(format!("condition `{text}`"), cause)),
         }
     }
@@ -96,7 +103,7 @@ impl Content {
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub(crate) compiled: populace_core::Condition,
-    pub(crate) tests: Vec<Test>,
+
     /// The fingerprint of the content whose facts it reads.
     pub(crate) content: u64,
 }

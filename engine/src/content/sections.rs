@@ -2,17 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Problems, Reader, Source, hash_bytes, unknown};
+pub(super) use populace_core::Value;
+use populace_core::{Problems, Reader, Source, hash_bytes, hash_value, unknown};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
 /// Tables that are one thing.
 const WHOLE: [&str; 2] = ["clock", "presence"];
 /// Tables of named entries.
-const NAMED: [&str; 11] = [
+const NAMED: [&str; 16] = [
     "factions",
     "facts",
+    "motives",
+    "stimuli",
     "items",
+    "objects",
+    "options",
+    "goals",
     "profiles",
     "crossings",
     "actions",
@@ -25,22 +31,30 @@ const NAMED: [&str; 11] = [
 /// The most entries in one table.
 const MAX_ENTRIES: usize = 4096;
 
-pub(super) type Value<'a> = Spanned<DeValue<'a>>;
-
 /// Each entry by its table and its name, which is empty for a table that is one thing. Entries are in the order of
 /// their names, so the order in which they were written changes nothing.
-pub(super) struct Sections<'a>(BTreeMap<&'static str, BTreeMap<String, (&'a Source, Value<'a>)>>);
+pub(super) struct Sections<'a> {
+    tables: BTreeMap<&'static str, BTreeMap<String, (&'a Source, Value<'a>)>>,
+    /// Whether every file could be parsed.
+    pub(super) is_whole: bool,
+}
 
 impl<'a> Sections<'a> {
     pub(super) fn merge(sources: &'a [Source], problems: &mut Problems) -> Self {
-        let mut sections = Self(WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect());
+        let mut sections = Self {
+            tables: WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect(),
+            is_whole: true,
+        };
         for source in sources {
             let mut reader = Reader { source, problems };
             match DeTable::parse(source.text()) {
                 Ok(file) => file.into_inner().into_iter().for_each(|(key, value)| {
                     sections.add(&mut reader, source, key.get_ref(), key.span(), value);
                 }),
-                Err(error) => problems.push(source.problem(error.span().unwrap_or(0..0), error.message())),
+                Err(error) => {
+                    problems.push(source.problem(error.span().unwrap_or(0..0), error.message()));
+                    sections.is_whole = false;
+                }
             }
         }
         sections
@@ -54,7 +68,7 @@ impl<'a> Sections<'a> {
         span: std::ops::Range<usize>,
         value: Value<'a>,
     ) -> Option<()> {
-        let Some(entries) = self.0.get_mut(key) else {
+        let Some(entries) = self.tables.get_mut(key) else {
             return reader.fail(span, unknown("table", key, WHOLE.into_iter().chain(NAMED)));
         };
         if WHOLE.contains(&key) {
@@ -73,11 +87,12 @@ impl<'a> Sections<'a> {
         Some(())
     }
 
-    /// A hash of what the entries say. Comments, spacing, order and the split into files do not change it.
-    pub(super) fn fingerprint(&self) -> u64 {
+    /// A hash of what the entries of some tables say. Comments, spacing, order and the split into files do not change it.
+    pub(super) fn fingerprint(&self, is_counted: impl Fn(&str) -> bool) -> u64 {
         let entries = self
-            .0
+            .tables
             .iter()
+            .filter(|(table, _)| is_counted(table))
             .flat_map(|(table, entries)| entries.iter().map(move |(name, (_, value))| (table, name, value)));
         entries.fold(0, |hash, (table, name, value)| {
             hash_value(value, hash_bytes(name.as_bytes(), hash_bytes(table.as_bytes(), hash)))
@@ -86,7 +101,7 @@ impl<'a> Sections<'a> {
 
     /// The names in a table, in the order of its entries.
     pub(super) fn names(&self, table: &str) -> impl Iterator<Item = &str> + Clone {
-        self.0[table].keys().map(String::as_str)
+        self.tables[table].keys().map(String::as_str)
     }
 
     /// Reads each entry of a table. One that has problems gives `None`, so that the others keep their places.
@@ -94,29 +109,57 @@ impl<'a> Sections<'a> {
         &self,
         table: &str,
         problems: &mut Problems,
-        mut read: impl FnMut(&mut Reader<'_>, &str, &Value<'_>) -> Option<T>,
+        mut read: impl FnMut(&mut Reader<'_>, &str, &Value<'a>) -> Option<T>,
     ) -> Vec<Option<T>> {
-        self.0[table]
+        self.tables[table]
             .iter()
             .map(|(name, (source, value))| read(&mut Reader { source, problems }, name, value))
             .collect()
     }
-}
 
-fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
-    let hash = hash_bytes(value.get_ref().type_str().as_bytes(), hash);
-    let inner = match value.get_ref() {
-        DeValue::Table(table) => {
-            let sorted: BTreeMap<_, _> = table.iter().map(|(key, value)| (key.get_ref(), value)).collect();
-            sorted.into_iter().fold(0, |hash, (key, value)| hash_value(value, hash_bytes(key.as_bytes(), hash)))
+    /// Reads each entry of a table after those of it that the entry `uses`. One that takes part in a cycle is a problem.
+    /// Neither that nor one that leads to it is read.
+    pub(super) fn read_in_order(
+        &self,
+        table: &str,
+        problems: &mut Problems,
+        uses: impl Fn(&Value<'_>) -> Vec<Spanned<String>>,
+        mut read: impl FnMut(&mut Reader<'_>, &str, Option<&Value<'a>>),
+    ) {
+        let entries = &self.tables[table];
+        let known = |(_, value): &(_, Value<'_>)| {
+            uses(value).into_iter().filter(|name| entries.contains_key(name.get_ref())).collect()
+        };
+        let mut waiting: BTreeMap<&str, Vec<_>> =
+            entries.iter().map(|(name, entry)| (name.as_str(), known(entry))).collect();
+        let first_unread = |waiting: &BTreeMap<&str, Vec<Spanned<String>>>, name: &str| {
+            waiting[name].iter().find(|used| waiting.contains_key(used.get_ref().as_str())).cloned()
+        };
+        let mut before = usize::MAX;
+        while std::mem::replace(&mut before, waiting.len()) > waiting.len() {
+            for name in waiting.keys().copied().collect::<Vec<_>>() {
+                if first_unread(&waiting, name).is_none() {
+                    read(&mut Reader { source: entries[name].0, problems }, name, Some(&entries[name].1));
+                    waiting.remove(name);
+                }
+            }
         }
-        DeValue::Array(values) => values.iter().fold(0, |hash, value| hash_value(value, hash)),
-        DeValue::String(text) => hash_bytes(text.as_bytes(), 0),
-        DeValue::Integer(number) => hash_bytes(number.as_str().as_bytes(), number.radix().into()),
-        DeValue::Float(number) => hash_bytes(number.as_str().as_bytes(), 0),
-        &DeValue::Boolean(flag) => flag.into(),
-        // No key takes one.
-        DeValue::Datetime(_) => 0,
-    };
-    hash_bytes(&inner.to_le_bytes(), hash)
+        for &name in waiting.keys() {
+            let next =
+                |used: &Spanned<String>| first_unread(&waiting, used.get_ref()).filter(|_| used.get_ref() != name);
+            let path: Vec<_> = std::iter::successors(first_unread(&waiting, name), next).take(waiting.len()).collect();
+            let reader = &mut Reader { source: entries[name].0, problems };
+            // A cycle is reported once, at the first of its names.
+            if path.last().is_some_and(|last| last.get_ref() == name)
+                && path.iter().all(|other| other.get_ref().as_str() >= name)
+            {
+                let path = path.iter().map(|name| name.get_ref().as_str()).collect::<Vec<_>>().join(" > ");
+                reader.fail::<()>(
+                    first_unread(&waiting, name).map_or(0..0, |used| used.span()),
+                    format!("this is a cycle: {name} > {path}"),
+                );
+            }
+            read(reader, name, None);
+        }
+    }
 }

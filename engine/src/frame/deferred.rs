@@ -20,7 +20,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         stats,
         warnings,
         settings,
-        meters: [meta, routes, queries, _],
+        meters: [meta, routes, queries, _, plans],
         ..
     } = frame;
     let clocks = scene.setting.clocks;
@@ -46,6 +46,15 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
     stats.position_queries +=
         agents.answer_queries(scene, population, (jobs, queries), &mut buffers.path_questions) as u64;
+    let [ended, full] = agents.answer_plans(scene, population, (jobs, plans), events);
+    stats.plans += ended as u64;
+    if full > 0 {
+        warnings.raise(
+            Topic::PlanTooLarge,
+            clocks.frame,
+            format_args!("a search for a plan ran out of room: raise `Settings::plan_nodes`"),
+        );
+    }
     stats.rays +=
         agents.cast_rays(scene, population, (settings.rays_per_frame, settings.host_rays), jobs, &mut buffers.rays)
             as u64;

@@ -1,6 +1,6 @@
 //! Phase 1, Input: what the host says goes into the tables.
 
-use populace_agent::{Outcome, PathAnswer, RayAnswer};
+use populace_agent::{Outcome, PathAnswer, RayAnswer, Stimulus};
 use populace_core::profile::Profile;
 use populace_core::{Clocks, Fault, Name, ObjectId};
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ impl Pose {
     }
 }
 
-/// A new value for `health`, `inventory.ITEM` or a fact that content declares.
+/// A new value for `health`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FactValue {
@@ -44,7 +44,7 @@ pub struct FactValue {
     pub object: ObjectId,
     /// The fact, from [`Content::name`](crate::Content::name).
     pub fact: Name,
-    /// A number, or 1 for true and 0 for false.
+    /// A number, 1 for true and 0 for false, or the place of a word among its `values`.
     pub value: f32,
 }
 
@@ -77,6 +77,8 @@ pub struct Input<'a> {
     pub path_answers: &'a [PathAnswer],
     /// Health, inventory and facts that have changed.
     pub facts: &'a [FactValue],
+    /// Noises, hits and whatever else content declares.
+    pub stimuli: &'a [Stimulus],
 }
 
 impl Input<'_> {
@@ -92,6 +94,7 @@ impl Input<'_> {
             answers: &[],
             path_answers: &[],
             facts: &[],
+            stimuli: &[],
         }
     }
 
@@ -137,6 +140,8 @@ pub enum InputArray {
     Facts,
     /// [`Input::path_answers`].
     PathAnswers,
+    /// [`Input::stimuli`].
+    Stimuli,
 }
 
 /// A row of input that was skipped.
@@ -193,7 +198,17 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     for (index, &write) in input.facts.iter().enumerate() {
         report(InputArray::Facts, index, tables.write_fact(write));
     }
+    for (index, stimulus) in input.stimuli.iter().enumerate() {
+        report(InputArray::Stimuli, index, take_stimulus(tables, &host.space, *stimulus));
+    }
     Ok(())
+}
+
+fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> Result<(), Fault> {
+    let Tables { stage, population, presences, agents, events, .. } = tables;
+    (stimulus.position, stimulus.radius) =
+        (space.position_in(stimulus.position)?.into(), space.length_in(stimulus.radius));
+    agents.take_stimulus(&stage.scene(), population, presences.taken(), &stimulus, events)
 }
 
 #[inline]

@@ -73,6 +73,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     let Tables { stage, population, presences, agents, events, .. } = tables;
     std::mem::swap(&mut buffers.commands, agents.pending_commands());
     buffers.events.append(events.pending());
+    agents.remember(population, &buffers.events, stage.clocks.play);
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
         warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
     }
@@ -132,7 +133,7 @@ fn convert(space: &Space, buffers: &mut Buffers) {
 
 fn plot(world: &World, profile: &Profile) {
     let (stats, routes) = (world.stats(), world.tables.population.router.waiting());
-    let [meta_budget, route_budget, query_budget, repair_budget] =
+    let [meta_budget, route_budget, query_budget, repair_budget, plan_budget] =
         world.meters.each_ref().map(|meter| f64::from(meter.used()) * 100.0);
     let [dynamic, bulk, real, routes, tickets] =
         [stats.dynamic, stats.bulk, stats.real, routes, stats.tickets - routes].map(|count| count as f64);
@@ -146,5 +147,6 @@ fn plot(world: &World, profile: &Profile) {
         route_budget,
         query_budget,
         repair_budget,
+        plan_budget,
     });
 }

@@ -31,8 +31,8 @@ fn an_intent_has_the_next_corners_and_the_pose_to_stop_in() {
 #[test]
 fn a_task_gives_an_action_other_values_for_its_parameters() {
     let action = "[actions.wave]\nparameters = { times = 1, hand = 'left', smile = true }\n";
-    let tree = |with: &str| format!("{ACTOR}{action}[trees.actor]\ntask = 'act'\naction = 'wave'\nwith = {{ {with} }}");
-    let mut game = Game::new(&tree("hand = 'right', times = 2.5"));
+    let tree = |with: &str| format!("{ACTOR}{action}[trees.actor]\ntask = 'wave'\n{with}");
+    let mut game = Game::new(&tree("hand = 'right'\ntimes = 2.5"));
     game.create("actor", 0.0);
     game.play(0.2);
     let text = |name| game.content.text(name);
@@ -47,8 +47,7 @@ fn a_task_gives_an_action_other_values_for_its_parameters() {
 #[test]
 fn an_action_is_not_interrupted_within_its_span() {
     let action = "[actions]\nvault.uninterruptible = { from = '1 s', until = '2 s' }\nduck = {}\n";
-    let tree =
-        "[trees.actor]\nselect = [{ if = 'alarm', task = 'act', action = 'duck' }, { task = 'act', action = 'vault' }]";
+    let tree = "[trees.actor]\nselect = [{ if = 'alarm', task = 'duck' }, { task = 'vault' }]";
     for (alarm_at, ducks_at) in [(0.5, 0.5), (1.2, 2.0), (2.5, 2.5)] {
         let mut game = Game::new(&format!("{ACTOR}{action}{tree}"));
         let actor = game.create("actor", 0.0);
@@ -63,7 +62,7 @@ fn an_action_is_not_interrupted_within_its_span() {
 
 #[test]
 fn a_body_plays_its_exit_before_it_starts_another_action_or_walks_off() {
-    let tree = "[trees.actor]\nselect = [{ if = 'alarm', task = 'act', action = 'shoot' }, { task = 'routine' }]";
+    let tree = "[trees.actor]\nselect = [{ if = 'alarm', task = 'shoot' }, { task = 'routine' }]";
     let mut game = Game::new(&format!("{ACTOR}{tree}"));
     let actor = game.create("actor", 10.0);
     game.play(3.0);
@@ -90,9 +89,8 @@ fn a_body_plays_its_exit_before_it_starts_another_action_or_walks_off() {
 
 #[test]
 fn a_looping_action_is_done_when_its_time_is_up() {
-    let mut game = Game::new(&format!(
-        "{ACTOR}[actions.dance]\nloops = true\ntimeout = '2 s'\n[trees.actor]\ntask = 'act'\naction = 'dance'"
-    ));
+    let mut game =
+        Game::new(&format!("{ACTOR}[actions.dance]\nloops = true\ntimeout = '2 s'\n[trees.actor]\ntask = 'dance'"));
     game.create("actor", 0.0);
     game.play(3.0);
     assert_eq!(

@@ -18,8 +18,18 @@ pub fn street() -> LevelBuilder {
     level
 }
 
+/// Splits content into files, of which a later one can replace entries.
+pub const NEXT_FILE: &str = "\n#---\n";
+
+fn sources(extra: &str) -> Vec<Source> {
+    Content::stock_sources()
+        .into_iter()
+        .chain(extra.split(NEXT_FILE).map(|text| Source::new("extra.toml", text)))
+        .collect()
+}
+
 pub fn content(extra: &str) -> Result<Content, Error> {
-    Content::parse(&[Content::stock_sources(), vec![Source::new("extra.toml", extra)]].concat())
+    Content::parse(&sources(extra))
 }
 
 pub struct Game {
@@ -33,6 +43,11 @@ pub struct Game {
     /// The seconds of a frame, and whether bodies follow their intents.
     pub step: f32,
     pub moves: bool,
+    /// Whether rays are clear, and whether actions end after their stand-in.
+    pub sees: bool,
+    pub plays: bool,
+    playing: Vec<(CommandId, f32)>,
+    pub stimuli: Vec<Stimulus>,
     pub outcomes: Vec<Outcome>,
     pub answers: Vec<RayAnswer>,
     pub commands: Vec<Command>,
@@ -59,6 +74,10 @@ impl Game {
             answers_rays: true,
             step: STEP,
             moves: true,
+            sees: true,
+            plays: false,
+            playing: Vec::new(),
+            stimuli: Vec::new(),
             outcomes: Vec::new(),
             answers: Vec::new(),
             commands: Vec::new(),
@@ -80,7 +99,15 @@ impl Game {
             let (mut input, poses) = (Input::new(self.step), self.bodies.values().copied().collect::<Vec<_>>());
             let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
             (input.viewers, input.poses, input.outcomes, input.answers) = (&self.viewers, &poses, &outcomes, &answers);
+            let stimuli = std::mem::take(&mut self.stimuli);
+            input.stimuli = &stimuli;
             let output = self.world.step(&input).unwrap();
+            let started =
+                output.commands.iter().filter(|command| self.plays && command.kind == CommandKind::StartAction);
+            self.playing.extend(started.filter_map(|command| Some((command.id, self.content.stand_in(command.name)?))));
+            self.playing.iter_mut().for_each(|(_, left)| *left -= self.step);
+            let over = self.playing.extract_if(.., |(_, left)| *left <= 0.0);
+            self.outcomes.extend(over.map(|(command, _)| Outcome::new(command, OutcomeKind::Done)));
             for command in output.commands {
                 match command.kind {
                     CommandKind::Spawn | CommandKind::Teleport if self.spawns => {
@@ -97,7 +124,7 @@ impl Game {
                 }
             }
             let answered = output.rays.iter().filter(|_| self.answers_rays);
-            self.answers.extend(answered.map(|ray| RayAnswer::new(ray.ticket, true)));
+            self.answers.extend(answered.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
             self.commands.extend(output.commands);
             self.events.extend(output.events);
         }
@@ -120,7 +147,28 @@ impl Game {
     }
 
     pub fn count(&self, kind: EventKind) -> usize {
-        self.events.iter().filter(|event| event.kind == kind).count()
+        self.all(kind).count()
+    }
+
+    pub fn all(&self, kind: EventKind) -> impl Iterator<Item = &Event> {
+        self.events.iter().filter(move |event| event.kind == kind)
+    }
+
+    /// The names in the events of a kind.
+    pub fn said(&self, kind: EventKind) -> Vec<&str> {
+        self.all(kind).map(|event| self.content.text(event.name)).collect()
+    }
+
+    pub fn set(&mut self, object: ObjectId, fact: &str, value: f32) {
+        self.world.set_fact(object, self.name(fact), value).unwrap();
+    }
+
+    pub fn get(&self, object: ObjectId, fact: &str) -> f32 {
+        self.world.fact(object, self.name(fact)).unwrap()
+    }
+
+    pub fn reload(&mut self, extra: &str) -> Result<Vec<Adjustment>, Error> {
+        self.world.reload(&sources(extra)).inspect(|_| self.content = self.world.content().clone())
     }
 
     pub fn doing(&self, object: ObjectId) -> &str {

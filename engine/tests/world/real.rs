@@ -70,8 +70,7 @@ fn a_guard_whose_target_is_removed_goes_back_to_its_day() {
 fn an_npc_explains_its_facts_and_its_running_branch() {
     let (game, guard, _) = fight();
     let text = game.world.explain(guard).unwrap();
-    for part in
-        ["fact in_cover: true", "cover: at [15.0, 0.0, 0.0]", "act shoot if target.visible (true)", "label patrol"]
+    for part in ["fact in_cover: true", "cover: at [15.0, 0.0, 0.0]", "shoot if target.visible (true)", "label patrol"]
     {
         assert!(text.contains(part), "{text}");
     }

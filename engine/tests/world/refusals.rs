@@ -73,11 +73,11 @@ fn a_faulty_level_is_refused_with_the_part_at_fault() {
 #[test]
 fn every_problem_in_content_is_reported_with_its_line() {
     let text = "[types.a]\nneeds = ['eet']\n[types.b]\nwalk_speed = -1\n[needs.c]\nlabel = 'x'\nevery = 5\nlasts = '1 s'\n\
-                [trees.d]\ntask = 'act'\naction = 'shot'\n[presence]\nreal_kap = 3";
+                [trees.d]\ntask = 'shot'\n[presence]\nreal_kap = 3";
     let Err(Error::Problems(problems)) = content(text) else { panic!("it loaded") };
     let mut places: Vec<_> = problems.list().iter().map(|problem| (problem.file(), problem.line())).collect();
     places.sort_unstable();
-    assert_eq!(places, [2, 4, 7, 11, 13].map(|line| ("extra.toml", line)), "{problems}");
+    assert_eq!(places, [2, 4, 7, 10, 12].map(|line| ("extra.toml", line)), "{problems}");
 }
 
 #[test]

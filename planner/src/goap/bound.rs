@@ -8,13 +8,17 @@ use super::{Change, Cost, Domain, Effect, NEVER, bits};
 
 /// For each value of each fact, what it costs by each bound.
 #[derive(Default)]
-pub(super) struct Bounds(Vec<[Cost; 2]>);
+pub(super) struct Bounds {
+    pub(super) values: Vec<[Cost; 2]>,
+}
+
+populace_core::state!(Bounds { values });
 
 impl Bounds {
     /// The least by each bound, of the values in `word` that are `allowed`.
     #[inline(always)]
     fn least(&self, word: usize, allowed: u64) -> [Cost; 2] {
-        bits(allowed).map(|bit| self.0[word * 64 + bit]).fold([NEVER; 2], |a, b| [a[0].min(b[0]), a[1].min(b[1])])
+        bits(allowed).map(|bit| self.values[word * 64 + bit]).fold([NEVER; 2], |a, b| [a[0].min(b[0]), a[1].min(b[1])])
     }
 
     /// Both bounds for the values that are `ruled_out`.
@@ -33,9 +37,9 @@ impl Bounds {
     /// Works them out for one start.
     #[inline(always)]
     pub(super) fn measure(&mut self, domain: &Domain, start: &[u64], costs: &[Cost]) {
-        self.0.clear();
-        self.0.resize(domain.fields.len(), [NEVER; 2]);
-        (0..).zip(start).for_each(|(word, &values)| bits(values).for_each(|bit| self.0[word * 64 + bit] = [0; 2]));
+        self.values.clear();
+        self.values.resize(domain.fields.len(), [NEVER; 2]);
+        (0..).zip(start).for_each(|(word, &values)| bits(values).for_each(|bit| self.values[word * 64 + bit] = [0; 2]));
         // Bringing a fact back to its start never helps it.
         let helps = |effect: &&Effect| match effect.change {
             Change::Set(value) => start[effect.field.word] >> (effect.field.shift + value) & 1 == 0,
@@ -45,14 +49,16 @@ impl Bounds {
         while std::mem::take(&mut has_fallen) {
             for (operator, ruled_out) in domain.operators.iter().zip(domain.ruled_out.chunks_exact(start.len())) {
                 let (cost, count) = (costs[operator.action], operator.effects.iter().filter(helps).count() as Cost);
-                let whole = if count == 0 { NEVER } else { cost + self.of(domain, start, ruled_out)[1] };
+                let whole =
+                    if count == 0 || cost >= NEVER { NEVER } else { cost + self.of(domain, start, ruled_out)[1] };
                 for &Effect { field, change } in operator.effects.iter().filter(|_| whole < NEVER).filter(helps) {
                     let (allowed, share) =
                         (field.mask & !ruled_out[field.word], if count == 1 { cost } else { cost / count });
                     let mut lower = |this: &mut Self, value: usize, [from, dearest]: [Cost; 2]| {
-                        let (known, found) = (this.0[field.first() + value], [from + share, whole.max(dearest + cost)]);
+                        let (known, found) =
+                            (this.values[field.first() + value], [from + share, whole.max(dearest + cost)]);
                         has_fallen |= (found[0] < known[0]) | (found[1] < known[1]);
-                        this.0[field.first() + value] = [known[0].min(found[0]), known[1].min(found[1])];
+                        this.values[field.first() + value] = [known[0].min(found[0]), known[1].min(found[1])];
                     };
                     match change {
                         Change::Set(value) => {
@@ -63,7 +69,7 @@ impl Bounds {
                         Change::Add(step) => {
                             for from in bits(allowed >> field.shift) {
                                 if let Some(value) = from.checked_add_signed(step as isize) {
-                                    let from = self.0[field.first() + from];
+                                    let from = self.values[field.first() + from];
                                     lower(self, value.min(field.mask.count_ones() as usize - 1), from);
                                 }
                             }

@@ -4,18 +4,22 @@
 //! sets the bits of the values that it rules out. Flags, choices and counts are then all handled by the same few masks.
 
 mod bound;
+mod build;
 mod load;
 mod search;
 
-pub use load::Problem;
+pub use build::Requirement;
+pub use load::{Problem, read_requirements};
 pub use search::{Progress, Search};
 
 /// Thousandths of a unit of cost. Whole numbers add up the same in any order.
 pub type Cost = u64;
 /// What one unit is.
 pub const UNIT: Cost = 1000;
+/// The most that one action costs, in units. It takes hundreds of such steps to reach what a search can count.
+pub const DEAREST: f32 = 1e6;
 /// The cost of what cannot be done. Any plan costs less, and the sum of two such does not overflow.
-const NEVER: Cost = 1 << 39;
+pub const NEVER: Cost = 1 << 39;
 
 /// Where the values of one fact lie. That is always within one word.
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +75,7 @@ struct Operator {
 pub struct Domain {
     /// The words in a state.
     words: usize,
+    facts: Vec<Field>,
     /// For each bit, the bits of its fact in its word.
     fields: Vec<u64>,
     /// For each word, the lowest bit of each fact, and the highest.
@@ -83,26 +88,11 @@ pub struct Domain {
     overwrites: Vec<u64>,
     /// All values of the facts that it changes in any way.
     touches: Vec<u64>,
-    /// The name of each action, and what it costs unless the situation says otherwise.
-    names: Vec<String>,
-    costs: Vec<Cost>,
-}
-
-impl Domain {
-    /// The name of the action with this number.
-    pub fn name(&self, action: usize) -> &str {
-        &self.names[action]
-    }
-
-    /// What content says that each action costs.
-    pub fn costs(&self) -> &[Cost] {
-        &self.costs
-    }
 }
 
 /// The number of each bit that is set.
 #[inline]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize);
         word &= word.wrapping_sub(1);

@@ -1,9 +1,9 @@
 //! One search, which can be left and taken up again.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use populace_core::NONE;
+use bytemuck::{Pod, Zeroable};
+use populace_core::{Damage, NONE, Restore, Restorer, State, Visitor, state};
 
 use super::bound::Bounds;
 use super::{Change, Cost, Domain, NEVER, bits};
@@ -24,7 +24,8 @@ pub enum Progress {
     Full,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Node {
     /// What the steps from here to the goal cost, and the bound for those before.
     cost: Cost,
@@ -45,13 +46,33 @@ pub struct Search {
     ruled_out: Vec<u64>,
     /// Open addressing: for each slot, one more than a place in `nodes`.
     slots: Vec<u32>,
-    /// An estimate, above the complement of a place in `nodes`. So of two that are alike, the newer comes first.
-    open: BinaryHeap<Reverse<u64>>,
-    /// The cheapest node that the start meets, with its cost.
-    best: (u32, Cost),
-    is_full: bool,
+    open: Open,
+    /// The cheapest node that the start meets, and its cost.
+    best: u32,
+    least: Cost,
+    /// 1 if a node did not fit.
+    is_full: u32,
     /// The requirements in hand.
     draft: Vec<u64>,
+}
+
+state!(Search { start, costs, bounds, nodes, ruled_out, slots, open, best, least, is_full });
+
+/// The complement of an estimate, above a place in `nodes`. So the lowest comes first, and of two alike the newer.
+#[derive(Default)]
+struct Open(BinaryHeap<u64>);
+
+impl State for Open {
+    fn visit(&self, visitor: &mut Visitor<'_>) {
+        visitor.rows(self.0.as_slice(), self.0.capacity());
+    }
+}
+
+impl Restore for Open {
+    fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
+        let mut entries = std::mem::take(&mut self.0).into_vec();
+        entries.restore(from).map(|()| self.0 = entries.into())
+    }
 }
 
 /// Calls a method with the number of words, as a constant if that is small.
@@ -85,24 +106,43 @@ impl Search {
             nodes: Vec::new(),
             ruled_out: Vec::new(),
             slots: Vec::new(),
-            open: BinaryHeap::new(),
-            best: (NONE, NEVER),
-            is_full: false,
+            open: Open::default(),
+            best: NONE,
+            least: NEVER,
+            is_full: 0,
             draft: Vec::new(),
         }
+    }
+
+    /// Takes all the memory that a search of `domain` can need, with this many `actions`.
+    pub fn reserve(&mut self, domain: &Domain, actions: usize) {
+        self.start.reserve_exact(domain.words);
+        self.draft.reserve_exact(domain.words);
+        self.costs.reserve_exact(actions);
+        self.bounds.values.reserve_exact(domain.fields.len());
+        self.nodes.reserve_exact(self.capacity);
+        self.ruled_out.reserve_exact(self.capacity * domain.words);
+        self.slots.reserve_exact(8 * self.capacity.max(16));
+        // A node is opened again each time that a cheaper way to it is found.
+        self.open.0.reserve_exact(2 * self.capacity);
+    }
+
+    /// Forgets its problem.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.ruled_out.clear();
+        self.open.0.clear();
+        self.slots.clear();
+        (self.best, self.least, self.is_full) = (NONE, NEVER, 0);
     }
 
     /// Sets out to find the cheapest way from `start` to any one of `goals`, with these `costs` for the actions.
     pub fn begin(&mut self, domain: &Domain, costs: &[Cost], start: &[u64], goals: &[u64]) {
         start.clone_into(&mut self.start);
-        start.clone_into(&mut self.draft);
+        self.draft.resize(domain.words, 0);
         costs.clone_into(&mut self.costs);
-        self.nodes.clear();
-        self.ruled_out.clear();
-        self.open.clear();
-        self.slots.clear();
+        self.clear();
         self.slots.resize(128, 0);
-        (self.best, self.is_full) = ((NONE, NEVER), false);
         by_width!(domain.words, |words| self.bounds.measure(domain, &start[..words], costs));
         for goal in goals.chunks_exact(domain.words) {
             self.draft.copy_from_slice(goal);
@@ -112,15 +152,15 @@ impl Search {
 
     /// Goes on for up to `budget` nodes.
     pub fn run(&mut self, domain: &Domain, budget: usize) -> Progress {
+        self.draft.resize(domain.words, 0);
         for _ in 0..budget {
-            let Some(Reverse(entry)) =
-                self.open.pop().filter(|entry| entry.0 >> NODE_BITS < self.best.1 && !self.is_full)
-            else {
-                self.open.clear();
+            let entry = self.open.0.pop().map(|entry| !entry);
+            let Some(entry) = entry.filter(|entry| entry >> NODE_BITS < self.least && self.is_full == 0) else {
+                self.open.0.clear();
                 return match self.best {
-                    _ if self.is_full => Progress::Full,
-                    (NONE, _) => Progress::NoPlan,
-                    (_, cost) => Progress::Found(cost),
+                    _ if self.is_full == 1 => Progress::Full,
+                    NONE => Progress::NoPlan,
+                    _ => Progress::Found(self.least),
                 };
             };
             let number = !entry as usize % Self::MOST_NODES;
@@ -135,7 +175,7 @@ impl Search {
     /// The actions of the plan that was found, in order.
     pub fn steps(&self) -> impl Iterator<Item = usize> + '_ {
         let nodes =
-            std::iter::successors(self.nodes.get(self.best.0 as usize), |node| self.nodes.get(node.next as usize));
+            std::iter::successors(self.nodes.get(self.best as usize), |node| self.nodes.get(node.next as usize));
         nodes.filter(|node| node.next != NONE).map(|node| node.action as usize)
     }
 
@@ -176,7 +216,7 @@ impl Search {
                         emptied | ((before[word] & !highest) + lowest) & before[word] & highest,
                     );
                 }
-                if freed != 0 && emptied == 0 {
+                if freed != 0 && emptied == 0 && self.costs[operator.action] < NEVER {
                     let cost = so_far + self.costs[operator.action];
                     self.offer(
                         domain,
@@ -193,8 +233,10 @@ impl Search {
     fn offer(&mut self, domain: &Domain, words: usize, mut node: Node) {
         let (draft, start) = (&self.draft[..words], &self.start[..words]);
         node.rest = self.bounds.of(domain, start, draft).into_iter().fold(0, Cost::max);
-        if node.cost + node.rest >= self.best.1 {
+        if node.cost + node.rest >= self.least {
             return;
+        } else if self.open.0.len() == 2 * self.capacity {
+            return self.is_full = 1;
         }
         let slot = slot(&self.slots, &self.ruled_out, draft);
         let number = match (self.slots[slot] as usize).checked_sub(1) {
@@ -203,7 +245,7 @@ impl Search {
                 self.nodes[known] = node;
                 known
             }
-            None if self.nodes.len() == self.capacity => return self.is_full = true,
+            None if self.nodes.len() == self.capacity => return self.is_full = 1,
             None => {
                 self.nodes.push(node);
                 self.ruled_out.extend_from_slice(draft);
@@ -212,9 +254,9 @@ impl Search {
             }
         };
         if draft.iter().zip(start).all(|(ruled_out, start)| ruled_out & start == 0) {
-            self.best = (number as u32, node.cost);
+            (self.best, self.least) = (number as u32, node.cost);
         } else {
-            self.open.push(Reverse((node.cost + node.rest) << NODE_BITS | (!number % Self::MOST_NODES) as u64));
+            self.open.0.push(!((node.cost + node.rest) << NODE_BITS | (!number % Self::MOST_NODES) as u64));
         }
         if 2 * self.nodes.len() > self.slots.len() {
             self.grow(words);

@@ -55,6 +55,7 @@ pub(crate) struct File {
     pub(crate) seconds: Amount,
     pub(crate) seed: Option<u64>,
     pub(crate) hour: Option<Spanned<f32>>,
+    pub(crate) stock: Option<bool>,
     #[serde(default)]
     pub(crate) content_files: Vec<Spanned<String>>,
     pub(crate) content: Option<Spanned<String>>,
@@ -79,6 +80,8 @@ pub(crate) struct File {
     pub(crate) players: Vec<PlayerEntry>,
     #[serde(default)]
     pub(crate) script: Vec<Spanned<ScriptEntry>>,
+    #[serde(default, rename = "rule")]
+    pub(crate) rules: Vec<RuleEntry>,
     #[serde(default, rename = "expect")]
     pub(crate) expectations: Vec<Spanned<ExpectEntry>>,
 }
@@ -298,9 +301,40 @@ pub(crate) enum Deed {
         facing: Option<Spanned<Pair>>,
         factor: Option<f32>,
     },
+    Stimulus {
+        name: Spanned<String>,
+        at: Pair,
+        radius: Option<Amount>,
+    },
+    Option {
+        name: Spanned<String>,
+        has: bool,
+    },
+    Join(Spanned<String>),
+    SaveAndLoad,
     RemoveProp(Spanned<String>),
     AddPiece(Spanned<String>),
     RemovePiece(Spanned<String>),
+}
+
+/// What the game makes of an action that has been played to its end.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RuleEntry {
+    pub(crate) action: Spanned<String>,
+    #[serde(rename = "if")]
+    pub(crate) condition: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) fails: bool,
+    pub(crate) hurts: Option<Amount>,
+    pub(crate) prop: Option<PropAhead>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PropAhead {
+    pub(crate) size: [Amount; 3],
+    pub(crate) ahead: Amount,
 }
 
 #[derive(Deserialize)]
@@ -329,6 +363,9 @@ pub(crate) struct ExpectEntry {
     pub(crate) reason: Option<Spanned<String>>,
     pub(crate) event: Option<Spanned<String>>,
     pub(crate) about: Option<Spanned<String>>,
+    pub(crate) order: Option<Vec<Spanned<String>>>,
+    pub(crate) place: Option<String>,
+    pub(crate) other: Option<Spanned<String>>,
     pub(crate) token: Option<Spanned<String>>,
     pub(crate) at_least: Option<usize>,
     pub(crate) at_most: Option<usize>,

@@ -30,7 +30,12 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "new-bridge",
     "doorway",
     "long-walk",
-    "own-engine"
+    "own-engine",
+    "dinner",
+    "melee-or-ranged",
+    "two-rocks",
+    "flip-the-table",
+    "learning"
 );
 
 /// A scenario, read but not yet set up.

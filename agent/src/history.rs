@@ -1,0 +1,45 @@
+//! The last events of each real NPC. Keeping them costs a copy of each, and nothing depends on them.
+
+use populace_core::{Event, ObjectId, Time};
+use populace_meta::{Population, Presence};
+
+use crate::Agents;
+
+/// The events that are kept for each seat.
+const LENGTH: usize = 48;
+
+/// For each seat, a ring, and how many events have gone into it.
+pub(crate) struct History(Vec<(Ring, usize)>);
+
+type Ring = [Option<(Time, Event)>; LENGTH];
+
+impl History {
+    pub(crate) fn new(seats: usize) -> Self {
+        Self(vec![([None; LENGTH], 0); seats])
+    }
+
+    /// The events of `object` that its `seat` has, oldest first.
+    pub(crate) fn of(&self, object: ObjectId, seat: usize) -> impl Iterator<Item = (Time, Event)> + '_ {
+        let ring = self
+            .0
+            .get(seat)
+            .into_iter()
+            .flat_map(|(ring, count)| (0..LENGTH).filter_map(move |nth| ring[(count + nth) % LENGTH]));
+        ring.filter(move |(_, event)| event.object == object)
+    }
+}
+
+impl Agents {
+    /// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its seat.
+    pub fn remember(&mut self, population: &Population, events: &[Event], now: Time) {
+        for event in events {
+            let Some(row) = population.ids.row(event.object) else { continue };
+            let Some((ring, count)) = self.history.0.get_mut(population.objects.seat[row] as usize) else { continue };
+            let was_last = || ring[(*count + LENGTH - 1) % LENGTH].is_some_and(|(_, last)| last.object == event.object);
+            if population.objects.presence[row] == Presence::REAL || was_last() {
+                ring[*count % LENGTH] = Some((now, *event));
+                *count += 1;
+            }
+        }
+    }
+}

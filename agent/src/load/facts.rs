@@ -1,0 +1,221 @@
+//! Declaring facts, motives and stimuli.
+
+use std::ops::Range;
+
+use populace_core::{Condition, Duration, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within};
+use populace_meta::{Declared, Drift, Property, Rules};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::DeValue;
+
+use super::{Loader, or_else};
+use crate::PARAMETERS;
+use crate::fact::Origin;
+use crate::stimulus::StimulusKind;
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Owner {
+    #[default]
+    Object,
+    Group,
+    World,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FactEntry {
+    values: Option<Vec<Spanned<String>>>,
+    max: Option<u32>,
+    #[serde(default)]
+    of: Owner,
+    fades: Option<Duration>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MotiveEntry {
+    default: Option<Within<0, 100>>,
+    #[serde(default)]
+    of: Owner,
+    rises: Option<Duration>,
+    decays: Option<Duration>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StimulusEntry {
+    radius: Option<Metres>,
+    memory: Option<PlayDuration>,
+    urgent: Option<bool>,
+}
+
+/// The type that a flag or a number has, and its value.
+fn plain(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<(FactType, f32)> {
+    let kind = match value.get_ref() {
+        DeValue::Boolean(_) => FactType::Flag,
+        DeValue::Integer(_) | DeValue::Float(_) => FactType::Number,
+        _ => return reader.fail(value.span(), "expected true, false or a finite number"),
+    };
+    kind.read(reader, value).map(|value| (kind, value))
+}
+
+impl Loader<'_, '_> {
+    fn add_fact(
+        &mut self,
+        reader: &mut Reader<'_>,
+        span: Range<usize>,
+        text: &str,
+        kind: FactType,
+        origin: Origin,
+    ) -> Option<()> {
+        if !text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
+            reader.fail(
+                span,
+                "a condition must be able to name this, so it can have only letters, digits, `_`, `-` and `.`",
+            )
+        } else if Condition::KEYWORDS.contains(&text) || !self.library.facts.add(self.names, text, kind, origin) {
+            reader.fail(span, format!("`{text}` is built in, or is a fact already; choose another name"))
+        } else {
+            Some(())
+        }
+    }
+
+    fn declare(
+        &mut self,
+        reader: &mut Reader<'_>,
+        rules: &mut Rules,
+        span: Range<usize>,
+        of: Owner,
+        fact: Declared,
+    ) -> Option<()> {
+        let (text, kind) = (self.names.text(fact.name).to_owned(), fact.kind.clone());
+        let (facts, property): (_, fn(_) -> _) = match of {
+            Owner::World => (&mut rules.world_facts, Property::World),
+            _ => (&mut rules.own_facts, Property::Own),
+        };
+        let property = property(facts.len());
+        facts.push(Declared { is_shared: of == Owner::Group, ..fact });
+        self.add_fact(reader, span.clone(), &text, kind.clone(), Origin::Written(property))?;
+        (of != Owner::World)
+            .then(|| self.add_fact(reader, span, &format!("target.{text}"), kind, Origin::OfTarget(property)))?
+    }
+
+    /// Declares a fact. One that `is` a condition gets that from [`Self::define_fact`].
+    pub fn fact(&mut self, reader: &mut Reader<'_>, rules: &mut Rules, name: &str, value: &Value<'_>) -> Option<()> {
+        let (entry, default) = match value.get_ref().as_table() {
+            Some(table) if table.contains_key("is") => {
+                reader.only(table, &["is"]);
+                let conditions = &mut self.library.facts.conditions;
+                conditions.push(Condition { alternatives: Vec::new(), text: String::new() });
+                let origin = Origin::Derived(conditions.len() - 1);
+                return self.add_fact(reader, value.span(), name, FactType::Flag, origin);
+            }
+            Some(table) => (reader.read_but(value, &["default", "is"]).unwrap_or_default(), table.get("default")),
+            None => (FactEntry::default(), Some(value)),
+        };
+        let typed = match (entry.values, entry.max, default) {
+            (None, None, Some(default)) => plain(reader, default),
+            (None, None, None) => reader.fail(value.span(), "a fact needs one of: default, values, max, is"),
+            (values, max, _) => FactType::declared(reader, value.span(), values, max)
+                .map(|kind| (kind.clone(), default.and_then(|default| kind.read(reader, default)).unwrap_or(0.0))),
+        };
+        // One with a problem is a flag, so that most of its uses are not reported too.
+        let ((kind, default), drift) =
+            (typed.unwrap_or((FactType::Flag, 0.0)), entry.fades.map(|time| (Drift::Fades, time)));
+        let fact = Declared { name: self.names.intern(name), kind, default, is_shared: false, is_motive: false, drift };
+        self.declare(reader, rules, value.span(), entry.of, fact)
+    }
+
+    /// Reads the condition that a fact `is`, if it is one, once all facts are declared.
+    pub fn define_fact(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        let (text, facts) = (reader.read(value.get_ref().get("is")?)?, &self.library.facts);
+        let condition = reader.condition(&text, self.facts())?;
+        if let Some(other) = condition.facts().find(|fact| matches!(facts.origins[fact.0].1, Origin::Derived(_))) {
+            return reader
+                .fail(text.span(), format!("`{}` is a condition too: write that out here", facts.words[other.0].0));
+        }
+        let Origin::Derived(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else { return None };
+        self.library.facts.conditions[place] = condition;
+        Some(())
+    }
+
+    /// Declares a motive.
+    pub fn motive(&mut self, reader: &mut Reader<'_>, rules: &mut Rules, name: &str, value: &Value<'_>) -> Option<()> {
+        let MotiveEntry { default, of, rises, decays } =
+            reader.read(value).unwrap_or(MotiveEntry { default: None, of: Owner::Object, rises: None, decays: None });
+        if rises.is_some() && decays.is_some() {
+            reader.fail::<()>(value.span(), "a motive either `rises` or `decays` by itself");
+        }
+        let drift = rises.map(|time| (Drift::Rises, time)).or(decays.map(|time| (Drift::Decays, time)));
+        let (name, default) = (self.names.intern(name), default.map_or(0.0, |default| default.0));
+        self.declare(
+            reader,
+            rules,
+            value.span(),
+            of,
+            Declared { name, kind: FactType::Number, default, is_shared: false, is_motive: true, drift },
+        )
+    }
+
+    /// Declares a kind of stimulus, with its facts. It gets what it sets from [`Self::define_stimulus`].
+    pub fn stimulus(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        let entry = reader.read_but(value, &["parameters", "set"]).unwrap_or(StimulusEntry {
+            radius: None,
+            memory: None,
+            urgent: None,
+        });
+        let (number, span) = (self.library.stimuli.len(), value.span());
+        self.library.stimuli.push(StimulusKind {
+            name: self.names.intern(name),
+            radius: entry.radius.map_or(20.0, |radius| radius.0),
+            memory: or_else(entry.memory, 10 * SECOND),
+            is_urgent: entry.urgent.unwrap_or(true),
+            parameters: Vec::new(),
+            writes: 0,
+        });
+        self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;
+        self.add_fact(
+            reader,
+            span.clone(),
+            &format!("{name}.seconds"),
+            FactType::Number,
+            Origin::SensedSeconds(number),
+        );
+        self.add_fact(reader, span, &format!("{name}.distance"), FactType::Number, Origin::SensedDistance(number));
+        for (nth, (key, default)) in reader.entries(value.get_ref().get("parameters")).into_iter().enumerate() {
+            if nth == PARAMETERS {
+                return reader.fail(key.span(), format!("a stimulus has at most {PARAMETERS} parameters"));
+            }
+            let (kind, default) = plain(reader, default)?;
+            self.library.stimuli[number].parameters.push((kind.clone(), default));
+            self.add_fact(
+                reader,
+                key.span(),
+                &format!("{name}.{}", key.get_ref()),
+                kind,
+                Origin::SensedParameter(number, nth),
+            );
+        }
+        Some(())
+    }
+
+    /// Reads what the stimulus with this `number` sets, once all facts are declared.
+    pub fn define_stimulus(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
+        self.library.stimuli[number].writes = self.writes(reader, value.get_ref().get("set"));
+    }
+
+    /// Declares the facts about allies who have the goal `name`.
+    pub fn declare_goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        self.goals.push(name.into());
+        let goal = self.goals.len() - 1;
+        self.add_fact(reader, value.span(), &format!("allies.{name}"), FactType::Number, Origin::Allies(goal))?;
+        self.add_fact(
+            reader,
+            value.span(),
+            &format!("allies.{name}.arrival"),
+            FactType::Number,
+            Origin::AlliesArrival(goal),
+        )
+    }
+}

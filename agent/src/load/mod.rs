@@ -1,0 +1,122 @@
+//! Reading the content that real NPCs use. `engine` says in which order, and joins it with the rest.
+
+mod facts;
+mod options;
+mod plans;
+mod tasks;
+
+use std::collections::BTreeMap;
+
+use populace_core::{Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Time, Value, hash_bytes};
+use populace_meta::{Property, Rules};
+use populace_planner::tree::{Region, Subtrees, TreeId};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::task::{Reach, TaskEntry, TaskKind};
+use crate::{Catalogue, Library};
+
+/// A library in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
+pub struct Loader<'a, 'i> {
+    /// What has been read so far.
+    pub library: Library,
+    /// The names of the content.
+    pub names: &'a mut Names,
+    /// The named trees that have been read.
+    pub subtrees: Subtrees<'i>,
+    /// The labels of all options.
+    pub labels: Vec<String>,
+    goals: Vec<String>,
+    /// The actions that the host does not play, because they have a `do`.
+    composites: Vec<String>,
+    objects: BTreeMap<String, plans::Terms>,
+    items: BTreeMap<String, plans::Terms>,
+    /// The variants of actions that each of the library's problems is made from, with its goal.
+    grounds: BTreeMap<(usize, Vec<usize>), usize>,
+}
+
+/// Whom an option or a goal picks among.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Targets {
+    Hostiles,
+}
+
+fn or_else(duration: Option<PlayDuration>, default: Time) -> Time {
+    duration.map_or(default, |duration| duration.0)
+}
+
+impl<'a, 'i> Loader<'a, 'i> {
+    /// One that knows the facts that are built in, and those of the items in `rules`.
+    pub fn new(rules: &Rules, names: &'a mut Names) -> Self {
+        let library =
+            Library { facts: Catalogue::new(rules, names), item_parameter: names.intern("item"), ..Library::default() };
+        let (labels, goals, composites, objects, items, grounds) = Default::default();
+        Self { library, names, subtrees: Subtrees::default(), labels, goals, composites, objects, items, grounds }
+    }
+
+    /// Reads a tree that runs in `region`.
+    pub fn tree(&mut self, reader: &mut Reader<'_>, region: Region, value: &Value<'i>) -> Option<TreeId> {
+        let (mut forest, subtrees) = (std::mem::take(&mut self.library.forest), std::mem::take(&mut self.subtrees));
+        let facts = self.library.facts.words.clone();
+        let tree = forest.add(reader, (region, value), (&facts, &subtrees), self);
+        (self.library.forest, self.subtrees) = (forest, subtrees);
+        tree
+    }
+
+    /// A tree that only runs the routine.
+    pub fn routine(&mut self) -> TreeId {
+        self.lone_task(Region::Type, "routine", TaskKind::Routine, None).0
+    }
+
+    /// A tree that only runs one task, and that task's name.
+    fn lone_task(&mut self, region: Region, name: &str, kind: TaskKind, runs: Option<bool>) -> (TreeId, Name) {
+        let (hash, name, number) =
+            (hash_bytes(name.as_bytes(), 1), self.names.intern(name), self.library.tasks.len() as u32);
+        self.library.tasks.push(TaskEntry {
+            name,
+            subject: Name::default(),
+            kind,
+            runs,
+            is_in_step: region == Region::Step,
+        });
+        (self.library.forest.add_task(region, number, name, hash), name)
+    }
+
+    fn facts(&self) -> &FactNames {
+        &self.library.facts.words
+    }
+
+    fn condition(&self, reader: &mut Reader<'_>, text: Option<&Spanned<String>>) -> Option<Condition> {
+        reader.condition(text?, self.facts())
+    }
+
+    fn add_writes(&mut self, writes: Vec<(Property, Change)>) -> usize {
+        self.library.writes.push(writes);
+        self.library.writes.len() - 1
+    }
+
+    /// Reads a table of changes to facts that can be written, and gives its place in `Library::writes`.
+    fn writes(&mut self, reader: &mut Reader<'_>, table: Option<&Value<'_>>) -> usize {
+        let writes = reader.by_fact(table, self.facts(), |reader, fact, kind, value| {
+            Some((self.writable(reader, fact, value)?, kind.read_change(reader, value)?))
+        });
+        self.add_writes(writes.into_iter().map(|(_, write)| write).collect())
+    }
+
+    fn writable(&self, reader: &mut Reader<'_>, fact: populace_core::FactId, value: &Value<'_>) -> Option<Property> {
+        let refusal = || format!("`{}` is worked out by Populace, and cannot be written", self.facts()[fact.0].0);
+        self.library.facts.property(fact).or_else(|| reader.fail(value.span(), refusal()))
+    }
+
+    /// The library, ready to run. Plans mean the same under any two contents with one `planning_hash`.
+    pub fn finish(mut self, planning_hash: u64) -> Library {
+        self.library.forest.finish();
+        self.library.planning.hash = planning_hash;
+        self.library
+    }
+}
+
+fn reach(range: Option<populace_core::Metres>, in_sight: Option<bool>) -> Option<Reach> {
+    range.map(|range| Reach { metres: range.0, in_sight: in_sight.unwrap_or(true) })
+}

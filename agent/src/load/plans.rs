@@ -1,0 +1,324 @@
+//! Reading actions, the objects and items that they use, and goals.
+
+use std::num::NonZeroU8;
+
+use populace_core::{
+    Change, FactId, FactType, Metres, Name, PlayDuration, Reader, SECOND, Value, Within, one_or_more, seconds, without,
+};
+use populace_planner::Score;
+use populace_planner::goap::{Requirement, read_requirements};
+use populace_planner::tree::{Region, TreeId};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::tasks::TASKS;
+use super::{Loader, Targets, or_else, reach};
+use crate::action::ActionEntry;
+use crate::plan::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
+use crate::task::TaskKind;
+
+type Cost = Within<0, 1_000_000>;
+
+/// The keys of an action that only plans read.
+const PLANNED: [&str; 13] = [
+    "cost",
+    "cost_if",
+    "cost_by",
+    "requires",
+    "effects",
+    "at",
+    "with",
+    "do",
+    "range",
+    "in_sight",
+    "remaining",
+    "retry_after",
+    "learns",
+];
+/// Those of them that [`PlannedEntry`] has.
+const PLAIN: &[&str] = PLANNED.split_at(8).1;
+const MOST_VARIANTS: usize = 64;
+
+/// What an action, an object or an item asks and gives.
+#[derive(Clone)]
+pub(super) struct Terms {
+    requires: Vec<Vec<Requirement>>,
+    effects: Vec<(FactId, Change)>,
+    cost: f32,
+    station: Option<usize>,
+    item: Name,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PlannedEntry {
+    range: Option<Metres>,
+    in_sight: Option<bool>,
+    remaining: Option<Cost>,
+    retry_after: Option<PlayDuration>,
+    learns: Option<LearnerEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LearnerEntry {
+    expected: Option<Within<0, 1>>,
+    weight: Option<Within<0, 1>>,
+    least: Option<Within<0, 1>>,
+    most: Option<Within<1, 1000>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ObjectEntry {
+    within: Option<Metres>,
+    choices: Option<NonZeroU8>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GoalEntry {
+    #[serde(rename = "if")]
+    opens: Option<Spanned<String>>,
+    #[serde(rename = "while")]
+    lasts: Option<Spanned<String>>,
+    targets: Option<Targets>,
+    switch_cost: Option<Cost>,
+    review: Option<PlayDuration>,
+    retry_after: Option<PlayDuration>,
+    run: Option<bool>,
+    earshot: Option<Metres>,
+}
+
+impl Terms {
+    const KEYS: [&str; 3] = ["cost", "requires", "effects"];
+
+    /// Both together. Two steps of one fact add up, and otherwise the effect of `other` wins.
+    fn and(&self, other: &Self) -> Self {
+        let mut effects = self.effects.clone();
+        for &(fact, change) in &other.effects {
+            match (effects.iter_mut().find(|effect| effect.0 == fact), change) {
+                (Some((_, Change::Add(own))), Change::Add(step)) => *own += step,
+                (Some(effect), _) => effect.1 = change,
+                (None, _) => effects.push((fact, change)),
+            }
+        }
+        let requires =
+            self.requires.iter().flat_map(|own| other.requires.iter().map(move |more| [&own[..], more].concat()));
+        Self {
+            requires: requires.collect(),
+            effects,
+            cost: self.cost + other.cost,
+            station: self.station.or(other.station),
+            item: self.item.max(other.item),
+        }
+    }
+}
+
+impl<'i> Loader<'_, 'i> {
+    fn terms(&self, reader: &mut Reader<'_>, value: Option<&Value<'_>>) -> Terms {
+        let [cost, requires, effects] = Terms::KEYS.map(|key| value?.get_ref().get(key));
+        Terms {
+            requires: read_requirements(reader, requires, self.facts()),
+            effects: reader.by_fact(effects, self.facts(), |reader, _, kind, value| kind.read_change(reader, value)),
+            cost: cost.and_then(|cost| reader.read::<Cost>(cost)).map_or(0.0, |cost| cost.0),
+            station: None,
+            item: Name::default(),
+        }
+    }
+
+    /// Reads what an item adds to an action that is taken `with` it. That includes having one.
+    pub fn item(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        let mut terms = Terms { item: self.names.intern(name), ..self.terms(reader, Some(value)) };
+        let fact = self.library.facts.find(self.names.find(&format!("inventory.{name}"))?)?;
+        terms.requires.iter_mut().for_each(|set| set.push((fact.0, !1)));
+        self.items.insert(name.into(), terms);
+        reader.table(value).map(|table| reader.only(table, &Terms::KEYS))
+    }
+
+    /// Reads what the static objects with `label` add to an action that is taken `at` one.
+    pub fn object(&mut self, reader: &mut Reader<'_>, label: &str, value: &Value<'_>) -> Option<()> {
+        let entry: ObjectEntry = reader.read_but(value, &Terms::KEYS).unwrap_or_default();
+        let terms = Terms { station: Some(self.library.planning.stations.len()), ..self.terms(reader, Some(value)) };
+        let (within, choices) =
+            (entry.within.map_or(100.0, |within| within.0), entry.choices.map_or(3, |count| count.get().into()));
+        self.library.planning.stations.push(Station { label: label.into(), within, choices });
+        self.objects.insert(label.into(), terms).map(drop)
+    }
+
+    /// Reads what the host needs to know of an action. Plans get the rest from [`Self::planned_action`].
+    pub fn action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        let action =
+            reader.read_but::<ActionEntry>(value, &PLANNED).and_then(|entry| entry.compile(reader, self.names));
+        if TASKS.contains(&name) && value.get_ref().get("do").is_none() {
+            return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
+        } else if value.get_ref().get("do").is_none() {
+            self.library.actions.push((self.names.intern(name), action.unwrap_or_default()));
+        } else if let Some(key) = without(value, &PLANNED)
+            .get_ref()
+            .as_table()?
+            .keys()
+            .find(|key| action.is_some() && *key.get_ref() != "stand_in")
+        {
+            return reader.fail(key.span(), "the host does not play an action that has a `do`, so this has no effect");
+        } else if !TASKS.contains(&name) {
+            self.composites.push(name.into());
+        }
+        Some(())
+    }
+
+    /// A tree that has the host play the action `name` with its defaults.
+    pub(super) fn played(&mut self, region: Region, name: &str) -> Option<TreeId> {
+        self.library.performances.push(*self.library.action(self.names.find(name)?)?);
+        Some(self.lone_task(region, name, TaskKind::Act(self.library.performances.len() - 1), None).0)
+    }
+
+    /// Reads an action as plans take it, and gives its number among those. One that has no effects has none.
+    pub fn planned_action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<Option<usize>> {
+        let table = value.get_ref().as_table()?;
+        let Some(first) = table.keys().find(|key| PLANNED.contains(&key.get_ref().as_ref())) else { return Some(None) };
+        let others: Vec<_> =
+            table.keys().map(|key| key.get_ref().as_ref()).filter(|key| !PLAIN.contains(key)).collect();
+        let (entry, own) = (reader.read_but::<PlannedEntry>(value, &others), self.terms(reader, Some(value)));
+        let cost = Score::load(
+            reader,
+            if table.contains_key("cost") { own.cost } else { 1.0 },
+            [table.get("cost_if"), table.get("cost_by")],
+            self.facts(),
+        );
+        let tree = match table.get("do") {
+            Some(tree) => self.tree(reader, Region::Step, tree),
+            None => self.played(Region::Step, name),
+        };
+        let mut all = vec![Terms { cost: 0.0, ..own }];
+        for (key, what, known) in [("at", "object", &self.objects), ("with", "item", &self.items)] {
+            let Some(names) = table.get(key) else { continue };
+            let find = |name| {
+                reader.read(name).and_then(|name| {
+                    reader.find(what, &name, known.keys().map(String::as_str)).map(|_| &known[name.get_ref()])
+                })
+            };
+            let more: Vec<_> =
+                one_or_more(names).iter().map(find).collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+            let sets = |all: &mut dyn Iterator<Item = &Terms>| all.map(|terms| terms.requires.len()).sum::<usize>();
+            if !(1..=MOST_VARIANTS).contains(&(sets(&mut all.iter()) * sets(&mut more.iter().copied()))) {
+                return reader.fail(names.span(), format!("an action has from 1 to {MOST_VARIANTS} ways to be taken"));
+            }
+            all = all.iter().flat_map(|terms| more.iter().map(|more| terms.and(more))).collect();
+        }
+        let (entry, number) = (entry?, self.library.planning.actions.len());
+        let reach = reach(entry.range, entry.in_sight);
+        let walk = match (table.get("at"), reach) {
+            _ if all.iter().all(|terms| terms.effects.is_empty()) && !table.contains_key("effects") => {
+                return reader.fail(
+                    first.span(),
+                    "only a plan reads this, and it would never take an action that has no `effects`",
+                );
+            }
+            (Some(at), Some(_)) => {
+                return reader
+                    .fail(at.span(), "an action is taken `at` an object or within `range` of a target, and not both");
+            }
+            (Some(_), None) => Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(None), None)),
+            (None, reach) => {
+                reach.map(|reach| self.lone_task(Region::Step, "approach", TaskKind::Approach(reach), None))
+            }
+        };
+        let start = self.library.planning.variants.len();
+        all.iter().for_each(|terms| self.add_variants(number, terms));
+        let stand_in = table.get("stand_in").and_then(|time| reader.read::<PlayDuration>(time));
+        let action = PlanAction {
+            name: self.names.intern(name),
+            seconds: stand_in.map_or(cost.base, |time| seconds(time.0)),
+            cost,
+            remaining: entry.remaining.map(|cost| cost.0),
+            reach,
+            walk,
+            tree: tree?,
+            retry_after: or_else(entry.retry_after, 3 * SECOND),
+            learner: entry.learns.map(|LearnerEntry { expected, weight, least, most }| Learner {
+                expected: expected.map_or(1.0, |rate| rate.0.max(0.01)),
+                weight: weight.map_or(0.2, |weight| weight.0),
+                bounds: [least.map_or(0.5, |factor| factor.0), most.map_or(4.0, |factor| factor.0)],
+            }),
+            variants: start..self.library.planning.variants.len(),
+        };
+        self.library.planning.actions.push(action);
+        Some(Some(number))
+    }
+
+    fn add_variants(&mut self, action: usize, terms: &Terms) {
+        let facts = &self.library.facts;
+        // A count cannot go below zero.
+        let used_up = terms.effects.iter().filter_map(|&(fact, change)| match (&facts.words[fact.0].1, change) {
+            (FactType::Count(_), Change::Add(step)) if step < 0.0 => {
+                Some((fact.0, !0 << (-step as u32).min(FactType::HIGHEST)))
+            }
+            _ => None,
+        });
+        let used_up: Vec<_> = used_up.collect();
+        let writes = self.add_writes(
+            terms
+                .effects
+                .iter()
+                .filter_map(|&(fact, change)| Some((self.library.facts.property(fact)?, change)))
+                .collect(),
+        );
+        let Terms { cost, station, item, ref effects, .. } = *terms;
+        let variant = |set: &Vec<_>| Variant {
+            action,
+            requires: [&set[..], &used_up].concat(),
+            effects: effects.clone(),
+            writes,
+            cost,
+            station,
+            item,
+        };
+        self.library.planning.variants.extend(terms.requires.iter().map(variant));
+    }
+
+    /// Reads a goal.
+    pub fn goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        let (entry, wants) =
+            (reader.read_but::<GoalEntry>(value, &["wants"]), value.get_ref().as_table()?.get("wants"));
+        let wants = wants.or_else(|| reader.fail(value.span(), "a goal needs `wants`"))?;
+        let (wants, entry) = (read_requirements(reader, Some(wants), self.facts()), entry?);
+        let opens = self.condition(reader, entry.opens.as_ref());
+        let goal = Goal {
+            name: self.names.intern(name),
+            lasts: self.condition(reader, entry.lasts.as_ref()).or(opens.clone()),
+            opens,
+            wants,
+            is_targeted: entry.targets.is_some(),
+            switch_cost: entry.switch_cost.map_or(1.0, |cost| cost.0),
+            review: or_else(entry.review, SECOND / 2),
+            retry_after: or_else(entry.retry_after, SECOND),
+            runs: entry.run.unwrap_or(entry.targets.is_some()),
+            earshot: entry.earshot.map_or(30.0, |metres| metres.0),
+        };
+        self.library.planning.goals.push(goal);
+        Some(())
+    }
+
+    /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be sound.
+    pub fn ground(&mut self, actions: &[usize]) -> Result<(), String> {
+        let (planning, mut places) = (&mut self.library.planning, Vec::new());
+        for number in 0..planning.goals.len() {
+            let goal = &planning.goals[number];
+            let (variants, facts) = planning.relevant(goal, actions);
+            if !self.grounds.contains_key(&(number, variants.clone())) {
+                let ground = planning.ground(&self.library.facts, goal, &variants, facts).ok_or_else(|| {
+                    format!(
+                        "its plans for `{}` would weigh over {MOST_SITES} places: lower the `choices` of their objects",
+                        self.names.text(goal.name)
+                    )
+                })?;
+                self.grounds.insert((number, variants.clone()), planning.grounds.len());
+                planning.grounds.push(ground);
+            }
+            places.push(self.grounds[&(number, variants)]);
+        }
+        planning.ground_of.push(places);
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! Success rates for each type, which make actions dearer or cheaper within bounds.
+
+use populace_core::{Column, Name, state};
+use populace_meta::Rules;
+
+use crate::{Agents, Library};
+
+/// How an action learns.
+#[derive(Clone, Copy)]
+pub(crate) struct Learner {
+    /// The rate at which it costs what content says. It starts with that.
+    pub(crate) expected: f32,
+    /// The share of its rate that each outcome makes up.
+    pub(crate) weight: f32,
+    /// The least and the most that its cost is multiplied by.
+    pub(crate) bounds: [f32; 2],
+}
+
+/// How often an action has succeeded of late for the NPCs of one type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct SuccessRate {
+    /// The type.
+    pub type_name: Name,
+    /// The action.
+    pub action: Name,
+    /// From 0 to 1.
+    pub rate: f32,
+    /// What that multiplies the action's cost by.
+    pub factor: f32,
+}
+
+pub(crate) struct Learning {
+    /// The numbers of each type and action that learn, ascending.
+    pairs: Vec<(u16, usize)>,
+    rates: Column<f32>,
+    pub(crate) is_frozen: u32,
+}
+
+state!(Learning { rates, is_frozen });
+
+impl Learning {
+    pub(crate) fn new(library: &Library) -> Self {
+        let all = library
+            .minds
+            .iter()
+            .zip(0..)
+            .flat_map(|(mind, kind)| mind.actions.iter().map(move |&action| (kind, action)));
+        let learners = all.filter_map(|pair| Some((pair, library.planning.actions[pair.1].learner?.expected)));
+        let (pairs, rates): (_, Vec<_>) = learners.unzip();
+        Self { pairs, rates: rates.into_iter().collect(), is_frozen: 0 }
+    }
+
+    /// What the cost of `action` is multiplied by for the type `kind`.
+    pub(crate) fn factor(&self, library: &Library, kind: u16, action: usize) -> f32 {
+        let Some(Learner { expected, bounds: [least, most], .. }) = library.planning.actions[action].learner else {
+            return 1.0;
+        };
+        self.pairs.binary_search(&(kind, action)).map_or(1.0, |place| (expected / self.rates[place]).clamp(least, most))
+    }
+
+    pub(crate) fn learn(&mut self, library: &Library, kind: u16, action: usize, succeeded: bool) {
+        if let (Ok(place), Some(learner), 0) =
+            (self.pairs.binary_search(&(kind, action)), library.planning.actions[action].learner, self.is_frozen)
+        {
+            self.rates[place] += (f32::from(succeeded) - self.rates[place]) * learner.weight;
+        }
+    }
+}
+
+impl Agents {
+    /// The rate of each action that learns, for each type that has it.
+    pub fn success_rates<'a>(
+        &'a self,
+        rules: &'a Rules,
+        library: &'a Library,
+    ) -> impl Iterator<Item = SuccessRate> + 'a {
+        self.learning.pairs.iter().zip(self.learning.rates.iter()).map(|(&(kind, action), &rate)| SuccessRate {
+            type_name: rules.lifestyles[usize::from(kind)].name,
+            action: library.planning.actions[action].name,
+            rate,
+            factor: self.learning.factor(library, kind, action),
+        })
+    }
+
+    /// Sets one of those. Returns false if there is none such.
+    pub fn set_success_rate(
+        &mut self,
+        rules: &Rules,
+        library: &Library,
+        [type_name, action]: [Name; 2],
+        rate: f32,
+    ) -> bool {
+        let place =
+            self.success_rates(rules, library).position(|other| (other.type_name, other.action) == (type_name, action));
+        place.map(|place| self.learning.rates[place] = rate + 0.0).is_some()
+    }
+
+    /// Stops all rates from changing, or lets them again.
+    pub fn freeze_learning(&mut self, is_frozen: bool) {
+        self.learning.is_frozen = is_frozen.into();
+    }
+
+    /// Puts all rates back to where content starts them.
+    pub fn reset_learning(&mut self, library: &Library) {
+        self.learning = Learning { is_frozen: self.learning.is_frozen, ..Learning::new(library) };
+    }
+}

@@ -1,0 +1,157 @@
+//! `populace new`, `populace check` and `populace run --watch`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use populace_sandbox::Scenario;
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn project() -> Folder {
+    let folder = Folder::with(&[]);
+    folder.json(&["new", "."]);
+    folder
+}
+
+impl Folder {
+    fn append(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), self.read(name) + text).unwrap();
+    }
+}
+
+/// The blocks of TOML in a page of the manual.
+fn blocks(page: &str) -> Vec<&str> {
+    page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
+}
+
+#[test]
+fn the_example_in_the_manual_uses_all_three_ways_in_under_40_lines() {
+    let (folder, blocks) = (project(), blocks(include_str!("../../../docs/content.md")));
+    assert!(blocks[0].lines().count() + blocks[1].lines().count() < 40);
+    folder.append("content/npcs.toml", blocks[0]);
+    folder.append("scenario.toml", blocks[1]);
+    for (event, about) in
+        [("plan_done", "dine"), ("option_done", "throw"), ("option_done", "stab"), ("task_started", "routine")]
+    {
+        folder.append(
+            "scenario.toml",
+            &format!("[[expect]]\nname = '{about}'\nwho = 'bandit'\nevent = '{event}'\nabout = '{about}'\nby = 60\n"),
+        );
+    }
+    assert_eq!(folder.json(&["check", "."]), json!({ "problems": [] }));
+    assert_eq!(folder.json(&["run", "scenario.toml"])["expectations"].as_array().unwrap().len(), 5);
+    folder.refuses(&["new", "."], &["scenario.toml", "there already"]);
+}
+
+#[test]
+fn check_lists_each_problem_with_its_place() {
+    let folder = project();
+    folder.append("content/npcs.toml", "[types.a]\ntree = 'gaurd'\nhelth = 1\n");
+    let (status, out, _) = folder.call(&["check", ".", "--json"]);
+    let problems = out.parse::<Value>().unwrap()["problems"].clone();
+    assert_eq!(
+        (status, &problems[0]["line"], &problems[1]["line"], &problems[1]["column"]),
+        (1, &json!(5), &json!(4), &json!(8)),
+        "{out}"
+    );
+    assert!(folder.call(&["check", "content"]).1.contains("did you mean `guard`"));
+    folder.refuses(&["check", "nowhere"], &["nowhere"]);
+}
+
+#[test]
+fn a_watch_reloads_on_each_save_and_goes_on_after_an_error() {
+    let folder = project();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_populace"));
+    let mut child = command
+        .current_dir(&folder.0)
+        .args(["run", "--watch", "scenario.toml", "--seconds", "60"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut await_line = |part: &str| assert!(lines.any(|line| line.contains(part)), "{part}");
+    await_line("starts routine");
+    folder.append("content/npcs.toml", "[trees.guard]\ntask = 'dance'\n");
+    await_line("unknown task `dance`");
+    folder.append("content/npcs.toml", "[actions.dance]\n");
+    await_line("starts dance");
+    child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+/// Each table of `schema` that takes only some keys, as the TOML before and after its keys, with those keys.
+fn tables(root: &Value, schema: &Value, [before, after]: [String; 2], found: &mut Vec<([String; 2], Vec<String>)>) {
+    if let Some(name) = schema["$ref"].as_str().filter(|name| !name.ends_with("/node")) {
+        return tables(root, root.pointer(&name[1..]).unwrap(), [before, after], found);
+    }
+    for inner in ["allOf", "anyOf"].iter().flat_map(|key| schema[key].as_array()).flatten() {
+        tables(root, inner, [before.clone(), after.clone()], found);
+    }
+    let keys = schema["properties"].as_object().into_iter().flatten().map(|(key, inner)| (key.as_str(), inner));
+    found.extend(
+        (schema["additionalProperties"] == false)
+            .then(|| ([before.clone(), after.clone()], keys.clone().map(|key| key.0.into()).collect())),
+    );
+    for (key, inner) in keys.chain([("x", &schema["additionalProperties"])]).filter(|(_, inner)| inner.is_object()) {
+        tables(root, inner, [format!("{before}{{ {key} = "), format!(" }}{after}")], found);
+    }
+    if schema["items"].is_object() {
+        tables(root, &schema["items"], [format!("{before}["), format!("]{after}")], found);
+    }
+}
+
+#[test]
+fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
+    let (folder, mut schemas, mut compiler) = (project(), boon::Schemas::new(), boon::Compiler::new());
+    let [(content, for_content), (scenario, for_scenario)] = ["content", "scenario"].map(|name| {
+        let schema: Value = folder.read(&format!("schemas/{name}.json")).parse().unwrap();
+        compiler.add_resource(&format!("file:///{name}.json"), schema.clone()).unwrap();
+        (schema, compiler.compile(&format!("file:///{name}.json"), &mut schemas).unwrap())
+    });
+    let validate = |text: &str, schema| {
+        schemas.validate(&toml::from_str(text).unwrap(), schema).map_err(|error| format!("{error:#}"))
+    };
+    let mut contents: Vec<String> =
+        populace::Content::stock_sources().iter().map(|source| source.text().into()).collect();
+    for text in Scenario::names().flat_map(Scenario::text_of).map(String::from).chain([folder.read("scenario.toml")]) {
+        validate(&text, for_scenario).unwrap();
+        contents.extend(toml::from_str::<Value>(&text).unwrap()["content"].as_str().map(String::from));
+    }
+    for page in [
+        include_str!("../../../docs/trees.md"),
+        include_str!("../../../docs/options.md"),
+        include_str!("../../../docs/planning.md"),
+    ] {
+        let text = blocks(page).into_iter().filter(|block| !block.contains("[goal]")).collect::<String>();
+        populace::Content::parse(
+            &[populace::Content::stock_sources(), vec![populace::Source::new("page", &text)]].concat(),
+        )
+        .map_err(|error| error.to_string())
+        .unwrap();
+        contents.push(text);
+    }
+    contents.iter().for_each(|text| validate(text, for_content).unwrap());
+    assert!(
+        validate("types.a.helth = 1", for_content).is_err() && validate("trees.a.select = 1", for_content).is_err()
+    );
+
+    for (schema, is_content) in [(content, true), (scenario, false)] {
+        let mut found = Vec::new();
+        tables(&schema, &schema, Default::default(), &mut found);
+        assert!(found.len() > 15);
+        for ([before, after], keys) in found.iter().filter(|(around, _)| !around[0].is_empty()) {
+            for key in keys.iter().map(String::as_str).chain(["zzz"]) {
+                let whole = format!("{before}{{ {key} = 0 }}{after}");
+                let source = populace::Source::new("probe", &whole[1..whole.len() - 1]);
+                let error = match is_content {
+                    true => populace::Content::parse(&[source]).err().map(|error| error.to_string()),
+                    false => Scenario::parse(source, ".".as_ref()).err().map(|error| error.to_string()),
+                };
+                let is_unknown = error.is_some_and(|error| {
+                    ["key", "field", "variant"].iter().any(|what| error.contains(&format!("unknown {what} `{key}`")))
+                });
+                assert_eq!(is_unknown, key == "zzz", "{whole}");
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the host can change about how NPCs decide: their options, their groups, and what their types have learnt.
+
+use populace_agent::SuccessRate;
+use populace_core::{Name, ObjectId, unknown};
+
+use crate::recording::Call;
+use crate::world::Tables;
+use crate::{Error, World};
+
+impl World {
+    fn option(&self, option: Name) -> Result<usize, Error> {
+        let (content, all) = (self.content(), self.content().0.library.options());
+        let refusal = || {
+            Error::invalid(
+                "option",
+                unknown("option", content.text(option), all.clone().map(|name| content.text(name))),
+            )
+        };
+        all.clone().position(|other| other == option).ok_or_else(refusal)
+    }
+
+    /// Gives an object of any presence an option that content declares, or takes it away, whatever its type says. One
+    /// that it has committed to runs to its end. This may allocate.
+    pub fn set_option(&mut self, object: ObjectId, option: Name, has: bool) -> Result<(), Error> {
+        let (row, number, Tables { stage, population, agents, .. }) =
+            (self.tables.row(object)?, self.option(option)?, &mut self.tables);
+        agents.set_option(&stage.scene(), population, row, number, has);
+        self.recorder.note(&Call::SetOption(object, option, has));
+        Ok(())
+    }
+
+    /// Whether an object has an option.
+    pub fn has_option(&self, object: ObjectId, option: Name) -> Result<bool, Error> {
+        let Tables { stage, population, agents, .. } = &self.tables;
+        Ok(agents.has_option(&stage.scene(), population, self.tables.row(object)?, self.option(option)?))
+    }
+
+    /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its
+    /// group, and keeps what that knew. When a leader leaves or is removed, another member leads.
+    pub fn set_group(&mut self, object: ObjectId, other: ObjectId) -> Result<(), Error> {
+        let (row, theirs) = (self.tables.row(object)?, (!other.is_null()).then(|| self.tables.row(other)).transpose()?);
+        let Tables { stage, population, .. } = &mut self.tables;
+        match theirs {
+            Some(theirs) => population.join_group(&stage.content.0.rules, row, theirs),
+            None => population.leave_group(&stage.content.0.rules, row),
+        }
+        self.recorder.note(&Call::SetGroup(object, other));
+        Ok(())
+    }
+
+    /// The rate of each action that `learns`, for each type that has it. These are saved with the world.
+    pub fn success_rates(&self) -> impl Iterator<Item = SuccessRate> + '_ {
+        self.tables.agents.success_rates(&self.content().0.rules, &self.content().0.library)
+    }
+
+    /// Sets one of those, from 0 to 1: to carry it from one world to another, say.
+    pub fn set_success_rate(&mut self, type_name: Name, action: Name, rate: f32) -> Result<(), Error> {
+        let Tables { stage, agents, .. } = &mut self.tables;
+        let place = format!("the rate of `{}` for `{}`", stage.content.text(action), stage.content.text(type_name));
+        if !(0.0..=1.0).contains(&rate) {
+            return Err(Error::invalid(place, format!("{rate} is out of range: expected 0 to 1")));
+        } else if !agents.set_success_rate(&stage.content.0.rules, &stage.content.0.library, [type_name, action], rate)
+        {
+            return Err(Error::invalid(place, "that type has no such action that `learns`"));
+        }
+        self.recorder.note(&Call::SetSuccessRate(type_name, action, rate));
+        Ok(())
+    }
+
+    /// Stops outcomes from changing those rates, or lets them again.
+    pub fn freeze_learning(&mut self, frozen: bool) {
+        self.tables.agents.freeze_learning(frozen);
+        self.recorder.note(&Call::FreezeLearning(frozen));
+    }
+
+    /// Puts each rate back to where content starts it.
+    pub fn reset_learning(&mut self) {
+        self.tables.agents.reset_learning(&self.tables.stage.content.0.library);
+        self.recorder.note(&Call::ResetLearning);
+    }
+}

@@ -1,0 +1,206 @@
+//! Compiling types, each on top of the one that it extends.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU8;
+
+use populace_agent::{Loader, Mind};
+use populace_core::{PlayDuration, Problems, Reader, SECOND, Within, moved};
+use populace_meta::{Inventory, Lifestyle, MAX_NEEDS, Property, Rules};
+use populace_planner::tree::{Region, TreeId};
+use populace_tactics::Sight;
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::DeValue;
+
+use super::load::{Reference, find_all};
+use super::sections::{Sections, Value};
+use super::travel::Travel;
+
+/// Stands in a list for all that the same list of the extended type has.
+const INHERITED: &str = "...";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TypeEntry {
+    faction: Option<Reference>,
+    #[serde(default)]
+    needs: Vec<Reference>,
+    #[serde(default)]
+    options: Vec<Reference>,
+    #[serde(default)]
+    actions: Vec<Reference>,
+    profile: Option<Reference>,
+    sight: Option<Sight>,
+    walk_speed: Option<Within<0, 200>>,
+    run_speed: Option<Within<0, 200>>,
+    eye_height: Option<Within<0, 100>>,
+    radius: Option<Within<0, 50>>,
+    gives_way: Option<bool>,
+    patience: Option<PlayDuration>,
+    think_frames: Option<NonZeroU8>,
+    health: Option<Spanned<Within<0, 1_000_000_000>>>,
+    #[serde(default)]
+    inventory: BTreeMap<Reference, Spanned<Within<0, 16_777_216>>>,
+}
+
+/// All that types refer to.
+pub(super) struct Types<'a, 'i> {
+    pub(super) sections: &'a Sections<'i>,
+    pub(super) loader: Loader<'a, 'i>,
+    pub(super) rules: &'a Rules,
+    pub(super) travel: Travel,
+    /// Each has `None` for an entry that has problems.
+    pub(super) trees: BTreeMap<String, Option<TreeId>>,
+    pub(super) actions: Vec<Option<Option<usize>>>,
+    pub(super) routine: TreeId,
+}
+
+fn extends(value: &Value<'_>) -> Option<Reference> {
+    let name = value.get_ref().get("extends")?;
+    Some(Spanned::new(name.span(), name.get_ref().as_str()?.into()))
+}
+
+/// `own` on top of `base`. Tables are merged key by key, but for a tree, which is replaced, and takes its arguments with it.
+fn inherit<'i>(own: &Value<'i>, base: &Value<'i>) -> Value<'i> {
+    let mut merged = base.get_ref().as_table().cloned().unwrap_or_default();
+    if own.get_ref().get("tree").is_some() {
+        merged.remove("with");
+    }
+    for (key, value) in own.get_ref().as_table().into_iter().flatten() {
+        let inner = match (merged.remove(key.get_ref().as_ref()).map(Spanned::into_inner), value.get_ref()) {
+            (Some(DeValue::Table(mut all)), DeValue::Table(more)) if key.get_ref() != "tree" => {
+                more.iter().for_each(|(key, value)| _ = all.insert(key.clone(), value.clone()));
+                DeValue::Table(all)
+            }
+            (before, DeValue::Array(list)) => {
+                let mut before = before.as_ref().and_then(DeValue::as_array).map(|list| &list[..]);
+                let items = list.iter().flat_map(|item| match item.get_ref().as_str() {
+                    Some(INHERITED) => before.take().unwrap_or_default(),
+                    _ => std::slice::from_ref(item),
+                });
+                DeValue::Array(items.cloned().collect())
+            }
+            (_, other) => other.clone(),
+        };
+        merged.insert(key.clone(), Spanned::new(value.span(), inner));
+    }
+    Spanned::new(own.span(), DeValue::Table(merged))
+}
+
+impl<'i> Types<'_, 'i> {
+    /// What the meta AI and real NPCs know of each type that has no problems, in the order of their names.
+    pub(super) fn load(&mut self, problems: &mut Problems) -> Vec<(Lifestyle, Mind)> {
+        let (sections, mut sound) = (self.sections, BTreeMap::new());
+        sections.read_in_order(
+            "types",
+            problems,
+            |value| extends(value).into_iter().collect(),
+            |reader, name, value| {
+                let count = reader.problems.list().len();
+                let whole = value.and_then(|value| {
+                    let Some(base) = value.get_ref().get("extends") else { return Some(value.clone()) };
+                    let base = reader.read(base)?;
+                    reader.find("type", &base, sections.names("types"))?;
+                    sound.get(base.get_ref()).map(|(whole, _)| inherit(value, &moved(whole, &base.span())))
+                });
+                let compiled = whole.as_ref().and_then(|whole| self.compile(reader, name, whole));
+                if let Some(entry) = whole.zip(compiled).filter(|_| reader.problems.list().len() == count) {
+                    sound.insert(name.to_owned(), entry);
+                }
+            },
+        );
+        sound.into_values().map(|(_, compiled)| compiled).collect()
+    }
+
+    fn tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
+        match (value.get_ref().get("tree"), value.get_ref().get("with")) {
+            (None, None) => Some(self.routine),
+            (Some(tree), None) if tree.get_ref().is_table() => self.loader.tree(reader, Region::Type, tree),
+            (Some(tree), with) if !tree.get_ref().is_table() => {
+                let name = reader.read(tree)?;
+                let root = self.loader.subtrees.used(reader, &name, with)?;
+                if with.is_none() { self.trees[name.get_ref()] } else { self.loader.tree(reader, Region::Type, &root) }
+            }
+            (_, with) => reader.fail(with?.span(), "`with` gives the parameters of a `tree` that is named"),
+        }
+    }
+
+    fn compile(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<(Lifestyle, Mind)> {
+        let (entry, sections) =
+            (reader.read_but::<TypeEntry>(value, &["extends", "tree", "with", "facts"]), self.sections);
+        let (tree, facts) = (self.tree(reader, value), &self.loader.library.facts);
+        let facts = reader.by_fact(value.get_ref().get("facts"), facts.words(), |reader, fact, kind, value| {
+            let Some(Property::Own(own)) = facts.property(fact) else {
+                return reader.fail(value.span(), "a type can start only the facts and motives that each object has");
+            };
+            let is_motive = self.rules.own_facts[own].is_motive;
+            Some((own, if is_motive { reader.read::<Within<0, 100>>(value)?.0 } else { kind.read(reader, value)? }))
+        });
+        let entry = entry?;
+        let faction = find_all(reader, "faction", entry.faction.as_slice(), sections.names("factions"));
+        let (options, needs) = (
+            find_all(reader, "option", &entry.options, sections.names("options")),
+            needs(reader, sections, &entry.needs),
+        );
+        let actions = entry.actions.iter().map(|name| {
+            let number = self.actions[reader.find("action", name, sections.names("actions"))?]?;
+            number.or_else(|| reader.fail(name.span(), "a plan would never take this, because it has no `effects`"))
+        });
+        let actions = actions.collect::<Vec<_>>().into_iter().collect::<Option<std::collections::BTreeSet<_>>>();
+        let (inventory, profile) =
+            (inventory(reader, sections, &entry), self.travel.profile(reader, sections, entry.profile.as_ref()));
+        if let Some(health) = entry.health.as_ref().filter(|health| health.get_ref().0 == 0.0) {
+            return reader.fail(health.span(), "with no health it would start dead");
+        }
+        let mind = Mind {
+            tree: tree?,
+            options: options?,
+            actions: actions?.into_iter().collect(),
+            faction: faction?.pop(),
+            think_frames: entry.think_frames.map_or(4, |frames| frames.get().into()),
+            eye_height: entry.eye_height.map_or(1.6, |height| height.0),
+            radius: entry.radius.map_or(0.3, |radius| radius.0),
+            gives_way: entry.gives_way.unwrap_or(true),
+            patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
+            sight: entry.sight.map(|sight| (sight.cone(), sight.memory.0)),
+            hostile_to: Vec::new(),
+            is_target: false,
+        };
+        let lifestyle = Lifestyle {
+            name: self.loader.names.intern(name),
+            walk_speed: entry.walk_speed.map_or(1.4, |speed| speed.0),
+            run_speed: entry.run_speed.map_or(4.5, |speed| speed.0),
+            profile: profile?,
+            passes: self.travel.passes(mind.faction),
+            needs: needs?,
+            health: entry.health.map_or(100.0, |health| health.get_ref().0),
+            inventory: inventory?,
+            facts: facts.into_iter().map(|(_, start)| start).collect(),
+        };
+        Some((lifestyle, mind))
+    }
+}
+
+fn needs(reader: &mut Reader<'_>, sections: &Sections<'_>, written: &[Reference]) -> Option<Vec<usize>> {
+    let needs = find_all(reader, "need", written, sections.names("needs"))?;
+    if let Some(extra) = written.get(MAX_NEEDS) {
+        return reader.fail(extra.span(), format!("a type has at most {MAX_NEEDS} needs"));
+    } else if let Some(nth) = (0..needs.len()).find(|&nth| needs[..nth].contains(&needs[nth])) {
+        return reader.fail(written[nth].span(), "this need is listed twice");
+    }
+    Some(needs)
+}
+
+fn inventory(reader: &mut Reader<'_>, sections: &Sections<'_>, entry: &TypeEntry) -> Option<Inventory> {
+    let mut inventory = Inventory::default();
+    for (item, count) in &entry.inventory {
+        let place = reader.find("item", item, sections.names("items"))?;
+        if count.get_ref().0.fract() != 0.0 {
+            return reader.fail(count.span(), "expected a whole number");
+        }
+        if let Err(fault) = inventory.set(place as u16, count.get_ref().0 as u32) {
+            return reader.fail(item.span(), fault.to_string());
+        }
+    }
+    Some(inventory)
+}

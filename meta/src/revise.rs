@@ -1,0 +1,166 @@
+//! Giving a running population other content, in which each name has kept its number.
+
+use populace_core::{EventKind, Events, Facts, Name, Names, ObjectId};
+
+use crate::routine::stamp;
+use crate::{Adjustment, AdjustmentKind, Declared, Population, Property, Rules, Setting};
+
+impl Rules {
+    /// The number of the type with this name.
+    pub fn kind(&self, name: Name) -> Option<u16> {
+        self.lifestyles.iter().position(|kind| kind.name == name).map(|kind| kind as u16)
+    }
+
+    /// Whether each route that was right under `old` rules is right under these.
+    pub fn travel_as(&self, old: &Self) -> bool {
+        let is_alike = |kind: &crate::Lifestyle| {
+            let now = self.kind(kind.name).map(|now| &self.lifestyles[usize::from(now)]);
+            now.is_none_or(|now| (now.profile, now.passes) == (kind.profile, kind.passes))
+        };
+        self.profiles == old.profiles && self.crossings == old.crossings && old.lifestyles.iter().all(is_alike)
+    }
+}
+
+impl Population {
+    /// Keeps all that still fits. The `new` content has the type of each object.
+    pub fn revise(
+        &mut self,
+        old: &Setting<'_>,
+        new: &Setting<'_>,
+        names: &Names,
+        events: &mut Events,
+    ) -> Vec<Adjustment> {
+        let (rows, mut lost): (Vec<usize>, _) = (self.ids.iter().map(|id| id.index()).collect(), Vec::new());
+        let kind_of =
+            |kind: u16| new.rules.kind(old.rules.lifestyles[usize::from(kind)].name).expect("the type is there");
+        let nth_of = |kind: u16, nth: u8| {
+            let (need, needs) = (old.rules.need(kind, nth), &new.rules.lifestyles[usize::from(kind_of(kind))].needs);
+            needs.iter().position(|&other| new.rules.needs[other].name == need.name)
+        };
+        for &row in &rows {
+            self.catch_up(old, row);
+            let (kind, routine) = (self.objects.kind[row], self.objects.routine[row]);
+            let Some(need) = routine.claim.thing().map(|_| old.rules.need(kind, routine.need)) else { continue };
+            if nth_of(kind, routine.need).is_none_or(|nth| new.rules.need(kind_of(kind), nth as u8).label != need.label)
+            {
+                self.end_need(old, row, EventKind::NeedDropped, events);
+                lost.push((AdjustmentKind::NeedDropped, self.id(row), need.name));
+            }
+        }
+        let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| self.uproot(old));
+        let facts = self.revise_facts(old, new, &rows);
+        lost.extend(facts.into_iter().map(|(object, name)| (AdjustmentKind::ValueLost, object, name)));
+
+        for (place, &row) in rows.iter().enumerate() {
+            let (id, objects) = (self.id(row), &mut self.objects);
+            let (kind, met_at) = (objects.kind[row], objects.met_at[row]);
+            let (before, now) =
+                (&old.rules.lifestyles[usize::from(kind)], &new.rules.lifestyles[usize::from(kind_of(kind))]);
+            objects.kind[row] = kind_of(kind);
+            if before.walk_speed != now.walk_speed {
+                objects.pace[row] = now.walk_speed * objects.random[row].between(0.9, 1.1);
+            }
+            for (met_at, need) in
+                objects.met_at[row].iter_mut().zip(now.needs.iter().map(|&need| &new.rules.needs[need]))
+            {
+                *met_at = stamp(need, new.clocks);
+            }
+            for (was, nth) in (0..before.needs.len() as u8).filter_map(|was| Some((was, nth_of(kind, was)?))) {
+                if old.rules.need(kind, was).every.clock == new.rules.needs[now.needs[nth]].every.clock {
+                    objects.met_at[row][nth] = met_at[usize::from(was)];
+                }
+            }
+            if objects.routine[row].claim.thing().is_some() {
+                objects.routine[row].need =
+                    nth_of(kind, objects.routine[row].need).expect("it was dropped otherwise") as u8;
+            }
+            for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
+                let name = old.rules.items[usize::from(item)];
+                match new.rules.items.iter().position(|&other| other == name) {
+                    Some(item) => objects.inventory[row].set(item as u16, count).expect("it had room"),
+                    None => lost.push((AdjustmentKind::ValueLost, id, name)),
+                }
+            }
+            if let Some((_, at)) = whereabouts.as_mut().map(|all| &mut all[place]) {
+                let profile = |old_one: u8| new.rules.profile(old.rules.profiles[usize::from(old_one)].name);
+                let own = profile(at.profile).filter(|_| at.profile != before.profile).unwrap_or(now.profile);
+                at.ferry = at.ferry.and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
+                (objects.journey[row].own_profile, objects.journey[row].traveller.profile) = (own, own);
+            }
+        }
+        self.schedule.set_periods(&new.rules.presence);
+        let mut adjustments = whereabouts.map_or_else(Vec::new, |all| self.replant(new, all));
+        adjustments
+            .extend(lost.into_iter().map(|(kind, object, name)| Adjustment::of(self, kind, object, names.text(name))));
+        adjustments
+    }
+
+    /// Returns the values that were lost.
+    fn revise_facts(&mut self, old: &Setting<'_>, new: &Setting<'_>, rows: &[usize]) -> Vec<(ObjectId, Name)> {
+        let fresh = Self::fresh_facts(new, self.ids.capacity());
+        let own: Facts = std::mem::replace(&mut self.own_facts, fresh.0);
+        let own_times = std::mem::replace(&mut self.own_times, fresh.1);
+        let world = std::mem::replace(&mut self.world_facts, fresh.2);
+        let world_times = std::mem::replace(&mut self.world_times, fresh.3);
+        // Each row is filled for itself, a leader's like any other.
+        let leaders = self.objects.leader.to_vec();
+        self.objects.leader.fill(ObjectId::NULL);
+        (0..self.ids.rows()).for_each(|row| self.clear_facts(row));
+
+        let mut lost = Vec::new();
+        for &row in rows {
+            let kind =
+                new.rules.kind(old.rules.lifestyles[usize::from(self.objects.kind[row])].name).unwrap_or_default();
+            self.reset_facts(new, row, kind);
+            for (fact, before) in old.rules.own_facts.iter().enumerate() {
+                let now = new.rules.own_facts.iter().position(|other| other.name == before.name).map(Property::Own);
+                let stored = (own.column(fact)[row], own_times.column(fact).get(row).copied().unwrap_or(0));
+                let starts = &old.rules.lifestyles[usize::from(self.objects.kind[row])].facts;
+                let start = starts.iter().find(|start| start.0 == fact).map_or(before.default, |start| start.1);
+                // One that nothing has changed follows the content.
+                if (stored.0 != start || before.drift.is_some())
+                    && !self.inherit(new, row, (before, start), stored, now)
+                {
+                    lost.push((self.id(row), before.name));
+                }
+            }
+        }
+        for (fact, before) in old.rules.world_facts.iter().enumerate() {
+            let now = new.rules.world_facts.iter().position(|other| other.name == before.name).map(Property::World);
+            if (world[fact] != before.default || before.drift.is_some())
+                && !self.inherit(new, 0, (before, before.default), (world[fact], world_times[fact]), now)
+            {
+                lost.push((ObjectId::NULL, before.name));
+            }
+        }
+        self.objects.leader.copy_from_slice(&leaders);
+        lost
+    }
+
+    /// Gives `property` what was stored for the fact `before`, and when. Returns false if that loses any value but the one
+    /// that it had at the `start`.
+    pub(crate) fn inherit(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        (before, start): (&Declared, f32),
+        (stored, time): (f32, u64),
+        property: Option<Property>,
+    ) -> bool {
+        let value_now = before.now(stored, || time, setting.clocks);
+        let Some((property, now)) = property.and_then(|property| Some((property, setting.rules.declared(property)?)))
+        else {
+            return value_now == start;
+        };
+
+        let goes_on = before.drift.is_some() && before.drift == now.drift;
+        let value = before.kind.as_one_of(&now.kind, if goes_on { stored } else { value_now });
+        let is_kept = value.is_some_and(|value| self.set_property(setting, row, property, value).is_ok());
+        match property {
+            Property::Own(fact) if goes_on && is_kept => self.own_times.set(fact, row, time),
+            Property::World(fact) if goes_on && is_kept => self.world_times[fact] = time,
+            _ => {}
+        }
+        is_kept || value_now == start
+    }
+}
