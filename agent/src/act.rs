@@ -4,12 +4,14 @@
 
 use bumpalo::collections::Vec;
 use populace_core::{Duration, Jobs, Parts, Reason};
-use populace_meta::Objects;
+use populace_meta::{Objects, Population};
 use populace_nav::{Journey, Stage};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::brains::GRAIN;
-use crate::sense::Contact;
+use crate::contact::Contact;
+use crate::fact::{Outlook, View};
+use crate::search::is_struck;
 use crate::task::{Reach, Step, Task, TaskKind};
 use crate::{Agents, Scene};
 
@@ -18,15 +20,18 @@ const BATCHES: usize = 5;
 
 impl Agents {
     /// Steps the tasks of all `seats`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
-    pub fn act(&mut self, scene: &Scene<'_>, objects: &Objects, seats: &[u32], jobs: &mut Jobs) {
-        jobs.for_each(c"act", self.brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
+    pub fn act(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) {
+        let Self { brains, memories, announcements, volumes, struck, .. } = self;
+        let (outlook, objects) =
+            (&Outlook { scene, population, memories, announcements, volumes }, &population.objects);
+        jobs.for_each(c"act", brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
             let mut batches = [(); BATCHES].map(|()| Vec::with_capacity_in(seats.len() * CHANNELS, arena));
             for &seat in seats {
                 let tasks = &brains.tasks[seat as usize];
                 for channel in tasks.channels() {
                     let batch = match scene.library.kind(&tasks[channel]) {
                         TaskKind::Wait(_) | TaskKind::LookAt(..) => 0,
-                        TaskKind::TakeCover { .. } => 1,
+                        TaskKind::TakeCover { .. } | TaskKind::Search { .. } => 1,
                         TaskKind::Act(_) => 2,
                         TaskKind::GoTo(_) | TaskKind::Visit(_) => 3,
                         TaskKind::Approach(_) => 4,
@@ -38,17 +43,37 @@ impl Agents {
             }
             for [seat, channel] in batches.iter().flatten().map(|place| place.map(|number| number as usize)) {
                 let (row, target) = (brains.object[seat].index(), brains.contacts[seat][0].if_known());
-                let task = &mut brains.tasks[seat][channel];
-                let (status, step) = (task.status, task.step);
-                match scene.library.kind(task) {
+                let view = View {
+                    outlook,
+                    seat,
+                    row,
+                    tasks: &brains.tasks[seat],
+                    alert: &brains.alert[seat],
+                    post: &brains.post[seat],
+                    target,
+                };
+                let task = &mut { view.tasks[channel] };
+                let (status, step, kind) = (task.status, task.step, scene.library.kind(task));
+                match kind {
                     TaskKind::Wait(time) | TaskKind::LookAt(_, time) => wait(scene, task, time),
-                    TaskKind::TakeCover { query, reconsider, .. } => {
-                        take_cover(scene, &objects.journey[row], target, task, (query, reconsider))
+                    TaskKind::TakeCover { query, reconsider, .. } => take_cover(&view, task, query, reconsider),
+                    TaskKind::Search { .. } => {
+                        let is_seen =
+                            task.cover().is_some_and(|cover| is_struck(struck, scene.mind(objects, row).side, cover));
+                        search(scene, &objects.journey[row], task, is_seen);
                     }
                     TaskKind::Act(action) => act(scene, task, scene.library.performances[action].loops),
                     TaskKind::Approach(reach) => approach(objects, row, target, task, reach),
                     _ => go_to(&objects.journey[row], task),
                 }
+                if kind.moves()
+                    && task.status == Status::RUNNING
+                    && task.step != Step::NEW
+                    && let Some(reason) = view.bound_ahead(brains.stride[seat].asked)
+                {
+                    task.fail(reason);
+                }
+                brains.tasks[seat][channel] = *task;
                 brains.awake[seat] |= u8::from(task.status != status);
                 brains.unresolved[seat] |= u8::from(task.step != step);
             }
@@ -89,7 +114,7 @@ fn approach(objects: &Objects, row: usize, target: Option<&Contact>, task: &mut 
     match target {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
         None => task.fail(Reason::TargetLost),
-        Some(target) if reach.takes_in(target, position) => task.status = Status::DONE,
+        Some(target) if reach.takes_in(target, position) => (task.status, task.step) = (Status::DONE, Step::READY),
         // The farther off it is, the more its target may move before that is worth a new route.
         Some(target)
             if target.position.distance(journey.goal)
@@ -106,21 +131,41 @@ fn approach(objects: &Objects, row: usize, target: Option<&Contact>, task: &mut 
     }
 }
 
-fn take_cover(
-    scene: &Scene<'_>,
-    journey: &Journey,
-    target: Option<&Contact>,
-    task: &mut Task,
-    (query, reconsider): (usize, Option<u64>),
-) {
-    let Some(target) = target else { return task.fail(Reason::TargetLost) };
-    match (task.step, scene.cover_of(task)) {
+fn search(scene: &Scene<'_>, journey: &Journey, task: &mut Task, is_seen: bool) {
+    match task.step {
+        Step::ANSWERED => task.step = Step::CLAIMING,
+        Step::HOLDING if task.status != Status::RUNNING => {}
+        Step::HOLDING if is_seen => task.status = Status::DONE,
+        Step::HOLDING if journey.stage == Stage::NO_ROUTE => task.fail(journey.reason()),
+        Step::HOLDING if scene.cover_of(task).is_none() => task.fail(Reason::Unavailable),
+        _ => {}
+    }
+}
+
+fn take_cover(view: &View<'_>, task: &mut Task, preset: usize, reconsider: Option<u64>) {
+    let (scene, journey) = (view.outlook.scene, &view.outlook.population.objects.journey[view.row]);
+    let Some([danger, _]) = view.danger(scene.library.kind(task)) else { return task.fail(Reason::TargetLost) };
+    let is_sound = |cover: &populace_tactics::Cover| {
+        let mut hazards =
+            view.outlook.volumes.hazards(scene.library, scene.mind(&view.outlook.population.objects, view.row).side);
+        scene.library.query(task.item).still_holds(*cover, danger)
+            && hazards.all(|hazard| hazard.distance(cover.position) > 0.0)
+    };
+    match (task.step, scene.cover_of(task).filter(is_sound)) {
+        (Step::CLOSING, _)
+            if danger.distance(view.position()) <= scene.library.queries[preset].query.close_in.0
+                || !journey.is_under_way() =>
+        {
+            task.step = Step::DOUBTING
+        }
+        (Step::CLOSING, _) if danger.distance(journey.goal) > 10.0 => task.step = Step::CHASING,
         (Step::ANSWERED, _) => task.step = Step::CLAIMING,
         (Step::HOLDING, _) if journey.stage == Stage::NO_ROUTE => task.fail(journey.reason()),
-        (Step::HOLDING, Some(cover)) if scene.library.queries[query].1.still_holds(cover, target.position) => {
-            if cover.position.distance(journey.goal) > 0.5
-                && task.cover().is_some_and(|cover| scene.covers.rides(cover))
-            {
+        (Step::HOLDING, Some(cover)) => {
+            // It has come to a cover on the way, or its own has moved.
+            let is_due = (journey.stage == Stage::ARRIVED && task.status == Status::RUNNING)
+                || task.cover().is_some_and(|cover| scene.covers.rides(cover) && !scene.library.query(task.item).hops);
+            if cover.position.distance(journey.goal) > 0.5 && is_due {
                 task.step = Step::FOLLOWING;
             } else if task.status != Status::RUNNING {
             } else if journey.stage == Stage::ARRIVED {
@@ -130,7 +175,7 @@ fn take_cover(
                     (if task.deadline == 0 { Step::HOLDING } else { Step::DOUBTING }, scene.now() + period);
             }
         }
-        (Step::HOLDING, _) => task.fail(Reason::Unavailable),
+        (Step::HOLDING, None) => task.fail(Reason::Unavailable),
         _ => {}
     }
 }

@@ -47,6 +47,8 @@ pub(crate) struct ActionEntry {
     loops: bool,
     uninterruptible: Option<Spanned<Span>>,
     stance: Option<String>,
+    #[serde(default)]
+    aims: bool,
 }
 
 /// An action that the host can play.
@@ -68,6 +70,8 @@ pub struct Action {
     pub uninterruptible: [Time; 2],
     /// The stance in which it is played, or the empty name.
     pub stance: Name,
+    /// Whether the NPC sees with its aiming cones meanwhile.
+    pub aims: bool,
 }
 
 impl ActionEntry {
@@ -80,6 +84,7 @@ impl ActionEntry {
             entry: length(self.entry),
             exit: length(self.exit),
             loops: self.loops,
+            aims: self.aims,
             stance: self.stance.map_or(Name::default(), |stance| names.intern(&stance)),
             ..Action::default()
         };

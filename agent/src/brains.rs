@@ -2,15 +2,17 @@
 
 use glam::Vec3;
 use populace_core::{
-    ClaimRequest, Claims, CommandId, Events, ObjectId, Random, Reason, Rows, Tickets, Time, state, table,
+    ClaimRequest, Claims, CommandId, Events, Name, ObjectId, Random, Reason, Rows, Tickets, Time, state, table,
 };
 use populace_meta::{Objects, Population, Setting};
 use populace_nav::Journey;
 use populace_planner::tree::{CHANNELS, Truths};
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
+use crate::alert::Alert;
 use crate::choose::{Choice, Readiness};
 use crate::command::Commands;
+use crate::contact::{CONTACTS, Contact};
 use crate::decide::Deed;
 use crate::fact::{Outlook, View};
 use crate::history::History;
@@ -18,11 +20,11 @@ use crate::keepsakes::Grant;
 use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
 use crate::positions::PositionQueries;
 use crate::rays::{RayBatch, RayQuestion};
-use crate::sense::{CONTACTS, Contact};
+use crate::search::{MOST_STRUCK, Struck};
 use crate::stimulus::Memory;
 use crate::task::{Task, Tasks};
 use crate::walk::{Crowd, Stride};
-use crate::{Library, Mind};
+use crate::{Library, Mind, Posting, Volumes};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
 pub(crate) const GRAIN: usize = 256;
@@ -71,6 +73,12 @@ impl Scene<'_> {
         self.setting.statics.slots().get(slot as usize).map_or(populace_core::NONE, |slot| slot.owner)
     }
 
+    /// Writes for each of `segments` whether one can see along it, as far as the tiles in memory tell.
+    pub(crate) fn test_sight(&self, segments: &[[Vec3; 2]], clear: &mut [bool]) {
+        let is_shut = |gate| self.setting.routing.changes().gate(gate) != populace_nav::GateState::Open;
+        self.scenery.test(self.setting.simd, populace_tactics::sight::Line::Sight, is_shut, segments, clear);
+    }
+
     /// Now on the play clock.
     #[inline]
     pub(crate) fn now(&self) -> Time {
@@ -109,7 +117,12 @@ table! {
         period: u32,
         /// What its tree draws lots from.
         random: Random,
-        /// Its tasks.
+        /// Its alertness, and its post.
+alert: Alert,
+post: Posting,
+/// The preset that answered its last position query.
+answered_by: Name,
+/// Its tasks.
         tasks: Tasks,
         /// The option that it runs, or ran last.
         choice: Choice,
@@ -129,7 +142,7 @@ impl Brains {
     #[inline]
     pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
         let (row, tasks, target) = (self.object[seat].index(), &self.tasks[seat], self.contacts[seat][0].if_known());
-        View { outlook, seat, row, tasks, target }
+        View { outlook, seat, row, tasks, alert: &self.alert[seat], post: &self.post[seat], target }
     }
 }
 
@@ -143,6 +156,11 @@ pub struct Agents {
     pub(crate) memories: Rows<Memory>,
     /// The options that the host has given or taken, in order.
     pub(crate) grants: Vec<Grant>,
+    pub(crate) cooldowns: populace_core::Column<crate::cooldowns::Cooldown>,
+    /// The same for posts.
+    pub(crate) postings: Vec<Posting>,
+    pub(crate) volumes: Volumes,
+    pub(crate) struck: Vec<Struck>,
     pub(crate) learning: Learning,
     pub(crate) announcements: Vec<Announcement>,
     pub(crate) desks: Desks,
@@ -188,6 +206,10 @@ impl Agents {
             rests: Rows::new(seats, library.planning.goals.len()),
             memories: Rows::new(seats, library.stimuli.len()),
             grants: Vec::new(),
+            cooldowns: populace_core::Column::zeroed(crate::cooldowns::COOLDOWNS_PER_SEAT * seats),
+            postings: Vec::new(),
+            volumes: Volumes::new(),
+            struck: Vec::with_capacity(MOST_STRUCK),
             learning: Learning::new(library),
             announcements: Vec::with_capacity(seats),
             desks: Desks::new(library, seats, plan_nodes),
@@ -226,6 +248,8 @@ impl Agents {
 
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
     pub fn leave_level(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], events: &mut Events) {
+        self.queries.cache = crate::positions::Cache::new();
+        self.struck.clear();
         for seat in seats.iter().map(|&seat| seat as usize) {
             if self.brains.tasks[seat].iter().any(|task| scene.library.kind(task).moves())
                 || self.brains.agenda[seat].has_plan()
@@ -257,6 +281,10 @@ state!(Agents {
     rests,
     memories,
     grants,
+    cooldowns,
+    postings,
+    volumes,
+    struck,
     learning,
     announcements,
     desks,

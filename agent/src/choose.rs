@@ -1,14 +1,16 @@
 //! Utility: an NPC scores its options against each candidate target, and runs the best.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Cause, Condition, EventKind, FactId, NONE, Name, ObjectId, Reason, Time, code};
+use populace_core::{Cause, Condition, Event, EventKind, Events, FactId, NONE, Name, ObjectId, Reason, Time, code};
+use populace_meta::Population;
 use populace_planner::Score;
 use populace_planner::tree::{Order, Report, Status, TreeId};
 
-use crate::Verdict;
+use crate::contact::CONTACTS;
 use crate::decide::{Deed, Thinker, candidates};
 use crate::fact::View;
-use crate::task::Reach;
+use crate::task::{Reach, Step, TaskKind};
+use crate::{Agents, Scene, Verdict};
 
 /// An option. With a range, a cost and a cooldown it is an ability.
 pub(crate) struct Choosable {
@@ -37,10 +39,11 @@ pub(crate) struct Choosable {
 #[repr(C)]
 pub(crate) struct Readiness {
     pub(crate) ready_at: Time,
+    /// Until when it is left alone against those against whom it has failed. Null stands for no target.
+    pub(crate) retry_at: Time,
+    failed: [ObjectId; CONTACTS],
     /// 1 if the NPC has it.
-    pub(crate) is_owned: u32,
-    /// 1 if it waits because it failed.
-    has_failed: u32,
+    pub(crate) is_owned: u64,
 }
 
 code! {
@@ -68,7 +71,20 @@ pub struct Choice {
     pub(crate) stage: Stage,
     /// 1 while a `choose` node runs.
     is_open: u8,
-    padding: [u8; 2],
+    pub(crate) bill: Bill,
+    padding: u8,
+}
+
+code! {
+    /// How the cost of an option stands.
+    pub struct Bill {
+        /// It is paid, or not yet due.
+        SETTLED = 0,
+        /// The option has committed in this frame.
+        DUE = 1,
+        /// Another NPC has just used up what both would pay with.
+        REFUSED = 2,
+    }
 }
 
 impl Choosable {
@@ -82,13 +98,24 @@ impl Choosable {
         if (choice.option, choice.target) == (self.name, self.target(view)) { self.stickiness } else { 0.0 }
     }
 
+    fn is_affordable(&self, view: &View<'_>) -> bool {
+        self.costs.iter().all(|&(fact, amount)| view.value(fact) >= amount)
+    }
+
     /// Its score, or why it cannot be chosen.
     pub(crate) fn weigh(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> Result<f32, Verdict> {
-        if readiness.ready_at > view.outlook.scene.now() {
-            Err(if readiness.has_failed == 1 { Verdict::Failed } else { Verdict::Cooling })
-        } else if self.gate.as_ref().is_some_and(|gate| !view.holds(gate)) {
+        let scene = view.outlook.scene;
+        if readiness.retry_at > scene.now().max(readiness.ready_at) && readiness.failed.contains(&self.target(view)) {
+            Err(Verdict::Failed)
+        } else if readiness.ready_at > scene.now() {
+            Err(Verdict::Cooling)
+        } else if self.gate.as_ref().is_some_and(|gate| !view.holds(gate))
+            || (self.approach.is_none()
+                && self.prepare.is_none()
+                && !scene.library.forest.allows(self.tree, |fact| view.value(fact)))
+        {
             Err(Verdict::Gated)
-        } else if self.costs.iter().any(|&(fact, amount)| view.value(fact) < amount) {
+        } else if !self.is_affordable(view) {
             Err(Verdict::Unaffordable)
         } else {
             let score = Some(self.score.total(|fact| view.value(fact))).filter(|&score| score > 0.0);
@@ -127,6 +154,7 @@ impl Thinker<'_, '_> {
     /// Ends the option that runs, if any.
     fn end_option(&mut self, kind: EventKind, cause: Cause) {
         if std::mem::take(&mut self.brains.choice[self.seat].stage) != Stage::NONE {
+            self.brains.choice[self.seat].bill = Bill::SETTLED;
             self.note_choice(kind, cause);
             self.focus_on(self.brains.agenda[self.seat].plan.target);
         }
@@ -143,7 +171,16 @@ impl Thinker<'_, '_> {
         match (report, choice.stage) {
             (Report::Begins, _) if choice.is_open == 1 => return Order::End(Status::FAILED, Cause::default()),
             (Report::Begins, _) => self.brains.choice[self.seat].is_open = 1,
-            (Report::Is(Status::RUNNING), Stage::COMMITTED) => return Order::Stay,
+            _ if choice.bill == Bill::REFUSED => {
+                self.end_option(EventKind::OptionDropped, Reason::Unavailable.into());
+                self.wake();
+                return Order::Pause(Reason::Unavailable.into());
+            }
+            (Report::Is(Status::RUNNING), Stage::COMMITTED)
+                if self.view_against(choice.target).is_some() || self.follows_through() =>
+            {
+                return Order::Stay;
+            }
             (Report::Is(Status::DONE), Stage::COMMITTED) => {
                 self.end_option(EventKind::OptionDone, Cause::default());
                 self.stop_choosing(Cause::default());
@@ -151,12 +188,13 @@ impl Thinker<'_, '_> {
             }
             (Report::Is(Status::FAILED), _) => {
                 if let Some(option) = self.chosen() {
-                    let (readiness, retry_at) = (
-                        &mut self.readiness[option],
-                        self.outlook.scene.now() + self.library.options[option].retry_after,
-                    );
-                    (readiness.has_failed, readiness.ready_at) =
-                        ((retry_at > readiness.ready_at).into(), readiness.ready_at.max(retry_at));
+                    let (now, readiness) = (self.now(), &mut self.readiness[option]);
+                    if readiness.retry_at <= now {
+                        readiness.failed = [ObjectId::NULL; CONTACTS];
+                    }
+                    readiness.failed.rotate_right(1);
+                    (readiness.failed[0], readiness.retry_at) =
+                        (choice.target, now + self.library.options[option].retry_after);
                 }
                 self.end_option(EventKind::OptionDropped, self.last_cause);
                 self.wake();
@@ -188,6 +226,19 @@ impl Thinker<'_, '_> {
         self.advance(option, cause)
     }
 
+    /// Whether it is in the middle of an action that ends by itself, such as the blow that has killed its target.
+    fn follows_through(&self) -> bool {
+        let Some(own) = self.chosen().map(|option| &self.library.forest.tree(self.library.options[option].tree).tasks)
+        else {
+            return false;
+        };
+        self.brains.tasks[self.seat].iter().any(|task| {
+            own.contains(&task.number)
+                && task.step == Step::WAITING
+                && matches!(self.library.kind(task), TaskKind::Act(action) if !self.library.performances[action].loops)
+        })
+    }
+
     fn why_dropped(&self, number: usize, target: ObjectId, best: Option<(usize, ObjectId)>) -> Cause {
         let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
         let Some(view) = self.view_against(target) else { return Reason::TargetLost.into() };
@@ -201,20 +252,53 @@ impl Thinker<'_, '_> {
     /// Starts the next stage of an option that has none running.
     fn advance(&mut self, number: usize, cause: Cause) -> Order {
         let (option, view, stage) = (&self.library.options[number], self.view(), self.brains.choice[self.seat].stage);
-        let is_far =
-            |(reach, _): &(Reach, _)| !view.target.is_some_and(|target| reach.takes_in(target, view.position()));
+        // Once it has been within reach, only a target that has clearly got away sends it off again.
+        let is_far = |&(reach, _): &(Reach, _)| {
+            let reach =
+                if stage == Stage::NONE { reach } else { Reach { metres: 1.2 * reach.metres, in_sight: false } };
+            !view.target.is_some_and(|target| reach.takes_in(target, view.position()))
+        };
         let (stage, tree) = match (option.approach.filter(is_far), option.prepare) {
-            (Some((_, tree)), _) if stage < Stage::APPROACHING => (Stage::APPROACHING, tree),
+            (Some((_, tree)), _) => (Stage::APPROACHING, tree),
             (_, Some(tree)) if stage < Stage::PREPARING => (Stage::PREPARING, tree),
             _ => {
-                self.readiness[number] =
-                    Readiness { ready_at: self.now() + option.cooldown, is_owned: 1, has_failed: 0 };
-                self.leave_deed(Deed::Write(option.payment));
-                self.note_choice(EventKind::OptionCommitted, Cause::default());
+                self.brains.choice[self.seat].bill = Bill::DUE;
                 (Stage::COMMITTED, option.tree)
             }
         };
         self.brains.choice[self.seat].stage = stage;
         Order::Run(tree, cause)
+    }
+}
+
+impl Agents {
+    /// Has the NPC in `seat` pay for the option to which it has committed, whose tree has started. If what it would pay
+    /// with is gone, the tasks of that tree fail before they begin.
+    pub(crate) fn settle_bill(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) {
+        let (choice, object) = (self.brains.choice[seat], self.brains.object[seat]);
+        let Some(number) = scene.library.options().position(|name| name == choice.option) else { return };
+        let option = &scene.library.options[number];
+        if option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat)) {
+            (self.brains.choice[seat].bill, self.readiness[seat][number].ready_at) =
+                (Bill::SETTLED, scene.now() + option.cooldown);
+            self.write_all(scene, population, object.index(), option.payment, events);
+            let event = Event::new(EventKind::OptionCommitted, object, option.name, Cause::default());
+            return events.push(event.with(choice.target, NONE, 0.0));
+        }
+        (self.brains.choice[seat].bill, self.brains.awake[seat]) = (Bill::REFUSED, 1);
+        for channel in self.brains.tasks[seat].channels() {
+            let task = &mut self.brains.tasks[seat][channel];
+            if scene.library.forest.tree(option.tree).tasks.contains(&task.number) {
+                events.note(EventKind::TaskStarted, object, scene.library.tasks[task.number as usize].name);
+                task.step = Step::WAITING;
+                task.fail(Reason::Unavailable);
+            }
+        }
     }
 }

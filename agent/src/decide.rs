@@ -6,10 +6,10 @@ use populace_meta::Population;
 use populace_planner::tree::{Brain, Call, Order, Report, Status};
 
 use crate::brains::{BrainsPart, GRAIN};
-use crate::choose::Readiness;
+use crate::choose::{Bill, Readiness};
+use crate::contact::{CONTACTS, Contact};
 use crate::fact::{Outlook, View};
 use crate::plan::Rest;
-use crate::sense::{CONTACTS, Contact};
 use crate::task::{Step, Task, TaskKind};
 use crate::{Agents, Library, Scene};
 
@@ -24,6 +24,8 @@ pub(crate) enum Deed {
     Learn(usize, bool),
     /// It wants another plan than it has asked for, or none.
     Ask,
+    /// It has committed to an option.
+    Pay,
 }
 
 /// The rows that one job decides for.
@@ -75,15 +77,23 @@ impl Share<'_> {
             self.cursors.row(seat),
         );
         self.brains.agenda[seat].drop_proposal();
+        if self.brains.choice[seat].bill == Bill::DUE {
+            deeds.push((seat as u32, Deed::Pay));
+        }
     }
 }
 
 impl Agents {
     /// Ticks the tree of each of this frame's thinkers for whom that could change anything.
     pub fn decide(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let Self { brains, cursors, readiness, rests, memories, announcements, thinkers, truths, deeds, .. } = self;
-        let (outlook, forest, objects) =
-            (&Outlook { scene, population, memories, announcements }, &scene.library.forest, &population.objects);
+        let Self {
+            brains, cursors, readiness, rests, memories, announcements, volumes, thinkers, truths, deeds, ..
+        } = self;
+        let (outlook, forest, objects) = (
+            &Outlook { scene, population, memories, announcements, volumes },
+            &scene.library.forest,
+            &population.objects,
+        );
         let all =
             Share { brains: brains.part(), cursors: cursors.part(), readiness: readiness.part(), rests: rests.part() };
         jobs.for_each(c"decide", all.deal(thinkers, GRAIN).zip(deeds), |((seats, mut share), deeds), _| {
@@ -111,14 +121,19 @@ impl Agents {
         reason: Reason,
         events: &mut Events,
     ) {
-        let Self { brains, cursors, readiness, rests, memories, announcements, deeds, .. } = self;
+        let Self { brains, cursors, readiness, rests, memories, announcements, volumes, deeds, .. } = self;
         let tree = scene.mind(&population.objects, brains.object[seat].index()).tree;
         let mut all =
             Share { brains: brains.part(), cursors: cursors.part(), readiness: readiness.part(), rests: rests.part() };
-        all.think(&Outlook { scene, population, memories, announcements }, seat, &mut deeds[0], |thinker, cursor| {
-            scene.library.forest.stop(tree, cursor, scene.now(), thinker, reason.into());
-            thinker.wake();
-        });
+        all.think(
+            &Outlook { scene, population, memories, announcements, volumes },
+            seat,
+            &mut deeds[0],
+            |thinker, cursor| {
+                scene.library.forest.stop(tree, cursor, scene.now(), thinker, reason.into());
+                thinker.wake();
+            },
+        );
         self.carry_out(scene, population, events);
         self.forget_question(seat);
     }
@@ -142,7 +157,7 @@ impl Thinker<'_, '_> {
         let (brains, seat) = (&*self.brains, self.seat);
         let (row, tasks, target) =
             (brains.object[seat].index(), &brains.tasks[seat], brains.contacts[seat][0].if_known());
-        View { outlook: self.outlook, seat, row, tasks, target }
+        View { outlook: self.outlook, seat, row, tasks, alert: &brains.alert[seat], post: &brains.post[seat], target }
     }
 
     /// Its facts against `target`, unless it has forgotten that. Null stands for whichever it has.

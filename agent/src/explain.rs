@@ -142,7 +142,14 @@ impl Agents {
         }
         for contact in self.brains.contacts[seat].iter().filter_map(|contact| contact.if_known()) {
             let (other, value) = (contact.object, seconds(scene.now() - contact.seen_at));
-            let text = format!("contact {other}: seen at {:.1}, {value:.1} s ago", contact.position);
+            let (how, threat) = (
+                if contact.is_first_hand == 1 { "sensed" } else { "reported" },
+                View { target: Some(contact), ..view }.threat(),
+            );
+            let text = format!(
+                "contact {other}: {how} at {:.1}, {value:.1} s ago; aims at {:.1}; threat {threat:.1}, of which {:.1} is from its deeds",
+                contact.position, contact.aim, contact.threat
+            );
             notes.push(Note { other, value, ..Note::new(Topic::Contact, text) });
         }
 
@@ -195,6 +202,14 @@ impl Agents {
             let choice = place.map_or(String::new(), |place| format!(", choice {} of {}", place + 1, choices.len()));
             _ = writeln!(text, "cover: at {:.1}, {}{choice}", cover.position, cover.height.name());
         }
+        if let Some(zone) = self.brains.view(&self.outlook(scene, population), seat).zone() {
+            _ = writeln!(
+                text,
+                "zone: round {:.1}, {:.1} m off",
+                zone.cuboid.base,
+                zone.distance(population.objects.position(self.brains.object[seat].index()))
+            );
+        }
         text
     }
 
@@ -224,7 +239,7 @@ impl Agents {
                     Verdict::Running if choice.stage != Stage::COMMITTED => ", getting into position".into(),
                     Verdict::Gated => format!(" by {}", option.gate.as_ref().map_or("", |gate| &gate.text)),
                     Verdict::Cooling | Verdict::Failed => {
-                        format!(", ready in {:.1} s", seconds(readiness.ready_at - scene.now()))
+                        format!(", ready in {:.1} s", seconds(readiness.ready_at.max(readiness.retry_at) - scene.now()))
                     }
                     Verdict::Outranked => format!(" by {}{}", names.text(choice.option), against(choice.target)),
                     _ => String::new(),

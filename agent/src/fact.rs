@@ -1,15 +1,16 @@
 //! The facts that content can name, and where their values come from.
 
 use populace_core::{Condition, FactId, FactNames, FactType, Jobs, Name, Names, ObjectId, Rows, flat, seconds};
-use populace_meta::{MOST_ITEMS, Population, Property, Rules};
+use populace_meta::{Control, MOST_ITEMS, Population, Property, Rules};
 use populace_planner::tree::Status;
 
+use crate::alert::Alert;
 use crate::brains::GRAIN;
+use crate::contact::Contact;
 use crate::plan::Announcement;
-use crate::sense::Contact;
 use crate::stimulus::Memory;
 use crate::task::Tasks;
-use crate::{Agents, Scene};
+use crate::{Agents, AlertLevel, Posting, Scene, Script, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
 const AT_COVER: f32 = 1.0;
@@ -21,6 +22,14 @@ pub(crate) enum Origin {
     TargetVisible,
     TargetDistance,
     TargetUnseenSeconds,
+    TargetInCover,
+    TargetThreat,
+    Alertness,
+    Alert,
+    AlertSeconds,
+    Script,
+    InterestDistance,
+    InHazard,
     InCover,
     Moving,
     Hour,
@@ -49,6 +58,8 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
+    pub(crate) const TARGET_VISIBLE: FactId = FactId(1);
+    pub(crate) const TARGET_DISTANCE: FactId = FactId(2);
     pub(crate) const IN_COVER: FactId = FactId(4);
 
     /// The facts that are built in, and one for each item.
@@ -64,7 +75,24 @@ impl Catalogue {
             ("hour", FactType::Number, Origin::Hour),
             ("health", FactType::Number, Origin::Written(Property::Health)),
             ("target.health", FactType::Number, Origin::OfTarget(Property::Health)),
-            ("unseen", FactType::Flag, Origin::Written(Property::Unseen)),
+            ("unseen", FactType::Flag, Origin::Written(Property::Flag(Control::UNSEEN))),
+            ("in_low_cover", FactType::Flag, Origin::Written(Property::Flag(Control::IN_LOW_COVER))),
+            ("target.in_cover", FactType::Flag, Origin::TargetInCover),
+            ("target.threat", FactType::Number, Origin::TargetThreat),
+            ("alertness", FactType::Number, Origin::Alertness),
+            (
+                "alert",
+                FactType::Choice(AlertLevel::ALL.iter().map(|level| level.name().into()).collect()),
+                Origin::Alert,
+            ),
+            ("alert.seconds", FactType::Number, Origin::AlertSeconds),
+            (
+                "alert.script",
+                FactType::Choice(Script::ALL.iter().map(|script| script.name().into()).collect()),
+                Origin::Script,
+            ),
+            ("interest.distance", FactType::Number, Origin::InterestDistance),
+            ("in_hazard", FactType::Flag, Origin::InHazard),
         ] {
             all.add(names, text, kind, origin);
         }
@@ -99,6 +127,14 @@ impl Catalogue {
         *self.by_name.get(name.index())?
     }
 
+    /// Whether the value of `fact` depends on the threat of a target.
+    pub fn reads_threat(&self, fact: FactId) -> bool {
+        match self.origins[fact.0].1 {
+            Origin::Derived(condition) => self.conditions[condition].facts().any(|fact| self.reads_threat(fact)),
+            origin => origin == Origin::TargetThreat,
+        }
+    }
+
     /// Where `fact` is kept, if it can be written.
     #[inline]
     pub fn property(&self, fact: FactId) -> Option<Property> {
@@ -113,6 +149,7 @@ pub(crate) struct Outlook<'a> {
     pub(crate) population: &'a Population,
     pub(crate) memories: &'a Rows<Memory>,
     pub(crate) announcements: &'a [Announcement],
+    pub(crate) volumes: &'a Volumes,
 }
 
 /// One NPC's facts, against one target or none.
@@ -122,6 +159,8 @@ pub(crate) struct View<'a> {
     pub(crate) seat: usize,
     pub(crate) row: usize,
     pub(crate) tasks: &'a Tasks,
+    pub(crate) alert: &'a Alert,
+    pub(crate) post: &'a Posting,
     pub(crate) target: Option<&'a Contact>,
 }
 
@@ -159,6 +198,18 @@ impl View<'_> {
                     .filter_map(|task| scene.cover_of(task));
                 covers.any(|cover| flat(cover.position - self.position()).length() < AT_COVER).into()
             }
+            Origin::TargetInCover => target.is_some_and(|target| target.in_cover == 1).into(),
+            Origin::TargetThreat => self.threat(),
+            Origin::Alertness => self.alert.value,
+            Origin::Alert => self.alert.level() as u32 as f32,
+            Origin::AlertSeconds => seconds(scene.now() - self.alert.since),
+            Origin::Script => self.post.script() as u32 as f32,
+            Origin::InterestDistance => self.alert.interest().map_or(none, |place| place.distance(self.position())),
+            Origin::InHazard => {
+                let mut hazards =
+                    self.outlook.volumes.hazards(scene.library, scene.mind(&population.objects, self.row).side);
+                hazards.any(|hazard| hazard.distance(self.position()) == 0.0).into()
+            }
             Origin::Moving => population.objects.journey[self.row].is_moving().into(),
             Origin::Hour => scene.setting.clocks.hour(),
             Origin::Written(property) => population.property(&scene.setting, self.row, property),
@@ -185,7 +236,13 @@ impl View<'_> {
 impl Agents {
     #[inline]
     pub(crate) fn outlook<'a>(&'a self, scene: &'a Scene<'a>, population: &'a Population) -> Outlook<'a> {
-        Outlook { scene, population, memories: &self.memories, announcements: &self.announcements }
+        Outlook {
+            scene,
+            population,
+            memories: &self.memories,
+            announcements: &self.announcements,
+            volumes: &self.volumes,
+        }
     }
 
     /// The value of a fact for the NPC in `seat`.
@@ -195,8 +252,9 @@ impl Agents {
 
     /// Brings up to date what the trees of this frame's thinkers read, a column at a time, and then their tests.
     pub fn update_facts(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let Self { brains, thinkers, truths, memories, announcements, .. } = self;
-        let (outlook, forest) = (&Outlook { scene, population, memories, announcements }, &scene.library.forest);
+        let Self { brains, thinkers, truths, memories, announcements, volumes, .. } = self;
+        let (outlook, forest) =
+            (&Outlook { scene, population, memories, announcements, volumes }, &scene.library.forest);
         let columns_per_job = if thinkers.len() > GRAIN { 1 } else { usize::MAX };
         let runs = truths.facts.columns().chunks_mut(columns_per_job).zip(forest.facts().chunks(columns_per_job));
         jobs.for_each(c"facts", runs, |(columns, facts), _| {

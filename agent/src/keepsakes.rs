@@ -1,11 +1,11 @@
-//! What outlasts a seat: the options that the host has given and taken, and what the types have learnt.
+//! What outlasts a seat: the options, posts and volumes that the host has given, and what the types have learnt.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Name, Names, ObjectId};
+use populace_core::{Cuboid, Name, Names, ObjectId, VolumeId, check_position};
 use populace_meta::{Adjustment, AdjustmentKind, Population, Presence};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, Scene};
+use crate::{Agents, Posting, Scene, Volume};
 
 /// An object has an option that its type has not, or lacks one that it has.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,7 +23,13 @@ pub struct Keepsakes {
     /// A type, an action and its rate of success.
     rates: Vec<(String, String, f32)>,
     is_frozen: bool,
+    postings: Vec<Posting>,
+    /// With the last id.
+    volumes: (Vec<KeptVolume>, u64),
 }
+
+/// Its id, its end, its key, its box, its name and whether it is closed ground.
+type KeptVolume = (VolumeId, u64, u64, Cuboid, String, bool);
 
 impl Agents {
     /// Works out which options the NPC in `seat` has.
@@ -63,13 +69,14 @@ impl Agents {
         }
         let seat = population.objects.seat[row] as usize;
         if population.objects.presence[row] == Presence::REAL {
-            self.readiness[seat][number].is_owned = grant.is_owned;
+            self.readiness[seat][number].is_owned = grant.is_owned.into();
             self.wake(seat);
         }
     }
 
     /// Forgets an object that is being removed.
     pub fn forget(&mut self, object: ObjectId) {
+        self.postings.retain(|posting| posting.object != object);
         let first = self.grants.partition_point(|grant| grant.object < object);
         self.grants.drain(first..self.grants.partition_point(|grant| grant.object <= object));
     }
@@ -82,6 +89,15 @@ impl Agents {
             grants: self.grants.iter().map(|grant| (grant.object, text(grant.option), grant.is_owned == 1)).collect(),
             rates: rates.map(|rate| (text(rate.type_name), text(rate.action), rate.rate)).collect(),
             is_frozen: self.learning.is_frozen == 1,
+            postings: self.postings.clone(),
+            volumes: (
+                self.volumes
+                    .all
+                    .iter()
+                    .map(|it| (it.id, it.until, it.key, it.cuboid, text(it.name), it.is_closed_ground == 1))
+                    .collect(),
+                self.volumes.last_id,
+            ),
         }
     }
 
@@ -99,6 +115,26 @@ impl Agents {
             self.set_success_rate(scene.setting.rules, scene.library, pair, *rate);
         }
         let mut lost = Vec::new();
+        keepsakes
+            .postings
+            .iter()
+            .filter(|posting| population.ids.row(posting.object).is_some() && posting.facing.is_finite())
+            .for_each(|&posting| self.post(population, posting));
+        self.volumes.all.clear();
+        self.volumes.last_id = keepsakes.volumes.1;
+        for &(id, until, key, cuboid, ref text, is_closed) in keepsakes.volumes.0.iter().take(crate::MAX_VOLUMES) {
+            let is_sound =
+                check_position(cuboid.base.into()).is_ok() && cuboid.facing.is_finite() && cuboid.size.is_finite();
+            match names
+                .find(text)
+                .filter(|&name| is_sound && (is_closed || scene.library.volumes().any(|kind| kind == name)))
+            {
+                Some(name) => {
+                    self.volumes.all.push(Volume { id, until, key, cuboid, name, is_closed_ground: is_closed.into() })
+                }
+                None => lost.push(Adjustment::of_world(AdjustmentKind::ValueLost, text)),
+            }
+        }
         for (object, text, is_owned) in &keepsakes.grants {
             match (population.ids.row(*object), scene.library.options().position(|name| names.text(name) == text)) {
                 (Some(row), Some(number)) => self.set_option(scene, population, row, number, *is_owned),

@@ -3,13 +3,15 @@
 use populace_core::{Change, Name, Time};
 use populace_meta::Property;
 use populace_planner::tree::{Forest, TreeId};
-use populace_tactics::{Cone, PositionQuery};
+use populace_tactics::PositionQuery;
 
 use crate::choose::Choosable;
 use crate::plan::Planning;
+use crate::positions::Preset;
 use crate::stimulus::StimulusKind;
 use crate::task::{Destination, TaskEntry};
-use crate::{Action, Catalogue};
+use crate::volume::VolumeKind;
+use crate::{Action, Catalogue, Senses};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
@@ -22,6 +24,8 @@ pub struct Mind {
     pub actions: Vec<usize>,
     /// The number of its faction.
     pub faction: Option<usize>,
+    /// The name of that.
+    pub side: Name,
     /// Frames from one thought to the next, unless something wakes it.
     pub think_frames: u32,
 
@@ -33,8 +37,8 @@ pub struct Mind {
     pub gives_way: bool,
     /// How long it pushes on with no headway before it tries another way.
     pub patience: Time,
-    /// Its vision cone, and how long it remembers a target; or nothing, if it notices nobody.
-    pub sight: Option<(Cone, Time)>,
+    /// How it sees, takes alarm and ranks its targets.
+    pub senses: Senses,
     /// For each type, whether this one takes it as a target.
     pub hostile_to: Vec<bool>,
     /// Whether any type takes this one as a target.
@@ -70,13 +74,30 @@ pub struct Library {
     /// The kinds of token, and how many of each there are.
     pub tokens: Vec<(Name, u16)>,
     /// The position queries.
-    pub queries: Vec<(Name, PositionQuery)>,
+    pub(crate) queries: Vec<Preset>,
+    pub(crate) volumes: Vec<VolumeKind>,
+    /// The name of each level of alert.
+    pub(crate) levels: [Name; 4],
 }
 
 impl Library {
     /// The action with this name, if the host plays it.
     pub fn action(&self, name: Name) -> Option<&Action> {
         self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)
+    }
+
+    /// The position query with this name, or else the default one.
+    #[inline]
+    pub(crate) fn query(&self, name: Name) -> PositionQuery {
+        self.queries
+            .iter()
+            .find(|preset| preset.name == name)
+            .map_or_else(PositionQuery::default, |preset| preset.query)
+    }
+
+    /// The name of each kind of volume.
+    pub fn volumes(&self) -> impl Iterator<Item = Name> + Clone + '_ {
+        self.volumes.iter().map(|kind| kind.name)
     }
 
     /// The name of each option, in the order of their numbers.

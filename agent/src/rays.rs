@@ -2,18 +2,20 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time};
-use populace_meta::Population;
-use populace_nav::GateState;
+use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time, seconds};
+use populace_meta::{Control, Population};
+
 use populace_planner::tree::Status;
-use populace_tactics::sight::Line;
+
 use serde::{Deserialize, Serialize};
 
-use crate::sense::CONTACTS;
-use crate::{Agents, Scene};
+use crate::contact::CONTACTS;
+use crate::{Agents, AlertLevel, Scene};
 
 /// Rays in one job.
 const GRAIN: usize = 128;
+/// The share of its height that one has who is down behind low cover.
+const DUCKED: f32 = 0.5;
 /// A ray that the host has not answered in this time counts as blocked.
 const RAY_TIMEOUT: Time = SECOND;
 
@@ -88,6 +90,8 @@ impl Agents {
                 let (objects, row, other) =
                     (&population.objects, self.brains.object[seat].index(), contact.object.index());
                 let (from, to, feet) = (scene.eye(objects, row), scene.eye(objects, other), objects.position(other));
+                // One that the host says is behind low cover has its head down.
+                let to = if objects.control[other].has(Control::IN_LOW_COVER) { feet.lerp(to, DUCKED) } else { to };
                 // One that is in cover looks from where it would fire.
                 let cover = self.brains.tasks[seat]
                     .iter()
@@ -114,13 +118,13 @@ impl Agents {
         self.batch.tickets.clear();
         self.batch.segments.clear();
         while let Some(ticket) = self.rays.expired(now) {
-            self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
+            self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
         }
         while rays.len() + self.batch.tickets.len() < most
             && let Some((ticket, RayQuestion { target, from, to, seat, .. })) = self.rays.take(now + RAY_TIMEOUT)
         {
             if !population.ids.row(target).is_some_and(|row| population.objects.has_body(row)) {
-                self.take_answer(RayAnswer { ticket, clear: false }, now).expect("the ticket is open");
+                self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
                 continue;
             } else if !casts_all && scene.scenery.knows([from, to]) {
                 self.batch.tickets.push(ticket);
@@ -131,16 +135,14 @@ impl Agents {
             let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
             rays.push(Ray { ticket, object, user_data, target, target_user_data, from: from.into(), to: to.into() });
         }
-        let is_shut = |gate| scene.setting.routing.changes().gate(gate) != GateState::Open;
+
         jobs.for_each(
             c"rays",
             self.batch.segments.chunks(GRAIN).zip(self.batch.clear.chunks_mut(GRAIN)),
-            |(segments, clear), _| {
-                scene.scenery.test(scene.setting.simd, Line::Sight, is_shut, segments, clear);
-            },
+            |(segments, clear), _| scene.test_sight(segments, clear),
         );
         for ray in 0..self.batch.tickets.len() {
-            self.take_answer(RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]), now)
+            self.take_answer(scene, population, RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]))
                 .expect("the ticket is open");
         }
         rays.len() + self.batch.tickets.len()
@@ -152,16 +154,38 @@ impl Agents {
     }
 
     /// Tells the NPC that asked what its ray met.
-    pub fn take_answer(&mut self, RayAnswer { ticket, clear }: RayAnswer, now: Time) -> Result<(), Fault> {
-        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
-        let seat = question.seat as usize;
-        let contact = self.brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
-        let contact = contact.expect("a contact is kept while its ray is open");
-        // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
-        self.brains.awake[seat] |= u8::from(clear && contact.known == 0);
-        (contact.ray, contact.visible) = (Ticket::NULL, u8::from(clear) & contact.in_cone);
-        if clear {
-            (contact.known, contact.seen_at, contact.position, contact.eye) = (1, now, question.feet, question.to);
+    pub fn take_answer(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        RayAnswer { ticket, clear }: RayAnswer,
+    ) -> Result<(), Fault> {
+        let (question, now) = (self.rays.close(ticket).ok_or(Fault::NotOpen)?, scene.now());
+        let (seat, brains) = (question.seat as usize, &mut self.brains);
+        let contact = brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
+        let (contact, alert) = (contact.expect("a contact is kept while its ray is open"), &mut brains.alert[seat]);
+        contact.ray = Ticket::NULL;
+        let was_visible = std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
+        if !clear {
+            if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {
+                contact.aim = scene.aim_at(population, other, contact.position, question.from);
+                brains.awake[seat] |= contact.known ^ 1;
+            }
+            return Ok(());
+        }
+        (contact.seen_at, contact.position, contact.aim, contact.is_first_hand) = (now, question.feet, question.to, 1);
+        if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
+            // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
+            brains.awake[seat] |= std::mem::replace(&mut contact.known, 1) ^ 1;
+            alert.fight(now, now);
+        } else if contact.visible == 1 && contact.rate > alert.rate {
+            // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
+            let missed =
+                seconds(scene.setting.clocks.step) * brains.period[seat] as f32 / 2.0 + seconds(now - alert.looked_at);
+            let temper = &scene.mind(&population.objects, brains.object[seat].index()).senses.temper;
+            alert.raise(temper, (contact.rate - alert.rate) * missed, AlertLevel::Combat, now);
+            alert.rate = contact.rate;
+            alert.attend_to(contact.object, contact.position);
         }
         Ok(())
     }

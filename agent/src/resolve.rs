@@ -4,11 +4,10 @@ use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, 
 use populace_meta::{Phase, Population, Presence, Property, Trip};
 use populace_nav::Area;
 use populace_planner::tree::{CHANNELS, Status};
-use populace_tactics::Situation;
 
 use crate::decide::Deed;
 use crate::positions::Question;
-use crate::task::{Destination, Step, Task, TaskEntry, TaskKind};
+use crate::task::{Destination, FIRST_COVER, Step, Task, TaskEntry, TaskKind};
 use crate::{Agents, Command, Scene};
 
 impl Agents {
@@ -17,7 +16,9 @@ impl Agents {
         for thinker in 0..self.thinkers.len() {
             let seat = self.thinkers[thinker] as usize;
             self.ask_rays(scene, population, seat);
+            self.announce_alert(scene, population, seat, events);
             self.announce_target(seat, events);
+            self.tell_allies(scene, population, seat, seats);
             population.objects.journey[self.brains.object[seat].index()].traveller.combat =
                 self.brains.contacts[seat][0].known;
         }
@@ -54,6 +55,7 @@ impl Agents {
                     Deed::Learn(action, succeeded) => {
                         self.learning.learn(scene.library, population.objects.kind[row], action, succeeded)
                     }
+                    Deed::Pay => self.settle_bill(scene, population, seat, events),
                     Deed::Ask => self.ask_for_plan(seat, scene.now()),
                 }
             }
@@ -75,6 +77,9 @@ impl Agents {
         population.set_property(&scene.setting, row, property, value)?;
         if property == Property::Health && (before == 0.0) != (value == 0.0) {
             population.heed_health(&scene.setting, row, events);
+            if value == 0.0 && population.objects.presence[row] == Presence::REAL {
+                self.mourn(scene, population, row);
+            }
         }
         if before != value
             && !matches!(property, Property::World(_))
@@ -108,31 +113,55 @@ impl Agents {
 
     /// Answers the requests for claims, whose owners are rows and channels, and sends each task to what it got.
     fn grant(&mut self, scene: &Scene<'_>, population: &mut Population) {
-        let Self { brains, claims, requests: [things, slots], .. } = self;
-        let seats = &population.objects.seat;
-        let place = |request: &ClaimRequest| {
-            (seats[request.owner as usize / CHANNELS] as usize, request.owner as usize % CHANNELS)
+        let [mut things, mut slots] = std::mem::take(&mut self.requests);
+        let place = |population: &Population, request: &ClaimRequest| {
+            (population.objects.seat[request.owner as usize / CHANNELS] as usize, request.owner as usize % CHANNELS)
         };
-        claims.resolve(things, |request, claim| brains.tasks[place(request).0][place(request).1].claim = claim);
-        population.slots.resolve(slots, |request, claim| brains.tasks[place(request).0][place(request).1].slot = claim);
-        for owner in things.iter().chain(&*slots).map(|request| request.owner as usize) {
-            let (row, seat) = (owner / CHANNELS, population.objects.seat[owner / CHANNELS] as usize);
-            let task = &mut brains.tasks[seat][owner % CHANNELS];
+        // Two who asked at once know nothing of each other, so each position is checked against those granted before it.
+        things.sort_unstable_by_key(|request| request.owner);
+        for request in &things {
+            let ((seat, channel), row) = (place(population, request), request.owner as usize / CHANNELS);
+            let gap = scene.library.query(self.brains.tasks[seat][channel].item).ally_gap.0;
+            let is_roomy = |number| {
+                scene
+                    .covers
+                    .get(number)
+                    .is_some_and(|cover| !self.is_crowded(scene, population, row, (cover.position, gap)))
+            };
+            let choice = request
+                .choices()
+                .iter()
+                .map(|&thing| thing as usize)
+                .find(|&thing| self.claims.has_room(thing) && thing.checked_sub(FIRST_COVER).is_none_or(is_roomy));
+            self.brains.tasks[seat][channel].claim =
+                choice.and_then(|thing| self.claims.take(thing)).unwrap_or_default();
+        }
+        let (tasks, seats) = (&mut self.brains.tasks, &population.objects.seat);
+        population.slots.resolve(&mut slots, |request, claim| {
+            tasks[seats[request.owner as usize / CHANNELS] as usize][request.owner as usize % CHANNELS].slot = claim
+        });
+        for request in things.iter().chain(&slots) {
+            let (seat, channel) = place(population, request);
+            let (task, here) =
+                (&mut self.brains.tasks[seat][channel], population.objects.position(request.owner as usize / CHANNELS));
             task.step = Step::HOLDING;
-            match (scene.cover_of(task), task.slot.thing()) {
-                (Some(cover), _) => go(scene, population, row, task, cover.position),
-                (_, Some(slot)) => go(
-                    scene,
-                    population,
-                    row,
-                    task,
-                    scene.setting.statics.approach(slot as u32, population.objects.position(row)).0,
-                ),
-                _ if task.claim.thing().is_some() && task.cover().is_none() => task.status = Status::DONE,
+            match (task.cover(), task.slot.thing()) {
+                (Some(_), _) => self.go_to_position(scene, population, (seat, channel)),
+                (_, Some(slot)) => {
+                    self.go(scene, population, (seat, channel), scene.setting.statics.approach(slot as u32, here).0)
+                }
+                _ if task.claim.thing().is_some() => task.status = Status::DONE,
+                // All that it found has just been taken, so it asks again.
+                _ if request.choices().first().is_some_and(|&thing| thing as usize >= FIRST_COVER)
+                    && scene.library.kind(task).preset().is_some() =>
+                {
+                    (task.step, self.brains.unresolved[seat]) = (Step::DOUBTING, 1);
+                }
                 _ => task.fail(Reason::Unavailable),
             }
-            brains.awake[seat] |= u8::from(task.status != Status::RUNNING);
+            self.brains.awake[seat] |= u8::from(self.brains.tasks[seat][channel].status != Status::RUNNING);
         }
+        self.requests = [things, slots];
     }
 
     fn announce_target(&mut self, seat: usize, events: &mut Events) {
@@ -196,7 +225,7 @@ impl Agents {
         let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
         let task = &mut self.brains.tasks[seat][channel];
         match (task.step, scene.library.kind(task), target) {
-            (Step::CLAIMING, TaskKind::TakeCover { .. }, _) => {
+            (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }, _) => {
                 // The cover that it has is its last choice.
                 self.claims.release(&mut task.claim);
                 let choices = self.brains.covers[seat].choices().iter().copied();
@@ -204,17 +233,26 @@ impl Agents {
             }
             (Step::FOLLOWING, TaskKind::Approach(_), Some(target)) => {
                 task.step = Step::WAITING;
-                go(scene, population, row, task, target.position);
+                let goal = target.position;
+                self.go(scene, population, (seat, channel), goal);
             }
-            (Step::FOLLOWING, ..) => {
-                task.step = Step::HOLDING;
-                scene.cover_of(task).into_iter().for_each(|cover| go(scene, population, row, task, cover.position));
+            (Step::FOLLOWING, ..) => self.go_to_position(scene, population, (seat, channel)),
+            (Step::CHASING, kind, _) => {
+                task.step = Step::CLOSING;
+                if let Some([goal, _]) = self.brains.view(&self.outlook(scene, population), seat).danger(kind) {
+                    self.go(scene, population, (seat, channel), goal);
+                }
             }
-            (Step::DOUBTING, _, Some(target)) => {
-                let situation = Situation { from: population.objects.position(row), target: target.position };
-                let question = Question { situation, seat: seat as u32, channel: channel as u32 };
+            (Step::DOUBTING, ..) => {
+                let question =
+                    Question { from: population.objects.position(row), seat: seat as u32, channel: channel as u32 };
                 task.ticket = self.queries.tickets.ask(question, 0, scene.now());
                 task.step = if task.cover().is_some() { Step::HOLDING } else { Step::WAITING };
+            }
+            // It is near enough, and must not walk on while a `then` runs.
+            (Step::READY, TaskKind::Approach(_), _) => {
+                task.step = Step::WAITING;
+                population.halt(row);
             }
             (Step::READY, ..) if self.commands.is_exiting(seat, scene.now()) => self.brains.unresolved[seat] = 1,
             (Step::READY, TaskKind::Act(action), _) => self.play(scene, population, (seat, channel), action),
@@ -232,6 +270,10 @@ impl Agents {
         events: &mut Events,
     ) -> Result<(), Reason> {
         let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
+        let outlook = &self.outlook(scene, population);
+        let (view, here) = (self.brains.view(outlook, seat), population.objects.position(row));
+        let (danger, zone, interest) =
+            (kind.preset().and_then(|_| view.danger(kind)), view.zone().copied(), view.alert.interest());
         let (task, owner, setting) =
             (&mut self.brains.tasks[seat][channel], (row * CHANNELS + channel) as u32, &scene.setting);
         match kind {
@@ -240,7 +282,13 @@ impl Agents {
                 task.step = Step::CLAIMING;
                 self.requests[0].push(ClaimRequest::new(owner, 0, [token as u32]));
             }
-            TaskKind::TakeCover { .. } => task.step = target.map(|_| Step::DOUBTING).ok_or(Reason::TargetLost)?,
+            TaskKind::TakeCover { query, .. } | TaskKind::Search { query, .. } => {
+                let is_far =
+                    danger.ok_or(Reason::TargetLost)?[0].distance(here) > scene.library.queries[query].query.close_in.0;
+                let may_close =
+                    target.is_some() && zone.is_none() && matches!(kind, TaskKind::TakeCover { stimulus: None, .. });
+                task.step = if is_far && may_close { Step::CHASING } else { Step::DOUBTING };
+            }
             TaskKind::Approach(_) => task.step = target.map(|_| Step::FOLLOWING).ok_or(Reason::TargetLost)?,
             TaskKind::Visit(destination) => {
                 let free = |destination: &Destination| {
@@ -254,23 +302,28 @@ impl Agents {
             TaskKind::GoTo(destination) => {
                 let Destination { label, stimulus, range, avoid_target, or_nearest } =
                     &scene.library.destinations[destination];
-                let avoid = avoid_target.zip(target).map_or(Area::default(), |([radius, factor], target)| Area {
+                let goal = match stimulus {
+                    Some(kind) => self.memories[seat][*kind].place(),
+                    None if label.is_empty() => interest,
+                    None => population.find_labelled(setting, row, label, *range),
+                };
+                let goal = Some(goal.ok_or(Reason::Unavailable)?)
+                    .filter(|&goal| zone.is_none_or(|zone| zone.allows(here, goal)))
+                    .ok_or(Reason::Zone)?;
+                let own = avoid_target.zip(target).map(|([radius, factor], target)| Area {
                     centre: target.position,
                     radius,
                     factor,
                 });
-                let goal = stimulus.map_or_else(
-                    || population.find_labelled(setting, row, label, *range),
-                    |kind| self.memories[seat][kind].place(),
-                );
+                let avoid = own.unwrap_or_else(|| {
+                    self.volumes.to_avoid(scene, scene.mind(&population.objects, row).side, [here, goal], None)
+                });
                 population.objects.routine[row].set_gait(task.runs == 1);
-                population.set_out(
-                    setting,
-                    row,
-                    &Trip { goal: goal.ok_or(Reason::Unavailable)?, avoid, or_nearest: *or_nearest, run: true },
-                );
+                population.set_out(setting, row, &Trip { goal, avoid, or_nearest: *or_nearest, run: true });
             }
-            TaskKind::LookAt(kind, _) => _ = self.memories[seat][kind].place().ok_or(Reason::Unavailable)?,
+            TaskKind::LookAt(kind, _) => {
+                _ = kind.map_or(interest, |kind| self.memories[seat][kind].place()).ok_or(Reason::Unavailable)?
+            }
             TaskKind::Act(_) => {
                 // The action of a need that has just been dropped must stop first.
                 self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
@@ -307,10 +360,4 @@ impl Agents {
         task.command = self.commands.send(seat, start, scene.now());
         (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
     }
-}
-
-fn go(scene: &Scene<'_>, population: &mut Population, row: usize, task: &Task, goal: glam::Vec3) {
-    let node = scene.setting.routing.nearest(population.objects.journey[row].own_profile, goal);
-    population.objects.routine[row].set_gait(task.runs == 1);
-    population.go(&scene.setting, row, goal, node);
 }

@@ -76,9 +76,17 @@ impl Agents {
                 Region::Option.running(cursor),
                 Region::Step.running(cursor),
             ];
+            let keeps_actions = || {
+                let now = new.setting.rules.kind(name).map(|kind| &new.library.minds[usize::from(kind)].actions);
+                let steps = self.brains.agenda[seat].plan.steps().iter();
+                steps
+                    .map(|step| old.library.planning.variants[step.variant as usize].action)
+                    .all(|action| now.is_some_and(|now| now.contains(&action)))
+            };
             let fits = running.into_iter().flatten().all(|tree| common.pairs(name).any(|pair| pair[0] == tree))
                 && self.brains.tasks[seat].iter().all(|task| common.task(name, task.number).is_some())
-                && (old.library.planning.hash == new.library.planning.hash || !self.brains.agenda[seat].has_plan());
+                && (!self.brains.agenda[seat].has_plan()
+                    || (old.library.planning.hash == new.library.planning.hash && keeps_actions()));
             if !fits && population.objects.decides(object.index()) {
                 adjustments.push(Adjustment::of(population, AdjustmentKind::Restarted, object, ""));
             }

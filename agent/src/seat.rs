@@ -50,6 +50,8 @@ impl Agents {
         self.brains.stride[seat] = Stride::at(population.objects.position(row));
         self.brains.random[seat] = Random::new({ population.objects.random[row] }.bits(), scene.setting.clocks.frame);
         self.deal_options(scene, population, seat);
+        self.resume_cooldowns(scene, population, seat);
+        self.take_post(seat);
         if !population.objects.control[row].has(Control::OWN_BODY) {
             let spawn = about_body(CommandKind::Spawn, scene, population, row);
             self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
@@ -76,6 +78,7 @@ impl Agents {
         self.commands.vacate(seat);
         population.objects.journey[self.brains.object[seat].index()].traveller.combat = 0;
         self.memories.clear(seat);
+        self.brains.alert[seat] = Zeroable::zeroed();
         self.brains.need_until[seat] = 0;
     }
 
@@ -97,6 +100,7 @@ impl Agents {
         }
         self.commands.close(&mut self.brains.spawn[seat]);
         self.release_body(scene, population, row);
+        self.shelve_cooldowns(scene, population, seat);
         self.brains.zero_row(seat);
         self.cursors.clear(seat);
         self.readiness.clear(seat);

@@ -1,101 +1,24 @@
-//! Sense: cones ask for rays, and an NPC knows of a hostile once a ray has come back clear.
+//! Sense: cones ask for rays, the answers raise alertness, and threat decides the target.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, Random, Ticket, Time, flat};
-use populace_meta::{Control, Population};
-use populace_tactics::Cone;
+use populace_core::{Jobs, ObjectId, Parts, Random, flat};
+use populace_meta::{Control, Objects, Population};
+use populace_planner::tree::Status;
+use populace_tactics::{CoverHeight, Gaze, Zone};
 
+use crate::alert::{Alert, AlertLevel};
 use crate::brains::GRAIN;
+use crate::contact::{CONTACTS, Contact, place_for};
+use crate::fact::{Outlook, View};
+use crate::senses::Sight;
+use crate::task::{TaskKind, Tasks};
 use crate::{Agents, Scene};
 
-/// The most hostiles that one NPC keeps track of.
-pub(crate) const CONTACTS: usize = 4;
+/// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
+const NEAR_HASTE: f32 = 3.0;
 
-/// What one NPC knows of one hostile.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Contact {
-    /// Null in a free place.
-    pub(crate) object: ObjectId,
-    /// The open ray to it. A contact is kept while it has one, so a seat never has more than `CONTACTS` open.
-    pub(crate) ray: Ticket,
-    pub(crate) seen_at: Time,
-    /// Where it stood when it was last seen, and where its eyes were.
-    pub(crate) position: Vec3,
-    pub(crate) eye: Vec3,
-    /// Its squared distance when it was last in the cone.
-    squared: f32,
-    /// The lowest keep their places.
-    rank: f32,
-    padding: u32,
-    /// 1 if it has been seen, and not forgotten.
-    pub(crate) known: u8,
-    /// 1 if it was in the cone at the last look.
-    pub(crate) in_cone: u8,
-    /// 1 if it is in the cone, and the last ray was clear.
-    pub(crate) visible: u8,
-    /// 1 if Resolve should ask for a ray.
-    pub(crate) wants_ray: u8,
-}
-
-impl Contact {
-    /// Itself, if it is known. The first contact is the target, if this gives it.
-    #[inline]
-    pub(crate) fn if_known(&self) -> Option<&Self> {
-        (self.known == 1).then_some(self)
-    }
-}
-
-/// Gives a hostile in the cone a place among `contacts`, if it has none: a free one, or that of one that ranks lower.
-///
-/// Those in sight rank by distance. All others draw lots at each look, with better odds for the near, so that no
-/// number of hostiles behind a wall can hide one that stands in the open.
-fn notice(contacts: &mut [Contact; CONTACTS], object: ObjectId, squared: f32, lot: f32) {
-    let odds = (squared + 25.0).sqrt().sqrt();
-    let place = contacts.iter().position(|contact| contact.object == object).or_else(|| {
-        let free = contacts.iter().position(|contact| contact.object.is_null());
-        let spare = |&place: &usize| contacts[place].ray.is_null() && (place > 0 || contacts[0].known == 0);
-        let weakest = (0..CONTACTS).filter(spare).max_by(|&a, &b| contacts[a].rank.total_cmp(&contacts[b].rank));
-        let place = free.or(weakest.filter(|&place| contacts[place].rank > odds * lot))?;
-        contacts[place] = Contact { object, ..Contact::zeroed() };
-        Some(place)
-    });
-    if let Some(contact) = place.map(|place| &mut contacts[place]) {
-        (contact.in_cone, contact.squared, contact.wants_ray) = (1, squared, contact.ray.is_null().into());
-        contact.rank = odds * if contact.visible == 1 { 0.1 } else { lot };
-    }
-}
-
-/// Forgets what is stale, and puts the target first: the present one while it is in sight or is the `focus`, or else
-/// the nearest that is in sight, or else the one that was seen last.
-fn review(
-    contacts: &mut [Contact; CONTACTS],
-    is_real: impl Fn(ObjectId) -> bool,
-    forget_before: Time,
-    focus: ObjectId,
-) {
-    for contact in contacts.iter_mut().filter(|contact| !contact.object.is_null()) {
-        contact.visible &= contact.in_cone;
-        if (contact.visible == 0 && contact.seen_at < forget_before) || !is_real(contact.object) {
-            contact.known = 0;
-        }
-        if contact.known == 0 && contact.in_cone == 0 && contact.ray.is_null() {
-            *contact = Contact::zeroed();
-        }
-    }
-    if contacts[0].known & (contacts[0].visible | u8::from(contacts[0].object == focus)) == 0 {
-        let rank = |contact: &Contact| match contact.visible {
-            1 => (0, u64::from(contact.squared.to_bits())),
-            _ => (1, !contact.seen_at),
-        };
-        let best =
-            (0..CONTACTS).filter(|&place| contacts[place].known == 1).min_by_key(|&place| rank(&contacts[place]));
-        contacts.swap(0, best.unwrap_or(0));
-    }
-}
-
-/// How many times less often than its type says an NPC with no target thinks.
+/// How many times less often than its type says a calm NPC thinks.
 fn slowness(scene: &Scene<'_>, population: &Population, row: usize, viewers: &[Vec3]) -> u32 {
     let (rules, position) = (&scene.setting.rules.presence, population.objects.position(row));
     let is_far =
@@ -105,7 +28,146 @@ fn slowness(scene: &Scene<'_>, population: &Population, row: usize, viewers: &[V
     factors.into_iter().map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 }).product()
 }
 
+impl Scene<'_> {
+    /// How high the cover is that the object in `row` is down behind, with these `tasks`.
+    pub(crate) fn shelter(&self, objects: &Objects, row: usize, tasks: &Tasks) -> CoverHeight {
+        let held = || tasks.iter().filter(|task| task.status == Status::DONE).find_map(|task| self.cover_of(task));
+        if objects.control[row].has(Control::IN_LOW_COVER) {
+            CoverHeight::Low
+        } else {
+            held().map_or(CoverHeight::Open, |cover| cover.height)
+        }
+    }
+
+    /// What the NPC in `row` could see, in its present state of mind.
+    pub(crate) fn gaze(&self, objects: &Objects, row: usize, sight: &Sight, level: AlertLevel, tasks: &Tasks) -> Gaze {
+        let aims = tasks.iter().any(
+            |task| matches!(self.library.kind(task), TaskKind::Act(action) if self.library.performances[action].aims),
+        );
+        let eyes = sight.eyes[if aims { 2 } else { usize::from(level >= AlertLevel::Combat) }];
+        Gaze { eye: self.eye(objects, row), facing: flat(objects.facing[row]), eyes }
+    }
+}
+
+/// Gives a hostile at `eye` a place among `contacts`, if the weather, smoke and its cover leave it in a cone.
+///
+/// Those in sight rank by distance. All others draw lots at each look, with better odds for the near, so that no
+/// number of hostiles behind a wall can hide one that stands in the open.
+fn notice(
+    view: &View<'_>,
+    (gaze, sight): (&Gaze, &Sight),
+    contacts: &mut [Contact; CONTACTS],
+    (seen, eye): (Contact, Vec3),
+    lot: f32,
+) {
+    let (view, is_calm) = (View { target: Some(&seen), ..*view }, view.alert.level() != AlertLevel::Combat);
+    let scale = sight.scale.parts(|fact| view.value(fact)).map(|(_, factor)| factor.clamp(0.0, 1.0)).product::<f32>()
+        * view.outlook.volumes.clarity(view.outlook.scene.library, gaze.eye, eye)
+        * if is_calm && seen.in_cover == 1 { sight.low_cover } else { 1.0 };
+    let (Some(zone), distance) = (gaze.zone(eye, scale), eye.distance(gaze.eye)) else { return };
+    let odds = (distance * distance + 25.0).sqrt().sqrt();
+    let Some(contact) = place_for(contacts, seen.object, odds * lot).map(|place| &mut contacts[place]) else { return };
+    (contact.in_cone, contact.wants_ray) = (1, contact.ray.is_null().into());
+    contact.in_cover = if contact.visible == 1 || contact.known == 0 { seen.in_cover } else { contact.in_cover };
+    contact.rank = odds * if contact.visible == 1 { 0.1 } else { lot };
+    let haste = 1.0 + (NEAR_HASTE - 1.0) * (1.0 - distance / (gaze.reach() * scale).max(1e-3)).max(0.0);
+    contact.rate = match (zone, sight.rate) {
+        (Zone::Forward, Some(rate)) => rate * haste,
+        (Zone::Peripheral, Some(rate)) => rate * haste / sight.slowness,
+        _ => f32::INFINITY,
+    };
+}
+
+/// Forgets what is stale, and lets what is in sight bear on `alert`.
+fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert) {
+    let (scene, population) = (view.outlook.scene, view.outlook.population);
+    let (senses, now) = (&scene.mind(&population.objects, view.row).senses, scene.now());
+    let passed = now - std::mem::replace(&mut alert.looked_at, now);
+    alert.rate = 0.0;
+    for contact in contacts.iter_mut().filter(|contact| !contact.object.is_null()) {
+        let is_there =
+            population.objects.decides(view.row) && scene.hostile(population, view.row, contact.object).is_some();
+        contact.visible &= contact.in_cone & u8::from(is_there);
+        if contact.visible == 1 && (alert.level() == AlertLevel::Combat || contact.rate == f32::INFINITY) {
+            contact.known = 1;
+            alert.fight(contact.seen_at, now);
+        } else if contact.visible == 1 && contact.rate > alert.rate {
+            alert.rate = contact.rate;
+            alert.attend_to(contact.object, contact.position);
+        } else if !is_there || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now) {
+            (contact.known, contact.threat, contact.is_fixed) = (0, 0.0, 0);
+        }
+        if contact.threat != 0.0 && contact.is_fixed == 0 {
+            contact.threat *= libm::exp2f(-(passed as f32) / senses.threat.half_life as f32);
+        }
+        if contact.known == 0 && contact.in_cone == 0 && contact.ray.is_null() {
+            *contact = Contact::zeroed();
+        }
+    }
+}
+
+impl View<'_> {
+    /// How great a threat its target is.
+    pub(crate) fn threat(&self) -> f32 {
+        let base = &self.outlook.scene.mind(&self.outlook.population.objects, self.row).senses.threat.base;
+        self.target.map_or(0.0, |target| {
+            target.threat + if target.is_fixed == 1 { 0.0 } else { base.total(|fact| self.value(fact)) }
+        })
+    }
+}
+
+/// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
+fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert, focus: ObjectId) {
+    let (scene, objects) = (view.outlook.scene, &view.outlook.population.objects);
+    let rules = &scene.mind(objects, view.row).senses.threat;
+    let is_kept =
+        contacts[0].known == 1 && (contacts[0].object == focus || scene.now() < alert.switched_at + rules.dwell);
+    if !is_kept && contacts[1..].iter().any(|contact| contact.known == 1) {
+        let threat = |place: usize| {
+            View { target: Some(&contacts[place]), ..*view }.threat() + if place == 0 { rules.stickiness } else { 0.0 }
+        };
+        let known = (0..CONTACTS).rev().filter(|&place| contacts[place].known == 1).map(|place| (place, threat(place)));
+        if let Some((place @ 1.., _)) = known.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            alert.switched_at = if contacts[0].known == 1 { scene.now() } else { alert.switched_at };
+            contacts.swap(0, place);
+        }
+    }
+    contacts[0].if_known().into_iter().for_each(|target| alert.attend_to(target.object, target.position));
+}
+
 impl Agents {
+    /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
+    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], viewers: &[Vec3]) {
+        let (objects, clocks, brains) = (&population.objects, scene.setting.clocks, &mut self.brains);
+        self.thinkers.clear();
+        self.target_seats.clear();
+        for (number, seat) in seats.iter().map(|&seat| (seat, seat as usize)) {
+            let row = brains.object[seat].index();
+            let (mind, alert, awake) = (scene.mind(objects, row), &mut brains.alert[seat], &mut brains.awake[seat]);
+            if mind.is_target && objects.health[row] > 0.0 {
+                self.target_seats.push(number);
+            }
+            if objects.decides(row) {
+                let state = (
+                    alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1,
+                    brains.post[seat].script(),
+                );
+                *awake |= u8::from(alert.advance(&mind.senses.temper, state, clocks.play, clocks.step));
+            } else if objects.is_suspended(row) {
+                continue;
+            }
+            if *awake == 0 && !(clocks.frame as u32).wrapping_add(number).is_multiple_of(brains.period[seat].max(1)) {
+            } else if self.commands.is_committed(seat, clocks.play) && objects.decides(row) {
+                // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
+                *awake = 1;
+            } else {
+                self.thinkers.push(number);
+                brains.period[seat] =
+                    mind.think_frames * if alert.value > 0.0 { 1 } else { slowness(scene, population, row, viewers) };
+            }
+        }
+    }
+
     /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
     pub fn sense(
         &mut self,
@@ -114,61 +176,49 @@ impl Agents {
         (seats, viewers): (&[u32], &[Vec3]),
         jobs: &mut Jobs,
     ) -> usize {
-        let (objects, frame) = (&population.objects, scene.setting.clocks.frame as u32);
-        let row = |seat: u32| self.brains.object[seat as usize].index();
-        self.thinkers.clear();
-        self.target_seats.clear();
-        for &seat in seats {
-            let mind = scene.mind(objects, row(seat));
-            let (awake, period) = (&mut self.brains.awake[seat as usize], &mut self.brains.period[seat as usize]);
-            if (*awake == 1 || frame.wrapping_add(seat) % (*period).max(1) == 0) && !objects.is_suspended(row(seat)) {
-                if self.commands.is_committed(seat as usize, scene.now()) && objects.decides(row(seat)) {
-                    // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
-                    *awake = 1;
-                } else {
-                    self.thinkers.push(seat);
-                    let has_target = self.brains.contacts[seat as usize][0].known == 1;
-                    *period = mind.think_frames
-                        * if has_target { 1 } else { slowness(scene, population, row(seat), viewers) };
-                }
-            }
-            if mind.is_target && objects.health[row(seat)] > 0.0 {
-                self.target_seats.push(seat);
-            }
-        }
-        self.targets.set(self.target_seats.len(), |target| scene.eye(objects, row(self.target_seats[target])));
+        self.volumes.expire(scene.now());
+        self.pick_thinkers(scene, population, seats, viewers);
+        let Self { brains, thinkers, targets, target_seats, tallies, memories, announcements, volumes, .. } = self;
+        let (objects, who, tasks, posts, focus) =
+            (&population.objects, &brains.object, &brains.tasks, &brains.post, &brains.focus);
+        targets.set(target_seats.len(), |target| scene.eye(objects, who[target_seats[target] as usize].index()));
 
-        let (brains, targets, target_seats) = (&mut self.brains, &self.targets, &self.target_seats);
-        let is_real = |id| {
-            population
-                .ids
-                .row(id)
-                .is_some_and(|row| objects.presence[row] == populace_meta::Presence::REAL && objects.health[row] > 0.0)
-        };
-        let (who, focus) = (&brains.object, &brains.focus);
-        self.tallies.fill(0);
-        let runs = brains.contacts.part().deal(&self.thinkers, GRAIN).zip(&mut self.tallies);
-        jobs.for_each(c"sense", runs, |((seats, mut contacts), tests), _| {
+        let outlook = &Outlook { scene, population, memories, announcements, volumes };
+        tallies.fill(0);
+        let runs = brains
+            .contacts
+            .part()
+            .deal(thinkers, GRAIN)
+            .zip(brains.alert.part().deal(thinkers, GRAIN))
+            .zip(&mut *tallies);
+        jobs.for_each(c"sense", runs, |(((seats, mut contacts), (_, mut alerts)), tests), _| {
             for seat in seats.iter().map(|&seat| seat as usize) {
-                let (row, contacts) = (who[seat].index(), &mut contacts[seat]);
-                let mind = scene.mind(objects, row);
-                let Some((cone, memory)) = mind.sight else { continue };
-                let cone = Cone { eye: scene.eye(objects, row), facing: flat(objects.facing[row]), ..cone };
+                let (row, contacts, before) = (who[seat].index(), &mut contacts[seat], alerts[seat]);
+                let (mind, view) = (
+                    scene.mind(objects, row),
+                    View { outlook, seat, row, tasks: &tasks[seat], alert: &before, post: &posts[seat], target: None },
+                );
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
-                if !objects.decides(row) {
-                    review(contacts, |_| false, 0, ObjectId::NULL);
-                    continue;
+                if let Some(sight) = mind.senses.sight.as_ref().filter(|_| objects.decides(row)) {
+                    let (gaze, mut lots) = (
+                        scene.gaze(objects, row, sight, before.level(), &tasks[seat]),
+                        Random::new(scene.setting.clocks.frame, who[seat].into()),
+                    );
+                    *tests += targets.look(scene.setting.simd, &gaze, |target, eye| {
+                        let (other, theirs) =
+                            (who[target_seats[target] as usize], &tasks[target_seats[target] as usize]);
+                        if other != who[seat] && mind.hostile_to[usize::from(objects.kind[other.index()])] {
+                            let in_cover = (scene.shelter(objects, other.index(), theirs) != CoverHeight::Open).into();
+                            let mut seen = Contact::of(other, objects.position(other.index()));
+                            seen.in_cover = in_cover;
+                            notice(&view, (&gaze, sight), contacts, (seen, eye), lots.between(0.0, 1.0));
+                        }
+                    });
                 }
-                let mut lots = Random::new(frame.into(), who[seat].into());
-                *tests += targets.look(scene.setting.simd, &cone, |target, eye| {
-                    let other = who[target_seats[target] as usize];
-                    if other != who[seat] && mind.hostile_to[usize::from(objects.kind[other.index()])] {
-                        notice(contacts, other, eye.distance_squared(cone.eye), lots.between(0.0, 1.0));
-                    }
-                });
-                review(contacts, is_real, scene.now().saturating_sub(memory), focus[seat]);
+                review(&view, contacts, &mut alerts[seat]);
+                pick_target(&view, contacts, &mut alerts[seat], focus[seat]);
             }
         });
-        self.tallies.iter().sum()
+        tallies.iter().sum()
     }
 }

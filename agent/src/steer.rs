@@ -9,7 +9,7 @@ use crate::drive::Mover;
 use crate::stimulus::Memory;
 use crate::task::{Step, TaskKind};
 use crate::walk::{Pace, Stride};
-use crate::{Agents, Scene};
+use crate::{Agents, AlertLevel, Scene};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
@@ -56,9 +56,10 @@ pub struct Intent {
     pub velocity: [f32; 3],
     /// A level unit vector.
     pub facing: [f32; 3],
-    /// The point to turn its head to: what it is told to look at, where it last saw its target's eyes, or else along its way.
+    /// The point to turn its head to: what it is told to look at, its aim, what it has noticed, or else along its way.
     pub look: [f32; 3],
-    /// The point to aim at: where it last saw its target's eyes, or else straight ahead.
+    /// The point to aim at: its target's eyes, or where those would show over or beside its last known cover. With no target,
+    /// straight ahead.
     pub aim: [f32; 3],
     /// The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
     pub corners: [[f32; 3]; CORNERS],
@@ -82,6 +83,12 @@ pub struct Intent {
     pub firing_points: FiringPoints,
     /// Whether it is in the air, or taking off. The height of its velocity then matters too.
     pub flying: bool,
+    /// How alert it is, from 0 to 100: for a detection meter.
+    pub alertness: f32,
+    /// The level that this has led to.
+    pub alert: AlertLevel,
+    /// Whom it looks at: its target, or else whoever it is noticing or has heard; or null.
+    pub attention: ObjectId,
 }
 
 impl Agents {
@@ -117,8 +124,9 @@ impl Agents {
             self.brains.stride[population.objects.seat[row as usize] as usize] = *stride;
         }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
-        for intent in intents.iter_mut().filter(|intent| population.ids.row(intent.target).is_none()) {
-            intent.target = ObjectId::NULL;
+        self.hold_at_bounds(scene, population, intents);
+        for other in intents.iter_mut().flat_map(|intent| [&mut intent.target, &mut intent.attention]) {
+            *other = population.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
         }
         for row in rows.iter().map(|&row| row as usize) {
             if population.objects.routine[row].is_due(&population.objects.journey[row], scene.setting.clocks) {
@@ -178,13 +186,15 @@ fn steer(
             [scene.setting.rules.lifestyles[usize::from(objects.kind[row])].needs[usize::from(routine.need)]];
         bearing.stance = if routine.is_settled() { bearing.stop_stance } else { Name::default() };
     }
-    let target = brains.contacts[seat][0].if_known();
+    let (target, alert) = (brains.contacts[seat][0].if_known(), &brains.alert[seat]);
+    let interest = alert.interest().filter(|_| alert.level() != AlertLevel::Searching);
     let facing = heading
         .or_else(|| flat_direction(velocity))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(bearing.look? - position))
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
+        .or_else(|| flat_direction(bearing.cover?.facing))
         .unwrap_or(objects.facing[row]);
     let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
     let way = if corner_count > 1 { corners[1] } else { ahead };
@@ -194,8 +204,13 @@ fn steer(
         target: target.map_or(ObjectId::NULL, |target| target.object),
         velocity: velocity.into(),
         facing: facing.into(),
-        look: bearing.look.or(target.map(|target| target.eye)).unwrap_or(way + eye_level).into(),
-        aim: target.map_or(ahead + eye_level, |target| target.eye).into(),
+        look: bearing
+            .look
+            .or(target.map(|target| target.aim))
+            .or(interest.map(|place| place + eye_level))
+            .unwrap_or(way + eye_level)
+            .into(),
+        aim: target.map_or(ahead + eye_level, |target| target.aim).into(),
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
         profile: routing.profile(journey.traveller.profile).name,
@@ -213,6 +228,9 @@ fn steer(
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
         flying: journey.is_flying(),
+        alertness: alert.value,
+        alert: alert.level(),
+        attention: alert.attention,
     }
 }
 
@@ -233,7 +251,11 @@ fn bearing(scene: &Scene<'_>, brains: &Brains, memories: &[Memory], seat: usize)
     let mut bearing = Bearing::default();
     for task in brains.tasks[seat].iter() {
         match scene.library.kind(task) {
-            TaskKind::LookAt(kind, _) => bearing.look = memories[kind].place(),
+            TaskKind::LookAt(kind, _) => {
+                bearing.look = kind.map_or(brains.alert[seat].interest().map(|place| place + Vec3::Y * 1.5), |kind| {
+                    memories[kind].place()
+                })
+            }
             TaskKind::Visit(_) => {
                 bearing.slot_facing = task.slot.thing().map(|slot| scene.setting.statics.slots()[slot].facing());
                 bearing.is_in_slot = task.status == Status::DONE;

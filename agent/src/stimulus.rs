@@ -6,7 +6,7 @@ use populace_core::{Cause, Event, EventKind, Events, FactType, Fault, NONE, Name
 use populace_meta::{Population, Presence};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, PARAMETERS, Scene};
+use crate::{Agents, AlertLevel, PARAMETERS, Scene};
 
 /// Something that has happened in the game, of a kind that content declares.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,14 @@ pub(crate) struct StimulusKind {
     pub(crate) parameters: Vec<(FactType, f32)>,
     /// A place in `Library::writes`.
     pub(crate) writes: usize,
+    /// What it adds to alertness, and the highest level that it can lead to.
+    pub(crate) alertness: f32,
+    pub(crate) cap: AlertLevel,
+    /// What it adds to the threat of its source, and the parameter that this is multiplied by.
+    pub(crate) threat: f32,
+    pub(crate) threat_by: Option<usize>,
+    /// Whether it tells where its source is. Otherwise that is taken to be where it happened.
+    pub(crate) reveals: bool,
 }
 
 /// The last stimulus of one kind that an NPC sensed.
@@ -73,6 +81,35 @@ impl Memory {
 }
 
 impl Agents {
+    /// Lets a stimulus bear on the alertness of the NPC in `seat`, and in combat on what that knows of its `source`.
+    fn take_alarm(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        (kind, memory): (&StimulusKind, &Memory),
+        source: ObjectId,
+    ) {
+        let (row, alert) = (self.brains.object[seat].index(), &mut self.brains.alert[seat]);
+        if kind.alertness > 0.0 {
+            if self.brains.contacts[seat][0].known == 0 {
+                alert.attend_to(source, memory.position);
+            }
+            alert.raise(&scene.mind(&population.objects, row).senses.temper, kind.alertness, kind.cap, scene.now());
+        }
+        let is_news = alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
+        if let Some(other) = scene.hostile(population, row, source).filter(|_| is_news) {
+            let place = if kind.reveals { population.objects.position(other) } else { memory.position };
+            if let Some(contact) =
+                self.learn_of(scene, population, seat, (other, place)).filter(|contact| contact.is_fixed == 0)
+            {
+                contact.threat = (contact.threat
+                    + kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]))
+                .clamp(-1e9, 1e9);
+            }
+        }
+    }
+
     /// Has those sense a `stimulus`, which is in our space, whom it reaches.
     pub fn take_stimulus(
         &mut self,
@@ -103,6 +140,9 @@ impl Agents {
                 let seat = population.objects.seat[row] as usize;
                 agents.memories[seat][number] = memory;
                 agents.brains.awake[seat] |= u8::from(kind.is_urgent);
+                if population.objects.decides(row) {
+                    agents.take_alarm(scene, population, seat, (kind, &memory), stimulus.source);
+                }
             }
             let event = Event::new(EventKind::Sensed, population.id(row), kind.name, Cause::default());
             events.push(event.with(stimulus.source, NONE, 0.0));

@@ -7,7 +7,7 @@ use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::Library;
-use crate::sense::Contact;
+use crate::contact::Contact;
 
 /// Covers come after all tokens that content can have, among the things to claim.
 pub(crate) const FIRST_COVER: usize = 1 << 12;
@@ -23,7 +23,9 @@ pub(crate) enum TaskKind {
     HoldToken(usize),
     /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
     /// protects. On the way it asks again after each `reconsider`.
-    TakeCover { query: usize, stance: Name, reconsider: Option<Time> },
+    TakeCover { query: usize, stance: Name, reconsider: Option<Time>, stimulus: Option<usize> },
+    /// Goes to a position that its side has not seen, and strikes off those within `range` that it sees, for a time.
+    Search { query: usize, range: f32, forget: Time },
     /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
     /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
@@ -32,8 +34,8 @@ pub(crate) enum TaskKind {
     Visit(Option<usize>),
     /// Closes in on its target.
     Approach(Reach),
-    /// Turns toward the last stimulus of this kind, for a time.
-    LookAt(usize, Duration),
+    /// Turns toward the last stimulus of this kind, or else toward what interests it, for a time.
+    LookAt(Option<usize>, Duration),
     /// Makes the changes at this place in [`Library::writes`].
     Set(usize),
 }
@@ -42,7 +44,15 @@ impl TaskKind {
     /// Whether it takes the body somewhere.
     #[inline]
     pub(crate) fn moves(self) -> bool {
-        matches!(self, Self::TakeCover { .. } | Self::GoTo(_) | Self::Visit(_) | Self::Approach(_))
+        matches!(
+            self,
+            Self::TakeCover { .. } | Self::Search { .. } | Self::GoTo(_) | Self::Visit(_) | Self::Approach(_)
+        )
+    }
+
+    /// The position query that it asks first.
+    pub(crate) fn preset(self) -> Option<usize> {
+        if let Self::TakeCover { query, .. } | Self::Search { query, .. } = self { Some(query) } else { None }
     }
 }
 
@@ -73,7 +83,7 @@ impl Reach {
     }
 }
 
-/// Where a task goes: to a slot with a label, or else to the last stimulus of a kind.
+/// Where a task goes: to a slot with a label, to the last stimulus of a kind, or with neither to what interests the NPC.
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
     pub(crate) label: String,
@@ -104,6 +114,10 @@ code! {
         FOLLOWING = 6,
         /// It wants Resolve to ask whether there is a better cover by now.
         DOUBTING = 7,
+/// It closes in on the fight, before it asks for a cover.
+CLOSING = 8,
+/// It wants Resolve to send it toward that.
+CHASING = 9,
     }
 }
 
@@ -118,7 +132,7 @@ pub struct Task {
     pub(crate) claim: Claim,
     /// A slot of a static object.
     pub(crate) slot: Claim,
-    /// The slot that its plan has picked, and the item.
+    /// The slot that its plan has picked. And the item, or else the preset that found its position.
     pub(crate) aim: u32,
     pub(crate) item: Name,
     /// Its place in `Library::tasks`.

@@ -18,12 +18,12 @@ fn tactics(criterion: &mut Criterion) {
     let (cones, covers, mut inside) = (Cones::default(), CoverQueries::default(), [0; BATCH / 16]);
     for simd in Simd::available() {
         cones.race(simd, 1).and(covers.race(simd, 1)).unwrap();
-        let (mut each_cone, mut each_situation) = (cones.cones.iter().cycle(), covers.situations.iter().cycle());
+        let (mut each_cone, mut each_fight) = (cones.cones.iter().cycle(), covers.fights.iter().cycle());
         criterion.bench_function(&format!("cones/{}", simd.name()), |bencher| {
             bencher.iter(|| cones.ours(simd, each_cone.next().unwrap(), black_box(&mut inside)));
         });
         criterion.bench_function(&format!("cover/{}", simd.name()), |bencher| {
-            bencher.iter(|| covers.ours(simd, *each_situation.next().unwrap()));
+            bencher.iter(|| covers.ours(simd, each_fight.next().unwrap()));
         });
     }
 }

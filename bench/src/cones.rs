@@ -5,15 +5,15 @@ use std::hint::black_box;
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{Points, Random, flat};
-use populace_tactics::{Cone, Sight};
+use populace_tactics::{Cone, Eyes, Gaze};
 
 use crate::BATCH;
 use crate::race::{Runner, Times, compare, race};
 
-/// Some cones, and targets of which about a fifth lie in each.
+/// Some gazes, each a forward cone, a peripheral one and a close sphere, and targets of which about a fifth lie in each.
 pub struct Cones {
     /// The questions.
-    pub cones: Vec<Cone>,
+    pub cones: Vec<Gaze>,
     points: Points,
     structs: Vec<Vec3>,
 }
@@ -25,27 +25,31 @@ impl Default for Cones {
             Vec3::new(random.between(-reach, reach), random.between(0.0, 3.0), random.between(-reach, reach))
         };
         let structs: Vec<Vec3> = (0..BATCH).map(|_| point(45.0)).collect();
-        let cone = |_| Cone { eye: point(10.0), facing: flat(point(50.0)).normalize(), ..Sight::default().cone() };
+        let eyes =
+            Eyes { forward: Cone::new(40.0, 120.0), peripheral: Cone::new(15.0, 170.0), close: 3.0, ..Eyes::default() };
+        let cone = |_| Gaze { eye: point(10.0), facing: flat(point(50.0)).normalize(), eyes };
         Self { cones: (0..256).map(cone).collect(), points: structs.iter().copied().collect(), structs }
     }
 }
 
 impl Cones {
     /// The kernel that the Sense phase calls. It gives a bit for each target.
-    pub fn ours(&self, simd: Simd, cone: &Cone, inside: &mut [u16; BATCH / 16]) {
+    pub fn ours(&self, simd: Simd, cone: &Gaze, inside: &mut [u16; BATCH / 16]) {
         cone.test(simd, &self.points, 0..BATCH, inside);
     }
 
     /// The same test in `glam`, with no branch and no square root, over an array of structs.
     #[inline(never)]
-    pub fn peer(&self, cone: &Cone, inside: &mut [bool; BATCH]) {
-        let (eye, axis, close, range) = (cone.eye, cone.edge_axis(), cone.close, cone.range);
+    pub fn peer(&self, cone: &Gaze, inside: &mut [bool; BATCH]) {
+        let (eye, (axis, ratio), Eyes { forward, peripheral, close, .. }) = (cone.eye, cone.edges(), cone.eyes);
         for (inside, &target) in inside.iter_mut().zip(&self.structs) {
             let offset = target - eye;
             let edge = flat(offset).dot(axis);
             // These compile to one instruction each, and `f32::clamp` does not.
             let reach = if edge > close { edge } else { close };
-            let reach = if reach < range { reach } else { range };
+            let reach = if reach < forward.range { reach } else { forward.range };
+            let side = if edge * ratio < peripheral.range { edge * ratio } else { peripheral.range };
+            let reach = if reach > side { reach } else { side };
             *inside = offset.length_squared() <= reach * reach;
         }
     }
@@ -53,7 +57,7 @@ impl Cones {
     /// Compares the answers, and times one cone over the whole batch.
     pub fn race(&self, simd: Simd, rounds: usize) -> Result<Times, String> {
         let (mut bits, mut flags) = ([0; BATCH / 16], [false; BATCH]);
-        let ours = |cone: &Cone| {
+        let ours = |cone: &Gaze| {
             self.ours(simd, cone, &mut bits);
             (0..BATCH).filter(|target| bits[target / 16] >> (target % 16) & 1 == 1).collect::<Vec<_>>()
         };

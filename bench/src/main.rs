@@ -17,9 +17,10 @@ use populace_core::lanes::Simd;
 use serde_json::json;
 
 /// Each row's name and its peer.
-const ROWS: [(&str, &str); 11] = [
+const ROWS: [(&str, &str); 12] = [
     ("cones", "glam, array of structs"),
     ("cover", "glam, array of structs"),
+    ("positions", "the same grid, scalar"),
     ("sight", "Embree 4 rtcOccluded1"),
     ("route", "pathfinding A*"),
     ("route-ch", "fast_paths"),
@@ -82,6 +83,7 @@ fn main() -> ExitCode {
         let times = match row {
             "cones" => Cones::default().race(simd, kernel_rounds),
             "cover" => CoverQueries::default().race(simd, kernel_rounds),
+            "positions" => CoverQueries::world(if quick { 50_000 } else { 2_500_000 }).race(simd, 3 * route_rounds),
             "goap" => Soldier::read()
                 .map_err(|error| error.to_string())
                 .and_then(|soldier| soldier.race(if quick { 50 } else { usize::MAX }, route_rounds)),

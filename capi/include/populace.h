@@ -151,6 +151,51 @@ typedef uint32_t pop_presence;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Why a position was dropped.
+enum pop_dropped
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It was not.
+  POP_DROPPED_NO = 0,
+  // It is too low, too high, for players only, or has no firing point.
+  POP_DROPPED_KIND = 1,
+  // It is too far from the NPC, or too near.
+  POP_DROPPED_REACH = 2,
+  // It is too near to the target, or too far.
+  POP_DROPPED_RANGE = 3,
+  // It is behind the target.
+  POP_DROPPED_BEHIND = 4,
+  // It does not protect against the target.
+  POP_DROPPED_EXPOSED = 5,
+  // Another holds it.
+  POP_DROPPED_TAKEN = 6,
+  // An ally holds one that is too near.
+  POP_DROPPED_ALLY = 7,
+  // It lies in a hazard or on closed ground, or its path leads through such.
+  POP_DROPPED_HAZARD = 8,
+  // A hard zone forbids it, or it is outside the area of a search.
+  POP_DROPPED_ZONE = 9,
+  // It has been seen in a search.
+  POP_DROPPED_SEARCHED = 10,
+  // There is no way there within the longest walk.
+  POP_DROPPED_NO_ROUTE = 11,
+  // The target cannot be seen from it.
+  POP_DROPPED_NO_SIGHT = 12,
+  // Its path passes close to the target.
+  POP_DROPPED_PAST_TARGET = 13,
+  // It was not among the best few, so its sight and its path were not tested.
+  POP_DROPPED_OUTSCORED = 14,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_dropped pop_dropped;
+#else
+typedef uint32_t pop_dropped;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kinds of `pop_command`.
 enum pop_command_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -227,6 +272,29 @@ typedef uint32_t pop_cover_height;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How alert an NPC is.
+enum pop_alert
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It suspects nothing.
+  POP_ALERT_IDLE = 0,
+  // Something has caught its attention.
+  POP_ALERT_INVESTIGATING = 1,
+  // It knows that there are hostiles.
+  POP_ALERT_COMBAT = 2,
+  // It has lost them, and goes back either to combat or to idle.
+  POP_ALERT_SEARCHING = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_alert pop_alert;
+#else
+typedef uint32_t pop_alert;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kinds of `pop_event`.
 enum pop_event_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -279,7 +347,7 @@ enum pop_event_kind
   POP_EVENT_PLAN_STARTED = 21,
   // It began the step `name` of its plan, at `place`. If that is a walk, it expects to take `seconds`.
   POP_EVENT_STEP_STARTED = 22,
-  // It has finished its plan for the goal `name`.
+  // It has finished its plan for the goal `name`. If that is still not met, `cause` is the missing fact.
   POP_EVENT_PLAN_DONE = 23,
   // It left its plan for the goal `name`, for the `reason` that is given.
   POP_EVENT_PLAN_DROPPED = 24,
@@ -287,6 +355,8 @@ enum pop_event_kind
   POP_EVENT_NO_PLAN = 25,
   // It sensed the stimulus `name`, which came from `other`.
   POP_EVENT_SENSED = 26,
+  // Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
+  POP_EVENT_ALERT_CHANGED = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -318,7 +388,7 @@ enum pop_reason
   POP_REASON_OUTRANKED = 6,
   // Its time ran out.
   POP_REASON_TIMEOUT = 7,
-  // You said that it failed or was interrupted.
+  // You said that it failed or was interrupted, or brought it about.
   POP_REASON_HOST = 8,
   // What it wanted is taken, or there is none.
   POP_REASON_UNAVAILABLE = 9,
@@ -340,6 +410,10 @@ enum pop_reason
   POP_REASON_RELOAD = 17,
   // The search has no room for more nodes: raise `pop_settings.plan_nodes`.
   POP_REASON_TOO_LARGE = 18,
+  // The way leads into a hazard, or ground that is closed to its side.
+  POP_REASON_HAZARD = 19,
+  // A hard zone forbids it.
+  POP_REASON_ZONE = 20,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -679,6 +753,27 @@ enum pop_verdict
 typedef enum pop_verdict pop_verdict;
 #else
 typedef uint32_t pop_verdict;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A level of alert that a script holds an NPC at. It is taken up at once, and does not decay.
+enum pop_script
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // There is none.
+  POP_SCRIPT_NONE = 0,
+  // It searches its zone.
+  POP_SCRIPT_SEARCH = 1,
+  // It is in combat, and with no target takes cover against a direction.
+  POP_SCRIPT_HOLD = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_script pop_script;
+#else
+typedef uint32_t pop_script;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -1306,6 +1401,93 @@ typedef struct pop_prop {
   pop_bool no_cover;
 } pop_prop;
 
+// An upright box with the rules of its kind: a zone, a hazard, smoke. It bears on real NPCs, and is saved.
+typedef struct pop_volume {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Its kind, from content. For ground that deaths have closed, the faction that it is closed to.
+  pop_name kind;
+  // The middle of its bottom.
+  float position[3];
+  // Which way it faces. Zero stands for the X axis.
+  float facing[3];
+  // Its length along that, its height and its width.
+  float extent[3];
+} pop_volume;
+
+// Names a volume. Zero is none. It goes stale when the volume is removed or runs out.
+typedef uint64_t pop_volume_id;
+
+// Where a script posts an NPC. The default is nowhere.
+typedef struct pop_post {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A `pop_script`.
+  uint32_t script;
+  // The hard zone that binds it even from outside, or the volume that it searches; or zero.
+  pop_volume_id zone;
+  // The direction that it holds cover against.
+  float facing[3];
+} pop_post;
+
+// Gives what the game adds to the score of a position. What is not finite counts as zero.
+typedef float (*pop_term_fn)(void *user, const struct pop_position *position);
+
+// A position query to run at once.
+typedef struct pop_query {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The preset to start with.
+  pop_name preset;
+  // The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
+  pop_object_id object;
+  // Where nobody would set out from.
+  float from[3];
+  // How many threats there are, up to 4. With none, they are those that the NPC knows of.
+  size_t threat_count;
+  // Three floats for where each stands. The first is the target.
+  struct pop_column threats;
+  // How many candidates you bring, besides those of the world.
+  size_t point_count;
+  // An array of those.
+  const struct pop_position *points;
+  // Your own term, or null.
+  pop_term_fn term;
+} pop_query;
+
+// What a query makes of one position.
+typedef struct pop_candidate {
+  // The size of this struct in the library.
+  uint32_t size;
+  // The preset that judged it: the first that kept any, or else the last.
+  pop_name preset;
+  // The position.
+  const struct pop_position *position;
+  // Why it was dropped, if it was.
+  pop_dropped dropped;
+  // The sum of all that follows.
+  float score;
+  // For its distance from the best range.
+  float range;
+  // For the straight distance to it.
+  float travel;
+  // For how it faces each threat.
+  float protection;
+  // For lying to the side of the target.
+  float flank;
+  // For the volumes that it lies in or near.
+  float volumes;
+  // For lying by a corner.
+  float corner;
+  // For what its path costs beyond that straight distance. Only the best few have this.
+  float path;
+  // Your own term.
+  float own;
+} pop_candidate;
+
+// Hears of one candidate, which lasts for the call.
+typedef void (*pop_candidate_fn)(void *user, const struct pop_candidate *candidate);
+
 // All that you give to one frame. Each array is a count, and a column for each of its fields.
 typedef struct pop_input {
   // Set by `POP_INIT`.
@@ -1476,9 +1658,10 @@ typedef struct pop_intent {
   float velocity[3];
   // A level unit vector.
   float facing[3];
-  // The point to turn its head to: where it last saw its target's eyes, or else along its way.
+  // The point to turn its head to: what it is told to look at, its aim, what it has noticed, or else along its way.
   float look[3];
-  // The point to aim at: where it last saw its target's eyes, or else straight ahead.
+  // The point to aim at: its target's eyes, or where those would show over or beside its last known cover. With no target,
+  // straight ahead.
   float aim[3];
   // The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
   float corners[4][3];
@@ -1502,6 +1685,12 @@ typedef struct pop_intent {
   uint32_t firing_points;
   // Whether it is in the air, or taking off. The height of its velocity then matters too.
   pop_bool flying;
+  // How alert it is, from 0 to 100: for a detection meter.
+  float alertness;
+  // The level that this has led to.
+  pop_alert alert;
+  // Whom it looks at: its target, or else whoever it is noticing or has heard; or zero.
+  pop_object_id attention;
 } pop_intent;
 
 // A bulk object, for you to draw from afar.
@@ -1792,6 +1981,12 @@ pop_status pop_world_markers(const struct pop_world *world, pop_marker_fn visit,
 pop_status pop_level_builder_add_positions(struct pop_level_builder *builder,
                                            const struct pop_position *positions,
                                            size_t count);
+
+// Adds a position of your own to a world, for the queries of NPCs. It counts as a prop, and `id`, which may be null, gets
+// its number for `pop_world_remove_prop`.
+pop_status pop_world_add_position(struct pop_world *world,
+                                  const struct pop_position *position,
+                                  uint64_t *id);
 
 // Calls `visit` with each position in memory within `radius` of `centre`.
 pop_status pop_world_positions(const struct pop_world *world,
@@ -2181,6 +2376,48 @@ pop_status pop_world_remove_prop(struct pop_world *world, uint64_t id);
 // Destroys for good each cover of the level within `radius` of `centre`, up to 1 km. What was baked there still blocks
 // the way and sight, so make a prop of what can be destroyed whole.
 pop_status pop_world_destroy_covers(struct pop_world *world, const float *centre, float radius);
+
+// Adds a volume for some `seconds` of play, or with zero for good. There can be 1,024 at once, with those of the level:
+// each of its volume markers whose `what` is a kind in content. `id` may be null.
+pop_status pop_world_add_volume(struct pop_world *world,
+                                const struct pop_volume *volume,
+                                float seconds,
+                                pop_volume_id *id);
+
+// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
+pop_status pop_world_remove_volume(struct pop_world *world, pop_volume_id id);
+
+// `id` gets the volume of the level's marker with this key, or zero.
+pop_status pop_world_find_volume(const struct pop_world *world, const char *key, pop_volume_id *id);
+
+// `count` gets the number of volumes, and `ids` up to `capacity` of them. It may be null if that is zero.
+pop_status pop_world_volumes(const struct pop_world *world, pop_volume_id *ids, size_t capacity, size_t *count);
+
+// Reads a volume.
+pop_status pop_world_volume(const struct pop_world *world, pop_volume_id id, struct pop_volume *volume);
+
+// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
+pop_status pop_object_post(struct pop_world *world,
+                           pop_object_id object,
+                           const struct pop_post *post);
+
+// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
+pop_status pop_object_add_threat(struct pop_world *world, pop_object_id object, pop_object_id other, float amount);
+
+// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `fixed`
+// false or either is no longer real.
+pop_status pop_object_fix_threat(struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_object_id other,
+                                 pop_bool fixed,
+                                 float threat);
+
+// Calls `visit` with each candidate in the reach of a query. Those that it keeps come first, and the best of those first.
+// `user` goes to its `term` too. It claims nothing, and allocates.
+pop_status pop_world_query_positions(const struct pop_world *world,
+                                     const struct pop_query *query,
+                                     pop_candidate_fn visit,
+                                     void *user);
 
 // Runs one frame. After the first few it allocates nothing.
 pop_status pop_world_step(struct pop_world *world, const struct pop_input *input, struct pop_output *output);

@@ -27,7 +27,7 @@ pub enum pop_reason {
     POP_REASON_OUTRANKED = 6,
     /// Its time ran out.
     POP_REASON_TIMEOUT = 7,
-    /// You said that it failed or was interrupted.
+    /// You said that it failed or was interrupted, or brought it about.
     POP_REASON_HOST = 8,
     /// What it wanted is taken, or there is none.
     POP_REASON_UNAVAILABLE = 9,
@@ -49,6 +49,10 @@ pub enum pop_reason {
     POP_REASON_RELOAD = 17,
     /// The search has no room for more nodes: raise `pop_settings.plan_nodes`.
     POP_REASON_TOO_LARGE = 18,
+    /// The way leads into a hazard, or ground that is closed to its side.
+    POP_REASON_HAZARD = 19,
+    /// A hard zone forbids it.
+    POP_REASON_ZONE = 20,
 }
 same_values!(pop_reason, Reason:
     POP_REASON_NONE = None, POP_REASON_NO_ROUTE = NoRoute,
@@ -60,8 +64,8 @@ same_values!(pop_reason, Reason:
     POP_REASON_NEEDLESS = Needless, POP_REASON_CHEAPER = Cheaper,
     POP_REASON_DIED = Died, POP_REASON_PRESENCE = Presence,
     POP_REASON_SUSPENDED = Suspended, POP_REASON_RELOAD = Reload,
-    POP_REASON_TOO_LARGE = TooLarge);
-const _: () = assert!(Reason::ALL.len() == 19);
+    POP_REASON_TOO_LARGE = TooLarge, POP_REASON_HAZARD = Hazard, POP_REASON_ZONE = Zone);
+const _: () = assert!(Reason::ALL.len() == 21);
 
 /// The kinds of `pop_event`.
 #[repr(u32)]
@@ -112,7 +116,7 @@ pub enum pop_event_kind {
     POP_EVENT_PLAN_STARTED = 21,
     /// It began the step `name` of its plan, at `place`. If that is a walk, it expects to take `seconds`.
     POP_EVENT_STEP_STARTED = 22,
-    /// It has finished its plan for the goal `name`.
+    /// It has finished its plan for the goal `name`. If that is still not met, `cause` is the missing fact.
     POP_EVENT_PLAN_DONE = 23,
     /// It left its plan for the goal `name`, for the `reason` that is given.
     POP_EVENT_PLAN_DROPPED = 24,
@@ -120,6 +124,8 @@ pub enum pop_event_kind {
     POP_EVENT_NO_PLAN = 25,
     /// It sensed the stimulus `name`, which came from `other`.
     POP_EVENT_SENSED = 26,
+    /// Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
+    POP_EVENT_ALERT_CHANGED = 27,
 }
 same_values!(pop_event_kind, EventKind:
     POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk,
@@ -135,8 +141,8 @@ same_values!(pop_event_kind, EventKind:
     POP_EVENT_OPTION_DROPPED = OptionDropped, POP_EVENT_PLAN_STARTED = PlanStarted,
     POP_EVENT_STEP_STARTED = StepStarted, POP_EVENT_PLAN_DONE = PlanDone,
     POP_EVENT_PLAN_DROPPED = PlanDropped, POP_EVENT_NO_PLAN = NoPlan,
-    POP_EVENT_SENSED = Sensed);
-const _: () = assert!(EventKind::ALL.len() == 27);
+    POP_EVENT_SENSED = Sensed, POP_EVENT_ALERT_CHANGED = AlertChanged);
+const _: () = assert!(EventKind::ALL.len() == 28);
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[repr(C)]

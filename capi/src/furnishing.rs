@@ -172,6 +172,12 @@ pub unsafe extern "C" fn pop_level_builder_add_positions(
     positions: *const pop_position,
     count: usize,
 ) -> pop_status {
+    build(builder, |builder| {
+        read_positions(positions, count).map(|all| all.into_iter().for_each(|position| builder.add_position(position)))
+    })
+}
+
+pub(crate) unsafe fn read_positions(positions: *const pop_position, count: usize) -> Result<Vec<Position>, Failure> {
     let ours = |given: pop_position| {
         let (mut ours, height) =
             (Position::cover(given.position, given.facing), CoverHeight::ALL.get(given.height as usize));
@@ -180,9 +186,27 @@ pub unsafe extern "C" fn pop_level_builder_add_positions(
             (given.depth, FiringPoints(given.firing_points), given.player_only != 0);
         Ok(ours)
     };
-    build(builder, |builder| {
-        let all = read_sized_rows(positions, count)?.into_iter().map(ours).collect::<Result<Vec<_>, Failure>>()?;
-        all.into_iter().for_each(|position| builder.add_position(position));
+    read_sized_rows(positions, count)?.into_iter().map(ours).collect()
+}
+
+impl pop_position {
+    pub(crate) fn of(&Position { position, facing, depth, height, firing_points, player_only, .. }: &Position) -> Self {
+        let (size, height, firing_points) = (size_of::<Self>() as u32, height as u32, firing_points.0);
+        Self { size, position, facing, depth, height, firing_points, player_only: player_only.into() }
+    }
+}
+
+/// Adds a position of your own to a world, for the queries of NPCs. It counts as a prop, and `id`, which may be null, gets
+/// its number for `pop_world_remove_prop`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_world_add_position(
+    world: *mut pop_world,
+    position: *const pop_position,
+    id: *mut u64,
+) -> pop_status {
+    crate::world::change(world, |world| {
+        let give = crate::pointer::optional_out(id, "id")?;
+        give(world.add_position(&read_positions(position, 1)?[0])?.into());
         Ok(())
     })
 }
@@ -198,12 +222,7 @@ pub unsafe extern "C" fn pop_world_positions(
 ) -> pop_status {
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
-        for Position { position, facing, depth, height, firing_points, player_only, .. } in
-            world.positions(vector(centre, "centre")?, radius)?
-        {
-            let (size, height, firing_points) = (size_of::<pop_position>() as u32, height as u32, firing_points.0);
-            let row =
-                pop_position { size, position, facing, depth, height, firing_points, player_only: player_only.into() };
+        for row in world.positions(vector(centre, "centre")?, radius)?.iter().map(pop_position::of) {
             call_back(|| visit(user, &raw const row));
         }
         Ok(())

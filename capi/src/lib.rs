@@ -43,6 +43,10 @@ pub mod ground;
 
 pub mod resident;
 
+pub mod tactics;
+
+pub mod query;
+
 pub mod input;
 
 pub mod event;

@@ -9,6 +9,7 @@ use crate::content::pop_name;
 use crate::furnishing::pop_cover_height;
 use crate::object::pop_object_id;
 use crate::pointer::{growing, pop_array, pop_bool};
+use crate::tactics::pop_alert;
 
 /// Fails the build unless a struct for C is laid out as ours is.
 macro_rules! same_layout {
@@ -138,9 +139,10 @@ pub struct pop_intent {
     pub velocity: [f32; 3],
     /// A level unit vector.
     pub facing: [f32; 3],
-    /// The point to turn its head to: where it last saw its target's eyes, or else along its way.
+    /// The point to turn its head to: what it is told to look at, its aim, what it has noticed, or else along its way.
     pub look: [f32; 3],
-    /// The point to aim at: where it last saw its target's eyes, or else straight ahead.
+    /// The point to aim at: its target's eyes, or where those would show over or beside its last known cover. With no target,
+    /// straight ahead.
     pub aim: [f32; 3],
     /// The next points of its route. Those from `corner_count` on repeat the last, or are where it stands.
     pub corners: [[f32; 3]; 4],
@@ -164,9 +166,16 @@ pub struct pop_intent {
     pub firing_points: u32,
     /// Whether it is in the air, or taking off. The height of its velocity then matters too.
     pub flying: pop_bool,
+    /// How alert it is, from 0 to 100: for a detection meter.
+    pub alertness: f32,
+    /// The level that this has led to.
+    pub alert: pop_alert,
+    /// Whom it looks at: its target, or else whoever it is noticing or has heard; or zero.
+    pub attention: pop_object_id,
 }
 same_layout!(pop_intent, Intent: object, user_data, target, velocity, facing, look, aim, corners, corner_count,
-    stop_position, stop_facing, stop_stance, stance, gait, profile, cover_height, firing_points, flying);
+    stop_position, stop_facing, stop_stance, stance, gait, profile, cover_height, firing_points, flying, alertness, alert,
+    attention);
 
 /// A bulk object, for you to draw from afar.
 #[repr(C)]

@@ -85,6 +85,11 @@ fn a_c_host_can_reload_send_stimuli_and_read_why() {
 }
 
 #[test]
+fn c_reaches_alertness_volumes_posts_and_position_queries() {
+    assert_eq!(output_of("tests/c/tactics.c"), "ok\n");
+}
+
+#[test]
 fn a_panic_stops_one_world_and_no_other() {
     assert!(output_of("tests/c/panic.c").ends_with("the host asked for this\nok\n"));
 }

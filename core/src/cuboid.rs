@@ -37,6 +37,15 @@ impl Cuboid {
         flat(self.size).length() / 2.0
     }
 
+    /// How far `point` is from it. Inside, that is zero.
+    #[inline]
+    pub fn distance(&self, point: Vec3) -> f32 {
+        let offset = point - self.base;
+        let local =
+            Vec3::new(offset.dot(self.facing), offset.y - self.size.y / 2.0, offset.dot(self.facing.cross(Vec3::Y)));
+        (local.abs() - self.size / 2.0).max(Vec3::ZERO).length()
+    }
+
     /// Whether a segment enters or leaves it. One that lies wholly inside does not.
     #[inline]
     pub fn stops(&self, from: Vec3, to: Vec3) -> bool {

@@ -77,7 +77,7 @@ worded! {
         PlanStarted = "plan_started",
         /// It began the step `name` of its plan, at `place`. If that is a walk, it expects to take `seconds`.
         StepStarted = "step_started",
-        /// It has finished its plan for the goal `name`.
+        /// It has finished its plan for the goal `name`. If that is still not met, `cause` is the missing fact.
         PlanDone = "plan_done",
         /// It left its plan for the goal `name`, for the `reason` that is given.
         PlanDropped = "plan_dropped",
@@ -85,6 +85,8 @@ worded! {
         NoPlan = "no_plan",
         /// It sensed the stimulus `name`, which came from `other`.
         Sensed = "sensed",
+        /// Its level of alert became `name`, because of `other`. If a script did that, the `reason` is the host.
+        AlertChanged = "alert_changed",
     }
 }
 
@@ -109,7 +111,7 @@ worded! {
         Outranked = "outranked",
         /// Its time ran out.
         Timeout = "timeout",
-        /// The host said that it failed or was interrupted.
+        /// The host said that it failed or was interrupted, or brought it about.
         Host = "host",
         /// What it wanted is taken, or there is none.
         Unavailable = "unavailable",
@@ -131,6 +133,10 @@ worded! {
         Reload = "reload",
         /// The search has no room for more nodes: raise `Settings::plan_nodes`.
         TooLarge = "too_large",
+        /// The way leads into a hazard, or ground that is closed to its side.
+        Hazard = "hazard",
+        /// A hard zone forbids it.
+        Zone = "zone",
     }
 }
 

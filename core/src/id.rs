@@ -74,6 +74,11 @@ generational_id! {
     PropId
 }
 
+generational_id! {
+    /// Names a volume. It goes stale when the volume is removed or runs out.
+    VolumeId
+}
+
 /// Hands out ids of type `I`, and knows which are live.
 #[derive(Clone)]
 pub struct IdPool<I> {

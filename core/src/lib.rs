@@ -46,7 +46,7 @@ pub use fact::{Change, FactId, FactNames, FactType, Facts};
 pub use fair_queue::FairQueue;
 pub use fault::Fault;
 pub use grid::{Grid, PointIndex};
-pub use id::{AreaId, CommandId, IdPool, ObjectId, PropId, Ticket};
+pub use id::{AreaId, CommandId, IdPool, ObjectId, PropId, Ticket, VolumeId};
 pub use jobs::{Crew, Errand, Executor, Job, Jobs};
 pub use marker::{Marker, MarkerKind};
 pub use name::{Name, Names};

@@ -34,7 +34,7 @@ impl Errand {
 /// Changes. Each holds for good, or for some `seconds` of play, and is saved. Routes that may cross one are found again,
 /// and all routes wait until the hierarchy is repaired, under [`Settings::repair_budget`](crate::Settings::repair_budget).
 impl World {
-    fn until(&self, seconds: Option<f32>) -> Result<Time, Error> {
+    pub(crate) fn until(&self, seconds: Option<f32>) -> Result<Time, Error> {
         match seconds {
             None => Ok(Time::MAX),
             Some(seconds @ 0.0..=1e9) => Ok(self.tables.stage.clocks.play + nanoseconds(seconds)),

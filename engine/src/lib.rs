@@ -41,6 +41,7 @@ mod inspect;
 mod level;
 mod navigation;
 mod plan;
+mod query;
 mod recording;
 mod reload;
 mod replay;
@@ -49,6 +50,7 @@ mod save;
 mod settings;
 mod space;
 mod swap;
+mod tactics;
 mod warnings;
 mod world;
 
@@ -68,8 +70,8 @@ pub use level::{Direction, Gate, Level, LevelBuilder, Position, StaticObject, Wa
 pub use navigation::{Area, Route, Travel};
 pub use plan::Plan;
 pub use populace_agent::{
-    Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion, Ray,
-    RayAnswer, Stimulus, SuccessRate, Topic, Verdict,
+    AlertLevel, Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion,
+    Ray, RayAnswer, Script, Stimulus, SuccessRate, Topic, Verdict,
 };
 #[cfg(feature = "bake")]
 pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};
@@ -77,16 +79,18 @@ pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{
     AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name, ObjectId, Problem,
-    Problems, PropId, Reason, Source, Ticket,
+    Problems, PropId, Reason, Source, Ticket, VolumeId,
 };
 pub use populace_meta::{Adjustment, AdjustmentKind, Presence};
 pub use populace_nav::GateState;
 pub use populace_tactics::sight::Line;
-pub use populace_tactics::{CoverHeight, FiringPoints};
+pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
+pub use query::{Candidate, Query};
 pub use replay::Replay;
 pub use resident::Prop;
 pub use save::{Loaded, save_attachment};
 pub use settings::Settings;
 pub use space::{Space, Up};
 pub use swap::PreparedLevel;
+pub use tactics::{Post, Volume};
 pub use world::World;

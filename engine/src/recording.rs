@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, PathAnswer, Pose, Prop, PropId,
-    RayAnswer, Settings, Space, StaticObject, Stimulus, World,
+    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, PathAnswer, Pose, Position, Post,
+    Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Volume, VolumeId, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -128,6 +128,12 @@ pub(crate) enum Call<'a> {
     SetSuccessRate(Name, Name, f32),
     FreezeLearning(bool),
     ResetLearning,
+    AddPosition(Position),
+    AddVolume(Volume, Option<f32>),
+    RemoveVolume(VolumeId),
+    Post(ObjectId, Post),
+    AddThreat(ObjectId, ObjectId, f32),
+    FixThreat(ObjectId, ObjectId, Option<f32>),
 }
 
 /// The header of a record with this `body`.

@@ -58,6 +58,7 @@ impl World {
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         *old_stage = stage;
+        self.tables.follow_markers();
         self.recorder.note(&Call::Reload(sources.into()));
         Ok(adjustments)
     }

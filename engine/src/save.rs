@@ -135,6 +135,9 @@ impl World {
             adjustments.extend(population.carry_over(&scene.setting, &stage.content.0.names, presences, save)?);
             adjustments.extend(agents.inherit(&scene, population, &stage.content.0.names, &save.value("keepsakes")?));
         }
+        if !exact {
+            tables.follow_markers();
+        }
         Ok((tables, Loaded { exact, commands, adjustments, tiles }))
     }
 }

@@ -56,6 +56,7 @@ impl World {
         }
         (*streamer, *old) = (stage.streamer(), stage);
         self.tables.follow_areas();
+        self.tables.follow_markers();
         Ok(adjustments)
     }
 }

@@ -135,7 +135,8 @@ impl World {
             clocks: Clocks::new(settings.hour, content.0.day),
             simd: host.simd,
         };
-        let tables = Tables::new(stage, settings);
+        let mut tables = Tables::new(stage, settings);
+        tables.follow_markers();
         Ok(Self {
             host: host.clone(),
             settings: settings.clone(),

@@ -46,6 +46,8 @@ impl Control {
     pub const OWN_BODY: Self = Self(8);
     /// The host says that no viewer sees it.
     pub const UNSEEN: Self = Self(16);
+    /// The host says that it is down behind low cover.
+    pub const IN_LOW_COVER: Self = Self(32);
 
     /// Whether it has `bit`.
     #[inline]

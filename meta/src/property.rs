@@ -71,8 +71,8 @@ impl Declared {
 pub enum Property {
     /// An object's health.
     Health,
-    /// Whether no viewer sees it.
-    Unseen,
+    /// Whether it has this bit.
+    Flag(Control),
     /// How many it has of the item at this place in [`Rules::items`].
     Item(u16),
     /// Its own or its group's value of the fact at this place in [`Rules::own_facts`].
@@ -125,7 +125,7 @@ impl Population {
     pub fn property(&self, setting: &Setting<'_>, row: usize, property: Property) -> f32 {
         match property {
             Property::Health => self.objects.health[row],
-            Property::Unseen => self.objects.control[row].has(Control::UNSEEN).into(),
+            Property::Flag(bit) => self.objects.control[row].has(bit).into(),
             Property::Item(item) => {
                 self.objects.inventory[row].iter().find(|held| held.0 == item).map_or(0.0, |(_, count)| count as f32)
             }
@@ -152,9 +152,7 @@ impl Population {
         match property {
             _ if !value.is_finite() => return Err(Fault::NotFinite),
             Property::Health if value >= 0.0 => self.objects.health[row] = value,
-            Property::Unseen if FactType::Flag.has(value) => {
-                self.objects.control[row].set(Control::UNSEEN, value == 1.0)
-            }
+            Property::Flag(bit) if FactType::Flag.has(value) => self.objects.control[row].set(bit, value == 1.0),
             Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
                 self.objects.inventory[row].set(item, value as u32)?;
             }

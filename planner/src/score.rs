@@ -50,6 +50,11 @@ impl Score {
         Self { base, points, curves }
     }
 
+    /// One that has only these curves.
+    pub fn of_curves(curves: Vec<(FactId, Vec<[f32; 2]>)>) -> Self {
+        Self { curves, ..Self::default() }
+    }
+
     /// All that is added to its base, given the `value` of each fact.
     #[inline]
     pub fn parts(&self, value: impl Fn(FactId) -> f32 + Copy) -> impl Iterator<Item = (Part<'_>, f32)> {
@@ -57,6 +62,11 @@ impl Score {
             (Part::Points(condition), if condition.holds(value) { *points } else { 0.0 })
         });
         points.chain(self.curves.iter().map(move |(fact, corners)| (Part::Curve(*fact), along(corners, value(*fact)))))
+    }
+
+    /// The facts that it reads, perhaps more than once.
+    pub fn facts(&self) -> impl Iterator<Item = FactId> + '_ {
+        self.points.iter().flat_map(|(condition, _)| condition.facts()).chain(self.curves.iter().map(|curve| curve.0))
     }
 
     /// The sum of its parts and its base.

@@ -35,6 +35,8 @@ pub(crate) struct Sight<'a> {
 
 /// A body this many metres from the navmesh is off it. That is less than the radius by which the mesh keeps from walls.
 const OFF_MESH: f32 = 0.2;
+/// An aim counts within this many metres, on the map.
+const AIM: f32 = 2.0;
 
 enum Who {
     Everyone,
@@ -58,6 +60,7 @@ struct Likeness {
     going: Option<Vec2>,
     facing: Option<Vec2>,
     closer_than: Option<f32>,
+    aims_at: Option<Vec2>,
 }
 
 /// What an event must be like to be counted.
@@ -148,6 +151,7 @@ impl Expectation {
             going: entry.going.map(|way| way.0.normalize_or_zero()),
             facing: entry.facing.map(|way| way.0.normalize_or_zero()),
             closer_than: entry.closer_than.map(|metres| metres.0),
+            aims_at: entry.aims_at.map(|place| place.0),
         };
         let is_plain = matches!(
             likeness,
@@ -164,7 +168,8 @@ impl Expectation {
                 slower_than: None,
                 going: None,
                 facing: None,
-                closer_than: None
+                closer_than: None,
+                aims_at: None
             }
         );
         let subject = match (&entry.event, &entry.about, &entry.token) {
@@ -315,6 +320,13 @@ impl Likeness {
             && self.going.is_none_or(|way| bodies.velocity(id).is_some_and(|velocity| velocity.dot(way) > 0.01))
             && self.facing.is_none_or(|way| on_map(object.facing).dot(way) > 0.99)
             && self.closer_than.is_none_or(|metres| bodies.room(id).is_some_and(|room| room < metres))
+            && self.aims_at.is_none_or(|spot| {
+                world
+                    .output()
+                    .intents
+                    .iter()
+                    .any(|intent| intent.object == id && on_map(intent.aim).distance(spot) < AIM)
+            })
             && (!self.off_mesh || {
                 crate::terrain::floor_by(world, object.position.into())
                     .is_none_or(|floor| on_map(floor).distance(place) > OFF_MESH)

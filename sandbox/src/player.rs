@@ -41,6 +41,13 @@ impl Player {
         let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
         for step in &entry.steps {
             let walk = |from: Vec3, to: Vec3| -> Result<Vec<Step>, Error> {
+                let by_mesh = terrain
+                    .survey
+                    .as_ref()
+                    .and_then(|survey| survey.path(&Travel::default(), from.into(), to.into()).ok()?);
+                if let Some(path) = by_mesh {
+                    return Ok(path.points.into_iter().map(|point| Step::Walk(point.into())).collect());
+                }
                 let route = world.route(&Travel::default(), from.into(), to.into())?;
                 let route = route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
                 Ok(route.points.into_iter().map(Vec3::from).chain([to]).map(Step::Walk).collect())

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use populace::{
     Adjustment, Event, Fault, Host, Input, Loaded, MarkerKind, NewObject, Object, ObjectId, Outcome, PathAnswer, Pose,
-    PropId, RayAnswer, Settings, Source, World,
+    RayAnswer, Settings, Source, World,
 };
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -46,7 +46,7 @@ pub(crate) type Named = BTreeMap<String, Vec<ObjectId>>;
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Game {
     named: Named,
-    props: BTreeMap<String, PropId>,
+    made: script::Made,
     bodies: Bodies,
     plays: Plays,
     /// The next frame's input.
@@ -215,7 +215,7 @@ impl<'a> Run<'a> {
         }
         // Whoever is new to the scenario is not in the save.
         let fresh = std::mem::take(&mut self.game.named);
-        self.game = if loaded.exact { game } else { Game { named: game.named, props: game.props, ..Game::default() } };
+        self.game = if loaded.exact { game } else { Game { named: game.named, made: game.made, ..Game::default() } };
         fresh.into_keys().for_each(|name| _ = self.game.named.entry(name).or_default());
         self.expectations = expectations(self.stage, &self.world, &self.game.named).collect::<Result<_, _>>()?;
         let time = self.time();
@@ -253,7 +253,7 @@ impl<'a> Run<'a> {
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
-        let stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.props), self.frames)?;
+        let stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.made), self.frames)?;
         game.plays.settle(self.stage, &mut self.world, &mut game.outcomes)?;
         if !self.stage.scenario.file.script.is_empty() {
             game.poses.retain(|pose| self.world.object(pose.object).is_some());

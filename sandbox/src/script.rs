@@ -2,12 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use populace::{Area, Errand, Host, LevelBuilder, ObjectId, PreparedLevel, Prop, PropId, Stimulus, World};
+use populace::{
+    Area, Errand, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume, VolumeId, World,
+};
 use toml::Spanned;
 
 use crate::run::Named;
 use crate::scenario::{Deed, PieceEntry, ScriptEntry};
 use crate::{Error, FRAMES_PER_SECOND, Stage};
+
+/// What the script has made, by name.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Made {
+    props: BTreeMap<String, PropId>,
+    volumes: BTreeMap<String, VolumeId>,
+}
 
 /// Finds the faults of the script that can be found before it runs.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
@@ -21,12 +30,14 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
         let problem = match (who, deed) {
             _ if at.0 > scenario.seconds() => scenario.problem(entry, "the scenario ends before this"),
             _ if every.is_none() && until.is_some() => scenario.problem(entry, "`until` goes with `every`"),
-            (_, Deed::Stimulus { name, .. } | Deed::Option { name, .. })
+            (_, Deed::Stimulus { name, .. } | Deed::Option { name, .. } | Deed::Volume { kind: name, .. })
                 if stage.content.name(name.get_ref()).is_none() =>
             {
                 scenario.problem(name, "content has no such name")
             }
-            (_, Deed::Join(other)) if !is_npc(other) && !is_player(other) => {
+            (_, Deed::Join(other) | Deed::Threat { other, .. } | Deed::Stimulus { source: Some(other), .. })
+                if !is_npc(other) && !is_player(other) =>
+            {
                 scenario.problem(other, "nobody has this name")
             }
             (Some(who), _) if !(is_npc(who) || (is_player(who) && matches!(deed, Deed::Set { .. }))) => {
@@ -44,6 +55,8 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Teleport(_)
                 | Deed::Send { .. }
                 | Deed::Option { .. }
+                | Deed::Post { .. }
+                | Deed::Threat { .. }
                 | Deed::Join(_),
             ) => scenario.problem(entry, "this needs `who`"),
             (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
@@ -105,11 +118,13 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
 pub(crate) fn play(
     stage: &Stage,
     world: &mut World,
-    (named, props): (&Named, &mut BTreeMap<String, PropId>),
+    (named, Made { props, volumes }): (&Named, &mut Made),
     frames: u64,
 ) -> Result<Vec<Stimulus>, Error> {
     let (scenario, terrain, mut stimuli) = (&stage.scenario, &stage.terrain, Vec::new());
     let name = |text: &Spanned<String>| stage.content.name(text.get_ref()).unwrap_or_default();
+    let first =
+        |who: &Spanned<String>| named.get(who.get_ref()).and_then(|all| all.first().copied()).unwrap_or_default();
     for entry in scenario.file.script.iter().filter(|entry| entry.get_ref().is_due(frames)) {
         let ScriptEntry { who, deed, .. } = entry.get_ref();
         let objects =
@@ -125,17 +140,33 @@ pub(crate) fn play(
                     world.teleport(object, scenario.open_place(terrain, to)?.into(), scenario.facing(None)?)
                 }
                 Deed::Set { fact, value } => world.set_fact(object, name(fact), *value),
-                Deed::Stimulus { name: kind, at, radius } => {
+                Deed::Stimulus { name: kind, at, radius, source } => {
                     let mut stimulus = Stimulus::new(name(kind), at.point().into());
                     (stimulus.target, stimulus.radius) = (object, radius.map_or(0.0, |radius| radius.0));
+                    stimulus.source = source.as_ref().map(first).unwrap_or_default();
                     stimuli.push(stimulus);
                     Ok(())
                 }
                 Deed::Option { name: option, has } => world.set_option(object, name(option), *has),
-                Deed::Join(other) => world.set_group(
-                    object,
-                    named.get(other.get_ref()).and_then(|all| all.first().copied()).unwrap_or_default(),
-                ),
+                Deed::Join(other) => world.set_group(object, first(other)),
+                Deed::Volume { name: own, kind, at, size, seconds } => {
+                    let volume = Volume::new(name(kind), at.point().into(), size.map(|side| side.0));
+                    world
+                        .add_volume(&volume, seconds.map(|seconds| seconds.0))
+                        .map(|id| _ = volumes.insert(own.clone(), id))
+                }
+                Deed::Post { zone, script, facing } => {
+                    let find = |zone: &Spanned<String>| {
+                        let found = volumes.get(zone.get_ref()).copied().or(world.find_volume(zone.get_ref()));
+                        found.ok_or_else(|| scenario.problem(zone, "no volume has this name now"))
+                    };
+                    let mut post = Post::default();
+                    post.zone = zone.as_ref().map(find).transpose()?.unwrap_or_default();
+                    (post.script, post.facing) = (*script, scenario.facing(facing.as_ref())?);
+                    world.post(object, &post)
+                }
+                Deed::Threat { other, amount, fixed: true } => world.fix_threat(object, first(other), Some(*amount)),
+                Deed::Threat { other, amount, .. } => world.add_threat(object, first(other), *amount),
                 Deed::SaveAndLoad => {
                     let tiles = world.load(&world.save(&[]))?.tiles;
                     crate::run::stream(stage, world, &tiles)

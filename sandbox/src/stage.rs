@@ -168,19 +168,28 @@ impl Scenario {
         let (file, own) = (&self.file, self.file.level.get_ref());
         let ending = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let path = overrides.level.clone().or(own.file.as_ref().map(|path| self.folder.join(path.get_ref())));
-        let Some(path) = path.filter(|path| ending(path) != "map") else { return Ok(None) };
+        let has_blocks = overrides.level.is_none() && !own.blocks.is_empty();
+        let path = path.filter(|path| ending(path) != "map");
+        if path.is_none() && !has_blocks {
+            return Ok(None);
+        }
         let has_other = overrides.level.is_none()
-            && (own.generate || own.map.is_some() || own.rows.is_some() || own.field.is_some());
+            && (own.generate
+                || own.map.is_some()
+                || own.rows.is_some()
+                || own.field.is_some()
+                || (has_blocks && own.file.is_some()));
         if has_other || file.roads.len() + file.gates.len() + file.covers.len() + file.pieces.len() > 0 {
             return Err(self
                 .problem(&file.level, "a baked level comes whole, and takes no other level, road, gate, cover or piece")
                 .into());
         } else if overrides.cell_size.is_some() {
             return Err(Error::Request("--cell-size needs a map".into()));
-        } else if ["obj", "gltf", "glb"].contains(&ending(&path).as_str()) {
-            return Ok(Some(
-                Bake::default().run(host, &Import::default().read(&path)?, progress)?.build(host, |_| {})?,
-            ));
+        }
+        let bake = |geometry| Ok(Some(Bake::default().run(host, &geometry, progress)?.build(host, |_| {})?));
+        let Some(path) = path else { return bake(self.blocks()?) };
+        if ["obj", "gltf", "glb"].contains(&ending(&path).as_str()) {
+            return bake(Import::default().read(&path)?);
         }
         let bytes = std::fs::read(&path).map_err(|error| Error::File(path.display().to_string(), error))?;
         Level::from_bytes(&bytes).map(Some).map_err(|error| Error::Request(format!("{}: {error}", path.display())))
@@ -211,7 +220,10 @@ impl Scenario {
                 }
                 _ => {
                     return Err(self
-                        .problem(&self.file.level, "give one of `generate = true`, `map`, `rows`, `field` and `file`")
+                        .problem(
+                            &self.file.level,
+                            "give one of `generate = true`, `map`, `rows`, `field`, `blocks` and `file`",
+                        )
                         .into());
                 }
             };

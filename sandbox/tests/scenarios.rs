@@ -194,6 +194,18 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ("flip-the-table", "requires.announced = true", String::new(), "it takes five steps in order"),
         ("flip-the-table", "prop = { size = [0.3, 1, 1.8], ahead = 1 }", String::new(), "it fires from there"),
         ("learning", "learns = { weight = 0.2, most = 4 }", String::new(), "then melee grows rare"),
+        ("sneak", "\"in_low_cover\", value = 1", "\"in_low_cover\", value = 0".into(), "behind low cover the player passes unseen"),
+        ("sneak", "\"fog\", value = 1", "\"fog\", value = 0".into(), "fog shortens the range"),
+        ("sneak", "needs = []", "needs = []\n[stimuli]\nvault = { alertness = 50, cap = 'combat' }".into(), "nine vaults start no combat"),
+        ("last-known-position", "needs = []", "needs = []\nsight.memory = '1 s'".into(), "they shoot at the spot where the player was"),
+        ("last-known-position", "needs = []", "needs = []\n[tokens]\nflanker = 0".into(), "they flank it"),
+        ("last-known-position", "needs = []", "needs = []\nalert.searches = '5 min'".into(), "they stand down"),
+        ("rooftop", "needs = []", "needs = []\n[position_queries]\nfirst_cover = { must_aim = false, range_weight = 0, travel_weight = 0, longest_walk = 99 }".into(), "it never sets out for the ramp"),
+        ("gangway", "[facts]", "[position_queries]\nfirst_cover = { clearance = 0, otherwise = 'open_firing' }\n[facts]".into(), "nobody runs past the player"),
+        ("gangway", "[facts]", "alert.deaths_within = 0\n[facts]".into(), "after two deaths they keep off the ramp"),
+        ("room-search", ", script = \"search\"", String::new(), "one looks behind the second"),
+        ("adjoining-rooms", "\"hard_zone\"", "\"search_area\"".into(), "it does not empty"),
+        ("adjoining-rooms", "needs = []", "needs = []\nalert.earshot = 0".into(), "the second is told"),
         ("cutscene", "value = 20", "value = 60".into(), "with one it does"),
         ("passer-by", "[types.walker]", "[presence]\nbulk_cap = 0\n[types.walker]".into(), "it turns bulk at 250 m"),
         ("open-world", "[level]", "content = 'tokens.combat = 5'\n[level]".into(), "40 guards are in combat at once"),
@@ -201,6 +213,46 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         let failures = failures(&stage_of(&text_of(name).replace(old, &new), 1).unwrap());
         assert!(failures.iter().any(|other| other == failure), "{name} with {new}: {failures:?}");
     }
+}
+
+#[test]
+fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
+    let stage = &stages().iter().find(|(name, _)| *name == "room-search").unwrap().1;
+    let (mut run, point) = (play(stage, &Host::default(), 1.0), glam::Vec3::from);
+    let all =
+        run.world().positions([15.0, 0.0, 10.0], 30.0).unwrap().into_iter().filter(|position| !position.player_only);
+    let inside = all.map(|position| point(position.position)).filter(|place| place.x < 30.0 && place.y < 1.0);
+    // Each with the frames for which it has been in someone's view.
+    let (mut positions, mut goals): (Vec<_>, Vec<_>) = (inside.map(|place| (place, 0)).collect(), Vec::new());
+    for _ in 0..49 * FRAMES_PER_SECOND {
+        run.step(&mut ()).unwrap();
+        let (world, mut in_view) = (run.world(), vec![false; positions.len()]);
+        for intent in world.output().intents.iter().filter(|intent| intent.alert == populace::AlertLevel::Searching) {
+            let (body, goal) = (world.object(intent.object).unwrap(), point(intent.stop_position));
+            let eye = point(body.position) + glam::Vec3::Y * 1.6;
+            let lines: Vec<_> =
+                positions.iter().map(|(place, _)| [eye.into(), (*place + glam::Vec3::Y * 0.8).into()]).collect();
+            for ((seen, clear), [_, to]) in
+                in_view.iter_mut().zip(world.test_lines(populace::Line::Sight, &lines).unwrap()).zip(lines)
+            {
+                *seen |= clear
+                    && (eye.distance(point(to)) <= 5.0
+                        || (point(to) - eye).angle_between(point(body.facing)) <= 90_f32.to_radians());
+            }
+            if let Some(nth) = positions.iter().position(|(place, _)| body.moving && place.distance(goal) < 0.05) {
+                goals.extend((!goals.iter().any(|&(who, old, _)| (who, old) == (intent.object, nth))).then_some((
+                    intent.object,
+                    nth,
+                    positions[nth].1,
+                )));
+            }
+        }
+        positions.iter_mut().zip(in_view).for_each(|(position, seen)| position.1 += u32::from(seen));
+    }
+    assert!(positions.len() > 200 && goals.len() > 12, "{} positions, {} goals", positions.len(), goals.len());
+    assert_eq!(positions.iter().filter(|position| position.1 == 0).collect::<Vec<_>>(), [&(glam::Vec3::ZERO, 0); 0]);
+    // The test's view is a little wider than a searcher's, and a searcher looks five times a second.
+    assert_eq!(goals.iter().filter(|goal| goal.2 > 2 * FRAMES_PER_SECOND).count(), 0, "{goals:?}");
 }
 
 #[test]

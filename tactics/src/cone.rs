@@ -4,79 +4,107 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 use populace_core::lanes::{Block, Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
-use populace_core::{Grid, Metres, PlayDuration, Points, SECOND, Within, flat};
-use serde::Deserialize;
+use populace_core::{Grid, Points, flat};
 
 /// Stands for zero where a kernel needs a positive number.
 const TINY: f32 = 1e-6;
 /// Blocks in one turn of the kernel's loop.
 const UNROLL: usize = 4;
 
-/// How a type of NPC sees, as content gives it.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Sight {
-    /// How far the cone reaches.
-    pub range: Metres,
-    /// The cone's whole opening, in degrees.
-    pub angle: Within<0, 360>,
-    /// The radius within which it notices all round.
-    pub close: Metres,
-    /// How long it remembers a target that it no longer sees.
-    pub memory: PlayDuration,
-}
-
-impl Default for Sight {
-    fn default() -> Self {
-        Self { range: Within(40.0), angle: Within(120.0), close: Within(3.0), memory: PlayDuration(10 * SECOND) }
-    }
-}
-
-impl Sight {
-    /// Its cone, for an eye at the origin that looks along X.
-    pub fn cone(&self) -> Cone {
-        // All the way round, rounding must not hide what is straight behind.
-        let cosine = if self.angle.0 < 360.0 { crate::cosine(self.angle.0 / 2.0) } else { -2.0 };
-        Cone { eye: Vec3::ZERO, facing: Vec2::X, range: self.range.0, cosine, close: self.close.0 }
-    }
-}
-
-/// What one NPC could see, if nothing stood in the way.
-#[derive(Clone, Copy, Debug)]
+/// A cone round the way that one faces.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Cone {
-    /// The apex.
-    pub eye: Vec3,
-    /// X and Z of the axis, which is level and of unit length.
-    pub facing: Vec2,
     /// How far it reaches.
     pub range: f32,
     /// The cosine of the angle between its axis and its edge.
     pub cosine: f32,
-    /// The radius of the sphere that it has as well.
-    pub close: f32,
 }
 
 impl Cone {
-    /// Sets bit `n % 16` of `inside[n / 16]` to whether it holds point number `n` of `span`. Bits past the span's end
-    /// are unspecified.
-    #[inline]
-    pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
-        match self.cosine >= 0.0 {
-            true => simd.run(ConeTest::<false> { cone: self, points, span, inside }),
-            false => simd.run(ConeTest::<true> { cone: self, points, span, inside }),
-        }
-    }
-
-    /// The axis over the cosine. A point's offset along it is how far the cone's edge is, level with that point.
-    #[inline]
-    pub fn edge_axis(&self) -> Vec2 {
-        self.facing / if self.cosine >= 0.0 { self.cosine.max(TINY) } else { self.cosine.min(-TINY) }
+    /// One whose whole opening is `angle` degrees.
+    pub fn new(range: f32, angle: f32) -> Self {
+        // All the way round, rounding must not hide what is straight behind.
+        Self { range, cosine: if angle < 360.0 { crate::cosine(angle / 2.0) } else { -2.0 } }
     }
 }
 
-/// A `WIDE` cone takes in more than a half space, so its edge bounds what is hidden.
+/// The shapes with which an NPC sees, in one state of mind.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Eyes {
+    /// Where it notices well.
+    pub forward: Cone,
+    /// Where it notices slowly.
+    pub peripheral: Cone,
+    /// The part of those in which a hostile starts combat at once.
+    pub instant: Cone,
+    /// The radius of the sphere in which it notices all round.
+    pub close: f32,
+}
+
+/// Which of the shapes holds a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    /// Only the peripheral cone.
+    Peripheral,
+    /// The forward cone, or the sphere.
+    Forward,
+    /// The cone that starts combat.
+    Instant,
+}
+
+/// What one NPC could see, if nothing stood in the way.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaze {
+    /// The apex of its cones.
+    pub eye: Vec3,
+    /// X and Z of their axis, which is level and of unit length.
+    pub facing: Vec2,
+    /// Its shapes.
+    pub eyes: Eyes,
+}
+
+impl Gaze {
+    /// How far it sees at most.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        self.eyes.forward.range.max(self.eyes.peripheral.range).max(self.eyes.close)
+    }
+
+    /// The zone of `point`, if every range is multiplied by `scale`.
+    #[inline]
+    pub fn zone(&self, point: Vec3, scale: f32) -> Option<Zone> {
+        let (distance, along, eyes) = (point.distance(self.eye), flat(point - self.eye).dot(self.facing), &self.eyes);
+        let holds = |cone: Cone| distance <= cone.range * scale && along >= cone.cosine * distance;
+        let zone = if holds(eyes.forward) || distance <= eyes.close * scale {
+            Zone::Forward
+        } else {
+            holds(eyes.peripheral).then_some(Zone::Peripheral)?
+        };
+        Some(if holds(eyes.instant) { Zone::Instant } else { zone })
+    }
+
+    /// Sets bit `n % 16` of `inside[n / 16]` to whether any of its shapes holds point number `n` of `span`. Bits past the
+    /// span's end are unspecified.
+    #[inline]
+    pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
+        match self.eyes.forward.cosine.min(self.eyes.peripheral.cosine) >= 0.0 {
+            true => simd.run(ConeTest::<false> { gaze: self, points, span, inside }),
+            false => simd.run(ConeTest::<true> { gaze: self, points, span, inside }),
+        }
+    }
+
+    /// For cones that are not wide: the axis over the forward cosine, along which a point's offset is how far that cone's
+    /// edge is, level with the point; and what that is multiplied by for the peripheral cone.
+    #[inline]
+    pub fn edges(&self) -> (Vec2, f32) {
+        let [forward, peripheral] = [self.eyes.forward, self.eyes.peripheral].map(|cone| cone.cosine.max(TINY));
+        (self.facing / forward, forward / peripheral)
+    }
+}
+
+/// A `WIDE` cone takes in more than a half space.
 struct ConeTest<'a, const WIDE: bool> {
-    cone: &'a Cone,
+    gaze: &'a Gaze,
     points: &'a Points,
     span: Range<usize>,
     inside: &'a mut [u16],
@@ -87,13 +115,17 @@ impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { cone, points, span, inside } = self;
+        let Self { gaze: gaze @ Gaze { eye, eyes: Eyes { forward, peripheral, close, .. }, .. }, points, span, inside } =
+            self;
+        let (axis, ratio) = if WIDE { (gaze.facing, 0.0) } else { gaze.edges() };
+        let signed = |cone: &Cone| cone.cosine * cone.cosine.abs();
         let shape = Shape::<L, WIDE> {
             lanes,
-            eye: [lanes.splat(cone.eye.x), lanes.splat(cone.eye.y), lanes.splat(cone.eye.z)],
-            back: [lanes.splat(-cone.edge_axis().x), lanes.splat(-cone.edge_axis().y)],
-            close: lanes.splat(cone.close.max(TINY)),
-            range: lanes.splat(cone.range.max(cone.close).max(TINY)),
+            eye: [lanes.splat(eye.x), lanes.splat(eye.y), lanes.splat(eye.z)],
+            back: [lanes.splat(-axis.x), lanes.splat(-axis.y)],
+            close: lanes.splat(close.max(TINY)),
+            ranges: [lanes.splat(forward.range.max(*close).max(TINY)), lanes.splat(peripheral.range)],
+            ratios: [lanes.splat(signed(forward)), lanes.splat(if WIDE { signed(peripheral) } else { ratio })],
         };
         let inside: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
         let [x, y, z] = points.axes(&span).map(|axis| axis.as_chunks::<UNROLL>());
@@ -109,20 +141,21 @@ impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
     }
 }
 
-/// A cone, in every lane.
+/// A gaze, in every lane.
 struct Shape<L: Lanes, const WIDE: bool> {
     lanes: L,
     eye: [L::F32; 3],
-    /// The edge axis, turned round: offsets run from a point to the eye, so that points are read straight from memory.
+    /// The axis, turned round: offsets run from a point to the eye, so that points are read straight from memory.
     back: [L::F32; 2],
     close: L::F32,
-    range: L::F32,
+    ranges: [L::F32; 2],
+    ratios: [L::F32; 2],
 }
 
 impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
     #[inline(always)]
     fn test(&self, [x, y, z]: [&Block; 3], word: &mut [u8; 2]) {
-        let &Self { lanes, eye, back, close, range } = self;
+        let &Self { lanes, eye, back, close, ranges, ratios } = self;
         let mut bits = 0;
         for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
             let x = eye[0] - lanes.load(&x[lane..]);
@@ -130,11 +163,13 @@ impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
             let z = eye[2] - lanes.load(&z[lane..]);
             let (squared, edge) = (x * x + y * y + z * z, x * back[0] + z * back[1]);
             let seen = if WIDE {
-                let hidden = lanes.clamp(edge, lanes.splat(TINY), range + range);
-                lanes.le(hidden * hidden, squared) & lanes.le(squared, range * range) | lanes.le(squared, close * close)
+                let signed = edge * lanes.abs(edge);
+                lanes.le(ratios[0] * squared, signed) & lanes.le(squared, ranges[0] * ranges[0])
+                    | lanes.le(ratios[1] * squared, signed) & lanes.le(squared, ranges[1] * ranges[1])
+                    | lanes.le(squared, close * close)
             } else {
-                // The sphere, the cone and its range are all one comparison.
-                let reach = lanes.clamp(edge, close, range);
+                // The sphere, both cones and their ranges are all one comparison.
+                let reach = lanes.max(lanes.clamp(edge, close, ranges[0]), lanes.min(edge * ratios[1], ranges[1]));
                 lanes.le(squared, reach * reach)
             };
             // Joining two masks of eight lanes costs more than storing each.
@@ -167,15 +202,15 @@ impl Targets {
         self.points.set(self.grid.order().iter().map(|&target| point(target as usize)));
     }
 
-    /// Gives `found` the number and the point of each target in `cone`. Returns how many were tested.
-    pub fn look(&self, simd: Simd, cone: &Cone, mut found: impl FnMut(usize, Vec3)) -> usize {
+    /// Gives `found` the number and the point of each target in `gaze`. Returns how many were tested.
+    pub fn look(&self, simd: Simd, gaze: &Gaze, mut found: impl FnMut(usize, Vec3)) -> usize {
         const BATCH: usize = 32 * MAX_WIDTH;
         let (mut inside, mut tested) = ([0; BATCH / MAX_WIDTH], 0);
-        for span in self.grid.spans(flat(cone.eye), cone.range.max(cone.close)) {
+        for span in self.grid.spans(flat(gaze.eye), gaze.reach()) {
             tested += span.len();
             for start in span.clone().step_by(BATCH) {
                 let batch = start..span.end.min(start + BATCH);
-                cone.test(simd, &self.points, batch.clone(), &mut inside);
+                gaze.test(simd, &self.points, batch.clone(), &mut inside);
                 for (&bits, first) in inside.iter().zip(batch.step_by(MAX_WIDTH)) {
                     for row in rows_of(bits.into(), first, span.end) {
                         found(self.grid.order()[row] as usize, self.points.get(row));

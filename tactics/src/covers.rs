@@ -66,10 +66,10 @@ impl Covers {
         self.destroyed.sort_unstable();
     }
 
-    /// Puts covers round the prop with this index, or takes them away.
-    pub fn set_riding(&mut self, prop: usize, cuboid: Option<Cuboid>) {
+    /// Puts covers round the prop with this index, and one more position on it, or takes them away.
+    pub fn set_riding(&mut self, prop: usize, cuboid: Option<Cuboid>, own: Option<Cover>) {
         self.riding.resize(self.riding.len().max(prop + 1), CoverBlock::EMPTY);
-        self.riding[prop] = CoverBlock::of(cuboid.into_iter().flat_map(round));
+        self.riding[prop] = CoverBlock::of(cuboid.into_iter().flat_map(round).chain(own));
     }
 
     /// The number of the first position of a tile. Past the last tile, that of the first prop.
@@ -122,6 +122,32 @@ impl Covers {
             rows.filter_map(move |row| Some((first + row as u32, blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?)))
         });
         all.filter(move |(number, cover)| cover.position.distance(centre) <= radius && self.stands(*number as usize))
+    }
+
+    /// Whether a cover lies at the end of what it stands behind, or where two walls meet.
+    pub fn is_corner(&self, cover: &Cover) -> bool {
+        let is_across =
+            |(_, other): (u32, Cover)| other.height != CoverHeight::Open && other.facing.dot(cover.facing).abs() < 0.5;
+        cover.height != CoverHeight::Open
+            && (cover.fires.has(FiringPoints::LEFT | FiringPoints::RIGHT)
+                || self.within(cover.position, 1.2).any(is_across))
+    }
+
+    /// Where one who stands at `place` would show, to a viewer at `from`: just over or beside its cover, if it has one.
+    pub fn peek_point(&self, place: Vec3, from: Vec3) -> Option<Vec3> {
+        let covers = self
+            .within(place, 1.5)
+            .map(|(_, cover)| cover)
+            .filter(|cover| cover.facing.dot((from - place).normalize_or_zero()) > 0.3);
+        let cover = covers.min_by_key(|cover| cover.position.distance_squared(place).to_bits())?;
+        match cover.height {
+            CoverHeight::Low => Some(place + Vec3::Y),
+            _ if cover.fires.has(FiringPoints::OVER) => Some(place + Vec3::Y * 1.45),
+            _ => cover
+                .fires
+                .has(FiringPoints::LEFT | FiringPoints::RIGHT)
+                .then(|| cover.firing_place(from) + Vec3::Y * 1.45),
+        }
     }
 
     /// The memory that they take.

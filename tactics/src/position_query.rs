@@ -1,120 +1,216 @@
-//! Scoring covers, and keeping the best few.
+//! Position queries: what a preset asks for, and what it makes of one position.
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
-use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
-use populace_core::{CHOICES, Metres, Within, flat};
+use glam::{Vec2, Vec3};
+use populace_core::{Cuboid, Metres, Within, flat, worded};
 use serde::Deserialize;
 
-use crate::{Cover, CoverHeight, Covers, FiringPoints};
+use crate::{Cover, CoverHeight, FiringPoints};
 
 type Weight = Within<0, 1000>;
 
-/// A way to choose cover, as content gives it.
+/// A way to choose a position, as content gives it.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PositionQuery {
-    /// Covers farther than this from the NPC are dropped.
+    /// Positions farther than this from the NPC are dropped.
     pub reach: Metres,
-    /// Covers that cost more than this many metres to get to are dropped.
+    /// So are those that are nearer than this.
+    pub least_travel: Metres,
+    /// Those that cost more than this many metres to get to are dropped.
     pub longest_walk: Metres,
-    /// Covers nearer than this to the target are dropped.
+    /// Those nearer than this to the target are dropped.
     pub keep_away: Metres,
+    /// So are those that are farther than this from it.
+    pub longest_range: Metres,
+    /// So are those within this many degrees of straight behind it.
+    pub behind: Within<0, 180>,
+    /// So are those that are this near to one that an ally holds.
+    pub ally_gap: Metres,
+    /// So are those whose path passes this near to the target.
+    pub clearance: Metres,
     /// A cover protects while the target is within this many degrees of its facing. Others are dropped.
     pub protects_within: Within<0, 180>,
     /// Lower covers are dropped. With `open`, places in the open count too, as if they faced sideways.
     pub lowest: CoverHeight,
+    /// Higher ones are dropped.
+    pub highest: CoverHeight,
     /// Whether covers that one cannot aim from are dropped.
     pub must_aim: bool,
+    /// Whether those are dropped from whose firing point the target is out of sight.
+    pub must_see: bool,
+    /// An NPC that is farther than this from its target closes in first.
+    pub close_in: Metres,
     /// The distance to the target that scores best.
     pub best_range: Metres,
     /// Points for facing the target squarely.
     pub protection_weight: Weight,
+    /// The same for each other threat, shared between those.
+    pub others_weight: Weight,
+    /// Points for lying square to the side of the target.
+    pub flank_weight: Weight,
+    /// Points for lying by a corner.
+    pub corner_weight: Weight,
+    /// What the scores of volumes are multiplied by.
+    pub volume_weight: Weight,
     /// Points off for each metre from the best range.
     pub range_weight: Weight,
     /// Points off for each metre of the way there.
     pub travel_weight: Weight,
+    /// Points off for each metre of that in the target's sight.
+    pub exposure_weight: Weight,
+    /// Whether the NPC goes there from cover to cover.
+    pub hops: bool,
 }
 
 impl Default for PositionQuery {
     fn default() -> Self {
         Self {
             reach: Within(30.0),
+            least_travel: Within(0.0),
             longest_walk: Within(60.0),
             keep_away: Within(5.0),
+            longest_range: Within(50_000.0),
+            behind: Within(45.0),
+            ally_gap: Within(1.5),
+            clearance: Within(4.0),
             protects_within: Within(60.0),
             lowest: CoverHeight::Low,
+            highest: CoverHeight::High,
             must_aim: true,
+            must_see: false,
+            close_in: Within(30.0),
             best_range: Within(18.0),
             protection_weight: Within(10.0),
+            others_weight: Within(5.0),
+            flank_weight: Within(0.0),
+            corner_weight: Within(0.0),
+            volume_weight: Within(1.0),
             range_weight: Within(0.5),
             travel_weight: Within(1.0),
+            exposure_weight: Within(0.0),
+            hops: false,
         }
     }
 }
 
+/// A volume in and near which positions score higher, or lower.
+#[derive(Clone, Copy, Debug)]
+pub struct Lure {
+    /// Its box.
+    pub cuboid: Cuboid,
+    /// The points for lying inside.
+    pub score: f32,
+    /// The metres over which those fall to nothing. It is above zero.
+    pub falloff: f32,
+}
+
 /// Who asks, and against whom.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Situation {
+#[derive(Clone, Copy, Debug)]
+pub struct Situation<'a> {
     /// Where the NPC stands.
     pub from: Vec3,
     /// Where its target stands.
     pub target: Vec3,
+    /// The unit vector on the map from there toward the NPC's side of the fight, or zero.
+    pub front: Vec2,
+    /// Where the other threats stand.
+    pub others: &'a [Vec3],
+    /// The volumes that count.
+    pub lures: &'a [Lure],
 }
 
-/// The best covers so far, the best first. Of two that score alike, the one offered first wins.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+impl Situation<'_> {
+    /// One NPC against one target.
+    pub fn duel(from: Vec3, target: Vec3) -> Self {
+        Self { from, target, front: flat(from - target).normalize_or_zero(), others: &[], lures: &[] }
+    }
+}
+
+/// The parts of a position's score.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
-pub struct Best {
-    scores: [f32; CHOICES],
-    rows: [u32; CHOICES],
+#[non_exhaustive]
+pub struct Terms {
+    /// For its distance from the best range.
+    pub range: f32,
+    /// For the straight distance to it.
+    pub travel: f32,
+    /// For how it faces each threat.
+    pub protection: f32,
+    /// For lying to the side of the target.
+    pub flank: f32,
+    /// For the volumes that it lies in or near.
+    pub volumes: f32,
+    /// For lying by a corner.
+    pub corner: f32,
+    /// For what its path costs beyond that straight distance. Only the best few have this.
+    pub path: f32,
+    /// The game's own.
+    pub own: f32,
 }
 
-impl Default for Best {
-    fn default() -> Self {
-        Self { scores: [f32::NEG_INFINITY; CHOICES], rows: [0; CHOICES] }
+impl Terms {
+    /// Their sum.
+    pub fn sum(&self) -> f32 {
+        self.range + self.travel + self.protection + self.flank + self.volumes + self.corner + self.path + self.own
     }
 }
 
-impl Best {
-    /// The score that a cover must beat to get in.
-    #[inline(always)]
-    pub fn bar(&self) -> f32 {
-        self.scores[CHOICES - 1]
-    }
-
-    /// Adds a cover that beats the bar. Where it goes cannot be predicted, so nothing branches on that.
-    #[inline(always)]
-    pub fn insert(&mut self, score: f32, row: u32) {
-        use std::hint::select_unpredictable as select;
-        let old = *self;
-        for place in 0..CHOICES {
-            let above = place.saturating_sub(1);
-            let (stays, shifts) = (old.scores[place] >= score, place > 0 && old.scores[above] < score);
-            self.scores[place] = select(stays, old.scores[place], select(shifts, old.scores[above], score));
-            self.rows[place] = select(stays, old.rows[place], select(shifts, old.rows[above], row));
-        }
-    }
-
-    /// Each cover's row and score.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, f32)> {
-        self.rows.into_iter().zip(self.scores).take_while(|(_, score)| score.is_finite())
+worded! {
+    /// Why a position was dropped.
+    pub enum Dropped {
+        /// It was not.
+        No = "",
+        /// It is too low, too high, for players only, or has no firing point.
+        Kind = "kind",
+        /// It is too far from the NPC, or too near.
+        Reach = "reach",
+        /// It is too near to the target, or too far.
+        Range = "range",
+        /// It is behind the target.
+        Behind = "behind",
+        /// It does not protect against the target.
+        Exposed = "exposed",
+        /// Another holds it.
+        Taken = "taken",
+        /// An ally holds one that is too near.
+        Ally = "ally",
+        /// It lies in a hazard or on closed ground, or its path leads through such.
+        Hazard = "hazard",
+        /// A hard zone forbids it, or it is outside the area of a search.
+        Zone = "zone",
+        /// It has been seen in a search.
+        Searched = "searched",
+        /// There is no way there within the longest walk.
+        NoRoute = "no_route",
+        /// The target cannot be seen from it.
+        NoSight = "no_sight",
+        /// Its path passes close to the target.
+        PastTarget = "past_target",
+        /// It was not among the best few, so its sight and its path were not tested.
+        Outscored = "outscored",
     }
 }
 
 impl PositionQuery {
     /// The cosine below which a cover does not protect.
     pub fn least_protection(&self) -> f32 {
-        crate::cosine(self.protects_within.0)
+        if self.protects_within.0 < 180.0 { crate::cosine(self.protects_within.0) } else { -2.0 }
+    }
+
+    /// The cosine, between the front and the way from the target to a position, below which that is behind.
+    pub fn least_frontness(&self) -> f32 {
+        if self.behind.0 > 0.0 { -crate::cosine(self.behind.0) } else { -2.0 }
     }
 
     /// Whether a position is of the kind that it wants.
     #[inline]
-    fn suits(&self, cover: &Cover) -> bool {
+    pub(crate) fn suits(&self, cover: &Cover) -> bool {
         let can_aim = cover.height == CoverHeight::Open
             || cover.fires.has(FiringPoints::LEFT | FiringPoints::OVER | FiringPoints::RIGHT);
-        !cover.player_only && cover.height as u32 >= self.lowest as u32 && (can_aim || !self.must_aim)
+        !cover.player_only
+            && (self.lowest as u32..=self.highest as u32).contains(&(cover.height as u32))
+            && (can_aim || !self.must_aim)
     }
 
     /// Whether `cover` is still worth holding against `target`.
@@ -125,88 +221,30 @@ impl PositionQuery {
             && (cover.height == CoverHeight::Open || offset.dot(cover.facing) >= self.least_protection() * distance)
     }
 
-    /// Scores the `best` again, by what each really costs to get to. `walks` has that in metres, if there is a way.
-    pub fn by_walk(&self, covers: &Covers, situation: Situation, best: &Best, walks: [Option<f32>; CHOICES]) -> Best {
-        let mut again = Best::default();
-        for ((row, score), walk) in best.iter().zip(walks) {
-            if let Some((walk, cover)) = walk.filter(|&walk| walk <= self.longest_walk.0).zip(covers.get(row as usize))
-            {
-                let straight = cover.position.distance(situation.from);
-                again.insert(score - (walk - straight).max(0.0) * self.travel_weight.0, row);
-            }
-        }
-        again
-    }
-
-    /// The best covers in reach that `accept` takes. It is asked only about those that would get in.
-    pub fn best(
-        &self,
-        simd: Simd,
-        covers: &Covers,
-        situation: Situation,
-        accept: impl Fn(usize, &Cover) -> bool,
-    ) -> Best {
-        simd.run(Scoring { query: self, covers, situation, accept })
-    }
-}
-
-struct Scoring<'a, F> {
-    query: &'a PositionQuery,
-    covers: &'a Covers,
-    situation: Situation,
-    accept: F,
-}
-
-impl<F: Fn(usize, &Cover) -> bool> Kernel for Scoring<'_, F> {
-    type Output = Best;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) -> Best {
-        let Self { query, covers, situation: Situation { from, target }, accept } = self;
-        let (from_x, from_y, from_z) = (lanes.splat(from.x), lanes.splat(from.y), lanes.splat(from.z));
-        let (target_x, target_y, target_z) = (lanes.splat(target.x), lanes.splat(target.y), lanes.splat(target.z));
-        let (reach, keep_away) = (lanes.splat(query.reach.0), lanes.splat(query.keep_away.0));
-        let (least_protection, best_range) = (lanes.splat(query.least_protection()), lanes.splat(query.best_range.0));
-        let protection_weight = lanes.splat(query.protection_weight.0);
-        let (range_weight, travel_weight) = (lanes.splat(query.range_weight.0), lanes.splat(query.travel_weight.0));
-
-        // Only a place in the open gives exactly no protection, but for a cover that is exactly side on.
-        let open_ground = lanes.splat(if query.lowest == CoverHeight::Open { 0.0 } else { -1.0 });
-        let (mut best, mut scores) = (Best::default(), [0.0; MAX_WIDTH]);
-        for (blocks, number, span) in covers.near(flat(from), query.reach.0) {
-            let skipped = span.start / MAX_WIDTH;
-            for (nth, block) in (skipped..).zip(&blocks[skipped..span.end.div_ceil(MAX_WIDTH)]) {
-                let ([x, y, z], [facing_x, facing_z]) = (&block.axes, &block.facing);
-                let (bar, mut contenders) = (lanes.splat(best.bar()), 0);
-                for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
-                    let (x, y, z) = (lanes.load(&x[lane..]), lanes.load(&y[lane..]), lanes.load(&z[lane..]));
-                    let (dx, dy, dz) = (x - from_x, y - from_y, z - from_z);
-                    let travel = lanes.sqrt(dx * dx + dy * dy + dz * dz);
-                    let (dx, dy, dz) = (target_x - x, target_y - y, target_z - z);
-                    let range = lanes.sqrt(dx * dx + dy * dy + dz * dz);
-                    // A target on the very spot gives a NaN, which fails each comparison.
-                    let protection = (dx * lanes.load(&facing_x[lane..]) + dz * lanes.load(&facing_z[lane..])) / range;
-                    let score = protection * protection_weight
-                        - lanes.abs(range - best_range) * range_weight
-                        - travel * travel_weight;
-                    let usable = (lanes.le(least_protection, protection)
-                        | lanes.le(lanes.abs(protection), open_ground))
-                        & lanes.le(keep_away, range)
-                        & lanes.le(travel, reach);
-                    lanes.store(score, &mut scores[lane..]);
-                    contenders |= lanes.bits(usable & lanes.lt(bar, score)) << lane;
-                }
-                let first = nth * MAX_WIDTH;
-                for row in rows_of(contenders, first, span.end).filter(|&row| row >= span.start) {
-                    let (score, number) = (scores[row - first], number as usize + row);
-                    let is_wanted =
-                        |cover: Cover| query.suits(&cover) && covers.stands(number) && accept(number, &cover);
-                    if score > best.bar() && block.get(row - first).is_some_and(is_wanted) {
-                        best.insert(score, number as u32);
-                    }
-                }
-            }
-        }
-        best
+    /// The terms that the kernel gives one position, and why it drops that.
+    pub fn judge(&self, situation: &Situation<'_>, cover: &Cover) -> (Terms, Dropped) {
+        let (offset, travel) = (situation.target - cover.position, cover.position.distance(situation.from));
+        let range = offset.length();
+        let toward = |threat: &Vec3| (*threat - cover.position).normalize_or_zero().dot(cover.facing);
+        let (way, others) = (-flat(offset) / range.max(1e-6), situation.others.iter().map(toward).sum::<f32>());
+        let lured = |lure: &Lure| lure.score * (1.0 - lure.cuboid.distance(cover.position) / lure.falloff).max(0.0);
+        let terms = Terms {
+            range: -(range - self.best_range.0).abs() * self.range_weight.0,
+            travel: -travel * self.travel_weight.0,
+            protection: toward(&situation.target) * self.protection_weight.0
+                + others * self.others_weight.0 / situation.others.len().max(1) as f32,
+            flank: situation.front.perp_dot(way).abs() * self.flank_weight.0,
+            volumes: situation.lures.iter().map(lured).sum::<f32>() * self.volume_weight.0,
+            ..Terms::default()
+        };
+        let dropped = match () {
+            () if !self.suits(cover) => Dropped::Kind,
+            () if travel < self.least_travel.0 || travel > self.reach.0 => Dropped::Reach,
+            () if range < self.keep_away.0 || range > self.longest_range.0 => Dropped::Range,
+            () if situation.front.dot(way) < self.least_frontness() => Dropped::Behind,
+            () if !self.still_holds(*cover, situation.target) => Dropped::Exposed,
+            () => Dropped::No,
+        };
+        (terms, dropped)
     }
 }

@@ -20,6 +20,8 @@ pub struct Scenery {
     doors: Vec<([i32; 2], u32, Cuboid)>,
     /// For each prop, whether it stops each kind of line.
     props: Vec<(Cuboid, [bool; 2])>,
+    /// How often any of that has changed. It is only for caches, and is not saved.
+    pub epoch: u64,
 }
 
 impl Scenery {
@@ -38,12 +40,14 @@ impl Scenery {
             is_resident: vec![false; tiles],
             doors,
             props: Vec::new(),
+            epoch: 0,
         }
     }
 
     /// Puts the tree of a tile in its place, or takes it out.
     pub fn set_tile(&mut self, tile: usize, tree: Option<Tree>) {
         (self.is_resident[tile], self.trees[tile]) = (tree.is_some(), tree.unwrap_or_default());
+        self.epoch += 1;
     }
 
     /// The tree of a tile.
@@ -55,6 +59,7 @@ impl Scenery {
     pub fn set_prop(&mut self, prop: usize, cuboid: Cuboid, stops: [bool; 2]) {
         self.props.resize(self.props.len().max(prop + 1), Default::default());
         self.props[prop] = (cuboid, stops);
+        self.epoch += 1;
     }
 
     /// Whether it has all that could stop a segment: both ends are in baked pieces, and each tile between is resident.

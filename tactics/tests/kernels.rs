@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use populace_core::lanes::Simd;
-use populace_core::{Random, Within};
+use populace_core::{Cuboid, Random, Within};
 
-use populace_tactics::{Cone, Cover, Covers, Placed, PositionQuery, Sight, Situation, Targets};
+use populace_tactics::{
+    Cone, Cover, CoverHeight, Covers, Dropped, Eyes, Gaze, Lure, Placed, PositionQuery, Situation, Targets,
+};
 
-/// Lengths on both sides of each vector width, and of a batch.
-const COUNTS: [usize; 12] = [0, 1, 3, 4, 9, 15, 16, 17, 63, 65, 513, 3000];
+/// Every length up to more than two turns of the widest loop, and some on both sides of a batch.
+fn counts() -> impl Iterator<Item = usize> {
+    (0..=140).chain([511, 512, 513, 3000])
+}
 
 fn point(random: &mut Random, centre: f32) -> Vec3 {
     Vec3::new(centre + random.between(-60.0, 60.0), random.between(0.0, 9.0), random.between(-60.0, 60.0))
@@ -19,7 +23,7 @@ fn direction(random: &mut Random) -> Vec2 {
     Vec2::from_angle(random.between(0.0, std::f32::consts::TAU))
 }
 
-fn look(targets: &Targets, simd: Simd, cone: &Cone) -> Vec<usize> {
+fn look(targets: &Targets, simd: Simd, cone: &Gaze) -> Vec<usize> {
     let mut found = Vec::new();
     targets.look(simd, cone, |target, _| found.push(target));
     found.sort_unstable();
@@ -29,19 +33,24 @@ fn look(targets: &Targets, simd: Simd, cone: &Cone) -> Vec<usize> {
 #[test]
 fn a_cone_finds_the_targets_within_its_angle_and_range_or_close_by() {
     let (mut random, mut seen) = (Random::new(1, 0), 0);
-    for (count, centre) in COUNTS.into_iter().zip([0.0, 16_000.0].into_iter().cycle()) {
+    for (count, centre) in counts().zip([0.0, 16_000.0].into_iter().cycle()) {
         let points: Vec<Vec3> = (0..count).map(|_| point(&mut random, centre)).collect();
         let mut targets = Targets::with_capacity(count);
         targets.set(count, |target| points[target]);
         for angle in [0.0, 20.0, 120.0, 179.9, 180.0, 180.1, 270.0, 360.0] {
             let (range, close) = (random.between(0.0, 90.0), random.between(-10.0, 20.0).max(0.0));
-            let sight = Sight { range: Within(range), angle: Within(angle), close: Within(close), ..Sight::default() };
-            let cone = Cone { eye: point(&mut random, centre), facing: direction(&mut random), ..sight.cone() };
+            let cones = [(range, angle), (random.between(0.0, 60.0), random.between(0.0, 240.0))];
+            let [forward, peripheral] = cones.map(|(range, angle)| Cone::new(range, angle));
+            let eyes = Eyes { forward, peripheral, close, ..Eyes::default() };
+            let cone = Gaze { eye: point(&mut random, centre), facing: direction(&mut random), eyes };
             // `slack` moves every boundary outward, to allow for rounding.
             let holds = |target: usize, slack: f32| {
                 let offset = points[target] - cone.eye;
                 let off_axis = offset.angle_between(Vec3::new(cone.facing.x, 0.0, cone.facing.y)).to_degrees();
-                offset.length() <= close + slack || offset.length() <= range + slack && off_axis <= angle / 2.0 + slack
+                offset.length() <= close + slack
+                    || cones
+                        .iter()
+                        .any(|(range, angle)| offset.length() <= range + slack && off_axis <= angle / 2.0 + slack)
             };
             let found = look(&targets, Simd::PORTABLE, &cone);
             assert!(found.iter().all(|&target| holds(target, 0.01)), "{cone:?}");
@@ -59,44 +68,62 @@ fn a_cone_of_360_degrees_sees_straight_behind() {
     for facing in (0..100).map(|_| direction(&mut random)) {
         let mut targets = Targets::with_capacity(1);
         targets.set(1, |_| Vec3::new(facing.x, 0.0, facing.y) * -17.3);
-        let cone = Cone { facing, ..Sight { angle: Within(360.0), ..Sight::default() }.cone() };
+        let cone = Gaze { eye: Vec3::ZERO, facing, eyes: Eyes { forward: Cone::new(40.0, 360.0), ..Eyes::default() } };
         assert_eq!(look(&targets, Simd::best(), &cone), [0]);
     }
-}
-
-fn plain_score(query: &PositionQuery, cover: Cover, Situation { from, target }: Situation) -> Option<f32> {
-    let (travel, range) = (cover.position.distance(from), cover.position.distance(target));
-    let protection = (target - cover.position).dot(cover.facing) / range;
-    let usable = travel <= query.reach.0 && range >= query.keep_away.0 && protection >= query.least_protection();
-    let penalty = (range - query.best_range.0).abs() * query.range_weight.0;
-    usable.then_some(protection * query.protection_weight.0 - penalty - travel * query.travel_weight.0)
 }
 
 #[test]
 fn a_position_query_keeps_the_best_eight_that_are_accepted() {
     let (mut random, mut kept) = (Random::new(3, 0), 0);
-    for count in COUNTS {
-        let cover = |_| {
-            let facing = direction(&mut random);
-            Cover::plain(point(&mut random, 0.0), Vec3::new(facing.x, 0.0, facing.y))
+    for count in counts() {
+        let cover = |nth: usize| {
+            let (facing, place) = (direction(&mut random), point(&mut random, 0.0));
+            let open = Cover { position: place, ..Cover::default() };
+            if nth % 5 == 4 { open } else { Cover::plain(place, Vec3::new(facing.x, 0.0, facing.y)) }
         };
         let covers = Covers::new(Arc::new(Placed::new(&(0..count).map(cover).collect::<Vec<_>>())), Arc::default());
-        for _ in 0..20 {
-            let query = PositionQuery { reach: Within(random.between(0.0, 150.0)), ..PositionQuery::default() };
-            let situation = Situation { from: point(&mut random, 0.0), target: point(&mut random, 0.0) };
-            let accept = |row: usize| row % 3 != 1;
-            let scored = |row: usize| Some((row as u32, plain_score(&query, covers.get(row)?, situation)?));
-            let mut expected: Vec<_> = (0..count).filter(|&row| accept(row)).filter_map(scored).collect();
-            expected.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for round in 0..12 {
+            let mut up_to = |most: f32| random.between(-most / 2.0, most).max(0.0);
+            let query = PositionQuery {
+                reach: Within(up_to(150.0) + 20.0),
+                least_travel: Within(up_to(10.0)),
+                longest_range: Within(150.0 - up_to(120.0)),
+                behind: Within(up_to(90.0)),
+                flank_weight: Within(up_to(30.0)),
+                corner_weight: Within(up_to(5.0)),
+                travel_weight: Within(up_to(2.0)),
+                lowest: CoverHeight::ALL[round % 2],
+                ..PositionQuery::default()
+            };
+            let [from, target, a, b, base] = [(); 5].map(|()| point(&mut random, 0.0));
+            let cuboid = Cuboid { base, facing: Vec3::new(0.6, 0.0, 0.8), size: Vec3::new(30.0, 4.0, 9.0) };
+            let lures = [Lure { cuboid, score: random.between(-30.0, 30.0), falloff: 20.0 }];
+            let situation = Situation {
+                others: &[a, b][..round % 3],
+                lures: &lures[..round % 4 / 2],
+                ..Situation::duel(from, target)
+            };
+            let accept = |row: usize| (row % 3 != 1).then_some((row % 2) as f32 * query.corner_weight.0);
+            let score = |row: usize| {
+                let (terms, dropped) = query.judge(&situation, &covers.get(row)?);
+                Some(terms.sum() + accept(row)?).filter(|_| dropped == Dropped::No)
+            };
+            let mut expected: Vec<_> = (0..count).filter_map(score).collect();
+            expected.sort_by(|a, b| b.total_cmp(a));
             expected.truncate(8);
-            for simd in Simd::available() {
-                assert_eq!(
-                    query.best(simd, &covers, situation, |row, _| accept(row)).iter().collect::<Vec<_>>(),
-                    expected
+            let best = |simd| query.best(simd, &covers, &situation, |row, _| accept(row));
+            let found = best(Simd::PORTABLE);
+            assert_eq!(found.iter().count(), expected.len(), "{query:?}");
+            for ((row, ours), expected) in found.iter().zip(&expected) {
+                assert!(
+                    (ours - expected).abs() < 1e-3 && (ours - score(row as usize).unwrap()).abs() < 1e-3,
+                    "{query:?}"
                 );
             }
+            assert!(Simd::available().all(|simd| best(simd) == found));
             kept += expected.len();
         }
     }
-    assert!(kept > 400);
+    assert!(kept > 4000, "{kept}");
 }

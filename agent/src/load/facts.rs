@@ -9,9 +9,9 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
-use crate::PARAMETERS;
 use crate::fact::Origin;
 use crate::stimulus::StimulusKind;
+use crate::{AlertLevel, PARAMETERS};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,8 +43,22 @@ struct MotiveEntry {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Cap {
+    Idle,
+    Investigating,
+    Combat,
+}
+
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StimulusEntry {
+    alertness: Option<Within<0, 100>>,
+    cap: Option<Cap>,
+    threat: Option<Within<-1_000_000, 1_000_000>>,
+    threat_by: Option<Spanned<String>>,
+    #[serde(default)]
+    reveals: bool,
     radius: Option<Metres>,
     memory: Option<PlayDuration>,
     urgent: Option<bool>,
@@ -160,11 +174,8 @@ impl Loader<'_, '_> {
 
     /// Declares a kind of stimulus, with its facts. It gets what it sets from [`Self::define_stimulus`].
     pub fn stimulus(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry = reader.read_but(value, &["parameters", "set"]).unwrap_or(StimulusEntry {
-            radius: None,
-            memory: None,
-            urgent: None,
-        });
+        let entry: StimulusEntry = reader.read_but(value, &["parameters", "set"]).unwrap_or_default();
+        let parameters = reader.entries(value.get_ref().get("parameters"));
         let (number, span) = (self.library.stimuli.len(), value.span());
         self.library.stimuli.push(StimulusKind {
             name: self.names.intern(name),
@@ -173,6 +184,13 @@ impl Loader<'_, '_> {
             is_urgent: entry.urgent.unwrap_or(true),
             parameters: Vec::new(),
             writes: 0,
+            alertness: entry.alertness.map_or(0.0, |amount| amount.0),
+            cap: entry.cap.map_or(AlertLevel::Investigating, |cap| AlertLevel::ALL[cap as usize]),
+            threat: entry.threat.map_or(entry.threat_by.is_some().into(), |amount| amount.0),
+            threat_by: entry.threat_by.and_then(|name| {
+                reader.find("parameter", &name, parameters.iter().map(|(key, _)| key.get_ref().as_str()))
+            }),
+            reveals: entry.reveals,
         });
         self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;
         self.add_fact(
@@ -183,7 +201,7 @@ impl Loader<'_, '_> {
             Origin::SensedSeconds(number),
         );
         self.add_fact(reader, span, &format!("{name}.distance"), FactType::Number, Origin::SensedDistance(number));
-        for (nth, (key, default)) in reader.entries(value.get_ref().get("parameters")).into_iter().enumerate() {
+        for (nth, (key, default)) in parameters.into_iter().enumerate() {
             if nth == PARAMETERS {
                 return reader.fail(key.span(), format!("a stimulus has at most {PARAMETERS} parameters"));
             }

@@ -1,5 +1,6 @@
 //! Reading the content that real NPCs use. `engine` says in which order, and joins it with the rest.
 
+mod calls;
 mod facts;
 mod options;
 mod plans;
@@ -13,8 +14,10 @@ use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::positions::Preset;
 use crate::task::{Reach, TaskEntry, TaskKind};
-use crate::{Catalogue, Library};
+use crate::volume::VolumeKind;
+use crate::{AlertLevel, Catalogue, Library};
 
 /// A library in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
 pub struct Loader<'a, 'i> {
@@ -49,8 +52,12 @@ fn or_else(duration: Option<PlayDuration>, default: Time) -> Time {
 impl<'a, 'i> Loader<'a, 'i> {
     /// One that knows the facts that are built in, and those of the items in `rules`.
     pub fn new(rules: &Rules, names: &'a mut Names) -> Self {
-        let library =
-            Library { facts: Catalogue::new(rules, names), item_parameter: names.intern("item"), ..Library::default() };
+        let library = Library {
+            facts: Catalogue::new(rules, names),
+            item_parameter: names.intern("item"),
+            levels: std::array::from_fn(|level| names.intern(AlertLevel::ALL[level].name())),
+            ..Library::default()
+        };
         let (labels, goals, composites, objects, items, grounds) = Default::default();
         Self { library, names, subtrees: Subtrees::default(), labels, goals, composites, objects, items, grounds }
     }
@@ -62,6 +69,40 @@ impl<'a, 'i> Loader<'a, 'i> {
         let tree = forest.add(reader, (region, value), (&facts, &subtrees), self);
         (self.library.forest, self.subtrees) = (forest, subtrees);
         tree
+    }
+
+    /// Reads a position query, which may name one of `all` to fall back on. One that has problems keeps its name.
+    pub fn position_query<'k>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+        all: impl Iterator<Item = &'k str> + Clone,
+    ) {
+        let query = reader.read_but(value, &["otherwise"]).unwrap_or_default();
+        let otherwise = value
+            .get_ref()
+            .get("otherwise")
+            .and_then(|name| reader.read(name))
+            .and_then(|name| reader.find("position query", &name, all));
+        self.library.queries.push(Preset { name: self.names.intern(name), query, otherwise });
+    }
+
+    /// Reads a kind of volume, which may name some of the `factions`.
+    pub fn volume<'k>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+        factions: impl Iterator<Item = &'k str> + Clone,
+    ) {
+        let rules = reader.read_but(value, &["factions"]).unwrap_or_default();
+        let sides = value.get_ref().get("factions").and_then(|names| reader.read::<Vec<Spanned<String>>>(names));
+        let mut side = |name: &Spanned<String>| {
+            reader.find("faction", name, factions.clone()).map(|_| self.names.intern(name.get_ref()))
+        };
+        let sides = sides.map(|sides| sides.iter().filter_map(&mut side).collect());
+        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides });
     }
 
     /// A tree that only runs the routine.

@@ -257,6 +257,11 @@ impl<'i> Loader<'_, 'i> {
             _ => None,
         });
         let used_up: Vec<_> = used_up.collect();
+        let price = |&(fact, change): &(FactId, Change)| match (&facts.words[fact.0].1, change) {
+            (FactType::Count(_), Change::Add(step)) if -step > FactType::HIGHEST as f32 => Some((fact, -step)),
+            _ => None,
+        };
+        let prices: Vec<_> = terms.effects.iter().filter_map(price).collect();
         let writes = self.add_writes(
             terms
                 .effects
@@ -273,6 +278,7 @@ impl<'i> Loader<'_, 'i> {
             cost,
             station,
             item,
+            prices: prices.clone(),
         };
         self.library.planning.variants.extend(terms.requires.iter().map(variant));
     }
@@ -298,6 +304,12 @@ impl<'i> Loader<'_, 'i> {
         };
         self.library.planning.goals.push(goal);
         Some(())
+    }
+
+    /// Whether any action changes something that the goal with this number wants. All of both must be sound.
+    pub fn serves(&self, goal: usize) -> bool {
+        let planning = &self.library.planning;
+        !planning.relevant(&planning.goals[goal], &Vec::from_iter(0..planning.actions.len())).0.is_empty()
     }
 
     /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be sound.

@@ -9,8 +9,8 @@ use super::{Loader, reach};
 use crate::task::{Destination, TaskEntry, TaskKind};
 
 /// The tasks that are built in. Each action that the host plays is one too.
-pub(super) const TASKS: [&str; 9] =
-    ["routine", "wait", "set", "hold_token", "take_cover", "go_to", "visit", "approach", "look_at"];
+pub(super) const TASKS: [&str; 10] =
+    ["routine", "wait", "set", "hold_token", "take_cover", "go_to", "visit", "approach", "look_at", "search"];
 
 /// Reads the parameters of a task that takes exactly these.
 macro_rules! parameters {
@@ -42,8 +42,10 @@ impl Loader<'_, '_> {
         Some((place, self.names.find(name.get_ref())?))
     }
 
-    fn find_stimulus(&self, reader: &mut Reader<'_>, name: &Spanned<String>) -> Option<(usize, Name)> {
+    fn some_stimulus(&self, reader: &mut Reader<'_>, name: Option<&Spanned<String>>) -> Option<(Option<usize>, Name)> {
+        let Some(name) = name else { return Some(Default::default()) };
         self.find(reader, "stimulus", name, self.library.stimuli.iter().map(|kind| kind.name))
+            .map(|(kind, name)| (Some(kind), name))
     }
 
     fn add_destination(&mut self, destination: Destination) -> usize {
@@ -77,14 +79,33 @@ impl Loader<'_, '_> {
                 (TaskKind::HoldToken(token), name, None)
             }
             "take_cover" => {
-                let given = parameters!(reader, value, { query: Spanned<String>, stance: Option<String>, reconsider: Option<PlayDuration>, run: Option<bool> });
-                let (query, name) =
-                    self.find(reader, "position query", &given.query, library.queries.iter().map(|query| query.0))?;
+                let given = parameters!(reader, value, { query: Spanned<String>, stance: Option<String>, reconsider: Option<PlayDuration>, stimulus: Option<Spanned<String>>, run: Option<bool> });
+                let (query, name) = self.find(
+                    reader,
+                    "position query",
+                    &given.query,
+                    library.queries.iter().map(|preset| preset.name),
+                )?;
+                let stimulus = self.some_stimulus(reader, given.stimulus.as_ref())?.0;
                 let (stance, reconsider) = (
                     given.stance.map_or(nothing, |stance| self.names.intern(&stance)),
                     given.reconsider.map(|time| time.0),
                 );
-                (TaskKind::TakeCover { query, stance, reconsider }, name, given.run)
+                (TaskKind::TakeCover { query, stance, reconsider, stimulus }, name, given.run)
+            }
+            "search" => {
+                let given = parameters!(reader, value, { query: Spanned<String>, range: Option<Within<0, 100>>, forget: Option<PlayDuration>, run: Option<bool> });
+                let (query, name) = self.find(
+                    reader,
+                    "position query",
+                    &given.query,
+                    library.queries.iter().map(|preset| preset.name),
+                )?;
+                let (range, forget) = (
+                    given.range.map_or(12.0, |range| range.0),
+                    super::or_else(given.forget, 120 * populace_core::SECOND),
+                );
+                (TaskKind::Search { query, range, forget }, name, given.run)
             }
             "go_to" => {
                 let given = parameters!(reader, value, {
@@ -93,10 +114,8 @@ impl Loader<'_, '_> {
                 });
                 let (stimulus, name) = match (&given.label, &given.stimulus) {
                     (Some(label), None) => (None, self.names.intern(label)),
-                    (None, Some(stimulus)) => {
-                        self.find_stimulus(reader, stimulus).map(|(kind, name)| (Some(kind), name))?
-                    }
-                    _ => return reader.fail(value.span(), "give one of `label` and `stimulus`"),
+                    (None, stimulus) => self.some_stimulus(reader, stimulus.as_ref())?,
+                    _ => return reader.fail(value.span(), "give `label` or `stimulus`, and not both"),
                 };
                 let destination = Destination {
                     label: given.label.unwrap_or_default(),
@@ -120,8 +139,8 @@ impl Loader<'_, '_> {
                 (TaskKind::Approach(reach(Some(given.range), given.in_sight)?), nothing, given.run)
             }
             _ => {
-                let given = parameters!(reader, value, { stimulus: Spanned<String>, time: Duration });
-                let (kind, name) = self.find_stimulus(reader, &given.stimulus)?;
+                let given = parameters!(reader, value, { stimulus: Option<Spanned<String>>, time: Duration });
+                let (kind, name) = self.some_stimulus(reader, given.stimulus.as_ref())?;
                 (TaskKind::LookAt(kind, given.time), name, None)
             }
         })

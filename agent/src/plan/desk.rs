@@ -12,9 +12,9 @@ use populace_planner::goap::{Cost, NEVER, Progress, Search};
 use super::price::{Place, Pricing, cost_of};
 use super::{Learning, MOST_SITES, Plan, Rest, STEPS};
 use crate::brains::Brains;
+use crate::contact::CONTACTS;
 use crate::decide::candidates;
 use crate::fact::{Outlook, View};
-use crate::sense::CONTACTS;
 use crate::{Agents, Library, Scene};
 
 /// What saves call each desk.
@@ -222,8 +222,16 @@ impl Agents {
         meter.spend(|size| {
             let mut units = 0;
             while units < size && scene.setting.routing.is_priced() {
-                let Self { desks: Desks { tickets, desks, .. }, brains, learning, memories, announcements, .. } = self;
-                let outlook = &Outlook { scene, population, memories, announcements };
+                let Self {
+                    desks: Desks { tickets, desks, .. },
+                    brains,
+                    learning,
+                    memories,
+                    announcements,
+                    volumes,
+                    ..
+                } = self;
+                let outlook = &Outlook { scene, population, memories, announcements, volumes };
                 for desk in desks.iter_mut().filter(|desk| desk.job[0].stage != Stage::FREE) {
                     if tickets.question(desk.job[0].ticket).is_none() {
                         desk.clear();

@@ -93,9 +93,10 @@ impl<'a> Thinker<'a, '_> {
         }
     }
 
-    /// Ends the plan, if there is one. A cover or a token is kept for the next.
+    /// Ends the plan, if there is one. A cover is kept for the next, and a token for the next with the same goal.
     pub(super) fn end_plan(&mut self, kind: EventKind, cause: Cause) {
-        let plan = std::mem::replace(&mut self.agenda().plan, Plan::zeroed());
+        let plan = self.agenda().plan;
+        self.agenda().plan = Plan { goal: plan.goal, ..Plan::zeroed() };
         let Some(goal) = plan.goal() else { return };
         self.release_kept(|_, kind| matches!(kind, TaskKind::Visit(_)));
         self.leave_deed(Deed::Note(self.event(kind, self.library.planning.goals[goal].name, cause).with(
@@ -169,7 +170,11 @@ impl<'a> Thinker<'a, '_> {
         // A step that goes on keeps its slot.
         let kept = if goes_on { std::mem::take(&mut self.brains.tasks[self.seat].kept) } else { 0 };
         self.end_plan(EventKind::PlanDropped, cause);
+        if plan.goal != proposal.goal {
+            self.release_kept(|_, kind| matches!(kind, TaskKind::HoldToken(_)));
+        }
         self.brains.tasks[self.seat].kept |= kept;
+        self.agenda().since = self.now();
 
         let review_at = self.now() + goal.review;
         let agenda = self.agenda();

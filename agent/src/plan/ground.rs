@@ -56,7 +56,8 @@ impl Planning {
         (variants, facts.into_iter().collect())
     }
 
-    /// The highest value of `fact` that a search tells apart. For an item, that is a few more than anything asks for.
+    /// The highest value of `fact` that a search tells apart. For an item that nothing uses up, that is one more than
+    /// anything asks for.
     fn highest(&self, catalogue: &Catalogue, fact: FactId, goal: &Goal, variants: &[usize]) -> u32 {
         let own = catalogue.words[fact.0].1.highest().unwrap_or(0);
         let all = goal.wants.iter().chain(variants.iter().map(|&variant| &self.variants[variant].requires)).flatten();
@@ -64,7 +65,10 @@ impl Planning {
             64 - if allowed >> 63 == 1 { allowed.leading_ones() } else { allowed.leading_zeros() }
         };
         let asked = all.filter(|requirement| requirement.0 == fact.0).map(threshold).max().unwrap_or(0);
-        if own <= FactType::HIGHEST { own } else { (2 * asked + 5).min(FactType::HIGHEST) }
+        let mut effects = variants.iter().flat_map(|&variant| &self.variants[variant].effects);
+        let is_used_up =
+            effects.any(|&(other, change)| other == fact && matches!(change, Change::Add(step) if step < 0.0));
+        if own <= FactType::HIGHEST || is_used_up { own } else { asked + 1 }.min(FactType::HIGHEST)
     }
 
     /// The problem for what [`Self::relevant`] gave, unless it has too many sites.

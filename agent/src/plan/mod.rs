@@ -88,6 +88,8 @@ pub(crate) struct Variant {
     pub(crate) cost: f32,
     pub(crate) station: Option<usize>,
     pub(crate) item: Name,
+    /// What it uses up of each count, where that is more than a search tells apart.
+    pub(crate) prices: Vec<(FactId, f32)>,
 }
 
 /// A kind of static object at which actions are taken.
@@ -111,7 +113,7 @@ impl Goal {
     }
 
     pub(crate) fn is_valid(&self, view: &View<'_>) -> bool {
-        self.opens.as_ref().is_none_or(|condition| view.holds(condition))
+        self.opens.iter().chain(&self.lasts).all(|condition| view.holds(condition))
     }
 
     pub(crate) fn is_open(&self, view: &View<'_>) -> bool {
@@ -195,6 +197,8 @@ pub struct Agenda {
     pub(crate) plan: Plan,
     ticket: Ticket,
     review_at: Time,
+    /// When it took up its plan.
+    since: Time,
     /// When it expects to be at the last place of its plan.
     pub(crate) arrival: Time,
     /// The answer to its ticket, until its next thought.
@@ -246,13 +250,8 @@ impl View<'_> {
     pub(crate) fn arrivals(&self, goal: usize) -> impl Iterator<Item = Time> {
         let (scene, population) = (self.outlook.scene, self.outlook.population);
         let (objects, earshot) = (&population.objects, scene.library.planning.goals[goal].earshot);
-        let is_ally = move |row: usize| {
-            let (faction, leader) = (scene.mind(objects, row).faction, objects.leader[row]);
-            (faction.is_some() && faction == scene.mind(objects, self.row).faction)
-                || (!leader.is_null() && leader == objects.leader[self.row])
-        };
         let is_heard = move |row: usize| {
-            row != self.row && is_ally(row) && objects.position(row).distance(self.position()) <= earshot
+            scene.are_allies(population, self.row, row) && objects.position(row).distance(self.position()) <= earshot
         };
         let all = self.outlook.announcements.iter().filter(move |said| said.goal == goal as u64);
         all.filter(move |said| population.ids.row(said.object).is_some_and(is_heard)).map(|said| said.arrival)

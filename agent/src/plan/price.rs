@@ -163,7 +163,9 @@ impl Pricing<'_> {
         let speed = scene.setting.routing.profile(objects.journey[self.view.row].own_profile).speed.unwrap_or(own);
         let walk = if distance == 0.0 { 0.0 } else { distance / speed };
         let step = PlanStep { variant: variant as u32, slot, cost: action_cost + walk, walk };
-        (walk.is_finite() && !self.is_barred(variant, scene.owner_of(slot))).then_some(step)
+        let prices = &scene.library.planning.variants[variant].prices;
+        let is_affordable = prices.iter().all(|&(fact, price)| self.view.value(fact) >= price);
+        (walk.is_finite() && is_affordable && !self.is_barred(variant, scene.owner_of(slot))).then_some(step)
     }
 
     /// Fills in the cost of each operator.

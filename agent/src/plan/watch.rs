@@ -4,7 +4,7 @@ use populace_core::{Cause, Change, EventKind, FactId, NONE, Reason};
 
 use super::{Bar, Plan, Progress, unmet};
 use crate::Catalogue;
-use crate::decide::Thinker;
+use crate::decide::{Deed, Thinker};
 use crate::fact::View;
 use crate::task::Reach;
 
@@ -24,6 +24,11 @@ pub(super) fn check(view: &View<'_>, plan: &Plan, first: usize, progress: Progre
         let walk = (step.walk > 0.0 && progress < Progress::ARRIVED).then_some((Catalogue::IN_COVER, Change::Set(0.0)));
         // An action that has begun may have used up what it required, but an open-ended one requires that all along.
         let is_checked = progress != Progress::ACTING || library.planning.actions[variant.action].remaining.is_some();
+        if let Some(&(fact, _)) =
+            variant.prices.iter().find(|&&(fact, price)| is_checked && value(&changed[..count], fact) < price)
+        {
+            return Err(fact);
+        }
         for (changes, requires) in [(walk.as_slice(), &variant.requires[..]), (&variant.effects[..], &[])] {
             for &(fact, change) in changes {
                 let highest = library.facts.words[fact.0].1.highest().map_or(f32::INFINITY, |most| most as f32);
@@ -60,14 +65,16 @@ impl Thinker<'_, '_> {
                 (self.agenda().next, self.agenda().progress) = (next as u8, Progress::DUE);
                 return Some(Reason::Needless.into());
             }
-            Finding::Over(EventKind::PlanDone, _) => {
-                self.end_plan(EventKind::PlanDone, Cause::default());
+            Finding::Over(EventKind::PlanDone, cause) => {
+                self.end_plan(EventKind::PlanDone, cause);
                 return Some(Reason::Needless.into());
             }
             Finding::Over(_, cause) => cause,
             Finding::Betrayed(fact) => {
                 let before = usize::from(self.agenda().next) - 1;
                 self.bar(before);
+                let variant = self.agenda().plan.steps()[before].variant as usize;
+                self.leave_deed(Deed::Learn(self.library.planning.variants[variant].action, false));
                 Cause(Reason::Condition, self.library.facts.origins[fact.0].0)
             }
         };
@@ -82,7 +89,15 @@ impl Thinker<'_, '_> {
             Some(Finding::Over(EventKind::PlanDropped, cause))
         });
         let Some(step) = agenda.steps_left().first() else {
-            return if plan.is_cut == 0 { Some(done) } else { dropped(Cause::default()) };
+            let view = self.view_against(plan.target).filter(|view| !goal.is_met(|fact| view.value(fact)));
+            let missing = view.and_then(|view| unmet(&goal.wants[0], |fact| view.value(fact)));
+            let cause =
+                missing.map_or(Cause::default(), |fact| Cause(Reason::Condition, self.library.facts.origins[fact.0].0));
+            return if plan.is_cut == 0 {
+                Some(Finding::Over(EventKind::PlanDone, cause))
+            } else {
+                dropped(Cause::default())
+            };
         };
         let Some(view) = self.view_against(plan.target) else { return dropped(Reason::TargetLost.into()) };
         let is_taken = |slot: u32| {
@@ -123,11 +138,13 @@ impl Thinker<'_, '_> {
     }
 
     /// Keeps step `nth` of the plan from being planned again in the same way, in place of the bar that ends first.
+    /// The bars that this plan was made under last as long, or two ways that fail slowly would take turns for ever.
     pub(super) fn bar(&mut self, nth: usize) {
         let (scene, agenda) = (self.outlook.scene, &mut self.brains.agenda[self.seat]);
         let (step, planning) = (agenda.plan.steps()[nth], &scene.library.planning);
         let until = scene.now() + planning.actions[planning.variants[step.variant as usize].action].retry_after;
         let bar = Bar { until, target: agenda.plan.target, variant: step.variant, place: scene.owner_of(step.slot) };
+        agenda.bars.iter_mut().filter(|bar| bar.until > agenda.since).for_each(|bar| bar.until = bar.until.max(until));
         agenda.bars.iter_mut().min_by_key(|bar| bar.until).into_iter().for_each(|oldest| *oldest = bar);
     }
 }

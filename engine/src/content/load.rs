@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::Parts;
-use super::sections::Sections;
+use super::sections::{Sections, Value};
 use super::travel::Travel;
 use super::types::Types;
 
@@ -65,7 +65,16 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
 
     let mut all = minds.iter();
     sections.read("types", problems, |reader, _, value| {
-        loader.ground(&all.next()?.actions).map_or_else(|cause| reader.fail(value.span(), cause), Some)
+        let mind = all.next()?;
+        loader
+            .ground(&mind.actions)
+            .and_then(|()| loader.check_calls(mind))
+            .map_or_else(|cause| reader.fail(value.span(), cause), Some)
+    });
+    let mut goals = 0..;
+    sections.read("goals", problems, |reader, _, value| {
+        let refusal = "no action has an effect on anything that this goal wants, so it could never have a plan";
+        loader.serves(goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
     });
     std::mem::take(problems).or(())?;
     let mut library =
@@ -102,7 +111,15 @@ fn load_vocabulary<'i>(
     sections.read("objects", problems, |reader, name, value| loader.object(reader, name, value));
     sections.read("actions", problems, |reader, name, value| loader.action(reader, name, value));
     loader.library.tokens = plain(sections, "tokens", problems, loader.names);
-    loader.library.queries = plain(sections, "position_queries", problems, loader.names);
+    sections.read("position_queries", problems, |reader, name, value| {
+        loader.position_query(reader, name, value, sections.names("position_queries"));
+        Some(())
+    });
+    sections.read_in_order("position_queries", problems, |value| named_by(value, "otherwise"), |_, _, _| {});
+    sections.read("volumes", problems, |reader, name, value| {
+        loader.volume(reader, name, value, sections.names("factions"));
+        Some(())
+    });
     let labels = sections
         .read("options", problems, |_, _, value| Some(value.get_ref().get("label")?.get_ref().as_str()?.to_owned()));
     loader.labels = labels.into_iter().flatten().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
@@ -138,6 +155,16 @@ fn plain<T: DeserializeOwned + Default>(
 ) -> Vec<(Name, T)> {
     let entries = sections.read(table, problems, |reader, _, value| reader.read(value));
     sections.names(table).zip(entries).map(|(name, entry)| (names.intern(name), entry.unwrap_or_default())).collect()
+}
+
+/// The name that the `key` of `value` has, if it has one.
+pub(super) fn named_by(value: &Value<'_>, key: &str) -> Vec<Reference> {
+    value
+        .get_ref()
+        .get(key)
+        .and_then(|name| Some(Spanned::new(name.span(), name.get_ref().as_str()?.into())))
+        .into_iter()
+        .collect()
 }
 
 /// The places of all `references`, each of which is checked.

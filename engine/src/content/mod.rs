@@ -49,6 +49,7 @@ impl Content {
             Source::new("stock/town.toml", include_str!("../../stock/town.toml")),
             Source::new("stock/travel.toml", include_str!("../../stock/travel.toml")),
             Source::new("stock/guard.toml", include_str!("../../stock/guard.toml")),
+            Source::new("stock/tactics.toml", include_str!("../../stock/tactics.toml")),
         ]
     }
 

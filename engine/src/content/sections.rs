@@ -10,10 +10,11 @@ use toml::de::DeTable;
 /// Tables that are one thing.
 const WHOLE: [&str; 2] = ["clock", "presence"];
 /// Tables of named entries.
-const NAMED: [&str; 16] = [
+const NAMED: [&str; 17] = [
     "factions",
     "facts",
     "motives",
+    "volumes",
     "stimuli",
     "items",
     "objects",

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 
-use populace_agent::{Loader, Mind};
+use populace_agent::{Loader, Mind, Senses};
 use populace_core::{PlayDuration, Problems, Reader, SECOND, Within, moved};
 use populace_meta::{Inventory, Lifestyle, MAX_NEEDS, Property, Rules};
 use populace_planner::tree::{Region, TreeId};
-use populace_tactics::Sight;
+
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::load::{Reference, find_all};
+use super::load::{Reference, find_all, named_by};
 use super::sections::{Sections, Value};
 use super::travel::Travel;
 
@@ -30,7 +30,7 @@ struct TypeEntry {
     #[serde(default)]
     actions: Vec<Reference>,
     profile: Option<Reference>,
-    sight: Option<Sight>,
+
     walk_speed: Option<Within<0, 200>>,
     run_speed: Option<Within<0, 200>>,
     eye_height: Option<Within<0, 100>>,
@@ -53,11 +53,6 @@ pub(super) struct Types<'a, 'i> {
     pub(super) trees: BTreeMap<String, Option<TreeId>>,
     pub(super) actions: Vec<Option<Option<usize>>>,
     pub(super) routine: TreeId,
-}
-
-fn extends(value: &Value<'_>) -> Option<Reference> {
-    let name = value.get_ref().get("extends")?;
-    Some(Spanned::new(name.span(), name.get_ref().as_str()?.into()))
 }
 
 /// `own` on top of `base`. Tables are merged key by key, but for a tree, which is replaced, and takes its arguments with it.
@@ -94,7 +89,7 @@ impl<'i> Types<'_, 'i> {
         sections.read_in_order(
             "types",
             problems,
-            |value| extends(value).into_iter().collect(),
+            |value| named_by(value, "extends"),
             |reader, name, value| {
                 let count = reader.problems.list().len();
                 let whole = value.and_then(|value| {
@@ -126,8 +121,10 @@ impl<'i> Types<'_, 'i> {
     }
 
     fn compile(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<(Lifestyle, Mind)> {
-        let (entry, sections) =
-            (reader.read_but::<TypeEntry>(value, &["extends", "tree", "with", "facts"]), self.sections);
+        let (entry, sections) = (
+            reader.read_but::<TypeEntry>(value, &[&["extends", "tree", "with", "facts"][..], &Senses::KEYS].concat()),
+            self.sections,
+        );
         let (tree, facts) = (self.tree(reader, value), &self.loader.library.facts);
         let facts = reader.by_fact(value.get_ref().get("facts"), facts.words(), |reader, fact, kind, value| {
             let Some(Property::Own(own)) = facts.property(fact) else {
@@ -136,7 +133,7 @@ impl<'i> Types<'_, 'i> {
             let is_motive = self.rules.own_facts[own].is_motive;
             Some((own, if is_motive { reader.read::<Within<0, 100>>(value)?.0 } else { kind.read(reader, value)? }))
         });
-        let entry = entry?;
+        let (senses, entry) = (Senses::load(reader, value, &self.loader.library.facts), entry?);
         let faction = find_all(reader, "faction", entry.faction.as_slice(), sections.names("factions"));
         let (options, needs) = (
             find_all(reader, "option", &entry.options, sections.names("options")),
@@ -162,7 +159,8 @@ impl<'i> Types<'_, 'i> {
             radius: entry.radius.map_or(0.3, |radius| radius.0),
             gives_way: entry.gives_way.unwrap_or(true),
             patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
-            sight: entry.sight.map(|sight| (sight.cone(), sight.memory.0)),
+            senses,
+            side: entry.faction.map(|name| self.loader.names.intern(name.get_ref())).unwrap_or_default(),
             hostile_to: Vec::new(),
             is_target: false,
         };

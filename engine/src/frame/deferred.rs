@@ -12,6 +12,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     let Frame {
         scene,
         population,
+        presences,
         agents,
         ticker,
         jobs,
@@ -44,8 +45,9 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     let [found, ways] = population.answer_routes(&scene.setting, jobs, routes);
     (stats.routes, stats.paths) = (stats.routes + found as u64, stats.paths + ways as u64);
     stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
-    stats.position_queries +=
-        agents.answer_queries(scene, population, (jobs, queries), &mut buffers.path_questions) as u64;
+    let [answered, rays] = agents.answer_queries(scene, population, (jobs, queries), &mut buffers.path_questions);
+    stats.position_queries += answered as u64;
+    stats.rays += (rays + agents.look_round(scene, population, presences.taken())) as u64;
     let [ended, full] = agents.answer_plans(scene, population, (jobs, plans), events);
     stats.plans += ended as u64;
     if full > 0 {

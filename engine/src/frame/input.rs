@@ -163,7 +163,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     recorder.note(&Call::Step(Given::of(input)));
     input.advance(&mut tables.stage.clocks);
     buffers.clear();
-    let Clocks { frame, play: now, .. } = tables.stage.clocks;
+    let frame = tables.stage.clocks.frame;
     let mut report = |array, index, result: Result<(), Fault>| {
         let Err(fault) = result else { return };
         stats.bad_rows += 1;
@@ -189,7 +189,11 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(InputArray::Poses, index, take_pose(tables, &host.space, pose));
     }
     for (index, &answer) in input.answers.iter().enumerate() {
-        report(InputArray::Answers, index, tables.agents.take_answer(answer, now));
+        report(
+            InputArray::Answers,
+            index,
+            tables.agents.take_answer(&tables.stage.scene(), &tables.population, answer),
+        );
     }
     for (index, answer) in input.path_answers.iter().enumerate() {
         let answer = PathAnswer::new(answer.ticket, answer.costs.map(|cost| host.space.length_in(cost)));

@@ -23,6 +23,7 @@ pub use builder::LevelBuilder;
 use floors::Floors;
 use join::Joined;
 pub(crate) use join::{LONGEST_LINK, Placing};
+pub(crate) use marker::cuboid;
 pub use position::Position;
 pub use static_object::StaticObject;
 pub(crate) use tile_file::TileParts;

@@ -4,12 +4,13 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Cuboid, PropId, check_position};
 use populace_nav::mesh::Obstacle;
+use populace_tactics::{Cover, CoverHeight, FiringPoints};
 use serde::{Deserialize, Serialize};
 
 use super::Resident;
 use crate::recording::Call;
 use crate::world::Tables;
-use crate::{Error, World};
+use crate::{Error, Position, World};
 
 /// The most props at once.
 pub(super) const MAX_PROPS: usize = 1024;
@@ -60,7 +61,8 @@ pub(super) struct Standing {
     /// Where it was when the navmesh was last cut for it.
     cut_as: Cuboid,
     factor: f32,
-    /// 1 each if it stops sight, stops bullets and gives cover.
+    /// 1 each if it stops sight, stops bullets and gives cover. One that is only a position has 2 for the last, and then its
+    /// firing points under two bits of its height.
     traits: [u8; 4],
 }
 
@@ -84,7 +86,13 @@ impl Resident {
     pub(super) fn show(&mut self, row: usize) {
         let Standing { cuboid, traits, .. } = self.props[row];
         self.scenery.set_prop(row, cuboid, [traits[0] == 1, traits[1] == 1]);
-        self.covers.set_riding(row, (traits[2] == 1).then_some(cuboid));
+        let (height, fires) = (CoverHeight::ALL[usize::from(traits[3] >> 6)], FiringPoints((traits[3] % 64).into()));
+        let own = Cover {
+            height,
+            fires,
+            ..Cover::plain(cuboid.base, if height == CoverHeight::Open { Vec3::ZERO } else { cuboid.facing })
+        };
+        self.covers.set_riding(row, (traits[2] == 1).then_some(cuboid), (traits[2] == 2).then_some(own));
     }
 }
 
@@ -115,10 +123,23 @@ impl World {
         if !(standing.is_sound() && prop.factor >= 1.0) {
             return Err(Error::invalid("the prop", "expected sides of 0 to 200 m, and a factor of at least 1"));
         }
+        self.stand(standing).inspect(|_| self.recorder.note(&Call::AddProp(*prop)))
+    }
+
+    /// Adds a cover or a place in the open for position queries to weigh. It is moved and removed as a prop is, and counts as one.
+    pub fn add_position(&mut self, position: &Position) -> Result<PropId, Error> {
+        let Cover { position: base, facing, height, fires, .. } =
+            position.ours(&self.host.space).map_err(|fault| Error::invalid("the position", fault))?;
+        let cuboid = Cuboid { base, facing: facing.normalize_or(Vec3::X), size: Vec3::ZERO };
+        let traits = [0, 0, 2, (height as u8) << 6 | (fires.0 % 64) as u8];
+        self.stand(Standing { cuboid, cut_as: cuboid, factor: 1.0, traits })
+            .inspect(|_| self.recorder.note(&Call::AddPosition(*position)))
+    }
+
+    fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
         let id = self.tables.stage.resident_mut().ids.allocate();
         let id = id.ok_or_else(|| Error::invalid("the prop", format!("the limit is {MAX_PROPS} at once")))?;
         self.tables.set_prop(id.index(), standing);
-        self.recorder.note(&Call::AddProp(*prop));
         Ok(id)
     }
 

@@ -14,13 +14,13 @@ fn starts(game: &Game) -> Vec<&str> {
 #[test]
 fn an_intent_has_the_next_corners_and_the_pose_to_stop_in() {
     let mut game = Game::new("");
-    let (guard, _) = (game.create("guard", 0.0), game.create("player", 35.0));
+    let (guard, _) = (game.create("guard", 0.0), game.create("player", 29.0));
     game.play(0.5);
     let intent = game.intent(guard).unwrap();
     assert_eq!((intent.corners.map(|corner| corner[0]), intent.corner_count), ([5.0, 10.0, 15.0, 15.0], 4));
     assert_eq!((intent.stop_position, intent.stop_facing), ([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]));
     assert_eq!((intent.gait, intent.stance, intent.stop_stance), (Gait::Run, Name::default(), game.name("crouch")));
-    assert_eq!((intent.look, intent.aim), ([35.0, 1.6, 0.0], [35.0, 1.6, 0.0]));
+    assert_eq!((intent.look, intent.aim), ([29.0, 1.6, 0.0], [29.0, 1.6, 0.0]));
     game.play(4.0);
     assert_eq!(game.intent(guard).unwrap().stance, game.name("stand"));
     game.answers_rays = false;

@@ -133,3 +133,93 @@ fn an_option_that_fails_gives_way_to_the_next_for_a_while() {
         (vec!["potion", "volley"], Reason::Host)
     );
 }
+
+/// Archers at 0 m with other `options`, a player 1.5 m from them, and another at 43 m.
+fn among_two(count: usize, more: &str) -> (Game, Vec<ObjectId>, [ObjectId; 2]) {
+    let mut game = Game::new(&format!(
+        "{ARCHER}{NEXT_FILE}[types.other]\nextends = 'archer'\nsight.range = 60\noptions = ['own']\n{more}"
+    ));
+    game.plays = true;
+    let archers = (0..count).map(|_| game.create("other", 0.0)).collect();
+    let players = [1.5, 43.0].map(|x| game.create("player", x));
+    (game, archers, players)
+}
+
+#[test]
+fn a_committed_option_ends_with_its_target() {
+    let (mut game, _, [near, _]) = among_two(1, "[options]\nown = { score = 1, range = 2, do.repeat.task = 'jab' }");
+    game.play(0.5);
+    game.set(near, "health", 0.0);
+    game.play(1.0);
+    assert_eq!(game.all(EventKind::OptionDropped).map(|event| event.reason).collect::<Vec<_>>(), [Reason::TargetLost]);
+    assert_eq!(
+        (game.said(EventKind::TaskStarted), game.said(EventKind::TaskDone)),
+        (vec!["routine", "jab", "approach"], vec!["jab"])
+    );
+}
+
+#[test]
+fn an_option_pays_only_for_what_starts_and_a_shared_amount_is_spent_once() {
+    let (mut game, archers, _) = among_two(
+        1,
+        "[options]\nown = { score = 1, cost.inventory.arrow = 1, do.sequence = [{ if = 'marked', task = 'jab' }] }",
+    );
+    game.play(3.0);
+    assert_eq!((game.get(archers[0], "inventory.arrow"), game.count(EventKind::OptionCommitted)), (5.0, 0));
+
+    let (mut game, ..) = among_two(1, "[options]\nown = { score = 1, do = { if = 'marked', task = 'jab' } }");
+    game.play(3.0);
+    assert_eq!(game.said(EventKind::TaskStarted), ["routine"]);
+
+    let (mut game, ..) = among_two(
+        8,
+        "[facts]\nbombs = { of = 'world', max = 9, default = 1 }\n[options]\nown = { score = 1, cost.bombs = 1, do.task = 'jab' }",
+    );
+    game.play(3.0);
+    assert_eq!((game.count(EventKind::OptionCommitted), game.said(EventKind::TaskDone)), (1, vec!["jab"]));
+}
+
+#[test]
+fn an_option_that_fails_against_one_target_is_tried_against_the_next() {
+    let (mut game, _, [_, far]) = among_two(
+        1,
+        "[options]\nown = { score = 1, targets = 'hostiles', do.sequence = [{ if = 'target.distance > 9', task = 'jab' }] }",
+    );
+    game.play(3.0);
+    assert_eq!(game.all(EventKind::OptionDone).next().unwrap().other, far);
+}
+
+#[test]
+fn cooldowns_go_on_while_an_npc_is_not_real() {
+    let more = "tree.select = [{ choose = 'all' }, { task = 'potion', cooldown = '5 min' }, { task = 'routine' }]
+        [options]\nown = { score = 1, cooldown = '5 min', do.task = 'jab' }";
+    let (mut game, archers, _) = among_two(1, more);
+    game.play(3.0);
+    let viewers = std::mem::take(&mut game.viewers);
+    game.play(15.0);
+    assert_ne!(game.presence(archers[0]), Presence::REAL);
+    game.viewers = viewers;
+    game.play(9.0);
+    assert_eq!((game.presence(archers[0]), game.said(EventKind::TaskDone)), (Presence::REAL, vec!["jab", "potion"]));
+}
+
+#[test]
+fn two_choices_at_once_are_refused_at_load() {
+    for (more, why) in [
+        (
+            "tree.parallel = [{ choose = 'all' }, { choose = 'all' }]",
+            "two branches of a `parallel` would each run a `choose`",
+        ),
+        (
+            "options = ['own']\nactions = ['pick']\n[options]\nown = { score = 1, do.plan = 'mark' }\n[goals]\nmark.wants.marked = true\n\
+            [actions]\npick = { effects.marked = true, do.choose = 'all' }",
+            "through `own`, through `pick`, it would run a `choose` inside",
+        ),
+    ] {
+        let error = content(&format!("{ARCHER}{NEXT_FILE}[types.other]\nextends = 'archer'\n{more}"))
+            .err()
+            .unwrap()
+            .to_string();
+        assert!(error.contains(why), "{error}");
+    }
+}

@@ -29,6 +29,7 @@ idle.wants.rested = true
 attack = { with = ['bow', 'gun'], range = 30, effects.beaten = true, stand_in = '1 s', parameters.item = 'none', learns = {} }
 eat = { at = 'table', effects.fed = true, stand_in = '1 s' }
 yawn = { effects.rested = true, stand_in = '9 s' }
+nap.effects.rested = true
 ";
 
 /// A planner at `x`, with `more` content in a later file, on a street that has a second table at 60 m.
@@ -270,4 +271,50 @@ fn a_long_search_spans_frames_and_saves_and_one_with_no_room_says_so() {
         (verdicts(&game, npc), game.all(EventKind::NoPlan).next().unwrap().reason),
         (vec![Verdict::TooLarge], Reason::TooLarge)
     );
+}
+
+/// What a buyer has done after `seconds`, who starts with this much gold and has the goal `own`.
+fn bought(gold: f32, goal: &str, actions: &str, seconds: f32) -> (Game, Vec<String>) {
+    let more = format!("[types.buyer]\nextends = 'planner'\ntree.select = [{{ plan = 'own' }}, {{ task = 'routine' }}]\nactions = ['buy', 'make']
+        [items]\ngold = {{}}\nplank = {{}}\n[goals]\nown = {goal}\n[actions]\n{actions}
+        make = {{ cost = 99, effects.inventory.plank = '+5', stand_in = '0.1 s' }}");
+    let (mut game, _) = planner(&more, 0.0, &[]);
+    let buyer = game.create("buyer", 0.0);
+    game.set(buyer, "inventory.gold", gold);
+    game.play(seconds);
+    let done = game.said(EventKind::TaskDone).into_iter().map(String::from).collect();
+    (game, done)
+}
+
+#[test]
+fn a_plan_spends_what_the_npc_has_and_no_more() {
+    let buy =
+        |price| format!("buy = {{ effects.inventory = {{ gold = '-{price}', plank = '+1' }}, stand_in = '0.1 s' }}");
+    assert_eq!(bought(100.0, "{ wants.inventory.plank = '>= 5' }", &buy(2), 3.0).1, ["buy"; 5]);
+    assert_eq!(bought(12.0, "{ wants.inventory.gold = 0 }", &buy(1), 5.0).1, ["buy"; 12]);
+    assert_eq!(bought(70.0, "{ wants.inventory.plank = '>= 1' }", &buy(100), 3.0).1, ["make"]);
+    assert_eq!(bought(100.0, "{ wants.inventory.plank = '>= 1' }", &buy(100), 3.0).1, ["buy"]);
+    let (game, _) = bought(9.0, "{ wants.inventory.plank = 1, while = 'health < 5' }", &buy(1), 3.0);
+    assert_eq!(game.count(EventKind::PlanStarted), 0);
+}
+
+#[test]
+fn two_ways_that_fail_slowly_give_way_to_a_third() {
+    let buy = "buy = { requires = [{ fed = true }, { rested = true }], effects.inventory.plank = '+1', do = { task = 'yawn', timeout = '4 s' } }";
+    assert_eq!(bought(0.0, "{ wants.inventory.plank = '>= 1' }", buy, 10.0).1, ["make"]);
+}
+
+#[test]
+fn a_token_is_given_back_when_the_goal_changes() {
+    let more =
+        "[actions]\neat = { effects.fed = true, do = { task = 'hold_token', token = 'seat' } }\n[tokens]\nseat = 1";
+    let (mut game, npc) = planner(more, 0.0, &[("fed", 0.0), ("rested", 0.0)]);
+    game.play(2.0);
+    assert_eq!((game.doing(npc), game.world.stats().claims), ("yawn", 0));
+}
+
+#[test]
+fn a_goal_that_no_action_serves_is_refused_at_load() {
+    let error = content("[facts]\nfed = false\n[goals]\ndine.wants.fed = true").err().unwrap().to_string();
+    assert!(error.contains("no action has an effect on anything that this goal wants"), "{error}");
 }

@@ -88,7 +88,7 @@ pub struct Changes {
     /// No change runs out before this.
     next_expiry: Time,
     /// Counts changes. It is also the id of the newest area.
-    pub(crate) epoch: u64,
+    pub epoch: u64,
     /// A bit for each profile whose components are out of date, and the units spent on the first of them.
     pub(crate) unlabelled: u32,
     pub(crate) labelled_units: u32,

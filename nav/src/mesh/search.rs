@@ -323,8 +323,13 @@ impl<'a> Finder<'a> {
     /// Many goals take a search each. One flood for all has no goal to rank the ways into a large polygon by, and its costs
     /// came out up to a fifth too high.
     pub fn cost(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<f32> {
+        Some(self.path_within(passage, from, to, most)?.cost(from.point, to.point)).filter(|&cost| cost <= most)
+    }
+
+    /// That way, unless it costs well over `most`.
+    pub fn path_within(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<Path<'_>> {
         let node = self.may_join(from, to).then(|| self.search(passage, from, to, most))??;
-        Some(self.unwind(passage, node, to.point).cost(from.point, to.point)).filter(|&cost| cost <= most)
+        Some(self.unwind(passage, node, to.point))
     }
 
     /// A point that can be reached from `from` without leaving `radius`. All such points are about as likely.

@@ -269,9 +269,47 @@ impl Forest {
     /// The calls in a tree.
     pub fn calls(&self, tree: TreeId) -> impl Iterator<Item = Call> + '_ {
         let root = self.tree(tree).root as usize;
-        self.nodes[root..self.nodes[root].end as usize]
-            .iter()
-            .filter_map(|node| if let Kind::Call(call) = node.kind { Some(call) } else { None })
+        self.calls_in(root..self.nodes[root].end as usize)
+    }
+
+    /// Each pair of calls in a tree that a `parallel` may run at once.
+    pub fn calls_side_by_side(&self, tree: TreeId) -> Vec<[Call; 2]> {
+        let (root, mut pairs) = (self.tree(tree).root as usize, Vec::new());
+        for parent in
+            (root..self.nodes[root].end as usize).filter(|&node| matches!(self.nodes[node].kind, Kind::Parallel(_)))
+        {
+            for child in self.children(parent) {
+                let [middle, end] = [child, parent].map(|node| self.nodes[node].end as usize);
+                pairs.extend(
+                    self.calls_in(child..middle)
+                        .flat_map(|own| self.calls_in(middle..end).map(move |later| [own, later])),
+                );
+            }
+        }
+        pairs
+    }
+
+    fn calls_in(&self, nodes: Range<usize>) -> impl Iterator<Item = Call> + '_ {
+        self.nodes[nodes].iter().filter_map(|node| if let Kind::Call(call) = node.kind { Some(call) } else { None })
+    }
+
+    /// A key for each cooldown of an NPC whose type has the tree `own`, and the word of its cursor that holds its end.
+    pub fn cooldowns(&self, own: TreeId) -> impl Iterator<Item = (u64, usize)> + '_ {
+        let trees = self.trees.iter().filter(|tree| tree.region != Region::Type).chain([self.tree(own)]);
+        trees.flat_map(|tree| tree.timers.clone().map(|word| (tree.hash.wrapping_add(word as u64), word)))
+    }
+
+    /// Whether the condition at the root of a tree holds, given the `value` of each fact.
+    #[inline]
+    pub fn allows(&self, tree: TreeId, value: impl Fn(FactId) -> f32) -> bool {
+        let root = self.tree(tree).root as usize;
+        self.holds(self.nodes[root].guard, self.nodes[root].terms, |word| {
+            let holds = |&bit: &usize| {
+                let (test, _) = self.tests[32 * word + bit];
+                test.holds(value(test.fact))
+            };
+            crate::goap::bits(self.watches[root * self.words() + word].into()).filter(holds).map(|bit| 1 << bit).sum()
+        })
     }
 
     #[inline]

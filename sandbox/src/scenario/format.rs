@@ -1,7 +1,7 @@
 //! The keys of a scenario file. `docs/scenarios.md` says what each means.
 
 use glam::{Vec2, Vec3};
-use populace::GateState;
+use populace::{GateState, Script};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -96,9 +96,27 @@ pub(crate) struct LevelEntry {
     pub(crate) cell_size: Option<Amount>,
     pub(crate) field: Option<Amount>,
     pub(crate) file: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) blocks: Vec<Spanned<BlockEntry>>,
     pub(crate) repeat: Option<std::num::NonZeroU8>,
     #[serde(default)]
     pub(crate) navmesh: Navmesh,
+}
+
+/// A box between two corners, or a ramp that rises from the one to the other.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BlockEntry {
+    pub(crate) from: Pair,
+    pub(crate) to: Pair,
+    pub(crate) rises_along: Option<Axis>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Axis {
+    X,
+    Z,
 }
 
 /// Where the navmesh of a map comes from.
@@ -305,6 +323,26 @@ pub(crate) enum Deed {
         name: Spanned<String>,
         at: Pair,
         radius: Option<Amount>,
+        source: Option<Spanned<String>>,
+    },
+    Volume {
+        name: String,
+        kind: Spanned<String>,
+        at: Pair,
+        size: [Amount; 3],
+        seconds: Option<Amount>,
+    },
+    Post {
+        zone: Option<Spanned<String>>,
+        #[serde(default)]
+        script: Script,
+        facing: Option<Spanned<Pair>>,
+    },
+    Threat {
+        other: Spanned<String>,
+        amount: f32,
+        #[serde(default)]
+        fixed: bool,
     },
     Option {
         name: Spanned<String>,
@@ -358,6 +396,7 @@ pub(crate) struct ExpectEntry {
     pub(crate) going: Option<Pair>,
     pub(crate) facing: Option<Pair>,
     pub(crate) closer_than: Option<Amount>,
+    pub(crate) aims_at: Option<Pair>,
     #[serde(default)]
     pub(crate) evicted_tiles: bool,
     pub(crate) reason: Option<Spanned<String>>,

@@ -1,5 +1,6 @@
 //! Scenarios: a level, who is placed where, what the players do, and what is expected.
 
+mod blocks;
 mod format;
 
 use std::path::{Path, PathBuf};
@@ -35,7 +36,13 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "melee-or-ranged",
     "two-rocks",
     "flip-the-table",
-    "learning"
+    "learning",
+    "sneak",
+    "last-known-position",
+    "rooftop",
+    "gangway",
+    "room-search",
+    "adjoining-rooms"
 );
 
 /// A scenario, read but not yet set up.

@@ -1,0 +1,116 @@
+//! Where a task sends a body: within its zone, round hazards, and from cover to cover.
+
+use glam::{Vec2, Vec3};
+use populace_core::{Reason, flat};
+use populace_meta::Population;
+use populace_planner::tree::Status;
+use populace_tactics::CoverHeight;
+
+use crate::fact::{Outlook, View};
+use crate::task::{Step, TaskKind};
+use crate::{Agents, Gait, Intent, Scene};
+
+/// The farthest that one cover on the way may be from the last, and the least that it must bring the NPC on.
+const LONGEST_HOP: f32 = 12.0;
+const SHORTEST_HOP: f32 = 3.0;
+
+impl View<'_> {
+    /// What forbids it to go on at this `velocity`, wherever its path leads: a hazard, or the edge of its zone.
+    #[inline]
+    pub(crate) fn bound_ahead(&self, velocity: Vec2) -> Option<Reason> {
+        let Outlook { scene, population, volumes, .. } = self.outlook;
+        (!volumes.all().is_empty()).then_some(())?;
+        let (here, way) = (self.position(), velocity.try_normalize()?);
+        let ahead =
+            here + Vec3::new(way.x, 0.0, way.y) * population.objects.journey[self.row].goal.distance(here).min(1.0);
+        let mut hazards = volumes.hazards(scene.library, scene.mind(&population.objects, self.row).side);
+        match hazards.any(|hazard| hazard.is_entered(here, ahead)) {
+            true => Some(Reason::Hazard),
+            false => self
+                .zone()
+                .filter(|zone| zone.distance(here) == 0.0 && zone.distance(ahead) > 0.0)
+                .map(|_| Reason::Zone),
+        }
+    }
+}
+
+impl Agents {
+    /// Holds back each body whose task is about to fail at such a bound. One that tried again and again would creep over it.
+    pub(crate) fn hold_at_bounds(&self, scene: &Scene<'_>, population: &Population, intents: &mut [Intent]) {
+        let outlook = &self.outlook(scene, population);
+        for intent in intents.iter_mut().filter(|_| !self.volumes.all().is_empty()) {
+            let view = self.brains.view(outlook, population.objects.seat[intent.object.index()] as usize);
+            let is_sent = view.tasks.iter().any(|task| task.status != Status::DONE && scene.library.kind(task).moves());
+            if is_sent && view.bound_ahead(flat(intent.velocity.into())).is_some() {
+                (intent.velocity, intent.gait) = ([0.0; 3], Gait::Stand);
+            }
+        }
+    }
+
+    /// Sends the body of a task to `goal`, or fails the task if its zone forbids that.
+    pub(crate) fn go(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        (seat, channel): (usize, usize),
+        goal: Vec3,
+    ) {
+        let (outlook, task) = (&self.outlook(scene, population), &self.brains.tasks[seat][channel]);
+        let (view, kind) = (self.brains.view(outlook, seat), scene.library.kind(task));
+        let (row, from, runs) = (view.row, view.position(), task.runs == 1);
+        if view.zone().is_some_and(|zone| !zone.allows(from, goal)) {
+            self.brains.tasks[seat][channel].fail(Reason::Zone);
+            return self.wake(seat);
+        }
+        let danger = view
+            .danger(kind)
+            .filter(|_| task.cover().is_some())
+            .map(|[place, _]| (place, scene.library.query(task.item).clearance.0));
+        let avoid = self.volumes.to_avoid(scene, scene.mind(&population.objects, row).side, [from, goal], danger);
+        population.objects.routine[row].set_gait(runs);
+        population.set_out(&scene.setting, row, &populace_meta::Trip { goal, avoid, or_nearest: false, run: runs });
+    }
+
+    /// Sends it on toward the position that the task holds: straight there, or to the next cover on the way.
+    pub(crate) fn go_to_position(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        (seat, channel): (usize, usize),
+    ) {
+        self.brains.tasks[seat][channel].step = Step::HOLDING;
+        let (outlook, task) = (&self.outlook(scene, population), &self.brains.tasks[seat][channel]);
+        let (view, query, Some(cover)) =
+            (self.brains.view(outlook, seat), scene.library.query(task.item), scene.cover_of(task))
+        else {
+            return;
+        };
+        let (from, goal, side, kind) =
+            (view.position(), cover.position, scene.mind(&population.objects, view.row).side, scene.library.kind(task));
+        let mut best = (1.5 * from.distance(goal), goal);
+        if let Some([target, aim]) =
+            view.danger(kind).filter(|_| query.hops && matches!(kind, TaskKind::TakeCover { .. }))
+        {
+            let (cache, knee) = (&self.queries.cache, Vec3::Y * 0.5);
+            for (_, stop) in scene
+                .covers
+                .within(from, LONGEST_HOP)
+                .filter(|(_, stop)| stop.height != CoverHeight::Open && query.still_holds(*stop, target))
+            {
+                let (there, on) = (from.distance(stop.position), stop.position.distance(goal));
+                // Of two that are as far round, the nearer leaves less open ground to cross.
+                let length = 1.1 * there + on;
+                if length < best.0
+                    && (SHORTEST_HOP..from.distance(goal) - SHORTEST_HOP).contains(&on)
+                    && view.zone().is_none_or(|zone| zone.allows(from, stop.position))
+                    && self.volumes.hazards(scene.library, side).all(|hazard| hazard.distance(stop.position) > 0.0)
+                    && cache.sees(scene, from + 3.0 * knee, stop.position + 3.0 * knee)
+                    && !cache.sees(scene, stop.position + knee, aim)
+                {
+                    best = (length, stop.position);
+                }
+            }
+        }
+        self.go(scene, population, (seat, channel), best.1);
+    }
+}

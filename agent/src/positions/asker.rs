@@ -1,0 +1,234 @@
+//! One position query: who asks it, what that rules out, and its presets from strict to lenient.
+
+use glam::Vec3;
+use populace_core::{CHOICES, Name, Within, flat};
+use populace_nav::Traveller;
+use populace_tactics::{Best, Cover, Dropped, Lure, PositionQuery, Situation};
+
+use super::Held;
+use super::walks::Walks;
+use crate::Agents;
+use crate::contact::CONTACTS;
+use crate::fact::{Outlook, View};
+use crate::post::Script;
+use crate::search::is_struck;
+use crate::task::{FIRST_COVER, Task, TaskKind};
+use crate::volume::Volume;
+
+/// How often a query takes the next best few, while one of those could still win.
+pub(super) const ROUNDS: usize = 4;
+/// The most volumes that score in one query: the nearest.
+const LURES: usize = 8;
+/// A script that has an NPC hold cover puts the threat this many metres off.
+const SCRIPTED_RANGE: f32 = 20.0;
+
+pub(crate) struct Asker<'a> {
+    pub(super) agents: &'a Agents,
+    pub(super) outlook: &'a Outlook<'a>,
+    pub(super) held: &'a [Held],
+    /// The NPC, if it is one, and its faction.
+    pub(super) row: Option<usize>,
+    pub(super) side: Name,
+    pub(super) traveller: Traveller,
+    pub(super) size: u8,
+    pub(super) from: Vec3,
+    pub(super) node: u32,
+    /// Where its target stands, and where to aim at that.
+    pub(super) target: [Vec3; 2],
+    /// The middle of its side of the fight.
+    pub(super) middle: Vec3,
+    pub(super) others: ([Vec3; CONTACTS], usize),
+    pub(super) zone: Option<&'a Volume>,
+    /// The position that it holds.
+    pub(super) own: Option<usize>,
+    /// For a search, the volume that it is of, if a script has given one.
+    pub(super) search: Option<Option<&'a Volume>>,
+}
+
+impl<'a> View<'a> {
+    /// The volume that a script has it search.
+    fn searched(&self) -> Option<&'a Volume> {
+        self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() == Script::Search)
+    }
+
+    /// What a task of this `kind` takes its position against, and where it would aim at that.
+    pub(crate) fn danger(&self, kind: TaskKind) -> Option<[Vec3; 2]> {
+        let place = match (kind, self.target) {
+            (TaskKind::TakeCover { stimulus: Some(stimulus), .. }, _) => {
+                self.outlook.memories[self.seat][stimulus].place()
+            }
+            (TaskKind::Search { .. }, _) => self.searched().map(|volume| volume.cuboid.base).or(self.alert.interest()),
+            (_, Some(target)) => return Some([target.position, target.aim]),
+            _ if self.post.script() == Script::Hold => Some(self.position() + self.post.facing * SCRIPTED_RANGE),
+            _ => self.alert.interest(),
+        };
+        place.map(|place| [place, place + Vec3::Y * 1.5])
+    }
+
+    /// The hard zone that binds it.
+    pub(crate) fn zone(&self) -> Option<&'a Volume> {
+        let side = self.outlook.scene.mind(&self.outlook.population.objects, self.row).side;
+        self.outlook.volumes.zone(self.outlook.scene.library, side, self.post.zone, self.position())
+    }
+}
+
+impl<'a> Asker<'a> {
+    /// The NPC in `seat`, against `target`.
+    pub(super) fn of_seat(
+        agents: &'a Agents,
+        outlook: &'a Outlook<'a>,
+        held: &'a [Held],
+        seat: usize,
+        target: [Vec3; 2],
+    ) -> Self {
+        let (view, scene, population) = (agents.brains.view(outlook, seat), outlook.scene, outlook.population);
+        let (row, from, journey) = (view.row, view.position(), &population.objects.journey[view.row]);
+        let mut others = ([Vec3::ZERO; CONTACTS], 0);
+        for contact in
+            agents.brains.contacts[seat].iter().filter(|contact| contact.known == 1 && contact.position != target[0])
+        {
+            (others.0[others.1], others.1) = (contact.position, others.1 + 1);
+        }
+        let allies = held
+            .iter()
+            .filter(|held| held.place.distance(target[0]) < 50.0 && scene.are_allies(population, row, held.row));
+        let (sum, count) = allies.fold((from, 1.0), |(sum, count), held| (sum + held.place, count + 1.0));
+        Self {
+            agents,
+            outlook,
+            held,
+            row: Some(row),
+            side: scene.mind(&population.objects, row).side,
+            traveller: Traveller::new(journey.own_profile, population.traveller(&scene.setting, row).passes),
+            size: population.router.corridors[seat].size,
+            from,
+            node: if journey.has_leapt() { journey.anchor(scene.setting.routing, from) } else { journey.shore() },
+            target,
+            middle: sum / count,
+            others,
+            zone: view.zone(),
+            own: view.tasks.iter().find_map(Task::cover),
+            search: None,
+        }
+    }
+
+    /// The same for one of its tasks, unless that has nothing to take a position against.
+    pub(super) fn of_task(
+        agents: &'a Agents,
+        outlook: &'a Outlook<'a>,
+        held: &'a [Held],
+        seat: usize,
+        task: &Task,
+    ) -> Option<Self> {
+        let (view, kind) = (agents.brains.view(outlook, seat), outlook.scene.library.kind(task));
+        let search = matches!(kind, TaskKind::Search { .. }).then(|| view.searched());
+        Some(Self { own: task.cover(), search, ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?) })
+    }
+
+    /// Whether the host prices its paths.
+    pub(super) fn host_moves(&self) -> bool {
+        self.outlook.scene.setting.routing.profile(self.traveller.profile).host_moves
+    }
+
+    /// Each preset from `first` on, as it is asked here.
+    pub(super) fn presets(&self, first: usize) -> impl Iterator<Item = (Name, PositionQuery)> {
+        let all = &self.outlook.scene.library.queries;
+        std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(|preset| {
+            let longest_range =
+                if let Some(Some(_)) = self.search { Within(f32::INFINITY) } else { preset.query.longest_range };
+            (preset.name, PositionQuery { longest_range, ..preset.query })
+        })
+    }
+
+    /// Gives `work` the situation that the kernel scores.
+    pub(super) fn with_situation<T>(&self, query: &PositionQuery, work: impl FnOnce(&Situation<'_>) -> T) -> T {
+        let (mut lures, mut count) = ([Lure { cuboid: Default::default(), score: 0.0, falloff: 1.0 }; LURES + 1], 0);
+        for lure in self.outlook.volumes.lures(self.outlook.scene.library, self.side, self.from, query.reach.0) {
+            let place = lures[..count]
+                .partition_point(|other| other.cuboid.distance(self.from) <= lure.cuboid.distance(self.from));
+            lures.copy_within(place..count, place + 1);
+            (lures[place], count) = (lure, LURES.min(count + 1));
+        }
+        let front = flat(self.middle - self.target[0]).normalize_or_zero();
+        work(&Situation {
+            from: self.from,
+            target: self.target[0],
+            front,
+            others: &self.others.0[..self.others.1],
+            lures: &lures[..count],
+        })
+    }
+
+    /// What a position that the kernel would keep gets for lying by a corner, or why it is dropped all the same.
+    pub(super) fn weigh(&self, query: &PositionQuery, number: Option<usize>, cover: &Cover) -> Result<f32, Dropped> {
+        let (Outlook { scene, population, volumes, .. }, place) = (*self.outlook, cover.position);
+        let is_ally = |held: &Held| {
+            held.place.distance(place) < query.ally_gap.0
+                && self.row.is_some_and(|row| scene.are_allies(population, row, held.row))
+        };
+        let may_visit = || {
+            let ([x, y, z], routing) = (place.to_array().map(f32::to_bits), scene.setting.routing);
+            let question = [x, y, z, self.node, self.traveller.passes, u32::MAX - u32::from(self.traveller.profile)];
+            let work_out =
+                || routing.may_visit(&self.traveller, self.node, routing.nearest(self.traveller.profile, place));
+            // Until the labels are whole again, they can change their answer with no change to the network.
+            if routing.is_settled() { self.agents.queries.cache.ask(scene, question, work_out) } else { work_out() }
+        };
+        Err(match () {
+            () if number.is_some_and(|number| {
+                self.own != Some(number) && !self.agents.claims.has_room(FIRST_COVER + number)
+            }) =>
+            {
+                Dropped::Taken
+            }
+            () if self.zone.is_some_and(|zone| !zone.allows(self.from, place)) => Dropped::Zone,
+            () if self.search.flatten().is_some_and(|volume| volume.distance(place) > 0.0) => Dropped::Zone,
+            () if self.search.and(number).is_some_and(|number| is_struck(&self.agents.struck, self.side, number)) => {
+                Dropped::Searched
+            }
+            () if volumes.hazards(scene.library, self.side).any(|hazard| hazard.distance(place) == 0.0) => {
+                Dropped::Hazard
+            }
+            () if self.held.iter().any(is_ally) => Dropped::Ally,
+            () if !self.host_moves() && !may_visit() => Dropped::NoRoute,
+            () => {
+                return Ok(if query.corner_weight.0 > 0.0 && scene.covers.is_corner(cover) {
+                    query.corner_weight.0
+                } else {
+                    0.0
+                });
+            }
+        })
+    }
+
+    /// The best positions of the first preset from `first` on that has any, and that preset.
+    pub(super) fn answer(&self, walks: &mut Walks<'_>, first: usize) -> (Best, Name) {
+        let scene = self.outlook.scene;
+        let mut answer = |query: &PositionQuery, situation: &Situation<'_>| {
+            let (mut refused, mut sound) = ([u32::MAX; ROUNDS * CHOICES], Best::default());
+            for round in 0..ROUNDS {
+                let accept = |number: usize, cover: &Cover| {
+                    self.weigh(query, Some(number), cover)
+                        .ok()
+                        .filter(|_| !refused[..round * CHOICES].contains(&(number as u32)))
+                };
+                let best = query.best(scene.setting.simd, scene.covers, situation, accept);
+                let mut covers = best.iter().map(|(number, _)| scene.covers.get(number as usize));
+                let paths = walks.test(self, query, std::array::from_fn(|_| covers.next().flatten()));
+                for (nth, ((number, score), path)) in best.iter().zip(paths).enumerate() {
+                    path.into_iter().for_each(|path| sound.insert(score + path, number));
+                    refused[round * CHOICES + nth] = number;
+                }
+                // A path only takes points away, so none that is left can beat one that has kept this many.
+                if sound.iter().next().is_some_and(|(_, score)| score >= best.bar()) || best.iter().count() < CHOICES {
+                    break;
+                }
+            }
+            sound
+        };
+        let mut answers = self
+            .presets(first)
+            .map(|(name, query)| (self.with_situation(&query, |situation| answer(&query, situation)), name));
+        answers.find(|(best, _)| best.iter().next().is_some()).unwrap_or_default()
+    }
+}
