@@ -56,7 +56,8 @@ impl Agents {
                 let (status, step, kind) = (task.status, task.step, scene.library.kind(task));
                 match kind {
                     TaskKind::Wait(time) | TaskKind::LookAt(_, time) => wait(scene, task, time),
-                    TaskKind::TakeCover { query, reconsider, .. } => take_cover(&view, task, query, reconsider),
+                    _ if step == Step::CLOSING => close_in(&view, task, kind),
+                    TaskKind::TakeCover { reconsider, .. } => take_cover(&view, task, reconsider),
                     TaskKind::Search { .. } => {
                         let is_seen =
                             task.cover().is_some_and(|cover| is_struck(struck, scene.mind(objects, row).side, cover));
@@ -131,6 +132,15 @@ fn approach(objects: &Objects, row: usize, target: Option<&Contact>, task: &mut 
     }
 }
 
+fn close_in(view: &View<'_>, task: &mut Task, kind: TaskKind) {
+    let journey = &view.outlook.population.objects.journey[view.row];
+    match view.rally(kind).filter(|_| journey.is_under_way()) {
+        None => task.step = Step::DOUBTING,
+        Some(goal) if goal.distance(journey.goal) > 10.0 => task.step = Step::CHASING,
+        Some(_) => {}
+    }
+}
+
 fn search(scene: &Scene<'_>, journey: &Journey, task: &mut Task, is_seen: bool) {
     match task.step {
         Step::ANSWERED => task.step = Step::CLAIMING,
@@ -142,7 +152,7 @@ fn search(scene: &Scene<'_>, journey: &Journey, task: &mut Task, is_seen: bool) 
     }
 }
 
-fn take_cover(view: &View<'_>, task: &mut Task, preset: usize, reconsider: Option<u64>) {
+fn take_cover(view: &View<'_>, task: &mut Task, reconsider: Option<u64>) {
     let (scene, journey) = (view.outlook.scene, &view.outlook.population.objects.journey[view.row]);
     let Some([danger, _]) = view.danger(scene.library.kind(task)) else { return task.fail(Reason::TargetLost) };
     let is_sound = |cover: &populace_tactics::Cover| {
@@ -152,13 +162,6 @@ fn take_cover(view: &View<'_>, task: &mut Task, preset: usize, reconsider: Optio
             && hazards.all(|hazard| hazard.distance(cover.position) > 0.0)
     };
     match (task.step, scene.cover_of(task).filter(is_sound)) {
-        (Step::CLOSING, _)
-            if danger.distance(view.position()) <= scene.library.queries[preset].query.close_in.0
-                || !journey.is_under_way() =>
-        {
-            task.step = Step::DOUBTING
-        }
-        (Step::CLOSING, _) if danger.distance(journey.goal) > 10.0 => task.step = Step::CHASING,
         (Step::ANSWERED, _) => task.step = Step::CLAIMING,
         (Step::HOLDING, _) if journey.stage == Stage::NO_ROUTE => task.fail(journey.reason()),
         (Step::HOLDING, Some(cover)) => {

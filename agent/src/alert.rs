@@ -13,6 +13,8 @@ use crate::{Agents, Scene};
 pub(crate) const FULL: f32 = 100.0;
 /// The most that what cannot start combat raises it to. A search starts from here too.
 const WARY: f32 = 90.0;
+/// A point of interest this many metres from the last is a new one.
+const ELSEWHERE: f32 = 4.0;
 
 worded! {
     /// How alert an NPC is.
@@ -41,6 +43,8 @@ pub struct Alert {
     /// When it last told its allies what it knows, and last took another target.
     pub(crate) told_at: Time,
     pub(crate) switched_at: Time,
+    /// When its point of interest last became another.
+    pub(crate) moved_at: Time,
     /// Who caught its attention last, and where, if it `has_interest`.
     pub(crate) attention: ObjectId,
     interest: Vec3,
@@ -71,7 +75,10 @@ impl Alert {
         (self.has_interest == 1).then_some(self.interest)
     }
 
-    pub(crate) fn attend_to(&mut self, object: ObjectId, place: Vec3) {
+    pub(crate) fn attend_to(&mut self, object: ObjectId, place: Vec3, now: Time) {
+        if self.interest().is_none_or(|old| old.distance(place) > ELSEWHERE) {
+            self.moved_at = now;
+        }
         (self.attention, self.interest, self.has_interest) = (object, place, 1);
     }
 

@@ -23,6 +23,8 @@ pub struct Contact {
     pub(crate) ray: Ticket,
     /// When it was last sensed, by this NPC or by the one who told.
     pub(crate) seen_at: Time,
+    /// When the NPC last saw it with its own eyes, or else first learnt of it.
+    pub(crate) sighted_at: Time,
     /// Its last known position: where to walk, and where to aim.
     pub(crate) position: Vec3,
     pub(crate) aim: Vec3,
@@ -124,8 +126,23 @@ impl Agents {
             (contact.seen_at, contact.position, contact.aim) = (news.seen_at, news.position, news.aim);
             (contact.is_first_hand, contact.in_cover, contact.rank) = (news.is_first_hand, news.in_cover, 1.0);
         }
+        contact.sighted_at = if contact.known == 0 { contact.sighted_at.max(news.seen_at) } else { contact.sighted_at };
         contact.known = 1;
         Some(contact)
+    }
+
+    /// If the NPC in `seat` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
+    /// more than `threat`. It keeps its target, and those that a script has fixed.
+    pub(crate) fn make_room(&mut self, seat: usize, other: ObjectId, threat: f32) {
+        let contacts = &mut self.brains.contacts[seat];
+        if contacts.iter().all(|contact| contact.object != other && !contact.object.is_null())
+            && let Some(least) = contacts[1..]
+                .iter_mut()
+                .filter(|contact| contact.is_fixed == 0 && contact.threat < threat)
+                .min_by(|a, b| a.threat.total_cmp(&b.threat))
+        {
+            self.rays.close(std::mem::replace(least, Contact::zeroed()).ray);
+        }
     }
 
     /// Has the NPC in `seat` know of the hostile in the row `other`, as if that were at `place` now.
@@ -172,7 +189,7 @@ impl Agents {
     }
 
     /// Adds to the threat that `other` is to the NPC in `seat`, which then knows where that is. Returns false if `other`
-    /// is no real hostile.
+    /// is no real hostile, or all its contacts are fixed.
     pub fn add_threat(
         &mut self,
         scene: &Scene<'_>,
@@ -182,9 +199,11 @@ impl Agents {
         amount: f32,
     ) -> bool {
         let Some(other) = scene.hostile(population, self.brains.object[seat].index(), other) else { return false };
-        if let Some(contact) = self.learn_of(scene, population, seat, (other, population.objects.position(other))) {
-            contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
-        }
+        self.make_room(seat, population.id(other), f32::INFINITY);
+        let Some(contact) = self.learn_of(scene, population, seat, (other, population.objects.position(other))) else {
+            return false;
+        };
+        contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
         self.wake(seat);
         true
     }

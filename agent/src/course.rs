@@ -14,6 +14,26 @@ use crate::{Agents, Gait, Intent, Scene};
 const LONGEST_HOP: f32 = 12.0;
 const SHORTEST_HOP: f32 = 3.0;
 
+/// How far from a place that cannot be reached one looks for a position from which to look at it.
+const VANTAGE: f32 = 10.0;
+
+impl Scene<'_> {
+    /// `place`, or if the object in `row` cannot get there, the nearest position that it can. The nearest node of the
+    /// network may lie much farther off.
+    pub(crate) fn vantage(&self, population: &Population, row: usize, place: Vec3) -> Vec3 {
+        let (routing, traveller, journey) =
+            (self.setting.routing, population.traveller(&self.setting, row), &population.objects.journey[row]);
+        let may_visit =
+            |place: Vec3| routing.may_visit(&traveller, journey.shore(), routing.nearest(journey.own_profile, place));
+        if may_visit(place) {
+            return place;
+        }
+        let near =
+            self.covers.within(place, VANTAGE).map(|(_, cover)| cover.position).filter(|&other| may_visit(other));
+        near.min_by_key(|other| other.distance_squared(place).to_bits()).unwrap_or(place)
+    }
+}
+
 impl View<'_> {
     /// What forbids it to go on at this `velocity`, wherever its path leads: a hazard, or the edge of its zone.
     #[inline]
@@ -35,15 +55,40 @@ impl View<'_> {
 }
 
 impl Agents {
-    /// Holds back each body whose task is about to fail at such a bound. One that tried again and again would creep over it.
-    pub(crate) fn hold_at_bounds(&self, scene: &Scene<'_>, population: &Population, intents: &mut [Intent]) {
-        let outlook = &self.outlook(scene, population);
-        for intent in intents.iter_mut().filter(|_| !self.volumes.all().is_empty()) {
-            let view = self.brains.view(outlook, population.objects.seat[intent.object.index()] as usize);
-            let is_sent = view.tasks.iter().any(|task| task.status != Status::DONE && scene.library.kind(task).moves());
-            if is_sent && view.bound_ahead(flat(intent.velocity.into())).is_some() {
+    /// Turns each body of a task round a hazard that is ahead, or holds it back if that task is about to fail at a bound.
+    /// One that tried again and again would creep over it.
+    pub(crate) fn keep_in_bounds(&mut self, scene: &Scene<'_>, population: &Population, intents: &mut [Intent]) {
+        let count = if self.volumes.all().is_empty() { 0 } else { intents.len() };
+        for intent in intents[..count].iter_mut().filter(|intent| intent.velocity != [0.0; 3]) {
+            let (outlook, seat) =
+                (&self.outlook(scene, population), population.objects.seat[intent.object.index()] as usize);
+            let (view, routing, mut velocity) =
+                (self.brains.view(outlook, seat), scene.setting.routing, flat(intent.velocity.into()));
+            if !view.tasks.iter().any(|task| task.status != Status::DONE && scene.library.kind(task).moves()) {
+                continue;
+            }
+            let (here, side, gates) =
+                (view.position(), scene.mind(&population.objects, view.row).side, routing.open_gates());
+            let passage = routing.passage(
+                &population.objects.journey[view.row].traveller,
+                population.router.corridors[seat].size,
+                &gates,
+            );
+            let is_outside =
+                |corner: &Vec3| self.volumes.hazards(scene.library, side).all(|hazard| hazard.distance(*corner) > 0.0);
+            let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
+            if let Some((turn, _)) = next.and_then(|next| self.volumes.detour(scene, side, &passage, [here, next])) {
+                let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
+                velocity = way * velocity.length();
+                (intent.velocity, intent.facing) = ([velocity.x, 0.0, velocity.y], [way.x, 0.0, way.y]);
+                intent.corners.rotate_right(1);
+                (intent.corners[0], intent.corner_count) =
+                    (turn.with_y(here.y).into(), (intent.corner_count + 1).min(intent.corners.len() as u32));
+            }
+            if view.bound_ahead(velocity).is_some() {
                 (intent.velocity, intent.gait) = ([0.0; 3], Gait::Stand);
             }
+            self.brains.stride[seat].asked = velocity;
         }
     }
 

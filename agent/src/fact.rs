@@ -29,6 +29,7 @@ pub(crate) enum Origin {
     AlertSeconds,
     Script,
     InterestDistance,
+    InterestSeconds,
     InHazard,
     InCover,
     Moving,
@@ -92,6 +93,7 @@ impl Catalogue {
                 Origin::Script,
             ),
             ("interest.distance", FactType::Number, Origin::InterestDistance),
+            ("interest.seconds", FactType::Number, Origin::InterestSeconds),
             ("in_hazard", FactType::Flag, Origin::InHazard),
         ] {
             all.add(names, text, kind, origin);
@@ -188,15 +190,23 @@ impl View<'_> {
             Origin::TargetKnown => target.is_some().into(),
             Origin::TargetVisible => target.is_some_and(|target| target.visible == 1).into(),
             Origin::TargetDistance => target.map_or(none, |target| target.position.distance(self.position())),
-            Origin::TargetUnseenSeconds => target
-                .map_or(none, |target| if target.visible == 1 { 0.0 } else { seconds(scene.now() - target.seen_at) }),
+            Origin::TargetUnseenSeconds => {
+                target.map_or(
+                    none,
+                    |target| if target.visible == 1 { 0.0 } else { seconds(scene.now() - target.sighted_at) },
+                )
+            }
             Origin::InCover => {
-                let mut covers = self
+                let mut held = self
                     .tasks
                     .iter()
                     .filter(|task| task.status == Status::DONE)
                     .filter_map(|task| scene.cover_of(task));
-                covers.any(|cover| flat(cover.position - self.position()).length() < AT_COVER).into()
+                held.any(|cover| {
+                    cover.height != populace_tactics::CoverHeight::Open
+                        && flat(cover.position - self.position()).length() < AT_COVER
+                })
+                .into()
             }
             Origin::TargetInCover => target.is_some_and(|target| target.in_cover == 1).into(),
             Origin::TargetThreat => self.threat(),
@@ -205,11 +215,10 @@ impl View<'_> {
             Origin::AlertSeconds => seconds(scene.now() - self.alert.since),
             Origin::Script => self.post.script() as u32 as f32,
             Origin::InterestDistance => self.alert.interest().map_or(none, |place| place.distance(self.position())),
-            Origin::InHazard => {
-                let mut hazards =
-                    self.outlook.volumes.hazards(scene.library, scene.mind(&population.objects, self.row).side);
-                hazards.any(|hazard| hazard.distance(self.position()) == 0.0).into()
+            Origin::InterestSeconds => {
+                self.alert.interest().map_or(none, |_| seconds(scene.now() - self.alert.moved_at))
             }
+            Origin::InHazard => self.hazard().is_some().into(),
             Origin::Moving => population.objects.journey[self.row].is_moving().into(),
             Origin::Hour => scene.setting.clocks.hour(),
             Origin::Written(property) => population.property(&scene.setting, self.row, property),

@@ -13,6 +13,7 @@ mod contact;
 mod cooldowns;
 mod course;
 mod decide;
+mod detour;
 mod drive;
 mod explain;
 mod fact;

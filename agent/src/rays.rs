@@ -174,6 +174,7 @@ impl Agents {
             return Ok(());
         }
         (contact.seen_at, contact.position, contact.aim, contact.is_first_hand) = (now, question.feet, question.to, 1);
+        contact.sighted_at = now;
         if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
             // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
             brains.awake[seat] |= std::mem::replace(&mut contact.known, 1) ^ 1;
@@ -185,7 +186,7 @@ impl Agents {
             let temper = &scene.mind(&population.objects, brains.object[seat].index()).senses.temper;
             alert.raise(temper, (contact.rate - alert.rate) * missed, AlertLevel::Combat, now);
             alert.rate = contact.rate;
-            alert.attend_to(contact.object, contact.position);
+            alert.attend_to(contact.object, contact.position, now);
         }
         Ok(())
     }

@@ -239,7 +239,7 @@ impl Agents {
             (Step::FOLLOWING, ..) => self.go_to_position(scene, population, (seat, channel)),
             (Step::CHASING, kind, _) => {
                 task.step = Step::CLOSING;
-                if let Some([goal, _]) = self.brains.view(&self.outlook(scene, population), seat).danger(kind) {
+                if let Some(goal) = self.brains.view(&self.outlook(scene, population), seat).rally(kind) {
                     self.go(scene, population, (seat, channel), goal);
                 }
             }
@@ -274,6 +274,7 @@ impl Agents {
         let (view, here) = (self.brains.view(outlook, seat), population.objects.position(row));
         let (danger, zone, interest) =
             (kind.preset().and_then(|_| view.danger(kind)), view.zone().copied(), view.alert.interest());
+        let rally = view.rally(kind);
         let (task, owner, setting) =
             (&mut self.brains.tasks[seat][channel], (row * CHANNELS + channel) as u32, &scene.setting);
         match kind {
@@ -282,12 +283,9 @@ impl Agents {
                 task.step = Step::CLAIMING;
                 self.requests[0].push(ClaimRequest::new(owner, 0, [token as u32]));
             }
-            TaskKind::TakeCover { query, .. } | TaskKind::Search { query, .. } => {
-                let is_far =
-                    danger.ok_or(Reason::TargetLost)?[0].distance(here) > scene.library.queries[query].query.close_in.0;
-                let may_close =
-                    target.is_some() && zone.is_none() && matches!(kind, TaskKind::TakeCover { stimulus: None, .. });
-                task.step = if is_far && may_close { Step::CHASING } else { Step::DOUBTING };
+            TaskKind::TakeCover { .. } | TaskKind::Search { .. } => {
+                danger.ok_or(Reason::TargetLost)?;
+                task.step = if rally.is_some() { Step::CHASING } else { Step::DOUBTING };
             }
             TaskKind::Approach(_) => task.step = target.map(|_| Step::FOLLOWING).ok_or(Reason::TargetLost)?,
             TaskKind::Visit(destination) => {
@@ -304,6 +302,9 @@ impl Agents {
                     &scene.library.destinations[destination];
                 let goal = match stimulus {
                     Some(kind) => self.memories[seat][*kind].place(),
+                    None if label.is_empty() && *or_nearest => {
+                        interest.map(|place| scene.vantage(population, row, place))
+                    }
                     None if label.is_empty() => interest,
                     None => population.find_labelled(setting, row, label, *range),
                 };

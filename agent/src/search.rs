@@ -6,6 +6,7 @@ use populace_core::{Name, Time};
 use populace_meta::Population;
 use populace_nav::Stage;
 
+use crate::fact::View;
 use crate::task::TaskKind;
 use crate::{Agents, Scene};
 
@@ -78,7 +79,14 @@ impl Agents {
                 while let Some((number, cover)) = positions.next_if(|_| count < BATCH) {
                     let segment = [scene.eye(objects, row), cover.position + Vec3::Y * 0.8];
                     let is_in_view = cover.position.distance(place) < AT_HAND
-                        || gaze.is_some_and(|gaze| gaze.zone(segment[1], 1.0).is_some());
+                        || gaze.zip(mind.senses.sight.as_ref()).is_some_and(|(gaze, sight)| {
+                            let outlook = &self.outlook(scene, population);
+                            gaze.zone(
+                                segment[1],
+                                View { target: None, ..self.brains.view(outlook, seat) }.clarity(sight, segment),
+                            )
+                            .is_some()
+                        });
                     if is_in_view
                         && !is_struck(&self.struck, mind.side, number as usize)
                         && scene.scenery.knows(segment)

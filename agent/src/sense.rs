@@ -61,9 +61,8 @@ fn notice(
     lot: f32,
 ) {
     let (view, is_calm) = (View { target: Some(&seen), ..*view }, view.alert.level() != AlertLevel::Combat);
-    let scale = sight.scale.parts(|fact| view.value(fact)).map(|(_, factor)| factor.clamp(0.0, 1.0)).product::<f32>()
-        * view.outlook.volumes.clarity(view.outlook.scene.library, gaze.eye, eye)
-        * if is_calm && seen.in_cover == 1 { sight.low_cover } else { 1.0 };
+    let scale =
+        view.clarity(sight, [gaze.eye, eye]) * if is_calm && seen.in_cover == 1 { sight.low_cover } else { 1.0 };
     let (Some(zone), distance) = (gaze.zone(eye, scale), eye.distance(gaze.eye)) else { return };
     let odds = (distance * distance + 25.0).sqrt().sqrt();
     let Some(contact) = place_for(contacts, seen.object, odds * lot).map(|place| &mut contacts[place]) else { return };
@@ -93,7 +92,7 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
             alert.fight(contact.seen_at, now);
         } else if contact.visible == 1 && contact.rate > alert.rate {
             alert.rate = contact.rate;
-            alert.attend_to(contact.object, contact.position);
+            alert.attend_to(contact.object, contact.position, now);
         } else if !is_there || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now) {
             (contact.known, contact.threat, contact.is_fixed) = (0, 0.0, 0);
         }
@@ -107,6 +106,12 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
 }
 
 impl View<'_> {
+    /// What the weather and smoke multiply its ranges by, along a `line`.
+    pub(crate) fn clarity(&self, sight: &Sight, [from, to]: [Vec3; 2]) -> f32 {
+        sight.scale.parts(|fact| self.value(fact)).map(|(_, factor)| factor.clamp(0.0, 1.0)).product::<f32>()
+            * self.outlook.volumes.clarity(self.outlook.scene.library, from, to)
+    }
+
     /// How great a threat its target is.
     pub(crate) fn threat(&self) -> f32 {
         let base = &self.outlook.scene.mind(&self.outlook.population.objects, self.row).senses.threat.base;
@@ -132,7 +137,7 @@ fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut 
             contacts.swap(0, place);
         }
     }
-    contacts[0].if_known().into_iter().for_each(|target| alert.attend_to(target.object, target.position));
+    contacts[0].if_known().into_iter().for_each(|target| alert.attend_to(target.object, target.position, scene.now()));
 }
 
 impl Agents {

@@ -124,7 +124,7 @@ impl Agents {
             self.brains.stride[population.objects.seat[row as usize] as usize] = *stride;
         }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
-        self.hold_at_bounds(scene, population, intents);
+        self.keep_in_bounds(scene, population, intents);
         for other in intents.iter_mut().flat_map(|intent| [&mut intent.target, &mut intent.attention]) {
             *other = population.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
         }

@@ -93,19 +93,19 @@ impl Agents {
         let (row, alert) = (self.brains.object[seat].index(), &mut self.brains.alert[seat]);
         if kind.alertness > 0.0 {
             if self.brains.contacts[seat][0].known == 0 {
-                alert.attend_to(source, memory.position);
+                alert.attend_to(source, memory.position, scene.now());
             }
             alert.raise(&scene.mind(&population.objects, row).senses.temper, kind.alertness, kind.cap, scene.now());
         }
         let is_news = alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
         if let Some(other) = scene.hostile(population, row, source).filter(|_| is_news) {
             let place = if kind.reveals { population.objects.position(other) } else { memory.position };
+            let threat = kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]);
+            self.make_room(seat, source, if kind.reveals { f32::INFINITY } else { threat });
             if let Some(contact) =
                 self.learn_of(scene, population, seat, (other, place)).filter(|contact| contact.is_fixed == 0)
             {
-                contact.threat = (contact.threat
-                    + kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]))
-                .clamp(-1e9, 1e9);
+                contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
             }
         }
     }

@@ -235,7 +235,7 @@ impl Agents {
         {
             if objects.decides(object.index()) && scene.is_in_earshot(population, row, object.index()) {
                 if alert.level() != crate::AlertLevel::Combat {
-                    alert.attend_to(population.id(row), place);
+                    alert.attend_to(population.id(row), place, now);
                 }
                 alert.fight(now, now);
             }

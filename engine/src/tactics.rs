@@ -177,7 +177,9 @@ impl World {
             .contains(&amount)
             .then_some(())
             .ok_or_else(|| invalid("expected a number within 1,000,000,000 of zero"))?;
-        change(&mut self.tables, seat).then_some(()).ok_or_else(|| invalid("the other is not a real, living hostile"))
+        change(&mut self.tables, seat)
+            .then_some(())
+            .ok_or_else(|| invalid("the other is not a real, living hostile, or three others are fixed already"))
     }
 
     /// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.

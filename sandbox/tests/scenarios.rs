@@ -216,6 +216,23 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
 }
 
 #[test]
+fn a_path_can_go_from_cover_to_cover() {
+    let text = include_str!("hops.toml");
+    assert_eq!(failures(&stage_of(text, 1).unwrap()), [""; 0]);
+    assert_eq!(failures(&stage_of(&text.replace("hops = true", "hops = false"), 1).unwrap()), ["by way of the first"]);
+}
+
+#[test]
+fn a_body_goes_round_hazards_on_open_ground() {
+    assert_eq!(failures(&stage_of(include_str!("fires.toml"), 1).unwrap()), [""; 0]);
+}
+
+#[test]
+fn what_is_behind_a_fence_is_investigated_from_the_fence() {
+    assert_eq!(failures(&stage_of(&text_of("sneak").replace("[31.5, 1, 23.5]", "[33, 1, 23.5]"), 1).unwrap()), [""; 0]);
+}
+
+#[test]
 fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
     let stage = &stages().iter().find(|(name, _)| *name == "room-search").unwrap().1;
     let (mut run, point) = (play(stage, &Host::default(), 1.0), glam::Vec3::from);

@@ -87,7 +87,8 @@ impl Gaze {
     /// span's end are unspecified.
     #[inline]
     pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
-        match self.eyes.forward.cosine.min(self.eyes.peripheral.cosine) >= 0.0 {
+        let Eyes { forward, peripheral, .. } = self.eyes;
+        match forward.cosine.min(peripheral.cosine) >= 0.0 && peripheral.range <= forward.range {
             true => simd.run(ConeTest::<false> { gaze: self, points, span, inside }),
             false => simd.run(ConeTest::<true> { gaze: self, points, span, inside }),
         }
@@ -102,7 +103,7 @@ impl Gaze {
     }
 }
 
-/// A `WIDE` cone takes in more than a half space.
+/// `WIDE` is for any shapes: a cone that takes in more than a half space, or a peripheral one that is the longer.
 struct ConeTest<'a, const WIDE: bool> {
     gaze: &'a Gaze,
     points: &'a Points,
@@ -124,7 +125,10 @@ impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
             eye: [lanes.splat(eye.x), lanes.splat(eye.y), lanes.splat(eye.z)],
             back: [lanes.splat(-axis.x), lanes.splat(-axis.y)],
             close: lanes.splat(close.max(TINY)),
-            ranges: [lanes.splat(forward.range.max(*close).max(TINY)), lanes.splat(peripheral.range)],
+            ranges: [
+                lanes.splat(forward.range.max(*close).max(TINY)),
+                lanes.splat(peripheral.range.max(*close).max(TINY)),
+            ],
             ratios: [lanes.splat(signed(forward)), lanes.splat(if WIDE { signed(peripheral) } else { ratio })],
         };
         let inside: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
@@ -169,7 +173,7 @@ impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
                     | lanes.le(squared, close * close)
             } else {
                 // The sphere, both cones and their ranges are all one comparison.
-                let reach = lanes.max(lanes.clamp(edge, close, ranges[0]), lanes.min(edge * ratios[1], ranges[1]));
+                let reach = lanes.clamp(edge, lanes.clamp(edge * ratios[1], close, ranges[1]), ranges[0]);
                 lanes.le(squared, reach * reach)
             };
             // Joining two masks of eight lanes costs more than storing each.

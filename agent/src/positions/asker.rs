@@ -19,6 +19,8 @@ use crate::volume::Volume;
 pub(super) const ROUNDS: usize = 4;
 /// The most volumes that score in one query: the nearest.
 const LURES: usize = 8;
+/// A position must be this many metres from a hazard, since a body stops only about where it is sent.
+const ELBOW_ROOM: f32 = 0.5;
 /// A script that has an NPC hold cover puts the threat this many metres off.
 const SCRIPTED_RANGE: f32 = 20.0;
 
@@ -60,15 +62,44 @@ impl<'a> View<'a> {
             (TaskKind::Search { .. }, _) => self.searched().map(|volume| volume.cuboid.base).or(self.alert.interest()),
             (_, Some(target)) => return Some([target.position, target.aim]),
             _ if self.post.script() == Script::Hold => Some(self.position() + self.post.facing * SCRIPTED_RANGE),
-            _ => self.alert.interest(),
+            _ => self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()),
         };
         place.map(|place| [place, place + Vec3::Y * 1.5])
     }
 
-    /// The hard zone that binds it.
+    /// Where a task of this `kind` must go before it asks its query: to the zone of its scripted post, or near its target.
+    pub(crate) fn rally(&self, kind: TaskKind) -> Option<Vec3> {
+        let (here, close_in) = (self.position(), self.outlook.scene.library.queries[kind.preset()?].query.close_in.0);
+        let post = self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() != Script::None);
+        match (kind, post) {
+            (TaskKind::TakeCover { stimulus: Some(_), .. }, _) => None,
+            (_, Some(zone)) => {
+                let near = if self.post.script() == Script::Hold { 0.0 } else { close_in };
+                (zone.distance(here) > near).then_some(zone.cuboid.base)
+            }
+            (TaskKind::TakeCover { .. }, _) if self.zone().is_none() && self.hazard().is_none() => {
+                Some(self.target?.position).filter(|target| target.distance(here) > close_in)
+            }
+            _ => None,
+        }
+    }
+
+    /// The hazard that it stands in.
+    pub(crate) fn hazard(&self) -> Option<&'a Volume> {
+        let side = self.outlook.scene.mind(&self.outlook.population.objects, self.row).side;
+        self.outlook
+            .volumes
+            .hazards(self.outlook.scene.library, side)
+            .find(|hazard| hazard.distance(self.position()) == 0.0)
+    }
+
+    /// The hard zone that binds it. None holds it in a hazard.
     pub(crate) fn zone(&self) -> Option<&'a Volume> {
         let side = self.outlook.scene.mind(&self.outlook.population.objects, self.row).side;
-        self.outlook.volumes.zone(self.outlook.scene.library, side, self.post.zone, self.position())
+        self.outlook
+            .volumes
+            .zone(self.outlook.scene.library, side, self.post.zone, self.position())
+            .filter(|_| self.hazard().is_none())
     }
 }
 
@@ -186,7 +217,7 @@ impl<'a> Asker<'a> {
             () if self.search.and(number).is_some_and(|number| is_struck(&self.agents.struck, self.side, number)) => {
                 Dropped::Searched
             }
-            () if volumes.hazards(scene.library, self.side).any(|hazard| hazard.distance(place) == 0.0) => {
+            () if volumes.hazards(scene.library, self.side).any(|hazard| hazard.distance(place) < ELBOW_ROOM) => {
                 Dropped::Hazard
             }
             () if self.held.iter().any(is_ally) => Dropped::Ally,

@@ -44,20 +44,26 @@ pub(super) struct Walks<'a> {
 }
 
 impl Asker<'_> {
-    /// The points off for the exposure of the path through these `corners`, or why that is refused.
-    fn vet(&self, query: &PositionQuery, corners: impl Iterator<Item = Vec3>) -> Result<f32, Dropped> {
+    /// The points off for the exposure and the detours of the path through these `corners`, or why that is refused.
+    fn vet(
+        &self,
+        query: &PositionQuery,
+        passage: &Passage<'_>,
+        corners: impl Iterator<Item = Vec3>,
+    ) -> Result<f32, Dropped> {
         let (scene, cache, [target, aim]) = (self.outlook.scene, &self.agents.queries.cache, self.target);
         // One who is too near already must only not come nearer.
         let near =
             Area { centre: target, radius: query.clearance.0.min(0.8 * target.distance(self.from)), factor: 1.0 };
         let hazards =
             self.outlook.volumes.hazards(scene.library, self.side).filter(|hazard| hazard.distance(self.from) > 0.0);
-        let (mut last, mut exposed) = (self.from, 0.0);
+        let (mut last, mut exposed, mut detours) = (self.from, 0.0, 0.0);
         for corner in corners {
             if near.radius > 0.0 && near.meets(last, corner) {
                 return Err(Dropped::PastTarget);
             } else if hazards.clone().any(|hazard| hazard.is_entered(last, corner)) {
-                return Err(Dropped::Hazard);
+                detours +=
+                    self.outlook.volumes.detour(scene, self.side, passage, [last, corner]).ok_or(Dropped::Hazard)?.1;
             }
             let (length, parts) = (last.distance(corner), (last.distance(corner) / STRIDE).ceil());
             for part in (0..parts as usize).filter(|_| query.exposure_weight.0 > 0.0) {
@@ -67,7 +73,7 @@ impl Asker<'_> {
             }
             last = corner;
         }
-        Ok(exposed * query.exposure_weight.0)
+        Ok(exposed * query.exposure_weight.0 + detours * query.travel_weight.0)
     }
 }
 
@@ -130,7 +136,7 @@ impl<'a> Walks<'a> {
                     .1
                     .iter()
                     .map(|&node| setting.network.positions()[node as usize]);
-                return score(place, walk, asker.vet(query, route.chain([place]))?);
+                return score(place, walk, asker.vet(query, &passage, route.chain([place]))?);
             }
             let avoid = asker.outlook.volumes.to_avoid(
                 scene,
@@ -143,7 +149,7 @@ impl<'a> Walks<'a> {
                 self.finder.get_or_insert_with(|| Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena));
             let most = if avoid.factor > 0.0 { f32::INFINITY } else { query.longest_walk.0 };
             let path = finder.path_within(&Passage { avoid, ..passage }, start, goal, most).ok_or(Dropped::NoRoute)?;
-            let exposure = asker.vet(query, path.corners(start.point, goal.point))?;
+            let exposure = asker.vet(query, &passage, path.corners(start.point, goal.point))?;
             // Its polygons may touch what it shuns though it keeps well clear, so only its length counts then.
             let extra = if avoid.factor > 0.0 { path.extra } else { 0.0 };
             score(place, path.cost(start.point, goal.point) - extra, exposure)

@@ -139,3 +139,22 @@ fn a_cover_appears_with_a_prop_and_rides_on_it() {
     game.play(1.0);
     assert!(!in_cover(&game, guard));
 }
+
+#[test]
+fn what_a_query_knows_of_sight_lasts_only_until_the_world_changes() {
+    let mut game = Game::with(baked(&walled(1.0)), "", &Settings::lockstep());
+    game.viewers = vec![[20.0, 0.0, 15.0]];
+    game.play(1.0);
+    let best = |game: &Game| {
+        let query = Query::new(game.name("neighbouring_cover"), [16.0, 0.0, 15.0], &[[40.0, 0.0, 15.0]]);
+        let all = game.world.query_positions(&query).unwrap();
+        [Dropped::No, Dropped::NoSight].map(|why| all.iter().any(|candidate| candidate.dropped == why))
+    };
+    assert_eq!(best(&game), [true, false]);
+    let screen = game.world.add_prop(&Prop::new([30.0, 0.0, 15.0], [1.0, 4.0, 20.0])).unwrap();
+    game.play(0.1);
+    assert_eq!(best(&game), [false, true]);
+    game.world.remove_prop(screen).unwrap();
+    game.play(0.1);
+    assert_eq!(best(&game), [true, false]);
+}

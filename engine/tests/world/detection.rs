@@ -104,7 +104,7 @@ fn allies_in_earshot_hear_of_a_target_and_of_a_death() {
 
 #[test]
 fn threat_from_actions_decays_and_a_script_can_fix_it() {
-    let (mut game, sentry) = watch("");
+    let (mut game, sentry) = watch("threat = { stickiness = 5, dwell = '1 s' }");
     let [near, far] = [5.0, 25.0].map(|x| game.create("player", x));
     let target_after = |game: &mut Game, seconds| {
         game.play(seconds);
@@ -129,4 +129,34 @@ fn threat_from_actions_decays_and_a_script_can_fix_it() {
     assert!(
         game.world.add_threat(sentry, sentry, 1.0).is_err() && game.world.add_threat(sentry, far, f32::NAN).is_err()
     );
+}
+
+#[test]
+fn a_fifth_hostile_gets_a_place_by_a_taunt_or_a_script() {
+    let (mut game, sentry) = watch("");
+    let players = [9.0, 10.0, 11.0, 12.0, 60.0, 65.0].map(|x| game.create("player", x));
+    game.play(1.0);
+    players[..4].iter().for_each(|&player| sound(&mut game, "shot", 10.0, player));
+    sound(&mut game, "taunt", 7.0, players[4]);
+    game.play(3.0);
+    assert_eq!(game.intent(sentry).unwrap().target, players[4]);
+    game.world.fix_threat(sentry, players[5], Some(1000.0)).unwrap();
+    game.play(3.5);
+    assert_eq!(game.intent(sentry).unwrap().target, players[5]);
+}
+
+#[test]
+fn one_who_only_hears_its_target_stops_shooting_and_a_new_sound_turns_one_who_investigates() {
+    let (mut game, sentry) = watch("");
+    game.sees = false;
+    let player = game.create("player", 25.0);
+    game.play(1.0);
+    sound(&mut game, "vault", 3.0, player);
+    game.play(2.0);
+    assert_eq!(game.doing(sentry), "go_to");
+    sound(&mut game, "vault", 11.0, player);
+    game.play(1.0);
+    assert_eq!(game.intent(sentry).unwrap().stop_position[0], 11.0);
+    (0..30).for_each(|_| sound(&mut game, "shot", 25.0, player));
+    assert!(game.get(sentry, "target.unseen_seconds") > 8.0 && game.doing(sentry) != "shoot");
 }

@@ -114,3 +114,27 @@ fn a_scripted_hold_takes_cover_facing_that_way_and_lasts_through_a_load() {
     game.play(40.0);
     assert_eq!(game.intent(sentry).unwrap().alert, AlertLevel::Idle);
 }
+
+#[test]
+fn one_who_flees_never_closes_in_and_open_ground_is_no_cover() {
+    let tree =
+        "tree = { if = 'target.known', task = 'take_cover', query = 'flee', then = { task = 'wait', time = '1 min' } }";
+    let (mut game, sentry) = range(&[], tree, |_| {});
+    game.world.teleport(sentry, [20.0, 0.0, 0.0], EAST).unwrap();
+    [2.0, 38.0].into_iter().for_each(|x| _ = game.world.add_position(&Position::open([x, 0.0, 0.0])).unwrap());
+    assert_eq!((fight(&mut game, sentry, 75.0, 5.0), game.get(sentry, "in_cover")), (2.0, 0.0));
+}
+
+#[test]
+fn a_scripted_post_brings_one_to_its_zone_and_a_fire_drives_it_out() {
+    let (mut game, sentry) = range(&[3.0, 60.0], "", |_| {});
+    let mut post = Post::default();
+    (post.zone, post.script, post.facing) = (add(&mut game, "hard_zone", 60.0, 6.0), Script::Hold, EAST);
+    game.world.post(sentry, &post).unwrap();
+    game.play(16.0);
+    assert_eq!(game.object(sentry).position[0].round(), 60.0);
+    game.world.add_position(&Position::open([50.0, 0.0, 0.0])).unwrap();
+    add(&mut game, "fire", 60.0, 8.0);
+    game.play(9.0);
+    assert!(game.object(sentry).position[0] < 56.0);
+}
