@@ -88,7 +88,7 @@ impl Gaze {
     #[inline]
     pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
         let Eyes { forward, peripheral, .. } = self.eyes;
-        match forward.cosine.min(peripheral.cosine) >= 0.0 && peripheral.range <= forward.range {
+        match forward.cosine.min(peripheral.cosine) >= 0.0 {
             true => simd.run(ConeTest::<false> { gaze: self, points, span, inside }),
             false => simd.run(ConeTest::<true> { gaze: self, points, span, inside }),
         }
@@ -103,7 +103,7 @@ impl Gaze {
     }
 }
 
-/// `WIDE` is for any shapes: a cone that takes in more than a half space, or a peripheral one that is the longer.
+/// A `WIDE` cone takes in more than a half space.
 struct ConeTest<'a, const WIDE: bool> {
     gaze: &'a Gaze,
     points: &'a Points,
@@ -125,22 +125,25 @@ impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
             eye: [lanes.splat(eye.x), lanes.splat(eye.y), lanes.splat(eye.z)],
             back: [lanes.splat(-axis.x), lanes.splat(-axis.y)],
             close: lanes.splat(close.max(TINY)),
-            ranges: [
-                lanes.splat(forward.range.max(*close).max(TINY)),
-                lanes.splat(peripheral.range.max(*close).max(TINY)),
-            ],
+            ranges: [lanes.splat(forward.range.max(*close).max(TINY)), lanes.splat(peripheral.range)],
             ratios: [lanes.splat(signed(forward)), lanes.splat(if WIDE { signed(peripheral) } else { ratio })],
         };
         let inside: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
         let [x, y, z] = points.axes(&span).map(|axis| axis.as_chunks::<UNROLL>());
         let (runs, rest) = inside.as_chunks_mut::<UNROLL>();
         for (((words, x), y), z) in runs.iter_mut().zip(x.0).zip(y.0).zip(z.0) {
+            // Each block is measured one ahead, so that a core has two short chains to work on and not one long one.
+            let mut next = shape.measure([&x[0], &y[0], &z[0]]);
             for block in 0..UNROLL {
-                shape.test([&x[block], &y[block], &z[block]], &mut words[block]);
+                let now = next;
+                if block + 1 < UNROLL {
+                    next = shape.measure([&x[block + 1], &y[block + 1], &z[block + 1]]);
+                }
+                shape.judge(now, &mut words[block]);
             }
         }
         for (((word, x), y), z) in rest.iter_mut().zip(x.1).zip(y.1).zip(z.1) {
-            shape.test([x, y, z], word);
+            shape.judge(shape.measure([x, y, z]), word);
         }
     }
 }
@@ -157,15 +160,27 @@ struct Shape<L: Lanes, const WIDE: bool> {
 }
 
 impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
+    /// For each vector of a block, the squared distances of its points, and their offsets along the axis.
     #[inline(always)]
-    fn test(&self, [x, y, z]: [&Block; 3], word: &mut [u8; 2]) {
-        let &Self { lanes, eye, back, close, ranges, ratios } = self;
-        let mut bits = 0;
-        for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {
+    fn measure(&self, [x, y, z]: [&Block; 3]) -> [(L::F32, L::F32); 4] {
+        let &Self { lanes, eye, back, close, .. } = self;
+        let mut all = [(close, close); 4];
+        for (vector, pair) in all[..MAX_WIDTH / L::WIDTH].iter_mut().enumerate() {
+            let lane = vector * L::WIDTH;
             let x = eye[0] - lanes.load(&x[lane..]);
             let y = eye[1] - lanes.load(&y[lane..]);
             let z = eye[2] - lanes.load(&z[lane..]);
-            let (squared, edge) = (x * x + y * y + z * z, x * back[0] + z * back[1]);
+            *pair = (x * x + y * y + z * z, x * back[0] + z * back[1]);
+        }
+        all
+    }
+
+    #[inline(always)]
+    fn judge(&self, all: [(L::F32, L::F32); 4], word: &mut [u8; 2]) {
+        let &Self { lanes, close, ranges, ratios, .. } = self;
+        let mut bits = 0;
+        for (vector, &(squared, edge)) in all[..MAX_WIDTH / L::WIDTH].iter().enumerate() {
+            let lane = vector * L::WIDTH;
             let seen = if WIDE {
                 let signed = edge * lanes.abs(edge);
                 lanes.le(ratios[0] * squared, signed) & lanes.le(squared, ranges[0] * ranges[0])
@@ -173,7 +188,7 @@ impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
                     | lanes.le(squared, close * close)
             } else {
                 // The sphere, both cones and their ranges are all one comparison.
-                let reach = lanes.clamp(edge, lanes.clamp(edge * ratios[1], close, ranges[1]), ranges[0]);
+                let reach = lanes.max(lanes.clamp(edge, close, ranges[0]), lanes.min(edge * ratios[1], ranges[1]));
                 lanes.le(squared, reach * reach)
             };
             // Joining two masks of eight lanes costs more than storing each.
