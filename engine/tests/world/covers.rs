@@ -158,3 +158,17 @@ fn what_a_query_knows_of_sight_lasts_only_until_the_world_changes() {
     game.play(0.1);
     assert_eq!(best(&game), [true, false]);
 }
+
+#[test]
+fn a_path_in_the_targets_sight_costs_more_and_a_turret_stands_in_the_open() {
+    let presets = "[position_queries]\nbold = {}\nshy.exposure_weight = 1";
+    let mut game = Game::with(baked(&walled(2.0)), presets, &Settings::lockstep());
+    game.viewers = vec![[20.0, 0.0, 15.0]];
+    game.play(1.0);
+    let best = |preset| {
+        let query = Query::new(game.name(preset), [18.0, 0.0, 2.0], &[[40.0, 0.0, 15.0]]);
+        game.world.query_positions(&query).unwrap()[0]
+    };
+    assert!(best("bold").terms.path > -1.0 && best("shy").terms.path < -6.0);
+    assert_eq!((best("turret").dropped, best("turret").position.height), (Dropped::No, CoverHeight::Open));
+}

@@ -223,3 +223,13 @@ fn two_choices_at_once_are_refused_at_load() {
         assert!(error.contains(why), "{error}");
     }
 }
+
+#[test]
+fn an_ability_whose_target_gets_away_during_its_preparation_closes_in_again() {
+    let more = "[options]\nown = { score = 1, range = 2, stickiness = 9, prepare = { task = 'wait', time = '1 s' }, do.task = 'jab' }";
+    let (mut game, archers, [near, _]) = among_two(1, more);
+    game.play(0.6);
+    game.world.teleport(near, [30.0, 0.0, 0.0], [1.0, 0.0, 0.0]).unwrap();
+    game.play(1.5);
+    assert_eq!((game.doing(archers[0]), game.count(EventKind::OptionCommitted)), ("approach", 0));
+}

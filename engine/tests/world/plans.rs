@@ -318,3 +318,21 @@ fn a_goal_that_no_action_serves_is_refused_at_load() {
     let error = content("[facts]\nfed = false\n[goals]\ndine.wants.fed = true").err().unwrap().to_string();
     assert!(error.contains("no action has an effect on anything that this goal wants"), "{error}");
 }
+
+#[test]
+fn a_reload_that_takes_an_action_from_a_type_ends_the_plans_that_use_it() {
+    let (mut game, npc) = planner("", 30.0, &[("fed", 0.0)]);
+    game.play(1.0);
+    assert_eq!(game.doing(npc), "visit");
+    game.reload(&BASE.replace("'attack', 'eat', 'yawn'", "'attack', 'yawn'")).unwrap();
+    game.play(30.0);
+    assert_eq!(game.get(npc, "fed"), 0.0);
+}
+
+#[test]
+fn a_step_that_does_not_bring_its_effect_lowers_its_rate() {
+    let more = "[actions]\nyawn = { effects.moving = true, stand_in = '0.1 s', learns = {} }\neat = { requires.moving = true, effects.fed = true }";
+    let (mut game, _) = planner(more, 0.0, &[("fed", 0.0)]);
+    game.play(2.5);
+    assert_eq!(game.world.success_rates().find(|rate| rate.action == game.name("yawn")).unwrap().rate, 0.8);
+}
