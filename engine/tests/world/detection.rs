@@ -160,3 +160,26 @@ fn one_who_only_hears_its_target_stops_shooting_and_a_new_sound_turns_one_who_in
     (0..30).for_each(|_| sound(&mut game, "shot", 25.0, player));
     assert!(game.get(sentry, "target.unseen_seconds") > 8.0 && game.doing(sentry) != "shoot");
 }
+
+#[test]
+fn the_peripheral_cone_is_slower_darkness_shortens_sight_and_aiming_lengthens_it() {
+    let alertness = |place: [f32; 3], darkness| {
+        let (mut game, sentry) = watch("");
+        game.set(sentry, "darkness", darkness);
+        game.world.create(&NewObject::player("player", place)).unwrap();
+        game.play(1.0);
+        game.intent(sentry).unwrap().alertness
+    };
+    let (ahead, aside) = (alertness([10.0, 0.0, 0.0], 0.0), alertness([2.8, 0.0, 9.6], 0.0));
+    assert!(ahead > 20.0 && (ahead / aside - 3.0).abs() < 0.1, "{ahead} and {aside}");
+    assert_eq!([alertness([-10.0, 0.0, 0.0], 0.0), alertness([20.0, 0.0, 0.0], 1.0)], [0.0; 2]);
+
+    for (task, visible) in [("task = 'shoot'", 1.0), ("task = 'wait', time = '1 s'", 0.0)] {
+        let (mut game, sentry) = watch(&format!("tree = {{ {task} }}"));
+        let player = game.create("player", 60.0);
+        game.play(0.5);
+        game.world.add_threat(sentry, player, 1.0).unwrap();
+        game.play(1.0);
+        assert_eq!(game.get(sentry, "target.visible"), visible, "{task}");
+    }
+}
