@@ -49,6 +49,12 @@ impl Scene<'_> {
         &self.library.minds[usize::from(objects.kind[row])]
     }
 
+    /// The radius of what the object in `row` moves: its own body, or that of the root that it drives.
+    #[inline]
+    pub(crate) fn radius(&self, objects: &Objects, row: usize) -> f32 {
+        self.mind(objects, objects.root(row)).radius
+    }
+
     /// Where the eyes of the object in `row` are.
     #[inline]
     pub(crate) fn eye(&self, objects: &Objects, row: usize) -> Vec3 {
@@ -95,7 +101,9 @@ table! {
         spawn: CommandId,
         /// When that command times out.
         spawn_deadline: Time,
-        /// The action of its need, while the host plays it.
+        /// The parent that the host has been told of, or null.
+parent: ObjectId,
+/// The action of its need, while the host plays it.
         need_action: CommandId,
         /// When that need ends, which tells it from the next one.
         need_until: Time,
@@ -182,6 +190,7 @@ pub struct Agents {
     /// The seats of those whom someone takes as a target, and the same behind a grid.
     pub(crate) target_seats: Vec<u32>,
     pub(crate) targets: Targets,
+    pub(crate) types_at_large: Vec<[bool; 2]>,
     /// For tokens and covers, and for slots.
     pub(crate) requests: [Vec<ClaimRequest>; 2],
     /// A number for each job to report in.
@@ -225,6 +234,7 @@ impl Agents {
             thinkers: Vec::with_capacity(seats),
             target_seats: Vec::with_capacity(seats),
             targets: Targets::with_capacity(seats),
+            types_at_large: Vec::with_capacity(library.minds.len().max(256)),
             requests: [(); 2].map(|()| Vec::with_capacity(seats * CHANNELS)),
             tallies: vec![0; seats.div_ceil(GRAIN)],
             crowd: Crowd::new(seats),

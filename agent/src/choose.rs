@@ -98,6 +98,12 @@ impl Choosable {
         if (choice.option, choice.target) == (self.name, self.target(view)) { self.stickiness } else { 0.0 }
     }
 
+    /// The mood that rules it out, if one does. None does in combat.
+    pub(crate) fn unfit_for(&self, view: &View<'_>) -> Option<Name> {
+        let mood = &view.outlook.scene.setting.rules.moods[view.mood()?];
+        (view.alert.level() != crate::AlertLevel::Combat && !mood.options.contains(&self.name)).then_some(mood.name)
+    }
+
     fn is_affordable(&self, view: &View<'_>) -> bool {
         self.costs.iter().all(|&(fact, amount)| view.value(fact) >= amount)
     }
@@ -110,6 +116,7 @@ impl Choosable {
         } else if readiness.ready_at > scene.now() {
             Err(Verdict::Cooling)
         } else if self.gate.as_ref().is_some_and(|gate| !view.holds(gate))
+            || self.unfit_for(view).is_some()
             || (self.approach.is_none()
                 && self.prepare.is_none()
                 && !scene.library.forest.allows(self.tree, |fact| view.value(fact)))

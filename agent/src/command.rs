@@ -30,6 +30,11 @@ pub enum CommandKind {
     /// Find a way to `destination` and take the body there, at the gait of its intent. The outcome is `Done` when it is
     /// there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
     Move,
+    /// Attach the body to that of `target`, in its seat number `place`. From now on only the pose of the root counts. This
+    /// needs no outcome.
+    Mount,
+    /// Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
+    Dismount,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
@@ -170,7 +175,7 @@ impl Commands {
     /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
     /// a frame it can cancel all of those, be released, and give as many again for its next object.
     pub(crate) fn most(seats: usize) -> usize {
-        3 * seats * (CHANNELS + 3)
+        3 * seats * (CHANNELS + 4)
     }
 
     pub(crate) fn new(seats: usize) -> Self {

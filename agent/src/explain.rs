@@ -237,6 +237,9 @@ impl Agents {
                 };
                 let why = match verdict {
                     Verdict::Running if choice.stage != Stage::COMMITTED => ", getting into position".into(),
+                    Verdict::Gated if let Some(mood) = option.unfit_for(&view) => {
+                        format!(" by the mood {}", names.text(mood))
+                    }
                     Verdict::Gated => format!(" by {}", option.gate.as_ref().map_or("", |gate| &gate.text)),
                     Verdict::Cooling | Verdict::Failed => {
                         format!(", ready in {:.1} s", seconds(readiness.ready_at.max(readiness.retry_at) - scene.now()))

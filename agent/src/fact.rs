@@ -33,6 +33,8 @@ pub(crate) enum Origin {
     InHazard,
     InCover,
     Moving,
+    Mounted,
+    Mood,
     Hour,
     Written(Property),
     OfTarget(Property),
@@ -66,6 +68,8 @@ impl Catalogue {
     /// The facts that are built in, and one for each item.
     pub(crate) fn new(rules: &Rules, names: &mut Names) -> Self {
         let mut all = Self::default();
+        let moods =
+            ["none"].into_iter().chain(rules.moods.iter().map(|mood| names.text(mood.name))).map(Into::into).collect();
         for (text, kind, origin) in [
             ("target.known", FactType::Flag, Origin::TargetKnown),
             ("target.visible", FactType::Flag, Origin::TargetVisible),
@@ -95,6 +99,10 @@ impl Catalogue {
             ("interest.distance", FactType::Number, Origin::InterestDistance),
             ("interest.seconds", FactType::Number, Origin::InterestSeconds),
             ("in_hazard", FactType::Flag, Origin::InHazard),
+            ("level", FactType::Number, Origin::Written(Property::Level)),
+            ("target.level", FactType::Number, Origin::OfTarget(Property::Level)),
+            ("mounted", FactType::Flag, Origin::Mounted),
+            ("local_mood", FactType::Choice(moods), Origin::Mood),
         ] {
             all.add(names, text, kind, origin);
         }
@@ -177,6 +185,15 @@ impl View<'_> {
         self.target.map_or(ObjectId::NULL, |target| target.object)
     }
 
+    /// The number of the mood that bears on it.
+    #[inline]
+    pub(crate) fn mood(&self) -> Option<usize> {
+        self.outlook
+            .population
+            .mood_at(self.outlook.scene.setting.rules, self.row, self.position())
+            .map(|ambience| ambience.mood)
+    }
+
     pub(crate) fn holds(&self, condition: &Condition) -> bool {
         condition.holds(|fact| self.value(fact))
     }
@@ -220,6 +237,8 @@ impl View<'_> {
             }
             Origin::InHazard => self.hazard().is_some().into(),
             Origin::Moving => population.objects.journey[self.row].is_moving().into(),
+            Origin::Mounted => (!population.objects.riding[self.row].parent.is_null()).into(),
+            Origin::Mood => self.mood().map_or(0.0, |mood| mood as f32 + 1.0),
             Origin::Hour => scene.setting.clocks.hour(),
             Origin::Written(property) => population.property(&scene.setting, self.row, property),
             Origin::OfTarget(property) => match population.ids.row(self.target_id()) {

@@ -12,6 +12,7 @@ impl Agents {
         let (routing, gates, now) = (scene.setting.routing, &scene.setting.network.ways().gates, scene.now());
         for seat in seats.iter().filter(|_| !gates.is_empty()).map(|&seat| seat as usize) {
             let object = self.brains.object[seat];
+            let body = population.id(population.objects.root(object.index()));
             let (journey, window) =
                 (&mut population.objects.journey[object.index()], &population.objects.window[object.index()]);
             let command = &mut self.brains.crossing[seat];
@@ -41,7 +42,7 @@ impl Agents {
             } else if journey.stage != Stage::TO_PANEL || !manner.at_panel {
                 let action = scene.library.action(manner.action).copied().unwrap_or_default();
                 let facing = flat_direction(there - here).unwrap_or(population.objects.facing[object.index()]);
-                let mut cross = Command::start(object, manner.action, &action, here, facing);
+                let mut cross = Command::start(body, manner.action, &action, here, facing);
                 (cross.kind, cross.place, cross.destination) =
                     (CommandKind::Cross, journey.gate(), if kind.by.is_some() { here } else { there }.into());
                 (journey.stage, *command) = (Stage::CROSSING, self.commands.send(seat, cross, now));
@@ -55,6 +56,7 @@ impl Agents {
         for seat in seats.iter().map(|&seat| seat as usize) {
             let (object, command, objects) =
                 (self.brains.object[seat], &mut self.brains.crossing[seat], &mut population.objects);
+            let body = population.ids.id(objects.root(object.index())).unwrap_or(object);
             let (position, facing, journey) = (
                 objects.position(object.index()),
                 objects.facing[object.index()],
@@ -70,7 +72,7 @@ impl Agents {
                 if journey.is_under_way() && !self.commands.is_exiting(seat, scene.now()) {
                     population.router.cancel(journey);
                     journey.hand_over();
-                    let mut order = Command::new(CommandKind::Move, object, Name::default(), position, facing);
+                    let mut order = Command::new(CommandKind::Move, body, Name::default(), position, facing);
                     order.destination = journey.goal.into();
                     *command = self.commands.send(seat, order, scene.now());
                 }

@@ -28,6 +28,7 @@ mod post;
 mod rays;
 mod resolve;
 mod revise;
+mod ride;
 mod search;
 mod seat;
 mod sense;

@@ -41,8 +41,6 @@ pub struct Mind {
     pub senses: Senses,
     /// For each type, whether this one takes it as a target.
     pub hostile_to: Vec<bool>,
-    /// Whether any type takes this one as a target.
-    pub is_target: bool,
 }
 
 /// All content that real NPCs use.

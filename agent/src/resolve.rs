@@ -76,7 +76,7 @@ impl Agents {
         let before = population.property(&scene.setting, row, property);
         population.set_property(&scene.setting, row, property, value)?;
         if property == Property::Health && (before == 0.0) != (value == 0.0) {
-            population.heed_health(&scene.setting, row, events);
+            population.heed_health(&scene.setting, row, ObjectId::NULL, events);
             if value == 0.0 && population.objects.presence[row] == Presence::REAL {
                 self.mourn(scene, population, row);
             }
@@ -269,7 +269,17 @@ impl Agents {
         kind: TaskKind,
         events: &mut Events,
     ) -> Result<(), Reason> {
-        let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
+        let row = self.brains.object[seat].index();
+        // A rider gets off for what needs its feet, and a passenger can go nowhere.
+        let needs_feet = kind.preset().is_some() || matches!(kind, TaskKind::Visit(_));
+        if needs_feet && population.may_alight(&scene.setting, row) {
+            population.dismount(&scene.setting, row, events);
+        } else if (kind.moves() && population.objects.mover(row) != row)
+            || (needs_feet && population.objects.riding[row].drives())
+        {
+            return Err(Reason::Unavailable);
+        }
+        let target = self.brains.contacts[seat][0].if_known();
         let outlook = &self.outlook(scene, population);
         let (view, here) = (self.brains.view(outlook, seat), population.objects.position(row));
         let (danger, zone, interest) =

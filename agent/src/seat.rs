@@ -2,7 +2,9 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{CommandId, EventKind, Events, Fault, NONE, Random, Reason, SECOND, Time, nanoseconds, seconds};
+use populace_core::{
+    CommandId, EventKind, Events, Fault, NONE, Name, Random, Reason, SECOND, Time, nanoseconds, seconds,
+};
 use populace_meta::{Control, Phase, Population, Presence, Presences};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
@@ -39,7 +41,13 @@ impl Agents {
             (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
         };
         let actions = self.commands.delivered(scene.now()).filter(|command| command.kind != CommandKind::Spawn);
-        let mut commands: Vec<_> = seats.iter().filter_map(|&seat| spawn(seat as usize)).chain(actions).collect();
+        let mount = |seat: usize| {
+            let parent = self.brains.parent[seat];
+            (!parent.is_null()).then(|| self.about_parent(population, seat, (CommandKind::Mount, parent)))
+        };
+        let seats = seats.iter().map(|&seat| seat as usize);
+        let mut commands: Vec<_> =
+            seats.clone().filter_map(spawn).chain(seats.filter_map(mount)).chain(actions).collect();
         commands.iter_mut().for_each(|command| command.user_data = population.user_data(command.object));
         commands
     }
@@ -95,7 +103,7 @@ impl Agents {
         population.router.drop_way(seat);
         population.router.corridors[seat] = Default::default();
         let journey = &population.objects.journey[row];
-        if journey.has_leapt() && journey.is_under_way() && !journey.is_flying() {
+        if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying()) || population.has_strayed(row) {
             population.regain(&scene.setting, row);
         }
         self.commands.close(&mut self.brains.spawn[seat]);
@@ -134,6 +142,19 @@ impl Agents {
         }
     }
 
+    /// Fails each task that holds a slot of a static object that is disabled.
+    pub fn heed_closed_slots(&mut self, population: &Population, seats: &[u32]) {
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            for channel in self.brains.tasks[seat].channels() {
+                let task = &mut self.brains.tasks[seat][channel];
+                if task.slot.thing().is_some_and(|slot| population.slots.is_closed(slot)) {
+                    task.fail(Reason::Unavailable);
+                    self.wake(seat);
+                }
+            }
+        }
+    }
+
     /// Has the NPC in `seat` think in the coming frame.
     pub fn wake(&mut self, seat: usize) {
         self.brains.awake[seat] = 1;
@@ -157,9 +178,16 @@ impl Agents {
         if self.commands.list.iter().any(|command| command.kind == CommandKind::Teleport && command.object == id) {
             return;
         }
-        let reach = TELEPORT
-            + scene.setting.rules.lifestyles[usize::from(objects.kind[row])].run_speed
-                * seconds(scene.setting.clocks.step);
+        let facing = facing.unwrap_or(objects.facing[row]);
+        objects.facing[row] = facing;
+        if !objects.riding[row].parent.is_null() {
+            return;
+        }
+        // The pose of a root is that of whoever drives it.
+        let row = objects.mover(row);
+        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
+        let speed = objects.journey[row].speed(scene.setting.routing, objects.paces[row][1]).max(objects.paces[row][1]);
+        let (reach, from) = (TELEPORT + speed * seconds(scene.setting.clocks.step), objects.position(row));
         let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
         // The entry of an action may take a body into its slot in one move, and the exit out again.
         let visited = || self.brains.tasks[seat?].iter().find_map(|task| task.slot.thing());
@@ -173,8 +201,19 @@ impl Agents {
             && !journey.is_flying()
             && (!journey.is_moving() || is_far(journey.waypoint));
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
-        objects.facing[row] = facing.unwrap_or(objects.facing[row]);
-        if jumped && !objects.is_suspended(row) {
+        objects.facing[row] = facing;
+        let (journey, is_on_mesh) =
+            (&objects.journey[row], seat.is_some_and(|seat| population.router.corridors[seat].is_on_mesh()));
+        let is_led = scene.host_moves(journey) || objects.is_suspended(row);
+        if jumped || is_on_mesh || (!is_led && journey.is_under_way()) || from.distance(position) > 4.0 * reach {
+            population.drop_trail(row);
+        } else if (is_led || population.has_strayed(row)) && seat.is_some() {
+            population.track(&scene.setting, row, from);
+        }
+        if population.objects.riding[row].has_kin() {
+            population.carry(&scene.setting, row);
+        }
+        if jumped && !population.objects.is_suspended(row) {
             population.rejoin(&scene.setting, row, events);
             seat.into_iter().for_each(|seat| self.lose_place(seat));
         }
@@ -245,14 +284,19 @@ impl Agents {
                 continue;
             }
             self.brains.need_until[seat] = until;
-            let name = scene.setting.rules.need(objects.kind[object.index()], routine.need).action;
+            let name = routine.need(scene.setting.rules).map_or(Name::default(), |need| need.action);
             if let Some(action) = scene.library.action(name) {
-                let slot = scene.setting.statics.slots()[routine.slot as usize];
+                let slot = routine.claim.thing().map(|_| scene.setting.statics.slots()[routine.slot as usize]);
+                let own = (objects.position(object.index()), objects.facing[object.index()]);
+                let (position, facing) = slot.map_or(own, |slot| (slot.position, slot.facing()));
                 let in_play = |span| seconds(clocks.in_play(routine.clock(), span));
-                let mut start = Command::start(object, name, action, slot.position, slot.facing());
-                start.remaining = in_play(until.saturating_sub(clocks.now(routine.clock())));
+                let mut start = Command::start(object, name, action, position, facing);
+                start.remaining =
+                    if until == Time::MAX { 0.0 } else { in_play(until.saturating_sub(clocks.now(routine.clock()))) };
                 start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
-                start.place = if routine.is_settled() { slot.owner } else { NONE };
+                start.place = slot
+                    .filter(|_| routine.is_settled() && !objects.riding[object.index()].has_kin())
+                    .map_or(NONE, |slot| slot.owner);
                 self.brains.need_action[seat] = self.commands.send(seat, start, now);
             }
         }

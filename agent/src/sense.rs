@@ -19,12 +19,15 @@ use crate::{Agents, Scene};
 const NEAR_HASTE: f32 = 3.0;
 
 /// How many times less often than its type says a calm NPC thinks.
-fn slowness(scene: &Scene<'_>, population: &Population, row: usize, viewers: &[Vec3]) -> u32 {
+fn slowness(scene: &Scene<'_>, population: &Population, row: usize) -> u32 {
     let (rules, position) = (&scene.setting.rules.presence, population.objects.position(row));
-    let is_far =
-        viewers.iter().all(|viewer| viewer.distance_squared(position) > rules.think_range.0 * rules.think_range.0);
-    let factors =
-        [(is_far, rules.far_thinking), (population.objects.control[row].has(Control::UNSEEN), rules.unseen_thinking)];
+    let is_far = population
+        .viewers()
+        .iter()
+        .all(|eye| eye.position.distance_squared(position) > rules.think_range.0 * rules.think_range.0);
+    let is_unseen = population.objects.control[row].has(Control::UNSEEN)
+        || (population.objects.visible[row] == 0 && !population.viewers().is_empty());
+    let factors = [(is_far, rules.far_thinking), (is_unseen, rules.unseen_thinking)];
     factors.into_iter().map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 }).product()
 }
 
@@ -142,14 +145,25 @@ fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut 
 
 impl Agents {
     /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
-    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], viewers: &[Vec3]) {
+    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
         let (objects, clocks, brains) = (&population.objects, scene.setting.clocks, &mut self.brains);
         self.thinkers.clear();
         self.target_seats.clear();
+        // For each type, whether any is real, and whether any real one takes it as a target.
+        self.types_at_large.clear();
+        self.types_at_large.resize(scene.library.minds.len(), [false; 2]);
+        for kind in seats.iter().map(|&seat| usize::from(objects.kind[brains.object[seat as usize].index()])) {
+            if !std::mem::replace(&mut self.types_at_large[kind][0], true) {
+                self.types_at_large
+                    .iter_mut()
+                    .zip(&scene.library.minds[kind].hostile_to)
+                    .for_each(|(other, &is_hostile)| other[1] |= is_hostile);
+            }
+        }
         for (number, seat) in seats.iter().map(|&seat| (seat, seat as usize)) {
             let row = brains.object[seat].index();
             let (mind, alert, awake) = (scene.mind(objects, row), &mut brains.alert[seat], &mut brains.awake[seat]);
-            if mind.is_target && objects.health[row] > 0.0 {
+            if self.types_at_large[usize::from(objects.kind[row])][1] && objects.health[row] > 0.0 {
                 self.target_seats.push(number);
             }
             if objects.decides(row) {
@@ -168,21 +182,14 @@ impl Agents {
             } else {
                 self.thinkers.push(number);
                 brains.period[seat] =
-                    mind.think_frames * if alert.value > 0.0 { 1 } else { slowness(scene, population, row, viewers) };
+                    mind.think_frames * if alert.value > 0.0 { 1 } else { slowness(scene, population, row) };
             }
         }
     }
 
     /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
-    pub fn sense(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        (seats, viewers): (&[u32], &[Vec3]),
-        jobs: &mut Jobs,
-    ) -> usize {
-        self.volumes.expire(scene.now());
-        self.pick_thinkers(scene, population, seats, viewers);
+    pub fn sense(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) -> usize {
+        self.pick_thinkers(scene, population, seats);
         let Self { brains, thinkers, targets, target_seats, tallies, memories, announcements, volumes, .. } = self;
         let (objects, who, tasks, posts, focus) =
             (&population.objects, &brains.object, &brains.tasks, &brains.post, &brains.focus);

@@ -125,6 +125,7 @@ impl Agents {
         }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
         self.keep_in_bounds(scene, population, intents);
+        crate::ride::hand_over_intents(population, intents);
         for other in intents.iter_mut().flat_map(|intent| [&mut intent.target, &mut intent.attention]) {
             *other = population.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
         }
@@ -146,11 +147,7 @@ fn steer(
 ) -> Intent {
     let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
-    let (gait, speed) = match routine.runs() {
-        true => (Gait::Run, scene.setting.rules.lifestyles[usize::from(objects.kind[row])].run_speed),
-        false => (Gait::Walk, objects.pace[row]),
-    };
-
+    let (gait, speed) = (if routine.runs() { Gait::Run } else { Gait::Walk }, routine.speed(objects.paces[row]));
     let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
     if journey.is_flying() && journey.stage != Stage::LANDING {
         // It comes down on the navmesh, once that is in memory.
@@ -178,13 +175,12 @@ fn steer(
         corners[corner_count..].fill(corner);
         corner_count += 1;
     }
-    let in_slot = routine.claim.thing().filter(|_| routine.circuit == 0);
+    let in_slot = routine.station();
     let slot_facing = in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
     let mut bearing = bearing(scene, brains, &memories[seat], seat);
-    if in_slot.is_some() {
-        bearing.stop_stance = scene.library.need_stances
-            [scene.setting.rules.lifestyles[usize::from(objects.kind[row])].needs[usize::from(routine.need)]];
-        bearing.stance = if routine.is_settled() { bearing.stop_stance } else { Name::default() };
+    if let Some(need) = routine.number().filter(|_| in_slot.is_some() || routine.is_still()) {
+        bearing.stop_stance = scene.library.need_stances[need];
+        bearing.stance = if routine.is_still() { bearing.stop_stance } else { Name::default() };
     }
     let (target, alert) = (brains.contacts[seat][0].if_known(), &brains.alert[seat]);
     let interest = alert.interest().filter(|_| alert.level() != AlertLevel::Searching);

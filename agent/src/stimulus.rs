@@ -2,11 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Cause, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time, seconds};
+use populace_core::{
+    Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time, seconds,
+};
 use populace_meta::{Population, Presence};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agents, AlertLevel, PARAMETERS, Scene};
+use crate::{Agents, AlertLevel, PARAMETERS, Scene, Volume};
 
 /// Something that has happened in the game, of a kind that content declares.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub(crate) struct StimulusKind {
     pub(crate) threat_by: Option<usize>,
     /// Whether it tells where its source is. Otherwise that is taken to be where it happened.
     pub(crate) reveals: bool,
+    /// The kind of volume that it leaves, and for how long.
+    pub(crate) leaves: Option<(Name, Duration)>,
 }
 
 /// The last stimulus of one kind that an NPC sensed.
@@ -151,6 +155,7 @@ impl Agents {
         if !stimulus.target.is_null() {
             let row = population.ids.row(stimulus.target).ok_or(Fault::NoObject)?;
             sense(self, population, row);
+            population.frighten(&scene.setting, row, (kind.name, memory.position), events);
             return Ok(());
         }
         for &seat in seats {
@@ -159,6 +164,14 @@ impl Agents {
             if is_near && object != stimulus.source && objects.decides(object.index()) {
                 sense(self, population, object.index());
             }
+        }
+        population.spread_fright(&scene.setting, (kind.name, memory.position), radius, stimulus.source, events);
+        if let Some((name, lasts)) = kind.leaves {
+            let (radius, until) =
+                (radius.min(25_000.0), scene.now() + scene.setting.clocks.in_play(lasts.clock, lasts.length));
+            let cuboid =
+                Cuboid { base: memory.position - Vec3::Y * radius, facing: Vec3::X, size: Vec3::splat(2.0 * radius) };
+            self.volumes.add(Volume { until, cuboid, name, ..Volume::zeroed() }).ok_or(Fault::OutOfRange)?;
         }
         Ok(())
     }

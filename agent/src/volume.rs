@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, flat, nearest_on_segment, state};
-use populace_meta::Population;
+use populace_meta::{Ambience, Population};
 use populace_nav::Area;
 use populace_tactics::Lure;
 use serde::Deserialize;
@@ -41,6 +41,8 @@ pub(crate) struct VolumeKind {
     pub(crate) rules: VolumeRules,
     /// The factions that it is for, unless it is for all.
     pub(crate) sides: Option<Vec<Name>>,
+    /// A place in `Rules::moods`.
+    pub(crate) mood: Option<usize>,
 }
 
 /// One volume.
@@ -223,6 +225,18 @@ impl Agents {
     /// The same, for changing.
     pub fn volumes_mut(&mut self) -> &mut Volumes {
         &mut self.volumes
+    }
+
+    /// Ends the volumes that have run out, and tells the meta AI of those that have a mood.
+    pub fn review_volumes(&mut self, scene: &Scene<'_>, population: &mut Population) {
+        self.volumes.expire(scene.now());
+        let ambience = |volume: &Volume| {
+            let kind =
+                scene.library.volumes.iter().find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
+            Some(Ambience { id: u64::from(volume.id) as u32, cuboid: volume.cuboid, mood: kind.mood? })
+        };
+        population.ambiences.clear();
+        population.ambiences.extend(self.volumes.all.iter().filter_map(ambience));
     }
 
     /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight. Where another of its

@@ -219,6 +219,11 @@ enum pop_command_kind
   // Find a way to `destination` and take the body there, at the gait of its intent. Give the outcome "done" when it is
   // there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
   POP_COMMAND_MOVE = 6,
+  // Attach the body to that of `target`, in its seat number `place`. From now on only the pose of the root counts. This
+  // needs no outcome.
+  POP_COMMAND_MOUNT = 7,
+  // Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
+  POP_COMMAND_DISMOUNT = 8,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -295,6 +300,39 @@ typedef uint32_t pop_alert;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What an object of any presence is doing, for an icon on a map or a cheap animation.
+enum pop_object_state
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It has nothing in hand, or waits.
+  POP_STATE_IDLE = 0,
+  // It is on its way.
+  POP_STATE_TRAVELLING = 1,
+  // It is meeting a need, or its tree has it do something else.
+  POP_STATE_BUSY = 2,
+  // It has had a fright.
+  POP_STATE_FLEEING = 3,
+  // It is real, and has a target.
+  POP_STATE_FIGHTING = 4,
+  // It is a passenger, or a mount that is ridden.
+  POP_STATE_CARRIED = 5,
+  // It hibernates.
+  POP_STATE_HIBERNATING = 6,
+  // You have taken charge of it.
+  POP_STATE_SUSPENDED = 7,
+  // Its health is zero.
+  POP_STATE_DEAD = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_object_state pop_object_state;
+#else
+typedef uint32_t pop_object_state;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kinds of `pop_event`.
 enum pop_event_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -307,7 +345,7 @@ enum pop_event_kind
   POP_EVENT_BULK = 1,
   // It became real.
   POP_EVENT_REAL = 2,
-  // It claimed a slot of `place` for the need `name`.
+  // It set out to meet the need `name`: at `place`, where it has claimed a slot, or with `other`.
   POP_EVENT_NEED_CHOSEN = 3,
   // It reached `place`, and began to meet the need `name`.
   POP_EVENT_NEED_STARTED = 4,
@@ -327,7 +365,7 @@ enum pop_event_kind
   POP_EVENT_TARGET_CHOSEN = 11,
   // It forgot `other`, its last target.
   POP_EVENT_TARGET_LOST = 12,
-  // It has reached the place that you sent it to.
+  // It has reached the place that you sent it to, or that of its quest's goal `name`.
   POP_EVENT_ARRIVED = 13,
   // There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
   POP_EVENT_NO_ROUTE = 14,
@@ -357,6 +395,26 @@ enum pop_event_kind
   POP_EVENT_SENSED = 26,
   // Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
   POP_EVENT_ALERT_CHANGED = 27,
+  // A spawner made it, of the type `name`.
+  POP_EVENT_CREATED = 28,
+  // It is gone: it was far from every viewer, or its spawner has replaced it.
+  POP_EVENT_REMOVED = 29,
+  // Its health has run out. If that was in a fight out of sight, `other` won.
+  POP_EVENT_DIED = 30,
+  // It has begun to hibernate.
+  POP_EVENT_HIBERNATED = 31,
+  // It hibernates no longer.
+  POP_EVENT_WOKE = 32,
+  // It has got on `other`.
+  POP_EVENT_MOUNTED = 33,
+  // It has got off `other`.
+  POP_EVENT_DISMOUNTED = 34,
+  // Its group's leader is now `other`, which may be itself. With zero, it is in no group any more.
+  POP_EVENT_REGROUPED = 35,
+  // It has done its quest's goal, the need `name`.
+  POP_EVENT_GOAL_DONE = 36,
+  // It has given up that goal, for the `reason` that is given.
+  POP_EVENT_GOAL_FAILED = 37,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -615,7 +673,8 @@ enum pop_marker_kind
   POP_MARKER_STATION = 0,
   // A static object whose `points` are walked in a loop. Its label is `what`, or else "patrol".
   POP_MARKER_PATROL = 1,
-  // Where `count` objects of the type `what` belong. You read it, and create them.
+  // Makes what `what` names, `count` times: a spawner or else a type in content. Half of its length is the radius over
+  // which it spreads them, if it has an extent.
   POP_MARKER_SPAWNER = 2,
   // A box that you can read. In a bake, its floor gets the property `what`, if that is given.
   POP_MARKER_VOLUME = 3,
@@ -777,6 +836,27 @@ typedef uint32_t pop_script;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How much of a real object you need show.
+enum pop_detail
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Bulk animation will do.
+  POP_DETAIL_LOW = 0,
+  // It can do without its finer components.
+  POP_DETAIL_MEDIUM = 1,
+  // All of it.
+  POP_DETAIL_HIGH = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_detail pop_detail;
+#else
+typedef uint32_t pop_detail;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A compiled condition over the facts of an NPC.
 typedef struct pop_condition pop_condition;
 
@@ -878,6 +958,8 @@ typedef struct pop_static_object {
   struct pop_column entry_slots;
   // Three floats for each. The line to the nearest node must be clear.
   struct pop_column entry_positions;
+  // Its type, for you to tell it by. With null, that is its first label.
+  const char *type_name;
 } pop_static_object;
 
 // The engine that Populace runs in. Fill one in once, and give it to each call that takes one; null stands for the
@@ -1102,7 +1184,7 @@ typedef struct pop_settings {
   struct pop_budget repair_budget;
   // The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
   uint32_t rays_per_frame;
-  // The most dynamic objects. Their memory is reserved at the start.
+  // The most dynamic objects, with those that spawners make. Their memory is reserved at the start.
   uint32_t objects;
   // The most events in one frame. Others are counted in `pop_stats.events_dropped`.
   uint32_t events;
@@ -1116,6 +1198,8 @@ typedef struct pop_settings {
   struct pop_budget plan_budget;
   // The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
   size_t plan_nodes;
+  // The most objects in the lists of all viewers together.
+  size_t sightings;
 } pop_settings;
 
 // A kind of token, and its holders.
@@ -1192,6 +1276,8 @@ typedef struct pop_stats {
   uint64_t tiles_evicted;
   // Searches for plans that ended.
   uint64_t plans;
+  // How many times its period `oldest_update` is, or else 1. It is more when the meta tick is overloaded.
+  float stretch;
 } pop_stats;
 
 // A dynamic object to create. For a player, set `has_body` and `suspended`.
@@ -1250,6 +1336,24 @@ typedef struct pop_object {
   pop_name profile;
   // The leader of its group, or zero.
   pop_object_id leader;
+  // The object that its need is after, or zero.
+  pop_object_id target;
+  // What it is on, or zero.
+  pop_object_id parent;
+  // The quest that holds it, or zero.
+  uint64_t quest;
+  // Its faction, or zero.
+  pop_name faction;
+  // Its level.
+  uint32_t level;
+  // A `pop_object_state`.
+  uint32_t state;
+  // The static object at which it has a slot for its need, or `POP_NO_PLACE`.
+  uint32_t place;
+  // A `pop_detail`. That of one that is not real is low.
+  uint32_t detail;
+  // Whether it is real or bulk, and in the view of a viewer.
+  pop_bool visible;
 } pop_object;
 
 // Rows that Populace owns. Read them with `POP_ROW`.
@@ -1273,6 +1377,74 @@ typedef struct pop_success_rate {
   // What that multiplies the action's cost by.
   float factor;
 } pop_success_rate;
+
+// What to search for. The default is every living object.
+typedef struct pop_search {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // A label that they have, or zero.
+  pop_name label;
+  // Their type, or zero.
+  pop_name type_name;
+  // Their faction, or zero.
+  pop_name faction;
+  // The key of the spawner that has made them, or null.
+  const char *spawner;
+  // A place.
+  float centre[3];
+  // The most distance from that on the map, which may be infinite. With zero, the place does not count.
+  float radius;
+  // Whether the dead count too.
+  pop_bool with_dead;
+} pop_search;
+
+// What a quest has an object do: a need from content, with any of its target given.
+typedef struct pop_goal {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // The need.
+  pop_name need;
+  // Whom to follow or hunt, or zero for the nearest that the need is after.
+  pop_object_id target;
+  // A companion, or zero.
+  pop_object_id waits_for;
+  // How far behind that may be before the object stops to wait.
+  float waits_within;
+  // Where to go, stand, wander or look for a slot; or what to flee from.
+  float position[3];
+  // The number of the static object to use or go to.
+  uint32_t place;
+  // It comes before all goals of a lower rank, and interrupts them.
+  int32_t rank;
+  // Whether `position` counts.
+  pop_bool has_position;
+  // Whether `place` does.
+  pop_bool has_place;
+} pop_goal;
+
+// Some of one item.
+typedef struct pop_item {
+  // Its name in content.
+  pop_name name;
+  // How many.
+  uint32_t count;
+} pop_item;
+
+// A static object, as of now.
+typedef struct pop_static {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Where its first slot is, if it has one.
+  float position[3];
+  // How many slots it has.
+  uint32_t slots;
+  // How many of those are claimed, for a need or by a task.
+  uint32_t claimed;
+  // How many of those who have one for a need have arrived.
+  uint32_t occupied;
+  // Whether its slots can be claimed.
+  pop_bool enabled;
+} pop_static;
 
 // A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
 typedef struct pop_area {
@@ -1501,9 +1673,17 @@ typedef struct pop_input {
   // From now on, a day lasts this many seconds of play. Zero leaves it as it is.
   float day_seconds;
   // The points round which objects become bulk and real: cameras, or players on a server. At most 1,024.
+  // A viewer is no object, so nobody can target it.
   size_t viewer_count;
   // Three floats.
   struct pop_column viewer_positions;
+  // Three floats: which way it looks. With zero, or with no column, it sees all round.
+  struct pop_column viewer_facings;
+  // A float: the degrees from the left of its view to the right. With no column that is 120.
+  struct pop_column viewer_angles;
+  // A `uint64_t` of your own, under which it gets its own list in `pop_output.sightings`. With zero, or with no
+  // column, it has none.
+  struct pop_column viewer_ids;
   // Where bodies are, which is taken as the truth. One that is left out has not moved.
   size_t pose_count;
   // A `pop_object_id`.
@@ -1576,6 +1756,10 @@ typedef struct pop_output {
   // Of `uint32_t`: the tiles to give to `pop_world_add_tile`, the most urgent first, if the level has none of its own.
   // Each is listed in every frame until it comes or is no longer wanted.
   struct pop_array tiles;
+  // Of `pop_detail_change`.
+  struct pop_array details;
+  // Of `pop_sighting`: who has entered or left the range of each viewer that has an id, in the order of those.
+  struct pop_array sightings;
 } pop_output;
 
 // What came of a load. Its rows last until the world's next load, reload or swap, or its end.
@@ -1709,6 +1893,16 @@ typedef struct pop_bulk {
   float speed;
   // The profile in which it travels.
   pop_name profile;
+  // What it is doing.
+  pop_object_state state;
+  // The action of the need that it is meeting, or zero.
+  pop_name action;
+  // What it is on, or zero. Its position is then that of the root.
+  pop_object_id parent;
+  // Seconds since it was at `position`: up to a frame if it is visible, and otherwise up to one.
+  float age;
+  // Whether it is in the view of a viewer.
+  pop_bool visible;
 } pop_bulk;
 
 // Names a question that you answer in a later frame.
@@ -1752,6 +1946,8 @@ typedef struct pop_event {
   pop_name cause;
   // How long something is expected to take.
   float seconds;
+  // The quest that holds the object, or zero.
+  uint64_t quest;
 } pop_event;
 
 // A row of input that was skipped.
@@ -1817,6 +2013,30 @@ typedef struct pop_note {
   // A number.
   float value;
 } pop_note;
+
+// An object that has just turned real, or whose level of detail or visibility has changed.
+typedef struct pop_detail_change {
+  // Which.
+  pop_object_id object;
+  // Its user data.
+  uint64_t user_data;
+  // A `pop_detail`.
+  uint8_t detail;
+  // Whether it is in the view of a viewer.
+  pop_bool visible;
+} pop_detail_change;
+
+// An object that has entered or left the range of a viewer.
+typedef struct pop_sighting {
+  // The viewer's id.
+  uint64_t viewer;
+  // The object, which may have been removed.
+  pop_object_id object;
+  // Its user data.
+  uint64_t user_data;
+  // Whether it is now real or bulk, and within its range of that viewer.
+  pop_bool entered;
+} pop_sighting;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1970,8 +2190,8 @@ pop_status pop_level_builder_to_bytes(const struct pop_level_builder *builder, s
 // Makes a builder from what `pop_level_builder_to_bytes` gave.
 pop_status pop_level_builder_from_bytes(const void *data, size_t length, struct pop_level_builder **builder);
 
-// Adds the static object, the gate or the cover that a marker stands for. Spawners and volumes are kept for
-// `pop_world_markers`. A door bars the navmesh only if it was baked with that.
+// Adds what a marker stands for. Spawners and volumes can be read with
+// `pop_world_markers` too. A door bars the navmesh only if it was baked with that.
 pop_status pop_level_builder_add_marker(struct pop_level_builder *builder, const struct pop_marker *marker);
 
 // Calls `visit` with each spawner and each volume of the level.
@@ -2083,8 +2303,8 @@ pop_status pop_object_create(struct pop_world *world, const struct pop_new_objec
 // Removes an object, and frees all that it holds. If it has a body, the next frame has the command to release that.
 pop_status pop_object_remove(struct pop_world *world, pop_object_id object);
 
-// Puts an object of any presence somewhere else, from where it goes on with what it was doing. If it has a body, the
-// next frame has the command to move that, and takes no pose for it.
+// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what it
+// was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
 pop_status pop_object_teleport(struct pop_world *world,
                                pop_object_id object,
                                const float *position,
@@ -2104,15 +2324,18 @@ pop_status pop_object_resume(struct pop_world *world, pop_object_id object);
 // Replaces the 64 bits of your own that an object carries. They are saved and hashed with it.
 pop_status pop_object_set_user_data(struct pop_world *world, pop_object_id object, uint64_t user_data);
 
-// Writes "health", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
+// Writes "health", "level", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
 // its place among the `values`. For a fact of the world, `object` is not read.
 // `pop_input` does the same for many at once.
-pop_status pop_object_set_fact(struct pop_world *world, pop_object_id object, pop_name fact, float value);
+pop_status pop_object_set_fact(struct pop_world *world,
+                               pop_object_id object,
+                               pop_name fact,
+                               float value);
 
 // Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
 pop_status pop_object_fact(const struct pop_world *world, pop_object_id object, pop_name fact, float *value);
 
-// Whether `condition` holds for a real NPC that is not suspended. Compile it again after a reload.
+// Whether `condition` holds for an object of which `pop_object_fact` can read all of its facts. Compile it again after a reload.
 pop_status pop_object_holds(const struct pop_world *world,
                             pop_object_id object,
                             const struct pop_condition *condition,
@@ -2173,6 +2396,117 @@ pop_status pop_plan_solve(const struct pop_source *source,
                           void *user,
                           double *cost,
                           struct pop_bytes *steps);
+
+// Lets `quest`, which is any number of yours but zero, hold a living object that no other holds. Each event about the
+// object then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
+pop_status pop_quest_acquire(struct pop_world *world,
+                             pop_object_id object,
+                             uint64_t quest);
+
+// The same for the first that `search` finds, of those that no quest holds and you have not suspended. A spawner that it
+// names is woken first. `object` gets zero if there is none.
+pop_status pop_quest_acquire_any(struct pop_world *world,
+                                 const struct pop_search *search,
+                                 uint64_t quest,
+                                 pop_object_id *object);
+
+// `count` gets the number of objects that `quest` holds. `objects` gets up to `capacity` of them, and may be null if that
+// is zero.
+pop_status pop_quest_held(const struct pop_world *world,
+                          uint64_t quest,
+                          pop_object_id *objects,
+                          size_t capacity,
+                          size_t *count);
+
+// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
+pop_status pop_quest_release(struct pop_world *world, pop_object_id object);
+
+// Gives an object that is held a goal, after those that it has of the same rank. It works on that in any presence, and
+// takes it up again after a fight or a fright. Events tell of its arrival, and of how the goal ends. This may allocate.
+pop_status pop_quest_push_goal(struct pop_world *world, pop_object_id object, const struct pop_goal *goal);
+
+// Has all goals of an object fail, and keeps the hold on it.
+pop_status pop_quest_clear_goals(struct pop_world *world, pop_object_id object);
+
+// Has an object that is held live by a schedule from content while it has no goal, or with zero by its own.
+pop_status pop_quest_set_schedule(struct pop_world *world, pop_object_id object, pop_name schedule);
+
+// `count` gets the number of objects of any presence that fit, by where they are in this frame. `objects` gets up to
+// `capacity` of them, the nearest first, and may be null if that is zero.
+pop_status pop_world_search(const struct pop_world *world,
+                            const struct pop_search *search,
+                            pop_object_id *objects,
+                            size_t capacity,
+                            size_t *count);
+
+// `count` gets the number of labels that an object has: from its type, from its need and from you. `labels` gets up to
+// `capacity` of them, and may be null if that is zero.
+pop_status pop_object_labels(const struct pop_world *world,
+                             pop_object_id object,
+                             pop_name *labels,
+                             size_t capacity,
+                             size_t *count);
+
+// Gives an object a label that content has, or takes away one that was given so. This may allocate.
+pop_status pop_object_set_label(struct pop_world *world, pop_object_id object, pop_name label, pop_bool has);
+
+// `count` gets the number of kinds of item that an object has. `items` gets up to `capacity` of them, and may be null if
+// that is zero.
+pop_status pop_object_inventory(const struct pop_world *world,
+                                pop_object_id object,
+                                struct pop_item *items,
+                                size_t capacity,
+                                size_t *count);
+
+// How many objects are in or heading for the cell or the interior at `position`, and how many may be.
+pop_status pop_world_density(const struct pop_world *world, const float *position, uint32_t *count, uint32_t *cap);
+
+// Reads the static object with this number. `words`, which may be null, gets its type and then its labels, a line for each.
+pop_status pop_world_static(const struct pop_world *world,
+                            uint32_t place,
+                            struct pop_static *result,
+                            struct pop_bytes *words);
+
+// Switches the static object or the spawner with this key on or off. Whoever uses a static object that is switched off
+// leaves it. What a spawner has made stays.
+pop_status pop_world_set_enabled(struct pop_world *world, const char *key, pop_bool enabled);
+
+// Adds a spawner to this world alone. It is saved with the world.
+pop_status pop_world_add_spawner(struct pop_world *world, const struct pop_marker *marker);
+
+// `size` gets how many objects a spawner of this kind or type makes for each of its `count`. `pop_settings.objects` needs
+// room for those.
+pop_status pop_content_spawner_size(const struct pop_content *content,
+                                    const char *what,
+                                    size_t *size);
+
+// Has a spawner make what it lacks at once, however far the viewers are and however full its cell is. Its dead stay dead
+// until their time.
+pop_status pop_world_wake_spawner(struct pop_world *world,
+                                  const char *key);
+
+// Puts an object on a `parent` at once, whatever the presence of each. The parent's type needs a free seat.
+//
+// If it `drives`, its own goals move the parent. It gets off by itself to use a slot or take cover, and fetches the parent
+// again for a long way. Otherwise it is a passenger, and stays aboard.
+pop_status pop_object_mount(struct pop_world *world,
+                            pop_object_id object,
+                            pop_object_id parent,
+                            pop_bool drives);
+
+// Takes an object off its parent, where that is, if it is on one. It does not come back to that by itself.
+pop_status pop_object_dismount(struct pop_world *world, pop_object_id object);
+
+// Lets `seconds` of play pass at once, up to 86,400, as when the player sleeps. It runs under no budget, and allocates.
+//
+// Only those who are kept real or are suspended keep their bodies. The next frame has the commands to release all others.
+pop_status pop_world_skip(struct pop_world *world,
+                          float seconds);
+
+// Spreads a new world's objects over their day: a skip of up to 100 `steps` of 75 to 150 s each, after which it is the same
+// hour as before. About ten steps do.
+pop_status pop_world_pre_roll(struct pop_world *world,
+                              uint32_t steps);
 
 // What an object is doing and why. `notes` gets rows of `pop_note`: its routine; for a real NPC its facts, its tree,
 // each option's score in parts, each goal and its plan; and its last 48 events. They last as long as `explanation`.

@@ -76,7 +76,7 @@ pub enum pop_event_kind {
     POP_EVENT_BULK = 1,
     /// It became real.
     POP_EVENT_REAL = 2,
-    /// It claimed a slot of `place` for the need `name`.
+    /// It set out to meet the need `name`: at `place`, where it has claimed a slot, or with `other`.
     POP_EVENT_NEED_CHOSEN = 3,
     /// It reached `place`, and began to meet the need `name`.
     POP_EVENT_NEED_STARTED = 4,
@@ -96,7 +96,7 @@ pub enum pop_event_kind {
     POP_EVENT_TARGET_CHOSEN = 11,
     /// It forgot `other`, its last target.
     POP_EVENT_TARGET_LOST = 12,
-    /// It has reached the place that you sent it to.
+    /// It has reached the place that you sent it to, or that of its quest's goal `name`.
     POP_EVENT_ARRIVED = 13,
     /// There is no route to the place that you sent it to. If it was to make do, it is as near as it can get.
     POP_EVENT_NO_ROUTE = 14,
@@ -126,6 +126,26 @@ pub enum pop_event_kind {
     POP_EVENT_SENSED = 26,
     /// Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
     POP_EVENT_ALERT_CHANGED = 27,
+    /// A spawner made it, of the type `name`.
+    POP_EVENT_CREATED = 28,
+    /// It is gone: it was far from every viewer, or its spawner has replaced it.
+    POP_EVENT_REMOVED = 29,
+    /// Its health has run out. If that was in a fight out of sight, `other` won.
+    POP_EVENT_DIED = 30,
+    /// It has begun to hibernate.
+    POP_EVENT_HIBERNATED = 31,
+    /// It hibernates no longer.
+    POP_EVENT_WOKE = 32,
+    /// It has got on `other`.
+    POP_EVENT_MOUNTED = 33,
+    /// It has got off `other`.
+    POP_EVENT_DISMOUNTED = 34,
+    /// Its group's leader is now `other`, which may be itself. With zero, it is in no group any more.
+    POP_EVENT_REGROUPED = 35,
+    /// It has done its quest's goal, the need `name`.
+    POP_EVENT_GOAL_DONE = 36,
+    /// It has given up that goal, for the `reason` that is given.
+    POP_EVENT_GOAL_FAILED = 37,
 }
 same_values!(pop_event_kind, EventKind:
     POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk,
@@ -141,8 +161,13 @@ same_values!(pop_event_kind, EventKind:
     POP_EVENT_OPTION_DROPPED = OptionDropped, POP_EVENT_PLAN_STARTED = PlanStarted,
     POP_EVENT_STEP_STARTED = StepStarted, POP_EVENT_PLAN_DONE = PlanDone,
     POP_EVENT_PLAN_DROPPED = PlanDropped, POP_EVENT_NO_PLAN = NoPlan,
-    POP_EVENT_SENSED = Sensed, POP_EVENT_ALERT_CHANGED = AlertChanged);
-const _: () = assert!(EventKind::ALL.len() == 28);
+    POP_EVENT_SENSED = Sensed, POP_EVENT_ALERT_CHANGED = AlertChanged,
+    POP_EVENT_CREATED = Created, POP_EVENT_REMOVED = Removed,
+    POP_EVENT_DIED = Died, POP_EVENT_HIBERNATED = Hibernated,
+    POP_EVENT_WOKE = Woke, POP_EVENT_MOUNTED = Mounted,
+    POP_EVENT_DISMOUNTED = Dismounted, POP_EVENT_REGROUPED = Regrouped,
+    POP_EVENT_GOAL_DONE = GoalDone, POP_EVENT_GOAL_FAILED = GoalFailed);
+const _: () = assert!(EventKind::ALL.len() == 38);
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[repr(C)]
@@ -165,5 +190,7 @@ pub struct pop_event {
     pub cause: pop_name,
     /// How long something is expected to take.
     pub seconds: f32,
+    /// The quest that holds the object, or zero.
+    pub quest: u64,
 }
-same_layout!(pop_event, Event: object, user_data, other, kind, name, place, reason, cause, seconds);
+same_layout!(pop_event, Event: object, user_data, other, kind, name, place, reason, cause, seconds, quest);

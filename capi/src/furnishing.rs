@@ -18,7 +18,8 @@ pub enum pop_marker_kind {
     POP_MARKER_STATION = 0,
     /// A static object whose `points` are walked in a loop. Its label is `what`, or else "patrol".
     POP_MARKER_PATROL = 1,
-    /// Where `count` objects of the type `what` belong. You read it, and create them.
+    /// Makes what `what` names, `count` times: a spawner or else a type in content. Half of its length is the radius over
+    /// which it spreads them, if it has an extent.
     POP_MARKER_SPAWNER = 2,
     /// A box that you can read. In a bake, its floor gets the property `what`, if that is given.
     POP_MARKER_VOLUME = 3,
@@ -73,8 +74,8 @@ pub(crate) unsafe fn read_marker(marker: *const pop_marker) -> Result<Marker, Fa
     Ok(marker)
 }
 
-/// Adds the static object, the gate or the cover that a marker stands for. Spawners and volumes are kept for
-/// `pop_world_markers`. A door bars the navmesh only if it was baked with that.
+/// Adds what a marker stands for. Spawners and volumes can be read with
+/// `pop_world_markers` too. A door bars the navmesh only if it was baked with that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_builder_add_marker(
     builder: *mut pop_level_builder,

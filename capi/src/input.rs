@@ -1,6 +1,6 @@
 //! `pop_input`, and gathering its columns into rows.
 
-use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer, Stimulus};
+use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer, Stimulus, Viewer};
 
 use crate::pointer::{growing, pop_bool, pop_column, read_sized};
 use crate::status::Failure;
@@ -35,9 +35,17 @@ pub struct pop_input {
     /// From now on, a day lasts this many seconds of play. Zero leaves it as it is.
     pub day_seconds: f32,
     /// The points round which objects become bulk and real: cameras, or players on a server. At most 1,024.
+    /// A viewer is no object, so nobody can target it.
     pub viewer_count: usize,
     /// Three floats.
     pub viewer_positions: pop_column,
+    /// Three floats: which way it looks. With zero, or with no column, it sees all round.
+    pub viewer_facings: pop_column,
+    /// A float: the degrees from the left of its view to the right. With no column that is 120.
+    pub viewer_angles: pop_column,
+    /// A `uint64_t` of your own, under which it gets its own list in `pop_output.sightings`. With zero, or with no
+    /// column, it has none.
+    pub viewer_ids: pop_column,
     /// Where bodies are, which is taken as the truth. One that is left out has not moved.
     pub pose_count: usize,
     /// A `pop_object_id`.
@@ -91,7 +99,7 @@ growing!(pop_input, stimulus_parameters: pop_column);
 
 /// The rows of the last input.
 pub(crate) struct Gathered {
-    viewers: Vec<[f32; 3]>,
+    viewers: Vec<Viewer>,
     poses: Vec<Pose>,
     outcomes: Vec<Outcome>,
     answers: Vec<RayAnswer>,
@@ -129,7 +137,7 @@ impl Gathered {
                 given.$column.read::<$type>(given.$count, concat!("pop_input.", stringify!($column)))?
             };
         }
-        refill(&mut self.viewers, column!(viewer_count, viewer_positions: _));
+        refill(&mut self.viewers, column!(viewer_count, viewer_positions: _).map(Viewer::new));
         let places = column!(pose_count, pose_positions: _).zip(column!(pose_count, pose_facings: _));
         let poses = column!(pose_count, pose_objects: u64).zip(places);
         refill(&mut self.poses, poses.map(|(object, (position, facing))| Pose::new(object.into(), position, facing)));
@@ -154,13 +162,14 @@ impl Gathered {
         let stimuli = column!(stimulus_count, stimulus_names: u32).zip(column!(stimulus_count, stimulus_positions: _));
         refill(&mut self.stimuli, stimuli.map(|(name, position)| Stimulus::new(name.into(), position)));
         macro_rules! optional {
-            ($($field:ident = $column:ident: $type:ty),+) => {$(
+            ($rows:ident, $count:ident: $($field:ident = $column:ident: $type:ty),+) => {$(
                 if !given.$column.data.is_null() {
-                    self.stimuli.iter_mut().zip(column!(stimulus_count, $column: $type)).for_each(|(row, value)| row.$field = value.into());
+                    self.$rows.iter_mut().zip(column!($count, $column: $type)).for_each(|(row, value)| row.$field = value.into());
                 }
             )+};
         }
-        optional!(source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4]);
+        optional!(viewers, viewer_count: facing = viewer_facings: [f32; 3], angle = viewer_angles: f32, id = viewer_ids: u64);
+        optional!(stimuli, stimulus_count: source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4]);
 
         let mut input = Input::new(given.seconds);
         input.stimuli = &self.stimuli;

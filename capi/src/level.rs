@@ -44,12 +44,15 @@ pub struct pop_static_object {
     pub entry_slots: pop_column,
     /// Three floats for each. The line to the nearest node must be clear.
     pub entry_positions: pop_column,
+    /// Its type, for you to tell it by. With null, that is its first label.
+    pub type_name: *const c_char,
 }
-growing!(pop_static_object, entry_positions: pop_column);
+growing!(pop_static_object, type_name: *const c_char);
 
 pub(crate) unsafe fn read_static(object: *const pop_static_object) -> Result<StaticObject, Failure> {
     let given = read_sized(object)?;
-    let mut object = StaticObject::new(text(given.key, "pop_static_object.key")?);
+    let mut object = StaticObject::new(text(given.key, "pop_static_object.key")?)
+        .type_name(crate::pointer::optional_text(given.type_name, "pop_static_object.type_name")?);
     for label in given.labels.read(given.label_count, "pop_static_object.labels")? {
         object = object.label(text(label, "pop_static_object.labels")?);
     }

@@ -34,6 +34,9 @@ pub mod stats;
 pub mod object;
 
 pub mod brain;
+pub mod quest;
+pub mod search;
+pub mod society;
 
 pub mod explanation;
 

@@ -2,9 +2,10 @@
 
 use std::ffi::c_char;
 
-use populace::{Error, NewObject, Presence};
+use populace::{Detail, Error, NewObject, ObjectState, Presence};
 
 use crate::content::{pop_condition, pop_name};
+use crate::output::{pop_detail, same_values};
 use crate::pointer::{
     borrow, growing, list_out, optional_out, out, pop_bool, pop_bytes, read_sized, sized_out, text, vector,
 };
@@ -62,8 +63,8 @@ pub unsafe extern "C" fn pop_object_remove(world: *mut pop_world, object: pop_ob
     change(world, |world| Ok(world.remove(object.into())?))
 }
 
-/// Puts an object of any presence somewhere else, from where it goes on with what it was doing. If it has a body, the
-/// next frame has the command to move that, and takes no pose for it.
+/// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what it
+/// was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_teleport(
     world: *mut pop_world,
@@ -110,7 +111,7 @@ pub unsafe extern "C" fn pop_object_set_user_data(
     change(world, |world| Ok(world.set_user_data(object.into(), user_data)?))
 }
 
-/// Writes "health", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
+/// Writes "health", "level", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
 /// its place among the `values`. For a fact of the world, `object` is not read.
 /// `pop_input` does the same for many at once.
 #[unsafe(no_mangle)]
@@ -137,7 +138,7 @@ pub unsafe extern "C" fn pop_object_fact(
     })
 }
 
-/// Whether `condition` holds for a real NPC that is not suspended. Compile it again after a reload.
+/// Whether `condition` holds for an object of which `pop_object_fact` can read all of its facts. Compile it again after a reload.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_object_holds(
     world: *const pop_world,
@@ -164,6 +165,34 @@ pub enum pop_presence {
     /// You have a body for it.
     POP_PRESENCE_REAL = 2,
 }
+
+/// What an object of any presence is doing, for an icon on a map or a cheap animation.
+#[repr(u32)]
+pub enum pop_object_state {
+    /// It has nothing in hand, or waits.
+    POP_STATE_IDLE = 0,
+    /// It is on its way.
+    POP_STATE_TRAVELLING = 1,
+    /// It is meeting a need, or its tree has it do something else.
+    POP_STATE_BUSY = 2,
+    /// It has had a fright.
+    POP_STATE_FLEEING = 3,
+    /// It is real, and has a target.
+    POP_STATE_FIGHTING = 4,
+    /// It is a passenger, or a mount that is ridden.
+    POP_STATE_CARRIED = 5,
+    /// It hibernates.
+    POP_STATE_HIBERNATING = 6,
+    /// You have taken charge of it.
+    POP_STATE_SUSPENDED = 7,
+    /// Its health is zero.
+    POP_STATE_DEAD = 8,
+}
+same_values!(pop_object_state, ObjectState:
+    POP_STATE_IDLE = Idle, POP_STATE_TRAVELLING = Travelling, POP_STATE_BUSY = Busy,
+    POP_STATE_FLEEING = Fleeing, POP_STATE_FIGHTING = Fighting, POP_STATE_CARRIED = Carried,
+    POP_STATE_HIBERNATING = Hibernating, POP_STATE_SUSPENDED = Suspended, POP_STATE_DEAD = Dead);
+const _: () = assert!(ObjectState::ALL.len() == 9);
 
 /// A dynamic object, as of now.
 #[repr(C)]
@@ -198,8 +227,26 @@ pub struct pop_object {
     pub profile: pop_name,
     /// The leader of its group, or zero.
     pub leader: pop_object_id,
+    /// The object that its need is after, or zero.
+    pub target: pop_object_id,
+    /// What it is on, or zero.
+    pub parent: pop_object_id,
+    /// The quest that holds it, or zero.
+    pub quest: u64,
+    /// Its faction, or zero.
+    pub faction: pop_name,
+    /// Its level.
+    pub level: u32,
+    /// A `pop_object_state`.
+    pub state: u32,
+    /// The static object at which it has a slot for its need, or `POP_NO_PLACE`.
+    pub place: u32,
+    /// A `pop_detail`. That of one that is not real is low.
+    pub detail: u32,
+    /// Whether it is real or bulk, and in the view of a viewer.
+    pub visible: pop_bool,
 }
-growing!(pop_object, leader: pop_object_id);
+growing!(pop_object, visible: pop_bool);
 
 /// Reads an object of any presence.
 #[unsafe(no_mangle)]
@@ -230,6 +277,19 @@ pub unsafe extern "C" fn pop_object_get(
             moving: ours.moving.into(),
             profile: ours.profile.index() as u32,
             leader: ours.leader.into(),
+            target: ours.target.into(),
+            parent: ours.parent.into(),
+            quest: ours.quest,
+            faction: ours.faction.index() as u32,
+            level: ours.level,
+            state: ours.state as u32,
+            place: ours.place,
+            detail: match ours.detail {
+                Detail::HIGH => pop_detail::POP_DETAIL_HIGH,
+                Detail::MEDIUM => pop_detail::POP_DETAIL_MEDIUM,
+                _ => pop_detail::POP_DETAIL_LOW,
+            } as u32,
+            visible: ours.visible.into(),
         });
         Ok(())
     })

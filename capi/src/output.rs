@@ -3,11 +3,13 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use populace::{Bulk, Command, CommandKind, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray};
+use populace::{
+    Bulk, Command, CommandKind, DetailChange, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray, Sighting,
+};
 
 use crate::content::pop_name;
 use crate::furnishing::pop_cover_height;
-use crate::object::pop_object_id;
+use crate::object::{pop_object_id, pop_object_state};
 use crate::pointer::{growing, pop_array, pop_bool};
 use crate::tactics::pop_alert;
 
@@ -55,10 +57,15 @@ pub enum pop_command_kind {
     /// Find a way to `destination` and take the body there, at the gait of its intent. Give the outcome "done" when it is
     /// there. It is cancelled as an action is. Only a body whose profile has `host_moves` gets this.
     POP_COMMAND_MOVE = 6,
+    /// Attach the body to that of `target`, in its seat number `place`. From now on only the pose of the root counts. This
+    /// needs no outcome.
+    POP_COMMAND_MOUNT = 7,
+    /// Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
+    POP_COMMAND_DISMOUNT = 8,
 }
 same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
     POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross,
-    POP_COMMAND_MOVE = Move);
+    POP_COMMAND_MOVE = Move, POP_COMMAND_MOUNT = Mount, POP_COMMAND_DISMOUNT = Dismount);
 
 /// One parameter of an action.
 #[repr(C)]
@@ -194,8 +201,57 @@ pub struct pop_bulk {
     pub speed: f32,
     /// The profile in which it travels.
     pub profile: pop_name,
+    /// What it is doing.
+    pub state: pop_object_state,
+    /// The action of the need that it is meeting, or zero.
+    pub action: pop_name,
+    /// What it is on, or zero. Its position is then that of the root.
+    pub parent: pop_object_id,
+    /// Seconds since it was at `position`: up to a frame if it is visible, and otherwise up to one.
+    pub age: f32,
+    /// Whether it is in the view of a viewer.
+    pub visible: pop_bool,
 }
-same_layout!(pop_bulk, Bulk: object, user_data, type_name, position, facing, speed, profile);
+same_layout!(pop_bulk, Bulk: object, user_data, type_name, position, facing, speed, profile, state, action, parent, age, visible);
+
+/// How much of a real object you need show.
+#[repr(u32)]
+pub enum pop_detail {
+    /// Bulk animation will do.
+    POP_DETAIL_LOW = 0,
+    /// It can do without its finer components.
+    POP_DETAIL_MEDIUM = 1,
+    /// All of it.
+    POP_DETAIL_HIGH = 2,
+}
+
+/// An object that has just turned real, or whose level of detail or visibility has changed.
+#[repr(C)]
+pub struct pop_detail_change {
+    /// Which.
+    pub object: pop_object_id,
+    /// Its user data.
+    pub user_data: u64,
+    /// A `pop_detail`.
+    pub detail: u8,
+    /// Whether it is in the view of a viewer.
+    pub visible: pop_bool,
+}
+same_layout!(pop_detail_change, DetailChange: object, user_data, detail, visible);
+
+/// An object that has entered or left the range of a viewer.
+#[repr(C)]
+pub struct pop_sighting {
+    /// The viewer's id.
+    pub viewer: u64,
+    /// The object, which may have been removed.
+    pub object: pop_object_id,
+    /// Its user data.
+    pub user_data: u64,
+    /// Whether it is now real or bulk, and within its range of that viewer.
+    pub entered: pop_bool,
+}
+same_layout!(pop_sighting, Sighting: viewer, object, user_data, entered);
 
 /// A question for you: is the line from `from` to `to` clear?
 #[repr(C)]
@@ -325,5 +381,9 @@ pub struct pop_output {
     /// Of `uint32_t`: the tiles to give to `pop_world_add_tile`, the most urgent first, if the level has none of its own.
     /// Each is listed in every frame until it comes or is no longer wanted.
     pub tiles: pop_array,
+    /// Of `pop_detail_change`.
+    pub details: pop_array,
+    /// Of `pop_sighting`: who has entered or left the range of each viewer that has an id, in the order of those.
+    pub sightings: pop_array,
 }
-growing!(pop_output, tiles: pop_array);
+growing!(pop_output, sightings: pop_array);

@@ -34,7 +34,7 @@ pub struct pop_settings {
     pub repair_budget: pop_budget,
     /// The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
     pub rays_per_frame: u32,
-    /// The most dynamic objects. Their memory is reserved at the start.
+    /// The most dynamic objects, with those that spawners make. Their memory is reserved at the start.
     pub objects: u32,
     /// The most events in one frame. Others are counted in `pop_stats.events_dropped`.
     pub events: u32,
@@ -48,8 +48,10 @@ pub struct pop_settings {
     pub plan_budget: pop_budget,
     /// The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
     pub plan_nodes: usize,
+    /// The most objects in the lists of all viewers together.
+    pub sightings: usize,
 }
-growing!(pop_settings, plan_nodes: usize);
+growing!(pop_settings, sightings: usize);
 
 /// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 /// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -67,7 +69,7 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             );
         let [rays_per_frame, objects, events] =
             [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
-        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, plan_nodes, .. } = ours;
+        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, plan_nodes, sightings, .. } = ours;
         sized_out(settings)?(pop_settings {
             size: 0,
             hour,
@@ -84,6 +86,7 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             sight_memory,
             plan_budget,
             plan_nodes,
+            sightings,
         });
         Ok(())
     })
@@ -100,7 +103,8 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
         (ours.navmesh_memory, ours.sight_memory) = (given.navmesh_memory, given.sight_memory);
         [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget] =
             [given.meta_budget, given.route_budget, given.query_budget, given.repair_budget].map(budget);
-        (ours.plan_budget, ours.plan_nodes) = (budget(given.plan_budget), given.plan_nodes);
+        (ours.plan_budget, ours.plan_nodes, ours.sightings) =
+            (budget(given.plan_budget), given.plan_nodes, given.sightings);
         [ours.rays_per_frame, ours.objects, ours.events] =
             [given.rays_per_frame, given.objects, given.events].map(|count| count as usize);
     }

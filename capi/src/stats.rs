@@ -97,8 +97,10 @@ pub struct pop_stats {
     pub tiles_evicted: u64,
     /// Searches for plans that ended.
     pub plans: u64,
+    /// How many times its period `oldest_update` is, or else 1. It is more when the meta tick is overloaded.
+    pub stretch: f32,
 }
-growing!(pop_stats, plans: u64);
+growing!(pop_stats, stretch: f32);
 
 /// Counts, timings and memory.
 #[unsafe(no_mangle)]
@@ -113,7 +115,7 @@ pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut po
         sized_out(stats)?(stats!(
             hour, frames, dynamic, bulk, real, claims, tickets, meta_ticks, routes, cone_tests, rays, position_queries,
             events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait, paths, tiles,
-            tiles_loaded, tiles_evicted, plans;
+            tiles_loaded, tiles_evicted, plans, stretch;
             network_bytes: memory.network, static_bytes: memory.statics, dynamic_bytes: memory.dynamic,
             total_bytes: memory.total, navmesh_bytes: memory.navmesh, sight_bytes: memory.sight,
             position_bytes: memory.positions

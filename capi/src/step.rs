@@ -28,6 +28,8 @@ impl Inner {
             bad_rows: pop_array::of(&self.bad_rows),
             path_questions: pop_array::of(output.path_questions),
             tiles: pop_array::of(output.tiles),
+            details: pop_array::of(output.details),
+            sightings: pop_array::of(output.sightings),
         })
     }
 }

@@ -32,11 +32,12 @@ fn hash_in_rust(seed: u64) -> u64 {
     world.create(&NewObject::player("player", [35.0, 0.0, 0.0])).unwrap();
 
     let (mut bodies, mut outcomes, mut answers) = (Vec::<Pose>::new(), Vec::new(), Vec::new());
+    let viewers = [Viewer::new([0.0; 3])];
     for frame in 0..600 {
         let (mut input, facts) =
             (Input::new(1.0 / 64.0), [FactValue::new(guard, content.name("health").unwrap(), frame as f32)]);
         (input.viewers, input.poses, input.outcomes, input.answers, input.facts) =
-            (&[[0.0; 3]], &bodies, &outcomes, &answers, &facts);
+            (&viewers, &bodies, &outcomes, &answers, &facts);
         (input.hour, input.day_seconds) = ((frame == 100).then_some(20.0), (frame == 200).then_some(60.0));
         let output = world.step(&input).unwrap();
         let spawns = output.commands.iter().filter(|command| command.kind == CommandKind::Spawn);
@@ -87,6 +88,11 @@ fn a_c_host_can_reload_send_stimuli_and_read_why() {
 #[test]
 fn c_reaches_alertness_volumes_posts_and_position_queries() {
     assert_eq!(output_of("tests/c/tactics.c"), "ok\n");
+}
+
+#[test]
+fn c_reaches_spawners_parents_quests_and_skips() {
+    assert_eq!(output_of("tests/c/society.c"), "ok\n");
 }
 
 #[test]

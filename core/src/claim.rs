@@ -7,6 +7,8 @@ use crate::{Column, state};
 /// The most choices that one request lists.
 pub const CHOICES: usize = 8;
 
+const CLOSED: i32 = 1 << 20;
+
 /// A hold on one thing, kept by its owner. All zeros is no hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -51,7 +53,8 @@ impl ClaimRequest {
 
 /// How much room each of a set of things has left.
 pub struct Claims {
-    room: Column<u16>,
+    /// That of a thing which is closed is lower by `CLOSED`.
+    room: Column<i32>,
     /// The things past those that are held, ascending. Each has room for one, and takes no memory while it is free.
     others: Vec<u32>,
     held: u32,
@@ -60,7 +63,7 @@ pub struct Claims {
 impl Claims {
     /// One thing for each item of `room`, which says how many may hold it at once.
     pub fn new(room: impl IntoIterator<Item = u16>) -> Self {
-        Self { room: room.into_iter().collect(), others: Vec::new(), held: 0 }
+        Self { room: room.into_iter().map(i32::from).collect(), others: Vec::new(), held: 0 }
     }
 
     /// The same, with any number of things after those, of which `most` are held at once.
@@ -70,13 +73,13 @@ impl Claims {
 
     /// Adds things, with the `room` of each. This allocates.
     pub fn extend(&mut self, room: impl IntoIterator<Item = u16>) {
-        self.room = self.room.iter().copied().chain(room).collect();
+        self.room = self.room.iter().copied().chain(room.into_iter().map(i32::from)).collect();
     }
 
     /// Takes a hold on `thing` at once, if it has room.
     pub fn take(&mut self, thing: usize) -> Option<Claim> {
         match self.room.get_mut(thing) {
-            Some(room) => *room = room.checked_sub(1)?,
+            Some(room) => *room = (*room > 0).then(|| *room - 1)?,
             None => self.others.insert(self.others.binary_search(&(thing as u32)).err()?, thing as u32),
         }
         self.held += 1;
@@ -91,7 +94,23 @@ impl Claims {
 
     /// How many more may hold `thing`.
     pub fn room(&self, thing: usize) -> usize {
-        self.room[thing].into()
+        self.room[thing].max(0) as usize
+    }
+
+    /// Whether `thing` grants no more claims.
+    #[inline]
+    pub fn is_closed(&self, thing: usize) -> bool {
+        self.room[thing] < 0
+    }
+
+    /// Whether all of the room in `thing` is held, closed or not.
+    pub fn is_taken(&self, thing: usize) -> bool {
+        self.room[thing] % CLOSED == 0
+    }
+
+    /// Closes `thing`, or opens it again. Claims on it are still to be given back.
+    pub fn set_closed(&mut self, thing: usize, closed: bool) {
+        self.room[thing] += CLOSED * (i32::from(self.is_closed(thing)) - i32::from(closed));
     }
 
     /// How many claims are held, on all things together.

@@ -69,7 +69,12 @@ impl Clocks {
     /// Begins a frame that lasts `seconds`.
     pub fn advance(&mut self, seconds: f32) {
         self.frame += 1;
-        self.step = nanoseconds(seconds);
+        self.pass(nanoseconds(seconds));
+    }
+
+    /// Lets some time pass on the play clock, in no frame.
+    pub fn pass(&mut self, step: Time) {
+        self.step = step;
         self.play = self.play.saturating_add(self.step);
         self.game = self.game.saturating_add((self.step as f64 * self.game_speed) as Time);
     }
@@ -86,6 +91,11 @@ impl Clocks {
         if ahead < DAY - 60 * SECOND {
             self.game = self.game.saturating_add(ahead);
         }
+    }
+
+    /// The next time on the game clock at which it is `hour`.
+    pub fn next(&self, hour: f32) -> Time {
+        self.game.saturating_add(DAY - (self.game % DAY + DAY - since_midnight(hour)) % DAY)
     }
 
     /// The time on `clock`.

@@ -46,6 +46,12 @@ impl Cuboid {
         (local.abs() - self.size / 2.0).max(Vec3::ZERO).length()
     }
 
+    /// Whether one who stands at `place` is in it, by the height of the knees.
+    #[inline]
+    pub fn holds(&self, place: Vec3) -> bool {
+        self.distance(place + Vec3::Y * 0.5) == 0.0
+    }
+
     /// Whether a segment enters or leaves it. One that lies wholly inside does not.
     #[inline]
     pub fn stops(&self, from: Vec3, to: Vec3) -> bool {

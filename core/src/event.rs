@@ -37,7 +37,7 @@ worded! {
         Bulk = "bulk",
         /// It became real.
         Real = "real",
-        /// It claimed a slot of `place` for the need `name`.
+        /// It set out to meet the need `name`: at `place`, where it has claimed a slot, or with `other`.
         NeedChosen = "need_chosen",
         /// It reached `place`, and began to meet the need `name`.
         NeedStarted = "need_started",
@@ -57,7 +57,7 @@ worded! {
         TargetChosen = "target_chosen",
         /// It forgot `other`, its last target.
         TargetLost = "target_lost",
-        /// It has reached the place that the host sent it to.
+        /// It has reached the place that the host sent it to, or that of its quest's goal `name`.
         Arrived = "arrived",
         /// There is no route to the place that the host sent it to. If it was to make do, it is as near as it can get.
         NoRoute = "no_route",
@@ -87,6 +87,26 @@ worded! {
         Sensed = "sensed",
         /// Its level of alert became `name`, because of `other`. If a script did that, the `reason` is the host.
         AlertChanged = "alert_changed",
+        /// A spawner made it, of the type `name`.
+        Created = "created",
+        /// It is gone: it was far from every viewer, or its spawner has replaced it.
+        Removed = "removed",
+        /// Its health has run out. If that was in a fight out of sight, `other` won.
+        Died = "died",
+        /// It has begun to hibernate.
+        Hibernated = "hibernated",
+        /// It hibernates no longer.
+        Woke = "woke",
+        /// It has got on `other`.
+        Mounted = "mounted",
+        /// It has got off `other`.
+        Dismounted = "dismounted",
+        /// Its group's leader is now `other`, which may be itself. With null, it is in no group any more.
+        Regrouped = "regrouped",
+        /// It has done its quest's goal, the need `name`.
+        GoalDone = "goal_done",
+        /// It has given up that goal, for the `reason` that is given.
+        GoalFailed = "goal_failed",
     }
 }
 
@@ -173,6 +193,8 @@ pub struct Event {
     pub cause: Name,
     /// How long something is expected to take.
     pub seconds: f32,
+    /// The quest that holds the object, or zero.
+    pub quest: u64,
 }
 
 impl Event {
@@ -185,7 +207,18 @@ impl Event {
     /// One with no other object and no place.
     #[doc(hidden)]
     pub fn new(kind: EventKind, object: ObjectId, name: Name, Cause(reason, cause): Cause) -> Self {
-        Self { object, user_data: 0, other: ObjectId::NULL, kind, name, place: NONE, reason, cause, seconds: 0.0 }
+        Self {
+            object,
+            user_data: 0,
+            other: ObjectId::NULL,
+            kind,
+            name,
+            place: NONE,
+            reason,
+            cause,
+            seconds: 0.0,
+            quest: 0,
+        }
     }
 }
 

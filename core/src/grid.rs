@@ -83,6 +83,11 @@ impl Grid {
         y * self.width + x
     }
 
+    /// Opposite corners of a rectangle that holds every point.
+    pub fn bounds(&self) -> [Vec2; 2] {
+        [self.origin, self.origin + Vec2::new(self.width as f32, self.height as f32) * self.cell]
+    }
+
     /// For each place in the sorted order, the point that is there.
     #[inline]
     pub fn order(&self) -> &[u32] {
@@ -152,7 +157,7 @@ impl Grid {
     /// Radii for a search that widens from just over `least` until it finds something. The last is `most`, or covers
     /// every point.
     pub fn radii(&self, centre: Vec2, least: f32, most: f32) -> impl Iterator<Item = f32> + use<> {
-        let far_corner = self.origin + Vec2::new(self.width as f32, self.height as f32) * self.cell;
+        let [_, far_corner] = self.bounds();
         let most = most.min((centre - self.origin).abs().max((centre - far_corner).abs()).length() + 1.0);
         let first = (least + self.cell * 0.25).min(most);
         std::iter::successors(Some(first), move |&radius| {

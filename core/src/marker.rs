@@ -12,7 +12,8 @@ pub enum MarkerKind {
     Station,
     /// A static object whose `points` are walked in a loop. Its label is `what`, or else `patrol`.
     Patrol,
-    /// Where `count` objects of the type `what` belong. The game reads it, and creates them.
+    /// Makes what `what` names, `count` times: a spawner or else a type in content. Half of its length is the radius
+    /// over which it spreads them, if it has a size.
     Spawner,
     /// A box that the game can read. In a bake, its floor gets the property `what`, if that is given.
     Volume,

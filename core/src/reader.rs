@@ -132,6 +132,17 @@ impl<'a> Reader<'a> {
         let place = known.clone().into_iter().position(|other| other == name.get_ref());
         place.or_else(|| self.fail(name.span(), unknown(what, name.get_ref(), known)))
     }
+
+    /// The places of all `names`, each of which is checked.
+    pub fn find_all<'k>(
+        &mut self,
+        what: &str,
+        names: &[Spanned<String>],
+        known: impl IntoIterator<Item = &'k str> + Clone,
+    ) -> Option<Vec<usize>> {
+        let places: Vec<_> = names.iter().map(|name| self.find(what, name, known.clone())).collect();
+        places.into_iter().collect()
+    }
 }
 
 /// A copy of a table that lacks some `keys`.

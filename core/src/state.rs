@@ -155,6 +155,11 @@ pub fn hash_bytes(bytes: &[u8], earlier: u64) -> u64 {
     xxh3_64_with_seed(bytes, earlier)
 }
 
+/// What stands for a marker's key in tables. It is never zero.
+pub fn hash_key(key: &str) -> u64 {
+    hash_bytes(key.as_bytes(), 0) | 1
+}
+
 /// The bytes that `state` has reserved.
 pub fn memory(state: &dyn State) -> usize {
     let mut total = 0;

@@ -3,6 +3,8 @@
 use populace_agent::SuccessRate;
 use populace_core::{Name, ObjectId, unknown};
 
+use populace_meta::Cohesion;
+
 use crate::recording::Call;
 use crate::world::Tables;
 use crate::{Error, World};
@@ -36,13 +38,14 @@ impl World {
     }
 
     /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its
-    /// group, and keeps what that knew. When a leader leaves or is removed, another member leads.
+    /// group, and keeps what that knew. The members of a group that is made so only share facts, and when its
+    /// leader leaves or is removed, another leads.
     pub fn set_group(&mut self, object: ObjectId, other: ObjectId) -> Result<(), Error> {
         let (row, theirs) = (self.tables.row(object)?, (!other.is_null()).then(|| self.tables.row(other)).transpose()?);
-        let Tables { stage, population, .. } = &mut self.tables;
+        let Tables { stage, population, events, .. } = &mut self.tables;
         match theirs {
-            Some(theirs) => population.join_group(&stage.content.0.rules, row, theirs),
-            None => population.leave_group(&stage.content.0.rules, row),
+            Some(theirs) => population.join_group(&stage.scene().setting, [row, theirs], Cohesion::LOOSE, events),
+            None => population.leave_group(&stage.scene().setting, row, events),
         }
         self.recorder.note(&Call::SetGroup(object, other));
         Ok(())

@@ -132,7 +132,10 @@ impl World {
             Trip { goal: self.point("the goal", errand.goal)?, avoid, or_nearest: errand.or_nearest, run: errand.run };
         let Tables { stage, population, events, .. } = &mut self.tables;
         if population.objects.routine[row].phase == Phase::SUSPENDED {
-            return Err(Error::invalid(format!("object {object}"), "it is suspended, or its tree has other plans"));
+            return Err(Error::invalid(
+                format!("object {object}"),
+                "it is suspended or carried, or its tree has other plans",
+            ));
         }
         population.send(&stage.scene().setting, row, &trip, events);
         self.recorder.note(&Call::Send(object, *errand));
@@ -147,7 +150,7 @@ impl World {
         Ok(())
     }
 
-    /// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
+    /// Gives an object another profile, as when it begins to swim. It goes on from the nearest node of that profile.
     pub fn set_profile(&mut self, object: ObjectId, profile: Name) -> Result<(), Error> {
         let (row, number, Tables { stage, population, events, .. }) =
             (self.tables.row(object)?, self.profile(profile)?, &mut self.tables);

@@ -77,11 +77,30 @@ impl Tables {
             }
             None => {}
         }
+        self.population.untie(&scene.setting, row, &mut self.events);
         self.fill_user_data();
-        self.agents.forget(object);
-        self.presences.forget(&self.population.objects, row);
-        self.population.remove(&self.stage.content.0.rules, object);
+        self.drop_row(object);
         Ok(())
+    }
+
+    fn drop_row(&mut self, object: ObjectId) {
+        self.agents.forget(object);
+        self.presences.forget(&self.population.objects, object.index());
+        self.population.remove(object);
+    }
+
+    /// Removes the virtual objects that have vanished, or that their spawners have replaced.
+    pub(crate) fn remove_doomed(&mut self) {
+        if self.population.doomed.is_empty() {
+            return;
+        }
+        for place in 0..self.population.doomed.len() {
+            self.population.untie(&self.stage.scene().setting, self.population.doomed[place].index(), &mut self.events);
+        }
+        self.fill_user_data();
+        while let Some(object) = self.population.doomed.pop() {
+            self.drop_row(object);
+        }
     }
 
     fn suspend(&mut self, row: usize) -> Result<(), Error> {
@@ -112,7 +131,7 @@ impl Tables {
         self.agents.write(&self.stage.scene(), &mut self.population, place, value, &mut self.events)
     }
 
-    /// Gives the commands and events that the host has yet to get their user data. Those of objects that are gone
+    /// Gives the commands and events that the host has yet to get their user data and quests. Those of objects that are gone
     /// keep what they have.
     pub(crate) fn fill_user_data(&mut self) {
         let population = &self.population;
@@ -120,7 +139,7 @@ impl Tables {
             *data = population.ids.row(object).map_or(*data, |row| population.objects.user_data[row])
         };
         self.agents.pending_commands().iter_mut().for_each(|command| fill(command.object, &mut command.user_data));
-        self.events.pending().iter_mut().for_each(|event| fill(event.object, &mut event.user_data));
+        self.events.pending().iter_mut().for_each(|event| *event = population.signed(*event));
     }
 }
 
@@ -153,23 +172,25 @@ impl World {
     }
 
     /// Removes a dynamic object, and frees all that it holds. If it has a body, the next frame has the command to
-    /// release that.
+    /// release that. Its spawner takes it to have died.
     pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
         self.tables.remove(object)?;
         self.recorder.note(&Call::Remove(object));
         Ok(())
     }
 
-    /// Puts an object of any presence somewhere else, from where it goes on with what it was doing. If it has a body,
-    /// the next frame has the command to move that, and takes no pose for it.
+    /// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what
+    /// it was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
     pub fn teleport(&mut self, object: ObjectId, position: [f32; 3], facing: [f32; 3]) -> Result<(), Error> {
         let (row, tables) = (self.tables.row(object)?, &mut self.tables);
         let to =
             self.host.space.placement_in((position, facing)).map_err(|cause| Error::invalid("the teleport", cause))?;
         let scene = tables.stage.scene();
-        tables.population.teleport(&scene.setting, row, to.0, to.1, &mut tables.events);
-        if tables.population.objects.has_body(row) {
-            tables.agents.teleport_body(&scene, &tables.population, row);
+        let (mover, root) = (tables.population.objects.mover(row), tables.population.objects.root(row));
+        tables.population.teleport(&scene.setting, mover, to.0, to.1, &mut tables.events);
+        tables.population.objects.facing[root] = to.1;
+        if tables.population.objects.has_body(root) {
+            tables.agents.teleport_body(&scene, &tables.population, root);
         }
         tables.presences.hurry();
         self.recorder.note(&Call::Teleport(object, position, facing));
@@ -214,7 +235,7 @@ impl World {
         Ok(())
     }
 
-    /// Writes `health`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares, for an object of any presence. For a fact of
+    /// Writes `health`, `level`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares, for an object of any presence. For a fact of
     /// the world, `object` is not read. [`Input::facts`](crate::Input::facts) does the same for many at once.
     pub fn set_fact(&mut self, object: ObjectId, fact: Name, value: f32) -> Result<(), Error> {
         let write = FactValue::new(object, fact, value);

@@ -2,7 +2,7 @@
 
 use populace_agent::{Note, Topic, Verdict};
 use populace_core::{Fault, Name, ObjectId, memory};
-use populace_meta::{Control, Phase, Presence};
+use populace_meta::{Control, Detail, ObjectState, Phase, Presence};
 
 use crate::world::Tables;
 use crate::{Condition, Error, World};
@@ -40,6 +40,24 @@ pub struct Object {
     pub profile: Name,
     /// The leader of its group, or null.
     pub leader: ObjectId,
+    /// Its faction, or the empty name.
+    pub faction: Name,
+    /// Its level.
+    pub level: u32,
+    /// What it is doing, in one word.
+    pub state: ObjectState,
+    /// The object that its need is after, or null.
+    pub target: ObjectId,
+    /// The static object at which it has a slot for its need, or `u32::MAX`.
+    pub place: u32,
+    /// What it is on, or null.
+    pub parent: ObjectId,
+    /// The quest that holds it, or zero.
+    pub quest: u64,
+    /// Its level of detail. That of one that is not real is low.
+    pub detail: Detail,
+    /// Whether it is real or bulk, and in the view of a viewer.
+    pub visible: bool,
 }
 
 /// How a world is running.
@@ -93,6 +111,8 @@ pub struct Stats {
     /// Seconds since the last tick of the virtual object that has waited longest. It passes the period when the meta
     /// tick is overloaded.
     pub oldest_update: f32,
+    /// How many times its period that is, or else 1.
+    pub stretch: f32,
     /// Seconds that the oldest request for a route had waited by the end of the last frame.
     pub longest_route_wait: f32,
 }
@@ -128,25 +148,39 @@ impl World {
         let (tables, space) = (&self.tables, &self.host.space);
         let (row, objects, scene) =
             (tables.population.ids.row(object)?, &tables.population.objects, tables.stage.scene());
-        let (routine, kind) = (objects.routine[row], objects.kind[row]);
+        let routine = objects.routine[row];
         let task = tables.seat(row).and_then(|seat| tables.agents.doing(&scene, seat));
-        let need = routine.claim.thing().map(|_| scene.setting.rules.need(kind, routine.need).name);
+        let (need, lifestyle) = (
+            routine.need(scene.setting.rules).map(|need| need.name),
+            tables.population.lifestyle(scene.setting.rules, row),
+        );
         let (position, journey) = tables.population.standing(&scene.setting, row);
+        // A virtual object is there before the tick that tells of it.
+        let has_arrived = routine.is_there(&journey) && objects.presence[row] == Presence::VIRTUAL;
         Some(Object {
-            type_name: scene.setting.rules.lifestyles[usize::from(kind)].name,
+            type_name: lifestyle.name,
             user_data: objects.user_data[row],
             presence: objects.presence[row],
             position: space.position_out(position.into()),
             facing: space.facing_out(objects.facing[row].into()),
             health: objects.health[row],
             doing: task.or(need).unwrap_or_default(),
-            on_its_way: routine.phase == Phase::GOING,
+            on_its_way: routine.phase == Phase::GOING && !has_arrived,
             suspended: objects.is_suspended(row),
             kept_real: objects.control[row].has(Control::KEPT),
             own_body: objects.control[row].has(Control::OWN_BODY),
             moving: journey.has_route(),
             profile: scene.setting.routing.profile(journey.traveller.profile).name,
             leader: objects.leader[row],
+            faction: lifestyle.faction,
+            level: objects.level[row].into(),
+            state: if has_arrived { ObjectState::Busy } else { tables.population.state(row) },
+            target: routine.target,
+            place: tables.population.place(&scene.setting, row),
+            parent: objects.riding[row].parent,
+            quest: objects.quest[row],
+            detail: if objects.presence[row] == Presence::REAL { objects.detail[row] } else { Detail::LOW },
+            visible: objects.visible[row] == 1,
         })
     }
 
@@ -173,30 +207,29 @@ impl World {
         value.map_err(|fault| self.fact_error(object, fact, fault))
     }
 
-    /// Whether `condition` holds for `object` now. It is `None` for any but a real NPC that is not
-    /// suspended, and for a condition of other content, such as that before a reload.
+    /// Whether `condition` holds for `object` now. It is `None` if [`Self::fact`] could not give each of its facts, and for a
+    /// condition of other content, such as that before a reload.
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
-        let seat = self
-            .thinker(self.tables.population.ids.row(object)?)
-            .filter(|_| condition.content == self.content().0.fingerprint)?;
         let Tables { stage, population, agents, .. } = &self.tables;
-        Some(condition.compiled.holds(|fact| agents.fact(&stage.scene(), population, seat, fact)))
+        let (row, scene) =
+            (population.ids.row(object).filter(|_| condition.content == self.content().0.fingerprint)?, stage.scene());
+        if let Some(seat) = self.thinker(row) {
+            return Some(condition.compiled.holds(|fact| agents.fact(&scene, population, seat, fact)));
+        }
+        let written = |fact| {
+            scene.library.facts.property(fact).map(|property| population.property(&scene.setting, row, property))
+        };
+        condition
+            .compiled
+            .facts()
+            .all(|fact| written(fact).is_some())
+            .then(|| condition.compiled.holds(|fact| written(fact).unwrap_or(0.0)))
     }
 
     /// Each kind of token in the content, with how many NPCs hold one.
     pub fn tokens(&self) -> impl Iterator<Item = (Name, usize)> + '_ {
         let (library, agents) = (&self.content().0.library, &self.tables.agents);
         library.tokens.iter().enumerate().map(|(token, &(name, _))| (name, agents.tokens_held(library, token)))
-    }
-
-    /// The key of the static object with this number, if there is one.
-    pub fn static_key(&self, place: u32) -> Option<&str> {
-        self.tables.stage.statics.key(place as usize)
-    }
-
-    /// The number of the static object with this key, if there is one.
-    pub fn find_static(&self, key: &str) -> Option<u32> {
-        self.tables.stage.statics.find(key).map(|place| place as u32)
     }
 
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in

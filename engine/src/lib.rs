@@ -4,7 +4,7 @@
 //! Times are seconds. Positions are in the host's [`Space`], which by default is metres, Y up and right-handed.
 //!
 //! ```
-//! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, StaticObject, World};
+//! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, StaticObject, Viewer, World};
 //!
 //! let mut level = LevelBuilder::new();
 //! let (gate, square) = (level.add_node([0.0, 0.0, 0.0]), level.add_node([20.0, 0.0, 0.0]));
@@ -15,8 +15,8 @@
 //! let mut world = World::new(&host, &level.build(&host, |_| {})?, &content, &Settings::default())?;
 //! let villager = world.create(&NewObject::new("villager", [0.0, 0.0, 0.0]))?;
 //!
-//! let mut input = Input::new(1.0 / 60.0);
-//! input.viewers = &[[150.0, 0.0, 0.0]];
+//! let (mut input, viewers) = (Input::new(1.0 / 60.0), [Viewer::new([150.0, 0.0, 0.0])]);
+//! input.viewers = &viewers;
 //! for _ in 0..20 * 60 {
 //!     let output = world.step(&input)?;
 //!     assert_eq!(output.bulk[0].object, villager);
@@ -40,15 +40,20 @@ mod host;
 mod inspect;
 mod level;
 mod navigation;
+mod parent;
 mod plan;
 mod query;
+mod quest;
 mod recording;
 mod reload;
 mod replay;
 mod resident;
 mod save;
+mod search;
 mod settings;
+mod skip;
 mod space;
+mod statics;
 mod swap;
 mod tactics;
 mod warnings;
@@ -60,7 +65,7 @@ pub use changes::Errand;
 pub use charge::NewObject;
 pub use content::{Condition, Content};
 pub use error::Error;
-pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping};
+pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
 #[cfg(feature = "bake")]
 pub use graph::Graph;
 pub use ground::{Path, Polygon};
@@ -81,16 +86,19 @@ pub use populace_core::{
     AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name, ObjectId, Problem,
     Problems, PropId, Reason, Source, Ticket, VolumeId,
 };
-pub use populace_meta::{Adjustment, AdjustmentKind, Presence};
+pub use populace_meta::{Adjustment, AdjustmentKind, Detail, DetailChange, ObjectState, Presence, Sighting};
 pub use populace_nav::GateState;
 pub use populace_tactics::sight::Line;
 pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
 pub use query::{Candidate, Query};
+pub use quest::Goal;
 pub use replay::Replay;
 pub use resident::Prop;
 pub use save::{Loaded, save_attachment};
+pub use search::Search;
 pub use settings::Settings;
 pub use space::{Space, Up};
+pub use statics::Static;
 pub use swap::PreparedLevel;
 pub use tactics::{Post, Volume};
 pub use world::World;

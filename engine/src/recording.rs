@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Errand, FactValue, GateState, Input, Name, NewObject, Outcome, PathAnswer, Pose, Position, Post,
-    Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Volume, VolumeId, World,
+    Area, AreaId, Errand, FactValue, GateState, Goal, Input, Marker, Name, NewObject, Outcome, PathAnswer, Pose,
+    Position, Post, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Viewer, Volume, VolumeId, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -40,7 +40,7 @@ pub(crate) struct Given<'a> {
     seconds: f32,
     hour: Option<f32>,
     day_seconds: Option<f32>,
-    viewers: Cow<'a, [[f32; 3]]>,
+    viewers: Cow<'a, [Viewer]>,
     poses: Cow<'a, [Pose]>,
     outcomes: Cow<'a, [Outcome]>,
     answers: Cow<'a, [RayAnswer]>,
@@ -134,6 +134,19 @@ pub(crate) enum Call<'a> {
     Post(ObjectId, Post),
     AddThreat(ObjectId, ObjectId, f32),
     FixThreat(ObjectId, ObjectId, Option<f32>),
+    SetEnabled(&'a str, bool),
+    AddSpawner(Marker),
+    WakeSpawner(&'a str),
+    SetLabel(ObjectId, Name, bool),
+    Mount(ObjectId, ObjectId, bool),
+    Dismount(ObjectId),
+    Acquire(ObjectId, u64),
+    Release(ObjectId),
+    PushGoal(ObjectId, Goal),
+    ClearGoals(ObjectId),
+    SetSchedule(ObjectId, Name),
+    Skip(f32),
+    PreRoll(u32),
 }
 
 /// The header of a record with this `body`.

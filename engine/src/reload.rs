@@ -53,7 +53,9 @@ impl World {
         }
         let (scenes, names, seats) = ([&old_stage.scene(), &stage.scene()], &content.0.names, presences.taken());
         adjustments.extend(agents.prepare_for(scenes, population, seats, events));
+        let ties = population.cut_ties(&scenes[0].setting, events);
         adjustments.extend(population.revise(&scenes[0].setting, &scenes[1].setting, names, events));
+        adjustments.extend(population.retie(&scenes[1].setting, &ties, events));
         adjustments.extend(agents.revise(scenes, population, seats, names));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);

@@ -132,11 +132,18 @@ impl World {
             commands = agents.recap(&scene, population, presences.taken());
             commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
-            adjustments.extend(population.carry_over(&scene.setting, &stage.content.0.names, presences, save)?);
+            adjustments.extend(population.carry_over(
+                &scene.setting,
+                &stage.content.0.names,
+                presences,
+                save,
+                events,
+            )?);
             adjustments.extend(agents.inherit(&scene, population, &stage.content.0.names, &save.value("keepsakes")?));
         }
-        if !exact {
-            tables.follow_markers();
+        match exact {
+            true => tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population),
+            false => tables.follow_markers(),
         }
         Ok((tables, Loaded { exact, commands, adjustments, tiles }))
     }

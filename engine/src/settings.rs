@@ -30,10 +30,12 @@ pub struct Settings {
     pub plan_nodes: usize,
     /// The most rays that are cast, or that the host is asked, in one frame. Others wait their turn.
     pub rays_per_frame: usize,
-    /// The most dynamic objects. Their memory is reserved at the start.
+    /// The most dynamic objects, with those that spawners make. Their memory is reserved at the start.
     pub objects: usize,
     /// The most events in one frame. Others are counted in [`Stats::events_dropped`](crate::Stats::events_dropped).
     pub events: usize,
+    /// The most objects in the [lists](crate::Output::sightings) of all viewers together.
+    pub sightings: usize,
     /// The most bytes for tiles of navmesh.
     pub navmesh_memory: usize,
     /// The most bytes for the sight and the positions of those tiles.
@@ -58,6 +60,7 @@ impl Default for Settings {
             rays_per_frame: 256,
             objects: 16_384,
             events: 16_384,
+            sightings: 8192,
             navmesh_memory: 20_000_000,
             sight_memory: 100_000_000,
             host_rays: false,
@@ -86,6 +89,7 @@ impl Settings {
             ("rays_per_frame", self.rays_per_frame),
             ("objects", self.objects),
             ("events", self.events),
+            ("sightings", self.sightings),
             ("plan_nodes", self.plan_nodes),
         ] {
             check_count(&format!("Settings::{name}"), count, MAX_ROWS)?;

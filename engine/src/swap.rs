@@ -48,7 +48,9 @@ impl World {
         adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
 
         agents.leave_level(&old.scene(), population, presences.taken(), events);
+        let ties = population.cut_ties(&old.scene().setting, events);
         adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
+        adjustments.extend(population.retie(&stage.scene().setting, &ties, events));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         if self.recorder.is_on() {

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 use populace_agent::{MAX_VOLUMES, Posting, Script};
-use populace_core::{Cuboid, MarkerKind, Name, ObjectId, Time, VolumeId, hash_bytes, unknown};
+use populace_core::{Cuboid, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 
-/// An upright box with the rules of its kind: a zone, a hazard, smoke. It bears on real NPCs.
+/// An upright box with the rules of its kind: a zone, a hazard or smoke, which bear on real NPCs, or a mood.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Volume {
@@ -42,10 +42,6 @@ pub struct Post {
     pub facing: [f32; 3],
 }
 
-fn hash_key(key: &str) -> u64 {
-    hash_bytes(key.as_bytes(), 0) | 1
-}
-
 impl Tables {
     /// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
     pub(crate) fn follow_markers(&mut self) {
@@ -69,6 +65,7 @@ impl Tables {
                     .is_some()
         });
         wanted.into_values().for_each(|volume| _ = volumes.add(volume));
+        self.agents.review_volumes(&self.stage.scene(), &mut self.population);
     }
 }
 

@@ -16,6 +16,8 @@ pub(crate) enum Topic {
     EventsDropped,
     TilesLeftOut,
     PlanTooLarge,
+    NoRoom,
+    SightingsDropped,
     Overloaded,
 }
 

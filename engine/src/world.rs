@@ -5,11 +5,11 @@ use std::sync::Arc;
 use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
 use populace_core::{Clocks, Events, Jobs, Meter, State, Visitor};
-use populace_meta::{Population, Presences, Setting, Statics, Ticker};
+use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, Ticker};
 use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
 
-use crate::frame::{Buffers, Flight, MAX_VIEWERS};
+use crate::frame::{Buffers, Flight};
 use crate::recording::Recorder;
 use crate::resident::{Resident, Streamer};
 use crate::warnings::Warnings;
@@ -30,6 +30,7 @@ pub(crate) struct Stage {
     pub(crate) added: Vec<u8>,
     pub(crate) clocks: Clocks,
     pub(crate) simd: Simd,
+    pub(crate) skip: Skip,
 }
 
 impl Stage {
@@ -49,8 +50,18 @@ impl Stage {
         let (level, content) = (&*self.level.0, &*self.content.0);
         let (network, routing, statics) = (&*level.network, &*self.routing, &*self.statics);
         let Resident { mesh, covers, scenery, .. } = &*self.resident;
-        let setting =
-            Setting { rules: &content.rules, network, routing, mesh, statics, clocks: &self.clocks, simd: self.simd };
+        let setting = Setting {
+            rules: &content.rules,
+            network,
+            routing,
+            mesh,
+            statics,
+            markers: &level.markers,
+            names: &content.names,
+            skip: self.skip,
+            clocks: &self.clocks,
+            simd: self.simd,
+        };
         Scene { setting, library: &content.library, covers, scenery }
     }
 }
@@ -70,7 +81,7 @@ impl Tables {
         let scene = stage.scene();
         Self {
             population: Population::new(&scene.setting, settings.objects, settings.seed),
-            presences: Presences::new(&scene.setting.rules.presence, settings.objects),
+            presences: Presences::new(&scene.setting.rules.presence, settings.objects, settings.sightings),
             agents: Agents::new(&scene, settings.plan_nodes),
             events: Events::with_capacity(settings.events),
             streamer: stage.streamer(),
@@ -134,9 +145,16 @@ impl World {
             added: Vec::new(),
             clocks: Clocks::new(settings.hour, content.0.day),
             simd: host.simd,
+            skip: Skip::None,
         };
         let mut tables = Tables::new(stage, settings);
         tables.follow_markers();
+        if let Some(log) = &host.log {
+            let warn = |marker: &crate::Marker, cause| {
+                log.write(crate::LogLevel::Warning, &format!("spawner `{}` makes nothing: {cause}", marker.key))
+            };
+            Population::check_spawners(&tables.stage.scene().setting, warn);
+        }
         Ok(Self {
             host: host.clone(),
             settings: settings.clone(),

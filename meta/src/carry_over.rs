@@ -21,6 +21,7 @@ use crate::{
 #[derive(Serialize, Deserialize)]
 struct Glossary {
     types: Vec<TypeWords>,
+    needs: Vec<String>,
     profiles: Vec<String>,
     items: Vec<String>,
     own_facts: Vec<FactWords>,
@@ -71,19 +72,30 @@ impl Population {
     /// Adds to a save what [`Self::carry_over`] needs besides the tables.
     pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
         let (rules, text) = (setting.rules, |name: Name| names.text(name).to_owned());
-        let need = |&need: &usize| (text(rules.needs[need].name), rules.needs[need].every.clock == ClockKind::Game);
+        let need = |&need: &usize| (text(rules.needs[need].name), rules.needs[need].clock() == ClockKind::Game);
         let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
         let types = rules.lifestyles.iter().map(|kind| TypeWords {
             name: text(kind.name),
             walk_speed: kind.walk_speed,
             profile: text(rules.profiles[usize::from(kind.profile)].name),
-            needs: kind.needs.iter().map(need).collect(),
+            needs: kind.schedule.needs.iter().map(need).collect(),
         });
         let profiles = rules.profiles.iter().map(|profile| text(profile.name)).collect();
         let items = rules.items.iter().copied().map(text).collect();
         let (own_facts, world_facts) = (facts(&rules.own_facts), facts(&rules.world_facts));
-        out.value("glossary", &Glossary { types: types.collect(), profiles, items, own_facts, world_facts });
+        out.value(
+            "glossary",
+            &Glossary {
+                types: types.collect(),
+                needs: rules.needs.iter().map(|need| text(need.name)).collect(),
+                profiles,
+                items,
+                own_facts,
+                world_facts,
+            },
+        );
 
+        out.value("ties", &self.ties(setting));
         let whereabouts = self.ids.iter().map(|id| self.whereabouts(setting, id.index()));
         out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
     }
@@ -95,6 +107,7 @@ impl Population {
         names: &Names,
         presences: &mut Presences,
         save: &Archive<'_>,
+        events: &mut Events,
     ) -> Result<Vec<Adjustment>, Damage> {
         save.restore("population.ids", &mut self.ids)?;
         save.restore("population.seed", &mut self.seed)?;
@@ -114,16 +127,13 @@ impl Population {
         let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
         ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
         for id in ids {
-            // A group whose leader is gone is no more.
-            let leader = old.leader[id.index()];
-            if carrier.population.ids.row(leader).is_some_and(|row| old.leader[row] == leader) {
-                carrier.population.objects.leader[id.index()] = leader;
-            }
             if !presences.set_control(&mut carrier.population.objects, id.index(), old.control[id.index()]) {
                 carrier.note(AdjustmentKind::NotKept, id, "");
             }
         }
-        Ok(carrier.adjustments)
+        let mut adjustments = carrier.adjustments;
+        adjustments.extend(self.retie(setting, &save.value("ties")?, events));
+        Ok(adjustments)
     }
 }
 
@@ -136,11 +146,13 @@ struct Old {
     user_data: Vec<u64>,
     health: Vec<f32>,
     inventory: Vec<Inventory>,
-    pace: Vec<f32>,
+    paces: Vec<[f32; 2]>,
     random: Vec<Random>,
     routine: Vec<Routine>,
     met_at: Vec<[u32; MAX_NEEDS]>,
-    leader: Vec<ObjectId>,
+    level: Vec<u16>,
+    home: Vec<Vec3>,
+    schedule: Vec<u16>,
     own_facts: Vec<Vec<f32>>,
     own_times: Vec<Vec<u64>>,
     world_facts: Vec<f32>,
@@ -166,7 +178,7 @@ impl Old {
         let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
         let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
         Ok(
-            old!(kind, facing, control, user_data, health, inventory, pace, random, routine, met_at, leader; glossary, own_facts, own_times, world_facts, world_times),
+            old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; glossary, own_facts, own_times, world_facts, world_times),
         )
     }
 }
@@ -230,9 +242,11 @@ impl Carrier<'_> {
 
         let objects = &mut self.population.objects;
         (objects.user_data[row], objects.random[row]) = (old.user_data[row], old.random[row]);
-        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed && (0.0..1e3).contains(&old.pace[row]) {
-            objects.pace[row] = old.pace[row];
+        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed && (0.0..1e3).contains(&old.paces[row][0]) {
+            objects.paces[row][0] = old.paces[row][0];
         }
+        (objects.level[row], objects.home[row]) =
+            (old.level[row].max(1), check_position(old.home[row].into()).map_err(|_| broken())?);
         if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
             match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
                 Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,
@@ -245,7 +259,7 @@ impl Carrier<'_> {
         match self.needs(row, words) {
             Some(need) => routine.need = need,
             None if at.place.take().is_some() => {
-                let name = words.needs.get(usize::from(routine.need)).map_or("", |(name, _)| name);
+                let name = routine.number().and_then(|need| old.glossary.needs.get(need)).map_or("", |name| name);
                 self.note(AdjustmentKind::NeedDropped, id, name);
             }
             None => {}
@@ -261,7 +275,7 @@ impl Carrier<'_> {
         if is_suspended {
             self.population.suspend(setting, row, &mut Events::with_capacity(0));
         } else if old.health[row] == 0.0 {
-            self.population.heed_health(setting, row, &mut Events::with_capacity(0));
+            self.population.heed_health(setting, row, ObjectId::NULL, &mut Events::with_capacity(0));
         } else if at.has_body {
             self.note(AdjustmentKind::Restarted, id, "");
         }
@@ -286,16 +300,20 @@ impl Carrier<'_> {
     }
 
     /// Keeps when each need was last met. Returns the new number of the need in hand.
-    fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u8> {
-        let (rules, mut in_hand) = (self.setting.rules, None);
-        let needs = &rules.lifestyles[usize::from(self.population.objects.kind[row])].needs;
-        for (((name, on_game_clock), met_at), was) in words.needs.iter().zip(self.old.met_at[row]).zip(0..) {
-            let Some(nth) = self.find(name, needs.iter().map(|&need| rules.needs[need].name)) else { continue };
-            if (rules.needs[needs[nth]].every.clock == ClockKind::Game) == *on_game_clock {
-                self.population.objects.met_at[row][nth] = met_at;
-            }
-            in_hand = in_hand.or((was == self.old.routine[row].need).then_some(nth as u8));
+    fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
+        let (rules, old) = (self.setting.rules, self.old);
+        let needs = &self.population.lifestyle(rules, row).schedule.needs;
+        let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
+        let in_hand = old.routine[row].number().and_then(|need| nth_of(old.glossary.needs.get(need)?));
+        let timers = words.needs.iter().zip(old.met_at[row]).filter(|_| old.schedule[row] == 0);
+        let kept = timers.filter_map(|((name, on_game_clock), met_at)| {
+            nth_of(name)
+                .filter(|&nth| (rules.needs[needs[nth]].clock() == ClockKind::Game) == *on_game_clock)
+                .zip(Some(met_at))
+        });
+        for (nth, met_at) in kept.collect::<Vec<_>>() {
+            self.population.objects.met_at[row][nth] = met_at;
         }
-        in_hand
+        in_hand.map(|nth| needs[nth] as u16 + 1)
     }
 }

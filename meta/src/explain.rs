@@ -2,33 +2,57 @@
 
 use std::fmt::{Result, Write};
 
-use populace_core::{Names, seconds};
+use populace_core::{Names, Time, seconds};
 use populace_nav::Stage;
 
-use crate::routine::urgency;
-use crate::{Phase, Population, Setting};
+use crate::routine::{Motive, Stretch};
+use crate::{Cohesion, Phase, Population, Setting};
 
 impl Population {
     /// Writes what the object in `row` is doing about its needs, and how urgent each is.
     pub fn explain(&self, setting: &Setting<'_>, names: &Names, row: usize, out: &mut impl Write) -> Result {
-        let (routine, kind, clocks) = (self.objects.routine[row], self.objects.kind[row], setting.clocks);
-        let need = || names.text(setting.rules.need(kind, routine.need).name);
-        let slot = || setting.statics.slots()[routine.slot as usize];
-        let place = || setting.statics.key(slot().owner as usize).unwrap_or_default();
+        let (objects, rules, clocks) = (&self.objects, setting.rules, setting.clocks);
+        let (routine, here) = (objects.routine[row], self.position_now(setting, row));
+        let need = routine.need(rules).map_or("", |need| names.text(need.name));
+        let place = match setting.statics.key(self.place(setting, row) as usize) {
+            Some(key) => key.to_owned(),
+            None if routine.target.is_null() => format!("{:.1}", routine.goal),
+            None => format!("object {}", routine.target),
+        };
+        let why = match routine.motive {
+            Motive::GROUP => ", with its leader",
+            Motive::MOOD => ", because of the mood",
+            Motive::GOAL => ", for its quest",
+            Motive::FRIGHT => ", in a fright",
+            _ => "",
+        };
         match routine.phase {
             Phase::GOING => {
-                let away = slot().position.distance(self.position_now(setting, row));
-                writeln!(out, "routine: going to {}, {away:.0} m away, for {}", place(), need())?;
+                let how = match routine.stretch {
+                    Stretch::FETCHING => "; it fetches its mount first",
+                    Stretch::WAITING => "; it waits for its companion",
+                    _ => "",
+                };
+                let goal = routine.station().map_or(routine.goal, |slot| setting.statics.slots()[slot].position);
+                writeln!(out, "routine: going to {place}, {:.0} m away, for {need}{why}{how}", goal.distance(here))?;
             }
+            Phase::USING if routine.until == Time::MAX => writeln!(out, "routine: {need} at {place}{why}")?,
             Phase::USING => {
                 let left = clocks.in_play(routine.clock(), routine.until.saturating_sub(clocks.now(routine.clock())));
-                writeln!(out, "routine: {} at {}, for {:.0} s more", need(), place(), seconds(left))?;
+                writeln!(out, "routine: {need} at {place}, for {:.0} s more{why}", seconds(left))?;
+            }
+            _ if objects.hibernates[row] == 1 => writeln!(out, "routine: hibernating, far from all viewers")?,
+            Phase::IDLE if objects.riding[row].is_steed == 1 => {
+                writeln!(out, "routine: waiting for its rider, {}", objects.riding[row].bond)?
             }
             _ if self.objects.is_suspended(row) => writeln!(out, "routine: suspended by the host")?,
             _ if self.objects.health[row] == 0.0 => writeln!(out, "routine: dead")?,
             Phase::SENT => writeln!(out, "routine: sent by the host to {:.1}", self.objects.journey[row].goal)?,
+            _ if objects.mover(row) != row => {
+                writeln!(out, "routine: carried along by {}", self.id(objects.mover(row)))?
+            }
             Phase::SUSPENDED => writeln!(out, "routine: set aside")?,
-            _ => writeln!(out, "routine: idle, until a need has a free slot in range and in reach")?,
+            _ => writeln!(out, "routine: idle, until a need has a free target in range and in reach, with room there")?,
         }
         let (journey, gate) = (&self.objects.journey[row], || {
             &setting.network.ways().gates[self.objects.journey[row].gate() as usize].key
@@ -51,19 +75,66 @@ impl Population {
             _ if journey.is_moving() => writeln!(out, "route ({profile}): waiting for one to {:.1}", journey.goal)?,
             _ => {}
         }
+        self.explain_ties(setting, names, row, out)?;
         write!(out, "health: {}", self.objects.health[row])?;
         for (item, count) in self.objects.inventory[row].iter() {
             write!(out, ", {count} {}", names.text(setting.rules.items[usize::from(item)]))?;
         }
         writeln!(out)?;
-        for (&need, met_at) in setting.rules.lifestyles[usize::from(kind)].needs.iter().zip(self.objects.met_at[row]) {
-            let need = &setting.rules.needs[need];
-            write!(out, "need {}: urgency {:.2}", names.text(need.name), urgency(need, met_at, clocks))?;
-            if setting.statics.find_label(&need.label).is_none() {
+        let schedule = self.schedule(rules, row);
+        let listed: Vec<_> = schedule.ranked(&rules.needs, &objects.met_at[row], clocks).collect();
+        for (&number, met_at) in schedule.needs.iter().zip(objects.met_at[row]) {
+            let need = &rules.needs[number];
+            write!(out, "need {}: urgency {:.2}", names.text(need.name), need.urgency(met_at, clocks))?;
+            if !listed.contains(&number) {
+                write!(out, ", but the schedule {} leaves it out at this hour", names.text(schedule.name))?;
+            } else if !need.label.is_empty() && setting.statics.find_label(&need.label).is_none() {
                 write!(out, ", but nothing in the level has the label {}", need.label)?;
             }
             writeln!(out)?;
         }
         Ok(())
+    }
+
+    /// Writes a line for each thing that bears on it: its parent, group, quest, labels, trail, mood and cell.
+    fn explain_ties(&self, setting: &Setting<'_>, names: &Names, row: usize, out: &mut impl Write) -> Result {
+        let (objects, rules, here) = (&self.objects, setting.rules, self.position_now(setting, row));
+        if !objects.riding[row].parent.is_null() {
+            writeln!(
+                out,
+                "{}: {}",
+                if objects.riding[row].drives() { "drives" } else { "rides on" },
+                objects.riding[row].parent
+            )?;
+        }
+        if !objects.leader[row].is_null() {
+            let kind = match objects.fellowship[row].cohesion {
+                Cohesion::HARD => "hard ",
+                Cohesion::SOFT => "soft ",
+                _ => "",
+            };
+            writeln!(out, "{kind}group of {}, led by {}", self.fellows(row).count() + 1, objects.leader[row])?;
+        }
+        if objects.quest[row] != 0 {
+            let goals: Vec<_> =
+                self.goals(row).iter().map(|goal| names.text(rules.needs[goal.need as usize].name)).collect();
+            writeln!(out, "quest {}: goals [{}]", objects.quest[row], goals.join(", "))?;
+        }
+        let labels: Vec<_> = self.labels(rules, row).map(|label| names.text(label)).collect();
+        if !labels.is_empty() {
+            writeln!(out, "labels: {}", labels.join(", "))?;
+        }
+        if self.has_strayed(row) {
+            writeln!(out, "trail: {} corners back to {:.1}", objects.stray[row].crumbs, self.foothold(row))?;
+        }
+        if let Some(ambience) = self.mood_at(rules, row, here) {
+            writeln!(out, "mood: {}", names.text(rules.moods[ambience.mood].name))?;
+        }
+        match self.density(here) {
+            [crowd, cap] if crowd >= cap => {
+                writeln!(out, "density: {crowd} are in or heading for this cell, which takes {cap}")
+            }
+            _ => Ok(()),
+        }
     }
 }

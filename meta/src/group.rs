@@ -3,9 +3,36 @@
 //! Each member knows its leader, who is its own. The shared facts are kept in the leader's row, so an object in no group
 //! has them to itself.
 
-use populace_core::ObjectId;
+use bytemuck::{Pod, Zeroable};
+use populace_core::{EventKind, Events, ObjectId, code};
 
-use crate::{Population, Rules};
+use crate::routine::Motive;
+use crate::{Phase, Population, Rules, Setting, ring};
+
+code! {
+    /// What holds a group together.
+    pub struct Cohesion {
+        /// The host has made it, and its members only share facts.
+        LOOSE = 0,
+        /// A spawner has. It ends with its leader.
+        HARD = 1,
+        /// Its members met on their way. It elects another leader.
+        SOFT = 2,
+    }
+}
+
+/// One object's place in its group.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Fellowship {
+    /// The circle of its group.
+    next: u32,
+    /// For the leader of a soft group: the static object that the group is making for, and one more than the need.
+    pub(crate) place: u32,
+    pub(crate) need: u16,
+    pub(crate) cohesion: Cohesion,
+    padding: u8,
+}
 
 impl Population {
     /// The row that keeps the value of an own `fact` for the object in `row`.
@@ -15,33 +42,104 @@ impl Population {
         if rules.own_facts[fact].is_shared && !leader.is_null() { leader.index() } else { row }
     }
 
-    /// Has the object in `row` leave its group, and join that of the one in `other`, who leads it if it is new.
-    pub fn join_group(&mut self, rules: &Rules, row: usize, other: usize) {
+    /// The other rows of the group of the object in `row`.
+    pub(crate) fn fellows(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+        ring::others(row, |row| self.objects.fellowship[row].next)
+    }
+
+    /// The row of the leader that the object in `row` keeps up with.
+    #[inline]
+    pub(crate) fn followed(&self, row: usize) -> Option<usize> {
+        let leader = self.objects.leader[row].index();
+        (self.objects.fellowship[row].cohesion != Cohesion::LOOSE && leader != row).then_some(leader)
+    }
+
+    /// Has the object in `row` leave its group, and join that of the one in `other`. If that has none, it leads a new one
+    /// with this `cohesion`.
+    pub fn join_group(
+        &mut self,
+        setting: &Setting<'_>,
+        [row, other]: [usize; 2],
+        cohesion: Cohesion,
+        events: &mut Events,
+    ) {
         let (own, theirs) = (self.objects.leader[row], self.objects.leader[other]);
         if own.is_null() || own != theirs {
-            self.leave_group(rules, row);
-            let leader = if theirs.is_null() { self.id(other) } else { theirs };
-            (self.objects.leader[row], self.objects.leader[other]) = (leader, leader);
+            self.leave_group(setting, row, events);
+            if theirs.is_null() {
+                self.set_leader(setting, other, (self.id(other), cohesion), events);
+            }
+            if row != other {
+                ring::join(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row, other);
+                self.set_leader(
+                    setting,
+                    row,
+                    (self.objects.leader[other], self.objects.fellowship[other].cohesion),
+                    events,
+                );
+            }
         }
     }
 
-    /// Takes an object out of its group, with what that knows. If it was the leader, the first of the others leads.
-    pub fn leave_group(&mut self, rules: &Rules, row: usize) {
-        let leader = std::mem::take(&mut self.objects.leader[row]);
+    /// The same for a load, which says nothing and keeps every fact.
+    pub(crate) fn relink(&mut self, row: usize, leader: usize, cohesion: Cohesion) {
+        (self.objects.leader[row], self.objects.fellowship[row].cohesion) = (self.id(leader), cohesion);
+        if row != leader {
+            ring::join(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row, leader);
+        }
+    }
+
+    fn set_leader(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        (leader, cohesion): (ObjectId, Cohesion),
+        events: &mut Events,
+    ) {
+        (self.objects.leader[row], self.objects.fellowship[row].cohesion) = (leader, cohesion);
+        events.note_with(EventKind::Regrouped, self.id(row), leader);
+        let motive = self.objects.routine[row].motive;
+        if motive == Motive::GROUP || (motive == Motive::OWN && self.followed(row).is_some()) {
+            self.rethink(setting, row, events);
+        }
+    }
+
+    /// How fit an object is to lead a soft group.
+    fn merit(&self, row: usize) -> impl Ord + use<> {
+        (self.objects.level[row], self.objects.health[row].to_bits(), std::cmp::Reverse(row))
+    }
+
+    /// Takes an object out of its group, with what that knows. If it was the leader, a hard group ends, a soft one elects
+    /// another, and the first of the others leads any other.
+    pub fn leave_group(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let (leader, was, none) = (self.objects.leader[row], self.objects.fellowship[row], Default::default());
         if leader.is_null() {
             return;
-        } else if leader.index() != row {
-            return self.share_facts(rules, leader.index(), row);
         }
-        let mut heir = ObjectId::NULL;
-        for member in 0..self.objects.leader.len() {
-            if self.objects.leader[member] == leader {
-                if heir.is_null() {
-                    heir = self.id(member);
-                    self.share_facts(rules, row, member);
-                }
-                self.objects.leader[member] = heir;
+        let heir = match was.cohesion {
+            _ if leader.index() != row => Some(leader.index()),
+            Cohesion::SOFT => self.fellows(row).max_by_key(|&other| self.merit(other)),
+            _ => self.fellows(row).min(),
+        };
+        ring::leave(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row);
+        self.objects.fellowship[row] = Fellowship::zeroed();
+        self.share_facts(setting.rules, leader.index(), row);
+        self.set_leader(setting, row, (ObjectId::NULL, none), events);
+        let Some(heir) = heir.filter(|_| leader.index() == row) else { return };
+        (self.objects.fellowship[heir].need, self.objects.fellowship[heir].place) = (was.need, was.place);
+        let (mut next, ends) = (Some(heir), was.cohesion == Cohesion::HARD);
+        while let Some(member) = next {
+            next = ring::after(heir, self.objects.fellowship[member].next);
+            self.share_facts(setting.rules, row, member);
+            if ends {
+                self.objects.fellowship[member] = Fellowship::zeroed();
             }
+            self.set_leader(
+                setting,
+                member,
+                if ends { (ObjectId::NULL, none) } else { (self.id(heir), was.cohesion) },
+                events,
+            );
         }
     }
 
@@ -50,5 +148,41 @@ impl Population {
             self.own_facts.set(fact, to, self.own_facts.column(fact)[from]);
             self.own_times.set(fact, to, self.own_times.column(fact).get(from).copied().unwrap_or(0));
         }
+    }
+
+    /// Has those who follow the object in `row` choose again, now that it has set out or arrived.
+    #[inline]
+    pub(crate) fn rally(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let mut at = row;
+        while let Some(member) =
+            ring::after(row, self.objects.fellowship[at].next).filter(|&member| self.followed(member) == Some(row))
+        {
+            if self.objects.routine[member].motive <= Motive::GROUP {
+                self.rethink(setting, member, events);
+            }
+            at = member;
+        }
+    }
+
+    /// Makes one soft group of an object that is on its way and the nearest other of its faction with the same target,
+    /// each with those who follow it.
+    pub(crate) fn fall_in(&mut self, setting: &Setting<'_>, row: usize, range: f32, events: &mut Events) {
+        let (objects, rules) = (&self.objects, setting.rules);
+        let aim = |row: usize| {
+            let routine = &objects.routine[row];
+            let is_free = objects.leader[row].is_null() || objects.fellowship[row].cohesion == Cohesion::SOFT;
+            (routine.phase == Phase::GOING && routine.motive == Motive::OWN && is_free && objects.quest[row] == 0)
+                .then(|| (routine.need, self.lifestyle(rules, row).faction, routine.target, self.place(setting, row)))
+        };
+        let Some(own) = aim(row) else { return };
+        let fits = |other: usize| other != row && objects.routine[other].need == own.0 && aim(other) == Some(own);
+        let has_room = |other| self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.most.into();
+        let Some(other) = self.nearest(setting, (objects.position(row), [0.0, range]), fits, has_room) else { return };
+        let [leader, loser] = if self.merit(row) > self.merit(other) { [row, other] } else { [other, row] };
+        while let Some(member) = ring::after(loser, self.objects.fellowship[loser].next) {
+            self.join_group(setting, [member, leader], Cohesion::SOFT, events);
+        }
+        self.join_group(setting, [loser, leader], Cohesion::SOFT, events);
+        (self.objects.fellowship[leader].need, self.objects.fellowship[leader].place) = (own.0, own.3);
     }
 }

@@ -1,86 +1,142 @@
 //! How virtual and bulk objects move: exactly along their links, at their own pace.
 
 use glam::Vec3;
-use populace_core::{Jobs, Parts, Time, flat_direction, nanoseconds, seconds};
-use populace_nav::{Journey, Stage};
+use populace_core::{Jobs, Parts, SECOND, Time, flat_direction, nanoseconds, seconds};
+use populace_nav::{Journey, Leg, Stage, Window};
 
-use crate::{ObjectsPart, Population, Presence, Routine, Setting};
+use crate::trail::{Stray, Trail, retrace};
+use crate::{ObjectsPart, Population, Presence, Setting, Skip};
 
 /// Bulk objects in one job.
 const GRAIN: usize = 2048;
+/// In a skip, a route is taken to be this many times as long as the straight line.
+const WINDING: f32 = 1.3;
 
-/// Metres a second for an object with this `pace`.
+/// Travels for `seconds` from `position`: back along a trail, and then along links.
 #[inline]
-fn speed(setting: &Setting<'_>, kind: u16, routine: &Routine, pace: f32) -> f32 {
-    if routine.runs() { setting.rules.lifestyles[usize::from(kind)].run_speed } else { pace }
+fn travel(
+    (setting, trails): (&Setting<'_>, &[Trail]),
+    (journey, window, stray): (&mut Journey, &Window, &mut Stray),
+    mut position: Vec3,
+    pace: f32,
+    mut seconds: f32,
+) -> Leg {
+    if stray.crumbs > 0 && journey.is_moving() {
+        let speed = journey.speed(setting.routing, pace).max(1e-6);
+        seconds = retrace(trails, stray, &mut position, speed * seconds) / speed;
+        if stray.crumbs > 0 {
+            return Leg { position, unused: 0.0 };
+        }
+    }
+    journey.travel(setting.routing, window, position, pace, seconds)
 }
 
 /// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual one that has come to
 /// the end of the route that it holds keeps the time that is left, up to a period, so that it is no slower for being unseen.
 #[inline]
-pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Setting<'_>) -> Time {
+pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Setting<'_>, trails: &[Trail]) -> Time {
     let elapsed = setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
     if !objects.journey[row].is_moving() {
         return 0;
     }
-    let (from, routine) = (objects.position(row), objects.routine[row]);
-    let (pace, had_route) =
-        (speed(setting, objects.kind[row], &routine, objects.pace[row]), objects.journey[row].has_route());
-    let leg = objects.journey[row].travel(setting.routing, &objects.window[row], from, pace, seconds(elapsed));
+    let (from, routine, had_route) = (objects.position(row), objects.routine[row], objects.journey[row].has_route());
+    let (journey, pace) = (&mut objects.journey[row], routine.speed(objects.paces[row]));
+    let leg = if setting.skip == Skip::Leaping && journey.ticket.is_null() && journey.will_arrive(setting.routing) {
+        let needed = (WINDING * from.distance(journey.goal) / journey.speed(setting.routing, pace).max(1e-6)).max(1.0);
+        if needed > seconds(elapsed) {
+            objects.moved_at[row] -= elapsed;
+            return 0;
+        }
+        objects.stray[row].crumbs = 0;
+        Leg { position: journey.skip_to_end(setting.routing), unused: seconds(elapsed) - needed }
+    } else {
+        let time = seconds(elapsed) * objects.dodge[row].throttle();
+        travel((setting, trails), (journey, &objects.window[row], &mut objects.stray[row]), from, pace, time)
+    };
     objects.set_position(row, leg.position);
-    if objects.journey[row].stage == Stage::ARRIVED && routine.circuit == 0 && routine.claim.thing().is_some() {
+    let ahead =
+        if objects.stray[row].crumbs > 0 { leg.position - from } else { objects.journey[row].waypoint - leg.position };
+    if objects.journey[row].stage == Stage::ARRIVED && routine.station().is_some() {
         objects.facing[row] = setting.statics.slots()[routine.slot as usize].facing();
-    } else if let Some(heading) = flat_direction(objects.journey[row].waypoint - leg.position) {
+    } else if let Some(heading) = flat_direction(ahead) {
         objects.facing[row] = heading;
     }
     let unused = nanoseconds(leg.unused).min(elapsed);
-    if had_route && objects.journey[row].is_moving() && objects.presence[row] == Presence::VIRTUAL {
-        objects.moved_at[row] -= unused.min(setting.rules.presence.far_period.0);
+    if objects.journey[row].is_moving() && objects.presence[row] == Presence::VIRTUAL {
+        objects.moved_at[row] -= if setting.is_skipping() {
+            unused
+        } else {
+            unused.min(setting.rules.presence.far_period.0) * Time::from(had_route)
+        };
     }
     unused
 }
 
 impl Population {
-    /// Moves the bulk objects, whose `rows` ascend, and wakes those that have something to decide. `due` is scratch
-    /// memory with a place for each.
+    /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
+    /// those that have something to decide. `due` is scratch memory with a place for each.
     pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], due: &mut [bool], jobs: &mut Jobs) {
-        let runs = self.objects.part().deal(rows, GRAIN).zip(due.chunks_mut(GRAIN));
+        let (runs, trails, clocks) =
+            (self.objects.part().deal(rows, GRAIN).zip(due.chunks_mut(GRAIN)), &self.trails[..], setting.clocks);
         jobs.for_each(c"bulk motion", runs, |((rows, mut objects), due), _| {
             for (&row, due) in rows.iter().zip(due) {
-                let row = row as usize;
-                catch_up(&mut objects, row, setting);
-                *due = objects.routine[row].is_due(&objects.journey[row], setting.clocks);
+                let (row, elapsed) = (row as usize, clocks.play - objects.moved_at[row as usize]);
+                // Each has its own turn, so that no frame gets them all.
+                let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
+                *due = if objects.visible[row] == 1 {
+                    (clocks.frame as usize + row).is_multiple_of(2)
+                } else {
+                    second(clocks.play) != second(clocks.play - elapsed)
+                };
+                if *due {
+                    catch_up(&mut objects, row, setting, trails);
+                    objects.dodge[row].ease(seconds(elapsed));
+                    *due = objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks);
+                }
             }
         });
-        for (&row, _) in rows.iter().zip(due).filter(|(_, due)| **due) {
-            self.schedule.wake(row as usize, setting.clocks.play);
+        for row in rows.iter().zip(due).filter(|(_, due)| **due).map(|(&row, _)| row as usize) {
+            if self.objects.riding[row].has_kin() && self.objects.mover(row) == row {
+                self.carry(setting, row);
+            }
+            if self.objects.routine[row].is_due(&self.objects.journey[row], clocks) {
+                self.turns.wake(row, clocks.play);
+            }
         }
     }
 
-    /// Where an object is now, even if it is virtual and was last ticked long ago.
+    /// Where an object is now, however long ago it was last moved.
+    #[inline]
     pub fn position_now(&self, setting: &Setting<'_>, row: usize) -> Vec3 {
-        self.standing(setting, row).0
+        let mover = self.objects.mover(row);
+        if self.objects.journey[mover].is_moving() { self.standing(setting, mover).0 } else { self.shown(mover) }
     }
 
-    /// The same, with its journey as of then.
+    /// Where it was then.
+    #[inline]
+    pub fn shown(&self, row: usize) -> Vec3 {
+        self.objects.position(row) + self.objects.dodge[row].offset()
+    }
+
+    /// Where it is now, with the journey that moves it as of then.
     #[inline]
     pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
-        let (objects, position, mut journey) = (&self.objects, self.objects.position(row), self.objects.journey[row]);
-        if objects.presence[row] != Presence::VIRTUAL {
+        let (objects, row) = (&self.objects, self.objects.mover(row));
+        let (position, mut journey, dodge) = (objects.position(row), objects.journey[row], objects.dodge[row]);
+        if objects.presence[row] == Presence::REAL {
             return (position, journey);
         }
-        let elapsed = seconds(setting.clocks.play - objects.moved_at[row]);
+        let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
+        let way = (&mut journey, &objects.window[row], &mut { objects.stray[row] });
         (
-            journey
-                .travel(setting.routing, &objects.window[row], position, self.own_speed(setting, row), elapsed)
-                .position,
+            travel((setting, &self.trails), way, position, self.own_speed(row), elapsed).position + dodge.offset(),
             journey,
         )
     }
 
     /// Metres a second at which an object goes when it moves, unless its profile says otherwise.
     #[inline]
-    pub fn own_speed(&self, setting: &Setting<'_>, row: usize) -> f32 {
-        speed(setting, self.objects.kind[row], &self.objects.routine[row], self.objects.pace[row])
+    pub fn own_speed(&self, row: usize) -> f32 {
+        self.objects.routine[row].speed(self.objects.paces[row])
     }
 }

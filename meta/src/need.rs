@@ -1,128 +1,179 @@
-//! Needs, and how each type of object lives.
+//! Needs: what an object can be doing in any presence.
 
-use populace_core::{Duration, Metres, Name, Names, Reader, Within};
-use populace_nav::{Crossing, Profile};
+use populace_core::{ClockKind, Clocks, Duration, Metres, Name, Names, Reader, SECOND, Within};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Declared, Inventory, PresenceRules};
+/// How a need is met.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Behaviour {
+    /// In a slot, or by walking a circuit.
+    #[default]
+    #[serde(alias = "patrol")]
+    Use,
+    /// By strolling from spot to spot.
+    Wander,
+    /// By keeping near another object.
+    Follow,
+    /// By lying in wait, and hunting what comes near.
+    Ambush,
+    /// By catching up with another object.
+    Hunt,
+    /// By staying put.
+    Stand,
+    /// By getting to a place.
+    GoTo,
+    /// By getting away from one.
+    Flee,
+}
 
-/// The most needs that one type has.
-pub const MAX_NEEDS: usize = 8;
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Centre {
+    Object,
+    Spawner,
+}
 
 /// A need, as content gives it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NeedEntry {
-    label: String,
-    every: Duration,
-    lasts: Duration,
+    #[serde(default)]
+    behaviour: Behaviour,
+    label: Option<Spanned<String>>,
+    /// The label of the dynamic objects that it is after.
+    pub target: Option<Spanned<String>>,
+    every: Option<Duration>,
+    lasts: Option<Duration>,
     /// What the host plays while the need is being met.
     pub action: Option<Spanned<String>>,
     beyond: Option<Spanned<Metres>>,
     within: Option<Metres>,
+    around: Option<Centre>,
+    distance: Option<Within<1, 50_000>>,
+    run: Option<bool>,
+    together: Option<Within<0, 200>>,
+    #[serde(default)]
+    labels: Vec<String>,
+    /// The stimuli that it is a reaction to.
+    #[serde(default)]
+    pub on: Vec<Spanned<String>>,
 }
 
-/// Something that an object does now and then, at a static object.
-#[derive(Clone, Debug)]
+/// Something that an object does now and then, or is told to.
+#[derive(Clone, Debug, Default)]
 pub struct Need {
     /// Its name in content.
     pub name: Name,
-    /// The label of the static objects that meet it.
+    /// How it is met.
+    pub behaviour: Behaviour,
+    /// The label of the static objects at which it is, or nothing.
     pub label: String,
-    /// How often it wants meeting. The need that has gone longest for its period comes first.
-    pub every: Duration,
+    /// The label of the dynamic objects that it is after, or the empty name.
+    pub target: Name,
+    /// How often it wants meeting. With no period it is always just due.
+    pub every: Option<Duration>,
     /// How long meeting it takes, from arrival.
-    pub lasts: Duration,
+    pub lasts: Option<Duration>,
     /// The action to play meanwhile, or the empty name.
     pub action: Name,
-    /// The least and the most distance to a slot.
+    /// The least and the most distance to a target.
     pub range: [f32; 2],
+    /// Whether that is counted from the object's spawner.
+    pub is_around_home: bool,
+    /// How near it keeps or gets to its target, how near prey must come, or how far it flees.
+    pub distance: f32,
+    /// Whether it runs.
+    pub runs: bool,
+    /// How near others with the same target must be to form a group, or zero.
+    pub together: f32,
+    /// The labels that the object has meanwhile.
+    pub labels: Vec<Name>,
+    /// The stimuli that it is a reaction to.
+    pub on: Vec<Name>,
 }
 
 impl NeedEntry {
-    /// The need called `name`.
-    pub fn compile(self, reader: &mut Reader<'_>, names: &mut Names, name: &str) -> Option<Need> {
-        let Within(within) = self.within.unwrap_or(Within(500.0));
-        let beyond = match self.beyond {
-            Some(beyond) if beyond.get_ref().0 >= within => {
-                return reader.fail(beyond.span(), format!("`beyond` must be less than `within`, which is {within}"));
-            }
-            beyond => beyond.map_or(0.0, |beyond| beyond.get_ref().0),
+    /// The need called `name`, which is written at `span`.
+    pub fn compile(
+        self,
+        reader: &mut Reader<'_>,
+        names: &mut Names,
+        name: &str,
+        span: std::ops::Range<usize>,
+    ) -> Option<Need> {
+        use Behaviour::{Ambush, Flee, Follow, GoTo, Hunt, Use, Wander};
+        let (behaviour, is) = (self.behaviour, |some: &[Behaviour]| some.contains(&self.behaviour));
+        let within = self.within.map_or(if behaviour == Wander { 30.0 } else { 500.0 }, |within| within.0);
+        let stray = [
+            (
+                self.label.as_ref().filter(|_| !is(&[Use, Ambush, GoTo])),
+                "only `use`, `ambush` and `go_to` take a `label`",
+            ),
+            (
+                self.target.as_ref().filter(|_| !is(&[Follow, Ambush, Hunt])),
+                "only `follow`, `ambush` and `hunt` take a `target`",
+            ),
+            (self.on.first().filter(|_| behaviour != Flee), "only `flee` is a reaction"),
+        ];
+        if let Some((key, cause)) = stray.into_iter().find_map(|(key, cause)| key.zip(Some(cause))) {
+            return reader.fail(key.span(), cause);
+        } else if let Some(beyond) = self.beyond.as_ref().filter(|beyond| beyond.get_ref().0 >= within) {
+            return reader.fail(beyond.span(), format!("`beyond` must be less than `within`, which is {within}"));
+        }
+        let lacks = [
+            ("label", behaviour == Use && self.label.is_none()),
+            ("lasts", is(&[Use, Flee]) && self.lasts.is_none()),
+            ("target", behaviour == Ambush && self.target.is_none()),
+        ];
+        if let Some((key, _)) = lacks.into_iter().find(|lack| lack.1) {
+            return reader.fail(span, format!("missing field `{key}`"));
+        }
+        let mut intern =
+            |text: Option<&Spanned<String>>| text.map_or(Name::default(), |text| names.intern(text.get_ref()));
+        let distance = match behaviour {
+            Ambush => 25.0,
+            Flee => 50.0,
+            _ => 3.0,
         };
-        let action = self.action.map_or(Name::default(), |action| names.intern(action.get_ref()));
-        let (label, every, lasts) = (self.label, self.every, self.lasts);
-        Some(Need { name: names.intern(name), label, every, lasts, action, range: [beyond, within] })
+        Some(Need {
+            action: intern(self.action.as_ref()),
+            target: intern(self.target.as_ref()),
+            on: self.on.iter().map(Some).map(intern).collect(),
+            name: names.intern(name),
+            behaviour,
+            label: self.label.map(Spanned::into_inner).unwrap_or_default(),
+            every: self.every,
+            lasts: self.lasts,
+            range: [self.beyond.map_or(0.0, |beyond| beyond.get_ref().0), within],
+            is_around_home: self.around.map_or(behaviour == Wander, |centre| centre == Centre::Spawner),
+            distance: self.distance.map_or(distance, |metres| metres.0),
+            runs: self.run.unwrap_or(behaviour == Flee),
+            together: self.together.map_or(0.0, |metres| metres.0),
+            labels: self.labels.iter().map(|label| names.intern(label)).collect(),
+        })
     }
 }
 
-/// What the meta AI knows of a type.
-#[derive(Clone, Debug)]
-pub struct Lifestyle {
-    /// Its name in content.
-    pub name: Name,
-    /// Metres a second, on average.
-    pub walk_speed: f32,
-    /// Metres a second, when it runs.
-    pub run_speed: f32,
-    /// A place in [`Rules::profiles`].
-    pub profile: u8,
-    /// A bit for each kind of crossing that its faction may pass.
-    pub passes: u32,
-    /// Places in [`Rules::needs`]; at most [`MAX_NEEDS`].
-    pub needs: Vec<usize>,
-    /// The health that it starts with.
-    pub health: f32,
-    /// What it starts with.
-    pub inventory: Inventory,
-    /// The places in [`Rules::own_facts`] of those that it starts with other values of.
-    pub facts: Vec<(usize, f32)>,
-}
-
-/// All content that the meta AI uses.
-#[derive(Clone, Debug, Default)]
-pub struct Rules {
-    /// Ranges, caps and periods.
-    pub presence: PresenceRules,
-    /// Every need.
-    pub needs: Vec<Need>,
-    /// One for each type.
-    pub lifestyles: Vec<Lifestyle>,
-    /// The items.
-    pub items: Vec<Name>,
-    /// The profiles that are in use. The first is the default.
-    pub profiles: Vec<Profile>,
-    /// The kinds of crossing.
-    pub crossings: Vec<Crossing>,
-    /// Items that let whoever has them pass, each with a bit for its kind of crossing.
-    pub keys: Vec<(u16, u32)>,
-    /// The facts that each object has its own value of.
-    pub own_facts: Vec<Declared>,
-    /// The facts of the world.
-    pub world_facts: Vec<Declared>,
-}
-
-impl Rules {
-    /// The number of the profile with this name. The empty name is the default.
-    pub fn profile(&self, name: Name) -> Option<u8> {
-        self.profiles
-            .iter()
-            .position(|profile| profile.name == name || name == Name::default())
-            .map(|place| place as u8)
+impl Need {
+    /// The clock that its period is on.
+    pub(crate) fn clock(&self) -> ClockKind {
+        self.every.map_or(ClockKind::Play, |every| every.clock)
     }
 
-    /// A bit for each kind of crossing that one of the type `kind` may pass, given the items that it `has`.
-    #[inline]
-    pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
-        self.keys
-            .iter()
-            .filter(|&&(item, _)| has(item))
-            .fold(self.lifestyles[usize::from(kind)].passes, |all, (_, bit)| all | bit)
+    /// Now on that clock, in wrapping tenths of a second.
+    pub(crate) fn stamp(&self, clocks: &Clocks) -> u32 {
+        (clocks.now(self.clock()) / (SECOND / 10)) as u32
     }
 
-    /// Need number `nth` of the type `kind`.
-    #[inline]
-    pub fn need(&self, kind: u16, nth: u8) -> &Need {
-        &self.needs[self.lifestyles[usize::from(kind)].needs[usize::from(nth)]]
+    /// Its period in those.
+    pub(crate) fn period(&self) -> u32 {
+        self.every.map_or(0, |every| every.length.div_ceil(SECOND / 10) as u32)
+    }
+
+    /// How much of its period has passed since it was met. From 1 up it is due.
+    pub(crate) fn urgency(&self, met_at: u32, clocks: &Clocks) -> f32 {
+        self.every.map_or(1.0, |_| self.stamp(clocks).wrapping_sub(met_at) as f32 / self.period() as f32)
     }
 }

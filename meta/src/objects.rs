@@ -5,7 +5,12 @@ use glam::Vec3;
 use populace_core::{ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
-use crate::{Inventory, MAX_NEEDS, Routine};
+use crate::cells::Lodging;
+use crate::flight::Fright;
+use crate::group::Fellowship;
+use crate::traffic::Dodge;
+use crate::trail::Stray;
+use crate::{Detail, Inventory, MAX_NEEDS, Riding, Routine};
 
 code! {
     /// How much of an object exists.
@@ -79,7 +84,7 @@ table! {
         z: f32,
         /// A level unit vector.
         facing: Vec3,
-        /// When it was at that position, on the play clock. Only a virtual object is behind.
+        /// When it was at that position, on the play clock. A virtual or a bulk object is behind.
         moved_at: Time,
         /// Its type.
         kind: u16,
@@ -99,13 +104,45 @@ table! {
         barred_until: u32,
         /// Its row in the tables of real objects, while it is real.
         seat: u32,
-        /// Its own walking speed, in metres a second.
-        pace: f32,
+        /// Metres a second at which it walks and runs, or its mount does.
+        paces: [f32; 2],
+        /// Its level.
+        level: u16,
+        /// Its place in its group.
+        fellowship: Fellowship,
+        /// Whom it rides, or carries.
+        riding: Riding,
+        /// The quest that holds it, or zero.
+        quest: u64,
+        /// One more than the number of the schedule that this has given it, or zero.
+        schedule: u16,
+        /// Where its spawner is, or else where it was made.
+        home: Vec3,
+        /// One more than the number of its berth at a spawner, or zero.
+        berth: u32,
+        /// The cells in which it counts.
+        lodging: Lodging,
+        /// The square of the range within which it is bulk.
+        reach: f32,
+        /// How much of it the host shows, while it is real.
+        detail: Detail,
+        /// 1 if it is real or bulk, and in the view of a viewer.
+        visible: u8,
+        /// 1 while it hibernates.
+        hibernates: u8,
+        /// The low bits of the id of the last mood that it has had a part in.
+        attended: u32,
+        /// What it is fleeing from.
+        fright: Fright,
+        /// How far it is from its lane, to get past another vehicle.
+        dodge: Dodge,
+        /// Its way back to the network.
+        stray: Stray,
         /// Its own random stream.
         random: Random,
         /// What it is doing about its needs.
         routine: Routine,
-        /// When it last met each need of its type, in wrapping tenths of a second on that need's clock.
+        /// When it last met each need of its schedule, in wrapping tenths of a second on that need's clock.
         met_at: [u32; MAX_NEEDS],
         /// Where it is going.
         journey: Journey,
@@ -125,6 +162,21 @@ impl Objects {
     #[inline]
     pub fn is_suspended(&self, row: usize) -> bool {
         self.control[row].has(Control::SUSPENDED)
+    }
+
+    /// The row of the object whose journey moves the one in `row`.
+    #[inline]
+    pub fn mover(&self, row: usize) -> usize {
+        self.riding[row].mover.checked_sub(1).map_or(row, |mover| mover as usize)
+    }
+
+    /// The row of the object that carries the one in `row`, and is on no other; or else that row.
+    #[inline]
+    pub fn root(&self, mut row: usize) -> usize {
+        while !self.riding[row].parent.is_null() {
+            row = self.riding[row].parent.index();
+        }
+        row
     }
 
     /// Whether the object in `row` decides for itself: it is alive, and not suspended.

@@ -1,17 +1,23 @@
 //! All dynamic objects of a world, and the changes to them that need the single thread.
 
-use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{
-    Claims, Clocks, Column, EventKind, Events, Facts, IdPool, Jobs, Meter, ObjectId, Random, SECOND, Time, state,
+    Claims, Clocks, Column, Events, Facts, IdPool, Jobs, Marker, MarkerKind, Meter, Names, ObjectId, Random, Reason,
+    Time, state,
 };
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
 
-use crate::routine::stamp;
-use crate::schedule::{FAR, Schedule};
-use crate::{Objects, Phase, Presence, Routine, Rules, Statics};
+use crate::cells::Cells;
+use crate::label::Given;
+use crate::spawner::Spawners;
+use crate::trail::{Trail, trails};
+use crate::turns::{FAR, Turns};
+use crate::{Ambience, Directive, Eye, Lifestyle, MAX_VIEWERS, Objects, Rules, Skip, Statics};
+
+/// The most objects that Populace removes in one frame, and the most volumes.
+const MOST: usize = 1024;
 
 /// What the meta AI reads and does not own.
 #[derive(Clone, Copy)]
@@ -26,6 +32,12 @@ pub struct Setting<'a> {
     pub mesh: &'a Navmesh,
     /// The level's static objects.
     pub statics: &'a Statics,
+    /// The level's spawners and volumes.
+    pub markers: &'a [Marker],
+    /// The names of the content.
+    pub names: &'a Names,
+    /// Which part of a skip is under way.
+    pub skip: Skip,
     /// The time.
     pub clocks: &'a Clocks,
     /// The back end for kernels.
@@ -48,8 +60,23 @@ pub struct Population {
     pub slots: Claims,
     /// Their requests for routes.
     pub router: Router,
-    pub(crate) schedule: Schedule,
+    pub(crate) turns: Turns,
     pub(crate) seed: u64,
+    pub(crate) viewers: Column<Eye>,
+    pub(crate) cells: Cells,
+    pub(crate) spawners: Spawners,
+    /// The goals of quests, by row and then in their order.
+    pub(crate) directives: Vec<Directive>,
+    /// Ascending.
+    pub(crate) given: Vec<Given>,
+    pub(crate) trails: Column<Trail>,
+    /// 1 if presence should be reviewed at once.
+    pub(crate) has_regrouped: u32,
+    /// The volumes that have a mood. The engine keeps this up to date.
+    pub ambiences: Vec<Ambience>,
+    /// The objects that the engine is to remove before the frame ends.
+    pub doomed: Vec<ObjectId>,
+    pub(crate) scratch: Vec<u32>,
 }
 
 impl Population {
@@ -65,9 +92,52 @@ impl Population {
             world_times,
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
             router: Router::new(setting.routing, capacity, setting.rules.presence.real_cap.into()),
-            schedule: Schedule::new(capacity, &setting.rules.presence),
+            turns: Turns::new(capacity, &setting.rules.presence),
             seed,
+            viewers: Column::with_capacity(MAX_VIEWERS),
+            cells: Cells::new(setting),
+            spawners: Self::spawners_of(setting, |_, _| {}),
+            directives: Vec::new(),
+            given: Vec::new(),
+            trails: trails(setting.rules.presence.real_cap.into()),
+            has_regrouped: 0,
+            ambiences: Vec::with_capacity(MOST),
+            doomed: Vec::with_capacity(MOST),
+            scratch: Vec::with_capacity(capacity),
         }
+    }
+
+    /// The spawners of the level. `refused` hears of each that content has no use for, and why.
+    pub(crate) fn spawners_of(setting: &Setting<'_>, mut refused: impl FnMut(&Marker, String)) -> Spawners {
+        let mut spawners = Spawners::default();
+        for marker in setting.markers.iter().filter(|marker| marker.kind == MarkerKind::Spawner) {
+            spawners.add_marker(setting, marker, false).unwrap_or_else(|cause| refused(marker, cause));
+        }
+        spawners
+    }
+
+    /// Says what is wrong with each spawner of the level that makes nothing.
+    pub fn check_spawners(setting: &Setting<'_>, refused: impl FnMut(&Marker, String)) {
+        Self::spawners_of(setting, refused);
+    }
+
+    /// The type of the object in `row`.
+    #[inline]
+    pub fn lifestyle<'a>(&self, rules: &'a Rules, row: usize) -> &'a Lifestyle {
+        &rules.lifestyles[usize::from(self.objects.kind[row])]
+    }
+
+    /// The row of `object`, if it is there and alive.
+    #[inline]
+    pub fn living(&self, object: ObjectId) -> Option<usize> {
+        self.ids.row(object).filter(|&row| self.objects.health[row] > 0.0)
+    }
+
+    /// Gives an object the paces of its type, of which it walks a little faster or slower than others.
+    pub(crate) fn draw_paces(&mut self, setting: &Setting<'_>, row: usize) {
+        let lifestyle = self.lifestyle(setting.rules, row);
+        self.objects.paces[row] =
+            [lifestyle.walk_speed * self.objects.random[row].between(0.9, 1.1), lifestyle.run_speed];
     }
 
     pub(crate) fn fresh_facts(
@@ -104,13 +174,14 @@ impl Population {
     pub fn create(&mut self, setting: &Setting<'_>, kind: u16, position: Vec3, facing: Vec3) -> Option<ObjectId> {
         let id = self.ids.allocate()?;
         self.fill_row(setting, id, kind, position, facing);
+        self.lodge(setting.rules, id.index());
         Some(id)
     }
 
     /// Makes the row of `id` that of a new object.
     pub(crate) fn fill_row(&mut self, setting: &Setting<'_>, id: ObjectId, kind: u16, position: Vec3, facing: Vec3) {
         let (row, lifestyle) = (id.index(), &setting.rules.lifestyles[usize::from(kind)]);
-        let mut random = Random::new(self.seed, id.into());
+
         self.objects.zero_row(row);
         let objects = &mut self.objects.part();
         objects.set_position(row, position);
@@ -121,31 +192,43 @@ impl Population {
             lifestyle.profile,
             Random::new(!self.seed, id.into()).between(-1.0, 1.0),
         );
-        objects.pace[row] = lifestyle.walk_speed * random.between(0.9, 1.1);
-        for (met_at, &need) in objects.met_at[row].iter_mut().zip(&lifestyle.needs) {
+        (objects.home[row], objects.level[row], objects.random[row]) =
+            (position, lifestyle.level, Random::new(self.seed, id.into()));
+        objects.reach[row] = setting.rules.presence.reach(lifestyle.size);
+        self.draw_paces(setting, row);
+        for (met_at, &need) in self.objects.met_at[row].iter_mut().zip(&lifestyle.schedule.needs) {
             let need = &setting.rules.needs[need];
-            let ago = random.below((need.every.length / (SECOND / 10)) as usize);
-            *met_at = stamp(need, setting.clocks).wrapping_sub(ago as u32);
+            *met_at =
+                need.stamp(setting.clocks).wrapping_sub(self.objects.random[row].below(need.period() as usize) as u32);
         }
-        objects.random[row] = random;
         self.reset_facts(setting, row, kind);
-        self.schedule.book(row, FAR, setting.clocks.play);
+        self.turns.book(row, FAR, setting.clocks.play, Time::MAX);
     }
 
     /// Makes `row` a free one.
     pub(crate) fn empty_row(&mut self, row: usize) {
-        self.schedule.remove(row);
+        self.turns.remove(row);
         self.objects.zero_row(row);
         self.objects.x[row] = f32::INFINITY;
         self.clear_facts(row);
     }
 
-    /// Removes a live object that is not bulk or real, and frees all that it holds.
-    pub fn remove(&mut self, rules: &Rules, id: ObjectId) {
-        self.leave_group(rules, id.index());
+    /// Ends all that ties a live object to others, before it is removed.
+    pub fn untie(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.fail_goals(setting, row, Reason::Presence, events);
+        self.leave_family(setting, row, events);
+        self.leave_group(setting, row, events);
+        self.note_fate(setting, row, true);
+        self.leave_berth(row);
+    }
+
+    /// Removes one that is untied and is not bulk or real, and frees all that it holds.
+    pub fn remove(&mut self, id: ObjectId) {
         let row = self.ids.release(id).expect("the object is live");
         self.slots.release(&mut self.objects.routine[row].claim);
         self.router.cancel(&mut self.objects.journey[row]);
+        self.given.retain(|given| given.row as usize != row);
+        self.dislodge(row);
         self.empty_row(row);
     }
 
@@ -161,64 +244,53 @@ impl Population {
         self.ids.row(object).map_or(0, |row| self.objects.user_data[row])
     }
 
-    /// Ends the need in hand, if there is one, and gives back its slot. `why` is `NeedMet` or `NeedDropped`.
-    pub fn end_need(&mut self, setting: &Setting<'_>, row: usize, why: EventKind, events: &mut Events) {
-        let routine = &mut self.objects.routine[row];
-        if routine.claim.thing().is_none() {
-            return;
-        }
-        self.slots.release(&mut routine.claim);
-        let (nth, slot, settled) = (routine.need, routine.slot as usize, routine.is_settled());
-        let need = setting.rules.need(self.objects.kind[row], nth);
-        *routine = Routine::paused(setting.clocks);
-        if why == EventKind::NeedMet {
-            routine.until = 0;
-            self.objects.met_at[row][usize::from(nth)] = stamp(need, setting.clocks);
-        }
-        events.note_end(
-            why,
-            self.id(row),
-            need.name,
-            setting.statics.slots()[slot].owner,
-            self.objects.journey[row].reason(),
-        );
-        if settled && self.objects.presence[row] != Presence::REAL {
-            // It leaves by the entry point through which it came.
-            let entry = self.objects.journey[row].goal;
-            self.objects.part().set_position(row, entry);
-        }
-        self.halt(row);
-    }
-
-    /// Sets the routine aside, or takes it up again. Neither does anything twice.
-    pub fn set_suspended(&mut self, setting: &Setting<'_>, row: usize, suspended: bool, events: &mut Events) {
-        if suspended {
-            self.end_errand(setting, row, EventKind::ErrandDropped, events);
-            self.end_need(setting, row, EventKind::NeedDropped, events);
-            self.objects.routine[row].phase = Phase::SUSPENDED;
-        } else if self.objects.routine[row].phase == Phase::SUSPENDED && self.objects.decides(row) {
-            self.objects.routine[row] = Routine::zeroed();
-            self.halt(row);
+    /// Lets the slots of a static object be claimed, or not. Whoever has one for a need drops that.
+    pub fn enable_static(&mut self, setting: &Setting<'_>, object: usize, enabled: bool, events: &mut Events) {
+        setting.statics.slots_of(object).for_each(|slot| self.slots.set_closed(slot, !enabled));
+        for row in (0..self.ids.rows()).filter(|_| !enabled) {
+            if self.place(setting, row) as usize == object {
+                self.catch_up(setting, row);
+                self.drop_need(setting, row, Reason::Unavailable, events);
+                self.rethink(setting, row, events);
+            }
         }
     }
 
-    /// Asks for a tick of a bulk or real object.
+    /// Asks for a tick of an object of any presence.
     pub fn wake(&mut self, row: usize, now: Time) {
-        self.schedule.wake(row, now);
+        self.turns.wake(row, now);
     }
 
     /// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many of each.
     pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> [usize; 2] {
-        let (now, travellers) = (setting.clocks.play, (&mut self.objects.journey[..], &mut self.objects.window[..]));
-        self.router.answer((setting.routing, setting.mesh, setting.simd, now), (jobs, meter), travellers, |row| {
-            self.schedule.wake(row, now)
-        })
+        let (now, Objects { x, y, z, stray, journey, window, .. }) = (setting.clocks.play, &mut self.objects);
+        let position = |row: usize| (stray[row].crumbs == 0).then(|| Vec3::new(x[row], y[row], z[row]));
+        let (world, failed) = ((setting.routing, setting.mesh, setting.simd, now), |row| self.turns.wake(row, now));
+        self.router.answer(world, (jobs, meter), (journey, window), (&position, failed))
     }
 
     /// The longest that any virtual object has gone without a tick.
     pub fn oldest_update(&self, now: Time) -> Time {
-        self.schedule.oldest(now)
+        self.turns.oldest(now)
     }
 }
 
-state!(Population { ids, objects, own_facts, own_times, world_facts, world_times, slots, router, schedule, seed });
+state!(Population {
+    ids,
+    objects,
+    own_facts,
+    own_times,
+    world_facts,
+    world_times,
+    slots,
+    router,
+    turns,
+    seed,
+    viewers,
+    cells,
+    spawners,
+    directives,
+    given,
+    trails,
+    has_regrouped
+});

@@ -71,6 +71,8 @@ impl Declared {
 pub enum Property {
     /// An object's health.
     Health,
+    /// Its level.
+    Level,
     /// Whether it has this bit.
     Flag(Control),
     /// How many it has of the item at this place in [`Rules::items`].
@@ -125,6 +127,7 @@ impl Population {
     pub fn property(&self, setting: &Setting<'_>, row: usize, property: Property) -> f32 {
         match property {
             Property::Health => self.objects.health[row],
+            Property::Level => self.objects.level[row].into(),
             Property::Flag(bit) => self.objects.control[row].has(bit).into(),
             Property::Item(item) => {
                 self.objects.inventory[row].iter().find(|held| held.0 == item).map_or(0.0, |(_, count)| count as f32)
@@ -152,6 +155,9 @@ impl Population {
         match property {
             _ if !value.is_finite() => return Err(Fault::NotFinite),
             Property::Health if value >= 0.0 => self.objects.health[row] = value,
+            Property::Level if value >= 1.0 && FactType::Count(u16::MAX.into()).has(value) => {
+                self.objects.level[row] = value as u16
+            }
             Property::Flag(bit) if FactType::Flag.has(value) => self.objects.control[row].set(bit, value == 1.0),
             Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
                 self.objects.inventory[row].set(item, value as u32)?;
@@ -175,6 +181,7 @@ impl Population {
         let (least, most) = match (property, setting.rules.declared(property)) {
             (_, Some(Declared { is_motive: true, .. })) => (0.0, STRONGEST),
             (_, Some(declared)) => declared.kind.highest().map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
+            (Property::Level, _) => (1.0, u16::MAX.into()),
             (Property::Item(_), _) => (0.0, MOST_ITEMS as f32),
             _ => (0.0, f32::MAX),
         };

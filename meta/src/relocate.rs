@@ -2,10 +2,11 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Claims, check_position};
+use populace_core::{Claims, ObjectId, check_position};
 use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
+use crate::routine::{Motive, Stretch};
 use crate::{Adjustment, AdjustmentKind, Phase, Population, Routine, Setting, Trip};
 
 /// A node that is within this many metres of where it was has not moved. For a slot, a body's tolerance is added.
@@ -40,9 +41,12 @@ impl Whereabouts<'_> {
 
 impl Population {
     pub(crate) fn whereabouts<'a>(&self, setting: &Setting<'a>, row: usize) -> Whereabouts<'a> {
-        let (routine, (position, journey), statics) =
+        let (routine, (mut position, journey), statics) =
             (self.objects.routine[row], self.standing(setting, row), setting.statics);
-        let place = routine.claim.thing().and_then(|held| {
+        if self.has_strayed(row) && !self.objects.has_body(row) {
+            position = self.foothold(row);
+        }
+        let place = routine.claim.thing().filter(|_| self.keeps_need(row)).and_then(|held| {
             let owner = statics.slots()[held].owner as usize;
             let first = statics.slots_of(owner).start as u32;
             Some((statics.key(owner)?, held as u32 - first, routine.slot - first))
@@ -50,7 +54,8 @@ impl Population {
         let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
             .map(|node| setting.network.positions()[node as usize]);
         let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
-        let (has_body, profile, errand) = (self.objects.has_body(row), journey.own_profile, self.errand(row));
+        let (has_body, profile, errand) =
+            (self.objects.has_body(row), self.objects.journey[row].own_profile, self.errand(row));
         Whereabouts { position, anchor, has_body, place, profile, ferry, errand }
     }
 
@@ -95,7 +100,7 @@ impl Population {
             notes.push((AdjustmentKind::Moved, ""));
         }
         if let Some(routine) = held.filter(|_| !self.objects.routine[row].is_settled()) {
-            self.head_for(setting, row, routine.slot);
+            self.head_for(setting, row, routine.slot, &mut populace_core::Events::with_capacity(0));
         } else if let Some(trip) = &at.errand {
             self.send(setting, row, trip, &mut populace_core::Events::with_capacity(0));
         }
@@ -115,12 +120,15 @@ impl Population {
         mut routine: Routine,
     ) -> Option<Routine> {
         let (statics, object) = (setting.statics, setting.statics.find(key)?);
-        let label = statics.find_label(&setting.rules.need(self.objects.kind[row], routine.need).label)?;
+        let label = statics.find_label(&routine.need(setting.rules)?.label)?;
         let (held, at) = (statics.slots_of(object).nth(held as usize)?, statics.slots_of(object).nth(at as usize)?);
         let fits = matches!(routine.phase, Phase::GOING | Phase::USING)
             && statics.carries(held, label, setting.simd)
-            && statics.next_in_circuit(held).is_some() == (routine.circuit == 1);
+            && statics.next_in_circuit(held).is_some() == (routine.roams == 1);
         (routine.claim, routine.slot) = (fits.then(|| self.slots.take(held))??, at as u32);
+        (routine.look_at, routine.target, routine.pace) = (routine.look_at.min(1), ObjectId::NULL, 0.0);
+        (routine.motive, routine.stretch, routine.previous, routine.goal) =
+            (Motive::OWN, Stretch::DIRECT, 0, statics.slots()[at].position);
         self.objects.routine[row] = routine;
         Some(routine)
     }
@@ -149,7 +157,11 @@ impl Population {
             if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
                 self.objects.routine[row] = Routine::zeroed();
             }
-            adjustments.extend(self.settle(new, row, &at, routine, !at.has_body));
+            if self.has_strayed(row) && !at.has_body {
+                self.objects.part().set_position(row, at.position);
+                self.drop_trail(row);
+            }
+            adjustments.extend(self.settle(new, row, &at, routine, !at.has_body && self.objects.mover(row) == row));
         }
         adjustments
     }

@@ -2,8 +2,7 @@
 
 use populace_core::{EventKind, Events, Facts, Name, Names, ObjectId};
 
-use crate::routine::stamp;
-use crate::{Adjustment, AdjustmentKind, Declared, Population, Property, Rules, Setting};
+use crate::{Adjustment, AdjustmentKind, Declared, Need, Population, Property, Rules, Setting};
 
 impl Rules {
     /// The number of the type with this name.
@@ -22,7 +21,7 @@ impl Rules {
 }
 
 impl Population {
-    /// Keeps all that still fits. The `new` content has the type of each object.
+    /// Keeps all that still fits, of a population whose ties are cut. The `new` content has the type of each object.
     pub fn revise(
         &mut self,
         old: &Setting<'_>,
@@ -33,17 +32,19 @@ impl Population {
         let (rows, mut lost): (Vec<usize>, _) = (self.ids.iter().map(|id| id.index()).collect(), Vec::new());
         let kind_of =
             |kind: u16| new.rules.kind(old.rules.lifestyles[usize::from(kind)].name).expect("the type is there");
-        let nth_of = |kind: u16, nth: u8| {
-            let (need, needs) = (old.rules.need(kind, nth), &new.rules.lifestyles[usize::from(kind_of(kind))].needs);
-            needs.iter().position(|&other| new.rules.needs[other].name == need.name)
-        };
+        let same =
+            |need: &Need| new.rules.need(need.name).filter(|&now| new.rules.needs[now].behaviour == need.behaviour);
+        let nth_of =
+            |kind: u16, need: &Need| new.rules.lifestyles[usize::from(kind_of(kind))].schedule.nth(same(need)?);
         for &row in &rows {
             self.catch_up(old, row);
-            let (kind, routine) = (self.objects.kind[row], self.objects.routine[row]);
-            let Some(need) = routine.claim.thing().map(|_| old.rules.need(kind, routine.need)) else { continue };
-            if nth_of(kind, routine.need).is_none_or(|nth| new.rules.need(kind_of(kind), nth as u8).label != need.label)
+            let Some(need) = self.objects.routine[row].need(old.rules) else { continue };
+            if nth_of(self.objects.kind[row], need)
+                .and(same(need))
+                .is_none_or(|now| new.rules.needs[now].label != need.label)
             {
                 self.end_need(old, row, EventKind::NeedDropped, events);
+                self.objects.routine[row].previous = 0;
                 lost.push((AdjustmentKind::NeedDropped, self.id(row), need.name));
             }
         }
@@ -58,22 +59,21 @@ impl Population {
                 (&old.rules.lifestyles[usize::from(kind)], &new.rules.lifestyles[usize::from(kind_of(kind))]);
             objects.kind[row] = kind_of(kind);
             if before.walk_speed != now.walk_speed {
-                objects.pace[row] = now.walk_speed * objects.random[row].between(0.9, 1.1);
+                objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
             }
-            for (met_at, need) in
-                objects.met_at[row].iter_mut().zip(now.needs.iter().map(|&need| &new.rules.needs[need]))
-            {
-                *met_at = stamp(need, new.clocks);
+            (objects.paces[row][1], objects.reach[row]) = (now.run_speed, new.rules.presence.reach(now.size));
+            for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
+                *met_at = new.rules.needs[need].stamp(new.clocks);
             }
-            for (was, nth) in (0..before.needs.len() as u8).filter_map(|was| Some((was, nth_of(kind, was)?))) {
-                if old.rules.need(kind, was).every.clock == new.rules.needs[now.needs[nth]].every.clock {
-                    objects.met_at[row][nth] = met_at[usize::from(was)];
+            for (need, met_at) in before.schedule.needs.iter().map(|&need| &old.rules.needs[need]).zip(met_at) {
+                if let Some(nth) =
+                    nth_of(kind, need).filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
+                {
+                    objects.met_at[row][nth] = met_at;
                 }
             }
-            if objects.routine[row].claim.thing().is_some() {
-                objects.routine[row].need =
-                    nth_of(kind, objects.routine[row].need).expect("it was dropped otherwise") as u8;
-            }
+            objects.routine[row].need =
+                objects.routine[row].need(old.rules).and_then(same).map_or(0, |now| now as u16 + 1);
             for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
                 let name = old.rules.items[usize::from(item)];
                 match new.rules.items.iter().position(|&other| other == name) {
@@ -88,7 +88,7 @@ impl Population {
                 (objects.journey[row].own_profile, objects.journey[row].traveller.profile) = (own, own);
             }
         }
-        self.schedule.set_periods(&new.rules.presence);
+        self.turns.set_periods(&new.rules.presence);
         let mut adjustments = whereabouts.map_or_else(Vec::new, |all| self.replant(new, all));
         adjustments
             .extend(lost.into_iter().map(|(kind, object, name)| Adjustment::of(self, kind, object, names.text(name))));

@@ -1,16 +1,15 @@
-//! The routine: an object's day, as a round of needs.
+//! The routine: what an object has in hand.
 //!
 //! It is the same in every presence, so a goal outlasts each change. A virtual or bulk object has nothing else. A real
 //! one follows it for as long as its tree runs the `routine` task.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Claim, ClaimRequest, Claims, ClockKind, Clocks, EventKind, Reason, SECOND, Time, code, flat};
-use populace_nav::{Journey, Stage, Traveller};
+use glam::Vec3;
+use populace_core::{Claim, ClockKind, Clocks, ObjectId, SECOND, Time, code};
+use populace_nav::{Journey, Stage};
 
-use crate::{MAX_NEEDS, Need, ObjectsPart, Presence, Setting};
+use crate::{Need, Rules};
 
-/// How many slots a request lists.
-const SLOT_CHOICES: usize = 4;
 /// How long an object waits before it chooses again, when nothing was free or its need fell through.
 const PAUSE: Time = 2 * SECOND;
 
@@ -19,14 +18,44 @@ code! {
     pub struct Phase {
         /// It has no need in hand, and chooses one when `until` has passed on the play clock.
         IDLE = 0,
-        /// It holds a slot, and is on its way there.
+        /// It is on its way.
         GOING = 1,
-        /// It is meeting its need, up to `until` on the clock of the need's `lasts`.
+        /// It is meeting its need, up to `until`.
         USING = 2,
-        /// Its tree or the host has other plans.
+        /// Its tree or the host has other plans, or it is being carried.
         SUSPENDED = 3,
         /// It is on an errand for the host.
         SENT = 4,
+    }
+}
+
+code! {
+    /// Why an object has its need in hand.
+    pub struct Motive {
+        /// Its schedule has that.
+        OWN = 0,
+        /// Its leader does the same, or is to be kept up with.
+        GROUP = 1,
+        /// It has come into a mood.
+        MOOD = 2,
+        /// Its quest wants that.
+        GOAL = 3,
+        /// It has had a fright.
+        FRIGHT = 4,
+    }
+}
+
+code! {
+    /// What the present journey is for, on the way to a goal.
+    pub struct Stretch {
+        /// It leads there.
+        DIRECT = 0,
+        /// It leads to the object's mount.
+        FETCHING = 1,
+        /// It leads to where the object gets off.
+        RIDING = 2,
+        /// There is none, until a companion has caught up.
+        WAITING = 3,
     }
 }
 
@@ -36,26 +65,51 @@ code! {
 pub struct Routine {
     /// When the phase ends.
     pub until: Time,
+    /// When it next looks round, on the play clock; or zero.
+    pub(crate) look_at: Time,
+    /// The dynamic object that it is after, or null.
+    pub target: ObjectId,
+    /// Where it is making for.
+    pub(crate) goal: Vec3,
     /// The slot that it holds.
     pub claim: Claim,
     /// The slot that it is at or heading for. On a circuit, that moves on from the one it holds.
     pub slot: u32,
-    /// Its phase.
-    pub phase: Phase,
-    /// Which of its type's needs it has in hand. On an errand, 1 if it runs. While it is set aside, 1 if it walks.
-    pub need: u8,
-    /// 1 if `until` is on the game clock.
-    on_game_clock: u8,
-    /// 1 if it is at or heading for a circuit.
-    pub circuit: u8,
     /// Seconds that the need takes this time, on its clock.
     pub length: f32,
+    /// Metres a second at which it keeps up with another, or zero.
+    pub(crate) pace: f32,
+    /// One more than the number of the need in hand, and of the last one; or zero.
+    pub(crate) need: u16,
+    pub(crate) previous: u16,
+    /// Its phase.
+    pub phase: Phase,
+    pub(crate) motive: Motive,
+    pub(crate) stretch: Stretch,
+    pub(crate) on_game_clock: u8,
+    /// 1 if it moves about while it meets its need.
+    pub(crate) roams: u8,
+    pub(crate) hurries: u8,
+    padding: [u8; 2],
 }
 
 impl Routine {
-    /// A routine that will choose a need soon, though not at once.
-    pub(crate) fn paused(clocks: &Clocks) -> Self {
-        Self { until: clocks.play + PAUSE, ..Self::zeroed() }
+    /// What follows this one: a routine that chooses a need at once, or else soon.
+    pub(crate) fn over(&self, clocks: &Clocks, at_once: bool) -> Self {
+        let previous = if self.need == 0 { self.previous } else { self.need };
+        Self { until: if at_once { 0 } else { clocks.play + PAUSE }, previous, ..Self::zeroed() }
+    }
+
+    /// The number of the need in hand.
+    #[inline]
+    pub fn number(&self) -> Option<usize> {
+        self.need.checked_sub(1).map(usize::from)
+    }
+
+    /// That need.
+    #[inline]
+    pub fn need<'a>(&self, rules: &'a Rules) -> Option<&'a Need> {
+        self.number().map(|need| &rules.needs[need])
     }
 
     /// The clock that `until` is on.
@@ -64,22 +118,48 @@ impl Routine {
         if self.on_game_clock == 1 { ClockKind::Game } else { ClockKind::Play }
     }
 
+    /// The slot that it stands in, or is going to.
+    #[inline]
+    pub fn station(&self) -> Option<usize> {
+        self.claim.thing().filter(|_| self.roams == 0)
+    }
+
+    /// Whether it stays in one place to meet its need, and has got there.
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.phase == Phase::USING && self.roams == 0
+    }
+
+    /// Whether `journey` has brought it to where it meets its need.
+    pub fn is_there(&self, journey: &Journey) -> bool {
+        self.phase == Phase::GOING
+            && self.stretch == Stretch::DIRECT
+            && self.target.is_null()
+            && journey.stage == Stage::ARRIVED
+    }
+
     /// Whether it stands in a slot, meeting a need.
     #[inline]
     pub fn is_settled(&self) -> bool {
-        self.phase == Phase::USING && self.circuit == 0
+        self.is_still() && self.claim.thing().is_some()
     }
 
     /// Whether it is in a hurry.
     #[inline]
     pub fn runs(&self) -> bool {
-        (self.phase == Phase::SUSPENDED && self.need == 0) || (self.phase == Phase::SENT && self.need == 1)
+        self.hurries == 1
+    }
+
+    /// Metres a second, for one that walks and runs at these `paces`.
+    #[inline]
+    pub fn speed(&self, paces: [f32; 2]) -> f32 {
+        if self.pace > 0.0 { self.pace } else { paces[usize::from(self.hurries & 1)] }
     }
 
     /// Has a task that has set it aside run or walk.
     pub fn set_gait(&mut self, runs: bool) {
         if self.phase == Phase::SUSPENDED {
-            self.need = (!runs).into();
+            self.hurries = runs.into();
         }
     }
 
@@ -87,127 +167,13 @@ impl Routine {
     #[inline]
     pub fn is_due(&self, journey: &Journey, clocks: &Clocks) -> bool {
         let stopped = journey.stage == Stage::ARRIVED || journey.stage == Stage::NO_ROUTE;
+        let looks = self.look_at.wrapping_sub(1) < clocks.play;
         journey.wants_route()
             || match self.phase {
                 Phase::SUSPENDED => false,
-                Phase::GOING | Phase::SENT => stopped,
-                _ => stopped || self.until <= clocks.now(self.clock()),
+                Phase::GOING | Phase::SENT => stopped || looks,
+                Phase::IDLE => self.until <= clocks.play,
+                _ => stopped || looks || self.until <= clocks.now(self.clock()),
             }
-    }
-}
-
-/// Now on the clock of `need`, as `met_at` counts.
-pub(crate) fn stamp(need: &Need, clocks: &Clocks) -> u32 {
-    (clocks.now(need.every.clock) / (SECOND / 10)) as u32
-}
-
-/// How much of its period has passed since `need` was met.
-pub(crate) fn urgency(need: &Need, met_at: u32, clocks: &Clocks) -> f32 {
-    stamp(need, clocks).wrapping_sub(met_at) as f32 / (need.every.length as f32 / (SECOND / 10) as f32)
-}
-
-/// What one tick of one object leaves for the single thread to do.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Wishes {
-    /// It reached its slot, and began its need.
-    pub(crate) started: bool,
-    /// Its need or its errand is over, and why.
-    pub(crate) ended: Option<EventKind>,
-    /// The slot of a circuit to walk on to.
-    pub(crate) onward: Option<u32>,
-    /// A need, and the slots that it wants for it.
-    pub(crate) next: Option<(u8, ClaimRequest)>,
-}
-
-/// What a tick reads, besides the object's own row.
-pub(crate) struct Outlook<'a> {
-    pub(crate) setting: &'a Setting<'a>,
-    pub(crate) slots: &'a Claims,
-    /// For each need, its label's number in the level.
-    pub(crate) labels: &'a [Option<usize>],
-}
-
-impl Outlook<'_> {
-    /// Takes the routine in `row` as far as it can go by now. If it has arrived, that was `late` ago.
-    pub(crate) fn advance(&self, objects: &mut ObjectsPart<'_>, row: usize, late: Time) -> Wishes {
-        let Setting { rules, statics, clocks, .. } = *self.setting;
-        let (routine, journey, mut wishes) = (&mut objects.routine[row], &mut objects.journey[row], Wishes::default());
-        match routine.phase {
-            Phase::SUSPENDED => return wishes,
-            Phase::SENT => {
-                let reached = if journey.fell_short == 0 { EventKind::Arrived } else { EventKind::NoRoute };
-                wishes.ended = match journey.stage {
-                    Stage::ARRIVED => Some(reached),
-                    Stage::NO_ROUTE if journey.reason() == Reason::NoRoute => Some(EventKind::NoRoute),
-                    Stage::NO_ROUTE => Some(EventKind::ErrandDropped),
-                    _ => None,
-                };
-                return wishes;
-            }
-            Phase::IDLE if routine.until > clocks.play => return wishes,
-            Phase::IDLE => {}
-            _ if journey.stage == Stage::NO_ROUTE => {
-                // Or it would stay the most urgent need, and starve the others.
-                objects.met_at[row][usize::from(routine.need)] =
-                    stamp(rules.need(objects.kind[row], routine.need), clocks);
-                return Wishes { ended: Some(EventKind::NeedDropped), ..wishes };
-            }
-            _ => {
-                let need = rules.need(objects.kind[row], routine.need);
-                if journey.stage == Stage::ARRIVED {
-                    journey.stage = Stage::STILL;
-                    wishes.onward = statics.next_in_circuit(routine.slot as usize).map(|slot| slot as u32);
-                    if routine.phase == Phase::GOING {
-                        // A little longer or shorter each time, so that neighbours drift out of step.
-                        let length = (need.lasts.length as f32 * objects.random[row].between(0.85, 1.15)) as Time;
-                        routine.until = clocks.ago(need.lasts.clock, late) + length;
-                        routine.length = populace_core::seconds(length);
-                        routine.on_game_clock = u8::from(need.lasts.clock == ClockKind::Game);
-                        (routine.phase, wishes.started) = (Phase::USING, true);
-                        if routine.circuit == 0 && objects.presence[row] != Presence::REAL {
-                            // A body gets from the entry point to the slot by its action. Any other object is put there.
-                            (objects.x[row], objects.y[row], objects.z[row]) =
-                                statics.slots()[routine.slot as usize].position.into();
-                        }
-                    }
-                }
-                if routine.phase == Phase::GOING || routine.until > clocks.now(routine.clock()) {
-                    return wishes;
-                }
-                objects.met_at[row][usize::from(routine.need)] = stamp(need, clocks);
-                (wishes.ended, wishes.onward) = (Some(EventKind::NeedMet), None);
-            }
-        }
-        wishes.next = self.choose(objects, row);
-        if wishes.next.is_none() && wishes.ended.is_none() {
-            objects.routine[row] = Routine::paused(clocks);
-        }
-        wishes
-    }
-
-    /// The most urgent need that has a free slot in range and in reach, with the nearest such slots.
-    fn choose(&self, objects: &ObjectsPart<'_>, row: usize) -> Option<(u8, ClaimRequest)> {
-        let Setting { rules, statics, routing, clocks, simd, .. } = *self.setting;
-        let (kind, met_at, position, journey) =
-            (objects.kind[row], &objects.met_at[row], objects.position(row), &objects.journey[row]);
-        let needs = &rules.lifestyles[usize::from(kind)].needs;
-        let mut ranked = [(0.0, 0); MAX_NEEDS];
-        let ranked = &mut ranked[..needs.len()];
-        for (nth, &need) in needs.iter().enumerate() {
-            ranked[nth] = (urgency(&rules.needs[need], met_at[nth], clocks), nth);
-        }
-        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-
-        let has = |item| objects.inventory[row].iter().any(|held| held.0 == item);
-        let traveller = Traveller::new(journey.own_profile, rules.passes(kind, has));
-        let usable = |slot: u32| {
-            self.slots.has_room(slot as usize)
-                && routing.may_visit(&traveller, journey.shore(), statics.slots()[slot as usize].node)
-        };
-        ranked.iter().find_map(|&(_, nth)| {
-            let (index, range) = (statics.labelled(self.labels[needs[nth]]?), rules.needs[needs[nth]].range);
-            let nearest = index.nearest::<SLOT_CHOICES>(simd, flat(position), range, usable);
-            Some((nth as u8, ClaimRequest::new(row as u32, 0, nearest))).filter(|(_, wish)| !wish.choices().is_empty())
-        })
     }
 }

@@ -1,81 +1,142 @@
-//! Whose turn it is to be ticked.
+//! Schedules: which needs an object has, and in what order at each time of day.
 
-use populace_core::{Clocks, FairQueue, Time, state};
+use populace_core::{Clocks, Name, Reader, Time, Value, Within};
+use serde::Deserialize;
+use toml::Spanned;
 
-use crate::PresenceRules;
+use crate::{Need, Population, Rules, Setting};
 
-/// The classes of virtual objects: near a viewer, and far from all.
-pub(crate) const NEAR: usize = 0;
-pub(crate) const FAR: usize = 1;
-/// Bulk and real objects that have something to decide. They go first, since someone may be looking.
-const WOKEN: usize = 2;
+/// The most needs that one schedule has.
+pub const MAX_NEEDS: usize = 8;
 
-pub(crate) struct Schedule {
-    queue: FairQueue,
-    periods: [Time; 2],
-    /// How many of each class may be ticked before they are due. A class earns its length in each period, so objects
-    /// that joined together are spread evenly, and no frame gets them all.
-    allowance: [f32; 2],
+/// The needs of a type, or those that a quest gives in their place.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    /// Its name in content, unless it is a type's plain list.
+    pub name: Name,
+    /// Places in [`Rules::needs`].
+    pub needs: Vec<usize>,
+    /// The hours at which the order changes, ascending, each with places in `needs`. With none, the most urgent comes first.
+    spans: Vec<(f32, Vec<u8>)>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SpanEntry {
+    from: Spanned<Within<0, 24>>,
+    needs: Vec<Spanned<String>>,
 }
 
 impl Schedule {
-    pub(crate) fn new(rows: usize, rules: &PresenceRules) -> Self {
-        let periods = [rules.near_period.0, rules.far_period.0];
-        Self { queue: FairQueue::new(rows, 3), periods, allowance: [0.0; 2] }
+    /// One that has the `written` needs, of those that are `known`, all day.
+    pub fn plain<'k>(
+        reader: &mut Reader<'_>,
+        written: &[Spanned<String>],
+        known: impl Iterator<Item = &'k str> + Clone,
+    ) -> Option<Self> {
+        let mut schedule = Self::default();
+        schedule.list(reader, written, known).map(|_| schedule)
     }
 
-    pub(crate) fn set_periods(&mut self, rules: &PresenceRules) {
-        self.periods = [rules.near_period.0, rules.far_period.0];
-    }
-
-    /// Books the next tick of a virtual object.
-    #[inline]
-    pub(crate) fn book(&mut self, row: usize, class: usize, now: Time) {
-        self.queue.push(row, class, now + self.periods[class]);
-    }
-
-    /// Asks for a tick as soon as may be.
-    #[inline]
-    pub(crate) fn wake(&mut self, row: usize, now: Time) {
-        if self.queue.class_of(row) != Some(WOKEN) {
-            self.queue.push(row, WOKEN, now);
+    /// Reads a list of spans.
+    pub fn load<'k>(
+        reader: &mut Reader<'_>,
+        name: Name,
+        value: &Value<'_>,
+        known: impl Iterator<Item = &'k str> + Clone,
+    ) -> Option<Self> {
+        let mut schedule = Self { name, ..Self::default() };
+        for SpanEntry { from, needs } in reader.read::<Vec<SpanEntry>>(value)? {
+            let (hour, order) = (from.get_ref().0 % 24.0, schedule.list(reader, &needs, known.clone())?);
+            match schedule.spans.binary_search_by(|span| span.0.total_cmp(&hour)) {
+                Ok(_) => return reader.fail(from.span(), "another span begins at this hour"),
+                Err(place) => schedule.spans.insert(place, (hour, order)),
+            }
+        }
+        if schedule.spans.is_empty() {
+            reader.fail(value.span(), "a schedule needs at least one span")
+        } else {
+            Some(schedule)
         }
     }
 
-    pub(crate) fn remove(&mut self, row: usize) {
-        self.queue.remove(row);
-    }
-
-    pub(crate) fn begin_frame(&mut self, clocks: &Clocks) {
-        for class in [NEAR, FAR] {
-            let share = (clocks.step as f32 / self.periods[class] as f32).min(1.0);
-            self.allowance[class] = self.allowance[class].fract() + self.queue.waiting(class) as f32 * share;
+    /// Takes in a list of needs, and returns their places.
+    fn list<'k>(
+        &mut self,
+        reader: &mut Reader<'_>,
+        written: &[Spanned<String>],
+        known: impl Iterator<Item = &'k str> + Clone,
+    ) -> Option<Vec<u8>> {
+        let mut order = Vec::new();
+        for (need, text) in reader.find_all("need", written, known)?.into_iter().zip(written) {
+            let nth = self.nth(need).unwrap_or(self.needs.len());
+            if nth == MAX_NEEDS {
+                return reader.fail(text.span(), format!("a type or a schedule has at most {MAX_NEEDS} needs"));
+            } else if order.contains(&(nth as u8)) {
+                return reader.fail(text.span(), "this need is listed twice");
+            }
+            self.needs.extend((nth == self.needs.len()).then_some(need));
+            order.push(nth as u8);
         }
+        Some(order)
     }
 
-    /// Takes the next row to tick in this frame: the most overdue first.
+    /// The place here of the need with this place in [`Rules::needs`].
     #[inline]
-    pub(crate) fn take(&mut self, now: Time) -> Option<usize> {
-        let ready =
-            |&class: &usize| self.allowance[class] >= 1.0 || self.queue.front(class).is_some_and(|f| f.0 <= now);
-        let row = self
-            .queue
-            .most_overdue([WOKEN])
-            .or_else(|| self.queue.most_overdue([NEAR, FAR].into_iter().filter(ready)))?;
-        if let Some(allowance) = self.queue.class_of(row).and_then(|class| self.allowance.get_mut(class)) {
-            *allowance = (*allowance - 1.0).max(0.0);
-        }
-        self.queue.remove(row);
-        Some(row)
+    pub(crate) fn nth(&self, need: usize) -> Option<usize> {
+        self.needs.iter().position(|&other| other == need)
     }
 
-    /// The longest that any virtual object has gone without a tick.
-    pub(crate) fn oldest(&self, now: Time) -> Time {
-        let age = |class: usize| {
-            self.queue.front(class).map_or(0, |(due, _)| (now + self.periods[class]).saturating_sub(due))
-        };
-        age(NEAR).max(age(FAR))
+    /// The span that it is now, and the next.
+    fn span(&self, clocks: &Clocks) -> Option<[&(f32, Vec<u8>); 2]> {
+        let (count, begun) = (self.spans.len(), self.spans.partition_point(|span| span.0 <= clocks.hour()));
+        (count > 0).then(|| [begun + count - 1, begun].map(|place| &self.spans[place % count]))
+    }
+
+    /// When the order next changes, on the game clock.
+    pub(crate) fn next_change(&self, clocks: &Clocks) -> Option<Time> {
+        self.span(clocks).map(|[_, next]| clocks.next(next.0))
+    }
+
+    /// The places in `all` of the needs to try now. Those that are due come as they are listed for this hour, and then
+    /// the others by urgency.
+    #[inline]
+    pub(crate) fn ranked(
+        &self,
+        all: &[Need],
+        met_at: &[u32; MAX_NEEDS],
+        clocks: &Clocks,
+    ) -> impl Iterator<Item = usize> {
+        let (span, mut ranked) = (self.span(clocks), [(0.0, 0); MAX_NEEDS]);
+        let order = span.map_or(&[0, 1, 2, 3, 4, 5, 6, 7][..self.needs.len()], |[now, _]| &now.1);
+        for ((entry, &nth), place) in ranked.iter_mut().zip(order).zip(0..) {
+            let urgency = all[self.needs[usize::from(nth)]].urgency(met_at[usize::from(nth)], clocks);
+            *entry = (if span.is_some() { urgency.min(1.0) } else { urgency }, place);
+        }
+        ranked[..order.len()].sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        ranked.into_iter().take(order.len()).map(|(_, place)| self.needs[usize::from(order[place])])
     }
 }
 
-state!(Schedule { queue, allowance });
+impl Population {
+    /// The schedule that the object in `row` lives by.
+    #[inline]
+    pub(crate) fn schedule<'a>(&self, rules: &'a Rules, row: usize) -> &'a Schedule {
+        match self.objects.schedule[row].checked_sub(1) {
+            Some(pushed) => &rules.schedules[usize::from(pushed)],
+            None => &self.lifestyle(rules, row).schedule,
+        }
+    }
+
+    /// Gives an object the schedule at this place in [`Rules::schedules`], or its own again. Needs that both have keep
+    /// their timers, and the others are due.
+    pub(crate) fn swap_schedule(&mut self, setting: &Setting<'_>, row: usize, schedule: Option<usize>) {
+        let (before, met_at) = (self.schedule(setting.rules, row), self.objects.met_at[row]);
+        self.objects.schedule[row] = schedule.map_or(0, |place| place as u16 + 1);
+        for (nth, &number) in self.schedule(setting.rules, row).needs.iter().enumerate() {
+            let need = &setting.rules.needs[number];
+            let due = need.stamp(setting.clocks).wrapping_sub(need.period());
+            self.objects.met_at[row][nth] = before.nth(number).map_or(due, |was| met_at[was]);
+        }
+    }
+}

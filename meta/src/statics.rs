@@ -14,6 +14,8 @@ use populace_nav::Network;
 pub struct StaticObject {
     /// The name or GUID by which everything outside the level knows it.
     pub key: String,
+    /// Its type.
+    pub type_name: String,
     /// What it is good for.
     pub labels: Vec<String>,
     /// The position and level facing of each slot.
@@ -64,6 +66,9 @@ pub struct Statics {
     /// The objects, in the order of their keys.
     by_key: Vec<u32>,
     circuit: Vec<u8>,
+    /// The place of each object's type and labels in `sorts`. Few are different.
+    sort: Vec<u32>,
+    sorts: Vec<(String, Vec<String>)>,
     slots: Vec<Slot>,
     /// In the order of their slots.
     entries: Vec<Entry>,
@@ -79,6 +84,8 @@ impl Statics {
             starts: Vec::with_capacity(objects.len() + 1),
             by_key: Vec::with_capacity(objects.len()),
             circuit: Vec::with_capacity(objects.len()),
+            sort: Vec::with_capacity(objects.len()),
+            sorts: Vec::new(),
             slots: Vec::with_capacity(objects.iter().map(|object| object.slots.len()).sum()),
             entries: Vec::new(),
             labels: Vec::new(),
@@ -92,6 +99,7 @@ impl Statics {
     pub fn extend(&mut self, objects: &[StaticObject], network: &Network) {
         let nearest = |position| network.nearest(position).expect("the network has nodes");
         let mut labelled = BTreeMap::<&str, Vec<u32>>::new();
+        let mut sorts: BTreeMap<_, _> = self.sorts.iter().cloned().zip(0..).collect();
         for (object, owner) in objects.iter().zip(self.count() as u32..) {
             let own = self.slots.len() as u32..(self.slots.len() + object.slots.len()) as u32;
             for label in &object.labels {
@@ -115,6 +123,12 @@ impl Statics {
             self.keys.push_str(&object.key);
             self.starts.push([self.keys.len() as u32, own.end]);
             self.circuit.push(object.circuit.into());
+            self.sort.push(*sorts.entry((object.type_name.clone(), object.labels.clone())).or_insert_with_key(
+                |sort| {
+                    self.sorts.push(sort.clone());
+                    self.sorts.len() as u32 - 1
+                },
+            ));
         }
 
         let mut by_key = std::mem::take(&mut self.by_key);
@@ -149,8 +163,14 @@ impl Statics {
         place.ok().map(|place| self.by_key[place] as usize)
     }
 
+    /// The type and the labels of an object.
+    pub fn sort(&self, object: usize) -> (&str, &[String]) {
+        let (type_name, labels) = &self.sorts[self.sort[object] as usize];
+        (type_name, labels)
+    }
+
     /// The slots of an object.
-    pub(crate) fn slots_of(&self, object: usize) -> Range<usize> {
+    pub fn slots_of(&self, object: usize) -> Range<usize> {
         self.span(object, 1)
     }
 
@@ -216,6 +236,7 @@ impl State for Statics {
         self.starts.visit(visitor);
         self.by_key.visit(visitor);
         self.circuit.visit(visitor);
+        self.sort.visit(visitor);
         self.entries.visit(visitor);
         self.slots.visit(visitor);
         self.labels.iter().for_each(|(_, index)| index.visit(visitor));

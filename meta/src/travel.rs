@@ -7,7 +7,7 @@ use populace_nav::{Area, Rank, Traveller};
 use serde::{Deserialize, Serialize};
 
 use crate::motion::catch_up;
-use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Slot};
+use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Skip, Slot};
 
 /// Where an object is sent, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,8 +28,9 @@ impl Population {
         let (position, journey) = (self.objects.position(row), &mut self.objects.journey[row]);
         let was_waiting = journey.ahead() == 0;
         let goes_on = journey.begin(setting.routing, position, goal, node);
+        let is_short = self.objects.stray[row].crumbs == 0 && journey.cut_short(setting.routing, position);
         // One that changes its mind while it waits keeps its place in the queue. Otherwise it could starve itself.
-        if !goes_on && (!was_waiting || journey.has_route()) {
+        if is_short || (!goes_on && (!was_waiting || journey.has_route())) {
             self.router.cancel(journey);
         }
         self.ask_route(setting, row);
@@ -43,11 +44,21 @@ impl Population {
         self.go(setting, row, trip.goal, node);
     }
 
-    /// Sends an object to a slot, by the nearest of its entry points.
-    pub(crate) fn head_for(&mut self, setting: &Setting<'_>, row: usize, slot: u32) {
-        self.objects.routine[row].slot = slot;
-        let (goal, node) = setting.statics.approach(slot, self.objects.position(row));
-        self.go(setting, row, goal, node);
+    /// Whether the object in `row` may go to a node and back, by itself or by what it drives.
+    #[inline]
+    pub(crate) fn reach<'a>(&self, setting: &Setting<'a>, row: usize) -> impl Fn(u32) -> bool + use<'a> {
+        let (routing, own) = (setting.routing, (self.traveller(setting, row), self.objects.journey[row].shore()));
+        let on_foot =
+            self.objects.riding[row].drives().then_some(row).filter(|&row| self.may_alight(setting, row)).map(|row| {
+                let profile = self.lifestyle(setting.rules, row).profile;
+                (Traveller::new(profile, own.0.passes), routing.nearest(profile, self.objects.position(row)))
+            });
+        move |node| [own].into_iter().chain(on_foot).any(|(traveller, from)| routing.may_visit(&traveller, from, node))
+    }
+
+    /// The same for one node.
+    pub(crate) fn may_visit(&self, setting: &Setting<'_>, row: usize, node: u32) -> bool {
+        self.reach(setting, row)(node)
     }
 
     /// Where the nearest slot with `label` in `range` is: of those that the object may reach, or else of all.
@@ -55,9 +66,12 @@ impl Population {
         let (index, slots) = (setting.statics.labelled(setting.statics.find_label(label)?), setting.statics.slots());
         let (traveller, from, place) =
             (self.traveller(setting, row), self.objects.journey[row].shore(), flat(self.objects.position(row)));
-        let may_reach = |slot: u32| setting.routing.reaches(&traveller, from, slots[slot as usize].node) != Some(false);
+        let is_open = |slot: u32| !self.slots.is_closed(slot as usize);
+        let may_reach = |slot: u32| {
+            is_open(slot) && setting.routing.reaches(&traveller, from, slots[slot as usize].node) != Some(false)
+        };
         let nearest = index.nearest::<1>(setting.simd, place, range, may_reach).next();
-        let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, |_| true).next())?;
+        let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, is_open).next())?;
         Some(slots[slot as usize].position)
     }
 
@@ -79,19 +93,13 @@ impl Population {
         index.nearest::<1>(setting.simd, flat(self.objects.position(row)), [0.0, within], usable).next()
     }
 
-    /// Sets the routine of an object of any presence aside if it has died, and takes it up again if it has not.
-    pub fn heed_health(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        self.catch_up(setting, row);
-        self.set_suspended(setting, row, self.objects.health[row] == 0.0, events);
-        self.halt(row);
-    }
-
     /// Has an object that is not suspended drop what it does, and go on the host's errand instead.
     pub fn send(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip, events: &mut Events) {
         self.catch_up(setting, row);
         self.end_need(setting, row, EventKind::NeedDropped, events);
         self.objects.routine[row] = Routine::zeroed();
-        (self.objects.routine[row].phase, self.objects.routine[row].need) = (Phase::SENT, trip.run.into());
+        (self.objects.routine[row].phase, self.objects.routine[row].hurries) = (Phase::SENT, trip.run.into());
+        self.objects.hibernates[row] = 0;
         self.set_out(setting, row, trip);
     }
 
@@ -106,16 +114,16 @@ impl Population {
     pub fn end_errand(&mut self, setting: &Setting<'_>, row: usize, why: EventKind, events: &mut Events) {
         if self.objects.routine[row].phase == Phase::SENT {
             self.catch_up(setting, row);
-            self.objects.routine[row] = Routine::paused(setting.clocks);
+            self.objects.routine[row] = self.objects.routine[row].over(setting.clocks, false);
             events.note_end(why, self.id(row), Name::default(), NONE, self.objects.journey[row].reason());
             self.halt(row);
         }
     }
 
-    /// Moves a virtual object on to where it is by now, and forgets any time that it has lost.
+    /// Moves a virtual or bulk object on to where it is by now, and forgets any time that it has lost.
     pub(crate) fn catch_up(&mut self, setting: &Setting<'_>, row: usize) {
-        if self.objects.presence[row] == Presence::VIRTUAL {
-            catch_up(&mut self.objects.part(), row, setting);
+        if self.objects.presence[row] != Presence::REAL {
+            catch_up(&mut self.objects.part(), row, setting, &self.trails);
             self.objects.moved_at[row] = setting.clocks.play;
         }
     }
@@ -138,20 +146,24 @@ impl Population {
 
     /// Has an object start its journey again, from the node that it is by.
     pub fn regain(&mut self, setting: &Setting<'_>, row: usize) {
-        let position = self.objects.position(row);
+        let position =
+            if self.objects.presence[row] == Presence::REAL { self.objects.position(row) } else { self.foothold(row) };
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].rejoin(setting.routing, position);
         self.ask_route(setting, row);
     }
 
-    /// Puts an object of any presence somewhere else. It goes on from there with what it was doing.
+    /// Puts an object of any presence that is its own mover somewhere else, with its family. It goes on from there with what it was doing.
     pub fn teleport(&mut self, setting: &Setting<'_>, row: usize, position: Vec3, facing: Vec3, events: &mut Events) {
-        if self.objects.routine[row].is_settled() {
+        if self.objects.routine[row].is_still() {
             self.end_need(setting, row, EventKind::NeedDropped, events);
         }
         self.objects.part().set_position(row, position);
         (self.objects.facing[row], self.objects.moved_at[row]) = (facing, setting.clocks.play);
+        self.drop_trail(row);
         self.rejoin(setting, row, events);
+        self.carry(setting, row);
+        self.lodge(setting.rules, row);
     }
 
     /// Gives an object another profile, with which it goes on from where it is.
@@ -167,6 +179,8 @@ impl Population {
         self.set_suspended(setting, row, true, events);
         self.halt(row);
         self.objects.control[row].set(Control::SUSPENDED, true);
+        self.objects.hibernates[row] = 0;
+        self.lodge(setting.rules, row);
     }
 
     /// Lets a suspended object go on with its routine, from wherever the host has left it.
@@ -188,7 +202,8 @@ impl Population {
     /// Asks for more of an object's route, if it wants some.
     #[inline]
     pub(crate) fn ask_route(&mut self, setting: &Setting<'_>, row: usize) {
-        if self.objects.journey[row].wants_route() {
+        let journey = &self.objects.journey[row];
+        if journey.wants_route() && !(setting.skip == Skip::Leaping && journey.will_arrive(setting.routing)) {
             let (passes, now) = (self.traveller(setting, row).passes, setting.clocks.play);
             let (journey, far) = (&mut self.objects.journey[row], self.objects.presence[row] == Presence::VIRTUAL);
             journey.traveller.passes = passes;

@@ -16,6 +16,7 @@ mod price;
 mod query;
 mod router;
 mod routing;
+mod spot;
 mod way;
 
 pub use avoid::{Avoidance, Disc, NEIGHBOURS, WALLS, Wish};

@@ -123,6 +123,11 @@ impl Network {
         })
     }
 
+    /// Opposite corners of a rectangle on the map that holds every node.
+    pub fn bounds(&self) -> [glam::Vec2; 2] {
+        self.grid.bounds()
+    }
+
     /// The nodes within `radius` of `centre` on the map, and some others.
     pub fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = u32> + '_ {
         self.grid.spans(flat(centre), radius).flat_map(|span| &self.grid.order()[span]).copied()

@@ -5,6 +5,7 @@
 
 use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
 use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, state};
@@ -90,6 +91,7 @@ struct Clients<'a, F> {
     journeys: &'a mut [Journey],
     windows: &'a mut [Window],
     failed: F,
+    position: &'a dyn Fn(usize) -> Option<Vec3>,
     /// Routes, and ways over the navmesh.
     answered: [usize; 2],
 }
@@ -97,6 +99,9 @@ struct Clients<'a, F> {
 impl<F: FnMut(usize)> Clients<'_, F> {
     fn answer(&mut self, row: usize, route: Option<(u64, &[u32])>) {
         self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
+        if let Some(position) = (self.position)(row) {
+            self.journeys[row].turn_about(self.routing, &self.windows[row], position);
+        }
         self.answered[0] += 1;
         if self.journeys[row].stage == Stage::NO_ROUTE {
             (self.failed)(row);
@@ -150,16 +155,17 @@ impl Router {
     }
 
     /// Answers as many requests as the budget allows, and returns how many routes and ways. Each route starts from the
-    /// node that its traveller is heading for by now. `failed` hears of each row that has no route.
+    /// node that its traveller is heading for by now. `position` says where that is, if it has a clear line to the node.
+    /// `failed` hears of each row that has no route.
     /// All wait while a repair is pending.
     pub fn answer(
         &mut self,
         (routing, mesh, simd, now): (&Routing, &Navmesh, Simd, Time),
         (jobs, meter): (&mut Jobs, &mut Meter),
         (journeys, windows): (&mut [Journey], &mut [Window]),
-        failed: impl FnMut(usize),
+        (position, failed): (&dyn Fn(usize) -> Option<Vec3>, impl FnMut(usize)),
     ) -> [usize; 2] {
-        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, answered: [0; 2] };
+        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, position, answered: [0; 2] };
         let mut waves = 0;
         meter.spend(|size| {
             if !routing.is_priced() {

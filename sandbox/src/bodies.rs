@@ -23,6 +23,8 @@ struct Body {
     crossing: (CommandId, Vec3),
     /// The move that the game makes by itself.
     pilot: Option<Pilot>,
+    /// The body that it is attached to, or null.
+    parent: ObjectId,
 }
 
 impl Body {
@@ -63,6 +65,12 @@ impl Bodies {
                     body.put(command);
                 }
             }
+            CommandKind::Mount => body.parent = command.target,
+            CommandKind::Dismount => {
+                body.put(command);
+                (body.parent, body.position) =
+                    (ObjectId::NULL, stage.terrain.slide(body.position, body.facing.perp() * 0.1));
+            }
             CommandKind::Move => {
                 body.pilot =
                     Pilot::new(command.id, &stage.terrain.walls, on_map(body.position), on_map(command.destination));
@@ -77,6 +85,8 @@ impl Bodies {
 
     /// Moves a body toward its intent for `seconds`, and plays its actions. Returns its pose.
     pub(crate) fn follow(&mut self, intent: &Intent, seconds: f32, stage: &Stage, outcomes: &mut Vec<Outcome>) -> Pose {
+        let carrier =
+            self.0.get(&intent.object).and_then(|body| self.0.get(&body.parent)).map(|parent| parent.position);
         let (body, BodiesEntry { lag, turn_rate, root_motion }) =
             (self.0.get_mut(&intent.object).expect("an intent is for a body that exists"), stage.scenario.file.bodies);
         let (mut velocity, mut facing) = (Vec3::from(intent.velocity), on_map(intent.facing));
@@ -100,7 +110,8 @@ impl Bodies {
         }
         body.velocity += (velocity - body.velocity) * (seconds / lag.0).min(1.0);
         let (before, by) = (body.position, body.velocity * seconds);
-        body.position = if intent.flying { before + by } else { stage.terrain.slide(before, on_map(by)) };
+        body.position = carrier
+            .unwrap_or_else(|| if intent.flying { before + by } else { stage.terrain.slide(before, on_map(by)) });
         body.moved = on_map(body.position - before) / seconds;
 
         body.actions.iter_mut().for_each(|(_, left)| *left -= seconds);

@@ -1,14 +1,14 @@
 //! Expectations: each counts something, and says when that count must be in which range.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use glam::Vec2;
-use populace::{Condition, Event, EventKind, Name, Object, ObjectId, Presence, Reason, World};
+use populace::{Content, Event, EventKind, Name, Object, ObjectId, Reason, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use crate::bodies::Bodies;
+use crate::likeness::Likeness;
 use crate::run::Named;
 use crate::scenario::ExpectEntry;
 use crate::{Error, Stage, on_map};
@@ -26,6 +26,17 @@ pub struct Verdict {
     pub count: usize,
 }
 
+/// An expectation's last verdict, whether that is final, and its sums.
+pub(crate) type Progress = (Verdict, bool, Sums);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Sums {
+    /// The counts so far of its own objects, and of those that it compares them with.
+    sides: [usize; 2],
+    /// The events of each object, if it counts those apart.
+    events: BTreeMap<ObjectId, usize>,
+}
+
 /// What expectations look at.
 pub(crate) struct Sight<'a> {
     pub(crate) stage: &'a Stage,
@@ -33,34 +44,47 @@ pub(crate) struct Sight<'a> {
     pub(crate) bodies: &'a Bodies,
 }
 
-/// A body this many metres from the navmesh is off it. That is less than the radius by which the mesh keeps from walls.
-const OFF_MESH: f32 = 0.2;
-/// An aim counts within this many metres, on the map.
-const AIM: f32 = 2.0;
-
-enum Who {
+/// Whom something is about.
+pub(crate) enum Who {
     Everyone,
     Type(Name),
-    Named(BTreeSet<ObjectId>),
+    Named(String, BTreeSet<ObjectId>),
 }
 
-/// What an object must be like to be counted.
-struct Likeness {
-    presence: Option<Presence>,
-    doing: Option<Name>,
-    fact: Option<Condition>,
-    near: Option<(Vec2, f32)>,
-    in_wall: bool,
-    moving: Option<bool>,
-    profile: Option<Name>,
-    /// Opposite corners.
-    inside: Option<[Vec2; 2]>,
-    off_mesh: bool,
-    slower_than: Option<f32>,
-    going: Option<Vec2>,
-    facing: Option<Vec2>,
-    closer_than: Option<f32>,
-    aims_at: Option<Vec2>,
+impl Who {
+    pub(crate) fn new(stage: &Stage, content: &Content, named: &Named, who: &Spanned<String>) -> Result<Self, Error> {
+        let text = who.get_ref();
+        let unknown =
+            |_| stage.scenario.problem(who, format!("no object, player, spawner or type is called `{text}`")).into();
+        match named.get(text) {
+            Some(ids) => Ok(Self::Named(text.clone(), ids.iter().copied().collect())),
+            None => content.type_named(text).map(Self::Type).map_err(unknown),
+        }
+    }
+
+    pub(crate) fn has(&self, id: ObjectId, type_name: impl FnOnce() -> Option<Name>) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Type(name) => type_name() == Some(*name),
+            Self::Named(_, ids) => ids.contains(&id),
+        }
+    }
+
+    /// Takes in those whom spawners have made since.
+    pub(crate) fn refresh(&mut self, named: &Named) {
+        if let Self::Named(name, ids) = self {
+            ids.extend(named.get(name).into_iter().flatten());
+        }
+    }
+}
+
+/// What is made of the objects that fit.
+enum Tally {
+    All,
+    /// The most in one square of this side.
+    Busiest(f32),
+    /// By how many percent the time that they have fitted so far differs from that of others.
+    Versus(Who),
 }
 
 /// What an event must be like to be counted.
@@ -69,9 +93,11 @@ struct Happening {
     about: Option<Name>,
     reason: Option<Reason>,
     place: Option<String>,
-    other: Option<Vec<ObjectId>>,
+    other: Option<Who>,
     /// With these, the count is how many of them have come in this order, with no other between.
     order: Vec<Name>,
+    /// Whether the count is that of the object with the fewest.
+    each: bool,
 }
 
 impl Happening {
@@ -80,7 +106,7 @@ impl Happening {
             && self.about.is_none_or(|name| name == event.name)
             && self.reason.is_none_or(|reason| reason == event.reason)
             && self.place.as_deref().is_none_or(|key| world.static_key(event.place) == Some(key))
-            && self.other.as_ref().is_none_or(|others| others.contains(&event.other))
+            && self.other.as_ref().is_none_or(|who| who.has(event.other, || Some(world.object(event.other)?.type_name)))
     }
 
     fn count(&self, count: usize, event: &Event) -> usize {
@@ -93,7 +119,7 @@ impl Happening {
 }
 
 enum Subject {
-    Objects(Likeness),
+    Objects(Box<Likeness>, Tally),
     /// Events, and how many there have been.
     Events(Happening, usize),
     EvictedTiles,
@@ -108,6 +134,7 @@ pub(crate) struct Expectation {
     window: RangeInclusive<f32>,
     /// Whether one moment in the window is enough. Otherwise it must hold all through it.
     once: bool,
+    sums: Sums,
     last: Option<Verdict>,
     settled: bool,
 }
@@ -120,59 +147,23 @@ impl Expectation {
         spanned: &Spanned<ExpectEntry>,
     ) -> Result<Self, Error> {
         let (scenario, content, entry) = (&stage.scenario, world.content(), spanned.get_ref());
-        let name = |text: &Spanned<String>| {
-            let unknown = || scenario.problem(text, format!("nothing in content is called `{}`", text.get_ref()));
-            content.name(text.get_ref()).ok_or_else(unknown)
+        let name = |text| stage.name(content, text);
+        let who = entry.who.as_ref().map_or(Ok(Who::Everyone), |who| Who::new(stage, content, named, who))?;
+        let (likeness, plain) =
+            (Likeness::new(stage, content, named, entry)?, entry.cell.is_none() && entry.versus.is_none());
+        let is_plain = likeness.is_plain() && plain;
+        let tally = match (entry.cell, &entry.versus) {
+            (None, None) => Tally::All,
+            (Some(side), None) if side.0 > 0.0 => Tally::Busiest(side.0),
+            (None, Some(other)) => Tally::Versus(Who::new(stage, content, named, other)?),
+            _ => return Err(scenario.problem(spanned, "give a `cell` above zero or `versus`, and not both").into()),
         };
-        let who = match &entry.who {
-            None => Who::Everyone,
-            Some(who) => match named.get(who.get_ref().as_str()) {
-                Some(ids) => Who::Named(ids.iter().copied().collect()),
-                None => Who::Type(content.type_named(who.get_ref()).map_err(|_| {
-                    scenario.problem(who, format!("no object, player or type is called `{}`", who.get_ref()))
-                })?),
-            },
-        };
-
-        let presences = [Presence::VIRTUAL, Presence::BULK, Presence::REAL].map(|presence| (presence.name(), presence));
-        let condition =
-            |text: &Spanned<String>| content.condition(text.get_ref()).map_err(|e| scenario.refused(text, e));
-        let likeness = Likeness {
-            presence: entry.presence.as_ref().map(|text| one_of(stage, text, presences)).transpose()?,
-            doing: entry.doing.as_ref().map(name).transpose()?,
-            fact: entry.fact.as_ref().map(condition).transpose()?,
-            near: entry.near.map(|near| (near.0, entry.radius.map_or(1.0, |radius| radius.0))),
-            in_wall: entry.in_wall,
-            moving: entry.moving,
-            profile: entry.profile.as_ref().map(name).transpose()?,
-            inside: entry.inside.map(|corners| corners.map(|corner| corner.0)),
-            off_mesh: entry.off_mesh,
-            slower_than: entry.slower_than.map(|speed| speed.0),
-            going: entry.going.map(|way| way.0.normalize_or_zero()),
-            facing: entry.facing.map(|way| way.0.normalize_or_zero()),
-            closer_than: entry.closer_than.map(|metres| metres.0),
-            aims_at: entry.aims_at.map(|place| place.0),
-        };
-        let is_plain = matches!(
-            likeness,
-            Likeness {
-                presence: None,
-                doing: None,
-                fact: None,
-                near: None,
-                in_wall: false,
-                moving: None,
-                profile: None,
-                inside: None,
-                off_mesh: false,
-                slower_than: None,
-                going: None,
-                facing: None,
-                closer_than: None,
-                aims_at: None
-            }
-        );
         let subject = match (&entry.event, &entry.about, &entry.token) {
+            (event, ..)
+                if entry.each && (event.is_none() || entry.order.is_some() || !matches!(who, Who::Named(..))) =>
+            {
+                return Err(scenario.problem(spanned, "`each` goes with `event`, and a name as `who`").into());
+            }
             (None, ..)
                 if entry.reason.is_some()
                     || entry.order.is_some()
@@ -185,14 +176,20 @@ impl Expectation {
             _ if entry.evicted_tiles => {
                 return Err(scenario.problem(spanned, "`evicted_tiles` counts nothing else").into());
             }
-            (None, None, None) if entry.radius.is_none() || entry.near.is_some() => Subject::Objects(likeness),
+            (None, None, None)
+                if entry.radius.is_none()
+                    || entry.near.is_some()
+                    || entry.beside.is_some()
+                    || entry.company.is_some() =>
+            {
+                Subject::Objects(likeness.into(), tally)
+            }
             (Some(event), about, None) if is_plain => {
                 let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
                 let reason = |text| one_of(stage, text, Reason::ALL[1..].iter().map(|&reason| (reason.name(), reason)));
-                let other = |other: &Spanned<String>| {
-                    named.get(other.get_ref()).cloned().ok_or_else(|| scenario.problem(other, "nobody has this name"))
-                };
+                let other = |other| Who::new(stage, content, named, other);
                 let happening = Happening {
+                    each: entry.each,
                     kind,
                     about: about.as_ref().map(name).transpose()?,
                     reason: entry.reason.as_ref().map(reason).transpose()?,
@@ -225,32 +222,58 @@ impl Expectation {
             "`at_least` is above `at_most`"
         } else {
             let (name, once) = (entry.name.clone(), entry.by.is_some());
-            return Ok(Self { name, who, subject, range, window, once, last: None, settled: false });
+            return Ok(Self {
+                name,
+                who,
+                subject,
+                range,
+                window,
+                once,
+                sums: Sums::default(),
+                last: None,
+                settled: false,
+            });
         };
         Err(scenario.problem(spanned, fault).into())
     }
 
-    /// How far it has come, if it has begun: its last verdict, and whether that is final.
-    pub(crate) fn progress(&self) -> Option<(Verdict, bool)> {
-        Some((self.last.clone()?, self.settled))
+    /// How far it has come, if it has begun.
+    pub(crate) fn progress(&self) -> Option<Progress> {
+        Some((self.last.clone()?, self.settled, self.sums.clone()))
     }
 
     /// Goes on from the [`Self::progress`] of an expectation of the same name, in a save made at `time`. One with none
     /// whose time has passed is left out.
-    pub(crate) fn resume(&mut self, saved: &mut Vec<(Verdict, bool)>, time: f32) {
-        let Some(place) = saved.iter().position(|(verdict, _)| verdict.name == self.name) else {
+    pub(crate) fn resume(&mut self, saved: &mut Vec<Progress>, time: f32) {
+        let Some(place) = saved.iter().position(|(verdict, ..)| verdict.name == self.name) else {
             return self.settled = self.is_closing(time);
         };
-        let (verdict, settled) = saved.remove(place);
+        let (verdict, settled, sums) = saved.remove(place);
         if let Subject::Events(_, count) = &mut self.subject {
             *count = verdict.count;
         }
-        (self.last, self.settled) = (Some(verdict), settled);
+        (self.last, self.settled, self.sums) = (Some(verdict), settled, sums);
     }
 
     /// Whether it wants to see the objects at `time`.
     pub(crate) fn needs_objects(&self, time: f32) -> bool {
-        !self.settled && time >= *self.window.start() && matches!(self.subject, Subject::Objects(_))
+        let is_summing = matches!(self.subject, Subject::Objects(_, Tally::Versus(_)));
+        !self.settled && (is_summing || time >= *self.window.start()) && matches!(self.subject, Subject::Objects(..))
+    }
+
+    /// Takes in those whom spawners have made since.
+    pub(crate) fn refresh(&mut self, named: &Named) {
+        self.who.refresh(named);
+        match &mut self.subject {
+            Subject::Objects(likeness, tally) => {
+                likeness.refresh(named);
+                if let Tally::Versus(who) = tally {
+                    who.refresh(named);
+                }
+            }
+            Subject::Events(happening, _) => happening.other.iter_mut().for_each(|who| who.refresh(named)),
+            _ => {}
+        }
     }
 
     /// Takes in the frame that ended at `time`. In a large world, only some frames come with `objects`.
@@ -261,33 +284,52 @@ impl Expectation {
         events: &[Event],
         objects: Option<&[(ObjectId, Object)]>,
     ) {
-        if self.settled || time < *self.window.start() {
+        let (world, is_early) = (sight.world, time < *self.window.start());
+        if self.settled || (is_early && !self.needs_objects(time)) {
             return;
         }
-        let world = sight.world;
-        let is_who = |id: ObjectId, type_name: &dyn Fn() -> Option<Name>| match &self.who {
-            Who::Everyone => true,
-            Who::Type(name) => type_name() == Some(*name),
-            Who::Named(ids) => ids.contains(&id),
-        };
         let count = match (&mut self.subject, objects) {
-            (Subject::Objects(_), None) => return,
-            (Subject::Objects(likeness), Some(objects)) => {
-                let chosen = objects.iter().filter(|(id, object)| is_who(*id, &|| Some(object.type_name)));
-                chosen.filter(|(id, object)| likeness.fits(sight, *id, object)).count()
+            (Subject::Objects(..), None) => return,
+            (Subject::Objects(likeness, tally), Some(objects)) => {
+                let fitting = |who| fitting(likeness, sight, who, objects, time);
+                let count = match tally {
+                    Tally::All => fitting(&self.who).count(),
+                    Tally::Busiest(side) => {
+                        let mut cells = BTreeMap::new();
+                        fitting(&self.who).for_each(|object| {
+                            *cells
+                                .entry((on_map(object.position) / *side).floor().as_ivec2().to_array())
+                                .or_insert(0) += 1
+                        });
+                        cells.into_values().max().unwrap_or(0)
+                    }
+                    Tally::Versus(other) => {
+                        let [own, theirs] = &mut self.sums.sides;
+                        (*own, *theirs) = (*own + fitting(&self.who).count(), *theirs + fitting(other).count());
+                        (100 * own.abs_diff(*theirs)).checked_div(*own.min(theirs)).unwrap_or(100)
+                    }
+                };
+                likeness.remember(objects, time);
+                count
             }
             (Subject::EvictedTiles, _) => world.stats().tiles_evicted as usize,
             (Subject::Events(happening, count), _) => {
                 let fitting = events.iter().filter(|event| happening.fits(world, event));
                 let fitting =
-                    fitting.filter(|event| is_who(event.object, &|| Some(world.object(event.object)?.type_name)));
-                *count = fitting.fold(*count, |count, event| happening.count(count, event));
+                    fitting.filter(|event| self.who.has(event.object, || Some(world.object(event.object)?.type_name)));
+                *count = match &self.who {
+                    Who::Named(_, ids) if happening.each => {
+                        fitting.for_each(|event| *self.sums.events.entry(event.object).or_default() += 1);
+                        ids.iter().map(|id| self.sums.events.get(id).copied().unwrap_or(0)).min().unwrap_or(0)
+                    }
+                    _ => fitting.fold(*count, |count, event| happening.count(count, event)),
+                };
                 *count
             }
             (Subject::Tokens(token), _) => world.tokens().find(|(name, _)| name == token).map_or(0, |(_, held)| held),
         };
         let held = self.range.contains(&count);
-        self.settled = held == self.once || time >= *self.window.end();
+        self.settled = !is_early && (held == self.once || time >= *self.window.end());
         let verdict = self.last.get_or_insert_with(|| Verdict { name: self.name.clone(), held, time, count });
         (verdict.held, verdict.time, verdict.count) = (held, time, count);
     }
@@ -299,43 +341,27 @@ impl Expectation {
 
     /// How it turned out, unless its time has not come. One with no end stands as it is.
     pub(crate) fn verdict(&self) -> Option<&Verdict> {
-        self.last.as_ref().filter(|_| self.settled || self.window.end().is_infinite())
+        self.last
+            .as_ref()
+            .filter(|last| self.settled || (self.window.end().is_infinite() && last.time >= *self.window.start()))
     }
 }
 
-impl Likeness {
-    fn fits(&self, &Sight { stage, world, bodies }: &Sight<'_>, id: ObjectId, object: &Object) -> bool {
-        let place = on_map(object.position);
-        self.presence.is_none_or(|presence| presence == object.presence)
-            && self.doing.is_none_or(|doing| doing == object.doing && !object.on_its_way)
-            && self.fact.as_ref().is_none_or(|fact| world.holds(id, fact) == Some(true))
-            && self.near.is_none_or(|(centre, radius)| centre.distance(place) <= radius)
-            && self.moving.is_none_or(|moving| moving == object.moving)
-            && self.profile.is_none_or(|profile| profile == object.profile)
-            && self.inside.is_none_or(|[a, b]| place.clamp(a.min(b), a.max(b)) == place)
-            && (!self.in_wall || stage.terrain.is_in_wall(place))
-            && self
-                .slower_than
-                .is_none_or(|speed| bodies.velocity(id).is_some_and(|velocity| velocity.length() < speed))
-            && self.going.is_none_or(|way| bodies.velocity(id).is_some_and(|velocity| velocity.dot(way) > 0.01))
-            && self.facing.is_none_or(|way| on_map(object.facing).dot(way) > 0.99)
-            && self.closer_than.is_none_or(|metres| bodies.room(id).is_some_and(|room| room < metres))
-            && self.aims_at.is_none_or(|spot| {
-                world
-                    .output()
-                    .intents
-                    .iter()
-                    .any(|intent| intent.object == id && on_map(intent.aim).distance(spot) < AIM)
-            })
-            && (!self.off_mesh || {
-                crate::terrain::floor_by(world, object.position.into())
-                    .is_none_or(|floor| on_map(floor).distance(place) > OFF_MESH)
-            })
-    }
+fn fitting<'a>(
+    likeness: &'a Likeness,
+    sight: &'a Sight<'_>,
+    who: &'a Who,
+    objects: &'a [(ObjectId, Object)],
+    time: f32,
+) -> impl Iterator<Item = &'a Object> {
+    let fits = move |(id, object): &&(ObjectId, Object)| {
+        who.has(*id, || Some(object.type_name)) && likeness.fits(sight, (*id, object), objects, time)
+    };
+    objects.iter().filter(fits).map(|(_, object)| object)
 }
 
 /// The value that goes with the word `text`.
-fn one_of<'a, T>(
+pub(crate) fn one_of<'a, T>(
     stage: &Stage,
     text: &Spanned<String>,
     choices: impl IntoIterator<Item = (&'a str, T)>,

@@ -4,8 +4,10 @@
 //! in any release.
 
 mod bodies;
+mod cast;
 mod error;
 mod expect;
+mod likeness;
 mod pilot;
 mod player;
 mod populate;

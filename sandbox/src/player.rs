@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
-use populace::{ObjectId, Pose, Travel, World};
+use populace::{ObjectId, Pose, Travel, Viewer, World};
 
 use crate::scenario::{PlayerEntry, StepEntry};
 use crate::sites::{self, SiteKind};
@@ -22,14 +22,16 @@ pub(crate) struct Player {
     pub(crate) place: Vec3,
     facing: Vec2,
     speed: f32,
+    /// The degrees of its view, unless it sees all round.
+    angle: Option<f32>,
     steps: VecDeque<Step>,
     /// What it does again and again, once its steps are used up.
     round: Vec<Step>,
 }
 
 impl Player {
-    /// A player with its whole script worked out, and no id yet.
-    pub(crate) fn new(stage: &Stage, world: &World, entry: &PlayerEntry) -> Result<Self, Error> {
+    /// A player with its whole script worked out, and no id yet. All of its places are `offset`.
+    pub(crate) fn new(stage: &Stage, world: &World, entry: &PlayerEntry, offset: Vec3) -> Result<Self, Error> {
         let (scenario, terrain) = (&stage.scenario, &stage.terrain);
         let tour = sites::tour(&terrain.sites);
         let capital = || {
@@ -37,7 +39,7 @@ impl Player {
                 .map(|site| site.spots[0])
                 .ok_or_else(|| scenario.problem(&entry.type_name, "the level has no towns to start in or to tour"))
         };
-        let start = entry.at.as_ref().map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))?;
+        let start = entry.at.as_ref().map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))? + offset;
         let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
         for step in &entry.steps {
             let walk = |from: Vec3, to: Vec3| -> Result<Vec<Step>, Error> {
@@ -58,11 +60,11 @@ impl Player {
                 }
                 StepEntry::Wait(seconds) => steps.push(Step::Wait(seconds.0)),
                 StepEntry::Jump(to) => {
-                    place = scenario.open_place(terrain, to)?;
+                    place = scenario.open_place(terrain, to)? + offset;
                     steps.push(Step::Jump(place));
                 }
                 StepEntry::Go(to) => {
-                    let from = std::mem::replace(&mut place, scenario.open_place(terrain, to)?);
+                    let from = std::mem::replace(&mut place, scenario.open_place(terrain, to)? + offset);
                     steps.extend(walk(from, place)?);
                 }
                 StepEntry::Tour { town, fort } => {
@@ -75,7 +77,15 @@ impl Player {
             }
         }
         let speed = entry.speed.map_or(4.0, |speed| speed.0);
-        Ok(Self { id: ObjectId::NULL, place: start, facing: Vec2::X, speed, steps: steps.into(), round })
+        Ok(Self {
+            id: ObjectId::NULL,
+            place: start,
+            facing: Vec2::X,
+            speed,
+            angle: entry.angle.map(|angle| angle.0.min(360.0)),
+            steps: steps.into(),
+            round,
+        })
     }
 
     /// Plays `seconds` of its script.
@@ -99,6 +109,15 @@ impl Player {
             }
             self.steps.pop_front();
         }
+    }
+
+    /// On a server, it has a list of its own.
+    pub(crate) fn viewer(&self, is_on_server: bool) -> Viewer {
+        let mut viewer = Viewer::new(self.place.into());
+        (viewer.facing, viewer.angle) =
+            self.angle.map_or((viewer.facing, viewer.angle), |angle| (on_ground(self.facing), angle));
+        viewer.id = if is_on_server { self.id.into() } else { 0 };
+        viewer
     }
 
     pub(crate) fn pose(&self) -> Pose {

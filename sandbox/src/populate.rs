@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
-use populace::{LevelBuilder, StaticObject};
+use populace::{LevelBuilder, Marker, MarkerKind, StaticObject};
 
-use crate::scenario::{LabelShare, TypeShare};
+use crate::scenario::{LabelShare, Scatter, TypeShare};
 use crate::sites::{Site, SiteKind};
 use crate::{Terrain, any_direction, any_index, on_ground};
 
@@ -70,6 +70,25 @@ pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &m
             }
         }
     }
+}
+
+/// The markers of one `kind` that `rows` ask for, times `scale`, each with its row.
+pub(crate) fn markers<'a>(
+    terrain: &Terrain,
+    rows: &'a [Scatter],
+    (kind, scale): (MarkerKind, f32),
+    random: &mut Rng,
+) -> Vec<(&'a Scatter, Marker)> {
+    let mut markers = Vec::new();
+    for row in rows {
+        for (_, site) in deal((f32::from(row.count) * scale).round() as usize, vec![(1.0, row.sites)], &terrain.sites) {
+            let (what, place) = (row.what.get_ref(), site.spots[any_index(random, site.spots.len())]);
+            let mut marker = Marker::new(format!("{what}-{}-{}", kind.name(), markers.len()), kind, what, place.into());
+            marker.size = row.size.map(|side| side.0);
+            markers.push((row, marker));
+        }
+    }
+    markers
 }
 
 /// The row of `types`, the place and the facing of each of `total` people.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use populace::{Command, CommandId, CommandKind, ObjectId, Outcome, OutcomeKind, Prop, World};
+use populace::{Command, CommandId, CommandKind, ObjectId, Outcome, OutcomeKind, Prop, Stimulus, World};
 use serde::{Deserialize, Serialize};
 
 use crate::scenario::RuleEntry;
@@ -16,7 +16,8 @@ pub(crate) struct Plays(BTreeMap<CommandId, (ObjectId, String, ObjectId)>);
 /// Finds the faults of the rules.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
     let (scenario, content) = (&stage.scenario, &stage.content);
-    for RuleEntry { action, condition, .. } in &scenario.file.rules {
+    for RuleEntry { action, condition, stimulus, .. } in &scenario.file.rules {
+        stimulus.iter().try_for_each(|name| stage.name(content, name).map(drop))?;
         if content.name(action.get_ref()).and_then(|name| content.stand_in(name)).is_none() {
             return Err(scenario.problem(action, "content has no such action with a `stand_in`").into());
         }
@@ -42,7 +43,13 @@ impl Plays {
     }
 
     /// Applies the first rule that holds to each of the `outcomes` that Populace is about to get.
-    pub(crate) fn settle(&mut self, stage: &Stage, world: &mut World, outcomes: &mut [Outcome]) -> Result<(), Error> {
+    pub(crate) fn settle(
+        &mut self,
+        stage: &Stage,
+        world: &mut World,
+        outcomes: &mut [Outcome],
+        stimuli: &mut Vec<Stimulus>,
+    ) -> Result<(), Error> {
         for outcome in outcomes {
             let Some((object, action, target)) = self.0.remove(&outcome.command) else { continue };
             let holds = |text: &str| {
@@ -51,7 +58,8 @@ impl Plays {
             let applies = |rule: &&RuleEntry| {
                 *rule.action.get_ref() == action && rule.condition.as_ref().is_none_or(|text| holds(text.get_ref()))
             };
-            let Some(RuleEntry { fails, hurts, prop, .. }) = stage.scenario.file.rules.iter().find(applies) else {
+            let Some(RuleEntry { fails, hurts, prop, stimulus, .. }) = stage.scenario.file.rules.iter().find(applies)
+            else {
                 continue;
             };
             if *fails {
@@ -63,6 +71,11 @@ impl Plays {
                     world.content().name("health").unwrap_or_default(),
                     (victim.health - damage.0).max(0.0),
                 )?;
+            }
+            if let Some((name, actor)) = stimulus.as_ref().zip(world.object(object)) {
+                let mut stimulus = Stimulus::new(stage.name(world.content(), name)?, actor.position);
+                stimulus.source = object;
+                stimuli.push(stimulus);
             }
             if let Some((entry, actor)) = prop.as_ref().zip(world.object(object)) {
                 let place = Vec3::from(actor.position) + Vec3::from(actor.facing) * entry.ahead.0;

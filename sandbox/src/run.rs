@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
-use glam::Vec3;
 use populace::{
-    Adjustment, Event, Fault, Host, Input, Loaded, MarkerKind, NewObject, Object, ObjectId, Outcome, PathAnswer, Pose,
-    RayAnswer, Settings, Source, World,
+    Adjustment, Event, EventKind, Fault, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose, RayAnswer,
+    Settings, Source, Viewer, World,
 };
 use serde::{Deserialize, Serialize};
-use toml::Spanned;
 
 use crate::bodies::Bodies;
-use crate::expect::{Expectation, Sight};
+use crate::cast::{Cast, name_spawned};
+use crate::expect::{Expectation, Progress, Sight};
 use crate::player::Player;
 use crate::rules::Plays;
-use crate::{Error, Overrides, Stage, Verdict, on_ground, on_map, pilot, populate, script};
+use crate::{Error, Overrides, Stage, Verdict, on_map, pilot, script};
 
 /// The sandbox's frame rate.
 pub const FRAMES_PER_SECOND: u32 = 60;
@@ -25,9 +23,6 @@ const SMALL_WORLD: usize = 500;
 
 /// The most tiles that the game streams in between two frames.
 const TILES_PER_FRAME: usize = 4;
-
-/// Room for more objects than a scenario has.
-const SPARE_ROWS: usize = 256;
 
 /// Hears when the time inside Populace begins and ends.
 pub trait Probe {
@@ -63,7 +58,7 @@ struct Attachment {
     frames: u64,
     players: Vec<ObjectId>,
     game: Game,
-    expectations: Vec<(Verdict, bool)>,
+    expectations: Vec<Progress>,
 }
 
 /// Begins an attachment. A later layout gets a later number.
@@ -94,6 +89,7 @@ impl Overrides {
 pub struct Run<'a> {
     stage: &'a Stage,
     world: World,
+    spawners: Vec<String>,
     players: Vec<Player>,
     game: Game,
     expectations: Vec<Expectation>,
@@ -104,87 +100,21 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// Makes the world and places everyone in it. The seed, the hour and the capacities of `settings` are replaced.
-    pub fn new(stage: &'a Stage, host: &Host, mut settings: Settings) -> Result<Self, Error> {
-        let (scenario, file) = (&stage.scenario, &stage.scenario.file);
-        let placed: usize = file.objects.iter().map(|entry| usize::from(entry.count.unwrap_or(1))).sum();
-        settings.seed = stage.seed;
-        // With room for a save from before some were struck from the scenario.
-        let spawners =
-            stage.terrain.survey.iter().flat_map(World::markers).filter(|marker| marker.kind == MarkerKind::Spawner);
-        let spawners: Vec<_> = spawners.collect();
-        settings.navmesh_memory = file.navmesh_memory.unwrap_or(settings.navmesh_memory);
-        settings.objects = stage.population
-            + placed
-            + spawners.iter().map(|spawner| spawner.count as usize).sum::<usize>()
-            + file.players.len()
-            + SPARE_ROWS;
-        if let Some(hour) = &file.hour {
-            settings.hour = Some(*hour.get_ref())
-                .filter(|hour| (0.0..=24.0).contains(hour))
-                .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
-        }
-        let mut world = World::new(host, &stage.level.without_tiles(), &stage.content, &settings)?;
-        for object in &stage.statics {
-            world.add_static(object)?;
-        }
-        let mut named = Named::new();
-        for spawner in spawners {
-            let mut object = NewObject::new(&spawner.what, spawner.position);
-            object.facing = spawner.facing;
-            let ids = (0..spawner.count).map(|_| world.create(&object)).collect::<Result<_, _>>();
-            named.insert(
-                spawner.key.clone(),
-                ids.map_err(|error| Error::Request(format!("spawner `{}`: {error}", spawner.key)))?,
-            );
-        }
-        let scripts =
-            file.players.iter().map(|entry| Player::new(stage, &world, entry)).collect::<Result<Vec<_>, _>>()?;
-        let mut create = |type_name: &Spanned<String>, place: Vec3, facing, is_player| {
-            let new = if is_player { NewObject::player } else { NewObject::new };
-            let mut object = new(type_name.get_ref(), place.into());
-            object.facing = facing;
-            world.create(&object).map_err(|error| scenario.refused(type_name, error))
-        };
-
-        let mut players = Vec::new();
-        for (entry, mut player) in file.players.iter().zip(scripts) {
-            player.id = create(&entry.type_name, player.place, scenario.facing(None)?, true)?;
-            entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().push(player.id));
-            players.push(player);
-        }
-        for entry in &file.objects {
-            let places = match (&entry.at, &entry.site) {
-                (Some(at), None) => {
-                    // They stand in a square, with its first corner there.
-                    let (corner, count) = (scenario.open_place(&stage.terrain, at)?, entry.count.unwrap_or(1));
-                    let (side, spacing) =
-                        (f32::from(count).sqrt().ceil() as u16, entry.spacing.map_or(0.0, |spacing| spacing.0));
-                    &(0..count)
-                        .map(|nth| corner + Vec3::new((nth % side).into(), 0.0, (nth / side).into()) * spacing)
-                        .collect::<Vec<_>>()[..]
-                }
-                (None, Some(site)) => scenario.spots(&stage.terrain, site)?,
-                _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
-            };
-            let facing = scenario.facing(entry.facing.as_ref())?;
-            let ids = places
-                .iter()
-                .cycle()
-                .take(entry.count.unwrap_or(1).into())
-                .map(|&place| create(&entry.type_name, place, facing, false));
-            let ids = ids.collect::<Result<Vec<_>, _>>()?;
-            entry.name.iter().for_each(|name| named.entry(name.clone()).or_default().extend(&ids));
-        }
-        if let Some(types) = file.populate.as_ref().map(|populate| &populate.get_ref().types) {
-            let random = &mut Rng::with_seed(stage.seed.rotate_left(32) ^ 1);
-            for (row, place, facing) in populate::people(&stage.terrain, types, stage.population, random) {
-                create(&types[row].type_name, place, on_ground(facing), false)?;
-            }
-        }
-
+    pub fn new(stage: &'a Stage, host: &Host, settings: Settings) -> Result<Self, Error> {
+        let Cast { world, named, spawners, players } = Cast::new(stage, host, settings)?;
         let (expectations, game) =
             (expectations(stage, &world, &named).collect::<Result<_, _>>()?, Game { named, ..Game::default() });
-        Ok(Self { stage, world, players, game, expectations, frames: 0, events: Vec::new(), objects: Vec::new() })
+        Ok(Self {
+            stage,
+            world,
+            spawners,
+            players,
+            game,
+            expectations,
+            frames: 0,
+            events: Vec::new(),
+            objects: Vec::new(),
+        })
     }
 
     /// The world and the game, as the bytes of a save.
@@ -253,14 +183,19 @@ impl<'a> Run<'a> {
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
-        let stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.made), self.frames)?;
-        game.plays.settle(self.stage, &mut self.world, &mut game.outcomes)?;
-        if !self.stage.scenario.file.script.is_empty() {
-            game.poses.retain(|pose| self.world.object(pose.object).is_some());
+        let mut stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.made), self.frames)?;
+        game.plays.settle(self.stage, &mut self.world, &mut game.outcomes, &mut stimuli)?;
+        if self.stage.scenario.file.script.iter().any(|entry| entry.get_ref().is_due(self.frames)) {
+            game.poses.retain(|pose| {
+                self.world.object(pose.object).is_some_and(|object| object.presence == populace::Presence::REAL)
+            });
         }
         self.players.iter_mut().for_each(|player| player.advance(STEP));
         game.poses.extend(self.players.iter().map(Player::pose));
-        let viewers: Vec<_> = self.players.iter().map(|player| player.place.into()).collect();
+        game.made.scouts.retain(|&(_, until)| self.frames < until);
+        let scouts = game.made.scouts.iter().map(|&(place, _)| Viewer::new(place));
+        let viewers: Vec<_> =
+            self.players.iter().map(|player| player.viewer(self.players.len() > 1)).chain(scouts).collect();
         let mut input = Input::new(STEP);
         (input.viewers, input.poses, input.outcomes, input.answers) =
             (&viewers, &game.poses, &game.outcomes, &game.answers);
@@ -302,6 +237,10 @@ impl<'a> Run<'a> {
         let tiles: Vec<_> = output.tiles.iter().copied().take(TILES_PER_FRAME).collect();
         stream(self.stage, &mut self.world, &tiles)?;
         self.frames += 1;
+        if !self.spawners.is_empty() && self.events.iter().any(|event| event.kind == EventKind::Created) {
+            name_spawned(&self.world, &self.spawners, &mut self.game.named);
+            self.expectations.iter_mut().for_each(|expectation| expectation.refresh(&self.game.named));
+        }
         self.check_expectations();
         Ok(())
     }

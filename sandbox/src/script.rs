@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use populace::{
-    Area, Errand, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume, VolumeId, World,
+    Area, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume, VolumeId,
+    World,
 };
 use toml::Spanned;
 
 use crate::run::Named;
-use crate::scenario::{Deed, PieceEntry, ScriptEntry};
+use crate::scenario::{Deed, GoalEntry, PieceEntry, ScriptEntry};
 use crate::{Error, FRAMES_PER_SECOND, Stage};
 
 /// What the script has made, by name.
@@ -16,6 +17,8 @@ use crate::{Error, FRAMES_PER_SECOND, Stage};
 pub(crate) struct Made {
     props: BTreeMap<String, PropId>,
     volumes: BTreeMap<String, VolumeId>,
+    /// Where each scouting camera is, and the frame at which it ends.
+    pub(crate) scouts: Vec<([f32; 3], u64)>,
 }
 
 /// Finds the faults of the script that can be found before it runs.
@@ -23,24 +26,47 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
     let (scenario, file) = (&stage.scenario, &stage.scenario.file);
     for entry in &file.script {
         let ScriptEntry { at, every, until, who, deed } = entry.get_ref();
-        let is_npc =
-            |who: &Spanned<String>| file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()));
+        let is_npc = |who: &Spanned<String>| {
+            let is_its = |key: &str| {
+                who.get_ref().strip_prefix(key).is_some_and(|rest| {
+                    rest.is_empty() || rest.strip_prefix('.').is_some_and(|text| stage.content.type_named(text).is_ok())
+                })
+            };
+            file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()))
+                || file.spawners.iter().any(|spawner| is_its(spawner.key.get_ref()))
+                || stage.terrain.survey.iter().flat_map(World::markers).any(|marker| is_its(&marker.key))
+        };
         let is_player =
             |who: &Spanned<String>| file.players.iter().any(|player| player.name.as_ref() == Some(who.get_ref()));
         let problem = match (who, deed) {
             _ if at.0 > scenario.seconds() => scenario.problem(entry, "the scenario ends before this"),
             _ if every.is_none() && until.is_some() => scenario.problem(entry, "`until` goes with `every`"),
-            (_, Deed::Stimulus { name, .. } | Deed::Option { name, .. } | Deed::Volume { kind: name, .. })
-                if stage.content.name(name.get_ref()).is_none() =>
-            {
-                scenario.problem(name, "content has no such name")
+            (
+                _,
+                Deed::Stimulus { name, .. }
+                | Deed::Option { name, .. }
+                | Deed::Volume { kind: name, .. }
+                | Deed::Label { name, .. }
+                | Deed::Schedule(name)
+                | Deed::Goal(GoalEntry { need: name, .. }),
+            ) if stage.content.name(name.get_ref()).is_none() => scenario.problem(name, "content has no such name"),
+            (_, Deed::Stimulus { at: None, source: None, .. }) => scenario.problem(entry, "give `at` or a `source`"),
+            (_, Deed::Drive(other) | Deed::Board(other)) if !is_npc(other) => {
+                scenario.problem(other, "no [[object]] has this name")
             }
-            (_, Deed::Join(other) | Deed::Threat { other, .. } | Deed::Stimulus { source: Some(other), .. })
-                if !is_npc(other) && !is_player(other) =>
-            {
+            (_, Deed::Goal(GoalEntry { waits_for: Some(other), .. })) if !is_npc(other) && !is_player(other) => {
                 scenario.problem(other, "nobody has this name")
             }
-            (Some(who), _) if !(is_npc(who) || (is_player(who) && matches!(deed, Deed::Set { .. }))) => {
+            (
+                _,
+                Deed::Join(other)
+                | Deed::Goal(GoalEntry { target: Some(other), .. })
+                | Deed::Threat { other, .. }
+                | Deed::Stimulus { source: Some(other), .. },
+            ) if !is_npc(other) && !is_player(other) => scenario.problem(other, "nobody has this name"),
+            (Some(who), _)
+                if !(is_npc(who) || (is_player(who) && matches!(deed, Deed::Set { .. } | Deed::Label { .. }))) =>
+            {
                 scenario.problem(who, "no [[object]] has this name")
             }
             (_, Deed::Set { fact, .. }) if stage.content.name(fact.get_ref()).is_none() => {
@@ -57,7 +83,16 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Option { .. }
                 | Deed::Post { .. }
                 | Deed::Threat { .. }
-                | Deed::Join(_),
+                | Deed::Join(_)
+                | Deed::Drive(_)
+                | Deed::Board(_)
+                | Deed::Dismount
+                | Deed::Acquire(_)
+                | Deed::Release
+                | Deed::Goal(_)
+                | Deed::Schedule(_)
+                | Deed::Label { .. }
+                | Deed::Scout(_),
             ) => scenario.problem(entry, "this needs `who`"),
             (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
                 scenario.problem(entry, "give one of `to` and `site`")
@@ -81,7 +116,7 @@ fn frame(seconds: f32) -> u64 {
 }
 
 impl ScriptEntry {
-    fn is_due(&self, frames: u64) -> bool {
+    pub(crate) fn is_due(&self, frames: u64) -> bool {
         let last = self.every.map_or(frame(self.at.0), |_| self.until.map_or(u64::MAX, |until| frame(until.0)));
         let period = self.every.map_or(1, |every| frame(every.0).max(1));
         (frame(self.at.0)..=last).contains(&frames) && (frames - frame(self.at.0)).is_multiple_of(period)
@@ -114,11 +149,34 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
     Ok(())
 }
 
+fn goal(
+    stage: &Stage,
+    world: &World,
+    entry: &GoalEntry,
+    first: impl Fn(&Spanned<String>) -> ObjectId,
+) -> Result<Goal, Error> {
+    let (scenario, mut goal) = (&stage.scenario, Goal::new(stage.name(world.content(), &entry.need)?));
+    let at_site =
+        entry.site.as_ref().map(|site| scenario.spots(&stage.terrain, site)).transpose()?.map(|spots| spots[0]);
+    let place = |key: &Spanned<String>| {
+        world.find_static(key.get_ref()).ok_or_else(|| scenario.problem(key, "no static object has this key"))
+    };
+    goal.position =
+        entry.to.as_ref().map(|to| scenario.open_place(&stage.terrain, to)).transpose()?.or(at_site).map(Into::into);
+    (goal.place, goal.target, goal.rank) = (
+        entry.place.as_ref().map(place).transpose()?,
+        entry.target.as_ref().map(&first).unwrap_or_default(),
+        entry.rank,
+    );
+    goal.waits_for = entry.waits_for.as_ref().map(|other| (first(other), entry.within.map_or(25.0, |metres| metres.0)));
+    Ok(goal)
+}
+
 /// Does what is due after this many `frames`, and returns the stimuli for the next.
 pub(crate) fn play(
     stage: &Stage,
     world: &mut World,
-    (named, Made { props, volumes }): (&Named, &mut Made),
+    (named, Made { props, volumes, scouts }): (&Named, &mut Made),
     frames: u64,
 ) -> Result<Vec<Stimulus>, Error> {
     let (scenario, terrain, mut stimuli) = (&stage.scenario, &stage.terrain, Vec::new());
@@ -131,6 +189,15 @@ pub(crate) fn play(
             who.as_ref().map_or(&[ObjectId::NULL][..], |who| named.get(who.get_ref()).map_or(&[], Vec::as_slice));
         let spots = if let Deed::Send { site: Some(site), .. } = deed { scenario.spots(terrain, site)? } else { &[] };
         for (nth, &object) in objects.iter().enumerate() {
+            // A spawner's name stands for those that have vanished too.
+            if !object.is_null()
+                && world.object(object).is_none()
+                && who
+                    .as_ref()
+                    .is_some_and(|who| scenario.file.objects.iter().all(|it| it.name.as_ref() != Some(who.get_ref())))
+            {
+                continue;
+            }
             let done = match deed {
                 Deed::Suspend => world.suspend(object),
                 Deed::Resume => world.resume(object),
@@ -141,7 +208,11 @@ pub(crate) fn play(
                 }
                 Deed::Set { fact, value } => world.set_fact(object, name(fact), *value),
                 Deed::Stimulus { name: kind, at, radius, source } => {
-                    let mut stimulus = Stimulus::new(name(kind), at.point().into());
+                    let of_source = || Some(world.object(first(source.as_ref()?))?.position);
+                    let mut stimulus = Stimulus::new(
+                        name(kind),
+                        at.map(|at| at.point().into()).or_else(of_source).unwrap_or_default(),
+                    );
                     (stimulus.target, stimulus.radius) = (object, radius.map_or(0.0, |radius| radius.0));
                     stimulus.source = source.as_ref().map(first).unwrap_or_default();
                     stimuli.push(stimulus);
@@ -149,6 +220,24 @@ pub(crate) fn play(
                 }
                 Deed::Option { name: option, has } => world.set_option(object, name(option), *has),
                 Deed::Join(other) => world.set_group(object, first(other)),
+                Deed::Drive(other) => world.mount(object, first(other), true),
+                Deed::Board(other) => world.mount(object, first(other), false),
+                Deed::Dismount => world.dismount(object),
+                Deed::Acquire(quest) => world.acquire(object, *quest),
+                Deed::Release => world.release(object),
+                Deed::Goal(entry) => {
+                    let goal = goal(stage, world, entry, first)?;
+                    world.push_goal(object, &goal)
+                }
+                Deed::Schedule(schedule) => world.set_schedule(object, name(schedule)),
+                Deed::Label { name: label, has } => world.set_label(object, name(label), *has),
+                Deed::Enable(key) => world.set_enabled(key, true),
+                Deed::Disable(key) => world.set_enabled(key, false),
+                Deed::Skip(seconds) => world.skip(seconds.0),
+                Deed::Scout(seconds) => {
+                    scouts.extend(world.object(object).map(|object| (object.position, frames + frame(seconds.0))));
+                    Ok(())
+                }
                 Deed::Volume { name: own, kind, at, size, seconds } => {
                     let volume = Volume::new(name(kind), at.point().into(), size.map(|side| side.0));
                     world

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
 use populace::{
-    Bake, Content, Direction, Gate, GridMap, Host, Import, Level, LevelBuilder, Source, StaticObject, Travel, Way,
+    Bake, Content, Direction, Gate, GridMap, Host, Import, Level, LevelBuilder, Marker, MarkerKind, Name, Source,
+    StaticObject, Travel, Way,
 };
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -54,12 +55,13 @@ pub struct Stage {
 impl Stage {
     /// Sets `scenario` up, on this many threads. `progress` hears of the share that is done.
     pub fn new(
-        scenario: Scenario,
+        mut scenario: Scenario,
         overrides: &Overrides,
         threads: usize,
         mut progress: impl FnMut(f32),
     ) -> Result<Self, Error> {
         let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
+        scenario.population = overrides.population;
         let content = Content::parse(&scenario.sources()?)?;
         let (host, (mut population, mut statics)) = (&Host::with_threads(threads), scenario.population(overrides)?);
         let baked = scenario.baked_level(overrides, host, |share| progress(0.9 * share))?;
@@ -78,6 +80,8 @@ impl Stage {
         if let Some(populate) = &scenario.file.populate {
             populate::add_covers(&mut parts, &terrain, random);
             objects.extend(populate::statics(&terrain, &populate.get_ref().labels, statics, random));
+            let volumes = populate::markers(&terrain, &populate.get_ref().volumes, (MarkerKind::Volume, 1.0), random);
+            volumes.into_iter().for_each(|(_, marker)| parts.add_marker(marker));
         }
         let later = if baked.is_some() { std::mem::take(&mut objects) } else { Vec::new() };
         objects.into_iter().for_each(|object| _ = parts.add_static(object));
@@ -96,12 +100,21 @@ impl Stage {
             content,
             level,
         };
+        let volumes = &stage.scenario.file.volumes;
+        volumes.iter().try_for_each(|volume| stage.name(&stage.content, &volume.kind).map(drop))?;
         crate::script::check(&stage).and(crate::rules::check(&stage)).map(|()| stage)
     }
 
     /// How many static objects a run starts with.
     pub fn statics(&self) -> usize {
         self.level.statics() + self.statics.len()
+    }
+
+    /// The name that `content` has for some text of the scenario.
+    pub(crate) fn name(&self, content: &Content, text: &Spanned<String>) -> Result<Name, Error> {
+        let unknown =
+            || self.scenario.problem(text, format!("nothing in content is called `{}`", text.get_ref())).into();
+        content.name(text.get_ref()).ok_or_else(unknown)
     }
 
     /// The scenario.
@@ -130,6 +143,15 @@ impl Scenario {
             let opening = usize::from(written.lines().next().is_some_and(|line| ["'''", "\"\"\""].contains(&line)));
             let blank = "\n".repeat(before.matches('\n').count() + opening);
             sources.push(Source::new(self.source.name(), blank + text.get_ref()));
+        }
+        if let Some((populate, cap)) =
+            self.file.populate.as_ref().and_then(|populate| Some((populate.get_ref(), populate.get_ref().density?)))
+        {
+            let scaled = self.population.map_or(cap.into(), |wanted| {
+                u64::from(cap).saturating_mul(wanted as u64) / u64::from(populate.dynamic.max(1))
+            });
+            sources
+                .push(Source::new("populate.density", format!("density.cap = {}", scaled.clamp(1, u32::MAX.into()))));
         }
         Ok(sources)
     }
@@ -179,9 +201,14 @@ impl Scenario {
                 || own.rows.is_some()
                 || own.field.is_some()
                 || (has_blocks && own.file.is_some()));
-        if has_other || file.roads.len() + file.gates.len() + file.covers.len() + file.pieces.len() > 0 {
+        if has_other
+            || file.roads.len() + file.gates.len() + file.covers.len() + file.volumes.len() + file.pieces.len() > 0
+        {
             return Err(self
-                .problem(&file.level, "a baked level comes whole, and takes no other level, road, gate, cover or piece")
+                .problem(
+                    &file.level,
+                    "a baked level comes whole, and takes no other level, road, gate, cover, volume or piece",
+                )
                 .into());
         } else if overrides.cell_size.is_some() {
             return Err(Error::Request("--cell-size needs a map".into()));
@@ -200,7 +227,13 @@ impl Scenario {
         if let (None, Some(side), false, None, None) =
             (&overrides.level, level.field, level.generate, &level.map, &level.rows)
         {
-            return Ok(Terrain::field(side.0.min(MAX_EXTENT)));
+            let side = side.0.min(MAX_EXTENT);
+            return match level.lattice {
+                Some(step) if step.0 * 1000.0 < side || step.0 > side => {
+                    Err(self.problem(&self.file.level, "a `lattice` has from 1 to 1,000 nodes along its side").into())
+                }
+                step => Ok(step.map_or_else(|| Terrain::field(side), |step| Terrain::lattice(side, step.0))),
+            };
         }
         let (map, name) =
             match (&overrides.level, level.generate, level.map.as_ref().or(level.file.as_ref()), &level.rows) {
@@ -237,7 +270,8 @@ impl Scenario {
             let range = format!("expected 0.25 to {largest}, so that the map fits in {MAX_EXTENT} m");
             return Err(Error::Request(format!("{name}: the cell size {cell} is out of range: {range}")));
         }
-        Ok(Terrain::from_map(&map, cell, level.navmesh, seed))
+        let terrain = Terrain::from_map(&map, cell, level.navmesh, seed);
+        Ok(if level.network == Some(false) { terrain.without_network() } else { terrain })
     }
 
     /// The static objects that the scenario lists.
@@ -250,9 +284,14 @@ impl Scenario {
         self.file.statics.iter().map(object).collect()
     }
 
-    /// Adds the roads, gates and covers that the scenario lists.
+    /// Adds the roads, gates, volumes and covers that the scenario lists.
     fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
         self.lay(terrain, level, &self.file.roads, &self.file.gates)?;
+        for entry in &self.file.volumes {
+            let mut marker = Marker::new(&entry.key, MarkerKind::Volume, entry.kind.get_ref(), entry.at.point().into());
+            marker.size = entry.size.map(|side| side.0);
+            level.add_marker(marker);
+        }
         for cover in &self.file.covers {
             level.add_cover(self.open_place(terrain, &cover.at)?.into(), self.facing(Some(&cover.facing))?);
         }

@@ -109,7 +109,8 @@ fn a_crowd_that_every_phase_splits_between_jobs_has_one_hash_too() {
     let rows = format!("{}\n", ".".repeat(150)).repeat(150);
     let caps = "presence = { real_cap = 3000, bulk_cap = 6000, real_range = 200, spawns_at_once = 500 }";
     let level = format!("content = '{caps}'\n[level]\nrows = '''\n{rows}'''");
-    let stage = stage_of(&text_of("open-world").replace("[level]\ngenerate = true", &level), 1).unwrap();
+    let text = text_of("open-world").replace("pre_roll = 10", "").replace("density = 16", "density = 1000");
+    let stage = stage_of(&text.replace("[level]\ngenerate = true", &level), 1).unwrap();
     let stats = play(&stage, &Host::default(), 5.0).world().stats();
     assert!(stats.real == 3000 && stats.bulk > 2048 && stats.position_queries > 0, "{stats:?}");
     assert_one_hash("the crowd", &stage, 5.0);
@@ -208,6 +209,22 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ("adjoining-rooms", "needs = []", "needs = []\nalert.earshot = 0".into(), "the second is told"),
         ("cutscene", "value = 20", "value = 60".into(), "with one it does"),
         ("passer-by", "[types.walker]", "[presence]\nbulk_cap = 0\n[types.walker]".into(), "it turns bulk at 250 m"),
+        ("fort-day", "[[5, 6], [5, 16], [5, 26]]", "[[5, 6], [5, 16], [5, 26], [5, 36]]".into(), "at least four are awake, watched"),
+        ("hippo", "needs = [\"graze\", ", "needs = [".into(), "a guard takes it as a target"),
+        ("escort", ", waits_for = \"player\"", String::new(), "the follower keeps near the player"),
+        ("escort", "[spawners]", "[trees.guard]\ntask = 'routine'\n[spawners]".into(), "both get off to fight"),
+        ("bounty-hunter", "seats = 1", "seats = 1\n[needs.track]\nbehaviour = 'stand'".into(), "that is on the other road"),
+        ("bounty-hunter", "do.scout = 6", "do.scout = 0".into(), "the camera finds it and its horse where the map said"),
+        ("market", "[schedules]", "[density]\ncap = 99\n[schedules]".into(), "no cell has more than 16 of them"),
+        ("market", "kind = \"house\"", "kind = \"search_area\"".into(), "the house is full, and no more"),
+        ("market", "[needs]", "merchant.needs = ['sell']\n[needs]".into(), "the merchants are there all the same"),
+        ("caravan", "[types]", "groups.most = 1\n[types]".into(), "four follow the eldest"),
+        ("caravan", "level = 4", "health = 50".into(), "the next in level leads at once"),
+        ("looted-camp", "outpost = {", "den.returns.after = '1 min'\noutpost = {".into(), "the dead stay dead"),
+        ("pyramid", "[profiles.piloted]", "[presence]\nretrace = false\n[profiles.piloted]".into(), "it is never in a wall"),
+        ("server", "real_cap = 500", "real_cap = 250".into(), "every other player has real NPCs all along"),
+        ("funeral", "[options]", "[moods.funeral]\noptions = ['cheer']\n[options]".into(), "nobody cheers at the funeral"),
+        ("funeral", "[options]", "[moods.funeral]\nneeds = ['shop']\n[options]".into(), "nobody shops there"),
         ("open-world", "[level]", "content = 'tokens.combat = 5'\n[level]".into(), "40 guards are in combat at once"),
     ] {
         let failures = failures(&stage_of(&text_of(name).replace(old, &new), 1).unwrap());

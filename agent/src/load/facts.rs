@@ -64,6 +64,13 @@ struct StimulusEntry {
     urgent: Option<bool>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Leaves {
+    volume: Spanned<String>,
+    lasts: Duration,
+}
+
 /// The type that a flag or a number has, and its value.
 fn plain(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<(FactType, f32)> {
     let kind = match value.get_ref() {
@@ -174,7 +181,7 @@ impl Loader<'_, '_> {
 
     /// Declares a kind of stimulus, with its facts. It gets what it sets from [`Self::define_stimulus`].
     pub fn stimulus(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry: StimulusEntry = reader.read_but(value, &["parameters", "set"]).unwrap_or_default();
+        let entry: StimulusEntry = reader.read_but(value, &["parameters", "set", "leaves"]).unwrap_or_default();
         let parameters = reader.entries(value.get_ref().get("parameters"));
         let (number, span) = (self.library.stimuli.len(), value.span());
         self.library.stimuli.push(StimulusKind {
@@ -191,6 +198,7 @@ impl Loader<'_, '_> {
                 reader.find("parameter", &name, parameters.iter().map(|(key, _)| key.get_ref().as_str()))
             }),
             reveals: entry.reveals,
+            leaves: None,
         });
         self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;
         self.add_fact(
@@ -218,9 +226,15 @@ impl Loader<'_, '_> {
         Some(())
     }
 
-    /// Reads what the stimulus with this `number` sets, once all facts are declared.
+    /// Reads what the stimulus with this `number` sets and leaves, once all facts and volumes are declared.
     pub fn define_stimulus(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
         self.library.stimuli[number].writes = self.writes(reader, value.get_ref().get("set"));
+        let leaves = value.get_ref().get("leaves").and_then(|value| reader.read::<Leaves>(value));
+        self.library.stimuli[number].leaves = leaves.and_then(|Leaves { volume, lasts }| {
+            let kind =
+                reader.find("kind of volume", &volume, self.library.volumes().map(|name| self.names.text(name)))?;
+            Some((self.library.volumes[kind].name, lasts))
+        });
     }
 
     /// Declares the facts about allies who have the goal `name`.

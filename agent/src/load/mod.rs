@@ -88,21 +88,26 @@ impl<'a, 'i> Loader<'a, 'i> {
         self.library.queries.push(Preset { name: self.names.intern(name), query, otherwise });
     }
 
-    /// Reads a kind of volume, which may name some of the `factions`.
+    /// Reads a kind of volume, which may name some of the `factions` and one of the `moods`.
     pub fn volume<'k>(
         &mut self,
         reader: &mut Reader<'_>,
         name: &str,
         value: &Value<'_>,
-        factions: impl Iterator<Item = &'k str> + Clone,
+        [factions, moods]: [impl Iterator<Item = &'k str> + Clone; 2],
     ) {
-        let rules = reader.read_but(value, &["factions"]).unwrap_or_default();
+        let rules = reader.read_but(value, &["factions", "mood"]).unwrap_or_default();
+        let mood = value
+            .get_ref()
+            .get("mood")
+            .and_then(|name| reader.read(name))
+            .and_then(|name| reader.find("mood", &name, moods));
         let sides = value.get_ref().get("factions").and_then(|names| reader.read::<Vec<Spanned<String>>>(names));
         let mut side = |name: &Spanned<String>| {
             reader.find("faction", name, factions.clone()).map(|_| self.names.intern(name.get_ref()))
         };
         let sides = sides.map(|sides| sides.iter().filter_map(&mut side).collect());
-        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides });
+        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides, mood });
     }
 
     /// A tree that only runs the routine.

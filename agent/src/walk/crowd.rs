@@ -38,14 +38,19 @@ impl Agents {
             discs.push(Disc {
                 place: flat(objects.position(row)),
                 velocity: stride.velocity,
-                radius: mind.radius,
+                radius: scene.radius(objects, row),
                 yields,
             });
             comers.extend(
                 Comer::new(figures.len(), objects.position(row), stride.narrow, stride.wary > 0.0)
                     .filter(|_| yields > 0.0),
             );
-            figures.push(Figure { height: objects.y[row], bearing, hindered: stride.hindered });
+            // A family is one disc. The others of it are on no floor.
+            figures.push(Figure {
+                height: if objects.mover(row) == row { objects.y[row] } else { f32::INFINITY },
+                bearing,
+                hindered: stride.hindered,
+            });
         }
         for (pace, turn) in line_up(comers) {
             // Those at the head of a line have the right of way.

@@ -46,8 +46,7 @@ impl Agents {
             return Pace::default();
         }
 
-        let (speed, position) =
-            (journey.speed(routing, population.own_speed(setting, row)), population.objects.position(row));
+        let (speed, position) = (journey.speed(routing, population.own_speed(row)), population.objects.position(row));
         let (pace, is_answer) = (
             Pace { is_walking: true, speed, ..Pace::default() },
             corridor.ticket.is_null() && corridor.target == journey.waypoint,
@@ -65,6 +64,7 @@ impl Agents {
             _ => stride.waited = if corridor.finding == Finding::WAY { 0.0 } else { stride.waited + step },
         }
 
+        let radius = scene.radius(&population.objects, row);
         let (gates, window) = (routing.open_gates(), &population.objects.window[row]);
         let (passage, journey) = (routing.passage(&journey.traveller, 0, &gates), &mut population.objects.journey[row]);
         let is_on_mesh = |point: Vec3| setting.mesh.nearest_uncut(&passage, point, BESIDE).is_some();
@@ -101,14 +101,7 @@ impl Agents {
         if corridor.target != journey.waypoint || corridor.runs_short() {
             let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
                 || journey.has_gate_ahead(routing, window);
-            (corridor.target, corridor.reach) = (
-                journey.waypoint,
-                if is_end {
-                    BESIDE + scene.library.minds[usize::from(population.objects.kind[row])].radius
-                } else {
-                    PASSING
-                },
-            );
+            (corridor.target, corridor.reach) = (journey.waypoint, if is_end { BESIDE + radius } else { PASSING });
             let rank =
                 Rank { repeat: corridor.finding == Finding::WAY, civilian: journey.traveller.combat == 0, far: false };
             population.router.ask_way(seat, rank, scene.now());

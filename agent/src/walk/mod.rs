@@ -155,7 +155,7 @@ impl Agents {
                 }
                 if !mesh.tiles().is_empty() {
                     (corridor.traveller, corridor.size) =
-                        (objects.journey[row].traveller, mesh.atlas().size_for(scene.mind(objects, row).radius));
+                        (objects.journey[row].traveller, mesh.atlas().size_for(scene.radius(objects, row)));
                     corridor.follow(
                         mesh,
                         &routing.passage(&corridor.traveller, corridor.size, &gates),

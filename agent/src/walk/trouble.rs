@@ -77,10 +77,8 @@ impl Agents {
             return *trouble = Trouble { goal: journey.goal, mark: position, ..Trouble::zeroed() };
         }
         (trouble.dodging, trouble.wary) = ((trouble.dodging - step).max(0.0), (trouble.wary - step).max(0.0));
-        let (speed, is_hosted) = (
-            journey.speed(scene.setting.routing, population.own_speed(&scene.setting, row)),
-            journey.stage == Stage::HOSTED,
-        );
+        let (speed, is_hosted) =
+            (journey.speed(scene.setting.routing, population.own_speed(row)), journey.stage == Stage::HOSTED);
         let patience = seconds(scene.mind(&population.objects, row).patience);
         if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0) || !journey.has_route() {
             let is_clear = position.distance(trouble.place) > CLEAR;

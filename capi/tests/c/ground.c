@@ -117,6 +117,8 @@ static void hosting(const pop_level *level) {
     OK(pop_level_without_tiles(level, &game.level));
     OK(pop_content_parse(&source, 1, 1, NULL, NULL, &game.content));
     OK(pop_world_create(NULL, game.level, game.content, NULL, &game.world));
+    OK(pop_world_set_enabled(game.world, "first", 0));
+    OK(pop_world_set_enabled(game.world, "second", 0));
     game.guard = create(&game, "guard", 2);
     create(&game, "player", 19);
     while (game.output.path_questions.count == 0 && game.frame < 200) {

@@ -123,6 +123,9 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         include_str!("../../../docs/planning.md"),
         include_str!("../../../docs/detection.md"),
         include_str!("../../../docs/positions.md"),
+        include_str!("../../../docs/needs.md"),
+        include_str!("../../../docs/world.md"),
+        include_str!("../../../docs/presence.md"),
     ] {
         let text = blocks(page).into_iter().filter(|block| !block.contains("[goal]")).collect::<String>();
         populace::Content::parse(

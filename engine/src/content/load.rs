@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use populace_agent::{Loader, Mind};
-use populace_core::{Name, Names, PlayDuration, Problems, Reader, SECOND, Source, hash_bytes};
-use populace_meta::{NeedEntry, Rules};
+use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, hash_bytes};
+use populace_meta::{Rules, SpawnerKind};
 use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -12,6 +12,7 @@ use toml::Spanned;
 
 use super::Parts;
 use super::sections::{Sections, Value};
+use super::society;
 use super::travel::Travel;
 use super::types::Types;
 
@@ -23,13 +24,6 @@ struct ClockEntry {
     day: Option<PlayDuration>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FactionEntry {
-    #[serde(default)]
-    hostile_to: Vec<Reference>,
-}
-
 /// Compiles `sources`. Each of `names` keeps its number.
 pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Problems> {
     let mut problems = Problems::default();
@@ -38,18 +32,7 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
 
     let clock = sections.read("clock", problems, |reader, _, value| reader.read::<ClockEntry>(value));
-    let presence = sections.read("presence", problems, |reader, _, value| reader.read(value));
-    let mut rules = Rules { presence: presence.into_iter().flatten().next().unwrap_or_default(), ..Rules::default() };
-    rules.items = sections.names("items").map(|name| names.intern(name)).collect();
-    let hostilities = sections.read("factions", problems, |reader, _, value| {
-        let faction: FactionEntry = reader.read(value)?;
-        find_all(reader, "faction", &faction.hostile_to, sections.names("factions"))
-    });
-    let needs = sections.read("needs", problems, |reader, name, value| {
-        let need: NeedEntry = reader.read(value)?;
-        find_all(reader, "action", need.action.as_slice(), sections.names("actions"));
-        need.compile(reader, &mut names, name)
-    });
+    let (mut rules, factions) = (society::load(sections, problems, &mut names), society::factions(sections, problems));
     let travel = Travel::load(sections, problems, &mut names);
 
     let mut loader = Loader::new(&rules, &mut names);
@@ -59,7 +42,7 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     sections.read("goals", problems, |reader, name, value| loader.goal(reader, name, value));
     let actions = sections.read("actions", problems, |reader, name, value| loader.planned_action(reader, name, value));
     let mut types = Types { sections, routine: loader.routine(), loader, rules: &rules, travel, trees, actions };
-    let (lifestyles, mut minds): (_, Vec<_>) = types.load(problems).into_iter().unzip();
+    let (mut lifestyles, mut minds): (Vec<_>, Vec<_>) = types.load(problems).into_iter().unzip();
     let Types { mut loader, travel, .. } = types;
     std::mem::take(problems).or(())?;
 
@@ -71,6 +54,10 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
             .and_then(|()| loader.check_calls(mind))
             .map_or_else(|cause| reader.fail(value.span(), cause), Some)
     });
+    let spawners = sections.read("spawners", problems, |reader, name, value| {
+        let name = loader.names.intern(name);
+        SpawnerKind::load(reader, loader.names, name, value, &lifestyles)
+    });
     let mut goals = 0..;
     sections.read("goals", problems, |reader, _, value| {
         let refusal = "no action has an effect on anything that this goal wants, so it could never have a plan";
@@ -80,8 +67,17 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     let mut library =
         loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "objects"].contains(&table)));
     travel.finish(&mut rules);
-    set_hostilities(&mut minds, &hostilities.into_iter().flatten().collect::<Vec<_>>());
-    (rules.needs, rules.lifestyles, library.minds) = (needs.into_iter().flatten().collect(), lifestyles, minds);
+    set_hostilities(&mut minds, &factions);
+    for (lifestyle, mind) in lifestyles.iter_mut().zip(&minds) {
+        let fights = |&(other, _): &(usize, &str)| {
+            mind.faction.is_some_and(|own| factions[own][1].contains(&other) || factions[other][1].contains(&own))
+        };
+        lifestyle.foes =
+            sections.names("factions").enumerate().filter(fights).map(|(_, name)| names.intern(name)).collect();
+    }
+    let of_types = lifestyles.iter().zip(0..).map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
+    rules.spawners = spawners.into_iter().flatten().chain(of_types).collect();
+    (rules.lifestyles, library.minds) = (lifestyles, minds);
     let stances =
         rules.needs.iter().map(|need| library.action(need.action).map_or(Name::default(), |action| action.stance));
     library.need_stances = stances.collect();
@@ -103,10 +99,7 @@ fn load_vocabulary<'i>(
     sections.read("facts", problems, |reader, name, value| loader.fact(reader, rules, name, value));
     sections.read("motives", problems, |reader, name, value| loader.motive(reader, rules, name, value));
     sections.read("facts", problems, |reader, name, value| loader.define_fact(reader, name, value));
-    let mut numbers = 0..;
-    sections.read("stimuli", problems, |reader, _, value| {
-        numbers.next().map(|number| loader.define_stimulus(reader, number, value))
-    });
+
     sections.read("items", problems, |reader, name, value| loader.item(reader, name, value));
     sections.read("objects", problems, |reader, name, value| loader.object(reader, name, value));
     sections.read("actions", problems, |reader, name, value| loader.action(reader, name, value));
@@ -117,8 +110,12 @@ fn load_vocabulary<'i>(
     });
     sections.read_in_order("position_queries", problems, |value| named_by(value, "otherwise"), |_, _, _| {});
     sections.read("volumes", problems, |reader, name, value| {
-        loader.volume(reader, name, value, sections.names("factions"));
+        loader.volume(reader, name, value, ["factions", "moods"].map(|table| sections.names(table)));
         Some(())
+    });
+    let mut numbers = 0..;
+    sections.read("stimuli", problems, |reader, _, value| {
+        numbers.next().map(|number| loader.define_stimulus(reader, number, value))
     });
     let labels = sections
         .read("options", problems, |_, _, value| Some(value.get_ref().get("label")?.get_ref().as_str()?.to_owned()));
@@ -167,24 +164,12 @@ pub(super) fn named_by(value: &Value<'_>, key: &str) -> Vec<Reference> {
         .collect()
 }
 
-/// The places of all `references`, each of which is checked.
-pub(super) fn find_all<'a>(
-    reader: &mut Reader<'_>,
-    what: &str,
-    references: &[Reference],
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Option<Vec<usize>> {
-    let places: Vec<_> = references.iter().map(|reference| reader.find(what, reference, known.clone())).collect();
-    places.into_iter().collect()
-}
-
 /// Turns hostility between factions into hostility between types.
-fn set_hostilities(minds: &mut [Mind], hostilities: &[Vec<usize>]) {
+fn set_hostilities(minds: &mut [Mind], hostilities: &[[Vec<usize>; 2]]) {
     let factions: Vec<_> = minds.iter().map(|mind| mind.faction).collect();
     let hostile =
-        |own: Option<usize>, other: Option<usize>| own.zip(other).is_some_and(|(a, b)| hostilities[a].contains(&b));
+        |own: Option<usize>, other: Option<usize>| own.zip(other).is_some_and(|(a, b)| hostilities[a][0].contains(&b));
     for mind in minds {
         mind.hostile_to = factions.iter().map(|&other| hostile(mind.faction, other)).collect();
-        mind.is_target = factions.iter().any(|&other| hostile(other, mind.faction));
     }
 }

@@ -2,6 +2,7 @@
 
 mod load;
 mod sections;
+mod society;
 mod travel;
 mod types;
 
@@ -48,6 +49,7 @@ impl Content {
         vec![
             Source::new("stock/town.toml", include_str!("../../stock/town.toml")),
             Source::new("stock/travel.toml", include_str!("../../stock/travel.toml")),
+            Source::new("stock/country.toml", include_str!("../../stock/country.toml")),
             Source::new("stock/guard.toml", include_str!("../../stock/guard.toml")),
             Source::new("stock/tactics.toml", include_str!("../../stock/tactics.toml")),
         ]
@@ -90,6 +92,16 @@ impl Content {
     /// The name of the type with this text, or an error that offers the nearest.
     pub fn type_named(&self, text: &str) -> Result<Name, Error> {
         Ok(self.0.rules.lifestyles[usize::from(self.kind(text)?)].name)
+    }
+
+    /// How many objects a spawner of this kind or type makes for each of its `count`. [`Settings::objects`](crate::Settings::objects)
+    /// needs room for those.
+    pub fn spawner_size(&self, what: &str) -> Result<usize, Error> {
+        let kinds = &self.0.rules.spawners;
+        let refusal = || {
+            Error::invalid("spawner", unknown("spawner or type", what, kinds.iter().map(|kind| self.text(kind.name))))
+        };
+        kinds.iter().find(|kind| self.text(kind.name) == what).map(populace_meta::SpawnerKind::size).ok_or_else(refusal)
     }
 
     pub(crate) fn kind(&self, text: &str) -> Result<u16, Error> {

@@ -8,9 +8,9 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 /// Tables that are one thing.
-const WHOLE: [&str; 2] = ["clock", "presence"];
+const WHOLE: [&str; 5] = ["clock", "presence", "detail", "density", "groups"];
 /// Tables of named entries.
-const NAMED: [&str; 17] = [
+const NAMED: [&str; 22] = [
     "factions",
     "facts",
     "motives",
@@ -25,6 +25,11 @@ const NAMED: [&str; 17] = [
     "actions",
     "tokens",
     "needs",
+    "schedules",
+    "labels",
+    "moods",
+    "interiors",
+    "spawners",
     "position_queries",
     "trees",
     "types",

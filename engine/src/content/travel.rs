@@ -8,7 +8,7 @@ use populace_nav::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profil
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::load::{Reference, find_all};
+use super::load::Reference;
 use super::sections::{Sections, Value};
 
 #[derive(Deserialize)]
@@ -129,7 +129,7 @@ impl Travel {
         let calm = manner(&entry.calm)?;
         let manners = [calm, entry.combat.as_ref().map_or(Some(calm), manner)?];
         let mut places = |what, table, given: Option<&[Reference]>| {
-            given.map_or(Some(None), |given| find_all(reader, what, given, sections.names(table)).map(Some))
+            given.map_or(Some(None), |given| reader.find_all(what, given, sections.names(table)).map(Some))
         };
         let profiles = places("profile", "profiles", entry.profiles.as_deref())?;
         let factions = places("faction", "factions", entry.factions.as_deref())?;

@@ -1,18 +1,18 @@
 //! Compiling types, each on top of the one that it extends.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroU16};
 
 use populace_agent::{Loader, Mind, Senses};
 use populace_core::{PlayDuration, Problems, Reader, SECOND, Within, moved};
-use populace_meta::{Inventory, Lifestyle, MAX_NEEDS, Property, Rules};
+use populace_meta::{Far, Inventory, Lifestyle, Property, Rules, Schedule};
 use populace_planner::tree::{Region, TreeId};
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::load::{Reference, find_all, named_by};
+use super::load::{Reference, named_by};
 use super::sections::{Sections, Value};
 use super::travel::Travel;
 
@@ -29,6 +29,22 @@ struct TypeEntry {
     options: Vec<Reference>,
     #[serde(default)]
     actions: Vec<Reference>,
+    schedule: Option<Reference>,
+    #[serde(default)]
+    reactions: Vec<Reference>,
+    #[serde(default)]
+    labels: Vec<String>,
+    level: Option<NonZeroU16>,
+    size: Option<Within<0, 1000>>,
+    #[serde(default)]
+    importance: u8,
+    #[serde(default)]
+    mandatory: bool,
+    #[serde(default)]
+    far: Far,
+    #[serde(default)]
+    seats: u8,
+    strength: Option<Within<0, 1_000_000>>,
     profile: Option<Reference>,
 
     walk_speed: Option<Within<0, 200>>,
@@ -60,6 +76,12 @@ fn inherit<'i>(own: &Value<'i>, base: &Value<'i>) -> Value<'i> {
     let mut merged = base.get_ref().as_table().cloned().unwrap_or_default();
     if own.get_ref().get("tree").is_some() {
         merged.remove("with");
+    }
+    // Either stands in place of the other.
+    for [key, other] in [["needs", "schedule"], ["schedule", "needs"]] {
+        if own.get_ref().get(key).is_some() {
+            merged.remove(other);
+        }
     }
     for (key, value) in own.get_ref().as_table().into_iter().flatten() {
         let inner = match (merged.remove(key.get_ref().as_ref()).map(Spanned::into_inner), value.get_ref()) {
@@ -134,11 +156,12 @@ impl<'i> Types<'_, 'i> {
             Some((own, if is_motive { reader.read::<Within<0, 100>>(value)?.0 } else { kind.read(reader, value)? }))
         });
         let (senses, entry) = (Senses::load(reader, value, &self.loader.library.facts), entry?);
-        let faction = find_all(reader, "faction", entry.faction.as_slice(), sections.names("factions"));
-        let (options, needs) = (
-            find_all(reader, "option", &entry.options, sections.names("options")),
-            needs(reader, sections, &entry.needs),
+        let faction = reader.find_all("faction", entry.faction.as_slice(), sections.names("factions"));
+        let (options, schedule) = (
+            reader.find_all("option", &entry.options, sections.names("options")),
+            schedule(reader, sections, self.rules, &entry),
         );
+        let reactions = reactions(reader, sections, self.rules, &entry.reactions);
         let actions = entry.actions.iter().map(|name| {
             let number = self.actions[reader.find("action", name, sections.names("actions"))?]?;
             number.or_else(|| reader.fail(name.span(), "a plan would never take this, because it has no `effects`"))
@@ -162,7 +185,6 @@ impl<'i> Types<'_, 'i> {
             senses,
             side: entry.faction.map(|name| self.loader.names.intern(name.get_ref())).unwrap_or_default(),
             hostile_to: Vec::new(),
-            is_target: false,
         };
         let lifestyle = Lifestyle {
             name: self.loader.names.intern(name),
@@ -170,7 +192,23 @@ impl<'i> Types<'_, 'i> {
             run_speed: entry.run_speed.map_or(4.5, |speed| speed.0),
             profile: profile?,
             passes: self.travel.passes(mind.faction),
-            needs: needs?,
+            schedule: schedule?,
+            reactions: reactions?,
+            faction: mind.side,
+            labels: entry
+                .labels
+                .iter()
+                .filter(|&label| label != INHERITED)
+                .map(|label| self.loader.names.intern(label))
+                .collect(),
+            level: entry.level.map_or(1, NonZeroU16::get),
+            size: entry.size.map_or(0.0, |size| size.0),
+            importance: entry.importance,
+            is_mandatory: entry.mandatory,
+            far: entry.far,
+            seats: entry.seats,
+            strength: entry.strength.map_or(5.0, |strength| strength.0),
+            foes: Vec::new(),
             health: entry.health.map_or(100.0, |health| health.get_ref().0),
             inventory: inventory?,
             facts: facts.into_iter().map(|(_, start)| start).collect(),
@@ -179,14 +217,28 @@ impl<'i> Types<'_, 'i> {
     }
 }
 
-fn needs(reader: &mut Reader<'_>, sections: &Sections<'_>, written: &[Reference]) -> Option<Vec<usize>> {
-    let needs = find_all(reader, "need", written, sections.names("needs"))?;
-    if let Some(extra) = written.get(MAX_NEEDS) {
-        return reader.fail(extra.span(), format!("a type has at most {MAX_NEEDS} needs"));
-    } else if let Some(nth) = (0..needs.len()).find(|&nth| needs[..nth].contains(&needs[nth])) {
-        return reader.fail(written[nth].span(), "this need is listed twice");
+/// Its schedule, or else its list of needs.
+fn schedule(reader: &mut Reader<'_>, sections: &Sections<'_>, rules: &Rules, entry: &TypeEntry) -> Option<Schedule> {
+    match (&entry.schedule, entry.needs.first()) {
+        (Some(_), Some(need)) => reader.fail(need.span(), "a type has `needs` or a `schedule`, and not both"),
+        (Some(name), None) => {
+            Some(rules.schedules[reader.find("schedule", name, sections.names("schedules"))?].clone())
+        }
+        (None, _) => Schedule::plain(reader, &entry.needs, sections.names("needs")),
     }
-    Some(needs)
+}
+
+fn reactions(
+    reader: &mut Reader<'_>,
+    sections: &Sections<'_>,
+    rules: &Rules,
+    written: &[Reference],
+) -> Option<Vec<usize>> {
+    let needs = reader.find_all("need", written, sections.names("needs"))?;
+    match needs.iter().zip(written).find(|&(&need, _)| rules.needs[need].on.is_empty()) {
+        Some((_, name)) => reader.fail(name.span(), "this need is `on` no stimulus"),
+        None => Some(needs),
+    }
 }
 
 fn inventory(reader: &mut Reader<'_>, sections: &Sections<'_>, entry: &TypeEntry) -> Option<Inventory> {

@@ -27,16 +27,17 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     let clocks = scene.setting.clocks;
 
     let start = Instant::now();
-    stats.meta_ticks += ticker.tick(population, &scene.setting, &buffers.viewers, jobs, meta, events) as u64;
+    stats.meta_ticks += ticker.tick(population, &scene.setting, jobs, meta, events) as u64;
     stats.meta_ms = start.elapsed().as_secs_f32() * 1e3;
     stats.oldest_update = seconds(population.oldest_update(clocks.play));
 
     let period = seconds(scene.setting.rules.presence.far_period.0);
-    if stats.oldest_update > 2.0 * period && meta.used() > 0.5 {
+    stats.stretch = (stats.oldest_update / period).max(1.0);
+    if stats.stretch > 1.25 && meta.used() > 0.5 {
         warnings.raise(
             Topic::Overloaded,
             clocks.frame,
-            format_args!("the meta tick is over a period behind: raise `Settings::meta_budget`"),
+            format_args!("the meta tick takes {:.1} times its period: raise `Settings::meta_budget`", stats.stretch),
         );
     }
 

@@ -2,7 +2,8 @@
 
 use populace_agent::{Outcome, PathAnswer, RayAnswer, Stimulus};
 use populace_core::profile::Profile;
-use populace_core::{Clocks, Fault, Name, ObjectId};
+use populace_core::{Clocks, Fault, Name, ObjectId, flat};
+use populace_meta::{Eye, MAX_VIEWERS};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::{Call, Given};
@@ -11,10 +12,45 @@ use crate::warnings::Topic;
 use crate::world::Tables;
 use crate::{Error, Space, World};
 
-pub(crate) const MAX_VIEWERS: usize = 1024;
 pub(super) const MAX_BAD_ROWS: usize = 64;
 /// The longest time step, in seconds.
 const MAX_STEP: f32 = 86_400.0;
+
+/// A point round which objects become bulk and real: a camera, or a player on a server. It is no object, so nobody can
+/// target it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Viewer {
+    /// Where it is.
+    pub position: [f32; 3],
+    /// Which way it looks. With zero, or straight up or down, it sees all round.
+    pub facing: [f32; 3],
+    /// The degrees from the left of its view to the right, from 0 to 360.
+    pub angle: f32,
+    /// A number of the host's own, under which it gets [its own list](crate::Output::sightings) of who is in range; or zero.
+    pub id: u64,
+}
+
+impl Viewer {
+    /// One that sees all round, and has no list.
+    pub fn new(position: [f32; 3]) -> Self {
+        Self { position, facing: [0.0; 3], angle: 120.0, id: 0 }
+    }
+
+    fn eye(&self, space: &Space) -> Result<Eye, Fault> {
+        let (position, facing) = (space.position_in(self.position)?, space.facing_in(self.facing));
+        match facing {
+            Err(Fault::NotFinite) => Err(Fault::NotFinite),
+            _ if !(0.0..=360.0).contains(&self.angle) => Err(Fault::OutOfRange),
+            _ => Ok(Eye {
+                id: self.id,
+                position,
+                facing: flat(facing.unwrap_or_default()),
+                cosine: libm::cosf(self.angle.to_radians() / 2.0),
+            }),
+        }
+    }
+}
 
 /// Where a body is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +72,7 @@ impl Pose {
     }
 }
 
-/// A new value for `health`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares.
+/// A new value for `health`, `level`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FactValue {
@@ -65,8 +101,8 @@ pub struct Input<'a> {
     pub hour: Option<f32>,
     /// From now on, a day lasts this many seconds of play.
     pub day_seconds: Option<f32>,
-    /// The points round which objects become bulk and real: cameras, or players on a server. At most 1,024.
-    pub viewers: &'a [[f32; 3]],
+    /// At most 1,024.
+    pub viewers: &'a [Viewer],
     /// The bodies of real objects. One that is left out has not moved.
     pub poses: &'a [Pose],
     /// How earlier commands ended.
@@ -177,9 +213,10 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     };
 
     buffers.viewers.clear();
-    for (index, &viewer) in input.viewers.iter().enumerate() {
-        report(InputArray::Viewers, index, host.space.position_in(viewer).map(|viewer| buffers.viewers.push(viewer)));
+    for (index, viewer) in input.viewers.iter().enumerate() {
+        report(InputArray::Viewers, index, viewer.eye(&host.space).map(|eye| buffers.viewers.push(eye)));
     }
+    tables.population.set_viewers(&buffers.viewers);
     // Before the poses, because the first pose of a body closes its spawn.
     for (index, &outcome) in input.outcomes.iter().enumerate() {
         let Tables { stage, population, agents, events, .. } = tables;

@@ -15,19 +15,18 @@ mod resolve;
 mod sense;
 mod stream;
 
-use glam::Vec3;
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, Jobs};
-use populace_meta::{Population, Presences, Ticker};
+use populace_meta::{DetailChange, Eye, MAX_VIEWERS, Population, Presences, Sighting, Ticker};
 use populace_nav::Area;
 
 pub(crate) use flight::Flight;
 pub use flight::Stepping;
-pub(crate) use input::MAX_VIEWERS;
-pub use input::{BadRow, FactValue, Input, InputArray, Pose};
+pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
 pub(crate) use output::convert_command;
 pub use output::{Bulk, Output};
+pub(crate) use presence::review;
 
 use crate::warnings::Warnings;
 use crate::world::{Meters, Tables};
@@ -35,7 +34,7 @@ use crate::{Error, Settings, Stats, World};
 
 /// The arrays that a frame fills. None of them grows.
 pub(crate) struct Buffers {
-    viewers: Vec<Vec3>,
+    viewers: Vec<Eye>,
     bad_rows: Vec<BadRow>,
     /// The gates that have just shut by themselves.
     raised: Vec<Area>,
@@ -48,13 +47,15 @@ pub(crate) struct Buffers {
     path_questions: Vec<PathQuestion>,
     tiles: Vec<u32>,
     events: Vec<Event>,
+    details: Vec<DetailChange>,
+    sightings: Vec<Sighting>,
 }
 
 impl Buffers {
     pub(crate) fn new(tables: &Tables, settings: &Settings) -> Self {
         let rules = &tables.stage.content.0.rules.presence;
         Self {
-            viewers: Vec::with_capacity(input::MAX_VIEWERS),
+            viewers: Vec::with_capacity(MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
             raised: Vec::with_capacity(1024),
             due: vec![false; rules.bulk_cap.into()],
@@ -65,6 +66,8 @@ impl Buffers {
             path_questions: Vec::with_capacity(rules.real_cap.into()),
             tiles: Vec::with_capacity(tables.stage.level.tiles()),
             events: Vec::with_capacity(settings.events),
+            details: Vec::with_capacity(rules.real_cap.into()),
+            sightings: Vec::with_capacity(2 * settings.sightings),
         }
     }
 
@@ -78,6 +81,8 @@ impl Buffers {
         self.path_questions.clear();
         self.tiles.clear();
         self.events.clear();
+        self.details.clear();
+        self.sightings.clear();
     }
 }
 
@@ -142,6 +147,7 @@ impl World {
         resolve::run(frame);
         movement::run(frame);
         deferred::run(frame);
+        self.tables.remove_doomed();
         output::run(self, profile);
     }
 }

@@ -7,5 +7,6 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     let Frame { scene, population, presences, agents, jobs, buffers, .. } = frame;
     agents.walk(scene, population, presences.taken(), jobs);
     agents.steer(scene, population, presences.real(), &mut buffers.intents, jobs);
+    presences.look_after(population, &scene.setting);
     population.move_bulk(&scene.setting, presences.bulk(), &mut buffers.due, jobs);
 }

@@ -2,7 +2,8 @@
 
 use populace_agent::{Command, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
-use populace_core::{Event, Name, ObjectId};
+use populace_core::{Event, Name, ObjectId, seconds};
+use populace_meta::{DetailChange, ObjectState, Phase, Sighting};
 
 use super::{BadRow, Buffers};
 use crate::warnings::Topic;
@@ -28,6 +29,16 @@ pub struct Bulk {
     pub speed: f32,
     /// The profile in which it travels, which on a ferry is the ferry's.
     pub profile: Name,
+    /// What it is doing.
+    pub state: ObjectState,
+    /// The action of the need that it is meeting, or the empty name.
+    pub action: Name,
+    /// What it is on, or null. Its position is then that of the root.
+    pub parent: ObjectId,
+    /// Seconds since it was at `position`: up to a frame if it is visible, and otherwise up to one.
+    pub age: f32,
+    /// Whether it is in the view of a viewer.
+    pub visible: bool,
 }
 
 /// All that one frame gives to the host.
@@ -40,6 +51,10 @@ pub struct Output<'a> {
     pub intents: &'a [Intent],
     /// Where each bulk object is.
     pub bulk: &'a [Bulk],
+    /// Each real object that is new, or whose level of detail or visibility has changed.
+    pub details: &'a [DetailChange],
+    /// Who has entered or left the range of each viewer that has an id, in the order of those.
+    pub sightings: &'a [Sighting],
     /// Lines of sight to test, which Populace has no tiles for.
     pub rays: &'a [Ray],
     /// Paths to price, for NPCs whose profile has `host_moves`.
@@ -56,8 +71,10 @@ pub struct Output<'a> {
 impl World {
     /// The output of the last frame. Only the next frame or a load changes it.
     pub fn output(&self) -> Output<'_> {
-        let Buffers { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, .. } = &self.buffers;
-        Output { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows }
+        let Buffers {
+            commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, details, sightings, ..
+        } = &self.buffers;
+        Output { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, details, sightings }
     }
 }
 
@@ -65,6 +82,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     let _zone = profile.zone(c"Output");
     let World { tables, host, buffers, stats, warnings, .. } = world;
     let (scene, frame) = (tables.stage.scene(), tables.stage.clocks.frame);
+    tables.agents.show_parents(&tables.population, tables.presences.taken());
     tables.agents.show_needs(&scene, &tables.population, tables.presences.taken());
     tables.agents.hand_over_moves(&scene, &mut tables.population, tables.presences.taken());
     tables.agents.work_gates(&scene, &mut tables.population, tables.presences.taken());
@@ -78,19 +96,31 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
     }
 
-    let (objects, types, setting) = (&population.objects, &stage.content.0.rules.lifestyles, stage.scene().setting);
-    buffers.bulk.extend(presences.bulk().iter().map(|&row| row as usize).map(|row| Bulk {
-        object: population.id(row),
-        user_data: objects.user_data[row],
-        type_name: types[usize::from(objects.kind[row])].name,
-        position: objects.position(row).into(),
-        facing: objects.facing[row].into(),
-        speed: if objects.journey[row].is_moving() {
-            objects.journey[row].speed(&stage.routing, population.own_speed(&setting, row))
-        } else {
-            0.0
-        },
-        profile: stage.routing.profile(objects.journey[row].traveller.profile).name,
+    let (objects, rules) = (&population.objects, &stage.content.0.rules);
+    buffers.bulk.extend(presences.bulk().iter().map(|&row| row as usize).map(|row| {
+        let (mover, routine) = (objects.mover(row), &objects.routine[row]);
+        let journey = &objects.journey[mover];
+        Bulk {
+            object: population.id(row),
+            user_data: objects.user_data[row],
+            type_name: population.lifestyle(rules, row).name,
+            position: population.shown(mover).into(),
+            facing: objects.facing[mover].into(),
+            speed: if journey.is_moving() {
+                journey.speed(&stage.routing, population.own_speed(mover)) * objects.dodge[mover].throttle()
+            } else {
+                0.0
+            },
+            profile: stage.routing.profile(journey.traveller.profile).name,
+            state: population.state(row),
+            action: routine
+                .need(rules)
+                .filter(|_| routine.phase == Phase::USING)
+                .map_or(Name::default(), |need| need.action),
+            parent: objects.riding[row].parent,
+            age: seconds(stage.clocks.play - objects.moved_at[mover]),
+            visible: objects.visible[row] == 1,
+        }
     }));
     if host.space != Space::default() {
         convert(&host.space, buffers);

@@ -1,7 +1,8 @@
-//! Phase 2, Presence: who becomes real, bulk or virtual.
+//! Phase 2, Presence: spawners make objects, and some become real, bulk or virtual.
 
-use populace_core::{EventKind, Name};
-use populace_meta::Presence;
+use populace_agent::{Agents, Scene};
+use populace_core::{EventKind, Events, Name};
+use populace_meta::{Population, Presence, Presences};
 
 use super::Frame;
 use crate::warnings::Topic;
@@ -17,7 +18,36 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             format_args!("{failed} spawns failed, or had no outcome and no pose in 2 s"),
         );
     }
-    for change in presences.review(population, &scene.setting, &buffers.viewers) {
+    agents.review_volumes(scene, population);
+    if !population.spawn(&scene.setting, events) {
+        warnings.raise(
+            Topic::NoRoom,
+            scene.setting.clocks.frame,
+            format_args!("a spawner has no room: raise `Settings::objects`"),
+        );
+    }
+    if review(scene, population, presences, agents, events) {
+        presences.grade(population, &scene.setting, &mut buffers.details);
+        if !presences.sight(population, &scene.setting, &mut buffers.sightings) {
+            warnings.raise(
+                Topic::SightingsDropped,
+                scene.setting.clocks.frame,
+                format_args!("the lists of viewers are full: raise `Settings::sightings`"),
+            );
+        }
+    }
+}
+
+/// Makes the changes of presence, if it is time. Returns whether it was.
+pub(crate) fn review(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    presences: &mut Presences,
+    agents: &mut Agents,
+    events: &mut Events,
+) -> bool {
+    let Some(changes) = presences.review(population, &scene.setting, events) else { return false };
+    for change in changes {
         if change.from == Presence::REAL {
             agents.leave(scene, population, change.seat, events);
         }
@@ -31,4 +61,5 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         };
         events.note(kind, population.id(change.row), Name::default());
     }
+    true
 }

@@ -18,7 +18,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     if stage.level.tiles() == 0 {
         return;
     }
-    let viewers = (buffers.viewers.iter().copied().map(flat), stage.content.0.rules.presence.real_range.0);
+    let viewers = (buffers.viewers.iter().map(|eye| flat(eye.position)), stage.content.0.rules.presence.real_range.0);
     let bodies = presences.real().iter().map(|&row| flat(population.objects.position(row as usize)));
     if !streamer.review(stage.resident.mesh.atlas(), settings, viewers, bodies) {
         let advice = "raise `Settings::navmesh_memory` or `Settings::sight_memory`";

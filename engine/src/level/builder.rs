@@ -111,8 +111,8 @@ impl LevelBuilder {
         self.positions.push(position);
     }
 
-    /// Adds the static object, the gate or the cover that a marker stands for. Spawners and volumes are kept for the
-    /// game to [read](crate::World::markers). A door bars the navmesh only if it was baked with that.
+    /// Adds what a marker stands for. The game can [read](crate::World::markers) spawners and volumes too, and so act on
+    /// those that content has no use for. A door bars the navmesh only if it was baked with that.
     pub fn add_marker(&mut self, marker: Marker) {
         self.markers.push(marker);
     }

@@ -13,6 +13,7 @@ pub(crate) type Placement = ([f32; 3], [f32; 3]);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StaticObject {
     pub(crate) key: String,
+    type_name: String,
     labels: Vec<String>,
     pub(super) slots: Vec<Placement>,
     /// Each with the number of slots that came before it.
@@ -23,7 +24,21 @@ pub struct StaticObject {
 impl StaticObject {
     /// An object with no labels and no slots. `key` is a name or a GUID that no other in the level has.
     pub fn new(key: impl Into<String>) -> Self {
-        Self { key: key.into(), labels: Vec::new(), slots: Vec::new(), entries: Vec::new(), circuit: false }
+        Self {
+            key: key.into(),
+            type_name: String::new(),
+            labels: Vec::new(),
+            slots: Vec::new(),
+            entries: Vec::new(),
+            circuit: false,
+        }
+    }
+
+    /// Gives it a type, for the host to tell it by. Without one, that is its first label.
+    #[must_use]
+    pub fn type_name(mut self, type_name: impl Into<String>) -> Self {
+        self.type_name = type_name.into();
+        self
     }
 
     /// Adds a label. A need is met at any object that has its label.
@@ -77,7 +92,7 @@ impl StaticObject {
 
     /// Checks one that is in our space, and gives it in the form that a level is built from.
     pub(crate) fn checked(&self) -> Result<populace_meta::StaticObject, Error> {
-        let Self { key, labels, slots, entries, circuit } = self.clone();
+        let Self { key, type_name, labels, slots, entries, circuit } = self.clone();
         let slots: Vec<_> =
             slots.into_iter().map(check_placement).collect::<Result<_, _>>().map_err(|e| self.invalid(e))?;
         let entry = |(before, position): (u32, _)| match before.checked_sub(1) {
@@ -85,7 +100,8 @@ impl StaticObject {
             _ => Err(self.invalid("an entry point comes after its slot, and a circuit has none")),
         };
         let entries = entries.into_iter().map(entry).collect::<Result<_, _>>()?;
-        Ok(populace_meta::StaticObject { key, labels, slots, entries, circuit })
+        let type_name = if type_name.is_empty() { labels.first().cloned().unwrap_or_default() } else { type_name };
+        Ok(populace_meta::StaticObject { key, type_name, labels, slots, entries, circuit })
     }
 }
 

@@ -132,7 +132,7 @@ fn the_road_ahead_keeps_to_the_road_and_goes_straight_at_a_fork() {
         ("trail", &[at(20.0, 0.0), at(40.0, 0.0)]),
         ("road", &[at(30.0, 10.0), at(20.0, 20.0)]),
     ]);
-    let game = Game::with(level, "[types.horse]\nprofile = 'rider'", &Settings::lockstep());
+    let game = Game::with(level, "[types.pony]\nprofile = 'rider'", &Settings::lockstep());
     let mut travel = Travel::default();
     travel.profile = game.name("rider");
     let ahead = game.world.road_ahead(&travel, at(1.0, 0.0), at(1.0, 0.0), 500.0).unwrap();

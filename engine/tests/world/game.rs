@@ -36,6 +36,8 @@ pub struct Game {
     pub world: World,
     pub content: Content,
     pub viewers: Vec<[f32; 3]>,
+    /// More viewers, which can have a facing and an id.
+    pub cameras: Vec<Viewer>,
     pub bodies: BTreeMap<ObjectId, Pose>,
     /// Whether it makes the bodies that it is asked for, and whether it answers rays.
     pub spawns: bool,
@@ -52,6 +54,8 @@ pub struct Game {
     pub answers: Vec<RayAnswer>,
     pub commands: Vec<Command>,
     pub events: Vec<Event>,
+    pub details: Vec<DetailChange>,
+    pub sightings: Vec<Sighting>,
 }
 
 impl Game {
@@ -69,6 +73,9 @@ impl Game {
             world: World::new(host, level, &content, settings).unwrap(),
             content,
             viewers: vec![[0.0; 3]],
+            cameras: Vec::new(),
+            details: Vec::new(),
+            sightings: Vec::new(),
             bodies: BTreeMap::new(),
             spawns: true,
             answers_rays: true,
@@ -98,7 +105,9 @@ impl Game {
         for _ in 0..(seconds / self.step).round() as usize {
             let (mut input, poses) = (Input::new(self.step), self.bodies.values().copied().collect::<Vec<_>>());
             let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
-            (input.viewers, input.poses, input.outcomes, input.answers) = (&self.viewers, &poses, &outcomes, &answers);
+            let viewers: Vec<_> =
+                self.viewers.iter().copied().map(Viewer::new).chain(self.cameras.iter().copied()).collect();
+            (input.viewers, input.poses, input.outcomes, input.answers) = (&viewers, &poses, &outcomes, &answers);
             let stimuli = std::mem::take(&mut self.stimuli);
             input.stimuli = &stimuli;
             let output = self.world.step(&input).unwrap();
@@ -111,6 +120,9 @@ impl Game {
             for command in output.commands {
                 match command.kind {
                     CommandKind::Spawn | CommandKind::Teleport if self.spawns => {
+                        self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
+                    }
+                    CommandKind::Dismount => {
                         self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
                     }
                     CommandKind::Release => self.bodies.remove(&command.object),
@@ -127,6 +139,8 @@ impl Game {
             self.answers.extend(answered.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
             self.commands.extend(output.commands);
             self.events.extend(output.events);
+            self.details.extend(output.details);
+            self.sightings.extend(output.sightings);
         }
     }
 

@@ -33,7 +33,7 @@ fn fight_in(space: Space, turn: Turn) -> (u64, Vec<[f32; 3]>, Vec<[f32; 3]>) {
     let mut directions = Vec::new();
     for frame in 0..300 {
         let along = frame.min(192) as f32 / 64.0;
-        let (mut input, viewers) = (Input::new(STEP), [point([0.0; 3])]);
+        let (mut input, viewers) = (Input::new(STEP), [Viewer::new(point([0.0; 3]))]);
         let poses = [Pose::new(guard, point([along * 4.0, along / 4.0, along * 3.0]), turn([4.0, 0.0, 3.0]))];
         (input.viewers, input.poses) = (&viewers, &poses[..frame.min(1)]);
         let answers: Vec<_> = world.output().rays.iter().map(|ray| RayAnswer::new(ray.ticket, true)).collect();
@@ -85,7 +85,8 @@ fn crowd(host: &Host) -> World {
 
 fn hash_after_a_second(mut world: World, in_background: bool) -> u64 {
     let mut input = Input::new(STEP);
-    input.viewers = &[[0.0; 3]];
+    let viewers = [Viewer::new([0.0; 3])];
+    input.viewers = &viewers;
     for _ in 0..60 {
         if in_background {
             let (back, result) = world.start_step(&input).finish();

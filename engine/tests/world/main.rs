@@ -3,11 +3,18 @@
 mod actions;
 mod authoring;
 mod baking;
+mod behaviours;
 mod changes;
 mod charge;
 mod covers;
 mod detection;
 mod game;
+mod parents;
+mod quests;
+mod spawners;
+mod time;
+mod viewers;
+
 mod ground;
 mod hosting;
 mod import;

@@ -25,7 +25,7 @@ fn an_overloaded_meta_tick_keeps_its_budget_and_stretches_every_period_alike() {
     game.play(100.0);
     let stats = game.world.stats();
     assert_eq!(stats.meta_ticks, 2 * 6000);
-    assert!((29.9..30.1).contains(&stats.oldest_update), "{stats:?}");
+    assert!((29.9..30.1).contains(&stats.oldest_update) && (stats.stretch - 2.0).abs() < 0.01, "{stats:?}");
 }
 
 #[test]

@@ -17,7 +17,8 @@ fn bad_rows_are_skipped_and_listed_and_the_frame_goes_on() {
     let facts = [game.name("in_cover"), Name::from(9999)].map(|fact| FactValue::new(guard, fact, 1.0));
     let mut input = Input::new(STEP);
     (input.outcomes, input.facts) = (&outcomes, &facts);
-    (input.poses, input.viewers) = (&poses, &[[0.0; 3], [f32::INFINITY; 3]]);
+    let viewers = [[0.0; 3], [f32::INFINITY; 3]].map(Viewer::new);
+    (input.poses, input.viewers) = (&poses, &viewers);
     let bad: Vec<_> =
         game.world.step(&input).unwrap().bad_rows.iter().map(|row| (row.array, row.index, row.fault)).collect();
     assert_eq!(

@@ -43,7 +43,7 @@ fn step(
     players: Query<&Body, With<Player>>,
 ) -> Result {
     let poses: Vec<_> = bodies.iter().map(|body| body.0).collect();
-    let viewers: Vec<_> = players.iter().map(|body| body.0.position).collect();
+    let viewers: Vec<_> = players.iter().map(|body| populace::Viewer::new(body.0.position)).collect();
     let mut input = Input::new(STEP);
     (input.viewers, input.poses, input.outcomes, input.answers) =
         (&viewers, &poses, &replies.outcomes, &replies.answers);

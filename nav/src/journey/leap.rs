@@ -88,6 +88,20 @@ impl Journey {
         true
     }
 
+    /// Whether it is under way, and is sure to get there.
+    pub fn will_arrive(&self, routing: &Routing) -> bool {
+        let is_joined = || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(true);
+        self.is_moving()
+            && (self.stage != Stage::TRAVELLING || (self.landing == 0 && is_joined() && !self.strays(routing)))
+    }
+
+    /// Is at its end at once, and returns where that is. It must have no open ticket.
+    pub fn skip_to_end(&mut self, routing: &Routing) -> Vec3 {
+        (self.stage, self.node, self.behind, self.leapt) = (Stage::ARRIVED, self.goal_node, self.goal_node, 0);
+        (self.next, self.len) = (0, 0);
+        self.end(routing)
+    }
+
     /// Leaves all the rest of the way to the host.
     pub fn hand_over(&mut self) {
         (self.stage, self.leapt, self.next, self.len) = (Stage::HOSTED, 1, 0, 0);

@@ -1,6 +1,7 @@
 //! Following a route.
 
 mod leap;
+mod short_cut;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -446,6 +447,14 @@ impl Journey {
             _ if self.stops_at_waypoint() => {}
             _ if self.ahead() == 0 => {
                 (self.stage, self.waypoint) = (Stage::APPROACHING, self.end(routing));
+                return true;
+            }
+            // Its goal comes before its last node.
+            _ if self.ahead() == 1
+                && (self.complete, self.landing, self.fell_short, self.leapt) == (1, 0, 0, 0)
+                && self.passes(routing, window[usize::from(self.next)], self.goal) =>
+            {
+                (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.goal, self.len);
                 return true;
             }
             _ => match routing.step(&self.traveller, self.node, window[usize::from(self.next)], self.side()) {

@@ -55,6 +55,7 @@ pub(crate) struct File {
     pub(crate) seconds: Amount,
     pub(crate) seed: Option<u64>,
     pub(crate) hour: Option<Spanned<f32>>,
+    pub(crate) pre_roll: Option<Spanned<u32>>,
     pub(crate) stock: Option<bool>,
     #[serde(default)]
     pub(crate) content_files: Vec<Spanned<String>>,
@@ -74,6 +75,10 @@ pub(crate) struct File {
     pub(crate) pieces: Vec<PieceEntry>,
     #[serde(default, rename = "cover")]
     pub(crate) covers: Vec<CoverEntry>,
+    #[serde(default, rename = "volume")]
+    pub(crate) volumes: Vec<VolumeEntry>,
+    #[serde(default, rename = "spawner")]
+    pub(crate) spawners: Vec<SpawnerEntry>,
     #[serde(default, rename = "object")]
     pub(crate) objects: Vec<ObjectEntry>,
     #[serde(default, rename = "player")]
@@ -95,6 +100,8 @@ pub(crate) struct LevelEntry {
     pub(crate) rows: Option<Spanned<String>>,
     pub(crate) cell_size: Option<Amount>,
     pub(crate) field: Option<Amount>,
+    pub(crate) lattice: Option<Amount>,
+    pub(crate) network: Option<bool>,
     pub(crate) file: Option<Spanned<String>>,
     #[serde(default)]
     pub(crate) blocks: Vec<Spanned<BlockEntry>>,
@@ -191,6 +198,43 @@ pub(crate) struct Populate {
     pub(crate) statics: u32,
     pub(crate) types: Vec<TypeShare>,
     pub(crate) labels: Vec<LabelShare>,
+    pub(crate) density: Option<u32>,
+    #[serde(default)]
+    pub(crate) spawners: Vec<Scatter>,
+    #[serde(default)]
+    pub(crate) volumes: Vec<Scatter>,
+}
+
+/// So many spawners or volumes of one kind.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Scatter {
+    pub(crate) what: Spanned<String>,
+    #[serde(rename = "in")]
+    pub(crate) sites: SiteKind,
+    pub(crate) count: u16,
+    #[serde(default)]
+    pub(crate) size: [Amount; 3],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct VolumeEntry {
+    pub(crate) key: String,
+    pub(crate) kind: Spanned<String>,
+    pub(crate) at: Pair,
+    pub(crate) size: [Amount; 3],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SpawnerEntry {
+    pub(crate) key: Spanned<String>,
+    pub(crate) what: Spanned<String>,
+    pub(crate) at: Spanned<Pair>,
+    pub(crate) count: Option<u16>,
+    #[serde(default)]
+    pub(crate) radius: Amount,
 }
 
 #[derive(Deserialize)]
@@ -256,6 +300,9 @@ pub(crate) struct PlayerEntry {
     pub(crate) type_name: Spanned<String>,
     pub(crate) at: Option<Spanned<Pair>>,
     pub(crate) speed: Option<Amount>,
+    pub(crate) angle: Option<Amount>,
+    pub(crate) count: Option<u16>,
+    pub(crate) spacing: Option<Amount>,
     #[serde(default)]
     pub(crate) steps: Vec<Spanned<StepEntry>>,
 }
@@ -321,7 +368,7 @@ pub(crate) enum Deed {
     },
     Stimulus {
         name: Spanned<String>,
-        at: Pair,
+        at: Option<Pair>,
         radius: Option<Amount>,
         source: Option<Spanned<String>>,
     },
@@ -349,10 +396,39 @@ pub(crate) enum Deed {
         has: bool,
     },
     Join(Spanned<String>),
+    Drive(Spanned<String>),
+    Board(Spanned<String>),
+    Dismount,
+    Acquire(u64),
+    Release,
+    Goal(GoalEntry),
+    Schedule(Spanned<String>),
+    Label {
+        name: Spanned<String>,
+        has: bool,
+    },
+    Enable(String),
+    Disable(String),
+    Skip(Amount),
+    Scout(Amount),
     SaveAndLoad,
     RemoveProp(Spanned<String>),
     AddPiece(Spanned<String>),
     RemovePiece(Spanned<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GoalEntry {
+    pub(crate) need: Spanned<String>,
+    pub(crate) to: Option<Spanned<Pair>>,
+    pub(crate) site: Option<Spanned<usize>>,
+    pub(crate) place: Option<Spanned<String>>,
+    pub(crate) target: Option<Spanned<String>>,
+    pub(crate) waits_for: Option<Spanned<String>>,
+    pub(crate) within: Option<Amount>,
+    #[serde(default)]
+    pub(crate) rank: i32,
 }
 
 /// What the game makes of an action that has been played to its end.
@@ -366,6 +442,7 @@ pub(crate) struct RuleEntry {
     pub(crate) fails: bool,
     pub(crate) hurts: Option<Amount>,
     pub(crate) prop: Option<PropAhead>,
+    pub(crate) stimulus: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -397,6 +474,19 @@ pub(crate) struct ExpectEntry {
     pub(crate) facing: Option<Pair>,
     pub(crate) closer_than: Option<Amount>,
     pub(crate) aims_at: Option<Pair>,
+    pub(crate) state: Option<Spanned<String>>,
+    pub(crate) label: Option<Spanned<String>>,
+    pub(crate) detail: Option<Spanned<String>>,
+    pub(crate) mounted: Option<bool>,
+    pub(crate) leads: Option<bool>,
+    pub(crate) follows: Option<bool>,
+    pub(crate) beside: Option<Spanned<String>>,
+    pub(crate) company: Option<usize>,
+    pub(crate) faster_than: Option<Amount>,
+    pub(crate) cell: Option<Amount>,
+    pub(crate) versus: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) each: bool,
     #[serde(default)]
     pub(crate) evicted_tiles: bool,
     pub(crate) reason: Option<Spanned<String>>,

@@ -42,7 +42,17 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "rooftop",
     "gangway",
     "room-search",
-    "adjoining-rooms"
+    "adjoining-rooms",
+    "fort-day",
+    "hippo",
+    "escort",
+    "bounty-hunter",
+    "market",
+    "caravan",
+    "looted-camp",
+    "pyramid",
+    "server",
+    "funeral"
 );
 
 /// A scenario, read but not yet set up.
@@ -51,6 +61,8 @@ pub struct Scenario {
     /// What the paths in it are relative to.
     pub(crate) folder: PathBuf,
     pub(crate) file: File,
+    /// The population that the command line asks for.
+    pub(crate) population: Option<usize>,
 }
 
 impl Scenario {
@@ -78,7 +90,7 @@ impl Scenario {
     /// Reads a scenario whose paths are relative to `folder`.
     pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
         let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
-        Ok(Self { source, folder: folder.to_owned(), file })
+        Ok(Self { source, folder: folder.to_owned(), file, population: None })
     }
 
     /// What it shows, in a sentence.

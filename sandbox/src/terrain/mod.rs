@@ -91,6 +91,11 @@ impl Terrain {
         terrain
     }
 
+    /// The same walls, with no nodes and no sites.
+    pub(crate) fn without_network(self) -> Self {
+        Self { nodes: Vec::new(), links: Vec::new(), sites: Vec::new(), ..self }
+    }
+
     /// Where each node is.
     pub fn nodes(&self) -> impl Iterator<Item = [f32; 3]> + '_ {
         self.nodes.iter().copied().map(on_ground)
@@ -115,6 +120,17 @@ impl Terrain {
             polygons: Vec::new(),
             survey: None,
         }
+    }
+
+    /// The same, with a square network whose nodes are `step` metres apart.
+    pub(crate) fn lattice(side: f32, step: f32) -> Self {
+        let (mut terrain, count) = (Self::field(side), (side / step) as u32);
+        for (row, column) in (0..count).flat_map(|row| (0..count).map(move |column| (row, column))) {
+            let node = terrain.add_node((Vec2::new(column as f32, row as f32) + 0.5) * step);
+            let before = [(column > 0).then(|| node - 1), (row > 0).then(|| node - count)];
+            terrain.links.extend(before.into_iter().flatten().map(|other| ([other, node], Going::Ground)));
+        }
+        terrain
     }
 
     /// Adds one site of `kind`, whose spots are all along the links of one `going`.

@@ -1,0 +1,75 @@
+//! Real objects that are on others. The host moves only the body of the root, and attaches the rest to that.
+
+use populace_core::{Name, ObjectId};
+use populace_meta::{Population, Presence};
+
+use crate::{Agents, Command, CommandKind, Gait, Intent};
+
+/// Gives each root the motion that its driver wants. One that the host's own object drives gets no intent. Those ascend by row.
+pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Intent>) {
+    let (objects, mut has_driven) = (&population.objects, false);
+    for place in 0..intents.len() {
+        let (own, row) = (intents[place], intents[place].object.index());
+        if !objects.riding[row].has_kin() {
+            continue;
+        }
+        has_driven |= objects.is_suspended(objects.mover(row));
+        if objects.mover(row) == row && objects.root(row) != row {
+            if let Ok(root) = intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index()) {
+                let Intent { velocity, facing, corners, corner_count, stop_position, gait, profile, flying, .. } = own;
+                intents[root] = Intent {
+                    velocity,
+                    facing,
+                    corners,
+                    corner_count,
+                    stop_position,
+                    gait,
+                    profile,
+                    flying,
+                    ..intents[root]
+                };
+            }
+            intents[place] = Intent { velocity: [0.0; 3], gait: Gait::Stand, ..own };
+        }
+    }
+    if has_driven {
+        let row = |intent: &Intent| intent.object.index();
+        intents.retain(|intent| {
+            objects.root(row(intent)) != row(intent) || !objects.is_suspended(objects.mover(row(intent)))
+        });
+    }
+}
+
+impl Agents {
+    /// Tells the host of each body that has got on or off another.
+    pub fn show_parents(&mut self, population: &Population, seats: &[u32]) {
+        let objects = &population.objects;
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let parent = objects.riding[self.brains.object[seat].index()].parent;
+            let parent = if parent.is_null() || objects.presence[parent.index()] == Presence::REAL {
+                parent
+            } else {
+                ObjectId::NULL
+            };
+            let shown = std::mem::replace(&mut self.brains.parent[seat], parent);
+            for (kind, other) in [(CommandKind::Dismount, shown), (CommandKind::Mount, parent)] {
+                if shown != parent && !other.is_null() {
+                    self.commands.list.push(self.about_parent(population, seat, (kind, other)));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn about_parent(
+        &self,
+        population: &Population,
+        seat: usize,
+        (kind, parent): (CommandKind, ObjectId),
+    ) -> Command {
+        let (object, objects) = (self.brains.object[seat], &population.objects);
+        let (position, facing) = (objects.position(object.index()), objects.facing[object.index()]);
+        let mut command = Command::new(kind, object, Name::default(), position, facing);
+        (command.target, command.place) = (parent, objects.riding[object.index()].seat.into());
+        command
+    }
+}

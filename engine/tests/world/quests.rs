@@ -1,0 +1,150 @@
+//! Quests, searches and labels.
+
+use populace::*;
+
+use crate::game::*;
+use crate::spawners::spawner;
+
+fn to(game: &Game, x: f32) -> Goal {
+    let mut goal = Goal::new(game.name("travel"));
+    goal.position = Some([x, 0.0, 0.0]);
+    goal
+}
+
+/// What a quest has heard of its goals and of deaths.
+fn heard(game: &Game, quest: u64) -> Vec<(&'static str, &'static str)> {
+    let kinds = [EventKind::Arrived, EventKind::GoalDone, EventKind::GoalFailed, EventKind::Died];
+    game.events
+        .iter()
+        .filter(|event| event.quest == quest && kinds.contains(&event.kind))
+        .map(|event| (event.kind.name(), event.reason.name()))
+        .collect()
+}
+
+#[test]
+fn a_search_goes_by_label_type_and_where_each_is_in_this_frame() {
+    let mut game = Game::new(
+        "[labels.wanted]\n[types]\nstatue = {}\nsleeper.needs = ['doze']\n[needs.doze]\nbehaviour = 'stand'\nlabels = ['asleep']",
+    );
+    let [walker, statue, sleeper] =
+        [("statue", 700.0), ("statue", 760.0), ("sleeper", 900.0)].map(|(name, x)| game.create(name, x));
+    game.play(16.0);
+    game.world.set_label(walker, game.name("wanted"), true).unwrap();
+    game.world.send(walker, &Errand::new([990.0, 0.0, 0.0])).unwrap();
+    let mut search = Search::default();
+    search.near = Some(([722.0, 0.0, 0.0], 40.0));
+    for second in 1..=20 {
+        game.play(1.0);
+        let x = game.object(walker).position[0];
+        assert!((1.2..1.6).contains(&((x - 700.0) / second as f32)), "{x}");
+        assert_eq!(game.world.search(&search).unwrap(), [walker, statue]);
+    }
+    let by = |label: &str, type_name: &str| {
+        let mut search = Search::default();
+        [search.label, search.type_name] = [label, type_name].map(|text| game.content.name(text).unwrap_or_default());
+        game.world.search(&search)
+    };
+    assert_eq!(
+        [by("wanted", ""), by("asleep", ""), by("", "sleeper")].map(Result::unwrap),
+        [[walker], [sleeper], [sleeper]]
+    );
+    assert!(by("eat", "").unwrap_err().to_string().contains("unknown label"));
+}
+
+#[test]
+fn two_quests_never_hold_one_object_and_a_named_one_is_made_for_its_quest() {
+    let mut game = Game::new("");
+    game.world.add_spawner(&spawner("lost child", "child", 900.0)).unwrap();
+    let [far, near] = [600.0, 500.0].map(|x| game.create("trader", x));
+    game.play(2.0);
+    let mut search = Search::default();
+    (search.type_name, search.near) = (game.name("trader"), Some(([0.0; 3], 1e4)));
+    assert_eq!([1, 2, 3].map(|quest| game.world.acquire_any(&search, quest).unwrap()), [Some(near), Some(far), None]);
+    assert!(game.world.acquire(near, 2).unwrap_err().to_string().contains("quest 1 holds it"));
+    game.world.release(near).unwrap();
+    game.world.acquire(near, 2).unwrap();
+    assert_eq!(game.world.held(2).collect::<Vec<_>>(), [far, near]);
+
+    let mut search = Search::default();
+    search.spawner = Some("lost child");
+    let child = game.world.acquire_any(&search, 3).unwrap().unwrap();
+    game.play(40.0);
+    game.world.release(child).unwrap();
+    game.play(16.0);
+    assert_eq!(game.world.object(child), None);
+}
+
+#[test]
+fn goals_go_by_rank_and_then_in_order_and_their_quest_hears_of_them_at_any_distance() {
+    let mut game = Game::new("[types.page]");
+    game.viewers.clear();
+    let [page, quarry] = [500.0, 600.0].map(|x| game.create("page", x));
+    game.world.acquire(page, 7).unwrap();
+    let (mut urgent, mut hunt) = (to(&game, 480.0), Goal::new(game.name("pursue")));
+    (urgent.rank, hunt.target) = (1, quarry);
+    for goal in [to(&game, 520.0), hunt, to(&game, 900.0)] {
+        game.world.push_goal(page, &goal).unwrap();
+    }
+    game.play(2.0);
+    game.world.push_goal(page, &urgent).unwrap();
+    game.play(19.0);
+    assert_eq!(heard(&game, 7), [("arrived", ""), ("goal_done", "")]);
+    game.reload("[types.page]\n[needs.abide]\nbehaviour = 'stand'").unwrap();
+    let mut other = Game::new("[types.page]\n[items.letter]");
+    other.world.load(&game.world.save(&[])).unwrap();
+    for game in [&mut game, &mut other] {
+        game.events.clear();
+        game.play(35.0);
+        game.world.remove(quarry).unwrap();
+        game.play(10.0);
+        game.set(page, "health", 0.0);
+        game.play(STEP);
+        let expected =
+            [("arrived", ""), ("goal_done", ""), ("goal_failed", "target_lost"), ("died", ""), ("goal_failed", "died")];
+        assert_eq!(heard(game, 7), expected);
+    }
+}
+
+#[test]
+fn a_goal_with_no_route_or_nothing_free_fails_and_one_that_makes_no_sense_is_refused() {
+    let mut level = street();
+    level.add_node([500.0, 0.0, 90.0]);
+    let mut game = Game::with(level, "[types.page]", &Settings::lockstep());
+    let (page, mut island) = (game.create("page", 500.0), to(&game, 0.0));
+    assert!(game.world.push_goal(page, &island).unwrap_err().to_string().contains("no quest holds it"));
+    game.world.acquire(page, 1).unwrap();
+    for (need, cause) in [("travel", "needs a position"), ("pursue", "needs a target"), ("guard", "unknown need")] {
+        assert!(game.world.push_goal(page, &Goal::new(game.name(need))).unwrap_err().to_string().contains(cause));
+    }
+    island.position = Some([500.0, 0.0, 90.0]);
+    game.world.push_goal(page, &island).unwrap();
+    game.world.push_goal(page, &Goal::new(game.name("sleep"))).unwrap();
+    game.play(75.0);
+    assert_eq!(heard(&game, 1), [("goal_failed", "no_route"), ("goal_failed", "unavailable")]);
+}
+
+#[test]
+fn an_npc_fights_and_then_takes_up_its_goal_again() {
+    let (mut game, guard, player) = fight();
+    game.world.acquire(guard, 1).unwrap();
+    game.world.push_goal(guard, &to(&game, 30.0)).unwrap();
+    game.play(2.0);
+    assert_eq!((game.doing(guard), heard(&game, 1)), ("shoot", vec![]));
+    game.world.remove(player).unwrap();
+    game.play(15.0);
+    assert_eq!(heard(&game, 1), [("arrived", ""), ("goal_done", "")]);
+}
+
+#[test]
+fn a_quests_schedule_stands_in_for_an_objects_own_until_it_is_released() {
+    let mut game = Game::new(&format!("{DINER}[schedules]\nvigil = [{{ from = 0, needs = ['stay'] }}]"));
+    let diner = game.create("diner", 5.0);
+    game.play(1.0);
+    game.world.acquire(diner, 1).unwrap();
+    game.world.set_schedule(diner, game.name("vigil")).unwrap();
+    game.play(20.0);
+    assert_eq!((game.doing(diner), game.world.stats().claims), ("stay", 0));
+    game.world.release(diner).unwrap();
+    game.play(1.0);
+    assert_eq!(game.doing(diner), "eat");
+}

@@ -1,0 +1,229 @@
+//! Parents: a rider on a horse, or passengers on a boat.
+//!
+//! A family has one journey. It is that of whoever drives the root, in the root's profile and at its pace, or else the
+//! root's own. So all that sends an object somewhere works on a rider as it is, and the others are only carried along.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{EventKind, Events, ObjectId};
+
+use crate::{Objects, Population, Presence, Setting, ring};
+
+/// Its own network must be no more than this many metres farther off than its mount's, for a rider to get off by itself.
+const SHORE: f32 = 5.0;
+
+/// Whom one object rides, or carries.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Riding {
+    /// What it is on, or null.
+    pub parent: ObjectId,
+    /// The mount that it drives, or comes back to; or for that mount, its rider.
+    pub(crate) bond: ObjectId,
+    /// One more than the row of the object whose journey moves it, unless that is its own.
+    pub(crate) mover: u32,
+    /// The circle of its family.
+    pub(crate) kin: u32,
+    /// Which of its parent's seats it has.
+    pub seat: u8,
+    /// 1 if it is the mount in its bond.
+    pub(crate) is_steed: u8,
+    padding: [u8; 6],
+}
+
+impl Riding {
+    /// Whether it rides or carries anyone.
+    #[inline]
+    pub fn has_kin(&self) -> bool {
+        self.kin != 0
+    }
+
+    /// Whether its goals move its parent.
+    #[inline]
+    pub fn drives(&self) -> bool {
+        !self.parent.is_null() && self.parent == self.bond && self.is_steed == 0
+    }
+}
+
+impl Population {
+    /// The other rows of the family of the object in `row`.
+    pub fn kin(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+        ring::others(row, |row| self.objects.riding[row].kin)
+    }
+
+    fn find_kin(&self, row: usize, fits: impl Fn(&Objects, usize) -> bool) -> Option<usize> {
+        self.kin(row).find(|&other| fits(&self.objects, other))
+    }
+
+    fn free_seat(&self, setting: &Setting<'_>, parent: usize) -> Option<u8> {
+        let is_taken = |seat| {
+            self.kin(parent)
+                .map(|row| &self.objects.riding[row])
+                .any(|other| other.parent == self.id(parent) && other.seat == seat)
+        };
+        (0..self.lifestyle(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
+    }
+
+    /// Why the object in `row` cannot get on the one in `parent`, if it cannot.
+    pub fn why_not_mount(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        parent: usize,
+        drives: bool,
+    ) -> Option<&'static str> {
+        let (objects, rider) = (&self.objects, self.objects.riding[parent].bond);
+        Some(match () {
+            () if !objects.riding[row].parent.is_null() => "it is on something already",
+            () if objects.root(parent) == row => "it would carry itself",
+            () if objects.health[row] == 0.0 || objects.health[parent] == 0.0 => "one of them is dead",
+            () if self.lifestyle(setting.rules, parent).seats == 0 => "the parent's type has no `seats`",
+            () if self.free_seat(setting, parent).is_none() => "all of the parent's `seats` are taken",
+            () if drives && !rider.is_null() && objects.riding[rider.index()].parent == self.id(parent) => {
+                "the parent has a driver"
+            }
+            () if drives && objects.riding[parent].drives() => "the parent drives another",
+            () if drives && objects.riding[row].has_kin() => "one that carries others cannot drive",
+            () => return None,
+        })
+    }
+
+    /// Puts an object on another at once. [`Self::why_not_mount`] must have no objection.
+    pub fn mount(&mut self, setting: &Setting<'_>, row: usize, parent: usize, drives: bool, events: &mut Events) {
+        let movers = [parent, row].map(|row| self.objects.mover(row));
+        movers.into_iter().for_each(|mover| self.catch_up(setting, mover));
+        self.carry(setting, movers[0]);
+        let (place, facing) = (self.position_now(setting, parent), self.objects.facing[parent]);
+        let (seat, id) = (self.free_seat(setting, parent).unwrap_or(0), self.id(parent));
+        if drives {
+            [row, parent].into_iter().for_each(|row| self.unbond(row));
+            (self.objects.riding[row].bond, self.objects.riding[parent].bond) = (id, self.id(row));
+            self.objects.riding[parent].is_steed = 1;
+        }
+        (self.objects.riding[row].parent, self.objects.riding[row].seat) = (id, seat);
+        ring::join(&mut self.objects.riding, |riding| &mut riding.kin, row, parent);
+        if self.objects.routine[row].is_settled() {
+            self.end_need(setting, row, EventKind::NeedDropped, events);
+        }
+        self.objects.part().set_position(row, place);
+        (self.objects.facing[row], self.objects.stray[row].crumbs) = (facing, 0);
+        if drives {
+            self.objects.journey[row].own_profile = self.objects.journey[parent].own_profile;
+            self.objects.paces[row] = self.objects.paces[parent];
+            self.copy_trail(movers[0], row);
+            self.regain(setting, row);
+        }
+        events.note_with(EventKind::Mounted, self.id(row), id);
+        self.find_mover(setting, row, events);
+    }
+
+    /// Takes an object off its parent, if it is on one, with all that it carries. A driver keeps its bond.
+    pub fn dismount(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let (riding, mover) = (self.objects.riding[row], self.objects.mover(row));
+        if riding.parent.is_null() {
+            return;
+        }
+        self.catch_up(setting, mover);
+        self.carry(setting, mover);
+        self.objects.riding[row].parent = ObjectId::NULL;
+        ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, row);
+        while let Some(child) = self.find_kin(riding.parent.index(), |objects, other| objects.root(other) == row) {
+            ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, child);
+            ring::join(&mut self.objects.riding, |riding| &mut riding.kin, child, row);
+        }
+        if riding.drives() {
+            self.objects.journey[row].own_profile = self.lifestyle(setting.rules, row).profile;
+            self.draw_paces(setting, row);
+            self.regain(setting, row);
+        }
+        events.note_with(EventKind::Dismounted, self.id(row), riding.parent);
+        [row, riding.parent.index()].into_iter().for_each(|row| self.find_mover(setting, row, events));
+    }
+
+    /// Ends the bond of a rider or a mount, neither of which is on the other.
+    pub(crate) fn unbond(&mut self, row: usize) {
+        let other = self.objects.riding[row].bond;
+        for row in [row].into_iter().chain((!other.is_null()).then(|| other.index())) {
+            (self.objects.riding[row].bond, self.objects.riding[row].is_steed) = (ObjectId::NULL, 0);
+        }
+    }
+
+    /// Has one that is on foot forget the mount that waits for it, if any.
+    pub fn forsake_mount(&mut self, row: usize) {
+        if self.objects.riding[row].is_steed == 0 {
+            self.unbond(row);
+        }
+    }
+
+    /// Takes an object off its parent, and all others off it.
+    pub(crate) fn leave_family(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.dismount(setting, row, events);
+        while let Some(child) = self.find_kin(row, |objects, other| objects.riding[other].parent.index() == row) {
+            self.dismount(setting, child, events);
+        }
+        self.unbond(row);
+    }
+
+    /// Works out whose journey moves the family of `row`, and sets the routines of the others aside.
+    fn find_mover(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let root = self.objects.root(row);
+        let drives =
+            |&other: &usize| self.objects.riding[other].drives() && self.objects.riding[other].parent.index() == root;
+        let (mover, mut next) = (self.kin(root).find(drives).unwrap_or(root), Some(root));
+        while let Some(member) = next {
+            let was = std::mem::replace(
+                &mut self.objects.riding[member].mover,
+                if member == mover { 0 } else { mover as u32 + 1 },
+            );
+            self.objects.hibernates[member] = 0;
+            if member != mover {
+                self.set_suspended(setting, member, true, events);
+                self.halt(member);
+                (self.objects.dodge[member], self.objects.stray[member].crumbs) = (Zeroable::zeroed(), 0);
+            } else if was != 0 {
+                self.objects.moved_at[member] = setting.clocks.play;
+                self.copy_trail(was as usize - 1, member);
+                self.set_suspended(setting, member, false, events);
+                self.regain(setting, member);
+            }
+            next = ring::after(root, self.objects.riding[member].kin);
+        }
+        self.carry(setting, mover);
+        self.lodge(setting.rules, mover);
+        self.has_regrouped = 1;
+    }
+
+    /// Puts the family of the object in `mover` where that is.
+    #[inline]
+    pub fn carry(&mut self, setting: &Setting<'_>, mover: usize) {
+        let mut at = mover;
+        while let Some(row) = ring::after(mover, self.objects.riding[at].kin) {
+            let (position, objects) = (self.objects.position(mover), &mut self.objects);
+            objects.part().set_position(row, position);
+            if objects.presence[row] != Presence::REAL {
+                objects.facing[row] = objects.facing[mover];
+            }
+            self.lodge(setting.rules, row);
+            at = row;
+        }
+    }
+
+    /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
+    pub fn may_alight(&self, setting: &Setting<'_>, row: usize) -> bool {
+        let position = self.objects.position(row);
+        let away = |profile| {
+            setting.network.positions()[setting.routing.nearest(profile, position) as usize].distance(position)
+        };
+        self.objects.riding[row].drives()
+            && away(self.lifestyle(setting.rules, row).profile) <= away(self.objects.journey[row].own_profile) + SHORE
+    }
+
+    /// Where the mount of the object in `row` waits, if it could get on that.
+    pub(crate) fn waiting_mount(&self, setting: &Setting<'_>, row: usize) -> Option<(usize, Vec3)> {
+        let riding = &self.objects.riding[row];
+        let mount = (!riding.bond.is_null() && riding.is_steed == 0).then(|| riding.bond.index())?;
+        let is_free = self.objects.decides(mount) && self.objects.riding[mount].parent.is_null();
+        (is_free && self.why_not_mount(setting, row, mount, true).is_none())
+            .then(|| (mount, self.position_now(setting, mount)))
+    }
+}

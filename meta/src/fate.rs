@@ -1,0 +1,122 @@
+//! What can befall an object apart from its day: death, a fight out of sight, and being far from all viewers.
+
+use bytemuck::Zeroable;
+use populace_core::{Event, EventKind, Events, Name, ObjectId, Reason};
+
+use crate::{Cohesion, Far, Phase, Population, Presence, Setting};
+
+impl Population {
+    /// Sets the routine of an object of any presence aside if it has died, and takes it up again if it has not. `killer`
+    /// may be null.
+    pub fn heed_health(&mut self, setting: &Setting<'_>, row: usize, killer: ObjectId, events: &mut Events) {
+        let is_dead = self.objects.health[row] == 0.0;
+        self.catch_up(setting, row);
+        self.set_suspended(setting, row, is_dead, events);
+        self.halt(row);
+        if is_dead {
+            events.note_with(EventKind::Died, self.id(row), killer);
+            self.fail_goals(setting, row, Reason::Died, events);
+            self.leave_family(setting, row, events);
+            if self.objects.fellowship[row].cohesion != Cohesion::LOOSE {
+                self.leave_group(setting, row, events);
+            }
+            (self.objects.fright[row], self.objects.hibernates[row]) = (Zeroable::zeroed(), 0);
+        }
+        self.note_fate(setting, row, is_dead);
+        self.lodge(setting.rules, row);
+    }
+
+    /// Settles a fight between a virtual object and the nearest virtual foe, if one is near. Each takes the other's health
+    /// at its own rate, give or take a quarter, until one is dead.
+    pub(crate) fn skirmish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let (rules, objects) = (setting.rules, &self.objects);
+        let may_fight = |row: usize| {
+            objects.presence[row] == Presence::VIRTUAL
+                && objects.decides(row)
+                && objects.hibernates[row] == 0
+                && !self.lifestyle(rules, row).is_mandatory
+        };
+        let foes = &self.lifestyle(rules, row).foes;
+        let fits =
+            |other: usize| other != row && foes.contains(&self.lifestyle(rules, other).faction) && may_fight(other);
+        let can_meet = |other: usize| {
+            let there = self.position_now(setting, other);
+            (there.y - objects.y[row]).abs() < rules.presence.fight_range.0
+                && self.may_visit(setting, objects.mover(row), self.standing(setting, other).1.shore())
+        };
+        let ring = (objects.position(row), [0.0, rules.presence.fight_range.0]);
+        let Some(other) = may_fight(row).then(|| self.nearest(setting, ring, fits, can_meet)).flatten() else { return };
+        let sides = [row, other].map(|row| {
+            let rate = self.lifestyle(rules, row).strength * f32::from(self.objects.level[row]);
+            (row, self.objects.health[row], rate * self.objects.random[row].between(0.75, 1.25))
+        });
+        let [winner, loser] =
+            if sides[0].1 * sides[0].2 >= sides[1].1 * sides[1].2 { sides } else { [sides[1], sides[0]] };
+        if winner.2 > 0.0 {
+            self.objects.health[winner.0] = (winner.1 - loser.2 * (loser.1 / winner.2)).max(winner.1.min(1.0));
+            self.objects.health[loser.0] = 0.0;
+            self.heed_health(setting, loser.0, self.id(winner.0), events);
+        }
+    }
+
+    /// The metres from all viewers beyond which an object is far, if it is bulk within the root of `reach`.
+    #[inline]
+    pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
+        setting.rules.presence.far_range.0.max(1.5 * reach.sqrt())
+    }
+
+    /// Has a virtual object that is this many metres from the nearest viewer hibernate or wake, as its type says. Returns
+    /// true if it is to vanish instead.
+    #[inline]
+    pub(crate) fn heed_distance(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        distance: f32,
+        events: &mut Events,
+    ) -> bool {
+        let (objects, far) = (&self.objects, self.lifestyle(setting.rules, row).far);
+        if far == Far::Lives && objects.hibernates[row] == 0 {
+            return false;
+        }
+        let range = Self::far_range(setting, objects.reach[row]);
+        let is_wanted =
+            objects.quest[row] != 0 || objects.is_suspended(row) || objects.routine[row].phase == Phase::SENT;
+        let is_far = distance > range * if objects.hibernates[row] == 1 { 0.9 } else { 1.0 }
+            && !is_wanted
+            && !self.viewers.is_empty();
+        if !is_far || far == Far::Lives {
+            self.rouse(setting, row, events);
+        } else if far == Far::Vanishes {
+            // Its spawner would only make it again. A mount goes with its rider.
+            let is_at_home = objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
+            let is_needed = objects.riding[row].is_steed == 1
+                || self.kin(row).any(|other| other != objects.riding[row].bond.index());
+            return !is_at_home && !is_needed;
+        } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row {
+            self.drop_need(setting, row, Reason::Presence, events);
+            self.objects.hibernates[row] = 1;
+            events.note(EventKind::Hibernated, self.id(row), Name::default());
+        }
+        false
+    }
+
+    /// Wakes an object, if it hibernates.
+    #[inline]
+    pub(crate) fn rouse(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        if std::mem::take(&mut self.objects.hibernates[row]) == 1 {
+            events.note(EventKind::Woke, self.id(row), Name::default());
+            self.rethink(setting, row, events);
+        }
+    }
+
+    /// Lists a virtual object for the engine to remove, if there is room in the list. Returns whether there is.
+    pub(crate) fn doom(&mut self, row: usize, events: &mut Events) -> bool {
+        let (id, has_room) = (self.id(row), self.doomed.len() < self.doomed.capacity());
+        if has_room && !self.doomed.contains(&id) {
+            events.push(self.signed(Event::new(EventKind::Removed, id, Name::default(), Default::default())));
+            self.doomed.push(id);
+        }
+        has_room
+    }
+}

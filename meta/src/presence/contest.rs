@@ -1,0 +1,251 @@
+//! The contest for the places under each cap.
+//!
+//! An object belongs to its nearest viewer. Each viewer has an equal share of a cap, and what it cannot use goes to the
+//! others. Within a share, the most important are real first, and then the nearest. A family wins or loses as one.
+
+use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, rows_of, vectors};
+use populace_core::{SECOND, flat};
+
+use super::STICKINESS;
+use crate::{Eye, MAX_VIEWERS, Objects, Population, Presence, Setting};
+
+/// An object in range of a viewer.
+#[derive(Clone, Copy)]
+struct Found {
+    squared: f32,
+    row: u32,
+    viewer: u32,
+}
+
+/// One that would have a place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// How unimportant it is, the bits of its distance, and the row of its root.
+    rank: u64,
+    row: u32,
+    viewer: u32,
+}
+
+/// Scratch memory, and the result.
+pub(super) struct Contest {
+    found: Vec<Found>,
+    candidates: Vec<Candidate>,
+    counts: Vec<usize>,
+    /// The rows that will be real and bulk, ascending.
+    pub(super) chosen: [Vec<u32>; 2],
+}
+
+impl Contest {
+    pub(super) fn new(objects: usize, caps: [usize; 2]) -> Self {
+        let (found, candidates) = (Vec::with_capacity(objects), Vec::with_capacity(objects));
+        Self { found, candidates, counts: Vec::with_capacity(MAX_VIEWERS), chosen: caps.map(Vec::with_capacity) }
+    }
+
+    /// Fills `chosen`. It looks at first only as far as `horizon`, and returns the next one.
+    pub(super) fn run(&mut self, population: &Population, setting: &Setting<'_>, pinned: &[u32], horizon: f32) -> f32 {
+        let (objects, rules) = (&population.objects, &setting.rules.presence);
+        let (viewers, now) =
+            (if setting.is_skipping() { &[] } else { population.viewers() }, (setting.clocks.play / SECOND) as u32);
+        let caps = [rules.real_cap, rules.bulk_cap].map(usize::from);
+        for share in [horizon, STICKINESS] {
+            self.found.clear();
+            setting.simd.run(InRange {
+                objects,
+                viewers,
+                least: rules.real_range.0 * STICKINESS,
+                share,
+                found: &mut self.found,
+            });
+            self.found.retain(|found| is_eligible(population, found.row as usize));
+            if share >= STICKINESS || self.found.len() >= caps[0] + caps[1] {
+                break;
+            }
+        }
+        let real = &mut self.chosen[0];
+        real.clear();
+        real.extend(pinned.iter().filter(|&&row| objects.barred_until[row as usize] <= now));
+        for row in pinned.iter().flat_map(|&row| population.kin(row as usize)) {
+            if real.len() < caps[0] && !real.contains(&(row as u32)) && objects.barred_until[row] <= now {
+                real.push(row as u32);
+            }
+        }
+        let (fixed, range) = (real.len(), rules.real_range.0 * rules.real_range.0);
+        self.nominate(population, viewers.len(), caps[0] - fixed, |found| {
+            let (row, presence) = (found.row as usize, objects.presence[found.row as usize]);
+            // Few are still virtual this near, and where those are is out of date.
+            let exact = || {
+                flat(population.position_now(setting, row) - viewers[found.viewer as usize].position).length_squared()
+            };
+            let squared = match presence {
+                Presence::REAL => found.squared / (STICKINESS * STICKINESS),
+                Presence::VIRTUAL if found.squared <= range => exact(),
+                _ => found.squared,
+            };
+            let family = || [row].into_iter().chain(population.kin(row));
+            let is_allowed = squared <= range && family().all(|row| objects.barred_until[row] <= now);
+            is_allowed.then(|| (family().map(|row| importance(population, setting, row)).max().unwrap_or(0), squared))
+        });
+        // Those who are real already, and then newcomers by rank, of whom only so many get in at once.
+        let is_new = |candidate: &Candidate| objects.presence[candidate.rank as usize & ROWS] != Presence::REAL;
+        self.candidates.sort_unstable_by_key(|candidate| (is_new(candidate), *candidate));
+        let last = self.candidates.partition_point(|candidate| !is_new(candidate))
+            + usize::from(rules.spawns_at_once.get())
+            - 1;
+        let is_admitted =
+            |&(place, candidate): &(usize, &Candidate)| place <= last || candidate.rank == self.candidates[last].rank;
+        self.chosen[0]
+            .extend(self.candidates.iter().enumerate().take_while(is_admitted).map(|(_, candidate)| candidate.row));
+        keep_whole_families(&mut self.chosen[0], fixed, population);
+
+        let real = std::mem::take(&mut self.chosen[0]);
+        let is_full = self.nominate(population, viewers.len(), caps[1], |found| {
+            let row = found.row as usize;
+            let sticks = if objects.presence[row] == Presence::VIRTUAL { 1.0 } else { STICKINESS * STICKINESS };
+            let share = found.squared / (objects.reach[row] * sticks);
+            (share <= 1.0
+                && (found.squared > range * STICKINESS * STICKINESS || real.binary_search(&found.row).is_err()))
+            .then_some((0, share))
+        });
+        self.chosen[0] = real;
+        self.chosen[1].clear();
+        self.chosen[1].extend(self.candidates.iter().map(|candidate| candidate.row));
+        keep_whole_families(&mut self.chosen[1], 0, population);
+        let farthest =
+            self.candidates.iter().map(|candidate| (candidate.rank >> 24) as u32).max().map_or(0.0, f32::from_bits);
+        if is_full && viewers.len() == 1 {
+            (farthest.sqrt() * STICKINESS * 1.02 + 0.004).min(STICKINESS)
+        } else {
+            STICKINESS
+        }
+    }
+
+    /// Leaves in `candidates` the winners of `cap` places. `enter` gives the importance and the distance of those who may
+    /// have one. Returns whether that is all of the places.
+    fn nominate(
+        &mut self,
+        population: &Population,
+        viewers: usize,
+        cap: usize,
+        enter: impl Fn(&Found) -> Option<(u8, f32)>,
+    ) -> bool {
+        let Self { found, candidates, counts, .. } = self;
+        candidates.clear();
+        for (&Found { row, viewer, .. }, (importance, distance)) in
+            found.iter().filter_map(|found| Some((found, enter(found)?)))
+        {
+            let rank = u64::from(!importance) << 56 | u64::from(distance.to_bits()) << 24 | u64::from(row);
+            candidates.push(Candidate { rank, row, viewer });
+            candidates.extend(population.kin(row as usize).map(|row| Candidate { rank, row: row as u32, viewer }));
+        }
+        if candidates.len() <= cap {
+            return candidates.len() == cap;
+        } else if viewers > 1 {
+            candidates.sort_unstable_by_key(|candidate| candidate.viewer);
+        }
+        counts.clear();
+        counts.extend(candidates.chunk_by(|a, b| a.viewer == b.viewer).map(<[_]>::len));
+        let used = |share: usize| counts.iter().map(|&count| count.min(share)).sum::<usize>();
+        let share = (0..usize::BITS - cap.leading_zeros())
+            .rev()
+            .fold(0, |share, bit| if used(share | 1 << bit) <= cap { share | 1 << bit } else { share });
+        let (mut spare, mut first, mut kept) = (cap - used(share), 0, 0);
+        for &count in &*counts {
+            let own = count.min(share + usize::from(spare > 0));
+            spare -= own - count.min(share);
+            if own < count {
+                candidates[first..first + count].select_nth_unstable(own);
+            }
+            candidates.copy_within(first..first + own, kept);
+            (first, kept) = (first + count, kept + own);
+        }
+        candidates.truncate(kept);
+        true
+    }
+}
+
+/// The bits of a rank that are a row.
+const ROWS: usize = (1 << 24) - 1;
+
+fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 {
+    let (objects, rules) = (&population.objects, &setting.rules.presence);
+    let own = if objects.health[row] > 0.0 { population.lifestyle(setting.rules, row).importance } else { 0 };
+    own.saturating_add(rules.quest_importance * u8::from(objects.quest[row] != 0))
+        .saturating_add(rules.combat_importance * (objects.journey[row].traveller.combat & 1))
+}
+
+/// Whether the object in `row` is a root, of a family that is not pinned, and is not hidden in an interior.
+#[inline]
+fn is_eligible(population: &Population, row: usize) -> bool {
+    let (objects, cells) = (&population.objects, &population.cells);
+    let is_pinned = |row: usize| objects.control[row].pins(objects.presence[row]);
+    if is_pinned(row) || !objects.riding[row].parent.is_null() || population.kin(row).any(is_pinned) {
+        return false;
+    }
+    let Some(number) = cells.interior(objects.position(row)) else { return true };
+    let (interior, journey, is_there) =
+        (&cells.interiors[number], &objects.journey[objects.mover(row)], objects.presence[row] != Presence::VIRTUAL);
+    let range = interior.seen_from * if is_there { STICKINESS } else { 1.0 } + f32::from(is_there);
+    // One that goes in or comes out does so through the door.
+    (journey.is_under_way() && (is_there || !interior.cuboid.holds(journey.goal)))
+        || population.viewers().iter().any(|eye| interior.cuboid.distance(eye.position) <= range)
+}
+
+/// Sorts `rows`, and drops each family that is not all there. The first `fixed` stay in any case.
+fn keep_whole_families(rows: &mut Vec<u32>, fixed: usize, population: &Population) {
+    rows[fixed..].sort_unstable();
+    let mut place = fixed;
+    while let Some(&row) = rows.get(place) {
+        if population.kin(row as usize).all(|other| rows[fixed..].binary_search(&(other as u32)).is_ok()) {
+            place += 1;
+        } else {
+            rows.remove(place);
+        }
+    }
+    rows.sort_unstable();
+}
+
+/// Finds the objects on the map that are within `least` metres of a viewer, or within this `share` of their bulk range.
+struct InRange<'a> {
+    objects: &'a Objects,
+    viewers: &'a [Eye],
+    least: f32,
+    share: f32,
+    found: &'a mut Vec<Found>,
+}
+
+impl Kernel for InRange<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, lanes: L) {
+        let Self { objects, viewers, least, share, found } = self;
+        let (all, least, share) = (0..objects.x.len(), lanes.splat(least * least), lanes.splat(share * share));
+        let (mut squared, mut numbers) = ([0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
+        let places = vectors::<L, _>(objects.x.padded(), &all).zip(vectors::<L, _>(objects.z.padded(), &all));
+        for (vector, ((x, z), reach)) in places.zip(vectors::<L, _>(objects.reach.padded(), &all)).enumerate() {
+            let (x, z, mut nearest, mut which) =
+                (lanes.load(x), lanes.load(z), lanes.splat(f32::INFINITY), lanes.splat(0.0));
+            for (number, eye) in viewers.iter().enumerate() {
+                let (dx, dz) = (x - lanes.splat(eye.position.x), z - lanes.splat(eye.position.z));
+                let to_viewer = dx * dx + dz * dz;
+                let is_nearer = lanes.lt(to_viewer, nearest);
+                (nearest, which) = (
+                    lanes.select(is_nearer, to_viewer, nearest),
+                    lanes.select(is_nearer, lanes.splat(number as f32), which),
+                );
+            }
+            let inside =
+                lanes.bits(lanes.le(nearest, least)) | lanes.bits(lanes.le(nearest, lanes.load(reach) * share));
+            if inside != 0 {
+                lanes.store(nearest, &mut squared);
+                lanes.store(which, &mut numbers);
+                let each = |row: usize| Found {
+                    squared: squared[row % L::WIDTH],
+                    row: row as u32,
+                    viewer: numbers[row % L::WIDTH] as u32,
+                };
+                found.extend(rows_of(inside, vector * L::WIDTH, all.end).map(each));
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Who is in view, and how much of each real object the host need show.
+
+use populace_core::{ObjectId, code, flat};
+
+use super::{Presences, STICKINESS};
+use crate::{Control, Population, Setting};
+
+/// Stands for whether an object is visible, until the host has been told.
+pub(super) const UNTOLD: u8 = 2;
+
+code! {
+    /// How much of a real object the host need show.
+    pub struct Detail {
+        /// Bulk animation will do.
+        LOW = 0,
+        /// It can do without its finer components.
+        MEDIUM = 1,
+        /// All of it.
+        HIGH = 2,
+    }
+}
+
+impl Detail {
+    /// `low`, `medium` or `high`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::HIGH => "high",
+            Self::MEDIUM => "medium",
+            _ => "low",
+        }
+    }
+}
+
+/// An object that has just turned real, or whose level of detail or visibility has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct DetailChange {
+    /// Which.
+    pub object: ObjectId,
+    /// Its user data.
+    pub user_data: u64,
+    /// Its level of detail.
+    pub detail: Detail,
+    /// Whether it is in the view of a viewer.
+    pub visible: bool,
+}
+
+impl Presences {
+    /// Works out who is visible, and each real object's level of detail. Under a quota those in view come first, and then
+    /// the nearest.
+    pub fn grade(&mut self, population: &mut Population, setting: &Setting<'_>, changes: &mut Vec<DetailChange>) {
+        let is_visible = |population: &Population, row: usize| {
+            let (objects, position) = (&population.objects, population.objects.position(row));
+            let reach = objects.reach[row]
+                .max(setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0)
+                * STICKINESS
+                * STICKINESS;
+            // One that is in view stays so a little farther out.
+            let size = population.lifestyle(setting.rules, row).size + f32::from(objects.visible[row] & 1) * 2.0;
+            !objects.control[row].has(Control::UNSEEN)
+                && population
+                    .viewers()
+                    .iter()
+                    .any(|eye| eye.sees(position, size) && flat(eye.position - position).length_squared() <= reach)
+        };
+        for row in self.bulk.iter().map(|&row| row as usize) {
+            population.objects.visible[row] = is_visible(population, population.objects.root(row)).into();
+        }
+        self.ranks.clear();
+        self.ranks.extend(self.real.iter().map(|&row| {
+            let (at, objects) = (row as usize, &population.objects);
+            let held = if objects.visible[at] == UNTOLD {
+                0
+            } else {
+                u8::from(objects.detail[at] >= Detail::MEDIUM) + u8::from(objects.detail[at] == Detail::HIGH)
+            };
+            let distance = population.viewer_distance(objects.position(at))
+                / [1.0, STICKINESS, STICKINESS * STICKINESS][usize::from(held)];
+            u64::from(!is_visible(population, at)) << 63 | u64::from(distance.to_bits()) << 32 | u64::from(row)
+        }));
+        self.ranks.sort_unstable();
+        let rules = setting.rules.detail;
+        let mut levels = [(Detail::HIGH, rules.high), (Detail::MEDIUM, rules.medium)];
+        for &rank in &self.ranks {
+            let (row, visible) = (rank as u32 as usize, rank >> 63 == 0);
+            let (distance, objects) =
+                (population.viewer_distance(population.objects.position(row)), &mut population.objects);
+            let before = (objects.visible[row] != UNTOLD).then_some(objects.detail[row]);
+            let level = levels.iter_mut().find(|(detail, limits)| {
+                let slack = if before >= Some(*detail) { STICKINESS } else { 1.0 };
+                limits.quota != Some(0) && limits.within.is_none_or(|within| distance <= within.0 * slack)
+            });
+            let detail = level.map_or(Detail::LOW, |(detail, limits)| {
+                limits.quota = limits.quota.map(|left| left - 1);
+                *detail
+            });
+            if (before, objects.visible[row]) != (Some(detail), visible.into()) {
+                (objects.detail[row], objects.visible[row]) = (detail, visible.into());
+                changes.push(DetailChange {
+                    user_data: objects.user_data[row],
+                    object: population.id(row),
+                    detail,
+                    visible,
+                });
+            }
+        }
+    }
+}

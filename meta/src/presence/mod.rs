@@ -1,0 +1,263 @@
+//! Who is real, bulk or virtual, and what the host is told of that.
+
+mod contest;
+mod detail;
+mod rules;
+mod sighting;
+
+use bytemuck::Zeroable;
+use populace_core::{Column, Events, NONE, SECOND, Time, state};
+
+use crate::motion::catch_up;
+use crate::traffic::Traffic;
+use crate::turns::NEAR;
+use crate::{Control, Objects, Population, Presence, Setting};
+use contest::Contest;
+pub use detail::{Detail, DetailChange};
+pub use rules::{DetailRules, PresenceRules};
+use sighting::Pair;
+pub use sighting::Sighting;
+
+/// Frames from one review to the next.
+const REVIEW_FRAMES: u64 = 6;
+/// An object keeps its presence up to this many times the range, and counts as this much nearer than it is in the
+/// contest for a place. So nobody flickers at a boundary.
+const STICKINESS: f32 = 1.1;
+/// Seconds for which an object is not made real again, after the host refused to.
+const BARRED_SECONDS: u32 = 5;
+
+/// An object whose presence has just changed.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    /// Its row.
+    pub row: usize,
+    /// What it was.
+    pub from: Presence,
+    /// What it is.
+    pub to: Presence,
+    /// The seat that it took or left, if either is real.
+    pub seat: usize,
+}
+
+/// The lists of real and bulk objects.
+pub struct Presences {
+    /// The row of the object in each seat, or `NONE`. A real object keeps its seat for as long as it is real.
+    seats: Column<u32>,
+    /// The seats that are taken, ascending.
+    taken: Column<u32>,
+    /// The rows of the real objects, ascending.
+    real: Column<u32>,
+    /// The rows of the bulk objects, ascending.
+    bulk: Column<u32>,
+    /// The rows of the objects that are to be real wherever they are.
+    pinned: Column<u32>,
+    /// The share of each object's bulk range that the next review looks at first. In a crowd the cap is reached well within that.
+    horizon: f32,
+    next_review: u64,
+    /// Each viewer that has an id with each object in its range, ascending.
+    pairs: Vec<Pair>,
+    // The rest is scratch memory.
+    contest: Contest,
+    changes: Vec<Change>,
+    next_pairs: Vec<Pair>,
+    ranks: Vec<u64>,
+    traffic: Traffic,
+}
+
+impl Presences {
+    /// Nobody real or bulk, in a population of at most `objects`. Viewers can have `pairs` of those in their lists.
+    pub fn new(rules: &PresenceRules, objects: usize, pairs: usize) -> Self {
+        let (real, bulk) = (usize::from(rules.real_cap), usize::from(rules.bulk_cap));
+        Self {
+            seats: Column::filled(real, NONE),
+            taken: Column::with_capacity(real),
+            real: Column::with_capacity(real),
+            bulk: Column::with_capacity(bulk),
+            pinned: Column::with_capacity(real),
+            horizon: STICKINESS,
+            next_review: 0,
+            pairs: Vec::with_capacity(pairs),
+            contest: Contest::new(objects, [real, bulk]),
+            next_pairs: Vec::with_capacity(pairs),
+            ranks: Vec::with_capacity(real.max(crate::MAX_VIEWERS)),
+            traffic: Traffic::new(real + bulk),
+            changes: Vec::with_capacity(2 * (real + bulk)),
+        }
+    }
+
+    /// The row of the object in each seat, or `NONE`.
+    #[inline]
+    pub fn seats(&self) -> &[u32] {
+        &self.seats
+    }
+
+    /// The seats that are taken, ascending.
+    #[inline]
+    pub fn taken(&self) -> &[u32] {
+        &self.taken
+    }
+
+    /// The rows of the real objects, ascending.
+    pub fn real(&self) -> &[u32] {
+        &self.real
+    }
+
+    /// The rows of the bulk objects, ascending.
+    pub fn bulk(&self) -> &[u32] {
+        &self.bulk
+    }
+
+    /// Whether there is a seat for one more object that is to be real wherever it is.
+    pub fn can_pin(&self) -> bool {
+        !self.pinned.is_full()
+    }
+
+    /// Gives an object another `control`, and pins or unpins it to suit. Returns false, and changes nothing, if every
+    /// seat is pinned already.
+    #[must_use]
+    pub fn set_control(&mut self, objects: &mut Objects, row: usize, control: Control) -> bool {
+        match (control.pins(objects.presence[row]), self.pinned.contains(&(row as u32))) {
+            (true, false) if !self.can_pin() => return false,
+            (true, false) => self.pinned.push(row as u32),
+            (false, true) => self.pinned.retain(|other| other != row as u32),
+            _ => {}
+        }
+        objects.control[row] = control;
+        self.hurry();
+        true
+    }
+
+    /// Has the next frame review who is what.
+    pub fn hurry(&mut self) {
+        self.next_review = 0;
+    }
+
+    /// Takes its body from an object that the host could not spawn, in this frame's review.
+    pub fn refuse(&mut self, objects: &mut Objects, setting: &Setting<'_>, row: usize) {
+        objects.barred_until[row] = (setting.clocks.play / SECOND) as u32 + BARRED_SECONDS;
+        self.hurry();
+    }
+
+    /// Strikes an object that is about to be removed from every list.
+    pub fn forget(&mut self, objects: &Objects, row: usize) {
+        if objects.presence[row] == Presence::REAL {
+            self.seats[objects.seat[row] as usize] = NONE;
+            self.taken.retain(|seat| seat != objects.seat[row]);
+        }
+        self.pinned.retain(|other| other != row as u32);
+        if objects.presence[row] != Presence::VIRTUAL {
+            [&mut self.real, &mut self.bulk].into_iter().for_each(|list| list.retain(|other| other != row as u32));
+        }
+    }
+
+    /// Every few frames, works out who should be what, and makes it so. Those who stop being real come first. In a skip,
+    /// only those who are pinned are anything but virtual. `None` means that it is not the time.
+    pub fn review(
+        &mut self,
+        population: &mut Population,
+        setting: &Setting<'_>,
+        events: &mut Events,
+    ) -> Option<&[Change]> {
+        if std::mem::take(&mut population.has_regrouped) == 0
+            && setting.clocks.frame < self.next_review
+            && !setting.is_skipping()
+        {
+            return None;
+        }
+        self.next_review = if setting.is_skipping() { 0 } else { setting.clocks.frame + REVIEW_FRAMES };
+        self.horizon = self.contest.run(population, setting, &self.pinned, self.horizon);
+        self.apply(population, setting);
+        self.pinned
+            .retain(|row| population.objects.control[row as usize].pins(population.objects.presence[row as usize]));
+        for &Change { row, to, .. } in &self.changes {
+            if population.objects.mover(row) == row {
+                population.carry(setting, row);
+            }
+            if to == Presence::REAL {
+                population.resume_trail(row);
+            }
+            if to != Presence::VIRTUAL {
+                population.rouse(setting, row, events);
+            }
+        }
+        Some(&self.changes)
+    }
+
+    /// The rows of the real objects, and then of the bulk ones.
+    fn present(&self) -> impl Iterator<Item = usize> + '_ {
+        self.real.iter().chain(self.bulk.iter()).map(|&row| row as usize)
+    }
+
+    /// In frames between reviews: counts those who may be seen where they are, has them heed moods, and keeps vehicles apart.
+    pub fn look_after(&mut self, population: &mut Population, setting: &Setting<'_>) {
+        let is_turn = |turn| setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20;
+        let share = (setting.clocks.frame % (4 * REVIEW_FRAMES)) as usize;
+        for row in self.present().skip(share).step_by(4 * REVIEW_FRAMES as usize) {
+            population.lodge(setting.rules, row);
+            if population.mood_overrules(setting.rules, row) {
+                population.wake(row, setting.clocks.play);
+            }
+        }
+        if is_turn(REVIEW_FRAMES / 2) {
+            self.traffic.direct(population, setting, self.real.iter().chain(self.bulk.iter()).map(|&row| row as usize));
+        }
+    }
+
+    fn apply(&mut self, population: &mut Population, setting: &Setting<'_>) {
+        let ([real, bulk], now) = (&self.contest.chosen, setting.clocks.play);
+        self.changes.clear();
+        let mut change = |row: u32, to: Presence| {
+            let (row, objects) = (row as usize, &mut population.objects);
+            let from = std::mem::replace(&mut objects.presence[row], to);
+            if from == to {
+                return;
+            } else if from == Presence::REAL {
+                self.seats[objects.seat[row] as usize] = NONE;
+                objects.moved_at[row] = now;
+            } else {
+                catch_up(&mut objects.part(), row, setting, &population.trails);
+                objects.moved_at[row] = now;
+                population.turns.remove(row);
+                // It may not have meant to look round for a whole period.
+                objects.routine[row].look_at = objects.routine[row].look_at.min(now + SECOND / 2);
+            }
+            let (position, dodge) =
+                (objects.position(row), std::mem::replace(&mut objects.dodge[row], Zeroable::zeroed()));
+            objects.visible[row] = if to == Presence::REAL { detail::UNTOLD } else { 0 };
+            match to {
+                Presence::REAL => {
+                    let seat = self.seats.iter().position(|&seat| seat == NONE).expect("the cap leaves a seat");
+                    (self.seats[seat], objects.seat[row]) = (row as u32, seat as u32);
+                    objects.part().set_position(row, position + dodge.offset());
+                }
+                // What it has to do soon is booked at its first tick.
+                Presence::VIRTUAL if objects.routine[row].need == 0 => population.turns.book(row, NEAR, now, Time::MAX),
+                Presence::VIRTUAL => population.turns.book(row, NEAR, now, now + (row as Time % 8) * SECOND / 8),
+                _ => {}
+            }
+            self.changes.push(Change { row, from, to, seat: objects.seat[row] as usize });
+        };
+        for row in without(&self.real, real) {
+            change(row, if bulk.binary_search(&row).is_ok() { Presence::BULK } else { Presence::VIRTUAL });
+        }
+        without(real, &self.real).for_each(|row| change(row, Presence::REAL));
+        without(&self.bulk, bulk)
+            .filter(|row| real.binary_search(row).is_err())
+            .for_each(|row| change(row, Presence::VIRTUAL));
+        without(bulk, &self.bulk).for_each(|row| change(row, Presence::BULK));
+        self.real.replace(real.iter().copied());
+        self.bulk.replace(bulk.iter().copied());
+        self.taken.replace((0..self.seats.len() as u32).filter(|&seat| self.seats[seat as usize] != NONE));
+    }
+}
+
+/// The items of `all` that are not in `others`. Both ascend.
+fn without<'a>(all: &'a [u32], others: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+    let mut others = others.iter().peekable();
+    all.iter().copied().filter(move |item| {
+        while others.next_if(|&other| other < item).is_some() {}
+        others.peek() != Some(&item)
+    })
+}
+
+state!(Presences { seats, taken, real, bulk, pinned, horizon, next_review, pairs });

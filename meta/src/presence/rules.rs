@@ -1,0 +1,111 @@
+//! The ranges, caps and periods that content gives.
+
+use std::num::NonZeroU8;
+
+use populace_core::{Metres, PlayDuration, SECOND, Within};
+use serde::Deserialize;
+
+/// The `[presence]` table of content.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PresenceRules {
+    /// Objects this near to a viewer are real.
+    pub real_range: Metres,
+    /// The most real objects.
+    pub real_cap: u16,
+    /// The most objects that turn real at one review.
+    pub spawns_at_once: std::num::NonZeroU16,
+    /// What a quest's hold adds to an object's importance.
+    pub quest_importance: u8,
+    /// What a fight does.
+    pub combat_importance: u8,
+    /// Other objects this near to a viewer are bulk, however small.
+    pub bulk_range: Metres,
+    /// That range for each metre of an object's size.
+    pub bulk_range_per_metre: Metres,
+    /// The most that this comes to.
+    pub longest_bulk_range: Metres,
+    /// Beyond this, objects hibernate or vanish if their type does.
+    pub far_range: Metres,
+    /// Virtual foes this near to each other fight.
+    pub fight_range: Within<0, 200>,
+    /// Whether those whom the host has taken away from the network go back by the way that they came.
+    pub retrace: bool,
+    /// How long a quest's goal may find nothing to go to, before it fails.
+    pub goal_patience: PlayDuration,
+    /// The most bulk objects.
+    pub bulk_cap: u16,
+    /// Virtual objects this near to a viewer are ticked on the near period.
+    pub near_range: Metres,
+    /// The time between ticks, near a viewer.
+    pub near_period: PlayDuration,
+    /// The time between ticks, elsewhere.
+    pub far_period: PlayDuration,
+    /// Real NPCs with no target that are farther than this from every viewer think less often.
+    pub think_range: Metres,
+    /// How many times less often.
+    pub far_thinking: NonZeroU8,
+    /// The same for those that the host says are unseen.
+    pub unseen_thinking: NonZeroU8,
+}
+
+impl Default for PresenceRules {
+    fn default() -> Self {
+        Self {
+            real_range: Within(80.0),
+            real_cap: 200,
+            spawns_at_once: const { std::num::NonZeroU16::new(24).unwrap() },
+            bulk_range: Within(250.0),
+            bulk_cap: 1000,
+            quest_importance: 100,
+            combat_importance: 20,
+            bulk_range_per_metre: Within(200.0),
+            longest_bulk_range: Within(2000.0),
+            far_range: Within(600.0),
+            fight_range: Within(30.0),
+            retrace: true,
+            goal_patience: PlayDuration(60 * SECOND),
+            near_range: Within(500.0),
+            near_period: PlayDuration(5 * SECOND),
+            far_period: PlayDuration(15 * SECOND),
+            think_range: Within(40.0),
+            far_thinking: const { NonZeroU8::new(2).unwrap() },
+            unseen_thinking: const { NonZeroU8::new(2).unwrap() },
+        }
+    }
+}
+
+impl PresenceRules {
+    /// The square of the range within which an object of this `size` is bulk.
+    pub(crate) fn reach(&self, size: f32) -> f32 {
+        let range = (size * self.bulk_range_per_metre.0).min(self.longest_bulk_range.0).max(self.bulk_range.0);
+        range * range
+    }
+}
+
+/// Who may have one level of detail. A limit that is left out does not apply.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DetailLimits {
+    /// How near to a viewer they are.
+    pub within: Option<Metres>,
+    /// How many there are.
+    pub quota: Option<u16>,
+}
+
+/// The `[detail]` table of content.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DetailRules {
+    /// The highest level.
+    pub high: DetailLimits,
+    /// The next. All other real objects have the lowest.
+    pub medium: DetailLimits,
+}
+
+impl Default for DetailRules {
+    fn default() -> Self {
+        let limits = |within, quota| DetailLimits { within: Some(Within(within)), quota: Some(quota) };
+        Self { high: limits(20.0, 16), medium: limits(50.0, 48) }
+    }
+}

@@ -1,0 +1,132 @@
+//! Quests: the hold that one has on an object, and the goals that it pushes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{Cause, Event, EventKind, Events, ObjectId, Reason, Time};
+
+use crate::routine::Motive;
+use crate::{Cohesion, Population, Setting};
+
+/// A goal that is pushed from outside.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Directive {
+    /// Whose it is.
+    pub object: ObjectId,
+    /// Whom it is after, or null.
+    pub target: ObjectId,
+    /// Who must keep up, or null.
+    pub waits_for: ObjectId,
+    /// When it fails if it has found no target by then, or zero until it has tried.
+    pub give_up_at: Time,
+    /// Where it is, if `has_position` is 1.
+    pub position: Vec3,
+    /// How near `waits_for` must keep.
+    pub waits_within: f32,
+    /// The static object at which it is, or `NONE`.
+    pub place: u32,
+    /// The higher comes first.
+    pub rank: i32,
+    /// A place in `Rules::needs`.
+    pub need: u32,
+    /// 1 if it has a `position`.
+    pub has_position: u32,
+}
+
+impl Population {
+    fn directives_of(&self, row: usize) -> std::ops::Range<usize> {
+        let end = |row: usize| self.directives.partition_point(|directive| directive.object.index() < row);
+        if self.objects.quest[row] == 0 { 0..0 } else { end(row)..end(row + 1) }
+    }
+
+    /// The goals of the object in `row`. It works on the first.
+    #[inline]
+    pub fn goals(&self, row: usize) -> &[Directive] {
+        &self.directives[self.directives_of(row)]
+    }
+
+    /// Lets `quest` hold an object that no other does.
+    pub fn acquire(&mut self, setting: &Setting<'_>, row: usize, quest: u64, events: &mut Events) {
+        self.objects.quest[row] = quest;
+        if self.objects.fellowship[row].cohesion == Cohesion::SOFT {
+            self.leave_group(setting, row, events);
+        }
+        self.rouse(setting, row, events);
+        self.lodge(setting.rules, row);
+    }
+
+    /// Ends that hold, with all goals and any schedule that came with it.
+    pub fn release(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        self.fail_goals(setting, row, Reason::Host, events);
+        self.set_schedule(setting, row, None, events);
+        self.objects.quest[row] = 0;
+        self.lodge(setting.rules, row);
+    }
+
+    /// Gives an object that is held the schedule with this number, or its own again.
+    pub fn set_schedule(&mut self, setting: &Setting<'_>, row: usize, schedule: Option<usize>, events: &mut Events) {
+        if usize::from(self.objects.schedule[row]).checked_sub(1) != schedule {
+            if self.objects.routine[row].motive <= Motive::GROUP {
+                self.rethink(setting, row, events);
+            }
+            self.swap_schedule(setting, row, schedule);
+        }
+    }
+
+    /// Adds a goal for an object that is held, after those of its rank. This may allocate.
+    pub fn push_goal(&mut self, setting: &Setting<'_>, directive: Directive, events: &mut Events) {
+        let (row, all) = (directive.object.index(), self.directives_of(directive.object.index()));
+        let before = self.goals(row).partition_point(|other| other.rank >= directive.rank);
+        if before == 0 && self.objects.routine[row].motive != Motive::FRIGHT {
+            self.end_errand(setting, row, EventKind::ErrandDropped, events);
+            self.rethink(setting, row, events);
+        }
+        self.directives.insert(all.start + before, directive);
+    }
+
+    /// Ends the first goal of an object. It is done unless there is a `reason`.
+    pub(crate) fn end_goal(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
+        let Directive { object, target, place, need, .. } = self.directives.remove(self.directives_of(row).start);
+        let kind = if reason == Reason::None { EventKind::GoalDone } else { EventKind::GoalFailed };
+        let event = Event::new(kind, object, setting.rules.needs[need as usize].name, Cause::from(reason));
+        events.push(self.signed(event.with(target, place, 0.0)));
+    }
+
+    /// Ends all of them.
+    pub fn fail_goals(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
+        if self.objects.routine[row].motive == Motive::GOAL {
+            self.rethink(setting, row, events);
+        }
+        (0..self.goals(row).len()).for_each(|_| self.end_goal(setting, row, reason, events));
+    }
+
+    /// Notes that the first goal of an object has nothing to go to. That is a failure once it has been so for a while, or
+    /// if its target is gone.
+    pub(crate) fn goal_finds_nothing(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+        let (first, now) = (self.directives_of(row).start, setting.clocks.play);
+        let Directive { target, give_up_at, .. } = self.directives[first];
+        if !target.is_null() && self.living(target).is_none() {
+            self.end_goal(setting, row, Reason::TargetLost, events);
+        } else if give_up_at == 0 {
+            self.directives[first].give_up_at = now + setting.rules.presence.goal_patience.0;
+        } else if give_up_at <= now {
+            self.end_goal(setting, row, Reason::Unavailable, events);
+        }
+    }
+
+    /// Notes that it has.
+    pub(crate) fn goal_finds_something(&mut self, row: usize) {
+        let first = self.directives_of(row).start;
+        self.directives[first].give_up_at = 0;
+    }
+
+    /// `event` with the user data and the quest of its object, if that is still there.
+    #[inline]
+    pub fn signed(&self, mut event: Event) -> Event {
+        if let Some(row) = self.ids.row(event.object) {
+            event.user_data = self.objects.user_data[row];
+            event.quest = if event.quest == 0 { self.objects.quest[row] } else { event.quest };
+        }
+        event
+    }
+}

@@ -1,0 +1,146 @@
+//! All content that the meta AI uses.
+
+use populace_core::{Metres, Name, Within};
+use populace_nav::{Crossing, Profile};
+use serde::Deserialize;
+
+use crate::{Declared, DensityRules, DetailRules, Inventory, Mood, Need, PresenceRules, Schedule, SpawnerKind};
+
+/// What becomes of an object that is far from all viewers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Far {
+    /// It goes on with its day.
+    #[default]
+    Lives,
+    /// It stays as and where it is.
+    Hibernates,
+    /// It is removed, and its spawner remembers it.
+    Vanishes,
+}
+
+/// What the meta AI knows of a type.
+#[derive(Clone, Debug)]
+pub struct Lifestyle {
+    /// Its name in content.
+    pub name: Name,
+    /// That of its faction, or the empty name.
+    pub faction: Name,
+    /// Metres a second, on average.
+    pub walk_speed: f32,
+    /// Metres a second, when it runs.
+    pub run_speed: f32,
+    /// A place in [`Rules::profiles`].
+    pub profile: u8,
+    /// A bit for each kind of crossing that its faction may pass.
+    pub passes: u32,
+    /// Its needs.
+    pub schedule: Schedule,
+    /// The places in [`Rules::needs`] of its reactions.
+    pub reactions: Vec<usize>,
+    /// Its labels.
+    pub labels: Vec<Name>,
+    /// The health that it starts with.
+    pub health: f32,
+    /// The level that it starts at.
+    pub level: u16,
+    /// What it starts with.
+    pub inventory: Inventory,
+    /// The places in [`Rules::own_facts`] of those that it starts with other values of.
+    pub facts: Vec<(usize, f32)>,
+    /// Metres along its longest side.
+    pub size: f32,
+    /// The more important are real first.
+    pub importance: u8,
+    /// Whether it is exempt from the density cap, from moods, and from fights out of sight.
+    pub is_mandatory: bool,
+    /// What becomes of it far from all viewers.
+    pub far: Far,
+    /// How many it carries.
+    pub seats: u8,
+    /// The health that it takes in a second of a fight out of sight, for each level.
+    pub strength: f32,
+    /// The factions with which it has such fights.
+    pub foes: Vec<Name>,
+}
+
+/// The `[groups]` table of content.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupRules {
+    /// How near members keep to their leader.
+    pub distance: Within<1, 100>,
+    /// The most members of a soft group.
+    pub most: u16,
+    /// How near to its leader's slot a member looks for its own.
+    pub spread: Metres,
+}
+
+impl Default for GroupRules {
+    fn default() -> Self {
+        Self { distance: Within(4.0), most: 8, spread: Within(30.0) }
+    }
+}
+
+/// All content that the meta AI uses.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// Ranges, caps and periods.
+    pub presence: PresenceRules,
+    /// The levels of detail.
+    pub detail: DetailRules,
+    /// The size and the cap of cells.
+    pub density: DensityRules,
+    /// How groups keep together.
+    pub groups: GroupRules,
+    /// Every need. The last is built in: that of a group's members to keep up with their leader.
+    pub needs: Vec<Need>,
+    /// The schedules that have a name.
+    pub schedules: Vec<Schedule>,
+    /// Every label of dynamic objects.
+    pub labels: Vec<Name>,
+    /// The kinds of spawner, and then one for each type.
+    pub spawners: Vec<SpawnerKind>,
+    /// The moods.
+    pub moods: Vec<Mood>,
+    /// The kinds of volume that are interiors, each with its cap and the metres from which a viewer sees in.
+    pub interiors: Vec<(Name, Option<u32>, f32)>,
+    /// One for each type.
+    pub lifestyles: Vec<Lifestyle>,
+    /// The items.
+    pub items: Vec<Name>,
+    /// The profiles that are in use. The first is the default.
+    pub profiles: Vec<Profile>,
+    /// The kinds of crossing.
+    pub crossings: Vec<Crossing>,
+    /// Items that let whoever has them pass, each with a bit for its kind of crossing.
+    pub keys: Vec<(u16, u32)>,
+    /// The facts that each object has its own value of.
+    pub own_facts: Vec<Declared>,
+    /// The facts of the world.
+    pub world_facts: Vec<Declared>,
+}
+
+impl Rules {
+    /// The number of the profile with this name. The empty name is the default.
+    pub fn profile(&self, name: Name) -> Option<u8> {
+        self.profiles
+            .iter()
+            .position(|profile| profile.name == name || name == Name::default())
+            .map(|place| place as u8)
+    }
+
+    /// The number of the need with this name.
+    pub fn need(&self, name: Name) -> Option<usize> {
+        self.needs.iter().position(|need| need.name == name)
+    }
+
+    /// A bit for each kind of crossing that one of the type `kind` may pass, given the items that it `has`.
+    #[inline]
+    pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
+        self.keys
+            .iter()
+            .filter(|&&(item, _)| has(item))
+            .fold(self.lifestyles[usize::from(kind)].passes, |all, (_, bit)| all | bit)
+    }
+}

@@ -1,0 +1,133 @@
+//! Bulk vehicles keep clear of other vehicles. They slow for one that is ahead or crosses first, and pull aside for one
+//! that stands or comes the other way.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::{Grid, flat};
+
+use crate::{Population, Presence, Setting};
+
+/// Metres a second at which a vehicle pulls aside.
+const SWERVE: f32 = 1.5;
+/// It never stops altogether, so that no ring of them can lock.
+const HARDEST: f32 = 0.97;
+
+/// What a bulk vehicle does to keep clear.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Dodge {
+    /// How far it is from its lane in centimetres, and how far it wants to be in decimetres.
+    offset: [i16; 2],
+    wanted: [i8; 2],
+    /// The thousandths of its speed that it gives up.
+    brake: u16,
+}
+
+impl Dodge {
+    #[inline]
+    pub(crate) fn offset(&self) -> Vec3 {
+        Vec3::new(self.offset[0].into(), 0.0, self.offset[1].into()) * 0.01
+    }
+
+    /// The share of its speed that it keeps.
+    #[inline]
+    pub fn throttle(&self) -> f32 {
+        1.0 - f32::from(self.brake) * 0.001
+    }
+
+    #[inline]
+    pub(crate) fn ease(&mut self, seconds: f32) {
+        let wanted = self.wanted.map(|axis| i16::from(axis) * 10);
+        if self.offset != wanted {
+            let [from, to] = [self.offset, wanted].map(|both| Vec2::from(both.map(f32::from)));
+            self.offset = from.move_towards(to, 100.0 * SWERVE * seconds).round().to_array().map(|axis| axis as i16);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Vehicle {
+    row: usize,
+    place: Vec2,
+    height: f32,
+    heading: Vec2,
+    speed: f32,
+    /// Half of its length.
+    half: f32,
+}
+
+/// Scratch memory.
+pub(crate) struct Traffic {
+    vehicles: Vec<Vehicle>,
+    grid: Grid,
+}
+
+impl Traffic {
+    pub(crate) fn new(most: usize) -> Self {
+        Self { vehicles: Vec::with_capacity(most), grid: Grid::with_capacity(most, 1) }
+    }
+
+    /// Works out the dodge of each bulk vehicle among `rows`.
+    pub(crate) fn direct(
+        &mut self,
+        population: &mut Population,
+        setting: &Setting<'_>,
+        rows: impl Iterator<Item = usize>,
+    ) {
+        let (objects, routing) = (&population.objects, setting.routing);
+        let is_vehicle = |&row: &usize| {
+            objects.mover(row) == row && routing.profile(objects.journey[row].traveller.profile).turn_radius.is_some()
+        };
+        self.vehicles.clear();
+        self.vehicles.extend(rows.filter(is_vehicle).map(|row| {
+            let (position, journey) = population.standing(setting, row);
+            let speed = if journey.has_route() { journey.speed(routing, population.own_speed(row)) } else { 0.0 };
+            let half = population.lifestyle(setting.rules, objects.root(row)).size.max(2.0) / 2.0;
+            Vehicle { row, place: flat(position), height: position.y, heading: flat(objects.facing[row]), speed, half }
+        }));
+        let (vehicles, longest) =
+            (&self.vehicles, self.vehicles.iter().fold(0.0, |most: f32, vehicle| most.max(vehicle.half)));
+        self.grid.sort(vehicles.len(), |vehicle| vehicles[vehicle].place);
+        for own in vehicles.iter().filter(|own| population.objects.presence[own.row] == Presence::BULK) {
+            let near = self.grid.spans(own.place, own.look(longest)).flat_map(|span| &self.grid.order()[span]);
+            let others = near
+                .map(|&other| &vehicles[other as usize])
+                .filter(|other| other.row != own.row && (other.height - own.height).abs() < 3.0);
+            own.dodge(&mut population.objects.dodge[own.row], others);
+        }
+    }
+}
+
+impl Vehicle {
+    /// How far it looks for another with this `half` length.
+    fn look(&self, half: f32) -> f32 {
+        (self.half + half) * (2.0 + self.speed / SWERVE)
+    }
+
+    fn dodge<'a>(&self, dodge: &mut Dodge, others: impl Iterator<Item = &'a Self>) {
+        let (right, mut aside, mut brake) = (self.heading.perp(), 0.0_f32, 0.0_f32);
+        for other in others.filter(|other| other.place.distance(self.place) < self.look(other.half)) {
+            // A vehicle is taken to be half as wide as it is long.
+            let (offset, long) = (other.place - self.place, self.half + other.half);
+            let (along, across, wide) =
+                (offset.dot(self.heading), (offset + flat(dodge.offset())).dot(right), long / 2.0 + 0.3);
+            let agreement = if other.speed == 0.0 { -1.0 } else { self.heading.dot(other.heading) };
+            if agreement < -0.7 {
+                if along > -long && across.abs() < wide + dodge.offset().length() && across > -wide {
+                    aside = aside.max((across + wide).min(2.0 * wide));
+                    let is_in_the_way = along > 0.0 && offset.dot(right).abs() < 0.9 * wide;
+                    brake = brake.max(if is_in_the_way { 2.0 - along / long / 1.2 } else { 0.0 });
+                }
+            } else if (along, self.row) > (-offset.dot(other.heading), other.row) && along >= 0.0 {
+                // Of two that cross, the one that has farther to go waits.
+                let has_passed = agreement < 0.7 && offset.dot(right) * other.heading.dot(right) > 0.0;
+                let is_clear = (agreement >= 0.7 || has_passed) && offset.dot(right).abs() > wide;
+                brake = brake.max(if is_clear { 0.0 } else { 2.2 - along / long });
+            }
+        }
+        if self.speed > 0.0 {
+            dodge.wanted = (right * aside * 10.0).round().to_array().map(|axis| axis as i8);
+        }
+        dodge.brake = (brake.min(HARDEST) * 1000.0) as u16;
+    }
+}

@@ -1,0 +1,65 @@
+//! Viewers: the points round which the world is there to be seen.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::flat;
+
+use crate::Population;
+
+/// The most viewers.
+pub const MAX_VIEWERS: usize = 1024;
+/// One that moves this many metres in a frame has travelled fast.
+const JUMP: f32 = 100.0;
+/// What lies this many metres outside a view counts as in it, since the view turns between reviews.
+const MARGIN: f32 = 3.0;
+
+/// One viewer.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Eye {
+    /// The host's own number for it, if it wants a list of who is in its range; or zero.
+    pub id: u64,
+    /// Where it is.
+    pub position: Vec3,
+    /// The unit vector on the map along which it looks, or zero if it looks all round.
+    pub facing: Vec2,
+    /// The cosine of half of its opening.
+    pub cosine: f32,
+}
+
+impl Eye {
+    /// Whether something of this `size` is in its view.
+    #[inline]
+    pub(crate) fn sees(&self, position: Vec3, size: f32) -> bool {
+        let offset = flat(position - self.position);
+        self.facing == Vec2::ZERO || offset.dot(self.facing) + size + MARGIN >= self.cosine * offset.length()
+    }
+}
+
+/// The metres on the map from `position` to the nearest of `viewers`.
+#[inline]
+pub(crate) fn distance(viewers: &[Eye], position: Vec3) -> f32 {
+    viewers.iter().map(|eye| flat(eye.position - position).length_squared()).fold(f32::INFINITY, f32::min).sqrt()
+}
+
+impl Population {
+    /// The viewers of the last frame.
+    #[inline]
+    pub fn viewers(&self) -> &[Eye] {
+        &self.viewers
+    }
+
+    /// Takes this frame's viewers. If one is new or has jumped, all round it is brought up to date without delay.
+    pub fn set_viewers(&mut self, viewers: &[Eye]) {
+        let stays = |(old, new): (&Eye, &Eye)| old.position.distance(new.position) < JUMP;
+        if viewers.len() > self.viewers.len() || !self.viewers.iter().zip(viewers).all(stays) {
+            (self.spawners.owed, self.has_regrouped) = (self.spawners.all.len() as f32, 1);
+        }
+        self.viewers.replace(viewers.iter().copied());
+    }
+
+    #[inline]
+    pub(crate) fn viewer_distance(&self, position: Vec3) -> f32 {
+        distance(&self.viewers, position)
+    }
+}

@@ -1,0 +1,75 @@
+//! Starting and ending in the middle of a link, and not by way of the node at its far end.
+
+use glam::Vec3;
+
+use super::{Hop, Journey, LAST_STRETCH, Stage, Window};
+use crate::Routing;
+
+/// Three points are in line if the one between lies no more than this many metres aside, and this share of their span.
+const LANE: f32 = 1.6;
+const SHARE: f32 = 0.1;
+
+/// Whether `point` lies along the way from `a` to `b`.
+#[inline]
+fn lies_between(a: Vec3, point: Vec3, b: Vec3) -> bool {
+    let (way, offset) = (b - a, point - a);
+    let (length, along) = (way.length(), offset.dot(way));
+    along >= 0.0 && along <= length * length && offset.cross(way).length() <= LANE.min(SHARE * length) * length
+}
+
+impl Routing {
+    /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
+    pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
+        let (node, links, positions) = (self.nearest(profile, point), self.network.links(), self.network.positions());
+        let offset = point - positions[node as usize];
+        let is_on = |link| {
+            let way = positions[links.target(link) as usize] - positions[node as usize];
+            offset.distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5)) < metres
+        };
+        links.leaving(node).any(is_on)
+    }
+}
+
+impl Journey {
+    /// Whether `point` lies along the link from its node to that of `hop`, and no gate is on that.
+    #[inline]
+    pub(super) fn passes(&self, routing: &Routing, hop: Hop, point: Vec3) -> bool {
+        let [from, to] = [self.node, hop.node()].map(|node| routing.network().positions()[node as usize]);
+        lies_between(from, point, to) && routing.gate_on(&self.traveller, self.node, hop).is_none()
+    }
+
+    /// Leaves out its node, if its new route leads from there back past `position`.
+    pub(crate) fn turn_about(&mut self, routing: &Routing, window: &Window, position: Vec3) {
+        let is_plain =
+            self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1 && self.ahead() > 0;
+        if is_plain
+            && position.distance(self.waypoint) > LANE
+            && self.passes(routing, window[usize::from(self.next)], position)
+        {
+            self.pass_waypoint(routing, window, false);
+        }
+    }
+
+    /// Heads straight for its goal from `position`, if both lie along one link. Returns whether it does. An open ticket must
+    /// then be closed.
+    pub fn cut_short(&mut self, routing: &Routing, position: Vec3) -> bool {
+        let (links, goal) = (routing.network().links(), self.goal);
+        let is_shared = |link| {
+            let other = links.target(link);
+            let hop = routing.hop(self.node, other);
+            [self.node, other].contains(&self.goal_node)
+                && self.passes(routing, hop, position)
+                && self.passes(routing, hop, goal)
+                && routing.link_cost(&self.traveller, self.node, other).is_some()
+        };
+        let is_plain = self.stage == Stage::TRAVELLING
+            && self.landing == 0
+            && self.leapt == 0
+            && position.distance(goal) <= LAST_STRETCH;
+        let is_short = is_plain && links.leaving(self.node).any(is_shared);
+        if is_short {
+            (self.stage, self.waypoint, self.next, self.len) = (Stage::APPROACHING, goal, 0, 0);
+        }
+        is_short
+    }
+}

@@ -1,0 +1,184 @@
+//! Making a scenario's world, and placing everyone in it.
+
+use fastrand::Rng;
+use glam::Vec3;
+use populace::{Host, Marker, MarkerKind, NewObject, ObjectId, Search, Settings, World};
+use toml::Spanned;
+
+use crate::player::Player;
+use crate::run::Named;
+use crate::scenario::Amount;
+use crate::{Error, Stage, on_ground, populate};
+
+/// Room for more objects than a scenario has, and so for a save from before some were struck from it.
+const SPARE_ROWS: usize = 256;
+
+pub(crate) struct Cast {
+    pub(crate) world: World,
+    pub(crate) named: Named,
+    /// The keys of the spawners whose objects are named after them.
+    pub(crate) spawners: Vec<String>,
+    pub(crate) players: Vec<Player>,
+}
+
+/// Where each of `count` stands in a square, from its first corner.
+pub(crate) fn square(count: Option<u16>, spacing: Option<Amount>) -> impl Iterator<Item = Vec3> {
+    let (count, spacing) = (count.unwrap_or(1), spacing.map_or(0.0, |spacing| spacing.0));
+    let side = f32::from(count).sqrt().ceil() as u16;
+    (0..count).map(move |nth| Vec3::new((nth % side).into(), 0.0, (nth / side).into()) * spacing)
+}
+
+/// Names whatever `spawners` have made: by the key, and by that with a dot and the type.
+pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named) {
+    for key in spawners {
+        let mut search = Search::default();
+        (search.spawner, search.with_dead) = (Some(key.as_str()), true);
+        for (id, object) in world.search(&search).into_iter().flatten().filter_map(|id| Some((id, world.object(id)?))) {
+            for name in [key.clone(), format!("{key}.{}", world.content().text(object.type_name))] {
+                let all = named.entry(name).or_default();
+                all.extend((!all.contains(&id)).then_some(id));
+            }
+        }
+    }
+}
+
+impl Stage {
+    /// The spawners to add, each with the text that asks for it. Those that the scenario lists come first.
+    fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
+        let (scenario, mut all) = (&self.scenario, Vec::new());
+        for entry in &scenario.file.spawners {
+            let place = scenario.open_place(&self.terrain, &entry.at)?;
+            let mut marker = Marker::new(entry.key.get_ref(), MarkerKind::Spawner, entry.what.get_ref(), place.into());
+            (marker.count, marker.size[0]) = (entry.count.map_or(1, u32::from), 2.0 * entry.radius.0);
+            all.push((&entry.what, marker));
+        }
+        if let Some(populate) = scenario.file.populate.as_ref().map(Spanned::get_ref) {
+            let (kind, random) = (
+                (MarkerKind::Spawner, self.population as f32 / populate.dynamic.max(1) as f32),
+                &mut Rng::with_seed(self.seed ^ 2),
+            );
+            all.extend(
+                populate::markers(&self.terrain, &populate.spawners, kind, random)
+                    .into_iter()
+                    .map(|(row, marker)| (&row.what, marker)),
+            );
+        }
+        Ok(all)
+    }
+}
+
+impl Cast {
+    /// The seed, the hour and the capacities of `settings` are replaced.
+    pub(crate) fn new(stage: &Stage, host: &Host, mut settings: Settings) -> Result<Self, Error> {
+        let (scenario, file, added) = (&stage.scenario, &stage.scenario.file, stage.spawners()?);
+        let of_level: Vec<_> = stage
+            .terrain
+            .survey
+            .iter()
+            .flat_map(World::markers)
+            .filter(|marker| marker.kind == MarkerKind::Spawner)
+            .collect();
+        let counts = file.objects.iter().map(|entry| entry.count).chain(file.players.iter().map(|entry| entry.count));
+        settings.objects =
+            stage.population + counts.map(|count| usize::from(count.unwrap_or(1))).sum::<usize>() + SPARE_ROWS;
+        for (text, marker) in
+            added.iter().map(|(text, marker)| (Some(*text), marker)).chain(of_level.iter().map(|marker| (None, marker)))
+        {
+            let refusal = |error| match text {
+                Some(text) => scenario.refused(text, error).into(),
+                None => Error::Request(format!("spawner `{}`: {error}", marker.key)),
+            };
+            settings.objects += stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
+        }
+        (settings.seed, settings.navmesh_memory) = (stage.seed, file.navmesh_memory.unwrap_or(settings.navmesh_memory));
+        if let Some(hour) = &file.hour {
+            settings.hour = Some(*hour.get_ref())
+                .filter(|hour| (0.0..=24.0).contains(hour))
+                .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
+        }
+        let mut world = World::new(host, &stage.level.without_tiles(), &stage.content, &settings)?;
+        stage.statics.iter().try_for_each(|object| world.add_static(object).map(drop))?;
+        added
+            .iter()
+            .try_for_each(|(text, marker)| world.add_spawner(marker).map_err(|error| scenario.refused(text, error)))?;
+        let spawners = file
+            .spawners
+            .iter()
+            .map(|entry| entry.key.get_ref().clone())
+            .chain(of_level.into_iter().map(|marker| marker.key));
+        let mut cast = Self { world, named: Named::new(), spawners: spawners.collect(), players: Vec::new() };
+        for key in &cast.spawners {
+            let types = stage
+                .content
+                .names()
+                .map(|name| stage.content.text(name))
+                .filter(|text| stage.content.type_named(text).is_ok());
+            cast.named
+                .extend(types.map(|text| format!("{key}.{text}")).chain([key.clone()]).map(|name| (name, Vec::new())));
+        }
+        cast.place(stage)?;
+        if let Some(steps) = &file.pre_roll {
+            cast.world.pre_roll(*steps.get_ref()).map_err(|error| scenario.refused(steps, error))?;
+        }
+        Ok(cast)
+    }
+
+    fn create(
+        &mut self,
+        stage: &Stage,
+        (type_name, name): (&Spanned<String>, Option<&String>),
+        object: &NewObject<'_>,
+    ) -> Result<ObjectId, Error> {
+        let id = self.world.create(object).map_err(|error| stage.scenario.refused(type_name, error))?;
+        name.into_iter().for_each(|name| self.named.entry(name.clone()).or_default().push(id));
+        Ok(id)
+    }
+
+    fn place(&mut self, stage: &Stage) -> Result<(), Error> {
+        let (scenario, file) = (&stage.scenario, &stage.scenario.file);
+        for (entry, offset) in
+            file.players.iter().flat_map(|entry| square(entry.count, entry.spacing).map(move |offset| (entry, offset)))
+        {
+            let mut player = Player::new(stage, &self.world, entry, offset)?;
+            player.id = self.create(
+                stage,
+                (&entry.type_name, entry.name.as_ref()),
+                &NewObject::player(entry.type_name.get_ref(), player.place.into()),
+            )?;
+            self.players.push(player);
+        }
+        let npc = |type_name, place: Vec3, facing| {
+            let mut object = NewObject::new(type_name, place.into());
+            object.facing = facing;
+            object
+        };
+        for entry in &file.objects {
+            let (offsets, facing) = (square(entry.count, entry.spacing), scenario.facing(entry.facing.as_ref())?);
+            let places: Vec<_> = match (&entry.at, &entry.site) {
+                (Some(at), None) => scenario
+                    .open_place(&stage.terrain, at)
+                    .map(|corner| offsets.map(|offset| corner + offset).collect())?,
+                (None, Some(site)) => {
+                    scenario.spots(&stage.terrain, site)?.iter().copied().cycle().take(offsets.count()).collect()
+                }
+                _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
+            };
+            entry.name.iter().for_each(|name| _ = self.named.entry(name.clone()).or_default());
+            for place in places {
+                self.create(
+                    stage,
+                    (&entry.type_name, entry.name.as_ref()),
+                    &npc(entry.type_name.get_ref(), place, facing),
+                )?;
+            }
+        }
+        if let Some(types) = file.populate.as_ref().map(|populate| &populate.get_ref().types) {
+            let random = &mut Rng::with_seed(stage.seed.rotate_left(32) ^ 1);
+            for (row, place, facing) in populate::people(&stage.terrain, types, stage.population, random) {
+                let type_name = &types[row].type_name;
+                self.create(stage, (type_name, None), &npc(type_name.get_ref(), place, on_ground(facing)))?;
+            }
+        }
+        Ok(())
+    }
+}
