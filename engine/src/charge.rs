@@ -231,6 +231,7 @@ impl World {
     pub fn set_user_data(&mut self, object: ObjectId, user_data: u64) -> Result<(), Error> {
         let row = self.tables.row(object)?;
         self.tables.population.objects.user_data[row] = user_data;
+        self.tables.presences.hurry();
         self.recorder.note(&Call::SetUserData(object, user_data));
         Ok(())
     }

@@ -137,6 +137,8 @@ impl World {
             rank: goal.rank,
             need: number as u32,
             has_position: position.is_some().into(),
+            left: 1.0,
+            padding: 0,
         };
         let Tables { stage, population, events, .. } = &mut self.tables;
         population.push_goal(&stage.scene().setting, directive, events);

@@ -76,7 +76,7 @@ impl World {
     /// Gives an object a label that content has, or takes away one that was given so. This may allocate.
     pub fn set_label(&mut self, object: ObjectId, label: Name, has: bool) -> Result<(), Error> {
         let (row, ()) = (self.tables.row(object)?, self.check_label(label)?);
-        self.tables.population.set_label(row, label, has);
+        self.tables.population.set_label(&self.tables.stage.content.0.rules, row, label, has);
         self.recorder.note(&Call::SetLabel(object, label, has));
         Ok(())
     }

@@ -12,7 +12,7 @@ const STEP: [f32; 2] = [75.0, 150.0];
 /// A long skip takes longer steps, so as to have no more than this many.
 const MOST_STEPS: u32 = 100;
 /// The most times that travellers get more of their route at the end.
-const SETTLINGS: usize = 64;
+const SETTLINGS: usize = 512;
 
 impl World {
     /// Lets `seconds` of play pass at once, up to 86,400, as when the player sleeps. It runs under no budget, and allocates.
@@ -49,6 +49,7 @@ impl World {
         if steps.is_empty() {
             return;
         }
+        let whole = populace_core::seconds(steps.iter().sum());
         self.tables.stage.skip = Skip::Leaping;
         let Tables { stage, population, presences, agents, events, .. } = &mut self.tables;
         crate::frame::review(&stage.scene(), population, presences, agents, events);
@@ -64,8 +65,9 @@ impl World {
         self.tables.stage.clocks.pass(0);
         self.tables.stage.skip = Skip::Settling;
         _ = (0..SETTLINGS).all(|_| self.make_up());
-        self.tables.population.end_skip(&self.tables.stage.scene().setting);
         self.tables.stage.skip = Skip::None;
+        let Tables { stage, population, events, .. } = &mut self.tables;
+        population.end_skip(&stage.scene().setting, whole, events);
     }
 
     fn make_up(&mut self) -> bool {

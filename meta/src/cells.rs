@@ -9,6 +9,9 @@ use serde::Deserialize;
 
 use crate::{Population, Rules, Setting};
 
+/// Metres that one who walks may have come since it was last counted in a cell.
+const DRIFT: f32 = 25.0;
+
 /// The `[density]` table of content.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -241,9 +244,9 @@ impl Population {
         self.cells.count(position)
     }
 
-    /// The rows of the objects that were within `radius` of `centre` on the map when they were last counted, and some others.
+    /// The rows of the objects that may be within `radius` of `centre` on the map, by where they were last counted.
     pub(crate) fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
-        let row = |link: u32| (link as usize).checked_sub(1);
+        let (row, radius) = (|link: u32| (link as usize).checked_sub(1), radius + DRIFT);
         let list = move |cell: usize| {
             std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next))
         };

@@ -6,7 +6,7 @@ use glam::Vec3;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
 use crate::routine::Motive;
-use crate::{Behaviour, Population, Setting};
+use crate::{Behaviour, Cohesion, Population, Setting};
 
 /// How many slots a choice lists, and how many spots are tried for one.
 const SLOT_CHOICES: usize = 4;
@@ -14,6 +14,8 @@ const SPOT_TRIES: usize = 4;
 /// A search that has met this many slots with no room round them gives up, and tries once more from a random distance on.
 /// Otherwise each choice in a full city would look at all of it.
 const MOST_REFUSALS: usize = 200;
+/// A member leaves a soft group for a need that its leader lacks, once that has gone for this many periods.
+const STARVED: f32 = 2.0;
 
 /// A need, and where or with whom to meet it.
 #[derive(Clone, Copy, Default)]
@@ -93,14 +95,23 @@ impl Chooser<'_> {
             .or_else(own)
     }
 
-    /// What its leader does, at a slot near by; or else keeping up with that.
+    /// A need that it leaves its group for; what its leader does, at a slot near by; or else keeping up with that.
     fn keep_up(&self, leader: usize) -> Option<Choice> {
         let (objects, rules, hint) = (&self.population.objects, self.setting.rules, Hint::of(Motive::GROUP));
         let theirs = &objects.routine[objects.mover(leader)];
         let shared =
             theirs.number().filter(|_| theirs.is_settled() && theirs.need != objects.routine[self.row].previous);
+        let (population, clocks) = (self.population, self.setting.clocks);
+        let (own, shared_needs) = (population.schedule(rules, self.row), population.schedule(rules, leader));
+        let is_starved = |&need: &usize| {
+            let urgency = |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
+            shared_needs.nth(need).is_none() && own.nth(need).is_some_and(|nth| urgency(nth) >= STARVED)
+        };
+        let pressing = own.ranked(&rules.needs, &objects.met_at[self.row], clocks).filter(is_starved);
+        let mut pressing = pressing.take_while(|_| objects.fellowship[self.row].cohesion == Cohesion::SOFT);
         let near = Hint { position: Some(objects.position(leader)), within: Some(rules.groups.spread.0), ..hint };
-        (shared.and_then(|need| self.offer(need, near)))
+        (pressing.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
+            .or_else(|| shared.and_then(|need| self.offer(need, near)))
             .or_else(|| self.offer(rules.needs.len() - 1, Hint { target: self.population.id(leader), ..hint }))
     }
 

@@ -65,6 +65,12 @@ impl Population {
         {
             return;
         }
+        if motive == Motive::OWN
+            && self.followed(row).is_some()
+            && self.objects.fellowship[row].cohesion == Cohesion::SOFT
+        {
+            self.leave_group(setting, row, events);
+        }
         let is_circuit = slot.is_some_and(|slot| setting.statics.next_in_circuit(slot).is_some());
         let routine = &mut self.objects.routine[row];
         *routine = Routine::zeroed();
@@ -73,6 +79,7 @@ impl Population {
         (routine.claim, routine.target) = (slot.and_then(|slot| self.slots.take(slot)).unwrap_or_default(), target);
         routine.roams = (is_circuit || matches!(need.behaviour, Behaviour::Wander | Behaviour::Follow)).into();
         routine.hurries = need.runs.into();
+        self.note_labels(rules, row, &need.labels);
         self.tell(setting, row, (EventKind::NeedChosen, Reason::None), events);
         if motive == Motive::GOAL {
             self.goal_finds_something(row);
@@ -183,12 +190,13 @@ impl Population {
         if before.phase != Phase::GOING {
             return;
         }
+        let left = self.goals(row).first().filter(|_| before.motive == Motive::GOAL).map_or(1.0, |goal| goal.left);
         let is_strike = need.behaviour == Behaviour::Ambush && !before.target.is_null();
         let change = || self.schedule(setting.rules, row).next_change(clocks).filter(|_| before.motive == Motive::OWN);
         let (clock, length) = match need.lasts.filter(|_| before.motive != Motive::FRIGHT && !is_strike) {
             // A little longer or shorter each time, so that neighbours drift out of step.
             Some(lasts) => {
-                (lasts.clock, Some((lasts.length as f32 * self.objects.random[row].between(0.85, 1.15)) as Time))
+                (lasts.clock, Some((lasts.length as f32 * left * self.objects.random[row].between(0.85, 1.15)) as Time))
             }
             None if is_strike || matches!(need.behaviour, Behaviour::Hunt | Behaviour::GoTo) => {
                 (ClockKind::Play, Some(0))
@@ -206,7 +214,7 @@ impl Population {
             // A body gets from the entry point to the slot by its action. Any other object is put there.
             self.objects.part().set_position(row, setting.statics.slots()[slot].position);
         }
-        if before.motive == Motive::GOAL {
+        if before.motive == Motive::GOAL && left == 1.0 {
             self.tell(setting, row, (EventKind::Arrived, Reason::None), events);
         }
         self.tell(setting, row, (EventKind::NeedStarted, Reason::None), events);
@@ -218,7 +226,12 @@ impl Population {
     /// Does what comes next for one that stands still while it meets its need. It may have got there `late` ago.
     fn go_on(&mut self, setting: &Setting<'_>, row: usize, need: &Need, late: Option<Time>, events: &mut Events) {
         let (routine, here) = (self.objects.routine[row], self.objects.position(row));
-        if let Some(slot) = routine.claim.thing().and_then(|_| setting.statics.next_in_circuit(routine.slot as usize)) {
+        if let Some(slot) = routine
+            .claim
+            .thing()
+            .filter(|_| routine.roams == 1)
+            .and_then(|_| setting.statics.next_in_circuit(routine.slot as usize))
+        {
             self.claim_room(row, None);
             self.head_for(setting, row, slot as u32, events);
         } else if need.behaviour == Behaviour::Wander {
@@ -265,14 +278,12 @@ impl Population {
     pub(crate) fn drop_need(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
         let (routine, clocks) = (self.objects.routine[row], setting.clocks);
         let Some(number) = routine.number() else { return };
-        if let Some(nth) = self
-            .schedule(setting.rules, row)
-            .nth(number)
-            .filter(|_| routine.phase == Phase::USING && routine.length > 0.0)
-        {
-            let left = seconds(routine.until.saturating_sub(clocks.now(routine.clock()))) / routine.length;
+        let left = routine.left(clocks);
+        if routine.motive == Motive::GOAL {
+            self.shorten_goal(row, left);
+        } else if let Some(nth) = self.schedule(setting.rules, row).nth(number).filter(|_| left < 1.0) {
             let (now, met_at) = (setting.rules.needs[number].stamp(clocks), &mut self.objects.met_at[row][nth]);
-            *met_at = now.wrapping_sub((now.wrapping_sub(*met_at) as f32 * left.min(1.0)) as u32);
+            *met_at = now.wrapping_sub((now.wrapping_sub(*met_at) as f32 * left) as u32);
         }
         self.tell(setting, row, (EventKind::NeedDropped, reason), events);
         self.put_down(setting, row, false);

@@ -155,27 +155,34 @@ impl Population {
         }
     }
 
-    /// Takes an object off its parent, and all others off it.
+    /// Takes an object off its parent, and all others off it. Those who could not go on from there are put ashore.
     pub(crate) fn leave_family(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         self.dismount(setting, row, events);
         while let Some(child) = self.find_kin(row, |objects, other| objects.riding[other].parent.index() == row) {
+            let (position, afloat) =
+                (self.objects.position(child), self.objects.journey[self.objects.mover(row)].own_profile);
             self.dismount(setting, child, events);
+            if let Some(shore) = self.shore(setting, position, [self.objects.journey[child].own_profile, afloat]) {
+                self.teleport(setting, self.objects.mover(child), shore, self.objects.facing[child], events);
+            }
         }
         self.unbond(row);
     }
 
-    /// Works out whose journey moves the family of `row`, and sets the routines of the others aside.
-    fn find_mover(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+    /// Works out whose journey moves the family of `row`, and sets the routines of the others aside. Nobody drives a root
+    /// that the host has taken charge of.
+    pub(crate) fn find_mover(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let root = self.objects.root(row);
         let drives =
             |&other: &usize| self.objects.riding[other].drives() && self.objects.riding[other].parent.index() == root;
-        let (mover, mut next) = (self.kin(root).find(drives).unwrap_or(root), Some(root));
+        let (mover, mut next) =
+            (self.kin(root).find(drives).filter(|_| !self.objects.is_suspended(root)).unwrap_or(root), Some(root));
         while let Some(member) = next {
             let was = std::mem::replace(
                 &mut self.objects.riding[member].mover,
                 if member == mover { 0 } else { mover as u32 + 1 },
             );
-            self.objects.hibernates[member] = 0;
+            self.rouse(setting, member, events);
             if member != mover {
                 self.set_suspended(setting, member, true, events);
                 self.halt(member);
@@ -208,14 +215,17 @@ impl Population {
         }
     }
 
+    /// The nearest node of the first of two profiles, unless that is about as near to `position` as one of the second.
+    fn shore(&self, setting: &Setting<'_>, position: Vec3, profiles: [u8; 2]) -> Option<Vec3> {
+        let [own, other] =
+            profiles.map(|profile| setting.network.positions()[setting.routing.nearest(profile, position) as usize]);
+        (own.distance(position) > other.distance(position) + SHORE).then_some(own)
+    }
+
     /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
     pub fn may_alight(&self, setting: &Setting<'_>, row: usize) -> bool {
-        let position = self.objects.position(row);
-        let away = |profile| {
-            setting.network.positions()[setting.routing.nearest(profile, position) as usize].distance(position)
-        };
-        self.objects.riding[row].drives()
-            && away(self.lifestyle(setting.rules, row).profile) <= away(self.objects.journey[row].own_profile) + SHORE
+        let profiles = [self.lifestyle(setting.rules, row).profile, self.objects.journey[row].own_profile];
+        self.objects.riding[row].drives() && self.shore(setting, self.objects.position(row), profiles).is_none()
     }
 
     /// Where the mount of the object in `row` waits, if it could get on that.

@@ -38,14 +38,19 @@ impl Population {
         };
         let foes = &self.lifestyle(rules, row).foes;
         let fits =
-            |other: usize| other != row && foes.contains(&self.lifestyle(rules, other).faction) && may_fight(other);
+            |&other: &usize| other != row && foes.contains(&self.lifestyle(rules, other).faction) && may_fight(other);
         let can_meet = |other: usize| {
             let there = self.position_now(setting, other);
             (there.y - objects.y[row]).abs() < rules.presence.fight_range.0
                 && self.may_visit(setting, objects.mover(row), self.standing(setting, other).1.shore())
         };
         let ring = (objects.position(row), [0.0, rules.presence.fight_range.0]);
-        let Some(other) = may_fight(row).then(|| self.nearest(setting, ring, fits, can_meet)).flatten() else { return };
+        let Some(other) = may_fight(row)
+            .then(|| self.nearest(setting, ring, self.around(ring.0, ring.1[1]).filter(fits), can_meet))
+            .flatten()
+        else {
+            return;
+        };
         let sides = [row, other].map(|row| {
             let rate = self.lifestyle(rules, row).strength * f32::from(self.objects.level[row]);
             (row, self.objects.health[row], rate * self.objects.random[row].between(0.75, 1.25))
@@ -94,6 +99,10 @@ impl Population {
                 || self.kin(row).any(|other| other != objects.riding[row].bond.index());
             return !is_at_home && !is_needed;
         } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row {
+            if self.objects.fellowship[row].cohesion == Cohesion::SOFT {
+                self.leave_group(setting, row, events);
+            }
+            self.rally(setting, row, events);
             self.drop_need(setting, row, Reason::Presence, events);
             self.objects.hibernates[row] = 1;
             events.note(EventKind::Hibernated, self.id(row), Name::default());

@@ -66,7 +66,7 @@ impl Population {
                 !self.lifestyle(setting.rules, row).reactions.is_empty()
                     && self.position_now(setting, row).distance(cause.1) <= radius
             };
-            rows.extend(self.around(cause.1, radius + crate::label::DRIFT).filter(is_near).map(|row| row as u32));
+            rows.extend(self.around(cause.1, radius).filter(is_near).map(|row| row as u32));
             for row in rows.drain(..).map(|row| row as usize) {
                 if self.id(row) != source {
                     self.frighten(setting, row, cause, events);

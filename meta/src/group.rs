@@ -51,7 +51,10 @@ impl Population {
     #[inline]
     pub(crate) fn followed(&self, row: usize) -> Option<usize> {
         let leader = self.objects.leader[row].index();
-        (self.objects.fellowship[row].cohesion != Cohesion::LOOSE && leader != row).then_some(leader)
+        (self.objects.fellowship[row].cohesion != Cohesion::LOOSE
+            && leader != row
+            && self.objects.hibernates[leader] == 0)
+            .then_some(leader)
     }
 
     /// Has the object in `row` leave its group, and join that of the one in `other`. If that has none, it leads a new one
@@ -175,9 +178,16 @@ impl Population {
                 .then(|| (routine.need, self.lifestyle(rules, row).faction, routine.target, self.place(setting, row)))
         };
         let Some(own) = aim(row) else { return };
-        let fits = |other: usize| other != row && objects.routine[other].need == own.0 && aim(other) == Some(own);
+        let fits = |&other: &usize| other != row && objects.routine[other].need == own.0 && aim(other) == Some(own);
         let has_room = |other| self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.most.into();
-        let Some(other) = self.nearest(setting, (objects.position(row), [0.0, range]), fits, has_room) else { return };
+        let Some(other) = self.nearest(
+            setting,
+            (objects.position(row), [0.0, range]),
+            self.around(objects.position(row), range).filter(fits),
+            has_room,
+        ) else {
+            return;
+        };
         let [leader, loser] = if self.merit(row) > self.merit(other) { [row, other] } else { [other, row] };
         while let Some(member) = ring::after(loser, self.objects.fellowship[loser].next) {
             self.join_group(setting, [member, leader], Cohesion::SOFT, events);

@@ -14,8 +14,8 @@ pub(crate) struct Given {
     pub(crate) label: Name,
 }
 
-/// Metres that one who walks may have come since it was last counted in a cell.
-pub(crate) const DRIFT: f32 = 25.0;
+/// A search over this many metres goes through those who are sought, and not through cells.
+const WIDE: f32 = 150.0;
 
 impl Population {
     /// The labels of the object in `row`: those of its type, of its need, and from the host. One may come twice.
@@ -28,7 +28,8 @@ impl Population {
     }
 
     /// Gives an object a label, or takes away one that was given.
-    pub fn set_label(&mut self, row: usize, label: Name, has: bool) {
+    pub fn set_label(&mut self, rules: &Rules, row: usize, label: Name, has: bool) {
+        self.note_labels(rules, row, &[label]);
         let given = Given { row: row as u32, label };
         match self.given.binary_search(&given) {
             Ok(place) if !has => _ = self.given.remove(place),
@@ -37,17 +38,33 @@ impl Population {
         }
     }
 
-    /// The living object nearest to `centre` whose distance is in `range`, of those that `fits` and then `accept` take.
+    /// Marks an object as one that a search may be after, if any need is after one of these `labels`.
+    #[inline]
+    pub(crate) fn note_labels(&mut self, rules: &Rules, row: usize, labels: &[Name]) {
+        if labels.iter().any(|label| rules.needs.iter().any(|need| need.target == *label)) {
+            self.sought[row / 64] |= 1 << (row % 64);
+        }
+    }
+
+    /// Marks them all anew.
+    pub(crate) fn find_the_sought(&mut self, rules: &Rules) {
+        self.sought.fill(0);
+        for row in self.ids.iter().map(|id| id.index()).collect::<Vec<_>>() {
+            self.note_labels(rules, row, &self.labels(rules, row).collect::<Vec<_>>());
+        }
+    }
+
+    /// The living object nearest to `centre` whose distance is in `range`, of those `rows` that `accept` takes.
     #[inline]
     pub(crate) fn nearest(
         &self,
         setting: &Setting<'_>,
         (centre, range): (Vec3, [f32; 2]),
-        fits: impl Fn(usize) -> bool,
+        rows: impl Iterator<Item = usize>,
         accept: impl Fn(usize) -> bool,
     ) -> Option<usize> {
         let mut best = (range[1], usize::MAX);
-        for row in self.around(centre, range[1] + DRIFT).filter(|&row| fits(row) && self.objects.health[row] > 0.0) {
+        for row in rows.filter(|&row| self.objects.health[row] > 0.0) {
             let other = (flat(self.position_now(setting, row) - centre).length(), row);
             if other.0 >= range[0] && other < best && accept(row) {
                 best = other;
@@ -64,10 +81,20 @@ impl Population {
         label: Name,
         ring: (Vec3, [f32; 2]),
     ) -> Option<usize> {
-        let fits =
-            |other| self.labels(setting.rules, other).any(|own| own == label) && self.objects.mover(other) != row;
+        let fits = |&other: &usize| {
+            self.labels(setting.rules, other).any(|own| own == label) && self.objects.mover(other) != row
+        };
         let node =
             |other| setting.routing.nearest(self.objects.journey[row].own_profile, self.position_now(setting, other));
-        self.nearest(setting, ring, fits, |other| self.may_visit(setting, row, node(other)))
+        let (accept, is_sought) = (
+            |other| self.may_visit(setting, row, node(other)),
+            |&other: &usize| self.sought[other / 64] >> (other % 64) & 1 == 1,
+        );
+        if ring.1[1] < WIDE {
+            return self.nearest(setting, ring, self.around(ring.0, ring.1[1]).filter(is_sought).filter(fits), accept);
+        }
+        let words = self.sought.iter().enumerate().filter(|(_, bits)| **bits != 0);
+        let sought = words.flat_map(|(word, _)| word * 64..word * 64 + 64).filter(is_sought);
+        self.nearest(setting, ring, sought.filter(fits), accept)
     }
 }

@@ -45,6 +45,7 @@ pub use cells::DensityRules;
 pub use family::Riding;
 pub use group::Cohesion;
 pub use mood::{Ambience, Mood, MoodEntry};
+pub use motion::Motion;
 pub use need::{Behaviour, Need, NeedEntry};
 pub use objects::{Control, Objects, ObjectsPart, Presence};
 pub use population::{Population, Setting};

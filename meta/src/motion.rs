@@ -5,12 +5,23 @@ use populace_core::{Jobs, Parts, SECOND, Time, flat_direction, nanoseconds, seco
 use populace_nav::{Journey, Leg, Stage, Window};
 
 use crate::trail::{Stray, Trail, retrace};
-use crate::{ObjectsPart, Population, Presence, Setting, Skip};
+use crate::{ObjectsPart, Population, Presence, Setting};
 
 /// Bulk objects in one job.
 const GRAIN: usize = 2048;
 /// In a skip, a route is taken to be this many times as long as the straight line.
 const WINDING: f32 = 1.3;
+
+/// What has come of a bulk object in one frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    /// It was not its turn.
+    None,
+    /// It has been moved.
+    Moved,
+    /// So it has, and there is more to see to.
+    Due,
+}
 
 /// Travels for `seconds` from `position`: back along a trail, and then along links.
 #[inline]
@@ -41,7 +52,7 @@ pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Sett
     }
     let (from, routine, had_route) = (objects.position(row), objects.routine[row], objects.journey[row].has_route());
     let (journey, pace) = (&mut objects.journey[row], routine.speed(objects.paces[row]));
-    let leg = if setting.skip == Skip::Leaping && journey.ticket.is_null() && journey.will_arrive(setting.routing) {
+    let leg = if journey.ticket.is_null() && setting.leaps(journey, &routine, objects.quest[row]) {
         let needed = (WINDING * from.distance(journey.goal) / journey.speed(setting.routing, pace).max(1e-6)).max(1.0);
         if needed > seconds(elapsed) {
             objects.moved_at[row] -= elapsed;
@@ -74,28 +85,31 @@ pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Sett
 
 impl Population {
     /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
-    /// those that have something to decide. `due` is scratch memory with a place for each.
-    pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], due: &mut [bool], jobs: &mut Jobs) {
+    /// those that have something to decide. `turns` gets what has come of each.
+    pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], turns: &mut [Motion], jobs: &mut Jobs) {
         let (runs, trails, clocks) =
-            (self.objects.part().deal(rows, GRAIN).zip(due.chunks_mut(GRAIN)), &self.trails[..], setting.clocks);
-        jobs.for_each(c"bulk motion", runs, |((rows, mut objects), due), _| {
-            for (&row, due) in rows.iter().zip(due) {
+            (self.objects.part().deal(rows, GRAIN).zip(turns.chunks_mut(GRAIN)), &self.trails[..], setting.clocks);
+        jobs.for_each(c"bulk motion", runs, |((rows, mut objects), turns), _| {
+            for (&row, turn) in rows.iter().zip(turns) {
                 let (row, elapsed) = (row as usize, clocks.play - objects.moved_at[row as usize]);
                 // Each has its own turn, so that no frame gets them all.
                 let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
-                *due = if objects.visible[row] == 1 {
+                *turn = Motion::None;
+                let moves = if objects.visible[row] == 1 {
                     (clocks.frame as usize + row).is_multiple_of(2)
                 } else {
                     second(clocks.play) != second(clocks.play - elapsed)
                 };
-                if *due {
+                if moves {
                     catch_up(&mut objects, row, setting, trails);
                     objects.dodge[row].ease(seconds(elapsed));
-                    *due = objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks);
+                    let is_due =
+                        objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks);
+                    *turn = if is_due { Motion::Due } else { Motion::Moved };
                 }
             }
         });
-        for row in rows.iter().zip(due).filter(|(_, due)| **due).map(|(&row, _)| row as usize) {
+        for row in rows.iter().zip(turns).filter(|(_, turn)| **turn == Motion::Due).map(|(&row, _)| row as usize) {
             if self.objects.riding[row].has_kin() && self.objects.mover(row) == row {
                 self.carry(setting, row);
             }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::lanes::prefetch;
 use populace_core::{ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
@@ -152,6 +153,17 @@ table! {
 }
 
 impl Objects {
+    /// Asks for all that a tick reads of `row`. That is some twenty lines of memory, which then come side by side.
+    #[inline]
+    pub(crate) fn prefetch(&self, row: usize) {
+        macro_rules! each {
+            ($($column:ident),+) => { $(prefetch(&self.$column, row);)+ };
+        }
+        each!(x, y, z, facing, moved_at, kind, presence, control, health, paces, riding, quest, lodging, hibernates);
+        each!(dodge, stray, routine, journey, window, random, leader);
+        prefetch(bytemuck::cast_slice::<_, u8>(&self.journey), (row + 1) * size_of::<Journey>() - 1);
+    }
+
     /// Whether the host has a body for the object in `row`, or has been asked for one.
     #[inline]
     pub fn has_body(&self, row: usize) -> bool {

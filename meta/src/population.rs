@@ -69,6 +69,8 @@ pub struct Population {
     pub(crate) directives: Vec<Directive>,
     /// Ascending.
     pub(crate) given: Vec<Given>,
+    /// A bit for each row that has, or has had, a label that some need is after.
+    pub(crate) sought: Column<u64>,
     pub(crate) trails: Column<Trail>,
     /// 1 if presence should be reviewed at once.
     pub(crate) has_regrouped: u32,
@@ -99,6 +101,7 @@ impl Population {
             spawners: Self::spawners_of(setting, |_, _| {}),
             directives: Vec::new(),
             given: Vec::new(),
+            sought: Column::with_capacity(capacity.div_ceil(64)),
             trails: trails(setting.rules.presence.real_cap.into()),
             has_regrouped: 0,
             ambiences: Vec::with_capacity(MOST),
@@ -182,7 +185,7 @@ impl Population {
     pub(crate) fn fill_row(&mut self, setting: &Setting<'_>, id: ObjectId, kind: u16, position: Vec3, facing: Vec3) {
         let (row, lifestyle) = (id.index(), &setting.rules.lifestyles[usize::from(kind)]);
 
-        self.objects.zero_row(row);
+        self.empty_row(row);
         let objects = &mut self.objects.part();
         objects.set_position(row, position);
         (objects.facing[row], objects.kind[row], objects.moved_at[row]) = (facing, kind, setting.clocks.play);
@@ -196,6 +199,7 @@ impl Population {
             (position, lifestyle.level, Random::new(self.seed, id.into()));
         objects.reach[row] = setting.rules.presence.reach(lifestyle.size);
         self.draw_paces(setting, row);
+        self.note_labels(setting.rules, row, &lifestyle.labels);
         for (met_at, &need) in self.objects.met_at[row].iter_mut().zip(&lifestyle.schedule.needs) {
             let need = &setting.rules.needs[need];
             *met_at =
@@ -210,6 +214,8 @@ impl Population {
         self.turns.remove(row);
         self.objects.zero_row(row);
         self.objects.x[row] = f32::INFINITY;
+        let bits = self.sought.get(row / 64).map_or(0, |bits| bits & !(1 << (row % 64)));
+        self.sought.set(row / 64, bits, 0);
         self.clear_facts(row);
     }
 
@@ -291,6 +297,7 @@ state!(Population {
     spawners,
     directives,
     given,
+    sought,
     trails,
     has_regrouped
 });

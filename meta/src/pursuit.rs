@@ -3,6 +3,7 @@
 use glam::Vec3;
 use populace_core::{EventKind, Events, Reason, flat, seconds};
 use populace_nav::Stage;
+use populace_nav::mesh::Passage;
 
 use crate::routine::{Motive, Stretch};
 use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Setting};
@@ -11,6 +12,10 @@ use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Setting};
 const RIDES_BEYOND: f32 = 30.0;
 /// A body gets on its mount from this many metres away, and an ambush has struck as near.
 const ARM: f32 = 2.5;
+/// A rider leaves its mount this many metres short of a slot.
+const TETHER: f32 = 3.0;
+/// A leader waits for a member that is this many metres behind.
+const STRAGGLES: f32 = 40.0;
 /// A follower goes the same way as its leader while it is no more than this many metres out of its place.
 const SLACK: f32 = 10.0;
 /// An ambush gives up prey that gets this many times as far off as it was when it struck.
@@ -44,11 +49,18 @@ impl Population {
             self.halt(row);
             return self.objects.journey[row].stage = Stage::ARRIVED;
         } else if self.objects.riding[row].drives() {
-            if !gets_there(self, row) && self.may_alight(setting, row) {
+            let by_slot = node.filter(|_| self.objects.routine[row].roams == 0);
+            let is_there = by_slot.is_some() && goal.distance(here) < 2.0 * TETHER;
+            if (is_there || !gets_there(self, row)) && self.may_alight(setting, row) {
                 self.dismount(setting, row, events);
-            } else if let Some(node) = node.filter(|_| self.objects.routine[row].roams == 0) {
+            } else if let Some(node) = by_slot {
                 self.objects.routine[row].stretch = Stretch::RIDING;
-                return self.go(setting, row, setting.network.positions()[node as usize], node);
+                return self.go(
+                    setting,
+                    row,
+                    goal.move_towards(setting.network.positions()[node as usize], TETHER),
+                    node,
+                );
             }
         } else if let Some((mount, place)) = self.waiting_mount(setting, row)
             && goal.distance(here) > RIDES_BEYOND.max(place.distance(here))
@@ -78,7 +90,8 @@ impl Population {
                 let mount = self.waiting_mount(setting, row);
                 let reach =
                     if stage == Stage::ARRIVED || self.objects.presence[row] == Presence::REAL { ARM } else { 0.0 };
-                match mount.filter(|(_, place)| place.distance(here) <= reach) {
+                match mount.filter(|&(_, place)| place.distance(here) <= reach && self.is_in_touch(setting, row, place))
+                {
                     Some((mount, _)) => self.mount(setting, row, mount, true, events),
                     None if mount.is_some() && self.objects.journey[row].is_under_way() => {
                         self.look_soon(setting, row, 0.2, f32::INFINITY);
@@ -100,16 +113,21 @@ impl Population {
         }
         let goal = self.goals(row).first().filter(|_| routine.motive == Motive::GOAL && !routine.is_still());
         let companion = goal.and_then(|goal| Some((self.living(goal.waits_for)?, goal.waits_within)));
+        // Nobody could keep up with a leap.
+        let stays = companion.is_some() && setting.is_skipping();
+        let companion = companion.or_else(|| self.straggler(setting, row).map(|member| (member, STRAGGLES)));
         let is_waiting = routine.stretch == Stretch::WAITING;
-        let lags = companion.is_some_and(|(other, within)| {
-            let end = self.living(routine.target).map_or(routine.goal, |target| match &self.objects.routine[target] {
-                theirs if theirs.phase == Phase::GOING => theirs.goal,
-                _ => self.position_now(setting, target),
+        let lags = stays
+            || companion.is_some_and(|(other, within)| {
+                let end =
+                    self.living(routine.target).map_or(routine.goal, |target| match &self.objects.routine[target] {
+                        theirs if theirs.phase == Phase::GOING => theirs.goal,
+                        _ => self.position_now(setting, target),
+                    });
+                let there = self.position_now(setting, other);
+                there.distance(here) > within * if is_waiting { 0.6 } else { 1.0 }
+                    && there.distance(end) > here.distance(end)
             });
-            let there = self.position_now(setting, other);
-            there.distance(here) > within * if is_waiting { 0.6 } else { 1.0 }
-                && there.distance(end) > here.distance(end)
-        });
         if companion.is_some() {
             self.look_soon(setting, row, 0.5, 2.0);
         }
@@ -120,6 +138,36 @@ impl Population {
             self.carry_on(setting, row, events);
         }
         self.objects.routine[row].stretch != Stretch::DIRECT
+    }
+
+    /// The member of the group that the object in `row` leads who is farthest behind, of those who are on their way to it.
+    fn straggler(&self, setting: &Setting<'_>, row: usize) -> Option<usize> {
+        let (objects, leads) = (&self.objects, self.objects.leader[row].index() == row && !setting.is_skipping());
+        let is_coming = |&member: &usize| {
+            objects.routine[member].motive == Motive::GROUP
+                && objects.routine[member].roams == 1
+                && objects.journey[member].is_under_way()
+        };
+        let gap = |&member: &usize| self.position_now(setting, member).distance(objects.position(row)).to_bits();
+        self.fellows(row)
+            .take_while(|_| leads)
+            .filter(is_coming)
+            .max_by_key(gap)
+            .filter(|member| f32::from_bits(gap(member)) > STRAGGLES / 2.0)
+    }
+
+    /// Whether no wall or floor lies between the object in `row` and a place near by, as far as can be told.
+    fn is_in_touch(&self, setting: &Setting<'_>, row: usize, place: Vec3) -> bool {
+        let (here, journey, passage) = (self.objects.position(row), &self.objects.journey[row], &Passage::free(0));
+        let is_linked = || {
+            let [a, b] = [here, place].map(|point| setting.routing.nearest(journey.own_profile, point));
+            a == b || setting.network.links().joins(a, b)
+        };
+        (journey.stage == Stage::ARRIVED && journey.goal.distance(place) < 1.0)
+            || match [here, place].map(|point| setting.mesh.nearest(passage, point, 0.75)) {
+                [Some(from), Some(to)] => setting.mesh.is_straight(passage, from, to),
+                _ => here.distance(place) > 2.0 * ARM || is_linked(),
+            }
     }
 
     /// Has an object that lies in wait go for any prey that is near.
@@ -159,16 +207,33 @@ impl Population {
         } else if journey.stage == Stage::NO_ROUTE {
             self.halt(row);
             self.look_soon(setting, row, 2.0, f32::INFINITY);
-            if routine.motive == Motive::GROUP && self.objects.fellowship[row].cohesion == Cohesion::SOFT {
-                self.leave_group(setting, row, events);
-            }
-            return;
+            return match routine.motive {
+                Motive::GROUP if self.objects.fellowship[row].cohesion == Cohesion::SOFT => {
+                    self.leave_group(setting, row, events)
+                }
+                Motive::GROUP => {}
+                Motive::GOAL if self.has_patience(setting, row) => {}
+                _ => self.give_up(setting, row, Reason::NoRoute, events),
+            };
+        } else if routine.motive == Motive::GOAL && (journey.has_route() || gap <= near) && journey.ticket.is_null() {
+            self.goal_finds_something(row);
+        } else if routine.motive == Motive::GROUP
+            && gap > STRAGGLES
+            && self.objects.routine[other].stretch == Stretch::DIRECT
+            && theirs.is_moving()
+            && !setting.is_skipping()
+        {
+            self.wake(other, setting.clocks.play);
         }
+        let is_there = || match routine.phase == Phase::USING && !journey.is_under_way() {
+            true => gap <= 1.5 * near,
+            false => gap <= near && self.is_in_touch(setting, row, there),
+        };
         let is_under_way = theirs.is_under_way() && self.objects.routine[other].phase != Phase::SUSPENDED;
         if follows && is_under_way && gap <= near + SLACK {
             self.arrive(setting, row, need, 0, events);
             return self.go_along(setting, row, other, (there, &theirs, near), events);
-        } else if gap <= near * if routine.phase == Phase::USING && !journey.is_under_way() { 1.5 } else { 1.0 } {
+        } else if is_there() {
             self.halt(row);
             self.arrive(setting, row, need, 0, events);
             let unseen = if routine.motive == Motive::GROUP {
@@ -180,7 +245,7 @@ impl Population {
         }
         // The farther off it is, the more its target may move before that is worth a new route.
         if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
-            || (!journey.is_under_way() && there.distance(here) > near)
+            || (!journey.is_under_way() && there.distance(here) > near.min(1.0))
         {
             self.set_off(setting, row, there, events);
         } else if journey.stage == Stage::ARRIVED {

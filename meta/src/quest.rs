@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Cause, Event, EventKind, Events, ObjectId, Reason, Time};
+use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time};
 
 use crate::routine::Motive;
 use crate::{Cohesion, Population, Setting};
@@ -31,6 +31,10 @@ pub struct Directive {
     pub need: u32,
     /// 1 if it has a `position`.
     pub has_position: u32,
+    /// The share of its time that is yet to be spent, from 1 down.
+    pub left: f32,
+    /// Zero.
+    pub padding: u32,
 }
 
 impl Population {
@@ -103,18 +107,35 @@ impl Population {
     /// Notes that the first goal of an object has nothing to go to. That is a failure once it has been so for a while, or
     /// if its target is gone.
     pub(crate) fn goal_finds_nothing(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        let (first, now) = (self.directives_of(row).start, setting.clocks.play);
-        let Directive { target, give_up_at, .. } = self.directives[first];
+        let Directive { target, place, .. } = self.goals(row)[0];
         if !target.is_null() && self.living(target).is_none() {
             self.end_goal(setting, row, Reason::TargetLost, events);
-        } else if give_up_at == 0 {
-            self.directives[first].give_up_at = now + setting.rules.presence.goal_patience.0;
-        } else if give_up_at <= now {
+        } else if !self.has_patience(setting, row) {
             self.end_goal(setting, row, Reason::Unavailable, events);
+        } else if let Some(other) = (0..self.ids.rows())
+            .take_while(|_| place != NONE)
+            .find(|&other| self.place(setting, other) == place && self.objects.routine[other].motive < Motive::GOAL)
+        {
+            // Whoever uses the very object that it was given makes room.
+            [row, other].into_iter().for_each(|row| self.rethink(setting, row, events));
         }
     }
 
-    /// Notes that it has.
+    /// Whether that goal may go on getting nowhere. The first call starts its time.
+    pub(crate) fn has_patience(&mut self, setting: &Setting<'_>, row: usize) -> bool {
+        let (first, now) = (self.directives_of(row).start, setting.clocks.play);
+        let give_up_at = &mut self.directives[first].give_up_at;
+        *give_up_at = if *give_up_at == 0 { now + setting.rules.presence.goal_patience.0 } else { *give_up_at };
+        now < *give_up_at
+    }
+
+    /// Notes that only this `share` of what was left of its time is left now.
+    pub(crate) fn shorten_goal(&mut self, row: usize, share: f32) {
+        let first = self.directives_of(row).start;
+        self.directives[first].left *= share;
+    }
+
+    /// Notes that it has something to go to.
     pub(crate) fn goal_finds_something(&mut self, row: usize) {
         let first = self.directives_of(row).start;
         self.directives[first].give_up_at = 0;

@@ -144,6 +144,12 @@ impl Routine {
         self.is_still() && self.claim.thing().is_some()
     }
 
+    /// The share of the time of its need that is left.
+    pub(crate) fn left(&self, clocks: &Clocks) -> f32 {
+        let left = || populace_core::seconds(self.until.saturating_sub(clocks.now(self.clock()))) / self.length;
+        if self.phase == Phase::USING && self.length > 0.0 { left().min(1.0) } else { 1.0 }
+    }
+
     /// Whether it is in a hurry.
     #[inline]
     pub fn runs(&self) -> bool {

@@ -3,12 +3,14 @@
 //! Trips take the time that they are likely to, and need no route. Only those that are still under way at the end get one.
 
 use populace_core::{Budget, Events, Jobs, Meter};
-use populace_nav::Router;
+use populace_nav::{Journey, Router};
 
-use crate::{Population, Presence, Setting, Ticker};
+use crate::{Behaviour, Phase, Population, Presence, Routine, Setting, Ticker};
 
 /// The most ticks of one object in a step, on average.
 const TICKS: usize = 32;
+/// A follower that is within this many metres has kept up.
+const NEAR: f32 = 10.0;
 
 /// Which part of a skip is under way.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -27,10 +29,16 @@ impl Setting<'_> {
     pub(crate) fn is_skipping(&self) -> bool {
         self.skip != Skip::None
     }
+
+    /// Whether a journey takes the time that it is likely to. One that the host is waiting on takes its real route.
+    #[inline]
+    pub(crate) fn leaps(&self, journey: &Journey, routine: &Routine, quest: u64) -> bool {
+        self.skip == Skip::Leaping && quest == 0 && routine.phase != Phase::SENT && journey.will_arrive(self.routing)
+    }
 }
 
 impl Ticker {
-    /// Ticks each virtual object that is behind, with no budget. Returns whether there was any.
+    /// Ticks each virtual object, or at the end each that is behind, with no budget. Returns whether there was any.
     pub fn make_up(
         &mut self,
         population: &mut Population,
@@ -42,7 +50,7 @@ impl Ticker {
         for row in 0..population.ids.rows() {
             if population.ids.id(row).is_some()
                 && population.objects.presence[row] == Presence::VIRTUAL
-                && population.objects.moved_at[row] < now
+                && (population.objects.moved_at[row] < now || setting.skip == Skip::Leaping)
             {
                 population.wake(row, now);
                 is_behind = true;
@@ -58,8 +66,30 @@ impl Ticker {
 }
 
 impl Population {
-    /// Forgets whatever time anyone has still to make up.
-    pub fn end_skip(&mut self, setting: &Setting<'_>) {
+    /// Forgets whatever time anyone has still to make up. Each follower that could have kept up for these `seconds` is put
+    /// with the one that it follows.
+    pub fn end_skip(&mut self, setting: &Setting<'_>, seconds: f32, events: &mut Events) {
         self.objects.moved_at.fill(setting.clocks.play);
+        for row in 0..self.ids.rows() {
+            let (objects, routine) = (&self.objects, self.objects.routine[row]);
+            let follows = routine.need(setting.rules).is_some_and(|need| need.behaviour == Behaviour::Follow)
+                && objects.presence[row] == Presence::VIRTUAL
+                && self.goals(row).first().is_none_or(|goal| goal.waits_for.is_null());
+            let Some(other) =
+                self.living(routine.target).filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
+            else {
+                continue;
+            };
+            let (there, theirs) = (self.foothold(objects.mover(other)), &objects.journey[objects.mover(other)]);
+            let gap = there.distance(objects.position(row));
+            let is_aside = theirs.is_flying() || theirs.shore() != theirs.node || objects.routine[other].is_settled();
+            if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
+                && !is_aside
+                && self.may_visit(setting, row, theirs.node)
+            {
+                self.teleport(setting, row, there, objects.facing[other], events);
+                self.rethink(setting, row, events);
+            }
+        }
     }
 }

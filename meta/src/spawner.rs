@@ -318,24 +318,28 @@ impl Population {
         }
         let (kind, distance) = (&setting.rules.spawners[spawner.kind as usize], self.viewer_distance(spawner.position));
         self.replace_dead(setting, &spawner, distance, events);
+        let mut is_full = false;
         for (berth, (member, next)) in
             spawner.berths().zip(kind.members.iter().cycle().zip(kind.members.iter().cycle().skip(1)))
         {
             let lifestyle = &setting.rules.lifestyles[usize::from(member.kind)];
             let is_near = || distance < WAKES * Self::far_range(setting, setting.rules.presence.reach(lifestyle.size));
-            if member.is_mount || !self.lacks(berth) || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
+            // A mount comes with its rider, unless it has vanished by itself.
+            let has_turn = self.lacks(berth)
+                && (!member.is_mount || (self.spawners.berths[berth].fate == Fate::AWAY && !self.lacks(berth - 1)));
+            let is_exempt = lifestyle.is_mandatory || is_wanted;
+            if !has_turn || (is_full && !is_exempt) || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
                 continue;
             } else if self.ids.capacity() - self.ids.live() < 1 + usize::from(next.is_mount) {
                 return false;
             }
             let carrier = if next.is_mount && self.lacks(berth + 1) { next } else { member };
-            let Some(spot) =
-                self.spot_for(setting, &spawner, (berth, carrier.kind), lifestyle.is_mandatory || is_wanted)
-            else {
-                break;
+            let Some(spot) = self.spot_for(setting, &spawner, (berth, carrier.kind), is_exempt) else {
+                is_full = true;
+                continue;
             };
             let row = self.make(setting, &spawner, (berth, member), spot, events);
-            if carrier.is_mount {
+            if carrier.is_mount && !member.is_mount {
                 let mount = self.make(setting, &spawner, (berth + 1, next), spot, events);
                 self.mount(setting, row, mount, true, events);
             }

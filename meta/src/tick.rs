@@ -73,6 +73,7 @@ impl Ticker {
         let turns = std::iter::from_fn(|| population.turns.take(setting.clocks.play));
         self.rows.extend(turns.take(size).map(|row| row as u32));
         self.rows.sort_unstable();
+        self.rows.iter().for_each(|&row| population.objects.prefetch(row as usize));
         self.catch_up(population, setting, jobs);
         self.advance(population, setting, events);
         self.choose(population, setting, jobs, events);
@@ -131,7 +132,7 @@ impl Ticker {
         for is_pressing in [true, false] {
             for (row, _, choice) in &self.choices {
                 let motive = choice.map_or(Motive::OWN, |choice| choice.motive);
-                // What the others have just begun may have made it the follower of one.
+                // What the others have just begun may have ended its group.
                 let is_stale = motive == Motive::GROUP && population.followed(*row).is_none();
                 if (motive >= Motive::GOAL) == is_pressing && chooses(population, *row) && !is_stale {
                     population.begin(setting, *row, choice.as_ref(), events);
@@ -203,6 +204,14 @@ impl Ticker {
             }
             _ => Time::MAX,
         };
-        end.min(routine.look_at.wrapping_sub(1))
+        let speed = || journey.speed(setting.routing, population.own_speed(row)).max(1e-3);
+        let may_meet = journey.is_moving() && !population.lifestyle(rules, row).foes.is_empty();
+        // It must not pass a foe between two ticks.
+        let passing = if may_meet {
+            clocks.play + nanoseconds((1.5 * rules.presence.fight_range.0 / speed()).clamp(1.0, 3600.0))
+        } else {
+            Time::MAX
+        };
+        end.min(routine.look_at.wrapping_sub(1)).min(passing)
     }
 }

@@ -59,6 +59,8 @@ struct KeptGoal {
     target: ObjectId,
     waits: (ObjectId, f32),
     rank: i32,
+    /// The share of its time that is yet to be spent.
+    left: f32,
 }
 
 const COHESIONS: [Cohesion; 3] = [Cohesion::LOOSE, Cohesion::HARD, Cohesion::SOFT];
@@ -112,6 +114,12 @@ impl Population {
             target: it.target,
             waits: (it.waits_for, it.waits_within),
             rank: it.rank,
+            left: match objects.routine[it.object.index()] {
+                routine if routine.motive == Motive::GOAL && std::ptr::eq(it, &self.goals(it.object.index())[0]) => {
+                    it.left * routine.left(setting.clocks)
+                }
+                _ => it.left,
+            },
         };
         let schedule =
             |row| if objects.schedule[row] == 0 { String::new() } else { text(self.schedule(rules, row).name) };
@@ -186,6 +194,7 @@ impl Population {
             }
         }
         self.given.sort_unstable();
+        self.find_the_sought(rules);
         for &(object, leader, cohesion) in &ties.groups {
             // A group whose leader is gone is no more.
             let is_new = |&row: &usize| self.objects.leader[row].is_null();
@@ -226,7 +235,7 @@ impl Population {
             self.acquire(setting, row, *quest, quiet);
             self.set_schedule(setting, row, schedule, quiet);
         }
-        for KeptGoal { object, need, position, place, target, waits, rank } in &ties.goals {
+        for KeptGoal { object, need, position, place, target, waits, rank, left } in &ties.goals {
             if self.ids.row(*object).is_none_or(|row| self.objects.quest[row] == 0) {
                 continue;
             }
@@ -257,9 +266,13 @@ impl Population {
                 rank,
                 need: number as u32,
                 has_position,
+                left: if (0.0..1.0).contains(left) { *left } else { 1.0 },
+                padding: 0,
             };
-            self.push_goal(setting, directive, quiet);
+            self.rethink(setting, object.index(), quiet);
+            self.directives.push(directive);
         }
+        self.directives.sort_by_key(|directive| directive.object.index());
         for &(object, until, from, ref text) in ties.frights.iter().filter(|fright| is_sound(fright.2)) {
             let need = name(text)
                 .and_then(|name| rules.need(name))

@@ -7,7 +7,7 @@ use populace_nav::{Area, Rank, Traveller};
 use serde::{Deserialize, Serialize};
 
 use crate::motion::catch_up;
-use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Skip, Slot};
+use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Slot};
 
 /// Where an object is sent, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -95,11 +95,11 @@ impl Population {
 
     /// Has an object that is not suspended drop what it does, and go on the host's errand instead.
     pub fn send(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip, events: &mut Events) {
+        self.rouse(setting, row, events);
         self.catch_up(setting, row);
         self.end_need(setting, row, EventKind::NeedDropped, events);
         self.objects.routine[row] = Routine::zeroed();
         (self.objects.routine[row].phase, self.objects.routine[row].hurries) = (Phase::SENT, trip.run.into());
-        self.objects.hibernates[row] = 0;
         self.set_out(setting, row, trip);
     }
 
@@ -175,17 +175,20 @@ impl Population {
 
     /// Stops an object of any presence where it is by now, and sets its routine aside until [`Self::resume`].
     pub fn suspend(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        self.catch_up(setting, row);
+        self.rouse(setting, row, events);
+        self.catch_up(setting, self.objects.mover(row));
+        self.carry(setting, self.objects.mover(row));
         self.set_suspended(setting, row, true, events);
         self.halt(row);
         self.objects.control[row].set(Control::SUSPENDED, true);
-        self.objects.hibernates[row] = 0;
+        self.find_mover(setting, row, events);
         self.lodge(setting.rules, row);
     }
 
     /// Lets a suspended object go on with its routine, from wherever the host has left it.
     pub fn resume(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         self.objects.control[row].set(Control::SUSPENDED, false);
+        self.find_mover(setting, row, events);
         self.set_suspended(setting, row, false, events);
         self.rejoin(setting, row, events);
     }
@@ -202,8 +205,8 @@ impl Population {
     /// Asks for more of an object's route, if it wants some.
     #[inline]
     pub(crate) fn ask_route(&mut self, setting: &Setting<'_>, row: usize) {
-        let journey = &self.objects.journey[row];
-        if journey.wants_route() && !(setting.skip == Skip::Leaping && journey.will_arrive(setting.routing)) {
+        let (objects, journey) = (&self.objects, &self.objects.journey[row]);
+        if journey.wants_route() && !setting.leaps(journey, &objects.routine[row], objects.quest[row]) {
             let (passes, now) = (self.traveller(setting, row).passes, setting.clocks.play);
             let (journey, far) = (&mut self.objects.journey[row], self.objects.presence[row] == Presence::VIRTUAL);
             journey.traveller.passes = passes;

@@ -198,7 +198,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     let World { tables, host, buffers, stats, warnings, recorder, .. } = world;
     recorder.note(&Call::Step(Given::of(input)));
     input.advance(&mut tables.stage.clocks);
-    buffers.clear();
+    buffers.begin_frame();
     let frame = tables.stage.clocks.frame;
     let mut report = |array, index, result: Result<(), Fault>| {
         let Err(fault) = result else { return };

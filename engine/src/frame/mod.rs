@@ -18,7 +18,7 @@ mod stream;
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, Jobs};
-use populace_meta::{DetailChange, Eye, MAX_VIEWERS, Population, Presences, Sighting, Ticker};
+use populace_meta::{DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker};
 use populace_nav::Area;
 
 pub(crate) use flight::Flight;
@@ -38,8 +38,9 @@ pub(crate) struct Buffers {
     bad_rows: Vec<BadRow>,
     /// The gates that have just shut by themselves.
     raised: Vec<Area>,
-    /// For each bulk object, whether it has something to decide.
-    due: Vec<bool>,
+    /// What has come of each bulk object in this frame, and whether the list of those has been reviewed.
+    motions: Vec<Motion>,
+    is_reviewed: bool,
     commands: Vec<Command>,
     intents: Vec<Intent>,
     bulk: Vec<Bulk>,
@@ -58,7 +59,8 @@ impl Buffers {
             viewers: Vec::with_capacity(MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
             raised: Vec::with_capacity(1024),
-            due: vec![false; rules.bulk_cap.into()],
+            motions: vec![Motion::None; rules.bulk_cap.into()],
+            is_reviewed: false,
             commands: Vec::with_capacity(tables.agents.most_commands()),
             intents: Vec::with_capacity(rules.real_cap.into()),
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
@@ -73,10 +75,15 @@ impl Buffers {
 
     /// Empties the output.
     pub(crate) fn clear(&mut self) {
+        self.bulk.clear();
+        self.begin_frame();
+    }
+
+    /// The same but for the bulk rows, most of which stay as they are.
+    fn begin_frame(&mut self) {
         self.bad_rows.clear();
         self.commands.clear();
         self.intents.clear();
-        self.bulk.clear();
         self.rays.clear();
         self.path_questions.clear();
         self.tiles.clear();

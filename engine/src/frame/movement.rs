@@ -8,5 +8,5 @@ pub(super) fn run(frame: &mut Frame<'_>) {
     agents.walk(scene, population, presences.taken(), jobs);
     agents.steer(scene, population, presences.real(), &mut buffers.intents, jobs);
     presences.look_after(population, &scene.setting);
-    population.move_bulk(&scene.setting, presences.bulk(), &mut buffers.due, jobs);
+    population.move_bulk(&scene.setting, presences.bulk(), &mut buffers.motions, jobs);
 }

@@ -3,11 +3,11 @@
 use populace_agent::{Command, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
 use populace_core::{Event, Name, ObjectId, seconds};
-use populace_meta::{DetailChange, ObjectState, Phase, Sighting};
+use populace_meta::{DetailChange, Motion, ObjectState, Phase, Population, Sighting};
 
 use super::{BadRow, Buffers};
 use crate::warnings::Topic;
-use crate::world::Tables;
+use crate::world::{Stage, Tables};
 use crate::{Space, World};
 
 /// A bulk object, for the host to draw from afar.
@@ -96,21 +96,32 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
     }
 
-    let (objects, rules) = (&population.objects, &stage.content.0.rules);
-    buffers.bulk.extend(presences.bulk().iter().map(|&row| row as usize).map(|row| {
+    list_bulk(stage, population, presences.bulk(), &host.space, buffers);
+    if host.space != Space::default() {
+        convert(&host.space, buffers);
+    }
+    if profile.is_on() {
+        plot(world, profile);
+    }
+    world.recorder.end_frame(&world.tables, &world.meters);
+}
+
+/// Brings the rows of the bulk objects up to date. Between reviews, that of one which has not been moved only ages.
+fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space, buffers: &mut Buffers) {
+    let (objects, rules, step) = (&population.objects, &stage.content.0.rules, seconds(stage.clocks.step));
+    let is_ours = *space == Space::default();
+    let fresh = |row: usize| {
         let (mover, routine) = (objects.mover(row), &objects.routine[row]);
-        let journey = &objects.journey[mover];
+        let (journey, position, facing) =
+            (&objects.journey[mover], population.shown(mover).into(), objects.facing[mover].into());
+        let speed = if journey.is_moving() { journey.speed(&stage.routing, population.own_speed(mover)) } else { 0.0 };
         Bulk {
             object: population.id(row),
             user_data: objects.user_data[row],
             type_name: population.lifestyle(rules, row).name,
-            position: population.shown(mover).into(),
-            facing: objects.facing[mover].into(),
-            speed: if journey.is_moving() {
-                journey.speed(&stage.routing, population.own_speed(mover)) * objects.dodge[mover].throttle()
-            } else {
-                0.0
-            },
+            position: if is_ours { position } else { space.position_out(position) },
+            facing: if is_ours { facing } else { space.facing_out(facing) },
+            speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
             profile: stage.routing.profile(journey.traveller.profile).name,
             state: population.state(row),
             action: routine
@@ -121,14 +132,17 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
             age: seconds(stage.clocks.play - objects.moved_at[mover]),
             visible: objects.visible[row] == 1,
         }
-    }));
-    if host.space != Space::default() {
-        convert(&host.space, buffers);
+    };
+    if buffers.is_reviewed || buffers.bulk.len() != rows.len() {
+        buffers.bulk.clear();
+        return buffers.bulk.extend(rows.iter().map(|&row| fresh(row as usize)));
     }
-    if profile.is_on() {
-        plot(world, profile);
+    for ((bulk, &row), &motion) in buffers.bulk.iter_mut().zip(rows).zip(&buffers.motions) {
+        match motion {
+            Motion::None if bulk.parent.is_null() && bulk.state != ObjectState::Carried => bulk.age += step,
+            _ => *bulk = fresh(row as usize),
+        }
     }
-    world.recorder.end_frame(&world.tables, &world.meters);
 }
 
 pub(crate) fn convert_command(space: &Space, command: &mut Command) {
@@ -146,10 +160,6 @@ fn convert(space: &Space, buffers: &mut Buffers) {
         }
         (intent.facing, intent.stop_facing) = (space.facing_out(intent.facing), space.facing_out(intent.stop_facing));
         intent.velocity = space.velocity_out(intent.velocity);
-    }
-    for bulk in &mut buffers.bulk {
-        (bulk.position, bulk.facing) = (space.position_out(bulk.position), space.facing_out(bulk.facing));
-        bulk.speed *= space.units_per_metre as f32;
     }
     for point in
         buffers.path_questions.iter_mut().flat_map(|question| question.goals.iter_mut().chain([&mut question.from]))

@@ -26,7 +26,8 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             format_args!("a spawner has no room: raise `Settings::objects`"),
         );
     }
-    if review(scene, population, presences, agents, events) {
+    buffers.is_reviewed = review(scene, population, presences, agents, events);
+    if buffers.is_reviewed {
         presences.grade(population, &scene.setting, &mut buffers.details);
         if !presences.sight(population, &scene.setting, &mut buffers.sightings) {
             warnings.raise(

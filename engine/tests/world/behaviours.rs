@@ -209,3 +209,18 @@ fn faults_in_needs_schedules_spawners_and_moods_name_their_cause() {
         assert!(error.starts_with("extra.toml:") && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_rider_does_not_pass_a_foe_between_two_ticks() {
+    for start in (0..100).step_by(10) {
+        let mut game = with_stations(
+            &[],
+            "[types]\nrunner = { faction = 'travellers', walk_speed = 9 }\nlurker = { faction = 'outlaws' }",
+        );
+        game.viewers[0][0] = 9000.0;
+        let (runner, _) = (game.create("runner", start as f32), game.create("lurker", 600.0));
+        game.world.send(runner, &Errand::new([990.0, 0.0, 0.0])).unwrap();
+        game.play(120.0);
+        assert_eq!(game.count(EventKind::Died), 1, "{start}");
+    }
+}

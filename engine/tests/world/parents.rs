@@ -118,3 +118,34 @@ fn a_family_is_real_as_a_whole_or_not_at_all() {
     game.play(0.5);
     assert_eq!([near, horse, rider].map(|id| game.presence(id).name()), ["real", "bulk", "bulk"]);
 }
+
+#[test]
+fn a_mount_that_is_suspended_stays_where_it_is_and_its_rider_goes_on_afterwards() {
+    let mut game = Game::new(RIDERS);
+    let [horse, rider] = ["horse", "rider"].map(|name| game.create(name, 700.0));
+    let mut goal = Goal::new(game.name("travel"));
+    goal.position = Some([900.0, 0.0, 0.0]);
+    game.world.mount(rider, horse, true).unwrap();
+    game.world.acquire(rider, 1).unwrap();
+    game.world.push_goal(rider, &goal).unwrap();
+    game.play(4.0);
+    game.world.suspend(horse).unwrap();
+    let place = game.object(horse).position;
+    game.play(30.0);
+    assert!(place[0] > 715.0 && game.object(rider).position == place);
+    game.world.resume(horse).unwrap();
+    game.play(45.0);
+    assert_eq!((game.count(EventKind::GoalDone), game.object(horse).position[0]), (1, 900.0));
+}
+
+#[test]
+fn the_passenger_of_a_boat_that_sinks_is_put_ashore() {
+    let mut level = street();
+    level.add_road(&[[500.0, 0.0, 200.0], [600.0, 0.0, 200.0]], &Way::new(&["water"], 0.0));
+    let mut game = Game::with(level, RIDERS, &Settings::lockstep());
+    let (boat, rider) =
+        (game.world.create(&NewObject::new("boat", [550.0, 0.0, 200.0])).unwrap(), game.create("rider", 0.0));
+    game.world.mount(rider, boat, false).unwrap();
+    game.set(boat, "health", 0.0);
+    assert_eq!(game.object(rider).position, [550.0, 0.0, 0.0]);
+}

@@ -148,3 +148,66 @@ fn a_quests_schedule_stands_in_for_an_objects_own_until_it_is_released() {
     game.play(1.0);
     assert_eq!(game.doing(diner), "eat");
 }
+
+#[test]
+fn a_timed_goal_goes_on_through_reloads_and_takes_its_bed_from_whoever_is_in_it() {
+    let content = "[types.sleeper]\nneeds = ['doze']\n[needs]\ndoze = { label = 'table', lasts = '1 h' }\nnap = { label = 'table', lasts = '30 s' }";
+    let mut game = Game::new(content);
+    let [_, guest] = [10.0, 14.0].map(|x| game.create("sleeper", x));
+    game.play(5.0);
+    let mut goal = Goal::new(game.name("nap"));
+    goal.place = game.world.find_static("inn");
+    game.world.acquire(guest, 1).unwrap();
+    game.world.push_goal(guest, &goal).unwrap();
+    for _ in 0..5 {
+        game.play(10.0);
+        game.reload(content).unwrap();
+    }
+    assert_eq!(heard(&game, 1), [("arrived", ""), ("goal_done", "")]);
+}
+
+#[test]
+fn a_reload_keeps_an_errand_that_came_after_a_goal() {
+    let mut game = Game::new("[types.page]");
+    let page = game.create("page", 500.0);
+    game.world.acquire(page, 1).unwrap();
+    game.world.push_goal(page, &Goal::new(game.name("stay"))).unwrap();
+    game.world.send(page, &Errand::new([520.0, 0.0, 0.0])).unwrap();
+    game.reload("[types.page]\n[items.letter]").unwrap();
+    game.play(20.0);
+    assert_eq!(game.object(page).position[0], 520.0);
+}
+
+#[test]
+fn following_fails_where_there_is_no_route_and_a_hunt_does_not_end_through_a_wall() {
+    let mut level = street();
+    let (island, beyond) = (level.add_node([500.0, 0.0, 90.0]), level.add_node([500.0, 0.0, 2.0]));
+    let corner = level.add_node([520.0, 0.0, 2.0]);
+    [[beyond, corner], [corner, 104]].into_iter().for_each(|[a, b]| level.add_link(a, b));
+    for (need, node, seconds, expected) in
+        [("accompany", island, 55.0, ("goal_failed", "no_route")), ("pursue", beyond, 5.0, ("arrived", ""))]
+    {
+        let mut game = Game::with(level.clone(), "[types.page]", &Settings::lockstep());
+        let (page, mut goal) = (game.create("page", 500.0), Goal::new(game.name(need)));
+        goal.target = game.world.create(&NewObject::new("page", game.world.node_position(node).unwrap())).unwrap();
+        game.world.acquire(page, 1).unwrap();
+        game.world.push_goal(page, &goal).unwrap();
+        game.play(seconds);
+        assert_eq!(heard(&game, 1), []);
+        game.play(25.0);
+        assert_eq!(heard(&game, 1)[0], expected);
+    }
+}
+
+#[test]
+fn a_skip_does_not_take_an_escort_away_from_its_companion() {
+    let mut game = Game::new("[types.page]");
+    let (player, page, mut goal) = (game.create("player", 0.0), game.create("page", 5.0), to(&game, 900.0));
+    goal.waits_for = Some((player, 25.0));
+    game.world.acquire(page, 1).unwrap();
+    game.world.push_goal(page, &goal).unwrap();
+    game.play(2.0);
+    game.world.skip(3600.0).unwrap();
+    game.play(30.0);
+    assert!((25.0..27.0).contains(&game.object(page).position[0]), "{:?}", game.object(page));
+}

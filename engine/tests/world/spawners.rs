@@ -155,3 +155,65 @@ fn a_spawner_that_cannot_work_says_why() {
         assert!(game.world.add_spawner(&marker).unwrap_err().to_string().contains(cause));
     }
 }
+
+#[test]
+fn a_full_cell_keeps_out_no_mandatory_member_and_a_mount_that_vanished_alone_comes_back() {
+    let mut game = camp(
+        "[types.king]\nmandatory = true\n[types.pony]\nseats = 1\nfar = 'vanishes'\n\
+        [spawners.den]\nmembers = [{ type = 'statue', count = 20 }, { type = 'king', rides = 'pony' }]",
+    );
+    let [.., king, pony] = spawned(&game, "camp")[..] else { panic!() };
+    assert_eq!((spawned(&game, "camp").len(), game.object(king).parent), (18, pony));
+    game.world.dismount(king).unwrap();
+    game.world.teleport(pony, [0.0; 3], [1.0, 0.0, 0.0]).unwrap();
+    game.viewers[0][0] = 900.0;
+    game.play(20.0);
+    assert_eq!(game.world.object(pony), None);
+    game.world.remove(spawned(&game, "camp")[0]).unwrap();
+    game.world.remove(spawned(&game, "camp")[0]).unwrap();
+    game.world.wake_spawner("camp").unwrap();
+    assert_eq!(game.object(*spawned(&game, "camp").last().unwrap()).type_name, game.name("pony"));
+}
+
+#[test]
+fn a_group_keeps_together_through_a_skip_and_its_leader_waits_for_one_that_cannot_catch_up() {
+    let mut level = street();
+    level.add_static(StaticObject::new("far").label("shrine").slot([990.0, 0.0, 1.0], [1.0, 0.0, 0.0]));
+    let content = "[types]\nabbot.needs = ['pray']\nslow = { walk_speed = 1, run_speed = 1 }\n\
+        [spawners.order]\nmembers = [{ type = 'abbot' }, { type = 'slow' }]\ngroup = true";
+    let mut game = Game::with(level, content, &Settings::lockstep());
+    (game.viewers[0][0], game.step) = (9000.0, 0.1);
+    game.world.add_spawner(&spawner("order", "order", 50.0)).unwrap();
+    game.play(300.0);
+    let places =
+        |game: &Game| spawned(game, "order").into_iter().map(|id| game.object(id).position[0]).collect::<Vec<_>>();
+    assert!(matches!(places(&game)[..], [a, b] if a > 300.0 && a - b < 60.0), "{:?}", places(&game));
+    game.world.skip(300.0).unwrap();
+    assert!(matches!(places(&game)[..], [a, b] if a > 700.0 && a - b < 10.0), "{:?}", places(&game));
+}
+
+#[test]
+fn a_member_leaves_a_soft_group_for_a_need_of_its_own_and_does_not_wait_on_a_leader_that_hibernates() {
+    for (keys, own) in [("", "'pray', 'nap'"), ("far = 'hibernates'", "'pray'")] {
+        let mut level = street();
+        for x in [100.0, 450.0] {
+            let shrine = StaticObject::new(x.to_string()).label("shrine").label("bed");
+            level.add_static(
+                (0..3).fold(shrine, |shrine, nth| shrine.slot([x + nth as f32, 0.0, 1.0], [1.0, 0.0, 0.0])),
+            );
+        }
+        let content = format!(
+            "[needs.nap]\nlabel = 'bed'\nevery = '10 min'\nlasts = '5 s'\n[types.monk]\nneeds = [{own}]\n\
+            [types.abbot]\nneeds = ['pray']\nlevel = 5\n{keys}\n[needs.pray]\nlabel = 'shrine'\nevery = '1 s'\nlasts = '9 s'\nbeyond = 200\ntogether = 30"
+        );
+        let mut game = Game::with(level, &content, &Settings::lockstep());
+        game.step = 0.1;
+        let [abbot, monk] = ["abbot", "monk"].map(|name| game.create(name, 20.0));
+        game.play(30.0);
+        assert_eq!(game.object(monk).leader, abbot);
+        (game.viewers[0][0], game.events) = (9000.0, Vec::new());
+        game.play(1800.0);
+        let last = game.name(if keys.is_empty() { "nap" } else { "pray" });
+        assert!(game.all(EventKind::NeedMet).any(|event| (event.object, event.name) == (monk, last)), "{keys}");
+    }
+}
