@@ -16,6 +16,8 @@ const ARM: f32 = 2.5;
 const TETHER: f32 = 3.0;
 /// A leader waits for a member that is this many metres behind.
 const STRAGGLES: f32 = 40.0;
+/// Nobody waits for a member who is farther behind than this. If the group is soft, it is a member no more.
+const LOST: f32 = 200.0;
 /// A follower goes the same way as its leader while it is no more than this many metres out of its place.
 const SLACK: f32 = 10.0;
 /// An ambush gives up prey that gets this many times as far off as it was when it struck.
@@ -152,6 +154,7 @@ impl Population {
         self.fellows(row)
             .take_while(|_| leads)
             .filter(is_coming)
+            .filter(|member| f32::from_bits(gap(member)) < LOST)
             .max_by_key(gap)
             .filter(|member| f32::from_bits(gap(member)) > STRAGGLES / 2.0)
     }
@@ -202,15 +205,16 @@ impl Population {
             // Only a body can be taken round the walls that may lie between.
             there = setting.network.positions()[setting.routing.nearest(journey.own_profile, there) as usize];
         }
+        let is_soft = routine.motive == Motive::GROUP && self.objects.fellowship[row].cohesion == Cohesion::SOFT;
         if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
             return self.give_up(setting, row, Reason::TargetLost, events);
+        } else if is_soft && gap > LOST && !setting.is_skipping() {
+            return self.leave_group(setting, row, events);
         } else if journey.stage == Stage::NO_ROUTE {
             self.halt(row);
             self.look_soon(setting, row, 2.0, f32::INFINITY);
             return match routine.motive {
-                Motive::GROUP if self.objects.fellowship[row].cohesion == Cohesion::SOFT => {
-                    self.leave_group(setting, row, events)
-                }
+                Motive::GROUP if is_soft => self.leave_group(setting, row, events),
                 Motive::GROUP => {}
                 Motive::GOAL if self.has_patience(setting, row) => {}
                 _ => self.give_up(setting, row, Reason::NoRoute, events),

@@ -80,9 +80,14 @@ impl Population {
             else {
                 continue;
             };
-            let (there, theirs) = (self.foothold(objects.mover(other)), &objects.journey[objects.mover(other)]);
+            let theirs = &objects.journey[objects.mover(other)];
+            // A slot may be where only its user can be, so the others wait on the way to it.
+            let there = match objects.routine[other].is_settled() {
+                true => setting.network.positions()[theirs.node as usize],
+                false => self.foothold(objects.mover(other)),
+            };
             let gap = there.distance(objects.position(row));
-            let is_aside = theirs.is_flying() || theirs.shore() != theirs.node || objects.routine[other].is_settled();
+            let is_aside = theirs.is_flying() || theirs.shore() != theirs.node;
             if (NEAR..objects.paces[row][0] * seconds).contains(&gap)
                 && !is_aside
                 && self.may_visit(setting, row, theirs.node)

@@ -45,7 +45,11 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             "at {now} s: {slots} hold slots, and {stats:?}"
         );
         for (id, object) in &all {
-            let (place, explain) = (Vec3::from(object.position), || world.explain(*id).unwrap());
+            let place = Vec3::from(object.position);
+            let explain = || {
+                let group = all.iter().filter(|(other, it)| other == id || it.leader == *id);
+                group.map(|(member, _)| world.explain(*member).unwrap()).collect::<String>()
+            };
             let mark = marks.entry(*id).or_insert((place, now));
             if !(object.on_its_way || object.state == ObjectState::Travelling) || mark.0.distance(place) > 2.0 {
                 *mark = (place, now);

@@ -10,8 +10,10 @@ fn the_default_run_is_the_whole_open_world_and_allocates_nothing() {
     let run = Folder::with(&[]).json(&["run", "--threads", "2"]);
     let number = |path: &str| run.pointer(path).and_then(Value::as_f64).unwrap();
     assert!((480e3..540e3).contains(&number("/counts/nodes")) && number("/counts/links") > 600e3, "{run}");
-    let exact = ["/frames", "/counts/static", "/counts/dynamic", "/counts/bulk", "/counts/real", "/tokens/combat"];
-    assert_eq!(exact.map(number), [7200.0, 50_000.0, 12_001.0, 1000.0, 200.0, 40.0]);
+    let exact = ["/frames", "/counts/static", "/counts/bulk", "/counts/real", "/tokens/combat"];
+    assert_eq!(exact.map(number), [7200.0, 50_000.0, 1000.0, 200.0, 40.0]);
+    // Spawners add crowds and animals around the player.
+    assert!((12_001.0..12_500.0).contains(&number("/counts/dynamic")), "{run}");
     assert!(["routes", "cone_tests", "rays", "position_queries"].iter().all(|key| run["work"][key] != 0), "{run}");
     assert_eq!(number("/allocations_after_warm_up"), 0.0);
     for (part, most) in [("network", 100.0), ("static", 5.0), ("dynamic", 10.0)] {
