@@ -21,7 +21,7 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
     let (mut memory, mut first_alive) = (None, None);
     // Where and when each last got on, and when it last had something in hand.
     let (mut marks, mut busy_at) = (BTreeMap::<ObjectId, (Vec3, f32)>::new(), BTreeMap::new());
-    let mut events = BTreeMap::<&str, usize>::new();
+    let (mut events, mut faults) = (BTreeMap::<&str, usize>::new(), BTreeMap::new());
     while run.time() < days * DAY {
         for _ in 0..LOOK * FRAMES_PER_SECOND {
             run.step(&mut ()).unwrap();
@@ -54,17 +54,24 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             if !(object.on_its_way || object.state == ObjectState::Travelling) || mark.0.distance(place) > 2.0 {
                 *mark = (place, now);
             }
-            assert!(now - mark.1 < PATIENCE, "at {now} s it is stuck: {}", explain());
+            if now - mark.1 >= PATIENCE {
+                faults.entry(*id).or_insert_with(|| format!("at {now} s it is stuck: {}", explain()));
+            }
             let busy_at = busy_at.entry(*id).or_insert(now);
             // A horse has no need of its own.
             if object.state != ObjectState::Idle || object.faction == Default::default() {
                 *busy_at = now;
             }
-            assert!(now - *busy_at < DAY, "at {now} s it has been idle for a day: {}", explain());
+            if now - *busy_at >= DAY {
+                faults.entry(*id).or_insert_with(|| format!("at {now} s it has been idle for a day: {}", explain()));
+            }
         }
         let alive = all.iter().filter(|(_, object)| object.health > 0.0).count();
         assert!(alive.abs_diff(*first_alive.get_or_insert(alive)) < alive / 50, "at {now} s there are {alive}");
-        assert_eq!((world.memory().dynamic, stats.events_dropped), (*memory.get_or_insert(world.memory().dynamic), 0));
+        // Tiles come and go, up to a limit of their own.
+        let bytes = world.memory();
+        let bytes = bytes.total - bytes.navmesh - bytes.sight - bytes.positions;
+        assert_eq!((bytes, stats.events_dropped), (*memory.get_or_insert(bytes), 0), "at {now} s");
         assert!(stats.tickets < 1000 && stats.stretch < 1.1, "at {now} s: {stats:?}");
         if now % (DAY / 4.0) < LOOK as f32 {
             let idle = all.iter().filter(|(_, object)| object.state == ObjectState::Idle).count();
@@ -78,4 +85,5 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         }
     }
     println!("{events:?}");
+    assert!(faults.is_empty(), "{}", faults.into_values().collect::<String>());
 }
