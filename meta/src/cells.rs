@@ -11,6 +11,8 @@ use crate::{Population, Rules, Setting};
 
 /// Metres that one who walks may have come since it was last counted in a cell.
 const DRIFT: f32 = 25.0;
+/// How many objects of one cell count for a chance meeting.
+const GLANCE: usize = 64;
 
 /// The `[density]` table of content.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -246,9 +248,18 @@ impl Population {
 
     /// The rows of the objects that may be within `radius` of `centre` on the map, by where they were last counted.
     pub(crate) fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
+        self.latest_around(centre, radius, usize::MAX)
+    }
+
+    /// The same, but in a throng only those who came last. One object's tick so takes a bounded time.
+    pub(crate) fn glance(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
+        self.latest_around(centre, radius, GLANCE)
+    }
+
+    fn latest_around(&self, centre: Vec3, radius: f32, most: usize) -> impl Iterator<Item = usize> + '_ {
         let (row, radius) = (|link: u32| (link as usize).checked_sub(1), radius + DRIFT);
         let list = move |cell: usize| {
-            std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next))
+            std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next)).take(most)
         };
         // To read every row takes less time than to follow the lists of a wide area.
         let is_wide = radius > 8.0 * self.cells.side;

@@ -46,7 +46,7 @@ impl Population {
         };
         let ring = (objects.position(row), [0.0, rules.presence.fight_range.0]);
         let Some(other) = may_fight(row)
-            .then(|| self.nearest(setting, ring, self.around(ring.0, ring.1[1]).filter(fits), can_meet))
+            .then(|| self.nearest(setting, ring, self.glance(ring.0, ring.1[1]).filter(fits), can_meet))
             .flatten()
         else {
             return;

@@ -51,6 +51,18 @@ impl Population {
         }
     }
 
+    /// Whether it has only just been frightened by the like, from about there. A burst of fire so costs no more than a shot.
+    fn is_fresh_from(&self, setting: &Setting<'_>, row: usize, (stimulus, from): (Name, Vec3)) -> bool {
+        let (fright, clocks) = (&self.objects.fright[row], setting.clocks);
+        fright.until() > clocks.play && {
+            let need = &setting.rules.needs[fright.need as usize];
+            let lasts = need.lasts.map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
+            fright.until() > clocks.play + lasts / 4 * 3
+                && need.on.contains(&stimulus)
+                && fright.place(from).distance(from) < need.distance / 4.0
+        }
+    }
+
     /// The same for all within `radius` of the place, in any presence, but for the one who caused it.
     pub fn spread_fright(
         &mut self,
@@ -64,6 +76,7 @@ impl Population {
             let mut rows = std::mem::take(&mut self.scratch);
             let is_near = |&row: &usize| {
                 !self.lifestyle(setting.rules, row).reactions.is_empty()
+                    && !self.is_fresh_from(setting, row, cause)
                     && self.position_now(setting, row).distance(cause.1) <= radius
             };
             rows.extend(self.around(cause.1, radius).filter(is_near).map(|row| row as u32));

@@ -183,7 +183,7 @@ impl Population {
         let Some(other) = self.nearest(
             setting,
             (objects.position(row), [0.0, range]),
-            self.around(objects.position(row), range).filter(fits),
+            self.glance(objects.position(row), range).filter(fits),
             has_room,
         ) else {
             return;

@@ -91,7 +91,7 @@ impl Population {
             |&other: &usize| self.sought[other / 64] >> (other % 64) & 1 == 1,
         );
         if ring.1[1] < WIDE {
-            return self.nearest(setting, ring, self.around(ring.0, ring.1[1]).filter(is_sought).filter(fits), accept);
+            return self.nearest(setting, ring, self.glance(ring.0, ring.1[1]).filter(is_sought).filter(fits), accept);
         }
         let words = self.sought.iter().enumerate().filter(|(_, bits)| **bits != 0);
         let sought = words.flat_map(|(word, _)| word * 64..word * 64 + 64).filter(is_sought);

@@ -153,6 +153,11 @@ impl Network {
         self.plots.find(&self.atlas, point).is_some_and(|(own, _)| own == node)
     }
 
+    /// Whether there is a navmesh at `point`.
+    pub(crate) fn is_on_mesh(&self, point: Vec3) -> bool {
+        self.plots.find(&self.atlas, point).is_some()
+    }
+
     /// Whether something hangs over the navmesh at `point`.
     pub(crate) fn is_roofed(&self, point: Vec3) -> bool {
         self.plots.find(&self.atlas, point).is_some_and(|(_, is_roofed)| is_roofed)

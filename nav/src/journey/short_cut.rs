@@ -8,13 +8,15 @@ use crate::Routing;
 /// Three points are in line if the one between lies no more than this many metres aside, and this share of their span.
 const LANE: f32 = 1.6;
 const SHARE: f32 = 0.1;
+/// The metres for a link on a navmesh, which may pass a corner as closely as a body can.
+const CLEARANCE: f32 = 0.3;
 
-/// Whether `point` lies along the way from `a` to `b`.
+/// Whether `point` lies along the way from `a` to `b`, no more than `aside` from it.
 #[inline]
-fn lies_between(a: Vec3, point: Vec3, b: Vec3) -> bool {
+fn lies_between(a: Vec3, point: Vec3, b: Vec3, aside: f32) -> bool {
     let (way, offset) = (b - a, point - a);
     let (length, along) = (way.length(), offset.dot(way));
-    along >= 0.0 && along <= length * length && offset.cross(way).length() <= LANE.min(SHARE * length) * length
+    along >= 0.0 && along <= length * length && offset.cross(way).length() <= aside.min(SHARE * length) * length
 }
 
 impl Routing {
@@ -35,7 +37,9 @@ impl Journey {
     #[inline]
     pub(super) fn passes(&self, routing: &Routing, hop: Hop, point: Vec3) -> bool {
         let [from, to] = [self.node, hop.node()].map(|node| routing.network().positions()[node as usize]);
-        lies_between(from, point, to) && routing.gate_on(&self.traveller, self.node, hop).is_none()
+        lies_between(from, point, to, LANE)
+            && (lies_between(from, point, to, CLEARANCE) || !routing.network().is_on_mesh(point))
+            && routing.gate_on(&self.traveller, self.node, hop).is_none()
     }
 
     /// Leaves out its node, if its new route leads from there back past `position`.
