@@ -2,6 +2,7 @@
 
 use populace::*;
 
+use crate::game::Game;
 use crate::shapes::*;
 
 fn any_point(world: &World, random: &mut fastrand::Rng) -> [f32; 3] {
@@ -268,5 +269,25 @@ fn a_slot_in_its_furniture_is_entered_from_the_floor_and_what_is_out_of_reach_is
     let mut game = crate::game::Game::in_level(&Host::default(), &level, crate::game::DINER, &Settings::lockstep());
     game.world.create(&NewObject::new("diner", [2.0, 0.0, 2.0])).unwrap();
     game.play(12.0);
+    assert_eq!(game.count(EventKind::NeedStarted), 1);
+}
+
+#[test]
+fn one_out_of_sight_cuts_no_corner_on_its_way_to_a_slot() {
+    // A corridor leads into a hall, and the slot is just round the corner.
+    let mut level = LevelBuilder::new();
+    level.add_polygon(&rectangle([8.0, 970.0], [16.0, 971.0], 0.0), "ground", 0.0);
+    level.add_polygon(&rectangle([16.0, 967.0], [26.0, 974.0], 0.0), "ground", 0.0);
+    level.add_static(StaticObject::new("spot").label("spot").slot([16.2, 0.0, 971.35], [1.0, 0.0, 0.0]));
+    let content = r#"
+        types.idler.needs = ["visit"]
+        needs.visit = { label = "spot", every = "1 s", lasts = "1 min" }"#;
+    let mut game = Game::with(level, content, &Settings::lockstep());
+    let idler = game.world.create(&NewObject::new("idler", [9.0, 0.0, 970.5])).unwrap();
+    for _ in 0..200 {
+        game.play(0.2);
+        let [x, _, z] = game.object(idler).position;
+        assert!(x >= 16.0 || z <= 971.0, "it is in the wall at {x}, {z}");
+    }
     assert_eq!(game.count(EventKind::NeedStarted), 1);
 }
