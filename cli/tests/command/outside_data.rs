@@ -59,8 +59,11 @@ fn in_paris_most_objects_move_and_none_is_ever_in_a_building() {
         assert_eq!(cells[z as usize / 4][x as usize / 4], b'.', "{line}");
         tracks.entry(object["id"].as_u64().unwrap()).or_default().push([x, z]);
     }
+    // What spawners make comes and goes.
+    tracks.retain(|_, track| track.len() > 30);
     let moved = tracks.values().filter(|track| (0..2).any(|axis| (track[0][axis] - track[30][axis]).abs() > 4.0));
-    assert!(tracks.len() == 12_001 && moved.count() > 11_000);
+    let (all, moved) = (tracks.len(), moved.count());
+    assert!(all > 12_000 && moved > 11_000, "{moved} of {all}");
 }
 
 #[test]
