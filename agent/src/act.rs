@@ -4,39 +4,42 @@
 
 use bumpalo::collections::Vec;
 use populace_core::{Duration, Jobs, Parts, Reason};
-use populace_meta::{Objects, Population};
+use populace_meta::Population;
 use populace_nav::{Journey, Stage};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::brains::GRAIN;
-use crate::contact::Contact;
 use crate::fact::{Outlook, View};
 use crate::search::is_struck;
+use crate::subject::Subject;
 use crate::task::{Reach, Step, Task, TaskKind};
 use crate::{Agents, Scene};
 
 /// The kinds of task that have something to do here.
 const BATCHES: usize = 5;
 
+/// How near one must be to get on something.
+const BESIDE: Reach = Reach { metres: 2.5, in_sight: false };
+
 impl Agents {
     /// Steps the tasks of all `seats`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
     pub fn act(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) {
-        let Self { brains, memories, announcements, volumes, struck, .. } = self;
+        let Self { brains, memories, announcements, volumes, squads, struck, .. } = self;
         let (outlook, objects) =
-            (&Outlook { scene, population, memories, announcements, volumes }, &population.objects);
+            (&Outlook { scene, population, memories, announcements, volumes, squads }, &population.objects);
         jobs.for_each(c"act", brains.part().deal(seats, GRAIN), |(seats, mut brains), arena| {
             let mut batches = [(); BATCHES].map(|()| Vec::with_capacity_in(seats.len() * CHANNELS, arena));
             for &seat in seats {
                 let tasks = &brains.tasks[seat as usize];
                 for channel in tasks.channels() {
                     let batch = match scene.library.kind(&tasks[channel]) {
-                        TaskKind::Wait(_) | TaskKind::LookAt(..) => 0,
+                        TaskKind::Wait(_) | TaskKind::LookAt { .. } => 0,
                         TaskKind::TakeCover { .. } | TaskKind::Search { .. } => 1,
                         TaskKind::Act(_) => 2,
-                        TaskKind::GoTo(_) | TaskKind::Visit(_) => 3,
-                        TaskKind::Approach(_) => 4,
-                        // The meta tick runs the routine, a token is only held, and Resolve makes changes.
-                        TaskKind::Routine | TaskKind::HoldToken(_) | TaskKind::Set(_) => continue,
+                        TaskKind::GoTo(_) | TaskKind::Visit(_) | TaskKind::Flee(..) => 3,
+                        TaskKind::Approach(..) | TaskKind::Mount(_) => 4,
+                        // The meta tick runs the routine, and Resolve does all that the others do.
+                        _ => continue,
                     };
                     batches[batch].push([seat, channel as u32]);
                 }
@@ -55,7 +58,7 @@ impl Agents {
                 let task = &mut { view.tasks[channel] };
                 let (status, step, kind) = (task.status, task.step, scene.library.kind(task));
                 match kind {
-                    TaskKind::Wait(time) | TaskKind::LookAt(_, time) => wait(scene, task, time),
+                    TaskKind::Wait(time) | TaskKind::LookAt { time, .. } => wait(scene, task, time),
                     _ if step == Step::CLOSING => close_in(&view, task, kind),
                     TaskKind::TakeCover { reconsider, .. } => take_cover(&view, task, reconsider),
                     TaskKind::Search { .. } => {
@@ -64,7 +67,8 @@ impl Agents {
                         search(scene, &objects.journey[row], task, is_seen);
                     }
                     TaskKind::Act(action) => act(scene, task, scene.library.performances[action].loops),
-                    TaskKind::Approach(reach) => approach(objects, row, target, task, reach),
+                    TaskKind::Approach(reach, subject) => approach(&view, task, reach, subject),
+                    TaskKind::Mount(subject) => approach(&view, task, BESIDE, subject),
                     _ => go_to(&objects.journey[row], task),
                 }
                 if kind.moves()
@@ -110,16 +114,19 @@ fn go_to(journey: &Journey, task: &mut Task) {
     }
 }
 
-fn approach(objects: &Objects, row: usize, target: Option<&Contact>, task: &mut Task, reach: Reach) {
-    let (journey, position) = (&objects.journey[row], objects.position(row));
-    match target {
+fn approach(view: &View<'_>, task: &mut Task, reach: Reach, subject: Subject) {
+    let (journey, position) = (&view.outlook.population.objects.journey[view.row], view.position());
+    let is_there = |place: glam::Vec3| match view.target.filter(|_| subject == Subject::Target) {
+        Some(target) => reach.takes_in(target, position),
+        None => place.distance(position) <= reach.metres,
+    };
+    match view.locate(subject).map(|spot| spot.place) {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
         None => task.fail(Reason::TargetLost),
-        Some(target) if reach.takes_in(target, position) => (task.status, task.step) = (Status::DONE, Step::READY),
+        Some(place) if is_there(place) => (task.status, task.step) = (Status::DONE, Step::READY),
         // The farther off it is, the more its target may move before that is worth a new route.
-        Some(target)
-            if target.position.distance(journey.goal)
-                > (0.2 * target.position.distance(position)).max(0.5 * reach.metres.min(1.0)) =>
+        Some(place)
+            if place.distance(journey.goal) > (0.2 * place.distance(position)).max(0.5 * reach.metres.min(1.0)) =>
         {
             task.step = Step::FOLLOWING;
         }

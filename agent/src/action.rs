@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Name, Names, PlayDuration, Reader, SECOND, Time};
+use populace_core::{FactId, Name, Names, PlayDuration, Reader, SECOND, Time, Within};
 use populace_planner::tree::Forest;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::Catalogue;
+use crate::subject::Subject;
+
 /// The most parameters that an action has.
 pub const PARAMETERS: usize = 4;
 
-/// One parameter of an action. Content gives it as a number, as true or false, or as a word.
+/// One parameter of an action. Content gives it as a number, as true or false, as a word, or as a fact to read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
@@ -49,6 +52,9 @@ pub(crate) struct ActionEntry {
     stance: Option<String>,
     #[serde(default)]
     aims: bool,
+    #[serde(default)]
+    halts: bool,
+    evades: Option<Within<0, 100>>,
 }
 
 /// An action that the host can play.
@@ -72,11 +78,19 @@ pub struct Action {
     pub stance: Name,
     /// Whether the NPC sees with its aiming cones meanwhile.
     pub aims: bool,
+    /// Whether it stands still meanwhile, though another task is taking it somewhere.
+    pub(crate) halts: bool,
+    /// How many metres it takes the body away from its subject.
+    pub(crate) evades: f32,
+    /// What it is played at, unless that is the target.
+    pub(crate) subject: Option<Subject>,
+    /// For each parameter, the fact whose value it takes as the action starts.
+    pub(crate) facts: [Option<FactId>; PARAMETERS],
 }
 
 impl ActionEntry {
     /// The action.
-    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names) -> Option<Action> {
+    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names, facts: &Catalogue) -> Option<Action> {
         let length = |duration: Option<PlayDuration>| duration.map_or(0, |duration| duration.0);
         let mut action = Action {
             timeout: self.timeout.map_or(10 * SECOND, |timeout| timeout.0),
@@ -85,6 +99,8 @@ impl ActionEntry {
             exit: length(self.exit),
             loops: self.loops,
             aims: self.aims,
+            halts: self.halts,
+            evades: self.evades.map_or(0.0, |metres| metres.0),
             stance: self.stance.map_or(Name::default(), |stance| names.intern(&stance)),
             ..Action::default()
         };
@@ -97,11 +113,12 @@ impl ActionEntry {
         if let Some(extra) = self.parameters.keys().nth(PARAMETERS) {
             return reader.fail(extra.span(), format!("an action has at most {PARAMETERS} parameters"));
         }
-        for (parameter, (name, value)) in action.parameters.iter_mut().zip(&self.parameters) {
-            if Forest::reserves(name.get_ref()) {
+        for (nth, (name, value)) in self.parameters.iter().enumerate() {
+            if Forest::reserves(name.get_ref()) || ["subject", "bark"].contains(&name.get_ref().as_str()) {
                 return reader.fail(name.span(), "this is a key of nodes; choose another name");
             }
-            *parameter = read_parameter(reader, names, name.get_ref(), value)?;
+            (action.parameters[nth], action.facts[nth]) =
+                read_parameter(reader, (names, facts), name.get_ref(), value)?;
         }
         Some(action)
     }
@@ -109,17 +126,22 @@ impl ActionEntry {
 
 impl Action {
     /// The same action, with other `values` for some of its parameters.
-    pub(crate) fn with(mut self, reader: &mut Reader<'_>, names: &mut Names, values: &Values) -> Option<Self> {
+    pub(crate) fn with(
+        mut self,
+        reader: &mut Reader<'_>,
+        (names, facts): (&mut Names, &Catalogue),
+        values: &Values,
+    ) -> Option<Self> {
         for (name, value) in values {
             let known =
                 self.parameters.iter().map(|parameter| names.text(parameter.name)).filter(|text| !text.is_empty());
             let nth = reader.find("parameter", name, known)?;
             let parameter = &mut self.parameters[nth];
-            let given = read_parameter(reader, names, name.get_ref(), value)?;
+            let (given, fact) = read_parameter(reader, (names, facts), name.get_ref(), value)?;
             match (parameter.word == Name::default(), given.word == Name::default()) {
                 (true, false) => return reader.fail(value.span(), "this parameter is not a word"),
                 (false, true) => return reader.fail(value.span(), "this parameter is a word"),
-                _ => *parameter = given,
+                _ => (*parameter, self.facts[nth]) = (given, fact),
             }
         }
         Some(self)
@@ -128,17 +150,23 @@ impl Action {
 
 fn read_parameter(
     reader: &mut Reader<'_>,
-    names: &mut Names,
+    (names, facts): (&mut Names, &Catalogue),
     name: &str,
     value: &Spanned<toml::Value>,
-) -> Option<Parameter> {
+) -> Option<(Parameter, Option<FactId>)> {
+    let mut fact = None;
     let (word, number) = match value.get_ref() {
         _ if name.is_empty() => return reader.fail(value.span(), "a name cannot be empty"),
         toml::Value::String(word) if !word.is_empty() => (names.intern(word), 0.0),
         &toml::Value::Integer(number) => (Name::default(), number as f32),
         &toml::Value::Float(number) if (number as f32).is_finite() => (Name::default(), number as f32),
         &toml::Value::Boolean(flag) => (Name::default(), flag.into()),
-        _ => return reader.fail(value.span(), "expected a finite number, true, false or a word"),
+        toml::Value::Table(table) if let (1, Some(toml::Value::String(text))) = (table.len(), table.get("fact")) => {
+            let known = facts.words().iter().map(|fact| fact.0.as_str());
+            fact = Some(FactId(reader.find("fact", &Spanned::new(value.span(), text.clone()), known)?));
+            (Name::default(), 0.0)
+        }
+        _ => return reader.fail(value.span(), "expected a finite number, true, false, a word or { fact = \"NAME\" }"),
     };
-    Some(Parameter { name: names.intern(name), word, number })
+    Some((Parameter { name: names.intern(name), word, number }, fact))
 }

@@ -38,7 +38,7 @@ worded! {
 pub struct Alert {
     /// When its level began, when its value was last raised, and when it last looked.
     pub(crate) since: Time,
-    raised_at: Time,
+    pub(crate) raised_at: Time,
     pub(crate) looked_at: Time,
     /// When it last told its allies what it knows, and last took another target.
     pub(crate) told_at: Time,

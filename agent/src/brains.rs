@@ -7,6 +7,7 @@ use populace_core::{
 use populace_meta::{Objects, Population, Setting};
 use populace_nav::Journey;
 use populace_planner::tree::{CHANNELS, Truths};
+use populace_tactics::sight::Line;
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
 use crate::alert::Alert;
@@ -17,10 +18,13 @@ use crate::decide::Deed;
 use crate::fact::{Outlook, View};
 use crate::history::History;
 use crate::keepsakes::Grant;
+use crate::manner::Manner;
 use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
 use crate::positions::PositionQueries;
 use crate::rays::{RayBatch, RayQuestion};
 use crate::search::{MOST_STRUCK, Struck};
+use crate::sense::AtLarge;
+use crate::squad::Squads;
 use crate::stimulus::Memory;
 use crate::task::{Task, Tasks};
 use crate::walk::{Crowd, Stride};
@@ -81,8 +85,13 @@ impl Scene<'_> {
 
     /// Writes for each of `segments` whether one can see along it, as far as the tiles in memory tell.
     pub(crate) fn test_sight(&self, segments: &[[Vec3; 2]], clear: &mut [bool]) {
+        self.test_lines(Line::Sight, segments, clear);
+    }
+
+    /// The same for any kind of `line`.
+    pub(crate) fn test_lines(&self, line: Line, segments: &[[Vec3; 2]], clear: &mut [bool]) {
         let is_shut = |gate| self.setting.routing.changes().gate(gate) != populace_nav::GateState::Open;
-        self.scenery.test(self.setting.simd, populace_tactics::sight::Line::Sight, is_shut, segments, clear);
+        self.scenery.test(self.setting.simd, line, is_shut, segments, clear);
     }
 
     /// Now on the play clock.
@@ -140,6 +149,8 @@ answered_by: Name,
         covers: ClaimRequest,
         /// Those whose path costs it has asked the host for.
         shortlist: Best,
+        /// How its tasks have it carry itself.
+ manner: Manner,
         /// How its body has been moving.
         stride: Stride,
     }
@@ -169,6 +180,7 @@ pub struct Agents {
     pub(crate) postings: Vec<Posting>,
     pub(crate) volumes: Volumes,
     pub(crate) struck: Vec<Struck>,
+    pub(crate) squads: Squads,
     pub(crate) learning: Learning,
     pub(crate) announcements: Vec<Announcement>,
     pub(crate) desks: Desks,
@@ -187,10 +199,12 @@ pub struct Agents {
     pub(crate) deeds: Vec<Vec<(u32, Deed)>>,
     /// The seats that think in this frame, ascending.
     pub(crate) thinkers: Vec<u32>,
+    /// Those of them whose trees read any fact.
+    pub(crate) readers: Vec<u32>,
     /// The seats of those whom someone takes as a target, and the same behind a grid.
     pub(crate) target_seats: Vec<u32>,
     pub(crate) targets: Targets,
-    pub(crate) types_at_large: Vec<[bool; 2]>,
+    pub(crate) factions_at_large: Vec<AtLarge>,
     /// For tokens and covers, and for slots.
     pub(crate) requests: [Vec<ClaimRequest>; 2],
     /// A number for each job to report in.
@@ -219,6 +233,7 @@ impl Agents {
             postings: Vec::new(),
             volumes: Volumes::new(),
             struck: Vec::with_capacity(MOST_STRUCK),
+            squads: Squads::new(library, seats),
             learning: Learning::new(library),
             announcements: Vec::with_capacity(seats),
             desks: Desks::new(library, seats, plan_nodes),
@@ -232,9 +247,10 @@ impl Agents {
             commands: Commands::new(seats),
             claims: library.claims(seats),
             thinkers: Vec::with_capacity(seats),
+            readers: Vec::with_capacity(seats),
             target_seats: Vec::with_capacity(seats),
             targets: Targets::with_capacity(seats),
-            types_at_large: Vec::with_capacity(library.minds.len().max(256)),
+            factions_at_large: Vec::with_capacity(scene.setting.rules.factions.len().max(256)),
             requests: [(); 2].map(|()| Vec::with_capacity(seats * CHANNELS)),
             tallies: vec![0; seats.div_ceil(GRAIN)],
             crowd: Crowd::new(seats),
@@ -253,7 +269,7 @@ impl Agents {
 
     /// How many hold a token of the kind with this number.
     pub fn tokens_held(&self, library: &Library, token: usize) -> usize {
-        usize::from(library.tokens[token].1) - self.claims.room(token)
+        usize::from(library.tokens[token].room()) - self.claims.room(token)
     }
 
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
@@ -280,7 +296,7 @@ impl Agents {
 impl Library {
     /// Room for each kind of token, and in each cover.
     pub(crate) fn claims(&self, seats: usize) -> Claims {
-        Claims::with_others(self.tokens.iter().map(|&(_, count)| count), seats * CHANNELS)
+        Claims::with_others(self.tokens.iter().map(crate::Token::room), seats * CHANNELS)
     }
 }
 
@@ -295,6 +311,7 @@ state!(Agents {
     postings,
     volumes,
     struck,
+    squads,
     learning,
     announcements,
     desks,

@@ -292,8 +292,9 @@ impl Agents {
         let Some(number) = scene.library.options().position(|name| name == choice.option) else { return };
         let option = &scene.library.options[number];
         if option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat)) {
+            let factor = scene.mind(&population.objects, object.index()).cooldown_factor;
             (self.brains.choice[seat].bill, self.readiness[seat][number].ready_at) =
-                (Bill::SETTLED, scene.now() + option.cooldown);
+                (Bill::SETTLED, scene.now() + (option.cooldown as f64 * f64::from(factor)) as Time);
             self.write_all(scene, population, object.index(), option.payment, events);
             let event = Event::new(EventKind::OptionCommitted, object, option.name, Cause::default());
             return events.push(event.with(choice.target, NONE, 0.0));

@@ -35,6 +35,8 @@ pub enum CommandKind {
     Mount,
     /// Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
     Dismount,
+    /// Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
+    Bark,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
@@ -58,7 +60,7 @@ pub struct Command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
-    /// Where a crossing or a move ends.
+    /// Where a crossing or a move ends. For an action, where its subject or its target is, or where one that evades ends.
     pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
@@ -173,9 +175,9 @@ state!(Commands { ids, open, committed, free_at, list });
 
 impl Commands {
     /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
-    /// a frame it can cancel all of those, be released, and give as many again for its next object.
+    /// a frame it can cancel all of those, be released, and give as many again for its next object. Each task can bark too.
     pub(crate) fn most(seats: usize) -> usize {
-        3 * seats * (CHANNELS + 4)
+        seats * (3 * (CHANNELS + 4) + CHANNELS)
     }
 
     pub(crate) fn new(seats: usize) -> Self {

@@ -34,7 +34,8 @@ pub struct Contact {
     pub(crate) rate: f32,
     /// The threat from what it has done, which decays; or all of its threat, if a script has fixed that.
     pub(crate) threat: f32,
-    padding: [u8; 4],
+    /// The seconds for which it has been the target, and in sight, without a break.
+    pub(crate) steady: f32,
     pub(crate) is_fixed: u8,
     /// 1 if it is known to be there and hostile, and not forgotten.
     pub(crate) known: u8,
@@ -47,7 +48,9 @@ pub struct Contact {
     /// 1 if it was in cover at the last look that found it.
     pub(crate) in_cover: u8,
     /// 1 if what is known of it is from the NPC's own senses.
-    pub(crate) is_first_hand: u16,
+    pub(crate) is_first_hand: u8,
+    /// 1 if a ray has just found it dead.
+    pub(crate) is_body: u8,
 }
 
 impl Contact {
@@ -82,15 +85,21 @@ pub(crate) fn place_for(contacts: &mut [Contact; CONTACTS], object: ObjectId, ra
 }
 
 impl Scene<'_> {
+    /// Whether the faction of the object in `row` is hostile to that of another.
+    #[inline]
+    pub(crate) fn is_hostile(&self, population: &Population, row: usize, other: usize) -> bool {
+        let [own, theirs] = [row, other].map(|row| self.mind(&population.objects, row).faction);
+        other != row
+            && own.zip(theirs).is_some_and(|(own, theirs)| population.is_hostile(self.setting.rules, own, theirs))
+    }
+
     /// The row of `other`, if it is real and alive, and the object in `row` takes it as a target.
     pub(crate) fn hostile(&self, population: &Population, row: usize, other: ObjectId) -> Option<usize> {
         let objects = &population.objects;
-        let is_hostile =
-            |&other: &usize| other != row && self.mind(objects, row).hostile_to[usize::from(objects.kind[other])];
         population
             .ids
             .row(other)
-            .filter(is_hostile)
+            .filter(|&other| self.is_hostile(population, row, other))
             .filter(|&other| objects.presence[other] == Presence::REAL && objects.health[other] > 0.0)
     }
 

@@ -104,8 +104,7 @@ impl Agents {
         let (view, kind) = (self.brains.view(outlook, seat), scene.library.kind(task));
         let (row, from, runs) = (view.row, view.position(), task.runs == 1);
         if view.zone().is_some_and(|zone| !zone.allows(from, goal)) {
-            self.brains.tasks[seat][channel].fail(Reason::Zone);
-            return self.wake(seat);
+            return self.fail_task((seat, channel), Reason::Zone);
         }
         let danger = view
             .danger(kind)

@@ -87,10 +87,21 @@ impl Agents {
     /// Ticks the tree of each of this frame's thinkers for whom that could change anything.
     pub fn decide(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
         let Self {
-            brains, cursors, readiness, rests, memories, announcements, volumes, thinkers, truths, deeds, ..
+            brains,
+            cursors,
+            readiness,
+            rests,
+            memories,
+            announcements,
+            volumes,
+            squads,
+            thinkers,
+            truths,
+            deeds,
+            ..
         } = self;
         let (outlook, forest, objects) = (
-            &Outlook { scene, population, memories, announcements, volumes },
+            &Outlook { scene, population, memories, announcements, volumes, squads },
             &scene.library.forest,
             &population.objects,
         );
@@ -121,12 +132,12 @@ impl Agents {
         reason: Reason,
         events: &mut Events,
     ) {
-        let Self { brains, cursors, readiness, rests, memories, announcements, volumes, deeds, .. } = self;
+        let Self { brains, cursors, readiness, rests, memories, announcements, volumes, squads, deeds, .. } = self;
         let tree = scene.mind(&population.objects, brains.object[seat].index()).tree;
         let mut all =
             Share { brains: brains.part(), cursors: cursors.part(), readiness: readiness.part(), rests: rests.part() };
         all.think(
-            &Outlook { scene, population, memories, announcements, volumes },
+            &Outlook { scene, population, memories, announcements, volumes, squads },
             seat,
             &mut deeds[0],
             |thinker, cursor| {
@@ -211,6 +222,9 @@ impl Brain for Thinker<'_, '_> {
     fn start(&mut self, number: u32) -> Option<usize> {
         let (entry, mut task) = (self.library.tasks[number as usize], Task::zeroed());
         (task.number, task.runs) = (number, entry.runs.unwrap_or(true).into());
+        if let TaskKind::Finish { fails: true, .. } = entry.kind {
+            task.recall(self.last_cause.0);
+        }
         if entry.is_in_step {
             self.fit_to_step(&mut task, entry);
         }

@@ -12,6 +12,7 @@ use crate::choose::Stage;
 use crate::decide::candidates;
 use crate::fact::View;
 use crate::plan::Progress;
+use crate::subject::{Spot, Subject};
 use crate::task::{FIRST_COVER, TaskKind};
 use crate::{Agents, Scene};
 
@@ -136,9 +137,27 @@ impl Agents {
         let view = self.brains.view(outlook, seat);
         notes
             .extend(self.whereabouts(scene, population, seat).lines().map(|line| Note::new(Topic::State, line.into())));
-        for (fact, ((text, kind), &(name, _))) in library.facts.words.iter().zip(&library.facts.origins).enumerate() {
+        for (fact, ((text, kind), &(name, origin))) in
+            library.facts.words.iter().zip(&library.facts.origins).enumerate()
+        {
             let value = view.value(FactId(fact));
-            notes.push(Note { name, value, ..Note::new(Topic::Fact, format!("fact {text}: {}", kind.text(value))) });
+            if view.has_subject_of(origin) {
+                notes.push(Note {
+                    name,
+                    value,
+                    ..Note::new(Topic::Fact, format!("fact {text}: {}", kind.text(value)))
+                });
+            }
+        }
+        let sought = library.sought.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
+        for (text, subject) in Subject::BUILT_IN.into_iter().skip(2).chain(sought) {
+            if let Some(Spot { place, object }) = view.locate(subject) {
+                let who = if object.is_null() { String::new() } else { format!(" {object}") };
+                notes.push(Note {
+                    other: object,
+                    ..Note::new(Topic::State, format!("subject {text}:{who} at {place:.1}"))
+                });
+            }
         }
         for contact in self.brains.contacts[seat].iter().filter_map(|contact| contact.if_known()) {
             let (other, value) = (contact.object, seconds(scene.now() - contact.seen_at));

@@ -2,14 +2,18 @@
 
 use populace_core::{Condition, FactId, FactNames, FactType, Jobs, Name, Names, ObjectId, Rows, flat, seconds};
 use populace_meta::{Control, MOST_ITEMS, Population, Property, Rules};
+use populace_planner::Score;
 use populace_planner::tree::Status;
 
 use crate::alert::Alert;
 use crate::brains::GRAIN;
 use crate::contact::Contact;
+use crate::directive::Layer;
 use crate::plan::Announcement;
+use crate::squad::Squads;
 use crate::stimulus::Memory;
-use crate::task::Tasks;
+use crate::subject::Subject;
+use crate::task::{TaskKind, Tasks};
 use crate::{Agents, AlertLevel, Posting, Scene, Script, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
@@ -36,6 +40,27 @@ pub(crate) enum Origin {
     Mounted,
     Mood,
     Hour,
+    TargetSeenSeconds,
+    TargetReachable,
+    TargetMounted,
+    HealthShare,
+    Acting,
+    Driving,
+    Driven,
+    FreeSeats,
+    Role,
+    ArcHeight,
+    /// Each of these is about a subject.
+    Known(Subject),
+    Distance(Subject),
+    HealthShareOf(Subject),
+    /// Each of these is about the directive that it has been shown.
+    Directive(Layer),
+    Inside(Layer),
+    Progress(Layer),
+    Worker(Layer),
+    /// A place in `Catalogue::products`.
+    Product(usize),
     Written(Property),
     OfTarget(Property),
     /// A place in `Catalogue::conditions`.
@@ -50,12 +75,24 @@ pub(crate) enum Origin {
     AlliesArrival(usize),
 }
 
+impl Origin {
+    /// The facts about the subject with this `name`.
+    pub(crate) fn about(name: &str, subject: Subject) -> [(String, FactType, Self); 3] {
+        [
+            (format!("{name}.known"), FactType::Flag, Self::Known(subject)),
+            (format!("{name}.distance"), FactType::Number, Self::Distance(subject)),
+            (format!("{name}.health_share"), FactType::Number, Self::HealthShareOf(subject)),
+        ]
+    }
+}
+
 /// Every fact: those that are built in, and those that follow from content.
 #[derive(Default)]
 pub struct Catalogue {
     pub(crate) words: Vec<(String, FactType)>,
     pub(crate) origins: Vec<(Name, Origin)>,
     pub(crate) conditions: Vec<Condition>,
+    pub(crate) products: Vec<Score>,
     /// For the index of each name, its fact.
     by_name: Vec<Option<FactId>>,
 }
@@ -103,8 +140,32 @@ impl Catalogue {
             ("target.level", FactType::Number, Origin::OfTarget(Property::Level)),
             ("mounted", FactType::Flag, Origin::Mounted),
             ("local_mood", FactType::Choice(moods), Origin::Mood),
+            ("target.seen_seconds", FactType::Number, Origin::TargetSeenSeconds),
+            ("target.reachable", FactType::Flag, Origin::TargetReachable),
+            ("target.mounted", FactType::Flag, Origin::TargetMounted),
+            ("target.health_share", FactType::Number, Origin::HealthShareOf(Subject::Target)),
+            ("health_share", FactType::Number, Origin::HealthShare),
+            ("acting", FactType::Flag, Origin::Acting),
+            ("driving", FactType::Flag, Origin::Driving),
+            ("driven", FactType::Flag, Origin::Driven),
+            ("free_seats", FactType::Number, Origin::FreeSeats),
+            ("arc.height", FactType::Number, Origin::ArcHeight),
         ] {
             all.add(names, text, kind, origin);
+        }
+        for (text, subject) in Subject::BUILT_IN.into_iter().skip(2) {
+            for (text, kind, origin) in Origin::about(text, subject) {
+                all.add(names, &text, kind, origin);
+            }
+        }
+        for layer in Layer::ALL {
+            for (text, kind, origin) in [
+                ("inside", FactType::Flag, Origin::Inside(layer)),
+                ("progress", FactType::Number, Origin::Progress(layer)),
+                ("worker", FactType::Flag, Origin::Worker(layer)),
+            ] {
+                all.add(names, &format!("{}.{text}", layer.name()), kind, origin);
+            }
         }
         for (&name, item) in rules.items.iter().zip(0..) {
             let text = format!("inventory.{}", names.text(name));
@@ -141,6 +202,7 @@ impl Catalogue {
     pub fn reads_threat(&self, fact: FactId) -> bool {
         match self.origins[fact.0].1 {
             Origin::Derived(condition) => self.conditions[condition].facts().any(|fact| self.reads_threat(fact)),
+            Origin::Product(product) => self.products[product].facts().any(|fact| self.reads_threat(fact)),
             origin => origin == Origin::TargetThreat,
         }
     }
@@ -160,6 +222,7 @@ pub(crate) struct Outlook<'a> {
     pub(crate) memories: &'a Rows<Memory>,
     pub(crate) announcements: &'a [Announcement],
     pub(crate) volumes: &'a Volumes,
+    pub(crate) squads: &'a Squads,
 }
 
 /// One NPC's facts, against one target or none.
@@ -194,15 +257,37 @@ impl View<'_> {
             .map(|ambience| ambience.mood)
     }
 
+    /// Whether the target, the subject or the stimulus that a fact is about is there, if it is about any.
+    pub(crate) fn has_subject_of(&self, origin: Origin) -> bool {
+        let Outlook { scene, memories, .. } = self.outlook;
+        match origin {
+            Origin::OfTarget(_) => self.target.is_some(),
+            Origin::Known(subject) | Origin::Distance(subject) | Origin::HealthShareOf(subject) => {
+                self.locate(subject).is_some()
+            }
+            Origin::Inside(layer) | Origin::Progress(layer) | Origin::Worker(layer) => self.directive(layer).is_some(),
+            Origin::Sensed(kind)
+            | Origin::SensedSeconds(kind)
+            | Origin::SensedDistance(kind)
+            | Origin::SensedParameter(kind, _) => {
+                memories[self.seat][kind].if_fresh(&scene.library.stimuli[kind], scene.now()).is_some()
+            }
+            _ => true,
+        }
+    }
+
     pub(crate) fn holds(&self, condition: &Condition) -> bool {
         condition.holds(|fact| self.value(fact))
     }
 
     #[inline]
     pub(crate) fn value(&self, fact: FactId) -> f32 {
-        let Outlook { scene, population, memories, .. } = *self.outlook;
+        let Outlook { scene, population, memories, squads, .. } = *self.outlook;
         let (facts, target, none) = (&scene.library.facts, self.target, f32::INFINITY);
         let sensed = |kind: usize| memories[self.seat][kind].if_fresh(&scene.library.stimuli[kind], scene.now());
+        let health_share =
+            |row: usize| population.objects.health[row] / population.lifestyle(scene.setting.rules, row).health;
+        let is_mounted = |row: usize| !population.objects.riding[row].parent.is_null();
         match facts.origins[fact.0].1 {
             Origin::TargetKnown => target.is_some().into(),
             Origin::TargetVisible => target.is_some_and(|target| target.visible == 1).into(),
@@ -237,9 +322,43 @@ impl View<'_> {
             }
             Origin::InHazard => self.hazard().is_some().into(),
             Origin::Moving => population.objects.journey[self.row].is_moving().into(),
-            Origin::Mounted => (!population.objects.riding[self.row].parent.is_null()).into(),
+            Origin::Mounted => is_mounted(self.row).into(),
             Origin::Mood => self.mood().map_or(0.0, |mood| mood as f32 + 1.0),
             Origin::Hour => scene.setting.clocks.hour(),
+            Origin::TargetSeenSeconds => target.map_or(0.0, |target| target.steady),
+            Origin::TargetReachable => {
+                target.is_none_or(|target| target.object != squads.duties[self.seat].unreachable).into()
+            }
+            Origin::TargetMounted => population.ids.row(self.target_id()).is_some_and(is_mounted).into(),
+            Origin::HealthShare => health_share(self.row),
+            Origin::Acting => self.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::Act(_))).into(),
+            Origin::Driving => population.objects.riding[self.row].drives().into(),
+            Origin::Driven => (population.objects.mover(self.row) != population.objects.root(self.row)).into(),
+            Origin::FreeSeats => population.free_seats(&scene.setting, self.row) as f32,
+            Origin::Role => {
+                let own = squads.duties[self.seat].role;
+                scene.library.roles.iter().find(|role| role.name == own).map_or(0.0, |role| role.word)
+            }
+            Origin::ArcHeight => squads.duties[self.seat].arc,
+            Origin::Known(subject) => self.locate(subject).is_some().into(),
+            Origin::Distance(subject) => self.locate(subject).map_or(none, |spot| spot.place.distance(self.position())),
+            Origin::HealthShareOf(subject) => {
+                self.locate(subject).and_then(|spot| population.ids.row(spot.object)).map_or(none, health_share)
+            }
+            Origin::Directive(layer) => self.directive(layer).map_or(0.0, |directive| directive.number() as f32 + 1.0),
+            Origin::Inside(layer) => {
+                let both = self
+                    .directive(layer)
+                    .and_then(|it| Some((it.anchor(scene, population)?, it.radius(scene.library))));
+                both.is_some_and(|(anchor, radius)| anchor.place.distance(self.position()) <= radius).into()
+            }
+            Origin::Progress(layer) => self.directive(layer).map_or(0.0, |directive| directive.progress),
+            Origin::Worker(layer) => {
+                self.directive(layer).is_some_and(|it| it.worker == population.id(self.row)).into()
+            }
+            Origin::Product(product) => {
+                facts.products[product].parts(|fact| self.value(fact)).map(|(_, factor)| factor).product()
+            }
             Origin::Written(property) => population.property(&scene.setting, self.row, property),
             Origin::OfTarget(property) => match population.ids.row(self.target_id()) {
                 Some(row) => population.property(&scene.setting, row, property),
@@ -270,6 +389,7 @@ impl Agents {
             memories: &self.memories,
             announcements: &self.announcements,
             volumes: &self.volumes,
+            squads: &self.squads,
         }
     }
 
@@ -278,18 +398,25 @@ impl Agents {
         self.brains.view(&self.outlook(scene, population), seat).value(fact)
     }
 
-    /// Brings up to date what the trees of this frame's thinkers read, a column at a time, and then their tests.
+    /// Brings up to date what the trees of this frame's thinkers read, and then their tests.
     pub fn update_facts(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
-        let Self { brains, thinkers, truths, memories, announcements, volumes, .. } = self;
+        let Self { brains, thinkers, readers, truths, memories, announcements, volumes, squads, .. } = self;
         let (outlook, forest) =
-            (&Outlook { scene, population, memories, announcements, volumes }, &scene.library.forest);
-        let columns_per_job = if thinkers.len() > GRAIN { 1 } else { usize::MAX };
-        let runs = truths.facts.columns().chunks_mut(columns_per_job).zip(forest.facts().chunks(columns_per_job));
-        jobs.for_each(c"facts", runs, |(columns, facts), _| {
-            for (column, &fact) in columns.iter_mut().zip(facts) {
-                thinkers
-                    .iter()
-                    .for_each(|&seat| column[seat as usize] = brains.view(outlook, seat as usize).value(fact));
+            (&Outlook { scene, population, memories, announcements, volumes, squads }, &scene.library.forest);
+        // The columns that a seat's tree does not read stay at zero.
+        let reads = |seat: u32| {
+            &scene.library.reads[scene.mind(&population.objects, brains.object[seat as usize].index()).tree.0 as usize]
+        };
+        readers.clear();
+        readers.extend(thinkers.iter().filter(|&&seat| !reads(seat).is_empty()));
+        let per_job = if readers.len() > GRAIN { 1 } else { usize::MAX };
+        let runs = truths.facts.columns().chunks_mut(per_job).zip(forest.facts().chunks(per_job)).enumerate();
+        jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
+            for &seat in &*readers {
+                let (view, reads) = (brains.view(outlook, seat as usize), reads(seat).iter().skip(job));
+                for ((column, &fact), _) in columns.iter_mut().zip(facts).zip(reads).filter(|(_, is_read)| **is_read) {
+                    column[seat as usize] = view.value(fact);
+                }
             }
         });
         truths.update(scene.setting.simd, forest, thinkers.last().map_or(0, |&seat| seat as usize + 1));

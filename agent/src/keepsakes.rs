@@ -1,10 +1,12 @@
-//! What outlasts a seat: the options, posts and volumes that the host has given, and what the types have learnt.
+//! What outlasts a seat: the options, posts, volumes and directives that the host has given, and what the types have learnt.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Cuboid, Name, Names, ObjectId, VolumeId, check_position};
+use populace_core::{Cuboid, Events, Name, Names, ObjectId, VolumeId, check_position};
 use populace_meta::{Adjustment, AdjustmentKind, Population, Presence};
 use serde::{Deserialize, Serialize};
 
+use crate::directive::KeptDirectives;
+use crate::make::Creation;
 use crate::{Agents, Posting, Scene, Volume};
 
 /// An object has an option that its type has not, or lacks one that it has.
@@ -26,6 +28,8 @@ pub struct Keepsakes {
     postings: Vec<Posting>,
     /// With the last id.
     volumes: (Vec<KeptVolume>, u64),
+    directives: KeptDirectives,
+    creations: Vec<Creation>,
 }
 
 /// Its id, its end, its key, its box, its name and whether it is closed ground.
@@ -90,6 +94,8 @@ impl Agents {
             rates: rates.map(|rate| (text(rate.type_name), text(rate.action), rate.rate)).collect(),
             is_frozen: self.learning.is_frozen == 1,
             postings: self.postings.clone(),
+            directives: self.kept_directives(scene),
+            creations: self.squads.creations.to_vec(),
             volumes: (
                 self.volumes
                     .all
@@ -108,13 +114,16 @@ impl Agents {
         population: &Population,
         names: &Names,
         keepsakes: &Keepsakes,
+        events: &mut Events,
     ) -> Vec<Adjustment> {
         self.freeze_learning(keepsakes.is_frozen);
         for (type_name, action, rate) in keepsakes.rates.iter().filter(|(.., rate)| (0.0..=1.0).contains(rate)) {
             let pair = [type_name, action].map(|text| names.find(text).unwrap_or_default());
             self.set_success_rate(scene.setting.rules, scene.library, pair, *rate);
         }
-        let mut lost = Vec::new();
+        let mut lost = self.restore_directives(scene, population, &keepsakes.directives, events);
+        let creations = keepsakes.creations.iter().copied().take(self.squads.creations.capacity());
+        self.squads.creations.replace(creations);
         keepsakes
             .postings
             .iter()

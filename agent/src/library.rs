@@ -6,12 +6,15 @@ use populace_planner::tree::{Forest, TreeId};
 use populace_tactics::PositionQuery;
 
 use crate::choose::Choosable;
+use crate::directive::DirectiveKind;
+use crate::disturbance::Role;
 use crate::plan::Planning;
 use crate::positions::Preset;
 use crate::stimulus::StimulusKind;
+use crate::subject::Sought;
 use crate::task::{Destination, TaskEntry};
 use crate::volume::VolumeKind;
-use crate::{Action, Catalogue, Senses};
+use crate::{Action, Bark, Catalogue, DisturbanceRules, Senses, Token};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
@@ -39,8 +42,16 @@ pub struct Mind {
     pub patience: Time,
     /// How it sees, takes alarm and ranks its targets.
     pub senses: Senses,
-    /// For each type, whether this one takes it as a target.
-    pub hostile_to: Vec<bool>,
+    /// Metres a second, when it strafes.
+    pub strafe_speed: f32,
+    /// What the cooldowns of its options are multiplied by.
+    pub cooldown_factor: f32,
+    /// The roles that it can be given.
+    pub roles: Vec<Name>,
+    /// The type that its `make` tasks make.
+    pub makes: Option<u16>,
+    /// Whether it dies with the one who made it.
+    pub needs_maker: bool,
 }
 
 /// All content that real NPCs use.
@@ -69,8 +80,22 @@ pub struct Library {
     pub(crate) planning: Planning,
     /// The name of the parameter that tells the host which item a step uses.
     pub(crate) item_parameter: Name,
-    /// The kinds of token, and how many of each there are.
-    pub tokens: Vec<(Name, u16)>,
+    /// The kinds of token.
+    pub tokens: Vec<Token>,
+    /// The kinds of bark.
+    pub barks: Vec<(Name, Bark)>,
+    /// The subjects that content declares.
+    pub(crate) sought: Vec<Sought>,
+    /// The kinds of order, and of objective.
+    pub(crate) directives: [Vec<DirectiveKind>; 2],
+    /// In the order in which they are filled.
+    pub(crate) roles: Vec<Role>,
+    /// How disturbances come and go.
+    pub disturbances: DisturbanceRules,
+    /// The tree that only runs the routine.
+    pub routine: TreeId,
+    /// For each tree of a type, whether it reads each column of facts. Other trees have no entries.
+    pub(crate) reads: Vec<Vec<bool>>,
     /// The position queries.
     pub(crate) queries: Vec<Preset>,
     pub(crate) volumes: Vec<VolumeKind>,
@@ -79,6 +104,19 @@ pub struct Library {
 }
 
 impl Library {
+    /// Takes the minds of all types.
+    pub fn set_minds(&mut self, minds: Vec<Mind>) {
+        for tree in minds.iter().map(|mind| mind.tree).collect::<Vec<_>>() {
+            self.reads.resize(self.reads.len().max(tree.0 as usize + 1), Vec::new());
+            if self.reads[tree.0 as usize].is_empty() {
+                let columns = self.forest.columns_of(tree);
+                self.reads[tree.0 as usize] =
+                    (0..columns.last().map_or(0, |last| last + 1)).map(|column| columns.contains(&column)).collect();
+            }
+        }
+        self.minds = minds;
+    }
+
     /// The action with this name, if the host plays it.
     pub fn action(&self, name: Name) -> Option<&Action> {
         self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)

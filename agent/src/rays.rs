@@ -90,8 +90,9 @@ impl Agents {
                 let (objects, row, other) =
                     (&population.objects, self.brains.object[seat].index(), contact.object.index());
                 let (from, to, feet) = (scene.eye(objects, row), scene.eye(objects, other), objects.position(other));
-                // One that the host says is behind low cover has its head down.
-                let to = if objects.control[other].has(Control::IN_LOW_COVER) { feet.lerp(to, DUCKED) } else { to };
+                // One that is dead, or that the host says is behind low cover, has its head down.
+                let is_down = objects.control[other].has(Control::IN_LOW_COVER) || objects.health[other] == 0.0;
+                let to = if is_down { feet.lerp(to, DUCKED) } else { to };
                 // One that is in cover looks from where it would fire.
                 let cover = self.brains.tasks[seat]
                     .iter()
@@ -165,6 +166,11 @@ impl Agents {
         let contact = brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
         let (contact, alert) = (contact.expect("a contact is kept while its ray is open"), &mut brains.alert[seat]);
         contact.ray = Ticket::NULL;
+        if population.ids.row(contact.object).is_some_and(|row| population.objects.health[row] == 0.0) {
+            (contact.visible, contact.is_body) = (0, u8::from(clear) & contact.in_cone);
+            brains.awake[seat] |= contact.is_body;
+            return Ok(());
+        }
         let was_visible = std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
         if !clear {
             if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {

@@ -1,14 +1,13 @@
 //! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
 
-use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, Name, ObjectId, Reason, seconds};
-use populace_meta::{Phase, Population, Presence, Property, Trip};
-use populace_nav::Area;
+use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, ObjectId, Reason};
+use populace_meta::{Phase, Population, Presence, Property};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::decide::Deed;
 use crate::positions::Question;
-use crate::task::{Destination, FIRST_COVER, Step, Task, TaskEntry, TaskKind};
-use crate::{Agents, Command, Scene};
+use crate::task::{FIRST_COVER, Step, Task, TaskEntry, TaskKind};
+use crate::{Agents, Scene};
 
 impl Agents {
     /// Releases, then claims, and then writes to shared state.
@@ -16,6 +15,8 @@ impl Agents {
         for thinker in 0..self.thinkers.len() {
             let seat = self.thinkers[thinker] as usize;
             self.ask_rays(scene, population, seat);
+            self.find_bodies(scene, population, seat, events);
+            self.show_directives(seat);
             self.announce_alert(scene, population, seat, events);
             self.announce_target(seat, events);
             self.tell_allies(scene, population, seat, seats);
@@ -34,11 +35,14 @@ impl Agents {
         for seat in seats.iter().map(|&seat| seat as usize) {
             if std::mem::take(&mut self.brains.unresolved[seat]) == 1 {
                 for channel in self.brains.tasks[seat].channels() {
-                    self.serve(scene, population, (seat, channel), events);
+                    self.serve(scene, population, (seat, channel), seats, events);
                 }
+                self.review_manner(scene, population, seat);
             }
         }
+        (0..self.thinkers.len()).for_each(|nth| self.review_manner(scene, population, self.thinkers[nth] as usize));
         self.grant(scene, population);
+        self.grant_barks(scene, population, events);
         self.announce_plans(scene, seats);
     }
 
@@ -122,6 +126,10 @@ impl Agents {
         for request in &things {
             let ((seat, channel), row) = (place(population, request), request.owner as usize / CHANNELS);
             let gap = scene.library.query(self.brains.tasks[seat][channel].item).ally_gap.0;
+            let token = request.choices().first().map(|&thing| thing as usize).filter(|&thing| thing < FIRST_COVER);
+            if token.is_some_and(|token| !self.has_token_left(scene, population, (seat, channel), token)) {
+                continue;
+            }
             let is_roomy = |number| {
                 scene
                     .covers
@@ -205,39 +213,47 @@ impl Agents {
         events.push(Event::new(how, object, entry.name, cause).with(ObjectId::NULL, place, 0.0));
     }
 
+    pub(crate) fn fail_task(&mut self, (seat, channel): (usize, usize), reason: Reason) {
+        self.brains.tasks[seat][channel].fail(reason);
+        self.wake(seat);
+    }
+
     /// Does for one task what it cannot do in a job.
     fn serve(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
         (seat, channel): (usize, usize),
+        seats: &[u32],
         events: &mut Events,
     ) {
         if self.brains.tasks[seat][channel].step == Step::NEW {
             self.brains.tasks[seat][channel].step = Step::WAITING;
-            let TaskEntry { name, kind, .. } = scene.library.tasks[self.brains.tasks[seat][channel].number as usize];
+            let TaskEntry { name, kind, bark, .. } =
+                scene.library.tasks[self.brains.tasks[seat][channel].number as usize];
             events.note(EventKind::TaskStarted, self.brains.object[seat], name);
-            if let Err(reason) = self.begin(scene, population, (seat, channel), kind, events) {
-                self.brains.tasks[seat][channel].fail(reason);
-                self.wake(seat);
+            match self.begin(scene, population, (seat, channel), (kind, seats), events) {
+                Ok(()) => self.squads.barks.extend(bark.map(|bark| (seat, bark))),
+                Err(reason) => self.fail_task((seat, channel), reason),
             }
         }
-        let (row, target) = (self.brains.object[seat].index(), self.brains.contacts[seat][0].if_known());
+        let row = self.brains.object[seat].index();
         let task = &mut self.brains.tasks[seat][channel];
-        match (task.step, scene.library.kind(task), target) {
-            (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }, _) => {
+        match (task.step, scene.library.kind(task)) {
+            (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }) => {
                 // The cover that it has is its last choice.
                 self.claims.release(&mut task.claim);
                 let choices = self.brains.covers[seat].choices().iter().copied();
                 self.requests[0].push(ClaimRequest::new((row * CHANNELS + channel) as u32, 0, choices));
             }
-            (Step::FOLLOWING, TaskKind::Approach(_), Some(target)) => {
+            (Step::FOLLOWING, TaskKind::Approach(_, subject) | TaskKind::Mount(subject)) => {
                 task.step = Step::WAITING;
-                let goal = target.position;
-                self.go(scene, population, (seat, channel), goal);
+                if let Some(spot) = self.brains.view(&self.outlook(scene, population), seat).locate(subject) {
+                    self.go(scene, population, (seat, channel), spot.place);
+                }
             }
             (Step::FOLLOWING, ..) => self.go_to_position(scene, population, (seat, channel)),
-            (Step::CHASING, kind, _) => {
+            (Step::CHASING, kind) => {
                 task.step = Step::CLOSING;
                 if let Some(goal) = self.brains.view(&self.outlook(scene, population), seat).rally(kind) {
                     self.go(scene, population, (seat, channel), goal);
@@ -250,125 +266,18 @@ impl Agents {
                 task.step = if task.cover().is_some() { Step::HOLDING } else { Step::WAITING };
             }
             // It is near enough, and must not walk on while a `then` runs.
-            (Step::READY, TaskKind::Approach(_), _) => {
+            (Step::READY, kind @ (TaskKind::Approach(..) | TaskKind::Mount(_))) => {
                 task.step = Step::WAITING;
                 population.halt(row);
+                if let TaskKind::Mount(subject) = kind {
+                    self.get_on(scene, population, (seat, channel), subject, events);
+                }
             }
             (Step::READY, ..) if self.commands.is_exiting(seat, scene.now()) => self.brains.unresolved[seat] = 1,
-            (Step::READY, TaskKind::Act(action), _) => self.play(scene, population, (seat, channel), action),
+            (Step::READY, TaskKind::Act(action)) => self
+                .play(scene, population, (seat, channel), action)
+                .unwrap_or_else(|reason| self.fail_task((seat, channel), reason)),
             _ => {}
         }
-    }
-
-    /// Does what a task of this `kind` begins with.
-    fn begin(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        (seat, channel): (usize, usize),
-        kind: TaskKind,
-        events: &mut Events,
-    ) -> Result<(), Reason> {
-        let row = self.brains.object[seat].index();
-        // A rider gets off for what needs its feet, and a passenger can go nowhere.
-        let needs_feet = kind.preset().is_some() || matches!(kind, TaskKind::Visit(_));
-        if needs_feet && population.may_alight(&scene.setting, row) {
-            population.dismount(&scene.setting, row, events);
-        } else if (kind.moves() && population.objects.mover(row) != row)
-            || (needs_feet && population.objects.riding[row].drives())
-        {
-            return Err(Reason::Unavailable);
-        }
-        let target = self.brains.contacts[seat][0].if_known();
-        let outlook = &self.outlook(scene, population);
-        let (view, here) = (self.brains.view(outlook, seat), population.objects.position(row));
-        let (danger, zone, interest) =
-            (kind.preset().and_then(|_| view.danger(kind)), view.zone().copied(), view.alert.interest());
-        let rally = view.rally(kind);
-        let (task, owner, setting) =
-            (&mut self.brains.tasks[seat][channel], (row * CHANNELS + channel) as u32, &scene.setting);
-        match kind {
-            TaskKind::Routine | TaskKind::Wait(_) => {}
-            TaskKind::HoldToken(token) => {
-                task.step = Step::CLAIMING;
-                self.requests[0].push(ClaimRequest::new(owner, 0, [token as u32]));
-            }
-            TaskKind::TakeCover { .. } | TaskKind::Search { .. } => {
-                danger.ok_or(Reason::TargetLost)?;
-                task.step = if rally.is_some() { Step::CHASING } else { Step::DOUBTING };
-            }
-            TaskKind::Approach(_) => task.step = target.map(|_| Step::FOLLOWING).ok_or(Reason::TargetLost)?,
-            TaskKind::Visit(destination) => {
-                let free = |destination: &Destination| {
-                    population.free_slot(setting, row, (&destination.label, destination.range[1]), |_| true)
-                };
-                let slot =
-                    destination.map_or(Some(task.aim), |destination| free(&scene.library.destinations[destination]));
-                self.requests[1].push(ClaimRequest::new(owner, 0, [slot.ok_or(Reason::Unavailable)?]));
-                task.step = Step::CLAIMING;
-            }
-            TaskKind::GoTo(destination) => {
-                let Destination { label, stimulus, range, avoid_target, or_nearest } =
-                    &scene.library.destinations[destination];
-                let goal = match stimulus {
-                    Some(kind) => self.memories[seat][*kind].place(),
-                    None if label.is_empty() && *or_nearest => {
-                        interest.map(|place| scene.vantage(population, row, place))
-                    }
-                    None if label.is_empty() => interest,
-                    None => population.find_labelled(setting, row, label, *range),
-                };
-                let goal = Some(goal.ok_or(Reason::Unavailable)?)
-                    .filter(|&goal| zone.is_none_or(|zone| zone.allows(here, goal)))
-                    .ok_or(Reason::Zone)?;
-                let own = avoid_target.zip(target).map(|([radius, factor], target)| Area {
-                    centre: target.position,
-                    radius,
-                    factor,
-                });
-                let avoid = own.unwrap_or_else(|| {
-                    self.volumes.to_avoid(scene, scene.mind(&population.objects, row).side, [here, goal], None)
-                });
-                population.objects.routine[row].set_gait(task.runs == 1);
-                population.set_out(setting, row, &Trip { goal, avoid, or_nearest: *or_nearest, run: true });
-            }
-            TaskKind::LookAt(kind, _) => {
-                _ = kind.map_or(interest, |kind| self.memories[seat][kind].place()).ok_or(Reason::Unavailable)?
-            }
-            TaskKind::Act(_) => {
-                // The action of a need that has just been dropped must stop first.
-                self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
-                task.step = Step::READY;
-            }
-            TaskKind::Set(list) => {
-                (task.status, self.brains.awake[seat]) = (Status::DONE, 1);
-                self.write_all(scene, population, row, list, events);
-            }
-        }
-        Ok(())
-    }
-
-    /// Has the host start an action: in the slot that the NPC has come to, if any.
-    fn play(&mut self, scene: &Scene<'_>, population: &Population, (seat, channel): (usize, usize), action: usize) {
-        let (object, tasks, action) =
-            (self.brains.object[seat], &mut self.brains.tasks[seat], &scene.library.performances[action]);
-        let slot = tasks.iter().filter(|task| task.status == Status::DONE).find_map(|task| task.slot.thing());
-        let (task, slot) = (&mut tasks[channel], slot.map(|slot| scene.setting.statics.slots()[slot]));
-        let own_pose = (population.objects.position(object.index()), population.objects.facing[object.index()]);
-        let (position, facing) = slot.map_or(own_pose, |slot| (slot.position, slot.facing()));
-        let mut start =
-            Command::start(object, scene.library.tasks[task.number as usize].name, action, position, facing);
-        start.target = self.brains.contacts[seat][0].if_known().map_or(ObjectId::NULL, |target| target.object);
-        (start.remaining, start.place) =
-            (if action.loops { seconds(action.timeout) } else { 0.0 }, slot.map_or(NONE, |slot| slot.owner));
-        for parameter in start
-            .parameters
-            .iter_mut()
-            .filter(|parameter| parameter.name == scene.library.item_parameter && task.item != Name::default())
-        {
-            parameter.word = task.item;
-        }
-        task.command = self.commands.send(seat, start, scene.now());
-        (task.step, task.deadline) = (Step::WAITING, scene.now() + action.timeout);
     }
 }

@@ -108,6 +108,7 @@ impl Agents {
         population: &Population,
         seats: &[u32],
         names: &Names,
+        events: &mut Events,
     ) -> Vec<Adjustment> {
         let (common, library, count) = (Common::new(old, new), new.library, self.brains.object.len());
         let keepsakes = self.keepsakes(old, names);
@@ -118,6 +119,7 @@ impl Agents {
             (Rows::new(count, library.planning.goals.len()), Truths::new(&library.forest, count));
         (self.desks, self.learning, self.claims) =
             (self.desks.renewed(library, count), Learning::new(library), library.claims(count));
+        self.squads.subjects = Rows::new(count, library.sought.len());
         self.grants.clear();
         self.announcements.clear();
 
@@ -149,7 +151,7 @@ impl Agents {
                         .library
                         .tokens
                         .get(thing)
-                        .map(|token| library.tokens.iter().position(|other| other.0 == token.0));
+                        .map(|token| library.tokens.iter().position(|other| other.name == token.name));
                     task.claim =
                         token.unwrap_or(Some(thing)).and_then(|thing| self.claims.take(thing)).unwrap_or_default();
                     if task.claim.thing().is_none() {
@@ -164,6 +166,6 @@ impl Agents {
             self.wake(seat);
         }
         self.announce_plans(new, seats);
-        self.inherit(new, population, names, &keepsakes)
+        self.inherit(new, population, names, &keepsakes, events)
     }
 }

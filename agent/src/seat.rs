@@ -53,7 +53,9 @@ impl Agents {
     }
 
     /// Seats the object in `row`, which has just turned real.
-    pub fn enter(&mut self, scene: &Scene<'_>, population: &Population, row: usize, seat: usize) {
+    pub fn enter(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize, seat: usize) {
+        population.start_body(&scene.setting, row);
+        self.truths.facts.clear(seat);
         (self.brains.object[seat], self.brains.awake[seat]) = (population.id(row), 1);
         self.brains.stride[seat] = Stride::at(population.objects.position(row));
         self.brains.random[seat] = Random::new({ population.objects.random[row] }.bits(), scene.setting.clocks.frame);
@@ -88,6 +90,7 @@ impl Agents {
         self.memories.clear(seat);
         self.brains.alert[seat] = Zeroable::zeroed();
         self.brains.need_until[seat] = 0;
+        self.brains.manner[seat] = Zeroable::zeroed();
     }
 
     /// Empties a seat. The object goes on with its routine.
@@ -113,6 +116,8 @@ impl Agents {
         self.cursors.clear(seat);
         self.readiness.clear(seat);
         self.rests.clear(seat);
+        self.squads.vacate(seat);
+        population.end_body(seat);
     }
 
     /// Tells the host to take away the body of the object in `row`.

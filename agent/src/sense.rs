@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Jobs, ObjectId, Parts, Random, flat};
+use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, flat, seconds};
 use populace_meta::{Control, Objects, Population};
 use populace_planner::tree::Status;
 use populace_tactics::{CoverHeight, Gaze, Zone};
@@ -17,6 +17,20 @@ use crate::{Agents, Scene};
 
 /// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
 const NEAR_HASTE: f32 = 3.0;
+
+/// A hostile within this many metres takes the place of one that is far off, whatever that has done.
+const AT_HAND: f32 = 4.0;
+/// Once the last target that an NPC knew of is dead, it stays in combat for no longer than this.
+const AFTERMATH: Time = 4 * SECOND;
+
+/// How one faction stands in this frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AtLarge {
+    /// Whether any of it is real and has sight, whether any such NPC takes it as a target, and whether any looks for its dead.
+    is_real: bool,
+    is_sought: bool,
+    finds: bool,
+}
 
 /// How many times less often than its type says a calm NPC thinks.
 fn slowness(scene: &Scene<'_>, population: &Population, row: usize) -> u32 {
@@ -68,14 +82,21 @@ fn notice(
         view.clarity(sight, [gaze.eye, eye]) * if is_calm && seen.in_cover == 1 { sight.low_cover } else { 1.0 };
     let (Some(zone), distance) = (gaze.zone(eye, scale), eye.distance(gaze.eye)) else { return };
     let odds = (distance * distance + 25.0).sqrt().sqrt();
+    if distance < AT_HAND && contacts.iter().all(|contact| contact.object != seen.object && !contact.object.is_null()) {
+        let far = |contact: &&mut Contact| {
+            contact.ray.is_null() && contact.is_fixed == 0 && contact.position.distance(view.position()) > 2.0 * AT_HAND
+        };
+        let least = contacts[1..].iter_mut().filter(far).min_by(|a, b| a.threat.total_cmp(&b.threat));
+        least.into_iter().for_each(|contact| *contact = Contact::zeroed());
+    }
     let Some(contact) = place_for(contacts, seen.object, odds * lot).map(|place| &mut contacts[place]) else { return };
     (contact.in_cone, contact.wants_ray) = (1, contact.ray.is_null().into());
     contact.in_cover = if contact.visible == 1 || contact.known == 0 { seen.in_cover } else { contact.in_cover };
     contact.rank = odds * if contact.visible == 1 { 0.1 } else { lot };
     let haste = 1.0 + (NEAR_HASTE - 1.0) * (1.0 - distance / (gaze.reach() * scale).max(1e-3)).max(0.0);
     contact.rate = match (zone, sight.rate) {
-        (Zone::Forward, Some(rate)) => rate * haste,
-        (Zone::Peripheral, Some(rate)) => rate * haste / sight.slowness,
+        (Zone::Forward, Some(rate)) => rate * haste * view.vigilance(),
+        (Zone::Peripheral, Some(rate)) => rate * haste * view.vigilance() / sight.slowness,
         _ => f32::INFINITY,
     };
 }
@@ -86,7 +107,7 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
     let (senses, now) = (&scene.mind(&population.objects, view.row).senses, scene.now());
     let passed = now - std::mem::replace(&mut alert.looked_at, now);
     alert.rate = 0.0;
-    for contact in contacts.iter_mut().filter(|contact| !contact.object.is_null()) {
+    for (place, contact) in contacts.iter_mut().enumerate().filter(|(_, contact)| !contact.object.is_null()) {
         let is_there =
             population.objects.decides(view.row) && scene.hostile(population, view.row, contact.object).is_some();
         contact.visible &= contact.in_cone & u8::from(is_there);
@@ -97,12 +118,17 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
             alert.rate = contact.rate;
             alert.attend_to(contact.object, contact.position, now);
         } else if !is_there || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now) {
+            if contact.known == 1 && population.living(contact.object).is_none() {
+                alert.raised_at = alert.raised_at.min((now + AFTERMATH).saturating_sub(senses.temper.memory));
+            }
             (contact.known, contact.threat, contact.is_fixed) = (0, 0.0, 0);
         }
+        let is_aimed_at = place == 0 && contact.known == 1 && contact.visible == 1;
+        contact.steady = if is_aimed_at { contact.steady + seconds(passed) } else { 0.0 };
         if contact.threat != 0.0 && contact.is_fixed == 0 {
             contact.threat *= libm::exp2f(-(passed as f32) / senses.threat.half_life as f32);
         }
-        if contact.known == 0 && contact.in_cone == 0 && contact.ray.is_null() {
+        if contact.known == 0 && contact.in_cone == 0 && contact.is_body == 0 && contact.ray.is_null() {
             *contact = Contact::zeroed();
         }
     }
@@ -119,7 +145,12 @@ impl View<'_> {
     pub(crate) fn threat(&self) -> f32 {
         let base = &self.outlook.scene.mind(&self.outlook.population.objects, self.row).senses.threat.base;
         self.target.map_or(0.0, |target| {
-            target.threat + if target.is_fixed == 1 { 0.0 } else { base.total(|fact| self.value(fact)) }
+            target.threat
+                + if target.is_fixed == 1 {
+                    0.0
+                } else {
+                    base.total(|fact| self.value(fact)) + self.directed_threat(target)
+                }
         })
     }
 }
@@ -146,26 +177,33 @@ fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut 
 impl Agents {
     /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
     fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
-        let (objects, clocks, brains) = (&population.objects, scene.setting.clocks, &mut self.brains);
+        let (objects, clocks, rules) = (&population.objects, scene.setting.clocks, scene.setting.rules);
         self.thinkers.clear();
         self.target_seats.clear();
-        // For each type, whether any is real, and whether any real one takes it as a target.
-        self.types_at_large.clear();
-        self.types_at_large.resize(scene.library.minds.len(), [false; 2]);
-        for kind in seats.iter().map(|&seat| usize::from(objects.kind[brains.object[seat as usize].index()])) {
-            if !std::mem::replace(&mut self.types_at_large[kind][0], true) {
-                self.types_at_large
-                    .iter_mut()
-                    .zip(&scene.library.minds[kind].hostile_to)
-                    .for_each(|(other, &is_hostile)| other[1] |= is_hostile);
+        self.factions_at_large.clear();
+        self.factions_at_large.resize(rules.factions.len(), AtLarge::default());
+        for mind in seats.iter().map(|&seat| scene.mind(objects, self.brains.object[seat as usize].index())) {
+            let Some(own) = mind.faction else { continue };
+            self.factions_at_large[own].finds |= mind.senses.finds.is_some();
+            if mind.senses.sight.is_some() && !std::mem::replace(&mut self.factions_at_large[own].is_real, true) {
+                for (other, at_large) in self.factions_at_large.iter_mut().enumerate() {
+                    at_large.is_sought |= population.is_hostile(rules, own, other);
+                }
             }
         }
         for (number, seat) in seats.iter().map(|&seat| (seat, seat as usize)) {
-            let row = brains.object[seat].index();
-            let (mind, alert, awake) = (scene.mind(objects, row), &mut brains.alert[seat], &mut brains.awake[seat]);
-            if self.types_at_large[usize::from(objects.kind[row])][1] && objects.health[row] > 0.0 {
+            let row = self.brains.object[seat].index();
+            let mind = scene.mind(objects, row);
+            let at_large = mind.faction.map(|faction| self.factions_at_large[faction]).unwrap_or_default();
+            if if objects.health[row] > 0.0 {
+                at_large.is_sought
+            } else {
+                at_large.finds && self.is_news(population, seat, clocks.play)
+            } {
                 self.target_seats.push(number);
             }
+            let brains = &mut self.brains;
+            let (alert, awake) = (&mut brains.alert[seat], &mut brains.awake[seat]);
             if objects.decides(row) {
                 let state = (
                     alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1,
@@ -190,12 +228,13 @@ impl Agents {
     /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
     pub fn sense(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) -> usize {
         self.pick_thinkers(scene, population, seats);
-        let Self { brains, thinkers, targets, target_seats, tallies, memories, announcements, volumes, .. } = self;
+        let Self { brains, thinkers, targets, target_seats, tallies, memories, announcements, volumes, squads, .. } =
+            self;
         let (objects, who, tasks, posts, focus) =
             (&population.objects, &brains.object, &brains.tasks, &brains.post, &brains.focus);
         targets.set(target_seats.len(), |target| scene.eye(objects, who[target_seats[target] as usize].index()));
 
-        let outlook = &Outlook { scene, population, memories, announcements, volumes };
+        let outlook = &Outlook { scene, population, memories, announcements, volumes, squads };
         tallies.fill(0);
         let runs = brains
             .contacts
@@ -219,7 +258,16 @@ impl Agents {
                     *tests += targets.look(scene.setting.simd, &gaze, |target, eye| {
                         let (other, theirs) =
                             (who[target_seats[target] as usize], &tasks[target_seats[target] as usize]);
-                        if other != who[seat] && mind.hostile_to[usize::from(objects.kind[other.index()])] {
+                        let is_new_body = |kind: usize| {
+                            before.level() != AlertLevel::Combat
+                                && memories[seat][kind].source != other
+                                && scene.are_allies(population, row, other.index())
+                        };
+                        let is_of_note = match objects.health[other.index()] > 0.0 {
+                            true => scene.is_hostile(population, row, other.index()),
+                            false => mind.senses.finds.is_some_and(is_new_body),
+                        };
+                        if is_of_note {
                             let in_cover = (scene.shelter(objects, other.index(), theirs) != CoverHeight::Open).into();
                             let mut seen = Contact::of(other, objects.position(other.index()));
                             seen.in_cover = in_cover;

@@ -1,12 +1,12 @@
 //! How a type of NPC sees, takes alarm and ranks its targets, as content gives it.
 
-use populace_core::{FactNames, Metres, PlayDuration, Reader, SECOND, Time, Value, Within, seconds};
+use populace_core::{FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, seconds};
 use populace_planner::Score;
 use populace_tactics::{Cone, Eyes};
 use serde::Deserialize;
 
-use crate::Catalogue;
 use crate::alert::FULL;
+use crate::{Catalogue, Library};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,6 +48,7 @@ struct AlertEntry {
     earshot: Option<Metres>,
     deaths_within: Option<Within<0, 100>>,
     closes_for: Option<PlayDuration>,
+    finds: Option<toml::Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -105,6 +106,8 @@ pub struct Senses {
     pub(crate) sight: Option<Sight>,
     pub(crate) temper: Temper,
     pub(crate) threat: Threat,
+    /// The kind of stimulus that it senses when it sees the body of an ally.
+    pub(crate) finds: Option<usize>,
 }
 
 impl EyesEntry {
@@ -161,7 +164,8 @@ impl Senses {
     pub const KEYS: [&str; 3] = ["sight", "alert", "threat"];
 
     /// Reads those of the type `value`.
-    pub fn load(reader: &mut Reader<'_>, value: &Value<'_>, catalogue: &Catalogue) -> Self {
+    pub fn load(reader: &mut Reader<'_>, value: &Value<'_>, library: &Library, names: &Names) -> Self {
+        let (catalogue, stimuli) = (&library.facts, library.stimuli.iter().map(|kind| names.text(kind.name)));
         let facts = catalogue.words();
         let [sight, alert, threat] = Self::KEYS.map(|key| value.get_ref().get(key));
         let (sight, memory) = sight.and_then(|sight| read_sight(reader, sight, facts)).unzip();
@@ -192,6 +196,7 @@ impl Senses {
         Self {
             sight,
             temper,
+            finds: alert.finds.and_then(|name| reader.find("stimulus", &name, stimuli)),
             threat: Threat { base, half_life: time(entry.half_life, 5), stickiness, dwell: time(entry.dwell, 1) },
         }
     }

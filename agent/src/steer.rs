@@ -1,12 +1,11 @@
 //! Move: where each real body should go and look.
 
 use glam::{Vec2, Vec3};
-use populace_core::{Jobs, Name, ObjectId, Parts, Rows, flat, flat_direction, seconds};
+use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
 use populace_meta::{ObjectsPart, Population};
 
 use crate::brains::{Brains, GRAIN};
 use crate::drive::Mover;
-use crate::stimulus::Memory;
 use crate::task::{Step, TaskKind};
 use crate::walk::{Pace, Stride};
 use crate::{Agents, AlertLevel, Scene};
@@ -39,6 +38,8 @@ pub enum Gait {
     Walk,
     /// At its running speed.
     Run,
+    /// At its strafing speed, facing its target whichever way it goes.
+    Strafe,
 }
 
 /// What a real NPC wants of its body in this frame. The pose that the host gives back is the truth.
@@ -105,7 +106,7 @@ impl Agents {
         // Rows and seats are in different orders, so each job works on copies of its strides.
         self.strides.clear();
         self.strides.extend(rows.iter().map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]));
-        let (brains, commands, crowd) = ((&self.brains, &self.memories), &self.commands, &self.crowd);
+        let (brains, commands, crowd) = (&self.brains, &self.commands, &self.crowd);
         let runs = population
             .objects
             .part()
@@ -139,7 +140,7 @@ impl Agents {
 
 fn steer(
     scene: &Scene<'_>,
-    (brains, memories): (&Brains, &Rows<Memory>),
+    brains: &Brains,
     objects: &mut ObjectsPart<'_>,
     row: usize,
     (stride, pace): (&mut Stride, &Pace),
@@ -147,7 +148,11 @@ fn steer(
 ) -> Intent {
     let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
-    let (gait, speed) = (if routine.runs() { Gait::Run } else { Gait::Walk }, routine.speed(objects.paces[row]));
+    let manner = &brains.manner[seat];
+    let (gait, speed) = match manner.strafes {
+        1 => (Gait::Strafe, mind.strafe_speed),
+        _ => (if routine.runs() { Gait::Run } else { Gait::Walk }, routine.speed(objects.paces[row])),
+    };
     let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
     if journey.is_flying() && journey.stage != Stage::LANDING {
         // It comes down on the navmesh, once that is in memory.
@@ -160,7 +165,7 @@ fn steer(
     let mut mover = Mover { routing, journey, window: &objects.window[row], stride, position, pace: speed, step };
     let level = |heading: Vec2| Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO);
     let (velocity, heading) = match turn_radius {
-        _ if is_exiting || scene.host_moves(mover.journey) => (Vec3::ZERO, None),
+        _ if is_exiting || manner.halts == 1 || scene.host_moves(mover.journey) => (Vec3::ZERO, None),
         _ if pace.is_walking => (pace.velocity, level(pace.heading)),
         Some(radius) => (mover.drive(objects.facing[row], radius), level(stride.heading)),
         None => (mover.follow_links(), None),
@@ -177,14 +182,17 @@ fn steer(
     }
     let in_slot = routine.station();
     let slot_facing = in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
-    let mut bearing = bearing(scene, brains, &memories[seat], seat);
+    let mut bearing = bearing(scene, brains, seat);
     if let Some(need) = routine.number().filter(|_| in_slot.is_some() || routine.is_still()) {
         bearing.stop_stance = scene.library.need_stances[need];
         bearing.stance = if routine.is_still() { bearing.stop_stance } else { Name::default() };
     }
     let (target, alert) = (brains.contacts[seat][0].if_known(), &brains.alert[seat]);
     let interest = alert.interest().filter(|_| alert.level() != AlertLevel::Searching);
-    let facing = heading
+    let facing = target
+        .filter(|_| manner.strafes == 1)
+        .and_then(|target| flat_direction(target.position - position))
+        .or(heading)
         .or_else(|| flat_direction(velocity))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(bearing.look? - position))
@@ -243,15 +251,10 @@ struct Bearing {
 
 /// The innermost task that has a say in a thing decides it.
 #[inline]
-fn bearing(scene: &Scene<'_>, brains: &Brains, memories: &[Memory], seat: usize) -> Bearing {
-    let mut bearing = Bearing::default();
+fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
+    let mut bearing = Bearing { look: brains.manner[seat].look(), ..Bearing::default() };
     for task in brains.tasks[seat].iter() {
         match scene.library.kind(task) {
-            TaskKind::LookAt(kind, _) => {
-                bearing.look = kind.map_or(brains.alert[seat].interest().map(|place| place + Vec3::Y * 1.5), |kind| {
-                    memories[kind].place()
-                })
-            }
             TaskKind::Visit(_) => {
                 bearing.slot_facing = task.slot.thing().map(|slot| scene.setting.statics.slots()[slot].facing());
                 bearing.is_in_slot = task.status == Status::DONE;

@@ -5,9 +5,12 @@ use glam::Vec3;
 use populace_core::{
     Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time, seconds,
 };
-use populace_meta::{Population, Presence};
+use populace_meta::Population;
 use serde::{Deserialize, Serialize};
 
+use crate::alert::FULL;
+use crate::contact::Contact;
+use crate::subject::Spot;
 use crate::{Agents, AlertLevel, PARAMETERS, Scene, Volume};
 
 /// Something that has happened in the game, of a kind that content declares.
@@ -53,8 +56,31 @@ pub(crate) struct StimulusKind {
     pub(crate) threat_by: Option<usize>,
     /// Whether it tells where its source is. Otherwise that is taken to be where it happened.
     pub(crate) reveals: bool,
+    /// How much later one at the end of its radius senses it than one at its middle.
+    pub(crate) stagger: Time,
+    pub(crate) reaches: Reaches,
+    /// Whether it passes on the hostiles that its source knows of.
+    pub(crate) tells: bool,
     /// The kind of volume that it leaves, and for how long.
     pub(crate) leaves: Option<(Name, Duration)>,
+}
+
+/// Who senses a stimulus, by how they stand to its source.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reaches {
+    #[default]
+    All,
+    Allies,
+    Foes,
+}
+
+impl StimulusKind {
+    /// The memory of one with the default parameters.
+    pub(crate) fn memory(&self, at: Time, position: Vec3, source: ObjectId) -> Memory {
+        let parameters = std::array::from_fn(|nth| self.parameters.get(nth).map_or(0.0, |parameter| parameter.1));
+        Memory { at, source, position, parameters, state: Memory::SENSED }
+    }
 }
 
 /// The last stimulus of one kind that an NPC sensed.
@@ -62,21 +88,26 @@ pub(crate) struct StimulusKind {
 #[repr(C)]
 pub(crate) struct Memory {
     at: Time,
+    pub(crate) source: ObjectId,
     pub(crate) position: Vec3,
     pub(crate) parameters: [f32; PARAMETERS],
-    /// 1 once there has been one.
-    is_set: u32,
+    /// Zero until there has been one.
+    state: u32,
 }
 
 impl Memory {
+    const SENSED: u32 = 1;
+    /// It will be sensed at its time.
+    const PUT_OFF: u32 = 2;
+
     #[inline]
     pub(crate) fn if_fresh(&self, kind: &StimulusKind, now: Time) -> Option<&Self> {
-        (self.is_set == 1 && now - self.at < kind.memory).then_some(self)
+        (self.state == Self::SENSED && now - self.at < kind.memory).then_some(self)
     }
 
-    /// Where it was, however long ago.
-    pub(crate) fn place(&self) -> Option<Vec3> {
-        (self.is_set == 1).then_some(self.position)
+    /// Where it was and who caused it, however long ago.
+    pub(crate) fn spot(&self) -> Option<Spot> {
+        (self.state != 0).then_some(Spot { place: self.position, object: self.source })
     }
 
     pub(crate) fn age(&self, now: Time) -> f32 {
@@ -92,14 +123,16 @@ impl Agents {
         population: &Population,
         seat: usize,
         (kind, memory): (&StimulusKind, &Memory),
-        source: ObjectId,
     ) {
+        let (source, vigilance) = (memory.source, self.brains.view(&self.outlook(scene, population), seat).vigilance());
         let (row, alert) = (self.brains.object[seat].index(), &mut self.brains.alert[seat]);
         if kind.alertness > 0.0 {
             if self.brains.contacts[seat][0].known == 0 {
                 alert.attend_to(source, memory.position, scene.now());
             }
-            alert.raise(&scene.mind(&population.objects, row).senses.temper, kind.alertness, kind.cap, scene.now());
+            // What starts a fight by itself does so however lax the NPC is.
+            let amount = if kind.alertness < FULL { kind.alertness * vigilance } else { FULL };
+            alert.raise(&scene.mind(&population.objects, row).senses.temper, amount, kind.cap, scene.now());
         }
         let is_news = alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
         if let Some(other) = scene.hostile(population, row, source).filter(|_| is_news) {
@@ -111,6 +144,86 @@ impl Agents {
             {
                 contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
             }
+        }
+        if let Some(teller) =
+            population.ids.row(source).and_then(|row| population.objects.seat_of(row)).filter(|_| kind.tells)
+        {
+            for contact in self.brains.contacts[teller] {
+                if contact.known == 1 && scene.hostile(population, row, contact.object).is_some() {
+                    self.learn(scene, seat, &Contact { is_first_hand: 0, ..contact });
+                }
+            }
+        }
+    }
+
+    /// Has the object in `row` sense a stimulus of the kind with this `number` now.
+    fn sense_stimulus(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        (number, memory): (usize, Memory),
+        events: &mut Events,
+    ) {
+        let kind = &scene.library.stimuli[number];
+        if let Some(seat) = population.objects.seat_of(row) {
+            self.memories[seat][number] = memory;
+            self.brains.awake[seat] |= u8::from(kind.is_urgent);
+            if population.objects.decides(row) {
+                self.take_alarm(scene, population, seat, (kind, &memory));
+            }
+        }
+        let event = Event::new(EventKind::Sensed, population.id(row), kind.name, Cause::default());
+        events.push(event.with(memory.source, NONE, 0.0));
+        self.write_all(scene, population, row, kind.writes, events);
+    }
+
+    /// The same for the NPC in `seat`, but the first of a run comes later the farther off that is, of this `radius`.
+    pub(crate) fn reach_with(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        (number, memory, radius): (usize, Memory, f32),
+        events: &mut Events,
+    ) {
+        let (kind, row, last) =
+            (&scene.library.stimuli[number], self.brains.object[seat].index(), &mut self.memories[seat][number]);
+        if kind.stagger == 0 || last.if_fresh(kind, scene.now()).is_some() {
+            return self.sense_stimulus(scene, population, row, (number, memory), events);
+        }
+        let share = population.objects.position(row).distance(memory.position) / radius.max(1e-3);
+        let at = scene.now() + 1 + (kind.stagger as f32 * share.min(1.0)) as Time;
+        let (at, due_at) =
+            (if last.state == Memory::PUT_OFF { last.at.min(at) } else { at }, &mut self.squads.duties[seat].due_at);
+        (*last, *due_at) =
+            (Memory { at, state: Memory::PUT_OFF, ..memory }, if *due_at == 0 { at } else { at.min(*due_at) });
+    }
+
+    /// Has each stimulus be sensed that was put off until now.
+    pub(crate) fn deliver_stimuli(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            if !(1..=scene.now()).contains(&self.squads.duties[seat].due_at) {
+                continue;
+            }
+            let (row, mut next) = (self.brains.object[seat].index(), None::<Time>);
+            for number in 0..scene.library.stimuli.len() {
+                match self.memories[seat][number] {
+                    memory if memory.state != Memory::PUT_OFF => {}
+                    memory if memory.at > scene.now() => next = next.into_iter().chain([memory.at]).min(),
+                    memory => {
+                        let memory = Memory { at: scene.now(), state: Memory::SENSED, ..memory };
+                        self.sense_stimulus(scene, population, row, (number, memory), events);
+                    }
+                }
+            }
+            self.squads.duties[seat].due_at = next.unwrap_or(0);
         }
     }
 
@@ -126,7 +239,7 @@ impl Agents {
         let number =
             scene.library.stimuli.iter().position(|kind| kind.name == stimulus.name).ok_or(Fault::NoStimulus)?;
         let kind = &scene.library.stimuli[number];
-        let mut memory = Memory { at: scene.now(), position: stimulus.position.into(), is_set: 1, ..Memory::zeroed() };
+        let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
         for (nth, (kind, default)) in kind.parameters.iter().enumerate() {
             memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth]) {
                 value if !value.is_finite() => return Err(Fault::NotFinite),
@@ -139,30 +252,28 @@ impl Agents {
             radius if radius > 0.0 => radius,
             _ => return Err(Fault::OutOfRange),
         };
-        let mut sense = |agents: &mut Self, population: &mut Population, row: usize| {
-            if population.objects.presence[row] == Presence::REAL {
-                let seat = population.objects.seat[row] as usize;
-                agents.memories[seat][number] = memory;
-                agents.brains.awake[seat] |= u8::from(kind.is_urgent);
-                if population.objects.decides(row) {
-                    agents.take_alarm(scene, population, seat, (kind, &memory), stimulus.source);
-                }
-            }
-            let event = Event::new(EventKind::Sensed, population.id(row), kind.name, Cause::default());
-            events.push(event.with(stimulus.source, NONE, 0.0));
-            agents.write_all(scene, population, row, kind.writes, events);
-        };
         if !stimulus.target.is_null() {
             let row = population.ids.row(stimulus.target).ok_or(Fault::NoObject)?;
-            sense(self, population, row);
+            self.sense_stimulus(scene, population, row, (number, memory), events);
             population.frighten(&scene.setting, row, (kind.name, memory.position), events);
+            if kind.threat > 0.0 {
+                self.avenge(scene, population, stimulus.target, stimulus.source);
+            }
             return Ok(());
         }
-        for &seat in seats {
-            let (object, objects) = (self.brains.object[seat as usize], &population.objects);
-            let is_near = objects.position(object.index()).distance_squared(memory.position) <= radius * radius;
-            if is_near && object != stimulus.source && objects.decides(object.index()) {
-                sense(self, population, object.index());
+        let source = population.ids.row(stimulus.source);
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let (row, objects) = (self.brains.object[seat].index(), &population.objects);
+            let is_meant = || match kind.reaches {
+                Reaches::All => source != Some(row),
+                Reaches::Allies => source.is_some_and(|source| scene.are_allies(population, row, source)),
+                Reaches::Foes => source.is_some_and(|source| scene.is_hostile(population, row, source)),
+            };
+            if objects.position(row).distance_squared(memory.position) <= radius * radius
+                && objects.decides(row)
+                && is_meant()
+            {
+                self.reach_with(scene, population, seat, (number, memory, radius), events);
             }
         }
         population.spread_fright(&scene.setting, (kind.name, memory.position), radius, stimulus.source, events);

@@ -7,7 +7,9 @@ use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::Library;
+use crate::arc::Lob;
 use crate::contact::Contact;
+use crate::subject::Subject;
 
 /// Covers come after all tokens that content can have, among the things to claim.
 pub(crate) const FIRST_COVER: usize = 1 << 12;
@@ -23,19 +25,35 @@ pub(crate) enum TaskKind {
     HoldToken(usize),
     /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
     /// protects. On the way it asks again after each `reconsider`.
-    TakeCover { query: usize, stance: Name, reconsider: Option<Time>, stimulus: Option<usize> },
+    TakeCover { query: usize, stance: Name, reconsider: Option<Time>, subject: Option<Subject>, range: Option<f32> },
     /// Goes to a position that its side has not seen, and strikes off those within `range` that it sees, for a time.
-    Search { query: usize, range: f32, forget: Time },
+    Search { query: usize, range: f32, forget: Time, subject: Option<Subject> },
     /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
     /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
     GoTo(usize),
     /// Claims a free slot there, or the one that its plan has picked, and goes to it.
     Visit(Option<usize>),
-    /// Closes in on its target.
-    Approach(Reach),
-    /// Turns toward the last stimulus of this kind, or else toward what interests it, for a time.
-    LookAt(Option<usize>, Duration),
+    /// Closes in on a subject.
+    Approach(Reach, Subject),
+    /// Gets this many metres farther from one.
+    Flee(Subject, f32),
+    /// Goes to one and gets on it: as its driver, if it has none.
+    Mount(Subject),
+    /// Gets off what it is on.
+    Dismount,
+    /// Turns toward a subject, or away from it, for a time.
+    LookAt { subject: Subject, time: Duration, away: bool },
+    /// Finds a clear arc to a subject, or fails.
+    FindArc(Subject, Lob),
+    /// Causes a stimulus of this kind.
+    Signal(usize),
+    /// Makes what its type makes.
+    Make,
+    /// Stays real, wherever it goes.
+    KeepReal,
+    /// Does a share of its order or its objective, or gives that up; or ends its disturbance.
+    Finish { subject: Subject, share: f32, fails: bool },
     /// Makes the changes at this place in [`Library::writes`].
     Set(usize),
 }
@@ -46,7 +64,13 @@ impl TaskKind {
     pub(crate) fn moves(self) -> bool {
         matches!(
             self,
-            Self::TakeCover { .. } | Self::Search { .. } | Self::GoTo(_) | Self::Visit(_) | Self::Approach(_)
+            Self::TakeCover { .. }
+                | Self::Search { .. }
+                | Self::GoTo(_)
+                | Self::Visit(_)
+                | Self::Approach(..)
+                | Self::Flee(..)
+                | Self::Mount(_)
         )
     }
 
@@ -65,6 +89,10 @@ pub(crate) struct TaskEntry {
     pub(crate) kind: TaskKind,
     /// Whether it runs, if it moves. Otherwise the goal of its plan says.
     pub(crate) runs: Option<bool>,
+    /// Whether it strafes instead.
+    pub(crate) strafes: bool,
+    /// What it says as it starts: a place in `Library::barks`.
+    pub(crate) bark: Option<usize>,
     /// Whether it belongs to a step of a plan.
     pub(crate) is_in_step: bool,
 }
@@ -83,11 +111,11 @@ impl Reach {
     }
 }
 
-/// Where a task goes: to a slot with a label, to the last stimulus of a kind, or with neither to what interests the NPC.
+/// Where a task goes: to a slot with a label, or else to a subject.
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
     pub(crate) label: String,
-    pub(crate) stimulus: Option<usize>,
+    pub(crate) subject: Subject,
     /// The least and the most distance to a slot.
     pub(crate) range: [f32; 2],
     /// How far round its target the way is dearer, and how many times.
@@ -132,7 +160,8 @@ pub struct Task {
     pub(crate) claim: Claim,
     /// A slot of a static object.
     pub(crate) slot: Claim,
-    /// The slot that its plan has picked. And the item, or else the preset that found its position.
+    /// The slot that its plan has picked. And the item, or else the preset that found its position. For a token, they say with
+    /// whom that is shared.
     pub(crate) aim: u32,
     pub(crate) item: Name,
     /// Its place in `Library::tasks`.
@@ -147,6 +176,11 @@ pub struct Task {
 impl Task {
     pub(crate) fn fail(&mut self, reason: Reason) {
         (self.status, self.reason) = (Status::FAILED, reason as u8);
+    }
+
+    /// Notes why the task before it failed, for one that passes that on.
+    pub(crate) fn recall(&mut self, reason: Reason) {
+        self.reason = reason as u8;
     }
 
     pub(crate) fn reason(&self) -> Reason {

@@ -239,15 +239,20 @@ impl Agents {
         population.ambiences.extend(self.volumes.all.iter().filter_map(ambience));
     }
 
-    /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight. Where another of its
+    /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight, unless the host had taken charge of it. Where another of its
     /// side has died lately, that ground is closed to them.
-    pub(crate) fn mourn(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
+    pub(crate) fn mourn(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
+        let mut is_heard = false;
         let (objects, now) = (&population.objects, scene.now());
         let (mind, place) = (scene.mind(objects, row), objects.position(row));
         for (&object, alert) in
             self.brains.object.iter().zip(self.brains.alert.iter_mut()).filter(|(object, _)| !object.is_null())
         {
-            if objects.decides(object.index()) && scene.is_in_earshot(population, row, object.index()) {
+            if !objects.is_suspended(row)
+                && objects.decides(object.index())
+                && scene.is_in_earshot(population, row, object.index())
+            {
+                is_heard = true;
                 if alert.level() != crate::AlertLevel::Combat {
                     alert.attend_to(population.id(row), place, now);
                 }
@@ -255,6 +260,7 @@ impl Agents {
             }
         }
         self.brains.alert[objects.seat[row] as usize] = Zeroable::zeroed();
+        population.objects.control[row].set(populace_meta::Control::FOUND, is_heard);
 
         let (temper, deaths) = (&mind.senses.temper, &mut self.volumes.deaths);
         let death = Death { until: now + temper.closes_for, place, side: mind.side };

@@ -169,7 +169,7 @@ enum pop_dropped
   POP_DROPPED_BEHIND = 4,
   // It does not protect against the target.
   POP_DROPPED_EXPOSED = 5,
-  // Another holds it.
+  // Another holds it, or a hostile holds one close by.
   POP_DROPPED_TAKEN = 6,
   // An ally holds one that is too near.
   POP_DROPPED_ALLY = 7,
@@ -187,6 +187,8 @@ enum pop_dropped
   POP_DROPPED_PAST_TARGET = 13,
   // It was not among the best few, so its sight and its path were not tested.
   POP_DROPPED_OUTSCORED = 14,
+  // It lies too straight toward the target.
+  POP_DROPPED_STRAIGHT = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -224,6 +226,8 @@ enum pop_command_kind
   POP_COMMAND_MOUNT = 7,
   // Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
   POP_COMMAND_DISMOUNT = 8,
+  // Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
+  POP_COMMAND_BARK = 9,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -245,6 +249,8 @@ enum pop_gait
   POP_GAIT_WALK = 1,
   // At its running speed.
   POP_GAIT_RUN = 2,
+  // At its strafing speed, facing its target whichever way it goes.
+  POP_GAIT_STRAFE = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -395,7 +401,7 @@ enum pop_event_kind
   POP_EVENT_SENSED = 26,
   // Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
   POP_EVENT_ALERT_CHANGED = 27,
-  // A spawner made it, of the type `name`.
+  // A spawner made it, or the NPC `other` did. It is of the type `name`.
   POP_EVENT_CREATED = 28,
   // It is gone: it was far from every viewer, or its spawner has replaced it.
   POP_EVENT_REMOVED = 29,
@@ -415,6 +421,22 @@ enum pop_event_kind
   POP_EVENT_GOAL_DONE = 36,
   // It has given up that goal, for the `reason` that is given.
   POP_EVENT_GOAL_FAILED = 37,
+  // It has carried out the order `name`.
+  POP_EVENT_ORDER_DONE = 38,
+  // That order is over, for the `reason` that is given.
+  POP_EVENT_ORDER_FAILED = 39,
+  // Its group has met the objective `name`. This is said once, of one member.
+  POP_EVENT_OBJECTIVE_DONE = 40,
+  // That objective is over, for the `reason` that is given. This too is said once.
+  POP_EVENT_OBJECTIVE_FAILED = 41,
+  // It has been given the role `name` in a disturbance, which `other` caused.
+  POP_EVENT_ROLE_TAKEN = 42,
+  // It says the bark `name`, for `seconds`. Its target is `other`.
+  POP_EVENT_BARKED = 43,
+  // It has no way to `other`, its target.
+  POP_EVENT_TARGET_UNREACHABLE = 44,
+  // It has one again.
+  POP_EVENT_TARGET_REACHABLE = 45,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -1354,6 +1376,10 @@ typedef struct pop_object {
   uint32_t detail;
   // Whether it is real or bulk, and in the view of a viewer.
   pop_bool visible;
+  // The kind of the order that it has in hand, or zero.
+  pop_name order;
+  // The same for its objective.
+  pop_name objective;
 } pop_object;
 
 // Rows that Populace owns. Read them with `POP_ROW`.
@@ -1377,6 +1403,32 @@ typedef struct pop_success_rate {
   // What that multiplies the action's cost by.
   float factor;
 } pop_success_rate;
+
+// An order or an objective. It is about its target, or else its place, or else its position.
+typedef struct pop_directive {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Its kind, from content.
+  pop_name kind;
+  // An object, or zero.
+  pop_object_id target;
+  // The number of a static object.
+  uint32_t place;
+  // A point. With none, it is where the object stands now.
+  float position[3];
+  // The direction from which trouble is expected, or zero.
+  float facing[3];
+  // The distance round that which it is about, or zero for that of its kind.
+  float radius;
+  // How long it may take, or is to last, from when it is first in hand; or zero for no limit.
+  float seconds;
+  // It comes before all of a lower rank, and interrupts them.
+  int32_t rank;
+  // Whether `position` counts.
+  pop_bool has_position;
+  // Whether `place` does.
+  pop_bool has_place;
+} pop_directive;
 
 // What to search for. The default is every living object.
 typedef struct pop_search {
@@ -1809,7 +1861,7 @@ typedef struct pop_command {
   float position[3];
   // Which way it faces there.
   float facing[3];
-  // Where a crossing or a move ends.
+  // Where a crossing or a move ends. For an action, where its subject or its target is, or where one that evades ends.
   float destination[3];
   // Seconds for which the action has gone on already, when an object turns real in the middle of one.
   float elapsed;
@@ -2396,6 +2448,33 @@ pop_status pop_plan_solve(const struct pop_source *source,
                           void *user,
                           double *cost,
                           struct pop_bytes *steps);
+
+// Gives one NPC an order, after those that it has of the same rank. Its tree carries that out whenever it is real. An event
+// tells of its end. This may allocate.
+pop_status pop_object_give_order(struct pop_world *world,
+                                 pop_object_id object,
+                                 const struct pop_directive *order);
+
+// The same for an objective, which all share who are in the group of `object` now. Its end is told once.
+pop_status pop_object_give_objective(struct pop_world *world,
+                                     pop_object_id object,
+                                     const struct pop_directive *objective);
+
+// Has all orders of an object fail.
+pop_status pop_object_clear_orders(struct pop_world *world, pop_object_id object);
+
+// Has all objectives of an object fail, for all who share them.
+pop_status pop_object_clear_objectives(struct pop_world *world, pop_object_id object);
+
+// Has the members of `faction` take those of `other` as targets, or not, whatever content says. That is one way only. This
+// may allocate.
+pop_status pop_world_set_hostile(struct pop_world *world,
+                                 pop_name faction,
+                                 pop_name other,
+                                 pop_bool hostile);
+
+// `hostile` gets whether they do.
+pop_status pop_world_is_hostile(const struct pop_world *world, pop_name faction, pop_name other, pop_bool *hostile);
 
 // Lets `quest`, which is any number of yours but zero, hold a living object that no other holds. Each event about the
 // object then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.

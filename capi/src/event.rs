@@ -126,7 +126,7 @@ pub enum pop_event_kind {
     POP_EVENT_SENSED = 26,
     /// Its level of alert became `name`, because of `other`. If a post did that, the `reason` is the host.
     POP_EVENT_ALERT_CHANGED = 27,
-    /// A spawner made it, of the type `name`.
+    /// A spawner made it, or the NPC `other` did. It is of the type `name`.
     POP_EVENT_CREATED = 28,
     /// It is gone: it was far from every viewer, or its spawner has replaced it.
     POP_EVENT_REMOVED = 29,
@@ -146,6 +146,22 @@ pub enum pop_event_kind {
     POP_EVENT_GOAL_DONE = 36,
     /// It has given up that goal, for the `reason` that is given.
     POP_EVENT_GOAL_FAILED = 37,
+    /// It has carried out the order `name`.
+    POP_EVENT_ORDER_DONE = 38,
+    /// That order is over, for the `reason` that is given.
+    POP_EVENT_ORDER_FAILED = 39,
+    /// Its group has met the objective `name`. This is said once, of one member.
+    POP_EVENT_OBJECTIVE_DONE = 40,
+    /// That objective is over, for the `reason` that is given. This too is said once.
+    POP_EVENT_OBJECTIVE_FAILED = 41,
+    /// It has been given the role `name` in a disturbance, which `other` caused.
+    POP_EVENT_ROLE_TAKEN = 42,
+    /// It says the bark `name`, for `seconds`. Its target is `other`.
+    POP_EVENT_BARKED = 43,
+    /// It has no way to `other`, its target.
+    POP_EVENT_TARGET_UNREACHABLE = 44,
+    /// It has one again.
+    POP_EVENT_TARGET_REACHABLE = 45,
 }
 same_values!(pop_event_kind, EventKind:
     POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk,
@@ -166,8 +182,12 @@ same_values!(pop_event_kind, EventKind:
     POP_EVENT_DIED = Died, POP_EVENT_HIBERNATED = Hibernated,
     POP_EVENT_WOKE = Woke, POP_EVENT_MOUNTED = Mounted,
     POP_EVENT_DISMOUNTED = Dismounted, POP_EVENT_REGROUPED = Regrouped,
-    POP_EVENT_GOAL_DONE = GoalDone, POP_EVENT_GOAL_FAILED = GoalFailed);
-const _: () = assert!(EventKind::ALL.len() == 38);
+    POP_EVENT_GOAL_DONE = GoalDone, POP_EVENT_GOAL_FAILED = GoalFailed,
+    POP_EVENT_ORDER_DONE = OrderDone, POP_EVENT_ORDER_FAILED = OrderFailed,
+    POP_EVENT_OBJECTIVE_DONE = ObjectiveDone, POP_EVENT_OBJECTIVE_FAILED = ObjectiveFailed,
+    POP_EVENT_ROLE_TAKEN = RoleTaken, POP_EVENT_BARKED = Barked,
+    POP_EVENT_TARGET_UNREACHABLE = TargetUnreachable, POP_EVENT_TARGET_REACHABLE = TargetReachable);
+const _: () = assert!(EventKind::ALL.len() == 46);
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[repr(C)]

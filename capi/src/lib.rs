@@ -34,6 +34,7 @@ pub mod stats;
 pub mod object;
 
 pub mod brain;
+pub mod directive;
 pub mod quest;
 pub mod search;
 pub mod society;

@@ -245,8 +245,12 @@ pub struct pop_object {
     pub detail: u32,
     /// Whether it is real or bulk, and in the view of a viewer.
     pub visible: pop_bool,
+    /// The kind of the order that it has in hand, or zero.
+    pub order: pop_name,
+    /// The same for its objective.
+    pub objective: pop_name,
 }
-growing!(pop_object, visible: pop_bool);
+growing!(pop_object, objective: pop_name);
 
 /// Reads an object of any presence.
 #[unsafe(no_mangle)]
@@ -290,6 +294,8 @@ pub unsafe extern "C" fn pop_object_get(
                 _ => pop_detail::POP_DETAIL_LOW,
             } as u32,
             visible: ours.visible.into(),
+            order: ours.order.index() as u32,
+            objective: ours.objective.index() as u32,
         });
         Ok(())
     })

@@ -62,10 +62,12 @@ pub enum pop_command_kind {
     POP_COMMAND_MOUNT = 7,
     /// Take the body off that of `target`, which may be gone, and stand it by `position`. This needs no outcome.
     POP_COMMAND_DISMOUNT = 8,
+    /// Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
+    POP_COMMAND_BARK = 9,
 }
 same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
     POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross,
-    POP_COMMAND_MOVE = Move, POP_COMMAND_MOUNT = Mount, POP_COMMAND_DISMOUNT = Dismount);
+    POP_COMMAND_MOVE = Move, POP_COMMAND_MOUNT = Mount, POP_COMMAND_DISMOUNT = Dismount, POP_COMMAND_BARK = Bark);
 
 /// One parameter of an action.
 #[repr(C)]
@@ -98,7 +100,7 @@ pub struct pop_command {
     pub position: [f32; 3],
     /// Which way it faces there.
     pub facing: [f32; 3],
-    /// Where a crossing or a move ends.
+    /// Where a crossing or a move ends. For an action, where its subject or its target is, or where one that evades ends.
     pub destination: [f32; 3],
     /// Seconds for which the action has gone on already, when an object turns real in the middle of one.
     pub elapsed: f32,
@@ -130,8 +132,10 @@ pub enum pop_gait {
     POP_GAIT_WALK = 1,
     /// At its running speed.
     POP_GAIT_RUN = 2,
+    /// At its strafing speed, facing its target whichever way it goes.
+    POP_GAIT_STRAFE = 3,
 }
-same_values!(pop_gait, Gait: POP_GAIT_STAND = Stand, POP_GAIT_WALK = Walk, POP_GAIT_RUN = Run);
+same_values!(pop_gait, Gait: POP_GAIT_STAND = Stand, POP_GAIT_WALK = Walk, POP_GAIT_RUN = Run, POP_GAIT_STRAFE = Strafe);
 
 /// What a real NPC wants of its body in this frame. The body may lag: the pose that you give back is the truth.
 #[repr(C)]

@@ -27,7 +27,7 @@ pub enum pop_dropped {
     POP_DROPPED_BEHIND = 4,
     /// It does not protect against the target.
     POP_DROPPED_EXPOSED = 5,
-    /// Another holds it.
+    /// Another holds it, or a hostile holds one close by.
     POP_DROPPED_TAKEN = 6,
     /// An ally holds one that is too near.
     POP_DROPPED_ALLY = 7,
@@ -45,13 +45,15 @@ pub enum pop_dropped {
     POP_DROPPED_PAST_TARGET = 13,
     /// It was not among the best few, so its sight and its path were not tested.
     POP_DROPPED_OUTSCORED = 14,
+    /// It lies too straight toward the target.
+    POP_DROPPED_STRAIGHT = 15,
 }
 same_values!(pop_dropped, Dropped: POP_DROPPED_NO = No, POP_DROPPED_KIND = Kind, POP_DROPPED_REACH = Reach,
     POP_DROPPED_RANGE = Range, POP_DROPPED_BEHIND = Behind, POP_DROPPED_EXPOSED = Exposed,
     POP_DROPPED_TAKEN = Taken, POP_DROPPED_ALLY = Ally, POP_DROPPED_HAZARD = Hazard,
     POP_DROPPED_ZONE = Zone, POP_DROPPED_SEARCHED = Searched, POP_DROPPED_NO_ROUTE = NoRoute,
-    POP_DROPPED_NO_SIGHT = NoSight, POP_DROPPED_PAST_TARGET = PastTarget, POP_DROPPED_OUTSCORED = Outscored);
-const _: () = assert!(Dropped::ALL.len() == 15);
+    POP_DROPPED_NO_SIGHT = NoSight, POP_DROPPED_PAST_TARGET = PastTarget, POP_DROPPED_OUTSCORED = Outscored, POP_DROPPED_STRAIGHT = Straight);
+const _: () = assert!(Dropped::ALL.len() == 16);
 
 /// Gives what the game adds to the score of a position. What is not finite counts as zero.
 pub type pop_term_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position) -> f32>;

@@ -96,6 +96,11 @@ fn c_reaches_spawners_parents_quests_and_skips() {
 }
 
 #[test]
+fn c_reaches_orders_objectives_and_relations() {
+    assert_eq!(output_of("tests/c/squads.c"), "ok\n");
+}
+
+#[test]
 fn a_panic_stops_one_world_and_no_other() {
     assert!(output_of("tests/c/panic.c").ends_with("the host asked for this\nok\n"));
 }

@@ -3,7 +3,7 @@
 //! An outline has a table for each kind of table, and `file` for the whole. Each key there has its shape and its meaning,
 //! and ends in `!` if it is required. A shape is one of these, or several joined by ` | `:
 //!
-//! - `text`, `number`, `whole`, `flag`, `duration` or `any`
+//! - `text`, `number`, `whole`, `flag`, `duration`, `step` or `any`
 //! - `=word`, for just that word
 //! - `[shape]` for a list, and `{shape}` for a table with any keys, in which `/` joins shapes
 //! - the name of a table of the outline
@@ -29,6 +29,7 @@ fn shape(text: &str) -> Value {
         "duration" => json!({ "type": "string", "examples": ["2.5 s", "3 min", "8 game hours"] }),
         // Within a named tree, a `$parameter` can stand for any value.
         "parameter" => json!({ "type": "string", "pattern": "^\\$" }),
+        "step" => json!({ "type": "string", "pattern": "^[-+*]" }),
         _ if text.starts_with('=') => json!({ "enum": [&text[1..]] }),
         _ if text.starts_with('[') => json!({ "type": "array", "items": shape(inner) }),
         _ if text.starts_with('{') => {

@@ -87,7 +87,7 @@ worded! {
         Sensed = "sensed",
         /// Its level of alert became `name`, because of `other`. If a script did that, the `reason` is the host.
         AlertChanged = "alert_changed",
-        /// A spawner made it, of the type `name`.
+        /// A spawner made it, or the NPC `other` did. It is of the type `name`.
         Created = "created",
         /// It is gone: it was far from every viewer, or its spawner has replaced it.
         Removed = "removed",
@@ -107,6 +107,22 @@ worded! {
         GoalDone = "goal_done",
         /// It has given up that goal, for the `reason` that is given.
         GoalFailed = "goal_failed",
+        /// It has carried out the order `name`.
+        OrderDone = "order_done",
+        /// That order is over, for the `reason` that is given.
+        OrderFailed = "order_failed",
+        /// Its group has met the objective `name`. This is said once, of one member.
+        ObjectiveDone = "objective_done",
+        /// That objective is over, for the `reason` that is given. This too is said once.
+        ObjectiveFailed = "objective_failed",
+        /// It has been given the role `name` in a disturbance, which `other` caused.
+        RoleTaken = "role_taken",
+        /// It says the bark `name`, for `seconds`. Its target is `other`.
+        Barked = "barked",
+        /// It has no way to `other`, its target.
+        TargetUnreachable = "target_unreachable",
+        /// It has one again.
+        TargetReachable = "target_reachable",
     }
 }
 

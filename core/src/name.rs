@@ -33,7 +33,7 @@ pub struct Names {
 impl Names {
     /// The name for `text`, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        self.find(text).unwrap_or_else(|| {
+        self.find(text).or(text.is_empty().then(Name::default)).unwrap_or_else(|| {
             self.texts.push(text.to_owned());
             let name = Name(self.texts.len() as u32);
             self.by_text.insert(text.to_owned(), name);

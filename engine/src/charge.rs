@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use populace_core::{Fault, Name, ObjectId, Reason, encode};
-use populace_meta::{Control, Presence, Property, Ticker};
+use populace_meta::{Control, Property, Ticker};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
@@ -51,8 +51,7 @@ impl Tables {
 
     /// The seat of a real object.
     pub(crate) fn seat(&self, row: usize) -> Option<usize> {
-        let objects = &self.population.objects;
-        (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize)
+        self.population.objects.seat_of(row)
     }
 
     fn no_seat(&self) -> Error {

@@ -1,6 +1,6 @@
 //! Reading a world between frames.
 
-use populace_agent::{Note, Topic, Verdict};
+use populace_agent::{Layer, Note, Topic, Verdict};
 use populace_core::{Fault, Name, ObjectId, memory};
 use populace_meta::{Control, Detail, ObjectState, Phase, Presence};
 
@@ -58,6 +58,10 @@ pub struct Object {
     pub detail: Detail,
     /// Whether it is real or bulk, and in the view of a viewer.
     pub visible: bool,
+    /// The kind of the order that it has in hand, or the empty name.
+    pub order: Name,
+    /// The same for its objective.
+    pub objective: Name,
 }
 
 /// How a world is running.
@@ -181,6 +185,8 @@ impl World {
             quest: objects.quest[row],
             detail: if objects.presence[row] == Presence::REAL { objects.detail[row] } else { Detail::LOW },
             visible: objects.visible[row] == 1,
+            order: tables.agents.directive_of(scene.library, object, Layer::Order).unwrap_or_default(),
+            objective: tables.agents.directive_of(scene.library, object, Layer::Objective).unwrap_or_default(),
         })
     }
 
@@ -229,7 +235,7 @@ impl World {
     /// Each kind of token in the content, with how many NPCs hold one.
     pub fn tokens(&self) -> impl Iterator<Item = (Name, usize)> + '_ {
         let (library, agents) = (&self.content().0.library, &self.tables.agents);
-        library.tokens.iter().enumerate().map(|(token, &(name, _))| (name, agents.tokens_held(library, token)))
+        library.tokens.iter().enumerate().map(|(number, token)| (token.name, agents.tokens_held(library, number)))
     }
 
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in

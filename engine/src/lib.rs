@@ -31,6 +31,7 @@ mod brain;
 mod changes;
 mod charge;
 mod content;
+mod directive;
 mod error;
 mod frame;
 #[cfg(feature = "bake")]
@@ -64,6 +65,7 @@ pub use bake::{Bake, Import};
 pub use changes::Errand;
 pub use charge::NewObject;
 pub use content::{Condition, Content};
+pub use directive::Directive;
 pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
 #[cfg(feature = "bake")]

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Errand, FactValue, GateState, Goal, Input, Marker, Name, NewObject, Outcome, PathAnswer, Pose,
-    Position, Post, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Viewer, Volume, VolumeId, World,
+    Area, AreaId, Directive, Errand, FactValue, GateState, Goal, Input, Marker, Name, NewObject, Outcome, PathAnswer,
+    Pose, Position, Post, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Viewer, Volume, VolumeId,
+    World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -147,6 +148,11 @@ pub(crate) enum Call<'a> {
     SetSchedule(ObjectId, Name),
     Skip(f32),
     PreRoll(u32),
+    GiveOrder(ObjectId, Directive),
+    GiveObjective(ObjectId, Directive),
+    ClearOrders(ObjectId),
+    ClearObjectives(ObjectId),
+    SetHostile(Name, Name, bool),
 }
 
 /// The header of a record with this `body`.

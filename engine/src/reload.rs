@@ -56,7 +56,7 @@ impl World {
         let ties = population.cut_ties(&scenes[0].setting, events);
         adjustments.extend(population.revise(&scenes[0].setting, &scenes[1].setting, names, events));
         adjustments.extend(population.retie(&scenes[1].setting, &ties, events));
-        adjustments.extend(agents.revise(scenes, population, seats, names));
+        adjustments.extend(agents.revise(scenes, population, seats, names, events));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         *old_stage = stage;

@@ -139,7 +139,13 @@ impl World {
                 save,
                 events,
             )?);
-            adjustments.extend(agents.inherit(&scene, population, &stage.content.0.names, &save.value("keepsakes")?));
+            adjustments.extend(agents.inherit(
+                &scene,
+                population,
+                &stage.content.0.names,
+                &save.value("keepsakes")?,
+                events,
+            ));
         }
         match exact {
             true => tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population),

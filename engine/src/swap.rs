@@ -48,9 +48,11 @@ impl World {
         adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
 
         agents.leave_level(&old.scene(), population, presences.taken(), events);
+        let directives = agents.kept_directives(&old.scene());
         let ties = population.cut_ties(&old.scene().setting, events);
         adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
         adjustments.extend(population.retie(&stage.scene().setting, &ties, events));
+        adjustments.extend(agents.restore_directives(&stage.scene(), population, &directives, events));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         if self.recorder.is_on() {

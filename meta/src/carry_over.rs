@@ -54,6 +54,7 @@ impl FactWords {
             default: self.default,
             is_shared: false,
             is_motive: false,
+            per_level: 0.0,
             drift,
         }
     }

@@ -55,6 +55,12 @@ impl Population {
         self.kin(row).find(|&other| fits(&self.objects, other))
     }
 
+    /// How many more the object in `row` could carry.
+    pub fn free_seats(&self, setting: &Setting<'_>, row: usize) -> usize {
+        let taken = self.kin(row).filter(|&other| self.objects.riding[other].parent == self.id(row)).count();
+        usize::from(self.lifestyle(setting.rules, row).seats).saturating_sub(taken)
+    }
+
     fn free_seat(&self, setting: &Setting<'_>, parent: usize) -> Option<u8> {
         let is_taken = |seat| {
             self.kin(parent)

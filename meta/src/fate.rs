@@ -22,6 +22,7 @@ impl Population {
             }
             (self.objects.fright[row], self.objects.hibernates[row]) = (Zeroable::zeroed(), 0);
         }
+        self.objects.control[row].set(crate::Control::FOUND, false);
         self.note_fate(setting, row, is_dead);
         self.lodge(setting.rules, row);
     }
@@ -37,8 +38,10 @@ impl Population {
                 && !self.lifestyle(rules, row).is_mandatory
         };
         let foes = &self.lifestyle(rules, row).foes;
-        let fits =
-            |&other: &usize| other != row && foes.contains(&self.lifestyle(rules, other).faction) && may_fight(other);
+        let fits = |&other: &usize| {
+            let [own, theirs] = [row, other].map(|row| self.lifestyle(rules, row).faction);
+            other != row && foes.contains(&theirs) && may_fight(other) && !self.are_at_peace(own, theirs)
+        };
         let can_meet = |other: usize| {
             let there = self.position_now(setting, other);
             (there.y - objects.y[row]).abs() < rules.presence.fight_range.0

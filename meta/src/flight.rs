@@ -90,7 +90,7 @@ impl Population {
     }
 
     /// Where to get to, so as to be `distance` metres `from` a place: of a few spots, the farthest that does not lie past it.
-    pub(crate) fn refuge(
+    pub fn refuge(
         &self,
         setting: &Setting<'_>,
         row: usize,

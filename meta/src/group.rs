@@ -43,7 +43,7 @@ impl Population {
     }
 
     /// The other rows of the group of the object in `row`.
-    pub(crate) fn fellows(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+    pub fn fellows(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
         ring::others(row, |row| self.objects.fellowship[row].next)
     }
 

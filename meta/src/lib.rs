@@ -22,6 +22,7 @@ mod presence;
 mod property;
 mod pursuit;
 mod quest;
+mod relation;
 mod relocate;
 mod revise;
 mod ring;

@@ -36,7 +36,7 @@ impl Presence {
     }
 }
 
-/// What the host has taken over of an object: a set of bits.
+/// What the host has taken over of an object, and the like: a set of bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Control(u8);
@@ -54,6 +54,10 @@ impl Control {
     pub const UNSEEN: Self = Self(16);
     /// The host says that it is down behind low cover.
     pub const IN_LOW_COVER: Self = Self(32);
+    /// A task keeps it real wherever it is.
+    pub const ENGAGED: Self = Self(64);
+    /// It is dead, and its side knows.
+    pub const FOUND: Self = Self(128);
 
     /// Whether it has `bit`.
     #[inline]
@@ -70,7 +74,8 @@ impl Control {
     /// is so until it has a seat.
     #[inline]
     pub fn pins(self, presence: Presence) -> bool {
-        self.has(Self::HELD) || self.has(Self::KEPT) || (self.has(Self::OWN_BODY) && presence != Presence::REAL)
+        self.has(Self(Self::HELD.0 | Self::KEPT.0 | Self::ENGAGED.0))
+            || (self.has(Self::OWN_BODY) && presence != Presence::REAL)
     }
 }
 
@@ -153,6 +158,12 @@ table! {
 }
 
 impl Objects {
+    /// The seat of the object in `row`, if that is real.
+    #[inline]
+    pub fn seat_of(&self, row: usize) -> Option<usize> {
+        (self.presence[row] == Presence::REAL).then(|| self.seat[row] as usize)
+    }
+
     /// Asks for all that a tick reads of `row`. That is some twenty lines of memory, which then come side by side.
     #[inline]
     pub(crate) fn prefetch(&self, row: usize) {

@@ -4,13 +4,15 @@ use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{
     Claims, Clocks, Column, Events, Facts, IdPool, Jobs, Marker, MarkerKind, Meter, Names, ObjectId, Random, Reason,
-    Time, state,
+    Rows, Time, state,
 };
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
 
 use crate::cells::Cells;
 use crate::label::Given;
+use crate::property::Written;
+use crate::relation::Relation;
 use crate::spawner::Spawners;
 use crate::trail::{Trail, trails};
 use crate::turns::{FAR, Turns};
@@ -54,6 +56,10 @@ pub struct Population {
     pub(crate) own_facts: Facts,
     /// When each was set, for those that drift.
     pub(crate) own_times: Facts<Time>,
+    /// A row for each seat.
+    pub(crate) body_facts: Rows<Written>,
+    /// Where the host has changed who is hostile to whom; ascending.
+    pub(crate) relations: Vec<Relation>,
     pub(crate) world_facts: Column<f32>,
     pub(crate) world_times: Column<Time>,
     /// Room in the level's slots.
@@ -90,6 +96,8 @@ impl Population {
             objects: Objects::with_capacity(capacity),
             own_facts,
             own_times,
+            body_facts: Self::fresh_bodies(setting),
+            relations: Vec::new(),
             world_facts,
             world_times,
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
@@ -141,6 +149,10 @@ impl Population {
         let lifestyle = self.lifestyle(setting.rules, row);
         self.objects.paces[row] =
             [lifestyle.walk_speed * self.objects.random[row].between(0.9, 1.1), lifestyle.run_speed];
+    }
+
+    pub(crate) fn fresh_bodies(setting: &Setting<'_>) -> Rows<Written> {
+        Rows::new(setting.rules.presence.real_cap.into(), setting.rules.body_facts.len())
     }
 
     pub(crate) fn fresh_facts(
@@ -286,6 +298,8 @@ state!(Population {
     objects,
     own_facts,
     own_times,
+    body_facts,
+    relations,
     world_facts,
     world_times,
     slots,

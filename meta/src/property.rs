@@ -28,6 +28,18 @@ pub struct Declared {
     pub is_motive: bool,
     /// How it changes by itself, and in what time.
     pub drift: Option<(Drift, Duration)>,
+    /// For a number of the body, the share of its first value that each level above 1 adds to that.
+    pub per_level: f32,
+}
+
+/// What was last written to one fact of one body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Written {
+    pub(crate) time: Time,
+    pub(crate) value: f32,
+    /// Until this is 1, the fact has the value that its type and level give it.
+    pub(crate) is_set: u32,
 }
 
 /// How a fact changes by itself. That is worked out when it is read, so it costs nothing meanwhile.
@@ -45,13 +57,19 @@ impl Declared {
     /// Its value now, if it was set to `value` at the `time` on its clock.
     #[inline]
     pub(crate) fn now(&self, value: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
+        self.drifted((value, self.default), time, clocks)
+    }
+
+    /// The same, for one that fades to `rest`.
+    #[inline]
+    fn drifted(&self, (value, rest): (f32, f32), time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
         let Some((drift, Duration { clock, length })) = self.drift else { return value };
         let share = (clocks.now(clock).saturating_sub(time()) as f64 / length as f64) as f32;
         match drift {
             Drift::Rises => (value + STRONGEST * share).min(STRONGEST),
             Drift::Decays => (value - STRONGEST * share).max(0.0),
-            Drift::Fades if share >= 1.0 => self.default,
-            Drift::Fades if self.kind == FactType::Number => value * (1.0 - share) + self.default * share,
+            Drift::Fades if share >= 1.0 => rest,
+            Drift::Fades if self.kind == FactType::Number => value * (1.0 - share) + rest * share,
             Drift::Fades => value,
         }
     }
@@ -79,6 +97,8 @@ pub enum Property {
     Item(u16),
     /// Its own or its group's value of the fact at this place in [`Rules::own_facts`].
     Own(usize),
+    /// Its value of the fact at this place in [`Rules::body_facts`].
+    Body(usize),
     /// The fact at this place in [`Rules::world_facts`].
     World(usize),
 }
@@ -115,6 +135,7 @@ impl Rules {
     pub fn declared(&self, property: Property) -> Option<&Declared> {
         match property {
             Property::Own(fact) => Some(&self.own_facts[fact]),
+            Property::Body(fact) => Some(&self.body_facts[fact]),
             Property::World(fact) => Some(&self.world_facts[fact]),
             _ => None,
         }
@@ -135,6 +156,15 @@ impl Population {
             Property::Own(fact) => {
                 let (declared, row) = (&setting.rules.own_facts[fact], self.keeper(setting.rules, row, fact));
                 declared.now(self.own_facts.column(fact)[row], || self.own_times.column(fact)[row], setting.clocks)
+            }
+            Property::Body(fact) => {
+                let declared = &setting.rules.body_facts[fact];
+                let start = self.lifestyle(setting.rules, row).body[fact]
+                    * (1.0 + declared.per_level * f32::from(self.objects.level[row].saturating_sub(1)));
+                let written = self.objects.seat_of(row).map(|seat| &self.body_facts[seat][fact]);
+                written
+                    .filter(|written| written.is_set == 1)
+                    .map_or(start, |written| declared.drifted((written.value, start), || written.time, setting.clocks))
             }
             Property::World(fact) => {
                 setting.rules.world_facts[fact].now(self.world_facts[fact], || self.world_times[fact], setting.clocks)
@@ -167,6 +197,10 @@ impl Population {
                 self.own_facts.set(fact, row, value);
                 self.own_times.set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
             }
+            Property::Body(fact) if rules.body_facts[fact].has(value) => {
+                let (seat, time) = (self.objects.seat_of(row), rules.body_facts[fact].stamp(setting.clocks));
+                self.body_facts[seat.ok_or(Fault::NotReal)?][fact] = Written { time, value, is_set: 1 };
+            }
             Property::World(fact) if rules.world_facts[fact].has(value) => {
                 (self.world_facts[fact], self.world_times[fact]) =
                     (value, rules.world_facts[fact].stamp(setting.clocks));
@@ -174,6 +208,23 @@ impl Population {
             _ => return Err(Fault::OutOfRange),
         }
         Ok(())
+    }
+
+    /// Sets going those facts of the body that change by themselves, for an object that has just turned real.
+    pub fn start_body(&mut self, setting: &Setting<'_>, row: usize) {
+        for (fact, declared) in setting.rules.body_facts.iter().enumerate() {
+            let value = self.property(setting, row, Property::Body(fact));
+            let moves = matches!(declared.drift, Some((Drift::Rises, _)))
+                || (matches!(declared.drift, Some((Drift::Decays, _))) && value > 0.0);
+            if moves {
+                _ = self.set_property(setting, row, Property::Body(fact), value);
+            }
+        }
+    }
+
+    /// Forgets the facts of the body in `seat`.
+    pub fn end_body(&mut self, seat: usize) {
+        self.body_facts.clear(seat);
     }
 
     /// What a `change` that content asks for makes of `property`, as far as its range allows.

@@ -102,6 +102,7 @@ impl Population {
         let own_times = std::mem::replace(&mut self.own_times, fresh.1);
         let world = std::mem::replace(&mut self.world_facts, fresh.2);
         let world_times = std::mem::replace(&mut self.world_times, fresh.3);
+        let bodies = std::mem::replace(&mut self.body_facts, Self::fresh_bodies(new));
         // Each row is filled for itself, a leader's like any other.
         let leaders = self.objects.leader.to_vec();
         self.objects.leader.fill(ObjectId::NULL);
@@ -121,6 +122,15 @@ impl Population {
                 if (stored.0 != start || before.drift.is_some())
                     && !self.inherit(new, row, (before, start), stored, now)
                 {
+                    lost.push((self.id(row), before.name));
+                }
+            }
+        }
+        for (row, seat) in rows.iter().filter_map(|&row| Some((row, self.objects.seat_of(row)?))).collect::<Vec<_>>() {
+            let starts = &self.lifestyle(old.rules, row).body;
+            for ((before, written), &start) in old.rules.body_facts.iter().zip(&bodies[seat]).zip(starts) {
+                let now = new.rules.body_facts.iter().position(|other| other.name == before.name).map(Property::Body);
+                if written.is_set == 1 && !self.inherit(new, row, (before, start), (written.value, written.time), now) {
                     lost.push((self.id(row), before.name));
                 }
             }
@@ -158,6 +168,9 @@ impl Population {
         let is_kept = value.is_some_and(|value| self.set_property(setting, row, property, value).is_ok());
         match property {
             Property::Own(fact) if goes_on && is_kept => self.own_times.set(fact, row, time),
+            Property::Body(fact) if goes_on && is_kept => {
+                self.body_facts[self.objects.seat[row] as usize][fact].time = time
+            }
             Property::World(fact) if goes_on && is_kept => self.world_times[fact] = time,
             _ => {}
         }

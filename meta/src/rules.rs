@@ -48,6 +48,8 @@ pub struct Lifestyle {
     pub inventory: Inventory,
     /// The places in [`Rules::own_facts`] of those that it starts with other values of.
     pub facts: Vec<(usize, f32)>,
+    /// Its first value of each of [`Rules::body_facts`].
+    pub body: Vec<f32>,
     /// Metres along its longest side.
     pub size: f32,
     /// The more important are real first.
@@ -117,6 +119,12 @@ pub struct Rules {
     pub keys: Vec<(u16, u32)>,
     /// The facts that each object has its own value of.
     pub own_facts: Vec<Declared>,
+    /// Those that are kept only while it is real.
+    pub body_facts: Vec<Declared>,
+    /// The factions.
+    pub factions: Vec<Name>,
+    /// For each of those, a row that says whether it takes the members of each as targets.
+    pub hostilities: Vec<bool>,
     /// The facts of the world.
     pub world_facts: Vec<Declared>,
 }

@@ -28,6 +28,8 @@ pub struct Ties {
     riders: Vec<[ObjectId; 3]>,
     /// Each with its end, its place and its need.
     frights: Vec<(ObjectId, Time, Vec3, String)>,
+    /// Two factions, and whether the host has made the first hostile to the second.
+    relations: Vec<([String; 2], bool)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -153,6 +155,7 @@ impl Population {
                 .collect(),
             riders,
             frights: rows().filter_map(fright).collect(),
+            relations: self.relations.iter().map(|it| (it.pair.map(text), it.is_hostile == 1)).collect(),
         }
     }
 
@@ -172,6 +175,7 @@ impl Population {
         }
         self.directives.clear();
         self.given.clear();
+        self.relations.clear();
         ties
     }
 
@@ -186,6 +190,12 @@ impl Population {
             .filter_map(|key| setting.statics.find(key))
             .for_each(|object| self.enable_static(setting, object, false, quiet));
         self.retie_spawners(setting, &ties.spawners, &mut lost);
+        for (pair, is_hostile) in &ties.relations {
+            match pair.each_ref().map(|text| name(text).filter(|name| rules.factions.contains(name))) {
+                [Some(own), Some(other)] => self.set_hostile([own, other], *is_hostile),
+                [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
+            }
+        }
         for (object, text) in &ties.labels {
             match (self.ids.row(*object), name(text).filter(|label| rules.labels.contains(label))) {
                 (Some(row), Some(label)) => self.given.push(Given { row: row as u32, label }),

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
-use populace::{Command, CommandId, CommandKind, Content, Gait, Intent, ObjectId, Outcome, OutcomeKind, Pose};
+use populace::{
+    Command, CommandId, CommandKind, Content, CoverHeight, Gait, Intent, Name, ObjectId, Outcome, OutcomeKind, Pose,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::pilot::Pilot;
@@ -25,6 +27,10 @@ struct Body {
     pilot: Option<Pilot>,
     /// The body that it is attached to, or null.
     parent: ObjectId,
+    /// The action that carries it, and at what velocity.
+    leap: (CommandId, Vec3),
+    /// If it is in a cover: which way that faces, and whether it is down behind it.
+    cover: Option<(Vec2, bool)>,
 }
 
 impl Body {
@@ -61,10 +67,13 @@ impl Bodies {
                 body.actions.push((command.id, length - command.elapsed));
                 if command.kind == CommandKind::Cross {
                     body.crossing = (command.id, command.destination.into());
+                } else if stage.scenario.rules(content.text(command.name)).any(|rule| rule.leaps) {
+                    body.leap = (command.id, (Vec3::from(command.destination) - body.position) / length);
                 } else if command.place != u32::MAX {
                     body.put(command);
                 }
             }
+            CommandKind::Bark => {}
             CommandKind::Mount => body.parent = command.target,
             CommandKind::Dismount => {
                 body.put(command);
@@ -102,7 +111,13 @@ impl Bodies {
             true => facing,
             false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(facing)))),
         };
-        if root_motion && !intent.flying {
+        let is_there = on_map(intent.stop_position).distance(on_map(body.position)) < 1.0 && intent.gait == Gait::Stand;
+        body.cover = (is_there && intent.cover_height != CoverHeight::Open).then(|| {
+            (on_map(intent.stop_facing), intent.stance == intent.stop_stance && intent.stance != Name::default())
+        });
+        if body.actions.iter().any(|&(id, _)| id == body.leap.0) {
+            (velocity, body.velocity) = (body.leap.1, body.leap.1);
+        } else if root_motion && !intent.flying && intent.gait != Gait::Strafe {
             // Its animation takes it forward, or backward, at whatever of the intent lies that way.
             let along = on_map(velocity).dot(body.facing);
             velocity =
@@ -121,6 +136,31 @@ impl Bodies {
         let over = body.actions.extract_if(.., |(_, left)| *left <= 0.0);
         outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
         Pose::new(intent.object, body.position.into(), on_ground(body.facing))
+    }
+
+    /// Puts a body where the game has moved it, if it is one of these.
+    pub(crate) fn drive(&mut self, pose: &Pose) {
+        if let Some(body) = self.0.get_mut(&pose.object) {
+            (body.position, body.facing, body.velocity) = (pose.position.into(), on_map(pose.facing), Vec3::ZERO);
+        }
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = ObjectId> + '_ {
+        self.0.keys().copied()
+    }
+
+    pub(crate) fn has(&self, object: ObjectId) -> bool {
+        self.0.contains_key(&object)
+    }
+
+    /// If a body is in a cover: which way that faces, and whether it is down behind it.
+    pub(crate) fn cover(&self, object: ObjectId) -> Option<(Vec2, bool)> {
+        self.0.get(&object)?.cover
+    }
+
+    /// Whether a body neither moves nor plays an action.
+    pub(crate) fn is_idle(&self, object: ObjectId) -> bool {
+        self.0.get(&object).is_some_and(|body| body.actions.is_empty() && body.moved.length() < 0.3)
     }
 
     /// How fast a body moved in the last frame.

@@ -35,6 +35,8 @@ pub(crate) struct Sums {
     sides: [usize; 2],
     /// The events of each object, if it counts those apart.
     events: BTreeMap<ObjectId, usize>,
+    /// Since when each object has fitted, if that counts.
+    since: BTreeMap<ObjectId, f32>,
 }
 
 /// What expectations look at.
@@ -85,6 +87,12 @@ enum Tally {
     Busiest(f32),
     /// By how many percent the time that they have fitted so far differs from that of others.
     Versus(Who),
+    /// Those that have fitted for this many seconds without a break.
+    Lasting(f32),
+    /// The percentage of the time so far for which the living have fitted.
+    Share,
+    /// The sum of a fact over them, less that over any others.
+    Total(Name, Option<Who>),
 }
 
 /// What an event must be like to be counted.
@@ -96,6 +104,8 @@ struct Happening {
     other: Option<Who>,
     /// With these, the count is how many of them have come in this order, with no other between.
     order: Vec<Name>,
+    /// With these, nothing counts once one of them has come.
+    before: Vec<Name>,
     /// Whether the count is that of the object with the fewest.
     each: bool,
 }
@@ -131,6 +141,8 @@ pub(crate) struct Expectation {
     who: Who,
     subject: Subject,
     range: RangeInclusive<usize>,
+    /// When it begins to count, and when it is judged.
+    begins: f32,
     window: RangeInclusive<f32>,
     /// Whether one moment in the window is enough. Otherwise it must hold all through it.
     once: bool,
@@ -149,15 +161,24 @@ impl Expectation {
         let (scenario, content, entry) = (&stage.scenario, world.content(), spanned.get_ref());
         let name = |text| stage.name(content, text);
         let who = entry.who.as_ref().map_or(Ok(Who::Everyone), |who| Who::new(stage, content, named, who))?;
-        let (likeness, plain) =
-            (Likeness::new(stage, content, named, entry)?, entry.cell.is_none() && entry.versus.is_none());
-        let is_plain = likeness.is_plain() && plain;
-        let tally = match (entry.cell, &entry.versus) {
-            (None, None) => Tally::All,
-            (Some(side), None) if side.0 > 0.0 => Tally::Busiest(side.0),
-            (None, Some(other)) => Tally::Versus(Who::new(stage, content, named, other)?),
-            _ => return Err(scenario.problem(spanned, "give a `cell` above zero or `versus`, and not both").into()),
+        let (likeness, other) =
+            (Likeness::new(stage, content, named, entry)?, |other| Who::new(stage, content, named, other));
+        let tally = match (entry.cell, &entry.versus, entry.lasting, entry.share, (&entry.total, &entry.minus)) {
+            (None, None, None, false, (None, None)) => Tally::All,
+            (Some(side), None, None, false, (None, None)) if side.0 > 0.0 => Tally::Busiest(side.0),
+            (None, Some(others), None, false, (None, None)) => Tally::Versus(other(others)?),
+            (None, None, Some(seconds), false, (None, None)) => Tally::Lasting(seconds.0),
+            (None, None, None, true, (None, None)) => Tally::Share,
+            (None, None, None, false, (Some(fact), minus)) => {
+                Tally::Total(name(fact)?, minus.as_ref().map(other).transpose()?)
+            }
+            _ => {
+                let cause = "give at most one of a `cell` above zero, `versus`, `lasting`, `share` and `total`, with which `minus` goes";
+                return Err(scenario.problem(spanned, cause).into());
+            }
         };
+        let is_plain = likeness.is_plain() && matches!(tally, Tally::All);
+        let begins = if matches!(tally, Tally::Versus(_)) { 0.0 } else { entry.from.0 };
         let subject = match (&entry.event, &entry.about, &entry.token) {
             (event, ..)
                 if entry.each && (event.is_none() || entry.order.is_some() || !matches!(who, Who::Named(..))) =>
@@ -166,11 +187,14 @@ impl Expectation {
             }
             (None, ..)
                 if entry.reason.is_some()
+                    || entry.before.is_some()
                     || entry.order.is_some()
                     || entry.place.is_some()
                     || entry.other.is_some() =>
             {
-                return Err(scenario.problem(spanned, "`reason`, `order`, `place` and `other` go with `event`").into());
+                return Err(scenario
+                    .problem(spanned, "`reason`, `order`, `before`, `place` and `other` go with `event`")
+                    .into());
             }
             (None, None, None) if entry.evicted_tiles && is_plain && entry.who.is_none() => Subject::EvictedTiles,
             _ if entry.evicted_tiles => {
@@ -187,7 +211,6 @@ impl Expectation {
             (Some(event), about, None) if is_plain => {
                 let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
                 let reason = |text| one_of(stage, text, Reason::ALL[1..].iter().map(|&reason| (reason.name(), reason)));
-                let other = |other| Who::new(stage, content, named, other);
                 let happening = Happening {
                     each: entry.each,
                     kind,
@@ -196,6 +219,7 @@ impl Expectation {
                     place: entry.place.clone(),
                     other: entry.other.as_ref().map(other).transpose()?,
                     order: entry.order.iter().flatten().map(name).collect::<Result<_, _>>()?,
+                    before: entry.before.iter().flatten().map(name).collect::<Result<_, _>>()?,
                 };
                 Subject::Events(happening, 0)
             }
@@ -211,12 +235,13 @@ impl Expectation {
 
         let range = entry.at_least.or(entry.order.as_ref().map(Vec::len)).unwrap_or(entry.at_most.is_none().into())
             ..=entry.at_most.unwrap_or(usize::MAX);
-        let window = entry.from.0..=entry.by.or(entry.until).map_or(f32::INFINITY, |end| end.0);
-        let fault = if entry.by.is_some() && entry.until.is_some() {
-            "give `by` for what must happen once, or `until` for what must hold all along, and not both"
-        } else if entry.by.or(entry.until).unwrap_or(entry.from).0 > scenario.seconds() {
+        let end = entry.at.or(entry.by).or(entry.until);
+        let window = entry.at.unwrap_or(entry.from).0..=end.map_or(f32::INFINITY, |end| end.0);
+        let fault = if [entry.by, entry.until, entry.at].iter().flatten().count() > 1 {
+            "give one of `by` for what must happen once, `until` for what must hold all along, and `at` for one moment"
+        } else if end.unwrap_or(entry.from).0 > scenario.seconds() {
             "this would never be settled, because the scenario ends before it"
-        } else if window.is_empty() {
+        } else if *window.end() < entry.from.0 {
             "this ends before `from`"
         } else if range.is_empty() {
             "`at_least` is above `at_most`"
@@ -227,6 +252,7 @@ impl Expectation {
                 who,
                 subject,
                 range,
+                begins,
                 window,
                 once,
                 sums: Sums::default(),
@@ -257,8 +283,7 @@ impl Expectation {
 
     /// Whether it wants to see the objects at `time`.
     pub(crate) fn needs_objects(&self, time: f32) -> bool {
-        let is_summing = matches!(self.subject, Subject::Objects(_, Tally::Versus(_)));
-        !self.settled && (is_summing || time >= *self.window.start()) && matches!(self.subject, Subject::Objects(..))
+        !self.settled && time >= self.begins && matches!(self.subject, Subject::Objects(..))
     }
 
     /// Takes in those whom spawners have made since.
@@ -267,7 +292,7 @@ impl Expectation {
         match &mut self.subject {
             Subject::Objects(likeness, tally) => {
                 likeness.refresh(named);
-                if let Tally::Versus(who) = tally {
+                if let Tally::Versus(who) | Tally::Total(_, Some(who)) = tally {
                     who.refresh(named);
                 }
             }
@@ -285,7 +310,7 @@ impl Expectation {
         objects: Option<&[(ObjectId, Object)]>,
     ) {
         let (world, is_early) = (sight.world, time < *self.window.start());
-        if self.settled || (is_early && !self.needs_objects(time)) {
+        if self.settled || time < self.begins {
             return;
         }
         let count = match (&mut self.subject, objects) {
@@ -296,12 +321,33 @@ impl Expectation {
                     Tally::All => fitting(&self.who).count(),
                     Tally::Busiest(side) => {
                         let mut cells = BTreeMap::new();
-                        fitting(&self.who).for_each(|object| {
+                        fitting(&self.who).for_each(|(_, object)| {
                             *cells
                                 .entry((on_map(object.position) / *side).floor().as_ivec2().to_array())
                                 .or_insert(0) += 1
                         });
                         cells.into_values().max().unwrap_or(0)
+                    }
+                    Tally::Lasting(seconds) => {
+                        let before = std::mem::take(&mut self.sums.since);
+                        self.sums.since =
+                            fitting(&self.who).map(|(id, _)| (*id, before.get(id).copied().unwrap_or(time))).collect();
+                        self.sums.since.values().filter(|&since| time - since >= *seconds).count()
+                    }
+                    Tally::Share => {
+                        let is_alive = |(id, object): &&(ObjectId, Object)| {
+                            object.health > 0.0 && self.who.has(*id, || Some(object.type_name))
+                        };
+                        let [own, all] = &mut self.sums.sides;
+                        (*own, *all) = (
+                            *own + fitting(&self.who).filter(is_alive).count(),
+                            *all + objects.iter().filter(is_alive).count(),
+                        );
+                        (100 * *own).checked_div(*all).unwrap_or(0)
+                    }
+                    Tally::Total(fact, minus) => {
+                        let total = |who| fitting(who).filter_map(|(id, _)| world.fact(*id, *fact).ok()).sum::<f32>();
+                        (total(&self.who) - minus.as_ref().map_or(0.0, total)).round() as usize
                     }
                     Tally::Versus(other) => {
                         let [own, theirs] = &mut self.sums.sides;
@@ -314,9 +360,14 @@ impl Expectation {
             }
             (Subject::EvictedTiles, _) => world.stats().tiles_evicted as usize,
             (Subject::Events(happening, count), _) => {
-                let fitting = events.iter().filter(|event| happening.fits(world, event));
-                let fitting =
-                    fitting.filter(|event| self.who.has(event.object, || Some(world.object(event.object)?.type_name)));
+                let own = events
+                    .iter()
+                    .filter(|event| self.who.has(event.object, || Some(world.object(event.object)?.type_name)));
+                let is_over = &mut self.sums.sides[0];
+                let fitting = own.filter(|event| {
+                    *is_over |= usize::from(event.kind == happening.kind && happening.before.contains(&event.name));
+                    *is_over == 0 && happening.fits(world, event)
+                });
                 *count = match &self.who {
                     Who::Named(_, ids) if happening.each => {
                         fitting.for_each(|event| *self.sums.events.entry(event.object).or_default() += 1);
@@ -353,11 +404,11 @@ fn fitting<'a>(
     who: &'a Who,
     objects: &'a [(ObjectId, Object)],
     time: f32,
-) -> impl Iterator<Item = &'a Object> {
+) -> impl Iterator<Item = &'a (ObjectId, Object)> {
     let fits = move |(id, object): &&(ObjectId, Object)| {
         who.has(*id, || Some(object.type_name)) && likeness.fits(sight, (*id, object), objects, time)
     };
-    objects.iter().filter(fits).map(|(_, object)| object)
+    objects.iter().filter(fits)
 }
 
 /// The value that goes with the word `text`.

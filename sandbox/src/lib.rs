@@ -1,4 +1,4 @@
-//! A stand-in game with no graphics: bodies, walls, scripted players, a world generator and scenarios.
+//! A stand-in game with no graphics: bodies, walls, weapons, scripted players, a world generator and scenarios.
 //!
 //! It uses only the public API of `populace`, and makes no decision for an NPC. This crate is internal and may change
 //! in any release.
@@ -7,7 +7,10 @@ mod bodies;
 mod cast;
 mod error;
 mod expect;
+mod gunfire;
+mod gunner;
 mod likeness;
+mod missile;
 mod pilot;
 mod player;
 mod populate;

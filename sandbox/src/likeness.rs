@@ -16,6 +16,9 @@ const OFF_MESH: f32 = 0.2;
 /// An aim counts within this many metres, on the map.
 const AIM: f32 = 2.0;
 
+/// The cosine of 15 degrees.
+const STRAIGHT: f32 = 0.966;
+
 enum Trait {
     Presence(Presence),
     Doing(Name),
@@ -40,6 +43,8 @@ enum Trait {
     Follows(bool),
     Beside(Who),
     Company(usize),
+    Idle,
+    HeadingFor(Vec2),
     /// With when it last looked, and where each was then.
     FasterThan(f32, f32, BTreeMap<ObjectId, Vec3>),
 }
@@ -83,6 +88,8 @@ impl Likeness {
             entry.follows.map(Trait::Follows),
             entry.company.map(Trait::Company),
             entry.faster_than.map(|speed| Trait::FasterThan(speed.0, 0.0, BTreeMap::new())),
+            entry.idle.then_some(Trait::Idle),
+            entry.heading_for.map(|place| Trait::HeadingFor(place.0)),
             entry.off_mesh.then_some(Trait::OffMesh),
         ];
         let traits =
@@ -150,6 +157,10 @@ impl Likeness {
             Trait::Leads(leads) => *leads == (object.leader == id),
             Trait::Follows(follows) => *follows == (object.leader != id && !object.leader.is_null()),
             Trait::Beside(who) => near().any(|(other, theirs)| who.has(*other, || Some(theirs.type_name))),
+            Trait::Idle => bodies.is_idle(id) && object.health > 0.0,
+            Trait::HeadingFor(spot) => velocity().is_some_and(|it| {
+                it.length() > 1.0 && it.normalize().dot((*spot - place).normalize_or_zero()) > STRAIGHT
+            }),
             Trait::Company(count) => {
                 near().filter(|(_, theirs)| theirs.presence == Presence::REAL && !theirs.suspended).count() >= *count
             }

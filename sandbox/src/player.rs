@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{Vec2, Vec3};
 use populace::{ObjectId, Pose, Travel, Viewer, World};
 
-use crate::scenario::{PlayerEntry, StepEntry};
+use crate::scenario::{GunEntry, PlayerEntry, SkillEntry, StepEntry};
 use crate::sites::{self, SiteKind};
 use crate::{Error, Stage, on_ground, on_map};
 
@@ -15,6 +15,9 @@ enum Step {
     Walk(Vec3),
     Jump(Vec3),
     Wait(f32),
+    /// The same, but down and holding its fire.
+    Hide(f32),
+    Speed(f32),
 }
 
 pub(crate) struct Player {
@@ -22,6 +25,8 @@ pub(crate) struct Player {
     pub(crate) place: Vec3,
     facing: Vec2,
     speed: f32,
+    pub(crate) gun: Option<GunEntry>,
+    pub(crate) skill: Option<SkillEntry>,
     /// The degrees of its view, unless it sees all round.
     angle: Option<f32>,
     steps: VecDeque<Step>,
@@ -59,6 +64,8 @@ impl Player {
                     return Err(scenario.problem(step, "a tour never ends, so it comes last").into());
                 }
                 StepEntry::Wait(seconds) => steps.push(Step::Wait(seconds.0)),
+                StepEntry::Hide(seconds) => steps.push(Step::Hide(seconds.0)),
+                StepEntry::Speed(speed) => steps.push(Step::Speed(speed.0)),
                 StepEntry::Jump(to) => {
                     place = scenario.open_place(terrain, to)? + offset;
                     steps.push(Step::Jump(place));
@@ -82,6 +89,8 @@ impl Player {
             place: start,
             facing: Vec2::X,
             speed,
+            gun: entry.gun,
+            skill: entry.skill.clone(),
             angle: entry.angle.map(|angle| angle.0.min(360.0)),
             steps: steps.into(),
             round,
@@ -95,8 +104,9 @@ impl Player {
         }
         while let Some(step) = self.steps.front_mut() {
             match step {
-                Step::Wait(left) if *left > seconds => return *left -= seconds,
-                Step::Wait(left) => seconds -= *left,
+                Step::Wait(left) | Step::Hide(left) if *left > seconds => return *left -= seconds,
+                Step::Wait(left) | Step::Hide(left) => seconds -= *left,
+                Step::Speed(speed) => self.speed = *speed,
                 Step::Jump(to) => self.place = *to,
                 Step::Walk(to) => {
                     let distance = self.place.distance(*to);
@@ -111,6 +121,10 @@ impl Player {
         }
     }
 
+    pub(crate) fn is_hiding(&self) -> bool {
+        matches!(self.steps.front(), Some(Step::Hide(_)))
+    }
+
     /// On a server, it has a list of its own.
     pub(crate) fn viewer(&self, is_on_server: bool) -> Viewer {
         let mut viewer = Viewer::new(self.place.into());
@@ -120,7 +134,9 @@ impl Player {
         viewer
     }
 
-    pub(crate) fn pose(&self) -> Pose {
-        Pose::new(self.id, self.place.into(), on_ground(self.facing))
+    /// Its pose, or that of what it drives.
+    pub(crate) fn pose(&self, world: &World) -> Pose {
+        let parent = world.object(self.id).map(|object| object.parent).filter(|parent| !parent.is_null());
+        Pose::new(parent.unwrap_or(self.id), self.place.into(), on_ground(self.facing))
     }
 }

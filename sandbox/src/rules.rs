@@ -3,21 +3,40 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use populace::{Command, CommandId, CommandKind, ObjectId, Outcome, OutcomeKind, Prop, Stimulus, World};
+use populace::{Command, CommandId, CommandKind, Content, ObjectId, Outcome, OutcomeKind, Prop, Stimulus};
 use serde::{Deserialize, Serialize};
+use toml::Spanned;
 
+use crate::expect::one_of;
+use crate::gunfire::{Burst, Field};
 use crate::scenario::RuleEntry;
 use crate::{Error, Stage};
 
-/// The actions under way that some rule is about: who plays each, which it is, and at whom.
+/// An action under way that some rule is about.
+#[derive(Clone, Serialize, Deserialize)]
+struct Play {
+    object: ObjectId,
+    action: String,
+    target: ObjectId,
+    destination: Vec3,
+    /// Its parameters `rounds`, `accuracy` and `damage`.
+    fire: [f32; 3],
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Plays(BTreeMap<CommandId, (ObjectId, String, ObjectId)>);
+pub(crate) struct Plays(BTreeMap<CommandId, Play>);
+
+/// Finds a fault in the name of a missile.
+pub(crate) fn check_missile(stage: &Stage, name: &Spanned<String>) -> Result<(), Error> {
+    one_of(stage, name, stage.scenario.missiles()).map(drop)
+}
 
 /// Finds the faults of the rules.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
-    let (scenario, content) = (&stage.scenario, &stage.content);
-    for RuleEntry { action, condition, stimulus, .. } in &scenario.file.rules {
+    let (scenario, file, content) = (&stage.scenario, &stage.scenario.file, &stage.content);
+    for RuleEntry { action, condition, stimulus, throws, .. } in &file.rules {
         stimulus.iter().try_for_each(|name| stage.name(content, name).map(drop))?;
+        throws.iter().try_for_each(|name| check_missile(stage, name))?;
         if content.name(action.get_ref()).and_then(|name| content.stand_in(name)).is_none() {
             return Err(scenario.problem(action, "content has no such action with a `stand_in`").into());
         }
@@ -25,64 +44,80 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
             content.condition(text.get_ref()).map(drop).map_err(|error| scenario.refused(text, error))
         })?;
     }
-    Ok(())
+    let names = file.missiles.values().flat_map(|it| it.status.iter().chain(it.leaves.as_ref().map(|it| &it.volume)));
+    names.into_iter().try_for_each(|name| stage.name(content, name).map(drop))?;
+    file.players.iter().flat_map(|player| &player.skill).try_for_each(|skill| check_missile(stage, &skill.throws))
 }
 
 impl Plays {
-    pub(crate) fn note(&mut self, stage: &Stage, command: &Command, action: &str) {
+    pub(crate) fn note(&mut self, stage: &Stage, content: &Content, command: &Command) {
+        let action = content.text(command.name);
         match command.kind {
-            CommandKind::StartAction
-                if stage.scenario.file.rules.iter().any(|rule| rule.action.get_ref() == action) =>
-            {
-                self.0.insert(command.id, (command.object, action.into(), command.target));
+            CommandKind::StartAction if stage.scenario.rules(action).next().is_some() => {
+                let fire = [("rounds", 1.0), ("accuracy", 1.0), ("damage", 0.0)].map(|(text, default)| {
+                    let given = command.parameters.iter().find(|parameter| content.text(parameter.name) == text);
+                    given.map_or(default, |parameter| parameter.number)
+                });
+                let &Command { object, target, destination, .. } = command;
+                self.0.insert(
+                    command.id,
+                    Play { object, action: action.into(), target, destination: destination.into(), fire },
+                );
             }
             CommandKind::CancelAction => _ = self.0.remove(&command.id),
-            CommandKind::Release => self.0.retain(|_, (object, ..)| *object != command.object),
+            CommandKind::Release => self.0.retain(|_, play| play.object != command.object),
             _ => {}
         }
     }
 
     /// Applies the first rule that holds to each of the `outcomes` that Populace is about to get.
-    pub(crate) fn settle(
-        &mut self,
-        stage: &Stage,
-        world: &mut World,
-        outcomes: &mut [Outcome],
-        stimuli: &mut Vec<Stimulus>,
-    ) -> Result<(), Error> {
+    pub(crate) fn settle(&mut self, field: &mut Field<'_>, outcomes: &mut [Outcome]) -> Result<(), Error> {
         for outcome in outcomes {
-            let Some((object, action, target)) = self.0.remove(&outcome.command) else { continue };
-            let holds = |text: &str| {
-                world.content().condition(text).is_ok_and(|condition| world.holds(object, &condition) == Some(true))
+            let Some(play) = self.0.remove(&outcome.command) else { continue };
+            let (stage, world) = (field.stage, &*field.world);
+            let holds = |text: &Spanned<String>| {
+                world.content().condition(text.get_ref()).is_ok_and(|it| world.holds(play.object, &it) == Some(true))
             };
-            let applies = |rule: &&RuleEntry| {
-                *rule.action.get_ref() == action && rule.condition.as_ref().is_none_or(|text| holds(text.get_ref()))
-            };
-            let Some(RuleEntry { fails, hurts, prop, stimulus, .. }) = stage.scenario.file.rules.iter().find(applies)
-            else {
-                continue;
-            };
-            if *fails {
-                outcome.kind = OutcomeKind::Failed;
+            if let Some(rule) =
+                stage.scenario.rules(&play.action).find(|rule| rule.condition.as_ref().is_none_or(holds))
+            {
+                outcome.kind = if rule.fails { OutcomeKind::Failed } else { outcome.kind };
+                play.apply(field, rule)?;
             }
-            if let Some((damage, victim)) = hurts.zip(world.object(target)) {
-                world.set_fact(
-                    target,
-                    world.content().name("health").unwrap_or_default(),
-                    (victim.health - damage.0).max(0.0),
-                )?;
-            }
-            if let Some((name, actor)) = stimulus.as_ref().zip(world.object(object)) {
-                let mut stimulus = Stimulus::new(stage.name(world.content(), name)?, actor.position);
-                stimulus.source = object;
-                stimuli.push(stimulus);
-            }
-            if let Some((entry, actor)) = prop.as_ref().zip(world.object(object)) {
-                let place = Vec3::from(actor.position) + Vec3::from(actor.facing) * entry.ahead.0;
-                let mut prop = Prop::new(place.into(), entry.size.map(|side| side.0));
-                prop.facing = actor.facing;
-                world.add_prop(&prop)?;
-            }
+        }
+        Ok(())
+    }
+}
+
+impl Play {
+    fn apply(&self, field: &mut Field<'_>, rule: &RuleEntry) -> Result<(), Error> {
+        let &Self { object, target, destination, fire: [rounds, accuracy, damage], .. } = self;
+        rule.hurts.into_iter().try_for_each(|damage| field.add_health(target, -damage.0).map(drop))?;
+        let Some(actor) = field.world.object(object) else { return Ok(()) };
+        let (place, facing) = (Vec3::from(actor.position), Vec3::from(actor.facing));
+        rule.heals.into_iter().try_for_each(|amount| field.heal(target, amount.0))?;
+        if let Some(name) = &rule.stimulus {
+            let mut stimulus = Stimulus::new(field.stage.name(field.world.content(), name)?, actor.position);
+            stimulus.source = object;
+            field.stimuli.push(stimulus);
+        }
+        if let Some(entry) = &rule.prop {
+            let mut prop = Prop::new((place + facing * entry.ahead.0).into(), entry.size.map(|side| side.0));
+            prop.facing = actor.facing;
+            field.world.add_prop(&prop)?;
+        }
+        if let Some(range) = rule.shoots {
+            field.shoot(object, target, &Burst { rounds, accuracy, damage, range: range.0 })?;
+        }
+        rule.throws.iter().for_each(|kind| field.throw(kind.get_ref(), object, (target, destination)));
+        if rule.returns || rule.kicks.is_some() {
+            field.deflect(object, place, rule.kicks.map(|metres| metres.0));
+        }
+        if let Some(seconds) = rule.cloaks {
+            field.fighter(object).cloaked_until = field.time + seconds.0;
+        }
+        if let Some(seconds) = rule.jams {
+            field.fighter(target).jammed_until = field.time + seconds.0;
         }
         Ok(())
     }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use populace::{
     Adjustment, Event, EventKind, Fault, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose, RayAnswer,
-    Settings, Source, Viewer, World,
+    Settings, Source, Stimulus, Viewer, World,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
 use crate::cast::{Cast, name_spawned};
 use crate::expect::{Expectation, Progress, Sight};
+use crate::gunfire::{Field, Fight};
 use crate::player::Player;
 use crate::rules::Plays;
 use crate::{Error, Overrides, Stage, Verdict, on_map, pilot, script};
@@ -21,6 +22,8 @@ const STEP: f32 = 1.0 / FRAMES_PER_SECOND as f32;
 /// In a world of more objects than this, expectations look at them twice a second, and not in every frame.
 const SMALL_WORLD: usize = 500;
 
+/// Frames from one report of a grenade or an engine to the next.
+const REPORTS_EVERY: u64 = 15;
 /// The most tiles that the game streams in between two frames.
 const TILES_PER_FRAME: usize = 4;
 
@@ -44,6 +47,7 @@ struct Game {
     made: script::Made,
     bodies: Bodies,
     plays: Plays,
+    fight: Fight,
     /// The next frame's input.
     poses: Vec<Pose>,
     outcomes: Vec<Outcome>,
@@ -180,18 +184,36 @@ impl<'a> Run<'a> {
         self.world.take_recording()
     }
 
+    /// Does what the script, the rules and the players have the game do before a frame. Returns the stimuli for that.
+    fn play_out(&mut self) -> Result<Vec<Stimulus>, Error> {
+        let (time, Game { named, made, bodies, plays, fight, outcomes, .. }) = (self.time(), &mut self.game);
+        let mut field = Field { stage: self.stage, world: &mut self.world, bodies, fight, stimuli: Vec::new(), time };
+        script::play(&mut field, (named, made), self.frames)?;
+        plays.settle(&mut field, outcomes)?;
+        let is_reported = self.frames.is_multiple_of(REPORTS_EVERY);
+        self.players.iter().try_for_each(|player| field.play_gunner(player, STEP, is_reported))?;
+        field.fly(STEP, is_reported, &self.players.iter().map(|player| player.id).collect::<Vec<_>>())?;
+        if self.frames.is_multiple_of(600) {
+            field.tidy();
+        }
+        Ok(field.stimuli)
+    }
+
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
+        let stimuli = self.play_out()?;
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
-        let mut stimuli = script::play(self.stage, &mut self.world, (&game.named, &mut game.made), self.frames)?;
-        game.plays.settle(self.stage, &mut self.world, &mut game.outcomes, &mut stimuli)?;
         if self.stage.scenario.file.script.iter().any(|entry| entry.get_ref().is_due(self.frames)) {
             game.poses.retain(|pose| {
                 self.world.object(pose.object).is_some_and(|object| object.presence == populace::Presence::REAL)
             });
         }
-        self.players.iter_mut().for_each(|player| player.advance(STEP));
-        game.poses.extend(self.players.iter().map(Player::pose));
+        for player in &mut self.players {
+            player.advance(STEP);
+            let pose = player.pose(&self.world);
+            game.bodies.drive(&pose);
+            game.poses.push(pose);
+        }
         game.made.scouts.retain(|&(_, until)| self.frames < until);
         let scouts = game.made.scouts.iter().map(|&(place, _)| Viewer::new(place));
         let viewers: Vec<_> =
@@ -218,9 +240,11 @@ impl<'a> Run<'a> {
         assert!(output.bad_rows.iter().all(|row| row.fault == Fault::NotOpen), "{:?}", output.bad_rows);
         let Game { bodies, plays, poses, outcomes, answers, path_answers, .. } = game;
         outcomes.clear();
-        for command in output.commands {
+        for command in
+            output.commands.iter().filter(|command| self.players.iter().all(|player| player.id != command.object))
+        {
             bodies.obey(command, (self.stage, content), outcomes);
-            plays.note(self.stage, command, content.text(command.name));
+            plays.note(self.stage, content, command);
         }
         poses.clear();
         poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, self.stage, outcomes)));

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use populace::{
-    Area, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume, VolumeId,
-    World,
+    Area, Directive, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume,
+    VolumeId, World,
 };
 use toml::Spanned;
 
+use crate::gunfire::Field;
 use crate::run::Named;
-use crate::scenario::{Deed, GoalEntry, PieceEntry, ScriptEntry};
+use crate::scenario::{Deed, DirectiveEntry, GoalEntry, PieceEntry, ScriptEntry};
 use crate::{Error, FRAMES_PER_SECOND, Stage};
 
 /// What the script has made, by name.
@@ -32,7 +33,8 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                     rest.is_empty() || rest.strip_prefix('.').is_some_and(|text| stage.content.type_named(text).is_ok())
                 })
             };
-            file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()))
+            stage.content.type_named(who.get_ref()).is_ok()
+                || file.objects.iter().any(|object| object.name.as_ref() == Some(who.get_ref()))
                 || file.spawners.iter().any(|spawner| is_its(spawner.key.get_ref()))
                 || stage.terrain.survey.iter().flat_map(World::markers).any(|marker| is_its(&marker.key))
         };
@@ -48,24 +50,26 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Volume { kind: name, .. }
                 | Deed::Label { name, .. }
                 | Deed::Schedule(name)
+                | Deed::Order(DirectiveEntry { kind: name, .. })
+                | Deed::Objective(DirectiveEntry { kind: name, .. })
+                | Deed::Hostile { faction: name, .. }
+                | Deed::Hostile { to: name, .. }
                 | Deed::Goal(GoalEntry { need: name, .. }),
             ) if stage.content.name(name.get_ref()).is_none() => scenario.problem(name, "content has no such name"),
             (_, Deed::Stimulus { at: None, source: None, .. }) => scenario.problem(entry, "give `at` or a `source`"),
             (_, Deed::Drive(other) | Deed::Board(other)) if !is_npc(other) => {
                 scenario.problem(other, "no [[object]] has this name")
             }
-            (_, Deed::Goal(GoalEntry { waits_for: Some(other), .. })) if !is_npc(other) && !is_player(other) => {
+            _ if let Some(other) = deed.others().find(|other| !is_npc(other) && !is_player(other)) => {
                 scenario.problem(other, "nobody has this name")
             }
-            (
-                _,
-                Deed::Join(other)
-                | Deed::Goal(GoalEntry { target: Some(other), .. })
-                | Deed::Threat { other, .. }
-                | Deed::Stimulus { source: Some(other), .. },
-            ) if !is_npc(other) && !is_player(other) => scenario.problem(other, "nobody has this name"),
             (Some(who), _)
-                if !(is_npc(who) || (is_player(who) && matches!(deed, Deed::Set { .. } | Deed::Label { .. }))) =>
+                if !(is_npc(who)
+                    || (is_player(who)
+                        && matches!(
+                            deed,
+                            Deed::Set { .. } | Deed::Label { .. } | Deed::Drive(_) | Deed::Dismount
+                        ))) =>
             {
                 scenario.problem(who, "no [[object]] has this name")
             }
@@ -92,6 +96,12 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Goal(_)
                 | Deed::Schedule(_)
                 | Deed::Label { .. }
+                | Deed::Order(_)
+                | Deed::Objective(_)
+                | Deed::ClearOrders
+                | Deed::ClearObjectives
+                | Deed::Throw { at: None, .. }
+                | Deed::Shoot { .. }
                 | Deed::Scout(_),
             ) => scenario.problem(entry, "this needs `who`"),
             (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
@@ -99,6 +109,10 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
             }
             (_, Deed::AddPiece(name) | Deed::RemovePiece(name)) if piece(stage, name).is_none() => {
                 scenario.problem(name, "no [[piece]] has this name")
+            }
+            (_, Deed::Throw { missile, .. }) => {
+                crate::rules::check_missile(stage, missile)?;
+                continue;
             }
             _ => continue,
         };
@@ -109,6 +123,29 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
 
 fn piece<'a>(stage: &'a Stage, name: &Spanned<String>) -> Option<&'a PieceEntry> {
     stage.scenario.file.pieces.iter().find(|piece| piece.name == *name.get_ref())
+}
+
+/// The objects that have a name, or else are of the type with that name.
+fn called(world: &World, named: &Named, text: &str) -> Vec<ObjectId> {
+    let is_of_type = |id: &ObjectId| world.object(*id).map(|object| object.type_name) == world.content().name(text);
+    named.get(text).cloned().unwrap_or_else(|| world.objects().filter(is_of_type).collect())
+}
+
+impl Deed {
+    /// The names of the objects that it speaks of, besides those that it is done to.
+    fn others(&self) -> impl Iterator<Item = &Spanned<String>> {
+        let (first, second) = match self {
+            Self::Join(other) | Self::Drive(other) | Self::Board(other) | Self::Threat { other, .. } => {
+                (Some(other), None)
+            }
+            Self::Throw { source, .. } | Self::Shoot { source, .. } => (Some(source), None),
+            Self::Stimulus { source, .. } => (source.as_ref(), None),
+            Self::Order(entry) | Self::Objective(entry) => (entry.target.as_ref(), None),
+            Self::Goal(entry) => (entry.target.as_ref(), entry.waits_for.as_ref()),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
 }
 
 fn frame(seconds: f32) -> u64 {
@@ -149,6 +186,10 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
     Ok(())
 }
 
+fn place(stage: &Stage, world: &World, key: &Spanned<String>) -> Result<u32, Error> {
+    world.find_static(key.get_ref()).ok_or_else(|| stage.scenario.problem(key, "no static object has this key").into())
+}
+
 fn goal(
     stage: &Stage,
     world: &World,
@@ -158,13 +199,10 @@ fn goal(
     let (scenario, mut goal) = (&stage.scenario, Goal::new(stage.name(world.content(), &entry.need)?));
     let at_site =
         entry.site.as_ref().map(|site| scenario.spots(&stage.terrain, site)).transpose()?.map(|spots| spots[0]);
-    let place = |key: &Spanned<String>| {
-        world.find_static(key.get_ref()).ok_or_else(|| scenario.problem(key, "no static object has this key"))
-    };
     goal.position =
         entry.to.as_ref().map(|to| scenario.open_place(&stage.terrain, to)).transpose()?.or(at_site).map(Into::into);
     (goal.place, goal.target, goal.rank) = (
-        entry.place.as_ref().map(place).transpose()?,
+        entry.place.as_ref().map(|key| place(stage, world, key)).transpose()?,
         entry.target.as_ref().map(&first).unwrap_or_default(),
         entry.rank,
     );
@@ -172,23 +210,38 @@ fn goal(
     Ok(goal)
 }
 
-/// Does what is due after this many `frames`, and returns the stimuli for the next.
+fn directive(stage: &Stage, world: &World, entry: &DirectiveEntry, target: ObjectId) -> Result<Directive, Error> {
+    let mut directive = Directive::new(stage.name(world.content(), &entry.kind)?);
+    directive.position =
+        entry.to.as_ref().map(|to| stage.scenario.open_place(&stage.terrain, to)).transpose()?.map(Into::into);
+    directive.place = entry.place.as_ref().map(|key| place(stage, world, key)).transpose()?;
+    [directive.radius, directive.seconds] = [entry.radius, entry.seconds].map(|amount| amount.map(|amount| amount.0));
+    (directive.target, directive.rank) = (target, entry.rank);
+    directive.facing = entry.facing.map_or([0.0; 3], |facing| facing.point().into());
+    Ok(directive)
+}
+
+/// Does what is due after this many `frames`.
 pub(crate) fn play(
-    stage: &Stage,
-    world: &mut World,
+    field: &mut Field<'_>,
     (named, Made { props, volumes, scouts }): (&Named, &mut Made),
     frames: u64,
-) -> Result<Vec<Stimulus>, Error> {
-    let (scenario, terrain, mut stimuli) = (&stage.scenario, &stage.terrain, Vec::new());
+) -> Result<(), Error> {
+    let (stage, scenario, terrain) = (field.stage, &field.stage.scenario, &field.stage.terrain);
     let name = |text: &Spanned<String>| stage.content.name(text.get_ref()).unwrap_or_default();
-    let first =
-        |who: &Spanned<String>| named.get(who.get_ref()).and_then(|all| all.first().copied()).unwrap_or_default();
     for entry in scenario.file.script.iter().filter(|entry| entry.get_ref().is_due(frames)) {
         let ScriptEntry { who, deed, .. } = entry.get_ref();
-        let objects =
-            who.as_ref().map_or(&[ObjectId::NULL][..], |who| named.get(who.get_ref()).map_or(&[], Vec::as_slice));
+        let all: BTreeMap<_, _> = who
+            .iter()
+            .chain(deed.others())
+            .map(|who| (who.get_ref(), called(field.world, named, who.get_ref())))
+            .collect();
+        let first =
+            |who: &Spanned<String>| all.get(who.get_ref()).and_then(|all| all.first().copied()).unwrap_or_default();
+        let objects = who.as_ref().map_or(&[ObjectId::NULL][..], |who| &all[who.get_ref()]);
         let spots = if let Deed::Send { site: Some(site), .. } = deed { scenario.spots(terrain, site)? } else { &[] };
         for (nth, &object) in objects.iter().enumerate() {
+            let world = &mut *field.world;
             // A spawner's name stands for those that have vanished too.
             if !object.is_null()
                 && world.object(object).is_none()
@@ -215,7 +268,7 @@ pub(crate) fn play(
                     );
                     (stimulus.target, stimulus.radius) = (object, radius.map_or(0.0, |radius| radius.0));
                     stimulus.source = source.as_ref().map(first).unwrap_or_default();
-                    stimuli.push(stimulus);
+                    field.stimuli.push(stimulus);
                     Ok(())
                 }
                 Deed::Option { name: option, has } => world.set_option(object, name(option), *has),
@@ -228,6 +281,27 @@ pub(crate) fn play(
                 Deed::Goal(entry) => {
                     let goal = goal(stage, world, entry, first)?;
                     world.push_goal(object, &goal)
+                }
+                Deed::Objective(_) if nth > 0 => Ok(()),
+                Deed::Order(entry) | Deed::Objective(entry) => {
+                    let directive =
+                        directive(stage, world, entry, entry.target.as_ref().map(first).unwrap_or_default())?;
+                    match deed {
+                        Deed::Order(_) => world.give_order(object, &directive),
+                        _ => world.give_objective(object, &directive),
+                    }
+                }
+                Deed::ClearOrders => world.clear_orders(object),
+                Deed::ClearObjectives => world.clear_objectives(object),
+                Deed::Hostile { faction, to, is } => world.set_hostile(name(faction), name(to), *is),
+                Deed::Throw { missile, source, at } => {
+                    let to = at.map(|at| at.point()).or(field.place(object));
+                    to.into_iter().for_each(|to| field.throw(missile.get_ref(), first(source), (object, to)));
+                    Ok(())
+                }
+                Deed::Shoot { source, damage } => {
+                    let from = field.place(first(source)).unwrap_or_default();
+                    Ok(field.wound(object, first(source), from, damage.0)?)
                 }
                 Deed::Schedule(schedule) => world.set_schedule(object, name(schedule)),
                 Deed::Label { name: label, has } => world.set_label(object, name(label), *has),
@@ -292,5 +366,5 @@ pub(crate) fn play(
             done.map_err(|error| scenario.refused(entry, error))?;
         }
     }
-    Ok(stimuli)
+    Ok(())
 }

@@ -45,6 +45,15 @@ fn every_expectation_of_every_scenario_holds_on_three_seeds() {
     }
 }
 
+/// `.ci/seeds` runs this.
+#[test]
+#[ignore = "it takes some minutes"]
+fn every_expectation_holds_on_twenty_seeds() {
+    let runs = Scenario::names().flat_map(|name| (4..=20).map(move |seed| (name, seed)));
+    let runs = runs.map(|(name, seed)| (name, seed, failures(&stage_of(text_of(name), seed).unwrap())));
+    assert_eq!(runs.filter(|run| !run.2.is_empty()).collect::<Vec<_>>(), []);
+}
+
 #[test]
 fn those_about_walking_hold_with_bodies_that_lag_and_turn_slowly() {
     for (name, seed) in
@@ -229,6 +238,58 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
     ] {
         let failures = failures(&stage_of(&text_of(name).replace(old, &new), 1).unwrap());
         assert!(failures.iter().any(|other| other == failure), "{name} with {new}: {failures:?}");
+    }
+}
+
+#[test]
+fn so_does_one_about_the_stock_combatants() {
+    let never = "select = [{ if = 'false', task = 'routine' }]";
+    for (name, entry, keys, failure) in [
+        ("archetypes", "trees.rush", never, "it stays at arm's length"),
+        ("archetypes", "types.sniper", "extends = 'combatant'\nwith.weapon = 'snipe'", "it holds a long range"),
+        ("archetypes", "trees.suppress", never, "it stands in the open"),
+        ("archetypes", "trees.plod", never, "the tank never takes cover"),
+        ("archetypes", "subjects.commander", "if = 'false'", "those whom it leads push closer than an assault does"),
+        ("archetypes", "subjects.patient", "if = 'false'", "the medic runs over and heals it"),
+        ("rolling-mine", "subjects.buddy", "if = 'false'", "the dumb one runs to an ally"),
+        ("rolling-mine", "modifiers.elite", "", "the elite one rolls"),
+        ("rolling-mine", "trees.grenade", never, "and the player is hurt"),
+        ("tiers", "modifiers.legion", "faction = 'legion'", "legion does better than mercenary"),
+        (
+            "scissor-lift",
+            "trees.siege",
+            "parameters = { weapon = '', magazine = 0, reload = '' }\ntask = 'approach'\nrange = 30",
+            "nobody walks straight at it",
+        ),
+        ("scissor-lift", "tokens.thrower", "count = 0", "the sniper is hurt"),
+        ("four-way-fight", "tokens.combat", "count = 0", "the raiders fight on when the players hide"),
+        ("four-way-fight", "types.civilian", "extends = 'villager'", "some hide"),
+        ("dead-body", "roles.investigator", "count = 2\npriority = 2", "only one ever leads"),
+        ("dead-body", "stimuli.body", "radius = 30\nalertness = 60", "not all at once"),
+        ("ordered-grenade", "trees.grenade", never, "and is not hurt"),
+        (
+            "defend-the-prop",
+            "objectives.interact",
+            "needs = 'place'\nworker_if = 'true'",
+            "the worker stops while it is shot at",
+        ),
+        (
+            "defend-the-prop",
+            "objectives.interact",
+            "needs = 'place'\nworker_if = 'unthreatened'",
+            "and turn on the one who shoots the worker",
+        ),
+        (
+            "defend-the-prop",
+            "objectives.interact",
+            "needs = 'place'\nworker_if = 'unthreatened'",
+            "and do not leave it for the players",
+        ),
+        ("getaway", "subjects.vehicle", "if = 'false'", "and fight on"),
+    ] {
+        let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
+        let failures = failures(&stage_of(&text, 1).unwrap());
+        assert!(failures.iter().any(|other| other == failure), "{name} with {entry}: {failures:?}");
     }
 }
 

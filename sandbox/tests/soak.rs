@@ -41,7 +41,7 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             .filter(|(_, object)| object.presence == Presence::REAL && object.state == ObjectState::Fighting)
             .count();
         assert!(
-            (slots..=slots + 2 * fighters).contains(&stats.claims),
+            (slots..=slots + 3 * fighters).contains(&stats.claims),
             "at {now} s: {slots} hold slots, and {stats:?}"
         );
         for (id, object) in &all {

@@ -58,6 +58,8 @@ pub struct PositionQuery {
     pub travel_weight: Weight,
     /// Points off for each metre of that in the target's sight.
     pub exposure_weight: Weight,
+    /// Those that lie within this many degrees of straight toward the target, as seen from the NPC, are dropped.
+    pub sideways: Within<0, 180>,
     /// Whether the NPC goes there from cover to cover.
     pub hops: bool,
 }
@@ -88,6 +90,7 @@ impl Default for PositionQuery {
             range_weight: Within(0.5),
             travel_weight: Within(1.0),
             exposure_weight: Within(0.0),
+            sideways: Within(0.0),
             hops: false,
         }
     }
@@ -171,7 +174,7 @@ worded! {
         Behind = "behind",
         /// It does not protect against the target.
         Exposed = "exposed",
-        /// Another holds it.
+        /// Another holds it, or a hostile holds one close by.
         Taken = "taken",
         /// An ally holds one that is too near.
         Ally = "ally",
@@ -189,6 +192,8 @@ worded! {
         PastTarget = "past_target",
         /// It was not among the best few, so its sight and its path were not tested.
         Outscored = "outscored",
+        /// It lies too straight toward the target.
+        Straight = "straight",
     }
 }
 
@@ -201,6 +206,15 @@ impl PositionQuery {
     /// The cosine, between the front and the way from the target to a position, below which that is behind.
     pub fn least_frontness(&self) -> f32 {
         if self.behind.0 > 0.0 { -crate::cosine(self.behind.0) } else { -2.0 }
+    }
+
+    /// Whether going from one place to another leads too straight at the `target`.
+    #[inline]
+    pub fn is_straight(&self, [from, to]: [Vec3; 2], target: Vec3) -> bool {
+        let (way, ahead) = (flat(to - from), flat(target - from));
+        self.sideways.0 > 0.0
+            && way.length() > 1.5
+            && way.dot(ahead) > crate::cosine(self.sideways.0) * way.length() * ahead.length()
     }
 
     /// Whether a position is of the kind that it wants.

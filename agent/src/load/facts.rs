@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use populace_core::{Condition, Duration, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within};
+use populace_core::{Condition, Duration, FactId, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within};
 use populace_meta::{Declared, Drift, Property, Rules};
+use populace_planner::Score;
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
 use crate::fact::Origin;
-use crate::stimulus::StimulusKind;
+use crate::stimulus::{Reaches, StimulusKind};
 use crate::{AlertLevel, PARAMETERS};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -18,6 +19,7 @@ use crate::{AlertLevel, PARAMETERS};
 enum Owner {
     #[default]
     Object,
+    Body,
     Group,
     World,
 }
@@ -30,6 +32,7 @@ struct FactEntry {
     #[serde(default)]
     of: Owner,
     fades: Option<Duration>,
+    per_level: Option<toml::Spanned<Within<0, 100>>>,
 }
 
 #[derive(Deserialize)]
@@ -62,6 +65,11 @@ struct StimulusEntry {
     radius: Option<Metres>,
     memory: Option<PlayDuration>,
     urgent: Option<bool>,
+    stagger: Option<PlayDuration>,
+    #[serde(default)]
+    reaches: Reaches,
+    #[serde(default)]
+    tells: bool,
 }
 
 #[derive(Deserialize)]
@@ -82,7 +90,7 @@ fn plain(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<(FactType, f32)> 
 }
 
 impl Loader<'_, '_> {
-    fn add_fact(
+    pub(super) fn add_fact(
         &mut self,
         reader: &mut Reader<'_>,
         span: Range<usize>,
@@ -113,6 +121,7 @@ impl Loader<'_, '_> {
         let (text, kind) = (self.names.text(fact.name).to_owned(), fact.kind.clone());
         let (facts, property): (_, fn(_) -> _) = match of {
             Owner::World => (&mut rules.world_facts, Property::World),
+            Owner::Body => (&mut rules.body_facts, Property::Body),
             _ => (&mut rules.own_facts, Property::Own),
         };
         let property = property(facts.len());
@@ -132,24 +141,54 @@ impl Loader<'_, '_> {
                 let origin = Origin::Derived(conditions.len() - 1);
                 return self.add_fact(reader, value.span(), name, FactType::Flag, origin);
             }
-            Some(table) => (reader.read_but(value, &["default", "is"]).unwrap_or_default(), table.get("default")),
+            Some(table) if table.contains_key("scale_by") => {
+                reader.only(table, &["scale_by"]);
+                self.library.facts.products.push(Score::default());
+                let origin = Origin::Product(self.library.facts.products.len() - 1);
+                return self.add_fact(reader, value.span(), name, FactType::Number, origin);
+            }
+            Some(table) => {
+                (reader.read_but(value, &["default", "is", "scale_by"]).unwrap_or_default(), table.get("default"))
+            }
             None => (FactEntry::default(), Some(value)),
         };
         let typed = match (entry.values, entry.max, default) {
             (None, None, Some(default)) => plain(reader, default),
-            (None, None, None) => reader.fail(value.span(), "a fact needs one of: default, values, max, is"),
+            (None, None, None) => reader.fail(value.span(), "a fact needs one of: default, values, max, is, scale_by"),
             (values, max, _) => FactType::declared(reader, value.span(), values, max)
                 .map(|kind| (kind.clone(), default.and_then(|default| kind.read(reader, default)).unwrap_or(0.0))),
         };
         // One with a problem is a flag, so that most of its uses are not reported too.
         let ((kind, default), drift) =
             (typed.unwrap_or((FactType::Flag, 0.0)), entry.fades.map(|time| (Drift::Fades, time)));
-        let fact = Declared { name: self.names.intern(name), kind, default, is_shared: false, is_motive: false, drift };
+        if let Some(share) = entry.per_level.as_ref().filter(|_| entry.of != Owner::Body || kind != FactType::Number) {
+            reader.fail::<()>(share.span(), "only a number that is `of = \"body\"` can grow with the level");
+        }
+        let (name, per_level) = (self.names.intern(name), entry.per_level.map_or(0.0, |share| share.get_ref().0));
+        let fact = Declared { name, kind, default, is_shared: false, is_motive: false, drift, per_level };
         self.declare(reader, rules, value.span(), entry.of, fact)
     }
 
-    /// Reads the condition that a fact `is`, if it is one, once all facts are declared.
+    /// Reads the curves whose product is the fact `name`.
+    fn define_product(&mut self, reader: &mut Reader<'_>, name: &str, curves: &Value<'_>) -> Option<()> {
+        let (product, facts) = (Score::load(reader, 0.0, [None, Some(curves)], self.facts()), &self.library.facts);
+        let is_worked_out = |fact: &FactId| matches!(facts.origins[fact.0].1, Origin::Derived(_) | Origin::Product(_));
+        if let Some(other) = product.facts().find(is_worked_out) {
+            return reader.fail(
+                curves.span(),
+                format!("`{}` is worked out from other facts too: use those here", facts.words[other.0].0),
+            );
+        }
+        let Origin::Product(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else { return None };
+        self.library.facts.products[place] = product;
+        Some(())
+    }
+
+    /// Reads the condition that a fact `is`, or its curves, if it has either, once all facts are declared.
     pub fn define_fact(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+        if let Some(curves) = value.get_ref().get("scale_by") {
+            return self.define_product(reader, name, curves);
+        }
         let (text, facts) = (reader.read(value.get_ref().get("is")?)?, &self.library.facts);
         let condition = reader.condition(&text, self.facts())?;
         if let Some(other) = condition.facts().find(|fact| matches!(facts.origins[fact.0].1, Origin::Derived(_))) {
@@ -175,7 +214,15 @@ impl Loader<'_, '_> {
             rules,
             value.span(),
             of,
-            Declared { name, kind: FactType::Number, default, is_shared: false, is_motive: true, drift },
+            Declared {
+                name,
+                kind: FactType::Number,
+                default,
+                is_shared: false,
+                is_motive: true,
+                drift,
+                per_level: 0.0,
+            },
         )
     }
 
@@ -198,6 +245,9 @@ impl Loader<'_, '_> {
                 reader.find("parameter", &name, parameters.iter().map(|(key, _)| key.get_ref().as_str()))
             }),
             reveals: entry.reveals,
+            stagger: or_else(entry.stagger, 0),
+            reaches: entry.reaches,
+            tells: entry.tells,
             leaves: None,
         });
         self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;

@@ -4,6 +4,7 @@ mod calls;
 mod facts;
 mod options;
 mod plans;
+mod squads;
 mod tasks;
 
 use std::collections::BTreeMap;
@@ -112,7 +113,8 @@ impl<'a, 'i> Loader<'a, 'i> {
 
     /// A tree that only runs the routine.
     pub fn routine(&mut self) -> TreeId {
-        self.lone_task(Region::Type, "routine", TaskKind::Routine, None).0
+        self.library.routine = self.lone_task(Region::Type, "routine", TaskKind::Routine, None).0;
+        self.library.routine
     }
 
     /// A tree that only runs one task, and that task's name.
@@ -124,6 +126,8 @@ impl<'a, 'i> Loader<'a, 'i> {
             subject: Name::default(),
             kind,
             runs,
+            strafes: false,
+            bark: None,
             is_in_step: region == Region::Step,
         });
         (self.library.forest.add_task(region, number, name, hash), name)

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::{Loader, Targets, or_else, reach};
 use crate::choose::Choosable;
+use crate::subject::Subject;
 use crate::task::TaskKind;
 
 #[derive(Deserialize)]
@@ -68,8 +69,9 @@ impl<'i> Loader<'_, 'i> {
             costs: costs.into_iter().map(|(fact, (_, amount))| (fact, amount)).collect(),
             cooldown: or_else(entry.cooldown, 0),
             retry_after: or_else(entry.retry_after, SECOND),
-            approach: reach(entry.range, entry.in_sight)
-                .map(|reach| (reach, self.lone_task(Region::Option, "approach", TaskKind::Approach(reach), None).0)),
+            approach: reach(entry.range, entry.in_sight).map(|reach| {
+                (reach, self.lone_task(Region::Option, "approach", TaskKind::Approach(reach, Subject::Target), None).0)
+            }),
             prepare: prepare.flatten(),
             tree: tree?,
         };

@@ -148,8 +148,9 @@ impl<'i> Loader<'_, 'i> {
 
     /// Reads what the host needs to know of an action. Plans get the rest from [`Self::planned_action`].
     pub fn action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let action =
-            reader.read_but::<ActionEntry>(value, &PLANNED).and_then(|entry| entry.compile(reader, self.names));
+        let action = reader
+            .read_but::<ActionEntry>(value, &PLANNED)
+            .and_then(|entry| entry.compile(reader, self.names, &self.library.facts));
         if TASKS.contains(&name) && value.get_ref().get("do").is_none() {
             return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
         } else if value.get_ref().get("do").is_none() {
@@ -220,9 +221,14 @@ impl<'i> Loader<'_, 'i> {
                     .fail(at.span(), "an action is taken `at` an object or within `range` of a target, and not both");
             }
             (Some(_), None) => Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(None), None)),
-            (None, reach) => {
-                reach.map(|reach| self.lone_task(Region::Step, "approach", TaskKind::Approach(reach), None))
-            }
+            (None, reach) => reach.map(|reach| {
+                self.lone_task(
+                    Region::Step,
+                    "approach",
+                    TaskKind::Approach(reach, crate::subject::Subject::Target),
+                    None,
+                )
+            }),
         };
         let start = self.library.planning.variants.len();
         all.iter().for_each(|terms| self.add_variants(number, terms));
@@ -313,7 +319,7 @@ impl<'i> Loader<'_, 'i> {
     }
 
     /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be sound.
-    pub fn ground(&mut self, actions: &[usize]) -> Result<(), String> {
+    pub fn ground(&mut self, kind: usize, actions: &[usize]) -> Result<(), String> {
         let (planning, mut places) = (&mut self.library.planning, Vec::new());
         for number in 0..planning.goals.len() {
             let goal = &planning.goals[number];
@@ -330,7 +336,8 @@ impl<'i> Loader<'_, 'i> {
             }
             places.push(self.grounds[&(number, variants)]);
         }
-        planning.ground_of.push(places);
+        planning.ground_of.resize(planning.ground_of.len().max(kind + 1), Vec::new());
+        planning.ground_of[kind] = places;
         Ok(())
     }
 }

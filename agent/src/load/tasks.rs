@@ -1,16 +1,41 @@
 //! Reading the leaves of trees.
 
-use populace_core::{Duration, Metres, Name, Names, PlayDuration, Reader, Value, Within, one_or_more};
+use populace_core::{Duration, Metres, Name, Names, PlayDuration, Reader, SECOND, Value, Within, one_or_more, without};
 use populace_planner::tree::{Region, Vocabulary};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Loader, reach};
+use crate::Action;
+use crate::arc::Lob;
+use crate::subject::Subject;
 use crate::task::{Destination, TaskEntry, TaskKind};
 
 /// The tasks that are built in. Each action that the host plays is one too.
-pub(super) const TASKS: [&str; 10] =
-    ["routine", "wait", "set", "hold_token", "take_cover", "go_to", "visit", "approach", "look_at", "search"];
+pub(super) const TASKS: [&str; 18] = [
+    "routine",
+    "wait",
+    "set",
+    "hold_token",
+    "take_cover",
+    "go_to",
+    "visit",
+    "approach",
+    "look_at",
+    "search",
+    "flee",
+    "mount",
+    "dismount",
+    "find_arc",
+    "signal",
+    "make",
+    "keep_real",
+    "finish",
+];
+/// Those of them that take a `subject`, and those that take `run` and `strafe`.
+const ABOUT: [&str; 10] =
+    ["take_cover", "go_to", "visit", "approach", "look_at", "search", "flee", "mount", "find_arc", "finish"];
+const MOVING: [&str; 7] = ["take_cover", "go_to", "visit", "approach", "search", "flee", "mount"];
 
 /// Reads the parameters of a task that takes exactly these.
 macro_rules! parameters {
@@ -42,10 +67,19 @@ impl Loader<'_, '_> {
         Some((place, self.names.find(name.get_ref())?))
     }
 
-    fn some_stimulus(&self, reader: &mut Reader<'_>, name: Option<&Spanned<String>>) -> Option<(Option<usize>, Name)> {
-        let Some(name) = name else { return Some(Default::default()) };
-        self.find(reader, "stimulus", name, self.library.stimuli.iter().map(|kind| kind.name))
-            .map(|(kind, name)| (Some(kind), name))
+    /// The subject with this name, and that name.
+    fn subject(&mut self, reader: &mut Reader<'_>, name: &Spanned<String>) -> Option<(Subject, Name)> {
+        let (library, names) = (&self.library, &*self.names);
+        let stimuli =
+            library.stimuli.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Stimulus(nth)));
+        let sought = library.sought.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
+        let all: Vec<_> = Subject::BUILT_IN.into_iter().chain(stimuli).chain(sought).collect();
+        let (_, subject) = all[reader.find("subject", name, all.iter().map(|(text, _)| *text))?];
+        Some((subject, self.names.intern(name.get_ref())))
+    }
+
+    fn preset(&self, reader: &mut Reader<'_>, name: &Spanned<String>) -> Option<(usize, Name)> {
+        self.find(reader, "position query", name, self.library.queries.iter().map(|preset| preset.name))
     }
 
     fn add_destination(&mut self, destination: Destination) -> usize {
@@ -53,95 +87,126 @@ impl Loader<'_, '_> {
         self.library.destinations.len() - 1
     }
 
-    /// The kind of a task that is built in, what it is about, and whether it runs.
+    /// The kind of a task that is built in, and what it is about, unless that is its `subject`.
     fn built_in(
         &mut self,
         reader: &mut Reader<'_>,
-        name: &str,
+        (name, subject): (&str, Option<Subject>),
         value: &Value<'_>,
-    ) -> Option<(TaskKind, Name, Option<bool>)> {
+    ) -> Option<(TaskKind, Name)> {
         let (library, nothing) = (&self.library, Name::default());
+        let (or_target, or_interest) = (subject.unwrap_or(Subject::Target), subject.unwrap_or(Subject::Interest));
+        let needed = |reader: &mut Reader<'_>| subject.or_else(|| reader.fail(value.span(), "missing field `subject`"));
+        let bare = |reader: &mut Reader<'_>, kind| {
+            parameters!(reader, value, {});
+            Some((kind, nothing))
+        };
         Some(match name {
-            "routine" => {
-                parameters!(reader, value, {});
-                (TaskKind::Routine, nothing, None)
-            }
-            "wait" => (TaskKind::Wait(parameters!(reader, value, { time: Duration }).time), nothing, None),
+            "routine" => bare(reader, TaskKind::Routine)?,
+            "dismount" => bare(reader, TaskKind::Dismount)?,
+            "make" => bare(reader, TaskKind::Make)?,
+            "keep_real" => bare(reader, TaskKind::KeepReal)?,
+            "mount" => needed(reader).and_then(|subject| bare(reader, TaskKind::Mount(subject)))?,
+            "wait" => (TaskKind::Wait(parameters!(reader, value, { time: Duration }).time), nothing),
             "set" => {
                 reader.only(value.get_ref().as_table()?, &["facts"]);
                 let facts =
                     value.get_ref().get("facts").or_else(|| reader.fail(value.span(), "missing field `facts`"))?;
-                (TaskKind::Set(self.writes(reader, Some(facts))), nothing, None)
+                (TaskKind::Set(self.writes(reader, Some(facts))), nothing)
             }
             "hold_token" => {
                 let token = parameters!(reader, value, { token: Spanned<String> }).token;
-                let (token, name) = self.find(reader, "token", &token, library.tokens.iter().map(|token| token.0))?;
-                (TaskKind::HoldToken(token), name, None)
+                let (token, name) =
+                    self.find(reader, "token", &token, library.tokens.iter().map(|token| token.name))?;
+                (TaskKind::HoldToken(token), name)
+            }
+            "signal" => {
+                let kind = parameters!(reader, value, { stimulus: Spanned<String> }).stimulus;
+                let (kind, name) =
+                    self.find(reader, "stimulus", &kind, library.stimuli.iter().map(|kind| kind.name))?;
+                (TaskKind::Signal(kind), name)
             }
             "take_cover" => {
-                let given = parameters!(reader, value, { query: Spanned<String>, stance: Option<String>, reconsider: Option<PlayDuration>, stimulus: Option<Spanned<String>>, run: Option<bool> });
-                let (query, name) = self.find(
-                    reader,
-                    "position query",
-                    &given.query,
-                    library.queries.iter().map(|preset| preset.name),
-                )?;
-                let stimulus = self.some_stimulus(reader, given.stimulus.as_ref())?.0;
-                let (stance, reconsider) = (
-                    given.stance.map_or(nothing, |stance| self.names.intern(&stance)),
-                    given.reconsider.map(|time| time.0),
-                );
-                (TaskKind::TakeCover { query, stance, reconsider, stimulus }, name, given.run)
+                let given = parameters!(reader, value, {
+                    query: Spanned<String>, stance: Option<String>, reconsider: Option<PlayDuration>, range: Option<Metres>
+                });
+                let (query, name) = self.preset(reader, &given.query)?;
+                let stance = given.stance.map_or(nothing, |stance| self.names.intern(&stance));
+                let (reconsider, range) = (given.reconsider.map(|time| time.0), given.range.map(|range| range.0));
+                (TaskKind::TakeCover { query, stance, reconsider, subject, range }, name)
             }
             "search" => {
-                let given = parameters!(reader, value, { query: Spanned<String>, range: Option<Within<0, 100>>, forget: Option<PlayDuration>, run: Option<bool> });
-                let (query, name) = self.find(
-                    reader,
-                    "position query",
-                    &given.query,
-                    library.queries.iter().map(|preset| preset.name),
-                )?;
-                let (range, forget) = (
-                    given.range.map_or(12.0, |range| range.0),
-                    super::or_else(given.forget, 120 * populace_core::SECOND),
-                );
-                (TaskKind::Search { query, range, forget }, name, given.run)
+                let given = parameters!(reader, value, {
+                    query: Spanned<String>, range: Option<Within<0, 100>>, forget: Option<PlayDuration>
+                });
+                let (query, name) = self.preset(reader, &given.query)?;
+                let (range, forget) =
+                    (given.range.map_or(12.0, |range| range.0), super::or_else(given.forget, 120 * SECOND));
+                (TaskKind::Search { query, range, forget, subject }, name)
             }
             "go_to" => {
                 let given = parameters!(reader, value, {
-                    label: Option<String>, stimulus: Option<Spanned<String>>, beyond: Option<Metres>, avoid_target: Option<Avoidance>,
-                    or_nearest: Option<bool>, run: Option<bool>
+                    label: Option<String>, beyond: Option<Metres>, avoid_target: Option<Avoidance>, or_nearest: Option<bool>
                 });
-                let (stimulus, name) = match (&given.label, &given.stimulus) {
-                    (Some(label), None) => (None, self.names.intern(label)),
-                    (None, stimulus) => self.some_stimulus(reader, stimulus.as_ref())?,
-                    _ => return reader.fail(value.span(), "give `label` or `stimulus`, and not both"),
-                };
+                if given.label.is_some() && subject.is_some() {
+                    return reader.fail(value.span(), "give `label` or `subject`, and not both");
+                }
+                let name = given.label.as_ref().map_or(nothing, |label| self.names.intern(label));
                 let destination = Destination {
                     label: given.label.unwrap_or_default(),
-                    stimulus,
+                    subject: or_interest,
                     range: [given.beyond.map_or(0.0, |beyond| beyond.0), f32::INFINITY],
                     avoid_target: given.avoid_target.map(|avoid| [avoid.radius.0, avoid.cost.0]),
                     or_nearest: given.or_nearest.unwrap_or(false),
                 };
-                (TaskKind::GoTo(self.add_destination(destination)), name, given.run)
+                (TaskKind::GoTo(self.add_destination(destination)), name)
             }
             "visit" => {
-                let given = parameters!(reader, value, { label: String, within: Option<Metres>, run: Option<bool> });
-                let (name, range) =
-                    (self.names.intern(&given.label), [0.0, given.within.map_or(100.0, |within| within.0)]);
+                let given = parameters!(reader, value, { label: Option<String>, within: Option<Metres> });
+                if !matches!((&given.label, subject), (Some(_), None) | (None, Some(Subject::Directive(_)))) {
+                    return reader
+                        .fail(value.span(), "give a `label`, or else the `subject` \"order\" or \"objective\"");
+                }
+                let (label, range) =
+                    (given.label.unwrap_or_default(), [0.0, given.within.map_or(100.0, |within| within.0)]);
+                let name = self.names.intern(&label);
                 let destination =
-                    Destination { label: given.label, stimulus: None, range, avoid_target: None, or_nearest: false };
-                (TaskKind::Visit(Some(self.add_destination(destination))), name, given.run)
+                    Destination { label, subject: or_interest, range, avoid_target: None, or_nearest: false };
+                (TaskKind::Visit(Some(self.add_destination(destination))), name)
             }
             "approach" => {
-                let given = parameters!(reader, value, { range: Metres, in_sight: Option<bool>, run: Option<bool> });
-                (TaskKind::Approach(reach(Some(given.range), given.in_sight)?), nothing, given.run)
+                let given = parameters!(reader, value, { range: Metres, in_sight: Option<bool> });
+                (TaskKind::Approach(reach(Some(given.range), given.in_sight)?, or_target), nothing)
+            }
+            "flee" => (
+                TaskKind::Flee(or_target, parameters!(reader, value, { distance: Within<1, 200> }).distance.0),
+                nothing,
+            ),
+            "find_arc" => {
+                let given =
+                    parameters!(reader, value, { heights: Option<[Within<0, 100>; 2]>, spares: Option<Metres> });
+                let heights = given.heights.map_or([1.0, 10.0], |heights| heights.map(|height| height.0));
+                (
+                    TaskKind::FindArc(or_target, Lob { heights, spares: given.spares.map_or(0.0, |metres| metres.0) }),
+                    nothing,
+                )
+            }
+            "finish" => {
+                let given = parameters!(reader, value, { share: Option<Within<0, 1>>, failed: Option<bool> });
+                let subject =
+                    Some(needed(reader)?).filter(|it| matches!(it, Subject::Directive(_) | Subject::Disturbance));
+                let subject = subject.or_else(|| {
+                    reader.fail(value.span(), "only an order, an objective or a disturbance can be finished")
+                })?;
+                let (share, fails) = (given.share.map_or(1.0, |share| share.0), given.failed.unwrap_or(false));
+                (TaskKind::Finish { subject, share, fails }, nothing)
             }
             _ => {
-                let given = parameters!(reader, value, { stimulus: Option<Spanned<String>>, time: Duration });
-                let (kind, name) = self.some_stimulus(reader, given.stimulus.as_ref())?;
-                (TaskKind::LookAt(kind, given.time), name, None)
+                let given = parameters!(reader, value, { time: Duration, away: Option<bool> });
+                (
+                    TaskKind::LookAt { subject: or_interest, time: given.time, away: given.away.unwrap_or(false) },
+                    nothing,
+                )
             }
         })
     }
@@ -170,17 +235,38 @@ impl Vocabulary for Loader<'_, '_> {
             );
         }
         let actions = self.library.actions.iter().map(|(name, _)| self.names.text(*name));
-        let (kind, subject, runs) =
-            match reader.find("task", name, TASKS.into_iter().chain(actions))?.checked_sub(TASKS.len()) {
-                None => self.built_in(reader, name.get_ref(), parameters)?,
-                Some(action) => {
-                    let values = reader.read(parameters)?;
-                    self.library.performances.push(self.library.actions[action].1.with(reader, self.names, &values)?);
-                    (TaskKind::Act(self.library.performances.len() - 1), Name::default(), None)
-                }
-            };
-        let name = self.names.intern(name.get_ref());
-        self.library.tasks.push(TaskEntry { name, subject, kind, runs, is_in_step: region == Region::Step });
+        let action = reader.find("task", name, TASKS.into_iter().chain(actions))?.checked_sub(TASKS.len());
+        let text = name.get_ref().as_str();
+        let shared: Vec<_> = [("bark", true), ("subject", action.is_some() || ABOUT.contains(&text))]
+            .into_iter()
+            .chain(["run", "strafe"].map(|key| (key, MOVING.contains(&text))))
+            .filter_map(|(key, is_taken)| is_taken.then_some(key))
+            .collect();
+        let given = |key| parameters.get_ref().get(key).filter(|_| shared.contains(&key));
+        let [runs, strafes] = ["run", "strafe"].map(|key| given(key).and_then(|flag| reader.read::<bool>(flag)));
+        let [bark, subject] =
+            ["bark", "subject"].map(|key| given(key).and_then(|name| reader.read::<Spanned<String>>(name)));
+        let bark = bark.and_then(|name| self.find(reader, "bark", &name, self.library.barks.iter().map(|bark| bark.0)));
+        let (subject, about) = subject.map_or(Some(None), |name| self.subject(reader, &name).map(Some))?.unzip();
+        let own = &without(parameters, &shared);
+        let (kind, own_about) = match action {
+            None => self.built_in(reader, (text, subject), own)?,
+            Some(action) => {
+                let values = reader.read(own)?;
+                let action = self.library.actions[action].1.with(reader, (self.names, &self.library.facts), &values)?;
+                self.library.performances.push(Action { subject, ..action });
+                (TaskKind::Act(self.library.performances.len() - 1), Name::default())
+            }
+        };
+        self.library.tasks.push(TaskEntry {
+            name: self.names.intern(text),
+            subject: about.filter(|_| own_about == Name::default()).unwrap_or(own_about),
+            kind,
+            runs,
+            strafes: strafes.unwrap_or(false),
+            bark: bark.map(|(number, _)| number),
+            is_in_step: region == Region::Step,
+        });
         Some(self.tasks() - 1)
     }
 

@@ -229,9 +229,10 @@ impl Agents {
                     memories,
                     announcements,
                     volumes,
+                    squads,
                     ..
                 } = self;
-                let outlook = &Outlook { scene, population, memories, announcements, volumes };
+                let outlook = &Outlook { scene, population, memories, announcements, volumes, squads };
                 for desk in desks.iter_mut().filter(|desk| desk.job[0].stage != Stage::FREE) {
                     if tickets.question(desk.job[0].ticket).is_none() {
                         desk.clear();

@@ -9,9 +9,11 @@ use super::Held;
 use super::walks::Walks;
 use crate::Agents;
 use crate::contact::CONTACTS;
+use crate::directive::Layer;
 use crate::fact::{Outlook, View};
 use crate::post::Script;
 use crate::search::is_struck;
+use crate::subject::Subject;
 use crate::task::{FIRST_COVER, Task, TaskKind};
 use crate::volume::Volume;
 
@@ -23,6 +25,17 @@ const LURES: usize = 8;
 const ELBOW_ROOM: f32 = 0.5;
 /// A script that has an NPC hold cover puts the threat this many metres off.
 const SCRIPTED_RANGE: f32 = 20.0;
+
+/// One that wants a range of its own need not close in until it is this many metres beyond that.
+const SLACK: f32 = 15.0;
+
+/// What a task and its NPC's directives change about each preset.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bent {
+    best_range: Option<f32>,
+    longest_range: Option<f32>,
+    lure: Option<Lure>,
+}
 
 pub(crate) struct Asker<'a> {
     pub(super) agents: &'a Agents,
@@ -45,6 +58,7 @@ pub(crate) struct Asker<'a> {
     pub(super) own: Option<usize>,
     /// For a search, the volume that it is of, if a script has given one.
     pub(super) search: Option<Option<&'a Volume>>,
+    pub(super) bent: Bent,
 }
 
 impl<'a> View<'a> {
@@ -53,16 +67,24 @@ impl<'a> View<'a> {
         self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() == Script::Search)
     }
 
+    /// Where its order, or else its objective, has it expect trouble.
+    fn watched(&self) -> Option<Vec3> {
+        let (scene, population) = (self.outlook.scene, self.outlook.population);
+        let directive = self.directive(Layer::Order).or(self.directive(Layer::Objective))?;
+        Some(directive.anchor(scene, population)?.place + directive.facing() * SCRIPTED_RANGE)
+    }
+
     /// What a task of this `kind` takes its position against, and where it would aim at that.
     pub(crate) fn danger(&self, kind: TaskKind) -> Option<[Vec3; 2]> {
         let place = match (kind, self.target) {
-            (TaskKind::TakeCover { stimulus: Some(stimulus), .. }, _) => {
-                self.outlook.memories[self.seat][stimulus].place()
-            }
+            (
+                TaskKind::TakeCover { subject: Some(subject), .. } | TaskKind::Search { subject: Some(subject), .. },
+                _,
+            ) => self.locate(subject).map(|spot| spot.place),
             (TaskKind::Search { .. }, _) => self.searched().map(|volume| volume.cuboid.base).or(self.alert.interest()),
             (_, Some(target)) => return Some([target.position, target.aim]),
             _ if self.post.script() == Script::Hold => Some(self.position() + self.post.facing * SCRIPTED_RANGE),
-            _ => self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()),
+            _ => self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()).or_else(|| self.watched()),
         };
         place.map(|place| [place, place + Vec3::Y * 1.5])
     }
@@ -72,12 +94,15 @@ impl<'a> View<'a> {
         let (here, close_in) = (self.position(), self.outlook.scene.library.queries[kind.preset()?].query.close_in.0);
         let post = self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() != Script::None);
         match (kind, post) {
-            (TaskKind::TakeCover { stimulus: Some(_), .. }, _) => None,
+            (TaskKind::TakeCover { subject: Some(_), .. } | TaskKind::Search { subject: Some(_), .. }, _) => None,
             (_, Some(zone)) => {
                 let near = if self.post.script() == Script::Hold { 0.0 } else { close_in };
                 (zone.distance(here) > near).then_some(zone.cuboid.base)
             }
-            (TaskKind::TakeCover { .. }, _) if self.zone().is_none() && self.hazard().is_none() => {
+            (TaskKind::TakeCover { range, .. }, _)
+                if self.zone().is_none() && self.hazard().is_none() && !self.is_drawn() =>
+            {
+                let close_in = range.map_or(close_in, |range| close_in.max(range + SLACK));
                 Some(self.target?.position).filter(|target| target.distance(here) > close_in)
             }
             _ => None,
@@ -140,6 +165,7 @@ impl<'a> Asker<'a> {
             zone: view.zone(),
             own: view.tasks.iter().find_map(Task::cover),
             search: None,
+            bent: Bent { lure: view.lure(target[0]), ..Bent::default() },
         }
     }
 
@@ -152,8 +178,20 @@ impl<'a> Asker<'a> {
         task: &Task,
     ) -> Option<Self> {
         let (view, kind) = (agents.brains.view(outlook, seat), outlook.scene.library.kind(task));
-        let search = matches!(kind, TaskKind::Search { .. }).then(|| view.searched());
-        Some(Self { own: task.cover(), search, ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?) })
+        let mut asker = Self { own: task.cover(), ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?) };
+        match kind {
+            TaskKind::TakeCover { range, .. } => asker.bent.best_range = range,
+            TaskKind::Search { subject: Some(Subject::Directive(layer)), .. } => {
+                asker.search = Some(None);
+                asker.bent.longest_range = view.directive(layer).map(|it| it.radius(outlook.scene.library));
+            }
+            TaskKind::Search { subject, .. } => {
+                asker.search = Some(view.searched().filter(|_| subject.is_none()));
+                asker.bent.longest_range = asker.search.flatten().map(|_| f32::INFINITY);
+            }
+            _ => {}
+        }
+        Some(asker)
     }
 
     /// Whether the host prices its paths.
@@ -165,9 +203,9 @@ impl<'a> Asker<'a> {
     pub(super) fn presets(&self, first: usize) -> impl Iterator<Item = (Name, PositionQuery)> {
         let all = &self.outlook.scene.library.queries;
         std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(|preset| {
-            let longest_range =
-                if let Some(Some(_)) = self.search { Within(f32::INFINITY) } else { preset.query.longest_range };
-            (preset.name, PositionQuery { longest_range, ..preset.query })
+            let longest_range = self.bent.longest_range.map_or(preset.query.longest_range, Within);
+            let best_range = self.bent.best_range.map_or(preset.query.best_range, Within);
+            (preset.name, PositionQuery { longest_range, best_range, ..preset.query })
         })
     }
 
@@ -179,6 +217,9 @@ impl<'a> Asker<'a> {
                 .partition_point(|other| other.cuboid.distance(self.from) <= lure.cuboid.distance(self.from));
             lures.copy_within(place..count, place + 1);
             (lures[place], count) = (lure, LURES.min(count + 1));
+        }
+        if let Some(lure) = self.bent.lure {
+            (lures[count], count) = (lure, count + 1);
         }
         let front = flat(self.middle - self.target[0]).normalize_or_zero();
         work(&Situation {
@@ -197,6 +238,10 @@ impl<'a> Asker<'a> {
             held.place.distance(place) < query.ally_gap.0
                 && self.row.is_some_and(|row| scene.are_allies(population, row, held.row))
         };
+        let is_hostile = |held: &Held| {
+            held.place.distance(place) < query.keep_away.0
+                && self.row.is_some_and(|row| scene.is_hostile(population, row, held.row))
+        };
         let may_visit = || {
             let ([x, y, z], routing) = (place.to_array().map(f32::to_bits), scene.setting.routing);
             let question = [x, y, z, self.node, self.traveller.passes, u32::MAX - u32::from(self.traveller.profile)];
@@ -212,6 +257,7 @@ impl<'a> Asker<'a> {
             {
                 Dropped::Taken
             }
+            () if query.is_straight([self.from, place], self.target[0]) => Dropped::Straight,
             () if self.zone.is_some_and(|zone| !zone.allows(self.from, place)) => Dropped::Zone,
             () if self.search.flatten().is_some_and(|volume| volume.distance(place) > 0.0) => Dropped::Zone,
             () if self.search.and(number).is_some_and(|number| is_struck(&self.agents.struck, self.side, number)) => {
@@ -220,6 +266,7 @@ impl<'a> Asker<'a> {
             () if volumes.hazards(scene.library, self.side).any(|hazard| hazard.distance(place) < ELBOW_ROOM) => {
                 Dropped::Hazard
             }
+            () if self.held.iter().any(is_hostile) => Dropped::Taken,
             () if self.held.iter().any(is_ally) => Dropped::Ally,
             () if !self.host_moves() && !may_visit() => Dropped::NoRoute,
             () => {

@@ -45,9 +45,13 @@ impl Agents {
                 Comer::new(figures.len(), objects.position(row), stride.narrow, stride.wary > 0.0)
                     .filter(|_| yields > 0.0),
             );
-            // A family is one disc. The others of it are on no floor.
+            // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
             figures.push(Figure {
-                height: if objects.mover(row) == row { objects.y[row] } else { f32::INFINITY },
+                height: if objects.mover(row) == row && objects.health[row] > 0.0 {
+                    objects.y[row]
+                } else {
+                    f32::INFINITY
+                },
                 bearing,
                 hindered: stride.hindered,
             });
@@ -113,8 +117,12 @@ impl Agents {
                     let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
                     floor.y = mesh.trace(&passage, corridor.at, flat(floor) + velocity * step).end.point.y;
                 }
-                let is_held_up =
-                    wish.neighbours.1 > 0 && velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared();
+                // With nobody ahead, it is the walls that hold it, and waiting would not help.
+                let is_ahead = |&other: &u32| {
+                    (discs[other as usize].place - discs[wish.disc as usize].place).dot(wish.velocity) > 0.0
+                };
+                let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
+                    && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
                 stride.hindered = (stride.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
                 // It is drawn back onto the mesh and to the floor, if it has strayed from either.
                 let place = discs[wish.disc as usize].place;

@@ -21,6 +21,7 @@ impl Agents {
     /// Moves the journey of the NPC in `seat` on, if it walks over the navmesh.
     pub(super) fn lead(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, step: f32) -> Pace {
         let (setting, routing, row) = (&scene.setting, scene.setting.routing, self.brains.object[seat].index());
+        let own_speed = self.own_speed(scene, population, seat);
         let (stride, corridor, journey) =
             (&mut self.brains.stride[seat], &population.router.corridors[seat], &population.objects.journey[row]);
         let has_legs = routing.profile(journey.traveller.profile).turn_radius.is_none()
@@ -46,7 +47,7 @@ impl Agents {
             return Pace::default();
         }
 
-        let (speed, position) = (journey.speed(routing, population.own_speed(row)), population.objects.position(row));
+        let (speed, position) = (journey.speed(routing, own_speed), population.objects.position(row));
         let (pace, is_answer) = (
             Pace { is_walking: true, speed, ..Pace::default() },
             corridor.ticket.is_null() && corridor.target == journey.waypoint,

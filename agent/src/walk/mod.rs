@@ -168,7 +168,8 @@ impl Agents {
         self.crowd.paces.clear();
         for (place, seat) in seats.iter().map(|&seat| seat as usize).enumerate() {
             let is_held = population.objects.is_suspended(self.brains.object[seat].index())
-                || self.commands.is_exiting(seat, scene.now());
+                || self.commands.is_exiting(seat, scene.now())
+                || self.brains.manner[seat].halts == 1;
             if !is_held {
                 self.watch(scene, population, seat, step);
             }

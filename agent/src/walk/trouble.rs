@@ -70,6 +70,7 @@ impl Agents {
     /// Sees whether the body in `seat` makes headway.
     #[inline]
     pub(super) fn watch(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, step: f32) {
+        let own_speed = self.own_speed(scene, population, seat);
         let (row, stride) = (self.brains.object[seat].index(), &mut self.brains.stride[seat]);
         let (position, journey, trouble) =
             (population.objects.position(row), &population.objects.journey[row], &mut stride.trouble);
@@ -77,8 +78,7 @@ impl Agents {
             return *trouble = Trouble { goal: journey.goal, mark: position, ..Trouble::zeroed() };
         }
         (trouble.dodging, trouble.wary) = ((trouble.dodging - step).max(0.0), (trouble.wary - step).max(0.0));
-        let (speed, is_hosted) =
-            (journey.speed(scene.setting.routing, population.own_speed(row)), journey.stage == Stage::HOSTED);
+        let (speed, is_hosted) = (journey.speed(scene.setting.routing, own_speed), journey.stage == Stage::HOSTED);
         let patience = seconds(scene.mind(&population.objects, row).patience);
         if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0) || !journey.has_route() {
             let is_clear = position.distance(trouble.place) > CLEAR;
@@ -86,8 +86,13 @@ impl Agents {
             trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
             return;
         }
-        // Waiting for others to pass is far less of a fault. A frame that is long counts as no more than a third.
-        trouble.stalled += step.min(patience / 3.0) * if stride.hindered > 0.3 || stride.rank > 0 { 0.15 } else { 1.0 };
+        // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
+        trouble.stalled += step.min(patience / 3.0)
+            * match (stride.rank, stride.is_barred) {
+                (0, _) if stride.hindered <= 0.3 => 1.0,
+                (0, 1) => 0.5,
+                _ => 0.15,
+            };
         if trouble.stalled < patience {
             return;
         }

@@ -121,6 +121,8 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         include_str!("../../../docs/trees.md"),
         include_str!("../../../docs/options.md"),
         include_str!("../../../docs/planning.md"),
+        include_str!("../../../docs/combat.md"),
+        include_str!("../../../docs/squads.md"),
         include_str!("../../../docs/detection.md"),
         include_str!("../../../docs/positions.md"),
         include_str!("../../../docs/needs.md"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use populace_agent::{Loader, Mind};
+use populace_agent::{Layer, Loader, Token};
 use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, hash_bytes};
 use populace_meta::{Rules, SpawnerKind};
 use populace_planner::tree::{Region, Subtrees, TreeId};
@@ -12,9 +12,9 @@ use toml::Spanned;
 
 use super::Parts;
 use super::sections::{Sections, Value};
-use super::society;
 use super::travel::Travel;
 use super::types::Types;
+use super::{society, variants};
 
 pub(super) type Reference = Spanned<String>;
 
@@ -26,7 +26,7 @@ struct ClockEntry {
 
 /// Compiles `sources`. Each of `names` keeps its number.
 pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Problems> {
-    let mut problems = Problems::default();
+    let (mut problems, texts) = (Problems::default(), &bumpalo::Bump::new());
     let sections = &Sections::merge(sources, &mut problems);
     // After a syntax error a whole file is missing, and every name in it would be reported as unknown.
     let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
@@ -41,19 +41,26 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     sections.read("options", problems, |reader, name, value| loader.option(reader, name, value));
     sections.read("goals", problems, |reader, name, value| loader.goal(reader, name, value));
     let actions = sections.read("actions", problems, |reader, name, value| loader.planned_action(reader, name, value));
-    let mut types = Types { sections, routine: loader.routine(), loader, rules: &rules, travel, trees, actions };
-    let (mut lifestyles, mut minds): (Vec<_>, Vec<_>) = types.load(problems).into_iter().unzip();
+    let (routine, own_trees) = (loader.routine(), BTreeMap::new());
+    let mut types = Types { sections, routine, own_trees, loader, rules: &rules, travel, trees, actions };
+    let sound = variants::load(&mut types, texts, problems);
     let Types { mut loader, travel, .. } = types;
     std::mem::take(problems).or(())?;
 
-    let mut all = minds.iter();
-    sections.read("types", problems, |reader, _, value| {
-        let mind = all.next()?;
-        loader
-            .ground(&mind.actions)
-            .and_then(|()| loader.check_calls(mind))
-            .map_or_else(|cause| reader.fail(value.span(), cause), Some)
-    });
+    for table in ["types", "variants"] {
+        sections.read(table, problems, |reader, name, value| {
+            let is_its = |(_, (own, it)): &(usize, (&String, &variants::Sound<'_>))| match &it.family {
+                Some(family) => table == "variants" && family == name,
+                None => table == "types" && *own == name,
+            };
+            let mut minds = sound.iter().enumerate().filter(is_its).map(|(kind, (_, it))| (kind, &it.compiled.1));
+            let checked = minds.try_for_each(|(kind, mind)| {
+                loader.ground(kind, &mind.actions).and_then(|()| loader.check_calls(mind))
+            });
+            checked.map_or_else(|cause| reader.fail(value.span(), cause), Some)
+        });
+    }
+    let (mut lifestyles, minds): (Vec<_>, Vec<_>) = sound.into_values().map(|it| it.compiled).unzip();
     let spawners = sections.read("spawners", problems, |reader, name, value| {
         let name = loader.names.intern(name);
         SpawnerKind::load(reader, loader.names, name, value, &lifestyles)
@@ -67,7 +74,8 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     let mut library =
         loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "objects"].contains(&table)));
     travel.finish(&mut rules);
-    set_hostilities(&mut minds, &factions);
+    rules.hostilities =
+        factions.iter().flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other))).collect();
     for (lifestyle, mind) in lifestyles.iter_mut().zip(&minds) {
         let fights = |&(other, _): &(usize, &str)| {
             mind.faction.is_some_and(|own| factions[own][1].contains(&other) || factions[other][1].contains(&own))
@@ -77,7 +85,8 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     }
     let of_types = lifestyles.iter().zip(0..).map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
     rules.spawners = spawners.into_iter().flatten().chain(of_types).collect();
-    (rules.lifestyles, library.minds) = (lifestyles, minds);
+    rules.lifestyles = lifestyles;
+    library.set_minds(minds);
     let stances =
         rules.needs.iter().map(|need| library.action(need.action).map_or(Name::default(), |action| action.stance));
     library.need_stances = stances.collect();
@@ -94,16 +103,33 @@ fn load_vocabulary<'i>(
     loader: &mut Loader<'_, 'i>,
     rules: &mut Rules,
 ) {
+    let layers = [("orders", Layer::Order), ("objectives", Layer::Objective)];
+    layers.into_iter().for_each(|(table, layer)| loader.declare_words(Some(layer), sections.names(table)));
+    loader.declare_words(None, sections.names("roles"));
+    sections.read("subjects", problems, |reader, name, value| loader.declare_subject(reader, name, value));
     sections.read("goals", problems, |reader, name, value| loader.declare_goal(reader, name, value));
     sections.read("stimuli", problems, |reader, name, value| loader.stimulus(reader, name, value));
     sections.read("facts", problems, |reader, name, value| loader.fact(reader, rules, name, value));
     sections.read("motives", problems, |reader, name, value| loader.motive(reader, rules, name, value));
     sections.read("facts", problems, |reader, name, value| loader.define_fact(reader, name, value));
 
+    let mut numbers = 0..;
+    sections.read("subjects", problems, |reader, _, value| {
+        numbers.next().map(|number| loader.define_subject(reader, number, value))
+    });
+    sections.read("roles", problems, |reader, name, value| loader.role(reader, name, value));
+    for (table, layer) in layers {
+        sections.read(table, problems, |reader, name, value| loader.directive(reader, layer, name, value));
+    }
+    loader.library.disturbances = society::whole(sections, "disturbances", problems);
+    loader.library.barks = plain(sections, "barks", problems, loader.names);
+
     sections.read("items", problems, |reader, name, value| loader.item(reader, name, value));
     sections.read("objects", problems, |reader, name, value| loader.object(reader, name, value));
     sections.read("actions", problems, |reader, name, value| loader.action(reader, name, value));
-    loader.library.tokens = plain(sections, "tokens", problems, loader.names);
+    let tokens = sections
+        .read("tokens", problems, |reader, name, value| Some(Token::load(reader, loader.names.intern(name), value)));
+    loader.library.tokens = tokens.into_iter().flatten().collect();
     sections.read("position_queries", problems, |reader, name, value| {
         loader.position_query(reader, name, value, sections.names("position_queries"));
         Some(())
@@ -162,14 +188,4 @@ pub(super) fn named_by(value: &Value<'_>, key: &str) -> Vec<Reference> {
         .and_then(|name| Some(Spanned::new(name.span(), name.get_ref().as_str()?.into())))
         .into_iter()
         .collect()
-}
-
-/// Turns hostility between factions into hostility between types.
-fn set_hostilities(minds: &mut [Mind], hostilities: &[[Vec<usize>; 2]]) {
-    let factions: Vec<_> = minds.iter().map(|mind| mind.faction).collect();
-    let hostile =
-        |own: Option<usize>, other: Option<usize>| own.zip(other).is_some_and(|(a, b)| hostilities[a][0].contains(&b));
-    for mind in minds {
-        mind.hostile_to = factions.iter().map(|&other| hostile(mind.faction, other)).collect();
-    }
 }

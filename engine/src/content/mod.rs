@@ -1,10 +1,12 @@
 //! Content: the types, needs and trees that designers write in TOML.
 
+mod inherit;
 mod load;
 mod sections;
 mod society;
 mod travel;
 mod types;
+mod variants;
 
 use std::sync::Arc;
 
@@ -52,6 +54,11 @@ impl Content {
             Source::new("stock/country.toml", include_str!("../../stock/country.toml")),
             Source::new("stock/guard.toml", include_str!("../../stock/guard.toml")),
             Source::new("stock/tactics.toml", include_str!("../../stock/tactics.toml")),
+            Source::new("stock/combat.toml", include_str!("../../stock/combat.toml")),
+            Source::new("stock/gunfight.toml", include_str!("../../stock/gunfight.toml")),
+            Source::new("stock/directives.toml", include_str!("../../stock/directives.toml")),
+            Source::new("stock/archetypes.toml", include_str!("../../stock/archetypes.toml")),
+            Source::new("stock/factions.toml", include_str!("../../stock/factions.toml")),
         ]
     }
 

@@ -8,9 +8,9 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 /// Tables that are one thing.
-const WHOLE: [&str; 5] = ["clock", "presence", "detail", "density", "groups"];
+const WHOLE: [&str; 6] = ["disturbances", "clock", "presence", "detail", "density", "groups"];
 /// Tables of named entries.
-const NAMED: [&str; 22] = [
+const NAMED: [&str; 29] = [
     "factions",
     "facts",
     "motives",
@@ -33,9 +33,16 @@ const NAMED: [&str; 22] = [
     "position_queries",
     "trees",
     "types",
+    "modifiers",
+    "variants",
+    "subjects",
+    "roles",
+    "barks",
+    "orders",
+    "objectives",
 ];
 /// The most entries in one table.
-const MAX_ENTRIES: usize = 4096;
+pub(super) const MAX_ENTRIES: usize = 4096;
 
 /// Each entry by its table and its name, which is empty for a table that is one thing. Entries are in the order of
 /// their names, so the order in which they were written changes nothing.

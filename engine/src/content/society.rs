@@ -47,7 +47,7 @@ pub(super) fn factions(sections: &Sections<'_>, problems: &mut Problems) -> Vec<
     all.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-fn whole<T: DeserializeOwned + Default>(sections: &Sections<'_>, table: &str, problems: &mut Problems) -> T {
+pub(super) fn whole<T: DeserializeOwned + Default>(sections: &Sections<'_>, table: &str, problems: &mut Problems) -> T {
     sections
         .read(table, problems, |reader, _, value| reader.read(value))
         .into_iter()
@@ -64,6 +64,7 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
         density: whole(sections, "density", problems),
         groups: whole(sections, "groups", problems),
         items: sections.names("items").map(|name| names.intern(name)).collect(),
+        factions: sections.names("factions").map(|name| names.intern(name)).collect(),
         ..Rules::default()
     };
     let labels = labels(sections, problems);
@@ -116,7 +117,7 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
 fn labels(sections: &Sections<'_>, problems: &mut Problems) -> BTreeSet<String> {
     sections.read("labels", problems, |reader, _, value| reader.read::<LabelEntry>(value));
     let mut all: BTreeSet<_> = sections.names("labels").map(str::to_owned).collect();
-    for table in ["types", "needs"] {
+    for table in ["types", "modifiers", "needs"] {
         sections.read(table, problems, |_, _, value| {
             let list = value.get_ref().get("labels")?.get_ref().as_array()?;
             all.extend(

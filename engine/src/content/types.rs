@@ -1,23 +1,20 @@
-//! Compiling types, each on top of the one that it extends.
+//! Compiling one type from all of its keys.
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU16};
 
 use populace_agent::{Loader, Mind, Senses};
-use populace_core::{PlayDuration, Problems, Reader, SECOND, Within, moved};
+use populace_core::{PlayDuration, Reader, SECOND, Within, hash_value};
 use populace_meta::{Far, Inventory, Lifestyle, Property, Rules, Schedule};
 use populace_planner::tree::{Region, TreeId};
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::DeValue;
 
-use super::load::{Reference, named_by};
+use super::inherit::INHERITED;
+use super::load::Reference;
 use super::sections::{Sections, Value};
 use super::travel::Travel;
-
-/// Stands in a list for all that the same list of the extended type has.
-const INHERITED: &str = "...";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,6 +46,13 @@ struct TypeEntry {
 
     walk_speed: Option<Within<0, 200>>,
     run_speed: Option<Within<0, 200>>,
+    strafe_speed: Option<Within<0, 200>>,
+    cooldown_factor: Option<Within<0, 1000>>,
+    #[serde(default)]
+    roles: Vec<Reference>,
+    makes: Option<Reference>,
+    #[serde(default)]
+    needs_maker: bool,
     eye_height: Option<Within<0, 100>>,
     radius: Option<Within<0, 50>>,
     gives_way: Option<bool>,
@@ -69,67 +73,19 @@ pub(super) struct Types<'a, 'i> {
     pub(super) trees: BTreeMap<String, Option<TreeId>>,
     pub(super) actions: Vec<Option<Option<usize>>>,
     pub(super) routine: TreeId,
-}
-
-/// `own` on top of `base`. Tables are merged key by key, but for a tree, which is replaced, and takes its arguments with it.
-fn inherit<'i>(own: &Value<'i>, base: &Value<'i>) -> Value<'i> {
-    let mut merged = base.get_ref().as_table().cloned().unwrap_or_default();
-    if own.get_ref().get("tree").is_some() {
-        merged.remove("with");
-    }
-    // Either stands in place of the other.
-    for [key, other] in [["needs", "schedule"], ["schedule", "needs"]] {
-        if own.get_ref().get(key).is_some() {
-            merged.remove(other);
-        }
-    }
-    for (key, value) in own.get_ref().as_table().into_iter().flatten() {
-        let inner = match (merged.remove(key.get_ref().as_ref()).map(Spanned::into_inner), value.get_ref()) {
-            (Some(DeValue::Table(mut all)), DeValue::Table(more)) if key.get_ref() != "tree" => {
-                more.iter().for_each(|(key, value)| _ = all.insert(key.clone(), value.clone()));
-                DeValue::Table(all)
-            }
-            (before, DeValue::Array(list)) => {
-                let mut before = before.as_ref().and_then(DeValue::as_array).map(|list| &list[..]);
-                let items = list.iter().flat_map(|item| match item.get_ref().as_str() {
-                    Some(INHERITED) => before.take().unwrap_or_default(),
-                    _ => std::slice::from_ref(item),
-                });
-                DeValue::Array(items.cloned().collect())
-            }
-            (_, other) => other.clone(),
-        };
-        merged.insert(key.clone(), Spanned::new(value.span(), inner));
-    }
-    Spanned::new(own.span(), DeValue::Table(merged))
+    /// The trees that types have written out or given arguments, by a hash of that. Variants share them.
+    pub(super) own_trees: BTreeMap<u64, TreeId>,
 }
 
 impl<'i> Types<'_, 'i> {
-    /// What the meta AI and real NPCs know of each type that has no problems, in the order of their names.
-    pub(super) fn load(&mut self, problems: &mut Problems) -> Vec<(Lifestyle, Mind)> {
-        let (sections, mut sound) = (self.sections, BTreeMap::new());
-        sections.read_in_order(
-            "types",
-            problems,
-            |value| named_by(value, "extends"),
-            |reader, name, value| {
-                let count = reader.problems.list().len();
-                let whole = value.and_then(|value| {
-                    let Some(base) = value.get_ref().get("extends") else { return Some(value.clone()) };
-                    let base = reader.read(base)?;
-                    reader.find("type", &base, sections.names("types"))?;
-                    sound.get(base.get_ref()).map(|(whole, _)| inherit(value, &moved(whole, &base.span())))
-                });
-                let compiled = whole.as_ref().and_then(|whole| self.compile(reader, name, whole));
-                if let Some(entry) = whole.zip(compiled).filter(|_| reader.problems.list().len() == count) {
-                    sound.insert(name.to_owned(), entry);
-                }
-            },
-        );
-        sound.into_values().map(|(_, compiled)| compiled).collect()
+    fn tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
+        let keys = ["tree", "with"].into_iter().filter_map(|key| value.get_ref().get(key));
+        let hash = keys.fold(value.get_ref().get("tree").is_some().into(), |hash, value| hash_value(value, hash));
+        let tree = self.own_trees.get(&hash).copied().or_else(|| self.read_tree(reader, value))?;
+        Some(*self.own_trees.entry(hash).or_insert(tree))
     }
 
-    fn tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
+    fn read_tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
         match (value.get_ref().get("tree"), value.get_ref().get("with")) {
             (None, None) => Some(self.routine),
             (Some(tree), None) if tree.get_ref().is_table() => self.loader.tree(reader, Region::Type, tree),
@@ -142,20 +98,40 @@ impl<'i> Types<'_, 'i> {
         }
     }
 
-    fn compile(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<(Lifestyle, Mind)> {
+    /// What the meta AI and real NPCs know of the type `name`.
+    pub(super) fn compile(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'i>,
+    ) -> Option<(Lifestyle, Mind)> {
         let (entry, sections) = (
-            reader.read_but::<TypeEntry>(value, &[&["extends", "tree", "with", "facts"][..], &Senses::KEYS].concat()),
+            reader.read_but::<TypeEntry>(
+                value,
+                &[&["extends", "modifiers", "tree", "with", "facts"][..], &Senses::KEYS].concat(),
+            ),
             self.sections,
         );
         let (tree, facts) = (self.tree(reader, value), &self.loader.library.facts);
         let facts = reader.by_fact(value.get_ref().get("facts"), facts.words(), |reader, fact, kind, value| {
-            let Some(Property::Own(own)) = facts.property(fact) else {
+            let Some(own @ (Property::Own(_) | Property::Body(_))) = facts.property(fact) else {
                 return reader.fail(value.span(), "a type can start only the facts and motives that each object has");
             };
-            let is_motive = self.rules.own_facts[own].is_motive;
+            let is_motive = self.rules.declared(own)?.is_motive;
             Some((own, if is_motive { reader.read::<Within<0, 100>>(value)?.0 } else { kind.read(reader, value)? }))
         });
-        let (senses, entry) = (Senses::load(reader, value, &self.loader.library.facts), entry?);
+        let (senses, entry) = (Senses::load(reader, value, &self.loader.library, self.loader.names), entry?);
+        let (mut own_facts, mut body) =
+            (Vec::new(), self.rules.body_facts.iter().map(|fact| fact.default).collect::<Vec<_>>());
+        for (_, (property, start)) in facts {
+            match property {
+                Property::Own(fact) => own_facts.push((fact, start)),
+                Property::Body(fact) => body[fact] = start,
+                _ => {}
+            }
+        }
+        reader.find_all("role", &entry.roles, sections.names("roles"));
+        reader.find_all("type", entry.makes.as_slice(), sections.names("types"));
         let faction = reader.find_all("faction", entry.faction.as_slice(), sections.names("factions"));
         let (options, schedule) = (
             reader.find_all("option", &entry.options, sections.names("options")),
@@ -184,7 +160,11 @@ impl<'i> Types<'_, 'i> {
             patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
             senses,
             side: entry.faction.map(|name| self.loader.names.intern(name.get_ref())).unwrap_or_default(),
-            hostile_to: Vec::new(),
+            strafe_speed: entry.strafe_speed.map_or(2.5, |speed| speed.0),
+            cooldown_factor: entry.cooldown_factor.map_or(1.0, |factor| factor.0),
+            roles: entry.roles.iter().map(|role| self.loader.names.intern(role.get_ref())).collect(),
+            makes: None,
+            needs_maker: entry.needs_maker,
         };
         let lifestyle = Lifestyle {
             name: self.loader.names.intern(name),
@@ -211,7 +191,8 @@ impl<'i> Types<'_, 'i> {
             foes: Vec::new(),
             health: entry.health.map_or(100.0, |health| health.get_ref().0),
             inventory: inventory?,
-            facts: facts.into_iter().map(|(_, start)| start).collect(),
+            facts: own_facts,
+            body,
         };
         Some((lifestyle, mind))
     }

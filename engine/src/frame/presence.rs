@@ -18,6 +18,9 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             format_args!("{failed} spawns failed, or had no outcome and no pose in 2 s"),
         );
     }
+    if presences.is_due(&scene.setting) {
+        agents.keep_engaged(scene, population, presences);
+    }
     agents.review_volumes(scene, population);
     if !population.spawn(&scene.setting, events) {
         warnings.raise(

@@ -67,6 +67,8 @@ fn smoke_shortens_sight_and_combat_lengthens_it() {
     game.play(2.0);
     assert_eq!(alert(&game, sentry), AlertLevel::Idle);
     sound(&mut game, "shot", 39.0, player);
+    // A shot from so far off is sensed after most of its `stagger`.
+    game.play(0.6);
     assert_eq!(game.get(sentry, "target.visible"), 1.0);
 }
 

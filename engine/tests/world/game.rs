@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use populace::*;
 
+use crate::shapes::*;
+
 pub const STEP: f32 = 1.0 / 60.0;
 
 /// A straight street of 1 km along X, with a table and a cover at its start.
@@ -203,4 +205,44 @@ pub fn fight() -> (Game, ObjectId, ObjectId) {
     game.play(4.5);
     assert_eq!(game.doing(guard), "shoot");
     (game, guard, player)
+}
+
+/// A game whose actions play out, on 80 × 40 m of navmesh with these `blocks`. It has a pump, and a beat of three slots.
+pub fn on_field(extra: &str, blocks: impl IntoIterator<Item = Mesh>) -> Game {
+    let mut level = baked(&geometry([floor([-10.0, -20.0], [70.0, 20.0], 0.0)].into_iter().chain(blocks)));
+    let (east, beat) = ([1.0, 0.0, 0.0], [[10.0, 0.0, 12.0], [30.0, 0.0, 12.0], [30.0, 0.0, -12.0]]);
+    level.add_static(StaticObject::new("pump").label("pump").slot([20.0, 0.0, -10.0], east));
+    level.add_static(beat.into_iter().fold(StaticObject::new("beat").label("beat"), |it, slot| it.slot(slot, east)));
+    let mut game = Game::with(level, extra, &Settings::lockstep());
+    game.plays = true;
+    game
+}
+
+impl Game {
+    pub fn place(&mut self, type_name: &str, x: f32, z: f32) -> ObjectId {
+        let new = if type_name == "player" { NewObject::player } else { NewObject::new };
+        self.world.create(&new(type_name, [x, 0.0, z])).unwrap()
+    }
+
+    pub fn gap(&self, object: ObjectId, x: f32, z: f32) -> f32 {
+        distance(self.object(object).position, [x, 0.0, z])
+    }
+
+    /// Reports a stimulus where `object` is, for that one alone.
+    pub fn afflict(&mut self, object: ObjectId, kind: &str, source: ObjectId) {
+        let mut stimulus = Stimulus::new(self.name(kind), self.object(object).position);
+        (stimulus.target, stimulus.source) = (object, source);
+        self.stimuli.push(stimulus);
+    }
+
+    /// The commands to start this action.
+    pub fn starts(&self, action: &str) -> Vec<Command> {
+        let is_it = |it: &&Command| it.kind == CommandKind::StartAction && it.name == self.name(action);
+        self.commands.iter().filter(is_it).copied().collect()
+    }
+}
+
+/// A low wall across X, which gives cover.
+pub fn low_wall(x: f32, z: f32) -> Mesh {
+    block([x, z - 1.5], [x + 0.8, z + 1.5], 1.0)
 }

@@ -6,12 +6,15 @@ mod baking;
 mod behaviours;
 mod changes;
 mod charge;
+mod combat;
 mod covers;
 mod detection;
+mod directives;
 mod game;
 mod parents;
 mod quests;
 mod spawners;
+mod squads;
 mod time;
 mod viewers;
 

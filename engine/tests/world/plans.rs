@@ -275,9 +275,9 @@ fn a_long_search_spans_frames_and_saves_and_one_with_no_room_says_so() {
 
 /// What a buyer has done after `seconds`, who starts with this much gold and has the goal `own`.
 fn bought(gold: f32, goal: &str, actions: &str, seconds: f32) -> (Game, Vec<String>) {
-    let more = format!("[types.buyer]\nextends = 'planner'\ntree.select = [{{ plan = 'own' }}, {{ task = 'routine' }}]\nactions = ['buy', 'make']
+    let more = format!("[types.buyer]\nextends = 'planner'\ntree.select = [{{ plan = 'own' }}, {{ task = 'routine' }}]\nactions = ['buy', 'craft']
         [items]\ngold = {{}}\nplank = {{}}\n[goals]\nown = {goal}\n[actions]\n{actions}
-        make = {{ cost = 99, effects.inventory.plank = '+5', stand_in = '0.1 s' }}");
+        craft = {{ cost = 99, effects.inventory.plank = '+5', stand_in = '0.1 s' }}");
     let (mut game, _) = planner(&more, 0.0, &[]);
     let buyer = game.create("buyer", 0.0);
     game.set(buyer, "inventory.gold", gold);
@@ -292,7 +292,7 @@ fn a_plan_spends_what_the_npc_has_and_no_more() {
         |price| format!("buy = {{ effects.inventory = {{ gold = '-{price}', plank = '+1' }}, stand_in = '0.1 s' }}");
     assert_eq!(bought(100.0, "{ wants.inventory.plank = '>= 5' }", &buy(2), 3.0).1, ["buy"; 5]);
     assert_eq!(bought(12.0, "{ wants.inventory.gold = 0 }", &buy(1), 5.0).1, ["buy"; 12]);
-    assert_eq!(bought(70.0, "{ wants.inventory.plank = '>= 1' }", &buy(100), 3.0).1, ["make"]);
+    assert_eq!(bought(70.0, "{ wants.inventory.plank = '>= 1' }", &buy(100), 3.0).1, ["craft"]);
     assert_eq!(bought(100.0, "{ wants.inventory.plank = '>= 1' }", &buy(100), 3.0).1, ["buy"]);
     let (game, _) = bought(9.0, "{ wants.inventory.plank = 1, while = 'health < 5' }", &buy(1), 3.0);
     assert_eq!(game.count(EventKind::PlanStarted), 0);
@@ -301,7 +301,7 @@ fn a_plan_spends_what_the_npc_has_and_no_more() {
 #[test]
 fn two_ways_that_fail_slowly_give_way_to_a_third() {
     let buy = "buy = { requires = [{ fed = true }, { rested = true }], effects.inventory.plank = '+1', do = { task = 'yawn', timeout = '4 s' } }";
-    assert_eq!(bought(0.0, "{ wants.inventory.plank = '>= 1' }", buy, 10.0).1, ["make"]);
+    assert_eq!(bought(0.0, "{ wants.inventory.plank = '>= 1' }", buy, 10.0).1, ["craft"]);
 }
 
 #[test]

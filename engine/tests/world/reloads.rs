@@ -23,7 +23,7 @@ fn an_npc_whose_tree_is_as_before_goes_on_with_all_that_it_holds() {
         (game.doing(guard), game.doing(diner), game.get(guard, "in_cover"), game.get(guard, "health")),
         ("shoot", "eat", 1.0, 33.0)
     );
-    assert_eq!(game.world.tokens().map(|token| token.1).collect::<Vec<_>>(), [0, 1, 0]);
+    assert_eq!(game.world.tokens().filter(|token| token.1 > 0).collect::<Vec<_>>(), [(game.name("combat"), 1)]);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn remembered_facts_fade_and_motives_drift_in_any_presence_and_through_a_patch()
 fn a_stimulus_reaches_those_in_its_radius_or_its_target_and_wakes_them() {
     let mut game = Game::new(
         "[stimuli.bang]\nradius = 10\nmemory = '1 s'\nparameters = { force = 1, fiery = false }\nset.scares = '+1'\n[facts.scares]\nmax = 2\n\
-        [types.hearer]\nthink_frames = 200\ntree.select = [{ if = 'bang.force > 3', task = 'look_at', stimulus = 'bang', time = '9 s' }, { task = 'routine' }]",
+        [types.hearer]\nthink_frames = 200\ntree.select = [{ if = 'bang.force > 3', task = 'look_at', subject = 'bang', time = '9 s' }, { task = 'routine' }]",
     );
     let [near, source, far, unreal] = [5.0, 2.0, 30.0, 600.0].map(|x| game.create("hearer", x));
     game.play(0.5);

@@ -181,7 +181,7 @@ fn a_walker_has_the_host_take_it_through_a_door() {
 fn a_vehicle_keeps_to_its_lane_and_its_turning_circle() {
     let mut level = LevelBuilder::new();
     level.add_road(&[[0.0; 3], [40.0, 0.0, 0.0], [40.0, 0.0, 40.0]], &Way::new(&["road"], 6.0));
-    let mut game = Game::with(level, "types.wagon.profile = 'cart'", &Settings::lockstep());
+    let mut game = Game::with(level, "types.wagon = { profile = 'cart', walk_speed = 3 }", &Settings::lockstep());
     let wagon = send(&mut game, "wagon", [0.0; 3], [40.0, 0.0, 40.0]);
     for goal in [[40.0, 0.0, 40.0], [0.0; 3]] {
         game.world.send(wagon, &Errand::new(goal)).unwrap();

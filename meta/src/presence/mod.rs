@@ -127,6 +127,11 @@ impl Presences {
         true
     }
 
+    /// Whether it is time to review who is what.
+    pub fn is_due(&self, setting: &Setting<'_>) -> bool {
+        setting.clocks.frame >= self.next_review || setting.is_skipping()
+    }
+
     /// Has the next frame review who is what.
     pub fn hurry(&mut self) {
         self.next_review = 0;
@@ -158,10 +163,7 @@ impl Presences {
         setting: &Setting<'_>,
         events: &mut Events,
     ) -> Option<&[Change]> {
-        if std::mem::take(&mut population.has_regrouped) == 0
-            && setting.clocks.frame < self.next_review
-            && !setting.is_skipping()
-        {
+        if std::mem::take(&mut population.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
         self.next_review = if setting.is_skipping() { 0 } else { setting.clocks.frame + REVIEW_FRAMES };

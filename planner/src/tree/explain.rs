@@ -55,7 +55,8 @@ impl Forest {
                 Kind::Call(call) => leaf(Err(call)),
             };
             if detail.condition != Name::default() {
-                text += &format!(" if {} ({holds})", names.text(detail.condition));
+                let word = if self.nodes[number].is_latched { "when" } else { "if" };
+                text += &format!(" {word} {} ({holds})", names.text(detail.condition));
             }
             lines.push(Line { depth, name: detail.name, is_running, holds, cooling, text });
 

@@ -123,7 +123,7 @@ impl Forest {
             let mut above = own[parent].clone();
             for child in self.children(parent) {
                 join(&mut own[child], &above);
-                if node.kind == Kind::Select {
+                if node.kind == Kind::Select && node.interrupts {
                     join(&mut above, &entry[child]);
                 }
             }

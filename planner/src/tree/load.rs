@@ -13,7 +13,7 @@ use super::{CHANNELS, Call, Detail, Forest, Kind, Node, Region, Status, Subtrees
 
 /// Each kind of node, with the other keys that go with it.
 const KINDS: [&[&str]; 10] = [
-    &["select"],
+    &["select", "interrupts"],
     &["sequence"],
     &["parallel", "until"],
     &["random"],
@@ -25,7 +25,7 @@ const KINDS: [&[&str]; 10] = [
     &["task", "then"],
 ];
 /// The keys that any node may have.
-const DECORATIONS: [&str; 4] = ["if", "cooldown", "retry", "timeout"];
+const DECORATIONS: [&str; 5] = ["if", "when", "cooldown", "retry", "timeout"];
 const MAX_DEPTH: usize = 128;
 const MAX_NODES: usize = 1 << 18;
 const MAX_TESTS: usize = 4096;
@@ -119,6 +119,8 @@ impl Forest {
             sieves: 0,
             polls: false,
             is_sure: false,
+            is_latched: false,
+            interrupts: true,
         });
         self.details.push(detail);
         self.nodes.len() - 1
@@ -182,7 +184,10 @@ impl<'i> Loader<'_, '_, 'i> {
         let retry = self.count(table.get("retry")).map(Kind::Retry);
         [cooldown, retry, timeout].into_iter().flatten().for_each(|kind| _ = self.forest.push(kind, Detail::default()));
         let own = self.forest.push(Kind::Pass, Detail::default());
-        if let Some(text) = table.get("if").and_then(|text| self.reader.read(text)) {
+        if let Some((key, _)) = table.get_key_value("when").filter(|_| table.contains_key("if")) {
+            self.reader.fail::<()>(key.span(), "a node has `if` or `when`, and not both: put one inside the other");
+        } else if let Some(text) = table.get("if").or(table.get("when")).and_then(|text| self.reader.read(text)) {
+            self.forest.nodes[first].is_latched = table.contains_key("when");
             (self.forest.nodes[first].guard, self.forest.nodes[first].terms) = self.guard(&text).unwrap_or_default();
             self.forest.details[first].condition = self.vocabulary.names().intern(text.get_ref());
         }
@@ -276,7 +281,10 @@ impl<'i> Loader<'_, '_, 'i> {
                     children.iter().map(|child| self.weighted(child, word == "random", depth)).collect();
                 let tasks = tasks.into_iter().collect::<Option<Vec<_>>>()?.into_iter();
                 let kind = match word {
-                    "select" => Kind::Select,
+                    "select" => {
+                        self.forest.nodes[own].interrupts = second.map_or(Some(true), |flag| self.reader.read(flag))?;
+                        Kind::Select
+                    }
                     "sequence" => Kind::Sequence,
                     "random" => Kind::Random,
                     _ if children.len() > CHANNELS => {

@@ -185,6 +185,10 @@ struct Node {
     polls: bool,
     /// Whether it starts a task whenever its own condition holds.
     is_sure: bool,
+    /// Whether its condition counts only when it starts.
+    is_latched: bool,
+    /// For a `select`, whether an earlier child can interrupt.
+    interrupts: bool,
 }
 
 /// Up to eight children of a `select`, each with a term that it cannot start without. They are tested all at once, since
@@ -264,6 +268,24 @@ impl Forest {
     /// One tree.
     pub fn tree(&self, tree: TreeId) -> &Tree {
         &self.trees[tree.0 as usize]
+    }
+
+    /// The columns that the conditions of a tree read, with those of each tree that it may call; ascending.
+    pub fn columns_of(&self, tree: TreeId) -> Vec<usize> {
+        let has_calls = self.calls(tree).next().is_some();
+        let callees = self.trees.iter().filter(|other| has_calls && other.region != Region::Type);
+        let nodes = callees.chain([self.tree(tree)]).flat_map(|tree| tree.root..self.nodes[tree.root as usize].end);
+        let mut columns = std::collections::BTreeSet::new();
+        for (node, detail) in nodes.map(|node| (&self.nodes[node as usize], &self.details[node as usize])) {
+            let ways = detail.transitions.iter().map(|way| (way.guard, way.terms));
+            for (first, rest) in ways.chain([(node.guard, node.terms)]) {
+                for term in [first].iter().chain(&self.terms[rest as usize..][..first.more.into()]) {
+                    let column = |bit: usize| self.tests[32 * usize::from(term.word) + bit].1;
+                    columns.extend(crate::goap::bits(term.care.into()).map(column));
+                }
+            }
+        }
+        columns.into_iter().collect()
     }
 
     /// The calls in a tree.

@@ -198,7 +198,7 @@ impl<B: Brain> Tick<'_, B> {
     /// Goes on with a node that runs.
     pub(super) fn resume(&mut self, number: usize) -> Status {
         let (forest, node) = (self.forest, &self.forest.nodes[number]);
-        if !self.holds(node) {
+        if !self.holds(node) && !node.is_latched {
             self.abort(number, Cause(Reason::Condition, forest.details[number].condition));
             return Status::FAILED;
         }
@@ -206,7 +206,8 @@ impl<B: Brain> Tick<'_, B> {
         match node.kind {
             Kind::Select => {
                 let child = number + self.cursor[slot] as usize;
-                let next = match self.find_child(number, number + 1, child, |tick, rival| {
+                let rivals_end = if node.interrupts { child } else { number };
+                let next = match self.find_child(number, number + 1, rivals_end, |tick, rival| {
                     tick.opens(rival, false, true).then_some(rival)
                 }) {
                     Some(rival) => {

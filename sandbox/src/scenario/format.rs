@@ -1,10 +1,13 @@
 //! The keys of a scenario file. `docs/scenarios.md` says what each means.
 
+use std::collections::BTreeMap;
+
 use glam::{Vec2, Vec3};
 use populace::{GateState, Script};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::{GunEntry, MissileEntry, RuleEntry, SkillEntry};
 use crate::sites::SiteKind;
 
 /// A finite number that is not negative.
@@ -87,6 +90,8 @@ pub(crate) struct File {
     pub(crate) script: Vec<Spanned<ScriptEntry>>,
     #[serde(default, rename = "rule")]
     pub(crate) rules: Vec<RuleEntry>,
+    #[serde(default)]
+    pub(crate) missiles: BTreeMap<String, MissileEntry>,
     #[serde(default, rename = "expect")]
     pub(crate) expectations: Vec<Spanned<ExpectEntry>>,
 }
@@ -106,6 +111,7 @@ pub(crate) struct LevelEntry {
     #[serde(default)]
     pub(crate) blocks: Vec<Spanned<BlockEntry>>,
     pub(crate) repeat: Option<std::num::NonZeroU8>,
+    pub(crate) apart: Option<Amount>,
     #[serde(default)]
     pub(crate) navmesh: Navmesh,
 }
@@ -117,6 +123,9 @@ pub(crate) struct BlockEntry {
     pub(crate) from: Pair,
     pub(crate) to: Pair,
     pub(crate) rises_along: Option<Axis>,
+    /// How many there are along X and Z, and how far apart.
+    pub(crate) grid: Option<[std::num::NonZeroU8; 2]>,
+    pub(crate) apart: Option<Pair>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -301,6 +310,8 @@ pub(crate) struct PlayerEntry {
     pub(crate) at: Option<Spanned<Pair>>,
     pub(crate) speed: Option<Amount>,
     pub(crate) angle: Option<Amount>,
+    pub(crate) gun: Option<GunEntry>,
+    pub(crate) skill: Option<SkillEntry>,
     pub(crate) count: Option<u16>,
     pub(crate) spacing: Option<Amount>,
     #[serde(default)]
@@ -313,6 +324,8 @@ pub(crate) enum StepEntry {
     Go(Spanned<Pair>),
     Jump(Spanned<Pair>),
     Wait(Amount),
+    Hide(Amount),
+    Speed(Amount),
     Tour { town: Amount, fort: Amount },
 }
 
@@ -403,6 +416,24 @@ pub(crate) enum Deed {
     Release,
     Goal(GoalEntry),
     Schedule(Spanned<String>),
+    Order(DirectiveEntry),
+    Objective(DirectiveEntry),
+    ClearOrders,
+    ClearObjectives,
+    Hostile {
+        faction: Spanned<String>,
+        to: Spanned<String>,
+        is: bool,
+    },
+    Throw {
+        missile: Spanned<String>,
+        source: Spanned<String>,
+        at: Option<Pair>,
+    },
+    Shoot {
+        source: Spanned<String>,
+        damage: Amount,
+    },
     Label {
         name: Spanned<String>,
         has: bool,
@@ -431,25 +462,18 @@ pub(crate) struct GoalEntry {
     pub(crate) rank: i32,
 }
 
-/// What the game makes of an action that has been played to its end.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct RuleEntry {
-    pub(crate) action: Spanned<String>,
-    #[serde(rename = "if")]
-    pub(crate) condition: Option<Spanned<String>>,
+pub(crate) struct DirectiveEntry {
+    pub(crate) kind: Spanned<String>,
+    pub(crate) to: Option<Spanned<Pair>>,
+    pub(crate) place: Option<Spanned<String>>,
+    pub(crate) target: Option<Spanned<String>>,
+    pub(crate) facing: Option<Pair>,
+    pub(crate) radius: Option<Amount>,
+    pub(crate) seconds: Option<Amount>,
     #[serde(default)]
-    pub(crate) fails: bool,
-    pub(crate) hurts: Option<Amount>,
-    pub(crate) prop: Option<PropAhead>,
-    pub(crate) stimulus: Option<Spanned<String>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct PropAhead {
-    pub(crate) size: [Amount; 3],
-    pub(crate) ahead: Amount,
+    pub(crate) rank: i32,
 }
 
 #[derive(Deserialize)]
@@ -485,6 +509,16 @@ pub(crate) struct ExpectEntry {
     pub(crate) faster_than: Option<Amount>,
     pub(crate) cell: Option<Amount>,
     pub(crate) versus: Option<Spanned<String>>,
+    pub(crate) lasting: Option<Amount>,
+    #[serde(default)]
+    pub(crate) share: bool,
+    pub(crate) total: Option<Spanned<String>>,
+    pub(crate) minus: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) idle: bool,
+    pub(crate) heading_for: Option<Pair>,
+    pub(crate) before: Option<Vec<Spanned<String>>>,
+    pub(crate) at: Option<Amount>,
     #[serde(default)]
     pub(crate) each: bool,
     #[serde(default)]

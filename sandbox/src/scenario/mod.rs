@@ -2,6 +2,7 @@
 
 mod blocks;
 mod format;
+mod rulebook;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use populace::{Problem, Source};
 use toml::Spanned;
 
 pub(crate) use format::*;
+pub(crate) use rulebook::*;
 
 use crate::{Error, read};
 
@@ -52,7 +54,16 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "looted-camp",
     "pyramid",
     "server",
-    "funeral"
+    "funeral",
+    "archetypes",
+    "rolling-mine",
+    "tiers",
+    "scissor-lift",
+    "four-way-fight",
+    "dead-body",
+    "ordered-grenade",
+    "defend-the-prop",
+    "getaway"
 );
 
 /// A scenario, read but not yet set up.

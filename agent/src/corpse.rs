@@ -1,0 +1,50 @@
+//! Finding the dead. An NPC looks for those of its side as it does for hostiles, by cones and rays.
+
+use populace_core::{Events, SECOND, Time};
+use populace_meta::{Control, Population};
+
+use crate::{Agents, Scene};
+
+/// For this long after the first has seen a body, others can. From then on it is old news.
+const NEWS: Time = 2 * SECOND;
+
+impl Agents {
+    /// Whether the dead object in `seat` could still be found.
+    #[inline]
+    pub(crate) fn is_news(&self, population: &Population, seat: usize, now: Time) -> bool {
+        let found_at = self.squads.duties[seat].found_at;
+        !population.objects.control[self.brains.object[seat].index()].has(Control::FOUND)
+            || (found_at > 0 && now < found_at + NEWS)
+    }
+
+    /// Has the NPC in `seat` sense each body of its side that its rays have reached.
+    #[inline]
+    pub(crate) fn find_bodies(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) {
+        for place in 0..self.brains.contacts[seat].len() {
+            let (contact, row) = (&mut self.brains.contacts[seat][place], self.brains.object[seat].index());
+            if std::mem::take(&mut contact.is_body) == 1
+                && let Some(kind) = scene.mind(&population.objects, row).senses.finds
+                && let Some(other) = population.ids.row(contact.object)
+                && let Some(theirs) = population.objects.seat_of(other)
+                && scene.are_allies(population, row, other)
+            {
+                let (memory, control) = (
+                    scene.library.stimuli[kind].memory(scene.now(), population.objects.position(other), contact.object),
+                    &mut population.objects.control[other],
+                );
+                if !control.has(Control::FOUND) {
+                    control.set(Control::FOUND, true);
+                    self.squads.duties[theirs].found_at = scene.now();
+                }
+                let radius = scene.library.stimuli[kind].radius;
+                self.reach_with(scene, population, seat, (kind, memory, radius), events);
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Directives by name and by key, for other content or another level.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{Events, NONE, ObjectId, Reason, Time, check_position};
+use populace_meta::{Adjustment, AdjustmentKind, Population};
+use serde::{Deserialize, Serialize};
+
+use super::{Brief, Directive, Directives, Layer, ending};
+use crate::{Agents, Scene};
+
+/// Saves hold this, so its layout never changes.
+#[derive(Serialize, Deserialize)]
+pub struct KeptDirectives {
+    all: Vec<Kept>,
+    last_id: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    id: u64,
+    is_objective: bool,
+    kind: String,
+    members: Vec<ObjectId>,
+    target: ObjectId,
+    place: Option<String>,
+    /// Its position and its facing.
+    pose: [Vec3; 2],
+    radius: f32,
+    rank: i32,
+    /// Its time, and when that runs out.
+    times: [Time; 2],
+    progress: f32,
+    leg: u32,
+}
+
+impl Agents {
+    /// Writes them down.
+    pub fn kept_directives(&self, scene: &Scene<'_>) -> KeptDirectives {
+        let directives = &self.squads.directives;
+        let kept = |directive @ &Directive { id, brief, until, progress, leg, .. }: &Directive| Kept {
+            id,
+            is_objective: directive.layer() == Layer::Objective,
+            kind: scene.setting.names.text(directive.kind(scene.library).name).into(),
+            members: directives.rosters[directives.roster(id)].iter().map(|member| member.object).collect(),
+            target: brief.target,
+            place: scene.setting.statics.key(brief.place as usize).map(Into::into),
+            pose: [brief.position, brief.facing],
+            radius: brief.radius,
+            rank: brief.rank,
+            times: [brief.time, until],
+            progress,
+            leg,
+        };
+        KeptDirectives { all: directives.all.iter().map(kept).collect(), last_id: directives.last_id }
+    }
+
+    /// Puts those that still fit in the place of all that there are. The others fail.
+    pub fn restore_directives(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        kept: &KeptDirectives,
+        events: &mut Events,
+    ) -> Vec<Adjustment> {
+        let (setting, mut lost, mut directives) = (&scene.setting, Vec::new(), Directives::default());
+        for it in &kept.all {
+            let (layer, name) = (Layer::ALL[usize::from(it.is_objective)], setting.names.find(&it.kind));
+            let kind = scene.library.directives(layer).position(|(other, _)| Some(other) == name);
+            let place = it.place.as_ref().map_or(Some(NONE), |key| Some(setting.statics.find(key)? as u32));
+            let ([position, facing], [time, until], &Kept { id, target, radius, rank, progress, leg, .. }) =
+                (it.pose, it.times, it);
+            let brief = Brief {
+                target,
+                time,
+                position,
+                facing,
+                radius,
+                place: place.unwrap_or(NONE),
+                kind: kind.unwrap_or(0) as u32,
+                rank,
+            };
+            let directive = Directive { id, brief, until, progress, leg, layer: layer as u64, ..Directive::zeroed() };
+            let is_sound = check_position(position.into()).is_ok() && (facing + radius + progress).is_finite();
+            if kind.and(place).is_some() && is_sound && id > directives.last_id {
+                directives.add(directive, it.members.iter().copied());
+                directives.last_id = id;
+            } else if let Some(&object) = it.members.iter().find(|&&object| population.ids.row(object).is_some()) {
+                events.push(population.signed(ending(&directive, object, name.unwrap_or_default(), Reason::Reload)));
+                lost.push(Adjustment::of(population, AdjustmentKind::ValueLost, object, &it.kind));
+            }
+        }
+        self.squads.directives = Directives { last_id: kept.last_id.max(directives.last_id), ..directives };
+        lost
+    }
+}

@@ -1,0 +1,352 @@
+//! Orders and objectives: what a script wants of one real NPC, or of a group. The tree decides how to go about it.
+
+mod bias;
+mod kept;
+mod review;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+pub(crate) use kept::KeptDirectives;
+use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, state};
+use populace_meta::Population;
+use serde::Deserialize;
+
+use crate::fact::View;
+use crate::subject::Spot;
+use crate::{Agents, Library, Scene};
+
+/// Which of its two queues of directives an NPC has one in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layer {
+    /// It is for one NPC.
+    Order,
+    /// It is for a group.
+    Objective,
+}
+
+impl Layer {
+    pub(crate) const ALL: [Self; 2] = [Self::Order, Self::Objective];
+
+    /// Its name in content.
+    pub fn name(self) -> &'static str {
+        ["order", "objective"][self as usize]
+    }
+}
+
+/// What a directive of some kind must be given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Needs {
+    /// With nothing else, it is where the NPC stands.
+    #[default]
+    Nothing,
+    /// A position, a target or a place.
+    Position,
+    /// An object.
+    Target,
+    /// A static object.
+    Place,
+}
+
+/// What a kind of directive does, as content gives it, but for its conditions.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DirectiveRules {
+    needs: Needs,
+    radius: Within<0, 1000>,
+    endures: bool,
+    kills: bool,
+    tours: bool,
+    score: Within<-1000, 1000>,
+    screens: bool,
+    threat: Within<-1_000_000, 1_000_000>,
+    threat_inside: Within<-1_000_000, 1_000_000>,
+    avenges: Within<0, 1_000_000>,
+    reveals: bool,
+    alertness: Within<0, 100>,
+}
+
+impl Default for DirectiveRules {
+    fn default() -> Self {
+        Self {
+            needs: Needs::Nothing,
+            radius: Within(10.0),
+            endures: false,
+            kills: false,
+            tours: false,
+            score: Within(0.0),
+            screens: false,
+            threat: Within(0.0),
+            threat_inside: Within(0.0),
+            avenges: Within(0.0),
+            reveals: false,
+            alertness: Within(1.0),
+        }
+    }
+}
+
+pub(crate) struct DirectiveKind {
+    pub(crate) name: Name,
+    pub(crate) rules: DirectiveRules,
+    pub(crate) done_if: Option<Condition>,
+    pub(crate) fails_if: Option<Condition>,
+    pub(crate) worker_if: Option<Condition>,
+}
+
+/// What the host says of a directive, in our space.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Brief {
+    /// Whom it is about, or null.
+    pub target: ObjectId,
+    /// How long it may take from when it is first in hand, or zero for no limit.
+    pub time: Time,
+    /// Where it is, unless it has a target or a place.
+    pub position: Vec3,
+    /// The level unit vector toward where trouble is expected, or zero.
+    pub facing: Vec3,
+    /// The metres round that which it is about, or zero for those of its kind.
+    pub radius: f32,
+    /// A static object that has slots, or `NONE`.
+    pub place: u32,
+    /// Its place among the kinds of its layer.
+    pub kind: u32,
+    /// The higher comes first.
+    pub rank: i32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Directive {
+    id: u64,
+    brief: Brief,
+    /// When its time runs out, or zero until that has begun.
+    until: Time,
+    /// The member who is to work on its place, or null.
+    pub(crate) worker: ObjectId,
+    /// From 0 to 1.
+    pub(crate) progress: f32,
+    /// How many slots of its place have been reached, on a tour.
+    leg: u32,
+    layer: u64,
+}
+
+/// One object's share in a directive. They sort in the order in which each object takes them up.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Member {
+    object: ObjectId,
+    id: u64,
+    layer: u32,
+    rank: i32,
+}
+
+impl Member {
+    fn key(&self) -> impl Ord + use<> {
+        (self.object, self.layer, std::cmp::Reverse(self.rank), self.id)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Directives {
+    /// By id.
+    all: Vec<Directive>,
+    members: Vec<Member>,
+    /// The same again, by id and then by object.
+    rosters: Vec<Member>,
+    last_id: u64,
+}
+
+state!(Directives { all, members, rosters, last_id });
+
+impl Directive {
+    fn layer(&self) -> Layer {
+        Layer::ALL[self.layer as usize % 2]
+    }
+
+    #[inline]
+    pub(crate) fn kind<'a>(&self, library: &'a Library) -> &'a DirectiveKind {
+        &library.directives[self.layer as usize][self.brief.kind as usize]
+    }
+
+    /// Its place among the kinds of its layer.
+    pub(crate) fn number(&self) -> u32 {
+        self.brief.kind
+    }
+
+    pub(crate) fn radius(&self, library: &Library) -> f32 {
+        if self.brief.radius > 0.0 { self.brief.radius } else { self.kind(library).rules.radius.0 }
+    }
+
+    pub(crate) fn facing(&self) -> Vec3 {
+        self.brief.facing
+    }
+
+    /// The slots of its place.
+    pub(crate) fn slots(&self, scene: &Scene<'_>) -> std::ops::Range<usize> {
+        if self.brief.place == NONE { 0..0 } else { scene.setting.statics.slots_of(self.brief.place as usize) }
+    }
+
+    /// Where it is now, unless its target is dead or its place is disabled.
+    pub(crate) fn anchor(&self, scene: &Scene<'_>, population: &Population) -> Option<Spot> {
+        let slots = self.slots(scene);
+        match slots.clone().nth(self.leg as usize % slots.len().max(1)) {
+            _ if !self.brief.target.is_null() => Spot::of(scene, population, self.brief.target),
+            Some(slot) if population.slots.is_closed(slot) => None,
+            Some(slot) => Some(Spot::at(scene.setting.statics.slots()[slot].position)),
+            None => Some(Spot::at(self.brief.position)),
+        }
+    }
+}
+
+impl Directives {
+    fn place(&self, id: u64) -> Option<usize> {
+        self.all.binary_search_by_key(&id, |directive| directive.id).ok()
+    }
+
+    /// The id of the one that `object` has in hand, or zero.
+    #[inline]
+    fn first(&self, object: ObjectId, layer: Layer) -> u64 {
+        let key = (object, layer as u32);
+        let member = self.members.get(self.members.partition_point(|member| (member.object, member.layer) < key));
+        member.filter(|member| (member.object, member.layer) == key).map_or(0, |member| member.id)
+    }
+
+    /// Where the members of one are in `rosters`.
+    fn roster(&self, id: u64) -> std::ops::Range<usize> {
+        self.rosters.partition_point(|member| member.id < id)..self.rosters.partition_point(|member| member.id <= id)
+    }
+
+    fn add(&mut self, directive: Directive, objects: impl Iterator<Item = ObjectId>) {
+        let (first, Directive { id, brief: Brief { rank, .. }, .. }) = (self.rosters.len(), directive);
+        self.all.push(directive);
+        self.rosters.extend(objects.map(|object| Member { object, id, layer: directive.layer as u32, rank }));
+        self.rosters[first..].sort_unstable_by_key(|member| member.object);
+        for member in &self.rosters[first..] {
+            self.members.insert(self.members.partition_point(|other| other.key() < member.key()), *member);
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    /// The directive that its tree has been shown.
+    #[inline]
+    pub(crate) fn directive(&self, layer: Layer) -> Option<&'a Directive> {
+        let squads = self.outlook.squads;
+        let id = Some(squads.duties[self.seat].directives[layer as usize]).filter(|&id| id != 0)?;
+        Some(&squads.directives.all[squads.directives.place(id)?])
+    }
+}
+
+impl Library {
+    /// The name of each kind of directive in `layer`, and what it needs.
+    pub fn directives(&self, layer: Layer) -> impl Iterator<Item = (Name, Needs)> + Clone + '_ {
+        self.directives[layer as usize].iter().map(|kind| (kind.name, kind.rules.needs))
+    }
+}
+
+impl Agents {
+    /// Gives a directive to the object in `row`, or an objective to all of its group. This may allocate.
+    pub fn direct(&mut self, population: &Population, row: usize, layer: Layer, brief: Brief) {
+        let directives = &mut self.squads.directives;
+        let (id, fellows) = (directives.last_id + 1, population.fellows(row).filter(|_| layer == Layer::Objective));
+        let members = [row].into_iter().chain(fellows).map(|row| population.id(row));
+        directives.last_id = id;
+        directives.add(
+            Directive { id, brief, layer: layer as u64, ..Directive::zeroed() },
+            members.filter(|&member| member != brief.target),
+        );
+        self.hide_stale(population, id);
+    }
+
+    /// Has each directive of `object` in `layer` fail, for all who share it.
+    pub fn clear_directives(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (object, layer): (ObjectId, Layer),
+        events: &mut Events,
+    ) {
+        while let id @ 1.. = self.squads.directives.first(object, layer) {
+            self.end_directive(scene, population, (id, object), Reason::Host, events);
+        }
+    }
+
+    /// The kind of the directive that `object` has in hand.
+    pub fn directive_of(&self, library: &Library, object: ObjectId, layer: Layer) -> Option<Name> {
+        let directives = &self.squads.directives;
+        Some(directives.all[directives.place(directives.first(object, layer))?].kind(library).name)
+    }
+
+    /// Takes from each member of a directive the one that it has been shown, if that is no longer in hand. Its tree has one
+    /// thought with none, so that it starts afresh even on another of the same kind.
+    fn hide_stale(&mut self, population: &Population, id: u64) {
+        for place in self.squads.directives.roster(id) {
+            let Member { object, layer, .. } = self.squads.directives.rosters[place];
+            if let Some(seat) = population.ids.row(object).and_then(|row| population.objects.seat_of(row)) {
+                let first = self.squads.directives.first(object, Layer::ALL[layer as usize]);
+                let shown = &mut self.squads.duties[seat].directives[layer as usize];
+                if *shown != first {
+                    (*shown, self.brains.awake[seat]) = (0, 1);
+                }
+            }
+        }
+    }
+
+    /// Shows its directives to the NPC in `seat`, which has just thought.
+    #[inline]
+    pub(crate) fn show_directives(&mut self, seat: usize) {
+        for layer in Layer::ALL.into_iter().filter(|_| !self.squads.directives.all.is_empty()) {
+            let first = self.squads.directives.first(self.brains.object[seat], layer);
+            self.brains.awake[seat] |=
+                u8::from(std::mem::replace(&mut self.squads.duties[seat].directives[layer as usize], first) != first);
+        }
+    }
+
+    /// Ends a directive, with an event about `object`. It is done unless there is a `reason`.
+    fn end_directive(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (id, object): (u64, ObjectId),
+        reason: Reason,
+        events: &mut Events,
+    ) {
+        let directives = &mut self.squads.directives;
+        let Some(directive) = directives.place(id).map(|place| directives.all.remove(place)) else { return };
+        directives.members.retain(|member| member.id != id);
+        self.hide_stale(population, id);
+        let roster = self.squads.directives.roster(id);
+        self.squads.directives.rosters.drain(roster);
+        events.push(population.signed(ending(&directive, object, directive.kind(scene.library).name, reason)));
+    }
+
+    /// Adds a `share` to the progress of the directive that the NPC in `seat` has been shown, or has that fail for a
+    /// `reason`. Returns false if it has none.
+    pub(crate) fn advance_directive(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (seat, layer): (usize, Layer),
+        (share, reason): (f32, Reason),
+        events: &mut Events,
+    ) -> bool {
+        let id = self.squads.duties[seat].directives[layer as usize];
+        let Some(place) = self.squads.directives.place(id) else { return false };
+        let progress = &mut self.squads.directives.all[place].progress;
+        *progress += share;
+        // Ten tenths do not quite add up to one.
+        if *progress > 0.9999 || reason != Reason::None {
+            self.end_directive(scene, population, (id, self.brains.object[seat]), reason, events);
+        }
+        true
+    }
+}
+
+/// The event that tells of the end of a directive.
+fn ending(directive: &Directive, object: ObjectId, name: Name, reason: Reason) -> Event {
+    let kinds =
+        [[EventKind::OrderDone, EventKind::OrderFailed], [EventKind::ObjectiveDone, EventKind::ObjectiveFailed]];
+    let kind = kinds[directive.layer() as usize][usize::from(reason != Reason::None)];
+    Event::new(kind, object, name, reason.into()).with(directive.brief.target, directive.brief.place, 0.0)
+}

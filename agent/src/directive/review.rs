@@ -1,0 +1,92 @@
+//! Seeing whether each directive is over, and who is to work on it.
+
+use populace_core::{Condition, Events, ObjectId, Reason};
+use populace_meta::Population;
+
+use super::Directive;
+use crate::{Agents, Scene};
+
+/// How the members of one directive stand.
+#[derive(Default)]
+struct Muster {
+    /// One of them, and a living one if there is any.
+    spokesman: ObjectId,
+    living: usize,
+    /// Whether any has it in hand.
+    is_in_hand: bool,
+    /// How many meet its `done_if`, and whether any meets its `fails_if`.
+    done: usize,
+    fails: bool,
+    /// The nearest who could work on it, with the bits of its distance. The present worker counts as nearest.
+    worker: Option<(u32, ObjectId)>,
+}
+
+impl Agents {
+    /// The seat of `object`, if that is a real NPC whose tree has been shown `directive`.
+    pub(super) fn seat_under(&self, population: &Population, directive: &Directive, object: ObjectId) -> Option<usize> {
+        let row = population.ids.row(object).filter(|&row| population.objects.decides(row))?;
+        let is_shown = |&seat: &usize| self.squads.duties[seat].directives[directive.layer as usize] == directive.id;
+        population.objects.seat_of(row).filter(is_shown)
+    }
+
+    fn muster(&self, scene: &Scene<'_>, population: &Population, directive: &Directive) -> Muster {
+        let (directives, outlook) = (&self.squads.directives, &self.outlook(scene, population));
+        let (kind, anchor, mut muster) =
+            (directive.kind(scene.library), directive.anchor(scene, population), Muster::default());
+        for object in directives.rosters[directives.roster(directive.id)].iter().map(|member| member.object) {
+            muster.spokesman = if muster.living == 0 { object } else { muster.spokesman };
+            if population.living(object).is_none() {
+                continue;
+            }
+            muster.living += 1;
+            muster.is_in_hand |= directives.first(object, directive.layer()) == directive.id;
+            let Some(seat) = self.seat_under(population, directive, object) else { continue };
+            let view = self.brains.view(outlook, seat);
+            let holds = |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
+            muster.done += usize::from(holds(&kind.done_if));
+            muster.fails |= holds(&kind.fails_if);
+            if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
+                let distance = if object == directive.worker { 0.0 } else { anchor.place.distance(view.position()) };
+                muster.worker = muster.worker.into_iter().chain([(distance.to_bits(), object)]).min();
+            }
+        }
+        muster
+    }
+
+    pub(crate) fn review_directives(&mut self, scene: &Scene<'_>, population: &Population, events: &mut Events) {
+        let mut place = 0;
+        while let Some(&(mut directive)) = self.squads.directives.all.get(place) {
+            let (muster, rules) = (self.muster(scene, population, &directive), directive.kind(scene.library).rules);
+            if muster.is_in_hand && directive.until == 0 && directive.brief.time > 0 {
+                directive.until = scene.now() + directive.brief.time;
+            }
+            directive.worker = muster.worker.map_or(ObjectId::NULL, |(_, worker)| worker);
+            let is_reached = muster.done == muster.living;
+            directive.leg = directive.leg.wrapping_add((is_reached && rules.tours).into());
+            // A tour that has a time goes round until that is up.
+            let goes_on =
+                rules.tours && (directive.until > 0 || (directive.leg as usize) < directive.slots(scene).len());
+            let end = match directive.anchor(scene, population) {
+                None if directive.brief.target.is_null() => Some(Reason::Unavailable),
+                None => Some(if rules.kills { Reason::None } else { Reason::TargetLost }),
+                _ if muster.living == 0 => {
+                    Some(population.ids.row(muster.spokesman).map_or(Reason::Presence, |_| Reason::Died))
+                }
+                _ if is_reached && !goes_on => Some(Reason::None),
+                _ if muster.fails => Some(Reason::Condition),
+                _ if (1..=scene.now()).contains(&directive.until) => {
+                    Some(if rules.endures { Reason::None } else { Reason::Timeout })
+                }
+                _ => None,
+            };
+            self.squads.directives.all[place] = directive;
+            if let Some(reason) = end {
+                self.end_directive(scene, population, (directive.id, muster.spokesman), reason, events);
+                continue;
+            } else if rules.reveals {
+                self.point_out(scene, population, &directive, (directive.brief.target, 0.0));
+            }
+            place += 1;
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Disturbances. All of one side whose attention is caught at one place share one, and are handed roles in it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{
+    Cause, Condition, Event, EventKind, Events, Metres, NONE, Name, ObjectId, PlayDuration, SECOND, Time, Within,
+};
+use populace_meta::Population;
+use populace_planner::Score;
+use serde::Deserialize;
+
+use crate::squad::Squads;
+use crate::{Agents, AlertLevel, Scene};
+
+/// The most at once. One more waits until there is room.
+pub(crate) const MOST_DISTURBANCES: usize = 64;
+
+/// The `[disturbances]` table of content.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DisturbanceRules {
+    /// How long others can join before roles are handed out.
+    gathers: PlayDuration,
+    /// How near to one another must be, to be the same.
+    merges: Metres,
+    /// How long one lasts at most.
+    lasts: PlayDuration,
+}
+
+impl Default for DisturbanceRules {
+    fn default() -> Self {
+        Self { gathers: PlayDuration(3 * SECOND / 2), merges: Within(10.0), lasts: PlayDuration(90 * SECOND) }
+    }
+}
+
+/// A part to play in a disturbance.
+pub(crate) struct Role {
+    pub(crate) name: Name,
+    /// The value of the fact `role` for its holders.
+    pub(crate) word: f32,
+    pub(crate) count: usize,
+    /// The higher is filled first, and from the holders of a lower.
+    pub(crate) priority: i32,
+    pub(crate) gate: Option<Condition>,
+    /// Each metre from the disturbance takes a point off this.
+    pub(crate) score: Score,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Disturbance {
+    /// When it runs out. It is zero in a free place.
+    until: Time,
+    /// When roles are first handed out.
+    gathered_at: Time,
+    pub(crate) cause: ObjectId,
+    pub(crate) place: Vec3,
+    side: Name,
+}
+
+impl Squads {
+    #[inline]
+    pub(crate) fn disturbance_of(&self, seat: usize) -> Option<&Disturbance> {
+        self.disturbances.get((self.duties[seat].disturbance as usize).checked_sub(1)?)
+    }
+}
+
+impl Agents {
+    pub(crate) fn hand_out_roles(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        let seats = || seats.iter().map(|&seat| seat as usize);
+        seats().for_each(|seat| self.heed(scene, population, seat));
+        let mut members = std::mem::take(&mut self.squads.scratch);
+        for number in 0..MOST_DISTURBANCES {
+            let disturbance = self.squads.disturbances[number];
+            if disturbance.until == 0 || scene.now() < disturbance.gathered_at {
+                continue;
+            }
+            members.clear();
+            members.extend(seats().filter(|&seat| self.squads.duties[seat].disturbance as usize == number + 1));
+            let is_fight = members.iter().any(|&seat| self.brains.contacts[seat][0].known == 1);
+            if members.is_empty() || is_fight || scene.now() >= disturbance.until {
+                self.close_disturbance(number, scene.now());
+                continue;
+            }
+            for role in &scene.library.roles {
+                self.fill_role(scene, population, (&disturbance, &members), role, events);
+            }
+        }
+        self.squads.scratch = members;
+    }
+
+    /// Has the NPC in `seat` join a disturbance, if something new has made it suspicious; or leave its own, if it is dead.
+    fn heed(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+        let (row, alert, rules) =
+            (self.brains.object[seat].index(), &self.brains.alert[seat], scene.library.disturbances);
+        let (Squads { duties, disturbances, .. }, mind) = (&mut self.squads, scene.mind(&population.objects, row));
+        if mind.roles.is_empty() {
+            return;
+        }
+        let duty = &mut duties[seat];
+        if !population.objects.decides(row) {
+            return (duty.disturbance, duty.role) = Default::default();
+        }
+        let is_new = alert.level() == AlertLevel::Investigating && alert.raised_at > duty.heeded_at;
+        let Some(place) = alert.interest().filter(|_| is_new) else { return };
+        let is_same =
+            |it: &Disturbance| it.until > 0 && it.side == mind.side && it.place.distance(place) <= rules.merges.0;
+        let own = (duty.disturbance as usize).checked_sub(1).filter(|&own| is_same(&disturbances[own]));
+        let number = own.or_else(|| disturbances.iter().position(is_same)).or_else(|| {
+            let (free, now) = (disturbances.iter().position(|it| it.until == 0)?, scene.now());
+            let (until, gathered_at) = (now + rules.gathers.0 + rules.lasts.0, now + rules.gathers.0);
+            disturbances[free] = Disturbance { until, gathered_at, cause: alert.attention, place, side: mind.side };
+            Some(free)
+        });
+        if let Some(number) = number {
+            duty.role = if own.is_some() { duty.role } else { Name::default() };
+            (duty.disturbance, duty.heeded_at) = (number as u32 + 1, alert.raised_at);
+        }
+    }
+
+    /// Gives `role` to the best of the `members` who have none that comes before it, until it has all its holders.
+    fn fill_role(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (disturbance, members): (&Disturbance, &[usize]),
+        role: &Role,
+        events: &mut Events,
+    ) {
+        let held = members.iter().filter(|&&seat| self.squads.duties[seat].role == role.name).count();
+        for _ in held..role.count {
+            let outlook = &self.outlook(scene, population);
+            let merit = |&seat: &usize| {
+                let (view, own) = (self.brains.view(outlook, seat), self.squads.duties[seat].role);
+                let is_free =
+                    scene.library.roles.iter().all(|other| other.name != own || other.priority < role.priority);
+                let is_fit = is_free
+                    && scene.mind(&population.objects, view.row).roles.contains(&role.name)
+                    && role.gate.as_ref().is_none_or(|gate| view.holds(gate));
+                is_fit.then(|| {
+                    (role.score.total(|fact| view.value(fact)) - view.position().distance(disturbance.place), seat)
+                })
+            };
+            let Some((_, seat)) = members.iter().rev().filter_map(merit).max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return;
+            };
+            (self.squads.duties[seat].role, self.brains.awake[seat]) = (role.name, 1);
+            let event = Event::new(EventKind::RoleTaken, self.brains.object[seat], role.name, Cause::default());
+            events.push(event.with(disturbance.cause, NONE, 0.0));
+        }
+    }
+
+    /// Ends the disturbance with this number, and all roles in it.
+    pub(crate) fn close_disturbance(&mut self, number: usize, now: Time) {
+        self.squads.disturbances[number] = Disturbance::zeroed();
+        for (duty, awake) in self.squads.duties.iter_mut().zip(self.brains.awake.iter_mut()) {
+            if duty.disturbance as usize == number + 1 {
+                (duty.disturbance, duty.role, duty.heeded_at, *awake) = (0, Name::default(), now, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Objects that NPCs make, such as turrets.
+
+use bytemuck::{Pod, Zeroable};
+use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason};
+use populace_meta::{Population, Property};
+use serde::{Deserialize, Serialize};
+
+use crate::squad::Squads;
+use crate::{Agents, Scene};
+
+/// How many metres in front of its maker an object is made.
+const AHEAD: f32 = 1.2;
+
+/// A living object that a living NPC has made.
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Creation {
+    made: ObjectId,
+    maker: ObjectId,
+}
+
+impl Squads {
+    /// The maker of `object`, or else the last that it has made.
+    pub(crate) fn partner(&self, object: ObjectId, wants_maker: bool) -> Option<ObjectId> {
+        let pairs = self.creations.iter().map(|it| if wants_maker { [it.made, it.maker] } else { [it.maker, it.made] });
+        pairs.rev().find(|pair| pair[0] == object).map(|pair| pair[1])
+    }
+}
+
+impl Agents {
+    /// Has the NPC in `seat` make what its type `makes`, at its own level.
+    pub(crate) fn make(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) -> Result<(), Reason> {
+        let (maker, objects) = (self.brains.object[seat], &population.objects);
+        let (row, facing) = (maker.index(), objects.facing[maker.index()]);
+        let kind =
+            scene.mind(objects, row).makes.filter(|_| !self.squads.creations.is_full()).ok_or(Reason::Unavailable)?;
+        let place = scene.stride_from(population, seat, row, facing * AHEAD).unwrap_or(objects.position(row));
+        let made = population.create(&scene.setting, kind, place, facing).ok_or(Reason::Unavailable)?;
+        population.objects.level[made.index()] = population.objects.level[row];
+        self.squads.creations.push(Creation { made, maker });
+        let name = scene.setting.rules.lifestyles[usize::from(kind)].name;
+        events.push(Event::new(EventKind::Created, made, name, Cause::default()).with(maker, NONE, 0.0));
+        Ok(())
+    }
+
+    /// Forgets each pair of which one is dead or gone. What cannot do without its maker dies too, in any presence.
+    pub(crate) fn review_creations(&mut self, scene: &Scene<'_>, population: &mut Population, events: &mut Events) {
+        for place in 0..self.squads.creations.len() {
+            let Creation { made, maker } = self.squads.creations[place];
+            if let Some(row) = population.living(made).filter(|_| population.living(maker).is_none())
+                && scene.mind(&population.objects, row).needs_maker
+            {
+                _ = self.write(scene, population, (row, Property::Health), 0.0, events);
+            }
+        }
+        self.squads.creations.retain(|it| population.living(it.made).and(population.living(it.maker)).is_some());
+    }
+}

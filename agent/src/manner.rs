@@ -1,0 +1,66 @@
+//! How an NPC's tasks have it carry itself. This is worked out when it thinks, so that Move need not in each frame.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_meta::Population;
+use populace_planner::tree::Status;
+
+use crate::subject::Subject;
+use crate::task::{Step, TaskKind};
+use crate::{Agents, Scene};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Manner {
+    look: Vec3,
+    /// 1 if it has a point to `look` at.
+    looks: u16,
+    /// 1 if it moves at its strafing speed, and faces its target.
+    pub(crate) strafes: u8,
+    /// 1 if an action has it stand still, wherever it was going.
+    pub(crate) halts: u8,
+}
+
+impl Manner {
+    #[inline]
+    pub(crate) fn look(&self) -> Option<Vec3> {
+        (self.looks == 1).then_some(self.look)
+    }
+}
+
+impl Agents {
+    /// The innermost task that has a say in a thing decides it.
+    #[inline]
+    pub(crate) fn review_manner(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+        let (outlook, mut manner) = (&self.outlook(scene, population), Manner::zeroed());
+        let view = self.brains.view(outlook, seat);
+        for task in view.tasks.iter().filter(|task| task.status == Status::RUNNING) {
+            let entry = &scene.library.tasks[task.number as usize];
+            let (subject, is_away) = match entry.kind {
+                TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
+                TaskKind::Act(action) if task.step == Step::WAITING => {
+                    manner.halts |= u8::from(scene.library.performances[action].halts);
+                    (scene.library.performances[action].subject, scene.library.performances[action].evades > 0.0)
+                }
+                _ => (None, false),
+            };
+            manner.strafes |= u8::from(entry.strafes);
+            if let Some((subject, spot)) = subject.and_then(|subject| Some((subject, view.locate(subject)?))) {
+                let place = if is_away { view.position() + view.away_from(spot.place) * 10.0 } else { spot.place };
+                let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away { 0.0 } else { 1.5 };
+                (manner.look, manner.looks) = (place + Vec3::Y * rise, 1);
+            }
+        }
+        self.brains.manner[seat] = manner;
+    }
+
+    /// The speed at which the NPC in `seat` goes, unless its profile has one.
+    #[inline]
+    pub(crate) fn own_speed(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> f32 {
+        let row = self.brains.object[seat].index();
+        match self.brains.manner[seat].strafes {
+            1 => scene.mind(&population.objects, row).strafe_speed,
+            _ => population.own_speed(row),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Who is hostile to whom: as content has it, but for what the host has changed since.
+
+use bytemuck::{Pod, Zeroable};
+use populace_core::Name;
+
+use crate::{Population, Rules};
+
+/// How one faction stands to another.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Relation {
+    pub(crate) pair: [Name; 2],
+    pub(crate) is_hostile: u32,
+}
+
+impl Population {
+    #[inline]
+    fn relation(&self, pair: [Name; 2]) -> Option<bool> {
+        let place = self.relations.binary_search_by_key(&pair, |relation| relation.pair).ok()?;
+        Some(self.relations[place].is_hostile == 1)
+    }
+
+    /// Whether the members of one faction take those of another as targets. Each is a place in `Rules::factions`.
+    #[inline]
+    pub fn is_hostile(&self, rules: &Rules, own: usize, other: usize) -> bool {
+        self.relation([own, other].map(|faction| rules.factions[faction]))
+            .unwrap_or_else(|| rules.hostilities[own * rules.factions.len() + other])
+    }
+
+    /// Makes the first of two factions hostile to the second, or not, whatever content says. This may allocate.
+    pub fn set_hostile(&mut self, pair: [Name; 2], is_hostile: bool) {
+        let relation = Relation { pair, is_hostile: is_hostile.into() };
+        match self.relations.binary_search_by_key(&pair, |relation| relation.pair) {
+            Ok(place) => self.relations[place] = relation,
+            Err(place) => self.relations.insert(place, relation),
+        }
+    }
+
+    /// Whether the host has made peace between two factions: it has ended a hostility, and has set none.
+    pub(crate) fn are_at_peace(&self, a: Name, b: Name) -> bool {
+        let both = [self.relation([a, b]), self.relation([b, a])];
+        both.contains(&Some(false)) && !both.contains(&Some(true))
+    }
+}
