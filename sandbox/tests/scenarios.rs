@@ -261,7 +261,7 @@ fn so_does_one_about_the_stock_combatants() {
             "parameters = { weapon = '', magazine = 0, reload = '' }\ntask = 'approach'\nrange = 30",
             "nobody walks straight at it",
         ),
-        ("scissor-lift", "tokens.thrower", "count = 0", "the sniper is hurt"),
+        ("scissor-lift", "tokens.thrower", "count = 0", "they lob grenades"),
         ("four-way-fight", "tokens.combat", "count = 0", "the raiders fight on when the players hide"),
         ("four-way-fight", "types.civilian", "extends = 'villager'", "some hide"),
         ("dead-body", "roles.investigator", "count = 2\npriority = 2", "only one ever leads"),
@@ -283,7 +283,7 @@ fn so_does_one_about_the_stock_combatants() {
             "defend-the-prop",
             "objectives.interact",
             "needs = 'place'\nworker_if = 'unthreatened'",
-            "and do not leave it for the players",
+            "the others take cover between it and the players",
         ),
         ("getaway", "subjects.vehicle", "if = 'false'", "and fight on"),
     ] {

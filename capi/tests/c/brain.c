@@ -34,7 +34,7 @@ int main(void) {
     const char problem[] = "facts.up = false\ngoal.up = true\nactions.climb = { cost = 2.5, effects.up = true }";
     pop_source source = {sizeof source, "mine", "typs.a = {}", 11};
     const float place[] = {20, 0, 0}, parameters[] = {3, 0, 0, 0};
-    pop_success_rate rate;
+    pop_success_rate rates[2]; // The civilian's and the villager's.
     pop_array adjustments;
     pop_object object;
     pop_input input;
@@ -76,11 +76,11 @@ int main(void) {
 
     OK(pop_world_freeze_learning(game.world, 1));
     OK(pop_world_set_success_rate(game.world, name(&game, "villager"), name(&game, "ring"), 0.5f));
-    OK(pop_world_success_rates(game.world, &rate, 1, &count));
-    CHECK(count == 1 && rate.factor == 2);
+    OK(pop_world_success_rates(game.world, rates, 2, &count));
+    CHECK(count == 2 && rates[1].factor == 2);
     OK(pop_world_reset_learning(game.world));
-    OK(pop_world_success_rates(game.world, &rate, 1, &count));
-    CHECK(rate.rate == 1);
+    OK(pop_world_success_rates(game.world, rates, 2, &count));
+    CHECK(rates[1].rate == 1);
 
     source.data = problem, source.length = sizeof problem - 1;
     OK(pop_plan_solve(&source, NULL, NULL, &cost, &steps));

@@ -19,7 +19,7 @@ static void reading(void) {
     pop_bytes text, file;
     pop_level_counts counts;
     pop_stats stats;
-    pop_token token;
+    pop_token tokens[32], token = {0, 0};
     pop_bool holds;
     size_t count;
     pop_route route;
@@ -38,7 +38,10 @@ static void reading(void) {
     OK(pop_bytes_free(&text));
     OK(pop_world_objects(game.world, ids, 2, &count));
     CHECK(count == 4 && ids[1] == game.near);
-    OK(pop_world_tokens(game.world, &token, 1, &count));
+    OK(pop_world_tokens(game.world, tokens, 32, &count));
+    for (size_t row = 0; row < count; row++) {
+        if (tokens[row].held > 0) token = tokens[row];
+    }
     OK(pop_world_stats(game.world, &stats));
     CHECK(token.name == name(&game, "combat") && token.held == 1 && stats.frames == 400 && stats.real == 3);
     OK(pop_world_route(game.world, NULL, from, to, points[0], 2, &route));

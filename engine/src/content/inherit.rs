@@ -6,6 +6,8 @@ use populace_meta::Rules;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::types::default_of;
+
 /// Stands in a list for all that the same list of the extended type has.
 pub(super) const INHERITED: &str = "...";
 
@@ -100,7 +102,11 @@ impl<'i> Steps<'_, 'i> {
                     });
                     DeValue::Array(items.cloned().collect())
                 }
-                (before, _) => match self.take(reader, value, before.as_ref().and_then(number)) {
+                (before, _) => match self.take(
+                    reader,
+                    value,
+                    before.as_ref().and_then(number).or(default_of(name).map(Into::into)),
+                ) {
                     Some(value) => value.into_inner(),
                     None => continue,
                 },

@@ -63,6 +63,27 @@ struct TypeEntry {
     inventory: BTreeMap<Reference, Spanned<Within<0, 16_777_216>>>,
 }
 
+/// The number that a type has for `key` if it gives none.
+pub(super) fn default_of(key: &str) -> Option<f32> {
+    Some(match key {
+        "size" | "importance" | "seats" => 0.0,
+        "level" | "cooldown_factor" => 1.0,
+        "walk_speed" => 1.4,
+        "run_speed" => 4.5,
+        "strafe_speed" => 2.5,
+        "eye_height" => 1.6,
+        "radius" => 0.3,
+        "think_frames" => 4.0,
+        "strength" => 5.0,
+        "health" => 100.0,
+        _ => return None,
+    })
+}
+
+fn or_default<const LEAST: i32, const MOST: i32>(given: Option<Within<LEAST, MOST>>, key: &str) -> f32 {
+    given.map(|number| number.0).or(default_of(key)).unwrap_or_default()
+}
+
 /// All that types refer to.
 pub(super) struct Types<'a, 'i> {
     pub(super) sections: &'a Sections<'i>,
@@ -154,22 +175,22 @@ impl<'i> Types<'_, 'i> {
             actions: actions?.into_iter().collect(),
             faction: faction?.pop(),
             think_frames: entry.think_frames.map_or(4, |frames| frames.get().into()),
-            eye_height: entry.eye_height.map_or(1.6, |height| height.0),
-            radius: entry.radius.map_or(0.3, |radius| radius.0),
+            eye_height: or_default(entry.eye_height, "eye_height"),
+            radius: or_default(entry.radius, "radius"),
             gives_way: entry.gives_way.unwrap_or(true),
             patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
             senses,
             side: entry.faction.map(|name| self.loader.names.intern(name.get_ref())).unwrap_or_default(),
-            strafe_speed: entry.strafe_speed.map_or(2.5, |speed| speed.0),
-            cooldown_factor: entry.cooldown_factor.map_or(1.0, |factor| factor.0),
+            strafe_speed: or_default(entry.strafe_speed, "strafe_speed"),
+            cooldown_factor: or_default(entry.cooldown_factor, "cooldown_factor"),
             roles: entry.roles.iter().map(|role| self.loader.names.intern(role.get_ref())).collect(),
             makes: None,
             needs_maker: entry.needs_maker,
         };
         let lifestyle = Lifestyle {
             name: self.loader.names.intern(name),
-            walk_speed: entry.walk_speed.map_or(1.4, |speed| speed.0),
-            run_speed: entry.run_speed.map_or(4.5, |speed| speed.0),
+            walk_speed: or_default(entry.walk_speed, "walk_speed"),
+            run_speed: or_default(entry.run_speed, "run_speed"),
             profile: profile?,
             passes: self.travel.passes(mind.faction),
             schedule: schedule?,
@@ -182,14 +203,14 @@ impl<'i> Types<'_, 'i> {
                 .map(|label| self.loader.names.intern(label))
                 .collect(),
             level: entry.level.map_or(1, NonZeroU16::get),
-            size: entry.size.map_or(0.0, |size| size.0),
+            size: or_default(entry.size, "size"),
             importance: entry.importance,
             is_mandatory: entry.mandatory,
             far: entry.far,
             seats: entry.seats,
-            strength: entry.strength.map_or(5.0, |strength| strength.0),
+            strength: or_default(entry.strength, "strength"),
             foes: Vec::new(),
-            health: entry.health.map_or(100.0, |health| health.get_ref().0),
+            health: or_default(entry.health.map(Spanned::into_inner), "health"),
             inventory: inventory?,
             facts: own_facts,
             body,

@@ -143,6 +143,7 @@ fn one_who_is_hurt_calls_for_help_from_beyond_earshot() {
         "{}",
         game.world.explain(npc).unwrap()
     );
+    game.play(5.0);
     assert!(game.gap(friend, 55.0, -10.0) > 5.0);
 }
 

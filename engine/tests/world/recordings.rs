@@ -7,6 +7,8 @@ use crate::game::*;
 /// A recording that begins in the middle of a fight and has each kind of call, with the hash after each frame.
 fn recording() -> (Vec<u8>, Vec<u64>) {
     let (mut game, guard, _) = fight();
+    // Each replay compiles the content, so that is only as much of the stock as is needed.
+    game.world.reload(&Content::stock_sources()[..5]).unwrap();
     let (early, mut hashes) = (game.world.save(b""), Vec::new());
     game.world.start_recording(1);
     let villager = game.create("villager", 20.0);
