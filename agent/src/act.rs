@@ -13,10 +13,10 @@ use crate::fact::{Outlook, View};
 use crate::search::is_struck;
 use crate::subject::Subject;
 use crate::task::{Reach, Step, Task, TaskKind};
-use crate::{Agents, Scene};
+use crate::{Action, Agents, Scene};
 
 /// The kinds of task that have something to do here.
-const BATCHES: usize = 5;
+const BATCHES: usize = 6;
 
 /// How near one must be to get on something.
 const BESIDE: Reach = Reach { metres: 2.5, in_sight: false };
@@ -36,8 +36,9 @@ impl Agents {
                         TaskKind::Wait(_) | TaskKind::LookAt { .. } => 0,
                         TaskKind::TakeCover { .. } | TaskKind::Search { .. } => 1,
                         TaskKind::Act(_) => 2,
-                        TaskKind::GoTo(_) | TaskKind::Visit(_) | TaskKind::Flee(..) => 3,
+                        TaskKind::GoTo(_) | TaskKind::Visit(_) | TaskKind::Flee(..) | TaskKind::Hover => 3,
                         TaskKind::Approach(..) | TaskKind::Mount(_) => 4,
+                        TaskKind::Move(_) => 5,
                         // The meta tick runs the routine, and Resolve does all that the others do.
                         _ => continue,
                     };
@@ -45,16 +46,7 @@ impl Agents {
                 }
             }
             for [seat, channel] in batches.iter().flatten().map(|place| place.map(|number| number as usize)) {
-                let (row, target) = (brains.object[seat].index(), brains.contacts[seat][0].if_known());
-                let view = View {
-                    outlook,
-                    seat,
-                    row,
-                    tasks: &brains.tasks[seat],
-                    alert: &brains.alert[seat],
-                    post: &brains.post[seat],
-                    target,
-                };
+                let (row, view) = (brains.object[seat].index(), brains.view(outlook, seat));
                 let task = &mut { view.tasks[channel] };
                 let (status, step, kind) = (task.status, task.step, scene.library.kind(task));
                 match kind {
@@ -66,7 +58,8 @@ impl Agents {
                             task.cover().is_some_and(|cover| is_struck(struck, scene.mind(objects, row).side, cover));
                         search(scene, &objects.journey[row], task, is_seen);
                     }
-                    TaskKind::Act(action) => act(scene, task, scene.library.performances[action].loops),
+                    TaskKind::Act(action) => act(scene, task, &scene.library.performances[action]),
+                    TaskKind::Move(movement) => crate::movement::act(&view, task, &scene.library.movements[movement]),
                     TaskKind::Approach(reach, subject) => approach(&view, task, reach, subject),
                     TaskKind::Mount(subject) => approach(&view, task, BESIDE, subject),
                     _ => go_to(&objects.journey[row], task),
@@ -98,9 +91,13 @@ fn wait(scene: &Scene<'_>, task: &mut Task, time: Duration) {
     }
 }
 
-fn act(scene: &Scene<'_>, task: &mut Task, loops: bool) {
-    if task.step == Step::WAITING && task.status == Status::RUNNING && scene.now() >= task.deadline {
-        if loops { task.status = Status::DONE } else { task.fail(Reason::Timeout) }
+fn act(scene: &Scene<'_>, task: &mut Task, action: &Action) {
+    match task.step {
+        _ if task.status != Status::RUNNING => {}
+        Step::WAITING if scene.now() >= task.deadline && action.loops => task.status = Status::DONE,
+        Step::WAITING if scene.now() >= task.deadline => task.fail(Reason::Timeout),
+        Step::WAITING if action.is_announced_now(scene, task) => task.step = Step::FOLLOWING,
+        _ => {}
     }
 }
 
@@ -116,10 +113,18 @@ fn go_to(journey: &Journey, task: &mut Task) {
 
 fn approach(view: &View<'_>, task: &mut Task, reach: Reach, subject: Subject) {
     let (journey, position) = (&view.outlook.population.objects.journey[view.row], view.position());
-    let is_there = |place: glam::Vec3| match view.target.filter(|_| subject == Subject::Target) {
-        Some(target) => reach.takes_in(target, position),
-        None => place.distance(position) <= reach.metres,
+    // It comes well inside what has a radius, however small that is.
+    let radius = match subject {
+        Subject::Directive(layer) => view.directive(layer).map(|it| it.radius(view.outlook.scene.library)),
+        Subject::Tether => view.tether().map(|it| it.cuboid.size.x.min(it.cuboid.size.z) / 2.0),
+        _ => None,
     };
+    let reach = Reach { metres: radius.map_or(reach.metres, |radius| reach.metres.min(0.7 * radius)), ..reach };
+    let is_there =
+        |place: glam::Vec3| match view.target.filter(|_| subject == Subject::Target && view.helped().is_none()) {
+            Some(target) => reach.takes_in(target, position),
+            None => place.distance(position) <= reach.metres,
+        };
     match view.locate(subject).map(|spot| spot.place) {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
         None => task.fail(Reason::TargetLost),
@@ -163,8 +168,7 @@ fn take_cover(view: &View<'_>, task: &mut Task, reconsider: Option<u64>) {
     let (scene, journey) = (view.outlook.scene, &view.outlook.population.objects.journey[view.row]);
     let Some([danger, _]) = view.danger(scene.library.kind(task)) else { return task.fail(Reason::TargetLost) };
     let is_sound = |cover: &populace_tactics::Cover| {
-        let mut hazards =
-            view.outlook.volumes.hazards(scene.library, scene.mind(&view.outlook.population.objects, view.row).side);
+        let mut hazards = view.outlook.volumes.hazards(scene.library, view.sort());
         scene.library.query(task.item).still_holds(*cover, danger)
             && hazards.all(|hazard| hazard.distance(cover.position) > 0.0)
     };

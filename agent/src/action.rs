@@ -8,8 +8,9 @@ use populace_planner::tree::Forest;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::Catalogue;
 use crate::subject::Subject;
+use crate::telegraph::{Telegraph, TelegraphEntry};
+use crate::{Catalogue, Library};
 
 /// The most parameters that an action has.
 pub const PARAMETERS: usize = 4;
@@ -55,6 +56,9 @@ pub(crate) struct ActionEntry {
     #[serde(default)]
     halts: bool,
     evades: Option<Within<0, 100>>,
+    #[serde(default)]
+    keeps_facing: bool,
+    telegraph: Option<TelegraphEntry>,
 }
 
 /// An action that the host can play.
@@ -82,6 +86,9 @@ pub struct Action {
     pub(crate) halts: bool,
     /// How many metres it takes the body away from its subject.
     pub(crate) evades: f32,
+    /// Whether the body does not turn to its subject meanwhile.
+    pub(crate) keeps_facing: bool,
+    pub(crate) telegraph: Option<Telegraph>,
     /// What it is played at, unless that is the target.
     pub(crate) subject: Option<Subject>,
     /// For each parameter, the fact whose value it takes as the action starts.
@@ -90,7 +97,8 @@ pub struct Action {
 
 impl ActionEntry {
     /// The action.
-    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names, facts: &Catalogue) -> Option<Action> {
+    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names, library: &Library) -> Option<Action> {
+        let facts = &library.facts;
         let length = |duration: Option<PlayDuration>| duration.map_or(0, |duration| duration.0);
         let mut action = Action {
             timeout: self.timeout.map_or(10 * SECOND, |timeout| timeout.0),
@@ -100,6 +108,8 @@ impl ActionEntry {
             loops: self.loops,
             aims: self.aims,
             halts: self.halts,
+            keeps_facing: self.keeps_facing,
+            telegraph: self.telegraph.and_then(|entry| entry.compile(reader, names, library)),
             evades: self.evades.map_or(0.0, |metres| metres.0),
             stance: self.stance.map_or(Name::default(), |stance| names.intern(&stance)),
             ..Action::default()

@@ -106,6 +106,12 @@ impl Alert {
         self.set_level(AlertLevel::Combat, now);
     }
 
+    /// Makes it idle at once.
+    pub(crate) fn calm(&mut self, now: Time) {
+        (self.value, self.attention, self.has_interest) = (0.0, ObjectId::NULL, 0);
+        self.set_level(AlertLevel::Idle, now);
+    }
+
     /// Lets the frame that ends `now` pass. It works by the clock alone, so no rate of frames or of thoughts changes it.
     /// Returns whether there is a level to announce.
     #[inline]

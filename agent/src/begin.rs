@@ -1,6 +1,6 @@
 //! What each kind of task begins with. This is a part of Resolve.
 
-use populace_core::{ClaimRequest, Events, NONE, Name, ObjectId, Reason, seconds};
+use populace_core::{ClaimRequest, Events, NONE, Name, ObjectId, Reason, flat_direction, seconds};
 use populace_meta::{Population, Trip};
 use populace_nav::Area;
 use populace_planner::tree::{CHANNELS, Status};
@@ -66,10 +66,20 @@ impl Agents {
                 let (danger, mut random) =
                     (view.locate(subject).ok_or(Reason::Unavailable)?.place, self.brains.random[seat]);
                 let from = (danger, danger.distance(view.position()) + metres);
-                let goal = view.way_out(danger, metres).or_else(|| population.refuge(setting, row, from, &mut random));
+                let goal =
+                    view.way_out(danger, metres, None).or_else(|| population.refuge(setting, row, from, &mut random));
                 self.brains.random[seat] = random;
                 self.go(scene, population, (seat, channel), goal.ok_or(Reason::NoRoute)?);
                 Step::WAITING
+            }
+            TaskKind::Move(_) => Step::FOLLOWING,
+            TaskKind::Hover => {
+                population.halt(row);
+                let here = population.objects.position(row);
+                population.objects.journey[row]
+                    .hover_above(setting.routing, here)
+                    .then_some(Step::WAITING)
+                    .ok_or(Reason::Unavailable)?
             }
             TaskKind::LookAt { subject, .. } => {
                 view.locate(subject).map(|_| Step::WAITING).ok_or(Reason::Unavailable)?
@@ -156,8 +166,7 @@ impl Agents {
             radius,
             factor,
         });
-        let side = scene.mind(&population.objects, row).side;
-        let avoid = own.unwrap_or_else(|| self.volumes.to_avoid(scene, side, [here, goal], None));
+        let avoid = own.unwrap_or_else(|| self.volumes.to_avoid(scene, view.sort(), [here, goal], None));
         population.objects.routine[row].set_gait(self.brains.tasks[seat][channel].runs == 1);
         population.set_out(&scene.setting, row, &Trip { goal, avoid, or_nearest: *or_nearest, run: true });
         Ok(())
@@ -184,8 +193,17 @@ impl Agents {
         };
         let mut start =
             Command::start(object, scene.library.tasks[task.number as usize].name, action, position, facing);
+        let area = if let Some(Subject::Stimulus(kind)) = action.subject {
+            Some(self.memories[seat][kind].area)
+        } else {
+            None
+        };
+        if action.subject.is_some() && action.evades == 0.0 && slot.is_none() && !action.keeps_facing {
+            start.facing = flat_direction(spot.place - position).unwrap_or(facing).into();
+        }
         let straight = || position + view.away_from(spot.place) * action.evades;
-        let way_out = (action.evades > 0.0).then(|| view.way_out(spot.place, action.evades).unwrap_or_else(straight));
+        let way_out =
+            (action.evades > 0.0).then(|| view.way_out(spot.place, action.evades, area).unwrap_or_else(straight));
         start.destination = way_out.unwrap_or(spot.place).into();
         start.target = population.ids.row(spot.object).map_or(ObjectId::NULL, |_| spot.object);
         (start.remaining, start.place) =

@@ -10,15 +10,17 @@ use populace_planner::tree::{CHANNELS, Truths};
 use populace_tactics::sight::Line;
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
+use crate::ability::Grant;
 use crate::alert::Alert;
-use crate::choose::{Choice, Readiness};
+use crate::choose::Choice;
 use crate::command::Commands;
 use crate::contact::{CONTACTS, Contact};
 use crate::decide::Deed;
 use crate::fact::{Outlook, View};
 use crate::history::History;
-use crate::keepsakes::Grant;
 use crate::manner::Manner;
+use crate::option::Readiness;
+use crate::party::Standing;
 use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
 use crate::positions::PositionQueries;
 use crate::rays::{RayBatch, RayQuestion};
@@ -27,6 +29,7 @@ use crate::sense::AtLarge;
 use crate::squad::Squads;
 use crate::stimulus::Memory;
 use crate::task::{Task, Tasks};
+use crate::volume::Sort;
 use crate::walk::{Crowd, Stride};
 use crate::{Library, Mind, Posting, Volumes};
 
@@ -51,6 +54,12 @@ impl Scene<'_> {
     #[inline]
     pub(crate) fn mind(&self, objects: &Objects, row: usize) -> &Mind {
         &self.library.minds[usize::from(objects.kind[row])]
+    }
+
+    /// What decides which volumes are for the object in `row`.
+    #[inline]
+    pub(crate) fn sort(&self, objects: &Objects, row: usize) -> Sort {
+        Sort { side: self.mind(objects, row).side, kind: Some(objects.kind[row]) }
     }
 
     /// The radius of what the object in `row` moves: its own body, or that of the root that it drives.
@@ -156,14 +165,21 @@ answered_by: Name,
     }
 }
 
-impl Brains {
-    /// The facts of the NPC in `seat`.
-    #[inline]
-    pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
-        let (row, tasks, target) = (self.object[seat].index(), &self.tasks[seat], self.contacts[seat][0].if_known());
-        View { outlook, seat, row, tasks, alert: &self.alert[seat], post: &self.post[seat], target }
-    }
+/// The same method for the whole table, and for a job's part of it.
+macro_rules! viewable {
+    ($($table:ty),+) => {$(
+        impl $table {
+            /// The facts of the NPC in `seat`.
+            #[inline]
+            pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
+                let (row, tasks, contacts) = (self.object[seat].index(), &self.tasks[seat], &self.contacts[seat]);
+                let (alert, post) = (&self.alert[seat], &self.post[seat]);
+                View { outlook, seat, row, tasks, alert, post, contacts, target: contacts[0].if_known() }
+            }
+        }
+    )+};
 }
+viewable!(Brains, BrainsPart<'_>);
 
 /// The real NPCs of a world.
 pub struct Agents {
@@ -176,8 +192,9 @@ pub struct Agents {
     /// The options that the host has given or taken, in order.
     pub(crate) grants: Vec<Grant>,
     pub(crate) cooldowns: populace_core::Column<crate::cooldowns::Cooldown>,
-    /// The same for posts.
+    /// The same for posts, and for what the host has said of members of parties.
     pub(crate) postings: Vec<Posting>,
+    pub(crate) standings: Vec<Standing>,
     pub(crate) volumes: Volumes,
     pub(crate) struck: Vec<Struck>,
     pub(crate) squads: Squads,
@@ -231,6 +248,7 @@ impl Agents {
             grants: Vec::new(),
             cooldowns: populace_core::Column::zeroed(crate::cooldowns::COOLDOWNS_PER_SEAT * seats),
             postings: Vec::new(),
+            standings: Vec::new(),
             volumes: Volumes::new(),
             struck: Vec::with_capacity(MOST_STRUCK),
             squads: Squads::new(library, seats),
@@ -309,6 +327,7 @@ state!(Agents {
     grants,
     cooldowns,
     postings,
+    standings,
     volumes,
     struck,
     squads,

@@ -1,50 +1,24 @@
 //! Utility: an NPC scores its options against each candidate target, and runs the best.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Cause, Condition, Event, EventKind, Events, FactId, NONE, Name, ObjectId, Reason, Time, code};
+use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, code};
 use populace_meta::Population;
-use populace_planner::Score;
-use populace_planner::tree::{Order, Report, Status, TreeId};
+use populace_planner::tree::{Order, Report, Status};
 
 use crate::contact::CONTACTS;
-use crate::decide::{Deed, Thinker, candidates};
+use crate::decide::{Deed, Thinker};
+use crate::directive::Layer;
 use crate::fact::View;
+use crate::option::{Aim, Choosable};
 use crate::task::{Reach, Step, TaskKind};
-use crate::{Agents, Scene, Verdict};
+use crate::{Agents, Scene};
 
-/// An option. With a range, a cost and a cooldown it is an ability.
-pub(crate) struct Choosable {
-    pub(crate) name: Name,
-    /// Which `choose` nodes weigh it, besides those that weigh all.
-    pub(crate) label: Name,
-    pub(crate) gate: Option<Condition>,
-    pub(crate) score: Score,
-    /// Points for being the last that was chosen, against the same target.
-    pub(crate) stickiness: f32,
-    pub(crate) is_targeted: bool,
-    /// What it uses up, and that as a place in `Library::writes`.
-    pub(crate) costs: Vec<(FactId, f32)>,
-    pub(crate) payment: usize,
-    pub(crate) cooldown: Time,
-    /// How long it is left alone after it has failed.
-    pub(crate) retry_after: Time,
-    /// Its range, with the tree that closes in.
-    pub(crate) approach: Option<(Reach, TreeId)>,
-    pub(crate) prepare: Option<TreeId>,
-    pub(crate) tree: TreeId,
-}
+/// The labels of `choose` nodes that are no names: the one that weighs all options, and the one that runs what is ordered.
+pub(crate) const ALL: u32 = 0;
+pub(crate) const ORDERED: u32 = u32::MAX;
 
-/// How one option stands for one NPC.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Readiness {
-    pub(crate) ready_at: Time,
-    /// Until when it is left alone against those against whom it has failed. Null stands for no target.
-    pub(crate) retry_at: Time,
-    failed: [ObjectId; CONTACTS],
-    /// 1 if the NPC has it.
-    pub(crate) is_owned: u64,
-}
+/// An option by its number, and its target.
+type Pick = (usize, ObjectId);
 
 code! {
     /// How far an option has come.
@@ -72,7 +46,8 @@ pub struct Choice {
     /// 1 while a `choose` node runs.
     is_open: u8,
     pub(crate) bill: Bill,
-    padding: u8,
+    /// 1 if the target is an ally.
+    pub(crate) is_for_ally: u8,
 }
 
 code! {
@@ -88,64 +63,69 @@ code! {
 }
 
 impl Choosable {
-    /// Whom a choice of it is against.
-    pub(crate) fn target(&self, view: &View<'_>) -> ObjectId {
-        if self.is_targeted { view.target_id() } else { ObjectId::NULL }
-    }
-
-    /// The points that it has for being the last `choice`.
-    pub(crate) fn bonus(&self, view: &View<'_>, choice: &Choice) -> f32 {
-        if (choice.option, choice.target) == (self.name, self.target(view)) { self.stickiness } else { 0.0 }
-    }
-
-    /// The mood that rules it out, if one does. None does in combat.
-    pub(crate) fn unfit_for(&self, view: &View<'_>) -> Option<Name> {
-        let mood = &view.outlook.scene.setting.rules.moods[view.mood()?];
-        (view.alert.level() != crate::AlertLevel::Combat && !mood.options.contains(&self.name)).then_some(mood.name)
-    }
-
-    fn is_affordable(&self, view: &View<'_>) -> bool {
-        self.costs.iter().all(|&(fact, amount)| view.value(fact) >= amount)
-    }
-
-    /// Its score, or why it cannot be chosen.
-    pub(crate) fn weigh(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> Result<f32, Verdict> {
-        let scene = view.outlook.scene;
-        if readiness.retry_at > scene.now().max(readiness.ready_at) && readiness.failed.contains(&self.target(view)) {
-            Err(Verdict::Failed)
-        } else if readiness.ready_at > scene.now() {
-            Err(Verdict::Cooling)
-        } else if self.gate.as_ref().is_some_and(|gate| !view.holds(gate))
-            || self.unfit_for(view).is_some()
-            || (self.approach.is_none()
-                && self.prepare.is_none()
-                && !scene.library.forest.allows(self.tree, |fact| view.value(fact)))
-        {
-            Err(Verdict::Gated)
-        } else if !self.is_affordable(view) {
-            Err(Verdict::Unaffordable)
-        } else {
-            let score = Some(self.score.total(|fact| view.value(fact))).filter(|&score| score > 0.0);
-            Ok(score.ok_or(Verdict::Worthless)? + self.bonus(view, choice))
-        }
+    /// Whether a `choose` node with this `label` may run it.
+    pub(crate) fn is_under(&self, label: u32) -> bool {
+        label == ALL || label == ORDERED || Name::from(label) == self.label
     }
 }
 
 impl Thinker<'_, '_> {
-    /// The best option with `label`, or of all if that is empty, and its target. Of two alike, the first by name wins.
-    pub(crate) fn best_option(&self, label: Name) -> Option<(usize, ObjectId)> {
-        let (view, choice, mut best) = (self.view(), &self.brains.choice[self.seat], (0.0, None));
+    /// The best of the options that `fits` takes, if it scores over `least`. Of two alike, the first by name wins.
+    fn best_above(&self, least: f32, fits: impl Fn(usize, &Choosable) -> bool) -> Option<Pick> {
+        let (view, choice, mut best) = (self.view(), &self.brains.choice[self.seat], (least, None));
         for (number, (option, readiness)) in self.library.options.iter().zip(&*self.readiness).enumerate() {
-            if readiness.is_owned == 1 && (label == Name::default() || label == option.label) {
-                for target in candidates(&self.brains.contacts[self.seat], option.is_targeted) {
-                    let view = View { target, ..view };
-                    if let Some(score) = option.weigh(&view, readiness, choice).ok().filter(|&score| score > best.0) {
-                        best = (score, Some((number, option.target(&view))));
+            if readiness.is_owned == 1 && fits(number, option) {
+                option.each_target(&view, |view| {
+                    if let Some(score) = option.weigh(view, readiness, choice).ok().filter(|&score| score > best.0) {
+                        best = (score, Some((number, option.target(view))));
                     }
-                }
+                });
             }
         }
         best.1
+    }
+
+    /// The option of its order, if it has that and can pay. Its score and its condition do not count, and it may be cooling.
+    fn ordered(&self) -> Option<Pick> {
+        let view = self.view();
+        let (name, target) = view.directive(Layer::Order)?.option();
+        let number = self.library.options().position(|other| other == name)?;
+        let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let target = match option.aim {
+            None => ObjectId::NULL,
+            Some(_) if !target.is_null() => target,
+            Some(Aim::Allies) => self.brains.object[self.seat],
+            Some(_) => view.target?.object,
+        };
+        let is_possible = readiness.is_owned == 1 && !readiness.has_failed(target, self.now());
+        (is_possible && option.against(&view, target, |view| option.is_affordable(view))?).then_some((number, target))
+    }
+
+    /// What a `choose` node with this `label` would run.
+    pub(crate) fn best_option(&self, label: u32) -> Option<Pick> {
+        if label == ORDERED { self.ordered() } else { self.best_above(0.0, |_, option| option.is_under(label)) }
+    }
+
+    /// The option that has committed, unless another takes its place, or it gives way with none to do so.
+    fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
+        let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let rivals = |least| {
+            self.best_above(least, |other, rival| {
+                other != number && (option.yields || rival.interrupts) && rival.is_under(label)
+            })
+        };
+        let merit = |view: &View<'_>| match option.merit(view, readiness, &self.brains.choice[self.seat]) {
+            Ok(score) if readiness.is_owned == 1 => Some(score),
+            _ => (!option.yields).then(|| option.score.base.max(0.0)),
+        };
+        match option.against(&self.view(), target, merit) {
+            Some(_) if label == ORDERED => Some((number, target)),
+            Some(Some(score)) => rivals(score).or(Some((number, target))),
+            None if self.follows_through() => {
+                rivals(option.score.base).filter(|_| label != ORDERED).or(Some((number, target)))
+            }
+            _ => self.best_option(label),
+        }
     }
 
     fn chosen(&self) -> Option<usize> {
@@ -161,7 +141,7 @@ impl Thinker<'_, '_> {
     /// Ends the option that runs, if any.
     fn end_option(&mut self, kind: EventKind, cause: Cause) {
         if std::mem::take(&mut self.brains.choice[self.seat].stage) != Stage::NONE {
-            self.brains.choice[self.seat].bill = Bill::SETTLED;
+            (self.brains.choice[self.seat].bill, self.brains.choice[self.seat].is_for_ally) = (Bill::SETTLED, 0);
             self.note_choice(kind, cause);
             self.focus_on(self.brains.agenda[self.seat].plan.target);
         }
@@ -173,7 +153,7 @@ impl Thinker<'_, '_> {
     }
 
     /// Directs a `choose` node. It succeeds when an option has, and fails when none can be chosen.
-    pub(crate) fn choose(&mut self, label: Name, report: Report) -> Order {
+    pub(crate) fn choose(&mut self, label: u32, report: Report) -> Order {
         let choice = self.brains.choice[self.seat];
         match (report, choice.stage) {
             (Report::Begins, _) if choice.is_open == 1 => return Order::End(Status::FAILED, Cause::default()),
@@ -182,11 +162,6 @@ impl Thinker<'_, '_> {
                 self.end_option(EventKind::OptionDropped, Reason::Unavailable.into());
                 self.wake();
                 return Order::Pause(Reason::Unavailable.into());
-            }
-            (Report::Is(Status::RUNNING), Stage::COMMITTED)
-                if self.view_against(choice.target).is_some() || self.follows_through() =>
-            {
-                return Order::Stay;
             }
             (Report::Is(Status::DONE), Stage::COMMITTED) => {
                 self.end_option(EventKind::OptionDone, Cause::default());
@@ -210,7 +185,13 @@ impl Thinker<'_, '_> {
             _ => {}
         }
 
-        let (present, best) = (self.chosen().map(|option| (option, choice.target)), self.best_option(label));
+        let present = self.chosen().map(|option| (option, choice.target));
+        let best = match present {
+            Some(present) if (report, choice.stage) == (Report::Is(Status::RUNNING), Stage::COMMITTED) => {
+                self.survivor(label, present)
+            }
+            _ => self.best_option(label),
+        };
         if let Some((option, _)) = best.filter(|_| best == present) {
             return if report == Report::Is(Status::RUNNING) {
                 Order::Stay
@@ -224,9 +205,17 @@ impl Thinker<'_, '_> {
             self.stop_choosing(cause);
             return Order::End(Status::FAILED, cause);
         };
-        let choice = &mut self.brains.choice[self.seat];
+        // What is ordered waits for its cooldown.
+        if self.readiness[option].ready_at > self.now() {
+            return Order::Pause(cause);
+        }
+        let (choice, aim) = (&mut self.brains.choice[self.seat], self.library.options[option].aim);
         (choice.option, choice.target) = (self.library.options[option].name, target);
-        if !target.is_null() {
+        choice.is_for_ally = u8::from(aim == Some(Aim::Allies));
+        // One that goes by its own target leaves that to its senses, until it commits.
+        if aim == Some(Aim::Hostiles)
+            || (aim == Some(Aim::Target) && (label == ORDERED || target != self.view().target_id()))
+        {
             self.focus_on(target);
         }
         self.note_choice(EventKind::OptionChosen, Cause::default());
@@ -246,11 +235,20 @@ impl Thinker<'_, '_> {
         })
     }
 
-    fn why_dropped(&self, number: usize, target: ObjectId, best: Option<(usize, ObjectId)>) -> Cause {
+    fn why_dropped(&self, number: usize, target: ObjectId, best: Option<Pick>) -> Cause {
         let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
-        let Some(view) = self.view_against(target) else { return Reason::TargetLost.into() };
-        match (option.weigh(&view, readiness, &self.brains.choice[self.seat]), best) {
+        let choice = &self.brains.choice[self.seat];
+        let weigh = |view: &View<'_>| {
+            if choice.stage == Stage::COMMITTED {
+                option.merit(view, readiness, choice)
+            } else {
+                option.weigh(view, readiness, choice)
+            }
+        };
+        let Some(score) = option.against(&self.view(), target, weigh) else { return Reason::TargetLost.into() };
+        match (score, best) {
             _ if readiness.is_owned == 0 => Reason::Unavailable.into(),
+            (Err(crate::Verdict::OutOfBounds), _) => Reason::Zone.into(),
             (Ok(_), Some((best, _))) => Cause(Reason::Outranked, self.library.options[best].name),
             _ => Reason::Condition.into(),
         }
@@ -258,18 +256,23 @@ impl Thinker<'_, '_> {
 
     /// Starts the next stage of an option that has none running.
     fn advance(&mut self, number: usize, cause: Cause) -> Order {
-        let (option, view, stage) = (&self.library.options[number], self.view(), self.brains.choice[self.seat].stage);
+        let (option, view, Choice { stage, target, .. }) =
+            (&self.library.options[number], self.view(), self.brains.choice[self.seat]);
         // Once it has been within reach, only a target that has clearly got away sends it off again.
         let is_far = |&(reach, _): &(Reach, _)| {
             let reach =
                 if stage == Stage::NONE { reach } else { Reach { metres: 1.2 * reach.metres, in_sight: false } };
-            !view.target.is_some_and(|target| reach.takes_in(target, view.position()))
+            option.against(&view, target, |view| view.target.is_some_and(|it| reach.takes_in(it, view.position())))
+                != Some(true)
         };
         let (stage, tree) = match (option.approach.filter(is_far), option.prepare) {
             (Some((_, tree)), _) => (Stage::APPROACHING, tree),
             (_, Some(tree)) if stage < Stage::PREPARING => (Stage::PREPARING, tree),
             _ => {
                 self.brains.choice[self.seat].bill = Bill::DUE;
+                if option.aim == Some(Aim::Target) {
+                    self.focus_on(target);
+                }
                 (Stage::COMMITTED, option.tree)
             }
         };
@@ -291,13 +294,13 @@ impl Agents {
         let (choice, object) = (self.brains.choice[seat], self.brains.object[seat]);
         let Some(number) = scene.library.options().position(|name| name == choice.option) else { return };
         let option = &scene.library.options[number];
-        if option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat)) {
-            let factor = scene.mind(&population.objects, object.index()).cooldown_factor;
-            (self.brains.choice[seat].bill, self.readiness[seat][number].ready_at) =
-                (Bill::SETTLED, scene.now() + (option.cooldown as f64 * f64::from(factor)) as Time);
-            self.write_all(scene, population, object.index(), option.payment, events);
-            let event = Event::new(EventKind::OptionCommitted, object, option.name, Cause::default());
-            return events.push(event.with(choice.target, NONE, 0.0));
+        if self.pay(scene, population, (seat, number), choice.target, events) {
+            let all =
+                scene.library.options.iter().zip(&mut self.readiness[seat]).filter(|_| option.shared_cooldown > 0);
+            for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
+                readiness.held_until = readiness.held_until.max(scene.now() + option.shared_cooldown);
+            }
+            return self.brains.choice[seat].bill = Bill::SETTLED;
         }
         (self.brains.choice[seat].bill, self.brains.awake[seat]) = (Bill::REFUSED, 1);
         for channel in self.brains.tasks[seat].channels() {

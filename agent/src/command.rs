@@ -37,6 +37,9 @@ pub enum CommandKind {
     Dismount,
     /// Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
     Bark,
+    /// The action with this `id` is about to strike the ground within `angle` of `facing` from `position`, as far as `destination`.
+    /// Its `parameters` are those of the stimulus that NPCs get. This needs no outcome.
+    Telegraph,
 }
 
 /// Something that the host should do to a real object. Carry out a frame's commands in order.
@@ -77,9 +80,11 @@ pub struct Command {
     pub place: u32,
     /// Its parameters, in the order of their names.
     pub parameters: [Parameter; PARAMETERS],
+    /// The degrees from one side of a telegraph to the other, or zero for all round.
+    pub angle: f32,
     /// Whether its middle repeats until it is cancelled.
     pub loops: bool,
-    padding: [u8; 7],
+    padding: [u8; 3],
 }
 
 impl Command {
@@ -103,7 +108,8 @@ impl Command {
             place: NONE,
             parameters: Default::default(),
             loops: false,
-            padding: [0; 7],
+            angle: 0.0,
+            padding: [0; 3],
         }
     }
 
@@ -175,7 +181,7 @@ state!(Commands { ids, open, committed, free_at, list });
 
 impl Commands {
     /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
-    /// a frame it can cancel all of those, be released, and give as many again for its next object. Each task can bark too.
+    /// a frame it can cancel all of those, be released, and give as many again for its next object. Each task can bark or telegraph too.
     pub(crate) fn most(seats: usize) -> usize {
         seats * (3 * (CHANNELS + 4) + CHANNELS)
     }
@@ -229,6 +235,11 @@ impl Commands {
     #[inline]
     pub(crate) fn is_move(&self, id: CommandId) -> bool {
         self.ids.row(id).is_some_and(|row| self.open[row].command.kind == CommandKind::Move)
+    }
+
+    /// Notes that the body in `seat` plays something of the host's own for this `span`.
+    pub(crate) fn occupy(&mut self, seat: usize, span: [Time; 2]) {
+        (self.committed[seat], self.free_at[seat]) = (span, span[1]);
     }
 
     /// Forgets what the body in `seat` was playing.

@@ -85,9 +85,12 @@ pub(crate) fn place_for(contacts: &mut [Contact; CONTACTS], object: ObjectId, ra
 }
 
 impl Scene<'_> {
-    /// Whether the faction of the object in `row` is hostile to that of another.
+    /// Whether the faction of the object in `row` is hostile to that of another. A member of a party can be to all but allies.
     #[inline]
     pub(crate) fn is_hostile(&self, population: &Population, row: usize, other: usize) -> bool {
+        if self.mind(&population.objects, row).party.is_some() {
+            return other != row && !self.are_allies(population, row, other);
+        }
         let [own, theirs] = [row, other].map(|row| self.mind(&population.objects, row).faction);
         other != row
             && own.zip(theirs).is_some_and(|(own, theirs)| population.is_hostile(self.setting.rules, own, theirs))
@@ -125,6 +128,8 @@ impl Agents {
     /// Has the NPC in `seat` know that the hostile `news` is about was there at its time, unless it knows better. That is
     /// combat. Returns the contact, if there is room for it.
     pub(crate) fn learn(&mut self, scene: &Scene<'_>, seat: usize, news: &Contact) -> Option<&mut Contact> {
+        // A member of a party is told of its foes by that alone.
+        (self.squads.duties[seat].allegiance.is_member == 0).then_some(())?;
         let (contacts, alert) = (&mut self.brains.contacts[seat], &mut self.brains.alert[seat]);
         alert.fight(news.seen_at, scene.now());
         // What others tell does not push out what it sees itself.
@@ -144,7 +149,8 @@ impl Agents {
     /// more than `threat`. It keeps its target, and those that a script has fixed.
     pub(crate) fn make_room(&mut self, seat: usize, other: ObjectId, threat: f32) {
         let contacts = &mut self.brains.contacts[seat];
-        if contacts.iter().all(|contact| contact.object != other && !contact.object.is_null())
+        if self.squads.duties[seat].allegiance.is_member == 0
+            && contacts.iter().all(|contact| contact.object != other && !contact.object.is_null())
             && let Some(least) = contacts[1..]
                 .iter_mut()
                 .filter(|contact| contact.is_fixed == 0 && contact.threat < threat)

@@ -42,8 +42,8 @@ impl Agents {
                     control.set(Control::FOUND, true);
                     self.squads.duties[theirs].found_at = scene.now();
                 }
-                let radius = scene.library.stimuli[kind].radius;
-                self.reach_with(scene, population, seat, (kind, memory, radius), events);
+
+                self.reach_with(scene, population, seat, (kind, memory), events);
             }
         }
     }

@@ -43,12 +43,12 @@ impl View<'_> {
         let (here, way) = (self.position(), velocity.try_normalize()?);
         let ahead =
             here + Vec3::new(way.x, 0.0, way.y) * population.objects.journey[self.row].goal.distance(here).min(1.0);
-        let mut hazards = volumes.hazards(scene.library, scene.mind(&population.objects, self.row).side);
+        let mut hazards = volumes.hazards(scene.library, self.sort());
         match hazards.any(|hazard| hazard.is_entered(here, ahead)) {
             true => Some(Reason::Hazard),
             false => self
                 .zone()
-                .filter(|zone| zone.distance(here) == 0.0 && zone.distance(ahead) > 0.0)
+                .filter(|zone| !zone.is_tether && zone.holds(here) && !zone.holds(ahead))
                 .map(|_| Reason::Zone),
         }
     }
@@ -67,17 +67,16 @@ impl Agents {
             if !view.tasks.iter().any(|task| task.status != Status::DONE && scene.library.kind(task).moves()) {
                 continue;
             }
-            let (here, side, gates) =
-                (view.position(), scene.mind(&population.objects, view.row).side, routing.open_gates());
+            let (here, sort, gates) = (view.position(), view.sort(), routing.open_gates());
             let passage = routing.passage(
                 &population.objects.journey[view.row].traveller,
                 population.router.corridors[seat].size,
                 &gates,
             );
             let is_outside =
-                |corner: &Vec3| self.volumes.hazards(scene.library, side).all(|hazard| hazard.distance(*corner) > 0.0);
+                |corner: &Vec3| self.volumes.hazards(scene.library, sort).all(|hazard| hazard.distance(*corner) > 0.0);
             let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
-            if let Some((turn, _)) = next.and_then(|next| self.volumes.detour(scene, side, &passage, [here, next])) {
+            if let Some((turn, _)) = next.and_then(|next| self.volumes.detour(scene, sort, &passage, [here, next])) {
                 let way = flat(turn - here).normalize_or(velocity.normalize_or_zero());
                 velocity = way * velocity.length();
                 (intent.velocity, intent.facing) = ([velocity.x, 0.0, velocity.y], [way.x, 0.0, way.y]);
@@ -110,7 +109,7 @@ impl Agents {
             .danger(kind)
             .filter(|_| task.cover().is_some())
             .map(|[place, _]| (place, scene.library.query(task.item).clearance.0));
-        let avoid = self.volumes.to_avoid(scene, scene.mind(&population.objects, row).side, [from, goal], danger);
+        let avoid = self.volumes.to_avoid(scene, view.sort(), [from, goal], danger);
         population.objects.routine[row].set_gait(runs);
         population.set_out(&scene.setting, row, &populace_meta::Trip { goal, avoid, or_nearest: false, run: runs });
     }
@@ -129,8 +128,7 @@ impl Agents {
         else {
             return;
         };
-        let (from, goal, side, kind) =
-            (view.position(), cover.position, scene.mind(&population.objects, view.row).side, scene.library.kind(task));
+        let (from, goal, sort, kind) = (view.position(), cover.position, view.sort(), scene.library.kind(task));
         let mut best = (1.5 * from.distance(goal), goal);
         if let Some([target, aim]) =
             view.danger(kind).filter(|_| query.hops && matches!(kind, TaskKind::TakeCover { .. }))
@@ -147,7 +145,7 @@ impl Agents {
                 if length < best.0
                     && (SHORTEST_HOP..from.distance(goal) - SHORTEST_HOP).contains(&on)
                     && view.zone().is_none_or(|zone| zone.allows(from, stop.position))
-                    && self.volumes.hazards(scene.library, side).all(|hazard| hazard.distance(stop.position) > 0.0)
+                    && self.volumes.hazards(scene.library, sort).all(|hazard| hazard.distance(stop.position) > 0.0)
                     && cache.sees(scene, from + 3.0 * knee, stop.position + 3.0 * knee)
                     && !cache.sees(scene, stop.position + knee, aim)
                 {

@@ -6,9 +6,10 @@ use populace_meta::Population;
 use populace_planner::tree::{Brain, Call, Order, Report, Status};
 
 use crate::brains::{BrainsPart, GRAIN};
-use crate::choose::{Bill, Readiness};
+use crate::choose::Bill;
 use crate::contact::{CONTACTS, Contact};
 use crate::fact::{Outlook, View};
+use crate::option::Readiness;
 use crate::plan::Rest;
 use crate::task::{Step, Task, TaskKind};
 use crate::{Agents, Library, Scene};
@@ -150,7 +151,7 @@ impl Agents {
     }
 }
 
-/// Those whom an option or a goal is weighed against: each known hostile if it `is_targeted`, or else only the target
+/// Those whom a goal is weighed against: each known hostile if it `is_targeted`, or else only the target
 /// that the NPC has, if any. That one comes first.
 pub(crate) fn candidates(contacts: &[Contact; CONTACTS], is_targeted: bool) -> impl Iterator<Item = Option<&Contact>> {
     let count = if is_targeted { CONTACTS } else { 1 };
@@ -165,15 +166,12 @@ impl Thinker<'_, '_> {
 
     #[inline]
     pub(crate) fn view(&self) -> View<'_> {
-        let (brains, seat) = (&*self.brains, self.seat);
-        let (row, tasks, target) =
-            (brains.object[seat].index(), &brains.tasks[seat], brains.contacts[seat][0].if_known());
-        View { outlook: self.outlook, seat, row, tasks, alert: &brains.alert[seat], post: &brains.post[seat], target }
+        self.brains.view(self.outlook, self.seat)
     }
 
     /// Its facts against `target`, unless it has forgotten that. Null stands for whichever it has.
     pub(crate) fn view_against(&self, target: ObjectId) -> Option<View<'_>> {
-        self.view().against(&self.brains.contacts[self.seat], target)
+        self.view().against(target)
     }
 
     /// Makes `target` its own, or with null lets its senses pick again.
@@ -209,10 +207,10 @@ impl Thinker<'_, '_> {
     }
 }
 
-impl<'a> View<'a> {
-    /// The same against `target`, if that is among `contacts`. Null changes nothing.
-    pub(crate) fn against(self, contacts: &'a [Contact; CONTACTS], target: ObjectId) -> Option<Self> {
-        let contact = contacts.iter().find(|contact| contact.known == 1 && contact.object == target);
+impl View<'_> {
+    /// The same against `target`, if it knows of that. Null changes nothing.
+    pub(crate) fn against(self, target: ObjectId) -> Option<Self> {
+        let contact = self.contacts.iter().find(|contact| contact.known == 1 && contact.object == target);
         if target.is_null() { Some(self) } else { Some(Self { target: Some(contact?), ..self }) }
     }
 }
@@ -223,7 +221,11 @@ impl Brain for Thinker<'_, '_> {
         let (entry, mut task) = (self.library.tasks[number as usize], Task::zeroed());
         (task.number, task.runs) = (number, entry.runs.unwrap_or(true).into());
         if let TaskKind::Finish { fails: true, .. } = entry.kind {
-            task.recall(self.last_cause.0);
+            task.recall(if matches!(self.last_cause.0, Reason::Outranked | Reason::Ended) {
+                Reason::Condition
+            } else {
+                self.last_cause.0
+            });
         }
         if entry.is_in_step {
             self.fit_to_step(&mut task, entry);
@@ -270,14 +272,14 @@ impl Brain for Thinker<'_, '_> {
 
     fn is_ready(&mut self, call: Call) -> bool {
         match call {
-            Call::Choose(label) => self.best_option(label.into()).is_some(),
+            Call::Choose(label) => self.best_option(label).is_some(),
             Call::Plan(goals) => self.has_plan_for(goals as usize),
         }
     }
 
     fn direct(&mut self, call: Call, report: Report) -> Order {
         match call {
-            Call::Choose(label) => self.choose(label.into(), report),
+            Call::Choose(label) => self.choose(label, report),
             Call::Plan(goals) => self.follow_plan(goals as usize, report),
         }
     }

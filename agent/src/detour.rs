@@ -1,26 +1,26 @@
 //! Going round a hazard that lies inside the polygons of a path, which no price on those polygons can avoid.
 
 use glam::Vec3;
-use populace_core::{Cuboid, Name, flat};
+use populace_core::{Cuboid, flat};
 use populace_nav::mesh::Passage;
 
 use crate::Scene;
-use crate::volume::{Volume, Volumes};
+use crate::volume::{Sort, Volume, Volumes};
 
 /// A detour turns this many metres from a hazard's sides, and keeps at least a third of that from it.
 const BERTH: f32 = 1.2;
 
 impl Volumes {
-    /// Where one of `side` heads first so as to get from one place to another round the hazard between them, and how much
+    /// Where one of this `sort` heads first so as to get from one place to another round the hazard between them, and how much
     /// longer that is. The way is by one corner of that hazard or two, and straight over the navmesh from each to the next.
     pub(crate) fn detour(
         &self,
         scene: &Scene<'_>,
-        side: Name,
+        sort: Sort,
         passage: &Passage<'_>,
         [from, to]: [Vec3; 2],
     ) -> Option<(Vec3, f32)> {
-        let (mesh, hazards) = (scene.setting.mesh, self.hazards(scene.library, side));
+        let (mesh, hazards) = (scene.setting.mesh, self.hazards(scene.library, sort));
         let widened = |hazard: &Volume, by: f32| Volume {
             cuboid: Cuboid { size: hazard.cuboid.size + Vec3::new(2.0 * by, 0.0, 2.0 * by), ..hazard.cuboid },
             ..*hazard

@@ -1,4 +1,4 @@
-//! Keeping real those whom a chase takes far from every viewer.
+//! Keeping real those whom a chase takes far from every viewer, and those of a player's party.
 
 use populace_meta::{Control, Population, Presences};
 
@@ -7,7 +7,7 @@ use crate::task::TaskKind;
 use crate::{Agents, Scene};
 
 impl Agents {
-    /// Whether a task keeps the object in `seat` real: its own, or one of the `mounting`, who may yet get on it.
+    /// Whether it is in a player's party, or a task keeps the object in `seat` real: its own, or one of the `mounting`, who may yet get on it.
     fn is_engaged(&self, scene: &Scene<'_>, population: &Population, seat: usize, mounting: &[usize]) -> bool {
         let outlook = &self.outlook(scene, population);
         let own = self.brains.view(outlook, seat);
@@ -27,7 +27,9 @@ impl Agents {
                 _ => false,
             })
         };
-        own.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::KeepReal))
+        let party = &self.squads.duties[seat].allegiance;
+        (party.is_member == 1 && !party.player.is_null() && population.objects.health[own.row] > 0.0)
+            || own.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::KeepReal))
             || mounting.iter().any(is_wanted)
     }
 

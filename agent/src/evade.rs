@@ -6,6 +6,7 @@ use populace_meta::Population;
 
 use crate::Scene;
 use crate::fact::View;
+use crate::sector::Sector;
 
 /// The ways that are tried, as turns from straight away.
 const TURNS: [[f32; 2]; 7] =
@@ -23,21 +24,23 @@ impl Scene<'_> {
 
 impl View<'_> {
     /// The place farthest from `danger` that it can walk straight to within some `metres`, outside of any hazard and inside its
-    /// zone. Off the navmesh there is no answer.
-    pub(crate) fn way_out(&self, danger: Vec3, metres: f32) -> Option<Vec3> {
+    /// zone, and if it can outside the `area` round that danger. Off the navmesh there is no answer.
+    pub(crate) fn way_out(&self, danger: Vec3, metres: f32, area: Option<Sector>) -> Option<Vec3> {
         let (scene, population, here) = (self.outlook.scene, self.outlook.population, self.position());
         let away = flat(self.away_from(danger)) * metres;
         let ends = TURNS.iter().filter_map(|&turn| {
             let offset = away.rotate(Vec2::from(turn));
             scene.stride_from(population, self.seat, self.row, Vec3::new(offset.x, 0.0, offset.y))
         });
-        let (hazards, zone) =
-            (self.outlook.volumes.hazards(scene.library, scene.mind(&population.objects, self.row).side), self.zone());
+        let (hazards, zone) = (self.outlook.volumes.hazards(scene.library, self.sort()), self.zone());
         let is_safe = |end: &Vec3| {
             hazards.clone().all(|hazard| !hazard.is_entered(here, *end))
                 && zone.is_none_or(|zone| zone.allows(here, *end))
         };
-        ends.filter(is_safe).min_by_key(|end| std::cmp::Reverse(end.distance_squared(danger).to_bits()))
+        let is_covered =
+            |end: Vec3| area.is_some_and(|area| area.covers(end - danger, scene.radius(&population.objects, self.row)));
+        ends.filter(is_safe)
+            .min_by_key(|&end| (is_covered(end), std::cmp::Reverse(end.distance_squared(danger).to_bits())))
     }
 
     /// The level unit vector that leads straight away from `danger`.

@@ -8,7 +8,7 @@ use populace_nav::Finding;
 use populace_planner::Part;
 use populace_planner::tree::Call;
 
-use crate::choose::Stage;
+use crate::choose::{ALL, ORDERED, Stage};
 use crate::decide::candidates;
 use crate::fact::View;
 use crate::plan::Progress;
@@ -71,6 +71,10 @@ worded! {
         NoPlan = "no_plan",
         /// Its search had no room for more nodes.
         TooLarge = "too_large",
+/// The player has turned it off.
+Disabled = "disabled",
+/// It would have to move toward a target that is outside its tether.
+OutOfBounds = "out_of_bounds",
     }
 }
 
@@ -178,7 +182,9 @@ impl Agents {
                 .join(" ")
                 .trim_end()
                 .into(),
-            Err(Call::Choose(label)) => format!("choose {}", if label == 0 { "all" } else { names.text(label.into()) }),
+            Err(Call::Choose(ALL)) => "choose all".into(),
+            Err(Call::Choose(ORDERED)) => "choose ordered".into(),
+            Err(Call::Choose(label)) => format!("choose {}", names.text(label.into())),
             Err(Call::Plan(list)) => {
                 let goals = library.planning.lists[list as usize]
                     .iter()
@@ -224,7 +230,8 @@ impl Agents {
         if let Some(zone) = self.brains.view(&self.outlook(scene, population), seat).zone() {
             _ = writeln!(
                 text,
-                "zone: round {:.1}, {:.1} m off",
+                "{}: round {:.1}, {:.1} m off",
+                if zone.is_tether { "tether" } else { "zone" },
                 zone.cuboid.base,
                 zone.distance(population.objects.position(self.brains.object[seat].index()))
             );
@@ -241,10 +248,12 @@ impl Agents {
             .zip(&self.readiness[own.seat])
             .filter(|(_, readiness)| readiness.is_owned == 1);
         for (option, readiness) in options {
-            let targets: Vec<_> = candidates(&self.brains.contacts[own.seat], option.is_targeted).collect();
-            for &target in if targets.is_empty() { &[None][..] } else { &targets } {
-                let view = View { target, ..own };
-                let (name, other, bonus) = (option.name, option.target(&view), option.bonus(&view, choice));
+            let mut targets = Vec::new();
+            option.each_target(&own, |view| targets.push(view.target.copied()));
+            for target in if targets.is_empty() { &[None][..] } else { &targets } {
+                let view = View { target: target.as_ref(), ..own };
+                let (name, other, bonuses) =
+                    (option.name, option.target(&view), option.bonuses(&view, readiness, choice));
                 let verdict = match option.weigh(&view, readiness, choice) {
                     _ if choice.stage != Stage::NONE && (choice.option, choice.target) == (name, other) => {
                         Verdict::Running
@@ -259,14 +268,17 @@ impl Agents {
                     Verdict::Gated if let Some(mood) = option.unfit_for(&view) => {
                         format!(" by the mood {}", names.text(mood))
                     }
-                    Verdict::Gated => format!(" by {}", option.gate.as_ref().map_or("", |gate| &gate.text)),
+                    Verdict::Gated => format!(" by {}", option.gate(readiness).map_or("", |gate| &gate.text)),
                     Verdict::Cooling | Verdict::Failed => {
-                        format!(", ready in {:.1} s", seconds(readiness.ready_at.max(readiness.retry_at) - scene.now()))
+                        format!(
+                            ", ready in {:.1} s",
+                            seconds(readiness.ready_at.max(readiness.retry_at).max(readiness.held_until) - scene.now())
+                        )
                     }
                     Verdict::Outranked => format!(" by {}{}", names.text(choice.option), against(choice.target)),
                     _ => String::new(),
                 };
-                let value = option.score.total(|fact| view.value(fact)) + bonus;
+                let value = option.score.total(|fact| view.value(fact)) + bonuses[0] + bonuses[1];
                 let text =
                     format!("option {}{}: {value:.1}, {}{why}", names.text(name), against(other), verdict.name());
                 notes.push(Note { verdict, name, other, value, ..Note::new(Topic::Option, text) });
@@ -279,10 +291,13 @@ impl Agents {
                     }
                 });
                 let plain = |text: &str, points| (Name::default(), text.to_owned(), points);
-                let parts = [plain("base", option.score.base)]
-                    .into_iter()
-                    .chain(parts)
-                    .chain((bonus != 0.0).then(|| plain("last chosen", bonus)));
+                let parts = [plain("base", option.score.base)].into_iter().chain(parts).chain(
+                    ["preferred", "last chosen"]
+                        .into_iter()
+                        .zip(bonuses)
+                        .filter(|it| it.1 != 0.0)
+                        .map(|(text, points)| plain(text, points)),
+                );
                 notes.extend(parts.map(|(name, text, value)| Note {
                     depth: 1,
                     name,

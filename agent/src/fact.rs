@@ -14,6 +14,7 @@ use crate::squad::Squads;
 use crate::stimulus::Memory;
 use crate::subject::Subject;
 use crate::task::{TaskKind, Tasks};
+use crate::volume::Sort;
 use crate::{Agents, AlertLevel, Posting, Scene, Script, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
@@ -50,6 +51,16 @@ pub(crate) enum Origin {
     FreeSeats,
     Role,
     ArcHeight,
+    Controlled,
+    PartyInCombat,
+    PartyProvoked,
+    Flying,
+    InTether,
+    TargetInTether,
+    TargetBearing,
+    TargetHealthShare,
+    /// A place in `Catalogue::counts`.
+    Count(usize),
     /// Each of these is about a subject.
     Known(Subject),
     Distance(Subject),
@@ -69,6 +80,7 @@ pub(crate) enum Origin {
     Sensed(usize),
     SensedSeconds(usize),
     SensedDistance(usize),
+    SensedBearing(usize),
     SensedParameter(usize, usize),
     /// Each of these is about the allies who have announced a goal.
     Allies(usize),
@@ -93,6 +105,8 @@ pub struct Catalogue {
     pub(crate) origins: Vec<(Name, Origin)>,
     pub(crate) conditions: Vec<Condition>,
     pub(crate) products: Vec<Score>,
+    /// Each counts the hostiles that are known within so many metres of the target, or else of the NPC.
+    pub(crate) counts: Vec<(f32, bool)>,
     /// For the index of each name, its fact.
     by_name: Vec<Option<FactId>>,
 }
@@ -143,13 +157,20 @@ impl Catalogue {
             ("target.seen_seconds", FactType::Number, Origin::TargetSeenSeconds),
             ("target.reachable", FactType::Flag, Origin::TargetReachable),
             ("target.mounted", FactType::Flag, Origin::TargetMounted),
-            ("target.health_share", FactType::Number, Origin::HealthShareOf(Subject::Target)),
+            ("target.health_share", FactType::Number, Origin::TargetHealthShare),
             ("health_share", FactType::Number, Origin::HealthShare),
             ("acting", FactType::Flag, Origin::Acting),
             ("driving", FactType::Flag, Origin::Driving),
             ("driven", FactType::Flag, Origin::Driven),
             ("free_seats", FactType::Number, Origin::FreeSeats),
             ("arc.height", FactType::Number, Origin::ArcHeight),
+            ("controlled", FactType::Flag, Origin::Controlled),
+            ("party.in_combat", FactType::Flag, Origin::PartyInCombat),
+            ("party.provoked", FactType::Flag, Origin::PartyProvoked),
+            ("flying", FactType::Flag, Origin::Flying),
+            ("in_tether", FactType::Flag, Origin::InTether),
+            ("target.in_tether", FactType::Flag, Origin::TargetInTether),
+            ("target.bearing", FactType::Number, Origin::TargetBearing),
         ] {
             all.add(names, text, kind, origin);
         }
@@ -234,6 +255,7 @@ pub(crate) struct View<'a> {
     pub(crate) tasks: &'a Tasks,
     pub(crate) alert: &'a Alert,
     pub(crate) post: &'a Posting,
+    pub(crate) contacts: &'a [Contact],
     pub(crate) target: Option<&'a Contact>,
 }
 
@@ -246,6 +268,17 @@ impl View<'_> {
     #[inline]
     pub(crate) fn target_id(&self) -> ObjectId {
         self.target.map_or(ObjectId::NULL, |target| target.object)
+    }
+
+    #[inline]
+    pub(crate) fn sort(&self) -> Sort {
+        self.outlook.scene.sort(&self.outlook.population.objects, self.row)
+    }
+
+    /// The degrees from its facing to `place`, which are above zero to the right.
+    fn bearing(&self, place: glam::Vec3) -> f32 {
+        let (facing, way) = (flat(self.outlook.population.objects.facing[self.row]), flat(place - self.position()));
+        libm::atan2f(facing.perp_dot(way), facing.dot(way)).to_degrees()
     }
 
     /// The number of the mood that bears on it.
@@ -268,6 +301,7 @@ impl View<'_> {
             Origin::Inside(layer) | Origin::Progress(layer) | Origin::Worker(layer) => self.directive(layer).is_some(),
             Origin::Sensed(kind)
             | Origin::SensedSeconds(kind)
+            | Origin::SensedBearing(kind)
             | Origin::SensedDistance(kind)
             | Origin::SensedParameter(kind, _) => {
                 memories[self.seat][kind].if_fresh(&scene.library.stimuli[kind], scene.now()).is_some()
@@ -340,6 +374,25 @@ impl View<'_> {
                 scene.library.roles.iter().find(|role| role.name == own).map_or(0.0, |role| role.word)
             }
             Origin::ArcHeight => squads.duties[self.seat].arc,
+            Origin::Controlled => squads.duties[self.seat].allegiance.standing.is_player as f32,
+            Origin::PartyInCombat => squads.duties[self.seat].allegiance.is_in_combat.into(),
+            Origin::PartyProvoked => squads.duties[self.seat].allegiance.is_provoked.into(),
+            Origin::Flying => {
+                let hovers = self.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::Hover));
+                (hovers || population.objects.journey[self.row].is_flying()).into()
+            }
+            Origin::InTether => self.tether().is_none_or(|tether| tether.holds(self.position())).into(),
+            Origin::TargetInTether => {
+                target.is_some_and(|target| self.tether().is_none_or(|tether| tether.holds(target.position))).into()
+            }
+            Origin::TargetBearing => target.map_or(none, |target| self.bearing(target.position)),
+            Origin::TargetHealthShare => population.ids.row(self.target_id()).map_or(none, health_share),
+            Origin::Count(count) => {
+                let (within, is_round_target) = facts.counts[count];
+                let centre = if is_round_target { target.map(|target| target.position) } else { Some(self.position()) };
+                let known = self.contacts.iter().filter_map(Contact::if_known);
+                known.filter(|it| centre.is_some_and(|centre| it.position.distance(centre) <= within)).count() as f32
+            }
             Origin::Known(subject) => self.locate(subject).is_some().into(),
             Origin::Distance(subject) => self.locate(subject).map_or(none, |spot| spot.place.distance(self.position())),
             Origin::HealthShareOf(subject) => {
@@ -371,6 +424,7 @@ impl View<'_> {
             Origin::SensedDistance(kind) => {
                 sensed(kind).map_or(none, |memory| memory.position.distance(self.position()))
             }
+            Origin::SensedBearing(kind) => sensed(kind).map_or(none, |memory| self.bearing(memory.position)),
             Origin::SensedParameter(kind, nth) => sensed(kind).map_or(0.0, |memory| memory.parameters[nth]),
             Origin::Allies(goal) => self.arrivals(goal).count() as f32,
             Origin::AlliesArrival(goal) => {

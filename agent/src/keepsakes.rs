@@ -1,27 +1,19 @@
 //! What outlasts a seat: the options, posts, volumes and directives that the host has given, and what the types have learnt.
 
-use bytemuck::{Pod, Zeroable};
-use populace_core::{Cuboid, Events, Name, Names, ObjectId, VolumeId, check_position};
-use populace_meta::{Adjustment, AdjustmentKind, Population, Presence};
+use populace_core::{Cuboid, Events, Names, ObjectId, VolumeId, check_position};
+use populace_meta::{Adjustment, AdjustmentKind, Population};
 use serde::{Deserialize, Serialize};
 
 use crate::directive::KeptDirectives;
 use crate::make::Creation;
-use crate::{Agents, Posting, Scene, Volume};
+use crate::party::Standing;
+use crate::{Agents, Posting, Preference, Scene, Volume};
 
-/// An object has an option that its type has not, or lacks one that it has.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Grant {
-    object: ObjectId,
-    option: Name,
-    is_owned: u32,
-}
-
-/// The same by name, for other content. Saves hold this, so its layout never changes.
+/// All of that by name, for other content. Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
 pub struct Keepsakes {
-    grants: Vec<(ObjectId, String, bool)>,
+    grants: Vec<(ObjectId, String, Option<bool>, Preference)>,
+    standings: Vec<Standing>,
     /// A type, an action and its rate of success.
     rates: Vec<(String, String, f32)>,
     is_frozen: bool,
@@ -36,51 +28,10 @@ pub struct Keepsakes {
 type KeptVolume = (VolumeId, u64, u64, Cuboid, String, bool);
 
 impl Agents {
-    /// Works out which options the NPC in `seat` has.
-    pub(crate) fn deal_options(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        let row = self.brains.object[seat].index();
-        for number in 0..scene.library.options.len() {
-            self.readiness[seat][number].is_owned = self.has_option(scene, population, row, number).into();
-        }
-    }
-
-    /// Whether the object in `row` has the option with this number.
-    pub fn has_option(&self, scene: &Scene<'_>, population: &Population, row: usize, number: usize) -> bool {
-        let place =
-            self.grants.binary_search_by_key(&(population.id(row), scene.library.options[number].name), |grant| {
-                (grant.object, grant.option)
-            });
-        place.map_or_else(
-            |_| scene.mind(&population.objects, row).options.contains(&number),
-            |place| self.grants[place].is_owned == 1,
-        )
-    }
-
-    /// Gives that option to an object of any presence, or takes it away.
-    pub fn set_option(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &Population,
-        row: usize,
-        number: usize,
-        is_owned: bool,
-    ) {
-        let grant =
-            Grant { object: population.id(row), option: scene.library.options[number].name, is_owned: is_owned.into() };
-        match self.grants.binary_search_by_key(&(grant.object, grant.option), |grant| (grant.object, grant.option)) {
-            Ok(place) => self.grants[place] = grant,
-            Err(place) => self.grants.insert(place, grant),
-        }
-        let seat = population.objects.seat[row] as usize;
-        if population.objects.presence[row] == Presence::REAL {
-            self.readiness[seat][number].is_owned = grant.is_owned.into();
-            self.wake(seat);
-        }
-    }
-
     /// Forgets an object that is being removed.
     pub fn forget(&mut self, object: ObjectId) {
         self.postings.retain(|posting| posting.object != object);
+        self.standings.retain(|standing| standing.object != object);
         let first = self.grants.partition_point(|grant| grant.object < object);
         self.grants.drain(first..self.grants.partition_point(|grant| grant.object <= object));
     }
@@ -90,7 +41,12 @@ impl Agents {
         let (text, rates) =
             (|name| names.text(name).to_owned(), self.success_rates(scene.setting.rules, scene.library));
         Keepsakes {
-            grants: self.grants.iter().map(|grant| (grant.object, text(grant.option), grant.is_owned == 1)).collect(),
+            grants: self
+                .grants
+                .iter()
+                .map(|grant| (grant.object, text(grant.option), grant.is_owned(), grant.preference()))
+                .collect(),
+            standings: self.standings.clone(),
             rates: rates.map(|rate| (text(rate.type_name), text(rate.action), rate.rate)).collect(),
             is_frozen: self.learning.is_frozen == 1,
             postings: self.postings.clone(),
@@ -144,10 +100,15 @@ impl Agents {
                 None => lost.push(Adjustment::of_world(AdjustmentKind::ValueLost, text)),
             }
         }
-        for (object, text, is_owned) in &keepsakes.grants {
+        for &standing in keepsakes.standings.iter().filter(|standing| population.ids.row(standing.object).is_some()) {
+            self.set_standing(population, standing);
+        }
+        for (object, text, is_owned, preference) in &keepsakes.grants {
             match (population.ids.row(*object), scene.library.options().position(|name| names.text(name) == text)) {
-                (Some(row), Some(number)) => self.set_option(scene, population, row, number, *is_owned),
-                (Some(_), None) if *is_owned => {
+                (Some(row), Some(number)) => {
+                    self.set_option(scene, population, (row, number), *is_owned, Some(*preference))
+                }
+                (Some(_), None) if *is_owned == Some(true) => {
                     lost.push(Adjustment::of(population, AdjustmentKind::ValueLost, *object, text))
                 }
                 _ => {}

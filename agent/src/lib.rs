@@ -3,6 +3,7 @@
 //!
 //! This crate is internal and may change in any release. Games depend on `populace`.
 
+mod ability;
 mod act;
 mod action;
 mod alert;
@@ -32,6 +33,9 @@ mod library;
 mod load;
 mod make;
 mod manner;
+mod movement;
+mod option;
+mod party;
 mod plan;
 mod positions;
 mod post;
@@ -42,6 +46,7 @@ mod revise;
 mod ride;
 mod search;
 mod seat;
+mod sector;
 mod sense;
 mod senses;
 mod squad;
@@ -49,9 +54,11 @@ mod steer;
 mod stimulus;
 mod subject;
 mod task;
+mod telegraph;
 mod token;
 mod volume;
 mod walk;
+mod zone;
 
 pub use action::{Action, PARAMETERS, Parameter};
 pub use alert::AlertLevel;
@@ -65,6 +72,8 @@ pub use fact::Catalogue;
 pub use keepsakes::Keepsakes;
 pub use library::{Library, Mind};
 pub use load::Loader;
+pub use option::Preference;
+pub use party::{PartyRules, Targeting};
 pub use plan::SuccessRate;
 pub use positions::{GOALS, Inquiry, Judged, PathAnswer, PathQuestion};
 pub use post::{Posting, Script};

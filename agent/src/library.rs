@@ -5,16 +5,17 @@ use populace_meta::Property;
 use populace_planner::tree::{Forest, TreeId};
 use populace_tactics::PositionQuery;
 
-use crate::choose::Choosable;
 use crate::directive::DirectiveKind;
 use crate::disturbance::Role;
+use crate::movement::Movement;
+use crate::option::Choosable;
 use crate::plan::Planning;
 use crate::positions::Preset;
 use crate::stimulus::StimulusKind;
 use crate::subject::Sought;
 use crate::task::{Destination, TaskEntry};
 use crate::volume::VolumeKind;
-use crate::{Action, Bark, Catalogue, DisturbanceRules, Senses, Token};
+use crate::{Action, Bark, Catalogue, DisturbanceRules, PartyRules, Senses, Token};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
@@ -52,6 +53,14 @@ pub struct Mind {
     pub makes: Option<u16>,
     /// Whether it dies with the one who made it.
     pub needs_maker: bool,
+    /// The labels of its type.
+    pub labels: Vec<Name>,
+    /// The radius of its tether round its home, unless it has none.
+    pub tether: Option<f32>,
+    /// What makes it a member of a party.
+    pub party: Option<PartyRules>,
+    /// Whether it takes targets only so as to keep away from them.
+    pub is_harmless: bool,
 }
 
 /// All content that real NPCs use.
@@ -71,6 +80,7 @@ pub struct Library {
     pub need_stances: Vec<Name>,
     /// Where `go_to` and `visit` tasks go.
     pub(crate) destinations: Vec<Destination>,
+    pub(crate) movements: Vec<Movement>,
     /// Each list of changes that some content makes to facts.
     pub(crate) writes: Vec<Vec<(Property, Change)>>,
     /// Every fact.

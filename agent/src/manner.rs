@@ -13,8 +13,13 @@ use crate::{Agents, Scene};
 #[repr(C)]
 pub struct Manner {
     look: Vec3,
+    /// Metres a second, unless it is zero.
+    pub(crate) speed: f32,
     /// 1 if it has a point to `look` at.
     looks: u16,
+    /// 1 if it stays in the air, and if it turns to nothing.
+    pub(crate) hovers: u16,
+    pub(crate) keeps_facing: u16,
     /// 1 if it moves at its strafing speed, and faces its target.
     pub(crate) strafes: u8,
     /// 1 if an action has it stand still, wherever it was going.
@@ -34,13 +39,20 @@ impl Agents {
     pub(crate) fn review_manner(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
         let (outlook, mut manner) = (&self.outlook(scene, population), Manner::zeroed());
         let view = self.brains.view(outlook, seat);
+        manner.hovers = view.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::Hover)).into();
         for task in view.tasks.iter().filter(|task| task.status == Status::RUNNING) {
             let entry = &scene.library.tasks[task.number as usize];
             let (subject, is_away) = match entry.kind {
                 TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
                 TaskKind::Act(action) if task.step == Step::WAITING => {
                     manner.halts |= u8::from(scene.library.performances[action].halts);
-                    (scene.library.performances[action].subject, scene.library.performances[action].evades > 0.0)
+                    manner.keeps_facing = scene.library.performances[action].keeps_facing.into();
+                    let subject = scene.library.performances[action].subject.or(view.helped().map(|_| Subject::Target));
+                    (subject, scene.library.performances[action].evades > 0.0)
+                }
+                TaskKind::Move(_) => {
+                    manner.speed = self.squads.duties[seat].speed;
+                    (None, false)
                 }
                 _ => (None, false),
             };
@@ -59,6 +71,7 @@ impl Agents {
     pub(crate) fn own_speed(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> f32 {
         let row = self.brains.object[seat].index();
         match self.brains.manner[seat].strafes {
+            _ if self.brains.manner[seat].speed > 0.0 => self.brains.manner[seat].speed,
             1 => scene.mind(&population.objects, row).strafe_speed,
             _ => population.own_speed(row),
         }

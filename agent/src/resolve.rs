@@ -16,7 +16,9 @@ impl Agents {
             let seat = self.thinkers[thinker] as usize;
             self.ask_rays(scene, population, seat);
             self.find_bodies(scene, population, seat, events);
-            self.show_directives(seat);
+            self.show_directives(population, seat);
+            let choice = &self.brains.choice[seat];
+            self.squads.duties[seat].helped = if choice.is_for_ally == 1 { choice.target } else { ObjectId::NULL };
             self.announce_alert(scene, population, seat, events);
             self.announce_target(seat, events);
             self.tell_allies(scene, population, seat, seats);
@@ -79,6 +81,9 @@ impl Agents {
     ) -> Result<(), Fault> {
         let before = population.property(&scene.setting, row, property);
         population.set_property(&scene.setting, row, property, value)?;
+        if property == Property::Health && value < before {
+            self.note_harm(scene, population, row, ObjectId::NULL);
+        }
         if property == Property::Health && (before == 0.0) != (value == 0.0) {
             population.heed_health(&scene.setting, row, ObjectId::NULL, events);
             if value == 0.0 && population.objects.presence[row] == Presence::REAL {
@@ -251,6 +256,13 @@ impl Agents {
                 if let Some(spot) = self.brains.view(&self.outlook(scene, population), seat).locate(subject) {
                     self.go(scene, population, (seat, channel), spot.place);
                 }
+            }
+            (Step::FOLLOWING, TaskKind::Move(movement)) => {
+                self.reposition(scene, population, (seat, channel), (&scene.library.movements[movement], seats))
+            }
+            (Step::FOLLOWING, TaskKind::Act(action)) => {
+                task.step = Step::WAITING;
+                self.announce(scene, population, (seat, channel), (&scene.library.performances[action], seats), events);
             }
             (Step::FOLLOWING, ..) => self.go_to_position(scene, population, (seat, channel)),
             (Step::CHASING, kind) => {

@@ -62,6 +62,7 @@ impl Agents {
         self.deal_options(scene, population, seat);
         self.resume_cooldowns(scene, population, seat);
         self.take_post(seat);
+        self.squads.duties[seat].allegiance.standing = self.standing(population.id(row));
         if !population.objects.control[row].has(Control::OWN_BODY) {
             let spawn = about_body(CommandKind::Spawn, scene, population, row);
             self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
@@ -128,9 +129,14 @@ impl Agents {
 
     /// Tells the host that the object in `row`, which has a body, has been put somewhere else.
     pub fn teleport_body(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
-        self.commands.list.push(about_body(CommandKind::Teleport, scene, population, row));
+        self.show_teleport(scene, population, row);
         // The frame must still have room for its own.
         self.commands.list.reserve(Commands::most(self.brains.object.len()));
+    }
+
+    /// The same within a frame.
+    pub(crate) fn show_teleport(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
+        self.commands.list.push(about_body(CommandKind::Teleport, scene, population, row));
         if population.objects.presence[row] == Presence::REAL {
             self.lose_place(population.objects.seat[row] as usize);
         }

@@ -108,8 +108,8 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
     let passed = now - std::mem::replace(&mut alert.looked_at, now);
     alert.rate = 0.0;
     for (place, contact) in contacts.iter_mut().enumerate().filter(|(_, contact)| !contact.object.is_null()) {
-        let is_there =
-            population.objects.decides(view.row) && scene.hostile(population, view.row, contact.object).is_some();
+        let is_there = population.objects.decides(view.row)
+            && scene.hostile(population, view.row, contact.object).is_some_and(|other| !view.is_blind_to(other));
         contact.visible &= contact.in_cone & u8::from(is_there);
         if contact.visible == 1 && (alert.level() == AlertLevel::Combat || contact.rate == f32::INFINITY) {
             contact.known = 1;
@@ -141,6 +141,16 @@ impl View<'_> {
             * self.outlook.volumes.clarity(self.outlook.scene.library, from, to)
     }
 
+    /// Whether the object in the row `other` is in a zone that it fears.
+    #[inline]
+    fn is_blind_to(&self, other: usize) -> bool {
+        self.outlook.volumes.is_feared(
+            self.outlook.scene.library,
+            self.sort(),
+            self.outlook.population.objects.position(other),
+        )
+    }
+
     /// How great a threat its target is.
     pub(crate) fn threat(&self) -> f32 {
         let base = &self.outlook.scene.mind(&self.outlook.population.objects, self.row).senses.threat.base;
@@ -156,16 +166,23 @@ impl View<'_> {
 }
 
 /// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
+/// Any that is inside its tether beats any that is not.
 fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert, focus: ObjectId) {
     let (scene, objects) = (view.outlook.scene, &view.outlook.population.objects);
     let rules = &scene.mind(objects, view.row).senses.threat;
-    let is_kept =
-        contacts[0].known == 1 && (contacts[0].object == focus || scene.now() < alert.switched_at + rules.dwell);
-    if !is_kept && contacts[1..].iter().any(|contact| contact.known == 1) {
+    let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
+    let tether = has_choice
+        .then(|| view.tether())
+        .flatten()
+        .filter(|tether| contacts.iter().any(|it| it.known == 1 && tether.holds(it.position)));
+    let is_fit = |contact: &Contact| contact.known == 1 && tether.is_none_or(|tether| tether.holds(contact.position));
+    let is_kept = (contacts[0].known == 1 && contacts[0].object == focus)
+        || (is_fit(&contacts[0]) && scene.now() < alert.switched_at + rules.dwell);
+    if has_choice && !is_kept {
         let threat = |place: usize| {
             View { target: Some(&contacts[place]), ..*view }.threat() + if place == 0 { rules.stickiness } else { 0.0 }
         };
-        let known = (0..CONTACTS).rev().filter(|&place| contacts[place].known == 1).map(|place| (place, threat(place)));
+        let known = (0..CONTACTS).rev().filter(|&place| is_fit(&contacts[place])).map(|place| (place, threat(place)));
         if let Some((place @ 1.., _)) = known.max_by(|a, b| a.1.total_cmp(&b.1)) {
             alert.switched_at = if contacts[0].known == 1 { scene.now() } else { alert.switched_at };
             contacts.swap(0, place);
@@ -185,7 +202,10 @@ impl Agents {
         for mind in seats.iter().map(|&seat| scene.mind(objects, self.brains.object[seat as usize].index())) {
             let Some(own) = mind.faction else { continue };
             self.factions_at_large[own].finds |= mind.senses.finds.is_some();
-            if mind.senses.sight.is_some() && !std::mem::replace(&mut self.factions_at_large[own].is_real, true) {
+            if mind.senses.sight.is_some()
+                && mind.party.is_none()
+                && !std::mem::replace(&mut self.factions_at_large[own].is_real, true)
+            {
                 for (other, at_large) in self.factions_at_large.iter_mut().enumerate() {
                     at_large.is_sought |= population.is_hostile(rules, own, other);
                 }
@@ -196,7 +216,7 @@ impl Agents {
             let mind = scene.mind(objects, row);
             let at_large = mind.faction.map(|faction| self.factions_at_large[faction]).unwrap_or_default();
             if if objects.health[row] > 0.0 {
-                at_large.is_sought
+                at_large.is_sought || self.squads.duties[seat].allegiance.is_foe == 1
             } else {
                 at_large.finds && self.is_news(population, seat, clocks.play)
             } {
@@ -244,10 +264,20 @@ impl Agents {
             .zip(&mut *tallies);
         jobs.for_each(c"sense", runs, |(((seats, mut contacts), (_, mut alerts)), tests), _| {
             for seat in seats.iter().map(|&seat| seat as usize) {
-                let (row, contacts, before) = (who[seat].index(), &mut contacts[seat], alerts[seat]);
+                let (row, known, before) = (who[seat].index(), &{ contacts[seat] }, alerts[seat]);
+                let contacts = &mut contacts[seat];
                 let (mind, view) = (
                     scene.mind(objects, row),
-                    View { outlook, seat, row, tasks: &tasks[seat], alert: &before, post: &posts[seat], target: None },
+                    View {
+                        outlook,
+                        seat,
+                        row,
+                        tasks: &tasks[seat],
+                        alert: &before,
+                        post: &posts[seat],
+                        contacts: known,
+                        target: None,
+                    },
                 );
                 contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
                 if let Some(sight) = mind.senses.sight.as_ref().filter(|_| objects.decides(row)) {
@@ -264,7 +294,10 @@ impl Agents {
                                 && scene.are_allies(population, row, other.index())
                         };
                         let is_of_note = match objects.health[other.index()] > 0.0 {
-                            true => scene.is_hostile(population, row, other.index()),
+                            true if mind.party.is_some() => known.iter().any(|foe| foe.object == other),
+                            true => {
+                                scene.is_hostile(population, row, other.index()) && !view.is_blind_to(other.index())
+                            }
                             false => mind.senses.finds.is_some_and(is_new_body),
                         };
                         if is_of_note {

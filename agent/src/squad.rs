@@ -9,6 +9,7 @@ use crate::bark::{MOST_SPOKEN, Spoken};
 use crate::directive::Directives;
 use crate::disturbance::{Disturbance, MOST_DISTURBANCES};
 use crate::make::Creation;
+use crate::party::Allegiance;
 use crate::{Agents, Library, Scene};
 
 /// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
@@ -28,12 +29,18 @@ pub(crate) struct Duty {
     pub(crate) found_at: Time,
     /// The target that it has no way to, or null.
     pub(crate) unreachable: ObjectId,
+    /// When a movement behaviour last had it move.
+    pub(crate) moved_at: Time,
+    /// The ally that the option which it runs is for, or null.
+    pub(crate) helped: ObjectId,
+    pub(crate) allegiance: Allegiance,
     /// One more than the place of its disturbance, and its role there.
     pub(crate) disturbance: u32,
     pub(crate) role: Name,
     /// The height of the last clear arc that it found.
     pub(crate) arc: f32,
-    padding: u32,
+    /// The speed that its movement behaviour has picked, or zero.
+    pub(crate) speed: f32,
 }
 
 pub(crate) struct Squads {
@@ -48,6 +55,7 @@ pub(crate) struct Squads {
     /// The seats that want to bark in this frame, each with its bark.
     pub(crate) barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
+    pub(crate) fighters: Vec<usize>,
 }
 
 state!(Squads { duties, subjects, directives, disturbances, creations, spoken });
@@ -63,6 +71,7 @@ impl Squads {
             spoken: Column::zeroed(MOST_SPOKEN),
             barks: Vec::with_capacity(seats * populace_planner::tree::CHANNELS),
             scratch: Vec::with_capacity(seats),
+            fighters: Vec::with_capacity(seats),
         }
     }
 
@@ -79,6 +88,7 @@ impl Agents {
         let is_turn = |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
         self.deliver_stimuli(scene, population, seats, events);
         self.seek_subjects(scene, population, seats);
+        self.review_parties(scene, population, seats, events);
         if is_turn(1) {
             self.hand_out_roles(scene, population, seats, events);
         }

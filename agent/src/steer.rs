@@ -150,10 +150,16 @@ fn steer(
     let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
     let manner = &brains.manner[seat];
     let (gait, speed) = match manner.strafes {
-        1 => (Gait::Strafe, mind.strafe_speed),
+        1 => (Gait::Strafe, if manner.speed > 0.0 { manner.speed } else { mind.strafe_speed }),
+        _ if manner.speed > 0.0 => {
+            (if manner.speed > 1.5 * objects.paces[row][0] { Gait::Run } else { Gait::Walk }, manner.speed)
+        }
         _ => (if routine.runs() { Gait::Run } else { Gait::Walk }, routine.speed(objects.paces[row])),
     };
     let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
+    if stride.is_aloft == 1 && manner.hovers == 0 && !journey.is_under_way() {
+        journey.descend(routing, position);
+    }
     if journey.is_flying() && journey.stage != Stage::LANDING {
         // It comes down on the navmesh, once that is in memory.
         let gates = routing.open_gates();
@@ -170,6 +176,8 @@ fn steer(
         Some(radius) => (mover.drive(objects.facing[row], radius), level(stride.heading)),
         None => (mover.follow_links(), None),
     };
+    let velocity = if manner.hovers == 1 && journey.stop_short_of_landing() { Vec3::ZERO } else { velocity };
+    stride.is_aloft = u32::from(journey.is_flying() || (stride.is_aloft == 1 && manner.hovers == 1));
     stride.asked = flat(velocity);
 
     let (mut corners, mut corner_count) = ([position; CORNERS], 0);
@@ -194,6 +202,7 @@ fn steer(
         .and_then(|target| flat_direction(target.position - position))
         .or(heading)
         .or_else(|| flat_direction(velocity))
+        .or((manner.keeps_facing == 1).then(|| objects.facing[row]))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(bearing.look? - position))
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
@@ -231,7 +240,7 @@ fn steer(
         gait: if velocity == Vec3::ZERO && journey.stage != Stage::HOSTED { Gait::Stand } else { gait },
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
-        flying: journey.is_flying(),
+        flying: stride.is_aloft == 1,
         alertness: alert.value,
         alert: alert.level(),
         attention: alert.attention,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::alert::FULL;
 use crate::contact::Contact;
+use crate::sector::Sector;
 use crate::subject::Spot;
 use crate::{Agents, AlertLevel, PARAMETERS, Scene, Volume};
 
@@ -27,6 +28,10 @@ pub struct Stimulus {
     pub target: ObjectId,
     /// That radius, or zero for the one in content.
     pub radius: f32,
+    /// With both of these it covers only a slice of that circle: the way that this points, and its whole opening in degrees.
+    pub facing: [f32; 3],
+    /// Zero stands for all round.
+    pub angle: f32,
     /// Its parameters in the order of their names, unless they are the defaults.
     pub parameters: Option<[f32; PARAMETERS]>,
 }
@@ -34,7 +39,16 @@ pub struct Stimulus {
 impl Stimulus {
     /// One that nobody caused, with all that content says of its kind.
     pub fn new(name: Name, position: [f32; 3]) -> Self {
-        Self { name, position, source: ObjectId::NULL, target: ObjectId::NULL, radius: 0.0, parameters: None }
+        Self {
+            name,
+            position,
+            source: ObjectId::NULL,
+            target: ObjectId::NULL,
+            radius: 0.0,
+            facing: [0.0; 3],
+            angle: 0.0,
+            parameters: None,
+        }
     }
 }
 
@@ -45,7 +59,7 @@ pub(crate) struct StimulusKind {
     pub(crate) memory: Time,
     pub(crate) is_urgent: bool,
     /// Each with its default.
-    pub(crate) parameters: Vec<(FactType, f32)>,
+    pub(crate) parameters: Vec<(Name, FactType, f32)>,
     /// A place in `Library::writes`.
     pub(crate) writes: usize,
     /// What it adds to alertness, and the highest level that it can lead to.
@@ -61,6 +75,8 @@ pub(crate) struct StimulusKind {
     pub(crate) reaches: Reaches,
     /// Whether it passes on the hostiles that its source knows of.
     pub(crate) tells: bool,
+    /// Whether it is damage that its source has done to its target.
+    pub(crate) harms: bool,
     /// The kind of volume that it leaves, and for how long.
     pub(crate) leaves: Option<(Name, Duration)>,
 }
@@ -78,8 +94,15 @@ pub(crate) enum Reaches {
 impl StimulusKind {
     /// The memory of one with the default parameters.
     pub(crate) fn memory(&self, at: Time, position: Vec3, source: ObjectId) -> Memory {
-        let parameters = std::array::from_fn(|nth| self.parameters.get(nth).map_or(0.0, |parameter| parameter.1));
-        Memory { at, source, position, parameters, state: Memory::SENSED }
+        let parameters = std::array::from_fn(|nth| self.parameters.get(nth).map_or(0.0, |parameter| parameter.2));
+        Memory {
+            at,
+            source,
+            position,
+            parameters,
+            area: Sector::new(self.radius, Vec3::ZERO, 0.0),
+            state: Memory::SENSED,
+        }
     }
 }
 
@@ -91,6 +114,7 @@ pub(crate) struct Memory {
     pub(crate) source: ObjectId,
     pub(crate) position: Vec3,
     pub(crate) parameters: [f32; PARAMETERS],
+    pub(crate) area: Sector,
     /// Zero until there has been one.
     state: u32,
 }
@@ -178,13 +202,13 @@ impl Agents {
         self.write_all(scene, population, row, kind.writes, events);
     }
 
-    /// The same for the NPC in `seat`, but the first of a run comes later the farther off that is, of this `radius`.
+    /// The same for the NPC in `seat`, but the first of a run comes later the farther off that is.
     pub(crate) fn reach_with(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
         seat: usize,
-        (number, memory, radius): (usize, Memory, f32),
+        (number, memory): (usize, Memory),
         events: &mut Events,
     ) {
         let (kind, row, last) =
@@ -192,7 +216,7 @@ impl Agents {
         if kind.stagger == 0 || last.if_fresh(kind, scene.now()).is_some() {
             return self.sense_stimulus(scene, population, row, (number, memory), events);
         }
-        let share = population.objects.position(row).distance(memory.position) / radius.max(1e-3);
+        let share = population.objects.position(row).distance(memory.position) / memory.area.radius.max(1e-3);
         let at = scene.now() + 1 + (kind.stagger as f32 * share.min(1.0)) as Time;
         let (at, due_at) =
             (if last.state == Memory::PUT_OFF { last.at.min(at) } else { at }, &mut self.squads.duties[seat].due_at);
@@ -240,7 +264,7 @@ impl Agents {
             scene.library.stimuli.iter().position(|kind| kind.name == stimulus.name).ok_or(Fault::NoStimulus)?;
         let kind = &scene.library.stimuli[number];
         let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
-        for (nth, (kind, default)) in kind.parameters.iter().enumerate() {
+        for (nth, (_, kind, default)) in kind.parameters.iter().enumerate() {
             memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth]) {
                 value if !value.is_finite() => return Err(Fault::NotFinite),
                 value if !kind.has(value) => return Err(Fault::OutOfRange),
@@ -252,8 +276,15 @@ impl Agents {
             radius if radius > 0.0 => radius,
             _ => return Err(Fault::OutOfRange),
         };
+        if !(0.0..=360.0).contains(&stimulus.angle) {
+            return Err(Fault::OutOfRange);
+        }
+        memory.area = Sector::new(radius, stimulus.facing.into(), stimulus.angle);
         if !stimulus.target.is_null() {
             let row = population.ids.row(stimulus.target).ok_or(Fault::NoObject)?;
+            if kind.harms {
+                self.note_harm(scene, population, row, stimulus.source);
+            }
             self.sense_stimulus(scene, population, row, (number, memory), events);
             population.frighten(&scene.setting, row, (kind.name, memory.position), events);
             if kind.threat > 0.0 {
@@ -269,11 +300,11 @@ impl Agents {
                 Reaches::Allies => source.is_some_and(|source| scene.are_allies(population, row, source)),
                 Reaches::Foes => source.is_some_and(|source| scene.is_hostile(population, row, source)),
             };
-            if objects.position(row).distance_squared(memory.position) <= radius * radius
+            if memory.area.covers(objects.position(row) - memory.position, scene.radius(objects, row))
                 && objects.decides(row)
                 && is_meant()
             {
-                self.reach_with(scene, population, seat, (number, memory, radius), events);
+                self.reach_with(scene, population, seat, (number, memory), events);
             }
         }
         population.spread_fright(&scene.setting, (kind.name, memory.position), radius, stimulus.source, events);

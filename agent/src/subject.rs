@@ -22,6 +22,11 @@ pub(crate) enum Subject {
     /// The one who made it, and what it has made.
     Maker,
     Made,
+    /// The nearest of its party that a player controls, or else the leader of its group.
+    Leader,
+    /// The middle of its tether, and of the hazard that it stands in.
+    Tether,
+    Hazard,
     /// The last stimulus of this kind.
     Stimulus(usize),
     /// A place in `Library::sought`.
@@ -30,7 +35,7 @@ pub(crate) enum Subject {
 
 impl Subject {
     /// Those that are built in, by name.
-    pub(crate) const BUILT_IN: [(&str, Self); 7] = [
+    pub(crate) const BUILT_IN: [(&str, Self); 10] = [
         ("target", Self::Target),
         ("interest", Self::Interest),
         ("order", Self::Directive(Layer::Order)),
@@ -38,6 +43,9 @@ impl Subject {
         ("disturbance", Self::Disturbance),
         ("maker", Self::Maker),
         ("made", Self::Made),
+        ("leader", Self::Leader),
+        ("tether", Self::Tether),
+        ("hazard", Self::Hazard),
     ];
 }
 
@@ -81,10 +89,28 @@ impl Spot {
 }
 
 impl View<'_> {
+    /// The ally that the option which it runs is for. Its tasks take that as their target.
+    #[inline]
+    pub(crate) fn helped(&self) -> Option<ObjectId> {
+        Some(self.outlook.squads.duties[self.seat].helped).filter(|ally| !ally.is_null())
+    }
+
     /// Where `subject` is, as far as it knows.
     pub(crate) fn locate(&self, subject: Subject) -> Option<Spot> {
         let (scene, population, squads) = (self.outlook.scene, self.outlook.population, self.outlook.squads);
         match subject {
+            Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, population, ally),
+            Subject::Leader => {
+                let own = &squads.duties[self.seat].allegiance;
+                let leader = if own.is_member == 1 && !own.player.is_null() {
+                    own.player
+                } else {
+                    population.objects.leader[self.row]
+                };
+                Spot::of(scene, population, leader).filter(|_| leader.index() != self.row)
+            }
+            Subject::Tether => self.tether().map(|tether| Spot::at(tether.cuboid.base)),
+            Subject::Hazard => self.hazard().map(|hazard| Spot::at(hazard.cuboid.base)),
             Subject::Target => self.target.map(|target| Spot { place: target.position, object: target.object }),
             Subject::Interest => self.alert.interest().map(|place| Spot { place, object: self.alert.attention }),
             Subject::Directive(layer) => self.directive(layer)?.anchor(scene, population),

@@ -38,6 +38,10 @@ pub(crate) enum TaskKind {
     Approach(Reach, Subject),
     /// Gets this many metres farther from one.
     Flee(Subject, f32),
+    /// Moves by the behaviour at this place in [`Library::movements`].
+    Move(usize),
+    /// Takes off, and stays in the air until it ends.
+    Hover,
     /// Goes to one and gets on it: as its driver, if it has none.
     Mount(Subject),
     /// Gets off what it is on.
@@ -70,6 +74,8 @@ impl TaskKind {
                 | Self::Visit(_)
                 | Self::Approach(..)
                 | Self::Flee(..)
+                | Self::Move(_)
+                | Self::Hover
                 | Self::Mount(_)
         )
     }
@@ -138,7 +144,7 @@ code! {
         HOLDING = 4,
         /// Its action starts when the body is out of the last one.
         READY = 5,
-        /// Its cover or its target has moved, and Resolve sends it after that.
+        /// Its cover or its target has moved, and Resolve sends it after that. Or its next pick or its telegraph is due.
         FOLLOWING = 6,
         /// It wants Resolve to ask whether there is a better cover by now.
         DOUBTING = 7,
@@ -161,7 +167,7 @@ pub struct Task {
     /// A slot of a static object.
     pub(crate) slot: Claim,
     /// The slot that its plan has picked. And the item, or else the preset that found its position. For a token, they say with
-    /// whom that is shared.
+    /// whom that is shared, and for a movement which way it circles.
     pub(crate) aim: u32,
     pub(crate) item: Name,
     /// Its place in `Library::tasks`.

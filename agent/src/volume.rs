@@ -17,7 +17,7 @@ const DEATHS: usize = 64;
 /// How many times dearer a way through what an NPC shuns is.
 pub(crate) const SHUNNED: f32 = 30.0;
 /// A point counts as inside a volume by its place this many metres above the floor.
-const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+pub(crate) const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
 
 /// What a kind of volume does, as content gives it.
 #[derive(Clone, Copy, Deserialize)]
@@ -25,6 +25,10 @@ const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
 pub(crate) struct VolumeRules {
     hard: bool,
     hazard: bool,
+    feared: bool,
+    tether: bool,
+    leash_factor: Within<0, 1000>,
+    unleashes: bool,
     score: Within<-1000, 1000>,
     falloff: Metres,
     sight: Within<0, 1>,
@@ -32,7 +36,17 @@ pub(crate) struct VolumeRules {
 
 impl Default for VolumeRules {
     fn default() -> Self {
-        Self { hard: false, hazard: false, score: Within(0.0), falloff: Within(5.0), sight: Within(1.0) }
+        Self {
+            hard: false,
+            hazard: false,
+            feared: false,
+            tether: false,
+            leash_factor: Within(1.0),
+            unleashes: false,
+            score: Within(0.0),
+            falloff: Within(5.0),
+            sight: Within(1.0),
+        }
     }
 }
 
@@ -41,8 +55,18 @@ pub(crate) struct VolumeKind {
     pub(crate) rules: VolumeRules,
     /// The factions that it is for, unless it is for all.
     pub(crate) sides: Option<Vec<Name>>,
+    /// The same for labels, of which a type must have one.
+    pub(crate) labels: Option<Vec<Name>>,
     /// A place in `Rules::moods`.
     pub(crate) mood: Option<usize>,
+}
+
+/// What decides which volumes are for an NPC. The default is nobody.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sort {
+    pub(crate) side: Name,
+    /// Its type.
+    pub(crate) kind: Option<u16>,
 }
 
 /// One volume.
@@ -88,24 +112,25 @@ impl Volume {
         self.cuboid.distance(place + KNEE)
     }
 
-    /// Whether it, as a hard zone, lets one go from one place to another: those inside stay, and others only come closer.
-    pub(crate) fn allows(&self, from: Vec3, to: Vec3) -> bool {
-        self.distance(to) == 0.0 || self.distance(to) < self.distance(from)
-    }
-
     /// Whether a walk in a straight line from outside leads into it.
     pub(crate) fn is_entered(&self, from: Vec3, to: Vec3) -> bool {
         self.distance(from) > 0.0 && self.cuboid.stops(from + KNEE, to + KNEE)
     }
 
-    /// Its rules, if it has any for the faction `side`.
+    pub(crate) fn is_tether(&self, library: &Library) -> bool {
+        self.is_closed_ground == 0 && library.volumes.iter().any(|kind| kind.name == self.name && kind.rules.tether)
+    }
+
+    /// Its rules, if it has any for those of this `sort`.
     #[inline]
-    fn rules(&self, library: &Library, side: Name) -> Option<VolumeRules> {
+    fn rules(&self, library: &Library, sort: Sort) -> Option<VolumeRules> {
         if self.is_closed_ground == 1 {
-            return (self.name == side).then(|| VolumeRules { hazard: true, ..VolumeRules::default() });
+            return (self.name == sort.side).then(|| VolumeRules { hazard: true, ..VolumeRules::default() });
         }
         let kind = library.volumes.iter().find(|kind| kind.name == self.name)?;
-        kind.sides.as_ref().is_none_or(|sides| sides.contains(&side)).then_some(kind.rules)
+        let has = |label: &Name| sort.kind.is_some_and(|own| library.minds[usize::from(own)].labels.contains(label));
+        let is_for_side = kind.sides.as_ref().is_none_or(|sides| sides.contains(&sort.side));
+        (is_for_side && kind.labels.as_ref().is_none_or(|labels| labels.iter().any(has))).then_some(kind.rules)
     }
 }
 
@@ -149,37 +174,53 @@ impl Volumes {
     fn bearing_on<'a>(
         &'a self,
         library: &'a Library,
-        side: Name,
+        sort: Sort,
     ) -> impl Iterator<Item = (&'a Volume, VolumeRules)> + Clone {
-        self.all.iter().filter_map(move |volume| Some((volume, volume.rules(library, side)?)))
+        self.all.iter().filter_map(move |volume| Some((volume, volume.rules(library, sort)?)))
     }
 
-    /// Those that `side` keeps out of.
+    /// Those that one of this `sort` keeps out of.
     #[inline]
-    pub(crate) fn hazards<'a>(&'a self, library: &'a Library, side: Name) -> impl Iterator<Item = &'a Volume> + Clone {
-        self.bearing_on(library, side).filter(|(_, rules)| rules.hazard).map(|(volume, _)| volume)
+    pub(crate) fn hazards<'a>(&'a self, library: &'a Library, sort: Sort) -> impl Iterator<Item = &'a Volume> + Clone {
+        self.bearing_on(library, sort).filter(|(_, rules)| rules.hazard || rules.feared).map(|(volume, _)| volume)
     }
 
-    /// What one of `side` keeps away from on its way between two places: the hazard that is nearest to that line.
-    pub(crate) fn shunned(&self, library: &Library, side: Name, from: Vec3, to: Vec3) -> Option<Area> {
+    /// Whether `place` is where those of this `sort` do not even see anyone.
+    #[inline]
+    pub(crate) fn is_feared(&self, library: &Library, sort: Sort, place: Vec3) -> bool {
+        let mut near = self.all.iter().filter(|volume| volume.distance(place) == 0.0);
+        near.any(|volume| volume.rules(library, sort).is_some_and(|rules| rules.feared))
+    }
+
+    /// What a leash between these `ends` is multiplied by: the most that a volume round either says.
+    pub(crate) fn leash_factor(&self, library: &Library, sort: Sort, ends: [Vec3; 2]) -> f32 {
+        let factor = |(volume, rules): (&Volume, VolumeRules)| {
+            let factor = if rules.unleashes { f32::INFINITY } else { rules.leash_factor.0 };
+            (factor != 1.0 && ends.iter().any(|&end| volume.distance(end) == 0.0)).then_some(factor)
+        };
+        self.bearing_on(library, sort).filter_map(factor).reduce(f32::max).unwrap_or(1.0)
+    }
+
+    /// What one of this `sort` keeps away from on its way between two places: the hazard that is nearest to that line.
+    pub(crate) fn shunned(&self, library: &Library, sort: Sort, from: Vec3, to: Vec3) -> Option<Area> {
         let gap = |volume: &Volume| {
             let middle = flat(volume.cuboid.base);
             nearest_on_segment(flat(from), flat(to), middle).distance(middle) - volume.cuboid.radius()
         };
-        let hazards = self.hazards(library, side).filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
+        let hazards = self.hazards(library, sort).filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
         let Cuboid { base, size, .. } = hazards.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.cuboid;
         Some(Area { centre: base + Vec3::Y * size.y / 2.0, radius: size.length() / 2.0, factor: SHUNNED })
     }
 
-    /// The hard zone that binds one of `side` at `place`: the one that it is `posted` to, or else one that it is in.
+    /// The hard zone that binds one of this `sort` at `place`: the one that it is `posted` to, or else one that it is in.
     pub(crate) fn zone<'a>(
         &'a self,
         library: &'a Library,
-        side: Name,
+        sort: Sort,
         posted: VolumeId,
         place: Vec3,
     ) -> Option<&'a Volume> {
-        let mut zones = self.bearing_on(library, side).filter(|(_, rules)| rules.hard).map(|(volume, _)| volume);
+        let mut zones = self.bearing_on(library, sort).filter(|(_, rules)| rules.hard).map(|(volume, _)| volume);
         zones.clone().find(|zone| zone.id == posted).or_else(|| zones.find(|zone| zone.distance(place) == 0.0))
     }
 
@@ -187,12 +228,12 @@ impl Volumes {
     pub(crate) fn lures<'a>(
         &'a self,
         library: &'a Library,
-        side: Name,
+        sort: Sort,
         place: Vec3,
         reach: f32,
     ) -> impl Iterator<Item = Lure> + 'a {
         let near = self
-            .bearing_on(library, side)
+            .bearing_on(library, sort)
             .filter(move |(volume, rules)| rules.score.0 != 0.0 && volume.distance(place) <= reach + rules.falloff.0);
         near.map(|(volume, rules)| Lure {
             cuboid: Cuboid { base: volume.cuboid.base - KNEE, ..volume.cuboid },

@@ -19,7 +19,7 @@ pub struct pop_directive {
     pub target: pop_object_id,
     /// The number of a static object.
     pub place: u32,
-    /// A point. With none, it is where the object stands now.
+    /// A point. With none, it is where the object stands when it takes this up.
     pub position: [f32; 3],
     /// The direction from which trouble is expected, or zero.
     pub facing: [f32; 3],
@@ -29,6 +29,8 @@ pub struct pop_directive {
     pub seconds: f32,
     /// It comes before all of a lower rank, and interrupts them.
     pub rank: i32,
+    /// The option that is to be used, for a kind that needs one. Its target is the directive's.
+    pub option: pop_name,
     /// Whether `position` counts.
     pub has_position: pop_bool,
     /// Whether `place` does.
@@ -40,6 +42,7 @@ unsafe fn read_directive(directive: *const pop_directive) -> Result<Directive, F
     let given = read_sized(directive)?;
     let mut ours = Directive::new(given.kind.into());
     (ours.target, ours.facing, ours.rank) = (given.target.into(), given.facing, given.rank);
+    ours.option = given.option.into();
     ours.position = (given.has_position != 0).then_some(given.position);
     ours.place = (given.has_place != 0).then_some(given.place);
     [ours.radius, ours.seconds] = [given.radius, given.seconds].map(|number| (number != 0.0).then_some(number));

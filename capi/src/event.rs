@@ -162,6 +162,8 @@ pub enum pop_event_kind {
     POP_EVENT_TARGET_UNREACHABLE = 44,
     /// It has one again.
     POP_EVENT_TARGET_REACHABLE = 45,
+    /// It was left behind, and has been moved up to `other`, the player of its party.
+    POP_EVENT_CAUGHT_UP = 46,
 }
 same_values!(pop_event_kind, EventKind:
     POP_EVENT_VIRTUAL = Virtual, POP_EVENT_BULK = Bulk,
@@ -186,8 +188,8 @@ same_values!(pop_event_kind, EventKind:
     POP_EVENT_ORDER_DONE = OrderDone, POP_EVENT_ORDER_FAILED = OrderFailed,
     POP_EVENT_OBJECTIVE_DONE = ObjectiveDone, POP_EVENT_OBJECTIVE_FAILED = ObjectiveFailed,
     POP_EVENT_ROLE_TAKEN = RoleTaken, POP_EVENT_BARKED = Barked,
-    POP_EVENT_TARGET_UNREACHABLE = TargetUnreachable, POP_EVENT_TARGET_REACHABLE = TargetReachable);
-const _: () = assert!(EventKind::ALL.len() == 46);
+    POP_EVENT_TARGET_UNREACHABLE = TargetUnreachable, POP_EVENT_TARGET_REACHABLE = TargetReachable, POP_EVENT_CAUGHT_UP = CaughtUp);
+const _: () = assert!(EventKind::ALL.len() == 47);
 
 /// Something that happened to a dynamic object. Its kind says which other fields are set.
 #[repr(C)]

@@ -73,6 +73,10 @@ pub enum pop_verdict {
     POP_VERDICT_NO_PLAN = 12,
     /// Its search had no room for more nodes.
     POP_VERDICT_TOO_LARGE = 13,
+    /// The player has turned it off.
+    POP_VERDICT_DISABLED = 14,
+    /// It would have to move toward a target that is outside its tether.
+    POP_VERDICT_OUT_OF_BOUNDS = 15,
 }
 same_values!(pop_verdict, Verdict:
     POP_VERDICT_NONE = None, POP_VERDICT_RUNNING = Running,
@@ -81,8 +85,9 @@ same_values!(pop_verdict, Verdict:
     POP_VERDICT_FAILED = Failed, POP_VERDICT_UNAFFORDABLE = Unaffordable,
     POP_VERDICT_WORTHLESS = Worthless, POP_VERDICT_NO_TARGET = NoTarget,
     POP_VERDICT_OUTRANKED = Outranked, POP_VERDICT_SEARCHING = Searching,
-    POP_VERDICT_NO_PLAN = NoPlan, POP_VERDICT_TOO_LARGE = TooLarge);
-const _: () = assert!(Verdict::ALL.len() == 14);
+    POP_VERDICT_NO_PLAN = NoPlan, POP_VERDICT_TOO_LARGE = TooLarge,
+    POP_VERDICT_DISABLED = Disabled, POP_VERDICT_OUT_OF_BOUNDS = OutOfBounds);
+const _: () = assert!(Verdict::ALL.len() == 16);
 
 /// One row of an explanation. Its topic says which fields are set.
 #[repr(C)]

@@ -94,8 +94,13 @@ pub struct pop_input {
     pub stimulus_radii: pop_column,
     /// Four floats: its parameters, in the order of their names. Without this column they have their defaults.
     pub stimulus_parameters: pop_column,
+    /// Three floats, and a float. With both, it covers only a slice of its circle: the way that this points, and its whole
+    /// opening in degrees.
+    pub stimulus_facings: pop_column,
+    /// Zero stands for all round.
+    pub stimulus_angles: pop_column,
 }
-growing!(pop_input, stimulus_parameters: pop_column);
+growing!(pop_input, stimulus_angles: pop_column);
 
 /// The rows of the last input.
 pub(crate) struct Gathered {
@@ -169,7 +174,8 @@ impl Gathered {
             )+};
         }
         optional!(viewers, viewer_count: facing = viewer_facings: [f32; 3], angle = viewer_angles: f32, id = viewer_ids: u64);
-        optional!(stimuli, stimulus_count: source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4]);
+        optional!(stimuli, stimulus_count: source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4],
+            facing = stimulus_facings: [f32; 3], angle = stimulus_angles: f32);
 
         let mut input = Input::new(given.seconds);
         input.stimuli = &self.stimuli;

@@ -8,7 +8,8 @@
 // In the order of the header.
 pub mod status;
 
-pub mod pointer;
+pub mod party;
+mod pointer;
 
 pub mod process;
 

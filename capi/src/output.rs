@@ -64,10 +64,13 @@ pub enum pop_command_kind {
     POP_COMMAND_DISMOUNT = 8,
     /// Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
     POP_COMMAND_BARK = 9,
+    /// The action with this `id` is about to strike the ground within `angle` of `facing` from `position`, as far as `destination`.
+    /// Its `parameters` are those of the stimulus that NPCs get. This needs no outcome.
+    POP_COMMAND_TELEGRAPH = 10,
 }
 same_values!(pop_command_kind, CommandKind: POP_COMMAND_SPAWN = Spawn, POP_COMMAND_RELEASE = Release,
     POP_COMMAND_START_ACTION = StartAction, POP_COMMAND_CANCEL_ACTION = CancelAction, POP_COMMAND_TELEPORT = Teleport, POP_COMMAND_CROSS = Cross,
-    POP_COMMAND_MOVE = Move, POP_COMMAND_MOUNT = Mount, POP_COMMAND_DISMOUNT = Dismount, POP_COMMAND_BARK = Bark);
+    POP_COMMAND_MOVE = Move, POP_COMMAND_MOUNT = Mount, POP_COMMAND_DISMOUNT = Dismount, POP_COMMAND_BARK = Bark, POP_COMMAND_TELEGRAPH = Telegraph);
 
 /// One parameter of an action.
 #[repr(C)]
@@ -117,11 +120,13 @@ pub struct pop_command {
     pub place: u32,
     /// Its parameters, in the order of their names.
     pub parameters: [pop_parameter; 4],
+    /// The degrees from one side of a telegraph to the other, or zero for all round.
+    pub angle: f32,
     /// Whether its middle repeats until it is cancelled.
     pub loops: pop_bool,
 }
 same_layout!(pop_command, Command: id, object, user_data, target, kind, name, position, facing, destination, elapsed, remaining, entry,
-    exit, uninterruptible, place, parameters, loops);
+    exit, uninterruptible, place, parameters, angle, loops);
 
 /// How fast a body should go.
 #[repr(u32)]

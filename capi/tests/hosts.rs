@@ -114,3 +114,8 @@ fn the_manual_shows_the_minimal_example_whole_and_it_runs() {
     );
     assert!(output_of("examples/minimal.c").contains("starts to eat"));
 }
+
+#[test]
+fn c_reaches_the_party() {
+    assert_eq!(output_of("tests/c/party.c"), "ok\n");
+}

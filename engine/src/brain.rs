@@ -10,7 +10,7 @@ use crate::world::Tables;
 use crate::{Error, World};
 
 impl World {
-    fn option(&self, option: Name) -> Result<usize, Error> {
+    pub(crate) fn option(&self, option: Name) -> Result<usize, Error> {
         let (content, all) = (self.content(), self.content().0.library.options());
         let refusal = || {
             Error::invalid(
@@ -26,7 +26,7 @@ impl World {
     pub fn set_option(&mut self, object: ObjectId, option: Name, has: bool) -> Result<(), Error> {
         let (row, number, Tables { stage, population, agents, .. }) =
             (self.tables.row(object)?, self.option(option)?, &mut self.tables);
-        agents.set_option(&stage.scene(), population, row, number, has);
+        agents.set_option(&stage.scene(), population, (row, number), Some(has), None);
         self.recorder.note(&Call::SetOption(object, option, has));
         Ok(())
     }
@@ -34,7 +34,7 @@ impl World {
     /// Whether an object has an option.
     pub fn has_option(&self, object: ObjectId, option: Name) -> Result<bool, Error> {
         let Tables { stage, population, agents, .. } = &self.tables;
-        Ok(agents.has_option(&stage.scene(), population, self.tables.row(object)?, self.option(option)?))
+        Ok(agents.option_of(&stage.scene(), population, self.tables.row(object)?, self.option(option)?).0)
     }
 
     /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its

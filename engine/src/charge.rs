@@ -58,7 +58,7 @@ impl Tables {
         Error::Full { capacity: "presence.real_cap", size: self.presences.seats().len() }
     }
 
-    fn set_control(&mut self, row: usize, bit: Control, on: bool) -> Result<(), Error> {
+    pub(crate) fn set_control(&mut self, row: usize, bit: Control, on: bool) -> Result<(), Error> {
         let mut control = self.population.objects.control[row];
         control.set(bit, on);
         self.presences
@@ -102,7 +102,17 @@ impl Tables {
         }
     }
 
-    fn suspend(&mut self, row: usize) -> Result<(), Error> {
+    pub(crate) fn resume(&mut self, row: usize) -> Result<(), Error> {
+        if self.population.objects.is_suspended(row) {
+            self.set_control(row, Control::HELD, false)?;
+            self.agents.set_player(&self.population, self.population.id(row), false);
+            self.population.resume(&self.stage.scene().setting, row, &mut self.events);
+            self.seat(row).into_iter().for_each(|seat| self.agents.wake(seat));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn suspend(&mut self, row: usize) -> Result<(), Error> {
         self.set_control(row, Control::HELD, self.population.objects.has_body(row))?;
         if self.population.objects.is_suspended(row) {
             return Ok(());
@@ -216,12 +226,7 @@ impl World {
 
     /// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
     pub fn resume(&mut self, object: ObjectId) -> Result<(), Error> {
-        let (row, tables) = (self.tables.row(object)?, &mut self.tables);
-        if tables.population.objects.is_suspended(row) {
-            tables.set_control(row, Control::HELD, false)?;
-            tables.population.resume(&tables.stage.scene().setting, row, &mut tables.events);
-            tables.seat(row).into_iter().for_each(|seat| tables.agents.wake(seat));
-        }
+        self.tables.resume(self.tables.row(object)?)?;
         self.recorder.note(&Call::Resume(object));
         Ok(())
     }

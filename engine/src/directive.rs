@@ -19,7 +19,7 @@ pub struct Directive {
     pub target: ObjectId,
     /// The number of a static object.
     pub place: Option<u32>,
-    /// A point. With none, it is where the object stands now.
+    /// A point. With none, it is where the object stands when it takes this up.
     pub position: Option<[f32; 3]>,
     /// The direction from which trouble is expected, or zero.
     pub facing: [f32; 3],
@@ -29,20 +29,33 @@ pub struct Directive {
     pub seconds: Option<f32>,
     /// It comes before all of a lower rank, and interrupts them.
     pub rank: i32,
+    /// The option that is to be used, for a kind that needs one. Its target is the directive's.
+    pub option: Name,
 }
 
 impl Directive {
     /// One with only a kind.
     pub fn new(kind: Name) -> Self {
         let target = ObjectId::NULL;
-        Self { kind, target, place: None, position: None, facing: [0.0; 3], radius: None, seconds: None, rank: 0 }
+        Self {
+            kind,
+            target,
+            place: None,
+            position: None,
+            facing: [0.0; 3],
+            radius: None,
+            seconds: None,
+            rank: 0,
+            option: Name::default(),
+        }
     }
 }
 
 impl World {
     fn direct(&mut self, object: ObjectId, layer: Layer, directive: &Directive) -> Result<(), Error> {
         let (row, content, space) = (self.tables.row(object)?, self.content(), &self.host.space);
-        let (&Directive { target, place, radius, seconds, rank, .. }, text) = (directive, content.text(directive.kind));
+        let (&Directive { target, place, radius, seconds, rank, option, .. }, text) =
+            (directive, content.text(directive.kind));
         let invalid = |cause: &str| Error::invalid(format!("the {} `{text}`", layer.name()), cause);
         let kinds = content.0.library.directives(layer);
         let (kind, (_, needs)) = kinds
@@ -59,7 +72,15 @@ impl World {
         let radius = radius.map(|radius| space.length_in(radius));
         let faults = [
             (population.living(object).is_none(), "the object is dead"),
-            (target == object, "an object cannot be its own target"),
+            (
+                !content.0.library.heeds(population.objects.kind[row].into(), layer),
+                "the tree of the object never asks for one",
+            ),
+            (target == object && needs != Needs::Option, "an object cannot be its own target"),
+            (
+                needs == Needs::Option && !self.has_option(object, option).unwrap_or(false),
+                "it needs an option that the object has",
+            ),
             (
                 place.is_some_and(|place| self.static_object(place).is_none_or(|it| it.slots == 0)),
                 "no static object with a slot has that number",
@@ -89,12 +110,16 @@ impl World {
             place: place.unwrap_or(NONE),
             kind: kind as u32,
             rank,
+            option,
+            is_unplaced: position.is_none().into(),
         };
-        self.tables.agents.direct(&self.tables.population, row, layer, brief);
+        let Tables { stage, population, agents, events, .. } = &mut self.tables;
+        agents.direct(&stage.scene(), population, (row, layer), brief, events);
         Ok(())
     }
 
-    /// Gives one NPC an order, after those that it has of the same rank. Its tree carries that out whenever it is real.
+    /// Gives one NPC an order, after those that it has of the same rank. A standing one replaces the last, and comes after all others.
+    /// Its tree carries that out whenever it is real.
     /// `OrderDone` or `OrderFailed` tells of its end. This may allocate.
     pub fn give_order(&mut self, object: ObjectId, order: &Directive) -> Result<(), Error> {
         self.direct(object, Layer::Order, order)?;

@@ -42,6 +42,7 @@ mod inspect;
 mod level;
 mod navigation;
 mod parent;
+mod party;
 mod plan;
 mod query;
 mod quest;
@@ -78,7 +79,7 @@ pub use navigation::{Area, Route, Travel};
 pub use plan::Plan;
 pub use populace_agent::{
     AlertLevel, Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion,
-    Ray, RayAnswer, Script, Stimulus, SuccessRate, Topic, Verdict,
+    Preference, Ray, RayAnswer, Script, Stimulus, SuccessRate, Targeting, Topic, Verdict,
 };
 #[cfg(feature = "bake")]
 pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};

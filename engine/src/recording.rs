@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::world::{Meters, Tables};
 use crate::{
     Area, AreaId, Directive, Errand, FactValue, GateState, Goal, Input, Marker, Name, NewObject, Outcome, PathAnswer,
-    Pose, Position, Post, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Viewer, Volume, VolumeId,
-    World,
+    Pose, Position, Post, Preference, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Targeting,
+    Viewer, Volume, VolumeId, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -153,6 +153,11 @@ pub(crate) enum Call<'a> {
     ClearOrders(ObjectId),
     ClearObjectives(ObjectId),
     SetHostile(Name, Name, bool),
+    HandToPlayer(ObjectId),
+    HandToAi(ObjectId, f32),
+    SetTargeting(ObjectId, Targeting),
+    SetPreference(ObjectId, Name, Preference),
+    UseOption(ObjectId, Name),
 }
 
 /// The header of a record with this `body`.

@@ -48,8 +48,11 @@ pub struct Flight {
     pub speed: f32,
     /// Metres above the highest thing on its way.
     pub clearance: f32,
-    /// It walks to a goal that is nearer than this many metres, if it can.
-    pub beyond: f32,
+    /// Metres a second straight up or down.
+    pub climb: f32,
+    /// It walks to a goal that is nearer than this many metres, if it can. Without this, it flies if that is quicker than
+    /// walking at the speed of its profile.
+    pub beyond: Option<f32>,
 }
 
 /// How a gate is crossed.

@@ -101,6 +101,9 @@ impl<F: FnMut(usize)> Clients<'_, F> {
         self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
         if let Some(position) = (self.position)(row) {
             self.journeys[row].turn_about(self.routing, &self.windows[row], position);
+            if let Some((cost, _)) = route.filter(|_| self.journeys[row].stage == Stage::TRAVELLING) {
+                self.journeys[row].take_off(self.routing, position, cost as f32 / 100.0);
+            }
         }
         self.answered[0] += 1;
         if self.journeys[row].stage == Stage::NO_ROUTE {

@@ -34,6 +34,15 @@ struct Body {
 }
 
 impl Body {
+    fn play(&mut self, seconds: f32, outcomes: &mut Vec<Outcome>) {
+        self.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
+        if self.actions.iter().any(|&(id, left)| id == self.crossing.0 && left <= 0.0) {
+            self.position = self.crossing.1;
+        }
+        let over = self.actions.extract_if(.., |(_, left)| *left <= 0.0);
+        outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
+    }
+
     fn put(&mut self, command: &Command) {
         (self.position, self.facing, self.velocity) = (command.position.into(), on_map(command.facing), Vec3::ZERO);
     }
@@ -73,7 +82,7 @@ impl Bodies {
                     body.put(command);
                 }
             }
-            CommandKind::Bark => {}
+            CommandKind::Bark | CommandKind::Telegraph => {}
             CommandKind::Mount => body.parent = command.target,
             CommandKind::Dismount => {
                 body.put(command);
@@ -129,18 +138,29 @@ impl Bodies {
             .unwrap_or_else(|| if intent.flying { before + by } else { stage.terrain.slide(before, on_map(by)) });
         body.moved = on_map(body.position - before) / seconds;
 
-        body.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
-        if body.actions.iter().any(|&(id, left)| id == body.crossing.0 && left <= 0.0) {
-            body.position = body.crossing.1;
-        }
-        let over = body.actions.extract_if(.., |(_, left)| *left <= 0.0);
-        outcomes.extend(over.map(|(id, _)| Outcome::new(id, OutcomeKind::Done)));
+        body.play(seconds, outcomes);
         Pose::new(intent.object, body.position.into(), on_ground(body.facing))
     }
 
-    /// Puts a body where the game has moved it, if it is one of these.
-    pub(crate) fn drive(&mut self, pose: &Pose) {
+    /// Makes a player's body one of these, if it is not yet. Returns the seconds for which it still plays something.
+    pub(crate) fn adopt(&mut self, pose: &Pose) -> f32 {
+        let body = self.0.entry(pose.object).or_default();
+        (body.position, body.facing) = (pose.position.into(), on_map(pose.facing));
+        body.actions.retain(|(_, left)| left.is_finite());
+        body.actions.iter().map(|&(_, left)| left).fold(0.0, f32::max)
+    }
+
+    /// Knocks a body some way over the floor.
+    pub(crate) fn push(&mut self, stage: &Stage, object: ObjectId, by: Vec2) {
+        if let Some(body) = self.0.get_mut(&object) {
+            body.position = stage.terrain.slide(body.position, by);
+        }
+    }
+
+    /// Puts a body where a player has moved it in some `seconds`, if it is one of these. What it plays goes on.
+    pub(crate) fn drive(&mut self, pose: &Pose, seconds: f32, outcomes: &mut Vec<Outcome>) {
         if let Some(body) = self.0.get_mut(&pose.object) {
+            body.play(seconds, outcomes);
             (body.position, body.facing, body.velocity) = (pose.position.into(), on_map(pose.facing), Vec3::ZERO);
         }
     }

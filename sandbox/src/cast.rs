@@ -145,6 +145,7 @@ impl Cast {
                 (&entry.type_name, entry.name.as_ref()),
                 &NewObject::player(entry.type_name.get_ref(), player.place.into()),
             )?;
+            self.world.hand_to_player(player.id)?;
             self.players.push(player);
         }
         let npc = |type_name, place: Vec3, facing| {
@@ -152,6 +153,7 @@ impl Cast {
             object.facing = facing;
             object
         };
+        let mut random = Rng::with_seed(stage.seed ^ 2);
         for entry in &file.objects {
             let (offsets, facing) = (square(entry.count, entry.spacing), scenario.facing(entry.facing.as_ref())?);
             let places: Vec<_> = match (&entry.at, &entry.site) {
@@ -164,7 +166,12 @@ impl Cast {
                 _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
             };
             entry.name.iter().for_each(|name| _ = self.named.entry(name.clone()).or_default());
-            for place in places {
+            for mut place in places {
+                if let Some(metres) = file.scatter {
+                    place = stage
+                        .terrain
+                        .slide(place, (glam::Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0) * metres.0);
+                }
                 self.create(
                     stage,
                     (&entry.type_name, entry.name.as_ref()),

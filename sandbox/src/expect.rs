@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use populace::{Content, Event, EventKind, Name, Object, ObjectId, Reason, World};
+use populace::{Content, Event, EventKind, Name, Object, ObjectId, Reason, Topic, Viewer, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -44,6 +44,7 @@ pub(crate) struct Sight<'a> {
     pub(crate) stage: &'a Stage,
     pub(crate) world: &'a World,
     pub(crate) bodies: &'a Bodies,
+    pub(crate) viewers: &'a [Viewer],
 }
 
 /// Whom something is about.
@@ -91,6 +92,10 @@ enum Tally {
     Lasting(f32),
     /// The percentage of the time so far for which the living have fitted.
     Share,
+    /// How often one has begun to fit.
+    Times,
+    /// The sum of what this option scores for them, where it could be chosen.
+    Score(Name),
     /// The sum of a fact over them, less that over any others.
     Total(Name, Option<Who>),
 }
@@ -163,20 +168,28 @@ impl Expectation {
         let who = entry.who.as_ref().map_or(Ok(Who::Everyone), |who| Who::new(stage, content, named, who))?;
         let (likeness, other) =
             (Likeness::new(stage, content, named, entry)?, |other| Who::new(stage, content, named, other));
-        let tally = match (entry.cell, &entry.versus, entry.lasting, entry.share, (&entry.total, &entry.minus)) {
-            (None, None, None, false, (None, None)) => Tally::All,
-            (Some(side), None, None, false, (None, None)) if side.0 > 0.0 => Tally::Busiest(side.0),
-            (None, Some(others), None, false, (None, None)) => Tally::Versus(other(others)?),
-            (None, None, Some(seconds), false, (None, None)) => Tally::Lasting(seconds.0),
-            (None, None, None, true, (None, None)) => Tally::Share,
-            (None, None, None, false, (Some(fact), minus)) => {
-                Tally::Total(name(fact)?, minus.as_ref().map(other).transpose()?)
-            }
-            _ => {
-                let cause = "give at most one of a `cell` above zero, `versus`, `lasting`, `share` and `total`, with which `minus` goes";
-                return Err(scenario.problem(spanned, cause).into());
-            }
-        };
+        let mut tallies = [
+            entry.cell.map(|side| Ok(Tally::Busiest(side.0))),
+            entry.versus.as_ref().map(|others| other(others).map(Tally::Versus)),
+            entry.lasting.map(|seconds| Ok(Tally::Lasting(seconds.0))),
+            entry.share.then_some(Ok(Tally::Share)),
+            entry.times.then_some(Ok(Tally::Times)),
+            entry.score.as_ref().map(|option| name(option).map(Tally::Score)),
+            entry
+                .total
+                .as_ref()
+                .map(|fact| Ok(Tally::Total(name(fact)?, entry.minus.as_ref().map(other).transpose()?))),
+        ]
+        .into_iter()
+        .flatten();
+        let tally = tallies.next().unwrap_or(Ok(Tally::All))?;
+        if tallies.next().is_some()
+            || (entry.minus.is_some() && entry.total.is_none())
+            || entry.cell.is_some_and(|side| side.0 == 0.0)
+        {
+            let cause = "give at most one of a `cell` above zero, `versus`, `lasting`, `share`, `times`, `score` and `total`, with which `minus` goes";
+            return Err(scenario.problem(spanned, cause).into());
+        }
         let is_plain = likeness.is_plain() && matches!(tally, Tally::All);
         let begins = if matches!(tally, Tally::Versus(_)) { 0.0 } else { entry.from.0 };
         let subject = match (&entry.event, &entry.about, &entry.token) {
@@ -333,6 +346,23 @@ impl Expectation {
                         self.sums.since =
                             fitting(&self.who).map(|(id, _)| (*id, before.get(id).copied().unwrap_or(time))).collect();
                         self.sums.since.values().filter(|&since| time - since >= *seconds).count()
+                    }
+                    Tally::Times => {
+                        let before = std::mem::replace(
+                            &mut self.sums.since,
+                            fitting(&self.who).map(|(id, _)| (*id, time)).collect(),
+                        );
+                        self.sums.sides[0] += self.sums.since.keys().filter(|id| !before.contains_key(id)).count();
+                        self.sums.sides[0]
+                    }
+                    Tally::Score(option) => {
+                        use populace::Verdict::{Outranked, Running, Waiting};
+                        let notes = fitting(&self.who).flat_map(|(id, _)| world.notes(*id).unwrap_or_default());
+                        let own = notes.filter(|it| {
+                            (it.topic, it.name) == (Topic::Option, *option)
+                                && [Running, Waiting, Outranked].contains(&it.verdict)
+                        });
+                        own.map(|note| note.value).sum::<f32>().round() as usize
                     }
                     Tally::Share => {
                         let is_alive = |(id, object): &&(ObjectId, Object)| {

@@ -1,6 +1,6 @@
 //! Bullets and wounds. Nothing here is left to chance: the shares of a hit that a shooter earns add up until one lands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use populace::{ObjectId, Stimulus, World};
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bodies::Bodies;
 use crate::missile::Missile;
+use crate::player::Player;
 use crate::{Error, Stage, on_ground, on_map};
 
 const EYE: f32 = 1.5;
@@ -55,7 +56,8 @@ pub(crate) struct Burst {
 pub(crate) struct Field<'a> {
     pub(crate) stage: &'a Stage,
     pub(crate) world: &'a mut World,
-    pub(crate) bodies: &'a Bodies,
+    pub(crate) bodies: &'a mut Bodies,
+    pub(crate) players: &'a [Player],
     pub(crate) fight: &'a mut Fight,
     /// For the next frame.
     pub(crate) stimuli: Vec<Stimulus>,
@@ -69,6 +71,11 @@ impl Field<'_> {
 
     pub(crate) fn is_cloaked(&self, object: ObjectId) -> bool {
         self.fight.fighters.get(&object).is_some_and(|fighter| self.time < fighter.cloaked_until)
+    }
+
+    /// All bodies and players.
+    pub(crate) fn everyone(&self) -> BTreeSet<ObjectId> {
+        self.bodies.all().chain(self.players.iter().map(|player| player.id)).collect()
     }
 
     /// Where an object is, if it is alive.

@@ -10,6 +10,7 @@ mod expect;
 mod gunfire;
 mod gunner;
 mod likeness;
+mod melee;
 mod missile;
 mod pilot;
 mod player;

@@ -44,6 +44,8 @@ enum Trait {
     Beside(Who),
     Company(usize),
     Idle,
+    InView,
+    Above(f32),
     HeadingFor(Vec2),
     /// With when it last looked, and where each was then.
     FasterThan(f32, f32, BTreeMap<ObjectId, Vec3>),
@@ -89,6 +91,8 @@ impl Likeness {
             entry.company.map(Trait::Company),
             entry.faster_than.map(|speed| Trait::FasterThan(speed.0, 0.0, BTreeMap::new())),
             entry.idle.then_some(Trait::Idle),
+            entry.in_view.then_some(Trait::InView),
+            entry.above.map(Trait::Above),
             entry.heading_for.map(|place| Trait::HeadingFor(place.0)),
             entry.off_mesh.then_some(Trait::OffMesh),
         ];
@@ -121,7 +125,7 @@ impl Likeness {
 
     pub(crate) fn fits(
         &self,
-        &Sight { stage, world, bodies }: &Sight<'_>,
+        &Sight { stage, world, bodies, viewers }: &Sight<'_>,
         (id, object): (ObjectId, &Object),
         all: &[(ObjectId, Object)],
         time: f32,
@@ -157,6 +161,11 @@ impl Likeness {
             Trait::Leads(leads) => *leads == (object.leader == id),
             Trait::Follows(follows) => *follows == (object.leader != id && !object.leader.is_null()),
             Trait::Beside(who) => near().any(|(other, theirs)| who.has(*other, || Some(theirs.type_name))),
+            Trait::Above(height) => object.position[1] > *height,
+            Trait::InView => viewers.iter().any(|it| {
+                let way = (place - on_map(it.position)).normalize_or_zero();
+                it.facing == [0.0; 3] || way.dot(on_map(it.facing)) >= libm::cosf(it.angle.to_radians() / 2.0)
+            }),
             Trait::Idle => bodies.is_idle(id) && object.health > 0.0,
             Trait::HeadingFor(spot) => velocity().is_some_and(|it| {
                 it.length() > 1.0 && it.normalize().dot((*spot - place).normalize_or_zero()) > STRAIGHT

@@ -58,8 +58,8 @@ impl<'a> Field<'a> {
         missile.source = object;
     }
 
-    /// Moves each missile on by `seconds`, and sets off those whose time has come. `players` can be hurt as bodies can.
-    pub(crate) fn fly(&mut self, seconds: f32, is_reported: bool, players: &[ObjectId]) -> Result<(), Error> {
+    /// Moves each missile on by `seconds`, and sets off those whose time has come.
+    pub(crate) fn fly(&mut self, seconds: f32, is_reported: bool) -> Result<(), Error> {
         for mut missile in std::mem::take(&mut self.fight.missiles) {
             let Some(entry) = self.missile(&missile.kind) else { continue };
             if let Some((speed, goal)) = entry.rolls.zip(self.place(missile.quarry)) {
@@ -71,7 +71,7 @@ impl<'a> Field<'a> {
                 }
             }
             if self.time >= missile.goes_off_at {
-                self.explode(&missile, entry, players)?;
+                self.explode(&missile, entry)?;
                 continue;
             } else if let Some(stimulus) =
                 is_reported.then(|| self.report("grenade", missile.place, missile.source)).flatten()
@@ -83,9 +83,9 @@ impl<'a> Field<'a> {
         Ok(())
     }
 
-    fn explode(&mut self, missile: &Missile, entry: &MissileEntry, players: &[ObjectId]) -> Result<(), Error> {
+    fn explode(&mut self, missile: &Missile, entry: &MissileEntry) -> Result<(), Error> {
         let (&Missile { source, place: middle, .. }, radius) = (missile, entry.radius.0.max(0.1));
-        for victim in self.bodies.all().chain(players.iter().copied()) {
+        for victim in self.everyone() {
             let Some(place) = self.place(victim).filter(|place| place.distance(middle) <= radius) else { continue };
             if !self.stage.terrain.is_clear((middle + Vec3::Y * 0.5).into(), (place + Vec3::Y * 0.5).into()) {
                 continue;

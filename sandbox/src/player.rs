@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
 use populace::{ObjectId, Pose, Travel, Viewer, World};
+use toml::Spanned;
 
 use crate::scenario::{GunEntry, PlayerEntry, SkillEntry, StepEntry};
 use crate::sites::{self, SiteKind};
@@ -29,6 +30,10 @@ pub(crate) struct Player {
     pub(crate) skill: Option<SkillEntry>,
     /// The degrees of its view, unless it sees all round.
     angle: Option<f32>,
+    /// How far behind it its camera is.
+    camera: f32,
+    /// The option that it uses against each blow that this works on.
+    pub(crate) counters: Option<Spanned<String>>,
     steps: VecDeque<Step>,
     /// What it does again and again, once its steps are used up.
     round: Vec<Step>,
@@ -70,6 +75,10 @@ impl Player {
                     place = scenario.open_place(terrain, to)? + offset;
                     steps.push(Step::Jump(place));
                 }
+                StepEntry::Leap(to) => {
+                    place = to.get_ref().point() + offset;
+                    steps.push(Step::Walk(place));
+                }
                 StepEntry::Go(to) => {
                     let from = std::mem::replace(&mut place, scenario.open_place(terrain, to)? + offset);
                     steps.extend(walk(from, place)?);
@@ -92,6 +101,8 @@ impl Player {
             gun: entry.gun,
             skill: entry.skill.clone(),
             angle: entry.angle.map(|angle| angle.0.min(360.0)),
+            camera: entry.camera.map_or(0.0, |metres| metres.0),
+            counters: entry.counters.clone(),
             steps: steps.into(),
             round,
         })
@@ -127,7 +138,7 @@ impl Player {
 
     /// On a server, it has a list of its own.
     pub(crate) fn viewer(&self, is_on_server: bool) -> Viewer {
-        let mut viewer = Viewer::new(self.place.into());
+        let mut viewer = Viewer::new((self.place - Vec3::from(on_ground(self.facing)) * self.camera).into());
         (viewer.facing, viewer.angle) =
             self.angle.map_or((viewer.facing, viewer.angle), |angle| (on_ground(self.facing), angle));
         viewer.id = if is_on_server { self.id.into() } else { 0 };

@@ -9,6 +9,7 @@ use toml::Spanned;
 
 use crate::expect::one_of;
 use crate::gunfire::{Burst, Field};
+use crate::melee::{Guard, Sweep};
 use crate::scenario::RuleEntry;
 use crate::{Error, Stage};
 
@@ -21,6 +22,8 @@ struct Play {
     destination: Vec3,
     /// Its parameters `rounds`, `accuracy` and `damage`.
     fire: [f32; 3],
+    /// What its telegraph has announced.
+    sweep: Option<Sweep>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -44,6 +47,7 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
             content.condition(text.get_ref()).map(drop).map_err(|error| scenario.refused(text, error))
         })?;
     }
+    file.players.iter().flat_map(|player| &player.counters).try_for_each(|name| stage.name(content, name).map(drop))?;
     let names = file.missiles.values().flat_map(|it| it.status.iter().chain(it.leaves.as_ref().map(|it| &it.volume)));
     names.into_iter().try_for_each(|name| stage.name(content, name).map(drop))?;
     file.players.iter().flat_map(|player| &player.skill).try_for_each(|skill| check_missile(stage, &skill.throws))
@@ -61,13 +65,23 @@ impl Plays {
                 let &Command { object, target, destination, .. } = command;
                 self.0.insert(
                     command.id,
-                    Play { object, action: action.into(), target, destination: destination.into(), fire },
+                    Play { object, action: action.into(), target, destination: destination.into(), fire, sweep: None },
                 );
+            }
+            CommandKind::Telegraph => {
+                self.0.get_mut(&command.id).into_iter().for_each(|play| play.sweep = Some(Sweep::of(content, command)))
             }
             CommandKind::CancelAction => _ = self.0.remove(&command.id),
             CommandKind::Release => self.0.retain(|_, play| play.object != command.object),
             _ => {}
         }
+    }
+
+    /// The counter that `object` plays, if any.
+    fn guard<'a>(&'a self, stage: &'a Stage, object: ObjectId) -> Option<Guard<'a>> {
+        let mut rules =
+            self.0.values().filter(|play| play.object == object).flat_map(|play| stage.scenario.rules(&play.action));
+        rules.find_map(|rule| Some((rule.counters.as_deref()?, rule.leaps)))
     }
 
     /// Applies the first rule that holds to each of the `outcomes` that Populace is about to get.
@@ -83,6 +97,15 @@ impl Plays {
             {
                 outcome.kind = if rule.fails { OutcomeKind::Failed } else { outcome.kind };
                 play.apply(field, rule)?;
+                match (rule.strikes, &play.sweep) {
+                    (Some(damage), Some(sweep)) => {
+                        field.strike((play.object, sweep), damage.0, |victim| self.guard(stage, victim))?
+                    }
+                    (Some(damage), None) => {
+                        field.wound(play.target, play.object, field.place(play.object).unwrap_or_default(), damage.0)?
+                    }
+                    _ => {}
+                }
             }
         }
         Ok(())
@@ -96,6 +119,7 @@ impl Play {
         let Some(actor) = field.world.object(object) else { return Ok(()) };
         let (place, facing) = (Vec3::from(actor.position), Vec3::from(actor.facing));
         rule.heals.into_iter().try_for_each(|amount| field.heal(target, amount.0))?;
+        rule.restores.into_iter().try_for_each(|amount| field.heal(object, amount.0))?;
         if let Some(name) = &rule.stimulus {
             let mut stimulus = Stimulus::new(field.stage.name(field.world.content(), name)?, actor.position);
             stimulus.source = object;

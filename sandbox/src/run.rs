@@ -100,6 +100,7 @@ pub struct Run<'a> {
     frames: u64,
     events: Vec<Event>,
     objects: Vec<(ObjectId, Object)>,
+    viewers: Vec<Viewer>,
 }
 
 impl<'a> Run<'a> {
@@ -118,6 +119,7 @@ impl<'a> Run<'a> {
             frames: 0,
             events: Vec::new(),
             objects: Vec::new(),
+            viewers: Vec::new(),
         })
     }
 
@@ -143,9 +145,13 @@ impl<'a> Run<'a> {
             return Err(Error::Request("the save has other players than the scenario".into()));
         }
         self.frames = frames;
-        for (player, id) in self.players.iter_mut().zip(players) {
+        for (nth, (player, id)) in self.players.iter_mut().zip(players).enumerate() {
             player.id = id;
-            (0..self.frames).for_each(|_| player.advance(STEP));
+            for frame in 0..self.frames {
+                let handover = game.made.handovers.iter().rfind(|it| nth == 0 && it.0 == frame);
+                player.place = handover.map_or(player.place, |it| it.2);
+                player.advance(STEP);
+            }
         }
         // Whoever is new to the scenario is not in the save.
         let fresh = std::mem::take(&mut self.game.named);
@@ -187,21 +193,43 @@ impl<'a> Run<'a> {
     /// Does what the script, the rules and the players have the game do before a frame. Returns the stimuli for that.
     fn play_out(&mut self) -> Result<Vec<Stimulus>, Error> {
         let (time, Game { named, made, bodies, plays, fight, outcomes, .. }) = (self.time(), &mut self.game);
-        let mut field = Field { stage: self.stage, world: &mut self.world, bodies, fight, stimuli: Vec::new(), time };
+        let mut field = Field {
+            stage: self.stage,
+            world: &mut self.world,
+            bodies,
+            players: &self.players,
+            fight,
+            stimuli: Vec::new(),
+            time,
+        };
         script::play(&mut field, (named, made), self.frames)?;
         plays.settle(&mut field, outcomes)?;
         let is_reported = self.frames.is_multiple_of(REPORTS_EVERY);
         self.players.iter().try_for_each(|player| field.play_gunner(player, STEP, is_reported))?;
-        field.fly(STEP, is_reported, &self.players.iter().map(|player| player.id).collect::<Vec<_>>())?;
+        field.fly(STEP, is_reported)?;
         if self.frames.is_multiple_of(600) {
             field.tidy();
         }
         Ok(field.stimuli)
     }
 
+    /// Has the first player take over another object, if the script has just said so.
+    fn hand_over(&mut self) -> Result<(), Error> {
+        if let Some(&(_, next, place)) = self.game.made.handovers.last().filter(|it| it.0 == self.frames)
+            && let Some(player) = self.players.first_mut()
+        {
+            let busy = self.game.bodies.adopt(&player.pose(&self.world));
+            self.world.hand_to_ai(player.id, busy)?;
+            self.world.hand_to_player(next)?;
+            (player.id, player.place) = (next, place);
+        }
+        Ok(())
+    }
+
     /// Plays one frame.
     pub fn step(&mut self, probe: &mut impl Probe) -> Result<(), Error> {
         let stimuli = self.play_out()?;
+        self.hand_over()?;
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
         if self.stage.scenario.file.script.iter().any(|entry| entry.get_ref().is_due(self.frames)) {
             game.poses.retain(|pose| {
@@ -211,16 +239,15 @@ impl<'a> Run<'a> {
         for player in &mut self.players {
             player.advance(STEP);
             let pose = player.pose(&self.world);
-            game.bodies.drive(&pose);
+
             game.poses.push(pose);
         }
         game.made.scouts.retain(|&(_, until)| self.frames < until);
         let scouts = game.made.scouts.iter().map(|&(place, _)| Viewer::new(place));
-        let viewers: Vec<_> =
-            self.players.iter().map(|player| player.viewer(self.players.len() > 1)).chain(scouts).collect();
+        self.viewers = self.players.iter().map(|player| player.viewer(self.players.len() > 1)).chain(scouts).collect();
         let mut input = Input::new(STEP);
         (input.viewers, input.poses, input.outcomes, input.answers) =
-            (&viewers, &game.poses, &game.outcomes, &game.answers);
+            (&self.viewers, &game.poses, &game.outcomes, &game.answers);
 
         (input.path_answers, input.stimuli) = (&game.path_answers, &stimuli);
 
@@ -245,6 +272,9 @@ impl<'a> Run<'a> {
         {
             bodies.obey(command, (self.stage, content), outcomes);
             plays.note(self.stage, content, command);
+        }
+        for player in &self.players {
+            bodies.drive(&player.pose(&self.world), STEP, outcomes);
         }
         poses.clear();
         poses.extend(output.intents.iter().map(|intent| bodies.follow(intent, STEP, self.stage, outcomes)));
@@ -282,7 +312,7 @@ impl<'a> Run<'a> {
         });
         for expectation in &mut self.expectations {
             expectation.observe(
-                &Sight { stage: self.stage, world, bodies: &self.game.bodies },
+                &Sight { stage: self.stage, world, bodies: &self.game.bodies, viewers: &self.viewers },
                 time,
                 &self.events,
                 objects,

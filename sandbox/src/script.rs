@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use populace::{
-    Area, Directive, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus, Volume,
-    VolumeId, World,
+    Area, Directive, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus,
+    Targeting, Volume, VolumeId, World,
 };
 use toml::Spanned;
 
@@ -20,6 +20,8 @@ pub(crate) struct Made {
     volumes: BTreeMap<String, VolumeId>,
     /// Where each scouting camera is, and the frame at which it ends.
     pub(crate) scouts: Vec<([f32; 3], u64)>,
+    /// Each frame at which the first player has taken over another object, with that and where it stood.
+    pub(crate) handovers: Vec<(u64, ObjectId, glam::Vec3)>,
 }
 
 /// Finds the faults of the script that can be found before it runs.
@@ -47,6 +49,8 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 _,
                 Deed::Stimulus { name, .. }
                 | Deed::Option { name, .. }
+                | Deed::Prefer { name, .. }
+                | Deed::Order(DirectiveEntry { option: Some(name), .. })
                 | Deed::Volume { kind: name, .. }
                 | Deed::Label { name, .. }
                 | Deed::Schedule(name)
@@ -68,7 +72,12 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                     || (is_player(who)
                         && matches!(
                             deed,
-                            Deed::Set { .. } | Deed::Label { .. } | Deed::Drive(_) | Deed::Dismount
+                            Deed::Set { .. }
+                                | Deed::Label { .. }
+                                | Deed::Drive(_)
+                                | Deed::Dismount
+                                | Deed::Order(_)
+                                | Deed::Shoot { .. }
                         ))) =>
             {
                 scenario.problem(who, "no [[object]] has this name")
@@ -102,8 +111,13 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::ClearObjectives
                 | Deed::Throw { at: None, .. }
                 | Deed::Shoot { .. }
+                | Deed::Prefer { .. }
+                | Deed::Follow(_)
+                | Deed::Defend(_)
+                | Deed::Push(_)
                 | Deed::Scout(_),
             ) => scenario.problem(entry, "this needs `who`"),
+            (_, Deed::Control(_)) if file.players.is_empty() => scenario.problem(entry, "there is no player"),
             (_, Deed::Send { to, site, .. }) if to.is_some() == site.is_some() => {
                 scenario.problem(entry, "give one of `to` and `site`")
             }
@@ -135,9 +149,13 @@ impl Deed {
     /// The names of the objects that it speaks of, besides those that it is done to.
     fn others(&self) -> impl Iterator<Item = &Spanned<String>> {
         let (first, second) = match self {
-            Self::Join(other) | Self::Drive(other) | Self::Board(other) | Self::Threat { other, .. } => {
-                (Some(other), None)
-            }
+            Self::Control(other)
+            | Self::Follow(other)
+            | Self::Defend(other)
+            | Self::Join(other)
+            | Self::Drive(other)
+            | Self::Board(other)
+            | Self::Threat { other, .. } => (Some(other), None),
             Self::Throw { source, .. } | Self::Shoot { source, .. } => (Some(source), None),
             Self::Stimulus { source, .. } => (source.as_ref(), None),
             Self::Order(entry) | Self::Objective(entry) => (entry.target.as_ref(), None),
@@ -217,6 +235,8 @@ fn directive(stage: &Stage, world: &World, entry: &DirectiveEntry, target: Objec
     directive.place = entry.place.as_ref().map(|key| place(stage, world, key)).transpose()?;
     [directive.radius, directive.seconds] = [entry.radius, entry.seconds].map(|amount| amount.map(|amount| amount.0));
     (directive.target, directive.rank) = (target, entry.rank);
+    directive.option =
+        entry.option.as_ref().map(|name| stage.name(world.content(), name)).transpose()?.unwrap_or_default();
     directive.facing = entry.facing.map_or([0.0; 3], |facing| facing.point().into());
     Ok(directive)
 }
@@ -224,7 +244,7 @@ fn directive(stage: &Stage, world: &World, entry: &DirectiveEntry, target: Objec
 /// Does what is due after this many `frames`.
 pub(crate) fn play(
     field: &mut Field<'_>,
-    (named, Made { props, volumes, scouts }): (&Named, &mut Made),
+    (named, Made { props, volumes, scouts, handovers }): (&Named, &mut Made),
     frames: u64,
 ) -> Result<(), Error> {
     let (stage, scenario, terrain) = (field.stage, &field.stage.scenario, &field.stage.terrain);
@@ -292,6 +312,17 @@ pub(crate) fn play(
                     }
                 }
                 Deed::ClearOrders => world.clear_orders(object),
+                Deed::Control(other) => {
+                    handovers.extend(field.place(first(other)).map(|place| (frames, first(other), place)));
+                    Ok(())
+                }
+                Deed::Prefer { name: option, is } => world.set_preference(object, name(option), *is),
+                Deed::Follow(other) => world.set_targeting(object, Targeting::Follow(first(other))),
+                Deed::Defend(other) => world.set_targeting(object, Targeting::Defend(first(other))),
+                Deed::Push(by) => {
+                    field.bodies.push(stage, object, by.0);
+                    Ok(())
+                }
                 Deed::ClearObjectives => world.clear_objectives(object),
                 Deed::Hostile { faction, to, is } => world.set_hostile(name(faction), name(to), *is),
                 Deed::Throw { missile, source, at } => {

@@ -287,10 +287,51 @@ fn so_does_one_about_the_stock_combatants() {
         ),
         ("getaway", "subjects.vehicle", "if = 'false'", "and fight on"),
     ] {
-        let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
-        let failures = failures(&stage_of(&text, 1).unwrap());
-        assert!(failures.iter().any(|other| other == failure), "{name} with {entry}: {failures:?}");
+        assert_fails_with(name, entry, keys, failure);
     }
+}
+
+/// Checks that an expectation fails when an `entry` of the stock has these `keys`.
+fn assert_fails_with(name: &str, entry: &str, keys: &str, failure: &str) {
+    let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
+    let failures = failures(&stage_of(&text, 1).unwrap());
+    assert!(failures.iter().any(|other| other == failure), "{name} with {entry}: {failures:?}");
+}
+
+#[test]
+fn and_one_about_companions_or_creatures() {
+    let never = "if = 'false'\ndo.task = 'routine'";
+    for (name, entry, keys, failure) in [
+        ("archer", "options.caltrops", "targets = 'target'\nrange = 20\nscore = 22\npreferred.score = 0\ncost.stamina = 30", "preferred, they are frequent"),
+        ("tether", "options.give_up", never, "it goes home"),
+        ("tether", "options.go_home", never, "and gets there"),
+        ("ground-fire", "volumes.fire", "", "within 2.5 s, and none goes back in"),
+        ("bear-at-camp", "volumes.campfire", "hazard = true\nlabels = ['beast']", "it cannot see them there"),
+        ("bear-at-camp", "volumes.campfire", "", "it never enters"),
+        ("wolves-and-prey", "options.circle_target", never, "the wolves keep to a ring"),
+        ("wolves-and-prey", "options.run_away", "score = 8\nif = 'target.known'\ndo = { task = 'flee', distance = 12 }", "by way of a gap"),
+        ("cliff-jump", "types.companion", "tree = 'abilities'\noptions = ['keep_close']\nparty.leash = 999", "when it sprints, they are moved up again"),
+        ("strangers-fighting", "stimuli.hit", "parameters.damage = 10", "then it kills them"),
+        ("shield-wall", "options.block", "if = 'telegraph.seconds < 0.1'\nscore = 55\ninterrupts = true", "the rest hit it"),
+        ("party-orders", "orders.hold_position", "standing = true", "it returns after a knock-back"),
+        ("party-orders", "orders.defend_ally", "standing = true", "and not the nearer one"),
+        ("party-orders", "orders.attack_target", "standing = true\nkills = true", "the mage keeps to the enemy that it is given"),
+    ] {
+        assert_fails_with(name, entry, keys, failure);
+    }
+    let hasty = text_of("dragon").replace("climb = 4", "climb = 400");
+    assert!(failures(&stage_of(&hasty, 1).unwrap()).contains(&"a short way is walked".into()));
+}
+
+#[test]
+fn the_dragons_explanation_has_each_of_its_58_options_with_its_score() {
+    let run = play(&stages().iter().find(|(name, _)| *name == "dragon").unwrap().1, &Host::default(), 20.0);
+    let (world, dragon) = (run.world(), run.world().content().name("dragon"));
+    let notes = world.notes(world.objects().find(|&it| world.object(it).map(|it| it.type_name) == dragon).unwrap()).unwrap();
+    let options = notes.iter().filter(|note| note.topic == populace::Topic::Option);
+    assert_eq!(options.clone().map(|note| note.name).collect::<std::collections::BTreeSet<_>>().len(), 58);
+    assert!(options.clone().all(|note| note.value > 0.0));
+    assert!(options.clone().any(|note| note.verdict == populace::Verdict::Gated && note.text.contains("by flying")));
 }
 
 #[test]

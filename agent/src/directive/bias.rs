@@ -8,6 +8,8 @@ use populace_tactics::Lure;
 use super::{Directive, DirectiveRules, Layer};
 use crate::contact::Contact;
 use crate::fact::View;
+use crate::party::WANTED;
+use crate::task::TaskKind;
 use crate::{Agents, Scene};
 
 /// A directive that is farther off than this draws an NPC to the positions that lie this far toward it.
@@ -19,6 +21,21 @@ impl View<'_> {
     fn directives(&self) -> impl Iterator<Item = (&Directive, &DirectiveRules)> {
         let all = Layer::ALL.into_iter().filter_map(|layer| self.directive(layer));
         all.map(|directive| (directive, &directive.kind(self.outlook.scene.library).rules))
+    }
+
+    /// Where its objective is, and the metres from that which it keeps within, unless it has an order or must get clear of something.
+    pub(crate) fn bounds(&self) -> Option<(Vec3, f32)> {
+        let (scene, objective) = (self.outlook.scene, self.directive(Layer::Objective)?);
+        let evades = |task| match scene.library.kind(task) {
+            TaskKind::Act(action) => scene.library.performances[action].evades > 0.0,
+            kind => matches!(kind, TaskKind::Flee(..)),
+        };
+        let leash = objective
+            .kind(scene.library)
+            .rules
+            .leash
+            .filter(|_| self.directive(Layer::Order).is_none() && !self.tasks.iter().any(evades))?;
+        Some((objective.anchor(scene, self.outlook.population)?.place, objective.radius(scene.library) + leash.0))
     }
 
     /// Whether a directive says where it is to fight.
@@ -43,7 +60,7 @@ impl View<'_> {
         Some(Lure { cuboid, score: rules.score.0, falloff: radius.clamp(3.0, LEAD) })
     }
 
-    /// What they add to the threat of a hostile.
+    /// What they and its party add to the threat of a hostile.
     #[inline]
     pub(crate) fn directed_threat(&self, contact: &Contact) -> f32 {
         let (scene, population) = (self.outlook.scene, self.outlook.population);
@@ -54,7 +71,9 @@ impl View<'_> {
             rules.threat.0 * f32::from(directive.brief.target == contact.object)
                 + rules.threat_inside.0 * f32::from(is_inside)
         };
-        self.directives().map(points).sum()
+        let party = &self.outlook.squads.duties[self.seat].allegiance;
+        self.directives().map(points).sum::<f32>()
+            + WANTED * f32::from(party.is_member == 1 && party.wanted == contact.object)
     }
 
     /// How many times faster they make its alertness rise.

@@ -24,9 +24,11 @@ struct Kept {
     members: Vec<ObjectId>,
     target: ObjectId,
     place: Option<String>,
+    option: String,
     /// Its position and its facing.
     pose: [Vec3; 2],
     radius: f32,
+    is_unplaced: bool,
     rank: i32,
     /// Its time, and when that runs out.
     times: [Time; 2],
@@ -45,8 +47,10 @@ impl Agents {
             members: directives.rosters[directives.roster(id)].iter().map(|member| member.object).collect(),
             target: brief.target,
             place: scene.setting.statics.key(brief.place as usize).map(Into::into),
+            option: scene.setting.names.text(brief.option).into(),
             pose: [brief.position, brief.facing],
             radius: brief.radius,
+            is_unplaced: brief.is_unplaced == 1,
             rank: brief.rank,
             times: [brief.time, until],
             progress,
@@ -79,6 +83,8 @@ impl Agents {
                 place: place.unwrap_or(NONE),
                 kind: kind.unwrap_or(0) as u32,
                 rank,
+                option: setting.names.find(&it.option).unwrap_or_default(),
+                is_unplaced: it.is_unplaced.into(),
             };
             let directive = Directive { id, brief, until, progress, leg, layer: layer as u64, ..Directive::zeroed() };
             let is_sound = check_position(position.into()).is_ok() && (facing + radius + progress).is_finite();

@@ -3,6 +3,7 @@
 mod bias;
 mod kept;
 mod review;
+mod standing;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -11,7 +12,7 @@ use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, R
 use populace_meta::Population;
 use serde::Deserialize;
 
-use crate::fact::View;
+use crate::fact::{Origin, View};
 use crate::subject::Spot;
 use crate::{Agents, Library, Scene};
 
@@ -46,6 +47,8 @@ pub enum Needs {
     Target,
     /// A static object.
     Place,
+    /// An option, and perhaps a target for that.
+    Option,
 }
 
 /// What a kind of directive does, as content gives it, but for its conditions.
@@ -63,6 +66,10 @@ pub(crate) struct DirectiveRules {
     threat_inside: Within<-1_000_000, 1_000_000>,
     avenges: Within<0, 1_000_000>,
     reveals: bool,
+    standing: bool,
+    pub(crate) tethers: bool,
+    defends: bool,
+    leash: Option<Within<0, 1000>>,
     alertness: Within<0, 100>,
 }
 
@@ -80,6 +87,10 @@ impl Default for DirectiveRules {
             threat_inside: Within(0.0),
             avenges: Within(0.0),
             reveals: false,
+            standing: false,
+            tethers: false,
+            defends: false,
+            leash: None,
             alertness: Within(1.0),
         }
     }
@@ -113,6 +124,10 @@ pub struct Brief {
     pub kind: u32,
     /// The higher comes first.
     pub rank: i32,
+    /// The option that is to be used, or the empty name.
+    pub option: Name,
+    /// 1 if its position is to be where its first member stands when that takes it up.
+    pub is_unplaced: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -139,6 +154,8 @@ struct Member {
     id: u64,
     layer: u32,
     rank: i32,
+    /// In a roster, one more than the last leg on which its `done_if` has held.
+    met: u64,
 }
 
 impl Member {
@@ -176,6 +193,11 @@ impl Directive {
 
     pub(crate) fn radius(&self, library: &Library) -> f32 {
         if self.brief.radius > 0.0 { self.brief.radius } else { self.kind(library).rules.radius.0 }
+    }
+
+    /// The option that is to be used, and its target.
+    pub(crate) fn option(&self) -> (Name, ObjectId) {
+        (self.brief.option, self.brief.target)
     }
 
     pub(crate) fn facing(&self) -> Vec3 {
@@ -220,7 +242,7 @@ impl Directives {
     fn add(&mut self, directive: Directive, objects: impl Iterator<Item = ObjectId>) {
         let (first, Directive { id, brief: Brief { rank, .. }, .. }) = (self.rosters.len(), directive);
         self.all.push(directive);
-        self.rosters.extend(objects.map(|object| Member { object, id, layer: directive.layer as u32, rank }));
+        self.rosters.extend(objects.map(|object| Member { object, id, layer: directive.layer as u32, rank, met: 0 }));
         self.rosters[first..].sort_unstable_by_key(|member| member.object);
         for member in &self.rosters[first..] {
             self.members.insert(self.members.partition_point(|other| other.key() < member.key()), *member);
@@ -239,6 +261,12 @@ impl<'a> View<'a> {
 }
 
 impl Library {
+    /// Whether the tree of the type with this number asks what it has in `layer`.
+    pub fn heeds(&self, kind: usize, layer: Layer) -> bool {
+        let read = self.forest.facts().iter().zip(&self.reads[self.minds[kind].tree.0 as usize]);
+        read.filter(|(_, is_read)| **is_read).any(|(fact, _)| self.facts.origins[fact.0].1 == Origin::Directive(layer))
+    }
+
     /// The name of each kind of directive in `layer`, and what it needs.
     pub fn directives(&self, layer: Layer) -> impl Iterator<Item = (Name, Needs)> + Clone + '_ {
         self.directives[layer as usize].iter().map(|kind| (kind.name, kind.rules.needs))
@@ -247,14 +275,31 @@ impl Library {
 
 impl Agents {
     /// Gives a directive to the object in `row`, or an objective to all of its group. This may allocate.
-    pub fn direct(&mut self, population: &Population, row: usize, layer: Layer, brief: Brief) {
+    pub fn direct(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        (row, layer): (usize, Layer),
+        mut brief: Brief,
+        events: &mut Events,
+    ) {
+        if scene.library.directives[layer as usize][brief.kind as usize].rules.standing {
+            self.end_those(
+                scene,
+                population,
+                (population.id(row), layer),
+                (|rules| rules.standing, Reason::Outranked),
+                events,
+            );
+            brief.rank = i32::MIN;
+        }
         let directives = &mut self.squads.directives;
         let (id, fellows) = (directives.last_id + 1, population.fellows(row).filter(|_| layer == Layer::Objective));
         let members = [row].into_iter().chain(fellows).map(|row| population.id(row));
         directives.last_id = id;
         directives.add(
             Directive { id, brief, layer: layer as u64, ..Directive::zeroed() },
-            members.filter(|&member| member != brief.target),
+            members.filter(|&member| member != brief.target || layer == Layer::Order),
         );
         self.hide_stale(population, id);
     }
@@ -267,9 +312,7 @@ impl Agents {
         (object, layer): (ObjectId, Layer),
         events: &mut Events,
     ) {
-        while let id @ 1.. = self.squads.directives.first(object, layer) {
-            self.end_directive(scene, population, (id, object), Reason::Host, events);
-        }
+        self.end_those(scene, population, (object, layer), (|_| true, Reason::Host), events);
     }
 
     /// The kind of the directive that `object` has in hand.
@@ -295,9 +338,15 @@ impl Agents {
 
     /// Shows its directives to the NPC in `seat`, which has just thought.
     #[inline]
-    pub(crate) fn show_directives(&mut self, seat: usize) {
-        for layer in Layer::ALL.into_iter().filter(|_| !self.squads.directives.all.is_empty()) {
-            let first = self.squads.directives.first(self.brains.object[seat], layer);
+    pub(crate) fn show_directives(&mut self, population: &Population, seat: usize) {
+        for layer in Layer::ALL.into_iter().take(if self.squads.directives.all.is_empty() { 0 } else { 2 }) {
+            let (directives, object) = (&mut self.squads.directives, self.brains.object[seat]);
+            let first = directives.first(object, layer);
+            if let Some(brief) =
+                directives.place(first).map(|place| &mut directives.all[place].brief).filter(|it| it.is_unplaced == 1)
+            {
+                (brief.position, brief.is_unplaced) = (population.objects.position(object.index()), 0);
+            }
             self.brains.awake[seat] |=
                 u8::from(std::mem::replace(&mut self.squads.duties[seat].directives[layer as usize], first) != first);
         }

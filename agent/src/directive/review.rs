@@ -3,7 +3,7 @@
 use populace_core::{Condition, Events, ObjectId, Reason};
 use populace_meta::Population;
 
-use super::Directive;
+use super::{Directive, Member};
 use crate::{Agents, Scene};
 
 /// How the members of one directive stand.
@@ -14,7 +14,11 @@ struct Muster {
     living: usize,
     /// Whether any has it in hand.
     is_in_hand: bool,
-    /// How many meet its `done_if`, and whether any meets its `fails_if`.
+    /// Whether any has committed to an option.
+    is_acting: bool,
+    /// Whether any is to kill one that it is not hostile to.
+    is_at_peace: bool,
+    /// How many have met its `done_if`, and whether any meets its `fails_if`.
     done: usize,
     fails: bool,
     /// The nearest who could work on it, with the bits of its distance. The present worker counts as nearest.
@@ -29,25 +33,34 @@ impl Agents {
         population.objects.seat_of(row).filter(is_shown)
     }
 
-    fn muster(&self, scene: &Scene<'_>, population: &Population, directive: &Directive) -> Muster {
-        let (directives, outlook) = (&self.squads.directives, &self.outlook(scene, population));
+    fn muster(&mut self, scene: &Scene<'_>, population: &Population, directive: &Directive) -> Muster {
         let (kind, anchor, mut muster) =
             (directive.kind(scene.library), directive.anchor(scene, population), Muster::default());
-        for object in directives.rosters[directives.roster(directive.id)].iter().map(|member| member.object) {
+        for place in self.squads.directives.roster(directive.id) {
+            let (directives, outlook) = (&self.squads.directives, &self.outlook(scene, population));
+            let (Member { object, met, .. }, leg) = (directives.rosters[place], u64::from(directive.leg) + 1);
             muster.spokesman = if muster.living == 0 { object } else { muster.spokesman };
             if population.living(object).is_none() {
                 continue;
             }
             muster.living += 1;
             muster.is_in_hand |= directives.first(object, directive.layer()) == directive.id;
+            muster.done += usize::from(met == leg);
             let Some(seat) = self.seat_under(population, directive, object) else { continue };
             let view = self.brains.view(outlook, seat);
             let holds = |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
-            muster.done += usize::from(holds(&kind.done_if));
+            let has_met = met != leg && holds(&kind.done_if);
+            muster.done += usize::from(has_met);
+            let target = population.ids.row(directive.brief.target).filter(|_| kind.rules.kills);
+            muster.is_at_peace |= target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
+            muster.is_acting |= self.brains.choice[seat].stage == crate::choose::Stage::COMMITTED;
             muster.fails |= holds(&kind.fails_if);
             if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
                 let distance = if object == directive.worker { 0.0 } else { anchor.place.distance(view.position()) };
                 muster.worker = muster.worker.into_iter().chain([(distance.to_bits(), object)]).min();
+            }
+            if has_met {
+                self.squads.directives.rosters[place].met = leg;
             }
         }
         muster
@@ -68,11 +81,18 @@ impl Agents {
                 rules.tours && (directive.until > 0 || (directive.leg as usize) < directive.slots(scene).len());
             let end = match directive.anchor(scene, population) {
                 None if directive.brief.target.is_null() => Some(Reason::Unavailable),
-                None => Some(if rules.kills { Reason::None } else { Reason::TargetLost }),
+                // What an option does to its target is no reason to cut it short.
+                None if rules.needs == super::Needs::Option && muster.is_acting => None,
+                None => Some(if rules.kills && population.ids.row(directive.brief.target).is_some() {
+                    Reason::None
+                } else {
+                    Reason::TargetLost
+                }),
                 _ if muster.living == 0 => {
                     Some(population.ids.row(muster.spokesman).map_or(Reason::Presence, |_| Reason::Died))
                 }
                 _ if is_reached && !goes_on => Some(Reason::None),
+                _ if muster.is_at_peace => Some(Reason::Unavailable),
                 _ if muster.fails => Some(Reason::Condition),
                 _ if (1..=scene.now()).contains(&directive.until) => {
                     Some(if rules.endures { Reason::None } else { Reason::Timeout })

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use populace_core::Name;
 use populace_planner::tree::Call;
 
 use super::Loader;
@@ -45,7 +44,7 @@ impl Loader<'_, '_> {
         let callees: Vec<_> = match call {
             Call::Choose(label) => {
                 let options = mind.options.iter().map(|&number| &self.library.options[number]);
-                let weighed = options.filter(|option| [Name::default(), option.label].contains(&label.into()));
+                let weighed = options.filter(|option| option.is_under(label));
                 weighed
                     .flat_map(|option| option.prepare.into_iter().chain([option.tree]).map(|tree| (option.name, tree)))
                     .collect()

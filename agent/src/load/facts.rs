@@ -35,6 +35,22 @@ struct FactEntry {
     per_level: Option<toml::Spanned<Within<0, 100>>>,
 }
 
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Around {
+    #[default]
+    Itself,
+    Target,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CountEntry {
+    within: Metres,
+    #[serde(default)]
+    around: Around,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct MotiveEntry {
@@ -70,6 +86,8 @@ struct StimulusEntry {
     reaches: Reaches,
     #[serde(default)]
     tells: bool,
+    #[serde(default)]
+    harms: bool,
 }
 
 #[derive(Deserialize)]
@@ -141,20 +159,36 @@ impl Loader<'_, '_> {
                 let origin = Origin::Derived(conditions.len() - 1);
                 return self.add_fact(reader, value.span(), name, FactType::Flag, origin);
             }
+            Some(table) if let Some(counts) = table.get("counts") => {
+                reader.only(table, &["counts"]);
+                let count =
+                    reader.read(counts).map(|CountEntry { within, around }| (within.0, around == Around::Target));
+                self.library.facts.counts.push(count.unwrap_or_default());
+                return self.add_fact(
+                    reader,
+                    value.span(),
+                    name,
+                    FactType::Number,
+                    Origin::Count(self.library.facts.counts.len() - 1),
+                );
+            }
             Some(table) if table.contains_key("scale_by") => {
                 reader.only(table, &["scale_by"]);
                 self.library.facts.products.push(Score::default());
                 let origin = Origin::Product(self.library.facts.products.len() - 1);
                 return self.add_fact(reader, value.span(), name, FactType::Number, origin);
             }
-            Some(table) => {
-                (reader.read_but(value, &["default", "is", "scale_by"]).unwrap_or_default(), table.get("default"))
-            }
+            Some(table) => (
+                reader.read_but(value, &["default", "is", "scale_by", "counts"]).unwrap_or_default(),
+                table.get("default"),
+            ),
             None => (FactEntry::default(), Some(value)),
         };
         let typed = match (entry.values, entry.max, default) {
             (None, None, Some(default)) => plain(reader, default),
-            (None, None, None) => reader.fail(value.span(), "a fact needs one of: default, values, max, is, scale_by"),
+            (None, None, None) => {
+                reader.fail(value.span(), "a fact needs one of: default, values, max, is, scale_by, counts")
+            }
             (values, max, _) => FactType::declared(reader, value.span(), values, max)
                 .map(|kind| (kind.clone(), default.and_then(|default| kind.read(reader, default)).unwrap_or(0.0))),
         };
@@ -248,6 +282,7 @@ impl Loader<'_, '_> {
             stagger: or_else(entry.stagger, 0),
             reaches: entry.reaches,
             tells: entry.tells,
+            harms: entry.harms,
             leaves: None,
         });
         self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;
@@ -258,13 +293,20 @@ impl Loader<'_, '_> {
             FactType::Number,
             Origin::SensedSeconds(number),
         );
+        self.add_fact(
+            reader,
+            span.clone(),
+            &format!("{name}.bearing"),
+            FactType::Number,
+            Origin::SensedBearing(number),
+        );
         self.add_fact(reader, span, &format!("{name}.distance"), FactType::Number, Origin::SensedDistance(number));
         for (nth, (key, default)) in parameters.into_iter().enumerate() {
             if nth == PARAMETERS {
                 return reader.fail(key.span(), format!("a stimulus has at most {PARAMETERS} parameters"));
             }
             let (kind, default) = plain(reader, default)?;
-            self.library.stimuli[number].parameters.push((kind.clone(), default));
+            self.library.stimuli[number].parameters.push((self.names.intern(key.get_ref()), kind.clone(), default));
             self.add_fact(
                 reader,
                 key.span(),

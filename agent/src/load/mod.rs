@@ -39,7 +39,7 @@ pub struct Loader<'a, 'i> {
     grounds: BTreeMap<(usize, Vec<usize>), usize>,
 }
 
-/// Whom an option or a goal picks among.
+/// Whom a goal picks among.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Targets {
@@ -97,7 +97,7 @@ impl<'a, 'i> Loader<'a, 'i> {
         value: &Value<'_>,
         [factions, moods]: [impl Iterator<Item = &'k str> + Clone; 2],
     ) {
-        let rules = reader.read_but(value, &["factions", "mood"]).unwrap_or_default();
+        let rules = reader.read_but(value, &["factions", "labels", "mood"]).unwrap_or_default();
         let mood = value
             .get_ref()
             .get("mood")
@@ -108,7 +108,9 @@ impl<'a, 'i> Loader<'a, 'i> {
             reader.find("faction", name, factions.clone()).map(|_| self.names.intern(name.get_ref()))
         };
         let sides = sides.map(|sides| sides.iter().filter_map(&mut side).collect());
-        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides, mood });
+        let labels = value.get_ref().get("labels").and_then(|names| reader.read::<Vec<String>>(names));
+        let labels = labels.map(|labels| labels.iter().map(|label| self.names.intern(label)).collect());
+        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides, labels, mood });
     }
 
     /// A tree that only runs the routine.

@@ -6,8 +6,8 @@ use populace_planner::tree::Region;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Loader, Targets, or_else, reach};
-use crate::choose::Choosable;
+use super::{Loader, or_else, reach};
+use crate::option::{Aim, Choosable};
 use crate::subject::Subject;
 use crate::task::TaskKind;
 
@@ -19,11 +19,26 @@ struct OptionEntry {
     gate: Option<Spanned<String>>,
     score: Option<Within<-1_000_000, 1_000_000>>,
     stickiness: Option<Within<0, 1_000_000>>,
-    targets: Option<Targets>,
+    targets: Option<Aim>,
+    #[serde(default)]
+    preferred: PreferredEntry,
+    #[serde(default)]
+    yields: bool,
+    #[serde(default)]
+    interrupts: bool,
+    shared_cooldown: Option<Spanned<PlayDuration>>,
     range: Option<Metres>,
     in_sight: Option<bool>,
     cooldown: Option<PlayDuration>,
     retry_after: Option<PlayDuration>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PreferredEntry {
+    score: Option<Within<0, 1_000_000>>,
+    #[serde(rename = "if")]
+    gate: Option<Spanned<String>>,
 }
 
 impl<'i> Loader<'_, 'i> {
@@ -57,13 +72,27 @@ impl<'i> Loader<'_, 'i> {
         if ["score", "score_if", "score_by"].iter().all(|key| !table.contains_key(*key)) {
             return reader.fail(value.span(), "an option needs a `score`, or it would never be chosen");
         }
+        if let Some(shared) = entry.shared_cooldown.as_ref().filter(|_| entry.label.is_none()) {
+            return reader
+                .fail(shared.span(), "this is shared by the options that have one `label`, and there is none");
+        } else if ["all", "ordered"].iter().any(|word| entry.label.as_deref() == Some(word)) {
+            return reader
+                .fail(table.get("label")?.span(), "`choose` has its own use for this word; choose another label");
+        }
         let option = Choosable {
             name: self.names.intern(name),
             label: entry.label.map_or(Name::default(), |label| self.names.intern(&label)),
             gate: self.condition(reader, entry.gate.as_ref()),
             score,
             stickiness: entry.stickiness.map_or(1.0, |points| points.0),
-            is_targeted: entry.targets.is_some() || entry.range.is_some(),
+            aim: entry.targets.or(entry.range.map(|_| Aim::Hostiles)),
+            preferred: (
+                entry.preferred.score.map_or(10.0, |points| points.0),
+                self.condition(reader, entry.preferred.gate.as_ref()),
+            ),
+            yields: entry.yields,
+            interrupts: entry.interrupts,
+            shared_cooldown: or_else(entry.shared_cooldown.map(Spanned::into_inner), 0),
             payment: self
                 .add_writes(costs.iter().map(|&(_, (property, amount))| (property, Change::Add(-amount))).collect()),
             costs: costs.into_iter().map(|(fact, (_, amount))| (fact, amount)).collect(),

@@ -150,7 +150,7 @@ impl<'i> Loader<'_, 'i> {
     pub fn action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
         let action = reader
             .read_but::<ActionEntry>(value, &PLANNED)
-            .and_then(|entry| entry.compile(reader, self.names, &self.library.facts));
+            .and_then(|entry| entry.compile(reader, self.names, &self.library));
         if TASKS.contains(&name) && value.get_ref().get("do").is_none() {
             return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
         } else if value.get_ref().get("do").is_none() {

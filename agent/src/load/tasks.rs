@@ -8,11 +8,13 @@ use toml::Spanned;
 use super::{Loader, reach};
 use crate::Action;
 use crate::arc::Lob;
+use crate::choose::{ALL, ORDERED};
+use crate::movement::{Movement, Style};
 use crate::subject::Subject;
 use crate::task::{Destination, TaskEntry, TaskKind};
 
 /// The tasks that are built in. Each action that the host plays is one too.
-pub(super) const TASKS: [&str; 18] = [
+pub(super) const TASKS: [&str; 20] = [
     "routine",
     "wait",
     "set",
@@ -31,11 +33,24 @@ pub(super) const TASKS: [&str; 18] = [
     "make",
     "keep_real",
     "finish",
+    "movement",
+    "hover",
 ];
 /// Those of them that take a `subject`, and those that take `run` and `strafe`.
-const ABOUT: [&str; 10] =
-    ["take_cover", "go_to", "visit", "approach", "look_at", "search", "flee", "mount", "find_arc", "finish"];
-const MOVING: [&str; 7] = ["take_cover", "go_to", "visit", "approach", "search", "flee", "mount"];
+const ABOUT: [&str; 11] = [
+    "movement",
+    "take_cover",
+    "go_to",
+    "visit",
+    "approach",
+    "look_at",
+    "search",
+    "flee",
+    "mount",
+    "find_arc",
+    "finish",
+];
+const MOVING: [&str; 8] = ["movement", "take_cover", "go_to", "visit", "approach", "search", "flee", "mount"];
 
 /// Reads the parameters of a task that takes exactly these.
 macro_rules! parameters {
@@ -87,6 +102,37 @@ impl Loader<'_, '_> {
         self.library.destinations.len() - 1
     }
 
+    fn movement(
+        &mut self,
+        reader: &mut Reader<'_>,
+        subject: Option<Subject>,
+        value: &Value<'_>,
+    ) -> Option<(TaskKind, Name)> {
+        let given = parameters!(reader, value, {
+            kind: Style, range: Spanned<[Within<0, 200>; 2]>, apart: Option<Within<0, 100>>, lane: Option<Within<0, 100>>,
+            flank: Option<Within<0, 1000>>, shuffle: Option<PlayDuration>
+        });
+        let (range, follows) = (given.range.get_ref().map(|metres| metres.0), given.kind == Style::Follow);
+        if range[0] > range[1] || range[1] == 0.0 {
+            return reader
+                .fail(given.range.span(), "expected the least and then the most metres, which are above zero");
+        }
+        let or_if_following = |given: Option<f32>, default: f32| given.unwrap_or(default * f32::from(follows));
+        self.library.movements.push(Movement {
+            style: given.kind,
+            subject: subject.unwrap_or(if follows { Subject::Leader } else { Subject::Target }),
+            range,
+            apart: given.apart.map_or(2.0, |metres| metres.0),
+            lane: or_if_following(given.lane.map(|metres| metres.0), 1.5),
+            flank: or_if_following(given.flank.map(|metres| metres.0), 3.0),
+            shuffle: given.shuffle.map(|time| time.0),
+        });
+        Some((
+            TaskKind::Move(self.library.movements.len() - 1),
+            self.names.intern(value.get_ref().get("kind")?.get_ref().as_str()?),
+        ))
+    }
+
     /// The kind of a task that is built in, and what it is about, unless that is its `subject`.
     fn built_in(
         &mut self,
@@ -104,6 +150,8 @@ impl Loader<'_, '_> {
         Some(match name {
             "routine" => bare(reader, TaskKind::Routine)?,
             "dismount" => bare(reader, TaskKind::Dismount)?,
+            "hover" => bare(reader, TaskKind::Hover)?,
+            "movement" => self.movement(reader, subject, value)?,
             "make" => bare(reader, TaskKind::Make)?,
             "keep_real" => bare(reader, TaskKind::KeepReal)?,
             "mount" => needed(reader).and_then(|subject| bare(reader, TaskKind::Mount(subject)))?,
@@ -275,9 +323,9 @@ impl Vocabulary for Loader<'_, '_> {
         let place = reader.find(
             "label of options",
             &label,
-            ["all"].into_iter().chain(self.labels.iter().map(String::as_str)),
+            ["all", "ordered"].into_iter().chain(self.labels.iter().map(String::as_str)),
         )?;
-        Some(if place == 0 { 0 } else { self.names.intern(label.get_ref()).index() as u32 })
+        Some([ALL, ORDERED].get(place).copied().unwrap_or_else(|| self.names.intern(label.get_ref()).index() as u32))
     }
 
     fn goals(&mut self, reader: &mut Reader<'_>, value: &Value<'_>) -> Option<u32> {

@@ -150,7 +150,7 @@ impl Desk {
         let (seat, number) = (job.seat as usize, job.best.goal as usize);
         let (agenda, own) = (&brains.agenda[seat], brains.view(outlook, seat));
         let is_review = agenda.plan.goal() == Some(number);
-        if let Some(view) = own.against(&brains.contacts[seat], target) {
+        if let Some(view) = own.against(target) {
             let (goal, kind) = (&planning.goals[number], outlook.population.objects.kind[view.row]);
             let ground = &planning.grounds[planning.ground_of[usize::from(kind)][number]];
             let pricing = Pricing {

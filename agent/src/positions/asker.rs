@@ -15,7 +15,8 @@ use crate::post::Script;
 use crate::search::is_struck;
 use crate::subject::Subject;
 use crate::task::{FIRST_COVER, Task, TaskKind};
-use crate::volume::Volume;
+use crate::volume::{Sort, Volume};
+use crate::zone::Zone;
 
 /// How often a query takes the next best few, while one of those could still win.
 pub(super) const ROUNDS: usize = 4;
@@ -35,15 +36,17 @@ pub(super) struct Bent {
     best_range: Option<f32>,
     longest_range: Option<f32>,
     lure: Option<Lure>,
+    /// Whether it is out of the bounds of its objective, and so cares for no range.
+    is_astray: bool,
 }
 
 pub(crate) struct Asker<'a> {
     pub(super) agents: &'a Agents,
     pub(super) outlook: &'a Outlook<'a>,
     pub(super) held: &'a [Held],
-    /// The NPC, if it is one, and its faction.
+    /// The NPC, if it is one, and which volumes are for it.
     pub(super) row: Option<usize>,
-    pub(super) side: Name,
+    pub(super) sort: Sort,
     pub(super) traveller: Traveller,
     pub(super) size: u8,
     pub(super) from: Vec3,
@@ -53,7 +56,7 @@ pub(crate) struct Asker<'a> {
     /// The middle of its side of the fight.
     pub(super) middle: Vec3,
     pub(super) others: ([Vec3; CONTACTS], usize),
-    pub(super) zone: Option<&'a Volume>,
+    pub(super) zone: Option<Zone>,
     /// The position that it holds.
     pub(super) own: Option<usize>,
     /// For a search, the volume that it is of, if a script has given one.
@@ -108,24 +111,6 @@ impl<'a> View<'a> {
             _ => None,
         }
     }
-
-    /// The hazard that it stands in.
-    pub(crate) fn hazard(&self) -> Option<&'a Volume> {
-        let side = self.outlook.scene.mind(&self.outlook.population.objects, self.row).side;
-        self.outlook
-            .volumes
-            .hazards(self.outlook.scene.library, side)
-            .find(|hazard| hazard.distance(self.position()) == 0.0)
-    }
-
-    /// The hard zone that binds it. None holds it in a hazard.
-    pub(crate) fn zone(&self) -> Option<&'a Volume> {
-        let side = self.outlook.scene.mind(&self.outlook.population.objects, self.row).side;
-        self.outlook
-            .volumes
-            .zone(self.outlook.scene.library, side, self.post.zone, self.position())
-            .filter(|_| self.hazard().is_none())
-    }
 }
 
 impl<'a> Asker<'a> {
@@ -154,7 +139,7 @@ impl<'a> Asker<'a> {
             outlook,
             held,
             row: Some(row),
-            side: scene.mind(&population.objects, row).side,
+            sort: view.sort(),
             traveller: Traveller::new(journey.own_profile, population.traveller(&scene.setting, row).passes),
             size: population.router.corridors[seat].size,
             from,
@@ -165,7 +150,11 @@ impl<'a> Asker<'a> {
             zone: view.zone(),
             own: view.tasks.iter().find_map(Task::cover),
             search: None,
-            bent: Bent { lure: view.lure(target[0]), ..Bent::default() },
+            bent: Bent {
+                lure: view.lure(target[0]),
+                is_astray: view.bounds().is_some_and(|(centre, radius)| centre.distance(from) > radius),
+                ..Bent::default()
+            },
         }
     }
 
@@ -205,14 +194,15 @@ impl<'a> Asker<'a> {
         std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(|preset| {
             let longest_range = self.bent.longest_range.map_or(preset.query.longest_range, Within);
             let best_range = self.bent.best_range.map_or(preset.query.best_range, Within);
-            (preset.name, PositionQuery { longest_range, best_range, ..preset.query })
+            let range_weight = if self.bent.is_astray { Within(0.0) } else { preset.query.range_weight };
+            (preset.name, PositionQuery { longest_range, best_range, range_weight, ..preset.query })
         })
     }
 
     /// Gives `work` the situation that the kernel scores.
     pub(super) fn with_situation<T>(&self, query: &PositionQuery, work: impl FnOnce(&Situation<'_>) -> T) -> T {
         let (mut lures, mut count) = ([Lure { cuboid: Default::default(), score: 0.0, falloff: 1.0 }; LURES + 1], 0);
-        for lure in self.outlook.volumes.lures(self.outlook.scene.library, self.side, self.from, query.reach.0) {
+        for lure in self.outlook.volumes.lures(self.outlook.scene.library, self.sort, self.from, query.reach.0) {
             let place = lures[..count]
                 .partition_point(|other| other.cuboid.distance(self.from) <= lure.cuboid.distance(self.from));
             lures.copy_within(place..count, place + 1);
@@ -260,10 +250,14 @@ impl<'a> Asker<'a> {
             () if query.is_straight([self.from, place], self.target[0]) => Dropped::Straight,
             () if self.zone.is_some_and(|zone| !zone.allows(self.from, place)) => Dropped::Zone,
             () if self.search.flatten().is_some_and(|volume| volume.distance(place) > 0.0) => Dropped::Zone,
-            () if self.search.and(number).is_some_and(|number| is_struck(&self.agents.struck, self.side, number)) => {
+            () if self
+                .search
+                .and(number)
+                .is_some_and(|number| is_struck(&self.agents.struck, self.sort.side, number)) =>
+            {
                 Dropped::Searched
             }
-            () if volumes.hazards(scene.library, self.side).any(|hazard| hazard.distance(place) < ELBOW_ROOM) => {
+            () if volumes.hazards(scene.library, self.sort).any(|hazard| hazard.distance(place) < ELBOW_ROOM) => {
                 Dropped::Hazard
             }
             () if self.held.iter().any(is_hostile) => Dropped::Taken,

@@ -57,14 +57,14 @@ impl Agents {
         let mut asker = match inquiry.asker {
             Ok(seat) => Asker::of_seat(self, outlook, held, seat, target),
             Err(from) => {
-                let (row, side, size, others, zone, own, search, bent) = Default::default();
+                let (row, sort, size, others, zone, own, search, bent) = Default::default();
                 let (traveller, node) = (Traveller::new(0, u32::MAX), scene.setting.routing.nearest(0, from));
                 Asker {
                     agents: self,
                     outlook,
                     held,
                     row,
-                    side,
+                    sort,
                     traveller,
                     size,
                     from,

@@ -22,7 +22,7 @@ impl Volumes {
     pub(crate) fn to_avoid(
         &self,
         scene: &Scene<'_>,
-        side: populace_core::Name,
+        sort: crate::volume::Sort,
         [from, to]: [Vec3; 2],
         target: Option<(Vec3, f32)>,
     ) -> Area {
@@ -31,7 +31,7 @@ impl Volumes {
         };
         let target =
             || target.filter(round).map(|(centre, radius)| Area { centre, radius: 1.2 * radius, factor: SHUNNED });
-        self.shunned(scene.library, side, from, to).or_else(target).unwrap_or_default()
+        self.shunned(scene.library, sort, from, to).or_else(target).unwrap_or_default()
     }
 }
 
@@ -56,14 +56,14 @@ impl Asker<'_> {
         let near =
             Area { centre: target, radius: query.clearance.0.min(0.8 * target.distance(self.from)), factor: 1.0 };
         let hazards =
-            self.outlook.volumes.hazards(scene.library, self.side).filter(|hazard| hazard.distance(self.from) > 0.0);
+            self.outlook.volumes.hazards(scene.library, self.sort).filter(|hazard| hazard.distance(self.from) > 0.0);
         let (mut last, mut exposed, mut detours) = (self.from, 0.0, 0.0);
         for corner in corners {
             if near.radius > 0.0 && near.meets(last, corner) {
                 return Err(Dropped::PastTarget);
             } else if hazards.clone().any(|hazard| hazard.is_entered(last, corner)) {
                 detours +=
-                    self.outlook.volumes.detour(scene, self.side, passage, [last, corner]).ok_or(Dropped::Hazard)?.1;
+                    self.outlook.volumes.detour(scene, self.sort, passage, [last, corner]).ok_or(Dropped::Hazard)?.1;
             }
             let (length, parts) = (last.distance(corner), (last.distance(corner) / STRIDE).ceil());
             for part in (0..parts as usize).filter(|_| query.exposure_weight.0 > 0.0) {
@@ -140,7 +140,7 @@ impl<'a> Walks<'a> {
             }
             let avoid = asker.outlook.volumes.to_avoid(
                 scene,
-                asker.side,
+                asker.sort,
                 [from, place],
                 Some((asker.target[0], query.clearance.0)),
             );

@@ -51,6 +51,8 @@ pub struct Stride {
     /// The waypoint to which it goes straight, while `is_direct` is 1.
     direct_to: Vec3,
     is_direct: u32,
+    /// 1 if it is off the ground.
+    pub(crate) is_aloft: u32,
     pub(crate) trouble: Trouble,
     /// For a vehicle, which way it points, and the metres that it has left of a stroke back (below zero) or forth.
     pub(crate) heading: Vec2,

@@ -65,6 +65,11 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
         let name = loader.names.intern(name);
         SpawnerKind::load(reader, loader.names, name, value, &lifestyles)
     });
+    sections.read("volumes", problems, |reader, _, value| {
+        let given: Vec<Reference> = reader.read(value.get_ref().get("labels")?)?;
+        let known = minds.iter().flat_map(|mind| &mind.labels);
+        reader.find_all("label of a type", &given, known.map(|&label| loader.names.text(label)))
+    });
     let mut goals = 0..;
     sections.read("goals", problems, |reader, _, value| {
         let refusal = "no action has an effect on anything that this goal wants, so it could never have a plan";

@@ -59,6 +59,9 @@ impl Content {
             Source::new("stock/directives.toml", include_str!("../../stock/directives.toml")),
             Source::new("stock/archetypes.toml", include_str!("../../stock/archetypes.toml")),
             Source::new("stock/factions.toml", include_str!("../../stock/factions.toml")),
+            Source::new("stock/abilities.toml", include_str!("../../stock/abilities.toml")),
+            Source::new("stock/party.toml", include_str!("../../stock/party.toml")),
+            Source::new("stock/creatures.toml", include_str!("../../stock/creatures.toml")),
         ]
     }
 

@@ -29,6 +29,7 @@ struct ProfileEntry {
 struct FlightEntry {
     speed: Within<0, 200>,
     clearance: Option<Within<1, 1000>>,
+    climb: Option<Within<0, 200>>,
     beyond: Option<Metres>,
 }
 
@@ -82,10 +83,11 @@ impl Travel {
                 return reader.fail(value.span(), format!("the profile `{other}` is the default already"));
             }
             let costs = entry.costs.into_iter().map(|(property, cost)| (property, cost.into_inner())).collect();
-            let flight = entry.flight.map(|FlightEntry { speed, clearance, beyond }| Flight {
+            let flight = entry.flight.map(|FlightEntry { speed, clearance, climb, beyond }| Flight {
                 speed: speed.0,
                 clearance: clearance.map_or(5.0, |metres| metres.0),
-                beyond: beyond.map_or(15.0, |metres| metres.0),
+                climb: climb.unwrap_or(speed).0,
+                beyond: beyond.map(|metres| metres.0).or(entry.speed.is_none().then_some(15.0)),
             });
             let turn_radius = entry.turn_radius.map(|metres| metres.0.max(0.1));
             Some(Profile {

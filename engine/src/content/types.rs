@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU16};
 
-use populace_agent::{Loader, Mind, Senses};
+use populace_agent::{Loader, Mind, PartyRules, Senses};
 use populace_core::{PlayDuration, Reader, SECOND, Within, hash_value};
 use populace_meta::{Far, Inventory, Lifestyle, Property, Rules, Schedule};
 use populace_planner::tree::{Region, TreeId};
@@ -53,6 +53,10 @@ struct TypeEntry {
     makes: Option<Reference>,
     #[serde(default)]
     needs_maker: bool,
+    tether: Option<Within<1, 10_000>>,
+    party: Option<PartyRules>,
+    #[serde(default)]
+    harmless: bool,
     eye_height: Option<Within<0, 100>>,
     radius: Option<Within<0, 50>>,
     gives_way: Option<bool>,
@@ -186,6 +190,15 @@ impl<'i> Types<'_, 'i> {
             roles: entry.roles.iter().map(|role| self.loader.names.intern(role.get_ref())).collect(),
             makes: None,
             needs_maker: entry.needs_maker,
+            labels: entry
+                .labels
+                .iter()
+                .filter(|&label| label != INHERITED)
+                .map(|label| self.loader.names.intern(label))
+                .collect(),
+            tether: entry.tether.map(|radius| radius.0),
+            party: entry.party,
+            is_harmless: entry.harmless,
         };
         let lifestyle = Lifestyle {
             name: self.loader.names.intern(name),
@@ -196,12 +209,7 @@ impl<'i> Types<'_, 'i> {
             schedule: schedule?,
             reactions: reactions?,
             faction: mind.side,
-            labels: entry
-                .labels
-                .iter()
-                .filter(|&label| label != INHERITED)
-                .map(|label| self.loader.names.intern(label))
-                .collect(),
+            labels: mind.labels.clone(),
             level: entry.level.map_or(1, NonZeroU16::get),
             size: or_default(entry.size, "size"),
             importance: entry.importance,

@@ -249,6 +249,10 @@ fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> 
     let Tables { stage, population, presences, agents, events, .. } = tables;
     (stimulus.position, stimulus.radius) =
         (space.position_in(stimulus.position)?.into(), space.length_in(stimulus.radius));
+    stimulus.facing = match space.facing_in(stimulus.facing) {
+        Err(Fault::NotFinite) => return Err(Fault::NotFinite),
+        facing => facing.unwrap_or_default().into(),
+    };
     agents.take_stimulus(&stage.scene(), population, presences.taken(), &stimulus, events)
 }
 

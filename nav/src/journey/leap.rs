@@ -56,19 +56,52 @@ impl Journey {
         matches!(self.stage, Stage::RISING | Stage::CRUISING | Stage::LANDING)
     }
 
-    /// Flies from `position` instead of walking, if its profile does, the way is long or closed, and both ends are in the open.
+    /// Flies from `position` instead of a `walk` of so many metres, if its profile does, both ends are in the open, and that
+    /// walk is long, slow or closed.
     #[inline]
-    pub(super) fn take_off(&mut self, routing: &Routing, position: Vec3) {
-        let Some(flight) = routing.profile(self.traveller.profile).flight else { return };
-        let network = routing.network();
-        let is_far = flat(self.goal - position).length() > flight.beyond
-            || position.y > network.positions()[self.node as usize].y + flight.clearance
+    pub(crate) fn take_off(&mut self, routing: &Routing, position: Vec3, walk: f32) {
+        let (profile, network) = (routing.profile(self.traveller.profile), routing.network());
+        let Some(flight) = profile.flight else { return };
+        let height =
+            (network.atlas().highest(position.with_y(self.goal.y), self.goal) + flight.clearance).max(position.y);
+        let level = flat(self.goal - position).length();
+        let seconds = (2.0 * height - position.y - self.goal.y) / flight.climb + level / flight.speed;
+        let is_better = walk.is_infinite()
+            || flight.beyond.map_or(profile.speed.is_some_and(|speed| seconds * speed < walk), |beyond| level > beyond)
+            || position.y > network.positions()[self.node as usize].y + flight.clearance / 2.0
             || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(false);
-        if is_far && !network.is_roofed(position) && !network.is_roofed(self.goal) {
-            let height = network.atlas().highest(position.with_y(self.goal.y), self.goal) + flight.clearance;
-            (self.stage, self.waypoint) = (Stage::RISING, position.with_y(height.max(position.y)));
+        if is_better && !network.is_roofed(position) && !network.is_roofed(self.goal) {
+            (self.stage, self.waypoint) = (Stage::RISING, position.with_y(height));
             (self.node, self.behind, self.leapt) = (self.goal_node, self.goal_node, 1);
         }
+    }
+
+    /// Makes the ground below `position` its goal.
+    fn aim_below(&mut self, routing: &Routing, position: Vec3) {
+        let node = routing.nearest(self.own_profile, position);
+        (self.node, self.behind, self.goal_node, self.leapt) = (node, node, node, 1);
+        self.goal = position.with_y(routing.network().positions()[node as usize].y.min(position.y));
+    }
+
+    /// Has one that stands still rise straight up. Returns false if it cannot fly, or is under a roof.
+    pub fn hover_above(&mut self, routing: &Routing, position: Vec3) -> bool {
+        self.aim_below(routing, position);
+        self.take_off(routing, position, f32::INFINITY);
+        self.is_flying()
+    }
+
+    /// Has a flight that is about to come down end where it is, and returns whether there was one.
+    #[inline]
+    pub fn stop_short_of_landing(&mut self) -> bool {
+        let is_landing = self.stage == Stage::LANDING;
+        self.stage = if is_landing { Stage::ARRIVED } else { self.stage };
+        is_landing
+    }
+
+    /// Has one that is still in the air at `position` come down.
+    pub fn descend(&mut self, routing: &Routing, position: Vec3) {
+        self.aim_below(routing, position);
+        (self.stage, self.waypoint, self.fell_short) = (Stage::CRUISING, position, 0);
     }
 
     /// Makes a flight end at `point`.

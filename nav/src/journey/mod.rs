@@ -181,7 +181,7 @@ impl Journey {
             if self.node == goal_node && self.landing == 0 && is_on_plot(position) && is_on_plot(goal) {
                 (self.stage, self.waypoint) = (Stage::APPROACHING, goal);
             }
-            self.take_off(routing, position);
+            self.take_off(routing, position, position.distance(goal));
         }
         goes_on
     }
@@ -319,7 +319,11 @@ impl Journey {
     #[inline]
     pub fn speed(&self, routing: &Routing, own: f32) -> f32 {
         let profile = routing.profile(self.traveller.profile);
-        profile.flight.filter(|_| self.is_flying()).map_or(profile.speed.unwrap_or(own), |flight| flight.speed)
+        match (profile.flight, self.stage) {
+            (Some(flight), Stage::RISING | Stage::LANDING) => flight.climb,
+            (Some(flight), Stage::CRUISING) => flight.speed,
+            _ => profile.speed.unwrap_or(own),
+        }
     }
 
     fn side(&self) -> f32 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
-use populace::{GateState, Script};
+use populace::{GateState, Preference, Script};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -57,6 +57,7 @@ pub(crate) struct File {
     pub(crate) about: String,
     pub(crate) seconds: Amount,
     pub(crate) seed: Option<u64>,
+    pub(crate) scatter: Option<Amount>,
     pub(crate) hour: Option<Spanned<f32>>,
     pub(crate) pre_roll: Option<Spanned<u32>>,
     pub(crate) stock: Option<bool>,
@@ -310,6 +311,8 @@ pub(crate) struct PlayerEntry {
     pub(crate) at: Option<Spanned<Pair>>,
     pub(crate) speed: Option<Amount>,
     pub(crate) angle: Option<Amount>,
+    pub(crate) camera: Option<Amount>,
+    pub(crate) counters: Option<Spanned<String>>,
     pub(crate) gun: Option<GunEntry>,
     pub(crate) skill: Option<SkillEntry>,
     pub(crate) count: Option<u16>,
@@ -323,6 +326,7 @@ pub(crate) struct PlayerEntry {
 pub(crate) enum StepEntry {
     Go(Spanned<Pair>),
     Jump(Spanned<Pair>),
+    Leap(Spanned<Pair>),
     Wait(Amount),
     Hide(Amount),
     Speed(Amount),
@@ -420,6 +424,14 @@ pub(crate) enum Deed {
     Objective(DirectiveEntry),
     ClearOrders,
     ClearObjectives,
+    Control(Spanned<String>),
+    Prefer {
+        name: Spanned<String>,
+        is: Preference,
+    },
+    Follow(Spanned<String>),
+    Defend(Spanned<String>),
+    Push(Pair),
     Hostile {
         faction: Spanned<String>,
         to: Spanned<String>,
@@ -469,6 +481,7 @@ pub(crate) struct DirectiveEntry {
     pub(crate) to: Option<Spanned<Pair>>,
     pub(crate) place: Option<Spanned<String>>,
     pub(crate) target: Option<Spanned<String>>,
+    pub(crate) option: Option<Spanned<String>>,
     pub(crate) facing: Option<Pair>,
     pub(crate) radius: Option<Amount>,
     pub(crate) seconds: Option<Amount>,
@@ -510,6 +523,12 @@ pub(crate) struct ExpectEntry {
     pub(crate) cell: Option<Amount>,
     pub(crate) versus: Option<Spanned<String>>,
     pub(crate) lasting: Option<Amount>,
+    #[serde(default)]
+    pub(crate) times: bool,
+    pub(crate) score: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) in_view: bool,
+    pub(crate) above: Option<f32>,
     #[serde(default)]
     pub(crate) share: bool,
     pub(crate) total: Option<Spanned<String>>,

@@ -63,7 +63,17 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "dead-body",
     "ordered-grenade",
     "defend-the-prop",
-    "getaway"
+    "getaway",
+    "archer",
+    "tether",
+    "ground-fire",
+    "bear-at-camp",
+    "wolves-and-prey",
+    "cliff-jump",
+    "strangers-fighting",
+    "shield-wall",
+    "party-orders",
+    "dragon"
 );
 
 /// A scenario, read but not yet set up.

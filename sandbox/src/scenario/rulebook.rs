@@ -19,9 +19,12 @@ pub(crate) struct RuleEntry {
     pub(crate) fails: bool,
     pub(crate) hurts: Option<Amount>,
     pub(crate) heals: Option<Amount>,
+    pub(crate) restores: Option<Amount>,
     pub(crate) prop: Option<PropAhead>,
     pub(crate) stimulus: Option<Spanned<String>>,
     pub(crate) shoots: Option<Amount>,
+    pub(crate) strikes: Option<Amount>,
+    pub(crate) counters: Option<String>,
     pub(crate) throws: Option<Spanned<String>>,
     pub(crate) kicks: Option<Amount>,
     #[serde(default)]

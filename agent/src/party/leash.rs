@@ -1,0 +1,120 @@
+//! The leash: a member that its player has outrun, or has left with no way to follow, is moved up out of view.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+use populace_core::{EventKind, Events, flat, flat_direction};
+use populace_meta::{Eye, Population};
+
+use super::seats_with;
+use crate::directive::Layer;
+use crate::{Agents, Scene};
+
+/// Frames from one look at each leash to the next.
+const EVERY: u64 = 6;
+/// One who has no way to its player is moved if it is this many metres off.
+const STRANDED: f32 = 6.0;
+/// The metres from the player, and the directions, that are tried.
+const DISTANCES: [f32; 4] = [4.0, 7.0, 11.0, 16.0];
+const WAYS: usize = 16;
+/// The metres that a body is taken to reach to either side, and that it is put from any other of its party.
+const ROOM: f32 = 1.5;
+
+/// Whether any viewer that looks one way has `place` in its view. Nothing can be done about those that see all round.
+fn is_in_view(viewers: &[Eye], place: Vec3) -> bool {
+    let sees = |eye: &Eye| {
+        flat(place - eye.position).dot(eye.facing) + ROOM >= eye.cosine * flat(place - eye.position).length()
+    };
+    viewers.iter().any(|eye| eye.facing != Vec2::ZERO && sees(eye))
+}
+
+impl Agents {
+    pub(super) fn review_leash(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) {
+        let (row, own, clocks) =
+            (self.brains.object[seat].index(), self.squads.duties[seat].allegiance, scene.setting.clocks);
+        let is_due = (clocks.frame + seat as u64).is_multiple_of(EVERY) || clocks.step > populace_core::SECOND / 10;
+        if let Some(player) = population.ids.row(own.player).filter(|_| is_due && population.objects.decides(row))
+            && let Some(is_urgent) = self.lag_behind(scene, population, seat, player)
+            && let Some(place) = self.place_behind(scene, population, seat, player)
+            && (is_urgent || !is_in_view(population.viewers(), place))
+        {
+            let facing = flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
+            population.teleport(&scene.setting, row, place, facing, events);
+            self.show_teleport(scene, population, row);
+            events.note_with(EventKind::CaughtUp, self.brains.object[seat], own.player);
+        }
+    }
+
+    /// If it is to be moved up, whether that is so urgent that it may be seen to appear.
+    fn lag_behind(&self, scene: &Scene<'_>, population: &Population, seat: usize, player: usize) -> Option<bool> {
+        let (outlook, routing, objects) =
+            (&self.outlook(scene, population), scene.setting.routing, &population.objects);
+        let (view, there) = (self.brains.view(outlook, seat), objects.position(player));
+        let (rules, here) = (scene.mind(objects, view.row).party?, view.position());
+        let length =
+            if self.squads.duties[seat].allegiance.is_in_combat == 1 { rules.combat_leash } else { rules.leash };
+        let leash = length.0 * self.volumes.leash_factor(scene.library, view.sort(), [here, there]);
+        let is_ordered_away =
+            view.directive(Layer::Order).is_some_and(|order| order.kind(scene.library).rules.takes_away());
+        if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
+            return None;
+        }
+        let (journey, distance) = (&objects.journey[view.row], here.distance(there));
+        let is_stranded = || {
+            let [from, to] = [journey.anchor(routing, here), routing.nearest(journey.own_profile, there)];
+            routing.reaches(&population.traveller(&scene.setting, view.row), from, to) == Some(false)
+        };
+        // It does not vanish while it is watched, unless it is a long way off.
+        let is_behind = distance > leash || (distance > STRANDED && is_stranded());
+        (distance > 2.0 * leash || (is_behind && !is_in_view(population.viewers(), here))).then_some(distance > leash)
+    }
+
+    /// A place from which it can walk to the `player`: behind the camera, or failing that behind the direction of travel.
+    fn place_behind(&self, scene: &Scene<'_>, population: &Population, seat: usize, player: usize) -> Option<Vec3> {
+        let (routing, mesh, objects) = (scene.setting.routing, scene.setting.mesh, &population.objects);
+        let (row, there, viewers) = (self.brains.object[seat].index(), objects.position(player), population.viewers());
+        let (traveller, gates) = (population.traveller(&scene.setting, row), routing.open_gates());
+        let passage = routing.passage(&traveller, mesh.atlas().size_for(scene.radius(objects, row)), &gates);
+        let (start, node) = (mesh.nearest(&passage, there, 2.0), routing.nearest(traveller.profile, there));
+        let velocity =
+            objects.seat_of(player).map(|seat| self.brains.stride[seat].velocity).filter(|it| it.length() > 0.5);
+        let travel = velocity.map_or(flat(objects.facing[player]), Vec2::normalize);
+        let camera = viewers
+            .iter()
+            .min_by_key(|eye| eye.position.distance_squared(there).to_bits())
+            .filter(|eye| eye.facing != Vec2::ZERO);
+
+        let reached = |(distance, nth): (f32, usize)| {
+            let (sine, cosine) = libm::sincosf(TAU * nth as f32 / WAYS as f32);
+            let by = travel.rotate(Vec2::new(cosine, sine)) * -distance;
+            let by_network = || {
+                let other = routing.nearest(traveller.profile, there + Vec3::new(by.x, 0.0, by.y));
+                routing.may_visit(&traveller, other, node).then(|| routing.network().positions()[other as usize])
+            };
+            start.map(|start| mesh.trace(&passage, start, flat(there) + by).end.point).or_else(by_network)
+        };
+        let hazards = self.volumes.hazards(scene.library, scene.sort(objects, row));
+        let is_free = |&place: &Vec3| {
+            let mut party =
+                seats_with(population, row).map(|other| objects.position(self.brains.object[other].index()));
+            place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
+                && party.all(|it| flat(it - place).length() > ROOM)
+                && hazards.clone().all(|it| it.distance(place) > ROOM)
+        };
+        let rank = |place: Vec3| {
+            let is_behind_camera = camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
+            let (offset, is_seen) = (flat(place - there), is_in_view(viewers, place));
+            let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
+            (is_behind_camera || offset.dot(travel) < 0.0).then_some((is_seen, !is_behind_camera, detour.to_bits()))
+        };
+        let places =
+            DISTANCES.into_iter().flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth))).filter_map(reached);
+        places.filter(is_free).filter_map(|place| Some((rank(place)?, place))).min_by_key(|it| it.0).map(|it| it.1)
+    }
+}

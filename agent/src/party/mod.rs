@@ -1,0 +1,219 @@
+//! Parties: groups whose members support a player. A member takes no target by its own senses. It is told of those that the
+//! party has a quarrel with, and of no others.
+
+mod control;
+mod leash;
+
+use bytemuck::{Pod, Zeroable};
+pub(crate) use control::Standing;
+pub use control::Targeting;
+use populace_core::{Events, Metres, ObjectId, PlayDuration, SECOND, Time, Within};
+use populace_meta::Population;
+use serde::Deserialize;
+
+use crate::contact::{CONTACTS, Contact};
+use crate::{Agents, Scene};
+
+/// What it adds to the threat of the one that a member's targeting picks.
+pub(crate) const WANTED: f32 = 500.0;
+
+/// The `party` table of a type, which makes it a member.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PartyRules {
+    /// How far it may fall behind its player, out of combat and in it.
+    leash: Metres,
+    combat_leash: Metres,
+    /// How long damage counts as a reason to fight.
+    grudge: PlayDuration,
+}
+
+impl Default for PartyRules {
+    fn default() -> Self {
+        Self { leash: Within(30.0), combat_leash: Within(60.0), grudge: PlayDuration(6 * SECOND) }
+    }
+}
+
+/// What parties know of one seat, whether or not it is in one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Allegiance {
+    pub(crate) standing: Standing,
+    /// When it last dealt or took damage, or zero. While its party fights on after that, this is now.
+    harmed_at: Time,
+    /// The last player who attacked it, and when; and for a player, whom that attacked last.
+    marked_by: ObjectId,
+    marked_at: Time,
+    mark: ObjectId,
+    /// For a member, the nearest of its party that a player controls; and the foe that its targeting picks.
+    pub(crate) player: ObjectId,
+    pub(crate) wanted: ObjectId,
+    /// Each is 1 if it is so.
+    pub(crate) is_member: u16,
+    pub(crate) is_foe: u16,
+    pub(crate) is_in_combat: u16,
+    pub(crate) is_provoked: u16,
+}
+
+/// What all of one party have in common: its leader, or itself if it is alone.
+#[inline]
+fn banner(population: &Population, object: ObjectId) -> Option<ObjectId> {
+    let leader = population.objects.leader[population.ids.row(object)?];
+    Some(if leader.is_null() { object } else { leader })
+}
+
+/// The seats of the object in `row`, and of the living who are in its group.
+fn seats_with(population: &Population, row: usize) -> impl Iterator<Item = usize> + '_ {
+    let rows = [row].into_iter().chain(population.fellows(row).filter(|&row| population.objects.health[row] > 0.0));
+    rows.filter_map(|row| population.objects.seat_of(row))
+}
+
+impl Agents {
+    fn allegiance(&mut self, seat: usize) -> &mut Allegiance {
+        &mut self.squads.duties[seat].allegiance
+    }
+
+    /// Notes that the object in the row `victim` has taken damage, from a `culprit` or from null.
+    pub(crate) fn note_harm(&mut self, scene: &Scene<'_>, population: &Population, victim: usize, culprit: ObjectId) {
+        let (now, own) = (scene.now().max(1), population.objects.seat_of(victim));
+        let theirs = population.ids.row(culprit).and_then(|row| population.objects.seat_of(row));
+        own.into_iter().chain(theirs).for_each(|seat| self.allegiance(seat).harmed_at = now);
+        if let Some((own, theirs)) =
+            own.zip(theirs).filter(|&(_, theirs)| self.allegiance(theirs).standing.is_player == 1)
+        {
+            (self.allegiance(own).marked_by, self.allegiance(own).marked_at) = (culprit, now);
+            self.allegiance(theirs).mark = population.id(victim);
+        }
+    }
+
+    /// The target of the object in `seat`. That of a player is whom it attacked last.
+    fn quarry(&self, seat: usize) -> ObjectId {
+        let own = &self.squads.duties[seat].allegiance;
+        match self.brains.contacts[seat][0].if_known() {
+            _ if own.standing.is_player == 1 => own.mark,
+            target => target.map_or(ObjectId::NULL, |target| target.object),
+        }
+    }
+
+    /// Tells each member whom it follows and whom it may attack, and moves up those that are left behind.
+    pub(crate) fn review_parties(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        let (mut members, mut fighters) =
+            (std::mem::take(&mut self.squads.scratch), std::mem::take(&mut self.squads.fighters));
+        members.clear();
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let is_member = scene.mind(&population.objects, self.brains.object[seat].index()).party.is_some();
+            (self.allegiance(seat).is_member, self.allegiance(seat).is_foe) = (is_member.into(), 0);
+            members.extend(is_member.then_some(seat));
+        }
+        fighters.clear();
+        let fights = |&seat: &usize| {
+            (self.brains.contacts[seat][0].known == 1 || self.squads.duties[seat].allegiance.marked_at > 0)
+                && population.objects.health[self.brains.object[seat].index()] > 0.0
+        };
+        fighters.extend(seats.iter().filter(|_| !members.is_empty()).map(|&seat| seat as usize).filter(fights));
+        for &seat in &members {
+            self.review_member(scene, population, seat, &fighters);
+            self.review_leash(scene, population, seat, events);
+        }
+        (self.squads.scratch, self.squads.fighters) = (members, fighters);
+    }
+
+    fn review_member(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, fighters: &[usize]) {
+        let (object, objects, now) = (self.brains.object[seat], &population.objects, scene.now());
+        let (row, here, own) = (object.index(), objects.position(object.index()), banner(population, object));
+        let Some(rules) = scene.mind(objects, row).party else { return };
+        let (of, is_ours) =
+            (|seat: usize| &self.squads.duties[seat].allegiance, |other| banner(population, other) == own);
+        let is_recent = |time: Time| time > 0 && now < time + rules.grudge.0;
+        let distance = |seat: usize| objects.position(self.brains.object[seat].index()).distance(here);
+
+        let outsiders = fighters
+            .iter()
+            .copied()
+            .filter(|&other| !scene.are_allies(population, row, self.brains.object[other].index()) && other != seat);
+        let attacks_us = |other: usize| {
+            of(other).standing.is_player == 0
+                && !scene.mind(objects, self.brains.object[other].index()).is_harmless
+                && is_ours(self.quarry(other))
+        };
+        let is_in_combat = outsiders.clone().any(attacks_us);
+        let is_provoked = seats_with(population, row).any(|member| is_recent(of(member).harmed_at));
+        let players = seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
+        let player = players.min_by_key(|&member| distance(member).to_bits()).map(|member| self.brains.object[member]);
+        let foes = outsiders.filter(|&other| {
+            (is_provoked && attacks_us(other)) || (is_recent(of(other).marked_at) && is_ours(of(other).marked_by))
+        });
+
+        let (ordered, ward) = self.ordered_target(scene, object);
+        let (defends, other) = ward.map_or(of(seat).standing.targeting(), |ward| (true, ward));
+        let other = if other.is_null() { player.unwrap_or(object) } else { other };
+        let followed = population.ids.row(other).and_then(|row| objects.seat_of(row)).map(|seat| self.quarry(seat));
+        let is_wanted =
+            |&foe: &usize| if defends { self.quarry(foe) == other } else { Some(self.brains.object[foe]) == followed };
+        let wanted = foes
+            .clone()
+            .filter(is_wanted)
+            .min_by_key(|&foe| (self.brains.object[foe] != of(seat).wanted, distance(foe).to_bits()));
+
+        // The one that it is ordered against, the one that it wants, the one that it has, and then the nearest.
+        let ordered = ordered.and_then(|it| objects.seat_of(scene.hostile(population, row, it)?));
+        let rank = |foe: usize| {
+            (
+                Some(foe) != ordered,
+                Some(foe) != wanted,
+                self.brains.object[foe] != self.quarry(seat),
+                distance(foe).to_bits(),
+                foe,
+            )
+        };
+        let (all, mut picked, mut last) =
+            (foes.chain(ordered).filter(|_| objects.decides(row)), [None; CONTACTS], None);
+        for place in &mut picked {
+            last = all.clone().map(rank).filter(|&it| Some(it) > last).min();
+            let Some((.., foe)) = last else { break };
+            *place = Some(foe);
+        }
+
+        let wanted = wanted.map_or(ObjectId::NULL, |foe| self.brains.object[foe]);
+        let (before, own) = (self.allegiance(seat).wanted, self.allegiance(seat));
+        (own.is_in_combat, own.is_provoked) = (is_in_combat.into(), is_provoked.into());
+        (own.player, own.wanted) = (player.unwrap_or_default(), wanted);
+        own.harmed_at = if is_in_combat && is_provoked { now } else { own.harmed_at };
+        self.brains.awake[seat] |= u8::from(before != wanted && objects.decides(row));
+        self.tell_of(scene, population, seat, picked);
+    }
+
+    /// Has the member in `seat` know where those in the seats `foes` are, and forget all others.
+    fn tell_of(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, foes: [Option<usize>; CONTACTS]) {
+        let (brains, now) = (&mut self.brains, scene.now());
+        let (objects, contacts) = (foes.map(|foe| foe.map(|foe| brains.object[foe])), &mut brains.contacts[seat]);
+        let before = contacts[0].object;
+        for contact in contacts.iter_mut().filter(|it| !it.object.is_null() && !objects.contains(&Some(it.object))) {
+            self.rays.close(std::mem::replace(contact, Contact::zeroed()).ray);
+        }
+        for (foe, object) in foes.into_iter().zip(objects).filter_map(|(foe, object)| foe.zip(object)) {
+            let place = [object, ObjectId::NULL]
+                .into_iter()
+                .find_map(|it| contacts.iter().position(|other| other.object == it));
+            let Some(contact) = place.map(|place| &mut contacts[place]) else { continue };
+            contact.sighted_at = if contact.known == 0 { now } else { contact.sighted_at };
+            (contact.object, contact.known, contact.seen_at) = (object, 1, now);
+            (contact.position, contact.aim) =
+                (population.objects.position(object.index()), scene.eye(&population.objects, object.index()));
+            self.squads.duties[foe].allegiance.is_foe = 1;
+        }
+        if let Some(first) =
+            contacts.iter().position(|it| Some(it.object) == objects[0]).filter(|_| contacts[0].known == 0)
+        {
+            contacts.swap(0, first);
+        }
+        brains.awake[seat] |= u8::from(contacts[0].object != before);
+        if contacts[0].known == 1 { brains.alert[seat].fight(now, now) } else { brains.alert[seat].calm(now) }
+    }
+}
