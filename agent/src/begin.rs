@@ -34,7 +34,9 @@ impl Agents {
         let step = match kind {
             TaskKind::Routine | TaskKind::Wait(_) => Step::WAITING,
             TaskKind::HoldToken(token) => {
-                self.requests[0].push(ClaimRequest::new(owner, 0, [token as u32]));
+                // One who has paid for an option comes before one who only asks whether it may.
+                let has_paid = self.brains.choice[seat].stage == crate::choose::Stage::COMMITTED;
+                self.requests[0].push(ClaimRequest::new(owner, has_paid.into(), [token as u32]));
                 Step::CLAIMING
             }
             TaskKind::TakeCover { .. } | TaskKind::Search { .. } => {

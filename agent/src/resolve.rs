@@ -127,7 +127,7 @@ impl Agents {
             (population.objects.seat[request.owner as usize / CHANNELS] as usize, request.owner as usize % CHANNELS)
         };
         // Two who asked at once know nothing of each other, so each position is checked against those granted before it.
-        things.sort_unstable_by_key(|request| request.owner);
+        things.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
         for request in &things {
             let ((seat, channel), row) = (place(population, request), request.owner as usize / CHANNELS);
             let gap = scene.library.query(self.brains.tasks[seat][channel].item).ally_gap.0;

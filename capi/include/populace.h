@@ -228,6 +228,9 @@ enum pop_command_kind
   POP_COMMAND_DISMOUNT = 8,
   // Say the bark `name`, for about `remaining` seconds, and cut off any that is being said near by. This needs no outcome.
   POP_COMMAND_BARK = 9,
+  // The action with this `id` is about to strike the ground within `angle` of `facing` from `position`, as far as `destination`.
+  // Its `parameters` are those of the stimulus that NPCs get. This needs no outcome.
+  POP_COMMAND_TELEGRAPH = 10,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -437,6 +440,8 @@ enum pop_event_kind
   POP_EVENT_TARGET_UNREACHABLE = 44,
   // It has one again.
   POP_EVENT_TARGET_REACHABLE = 45,
+  // It was left behind, and has been moved up to `other`, the player of its party.
+  POP_EVENT_CAUGHT_UP = 46,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -521,6 +526,46 @@ enum pop_outcome_kind
 typedef enum pop_outcome_kind pop_outcome_kind;
 #else
 typedef uint32_t pop_outcome_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What the player wants of an option that an NPC has.
+enum pop_preference
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It is chosen by its score.
+  POP_PREFERENCE_ENABLED = 0,
+  // It is used only when that is ordered.
+  POP_PREFERENCE_DISABLED = 1,
+  // It scores more, and may have a looser condition.
+  POP_PREFERENCE_PREFERRED = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_preference pop_preference;
+#else
+typedef uint32_t pop_preference;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Which of its party's foes a member goes for.
+enum pop_targeting
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The target of some character.
+  POP_TARGETING_FOLLOW = 0,
+  // The nearest of those who target some character.
+  POP_TARGETING_DEFEND = 1,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_targeting pop_targeting;
+#else
+typedef uint32_t pop_targeting;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -828,6 +873,10 @@ enum pop_verdict
   POP_VERDICT_NO_PLAN = 12,
   // Its search had no room for more nodes.
   POP_VERDICT_TOO_LARGE = 13,
+  // The player has turned it off.
+  POP_VERDICT_DISABLED = 14,
+  // It would have to move toward a target that is outside its tether.
+  POP_VERDICT_OUT_OF_BOUNDS = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -909,6 +958,16 @@ typedef struct pop_prepared_level pop_prepared_level;
 // One running world. A process can hold any number.
 typedef struct pop_world pop_world;
 
+// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
+typedef uint64_t pop_object_id;
+
+// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
+// to another, so look them up after each parse and never store them. A reload keeps them.
+typedef uint32_t pop_name;
+
+// False if zero, and true otherwise.
+typedef uint8_t pop_bool;
+
 // Bytes that you own, until you give them to `pop_bytes_free`. A zero follows them, so text can be used as it is.
 typedef struct pop_bytes {
   // The first byte.
@@ -938,15 +997,8 @@ typedef struct pop_source {
   size_t length;
 } pop_source;
 
-// False if zero, and true otherwise.
-typedef uint8_t pop_bool;
-
 // Hears of one problem in content. Lines and columns count from 1. The texts last for the call.
 typedef void (*pop_problem_fn)(void *user, const char *file, uint32_t line, uint32_t column, const char *cause);
-
-// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
-// to another, so look them up after each parse and never store them. A reload keeps them.
-typedef uint32_t pop_name;
 
 // One field of each row of an array of yours, so that you need not repack it.
 typedef struct pop_column {
@@ -1323,9 +1375,6 @@ typedef struct pop_new_object {
   float facing[3];
 } pop_new_object;
 
-// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
-typedef uint64_t pop_object_id;
-
 // A dynamic object, as of now.
 typedef struct pop_object {
   // Set by `POP_INIT`.
@@ -1414,7 +1463,7 @@ typedef struct pop_directive {
   pop_object_id target;
   // The number of a static object.
   uint32_t place;
-  // A point. With none, it is where the object stands now.
+  // A point. With none, it is where the object stands when it takes this up.
   float position[3];
   // The direction from which trouble is expected, or zero.
   float facing[3];
@@ -1424,6 +1473,8 @@ typedef struct pop_directive {
   float seconds;
   // It comes before all of a lower rank, and interrupts them.
   int32_t rank;
+  // The option that is to be used, for a kind that needs one. Its target is the directive's.
+  pop_name option;
   // Whether `position` counts.
   pop_bool has_position;
   // Whether `place` does.
@@ -1784,6 +1835,11 @@ typedef struct pop_input {
   struct pop_column stimulus_radii;
   // Four floats: its parameters, in the order of their names. Without this column they have their defaults.
   struct pop_column stimulus_parameters;
+  // Three floats, and a float. With both, it covers only a slice of its circle: the way that this points, and its whole
+  // opening in degrees.
+  struct pop_column stimulus_facings;
+  // Zero stands for all round.
+  struct pop_column stimulus_angles;
 } pop_input;
 
 // All that one frame gives you. Its rows last until the world next starts a step, loads or is destroyed, so you can
@@ -1878,6 +1934,8 @@ typedef struct pop_command {
   uint32_t place;
   // Its parameters, in the order of their names.
   struct pop_parameter parameters[4];
+  // The degrees from one side of a telegraph to the other, or zero for all round.
+  float angle;
   // Whether its middle repeats until it is cancelled.
   pop_bool loops;
 } pop_command;
@@ -2097,6 +2155,45 @@ extern "C" {
 // Why the last call that failed on this thread did so, in at most 2,047 bytes. It is never null, and lasts until
 // the next failure on this thread.
 const char *pop_last_error(void);
+
+// Says that a player controls an object that has a body, so that the members of its group follow it. It is suspended, but the
+// action that it plays is not cancelled, and needs no outcome. Its direct orders fail, and its standing order waits. This may allocate.
+pop_status pop_object_hand_to_player(struct pop_world *world,
+                                     pop_object_id object);
+
+// Hands it back. It decides in the next frame, or once the `busy_seconds` are over that are left of what the player had it do.
+// If it is off the navmesh it is teleported to the nearest point on that. An order to hold a point now holds where it stands.
+pop_status pop_object_hand_to_ai(struct pop_world *world,
+                                 pop_object_id object,
+                                 float busy_seconds);
+
+// Sets a member's `pop_targeting`, which is about `other`. Zero stands for the nearest that a player controls. This may allocate.
+pop_status pop_object_set_targeting(struct pop_world *world,
+                                    pop_object_id object,
+                                    uint32_t targeting,
+                                    pop_object_id other);
+
+// Sets the `pop_preference` of an option, for an object of any presence. This may allocate.
+pop_status pop_object_set_preference(struct pop_world *world,
+                                     pop_object_id object,
+                                     pop_name option,
+                                     uint32_t preference);
+
+// `preference` gets what that is.
+pop_status pop_object_preference(const struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_name option,
+                                 uint32_t *preference);
+
+// Has a real object pay for an option that a player uses, and starts its cooldown, so that both hold through a change of control.
+// `used` gets false, and neither is done, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
+pop_status pop_object_use_option(struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_name option,
+                                 pop_bool *used);
+
+// `seconds` gets the time until that cooldown is over.
+pop_status pop_object_cooldown(const struct pop_world *world, pop_object_id object, pop_name option, float *seconds);
 
 // Frees `bytes`, and empties them. They may be empty already.
 pop_status pop_bytes_free(struct pop_bytes *bytes);

@@ -91,7 +91,10 @@ impl Kernel for Solver<'_> {
             for nth in 0..wishes.iter().map(|wish| wish.neighbours.1).max().unwrap_or(0) {
                 let other = gather(lanes, &mut rows, wishes, |wish| {
                     let (own, other) = (&discs[wish.disc as usize], &discs[wish.neighbours.0[nth] as usize]);
-                    columns(&Disc { radius: (own.radius + other.radius) * (1.0 - wish.squeeze[nth]), ..*other })
+                    // Two on the very same spot have no way to part in, so their order gives them one.
+                    let aside = if wish.disc < wish.neighbours.0[nth] { 0.01 } else { -0.01 };
+                    let place = other.place + Vec2::X * if other.place == own.place { aside } else { 0.0 };
+                    columns(&Disc { place, radius: (own.radius + other.radius) * (1.0 - wish.squeeze[nth]), ..*other })
                 });
                 let [x, y, least] = half_plane(lanes, own, other, horizon, parting);
                 planes[count] =

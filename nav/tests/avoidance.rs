@@ -81,3 +81,10 @@ fn walls_and_top_speed_hold_in_any_crush() {
         );
     }
 }
+
+#[test]
+fn one_that_stands_on_the_very_spot_of_another_gets_away() {
+    let discs = [Disc { place: Vec2::new(55.0, -10.0), velocity: Vec2::ZERO, radius: 0.35, yields: 1.0 }; 2];
+    let wish = Wish { velocity: Vec2::Y, speed: 2.0, neighbours: ([1; _], 1), ..Wish::default() };
+    assert!(solve(&discs, &[wish])[0].length() > 0.9);
+}

@@ -47,7 +47,11 @@ impl Stage {
     fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
         let (scenario, mut all) = (&self.scenario, Vec::new());
         for entry in &scenario.file.spawners {
-            let place = scenario.open_place(&self.terrain, &entry.at)?;
+            let place = match (&entry.at, &entry.site) {
+                (Some(at), None) => scenario.open_place(&self.terrain, at)?,
+                (None, Some(site)) => scenario.spots(&self.terrain, site)?[0],
+                _ => return Err(scenario.problem(&entry.key, "give one of `at` and `site`").into()),
+            };
             let mut marker = Marker::new(entry.key.get_ref(), MarkerKind::Spawner, entry.what.get_ref(), place.into());
             (marker.count, marker.size[0]) = (entry.count.map_or(1, u32::from), 2.0 * entry.radius.0);
             all.push((&entry.what, marker));
@@ -91,6 +95,10 @@ impl Cast {
             settings.objects += stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
         }
         (settings.seed, settings.navmesh_memory) = (stage.seed, file.navmesh_memory.unwrap_or(settings.navmesh_memory));
+        // Only the viewers of a server have lists of who is in range.
+        if file.players.iter().map(|entry| usize::from(entry.count.unwrap_or(1))).sum::<usize>() < 2 {
+            settings.sightings = 1;
+        }
         if let Some(hour) = &file.hour {
             settings.hour = Some(*hour.get_ref())
                 .filter(|hour| (0.0..=24.0).contains(hour))

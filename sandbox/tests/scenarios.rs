@@ -244,7 +244,7 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
 #[test]
 fn so_does_one_about_the_stock_combatants() {
     let never = "select = [{ if = 'false', task = 'routine' }]";
-    for (name, entry, keys, failure) in [
+    let rows = [
         ("archetypes", "trees.rush", never, "it stays at arm's length"),
         ("archetypes", "types.sniper", "extends = 'combatant'\nwith.weapon = 'snipe'", "it holds a long range"),
         ("archetypes", "trees.suppress", never, "it stands in the open"),
@@ -286,40 +286,67 @@ fn so_does_one_about_the_stock_combatants() {
             "the others take cover between it and the players",
         ),
         ("getaway", "subjects.vehicle", "if = 'false'", "and fight on"),
-    ] {
-        assert_fails_with(name, entry, keys, failure);
-    }
+    ];
+    assert_each_fails(&rows);
 }
 
-/// Checks that an expectation fails when an `entry` of the stock has these `keys`.
-fn assert_fails_with(name: &str, entry: &str, keys: &str, failure: &str) {
-    let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
-    let failures = failures(&stage_of(&text, 1).unwrap());
-    assert!(failures.iter().any(|other| other == failure), "{name} with {entry}: {failures:?}");
+/// Checks that an expectation of each scenario fails when an entry of the stock has other keys.
+fn assert_each_fails(rows: &[(&str, &str, &str, &str)]) {
+    let unharmed = rows.iter().filter_map(|&(name, entry, keys, failure)| {
+        let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
+        let failures = stage_of(&text, 1).map(|stage| failures(&stage));
+        let fails = failures.as_ref().is_ok_and(|all| all.iter().any(|other| other == failure));
+        (!fails).then(|| format!("{name} with {entry} should fail `{failure}`: {failures:?}"))
+    });
+    assert_eq!(unharmed.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
 fn and_one_about_companions_or_creatures() {
-    let never = "if = 'false'\ndo.task = 'routine'";
-    for (name, entry, keys, failure) in [
-        ("archer", "options.caltrops", "targets = 'target'\nrange = 20\nscore = 22\npreferred.score = 0\ncost.stamina = 30", "preferred, they are frequent"),
+    let never = "if = 'false'\nscore = 1\ndo.task = 'routine'";
+    let rows = [
+        (
+            "archer",
+            "options.caltrops",
+            "targets = 'target'\nrange = 20\nscore = 22\npreferred.score = 0\ncost.stamina = 30",
+            "preferred, they are frequent",
+        ),
         ("tether", "options.give_up", never, "it goes home"),
-        ("tether", "options.go_home", never, "and gets there"),
+        ("tether", "options.go_home", never, "thrown out beside the player, it goes home before all else"),
         ("ground-fire", "volumes.fire", "", "within 2.5 s, and none goes back in"),
         ("bear-at-camp", "volumes.campfire", "hazard = true\nlabels = ['beast']", "it cannot see them there"),
         ("bear-at-camp", "volumes.campfire", "", "it never enters"),
         ("wolves-and-prey", "options.circle_target", never, "the wolves keep to a ring"),
-        ("wolves-and-prey", "options.run_away", "score = 8\nif = 'target.known'\ndo = { task = 'flee', distance = 12 }", "by way of a gap"),
-        ("cliff-jump", "types.companion", "tree = 'abilities'\noptions = ['keep_close']\nparty.leash = 999", "when it sprints, they are moved up again"),
-        ("strangers-fighting", "stimuli.hit", "parameters.damage = 10", "then it kills them"),
-        ("shield-wall", "options.block", "if = 'telegraph.seconds < 0.1'\nscore = 55\ninterrupts = true", "the rest hit it"),
+        (
+            "wolves-and-prey",
+            "options.run_away",
+            "score = 8\nif = 'target.known'\ndo = { task = 'flee', distance = 12 }",
+            "by way of a gap",
+        ),
+        (
+            "cliff-jump",
+            "types.companion",
+            "tree = 'abilities'\noptions = ['keep_close']\nparty.leash = 999",
+            "when it sprints, they are moved up again",
+        ),
+        ("strangers-fighting", "types.elk", "extends = 'creature'\nfaction = 'prey'", "neither makes it a fight"),
+        (
+            "shield-wall",
+            "options.block",
+            "if = 'telegraph.seconds < 0.1'\nscore = 55\ninterrupts = true",
+            "the rest hit it",
+        ),
         ("party-orders", "orders.hold_position", "standing = true", "it returns after a knock-back"),
         ("party-orders", "orders.defend_ally", "standing = true", "and not the nearer one"),
-        ("party-orders", "orders.attack_target", "standing = true\nkills = true", "the mage keeps to the enemy that it is given"),
-    ] {
-        assert_fails_with(name, entry, keys, failure);
-    }
-    let hasty = text_of("dragon").replace("climb = 4", "climb = 400");
+        (
+            "party-orders",
+            "orders.attack_target",
+            "standing = true\nkills = true",
+            "the mage keeps to the enemy that it is given",
+        ),
+    ];
+    assert_each_fails(&rows);
+    let hasty = text_of("dragon").replace("climb = 4", "climb = 200");
     assert!(failures(&stage_of(&hasty, 1).unwrap()).contains(&"a short way is walked".into()));
 }
 
@@ -327,7 +354,8 @@ fn and_one_about_companions_or_creatures() {
 fn the_dragons_explanation_has_each_of_its_58_options_with_its_score() {
     let run = play(&stages().iter().find(|(name, _)| *name == "dragon").unwrap().1, &Host::default(), 20.0);
     let (world, dragon) = (run.world(), run.world().content().name("dragon"));
-    let notes = world.notes(world.objects().find(|&it| world.object(it).map(|it| it.type_name) == dragon).unwrap()).unwrap();
+    let notes =
+        world.notes(world.objects().find(|&it| world.object(it).map(|it| it.type_name) == dragon).unwrap()).unwrap();
     let options = notes.iter().filter(|note| note.topic == populace::Topic::Option);
     assert_eq!(options.clone().map(|note| note.name).collect::<std::collections::BTreeSet<_>>().len(), 58);
     assert!(options.clone().all(|note| note.value > 0.0));

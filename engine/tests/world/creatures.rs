@@ -18,15 +18,15 @@ fn any_target_inside_the_tether_beats_any_outside() {
 
 #[test]
 fn a_fear_zone_hides_those_inside_only_from_those_who_fear_it() {
-    let mut game = on_field("", []);
-    let [bear, guard] = ["bear", "assault_zealot"].map(|it| game.place(it, 10.0, 0.0));
+    let mut game = on_field("types.cub = { extends = 'bear', tether = 10, sight.angle = 360 }", []);
+    let [bear, guard] = ["cub", "assault_zealot"].map(|it| game.place(it, 10.0, 0.0));
     game.place("player", 25.0, 0.0);
     let camp = Volume::new(game.name("campfire"), [25.0, -1.0, 0.0], [8.0, 4.0, 8.0]);
     game.world.add_volume(&camp, Some(3.0)).unwrap();
     game.play(2.9);
     assert_eq!([bear, guard].map(|it| game.get(it, "target.known")), [0.0, 1.0]);
     game.play(2.0);
-    assert_eq!(game.get(bear, "target.known"), 1.0);
+    assert_eq!(game.get(bear, "target.known"), 1.0, "{}", game.world.explain(bear).unwrap());
 }
 
 #[test]
@@ -71,7 +71,10 @@ fn a_fault_in_an_ability_names_its_cause() {
         ("trees.t = { task = 'movement', kind = 'orbit', range = [1, 2] }", "orbit"),
         ("trees.t = { task = 'movement', kind = 'circle', range = [5, 2] }", "least"),
         ("actions.a.telegraph = { stimulus = 'telegraf', at = '1 s' }", "did you mean `telegraph`"),
-        ("actions.a.telegraph = { stimulus = 'telegraph', at = '1 s', parameters.parri = true }", "did you mean `parry`"),
+        (
+            "actions.a.telegraph = { stimulus = 'telegraph', at = '1 s', parameters.parri = true }",
+            "did you mean `parry`",
+        ),
         ("options.o = { score = 1, shared_cooldown = '2 s', do.task = 'routine' }", "label"),
         ("types.t.party.leash = -1", "-1"),
     ] {

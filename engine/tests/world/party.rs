@@ -188,7 +188,7 @@ fn what_the_player_has_set_outlasts_a_patch_and_a_reload_and_replays() {
     while replay.step().unwrap() {}
     assert_eq!(replay.world().hash(), game.world.hash());
 
-    let mut patched = on_field("options.bow.do = { task = 'wait', time = '1 s' }", []);
+    let mut patched = on_field("options.bow = { score = 1, do = { task = 'wait', time = '1 s' } }", []);
     assert!(!patched.world.load(&game.world.save(&[])).unwrap().exact);
     patched.reload("").unwrap();
     assert_eq!(patched.world.preference(archer, patched.name("caltrops")).unwrap(), Preference::Preferred);
@@ -200,7 +200,8 @@ fn a_call_that_makes_no_sense_is_refused_with_its_cause() {
     let (mut game, player, archer) = party("archer", "");
     let (far, gone) = (game.place("archer", 60.0, 0.0), game.place("sack", 0.0, 5.0));
     game.world.remove(gone).unwrap();
-    let (mut order, health, shot) = (Directive::new(game.name("use_ability")), game.name("health"), game.name("long_shot"));
+    let (mut order, health, shot) =
+        (Directive::new(game.name("use_ability")), game.name("health"), game.name("long_shot"));
     order.option = game.name("fireburst");
     for (result, cause) in [
         (game.world.hand_to_player(far), "it has no body"),

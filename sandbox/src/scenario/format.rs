@@ -241,7 +241,8 @@ pub(crate) struct VolumeEntry {
 pub(crate) struct SpawnerEntry {
     pub(crate) key: Spanned<String>,
     pub(crate) what: Spanned<String>,
-    pub(crate) at: Spanned<Pair>,
+    pub(crate) at: Option<Spanned<Pair>>,
+    pub(crate) site: Option<Spanned<usize>>,
     pub(crate) count: Option<u16>,
     #[serde(default)]
     pub(crate) radius: Amount,
