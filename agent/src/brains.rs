@@ -279,10 +279,12 @@ impl Agents {
 
     /// How many tokens and covers are held, and how many rays, position queries, plans and commands are open.
     pub fn holdings(&self) -> (usize, usize) {
-        (
-            self.claims.held(),
-            self.rays.open() + self.queries.tickets.open() + self.desks.tickets.open() + self.commands.open(),
-        )
+        (self.claims.held(), self.queues().iter().sum())
+    }
+
+    /// How many rays, position queries, plans and commands await an answer.
+    pub fn queues(&self) -> [usize; 4] {
+        [self.rays.open(), self.queries.tickets.open(), self.desks.tickets.open(), self.commands.open()]
     }
 
     /// How many hold a token of the kind with this number.

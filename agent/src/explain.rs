@@ -312,17 +312,9 @@ impl Agents {
     fn explain_goals(&self, own: View<'_>, names: &Names, notes: &mut Vec<Note>) {
         let (scene, agenda) = (own.outlook.scene, &self.brains.agenda[own.seat]);
         let (library, planning) = (scene.library, &scene.library.planning);
-        let options =
-            library.options.iter().zip(&self.readiness[own.seat]).filter(|(_, readiness)| readiness.is_owned == 1);
-        let trees = options.flat_map(|(option, _)| option.prepare.into_iter().chain([option.tree]));
-        let trees = [scene.mind(&own.outlook.population.objects, own.row).tree].into_iter().chain(trees);
-        let lists = trees
-            .flat_map(|tree| library.forest.calls(tree))
-            .filter_map(|call| if let Call::Plan(list) = call { Some(list) } else { None });
-        let mut goals: Vec<usize> = Vec::new();
-        for goal in lists.flat_map(|list| planning.lists[list as usize].iter().copied()).chain(agenda.plan.goal()) {
-            goals.extend((!goals.contains(&goal)).then_some(goal));
-        }
+        let options = (0..library.options.len()).filter(|&option| self.readiness[own.seat][option].is_owned == 1);
+        let mut goals = library.goals_of(scene.mind(&own.outlook.population.objects, own.row), options);
+        goals.extend(agenda.plan.goal().filter(|goal| !goals.contains(goal)));
         for (number, goal) in goals.into_iter().map(|number| (number, &planning.goals[number])) {
             let views: Vec<_> = candidates(&self.brains.contacts[own.seat], goal.is_targeted)
                 .map(|target| View { target, ..own })

@@ -117,8 +117,22 @@ impl Volume {
         self.distance(from) > 0.0 && self.cuboid.stops(from + KNEE, to + KNEE)
     }
 
+    /// Its rules, for whomever those are. Closed ground has none.
+    fn kind_rules(&self, library: &Library) -> Option<VolumeRules> {
+        library.volumes.iter().find(|kind| self.is_closed_ground == 0 && kind.name == self.name).map(|kind| kind.rules)
+    }
+
     pub(crate) fn is_tether(&self, library: &Library) -> bool {
-        self.is_closed_ground == 0 && library.volumes.iter().any(|kind| kind.name == self.name && kind.rules.tether)
+        self.kind_rules(library).is_some_and(|rules| rules.tether)
+    }
+
+    /// Whether it is a hard zone for anyone.
+    pub fn is_hard(&self, library: &Library) -> bool {
+        self.kind_rules(library).is_some_and(|rules| rules.hard)
+    }
+
+    pub(crate) fn is_dangerous(&self, library: &Library) -> bool {
+        self.kind_rules(library).is_none_or(|rules| rules.hazard || rules.feared)
     }
 
     /// Its rules, if it has any for those of this `sort`.

@@ -11,7 +11,7 @@ use crate::volume::{KNEE, Volume};
 pub(crate) struct Zone {
     pub(crate) cuboid: Cuboid,
     /// Whether it is the circle that fits in that, at any height.
-    is_round: bool,
+    pub(crate) is_round: bool,
     /// A tether bounds only where its NPC sets out for, and not the way there.
     pub(crate) is_tether: bool,
 }

@@ -42,6 +42,7 @@ pub mod society;
 
 pub mod explanation;
 
+pub mod draw;
 pub mod navigation;
 
 pub mod ground;

@@ -119,3 +119,8 @@ fn the_manual_shows_the_minimal_example_whole_and_it_runs() {
 fn c_reaches_the_party() {
     assert_eq!(output_of("tests/c/party.c"), "ok\n");
 }
+
+#[test]
+fn c_reaches_debug_drawing() {
+    assert_eq!(output_of("tests/c/draw.c"), "ok\n");
+}

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use populace::{Content, Host, Settings};
+use populace::{Content, Flaw, Host, Problem, Settings};
 use populace_sandbox::{Error, Overrides, Run, Scenario, Stage, read, toml_files};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::report::page::short;
 use crate::{Report, progress};
 
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ pub(crate) struct Arguments {
 }
 
 /// Whether a file sets `seconds` or a `level`, as no content does. It need not be well-formed.
-fn is_scenario(path: &Path) -> bool {
+pub(crate) fn is_scenario(path: &Path) -> bool {
     let is_key = |line: &str, key| {
         line.trim_start().strip_prefix(key).is_some_and(|rest: &str| rest.trim_start().starts_with(['=', '.']))
     };
@@ -27,9 +28,21 @@ fn is_scenario(path: &Path) -> bool {
         })
 }
 
-fn set_up(path: &Path) -> Result<(), Error> {
+fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
     let stage = Stage::new(Scenario::open(path)?, &Overrides::default(), 1, progress::bar("Building the level"))?;
-    Run::new(&stage, &Host::default(), Settings::default()).map(drop)
+    Run::new(&stage, &Host::default(), Settings::default())?.flaws()
+}
+
+/// A flaw as JSON and in words. One of a level has the file of its scenario, at `path`.
+fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy }: &Flaw) -> (Value, String) {
+    let file = written.as_ref().map_or_else(|| path.display().to_string(), |problem| problem.file().into());
+    let place = position.map(|position| format!("\n  at {position:.1?}")).unwrap_or_default();
+    let words = written.as_ref().map_or_else(|| format!("{file}: {cause}"), ToString::to_string);
+    let problem = json!({
+        "file": file, "line": written.as_ref().map(Problem::line), "column": written.as_ref().map(Problem::column),
+        "position": position.map(|position| position.map(short)), "kind": kind, "subject": subject, "cause": cause, "remedy": remedy,
+    });
+    (problem, format!("{words}{place}\n  remedy: {remedy}\n"))
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
@@ -41,7 +54,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     } else if scenarios.is_empty() {
         let sources = files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>();
         let parsed = sources.and_then(|sources| Ok(Content::parse(&[Content::stock_sources(), sources].concat())?));
-        results.push((&arguments.folder, parsed.map(drop)));
+        results.push((&arguments.folder, parsed.map(|content| content.flaws())));
     }
 
     let (mut problems, mut text) = (Vec::new(), String::new());
@@ -51,15 +64,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             problems.push(problem);
         }
     };
-    for (path, error) in results.into_iter().filter_map(|(path, result)| Some((path, result.err()?))) {
-        match error {
-            Error::Populace(populace::Error::Problems(all)) => all.list().iter().for_each(|one| {
+    for (path, result) in results {
+        match result {
+            Ok(flaws) => {
+                flaws.iter().map(|flaw| describe(path, flaw)).for_each(|(problem, words)| note(problem, words))
+            }
+            Err(Error::Populace(populace::Error::Problems(all))) => all.list().iter().for_each(|one| {
                 note(
                     json!({ "file": one.file(), "line": one.line(), "column": one.column(), "cause": one.cause() }),
                     one.to_string(),
                 );
             }),
-            other => note(
+            Err(other) => note(
                 json!({ "file": path.display().to_string(), "cause": other.to_string() }),
                 format!("{}: {other}", path.display()),
             ),

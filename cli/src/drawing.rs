@@ -11,9 +11,7 @@ pub(crate) fn area(polygon: &Polygon) -> f64 {
 
 /// The navmesh of the smallest size, with a colour for each island and higher floors on top, and the positions.
 pub(crate) fn svg(survey: &World) -> Result<String, Error> {
-    let (mut polygons, positions) = (survey.polygons([0.0; 3], f32::MAX)?, survey.positions([0.0; 3], f32::MAX)?);
-    let radius = polygons.iter().map(|polygon| polygon.radius).fold(f32::MAX, f32::min);
-    polygons.retain(|polygon| polygon.radius == radius);
+    let (mut polygons, positions) = (crate::report::scenery::floor_of(survey)?, survey.positions([0.0; 3], f32::MAX)?);
     polygons.sort_by(|a, b| a.corners[0].0[1].total_cmp(&b.corners[0].0[1]));
     let span = |axis: usize| {
         let all = || polygons.iter().flat_map(|polygon| &polygon.corners).map(|corner| corner.0[axis]);

@@ -3,7 +3,9 @@
 mod allocations;
 mod bake;
 mod check;
+mod coverage;
 mod drawing;
+mod explain;
 mod files;
 mod machine;
 mod new;
@@ -12,9 +14,12 @@ mod plan;
 mod progress;
 mod queries;
 mod replay;
+mod report;
 mod route;
 mod run;
 mod schema;
+mod sight;
+mod suite;
 mod survey;
 
 use std::io::Write;
@@ -50,13 +55,21 @@ enum Command {
     /// Answer route queries on a .map, a .patch, a .gr file or a baked level
     Route(route::Arguments),
     /// Test lines of sight in a baked level
-    Sight(survey::Arguments),
+    Sight(sight::Arguments),
     /// Find the cheapest plan for one planning problem
     Plan(plan::Arguments),
     /// Write a starter project: a scenario, a small level, the stock content and schemas
     New(new::Arguments),
-    /// Check the content and the scenarios of a project
+    /// Check the content, the levels and the scenarios of a project
     Check(check::Arguments),
+    /// Run a folder of scenarios over many seeds
+    Test(suite::Arguments),
+    /// Say what one NPC does at one moment of a scenario or a recording, and why
+    Explain(explain::Arguments),
+    /// Map how many covers can fire on each spot of a level
+    Coverage(coverage::Arguments),
+    /// Move a viewer over a level, and map cost and population
+    Survey(survey::Arguments),
 }
 
 /// What a command has to say, both ways.
@@ -72,9 +85,13 @@ fn main() -> ExitCode {
         Command::Run(run) => run::run(&run, arguments.json),
         Command::New(arguments) => new::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Test(arguments) => suite::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Coverage(arguments) => coverage::run(&arguments),
+        Command::Survey(arguments) => survey::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
-        Command::Sight(arguments) => survey::sight(&arguments),
+        Command::Sight(arguments) => sight::sight(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Route(arguments) => route::run(&arguments),
     };

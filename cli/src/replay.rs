@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::files::{in_file, read};
 use crate::machine::Machine;
+use crate::report::{self, Collector, Moment};
 use crate::{Report, progress};
 
 #[derive(clap::Args)]
@@ -17,13 +18,18 @@ pub(crate) struct Arguments {
     file: PathBuf,
     #[command(flatten)]
     machine: Machine,
+    #[command(flatten)]
+    report: report::Arguments,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (path, host) = (&arguments.file, arguments.machine.host()?);
+    let (path, mut host) = (&arguments.file, arguments.machine.host()?);
+    let mut collector = Collector::new(&arguments.report, &path.display().to_string(), &mut host)?;
     let mut replay = Replay::new(read(path)?, &host).map_err(in_file(path))?;
+    replay.read_in_metres();
     let mut playing = progress::bar("Replaying");
     let parting = loop {
+        collector.take(&Moment::of_replay(&replay))?;
         match replay.step() {
             Ok(true) => playing(replay.progress() as f32),
             Ok(false) => break None,
@@ -42,5 +48,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     } else if cut_short {
         text += "The recording is cut short after that frame.\n";
     }
+    let timing = "Positions are in metres with Y up. Frame times are those of the replay, and not of the game.";
+    collector.finish(&Moment::of_replay(&replay), &[text.clone(), timing.into()], &[])?;
     Ok(Report { text, json, passed: parting.is_none() })
 }

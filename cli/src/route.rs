@@ -28,7 +28,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
     let host = arguments.machine.host()?;
     if !matches!(extension.as_deref(), Some("map" | "patch" | "gr")) {
-        return crate::survey::paths(
+        return crate::sight::paths(
             &arguments.input,
             &read(&arguments.queries)?,
             &host,

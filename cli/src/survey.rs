@@ -1,82 +1,183 @@
-//! `populace sight`, and `populace route` on a baked level.
+//! `populace survey`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use populace::{Host, Level, Line, Problem, Source, Travel, World};
-use populace_sandbox::{Error, read};
-use serde_json::json;
+use populace::{Category, DrawFilter, Settings, World};
+use populace_sandbox::{Error, Overrides, Probe, Run, Scenario, Stage};
+use serde_json::{Value, json};
 
-use crate::files::{self, in_file};
+use crate::files::{Replacement, in_file};
 use crate::machine::Machine;
-use crate::{Report, route};
+use crate::report::focus::numbers;
+use crate::report::page::{Page, parts, short};
+use crate::report::scenery::{Scenery, drawn};
+use crate::{Report, progress, run};
+
+/// Frames before the first stop counts, and the most that the viewer waits at any for the counts to settle.
+const WARM_UP: usize = 300;
+const PATIENCE: usize = 90;
+/// How many spots each list has, and how many steps they are apart at least.
+const WORST: usize = 10;
+const APART: f32 = 4.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A baked level
-    level: PathBuf,
-    /// One segment a line: `X Y Z X Y Z`, in metres with Y up
+    /// A built-in scenario or a TOML file, which gives the level and who lives in it
+    #[arg(default_value = "open-world")]
+    scenario: PathBuf,
+    /// Fill this .map, baked level or mesh instead of the scenario's level
     #[arg(long, value_name = "FILE")]
-    segments: PathBuf,
-    /// Test what stops bullets, and not what stops sight
+    level: Option<PathBuf>,
+    /// Metres from one stop to the next
+    #[arg(long, value_name = "METRES", default_value = "15", value_parser = run::positive, allow_negative_numbers = true)]
+    step: f64,
+    /// Only between these corners
+    #[arg(long, value_name = "X,Z,X,Z", value_parser = numbers::<4>, allow_hyphen_values = true)]
+    area: Option<[f32; 4]>,
+    /// Frames that are timed at each stop, once its counts have held for that long
+    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u16).range(1..))]
+    frames: u16,
+    /// As in `run`
     #[arg(long)]
-    bullets: bool,
+    seed: Option<u64>,
+    /// Write the map
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     machine: Machine,
 }
 
-fn open(path: &Path, host: &Host) -> Result<World, Error> {
-    let is_mesh = path
-        .extension()
-        .is_some_and(|ending| ["obj", "gltf", "glb", "piece"].iter().any(|mesh| ending.eq_ignore_ascii_case(mesh)));
-    if is_mesh {
-        return Err(in_file(path)("this is not a level: make one of it with `populace bake`"));
+/// What was measured at one stop: microseconds a frame, real objects and bulk objects.
+struct Spot([f32; 3], [i32; 3]);
+
+struct Timer(Instant, f32);
+
+impl Probe for Timer {
+    fn enter(&mut self) {
+        self.0 = Instant::now();
     }
-    World::survey(host, &Level::from_bytes(&files::read(path)?).map_err(in_file(path))?).map_err(in_file(path))
+
+    fn leave(&mut self) {
+        self.1 = self.0.elapsed().as_secs_f32() * 1e6;
+    }
 }
 
-/// Reads lines of `X Y Z X Y Z`, each perhaps with an answer that `is_answer` takes.
-fn pairs(source: &Source, is_answer: impl Fn(&str) -> bool) -> Result<Vec<[[f32; 3]; 2]>, Problem> {
-    let pair = |line: &str| {
-        let words: Vec<_> = line.split_whitespace().collect();
-        let number = |place: usize| {
-            let word = words.get(place).ok_or_else(|| source.problem_in(line, "expected `X Y Z X Y Z`"))?;
-            let number = word.replace(',', ".").parse().ok().filter(|number: &f32| number.abs() <= 16_384.0);
-            number.ok_or_else(|| {
-                source.problem_in(word, format!("expected a number from -16384 to 16384, found `{word}`"))
-            })
-        };
-        let ends = [[number(0)?, number(1)?, number(2)?], [number(3)?, number(4)?, number(5)?]];
-        match words[6..] {
-            [word] if !is_answer(&word.to_ascii_lowercase()) => {
-                Err(source.problem_in(word, format!("`{word}` is not an answer")))
+/// The squares that the network passes through, row by row and to and fro. Each has the point of that nearest to its middle.
+fn stops(world: &World, step: f32, area: Option<[f32; 4]>) -> Result<Vec<([i32; 2], [f32; 3])>, Error> {
+    let is_between = |value: f32, a: f32, b: f32| (a.min(b)..=a.max(b)).contains(&value);
+    let mut squares = BTreeMap::new();
+    for line in drawn(world, &DrawFilter::new(&[Category::Network]))?.lines {
+        let pieces =
+            ((line.to[0] - line.from[0]).abs().max((line.to[2] - line.from[2]).abs()) * 3.0 / step).ceil().max(1.0);
+        for along in (0..=pieces as u32).map(|piece| piece as f32 / pieces) {
+            let point @ [x, _, z] =
+                std::array::from_fn(|axis| line.from[axis] + (line.to[axis] - line.from[axis]) * along);
+            if area.is_none_or(|area| is_between(x, area[0], area[2]) && is_between(z, area[1], area[3])) {
+                let [column, row] = [x, z].map(|axis| (axis / step).floor() as i32);
+                let gap = (x / step - column as f32 - 0.5).abs() + (z / step - row as f32 - 0.5).abs();
+                let best = squares.entry([row, if row % 2 == 0 { column } else { -column }]).or_insert((
+                    gap,
+                    [column, row],
+                    point,
+                ));
+                *best = if gap < best.0 { (gap, [column, row], point) } else { *best };
             }
-            [_, extra, ..] => Err(source.problem_in(extra, "the line has too many columns")),
-            _ => Ok(ends),
         }
-    };
-    source.text().lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(pair).collect()
+    }
+    Ok(squares.into_values().map(|(_, square, point)| (square, point)).collect())
 }
 
-pub(crate) fn sight(arguments: &Arguments) -> Result<Report, Error> {
-    let segments = pairs(&read(&arguments.segments)?, |word| ["clear", "blocked"].contains(&word))?;
-    let line = if arguments.bullets { Line::Fire } else { Line::Sight };
-    let clear = open(&arguments.level, &arguments.machine.host()?)?.test_lines(line, &segments)?;
-    let text = clear.iter().map(|&clear| if clear { "clear\n" } else { "blocked\n" }).collect();
-    Ok(Report { text, json: json!({ "clear": clear }), passed: true })
+/// Stays at a place until the counts have held for `frames`. The cost is the median of those, which a stall does not move.
+fn measure(run: &mut Run<'_>, place: [f32; 3], frames: usize) -> Result<Spot, Error> {
+    let (mut timer, mut times, mut counts, mut held) = (Timer(Instant::now(), 0.0), Vec::new(), [0; 2], 0);
+    run.roam(place);
+    while held < frames && times.len() < PATIENCE + frames {
+        run.step(&mut timer)?;
+        let (stats, before) = (run.world().stats(), counts);
+        counts = [stats.real as i32, stats.bulk as i32];
+        held = if (counts[0] - before[0]).abs() <= counts[0] / 50 && !times.is_empty() { held + 1 } else { 0 };
+        times.push(timer.1);
+    }
+    let mut last = times.split_off(times.len() - frames);
+    last.sort_by(f32::total_cmp);
+    Ok(Spot(place, [last[frames / 2].round() as i32, counts[0], counts[1]]))
 }
 
-pub(crate) fn paths(level: &Path, queries: &Source, host: &Host, radius: f32) -> Result<Report, Error> {
-    let queries = pairs(queries, |word| word == "none" || word.replace(',', ".").parse::<f32>().is_ok())?;
-    let (survey, mut travel) = (open(level, host)?, Travel::default());
-    travel.radius = radius;
-    let paths = queries.into_iter().map(|[from, to]| survey.path(&travel, from, to)).collect::<Result<Vec<_>, _>>()?;
-    let mut report = route::report(paths.iter().map(|path| path.as_ref().map(|path| path.cost.into())).collect());
-    let rounded = |point: &[f32; 3]| point.map(|axis| (f64::from(axis) * 1e4).round() / 1e4);
-    report.json["paths"] = json!(
-        paths
-            .iter()
-            .map(|path| Some(path.as_ref()?.points.iter().map(rounded).collect::<Vec<_>>()))
-            .collect::<Vec<_>>()
-    );
-    Ok(report)
+/// The spots with the most of some measure, with none close to a worse one.
+fn worst(spots: &[Spot], measure: usize, step: f32) -> Vec<&Spot> {
+    let (mut sorted, mut listed): (Vec<_>, Vec<&Spot>) =
+        (spots.iter().filter(|spot| spot.1[measure] > 0).collect(), Vec::new());
+    sorted.sort_by_key(|spot| (-spot.1[measure], -spot.1[2]));
+    for spot in sorted {
+        let is_apart = |other: &&Spot| [0, 2].iter().any(|&axis| (spot.0[axis] - other.0[axis]).abs() >= APART * step);
+        listed.extend((listed.len() < WORST && listed.iter().all(is_apart)).then_some(spot));
+    }
+    listed
+}
+
+impl Spot {
+    fn text(&self) -> String {
+        let Self([x, _, z], [cost, real, bulk]) = *self;
+        format!("{:.3} ms: {real} real and {bulk} bulk, at {x:.0}, {z:.0}", cost as f32 / 1e3)
+    }
+
+    fn json(&self) -> Value {
+        json!({ "position": self.0.map(short), "frame_ms": f64::from(self.1[0]) / 1e3, "real": self.1[1], "bulk": self.1[2] })
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
+    let (path, host, step): (&Path, _, _) = (&arguments.scenario, arguments.machine.host()?, arguments.step as f32);
+    if step < 1.0 {
+        return Err(Error::Request(format!("--step {step}: the least is 1 m")));
+    }
+    arguments.report.as_deref().map(Replacement::begin).transpose()?;
+    let overrides = Overrides { seed: arguments.seed, level: arguments.level.clone(), ..Overrides::default() };
+    let stage = Stage::new(Scenario::open(path)?, &overrides, host.threads, progress::bar("Building the level"))?;
+    let mut run = Run::new(&stage, &host, Settings::default())?;
+    let stops = stops(run.world(), step, arguments.area)?;
+    run.roam(stops.first().ok_or_else(|| in_file(path)("no link of its network lies in the area"))?.1);
+    (0..WARM_UP).try_for_each(|_| run.step(&mut ()))?;
+    let (mut spots, mut surveying) = (Vec::new(), progress::bar("Surveying"));
+    for &(_, place) in &stops {
+        spots.push(measure(&mut run, place, arguments.frames.into())?);
+        surveying(spots.len() as f32 / stops.len() as f32);
+    }
+
+    let lists = [("The dearest spots", worst(&spots, 0, step)), ("The most crowded spots", worst(&spots, 1, step))];
+    let about = format!("A viewer stopped at {} spots, {step} m apart.", spots.len());
+    if let Some(file) = &arguments.report {
+        let (mut page, mut scenery) = (Page::new(&format!("Survey of {}", path.display())), Scenery::of(&stage.level)?);
+        scenery.look(run.world(), 0)?;
+        scenery.finish(run.world(), &mut page)?;
+        let rows = stops.iter().zip(&spots).map(|(([column, row], _), Spot(place, [cost, real, bulk]))| {
+            let [x, y, z] = parts([(*column as f32 + 0.5) * step, place[1], (*row as f32 + 0.5) * step]);
+            [x, y, z, *cost, *real, *bulk]
+        });
+        page.table("spots", &rows.collect::<Vec<_>>());
+        page.set("spot_size", step);
+        page.push("about", about.as_str());
+        let measures = [("cost", "ms a frame", 1e-3), ("real", "real objects", 1.0), ("bulk", "bulk objects", 1.0)];
+        for (nth, (name, unit, factor)) in measures.into_iter().enumerate() {
+            let most = f64::from(spots.iter().map(|spot| spot.1[nth]).fold(1, i32::max)) * factor;
+            page.push(
+                "measures",
+                json!({ "name": name, "unit": unit, "factor": factor, "most": most, "more_is_good": false }),
+            );
+        }
+        for (title, spots) in &lists {
+            let places =
+                spots.iter().map(|spot| json!({ "text": spot.text(), "position": spot.0.map(short), "bad": true }));
+            page.push("lists", json!({ "title": title, "places": places.collect::<Value>() }));
+        }
+        page.write(file)?;
+    }
+    let text = lists.iter().fold(about + "\n", |text, (title, spots)| {
+        spots.iter().fold(format!("{text}\n{title}:\n"), |text, spot| format!("{text}  {}\n", spot.text()))
+    });
+    let [dearest, most_crowded] = lists.map(|list| list.1.into_iter().map(Spot::json).collect::<Value>());
+    let spots: Value = spots.iter().map(Spot::json).collect();
+    Ok(Report { text, json: json!({ "dearest": dearest, "most_crowded": most_crowded, "spots": spots }), passed: true })
 }

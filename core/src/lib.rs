@@ -10,6 +10,7 @@ mod clock;
 mod column;
 mod condition;
 mod cuboid;
+pub mod draw;
 mod event;
 mod fact;
 mod fair_queue;

@@ -191,7 +191,7 @@ impl World {
     }
 
     /// The seat of a real NPC that Populace decides for.
-    fn thinker(&self, row: usize) -> Option<usize> {
+    pub(crate) fn thinker(&self, row: usize) -> Option<usize> {
         self.tables.seat(row).filter(|_| !self.tables.population.objects.is_suspended(row))
     }
 

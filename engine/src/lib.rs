@@ -25,6 +25,7 @@
 //! # Ok::<(), populace::Error>(())
 //! ```
 
+mod audit;
 #[cfg(feature = "bake")]
 mod bake;
 mod brain;
@@ -32,6 +33,7 @@ mod changes;
 mod charge;
 mod content;
 mod directive;
+mod draw;
 mod error;
 mod frame;
 #[cfg(feature = "bake")]
@@ -58,15 +60,19 @@ mod space;
 mod statics;
 mod swap;
 mod tactics;
+mod tooling;
 mod warnings;
 mod world;
 
+#[doc(hidden)]
+pub use audit::Flaw;
 #[cfg(feature = "bake")]
 pub use bake::{Bake, Import};
 pub use changes::Errand;
 pub use charge::NewObject;
 pub use content::{Condition, Content};
 pub use directive::Directive;
+pub use draw::DrawFilter;
 pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
 #[cfg(feature = "bake")]
@@ -83,6 +89,7 @@ pub use populace_agent::{
 };
 #[cfg(feature = "bake")]
 pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};
+pub use populace_core::draw::{Category, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
 pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{

@@ -10,7 +10,7 @@ use crate::{Error, Position, World};
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Query<'a> {
-    /// The preset to start with.
+    /// The preset to start with. With the empty name, it is the query of the task that the NPC has in hand.
     pub preset: Name,
     /// The real NPC that it is for, with its place, its side, its zone and its profile. With null, it is for nobody.
     pub object: ObjectId,

@@ -1,9 +1,9 @@
 //! Repeating a run from its recording.
 
-use populace_core::{Damage, Tape, decode, hash_tables};
+use populace_core::{Damage, SECOND, Tape, Time, decode, hash_tables};
 
 use crate::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
-use crate::{Content, Error, Host, Level, PreparedLevel, World};
+use crate::{Content, Error, Host, Level, PreparedLevel, Space, World};
 
 /// A run that is being repeated from its [recording](World::start_recording), without the game that made it.
 pub struct Replay {
@@ -12,6 +12,9 @@ pub struct Replay {
     /// Where the next record starts.
     next: usize,
     release: String,
+    /// That of the recording's calls.
+    space: Space,
+    played: Time,
 }
 
 fn damaged(damage: Damage) -> Error {
@@ -49,7 +52,25 @@ impl Replay {
             (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
         let mut world = World::new(host, &level, &content, &opening.settings)?;
         world.load(opening.save)?;
-        Ok(Self { world, release: opening.release.to_owned(), recording, next })
+        Ok(Self { world, release: opening.release.to_owned(), space: opening.space, played: 0, recording, next })
+    }
+
+    /// Whether a file begins as a recording does.
+    #[doc(hidden)]
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.starts_with(&FORMAT.mark)
+    }
+
+    /// Has the world answer in metres with Y up, whatever the game's space was. Its output stays in that.
+    #[doc(hidden)]
+    pub fn read_in_metres(&mut self) {
+        self.world.host.space = Space::default();
+    }
+
+    /// The sum of the time steps so far.
+    #[doc(hidden)]
+    pub fn seconds(&self) -> f64 {
+        self.played as f64 / SECOND as f64
     }
 
     /// The world as of the last frame. Its [output](World::output) is what the game got.
@@ -65,7 +86,17 @@ impl Replay {
     /// Repeats the calls up to the next frame, and that frame. Returns false if there is none. If the world then differs
     /// from the recorded one, the error is [`Error::Diverged`].
     pub fn step(&mut self) -> Result<bool, Error> {
-        let Self { world, recording, next, release } = self;
+        let shown = std::mem::replace(&mut self.world.host.space, self.space);
+        let stepped = self.repeat_frame();
+        self.world.host.space = shown;
+        if matches!(stepped, Ok(true)) {
+            self.played += self.world.tables.stage.clocks.step;
+        }
+        stepped
+    }
+
+    fn repeat_frame(&mut self) -> Result<bool, Error> {
+        let Self { world, recording, next, release, .. } = self;
         while let Some(call) = call(recording, next)? {
             let repeated = match call {
                 Call::Step(given) => {

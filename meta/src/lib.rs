@@ -7,6 +7,7 @@ mod carry_over;
 mod cells;
 mod choice;
 mod conduct;
+mod draw;
 mod explain;
 mod family;
 mod fate;

@@ -84,6 +84,11 @@ impl SpawnerKind {
         }
     }
 
+    /// The type of each object that it makes.
+    pub fn types(&self) -> impl Iterator<Item = usize> + '_ {
+        self.members.iter().map(|member| member.kind.into())
+    }
+
     /// How many objects it makes.
     pub fn size(&self) -> usize {
         self.members.len()

@@ -207,7 +207,7 @@ impl Statics {
     }
 
     /// The slot that follows `slot`, if it is part of a circuit.
-    pub(crate) fn next_in_circuit(&self, slot: usize) -> Option<usize> {
+    pub fn next_in_circuit(&self, slot: usize) -> Option<usize> {
         let owner = self.slots[slot].owner as usize;
         let all = (self.circuit[owner] != 0).then(|| self.span(owner, 1)).filter(|all| all.len() > 1)?;
         Some(if slot + 1 == all.end { all.start } else { slot + 1 })

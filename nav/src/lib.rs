@@ -7,6 +7,7 @@ mod change;
 mod components;
 mod corridor;
 mod detour;
+mod draw;
 mod hierarchy;
 mod journey;
 mod links;

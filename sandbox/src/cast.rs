@@ -44,7 +44,7 @@ pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named
 
 impl Stage {
     /// The spawners to add, each with the text that asks for it. Those that the scenario lists come first.
-    fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
+    pub(crate) fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
         let (scenario, mut all) = (&self.scenario, Vec::new());
         for entry in &scenario.file.spawners {
             let place = match (&entry.at, &entry.site) {

@@ -24,6 +24,15 @@ pub struct Verdict {
     pub time: f32,
     /// What it counted then.
     pub count: usize,
+    /// If it failed, the object to look at first: one that it counted too many, or one that it missed. It may be null.
+    pub object: ObjectId,
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let see = if self.object.is_null() { String::new() } else { format!("; see {}", self.object) };
+        write!(out, "{} (counted {} at {:.2} s{see})", self.name, self.count, self.time)
+    }
 }
 
 /// An expectation's last verdict, whether that is final, and its sums.
@@ -326,6 +335,7 @@ impl Expectation {
         if self.settled || time < self.begins {
             return;
         }
+        let (mut counted, mut missed) = (None, None);
         let count = match (&mut self.subject, objects) {
             (Subject::Objects(..), None) => return,
             (Subject::Objects(likeness, tally), Some(objects)) => {
@@ -385,6 +395,13 @@ impl Expectation {
                         (100 * own.abs_diff(*theirs)).checked_div(*own.min(theirs)).unwrap_or(100)
                     }
                 };
+                if !self.range.contains(&count) && (!self.once || time >= *self.window.end()) {
+                    let fit: BTreeSet<_> = fitting(&self.who).map(|(id, _)| *id).collect();
+                    let mut own = objects.iter().filter(|(id, object)| self.who.has(*id, || Some(object.type_name)));
+                    counted = fit.first().copied();
+                    missed =
+                        own.find(|(id, _)| !fit.contains(id) && !matches!(self.who, Who::Everyone)).map(|(id, _)| *id);
+                }
                 likeness.remember(objects, time);
                 count
             }
@@ -398,6 +415,7 @@ impl Expectation {
                     *is_over |= usize::from(event.kind == happening.kind && happening.before.contains(&event.name));
                     *is_over == 0 && happening.fits(world, event)
                 });
+                let fitting = fitting.inspect(|event| counted = Some(event.object));
                 *count = match &self.who {
                     Who::Named(_, ids) if happening.each => {
                         fitting.for_each(|event| *self.sums.events.entry(event.object).or_default() += 1);
@@ -411,8 +429,21 @@ impl Expectation {
         };
         let held = self.range.contains(&count);
         self.settled = !is_early && (held == self.once || time >= *self.window.end());
-        let verdict = self.last.get_or_insert_with(|| Verdict { name: self.name.clone(), held, time, count });
-        (verdict.held, verdict.time, verdict.count) = (held, time, count);
+        let object = match held || !self.settled {
+            true => None,
+            false if count > *self.range.end() => counted.or_else(|| self.anyone(world)),
+            false => missed.or_else(|| self.anyone(world)),
+        };
+        let object = object.unwrap_or(ObjectId::NULL);
+        let verdict = self.last.get_or_insert_with(|| Verdict { name: self.name.clone(), held, time, count, object });
+        (verdict.held, verdict.time, verdict.count, verdict.object) = (held, time, count, object);
+    }
+
+    /// Of those whom it is about, the first with the fewest events.
+    fn anyone(&self, world: &World) -> Option<ObjectId> {
+        let is_own = |&id: &ObjectId| self.who.has(id, || Some(world.object(id)?.type_name));
+        let own = world.objects().filter(|_| !matches!(self.who, Who::Everyone)).filter(is_own);
+        own.min_by_key(|id| self.sums.events.get(id))
     }
 
     /// Whether its window ends in the frame that ended at `time`, or has ended.

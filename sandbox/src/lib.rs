@@ -7,6 +7,7 @@ mod bodies;
 mod cast;
 mod error;
 mod expect;
+mod flaws;
 mod gunfire;
 mod gunner;
 mod likeness;

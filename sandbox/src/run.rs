@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use populace::{
-    Adjustment, Event, EventKind, Fault, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose, RayAnswer,
-    Settings, Source, Stimulus, Viewer, World,
+    Adjustment, Event, EventKind, Fault, Flaw, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose,
+    RayAnswer, Settings, Source, Stimulus, Viewer, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +101,8 @@ pub struct Run<'a> {
     events: Vec<Event>,
     objects: Vec<(ObjectId, Object)>,
     viewers: Vec<Viewer>,
+    /// Where the only viewer is, if that is not with the players.
+    roamer: Option<[f32; 3]>,
 }
 
 impl<'a> Run<'a> {
@@ -120,6 +122,7 @@ impl<'a> Run<'a> {
             events: Vec::new(),
             objects: Vec::new(),
             viewers: Vec::new(),
+            roamer: None,
         })
     }
 
@@ -178,6 +181,17 @@ impl<'a> Run<'a> {
     /// The name that the scenario has for an object, if any.
     pub fn name_of(&self, object: ObjectId) -> Option<&str> {
         self.game.named.iter().find(|(_, objects)| objects.contains(&object)).map(|(name, _)| name.as_str())
+    }
+
+    /// From now on there is one viewer, at `place`, and nothing is expected.
+    pub fn roam(&mut self, place: [f32; 3]) {
+        self.roamer = Some(place);
+        self.expectations.clear();
+    }
+
+    /// What cannot work as it was meant, in a run that has yet to begin.
+    pub fn flaws(&self) -> Result<Vec<Flaw>, Error> {
+        self.stage.flaws(&self.world, &self.game.named)
     }
 
     /// Begins a recording, with the tables hashed after every `check_every` frames.
@@ -245,6 +259,9 @@ impl<'a> Run<'a> {
         game.made.scouts.retain(|&(_, until)| self.frames < until);
         let scouts = game.made.scouts.iter().map(|&(place, _)| Viewer::new(place));
         self.viewers = self.players.iter().map(|player| player.viewer(self.players.len() > 1)).chain(scouts).collect();
+        if let Some(place) = self.roamer {
+            self.viewers = vec![Viewer::new(place)];
+        }
         let mut input = Input::new(STEP);
         (input.viewers, input.poses, input.outcomes, input.answers) =
             (&self.viewers, &game.poses, &game.outcomes, &game.answers);

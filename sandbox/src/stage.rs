@@ -117,6 +117,11 @@ impl Stage {
         content.name(text.get_ref()).ok_or_else(unknown)
     }
 
+    /// The seed of its runs.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     /// The scenario.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario

@@ -98,6 +98,15 @@ impl Cover {
         Self { position, facing, height: CoverHeight::Normal, depth: 0.5, fires, player_only: false }
     }
 
+    /// Where a muzzle is, for each way to aim from it.
+    pub fn muzzles(&self) -> impl Iterator<Item = Vec3> + use<> {
+        let (cover, aside) = (*self, self.facing.cross(Vec3::Y) * Self::STEP_OUT);
+        let ways = [(FiringPoints::OVER, Vec3::ZERO), (FiringPoints::LEFT, -aside), (FiringPoints::RIGHT, aside)];
+        ways.into_iter()
+            .filter(move |way| cover.fires.has(way.0))
+            .map(move |way| cover.position + way.1 + Vec3::Y * 1.5)
+    }
+
     /// Where the feet go so as to aim at `target`.
     #[inline]
     pub fn firing_place(&self, target: Vec3) -> Vec3 {

@@ -5,6 +5,7 @@
 mod cone;
 mod cover;
 mod covers;
+mod draw;
 mod patch;
 mod position_query;
 mod scenery;

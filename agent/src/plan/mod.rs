@@ -3,6 +3,7 @@
 //! An NPC asks for a plan by a ticket, and goes on with what it does. A desk gathers the places and their travel costs,
 //! and searches a closed problem. What it finds is a proposal, which the NPC checks and takes up at its next thought.
 
+mod audit;
 mod desk;
 mod follow;
 mod ground;
@@ -12,6 +13,7 @@ mod watch;
 
 use std::ops::Range;
 
+pub use audit::Obstacle;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use desk::Desks;
 pub(crate) use ground::{Ground, MOST_SITES};

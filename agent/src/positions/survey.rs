@@ -5,17 +5,18 @@ use glam::Vec3;
 use populace_core::{CHOICES, Name};
 use populace_meta::Population;
 use populace_nav::Traveller;
+use populace_planner::tree::Status;
 use populace_tactics::{Cover, Dropped, PositionQuery, Situation, Terms};
 
 use super::Asker;
 use super::asker::ROUNDS;
 use super::walks::Walks;
-use crate::task::TaskKind;
+use crate::task::{Step, Task, TaskKind};
 use crate::{Agents, Scene};
 
 /// What is asked, in our space.
 pub struct Inquiry<'a> {
-    /// The first preset.
+    /// The first preset. With the empty name, it is the query of the task that the NPC has in hand.
     pub preset: Name,
     /// The seat of the NPC that it is for; or else where one would set out from.
     pub asker: Result<usize, Vec3>,
@@ -30,7 +31,19 @@ pub struct Inquiry<'a> {
 /// One candidate, its score, and why it was dropped.
 pub type Judged = (Cover, Terms, Dropped);
 
+impl Scene<'_> {
+    /// The first preset of the position query that a task asks, if it runs and does.
+    fn asks(&self, task: &Task) -> Option<usize> {
+        (task.status == Status::RUNNING).then(|| self.library.kind(task).preset()).flatten()
+    }
+}
+
 impl Agents {
+    /// Whether the NPC in `seat` had a position query answered in the last frame, and will act on that.
+    pub fn has_answer(&self, scene: &Scene<'_>, seat: usize) -> bool {
+        self.brains.tasks[seat].iter().any(|task| task.step == Step::ANSWERED && scene.asks(task).is_some())
+    }
+
     /// The first preset that keeps any candidate, or else the last, and what it makes of each. Those that it keeps come first,
     /// and the best of those first. An error says what is lacking.
     pub fn survey(
@@ -39,15 +52,15 @@ impl Agents {
         population: &Population,
         inquiry: &Inquiry<'_>,
     ) -> Result<(Name, Vec<Judged>), &'static str> {
-        let first = scene
-            .library
-            .queries
-            .iter()
-            .position(|preset| preset.name == inquiry.preset)
-            .ok_or("content has no such position query")?;
+        let asking = |seat: usize| self.brains.tasks[seat].iter().find_map(|task| Some((task, scene.asks(task)?)));
+        let task = (inquiry.preset == Name::default()).then(|| inquiry.asker.ok().and_then(asking));
+        let task = task.map(|task| task.ok_or("it has no task that asks one")).transpose()?;
+        let named = || scene.library.queries.iter().position(|preset| preset.name == inquiry.preset);
+        let first = task.map(|task| task.1).or_else(named).ok_or("content has no such position query")?;
         let (outlook, held, arena) =
             (&self.outlook(scene, population), &self.held(scene).collect::<Vec<_>>(), &Bump::new());
-        let own = || self.brains.view(outlook, inquiry.asker.ok()?).danger(TaskKind::Routine);
+        let kind = task.map_or(TaskKind::Routine, |(task, _)| scene.library.kind(task));
+        let own = || self.brains.view(outlook, inquiry.asker.ok()?).danger(kind);
         let target = inquiry
             .threats
             .first()
@@ -55,7 +68,10 @@ impl Agents {
             .or_else(own)
             .ok_or("it needs a threat")?;
         let mut asker = match inquiry.asker {
-            Ok(seat) => Asker::of_seat(self, outlook, held, seat, target),
+            Ok(seat) => match task.and_then(|(task, _)| Asker::of_task(self, outlook, held, seat, task)) {
+                Some(asker) => Asker { target, ..asker },
+                None => Asker::of_seat(self, outlook, held, seat, target),
+            },
             Err(from) => {
                 let (row, sort, size, others, zone, own, search, bent) = Default::default();
                 let (traveller, node) = (Traveller::new(0, u32::MAX), scene.setting.routing.nearest(0, from));

@@ -14,6 +14,7 @@ use serde_json::json;
 
 use crate::files::{self, Replacement, in_file};
 use crate::machine::Machine;
+use crate::report::{self, Collector, Moment};
 use crate::{Report, progress};
 
 #[derive(clap::Args, Default)]
@@ -67,18 +68,20 @@ pub(crate) struct Arguments {
     /// The trace's interval [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "trace", value_parser = positive, allow_negative_numbers = true)]
     trace_every: Option<f64>,
+    #[command(flatten)]
+    report: report::Arguments,
 }
 
-fn amount(text: &str) -> Result<f64, String> {
+pub(crate) fn amount(text: &str) -> Result<f64, String> {
     let number = text.parse().ok().filter(|number| (0.0..=1e9).contains(number));
     number.ok_or("expected a number from 0 to 1000000000, such as 2.5".into())
 }
 
-fn positive(text: &str) -> Result<f64, String> {
+pub(crate) fn positive(text: &str) -> Result<f64, String> {
     amount(text).ok().filter(|&number| number >= 1e-6).ok_or("expected a number above zero, such as 2.5".into())
 }
 
-fn frames(seconds: f64) -> u64 {
+pub(crate) fn frames(seconds: f64) -> u64 {
     (seconds * f64::from(FRAMES_PER_SECOND)).round() as u64
 }
 
@@ -106,7 +109,8 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     let default = Path::new(Scenario::names().next().expect("there is a default scenario"));
     let name = arguments.scenario.as_deref().unwrap_or(default);
     let (scenario, settings) = (Scenario::open(name)?, arguments.settings());
-    let host = arguments.machine.host()?;
+    let mut host = arguments.machine.host()?;
+    let mut collector = Collector::new(&arguments.report, &name.display().to_string(), &mut host)?;
     let total = frames(arguments.seconds.unwrap_or(if arguments.watch { 1e9 } else { scenario.seconds().into() }));
     let mut overrides = Overrides {
         seed: arguments.seed,
@@ -134,18 +138,22 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     }
 
     let watch = arguments.watch.then(|| watch::Watch::new(name, stage.scenario(), is_json)).transpose()?;
-    let measure = play(arguments, &mut run, total, watch)?;
+    collector.show(&stage.level)?;
+    let measure = play(arguments, &mut run, total, watch, &mut collector)?;
     arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
+    let about = [stage.scenario().about().into(), format!("Seed {}, hash {:016x}.", stage.seed(), run.world().hash())];
+    collector.finish(&Moment::of_run(&run, 1.0), &about, &run.verdicts())?;
     let (name, budget_ms) = (name.display().to_string(), arguments.budget_ms());
     Ok(summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report())
 }
 
-/// Runs up to frame `last`, writing the trace and the recording.
+/// Runs up to frame `last`, writing the trace and the recording, and gathering the report.
 fn play(
     arguments: &Arguments,
     run: &mut Run<'_>,
     last: u64,
     mut watch: Option<watch::Watch<'_>>,
+    collector: &mut Collector<'_>,
 ) -> Result<measure::Measure, Error> {
     let interval = frames(arguments.trace_every.unwrap_or(10.0)).max(1);
     let mut trace = arguments.trace.as_deref().map(|path| trace::Trace::create(path, interval)).transpose()?;
@@ -162,6 +170,7 @@ fn play(
             run.step(&mut measure)?;
         }
         measure.take_frame(run.world(), frame - first);
+        collector.take(&Moment::of_run(run, (frame - first) as f64 / (last - first).max(1) as f64))?;
         trace.as_mut().map(|trace| trace.write(run, frame)).transpose()?;
         if let Some((path, file)) = &mut recording {
             file.write_all(run.take_recording()).map_err(files::failure(path))?;

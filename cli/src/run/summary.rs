@@ -39,11 +39,12 @@ impl Summary<'_> {
         let tokens =
             measure.tokens.iter().map(|(&token, peak)| (self.run.world().content().text(token).into(), json!(peak)));
         let verdicts = self.run.verdicts().into_iter().map(|verdict| {
-            json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count })
+            let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
+json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count, "npc": npc })
         });
         let loaded = self.loaded.as_ref().map(|loaded| {
-json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToString::to_string).collect::<Vec<_>>() })
-});
+            json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToString::to_string).collect::<Vec<_>>() })
+        });
         json!({
             "frames": stats.frames,
             "hash": format!("{:016x}", world.hash()),
@@ -150,9 +151,7 @@ json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToSt
         for verdict in self.run.verdicts() {
             match verdict.held {
                 true => writeln!(out, "  ok        {}", verdict.name)?,
-                false => {
-                    writeln!(out, "  FAILED    {} (counted {} at {:.2} s)", verdict.name, verdict.count, verdict.time)?
-                }
+                false => writeln!(out, "  FAILED    {verdict}")?,
             }
         }
         Ok(out)

@@ -1,6 +1,9 @@
 //! The `populace` command, run as a user runs it.
 
 mod bake;
+mod check;
+mod debugging;
+mod level_tools;
 mod outside_data;
 mod plan;
 mod project;

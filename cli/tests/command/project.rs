@@ -15,7 +15,7 @@ fn project() -> Folder {
 }
 
 impl Folder {
-    fn append(&self, name: &str, text: &str) {
+    pub(crate) fn append(&self, name: &str, text: &str) {
         std::fs::write(self.0.path().join(name), self.read(name) + text).unwrap();
     }
 }

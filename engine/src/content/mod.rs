@@ -15,6 +15,7 @@ use populace_core::{Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
 
 use crate::Error;
+pub(crate) use sections::Sections;
 
 pub(crate) struct Parts {
     pub(crate) names: Names,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 pub(super) use populace_core::Value;
-use populace_core::{Problems, Reader, Source, hash_bytes, hash_value, unknown};
+use populace_core::{Problem, Problems, Reader, Source, hash_bytes, hash_value, unknown};
 use toml::Spanned;
 use toml::de::DeTable;
 
@@ -46,14 +46,14 @@ pub(super) const MAX_ENTRIES: usize = 4096;
 
 /// Each entry by its table and its name, which is empty for a table that is one thing. Entries are in the order of
 /// their names, so the order in which they were written changes nothing.
-pub(super) struct Sections<'a> {
+pub(crate) struct Sections<'a> {
     tables: BTreeMap<&'static str, BTreeMap<String, (&'a Source, Value<'a>)>>,
     /// Whether every file could be parsed.
     pub(super) is_whole: bool,
 }
 
 impl<'a> Sections<'a> {
-    pub(super) fn merge(sources: &'a [Source], problems: &mut Problems) -> Self {
+    pub(crate) fn merge(sources: &'a [Source], problems: &mut Problems) -> Self {
         let mut sections = Self {
             tables: WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect(),
             is_whole: true,
@@ -112,13 +112,18 @@ impl<'a> Sections<'a> {
         })
     }
 
+    /// A problem at the entry `name` of a table.
+    pub(crate) fn problem(&self, table: &str, name: &str, cause: &str) -> Option<Problem> {
+        self.tables[table].get(name).map(|(source, value)| source.problem(value.span(), cause))
+    }
+
     /// The names in a table, in the order of its entries.
     pub(super) fn names(&self, table: &str) -> impl Iterator<Item = &str> + Clone {
         self.tables[table].keys().map(String::as_str)
     }
 
     /// Reads each entry of a table. One that has problems gives `None`, so that the others keep their places.
-    pub(super) fn read<T>(
+    pub(crate) fn read<T>(
         &self,
         table: &str,
         problems: &mut Problems,

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::draw::{Category, Pen, colours};
 use populace_core::{Cuboid, PropId, check_position};
 use populace_nav::mesh::Obstacle;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
@@ -82,6 +83,18 @@ impl Standing {
 }
 
 impl Resident {
+    /// Draws the navmesh, the positions and the props.
+    pub(crate) fn draw(&self, pen: &mut Pen<'_>) {
+        self.mesh.draw(pen);
+        self.covers.draw(pen);
+        if pen.turn_to(Category::Volumes) {
+            for prop in self.props.iter().filter(|prop| prop.cuboid.size.x > 0.0 && prop.traits[2] != 2) {
+                pen.cuboid(colours::WHITE, prop.cuboid);
+                pen.label(colours::WHITE, prop.cuboid.base, format_args!("prop"));
+            }
+        }
+    }
+
     /// Tells sight and the covers of the prop in `row`.
     pub(super) fn show(&mut self, row: usize) {
         let Standing { cuboid, traits, .. } = self.props[row];

@@ -11,6 +11,7 @@ mod covers;
 mod creatures;
 mod detection;
 mod directives;
+mod drawing;
 mod game;
 mod parents;
 mod party;

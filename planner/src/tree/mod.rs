@@ -6,6 +6,7 @@
 //! All conditions share one list of tests, so an NPC's situation is a few words of bits. Each leaf knows which of those
 //! could interrupt it, and an NPC is not ticked until one has flipped.
 
+mod dead;
 mod explain;
 mod layout;
 mod load;
@@ -16,6 +17,7 @@ mod truths;
 
 use std::ops::Range;
 
+pub use dead::{DeadBranch, dead_branches};
 pub use explain::Line;
 pub use load::Vocabulary;
 use populace_core::{Cause, FactId, Name, Test, Time, code};

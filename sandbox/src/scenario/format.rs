@@ -95,6 +95,16 @@ pub(crate) struct File {
     pub(crate) missiles: BTreeMap<String, MissileEntry>,
     #[serde(default, rename = "expect")]
     pub(crate) expectations: Vec<Spanned<ExpectEntry>>,
+    #[serde(default)]
+    pub(crate) check: CheckEntry,
+}
+
+/// What `populace check` should insist on, and what it should let pass.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CheckEntry {
+    pub(crate) connected: Vec<Vec<Spanned<String>>>,
+    pub(crate) ignore: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,167 @@
+//! `populace test`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use populace::{Host, Settings};
+use populace_sandbox::{Error, Overrides, Run, Scenario, Stage, Verdict, toml_files};
+use serde_json::{Value, json};
+
+use crate::check::is_scenario;
+use crate::files::{Replacement, in_file};
+use crate::machine::Machine;
+use crate::{Report, progress, run};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Each scenario in this folder, and in those below it, is run in lockstep
+    folder: PathBuf,
+    /// How many seeds to run each with
+    #[arg(long, default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    seeds: u32,
+    /// The first of those
+    #[arg(long, value_name = "SEED", default_value_t = 1)]
+    first_seed: u32,
+    /// Write JUnit XML, with a suite for each scenario and a case for each seed
+    #[arg(long, value_name = "FILE.xml")]
+    junit: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+/// One scenario with one seed.
+struct Case<'a> {
+    path: &'a Path,
+    seed: u64,
+    seconds: f64,
+    /// The expectations that failed, or else why it could not run.
+    outcome: Result<Vec<Verdict>, String>,
+}
+
+impl<'a> Case<'a> {
+    fn run(path: &'a Path, seed: u64, host: &Host) -> Self {
+        let (start, overrides) = (Instant::now(), Overrides { seed: Some(seed), ..Overrides::default() });
+        let play = || {
+            let stage = Stage::new(Scenario::open(path)?, &overrides, 1, |_| {})?;
+            let mut run = Run::new(&stage, host, Settings::lockstep())?;
+            (0..run::frames(stage.scenario().seconds().into())).try_for_each(|_| run.step(&mut ()))?;
+            Ok(run.verdicts().into_iter().filter(|verdict| !verdict.held).collect())
+        };
+        let outcome = play().map_err(|error: Error| error.to_string());
+        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome }
+    }
+
+    fn failures(&self) -> &[Verdict] {
+        self.outcome.as_deref().unwrap_or_default()
+    }
+
+    fn command(&self) -> String {
+        format!("populace run {} --seed {} --lockstep --report report.html", self.path.display(), self.seed)
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
+    let scenarios: Vec<_> = toml_files(&arguments.folder)?.into_iter().filter(|path| is_scenario(path)).collect();
+    if scenarios.is_empty() {
+        return Err(in_file(&arguments.folder)("there is no scenario in it"));
+    }
+    let junit = arguments.junit.as_deref().map(Replacement::begin).transpose()?;
+    let (mut host, seeds, next) = (arguments.machine.host()?, arguments.seeds as usize, AtomicUsize::new(0));
+    let (threads, total) = (std::mem::replace(&mut host.threads, 1), scenarios.len() * seeds);
+    let (mut cases, mut running, (sender, receiver)) =
+        (Vec::new(), progress::bar("Running"), std::sync::mpsc::channel());
+    std::thread::scope(|scope| {
+        for sender in vec![sender; threads] {
+            let (scenarios, host) = (&scenarios, &host);
+            let numbers =
+                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(move |&nth| nth < total);
+            let seed = move |nth| u64::from(arguments.first_seed) + (nth % seeds) as u64;
+            scope.spawn(move || {
+                numbers.for_each(|nth| _ = sender.send(Case::run(&scenarios[nth / seeds], seed(nth), host)))
+            });
+        }
+        for case in receiver {
+            cases.push(case);
+            running(cases.len() as f32 / total as f32);
+        }
+    });
+    cases.sort_by_key(|case| (case.path, case.seed));
+    let suites: Vec<_> = cases.chunks(seeds).collect();
+    junit.map(|file| file.finish(xml(&suites).expect("writing to a string cannot fail").as_bytes())).transpose()?;
+
+    let (mut text, mut errors) = (String::new(), Vec::new());
+    for suite in &suites {
+        let (path, failed) =
+            (suite[0].path.display(), suite.iter().filter(|case| !case.failures().is_empty()).collect::<Vec<_>>());
+        errors.extend(
+            suite.iter().find_map(|case| Some(format!("{path}, seed {}: {}", case.seed, case.outcome.as_ref().err()?))),
+        );
+        text += &match failed.first() {
+            Some(case) => format!(
+                "FAILED  {path}: {} of {seeds} seeds, first {}\n        {}\n",
+                failed.len(),
+                case.failures()[0],
+                case.command()
+            ),
+            None if suite.iter().any(|case| case.outcome.is_err()) => format!("ERROR   {path}\n"),
+            None => format!("ok      {path}\n"),
+        };
+    }
+    if !errors.is_empty() {
+        return Err(Error::Request(format!("{}\n{}", errors.join("\n"), text.trim_end())));
+    }
+    let failures = cases.iter().flat_map(|case| {
+        case.failures().iter().map(|verdict| {
+            let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
+            json!({ "scenario": case.path.display().to_string(), "seed": case.seed, "name": verdict.name, "t": crate::report::page::short(verdict.time), "npc": npc })
+        })
+    });
+    let failed = cases.iter().filter(|case| !case.failures().is_empty()).count();
+    text += &format!("{} of {total} runs passed\n", total - failed);
+    Ok(Report {
+        text,
+        json: json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() }),
+        passed: failed == 0,
+    })
+}
+
+/// Text for an attribute or an element. What XML cannot hold at all is replaced.
+fn escaped(text: &str) -> String {
+    let letters = text.chars().map(|letter| match letter {
+        '&' | '<' | '>' | '"' | '\n' | '\t' => format!("&#{};", u32::from(letter)),
+        '\0'..' ' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.into(),
+        _ => letter.into(),
+    });
+    letters.collect()
+}
+
+fn xml(suites: &[&[Case<'_>]]) -> Result<String, std::fmt::Error> {
+    let totals = |cases: Vec<&Case<'_>>| {
+        let failures = cases.iter().filter(|case| !case.failures().is_empty()).count();
+        let (errors, time) = (
+            cases.iter().filter(|case| case.outcome.is_err()).count(),
+            cases.iter().map(|case| case.seconds).sum::<f64>(),
+        );
+        format!(r#"tests="{}" failures="{failures}" errors="{errors}" time="{time:.3}""#, cases.len())
+    };
+    let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    writeln!(out, r#"<testsuites name="populace" {}>"#, totals(suites.iter().copied().flatten().collect()))?;
+    for suite in suites {
+        let name = escaped(&suite[0].path.display().to_string());
+        writeln!(out, r#"  <testsuite name="{name}" {}>"#, totals(suite.iter().collect()))?;
+        for case in *suite {
+            write!(out, r#"    <testcase classname="{name}" name="seed {}" time="{:.3}">"#, case.seed, case.seconds)?;
+            if let Err(error) = &case.outcome {
+                write!(out, r#"<error message="{}"/>"#, escaped(error))?;
+            } else if let Some(first) = case.failures().first() {
+                let lines: Vec<_> = case.failures().iter().map(Verdict::to_string).chain([case.command()]).collect();
+                write!(out, r#"<failure message="{}">{}</failure>"#, escaped(&first.name), escaped(&lines.join("\n")))?;
+            }
+            writeln!(out, "</testcase>")?;
+        }
+        writeln!(out, "  </testsuite>")?;
+    }
+    Ok(out + "</testsuites>\n")
+}

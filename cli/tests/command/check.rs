@@ -1,0 +1,56 @@
+//! The flaws that `populace check` finds.
+
+use populace_sandbox::Scenario;
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+/// Two floors with nothing between them, of which the first is large.
+const YARD: &str = "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\nv 40 0 0\nv 40 0 10\nv 50 0 10\nv 50 0 0\nf 5 6 7 8\n";
+const MARKERS: &str = "marker = [
+  { key = 'near_couch', kind = 'station', what = 'couch', at = [3, 0, 3] },
+  { key = 'island_couch', kind = 'station', what = 'couch', at = [45, 0, 5] },
+  { key = 'well', kind = 'station', what = 'well', at = [47, 0, 7] },
+  { key = 'floating_stool', kind = 'station', what = 'stool', at = [10, 6, 10] },
+  { key = 'den', kind = 'spawner', what = 'horse', at = [10, 0, 27] },
+  { key = 'closet', kind = 'volume', what = 'hard_zone', at = [10, 0, 10], size = [0.3, 2, 0.3] },
+]";
+
+#[test]
+fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
+    let folder = Folder::with(&[("yard.obj", YARD), ("markers.txt", MARKERS), ("flawed.toml", include_str!("flawed.toml"))]);
+    folder.json(&["bake", "yard.obj", "--markers", "markers.txt", "-o", "yard.level"]);
+    let found = || {
+        let (status, out, _) = folder.call(&["check", ".", "--json"]);
+        assert_eq!(status, 1, "{out}");
+        let describe = |problem: &Value| {
+            assert!(problem["remedy"].is_string() && (problem["line"].is_u64() || problem["position"].is_array()), "{problem}");
+            format!("{} {} {}", problem["kind"], problem["subject"], problem["line"]).replace('"', "")
+        };
+        out.parse::<Value>().unwrap()["problems"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>()
+    };
+    let all = [
+        "dead_branch monk 15",
+        "dead_branch monk 12",
+        "unreachable_goal prosper 5",
+        "unmet_need pray 6",
+        "off_navmesh floating_stool null",
+        "off_navmesh den null",
+        "not_connected island_couch null",
+        "few_positions closet null",
+        "not_connected well 28",
+    ];
+    assert_eq!(found(), all);
+    folder.append("flawed.toml", "ignore = ['monk', 'prosper']");
+    assert_eq!(found(), all[3..]);
+}
+
+#[test]
+fn the_stock_content_and_the_scenarios_that_show_it_have_none() {
+    let shown = ["village", "gangway", "fort-day", "archetypes", "dragon", "dinner", "party-orders"];
+    let files = shown.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap()));
+    let scenarios = Folder::with(&files.each_ref().map(|(name, text)| (name.as_str(), *text)));
+    for folder in [Folder::with(&[("empty.toml", "")]), scenarios] {
+        assert_eq!(folder.json(&["check", "."]), json!({ "problems": [] }));
+    }
+}

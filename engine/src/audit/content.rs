@@ -1,0 +1,99 @@
+//! Flaws of content: dead branches, hopeless goals, and needs that nothing meets.
+
+use std::collections::BTreeSet;
+
+use populace_agent::Obstacle;
+use populace_core::{Name, Problems};
+use populace_planner::tree::dead_branches;
+
+use super::Flaw;
+use crate::Content;
+use crate::content::Sections;
+
+impl Content {
+    /// The flaws that it has in any level.
+    #[doc(hidden)]
+    pub fn flaws(&self) -> Vec<Flaw> {
+        self.flaws_with(&BTreeSet::new(), |_| true)
+    }
+
+    /// Those, and the flaws that the types which are `present` have in a level with only some labels.
+    pub(super) fn flaws_with(&self, present: &BTreeSet<usize>, has_label: impl Fn(&str) -> bool) -> Vec<Flaw> {
+        let (rules, library, none) = (&self.0.rules, &self.0.library, &mut Problems::default());
+        let (sections, mut flaws) = (Sections::merge(&self.0.sources, none), Vec::new());
+        for table in ["trees", "types", "modifiers", "options", "actions"] {
+            sections.read(table, none, |reader, name, value| {
+                for branch in dead_branches(value, library.facts.words(), ["routine", "wait"]) {
+                    let cause = format!("this branch of `{name}` can never run: {}", branch.cause);
+                    let (written, remedy) = (Some(reader.source.problem(branch.span, &cause)), branch.remedy.into());
+                    flaws.push(Flaw {
+                        kind: "dead_branch",
+                        subject: name.into(),
+                        written,
+                        position: None,
+                        cause,
+                        remedy,
+                    });
+                }
+                Some(())
+            });
+        }
+
+        let mut note = |kind, (table, name): (&str, Name), cause: String, remedy| {
+            let subject = self.text(name).to_owned();
+            // Many types can share a need or a goal, and one remedy usually serves them all.
+            if !flaws.iter().any(|other| (other.kind, &other.subject) == (kind, &subject)) {
+                flaws.push(Flaw {
+                    kind,
+                    written: sections.problem(table, &subject, &cause),
+                    subject,
+                    position: None,
+                    cause,
+                    remedy,
+                });
+            }
+        };
+        for (kind, lifestyle) in rules.lifestyles.iter().enumerate() {
+            let (who, is_present) = (self.text(lifestyle.name), present.contains(&kind));
+            for (goal, obstacle) in library.hopeless_goals(rules, kind, |label| !is_present || has_label(label)) {
+                let (why, remedy) = match obstacle {
+                    Obstacle::NoAction => (
+                        "none of its actions gives what that wants".into(),
+                        format!(
+                            "add an action with that effect to the `actions` of `{who}`, or take the goal out of its tree"
+                        ),
+                    ),
+                    Obstacle::Requirement(action, fact) => (
+                        format!(
+                            "`{}` requires a value of `{fact}` that none of its actions can bring about",
+                            self.text(action)
+                        ),
+                        format!("give `{who}` an action that sets `{fact}`, or drop the requirement"),
+                    ),
+                    Obstacle::Station(action, label) => (
+                        format!("`{}` is taken at a `{label}`, and the level has none", self.text(action)),
+                        format!("place a static object with the label `{label}`"),
+                    ),
+                };
+                note(
+                    "unreachable_goal",
+                    ("goals", goal),
+                    format!("`{who}` can never reach the goal `{}`: {why}", self.text(goal)),
+                    remedy,
+                );
+            }
+            let needs = lifestyle.schedule.needs.iter().map(|&need| &rules.needs[need]);
+            for need in needs.filter(|need| is_present && !need.label.is_empty() && !has_label(&need.label)) {
+                let (name, label) = (self.text(need.name), &need.label);
+                let cause = format!("`{who}` has the need `{name}`, and no static object has the label `{label}`");
+                note(
+                    "unmet_need",
+                    ("needs", need.name),
+                    cause,
+                    format!("place one with that label, or take the need from `{who}`"),
+                );
+            }
+        }
+        flaws
+    }
+}

@@ -1,0 +1,65 @@
+//! What the command's report and level tools read. It is all in metres with Y up, and may change in any release.
+
+use glam::Vec3;
+use populace_core::{Name, ObjectId, flat};
+use populace_nav::GateState;
+use populace_tactics::sight::Line;
+
+use crate::{Content, World};
+
+/// A shot is aimed this many metres above a spot.
+const CHEST: f32 = 1.2;
+/// The cosine of the widest angle between the way that a cover faces and a shot from it, which is 75 degrees.
+const WIDEST: f32 = 0.26;
+
+#[doc(hidden)]
+impl World {
+    /// The side of a tile.
+    pub const TILE: f32 = populace_core::TILE;
+
+    /// The real NPCs whose position queries were answered in the last frame.
+    pub fn answered(&self) -> impl Iterator<Item = ObjectId> + '_ {
+        let (tables, scene) = (&self.tables, self.tables.stage.scene());
+        let has_answer =
+            move |&row: &usize| self.thinker(row).is_some_and(|seat| tables.agents.has_answer(&scene, seat));
+        tables.presences.real().iter().map(|&row| row as usize).filter(has_answer).map(|row| tables.population.id(row))
+    }
+
+    /// How many routes, rays, position queries, plans and commands await an answer.
+    pub fn queues(&self) -> [usize; 5] {
+        let [rays, queries, plans, commands] = self.tables.agents.queues();
+        [self.tables.population.router.waiting(), rays, queries, plans, commands]
+    }
+
+    /// The share of its budget that each of the meta tick, routes, position queries, repairs and plans last used.
+    pub fn budgets_used(&self) -> [f32; 5] {
+        self.meters.each_ref().map(|meter| meter.used())
+    }
+
+    /// How many covers within `range` an NPC could use to fire on one who stands at `spot`. Doors count as open unless
+    /// they are locked.
+    pub fn covers_firing_on(&self, spot: [f32; 3], range: f32) -> usize {
+        let (stage, spot, mut shots, mut owners) = (&self.tables.stage, Vec3::from(spot), Vec::new(), Vec::new());
+        for (number, cover) in stage.resident.covers.within(spot, range) {
+            let way = flat(spot - cover.position);
+            if !cover.player_only && way.length() > 1.0 && way.normalize().dot(flat(cover.facing)) >= WIDEST {
+                shots.extend(cover.muzzles().map(|muzzle| [muzzle, spot + Vec3::Y * CHEST]));
+                owners.resize(shots.len(), number);
+            }
+        }
+        let (mut clear, is_locked) =
+            (vec![false; shots.len()], |gate| stage.routing.changes().gate(gate) == GateState::Locked);
+        stage.resident.scenery.test(self.host.simd, Line::Fire, is_locked, &shots, &mut clear);
+        let mut firing: Vec<_> = owners.into_iter().zip(clear).filter(|shot| shot.1).collect();
+        firing.dedup();
+        firing.len()
+    }
+}
+
+#[doc(hidden)]
+impl Content {
+    /// The actions that a type plans with, and its options.
+    pub fn repertoire(&self, type_name: Name) -> [Vec<Name>; 2] {
+        self.kind(self.text(type_name)).map(|kind| self.0.library.repertoire(kind.into())).unwrap_or_default()
+    }
+}
