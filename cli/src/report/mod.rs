@@ -28,6 +28,7 @@ use scenery::{Scenery, drawn};
 const LOOK_EVERY: i32 = 250;
 
 #[derive(clap::Args, Default)]
+#[group(skip)]
 pub(crate) struct Arguments {
     /// Write a page that shows what every NPC did, and why
     #[arg(long, value_name = "FILE.html")]
