@@ -1,6 +1,6 @@
 //! `populace explain`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -29,7 +29,10 @@ pub(crate) struct Arguments {
     /// Seconds from the start
     #[arg(long, value_name = "SECONDS", value_parser = run::amount, allow_negative_numbers = true)]
     at: f64,
-    /// For a scenario, as in `run`
+    /// List every fact, and not only those that the rest speaks of
+#[arg(long)]
+facts: bool,
+/// For a scenario, as in `run`
     #[arg(long)]
     seed: Option<u64>,
     /// For a scenario, as in `run`
@@ -92,14 +95,15 @@ impl Listener<'_> {
             let known = world
                 .objects()
                 .filter_map(|id| Some([moment.name_of(id), world.content().text(world.object(id)?.type_name)]));
-            let known: std::collections::BTreeSet<_> = known.flatten().filter(|name| !name.is_empty()).collect();
+            let known: BTreeSet<_> = known.flatten().filter(|name| !name.is_empty()).collect();
             let known = known.into_iter().collect::<Vec<_>>().join(", ");
             return Err(Error::Request(format!(
                 "--npc {}: at {seconds} s nobody has that id, name or type; there are: {known}",
                 self.0.npc
             )));
         };
-        let mut text = format!("At {seconds:.2} s, {}", world.explain(id).unwrap_or_default());
+        let whole = format!("At {seconds:.2} s, {}", world.explain(id).unwrap_or_default());
+let mut text = if self.0.facts { whole } else { without_idle_facts(&whole) };
         let query = self.1.get(&id);
         query.map(|answer| describe(answer, &mut text)).transpose().expect("writing to a string cannot fail");
         let others: Vec<_> = others.iter().map(ObjectId::to_string).collect();
@@ -125,6 +129,14 @@ impl Listener<'_> {
         let json = json!({ "t": seconds, "id": id.to_string(), "notes": notes.collect::<Value>(), "query": query, "others": others });
         Ok(Report { text, json, passed: true })
     }
+}
+
+/// An explanation without the facts that none of its other lines speaks of.
+fn without_idle_facts(text: &str) -> String {
+    let others = text.lines().filter(|line| !line.starts_with("fact "));
+    let words: BTreeSet<_> = others.flat_map(|line| line.split([' ', '(', ')', ',', ':'])).collect();
+    let is_idle = |line: &str| line.strip_prefix("fact ").and_then(|rest| rest.split(':').next()).is_some_and(|fact| !words.contains(fact));
+    text.split_inclusive('\n').filter(|line| !is_idle(line)).collect()
 }
 
 fn describe(Answer { time, preset, candidates, taken, .. }: &Answer, out: &mut String) -> std::fmt::Result {

@@ -137,7 +137,7 @@ function paintSelection({ pen, labels }) {
   pen.stroke();
   pen.setLineDash([]);
   for (const [kind, colour, ...numbers] of currentMind()?.strokes ?? []) {
-    const [a, b, c, d, , f] = numbers;
+    const [a, b, c, d] = numbers;
     Object.assign(pen, { strokeStyle: colour, fillStyle: `${colour}14`, lineWidth: 1.5 }).beginPath();
     if (kind === 'cone') {
       if (b < 6.28) pen.moveTo(across(pose.x), down(pose.z));
@@ -145,9 +145,9 @@ function paintSelection({ pen, labels }) {
       pen.closePath();
       Object.assign(pen, { strokeStyle: `${colour}55`, lineWidth: 1 }).fill();
     } else if (kind === 'line' || kind === 'ray') {
-      pen.moveTo(across(a), down(c));
-      pen.lineTo(across(kind === 'ray' ? pose.x : d), down(kind === 'ray' ? pose.z : f));
-    } else if (kind === 'ball') {
+      if (kind === 'ray') pen.moveTo(across(pose.x), down(pose.z));
+for (let at = 0; at < numbers.length; at += 2) pen.lineTo(across(numbers[at]), down(numbers[at + 1]));
+} else if (kind === 'ball') {
       circle(pen, a, c, Math.max(4, d * state.scale));
     } else {
       labels.push([kind.slice(1), across(a), down(c) + Math.max(4, 0.6 * state.scale) + 13, colour]);

@@ -14,7 +14,7 @@ use super::page::{Page, angle, parts};
 
 /// Milliseconds from one pose to the next, and from one mind to the next, for virtual, bulk and real objects.
 const POSES: [i32; 3] = [3000, 500, 100];
-const MINDS: [i32; 3] = [60_000, 20_000, 250];
+const MINDS: [i32; 3] = [60_000, 20_000, 750];
 /// The same in focus, and in a world of up to `FEW` objects.
 const CLOSE_POSES: [i32; 3] = [250, 100, 50];
 const CLOSE_MINDS: [i32; 3] = [1000, 1000, 100];
@@ -72,9 +72,10 @@ pub(super) struct Cast {
     events: Vec<[i32; 8]>,
     asked: Vec<[i32; 5]>,
     pending: Vec<(usize, Answer)>,
-    /// In keys, bytes, events and bytes. They are sized for a page of under 20 MB.
+    /// In keys, bytes for real NPCs, bytes for others, events and bytes. They are sized for a page of under 20 MB.
     poses: Ration,
     minds: Ration,
+far_minds: Ration,
     happenings: Ration,
     queries: Ration,
     next_review: i32,
@@ -91,7 +92,7 @@ fn tier(object: &Object) -> usize {
 impl Cast {
     pub(super) fn new(focus: Focus, population: usize) -> Self {
         let (tracks, numbers, events, asked, pending) = Default::default();
-        let [poses, minds, happenings, queries] = [600_000.0, 30e6, 300_000.0, 12e6].map(Ration::new);
+        let [poses, minds, far_minds, happenings, queries] = [600_000.0, 24e6, 20e6, 300_000.0, 12e6].map(Ration::new);
         let one_in = population.div_ceil(MOST_FOLLOWED).max(1);
         Self {
             focus,
@@ -101,11 +102,7 @@ impl Cast {
             events,
             asked,
             pending,
-            poses,
-            minds,
-            happenings,
-            queries,
-            next_review: 0,
+            poses, minds, far_minds, happenings, queries, next_review: 0,
             was_focused: false,
         }
     }
@@ -168,9 +165,12 @@ impl Cast {
                 track.last_mind = Some(time);
             }
         } else {
-            let soonest = if self.minds.is_ample() { 0 } else { self.minds.stretched(minds[2]) };
-            if is_due(if had_event { soonest } else { self.minds.stretched(minds[tier]) }) {
-                self.minds.spend(track.dossier.take_mind(world, track.id, time)?);
+            let ration = if tier == 2 { &mut self.minds } else { &mut self.far_minds };
+let interval = ration.stretched(minds[tier]);
+// One that has just become real has much more to show.
+let is_new = tier == 2 && track.keys.iter().nth_back(1).is_none_or(|key| key[5] != 2);
+if is_new || is_due(if had_event { ration.stretched(100) - 100 } else { interval }) {
+ration.spend(track.dossier.take_mind(world, track.id, time)?);
                 track.last_mind = Some(time);
             }
             self.poses.spend(added);
@@ -186,7 +186,7 @@ impl Cast {
         let &Moment { world, time, events, .. } = moment;
         if time >= self.next_review {
             self.next_review = time + 1000;
-            for ration in [&mut self.poses, &mut self.minds, &mut self.happenings, &mut self.queries] { ration.review(moment.progress); }
+            for ration in [&mut self.poses, &mut self.minds, &mut self.far_minds, &mut self.happenings, &mut self.queries] { ration.review(moment.progress); }
             for id in world.objects() {
                 if id.index().is_multiple_of(self.one_in) || self.focus.is_set() {
                     let track = self.admit(moment, id).map(|number| &mut self.tracks[number]);
@@ -269,20 +269,23 @@ impl Cast {
 
     fn list_omissions(&self, page: &mut Page) {
         let (is_few, seconds) =
-            (self.tracks.len() <= FEW, |ms: i32, ration: &Ration| (ms as f32 * ration.widest / 10.0).round() / 100.0);
+            (self.tracks.len() <= FEW, |ms: i32, ration: &Ration| (ms as f32 * ration.widest / 50.0).round() / 20.0);
         let [far, bulk, real] = if is_few { CLOSE_POSES } else { POSES }.map(|ms| seconds(ms, &self.poses));
-        let [far_mind, _, mind] = if is_few { CLOSE_MINDS } else { MINDS }.map(|ms| seconds(ms, &self.minds));
+        let [far_mind, _, mind] = if is_few { CLOSE_MINDS } else { MINDS };
         let how = |is_thinned| if is_thinned { HOW } else { "" };
         page.omit(
             format!("Besides at events, poses were noted up to {real} s apart for real objects, {bulk} s for bulk and {far} s for virtual ones. The map fills in between."),
             how(!is_few || self.poses.widest > 1.0),
         );
-        let events = if self.minds.widest > 1.0 { "Minds" } else { "Besides at events, minds" };
-        page.omit(
-            format!("{events} were noted up to {mind} s apart for real NPCs, and {far_mind} s for others."),
-            how(!is_few || self.minds.widest > 1.0),
-        );
-        if self.one_in > 1 {
+        for (whose, ms, ration) in [("real NPCs", mind, &self.minds), ("others", far_mind, &self.far_minds)] {
+    let events = match ration.widest > 1.0 {
+true => format!(", and at events that came {:.1} s after the last note", (ration.widest - 1.0) / 10.0),
+false => ", and at each of their events".into(),
+};
+    let what = format!("The minds of {whose} were noted up to {} s apart{events}.", seconds(ms, ration));
+    page.omit(what, how(!is_few || ration.widest > 1.0));
+}
+if self.one_in > 1 {
             page.omit(format!("Only one in {} virtual objects was followed.", self.one_in), HOW);
         }
         for (what, ration) in [("events", &self.happenings), ("position queries", &self.queries)] {

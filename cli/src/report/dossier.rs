@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use populace::{Candidate, Category, DrawFilter, Name, ObjectId, Query, ShapeKind, Terms, Topic, World};
+use populace::{Candidate, Category, DrawFilter, DrawnLine, Name, ObjectId, Query, ShapeKind, Terms, Topic, World};
 use populace_sandbox::Error;
 use serde_json::{Value, json};
 
@@ -118,7 +118,8 @@ impl Dossier {
     }
 }
 
-/// Its drawing. Cones, and lines that start at it, have no position of their own, so that they follow it on the map.
+/// Its drawing. Lines are lists of X and Z. Cones, and lines that start at it, leave out its position, so that they
+/// follow it on the map.
 fn strokes(world: &World, object: ObjectId) -> Result<Vec<Value>, Error> {
     let wanted = [Category::Routes, Category::Cones, Category::Contacts, Category::Covers, Category::Volumes];
     let (drawing, here) =
@@ -127,10 +128,15 @@ fn strokes(world: &World, object: ObjectId) -> Result<Vec<Value>, Error> {
         let numbers = numbers.iter().map(|&number| json!((f64::from(number) * 10.0).round() / 10.0));
         [json!(kind), json!(colour(tint))].into_iter().chain(numbers).collect::<Value>()
     };
-    let lines = drawing.lines.iter().map(|line| match here.map(parts) == Some(parts(line.from)) {
-        true => stroke("ray", line.colour, &line.to),
-        false => stroke("line", line.colour, &[line.from, line.to].concat()),
-    });
+    let mut paths = Vec::<(&str, _, Vec<f32>)>::new();
+    for DrawnLine { colour, from, to, .. } in drawing.lines.iter().copied() {
+        match paths.last_mut() {
+            Some((_, tint, points)) if *tint == colour && points.ends_with(&[from[0], from[2]]) => points.extend([to[0], to[2]]),
+            _ if here.map(parts) == Some(parts(from)) => paths.push(("ray", colour, vec![to[0], to[2]])),
+            _ => paths.push(("line", colour, vec![from[0], from[2], to[0], to[2]])),
+        }
+    }
+    let lines = paths.iter().map(|(kind, tint, points)| stroke(kind, *tint, points));
     let shapes = drawing.shapes.iter().map(|shape| match shape.kind {
         ShapeKind::Sector => stroke("cone", shape.colour, &[shape.size[0], shape.angle]),
         _ => stroke("ball", shape.colour, &[&shape.position[..], &shape.size[..1]].concat()),

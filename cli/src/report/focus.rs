@@ -109,11 +109,6 @@ impl Ration {
         self.spent <= self.allowed
     }
 
-    /// Whether intervals are as short as they get.
-    pub(super) fn is_ample(&self) -> bool {
-        self.stretch == 1.0
-    }
-
     pub(super) fn stretched(&self, interval: i32) -> i32 {
         (interval as f32 * self.stretch) as i32
     }

@@ -251,8 +251,7 @@ pub(crate) struct VolumeEntry {
 pub(crate) struct SpawnerEntry {
     pub(crate) key: Spanned<String>,
     pub(crate) what: Spanned<String>,
-    pub(crate) at: Option<Spanned<Pair>>,
-    pub(crate) site: Option<Spanned<usize>>,
+pub(crate) at: Spanned<Pair>,
     pub(crate) count: Option<u16>,
     #[serde(default)]
     pub(crate) radius: Amount,
