@@ -63,7 +63,7 @@ pub type pop_term_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: 
 pub struct pop_query {
     /// Set by `POP_INIT`.
     pub size: u32,
-    /// The preset to start with.
+    /// The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
     pub preset: pop_name,
     /// The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
     pub object: pop_object_id,

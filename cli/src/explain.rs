@@ -30,9 +30,9 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "SECONDS", value_parser = run::amount, allow_negative_numbers = true)]
     at: f64,
     /// List every fact, and not only those that the rest speaks of
-#[arg(long)]
-facts: bool,
-/// For a scenario, as in `run`
+    #[arg(long)]
+    facts: bool,
+    /// For a scenario, as in `run`
     #[arg(long)]
     seed: Option<u64>,
     /// For a scenario, as in `run`
@@ -103,7 +103,7 @@ impl Listener<'_> {
             )));
         };
         let whole = format!("At {seconds:.2} s, {}", world.explain(id).unwrap_or_default());
-let mut text = if self.0.facts { whole } else { without_idle_facts(&whole) };
+        let mut text = if self.0.facts { whole } else { without_idle_facts(&whole) };
         let query = self.1.get(&id);
         query.map(|answer| describe(answer, &mut text)).transpose().expect("writing to a string cannot fail");
         let others: Vec<_> = others.iter().map(ObjectId::to_string).collect();
@@ -135,7 +135,9 @@ let mut text = if self.0.facts { whole } else { without_idle_facts(&whole) };
 fn without_idle_facts(text: &str) -> String {
     let others = text.lines().filter(|line| !line.starts_with("fact "));
     let words: BTreeSet<_> = others.flat_map(|line| line.split([' ', '(', ')', ',', ':'])).collect();
-    let is_idle = |line: &str| line.strip_prefix("fact ").and_then(|rest| rest.split(':').next()).is_some_and(|fact| !words.contains(fact));
+    let is_idle = |line: &str| {
+        line.strip_prefix("fact ").and_then(|rest| rest.split(':').next()).is_some_and(|fact| !words.contains(fact))
+    };
     text.split_inclusive('\n').filter(|line| !is_idle(line)).collect()
 }
 

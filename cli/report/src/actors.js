@@ -143,11 +143,13 @@ function paintSelection({ pen, labels }) {
       if (b < 6.28) pen.moveTo(across(pose.x), down(pose.z));
       pen.arc(across(pose.x), down(pose.z), a * state.scale, pose.angle - b / 2, pose.angle + b / 2);
       pen.closePath();
-      Object.assign(pen, { strokeStyle: `${colour}55`, lineWidth: 1 }).fill();
+      Object.assign(pen, { strokeStyle: `${colour}55`, lineWidth: 1 });
+      // A wide one would tint the whole map.
+      if (b < 4 || a < 10) pen.fill();
     } else if (kind === 'line' || kind === 'ray') {
       if (kind === 'ray') pen.moveTo(across(pose.x), down(pose.z));
-for (let at = 0; at < numbers.length; at += 2) pen.lineTo(across(numbers[at]), down(numbers[at + 1]));
-} else if (kind === 'ball') {
+      for (let at = 0; at < numbers.length; at += 2) pen.lineTo(across(numbers[at]), down(numbers[at + 1]));
+    } else if (kind === 'ball') {
       circle(pen, a, c, Math.max(4, d * state.scale));
     } else {
       labels.push([kind.slice(1), across(a), down(c) + Math.max(4, 0.6 * state.scale) + 13, colour]);

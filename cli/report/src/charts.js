@@ -74,7 +74,7 @@ function chartCard({ title, unit, stacked, limit, note, series }) {
     }
     if (limit === null) return;
     Object.assign(pen, { fillStyle: '#ff7b72', textAlign: 'right' }).fillRect(AXIS, yOf(limit), pen.canvas.width, 1);
-    pen.fillText(`budget ${numberText(limit)} ${unit}`, xOf(data.end) - 4, yOf(limit) - 4);
+    pen.fillText(unit === '%' ? 'budget' : `budget: ${numberText(limit)} ${unit}`, xOf(data.end) - 4, yOf(limit) - 4);
   };
   const describe = (/** @type {number} */ time) => {
     const at = partition(0, times.length - 1, (nth) => times[nth] < time);

@@ -69,7 +69,7 @@ function setUpLayers() {
   if (!hasRun) return;
   const colourings = Object.keys(COLOURINGS),
     maps = ['', ...Object.keys(HEAT_MAPS)];
-  state.colourBy = data.npcs.length > 1000 ? 'presence' : 'faction';
+  state.colourBy = data.npcs.length > 1000 ? 'presence' : COLOURINGS.faction.colours.size > 1 ? 'faction' : 'activity';
   addChoice('Colour', colourings, (nth) => update({ colourBy: colourings[nth] }), colourings.indexOf(state.colourBy));
   addChoice(
     'Heat',

@@ -87,7 +87,7 @@ export function swatch(colour, text) {
  */
 export function ramp(low, colourOf, high) {
   const box = make('span', 'ramp');
-  box.style.background = `linear-gradient(90deg, ${[0, 0.25, 0.5, 0.75, 1].map(colourOf).join()})`;
+  box.style.background = `linear-gradient(90deg, ${[0, 0.25, 0.5, 0.75, 1].map((share) => colourOf(share)).join()})`;
   return make('span', {}, low, box, high);
 }
 
@@ -133,8 +133,10 @@ export const PALETTE = [
 /**
  * From red through yellow to green. It also grows lighter, for those who cannot tell the two apart.
  * @param {number} share
+ * @param {number} strength Less than 1 for a ground that other things are drawn on.
  */
-export const redToGreen = (share) => `hsl(${Math.round(share * 130)} 68% ${Math.round(46 + share * 16)}%)`;
+export const redToGreen = (share, strength = 1) =>
+  `hsl(${Math.round(share * 130)} ${68 * strength}% ${(46 + share * 16) * strength}%)`;
 
 /** @param {number} time */
 export const clockText = (time) => `${(time / 1000).toFixed(2)} s`;
@@ -142,6 +144,12 @@ export const clockText = (time) => `${(time / 1000).toFixed(2)} s`;
 /** @param {number} value */
 export const numberText = (value) =>
   value.toLocaleString('en', Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 /** @param {number} value */
 export const signed = (value) => `${value < 0 ? '−' : '+'}${Math.abs(value).toFixed(1)}`;

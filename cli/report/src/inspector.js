@@ -105,16 +105,27 @@ function optionRows(notes) {
   const options = notes.flatMap((note, nth) => (note.topic === 'option' ? [{ note, nth }] : []));
   const rank = (/** @type {Note} */ { verdict }) =>
     verdict === 'running' ? 2 : Number(verdict === 'outranked' || verdict === 'waiting');
-  const most = Math.max(1, ...options.map(({ note }) => note.value));
+  // One that cannot be chosen now may score far more than all that can.
+  const most = Math.max(1, ...options.filter(({ note }) => rank(note)).map(({ note }) => note.value));
   return options
     .sort((a, b) => rank(b.note) - rank(a.note) || b.note.value - a.note.value)
     .flatMap(({ note, nth }) => {
       const end = notes.findIndex(({ topic }, other) => other > nth && topic !== 'part'),
         parts = notes.slice(nth + 1, end < 0 ? undefined : end);
       const [name, rest] = halves(note.text, 1),
-        why = make('span', 'dim', ' ', ...linked(rest.slice(rest.indexOf(', ') + 2)));
-      const tint = ['#ffffff14', '#4d9fff55', '#58d68d66'][rank(note)];
-      const row = bar(make('span', {}, ...linked(name), why), note.value.toFixed(1), note.value / most, tint);
+        why = make(
+          'span',
+          'dim',
+          ' ',
+          ...linked(note.verdict === 'outranked' ? 'outranked' : rest.slice(rest.indexOf(', ') + 2)),
+        );
+      const tint = rank(note) === 2 ? '#58d68d66' : '#4d9fff55';
+      const row = bar(
+        make('span', {}, ...linked(name), why),
+        note.value.toFixed(1),
+        rank(note) && note.value / most,
+        tint,
+      );
       return [row, parts.length > 1 && make('div', 'parts', parts.map(({ text }) => text).join(' · '))];
     });
 }
@@ -177,7 +188,12 @@ export function npcParts() {
         Number(facts.get('alertness')) / 100,
         '#ff9f4366',
       ),
-    fold('Now', [...about('state').filter((note) => !isNeed(note)), ...about('contact')].map(plainRow)),
+    fold(
+      'Now',
+      about('state')
+        .filter((note) => !isNeed(note))
+        .map(plainRow),
+    ),
     fold('Why this position', positionRows()),
     fold('Needs', about('state').filter(isNeed).map(needRow)),
     fold(
@@ -187,6 +203,7 @@ export function npcParts() {
     fold('Options', optionRows(notes)),
     fold('Why not something else', whyNotRows(notes)),
     fold('Tree', treeRows(about('node'))),
+    fold('Whom it knows of', about('contact').map(plainRow)),
     fold(
       'Facts',
       [...facts].map(([name, value]) => labelled(name, value)),

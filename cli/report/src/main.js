@@ -4,7 +4,7 @@ import { setUpCharts } from './charts.js';
 import { setUpControls } from './controls.js';
 import { data, hasRun } from './data.js';
 import { byId } from './dom.js';
-import { fitLevel, setUpMap } from './map.js';
+import { fitAction, setUpMap } from './map.js';
 import { npcById, visit } from './npcs.js';
 import { setUpPanel } from './panel.js';
 import { setUpPlanner } from './planner.js';
@@ -20,7 +20,7 @@ function followAddress() {
 
 document.title = `${data.title} · Populace`;
 byId('title').textContent = data.title;
-[setUpControls, setUpMap, setUpTimeline, setUpPanel, setUpCharts, setUpPlanner, fitLevel, followAddress].forEach(
+[setUpControls, setUpMap, setUpTimeline, setUpPanel, setUpCharts, setUpPlanner, fitAction, followAddress].forEach(
   (setUp) => setUp(),
 );
 addEventListener('hashchange', followAddress);

@@ -65,10 +65,17 @@ function paintMap() {
   pointable = scene.targets;
 }
 
-/** Brings the whole level into view. */
-export function fitLevel() {
-  const [left, right, top, bottom] = boundsOf(links, corners, keys),
-    { clientWidth, clientHeight } = mapCanvas;
+/** Brings into view where the NPCs went, if that is a small part of the level, and else all of it. */
+export function fitAction() {
+  const [whole, trodden] = [boundsOf(links, corners, keys), boundsOf(keys)];
+  const around = trodden.map((edge, nth) => edge + (nth % 2 ? 15 : -15));
+  const span = (/** @type {number[]} */ [left, right, top, bottom]) => Math.max(right - left, bottom - top);
+  fit(keys.count && span(around) < span(whole) * 0.7 ? around : whole);
+}
+
+/** @param {number[]} bounds */
+function fit([left, right, top, bottom]) {
+  const { clientWidth, clientHeight } = mapCanvas;
   // The list of layers takes the left edge.
   const margin = /** @type {HTMLDetailsElement} */ (byId('layers')).open ? byId('layers').offsetWidth + 10 : 0;
   const scale = Math.min(
@@ -136,7 +143,7 @@ export function setUpMap() {
   byId('zoom').append(
     make('button', { onclick: () => zoom(2), title: 'Zoom in' }, '+'),
     make('button', { onclick: () => zoom(0.5), title: 'Zoom out' }, '−'),
-    make('button', { onclick: fitLevel }, 'Whole level'),
+    make('button', { onclick: () => fit(boundsOf(links, corners, keys)) }, 'Whole level'),
   );
   painters.push(paintMap);
 }

@@ -63,7 +63,17 @@ export function visit(npc, time = state.time) {
   if (!poseOf(npc, time) && time < keys.time[firstKeys[npc]]) time = keys.time[firstKeys[npc]];
   const last = firstKeys[npc + 1] - 1,
     { x, z } = poseOf(npc, time) ?? { x: keys.x[last], z: keys.z[last] };
-  update({ npc, time, x, z, scale: Math.max(state.scale, 7), tab: 'map', playing: false, query: -1, candidate: -1 });
+  update({
+    npc,
+    time,
+    x,
+    z,
+    scale: Math.max(state.scale, Math.min(innerWidth * 0.7, innerHeight) / 75),
+    tab: 'map',
+    playing: false,
+    query: -1,
+    candidate: -1,
+  });
 }
 
 /**

@@ -1,7 +1,7 @@
 // The side panel: the run as a whole, or the selected NPC, or one of its position queries.
 
 import { data, events, hasRun, partition } from './data.js';
-import { anchor, byId, clockText, fold, labelled, make } from './dom.js';
+import { anchor, byId, clockText, counted, fold, labelled, make } from './dom.js';
 import { npcParts } from './inspector.js';
 import { dossier, histories, poseOf, shownQuery, titleOf, visit } from './npcs.js';
 import { queryParts } from './query.js';
@@ -27,11 +27,13 @@ function placeRow({ text, position: [x, , z], bad }) {
 }
 
 function overviewParts() {
+  const [failed, held] = [false, true].map((wanted) => data.checks.filter(({ held }) => held === wanted));
   return [
     make('h2', {}, data.title),
     ...data.about.map((line) => make('p', {}, line)),
     hasRun && make('p', 'dim', 'Click an NPC on the map, or search for one. Drag to pan, and scroll to zoom.'),
-    fold('Expectations', data.checks.toSorted((a, b) => Number(a.held) - Number(b.held)).map(checkRow)),
+    fold('Expectations that failed', failed.map(checkRow)),
+    fold(`${counted(held.length, 'expectation')} held`, held.map(checkRow), held.length < 8),
     ...data.lists.map(({ title, places }) => fold(title, places.length ? places.map(placeRow) : ['None.'])),
     fold(
       'What was left out',

@@ -2,7 +2,7 @@
 
 import { timeCanvas } from './charts.js';
 import { data } from './data.js';
-import { anchor, bar, byId, grid, make } from './dom.js';
+import { anchor, bar, byId, counted, grid, make } from './dom.js';
 import { npcById, titleOf, visit } from './npcs.js';
 import { update } from './state.js';
 
@@ -52,7 +52,7 @@ function activityCard(npcs) {
     .filter(({ active }) => active.length)
     .slice(0, MOST_ROWS)
     .sort((a, b) => a.active[0][0] - b.active[0][0]);
-  const rows = Math.max(8, shown.length);
+  const rows = shown.length;
   /** @type {Parameters<typeof timeCanvas>[1]} */
   const paint = (pen, xOf, height) =>
     shown.forEach(({ id, active }, nth) => {
@@ -66,7 +66,9 @@ function activityCard(npcs) {
     });
   const describe = (/** @type {number} */ _, /** @type {number} */ share) =>
     shown.slice(Math.floor(share * rows)).map(({ type, id }) => `${type} ${id}`)[0] ?? '';
-  return make('div', 'card wide', make('h3', {}, 'Who had a plan, and when'), timeCanvas('planner', paint, describe));
+  const canvas = timeCanvas('planner', paint, describe);
+  canvas.style.height = `${Math.min(260, 18 * rows + 22)}px`;
+  return make('div', 'card wide', make('h3', {}, 'Who had a plan, and when'), canvas);
 }
 
 export function setUpPlanner() {
@@ -98,7 +100,7 @@ export function setUpPlanner() {
     activityCard(npcs),
     card(
       'Plan lengths',
-      lengths.map((it) => bar(`${it.steps} step${it.steps === 1 ? '' : 's'}`, String(it.plans), it.plans / plans)),
+      lengths.map((it) => bar(counted(it.steps, 'step'), String(it.plans), it.plans / plans)),
     ),
     card('The most NPCs planning within a window', [grid(['Window', 'NPCs', 'Ending at'], peaks)]),
     card('Plans for each NPC', [grid(['NPC', 'Plans', 'Done', 'Failed'], each)]),
@@ -113,7 +115,7 @@ export function setUpPlanner() {
       make(
         'h2',
         {},
-        npcs.length ? `${plans.toLocaleString('en')} plans, by ${npcs.length} NPCs` : 'No NPC planned in this run',
+        npcs.length ? `${counted(plans, 'plan')}, by ${counted(npcs.length, 'NPC')}` : 'No NPC planned in this run',
       ),
     ),
     ...(npcs.length ? ofPlans() : []),

@@ -46,31 +46,44 @@ export const floors = (() => {
   return found.sort((a, b) => a - b);
 })();
 
-/** @param {Pen} pen */
-function paintNavmesh(pen) {
-  const polygons = polygonsInView()
+/** The first corner and the height of each polygon in view, from the lowest up. */
+const shownPolygons = () =>
+  polygonsInView()
     .flat()
     .map((first) => [first, heightOf(first)])
-    .filter(([, y]) => isOnFloor(y));
+    .filter(([, y]) => isOnFloor(y))
+    .sort((a, b) => a[1] - b[1]);
+
+/**
+ * @param {Pen} pen
+ * @param {number} first A polygon's first corner.
+ * @param {string} colour
+ */
+function paintWalls(pen, first, colour) {
+  pen.beginPath();
+  for (let row = first, end = endOf(first); row < end; row++) {
+    const next = row + 1 < end ? row + 1 : first;
+    if (!(corners.marks[row] & 2)) continue;
+    pen.moveTo(across(corners.x[row]), down(corners.z[row]));
+    pen.lineTo(across(corners.x[next]), down(corners.z[next]));
+  }
+  Object.assign(pen, { strokeStyle: colour, lineWidth: 1.5 }).stroke();
+}
+
+/** @param {Pen} pen */
+function paintNavmesh(pen) {
   const rise = Math.max(4, floors[floors.length - 1] - floors[0]);
-  for (const [first, y] of polygons.sort((a, b) => a[1] - b[1])) {
-    const end = endOf(first),
-      light = 19 + (14 * (y - floors[0])) / rise;
+  for (const [first, y] of shownPolygons()) {
+    const light = 19 + (14 * (y - floors[0])) / rise;
     pen.beginPath();
-    for (let row = first; row < end; row++) pen.lineTo(across(corners.x[row]), down(corners.z[row]));
+    for (let row = first, end = endOf(first); row < end; row++)
+      pen.lineTo(across(corners.x[row]), down(corners.z[row]));
     pen.closePath();
     pen.fillStyle = corners.marks[first] & 4 ? '#6b5a35' : `hsl(215 26% ${light}%)`;
     pen.fill();
     if (state.scale < 1.5) continue;
     Object.assign(pen, { strokeStyle: `hsl(215 26% ${light + 4}%)`, lineWidth: 1 }).stroke();
-    pen.beginPath();
-    for (let row = first; row < end; row++) {
-      const next = row + 1 < end ? row + 1 : first;
-      if (!(corners.marks[row] & 2)) continue;
-      pen.moveTo(across(corners.x[row]), down(corners.z[row]));
-      pen.lineTo(across(corners.x[next]), down(corners.z[next]));
-    }
-    Object.assign(pen, { strokeStyle: '#8b9bb4', lineWidth: 1.5 }).stroke();
+    paintWalls(pen, first, '#8b9bb4');
   }
 }
 
@@ -170,7 +183,7 @@ function paintStatics(pen) {
 export const spotValues = [spots.first, spots.second, spots.third];
 
 /** @param {number} share Of the most that the measure on show has. */
-export const spotColour = (share) => redToGreen(data.measures[state.measure].more_is_good ? share : 1 - share);
+export const spotColour = (share) => redToGreen(data.measures[state.measure].more_is_good ? share : 1 - share, 0.72);
 
 /** @param {Pen} pen */
 function paintSpots(pen) {
@@ -194,6 +207,8 @@ export function paintScenery(pen) {
   const { layers, scale } = state;
   if (layers.navmesh) paintNavmesh(pen);
   if (spots.count) paintSpots(pen);
+  if (spots.count && layers.navmesh && scale > 1.5)
+    shownPolygons().forEach(([first]) => paintWalls(pen, first, '#e3e8ef'));
   if (layers.network) paintNetwork(pen);
   if (layers.covers && scale > 2) paintCovers(pen);
   if (layers.statics && scale > 1) paintStatics(pen);

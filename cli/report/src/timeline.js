@@ -78,7 +78,10 @@ function markAt({ offsetX, offsetY }) {
     slack = timeAt(offsetX + 3) - time,
     gap = (/** @type {number} */ row) => Math.abs(events.time[row] - time);
   const rows = lanes()[Math.floor((offsetY - 18) / LANE)]?.rows ?? [];
-  return rows.filter((row) => gap(row) <= slack).sort((a, b) => gap(a) - gap(b)).at(0);
+  return rows
+    .filter((row) => gap(row) <= slack)
+    .sort((a, b) => gap(a) - gap(b))
+    .at(0);
 }
 
 /**

@@ -140,7 +140,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (count, bare) = (coverage.spots.len(), coverage.spots.iter().filter(|spot| spot.1 == 0).count());
     let uncovered: Vec<_> = coverage.entrances.iter().filter(|entrance| entrance.covers == 0).collect();
     let about = format!(
-        "No cover within {range} m can fire on {bare} of {count} spots, nor on {} of {} entrances.",
+        "Covers within {range} m can fire on {} of {count} spots. Entrances that none covers: {} of {}.",
+        count - bare,
         uncovered.len(),
         coverage.entrances.len()
     );
@@ -193,7 +194,7 @@ fn page(arguments: &Arguments, coverage: &Coverage, comparison: Option<(&Coverag
     let mut entrances: Vec<_> = coverage.entrances.iter().collect();
     entrances.sort_by_key(|entrance| entrance.covers);
     let places = entrances.into_iter().map(|Entrance { key, position, covers }| {
-        json!({ "text": format!("{key}: {covers} covers"), "position": position, "bad": *covers == 0 })
+        json!({ "text": format!("{key}: covered by {covers}"), "position": position, "bad": *covers == 0 })
     });
     page.push("lists", json!({ "title": "Entrances", "places": places.collect::<Value>() }));
     page

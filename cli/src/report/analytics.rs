@@ -154,7 +154,9 @@ pub(super) fn csv(analytics: &Value) -> String {
                 None => line(table, number, "name", row),
             }
             for (span, number) in row["active"].as_array().into_iter().flatten().zip(&mut spans) {
-                for (field, value) in [("id", &row["id"]), ("from", &span[0]), ("to", &span[1])] { line("active", number, field, value); }
+                for (field, value) in [("id", &row["id"]), ("from", &span[0]), ("to", &span[1])] {
+                    line("active", number, field, value);
+                }
             }
         }
     }

@@ -75,7 +75,7 @@ pub(super) struct Cast {
     /// In keys, bytes for real NPCs, bytes for others, events and bytes. They are sized for a page of under 20 MB.
     poses: Ration,
     minds: Ration,
-far_minds: Ration,
+    far_minds: Ration,
     happenings: Ration,
     queries: Ration,
     next_review: i32,
@@ -102,7 +102,12 @@ impl Cast {
             events,
             asked,
             pending,
-            poses, minds, far_minds, happenings, queries, next_review: 0,
+            poses,
+            minds,
+            far_minds,
+            happenings,
+            queries,
+            next_review: 0,
             was_focused: false,
         }
     }
@@ -166,11 +171,11 @@ impl Cast {
             }
         } else {
             let ration = if tier == 2 { &mut self.minds } else { &mut self.far_minds };
-let interval = ration.stretched(minds[tier]);
-// One that has just become real has much more to show.
-let is_new = tier == 2 && track.keys.iter().nth_back(1).is_none_or(|key| key[5] != 2);
-if is_new || is_due(if had_event { ration.stretched(100) - 100 } else { interval }) {
-ration.spend(track.dossier.take_mind(world, track.id, time)?);
+            let interval = ration.stretched(minds[tier]);
+            // One that has just become real has much more to show.
+            let is_new = tier == 2 && track.keys.iter().nth_back(1).is_none_or(|key| key[5] != 2);
+            if is_new || is_due(if had_event { ration.stretched(100) - 100 } else { interval }) {
+                ration.spend(track.dossier.take_mind(world, track.id, time)?);
                 track.last_mind = Some(time);
             }
             self.poses.spend(added);
@@ -186,7 +191,11 @@ ration.spend(track.dossier.take_mind(world, track.id, time)?);
         let &Moment { world, time, events, .. } = moment;
         if time >= self.next_review {
             self.next_review = time + 1000;
-            for ration in [&mut self.poses, &mut self.minds, &mut self.far_minds, &mut self.happenings, &mut self.queries] { ration.review(moment.progress); }
+            for ration in
+                [&mut self.poses, &mut self.minds, &mut self.far_minds, &mut self.happenings, &mut self.queries]
+            {
+                ration.review(moment.progress);
+            }
             for id in world.objects() {
                 if id.index().is_multiple_of(self.one_in) || self.focus.is_set() {
                     let track = self.admit(moment, id).map(|number| &mut self.tracks[number]);
@@ -278,14 +287,14 @@ ration.spend(track.dossier.take_mind(world, track.id, time)?);
             how(!is_few || self.poses.widest > 1.0),
         );
         for (whose, ms, ration) in [("real NPCs", mind, &self.minds), ("others", far_mind, &self.far_minds)] {
-    let events = match ration.widest > 1.0 {
-true => format!(", and at events that came {:.1} s after the last note", (ration.widest - 1.0) / 10.0),
-false => ", and at each of their events".into(),
-};
-    let what = format!("The minds of {whose} were noted up to {} s apart{events}.", seconds(ms, ration));
-    page.omit(what, how(!is_few || ration.widest > 1.0));
-}
-if self.one_in > 1 {
+            let events = match ration.widest > 1.0 {
+                true => format!(", and at events that came {:.1} s after the last note", (ration.widest - 1.0) / 10.0),
+                false => ", and at each of their events".into(),
+            };
+            let what = format!("The minds of {whose} were noted up to {} s apart{events}.", seconds(ms, ration));
+            page.omit(what, how(!is_few || ration.widest > 1.0));
+        }
+        if self.one_in > 1 {
             page.omit(format!("Only one in {} virtual objects was followed.", self.one_in), HOW);
         }
         for (what, ration) in [("events", &self.happenings), ("position queries", &self.queries)] {

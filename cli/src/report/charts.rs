@@ -113,7 +113,7 @@ impl Charts {
                 let values = points.iter().map(|point| (f64::from(value(point)) * 1e4).round() / 1e4);
                 json!({ "name": name, "values": values.collect::<Vec<_>>() })
             });
-            let how = if is_mean { "mean" } else { "most" };
+            let how = if is_mean { "mean" } else { "peak" };
             let note = if frames == 1 {
                 "Each point is a frame.".into()
             } else {
@@ -126,7 +126,7 @@ impl Charts {
         chart(["Frame time by phase", "ms"], Some(budget_ms), 0, &PHASES.map(|name| name.to_str().unwrap_or_default()));
         chart(["The slowest frames", "ms"], Some(budget_ms), TOTAL, &["frame"]);
         chart(
-            ["Deferred work, of each budget", "%"],
+            ["Use of each budget", "%"],
             Some(100.0),
             BUDGETS,
             &["meta tick", "routes", "position queries", "repairs", "plans"],

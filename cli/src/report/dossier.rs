@@ -131,7 +131,9 @@ fn strokes(world: &World, object: ObjectId) -> Result<Vec<Value>, Error> {
     let mut paths = Vec::<(&str, _, Vec<f32>)>::new();
     for DrawnLine { colour, from, to, .. } in drawing.lines.iter().copied() {
         match paths.last_mut() {
-            Some((_, tint, points)) if *tint == colour && points.ends_with(&[from[0], from[2]]) => points.extend([to[0], to[2]]),
+            Some((_, tint, points)) if *tint == colour && points.ends_with(&[from[0], from[2]]) => {
+                points.extend([to[0], to[2]])
+            }
             _ if here.map(parts) == Some(parts(from)) => paths.push(("ray", colour, vec![to[0], to[2]])),
             _ => paths.push(("line", colour, vec![from[0], from[2], to[0], to[2]])),
         }

@@ -100,13 +100,18 @@ json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), 
         )?;
         writeln!(out, "\n  World     {} objects", list("counts", &["nodes", "links", "static", "dynamic"]))?;
         writeln!(out, "  Peaks     {}", list("counts", &["bulk", "real"]))?;
-let tokens = self.measure.tokens.iter().filter(|(_, peak)| **peak > 0);
-let tokens: Vec<_> = tokens.map(|(&token, peak)| format!("{peak} {}", self.run.world().content().text(token))).collect();
-if !tokens.is_empty() {
-    writeln!(out, "  Tokens    at most {}", tokens.join(", "))?;
-}
-writeln!(out, "  Work      {}", list("work", &["routes", "paths", "cone_tests", "rays", "position_queries", "plans"]))?;
-if self.measure.frame.is_empty() {
+        let tokens = self.measure.tokens.iter().filter(|(_, peak)| **peak > 0);
+        let tokens: Vec<_> =
+            tokens.map(|(&token, peak)| format!("{peak} {}", self.run.world().content().text(token))).collect();
+        if !tokens.is_empty() {
+            writeln!(out, "  Tokens    at most {}", tokens.join(", "))?;
+        }
+        writeln!(
+            out,
+            "  Work      {}",
+            list("work", &["routes", "paths", "cone_tests", "rays", "position_queries", "plans"])
+        )?;
+        if self.measure.frame.is_empty() {
             writeln!(out, "  Frame     not timed: the first {} s are warm-up", WARM_UP / u64::from(FRAMES_PER_SECOND))?;
         } else {
             let times = |table| (number(&format!("/{table}/mean")), number(&format!("/{table}/p99")));

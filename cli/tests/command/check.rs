@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use crate::Folder;
 
 /// Two floors with nothing between them, of which the first is large.
-const YARD: &str = "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\nv 40 0 0\nv 40 0 10\nv 50 0 10\nv 50 0 0\nf 5 6 7 8\n";
+const YARD: &str =
+    "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\nv 40 0 0\nv 40 0 10\nv 50 0 10\nv 50 0 0\nf 5 6 7 8\n";
 const MARKERS: &str = "marker = [
   { key = 'near_couch', kind = 'station', what = 'couch', at = [3, 0, 3] },
   { key = 'island_couch', kind = 'station', what = 'couch', at = [45, 0, 5] },
@@ -18,13 +19,17 @@ const MARKERS: &str = "marker = [
 
 #[test]
 fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
-    let folder = Folder::with(&[("yard.obj", YARD), ("markers.txt", MARKERS), ("flawed.toml", include_str!("flawed.toml"))]);
+    let folder =
+        Folder::with(&[("yard.obj", YARD), ("markers.txt", MARKERS), ("flawed.toml", include_str!("flawed.toml"))]);
     folder.json(&["bake", "yard.obj", "--markers", "markers.txt", "-o", "yard.level"]);
     let found = || {
         let (status, out, _) = folder.call(&["check", ".", "--json"]);
         assert_eq!(status, 1, "{out}");
         let describe = |problem: &Value| {
-            assert!(problem["remedy"].is_string() && (problem["line"].is_u64() || problem["position"].is_array()), "{problem}");
+            assert!(
+                problem["remedy"].is_string() && (problem["line"].is_u64() || problem["position"].is_array()),
+                "{problem}"
+            );
             format!("{} {} {}", problem["kind"], problem["subject"], problem["line"]).replace('"', "")
         };
         out.parse::<Value>().unwrap()["problems"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>()

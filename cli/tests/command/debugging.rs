@@ -61,7 +61,9 @@ fn a_folder_is_tested_over_seeds_and_a_failure_names_its_seed_its_moment_and_its
     let (status, out, _) = folder.call(&["test", ".", "--seeds", "3", "--junit", "out.xml", "--json"]);
     let (result, xml): (Value, _) = (out.parse().unwrap(), folder.read("out.xml"));
     assert_eq!((status, &result["runs"], &result["failed"]), (1, &json!(6), &json!(3)));
-    assert!(xml.contains(r#"name="populace" tests="6" failures="3" errors="0""#) && xml.contains("a &#60;b&#62; &#38; c"));
+    assert!(
+        xml.contains(r#"name="populace" tests="6" failures="3" errors="0""#) && xml.contains("a &#60;b&#62; &#38; c")
+    );
     let failure = &result["failures"][2];
     let [npc, at] = [failure["npc"].as_str().unwrap().into(), (failure["t"].as_f64().unwrap() + 0.02).to_string()];
     let text = folder.call(&["explain", "bad.toml", "--seed", "3", "--lockstep", "--npc", &npc, "--at", &at]).1;

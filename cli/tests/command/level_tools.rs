@@ -8,7 +8,7 @@ const BALCONY: &str = include_str!("balcony.toml");
 
 #[test]
 fn a_crate_in_front_of_a_balcony_turns_the_entrance_below_red_and_is_a_regression() {
-    let with_crate = BALCONY.replace("# More blocks", "{ from = [3, 0, 6], to = [13, 6, 8] },");
+    let with_crate = BALCONY.replace("# The crate: ", "");
     let folder = Folder::with(&[("before.toml", BALCONY), ("after.toml", &with_crate)]);
     let before = folder.json(&["coverage", "before.toml", "-o", "before.json"]);
     assert!(before["entrances"][0]["covers"].as_u64().unwrap() >= 3 && before["uncovered"] == json!([]), "{before}");

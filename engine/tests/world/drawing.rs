@@ -13,7 +13,8 @@ fn draw(world: &World, filter: DrawFilter) -> Drawing {
 
 fn categories(drawing: &Drawing) -> Vec<Category> {
     let has = |category: &Category| {
-        drawing.lines.iter().any(|it| it.category == *category) || drawing.shapes.iter().any(|it| it.category == *category)
+        drawing.lines.iter().any(|it| it.category == *category)
+            || drawing.shapes.iter().any(|it| it.category == *category)
     };
     Category::ALL.iter().copied().filter(has).collect()
 }
@@ -27,7 +28,10 @@ fn a_fight_is_drawn_by_category_npc_and_distance_and_that_changes_nothing() {
     game.play(10.0);
     let (world, hash, all) = (&game.world, game.world.hash(), DrawFilter::new(Category::ALL));
     let whole = draw(world, all);
-    assert_eq!(categories(&whole), [Network, Covers, Volumes, Statics, Viewers, Objects, Routes, Cones, Contacts, Queries]);
+    assert_eq!(
+        categories(&whole),
+        [Network, Covers, Volumes, Statics, Viewers, Objects, Routes, Cones, Contacts, Queries]
+    );
     assert!(whole.labels.iter().any(|label| whole.text_of(label) == format!("villager {far}")));
     assert_eq!(draw(world, DrawFilter::new(&[Network])).lines.len(), 200);
     assert_eq!(draw(world, DrawFilter::new(&[Network]).near([502.0, 0.0, 0.0], 11.0)).lines.len(), 5);

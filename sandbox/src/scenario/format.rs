@@ -251,7 +251,7 @@ pub(crate) struct VolumeEntry {
 pub(crate) struct SpawnerEntry {
     pub(crate) key: Spanned<String>,
     pub(crate) what: Spanned<String>,
-pub(crate) at: Spanned<Pair>,
+    pub(crate) at: Spanned<Pair>,
     pub(crate) count: Option<u16>,
     #[serde(default)]
     pub(crate) radius: Amount,
