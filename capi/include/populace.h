@@ -198,6 +198,66 @@ typedef uint32_t pop_dropped;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a part of a drawing shows.
+enum pop_category
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The links of the network.
+  POP_CATEGORY_NETWORK = 0,
+  // The edges of the navmesh in memory.
+  POP_CATEGORY_NAVMESH = 1,
+  // Doors, jumps and other gates, with their keys.
+  POP_CATEGORY_GATES = 2,
+  // Covers and places in the open. For one NPC, the one that it holds.
+  POP_CATEGORY_COVERS = 3,
+  // Zones, hazards, smoke and props. For one NPC, its tether.
+  POP_CATEGORY_VOLUMES = 4,
+  // The slots of static objects, with their labels.
+  POP_CATEGORY_STATICS = 5,
+  // The viewers of the last frame.
+  POP_CATEGORY_VIEWERS = 6,
+  // Dynamic objects, with their types.
+  POP_CATEGORY_OBJECTS = 7,
+  // Their routes.
+  POP_CATEGORY_ROUTES = 8,
+  // What real NPCs could see.
+  POP_CATEGORY_CONES = 9,
+  // The last known positions of their enemies.
+  POP_CATEGORY_CONTACTS = 10,
+  // The candidates of the position query of each one's task, from red to green by score. This one is slow, and allocates.
+  POP_CATEGORY_QUERIES = 11,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_category pop_category;
+#else
+typedef uint32_t pop_category;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kinds of `pop_drawn_shape`.
+enum pop_shape_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A ball round its position. Its radius is `size[0]`.
+  POP_SHAPE_BALL = 0,
+  // An upright box. Its position is the middle of its bottom, and `size` its length along `facing`, height and width.
+  POP_SHAPE_BOX = 1,
+  // A level slice of a disc, `angle` wide about `facing`. Its radius is `size[0]`.
+  POP_SHAPE_SECTOR = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_shape_kind pop_shape_kind;
+#else
+typedef uint32_t pop_shape_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kinds of `pop_command`.
 enum pop_command_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -928,6 +988,9 @@ typedef uint32_t pop_detail;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Owns the rows of a drawing. Keep one from frame to frame, and it allocates only when it must grow.
+typedef struct pop_canvas pop_canvas;
+
 // A compiled condition over the facts of an NPC.
 typedef struct pop_condition pop_condition;
 
@@ -1549,6 +1612,34 @@ typedef struct pop_static {
   pop_bool enabled;
 } pop_static;
 
+// What to draw. With all of it zero, that is every category but the queries, everywhere.
+typedef struct pop_draw_filter {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // `1u << category` for each that is wanted.
+  uint32_t categories;
+  // With an object, only what belongs to that, at any distance.
+  pop_object_id object;
+  // The middle of a circle on the map.
+  float centre[3];
+  // Its radius.
+  float radius;
+} pop_draw_filter;
+
+// A picture of a world. It lasts until its canvas is drawn on again, or destroyed.
+typedef struct pop_drawing {
+  // Set by `POP_INIT`.
+  uint32_t size;
+  // Rows of `pop_drawn_line`.
+  struct pop_array lines;
+  // Rows of `pop_drawn_shape`.
+  struct pop_array shapes;
+  // Rows of `pop_drawn_label`.
+  struct pop_array labels;
+  // The text of all labels, each followed by a zero.
+  const char *text;
+} pop_drawing;
+
 // A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
 typedef struct pop_area {
   // Its middle.
@@ -1712,7 +1803,7 @@ typedef float (*pop_term_fn)(void *user, const struct pop_position *position);
 typedef struct pop_query {
   // Set by `POP_INIT`.
   uint32_t size;
-  // The preset to start with.
+  // The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
   pop_name preset;
   // The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
   pop_object_id object;
@@ -1885,6 +1976,54 @@ typedef struct pop_loaded {
   // Of `uint32_t`: the tiles that were in memory, if you stream those. To go on exactly, add them before the next frame.
   struct pop_array tiles;
 } pop_loaded;
+
+// A straight line.
+typedef struct pop_drawn_line {
+  // Whose it is, or zero.
+  pop_object_id object;
+  // What it shows.
+  pop_category category;
+  // Red, green, blue and opacity.
+  uint8_t colour[4];
+  // One end.
+  float from[3];
+  // The other.
+  float to[3];
+} pop_drawn_line;
+
+// A ball, a box or a sector.
+typedef struct pop_drawn_shape {
+  // Whose it is, or zero.
+  pop_object_id object;
+  // What it shows.
+  pop_category category;
+  // Red, green, blue and opacity.
+  uint8_t colour[4];
+  // Which of the other fields count.
+  pop_shape_kind kind;
+  // Where it is.
+  float position[3];
+  // A level unit vector.
+  float facing[3];
+  // How large it is.
+  float size[3];
+  // The whole opening of a sector, in radians.
+  float angle;
+} pop_drawn_shape;
+
+// Some text at a point. One that names a shape has that shape's position.
+typedef struct pop_drawn_label {
+  // Whose it is, or zero.
+  pop_object_id object;
+  // What it shows.
+  pop_category category;
+  // Red, green, blue and opacity.
+  uint8_t colour[4];
+  // Where it goes.
+  float position[3];
+  // Its text is the C string at `drawing.text + start`.
+  uint32_t start;
+} pop_drawn_label;
 
 // Names a command. Zero is none. It goes stale when the command has an outcome, is cancelled or times out.
 typedef uint64_t pop_command_id;
@@ -2693,6 +2832,18 @@ pop_status pop_object_notes(const struct pop_world *world,
 
 // Destroys `explanation`, unless it is null.
 pop_status pop_explanation_destroy(struct pop_explanation *explanation);
+
+// Makes an empty canvas.
+pop_status pop_canvas_create(struct pop_canvas **canvas);
+
+// Destroys `canvas`, unless it is null.
+pop_status pop_canvas_destroy(struct pop_canvas *canvas);
+
+// Draws the world as it is now on `canvas`, in your space. That changes nothing in the world.
+pop_status pop_world_draw(const struct pop_world *world,
+                          const struct pop_draw_filter *filter,
+                          struct pop_canvas *canvas,
+                          struct pop_drawing *drawing);
 
 // The number of the node nearest to `point` that has a link for the profile of `travel`.
 pop_status pop_world_nearest_node(const struct pop_world *world,
