@@ -38,10 +38,15 @@ fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy 
     let file = written.as_ref().map_or_else(|| path.display().to_string(), |problem| problem.file().into());
     let place = position.map(|position| format!("\n  at {position:.1?}")).unwrap_or_default();
     let words = written.as_ref().map_or_else(|| format!("{file}: {cause}"), ToString::to_string);
-    let problem = json!({
+    // Content is shared, and it is the level of one scenario that lacks the object.
+    let place = if *kind == "unmet_need" { format!("{place}\n  in {}", path.display()) } else { place };
+    let mut problem = json!({
         "file": file, "line": written.as_ref().map(Problem::line), "column": written.as_ref().map(Problem::column),
         "position": position.map(|position| position.map(short)), "kind": kind, "subject": subject, "cause": cause, "remedy": remedy,
     });
+    if *kind == "unmet_need" {
+        problem["scenario"] = path.display().to_string().into();
+    }
     (problem, format!("{words}{place}\n  remedy: {remedy}\n"))
 }
 

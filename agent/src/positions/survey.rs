@@ -32,16 +32,17 @@ pub struct Inquiry<'a> {
 pub type Judged = (Cover, Terms, Dropped);
 
 impl Scene<'_> {
-    /// The first preset of the position query that a task asks, if it runs and does.
+    /// The first preset of the position query that a task asks, if it runs or holds its answer.
     fn asks(&self, task: &Task) -> Option<usize> {
-        (task.status == Status::RUNNING).then(|| self.library.kind(task).preset()).flatten()
+        (task.status == Status::RUNNING || task.cover().is_some()).then(|| self.library.kind(task).preset()).flatten()
     }
 }
 
 impl Agents {
     /// Whether the NPC in `seat` had a position query answered in the last frame, and will act on that.
     pub fn has_answer(&self, scene: &Scene<'_>, seat: usize) -> bool {
-        self.brains.tasks[seat].iter().any(|task| task.step == Step::ANSWERED && scene.asks(task).is_some())
+        let is_answered = |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
+        self.brains.tasks[seat].iter().filter(is_answered).any(|task| scene.asks(task).is_some())
     }
 
     /// The first preset that keeps any candidate, or else the last, and what it makes of each. Those that it keeps come first,

@@ -35,15 +35,15 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
         out.parse::<Value>().unwrap()["problems"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>()
     };
     let all = [
-        "dead_branch monk 15",
-        "dead_branch monk 12",
-        "unreachable_goal prosper 5",
-        "unmet_need pray 6",
+        "dead_branch monk 16",
+        "dead_branch monk 13",
+        "unreachable_goal prosper 6",
+        "unmet_need pray 7",
         "off_navmesh floating_stool null",
         "off_navmesh den null",
         "not_connected island_couch null",
         "few_positions closet null",
-        "not_connected well 28",
+        "not_connected well 29",
     ];
     assert_eq!(found(), all);
     folder.append("flawed.toml", "ignore = ['monk', 'prosper']");
@@ -51,11 +51,13 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
 }
 
 #[test]
-fn the_stock_content_and_the_scenarios_that_show_it_have_none() {
-    let shown = ["village", "gangway", "fort-day", "archetypes", "dragon", "dinner", "party-orders"];
+fn the_stock_content_the_starter_and_a_furnished_scenario_have_none() {
+    let shown = ["fort-day", "dragon", "dinner", "party-orders"];
     let files = shown.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap()));
-    let scenarios = Folder::with(&files.each_ref().map(|(name, text)| (name.as_str(), *text)));
-    for folder in [Folder::with(&[("empty.toml", "")]), scenarios] {
+    let (scenarios, starter) =
+        (Folder::with(&files.each_ref().map(|(name, text)| (name.as_str(), *text))), Folder::with(&[]));
+    starter.json(&["new", "."]);
+    for folder in [Folder::with(&[("empty.toml", "")]), scenarios, starter] {
         assert_eq!(folder.json(&["check", "."]), json!({ "problems": [] }));
     }
 }

@@ -21,14 +21,16 @@ fn a_report_changes_no_hash_and_a_replay_gives_the_same_analytics() {
 #[test]
 fn analytics_count_plans_and_keep_names_as_text() {
     let scenario = r#"seconds = 5
-level.field = 20
+level = { field = 20, lattice = 4 }
 object = [{ type = "cook", at = [5, 5], count = 2, spacing = 2 }]
+player = [{ name = "player", type = "player", at = [15, 15] }]
 content = """
 facts = { lit = false, fed = false, rich = false }
 goals = { dine.wants.fed = true, prosper.wants.rich = true }
 actions.'=light(1,2)' = { effects.lit = true, stand_in = "1 s" }
 actions.stew = { requires.lit = true, effects.fed = true, stand_in = "1 s" }
 actions.order_in = { cost = 50, effects.fed = true, stand_in = "1 s" }
+actions.rob = { effects.rich = true, stand_in = "1 s" }
 types.cook = { tree.plan = ["prosper", "dine"], actions = ["=light(1,2)", "stew", "order_in"] }
 """"#;
     let folder = Folder::with(&[("cooks.toml", scenario)]);
@@ -43,7 +45,7 @@ types.cook = { tree.plan = ["prosper", "dine"], actions = ["=light(1,2)", "stew"
 
 #[test]
 fn explain_answers_alike_for_a_scenario_and_for_its_recording() {
-    let (folder, ask) = (Folder::with(&[]), ["--npc", "guard", "--at", "12"]);
+    let (folder, ask) = (Folder::with(&[]), ["--npc", "guard", "--at", "20"]);
     folder.json(&["run", "guard-post", "--lockstep", "--record", "tape"]);
     let answer = folder.json(&[&["explain", "guard-post", "--lockstep"][..], &ask].concat());
     assert_eq!(answer, folder.json(&[&["explain", "tape"][..], &ask].concat()));

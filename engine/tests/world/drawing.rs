@@ -47,7 +47,9 @@ fn a_fight_is_drawn_by_category_npc_and_distance_and_that_changes_nothing() {
 
 #[test]
 fn the_navmesh_and_its_doors_are_drawn_in_the_space_of_the_host() {
-    let (level, mut host) = (baked(&house()).build(&Host::default(), |_| {}).unwrap(), Host::default());
+    let mut yard = yard();
+    yard.markers.push(door());
+    let (level, mut host) = (baked(&yard).build(&Host::default(), |_| {}).unwrap(), Host::default());
     (host.space.units_per_metre, host.space.up, host.space.left_handed) = (100.0, Up::Z, true);
     let filter = DrawFilter::new(&[Category::Navmesh, Category::Gates]);
     let [ours, theirs] = [Host::default(), host].map(|host| draw(&World::survey(&host, &level).unwrap(), filter));
