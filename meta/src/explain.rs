@@ -76,7 +76,7 @@ impl Population {
             _ => {}
         }
         self.explain_ties(setting, names, row, out)?;
-        write!(out, "health: {}", self.objects.health[row])?;
+        write!(out, "health: {}", (self.objects.health[row] * 10.0).round() / 10.0)?;
         for (item, count) in self.objects.inventory[row].iter() {
             write!(out, ", {count} {}", names.text(setting.rules.items[usize::from(item)]))?;
         }

@@ -5,7 +5,7 @@ import { PALETTE, ramp, redToGreen, swatch } from './dom.js';
 import { PRESENCES, currentMind, poseOf, shownQuery, titleOf } from './npcs.js';
 import { candidateText } from './query.js';
 import { isOnFloor, state, update } from './state.js';
-import { across, circle, down, isInView, labeller, outline } from './view.js';
+import { across, circle, down, isInView, labeller, MOST_NAMED, outline } from './view.js';
 
 /**
  * @typedef {CanvasRenderingContext2D} Pen
@@ -72,6 +72,8 @@ function paintZones({ pen, labels }) {
 function paintObjects({ pen, targets, labels, legend }) {
   const { wordOf, colours } = COLOURINGS[state.colourBy],
     /** @type {Map<string, number>} */ counts = new Map();
+  /** @type {Scene['labels']} */
+  const names = [];
   const radius = Math.max(state.scale > 0.6 ? 3 : 1, Math.min(12, 0.45 * state.scale));
   for (let npc = 0; npc < data.npcs.length; npc++) {
     const pose = poseOf(npc);
@@ -100,8 +102,9 @@ function paintObjects({ pen, targets, labels, legend }) {
     const { name, type } = data.npcs[npc],
       doing = isDead || pose.state === 'suspended' ? '' : ` · ${pose.doing}`;
     if (npc === state.npc) labels.unshift([(name || type) + doing, x, y - radius - 9]);
-    else if (state.scale > 5) labels.push([(name || type) + doing, x, y - radius - 5, '#b9c3d1']);
+    else if (state.scale > 5) names.push([(name || type) + doing, x, y - radius - 5, '#b9c3d1']);
   }
+  if (names.length <= MOST_NAMED) labels.push(...names);
   const commonest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, 9);
   legend.push(
     ...commonest.map(([word, count]) => swatch(colours.get(word) ?? '#fff', `${word} ${count.toLocaleString('en')}`)),

@@ -69,7 +69,8 @@ function setUpLayers() {
   if (!hasRun) return;
   const colourings = Object.keys(COLOURINGS),
     maps = ['', ...Object.keys(HEAT_MAPS)];
-  state.colourBy = data.npcs.length > 1000 ? 'presence' : COLOURINGS.faction.colours.size > 1 ? 'faction' : 'activity';
+  const isTeamGame = new Set(data.npcs.map(({ faction }) => faction).filter(Boolean)).size > 1;
+  state.colourBy = data.npcs.length > 1000 ? 'presence' : isTeamGame ? 'faction' : 'activity';
   addChoice('Colour', colourings, (nth) => update({ colourBy: colourings[nth] }), colourings.indexOf(state.colourBy));
   addChoice(
     'Heat',

@@ -100,14 +100,18 @@ function firstLeaf(nodes, nth) {
   return nodes[nth].text.replace(/^tree /, '').split(/ (?:if|when) /)[0];
 }
 
-/** @param {Note[]} notes */
-function optionRows(notes) {
+/**
+ * @param {Note[]} notes
+ * @param {boolean} canRun Whether it is those that could be chosen now, or the others.
+ */
+function optionRows(notes, canRun) {
   const options = notes.flatMap((note, nth) => (note.topic === 'option' ? [{ note, nth }] : []));
   const rank = (/** @type {Note} */ { verdict }) =>
     verdict === 'running' ? 2 : Number(verdict === 'outranked' || verdict === 'waiting');
   // One that cannot be chosen now may score far more than all that can.
   const most = Math.max(1, ...options.filter(({ note }) => rank(note)).map(({ note }) => note.value));
   return options
+    .filter(({ note }) => rank(note) > 0 === canRun)
     .sort((a, b) => rank(b.note) - rank(a.note) || b.note.value - a.note.value)
     .flatMap(({ note, nth }) => {
       const end = notes.findIndex(({ topic }, other) => other > nth && topic !== 'part'),
@@ -200,7 +204,8 @@ export function npcParts() {
       'Plan',
       plan.map(({ text, verdict }) => make('div', `node ${verdict}`, ...linked(text))),
     ),
-    fold('Options', optionRows(notes)),
+    fold('Options', optionRows(notes, true)),
+    fold('Options that cannot run now', optionRows(notes, false), false),
     fold('Why not something else', whyNotRows(notes)),
     fold('Tree', treeRows(about('node'))),
     fold('Whom it knows of', about('contact').map(plainRow)),

@@ -4,7 +4,7 @@ import { paintActors } from './actors.js';
 import { corners, covers, data, keys, links, spots } from './data.js';
 import { byId, make, numberText, penOf, ramp, roundUp, showTip, swatch } from './dom.js';
 import { paintHeat } from './heat.js';
-import { poseOf } from './npcs.js';
+import { PRESENCES, poseOf } from './npcs.js';
 import { HEIGHTS, HEIGHT_COLOURS, paintScenery, spotColour, spotValues, spotsInView } from './scenery.js';
 import { isOnFloor, painters, state, update } from './state.js';
 import { across, boundsOf, down, mapCanvas, screen } from './view.js';
@@ -67,10 +67,14 @@ function paintMap() {
 
 /** Brings into view where the NPCs went, if that is a small part of the level, and else all of it. */
 export function fitAction() {
-  const [whole, trodden] = [boundsOf(links, corners, keys), boundsOf(keys)];
-  const around = trodden.map((edge, nth) => edge + (nth % 2 ? 15 : -15));
+  const whole = boundsOf(links, corners, keys);
+  const isReal = (/** @type {number} */ _, /** @type {number} */ row) => PRESENCES[keys.presence[row]] === 'real';
   const span = (/** @type {number[]} */ [left, right, top, bottom]) => Math.max(right - left, bottom - top);
-  fit(keys.count && span(around) < span(whole) * 0.7 ? around : whole);
+  const casts = [keys, ...(data.npcs.length < 200 ? [{ x: keys.x.filter(isReal), z: keys.z.filter(isReal) }] : [])];
+  const stages = casts
+    .filter(({ x }) => x.length)
+    .map((cast) => boundsOf(cast).map((edge, nth) => edge + (nth % 2 ? 15 : -15)));
+  fit(stages.find((bounds) => span(bounds) < span(whole) * 0.7) ?? whole);
 }
 
 /** @param {number[]} bounds */

@@ -35,10 +35,18 @@ function overviewParts() {
     fold('Expectations that failed', failed.map(checkRow)),
     fold(`${counted(held.length, 'expectation')} held`, held.map(checkRow), held.length < 8),
     ...data.lists.map(({ title, places }) => fold(title, places.length ? places.map(placeRow) : ['None.'])),
-    fold(
-      'What was left out',
-      data.omitted.map(({ what, flag }) => make('p', {}, `${what} `, flag && make('span', 'dim', flag))),
-    ),
+    fold('What was left out', [
+      ...data.omitted.map(({ what }) => make('p', {}, what)),
+      ...[...new Set(data.omitted.map(({ flag }) => flag))]
+        .filter(Boolean)
+        .map((flag) =>
+          make(
+            'p',
+            'dim',
+            ...flag.split(/(--\S+ [A-Z,]*[A-Z])/).map((part, nth) => (nth % 2 ? make('code', 'flag', part) : part)),
+          ),
+        ),
+    ]),
   ];
 }
 

@@ -54,8 +54,8 @@ export function whyTaken({ preset, taken, candidates }) {
     lead = data.words.terms[leads.indexOf(Math.max(...leads))];
   const versus = !rival
     ? 'No other was left.'
-    : `The next scored ${rival.score.toFixed(1)}${own.score > rival.score ? `, and lost most on ${lead}` : ''}.`;
-  return `It took the ${placeOf(own)}, ${rank}. That scored ${own.score.toFixed(1)}: ${termsOf(own)}. ${versus}`;
+    : `The next scored ${signed(rival.score)}${own.score > rival.score ? `, and lost most on ${lead}` : ''}.`;
+  return `It took the ${placeOf(own)}, ${rank}. That scored ${signed(own.score)}: ${termsOf(own)}. ${versus}`;
 }
 
 /** @param {import('./npcs.js').Query} query */

@@ -3,7 +3,7 @@
 import { corners, covers, data, links, spots, statics } from './data.js';
 import { redToGreen } from './dom.js';
 import { isOnFloor, state } from './state.js';
-import { across, boundsOf, down, indexRows, isInView, labeller } from './view.js';
+import { across, boundsOf, down, indexRows, isInView, labeller, MOST_NAMED } from './view.js';
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
@@ -27,7 +27,12 @@ const heightOf = (first) =>
   corners.y.subarray(first, endOf(first)).reduce((sum, y) => sum + y) / (endOf(first) - first);
 
 const linksInView = indexRows(links, (row) => Math.abs(links.xStep[row]) + Math.abs(links.zStep[row]));
-const polygonsInView = indexRows(corners, (row) => (corners.marks[row] & 1 ? 0 : -1));
+const polygonsInView = indexRows(corners, (first) => {
+  let reach = -1;
+  for (let row = first, end = corners.marks[first] & 1 ? endOf(first) : 0; row < end; row++)
+    reach = Math.max(reach, Math.abs(corners.x[row] - corners.x[first]), Math.abs(corners.z[row] - corners.z[first]));
+  return reach;
+});
 const coversInView = indexRows(covers),
   staticsInView = indexRows(statics);
 export const spotsInView = indexRows(spots);
@@ -169,14 +174,16 @@ function paintCovers(pen) {
 function paintStatics(pen) {
   const half = Math.max(1, Math.min(5, 0.3 * state.scale)),
     label = labeller(pen);
-  for (const row of staticsInView()
+  const shown = staticsInView()
     .flat()
-    .filter((row) => isOnFloor(statics.y[row]) && isInView(statics.x[row], statics.z[row]))) {
+    .filter((row) => isOnFloor(statics.y[row]) && isInView(statics.x[row], statics.z[row]));
+  for (const row of shown) {
     const x = across(statics.x[row]),
       y = down(statics.z[row]);
     pen.fillStyle = '#a08c6999';
     pen.fillRect(x - half, y - half, 2 * half, 2 * half);
-    if (state.scale > 9) label(data.names[statics.name[row]], x, y + half + 11, '#a8977a');
+    if (state.scale > 6 && shown.length <= MOST_NAMED)
+      label(data.names[statics.name[row]], x, y + half + 11, '#a8977a');
   }
 }
 
@@ -187,7 +194,7 @@ export const spotColour = (share) => redToGreen(data.measures[state.measure].mor
 
 /** @param {Pen} pen */
 function paintSpots(pen) {
-  const { factor, most, more_is_good } = data.measures[state.measure],
+  const { factor, most } = data.measures[state.measure],
     half = Math.max(0.6, (data.spot_size * state.scale) / 2);
   const shown = spotsInView()
     .flat()
@@ -196,8 +203,7 @@ function paintSpots(pen) {
   for (const row of shown) {
     const share = Math.min(1, (spotValues[state.measure][row] * factor) / most),
       gap = half > 4 ? 1 : 0;
-    // Where more is good, the step from none to one is what counts.
-    pen.fillStyle = spotColour(more_is_good && share ? 0.3 + 0.7 * share : share);
+    pen.fillStyle = spotColour(share);
     pen.fillRect(across(spots.x[row]) - half, down(spots.z[row]) - half, 2 * half - gap, 2 * half - gap);
   }
 }

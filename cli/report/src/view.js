@@ -37,6 +37,9 @@ export function boundsOf(...tables) {
   return bounds[0] > bounds[1] ? [0, 1, 0, 1] : bounds;
 }
 
+/** With more of a kind in view than this, their names would hide the map. */
+export const MOST_NAMED = 30;
+
 const CELLS = 96;
 
 /**

@@ -118,7 +118,7 @@ test('the coverage map shows what a crate has hidden from the balcony', async ()
   const level = readFileSync('../tests/command/balcony.toml', 'utf8');
   writeFileSync(join(folder, 'before.toml'), level);
   writeFileSync(join(folder, 'after.toml'), level.replace('# The crate: ', ''));
-  const ground = /covers can fire on it[^]*at 8\.5, 0\.\d, 26\.5/;
+  const ground = /covers can fire on it[^]*at 5\.5, 0\.\d, 26\.5/;
   const colourBelow = async (page) => {
     const [x, y] = await pointAt(page, ground);
     return page
@@ -137,7 +137,7 @@ test('the coverage map shows what a crate has hidden from the balcony', async ()
   const use = async (page) => {
     const [red, green] = await colourBelow(page);
     assert.ok(red > 2 * green, `${red}, ${green}`);
-    await waitForText(page, '[data-part="What got worse"]', /gate: from \d+ covers to 0/);
+    await waitForText(page, '[data-part="What got worse"]', /gate: covered by 0, down from \d/);
   };
   await withReport(['coverage', 'after.toml', '--against', 'before.json'], use, 1);
 });

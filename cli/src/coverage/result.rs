@@ -117,6 +117,6 @@ impl Regression {
     pub(super) fn text(&self) -> String {
         let Self { entrance, position, area, before, now } = self;
         let what = entrance.clone().unwrap_or_else(|| format!("{area:.0} m² of ground"));
-        format!("{what}: from {before} covers to {now}, at {position:.1?}")
+        format!("{what}: covered by {now}, down from {before}, at {position:.1?}")
     }
 }

@@ -276,7 +276,7 @@ impl Cast {
         }
     }
 
-    fn list_omissions(&self, page: &mut Page) {
+    fn list_omissions(&self, page: &mut Page, length: f32) {
         let (is_few, seconds) =
             (self.tracks.len() <= FEW, |ms: i32, ration: &Ration| (ms as f32 * ration.widest / 50.0).round() / 20.0);
         let [far, bulk, real] = if is_few { CLOSE_POSES } else { POSES }.map(|ms| seconds(ms, &self.poses));
@@ -291,7 +291,10 @@ impl Cast {
                 true => format!(", and at events that came {:.1} s after the last note", (ration.widest - 1.0) / 10.0),
                 false => ", and at each of their events".into(),
             };
-            let what = format!("The minds of {whose} were noted up to {} s apart{events}.", seconds(ms, ration));
+            let what = match seconds(ms, ration) {
+                apart if apart > length => format!("The minds of {whose} were noted once{events}."),
+                apart => format!("The minds of {whose} were noted up to {apart} s apart{events}."),
+            };
             page.omit(what, how(!is_few || ration.widest > 1.0));
         }
         if self.one_in > 1 {
@@ -305,8 +308,8 @@ impl Cast {
     }
 
     /// Returns what the user should be warned of.
-    pub(super) fn finish(self, page: &mut Page) -> Option<&'static str> {
-        self.list_omissions(page);
+    pub(super) fn finish(self, page: &mut Page, length: f32) -> Option<&'static str> {
+        self.list_omissions(page, length);
         page.set("one_in", self.one_in);
         page.table("events", &self.events);
         page.table("queries", &self.asked);

@@ -199,7 +199,7 @@ impl<'a> Collector<'a> {
             let (time, npc) = (milliseconds(*time), cast.number(*object));
             page.push("checks", json!({ "name": name, "held": held, "time": time, "count": count, "npc": npc }));
         }
-        if let Some(warning) = cast.finish(page) {
+        if let Some(warning) = cast.finish(page, moment.time as f32 / 1000.0) {
             // With standard error closed, there is nobody to tell.
             let _ = writeln!(std::io::stderr(), "warning: {warning}");
         }
