@@ -64,8 +64,11 @@ impl Probe for Timer {
     }
 }
 
+/// The column and the row of a square, and a point in it.
+type Stop = ([i32; 2], [f32; 3]);
+
 /// The squares that the network passes through, row by row and to and fro. Each has the point of that nearest to its middle.
-fn stops(world: &World, step: f32, area: Option<[f32; 4]>) -> Result<Vec<([i32; 2], [f32; 3])>, Error> {
+fn stops(world: &World, step: f32, area: Option<[f32; 4]>) -> Result<Vec<Stop>, Error> {
     let is_between = |value: f32, a: f32, b: f32| (a.min(b)..=a.max(b)).contains(&value);
     let mut squares = BTreeMap::new();
     for line in drawn(world, &DrawFilter::new(&[Category::Network]))?.lines {

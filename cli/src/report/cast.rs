@@ -1,6 +1,6 @@
 //! Following each object through a run: its poses, its events, its mind and its queries.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use indicatif::HumanCount;
 use populace::{Event, EventKind, Object, ObjectId, Presence};
@@ -67,7 +67,7 @@ impl Track {
 pub(super) struct Cast {
     focus: Focus,
     tracks: Vec<Track>,
-    numbers: HashMap<ObjectId, usize>,
+    numbers: BTreeMap<ObjectId, usize>,
     one_in: usize,
     events: Vec<[i32; 8]>,
     asked: Vec<[i32; 5]>,

@@ -1,6 +1,6 @@
 //! What one NPC thought: its notes and its drawing over time, and its position queries.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use populace::{Candidate, Category, DrawFilter, DrawnLine, Name, ObjectId, Query, ShapeKind, Terms, Topic, World};
 use populace_sandbox::Error;
@@ -95,7 +95,7 @@ impl Dossier {
         if lines == self.last {
             return Ok(0);
         }
-        let places: HashMap<_, _> = self.last.iter().enumerate().rev().map(|(place, line)| (line, place)).collect();
+        let places: BTreeMap<_, _> = self.last.iter().enumerate().rev().map(|(place, line)| (line, place)).collect();
         let (mut edits, mut next) = (vec![json!(time)], 0);
         while let Some(line) = lines.get(next) {
             let run = places.get(line).map(|&start| {

@@ -1,6 +1,6 @@
 //! The page: its script, and how data is packed into it. `cli/report/src/data.js` reads that.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use base64::Engine;
@@ -42,13 +42,13 @@ pub(super) fn colour([red, green, blue, _]: [u8; 4]) -> String {
 pub(crate) struct Page {
     data: Map<String, Value>,
     blobs: Vec<(String, Vec<u8>)>,
-    names: HashMap<String, i32>,
+    names: BTreeMap<String, i32>,
 }
 
 impl Page {
     /// One with nothing in it.
     pub(crate) fn new(title: &str) -> Self {
-        let mut page = Self { data: Map::new(), blobs: Vec::new(), names: HashMap::from([(String::new(), 0)]) };
+        let mut page = Self { data: Map::new(), blobs: Vec::new(), names: BTreeMap::from([(String::new(), 0)]) };
         let lists =
             ["about", "npcs", "chunks", "zones", "checks", "omitted", "chart_times", "charts", "measures", "lists"];
         lists.into_iter().for_each(|key| page.set(key, json!([])));
@@ -117,7 +117,7 @@ impl Page {
                 self.table::<0>(name, &[]);
             }
         }
-        let mut names: Vec<_> = self.names.drain().collect();
+        let mut names: Vec<_> = std::mem::take(&mut self.names).into_iter().collect();
         names.sort_by_key(|name| name.1);
         self.set("names", names.into_iter().map(|name| name.0).collect::<Vec<_>>());
         self.blobs.push(("data".into(), Value::Object(self.data).to_string().into()));
