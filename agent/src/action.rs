@@ -109,7 +109,9 @@ impl ActionEntry {
             aims: self.aims,
             halts: self.halts,
             keeps_facing: self.keeps_facing,
-            telegraph: self.telegraph.and_then(|entry| entry.compile(reader, names, library)),
+            telegraph: self
+                .telegraph
+                .and_then(|entry| entry.compile(reader, names, library, self.stand_in.filter(|_| !self.loops))),
             evades: self.evades.map_or(0.0, |metres| metres.0),
             stance: self.stance.map_or(Name::default(), |stance| names.intern(&stance)),
             ..Action::default()

@@ -166,16 +166,24 @@ impl View<'_> {
 }
 
 /// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
-/// Any that is inside its tether beats any that is not.
+/// Any that is inside its tether beats any that is not, and of the rest one in range of an option beats one that needs a move.
 fn pick_target(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert, focus: ObjectId) {
     let (scene, objects) = (view.outlook.scene, &view.outlook.population.objects);
     let rules = &scene.mind(objects, view.row).senses.threat;
     let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
-    let tether = has_choice
-        .then(|| view.tether())
-        .flatten()
-        .filter(|tether| contacts.iter().any(|it| it.known == 1 && tether.holds(it.position)));
-    let is_fit = |contact: &Contact| contact.known == 1 && tether.is_none_or(|tether| tether.holds(contact.position));
+    let tether = has_choice.then(|| view.tether()).flatten();
+    let ranges = tether
+        .iter()
+        .flat_map(|_| &scene.mind(objects, view.row).options)
+        .filter_map(|&option| scene.library.options[option].approach);
+    let range = ranges.fold(0.0, |most, (reach, _)| reach.metres.max(most));
+    let rank = |contact: &Contact| {
+        tether
+            .filter(|tether| !tether.holds(contact.position))
+            .map(|_| contact.position.distance(view.position()) > range)
+    };
+    let best = contacts.iter().filter_map(Contact::if_known).map(rank).min();
+    let is_fit = |contact: &Contact| contact.known == 1 && Some(rank(contact)) == best;
     let is_kept = (contacts[0].known == 1 && contacts[0].object == focus)
         || (is_fit(&contacts[0]) && scene.now() < alert.switched_at + rules.dwell);
     if has_choice && !is_kept {

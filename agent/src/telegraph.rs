@@ -15,7 +15,7 @@ use crate::{Action, Agents, Command, CommandKind, Library, PARAMETERS, Parameter
 #[serde(deny_unknown_fields)]
 pub(crate) struct TelegraphEntry {
     stimulus: Spanned<String>,
-    at: PlayDuration,
+    at: Spanned<PlayDuration>,
     radius: Option<Metres>,
     angle: Option<Within<0, 360>>,
     turn: Option<Within<-180, 180>>,
@@ -42,7 +42,16 @@ pub(crate) struct Telegraph {
 }
 
 impl TelegraphEntry {
-    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &Names, library: &Library) -> Option<Telegraph> {
+    pub(crate) fn compile(
+        self,
+        reader: &mut Reader<'_>,
+        names: &Names,
+        library: &Library,
+        stand_in: Option<PlayDuration>,
+    ) -> Option<Telegraph> {
+        if stand_in.is_some_and(|length| self.at.get_ref().0 >= length.0) {
+            return reader.fail(self.at.span(), "the action's `stand_in` is over by then, so this would never come");
+        }
         let number =
             reader.find("stimulus", &self.stimulus, library.stimuli.iter().map(|kind| names.text(kind.name)))?;
         let (kind, mut parameters) = (&library.stimuli[number], [Parameter::default(); PARAMETERS]);
@@ -60,7 +69,7 @@ impl TelegraphEntry {
         let turn = |degrees: Within<-180, 180>| libm::sincosf(degrees.0.to_radians());
         Some(Telegraph {
             kind: number,
-            at: self.at.0,
+            at: self.at.get_ref().0,
             radius: self.radius.map_or(kind.radius, |radius| radius.0),
             angle: self.angle.map_or(0.0, |angle| angle.0),
             turn: self.turn.map(turn).map(|(sine, cosine)| Vec2::new(cosine, sine)),

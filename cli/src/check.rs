@@ -29,7 +29,8 @@ pub(crate) fn is_scenario(path: &Path) -> bool {
 }
 
 fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
-    let stage = Stage::new(Scenario::open(path)?, &Overrides::default(), 1, progress::bar("Building the level"))?;
+    let stage =
+        Stage::new(Scenario::open(path)?.for_check(), &Overrides::default(), 1, progress::bar("Building the level"))?;
     Run::new(&stage, &Host::default(), Settings::default())?.flaws()
 }
 

@@ -22,10 +22,7 @@ pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<Report, Error> {
     let mut files: Vec<(String, String)> = vec![
         ("scenario.toml".into(), include_str!("../starter/scenario.toml").into()),
         ("level.map".into(), include_str!("../starter/level.map").into()),
-        (
-            "content/npcs.toml".into(),
-            format!("{SCHEMA}# Your own content. An entry here replaces one of the same name in `stock`.\n"),
-        ),
+        ("content/npcs.toml".into(), format!("{SCHEMA}{}", include_str!("../starter/npcs.toml"))),
     ];
     files.extend(
         Content::stock_sources().iter().map(|source| (source.name().into(), format!("{SCHEMA}{}", source.text()))),

@@ -58,7 +58,10 @@ impl<'a> Case<'a> {
     }
 
     fn command(&self) -> String {
-        format!("populace run {} --seed {} --lockstep --report report.html", self.path.display(), self.seed)
+        let path = self.path.display().to_string();
+        let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+        let path = if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
+        format!("populace run {path} --seed {} --lockstep --report report.html", self.seed)
     }
 }
 

@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     seed: Option<u64>,
     /// Write the map
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = crate::report::page_path)]
     report: Option<PathBuf>,
     #[command(flatten)]
     machine: Machine,
@@ -137,11 +137,25 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         return Err(Error::Request(format!("--step {step}: the least is 1 m")));
     }
     arguments.report.as_deref().map(Replacement::begin).transpose()?;
+    if path.is_file() && !crate::report::has_ending(path, "toml") {
+        return Err(in_file(path)("this is no scenario: give a level with --level"));
+    }
     let overrides = Overrides { seed: arguments.seed, level: arguments.level.clone(), ..Overrides::default() };
     let stage = Stage::new(Scenario::open(path)?, &overrides, host.threads, progress::bar("Building the level"))?;
     let mut run = Run::new(&stage, &host, Settings::default())?;
     let stops = stops(run.world(), step, arguments.area)?;
-    run.roam(stops.first().ok_or_else(|| in_file(path)("no link of its network lies in the area"))?.1);
+    run.roam(
+        stops
+            .first()
+            .ok_or_else(|| {
+                in_file(path)(if arguments.area.is_some() {
+                    "no link of its network lies in the area"
+                } else {
+                    "its network has no link to follow"
+                })
+            })?
+            .1,
+    );
     (0..WARM_UP).try_for_each(|_| run.step(&mut ()))?;
     let (mut spots, mut surveying) = (Vec::new(), progress::bar("Surveying"));
     for &(_, place) in &stops {

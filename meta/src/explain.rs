@@ -90,6 +90,17 @@ impl Population {
                 write!(out, ", but the schedule {} leaves it out at this hour", names.text(schedule.name))?;
             } else if !need.label.is_empty() && setting.statics.find_label(&need.label).is_none() {
                 write!(out, ", but nothing in the level has the label {}", need.label)?;
+            } else if let Some(label) = setting.statics.find_label(&need.label) {
+                let centre = if need.is_around_home { objects.home[row] } else { self.position_now(setting, row) };
+                let mut slots = setting.statics.labelled(label).nearest::<1>(
+                    setting.simd,
+                    populace_core::flat(centre),
+                    need.range,
+                    |_| true,
+                );
+                if slots.next().is_none() {
+                    write!(out, ", but no {} is {} to {} m away", need.label, need.range[0], need.range[1])?;
+                }
             }
             writeln!(out)?;
         }

@@ -47,7 +47,7 @@ impl Stage {
     pub(crate) fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
         let (scenario, mut all) = (&self.scenario, Vec::new());
         for entry in &scenario.file.spawners {
-            let place = scenario.open_place(&self.terrain, &entry.at)?;
+            let place = scenario.station_place(&self.terrain, &entry.at)?;
             let mut marker = Marker::new(entry.key.get_ref(), MarkerKind::Spawner, entry.what.get_ref(), place.into());
             (marker.count, marker.size[0]) = (entry.count.map_or(1, u32::from), 2.0 * entry.radius.0);
             all.push((&entry.what, marker));

@@ -1,5 +1,7 @@
 //! The flaws of a scenario: those of its content and its level, and connections that it insists on.
 
+use std::collections::BTreeSet;
+
 use populace::{Flaw, Marker, Travel, World};
 use toml::Spanned;
 
@@ -10,7 +12,11 @@ impl Stage {
     pub(crate) fn flaws(&self, world: &World, named: &Named) -> Result<Vec<Flaw>, Error> {
         let (check, added): (_, Vec<_>) =
             (&self.scenario.file.check, self.spawners()?.into_iter().map(|it| it.1).collect());
-        let (mut flaws, markers) = (world.flaws(&self.level, &added)?, [world.markers(), added].concat());
+        let (words, strays) = (self.words_of_the_game(), self.strays());
+        let is_foreseen = |name: &str| name.rsplit('.').next().is_some_and(|word| words.contains(word));
+        let (mut flaws, markers) = (world.flaws(&self.level, &added, is_foreseen)?, [world.markers(), added].concat());
+        flaws.retain(|flaw| strays.iter().all(|stray| stray.subject != flaw.subject));
+        flaws.extend(strays);
         for group in &check.connected {
             let ends =
                 group.iter().map(|key| self.find(world, (named, &markers), key)).collect::<Result<Vec<_>, _>>()?;
@@ -36,6 +42,33 @@ impl Stage {
         }
         flaws.retain(|flaw| !check.ignore.contains(&flaw.subject));
         Ok(flaws)
+    }
+
+    /// Every word in the parts that stand in for the game, of which any may be a label that it adds or a fact that it sets.
+    fn words_of_the_game(&self) -> BTreeSet<String> {
+        let file: toml::Table = toml::from_str(self.scenario.source.text()).unwrap_or_default();
+        let parts = ["script", "piece", "object", "player"].into_iter().filter_map(|part| file.get(part));
+        let text: String = parts.map(ToString::to_string).collect();
+        text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).map(Into::into).collect()
+    }
+
+    /// The scenario's own slots and spawners that are off the ground.
+    fn strays(&self) -> Vec<Flaw> {
+        let (scenario, file) = (&self.scenario, &self.scenario.file);
+        let slots = file.statics.iter().flat_map(|it| it.slots.iter().map(|place| ("a slot of", &it.key, place)));
+        let all = slots.chain(file.spawners.iter().map(|it| ("the spawner", &it.key, &it.at)));
+        let strays = all.filter(|it| scenario.open_place(&self.terrain, it.2).is_err()).map(|(what, key, place)| {
+            let cause = format!("{what} `{key}` is in a wall, or off the walkable ground");
+            Flaw {
+                kind: "off_navmesh",
+                subject: key.get_ref().clone(),
+                written: Some(scenario.problem(place, &cause)),
+                position: Some(place.get_ref().point().into()),
+                cause,
+                remedy: "move it onto open ground, or give [x, y, z] for another floor".into(),
+            }
+        });
+        strays.collect()
     }
 
     /// Where the thing with this `key` is, and how it travels.

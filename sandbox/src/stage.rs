@@ -345,12 +345,17 @@ impl Scenario {
     pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<StaticObject, Error> {
         let mut object = entry.labels.iter().fold(StaticObject::new(entry.key.get_ref()), StaticObject::label);
         for slot in &entry.slots {
-            object = object.slot(self.open_place(terrain, slot)?.into(), self.facing(entry.facing.as_ref())?);
+            object = object.slot(self.station_place(terrain, slot)?.into(), self.facing(entry.facing.as_ref())?);
             for point in &entry.entries {
                 object = object.entry(self.open_place(terrain, point)?.into());
             }
         }
         Ok(if entry.circuit { object.circuit() } else { object })
+    }
+
+    pub(crate) fn station_place(&self, terrain: &Terrain, place: &Spanned<Pair>) -> Result<Vec3, Error> {
+        self.open_place(terrain, place)
+            .or_else(|error| if self.is_for_check { Ok(place.get_ref().point()) } else { Err(error) })
     }
 
     pub(crate) fn open_place(&self, terrain: &Terrain, place: &Spanned<Pair>) -> Result<Vec3, Error> {

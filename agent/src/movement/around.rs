@@ -112,7 +112,7 @@ impl Picker<'_> {
         }
         let radius = distance.clamp(least + 0.25 * (most - least), most - 0.25 * (most - least)).max(0.5);
         if movement.style == Style::Circle {
-            return Ok(self.circle(ring, side, radius, run));
+            return self.circle(ring, side, radius, run);
         }
 
         let stood = view.outlook.scene.now() - view.outlook.squads.duties[view.seat].moved_at;
@@ -143,19 +143,26 @@ impl Picker<'_> {
         Ok(goal)
     }
 
-    /// A point some way on round the ring. Where that is barred it turns about, and behind an ally it slows down.
-    fn circle(&mut self, ring: &Ring, side: Vec2, radius: f32, run: f32) -> Option<Vec3> {
+    /// A point some way on round the ring. Where that is barred it turns about, and behind an ally it slows down. With both
+    /// ways barred it fails, so that another option gets its turn.
+    fn circle(&mut self, ring: &Ring, side: Vec2, radius: f32, run: f32) -> Result<Option<Vec3>, Reason> {
         let way = if self.is_reversed { -1.0 } else { 1.0 };
-        let point =
-            self.rays(ring.centre, [turned(side, way * (STRIDE / radius).min(1.0)) * radius].into_iter())?.next()?;
-        let (here, onward) = (self.view.position(), side.perp() * way);
-        if !self.may_stand(point) || flat(point - ring.centre).length() < 0.7 * self.movement.range[0] {
+        let open = |way: f32| {
+            let point = self
+                .rays(ring.centre, [turned(side, way * (STRIDE / radius).min(1.0)) * radius].into_iter())?
+                .next()?;
+            (self.may_stand(point) && flat(point - ring.centre).length() >= 0.7 * self.movement.range[0])
+                .then_some(point)
+        };
+        let Some(point) = open(way) else {
+            open(-way).ok_or(Reason::NoRoute)?;
             self.is_reversed ^= true;
-            return None;
-        }
+            return Ok(None);
+        };
+        let (here, onward) = (self.view.position(), side.perp() * way);
         let is_just_ahead =
             |ally: &Vec3| ally.distance(here) < self.movement.apart && flat(*ally - here).dot(onward) > 0.0;
         self.speed = if ring.allies.iter().flatten().any(is_just_ahead) { 0.3 * run } else { 0.0 };
-        Some(point)
+        Ok(Some(point))
     }
 }

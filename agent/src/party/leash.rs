@@ -19,11 +19,24 @@ const DISTANCES: [f32; 4] = [4.0, 7.0, 11.0, 16.0];
 const WAYS: usize = 16;
 /// The metres that a body is taken to reach to either side, and that it is put from any other of its party.
 const ROOM: f32 = 1.5;
+const HEAD: f32 = 2.0;
 
 /// Whether any viewer that looks one way has `place` in its view. Nothing can be done about those that see all round.
-fn is_in_view(viewers: &[Eye], place: Vec3) -> bool {
+fn is_in_view(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
     let sees = |eye: &Eye| {
-        flat(place - eye.position).dot(eye.facing) + ROOM >= eye.cosine * flat(place - eye.position).length()
+        let (offset, head) = (flat(place - eye.position), place + Vec3::Y * HEAD);
+        let aside = Vec3::new(-offset.y, 0.0, offset.x).normalize_or_zero() * ROOM;
+        // A host may give the feet of its player for the viewer.
+        let lines: [_; 6] = std::array::from_fn(|nth| {
+            [eye.position + Vec3::Y * HEAD * (nth / 3) as f32, head + aside * ((nth % 3) as f32 - 1.0)]
+        });
+        offset.dot(eye.facing) + ROOM >= eye.cosine * offset.length() && {
+            let mut clear = [true; 6];
+            if lines.iter().all(|&line| scene.scenery.knows(line)) {
+                scene.test_sight(&lines, &mut clear);
+            }
+            clear.contains(&true)
+        }
     };
     viewers.iter().any(|eye| eye.facing != Vec2::ZERO && sees(eye))
 }
@@ -42,7 +55,7 @@ impl Agents {
         if let Some(player) = population.ids.row(own.player).filter(|_| is_due && population.objects.decides(row))
             && let Some(is_urgent) = self.lag_behind(scene, population, seat, player)
             && let Some(place) = self.place_behind(scene, population, seat, player)
-            && (is_urgent || !is_in_view(population.viewers(), place))
+            && (is_urgent || !is_in_view(scene, population.viewers(), place))
         {
             let facing = flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
             population.teleport(&scene.setting, row, place, facing, events);
@@ -57,9 +70,12 @@ impl Agents {
             (&self.outlook(scene, population), scene.setting.routing, &population.objects);
         let (view, there) = (self.brains.view(outlook, seat), objects.position(player));
         let (rules, here) = (scene.mind(objects, view.row).party?, view.position());
-        let length =
-            if self.squads.duties[seat].allegiance.is_in_combat == 1 { rules.combat_leash } else { rules.leash };
-        let leash = length.0 * self.volumes.leash_factor(scene.library, view.sort(), [here, there]);
+        let length = if self.squads.duties[seat].allegiance.is_in_combat == 1 {
+            rules.combat_leash.0.max(rules.leash.0)
+        } else {
+            rules.leash.0
+        };
+        let leash = length * self.volumes.leash_factor(scene.library, view.sort(), [here, there]);
         let is_ordered_away =
             view.directive(Layer::Order).is_some_and(|order| order.kind(scene.library).rules.takes_away());
         if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
@@ -72,7 +88,8 @@ impl Agents {
         };
         // It does not vanish while it is watched, unless it is a long way off.
         let is_behind = distance > leash || (distance > STRANDED && is_stranded());
-        (distance > 2.0 * leash || (is_behind && !is_in_view(population.viewers(), here))).then_some(distance > leash)
+        (distance > 2.0 * leash || (is_behind && !is_in_view(scene, population.viewers(), here)))
+            .then_some(distance > leash)
     }
 
     /// A place from which it can walk to the `player`: behind the camera, or failing that behind the direction of travel.
@@ -109,7 +126,7 @@ impl Agents {
         };
         let rank = |place: Vec3| {
             let is_behind_camera = camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
-            let (offset, is_seen) = (flat(place - there), is_in_view(viewers, place));
+            let (offset, is_seen) = (flat(place - there), is_in_view(scene, viewers, place));
             let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
             (is_behind_camera || offset.dot(travel) < 0.0).then_some((is_seen, !is_behind_camera, detour.to_bits()))
         };

@@ -7,7 +7,7 @@ mod leash;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use control::Standing;
 pub use control::Targeting;
-use populace_core::{Events, Metres, ObjectId, PlayDuration, SECOND, Time, Within};
+use populace_core::{Events, ObjectId, PlayDuration, SECOND, Time, Within};
 use populace_meta::Population;
 use serde::Deserialize;
 
@@ -17,13 +17,16 @@ use crate::{Agents, Scene};
 /// What it adds to the threat of the one that a member's targeting picks.
 pub(crate) const WANTED: f32 = 500.0;
 
+/// One that is moved up must land well inside it.
+type Leash = Within<10, 50_000>;
+
 /// The `party` table of a type, which makes it a member.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PartyRules {
     /// How far it may fall behind its player, out of combat and in it.
-    leash: Metres,
-    combat_leash: Metres,
+    leash: Leash,
+    combat_leash: Leash,
     /// How long damage counts as a reason to fight.
     grudge: PlayDuration,
 }

@@ -39,24 +39,37 @@ impl Library {
         [actions.collect(), options.iter().map(|&option| self.options[option].name).collect()]
     }
 
-    /// A bit for each value that `fact` can have before any action. One that only actions change has its first value;
-    /// the game may give any other any value.
-    fn first_values(&self, rules: &Rules, kind: usize, fact: usize) -> u64 {
-        let Some(property @ Property::Own(place)) = self.facts.property(FactId(fact)) else { return u64::MAX };
-        let (variants, declared) = (&self.planning.variants, &rules.own_facts[place]);
+    /// A bit for each value that `fact` can have before any action. One that only actions change has its first value, and so
+    /// has one that nothing in content changes, unless the game does.
+    fn first_values(&self, rules: &Rules, kind: usize, fact: usize, is_set: impl Fn(&str) -> bool) -> u64 {
+        let (lifestyle, name) = (&rules.lifestyles[kind], &self.facts.words[fact].0);
+        let Some(property) = self.facts.property(FactId(fact)) else { return u64::MAX };
+        let first = match property {
+            Property::Own(place) if rules.own_facts[place].drift.is_none() && !rules.own_facts[place].is_shared => {
+                lifestyle.facts.iter().find(|own| own.0 == place).map_or(rules.own_facts[place].default, |own| own.1)
+            }
+            Property::Item(item) if !is_set(name) => {
+                lifestyle.inventory.iter().find(|held| held.0 == item).map_or(0.0, |held| held.1 as f32)
+            }
+            _ => return u64::MAX,
+        };
         let mut writers =
             (0..self.writes.len()).filter(|&list| self.writes[list].iter().any(|it| it.0 == property)).peekable();
-        let is_planned = writers.peek().is_some() && writers.all(|list| variants.iter().any(|it| it.writes == list));
-        let own = rules.lifestyles[kind].facts.iter().find(|own| own.0 == place).map_or(declared.default, |own| own.1);
-        if is_planned && declared.drift.is_none() && !declared.is_shared { bit(own) } else { u64::MAX }
+        let is_known = writers.peek().is_some() || !is_set(name);
+        if is_known && writers.all(|list| self.planning.variants.iter().any(|it| it.writes == list)) {
+            bit(first)
+        } else {
+            u64::MAX
+        }
     }
 
-    /// Each goal of a type that no plan can reach, even if no action undid another's work.
+    /// Each goal of a type that no plan can reach, even if no action undid another's work. `is_set` says which facts the game sets.
     pub fn hopeless_goals(
         &self,
         rules: &Rules,
         kind: usize,
         has_label: impl Fn(&str) -> bool,
+        is_set: impl Fn(&str) -> bool,
     ) -> Vec<(Name, Obstacle<'_>)> {
         let (mind, planning) = (&self.minds[kind], &self.planning);
         let goals = self.goals_of(mind, mind.options.iter().copied());
@@ -64,7 +77,8 @@ impl Library {
         let own: Vec<_> = own.filter(|_| !goals.is_empty()).collect();
         let lacked =
             |variant: &Variant| Some(&planning.stations[variant.station?].label).filter(|label| !has_label(label));
-        let mut values: Vec<_> = (0..self.facts.words.len()).map(|fact| self.first_values(rules, kind, fact)).collect();
+        let mut values: Vec<_> =
+            (0..self.facts.words.len()).map(|fact| self.first_values(rules, kind, fact, &is_set)).collect();
         let unmet = |values: &[u64], all: &[Requirement]| {
             all.iter().copied().find(|&(fact, allowed)| values[fact] & allowed == 0)
         };

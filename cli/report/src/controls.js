@@ -4,7 +4,7 @@ import { COLOURINGS } from './actors.js';
 import { asked, corners, covers, data, hasRun, links, statics } from './data.js';
 import { anchor, byId, make } from './dom.js';
 import { HEAT_MAPS } from './heat.js';
-import { poseOf, titleOf, visit } from './npcs.js';
+import { PRESENCES, poseOf, titleOf, visit } from './npcs.js';
 import { floors } from './scenery.js';
 import { painters, state, update } from './state.js';
 
@@ -87,7 +87,8 @@ function setUpSearch() {
     const words = box.value.toLowerCase().split(' ').filter(Boolean);
     const fits = data.npcs.flatMap(({ id, name, type, faction }, npc) => {
       const pose = poseOf(npc),
-        text = `${name} ${type} ${faction} ${pose?.doing ?? ''}`.toLowerCase();
+        text =
+          `${name} ${type} ${faction} ${pose ? `${pose.doing} ${pose.state} ${PRESENCES[pose.presence]}` : ''}`.toLowerCase();
       return words.every((word) => id.startsWith(word) || text.includes(word)) ? [{ npc, pose }] : [];
     });
     const best = fits.sort((a, b) => (b.pose?.presence ?? -1) - (a.pose?.presence ?? -1)).slice(0, 12);

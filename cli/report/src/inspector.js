@@ -7,6 +7,9 @@ import { PRESENCES, currentMind, dossier, eventText, histories, linked, poseOf }
 import { whyTaken } from './query.js';
 import { state, update } from './state.js';
 
+/** The most options that are listed as scoring over the one that runs. */
+const MOST_RIVALS = 5;
+
 /** @typedef {import('./npcs.js').Note} Note */
 
 /**
@@ -77,12 +80,20 @@ function whyNotRows(notes) {
       : [];
   });
   const best = notes.find(({ topic, verdict }) => topic === 'option' && verdict === 'running')?.value ?? Infinity;
-  const others = notes.filter(
-    ({ topic, verdict, value }) => (topic === 'goal' && verdict !== 'running') || (topic === 'option' && value > best),
+  const goals = notes.filter(({ topic, verdict }) => topic === 'goal' && verdict !== 'running');
+  const better = notes
+    .filter(({ topic, value }) => topic === 'option' && value > best)
+    .sort((a, b) => b.value - a.value);
+  const nameOf = (/** @type {Note} */ { text }) => text.split(/[ :]/)[1];
+  const options = better.filter((note, nth) => better.findIndex((other) => nameOf(other) === nameOf(note)) === nth);
+  const rows = [...goals, ...options.slice(0, MOST_RIVALS)].map(({ text }) =>
+    make('div', {}, make('span', 'dim', ...linked(halves(text, 1)[0]), ' '), ...linked(halves(text)[1])),
   );
+  const rest = options.length - MOST_RIVALS;
   return [
     ...passed,
-    ...others.map(({ text }) => labelled(make('span', {}, ...linked(halves(text, 1)[0])), ...linked(halves(text)[1]))),
+    ...rows,
+    rest > 0 && make('div', 'dim', `${rest} more are among the options that cannot run now.`),
   ];
 }
 

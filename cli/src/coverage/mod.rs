@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     /// A baked level, a mesh, or a scenario that has either
     level: PathBuf,
     /// Write the map
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = crate::report::page_path)]
     report: Option<PathBuf>,
     /// Store the result, for a later --against
     #[arg(long, short, value_name = "FILE.json")]
@@ -121,7 +121,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let asked = [arguments.step.unwrap_or(1.0) as f32, arguments.range.unwrap_or(40.0) as f32];
     let ([step, range], stage) = (earlier.as_ref().map_or(asked, |it| [it.step, it.range]), stage(path)?);
     if stage.level.tiles() == 0 {
-        return Err(in_file(path)("it has no navmesh: bake it with `populace bake`"));
+        return Err(in_file(path)(
+            "it has no navmesh: give a mesh, a baked level, or a scenario whose map has `navmesh = 'baked'`",
+        ));
     }
     let survey = &World::survey(&Host::default(), &stage.level)?;
     // A level's own spawners need content that only a scenario has.
@@ -135,6 +137,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     });
     let (spots, entrances) = (spots.collect(), entrances(survey, run.as_ref().map_or(survey, Run::world), range)?);
     let coverage = Coverage { format: result::FORMAT, step, range, entrances, spots };
+    if let Some((earlier, file)) = earlier.as_ref().zip(arguments.against.as_deref()) {
+        let shared = coverage.counts_in(earlier).iter().flatten().count();
+        if 2 * shared < earlier.spots.len().max(coverage.spots.len()) {
+            return Err(in_file(file)(format!(
+                "it seems to be of another level: it has {} spots and this has {}, of which they share {shared}",
+                earlier.spots.len(),
+                coverage.spots.len()
+            )));
+        }
+    }
     let worse = earlier.as_ref().map(|earlier| coverage.regressions(earlier, arguments.enough));
 
     let (count, bare) = (coverage.spots.len(), coverage.spots.iter().filter(|spot| spot.1 == 0).count());

@@ -35,6 +35,9 @@ fn seconds(time: i32) -> f64 {
     f64::from(time) / 1e3
 }
 
+/// The step that takes an NPC to the object of an action.
+const WALK: &str = "visit";
+
 impl Analytics {
     pub(super) fn take(&mut self, world: &World, time: i32, event: &Event) {
         use EventKind::{NoPlan, OptionChosen, PlanDone, PlanDropped, PlanStarted, Real, StepStarted, TaskStarted};
@@ -45,7 +48,7 @@ impl Analytics {
             for (uses, names) in self.uses.iter_mut().zip(content.repertoire(type_name())) {
                 names.into_iter().for_each(|name| _ = uses.entry(content.text(name).into()).or_default());
             }
-        } else if matches!(event.kind, StepStarted | OptionChosen) {
+        } else if event.kind == OptionChosen || (event.kind == StepStarted && content.text(event.name) != WALK) {
             *self.uses[usize::from(event.kind == OptionChosen)].entry(content.text(event.name).into()).or_default() +=
                 1;
         }

@@ -31,7 +31,7 @@ const LOOK_EVERY: i32 = 250;
 #[group(skip)]
 pub(crate) struct Arguments {
     /// Write a page that shows what every NPC did, and why
-    #[arg(long, value_name = "FILE.html")]
+    #[arg(long, value_name = "FILE.html", value_parser = page_path)]
     report: Option<PathBuf>,
     #[command(flatten)]
     focus: focus::Focus,
@@ -214,6 +214,13 @@ impl<'a> Collector<'a> {
         page.set("analytics", analytics);
         self.page.write(path)
     }
+}
+
+/// The ending keeps a slip from writing a page over a recording or a level.
+pub(crate) fn page_path(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text))
+        .filter(|path| has_ending(path, "html") || has_ending(path, "htm"))
+        .ok_or("the name of a page ends in .html")
 }
 
 pub(crate) fn has_ending(path: &std::path::Path, ending: &str) -> bool {

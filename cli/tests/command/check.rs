@@ -51,12 +51,44 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
 }
 
 #[test]
-fn the_stock_content_the_starter_and_a_furnished_scenario_have_none() {
-    let shown = ["fort-day", "dragon", "dinner", "party-orders"];
-    let files = shown.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap()));
-    let (scenarios, starter) =
-        (Folder::with(&files.each_ref().map(|(name, text)| (name.as_str(), *text))), Folder::with(&[]));
+fn the_mistakes_of_a_scenario_are_listed_together() {
+    let scenario = r##"seconds = 1
+level.rows = ["......", "..@@..", "......"]
+static = [{ key = "sunk", labels = ["couch"], slots = [[10, 6]] }, { key = "shop", labels = ["stall"], slots = [[2, 2]] }]
+spawner = [{ key = "den", what = "horse", at = [14, 6] }]
+object = [{ type = "hunter", at = [2, 10] }]
+content = """
+items.bow = {}
+facts.fed = false
+goals.dine.wants.fed = true
+actions.hunt = { requires.inventory.bow = ">= 1", effects.fed = true, stand_in = "1 s" }
+[types.hunter]
+needs = ["shop"]
+actions = ["hunt"]
+tree.select = [{ plan = "dine" }, { tree = "guard" }, { if = "health < 30", task = "wait", time = "1 s" }]
+""""##;
+    let found = |scenario: &str| {
+        let out: Value = Folder::with(&[("a.toml", scenario)]).call(&["check", ".", "--json"]).1.parse().unwrap();
+        let all = out["problems"].as_array().unwrap().iter();
+        all.map(|it| format!("{} {}", it["kind"], it["subject"]).replace('"', "")).collect::<Vec<_>>()
+    };
+    let all = ["dead_branch hunter", "unreachable_goal dine", "unmet_need shop", "off_navmesh sunk", "off_navmesh den"];
+    assert_eq!(found(scenario), all);
+    assert!(!found(&scenario.replace("needs = [", "inventory.bow = 1\nneeds = [")).contains(&all[1].into()));
+    let text = Folder::with(&[("a.toml", &scenario.replace(", 6]", ", 2]"))])
+        .call(&["explain", "a.toml", "--npc", "hunter", "--at", "1"])
+        .1;
+    assert!(text.contains("but no stall is 50 to 500 m away"), "{text}");
+}
+
+#[test]
+fn the_stock_content_the_starter_and_the_small_scenarios_have_none() {
+    let names = Scenario::names().filter(|&name| name != "open-world");
+    let files: Vec<_> = names.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap())).collect();
+    let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), *text)).collect();
+    let (scenarios, starter) = (Folder::with(&files), Folder::with(&[]));
     starter.json(&["new", "."]);
+    assert_eq!(starter.json(&["test", ".", "--seeds", "10"])["failed"], 0);
     for folder in [Folder::with(&[("empty.toml", "")]), scenarios, starter] {
         assert_eq!(folder.json(&["check", "."]), json!({ "problems": [] }));
     }

@@ -21,6 +21,8 @@ fn a_crate_in_front_of_a_balcony_turns_the_entrance_below_red_and_is_a_regressio
     assert!(after["worse"][1]["area"].as_f64().unwrap() > 50.0, "{out}");
     folder.refuses(&["coverage", "after.toml", "--against", "before.toml"], &["before.toml", "not a result"]);
     folder.refuses(&["coverage", "village"], &["no navmesh"]);
+    folder.refuses(&["coverage", "gangway", "--against", "before.json"], &["before.json", "another level"]);
+    folder.refuses(&["coverage", "before.toml", "--report", "after.toml"], &[".html"]);
 }
 
 #[test]

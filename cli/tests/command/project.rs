@@ -52,7 +52,7 @@ fn check_lists_each_problem_with_its_place() {
     let problems = out.parse::<Value>().unwrap()["problems"].clone();
     assert_eq!(
         (status, &problems[0]["line"], &problems[1]["line"], &problems[1]["column"]),
-        (1, &json!(5), &json!(4), &json!(8)),
+        (1, &json!(17), &json!(16), &json!(8)),
         "{out}"
     );
     assert!(folder.call(&["check", "content"]).1.contains("did you mean `guard`"));

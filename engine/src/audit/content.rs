@@ -14,16 +14,27 @@ impl Content {
     /// The flaws that it has in any level.
     #[doc(hidden)]
     pub fn flaws(&self) -> Vec<Flaw> {
-        self.flaws_with(&BTreeSet::new(), |_| true)
+        self.flaws_with(&BTreeSet::new(), |_| true, |_| true)
     }
 
-    /// Those, and the flaws that the types which are `present` have in a level with only some labels.
-    pub(super) fn flaws_with(&self, present: &BTreeSet<usize>, has_label: impl Fn(&str) -> bool) -> Vec<Flaw> {
+    /// Those, and the flaws that the types which are `present` have in a level with only some labels, and a game that
+    /// sets only some facts.
+    pub(super) fn flaws_with(
+        &self,
+        present: &BTreeSet<usize>,
+        has_label: impl Fn(&str) -> bool,
+        is_set: impl Fn(&str) -> bool,
+    ) -> Vec<Flaw> {
         let (rules, library, none) = (&self.0.rules, &self.0.library, &mut Problems::default());
         let (sections, mut flaws) = (Sections::merge(&self.0.sources, none), Vec::new());
         for table in ["trees", "types", "modifiers", "options", "actions"] {
             sections.read(table, none, |reader, name, value| {
-                for branch in dead_branches(value, library.facts.words(), ["routine", "wait"]) {
+                for branch in dead_branches(
+                    value,
+                    library.facts.words(),
+                    &|name| sections.entry("trees", name),
+                    ["routine", "wait"],
+                ) {
                     let cause = format!("this branch of `{name}` can never run: {}", branch.cause);
                     let (written, remedy) = (Some(reader.source.problem(branch.span, &cause)), branch.remedy.into());
                     flaws.push(Flaw {
@@ -55,7 +66,12 @@ impl Content {
         };
         for (kind, lifestyle) in rules.lifestyles.iter().enumerate() {
             let (who, is_present) = (self.text(lifestyle.name), present.contains(&kind));
-            for (goal, obstacle) in library.hopeless_goals(rules, kind, |label| !is_present || has_label(label)) {
+            for (goal, obstacle) in library.hopeless_goals(
+                rules,
+                kind,
+                |label| !is_present || has_label(label),
+                |fact| !is_present || is_set(fact),
+            ) {
                 let (why, remedy) = match obstacle {
                     Obstacle::NoAction => (
                         "none of its actions gives what that wants".into(),
@@ -68,7 +84,9 @@ impl Content {
                             "`{}` requires a value of `{fact}` that none of its actions can bring about",
                             self.text(action)
                         ),
-                        format!("give `{who}` an action that sets `{fact}`, or drop the requirement"),
+                        format!(
+                            "give `{who}` an action that sets `{fact}`, or drop the requirement. If the game sets that, `ignore` the goal"
+                        ),
                     ),
                     Obstacle::Station(action, label) => (
                         format!("`{}` is taken at a `{label}`, and the level has none", self.text(action)),
@@ -85,7 +103,8 @@ impl Content {
             let needs = lifestyle.schedule.needs.iter().map(|&need| &rules.needs[need]);
             for need in needs.filter(|need| is_present && !need.label.is_empty() && !has_label(&need.label)) {
                 let (name, label) = (self.text(need.name), &need.label);
-                let cause = format!("`{who}` has the need `{name}`, and no static object has the label `{label}`");
+                let cause =
+                    format!("`{who}` has the need `{name}`, and no static object with a slot has the label `{label}`");
                 note(
                     "unmet_need",
                     ("needs", need.name),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use populace_core::{Marker, MarkerKind, flat, hash_key};
 use populace_nav::Traveller;
 
@@ -21,23 +21,40 @@ struct Origin {
     kind: usize,
 }
 
+/// The static objects with slots, by each of their labels.
+type Labelled<'a> = BTreeMap<&'a str, Vec<usize>>;
+
 fn flaw(kind: &'static str, (subject, position): (&str, Vec3), cause: String, remedy: &str) -> Flaw {
     Flaw { kind, subject: subject.into(), written: None, position: Some(position.into()), cause, remedy: remedy.into() }
 }
 
 impl World {
     /// The flaws of its content and its level, for a world in the default space that has yet to run. `level` is its
-    /// own, with the tiles, and `added` has the spawners that the host added.
+    /// own, with the tiles, and `added` has the spawners that the host added. `is_foreseen` says which labels and facts the host may yet add or set.
     #[doc(hidden)]
-    pub fn flaws(&self, level: &Level, added: &[Marker]) -> Result<Vec<Flaw>, Error> {
+    pub fn flaws(
+        &self,
+        level: &Level,
+        added: &[Marker],
+        is_foreseen: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Flaw>, Error> {
         let survey = (level.tiles() > 0).then(|| Self::survey(&self.host, level)).transpose()?;
         let spawners: Vec<_> =
             level.0.markers.iter().chain(added).filter(|it| it.kind == MarkerKind::Spawner).collect();
         let (origins, statics) = (self.origins(&spawners), &self.tables.stage.statics);
         let present = origins.iter().map(|origin| origin.kind).collect();
-        let mut flaws = self.content().flaws_with(&present, |label| statics.find_label(label).is_some());
+        let mut labelled = Labelled::new();
+        for object in (0..statics.count()).filter(|&object| !statics.slots_of(object).is_empty()) {
+            statics.sort(object).1.iter().for_each(|label| labelled.entry(label).or_default().push(object));
+        }
+        let mut flaws = self.content().flaws_with(
+            &present,
+            |label| labelled.contains_key(label) || is_foreseen(label),
+            &is_foreseen,
+        );
+        flaws.extend(self.out_of_range(&origins, &labelled));
         flaws.extend(survey.iter().flat_map(|survey| self.strays(survey, &spawners)));
-        flaws.extend(self.cut_off(&origins));
+        flaws.extend(self.cut_off(&origins, &labelled));
         flaws.extend(self.bare_zones(survey.as_ref().unwrap_or(self), &origins));
         Ok(flaws)
     }
@@ -92,9 +109,50 @@ impl World {
         all.filter(|it| is_meshed(it.2)).filter_map(stray).collect()
     }
 
+    /// Needs whose objects are all too near to, or too far from, everywhere that their type starts or has a need to go.
+    fn out_of_range(&self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
+        let (content, statics, mut flaws) = (self.content(), &self.tables.stage.statics, Vec::<Flaw>::new());
+        let places = |label: &str| {
+            let objects = labelled.get(label).into_iter().flatten();
+            objects.flat_map(|&object| statics.slots_of(object)).map(|slot| statics.slots()[slot].position)
+        };
+        for kind in origins.iter().map(|origin| origin.kind).collect::<BTreeSet<_>>() {
+            let lifestyle = &content.0.rules.lifestyles[kind];
+            let needs = || lifestyle.schedule.needs.iter().map(|&need| &content.0.rules.needs[need]);
+            // A need with no label may take it anywhere.
+            for need in needs().filter(|need| need.is_around_home || needs().all(|other| !other.label.is_empty())) {
+                let others = needs().filter(|other| !need.is_around_home && other.label != need.label);
+                let starts = origins.iter().filter(|origin| origin.kind == kind).map(|origin| origin.position);
+                let haunts = starts.chain(others.flat_map(|other| places(&other.label))).map(flat);
+                let (low, high) = haunts.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
+                let ([beyond, within], name) = (need.range, content.text(need.name));
+                let may_serve = |place: Vec2| {
+                    (place - low).max(high - place).length() >= beyond
+                        && place.clamp(low, high).distance(place) <= within
+                };
+                if let Some(place) = places(&need.label).next()
+                    && !places(&need.label).map(flat).any(may_serve)
+                    && flaws.iter().all(|other| other.subject != name)
+                {
+                    let (who, label) = (content.text(lifestyle.name), &need.label);
+                    let cause = format!(
+                        "`{who}` has the need `{name}`, and no `{label}` is {beyond} to {within} m from anywhere that it goes"
+                    );
+                    flaws.push(flaw(
+                        "unmet_need",
+                        (name, place),
+                        cause,
+                        "change the need's `beyond` or `within`, or place one in that range",
+                    ));
+                }
+            }
+        }
+        flaws
+    }
+
     /// Origins with no route to anything that meets one of their needs, static objects that nobody who needs them can get
     /// to, and circuits that are broken.
-    fn cut_off(&self, origins: &[Origin]) -> Vec<Flaw> {
+    fn cut_off(&self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
         const REMEDY: &str = "join the two by a link, a door or a jump, or move one of them";
         let (content, routing, statics) = (self.content(), self.routing(), &self.tables.stage.statics);
         let (rules, mut flaws) = (&content.0.rules, Vec::new());
@@ -104,10 +162,7 @@ impl World {
                 [from, statics.approach(slot as u32, from).0].map(|point| routing.nearest(traveller.profile, point));
             routing.connects(self.host.simd, &traveller, ends[0], ends[1])
         };
-        let mut labelled = BTreeMap::<&str, Vec<usize>>::new();
-        for object in (0..statics.count()).filter(|&object| !statics.slots_of(object).is_empty()) {
-            statics.sort(object).1.iter().for_each(|label| labelled.entry(label).or_default().push(object));
-        }
+
         let mut users = BTreeMap::<&str, Vec<&Origin>>::new();
         for origin in origins {
             for need in rules.lifestyles[origin.kind].schedule.needs.iter().map(|&need| &rules.needs[need]) {

@@ -117,6 +117,11 @@ impl<'a> Sections<'a> {
         self.tables[table].get(name).map(|(source, value)| source.problem(value.span(), cause))
     }
 
+    /// An entry as it is written.
+    pub(crate) fn entry(&self, table: &str, name: &str) -> Option<&Value<'a>> {
+        self.tables[table].get(name).map(|entry| &entry.1)
+    }
+
     /// The names in a table, in the order of its entries.
     pub(super) fn names(&self, table: &str) -> impl Iterator<Item = &str> + Clone {
         self.tables[table].keys().map(String::as_str)

@@ -3,6 +3,7 @@
 use populace::*;
 
 use crate::game::*;
+use crate::shapes::*;
 
 #[test]
 fn any_target_inside_the_tether_beats_any_outside() {
@@ -14,6 +15,24 @@ fn any_target_inside_the_tether_beats_any_outside() {
     game.play(6.0);
     let blows: Vec<_> = ["swipe", "maul"].into_iter().flat_map(|it| game.starts(it)).map(|it| it.target).collect();
     assert!(blows.len() >= 2 && blows.iter().all(|&it| it == inside), "{}", game.world.explain(bear).unwrap());
+}
+
+#[test]
+fn a_wolf_with_no_room_to_circle_closes_in() {
+    let mut game = on_field("", [block([-10.0, 2.0], [70.0, 20.0], 3.0), block([-10.0, -20.0], [70.0, -2.0], 3.0)]);
+    let wolf = game.place("wolf", 10.0, 0.0);
+    game.place("player", 24.0, 0.0);
+    game.play(20.0);
+    assert!(!game.starts("snap").is_empty(), "{}", game.world.explain(wolf).unwrap());
+}
+
+#[test]
+fn a_creature_whose_lair_is_in_a_fear_zone_leaves_once() {
+    let mut game = on_field("types.cub = { extends = 'bear', tether = 6 }", []);
+    game.place("cub", 20.0, 0.0);
+    game.world.add_volume(&Volume::new(game.name("campfire"), [20.0, -1.0, 0.0], [22.0, 4.0, 22.0]), None).unwrap();
+    game.play(40.0);
+    assert_eq!(game.said(EventKind::OptionChosen).iter().filter(|&&it| it == "get_out").count(), 1);
 }
 
 #[test]
@@ -76,7 +95,8 @@ fn a_fault_in_an_ability_names_its_cause() {
             "did you mean `parry`",
         ),
         ("options.o = { score = 1, shared_cooldown = '2 s', do.task = 'routine' }", "label"),
-        ("types.t.party.leash = -1", "-1"),
+        ("types.t.party.leash = 3", "10"),
+        ("actions.a = { stand_in = '1 s', telegraph = { stimulus = 'telegraph', at = '2 s' } }", "never come"),
     ] {
         let error = content(text).map(drop).unwrap_err().to_string();
         assert!(error.contains("extra.toml:1:") && error.contains(cause), "{error}");

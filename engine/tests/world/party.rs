@@ -40,6 +40,21 @@ fn last_shot_at(game: &Game) -> ObjectId {
 }
 
 #[test]
+fn an_order_that_waits_for_its_cooldown_keeps_nobody_in_a_fire() {
+    let (mut game, _, archer) = party("archer", "");
+    let mut order = Directive::new(game.name("use_ability"));
+    (order.option, order.target) = (game.name("arrow_storm"), game.place("sack", 15.0, 0.0));
+    for _ in 0..2 {
+        game.world.give_order(archer, &order).unwrap();
+        game.play(3.0);
+    }
+    let place = game.world.object(archer).unwrap().position;
+    game.world.add_volume(&Volume::new(game.name("fire"), [place[0], -1.0, place[2]], [6.0, 4.0, 6.0]), None).unwrap();
+    game.play(4.0);
+    assert_eq!((uses(&game, "arrow_storm"), game.get(archer, "in_hazard")), (1, 0.0));
+}
+
+#[test]
 fn one_who_is_off_the_navmesh_when_the_ai_takes_over_is_put_on_the_nearest_point() {
     let (mut game, _, archer) = party("archer", "");
     for (z, is_moved) in [(-15.0, false), (-26.0, true)] {

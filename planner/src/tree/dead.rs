@@ -15,15 +15,21 @@ pub struct DeadBranch {
 }
 
 /// The dead branches of every tree in `value`. The task `endless` never ends, and the task `sure` never fails. A condition
-/// that has parameters is taken to be possible, and `false` to be meant.
-pub fn dead_branches(value: &Value<'_>, facts: &FactNames, [endless, sure]: [&str; 2]) -> Vec<DeadBranch> {
-    let mut search = Search { facts, endless, sure, found: Vec::new() };
+/// that has parameters is taken to be possible, and `false` to be meant. `trees` finds a named tree, and they have no cycle.
+pub fn dead_branches<'a>(
+    value: &Value<'_>,
+    facts: &'a FactNames,
+    trees: &'a dyn Fn(&str) -> Option<&'a Value<'a>>,
+    [endless, sure]: [&'a str; 2],
+) -> Vec<DeadBranch> {
+    let mut search = Search { facts, trees, endless, sure, found: Vec::new() };
     search.node(value, "true");
     search.found
 }
 
 struct Search<'a> {
     facts: &'a FactNames,
+    trees: &'a dyn Fn(&str) -> Option<&'a Value<'a>>,
     endless: &'a str,
     sure: &'a str,
     found: Vec<DeadBranch>,
@@ -74,6 +80,7 @@ impl Search<'_> {
         !has_any(node, &["cooldown", "timeout", "then"])
             && (text(node, "task").is_some_and(|task| task == self.endless || task == self.sure)
                 || repeated.is_some_and(is_sure)
+                || text(node, "tree").and_then(self.trees).is_some_and(is_sure)
                 || list(node, "select").iter().any(is_sure)
                 || (!steps.is_empty() && steps.iter().all(is_sure)))
     }

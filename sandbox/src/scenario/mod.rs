@@ -84,6 +84,8 @@ pub struct Scenario {
     pub(crate) file: File,
     /// The population that the command line asks for.
     pub(crate) population: Option<usize>,
+    /// Whether slots and spawners that are off the ground are left for the check to list.
+    pub(crate) is_for_check: bool,
 }
 
 impl Scenario {
@@ -111,7 +113,13 @@ impl Scenario {
     /// Reads a scenario whose paths are relative to `folder`.
     pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
         let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
-        Ok(Self { source, folder: folder.to_owned(), file, population: None })
+        Ok(Self { source, folder: folder.to_owned(), file, population: None, is_for_check: false })
+    }
+
+    /// The same, but a slot or a spawner that is off the ground is one flaw of many, and no error.
+    #[must_use]
+    pub fn for_check(self) -> Self {
+        Self { is_for_check: true, ..self }
     }
 
     /// What it shows, in a sentence.
