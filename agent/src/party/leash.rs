@@ -21,24 +21,30 @@ const WAYS: usize = 16;
 const ROOM: f32 = 1.5;
 const HEAD: f32 = 2.0;
 
-/// Whether any viewer that looks one way has `place` in its view. Nothing can be done about those that see all round.
-fn is_in_view(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
-    let sees = |eye: &Eye| {
-        let (offset, head) = (flat(place - eye.position), place + Vec3::Y * HEAD);
-        let aside = Vec3::new(-offset.y, 0.0, offset.x).normalize_or_zero() * ROOM;
+/// Whether a viewer that looks one way has `place` in its cone. Nothing can be done about those that see all round.
+fn faces(eye: &Eye, place: Vec3) -> bool {
+    let offset = flat(place - eye.position);
+    eye.facing != Vec2::ZERO && offset.dot(eye.facing) + ROOM >= eye.cosine * offset.length()
+}
+
+fn is_in_view(viewers: &[Eye], place: Vec3) -> bool {
+    viewers.iter().any(|eye| faces(eye, place))
+}
+
+/// Whether one at `place` is in view and not behind a baked wall.
+fn is_watched(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
+    viewers.iter().filter(|eye| faces(eye, place)).any(|eye| {
+        let (aside, up) = ((place - eye.position).cross(Vec3::Y).normalize_or_zero() * ROOM, Vec3::Y * HEAD);
         // A host may give the feet of its player for the viewer.
         let lines: [_; 6] = std::array::from_fn(|nth| {
-            [eye.position + Vec3::Y * HEAD * (nth / 3) as f32, head + aside * ((nth % 3) as f32 - 1.0)]
+            [eye.position + up * (nth / 3) as f32, place + up + aside * ((nth % 3) as f32 - 1.0)]
         });
-        offset.dot(eye.facing) + ROOM >= eye.cosine * offset.length() && {
-            let mut clear = [true; 6];
-            if lines.iter().all(|&line| scene.scenery.knows(line)) {
-                scene.test_sight(&lines, &mut clear);
-            }
-            clear.contains(&true)
+        let mut clear = [true; 6];
+        if lines.iter().all(|&line| scene.scenery.knows(line)) {
+            scene.test_sight(&lines, &mut clear);
         }
-    };
-    viewers.iter().any(|eye| eye.facing != Vec2::ZERO && sees(eye))
+        clear.contains(&true)
+    })
 }
 
 impl Agents {
@@ -55,7 +61,7 @@ impl Agents {
         if let Some(player) = population.ids.row(own.player).filter(|_| is_due && population.objects.decides(row))
             && let Some(is_urgent) = self.lag_behind(scene, population, seat, player)
             && let Some(place) = self.place_behind(scene, population, seat, player)
-            && (is_urgent || !is_in_view(scene, population.viewers(), place))
+            && (is_urgent || !is_in_view(population.viewers(), place))
         {
             let facing = flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
             population.teleport(&scene.setting, row, place, facing, events);
@@ -88,7 +94,7 @@ impl Agents {
         };
         // It does not vanish while it is watched, unless it is a long way off.
         let is_behind = distance > leash || (distance > STRANDED && is_stranded());
-        (distance > 2.0 * leash || (is_behind && !is_in_view(scene, population.viewers(), here)))
+        (distance > 2.0 * leash || (is_behind && !is_watched(scene, population.viewers(), here)))
             .then_some(distance > leash)
     }
 
@@ -126,7 +132,7 @@ impl Agents {
         };
         let rank = |place: Vec3| {
             let is_behind_camera = camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
-            let (offset, is_seen) = (flat(place - there), is_in_view(scene, viewers, place));
+            let (offset, is_seen) = (flat(place - there), is_in_view(viewers, place));
             let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
             (is_behind_camera || offset.dot(travel) < 0.0).then_some((is_seen, !is_behind_camera, detour.to_bits()))
         };

@@ -53,7 +53,7 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
 #[test]
 fn the_mistakes_of_a_scenario_are_listed_together() {
     let scenario = r##"seconds = 1
-level.rows = ["......", "..@@..", "......"]
+level.rows = "......\n..level.rows = ["......", "..@@..", "......"]..\n......"
 static = [{ key = "sunk", labels = ["couch"], slots = [[10, 6]] }, { key = "shop", labels = ["stall"], slots = [[2, 2]] }]
 spawner = [{ key = "den", what = "horse", at = [14, 6] }]
 object = [{ type = "hunter", at = [2, 10] }]
