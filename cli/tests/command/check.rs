@@ -53,7 +53,7 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
 #[test]
 fn the_mistakes_of_a_scenario_are_listed_together() {
     let scenario = r##"seconds = 1
-level.rows = "......\n..level.rows = ["......", "..@@..", "......"]..\n......"
+level.rows = "......\n..@@..\n......"
 static = [{ key = "sunk", labels = ["couch"], slots = [[10, 6]] }, { key = "shop", labels = ["stall"], slots = [[2, 2]] }]
 spawner = [{ key = "den", what = "horse", at = [14, 6] }]
 object = [{ type = "hunter", at = [2, 10] }]
@@ -83,7 +83,7 @@ tree.select = [{ plan = "dine" }, { tree = "guard" }, { if = "health < 30", task
 
 #[test]
 fn the_stock_content_the_starter_and_the_small_scenarios_have_none() {
-    let names = Scenario::names().filter(|&name| name != "open-world");
+    let names = Scenario::names().filter(|&name| !Scenario::text_of(name).unwrap().contains("generate = true"));
     let files: Vec<_> = names.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap())).collect();
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), *text)).collect();
     let (scenarios, starter) = (Folder::with(&files), Folder::with(&[]));
