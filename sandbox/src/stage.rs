@@ -250,7 +250,10 @@ impl Scenario {
                 (None, false, Some(path), None) => (GridMap::parse(&self.read_beside(path)?)?, path.get_ref().clone()),
                 (None, false, None, Some(rows)) => {
                     let written = self.source.text()[rows.span()].trim_matches(['\'', '"']);
-                    let rows = || written.lines().map(str::trim).filter(|row| !row.is_empty());
+                    // Rows stay slices of the file, so that an error has their place.
+                    let rows = || {
+                        written.lines().flat_map(|line| line.split("\\n")).map(str::trim).filter(|row| !row.is_empty())
+                    };
                     (
                         GridMap::from_rows(&self.source, rows().next().map_or(0, str::len), rows())?,
                         self.source.name().into(),

@@ -54,9 +54,9 @@ fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
 fn the_mistakes_of_a_scenario_are_listed_together() {
     let scenario = r##"seconds = 1
 level.rows = "......\n..@@..\n......"
-static = [{ key = "sunk", labels = ["couch"], slots = [[10, 6]] }, { key = "shop", labels = ["stall"], slots = [[2, 2]] }]
-spawner = [{ key = "den", what = "horse", at = [14, 6] }]
-object = [{ type = "hunter", at = [2, 10] }]
+static = [{ key = "sunk", labels = ["couch"], slots = [[8, 4]] }, { key = "shop", labels = ["stall"], slots = [[0, 0]] }]
+spawner = [{ key = "den", what = "bear_den", at = [12, 4] }]
+object = [{ type = "hunter", at = [0, 8] }]
 content = """
 items.bow = {}
 facts.fed = false
@@ -75,7 +75,7 @@ tree.select = [{ plan = "dine" }, { tree = "guard" }, { if = "health < 30", task
     let all = ["dead_branch hunter", "unreachable_goal dine", "unmet_need shop", "off_navmesh sunk", "off_navmesh den"];
     assert_eq!(found(scenario), all);
     assert!(!found(&scenario.replace("needs = [", "inventory.bow = 1\nneeds = [")).contains(&all[1].into()));
-    let text = Folder::with(&[("a.toml", &scenario.replace(", 6]", ", 2]"))])
+    let text = Folder::with(&[("a.toml", &scenario.replace(", 4]", ", 0]"))])
         .call(&["explain", "a.toml", "--npc", "hunter", "--at", "1"])
         .1;
     assert!(text.contains("but no stall is 50 to 500 m away"), "{text}");
