@@ -92,12 +92,23 @@ pub(crate) fn markers<'a>(
 }
 
 /// The row of `types`, the place and the facing of each of `total` people.
+///
+/// A type whose share comes to less than one person gets one, so that a small level has its guards too. That is left
+/// out if it would take more than half of all.
 pub(crate) fn people(
     terrain: &Terrain,
     types: &[TypeShare],
     total: usize,
     random: &mut Rng,
 ) -> Vec<(usize, Vec3, Vec2)> {
-    let rows = types.iter().map(|row| (row.share.0, row.sites)).collect();
-    deal(total, rows, &terrain.sites).map(|(row, site)| (row, any_spot(site, random), any_direction(random))).collect()
+    let share =
+        |row: &TypeShare| if terrain.sites.iter().any(|site| site.kind == row.sites) { row.share.0 } else { 0.0 };
+    let whole = types.iter().map(share).sum::<f32>();
+    let is_few = |row: &TypeShare| share(row) > 0.0 && share(row) * (total as f32) < whole;
+    let rare = Some(types.iter().filter(|row| is_few(row)).count()).filter(|&rare| 2 * rare <= total).unwrap_or(0);
+    let rows = |share: &dyn Fn(&TypeShare) -> f32| types.iter().map(|row| (share(row), row.sites)).collect();
+    let common =
+        deal(total - rare, rows(&|row| if rare > 0 && is_few(row) { 0.0 } else { row.share.0 }), &terrain.sites);
+    let dealt = common.chain(deal(rare, rows(&|row| is_few(row).into()), &terrain.sites));
+    dealt.map(|(row, site)| (row, any_spot(site, random), any_direction(random))).collect()
 }
