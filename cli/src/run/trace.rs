@@ -36,6 +36,7 @@ struct ObjectLine<'a> {
     presence: &'a str,
     pos: [f32; 3],
     doing: &'a str,
+    state: &'a str,
     on_its_way: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     in_cover: bool,
@@ -84,6 +85,7 @@ impl Trace {
                     presence: object.presence.name(),
                     pos: object.position,
                     doing: if object.doing == Name::default() { "idle" } else { content.text(object.doing) },
+                    state: object.state.name(),
                     on_its_way: object.on_its_way,
                     in_cover: in_cover.is_some_and(|fact| world.fact(id, fact).is_ok_and(|value| value == 1.0)),
                 })?;
