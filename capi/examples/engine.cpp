@@ -196,7 +196,14 @@ void run_game() {
     pop_level *level = build_town(host);
     pop_content *content;
     pop_world *world;
-    check(pop_content_parse(nullptr, 0, true, nullptr, nullptr, &content));
+    // This town is denser than the default cap allows, and nobody would find a table with room.
+    const char rules[] = "density.cap = 200";
+    pop_source source;
+    POP_INIT(source);
+    source.name = "town.toml";
+    source.data = rules;
+    source.length = sizeof rules - 1;
+    check(pop_content_parse(&source, 1, true, nullptr, nullptr, &content));
     check(pop_world_create(&host, level, content, nullptr, &world));
     for (uint32_t nth = 0; nth < 1500; nth++) {
         pop_new_object villager;
