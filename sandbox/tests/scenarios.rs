@@ -71,11 +71,16 @@ fn assert_one_hash(name: &str, stage: &Stage, seconds: f32) {
         host.simd = simd;
         play(stage, &host, seconds).world().hash()
     };
-    let expected = hash(1, Simd::PORTABLE);
+    let mut plain = Host::with_threads(1);
+    plain.simd = Simd::PORTABLE;
+    let mut first = play(stage, &plain, seconds - 1.0);
+    let earlier = first.world().hash();
+    (0..FRAMES_PER_SECOND).for_each(|_| first.step(&mut ()).unwrap());
+    let expected = first.world().hash();
+    assert_ne!(earlier, expected);
     for (simd, threads) in Simd::available().zip([3, 1, 2]).chain([(Simd::best(), 2)]) {
         assert_eq!(hash(threads, simd), expected, "{name} on {threads} threads with {}", simd.name());
     }
-    assert_ne!(play(stage, &Host::default(), seconds - 1.0).world().hash(), expected);
 
     // Each stretch is played by a new world and a new game, from the save of the one before.
     let (mut random, frames) = (fastrand::Rng::with_seed(expected), seconds as u32 * FRAMES_PER_SECOND);
@@ -90,7 +95,7 @@ fn assert_one_hash(name: &str, stage: &Stage, seconds: f32) {
         run.step(&mut ()).unwrap();
     }
     assert_eq!(run.world().hash(), expected, "{name} with loads at {stops:?}");
-    assert_eq!(run.verdicts(), play(stage, &Host::default(), seconds).verdicts());
+    assert_eq!(run.verdicts(), first.verdicts());
 }
 
 #[test]
