@@ -215,6 +215,15 @@ impl Population {
         here == 0 || crowd - u32::from(room == here || room == bound) < cap
     }
 
+    /// Whether it is on its way through a cell that has no room for it.
+    pub(crate) fn is_passing_through(&self, row: usize) -> bool {
+        let Lodging { here, bound, .. } = self.objects.lodging[row];
+        bound != 0
+            && here != bound
+            && self.objects.journey[row].is_under_way()
+            && !self.has_room(row, self.objects.position(row))
+    }
+
     /// Whether two places are in one interior, or both in none.
     pub(crate) fn is_under_one_roof(&self, a: Vec3, b: Vec3) -> bool {
         self.cells.interior(a) == self.cells.interior(b)

@@ -113,8 +113,12 @@ impl Population {
             return 0;
         };
         self.objects.routine[row].look_at = 0;
-        let over =
-            (routine.phase == Phase::USING).then(|| clocks.now(routine.clock()).checked_sub(routine.until)).flatten();
+        let now = clocks.now(routine.clock());
+        let mut over = (routine.phase == Phase::USING).then(|| now.checked_sub(routine.until)).flatten();
+        if over.is_some() && self.is_passing_through(row) {
+            // If it stopped here, it might find no room to leave for.
+            (over, self.objects.routine[row].until) = (None, now + SECOND);
+        }
         if over.is_some() || (routine.motive == Motive::FRIGHT && self.objects.fright[row].until() <= clocks.play) {
             self.end_need(setting, row, EventKind::NeedMet, events);
             return clocks.in_play(routine.clock(), over.unwrap_or(0));

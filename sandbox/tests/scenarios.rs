@@ -380,6 +380,11 @@ fn a_body_goes_round_hazards_on_open_ground() {
 }
 
 #[test]
+fn a_wanderer_whose_time_runs_out_in_a_full_house_walks_on_through_it() {
+    assert_eq!(failures(&stage_of(text_of("market"), 6).unwrap()), [""; 0]);
+}
+
+#[test]
 fn what_is_behind_a_fence_is_investigated_from_the_fence() {
     assert_eq!(failures(&stage_of(&text_of("sneak").replace("[31.5, 1, 23.5]", "[33, 1, 23.5]"), 1).unwrap()), [""; 0]);
 }
