@@ -87,7 +87,9 @@ impl<'a> View<'a> {
             (TaskKind::Search { .. }, _) => self.searched().map(|volume| volume.cuboid.base).or(self.alert.interest()),
             (_, Some(target)) => return Some([target.position, target.aim]),
             _ if self.post.script() == Script::Hold => Some(self.position() + self.post.facing * SCRIPTED_RANGE),
-            _ => self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()).or_else(|| self.watched()),
+            _ => (self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()))
+                .or_else(|| self.watched())
+                .or_else(|| Some(self.searched()?.cuboid.base)),
         };
         place.map(|place| [place, place + Vec3::Y * 1.5])
     }
