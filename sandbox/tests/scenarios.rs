@@ -413,7 +413,8 @@ fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
                     && (eye.distance(point(to)) <= 5.0
                         || (point(to) - eye).angle_between(point(body.facing)) <= 90_f32.to_radians());
             }
-            if let Some(nth) = positions.iter().position(|(place, _)| body.moving && place.distance(goal) < 0.05) {
+            let sets_out = body.moving && world.content().text(body.doing) == "search";
+            if let Some(nth) = positions.iter().position(|(place, _)| sets_out && place.distance(goal) < 0.05) {
                 goals.extend((!goals.iter().any(|&(who, old, _)| (who, old) == (intent.object, nth))).then_some((
                     intent.object,
                     nth,
