@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::soundness::{is_point, is_tame};
 use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time, seconds, worded};
 use populace_meta::Population;
 
@@ -61,6 +62,15 @@ impl Alert {
     #[inline]
     pub(crate) fn level(&self) -> AlertLevel {
         AlertLevel::ALL[usize::from(self.level) % 4]
+    }
+
+    pub(crate) fn is_sound(&self, now: Time) -> bool {
+        let times = [self.since, self.raised_at, self.looked_at, self.told_at, self.switched_at, self.moved_at];
+        times.iter().all(|&time| time <= now)
+            && usize::from(self.level) < AlertLevel::ALL.len()
+            && (0.0..=FULL).contains(&self.value)
+            && is_tame(self.rate)
+            && is_point(self.interest)
     }
 
     fn set_level(&mut self, level: AlertLevel, now: Time) {

@@ -41,7 +41,7 @@ impl Default for Bark {
 pub(crate) struct Spoken {
     until: Time,
     again_at: Time,
-    place: Vec3,
+    pub(crate) place: Vec3,
     name: Name,
     priority: i64,
 }

@@ -44,7 +44,7 @@ pub struct Choice {
     pub(crate) option: Name,
     pub(crate) stage: Stage,
     /// 1 while a `choose` node runs.
-    is_open: u8,
+    pub(crate) is_open: u8,
     pub(crate) bill: Bill,
     /// 1 if the target is an ally.
     pub(crate) is_for_ally: u8,

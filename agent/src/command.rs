@@ -2,7 +2,8 @@
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use glam::Vec3;
-use populace_core::{Column, CommandId, IdPool, NONE, Name, ObjectId, Time, nanoseconds, seconds, state};
+use populace_core::soundness::{Soundness, is_point, is_tame};
+use populace_core::{Column, CommandId, IdPool, NONE, Name, ObjectId, Time, ensure, nanoseconds, seconds, state};
 use populace_planner::tree::CHANNELS;
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +112,14 @@ impl Command {
             angle: 0.0,
             padding: [0; 3],
         }
+    }
+
+    fn is_sound(&self) -> bool {
+        let times =
+            [self.elapsed, self.remaining, self.entry, self.exit, self.uninterruptible[0], self.uninterruptible[1]];
+        [self.position, self.facing, self.destination].map(Vec3::from).into_iter().all(is_point)
+            && times.into_iter().chain([self.angle]).all(is_tame)
+            && self.parameters.iter().all(|parameter| parameter.number.is_finite())
     }
 
     pub(crate) fn start(object: ObjectId, name: Name, action: &Action, position: Vec3, facing: Vec3) -> Self {
@@ -270,5 +279,22 @@ impl Commands {
 
     pub(crate) fn open(&self) -> usize {
         self.ids.live()
+    }
+}
+
+impl crate::Agents {
+    pub(crate) fn validate_commands(&self, now: Time) -> Soundness {
+        let (Commands { ids, open, list, .. }, brains) = (&self.commands, &self.brains);
+        let is_awaited = |id: CommandId| {
+            let (Open { command, sent_at, .. }, seat) = (open[id.index()], open[id.index()].seat as usize);
+            (command.id == id && sent_at <= now && seat < brains.object.len())
+                && ([brains.spawn[seat], brains.crossing[seat], brains.need_action[seat]].contains(&id)
+                    || brains.tasks[seat].iter().any(|task| task.command == id))
+        };
+        ensure! {
+            "each open command has a live owner": ids.is_sound() && ids.rows() == open.len() && ids.iter().all(is_awaited),
+            "each command is finite": open.iter().map(|it| &it.command).chain(list).all(Command::is_sound),
+        }
+        Ok(())
     }
 }

@@ -57,6 +57,7 @@ mod subject;
 mod task;
 mod telegraph;
 mod token;
+mod validate;
 mod volume;
 mod walk;
 mod zone;

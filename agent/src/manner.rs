@@ -28,6 +28,10 @@ pub struct Manner {
 
 impl Manner {
     #[inline]
+    pub(crate) fn is_sound(&self) -> bool {
+        populace_core::soundness::is_point(self.look) && (0.0..=1e3).contains(&self.speed)
+    }
+
     pub(crate) fn look(&self) -> Option<Vec3> {
         (self.looks == 1).then_some(self.look)
     }

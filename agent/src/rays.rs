@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::soundness::{Soundness, is_point};
 use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time, seconds};
 use populace_meta::{Control, Population};
 
@@ -147,6 +148,15 @@ impl Agents {
                 .expect("the ticket is open");
         }
         rays.len() + self.batch.tickets.len()
+    }
+
+    pub(crate) fn validate_rays(&self, now: Time) -> Soundness {
+        let held = self.brains.contacts.as_flattened().iter().filter(|contact| !contact.ray.is_null()).count();
+        self.rays.validate(now, held, |ticket, &RayQuestion { from, to, feet, seat, .. }| {
+            let contacts = self.brains.contacts.get(seat as usize);
+            contacts.is_some_and(|all| all.iter().any(|it| it.ray == ticket))
+                && [from, to, feet].into_iter().all(is_point)
+        })
     }
 
     /// The most rays that can be open at once.

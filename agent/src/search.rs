@@ -32,6 +32,10 @@ pub(crate) fn is_struck(all: &[Struck], side: Name, number: usize) -> bool {
     all.binary_search_by_key(&(number as u32, side), |struck| (struck.number, struck.side)).is_ok()
 }
 
+pub(crate) fn are_sound(all: &[Struck]) -> bool {
+    all.len() <= MOST_STRUCK && populace_core::soundness::ascend(all, |struck| (struck.number, struck.side))
+}
+
 fn strike(all: &mut Vec<Struck>, struck: Struck) {
     if all.len() == MOST_STRUCK {
         all.remove((0..all.len()).min_by_key(|&place| all[place].until).unwrap_or(0));

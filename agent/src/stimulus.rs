@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::soundness::{are_tame, is_point};
 use populace_core::{
     Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time, seconds,
 };
@@ -127,6 +128,13 @@ impl Memory {
     #[inline]
     pub(crate) fn if_fresh(&self, kind: &StimulusKind, now: Time) -> Option<&Self> {
         (self.state == Self::SENSED && now - self.at < kind.memory).then_some(self)
+    }
+
+    pub(crate) fn is_sound(&self, now: Time) -> bool {
+        (self.state != Self::SENSED || self.at <= now)
+            && is_point(self.position)
+            && are_tame(&self.area)
+            && self.parameters.iter().all(|value| value.is_finite())
     }
 
     /// Where it was and who caused it, however long ago.
@@ -273,7 +281,9 @@ impl Agents {
         }
         let radius = match stimulus.radius {
             0.0 => kind.radius,
-            radius if radius > 0.0 => radius,
+            radius if !radius.is_finite() => return Err(Fault::NotFinite),
+            // That covers any level from anywhere in it.
+            radius if radius > 0.0 => radius.min(60_000.0),
             _ => return Err(Fault::OutOfRange),
         };
         if !(0.0..=360.0).contains(&stimulus.angle) {

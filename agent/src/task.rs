@@ -238,6 +238,11 @@ impl Tasks {
         std::mem::replace(&mut self.list[channel], Task::zeroed())
     }
 
+    /// Whether it uses only channels that there are, and keeps only those that it uses.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.live >> CHANNELS == 0 && self.kept & !self.live == 0
+    }
+
     /// Whether one of them holds this slot.
     pub(crate) fn hold_slot(&self, slot: u32) -> bool {
         self.iter().any(|task| task.slot.thing() == Some(slot as usize))

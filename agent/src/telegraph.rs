@@ -84,7 +84,8 @@ impl Action {
     #[inline]
     pub(crate) fn is_announced_now(&self, scene: &Scene<'_>, task: &Task) -> bool {
         let last_frame = scene.now().saturating_sub(scene.setting.clocks.step)..scene.now();
-        self.telegraph.is_some_and(|it| last_frame.contains(&(task.deadline - self.timeout + it.at)))
+        self.telegraph
+            .is_some_and(|it| last_frame.contains(&task.deadline.saturating_sub(self.timeout).saturating_add(it.at)))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, flat, nearest_on_segment, state};
+use populace_core::soundness::{MOST_COUNT, Soundness, ascend, is_point};
+use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state};
 use populace_meta::{Ambience, Population};
 use populace_nav::Area;
 use populace_tactics::Lure;
@@ -151,6 +152,16 @@ impl Volume {
 impl Volumes {
     pub(crate) fn new() -> Self {
         Self { all: Column::with_capacity(MAX_VOLUMES), last_id: 0, deaths: Column::zeroed(DEATHS) }
+    }
+
+    pub(crate) fn validate(&self) -> Soundness {
+        ensure! {
+            "each has an id of its own": self.last_id < MOST_COUNT
+                && ascend(&self.all, |it| it.id)
+                && self.all.iter().all(|it| u64::from(it.id) <= self.last_id),
+            "each is finite": self.all.iter().all(|it| it.cuboid.is_sound()) && self.deaths.iter().all(|it| is_point(it.place)),
+        }
+        Ok(())
     }
 
     /// Each of them, in the order in which they came.

@@ -9,7 +9,7 @@
 pub mod status;
 
 pub mod party;
-mod pointer;
+pub mod pointer;
 
 pub mod process;
 

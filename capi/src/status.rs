@@ -36,6 +36,8 @@ pub enum pop_status {
     /// Populace met a fault of its own. If that was in a world, the world gives this status and the same message from
     /// then on. It can still give up its recording, and be destroyed. Other worlds go on.
     POP_ERROR_PANIC = 11,
+    /// `pop_world_validate` has found a fault.
+    POP_ERROR_UNSOUND = 12,
 }
 
 use pop_status::*;
@@ -67,6 +69,7 @@ impl From<Error> for Failure {
             Error::Newer { .. } => POP_ERROR_NEWER,
             Error::Diverged { .. } => POP_ERROR_DIVERGED,
             Error::Thread(_) => POP_ERROR_SYSTEM,
+            Error::Unsound { .. } => POP_ERROR_UNSOUND,
             _ => POP_ERROR_INVALID,
         };
         Self(status, error.to_string())

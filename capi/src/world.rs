@@ -161,6 +161,14 @@ pub unsafe extern "C" fn pop_world_hash(world: *const pop_world, hash: *mut u64)
     read(world, |world| out(hash, "hash").map(|hash| _ = hash.write(world.hash())))
 }
 
+/// Checks all that must hold between two frames: each claim, ticket and command has a live owner, parents and groups are
+/// whole, caps hold, and every number is finite. No call should be able to make it give `POP_ERROR_UNSOUND`, so that is
+/// a fault of Populace's own, or of something that has written over its memory. It reads every table and allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_world_validate(world: *const pop_world) -> pop_status {
+    read(world, |world| Ok(world.validate()?))
+}
+
 /// Adds a static object to this world alone. It is saved with the world. `place`, which may be null, gets its number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_add_static(

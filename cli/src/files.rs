@@ -1,7 +1,7 @@
 //! Reading and writing binary files.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use populace_sandbox::Error;
 use tempfile::NamedTempFile;
@@ -22,6 +22,7 @@ pub(crate) fn in_file<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error 
 /// A file that takes the place of any old one all at once, or not at all.
 pub(crate) struct Replacement<'a> {
     path: &'a Path,
+    target: PathBuf,
     draft: NamedTempFile,
 }
 
@@ -31,17 +32,28 @@ impl<'a> Replacement<'a> {
         if path.exists() && !path.is_file() {
             return Err(in_file(path)("this is not a plain file, so it is not replaced"));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // A link stays, and what it points to is replaced.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Unlike the default, this gives the permissions of any other new file.
         let draft =
             tempfile::Builder::new().prefix(".populace-").make_in(folder, |path| std::fs::File::create_new(path));
-        Ok(Self { path, draft: draft.map_err(failure(path))? })
+        let draft = draft.map_err(failure(path))?;
+        if let Ok(old) = path.metadata() {
+            draft.as_file().set_permissions(old.permissions()).map_err(failure(path))?;
+        }
+        Ok(Self { path, target, draft })
+    }
+
+    /// The draft, for what is written bit by bit.
+    pub(crate) fn file(&self) -> Result<std::fs::File, Error> {
+        self.draft.as_file().try_clone().map_err(failure(self.path))
     }
 
     /// Writes `bytes` to the disk, and puts the draft in place. The file that it returns can take more.
     pub(crate) fn finish(mut self, bytes: &[u8]) -> Result<std::fs::File, Error> {
         let fail = failure(self.path);
         self.draft.write_all(bytes).and_then(|()| self.draft.as_file().sync_all()).map_err(&fail)?;
-        self.draft.persist(self.path).map_err(|error| fail(error.error))
+        self.draft.persist(self.target).map_err(|error| fail(error.error))
     }
 }

@@ -80,6 +80,9 @@ struct Report {
 }
 
 fn main() -> ExitCode {
+    // With a handler, a write past the file-size limit fails like any other, and its draft is cleared away.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let arguments = Arguments::parse_from(bake::join_bounds(std::env::args_os()));
     let result = match arguments.command.unwrap_or_else(|| Command::Run(Box::default())) {
         Command::Run(run) => run::run(&run, arguments.json),

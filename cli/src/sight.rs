@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use populace::{Host, Level, Line, Problem, Source, Travel, World};
+use populace::{Host, Level, Line, Source, Travel, World};
 use populace_sandbox::{Error, read};
 use serde_json::json;
 
 use crate::files::{self, in_file};
 use crate::machine::Machine;
+use crate::queries::pairs;
 use crate::{Report, route};
 
 #[derive(clap::Args)]
@@ -32,29 +33,6 @@ fn open(path: &Path, host: &Host) -> Result<World, Error> {
         return Err(in_file(path)("this is not a level: make one of it with `populace bake`"));
     }
     World::survey(host, &Level::from_bytes(&files::read(path)?).map_err(in_file(path))?).map_err(in_file(path))
-}
-
-/// Reads lines of `X Y Z X Y Z`, each perhaps with an answer that `is_answer` takes.
-fn pairs(source: &Source, is_answer: impl Fn(&str) -> bool) -> Result<Vec<[[f32; 3]; 2]>, Problem> {
-    let pair = |line: &str| {
-        let words: Vec<_> = line.split_whitespace().collect();
-        let number = |place: usize| {
-            let word = words.get(place).ok_or_else(|| source.problem_in(line, "expected `X Y Z X Y Z`"))?;
-            let number = word.replace(',', ".").parse().ok().filter(|number: &f32| number.abs() <= 16_384.0);
-            number.ok_or_else(|| {
-                source.problem_in(word, format!("expected a number from -16384 to 16384, found `{word}`"))
-            })
-        };
-        let ends = [[number(0)?, number(1)?, number(2)?], [number(3)?, number(4)?, number(5)?]];
-        match words[6..] {
-            [word] if !is_answer(&word.to_ascii_lowercase()) => {
-                Err(source.problem_in(word, format!("`{word}` is not an answer")))
-            }
-            [_, extra, ..] => Err(source.problem_in(extra, "the line has too many columns")),
-            _ => Ok(ends),
-        }
-    };
-    source.text().lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(pair).collect()
 }
 
 pub(crate) fn sight(arguments: &Arguments) -> Result<Report, Error> {

@@ -92,7 +92,8 @@ impl Writer {
         Self { bytes, scratch: Vec::new() }
     }
 
-    fn chunk(&mut self, name: &str, bytes: &[u8], row_size: usize) {
+    /// Adds a chunk of rows that have this size.
+    pub fn chunk(&mut self, name: &str, bytes: &[u8], row_size: usize) {
         self.scratch.resize(self.scratch.len().max(lz4_flex::block::get_maximum_output_size(bytes.len())), 0);
         let packed = lz4_flex::block::compress_into(bytes, &mut self.scratch).expect("there is room for the worst");
         encode(&Label { name, row_size, size: bytes.len(), packed }, &mut self.bytes);
@@ -198,6 +199,14 @@ impl<'a> Archive<'a> {
             rows.push(bytemuck::checked::try_pod_read_unaligned(row).map_err(|_| Damage::in_part(name))?);
         }
         Ok(rows)
+    }
+
+    /// The name, the size of a row and the bytes of each chunk, for tools that change them.
+    pub fn unpack(&self) -> Result<Vec<(String, usize, Vec<u8>)>, Damage> {
+        let unpack = |&(Label { name, row_size, size, .. }, packed): &(Label<'_>, &[u8])| {
+            Ok((name.into(), row_size, lz4_flex::block::decompress(packed, size).map_err(|_| Damage::in_part(name))?))
+        };
+        self.chunks.values().flatten().map(unpack).collect()
     }
 
     /// The rows of the chunk called `name`.

@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Column, state};
+use crate::soundness::Soundness;
+use crate::{Column, ensure, state};
 
 /// The most choices that one request lists.
 pub const CHOICES: usize = 8;
@@ -43,6 +44,11 @@ impl ClaimRequest {
             request.count += 1;
         }
         request
+    }
+
+    /// Whether it has no more choices than fit, and `accept` takes each.
+    pub fn is_sound(&self, accept: impl Fn(u32) -> bool) -> bool {
+        usize::from(self.count) <= CHOICES && self.choices().iter().copied().all(accept)
     }
 
     /// The choices, the best first.
@@ -116,6 +122,18 @@ impl Claims {
     /// How many claims are held, on all things together.
     pub fn held(&self) -> usize {
         self.held as usize
+    }
+
+    /// Checks that it is what `fresh` would be, had that granted just these `claims`.
+    pub fn validate(&self, mut fresh: Self, claims: impl Iterator<Item = Claim>) -> Soundness {
+        let is_open = |room: &i32| if *room < 0 { room + CLOSED } else { *room };
+        ensure! {
+            "nothing is held by more than it has room for":
+                claims.filter_map(Claim::thing).all(|thing| fresh.take(thing).is_some()),
+            "each claim has a live owner": (self.held, &self.others) == (fresh.held, &fresh.others)
+                && self.room.iter().map(is_open).eq(fresh.room.iter().copied()),
+        }
+        Ok(())
     }
 
     /// Gives back `claim`, if it holds anything, and leaves it empty.

@@ -12,6 +12,13 @@ const HOUR: Time = 3600 * SECOND;
 /// One day on the game clock.
 pub const DAY: Time = 24 * HOUR;
 
+/// How far each clock can run. Frights count eighths of a second of play in 32 bits, and the game clock leaves room for
+/// a year more.
+const LAST_PLAY: Time = 16 * 365 * DAY;
+const LAST_GAME: Time = 580 * 365 * DAY;
+/// A span that outlasts any play, and can still be added to a moment of it.
+const AGES: Time = 1 << 61;
+
 /// `time` in seconds.
 #[inline]
 pub fn seconds(time: Time) -> f32 {
@@ -21,7 +28,7 @@ pub fn seconds(time: Time) -> f32 {
 /// `seconds` as a [`Time`]. Negative values give zero.
 #[inline]
 pub fn nanoseconds(seconds: f32) -> Time {
-    (f64::from(seconds) * 1e9 + 0.5) as Time
+    ((f64::from(seconds) * 1e9 + 0.5) as Time).min(AGES)
 }
 
 fn since_midnight(hour: f32) -> Time {
@@ -79,6 +86,15 @@ impl Clocks {
         self.game = self.game.saturating_add((self.step as f64 * self.game_speed) as Time);
     }
 
+    /// Whether neither clock has run past its end, and a day lasts from a second to 32 years.
+    pub fn is_sound(&self) -> bool {
+        self.frame < crate::soundness::MOST_COUNT
+            && self.step <= self.play
+            && self.play <= LAST_PLAY
+            && self.game <= LAST_GAME
+            && (8e-5..=86_400.0).contains(&self.game_speed)
+    }
+
     /// The time of day, from 0 up to 24.
     pub fn hour(&self) -> f32 {
         ((self.game % DAY) as f64 / HOUR as f64) as f32 % 24.0
@@ -117,7 +133,7 @@ impl Clocks {
     pub fn in_play(&self, clock: ClockKind, span: Time) -> Time {
         match clock {
             ClockKind::Play => span,
-            ClockKind::Game => (span as f64 / self.game_speed) as Time,
+            ClockKind::Game => ((span as f64 / self.game_speed) as Time).min(AGES),
         }
     }
 }

@@ -84,7 +84,8 @@ impl<'a> Parser<'a> {
 
     fn advance(&mut self) {
         let rest = self.text[self.token.end..].trim_start();
-        let word = |c: char| c.is_alphanumeric() || "_.-,".contains(c);
+
+        let word = |c: char| crate::is_letter(c) || "_.-,".contains(c);
         let operator = |c: char| "<>=!&|".contains(c);
         let length = match rest.chars().next() {
             Some(c) if word(c) => rest.find(|c| !word(c)).unwrap_or(rest.len()),

@@ -19,6 +19,12 @@ pub struct Cuboid {
 }
 
 impl Cuboid {
+    /// Whether its numbers can be used.
+    pub fn is_sound(&self) -> bool {
+        let has_sides = self.size.to_array().iter().all(|side| (0.0..=2e5).contains(side));
+        crate::soundness::is_point(self.base) && self.facing.length() < 1.1 && has_sides
+    }
+
     /// The point that lies `along` its facing and `aside` from the middle of its bottom.
     #[inline]
     pub fn point(&self, along: f32, aside: f32) -> Vec3 {

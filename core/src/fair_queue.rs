@@ -91,6 +91,28 @@ impl FairQueue {
         classes.into_iter().filter_map(|class| self.front(class)).min().map(|(_, row)| row)
     }
 
+    /// Whether each class is one whole list, of just the rows that are said to be in it.
+    pub fn is_sound(&self) -> bool {
+        let is_whole = |(class, list): (usize, &Class)| {
+            let (mut previous, mut row) = (NONE, list.head);
+            for _ in 0..list.len {
+                if self.class_of(row as usize) != Some(class) || self.links[row as usize].previous != previous {
+                    return false;
+                }
+                (previous, row) = (row, self.links[row as usize].next);
+            }
+            (previous, row) == (list.tail, NONE)
+        };
+        self.links.len() == self.class_of.len()
+            && self.classes.iter().enumerate().all(is_whole)
+            && self.classes.iter().map(|list| list.len as usize).sum::<usize>() == self.rows().count()
+    }
+
+    /// The rows that wait, in any class.
+    pub fn rows(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.class_of.len()).filter(|&row| self.class_of[row] != ABSENT)
+    }
+
     /// How many rows wait in `class`.
     pub fn waiting(&self, class: usize) -> usize {
         self.classes[class].len as usize

@@ -61,3 +61,9 @@ impl Names {
         self.texts.get((name.0 as usize).wrapping_sub(1)).map_or("", String::as_str)
     }
 }
+
+/// Whether this is a letter or a digit of any script. Many write theirs with marks and joiners, so all that is neither
+/// ASCII nor a space counts.
+pub fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || !c.is_ascii() && !c.is_whitespace()
+}

@@ -25,7 +25,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Notes a problem, and gives the `None` that the caller usually returns.
     pub fn fail<T>(&mut self, span: Range<usize>, cause: impl Into<String>) -> Option<T> {
-        self.problems.push(self.source.problem(span, cause));
+        self.problems.push_with(|| self.source.problem(span, cause));
         None
     }
 
@@ -130,7 +130,10 @@ impl<'a> Reader<'a> {
         known: impl IntoIterator<Item = &'k str> + Clone,
     ) -> Option<usize> {
         let place = known.clone().into_iter().position(|other| other == name.get_ref());
-        place.or_else(|| self.fail(name.span(), unknown(what, name.get_ref(), known)))
+        if place.is_none() {
+            self.problems.push_with(|| self.source.problem(name.span(), unknown(what, name.get_ref(), known)));
+        }
+        place
     }
 
     /// The places of all `names`, each of which is checked.
@@ -182,9 +185,11 @@ fn remove(value: &mut Value<'_>, key: &str, span: &Range<usize>) -> bool {
     }
 }
 
-/// Hashes what `value` says on top of an earlier `hash`. Comments, spacing and the order of keys do not count.
+/// Hashes what `value` says on top of an earlier `hash`. Comments, spacing, the order of keys and the spelling of
+/// numbers do not count.
 pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
-    let hash = hash_bytes(value.get_ref().type_str().as_bytes(), hash);
+    let kind = if value.get_ref().is_integer() { "float" } else { value.get_ref().type_str() };
+    let hash = hash_bytes(kind.as_bytes(), hash);
     let inner = match value.get_ref() {
         DeValue::Table(table) => {
             let sorted: std::collections::BTreeMap<_, _> =
@@ -193,8 +198,10 @@ pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
         }
         DeValue::Array(values) => values.iter().fold(0, |hash, value| hash_value(value, hash)),
         DeValue::String(text) => hash_bytes(text.as_bytes(), 0),
-        DeValue::Integer(number) => hash_bytes(number.as_str().as_bytes(), number.radix().into()),
-        DeValue::Float(number) => hash_bytes(number.as_str().as_bytes(), 0),
+        DeValue::Integer(number) => {
+            (i64::from_str_radix(number.as_str(), number.radix()).unwrap_or(0) as f64).to_bits()
+        }
+        DeValue::Float(number) => number.as_str().parse().map_or(0, f64::to_bits),
         &DeValue::Boolean(flag) => flag.into(),
         // No key takes one.
         DeValue::Datetime(_) => 0,

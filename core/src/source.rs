@@ -20,13 +20,13 @@ impl Source {
             text.remove(0);
         }
         // Some editors and spreadsheets end each line with a carriage return alone.
-        if !text.contains('\n') {
-            text = text.replace('\r', "\n");
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         Self { name: name.into(), text }
     }
 
-    /// Decodes a file: UTF-8, or UTF-16 with a byte-order mark, as Windows shells write it.
+    /// Decodes a file: UTF-8, or UTF-16 as Windows shells write it.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Problem> {
         let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
             let (pairs, odd) = rest.as_chunks();
@@ -42,6 +42,9 @@ impl Source {
         let decoded = match bytes {
             [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
             [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+            // With no mark, the zeros beside the first two letters tell.
+            [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
+            [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
             _ => str::from_utf8(bytes)
                 .map(str::to_owned)
                 .map_err(|error| String::from_utf8_lossy(&bytes[..error.valid_up_to()]).into_owned()),
@@ -60,7 +63,7 @@ impl Source {
         &self.name
     }
 
-    /// The text, without a byte-order mark.
+    /// The text, without a byte-order mark, and with a line feed alone at the end of each line.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -72,15 +75,18 @@ impl Source {
         let text = &self.text;
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
         let shown = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start)
             ..text.floor_char_boundary(start + CONTEXT).min(line_end);
+        let marked = start - shown.start..text.floor_char_boundary(span.end.clamp(start, shown.end)) - shown.start;
+        let mut cause = cause.into();
+        cause.extend(slip(&text[shown.clone()], marked.clone()).map(|slip| format!("; {slip}")));
         Problem(Box::new(Details {
             file: self.name.clone(),
             line: text[..start].bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
-            cause: cause.into(),
-            marked: start - shown.start..text.floor_char_boundary(span.end.clamp(start, shown.end)) - shown.start,
+            cause,
+            marked,
             excerpt: text[shown].to_owned(),
         }))
     }
@@ -103,6 +109,28 @@ impl Source {
         let end = self.text.trim_end().len();
         self.problem(end..end, cause)
     }
+}
+
+/// The slip of a keyboard or a word processor that is at the `marked` part of a `line`, if any is.
+fn slip(line: &str, marked: Range<usize>) -> Option<&'static str> {
+    let is_numeric = |c: char| c.is_ascii_digit() || c == ',';
+    let start = line[..marked.start].trim_end_matches(' ').trim_end_matches(is_numeric).len();
+    let part = &line[start..line.len() - line[marked.end..].trim_start_matches(is_numeric).len()];
+    let joins_digits =
+        part.as_bytes().array_windows().any(|[a, b, c]| a.is_ascii_digit() && *b == b',' && c.is_ascii_digit());
+    // In a list, such a comma is odd only beside others that have a space after them.
+    let is_tight_list = line[..start + part.len()].contains('[') && !part.contains(", ");
+    let at_place = line[marked.start..].chars().take(1).chain(part.chars());
+    if joins_digits && !is_tight_list && part.split([' ', '"']).all(|word| word.matches(',').count() <= 2) {
+        return Some("write a decimal point, not a decimal comma, and no mark between thousands");
+    }
+    at_place.into_iter().find_map(|c| match c {
+        '“' | '”' | '„' | '‘' | '’' => Some("write straight quotes, not curly ones"),
+        '\u{a0}' | '\u{202f}' | '\u{3000}' => Some("there is a no-break or wide space here: write a plain one"),
+        '\u{200b}' | '\u{feff}' => Some("there is an invisible character here: delete it"),
+        '−' | '–' => Some("write a plain minus, not a dash"),
+        _ => None,
+    })
 }
 
 /// Something wrong at a place in a file. It displays with its source line.
@@ -155,37 +183,60 @@ impl std::error::Error for Problem {}
 
 /// Every problem that one pass found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Problems(Vec<Problem>);
+pub struct Problems {
+    list: Vec<Problem>,
+    /// Found when the list was full.
+    more: usize,
+}
 
 impl Problems {
-    /// The problems, in the order in which they were found.
+    /// The most that are listed.
+    const MOST: usize = 200;
+
+    /// The first 200 problems, in the order in which they were found.
     pub fn list(&self) -> &[Problem] {
-        &self.0
+        &self.list
+    }
+
+    /// How many were found, listed or not.
+    pub fn count(&self) -> usize {
+        self.list.len() + self.more
+    }
+
+    /// Adds one that takes time to describe, which is spared once the list is full.
+    pub fn push_with(&mut self, problem: impl FnOnce() -> Problem) {
+        if self.list.len() == Self::MOST {
+            self.more += 1;
+            return;
+        }
+        let problem = problem();
+        // What is written once and used twice in one place would be reported twice.
+        if !self.list.contains(&problem) {
+            self.list.push(problem);
+        }
     }
 
     /// Adds one.
     pub fn push(&mut self, problem: Problem) {
-        // What is written once and used twice in one place would be reported twice.
-        if !self.0.iter().rev().take(64).any(|other| *other == problem) {
-            self.0.push(problem);
-        }
+        self.push_with(|| problem);
     }
 
     /// `value`, if there are none.
     pub fn or<T>(self, value: T) -> Result<T, Self> {
-        if self.0.is_empty() { Ok(value) } else { Err(self) }
+        if self.list.is_empty() { Ok(value) } else { Err(self) }
     }
 }
 
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
-        Self(vec![problem])
+        Self { list: vec![problem], more: 0 }
     }
 }
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+        let more = (self.more > 0).then(|| format!("and {} more", self.more));
+        f.write_str(&self.list.iter().map(Problem::to_string).chain(more).collect::<Vec<_>>().join("\n"))
     }
 }
 
@@ -195,12 +246,13 @@ impl std::error::Error for Problems {}
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let short: String = name.chars().take(64).collect();
-    let nearest = known.iter().map(|other| (strsim::damerau_levenshtein(&short, other), other)).min();
-    match nearest {
-        Some((edits, other)) if edits <= 1 + short.len() / 4 => {
+    let (length, most) = (short.chars().count(), 1 + short.len() / 4);
+    let alike = known.iter().filter(|other| other.chars().take(200).count().abs_diff(length) <= most);
+    match alike.map(|other| (strsim::osa_distance(&short, other), other)).min() {
+        Some((edits, other)) if edits <= most => {
             format!("unknown {what} `{name}`; did you mean `{other}`?")
         }
-        Some(_) if known.len() <= 16 => format!("unknown {what} `{name}`; there are: {}", known.join(", ")),
+        _ if (1..=16).contains(&known.len()) => format!("unknown {what} `{name}`; there are: {}", known.join(", ")),
         _ => format!("unknown {what} `{name}`"),
     }
 }

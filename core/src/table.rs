@@ -33,6 +33,16 @@ macro_rules! table {
                 })+
             }
 
+            /// Whether each column has this many rows.
+            pub fn has_rows(&self, rows: usize) -> bool {
+                $(self.$column.len() == rows)&&+
+            }
+
+            /// Whether `row` is all zeros, `but` in the columns of these names.
+            pub fn is_blank(&self, row: usize, but: &[&str]) -> bool {
+                $((but.contains(&stringify!($column)) || $crate::soundness::are_blank(&self.$column[row..=row])))&&+
+            }
+
             /// All rows, as a part that can be split between jobs.
             pub fn part(&mut self) -> $part<'_> {
                 $part { $($column: self.$column.part(),)+ }

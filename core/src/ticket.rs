@@ -2,7 +2,8 @@
 
 use bytemuck::Pod;
 
-use crate::{Column, FairQueue, IdPool, Ticket, Time, state};
+use crate::soundness::Soundness;
+use crate::{Column, FairQueue, IdPool, Ticket, Time, ensure, state};
 
 /// A fair queue of questions of type `Q`.
 ///
@@ -76,6 +77,26 @@ impl<Q: Pod> Tickets<Q> {
     pub fn longest_wait(&self, now: Time) -> Time {
         let fronts = (0..=self.patience.len()).filter_map(|rank| self.queue.front(rank));
         fronts.map(|(_, row)| now - self.asked[row]).max().unwrap_or(0)
+    }
+
+    /// Whether `ticket`, which must be open, has been taken.
+    pub fn is_taken(&self, ticket: Ticket) -> bool {
+        self.queue.class_of(ticket.index()) == Some(self.patience.len())
+    }
+
+    /// Checks the queue. Its owners say that they hold `held` tickets, and `owns` says whether a question's does.
+    pub fn validate(&self, now: Time, held: usize, owns: impl Fn(Ticket, &Q) -> bool) -> Soundness {
+        let rows = self.ids.rows();
+        ensure! {
+            "a queue has each open ticket once": self.ids.is_sound()
+                && [self.questions.len(), self.asked.len()] == [rows; 2]
+                && self.queue.is_sound()
+                && self.queue.rows().eq(self.ids.iter().map(Ticket::index)),
+            "no ticket is from the future": self.asked.iter().all(|&asked| asked <= now),
+            "each ticket has a live owner": self.ids.iter().all(|ticket| owns(ticket, &self.questions[ticket.index()])),
+            "each ticket that is held is open": held == self.open(),
+        }
+        Ok(())
     }
 
     /// How many tickets are open.

@@ -36,7 +36,12 @@ impl Import {
     /// a [`Host`] of the default space. The level that comes of that runs in any.
     pub fn read(&self, path: &Path) -> Result<Geometry, Error> {
         let bytes = std::fs::read(path).map_err(|error| Error::invalid(path.display(), error))?;
-        self.parse(&path.display().to_string(), &bytes, &|name| std::fs::read(path.with_file_name("").join(name)))
+        let beside = |name: &str| match path.with_file_name("").join(name) {
+            // A device or a pipe could be read for ever.
+            path if path.metadata()?.is_file() => std::fs::read(path),
+            _ => Err(std::io::Error::other("this is not a plain file")),
+        };
+        self.parse(&path.display().to_string(), &bytes, &beside)
     }
 
     /// The same for the `bytes` of a file with this name. `beside` gives those of a file that it refers to.

@@ -56,6 +56,14 @@ pub enum Error {
         /// What else is known, if anything.
         note: String,
     },
+    /// [`World::validate`](crate::World::validate) has found a fault.
+    #[error("the world is unsound, in {place}: this does not hold: {rule}")]
+    Unsound {
+        /// The table, and the object or the row.
+        place: String,
+        /// What should hold.
+        rule: &'static str,
+    },
     /// The system would not start a worker thread.
     #[error("cannot start a worker thread: {0}")]
     Thread(#[source] std::io::Error),

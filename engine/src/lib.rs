@@ -61,6 +61,7 @@ mod statics;
 mod swap;
 mod tactics;
 mod tooling;
+mod validate;
 mod warnings;
 mod world;
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use populace_agent::Command;
-use populace_core::{Archive, DAY, Damage, Format, Writer, decode, encode, hash_layout};
+use populace_core::soundness::Breach;
+use populace_core::{Archive, Damage, Format, Writer, decode, encode, hash_layout};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +80,16 @@ impl World {
         if rows > self.settings.objects {
             return Err(Error::Full { capacity: "Settings::objects", size: self.settings.objects });
         }
-        let (tables, mut loaded) = self.read(&archive, day).map_err(damaged)?;
+        let exact = archive.value::<Provenance>("provenance").map_err(damaged)? == Provenance::of(&self.tables);
+        // Tables that break a rule must not be stepped, but what they keep by name may still be whole.
+        let carried_over = |damage: Damage| {
+            let read = if exact { self.read(&archive, day, false).ok() } else { None };
+            if let (Some(log), Some(_)) = (&self.host.log, &read) {
+                log.write(LogLevel::Warning, &format!("{}; its objects were carried over", damaged(damage.clone())));
+            }
+            read.ok_or(damage)
+        };
+        let (tables, mut loaded) = self.read(&archive, day, exact).or_else(carried_over).map_err(damaged)?;
         let changes = archive.value("routing").map_err(damaged)?;
         tables.stage.routing.check(&changes, loaded.exact).map_err(damaged)?;
 
@@ -93,7 +103,7 @@ impl World {
         Arc::get_mut(resident).expect("it is new").follow_areas(routing.changes().areas(), &mut []);
         loaded.tiles.retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
         self.buffers.clear();
-        if let Some(log) = self.host.log.as_ref().filter(|_| !loaded.exact) {
+        if let Some(log) = self.host.log.as_ref().filter(|_| !exact) {
             let count = loaded.adjustments.len();
             log.write(
                 LogLevel::Info,
@@ -105,11 +115,10 @@ impl World {
     }
 
     /// The tables in `save`, whose content had a day of this length.
-    fn read(&self, save: &Archive<'_>, day: u64) -> Result<(Tables, Loaded), Damage> {
-        let exact = save.value::<Provenance>("provenance")? == Provenance::of(&self.tables);
+    fn read(&self, save: &Archive<'_>, day: u64, exact: bool) -> Result<(Tables, Loaded), Damage> {
         let mut stage = self.tables.stage.clone();
         save.restore("clocks", &mut stage.clocks)?;
-        Damage::check((0.0..=DAY as f64).contains(&stage.clocks.game_speed), "clocks")?;
+        Damage::check(stage.clocks.is_sound(), "clocks")?;
         if day != stage.content.0.day {
             stage.clocks.set_day(stage.content.0.day);
         }
@@ -129,8 +138,6 @@ impl World {
                 tiles.iter().chain(&streamer.wanted).all(|&tile| (tile as usize) < stage.level.tiles()),
                 "streamer",
             )?;
-            commands = agents.recap(&scene, population, presences.taken());
-            commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
             adjustments.extend(population.carry_over(
                 &scene.setting,
@@ -147,9 +154,15 @@ impl World {
                 events,
             ));
         }
-        match exact {
-            true => tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population),
-            false => tables.follow_markers(),
+        tables
+            .validate()
+            .map_err(|Breach { place, rule }| Damage::new(format!("in {place}, this does not hold: {rule}")))?;
+        if exact {
+            tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population);
+            commands = tables.agents.recap(&tables.stage.scene(), &tables.population, tables.presences.taken());
+            commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
+        } else {
+            tables.follow_markers();
         }
         Ok((tables, Loaded { exact, commands, adjustments, tiles }))
     }

@@ -128,3 +128,9 @@ pub(crate) fn check_count(place: &str, count: usize, most: usize) -> Result<(), 
         false => Err(Error::invalid(place, format!("{count} is out of range: expected 1 to {most}"))),
     }
 }
+
+/// Refuses to let time pass up to these `clocks`, if one would have run out.
+pub(crate) fn check_clocks(clocks: &populace_core::Clocks) -> Result<(), Error> {
+    let limit = "the limits are 16 years of play, and 580 years on the game clock";
+    clocks.is_sound().then_some(()).ok_or_else(|| Error::invalid("the clocks", limit))
+}

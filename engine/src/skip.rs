@@ -24,7 +24,7 @@ impl World {
             return Err(Error::invalid("seconds", format!("{seconds} is out of range: expected 0 to 86,400")));
         }
         let (steps, whole) = (((seconds / STEP[1]).ceil() as u32).min(MOST_STEPS).into(), nanoseconds(seconds));
-        self.pass((0..steps).map(|step: Time| whole / steps + Time::from(step < whole % steps)).collect());
+        self.pass(0, (0..steps).map(|step: Time| whole / steps + Time::from(step < whole % steps)).collect())?;
         self.recorder.note(&Call::Skip(seconds));
         Ok(())
     }
@@ -35,20 +35,25 @@ impl World {
         if steps > MOST_STEPS {
             return Err(Error::invalid("steps", format!("{steps} is out of range: expected 0 to {MOST_STEPS}")));
         }
-        let (mut random, clocks) = (Random::new(self.settings.seed, 0), &mut self.tables.stage.clocks);
+        let (mut random, clocks) = (Random::new(self.settings.seed, 0), &self.tables.stage.clocks);
         let all: Vec<_> = (0..steps).map(|_| nanoseconds(random.between(STEP[0], STEP[1])) / SECOND * SECOND).collect();
         let passes =
             all.iter().fold(0, |sum: Time, &step| (sum + (step as f64 * clocks.game_speed) as Time % DAY) % DAY);
-        clocks.game = clocks.game.saturating_add((DAY - passes) % DAY);
-        self.pass(all);
+        self.pass((DAY - passes) % DAY, all)?;
         self.recorder.note(&Call::PreRoll(steps));
         Ok(())
     }
 
-    fn pass(&mut self, steps: Vec<Time>) {
+    /// The game clock first leaps `ahead`.
+    fn pass(&mut self, ahead: Time, steps: Vec<Time>) -> Result<(), Error> {
         if steps.is_empty() {
-            return;
+            return Ok(());
         }
+        let mut end = self.tables.stage.clocks;
+        end.game += ahead;
+        steps.iter().for_each(|&step| end.pass(step));
+        crate::settings::check_clocks(&end)?;
+        self.tables.stage.clocks.game += ahead;
         let whole = populace_core::seconds(steps.iter().sum());
         self.tables.stage.skip = Skip::Leaping;
         let Tables { stage, population, presences, agents, events, .. } = &mut self.tables;
@@ -68,6 +73,7 @@ impl World {
         self.tables.stage.skip = Skip::None;
         let Tables { stage, population, events, .. } = &mut self.tables;
         population.end_skip(&stage.scene().setting, whole, events);
+        Ok(())
     }
 
     fn make_up(&mut self) -> bool {

@@ -4,7 +4,8 @@ use std::num::NonZeroU32;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::{Column, Cuboid, MarkerKind, Within, flat, state};
+use populace_core::soundness::Soundness;
+use populace_core::{Column, Cuboid, MarkerKind, Within, ensure, flat, state};
 use serde::Deserialize;
 
 use crate::{Population, Rules, Setting};
@@ -99,6 +100,30 @@ impl Cells {
     }
 
     #[inline]
+    pub(crate) fn validate(&self, all: &[Lodging]) -> Soundness {
+        let at = |link: u32| all.get((link as usize).wrapping_sub(1));
+        let is_linked = |(it, own): (&Lodging, u32)| {
+            let before = match it.previous {
+                0 => self.heads.get((it.listed as usize).wrapping_sub(1)).copied(),
+                previous => at(previous).filter(|other| other.listed == it.listed).map(|other| other.next),
+            };
+            let has_next = it.next == 0 || at(it.next).is_some_and(|other| other.previous == own);
+            if it.listed == 0 { it.previous | it.next == 0 } else { before == Some(own) && has_next }
+        };
+        let is_head =
+            |(&head, cell): (&u32, u32)| head == 0 || at(head).is_some_and(|it| (it.listed, it.previous) == (cell, 0));
+        let mut crowd = vec![0; self.crowd.len() + 1];
+        let mut rooms = all.iter().flat_map(|it| [it.here, if it.bound == it.here { 0 } else { it.bound }]);
+        ensure! {
+            "each object is in the list of one cell": all.iter().all(|it| it.listed as usize <= self.heads.len())
+                && all.iter().zip(1..).all(is_linked)
+                && self.heads.iter().zip(1..).all(is_head),
+            "each cell counts just those who are in it or bound for it":
+                rooms.all(|room| crowd.get_mut(room as usize).map(|count| *count += 1).is_some()) && crowd[1..] == *self.crowd,
+        }
+        Ok(())
+    }
+
     fn coordinates(&self, place: Vec2) -> [usize; 2] {
         let at = place / self.side - self.first;
         [(at.x as usize).min(self.size[0] - 1), (at.y as usize).min(self.size[1] - 1)]

@@ -5,7 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{EventKind, Events, ObjectId};
+use populace_core::soundness::Soundness;
+use populace_core::{EventKind, Events, ObjectId, ensure};
 
 use crate::{Objects, Population, Presence, Setting, ring};
 
@@ -49,6 +50,36 @@ impl Population {
     /// The other rows of the family of the object in `row`.
     pub fn kin(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
         ring::others(row, |row| self.objects.riding[row].kin)
+    }
+
+    pub(crate) fn validate_families(&self) -> Soundness {
+        let (objects, links) = (&self.objects, Vec::from_iter(self.objects.riding.iter().map(|it| it.kin)));
+        let rows = || (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
+        let root = |mut row: usize| {
+            for _ in 0..links.len() {
+                match objects.riding[row].parent {
+                    parent if parent.is_null() => return Some(row),
+                    parent => row = self.ids.row(parent)?,
+                }
+            }
+            None
+        };
+        let shares_its_mover = |row: usize| {
+            let mover = objects.mover(row);
+            self.ids.id(mover).is_some() && root(mover) == root(row) && objects.mover(objects.root(row)) == mover
+        };
+        let has_partner = |row: usize| match objects.riding[row] {
+            Riding { bond, is_steed, .. } if bond.is_null() => is_steed == 0,
+            Riding { bond, .. } => {
+                self.ids.row(bond).is_some_and(|other| other != row && objects.riding[other].bond == self.id(row))
+            }
+        };
+        ensure! {
+            "each family is one circle of all who are on its root, which is live": ring::are_sound(rows(), &links, root),
+            "one of each family moves all of it": rows().all(shares_its_mover),
+            "a rider and its mount know each other": rows().all(has_partner),
+        }
+        Ok(())
     }
 
     fn find_kin(&self, row: usize, fits: impl Fn(&Objects, usize) -> bool) -> Option<usize> {

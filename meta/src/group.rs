@@ -4,7 +4,8 @@
 //! has them to itself.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{EventKind, Events, ObjectId, code};
+use populace_core::soundness::Soundness;
+use populace_core::{EventKind, Events, ObjectId, code, ensure};
 
 use crate::routine::Motive;
 use crate::{Phase, Population, Rules, Setting, ring};
@@ -40,6 +41,25 @@ impl Population {
     pub(crate) fn keeper(&self, rules: &Rules, row: usize, fact: usize) -> usize {
         let leader = self.objects.leader[row];
         if rules.own_facts[fact].is_shared && !leader.is_null() { leader.index() } else { row }
+    }
+
+    pub(crate) fn validate_groups(&self, setting: &Setting<'_>) -> Soundness {
+        let (objects, links) = (&self.objects, Vec::from_iter(self.objects.fellowship.iter().map(|it| it.next)));
+        let rows = (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
+        let is_alone =
+            |row: usize| objects.fellowship[row].next == 0 && objects.fellowship[row].cohesion == Cohesion::LOOSE;
+        let leader = |row: usize| match objects.leader[row] {
+            leader if leader.is_null() => is_alone(row).then_some(row),
+            leader => self.ids.row(leader).filter(|&other| objects.leader[other] == leader),
+        };
+        let has_aim = |it: &Fellowship| {
+            it.need == 0 || (usize::from(it.need) <= setting.rules.needs.len() && setting.is_place(it.place))
+        };
+        ensure! {
+            "each group is one circle of all who have its leader, who is live": ring::are_sound(rows, &links, leader),
+            "a group makes for a need": objects.fellowship.iter().all(|it| it.cohesion <= Cohesion::SOFT && has_aim(it)),
+        }
+        Ok(())
     }
 
     /// The other rows of the group of the object in `row`.

@@ -40,6 +40,7 @@ mod traffic;
 mod trail;
 mod travel;
 mod turns;
+mod validate;
 mod viewer;
 
 pub use adjustment::{Adjustment, AdjustmentKind};

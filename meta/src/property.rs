@@ -79,7 +79,7 @@ impl Declared {
         self.drift.map_or(0, |(_, time)| clocks.now(time.clock))
     }
 
-    fn has(&self, value: f32) -> bool {
+    pub(crate) fn has(&self, value: f32) -> bool {
         self.kind.has(value) && (!self.is_motive || (0.0..=STRONGEST).contains(&value))
     }
 }
@@ -116,6 +116,10 @@ impl Inventory {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u16, u32)> + use<> {
         self.items.into_iter().zip(self.counts).filter(|&(_, count)| count > 0)
+    }
+
+    pub(crate) fn is_sound(&self, rules: &Rules) -> bool {
+        self.iter().all(|(item, count)| usize::from(item) < rules.items.len() && count <= MOST_ITEMS)
     }
 
     /// Makes it have `count` of `item`.

@@ -33,3 +33,23 @@ pub(crate) fn leave<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, row:
     }
     *link(&mut column[before]) = if before == next { 0 } else { next as u32 + 1 };
 }
+
+/// Whether the circles are just the sets of `rows` that have one `head`, which is among those rows and is its own.
+pub(crate) fn are_sound(
+    rows: impl Iterator<Item = usize> + Clone,
+    links: &[u32],
+    head: impl Fn(usize) -> Option<usize>,
+) -> bool {
+    let mut is_met = vec![false; links.len()];
+    for first in rows.clone().filter(|&row| head(row) == Some(row)) {
+        let mut at = first;
+        while let Some(row) = after(first, links[at]) {
+            if row >= links.len() || head(row) != Some(first) || std::mem::replace(&mut is_met[row], true) {
+                return false;
+            }
+            at = row;
+        }
+        is_met[first] = (at == first) == (links[at] == 0);
+    }
+    rows.into_iter().all(|row| is_met[row])
+}

@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use populace_core::soundness::{Soundness, is_point};
 use populace_core::{
-    Duration, EventKind, Events, Marker, Metres, Name, Names, ObjectId, Random, Reader, Time, Value, code, hash_key,
-    seconds, state,
+    Duration, EventKind, Events, Marker, Metres, Name, Names, ObjectId, Random, Reader, Time, Value, code, ensure,
+    hash_key, seconds, state,
 };
 use populace_nav::Traveller;
 use serde::Deserialize;
@@ -237,6 +238,43 @@ impl Spawners {
 }
 
 impl Population {
+    pub(crate) fn validate_spawners(&self, setting: &Setting<'_>) -> Soundness {
+        let (Spawners { all, berths, owed, .. }, mut end) = (&self.spawners, 0);
+        let mut has_berths = |it: &Spawner| {
+            let size = setting.rules.spawners.get(it.kind as usize).map(|kind| kind.size() * it.count as usize);
+            size.is_some_and(|size| {
+                it.berths() == (end..end + size) && {
+                    end += size;
+                    size <= MAX_BERTHS
+                }
+            })
+        };
+        let is_placed =
+            |it: &Spawner| is_point(it.position) && it.facing.length() < 1.1 && (0.0..=1e5).contains(&it.radius);
+        let is_berth = |(it, own): (&Berth, u32)| {
+            let has_object = self.ids.row(it.object).is_some_and(|row| self.objects.berth[row] == own);
+            match it.fate {
+                Fate::LIVES => has_object,
+                Fate::DEAD => has_object || it.object.is_null(),
+                Fate::AWAY => {
+                    it.object.is_null()
+                        && it.health > 0.0
+                        && it.health.is_finite()
+                        && it.inventory.is_sound(setting.rules)
+                }
+                fate => fate == Fate::UNMADE && it.object.is_null(),
+            }
+        };
+        ensure! {
+            "each spawner has a berth for each member": all.iter().all(&mut has_berths) && end == berths.len(),
+            "each spawner is finite": all.iter().all(is_placed) && (0.0..=all.len() as f32).contains(owed),
+            "a berth and its object know each other": berths.iter().zip(1..).all(is_berth)
+                && self.objects.berth.iter().filter(|&&berth| berth != 0).count()
+                    == berths.iter().filter(|berth| !berth.object.is_null()).count(),
+        }
+        Ok(())
+    }
+
     /// The number of the spawner with this key.
     pub fn find_spawner(&self, key: &str) -> Option<usize> {
         let key = hash_key(key);

@@ -3,7 +3,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::{Column, flat, nearest_on_segment};
+use populace_core::soundness::{Soundness, is_point};
+use populace_core::{Column, ensure, flat, nearest_on_segment};
 
 use crate::{Population, Presence, Setting};
 
@@ -116,6 +117,20 @@ impl Population {
     pub(crate) fn foothold(&self, row: usize) -> Vec3 {
         let Stray { trail, crumbs } = self.objects.stray[row];
         if crumbs > 0 { self.trails[trail as usize].crumbs[0] } else { self.objects.position(row) }
+    }
+
+    pub(crate) fn validate_trails(&self) -> Soundness {
+        let is_trail =
+            |trail: &Trail| (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point);
+        let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
+            let trail = self.trails.get(usize::from(trail)).filter(|_| usize::from(crumbs) <= CRUMBS);
+            crumbs == 0 || trail.is_some_and(|trail| trail.owner as usize == row)
+        };
+        ensure! {
+            "each trail is finite": self.trails.iter().all(is_trail),
+            "one that has strayed has a trail of its own": self.objects.stray.iter().enumerate().all(has_own),
+        }
+        Ok(())
     }
 
     /// Whether it has a trail to go back by.

@@ -45,6 +45,11 @@ impl Turns {
         }
     }
 
+    pub(crate) fn is_sound(&self, is_live: impl Fn(usize) -> bool) -> bool {
+        let is_allowance = |allowance: &f32| (0.0..=1e9).contains(allowance);
+        self.queue.is_sound() && self.queue.rows().all(is_live) && self.allowance.iter().all(is_allowance)
+    }
+
     /// Whether a row has a turn.
     #[inline]
     pub(crate) fn has(&self, row: usize) -> bool {

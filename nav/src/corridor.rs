@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use populace_core::soundness::is_point;
 use populace_core::{Ticket, code, flat};
 
 use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, pull};
@@ -80,6 +81,14 @@ pub struct Ahead {
 }
 
 impl Corridor {
+    pub(crate) fn is_sound(&self, routing: &Routing) -> bool {
+        let is_portal = |portal: &Portal| portal.ends.into_iter().all(is_point);
+        [self.at.point, self.target, self.end].into_iter().all(is_point)
+            && (0.0..=1e3).contains(&self.reach)
+            && self.traveller.is_sound(routing)
+            && self.portals.get(self.next.into()..self.len.into()).is_some_and(|way| way.iter().all(is_portal))
+    }
+
     /// Whether the body stands on the navmesh.
     #[inline]
     pub fn is_on_mesh(&self) -> bool {

@@ -124,5 +124,8 @@ impl Links {
             && [0, count].contains(&self.length.len())
             && self.to.iter().all(|&to| (to as usize) < self.nodes())
             && self.class.iter().all(|&class| usize::from(class) < classes)
+            && self.first[0] == 0
+            && (0..self.nodes() as u32).all(|node| self.to[self.leaving(node)].is_sorted())
+            && self.iter().all(|(from, link)| from != self.to[link] && !self.between(self.to[link], from).is_empty())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use populace_core::{Archive, Damage, Grid, Jobs, NONE, State, Visitor, Writer, check_position, flat};
+use populace_core::{Archive, Damage, Grid, Jobs, State, Visitor, Writer, check_position, flat};
 
 use crate::hierarchy::Fronts;
 use crate::mesh::{Atlas, Plots};
@@ -84,10 +84,8 @@ impl Network {
         let nodes = positions.len();
         Damage::check(nodes > 0 && positions.iter().all(|&position| check_position(position.into()).is_ok()), "nodes")?;
         Damage::check(links.nodes() == nodes && links.is_sound(ways.classes.len()), "links")?;
-        let has_gate = |gate: u32| gate == NONE || (gate as usize) < ways.gates.len();
-        let has_ends = ways.gates.iter().flat_map(|gate| gate.ends).all(|end| (end as usize) < nodes);
-        Damage::check(has_ends && ways.classes.iter().all(|class| has_gate(class.gate)), "ways")?;
-        Damage::check(fronts.measure(nodes), "fronts")?;
+        Damage::check(ways.is_sound(nodes), "ways")?;
+        Damage::check(fronts.are_of(&links) && fronts.measure(nodes), "fronts")?;
         let (atlas, mut plots) = (Atlas::new(file.rows("sheets")?, file.rows("radii")?), Plots::default());
         file.restore("plots", &mut plots)?;
         let atlas = atlas.filter(|atlas| plots.is_sound(atlas.sheets().len(), nodes));

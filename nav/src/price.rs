@@ -101,6 +101,13 @@ impl Traveller {
     pub fn new(profile: u8, passes: u32) -> Self {
         Self { profile, passes, ..Self::default() }
     }
+
+    /// Whether `routing` can price it.
+    pub(crate) fn is_sound(&self, routing: &crate::Routing) -> bool {
+        let Area { centre, radius, factor } = self.avoid;
+        let has_area = populace_core::soundness::is_point(centre) && (0.0..=2e5).contains(&radius) && factor >= 0.0;
+        usize::from(self.profile) < routing.profiles.len() && self.combat <= 1 && has_area
+    }
 }
 
 /// What one class of link is to one profile.

@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
-use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, state};
+use populace_core::soundness::Soundness;
+use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
 
 use crate::detour::Detour;
 use crate::mesh::{Finder, Navmesh};
@@ -268,7 +269,7 @@ impl Router {
                 reachable.is_none().then_some(None)
             } else {
                 let ending = self.detour.advance(routing, clients.simd, (size - spent) as u32, arena);
-                spent += (self.detour.units - self.job_units) as usize;
+                spent += self.detour.units.saturating_sub(self.job_units) as usize;
                 ending
             };
             self.job_units = self.detour.units;
@@ -294,6 +295,26 @@ impl Router {
             self.detour.begin(job.traveller, job.ends[0], job.ends[1]);
             self.detour.advance(routing, simd, self.job_units, &Bump::new());
         }
+    }
+
+    /// Checks it, and that its tickets are just those of its corridors and of `journeys`.
+    pub fn validate(&self, routing: &Routing, journeys: &[Journey], now: Time) -> Soundness {
+        let is_job = |job: &Job| {
+            job.traveller.is_sound(routing)
+                && job.ends.iter().all(|&end| (end as usize) < routing.network.links().nodes())
+        };
+        ensure! {
+            "each corridor is a row of portals": self.corridors.iter().all(|corridor| corridor.is_sound(routing)),
+            "the search in hand is between nodes": self.job.len() <= 1 && self.job.iter().all(is_job),
+        }
+        let held = journeys.iter().map(|it| it.ticket).chain(self.corridors.iter().map(|it| it.ticket));
+        self.tickets.validate(now, held.filter(|ticket| !ticket.is_null()).count(), |ticket, &question| match question
+            .checked_sub(CORRIDOR)
+            .map(|seat| self.corridors.get(seat as usize))
+        {
+            Some(corridor) => corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket),
+            None => journeys.get(question as usize).is_some_and(|it| it.ticket == ticket),
+        })
     }
 
     /// How many requests are waiting.

@@ -70,6 +70,8 @@ pub struct Ways {
 }
 
 impl Ways {
+    /// The most metres from the middle of a door to its corners.
+    pub const WIDEST_DOOR: f32 = 200.0;
     /// The class with no lanes.
     pub const NO_WAY: u16 = 0;
     /// The class that every profile may use at its plain length.
@@ -78,6 +80,25 @@ impl Ways {
     /// The number of the gate with this key.
     pub fn find_gate(&self, key: &str) -> Option<usize> {
         self.gates.binary_search_by(|gate| gate.key.as_str().cmp(key)).ok()
+    }
+}
+
+impl Ways {
+    /// Whether all its numbers can be used, in a network of this many `nodes`.
+    pub(crate) fn is_sound(&self, nodes: usize) -> bool {
+        let is_lane = |lane: &Lane| lane.offset.abs() <= 50.0 && (0.0..=100.0).contains(&lane.width);
+        let is_class = |class: &Class| {
+            (class.gate == NONE || (class.gate as usize) < self.gates.len()) && class.lanes.iter().all(is_lane)
+        };
+        let is_gate = |gate: &Gate| {
+            gate.ends.iter().all(|&end| (end as usize) < nodes)
+                && gate.panels.into_iter().all(populace_core::soundness::is_point)
+                && gate.doorway.is_none_or(|doorway| doorway.is_sound() && doorway.radius() <= Self::WIDEST_DOOR)
+        };
+        self.classes.starts_with(&Self::default().classes)
+            && self.classes.iter().all(is_class)
+            && self.gates.iter().all(is_gate)
+            && self.gates.is_sorted_by(|a, b| a.key < b.key)
     }
 }
 

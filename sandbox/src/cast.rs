@@ -101,6 +101,11 @@ impl Cast {
                 .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
         }
         let mut world = World::new(host, &stage.level.without_tiles(), &stage.content, &settings)?;
+        if let Some(days) = &file.uptime {
+            (0..*days.get_ref())
+                .try_for_each(|_| world.skip(86_400.0))
+                .map_err(|error| scenario.refused(days, error))?;
+        }
         stage.statics.iter().try_for_each(|object| world.add_static(object).map(drop))?;
         added
             .iter()

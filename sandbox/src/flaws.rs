@@ -49,7 +49,11 @@ impl Stage {
         let file: toml::Table = toml::from_str(self.scenario.source.text()).unwrap_or_default();
         let parts = ["script", "piece", "object", "player"].into_iter().filter_map(|part| file.get(part));
         let text: String = parts.map(ToString::to_string).collect();
-        text.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)).map(Into::into).collect()
+        text.split(|letter: char| {
+            letter.is_whitespace() || letter.is_ascii() && !letter.is_alphanumeric() && !"_-".contains(letter)
+        })
+        .map(Into::into)
+        .collect()
     }
 
     /// The scenario's own slots and spawners that are off the ground.

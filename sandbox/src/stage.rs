@@ -1,5 +1,6 @@
 //! Setting a scenario up: its content and its level, from which any number of runs can start.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
@@ -132,7 +133,11 @@ impl Scenario {
     /// The stock content, then the scenario's files, and then its own text.
     pub fn sources(&self) -> Result<Vec<Source>, Error> {
         let mut sources = if self.file.stock == Some(false) { Vec::new() } else { Content::stock_sources() };
+        let mut named = BTreeSet::new();
         for path in &self.file.content_files {
+            if !named.insert(self.beside(path)?) {
+                return Err(self.problem(path, "this is in the list already").into());
+            }
             match self.folder.join(path.get_ref()) {
                 folder if folder.is_dir() => {
                     sources.extend(
@@ -161,7 +166,17 @@ impl Scenario {
         Ok(sources)
     }
 
+    /// The one name of a file or a folder that the scenario refers to. A device or a pipe could be read for ever.
+    fn beside(&self, path: &Spanned<String>) -> Result<PathBuf, Error> {
+        let whole = self.folder.join(path.get_ref());
+        if whole.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+            return Err(self.problem(path, "this is not a plain file").into());
+        }
+        Ok(whole.canonicalize().unwrap_or(whole))
+    }
+
     fn read_beside(&self, path: &Spanned<String>) -> Result<Source, Error> {
+        self.beside(path)?;
         read(&self.folder.join(path.get_ref())).map_err(|error| match error {
             Error::File(..) => self.problem(path, error).into(),
             other => other,
@@ -194,6 +209,7 @@ impl Scenario {
     ) -> Result<Option<Level>, Error> {
         let (file, own) = (&self.file, self.file.level.get_ref());
         let ending = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        own.file.as_ref().map(|path| self.beside(path)).transpose()?;
         let path = overrides.level.clone().or(own.file.as_ref().map(|path| self.folder.join(path.get_ref())));
         let has_blocks = overrides.level.is_none() && !own.blocks.is_empty();
         let path = path.filter(|path| ending(path) != "map");

@@ -23,7 +23,12 @@ fn text_of(name: &str) -> &'static str {
 
 fn play<'a>(stage: &'a Stage, host: &Host, seconds: f32) -> Run<'a> {
     let mut run = Run::new(stage, host, Settings::lockstep()).unwrap();
-    (0..seconds as u32 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
+    for frame in 0..seconds as u32 * FRAMES_PER_SECOND {
+        run.step(&mut ()).unwrap();
+        if frame.is_multiple_of(97) {
+            run.world().validate().unwrap();
+        }
+    }
     run
 }
 

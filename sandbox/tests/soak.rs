@@ -1,10 +1,10 @@
-//! The open world over days. `POPULACE_SOAK_DAYS` says how many; `.ci/soak` runs seven.
+//! The open world over days. `POPULACE_SOAK_DAYS` says how many; `.ci/soak` runs thirty.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::Vec3;
-use populace::{EventKind, Host, ObjectId, ObjectState, Presence, Settings};
+use populace::{EventKind, Host, ObjectId, ObjectState, Presence, Settings, Source};
 use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
 
 const DAY: f32 = 24.0 * 60.0;
@@ -13,12 +13,47 @@ const LOOK: u32 = 20;
 /// Whoever is on its way gets 2 m farther in this many seconds, or is done with what it was doing.
 const PATIENCE: f32 = 120.0;
 
+/// A built-in scenario with `more` text, in a world that has been up for a year.
+fn after_a_year(name: &str, more: &str) -> Stage {
+    stage(name, &format!("uptime = 365\n{}{more}", Scenario::text_of(name).unwrap()))
+}
+
+fn stage(name: &str, text: &str) -> Stage {
+    Stage::new(Scenario::parse(Source::new(name, text), Path::new("")).unwrap(), &Overrides::default(), 2, |_| {})
+        .unwrap()
+}
+
+#[test]
+fn every_event_comes_in_the_same_frame_after_a_year_of_uptime() {
+    for name in ["archetypes", "room-search", "village", "dragon", "ferry"] {
+        let [young, old] = [stage(name, Scenario::text_of(name).unwrap()), after_a_year(name, "")];
+        let mut both = [&young, &old].map(|stage| Run::new(stage, &Host::default(), Settings::lockstep()).unwrap());
+
+        assert_ne!(both[0].world().hash(), both[1].world().hash());
+        let mut count = 0;
+        for frame in 0..60 * FRAMES_PER_SECOND {
+            let [young, old] = both.each_mut().map(|run| {
+                run.step(&mut ()).unwrap();
+                let events = run.events().iter();
+                Vec::from_iter(events.map(|event| (event.kind, event.object, event.name, event.seconds)))
+            });
+            assert_eq!(young, old, "{name}, frame {frame}");
+            count += young.len();
+        }
+        assert!(count > 5, "{name}");
+    }
+}
+
 #[test]
 fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level() {
     let days = std::env::var("POPULACE_SOAK_DAYS").map_or(0.2, |days| days.parse().unwrap());
-    let stage = Stage::new(Scenario::open(Path::new("open-world")).unwrap(), &Overrides::default(), 2, |_| {}).unwrap();
-    let mut run = Run::new(&stage, &Host::default(), Settings::lockstep()).unwrap();
-    let (mut memory, mut first_alive) = (None, None);
+    let others = [11, 17, 23].map(|speed| {
+        format!("[[player]]\nname = 'player'\ntype = 'player'\nspeed = {speed}\nsteps = [{{ tour = {{ town = {speed}, fort = 40 }} }}]\n")
+    });
+    let stage = after_a_year("open-world", &others.concat());
+    let begin = || Run::new(&stage, &Host::default(), Settings::lockstep()).unwrap();
+    let (mut run, mut looks) = (begin(), 0);
+    let (mut memory, mut first_alive) = (BTreeMap::new(), None);
     // Where and when each last got on, and when it last had something in hand.
     let (mut marks, mut busy_at) = (BTreeMap::<ObjectId, (Vec3, f32)>::new(), BTreeMap::new());
     let (mut events, mut faults) = (BTreeMap::<&str, usize>::new(), BTreeMap::new());
@@ -33,6 +68,17 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
                 }
             }
         }
+        looks += 1;
+        // Twice a day for each, and both within the short run.
+        if looks % 36 == 5 {
+            let (hash, (next, loaded)) = (run.world().hash(), begin().load(&run.save()).unwrap());
+            assert!(loaded.exact && next.world().hash() == hash);
+            run = next;
+        } else if looks % 36 == 8 || looks % 36 == 11 {
+            let patch = if looks % 36 == 8 { "[facts.aaa]\ndefault = 1\n[types.aaa]" } else { "" };
+            run.reload(&[stage.scenario().sources().unwrap(), vec![Source::new("patch", patch)]].concat()).unwrap();
+        }
+        run.world().validate().unwrap();
         let (world, now, stats) = (run.world(), run.time(), run.world().stats());
         let all: Vec<_> = world.objects().map(|id| (id, world.object(id).unwrap())).collect();
         let slots = all.iter().filter(|(_, object)| object.place != u32::MAX).count();
@@ -71,7 +117,9 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         // Tiles come and go, up to a limit of their own.
         let bytes = world.memory();
         let bytes = bytes.total - bytes.navmesh - bytes.sight - bytes.positions;
-        assert_eq!((bytes, stats.events_dropped), (*memory.get_or_insert(bytes), 0), "at {now} s");
+        // It is compared with the same look of the first half day, which had the same content.
+        assert_eq!((bytes, stats.events_dropped), (*memory.entry(looks % 36).or_insert(bytes), 0), "at {now} s");
+        assert!(bytes < memory[&1] + memory[&1] / 100, "at {now} s: {memory:?}");
         assert!(stats.tickets < 1000 && stats.stretch < 1.1, "at {now} s: {stats:?}");
         if now % (DAY / 4.0) < LOOK as f32 {
             let idle = all.iter().filter(|(_, object)| object.state == ObjectState::Idle).count();

@@ -58,12 +58,14 @@ impl Covers {
     }
 
     /// Destroys the covers within `radius` of `centre` that are in memory, but for those on props.
-    pub fn destroy(&mut self, centre: Vec3, radius: f32) {
+    /// Returns how many those are.
+    pub fn destroy(&mut self, centre: Vec3, radius: f32) -> usize {
         let is_hit =
             |(number, cover): &(u32, Cover)| cover.height != CoverHeight::Open && !self.rides(*number as usize);
         let hit: Vec<_> = self.within(centre, radius).filter(is_hit).map(|(number, _)| number).collect();
-        self.destroyed.extend(hit);
+        self.destroyed.extend(&hit);
         self.destroyed.sort_unstable();
+        hit.len()
     }
 
     /// Puts covers round the prop with this index, and one more position on it, or takes them away.

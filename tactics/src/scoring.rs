@@ -27,6 +27,11 @@ impl Default for Best {
 }
 
 impl Best {
+    /// Whether each score is a number, or stands for no cover.
+    pub fn is_sound(&self) -> bool {
+        self.scores.iter().all(|&score| score < f32::INFINITY)
+    }
+
     /// The score that a cover must beat to get in.
     #[inline(always)]
     pub fn bar(&self) -> f32 {

@@ -8,7 +8,8 @@ mod standing;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
-use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, state};
+use populace_core::soundness::{MOST_COUNT, Soundness, are_tame, ascend, is_point};
+use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state};
 use populace_meta::Population;
 use serde::Deserialize;
 
@@ -222,6 +223,27 @@ impl Directive {
 }
 
 impl Directives {
+    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
+        let is_sound = |&Directive { id, brief, progress, layer, .. }: &Directive| {
+            scene.library.directives.get(layer as usize).is_some_and(|kinds| (brief.kind as usize) < kinds.len())
+                && (1..=self.last_id).contains(&id)
+                && scene.setting.is_place(brief.place)
+                && brief.time < MOST_COUNT
+                && is_point(brief.position)
+                && are_tame(&[brief.facing.length(), brief.radius, progress])
+        };
+        let has_one =
+            |member: &Member| self.place(member.id).is_some_and(|it| self.all[it].layer == member.layer.into());
+        ensure! {
+            "each is of a kind, and finite":
+                self.last_id < MOST_COUNT && ascend(&self.all, |it| it.id) && self.all.iter().all(is_sound),
+            "each member has its directive": self.members.is_sorted_by_key(Member::key)
+                && self.rosters.is_sorted_by_key(|member| member.id)
+                && self.members.iter().chain(&self.rosters).all(has_one),
+        }
+        Ok(())
+    }
+
     fn place(&self, id: u64) -> Option<usize> {
         self.all.binary_search_by_key(&id, |directive| directive.id).ok()
     }

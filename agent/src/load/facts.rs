@@ -116,7 +116,7 @@ impl Loader<'_, '_> {
         kind: FactType,
         origin: Origin,
     ) -> Option<()> {
-        if !text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
+        if !text.chars().all(|c| populace_core::is_letter(c) || "_-.".contains(c)) {
             reader.fail(
                 span,
                 "a condition must be able to name this, so it can have only letters, digits, `_`, `-` and `.`",

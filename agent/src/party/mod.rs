@@ -58,6 +58,12 @@ pub(crate) struct Allegiance {
     pub(crate) is_provoked: u16,
 }
 
+impl Allegiance {
+    pub(crate) fn is_sound(&self, now: Time) -> bool {
+        self.harmed_at.max(self.marked_at) <= now.max(1)
+    }
+}
+
 /// What all of one party have in common: its leader, or itself if it is alone.
 #[inline]
 fn banner(population: &Population, object: ObjectId) -> Option<ObjectId> {

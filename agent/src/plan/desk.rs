@@ -2,9 +2,10 @@
 
 use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
+use populace_core::soundness::{Soundness, are_blank};
 use populace_core::{
     Cause, Column, Damage, Event, EventKind, Events, Jobs, Meter, ObjectId, Reason, Restore, Restorer, State, Ticket,
-    Tickets, Time, Visitor, code, state,
+    Tickets, Time, Visitor, code, ensure, state,
 };
 use populace_meta::Population;
 use populace_planner::goap::{Cost, NEVER, Progress, Search};
@@ -121,6 +122,32 @@ impl Desk {
         self.search.clear();
     }
 
+    /// Whether it can go on with its question, for an NPC of the type `kind`.
+    fn is_sound(&self, scene: &Scene<'_>, kind: u16) -> bool {
+        let (job, planning) = (&self.job[0], &scene.library.planning);
+        let ground = &planning.grounds[planning.ground_of[usize::from(kind)][job.best.goal as usize]];
+        let sites = ground.sites.len();
+        let has_places = || {
+            self.places.len() == sites
+                && self.places.iter().zip(&ground.sites).all(|(place, &site)| place.is_sound(scene, site))
+                && self.metres.iter().all(|&metres| metres >= 0.0)
+        };
+        (1..=CONTACTS).contains(&job.count.into())
+            && job.best.is_sound(scene)
+            && match job.stage {
+                Stage::PLACING => true,
+                Stage::MEASURING => {
+                    has_places() && self.metres.len().is_multiple_of(sites) && self.metres.len() < sites * sites
+                }
+                Stage::SEARCHING => {
+                    has_places()
+                        && self.metres.len() == sites * sites
+                        && self.search.is_sound(&ground.domain, ground.operators.len())
+                }
+                _ => false,
+            }
+    }
+
     fn begin(&mut self, outlook: &Outlook<'_>, brains: &Brains, ticket: Ticket, [seat, goal]: [u32; 2]) {
         let (job, view, plan) =
             (&mut self.job[0], brains.view(outlook, seat as usize), &brains.agenda[seat as usize].plan);
@@ -208,6 +235,25 @@ impl Desk {
 impl Agents {
     /// The most units of planning in a wave.
     pub const LARGEST_PLAN_WAVE: usize = 32;
+
+    pub(crate) fn validate_desks(&self, scene: &Scene<'_>, population: &Population) -> Soundness {
+        let (Desks { tickets, desks, .. }, agendas) = (&self.desks, &self.brains.agenda);
+        let held = agendas.iter().filter(|agenda| !agenda.ticket.is_null()).count();
+        tickets.validate(scene.now(), held, |ticket, &[seat, goal]| {
+            let at_desks = desks.iter().filter(|desk| desk.job[0].ticket == ticket).count();
+            agendas.get(seat as usize).is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
+                && at_desks == usize::from(tickets.is_taken(ticket))
+        })?;
+        let is_sound = |desk: &Desk| match (&desk.job[0], tickets.question(desk.job[0].ticket)) {
+            (job, None) => job.stage != Stage::FREE || are_blank(&desk.job),
+            (job, Some(question)) => {
+                question == [job.seat, job.best.goal]
+                    && desk.is_sound(scene, population.objects.kind[self.brains.object[job.seat as usize].index()])
+            }
+        };
+        ensure! { "each search can go on": desks.iter().all(is_sound) }
+        Ok(())
+    }
 
     /// Works on plans, under their budget. Returns how many searches ended, and how many of those for want of room. They
     /// wait while a repair is pending.

@@ -52,6 +52,10 @@ impl Learning {
         Self { pairs, rates: rates.into_iter().collect(), is_frozen: 0 }
     }
 
+    pub(crate) fn is_sound(&self) -> bool {
+        self.rates.iter().all(|rate| (0.0..=1.0).contains(rate))
+    }
+
     /// What the cost of `action` is multiplied by for the type `kind`.
     pub(crate) fn factor(&self, library: &Library, kind: u16, action: usize) -> f32 {
         let Some(Learner { expected, bounds: [least, most], .. }) = library.planning.actions[action].learner else {

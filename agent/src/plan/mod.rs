@@ -19,7 +19,8 @@ pub(crate) use desk::Desks;
 pub(crate) use ground::{Ground, MOST_SITES};
 pub use learning::SuccessRate;
 pub(crate) use learning::{Learner, Learning};
-use populace_core::{Change, Condition, FactId, FactType, Name, ObjectId, Ticket, Time, code};
+use populace_core::soundness::Soundness;
+use populace_core::{Change, Condition, FactId, FactType, Name, ObjectId, Ticket, Time, code, ensure};
 use populace_planner::Score;
 use populace_planner::goap::Requirement;
 use populace_planner::tree::TreeId;
@@ -152,6 +153,18 @@ impl Plan {
         &self.list[..self.count.into()]
     }
 
+    fn is_sound(&self, scene: &Scene<'_>) -> bool {
+        let (planning, slots) = (&scene.library.planning, scene.setting.statics.slots().len());
+        let is_step = |step: &PlanStep| {
+            let has_slot = |variant: &Variant| {
+                variant.station.map_or(step.slot == populace_core::NONE, |_| (step.slot as usize) < slots)
+            };
+            planning.variants.get(step.variant as usize).is_some_and(has_slot) && (0.0..=f32::MAX).contains(&step.walk)
+        };
+        self.goal().is_none_or(|goal| goal < planning.goals.len())
+            && self.list.get(..self.count.into()).is_some_and(|steps| steps.iter().all(is_step))
+    }
+
     pub(crate) fn goal(&self) -> Option<usize> {
         (self.count > 0).then_some(self.goal as usize)
     }
@@ -194,7 +207,7 @@ pub struct Agenda {
     pub(crate) next: u8,
     pub(crate) progress: Progress,
     /// 1 while a `plan` node runs, and if that has seen its last plan through.
-    is_open: u8,
+    pub(crate) is_open: u8,
     has_won: u8,
     pub(crate) plan: Plan,
     ticket: Ticket,
@@ -209,6 +222,15 @@ pub struct Agenda {
 }
 
 impl Agenda {
+    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
+        let (goals, next) = (scene.library.planning.goals.len(), u16::from(self.next));
+        ensure! {
+            "its plans are steps toward a goal": self.plan.is_sound(scene) && self.proposal.is_sound(scene) && self.asking as usize <= goals,
+            "it is at a step of its plan": next <= self.plan.count && (self.progress != Progress::SETTLING || next > 0),
+        }
+        Ok(())
+    }
+
     pub(crate) fn has_plan(&self) -> bool {
         self.plan.count > 0
     }

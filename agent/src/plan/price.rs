@@ -20,6 +20,15 @@ pub(super) struct Place {
     slot: u32,
 }
 
+impl Place {
+    pub(super) fn is_sound(&self, scene: &crate::Scene<'_>, site: Site) -> bool {
+        let is_slot = (self.slot as usize) < scene.setting.statics.slots().len();
+        populace_core::soundness::is_point(self.position)
+            && (self.node == NONE || (self.node as usize) < scene.setting.network.positions().len())
+            && if self.node != NONE && matches!(site, Site::Slot(_)) { is_slot } else { self.slot == NONE }
+    }
+}
+
 /// One search, but for its memory.
 pub(super) struct Pricing<'a> {
     pub(super) view: View<'a>,

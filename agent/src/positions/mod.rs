@@ -9,6 +9,7 @@ use asker::Asker;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use cache::Cache;
 use glam::Vec3;
+use populace_core::soundness::{Soundness, is_point};
 use populace_core::{CHOICES, ClaimRequest, Fault, Jobs, Meter, Name, ObjectId, SECOND, Ticket, Tickets, Time, state};
 use populace_meta::Population;
 use populace_planner::tree::{CHANNELS, Status};
@@ -109,6 +110,16 @@ impl PositionQueries {
 impl Agents {
     /// The most position queries in a wave.
     pub const LARGEST_QUERY_WAVE: usize = 128;
+
+    pub(crate) fn validate_queries(&self, now: Time) -> Soundness {
+        let held = self.brains.tasks.iter().flat_map(|tasks| tasks.iter()).filter(|task| !task.ticket.is_null());
+        self.queries.tickets.validate(now, held.count(), |ticket, &Question { from, seat, channel }| {
+            let asks = |tasks: &crate::task::Tasks| {
+                tasks.channels().any(|own| own == channel as usize && tasks[own].ticket == ticket)
+            };
+            self.brains.tasks.get(seat as usize).is_some_and(asks) && is_point(from)
+        })
+    }
 
     /// Each position that is held.
     fn held<'a>(&'a self, scene: &'a Scene<'_>) -> impl Iterator<Item = Held> + 'a {

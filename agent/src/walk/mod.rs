@@ -65,6 +65,10 @@ impl Stride {
         Self { position, response: [1.0, 0.1], ..Self::zeroed() }
     }
 
+    pub(crate) fn is_sound(&self) -> bool {
+        populace_core::soundness::are_tame(self) && self.trouble.is_sound()
+    }
+
     /// About how many seconds the body takes to follow a change of velocity.
     #[inline]
     pub(crate) fn lag(&self) -> f32 {

@@ -39,6 +39,10 @@ pub(crate) struct Trouble {
 
 impl Trouble {
     #[inline]
+    pub(super) fn is_sound(&self) -> bool {
+        self.tries.max(self.blocks) < 1 << 30
+    }
+
     pub(super) fn keeps_to_links(&self) -> bool {
         self.wary > 0.0
     }

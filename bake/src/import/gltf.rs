@@ -1,6 +1,10 @@
 //! glTF and GLB. Only positions, indices and the scene are read, so textures may be missing, and every number that
 //! refers to something is checked here.
 
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use base64::Engine;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use gltf::json::accessor::{ComponentType, Type};
@@ -15,13 +19,17 @@ use crate::{Geometry, Mesh, Refusal, Surface};
 
 /// The most triangles, and the most vertices, that a file can come to with its instances.
 const MOST: usize = 100_000_000;
+/// The most items that the accessors of a file can claim with no data behind them.
+const MOST_ZEROS: usize = 1 << 20;
 /// Extensions that change what a mesh's numbers are.
 const UNREAD: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 struct File<'a> {
     root: Root,
     /// For each buffer, its bytes or why there are none.
-    buffers: Vec<Result<std::borrow::Cow<'a, [u8]>, String>>,
+    buffers: Vec<Rc<Result<std::borrow::Cow<'a, [u8]>, String>>>,
+    /// Items read so far that had no data.
+    zeros: Cell<usize>,
 }
 
 /// Reads the default scene of a glTF or GLB file called `name`, and moves it by `transform`. `beside` gives the bytes of
@@ -67,7 +75,9 @@ pub fn read_gltf(
             beside(&path).map(Into::into).map_err(|error| format!("{path}: {error}"))
         }
     };
-    let file = File { buffers: root.buffers.iter().map(buffer).collect(), root };
+    let mut by_uri = BTreeMap::new();
+    let once = |it: &gltf::json::Buffer| Rc::clone(by_uri.entry(it.uri.clone()).or_insert_with(|| Rc::new(buffer(it))));
+    let file = File { buffers: root.buffers.iter().map(once).collect(), root, zeros: Cell::new(0) };
 
     let (nodes, mut geometry) = (&file.root.nodes, Geometry::default());
     let mut is_reached = vec![false; nodes.len()];
@@ -80,6 +90,9 @@ pub fn read_gltf(
         Some(scene) => scene.nodes.iter().map(Index::value).collect(),
         None => (0..nodes.len()).filter(|&node| !is_child[node]).collect(),
     };
+    if file.size(&json, &tops) > MOST {
+        return Err(refusal(format!("the limit is {MOST} triangles")));
+    }
     let (mut open, mut size): (Vec<_>, usize) =
         (tops.into_iter().rev().map(|node| (node, transform, Surface::default())).collect(), 0);
     while let Some((number, parent, surface)) = open.pop() {
@@ -192,6 +205,32 @@ fn local(node: &Node) -> Affine3A {
 }
 
 impl File<'_> {
+    /// The triangles or the vertices, and the instances, that the nodes under `tops` claim. No data is read.
+    fn size(&self, json: &serde_json::Value, tops: &[usize]) -> usize {
+        let count = |accessor: usize| self.root.accessors.get(accessor).map_or(0, |it| it.count.0 as usize);
+        let of_primitive = |it: &gltf::json::mesh::Primitive| {
+            let vertices = it.attributes.get(&Checked::Valid(Semantic::Positions)).map_or(0, |it| count(it.value()));
+            vertices.max(it.indices.map_or(0, |it| count(it.value()) / 3)).max(1)
+        };
+        let meshes = self.root.meshes.iter();
+        let meshes =
+            Vec::from_iter(meshes.map(|it| it.primitives.iter().map(of_primitive).fold(0, usize::saturating_add)));
+        let (mut open, mut is_reached, mut size) = (tops.to_vec(), vec![false; self.root.nodes.len()], 0_usize);
+        while let Some(number) = open.pop() {
+            let Some(node) = self.root.nodes.get(number).filter(|_| !std::mem::replace(&mut is_reached[number], true))
+            else {
+                continue;
+            };
+            let instancing = json["nodes"][number]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"].as_object();
+            let instances =
+                instancing.into_iter().flatten().filter_map(|it| Some(count(it.1.as_u64()? as usize))).max();
+            let own = node.mesh.and_then(|mesh| meshes.get(mesh.value())).map_or(1, |&size| size.max(1));
+            size = size.saturating_add(own.saturating_mul(instances.unwrap_or(1).max(1)));
+            open.extend(node.children.iter().flatten().map(Index::value));
+        }
+        size
+    }
+
     fn add(&self, primitive: &gltf::json::mesh::Primitive, mesh: &mut Mesh) -> Result<(), String> {
         let Some(positions) = primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else { return Ok(()) };
         let (vertices, first) = (self.numbers::<3>(positions.value())?, mesh.vertices.len() as u32);
@@ -255,10 +294,16 @@ impl File<'_> {
             .filter(|&count| count <= 3 * MOST && shape.multiplicity() == N)
             .ok_or_else(damaged)?;
         let (kind, offset) = ((component.0, accessor.normalized), accessor.byte_offset.map_or(0, |offset| offset.0));
-        let mut items = accessor.buffer_view.map_or_else(
-            || Ok(vec![[0.0; N]; count.min(1 << 22)]),
-            |view| self.read(view.value(), offset, kind, count),
-        )?;
+        let mut items = match accessor.buffer_view {
+            Some(view) => self.read(view.value(), offset, kind, count)?,
+            None => {
+                self.zeros.set(self.zeros.get() + count);
+                if self.zeros.get() > MOST_ZEROS {
+                    return Err(format!("accessor {number} has no data: the limit is {MOST_ZEROS} such items"));
+                }
+                vec![[0.0; N]; count]
+            }
+        };
         if let Some(sparse) = &accessor.sparse {
             let (Checked::Valid(index), changed) = (sparse.indices.component_type, sparse.count.0 as usize) else {
                 return Err(damaged());
@@ -290,7 +335,7 @@ impl File<'_> {
     ) -> Result<Vec<[f64; N]>, String> {
         let short = || format!("buffer view {number} does not exist, or runs past the end of its data");
         let view = self.root.buffer_views.get(number).ok_or_else(short)?;
-        let buffer = self.buffers.get(view.buffer.value()).ok_or_else(short)?.as_ref().map_err(String::clone)?;
+        let buffer = self.buffers.get(view.buffer.value()).ok_or_else(short)?.as_deref().map_err(String::clone)?;
         let bytes = buffer
             .get(view.byte_offset.map_or(0, |offset| offset.0) as usize..)
             .and_then(|rest| rest.get(..view.byte_length.0 as usize)?.get(offset as usize..));

@@ -21,11 +21,8 @@ struct Part<'a> {
 pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Problem> {
     let (mut vertices, mut object) = (Vec::<(Vec3, &str)>::new(), "");
     let mut parts = vec![Part { line: None, name: source.name().into(), elements: Vec::new() }];
-    let mut lines = source
-        .text()
-        .split(['\n', '\r'])
-        .filter(|line| !line.is_empty())
-        .map(|line| line.split('#').next().unwrap_or("").trim());
+    let mut lines =
+        source.text().lines().filter(|line| !line.is_empty()).map(|line| line.split('#').next().unwrap_or("").trim());
     while let Some(line) = lines.next() {
         let mut words: Vec<&str> = line.split_whitespace().collect();
         while words.pop_if(|word| *word == "\\").is_some() {
@@ -34,7 +31,7 @@ pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Proble
         match words[..] {
             ["v", ref numbers @ ..] => {
                 let number = |word: &&str| {
-                    let value = word.replace(',', ".").parse::<f32>().ok().filter(|number| number.is_finite());
+                    let value = word.parse::<f32>().ok().filter(|number| number.is_finite());
                     value.ok_or_else(|| source.problem_in(word, format!("expected a finite number, found `{word}`")))
                 };
                 let axes = numbers.iter().take(3).map(number).collect::<Result<Vec<_>, _>>()?;

@@ -65,6 +65,9 @@ pub(crate) struct Arguments {
     /// Write a JSON line for each event, and at each interval one for each dynamic object
     #[arg(long, value_name = "FILE.jsonl")]
     trace: Option<PathBuf>,
+    /// Check the world's invariants after every frame
+    #[arg(long)]
+    validate: bool,
     /// The trace's interval [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "trace", value_parser = positive, allow_negative_numbers = true)]
     trace_every: Option<f64>,
@@ -168,6 +171,9 @@ fn play(
     for frame in first..=last {
         if frame > first {
             run.step(&mut measure)?;
+        }
+        if arguments.validate {
+            run.world().validate()?;
         }
         measure.take_frame(run.world(), frame - first);
         collector.take(&Moment::of_run(run, (frame - first) as f64 / (last - first).max(1) as f64))?;

@@ -8,6 +8,8 @@ use populace::Name;
 use populace_sandbox::{Error, FRAMES_PER_SECOND, Run};
 use serde::Serialize;
 
+use crate::files::{Replacement, failure};
+
 #[derive(Serialize)]
 struct EventLine<'a> {
     t: f64,
@@ -42,18 +44,21 @@ struct ObjectLine<'a> {
     in_cover: bool,
 }
 
-pub(super) struct Trace {
+pub(super) struct Trace<'a> {
+    /// None for a pipe or a device, which is written to as it is.
+    replacement: Option<Replacement<'a>>,
     name: String,
     file: BufWriter<File>,
     /// Frames from one list of all objects to the next.
     interval: u64,
 }
 
-impl Trace {
-    pub(super) fn create(path: &Path, interval: u64) -> Result<Self, Error> {
+impl<'a> Trace<'a> {
+    pub(super) fn create(path: &'a Path, interval: u64) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let file = File::create(path).map_err(|error| Error::File(name.clone(), error))?;
-        Ok(Self { name, file: BufWriter::with_capacity(1 << 16, file), interval })
+        let replacement = (path.is_file() || !path.exists()).then(|| Replacement::begin(path)).transpose()?;
+        let file = replacement.as_ref().map_or_else(|| File::create(path).map_err(failure(path)), Replacement::file)?;
+        Ok(Self { replacement, name, file: BufWriter::with_capacity(1 << 16, file), interval })
     }
 
     /// Writes what there is to say after `frame`. Frame 0 is the start.
@@ -100,6 +105,7 @@ impl Trace {
     }
 
     pub(super) fn finish(mut self) -> Result<(), Error> {
-        self.file.flush().map_err(|error| Error::File(self.name, error))
+        self.file.flush().map_err(|error| Error::File(self.name, error))?;
+        self.replacement.map_or(Ok(()), |replacement| replacement.finish(&[]).map(drop))
     }
 }

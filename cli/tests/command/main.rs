@@ -3,7 +3,12 @@
 mod bake;
 mod check;
 mod debugging;
+#[cfg(unix)]
+mod durability;
+mod forms;
 mod level_tools;
+#[cfg(target_os = "linux")]
+mod limits;
 mod outside_data;
 mod plan;
 mod project;
@@ -33,10 +38,19 @@ impl Folder {
 
     /// The exit status, standard output and standard error.
     fn call(&self, arguments: &[&str]) -> (i32, String, String) {
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_populace")).current_dir(&self.0).args(arguments).output().unwrap();
+        self.outcome(Command::new(env!("CARGO_BIN_EXE_populace")).args(arguments))
+    }
+
+    /// The same, under the `limits` that a shell's `ulimit` sets.
+    fn call_under(&self, limits: &str, arguments: &str) -> (i32, String, String) {
+        let script = format!("ulimit {limits} && exec \"$0\" {arguments}");
+        self.outcome(Command::new("bash").args(["-c", &script, env!("CARGO_BIN_EXE_populace")]))
+    }
+
+    fn outcome(&self, command: &mut Command) -> (i32, String, String) {
+        let output = command.current_dir(&self.0).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        (output.status.code().unwrap(), out, err)
+        (output.status.code().unwrap_or(-1), out, err)
     }
 
     /// What a call that must succeed prints with `--json`.

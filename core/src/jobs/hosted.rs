@@ -3,12 +3,12 @@
 //! The host is never given a job of a batch. It is given helpers, each of which takes jobs from the queues until they
 //! are empty. So a helper that runs late, or never, only means that the caller does more.
 
-use std::sync::atomic::{AtomicBool, Ordering, fence};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 
 use super::shared::Shared;
+use crate::sync::{AtomicBool, Mutex, Ordering, fence};
 
 /// The host's job system.
 pub trait Executor: Send + Sync {
@@ -53,7 +53,7 @@ impl Job {
     pub fn run(mut self) {
         let Some(helper) = self.0.take() else { return };
         loop {
-            let mut arena = helper.arena.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut arena = helper.arena.lock();
             while helper.shared.help(helper.thread, &mut arena) {}
             drop(arena);
             helper.lent.store(false, Ordering::Release);

@@ -12,15 +12,11 @@ mod shared;
 use std::ffi::CStr;
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::thread::JoinHandle;
 
 use bumpalo::Bump;
-use crossbeam::sync::WaitGroup;
-use crossbeam::utils::Backoff;
-use parking_lot::Mutex;
 
 use crate::profile::{self, Profile};
+use crate::sync::{Backoff, Mutex, Ordering, WaitGroup, thread};
 use hosted::Helper;
 pub use hosted::{Executor, Job};
 pub use shared::Errand;
@@ -56,7 +52,7 @@ impl Crew {
 /// Runs batches of jobs on the caller's thread and on any others.
 pub struct Jobs {
     crew: Arc<Crew>,
-    workers: Vec<JoinHandle<()>>,
+    workers: Vec<thread::JoinHandle<()>>,
     /// The caller's arenas: one for the items of a batch, and one for the jobs that it runs. They are reached only
     /// through `&mut self`; the mutex is never locked, and only makes `Jobs` `Sync`.
     arenas: Mutex<(Bump, Bump)>,
@@ -84,7 +80,7 @@ impl Jobs {
         for thread in 1..threads {
             let (name, shared) = (format!("populace worker {thread}"), Arc::clone(&jobs.crew.shared));
             let (arena, ready) = (Bump::with_capacity(arena_bytes), ready.clone());
-            jobs.workers.push(std::thread::Builder::new().name(name.clone()).spawn(move || {
+            jobs.workers.push(thread::Builder::new().name(name.clone()).spawn(move || {
                 profile::name_thread(&name);
                 shared.rehearse_sleep();
                 drop(ready);

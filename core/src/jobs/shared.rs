@@ -3,18 +3,15 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
-use crossbeam::queue::ArrayQueue;
 use crossbeam::utils::CachePadded;
-use parking_lot::{Condvar, Mutex};
+
+use crate::sync::{ArrayQueue, AtomicBool, AtomicUsize, Condvar, Mutex, Ordering, SPIN, fence};
 
 /// Jobs that one queue holds. Past that, the caller runs a job instead of queueing it.
 const QUEUE_CAPACITY: usize = 256;
-/// How long an idle worker looks for the next batch before it sleeps: about what waking it would cost.
-const SPIN: Duration = Duration::from_micros(50);
 
 /// Work that is left to another thread while the caller does something else. It may be run late or twice, so it
 /// must know when nothing is left to do.

@@ -16,6 +16,9 @@ use super::travel::Travel;
 use super::types::Types;
 use super::{society, variants};
 
+/// The most objects that all kinds of spawner stand for together.
+const MAX_MEMBERS: usize = 1 << 20;
+
 pub(super) type Reference = Spanned<String>;
 
 #[derive(Deserialize)]
@@ -31,7 +34,10 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     // After a syntax error a whole file is missing, and every name in it would be reported as unknown.
     let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
 
-    let clock = sections.read("clock", problems, |reader, _, value| reader.read::<ClockEntry>(value));
+    let clock = sections.read("clock", problems, |reader, _, value| {
+        let entry = Some(reader.read::<ClockEntry>(value)?).filter(|it| it.day.is_none_or(|day| day.0 >= SECOND));
+        entry.or_else(|| reader.fail(value.span(), "a day lasts at least a second"))
+    });
     let (mut rules, factions) = (society::load(sections, problems, &mut names), society::factions(sections, problems));
     let travel = Travel::load(sections, problems, &mut names);
 
@@ -61,9 +67,14 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
         });
     }
     let (mut lifestyles, minds): (Vec<_>, Vec<_>) = sound.into_values().map(|it| it.compiled).unzip();
+    let mut members = 0;
     let spawners = sections.read("spawners", problems, |reader, name, value| {
         let name = loader.names.intern(name);
-        SpawnerKind::load(reader, loader.names, name, value, &lifestyles)
+        let kind =
+            (members <= MAX_MEMBERS).then(|| SpawnerKind::load(reader, loader.names, name, value, &lifestyles))??;
+        members += kind.size();
+        let limit = || format!("the limit is {MAX_MEMBERS} members, of all kinds of spawner together");
+        if members > MAX_MEMBERS { reader.fail(value.span(), limit()) } else { Some(kind) }
     });
     sections.read("volumes", problems, |reader, _, value| {
         let given: Vec<Reference> = reader.read(value.get_ref().get("labels")?)?;

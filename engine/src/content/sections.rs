@@ -1,6 +1,6 @@
 //! The top-level tables of all content files, merged.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use populace_core::Value;
 use populace_core::{Problem, Problems, Reader, Source, hash_bytes, hash_value, unknown};
@@ -150,37 +150,35 @@ impl<'a> Sections<'a> {
         mut read: impl FnMut(&mut Reader<'_>, &str, Option<&Value<'a>>),
     ) {
         let entries = &self.tables[table];
-        let known = |(_, value): &(_, Value<'_>)| {
-            uses(value).into_iter().filter(|name| entries.contains_key(name.get_ref())).collect()
+        let known = |names: &[&str], value: &Value<'_>| {
+            let placed = |name: Spanned<String>| Some((names.binary_search(&name.get_ref().as_str()).ok()?, name));
+            uses(value).into_iter().filter_map(placed).collect()
         };
-        let mut waiting: BTreeMap<&str, Vec<_>> =
-            entries.iter().map(|(name, entry)| (name.as_str(), known(entry))).collect();
-        let first_unread = |waiting: &BTreeMap<&str, Vec<Spanned<String>>>, name: &str| {
-            waiting[name].iter().find(|used| waiting.contains_key(used.get_ref().as_str())).cloned()
-        };
-        let mut before = usize::MAX;
-        while std::mem::replace(&mut before, waiting.len()) > waiting.len() {
-            for name in waiting.keys().copied().collect::<Vec<_>>() {
-                if first_unread(&waiting, name).is_none() {
-                    read(&mut Reader { source: entries[name].0, problems }, name, Some(&entries[name].1));
-                    waiting.remove(name);
-                }
+        let names: Vec<&str> = self.names(table).collect();
+        let used: Vec<Vec<(usize, Spanned<String>)>> = entries.values().map(|entry| known(&names, &entry.1)).collect();
+        let (mut unread, mut users) = (Vec::from_iter(used.iter().map(Vec::len)), vec![Vec::new(); names.len()]);
+        used.iter().enumerate().for_each(|(user, list)| list.iter().for_each(|used| users[used.0].push(user)));
+        // In passes over the names: an entry that a later one makes ready waits for the next pass.
+        let mut ready: BTreeSet<(usize, usize)> =
+            (0..names.len()).filter(|&it| unread[it] == 0).map(|it| (0, it)).collect();
+        let mut passes = vec![0; names.len()];
+        while let Some((pass, place)) = ready.pop_first() {
+            let (source, value) = &entries[names[place]];
+            read(&mut Reader { source, problems }, names[place], Some(value));
+            for &user in &users[place] {
+                (unread[user], passes[user]) = (unread[user] - 1, passes[user].max(pass + usize::from(user < place)));
+                ready.extend((unread[user] == 0).then_some((passes[user], user)));
             }
         }
-        for &name in waiting.keys() {
-            let next =
-                |used: &Spanned<String>| first_unread(&waiting, used.get_ref()).filter(|_| used.get_ref() != name);
-            let path: Vec<_> = std::iter::successors(first_unread(&waiting, name), next).take(waiting.len()).collect();
+        let next: Vec<_> = used.iter().map(|list| list.iter().find(|used| unread[used.0] > 0)).collect();
+        for (place, first) in next.iter().enumerate().filter_map(|(place, first)| Some((place, (*first)?))) {
+            let (name, onward) = (names[place], |&at: &usize| next[at].filter(|_| at > place).map(|used| used.0));
             let reader = &mut Reader { source: entries[name].0, problems };
             // A cycle is reported once, at the first of its names.
-            if path.last().is_some_and(|last| last.get_ref() == name)
-                && path.iter().all(|other| other.get_ref().as_str() >= name)
-            {
-                let path = path.iter().map(|name| name.get_ref().as_str()).collect::<Vec<_>>().join(" > ");
-                reader.fail::<()>(
-                    first_unread(&waiting, name).map_or(0..0, |used| used.span()),
-                    format!("this is a cycle: {name} > {path}"),
-                );
+            let path: Vec<_> = std::iter::successors(Some(first.0), onward).take(names.len()).collect();
+            if path.last() == Some(&place) {
+                let path = path.iter().map(|&at| names[at]).collect::<Vec<_>>().join(" > ");
+                reader.fail::<()>(first.1.span(), format!("this is a cycle: {name} > {path}"));
             }
             read(reader, name, None);
         }

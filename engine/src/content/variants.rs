@@ -21,6 +21,9 @@ struct VariantsEntry {
     modifiers: Vec<Vec<Reference>>,
 }
 
+/// The most modifiers that one type is given at once.
+const MAX_MODIFIERS: usize = 32;
+
 /// A type that has no problems.
 pub(super) struct Sound<'i> {
     /// All of its keys.
@@ -35,10 +38,12 @@ pub(super) struct Sound<'i> {
 /// The type that is written out and the modifiers that make up the name of a variant. Any other name stays whole.
 fn split(sections: &Sections<'_>, name: Reference) -> (Reference, Vec<Reference>) {
     let (mut rest, mut modifiers) = (name.get_ref().as_str(), Vec::new());
-    while sections.names("types").all(|other| other != rest) {
+    while sections.entry("types", rest).is_none() {
         let fitting =
             sections.names("modifiers").filter_map(|it| Some((rest.strip_suffix(it)?.strip_suffix('_')?, it)));
-        let Some((before, modifier)) = fitting.min_by_key(|(before, _)| before.len()) else {
+        let Some((before, modifier)) =
+            fitting.min_by_key(|(before, _)| before.len()).filter(|_| modifiers.len() < MAX_MODIFIERS)
+        else {
             return (name, Vec::new());
         };
         modifiers.insert(0, Spanned::new(name.span(), modifier.into()));
@@ -58,13 +63,13 @@ struct Builder<'t, 'a, 'i> {
 impl<'i> Builder<'_, '_, 'i> {
     /// Compiles a modifier by itself, which finds its problems where they are written.
     fn modifier(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let (count, table) = (reader.problems.list().len(), reader.table(value)?);
+        let (count, table) = (reader.problems.count(), reader.table(value)?);
         if let Some(key) = table.keys().find(|key| ["extends", "modifiers"].contains(&key.get_ref().as_ref())) {
             return reader.fail(key.span(), "this is a key of types, and not of modifiers");
         }
         let alone = Steps { is_trial: true, ..self.steps }.inherit(reader, value, None);
         let alone = if table.contains_key("tree") { alone } else { without(&alone, &["with"]) };
-        self.types.compile(reader, name, &alone).filter(|_| reader.problems.list().len() == count)?;
+        self.types.compile(reader, name, &alone).filter(|_| reader.problems.count() == count)?;
         self.modifiers.insert(name.into(), value.clone()).map(drop)
     }
 
@@ -76,10 +81,13 @@ impl<'i> Builder<'_, '_, 'i> {
         base: (Value<'i>, String),
         modifiers: &[&Reference],
     ) -> Option<()> {
-        let count = reader.problems.list().len();
+        if let Some(excess) = modifiers.get(MAX_MODIFIERS) {
+            return reader.fail(excess.span(), format!("the limit is {MAX_MODIFIERS} modifiers"));
+        }
+        let count = reader.problems.count();
         let (whole, suffix) =
             modifiers.iter().try_fold(base, |base, modifier| self.modified(reader, base, modifier))?;
-        let compiled = self.types.compile(reader, name, &whole).filter(|_| reader.problems.list().len() == count)?;
+        let compiled = self.types.compile(reader, name, &whole).filter(|_| reader.problems.count() == count)?;
         self.sound.insert(name.into(), Sound { whole, suffix, family: family.map(Into::into), compiled });
         Some(())
     }
@@ -105,7 +113,7 @@ impl<'i> Builder<'_, '_, 'i> {
     }
 
     fn written(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let (count, key) = (reader.problems.list().len(), |key| value.get_ref().get(key));
+        let (count, key) = (reader.problems.count(), |key| value.get_ref().get(key));
         let base = match key("extends") {
             Some(base) => reader.read(base).and_then(|base| self.base(reader, &base)).map(Some)?,
             None => None,
@@ -114,7 +122,7 @@ impl<'i> Builder<'_, '_, 'i> {
         let modifiers: Vec<Reference> = key("modifiers").map_or(Some(Vec::new()), |list| reader.read(list))?;
         let whole = self.steps.inherit(reader, &without(value, &["modifiers"]), base.as_ref());
         self.add(reader, (name, None), (whole, suffix.unwrap_or_default()), &modifiers.iter().collect::<Vec<_>>());
-        (reader.problems.list().len() > count).then(|| _ = self.sound.remove(name))
+        (reader.problems.count() > count).then(|| _ = self.sound.remove(name))
     }
 
     /// Adds each type of an entry with one modifier from each of its lists. It stops at the first that has problems.

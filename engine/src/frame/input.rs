@@ -7,7 +7,7 @@ use populace_meta::{Eye, MAX_VIEWERS};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::{Call, Given};
-use crate::settings::check_hour;
+use crate::settings::{check_clocks, check_hour};
 use crate::warnings::Topic;
 use crate::world::Tables;
 use crate::{Error, Space, World};
@@ -195,9 +195,12 @@ pub struct BadRow {
 pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Result<(), Error> {
     let _zone = profile.zone(c"Input");
     input.check()?;
+    let mut clocks = world.tables.stage.clocks;
+    input.advance(&mut clocks);
+    check_clocks(&clocks)?;
     let World { tables, host, buffers, stats, warnings, recorder, .. } = world;
     recorder.note(&Call::Step(Given::of(input)));
-    input.advance(&mut tables.stage.clocks);
+    tables.stage.clocks = clocks;
     buffers.begin_frame();
     let frame = tables.stage.clocks.frame;
     let mut report = |array, index, result: Result<(), Fault>| {

@@ -22,8 +22,14 @@ pub(crate) fn placed(marker: &Marker, placing: &Placing) -> Result<Marker, Strin
         .map_err(text)?;
     (ours.key, ours.size) =
         (format!("{}{}", placing.prefix, marker.key), marker.size.map(|side| placing.space.length_in(side)));
+    if ours.kind == MarkerKind::Door && ours.size.iter().any(|&side| side > WIDEST_DOOR) {
+        return Err(format!("the limit for each side of a door is {WIDEST_DOOR} m"));
+    }
     Ok(ours)
 }
+
+/// The most metres for a side of a door, whose corners are then within what a level allows.
+const WIDEST_DOOR: f32 = populace_nav::Ways::WIDEST_DOOR / 2.0;
 
 /// The box of a marker in our space.
 pub(crate) fn cuboid(marker: &Marker) -> Cuboid {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use populace_core::{Archive, Damage, IdPool, PropId, State, TILE, Visitor, Writer, check_position, flat, tile_corner};
-use populace_nav::mesh::{Navmesh, Obstacle, Tile};
+use populace_nav::mesh::{Navmesh, Obstacle, Sheet, Tile};
 use populace_nav::{Area, Corridor, MAX_AREAS};
 use populace_tactics::{Covers, Scenery};
 
@@ -87,8 +87,18 @@ impl Resident {
 
     fn settled(mut self) -> Self {
         (0..self.props.len()).for_each(|row| self.show(row));
-        self.blasts.iter().for_each(|&[x, y, z, radius]| self.covers.destroy(Vec3::new(x, y, z), radius));
+        self.blasts.iter().for_each(|&[x, y, z, radius]| _ = self.covers.destroy(Vec3::new(x, y, z), radius));
         self
+    }
+
+    /// Destroys covers. It is remembered only if it hit some or may yet, so that weeks of explosions take no memory.
+    fn blast(&mut self, centre: Vec3, radius: f32) {
+        let is_absent = |(tile, sheet): (u32, &Sheet)| reaches(centre, radius, sheet) && !self.holds(tile);
+        let may_hit = (0..).zip(self.mesh.atlas().sheets()).any(is_absent);
+        let is_within = |&[x, y, z, other]: &[f32; 4]| centre.distance(Vec3::new(x, y, z)) + radius <= other;
+        if self.covers.destroy(centre, radius) > 0 || may_hit && !self.blasts.iter().any(is_within) {
+            self.blasts.push(centre.extend(radius).into());
+        }
     }
 
     pub(crate) fn holds(&self, tile: u32) -> bool {
@@ -105,7 +115,7 @@ impl Resident {
         self.covers.set_tile(number, covers);
         self.cut(number);
         for &[x, y, z, radius] in &self.blasts {
-            if flat(Vec3::new(x, y, z)).distance(tile_corner(sheet.cell) + TILE / 2.0) < TILE + radius {
+            if reaches(Vec3::new(x, y, z), radius, &sheet) {
                 self.covers.destroy(Vec3::new(x, y, z), radius);
             }
         }
@@ -171,4 +181,9 @@ impl Resident {
     pub(crate) fn memory(&self) -> [usize; 3] {
         [self.mesh.tiles().iter().map(Tile::bytes).sum(), self.scenery.bytes(), self.covers.bytes()]
     }
+}
+
+/// Whether a ball may hold a position of a tile.
+fn reaches(centre: Vec3, radius: f32, sheet: &Sheet) -> bool {
+    flat(centre).distance(tile_corner(sheet.cell) + TILE / 2.0) < TILE + radius
 }

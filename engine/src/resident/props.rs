@@ -196,9 +196,7 @@ impl World {
         if !(0.0..=1e3).contains(&metres) {
             return Err(Error::invalid("the radius", format!("{radius} is out of range: expected 0 to 1 km")));
         }
-        let resident = self.tables.stage.resident_mut();
-        resident.blasts.push(ours.extend(metres).into());
-        resident.covers.destroy(ours, metres);
+        self.tables.stage.resident_mut().blast(ours, metres);
         self.recorder.note(&Call::DestroyCovers(centre, radius));
         Ok(())
     }

@@ -143,6 +143,9 @@ impl Game {
             self.events.extend(output.events);
             self.details.extend(output.details);
             self.sightings.extend(output.sightings);
+            if self.world.stats().frames.is_multiple_of(7) {
+                self.world.validate().unwrap();
+            }
         }
     }
 

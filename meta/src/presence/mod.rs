@@ -6,7 +6,8 @@ mod rules;
 mod sighting;
 
 use bytemuck::Zeroable;
-use populace_core::{Column, Events, NONE, SECOND, Time, state};
+use populace_core::soundness::{Soundness, ascend};
+use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
 
 use crate::motion::catch_up;
 use crate::traffic::Traffic;
@@ -105,6 +106,27 @@ impl Presences {
     /// The rows of the bulk objects, ascending.
     pub fn bulk(&self) -> &[u32] {
         &self.bulk
+    }
+
+    /// Checks it against a population that is sound. No list has room for more than its cap.
+    pub fn validate(&self, population: &Population) -> Soundness {
+        let (objects, rows) = (&population.objects, || population.ids.iter().map(|id| id.index()));
+        let lists = |list: &[u32], has: &dyn Fn(usize) -> bool| {
+            list.iter().map(|&row| row as usize).eq(rows().filter(|&row| has(row)))
+        };
+        let mut pinned = self.pinned.to_vec();
+        pinned.sort_unstable();
+        ensure! {
+            "the real and the bulk are within their caps, and listed":
+                lists(&self.real, &|row| objects.presence[row] == Presence::REAL)
+                    && lists(&self.bulk, &|row| objects.presence[row] == Presence::BULK),
+            "each real object has a seat of its own": self.taken.len() == self.real.len()
+                && self.real.iter().all(|&row| self.seats.get(objects.seat[row as usize] as usize) == Some(&row))
+                && self.taken.iter().copied().eq((0..).zip(&*self.seats).filter(|it| *it.1 != NONE).map(|it| it.0)),
+            "those who are kept real are listed": lists(&pinned, &|row| objects.control[row].pins(objects.presence[row])),
+            "each viewer has each object once": ascend(&self.pairs, Pair::key) && (0.0..=STICKINESS).contains(&self.horizon),
+        }
+        Ok(())
     }
 
     /// Whether there is a seat for one more object that is to be real wherever it is.

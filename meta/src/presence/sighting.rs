@@ -29,6 +29,12 @@ pub(super) struct Pair {
     user_data: u64,
 }
 
+impl Pair {
+    pub(super) fn key(&self) -> (u64, ObjectId) {
+        (self.viewer, self.object)
+    }
+}
+
 impl Presences {
     /// Lists what has changed, viewer by viewer. One that is gone is told nothing more. Returns false if some pairs do not fit.
     pub fn sight(&mut self, population: &Population, setting: &Setting<'_>, sightings: &mut Vec<Sighting>) -> bool {

@@ -58,7 +58,8 @@ impl Routing {
             saved.closures.iter().flat_map(|closure| closure.0).all(is_node)
                 && self.metrics.iter().zip(&saved.stale).all(fits)
         };
-        let is_sound = saved.areas.len() <= MAX_AREAS
+        let is_sound = saved.epoch < populace_core::soundness::MOST_COUNT
+            && saved.areas.len() <= MAX_AREAS
             && saved.areas.iter().all(|placed| placed.area.is_sound())
             && saved.closures.iter().flat_map(|closure| closure.1).all(|end| check_position(end.into()).is_ok());
         Damage::check(is_sound && (!exact || is_same()), "changes")

@@ -18,6 +18,7 @@ mod repair;
 mod search;
 mod sweep;
 mod unpack;
+mod validate;
 
 pub(crate) use costs::Costs;
 pub(crate) use fronts::Fronts;

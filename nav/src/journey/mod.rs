@@ -2,6 +2,7 @@
 
 mod leap;
 mod short_cut;
+mod validate;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

@@ -179,6 +179,31 @@ impl Search {
         nodes.filter(|node| node.next != NONE).map(|node| node.action as usize)
     }
 
+    /// Whether it is a search of `domain` with this many `actions`, which can go on.
+    pub fn is_sound(&self, domain: &Domain, actions: usize) -> bool {
+        let (words, count) = (domain.words, self.nodes.len());
+        let is_node = |number: u32| number == NONE || (number as usize) < count;
+        let has_values = |(word, &values): (usize, &u64)| {
+            bits(values).all(|bit| domain.fields.get(word % words * 64 + bit).is_some_and(|&field| field != 0))
+        };
+        let is_step = |node: &Node| {
+            node.cost.max(node.rest) < NEVER
+                && is_node(node.next)
+                && (node.next == NONE || (node.action as usize) < actions)
+        };
+        (self.start.len(), self.costs.len(), self.ruled_out.len()) == (words, actions, count * words)
+            && self.start.iter().chain(&self.ruled_out).enumerate().all(has_values)
+            && self.bounds.values.len() == domain.fields.len()
+            && self.costs.iter().chain(self.bounds.values.as_flattened()).chain([&self.least]).all(|&it| it <= NEVER)
+            && self.nodes.iter().all(is_step)
+            && is_node(self.best)
+            && self.slots.len().is_power_of_two()
+            && self.slots.len() >= (2 * count).max(128)
+            && self.slots.iter().all(|&slot| slot as usize <= count)
+            && self.slots.iter().filter(|&&slot| slot != 0).count() <= count
+            && self.open.0.iter().all(|&entry| entry as usize % Self::MOST_NODES < count)
+    }
+
     /// How many nodes it has made.
     pub fn nodes(&self) -> usize {
         self.nodes.len()
@@ -235,7 +260,7 @@ impl Search {
         node.rest = self.bounds.of(domain, start, draft).into_iter().fold(0, Cost::max);
         if node.cost + node.rest >= self.least {
             return;
-        } else if self.open.0.len() == 2 * self.capacity {
+        } else if self.open.0.len() >= 2 * self.capacity {
             return self.is_full = 1;
         }
         let slot = slot(&self.slots, &self.ruled_out, draft);
@@ -245,7 +270,7 @@ impl Search {
                 self.nodes[known] = node;
                 known
             }
-            None if self.nodes.len() == self.capacity => return self.is_full = 1,
+            None if self.nodes.len() >= self.capacity => return self.is_full = 1,
             None => {
                 self.nodes.push(node);
                 self.ruled_out.extend_from_slice(draft);

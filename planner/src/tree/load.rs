@@ -89,7 +89,7 @@ impl Forest {
         (facts, subtrees): (&FactNames, &Subtrees<'i>),
         vocabulary: &mut dyn Vocabulary,
     ) -> Option<TreeId> {
-        let (root, first_task, problems) = (self.nodes.len() as u32, vocabulary.tasks(), reader.problems.list().len());
+        let (root, first_task, problems) = (self.nodes.len() as u32, vocabulary.tasks(), reader.problems.count());
         let mut loader = Loader {
             reader,
             facts,
@@ -105,7 +105,7 @@ impl Forest {
             return reader.fail(value.span(), format!("this tree can run more than {CHANNELS} tasks at once"));
         }
         self.trees.push(Tree { root, region, timers: 0..0, tasks: first_task..vocabulary.tasks(), hash });
-        (reader.problems.list().len() == problems).then_some(TreeId(self.trees.len() as u32 - 1))
+        (reader.problems.count() == problems).then_some(TreeId(self.trees.len() as u32 - 1))
     }
 
     fn push(&mut self, kind: Kind, detail: Detail) -> usize {

@@ -14,6 +14,7 @@ mod states;
 mod subtree;
 mod tick;
 mod truths;
+mod validate;
 
 use std::ops::Range;
 
@@ -23,6 +24,7 @@ pub use load::Vocabulary;
 use populace_core::{Cause, FactId, Name, Test, Time, code};
 pub use subtree::Subtrees;
 pub use truths::Truths;
+pub use validate::Running;
 use wide::i32x8;
 
 /// The most tasks that one NPC runs at once.

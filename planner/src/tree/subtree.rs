@@ -74,7 +74,8 @@ fn fill<'i>(
     let mut parts = text.split('$');
     let mut filled = parts.next()?.to_owned();
     for part in parts {
-        let (name, rest) = part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
+        let (name, rest) =
+            part.split_at(part.find(|c: char| !populace_core::is_letter(c) && c != '_').unwrap_or(part.len()));
         let Some(&(_, argument)) = arguments.iter().find(|(other, _)| other.get_ref() == name) else {
             return reader
                 .fail(span, unknown("parameter", name, arguments.iter().map(|(name, _)| name.get_ref().as_str())));

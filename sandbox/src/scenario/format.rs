@@ -59,6 +59,7 @@ pub(crate) struct File {
     pub(crate) seed: Option<u64>,
     pub(crate) scatter: Option<Amount>,
     pub(crate) hour: Option<Spanned<f32>>,
+    pub(crate) uptime: Option<Spanned<u16>>,
     pub(crate) pre_roll: Option<Spanned<u32>>,
     pub(crate) stock: Option<bool>,
     #[serde(default)]
@@ -135,6 +136,7 @@ pub(crate) struct BlockEntry {
     pub(crate) to: Pair,
     pub(crate) rises_along: Option<Axis>,
     /// How many there are along X and Z, and how far apart.
+    #[serde(default, deserialize_with = "some_exactly")]
     pub(crate) grid: Option<[std::num::NonZeroU8; 2]>,
     pub(crate) apart: Option<Pair>,
 }
@@ -233,7 +235,7 @@ pub(crate) struct Scatter {
     #[serde(rename = "in")]
     pub(crate) sites: SiteKind,
     pub(crate) count: u16,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "exactly")]
     pub(crate) size: [Amount; 3],
 }
 
@@ -243,6 +245,7 @@ pub(crate) struct VolumeEntry {
     pub(crate) key: String,
     pub(crate) kind: Spanned<String>,
     pub(crate) at: Pair,
+    #[serde(deserialize_with = "exactly")]
     pub(crate) size: [Amount; 3],
 }
 
@@ -389,6 +392,7 @@ pub(crate) enum Deed {
     Prop {
         name: String,
         at: Pair,
+        #[serde(deserialize_with = "exactly")]
         size: [Amount; 3],
         facing: Option<Spanned<Pair>>,
         factor: Option<f32>,
@@ -403,6 +407,7 @@ pub(crate) enum Deed {
         name: String,
         kind: Spanned<String>,
         at: Pair,
+        #[serde(deserialize_with = "exactly")]
         size: [Amount; 3],
         seconds: Option<Amount>,
     },
@@ -513,6 +518,7 @@ pub(crate) struct ExpectEntry {
     pub(crate) in_wall: bool,
     pub(crate) moving: Option<bool>,
     pub(crate) profile: Option<Spanned<String>>,
+    #[serde(default, deserialize_with = "some_exactly")]
     pub(crate) inside: Option<[Pair; 2]>,
     #[serde(default)]
     pub(crate) off_mesh: bool,
@@ -567,4 +573,18 @@ pub(crate) struct ExpectEntry {
     pub(crate) until: Option<Amount>,
     #[serde(default)]
     pub(crate) as_written: bool,
+}
+
+/// A list of just `N` items. An array would pass over any more.
+pub(crate) fn exactly<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
+    from: D,
+) -> Result<[T; N], D::Error> {
+    let wrong = |all: Vec<T>| serde::de::Error::custom(format!("expected a list of {N}, found {}", all.len()));
+    Vec::deserialize(from)?.try_into().map_err(wrong)
+}
+
+fn some_exactly<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
+    from: D,
+) -> Result<Option<[T; N]>, D::Error> {
+    exactly(from).map(Some)
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+
+use super::format::exactly;
 use toml::Spanned;
 
 use super::{Amount, Scenario};
@@ -38,6 +40,7 @@ pub(crate) struct RuleEntry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PropAhead {
+    #[serde(deserialize_with = "exactly")]
     pub(crate) size: [Amount; 3],
     pub(crate) ahead: Amount,
 }

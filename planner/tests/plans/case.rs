@@ -1,4 +1,4 @@
-//! Plans against a plain search forward, on random domains.
+//! Random domains, and a plain search forward. A fuzz target shares this.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -17,7 +17,7 @@ struct Action {
 }
 
 /// Fact `n` is a flag, a choice or a count, as `n % 3` says.
-struct Case {
+pub struct Case {
     sizes: Vec<i32>,
     start: Vec<i32>,
     goals: Vec<Needs>,
@@ -29,7 +29,7 @@ fn meets(state: &[i32], sets: &[Needs]) -> bool {
 }
 
 impl Case {
-    fn new(random: &mut Random) -> Self {
+    pub fn new(random: &mut Random) -> Self {
         let sizes: Vec<_> =
             (0..3 + random.below(4)).map(|fact| if fact % 3 == 0 { 2 } else { 2 + random.below(4) as i32 }).collect();
         let value = |random: &mut Random, fact: usize| random.below(sizes[fact] as usize) as i32;
@@ -102,6 +102,24 @@ impl Case {
         Some(next)
     }
 
+    /// Checks a search that is run a `slice` at a time. Returns the length of the plan, if there is one.
+    pub fn check(&self, search: &mut Search, filler: usize, slice: usize) -> Option<usize> {
+        let (text, expected) = (self.text(filler), self.dijkstra());
+        let problem = begin(search, &text);
+        let end =
+            std::iter::repeat_with(|| search.run(&problem.domain, slice)).find(|&end| end != Progress::Unfinished);
+        assert_eq!(end, Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))), "{text}");
+        let steps: Vec<_> =
+            search.steps().map(|action| &self.actions[problem.names[action][1..].parse::<usize>().unwrap()]).collect();
+        let state = steps.iter().try_fold(self.start.clone(), |state, action| self.after(&state, action)).unwrap();
+        assert_eq!(
+            meets(&state, &self.goals).then(|| steps.iter().map(|action| action.cost).sum()),
+            expected,
+            "{text}"
+        );
+        expected.map(|_| steps.len())
+    }
+
     fn dijkstra(&self) -> Option<u64> {
         let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, self.start.clone()))]), BTreeSet::new());
         loop {
@@ -119,71 +137,8 @@ impl Case {
     }
 }
 
-fn begin(search: &mut Search, text: &str) -> Problem {
+pub fn begin(search: &mut Search, text: &str) -> Problem {
     let problem = Problem::parse(&Source::new("plan.toml", text)).unwrap_or_else(|problems| panic!("{problems}"));
     search.begin(&problem.domain, &problem.costs, &problem.start, &problem.goals);
     problem
-}
-
-#[test]
-fn every_plan_is_valid_and_cheapest_however_the_search_is_cut_up() {
-    let (random, search, mut counts) = (&mut Random::new(1, 0), &mut Search::new(100_000), [0; 2]);
-    for round in 0..3000 {
-        let case = Case::new(random);
-        let (text, expected) = (case.text([1, 14, 61, 64][round % 4]), case.dijkstra());
-        let problem = begin(search, &text);
-        let end = std::iter::repeat_with(|| search.run(&problem.domain, 1 + round % 7))
-            .find(|&end| end != Progress::Unfinished);
-        assert_eq!(end, Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))), "{text}");
-        let steps: Vec<_> =
-            search.steps().map(|action| &case.actions[problem.names[action][1..].parse::<usize>().unwrap()]).collect();
-        let state = steps.iter().try_fold(case.start.clone(), |state, action| case.after(&state, action)).unwrap();
-        assert_eq!(
-            meets(&state, &case.goals).then(|| steps.iter().map(|action| action.cost).sum()),
-            expected,
-            "{text}"
-        );
-        counts[0] += usize::from(steps.len() > 2);
-        counts[1] += usize::from(expected.is_none());
-    }
-    assert!(counts[0] > 300 && counts[1] > 300, "{counts:?}");
-}
-
-const ARROWS: &str = "facts = { arrows = { max = 9 }, hits = { max = 5 } }\ngoal = { hits = '>= 3', arrows = '> 1' }\n\
-    actions.fetch = { cost = 2.5, requires.arrows = '<= 1', effects.arrows = '+2' }\n\
-    actions.shoot.effects = { arrows = '-1', hits = '+1' }\n";
-
-#[test]
-fn no_plan_is_not_the_same_as_no_time_or_no_room() {
-    let end = |text: &str, capacity, budget| {
-        let search = &mut Search::new(capacity);
-        let problem = begin(search, text);
-        search.run(&problem.domain, budget)
-    };
-    assert_eq!(
-        [end(ARROWS, 99, 99), end(ARROWS, 99, 2), end(ARROWS, 3, 99)],
-        [Progress::Found(10_500), Progress::Unfinished, Progress::Full]
-    );
-    assert_eq!(end(&ARROWS.replace("> 1", "> 3"), 99, 99), Progress::NoPlan);
-}
-
-#[test]
-fn all_faults_are_reported_at_once_each_with_its_line() {
-    let text = ARROWS
-        .replace("hits = '>= 3'", "hit = 3")
-        .replace("2.5", "-1")
-        .replace("'+1'", "'1'")
-        .replace("requires", "require");
-    let problems = Problem::parse(&Source::new("plan.toml", text)).err().unwrap();
-    let expected =
-        [(2, "did you mean `hits`"), (3, "did you mean `requires`"), (3, "a cost from 0"), (4, "a step from")];
-    assert!(
-        problems.list().len() == 4
-            && problems
-                .list()
-                .iter()
-                .zip(expected)
-                .all(|(found, (line, cause))| found.line() == line && found.cause().contains(cause)),
-        "{problems}"
-    );
 }

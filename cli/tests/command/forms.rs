@@ -1,0 +1,98 @@
+//! Each kind of text file, as people and their tools save it.
+
+use serde_json::Value;
+
+use crate::Folder;
+
+const SCENARIO: &str = "about = 'x'\nseconds = 2.0\ncontent_files = ['my content.toml']\ncontent = '''\n[types.b]\nwalk_speed = 2.0\n'''\n\
+    [level]\nmap = 'my yard.map'\ncell_size = 2.0\n[[object]]\ntype = 'страж'\nat = [1.0, 1.0]\n[[player]]\ntype = 'player'\nat = [3.0, 1.0]\n";
+const CONTENT: &str = "[facts.'थक्का']\ndefault = 1.0\n[facts.'眠い']\nis = 'थक्का > 0.5'\n[types.'страж']\nextends = 'guard'\nrun_speed = 5.0\n";
+const FILES: [(&str, &str); 10] = [
+    ("my scene.toml", SCENARIO),
+    ("my content.toml", CONTENT),
+    ("my yard.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n....\n"),
+    ("my yard.scen", "version 1\n0 yard.map 4 3 0 0 3 2 5.0\n"),
+    ("my ring.gr", "p sp 3 3\na 1 2 3\na 2 3 4\na 3 1 5\n"),
+    ("my ring.txt", "1 3 7.0\nclose 1 2\n1 3\n"),
+    (
+        "my room.obj",
+        "o пол\nv 0.0 0.0 0.0\nv 0.0 0.0 9.0\nv 9.0 0.0 9.0\nv 9.0 0.0 0.0\nv 4.5 3.0 4.5\nf 1 2 3 4\nf 1 3 5\n",
+    ),
+    ("my marks.toml", "[[marker]]\nkey = '床'\nkind = 'station'\nwhat = 'bed'\nat = [7.0, 0.0, 1.0]\n"),
+    ("my lines.txt", "6.0 1.0 3.0 3.0 1.0 6.0\n6.0 1.0 3.0 7.5 1.0 1.0\n"),
+    ("my plan.toml", "goal = { a = true }\n[facts]\na = false\n[actions.'去']\ncost = 2.0\neffects = { a = true }\n"),
+];
+const CALLS: [&[&str]; 6] = [
+    &["run", "my scene.toml", "--lockstep", "--save", "save"],
+    &["route", "my yard.map", "--queries", "my yard.scen"],
+    &["route", "my ring.gr", "--queries", "my ring.txt"],
+    &["bake", "my room.obj", "--markers", "my marks.toml", "-o", "level"],
+    &["sight", "level", "--segments", "my lines.txt"],
+    &["plan", "my plan.toml"],
+];
+
+/// What every call says and writes, with each file saved in a `form` and under a `name`.
+fn results(form: fn(&str) -> Vec<u8>, name: fn(&str) -> String) -> (Vec<Value>, [Vec<u8>; 2]) {
+    let folder = Folder::with(&[]);
+    for (own, text) in FILES {
+        let text = FILES.iter().fold(text.to_owned(), |text, (other, _)| text.replace(other, &name(other)));
+        std::fs::write(folder.0.path().join(name(own)), form(&text)).unwrap();
+    }
+    let answer = |call: &[&str]| {
+        let words =
+            Vec::from_iter(call.iter().map(|&word| if word.starts_with("my ") { name(word) } else { word.into() }));
+        let json = folder.json(&Vec::from_iter(words.iter().map(String::as_str)));
+        Value::from_iter(["hash", "costs", "clear", "cost", "steps"].map(|key| json[key].clone()))
+    };
+    (CALLS.map(answer).into(), ["save", "level"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap()))
+}
+
+#[test]
+fn every_form_gives_the_same_answers_and_the_same_bytes() {
+    let clean = results(|text| text.into(), str::to_owned);
+    let forms: [fn(&str) -> Vec<u8>; 9] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.replace(' ', "\t").replace("my\t", "my ").into(),
+        |text| format!("\n{}", text.replace('\n', " \t\n\n")).into(),
+        |text| text.trim_end().into(),
+        |text| text.replace(".0", "").into(),
+    ];
+    for (nth, form) in forms.into_iter().enumerate() {
+        let other = results(form, str::to_owned);
+        assert!(other == clean, "form {nth}: {:?}, not {:?}", other.0, clean.0);
+    }
+    assert!(results(|text| text.into(), |name| format!("日本 {}", name.to_uppercase())) == clean);
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_with_its_cause() {
+    for (file, call, [clean, written], cause) in [
+        (0, 0, ["seconds = 2.0", "seconds = 2,5"], "decimal comma"),
+        (0, 0, ["[1.0, 1.0]", "[1,5, 1,5]"], "decimal comma"),
+        (
+            0,
+            0,
+            ["[[player]]", "[[volume]]\nkey = 'a'\nkind = 'house'\nat = [1, 1]\nsize = [2,5, 2, 2]\n[[player]]"],
+            "decimal comma",
+        ),
+        (0, 0, ["'x'", "“x”"], "curly"),
+        (1, 0, ["5.0", "5,5"], "decimal comma"),
+        (1, 0, ["run_speed = 5.0", "sight = { range = 5,5 }"], "decimal comma"),
+        (1, 0, ["> 0.5", "> 0,5"], "comma"),
+        (1, 0, ["= 5.0", "=\u{a0}5.0"], "no-break"),
+        (4, 2, ["a 1 2 3", "a 1 2 3,5"], "decimal comma"),
+        (6, 3, ["4.5 3.0", "4,5 3.0"], "decimal comma"),
+        (6, 3, ["4.5 3.0", "−4.5 3.0"], "plain minus"),
+        (7, 3, ["[7.0, 0.0", "[7,5, 0.0"], "decimal comma"),
+        (8, 4, ["7.5", "7,5"], "decimal comma"),
+        (9, 5, ["2.0", "2,5"], "decimal comma"),
+    ] {
+        let (name, text) = FILES[file];
+        Folder::with(&[&FILES[..], &[(name, &text.replace(clean, written))]].concat())
+            .refuses(CALLS[call], &[name, cause]);
+    }
+}

@@ -1,0 +1,165 @@
+//! Limits from both sides, and small files that ask for much. Every call has a cap on its memory and its processor time.
+
+use crate::Folder;
+
+/// 512 MB, and 20 s for the slowest of machines.
+const CAPS: &str = "-d 524288 -t 20";
+const FIELD: &str = "about = ''\nseconds = 0.1\n[level]\nfield = 50\nlattice = 5\n";
+const FLOOR: &str = "v 0 0 0\nv 0 0 30\nv 30 0 30\nv 30 0 0\nf 1 2 3 4\n";
+
+fn each(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+/// The exit status and the message for a file of this name. What is called `c.toml` is a scenario's only content.
+fn outcome(name: &str, text: &str) -> (i32, String) {
+    let scenario = format!("stock = false\ncontent_files = ['c.toml']\n{FIELD}");
+    let files = [("s.toml", &*scenario), ("c.toml", ""), ("floor.obj", FLOOR), ("none", ""), (name, text)];
+    let call = match name {
+        "c.toml" | "s.toml" => "run s.toml".into(),
+        "m.toml" => "bake floor.obj --markers m.toml -o level".into(),
+        "a.map" | "a.gr" => format!("route {name} --queries none"),
+        _ => format!("bake {name} -o level"),
+    };
+    let (status, _, err) = Folder::with(&files).call_under(CAPS, &format!("{call} --threads 1"));
+    (status, err)
+}
+
+fn marker(nth: usize, rest: String) -> String {
+    format!("[[marker]]\nkey = 'k{nth}'\n{rest}\n")
+}
+
+/// The name of a file, a limit, what its refusal says, and the file for a number.
+type Limit = (&'static str, usize, &'static str, fn(usize) -> String);
+
+const LIMITS: &[Limit] = &[
+    ("c.toml", 4096, "4096 factions", |n| each(n, |i| format!("[factions.f{i}]\n"))),
+    ("c.toml", 4096, "4096 types", |n| {
+        each(n - 1, |i| format!("[types.t{i}]\nextends = 't{}'\n", i + 1)) + &format!("[types.t{}]", n - 1)
+    }),
+    ("c.toml", 4095, "4096 types", |n| {
+        each(n, |i| format!("[modifiers.m{i}]\n"))
+            + "[types.a]\n[variants.v]\ntypes = ['a']\nmodifiers = [["
+            + &each(n, |i| format!("'m{i}',"))
+            + "]]"
+    }),
+    ("c.toml", 32, "32 modifiers", |n| format!("[modifiers.m]\n[types.a]\nmodifiers = [{}]", "'m',".repeat(n))),
+    ("c.toml", 65_535, "65536", |n| format!("presence.bulk_cap = {n}")),
+    ("c.toml", 8, "8", |n| {
+        each(n, |i| format!("[needs.n{i}]\nlabel = 'x'\nlasts = '1 s'\n"))
+            + "[types.a]\nneeds = ["
+            + &each(n, |i| format!("'n{i}',"))
+            + "]"
+    }),
+    ("c.toml", 8, "8", |n| {
+        each(n, |i| format!("[items.i{i}]\n")) + "[types.a.inventory]\n" + &each(n, |i| format!("i{i} = 1\n"))
+    }),
+    ("c.toml", 63, "63", |n| each(n, |i| format!("[moods.m{i}]\n"))),
+    ("c.toml", 65_536, "65536", |n| {
+        format!("[types.a]\n[spawners.s]\nmembers = [{{ type = 'a', count = {} }}, {{ type = 'a', count = 9 }}]", n - 9)
+    }),
+    ("c.toml", 32, "1048576", |n| {
+        each(n, |i| format!("[spawners.s{i}]\nmembers = [{{ type = 'a', count = 32768 }}]\n")) + "[types.a]"
+    }),
+    ("c.toml", 4, "4", |n| "[actions.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))),
+    ("c.toml", 4, "4", |n| "[stimuli.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))),
+    ("c.toml", 64, "64", |n| format!("[facts.a]\nvalues = [{}]", each(n, |i| format!("'v{i}',")))),
+    ("c.toml", 63, "63", |n| format!("[facts.a]\nmax = {n}")),
+    ("c.toml", 128, "128", |n| {
+        each(n - 1, |i| format!("[trees.t{i}]\ntree = 't{}'\n", i + 1))
+            + &format!("[trees.t{}]\ntask = 'routine'", n - 1)
+    }),
+    ("c.toml", 4096, "4096", |n| {
+        format!("[trees.t]\nselect = [{}]", each(n, |i| format!("{{ if = 'health > {i}', task = 'routine' }},")))
+    }),
+    ("c.toml", 8, "8", |n| format!("[trees.t]\nparallel = [{}]", "{ task = 'routine' },".repeat(n))),
+    ("c.toml", 32, "32 kinds", |n| each(n, |i| format!("[crossings.c{i}]\ncalm.action = 'go'\n"))),
+    ("s.toml", 1024, "1024 viewers", |n| {
+        format!("content = 'presence.real_cap = 2000'\n{FIELD}[[player]]\ntype = 'player'\nat = [9, 9]\ncount = {n}")
+    }),
+    ("m.toml", 16_384, "16", |n| marker(0, format!("kind = 'volume'\nat = [{n}, 0, 0]\nsize = [1, 1, 1]"))),
+    ("m.toml", 100, "100 m", |n| marker(0, format!("kind = 'door'\nat = [9, 0, 9]\nsize = [0.2, {n}, 1]"))),
+    ("m.toml", 190, "190 doors", |n| {
+        each(n, |i| {
+            marker(i, format!("kind = 'door'\nat = [{}, 0, {}]\nsize = [0.2, 2, 1]", 2 + i % 14 * 2, 2 + i / 14 * 2))
+        })
+    }),
+    ("m.toml", 64, "64 different properties", |n| {
+        each(n - 1, |i| {
+            marker(
+                i,
+                format!(
+                    "kind = 'volume'\nwhat = 'p{i}'\nat = [{}, 0, {}]\nsize = [2, 2, 2]",
+                    2 + i % 8 * 3,
+                    2 + i / 8 * 3
+                ),
+            )
+        })
+    }),
+];
+
+#[test]
+fn each_limit_can_be_reached_and_one_more_is_refused_by_name() {
+    let faults = LIMITS.iter().enumerate().filter_map(|(nth, &(name, limit, word, text))| {
+        let [at, past] = [limit, limit + 1].map(|count| outcome(name, &text(count)));
+        let cause = past.1.lines().next().unwrap_or_default();
+        (at.0 != 0 || past.0 != 2 || !cause.contains(word))
+            .then(|| format!("{nth}: {:.300}\n    {cause:.300}\n", format!("{at:?}")))
+    });
+    let faults: String = faults.collect();
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn a_small_file_that_asks_for_much_is_refused() {
+    let gltf = |count: usize, rest: String| {
+        format!(
+            r#"{{"asset": {{"version": "2.0"}}, "accessors": [{{"componentType": 5126, "type": "VEC3", "count": {count}}}], {rest}}}"#
+        )
+    };
+    let instances = r#""nodes": [{"extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}]"#;
+    let doubled = |i| format!("[trees.t{}]\nselect = [{{ tree = 't{i}' }}, {{ tree = 't{i}' }}]\n", i + 1);
+    for (name, text, word) in [
+        ("c.toml", "a = ".to_owned() + &"[".repeat(100_000), "recurs"),
+        ("c.toml", "a".to_owned() + &".a".repeat(100_000) + " = 1", "recurs"),
+        ("c.toml", format!("[facts.a]\nis = '{}moving'", "(".repeat(100_000)), "deep"),
+        ("c.toml", each(60, doubled) + "[trees.t0]\ntask = 'routine'", "262144"),
+        ("c.toml", each(4000, |i| format!("[types.t{i}]\nextends = 't{}'\n", (i + 1) % 4000)), "cycle"),
+        ("c.toml", each(4000, |i| format!("[types.t{i}]\nextends = 'q{i}'\n")), "and 3800 more"),
+        ("c.toml", format!("[types.a]\nneeds = [{}]", "'zz',".repeat(50_000)), "more"),
+        (
+            "c.toml",
+            format!("[modifiers.m]\n[types.a]\n[types.b]\nextends = 'a{}'", "_m".repeat(50_000)),
+            "unknown type",
+        ),
+        (
+            "c.toml",
+            each(4000, |i| format!("[spawners.s{i}]\nmembers = [{{ type = 'a', count = 65535 }}]\n")) + "[types.a]",
+            "members",
+        ),
+        ("s.toml", format!("content_files = [{}]\n{FIELD}", "'c.toml', './c.toml',".repeat(3000)), "already"),
+        ("s.toml", format!("content_files = ['/dev/zero']\n{FIELD}"), "not a plain file"),
+        (
+            "s.toml",
+            format!("{FIELD}{}", "[[object]]\ntype = 'guard'\nat = [9, 9]\ncount = 65535\n".repeat(400)),
+            "16777216",
+        ),
+        ("a.map", "type octile\nheight 65535\nwidth 65535\nmap\n.\n".into(), "65535"),
+        ("a.gr", "p sp 4000000000 4000000000\n".into(), "16777216"),
+        ("a.obj", "v 0 0 0\nv 0 0 16000\nv 16000 0 0\nf 1 2 3\n".into(), "64 km"),
+        ("a.gltf", gltf(299_999_999, instances.into()), "100000000 triangles"),
+        ("a.gltf", gltf(99_999_999, instances.into()), "no data"),
+    ] {
+        let (status, err) = outcome(name, &text);
+        assert!(status == 2 && err.contains(word), "{text:.80}: {status} {err:.400}");
+    }
+}
+
+#[test]
+fn there_can_be_65535_real_objects() {
+    let call = |cap| {
+        let scenario = format!("content = 'presence.real_cap = {cap}'\n{FIELD}");
+        Folder::with(&[("s.toml", &scenario)]).call_under("-d 3000000 -t 20", "run s.toml --threads 1").0
+    };
+    assert_eq!([65_535, 65_536].map(call), [0, 2]);
+}

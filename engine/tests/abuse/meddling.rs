@@ -1,0 +1,147 @@
+//! Each call that changes a world between frames, at the worst of times. Any may be refused.
+
+use populace::*;
+
+use crate::arena;
+use crate::game::Game;
+
+impl Game {
+    /// Makes one call, or a run of them.
+    pub fn meddle(&mut self) -> Result<(), Error> {
+        let (object, other, place, flag) = (self.object(), self.object(), self.place(), self.random.bool());
+        let (seconds, size) = (Some(self.number(20.0)).filter(|_| flag), [(); 3].map(|()| self.number(12.0)));
+        let (east, node) = ([1.0, 0.0, 0.0], self.random.u32(..self.level.nodes() as u32));
+        let (kind, option) = (self.random.u8(..48), self.entry("options"));
+        let mut directive = Directive::new(self.entry(if kind == 24 { "objectives" } else { "orders" }));
+        (directive.position, directive.seconds, directive.option) = (Some(place), seconds, option);
+        directive.target = if self.random.bool() { other } else { ObjectId::NULL };
+        match kind {
+            0..=3 => {
+                let types = arena::types(self.world.content());
+                let mut new = NewObject::new(self.random.choice(&types).map_or("", |text| text), place);
+                [new.has_body, new.suspended, new.kept_real] = [(); 3].map(|()| self.random.u8(..8) == 0);
+                self.world.create(&new).map(|id| self.known.push(id))
+            }
+            4 | 5 => self.world.remove(object),
+            6 => self.world.teleport(object, place, east),
+            7 => self.world.keep_real(object, flag),
+            8 => self.world.suspend(object),
+            9 | 10 => self.world.resume(object),
+            11 => self.world.hand_to_player(object),
+            12 => self.world.hand_to_ai(object, size[0]),
+            13 | 14 => self.world.mount(object, other, flag),
+            15 => self.world.dismount(object),
+            16 => self.world.set_group(object, if flag { other } else { ObjectId::NULL }),
+            17 => {
+                let mut errand = Errand::new(place);
+                (errand.or_nearest, errand.avoid) = (flag, seconds.map(|radius| Area::new(size, radius, 5.0)));
+                self.world.send(object, &errand)
+            }
+            18 => self.world.recall(object),
+            19 | 20 => {
+                let mut goal = Goal::new(self.entry("needs"));
+                (goal.position, goal.target, goal.waits_for) =
+                    (Some(place), directive.target, seconds.map(|far| (other, far)));
+                self.world.acquire(object, 7)?;
+                self.world.push_goal(object, &goal)
+            }
+            21 => self.world.release(object),
+            22 | 23 => self.world.give_order(object, &directive),
+            24 => self.world.give_objective(object, &directive),
+            25 => self.world.clear_orders(object).and(self.world.clear_objectives(other)),
+            26 => self.world.set_option(object, option, flag).and(self.world.use_option(other, option).map(drop)),
+            27 => self.world.add_threat(object, other, size[0]).and(self.world.fix_threat(other, object, seconds)),
+            28 => {
+                let (faction, other) = (self.entry("factions"), self.entry("factions"));
+                self.world.set_hostile(faction, other, flag)
+            }
+            29 | 30 => {
+                let volume = Volume::new(self.entry("volumes"), place, size);
+                let mut post = Post::default();
+                (post.zone, post.facing) = (self.world.add_volume(&volume, seconds)?, east);
+                post.script = *self.random.choice(Script::ALL).unwrap();
+                self.world.post(object, &post)
+            }
+            31 => {
+                let oldest = self.world.volumes().map(|it| it.0).next();
+                self.world.remove_volume(oldest.unwrap_or_default())
+            }
+            32 => self
+                .world
+                .add_area(Area::new(place, size[0], if flag { f32::INFINITY } else { 1.0 + size[1] }), Some(size[2]))
+                .map(drop),
+            33 => {
+                let links =
+                    (0..self.level.nodes() as u32).map(|to| self.world.close_link(node, to, flag, Some(size[0])));
+                links.reduce(Result::or).unwrap()
+            }
+            34 => {
+                let state = self.random.choice([GateState::Open, GateState::Shut, GateState::Locked]).unwrap();
+                self.world.set_gate(self.random.choice(["door", "ferry"]).unwrap(), state, seconds)
+            }
+            35 => {
+                let prop = self.world.add_prop(&Prop::new(place, size))?;
+                self.frame()?;
+                if flag { self.world.move_prop(prop, size, place) } else { self.world.remove_prop(prop) }
+            }
+            36 => self.world.destroy_covers(place, size[0]),
+            37 => {
+                let profile = self.entry("profiles");
+                self.world.set_profile(object, profile)
+            }
+            38 => {
+                let key = self.world.static_key(node % 24).unwrap_or("courier").to_owned();
+                self.world.set_enabled(&key, self.random.u8(..3) > 0)
+            }
+            39 => self
+                .world
+                .add_static(&StaticObject::new(format!("added {node}")).label("table").slot(place, east))
+                .map(drop),
+            40 => {
+                let key = format!("gang {}", node % 3);
+                _ = self.world.add_spawner(&Marker::new(&key, MarkerKind::Spawner, "gang", place));
+                self.world.wake_spawner(&key)
+            }
+            41 => self.world.skip(size[0] * 50.0),
+            42 => self.level.tile(node % 4).map_or(Ok(()), |tile| self.world.add_tile(tile).map(drop)),
+            43 => {
+                // Everything is teleported, to one spot or each to its own.
+                for object in self.known.clone() {
+                    let place = if flag { place } else { self.place() };
+                    _ = self.world.teleport(object, place, east);
+                }
+                Ok(())
+            }
+            44 if flag && self.is_patched => {
+                self.world.reload(&arena::sources(self.random.choice(arena::PATCHES).unwrap())).map(drop)
+            }
+            45 if flag && self.is_patched => {
+                self.level = self.random.choice(arena::levels()).unwrap().clone();
+                let prepared = PreparedLevel::new(&Host::default(), &self.level.without_tiles(), self.world.content())?;
+                self.world.swap_level(prepared).map(drop)
+            }
+            46 if flag => self.fill_up(place),
+            _ => {
+                self.world.set_targeting(object, if flag { Targeting::Follow(other) } else { Targeting::Defend(other) })
+            }
+        }
+    }
+
+    /// Fills one capacity for a frame, and gives the error with which that ends.
+    fn fill_up(&mut self, place: [f32; 3]) -> Result<(), Error> {
+        let (smoke, kind, world) = (self.entry("volumes"), self.random.u8(..5), &mut self.world);
+        let (mut props, mut objects, mut kept) = (Vec::new(), Vec::new(), NewObject::new("guard", place));
+        kept.kept_real = kind == 4;
+        let refusal = (0..).try_for_each(|_| match kind {
+            0 => world.add_volume(&Volume::new(smoke, place, [1.0; 3]), Some(0.1)).map(drop),
+            // Off the navmesh, which each would have cut anew.
+            1 => world.add_area(Area::new([200.0, 0.0, 5.0], 0.1, 2.0), Some(0.1)).map(drop),
+            2 => world.add_position(&Position::open(place)).map(|prop| props.push(prop)),
+            _ => world.create(&kept).map(|object| objects.push(object)),
+        });
+        self.frame()?;
+        props.into_iter().try_for_each(|prop| self.world.remove_prop(prop))?;
+        objects.into_iter().for_each(|object| _ = self.world.remove(object));
+        refusal
+    }
+}
