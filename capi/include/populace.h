@@ -79,6 +79,8 @@ enum pop_status
   // Populace met a fault of its own. If that was in a world, the world gives this status and the same message from
   // then on. It can still give up its recording, and be destroyed. Other worlds go on.
   POP_ERROR_PANIC = 11,
+  // `pop_world_validate` has found a fault.
+  POP_ERROR_UNSOUND = 12,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -2569,6 +2571,11 @@ pop_status pop_world_content(const struct pop_world *world, struct pop_content *
 
 // A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.
 pop_status pop_world_hash(const struct pop_world *world, uint64_t *hash);
+
+// Checks all that must hold between two frames: each claim, ticket and command has a live owner, parents and groups are
+// whole, caps hold, and every number is finite. No call should be able to make it give `POP_ERROR_UNSOUND`, so that is
+// a fault of Populace's own, or of something that has written over its memory. It reads every table and allocates.
+pop_status pop_world_validate(const struct pop_world *world);
 
 // Adds a static object to this world alone. It is saved with the world. `place`, which may be null, gets its number.
 pop_status pop_world_add_static(struct pop_world *world, const struct pop_static_object *object, uint32_t *place);

@@ -25,10 +25,31 @@ mod sync {
     use std::ops::{Deref, DerefMut};
     use std::time::Duration;
 
-    pub use loom::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
+    pub use loom::sync::atomic::{AtomicUsize, Ordering, fence};
     pub use loom::thread;
 
     pub const SPIN: Duration = Duration::ZERO;
+
+    /// Loom lets a plain store come between the two halves of another thread's swap, which no processor does.
+    pub struct AtomicBool(loom::sync::atomic::AtomicBool);
+
+    impl AtomicBool {
+        pub fn new(value: bool) -> Self {
+            Self(value.into())
+        }
+
+        pub fn load(&self, order: Ordering) -> bool {
+            self.0.load(order)
+        }
+
+        pub fn swap(&self, value: bool, order: Ordering) -> bool {
+            self.0.swap(value, order)
+        }
+
+        pub fn store(&self, value: bool, order: Ordering) {
+            self.swap(value, order);
+        }
+    }
 
     /// It promises less order than the real one: a push is only a release, and a look at it may be stale.
     pub struct ArrayQueue<T>(AtomicUsize, std::sync::Mutex<VecDeque<T>>);

@@ -6,9 +6,9 @@ use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
 use populace::{Host, World};
+use populace_capi::pointer::{pop_bytes, pop_bytes_free, pop_column};
 use populace_capi::status::pop_status::{self, POP_ERROR_PANIC, POP_ERROR_UNSOUND, POP_OK};
 use populace_capi::*;
-use populace_capi::pointer::{pop_bytes, pop_bytes_free, pop_column};
 
 use crate::arena;
 use crate::game::Game;

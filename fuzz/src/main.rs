@@ -71,7 +71,7 @@ fuzz_target!(|data: &[u8]| TARGET.1(data));
 
 // Changes to single bytes seldom leave a text that parses, so most are to whole numbers, words and lines.
 fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
-    let text = str::from_utf8(&data[..size]).ok().filter(|_| TARGET.0 && seed % 4 > 0);
+    let text = str::from_utf8(&data[..size]).ok().filter(|_| TARGET.0 && !seed.is_multiple_of(4));
     match text.map(|text| written::misedit(text, seed.into())).filter(|edited| edited.len() <= most) {
         Some(edited) => {
             data[..edited.len()].copy_from_slice(edited.as_bytes());

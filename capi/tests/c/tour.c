@@ -205,6 +205,7 @@ static void replaying(void) {
     FAILS(pop_object_remove(replay, game.guard), POP_ERROR_INVALID, "replay");
     OK(pop_world_content(replay, &content));
     CHECK(share == 1 && hash(replay) == hash(game.world));
+    CHECK(pop_world_validate(replay) == POP_OK && pop_world_validate(game.world) == POP_OK);
     CHECK(strcmp(pop_content_text(content, get(game.guard).type_name), "guard") == 0);
     OK(pop_content_destroy(content));
     OK(pop_world_destroy(replay));

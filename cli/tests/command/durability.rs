@@ -16,7 +16,8 @@ fn names(folder: &Folder) -> Vec<String> {
 #[test]
 fn a_write_that_fails_halfway_leaves_the_old_file_and_no_draft() {
     let folder = Folder::with(&[("floor.obj", FLOOR), ("old.html", "the old one")]);
-    let runs = ["save", "record", "report", "trace"].map(|flag| format!("run village --seconds 30 --{flag} old.html"));
+    let runs = ["save", "record", "report", "trace-every 0.1 --trace"]
+        .map(|flag| format!("run village --seconds 30 --{flag} old.html"));
     for call in runs.iter().map(String::as_str).chain(["bake floor.obj -o old.html"]) {
         let (status, _, err) = folder.call_under("-f 1", call);
         assert!(status == 2 && err.contains("old.html: File too large"), "{call}: {status} {err}");

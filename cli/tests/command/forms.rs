@@ -6,7 +6,7 @@ use crate::Folder;
 
 const SCENARIO: &str = "about = 'x'\nseconds = 2.0\ncontent_files = ['my content.toml']\ncontent = '''\n[types.b]\nwalk_speed = 2.0\n'''\n\
     [level]\nmap = 'my yard.map'\ncell_size = 2.0\n[[object]]\ntype = 'страж'\nat = [1.0, 1.0]\n[[player]]\ntype = 'player'\nat = [3.0, 1.0]\n";
-const CONTENT: &str = "[facts.'थक्का']\ndefault = 1.0\n[facts.'眠い']\nis = 'थक्का > 0.5'\n[types.'страж']\nextends = 'guard'\nrun_speed = 5.0\n";
+const CONTENT: &str = "[facts.'थक्का']\ndefault = 1.0\n[facts.'眠い']\nis = 'थक्का>0.5'\n[types.'страж']\nextends = 'guard'\nrun_speed = 5.0\n";
 const FILES: [(&str, &str); 10] = [
     ("my scene.toml", SCENARIO),
     ("my content.toml", CONTENT),
@@ -82,7 +82,7 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         (0, 0, ["'x'", "“x”"], "curly"),
         (1, 0, ["5.0", "5,5"], "decimal comma"),
         (1, 0, ["run_speed = 5.0", "sight = { range = 5,5 }"], "decimal comma"),
-        (1, 0, ["> 0.5", "> 0,5"], "comma"),
+        (1, 0, [">0.5", ">0,5"], "comma"),
         (1, 0, ["= 5.0", "=\u{a0}5.0"], "no-break"),
         (4, 2, ["a 1 2 3", "a 1 2 3,5"], "decimal comma"),
         (6, 3, ["4.5 3.0", "4,5 3.0"], "decimal comma"),

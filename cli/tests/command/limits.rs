@@ -73,7 +73,7 @@ const LIMITS: &[Limit] = &[
         format!("[trees.t]\nselect = [{}]", each(n, |i| format!("{{ if = 'health > {i}', task = 'routine' }},")))
     }),
     ("c.toml", 8, "8", |n| format!("[trees.t]\nparallel = [{}]", "{ task = 'routine' },".repeat(n))),
-    ("c.toml", 32, "32 kinds", |n| each(n, |i| format!("[crossings.c{i}]\ncalm.action = 'go'\n"))),
+    ("c.toml", 32, "32 kinds", |n| each(n, |i| format!("[crossings.c{i}]\ncalm.action = 'go'\n")) + "[actions.go]"),
     ("s.toml", 1024, "1024 viewers", |n| {
         format!("content = 'presence.real_cap = 2000'\n{FIELD}[[player]]\ntype = 'player'\nat = [9, 9]\ncount = {n}")
     }),

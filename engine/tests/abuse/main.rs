@@ -6,6 +6,7 @@ mod arena;
 mod forge;
 mod forged;
 mod game;
+mod limits;
 mod meddling;
 mod written;
 
