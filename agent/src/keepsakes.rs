@@ -1,6 +1,6 @@
 //! What outlasts a seat: the options, posts, volumes and directives that the host has given, and what the types have learnt.
 
-use populace_core::{Cuboid, Events, Names, ObjectId, VolumeId, check_position};
+use populace_core::{Cuboid, Events, Names, ObjectId, VolumeId, stored_position};
 use populace_meta::{Adjustment, AdjustmentKind, Population};
 use serde::{Deserialize, Serialize};
 
@@ -89,7 +89,7 @@ impl Agents {
         self.volumes.last_id = keepsakes.volumes.1;
         for &(id, until, key, cuboid, ref text, is_closed) in keepsakes.volumes.0.iter().take(crate::MAX_VOLUMES) {
             let is_sound =
-                check_position(cuboid.base.into()).is_ok() && cuboid.facing.is_finite() && cuboid.size.is_finite();
+                stored_position(cuboid.base).is_some() && cuboid.facing.is_finite() && cuboid.size.is_finite();
             match names
                 .find(text)
                 .filter(|&name| is_sound && (is_closed || scene.library.volumes().any(|kind| kind == name)))

@@ -106,3 +106,18 @@ impl Agents {
         rays
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_no_room_for_another_position_the_oldest_is_searched_again() {
+        let (mut all, side) = (Vec::new(), Name::default());
+        let mut strike_and_count = |numbers: std::ops::Range<u32>| {
+            numbers.for_each(|number| strike(&mut all, Struck { number, side, until: number.into() }));
+            (all.len(), is_struck(&all, side, 0))
+        };
+        assert_eq!([0..16_384, 16_384..16_385].map(&mut strike_and_count), [(16_384, true), (16_384, false)]);
+    }
+}

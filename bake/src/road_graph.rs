@@ -57,4 +57,18 @@ impl RoadGraph {
             _ => Ok(graph),
         }
     }
+
+    /// If most nodes have no link, leaves those out and numbers the rest anew. Returns what their numbers were.
+    pub fn compact(&mut self) -> Option<Vec<u32>> {
+        (self.nodes > 2 * self.links.len().max(1)).then(|| {
+            let mut linked = Vec::from_iter(self.links.iter().flat_map(|link| [link.from, link.to]).chain([0]));
+            linked.sort_unstable();
+            linked.dedup();
+            for end in self.links.iter_mut().flat_map(|link| [&mut link.from, &mut link.to]) {
+                *end = linked.partition_point(|node| node < end) as u32;
+            }
+            self.nodes = linked.len();
+            linked
+        })
+    }
 }

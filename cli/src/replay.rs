@@ -20,6 +20,9 @@ pub(crate) struct Arguments {
     machine: Machine,
     #[command(flatten)]
     report: report::Arguments,
+    /// Check the world's invariants after every frame
+    #[arg(long)]
+    validate: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
@@ -30,6 +33,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let mut playing = progress::bar("Replaying");
     let parting = loop {
         collector.take(&Moment::of_replay(&replay))?;
+        if arguments.validate {
+            replay.world().validate()?;
+        }
         match replay.step() {
             Ok(true) => playing(replay.progress() as f32),
             Ok(false) => break None,

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
                 (Some("unknown variant"), Some(word)) => return self.fail(span, unknown("word", word, quoted)),
                 // It is likely to be the one that was misspelt.
                 (Some("missing field"), _) if strays > 0 => return None,
-                _ => return self.fail(span, message),
+                _ => return self.fail(span, without_rust_types(message)),
             }
         }
         None
@@ -207,4 +207,19 @@ pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
         DeValue::Datetime(_) => 0,
     };
     hash_bytes(&inner.to_le_bytes(), hash)
+}
+
+/// One of serde's messages, with the range of a number for the name of its type.
+fn without_rust_types(message: &str) -> String {
+    let (start, expected) = message.rsplit_once(' ').unwrap_or_default();
+    let whole = |least: i64, most: i64| format!("{start} a whole number from {least} to {most}");
+    match expected {
+        "u8" => whole(0, u8::MAX.into()),
+        "u16" => whole(0, u16::MAX.into()),
+        "u32" => whole(0, u32::MAX.into()),
+        "i32" => whole(i32::MIN.into(), i32::MAX.into()),
+        "u64" | "usize" => whole(0, i64::MAX),
+        "f32" | "f64" => format!("{start} a number"),
+        _ => message.into(),
+    }
 }

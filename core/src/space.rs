@@ -7,6 +7,13 @@ use crate::Fault;
 /// How far from the origin a position may lie on each axis, in metres. There an `f32` still resolves 2 mm.
 pub const WORLD_RADIUS: f32 = 16_384.0;
 
+/// A stored position, unless it makes no sense. A lane or a wander can lead a little way past [`WORLD_RADIUS`], and such
+/// a position is brought back.
+pub fn stored_position(position: Vec3) -> Option<Vec3> {
+    let edge = Vec3::splat(WORLD_RADIUS);
+    position.abs().cmple(2.0 * edge).all().then(|| position.clamp(-edge, edge))
+}
+
 /// `position` as a vector, or why it cannot be used.
 #[inline]
 pub fn check_position(position: [f32; 3]) -> Result<Vec3, Fault> {

@@ -1,5 +1,6 @@
 //! Route costs on a grid map or a road graph, apart from any world.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -17,8 +18,9 @@ const DIAGONAL: u32 = 1393;
 /// A network with the costs that its file gives, and the same hierarchy over it as a level has.
 pub struct Graph {
     routing: Routing,
-    /// The file's number for node 0.
-    first: u32,
+    nodes: Range<u32>,
+    /// If most nodes have no link: those that have, in order. The network is of them alone.
+    linked: Option<Vec<u32>>,
     /// What the network's costs are divided by.
     unit: f64,
     simd: Simd,
@@ -40,8 +42,10 @@ impl Graph {
     /// Reads a `.gr` file of `a FROM TO COST` lines. Its nodes keep the file's own numbers: from 1 under a DIMACS
     /// `p` line, and otherwise from 0.
     pub fn from_gr(source: &Source, host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
-        let RoadGraph { first, nodes, links } = RoadGraph::parse(source)?;
-        Ok(Self { first, ..Self::build(source.name(), Vec::new(), Links::measured(nodes, links), host, progress)? })
+        let mut file = RoadGraph::parse(source)?;
+        let (nodes, linked) = (file.first..file.first + file.nodes as u32, file.compact());
+        let links = Links::measured(file.nodes, file.links);
+        Ok(Self { nodes, linked, ..Self::build(source.name(), Vec::new(), links, host, progress)? })
     }
 
     fn build(
@@ -51,32 +55,39 @@ impl Graph {
         host: &Host,
         mut progress: impl FnMut(f32),
     ) -> Result<Self, Error> {
-        let jobs = &mut host.start_jobs(0)?;
+        let (jobs, nodes) = (&mut host.start_jobs(0)?, 0..links.nodes() as u32);
         let network = Network::build(positions, links, Ways::default(), jobs, &mut progress)
             .map_err(|error| Error::invalid(name, error))?;
         let routing = Routing::new(Arc::new(network), &[Profile::default()], &[], jobs).expect("it has no gates");
-        Ok(Self { routing, first: 0, unit: 1.0, simd: host.simd, arena: Bump::new() })
+        Ok(Self { routing, nodes, linked: None, unit: 1.0, simd: host.simd, arena: Bump::new() })
     }
 
     /// The numbers of its nodes.
-    pub fn nodes(&self) -> std::ops::Range<u32> {
-        self.first..self.first + self.routing.network().links().nodes() as u32
+    pub fn nodes(&self) -> Range<u32> {
+        self.nodes.clone()
     }
 
-    fn ends(&self, from: u32, to: u32) -> Result<(u32, u32), Error> {
+    /// The network's numbers for two nodes, if it has both.
+    fn ends(&self, from: u32, to: u32) -> Result<Option<(u32, u32)>, Error> {
         let nodes = self.nodes();
         match [from, to].into_iter().find(|node| !nodes.contains(node)) {
             Some(node) => {
                 let cause = format!("it is out of range: expected {} to {}", nodes.start, nodes.end.saturating_sub(1));
                 Err(Error::invalid(format!("node {node}"), cause))
             }
-            None => Ok((from - self.first, to - self.first)),
+            None => {
+                let inner = |node: u32| match &self.linked {
+                    Some(linked) => linked.binary_search(&(node - nodes.start)).ok().map(|place| place as u32),
+                    None => Some(node - nodes.start),
+                };
+                Ok(inner(from).zip(inner(to)))
+            }
         }
     }
 
     /// The cost of the cheapest route, or `None` if there is no route.
     pub fn cost(&mut self, from: u32, to: u32) -> Result<Option<f64>, Error> {
-        let (from, to) = self.ends(from, to)?;
+        let Some((from, to)) = self.ends(from, to)? else { return Ok((from == to).then_some(0.0)) };
         while !self.routing.is_priced() {
             self.routing.repair(self.simd, 64);
         }
@@ -95,9 +106,8 @@ impl Graph {
         let ends = self.ends(from, to)?;
         // A self-loop is never on a route, and is not kept.
         if from != to {
-            if !self.routing.network().links().joins(ends.0, ends.1) {
-                return Err(Error::invalid(format!("the link from {from} to {to}"), "there is none"));
-            }
+            let ends = ends.filter(|ends| self.routing.network().links().joins(ends.0, ends.1));
+            let ends = ends.ok_or_else(|| Error::invalid(format!("the link from {from} to {to}"), "there is none"))?;
             self.routing.set_closed(ends.0, ends.1, both_ways, (!open).then_some(u64::MAX));
         }
         Ok(())

@@ -51,6 +51,16 @@ impl Caller<'_> {
         }
     }
 
+    fn place(&mut self) -> [f32; 3] {
+        [(); 3].map(|()| f32::make(self))
+    }
+
+    /// The name of an entry in a `table` of content, or none.
+    fn name(&mut self, table: &str) -> u32 {
+        let text = arena::entries(table).get(usize::from(self.byte() / 4)).copied();
+        text.and_then(|text| arena::content(0).name(text)).unwrap_or_default().into()
+    }
+
     fn lend(&mut self, words: Vec<u64>) -> *mut c_void {
         self.lent.push(words);
         self.lent.last_mut().unwrap().as_mut_ptr().cast()
@@ -84,9 +94,36 @@ impl Caller<'_> {
                 "pop_new_object" => {
                     let new = &mut *pointer.cast::<object::pop_new_object>();
                     (new.type_name, new.has_body) = (Argument::make(self), self.byte() % 2);
-                    new.position = [(); 3].map(|()| f32::make(self));
+                    new.position = self.place();
                 }
                 "pop_input" => self.fill(&mut *pointer.cast()),
+                "pop_query" => {
+                    let query = &mut *pointer.cast::<query::pop_query>();
+                    (query.preset, query.object, query.from) =
+                        (self.name("position_queries"), u64::make(self), self.place());
+                    (query.threat_count, query.threats) = (usize::make(self), self.column());
+                    (query.point_count, query.points) = (u8::make(self).min(1).into(), self.pointer());
+                }
+                "pop_search" => {
+                    let search = &mut *pointer.cast::<search::pop_search>();
+                    (search.label, search.type_name, search.faction) =
+                        (u32::make(self), self.name("types"), self.name("factions"));
+                    (search.spawner, search.centre, search.radius) = (self.pointer(), self.place(), f32::make(self));
+                }
+                "pop_marker" => {
+                    let marker = &mut *pointer.cast::<furnishing::pop_marker>();
+                    (marker.kind, marker.key, marker.what) = (u32::make(self), self.pointer(), self.pointer());
+                    (marker.position, marker.extent, marker.count) = (self.place(), self.place(), u32::make(self));
+                    (marker.point_count, marker.points) = (usize::make(self), self.column());
+                }
+                "pop_static_object" => {
+                    let object = &mut *pointer.cast::<level::pop_static_object>();
+                    (object.circuit, object.key, object.type_name) = (u8::make(self), self.pointer(), self.pointer());
+                    (object.slot_count, object.slot_positions, object.slot_facings) =
+                        (usize::make(self), self.column(), self.column());
+                    (object.entry_count, object.entry_slots, object.entry_positions) =
+                        (u8::make(self).into(), self.column(), self.column());
+                }
                 _ => {}
             }
             if name.starts_with("pop_") && name != "pop_bytes" {
@@ -150,7 +187,7 @@ arguments! {
         plain => f32::from(plain) / 4.0,
     };
     pop_column = |caller| caller.column();
-    navigation::pop_area = |caller| Self { centre: [(); 3].map(|()| f32::make(caller)), radius: f32::make(caller), factor: f32::make(caller) };
+    navigation::pop_area = |caller| Self { centre: caller.place(), radius: f32::make(caller), factor: f32::make(caller) };
 }
 
 impl<T> Argument for *mut T {
@@ -362,7 +399,7 @@ pub fn run(data: &[u8]) {
 fn start() -> *mut world::pop_world {
     thread_local!(static PARTS: (*mut level::pop_level, *mut content::pop_content) = {
         let (file, mut level, mut content) = (arena::levels()[0].to_bytes(), null_mut(), null_mut());
-        let source = content::pop_source { size: size_of::<content::pop_source>() as u32, name: c"caps".as_ptr(), data: arena::CAPS.as_ptr().cast(), length: arena::CAPS.len() };
+        let source = content::pop_source { size: size_of::<content::pop_source>() as u32, name: c"arena".as_ptr(), data: arena::OWN.as_ptr().cast(), length: arena::OWN.len() };
         // SAFETY: each pointer is to what its length says.
         unsafe {
             level::pop_level_from_bytes(file.as_ptr().cast(), file.len(), &mut level);

@@ -6,8 +6,8 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, ClockKind, Damage, Duration, Events, FactType, Name, Names, ObjectId, Random, Writer, check_position,
-    flat_direction,
+    Archive, ClockKind, Damage, Duration, Events, FactType, Name, Names, ObjectId, Random, Writer, flat_direction,
+    stored_position,
 };
 use serde::{Deserialize, Serialize};
 
@@ -237,7 +237,7 @@ impl Carrier<'_> {
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
-        let position = check_position(at.position.into()).map_err(|_| broken())?;
+        let position = stored_position(at.position).ok_or_else(broken)?;
         let facing = flat_direction(old.facing[row]).filter(|_| at.is_sound()).ok_or_else(broken)?;
         self.population.fill_row(setting, id, kind as u16, position, facing);
 
@@ -247,7 +247,7 @@ impl Carrier<'_> {
             objects.paces[row][0] = old.paces[row][0];
         }
         (objects.level[row], objects.home[row]) =
-            (old.level[row].max(1), check_position(old.home[row].into()).map_err(|_| broken())?);
+            (old.level[row].max(1), stored_position(old.home[row]).ok_or_else(broken)?);
         if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
             match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
                 Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Claims, ObjectId, check_position};
+use populace_core::{Claims, ObjectId, stored_position};
 use populace_nav::Router;
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,7 @@ impl Whereabouts<'_> {
     pub(crate) fn is_sound(&self) -> bool {
         let points =
             [self.anchor].into_iter().chain(self.ferry.map(|ferry| ferry.0)).chain(self.errand.map(|trip| trip.goal));
-        points.map(|point| check_position(point.into())).all(|point| point.is_ok())
+        points.map(stored_position).all(|point| point.is_some())
             && self.errand.is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_sound())
     }
 }

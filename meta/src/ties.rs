@@ -3,7 +3,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Events, NONE, Name, ObjectId, Time, check_position, flat_direction};
+use populace_core::{Events, NONE, Name, ObjectId, Time, flat_direction, stored_position};
 use serde::{Deserialize, Serialize};
 
 use crate::flight::Fright;
@@ -182,8 +182,7 @@ impl Population {
     /// Ties them again, and returns what no longer fits. Groups and families that are there already stay as they are.
     pub fn retie(&mut self, setting: &Setting<'_>, ties: &Ties, events: &mut Events) -> Vec<Adjustment> {
         let (rules, mut lost, quiet) = (setting.rules, Vec::new(), &mut Events::with_capacity(0));
-        let (name, is_sound) =
-            (|text: &str| setting.names.find(text), |point: Vec3| check_position(point.into()).is_ok());
+        let (name, is_sound) = (|text: &str| setting.names.find(text), |point: Vec3| stored_position(point).is_some());
         self.recell(setting);
         ties.disabled
             .iter()
@@ -311,7 +310,7 @@ impl Population {
                 added.as_ref().filter(|_| !numbers.contains_key(key))
             {
                 let facing = flat_direction(facing)
-                    .filter(|_| check_position(position.into()).is_ok() && (0.0..=1e5).contains(&radius));
+                    .filter(|_| stored_position(position).is_some() && (0.0..=1e5).contains(&radius));
                 let spawner =
                     |facing| Spawner { key: *key, position, facing, radius, count, is_added: 1, ..Spawner::zeroed() };
                 match facing.and_then(|facing| self.spawners.add(setting, what, spawner(facing)).ok()) {

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Events, NONE, ObjectId, Reason, Time, check_position};
+use populace_core::{Events, NONE, ObjectId, Reason, Time, stored_position};
 use populace_meta::{Adjustment, AdjustmentKind, Population};
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +87,7 @@ impl Agents {
                 is_unplaced: it.is_unplaced.into(),
             };
             let directive = Directive { id, brief, until, progress, leg, layer: layer as u64, ..Directive::zeroed() };
-            let is_sound = check_position(position.into()).is_ok() && (facing + radius + progress).is_finite();
+            let is_sound = stored_position(position).is_some() && (facing + radius + progress).is_finite();
             if kind.and(place).is_some() && is_sound && id > directives.last_id {
                 directives.add(directive, it.members.iter().copied());
                 directives.last_id = id;

@@ -7,7 +7,7 @@ use crate::Folder;
 const SCENARIO: &str = "about = 'x'\nseconds = 2.0\ncontent_files = ['my content.toml']\ncontent = '''\n[types.b]\nwalk_speed = 2.0\n'''\n\
     [level]\nmap = 'my yard.map'\ncell_size = 2.0\n[[object]]\ntype = 'страж'\nat = [1.0, 1.0]\n[[player]]\ntype = 'player'\nat = [3.0, 1.0]\n";
 const CONTENT: &str = "[facts.'थक्का']\ndefault = 1.0\n[facts.'眠い']\nis = 'थक्का>0.5'\n[types.'страж']\nextends = 'guard'\nrun_speed = 5.0\n";
-const FILES: [(&str, &str); 10] = [
+const FILES: [(&str, &str); 11] = [
     ("my scene.toml", SCENARIO),
     ("my content.toml", CONTENT),
     ("my yard.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n....\n"),
@@ -21,18 +21,20 @@ const FILES: [(&str, &str); 10] = [
     ("my marks.toml", "[[marker]]\nkey = '床'\nkind = 'station'\nwhat = 'bed'\nat = [7.0, 0.0, 1.0]\n"),
     ("my lines.txt", "6.0 1.0 3.0 3.0 1.0 6.0\n6.0 1.0 3.0 7.5 1.0 1.0\n"),
     ("my plan.toml", "goal = { a = true }\n[facts]\na = false\n[actions.'去']\ncost = 2.0\neffects = { a = true }\n"),
+    ("my yard.gltf", include_str!("../../../engine/tests/abuse/yard.gltf")),
 ];
-const CALLS: [&[&str]; 6] = [
+const CALLS: [&[&str]; 7] = [
     &["run", "my scene.toml", "--lockstep", "--save", "save"],
     &["route", "my yard.map", "--queries", "my yard.scen"],
     &["route", "my ring.gr", "--queries", "my ring.txt"],
     &["bake", "my room.obj", "--markers", "my marks.toml", "-o", "level"],
     &["sight", "level", "--segments", "my lines.txt"],
     &["plan", "my plan.toml"],
+    &["bake", "my yard.gltf", "-o", "yard"],
 ];
 
 /// What every call says and writes, with each file saved in a `form` and under a `name`.
-fn results(form: fn(&str) -> Vec<u8>, name: fn(&str) -> String) -> (Vec<Value>, [Vec<u8>; 2]) {
+fn results(form: fn(&str) -> Vec<u8>, name: fn(&str) -> String) -> (Vec<Value>, [Vec<u8>; 3]) {
     let folder = Folder::with(&[]);
     for (own, text) in FILES {
         let text = FILES.iter().fold(text.to_owned(), |text, (other, _)| text.replace(other, &name(other)));
@@ -44,7 +46,7 @@ fn results(form: fn(&str) -> Vec<u8>, name: fn(&str) -> String) -> (Vec<Value>, 
         let json = folder.json(&Vec::from_iter(words.iter().map(String::as_str)));
         Value::from_iter(["hash", "costs", "clear", "cost", "steps"].map(|key| json[key].clone()))
     };
-    (CALLS.map(answer).into(), ["save", "level"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap()))
+    (CALLS.map(answer).into(), ["save", "level", "yard"].map(|name| std::fs::read(folder.0.path().join(name)).unwrap()))
 }
 
 #[test]
@@ -56,10 +58,10 @@ fn every_form_gives_the_same_answers_and_the_same_bytes() {
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        |text| text.replace(' ', "\t").replace("my\t", "my ").into(),
+        |text| text.replace(' ', "\t").replace("my\t", "my ").replace("round\t", "round ").into(),
         |text| format!("\n{}", text.replace('\n', " \t\n\n")).into(),
         |text| text.trim_end().into(),
-        |text| text.replace(".0", "").into(),
+        |text| text.replace(".0", "").replace("\"2\"", "\"2.0\"").into(),
     ];
     for (nth, form) in forms.into_iter().enumerate() {
         let other = results(form, str::to_owned);

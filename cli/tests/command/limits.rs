@@ -29,6 +29,13 @@ fn marker(nth: usize, rest: String) -> String {
     format!("[[marker]]\nkey = 'k{nth}'\n{rest}\n")
 }
 
+/// A glTF with one accessor, which has no data.
+fn gltf(count: usize, rest: &str) -> String {
+    format!(
+        r#"{{"asset": {{"version": "2.0"}}, "accessors": [{{"componentType": 5126, "type": "VEC3", "count": {count}}}], {rest}}}"#
+    )
+}
+
 /// The name of a file, a limit, what its refusal says, and the file for a number.
 type Limit = (&'static str, usize, &'static str, fn(usize) -> String);
 
@@ -44,7 +51,44 @@ const LIMITS: &[Limit] = &[
             + "]]"
     }),
     ("c.toml", 32, "32 modifiers", |n| format!("[modifiers.m]\n[types.a]\nmodifiers = [{}]", "'m',".repeat(n))),
-    ("c.toml", 65_535, "65536", |n| format!("presence.bulk_cap = {n}")),
+    ("c.toml", 65_535, "0 to 65535", |n| format!("presence.bulk_cap = {n}")),
+    ("a.gr", 1 << 24, "16777216", |n| format!("p sp {n} 1\na 1 {n} 7")),
+    ("c.toml", 262_144, "262144", |n| {
+        // Each tree is also loaded by itself: `t` has 512 nodes, and `u` has 1, and 513 for each copy of `t`.
+        let leaves = |count| "{ task = 'routine' },".repeat(count);
+        format!(
+            "[trees]\nt.select = [{}]\nu.select = [{}{}]",
+            leaves(511),
+            "{ tree = 't' },".repeat(509),
+            leaves(n - 510 * 513)
+        )
+    }),
+    ("c.toml", 64, "64 ways", |n| {
+        each(n, |i| format!("[items.i{i}]\n"))
+            + "[facts.a]\ndefault = false\n[actions.a]\neffects.a = true\nwith = ["
+            + &each(n, |i| format!("'i{i}',"))
+            + "]"
+    }),
+    ("c.toml", 48, "48 places", |n| {
+        // One of them is where the NPC stands.
+        each(n - 1, |i| format!("[objects.o{i}]\nchoices = 1\n"))
+            + "[facts.a]\ndefault = false\n[goals.g]\nwants.a = true\n[types.t]\ntree.plan = 'g'\nactions = ['a']\n"
+            + "[actions.a]\neffects.a = true\nat = ["
+            + &each(n - 1, |i| format!("'o{i}',"))
+            + "]"
+    }),
+    ("c.toml", 32, "32 profiles", |n| {
+        each(n - 1, |i| format!("[profiles.p{i}]\ncosts.road = 1\n[types.t{i}]\nprofile = 'p{i}'\n"))
+    }),
+    ("a.gltf", 1 << 20, "1048576", |n| {
+        let empty = format!(r#""count": 6}}, {{"componentType": 5126, "type": "VEC3", "count": {n}}}"#);
+        let yard = include_str!("../../../engine/tests/abuse/yard.gltf").replace(r#""count": 6}"#, &empty);
+        yard.replace(
+            r#""mode": 4}]}"#,
+            r#""mode": 4}]}, {"primitives": [{"attributes": {"POSITION": 2}, "indices": 1}]}"#,
+        )
+        .replace(r#""wall", "mesh": 0"#, r#""wall", "mesh": 1"#)
+    }),
     ("c.toml", 8, "8", |n| {
         each(n, |i| format!("[needs.n{i}]\nlabel = 'x'\nlasts = '1 s'\n"))
             + "[types.a]\nneeds = ["
@@ -112,11 +156,6 @@ fn each_limit_can_be_reached_and_one_more_is_refused_by_name() {
 
 #[test]
 fn a_small_file_that_asks_for_much_is_refused() {
-    let gltf = |count: usize, rest: String| {
-        format!(
-            r#"{{"asset": {{"version": "2.0"}}, "accessors": [{{"componentType": 5126, "type": "VEC3", "count": {count}}}], {rest}}}"#
-        )
-    };
     let instances = r#""nodes": [{"extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}]"#;
     let doubled = |i| format!("[trees.t{}]\nselect = [{{ tree = 't{i}' }}, {{ tree = 't{i}' }}]\n", i + 1);
     for (name, text, word) in [
@@ -147,8 +186,8 @@ fn a_small_file_that_asks_for_much_is_refused() {
         ("a.map", "type octile\nheight 65535\nwidth 65535\nmap\n.\n".into(), "65535"),
         ("a.gr", "p sp 4000000000 4000000000\n".into(), "16777216"),
         ("a.obj", "v 0 0 0\nv 0 0 16000\nv 16000 0 0\nf 1 2 3\n".into(), "64 km"),
-        ("a.gltf", gltf(299_999_999, instances.into()), "100000000 triangles"),
-        ("a.gltf", gltf(99_999_999, instances.into()), "no data"),
+        ("a.gltf", gltf(299_999_999, instances), "100000000 triangles"),
+        ("a.gltf", gltf(99_999_999, instances), "no data"),
     ] {
         let (status, err) = outcome(name, &text);
         assert!(status == 2 && err.contains(word), "{text:.80}: {status} {err:.400}");
@@ -162,4 +201,20 @@ fn there_can_be_65535_real_objects() {
         Folder::with(&[("s.toml", &scenario)]).call_under("-d 3000000 -t 20", "run s.toml --threads 1").0
     };
     assert_eq!([65_535, 65_536].map(call), [0, 2]);
+}
+
+#[test]
+fn nodes_with_no_link_cost_nothing() {
+    let queries = "5 16000000\n16000000 5\n6 6\n6 5\nclose 5 9\n5 16000000\n";
+    let folder = Folder::with(&[("a.gr", "p sp 16000000 2\na 5 9 3\na 9 16000000 4\n"), ("q", queries)]);
+    let (_, out, err) = folder.call_under("-d 32768", "route a.gr --queries q --threads 1 --json");
+    assert!(out.contains("[7,null,0,null,null]"), "{out}{err}");
+}
+
+#[test]
+fn a_load_lists_200_problems_and_counts_the_rest() {
+    let [all, most] =
+        [200, 201].map(|n| outcome("c.toml", &each(n, |i| format!("[types.t{i}]\nextends = 'q{i}'\n"))).1);
+    assert!([&all, &most].map(|err| err.matches("unknown type").count()) == [200; 2]);
+    assert!(!all.contains("and 1 more") && most.contains("and 1 more"));
 }

@@ -14,10 +14,11 @@ pub const PATCHES: [&str; 4] = [
     "[clock]\nday = '60 s'\n[density]\ncell = 20\ncap = 2\n[profiles.cart]\ncosts = { road = 3, ground = 9 }",
 ];
 
-pub const CAPS: &str = "[presence]\nreal_cap = 16\nbulk_cap = 6\nreal_range = 60";
+/// What is added to the stock content: low caps, and a type that plans.
+pub const OWN: &str = include_str!("arena.toml");
 
 pub fn sources(patch: &str) -> Vec<Source> {
-    [Content::stock_sources(), vec![Source::new("caps.toml", CAPS), Source::new("patch.toml", patch)]].concat()
+    [Content::stock_sources(), vec![Source::new("arena.toml", OWN), Source::new("patch.toml", patch)]].concat()
 }
 
 pub fn content(patch: usize) -> &'static Content {
@@ -92,10 +93,9 @@ pub fn types(content: &Content) -> Vec<String> {
     content.names().map(|name| content.text(name)).filter(is_type).map(Into::into).collect()
 }
 
-/// The name of each entry that the stock content has in a `table`.
+/// The name of each entry that the content has in a `table`.
 pub fn entries(table: &str) -> Vec<&'static str> {
     static FILES: OnceLock<Vec<toml::Table>> = OnceLock::new();
-    let files =
-        FILES.get_or_init(|| Content::stock_sources().iter().map(|file| file.text().parse().unwrap()).collect());
+    let files = FILES.get_or_init(|| sources("").iter().map(|file| file.text().parse().unwrap()).collect());
     files.iter().filter_map(|file| file.get(table)?.as_table()).flat_map(|it| it.keys().map(String::as_str)).collect()
 }

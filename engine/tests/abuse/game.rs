@@ -70,7 +70,17 @@ impl Game {
         let (world, types) = (&mut game.world, arena::types(content));
         let player = world.create(&NewObject::player("player", [24.0, 0.0, 22.0])).unwrap_or_default();
         _ = world.hand_to_player(player);
-        let cast = ["archer", "guard", "soldier", "thrower_mercenary", "medic_mercenary", "villager", "cart", "horse"];
+        let cast = [
+            "archer",
+            "guard",
+            "soldier",
+            "schemer",
+            "thrower_mercenary",
+            "medic_mercenary",
+            "villager",
+            "cart",
+            "horse",
+        ];
         let others = Vec::from_iter((0..12).filter_map(|_| game.random.choice(&types).map(String::as_str)));
         for (nth, type_name) in cast.into_iter().chain(others).enumerate() {
             let place = game.place();

@@ -24,6 +24,7 @@ mod viewers;
 mod ground;
 mod hosting;
 mod import;
+mod limits;
 mod meta;
 mod options;
 mod plans;

@@ -172,11 +172,6 @@ impl<'i> Loader<'_, '_, 'i> {
     fn node(&mut self, value: &Value<'i>, extra: &[&str], depth: usize) -> Option<usize> {
         if self.is_full {
             return None;
-        } else if depth == MAX_DEPTH || self.forest.nodes.len() > MAX_NODES {
-            self.is_full = true;
-            let limits =
-                format!("trees are at most {MAX_DEPTH} deep, and have {MAX_NODES} nodes in all, with their subtrees");
-            return self.reader.fail(value.span(), limits);
         }
         let (table, first) = (self.reader.table(value)?, self.forest.nodes.len());
         let mut time = |key| table.get(key).and_then(|time| self.reader.read::<PlayDuration>(time)).map(|time| time.0);
@@ -184,6 +179,12 @@ impl<'i> Loader<'_, '_, 'i> {
         let retry = self.count(table.get("retry")).map(Kind::Retry);
         [cooldown, retry, timeout].into_iter().flatten().for_each(|kind| _ = self.forest.push(kind, Detail::default()));
         let own = self.forest.push(Kind::Pass, Detail::default());
+        if depth == MAX_DEPTH || own >= MAX_NODES {
+            self.is_full = true;
+            let limits =
+                format!("trees are at most {MAX_DEPTH} deep, and have {MAX_NODES} nodes in all, with their subtrees");
+            return self.reader.fail(value.span(), limits);
+        }
         if let Some((key, _)) = table.get_key_value("when").filter(|_| table.contains_key("if")) {
             self.reader.fail::<()>(key.span(), "a node has `if` or `when`, and not both: put one inside the other");
         } else if let Some(text) = table.get("if").or(table.get("when")).and_then(|text| self.reader.read(text)) {
