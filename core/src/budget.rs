@@ -67,9 +67,9 @@ impl Meter {
             Tape::Noting(sizes) => {
                 sizes.clear();
                 self.spend_by(elapsed, |size| {
-                    let ran = wave(size);
-                    sizes.extend((ran > 0).then_some(ran as u16));
-                    ran
+                    // What it is offered, and not what it runs: even a wave that finds nothing to do may tidy its queue.
+                    sizes.push(size as u16);
+                    wave(size)
                 })
             }
             Tape::Playing(sizes) => sizes.iter().map(|&size| wave(usize::from(size).min(self.largest_wave))).sum(),

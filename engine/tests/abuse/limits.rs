@@ -97,8 +97,8 @@ fn a_level_takes_as_many_as_the_manual_says() {
         (12_000, "12000 polygons", |level, count| {
             (0..count).for_each(|nth| square(level, spot(nth, 110, 0.28), 0.28, 0.4));
         }),
-        // The road is two different ways, one for each direction.
-        (65_534, "65,536 gates", |level, count| {
+        // Plain ground is one way, and each direction of the road is another.
+        (65_533, "65,536 gates", |level, count| {
             let way = Way::default().lane(&["road"], 0.0, 1.0, Direction::Forward);
             level.add_road(&[[0.0; 3], FAR], &way);
             for (nth, [x, z]) in (0..count).map(|nth| spot(nth, 256, 9.0)).enumerate() {
