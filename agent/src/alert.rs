@@ -41,6 +41,8 @@ pub struct Alert {
     pub(crate) since: Time,
     pub(crate) raised_at: Time,
     pub(crate) looked_at: Time,
+    /// How much sooner than its memory a fight is over, unless it is raised again.
+    cut: Time,
     /// When it last told its allies what it knows, and last took another target.
     pub(crate) told_at: Time,
     pub(crate) switched_at: Time,
@@ -67,6 +69,7 @@ impl Alert {
     pub(crate) fn is_sound(&self, now: Time) -> bool {
         let times = [self.since, self.raised_at, self.looked_at, self.told_at, self.switched_at, self.moved_at];
         times.iter().all(|&time| time <= now)
+            && self.cut < populace_core::soundness::MOST_COUNT
             && usize::from(self.level) < AlertLevel::ALL.len()
             && (0.0..=FULL).contains(&self.value)
             && is_tame(self.rate)
@@ -101,7 +104,7 @@ impl Alert {
         };
         self.value = (self.value + amount).min(most).max(self.value);
         if self.level() != AlertLevel::Combat || cap == AlertLevel::Combat {
-            self.raised_at = now;
+            (self.raised_at, self.cut) = (now, 0);
         }
         if self.value >= FULL {
             self.set_level(AlertLevel::Combat, now);
@@ -112,8 +115,16 @@ impl Alert {
 
     /// Puts it in combat, for something that was sensed at `time`.
     pub(crate) fn fight(&mut self, time: Time, now: Time) {
-        (self.value, self.raised_at) = (FULL, self.raised_at.max(time));
+        if time + self.cut > self.raised_at {
+            (self.raised_at, self.cut) = (time, 0);
+        }
+        self.value = FULL;
         self.set_level(AlertLevel::Combat, now);
+    }
+
+    /// Has its fight be over by `end`, unless something new comes.
+    pub(crate) fn end_fight_by(&mut self, temper: &Temper, end: Time) {
+        self.cut = self.cut.max((self.raised_at + temper.memory).saturating_sub(end));
     }
 
     /// Makes it idle at once.
@@ -135,9 +146,9 @@ impl Alert {
         match (self.level(), script) {
             (AlertLevel::Idle, Script::None) if self.value + self.rate == 0.0 => {}
             (_, Script::Hold) => self.fight(now, now),
-            (AlertLevel::Combat, _) if has_target || now - self.raised_at < temper.memory => {}
+            (AlertLevel::Combat, _) if has_target || now - self.raised_at + self.cut < temper.memory => {}
             (AlertLevel::Combat, _) | (AlertLevel::Idle | AlertLevel::Investigating, Script::Search) => {
-                (self.value, self.raised_at) = (WARY, now);
+                (self.value, self.raised_at, self.cut) = (WARY, now, 0);
                 self.set_level(AlertLevel::Searching, now);
             }
             _ if self.rate > 0.0 => self.raise(temper, self.rate * seconds(step), AlertLevel::Combat, now),

@@ -30,6 +30,8 @@ pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Inten
                     ..intents[root]
                 };
             }
+        }
+        if objects.root(row) != row {
             intents[place] = Intent { velocity: [0.0; 3], gait: Gait::Stand, ..own };
         }
     }

@@ -119,7 +119,7 @@ fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert
             alert.attend_to(contact.object, contact.position, now);
         } else if !is_there || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now) {
             if contact.known == 1 && population.living(contact.object).is_none() {
-                alert.raised_at = alert.raised_at.min((now + AFTERMATH).saturating_sub(senses.temper.memory));
+                alert.end_fight_by(&senses.temper, now + AFTERMATH);
             }
             (contact.known, contact.threat, contact.is_fixed) = (0, 0.0, 0);
         }

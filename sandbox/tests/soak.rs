@@ -25,7 +25,7 @@ fn stage(name: &str, text: &str) -> Stage {
 
 #[test]
 fn every_event_comes_in_the_same_frame_after_a_year_of_uptime() {
-    for name in ["archetypes", "room-search", "village", "dragon", "ferry"] {
+    for name in ["archetypes", "room-search", "flip-the-table", "dragon", "ferry"] {
         let [young, old] = [stage(name, Scenario::text_of(name).unwrap()), after_a_year(name, "")];
         let mut both = [&young, &old].map(|stage| Run::new(stage, &Host::default(), Settings::lockstep()).unwrap());
 
@@ -52,6 +52,11 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
     });
     let stage = after_a_year("open-world", &others.concat());
     let begin = || Run::new(&stage, &Host::default(), Settings::lockstep()).unwrap();
+    let reload = |run: &mut Run<'_>, is_patched: bool| {
+        let mut sources = stage.scenario().sources().unwrap();
+        sources.extend(is_patched.then(|| Source::new("patch", "[facts.aaa]\ndefault = 1\n[types.aaa]")));
+        run.reload(&sources).unwrap();
+    };
     let (mut run, mut looks) = (begin(), 0);
     let (mut memory, mut first_alive) = (BTreeMap::new(), None);
     // Where and when each last got on, and when it last had something in hand.
@@ -71,12 +76,14 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         looks += 1;
         // Twice a day for each, and both within the short run.
         if looks % 36 == 5 {
-            let (hash, (next, loaded)) = (run.world().hash(), begin().load(&run.save()).unwrap());
+            // Only a world that has been through the same reloads numbers its names alike.
+            let mut next = begin();
+            [true, false].into_iter().filter(|_| looks > 5).for_each(|is_patched| reload(&mut next, is_patched));
+            let (hash, (next, loaded)) = (run.world().hash(), next.load(&run.save()).unwrap());
             assert!(loaded.exact && next.world().hash() == hash);
             run = next;
         } else if looks % 36 == 8 || looks % 36 == 11 {
-            let patch = if looks % 36 == 8 { "[facts.aaa]\ndefault = 1\n[types.aaa]" } else { "" };
-            run.reload(&[stage.scenario().sources().unwrap(), vec![Source::new("patch", patch)]].concat()).unwrap();
+            reload(&mut run, looks % 36 == 8);
         }
         run.world().validate().unwrap();
         let (world, now, stats) = (run.world(), run.time(), run.world().stats());
@@ -117,8 +124,9 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         // Tiles come and go, up to a limit of their own.
         let bytes = world.memory();
         let bytes = bytes.total - bytes.navmesh - bytes.sight - bytes.positions;
-        // It is compared with the same look of the first half day, which had the same content.
-        assert_eq!((bytes, stats.events_dropped), (*memory.entry(looks % 36).or_insert(bytes), 0), "at {now} s");
+        // It is compared with the same look of the second half day, which had the same content.
+        let first = *memory.entry(if looks < 41 { looks } else { 41 + (looks - 41) % 36 }).or_insert(bytes);
+        assert_eq!((bytes, stats.events_dropped), (first, 0), "at {now} s");
         assert!(bytes < memory[&1] + memory[&1] / 100, "at {now} s: {memory:?}");
         assert!(stats.tickets < 1000 && stats.stretch < 1.1, "at {now} s: {stats:?}");
         if now % (DAY / 4.0) < LOOK as f32 {

@@ -173,7 +173,9 @@ impl Agents {
 
         self.crowd.paces.clear();
         for (place, seat) in seats.iter().map(|&seat| seat as usize).enumerate() {
-            let is_held = population.objects.is_suspended(self.brains.object[seat].index())
+            let row = self.brains.object[seat].index();
+            let is_held = !population.objects.decides(row)
+                || population.objects.mover(row) != row
                 || self.commands.is_exiting(seat, scene.now())
                 || self.brains.manner[seat].halts == 1;
             if !is_held {

@@ -19,16 +19,17 @@ use populace::*;
 use forged::Change;
 use game::Game;
 
-fn each_seed(usual: Range<u64>, mut test: impl FnMut(u64)) {
+fn each_seed(usual: impl Iterator<Item = u64>, mut test: impl FnMut(u64)) {
     let given = std::env::var("POPULACE_SEEDS").ok();
-    let seeds =
+    let given: Option<Range<u64>> =
         given.and_then(|text| text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?)));
+    let seeds: Vec<_> = given.map_or_else(|| usual.collect(), Iterator::collect);
     let fails = |&seed: &u64| {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| test(seed)))
             .inspect_err(|_| eprintln!("on seed {seed}"))
             .is_err()
     };
-    assert_eq!(seeds.unwrap_or(usual).filter(fails).collect::<Vec<_>>(), [0; 0]);
+    assert_eq!(seeds.into_iter().filter(fails).collect::<Vec<_>>(), [0; 0]);
 }
 
 fn game(seed: u64) -> Game {
@@ -52,7 +53,8 @@ fn save_and_load(game: &mut Game) {
 #[test]
 fn whatever_a_host_does_the_world_stays_sound_and_can_be_saved_and_replayed() {
     let mut seen = BTreeMap::<_, usize>::new();
-    each_seed(0..24, |seed| {
+    // On 122, a spawner replaces an object in the frame in which that would turn real. On 245, a passenger sets off.
+    each_seed((0..24).chain([122, 245]), |seed| {
         let mut game = game(seed);
         game.spite = [0.01, 0.05, 0.3][(seed / 6 % 3) as usize];
         game.world.start_recording(50);

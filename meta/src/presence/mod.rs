@@ -190,6 +190,10 @@ impl Presences {
         }
         self.next_review = if setting.is_skipping() { 0 } else { setting.clocks.frame + REVIEW_FRAMES };
         self.horizon = self.contest.run(population, setting, &self.pinned, self.horizon);
+        // One that a spawner has just replaced stays virtual until it is removed.
+        for doomed in &population.doomed {
+            self.contest.chosen.iter_mut().for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
+        }
         self.apply(population, setting);
         self.pinned
             .retain(|row| population.objects.control[row as usize].pins(population.objects.presence[row as usize]));
