@@ -58,7 +58,7 @@ impl Caller<'_> {
     /// The name of an entry in a `table` of content, or none.
     fn name(&mut self, table: &str) -> u32 {
         let text = arena::entries(table).get(usize::from(self.byte() / 4)).copied();
-        text.and_then(|text| arena::content(0).name(text)).unwrap_or_default().into()
+        text.and_then(|text| arena::content(0).name(text)).unwrap_or_default().index() as u32
     }
 
     fn lend(&mut self, words: Vec<u64>) -> *mut c_void {
