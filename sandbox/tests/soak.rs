@@ -1,6 +1,6 @@
 //! The open world over days. `POPULACE_SOAK_DAYS` says how many; `.ci/soak` runs thirty.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use glam::Vec3;
@@ -58,7 +58,9 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         run.reload(&sources).unwrap();
     };
     let (mut run, mut looks) = (begin(), 0);
-    let (mut memory, mut first_alive) = (BTreeMap::new(), None);
+    // Spawners replace their dead, but nothing brings back those whom the scenario placed.
+    let placed = BTreeSet::from_iter(run.world().objects());
+    let (mut memory, mut first_count) = (BTreeMap::new(), None);
     // Where and when each last got on, and when it last had something in hand.
     let (mut marks, mut busy_at) = (BTreeMap::<ObjectId, (Vec3, f32)>::new(), BTreeMap::new());
     let (mut events, mut faults) = (BTreeMap::<&str, usize>::new(), BTreeMap::new());
@@ -125,7 +127,13 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             }
         }
         let alive = all.iter().filter(|(_, object)| object.health > 0.0).count();
-        assert!(alive.abs_diff(*first_alive.get_or_insert(alive)) < alive / 50, "at {now} s there are {alive}");
+        let count = alive + all.iter().filter(|(id, object)| object.health == 0.0 && placed.contains(id)).count();
+        let first = *first_count.get_or_insert(count);
+        assert!(
+            count.abs_diff(first).max(all.len().abs_diff(first)) < first / 50,
+            "at {now} s there are {count} of {}",
+            all.len()
+        );
         // Tiles come and go, up to a limit of their own.
         let bytes = world.memory();
         let bytes = bytes.total - bytes.navmesh - bytes.sight - bytes.positions;
@@ -137,7 +145,7 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         if now % (DAY / 4.0) < LOOK as f32 {
             let idle = all.iter().filter(|(_, object)| object.state == ObjectState::Idle).count();
             println!(
-                "day {:.2}: {alive} alive of {}, {idle} idle, {} claims, {} bytes",
+                "day {:.2}: {alive} alive of {}, {count} with the placed dead, {idle} idle, {} claims, {} bytes",
                 now / DAY,
                 all.len(),
                 stats.claims,
