@@ -22,7 +22,7 @@ impl GridMap {
         let (mut width, mut height) = (None, None);
         let map_line = loop {
             let line = lines.next().ok_or_else(|| source.problem_at_end("the header ends without a `map` line"))?;
-            let words: Vec<&str> = line.split_whitespace().collect();
+            let words: Vec<&str> = line.split_ascii_whitespace().collect();
             let size = |word: &str| match word.parse::<u16>() {
                 Ok(size @ 1..) => Ok(Some(usize::from(size))),
                 _ => Err(source.problem_in(word, format!("expected a size from 1 to 65535, found `{word}`"))),

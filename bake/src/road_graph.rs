@@ -25,7 +25,7 @@ impl RoadGraph {
         let (mut promised, mut words) = (None, Vec::new());
         for line in source.text().lines() {
             words.clear();
-            words.extend(line.split_whitespace());
+            words.extend(line.split_ascii_whitespace());
             match words[..] {
                 [] | ["c", ..] => {}
                 ["p", _, nodes, links] if promised.is_none() && graph.links.is_empty() => {

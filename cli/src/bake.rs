@@ -129,13 +129,7 @@ impl Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (host, bake, output) = (arguments.machine.host()?, arguments.bake()?, &arguments.output);
-    let is_same =
-        |a: &PathBuf, b: &PathBuf| a == b || a.canonicalize().ok().is_some_and(|a| Some(a) == b.canonicalize().ok());
-    for path in [output].into_iter().chain(&arguments.draw) {
-        if arguments.inputs.iter().chain(&arguments.markers).any(|input| is_same(input, path)) {
-            return Err(in_file(path)("this is an input too, so it is not replaced"));
-        }
-    }
+    files::keep_apart(arguments.inputs.iter().chain(&arguments.markers), [&Some(output.clone()), &arguments.draw])?;
     let (draft, drawing) =
         (Replacement::begin(output)?, arguments.draw.as_deref().map(Replacement::begin).transpose()?);
     let (geometry, mut parts) = (arguments.geometry()?, LevelBuilder::new());

@@ -4,12 +4,15 @@ use populace::{GridMap, Problem, Source};
 
 use crate::queries::{Queries, Query, lines, whole};
 
+/// Two numbers are all that say how large the map is, and an open grid is the dearest of networks.
+const MOST_CELLS: u32 = 1 << 20;
+
 /// Each patch's rows.
 fn read_patches(source: &Source) -> Result<Vec<Vec<&str>>, Problem> {
     let (mut patches, mut size) = (Vec::<Vec<&str>>::new(), [0; 2]);
     let mut all = source.text().lines().map(str::trim).filter(|line| !line.is_empty());
     while let Some(line) = all.next() {
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
+        match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
             ["type", "patch"] | ["patches", _] => {}
             ["patch", number] if number.parse() == Ok(patches.len()) => {}
             ["width", word] => size[0] = whole(source, word, "width", 1..65_536)? as usize,
@@ -45,8 +48,8 @@ pub(crate) fn read<'a>(patches: &Source, commands: &'a Source) -> Result<(GridMa
         )
     };
     let (patches, width, height) = (read_patches(patches)?, side("width")?, side("height")?);
-    let map = GridMap::open(width as usize, height as usize)
-        .ok_or_else(|| commands.problem_at_end("the map has too many cells"))?;
+    let map = (width * height <= MOST_CELLS).then(|| GridMap::open(width as usize, height as usize)).flatten();
+    let map = map.ok_or_else(|| commands.problem_at_end(format!("the limit is {MOST_CELLS} cells")))?;
     let mut open = vec![true; (width * height) as usize];
     let cell = |x, y| {
         Ok::<_, Problem>(whole(commands, y, "row", 0..height)? * width + whole(commands, x, "column", 0..width)?)

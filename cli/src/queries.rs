@@ -24,7 +24,7 @@ pub(crate) fn lines<'a>(
 ) -> Result<Queries<'a>, Problem> {
     let mut queries = Vec::new();
     for line in source.text().lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        queries.extend(parse(line, &line.split_whitespace().collect::<Vec<_>>())?.map(|query| (line, query)));
+        queries.extend(parse(line, &line.split_ascii_whitespace().collect::<Vec<_>>())?.map(|query| (line, query)));
     }
     Ok(queries)
 }
@@ -96,7 +96,7 @@ pub(crate) fn for_map<'a>(source: &'a Source, map: &GridMap) -> Result<Queries<'
 /// Reads lines of `X Y Z X Y Z`, each perhaps with an answer that `is_answer` takes.
 pub(crate) fn pairs(source: &Source, is_answer: impl Fn(&str) -> bool) -> Result<Vec<[[f32; 3]; 2]>, Problem> {
     let pair = |line: &str| {
-        let words: Vec<_> = line.split_whitespace().collect();
+        let words: Vec<_> = line.split_ascii_whitespace().collect();
         let number = |place: usize| {
             let word = words.get(place).ok_or_else(|| source.problem_in(line, "expected `X Y Z X Y Z`"))?;
             let number = word.parse().ok().filter(|number: &f32| number.abs() <= 16_384.0);

@@ -7,7 +7,7 @@ use populace::Replay;
 use populace_sandbox::Error;
 use serde_json::json;
 
-use crate::files::{in_file, read};
+use crate::files::{in_file, keep_apart, read};
 use crate::machine::Machine;
 use crate::report::{self, Collector, Moment};
 use crate::{Report, progress};
@@ -27,6 +27,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (path, mut host) = (&arguments.file, arguments.machine.host()?);
+    keep_apart([path], arguments.report.outputs())?;
     let mut collector = Collector::new(&arguments.report, &path.display().to_string(), &mut host)?;
     let mut replay = Replay::new(read(path)?, &host).map_err(in_file(path))?;
     replay.read_in_metres();

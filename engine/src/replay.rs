@@ -25,12 +25,15 @@ fn damaged(damage: Damage) -> Error {
 fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>, Error> {
     let Some((header, rest)) = recording[*next..].split_at_checked(RECORD_HEADER) else { return Ok(None) };
     let header: [u32; 4] = bytemuck::pod_read_unaligned(header);
+    let length = if header[0] == !header[1] { header[0] as usize } else { 0 };
     match rest.get(..header[0] as usize) {
-        None if header[0] == !header[1] => Ok(None),
+        None if length > 0 => Ok(None),
         Some(body) if header == record_header(body) => {
             *next += RECORD_HEADER + body.len();
             Ok(Some(body))
         }
+        // After a power cut, a file can be longer than what was written to it, and end in zeros.
+        _ if recording[*next + RECORD_HEADER + length - 1..].iter().all(|&byte| byte == 0) => Ok(None),
         _ => Err(damaged(Damage::new(format!("the checksum of the record at byte {next} is wrong")))),
     }
 }

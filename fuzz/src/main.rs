@@ -13,6 +13,7 @@ mod forge;
 mod forged;
 #[path = "../../engine/tests/abuse/game.rs"]
 mod game;
+
 #[path = "../../engine/tests/abuse/meddling.rs"]
 mod meddling;
 #[path = "../../nav/tests/routes/model.rs"]

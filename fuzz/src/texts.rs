@@ -28,7 +28,9 @@ fn is_heavy(key: &str, value: &toml::Value) -> bool {
     let most = match key {
         "field" | "dynamic" | "static" | "count" | "real_cap" | "bulk_cap" => 400.0,
         "repeat" | "uptime" | "pre_roll" => 4.0,
-        "generate" | "file" | "map" | "content_files" | "blocks" => return true,
+        "from" | "to" | "apart" => 100.0,
+        "grid" => 5.0,
+        "generate" | "file" | "map" | "content_files" => return true,
         _ => f64::INFINITY,
     };
     match value {

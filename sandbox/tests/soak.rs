@@ -7,6 +7,9 @@ use glam::Vec3;
 use populace::{EventKind, Host, ObjectId, ObjectState, Presence, Settings, Source};
 use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
 
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
 const DAY: f32 = 24.0 * 60.0;
 /// Seconds from one look at everyone to the next.
 const LOOK: u32 = 20;
@@ -60,7 +63,7 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
     let (mut run, mut looks) = (begin(), 0);
     // Spawners replace their dead, but nothing brings back those whom the scenario placed.
     let placed = BTreeSet::from_iter(run.world().objects());
-    let (mut memory, mut first_count) = (BTreeMap::new(), None);
+    let [mut first_own, mut first_heap, mut first_count] = [None; 3];
     // Where and when each last got on, and when it last had something in hand.
     let (mut marks, mut busy_at) = (BTreeMap::<ObjectId, (Vec3, f32)>::new(), BTreeMap::new());
     let (mut events, mut faults) = (BTreeMap::<&str, usize>::new(), BTreeMap::new());
@@ -83,7 +86,10 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             [true, false].into_iter().filter(|_| looks > 5).for_each(|is_patched| reload(&mut next, is_patched));
             let (hash, (next, loaded)) = (run.world().hash(), next.load(&run.save()).unwrap());
             assert!(loaded.exact && next.world().hash() == hash);
-            run = next;
+            // After the first, one world goes on to the end, so that no load hides a leak.
+            if looks == 5 {
+                run = next;
+            }
         } else if looks % 36 == 8 || looks % 36 == 11 {
             reload(&mut run, looks % 36 == 8);
         }
@@ -135,24 +141,31 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             all.len()
         );
         // Tiles come and go, up to a limit of their own.
-        let bytes = world.memory();
-        let bytes = bytes.total - bytes.navmesh - bytes.sight - bytes.positions;
-        // It is compared with the same look of the second half day, which had the same content.
-        let first = *memory.entry(if looks < 41 { looks } else { 41 + (looks - 41) % 36 }).or_insert(bytes);
-        assert_eq!((bytes, stats.events_dropped), (first, 0), "at {now} s");
-        assert!(bytes < memory[&1] + memory[&1] / 100, "at {now} s: {memory:?}");
-        assert!(stats.tickets < 1000 && stats.stretch < 1.1, "at {now} s: {stats:?}");
+        let parts = world.memory();
+        let tiles = parts.navmesh + parts.sight + parts.positions;
+        let (own, heap) = (parts.total - tiles, HEAP.current_usage() - tiles);
+        let first = *first_own.get_or_insert(own);
+        assert!(own.abs_diff(first) < first / 1000, "at {now} s it has {own} bytes, and had {first}");
+        // The heap is that of the sandbox too, and at the start also that of the other test.
+        if now > DAY / 2.0 {
+            let first = *first_heap.get_or_insert(heap);
+            faults.extend(
+                (heap > first + first / 50)
+                    .then(|| (ObjectId::NULL, format!("the heap grew from {first} to {heap}\n"))),
+            );
+        }
+        assert!(stats.events_dropped == 0 && stats.tickets < 1000 && stats.stretch < 1.1, "at {now} s: {stats:?}");
         if now % (DAY / 4.0) < LOOK as f32 {
             let idle = all.iter().filter(|(_, object)| object.state == ObjectState::Idle).count();
             println!(
-                "day {:.2}: {alive} alive of {}, {count} with the placed dead, {idle} idle, {} claims, {} bytes",
+                "day {:.2}: {alive} alive of {}, {count} with the placed dead, {idle} idle, {} claims, {own} bytes, {tiles} of tiles, {heap} on the heap",
                 now / DAY,
                 all.len(),
                 stats.claims,
-                world.memory().total
             );
         }
     }
     println!("{events:?}");
+    assert!(events["target_chosen"] > 10 && events["died"] > 10, "there were no fights");
     assert!(faults.is_empty(), "{}", faults.into_values().collect::<String>());
 }

@@ -17,16 +17,28 @@ struct Part<'a> {
     elements: Vec<(&'a str, Vec<i64>, bool)>,
 }
 
+/// A name may have a `#` in it, as in `Roof #2`.
+fn without_comment(line: &str) -> &str {
+    let is_name = matches!(line.split_ascii_whitespace().next(), Some("o" | "g"));
+    let (before, _) = line.split_once(if is_name { " # " } else { "#" }).unwrap_or((line, ""));
+    before.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\x1a')
+}
+
+/// Whether `word` could begin one of the statements that say nothing of a level, and is no slip for one that does.
+fn is_other_keyword(word: &str) -> bool {
+    let is_word = word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    word == "curv2" || is_word && !["V", "F"].contains(&word)
+}
+
 /// Reads the objects of an OBJ file, and moves them by `transform`.
 pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Problem> {
     let (mut vertices, mut object) = (Vec::<(Vec3, &str)>::new(), "");
     let mut parts = vec![Part { line: None, name: source.name().into(), elements: Vec::new() }];
-    let mut lines =
-        source.text().lines().filter(|line| !line.is_empty()).map(|line| line.split('#').next().unwrap_or("").trim());
+    let mut lines = source.text().lines().filter(|line| !line.is_empty()).map(without_comment);
     while let Some(line) = lines.next() {
-        let mut words: Vec<&str> = line.split_whitespace().collect();
+        let mut words: Vec<&str> = line.split_ascii_whitespace().collect();
         while words.pop_if(|word| *word == "\\").is_some() {
-            words.extend(lines.next().unwrap_or("").split_whitespace());
+            words.extend(lines.next().unwrap_or("").split_ascii_whitespace());
         }
         match words[..] {
             ["v", ref numbers @ ..] => {
@@ -64,10 +76,7 @@ pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Proble
                     });
                 }
             }
-            [word, ..]
-                if ["v", "f"].iter().any(|known| word.eq_ignore_ascii_case(known))
-                    || word.starts_with(['v', 'f']) && word[1..].starts_with([',', ';']) =>
-            {
+            [word, ..] if !is_other_keyword(word) => {
                 return Err(source.problem_in(word, format!("expected `v` or `f` and then spaces, found `{word}`")));
             }
             _ => {}

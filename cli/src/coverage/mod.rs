@@ -115,6 +115,7 @@ fn entrances(survey: &World, world: &World, range: f32) -> Result<Vec<Entrance>,
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (path, earlier) = (&arguments.level, arguments.against.as_deref().map(Coverage::open).transpose()?);
+    crate::files::keep_apart([path], [&arguments.report, &arguments.output])?;
     for path in [&arguments.report, &arguments.output].into_iter().flatten() {
         Replacement::begin(path)?;
     }

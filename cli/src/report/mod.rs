@@ -43,6 +43,12 @@ pub(crate) struct Arguments {
     analytics: Option<PathBuf>,
 }
 
+impl Arguments {
+    pub(crate) fn outputs(&self) -> [&Option<PathBuf>; 2] {
+        [&self.report, &self.analytics]
+    }
+}
+
 /// A run or a replay, between two frames.
 pub(crate) struct Moment<'a> {
     pub(crate) world: &'a World,

@@ -109,6 +109,10 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     if arguments.list {
         return list();
     }
+    // A save may replace the one that it goes on from.
+    let outputs = || [&arguments.record, &arguments.trace].into_iter().chain(arguments.report.outputs());
+    files::keep_apart(&arguments.load, outputs())?;
+    files::keep_apart(&arguments.level, outputs().chain([&arguments.save]))?;
     let default = Path::new(Scenario::names().next().expect("there is a default scenario"));
     let name = arguments.scenario.as_deref().unwrap_or(default);
     let (scenario, settings) = (Scenario::open(name)?, arguments.settings());

@@ -58,7 +58,12 @@ fn a_recording_that_a_full_disk_cut_short_replays_up_to_the_cut() {
     let frames = replayed["frames"].as_f64().unwrap();
     let (_, out, _) =
         folder.call(&["run", "archetypes", "--lockstep", "--json", "--seconds", &(frames / 60.0).to_string()]);
-    assert!((300.0..1200.0).contains(&frames) && out.contains(&format!("\"frames\":{frames},")), "{replayed} {out}");
+    assert!((300.0..1200.0).contains(&frames) && out.contains(&replayed["hash"].to_string()), "{replayed} {out}");
+
+    // A power cut can leave zeros in place of what was written last.
+    let tape = folder.0.path().join("tape");
+    std::fs::write(&tape, [std::fs::read(&tape).unwrap(), vec![0; 4096]].concat()).unwrap();
+    assert_eq!(folder.json(&["replay", "tape"]), replayed);
 }
 
 #[test]
@@ -70,4 +75,24 @@ fn a_link_and_the_permissions_of_the_old_file_stay() {
     folder.json(&["bake", "floor.obj", "-o", "link"]);
     let now = real.metadata().unwrap();
     assert!(link.is_symlink() && now.len() > 100 && now.permissions().mode() & 0o777 == 0o600);
+    std::fs::remove_file(&real).unwrap();
+    folder.json(&["bake", "floor.obj", "-o", "link"]);
+    assert!(link.is_symlink() && real.is_file());
+}
+
+#[test]
+fn an_output_replaces_no_input_and_no_other_output() {
+    let folder = Folder::with(&[("floor.obj", FLOOR), ("mine.TOML", "")]);
+    folder.json(&["run", "cutscene", "--seconds", "0.1", "--save", "save", "--record", "tape.csv"]);
+    for (call, cause) in [
+        ("run cutscene --save mine.TOML", "people write"),
+        ("run cutscene --load save --record ./save", "an input too"),
+        ("run cutscene --save new --trace ./new", "another output too"),
+        ("replay tape.csv --analytics tape.csv", "an input too"),
+        ("bake floor.obj -o new --draw new", "another output too"),
+    ] {
+        folder.refuses(&Vec::from_iter(call.split(' ')), &[cause]);
+    }
+    folder.json(&["run", "cutscene", "--seconds", "0.2", "--load", "save", "--save", "save"]);
+    assert_eq!(names(&folder), ["floor.obj", "mine.TOML", "save", "tape.csv"]);
 }

@@ -7,7 +7,7 @@ use crate::Folder;
 const SCENARIO: &str = "about = 'x'\nseconds = 2.0\ncontent_files = ['my content.toml']\ncontent = '''\n[types.b]\nwalk_speed = 2.0\n'''\n\
     [level]\nmap = 'my yard.map'\ncell_size = 2.0\n[[object]]\ntype = 'страж'\nat = [1.0, 1.0]\n[[player]]\ntype = 'player'\nat = [3.0, 1.0]\n";
 const CONTENT: &str = "[facts.'थक्का']\ndefault = 1.0\n[facts.'眠い']\nis = 'थक्का>0.5'\n[types.'страж']\nextends = 'guard'\nrun_speed = 5.0\n";
-const FILES: [(&str, &str); 11] = [
+const FILES: [(&str, &str); 14] = [
     ("my scene.toml", SCENARIO),
     ("my content.toml", CONTENT),
     ("my yard.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n....\n"),
@@ -22,8 +22,11 @@ const FILES: [(&str, &str); 11] = [
     ("my lines.txt", "6.0 1.0 3.0 3.0 1.0 6.0\n6.0 1.0 3.0 7.5 1.0 1.0\n"),
     ("my plan.toml", "goal = { a = true }\n[facts]\na = false\n[actions.'去']\ncost = 2.0\neffects = { a = true }\n"),
     ("my yard.gltf", include_str!("../../../engine/tests/abuse/yard.gltf")),
+    ("my wall.patch", "type patch\npatches 1\npatch 0\nheight 2\nwidth 1\nmap\n@\n@\n"),
+    ("my wall.scen", "version 2\nwidth 3\nheight 3\ncommands\nP 0 0 1 0\nQ 0 0 0 2 0 6.0\n"),
+    ("my walks.txt", "6.0 0.0 1.0 8.0 0.0 7.5\n"),
 ];
-const CALLS: [&[&str]; 7] = [
+const CALLS: [&[&str]; 9] = [
     &["run", "my scene.toml", "--lockstep", "--save", "save"],
     &["route", "my yard.map", "--queries", "my yard.scen"],
     &["route", "my ring.gr", "--queries", "my ring.txt"],
@@ -31,6 +34,8 @@ const CALLS: [&[&str]; 7] = [
     &["sight", "level", "--segments", "my lines.txt"],
     &["plan", "my plan.toml"],
     &["bake", "my yard.gltf", "-o", "yard"],
+    &["route", "my wall.patch", "--queries", "my wall.scen"],
+    &["route", "level", "--queries", "my walks.txt"],
 ];
 
 /// What every call says and writes, with each file saved in a `form` and under a `name`.
@@ -81,6 +86,11 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
             ["[[player]]", "[[volume]]\nkey = 'a'\nkind = 'house'\nat = [1, 1]\nsize = [2,5, 2, 2]\n[[player]]"],
             "decimal comma",
         ),
+        (0, 0, ["[1.0, 1.0]", "[1,5, 1]"], "decimal comma"),
+        (5, 2, ["1 3 7.0", "1 3\u{a0}700"], "no-break"),
+        (6, 3, ["4.5 3.0", "4\u{a0}005.0 3.0"], "no-break"),
+        (6, 3, ["f 1 3 5", "\u{feff}f 1 3 5"], "invisible"),
+        (6, 3, ["f 1 3 5", "f1 3 5"], "found `f1`"),
         (0, 0, ["'x'", "“x”"], "curly"),
         (1, 0, ["5.0", "5,5"], "decimal comma"),
         (1, 0, ["run_speed = 5.0", "sight = { range = 5,5 }"], "decimal comma"),
@@ -97,4 +107,16 @@ fn what_is_ambiguous_is_refused_with_its_cause() {
         Folder::with(&[&FILES[..], &[(name, &text.replace(clean, written))]].concat())
             .refuses(CALLS[call], &[name, cause]);
     }
+}
+
+#[test]
+fn a_number_sign_in_a_name_begins_no_comment() {
+    let level = |name: &str| {
+        let mesh = format!("v 0 0 0\nv 0 0 9\nv 9 0 9\nv 9 0 0#\nf 1 2 3\no {name}\nf 1 3 4\n");
+        let folder = Folder::with(&[("a.obj", &mesh)]);
+        folder.json(&["bake", "a.obj", "-o", "level"]);
+        std::fs::read(folder.0.path().join("level")).unwrap()
+    };
+    let ignored = level("Roof_pop_ignore");
+    assert!(level("Roof #2_pop_ignore") == ignored && level("Roof # not_pop_ignore") != ignored);
 }

@@ -14,11 +14,13 @@ fn each(count: usize, text: impl Fn(usize) -> String) -> String {
 /// The exit status and the message for a file of this name. What is called `c.toml` is a scenario's only content.
 fn outcome(name: &str, text: &str) -> (i32, String) {
     let scenario = format!("stock = false\ncontent_files = ['c.toml']\n{FIELD}");
-    let files = [("s.toml", &*scenario), ("c.toml", ""), ("floor.obj", FLOOR), ("none", ""), (name, text)];
+    let files =
+        [("s.toml", &*scenario), ("c.toml", ""), ("floor.obj", FLOOR), ("none", ""), ("none.patch", ""), (name, text)];
     let call = match name {
         "c.toml" | "s.toml" => "run s.toml".into(),
         "m.toml" => "bake floor.obj --markers m.toml -o level".into(),
         "a.map" | "a.gr" => format!("route {name} --queries none"),
+        "a.patch" => "route none.patch --queries a.patch".into(),
         _ => format!("bake {name} -o level"),
     };
     let (status, _, err) = Folder::with(&files).call_under(CAPS, &format!("{call} --threads 1"));
@@ -52,6 +54,12 @@ const LIMITS: &[Limit] = &[
     }),
     ("c.toml", 32, "32 modifiers", |n| format!("[modifiers.m]\n[types.a]\nmodifiers = [{}]", "'m',".repeat(n))),
     ("c.toml", 65_535, "0 to 65535", |n| format!("presence.bulk_cap = {n}")),
+    ("c.toml", 8192, "8192", |n| format!("presence.real_cap = {n}")),
+    ("s.toml", 65_536, "65536 blocks", |n| {
+        let block = |grid| format!("{{ from = [0, 0], to = [3, 3], grid = {grid:?}, apart = [0, 0] }},");
+        let blocks = [[255, 255], [255, 2], [n - 65_535, 1]].map(block).concat();
+        format!("seconds = 0\nlevel.blocks = [{blocks}]")
+    }),
     ("a.gr", 1 << 24, "16777216", |n| format!("p sp {n} 1\na 1 {n} 7")),
     ("c.toml", 262_144, "262144", |n| {
         // Each tree is also loaded by itself: `t` has 512 nodes, and `u` has 1, and 513 for each copy of `t`.
@@ -146,7 +154,8 @@ const LIMITS: &[Limit] = &[
 fn each_limit_can_be_reached_and_one_more_is_refused_by_name() {
     let faults = LIMITS.iter().enumerate().filter_map(|(nth, &(name, limit, word, text))| {
         let [at, past] = [limit, limit + 1].map(|count| outcome(name, &text(count)));
-        let cause = past.1.lines().next().unwrap_or_default();
+        // What comes after `error` and the place.
+        let cause = past.1.lines().next().and_then(|line| line.splitn(3, ": ").last()).unwrap_or_default();
         (at.0 != 0 || past.0 != 2 || !cause.contains(word))
             .then(|| format!("{nth}: {:.300}\n    {cause:.300}\n", format!("{at:?}")))
     });
@@ -183,7 +192,9 @@ fn a_small_file_that_asks_for_much_is_refused() {
             format!("{FIELD}{}", "[[object]]\ntype = 'guard'\nat = [9, 9]\ncount = 65535\n".repeat(400)),
             "16777216",
         ),
-        ("a.map", "type octile\nheight 65535\nwidth 65535\nmap\n.\n".into(), "65535"),
+        ("s.toml", "seconds = 0\n[level]\nblocks = [{ from = [0, 0], to = [3, 2, 3], grid = [255, 255], apart = [1, 1] }]\nrepeat = 255\napart = 1".into(), "65536"),
+("a.patch", "width 1025\nheight 1024".into(), "1048576 cells"),
+("a.map", "type octile\nheight 65535\nwidth 65535\nmap\n.\n".into(), "65535"),
         ("a.gr", "p sp 4000000000 4000000000\n".into(), "16777216"),
         ("a.obj", "v 0 0 0\nv 0 0 16000\nv 16000 0 0\nf 1 2 3\n".into(), "64 km"),
         ("a.gltf", gltf(299_999_999, instances), "100000000 triangles"),
@@ -192,15 +203,6 @@ fn a_small_file_that_asks_for_much_is_refused() {
         let (status, err) = outcome(name, &text);
         assert!(status == 2 && err.contains(word), "{text:.80}: {status} {err:.400}");
     }
-}
-
-#[test]
-fn there_can_be_65535_real_objects() {
-    let call = |cap| {
-        let scenario = format!("content = 'presence.real_cap = {cap}'\n{FIELD}");
-        Folder::with(&[("s.toml", &scenario)]).call_under("-d 3000000 -t 20", "run s.toml --threads 1").0
-    };
-    assert_eq!([65_535, 65_536].map(call), [0, 2]);
 }
 
 #[test]

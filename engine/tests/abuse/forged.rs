@@ -52,7 +52,7 @@ pub fn save(which: u8, changes: &[Change]) -> Result<Loaded, Error> {
     game.known.extend(game.world.objects());
     loaded.commands.iter().for_each(|command| game.obey(command));
     game.play(FRAMES);
-    _ = game.meddle();
+    _ = (game.meddle(), game.retouch());
     game.world.save(b"");
     Ok(loaded)
 }

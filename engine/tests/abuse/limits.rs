@@ -6,6 +6,12 @@ use crate::arena;
 
 const FAR: [f32; 3] = [200.0, 0.0, 5.0];
 
+fn empty_road() -> Level {
+    let mut level = LevelBuilder::new();
+    level.add_road(&[[0.0; 3], FAR], &Way::new(&["road"], 4.0));
+    level.build(&Host::default(), |_| {}).unwrap()
+}
+
 fn world_on(host: &Host) -> Result<World, Error> {
     World::new(host, &arena::levels()[0], arena::content(0), &arena::settings(0))
 }
@@ -40,10 +46,7 @@ fn there_can_be_256_threads() {
 #[test]
 fn a_clock_runs_to_its_end_and_no_further() {
     let content = Content::parse(&arena::sources("clock.day = '86400 s'")).unwrap();
-    let mut empty = LevelBuilder::new();
-    empty.add_road(&[[0.0; 3], FAR], &Way::new(&["road"], 4.0));
-    let level = empty.build(&Host::default(), |_| {}).unwrap();
-    let mut world = World::new(&Host::default(), &level, &content, &arena::settings(0)).unwrap();
+    let mut world = World::new(&Host::default(), &empty_road(), &content, &arena::settings(0)).unwrap();
     let days = (0..6000).take_while(|_| world.skip(86_400.0).is_ok()).count();
     assert!((16 * 365 - 1..=16 * 365).contains(&days), "{days}");
     assert!(world.skip(86_400.0).unwrap_err().to_string().contains("16 years"));
@@ -149,4 +152,12 @@ fn one_whose_lane_lies_past_the_edge_of_the_world_outlasts_a_patch() {
     assert!(old.objects().any(|walker| old.object(walker).unwrap().position[0] > 16_384.0));
     new.load(&old.save(b"")).unwrap();
     assert_eq!(new.objects().count(), 2);
+}
+
+#[test]
+fn the_game_clock_runs_for_580_years() {
+    let content = Content::parse(&arena::sources("clock.day = '1 s'")).unwrap();
+    let mut world = World::new(&Host::default(), &empty_road(), &content, &arena::settings(0)).unwrap();
+    // It starts some hours into its first day.
+    assert_eq!((0..600).take_while(|_| world.skip(365.0).is_ok()).count(), 579);
 }

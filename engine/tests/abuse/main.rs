@@ -12,6 +12,7 @@ mod written;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use populace::*;
@@ -63,7 +64,7 @@ fn whatever_a_host_does_the_world_stays_sound_and_can_be_saved_and_replayed() {
             game.world.validate().unwrap_or_else(|error| panic!("after frame {frame}: {error}"));
             game.world.output().events.iter().for_each(|event| *seen.entry(event.kind.name()).or_default() += 1);
             while game.random.u8(..4) == 0 {
-                let result = game.meddle();
+                let result = if seed % 3 == 0 && game.random.u8(..6) == 0 { game.retouch() } else { game.meddle() };
                 game.world.validate().unwrap_or_else(|error| panic!("after {result:?} before frame {frame}: {error}"));
             }
             if game.random.u8(..150) == 0 {
@@ -105,6 +106,22 @@ fn a_bad_row_changes_nothing_and_spoils_no_other() {
             assert_eq!(dirty.world.hash(), clean.world.hash(), "frame {frame}");
         }
     });
+}
+
+#[test]
+fn the_validator_names_what_is_broken_and_a_save_with_that_is_carried_over() {
+    for (chunk, rule) in [("presences.seats", "a seat of its own"), ("agents.brains.alert", "this does not hold")] {
+        let (mut host, lines) = (Host::default(), Arc::new(Mutex::new(String::new())));
+        let log = Arc::clone(&lines);
+        host.log = Some(Arc::new(move |_, line: &str| log.lock().unwrap().push_str(line)));
+        let mut game = Game::new(&host, &arena::levels()[0], arena::content(0), 0).unwrap();
+        game.play(20);
+        let mut save = forge::Forgery::of(&game.world.save(b""));
+        save.chunks.iter_mut().find(|it| it.0 == chunk).unwrap().2.fill(0xff);
+        assert!(!game.world.load(&save.bytes()).unwrap().exact);
+        let lines = lines.lock().unwrap();
+        assert!(lines.contains(rule) && lines.contains("carried over"), "{lines}");
+    }
 }
 
 fn any_changes(seed: u64) -> (u8, Vec<Change>) {

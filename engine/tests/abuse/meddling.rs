@@ -127,6 +127,24 @@ impl Game {
         }
     }
 
+    /// One of the calls that change less.
+    pub fn retouch(&mut self) -> Result<(), Error> {
+        let (object, place, value, flag) = (self.object(), self.place(), self.number(3.0), self.random.bool());
+        let [schedule, label] = [self.entry("schedules"), self.name(&["beast", "table"])];
+        let (fact, preferred) = (self.name(&["health", "level", "has_bolts", "stamina"]), self.entry("options"));
+        match self.random.u8(..6) {
+            0 => self.world.acquire(object, 7).and(self.world.set_schedule(object, schedule)),
+            1 => self.world.set_label(object, label, flag),
+            2 => self.world.set_fact(object, fact, value),
+            3 => self.world.set_preference(object, preferred, *self.random.choice(Preference::ALL).unwrap()),
+            4 => self.world.pre_roll(self.random.u32(..3)),
+            _ => {
+                let area = self.world.add_area(Area::new(place, value, f32::INFINITY), None)?;
+                self.frame().and(self.world.remove_area(area))
+            }
+        }
+    }
+
     /// Fills one capacity for a frame, and gives the error with which that ends.
     fn fill_up(&mut self, place: [f32; 3]) -> Result<(), Error> {
         let (smoke, kind, world) = (self.entry("volumes"), self.random.u8(..5), &mut self.world);

@@ -5,6 +5,14 @@ use std::num::NonZeroU8;
 use populace_core::{Metres, PlayDuration, SECOND, Within};
 use serde::Deserialize;
 
+/// Each takes about 20 KB from the start, and content must not be able to ask a host for gigabytes.
+const MOST_SEATS: u16 = 8192;
+
+fn seats<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error> {
+    let count = u16::try_from(u64::deserialize(given)?).ok().filter(|&count| count <= MOST_SEATS);
+    count.ok_or_else(|| serde::de::Error::custom(format!("the limit is {MOST_SEATS} real objects")))
+}
+
 /// The `[presence]` table of content.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -12,6 +20,7 @@ pub struct PresenceRules {
     /// Objects this near to a viewer are real.
     pub real_range: Metres,
     /// The most real objects.
+    #[serde(deserialize_with = "seats")]
     pub real_cap: u16,
     /// The most objects that turn real at one review.
     pub spawns_at_once: std::num::NonZeroU16,

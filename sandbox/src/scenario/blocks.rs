@@ -6,9 +6,11 @@ use populace::{Geometry, Mesh};
 use super::{Axis, BlockEntry, Pair, Scenario};
 use crate::Error;
 
+const MOST_BLOCKS: usize = 65_536;
+
 impl BlockEntry {
     /// Where each of its grid is, from the first.
-    fn offsets(&self) -> impl Iterator<Item = Vec3> + use<> {
+    fn offsets(&self) -> impl ExactSizeIterator<Item = Vec3> + use<> {
         let [columns, rows] = self.grid.map_or([1; 2], |grid| grid.map(|count| u16::from(count.get())));
         let apart = self.apart.map_or(Vec3::ZERO, Pair::point);
         (0..columns * rows).map(move |nth| Vec3::new((nth % columns).into(), 0.0, (nth / columns).into()) * apart)
@@ -23,6 +25,13 @@ impl Scenario {
             blocks.iter().find(|block| block.get_ref().grid.is_some() != block.get_ref().apart.is_some())
         {
             return Err(self.problem(block, "`grid` and `apart` go together").into());
+        }
+        let level = self.file.level.get_ref();
+        let (times, apart) = (level.repeat.map_or(1, |times| times.get()), level.apart.map_or(0.0, |metres| metres.0));
+        if blocks.iter().map(|block| block.get_ref().offsets().len()).sum::<usize>() * usize::from(times) > MOST_BLOCKS
+        {
+            let cause = format!("the limit is {MOST_BLOCKS} blocks, with their grids and repeats");
+            return Err(self.problem(&self.file.level, cause).into());
         }
         for (block, offset) in
             blocks.iter().flat_map(|block| block.get_ref().offsets().map(move |offset| (block, offset)))
@@ -46,8 +55,7 @@ impl Scenario {
                 false => mesh.add_block(corners, [0.0, high.y - low.y, 0.0]),
             }
         }
-        let (level, mut geometry) = (self.file.level.get_ref(), Geometry::default());
-        let (times, apart) = (level.repeat.map_or(1, |times| times.get()), level.apart.map_or(0.0, |metres| metres.0));
+        let mut geometry = Geometry::default();
         if (times > 1) != (apart > 0.0) || f32::from(times) * apart > 15_000.0 {
             return Err(self
                 .problem(

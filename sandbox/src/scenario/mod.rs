@@ -113,6 +113,10 @@ impl Scenario {
     /// Reads a scenario whose paths are relative to `folder`.
     pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
         let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
+        if let Some(list) = format::ambiguous_list(source.text()) {
+            let cause = "some commas here have a space after them and some do not, so one may be a decimal comma";
+            return Err(source.problem_in(list, cause).into());
+        }
         Ok(Self { source, folder: folder.to_owned(), file, population: None, is_for_check: false })
     }
 
