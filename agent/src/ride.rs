@@ -15,21 +15,22 @@ pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Inten
             continue;
         }
         has_driven |= objects.is_suspended(objects.mover(row));
-        if objects.mover(row) == row && objects.root(row) != row {
-            if let Ok(root) = intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index()) {
-                let Intent { velocity, facing, corners, corner_count, stop_position, gait, profile, flying, .. } = own;
-                intents[root] = Intent {
-                    velocity,
-                    facing,
-                    corners,
-                    corner_count,
-                    stop_position,
-                    gait,
-                    profile,
-                    flying,
-                    ..intents[root]
-                };
-            }
+        if objects.mover(row) == row
+            && objects.root(row) != row
+            && let Ok(root) = intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index())
+        {
+            let Intent { velocity, facing, corners, corner_count, stop_position, gait, profile, flying, .. } = own;
+            intents[root] = Intent {
+                velocity,
+                facing,
+                corners,
+                corner_count,
+                stop_position,
+                gait,
+                profile,
+                flying,
+                ..intents[root]
+            };
         }
         if objects.root(row) != row {
             intents[place] = Intent { velocity: [0.0; 3], gait: Gait::Stand, ..own };

@@ -140,6 +140,8 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
             "at {now} s there are {count} of {}",
             all.len()
         );
+        marks.retain(|&id, _| world.object(id).is_some());
+        busy_at.retain(|&id, _| world.object(id).is_some());
         // Tiles come and go, up to a limit of their own.
         let parts = world.memory();
         let tiles = parts.navmesh + parts.sight + parts.positions;
