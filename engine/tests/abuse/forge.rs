@@ -55,7 +55,7 @@ pub fn change(bytes: &mut Vec<u8>, row_size: usize, [kind, low, middle, high, va
     let Some(at) = (u32::from_le_bytes([low, middle, high, 0]) as usize).checked_rem(bytes.len()) else {
         return bytes.resize(row_size, value);
     };
-    let (row, word) = (at - at % row_size, at - at % row_size.min(4));
+    let (row, word) = (at - at % row_size, at - at % row_size % 4);
     let twin = usize::from(other) * row_size % bytes.len();
     let mut put = |at: usize, new: &[u8]| bytes[at..].iter_mut().zip(new).for_each(|(byte, new)| *byte = *new);
     match kind % 12 {
