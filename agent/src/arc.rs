@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_core::Reason;
-use populace_tactics::sight::Line;
+use populace_tactics::sight::LineKind;
 
 use crate::{Agents, Scene};
 
@@ -47,7 +47,7 @@ impl Agents {
             };
             let (pieces, mut clear) =
                 (std::array::from_fn::<_, PIECES, _>(|nth| [point(nth), point(nth + 1)]), [true; PIECES]);
-            scene.test_lines(Line::Fire, &pieces, &mut clear);
+            scene.test_lines(LineKind::Fire, &pieces, &mut clear);
             clear == [true; PIECES]
         };
         (0..TRIES).map(|nth| low + (high - low) * nth as f32 / (TRIES - 1) as f32).find(is_clear).ok_or(Reason::Blocked)

@@ -7,7 +7,7 @@ use populace_core::{
 use populace_meta::{Objects, Population, Setting};
 use populace_nav::Journey;
 use populace_planner::tree::{CHANNELS, Truths};
-use populace_tactics::sight::Line;
+use populace_tactics::sight::LineKind;
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
 use crate::ability::Grant;
@@ -94,11 +94,11 @@ impl Scene<'_> {
 
     /// Writes for each of `segments` whether one can see along it, as far as the tiles in memory tell.
     pub(crate) fn test_sight(&self, segments: &[[Vec3; 2]], clear: &mut [bool]) {
-        self.test_lines(Line::Sight, segments, clear);
+        self.test_lines(LineKind::Sight, segments, clear);
     }
 
     /// The same for any kind of `line`.
-    pub(crate) fn test_lines(&self, line: Line, segments: &[[Vec3; 2]], clear: &mut [bool]) {
+    pub(crate) fn test_lines(&self, line: LineKind, segments: &[[Vec3; 2]], clear: &mut [bool]) {
         let is_shut = |gate| self.setting.routing.changes().gate(gate) != populace_nav::GateState::Open;
         self.scenery.test(self.setting.simd, line, is_shut, segments, clear);
     }

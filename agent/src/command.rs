@@ -76,7 +76,7 @@ pub struct Command {
     pub exit: f32,
     /// From when until when, in seconds from its start, Populace does not cancel it for a change of mind.
     pub uninterruptible: [f32; 2],
-    /// The static object in whose slot it is played, or `u32::MAX`. If there is one, `position` and `facing` are the
+    /// The static object in whose slot it is played, or `NO_PLACE`. If there is one, `position` and `facing` are the
     /// slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
     pub place: u32,
     /// Its parameters, in the order of their names.

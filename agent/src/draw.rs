@@ -1,6 +1,6 @@
 //! Drawing volumes, and what each real NPC sees, knows and holds.
 
-use populace_core::draw::{Category, Pen, colours};
+use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Name, Names, seconds};
 use populace_meta::Population;
 use populace_tactics::Dropped;
@@ -10,7 +10,7 @@ use crate::{Agents, Inquiry, Scene};
 impl Agents {
     /// Draws the volumes.
     pub fn draw(&self, scene: &Scene<'_>, names: &Names, pen: &mut Pen<'_>) {
-        if !pen.turn_to(Category::Volumes) {
+        if !pen.turn_to(DrawCategory::Volumes) {
             return;
         }
         for volume in self.volumes().all() {
@@ -30,13 +30,14 @@ impl Agents {
         let outlook = &self.outlook(scene, population);
         let (view, objects) = (self.brains.view(outlook, seat), &population.objects);
         let senses = &scene.mind(objects, view.row).senses;
-        if let Some(sight) = senses.sight.as_ref().filter(|_| pen.turn_to(Category::Cones) && objects.decides(view.row))
+        if let Some(sight) =
+            senses.sight.as_ref().filter(|_| pen.turn_to(DrawCategory::Cones) && objects.decides(view.row))
         {
             scene
                 .gaze(objects, view.row, sight, view.alert.level(), view.tasks)
                 .draw(pen, view.clarity(sight, [view.position(); 2]));
         }
-        if pen.turn_to(Category::Contacts) {
+        if pen.turn_to(DrawCategory::Contacts) {
             for contact in self.brains.contacts[seat].iter().filter_map(|contact| contact.if_known()) {
                 let colour = if contact.visible == 1 { colours::RED } else { colours::ORANGE };
                 pen.line(colour, view.position(), contact.position);
@@ -47,14 +48,14 @@ impl Agents {
                 }
             }
         }
-        if pen.turn_to(Category::Covers) {
+        if pen.turn_to(DrawCategory::Covers) {
             let held = view.tasks.iter().filter_map(|task| scene.cover_of(task));
             held.for_each(|cover| pen.ball(colours::BLUE, cover.position, 0.5));
         }
-        if let Some(tether) = view.tether().filter(|tether| pen.turn_to(Category::Volumes) && tether.is_round) {
+        if let Some(tether) = view.tether().filter(|tether| pen.turn_to(DrawCategory::Volumes) && tether.is_round) {
             pen.ball(colours::VIOLET, tether.cuboid.base, tether.cuboid.size.x / 2.0);
         }
-        if pen.turn_to(Category::Queries) {
+        if pen.turn_to(DrawCategory::Queries) {
             self.draw_query(scene, population, seat, pen);
         }
     }

@@ -1,239 +1,26 @@
-//! The facts that content can name, and where their values come from.
+//! Working out the values of facts.
 
-use populace_core::{Condition, FactId, FactNames, FactType, Jobs, Name, Names, ObjectId, Rows, flat, seconds};
-use populace_meta::{Control, MOST_ITEMS, Population, Property, Rules};
-use populace_planner::Score;
+use populace_core::lanes::prefetch_all;
+use populace_core::{Condition, FactId, FactType, Jobs, ObjectId, Rows, flat, seconds};
+use populace_meta::Population;
 use populace_planner::tree::Status;
 
 use crate::alert::Alert;
 use crate::brains::GRAIN;
+use crate::catalogue::Origin;
 use crate::contact::Contact;
-use crate::directive::Layer;
 use crate::plan::Announcement;
 use crate::squad::Squads;
 use crate::stimulus::Memory;
-use crate::subject::Subject;
 use crate::task::{TaskKind, Tasks};
 use crate::volume::Sort;
-use crate::{Agents, AlertLevel, Posting, Scene, Script, Volumes};
+use crate::{Agents, Posting, Scene, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
 const AT_COVER: f32 = 1.0;
 
-/// Where the value of a fact comes from. A number about what is not there is infinite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
-    TargetKnown,
-    TargetVisible,
-    TargetDistance,
-    TargetUnseenSeconds,
-    TargetInCover,
-    TargetThreat,
-    Alertness,
-    Alert,
-    AlertSeconds,
-    Script,
-    InterestDistance,
-    InterestSeconds,
-    InHazard,
-    InCover,
-    Moving,
-    Mounted,
-    Mood,
-    Hour,
-    TargetSeenSeconds,
-    TargetReachable,
-    TargetMounted,
-    HealthShare,
-    Acting,
-    Driving,
-    Driven,
-    FreeSeats,
-    Role,
-    ArcHeight,
-    Controlled,
-    PartyInCombat,
-    PartyProvoked,
-    Flying,
-    InTether,
-    TargetInTether,
-    TargetBearing,
-    TargetHealthShare,
-    /// A place in `Catalogue::counts`.
-    Count(usize),
-    /// Each of these is about a subject.
-    Known(Subject),
-    Distance(Subject),
-    HealthShareOf(Subject),
-    /// Each of these is about the directive that it has been shown.
-    Directive(Layer),
-    Inside(Layer),
-    Progress(Layer),
-    Worker(Layer),
-    /// A place in `Catalogue::products`.
-    Product(usize),
-    Written(Property),
-    OfTarget(Property),
-    /// A place in `Catalogue::conditions`.
-    Derived(usize),
-    /// Each of these is about the last stimulus of a kind.
-    Sensed(usize),
-    SensedSeconds(usize),
-    SensedDistance(usize),
-    SensedBearing(usize),
-    SensedParameter(usize, usize),
-    /// Each of these is about the allies who have announced a goal.
-    Allies(usize),
-    AlliesArrival(usize),
-}
-
-impl Origin {
-    /// The facts about the subject with this `name`.
-    pub(crate) fn about(name: &str, subject: Subject) -> [(String, FactType, Self); 3] {
-        [
-            (format!("{name}.known"), FactType::Flag, Self::Known(subject)),
-            (format!("{name}.distance"), FactType::Number, Self::Distance(subject)),
-            (format!("{name}.health_share"), FactType::Number, Self::HealthShareOf(subject)),
-        ]
-    }
-}
-
-/// Every fact: those that are built in, and those that follow from content.
-#[derive(Default)]
-pub struct Catalogue {
-    pub(crate) words: Vec<(String, FactType)>,
-    pub(crate) origins: Vec<(Name, Origin)>,
-    pub(crate) conditions: Vec<Condition>,
-    pub(crate) products: Vec<Score>,
-    /// Each counts the hostiles that are known within so many metres of the target, or else of the NPC.
-    pub(crate) counts: Vec<(f32, bool)>,
-    /// For the index of each name, its fact.
-    by_name: Vec<Option<FactId>>,
-}
-
-impl Catalogue {
-    pub(crate) const TARGET_VISIBLE: FactId = FactId(1);
-    pub(crate) const TARGET_DISTANCE: FactId = FactId(2);
-    pub(crate) const IN_COVER: FactId = FactId(4);
-
-    /// The facts that are built in, and one for each item.
-    pub(crate) fn new(rules: &Rules, names: &mut Names) -> Self {
-        let mut all = Self::default();
-        let moods =
-            ["none"].into_iter().chain(rules.moods.iter().map(|mood| names.text(mood.name))).map(Into::into).collect();
-        for (text, kind, origin) in [
-            ("target.known", FactType::Flag, Origin::TargetKnown),
-            ("target.visible", FactType::Flag, Origin::TargetVisible),
-            ("target.distance", FactType::Number, Origin::TargetDistance),
-            ("target.unseen_seconds", FactType::Number, Origin::TargetUnseenSeconds),
-            ("in_cover", FactType::Flag, Origin::InCover),
-            ("moving", FactType::Flag, Origin::Moving),
-            ("hour", FactType::Number, Origin::Hour),
-            ("health", FactType::Number, Origin::Written(Property::Health)),
-            ("target.health", FactType::Number, Origin::OfTarget(Property::Health)),
-            ("unseen", FactType::Flag, Origin::Written(Property::Flag(Control::UNSEEN))),
-            ("in_low_cover", FactType::Flag, Origin::Written(Property::Flag(Control::IN_LOW_COVER))),
-            ("target.in_cover", FactType::Flag, Origin::TargetInCover),
-            ("target.threat", FactType::Number, Origin::TargetThreat),
-            ("alertness", FactType::Number, Origin::Alertness),
-            (
-                "alert",
-                FactType::Choice(AlertLevel::ALL.iter().map(|level| level.name().into()).collect()),
-                Origin::Alert,
-            ),
-            ("alert.seconds", FactType::Number, Origin::AlertSeconds),
-            (
-                "alert.script",
-                FactType::Choice(Script::ALL.iter().map(|script| script.name().into()).collect()),
-                Origin::Script,
-            ),
-            ("interest.distance", FactType::Number, Origin::InterestDistance),
-            ("interest.seconds", FactType::Number, Origin::InterestSeconds),
-            ("in_hazard", FactType::Flag, Origin::InHazard),
-            ("level", FactType::Number, Origin::Written(Property::Level)),
-            ("target.level", FactType::Number, Origin::OfTarget(Property::Level)),
-            ("mounted", FactType::Flag, Origin::Mounted),
-            ("local_mood", FactType::Choice(moods), Origin::Mood),
-            ("target.seen_seconds", FactType::Number, Origin::TargetSeenSeconds),
-            ("target.reachable", FactType::Flag, Origin::TargetReachable),
-            ("target.mounted", FactType::Flag, Origin::TargetMounted),
-            ("target.health_share", FactType::Number, Origin::TargetHealthShare),
-            ("health_share", FactType::Number, Origin::HealthShare),
-            ("acting", FactType::Flag, Origin::Acting),
-            ("driving", FactType::Flag, Origin::Driving),
-            ("driven", FactType::Flag, Origin::Driven),
-            ("free_seats", FactType::Number, Origin::FreeSeats),
-            ("arc.height", FactType::Number, Origin::ArcHeight),
-            ("controlled", FactType::Flag, Origin::Controlled),
-            ("party.in_combat", FactType::Flag, Origin::PartyInCombat),
-            ("party.provoked", FactType::Flag, Origin::PartyProvoked),
-            ("flying", FactType::Flag, Origin::Flying),
-            ("in_tether", FactType::Flag, Origin::InTether),
-            ("target.in_tether", FactType::Flag, Origin::TargetInTether),
-            ("target.bearing", FactType::Number, Origin::TargetBearing),
-        ] {
-            all.add(names, text, kind, origin);
-        }
-        for (text, subject) in Subject::BUILT_IN.into_iter().skip(2) {
-            for (text, kind, origin) in Origin::about(text, subject) {
-                all.add(names, &text, kind, origin);
-            }
-        }
-        for layer in Layer::ALL {
-            for (text, kind, origin) in [
-                ("inside", FactType::Flag, Origin::Inside(layer)),
-                ("progress", FactType::Number, Origin::Progress(layer)),
-                ("worker", FactType::Flag, Origin::Worker(layer)),
-            ] {
-                all.add(names, &format!("{}.{text}", layer.name()), kind, origin);
-            }
-        }
-        for (&name, item) in rules.items.iter().zip(0..) {
-            let text = format!("inventory.{}", names.text(name));
-            all.add(names, &text, FactType::Count(MOST_ITEMS), Origin::Written(Property::Item(item)));
-        }
-        all
-    }
-
-    /// Adds a fact, unless there is one of that name. Returns whether it did.
-    pub(crate) fn add(&mut self, names: &mut Names, text: &str, kind: FactType, origin: Origin) -> bool {
-        let name = names.intern(text);
-        self.by_name.resize(self.by_name.len().max(name.index() + 1), None);
-        let is_new = self.by_name[name.index()].is_none();
-        if is_new {
-            self.by_name[name.index()] = Some(FactId(self.words.len()));
-            self.words.push((text.into(), kind));
-            self.origins.push((name, origin));
-        }
-        is_new
-    }
-
-    /// Each fact's name and type, for compiling conditions.
-    pub fn words(&self) -> &FactNames {
-        &self.words
-    }
-
-    /// The fact with this name.
-    #[inline]
-    pub fn find(&self, name: Name) -> Option<FactId> {
-        *self.by_name.get(name.index())?
-    }
-
-    /// Whether the value of `fact` depends on the threat of a target.
-    pub fn reads_threat(&self, fact: FactId) -> bool {
-        match self.origins[fact.0].1 {
-            Origin::Derived(condition) => self.conditions[condition].facts().any(|fact| self.reads_threat(fact)),
-            Origin::Product(product) => self.products[product].facts().any(|fact| self.reads_threat(fact)),
-            origin => origin == Origin::TargetThreat,
-        }
-    }
-
-    /// Where `fact` is kept, if it can be written.
-    #[inline]
-    pub fn property(&self, fact: FactId) -> Option<Property> {
-        if let Origin::Written(property) = self.origins[fact.0].1 { Some(property) } else { None }
-    }
-}
+/// Each job looks up every NPC, so it should have several facts to work out for that.
+const COLUMNS_PER_JOB: usize = 24;
 
 /// What the facts of all NPCs are read from.
 #[derive(Clone, Copy)]
@@ -463,13 +250,16 @@ impl Agents {
         };
         readers.clear();
         readers.extend(thinkers.iter().filter(|&&seat| !reads(seat).is_empty()));
-        let per_job = if readers.len() > GRAIN { 1 } else { usize::MAX };
+        let per_job = if readers.len() > GRAIN { COLUMNS_PER_JOB } else { usize::MAX };
         let runs = truths.facts.columns().chunks_mut(per_job).zip(forest.facts().chunks(per_job)).enumerate();
         jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
-            for &seat in &*readers {
-                let (view, reads) = (brains.view(outlook, seat as usize), reads(seat).iter().skip(job));
-                for ((column, &fact), _) in columns.iter_mut().zip(facts).zip(reads).filter(|(_, is_read)| **is_read) {
-                    column[seat as usize] = view.value(fact);
+            let first = job * per_job;
+            for (nth, &seat) in readers.iter().enumerate() {
+                readers.get(nth + 1).into_iter().for_each(|&next| prefetch_all(&memories[next as usize]));
+                let (view, reads) = (brains.view(outlook, seat as usize), reads(seat));
+                let own = reads[reads.partition_point(|&column| column < first)..].iter().map(|column| column - first);
+                for column in own.take_while(|&column| column < facts.len()) {
+                    columns[column][seat as usize] = view.value(facts[column]);
                 }
             }
         });

@@ -104,8 +104,8 @@ pub struct Library {
     pub disturbances: DisturbanceRules,
     /// The tree that only runs the routine.
     pub routine: TreeId,
-    /// For each tree of a type, whether it reads each column of facts. Other trees have no entries.
-    pub(crate) reads: Vec<Vec<bool>>,
+    /// For each tree of a type, the columns of facts that it reads, ascending. Other trees have no entries.
+    pub(crate) reads: Vec<Vec<usize>>,
     /// The position queries.
     pub(crate) queries: Vec<Preset>,
     pub(crate) volumes: Vec<VolumeKind>,
@@ -119,9 +119,7 @@ impl Library {
         for tree in minds.iter().map(|mind| mind.tree).collect::<Vec<_>>() {
             self.reads.resize(self.reads.len().max(tree.0 as usize + 1), Vec::new());
             if self.reads[tree.0 as usize].is_empty() {
-                let columns = self.forest.columns_of(tree);
-                self.reads[tree.0 as usize] =
-                    (0..columns.last().map_or(0, |last| last + 1)).map(|column| columns.contains(&column)).collect();
+                self.reads[tree.0 as usize] = self.forest.columns_of(tree).into_iter().collect();
             }
         }
         self.minds = minds;

@@ -9,7 +9,7 @@ use crate::bark::{MOST_SPOKEN, Spoken};
 use crate::directive::Directives;
 use crate::disturbance::{Disturbance, MOST_DISTURBANCES};
 use crate::make::Creation;
-use crate::party::Allegiance;
+use crate::party::{Allegiance, Fighter};
 use crate::{Agents, Library, Scene};
 
 /// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
@@ -55,7 +55,7 @@ pub(crate) struct Squads {
     /// The seats that want to bark in this frame, each with its bark.
     pub(crate) barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
-    pub(crate) fighters: Vec<usize>,
+    pub(crate) fighters: Vec<Fighter>,
 }
 
 state!(Squads { duties, subjects, directives, disturbances, creations, spoken });

@@ -35,17 +35,17 @@ pub(crate) enum Subject {
 
 impl Subject {
     /// Those that are built in, by name.
-    pub(crate) const BUILT_IN: [(&str, Self); 10] = [
-        ("target", Self::Target),
-        ("interest", Self::Interest),
-        ("order", Self::Directive(Layer::Order)),
-        ("objective", Self::Directive(Layer::Objective)),
-        ("disturbance", Self::Disturbance),
-        ("maker", Self::Maker),
-        ("made", Self::Made),
-        ("leader", Self::Leader),
-        ("tether", Self::Tether),
-        ("hazard", Self::Hazard),
+    pub(crate) const BUILT_IN: [(&str, Self, &str); 10] = [
+        ("target", Self::Target, "Its target"),
+        ("interest", Self::Interest, "Its point of interest"),
+        ("order", Self::Directive(Layer::Order), "Where its order is"),
+        ("objective", Self::Directive(Layer::Objective), "Where its objective is"),
+        ("disturbance", Self::Disturbance, "Where its disturbance is"),
+        ("maker", Self::Maker, "Who made it"),
+        ("made", Self::Made, "What it last made"),
+        ("leader", Self::Leader, "Whom it follows"),
+        ("tether", Self::Tether, "The middle of its tether"),
+        ("hazard", Self::Hazard, "The hazard that it stands in"),
     ];
 }
 

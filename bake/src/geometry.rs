@@ -83,6 +83,7 @@ pub struct Geometry {
 
 impl Geometry {
     /// The floor and the 3 m walls of a map whose cells are `cell` wide. A column is X and a row is Z, with Y up.
+    #[doc(hidden)]
     pub fn from_map(map: &GridMap, cell: f32) -> Self {
         let [mut floor, mut walls] = ["floor", "walls"].map(|name| Mesh::new(name, Vec::new(), Vec::new()));
         let [width, height] = map.size();

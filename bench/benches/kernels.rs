@@ -58,7 +58,7 @@ fn ground(criterion: &mut Criterion) {
         });
     }
     let (pairs, arena) = (paths::pairs(&scene.mesh, 1000), Bump::new());
-    let (mut pairs, mut finder) = (pairs.iter().cycle(), Finder::new(&scene.mesh, paths::LIMIT, &arena));
+    let (mut pairs, mut finder) = (pairs.iter().cycle(), Finder::new(&scene.mesh, paths::limit(&scene.mesh), &arena));
     criterion.bench_function("navmesh", |bencher| {
         bencher.iter(|| paths::ours(&scene.mesh, &mut finder, *pairs.next().unwrap(), &mut points))
     });

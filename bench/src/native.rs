@@ -99,14 +99,14 @@ unsafe extern "C" {
 /// Times paths against Detour, on the navmesh that Recast bakes from the same triangles with the same voxels.
 pub fn race_detour(scene: &Scene, count: usize, rounds: usize) -> Result<Times, String> {
     let (corners, walkable): (Vec<_>, Vec<_>) = scene.triangles.iter().copied().unzip();
+    let limit = paths::limit(&scene.mesh);
     // SAFETY: both arrays have a row for each triangle.
-    let query =
-        unsafe { detour_bake(corners.as_ptr().cast(), walkable.as_ptr(), walkable.len() as i32, paths::LIMIT as i32) };
+    let query = unsafe { detour_bake(corners.as_ptr().cast(), walkable.as_ptr(), walkable.len() as i32, limit as i32) };
     if query.is_null() {
         return Err("Recast failed".into());
     }
     let (arena, mut own, mut theirs) = (Bump::new(), Vec::new(), [Vec3::ZERO; 512]);
-    let finder = &mut Finder::new(&scene.mesh, paths::LIMIT, &arena);
+    let finder = &mut Finder::new(&scene.mesh, limit, &arena);
     let peer = |ends: &[Vec3; 2], points: &mut [Vec3]| {
         // SAFETY: the query is never freed, and it writes no more than `points` holds.
         unsafe { detour_path(query, ends.as_ptr(), paths::REACH, points.as_mut_ptr(), points.len() as i32) as usize }

@@ -6,8 +6,12 @@ use populace_nav::mesh::{Finder, Navmesh, Passage, PolygonId};
 
 /// How many metres from the navmesh a point may be.
 pub const REACH: f32 = 2.0;
-/// The most polygons that a search may look at.
-pub const LIMIT: usize = 65_535;
+
+/// The most polygons that a search may look at. Detour clears its table of nodes for each search, so that must be no larger
+/// than the level needs.
+pub fn limit(mesh: &Navmesh) -> usize {
+    mesh.tiles().iter().map(|tile| tile.polygons().len()).sum::<usize>().next_power_of_two().min(65_535)
+}
 
 /// Pairs of points that have a path, each a little above the middle of a polygon.
 pub fn pairs(mesh: &Navmesh, count: usize) -> Vec<[Vec3; 2]> {

@@ -75,13 +75,14 @@ impl Routes {
         nodes.into_iter().try_fold((from, 0), step).filter(|&(end, _)| end == to).map(|(_, cost)| cost)
     }
 
-    /// Compares the routes and times them, against a `peer` that gives each node of a route, the start included.
+    /// Compares the routes and times them, against a `peer` whose answer has the `nodes` of a route, the start included.
     /// Each round has `count` new pairs. A slow peer gets through only one in `stride` of them.
-    fn race(
+    fn race<T>(
         &self,
         simd: Simd,
         [rounds, count, stride]: [usize; 3],
-        mut peer: impl FnMut(Pair) -> Vec<u32>,
+        mut peer: impl FnMut(Pair) -> Option<T>,
+        nodes: impl Fn(T) -> Vec<u32>,
     ) -> Result<Times, String> {
         let arena = Bump::new();
         let mut search = self.routing.search(0, simd, usize::MAX, &arena);
@@ -91,12 +92,14 @@ impl Routes {
             let (cost, nodes) = search.route(pair.0, pair.1)?;
             self.walk(pair, nodes.iter().copied()).filter(|&walked| walked == cost)
         };
-        let walk_peer = |&pair: &Pair| self.walk(pair, peer(pair).into_iter().skip(1)).ok_or("no route");
+        let walk_peer = |&pair: &Pair| {
+            peer(pair).and_then(|found| self.walk(pair, nodes(found).into_iter().skip(1))).ok_or("no route")
+        };
         compare(&checked, |&pair| walk_ours(&mut search, pair).ok_or("no sound route"), walk_peer)?;
 
         let mut length = |&(from, to): &Pair| search.route(from, to).map_or(0, |(_, nodes)| nodes.len());
         let ours = |n| round(n).iter().map(&mut length).sum::<usize>();
-        let peer = |n| round(n).iter().step_by(stride).map(|&pair| peer(pair).len()).sum::<usize>();
+        let peer = |n| round(n).iter().step_by(stride).filter_map(|&pair| std::hint::black_box(peer(pair))).count();
         Ok(race(rounds, Runner(ours, count), Runner(peer, count.div_ceil(stride))))
     }
 
@@ -124,7 +127,7 @@ impl Routes {
     /// Against that A*.
     pub fn race_a_star(&self, simd: Simd, rounds: usize) -> Result<Times, String> {
         let a_star = self.a_star();
-        self.race(simd, [rounds, 4000, 100], |pair| a_star(&self.onward, pair).map_or(Vec::new(), |(nodes, _)| nodes))
+        self.race(simd, [rounds, 4000, 100], |pair| a_star(&self.onward, pair), |(nodes, _)| nodes)
     }
 
     /// Against that A*, on `count` routes right after closing 100 links that lie on them. Our time has the closing and all
@@ -172,11 +175,7 @@ impl Routes {
         input.freeze();
         let graph = fast_paths::prepare(&input);
         let mut calculator = fast_paths::create_calculator(&graph);
-        self.race(simd, [rounds, 4000, 1], |(from, to)| {
-            match calculator.calc_path(&graph, from as usize, to as usize) {
-                Some(path) => path.get_nodes().iter().map(|&node| node as u32).collect(),
-                None => Vec::new(),
-            }
-        })
+        let peer = |(from, to): Pair| calculator.calc_path(&graph, from as usize, to as usize);
+        self.race(simd, [rounds, 4000, 1], peer, |path| path.get_nodes().iter().map(|&node| node as u32).collect())
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use populace_core::Random;
 use populace_core::lanes::Simd;
-use populace_tactics::sight::{Line, test_segments};
+use populace_tactics::sight::{LineKind, test_segments};
 
 use crate::city::{Scene, ground};
 
@@ -21,5 +21,5 @@ pub fn segments(side: f32, count: usize) -> Vec<[Vec3; 2]> {
 
 /// The kernel that answers the queue of rays.
 pub fn ours(scene: &Scene, simd: Simd, segments: &[[Vec3; 2]], clear: &mut [bool]) {
-    test_segments(simd, scene.mesh.atlas(), &scene.trees, Line::Sight, segments, clear);
+    test_segments(simd, scene.mesh.atlas(), &scene.trees, LineKind::Sight, segments, clear);
 }

@@ -137,7 +137,7 @@ pop_level *build_town(const pop_host &host) {
         char key[32];
         const char *label = node % 2 ? "table" : "stall";
         std::snprintf(key, sizeof key, "%s-%u", label, node);
-        pop_static_object object;
+        pop_new_static object;
         POP_INIT(object);
         object.key = key;
         object.label_count = object.slot_count = 1;
@@ -147,7 +147,7 @@ pop_level *build_town(const pop_host &host) {
         check(pop_level_builder_add_static(builder, &object, nullptr));
     }
     pop_level *level;
-    check(pop_level_build(builder, &host, nullptr, nullptr, &level));
+    check(pop_level_builder_build(builder, &host, nullptr, nullptr, &level));
     check(pop_level_builder_destroy(builder));
     return level;
 }

@@ -17,7 +17,7 @@ int main(void) {
     const float nodes[2][3] = {{0, 0, 0}, {20, 0, 0}}, seat[3] = {21, 0, 0}, east[3] = {1, 0, 0};
     const uint32_t from = 0, to = 1;
     const char *label = "table";
-    pop_static_object table;
+    pop_new_static table;
     POP_INIT(table);
     table.key = "inn/table";
     table.label_count = table.slot_count = 1;
@@ -34,7 +34,7 @@ int main(void) {
     pop_level *level;
     pop_content *content;
     pop_world *world;
-    check(pop_level_build(builder, NULL, NULL, NULL, &level));
+    check(pop_level_builder_build(builder, NULL, NULL, NULL, &level));
     check(pop_content_parse(NULL, 0, 1, NULL, NULL, &content));
     check(pop_world_create(NULL, level, content, NULL, &world));
     pop_new_object villager;

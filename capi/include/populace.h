@@ -24,9 +24,9 @@
 // CALLBACKS. They may be called on any thread that runs a call or a job. They must not throw, jump out or move to
 // another thread. From inside one, only `pop_job_run` and the calls that return no status work.
 //
-// VERSIONS. A struct that begins with `size` may grow at its end. Prepare it with `POP_INIT`, after which every field
-// has its default. Rows of output may grow too, so index them with `POP_ROW`. Enums may gain values: ignore a row whose
-// kind you do not know. A program that does so runs with every later library.
+// VERSIONS. A struct that begins with `struct_size` may grow at its end. Prepare it with `POP_INIT`, after which every field
+// has its default. Rows of a `pop_array` may grow too, so index them with `POP_ROW`. Other structs never change. Enums may
+// gain values: ignore a row whose kind you do not know. A program that does so runs with every later library.
 
 #ifndef POPULACE_H
 #define POPULACE_H
@@ -35,8 +35,8 @@
 #include <stdint.h>
 #include <string.h>
 
-// Zeroes a struct, and sets its `size`.
-#define POP_INIT(value) (memset(&(value), 0, sizeof(value)), (value).size = (uint32_t)sizeof(value))
+// Zeroes a struct, and sets its `struct_size`.
+#define POP_INIT(value) (memset(&(value), 0, sizeof(value)), (value).struct_size = (uint32_t)sizeof(value))
 
 // A pointer to row number `index` of a `pop_array` of `type`.
 #define POP_ROW(type, array, index) ((const type *)(const void *)((const char *)(array).data + (index) * (array).stride))
@@ -56,7 +56,7 @@ enum pop_status
  {
   // It did what it was asked.
   POP_OK = 0,
-  // A pointer is null, a length or a `size` is wrong, or a value cannot be used.
+  // A pointer is null, a length or a `struct_size` is wrong, or a value cannot be used.
   POP_ERROR_INVALID = 1,
   // Content has problems.
   POP_ERROR_CONTENT = 2,
@@ -97,7 +97,7 @@ enum pop_simd
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
   // The best that the processor has.
-  POP_SIMD_BEST = 0,
+  POP_SIMD_AUTO = 0,
   // Those that the library was built for: SSE2 or NEON by default.
   POP_SIMD_PORTABLE = 1,
   // AVX2.
@@ -201,41 +201,41 @@ typedef uint32_t pop_dropped;
 #endif // __cplusplus
 
 // What a part of a drawing shows.
-enum pop_category
+enum pop_draw_category
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
   // The links of the network.
-  POP_CATEGORY_NETWORK = 0,
+  POP_DRAW_NETWORK = 0,
   // The edges of the navmesh in memory.
-  POP_CATEGORY_NAVMESH = 1,
+  POP_DRAW_NAVMESH = 1,
   // Doors, jumps and other gates, with their keys.
-  POP_CATEGORY_GATES = 2,
+  POP_DRAW_GATES = 2,
   // Covers and places in the open. For one NPC, the one that it holds.
-  POP_CATEGORY_COVERS = 3,
+  POP_DRAW_COVERS = 3,
   // Zones, hazards, smoke and props. For one NPC, its tether.
-  POP_CATEGORY_VOLUMES = 4,
+  POP_DRAW_VOLUMES = 4,
   // The slots of static objects, with their labels.
-  POP_CATEGORY_STATICS = 5,
+  POP_DRAW_STATICS = 5,
   // The viewers of the last frame.
-  POP_CATEGORY_VIEWERS = 6,
+  POP_DRAW_VIEWERS = 6,
   // Dynamic objects, with their types.
-  POP_CATEGORY_OBJECTS = 7,
+  POP_DRAW_OBJECTS = 7,
   // Their routes.
-  POP_CATEGORY_ROUTES = 8,
+  POP_DRAW_ROUTES = 8,
   // What real NPCs could see.
-  POP_CATEGORY_CONES = 9,
+  POP_DRAW_CONES = 9,
   // The last known positions of their enemies.
-  POP_CATEGORY_CONTACTS = 10,
+  POP_DRAW_CONTACTS = 10,
   // The candidates of the position query of each one's task, from red to green by score. This one is slow, and allocates.
-  POP_CATEGORY_QUERIES = 11,
+  POP_DRAW_QUERIES = 11,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum pop_category pop_category;
+typedef enum pop_draw_category pop_draw_category;
 #else
-typedef uint32_t pop_category;
+typedef uint32_t pop_draw_category;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -349,7 +349,7 @@ typedef uint32_t pop_cover_height;
 #endif // __cplusplus
 
 // How alert an NPC is.
-enum pop_alert
+enum pop_alert_level
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -365,9 +365,9 @@ enum pop_alert
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum pop_alert pop_alert;
+typedef enum pop_alert_level pop_alert_level;
 #else
-typedef uint32_t pop_alert;
+typedef uint32_t pop_alert_level;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -483,9 +483,9 @@ enum pop_event_kind
   // Its group's leader is now `other`, which may be itself. With zero, it is in no group any more.
   POP_EVENT_REGROUPED = 35,
   // It has done its quest's goal, the need `name`.
-  POP_EVENT_GOAL_DONE = 36,
+  POP_EVENT_QUEST_GOAL_DONE = 36,
   // It has given up that goal, for the `reason` that is given.
-  POP_EVENT_GOAL_FAILED = 37,
+  POP_EVENT_QUEST_GOAL_FAILED = 37,
   // It has carried out the order `name`.
   POP_EVENT_ORDER_DONE = 38,
   // That order is over, for the `reason` that is given.
@@ -662,12 +662,12 @@ enum pop_input_array
   POP_INPUT_POSES = 1,
   // Outcomes.
   POP_INPUT_OUTCOMES = 2,
-  // Answers.
-  POP_INPUT_ANSWERS = 3,
+  // RayAnswers.
+  POP_INPUT_RAY_ANSWERS = 3,
   // Facts.
   POP_INPUT_FACTS = 4,
   // The costs of paths.
-  POP_INPUT_PATHS = 5,
+  POP_INPUT_PATH_ANSWERS = 5,
   // Stimuli.
   POP_INPUT_STIMULI = 6,
 };
@@ -803,7 +803,7 @@ enum pop_marker_kind
   // A static object whose `points` are walked in a loop. Its label is `what`, or else "patrol".
   POP_MARKER_PATROL = 1,
   // Makes what `what` names, `count` times: a spawner or else a type in content. Half of its length is the radius over
-  // which it spreads them, if it has an extent.
+  // which it spreads them, if it has a size.
   POP_MARKER_SPAWNER = 2,
   // A box that you can read. In a bake, its floor gets the property `what`, if that is given.
   POP_MARKER_VOLUME = 3,
@@ -850,7 +850,7 @@ typedef uint32_t pop_firing_point;
 #endif // __cplusplus
 
 // What a segment stands for.
-enum pop_line
+enum pop_line_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -862,9 +862,9 @@ enum pop_line
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum pop_line pop_line;
+typedef enum pop_line_kind pop_line_kind;
 #else
-typedef uint32_t pop_line;
+typedef uint32_t pop_line_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -1047,13 +1047,13 @@ typedef void *(*pop_allocate_fn)(void *user, size_t size, size_t alignment);
 // Takes back what `pop_allocate_fn` gave for the same `size` and `alignment`.
 typedef void (*pop_free_fn)(void *user, void *memory, size_t size, size_t alignment);
 
-// Hears of a fault in Populace itself. `message` lasts for the call.
-typedef void (*pop_fault_fn)(void *user, const char *message);
+// Hears of a panic in Populace. `message` lasts for the call.
+typedef void (*pop_panic_fn)(void *user, const char *message);
 
 // One file of content.
 typedef struct pop_source {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // What messages call it.
   const char *name;
   // Its bytes: UTF-8, or UTF-16 with a byte-order mark.
@@ -1074,9 +1074,9 @@ typedef struct pop_column {
 } pop_column;
 
 // Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
-typedef struct pop_static_object {
+typedef struct pop_new_static {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Whether each user walks from slot to slot in a loop, instead of staying in one.
   pop_bool circuit;
   // A name or a GUID that no other has. Saves know the object by it.
@@ -1099,14 +1099,14 @@ typedef struct pop_static_object {
   struct pop_column entry_positions;
   // Its type, for you to tell it by. With null, that is its first label.
   const char *type_name;
-} pop_static_object;
+} pop_new_static;
 
 // The engine that Populace runs in. Fill one in once, and give it to each call that takes one; null stands for the
 // defaults. Nothing in it changes what NPCs do. The callbacks may be null. They and `user` must stay usable until each
 // world that was made with them is destroyed.
 typedef struct pop_host {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A `pop_up`.
   uint32_t up;
   // Whether the axes are left-handed, as in Unreal and Unity.
@@ -1141,7 +1141,7 @@ typedef void (*pop_progress_fn)(void *user, float share);
 // How much a level has.
 typedef struct pop_level_counts {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Nodes.
   uint32_t nodes;
   // Links. One that runs both ways counts once.
@@ -1156,7 +1156,7 @@ typedef struct pop_level_counts {
 // keeps to a line of its own within it. A link has at most four each way.
 typedef struct pop_lane {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A `pop_direction`.
   uint32_t direction;
   // How far its middle is to the right of the link, looking forward.
@@ -1175,7 +1175,7 @@ typedef struct pop_lane {
 // the nodes nearest to those.
 typedef struct pop_gate {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A `pop_gate_state`: its state at the start. Note that zero is open.
   uint32_t state;
   // A name or a GUID that no other gate in the level has.
@@ -1195,7 +1195,7 @@ typedef struct pop_gate {
 // Something that a designer placed. Its kind says which fields count.
 typedef struct pop_marker {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A `pop_marker_kind`.
   uint32_t kind;
   // A name or a GUID that no other marker has.
@@ -1207,7 +1207,7 @@ typedef struct pop_marker {
   // Which way it faces. Zero stands for the X axis.
   float facing[3];
   // A box's length along its facing, its height and its width.
-  float extent[3];
+  float size[3];
   // How many objects a spawner stands for. Zero stands for 1.
   uint32_t count;
   // How many other points it has.
@@ -1224,7 +1224,7 @@ typedef void (*pop_marker_fn)(void *user, const struct pop_marker *marker);
 // A place to stand in a fight: behind a cover, which is about 1 m wide, or in the open.
 typedef struct pop_position {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Where the feet go.
   float position[3];
   // The direction of what one stands behind. In the open it is zero.
@@ -1239,13 +1239,16 @@ typedef struct pop_position {
   pop_bool player_only;
 } pop_position;
 
+// Names a prop. Zero is none. It goes stale when the prop is removed.
+typedef uint64_t pop_prop_id;
+
 // Hears of one position, which lasts for the call.
 typedef void (*pop_position_fn)(void *user, const struct pop_position *position);
 
 // Triangles with one surface. By default NPCs walk on it where it is level enough, and it stops bodies, sight and bullets.
 typedef struct pop_mesh {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Nobody stands on it.
   pop_bool unwalkable;
   // Sight passes, as through glass.
@@ -1269,7 +1272,7 @@ typedef struct pop_mesh {
 // A size of agent to bake a navmesh for, in metres.
 typedef struct pop_agent_size {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // How far it keeps from walls.
   float radius;
   // The headroom that it needs.
@@ -1283,7 +1286,7 @@ typedef struct pop_agent_size {
 // How to bake.
 typedef struct pop_bake {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The side of a voxel, in metres. Zero stands for half the smallest radius.
   float voxel;
   // Each gets a navmesh. All pieces of a level should have the same.
@@ -1308,7 +1311,7 @@ typedef struct pop_budget {
 // What you decide about a world. Start from `pop_settings_default`.
 typedef struct pop_settings {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The time of day at the start, from 0 to 24.
   float hour;
   // Seeds every random stream.
@@ -1349,14 +1352,14 @@ typedef struct pop_token {
   uint32_t held;
 } pop_token;
 
-// How a world is running. The counts of work are totals over all frames.
+// How a world is running.
 typedef struct pop_stats {
   // Set by `POP_INIT`.
-  uint32_t size;
-  // The time of day, from 0 up to 24.
-  float hour;
+  uint32_t struct_size;
   // Frames so far.
   uint64_t frames;
+  // The time of day, from 0 up to 24.
+  float hour;
   // Dynamic objects, of any presence.
   uint64_t dynamic;
   // Bulk objects.
@@ -1367,65 +1370,76 @@ typedef struct pop_stats {
   uint64_t claims;
   // Routes, rays, position queries, plans and commands that await an answer.
   uint64_t tickets;
-  // Ticks of single objects.
+  // Ticks of single objects, in all frames.
   uint64_t meta_ticks;
-  // Routes found.
+  // Routes found, in all frames.
   uint64_t routes;
-  // Tests of one target against one cone.
+  // Ways over the navmesh that NPCs were given, in all frames.
+  uint64_t paths;
+  // Tiles in memory.
+  uint64_t tiles;
+  // Tiles that came into memory, in all frames.
+  uint64_t tiles_loaded;
+  // Tiles that made room for others, in all frames.
+  uint64_t tiles_evicted;
+  // Tests of one target against one cone, in all frames.
   uint64_t cone_tests;
-  // Rays that were cast, or that you were asked.
+  // Rays that were cast or that the host was asked, in all frames.
   uint64_t rays;
-  // Position queries answered.
+  // Position queries answered, in all frames.
   uint64_t position_queries;
-  // Units of repair after changes to the network.
+  // Searches for plans that ended, in all frames.
+  uint64_t plans;
+  // Nodes that those searches made.
+  uint64_t plan_nodes;
+  // Links of the hierarchy that the routes of objects relaxed, in all frames.
+  uint64_t links_relaxed;
+  // Units of repair after changes to the network, in all frames.
   uint64_t repairs;
-  // Events that did not fit.
+  // Events that did not fit, in all frames. Raise `pop_settings.events`.
   uint64_t events_dropped;
-  // Bad rows of input.
+  // Bad rows of input, in all frames. A frame lists only its first 64.
   uint64_t bad_rows;
   // Milliseconds that the meta tick took in the last frame.
   float meta_ms;
   // Milliseconds that routes took in the last frame.
   float route_ms;
-  // Seconds since the last tick of the virtual object that has waited longest.
+  // Seconds since the last tick of the virtual object that has waited longest. It passes the period when the meta
+  // tick is overloaded.
   float oldest_update;
-  // Seconds that the oldest request for a route has waited.
-  float longest_route_wait;
-  // Bytes for the level's network, with its hierarchy.
-  uint64_t network_bytes;
-  // Bytes for static objects.
-  uint64_t static_bytes;
-  // Bytes for dynamic objects, with their routes.
-  uint64_t dynamic_bytes;
-  // Bytes for all tables of the level and the world.
-  uint64_t total_bytes;
-  // Bytes for the navmesh of the tiles in memory.
-  uint64_t navmesh_bytes;
-  // Bytes for their sight.
-  uint64_t sight_bytes;
-  // Bytes for their positions, and for the covers that you placed.
-  uint64_t position_bytes;
-  // Ways over the navmesh that NPCs were given.
-  uint64_t paths;
-  // Tiles in memory.
-  uint64_t tiles;
-  // Tiles that came into memory.
-  uint64_t tiles_loaded;
-  // Tiles that made room for others.
-  uint64_t tiles_evicted;
-  // Searches for plans that ended.
-  uint64_t plans;
-  // How many times its period `oldest_update` is, or else 1. It is more when the meta tick is overloaded.
+  // How many times its period that is, or else 1.
   float stretch;
+  // Seconds that the oldest request for a route had waited by the end of the last frame.
+  float longest_route_wait;
 } pop_stats;
 
-// A dynamic object to create. For a player, set `has_body` and `suspended`.
+// Bytes of memory, by what they are for.
+typedef struct pop_memory {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // The level's network, with a hierarchy for each profile and the scratch memory of searches and repairs.
+  uint64_t network;
+  // The level's static objects, with their indexes.
+  uint64_t statics;
+  // Dynamic objects, with their routes, queues and claims.
+  uint64_t dynamic;
+  // The navmesh of the tiles in memory.
+  uint64_t navmesh;
+  // Their sight.
+  uint64_t sight;
+  // Their positions, and the covers that the host placed.
+  uint64_t positions;
+  // Those, the level's files of tiles and the tables of real NPCs. Buffers for one frame are left out.
+  uint64_t total;
+} pop_memory;
+
+// A dynamic object to create. For a player, set `own_body` and `suspended`.
 typedef struct pop_new_object {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Whether Populace adopts a body that you have already. The object is then real from the next frame, with no
   // command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
-  pop_bool has_body;
+  pop_bool own_body;
   // Whether it starts suspended.
   pop_bool suspended;
   // Whether it starts kept real.
@@ -1443,7 +1457,7 @@ typedef struct pop_new_object {
 // A dynamic object, as of now.
 typedef struct pop_object {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Its type.
   pop_name type_name;
   // Your own 64 bits.
@@ -1521,7 +1535,7 @@ typedef struct pop_success_rate {
 // An order or an objective. It is about its target, or else its place, or else its position.
 typedef struct pop_directive {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Its kind, from content.
   pop_name kind;
   // An object, or zero.
@@ -1546,10 +1560,10 @@ typedef struct pop_directive {
   pop_bool has_place;
 } pop_directive;
 
-// What to search for. The default is every living object.
-typedef struct pop_search {
+// Which objects to find. The default is every living object.
+typedef struct pop_object_filter {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A label that they have, or zero.
   pop_name label;
   // Their type, or zero.
@@ -1564,12 +1578,12 @@ typedef struct pop_search {
   float radius;
   // Whether the dead count too.
   pop_bool with_dead;
-} pop_search;
+} pop_object_filter;
 
 // What a quest has an object do: a need from content, with any of its target given.
-typedef struct pop_goal {
+typedef struct pop_quest_goal {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The need.
   pop_name need;
   // Whom to follow or hunt, or zero for the nearest that the need is after.
@@ -1588,7 +1602,7 @@ typedef struct pop_goal {
   pop_bool has_position;
   // Whether `place` does.
   pop_bool has_place;
-} pop_goal;
+} pop_quest_goal;
 
 // Some of one item.
 typedef struct pop_item {
@@ -1599,9 +1613,9 @@ typedef struct pop_item {
 } pop_item;
 
 // A static object, as of now.
-typedef struct pop_static {
+typedef struct pop_static_object {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Where its first slot is, if it has one.
   float position[3];
   // How many slots it has.
@@ -1612,12 +1626,12 @@ typedef struct pop_static {
   uint32_t occupied;
   // Whether its slots can be claimed.
   pop_bool enabled;
-} pop_static;
+} pop_static_object;
 
 // What to draw. With all of it zero, that is every category but the queries, everywhere.
 typedef struct pop_draw_filter {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // `1u << category` for each that is wanted.
   uint32_t categories;
   // With an object, only what belongs to that, at any distance.
@@ -1631,7 +1645,7 @@ typedef struct pop_draw_filter {
 // A picture of a world. It lasts until its canvas is drawn on again, or destroyed.
 typedef struct pop_drawing {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Rows of `pop_drawn_line`.
   struct pop_array lines;
   // Rows of `pop_drawn_shape`.
@@ -1657,7 +1671,7 @@ typedef struct pop_area {
 // takes a plain search, which is slow over a long way. A point stands for its nearest node.
 typedef struct pop_travel {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Another profile, or zero. Some type or ferry must use it.
   pop_name profile;
   // An object whose profile, faction, items and state count, or zero.
@@ -1673,7 +1687,7 @@ typedef struct pop_travel {
 // What is known of a route besides its points.
 typedef struct pop_route {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // What it costs, in your units of plain going; or infinity if there is none.
   float cost;
   // Its number of points, which is zero if there is none.
@@ -1682,10 +1696,13 @@ typedef struct pop_route {
   pop_bool fell_short;
 } pop_route;
 
+// Names an area. Zero is none. It goes stale when the area is removed or runs out.
+typedef uint64_t pop_area_id;
+
 // Where you send an object.
 typedef struct pop_errand {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Where to. The straight line from there to the nearest node of its profile must be clear.
   float goal[3];
   // What to keep away from, if anything.
@@ -1700,7 +1717,7 @@ typedef struct pop_errand {
 // allocate. A point that you give stands for the nearest one of the navmesh within 3 m.
 typedef struct pop_spot {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A point of the navmesh, if one was found.
   float point[3];
   // Whether one was.
@@ -1712,7 +1729,7 @@ typedef struct pop_spot {
 // What is known of a way over the navmesh besides its points and portals.
 typedef struct pop_path {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // What it costs, in your units of plain going; or infinity if there is none.
   float cost;
   // Its number of points: its start, each at which it turns or jumps, and its end. It is zero if there is none.
@@ -1726,7 +1743,7 @@ typedef struct pop_path {
 // A polygon of the navmesh, for drawing.
 typedef struct pop_polygon {
   // The size of this struct in the library.
-  uint32_t size;
+  uint32_t struct_size;
   // How many corners it has.
   uint32_t corner_count;
   // Three floats for each.
@@ -1752,13 +1769,13 @@ typedef void (*pop_polygon_fn)(void *user, const struct pop_polygon *polygon);
 // `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
 typedef struct pop_prop {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The middle of its bottom.
   float position[3];
   // Which way it faces. Zero stands for the X axis.
   float facing[3];
   // Its length along that, its height and its width, up to 200 m each.
-  float extent[3];
+  float size[3];
   // How many times dearer it makes the navmesh, from 1. With zero or infinity it blocks the way.
   float factor;
   // Sight passes.
@@ -1772,7 +1789,7 @@ typedef struct pop_prop {
 // An upright box with the rules of its kind: a zone, a hazard, smoke. It bears on real NPCs, and is saved.
 typedef struct pop_volume {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Its kind, from content. For ground that deaths have closed, the faction that it is closed to.
   pop_name kind;
   // The middle of its bottom.
@@ -1780,7 +1797,7 @@ typedef struct pop_volume {
   // Which way it faces. Zero stands for the X axis.
   float facing[3];
   // Its length along that, its height and its width.
-  float extent[3];
+  float size[3];
 } pop_volume;
 
 // Names a volume. Zero is none. It goes stale when the volume is removed or runs out.
@@ -1789,7 +1806,7 @@ typedef uint64_t pop_volume_id;
 // Where a script posts an NPC. The default is nowhere.
 typedef struct pop_post {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // A `pop_script`.
   uint32_t script;
   // The hard zone that binds it even from outside, or the volume that it searches; or zero.
@@ -1802,9 +1819,9 @@ typedef struct pop_post {
 typedef float (*pop_term_fn)(void *user, const struct pop_position *position);
 
 // A position query to run at once.
-typedef struct pop_query {
+typedef struct pop_position_query {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
   pop_name preset;
   // The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
@@ -1821,12 +1838,12 @@ typedef struct pop_query {
   const struct pop_position *points;
   // Your own term, or null.
   pop_term_fn term;
-} pop_query;
+} pop_position_query;
 
 // What a query makes of one position.
 typedef struct pop_candidate {
   // The size of this struct in the library.
-  uint32_t size;
+  uint32_t struct_size;
   // The preset that judged it: the first that kept any, or else the last.
   pop_name preset;
   // The position.
@@ -1859,7 +1876,7 @@ typedef void (*pop_candidate_fn)(void *user, const struct pop_candidate *candida
 // All that you give to one frame. Each array is a count, and a column for each of its fields.
 typedef struct pop_input {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // The time step. Zero pauses both clocks.
   float seconds;
   // Whether `hour` is to be used.
@@ -1895,11 +1912,11 @@ typedef struct pop_input {
   // A `pop_outcome_kind`, as a `uint32_t`.
   struct pop_column outcome_kinds;
   // What earlier rays met. A ray with no answer after a second counts as blocked.
-  size_t answer_count;
+  size_t ray_answer_count;
   // A `pop_ticket`.
-  struct pop_column answer_tickets;
+  struct pop_column ray_answer_tickets;
   // A `pop_bool`: whether nothing blocks it.
-  struct pop_column answer_clear;
+  struct pop_column ray_answer_clear;
   // Health, inventory and facts that have changed, as for `pop_object_set_fact`.
   size_t fact_count;
   // A `pop_object_id`.
@@ -1909,11 +1926,11 @@ typedef struct pop_input {
   // A float.
   struct pop_column fact_values;
   // What the paths of earlier questions cost. A question with no answer after a second is answered by straight lines.
-  size_t path_count;
+  size_t path_answer_count;
   // A `pop_ticket`.
-  struct pop_column path_tickets;
+  struct pop_column path_answer_tickets;
   // Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
-  struct pop_column path_costs;
+  struct pop_column path_answer_costs;
   // Noises, hits and whatever else content declares. Each column but the first two may be null.
   size_t stimulus_count;
   // A `pop_name`: its kind.
@@ -1939,7 +1956,7 @@ typedef struct pop_input {
 // change objects while you read them.
 typedef struct pop_output {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Of `pop_command`. Carry them out in order.
   struct pop_array commands;
   // Of `pop_intent`: one for each real NPC that is not suspended.
@@ -1966,7 +1983,7 @@ typedef struct pop_output {
 // What came of a load. Its rows last until the world's next load, reload or swap, or its end.
 typedef struct pop_loaded {
   // Set by `POP_INIT`.
-  uint32_t size;
+  uint32_t struct_size;
   // Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
   // Otherwise its objects were carried over by name and by key, and none is real until the next frame.
   pop_bool exact;
@@ -1984,7 +2001,7 @@ typedef struct pop_drawn_line {
   // Whose it is, or zero.
   pop_object_id object;
   // What it shows.
-  pop_category category;
+  pop_draw_category category;
   // Red, green, blue and opacity.
   uint8_t colour[4];
   // One end.
@@ -1998,7 +2015,7 @@ typedef struct pop_drawn_shape {
   // Whose it is, or zero.
   pop_object_id object;
   // What it shows.
-  pop_category category;
+  pop_draw_category category;
   // Red, green, blue and opacity.
   uint8_t colour[4];
   // Which of the other fields count.
@@ -2009,7 +2026,7 @@ typedef struct pop_drawn_shape {
   float facing[3];
   // How large it is.
   float size[3];
-  // The whole opening of a sector, in radians.
+  // The whole opening of a sector, in degrees.
   float angle;
 } pop_drawn_shape;
 
@@ -2018,7 +2035,7 @@ typedef struct pop_drawn_label {
   // Whose it is, or zero.
   pop_object_id object;
   // What it shows.
-  pop_category category;
+  pop_draw_category category;
   // Red, green, blue and opacity.
   uint8_t colour[4];
   // Where it goes.
@@ -2123,7 +2140,7 @@ typedef struct pop_intent {
   // How alert it is, from 0 to 100: for a detection meter.
   float alertness;
   // The level that this has led to.
-  pop_alert alert;
+  pop_alert_level alert;
   // Whom it looks at: its target, or else whoever it is noticing or has heard; or zero.
   pop_object_id attention;
 } pop_intent;
@@ -2272,7 +2289,7 @@ typedef struct pop_detail_change {
   // Its user data.
   uint64_t user_data;
   // A `pop_detail`.
-  uint8_t detail;
+  uint32_t detail;
   // Whether it is in the view of a viewer.
   pop_bool visible;
 } pop_detail_change;
@@ -2346,12 +2363,12 @@ pop_status pop_set_allocator(pop_allocate_fn allocate, pop_free_fn free, void *u
 // Has `handler` told of each panic, with its cause and its place in the source, and when memory runs out. Without
 // one, that goes to standard error. A library that was built with `panic=abort` stops the process when the handler
 // returns. It can be set once for the process.
-pop_status pop_set_fault_handler(pop_fault_fn handler, void *user);
+pop_status pop_set_panic_handler(pop_panic_fn handler, void *user);
 
 // The version of the library, such as "1.2.3". It lasts for the life of the process.
 const char *pop_version(void);
 
-// What `POP_SIMD_BEST` stands for on this processor. It has all that come before that too.
+// What `POP_SIMD_AUTO` stands for on this processor. It has all that come before that too.
 pop_simd pop_simd_best(void);
 
 // Runs a job that `pop_host.submit` was given, and frees it. It returns at once if it comes too late, or is null.
@@ -2383,7 +2400,7 @@ const char *pop_content_text(const struct pop_content *content, pop_name name);
 float pop_content_stand_in(const struct pop_content *content, pop_name action);
 
 // Compiles a condition such as "target.distance < 10 and not in_cover", for `pop_object_holds`.
-pop_status pop_condition_compile(const struct pop_content *content,
+pop_status pop_content_condition(const struct pop_content *content,
                                  const char *source,
                                  struct pop_condition **condition);
 
@@ -2409,7 +2426,7 @@ pop_status pop_level_builder_add_links(struct pop_level_builder *builder,
 
 // Adds a static object. `place`, which may be null, gets the number by which events and commands refer to it.
 pop_status pop_level_builder_add_static(struct pop_level_builder *builder,
-                                        const struct pop_static_object *object,
+                                        const struct pop_new_static *object,
                                         uint32_t *place);
 
 // Adds covers, with three floats for where to stand, and three for the direction of what one stands behind. They
@@ -2421,11 +2438,11 @@ pop_status pop_level_builder_add_covers(struct pop_level_builder *builder,
 
 // Checks the parts in `builder`, and builds a level from them. Half a million nodes take a few seconds. `host` and
 // `on_progress` may be null.
-pop_status pop_level_build(const struct pop_level_builder *builder,
-                           const struct pop_host *host,
-                           pop_progress_fn on_progress,
-                           void *user,
-                           struct pop_level **level);
+pop_status pop_level_builder_build(const struct pop_level_builder *builder,
+                                   const struct pop_host *host,
+                                   pop_progress_fn on_progress,
+                                   void *user,
+                                   struct pop_level **level);
 
 // Reads what `pop_level_to_bytes` gave, on any platform and in any space. The hierarchy is not built again.
 pop_status pop_level_from_bytes(const void *data, size_t length, struct pop_level **level);
@@ -2496,7 +2513,7 @@ pop_status pop_level_builder_add_positions(struct pop_level_builder *builder,
 // its number for `pop_world_remove_prop`.
 pop_status pop_world_add_position(struct pop_world *world,
                                   const struct pop_position *position,
-                                  uint64_t *id);
+                                  pop_prop_id *id);
 
 // Calls `visit` with each position in memory within `radius` of `centre`.
 pop_status pop_world_positions(const struct pop_world *world,
@@ -2537,17 +2554,17 @@ pop_status pop_geometry_import(struct pop_geometry *geometry,
                                pop_bool flip);
 
 // Adds the markers of a TOML file, and marks the meshes that are there already as it says.
-pop_status pop_geometry_read_markers(struct pop_geometry *geometry, const struct pop_source *source);
+pop_status pop_geometry_add_markers(struct pop_geometry *geometry, const struct pop_source *source);
 
 // Bakes navmesh, sight and positions on the threads of `host`, whose log hears what is likely wrong if little can be
 // walked on. The same input gives the same bytes. The new builder can be built as it is, have more added, or be a
 // piece of another. `bake`, `host` and `on_progress` may be null.
-pop_status pop_geometry_bake(const struct pop_geometry *geometry,
-                             const struct pop_bake *bake,
-                             const struct pop_host *host,
-                             pop_progress_fn on_progress,
-                             void *user,
-                             struct pop_level_builder **builder);
+pop_status pop_bake_run(const struct pop_geometry *geometry,
+                        const struct pop_bake *bake,
+                        const struct pop_host *host,
+                        pop_progress_fn on_progress,
+                        void *user,
+                        struct pop_level_builder **builder);
 
 // Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 // on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
@@ -2578,7 +2595,7 @@ pop_status pop_world_hash(const struct pop_world *world, uint64_t *hash);
 pop_status pop_world_validate(const struct pop_world *world);
 
 // Adds a static object to this world alone. It is saved with the world. `place`, which may be null, gets its number.
-pop_status pop_world_add_static(struct pop_world *world, const struct pop_static_object *object, uint32_t *place);
+pop_status pop_world_add_static(struct pop_world *world, const struct pop_new_static *object, uint32_t *place);
 
 // The key of the static object with the number `place`.
 pop_status pop_world_static_key(const struct pop_world *world, uint32_t place, struct pop_bytes *key);
@@ -2589,8 +2606,11 @@ pop_status pop_world_find_static(const struct pop_world *world, const char *key,
 // `count` gets the number of kinds of token. `tokens` gets up to `capacity` of them, and may be null if that is zero.
 pop_status pop_world_tokens(const struct pop_world *world, struct pop_token *tokens, size_t capacity, size_t *count);
 
-// Counts, timings and memory.
+// Counts and timings.
 pop_status pop_world_stats(const struct pop_world *world, struct pop_stats *stats);
+
+// The memory that the world and its level have reserved.
+pop_status pop_world_memory(const struct pop_world *world, struct pop_memory *memory);
 
 // Adds a dynamic object. `object`, which may be null, gets its id.
 pop_status pop_object_create(struct pop_world *world, const struct pop_new_object *description, pop_object_id *object);
@@ -2725,10 +2745,10 @@ pop_status pop_quest_acquire(struct pop_world *world,
                              pop_object_id object,
                              uint64_t quest);
 
-// The same for the first that `search` finds, of those that no quest holds and you have not suspended. A spawner that it
+// The same for the first that `filter` finds, of those that no quest holds and you have not suspended. A spawner that it
 // names is woken first. `object` gets zero if there is none.
 pop_status pop_quest_acquire_any(struct pop_world *world,
-                                 const struct pop_search *search,
+                                 const struct pop_object_filter *filter,
                                  uint64_t quest,
                                  pop_object_id *object);
 
@@ -2745,7 +2765,7 @@ pop_status pop_quest_release(struct pop_world *world, pop_object_id object);
 
 // Gives an object that is held a goal, after those that it has of the same rank. It works on that in any presence, and
 // takes it up again after a fight or a fright. Events tell of its arrival, and of how the goal ends. This may allocate.
-pop_status pop_quest_push_goal(struct pop_world *world, pop_object_id object, const struct pop_goal *goal);
+pop_status pop_quest_push_goal(struct pop_world *world, pop_object_id object, const struct pop_quest_goal *goal);
 
 // Has all goals of an object fail, and keeps the hold on it.
 pop_status pop_quest_clear_goals(struct pop_world *world, pop_object_id object);
@@ -2755,11 +2775,11 @@ pop_status pop_quest_set_schedule(struct pop_world *world, pop_object_id object,
 
 // `count` gets the number of objects of any presence that fit, by where they are in this frame. `objects` gets up to
 // `capacity` of them, the nearest first, and may be null if that is zero.
-pop_status pop_world_search(const struct pop_world *world,
-                            const struct pop_search *search,
-                            pop_object_id *objects,
-                            size_t capacity,
-                            size_t *count);
+pop_status pop_world_find_objects(const struct pop_world *world,
+                                  const struct pop_object_filter *filter,
+                                  pop_object_id *objects,
+                                  size_t capacity,
+                                  size_t *count);
 
 // `count` gets the number of labels that an object has: from its type, from its need and from you. `labels` gets up to
 // `capacity` of them, and may be null if that is zero.
@@ -2784,10 +2804,10 @@ pop_status pop_object_inventory(const struct pop_world *world,
 pop_status pop_world_density(const struct pop_world *world, const float *position, uint32_t *count, uint32_t *cap);
 
 // Reads the static object with this number. `words`, which may be null, gets its type and then its labels, a line for each.
-pop_status pop_world_static(const struct pop_world *world,
-                            uint32_t place,
-                            struct pop_static *result,
-                            struct pop_bytes *words);
+pop_status pop_world_static_object(const struct pop_world *world,
+                                   uint32_t place,
+                                   struct pop_static_object *result,
+                                   struct pop_bytes *words);
 
 // Switches the static object or the spawner with this key on or off. Whoever uses a static object that is switched off
 // leaves it. What a spawner has made stays.
@@ -2923,10 +2943,10 @@ pop_status pop_world_close_link(struct pop_world *world, uint32_t from, uint32_t
 pop_status pop_world_open_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways);
 
 // Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
-pop_status pop_world_add_area(struct pop_world *world, struct pop_area area, float seconds, uint64_t *id);
+pop_status pop_world_add_area(struct pop_world *world, struct pop_area area, float seconds, pop_area_id *id);
 
 // Undoes `pop_world_add_area`, unless that has run out.
-pop_status pop_world_remove_area(struct pop_world *world, uint64_t id);
+pop_status pop_world_remove_area(struct pop_world *world, pop_area_id id);
 
 // Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how that
 // ends. One that is suspended, or whose tree has left its routine, refuses.
@@ -2939,10 +2959,10 @@ pop_status pop_object_recall(struct pop_world *world, pop_object_id object);
 pop_status pop_object_set_profile(struct pop_world *world, pop_object_id object, pop_name profile);
 
 // Does the slow part of `pop_world_swap_level`. It needs no world, so it can run on another thread. `host` may be null.
-pop_status pop_level_prepare(const struct pop_host *host,
-                             const struct pop_level *level,
-                             const struct pop_content *content,
-                             struct pop_prepared_level **prepared);
+pop_status pop_prepared_level_create(const struct pop_host *host,
+                                     const struct pop_level *level,
+                                     const struct pop_content *content,
+                                     struct pop_prepared_level **prepared);
 
 // Destroys `prepared`, used or not, unless it is null.
 pop_status pop_prepared_level_destroy(struct pop_prepared_level *prepared);
@@ -2957,7 +2977,7 @@ pop_status pop_world_swap_level(struct pop_world *world,
 
 // Makes a world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which
 // goes anywhere, and passes every gate that is not locked. `host` may be null.
-pop_status pop_world_survey(const struct pop_host *host, const struct pop_level *level, struct pop_world **world);
+pop_status pop_world_for_tools(const struct pop_host *host, const struct pop_level *level, struct pop_world **world);
 
 // The nearest point of the navmesh within `reach`, on the floor that is nearest.
 pop_status pop_world_nearest_point(const struct pop_world *world,
@@ -3003,7 +3023,7 @@ pop_status pop_world_path_costs(const struct pop_world *world,
                                 struct pop_column goals,
                                 float *costs);
 
-// Tests `count` segments of a `pop_line`, with three floats for each end. `clear` gets for each whether it is clear of
+// Tests `count` segments of a `pop_line_kind`, with three floats for each end. `clear` gets for each whether it is clear of
 // the tiles in memory, of props, and of doors that are not open. Give many at once: they are tested side by side.
 pop_status pop_world_test_lines(const struct pop_world *world,
                                 uint32_t line,
@@ -3033,13 +3053,13 @@ pop_status pop_world_add_tile(struct pop_world *world,
                               pop_bool *taken);
 
 // Adds a prop. There can be 1,024 at once. `id`, which may be null, gets its number.
-pop_status pop_world_add_prop(struct pop_world *world, const struct pop_prop *prop, uint64_t *id);
+pop_status pop_world_add_prop(struct pop_world *world, const struct pop_prop *prop, pop_prop_id *id);
 
 // Moves a prop. Those who hold its covers follow.
-pop_status pop_world_move_prop(struct pop_world *world, uint64_t id, const float *position, const float *facing);
+pop_status pop_world_move_prop(struct pop_world *world, pop_prop_id id, const float *position, const float *facing);
 
 // Removes a prop, with its covers. The navmesh is as it was before.
-pop_status pop_world_remove_prop(struct pop_world *world, uint64_t id);
+pop_status pop_world_remove_prop(struct pop_world *world, pop_prop_id id);
 
 // Destroys for good each cover of the level within `radius` of `centre`, up to 1 km. What was baked there still blocks
 // the way and sight, so make a prop of what can be destroyed whole.
@@ -3083,7 +3103,7 @@ pop_status pop_object_fix_threat(struct pop_world *world,
 // Calls `visit` with each candidate in the reach of a query. Those that it keeps come first, and the best of those first.
 // `user` goes to its `term` too. It claims nothing, and allocates.
 pop_status pop_world_query_positions(const struct pop_world *world,
-                                     const struct pop_query *query,
+                                     const struct pop_position_query *query,
                                      pop_candidate_fn visit,
                                      void *user);
 

@@ -28,7 +28,7 @@ pub enum pop_direction {
 #[repr(C)]
 pub struct pop_lane {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A `pop_direction`.
     pub direction: u32,
     /// How far its middle is to the right of the link, looking forward.
@@ -133,7 +133,7 @@ pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
 #[repr(C)]
 pub struct pop_gate {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A `pop_gate_state`: its state at the start. Note that zero is open.
     pub state: u32,
     /// A name or a GUID that no other gate in the level has.

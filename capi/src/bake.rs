@@ -38,7 +38,7 @@ unsafe fn add(geometry: *mut pop_geometry, work: impl FnOnce(&mut Geometry) -> R
 #[repr(C)]
 pub struct pop_mesh {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Nobody stands on it.
     pub unwalkable: pop_bool,
     /// Sight passes, as through glass.
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn pop_geometry_import(
 
 /// Adds the markers of a TOML file, and marks the meshes that are there already as it says.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_geometry_read_markers(
+pub unsafe extern "C" fn pop_geometry_add_markers(
     geometry: *mut pop_geometry,
     source: *const pop_source,
 ) -> pop_status {
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn pop_geometry_read_markers(
 #[repr(C)]
 pub struct pop_agent_size {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// How far it keeps from walls.
     pub radius: f32,
     /// The headroom that it needs.
@@ -144,7 +144,7 @@ growing!(pop_agent_size, slope: f32);
 #[repr(C)]
 pub struct pop_bake {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The side of a voxel, in metres. Zero stands for half the smallest radius.
     pub voxel: f32,
     /// Each gets a navmesh. All pieces of a level should have the same.
@@ -163,7 +163,7 @@ growing!(pop_bake, has_bounds: pop_bool);
 /// walked on. The same input gives the same bytes. The new builder can be built as it is, have more added, or be a
 /// piece of another. `bake`, `host` and `on_progress` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_geometry_bake(
+pub unsafe extern "C" fn pop_bake_run(
     geometry: *const pop_geometry,
     bake: *const pop_bake,
     host: *const pop_host,
@@ -182,7 +182,7 @@ pub unsafe extern "C" fn pop_geometry_bake(
                 size
             };
             if given.agent_count > 0 {
-                ours.sizes = read_sized_rows(given.agents, given.agent_count)?.into_iter().map(size).collect();
+                ours.agents = read_sized_rows(given.agents, given.agent_count)?.into_iter().map(size).collect();
             }
             (ours.voxel, ours.bounds) =
                 ((given.voxel != 0.0).then_some(given.voxel), (given.has_bounds != 0).then_some(given.bounds));

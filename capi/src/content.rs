@@ -35,7 +35,7 @@ pub struct pop_condition(pub(crate) Condition);
 #[repr(C)]
 pub struct pop_source {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// What messages call it.
     pub name: *const c_char,
     /// Its bytes: UTF-8, or UTF-16 with a byte-order mark.
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn pop_content_stand_in(content: *const pop_content, actio
 
 /// Compiles a condition such as "target.distance < 10 and not in_cover", for `pop_object_holds`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_condition_compile(
+pub unsafe extern "C" fn pop_content_condition(
     content: *const pop_content,
     source: *const c_char,
     condition: *mut *mut pop_condition,

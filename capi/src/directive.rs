@@ -12,7 +12,7 @@ use crate::world::{change, pop_world, read};
 #[repr(C)]
 pub struct pop_directive {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Its kind, from content.
     pub kind: pop_name,
     /// An object, or zero.

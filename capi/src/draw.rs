@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::offset_of;
 
-use populace::{Category, DrawFilter, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
+use populace::{DrawCategory, DrawFilter, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
 
 use crate::object::pop_object_id;
 use crate::output::{same_layout, same_values};
@@ -13,38 +13,38 @@ use crate::world::{pop_world, read};
 
 /// What a part of a drawing shows.
 #[repr(u32)]
-pub enum pop_category {
+pub enum pop_draw_category {
     /// The links of the network.
-    POP_CATEGORY_NETWORK = 0,
+    POP_DRAW_NETWORK = 0,
     /// The edges of the navmesh in memory.
-    POP_CATEGORY_NAVMESH = 1,
+    POP_DRAW_NAVMESH = 1,
     /// Doors, jumps and other gates, with their keys.
-    POP_CATEGORY_GATES = 2,
+    POP_DRAW_GATES = 2,
     /// Covers and places in the open. For one NPC, the one that it holds.
-    POP_CATEGORY_COVERS = 3,
+    POP_DRAW_COVERS = 3,
     /// Zones, hazards, smoke and props. For one NPC, its tether.
-    POP_CATEGORY_VOLUMES = 4,
+    POP_DRAW_VOLUMES = 4,
     /// The slots of static objects, with their labels.
-    POP_CATEGORY_STATICS = 5,
+    POP_DRAW_STATICS = 5,
     /// The viewers of the last frame.
-    POP_CATEGORY_VIEWERS = 6,
+    POP_DRAW_VIEWERS = 6,
     /// Dynamic objects, with their types.
-    POP_CATEGORY_OBJECTS = 7,
+    POP_DRAW_OBJECTS = 7,
     /// Their routes.
-    POP_CATEGORY_ROUTES = 8,
+    POP_DRAW_ROUTES = 8,
     /// What real NPCs could see.
-    POP_CATEGORY_CONES = 9,
+    POP_DRAW_CONES = 9,
     /// The last known positions of their enemies.
-    POP_CATEGORY_CONTACTS = 10,
+    POP_DRAW_CONTACTS = 10,
     /// The candidates of the position query of each one's task, from red to green by score. This one is slow, and allocates.
-    POP_CATEGORY_QUERIES = 11,
+    POP_DRAW_QUERIES = 11,
 }
-same_values!(pop_category, Category:
-    POP_CATEGORY_NETWORK = Network, POP_CATEGORY_NAVMESH = Navmesh, POP_CATEGORY_GATES = Gates,
-    POP_CATEGORY_COVERS = Covers, POP_CATEGORY_VOLUMES = Volumes, POP_CATEGORY_STATICS = Statics,
-    POP_CATEGORY_VIEWERS = Viewers, POP_CATEGORY_OBJECTS = Objects, POP_CATEGORY_ROUTES = Routes,
-    POP_CATEGORY_CONES = Cones, POP_CATEGORY_CONTACTS = Contacts, POP_CATEGORY_QUERIES = Queries);
-const _: () = assert!(Category::ALL.len() == 12);
+same_values!(pop_draw_category, DrawCategory:
+    POP_DRAW_NETWORK = Network, POP_DRAW_NAVMESH = Navmesh, POP_DRAW_GATES = Gates,
+    POP_DRAW_COVERS = Covers, POP_DRAW_VOLUMES = Volumes, POP_DRAW_STATICS = Statics,
+    POP_DRAW_VIEWERS = Viewers, POP_DRAW_OBJECTS = Objects, POP_DRAW_ROUTES = Routes,
+    POP_DRAW_CONES = Cones, POP_DRAW_CONTACTS = Contacts, POP_DRAW_QUERIES = Queries);
+const _: () = assert!(DrawCategory::ALL.len() == 12);
 
 /// The kinds of `pop_drawn_shape`.
 #[repr(u32)]
@@ -65,7 +65,7 @@ pub struct pop_drawn_line {
     /// Whose it is, or zero.
     pub object: pop_object_id,
     /// What it shows.
-    pub category: pop_category,
+    pub category: pop_draw_category,
     /// Red, green, blue and opacity.
     pub colour: [u8; 4],
     /// One end.
@@ -81,7 +81,7 @@ pub struct pop_drawn_shape {
     /// Whose it is, or zero.
     pub object: pop_object_id,
     /// What it shows.
-    pub category: pop_category,
+    pub category: pop_draw_category,
     /// Red, green, blue and opacity.
     pub colour: [u8; 4],
     /// Which of the other fields count.
@@ -92,7 +92,7 @@ pub struct pop_drawn_shape {
     pub facing: [f32; 3],
     /// How large it is.
     pub size: [f32; 3],
-    /// The whole opening of a sector, in radians.
+    /// The whole opening of a sector, in degrees.
     pub angle: f32,
 }
 same_layout!(pop_drawn_shape, DrawnShape: object, category, colour, kind, position, facing, size, angle);
@@ -103,7 +103,7 @@ pub struct pop_drawn_label {
     /// Whose it is, or zero.
     pub object: pop_object_id,
     /// What it shows.
-    pub category: pop_category,
+    pub category: pop_draw_category,
     /// Red, green, blue and opacity.
     pub colour: [u8; 4],
     /// Where it goes.
@@ -117,7 +117,7 @@ same_layout!(pop_drawn_label, DrawnLabel: object, category, colour, position, st
 #[repr(C)]
 pub struct pop_draw_filter {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// `1u << category` for each that is wanted.
     pub categories: u32,
     /// With an object, only what belongs to that, at any distance.
@@ -133,7 +133,7 @@ growing!(pop_draw_filter, radius: f32);
 #[repr(C)]
 pub struct pop_drawing {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Rows of `pop_drawn_line`.
     pub lines: pop_array,
     /// Rows of `pop_drawn_shape`.
@@ -171,10 +171,10 @@ pub unsafe extern "C" fn pop_world_draw(
     read(world, |world| {
         let (given, pop_canvas(ours), give) = (read_sized(filter)?, borrow_mut(canvas, "canvas")?, sized_out(drawing)?);
         let mut filter = DrawFilter::new(&[]).of(given.object.into());
-        filter.categories = if given.categories == 0 { !(1 << Category::Queries as u32) } else { given.categories };
+        filter.categories = if given.categories == 0 { !(1 << DrawCategory::Queries as u32) } else { given.categories };
         world.draw(&if given.radius == 0.0 { filter } else { filter.near(given.centre, given.radius) }, ours)?;
         give(pop_drawing {
-            size: 0,
+            struct_size: 0,
             lines: pop_array::of(&ours.lines),
             shapes: pop_array::of(&ours.shapes),
             labels: pop_array::of(&ours.labels),

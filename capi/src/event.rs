@@ -143,9 +143,9 @@ pub enum pop_event_kind {
     /// Its group's leader is now `other`, which may be itself. With zero, it is in no group any more.
     POP_EVENT_REGROUPED = 35,
     /// It has done its quest's goal, the need `name`.
-    POP_EVENT_GOAL_DONE = 36,
+    POP_EVENT_QUEST_GOAL_DONE = 36,
     /// It has given up that goal, for the `reason` that is given.
-    POP_EVENT_GOAL_FAILED = 37,
+    POP_EVENT_QUEST_GOAL_FAILED = 37,
     /// It has carried out the order `name`.
     POP_EVENT_ORDER_DONE = 38,
     /// That order is over, for the `reason` that is given.
@@ -184,7 +184,7 @@ same_values!(pop_event_kind, EventKind:
     POP_EVENT_DIED = Died, POP_EVENT_HIBERNATED = Hibernated,
     POP_EVENT_WOKE = Woke, POP_EVENT_MOUNTED = Mounted,
     POP_EVENT_DISMOUNTED = Dismounted, POP_EVENT_REGROUPED = Regrouped,
-    POP_EVENT_GOAL_DONE = GoalDone, POP_EVENT_GOAL_FAILED = GoalFailed,
+    POP_EVENT_QUEST_GOAL_DONE = QuestGoalDone, POP_EVENT_QUEST_GOAL_FAILED = QuestGoalFailed,
     POP_EVENT_ORDER_DONE = OrderDone, POP_EVENT_ORDER_FAILED = OrderFailed,
     POP_EVENT_OBJECTIVE_DONE = ObjectiveDone, POP_EVENT_OBJECTIVE_FAILED = ObjectiveFailed,
     POP_EVENT_ROLE_TAKEN = RoleTaken, POP_EVENT_BARKED = Barked,

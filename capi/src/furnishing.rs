@@ -19,7 +19,7 @@ pub enum pop_marker_kind {
     /// A static object whose `points` are walked in a loop. Its label is `what`, or else "patrol".
     POP_MARKER_PATROL = 1,
     /// Makes what `what` names, `count` times: a spawner or else a type in content. Half of its length is the radius over
-    /// which it spreads them, if it has an extent.
+    /// which it spreads them, if it has a size.
     POP_MARKER_SPAWNER = 2,
     /// A box that you can read. In a bake, its floor gets the property `what`, if that is given.
     POP_MARKER_VOLUME = 3,
@@ -38,7 +38,7 @@ same_values!(pop_marker_kind, MarkerKind: POP_MARKER_STATION = Station, POP_MARK
 #[repr(C)]
 pub struct pop_marker {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A `pop_marker_kind`.
     pub kind: u32,
     /// A name or a GUID that no other marker has.
@@ -50,7 +50,7 @@ pub struct pop_marker {
     /// Which way it faces. Zero stands for the X axis.
     pub facing: [f32; 3],
     /// A box's length along its facing, its height and its width.
-    pub extent: [f32; 3],
+    pub size: [f32; 3],
     /// How many objects a spawner stands for. Zero stands for 1.
     pub count: u32,
     /// How many other points it has.
@@ -70,7 +70,7 @@ pub(crate) unsafe fn read_marker(marker: *const pop_marker) -> Result<Marker, Fa
     let mut marker = Marker::new(key, kind, what, given.position);
     marker.facing = if given.facing == [0.0; 3] { marker.facing } else { given.facing };
     marker.points = given.points.read(given.point_count, "pop_marker.points")?.collect();
-    (marker.size, marker.count, marker.one_way) = (given.extent, given.count.max(1), given.one_way != 0);
+    (marker.size, marker.count, marker.one_way) = (given.size, given.count.max(1), given.one_way != 0);
     Ok(marker)
 }
 
@@ -93,16 +93,16 @@ pub unsafe extern "C" fn pop_world_markers(
 ) -> pop_status {
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
-        for Marker { key, kind, what, position, facing, size: extent, points, count, one_way, .. } in world.markers() {
+        for Marker { key, kind, what, position, facing, size, points, count, one_way, .. } in world.markers() {
             let (key, what) = (c_text(&key), c_text(&what));
             let marker = pop_marker {
-                size: size_of::<pop_marker>() as u32,
+                struct_size: size_of::<pop_marker>() as u32,
                 kind: kind as u32,
                 key: key.as_ptr(),
                 what: what.as_ptr(),
                 position,
                 facing,
-                extent,
+                size,
                 count,
                 point_count: points.len(),
                 points: pop_column::of(&points),
@@ -150,7 +150,7 @@ pub enum pop_firing_point {
 #[repr(C)]
 pub struct pop_position {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Where the feet go.
     pub position: [f32; 3],
     /// The direction of what one stands behind. In the open it is zero.
@@ -192,8 +192,8 @@ pub(crate) unsafe fn read_positions(positions: *const pop_position, count: usize
 
 impl pop_position {
     pub(crate) fn of(&Position { position, facing, depth, height, firing_points, player_only, .. }: &Position) -> Self {
-        let (size, height, firing_points) = (size_of::<Self>() as u32, height as u32, firing_points.0);
-        Self { size, position, facing, depth, height, firing_points, player_only: player_only.into() }
+        let (struct_size, height, firing_points) = (size_of::<Self>() as u32, height as u32, firing_points.0);
+        Self { struct_size, position, facing, depth, height, firing_points, player_only: player_only.into() }
     }
 }
 
@@ -203,7 +203,7 @@ impl pop_position {
 pub unsafe extern "C" fn pop_world_add_position(
     world: *mut pop_world,
     position: *const pop_position,
-    id: *mut u64,
+    id: *mut crate::resident::pop_prop_id,
 ) -> pop_status {
     crate::world::change(world, |world| {
         let give = crate::pointer::optional_out(id, "id")?;

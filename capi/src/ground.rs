@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use populace::{Line, World};
+use populace::{LineKind, World};
 
 use crate::host::{pop_host, read_host};
 use crate::level::pop_level;
@@ -15,14 +15,14 @@ use crate::world::{State, pop_world, read};
 /// Makes a world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which
 /// goes anywhere, and passes every gate that is not locked. `host` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_survey(
+pub unsafe extern "C" fn pop_world_for_tools(
     host: *const pop_host,
     level: *const pop_level,
     world: *mut *mut pop_world,
 ) -> pop_status {
     guard(|| {
         let (world, level) = (out(world, "world")?, &borrow(level, "level")?.0);
-        world.write(handle(pop_world::new(State::Resting(World::survey(&read_host(host)?, level)?))));
+        world.write(handle(pop_world::new(State::Resting(World::for_tools(&read_host(host)?, level)?))));
         Ok(())
     })
 }
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn pop_world_survey(
 #[repr(C)]
 pub struct pop_spot {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A point of the navmesh, if one was found.
     pub point: [f32; 3],
     /// Whether one was.
@@ -43,7 +43,7 @@ pub struct pop_spot {
 growing!(pop_spot, clear: pop_bool);
 
 fn spot_of(point: Option<[f32; 3]>) -> pop_spot {
-    pop_spot { size: 0, point: point.unwrap_or_default(), found: point.is_some().into(), clear: 0 }
+    pop_spot { struct_size: 0, point: point.unwrap_or_default(), found: point.is_some().into(), clear: 0 }
 }
 
 /// The nearest point of the navmesh within `reach`, on the floor that is nearest.
@@ -101,7 +101,7 @@ pub unsafe extern "C" fn pop_world_random_point(
 #[repr(C)]
 pub struct pop_path {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// What it costs, in your units of plain going; or infinity if there is none.
     pub cost: f32,
     /// Its number of points: its start, each at which it turns or jumps, and its end. It is zero if there is none.
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn pop_world_path(
         list_points(found.iter().flat_map(|path| &path.points).copied());
         list_portals(found.iter().flat_map(|path| &path.portals).copied());
         let (cost, by_network) = found.as_ref().map_or((f32::INFINITY, 0), |path| (path.cost, path.by_network.into()));
-        give(pop_path { size: 0, cost, count, portal_count, by_network });
+        give(pop_path { struct_size: 0, cost, count, portal_count, by_network });
         Ok(())
     })
 }
@@ -161,15 +161,15 @@ pub unsafe extern "C" fn pop_world_path_costs(
 
 /// What a segment stands for.
 #[repr(u32)]
-pub enum pop_line {
+pub enum pop_line_kind {
     /// A look, which passes through glass.
     POP_LINE_SIGHT = 0,
     /// A shot, which passes through a bush.
     POP_LINE_FIRE = 1,
 }
-same_values!(pop_line, Line: POP_LINE_SIGHT = Sight, POP_LINE_FIRE = Fire);
+same_values!(pop_line_kind, LineKind: POP_LINE_SIGHT = Sight, POP_LINE_FIRE = Fire);
 
-/// Tests `count` segments of a `pop_line`, with three floats for each end. `clear` gets for each whether it is clear of
+/// Tests `count` segments of a `pop_line_kind`, with three floats for each end. `clear` gets for each whether it is clear of
 /// the tiles in memory, of props, and of doors that are not open. Give many at once: they are tested side by side.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_test_lines(
@@ -181,9 +181,9 @@ pub unsafe extern "C" fn pop_world_test_lines(
     clear: *mut pop_bool,
 ) -> pop_status {
     read(world, |world| {
-        let line = *[Line::Sight, Line::Fire]
+        let line = *[LineKind::Sight, LineKind::Fire]
             .get(line as usize)
-            .ok_or_else(|| Failure::invalid("line", "it is not a pop_line"))?;
+            .ok_or_else(|| Failure::invalid("line", "it is not a pop_line_kind"))?;
         let segments: Vec<_> = from.read(count, "from")?.zip(to.read(count, "to")?).map(Into::into).collect();
         let found = world.test_lines(line, &segments)?;
         list_out(clear, count, &mut 0).map(|list| list(found.into_iter().map(Into::into)))
@@ -194,7 +194,7 @@ pub unsafe extern "C" fn pop_world_test_lines(
 #[repr(C)]
 pub struct pop_polygon {
     /// The size of this struct in the library.
-    pub size: u32,
+    pub struct_size: u32,
     /// How many corners it has.
     pub corner_count: u32,
     /// Three floats for each.
@@ -229,7 +229,7 @@ pub unsafe extern "C" fn pop_world_polygons(
                 ours.corners.iter().map(|&(corner, is_wall)| (corner, u8::from(is_wall))).unzip();
             let property = c_text(&ours.property);
             let polygon = pop_polygon {
-                size: size_of::<pop_polygon>() as u32,
+                struct_size: size_of::<pop_polygon>() as u32,
                 corner_count: corners.len() as u32,
                 corners: corners.as_ptr().cast(),
                 walls: walls.as_ptr(),

@@ -22,7 +22,7 @@ pub enum pop_up {
 #[repr(u32)]
 pub enum pop_simd {
     /// The best that the processor has.
-    POP_SIMD_BEST = 0,
+    POP_SIMD_AUTO = 0,
     /// Those that the library was built for: SSE2 or NEON by default.
     POP_SIMD_PORTABLE = 1,
     /// AVX2.
@@ -55,7 +55,7 @@ pub struct pop_job;
 #[repr(C)]
 pub struct pop_host {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A `pop_up`.
     pub up: u32,
     /// Whether the axes are left-handed, as in Unreal and Unity.
@@ -128,7 +128,7 @@ pub(crate) unsafe fn read_host(host: *const pop_host) -> Result<Host, Failure> {
         *[Up::Y, Up::Z].get(given.up as usize).ok_or_else(|| Failure::invalid("pop_host.up", "it is not a pop_up"))?;
     host.space.units_per_metre = if given.units_per_metre == 0.0 { 1.0 } else { given.units_per_metre };
     (host.space.left_handed, host.space.origin) = (given.left_handed != 0, given.origin);
-    if given.simd != pop_simd::POP_SIMD_BEST as u32 {
+    if given.simd != pop_simd::POP_SIMD_AUTO as u32 {
         let found = Simd::available().find(|&simd| simd_of(simd) as u32 == given.simd);
         host.simd = found.ok_or_else(|| Failure::invalid("pop_host.simd", "this processor does not have that"))?;
     }
@@ -156,7 +156,7 @@ fn simd_of(simd: Simd) -> pop_simd {
     SIMD.into_iter().find(|(_, name)| *name == simd.name()).map_or(pop_simd::POP_SIMD_PORTABLE, |(simd, _)| simd)
 }
 
-/// What `POP_SIMD_BEST` stands for on this processor. It has all that come before that too.
+/// What `POP_SIMD_AUTO` stands for on this processor. It has all that come before that too.
 #[unsafe(no_mangle)]
 pub extern "C" fn pop_simd_best() -> pop_simd {
     simd_of(Simd::best())

@@ -25,7 +25,7 @@ const OUTCOME_KINDS: [OutcomeKind; 3] = [OutcomeKind::Done, OutcomeKind::Failed,
 #[repr(C)]
 pub struct pop_input {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The time step. Zero pauses both clocks.
     pub seconds: f32,
     /// Whether `hour` is to be used.
@@ -61,11 +61,11 @@ pub struct pop_input {
     /// A `pop_outcome_kind`, as a `uint32_t`.
     pub outcome_kinds: pop_column,
     /// What earlier rays met. A ray with no answer after a second counts as blocked.
-    pub answer_count: usize,
+    pub ray_answer_count: usize,
     /// A `pop_ticket`.
-    pub answer_tickets: pop_column,
+    pub ray_answer_tickets: pop_column,
     /// A `pop_bool`: whether nothing blocks it.
-    pub answer_clear: pop_column,
+    pub ray_answer_clear: pop_column,
     /// Health, inventory and facts that have changed, as for `pop_object_set_fact`.
     pub fact_count: usize,
     /// A `pop_object_id`.
@@ -75,11 +75,11 @@ pub struct pop_input {
     /// A float.
     pub fact_values: pop_column,
     /// What the paths of earlier questions cost. A question with no answer after a second is answered by straight lines.
-    pub path_count: usize,
+    pub path_answer_count: usize,
     /// A `pop_ticket`.
-    pub path_tickets: pop_column,
+    pub path_answer_tickets: pop_column,
     /// Eight floats: the cost to each goal, as a distance. It is infinite or below zero where there is no path.
-    pub path_costs: pop_column,
+    pub path_answer_costs: pop_column,
     /// Noises, hits and whatever else content declares. Each column but the first two may be null.
     pub stimulus_count: usize,
     /// A `pop_name`: its kind.
@@ -156,12 +156,14 @@ impl Gathered {
             &mut self.unknown_kinds,
             column!(outcome_count, outcome_kinds: u32).map(|kind| kind as usize >= OUTCOME_KINDS.len()),
         );
-        let answers = column!(answer_count, answer_tickets: u64).zip(column!(answer_count, answer_clear: pop_bool));
+        let answers = column!(ray_answer_count, ray_answer_tickets: u64)
+            .zip(column!(ray_answer_count, ray_answer_clear: pop_bool));
         refill(&mut self.answers, answers.map(|(ticket, clear)| RayAnswer::new(ticket.into(), clear != 0)));
         let values = column!(fact_count, fact_names: u32).zip(column!(fact_count, fact_values: _));
         let facts = column!(fact_count, fact_objects: u64).zip(values);
         refill(&mut self.facts, facts.map(|(object, (fact, value))| FactValue::new(object.into(), fact.into(), value)));
-        let paths = column!(path_count, path_tickets: u64).zip(column!(path_count, path_costs: _));
+        let paths =
+            column!(path_answer_count, path_answer_tickets: u64).zip(column!(path_answer_count, path_answer_costs: _));
         refill(&mut self.paths, paths.map(|(ticket, costs)| PathAnswer::new(ticket.into(), costs)));
 
         let stimuli = column!(stimulus_count, stimulus_names: u32).zip(column!(stimulus_count, stimulus_positions: _));
@@ -182,7 +184,7 @@ impl Gathered {
         input.hour = (given.has_hour != 0).then_some(given.hour);
         input.day_seconds = Some(given.day_seconds).filter(|&day| day != 0.0);
         (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);
-        (input.answers, input.facts, input.path_answers) = (&self.answers, &self.facts, &self.paths);
+        (input.ray_answers, input.facts, input.path_answers) = (&self.answers, &self.facts, &self.paths);
         Ok(input)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use populace::{Level, LevelBuilder, StaticObject};
+use populace::{Level, LevelBuilder, NewStatic};
 
 use crate::host::{pop_host, pop_progress_fn, progress, read_host};
 use crate::pointer::{
@@ -21,9 +21,9 @@ pub struct pop_level(pub(crate) Level);
 
 /// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
 #[repr(C)]
-pub struct pop_static_object {
+pub struct pop_new_static {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Whether each user walks from slot to slot in a loop, instead of staying in one.
     pub circuit: pop_bool,
     /// A name or a GUID that no other has. Saves know the object by it.
@@ -47,24 +47,24 @@ pub struct pop_static_object {
     /// Its type, for you to tell it by. With null, that is its first label.
     pub type_name: *const c_char,
 }
-growing!(pop_static_object, type_name: *const c_char);
+growing!(pop_new_static, type_name: *const c_char);
 
-pub(crate) unsafe fn read_static(object: *const pop_static_object) -> Result<StaticObject, Failure> {
+pub(crate) unsafe fn read_static(object: *const pop_new_static) -> Result<NewStatic, Failure> {
     let given = read_sized(object)?;
-    let mut object = StaticObject::new(text(given.key, "pop_static_object.key")?)
-        .type_name(crate::pointer::optional_text(given.type_name, "pop_static_object.type_name")?);
-    for label in given.labels.read(given.label_count, "pop_static_object.labels")? {
-        object = object.label(text(label, "pop_static_object.labels")?);
+    let mut object = NewStatic::new(text(given.key, "pop_new_static.key")?)
+        .type_name(crate::pointer::optional_text(given.type_name, "pop_new_static.type_name")?);
+    for label in given.labels.read(given.label_count, "pop_new_static.labels")? {
+        object = object.label(text(label, "pop_new_static.labels")?);
     }
-    let slots = given.entry_slots.read::<u32>(given.entry_count, "pop_static_object.entry_slots")?;
+    let slots = given.entry_slots.read::<u32>(given.entry_count, "pop_new_static.entry_slots")?;
     let entries: Vec<_> =
-        slots.zip(given.entry_positions.read(given.entry_count, "pop_static_object.entry_positions")?).collect();
+        slots.zip(given.entry_positions.read(given.entry_count, "pop_new_static.entry_positions")?).collect();
     if let Some((slot, _)) = entries.iter().find(|(slot, _)| *slot as usize >= given.slot_count) {
-        return Err(Failure::invalid("pop_static_object.entry_slots", format!("there is no slot {slot}")));
+        return Err(Failure::invalid("pop_new_static.entry_slots", format!("there is no slot {slot}")));
     }
-    let positions = given.slot_positions.read(given.slot_count, "pop_static_object.slot_positions")?;
+    let positions = given.slot_positions.read(given.slot_count, "pop_new_static.slot_positions")?;
     for ((position, facing), slot) in
-        positions.zip(given.slot_facings.read(given.slot_count, "pop_static_object.slot_facings")?).zip(0..)
+        positions.zip(given.slot_facings.read(given.slot_count, "pop_new_static.slot_facings")?).zip(0..)
     {
         let own = entries.iter().filter(|entry| entry.0 == slot);
         object = own.fold(object.slot(position, facing), |object, entry| object.entry(entry.1));
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn pop_level_builder_add_links(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_level_builder_add_static(
     builder: *mut pop_level_builder,
-    object: *const pop_static_object,
+    object: *const pop_new_static,
     place: *mut u32,
 ) -> pop_status {
     guard(|| {
@@ -149,7 +149,7 @@ pub unsafe extern "C" fn pop_level_builder_add_covers(
 /// Checks the parts in `builder`, and builds a level from them. Half a million nodes take a few seconds. `host` and
 /// `on_progress` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_build(
+pub unsafe extern "C" fn pop_level_builder_build(
     builder: *const pop_level_builder,
     host: *const pop_host,
     on_progress: pop_progress_fn,
@@ -195,7 +195,7 @@ pub unsafe extern "C" fn pop_level_destroy(level: *mut pop_level) -> pop_status 
 #[repr(C)]
 pub struct pop_level_counts {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Nodes.
     pub nodes: u32,
     /// Links. One that runs both ways counts once.
@@ -214,7 +214,7 @@ pub unsafe extern "C" fn pop_level_count(level: *const pop_level, counts: *mut p
         let level = &borrow(level, "level")?.0;
         let [nodes, links, statics, tiles] =
             [level.nodes(), level.links(), level.statics(), level.tiles()].map(|count| count as u32);
-        sized_out(counts)?(pop_level_counts { size: 0, nodes, links, statics, tiles });
+        sized_out(counts)?(pop_level_counts { struct_size: 0, nodes, links, statics, tiles });
         Ok(())
     })
 }

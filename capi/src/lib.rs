@@ -45,6 +45,8 @@ pub mod explanation;
 pub mod draw;
 pub mod navigation;
 
+pub mod changes;
+
 pub mod ground;
 
 pub mod resident;

@@ -1,21 +1,19 @@
-//! Asking about the network and changing it, errands, and swapping levels.
+//! Asking about the network.
 
 use std::ffi::c_char;
 
-use populace::{Area, Errand, PreparedLevel, Travel};
+use populace::{Area, Travel};
 
-use crate::authoring::read_state;
-use crate::content::{pop_content, pop_name};
-use crate::host::{pop_host, read_host};
-use crate::level::pop_level;
+use crate::content::pop_name;
 use crate::object::pop_object_id;
 use crate::pointer::{
-    borrow, borrow_mut, destroy, growing, handle, list_out, optional_out, out, pop_array, pop_bool, pop_bytes,
-    pop_column, read_sized, sized_out, text, vector,
+    growing, list_out, optional_out, out, pop_bool, pop_bytes, pop_column, read_sized, sized_out, text, vector,
 };
-use crate::save::Report;
-use crate::status::{Failure, guard, pop_status};
-use crate::world::{change, hold, pop_world, read};
+use crate::status::{Failure, pop_status};
+use crate::world::{pop_world, read};
+
+/// Names an area. Zero is none. It goes stale when the area is removed or runs out.
+pub type pop_area_id = u64;
 
 /// A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
 #[derive(Clone, Copy)]
@@ -30,7 +28,7 @@ pub struct pop_area {
 }
 
 impl pop_area {
-    fn optional(self) -> Option<Area> {
+    pub(crate) fn optional(self) -> Option<Area> {
         (self.factor != 0.0).then(|| Area::new(self.centre, self.radius, self.factor))
     }
 }
@@ -41,7 +39,7 @@ impl pop_area {
 #[repr(C)]
 pub struct pop_travel {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Another profile, or zero. Some type or ferry must use it.
     pub profile: pop_name,
     /// An object whose profile, faction, items and state count, or zero.
@@ -111,7 +109,7 @@ pub unsafe extern "C" fn pop_world_connected(
 #[repr(C)]
 pub struct pop_route {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// What it costs, in your units of plain going; or infinity if there is none.
     pub cost: f32,
     /// Its number of points, which is zero if there is none.
@@ -142,7 +140,7 @@ pub unsafe extern "C" fn pop_world_route(
         list_out(points.cast::<[f32; 3]>(), capacity, &raw mut count)?(
             found.into_iter().flat_map(|route| route.points),
         );
-        give(pop_route { size: 0, cost, count, fell_short });
+        give(pop_route { struct_size: 0, cost, count, fell_short });
         Ok(())
     })
 }
@@ -218,164 +216,6 @@ pub unsafe extern "C" fn pop_world_gate_state(
 ) -> pop_status {
     read(world, |world| {
         out(state, "state")?.write(world.gate_state(text(key, "key")?)? as u32);
-        Ok(())
-    })
-}
-
-fn lasting(seconds: f32) -> Option<f32> {
-    (seconds != 0.0).then_some(seconds)
-}
-
-/// Puts a gate in a `pop_gate_state`. After `seconds` it goes back to the last state that it was given for good. Here and
-/// below, zero `seconds` is for good. Routes that may cross a change are found again, and all routes wait until the
-/// hierarchy is repaired.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_set_gate(
-    world: *mut pop_world,
-    key: *const c_char,
-    state: u32,
-    seconds: f32,
-) -> pop_status {
-    change(world, |world| Ok(world.set_gate(text(key, "key")?, read_state(state)?, lasting(seconds))?))
-}
-
-/// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only can
-/// double the memory of the hierarchy.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_close_link(
-    world: *mut pop_world,
-    from: u32,
-    to: u32,
-    both_ways: pop_bool,
-    seconds: f32,
-) -> pop_status {
-    change(world, |world| Ok(world.close_link(from, to, both_ways != 0, lasting(seconds))?))
-}
-
-/// Opens a link that was closed. Travellers take it when they next ask for more of their route.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_open_link(
-    world: *mut pop_world,
-    from: u32,
-    to: u32,
-    both_ways: pop_bool,
-) -> pop_status {
-    change(world, |world| Ok(world.open_link(from, to, both_ways != 0)?))
-}
-
-/// Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_add_area(
-    world: *mut pop_world,
-    area: pop_area,
-    seconds: f32,
-    id: *mut u64,
-) -> pop_status {
-    change(world, |world| {
-        optional_out(id, "id")?(
-            world.add_area(Area::new(area.centre, area.radius, area.factor), lasting(seconds))?.into(),
-        );
-        Ok(())
-    })
-}
-
-/// Undoes `pop_world_add_area`, unless that has run out.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_remove_area(world: *mut pop_world, id: u64) -> pop_status {
-    change(world, |world| Ok(world.remove_area(id.into())?))
-}
-
-/// Where you send an object.
-#[repr(C)]
-pub struct pop_errand {
-    /// Set by `POP_INIT`.
-    pub size: u32,
-    /// Where to. The straight line from there to the nearest node of its profile must be clear.
-    pub goal: [f32; 3],
-    /// What to keep away from, if anything.
-    pub avoid: pop_area,
-    /// Whether to make do with the nearest place that can be reached.
-    pub or_nearest: pop_bool,
-    /// Whether to run.
-    pub run: pop_bool,
-}
-growing!(pop_errand, run: pop_bool);
-
-/// Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how that
-/// ends. One that is suspended, or whose tree has left its routine, refuses.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_send(
-    world: *mut pop_world,
-    object: pop_object_id,
-    errand: *const pop_errand,
-) -> pop_status {
-    change(world, |world| {
-        let given = read_sized(errand)?;
-        let mut ours = Errand::new(given.goal);
-        (ours.avoid, ours.or_nearest, ours.run) = (given.avoid.optional(), given.or_nearest != 0, given.run != 0);
-        Ok(world.send(object.into(), &ours)?)
-    })
-}
-
-/// Cancels the errand that an object is on, if any.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_recall(world: *mut pop_world, object: pop_object_id) -> pop_status {
-    change(world, |world| Ok(world.recall(object.into())?))
-}
-
-/// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_set_profile(
-    world: *mut pop_world,
-    object: pop_object_id,
-    profile: pop_name,
-) -> pop_status {
-    change(world, |world| Ok(world.set_profile(object.into(), profile.into())?))
-}
-
-/// A level that is priced for some content, ready to be swapped into one world.
-pub struct pop_prepared_level(Option<PreparedLevel>);
-
-/// Does the slow part of `pop_world_swap_level`. It needs no world, so it can run on another thread. `host` may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_prepare(
-    host: *const pop_host,
-    level: *const pop_level,
-    content: *const pop_content,
-    prepared: *mut *mut pop_prepared_level,
-) -> pop_status {
-    guard(|| {
-        let (prepared, level, content) =
-            (out(prepared, "prepared")?, &borrow(level, "level")?.0, &borrow(content, "content")?.content);
-        prepared.write(handle(pop_prepared_level(Some(PreparedLevel::new(&read_host(host)?, level, content)?))));
-        Ok(())
-    })
-}
-
-/// Destroys `prepared`, used or not, unless it is null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_prepared_level_destroy(prepared: *mut pop_prepared_level) -> pop_status {
-    destroy(prepared)
-}
-
-/// Gives a world another level between two frames, as when a piece is added, replaced or removed. That uses `prepared`
-/// up, even if it is for other content. Bodies stay, and objects keep their needs and errands. Closed links, areas and
-/// the states of gates carry over; the numbers of nodes, gates and static objects do not. `adjustments`, which may be
-/// null, gets rows of `pop_adjustment`, which last until the next swap or load.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_swap_level(
-    world: *mut pop_world,
-    prepared: *mut pop_prepared_level,
-    adjustments: *mut pop_array,
-) -> pop_status {
-    hold(world, |inner| {
-        let (give, world) = (optional_out(adjustments, "adjustments")?, inner.state.world_mut()?);
-        let prepared = borrow_mut(prepared, "prepared")?
-            .0
-            .take()
-            .ok_or_else(|| Failure::invalid("prepared", "it has been used"))?;
-        inner.report = Report::new(Vec::new(), &world.swap_level(prepared)?);
-        give(pop_array::of(&inner.report.adjustments));
         Ok(())
     })
 }

@@ -2,10 +2,10 @@
 
 use std::ffi::c_char;
 
-use populace::{Detail, Error, NewObject, ObjectState, Presence};
+use populace::{Error, NewObject, ObjectState, Presence};
 
 use crate::content::{pop_condition, pop_name};
-use crate::output::{pop_detail, same_values};
+use crate::output::same_values;
 use crate::pointer::{
     borrow, growing, list_out, optional_out, out, pop_bool, pop_bytes, read_sized, sized_out, text, vector,
 };
@@ -15,14 +15,14 @@ use crate::world::{change, pop_world, read};
 /// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
 pub type pop_object_id = u64;
 
-/// A dynamic object to create. For a player, set `has_body` and `suspended`.
+/// A dynamic object to create. For a player, set `own_body` and `suspended`.
 #[repr(C)]
 pub struct pop_new_object {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Whether Populace adopts a body that you have already. The object is then real from the next frame, with no
     /// command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
-    pub has_body: pop_bool,
+    pub own_body: pop_bool,
     /// Whether it starts suspended.
     pub suspended: pop_bool,
     /// Whether it starts kept real.
@@ -48,8 +48,8 @@ pub unsafe extern "C" fn pop_object_create(
     change(world, |world| {
         let given = read_sized(description)?;
         let mut new = NewObject::new(text(given.type_name, "pop_new_object.type_name")?, given.position);
-        [new.has_body, new.suspended, new.kept_real] =
-            [given.has_body, given.suspended, given.kept_real].map(|flag| flag != 0);
+        [new.own_body, new.suspended, new.kept_real] =
+            [given.own_body, given.suspended, given.kept_real].map(|flag| flag != 0);
         (new.user_data, new.facing) =
             (given.user_data, if given.facing == [0.0; 3] { new.facing } else { given.facing });
         optional_out(object, "object")?(world.create(&new)?.into());
@@ -198,7 +198,7 @@ const _: () = assert!(ObjectState::ALL.len() == 9);
 #[repr(C)]
 pub struct pop_object {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Its type.
     pub type_name: pop_name,
     /// Your own 64 bits.
@@ -262,12 +262,12 @@ pub unsafe extern "C" fn pop_object_get(
     read(world, |world| {
         let ours = world.object(object.into()).ok_or(Error::Stale(object.into()))?;
         sized_out(result)?(pop_object {
-            size: 0,
+            struct_size: 0,
             type_name: ours.type_name.index() as u32,
             user_data: ours.user_data,
             presence: match ours.presence {
-                Presence::REAL => pop_presence::POP_PRESENCE_REAL,
-                Presence::BULK => pop_presence::POP_PRESENCE_BULK,
+                Presence::Real => pop_presence::POP_PRESENCE_REAL,
+                Presence::Bulk => pop_presence::POP_PRESENCE_BULK,
                 _ => pop_presence::POP_PRESENCE_VIRTUAL,
             },
             position: ours.position,
@@ -288,11 +288,7 @@ pub unsafe extern "C" fn pop_object_get(
             level: ours.level,
             state: ours.state as u32,
             place: ours.place,
-            detail: match ours.detail {
-                Detail::HIGH => pop_detail::POP_DETAIL_HIGH,
-                Detail::MEDIUM => pop_detail::POP_DETAIL_MEDIUM,
-                _ => pop_detail::POP_DETAIL_LOW,
-            } as u32,
+            detail: ours.detail as u32,
             visible: ours.visible.into(),
             order: ours.order.index() as u32,
             objective: ours.objective.index() as u32,

@@ -11,7 +11,7 @@ use crate::content::pop_name;
 use crate::furnishing::pop_cover_height;
 use crate::object::{pop_object_id, pop_object_state};
 use crate::pointer::{growing, pop_array, pop_bool};
-use crate::tactics::pop_alert;
+use crate::tactics::pop_alert_level;
 
 /// Fails the build unless a struct for C is laid out as ours is.
 macro_rules! same_layout {
@@ -185,7 +185,7 @@ pub struct pop_intent {
     /// How alert it is, from 0 to 100: for a detection meter.
     pub alertness: f32,
     /// The level that this has led to.
-    pub alert: pop_alert,
+    pub alert: pop_alert_level,
     /// Whom it looks at: its target, or else whoever it is noticing or has heard; or zero.
     pub attention: pop_object_id,
 }
@@ -242,7 +242,7 @@ pub struct pop_detail_change {
     /// Its user data.
     pub user_data: u64,
     /// A `pop_detail`.
-    pub detail: u8,
+    pub detail: u32,
     /// Whether it is in the view of a viewer.
     pub visible: pop_bool,
 }
@@ -309,17 +309,17 @@ pub enum pop_input_array {
     POP_INPUT_POSES = 1,
     /// Outcomes.
     POP_INPUT_OUTCOMES = 2,
-    /// Answers.
-    POP_INPUT_ANSWERS = 3,
+    /// RayAnswers.
+    POP_INPUT_RAY_ANSWERS = 3,
     /// Facts.
     POP_INPUT_FACTS = 4,
     /// The costs of paths.
-    POP_INPUT_PATHS = 5,
+    POP_INPUT_PATH_ANSWERS = 5,
     /// Stimuli.
     POP_INPUT_STIMULI = 6,
 }
 same_values!(pop_input_array, InputArray: POP_INPUT_VIEWERS = Viewers, POP_INPUT_POSES = Poses,
-    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_ANSWERS = Answers, POP_INPUT_FACTS = Facts, POP_INPUT_PATHS = PathAnswers,
+    POP_INPUT_OUTCOMES = Outcomes, POP_INPUT_RAY_ANSWERS = RayAnswers, POP_INPUT_FACTS = Facts, POP_INPUT_PATH_ANSWERS = PathAnswers,
     POP_INPUT_STIMULI = Stimuli);
 
 /// Why a row of input was not taken.
@@ -372,7 +372,7 @@ pub struct pop_bad_row {
 #[repr(C)]
 pub struct pop_output {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Of `pop_command`. Carry them out in order.
     pub commands: pop_array,
     /// Of `pop_intent`: one for each real NPC that is not suspended.

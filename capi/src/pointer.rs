@@ -1,7 +1,7 @@
 //! Everything that is read or written through a pointer of the host's.
 //!
 //! Each function here checks what can be checked. The rest is the promise that the header asks of the host: a pointer
-//! that is not null points to as much as its type, its `size` or its count says.
+//! that is not null points to as much as its type, its `struct_size` or its count says.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::MaybeUninit;
@@ -216,7 +216,7 @@ unsafe fn size_of_sized<T: Growing>(pointer: *const T) -> Result<usize, Failure>
     check(pointer, T::NAME)?;
     match pointer.cast::<u32>().read() as usize {
         size if (T::LEAST..=MOST_BYTES).contains(&size) => Ok(size),
-        size => Err(Failure::invalid(T::NAME, format!("its `size` is {size}: prepare it with POP_INIT"))),
+        size => Err(Failure::invalid(T::NAME, format!("its `struct_size` is {size}: prepare it with POP_INIT"))),
     }
 }
 
@@ -238,7 +238,7 @@ pub(crate) unsafe fn read_sized_rows<T: Growing>(rows: *const T, count: usize) -
     (0..count).map(|nth| read_sized(rows.wrapping_byte_add(nth * size_of_sized(rows)?))).collect()
 }
 
-/// A place for a struct from any release, which gets the fields that it has. Its `size` stays.
+/// A place for a struct from any release, which gets the fields that it has. Its `struct_size` stays.
 pub(crate) unsafe fn sized_out<T: Growing>(pointer: *mut T) -> Result<impl FnOnce(T), Failure> {
     let (start, end) = (size_of::<u32>(), size_of_sized(pointer)?.min(size_of::<T>()));
     Ok(move |value: T| {

@@ -15,12 +15,12 @@ pub type pop_allocate_fn =
 pub type pop_free_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize)>;
 
-/// Hears of a fault in Populace itself. `message` lasts for the call.
-pub type pop_fault_fn = Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>;
+/// Hears of a panic in Populace. `message` lasts for the call.
+pub type pop_panic_fn = Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>;
 
 /// Fixed by `pop_set_allocator` or by the first allocation, whichever comes first. With no callbacks it is the system's.
 static ALLOCATOR: OnceLock<(pop_allocate_fn, pop_free_fn, User)> = OnceLock::new();
-static FAULT_HANDLER: OnceLock<(pop_fault_fn, User)> = OnceLock::new();
+static FAULT_HANDLER: OnceLock<(pop_panic_fn, User)> = OnceLock::new();
 
 struct Allocator;
 
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn pop_set_allocator(
 /// one, that goes to standard error. A library that was built with `panic=abort` stops the process when the handler
 /// returns. It can be set once for the process.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_set_fault_handler(handler: pop_fault_fn, user: *mut c_void) -> pop_status {
+pub unsafe extern "C" fn pop_set_panic_handler(handler: pop_panic_fn, user: *mut c_void) -> pop_status {
     guard(|| {
         handler.ok_or_else(|| Failure::invalid("handler", "the function is null"))?;
         FAULT_HANDLER

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use populace::{Candidate, Dropped, Position, Query};
+use populace::{Candidate, Dropped, Position, PositionQuery};
 
 use crate::content::pop_name;
 use crate::furnishing::{pop_position, read_positions};
@@ -60,9 +60,9 @@ pub type pop_term_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: 
 
 /// A position query to run at once.
 #[repr(C)]
-pub struct pop_query {
+pub struct pop_position_query {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
     pub preset: pop_name,
     /// The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
@@ -80,13 +80,13 @@ pub struct pop_query {
     /// Your own term, or null.
     pub term: pop_term_fn,
 }
-growing!(pop_query, term: pop_term_fn);
+growing!(pop_position_query, term: pop_term_fn);
 
 /// What a query makes of one position.
 #[repr(C)]
 pub struct pop_candidate {
     /// The size of this struct in the library.
-    pub size: u32,
+    pub struct_size: u32,
     /// The preset that judged it: the first that kept any, or else the last.
     pub preset: pop_name,
     /// The position.
@@ -121,22 +121,22 @@ pub type pop_candidate_fn = Option<unsafe extern "C" fn(user: *mut c_void, candi
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_query_positions(
     world: *const pop_world,
-    query: *const pop_query,
+    query: *const pop_position_query,
     visit: pop_candidate_fn,
     user: *mut c_void,
 ) -> pop_status {
     read(world, |world| {
         let (visit, given) = (visit.ok_or_else(|| Failure::null("visit"))?, read_sized(query)?);
-        let threats: Vec<_> = given.threats.read(given.threat_count, "pop_query.threats")?.collect();
+        let threats: Vec<_> = given.threats.read(given.threat_count, "pop_position_query.threats")?.collect();
         let points = read_positions(given.points, given.point_count)?;
         let term =
             |position: &Position| given.term.map_or(0.0, |term| call_back(|| term(user, &pop_position::of(position))));
-        let mut ours = Query::new(given.preset.into(), given.from, &threats);
+        let mut ours = PositionQuery::new(given.preset.into(), given.from, &threats);
         (ours.object, ours.points, ours.term) = (given.object.into(), &points, Some(&term as _));
         for Candidate { position, preset, terms, dropped, .. } in world.query_positions(&ours)? {
             let position = pop_position::of(&position);
             let candidate = pop_candidate {
-                size: size_of::<pop_candidate>() as u32,
+                struct_size: size_of::<pop_candidate>() as u32,
                 preset: preset.index() as u32,
                 position: &raw const position,
                 dropped: std::mem::transmute::<Dropped, pop_dropped>(dropped),

@@ -1,11 +1,11 @@
 //! Quests. One is only a number of the host's own, under which objects are held and given goals.
 
-use populace::Goal;
+use populace::QuestGoal;
 
 use crate::content::pop_name;
 use crate::object::pop_object_id;
 use crate::pointer::{growing, list_out, out, pop_bool, read_sized};
-use crate::search::{pop_search, read_search};
+use crate::search::{pop_object_filter, read_filter};
 use crate::status::pop_status;
 use crate::world::{change, pop_world, read};
 
@@ -13,20 +13,20 @@ use crate::world::{change, pop_world, read};
 /// object then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_quest_acquire(world: *mut pop_world, object: pop_object_id, quest: u64) -> pop_status {
-    change(world, |world| Ok(world.acquire(object.into(), quest)?))
+    change(world, |world| Ok(world.quest_acquire(object.into(), quest)?))
 }
 
-/// The same for the first that `search` finds, of those that no quest holds and you have not suspended. A spawner that it
+/// The same for the first that `filter` finds, of those that no quest holds and you have not suspended. A spawner that it
 /// names is woken first. `object` gets zero if there is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_quest_acquire_any(
     world: *mut pop_world,
-    search: *const pop_search,
+    filter: *const pop_object_filter,
     quest: u64,
     object: *mut pop_object_id,
 ) -> pop_status {
     change(world, |world| {
-        out(object, "object")?.write(world.acquire_any(&read_search(search)?, quest)?.unwrap_or_default().into());
+        out(object, "object")?.write(world.quest_acquire_any(&read_filter(filter)?, quest)?.unwrap_or_default().into());
         Ok(())
     })
 }
@@ -41,20 +41,20 @@ pub unsafe extern "C" fn pop_quest_held(
     capacity: usize,
     count: *mut usize,
 ) -> pop_status {
-    read(world, |world| list_out(objects, capacity, count).map(|list| list(world.held(quest).map(u64::from))))
+    read(world, |world| list_out(objects, capacity, count).map(|list| list(world.quest_held(quest).map(u64::from))))
 }
 
 /// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_quest_release(world: *mut pop_world, object: pop_object_id) -> pop_status {
-    change(world, |world| Ok(world.release(object.into())?))
+    change(world, |world| Ok(world.quest_release(object.into())?))
 }
 
 /// What a quest has an object do: a need from content, with any of its target given.
 #[repr(C)]
-pub struct pop_goal {
+pub struct pop_quest_goal {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The need.
     pub need: pop_name,
     /// Whom to follow or hunt, or zero for the nearest that the need is after.
@@ -74,7 +74,7 @@ pub struct pop_goal {
     /// Whether `place` does.
     pub has_place: pop_bool,
 }
-growing!(pop_goal, has_place: pop_bool);
+growing!(pop_quest_goal, has_place: pop_bool);
 
 /// Gives an object that is held a goal, after those that it has of the same rank. It works on that in any presence, and
 /// takes it up again after a fight or a fright. Events tell of its arrival, and of how the goal ends. This may allocate.
@@ -82,23 +82,23 @@ growing!(pop_goal, has_place: pop_bool);
 pub unsafe extern "C" fn pop_quest_push_goal(
     world: *mut pop_world,
     object: pop_object_id,
-    goal: *const pop_goal,
+    goal: *const pop_quest_goal,
 ) -> pop_status {
     change(world, |world| {
         let given = read_sized(goal)?;
-        let mut ours = Goal::new(given.need.into());
+        let mut ours = QuestGoal::new(given.need.into());
         (ours.position, ours.place) =
             ((given.has_position != 0).then_some(given.position), (given.has_place != 0).then_some(given.place));
         (ours.target, ours.rank) = (given.target.into(), given.rank);
         ours.waits_for = (given.waits_for != 0).then_some((given.waits_for.into(), given.waits_within));
-        Ok(world.push_goal(object.into(), &ours)?)
+        Ok(world.quest_push_goal(object.into(), &ours)?)
     })
 }
 
 /// Has all goals of an object fail, and keeps the hold on it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_quest_clear_goals(world: *mut pop_world, object: pop_object_id) -> pop_status {
-    change(world, |world| Ok(world.clear_goals(object.into())?))
+    change(world, |world| Ok(world.quest_clear_goals(object.into())?))
 }
 
 /// Has an object that is held live by a schedule from content while it has no goal, or with zero by its own.
@@ -108,5 +108,5 @@ pub unsafe extern "C" fn pop_quest_set_schedule(
     object: pop_object_id,
     schedule: pop_name,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_schedule(object.into(), schedule.into())?))
+    change(world, |world| Ok(world.quest_set_schedule(object.into(), schedule.into())?))
 }

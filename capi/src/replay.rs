@@ -54,7 +54,7 @@ pub unsafe extern "C" fn pop_replay_open(
 ) -> pop_status {
     guard(|| {
         let (world, recording) = (out(world, "world")?, bytes(recording, length, "recording")?.to_vec());
-        let replay = Replay::new(recording, &read_host(host)?)?;
+        let replay = Replay::open(recording, &read_host(host)?)?;
         world.write(handle(pop_world::new(State::Replaying(Box::new(replay)))));
         Ok(())
     })

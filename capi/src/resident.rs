@@ -45,18 +45,21 @@ pub unsafe extern "C" fn pop_world_add_tile(
     })
 }
 
+/// Names a prop. Zero is none. It goes stale when the prop is removed.
+pub type pop_prop_id = u64;
+
 /// An upright box that bears on real NPCs: a crate, a vehicle, a fire. The network knows nothing of it, so use a
 /// `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
 #[repr(C)]
 pub struct pop_prop {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The middle of its bottom.
     pub position: [f32; 3],
     /// Which way it faces. Zero stands for the X axis.
     pub facing: [f32; 3],
     /// Its length along that, its height and its width, up to 200 m each.
-    pub extent: [f32; 3],
+    pub size: [f32; 3],
     /// How many times dearer it makes the navmesh, from 1. With zero or infinity it blocks the way.
     pub factor: f32,
     /// Sight passes.
@@ -70,14 +73,18 @@ growing!(pop_prop, no_cover: pop_bool);
 
 /// Adds a prop. There can be 1,024 at once. `id`, which may be null, gets its number.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_add_prop(world: *mut pop_world, prop: *const pop_prop, id: *mut u64) -> pop_status {
+pub unsafe extern "C" fn pop_world_add_prop(
+    world: *mut pop_world,
+    prop: *const pop_prop,
+    id: *mut pop_prop_id,
+) -> pop_status {
     change(world, |world| {
         let (give, given) = (optional_out(id, "id")?, read_sized(prop)?);
-        let mut ours = Prop::new(given.position, given.extent);
+        let mut ours = Prop::new(given.position, given.size);
         ours.facing = if given.facing == [0.0; 3] { ours.facing } else { given.facing };
         ours.factor = if given.factor == 0.0 { ours.factor } else { given.factor };
-        [ours.stops_sight, ours.stops_bullets, ours.gives_cover] =
-            [given.see_through, given.shoot_through, given.no_cover].map(|flag| flag == 0);
+        [ours.see_through, ours.shoot_through, ours.no_cover] =
+            [given.see_through, given.shoot_through, given.no_cover].map(|flag| flag != 0);
         give(world.add_prop(&ours)?.into());
         Ok(())
     })
@@ -87,7 +94,7 @@ pub unsafe extern "C" fn pop_world_add_prop(world: *mut pop_world, prop: *const 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_move_prop(
     world: *mut pop_world,
-    id: u64,
+    id: pop_prop_id,
     position: *const f32,
     facing: *const f32,
 ) -> pop_status {
@@ -96,7 +103,7 @@ pub unsafe extern "C" fn pop_world_move_prop(
 
 /// Removes a prop, with its covers. The navmesh is as it was before.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_remove_prop(world: *mut pop_world, id: u64) -> pop_status {
+pub unsafe extern "C" fn pop_world_remove_prop(world: *mut pop_world, id: pop_prop_id) -> pop_status {
     change(world, |world| Ok(world.remove_prop(id.into())?))
 }
 

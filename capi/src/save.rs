@@ -57,7 +57,7 @@ pub struct pop_adjustment {
 #[repr(C)]
 pub struct pop_loaded {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
     /// Otherwise its objects were carried over by name and by key, and none is real until the next frame.
     pub exact: pop_bool,
@@ -123,7 +123,7 @@ pub unsafe extern "C" fn pop_world_load(
         let exact = loaded.exact.into();
         inner.report = Report { tiles: loaded.tiles, ..Report::new(loaded.commands, &loaded.adjustments) };
         give(pop_loaded {
-            size: 0,
+            struct_size: 0,
             exact,
             commands: pop_array::of(&inner.report.commands),
             adjustments: pop_array::of(&inner.report.adjustments),

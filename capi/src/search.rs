@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use populace::Search;
+use populace::ObjectFilter;
 
 use crate::content::pop_name;
 use crate::object::pop_object_id;
@@ -10,11 +10,11 @@ use crate::pointer::{growing, list_out, optional_text, out, pop_bool, read_sized
 use crate::status::{Failure, pop_status};
 use crate::world::{change, pop_world, read};
 
-/// What to search for. The default is every living object.
+/// Which objects to find. The default is every living object.
 #[repr(C)]
-pub struct pop_search {
+pub struct pop_object_filter {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A label that they have, or zero.
     pub label: pop_name,
     /// Their type, or zero.
@@ -30,12 +30,12 @@ pub struct pop_search {
     /// Whether the dead count too.
     pub with_dead: pop_bool,
 }
-growing!(pop_search, with_dead: pop_bool);
+growing!(pop_object_filter, with_dead: pop_bool);
 
-pub(crate) unsafe fn read_search<'a>(search: *const pop_search) -> Result<Search<'a>, Failure> {
-    let (given, mut ours) = (read_sized(search)?, Search::default());
+pub(crate) unsafe fn read_filter<'a>(filter: *const pop_object_filter) -> Result<ObjectFilter<'a>, Failure> {
+    let (given, mut ours) = (read_sized(filter)?, ObjectFilter::default());
     [ours.label, ours.type_name, ours.faction] = [given.label, given.type_name, given.faction].map(Into::into);
-    ours.spawner = Some(optional_text(given.spawner, "pop_search.spawner")?).filter(|key| !key.is_empty());
+    ours.spawner = Some(optional_text(given.spawner, "pop_object_filter.spawner")?).filter(|key| !key.is_empty());
     (ours.near, ours.with_dead) = ((given.radius != 0.0).then_some((given.centre, given.radius)), given.with_dead != 0);
     Ok(ours)
 }
@@ -43,15 +43,15 @@ pub(crate) unsafe fn read_search<'a>(search: *const pop_search) -> Result<Search
 /// `count` gets the number of objects of any presence that fit, by where they are in this frame. `objects` gets up to
 /// `capacity` of them, the nearest first, and may be null if that is zero.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_search(
+pub unsafe extern "C" fn pop_world_find_objects(
     world: *const pop_world,
-    search: *const pop_search,
+    filter: *const pop_object_filter,
     objects: *mut pop_object_id,
     capacity: usize,
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(objects, capacity, count)?(world.search(&read_search(search)?)?.into_iter().map(u64::from));
+        list_out(objects, capacity, count)?(world.find_objects(&read_filter(filter)?)?.into_iter().map(u64::from));
         Ok(())
     })
 }

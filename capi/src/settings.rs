@@ -19,7 +19,7 @@ pub struct pop_budget {
 #[repr(C)]
 pub struct pop_settings {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// The time of day at the start, from 0 to 24.
     pub hour: f32,
     /// Seeds every random stream.
@@ -71,7 +71,7 @@ pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, locks
             [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
         let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, plan_nodes, sightings, .. } = ours;
         sized_out(settings)?(pop_settings {
-            size: 0,
+            struct_size: 0,
             hour,
             seed,
             meta_budget,

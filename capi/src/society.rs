@@ -11,9 +11,9 @@ use crate::world::{change, pop_world, read};
 
 /// A static object, as of now.
 #[repr(C)]
-pub struct pop_static {
+pub struct pop_static_object {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Where its first slot is, if it has one.
     pub position: [f32; 3],
     /// How many slots it has.
@@ -25,14 +25,14 @@ pub struct pop_static {
     /// Whether its slots can be claimed.
     pub enabled: pop_bool,
 }
-growing!(pop_static, enabled: pop_bool);
+growing!(pop_static_object, enabled: pop_bool);
 
 /// Reads the static object with this number. `words`, which may be null, gets its type and then its labels, a line for each.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_static(
+pub unsafe extern "C" fn pop_world_static_object(
     world: *const pop_world,
     place: u32,
-    result: *mut pop_static,
+    result: *mut pop_static_object,
     words: *mut pop_bytes,
 ) -> pop_status {
     read(world, |world| {
@@ -40,8 +40,8 @@ pub unsafe extern "C" fn pop_world_static(
             world.static_object(place).ok_or_else(|| Failure::invalid("place", "no static object has this number"))?;
         let (give, words) = (sized_out(result)?, (!words.is_null()).then(|| out(words, "words")).transpose()?);
         let [slots, claimed, occupied] = [ours.slots, ours.claimed, ours.occupied].map(|count| count as u32);
-        give(pop_static {
-            size: 0,
+        give(pop_static_object {
+            struct_size: 0,
             position: ours.position.unwrap_or_default(),
             slots,
             claimed,

@@ -5,6 +5,14 @@ use crate::pointer::{growing, list_out, sized_out};
 use crate::status::pop_status;
 use crate::world::{pop_world, read};
 
+/// A struct whose fields have the values of those of the same names.
+macro_rules! copied {
+    ($type:ident from $world:ident.$call:ident(): $($field:ident),+) => {{
+        let ours = $world.$call();
+        $type { struct_size: 0, $($field: ours.$field as _,)+ }
+    }};
+}
+
 /// A kind of token, and its holders.
 #[repr(C)]
 pub struct pop_token {
@@ -30,15 +38,15 @@ pub unsafe extern "C" fn pop_world_tokens(
     })
 }
 
-/// How a world is running. The counts of work are totals over all frames.
+/// How a world is running.
 #[repr(C)]
 pub struct pop_stats {
     /// Set by `POP_INIT`.
-    pub size: u32,
-    /// The time of day, from 0 up to 24.
-    pub hour: f32,
+    pub struct_size: u32,
     /// Frames so far.
     pub frames: u64,
+    /// The time of day, from 0 up to 24.
+    pub hour: f32,
     /// Dynamic objects, of any presence.
     pub dynamic: u64,
     /// Bulk objects.
@@ -49,77 +57,94 @@ pub struct pop_stats {
     pub claims: u64,
     /// Routes, rays, position queries, plans and commands that await an answer.
     pub tickets: u64,
-    /// Ticks of single objects.
+    /// Ticks of single objects, in all frames.
     pub meta_ticks: u64,
-    /// Routes found.
+    /// Routes found, in all frames.
     pub routes: u64,
-    /// Tests of one target against one cone.
+    /// Ways over the navmesh that NPCs were given, in all frames.
+    pub paths: u64,
+    /// Tiles in memory.
+    pub tiles: u64,
+    /// Tiles that came into memory, in all frames.
+    pub tiles_loaded: u64,
+    /// Tiles that made room for others, in all frames.
+    pub tiles_evicted: u64,
+    /// Tests of one target against one cone, in all frames.
     pub cone_tests: u64,
-    /// Rays that were cast, or that you were asked.
+    /// Rays that were cast or that the host was asked, in all frames.
     pub rays: u64,
-    /// Position queries answered.
+    /// Position queries answered, in all frames.
     pub position_queries: u64,
-    /// Units of repair after changes to the network.
+    /// Searches for plans that ended, in all frames.
+    pub plans: u64,
+    /// Nodes that those searches made.
+    pub plan_nodes: u64,
+    /// Links of the hierarchy that the routes of objects relaxed, in all frames.
+    pub links_relaxed: u64,
+    /// Units of repair after changes to the network, in all frames.
     pub repairs: u64,
-    /// Events that did not fit.
+    /// Events that did not fit, in all frames. Raise `pop_settings.events`.
     pub events_dropped: u64,
-    /// Bad rows of input.
+    /// Bad rows of input, in all frames. A frame lists only its first 64.
     pub bad_rows: u64,
     /// Milliseconds that the meta tick took in the last frame.
     pub meta_ms: f32,
     /// Milliseconds that routes took in the last frame.
     pub route_ms: f32,
-    /// Seconds since the last tick of the virtual object that has waited longest.
+    /// Seconds since the last tick of the virtual object that has waited longest. It passes the period when the meta
+    /// tick is overloaded.
     pub oldest_update: f32,
-    /// Seconds that the oldest request for a route has waited.
-    pub longest_route_wait: f32,
-    /// Bytes for the level's network, with its hierarchy.
-    pub network_bytes: u64,
-    /// Bytes for static objects.
-    pub static_bytes: u64,
-    /// Bytes for dynamic objects, with their routes.
-    pub dynamic_bytes: u64,
-    /// Bytes for all tables of the level and the world.
-    pub total_bytes: u64,
-    /// Bytes for the navmesh of the tiles in memory.
-    pub navmesh_bytes: u64,
-    /// Bytes for their sight.
-    pub sight_bytes: u64,
-    /// Bytes for their positions, and for the covers that you placed.
-    pub position_bytes: u64,
-    /// Ways over the navmesh that NPCs were given.
-    pub paths: u64,
-    /// Tiles in memory.
-    pub tiles: u64,
-    /// Tiles that came into memory.
-    pub tiles_loaded: u64,
-    /// Tiles that made room for others.
-    pub tiles_evicted: u64,
-    /// Searches for plans that ended.
-    pub plans: u64,
-    /// How many times its period `oldest_update` is, or else 1. It is more when the meta tick is overloaded.
+    /// How many times its period that is, or else 1.
     pub stretch: f32,
+    /// Seconds that the oldest request for a route had waited by the end of the last frame.
+    pub longest_route_wait: f32,
 }
-growing!(pop_stats, stretch: f32);
+growing!(pop_stats, longest_route_wait: f32);
 
-/// Counts, timings and memory.
+/// Counts and timings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut pop_stats) -> pop_status {
     read(world, |world| {
-        let (ours, memory) = (world.stats(), world.memory());
-        macro_rules! stats {
-            ($($field:ident),+; $($name:ident: $bytes:expr),+) => {
-                pop_stats { size: 0, $($field: ours.$field as _,)+ $($name: $bytes as u64,)+ }
-            };
-        }
-        sized_out(stats)?(stats!(
-            hour, frames, dynamic, bulk, real, claims, tickets, meta_ticks, routes, cone_tests, rays, position_queries,
-            events_dropped, bad_rows, repairs, route_ms, meta_ms, oldest_update, longest_route_wait, paths, tiles,
-            tiles_loaded, tiles_evicted, plans, stretch;
-            network_bytes: memory.network, static_bytes: memory.statics, dynamic_bytes: memory.dynamic,
-            total_bytes: memory.total, navmesh_bytes: memory.navmesh, sight_bytes: memory.sight,
-            position_bytes: memory.positions
-        ));
+        sized_out(stats)?(copied! {
+            pop_stats from world.stats():
+            frames, hour, dynamic, bulk, real, claims, tickets, meta_ticks, routes,
+            paths, tiles, tiles_loaded, tiles_evicted, cone_tests, rays, position_queries, plans, plan_nodes,
+            links_relaxed, repairs, events_dropped, bad_rows, meta_ms, route_ms, oldest_update, stretch, longest_route_wait
+        });
+        Ok(())
+    })
+}
+
+/// Bytes of memory, by what they are for.
+#[repr(C)]
+pub struct pop_memory {
+    /// Set by `POP_INIT`.
+    pub struct_size: u32,
+    /// The level's network, with a hierarchy for each profile and the scratch memory of searches and repairs.
+    pub network: u64,
+    /// The level's static objects, with their indexes.
+    pub statics: u64,
+    /// Dynamic objects, with their routes, queues and claims.
+    pub dynamic: u64,
+    /// The navmesh of the tiles in memory.
+    pub navmesh: u64,
+    /// Their sight.
+    pub sight: u64,
+    /// Their positions, and the covers that the host placed.
+    pub positions: u64,
+    /// Those, the level's files of tiles and the tables of real NPCs. Buffers for one frame are left out.
+    pub total: u64,
+}
+growing!(pop_memory, total: u64);
+
+/// The memory that the world and its level have reserved.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_world_memory(world: *const pop_world, memory: *mut pop_memory) -> pop_status {
+    read(world, |world| {
+        sized_out(memory)?(copied! {
+            pop_memory from world.memory():
+            network, statics, dynamic, navmesh, sight, positions, total
+        });
         Ok(())
     })
 }

@@ -13,7 +13,7 @@ use populace::Error;
 pub enum pop_status {
     /// It did what it was asked.
     POP_OK = 0,
-    /// A pointer is null, a length or a `size` is wrong, or a value cannot be used.
+    /// A pointer is null, a length or a `struct_size` is wrong, or a value cannot be used.
     POP_ERROR_INVALID = 1,
     /// Content has problems.
     POP_ERROR_CONTENT = 2,

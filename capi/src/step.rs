@@ -19,7 +19,7 @@ impl Inner {
             pop_bad_row { array: array as u32, fault: fault as u32, index, message: fault.text().as_ptr() }
         }));
         Ok(pop_output {
-            size: 0,
+            struct_size: 0,
             commands: pop_array::of(output.commands),
             intents: pop_array::of(output.intents),
             bulk: pop_array::of(output.bulk),

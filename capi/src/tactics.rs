@@ -11,7 +11,7 @@ use crate::world::{change, pop_world, read};
 
 /// How alert an NPC is.
 #[repr(u32)]
-pub enum pop_alert {
+pub enum pop_alert_level {
     /// It suspects nothing.
     POP_ALERT_IDLE = 0,
     /// Something has caught its attention.
@@ -21,7 +21,7 @@ pub enum pop_alert {
     /// It has lost them, and goes back either to combat or to idle.
     POP_ALERT_SEARCHING = 3,
 }
-same_values!(pop_alert, AlertLevel: POP_ALERT_IDLE = Idle, POP_ALERT_INVESTIGATING = Investigating,
+same_values!(pop_alert_level, AlertLevel: POP_ALERT_IDLE = Idle, POP_ALERT_INVESTIGATING = Investigating,
     POP_ALERT_COMBAT = Combat, POP_ALERT_SEARCHING = Searching);
 
 /// Names a volume. Zero is none. It goes stale when the volume is removed or runs out.
@@ -31,7 +31,7 @@ pub type pop_volume_id = u64;
 #[repr(C)]
 pub struct pop_volume {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// Its kind, from content. For ground that deaths have closed, the faction that it is closed to.
     pub kind: pop_name,
     /// The middle of its bottom.
@@ -39,9 +39,9 @@ pub struct pop_volume {
     /// Which way it faces. Zero stands for the X axis.
     pub facing: [f32; 3],
     /// Its length along that, its height and its width.
-    pub extent: [f32; 3],
+    pub size: [f32; 3],
 }
-growing!(pop_volume, extent: [f32; 3]);
+growing!(pop_volume, size: [f32; 3]);
 
 /// Adds a volume for some `seconds` of play, or with zero for good. There can be 1,024 at once, with those of the level:
 /// each of its volume markers whose `what` is a kind in content. `id` may be null.
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn pop_world_add_volume(
 ) -> pop_status {
     change(world, |world| {
         let (give, given) = (optional_out(id, "id")?, read_sized(volume)?);
-        let mut ours = Volume::new(given.kind.into(), given.position, given.extent);
+        let mut ours = Volume::new(given.kind.into(), given.position, given.size);
         ours.facing = if given.facing == [0.0; 3] { ours.facing } else { given.facing };
         give(world.add_volume(&ours, Some(seconds).filter(|&seconds| seconds != 0.0))?.into());
         Ok(())
@@ -100,9 +100,10 @@ pub unsafe extern "C" fn pop_world_volume(
 ) -> pop_status {
     read(world, |world| {
         let found = world.volumes().find(|(other, _)| u64::from(*other) == id);
-        let (_, Volume { kind, position, facing, size: extent, .. }) =
+        let (_, Volume { kind, position, facing, size, .. }) =
             found.ok_or_else(|| Failure::invalid("id", "the volume was removed, or has run out"))?;
-        sized_out(volume).map(|give| give(pop_volume { size: 0, kind: kind.index() as u32, position, facing, extent }))
+        sized_out(volume)
+            .map(|give| give(pop_volume { struct_size: 0, kind: kind.index() as u32, position, facing, size }))
     })
 }
 
@@ -122,7 +123,7 @@ same_values!(pop_script, Script: POP_SCRIPT_NONE = None, POP_SCRIPT_SEARCH = Sea
 #[repr(C)]
 pub struct pop_post {
     /// Set by `POP_INIT`.
-    pub size: u32,
+    pub struct_size: u32,
     /// A `pop_script`.
     pub script: u32,
     /// The hard zone that binds it even from outside, or the volume that it searches; or zero.

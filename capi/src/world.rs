@@ -9,7 +9,7 @@ use populace::{Replay, Stepping, World};
 use crate::content::pop_content;
 use crate::host::{pop_host, read_host};
 use crate::input::Gathered;
-use crate::level::{pop_level, pop_static_object, read_static};
+use crate::level::{pop_level, pop_new_static, read_static};
 use crate::output::pop_bad_row;
 use crate::pointer::{borrow, destroy, handle, optional_out, out, pop_bytes, text};
 use crate::save::Report;
@@ -173,7 +173,7 @@ pub unsafe extern "C" fn pop_world_validate(world: *const pop_world) -> pop_stat
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_add_static(
     world: *mut pop_world,
-    object: *const pop_static_object,
+    object: *const pop_new_static,
     place: *mut u32,
 ) -> pop_status {
     change(world, |world| {

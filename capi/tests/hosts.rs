@@ -21,7 +21,7 @@ fn hash_in_rust(seed: u64) -> u64 {
     (0..40).for_each(|node| _ = level.add_node([node as f32 * 5.0, 0.0, 0.0]));
     (0..39).for_each(|node| level.add_link(node, node + 1));
     level.add_static(
-        StaticObject::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]).entry([9.0, 0.0, 1.0]),
+        NewStatic::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]).entry([9.0, 0.0, 1.0]),
     );
     level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     let mut settings = Settings::lockstep();
@@ -36,7 +36,7 @@ fn hash_in_rust(seed: u64) -> u64 {
     for frame in 0..600 {
         let (mut input, facts) =
             (Input::new(1.0 / 64.0), [FactValue::new(guard, content.name("health").unwrap(), frame as f32)]);
-        (input.viewers, input.poses, input.outcomes, input.answers, input.facts) =
+        (input.viewers, input.poses, input.outcomes, input.ray_answers, input.facts) =
             (&viewers, &bodies, &outcomes, &answers, &facts);
         (input.hour, input.day_seconds) = ((frame == 100).then_some(20.0), (frame == 200).then_some(60.0));
         let output = world.step(&input).unwrap();

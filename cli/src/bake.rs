@@ -105,7 +105,7 @@ impl Arguments {
             size.climb = climb.unwrap_or(size.climb.min(size.height / 3.0));
             size
         };
-        (bake.sizes, bake.voxel, bake.bounds) = ((0..count).map(size).collect(), self.voxel, self.bounds);
+        (bake.agents, bake.voxel, bake.bounds) = ((0..count).map(size).collect(), self.voxel, self.bounds);
         Ok(bake)
     }
 
@@ -148,7 +148,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let level = parts.build(&host, progress::bar("Building the level"))?;
     let (bytes, survey) = (
         if is_a(output, "piece") { parts.to_bytes() } else { level.to_bytes() },
-        World::survey(&Host::default(), &level)?,
+        World::for_tools(&Host::default(), &level)?,
     );
     draft.finish(&bytes)?;
     drawing.map(|drawing| drawing.finish(crate::drawing::svg(&survey)?.as_bytes())).transpose()?;

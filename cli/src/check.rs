@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use populace::{Content, Flaw, Host, Problem, Settings};
+use populace::internal::Flaw;
+use populace::{Content, Host, Problem, Settings};
 use populace_sandbox::{Error, Overrides, Run, Scenario, Stage, read, toml_files};
 use serde_json::{Value, json};
 

@@ -52,7 +52,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         if arguments.seed.is_some() || arguments.lockstep {
             return Err(in_file(path)("a recording has its own seed and budgets"));
         }
-        let (mut replay, mut playing) = (Replay::new(bytes, &host).map_err(in_file(path))?, progress::bar("Replaying"));
+        let (mut replay, mut playing) =
+            (Replay::open(bytes, &host).map_err(in_file(path))?, progress::bar("Replaying"));
         replay.read_in_metres();
         while milliseconds(replay.seconds()) < end {
             if !replay.step().map_err(in_file(path))? {
@@ -90,7 +91,7 @@ impl Listener<'_> {
     fn answer(&self, moment: &Moment<'_>) -> Result<Report, Error> {
         let (world, seconds) = (moment.world, f64::from(moment.time) / 1e3);
         let mut meant: Vec<_> = world.objects().filter(|&id| self.is_meant(moment, id)).collect();
-        meant.sort_by_key(|&id| world.object(id).is_none_or(|object| object.presence != Presence::REAL));
+        meant.sort_by_key(|&id| world.object(id).is_none_or(|object| object.presence != Presence::Real));
         let Some((&id, others)) = meant.split_first() else {
             let known = world
                 .objects()

@@ -19,6 +19,7 @@ mod route;
 mod run;
 mod schema;
 mod sight;
+mod stopwatch;
 mod suite;
 mod survey;
 

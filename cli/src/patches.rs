@@ -1,6 +1,7 @@
 //! Maps that change between queries, as in the dynamic track of the Grid-based Path Planning Competition.
 
-use populace::{GridMap, Problem, Source};
+use populace::internal::GridMap;
+use populace::{Problem, Source};
 
 use crate::queries::{Queries, Query, lines, whole};
 

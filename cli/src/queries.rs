@@ -1,6 +1,7 @@
 //! Files of route queries.
 
-use populace::{GridMap, Problem, Source};
+use populace::internal::GridMap;
+use populace::{Problem, Source};
 
 /// What a line asks for.
 pub(crate) enum Query {

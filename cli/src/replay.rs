@@ -29,7 +29,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (path, mut host) = (&arguments.file, arguments.machine.host()?);
     keep_apart([path], arguments.report.outputs())?;
     let mut collector = Collector::new(&arguments.report, &path.display().to_string(), &mut host)?;
-    let mut replay = Replay::new(read(path)?, &host).map_err(in_file(path))?;
+    let mut replay = Replay::open(read(path)?, &host).map_err(in_file(path))?;
     replay.read_in_metres();
     let mut playing = progress::bar("Replaying");
     let parting = loop {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use populace::{Graph, GridMap};
+use populace::internal::{Graph, GridMap};
 use populace_sandbox::{Error, read};
 use serde_json::{Value, json};
 

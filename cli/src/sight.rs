@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use populace::{Host, Level, Line, Source, Travel, World};
+use populace::{Host, Level, LineKind, Source, Travel, World};
 use populace_sandbox::{Error, read};
 use serde_json::json;
 
@@ -32,12 +32,12 @@ fn open(path: &Path, host: &Host) -> Result<World, Error> {
     if is_mesh {
         return Err(in_file(path)("this is not a level: make one of it with `populace bake`"));
     }
-    World::survey(host, &Level::from_bytes(&files::read(path)?).map_err(in_file(path))?).map_err(in_file(path))
+    World::for_tools(host, &Level::from_bytes(&files::read(path)?).map_err(in_file(path))?).map_err(in_file(path))
 }
 
 pub(crate) fn sight(arguments: &Arguments) -> Result<Report, Error> {
     let segments = pairs(&read(&arguments.segments)?, |word| ["clear", "blocked"].contains(&word))?;
-    let line = if arguments.bullets { Line::Fire } else { Line::Sight };
+    let line = if arguments.bullets { LineKind::Fire } else { LineKind::Sight };
     let clear = open(&arguments.level, &arguments.machine.host()?)?.test_lines(line, &segments)?;
     let text = clear.iter().map(|&clear| if clear { "clear\n" } else { "blocked\n" }).collect();
     Ok(Report { text, json: json!({ "clear": clear }), passed: true })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use populace::{Category, DrawFilter, Settings, World};
+use populace::{DrawCategory, DrawFilter, Settings, World};
 use populace_sandbox::{Error, Overrides, Probe, Run, Scenario, Stage};
 use serde_json::{Value, json};
 
@@ -71,7 +71,7 @@ type Stop = ([i32; 2], [f32; 3]);
 fn stops(world: &World, step: f32, area: Option<[f32; 4]>) -> Result<Vec<Stop>, Error> {
     let is_between = |value: f32, a: f32, b: f32| (a.min(b)..=a.max(b)).contains(&value);
     let mut squares = BTreeMap::new();
-    for line in drawn(world, &DrawFilter::new(&[Category::Network]))?.lines {
+    for line in drawn(world, &DrawFilter::new(&[DrawCategory::Network]))?.lines {
         let pieces =
             ((line.to[0] - line.from[0]).abs().max((line.to[2] - line.from[2]).abs()) * 3.0 / step).ceil().max(1.0);
         for along in (0..=pieces as u32).map(|piece| piece as f32 / pieces) {

@@ -8,7 +8,7 @@ use crate::{Cuboid, ObjectId, flat, nearest_on_segment, worded};
 
 worded! {
     /// What a part of a [`Drawing`] shows.
-    pub enum Category {
+    pub enum DrawCategory {
         /// The links of the network.
         Network = "network",
         /// The edges of the navmesh in memory.
@@ -81,7 +81,7 @@ pub struct DrawnLine {
     /// Whose it is, or null.
     pub object: ObjectId,
     /// What it shows.
-    pub category: Category,
+    pub category: DrawCategory,
     /// Red, green, blue and opacity.
     pub colour: Colour,
     /// One end.
@@ -98,7 +98,7 @@ pub struct DrawnShape {
     /// Whose it is, or null.
     pub object: ObjectId,
     /// What it shows.
-    pub category: Category,
+    pub category: DrawCategory,
     /// Red, green, blue and opacity.
     pub colour: Colour,
     /// Which of the other fields count.
@@ -109,7 +109,7 @@ pub struct DrawnShape {
     pub facing: [f32; 3],
     /// How large it is.
     pub size: [f32; 3],
-    /// The whole opening of a sector, in radians.
+    /// The whole opening of a sector, in degrees.
     pub angle: f32,
 }
 
@@ -121,7 +121,7 @@ pub struct DrawnLabel {
     /// Whose it is, or null.
     pub object: ObjectId,
     /// What it shows.
-    pub category: Category,
+    pub category: DrawCategory,
     /// Red, green, blue and opacity.
     pub colour: Colour,
     /// Where it goes.
@@ -160,7 +160,7 @@ pub struct Pen<'a> {
     pub radius: f32,
     /// Whose things are being drawn.
     pub object: ObjectId,
-    category: Category,
+    category: DrawCategory,
     wanted: u32,
 }
 
@@ -171,11 +171,11 @@ impl<'a> Pen<'a> {
         drawing.shapes.clear();
         drawing.labels.clear();
         drawing.text.clear();
-        Self { drawing, centre, radius, object: ObjectId::NULL, category: Category::Network, wanted }
+        Self { drawing, centre, radius, object: ObjectId::NULL, category: DrawCategory::Network, wanted }
     }
 
     /// Goes on in `category`, and says whether that is wanted.
-    pub fn turn_to(&mut self, category: Category) -> bool {
+    pub fn turn_to(&mut self, category: DrawCategory) -> bool {
         self.category = category;
         self.wanted >> category as u32 & 1 == 1
     }

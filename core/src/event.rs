@@ -104,9 +104,9 @@ worded! {
         /// Its group's leader is now `other`, which may be itself. With null, it is in no group any more.
         Regrouped = "regrouped",
         /// It has done its quest's goal, the need `name`.
-        GoalDone = "goal_done",
+        QuestGoalDone = "quest_goal_done",
         /// It has given up that goal, for the `reason` that is given.
-        GoalFailed = "goal_failed",
+        QuestGoalFailed = "quest_goal_failed",
         /// It has carried out the order `name`.
         OrderDone = "order_done",
         /// That order is over, for the `reason` that is given.
@@ -203,7 +203,7 @@ pub struct Event {
     pub kind: EventKind,
     /// What its kind speaks of, or the empty name.
     pub name: Name,
-    /// The number of a static object in the level, or `u32::MAX`.
+    /// The number of a static object in the level, or `NO_PLACE`.
     pub place: u32,
     /// Why something failed or was cut short.
     pub reason: Reason,

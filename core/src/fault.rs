@@ -34,6 +34,7 @@ pub enum Fault {
 
 impl Fault {
     /// What it means, for a person.
+    #[doc(hidden)]
     pub fn text(self) -> &'static CStr {
         match self {
             Self::NoObject => c"the object does not exist",

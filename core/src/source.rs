@@ -69,6 +69,7 @@ impl Source {
     }
 
     /// A problem with the bytes `span` of the text.
+    #[doc(hidden)]
     pub fn problem(&self, span: Range<usize>, cause: impl Into<String>) -> Problem {
         /// Bytes of a long line that are shown on each side of the place.
         const CONTEXT: usize = 100;
@@ -92,6 +93,7 @@ impl Source {
     }
 
     /// A problem with `part`, which must be a slice of [`Self::text`].
+    #[doc(hidden)]
     pub fn problem_in(&self, part: &str, cause: impl Into<String>) -> Problem {
         let start = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr()).min(self.text.len());
         self.problem(start..start + part.len(), cause)
@@ -99,12 +101,14 @@ impl Source {
 
     /// Where the bytes `part` of a string's `value` are in the text, given the `span` of the string with its quotes.
     /// If escapes hide that, it is the whole string.
+    #[doc(hidden)]
     pub fn within_string(&self, span: Range<usize>, value: &str, part: Range<usize>) -> Range<usize> {
         let start = self.text.get(span.clone()).and_then(|written| written.find(value));
         start.map_or(span.clone(), |start| span.start + start + part.start..span.start + start + part.end)
     }
 
     /// A problem with what the text lacks at its end.
+    #[doc(hidden)]
     pub fn problem_at_end(&self, cause: impl Into<String>) -> Problem {
         let end = self.text.trim_end().len();
         self.problem(end..end, cause)
@@ -204,6 +208,7 @@ impl Problems {
     }
 
     /// Adds one that takes time to describe, which is spared once the list is full.
+    #[doc(hidden)]
     pub fn push_with(&mut self, problem: impl FnOnce() -> Problem) {
         if self.list.len() == Self::MOST {
             self.more += 1;
@@ -217,11 +222,13 @@ impl Problems {
     }
 
     /// Adds one.
+    #[doc(hidden)]
     pub fn push(&mut self, problem: Problem) {
         self.push_with(|| problem);
     }
 
     /// `value`, if there are none.
+    #[doc(hidden)]
     pub fn or<T>(self, value: T) -> Result<T, Self> {
         if self.list.is_empty() { Ok(value) } else { Err(self) }
     }

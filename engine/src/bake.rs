@@ -83,7 +83,7 @@ impl Import {
 #[non_exhaustive]
 pub struct Bake {
     /// Each gets a navmesh. There can be eight, and all pieces of a level should have the same.
-    pub sizes: Vec<AgentSize>,
+    pub agents: Vec<AgentSize>,
     /// The side of a voxel, in metres. By default it is half the smallest radius. Twice that bakes four times as fast.
     pub voxel: Option<f32>,
     /// Two opposite corners of what is baked, in the host's space. The navmesh runs right up to their sides, and joins
@@ -93,7 +93,7 @@ pub struct Bake {
 
 impl Default for Bake {
     fn default() -> Self {
-        Self { sizes: vec![AgentSize::default()], voxel: None, bounds: None }
+        Self { agents: vec![AgentSize::default()], voxel: None, bounds: None }
     }
 }
 
@@ -150,7 +150,7 @@ impl Bake {
             true => Ok(value),
             false => Err(Error::invalid(place, format!("{value} is out of range: expected {low} to {high}"))),
         };
-        let mut sizes = self.sizes.clone();
+        let mut sizes = self.agents.clone();
         sizes.sort_by(|a, b| a.radius.total_cmp(&b.radius));
         check("the number of agent sizes", sizes.len() as f32, 1.0, 8.0)?;
         let cell = check("the voxel", self.voxel.unwrap_or((sizes[0].radius / 2.0).clamp(0.05, 0.5)), 0.05, 2.0);

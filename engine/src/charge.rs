@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
 use crate::world::Tables;
-use crate::{Error, FactValue, StaticObject, World};
+use crate::{Error, FactValue, NewStatic, World};
 
 /// A dynamic object to [create](World::create).
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct NewObject<'a> {
     pub user_data: u64,
     /// Whether Populace adopts a body that the host has already. The object is then real from the next frame, with no
     /// command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
-    pub has_body: bool,
+    pub own_body: bool,
     /// Whether it starts [suspended](World::suspend).
     pub suspended: bool,
     /// Whether it starts [kept real](World::keep_real).
@@ -35,12 +35,12 @@ impl<'a> NewObject<'a> {
     /// An NPC that faces along X. It is virtual until a viewer is near.
     pub fn new(type_name: &'a str, position: [f32; 3]) -> Self {
         let facing = [1.0, 0.0, 0.0];
-        Self { type_name, position, facing, user_data: 0, has_body: false, suspended: false, kept_real: false }
+        Self { type_name, position, facing, user_data: 0, own_body: false, suspended: false, kept_real: false }
     }
 
     /// A player: the host has its body, and decides for it.
     pub fn player(type_name: &'a str, position: [f32; 3]) -> Self {
-        Self { has_body: true, suspended: true, ..Self::new(type_name, position) }
+        Self { own_body: true, suspended: true, ..Self::new(type_name, position) }
     }
 }
 
@@ -162,14 +162,14 @@ impl World {
             .space
             .placement_in((object.position, object.facing))
             .map_err(|cause| Error::invalid(format!("the new {}", object.type_name), cause))?;
-        if (object.has_body || object.kept_real) && !tables.presences.can_pin() {
+        if (object.own_body || object.kept_real) && !tables.presences.can_pin() {
             return Err(tables.no_seat());
         }
         let id = tables.population.create(&tables.stage.scene().setting, kind, position, facing);
         let id = id.ok_or(Error::Full { capacity: "Settings::objects", size: self.settings.objects })?;
         tables.population.objects.user_data[id.index()] = object.user_data;
         for (bit, _) in
-            [(Control::OWN_BODY, object.has_body), (Control::KEPT, object.kept_real)].into_iter().filter(|bit| bit.1)
+            [(Control::OWN_BODY, object.own_body), (Control::KEPT, object.kept_real)].into_iter().filter(|bit| bit.1)
         {
             tables.set_control(id.index(), bit, true)?;
         }
@@ -258,7 +258,7 @@ impl World {
 
     /// Adds a static object to this world alone, and returns the number by which events refer to it. It is saved with
     /// the world. The first call copies the level's static objects, and each sorts those that share a label again.
-    pub fn add_static(&mut self, object: &StaticObject) -> Result<u32, Error> {
+    pub fn add_static(&mut self, object: &NewStatic) -> Result<u32, Error> {
         let (stage, ours) = (&mut self.tables.stage, object.converted(self.host.space)?);
         let checked = ours.checked()?;
         if stage.statics.find(&ours.key).is_some() {

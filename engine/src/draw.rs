@@ -1,7 +1,7 @@
 //! Debug drawing, for the host's own renderer.
 
 use glam::Vec3;
-use populace_core::draw::{Category, Drawing, Pen};
+use populace_core::draw::{DrawCategory, Drawing, Pen};
 use populace_core::{Fault, ObjectId, WORLD_RADIUS, flat};
 
 use crate::world::Tables;
@@ -11,7 +11,7 @@ use crate::{Error, World};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DrawFilter {
-    /// Bit `n` stands for the [`Category`] with that number.
+    /// Bit `n` stands for the [`DrawCategory`] with that number.
     pub categories: u32,
     /// With an object, only what belongs to that, at any distance. With null, all that is in range.
     pub object: ObjectId,
@@ -23,7 +23,7 @@ pub struct DrawFilter {
 
 impl DrawFilter {
     /// Some categories, for all objects and everywhere.
-    pub fn new(categories: &[Category]) -> Self {
+    pub fn new(categories: &[DrawCategory]) -> Self {
         let categories = categories.iter().fold(0, |bits, &category| bits | 1 << category as u32);
         Self { categories, object: ObjectId::NULL, centre: [0.0; 3], radius: f32::INFINITY }
     }
@@ -65,8 +65,13 @@ impl World {
             stage.resident.draw(pen);
             population.draw(&scene.setting, pen);
             agents.draw(&scene, names, pen);
-            let of_objects =
-                [Category::Objects, Category::Routes, Category::Cones, Category::Contacts, Category::Queries];
+            let of_objects = [
+                DrawCategory::Objects,
+                DrawCategory::Routes,
+                DrawCategory::Cones,
+                DrawCategory::Contacts,
+                DrawCategory::Queries,
+            ];
             if filter.categories & DrawFilter::new(&of_objects).categories != 0 {
                 let is_near =
                     |&row: &usize| flat(population.position_now(&scene.setting, row) - centre).length() <= radius;

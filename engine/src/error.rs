@@ -11,6 +11,7 @@ pub enum Error {
     Problems(#[from] Problems),
     /// A value cannot be used.
     #[error("{place}: {cause}")]
+    #[non_exhaustive]
     Invalid {
         /// The setting, the argument or the part of a level.
         place: String,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// There is no room for another object.
     #[error("there is no room for another object: raise `{capacity}`, which is {size}")]
+    #[non_exhaustive]
     Full {
         /// The setting or the content key to raise.
         capacity: &'static str,
@@ -30,6 +32,7 @@ pub enum Error {
     Stale(ObjectId),
     /// A save, a level or a recording is not what was written.
     #[error("the {what} is damaged: {cause}")]
+    #[non_exhaustive]
     Damaged {
         /// What it was meant to be.
         what: &'static str,
@@ -38,6 +41,7 @@ pub enum Error {
     },
     /// A save, a level or a recording is from a later release.
     #[error("the {what} is from a newer Populace: its format is version {version}, and this reads up to {newest}")]
+    #[non_exhaustive]
     Newer {
         /// What it is.
         what: &'static str,
@@ -48,6 +52,7 @@ pub enum Error {
     },
     /// A replay has parted from its recording.
     #[error("the replay parts from its recording in frame {frame}, in the table `{table}`{note}")]
+    #[non_exhaustive]
     Diverged {
         /// The first frame after which they differ.
         frame: u64,
@@ -58,6 +63,7 @@ pub enum Error {
     },
     /// [`World::validate`](crate::World::validate) has found a fault.
     #[error("the world is unsound, in {place}: this does not hold: {rule}")]
+    #[non_exhaustive]
     Unsound {
         /// The table, and the object or the row.
         place: String,

@@ -5,7 +5,7 @@ use glam::Vec3;
 use populace_core::{Fault, Marker, NONE, Random, Source, flat, tiles_over};
 use populace_nav::GateState;
 use populace_nav::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Spot};
-use populace_tactics::sight::Line;
+use populace_tactics::sight::LineKind;
 
 use crate::{Content, Error, Host, Level, Position, Settings, Travel, World};
 
@@ -49,7 +49,7 @@ pub struct Polygon {
 impl World {
     /// A world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which goes
     /// anywhere, and passes every gate that is not locked.
-    pub fn survey(host: &Host, level: &Level) -> Result<Self, Error> {
+    pub fn for_tools(host: &Host, level: &Level) -> Result<Self, Error> {
         let kinds: std::collections::BTreeSet<_> =
             level.0.network.ways().gates.iter().map(|gate| toml::Value::from(gate.kind.as_str()).to_string()).collect();
         let crossings: String = kinds.iter().map(|kind| format!("crossings.{kind}.calm.action = 'cross'\n")).collect();
@@ -244,7 +244,7 @@ impl World {
 
     /// Whether each segment is clear, of the tiles in memory, of props, and of doors that are not open. Give many at once:
     /// they are tested side by side.
-    pub fn test_lines(&self, line: Line, segments: &[[[f32; 3]; 2]]) -> Result<Vec<bool>, Error> {
+    pub fn test_lines(&self, line: LineKind, segments: &[[[f32; 3]; 2]]) -> Result<Vec<bool>, Error> {
         let ours = |(number, ends): (usize, &[[f32; 3]; 2])| match ends.map(|end| self.host.space.position_in(end)) {
             [Ok(from), Ok(to)] => Ok([from, to]),
             [Err(fault), _] | [_, Err(fault)] => Err(Error::invalid(format!("segment {number}"), fault)),

@@ -2,10 +2,29 @@
 
 use populace_agent::{Layer, Note, Topic, Verdict};
 use populace_core::{Fault, Name, ObjectId, memory};
-use populace_meta::{Control, Detail, ObjectState, Phase, Presence};
+use populace_meta::{Control, Detail, ObjectState, Phase};
 
 use crate::world::Tables;
 use crate::{Condition, Error, World};
+
+populace_core::worded! {
+    /// How much of an object exists.
+    #[derive(PartialOrd, Ord, Hash)]
+    pub enum Presence {
+        /// Only Populace knows of it, and ticks it every few seconds.
+        Virtual = "virtual",
+        /// Populace moves it in every frame, and the host draws it from afar.
+        Bulk = "bulk",
+        /// The host has a body for it, and it runs its behaviour tree.
+        Real = "real",
+    }
+}
+
+impl Presence {
+    fn of(stored: populace_meta::Presence) -> Self {
+        Self::ALL[usize::from(bytemuck::cast::<_, u8>(stored))]
+    }
+}
 
 /// A dynamic object, as of now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +67,7 @@ pub struct Object {
     pub state: ObjectState,
     /// The object that its need is after, or null.
     pub target: ObjectId,
-    /// The static object at which it has a slot for its need, or `u32::MAX`.
+    /// The static object at which it has a slot for its need, or `NO_PLACE`.
     pub place: u32,
     /// What it is on, or null.
     pub parent: ObjectId,
@@ -102,6 +121,10 @@ pub struct Stats {
     pub position_queries: u64,
     /// Searches for plans that ended, in all frames.
     pub plans: u64,
+    /// Nodes that those searches made.
+    pub plan_nodes: u64,
+    /// Links of the hierarchy that the routes of objects relaxed, in all frames.
+    pub links_relaxed: u64,
     /// Units of repair after changes to the network, in all frames.
     pub repairs: u64,
     /// Events that did not fit, in all frames. Raise [`Settings::events`](crate::Settings::events).
@@ -160,11 +183,12 @@ impl World {
         );
         let (position, journey) = tables.population.standing(&scene.setting, row);
         // A virtual object is there before the tick that tells of it.
-        let has_arrived = routine.is_there(&journey) && objects.presence[row] == Presence::VIRTUAL;
+        let presence = Presence::of(objects.presence[row]);
+        let has_arrived = routine.is_there(&journey) && presence == Presence::Virtual;
         Some(Object {
             type_name: lifestyle.name,
             user_data: objects.user_data[row],
-            presence: objects.presence[row],
+            presence,
             position: space.position_out(position.into()),
             facing: space.facing_out(objects.facing[row].into()),
             health: objects.health[row],
@@ -183,7 +207,7 @@ impl World {
             place: tables.population.place(&scene.setting, row),
             parent: objects.riding[row].parent,
             quest: objects.quest[row],
-            detail: if objects.presence[row] == Presence::REAL { objects.detail[row] } else { Detail::LOW },
+            detail: if presence == Presence::Real { objects.detail_of(row) } else { Detail::Low },
             visible: objects.visible[row] == 1,
             order: tables.agents.directive_of(scene.library, object, Layer::Order).unwrap_or_default(),
             objective: tables.agents.directive_of(scene.library, object, Layer::Objective).unwrap_or_default(),
@@ -210,7 +234,13 @@ impl World {
                 found.map(|(row, property)| tables.population.property(&tables.stage.scene().setting, row, property))
             }
         };
-        value.map_err(|fault| self.fact_error(object, fact, fault))
+        value.map_err(|fault| match fault {
+            Fault::NotReal if tables.seat(object.index()).is_some() => Error::invalid(
+                format!("object {object}"),
+                "it is suspended, so it has only the facts that the host can write",
+            ),
+            _ => self.fact_error(object, fact, fault),
+        })
     }
 
     /// Whether `condition` holds for `object` now. It is `None` if [`Self::fact`] could not give each of its facts, and for a

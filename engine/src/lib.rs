@@ -3,13 +3,16 @@
 //!
 //! Times are seconds. Positions are in the host's [`Space`], which by default is metres, Y up and right-handed.
 //!
+//! A program that is written against one release builds with every later one. Structs and enums may grow, so make values with
+//! their constructors, and give each `match` a last arm. Of the forms that `serde` gives, only those of ids are stable.
+//!
 //! ```
-//! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, StaticObject, Viewer, World};
+//! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, NewStatic, Viewer, World};
 //!
 //! let mut level = LevelBuilder::new();
 //! let (gate, square) = (level.add_node([0.0, 0.0, 0.0]), level.add_node([20.0, 0.0, 0.0]));
 //! level.add_link(gate, square);
-//! level.add_static(StaticObject::new("inn/table").label("table").slot([21.0, 0.0, 0.0], [1.0, 0.0, 0.0]));
+//! level.add_static(NewStatic::new("inn/table").label("table").slot([21.0, 0.0, 0.0], [1.0, 0.0, 0.0]));
 //!
 //! let (host, content) = (Host::default(), Content::stock());
 //! let mut world = World::new(&host, &level.build(&host, |_| {})?, &content, &Settings::default())?;
@@ -65,8 +68,6 @@ mod validate;
 mod warnings;
 mod world;
 
-#[doc(hidden)]
-pub use audit::Flaw;
 #[cfg(feature = "bake")]
 pub use bake::{Bake, Import};
 pub use changes::Errand;
@@ -76,12 +77,11 @@ pub use directive::Directive;
 pub use draw::DrawFilter;
 pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
-#[cfg(feature = "bake")]
-pub use graph::Graph;
+
 pub use ground::{Path, Polygon};
 pub use host::{Host, Log, LogLevel};
-pub use inspect::{Memory, Object, Stats};
-pub use level::{Direction, Gate, Level, LevelBuilder, Position, StaticObject, Way};
+pub use inspect::{Memory, Object, Presence, Stats};
+pub use level::{Direction, Gate, Level, LevelBuilder, NewStatic, Position, Way};
 pub use navigation::{Area, Route, Travel};
 pub use plan::Plan;
 pub use populace_agent::{
@@ -89,27 +89,46 @@ pub use populace_agent::{
     Preference, Ray, RayAnswer, Script, Stimulus, SuccessRate, Targeting, Topic, Verdict,
 };
 #[cfg(feature = "bake")]
-pub use populace_bake::{AgentSize, Geometry, GridMap, Mesh, Surface};
-pub use populace_core::draw::{Category, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
+pub use populace_bake::{AgentSize, Geometry, Mesh, Surface};
+pub use populace_core::draw::{DrawCategory, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
 pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{
     AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name, ObjectId, Problem,
     Problems, PropId, Reason, Source, Ticket, VolumeId,
 };
-pub use populace_meta::{Adjustment, AdjustmentKind, Detail, DetailChange, ObjectState, Presence, Sighting};
+pub use populace_meta::{Adjustment, AdjustmentKind, Detail, DetailChange, ObjectState, Sighting};
 pub use populace_nav::GateState;
-pub use populace_tactics::sight::Line;
+pub use populace_tactics::sight::LineKind;
 pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
-pub use query::{Candidate, Query};
-pub use quest::Goal;
+pub use query::{Candidate, PositionQuery};
+pub use quest::QuestGoal;
 pub use replay::Replay;
 pub use resident::Prop;
 pub use save::{Loaded, save_attachment};
-pub use search::Search;
+pub use search::ObjectFilter;
 pub use settings::Settings;
 pub use space::{Space, Up};
-pub use statics::Static;
+pub use statics::StaticObject;
 pub use swap::PreparedLevel;
 pub use tactics::{Post, Volume};
 pub use world::World;
+
+/// Stands for no static object, where a `place` is a plain number.
+pub const NO_PLACE: u32 = populace_core::NONE;
+
+/// What only the `populace` command needs. This, and each method that the documentation hides, may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use populace_agent::Glossary;
+    #[cfg(feature = "bake")]
+    pub use populace_bake::GridMap;
+
+    pub use crate::audit::Flaw;
+    #[cfg(feature = "bake")]
+    pub use crate::graph::Graph;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/getting-started.md")]
+struct GettingStarted;

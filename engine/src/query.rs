@@ -9,7 +9,7 @@ use crate::{Error, Position, World};
 /// A position query to [run](World::query_positions) at once.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Query<'a> {
+pub struct PositionQuery<'a> {
     /// The preset to start with. With the empty name, it is the query of the task that the NPC has in hand.
     pub preset: Name,
     /// The real NPC that it is for, with its place, its side, its zone and its profile. With null, it is for nobody.
@@ -24,7 +24,7 @@ pub struct Query<'a> {
     pub term: Option<&'a dyn Fn(&Position) -> f32>,
 }
 
-impl<'a> Query<'a> {
+impl<'a> PositionQuery<'a> {
     /// One for nobody.
     pub fn new(preset: Name, from: [f32; 3], threats: &'a [[f32; 3]]) -> Self {
         Self { preset, object: ObjectId::NULL, from, threats, points: &[], term: None }
@@ -53,7 +53,7 @@ pub struct Candidate {
 impl World {
     /// Each candidate in the reach of a position query. Those that it keeps come first, and the best of those first. It claims
     /// nothing, and allocates.
-    pub fn query_positions(&self, query: &Query<'_>) -> Result<Vec<Candidate>, Error> {
+    pub fn query_positions(&self, query: &PositionQuery<'_>) -> Result<Vec<Candidate>, Error> {
         let (tables, space) = (&self.tables, &self.host.space);
         let invalid = |cause: &dyn ToString| {
             Error::invalid(format!("the position query `{}`", self.content().text(query.preset)), cause.to_string())

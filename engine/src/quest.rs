@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
 use crate::world::Tables;
-use crate::{Error, Search, World};
+use crate::{Error, ObjectFilter, World};
 
-/// What a quest [has an object do](World::push_goal): a need from content, with any of its target given.
+/// What a quest [has an object do](World::quest_push_goal): a need from content, with any of its target given.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Goal {
+pub struct QuestGoal {
     /// The need.
     pub need: Name,
     /// Where to go, stand, wander or look for a slot; or what to flee from.
@@ -26,7 +26,7 @@ pub struct Goal {
     pub rank: i32,
 }
 
-impl Goal {
+impl QuestGoal {
     /// One that finds its own target.
     pub fn new(need: Name) -> Self {
         Self { need, position: None, place: None, target: ObjectId::NULL, waits_for: None, rank: 0 }
@@ -36,7 +36,7 @@ impl Goal {
 impl World {
     /// Lets `quest`, which is any number but zero, hold a living object that no other holds. Each event about the object
     /// then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
-    pub fn acquire(&mut self, object: ObjectId, quest: u64) -> Result<(), Error> {
+    pub fn quest_acquire(&mut self, object: ObjectId, quest: u64) -> Result<(), Error> {
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         let refusal = match population.objects.quest[row] {
             _ if quest == 0 => "zero stands for no quest".into(),
@@ -51,25 +51,27 @@ impl World {
         Err(Error::invalid(format!("object {object}"), refusal))
     }
 
-    /// The same for the first that `search` finds, of those that no quest holds and the host has not suspended. A spawner
+    /// The same for the first that `filter` finds, of those that no quest holds and the host has not suspended. A spawner
     /// that it names is [woken](Self::wake_spawner) first.
-    pub fn acquire_any(&mut self, search: &Search<'_>, quest: u64) -> Result<Option<ObjectId>, Error> {
+    pub fn quest_acquire_any(&mut self, filter: &ObjectFilter<'_>, quest: u64) -> Result<Option<ObjectId>, Error> {
         (quest != 0).then_some(()).ok_or_else(|| Error::invalid("quest", "zero stands for no quest"))?;
-        self.search(search)?;
-        search.spawner.map(|key| self.wake_spawner(key)).transpose()?;
+        self.find_objects(filter)?;
+        filter.spawner.map(|key| self.wake_spawner(key)).transpose()?;
         let objects = &self.tables.population.objects;
-        let found =
-            self.search(search)?.into_iter().find(|id| objects.quest[id.index()] == 0 && objects.decides(id.index()));
-        found.map(|object| self.acquire(object, quest).map(|()| object)).transpose()
+        let found = self
+            .find_objects(filter)?
+            .into_iter()
+            .find(|id| objects.quest[id.index()] == 0 && objects.decides(id.index()));
+        found.map(|object| self.quest_acquire(object, quest).map(|()| object)).transpose()
     }
 
     /// The objects that `quest` holds.
-    pub fn held(&self, quest: u64) -> impl Iterator<Item = ObjectId> + '_ {
+    pub fn quest_held(&self, quest: u64) -> impl Iterator<Item = ObjectId> + '_ {
         self.objects().filter(move |id| quest != 0 && self.tables.population.objects.quest[id.index()] == quest)
     }
 
     /// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
-    pub fn release(&mut self, object: ObjectId) -> Result<(), Error> {
+    pub fn quest_release(&mut self, object: ObjectId) -> Result<(), Error> {
         let row = self.tables.row(object)?;
         self.tables.fill_user_data();
         let Tables { stage, population, events, .. } = &mut self.tables;
@@ -90,8 +92,8 @@ impl World {
     }
 
     /// Gives an object that is held a goal, after those that it has of the same rank. It works on that in any presence,
-    /// and takes it up again after a fight or a fright. `Arrived`, `GoalDone` and `GoalFailed` tell of it. This may allocate.
-    pub fn push_goal(&mut self, object: ObjectId, goal: &Goal) -> Result<(), Error> {
+    /// and takes it up again after a fight or a fright. `Arrived`, `QuestGoalDone` and `QuestGoalFailed` tell of it. This may allocate.
+    pub fn quest_push_goal(&mut self, object: ObjectId, goal: &QuestGoal) -> Result<(), Error> {
         self.held_row(object)?;
         let (content, invalid) = (self.content(), |cause: &str| {
             Error::invalid(format!("the goal `{}`", self.content().text(goal.need)), cause)
@@ -147,7 +149,7 @@ impl World {
     }
 
     /// Has all goals of an object fail, and keeps the hold on it.
-    pub fn clear_goals(&mut self, object: ObjectId) -> Result<(), Error> {
+    pub fn quest_clear_goals(&mut self, object: ObjectId) -> Result<(), Error> {
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         population.fail_goals(&stage.scene().setting, row, Reason::Host, events);
         self.recorder.note(&Call::ClearGoals(object));
@@ -155,7 +157,7 @@ impl World {
     }
 
     /// Has an object that is held live by a schedule from content while it has no goal, or with the empty name by its own.
-    pub fn set_schedule(&mut self, object: ObjectId, schedule: Name) -> Result<(), Error> {
+    pub fn quest_set_schedule(&mut self, object: ObjectId, schedule: Name) -> Result<(), Error> {
         let (row, content) = (self.held_row(object)?, self.content());
         let all = content.0.rules.schedules.iter().map(|schedule| schedule.name);
         let number = all.clone().position(|other| other == schedule);

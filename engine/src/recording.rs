@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Directive, Errand, FactValue, GateState, Goal, Input, Marker, Name, NewObject, Outcome, PathAnswer,
-    Pose, Position, Post, Preference, Prop, PropId, RayAnswer, Settings, Space, StaticObject, Stimulus, Targeting,
-    Viewer, Volume, VolumeId, World,
+    Area, AreaId, Directive, Errand, FactValue, GateState, Input, Marker, Name, NewObject, NewStatic, Outcome,
+    PathAnswer, Pose, Position, Post, Preference, Prop, PropId, QuestGoal, RayAnswer, Settings, Space, Stimulus,
+    Targeting, Viewer, Volume, VolumeId, World,
 };
 
 pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
@@ -44,7 +44,7 @@ pub(crate) struct Given<'a> {
     viewers: Cow<'a, [Viewer]>,
     poses: Cow<'a, [Pose]>,
     outcomes: Cow<'a, [Outcome]>,
-    answers: Cow<'a, [RayAnswer]>,
+    ray_answers: Cow<'a, [RayAnswer]>,
     path_answers: Cow<'a, [PathAnswer]>,
     facts: Cow<'a, [FactValue]>,
     stimuli: Cow<'a, [Stimulus]>,
@@ -52,7 +52,7 @@ pub(crate) struct Given<'a> {
 
 impl<'a> Given<'a> {
     pub(crate) fn of(
-        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts, stimuli }: &Input<
+        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, ray_answers, path_answers, facts, stimuli }: &Input<
             'a,
         >,
     ) -> Self {
@@ -64,7 +64,7 @@ impl<'a> Given<'a> {
             viewers,
             poses,
             outcomes,
-            answers: answers.into(),
+            ray_answers: ray_answers.into(),
             path_answers: path_answers.into(),
             facts: facts.into(),
             stimuli: stimuli.into(),
@@ -79,12 +79,12 @@ impl<'a> Given<'a> {
             ref viewers,
             ref poses,
             ref outcomes,
-            ref answers,
+            ref ray_answers,
             ref path_answers,
             ref facts,
             ref stimuli,
         } = self;
-        Input { seconds, hour, day_seconds, viewers, poses, outcomes, answers, path_answers, facts, stimuli }
+        Input { seconds, hour, day_seconds, viewers, poses, outcomes, ray_answers, path_answers, facts, stimuli }
     }
 }
 
@@ -107,7 +107,7 @@ pub(crate) enum Call<'a> {
     Resume(ObjectId),
     SetUserData(ObjectId, u64),
     SetFact(FactValue),
-    AddStatic(StaticObject),
+    AddStatic(NewStatic),
     Load(#[serde(serialize_with = "as_bytes")] &'a [u8]),
     CloseLink(u32, u32, bool, Option<f32>),
     OpenLink(u32, u32, bool),
@@ -143,7 +143,7 @@ pub(crate) enum Call<'a> {
     Dismount(ObjectId),
     Acquire(ObjectId, u64),
     Release(ObjectId),
-    PushGoal(ObjectId, Goal),
+    PushGoal(ObjectId, QuestGoal),
     ClearGoals(ObjectId),
     SetSchedule(ObjectId, Name),
     Skip(f32),

@@ -45,7 +45,7 @@ fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, E
 impl Replay {
     /// Makes the world as it was when the recording began. It runs on the threads of `host`, in the space of the
     /// recording.
-    pub fn new(recording: Vec<u8>, host: &Host) -> Result<Self, Error> {
+    pub fn open(recording: Vec<u8>, host: &Host) -> Result<Self, Error> {
         let mut next = recording.len() - FORMAT.open(&recording).map_err(damaged)?.1.len();
         let mut body = record(&recording, &mut next)?
             .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
@@ -141,9 +141,9 @@ impl Replay {
                 Call::SetLabel(object, label, has) => world.set_label(object, label, has),
                 Call::Mount(object, parent, drives) => world.mount(object, parent, drives),
                 Call::Dismount(object) => world.dismount(object),
-                Call::Acquire(object, quest) => world.acquire(object, quest),
-                Call::Release(object) => world.release(object),
-                Call::PushGoal(object, goal) => world.push_goal(object, &goal),
+                Call::Acquire(object, quest) => world.quest_acquire(object, quest),
+                Call::Release(object) => world.quest_release(object),
+                Call::PushGoal(object, goal) => world.quest_push_goal(object, &goal),
                 Call::GiveOrder(object, order) => world.give_order(object, &order),
                 Call::GiveObjective(object, objective) => world.give_objective(object, &objective),
                 Call::ClearOrders(object) => world.clear_orders(object),
@@ -154,8 +154,8 @@ impl Replay {
                 Call::SetTargeting(object, targeting) => world.set_targeting(object, targeting),
                 Call::SetPreference(object, option, preference) => world.set_preference(object, option, preference),
                 Call::UseOption(object, option) => world.use_option(object, option).map(drop),
-                Call::ClearGoals(object) => world.clear_goals(object),
-                Call::SetSchedule(object, schedule) => world.set_schedule(object, schedule),
+                Call::ClearGoals(object) => world.quest_clear_goals(object),
+                Call::SetSchedule(object, schedule) => world.quest_set_schedule(object, schedule),
                 Call::Skip(seconds) => world.skip(seconds),
                 Call::PreRoll(steps) => world.pre_roll(steps),
                 Call::Reload(sources) => world.reload(&sources).map(drop),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::recording::Call;
 use crate::resident::Resident;
 use crate::world::{Stage, Tables};
-use crate::{Error, LogLevel, StaticObject, World};
+use crate::{Error, LogLevel, NewStatic, World};
 
 const FORMAT: Format = Format { name: "save", mark: *b"POP-SAVE", version: 1 };
 
@@ -173,7 +173,7 @@ pub(crate) fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adj
     (stage.statics, stage.added) = (Arc::clone(&stage.level.0.statics), Vec::new());
     let (mut objects, mut adjustments) = (Vec::new(), Vec::new());
     while !added.is_empty() {
-        let object: StaticObject = decode(&mut added, "added")?;
+        let object: NewStatic = decode(&mut added, "added")?;
         if stage.statics.find(&object.key).is_some() {
             adjustments.push(Adjustment::of_world(AdjustmentKind::StaticReplaced, &object.key));
         } else {

@@ -6,10 +6,10 @@ use populace_core::{Name, ObjectId, flat, unknown};
 use crate::recording::Call;
 use crate::{Error, World};
 
-/// What to [search](World::search) for. The default is every living object.
+/// Which objects to [find](World::find_objects). The default is every living object.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
-pub struct Search<'a> {
+pub struct ObjectFilter<'a> {
     /// A label that they have, or the empty name.
     pub label: Name,
     /// Their type, or the empty name.
@@ -34,9 +34,9 @@ impl World {
     }
 
     /// The objects of any presence that fit, by where they are in this frame. If there is a place, the nearest come first.
-    pub fn search(&self, search: &Search<'_>) -> Result<Vec<ObjectId>, Error> {
+    pub fn find_objects(&self, filter: &ObjectFilter<'_>) -> Result<Vec<ObjectId>, Error> {
         let (population, scene, none) = (&self.tables.population, self.tables.stage.scene(), Name::default());
-        let Search { label, type_name, faction, spawner, near, with_dead } = *search;
+        let ObjectFilter { label, type_name, faction, spawner, near, with_dead } = *filter;
         (label != none).then(|| self.check_label(label)).transpose()?;
         (type_name != none).then(|| self.content().kind(self.content().text(type_name))).transpose()?;
         let centre = near.map(|(centre, _)| self.point("the search", centre)).transpose()?;

@@ -10,7 +10,7 @@ use crate::{Error, World};
 /// A static object, as of now.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Static<'a> {
+pub struct StaticObject<'a> {
     /// Its key.
     pub key: &'a str,
     /// Its type.
@@ -41,7 +41,7 @@ impl World {
     }
 
     /// Reads the static object with this number, if there is one. If it is claimed, that takes a look at every dynamic object.
-    pub fn static_object(&self, place: u32) -> Option<Static<'_>> {
+    pub fn static_object(&self, place: u32) -> Option<StaticObject<'_>> {
         let (statics, population) = (&self.tables.stage.statics, &self.tables.population);
         let (key, slots) = (statics.key(place as usize)?, statics.slots_of(place as usize));
         let ((type_name, labels), claimed) =
@@ -49,7 +49,7 @@ impl World {
         let users = self.objects().filter(|id| {
             population.objects.routine[id.index()].claim.thing().is_some_and(|slot| slots.contains(&slot))
         });
-        Some(Static {
+        Some(StaticObject {
             key,
             type_name,
             labels,

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use populace_core::{Name, ObjectId, flat};
 use populace_nav::GateState;
-use populace_tactics::sight::Line;
+use populace_tactics::sight::LineKind;
 
 use crate::{Content, World};
 
@@ -49,7 +49,7 @@ impl World {
         }
         let (mut clear, is_locked) =
             (vec![false; shots.len()], |gate| stage.routing.changes().gate(gate) == GateState::Locked);
-        stage.resident.scenery.test(self.host.simd, Line::Fire, is_locked, &shots, &mut clear);
+        stage.resident.scenery.test(self.host.simd, LineKind::Fire, is_locked, &shots, &mut clear);
         let mut firing: Vec<_> = owners.into_iter().zip(clear).filter(|shot| shot.1).collect();
         firing.dedup();
         firing.len()

@@ -16,8 +16,16 @@ use crate::game::Game;
 const WORDS: [&CStr; 9] = [c"guard", c"villager", c"cart", c"door", c"ferry", c"house", c"wolf_pack", c"", c"\xff"];
 const ODD: [f32; 8] = [f32::NAN, f32::INFINITY, -1.0, f32::MAX, 16_384.0, 1e-40, 3600.0, 0.0];
 /// Structs that hold no pointer, so that any bits will do.
-const PLAIN: [&str; 8] =
-    ["pop_directive", "pop_goal", "pop_travel", "pop_errand", "pop_prop", "pop_volume", "pop_post", "pop_position"];
+const PLAIN: [&str; 8] = [
+    "pop_directive",
+    "pop_quest_goal",
+    "pop_travel",
+    "pop_errand",
+    "pop_prop",
+    "pop_volume",
+    "pop_post",
+    "pop_position",
+];
 /// No count is larger, and every array has room for this many of the widest row.
 const MOST: u8 = 8;
 
@@ -93,19 +101,19 @@ impl Caller<'_> {
                 "pop_bytes" => self.to_free.push(pointer.cast()),
                 "pop_new_object" => {
                     let new = &mut *pointer.cast::<object::pop_new_object>();
-                    (new.type_name, new.has_body) = (Argument::make(self), self.byte() % 2);
+                    (new.type_name, new.own_body) = (Argument::make(self), self.byte() % 2);
                     new.position = self.place();
                 }
                 "pop_input" => self.fill(&mut *pointer.cast()),
-                "pop_query" => {
-                    let query = &mut *pointer.cast::<query::pop_query>();
+                "pop_position_query" => {
+                    let query = &mut *pointer.cast::<query::pop_position_query>();
                     (query.preset, query.object, query.from) =
                         (self.name("position_queries"), u64::make(self), self.place());
                     (query.threat_count, query.threats) = (usize::make(self), self.column());
                     (query.point_count, query.points) = (u8::make(self).min(1).into(), self.pointer());
                 }
-                "pop_search" => {
-                    let search = &mut *pointer.cast::<search::pop_search>();
+                "pop_object_filter" => {
+                    let search = &mut *pointer.cast::<search::pop_object_filter>();
                     (search.label, search.type_name, search.faction) =
                         (u32::make(self), self.name("types"), self.name("factions"));
                     (search.spawner, search.centre, search.radius) = (self.pointer(), self.place(), f32::make(self));
@@ -113,11 +121,11 @@ impl Caller<'_> {
                 "pop_marker" => {
                     let marker = &mut *pointer.cast::<furnishing::pop_marker>();
                     (marker.kind, marker.key, marker.what) = (u32::make(self), self.pointer(), self.pointer());
-                    (marker.position, marker.extent, marker.count) = (self.place(), self.place(), u32::make(self));
+                    (marker.position, marker.size, marker.count) = (self.place(), self.place(), u32::make(self));
                     (marker.point_count, marker.points) = (usize::make(self), self.column());
                 }
-                "pop_static_object" => {
-                    let object = &mut *pointer.cast::<level::pop_static_object>();
+                "pop_new_static" => {
+                    let object = &mut *pointer.cast::<level::pop_new_static>();
                     (object.circuit, object.key, object.type_name) = (u8::make(self), self.pointer(), self.pointer());
                     (object.slot_count, object.slot_positions, object.slot_facings) =
                         (usize::make(self), self.column(), self.column());
@@ -151,9 +159,9 @@ impl Caller<'_> {
             viewer_count: viewer_positions viewer_facings viewer_ids;
             pose_count: pose_objects pose_positions pose_facings;
             outcome_count: outcome_commands outcome_kinds;
-            answer_count: answer_tickets answer_clear;
+            ray_answer_count: ray_answer_tickets ray_answer_clear;
             fact_count: fact_objects fact_names fact_values;
-            path_count: path_tickets path_costs;
+            path_answer_count: path_answer_tickets path_answer_costs;
             stimulus_count: stimulus_names stimulus_positions stimulus_sources stimulus_targets stimulus_radii;
         }
     }
@@ -265,6 +273,8 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_road_ahead(_, _, _, _, _, _, _, _)
         pop_world_gate_key(_, _, _)
         pop_world_gate_state(_, _, _)
+    }
+    changes {
         pop_world_set_gate(_, _, _, _)
         pop_world_close_link(_, _, _, _, _)
         pop_world_open_link(_, _, _, _)
@@ -328,14 +338,14 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_load(_, _, _, _)
     }
     search {
-        pop_world_search(_, _, _, _, _)
+        pop_world_find_objects(_, _, _, _, _)
         pop_object_labels(_, _, _, _, _)
         pop_object_set_label(_, _, _, _)
         pop_object_inventory(_, _, _, _, _)
         pop_world_density(_, _, _, _)
     }
     society {
-        pop_world_static(_, _, _, _)
+        pop_world_static_object(_, _, _, _)
         pop_world_set_enabled(_, _, _)
         pop_world_add_spawner(_, _)
         pop_world_wake_spawner(_, _)
@@ -347,6 +357,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
     stats {
         pop_world_tokens(_, _, _, _)
         pop_world_stats(_, _)
+        pop_world_memory(_, _)
     }
     step {
         pop_world_step(_, _, _)
@@ -399,7 +410,7 @@ pub fn run(data: &[u8]) {
 fn start() -> *mut world::pop_world {
     thread_local!(static PARTS: (*mut level::pop_level, *mut content::pop_content) = {
         let (file, mut level, mut content) = (arena::levels()[0].to_bytes(), null_mut(), null_mut());
-        let source = content::pop_source { size: size_of::<content::pop_source>() as u32, name: c"arena".as_ptr(), data: arena::OWN.as_ptr().cast(), length: arena::OWN.len() };
+        let source = content::pop_source { struct_size: size_of::<content::pop_source>() as u32, name: c"arena".as_ptr(), data: arena::OWN.as_ptr().cast(), length: arena::OWN.len() };
         // SAFETY: each pointer is to what its length says.
         unsafe {
             level::pop_level_from_bytes(file.as_ptr().cast(), file.len(), &mut level);
@@ -411,7 +422,7 @@ fn start() -> *mut world::pop_world {
     // SAFETY: the same, and zeros are valid in these structs.
     unsafe {
         let (mut settings, mut loaded): (settings::pop_settings, save::pop_loaded) = std::mem::zeroed();
-        (settings.size, loaded.size) = (size_of_val(&settings) as u32, size_of_val(&loaded) as u32);
+        (settings.struct_size, loaded.struct_size) = (size_of_val(&settings) as u32, size_of_val(&loaded) as u32);
         settings::pop_settings_default(&mut settings, 1);
         (settings.objects, settings.events, settings.sightings) = (56, 64, 8);
         world::pop_world_create(null(), level, content, &settings, &mut world);

@@ -54,7 +54,7 @@ pub fn sight(data: &[u8]) {
     let (level, segments) = (parts.build(&host, |_| {}).unwrap(), ends.as_chunks().0);
     for simd in Simd::available() {
         host.simd = simd;
-        let answers = World::survey(&host, &level).unwrap().test_lines(Line::Sight, segments).unwrap();
+        let answers = World::for_tools(&host, &level).unwrap().test_lines(LineKind::Sight, segments).unwrap();
         for (segment, is_clear) in segments.iter().zip(answers) {
             let deepest = triangles.iter().map(|it| depth(segment.map(exact), it.map(exact))).fold(-1.0, f64::max);
             assert!(deepest.abs() < GRAZE || is_clear == (deepest < 0.0), "{segment:?}: {deepest}");

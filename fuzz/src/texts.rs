@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use populace::internal::{Graph, GridMap};
 use populace::*;
 use populace_sandbox::{Overrides, Run, Scenario, Stage};
 
@@ -94,8 +95,8 @@ pub fn queries(data: &[u8]) -> Result<(), Error> {
         answer(graph, queries);
     }
     if let Ok(segments) = queries::pairs(&source, |_| true) {
-        let (survey, travel) = (World::survey(&host, &arena::levels()[0])?, Travel::default());
-        survey.test_lines(Line::Sight, &segments).unwrap();
+        let (survey, travel) = (World::for_tools(&host, &arena::levels()[0])?, Travel::default());
+        survey.test_lines(LineKind::Sight, &segments).unwrap();
         segments.iter().for_each(|&[from, to]| _ = survey.path(&travel, from, to).unwrap());
     }
     let is_large = |word: &str| word.parse().is_ok_and(|side: u16| side > 64);

@@ -1,7 +1,7 @@
 //! Drawing objects, their routes, and the viewers.
 
 use populace_core::Names;
-use populace_core::draw::{Category, Pen, colours};
+use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_nav::Finding;
 
 use crate::{Population, Presence, Setting};
@@ -9,7 +9,7 @@ use crate::{Population, Presence, Setting};
 impl Population {
     /// Draws the slots of static objects, in orange where they are claimed, and the viewers.
     pub fn draw(&self, setting: &Setting<'_>, pen: &mut Pen<'_>) {
-        if pen.turn_to(Category::Statics) {
+        if pen.turn_to(DrawCategory::Statics) {
             for (number, slot) in setting.statics.slots().iter().enumerate() {
                 let colour = if self.slots.is_taken(number) { colours::ORANGE } else { colours::GREY };
                 let (type_name, labels) = setting.statics.sort(slot.owner as usize);
@@ -17,7 +17,7 @@ impl Population {
                 pen.label(colour, slot.position, format_args!("{}", labels.first().map_or(type_name, String::as_str)));
             }
         }
-        if pen.turn_to(Category::Viewers) {
+        if pen.turn_to(DrawCategory::Viewers) {
             self.viewers().iter().for_each(|eye| pen.ball(colours::WHITE, eye.position, 0.5));
         }
     }
@@ -25,7 +25,7 @@ impl Population {
     /// Draws the object in `row`, and as much of its route as it holds.
     pub fn draw_object(&self, setting: &Setting<'_>, names: &Names, row: usize, pen: &mut Pen<'_>) {
         let (objects, (here, journey)) = (&self.objects, self.standing(setting, row));
-        if pen.turn_to(Category::Objects) {
+        if pen.turn_to(DrawCategory::Objects) {
             let colour = match objects.presence[row] {
                 Presence::REAL => colours::ORANGE,
                 Presence::BULK => colours::BLUE,
@@ -36,7 +36,7 @@ impl Population {
             let type_name = names.text(self.lifestyle(setting.rules, row).name);
             pen.label(colour, here, format_args!("{type_name} {}", self.id(row)));
         }
-        if pen.turn_to(Category::Routes) && journey.is_moving() {
+        if pen.turn_to(DrawCategory::Routes) && journey.is_moving() {
             let corridor = self.router.corridors.get(objects.seat[row] as usize);
             let ahead = corridor
                 .filter(|_| objects.presence[row] == Presence::REAL)

@@ -79,7 +79,9 @@ impl Population {
                     && !self.is_fresh_from(setting, row, cause)
                     && self.position_now(setting, row).distance(cause.1) <= radius
             };
-            rows.extend(self.around(cause.1, radius).filter(is_near).map(|row| row as u32));
+            rows.extend(self.around(cause.1, radius).map(|row| row as u32));
+            rows.iter().for_each(|&row| self.objects.prefetch_fright(row as usize));
+            rows.retain(|&row| is_near(&(row as usize)));
             for row in rows.drain(..).map(|row| row as usize) {
                 if self.id(row) != source {
                     self.frighten(setting, row, cause, events);

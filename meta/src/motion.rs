@@ -87,25 +87,28 @@ impl Population {
     /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
     /// those that have something to decide. `turns` gets what has come of each.
     pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], turns: &mut [Motion], jobs: &mut Jobs) {
-        let (runs, trails, clocks) =
-            (self.objects.part().deal(rows, GRAIN).zip(turns.chunks_mut(GRAIN)), &self.trails[..], setting.clocks);
+        let clocks = setting.clocks;
+        for (row, turn) in rows.iter().map(|&row| row as usize).zip(&mut *turns) {
+            // Each has its own turn, so that no frame gets them all.
+            let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
+            let moves = if self.objects.visible[row] == 1 {
+                (clocks.frame as usize + row).is_multiple_of(2)
+            } else {
+                second(clocks.play) != second(self.objects.moved_at[row])
+            };
+            *turn = if moves { Motion::Moved } else { Motion::None };
+            if moves {
+                self.objects.prefetch_motion(row);
+            }
+        }
+        let (runs, trails) = (self.objects.part().deal(rows, GRAIN).zip(turns.chunks_mut(GRAIN)), &self.trails[..]);
         jobs.for_each(c"bulk motion", runs, |((rows, mut objects), turns), _| {
-            for (&row, turn) in rows.iter().zip(turns) {
+            for (&row, turn) in rows.iter().zip(turns).filter(|(_, turn)| **turn == Motion::Moved) {
                 let (row, elapsed) = (row as usize, clocks.play - objects.moved_at[row as usize]);
-                // Each has its own turn, so that no frame gets them all.
-                let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
-                *turn = Motion::None;
-                let moves = if objects.visible[row] == 1 {
-                    (clocks.frame as usize + row).is_multiple_of(2)
-                } else {
-                    second(clocks.play) != second(clocks.play - elapsed)
-                };
-                if moves {
-                    catch_up(&mut objects, row, setting, trails);
-                    objects.dodge[row].ease(seconds(elapsed));
-                    let is_due =
-                        objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks);
-                    *turn = if is_due { Motion::Due } else { Motion::Moved };
+                catch_up(&mut objects, row, setting, trails);
+                objects.dodge[row].ease(seconds(elapsed));
+                if objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks) {
+                    *turn = Motion::Due;
                 }
             }
         });

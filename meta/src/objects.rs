@@ -11,7 +11,7 @@ use crate::flight::Fright;
 use crate::group::Fellowship;
 use crate::traffic::Dodge;
 use crate::trail::Stray;
-use crate::{Detail, Inventory, MAX_NEEDS, Riding, Routine};
+use crate::{Inventory, MAX_NEEDS, Riding, Routine};
 
 code! {
     /// How much of an object exists.
@@ -130,8 +130,8 @@ table! {
         lodging: Lodging,
         /// The square of the range within which it is bulk.
         reach: f32,
-        /// How much of it the host shows, while it is real.
-        detail: Detail,
+        /// How much of it the host shows, while it is real: a place in `Detail::ALL`.
+        detail: u8,
         /// 1 if it is real or bulk, and in the view of a viewer.
         visible: u8,
         /// 1 while it hibernates.
@@ -157,6 +157,10 @@ table! {
     }
 }
 
+macro_rules! prefetch {
+    ($table:ident[$row:ident]: $($column:ident),+) => { $(prefetch(&$table.$column, $row);)+ };
+}
+
 impl Objects {
     /// The seat of the object in `row`, if that is real.
     #[inline]
@@ -164,15 +168,37 @@ impl Objects {
         (self.presence[row] == Presence::REAL).then(|| self.seat[row] as usize)
     }
 
-    /// Asks for all that a tick reads of `row`. That is some twenty lines of memory, which then come side by side.
+    /// Asks for what moves the object in `row`. Each column is another line of memory, and those then come side by side.
     #[inline]
-    pub(crate) fn prefetch(&self, row: usize) {
-        macro_rules! each {
-            ($($column:ident),+) => { $(prefetch(&self.$column, row);)+ };
-        }
-        each!(x, y, z, facing, moved_at, kind, presence, control, health, paces, riding, quest, lodging, hibernates);
-        each!(dodge, stray, routine, journey, window, random, leader);
+    pub fn prefetch_motion(&self, row: usize) {
+        prefetch!(self[row]: x, y, z, facing, moved_at, kind, presence, paces, riding, dodge, stray, routine, journey);
         prefetch(bytemuck::cast_slice::<_, u8>(&self.journey), (row + 1) * size_of::<Journey>() - 1);
+    }
+
+    /// The same for all that a frame reads of one that is real.
+    #[inline]
+    pub fn prefetch_body(&self, row: usize) {
+        self.prefetch_motion(row);
+        prefetch!(self[row]: control, health, seat, user_data, leader, window);
+    }
+
+    /// The same for all that a tick reads.
+    #[inline]
+    pub(crate) fn prefetch_tick(&self, row: usize) {
+        self.prefetch_motion(row);
+        prefetch!(self[row]: control, health, quest, lodging, hibernates, window, random, leader, user_data);
+    }
+
+    /// The same for what tells whether it takes fright.
+    #[inline]
+    pub(crate) fn prefetch_fright(&self, row: usize) {
+        prefetch!(self[row]: kind, fright);
+    }
+
+    /// The same for what decides its presence.
+    #[inline]
+    pub(crate) fn prefetch_presence(&self, row: usize) {
+        prefetch!(self[row]: y, presence, control, riding);
     }
 
     /// Whether the host has a body for the object in `row`, or has been asked for one.

@@ -280,7 +280,7 @@ impl Population {
     }
 
     /// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many of each.
-    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> [usize; 2] {
+    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> [usize; 3] {
         let (now, Objects { x, y, z, stray, journey, window, .. }) = (setting.clocks.play, &mut self.objects);
         let position = |row: usize| (stray[row].crumbs == 0).then(|| Vec3::new(x[row], y[row], z[row]));
         let (world, failed) = ((setting.routing, setting.mesh, setting.simd, now), |row| self.turns.wake(row, now));

@@ -91,7 +91,7 @@ impl Population {
     /// Ends the first goal of an object. It is done unless there is a `reason`.
     pub(crate) fn end_goal(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
         let Directive { object, target, place, need, .. } = self.directives.remove(self.directives_of(row).start);
-        let kind = if reason == Reason::None { EventKind::GoalDone } else { EventKind::GoalFailed };
+        let kind = if reason == Reason::None { EventKind::QuestGoalDone } else { EventKind::QuestGoalFailed };
         let event = Event::new(kind, object, setting.rules.needs[need as usize].name, Cause::from(reason));
         events.push(self.signed(event.with(target, place, 0.0)));
     }

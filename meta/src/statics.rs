@@ -11,7 +11,7 @@ use populace_nav::Network;
 
 /// A static object, as a level is given it.
 #[derive(Clone, Debug)]
-pub struct StaticObject {
+pub struct NewStatic {
     /// The name or GUID by which everything outside the level knows it.
     pub key: String,
     /// Its type.
@@ -78,7 +78,7 @@ pub struct Statics {
 
 impl Statics {
     /// Joins each slot to its nearest node. The network must have positions.
-    pub fn new(objects: &[StaticObject], network: &Network) -> Self {
+    pub fn new(objects: &[NewStatic], network: &Network) -> Self {
         let mut statics = Self {
             keys: String::with_capacity(objects.iter().map(|object| object.key.len()).sum()),
             starts: Vec::with_capacity(objects.len() + 1),
@@ -96,7 +96,7 @@ impl Statics {
     }
 
     /// Adds objects with new keys. The index of each label that they carry is built again.
-    pub fn extend(&mut self, objects: &[StaticObject], network: &Network) {
+    pub fn extend(&mut self, objects: &[NewStatic], network: &Network) {
         let nearest = |position| network.nearest(position).expect("the network has nodes");
         let mut labelled = BTreeMap::<&str, Vec<u32>>::new();
         let mut sorts: BTreeMap<_, _> = self.sorts.iter().cloned().zip(0..).collect();

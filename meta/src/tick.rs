@@ -73,7 +73,7 @@ impl Ticker {
         let turns = std::iter::from_fn(|| population.turns.take(setting.clocks.play));
         self.rows.extend(turns.take(size).map(|row| row as u32));
         self.rows.sort_unstable();
-        self.rows.iter().for_each(|&row| population.objects.prefetch(row as usize));
+        self.rows.iter().for_each(|&row| population.objects.prefetch_tick(row as usize));
         self.catch_up(population, setting, jobs);
         self.advance(population, setting, events);
         self.choose(population, setting, jobs, events);
@@ -86,6 +86,9 @@ impl Ticker {
         let (trails, viewers) = (&population.trails[..], &population.viewers[..]);
         let runs = population.objects.part().deal(&self.rows, GRAIN).zip(self.turns.chunks_mut(GRAIN));
         jobs.for_each(c"meta tick", runs, |((rows, mut objects), turns), _| {
+            for row in rows.iter().map(|&row| row as usize) {
+                objects.journey[row].prefetch(setting.routing, &objects.window[row]);
+            }
             for (&row, turn) in rows.iter().zip(turns) {
                 let (row, presence) = (row as usize, objects.presence[row as usize]);
                 turn.late = if presence == Presence::REAL { 0 } else { catch_up(&mut objects, row, setting, trails) };

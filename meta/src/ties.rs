@@ -253,7 +253,7 @@ impl Population {
                 (name(need).and_then(|name| rules.need(name)), found, position.is_none_or(is_sound))
             else {
                 let event = populace_core::Event::new(
-                    populace_core::EventKind::GoalFailed,
+                    populace_core::EventKind::QuestGoalFailed,
                     *object,
                     name(need).unwrap_or_default(),
                     populace_core::Reason::Reload.into(),

@@ -58,7 +58,7 @@ impl Population {
         ensure! {
             "it has a type, a presence and a schedule": usize::from(objects.kind[row]) < rules.lifestyles.len()
                 && objects.presence[row] <= Presence::REAL
-                && objects.detail[row] <= Detail::HIGH
+                && objects.detail[row] <= Detail::High as u8
                 && usize::from(objects.schedule[row]) <= rules.schedules.len(),
             "its pose is finite":
                 is_point(objects.position(row)) && is_point(objects.home[row]) && objects.facing[row].length() < 1.1,

@@ -40,6 +40,11 @@ impl Components {
         size_of_val(&self.label[..]) + self.bridges.capacity() * size_of::<Bridge>()
     }
 
+    #[inline]
+    pub(crate) fn prefetch(&self, node: u32) {
+        populace_core::lanes::prefetch(&self.label, node as usize);
+    }
+
     /// Two nodes have the same label exactly if anyone can go from either to the other and back.
     #[inline]
     pub(crate) fn label(&self, node: u32) -> u32 {

@@ -1,7 +1,7 @@
 //! Drawing the network, its gates and the navmesh.
 
 use glam::Vec3;
-use populace_core::draw::{Category, Pen, colours};
+use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Cuboid, flat, flat_direction, tiles_over};
 
 use crate::mesh::Navmesh;
@@ -16,14 +16,14 @@ impl Routing {
         let (network, (centre, reach)) = (self.network(), (pen.centre, pen.radius + MARGIN));
         let (links, place) = (network.links(), |node: u32| network.positions()[node as usize]);
         let is_near = |node: u32| flat(place(node) - centre).length() <= reach;
-        if pen.turn_to(Category::Network) {
+        if pen.turn_to(DrawCategory::Network) {
             for from in network.around(centre, reach).filter(|&node| is_near(node)) {
                 for to in links.leaving(from).map(|link| links.target(link)).filter(|&to| to > from || !is_near(to)) {
                     pen.line(colours::GREY, place(from), place(to));
                 }
             }
         }
-        if pen.turn_to(Category::Gates) {
+        if pen.turn_to(DrawCategory::Gates) {
             for (gate, number) in network.ways().gates.iter().zip(0..) {
                 let colour = match self.changes().gate(number) {
                     GateState::Open => colours::GREEN,
@@ -47,7 +47,7 @@ impl Routing {
 impl Navmesh {
     /// Draws the edges of the polygons for the smallest size, with walls in white.
     pub fn draw(&self, pen: &mut Pen<'_>) {
-        if !pen.turn_to(Category::Navmesh) || self.tiles().is_empty() {
+        if !pen.turn_to(DrawCategory::Navmesh) || self.tiles().is_empty() {
             return;
         }
         let (centre, size) = (flat(pen.centre), self.atlas().size_for(0.0));

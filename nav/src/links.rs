@@ -85,6 +85,14 @@ impl Links {
         self.first[node as usize] as usize..self.first[node as usize + 1] as usize
     }
 
+    /// Asks for the links that leave `node`.
+    #[inline]
+    pub(crate) fn prefetch(&self, node: u32) {
+        let first = self.first[node as usize] as usize;
+        populace_core::lanes::prefetch(&self.to, first);
+        populace_core::lanes::prefetch(&self.class, first);
+    }
+
     /// The node that `link` reaches.
     #[inline]
     pub fn target(&self, link: usize) -> u32 {

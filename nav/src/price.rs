@@ -193,6 +193,22 @@ impl Prices<'_> {
         Some(if length == 0 { 0 } else { cost } + u64::from(extra))
     }
 
+    /// Whether the links between two nodes cost the same each way, whatever the states of their gates. That they do now is no
+    /// proof: a drop that is locked is closed both ways.
+    pub(crate) fn are_even(&self, [a, b]: [u32; 2]) -> bool {
+        let usable = |from: u32, to: u32| {
+            let all = self
+                .network
+                .links()
+                .between(from, to)
+                .map(move |link| (self.toll(link), self.network.length(from, link)));
+            all.filter(|(toll, _)| toll.factor < f32::INFINITY).map(|(toll, length)| (toll.gate, toll.factor, length))
+        };
+        [[a, b], [b, a]]
+            .into_iter()
+            .all(|[from, to]| usable(from, to).all(|link| usable(to, from).any(|twin| twin == link)))
+    }
+
     /// The cheapest link from one node to another, with its cost.
     #[inline]
     pub(crate) fn cheapest(&self, from: u32, to: u32, traveller: Option<&Traveller>) -> Option<(u64, usize)> {

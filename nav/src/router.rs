@@ -51,6 +51,7 @@ struct Unit {
     /// `None` if the hierarchy cannot tell. Otherwise the cost and the nodes in `window`, or that there is no route.
     answer: Option<Option<(u32, usize)>>,
     window: [u32; WINDOW],
+    relaxed: usize,
 }
 
 /// The search at the head of the second line. The search itself is not saved: a load does as many units again.
@@ -93,8 +94,8 @@ struct Clients<'a, F> {
     windows: &'a mut [Window],
     failed: F,
     position: &'a dyn Fn(usize) -> Option<Vec3>,
-    /// Routes, and ways over the navmesh.
-    answered: [usize; 2],
+    /// Routes, ways over the navmesh, and arcs that were relaxed.
+    answered: [usize; 3],
 }
 
 impl<F: FnMut(usize)> Clients<'_, F> {
@@ -158,7 +159,7 @@ impl Router {
         self.tickets.close(std::mem::take(&mut journey.ticket));
     }
 
-    /// Answers as many requests as the budget allows, and returns how many routes and ways. Each route starts from the
+    /// Answers as many requests as the budget allows, and returns how many routes, ways and relaxed arcs. Each route starts from the
     /// node that its traveller is heading for by now. `position` says where that is, if it has a clear line to the node.
     /// `failed` hears of each row that has no route.
     /// All wait while a repair is pending.
@@ -168,8 +169,8 @@ impl Router {
         (jobs, meter): (&mut Jobs, &mut Meter),
         (journeys, windows): (&mut [Journey], &mut [Window]),
         (position, failed): (&dyn Fn(usize) -> Option<Vec3>, impl FnMut(usize)),
-    ) -> [usize; 2] {
-        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, position, answered: [0; 2] };
+    ) -> [usize; 3] {
+        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, position, answered: [0; 3] };
         let mut waves = 0;
         meter.spend(|size| {
             if !routing.is_priced() {
@@ -192,7 +193,13 @@ impl Router {
         for (ticket, question) in std::iter::from_fn(|| self.tickets.take(0)).take(size) {
             match question.checked_sub(CORRIDOR).map(|seat| seat as usize) {
                 Some(seat) => self.ways.push((seat, self.corridors[seat])),
-                None => self.wave.push(Unit { ticket, row: question as usize, answer: None, window: [0; WINDOW] }),
+                None => self.wave.push(Unit {
+                    ticket,
+                    row: question as usize,
+                    answer: None,
+                    window: [0; WINDOW],
+                    relaxed: 0,
+                }),
             }
         }
         let mesh = clients.mesh;
@@ -206,6 +213,9 @@ impl Router {
         clients.answered[1] += self.ways.len();
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
             let mut last = None;
+            for journey in units.iter().map(|unit| &journeys[unit.row]) {
+                routing.prefetch_ends(journey.traveller.profile, journey.wanted().into());
+            }
             for unit in units {
                 let (journey, traveller) = (&journeys[unit.row], &journeys[unit.row].traveller);
                 let ((from, to), is_special) = (journey.wanted(), routing.has_own_costs(traveller));
@@ -219,19 +229,20 @@ impl Router {
                 let (_, search) = last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
                 let is_plain =
                     |(_, nodes): &(u32, &[u32])| !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller);
-                let route = search.route(from, to);
-                if route.is_none() && journey.will_settle_near().is_none() && !routing.may_overflow(kind.0) {
-                    unit.answer = Some(None);
-                    continue;
-                }
-                unit.answer = route.filter(is_plain).map(|(cost, nodes)| {
+                let (before, route) = (search.relaxed(), search.route(from, to));
+                let is_refused =
+                    route.is_none() && journey.will_settle_near().is_none() && !routing.may_overflow(kind.0);
+                unit.answer = is_refused.then_some(None).or(route.filter(is_plain).map(|(cost, nodes)| {
                     let count = nodes.len().min(WINDOW);
                     unit.window[..count].copy_from_slice(&nodes[..count]);
+                    routing.prefetch_nodes(&nodes[..count]);
                     Some((cost, count))
-                });
+                }));
+                unit.relaxed = search.relaxed() - before;
             }
         });
         for unit in &self.wave {
+            clients.answered[2] += unit.relaxed;
             if let Some(answer) = unit.answer {
                 self.tickets.close(unit.ticket);
                 clients.answer(unit.row, answer.map(|(cost, count)| (cost.into(), &unit.window[..count])));

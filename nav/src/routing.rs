@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use glam::Vec3;
-use populace_core::lanes::Simd;
+use populace_core::lanes::{Simd, prefetch};
 use populace_core::{Jobs, NONE, memory};
 
 use crate::components::{Components, Labeller};
@@ -99,8 +99,11 @@ impl Routing {
             let own_fronts = is_sparse.then(|| network.fronts.of_part(links, may_use));
             let (fronts, mut labeller) = (own_fronts.as_ref().unwrap_or(&network.fronts), Labeller::default());
             labeller.reserve(links.nodes());
-            let (costs, dirty) =
+            let (mut costs, dirty) =
                 (Costs::new(fronts, links, |from, link| prices.cost(from, link, None)), Dirty::new(fronts));
+            if !ways.gates.iter().all(|gate| prices.are_even(gate.ends)) {
+                costs.keep_ways_apart();
+            }
             let (components, least_factor) =
                 (Components::new(prices, &mut labeller), tolls.iter().map(|toll| toll.factor).fold(1.0, f32::min));
             *metric = Some(Metric {
@@ -309,6 +312,23 @@ impl Routing {
     pub fn search<'a>(&'a self, profile: u8, simd: Simd, limit: usize, arena: &'a Bump) -> Search<'a> {
         let metric = &self.metrics[usize::from(profile)];
         Search::new(metric.fronts(&self.network), &metric.costs, simd, limit, arena)
+    }
+
+    /// Asks for what a search between two nodes reads first. Those of a whole job then come side by side.
+    #[inline]
+    pub(crate) fn prefetch_ends(&self, profile: u8, ends: [u32; 2]) {
+        let metric = &self.metrics[usize::from(profile)];
+        for node in ends {
+            metric.components.prefetch(node);
+            metric.fronts(&self.network).prefetch(node);
+            prefetch(self.network.positions(), node as usize);
+        }
+    }
+
+    /// The same for the links that leave the nodes of a route.
+    #[inline]
+    pub(crate) fn prefetch_nodes(&self, nodes: &[u32]) {
+        nodes.iter().for_each(|&node| self.network.links().prefetch(node));
     }
 
     /// The arena in which two searches never allocate, unless a route has over 10,000 nodes.

@@ -78,7 +78,7 @@ impl Bodies {
                     body.crossing = (command.id, command.destination.into());
                 } else if stage.scenario.rules(content.text(command.name)).any(|rule| rule.leaps) {
                     body.leap = (command.id, (Vec3::from(command.destination) - body.position) / length);
-                } else if command.place != u32::MAX {
+                } else if command.place != populace::NO_PLACE {
                     body.put(command);
                 }
             }

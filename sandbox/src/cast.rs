@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::Vec3;
-use populace::{Host, Marker, MarkerKind, NewObject, ObjectId, Search, Settings, World};
+use populace::{Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, World};
 use toml::Spanned;
 
 use crate::player::Player;
@@ -31,9 +31,11 @@ pub(crate) fn square(count: Option<u16>, spacing: Option<Amount>) -> impl Iterat
 /// Names whatever `spawners` have made: by the key, and by that with a dot and the type.
 pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named) {
     for key in spawners {
-        let mut search = Search::default();
+        let mut search = ObjectFilter::default();
         (search.spawner, search.with_dead) = (Some(key.as_str()), true);
-        for (id, object) in world.search(&search).into_iter().flatten().filter_map(|id| Some((id, world.object(id)?))) {
+        for (id, object) in
+            world.find_objects(&search).into_iter().flatten().filter_map(|id| Some((id, world.object(id)?)))
+        {
             for name in [key.clone(), format!("{key}.{}", world.content().text(object.type_name))] {
                 let all = named.entry(name).or_default();
                 all.extend((!all.contains(&id)).then_some(id));

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use populace::{Flaw, Marker, Travel, World};
+use populace::internal::Flaw;
+use populace::{Marker, Travel, World};
 use toml::Spanned;
 
 use crate::run::Named;

@@ -62,8 +62,8 @@ impl Likeness {
         let condition = |text: &Spanned<String>| {
             Ok(content.condition(text.get_ref()).map_err(|e| stage.scenario.refused(text, e))?)
         };
-        let presences = [Presence::VIRTUAL, Presence::BULK, Presence::REAL].map(|presence| (presence.name(), presence));
-        let details = [Detail::LOW, Detail::MEDIUM, Detail::HIGH].map(|detail| (detail.name(), detail));
+        let presences = [Presence::Virtual, Presence::Bulk, Presence::Real].map(|presence| (presence.name(), presence));
+        let details = [Detail::Low, Detail::Medium, Detail::High].map(|detail| (detail.name(), detail));
         let states = ObjectState::ALL.iter().map(|&state| (state.name(), state));
         let worded = [
             entry.presence.as_ref().map(|text| one_of(stage, text, presences).map(Trait::Presence)),
@@ -156,7 +156,7 @@ impl Likeness {
                 .any(|intent| intent.object == id && on_map(intent.aim).distance(*spot) < AIM),
             Trait::State(state) => *state == object.state,
             Trait::Label(label) => world.labels(id).is_ok_and(|labels| labels.contains(label)),
-            Trait::Detail(detail) => object.presence == Presence::REAL && *detail == object.detail,
+            Trait::Detail(detail) => object.presence == Presence::Real && *detail == object.detail,
             Trait::Mounted(mounted) => *mounted != object.parent.is_null(),
             Trait::Leads(leads) => *leads == (object.leader == id),
             Trait::Follows(follows) => *follows == (object.leader != id && !object.leader.is_null()),
@@ -171,7 +171,7 @@ impl Likeness {
                 it.length() > 1.0 && it.normalize().dot((*spot - place).normalize_or_zero()) > STRAIGHT
             }),
             Trait::Company(count) => {
-                near().filter(|(_, theirs)| theirs.presence == Presence::REAL && !theirs.suspended).count() >= *count
+                near().filter(|(_, theirs)| theirs.presence == Presence::Real && !theirs.suspended).count() >= *count
             }
             Trait::FasterThan(speed, then, places) => {
                 places.get(&id).is_some_and(|before| before.distance(object.position.into()) > speed * (time - then))

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
-use populace::{LevelBuilder, Marker, MarkerKind, StaticObject};
+use populace::{LevelBuilder, Marker, MarkerKind, NewStatic};
 
 use crate::scenario::{LabelShare, Scatter, TypeShare};
 use crate::sites::{Site, SiteKind};
@@ -39,12 +39,12 @@ fn any_spot(site: &Site, random: &mut Rng) -> Vec3 {
     site.spots[if site.kind == SiteKind::Town { place * place / site.spots.len() } else { place }]
 }
 
-pub(crate) fn statics(terrain: &Terrain, labels: &[LabelShare], total: usize, random: &mut Rng) -> Vec<StaticObject> {
+pub(crate) fn statics(terrain: &Terrain, labels: &[LabelShare], total: usize, random: &mut Rng) -> Vec<NewStatic> {
     let mut objects = Vec::new();
     let rows = labels.iter().map(|row| (row.share.0, row.sites)).collect();
     for (number, (row, site)) in deal(total, rows, &terrain.sites).enumerate() {
         let LabelShare { label, slots, circuit, .. } = &labels[row];
-        let mut object = StaticObject::new(format!("{label}-{number}")).label(label);
+        let mut object = NewStatic::new(format!("{label}-{number}")).label(label);
         let mut spot = any_spot(site, random);
         for _ in 0..slots.map_or(1, |slots| slots.get()) {
             if *circuit {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use populace::internal::Flaw;
 use populace::{
-    Adjustment, Event, EventKind, Fault, Flaw, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose,
-    RayAnswer, Settings, Source, Stimulus, Viewer, World,
+    Adjustment, Event, EventKind, Fault, Host, Input, Loaded, Object, ObjectId, Outcome, PathAnswer, Pose, RayAnswer,
+    Settings, Source, Stimulus, Viewer, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -247,7 +248,7 @@ impl<'a> Run<'a> {
         let (terrain, game) = (&self.stage.terrain, &mut self.game);
         if self.stage.scenario.file.script.iter().any(|entry| entry.get_ref().is_due(self.frames)) {
             game.poses.retain(|pose| {
-                self.world.object(pose.object).is_some_and(|object| object.presence == populace::Presence::REAL)
+                self.world.object(pose.object).is_some_and(|object| object.presence == populace::Presence::Real)
             });
         }
         for player in &mut self.players {
@@ -263,7 +264,7 @@ impl<'a> Run<'a> {
             self.viewers = vec![Viewer::new(place)];
         }
         let mut input = Input::new(STEP);
-        (input.viewers, input.poses, input.outcomes, input.answers) =
+        (input.viewers, input.poses, input.outcomes, input.ray_answers) =
             (&self.viewers, &game.poses, &game.outcomes, &game.answers);
 
         (input.path_answers, input.stimuli) = (&game.path_answers, &stimuli);

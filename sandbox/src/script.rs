@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use populace::{
-    Area, Directive, Errand, Goal, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, Stimulus,
+    Area, Directive, Errand, Host, LevelBuilder, ObjectId, Post, PreparedLevel, Prop, PropId, QuestGoal, Stimulus,
     Targeting, Volume, VolumeId, World,
 };
 use toml::Spanned;
@@ -58,7 +58,7 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Objective(DirectiveEntry { kind: name, .. })
                 | Deed::Hostile { faction: name, .. }
                 | Deed::Hostile { to: name, .. }
-                | Deed::Goal(GoalEntry { need: name, .. }),
+                | Deed::QuestGoal(GoalEntry { need: name, .. }),
             ) if stage.content.name(name.get_ref()).is_none() => scenario.problem(name, "content has no such name"),
             (_, Deed::Stimulus { at: None, source: None, .. }) => scenario.problem(entry, "give `at` or a `source`"),
             (_, Deed::Drive(other) | Deed::Board(other)) if !is_npc(other) => {
@@ -102,7 +102,7 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
                 | Deed::Dismount
                 | Deed::Acquire(_)
                 | Deed::Release
-                | Deed::Goal(_)
+                | Deed::QuestGoal(_)
                 | Deed::Schedule(_)
                 | Deed::Label { .. }
                 | Deed::Order(_)
@@ -159,7 +159,7 @@ impl Deed {
             Self::Throw { source, .. } | Self::Shoot { source, .. } => (Some(source), None),
             Self::Stimulus { source, .. } => (source.as_ref(), None),
             Self::Order(entry) | Self::Objective(entry) => (entry.target.as_ref(), None),
-            Self::Goal(entry) => (entry.target.as_ref(), entry.waits_for.as_ref()),
+            Self::QuestGoal(entry) => (entry.target.as_ref(), entry.waits_for.as_ref()),
             _ => (None, None),
         };
         first.into_iter().chain(second)
@@ -213,8 +213,8 @@ fn goal(
     world: &World,
     entry: &GoalEntry,
     first: impl Fn(&Spanned<String>) -> ObjectId,
-) -> Result<Goal, Error> {
-    let (scenario, mut goal) = (&stage.scenario, Goal::new(stage.name(world.content(), &entry.need)?));
+) -> Result<QuestGoal, Error> {
+    let (scenario, mut goal) = (&stage.scenario, QuestGoal::new(stage.name(world.content(), &entry.need)?));
     let at_site =
         entry.site.as_ref().map(|site| scenario.spots(&stage.terrain, site)).transpose()?.map(|spots| spots[0]);
     goal.position =
@@ -296,11 +296,11 @@ pub(crate) fn play(
                 Deed::Drive(other) => world.mount(object, first(other), true),
                 Deed::Board(other) => world.mount(object, first(other), false),
                 Deed::Dismount => world.dismount(object),
-                Deed::Acquire(quest) => world.acquire(object, *quest),
-                Deed::Release => world.release(object),
-                Deed::Goal(entry) => {
+                Deed::Acquire(quest) => world.quest_acquire(object, *quest),
+                Deed::Release => world.quest_release(object),
+                Deed::QuestGoal(entry) => {
                     let goal = goal(stage, world, entry, first)?;
-                    world.push_goal(object, &goal)
+                    world.quest_push_goal(object, &goal)
                 }
                 Deed::Objective(_) if nth > 0 => Ok(()),
                 Deed::Order(entry) | Deed::Objective(entry) => {
@@ -334,7 +334,7 @@ pub(crate) fn play(
                     let from = field.place(first(source)).unwrap_or_default();
                     Ok(field.wound(object, first(source), from, damage.0)?)
                 }
-                Deed::Schedule(schedule) => world.set_schedule(object, name(schedule)),
+                Deed::Schedule(schedule) => world.quest_set_schedule(object, name(schedule)),
                 Deed::Label { name: label, has } => world.set_label(object, name(label), *has),
                 Deed::Enable(key) => world.set_enabled(key, true),
                 Deed::Disable(key) => world.set_enabled(key, false),
@@ -381,8 +381,7 @@ pub(crate) fn play(
                     let mut prop = Prop::new(at.point().into(), size.map(|side| side.0));
                     prop.facing = scenario.facing(facing.as_ref())?;
                     if let Some(factor) = factor.filter(|&factor| factor != f32::INFINITY) {
-                        (prop.factor, prop.stops_sight, prop.stops_bullets, prop.gives_cover) =
-                            (factor, false, false, false);
+                        (prop.factor, prop.see_through, prop.shoot_through, prop.no_cover) = (factor, true, true, true);
                     }
                     match props.get(name) {
                         Some(&id) => world.move_prop(id, prop.position, prop.facing),

@@ -117,7 +117,7 @@ fn a_timed_run_of_each_scenario_replays_exactly() {
         let mut run = Run::new(stage, &Host::with_threads(2), settings).unwrap();
         run.start_recording(7);
         (0..60 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
-        let mut replay = Replay::new(run.take_recording().to_vec(), &Host::default()).unwrap();
+        let mut replay = Replay::open(run.take_recording().to_vec(), &Host::default()).unwrap();
         while replay.step().unwrap() {}
         assert_eq!(replay.world().hash(), run.world().hash(), "{name}");
     }
@@ -412,7 +412,7 @@ fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
             let lines: Vec<_> =
                 positions.iter().map(|(place, _)| [eye.into(), (*place + glam::Vec3::Y * 0.8).into()]).collect();
             for ((seen, clear), [_, to]) in
-                in_view.iter_mut().zip(world.test_lines(populace::Line::Sight, &lines).unwrap()).zip(lines)
+                in_view.iter_mut().zip(world.test_lines(populace::LineKind::Sight, &lines).unwrap()).zip(lines)
             {
                 *seen |= clear
                     && (eye.distance(point(to)) <= 5.0

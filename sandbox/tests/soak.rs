@@ -99,7 +99,7 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         let slots = all.iter().filter(|(_, object)| object.place != u32::MAX).count();
         // Those who fight or search hold covers and tokens too.
         let alert = world.content().name("alert").unwrap();
-        let real = || all.iter().filter(|(_, object)| object.presence == Presence::REAL);
+        let real = || all.iter().filter(|(_, object)| object.presence == Presence::Real);
         let roused = real()
             .filter(|(id, object)| {
                 object.state == ObjectState::Fighting || world.fact(*id, alert).is_ok_and(|level| level > 0.0)

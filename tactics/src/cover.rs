@@ -27,6 +27,7 @@ impl CoverHeight {
     pub const ALL: &[Self] = &[Self::Open, Self::Low, Self::Normal, Self::High];
 
     /// That of something which is this many metres high, and whether one can fire over it.
+    #[doc(hidden)]
     pub fn of(metres: f32) -> (Self, bool) {
         (Self::ALL[[0.55, 0.95, 1.75].iter().filter(|&&least| metres >= least).count()], metres < 1.25)
     }

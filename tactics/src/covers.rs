@@ -35,6 +35,8 @@ pub struct Covers {
     atlas: Arc<Atlas>,
     /// For each tile, its positions if it is resident.
     tiles: Vec<Vec<CoverBlock>>,
+    /// The number of the first position of each tile that has any in memory, ascending; and that tile.
+    starts: Vec<[u32; 2]>,
     /// For each prop.
     riding: Vec<CoverBlock>,
     /// The numbers of those that were destroyed, ascending.
@@ -44,11 +46,18 @@ pub struct Covers {
 impl Covers {
     /// The `placed` ones, with no tile resident.
     pub fn new(placed: Arc<Placed>, atlas: Arc<Atlas>) -> Self {
-        Self { placed, tiles: vec![Vec::new(); atlas.sheets().len()], atlas, riding: Vec::new(), destroyed: Vec::new() }
+        let (tiles, starts) = (vec![Vec::new(); atlas.sheets().len()], Vec::new());
+        Self { placed, tiles, starts, atlas, riding: Vec::new(), destroyed: Vec::new() }
     }
 
     /// Puts the positions of a tile in their place. None takes them out.
     pub fn set_tile(&mut self, tile: usize, blocks: Vec<CoverBlock>) {
+        let start = [self.first_of(tile), tile as u32];
+        match (self.starts.binary_search(&start), blocks.is_empty()) {
+            (Ok(place), true) => _ = self.starts.remove(place),
+            (Err(place), false) => self.starts.insert(place, start),
+            _ => {}
+        }
         self.tiles[tile] = blocks;
     }
 
@@ -90,12 +99,14 @@ impl Covers {
     /// The position with this number, unless it is gone or its tile is not resident.
     #[inline]
     pub fn get(&self, number: usize) -> Option<Cover> {
-        let (blocks, row) = match (number as u32).checked_sub(self.first_of(0)) {
-            None => (&self.placed.blocks, number),
-            Some(baked) => {
-                let tile = self.atlas.sheets().partition_point(|sheet| sheet.positions_end <= baked);
-                (self.tiles.get(tile).unwrap_or(&self.riding), number - self.first_of(tile) as usize)
-            }
+        let (blocks, row) = if number < self.first_of(0) as usize {
+            (&self.placed.blocks, number)
+        } else if self.rides(number) {
+            (&self.riding, number - self.first_of(self.tiles.len()) as usize)
+        } else {
+            let [first, tile] =
+                *self.starts[..self.starts.partition_point(|start| start[0] as usize <= number)].last()?;
+            (&self.tiles[tile as usize], number - first as usize)
         };
         blocks.get(row / MAX_WIDTH)?.get(row % MAX_WIDTH).filter(|_| self.stands(number))
     }

@@ -1,14 +1,14 @@
 //! Drawing covers and cones.
 
 use glam::Vec3;
-use populace_core::draw::{Category, Pen, colours};
+use populace_core::draw::{DrawCategory, Pen, colours};
 
 use crate::{CoverHeight, Covers, Gaze};
 
 impl Covers {
     /// Draws each cover as a T whose bar lies along what one stands behind, and each place in the open as a dot.
     pub fn draw(&self, pen: &mut Pen<'_>) {
-        if !pen.turn_to(Category::Covers) {
+        if !pen.turn_to(DrawCategory::Covers) {
             return;
         }
         for (_, cover) in self.within(pen.centre, pen.radius) {
@@ -35,8 +35,8 @@ impl Gaze {
         let (eyes, apex) = (self.eyes, [self.eye, Vec3::new(self.facing.x, 0.0, self.facing.y)]);
         let cones = [(eyes.peripheral, colours::GREY), (eyes.forward, colours::YELLOW), (eyes.instant, colours::RED)];
         for (cone, colour) in cones.into_iter().filter(|(cone, _)| cone.range > 0.0) {
-            pen.sector(colour, apex, cone.range * scale, 2.0 * libm::acosf(cone.cosine.clamp(-1.0, 1.0)));
+            pen.sector(colour, apex, cone.range * scale, 2.0 * libm::acosf(cone.cosine.clamp(-1.0, 1.0)).to_degrees());
         }
-        pen.sector(colours::YELLOW, apex, eyes.close * scale, std::f32::consts::TAU);
+        pen.sector(colours::YELLOW, apex, eyes.close * scale, 360.0);
     }
 }

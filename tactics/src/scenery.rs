@@ -8,7 +8,7 @@ use populace_core::{Cuboid, TilesAlong, flat, nearest_on_segment, tile_of, tiles
 use populace_nav::Network;
 use populace_nav::mesh::Atlas;
 
-use crate::sight::{Line, Tree, test_segments};
+use crate::sight::{LineKind, Tree, test_segments};
 
 /// What blocks lines.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl Scenery {
     pub fn test(
         &self,
         simd: Simd,
-        line: Line,
+        line: LineKind,
         is_shut: impl Fn(u32) -> bool,
         segments: &[[Vec3; 2]],
         clear: &mut [bool],

@@ -13,7 +13,8 @@ use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, R
 use populace_meta::Population;
 use serde::Deserialize;
 
-use crate::fact::{Origin, View};
+use crate::catalogue::Origin;
+use crate::fact::View;
 use crate::subject::Spot;
 use crate::{Agents, Library, Scene};
 
@@ -285,8 +286,8 @@ impl<'a> View<'a> {
 impl Library {
     /// Whether the tree of the type with this number asks what it has in `layer`.
     pub fn heeds(&self, kind: usize, layer: Layer) -> bool {
-        let read = self.forest.facts().iter().zip(&self.reads[self.minds[kind].tree.0 as usize]);
-        read.filter(|(_, is_read)| **is_read).any(|(fact, _)| self.facts.origins[fact.0].1 == Origin::Directive(layer))
+        let mut read = self.reads[self.minds[kind].tree.0 as usize].iter().map(|&column| self.forest.facts()[column]);
+        read.any(|fact| self.facts.origins[fact.0].1 == Origin::Directive(layer))
     }
 
     /// The name of each kind of directive in `layer`, and what it needs.

@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
-use crate::fact::Origin;
+use crate::catalogue::Origin;
 use crate::stimulus::{Reaches, StimulusKind};
 use crate::{AlertLevel, PARAMETERS};
 

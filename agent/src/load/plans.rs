@@ -11,9 +11,9 @@ use populace_planner::tree::{Region, TreeId};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::tasks::TASKS;
 use super::{Loader, Targets, or_else, reach};
 use crate::action::ActionEntry;
+use crate::glossary::is_task;
 use crate::plan::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
 use crate::task::TaskKind;
 
@@ -151,7 +151,7 @@ impl<'i> Loader<'_, 'i> {
         let action = reader
             .read_but::<ActionEntry>(value, &PLANNED)
             .and_then(|entry| entry.compile(reader, self.names, &self.library));
-        if TASKS.contains(&name) && value.get_ref().get("do").is_none() {
+        if is_task(name) && value.get_ref().get("do").is_none() {
             return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
         } else if value.get_ref().get("do").is_none() {
             self.library.actions.push((self.names.intern(name), action.unwrap_or_default()));
@@ -162,7 +162,7 @@ impl<'i> Loader<'_, 'i> {
             .find(|key| action.is_some() && *key.get_ref() != "stand_in")
         {
             return reader.fail(key.span(), "the host does not play an action that has a `do`, so this has no effect");
-        } else if !TASKS.contains(&name) {
+        } else if !is_task(name) {
             self.composites.push(name.into());
         }
         Some(())

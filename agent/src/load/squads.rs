@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::Loader;
 use crate::Layer;
+use crate::catalogue::Origin;
 use crate::directive::DirectiveKind;
 use crate::disturbance::Role;
-use crate::fact::Origin;
 use crate::subject::{Among, Sought, Subject};
 
 #[derive(Default, Deserialize)]

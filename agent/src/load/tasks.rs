@@ -9,34 +9,12 @@ use super::{Loader, reach};
 use crate::Action;
 use crate::arc::Lob;
 use crate::choose::{ALL, ORDERED};
+use crate::glossary::TASKS;
 use crate::movement::{Movement, Style};
 use crate::subject::Subject;
 use crate::task::{Destination, TaskEntry, TaskKind};
 
-/// The tasks that are built in. Each action that the host plays is one too.
-pub(super) const TASKS: [&str; 20] = [
-    "routine",
-    "wait",
-    "set",
-    "hold_token",
-    "take_cover",
-    "go_to",
-    "visit",
-    "approach",
-    "look_at",
-    "search",
-    "flee",
-    "mount",
-    "dismount",
-    "find_arc",
-    "signal",
-    "make",
-    "keep_real",
-    "finish",
-    "movement",
-    "hover",
-];
-/// Those of them that take a `subject`, and those that take `run` and `strafe`.
+/// The tasks that take a `subject`, and those that take `run` and `strafe`.
 const ABOUT: [&str; 11] = [
     "movement",
     "take_cover",
@@ -88,7 +66,12 @@ impl Loader<'_, '_> {
         let stimuli =
             library.stimuli.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Stimulus(nth)));
         let sought = library.sought.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
-        let all: Vec<_> = Subject::BUILT_IN.into_iter().chain(stimuli).chain(sought).collect();
+        let all: Vec<_> = Subject::BUILT_IN
+            .into_iter()
+            .map(|(text, subject, _)| (text, subject))
+            .chain(stimuli)
+            .chain(sought)
+            .collect();
         let (_, subject) = all[reader.find("subject", name, all.iter().map(|(text, _)| *text))?];
         Some((subject, self.names.intern(name.get_ref())))
     }
@@ -283,7 +266,9 @@ impl Vocabulary for Loader<'_, '_> {
             );
         }
         let actions = self.library.actions.iter().map(|(name, _)| self.names.text(*name));
-        let action = reader.find("task", name, TASKS.into_iter().chain(actions))?.checked_sub(TASKS.len());
+        let action = reader
+            .find("task", name, TASKS.into_iter().map(|[name, ..]| name).chain(actions))?
+            .checked_sub(TASKS.len());
         let text = name.get_ref().as_str();
         let shared: Vec<_> = [("bark", true), ("subject", action.is_some() || ABOUT.contains(&text))]
             .into_iter()

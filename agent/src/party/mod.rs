@@ -64,6 +64,13 @@ impl Allegiance {
     }
 }
 
+/// One that has a target, or that a player has attacked; with the banner of that target, and of that player.
+pub(crate) struct Fighter {
+    seat: usize,
+    attacks: Option<ObjectId>,
+    marked_by: Option<ObjectId>,
+}
+
 /// What all of one party have in common: its leader, or itself if it is alone.
 #[inline]
 fn banner(population: &Population, object: ObjectId) -> Option<ObjectId> {
@@ -125,7 +132,21 @@ impl Agents {
             (self.brains.contacts[seat][0].known == 1 || self.squads.duties[seat].allegiance.marked_at > 0)
                 && population.objects.health[self.brains.object[seat].index()] > 0.0
         };
-        fighters.extend(seats.iter().filter(|_| !members.is_empty()).map(|&seat| seat as usize).filter(fights));
+        let fighter = |seat: usize| {
+            let (own, mind) = (
+                &self.squads.duties[seat].allegiance,
+                scene.mind(&population.objects, self.brains.object[seat].index()),
+            );
+            let attacks =
+                (own.standing.is_player == 0 && !mind.is_harmless).then(|| banner(population, self.quarry(seat)));
+            Fighter { seat, attacks: attacks.flatten(), marked_by: banner(population, own.marked_by) }
+        };
+        fighters.extend(
+            seats.iter().filter(|_| !members.is_empty()).map(|&seat| seat as usize).filter(fights).map(fighter),
+        );
+        // Most fights are none of a party's business.
+        let is_party = |of| members.iter().any(|&member| banner(population, self.brains.object[member]) == of);
+        fighters.retain(|fighter| is_party(fighter.attacks) || is_party(fighter.marked_by));
         for &seat in &members {
             self.review_member(scene, population, seat, &fighters);
             self.review_leash(scene, population, seat, events);
@@ -133,31 +154,27 @@ impl Agents {
         (self.squads.scratch, self.squads.fighters) = (members, fighters);
     }
 
-    fn review_member(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, fighters: &[usize]) {
+    fn review_member(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, fighters: &[Fighter]) {
         let (object, objects, now) = (self.brains.object[seat], &population.objects, scene.now());
         let (row, here, own) = (object.index(), objects.position(object.index()), banner(population, object));
         let Some(rules) = scene.mind(objects, row).party else { return };
-        let (of, is_ours) =
-            (|seat: usize| &self.squads.duties[seat].allegiance, |other| banner(population, other) == own);
+        let of = |seat: usize| &self.squads.duties[seat].allegiance;
         let is_recent = |time: Time| time > 0 && now < time + rules.grudge.0;
         let distance = |seat: usize| objects.position(self.brains.object[seat].index()).distance(here);
 
-        let outsiders = fighters
-            .iter()
-            .copied()
-            .filter(|&other| !scene.are_allies(population, row, self.brains.object[other].index()) && other != seat);
-        let attacks_us = |other: usize| {
-            of(other).standing.is_player == 0
-                && !scene.mind(objects, self.brains.object[other].index()).is_harmless
-                && is_ours(self.quarry(other))
-        };
-        let is_in_combat = outsiders.clone().any(attacks_us);
+        let outsiders =
+            fighters.iter().filter(|other| other.attacks == own || other.marked_by == own).filter(|other| {
+                !scene.are_allies(population, row, self.brains.object[other.seat].index()) && other.seat != seat
+            });
+        let is_in_combat = outsiders.clone().any(|other| other.attacks == own);
         let is_provoked = seats_with(population, row).any(|member| is_recent(of(member).harmed_at));
         let players = seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
         let player = players.min_by_key(|&member| distance(member).to_bits()).map(|member| self.brains.object[member]);
-        let foes = outsiders.filter(|&other| {
-            (is_provoked && attacks_us(other)) || (is_recent(of(other).marked_at) && is_ours(of(other).marked_by))
-        });
+        let foes = outsiders
+            .filter(|other| {
+                (is_provoked && other.attacks == own) || (other.marked_by == own && is_recent(of(other.seat).marked_at))
+            })
+            .map(|other| other.seat);
 
         let (ordered, ward) = self.ordered_target(scene, object);
         let (defends, other) = ward.map_or(of(seat).standing.targeting(), |ward| (true, ward));

@@ -66,6 +66,8 @@ struct Desk {
     search: Search,
     costs: Vec<Cost>,
     start: Vec<u64>,
+    /// The nodes of the searches that it has ended in this round.
+    made: usize,
 }
 
 state!(Desk { job, places, metres, search });
@@ -102,7 +104,7 @@ impl Desks {
                 start.reserve_exact(ground.domain.words());
             }
             let (places, metres) = (Vec::with_capacity(MOST_SITES), Vec::with_capacity(MOST_SITES * MOST_SITES));
-            Desk { job: Column::zeroed(1), places, metres, search, costs, start }
+            Desk { job: Column::zeroed(1), places, metres, search, costs, start, made: 0 }
         };
         let count = if library.planning.lists.is_empty() { 0 } else { DESKS.len() };
         Self { tickets: Tickets::new(seats, &[0]), desks: (0..count).map(desk).collect(), nodes }
@@ -171,7 +173,7 @@ impl Desk {
 
     /// Does one unit of work.
     fn work(&mut self, outlook: &Outlook<'_>, brains: &Brains, learning: &Learning, arena: &Bump) {
-        let Self { job, places, metres, search, costs, start } = self;
+        let Self { job, places, metres, search, costs, start, made } = self;
         let (job, planning) = (&mut job[0], &outlook.scene.library.planning);
         let Some(&target) = job.targets[..job.count.into()].last() else { return };
         let (seat, number) = (job.seat as usize, job.best.goal as usize);
@@ -226,6 +228,7 @@ impl Desk {
                 }
                 (progress, _) => job.was_full |= u8::from(progress == Progress::Full),
             }
+            *made += search.nodes();
         }
         job.count -= 1;
         job.stage = if job.count == 0 { Stage::FINISHED } else { Stage::PLACING };
@@ -255,16 +258,16 @@ impl Agents {
         Ok(())
     }
 
-    /// Works on plans, under their budget. Returns how many searches ended, and how many of those for want of room. They
-    /// wait while a repair is pending.
+    /// Works on plans, under their budget. Returns how many searches ended, how many of those for want of room, and the
+    /// nodes that they made. They wait while a repair is pending.
     pub fn answer_plans(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
         (jobs, meter): (&mut Jobs, &mut Meter),
         events: &mut Events,
-    ) -> [usize; 2] {
-        let mut counts = [0; 2];
+    ) -> [usize; 3] {
+        let mut counts = [0; 3];
         meter.spend(|size| {
             let mut units = 0;
             while units < size && scene.setting.routing.is_priced() {
@@ -301,10 +304,11 @@ impl Agents {
                 units += busy;
                 for desk in 0..self.desks.desks.len() {
                     let job = self.desks.desks[desk].job[0];
+                    counts[2] += std::mem::take(&mut self.desks.desks[desk].made);
                     if job.stage == Stage::FINISHED {
                         self.desks.desks[desk].clear();
                         self.answer(scene, &job, events);
-                        counts = [counts[0] + 1, counts[1] + usize::from(job.was_full)];
+                        (counts[0], counts[1]) = (counts[0] + 1, counts[1] + usize::from(job.was_full));
                     }
                 }
             }

@@ -19,11 +19,11 @@ int main(void) {
     }
     CHECK(named == 1 && drawing.lines.count > 39);
 
-    filter.categories = 1u << POP_CATEGORY_NETWORK, filter.centre[0] = 102, filter.radius = 4;
+    filter.categories = 1u << POP_DRAW_NETWORK, filter.centre[0] = 102, filter.radius = 4;
     OK(pop_world_draw(game.world, &filter, canvas, &drawing));
     CHECK(drawing.lines.count == 3 && !drawing.shapes.count && POP_ROW(pop_drawn_line, drawing.lines, 0)->from[0] > 90);
 
-    filter.categories = 1u << POP_CATEGORY_CONES, filter.object = game.guard;
+    filter.categories = 1u << POP_DRAW_CONES, filter.object = game.guard;
     OK(pop_world_draw(game.world, &filter, canvas, &drawing));
     CHECK(drawing.shapes.count && POP_ROW(pop_drawn_shape, drawing.shapes, 0)->kind == POP_SHAPE_SECTOR);
     filter.radius = -1;

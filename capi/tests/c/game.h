@@ -19,7 +19,7 @@ typedef struct {
     pop_object_id guard, near, far, player;
     pop_output output;
     int frame;
-    size_t body_count, outcome_count, answer_count;
+    size_t body_count, outcome_count, ray_answer_count;
     struct { char mesh; float facing[3]; pop_object_id object; float position[3]; } bodies[8];
     struct { pop_command_id command; uint32_t kind; } outcomes[8];
     struct { pop_bool clear; pop_ticket ticket; } answers[8];
@@ -31,16 +31,16 @@ static inline pop_object_id create(Game *game, const char *type, float x) {
     POP_INIT(object);
     object.type_name = type;
     object.position[0] = x;
-    object.has_body = object.suspended = strcmp(type, "player") == 0;
+    object.own_body = object.suspended = strcmp(type, "player") == 0;
     OK(pop_object_create(game->world, &object, &id));
     return id;
 }
 
-static inline pop_static_object table(const char *key) {
+static inline pop_new_static table(const char *key) {
     static const char *labels[] = {"table"};
     static const float slot[] = {10, 0, 1}, facing[] = {0, 0, 1}, entry[] = {9, 0, 1};
     static const uint32_t first = 0;
-    pop_static_object object;
+    pop_new_static object;
     POP_INIT(object);
     object.key = key;
     object.label_count = object.slot_count = object.entry_count = 1;
@@ -55,7 +55,7 @@ static inline pop_static_object table(const char *key) {
 static inline void begin(Game *game, const pop_host *host, uint64_t seed) {
     struct { float position[3]; uint32_t number, next; } nodes[40];
     const float cover[] = {15, 0, 0}, facing[] = {1, 0, 0};
-    pop_static_object inn = table("inn");
+    pop_new_static inn = table("inn");
     pop_level_builder *builder;
     pop_settings settings;
     memset(game, 0, sizeof *game);
@@ -70,7 +70,7 @@ static inline void begin(Game *game, const pop_host *host, uint64_t seed) {
     OK(pop_level_builder_add_links(builder, 39, COLUMN(nodes, number), COLUMN(nodes, next), 0));
     OK(pop_level_builder_add_static(builder, &inn, NULL));
     OK(pop_level_builder_add_covers(builder, 1, PACKED(cover), PACKED(facing)));
-    OK(pop_level_build(builder, host, NULL, NULL, &game->level));
+    OK(pop_level_builder_build(builder, host, NULL, NULL, &game->level));
     OK(pop_level_builder_destroy(builder));
     OK(pop_content_parse(NULL, 0, 1, NULL, NULL, &game->content));
     POP_INIT(settings);
@@ -103,9 +103,9 @@ static inline void obey(Game *game) {
             game->outcomes[game->outcome_count++].kind = POP_OUTCOME_DONE;
         }
     }
-    for (game->answer_count = 0; game->answer_count < output.rays.count; game->answer_count++) {
-        game->answers[game->answer_count].ticket = POP_ROW(pop_ray, output.rays, game->answer_count)->ticket;
-        game->answers[game->answer_count].clear = 1;
+    for (game->ray_answer_count = 0; game->ray_answer_count < output.rays.count; game->ray_answer_count++) {
+        game->answers[game->ray_answer_count].ticket = POP_ROW(pop_ray, output.rays, game->ray_answer_count)->ticket;
+        game->answers[game->ray_answer_count].clear = 1;
     }
     for (size_t row = 0; row < output.intents.count; row++) {
         const pop_intent *intent = POP_ROW(pop_intent, output.intents, row);
@@ -140,9 +140,9 @@ static inline void play(Game *game, int frames) {
         input.outcome_count = game->outcome_count;
         input.outcome_commands = COLUMN(game->outcomes, command);
         input.outcome_kinds = COLUMN(game->outcomes, kind);
-        input.answer_count = game->answer_count;
-        input.answer_tickets = COLUMN(game->answers, ticket);
-        input.answer_clear = COLUMN(game->answers, clear);
+        input.ray_answer_count = game->ray_answer_count;
+        input.ray_answer_tickets = COLUMN(game->answers, ticket);
+        input.ray_answer_clear = COLUMN(game->answers, clear);
         OK(pop_world_step(game->world, &input, &game->output));
         obey(game);
     }

@@ -36,22 +36,22 @@ static pop_level *bake(void) {
     POP_INIT(mesh), POP_INIT(camp), POP_INIT(how);
     OK(pop_geometry_create(&geometry));
     FAILS(pop_geometry_import(geometry, "gone.obj", 1, POP_UP_Y, 0), POP_ERROR_INVALID, "gone.obj");
-    FAILS(pop_geometry_bake(geometry, NULL, NULL, NULL, NULL, &builder), POP_ERROR_INVALID, "no triangles");
+    FAILS(pop_bake_run(geometry, NULL, NULL, NULL, NULL, &builder), POP_ERROR_INVALID, "no triangles");
     mesh.vertex_count = 8, mesh.vertices = COLUMN(vertices, position), mesh.triangle_count = 2;
     mesh.name = "floor", mesh.triangles = PACKED(triangles);
     OK(pop_geometry_add_mesh(geometry, &mesh));
     mesh.name = "pane", mesh.triangles = PACKED(triangles + 2);
     OK(pop_geometry_add_mesh(geometry, &mesh));
-    OK(pop_geometry_read_markers(geometry, &source));
+    OK(pop_geometry_add_markers(geometry, &source));
     camp.kind = POP_MARKER_SPAWNER, camp.key = "first", camp.what = "guard", camp.count = 3;
     OK(pop_geometry_add_marker(geometry, &camp));
     how.agents = sizes, how.agent_count = 2;
-    OK(pop_geometry_bake(geometry, &how, NULL, NULL, NULL, &builder));
+    OK(pop_bake_run(geometry, &how, NULL, NULL, NULL, &builder));
     camp.key = "second";
     OK(pop_level_builder_add_marker(builder, &camp));
     OK(pop_level_builder_add_polygons(builder, 1, PACKED(&sides), PACKED(island), "mud", 0.3f));
     OK(pop_level_builder_add_positions(builder, &cover, 1));
-    OK(pop_level_build(builder, NULL, NULL, NULL, &level));
+    OK(pop_level_builder_build(builder, NULL, NULL, NULL, &level));
     OK(pop_level_builder_destroy(builder));
     OK(pop_geometry_destroy(geometry));
     return level;
@@ -69,7 +69,7 @@ static void asking(const pop_level *level) {
     pop_spot spot;
     pop_prop crate;
     POP_INIT(wide), POP_INIT(path), POP_INIT(spot), POP_INIT(crate);
-    OK(pop_world_survey(NULL, level, &world));
+    OK(pop_world_for_tools(NULL, level, &world));
     OK(pop_world_path(world, NULL, west, east, *points, 8, *portals, 8, &path));
     OK(pop_world_path_costs(world, NULL, west, 1, PACKED(east), &cost));
     CHECK(path.cost > 12 && path.cost < 13 && cost == path.cost && points[1][2] > 8 && path.portal_count > 0);
@@ -89,7 +89,7 @@ static void asking(const pop_level *level) {
     CHECK(clear[0] && !clear[1] && mud == 1 && guards == 6 && covers == 1);
 
     memcpy(crate.position, gap, sizeof gap);
-    crate.extent[0] = crate.extent[1] = crate.extent[2] = 2;
+    crate.size[0] = crate.size[1] = crate.size[2] = 2;
     OK(pop_world_add_prop(world, &crate, &id));
     OK(pop_world_nearest_point(world, NULL, gap, 0.5f, &spot));
     CHECK(!spot.found);
@@ -130,11 +130,14 @@ static void hosting(const pop_level *level) {
         }
     }
     OK(pop_world_stats(game.world, &stats));
-    CHECK(game.output.path_questions.count == 1 && stats.tiles > 0 && stats.navmesh_bytes > 0);
+    pop_memory memory;
+    POP_INIT(memory);
+    OK(pop_world_memory(game.world, &memory));
+    CHECK(game.output.path_questions.count == 1 && stats.tiles > 0 && memory.navmesh > 0);
     question = *POP_ROW(pop_path_question, game.output.path_questions, 0);
     input.seconds = 0.02f, input.viewer_count = 1, input.viewer_positions = PACKED(west);
-    input.path_count = 1, input.path_tickets = PACKED(&question.ticket), input.path_costs = PACKED(costs);
-    for (int frame = 0; frame < 20 && !move; frame++, input.path_count = 0) {
+    input.path_answer_count = 1, input.path_answer_tickets = PACKED(&question.ticket), input.path_answer_costs = PACKED(costs);
+    for (int frame = 0; frame < 20 && !move; frame++, input.path_answer_count = 0) {
         OK(pop_world_step(game.world, &input, &game.output));
         move = game.output.commands.count ? POP_ROW(pop_command, game.output.commands, 0) : NULL;
     }

@@ -78,7 +78,7 @@ static void refusals(void) {
 
     // A program that was built against a later header works until it sets a later field.
     memset(&grown, 0, sizeof grown);
-    grown.known.size = sizeof grown;
+    grown.known.struct_size = sizeof grown;
     grown.later = 1;
     FAILS(pop_world_step(game.world, &grown.known, &game.output), POP_ERROR_INVALID, "later Populace");
     CHECK(hash(game.world) == before);

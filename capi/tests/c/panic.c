@@ -11,7 +11,7 @@ int main(void) {
     Game broken, sound;
     pop_input input;
     pop_array recorded;
-    OK(pop_set_fault_handler(on_fault, stdout));
+    OK(pop_set_panic_handler(on_fault, stdout));
     begin(&broken, NULL, 1);
     begin(&sound, NULL, 1);
     OK(pop_world_start_recording(broken.world, 1));

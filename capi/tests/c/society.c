@@ -27,9 +27,9 @@ int main(void) {
     pop_name labels[2];
     pop_item item;
     pop_marker marker;
-    pop_search search;
-    pop_static table;
-    pop_goal goal;
+    pop_object_filter search;
+    pop_static_object table;
+    pop_quest_goal goal;
     pop_bytes words;
     uint32_t crowd, cap;
     size_t count, heard = 0;
@@ -45,7 +45,7 @@ int main(void) {
 
     POP_INIT(table);
     OK(pop_world_set_enabled(game.world, "inn", 0));
-    OK(pop_world_static(game.world, 0, &table, &words));
+    OK(pop_world_static_object(game.world, 0, &table, &words));
     CHECK(!table.enabled && table.slots == 1 && !table.claimed && strcmp((char *)words.data, "table\ntable\n") == 0);
     OK(pop_bytes_free(&words));
 
@@ -56,7 +56,7 @@ int main(void) {
     CHECK(count == 2);
     OK(pop_world_add_spawner(game.world, &marker));
     OK(pop_world_wake_spawner(game.world, "post"));
-    OK(pop_world_search(game.world, &search, found, 4, &count));
+    OK(pop_world_find_objects(game.world, &search, found, 4, &count));
     CHECK(count == 2 && get(&game, found[0]).parent == found[1] && get(&game, found[1]).state == POP_STATE_CARRIED);
     OK(pop_object_dismount(game.world, found[0]));
     OK(pop_object_mount(game.world, found[0], found[1], 1));
@@ -76,7 +76,7 @@ int main(void) {
     look_from(&game, 30);
     for (size_t row = 0; row < game.output.events.count; row++) {
         const pop_event *event = POP_ROW(pop_event, game.output.events, row);
-        heard += event->kind == POP_EVENT_GOAL_DONE && event->quest == 77;
+        heard += event->kind == POP_EVENT_QUEST_GOAL_DONE && event->quest == 77;
     }
     CHECK(heard == 1);
     OK(pop_quest_clear_goals(game.world, courier));

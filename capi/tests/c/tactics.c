@@ -20,7 +20,7 @@ static void count_candidate(void *user, const pop_candidate *candidate) {
     tally->in_hazard += candidate->dropped == POP_DROPPED_HAZARD;
 }
 
-static pop_alert alert_of(Game *game, pop_object_id object) {
+static pop_alert_level alert_of(Game *game, pop_object_id object) {
     for (size_t row = 0; row < game->output.intents.count; row++) {
         const pop_intent *intent = POP_ROW(pop_intent, game->output.intents, row);
         if (intent->object == object) return intent->alert;
@@ -34,7 +34,7 @@ int main(void) {
     pop_position points[2];
     pop_volume_id id, listed;
     pop_volume volume, back;
-    pop_query query;
+    pop_position_query query;
     pop_post post;
     size_t count;
     Tally before = {0}, after = {0};
@@ -51,7 +51,7 @@ int main(void) {
 
     POP_INIT(volume), POP_INIT(back);
     volume.kind = name(&game, "fire"), volume.position[0] = 28;
-    volume.extent[0] = volume.extent[1] = volume.extent[2] = 2;
+    volume.size[0] = volume.size[1] = volume.size[2] = 2;
     OK(pop_world_add_volume(game.world, &volume, 0, &id));
     OK(pop_world_volumes(game.world, &listed, 1, &count));
     OK(pop_world_volume(game.world, id, &back));

@@ -29,7 +29,7 @@ static void reading(void) {
     CHECK(strcmp(pop_content_text(game.content, get(game.guard).type_name), "guard") == 0 && *pop_version());
     CHECK(pop_content_stand_in(game.content, name(&game, "shoot")) == 0.8f);
     CHECK(POP_ROW(pop_bulk, game.output.bulk, 0)->object == game.far && get(game.far).presence == POP_PRESENCE_BULK);
-    OK(pop_condition_compile(game.content, "in_cover and health == 399", &condition));
+    OK(pop_content_condition(game.content, "in_cover and health == 399", &condition));
     OK(pop_object_holds(game.world, game.guard, condition, &holds));
     OK(pop_condition_destroy(condition));
     OK(pop_object_fact(game.world, game.guard, name(&game, "target.known"), &value));
@@ -43,10 +43,13 @@ static void reading(void) {
         if (tokens[row].held > 0) token = tokens[row];
     }
     OK(pop_world_stats(game.world, &stats));
+    pop_memory memory;
+    POP_INIT(memory);
+    OK(pop_world_memory(game.world, &memory));
     CHECK(token.name == name(&game, "combat") && token.held == 1 && stats.frames == 400 && stats.real == 3);
     OK(pop_world_route(game.world, NULL, from, to, points[0], 2, &route));
     OK(pop_level_count(game.level, &counts));
-    CHECK(route.count == 5 && route.cost == 20 && points[1][0] == 5 && counts.links == 39 && stats.total_bytes > stats.dynamic_bytes);
+    CHECK(route.count == 5 && route.cost == 20 && points[1][0] == 5 && counts.links == 39 && memory.total > memory.dynamic);
     OK(pop_content_stock_source(0, &file, &text));
     CHECK(strstr((char *)file.data, ".toml") && strstr((char *)text.data, "[types."));
     OK(pop_bytes_free(&file));
@@ -55,7 +58,7 @@ static void reading(void) {
 
 static void taking_charge(void) {
     const float there[] = {190, 0, 0}, facing[] = {0, 0, 1};
-    const pop_static_object camp = table("camp");
+    const pop_new_static camp = table("camp");
     uint32_t place, found;
     pop_bytes key;
     OK(pop_object_keep_real(game.world, game.far, 1));
@@ -143,8 +146,8 @@ static void rebuilding(void) {
     OK(pop_level_builder_create(&whole));
     OK(pop_level_builder_add_road(whole, 2, PACKED(street), &lane, 1));
     OK(pop_level_builder_set_piece(whole, "yard", piece));
-    OK(pop_level_build(whole, NULL, NULL, NULL, &level));
-    OK(pop_level_prepare(NULL, level, game.content, &prepared));
+    OK(pop_level_builder_build(whole, NULL, NULL, NULL, &level));
+    OK(pop_prepared_level_create(NULL, level, game.content, &prepared));
     OK(pop_world_swap_level(game.world, prepared, &adjustments));
     FAILS(pop_world_swap_level(game.world, prepared, NULL), POP_ERROR_INVALID, "has been used");
     CHECK(adjustments.count > 0 && POP_ROW(pop_adjustment, adjustments, 0)->kind == POP_ADJUSTMENT_NEED_DROPPED);

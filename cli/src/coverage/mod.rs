@@ -5,7 +5,7 @@ mod result;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use populace::{Category, DrawFilter, Host, MarkerKind, Settings, Source, World};
+use populace::{DrawCategory, DrawFilter, Host, MarkerKind, Settings, Source, World};
 use populace_sandbox::{Error, Overrides, Run, Scenario, Stage};
 use serde_json::{Value, json};
 
@@ -98,7 +98,7 @@ fn entrances(survey: &World, world: &World, range: f32) -> Result<Vec<Entrance>,
         let covers = ends.iter().map(|&end| survey.covers_firing_on(end, range) as u32).max().unwrap_or(0);
         Entrance { key: key.into(), position, covers }
     };
-    let (gates, markers) = (drawn(survey, &DrawFilter::new(&[Category::Gates]))?, survey.markers());
+    let (gates, markers) = (drawn(survey, &DrawFilter::new(&[DrawCategory::Gates]))?, survey.markers());
     let of_gates = gates.shapes.iter().zip(&gates.labels).map(|(shape, label)| {
         let end = |way: f32| {
             std::array::from_fn(|axis| shape.position[axis] + shape.facing[axis] * way * shape.size[0] / 2.0)
@@ -126,7 +126,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             "it has no navmesh: give a mesh, a baked level, or a scenario whose map has `navmesh = 'baked'`",
         ));
     }
-    let survey = &World::survey(&Host::default(), &stage.level)?;
+    let survey = &World::for_tools(&Host::default(), &stage.level)?;
     // A level's own spawners need content that only a scenario has.
     let run = (stage.statics() > stage.level.statics())
         .then(|| Run::new(&stage, &Host::default(), Settings::default()))

@@ -83,7 +83,7 @@ pub(super) struct Cast {
 }
 
 fn tier(object: &Object) -> usize {
-    [Presence::BULK, Presence::REAL]
+    [Presence::Bulk, Presence::Real]
         .iter()
         .position(|&presence| presence == object.presence)
         .map_or(0, |place| place + 1)

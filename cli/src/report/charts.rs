@@ -1,28 +1,11 @@
-//! Timing each phase of a frame, and the charts.
+//! The charts of a report.
 
-use std::ffi::CStr;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
-
-use populace::{Profiler, World};
+use populace::World;
 use serde_json::json;
 
 use super::page::Page;
+use crate::stopwatch::PHASES;
 
-const PHASES: [&CStr; 12] = [
-    c"Input",
-    c"Repair",
-    c"Stream",
-    c"Presence",
-    c"Sense",
-    c"Facts",
-    c"Decide",
-    c"Act",
-    c"Resolve",
-    c"Move",
-    c"Deferred work",
-    c"Output",
-];
 /// Where each group of a frame's values begins: after the phases come their sum, the budgets, the counts and the queues.
 const TOTAL: usize = PHASES.len();
 const BUDGETS: usize = TOTAL + 1;
@@ -31,34 +14,6 @@ const QUEUES: usize = COUNTS + 3;
 const VALUES: usize = QUEUES + 5;
 /// When a chart has this many points, each two become one.
 const MOST_POINTS: usize = 800;
-
-/// A profiler that sums the nanoseconds of each phase. It allocates nothing.
-pub(super) struct Stopwatch(Instant, [AtomicU64; PHASES.len()]);
-
-impl Stopwatch {
-    pub(super) fn new() -> Self {
-        Self(Instant::now(), Default::default())
-    }
-
-    /// The milliseconds of each phase since the last call.
-    pub(super) fn take(&self) -> [f32; PHASES.len()] {
-        self.1.each_ref().map(|sum| sum.swap(0, Ordering::Relaxed) as f32 / 1e6)
-    }
-}
-
-impl Profiler for Stopwatch {
-    /// A zone is its start, above four bits for its phase.
-    fn begin(&self, name: &'static CStr) -> u64 {
-        let phase = PHASES.iter().position(|&phase| phase == name);
-        phase.map_or(15, |phase| (self.0.elapsed().as_nanos() as u64) << 4 | phase as u64)
-    }
-
-    fn end(&self, zone: u64) {
-        if let Some(sum) = self.1.get(zone as usize & 15) {
-            sum.fetch_add(self.0.elapsed().as_nanos() as u64 - (zone >> 4), Ordering::Relaxed);
-        }
-    }
-}
 
 /// Some frames in a row.
 #[derive(Clone, Copy)]

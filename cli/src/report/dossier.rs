@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use populace::{Candidate, Category, DrawFilter, DrawnLine, Name, ObjectId, Query, ShapeKind, Terms, Topic, World};
+use populace::{
+    Candidate, DrawCategory, DrawFilter, DrawnLine, Name, ObjectId, PositionQuery, ShapeKind, Terms, Topic, World,
+};
 use populace_sandbox::Error;
 use serde_json::{Value, json};
 
@@ -25,7 +27,7 @@ pub(crate) struct Answer {
 impl Answer {
     /// The one that `object` got in the last frame, with every candidate.
     pub(crate) fn of(world: &World, object: ObjectId, time: i32) -> Option<Self> {
-        let candidates = world.query_positions(&Query::of(Name::default(), object)).ok()?;
+        let candidates = world.query_positions(&PositionQuery::of(Name::default(), object)).ok()?;
         let preset = world.content().text(candidates.first()?.preset).into();
         Some(Self { time, preset, candidates, taken: None, waited: 0 })
     }
@@ -34,7 +36,7 @@ impl Answer {
     pub(crate) fn settle(&mut self, world: &World, object: ObjectId) -> bool {
         self.waited = self.waited.saturating_add(1);
         if self.waited == SETTLING {
-            let held = drawn(world, &DrawFilter::new(&[Category::Covers]).of(object)).unwrap_or_default().shapes;
+            let held = drawn(world, &DrawFilter::new(&[DrawCategory::Covers]).of(object)).unwrap_or_default().shapes;
             self.taken =
                 self.candidates.iter().position(|it| held.iter().any(|ball| ball.position == it.position.position));
         }
@@ -121,7 +123,13 @@ impl Dossier {
 /// Its drawing. Lines are lists of X and Z. Cones, and lines that start at it, leave out its position, so that they
 /// follow it on the map.
 fn strokes(world: &World, object: ObjectId) -> Result<Vec<Value>, Error> {
-    let wanted = [Category::Routes, Category::Cones, Category::Contacts, Category::Covers, Category::Volumes];
+    let wanted = [
+        DrawCategory::Routes,
+        DrawCategory::Cones,
+        DrawCategory::Contacts,
+        DrawCategory::Covers,
+        DrawCategory::Volumes,
+    ];
     let (drawing, here) =
         (drawn(world, &DrawFilter::new(&wanted).of(object))?, world.object(object).map(|it| it.position));
     let stroke = |kind: &str, tint, numbers: &[f32]| {
@@ -140,7 +148,7 @@ fn strokes(world: &World, object: ObjectId) -> Result<Vec<Value>, Error> {
     }
     let lines = paths.iter().map(|(kind, tint, points)| stroke(kind, *tint, points));
     let shapes = drawing.shapes.iter().map(|shape| match shape.kind {
-        ShapeKind::Sector => stroke("cone", shape.colour, &[shape.size[0], shape.angle]),
+        ShapeKind::Sector => stroke("cone", shape.colour, &[shape.size[0], shape.angle.to_radians()]),
         _ => stroke("ball", shape.colour, &[&shape.position[..], &shape.size[..1]].concat()),
     });
     let labels = drawing

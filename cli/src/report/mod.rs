@@ -13,14 +13,15 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use populace::{Category, DrawFilter, Event, EventKind, Host, Level, ObjectId, Presence, Replay, World};
+use populace::{DrawCategory, DrawFilter, Event, EventKind, Host, Level, ObjectId, Presence, Replay, World};
 use populace_sandbox::{Error, Run, Verdict};
 use serde_json::json;
 
 use crate::files::{Replacement, in_file};
+use crate::stopwatch::Stopwatch;
 use analytics::Analytics;
 use cast::Cast;
-use charts::{Charts, Stopwatch};
+use charts::Charts;
 use page::{Page, parts};
 use scenery::{Scenery, drawn};
 
@@ -146,7 +147,7 @@ impl<'a> Collector<'a> {
         if self.arguments.report.is_none() {
             return Ok(());
         }
-        let phases = self.stopwatch.take();
+        let (phases, _) = self.stopwatch.take();
         if self.cast.is_some() {
             self.charts.take(world, time, phases);
             self.cost += phases.iter().sum::<f32>() * 1e3;
@@ -178,13 +179,13 @@ impl<'a> Collector<'a> {
 
     fn look(&mut self, world: &World, time: i32) -> Result<(), Error> {
         self.scenery.look(world, time)?;
-        for ball in drawn(world, &DrawFilter::new(&[Category::Viewers]))?.shapes {
+        for ball in drawn(world, &DrawFilter::new(&[DrawCategory::Viewers]))?.shapes {
             let [x, y, z] = parts(ball.position);
             self.viewers.push([time, x, y, z]);
         }
         let real = world.output().intents.iter().map(|intent| intent.object);
         let real: Vec<_> =
-            real.filter(|&id| world.object(id).is_some_and(|it| it.presence == Presence::REAL)).collect();
+            real.filter(|&id| world.object(id).is_some_and(|it| it.presence == Presence::Real)).collect();
         let share = std::mem::take(&mut self.cost) / real.len() as f32;
         real.into_iter().for_each(|object| self.warm(2, world, object, share));
         Ok(())

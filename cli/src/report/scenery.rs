@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use populace::{Category, DrawFilter, Drawing, Host, Level, Polygon, ShapeKind, World};
+use populace::{DrawCategory, DrawFilter, Drawing, Host, Level, Polygon, ShapeKind, World};
 use populace_sandbox::Error;
 use serde_json::{Value, json};
 
@@ -45,7 +45,7 @@ impl Scenery {
     pub(crate) fn of(level: &Level) -> Result<Self, Error> {
         let mut scenery = Self::default();
         if level.tile(0).is_some() {
-            scenery.take_tiles(&World::survey(&Host::default(), level)?)?;
+            scenery.take_tiles(&World::for_tools(&Host::default(), level)?)?;
         }
         Ok(Self { tiles_loaded: None, ..scenery })
     }
@@ -75,7 +75,7 @@ impl Scenery {
             self.take_tiles(world)?;
         }
         let (drawing, mut before) = (
-            drawn(world, &DrawFilter::new(&[Category::Volumes, Category::Gates]))?,
+            drawn(world, &DrawFilter::new(&[DrawCategory::Volumes, DrawCategory::Gates]))?,
             std::mem::take(&mut self.standing),
         );
         for (shape, label) in drawing.shapes.iter().filter(|shape| shape.kind == ShapeKind::Box).zip(&drawing.labels) {
@@ -98,7 +98,7 @@ impl Scenery {
 
     /// Puts all that into `page`, with the network and the static objects of `world`.
     pub(crate) fn finish(self, world: &World, page: &mut Page) -> Result<(), Error> {
-        let drawing = drawn(world, &DrawFilter::new(&[Category::Network, Category::Statics]))?;
+        let drawing = drawn(world, &DrawFilter::new(&[DrawCategory::Network, DrawCategory::Statics]))?;
         let mut one_in = |what: &str, count: usize, most: usize| {
             let step = count.div_ceil(most).max(1);
             if step > 1 {

@@ -1,12 +1,14 @@
 //! What a run measures: times, allocations and peaks.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use populace::{Name, World};
 use populace_sandbox::Probe;
 
 use crate::allocations;
+use crate::stopwatch::{PHASES, Stopwatch};
 
 /// Frames whose times and allocations are not counted.
 pub(super) const WARM_UP: u64 = 600;
@@ -51,6 +53,10 @@ pub(super) struct Measure {
     entered: Option<(Instant, u64)>,
     /// The milliseconds and the allocations of the last frame.
     last: (f64, u64),
+    stopwatch: Option<Arc<Stopwatch>>,
+    /// The milliseconds that it has found in each phase, and in shared batches.
+    phases: [f64; PHASES.len()],
+    shared: f64,
     pub(super) frame: Times,
     pub(super) meta: Times,
     pub(super) routes: Times,
@@ -76,6 +82,18 @@ impl Probe for Measure {
 }
 
 impl Measure {
+    pub(super) fn new(stopwatch: Option<Arc<Stopwatch>>) -> Self {
+        Self { stopwatch, ..Self::default() }
+    }
+
+    /// The name and the mean milliseconds of each phase, and the share of those that is serial; if they were timed.
+    pub(super) fn phases(&self) -> Option<([(&str, f64); PHASES.len()], f64)> {
+        let mean = |nth: usize| (self.phases[nth] / self.frame.samples as f64 * 1e4).round() / 1e4;
+        let means = std::array::from_fn(|nth| (PHASES[nth].to_str().unwrap_or_default(), mean(nth)));
+        let whole: f64 = self.phases.iter().sum();
+        (whole > 0.0).then(|| (means, 1.0 - self.shared / whole))
+    }
+
     /// Takes in the frame that has just run, which makes this many since the start or the load.
     pub(super) fn take_frame(&mut self, world: &World, frames: u64) {
         let stats = world.stats();
@@ -85,7 +103,10 @@ impl Measure {
             let peak = self.tokens.entry(token).or_default();
             *peak = held.max(*peak);
         }
+        let (phases, shared) = self.stopwatch.as_ref().map(|stopwatch| stopwatch.take()).unwrap_or_default();
         if frames > WARM_UP {
+            self.phases.iter_mut().zip(phases).for_each(|(sum, ms)| *sum += f64::from(ms));
+            self.shared += f64::from(shared);
             self.frame.add(self.last.0);
             self.meta.add(stats.meta_ms.into());
             self.routes.add(stats.route_ms.into());

@@ -7,6 +7,7 @@ mod watch;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use populace::{Budget, Settings};
 use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
@@ -15,6 +16,7 @@ use serde_json::json;
 use crate::files::{self, Replacement, in_file};
 use crate::machine::Machine;
 use crate::report::{self, Collector, Moment};
+use crate::stopwatch::Stopwatch;
 use crate::{Report, progress};
 
 #[derive(clap::Args, Default)]
@@ -68,6 +70,9 @@ pub(crate) struct Arguments {
     /// Check the world's invariants after every frame
     #[arg(long)]
     validate: bool,
+    /// Time each phase of the frame, and the share of it that only one thread can work on
+    #[arg(long, conflicts_with = "report")]
+    phases: bool,
     /// The trace's interval [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "trace", value_parser = positive, allow_negative_numbers = true)]
     trace_every: Option<f64>,
@@ -118,6 +123,10 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     let (scenario, settings) = (Scenario::open(name)?, arguments.settings());
     let mut host = arguments.machine.host()?;
     let mut collector = Collector::new(&arguments.report, &name.display().to_string(), &mut host)?;
+    let stopwatch = arguments.phases.then(|| Arc::new(Stopwatch::new()));
+    if let Some(stopwatch) = &stopwatch {
+        host.profiler = Some(stopwatch.clone());
+    }
     let total = frames(arguments.seconds.unwrap_or(if arguments.watch { 1e9 } else { scenario.seconds().into() }));
     let mut overrides = Overrides {
         seed: arguments.seed,
@@ -146,7 +155,8 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
 
     let watch = arguments.watch.then(|| watch::Watch::new(name, stage.scenario(), is_json)).transpose()?;
     collector.show(&stage.level)?;
-    let measure = play(arguments, &mut run, total, watch, &mut collector)?;
+    let mut measure = measure::Measure::new(stopwatch);
+    play(arguments, &mut run, total, watch, &mut collector, &mut measure)?;
     arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
     let about = [stage.scenario().about().into(), format!("Seed {}, hash {:016x}.", stage.seed(), run.world().hash())];
     collector.finish(&Moment::of_run(&run, 1.0), &about, &run.verdicts())?;
@@ -161,7 +171,8 @@ fn play(
     last: u64,
     mut watch: Option<watch::Watch<'_>>,
     collector: &mut Collector<'_>,
-) -> Result<measure::Measure, Error> {
+    measure: &mut measure::Measure,
+) -> Result<(), Error> {
     let interval = frames(arguments.trace_every.unwrap_or(10.0)).max(1);
     let mut trace = arguments.trace.as_deref().map(|path| trace::Trace::create(path, interval)).transpose()?;
     let mut recording = None;
@@ -171,10 +182,10 @@ fn play(
     }
 
     let first = run.world().stats().frames;
-    let (mut measure, mut running) = (measure::Measure::default(), progress::bar("Running"));
+    let mut running = progress::bar("Running");
     for frame in first..=last {
         if frame > first {
-            run.step(&mut measure)?;
+            run.step(measure)?;
         }
         if arguments.validate {
             run.world().validate()?;
@@ -191,8 +202,7 @@ fn play(
             None => running((frame - first) as f32 / (last - first) as f32),
         }
     }
-    trace.map(trace::Trace::finish).transpose()?;
-    Ok(measure)
+    trace.map(trace::Trace::finish).transpose().map(drop)
 }
 
 fn list() -> Result<Report, Error> {

@@ -40,11 +40,14 @@ impl Summary<'_> {
             measure.tokens.iter().map(|(&token, peak)| (self.run.world().content().text(token).into(), json!(peak)));
         let verdicts = self.run.verdicts().into_iter().map(|verdict| {
             let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
-json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count, "npc": npc })
+            json!({
+                "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), "count": verdict.count, "npc": npc,
+            })
         });
         let loaded = self.loaded.as_ref().map(|loaded| {
             json!({ "exact": loaded.exact, "adjustments": loaded.adjustments.iter().map(ToString::to_string).collect::<Vec<_>>() })
         });
+        let (phases, serial_share) = measure.phases().unzip();
         json!({
             "frames": stats.frames,
             "hash": format!("{:016x}", world.hash()),
@@ -58,6 +61,7 @@ json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), 
             "work": {
                 "routes": stats.routes, "cone_tests": stats.cone_tests, "rays": stats.rays,
                 "position_queries": stats.position_queries, "plans": stats.plans, "meta_ticks": stats.meta_ticks,
+                "links_relaxed": stats.links_relaxed, "plan_nodes": stats.plan_nodes,
                 "repairs": stats.repairs, "paths": stats.paths, "tiles_loaded": stats.tiles_loaded, "tiles_evicted": stats.tiles_evicted,
             },
             "frame_ms": {
@@ -66,6 +70,8 @@ json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), 
             },
             "meta_ms": { "mean": measure.meta.mean(), "p99": measure.meta.quantile(0.99), "p999": measure.meta.quantile(0.999) },
             "route_ms": { "mean": measure.routes.mean(), "p99": measure.routes.quantile(0.99), "max": measure.routes.quantile(1.0) },
+            "phase_ms": phases.map(|all| all.into_iter().map(|(name, ms)| (name.into(), ms.into())).collect::<Map<_, _>>()),
+            "serial_share": serial_share.map(rounded),
             "meta_budget_ms": self.budget_ms,
             "oldest_update_s": rounded(measure.oldest_update),
             "longest_route_wait_s": rounded(measure.longest_route_wait),
@@ -121,6 +127,10 @@ json!({ "name": verdict.name, "held": verdict.held, "t": rounded(verdict.time), 
                 out,
                 "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
             )?;
+            if let Some((phases, serial_share)) = self.measure.phases() {
+                phases.iter().try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
+                writeln!(out, "            {:.0}% of that is serial", serial_share * 100.0)?;
+            }
             let budget = match self.settings.meta_budget {
                 Budget::Units(units) => format!("{} objects", HumanCount(units.into())),
                 _ => format!("{} ms", self.budget_ms),

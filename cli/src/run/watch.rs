@@ -52,7 +52,7 @@ impl<'a> Watch<'a> {
 
 fn line(run: &Run<'_>, event: &Event) -> Option<String> {
     let (world, content) = (run.world(), run.world().content());
-    let object = world.object(event.object).filter(|object| object.presence == populace::Presence::REAL)?;
+    let object = world.object(event.object).filter(|object| object.presence == populace::Presence::Real)?;
     let verb = match event.kind {
         EventKind::TaskStarted => "starts",
         EventKind::NeedChosen => "sets out to",

@@ -2,6 +2,7 @@
 
 mod bake;
 mod check;
+mod counts;
 mod debugging;
 #[cfg(unix)]
 mod durability;
@@ -9,9 +10,11 @@ mod forms;
 mod level_tools;
 #[cfg(target_os = "linux")]
 mod limits;
+mod manual;
 mod outside_data;
 mod plan;
 mod project;
+mod reference;
 mod route;
 mod run;
 #[cfg(feature = "tracy")]

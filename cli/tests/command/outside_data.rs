@@ -110,7 +110,7 @@ fn every_level_gives_its_known_lines_of_sight_and_paths() {
         assert!(ratios.iter().filter(|&&ratio| ratio > 1.05).count() * 50 <= ratios.len(), "{mesh}: {ratios:?}");
 
         let level = Level::from_bytes(&std::fs::read(folder.0.path().join("level")).unwrap()).unwrap();
-        let world = World::survey(&Host::default(), &level).unwrap();
+        let world = World::for_tools(&Host::default(), &level).unwrap();
         for path in
             serde_json::from_value::<Vec<Option<Vec<[f32; 3]>>>>(found["paths"].clone()).unwrap().into_iter().flatten()
         {

@@ -7,6 +7,7 @@ use populace_sandbox::Scenario;
 use serde_json::{Value, json};
 
 use crate::Folder;
+use crate::manual::blocks;
 
 fn project() -> Folder {
     let folder = Folder::with(&[]);
@@ -20,14 +21,9 @@ impl Folder {
     }
 }
 
-/// The blocks of TOML in a page of the manual.
-fn blocks(page: &str) -> Vec<&str> {
-    page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
-}
-
 #[test]
 fn the_example_in_the_manual_uses_all_three_ways_in_under_40_lines() {
-    let (folder, blocks) = (project(), blocks(include_str!("../../../docs/content.md")));
+    let (folder, blocks) = (project(), blocks(include_str!("../../../docs/content.md"), "toml"));
     assert!(blocks[0].lines().count() + blocks[1].lines().count() < 40);
     folder.append("content/npcs.toml", blocks[0]);
     folder.append("scenario.toml", blocks[1]);
@@ -128,8 +124,9 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         include_str!("../../../docs/needs.md"),
         include_str!("../../../docs/world.md"),
         include_str!("../../../docs/presence.md"),
+        include_str!("../../../docs/party.md"),
     ] {
-        let text = blocks(page).into_iter().filter(|block| !block.contains("[goal]")).collect::<String>();
+        let text = blocks(page, "toml").into_iter().filter(|block| !block.contains("[goal]")).collect::<String>();
         populace::Content::parse(
             &[populace::Content::stock_sources(), vec![populace::Source::new("page", &text)]].concat(),
         )

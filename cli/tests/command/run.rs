@@ -7,7 +7,7 @@ use crate::Folder;
 
 #[test]
 fn the_default_run_is_the_whole_open_world_and_allocates_nothing() {
-    let run = Folder::with(&[]).json(&["run", "--threads", "2"]);
+    let run = Folder::with(&[]).json(&["run", "--threads", "2", "--phases"]);
     let number = |path: &str| run.pointer(path).and_then(Value::as_f64).unwrap();
     assert!((480e3..540e3).contains(&number("/counts/nodes")) && number("/counts/links") > 600e3, "{run}");
     let exact = ["/frames", "/counts/static", "/counts/bulk", "/counts/real", "/tokens/combat"];
@@ -16,6 +16,7 @@ fn the_default_run_is_the_whole_open_world_and_allocates_nothing() {
     assert!((12_001.0..12_500.0).contains(&number("/counts/dynamic")), "{run}");
     assert!(["routes", "cone_tests", "rays", "position_queries"].iter().all(|key| run["work"][key] != 0), "{run}");
     assert_eq!(number("/allocations_after_warm_up"), 0.0);
+    assert!(number("/serial_share") < 1.0, "some batches are shared");
     for (part, most) in [("network", 100.0), ("static", 5.0), ("dynamic", 10.0)] {
         assert!(number(&format!("/memory_mb/{part}")) <= most, "{run}");
     }
@@ -106,4 +107,15 @@ fn a_recording_replays_without_its_scenario_and_allocates_nothing() {
     std::fs::write(folder.0.path().join("cut.tape"), &bytes[..bytes.len() - 20]).unwrap();
     assert_eq!(folder.json(&["replay", "cut.tape"])["cut_short"], true);
     folder.refuses(&["replay", "absent.tape"], &["absent.tape"]);
+}
+
+#[test]
+fn phases_add_up_to_the_frame_and_a_small_world_is_all_serial() {
+    let folder = Folder::with(&[]);
+    let run = folder.json(&["run", "village", "--phases"]);
+    let phases = run["phase_ms"].as_object().unwrap();
+    let sum: f64 = phases.values().filter_map(Value::as_f64).sum();
+    assert!(phases.len() == 12 && sum > 0.0 && sum <= run["frame_ms"]["mean"].as_f64().unwrap() + 1e-3, "{run}");
+    assert_eq!(run["serial_share"], 1.0);
+    assert!(folder.json(&["run", "village"])["phase_ms"].is_null());
 }

@@ -106,7 +106,7 @@ impl Jobs {
     }
 
     /// Runs `job` once for each item, in any order and on any thread, and returns when all have run. A job gets an
-    /// empty arena, and a profiler zone called `name`.
+    /// empty arena, and a profiler zone called `name`. A batch of several has a zone round it too.
     ///
     /// # Panics
     /// If a job does, once no other job is running.
@@ -122,8 +122,12 @@ impl Jobs {
             job(item, arena);
         };
         let shared = &*self.crew.shared;
+        let zone = || self.profile.zone(c"Shared batch");
         if shared.queues.len() == 1 {
-            for item in items {
+            let mut items = items.into_iter().peekable();
+            let first = items.next();
+            let _zone = items.peek().map(|_| zone());
+            for item in first.into_iter().chain(items) {
                 arena.reset();
                 run(item, arena);
             }
@@ -133,6 +137,7 @@ impl Jobs {
         staging.reset();
         let items = items.into_iter().map(|item| Mutex::new(Some(item)));
         let items = &bumpalo::collections::Vec::from_iter_in(items, staging)[..];
+        let _zone = (items.len() > 1).then(zone);
         let batch: Batch<'_> = &|index, arena| run(items[index].lock().take().expect("a job runs once"), arena);
         // SAFETY: a job is used only between leaving a queue and lowering `unfinished`. Nothing below can unwind or
         // return before that count is zero, so no job outlives what `batch` borrows.

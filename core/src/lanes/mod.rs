@@ -198,3 +198,9 @@ pub fn prefetch<T>(values: &[T], index: usize) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// The same for each line of memory that `values` lie in.
+#[inline(always)]
+pub fn prefetch_all<T>(values: &[T]) {
+    (0..values.len()).step_by((64 / size_of::<T>()).max(1)).for_each(|index| prefetch(values, index));
+}

@@ -38,7 +38,7 @@ impl World {
         added: &[Marker],
         is_foreseen: impl Fn(&str) -> bool,
     ) -> Result<Vec<Flaw>, Error> {
-        let survey = (level.tiles() > 0).then(|| Self::survey(&self.host, level)).transpose()?;
+        let survey = (level.tiles() > 0).then(|| Self::for_tools(&self.host, level)).transpose()?;
         let spawners: Vec<_> =
             level.0.markers.iter().chain(added).filter(|it| it.kind == MarkerKind::Spawner).collect();
         let (origins, statics) = (self.origins(&spawners), &self.tables.stage.statics);

@@ -41,6 +41,8 @@ const NAMED: [&str; 29] = [
     "orders",
     "objectives",
 ];
+/// Every name that a later release builds in, or adds to the stock content, begins so. It then clashes with none of a game's.
+const RESERVED: &str = "std_";
 /// The most entries in one table.
 pub(super) const MAX_ENTRIES: usize = 4096;
 
@@ -50,6 +52,16 @@ pub(crate) struct Sections<'a> {
     tables: BTreeMap<&'static str, BTreeMap<String, (&'a Source, Value<'a>)>>,
     /// Whether every file could be parsed.
     pub(super) is_whole: bool,
+}
+
+fn refuse_reserved(reader: &mut Reader<'_>, value: &Value<'_>) {
+    value.get_ref().as_array().into_iter().flatten().for_each(|item| refuse_reserved(reader, item));
+    for (key, inner) in value.get_ref().as_table().into_iter().flatten() {
+        if key.get_ref().split('.').any(|part| part.starts_with(RESERVED)) {
+            reader.fail::<()>(key.span(), format!("names that begin with `{RESERVED}` are kept for later releases"));
+        }
+        refuse_reserved(reader, inner);
+    }
 }
 
 impl<'a> Sections<'a> {
@@ -84,6 +96,7 @@ impl<'a> Sections<'a> {
         let Some(entries) = self.tables.get_mut(key) else {
             return reader.fail(span, unknown("table", key, WHOLE.into_iter().chain(NAMED)));
         };
+        refuse_reserved(reader, &value);
         if WHOLE.contains(&key) {
             entries.insert(String::new(), (source, value));
             return Some(());

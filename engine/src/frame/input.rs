@@ -108,7 +108,7 @@ pub struct Input<'a> {
     /// How earlier commands ended.
     pub outcomes: &'a [Outcome],
     /// What earlier rays met.
-    pub answers: &'a [RayAnswer],
+    pub ray_answers: &'a [RayAnswer],
     /// What the paths of earlier questions cost.
     pub path_answers: &'a [PathAnswer],
     /// Health, inventory and facts that have changed.
@@ -127,7 +127,7 @@ impl Input<'_> {
             viewers: &[],
             poses: &[],
             outcomes: &[],
-            answers: &[],
+            ray_answers: &[],
             path_answers: &[],
             facts: &[],
             stimuli: &[],
@@ -170,8 +170,8 @@ pub enum InputArray {
     Poses,
     /// [`Input::outcomes`].
     Outcomes,
-    /// [`Input::answers`].
-    Answers,
+    /// [`Input::ray_answers`].
+    RayAnswers,
     /// [`Input::facts`].
     Facts,
     /// [`Input::path_answers`].
@@ -226,11 +226,14 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(InputArray::Outcomes, index, agents.take_outcome(&stage.scene(), population, outcome, events));
     }
     for (index, pose) in input.poses.iter().enumerate() {
+        if let Some(later) = input.poses.get(index + 3) {
+            tables.population.objects.prefetch_body(later.object.index());
+        }
         report(InputArray::Poses, index, take_pose(tables, &host.space, pose));
     }
-    for (index, &answer) in input.answers.iter().enumerate() {
+    for (index, &answer) in input.ray_answers.iter().enumerate() {
         report(
-            InputArray::Answers,
+            InputArray::RayAnswers,
             index,
             tables.agents.take_answer(&tables.stage.scene(), &tables.population, answer),
         );

@@ -135,7 +135,10 @@ fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space
     };
     if buffers.is_reviewed || buffers.bulk.len() != rows.len() {
         buffers.bulk.clear();
-        return buffers.bulk.extend(rows.iter().map(|&row| fresh(row as usize)));
+        return buffers.bulk.extend(rows.iter().enumerate().map(|(nth, &row)| {
+            rows.get(nth + 4).into_iter().for_each(|&later| objects.prefetch_motion(later as usize));
+            fresh(row as usize)
+        }));
     }
     for ((bulk, &row), &motion) in buffers.bulk.iter_mut().zip(rows).zip(&buffers.motions) {
         match motion {

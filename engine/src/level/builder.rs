@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use populace_core::{Archive, Format, Marker, Writer};
 use serde::{Deserialize, Serialize};
 
-use super::static_object::Placement;
+use super::new_static::Placement;
 use super::tiling::Tiling;
-use super::{Direction, Gate, Position, StaticObject, Way};
+use super::{Direction, Gate, NewStatic, Position, Way};
 use crate::Error;
 
 const FORMAT: Format = Format { name: "piece", mark: *b"POP-PIEC", version: 1 };
@@ -28,7 +28,7 @@ pub struct LevelBuilder {
     pub(super) roads: Vec<(Vec<[f32; 3]>, u32)>,
     pub(super) ways: Vec<Way>,
     pub(super) gates: Vec<Gate>,
-    pub(super) statics: Vec<StaticObject>,
+    pub(super) statics: Vec<NewStatic>,
     pub(super) positions: Vec<Position>,
     pub(super) markers: Vec<Marker>,
     /// The host's own navmesh: corners, a property, and the radius of the agents that it is for.
@@ -95,7 +95,7 @@ impl LevelBuilder {
 
     /// Adds a static object, and returns the number by which events refer to it. Numbers count up from 0, as those of
     /// nodes do. Each of its slots hangs from its nearest node, so no route passes through it.
-    pub fn add_static(&mut self, object: StaticObject) -> u32 {
+    pub fn add_static(&mut self, object: NewStatic) -> u32 {
         self.statics.push(object);
         (self.statics.len() - 1) as u32
     }

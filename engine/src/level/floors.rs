@@ -11,7 +11,7 @@ use populace_nav::mesh::{
     Atlas, Derived, Finder, Jump, MAX_POLYGONS, MAX_TILES, Navmesh, Passage, Plots, Portal, Sheet, Spot, pull, weave,
 };
 use populace_nav::{Class, Lane, Link, MAX_NODES, Ways};
-use populace_tactics::sight::{Line, Tree, test_segments};
+use populace_tactics::sight::{LineKind, Tree, test_segments};
 use populace_tactics::{Cover, CoverBlock};
 
 use super::join::Joined;
@@ -109,7 +109,7 @@ impl Floors {
     }
 
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
-        [Line::Sight, Line::Fire].into_iter().all(|line| {
+        [LineKind::Sight, LineKind::Fire].into_iter().all(|line| {
             let mut clear = [true];
             test_segments(Simd::PORTABLE, self.mesh.atlas(), &self.trees, line, &[[from, to]], &mut clear);
             clear[0]

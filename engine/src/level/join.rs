@@ -7,9 +7,9 @@ use populace_core::{Cuboid, Fault, Grid, Marker, NONE, check_position, flat};
 use populace_nav::{Class, LANES, Lane, Link, MAX_NODES, Ways};
 use populace_tactics::Cover;
 
-use super::static_object::Placement;
+use super::new_static::Placement;
 use super::tiling::Tiles;
-use super::{Direction, Gate, LevelBuilder, StaticObject, Way};
+use super::{Direction, Gate, LevelBuilder, NewStatic, Way};
 use crate::{Error, Space};
 
 /// No link but a gate is longer than this many metres.
@@ -79,7 +79,7 @@ pub(super) struct Joined {
     pub(super) off_mesh: BTreeSet<u16>,
     /// Each with what it fills, if it is a door.
     pub(super) gates: Vec<(Gate, Option<Cuboid>)>,
-    pub(super) statics: Vec<StaticObject>,
+    pub(super) statics: Vec<NewStatic>,
     pub(super) covers: Vec<Cover>,
     /// Spawners and volumes.
     pub(super) markers: Vec<Marker>,

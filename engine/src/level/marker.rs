@@ -5,7 +5,7 @@ use populace_core::{Cuboid, Fault, Marker, MarkerKind};
 use populace_tactics::Cover;
 
 use super::join::{Joined, Placing};
-use super::{Gate, StaticObject};
+use super::{Gate, NewStatic};
 
 /// The floor that a door stands on is at least this many metres deep, and its ends lie `PORCH` beyond that.
 const THRESHOLD: f32 = 0.7;
@@ -57,10 +57,10 @@ impl Joined {
     pub(super) fn take_marker(&mut self, marker: Marker) {
         let Marker { key, kind, position, facing, points, .. } = &marker;
         let what = if marker.what.is_empty() { kind.name() } else { &marker.what };
-        let object = StaticObject::new(key).label(what);
+        let object = NewStatic::new(key).label(what);
         match kind {
             MarkerKind::Station => {
-                self.statics.push(points.iter().copied().fold(object.slot(*position, *facing), StaticObject::entry))
+                self.statics.push(points.iter().copied().fold(object.slot(*position, *facing), NewStatic::entry))
             }
             MarkerKind::Patrol => {
                 let onward = |(&from, &to): (&[f32; 3], &[f32; 3])| {

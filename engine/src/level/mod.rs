@@ -5,8 +5,8 @@ mod builder;
 mod floors;
 mod join;
 pub(crate) mod marker;
+mod new_static;
 mod position;
-mod static_object;
 mod tile_file;
 mod tiling;
 mod way;
@@ -24,8 +24,8 @@ use floors::Floors;
 use join::Joined;
 pub(crate) use join::{LONGEST_LINK, Placing};
 pub(crate) use marker::cuboid;
+pub use new_static::NewStatic;
 pub use position::Position;
-pub use static_object::StaticObject;
 pub(crate) use tile_file::TileParts;
 #[cfg(feature = "bake")]
 pub(crate) use tiling::Tiling;
@@ -90,11 +90,11 @@ impl LevelBuilder {
 impl Level {
     fn new(network: Network, things: Vec<u8>, tiles: Vec<Vec<u8>>) -> Result<Self, Error> {
         let damaged = |damage| Error::damaged(&FORMAT, damage);
-        let (statics, covers, markers, has_links): (Vec<StaticObject>, Vec<Cover>, _, _) =
+        let (statics, covers, markers, has_links): (Vec<NewStatic>, Vec<Cover>, _, _) =
             populace_core::decode(&mut &things[..], "things").map_err(damaged)?;
         let is_sound = |cover: &Cover| check_position(cover.position.into()).is_ok() && cover.facing.is_finite();
         Damage::check(covers.iter().all(is_sound), "things").map_err(damaged)?;
-        let statics = statics.iter().map(StaticObject::checked).collect::<Result<Vec<_>, _>>()?;
+        let statics = statics.iter().map(NewStatic::checked).collect::<Result<Vec<_>, _>>()?;
         let (statics, covers) = (Arc::new(Statics::new(&statics, &network)), Arc::new(Placed::new(&covers)));
 
         let mut ways = Vec::new();

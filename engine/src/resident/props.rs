@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::draw::{Category, Pen, colours};
+use populace_core::draw::{DrawCategory, Pen, colours};
 use populace_core::{Cuboid, PropId, check_position};
 use populace_nav::mesh::Obstacle;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
@@ -31,12 +31,12 @@ pub struct Prop {
     pub size: [f32; 3],
     /// How many times dearer it makes the navmesh: 1 for not at all, and infinity to block it.
     pub factor: f32,
-    /// Whether it stops sight.
-    pub stops_sight: bool,
-    /// Whether it stops bullets.
-    pub stops_bullets: bool,
-    /// Whether there are covers round it, which move with it.
-    pub gives_cover: bool,
+    /// Sight passes.
+    pub see_through: bool,
+    /// Bullets pass.
+    pub shoot_through: bool,
+    /// It has no covers round it. Otherwise they move with it.
+    pub no_cover: bool,
 }
 
 impl Prop {
@@ -47,9 +47,9 @@ impl Prop {
             facing: [1.0, 0.0, 0.0],
             size,
             factor: f32::INFINITY,
-            stops_sight: true,
-            stops_bullets: true,
-            gives_cover: true,
+            see_through: false,
+            shoot_through: false,
+            no_cover: false,
         }
     }
 }
@@ -87,7 +87,7 @@ impl Resident {
     pub(crate) fn draw(&self, pen: &mut Pen<'_>) {
         self.mesh.draw(pen);
         self.covers.draw(pen);
-        if pen.turn_to(Category::Volumes) {
+        if pen.turn_to(DrawCategory::Volumes) {
             for prop in self.props.iter().filter(|prop| prop.cuboid.size.x > 0.0 && prop.traits[2] != 2) {
                 pen.cuboid(colours::WHITE, prop.cuboid);
                 pen.label(colours::WHITE, prop.cuboid.base, format_args!("prop"));
@@ -131,7 +131,7 @@ impl World {
             .placement_in((prop.position, prop.facing))
             .map_err(|fault| Error::invalid("the prop", fault))?;
         let cuboid = Cuboid { base, facing, size: prop.size.map(|side| self.host.space.length_in(side)).into() };
-        let traits = [prop.stops_sight, prop.stops_bullets, prop.gives_cover, false].map(u8::from);
+        let traits = [!prop.see_through, !prop.shoot_through, !prop.no_cover, false].map(u8::from);
         let standing = Standing { cuboid, cut_as: cuboid, factor: prop.factor, traits };
         if !(standing.is_sound() && prop.factor >= 1.0) {
             return Err(Error::invalid("the prop", "expected sides of 0 to 200 m, and a factor of at least 1"));

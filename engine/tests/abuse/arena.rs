@@ -59,12 +59,12 @@ pub fn parts(shift: f32) -> LevelBuilder {
     let labels = ["bed", "table", "workplace", "stall", "market", "depot", "shrine", "bench", "fishery"];
     for (nth, label) in labels.into_iter().enumerate() {
         for place in [[4.0 + 6.0 * nth as f32, 0.0, 58.0 - shift], [100.0 + 90.0 * nth as f32, 0.0, 8.0]] {
-            level.add_static(StaticObject::new(format!("{label} {}", place[0])).label(label).slot(place, EAST));
+            level.add_static(NewStatic::new(format!("{label} {}", place[0])).label(label).slot(place, EAST));
         }
     }
     let beat = [[5.0, 0.0, 5.0], [55.0, 0.0, 20.0], [30.0, 0.0, 45.0]];
     level.add_static(
-        beat.into_iter().fold(StaticObject::new("beat").label("patrol").circuit(), |it, slot| it.slot(slot, EAST)),
+        beat.into_iter().fold(NewStatic::new("beat").label("patrol").circuit(), |it, slot| it.slot(slot, EAST)),
     );
     level
 }

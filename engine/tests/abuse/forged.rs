@@ -106,7 +106,7 @@ pub fn recording(changes: &[Change]) -> Result<(), Error> {
         (how[2], how[3]) = if record == 0 { (0, 0) } else { (how[2], how[3]) };
         forge::change(&mut bodies[record], 1, how);
     }
-    let mut replay = Replay::new(forge::recording(opening, &bodies), &Host::default())?;
+    let mut replay = Replay::open(forge::recording(opening, &bodies), &Host::default())?;
     while replay.step()? {}
     replay.world().validate().unwrap();
     Ok(())

@@ -27,7 +27,7 @@ impl Rows {
     pub fn input(&self, seconds: f32) -> Input<'_> {
         let mut input = Input::new(seconds);
         (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);
-        (input.answers, input.path_answers) = (&self.answers, &self.path_answers);
+        (input.ray_answers, input.path_answers) = (&self.answers, &self.path_answers);
         (input.facts, input.stimuli) = (&self.facts, &self.stimuli);
         input
     }

@@ -72,7 +72,7 @@ fn whatever_a_host_does_the_world_stays_sound_and_can_be_saved_and_replayed() {
             }
         }
         game.play(1);
-        let mut replay = Replay::new(game.world.take_recording().to_vec(), &Host::default()).unwrap();
+        let mut replay = Replay::open(game.world.take_recording().to_vec(), &Host::default()).unwrap();
         while replay.step().unwrap() {}
         assert_eq!(replay.world().hash(), game.world.hash());
     });
@@ -153,6 +153,19 @@ fn a_forged_level_or_tile_is_refused_or_plays() {
 #[test]
 fn a_forged_piece_is_refused_or_plays() {
     forge_each(0..300, |_, changes| forged::piece(changes).is_ok());
+}
+
+#[test]
+fn a_piece_with_a_corner_that_is_no_number_is_refused() {
+    let changes = [
+        (24948, [110, 107, 0, 0, 0, 0]),
+        (0, [0, 0, 109, 0, 0, 0]),
+        (12032, [0, 0, 0, 0, 91, 0]),
+        (196, [0, 0, 0, 0, 0, 0]),
+        (221, [255, 115, 110, 105, 112, 101]),
+        (29298, [98, 95, 97, 98, 108, 101]),
+    ];
+    assert!(forged::piece(&changes).unwrap_err().to_string().contains("damaged"));
 }
 
 #[test]

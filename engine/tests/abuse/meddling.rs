@@ -19,7 +19,7 @@ impl Game {
             0..=3 => {
                 let types = arena::types(self.world.content());
                 let mut new = NewObject::new(self.random.choice(&types).map_or("", |text| text), place);
-                [new.has_body, new.suspended, new.kept_real] = [(); 3].map(|()| self.random.u8(..8) == 0);
+                [new.own_body, new.suspended, new.kept_real] = [(); 3].map(|()| self.random.u8(..8) == 0);
                 self.world.create(&new).map(|id| self.known.push(id))
             }
             4 | 5 => self.world.remove(object),
@@ -39,13 +39,13 @@ impl Game {
             }
             18 => self.world.recall(object),
             19 | 20 => {
-                let mut goal = Goal::new(self.entry("needs"));
+                let mut goal = QuestGoal::new(self.entry("needs"));
                 (goal.position, goal.target, goal.waits_for) =
                     (Some(place), directive.target, seconds.map(|far| (other, far)));
-                self.world.acquire(object, 7)?;
-                self.world.push_goal(object, &goal)
+                self.world.quest_acquire(object, 7)?;
+                self.world.quest_push_goal(object, &goal)
             }
-            21 => self.world.release(object),
+            21 => self.world.quest_release(object),
             22 | 23 => self.world.give_order(object, &directive),
             24 => self.world.give_objective(object, &directive),
             25 => self.world.clear_orders(object).and(self.world.clear_objectives(other)),
@@ -95,7 +95,7 @@ impl Game {
             }
             39 => self
                 .world
-                .add_static(&StaticObject::new(format!("added {node}")).label("table").slot(place, east))
+                .add_static(&NewStatic::new(format!("added {node}")).label("table").slot(place, east))
                 .map(drop),
             40 => {
                 let key = format!("gang {}", node % 3);
@@ -133,7 +133,7 @@ impl Game {
         let [schedule, label] = [self.entry("schedules"), self.name(&["beast", "table"])];
         let (fact, preferred) = (self.name(&["health", "level", "has_bolts", "stamina"]), self.entry("options"));
         match self.random.u8(..6) {
-            0 => self.world.acquire(object, 7).and(self.world.set_schedule(object, schedule)),
+            0 => self.world.quest_acquire(object, 7).and(self.world.quest_set_schedule(object, schedule)),
             1 => self.world.set_label(object, label, flag),
             2 => self.world.set_fact(object, fact, value),
             3 => self.world.set_preference(object, preferred, *self.random.choice(Preference::ALL).unwrap()),

@@ -76,7 +76,7 @@ fn a_body_plays_its_exit_before_it_starts_another_action_or_walks_off() {
     assert_eq!(starts(&game), ["eat", "shoot"]);
 
     let mut game = Game::new("[types.diner]\nneeds = ['eat']\n[actions.eat]\nexit = '3 s'");
-    game.world.add_static(&StaticObject::new("next").label("table").slot([40.0, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap();
+    game.world.add_static(&NewStatic::new("next").label("table").slot([40.0, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap();
     let diner = game.create("diner", 10.0);
     while !game.kinds().contains(&CommandKind::CancelAction) {
         game.play(STEP);
@@ -103,7 +103,7 @@ fn a_looping_action_is_done_when_its_time_is_up() {
 fn a_slot_is_entered_from_its_nearest_entry_point() {
     for (from, entry) in [(40.0, 49.0), (60.0, 51.0)] {
         let mut game = Game::new(DINER);
-        let table = StaticObject::new("bench").label("table").slot([50.0, 0.5, 1.0], [0.0, 0.0, 1.0]);
+        let table = NewStatic::new("bench").label("table").slot([50.0, 0.5, 1.0], [0.0, 0.0, 1.0]);
         let place = game.world.add_static(&table.entry([49.0, 0.0, 1.0]).entry([51.0, 0.0, 1.0])).unwrap();
         let diner = game.create("diner", from);
         game.play(1.0);

@@ -41,7 +41,7 @@ fn a_template_is_turned_and_joined_and_its_keys_get_a_prefix() {
     house.add_link(step, hall);
     house.mark_seam(step);
     house.add_gate(Gate::new("door", "door", at(0.0, 0.0), at(3.0, 0.0)));
-    house.add_static(StaticObject::new("table").label("table").slot(at(4.0, 1.0), at(1.0, 0.0)));
+    house.add_static(NewStatic::new("table").label("table").slot(at(4.0, 1.0), at(1.0, 0.0)));
     let mut level = roads(&[("road", &[at(0.0, 0.0), at(20.0, 0.0)])]);
     level.add_template(&house, "a/", at(0.0, 0.0), at(0.0, 1.0));
     level.add_template(&house, "b/", at(20.0, 0.0), at(0.0, -1.0));

@@ -39,8 +39,8 @@ fn the_navmesh_follows_uneven_ground_and_has_walls_only_where_something_stands()
                     .map(|nth| libm::sincosf(nth as f32 / 20.0))
                     .map(|(a, b)| [[x - a, 5.0, z - b], [x + a, 5.0, z + b]])
                     .collect();
-                let is_by_rock = world.test_lines(Line::Sight, &round).unwrap().contains(&false);
-                let is_in_rock = !world.test_lines(Line::Sight, &[[[x, 5.0, z], [x, 9.0, z]]]).unwrap()[0];
+                let is_by_rock = world.test_lines(LineKind::Sight, &round).unwrap().contains(&false);
+                let is_in_rock = !world.test_lines(LineKind::Sight, &[[[x, 5.0, z], [x, 9.0, z]]]).unwrap()[0];
                 assert!(
                     is_by_rock || is_in_rock || x.min(z) < 1.0 || x.max(z) > 69.0,
                     "seed {seed} has a wall at {x}, {z}"
@@ -102,8 +102,8 @@ fn an_authored_link_bends_round_a_wall_and_is_refused_where_there_is_no_way() {
 #[test]
 fn each_size_of_agent_has_its_own_navmesh() {
     let mut bake = Bake::default();
-    bake.sizes.push(AgentSize::default());
-    bake.sizes[0].radius = 0.9;
+    bake.agents.push(AgentSize::default());
+    bake.agents[0].radius = 0.9;
     let world = survey(&bake.run(&Host::default(), &yard(), |_| {}).unwrap());
     let cost = |radius| {
         let mut travel = Travel::default();
@@ -153,7 +153,7 @@ fn pieces_that_are_baked_apart_join_at_their_seam() {
         (one, other) => one == other,
     };
     assert!(pairs.iter().filter(is_alike).count() >= 196);
-    assert_eq!(joined.test_lines(Line::Sight, &pairs).unwrap(), whole.test_lines(Line::Sight, &pairs).unwrap());
+    assert_eq!(joined.test_lines(LineKind::Sight, &pairs).unwrap(), whole.test_lines(LineKind::Sight, &pairs).unwrap());
 
     // Each side knows only its own floor, and one is baked again alone.
     let ends = ([5.0, 0.0, 5.0], [60.0, 0.0, 5.0]);
@@ -175,7 +175,7 @@ fn a_level_is_baked_and_asked_about_in_the_space_of_the_host() {
     geometry.meshes.iter_mut().flat_map(|mesh| &mut mesh.vertices).for_each(|vertex| *vertex = theirs(*vertex));
     geometry.flip();
     let world =
-        World::survey(&host, &Bake::default().run(&host, &geometry, |_| {}).unwrap().build(&host, |_| {}).unwrap())
+        World::for_tools(&host, &Bake::default().run(&host, &geometry, |_| {}).unwrap().build(&host, |_| {}).unwrap())
             .unwrap();
     let path = world.path(&Travel::default(), theirs([15.0, 0.0, 8.0]), theirs([25.0, 0.0, 8.0])).unwrap().unwrap();
     assert_near(path.cost, 1410.0, 40.0);
@@ -278,7 +278,7 @@ fn one_out_of_sight_cuts_no_corner_on_its_way_to_a_slot() {
     let mut level = LevelBuilder::new();
     level.add_polygon(&rectangle([8.0, 970.0], [16.0, 971.0], 0.0), "ground", 0.0);
     level.add_polygon(&rectangle([16.0, 967.0], [26.0, 974.0], 0.0), "ground", 0.0);
-    level.add_static(StaticObject::new("spot").label("spot").slot([16.2, 0.0, 971.35], [1.0, 0.0, 0.0]));
+    level.add_static(NewStatic::new("spot").label("spot").slot([16.2, 0.0, 971.35], [1.0, 0.0, 0.0]));
     let content = r#"
         types.idler.needs = ["visit"]
         needs.visit = { label = "spot", every = "1 s", lasts = "1 min" }"#;

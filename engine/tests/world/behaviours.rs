@@ -6,8 +6,8 @@ use crate::game::*;
 
 const GOLD: &str = "[items.gold]\n";
 
-fn station(key: &str, label: &str, x: f32) -> StaticObject {
-    StaticObject::new(key).label(label).slot([x, 0.0, 0.5], [1.0, 0.0, 0.0])
+fn station(key: &str, label: &str, x: f32) -> NewStatic {
+    NewStatic::new(key).label(label).slot([x, 0.0, 0.5], [1.0, 0.0, 0.0])
 }
 
 fn with_stations(stations: &[(&str, &str, f32)], content: &str) -> Game {
@@ -148,7 +148,7 @@ fn a_flight_outlasts_a_change_of_presence_and_then_the_day_goes_on() {
     game.play(15.0);
     assert_eq!(
         [near, unseen].map(|id| (game.presence(id), game.object(id).state)),
-        [Presence::VIRTUAL, Presence::REAL].map(|it| (it, ObjectState::Fleeing))
+        [Presence::Virtual, Presence::Real].map(|it| (it, ObjectState::Fleeing))
     );
     assert!(game.object(near).position[0] > 40.0 && game.object(unseen).position[0] < 685.0);
     assert_eq!(game.intent(unseen).unwrap().stance, game.name("crouch"));

@@ -14,7 +14,7 @@ fn a_suspended_fighter_stops_frees_all_and_keeps_its_body_until_it_is_handed_bac
     game.bodies.get_mut(&guard).unwrap().position[0] = 60.0;
     game.play(2.0);
     assert_eq!((game.kinds(), game.intent(guard)), (vec![CancelAction], None));
-    assert_eq!((game.world.stats().claims, game.world.stats().tickets, game.presence(guard)), (0, 0, Presence::REAL));
+    assert_eq!((game.world.stats().claims, game.world.stats().tickets, game.presence(guard)), (0, 0, Presence::Real));
     game.world.resume(guard).unwrap();
     game.play(20.0);
     assert_eq!((game.kinds(), game.doing(guard)), (vec![CancelAction, Release], "eat"));
@@ -36,7 +36,7 @@ fn a_suspended_virtual_object_stays_where_it_was() {
 fn an_adopted_body_is_not_spawned_and_is_released_like_any_other() {
     let mut game = Game::new(DINER);
     let mut new = NewObject::new("diner", [30.0, 0.0, 0.0]);
-    (new.has_body, new.user_data) = (true, 77);
+    (new.own_body, new.user_data) = (true, 77);
     let diner = game.world.create(&new).unwrap();
     game.bodies.insert(diner, Pose::new(diner, new.position, new.facing));
     game.play(3.0);
@@ -63,13 +63,13 @@ fn one_that_is_kept_real_goes_ahead_of_the_nearest_up_to_the_cap() {
     game.play(0.2);
     game.world.keep_real(far, true).unwrap();
     game.play(STEP);
-    assert_eq!([near, far].map(|object| game.presence(object)), [Presence::BULK, Presence::REAL]);
+    assert_eq!([near, far].map(|object| game.presence(object)), [Presence::Bulk, Presence::Real]);
     let hash = game.world.hash();
     assert!(game.world.keep_real(near, true).unwrap_err().to_string().contains("presence.real_cap"));
     assert!(game.world.create(&NewObject::player("player", [0.0; 3])).is_err() && game.world.hash() == hash);
     game.world.keep_real(far, false).unwrap();
     game.play(STEP);
-    assert_eq!([near, far].map(|object| game.presence(object)), [Presence::REAL, Presence::VIRTUAL]);
+    assert_eq!([near, far].map(|object| game.presence(object)), [Presence::Real, Presence::Virtual]);
 }
 
 #[test]
@@ -137,7 +137,7 @@ fn a_static_object_is_added_to_one_world_alone() {
     let (host, content) = (Host::default(), content(DINER).unwrap());
     let level = street().build(&host, |_| {}).unwrap();
     let [mut one, other] = [(); 2].map(|()| World::new(&host, &level, &content, &Settings::default()).unwrap());
-    let bed = StaticObject::new("camp").label("bed").slot([500.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
+    let bed = NewStatic::new("camp").label("bed").slot([500.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     assert_eq!((one.add_static(&bed).unwrap(), one.find_static("camp"), other.find_static("camp")), (1, Some(1), None));
     assert!(one.add_static(&bed).unwrap_err().to_string().contains("same key") && one.hash() != other.hash());
     assert_eq!(one.find_static("inn"), Some(0));

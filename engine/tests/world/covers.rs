@@ -146,7 +146,7 @@ fn what_a_query_knows_of_sight_lasts_only_until_the_world_changes() {
     game.viewers = vec![[20.0, 0.0, 15.0]];
     game.play(1.0);
     let best = |game: &Game| {
-        let query = Query::new(game.name("neighbouring_cover"), [16.0, 0.0, 15.0], &[[40.0, 0.0, 15.0]]);
+        let query = PositionQuery::new(game.name("neighbouring_cover"), [16.0, 0.0, 15.0], &[[40.0, 0.0, 15.0]]);
         let all = game.world.query_positions(&query).unwrap();
         [Dropped::No, Dropped::NoSight].map(|why| all.iter().any(|candidate| candidate.dropped == why))
     };
@@ -166,7 +166,7 @@ fn a_path_in_the_targets_sight_costs_more_and_a_turret_stands_in_the_open() {
     game.viewers = vec![[20.0, 0.0, 15.0]];
     game.play(1.0);
     let best = |preset| {
-        let query = Query::new(game.name(preset), [18.0, 0.0, 2.0], &[[40.0, 0.0, 15.0]]);
+        let query = PositionQuery::new(game.name(preset), [18.0, 0.0, 2.0], &[[40.0, 0.0, 15.0]]);
         game.world.query_positions(&query).unwrap()[0]
     };
     assert!(best("bold").terms.path > -1.0 && best("shy").terms.path < -6.0);

@@ -188,7 +188,7 @@ fn they_outlast_a_patch_a_reload_and_a_time_far_away() {
     patched.reload("orders.amble = {}").unwrap();
     patched.viewers = vec![[5000.0, 0.0, 0.0]];
     patched.play(5.0);
-    assert!(patched.presence(npc) != Presence::REAL && patched.object(npc).order == patched.name("move"));
+    assert!(patched.presence(npc) != Presence::Real && patched.object(npc).order == patched.name("move"));
     patched.viewers = vec![[30.0, 0.0, 0.0]];
     patched.play(20.0);
     assert_eq!(endings(&patched), ["reload", "move"]);

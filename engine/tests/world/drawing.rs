@@ -11,22 +11,22 @@ fn draw(world: &World, filter: DrawFilter) -> Drawing {
     drawing
 }
 
-fn categories(drawing: &Drawing) -> Vec<Category> {
-    let has = |category: &Category| {
+fn categories(drawing: &Drawing) -> Vec<DrawCategory> {
+    let has = |category: &DrawCategory| {
         drawing.lines.iter().any(|it| it.category == *category)
             || drawing.shapes.iter().any(|it| it.category == *category)
     };
-    Category::ALL.iter().copied().filter(has).collect()
+    DrawCategory::ALL.iter().copied().filter(has).collect()
 }
 
 #[test]
 fn a_fight_is_drawn_by_category_npc_and_distance_and_that_changes_nothing() {
-    use Category::*;
+    use DrawCategory::*;
     let mut game = Game::new("");
     let [guard, _, far] = [("guard", 0.0), ("player", 35.0), ("villager", 300.0)].map(|(name, x)| game.create(name, x));
     game.world.add_prop(&Prop::new([60.0, 0.0, 9.0], [2.0, 1.0, 3.0])).unwrap();
     game.play(10.0);
-    let (world, hash, all) = (&game.world, game.world.hash(), DrawFilter::new(Category::ALL));
+    let (world, hash, all) = (&game.world, game.world.hash(), DrawFilter::new(DrawCategory::ALL));
     let whole = draw(world, all);
     assert_eq!(
         categories(&whole),
@@ -51,9 +51,9 @@ fn the_navmesh_and_its_doors_are_drawn_in_the_space_of_the_host() {
     yard.markers.push(door());
     let (level, mut host) = (baked(&yard).build(&Host::default(), |_| {}).unwrap(), Host::default());
     (host.space.units_per_metre, host.space.up, host.space.left_handed) = (100.0, Up::Z, true);
-    let filter = DrawFilter::new(&[Category::Navmesh, Category::Gates]);
-    let [ours, theirs] = [Host::default(), host].map(|host| draw(&World::survey(&host, &level).unwrap(), filter));
-    assert_eq!(categories(&ours), [Category::Navmesh, Category::Gates]);
+    let filter = DrawFilter::new(&[DrawCategory::Navmesh, DrawCategory::Gates]);
+    let [ours, theirs] = [Host::default(), host].map(|host| draw(&World::for_tools(&host, &level).unwrap(), filter));
+    assert_eq!(categories(&ours), [DrawCategory::Navmesh, DrawCategory::Gates]);
     let turned = |[x, y, z]: [f32; 3]| [x, z, y].map(|axis| axis * 100.0);
     assert!(ours.lines.iter().zip(&theirs.lines).all(|(a, b)| distance(turned(a.to), b.to) < 0.01));
     assert!(distance(turned(ours.labels[0].position), theirs.shapes[0].position) < 0.01);

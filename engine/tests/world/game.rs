@@ -15,7 +15,7 @@ pub fn street() -> LevelBuilder {
         level.add_node([node as f32 * 5.0, 0.0, 0.0]);
     }
     (0..200).for_each(|node| level.add_link(node, node + 1));
-    level.add_static(StaticObject::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
+    level.add_static(NewStatic::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
     level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     level
 }
@@ -109,7 +109,7 @@ impl Game {
             let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
             let viewers: Vec<_> =
                 self.viewers.iter().copied().map(Viewer::new).chain(self.cameras.iter().copied()).collect();
-            (input.viewers, input.poses, input.outcomes, input.answers) = (&viewers, &poses, &outcomes, &answers);
+            (input.viewers, input.poses, input.outcomes, input.ray_answers) = (&viewers, &poses, &outcomes, &answers);
             let stimuli = std::mem::take(&mut self.stimuli);
             input.stimuli = &stimuli;
             let output = self.world.step(&input).unwrap();
@@ -214,8 +214,8 @@ pub fn fight() -> (Game, ObjectId, ObjectId) {
 pub fn on_field(extra: &str, blocks: impl IntoIterator<Item = Mesh>) -> Game {
     let mut level = baked(&geometry([floor([-10.0, -20.0], [70.0, 20.0], 0.0)].into_iter().chain(blocks)));
     let (east, beat) = ([1.0, 0.0, 0.0], [[10.0, 0.0, 12.0], [30.0, 0.0, 12.0], [30.0, 0.0, -12.0]]);
-    level.add_static(StaticObject::new("pump").label("pump").slot([20.0, 0.0, -10.0], east));
-    level.add_static(beat.into_iter().fold(StaticObject::new("beat").label("beat"), |it, slot| it.slot(slot, east)));
+    level.add_static(NewStatic::new("pump").label("pump").slot([20.0, 0.0, -10.0], east));
+    level.add_static(beat.into_iter().fold(NewStatic::new("beat").label("beat"), |it, slot| it.slot(slot, east)));
     let mut game = Game::with(level, extra, &Settings::lockstep());
     game.plays = true;
     game

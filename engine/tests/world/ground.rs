@@ -11,7 +11,7 @@ const ACROSS: [[f32; 3]; 2] = [[15.0, 1.5, 3.0], [25.0, 1.5, 3.0]];
 
 /// Whether a look and a shot get through.
 fn lines(world: &World, segment: [[f32; 3]; 2]) -> [bool; 2] {
-    [Line::Sight, Line::Fire].map(|line| world.test_lines(line, &[segment]).unwrap()[0])
+    [LineKind::Sight, LineKind::Fire].map(|line| world.test_lines(line, &[segment]).unwrap()[0])
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn a_crate_or_a_fire_blocks_or_prices_an_area_until_it_is_removed() {
     );
 
     let mut smoke = Prop::new([20.0, 0.0, 3.0], [1.4, 2.0, 4.0]);
-    (smoke.factor, smoke.stops_bullets) = (3.0, false);
+    (smoke.factor, smoke.shoot_through) = (3.0, true);
     let smoke = world.add_prop(&smoke).unwrap();
     assert_near(cost(&world, WEST, EAST), 14.0, 0.1);
     assert_eq!(lines(&world, ACROSS), [false, true]);
@@ -140,7 +140,7 @@ fn paths_keep_out_of_any_heap_of_props() {
     assert!(
         paths.len() > 280
             && segments.len() > 600
-            && !world.test_lines(Line::Sight, &segments).unwrap().contains(&false)
+            && !world.test_lines(LineKind::Sight, &segments).unwrap().contains(&false)
     );
 }
 
@@ -179,7 +179,11 @@ fn no_line_slips_between_two_triangles_on_any_back_end() {
         host.simd = simd;
         assert!(
             segments.len() > 10_000
-                && !World::survey(&host, &level).unwrap().test_lines(Line::Sight, &segments).unwrap().contains(&true)
+                && !World::for_tools(&host, &level)
+                    .unwrap()
+                    .test_lines(LineKind::Sight, &segments)
+                    .unwrap()
+                    .contains(&true)
         );
     }
 }
@@ -210,6 +214,6 @@ fn sight_agrees_with_a_test_of_every_triangle() {
     for simd in Simd::available() {
         let mut host = Host::default();
         host.simd = simd;
-        assert!(World::survey(&host, &level).unwrap().test_lines(Line::Sight, &segments).unwrap() == expected);
+        assert!(World::for_tools(&host, &level).unwrap().test_lines(LineKind::Sight, &segments).unwrap() == expected);
     }
 }

@@ -19,7 +19,7 @@ fn fight_in(space: Space, turn: Turn) -> (u64, Vec<[f32; 3]>, Vec<[f32; 3]>) {
     (0..60).for_each(|node| _ = level.add_node(point([node as f32 * 4.0, node as f32 / 4.0, node as f32 * 3.0])));
     (0..59).for_each(|node| level.add_way(node, node + 1, &Way::new(&["road"], 0.5 * scale)));
     level.add_cover(point([12.0, 0.75, 9.0]), turn([4.0, 0.0, 3.0]));
-    level.add_static(StaticObject::new("inn").label("table").slot(point([8.0, 1.0, 7.0]), turn([0.0, 0.0, 1.0])));
+    level.add_static(NewStatic::new("inn").label("table").slot(point([8.0, 1.0, 7.0]), turn([0.0, 0.0, 1.0])));
     let level = level.build(&host, |_| {}).unwrap();
     let mut world = World::new(&host, &level, &Content::stock(), &Settings::lockstep()).unwrap();
     let mut points = world.route(&Travel::default(), point([0.0; 3]), point([8.0, 0.5, 6.0])).unwrap().unwrap().points;
@@ -37,7 +37,7 @@ fn fight_in(space: Space, turn: Turn) -> (u64, Vec<[f32; 3]>, Vec<[f32; 3]>) {
         let poses = [Pose::new(guard, point([along * 4.0, along / 4.0, along * 3.0]), turn([4.0, 0.0, 3.0]))];
         (input.viewers, input.poses) = (&viewers, &poses[..frame.min(1)]);
         let answers: Vec<_> = world.output().rays.iter().map(|ray| RayAnswer::new(ray.ticket, true)).collect();
-        input.answers = &answers;
+        input.ray_answers = &answers;
         let output = world.step(&input).unwrap();
         let (intent, bulk) = (output.intents[0], output.bulk[0]);
         points.extend([intent.look, intent.aim, intent.stop_position, intent.corners[3], bulk.position]);

@@ -118,7 +118,7 @@ fn a_map_becomes_floor_and_walls() {
     let world = survey(&baked(&import.parse("a.map", map, &|_| unreachable!()).unwrap()));
     assert_near(cost(&world, [1.0, 0.0, 1.0], [5.0, 0.0, 1.0]), 9.4, 0.5);
     assert_eq!(
-        world.test_lines(Line::Sight, &[1.0, 5.0].map(|z| [[1.0, 1.0, z], [5.0, 1.0, z]])).unwrap(),
+        world.test_lines(LineKind::Sight, &[1.0, 5.0].map(|z| [[1.0, 1.0, z], [5.0, 1.0, z]])).unwrap(),
         [false, true]
     );
 }

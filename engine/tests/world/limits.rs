@@ -48,7 +48,7 @@ fn of_more_cooldowns_than_there_is_room_for_the_first_to_end_is_forgotten() {
         assert_eq!(game.count(EventKind::TaskDone), count);
         let viewers = std::mem::take(&mut game.viewers);
         game.play(15.0);
-        assert_ne!(game.presence(npc), Presence::REAL);
+        assert_ne!(game.presence(npc), Presence::Real);
         game.viewers = viewers;
         game.play(9.0);
         game.said(EventKind::TaskDone)[count..].concat()

@@ -67,7 +67,7 @@ fn a_slot_behind_a_one_way_link_is_not_chosen() {
     let mut level = street();
     let pit = level.add_node([900.0, 0.0, 5.0]);
     level.add_one_way_link(180, pit);
-    level.add_static(StaticObject::new("pit").label("table").slot([900.0, 0.0, 6.0], [1.0, 0.0, 0.0]));
+    level.add_static(NewStatic::new("pit").label("table").slot([900.0, 0.0, 6.0], [1.0, 0.0, 0.0]));
     let mut game = Game::with(level, DINER, &Settings::lockstep());
     game.create("diner", 900.0);
     game.play(40.0);
@@ -78,7 +78,7 @@ fn a_slot_behind_a_one_way_link_is_not_chosen() {
 fn a_need_whose_circuit_has_no_route_does_not_starve_the_others() {
     let mut level = street();
     level.add_node([0.0, 0.0, 50.0]);
-    let round = StaticObject::new("round").label("patrol").circuit();
+    let round = NewStatic::new("round").label("patrol").circuit();
     level.add_static(round.slot([5.0, 0.0, 0.0], [1.0, 0.0, 0.0]).slot([0.0, 0.0, 50.0], [1.0, 0.0, 0.0]));
     let mut game = Game::with(level, "", &Settings::lockstep());
     game.create("guard", 0.0);

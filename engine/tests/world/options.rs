@@ -197,10 +197,10 @@ fn cooldowns_go_on_while_an_npc_is_not_real() {
     game.play(3.0);
     let viewers = std::mem::take(&mut game.viewers);
     game.play(15.0);
-    assert_ne!(game.presence(archers[0]), Presence::REAL);
+    assert_ne!(game.presence(archers[0]), Presence::Real);
     game.viewers = viewers;
     game.play(9.0);
-    assert_eq!((game.presence(archers[0]), game.said(EventKind::TaskDone)), (Presence::REAL, vec!["jab", "potion"]));
+    assert_eq!((game.presence(archers[0]), game.said(EventKind::TaskDone)), (Presence::Real, vec!["jab", "potion"]));
 }
 
 #[test]

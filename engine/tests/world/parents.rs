@@ -8,7 +8,7 @@ const RIDERS: &str = "[types.rider]\n[types.diner]\nneeds = ['eat']\n[types.barg
 
 #[test]
 fn a_riders_goal_moves_its_mount_and_a_passenger_in_every_presence() {
-    for (viewer, presence) in [(330.0, Presence::REAL), (550.0, Presence::BULK), (9000.0, Presence::VIRTUAL)] {
+    for (viewer, presence) in [(330.0, Presence::Real), (550.0, Presence::Bulk), (9000.0, Presence::Virtual)] {
         let mut game = Game::new(RIDERS);
         game.viewers[0][0] = viewer;
         let [horse, rider, guest] =
@@ -25,7 +25,7 @@ fn a_riders_goal_moves_its_mount_and_a_passenger_in_every_presence() {
             [(presence, place); 3]
         );
         assert_eq!((game.world.stats().claims, game.object(guest).state), (0, ObjectState::Carried));
-        if presence == Presence::REAL {
+        if presence == Presence::Real {
             assert_eq!(
                 [horse, rider, guest].map(|id| game.intent(id).unwrap().velocity[0] > 3.0),
                 [true, false, false]
@@ -49,7 +49,7 @@ fn a_riders_goal_moves_its_mount_and_a_passenger_in_every_presence() {
 fn a_rider_gets_off_to_use_a_slot_and_fetches_its_mount_for_a_long_way() {
     for viewer in [0.0, 200.0, 9000.0] {
         let mut level = street();
-        level.add_static(StaticObject::new("far inn").label("table").slot([70.0, 0.0, 3.0], [1.0, 0.0, 0.0]));
+        level.add_static(NewStatic::new("far inn").label("table").slot([70.0, 0.0, 3.0], [1.0, 0.0, 0.0]));
         let mut game = Game::with(level, RIDERS, &Settings::lockstep());
         (game.viewers[0][0], game.step) = (viewer, 0.05);
         let [horse, diner] = ["horse", "diner"].map(|name| game.create(name, 30.0));
@@ -73,11 +73,11 @@ fn the_player_and_its_mount_stay_real_while_a_camera_roams() {
     game.play(1.0);
     assert_eq!(
         (game.presence(horse), game.intent(horse), game.object(player).position[0]),
-        (Presence::REAL, None, 3.0)
+        (Presence::Real, None, 3.0)
     );
     game.world.dismount(player).unwrap();
     game.play(0.2);
-    assert_eq!(game.presence(horse), Presence::VIRTUAL);
+    assert_eq!(game.presence(horse), Presence::Virtual);
 }
 
 #[test]
@@ -123,11 +123,11 @@ fn a_family_is_real_as_a_whole_or_not_at_all() {
 fn a_mount_that_is_suspended_stays_where_it_is_and_its_rider_goes_on_afterwards() {
     let mut game = Game::new(RIDERS);
     let [horse, rider] = ["horse", "rider"].map(|name| game.create(name, 700.0));
-    let mut goal = Goal::new(game.name("travel"));
+    let mut goal = QuestGoal::new(game.name("travel"));
     goal.position = Some([900.0, 0.0, 0.0]);
     game.world.mount(rider, horse, true).unwrap();
-    game.world.acquire(rider, 1).unwrap();
-    game.world.push_goal(rider, &goal).unwrap();
+    game.world.quest_acquire(rider, 1).unwrap();
+    game.world.quest_push_goal(rider, &goal).unwrap();
     game.play(4.0);
     game.world.suspend(horse).unwrap();
     let place = game.object(horse).position;
@@ -135,7 +135,7 @@ fn a_mount_that_is_suspended_stays_where_it_is_and_its_rider_goes_on_afterwards(
     assert!(place[0] > 715.0 && game.object(rider).position == place);
     game.world.resume(horse).unwrap();
     game.play(45.0);
-    assert_eq!((game.count(EventKind::GoalDone), game.object(horse).position[0]), (1, 900.0));
+    assert_eq!((game.count(EventKind::QuestGoalDone), game.object(horse).position[0]), (1, 900.0));
 }
 
 #[test]

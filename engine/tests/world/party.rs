@@ -199,7 +199,7 @@ fn what_the_player_has_set_outlasts_a_patch_and_a_reload_and_replays() {
     game.world.use_option(archer, shot).unwrap();
     game.world.hand_to_ai(player, 0.5).unwrap();
     game.play(1.0);
-    let mut replay = Replay::new(game.world.take_recording().to_vec(), &Host::default()).unwrap();
+    let mut replay = Replay::open(game.world.take_recording().to_vec(), &Host::default()).unwrap();
     while replay.step().unwrap() {}
     assert_eq!(replay.world().hash(), game.world.hash());
 

@@ -35,7 +35,7 @@ nap.effects.rested = true
 /// A planner at `x`, with `more` content in a later file, on a street that has a second table at 60 m.
 fn planner(more: &str, x: f32, facts: &[(&str, f32)]) -> (Game, ObjectId) {
     let mut level = street();
-    level.add_static(StaticObject::new("cafe").label("table").slot([60.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
+    level.add_static(NewStatic::new("cafe").label("table").slot([60.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
     level.add_cover([40.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     let mut game = Game::with(level, &format!("{BASE}{NEXT_FILE}{more}"), &Settings::lockstep());
     game.plays = true;

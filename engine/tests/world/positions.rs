@@ -40,7 +40,7 @@ fn a_query_lists_each_candidate_with_its_terms_or_why_it_was_dropped() {
     add(&mut game, "soft_zone", 12.0, 1.0);
     let (threats, points) = ([[25.0, 0.0, 0.0]], [Position::cover([9.0, 0.0, 0.0], EAST)]);
     let term = |position: &Position| if position.position[0] == 9.0 { 100.0 } else { f32::NAN };
-    let mut query = Query::new(game.name("better_cover"), [0.0; 3], &threats);
+    let mut query = PositionQuery::new(game.name("better_cover"), [0.0; 3], &threats);
     (query.points, query.term) = (&points, Some(&term as _));
     let all = game.world.query_positions(&query).unwrap();
     let at = |x: f32| all.iter().find(|candidate| candidate.position.position[0] == x).unwrap();

@@ -10,10 +10,10 @@ fn a_spawn_that_is_never_answered_is_released_and_tried_again_later() {
     game.spawns = false;
     let diner = game.create("diner", 30.0);
     game.play(3.0);
-    assert_eq!((game.kinds(), game.presence(diner)), (vec![CommandKind::Spawn, CommandKind::Release], Presence::BULK));
+    assert_eq!((game.kinds(), game.presence(diner)), (vec![CommandKind::Spawn, CommandKind::Release], Presence::Bulk));
     game.spawns = true;
     game.play(6.0);
-    assert_eq!(game.presence(diner), Presence::REAL);
+    assert_eq!(game.presence(diner), Presence::Real);
 }
 
 #[test]

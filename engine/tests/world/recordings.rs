@@ -21,7 +21,7 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
             12 => game.world.keep_real(villager, true),
             15 => game.world.set_user_data(villager, 0x0123_4567),
             18 => game.world.set_fact(villager, health, 3.0),
-            21 => game.world.add_static(&StaticObject::new("camp")).map(drop),
+            21 => game.world.add_static(&NewStatic::new("camp")).map(drop),
             24 => game.world.remove(villager),
             27 => game.world.remove(villager).or(Ok(())),
             28 => game.world.close_link(1, 2, false, Some(0.1)).and(game.world.open_link(1, 2, true)),
@@ -41,7 +41,7 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
 }
 
 fn replay(bytes: &[u8]) -> Result<Vec<u64>, Error> {
-    let (mut replay, mut hashes) = (Replay::new(bytes.to_vec(), &Host::default())?, Vec::new());
+    let (mut replay, mut hashes) = (Replay::open(bytes.to_vec(), &Host::default())?, Vec::new());
     while replay.step()? {
         hashes.push(replay.world().hash());
     }

@@ -65,9 +65,7 @@ fn a_faulty_level_is_refused_with_the_part_at_fault() {
     };
     assert!(refusal(|level| level.add_link(3, 999)).contains("to node 999"));
     assert!(refusal(|level| _ = level.add_node([f32::NAN; 3])).starts_with("node 201"));
-    assert!(
-        refusal(|level| _ = level.add_static(StaticObject::new("inn"))).contains("`inn`: another has the same key")
-    );
+    assert!(refusal(|level| _ = level.add_static(NewStatic::new("inn"))).contains("`inn`: another has the same key"));
     assert!(refusal(|level| level.add_cover([0.0; 3], [0.0, 1.0, 0.0])).starts_with("cover 1"));
 }
 

@@ -84,7 +84,7 @@ fn travellers_go_on_under_new_profiles_and_a_recording_replays_across_reloads() 
         (game.doing(diners[0]), game.object(diners[0]).on_its_way, game.object(diners[2]).profile),
         ("eat", false, game.name("fast"))
     );
-    let mut replay = Replay::new(game.world.take_recording().to_vec(), &Host::default()).unwrap();
+    let mut replay = Replay::open(game.world.take_recording().to_vec(), &Host::default()).unwrap();
     while replay.step().unwrap() {}
     assert_eq!(replay.world().hash(), game.world.hash());
 }

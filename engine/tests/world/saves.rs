@@ -47,9 +47,7 @@ fn tables(shift: f32, places: &[(&str, f32)]) -> LevelBuilder {
     let mut level = LevelBuilder::new();
     (0..=200).rev().for_each(|node| _ = level.add_node([node as f32 * 5.0 + shift, 0.0, 0.0]));
     (0..200).for_each(|node| level.add_link(node, node + 1));
-    places
-        .iter()
-        .for_each(|&(key, x)| _ = level.add_static(StaticObject::new(key).label("table").slot([x, 0.0, 1.0], X)));
+    places.iter().for_each(|&(key, x)| _ = level.add_static(NewStatic::new(key).label("table").slot([x, 0.0, 1.0], X)));
     level
 }
 
@@ -138,9 +136,9 @@ fn after_a_new_bake_whoever_stood_by_a_lost_node_is_moved_onto_the_network() {
 fn added_static_objects_and_the_hosts_hold_outlast_a_patch() {
     let (mut game, guard, player) = fight();
     game.world.keep_real(guard, true).unwrap();
-    ["camp", "inn 2"].iter().for_each(|key| _ = game.world.add_static(&StaticObject::new(*key).slot([0.0; 3], X)));
+    ["camp", "inn 2"].iter().for_each(|key| _ = game.world.add_static(&NewStatic::new(*key).slot([0.0; 3], X)));
     let mut level = street();
-    level.add_static(StaticObject::new("inn 2"));
+    level.add_static(NewStatic::new("inn 2"));
     let mut other = Game::with(level, "", &Settings::lockstep());
     let loaded = other.world.load(&game.world.save(b"")).unwrap();
     assert_eq!(adjustments(&loaded), [(StaticReplaced, ObjectId::NULL, "inn 2"), (Restarted, guard, "")]);

@@ -77,7 +77,7 @@ pub fn baked(geometry: &Geometry) -> LevelBuilder {
 }
 
 pub fn survey(level: &LevelBuilder) -> World {
-    World::survey(&Host::default(), &level.build(&Host::default(), |_| {}).unwrap()).unwrap()
+    World::for_tools(&Host::default(), &level.build(&Host::default(), |_| {}).unwrap()).unwrap()
 }
 
 pub fn cost(world: &World, from: [f32; 3], to: [f32; 3]) -> Option<f32> {

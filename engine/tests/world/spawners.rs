@@ -12,9 +12,9 @@ pub fn spawner(key: &str, what: &str, x: f32) -> Marker {
 }
 
 pub fn spawned(game: &Game, key: &str) -> Vec<ObjectId> {
-    let mut search = Search::default();
+    let mut search = ObjectFilter::default();
     search.spawner = Some(key);
-    game.world.search(&search).unwrap()
+    game.world.find_objects(&search).unwrap()
 }
 
 fn camp(rules: &str) -> Game {
@@ -113,7 +113,7 @@ fn one_that_hibernates_holds_nothing_and_stays_put_until_a_viewer_comes() {
 fn a_hard_group_follows_its_leader_shares_its_need_and_ends_with_its_death() {
     for viewer in [400.0, 9000.0] {
         let mut level = street();
-        let slots = (0..3).fold(StaticObject::new("hall").label("pew"), |hall, nth| {
+        let slots = (0..3).fold(NewStatic::new("hall").label("pew"), |hall, nth| {
             hall.slot([500.0 + nth as f32, 0.0, 1.0], [1.0, 0.0, 0.0])
         });
         level.add_static(slots);
@@ -178,7 +178,7 @@ fn a_full_cell_keeps_out_no_mandatory_member_and_a_mount_that_vanished_alone_com
 #[test]
 fn a_group_keeps_together_through_a_skip_and_its_leader_waits_for_one_that_cannot_catch_up() {
     let mut level = street();
-    level.add_static(StaticObject::new("far").label("shrine").slot([990.0, 0.0, 1.0], [1.0, 0.0, 0.0]));
+    level.add_static(NewStatic::new("far").label("shrine").slot([990.0, 0.0, 1.0], [1.0, 0.0, 0.0]));
     let content = "[types]\nabbot.needs = ['pray']\nslow = { walk_speed = 1, run_speed = 1 }\n\
         [spawners.order]\nmembers = [{ type = 'abbot' }, { type = 'slow' }]\ngroup = true";
     let mut game = Game::with(level, content, &Settings::lockstep());
@@ -197,7 +197,7 @@ fn a_member_leaves_a_soft_group_for_a_need_of_its_own_and_does_not_wait_on_a_lea
     for (keys, own) in [("", "'pray', 'nap'"), ("far = 'hibernates'", "'pray'")] {
         let mut level = street();
         for x in [100.0, 450.0] {
-            let shrine = StaticObject::new(x.to_string()).label("shrine").label("bed");
+            let shrine = NewStatic::new(x.to_string()).label("shrine").label("bed");
             level.add_static(
                 (0..3).fold(shrine, |shrine, nth| shrine.slot([x + nth as f32, 0.0, 1.0], [1.0, 0.0, 0.0])),
             );

@@ -12,7 +12,7 @@ fn road() -> Level {
 
 fn settings(level: &Level) -> Settings {
     let mut settings = Settings::lockstep();
-    settings.navmesh_memory = World::survey(&Host::default(), level).unwrap().memory().navmesh / 3;
+    settings.navmesh_memory = World::for_tools(&Host::default(), level).unwrap().memory().navmesh / 3;
     settings
 }
 
@@ -66,7 +66,7 @@ fn a_host_that_streams_late_can_save_and_replay() {
     [&mut game, &mut resumed].into_iter().for_each(|game| play(game, walker, 260));
     assert!(resumed.world.hash() == game.world.hash() && game.count(EventKind::Arrived) == 1);
 
-    let mut replay = Replay::new(game.world.take_recording().to_vec(), &host).unwrap();
+    let mut replay = Replay::open(game.world.take_recording().to_vec(), &host).unwrap();
     while replay.step().unwrap() {}
     assert_eq!(replay.world().hash(), game.world.hash());
 }

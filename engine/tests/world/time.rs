@@ -9,7 +9,7 @@ fn town() -> Game {
     let mut level = street();
     for (nth, label) in ["bed", "table", "workplace", "stall", "bench"].repeat(45).into_iter().enumerate() {
         level.add_static(
-            StaticObject::new(nth.to_string()).label(label).slot([50.0 + 4.0 * nth as f32, 0.0, 1.0], [1.0, 0.0, 0.0]),
+            NewStatic::new(nth.to_string()).label(label).slot([50.0 + 4.0 * nth as f32, 0.0, 1.0], [1.0, 0.0, 0.0]),
         );
     }
     let mut game = Game::with(level, "", &Settings::lockstep());
@@ -67,18 +67,18 @@ fn a_skip_of_hours_releases_the_bodies_and_finds_everyone_in_bed() {
 #[test]
 fn a_skip_takes_a_traveller_as_far_as_it_would_have_come_and_tells_its_quest() {
     let mut game = Game::new("[types.page]");
-    let (page, mut goal) = (game.create("page", 0.0), Goal::new(game.name("travel")));
+    let (page, mut goal) = (game.create("page", 0.0), QuestGoal::new(game.name("travel")));
     goal.position = Some([990.0, 0.0, 0.0]);
-    game.world.acquire(page, 1).unwrap();
-    game.world.push_goal(page, &goal).unwrap();
+    game.world.quest_acquire(page, 1).unwrap();
+    game.world.quest_push_goal(page, &goal).unwrap();
     game.play(1.0);
     game.world.start_recording(1);
     game.world.skip(400.0).unwrap();
     assert!((500.0..620.0).contains(&game.object(page).position[0]), "{:?}", game.object(page));
     game.world.skip(500.0).unwrap();
     game.play(0.1);
-    assert_eq!((game.count(EventKind::GoalDone), game.object(page).position[0]), (1, 990.0));
-    let mut replay = Replay::new(game.world.take_recording().to_vec(), &Host::default()).unwrap();
+    assert_eq!((game.count(EventKind::QuestGoalDone), game.object(page).position[0]), (1, 990.0));
+    let mut replay = Replay::open(game.world.take_recording().to_vec(), &Host::default()).unwrap();
     while replay.step().unwrap() {}
     assert_eq!(replay.world().hash(), game.world.hash());
     assert!(game.world.skip(f32::NAN).is_err() && game.world.pre_roll(101).is_err());
@@ -111,6 +111,6 @@ fn nothing_moves_in_a_pause_and_fast_travel_fills_the_new_place_within_a_second(
     game.viewers[0][0] = 500.0;
     game.play(1.0);
     let near: Vec<_> = all(&game).into_iter().filter(|object| (object.position[0] - 500.0).abs() < 79.0).collect();
-    assert!(near.len() > 5 && near.iter().all(|object| object.presence == Presence::REAL));
+    assert!(near.len() > 5 && near.iter().all(|object| object.presence == Presence::Real));
     assert_sound(&mut game);
 }

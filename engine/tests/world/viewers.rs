@@ -19,10 +19,10 @@ fn the_most_important_are_real_first_and_a_quest_adds_to_that() {
         .map(|(name, x)| game.create(name, x));
     let real = |game: &mut Game| {
         game.play(0.2);
-        all.map(|id| u8::from(game.presence(id) == Presence::REAL))
+        all.map(|id| u8::from(game.presence(id) == Presence::Real))
     };
     assert_eq!(real(&mut game), [1, 0, 1, 0, 0]);
-    game.world.acquire(all[3], 1).unwrap();
+    game.world.quest_acquire(all[3], 1).unwrap();
     assert_eq!(real(&mut game), [0, 0, 1, 1, 0]);
 }
 
@@ -35,7 +35,7 @@ fn each_viewer_has_an_equal_share_of_each_cap_and_what_one_cannot_use_goes_to_th
     game.play(0.5);
     let counts =
         |presence| crowds.each_ref().map(|crowd| crowd.iter().filter(|&&id| game.presence(id) == presence).count());
-    assert_eq!([counts(Presence::REAL), counts(Presence::BULK)], [[5, 5, 2], [5, 5, 0]]);
+    assert_eq!([counts(Presence::Real), counts(Presence::Bulk)], [[5, 5, 2], [5, 5, 0]]);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn each_viewer_with_an_id_hears_who_enters_and_leaves_its_range() {
 #[test]
 fn the_bulk_range_grows_with_size_from_250_metres_to_2_kilometres() {
     for (size, range) in [(1.2, 250.0), (4.0, 800.0), (30.0, 2000.0)] {
-        for (x, presence) in [(range - 1.0, Presence::BULK), (range + 1.0, Presence::VIRTUAL)] {
+        for (x, presence) in [(range - 1.0, Presence::Bulk), (range + 1.0, Presence::Virtual)] {
             let mut game = Game::new(&format!("[types.thing]\nsize = {size}"));
             game.viewers[0][0] = -x;
             let thing = game.create("thing", 0.0);

@@ -209,7 +209,9 @@ fn a_flier_takes_off_crosses_in_clear_air_and_lands_on_the_mesh() {
     let (points, end) = track(&mut game, bird, 60.0);
     let moves: Vec<_> =
         points.windows(2).map(|pair| [pair[0], pair[1]].map(|point| (point + Vec3::Y * 0.3).into())).collect();
-    assert!(end.kind == EventKind::Arrived && !game.world.test_lines(Line::Sight, &moves).unwrap().contains(&false));
+    assert!(
+        end.kind == EventKind::Arrived && !game.world.test_lines(LineKind::Sight, &moves).unwrap().contains(&false)
+    );
     assert!(points[points.len() - 1].distance(Vec3::new(110.0, 0.0, 10.0)) < 0.3 && !game.intent(bird).unwrap().flying);
 }
 
@@ -236,7 +238,7 @@ fn one_that_is_not_real_goes_straight_across_a_polygon_and_takes_diagonals_over_
     for (goal, seconds) in goals.into_iter().zip([3.0, 95.0]) {
         game.world.send(walker, &Errand::new(goal)).unwrap();
         game.play(seconds);
-        assert_eq!((game.presence(walker), game.object(walker).position), (Presence::BULK, goal));
+        assert_eq!((game.presence(walker), game.object(walker).position), (Presence::Bulk, goal));
     }
 }
 

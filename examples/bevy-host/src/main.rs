@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use populace::{
     CommandId, CommandKind, Content, Host, Input, Job, LevelBuilder, NewObject, Outcome, OutcomeKind, Pose, RayAnswer,
-    Settings, StaticObject,
+    Settings, NewStatic,
 };
 
 const STEP: f32 = 1.0 / 60.0;
@@ -45,7 +45,7 @@ fn step(
     let poses: Vec<_> = bodies.iter().map(|body| body.0).collect();
     let viewers: Vec<_> = players.iter().map(|body| populace::Viewer::new(body.0.position)).collect();
     let mut input = Input::new(STEP);
-    (input.viewers, input.poses, input.outcomes, input.answers) =
+    (input.viewers, input.poses, input.outcomes, input.ray_answers) =
         (&viewers, &poses, &replies.outcomes, &replies.answers);
     let output = npcs.0.step(&input)?;
     replies.outcomes.clear();
@@ -106,7 +106,7 @@ fn street() -> LevelBuilder {
     level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     for table in 0..10 {
         let seat = [50.0 + table as f32 * 5.0, 0.0, 1.0];
-        level.add_static(StaticObject::new(format!("table-{table}")).label("table").slot(seat, [0.0, 0.0, 1.0]));
+        level.add_static(NewStatic::new(format!("table-{table}")).label("table").slot(seat, [0.0, 0.0, 1.0]));
     }
     level
 }

@@ -244,6 +244,7 @@ impl Kernel for InRange<'_> {
                     row: row as u32,
                     viewer: numbers[row % L::WIDTH] as u32,
                 };
+                objects.prefetch_presence(vector * L::WIDTH + inside.trailing_zeros() as usize);
                 found.extend(rows_of(inside, vector * L::WIDTH, all.end).map(each));
             }
         }

@@ -1,33 +1,31 @@
 //! Who is in view, and how much of each real object the host need show.
 
-use populace_core::{ObjectId, code, flat};
+use populace_core::{ObjectId, flat, worded};
 
 use super::{Presences, STICKINESS};
-use crate::{Control, Population, Setting};
+use crate::{Control, Objects, Population, Setting};
 
 /// Stands for whether an object is visible, until the host has been told.
 pub(super) const UNTOLD: u8 = 2;
 
-code! {
+worded! {
     /// How much of a real object the host need show.
-    pub struct Detail {
+    #[derive(PartialOrd, Ord, Hash)]
+    pub enum Detail {
         /// Bulk animation will do.
-        LOW = 0,
+        Low = "low",
         /// It can do without its finer components.
-        MEDIUM = 1,
+        Medium = "medium",
         /// All of it.
-        HIGH = 2,
+        High = "high",
     }
 }
 
-impl Detail {
-    /// `low`, `medium` or `high`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::HIGH => "high",
-            Self::MEDIUM => "medium",
-            _ => "low",
-        }
+impl Objects {
+    /// The level of detail of the object in `row`, as of when it was last real.
+    #[inline]
+    pub fn detail_of(&self, row: usize) -> Detail {
+        Detail::ALL[usize::from(self.detail[row])]
     }
 }
 
@@ -70,33 +68,29 @@ impl Presences {
         self.ranks.clear();
         self.ranks.extend(self.real.iter().map(|&row| {
             let (at, objects) = (row as usize, &population.objects);
-            let held = if objects.visible[at] == UNTOLD {
-                0
-            } else {
-                u8::from(objects.detail[at] >= Detail::MEDIUM) + u8::from(objects.detail[at] == Detail::HIGH)
-            };
+            let held = if objects.visible[at] == UNTOLD { 0 } else { objects.detail[at] };
             let distance = population.viewer_distance(objects.position(at))
                 / [1.0, STICKINESS, STICKINESS * STICKINESS][usize::from(held)];
             u64::from(!is_visible(population, at)) << 63 | u64::from(distance.to_bits()) << 32 | u64::from(row)
         }));
         self.ranks.sort_unstable();
         let rules = setting.rules.detail;
-        let mut levels = [(Detail::HIGH, rules.high), (Detail::MEDIUM, rules.medium)];
+        let mut levels = [(Detail::High, rules.high), (Detail::Medium, rules.medium)];
         for &rank in &self.ranks {
             let (row, visible) = (rank as u32 as usize, rank >> 63 == 0);
             let (distance, objects) =
                 (population.viewer_distance(population.objects.position(row)), &mut population.objects);
-            let before = (objects.visible[row] != UNTOLD).then_some(objects.detail[row]);
+            let before = (objects.visible[row] != UNTOLD).then(|| objects.detail_of(row));
             let level = levels.iter_mut().find(|(detail, limits)| {
                 let slack = if before >= Some(*detail) { STICKINESS } else { 1.0 };
                 limits.quota != Some(0) && limits.within.is_none_or(|within| distance <= within.0 * slack)
             });
-            let detail = level.map_or(Detail::LOW, |(detail, limits)| {
+            let detail = level.map_or(Detail::Low, |(detail, limits)| {
                 limits.quota = limits.quota.map(|left| left - 1);
                 *detail
             });
             if (before, objects.visible[row]) != (Some(detail), visible.into()) {
-                (objects.detail[row], objects.visible[row]) = (detail, visible.into());
+                (objects.detail[row], objects.visible[row]) = (detail as u8, visible.into());
                 changes.push(DetailChange {
                     user_data: objects.user_data[row],
                     object: population.id(row),

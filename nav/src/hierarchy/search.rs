@@ -32,6 +32,8 @@ pub(super) struct Climb<'a> {
     pub(super) places: &'a mut [u32],
     /// The final cost to each own node.
     pub(super) own: &'a mut [u32],
+    /// How many arcs it has relaxed, in all of its searches.
+    relaxed: usize,
 }
 
 /// Where the climbs meet: the cost, each one's step, and the place in that front.
@@ -62,6 +64,7 @@ impl<'a> Search<'a> {
                 len: 0,
                 places: &mut places[aligned..],
                 own: arena.alloc_slice_fill_copy(fronts.height.own, 0),
+                relaxed: 0,
             }
         });
         let unpacker = Unpacker::new(costs.splits(), limit, 2 * fronts.height.own, arena);
@@ -72,6 +75,11 @@ impl<'a> Search<'a> {
         let height = fronts.height;
         let climb = (height.places + height.own + 2 * MAX_WIDTH) * size_of::<u32>() + height.fronts * size_of::<Step>();
         2 * climb + Unpacker::bytes(limit, 2 * height.own)
+    }
+
+    /// How many arcs it has relaxed so far.
+    pub fn relaxed(&self) -> usize {
+        self.climbs[UP].relaxed + self.climbs[DOWN].relaxed
     }
 
     /// The cost of the cheapest route, if there is one below 2³¹ − 1.
@@ -129,6 +137,13 @@ impl<'a> Search<'a> {
             return None;
         }
         self.simd.run(Meet { boundaries: &self.fronts.boundaries, climbs: &mut self.climbs, shared })
+    }
+}
+
+impl Fronts {
+    #[inline]
+    pub(crate) fn prefetch(&self, node: u32) {
+        prefetch(&self.homes, node as usize);
     }
 }
 
@@ -192,10 +207,11 @@ impl Climb<'_> {
         let Step { front, places, own, .. } = self.steps[step];
         let places = &mut self.places[places..][..front.size().next_multiple_of(L::WIDTH)];
         // Where the row would start in `arcs`, if it had a column for every place.
-        let mut origin = front.arcs().start - 1;
+        let (mut origin, mut relaxed) = (front.arcs().start - 1, 0);
         for (row, own) in self.own[own..][..front.own()].iter_mut().enumerate() {
             *own = places[row];
             if *own < bound {
+                relaxed += front.size() - row - 1;
                 let (start, cost) = ((row + 1) / L::WIDTH * L::WIDTH, lanes.splat_u32(*own));
                 let arcs = self.arcs[origin + start..origin + places.len()].chunks_exact(L::WIDTH);
                 for (places, arcs) in places[start..].chunks_exact_mut(L::WIDTH).zip(arcs) {
@@ -204,6 +220,7 @@ impl Climb<'_> {
             }
             origin = (origin + front.size()).wrapping_sub(row + 2);
         }
+        self.relaxed += relaxed;
     }
 
     /// Starts the parent's front with the costs of this one's boundary. Returns the least of them.

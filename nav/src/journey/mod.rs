@@ -195,6 +195,15 @@ impl Journey {
             && routing.network().nearest(self.goal).is_some_and(|node| 2.0 * distance(node) < distance(self.goal_node))
     }
 
+    /// Asks for the positions of the nodes that it would pass next.
+    #[inline]
+    pub fn prefetch(&self, routing: &Routing, window: &Window) {
+        let ahead = window.iter().skip(self.next.into()).take(self.ahead().min(6)).map(|hop| hop.node());
+        for node in ahead.chain([self.node]).filter(|_| self.is_moving()) {
+            populace_core::lanes::prefetch(routing.network().positions(), node as usize);
+        }
+    }
+
     /// Where it will stop: at its goal, or at the place that it makes do with.
     #[inline]
     pub fn end(&self, routing: &Routing) -> Vec3 {

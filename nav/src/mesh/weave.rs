@@ -35,11 +35,11 @@ impl Outline {
     /// Whether its numbers can be used in the tile at `cell`.
     pub fn is_sound(&self, cell: IVec2) -> bool {
         let is_inside =
-            |corner: &Vec2| (*corner - tile_corner(cell) - TILE / 2.0).abs().max_element() <= TILE / 2.0 + 0.1;
+            |corner: &Vec2| (*corner - tile_corner(cell) - TILE / 2.0).abs().cmple(Vec2::splat(TILE / 2.0 + 0.1)).all();
         let [columns, rows] = self.relief.size.map(usize::from);
         (3..=256).contains(&self.corners.len())
             && self.corners.iter().all(is_inside)
-            && sides(&self.corners).all(|(a, b)| a != b)
+            && sides(&self.corners).all(|(a, b)| a.distance(*b) > 0.0)
             && self.plane.iter().all(|number| number.abs() < 1e7)
             && self.relief.heights.len() == columns * rows
             && (columns == 0 || columns.min(rows) > 1)

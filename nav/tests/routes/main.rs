@@ -142,3 +142,9 @@ fn the_nearest_node_is_found_from_anywhere() {
         assert_eq!(positions[network.nearest(query).unwrap() as usize].distance(query), nearest);
     }
 }
+
+/// Such a network often costs the same each way at first, and no longer when a one-way gate changes.
+#[test]
+fn routes_are_cheapest_where_the_only_links_are_one_way_gates() {
+    (0..600).for_each(|seed| check_through_changes(2 + seed as usize % 2, 0, 1, seed));
+}

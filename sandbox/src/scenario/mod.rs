@@ -2,6 +2,7 @@
 
 mod blocks;
 mod format;
+mod pair;
 mod rulebook;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use populace::{Problem, Source};
 use toml::Spanned;
 
 pub(crate) use format::*;
+pub(crate) use pair::Pair;
 pub(crate) use rulebook::*;
 
 use crate::{Error, read};
@@ -113,7 +115,7 @@ impl Scenario {
     /// Reads a scenario whose paths are relative to `folder`.
     pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
         let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
-        if let Some(list) = format::ambiguous_list(source.text()) {
+        if let Some(list) = pair::ambiguous_list(source.text()) {
             let cause = "some commas here have a space after them and some do not, so one may be a decimal comma";
             return Err(source.problem_in(list, cause).into());
         }

@@ -12,7 +12,7 @@ use crate::{Error, any_index, on_map, sites};
 impl Terrain {
     /// Its sites lie where covers are, in the part of it that has the most of those.
     pub(crate) fn of_level(level: &Level, seed: u64) -> Result<Self, Error> {
-        let (survey, random) = (World::survey(&Host::default(), level)?, &mut Rng::with_seed(seed));
+        let (survey, random) = (World::for_tools(&Host::default(), level)?, &mut Rng::with_seed(seed));
         let mut places: Vec<Position> =
             survey.positions([0.0; 3], f32::MAX)?.into_iter().filter(|place| !place.player_only).collect();
         let nodes =

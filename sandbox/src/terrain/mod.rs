@@ -8,7 +8,8 @@ mod water;
 
 use fastrand::Rng;
 use glam::{Vec2, Vec3};
-use populace::{Bake, Geometry, GridMap, Host, LevelBuilder, Travel, Way, World};
+use populace::internal::GridMap;
+use populace::{Bake, Geometry, Host, LevelBuilder, Travel, Way, World};
 
 use crate::scenario::Navmesh;
 use crate::sites::{self, Site, SiteKind};
@@ -163,7 +164,7 @@ impl Terrain {
     /// Whether nothing stops a look from one point to another.
     pub(crate) fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
         match &self.survey {
-            Some(survey) => survey.test_lines(populace::Line::Sight, &[[from, to]]).is_ok_and(|clear| clear[0]),
+            Some(survey) => survey.test_lines(populace::LineKind::Sight, &[[from, to]]).is_ok_and(|clear| clear[0]),
             None => self.walls.is_clear(on_map(from), on_map(to)),
         }
     }

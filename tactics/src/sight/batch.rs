@@ -12,7 +12,7 @@ use populace_core::lanes::{Kernel, Lanes, Simd, prefetch};
 use populace_core::{TilesAlong, flat};
 use populace_nav::mesh::Atlas;
 
-use super::{LEAF, Leaf, Line, Node, STACK, Tree, WIDE};
+use super::{LEAF, Leaf, LineKind, Node, STACK, Tree, WIDE};
 
 /// How many segments take turns.
 const TURNS: usize = 32;
@@ -22,7 +22,7 @@ pub fn test_segments(
     simd: Simd,
     atlas: &Atlas,
     trees: &[Tree],
-    line: Line,
+    line: LineKind,
     segments: &[[Vec3; 2]],
     clear: &mut [bool],
 ) {
@@ -32,7 +32,7 @@ pub fn test_segments(
 struct Batch<'a> {
     atlas: &'a Atlas,
     trees: &'a [Tree],
-    line: Line,
+    line: LineKind,
     segments: &'a [[Vec3; 2]],
     clear: &'a mut [bool],
 }

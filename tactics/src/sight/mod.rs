@@ -21,7 +21,7 @@ const STACK: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
 #[non_exhaustive]
-pub enum Line {
+pub enum LineKind {
     /// A look, which passes through glass.
     Sight,
     /// A shot, which passes through a bush.
@@ -33,7 +33,7 @@ pub enum Line {
 pub struct Occluder {
     /// Its corners.
     pub corners: [Vec3; 3],
-    /// Whether it stops each kind of [`Line`].
+    /// Whether it stops each kind of [`LineKind`].
     pub stops: [bool; 2],
 }
 

@@ -11,7 +11,7 @@ pub(crate) type Placement = ([f32; 3], [f32; 3]);
 
 /// Something that NPCs use to meet a need, such as a bed, a stall or a patrol route.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StaticObject {
+pub struct NewStatic {
     pub(crate) key: String,
     type_name: String,
     labels: Vec<String>,
@@ -21,7 +21,7 @@ pub struct StaticObject {
     pub(super) circuit: bool,
 }
 
-impl StaticObject {
+impl NewStatic {
     /// An object with no labels and no slots. `key` is a name or a GUID that no other in the level has.
     pub fn new(key: impl Into<String>) -> Self {
         Self {
@@ -91,7 +91,7 @@ impl StaticObject {
     }
 
     /// Checks one that is in our space, and gives it in the form that a level is built from.
-    pub(crate) fn checked(&self) -> Result<populace_meta::StaticObject, Error> {
+    pub(crate) fn checked(&self) -> Result<populace_meta::NewStatic, Error> {
         let Self { key, type_name, labels, slots, entries, circuit } = self.clone();
         let slots: Vec<_> =
             slots.into_iter().map(check_placement).collect::<Result<_, _>>().map_err(|e| self.invalid(e))?;
@@ -101,7 +101,7 @@ impl StaticObject {
         };
         let entries = entries.into_iter().map(entry).collect::<Result<_, _>>()?;
         let type_name = if type_name.is_empty() { labels.first().cloned().unwrap_or_default() } else { type_name };
-        Ok(populace_meta::StaticObject { key, type_name, labels, slots, entries, circuit })
+        Ok(populace_meta::NewStatic { key, type_name, labels, slots, entries, circuit })
     }
 }
 

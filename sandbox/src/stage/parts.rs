@@ -1,133 +1,22 @@
-//! Setting a scenario up: its content and its level, from which any number of runs can start.
+//! The content, the terrain and the static objects that a scenario stands for.
 
+use super::Overrides;
+use crate::scenario::{GateEntry, Pair, RoadEntry, StaticEntry};
+use crate::{Error, Scenario, Terrain, on_ground, read};
+use glam::{Vec2, Vec3};
+use populace::internal::GridMap;
+use populace::{
+    Bake, Content, Direction, Gate, Host, Import, Level, LevelBuilder, Marker, MarkerKind, NewStatic, Source, Travel,
+    Way,
+};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-
-use fastrand::Rng;
-use glam::{Vec2, Vec3};
-use populace::{
-    Bake, Content, Direction, Gate, GridMap, Host, Import, Level, LevelBuilder, Marker, MarkerKind, Name, Source,
-    StaticObject, Travel, Way,
-};
-use serde::{Deserialize, Serialize};
 use toml::Spanned;
-
-use crate::scenario::{GateEntry, Pair, RoadEntry, StaticEntry};
-use crate::{Error, Scenario, Terrain, on_ground, populate, read};
 
 /// The most objects that a scenario can be populated with.
 const MAX_POPULATION: usize = 8_000_000;
 /// The side of the largest level, in metres.
 const MAX_EXTENT: f32 = 16_384.0;
-
-/// What the command line changes about a scenario.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Overrides {
-    /// Another seed.
-    pub seed: Option<u64>,
-    /// Another number of dynamic objects. The static ones scale with it.
-    pub population: Option<usize>,
-    /// A `.map`, a mesh or a baked level to play on instead.
-    pub level: Option<PathBuf>,
-    /// Metres for a cell of a map.
-    pub cell_size: Option<f32>,
-}
-
-/// A scenario with its content compiled and its level built.
-pub struct Stage {
-    pub(crate) scenario: Scenario,
-    pub(crate) terrain: Terrain,
-    pub(crate) seed: u64,
-    /// The number of dynamic objects to populate it with.
-    pub(crate) population: usize,
-    /// Whether its level and population are the scenario's own.
-    pub(crate) as_written: bool,
-    pub(crate) overrides: Overrides,
-    /// What the level was built from, if it has pieces to add.
-    pub(crate) parts: LevelBuilder,
-    /// The static objects to add to each world, if the level was baked already.
-    pub(crate) statics: Vec<StaticObject>,
-    /// The content.
-    pub content: Content,
-    /// The level.
-    pub level: Level,
-}
-
-impl Stage {
-    /// Sets `scenario` up, on this many threads. `progress` hears of the share that is done.
-    pub fn new(
-        mut scenario: Scenario,
-        overrides: &Overrides,
-        threads: usize,
-        mut progress: impl FnMut(f32),
-    ) -> Result<Self, Error> {
-        let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
-        scenario.population = overrides.population;
-        let content = Content::parse(&scenario.sources()?)?;
-        let (host, (mut population, mut statics)) = (&Host::with_threads(threads), scenario.population(overrides)?);
-        let baked = scenario.baked_level(overrides, host, |share| progress(0.9 * share))?;
-        let terrain =
-            baked.as_ref().map_or_else(|| scenario.terrain(overrides, seed), |level| Terrain::of_level(level, seed))?;
-        if baked.is_some() && overrides.population.is_none() && terrain.room() < population {
-            (population, statics) = (terrain.room(), statics * terrain.room() / population);
-        }
-
-        let (mut parts, mut objects, random) = (
-            terrain.to_level(host, |share| progress(0.05 + 0.5 * share))?,
-            scenario.statics(&terrain)?,
-            &mut Rng::with_seed(!seed),
-        );
-        scenario.place(&terrain, &mut parts)?;
-        if let Some(populate) = &scenario.file.populate {
-            populate::add_covers(&mut parts, &terrain, random);
-            objects.extend(populate::statics(&terrain, &populate.get_ref().labels, statics, random));
-            let volumes = populate::markers(&terrain, &populate.get_ref().volumes, (MarkerKind::Volume, 1.0), random);
-            volumes.into_iter().for_each(|(_, marker)| parts.add_marker(marker));
-        }
-        let later = if baked.is_some() { std::mem::take(&mut objects) } else { Vec::new() };
-        objects.into_iter().for_each(|object| _ = parts.add_static(object));
-        let level = baked.map_or_else(|| parts.build(host, |share| progress(0.55 + 0.45 * share)), Ok)?;
-        let parts = if scenario.file.pieces.is_empty() { LevelBuilder::new() } else { parts };
-        let as_written = overrides.level.is_none() && overrides.population.is_none() && overrides.cell_size.is_none();
-        let stage = Self {
-            scenario,
-            terrain,
-            seed,
-            population,
-            as_written,
-            overrides: overrides.clone(),
-            parts,
-            statics: later,
-            content,
-            level,
-        };
-        let volumes = &stage.scenario.file.volumes;
-        volumes.iter().try_for_each(|volume| stage.name(&stage.content, &volume.kind).map(drop))?;
-        crate::script::check(&stage).and(crate::rules::check(&stage)).map(|()| stage)
-    }
-
-    /// How many static objects a run starts with.
-    pub fn statics(&self) -> usize {
-        self.level.statics() + self.statics.len()
-    }
-
-    /// The name that `content` has for some text of the scenario.
-    pub(crate) fn name(&self, content: &Content, text: &Spanned<String>) -> Result<Name, Error> {
-        let unknown =
-            || self.scenario.problem(text, format!("nothing in content is called `{}`", text.get_ref())).into();
-        content.name(text.get_ref()).ok_or_else(unknown)
-    }
-
-    /// The seed of its runs.
-    pub fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    /// The scenario.
-    pub fn scenario(&self) -> &Scenario {
-        &self.scenario
-    }
-}
 
 impl Scenario {
     /// The stock content, then the scenario's files, and then its own text.
@@ -184,7 +73,7 @@ impl Scenario {
     }
 
     /// How many dynamic and static objects to populate it with.
-    fn population(&self, overrides: &Overrides) -> Result<(usize, usize), Error> {
+    pub(super) fn population(&self, overrides: &Overrides) -> Result<(usize, usize), Error> {
         let Some(populate) = &self.file.populate else {
             let refusal = || Error::Request(format!("--population: {} has no [populate] table", self.source.name()));
             return overrides.population.map_or(Ok((0, 0)), |_| Err(refusal()));
@@ -201,7 +90,7 @@ impl Scenario {
     }
 
     /// The level that is played, if that comes from a file which is no `.map`. A mesh is baked with the defaults.
-    fn baked_level(
+    pub(super) fn baked_level(
         &self,
         overrides: &Overrides,
         host: &Host,
@@ -243,7 +132,7 @@ impl Scenario {
         Level::from_bytes(&bytes).map(Some).map_err(|error| Error::Request(format!("{}: {error}", path.display())))
     }
 
-    fn terrain(&self, overrides: &Overrides, seed: u64) -> Result<Terrain, Error> {
+    pub(super) fn terrain(&self, overrides: &Overrides, seed: u64) -> Result<Terrain, Error> {
         let level = self.file.level.get_ref();
         if let (None, Some(side), false, None, None) =
             (&overrides.level, level.field, level.generate, &level.map, &level.rows)
@@ -299,7 +188,7 @@ impl Scenario {
     }
 
     /// The static objects that the scenario lists.
-    fn statics(&self, terrain: &Terrain) -> Result<Vec<StaticObject>, Error> {
+    pub(super) fn statics(&self, terrain: &Terrain) -> Result<Vec<NewStatic>, Error> {
         let mut keys = std::collections::BTreeSet::new();
         let object = |entry: &StaticEntry| match keys.insert(entry.key.get_ref().clone()) {
             true => self.static_object(terrain, entry),
@@ -309,7 +198,7 @@ impl Scenario {
     }
 
     /// Adds the roads, gates, volumes and covers that the scenario lists.
-    fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
+    pub(super) fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
         self.lay(terrain, level, &self.file.roads, &self.file.gates)?;
         for entry in &self.file.volumes {
             let mut marker = Marker::new(&entry.key, MarkerKind::Volume, entry.kind.get_ref(), entry.at.point().into());
@@ -361,8 +250,8 @@ impl Scenario {
             .spots)
     }
 
-    pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<StaticObject, Error> {
-        let mut object = entry.labels.iter().fold(StaticObject::new(entry.key.get_ref()), StaticObject::label);
+    pub(crate) fn static_object(&self, terrain: &Terrain, entry: &StaticEntry) -> Result<NewStatic, Error> {
+        let mut object = entry.labels.iter().fold(NewStatic::new(entry.key.get_ref()), NewStatic::label);
         for slot in &entry.slots {
             object = object.slot(self.station_place(terrain, slot)?.into(), self.facing(entry.facing.as_ref())?);
             for point in &entry.entries {
