@@ -277,6 +277,12 @@ impl Agents {
         }
     }
 
+    /// The target of the NPC in `seat`, or null.
+    pub fn target_of(&self, population: &Population, seat: usize) -> ObjectId {
+        let target = self.brains.contacts[seat][0].if_known().map(|contact| contact.object);
+        target.filter(|&target| population.ids.row(target).is_some()).unwrap_or_default()
+    }
+
     /// How many tokens and covers are held, and how many rays, position queries, plans and commands are open.
     pub fn holdings(&self) -> (usize, usize) {
         (self.claims.held(), self.queues().iter().sum())

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Action, PARAMETERS, Parameter};
 
 /// The kinds of [`Command`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, NoUninit, CheckedBitPattern)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum CommandKind {
@@ -79,7 +79,7 @@ pub struct Command {
     /// The static object in whose slot it is played, or `NO_PLACE`. If there is one, `position` and `facing` are the
     /// slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
     pub place: u32,
-    /// Its parameters, in the order of their names.
+    /// Its parameters. Find each [by its name](Self::parameter).
     pub parameters: [Parameter; PARAMETERS],
     /// The degrees from one side of a telegraph to the other, or zero for all round.
     pub angle: f32,
@@ -89,6 +89,11 @@ pub struct Command {
 }
 
 impl Command {
+    /// The parameter with this name, if its action has it.
+    pub fn parameter(&self, name: Name) -> Option<Parameter> {
+        self.parameters.into_iter().find(|parameter| parameter.name == name && !name.is_empty())
+    }
+
     pub(crate) fn new(kind: CommandKind, object: ObjectId, name: Name, position: Vec3, facing: Vec3) -> Self {
         let (id, target, position, facing) = (CommandId::NULL, ObjectId::NULL, position.into(), facing.into());
         Self {
@@ -135,7 +140,7 @@ impl Command {
 }
 
 /// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum OutcomeKind {
@@ -148,7 +153,7 @@ pub enum OutcomeKind {
 }
 
 /// The host's report on a command, in any later frame. One that comes too late, or twice, is skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Outcome {

@@ -19,7 +19,7 @@ pub(crate) const TASKS: [[&str; 3]; 20] = [
     [
         "go_to",
         "`label` or `subject`, `beyond`, `avoid_target`, `or_nearest`",
-        "Goes to the nearest slot with that label, or to that subject. `avoid_target = { radius = 8, cost = 20 }` makes the way past its target dearer",
+        "Goes to the nearest slot with that label, or to that subject. `avoid_target = { radius = 8, factor = 20 }` makes the way past its target dearer",
     ],
     [
         "visit",

@@ -114,6 +114,11 @@ pub struct Library {
 }
 
 impl Library {
+    /// The place of a parameter among those of a stimulus.
+    pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
+        self.stimuli.iter().find(|kind| kind.name == stimulus)?.parameters.iter().position(|it| it.0 == parameter)
+    }
+
     /// Takes the minds of all types.
     pub fn set_minds(&mut self, minds: Vec<Mind>) {
         for tree in minds.iter().map(|mind| mind.tree).collect::<Vec<_>>() {

@@ -42,7 +42,7 @@ pub struct Ray {
 }
 
 /// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is skipped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct RayAnswer {

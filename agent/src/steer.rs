@@ -27,7 +27,7 @@ pub(crate) fn reaches_corner(metres: f32, speed: f32) -> bool {
 }
 
 /// How fast a body should go.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum Gait {

@@ -33,7 +33,8 @@ pub struct Stimulus {
     pub facing: [f32; 3],
     /// Zero stands for all round.
     pub angle: f32,
-    /// Its parameters in the order of their names, unless they are the defaults.
+    /// Its parameters, in the places that `Content::stimulus_parameter` gives. NaN stands for the default of one, and
+    /// `None` for those of all.
     pub parameters: Option<[f32; PARAMETERS]>,
 }
 
@@ -274,6 +275,7 @@ impl Agents {
         let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
         for (nth, (_, kind, default)) in kind.parameters.iter().enumerate() {
             memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth]) {
+                value if value.is_nan() => *default,
                 value if !value.is_finite() => return Err(Fault::NotFinite),
                 value if !kind.has(value) => return Err(Fault::OutOfRange),
                 value => value + 0.0,

@@ -16,3 +16,9 @@ target_link_libraries(minimal PRIVATE populace::shared)
 add_executable(engine engine.cpp)
 set_target_properties(engine PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_link_libraries(engine PRIVATE populace::populace Threads::Threads)
+
+# Only the SDK has this one here.
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/game/game.c")
+  add_executable(game game/game.c)
+  target_link_libraries(game PRIVATE populace::populace)
+endif()

@@ -25,8 +25,9 @@
 // another thread. From inside one, only `pop_job_run` and the calls that return no status work.
 //
 // VERSIONS. A struct that begins with `struct_size` may grow at its end. Prepare it with `POP_INIT`, after which every field
-// has its default. Rows of a `pop_array` may grow too, so index them with `POP_ROW`. Other structs never change. Enums may
-// gain values: ignore a row whose kind you do not know. A program that does so runs with every later library.
+// is zero, which is the default unless the field or the struct says otherwise. Rows of a `pop_array` may grow too, so index them with `POP_ROW`. Other
+// structs never change. Enums may gain values: ignore a row whose kind you do not know. A program that does so runs with
+// every later library.
 
 #ifndef POPULACE_H
 #define POPULACE_H
@@ -45,6 +46,15 @@
 // A new object can get the index of one that you removed before that one's release comes, so compare whole ids too.
 #define POP_OBJECT_INDEX(object) ((uint32_t)(object))
 
+// The version of this header. `pop_version` gives that of the library.
+#define POP_VERSION_MAJOR 0
+
+// Its second number.
+#define POP_VERSION_MINOR 1
+
+// Its third.
+#define POP_VERSION_PATCH 0
+
 // Stands for no static object.
 #define POP_NO_PLACE 4294967295
 
@@ -58,9 +68,9 @@ enum pop_status
   POP_OK = 0,
   // A pointer is null, a length or a `struct_size` is wrong, or a value cannot be used.
   POP_ERROR_INVALID = 1,
-  // Content has problems.
-  POP_ERROR_CONTENT = 2,
-  // There is no room. The message names the capacity to raise.
+  // A file of content or of markers has problems.
+  POP_ERROR_PROBLEMS = 2,
+  // There is no room. The message names the limit, or the capacity to raise.
   POP_ERROR_FULL = 3,
   // The object has been removed, or never existed.
   POP_ERROR_STALE = 4,
@@ -140,7 +150,7 @@ enum pop_presence
  {
   // Only Populace knows of it.
   POP_PRESENCE_VIRTUAL = 0,
-  // Populace moves it in every frame, and you draw it from afar.
+  // Populace moves it, and you draw it from afar.
   POP_PRESENCE_BULK = 1,
   // You have a body for it.
   POP_PRESENCE_REAL = 2,
@@ -335,9 +345,9 @@ enum pop_cover_height
   POP_COVER_OPEN = 0,
   // As a desk.
   POP_COVER_LOW = 1,
-  // From 1 m. Over 1.2 m, it cannot be fired over.
+  // From 0.95 m. Over 1.25 m, it cannot be fired over.
   POP_COVER_NORMAL = 2,
-  // From 1.8 m.
+  // From 1.75 m.
   POP_COVER_HIGH = 3,
 };
 #ifndef __cplusplus
@@ -1269,7 +1279,7 @@ typedef struct pop_mesh {
   struct pop_column triangles;
 } pop_mesh;
 
-// A size of agent to bake a navmesh for, in metres.
+// A size of agent to bake a navmesh for, in metres. Each zero stands for the number of a person: 0.3, 1.8, 0.6 and 45.
 typedef struct pop_agent_size {
   // Set by `POP_INIT`.
   uint32_t struct_size;
@@ -1291,7 +1301,7 @@ typedef struct pop_bake {
   float voxel;
   // Each gets a navmesh. All pieces of a level should have the same.
   const struct pop_agent_size *agents;
-  // How many there are, up to 8. None stands for a person: 0.3, 1.8, 0.6 and 45.
+  // How many there are, up to 8. None stands for a person.
   size_t agent_count;
   // Two opposite corners of what is baked. The navmesh runs right up to their sides, and joins that of a piece whose
   // bounds lie against them.
@@ -1308,7 +1318,7 @@ typedef struct pop_budget {
   uint32_t units;
 } pop_budget;
 
-// What you decide about a world. Start from `pop_settings_default`.
+// What you decide about a world. Zero is not the default here: call `pop_settings_default` after `POP_INIT`.
 typedef struct pop_settings {
   // Set by `POP_INIT`.
   uint32_t struct_size;
@@ -1486,8 +1496,10 @@ typedef struct pop_object {
   pop_name profile;
   // The leader of its group, or zero.
   pop_object_id leader;
-  // The object that its need is after, or zero.
+  // Whom it fights, if it is real; or zero.
   pop_object_id target;
+  // The object that its need is after, or zero.
+  pop_object_id need_target;
   // What it is on, or zero.
   pop_object_id parent;
   // The quest that holds it, or zero.
@@ -1590,7 +1602,7 @@ typedef struct pop_quest_goal {
   pop_object_id target;
   // A companion, or zero.
   pop_object_id waits_for;
-  // How far behind that may be before the object stops to wait.
+  // How far behind that may be before the object stops to wait. Zero stands for 25 m.
   float waits_within;
   // Where to go, stand, wander or look for a slot; or what to flee from.
   float position[3];
@@ -1903,7 +1915,7 @@ typedef struct pop_input {
   struct pop_column pose_objects;
   // Three floats: where its feet are.
   struct pop_column pose_positions;
-  // Three floats, of any length, or zero for no change.
+  // Three floats, of any length. With zero, or with no column, its facing stays.
   struct pop_column pose_facings;
   // How earlier commands ended. One may come in any later frame.
   size_t outcome_count;
@@ -1943,7 +1955,8 @@ typedef struct pop_input {
   struct pop_column stimulus_targets;
   // A float: that radius, or zero for the one in content.
   struct pop_column stimulus_radii;
-  // Four floats: its parameters, in the order of their names. Without this column they have their defaults.
+  // Four floats: its parameters, in the places that `pop_content_stimulus_parameter` gives.
+  // NaN stands for the default of one, and no column for those of all.
   struct pop_column stimulus_parameters;
   // Three floats, and a float. With both, it covers only a slice of its circle: the way that this points, and its whole
   // opening in degrees.
@@ -1988,12 +2001,14 @@ typedef struct pop_loaded {
   // Otherwise its objects were carried over by name and by key, and none is real until the next frame.
   pop_bool exact;
   // Of `pop_command`: what you must do before the next frame, if you have cleared your scene. They spawn each body
-  // that Populace had you spawn, and start each action under way.
+  // that Populace had you spawn, and start each action under way. A spawn whose `id` is zero takes no outcome.
   struct pop_array commands;
   // Of `pop_adjustment`: what had to be reset, moved or dropped.
   struct pop_array adjustments;
   // Of `uint32_t`: the tiles that were in memory, if you stream those. To go on exactly, add them before the next frame.
   struct pop_array tiles;
+  // Of `pop_object_id`: those whose bodies you brought, such as players. No command brings those back.
+  struct pop_array own_bodies;
 } pop_loaded;
 
 // A straight line.
@@ -2090,7 +2105,7 @@ typedef struct pop_command {
   // The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
   // the slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
   uint32_t place;
-  // Its parameters, in the order of their names.
+  // Its parameters. Find each by its name, as its place changes when content adds another.
   struct pop_parameter parameters[4];
   // The degrees from one side of a telegraph to the other, or zero for all round.
   float angle;
@@ -2396,8 +2411,14 @@ pop_status pop_content_name(const struct pop_content *content, const char *word,
 // empty for a null `content` too.
 const char *pop_content_text(const struct pop_content *content, pop_name name);
 
-// The seconds that `action` takes in a game that has no animation for it, or zero if it does not end by itself.
+// The seconds that `action` takes in a game that has no animation for it, or zero if content does not say.
 float pop_content_stand_in(const struct pop_content *content, pop_name action);
+
+// `place` gets that of a parameter among the four floats of a stimulus. It changes when content adds another.
+pop_status pop_content_stimulus_parameter(const struct pop_content *content,
+                                          pop_name stimulus,
+                                          pop_name parameter,
+                                          size_t *place);
 
 // Compiles a condition such as "target.distance < 10 and not in_cover", for `pop_object_holds`.
 pop_status pop_content_condition(const struct pop_content *content,
@@ -3136,7 +3157,8 @@ pop_status pop_save_attachment(const void *save, size_t length, struct pop_bytes
 // parts. With 1, that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
 pop_status pop_world_start_recording(struct pop_world *world, uint32_t check_every);
 
-// Gives the bytes that have been recorded since the last call. They last until the next, or until another recording
+// Gives the bytes that have been recorded since the last call, each as a row.
+// They last until the next, or until another recording
 // starts. Put end to end they are the recording, and one that is cut short replays up to the cut. Take them in each
 // frame, and recording allocates nothing. This works after a panic too, unless that was in a step that was started
 // apart, and the recording then ends with the input that led to it.
@@ -3153,6 +3175,10 @@ pop_status pop_replay_open(const void *recording, size_t length, const struct po
 // much of the recording has been played; at the end that is 1, unless it was cut short. With `POP_ERROR_DIVERGED` the
 // frame has run, and the message names the first table that differs.
 pop_status pop_replay_step(struct pop_world *world, pop_bool *stepped, double *share, struct pop_output *output);
+
+// `exact` gets whether this release made the recording. Any other gives the world the same input, checks no hash, and
+// passes over each call that is refused, so the run may go another way.
+pop_status pop_replay_is_exact(struct pop_world *world, pop_bool *exact);
 
 #ifdef __cplusplus
 }  // extern "C"

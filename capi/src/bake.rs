@@ -124,7 +124,7 @@ pub unsafe extern "C" fn pop_geometry_add_markers(
     })
 }
 
-/// A size of agent to bake a navmesh for, in metres.
+/// A size of agent to bake a navmesh for, in metres. Each zero stands for the number of a person: 0.3, 1.8, 0.6 and 45.
 #[repr(C)]
 pub struct pop_agent_size {
     /// Set by `POP_INIT`.
@@ -149,7 +149,7 @@ pub struct pop_bake {
     pub voxel: f32,
     /// Each gets a navmesh. All pieces of a level should have the same.
     pub agents: *const pop_agent_size,
-    /// How many there are, up to 8. None stands for a person: 0.3, 1.8, 0.6 and 45.
+    /// How many there are, up to 8. None stands for a person.
     pub agent_count: usize,
     /// Two opposite corners of what is baked. The navmesh runs right up to their sides, and joins that of a piece whose
     /// bounds lie against them.
@@ -177,8 +177,9 @@ pub unsafe extern "C" fn pop_bake_run(
             let given = read_sized(bake)?;
             let size = |given: pop_agent_size| {
                 let mut size = AgentSize::default();
-                (size.radius, size.height, size.climb, size.slope) =
-                    (given.radius, given.height, given.climb, given.slope);
+                let ours = [&mut size.radius, &mut size.height, &mut size.climb, &mut size.slope];
+                let pairs = ours.into_iter().zip([given.radius, given.height, given.climb, given.slope]);
+                pairs.filter(|pair| pair.1 != 0.0).for_each(|(ours, given)| *ours = given);
                 size
             };
             if given.agent_count > 0 {

@@ -95,7 +95,7 @@ pub unsafe extern "C" fn pop_world_success_rates(
 ) -> pop_status {
     read(world, |world| {
         list_out(rates, capacity, count)?(world.success_rates().map(|ours| {
-            let [type_name, action] = [ours.type_name, ours.action].map(|name| name.index() as u32);
+            let [type_name, action] = [ours.type_name, ours.action].map(|name| name.into());
             pop_success_rate { type_name, action, rate: ours.rate, factor: ours.factor }
         }));
         Ok(())

@@ -131,7 +131,7 @@ pub unsafe extern "C" fn pop_content_name(
         let (content, word) = (&borrow(content, "content")?.content, text(word, "word")?);
         let found =
             content.name(word).ok_or_else(|| Failure::invalid("word", format!("content has no name `{word}`")))?;
-        out(name, "name")?.write(found.index() as u32);
+        out(name, "name")?.write(found.into());
         Ok(())
     })
 }
@@ -143,10 +143,25 @@ pub unsafe extern "C" fn pop_content_text(content: *const pop_content, name: pop
     content.as_ref().and_then(|content| content.texts.get(name as usize)).map_or(c"".as_ptr(), |text| text.as_ptr())
 }
 
-/// The seconds that `action` takes in a game that has no animation for it, or zero if it does not end by itself.
+/// The seconds that `action` takes in a game that has no animation for it, or zero if content does not say.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_content_stand_in(content: *const pop_content, action: pop_name) -> f32 {
     content.as_ref().and_then(|content| content.content.stand_in(action.into())).unwrap_or(0.0)
+}
+
+/// `place` gets that of a parameter among the four floats of a stimulus. It changes when content adds another.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_content_stimulus_parameter(
+    content: *const pop_content,
+    stimulus: pop_name,
+    parameter: pop_name,
+    place: *mut usize,
+) -> pop_status {
+    guard(|| {
+        let found = borrow(content, "content")?.content.stimulus_parameter(stimulus.into(), parameter.into());
+        out(place, "place")?.write(found.ok_or(Failure::invalid("parameter", "that stimulus has no such parameter"))?);
+        Ok(())
+    })
 }
 
 /// Compiles a condition such as "target.distance < 10 and not in_cover", for `pop_object_holds`.

@@ -141,7 +141,7 @@ pub unsafe extern "C" fn pop_object_notes(
             // SAFETY: likewise.
             verdict: unsafe { std::mem::transmute::<Verdict, pop_verdict>(note.verdict) },
             depth: note.depth,
-            name: note.name.index() as u32,
+            name: note.name.into(),
             place: note.place,
             value: note.value,
         };

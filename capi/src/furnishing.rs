@@ -121,9 +121,9 @@ pub enum pop_cover_height {
     POP_COVER_OPEN = 0,
     /// As a desk.
     POP_COVER_LOW = 1,
-    /// From 1 m. Over 1.2 m, it cannot be fired over.
+    /// From 0.95 m. Over 1.25 m, it cannot be fired over.
     POP_COVER_NORMAL = 2,
-    /// From 1.8 m.
+    /// From 1.75 m.
     POP_COVER_HIGH = 3,
 }
 same_values!(pop_cover_height, CoverHeight: POP_COVER_OPEN = Open, POP_COVER_LOW = Low, POP_COVER_NORMAL = Normal,

@@ -71,8 +71,9 @@ pub unsafe extern "C" fn pop_world_walk_line(
     spot: *mut pop_spot,
 ) -> pop_status {
     read(world, |world| {
-        let (end, clear) = world.walk_line(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?.unzip();
-        sized_out(spot).map(|give| give(pop_spot { clear: (clear == Some(true)).into(), ..spot_of(end) }))
+        let end = world.walk_line(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?;
+        let clear = end.is_some_and(|end| end.clear).into();
+        sized_out(spot).map(|give| give(pop_spot { clear, ..spot_of(end.map(|end| end.point)) }))
     })
 }
 
@@ -225,8 +226,7 @@ pub unsafe extern "C" fn pop_world_polygons(
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
         for ours in world.polygons(vector(centre, "centre")?, radius)? {
-            let (corners, walls): (Vec<_>, Vec<_>) =
-                ours.corners.iter().map(|&(corner, is_wall)| (corner, u8::from(is_wall))).unzip();
+            let (corners, walls) = (&ours.corners, Vec::from_iter(ours.walls.iter().copied().map(u8::from)));
             let property = c_text(&ours.property);
             let polygon = pop_polygon {
                 struct_size: size_of::<pop_polygon>() as u32,

@@ -52,7 +52,7 @@ pub struct pop_input {
     pub pose_objects: pop_column,
     /// Three floats: where its feet are.
     pub pose_positions: pop_column,
-    /// Three floats, of any length, or zero for no change.
+    /// Three floats, of any length. With zero, or with no column, its facing stays.
     pub pose_facings: pop_column,
     /// How earlier commands ended. One may come in any later frame.
     pub outcome_count: usize,
@@ -92,7 +92,8 @@ pub struct pop_input {
     pub stimulus_targets: pop_column,
     /// A float: that radius, or zero for the one in content.
     pub stimulus_radii: pop_column,
-    /// Four floats: its parameters, in the order of their names. Without this column they have their defaults.
+    /// Four floats: its parameters, in the places that `pop_content_stimulus_parameter` gives.
+    /// NaN stands for the default of one, and no column for those of all.
     pub stimulus_parameters: pop_column,
     /// Three floats, and a float. With both, it covers only a slice of its circle: the way that this points, and its whole
     /// opening in degrees.
@@ -143,9 +144,8 @@ impl Gathered {
             };
         }
         refill(&mut self.viewers, column!(viewer_count, viewer_positions: _).map(Viewer::new));
-        let places = column!(pose_count, pose_positions: _).zip(column!(pose_count, pose_facings: _));
-        let poses = column!(pose_count, pose_objects: u64).zip(places);
-        refill(&mut self.poses, poses.map(|(object, (position, facing))| Pose::new(object.into(), position, facing)));
+        let poses = column!(pose_count, pose_objects: u64).zip(column!(pose_count, pose_positions: _));
+        refill(&mut self.poses, poses.map(|(object, position)| Pose::new(object.into(), position, [0.0; 3])));
         let outcomes = column!(outcome_count, outcome_commands: u64).zip(column!(outcome_count, outcome_kinds: u32));
         let outcome = |(command, kind): (u64, u32)| match OUTCOME_KINDS.get(kind as usize) {
             Some(&kind) => Outcome::new(command.into(), kind),
@@ -175,6 +175,7 @@ impl Gathered {
                 }
             )+};
         }
+        optional!(poses, pose_count: facing = pose_facings: [f32; 3]);
         optional!(viewers, viewer_count: facing = viewer_facings: [f32; 3], angle = viewer_angles: f32, id = viewer_ids: u64);
         optional!(stimuli, stimulus_count: source = stimulus_sources: u64, target = stimulus_targets: u64, radius = stimulus_radii: f32, parameters = stimulus_parameters: [f32; 4],
             facing = stimulus_facings: [f32; 3], angle = stimulus_angles: f32);

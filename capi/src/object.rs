@@ -160,7 +160,7 @@ pub unsafe extern "C" fn pop_object_holds(
 pub enum pop_presence {
     /// Only Populace knows of it.
     POP_PRESENCE_VIRTUAL = 0,
-    /// Populace moves it in every frame, and you draw it from afar.
+    /// Populace moves it, and you draw it from afar.
     POP_PRESENCE_BULK = 1,
     /// You have a body for it.
     POP_PRESENCE_REAL = 2,
@@ -227,8 +227,10 @@ pub struct pop_object {
     pub profile: pop_name,
     /// The leader of its group, or zero.
     pub leader: pop_object_id,
-    /// The object that its need is after, or zero.
+    /// Whom it fights, if it is real; or zero.
     pub target: pop_object_id,
+    /// The object that its need is after, or zero.
+    pub need_target: pop_object_id,
     /// What it is on, or zero.
     pub parent: pop_object_id,
     /// The quest that holds it, or zero.
@@ -263,7 +265,7 @@ pub unsafe extern "C" fn pop_object_get(
         let ours = world.object(object.into()).ok_or(Error::Stale(object.into()))?;
         sized_out(result)?(pop_object {
             struct_size: 0,
-            type_name: ours.type_name.index() as u32,
+            type_name: ours.type_name.into(),
             user_data: ours.user_data,
             presence: match ours.presence {
                 Presence::Real => pop_presence::POP_PRESENCE_REAL,
@@ -273,25 +275,26 @@ pub unsafe extern "C" fn pop_object_get(
             position: ours.position,
             facing: ours.facing,
             health: ours.health,
-            doing: ours.doing.index() as u32,
+            doing: ours.doing.into(),
             on_its_way: ours.on_its_way.into(),
             suspended: ours.suspended.into(),
             kept_real: ours.kept_real.into(),
             own_body: ours.own_body.into(),
             moving: ours.moving.into(),
-            profile: ours.profile.index() as u32,
+            profile: ours.profile.into(),
             leader: ours.leader.into(),
             target: ours.target.into(),
+            need_target: ours.need_target.into(),
             parent: ours.parent.into(),
             quest: ours.quest,
-            faction: ours.faction.index() as u32,
+            faction: ours.faction.into(),
             level: ours.level,
             state: ours.state as u32,
             place: ours.place,
             detail: ours.detail as u32,
             visible: ours.visible.into(),
-            order: ours.order.index() as u32,
-            objective: ours.objective.index() as u32,
+            order: ours.order.into(),
+            objective: ours.objective.into(),
         });
         Ok(())
     })

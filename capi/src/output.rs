@@ -118,7 +118,7 @@ pub struct pop_command {
     /// The static object in whose slot it is played, or `POP_NO_PLACE`. If there is one, `position` and `facing` are
     /// the slot's pose, and the entry should take the body there. For a crossing, it is the number of the gate.
     pub place: u32,
-    /// Its parameters, in the order of their names.
+    /// Its parameters. Find each by its name, as its place changes when content adds another.
     pub parameters: [pop_parameter; 4],
     /// The degrees from one side of a telegraph to the other, or zero for all round.
     pub angle: f32,

@@ -137,7 +137,7 @@ pub unsafe extern "C" fn pop_world_query_positions(
             let position = pop_position::of(&position);
             let candidate = pop_candidate {
                 struct_size: size_of::<pop_candidate>() as u32,
-                preset: preset.index() as u32,
+                preset: preset.into(),
                 position: &raw const position,
                 dropped: std::mem::transmute::<Dropped, pop_dropped>(dropped),
                 score: terms.sum(),

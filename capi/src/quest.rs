@@ -61,7 +61,7 @@ pub struct pop_quest_goal {
     pub target: pop_object_id,
     /// A companion, or zero.
     pub waits_for: pop_object_id,
-    /// How far behind that may be before the object stops to wait.
+    /// How far behind that may be before the object stops to wait. Zero stands for 25 m.
     pub waits_within: f32,
     /// Where to go, stand, wander or look for a slot; or what to flee from.
     pub position: [f32; 3],
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn pop_quest_push_goal(
         (ours.position, ours.place) =
             ((given.has_position != 0).then_some(given.position), (given.has_place != 0).then_some(given.place));
         (ours.target, ours.rank) = (given.target.into(), given.rank);
-        ours.waits_for = (given.waits_for != 0).then_some((given.waits_for.into(), given.waits_within));
+        (ours.waits_for, ours.waits_within) = (given.waits_for.into(), given.waits_within);
         Ok(world.quest_push_goal(object.into(), &ours)?)
     })
 }

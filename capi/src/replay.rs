@@ -21,7 +21,8 @@ pub unsafe extern "C" fn pop_world_start_recording(world: *mut pop_world, check_
     })
 }
 
-/// Gives the bytes that have been recorded since the last call. They last until the next, or until another recording
+/// Gives the bytes that have been recorded since the last call, each as a row.
+/// They last until the next, or until another recording
 /// starts. Put end to end they are the recording, and one that is cut short replays up to the cut. Take them in each
 /// frame, and recording allocates nothing. This works after a panic too, unless that was in a step that was started
 /// apart, and the recording then ends with the input that led to it.
@@ -72,11 +73,26 @@ pub unsafe extern "C" fn pop_replay_step(
 ) -> pop_status {
     hold(world, |inner| {
         let (stepped, share, output) = (out(stepped, "stepped")?, optional_out(share, "share")?, sized_out(output)?);
-        let State::Replaying(replay) = &mut inner.state else {
-            return Err(Failure::invalid("world", "it is not a replay"));
-        };
+        let replay = replay_of(&mut inner.state)?;
         stepped.write(replay.step()?.into());
         share(replay.progress());
         inner.output().map(output)
     })
+}
+
+/// `exact` gets whether this release made the recording. Any other gives the world the same input, checks no hash, and
+/// passes over each call that is refused, so the run may go another way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_replay_is_exact(world: *mut pop_world, exact: *mut pop_bool) -> pop_status {
+    hold(world, |inner| {
+        out(exact, "exact")?.write(replay_of(&mut inner.state)?.is_exact().into());
+        Ok(())
+    })
+}
+
+fn replay_of(state: &mut State) -> Result<&mut Replay, Failure> {
+    match state {
+        State::Replaying(replay) => Ok(replay),
+        _ => Err(Failure::invalid("world", "it is not a replay")),
+    }
 }

@@ -62,14 +62,16 @@ pub struct pop_loaded {
     /// Otherwise its objects were carried over by name and by key, and none is real until the next frame.
     pub exact: pop_bool,
     /// Of `pop_command`: what you must do before the next frame, if you have cleared your scene. They spawn each body
-    /// that Populace had you spawn, and start each action under way.
+    /// that Populace had you spawn, and start each action under way. A spawn whose `id` is zero takes no outcome.
     pub commands: pop_array,
     /// Of `pop_adjustment`: what had to be reset, moved or dropped.
     pub adjustments: pop_array,
     /// Of `uint32_t`: the tiles that were in memory, if you stream those. To go on exactly, add them before the next frame.
     pub tiles: pop_array,
+    /// Of `pop_object_id`: those whose bodies you brought, such as players. No command brings those back.
+    pub own_bodies: pop_array,
 }
-growing!(pop_loaded, tiles: pop_array);
+growing!(pop_loaded, own_bodies: pop_array);
 
 /// What a `pop_loaded` points to.
 #[derive(Default)]
@@ -78,6 +80,7 @@ pub(crate) struct Report {
     pub(crate) adjustments: Vec<pop_adjustment>,
     _texts: Vec<[CString; 2]>,
     tiles: Vec<u32>,
+    own_bodies: Vec<populace::ObjectId>,
 }
 
 impl Report {
@@ -90,7 +93,7 @@ impl Report {
             name: name.as_ptr(),
             message: message.as_ptr(),
         });
-        Self { commands, adjustments: rows.collect(), _texts: texts, tiles: Vec::new() }
+        Self { commands, adjustments: rows.collect(), _texts: texts, ..Self::default() }
     }
 }
 
@@ -121,13 +124,18 @@ pub unsafe extern "C" fn pop_world_load(
         let give = sized_out(loaded)?;
         let loaded = inner.state.world_mut()?.load(bytes(save, length, "save")?)?;
         let exact = loaded.exact.into();
-        inner.report = Report { tiles: loaded.tiles, ..Report::new(loaded.commands, &loaded.adjustments) };
+        inner.report = Report {
+            tiles: loaded.tiles,
+            own_bodies: loaded.own_bodies,
+            ..Report::new(loaded.commands, &loaded.adjustments)
+        };
         give(pop_loaded {
             struct_size: 0,
             exact,
             commands: pop_array::of(&inner.report.commands),
             adjustments: pop_array::of(&inner.report.adjustments),
             tiles: pop_array::of(&inner.report.tiles),
+            own_bodies: pop_array::of(&inner.report.own_bodies),
         });
         Ok(())
     })

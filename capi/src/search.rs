@@ -36,7 +36,7 @@ pub(crate) unsafe fn read_filter<'a>(filter: *const pop_object_filter) -> Result
     let (given, mut ours) = (read_sized(filter)?, ObjectFilter::default());
     [ours.label, ours.type_name, ours.faction] = [given.label, given.type_name, given.faction].map(Into::into);
     ours.spawner = Some(optional_text(given.spawner, "pop_object_filter.spawner")?).filter(|key| !key.is_empty());
-    (ours.near, ours.with_dead) = ((given.radius != 0.0).then_some((given.centre, given.radius)), given.with_dead != 0);
+    (ours.centre, ours.radius, ours.with_dead) = (given.centre, given.radius, given.with_dead != 0);
     Ok(ours)
 }
 
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn pop_object_labels(
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(labels, capacity, count)?(world.labels(object.into())?.into_iter().map(|label| label.index() as u32));
+        list_out(labels, capacity, count)?(world.labels(object.into())?.into_iter().map(|label| label.into()));
         Ok(())
     })
 }
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn pop_object_inventory(
 ) -> pop_status {
     read(world, |world| {
         list_out(items, capacity, count)?(
-            world.inventory(object.into())?.map(|(name, count)| pop_item { name: name.index() as u32, count }),
+            world.inventory(object.into())?.map(|(name, count)| pop_item { name: name.into(), count }),
         );
         Ok(())
     })
@@ -119,9 +119,9 @@ pub unsafe extern "C" fn pop_world_density(
     cap: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        let (places, numbers) =
+        let (places, density) =
             ([out(count, "count")?, out(cap, "cap")?], world.density(vector(position, "position")?)?);
-        places.into_iter().zip(numbers).for_each(|(place, number)| _ = place.write(number));
+        places.into_iter().zip([density.count, density.cap]).for_each(|(place, number)| _ = place.write(number));
         Ok(())
     })
 }

@@ -15,7 +15,7 @@ pub struct pop_budget {
     pub units: u32,
 }
 
-/// What you decide about a world. Start from `pop_settings_default`.
+/// What you decide about a world. Zero is not the default here: call `pop_settings_default` after `POP_INIT`.
 #[repr(C)]
 pub struct pop_settings {
     /// Set by `POP_INIT`.
@@ -96,6 +96,9 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
     let mut ours = Settings::default();
     if !settings.is_null() {
         let given = read_sized(settings)?;
+        if (given.objects, given.events, given.rays_per_frame) == (0, 0, 0) {
+            return Err(Failure::invalid("pop_settings", "it is empty: call `pop_settings_default` after POP_INIT"));
+        }
         let budget = |given: pop_budget| {
             if given.units > 0 { Budget::Units(given.units) } else { Budget::Milliseconds(given.milliseconds) }
         };

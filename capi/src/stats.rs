@@ -32,7 +32,7 @@ pub unsafe extern "C" fn pop_world_tokens(
 ) -> pop_status {
     read(world, |world| {
         list_out(tokens, capacity, count)?(
-            world.tokens().map(|(name, held)| pop_token { name: name.index() as u32, held: held as u32 }),
+            world.tokens().map(|(name, held)| pop_token { name: name.into(), held: held as u32 }),
         );
         Ok(())
     })

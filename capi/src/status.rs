@@ -15,9 +15,9 @@ pub enum pop_status {
     POP_OK = 0,
     /// A pointer is null, a length or a `struct_size` is wrong, or a value cannot be used.
     POP_ERROR_INVALID = 1,
-    /// Content has problems.
-    POP_ERROR_CONTENT = 2,
-    /// There is no room. The message names the capacity to raise.
+    /// A file of content or of markers has problems.
+    POP_ERROR_PROBLEMS = 2,
+    /// There is no room. The message names the limit, or the capacity to raise.
     POP_ERROR_FULL = 3,
     /// The object has been removed, or never existed.
     POP_ERROR_STALE = 4,
@@ -62,13 +62,13 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error {
-            Error::Problems(_) => POP_ERROR_CONTENT,
+            Error::Problems(_) => POP_ERROR_PROBLEMS,
             Error::Full { .. } => POP_ERROR_FULL,
             Error::Stale(_) => POP_ERROR_STALE,
             Error::Damaged { .. } => POP_ERROR_DAMAGED,
             Error::Newer { .. } => POP_ERROR_NEWER,
             Error::Diverged { .. } => POP_ERROR_DIVERGED,
-            Error::Thread(_) => POP_ERROR_SYSTEM,
+            Error::System(_) => POP_ERROR_SYSTEM,
             Error::Unsound { .. } => POP_ERROR_UNSOUND,
             _ => POP_ERROR_INVALID,
         };

@@ -102,8 +102,7 @@ pub unsafe extern "C" fn pop_world_volume(
         let found = world.volumes().find(|(other, _)| u64::from(*other) == id);
         let (_, Volume { kind, position, facing, size, .. }) =
             found.ok_or_else(|| Failure::invalid("id", "the volume was removed, or has run out"))?;
-        sized_out(volume)
-            .map(|give| give(pop_volume { struct_size: 0, kind: kind.index() as u32, position, facing, size }))
+        sized_out(volume).map(|give| give(pop_volume { struct_size: 0, kind: kind.into(), position, facing, size }))
     })
 }
 

@@ -98,3 +98,10 @@ fn the_shared_library_has_a_soname_and_exports_just_what_the_header_declares() {
     assert!(declared.len() > 50 && declared.iter().all(|name| name.starts_with("pop_") && header().contains(name)));
     assert!(run(Command::new("readelf").arg("-d").arg(library("so"))).contains("soname: [libpopulace.so.0]"));
 }
+
+#[test]
+fn the_header_has_the_version_of_the_library() {
+    for (part, number) in ["MAJOR", "MINOR", "PATCH"].into_iter().zip(env!("CARGO_PKG_VERSION").split('.')) {
+        assert!(header().contains(&format!("#define POP_VERSION_{part} {number}\n")), "{part}");
+    }
+}

@@ -115,6 +115,15 @@ fn the_manual_shows_the_minimal_example_whole_and_it_runs() {
     assert!(output_of("examples/minimal.c").contains("starts to eat"));
 }
 
+/// It includes the header that lies beside it.
+#[test]
+fn the_game_of_the_first_release_builds_with_its_own_header_and_plays() {
+    let (folder, release) = (tempfile::tempdir().unwrap(), Path::new(FOLDER).join("../releases/0.1"));
+    assert!(release.join("populace.h").exists());
+    let output = run(compile(&folder, &release.join("game.c")).arg(&release).arg(folder.path()));
+    assert!(output.contains("ok: the stored save went on"), "{output}");
+}
+
 #[test]
 fn c_reaches_the_party() {
     assert_eq!(output_of("tests/c/party.c"), "ok\n");

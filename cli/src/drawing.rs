@@ -5,16 +5,16 @@ use populace_sandbox::Error;
 
 /// The area of a polygon on the map.
 pub(crate) fn area(polygon: &Polygon) -> f64 {
-    let corners = || polygon.corners.iter().map(|([x, _, z], _)| (f64::from(*x), f64::from(*z)));
+    let corners = || polygon.corners.iter().map(|[x, _, z]| (f64::from(*x), f64::from(*z)));
     corners().zip(corners().cycle().skip(1)).map(|(a, b)| a.0 * b.1 - b.0 * a.1).sum::<f64>().abs() / 2.0
 }
 
 /// The navmesh of the smallest size, with a colour for each island and higher floors on top, and the positions.
 pub(crate) fn svg(survey: &World) -> Result<String, Error> {
     let (mut polygons, positions) = (crate::report::scenery::floor_of(survey)?, survey.positions([0.0; 3], f32::MAX)?);
-    polygons.sort_by(|a, b| a.corners[0].0[1].total_cmp(&b.corners[0].0[1]));
+    polygons.sort_by(|a, b| a.corners[0][1].total_cmp(&b.corners[0][1]));
     let span = |axis: usize| {
-        let all = || polygons.iter().flat_map(|polygon| &polygon.corners).map(|corner| corner.0[axis]);
+        let all = || polygons.iter().flat_map(|polygon| &polygon.corners).map(|corner| corner[axis]);
         (all().reduce(f32::min).unwrap_or(0.0) - 2.0, all().reduce(f32::max).unwrap_or(0.0) + 2.0)
     };
     let ((left, right), (top, bottom)) = (span(0), span(2));
@@ -29,8 +29,8 @@ pub(crate) fn svg(survey: &World) -> Result<String, Error> {
 
 fn polygon(polygon: &Polygon) -> String {
     let point = |[x, _, z]: [f32; 3]| format!("{x:.2},{z:.2}");
-    let points: Vec<_> = polygon.corners.iter().map(|corner| point(corner.0)).collect();
-    let walls = (0..points.len()).filter(|&side| polygon.corners[side].1);
+    let points: Vec<_> = polygon.corners.iter().copied().map(point).collect();
+    let walls = (0..points.len()).filter(|&side| polygon.walls[side]);
     let walls: String = walls.map(|side| format!("M{}L{}", points[side], points[(side + 1) % points.len()])).collect();
     let tints = ["#cde", "#edc", "#cec", "#ecd", "#eeb", "#dce", "#bee"];
     let tint = if polygon.is_door { "#fff" } else { tints[polygon.island as usize % tints.len()] };

@@ -48,12 +48,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (frames, hash) = (replay.world().stats().frames, format!("{:016x}", replay.world().hash()));
     let cut_short = parting.is_none() && replay.progress() < 1.0;
     let mut text = format!("{}: replayed to frame {}, with the hash {hash}\n", path.display(), HumanCount(frames));
-    let mut json = json!({ "frames": frames, "hash": hash, "cut_short": cut_short, "diverged": null });
+    let mut json = json!({ "frames": frames, "hash": hash, "cut_short": cut_short, "release": replay.release(), "diverged": null });
     if let Some(error @ populace::Error::Diverged { frame, table, .. }) = &parting {
         text += &format!("FAILED: {error}\n");
         json["diverged"] = json!({ "frame": frame, "table": table });
     } else if cut_short {
         text += "The recording is cut short after that frame.\n";
+    }
+    if !replay.is_exact() {
+        text += &format!(
+            "Populace {} recorded it, so it was not checked and may have gone another way.\n",
+            replay.release()
+        );
     }
     let timing = "Positions are in metres with Y up. Frame times are those of the replay, and not of the game.";
     collector.finish(&Moment::of_replay(&replay), &[text.clone(), timing.into()], &[])?;

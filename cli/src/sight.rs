@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     segments: PathBuf,
     /// Test what stops bullets, and not what stops sight
     #[arg(long)]
-    bullets: bool,
+    fire: bool,
     #[command(flatten)]
     machine: Machine,
 }
@@ -37,7 +37,7 @@ fn open(path: &Path, host: &Host) -> Result<World, Error> {
 
 pub(crate) fn sight(arguments: &Arguments) -> Result<Report, Error> {
     let segments = pairs(&read(&arguments.segments)?, |word| ["clear", "blocked"].contains(&word))?;
-    let line = if arguments.bullets { LineKind::Fire } else { LineKind::Sight };
+    let line = if arguments.fire { LineKind::Fire } else { LineKind::Sight };
     let clear = open(&arguments.level, &arguments.machine.host()?)?.test_lines(line, &segments)?;
     let text = clear.iter().map(|&clear| if clear { "clear\n" } else { "blocked\n" }).collect();
     Ok(Report { text, json: json!({ "clear": clear }), passed: true })

@@ -130,7 +130,7 @@ pub struct DrawnLabel {
     pub start: u32,
 }
 
-/// What to draw. Keep one from frame to frame, and it allocates only when it must grow.
+/// A picture of a world. Keep one from frame to frame, and it allocates only when it must grow.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Drawing {

@@ -9,7 +9,7 @@ use crate::{NONE, Name, ObjectId, state};
 macro_rules! worded {
     ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, ::bytemuck::NoUninit, ::bytemuck::CheckedBitPattern)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ::bytemuck::NoUninit, ::bytemuck::CheckedBitPattern)]
         #[repr(u32)]
         #[non_exhaustive]
         pub enum $name {

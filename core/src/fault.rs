@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fmt;
 
 /// Why a value, or a row of input, was not taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum Fault {

@@ -11,6 +11,14 @@ use serde::{Deserialize, Serialize};
 pub struct Name(u32);
 
 impl Name {
+    /// Stands for no name.
+    pub const EMPTY: Self = Self(0);
+
+    /// Whether this is [`Self::EMPTY`].
+    pub fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
     /// A small number, for indexing arrays. Only the empty name has 0.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -20,6 +28,12 @@ impl Name {
 impl From<u32> for Name {
     fn from(index: u32) -> Self {
         Self(index)
+    }
+}
+
+impl From<Name> for u32 {
+    fn from(name: Name) -> Self {
+        name.0
     }
 }
 

@@ -186,7 +186,7 @@ impl fmt::Display for Problem {
 impl std::error::Error for Problem {}
 
 /// Every problem that one pass found.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Problems {
     list: Vec<Problem>,
     /// Found when the list was full.
@@ -237,6 +237,13 @@ impl Problems {
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
         Self { list: vec![problem], more: 0 }
+    }
+}
+
+/// As they are shown, since that is what `unwrap` and `main` print.
+impl fmt::Debug for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}\n")
     }
 }
 

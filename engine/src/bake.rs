@@ -10,7 +10,7 @@ use crate::level::{Placing, Tiling, marker};
 use crate::{Error, Host, LevelBuilder, LogLevel, Up};
 
 /// How a file's numbers become metres with Y up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Import {
     /// Metres for one of its units, or for a cell of a `.map`.
@@ -25,6 +25,7 @@ impl Default for Import {
     }
 }
 
+#[doc(hidden)]
 impl From<Refusal> for Error {
     fn from(Refusal { place, cause }: Refusal) -> Self {
         Self::Invalid { place, cause }
@@ -79,7 +80,7 @@ impl Import {
 }
 
 /// How to bake.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Bake {
     /// Each gets a navmesh. There can be eight, and all pieces of a level should have the same.

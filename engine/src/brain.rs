@@ -38,8 +38,8 @@ impl World {
     }
 
     /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its
-    /// group, and keeps what that knew. The members of a group that is made so only share facts, and when its
-    /// leader leaves or is removed, another leads.
+    /// group, and keeps what that knew. The members of a group that is made so share facts, and companions follow its
+    /// leader. When that one leaves or is removed, another leads.
     pub fn set_group(&mut self, object: ObjectId, other: ObjectId) -> Result<(), Error> {
         let (row, theirs) = (self.tables.row(object)?, (!other.is_null()).then(|| self.tables.row(other)).transpose()?);
         let Tables { stage, population, events, .. } = &mut self.tables;

@@ -11,7 +11,7 @@ use crate::world::Tables;
 use crate::{Area, Error, World};
 
 /// Where the host [sends](World::send) an object.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Errand {
     /// Where to. Unless it is by the navmesh, the straight line from there to the nearest node of its profile must be clear.
@@ -102,7 +102,7 @@ impl World {
     pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
         let (ours, until) = (self.area(area)?, self.until(seconds)?);
         let id = self.tables.stage.routing_mut().add_area(ours, until);
-        let id = id.ok_or_else(|| Error::invalid("the area", format!("the limit is {MAX_AREAS} at once")))?;
+        let id = id.ok_or(Error::too_many("area", MAX_AREAS))?;
         self.tables.heed(ours);
         self.tables.follow_areas();
         self.recorder.note(&Call::AddArea(area, seconds));

@@ -11,7 +11,7 @@ use crate::world::Tables;
 use crate::{Error, FactValue, NewStatic, World};
 
 /// A dynamic object to [create](World::create).
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct NewObject<'a> {
     /// Its type, by its name in content.
@@ -55,7 +55,7 @@ impl Tables {
     }
 
     fn no_seat(&self) -> Error {
-        Error::Full { capacity: "presence.real_cap", size: self.presences.seats().len() }
+        Error::too_many_objects("presence.real_cap", self.presences.seats().len())
     }
 
     pub(crate) fn set_control(&mut self, row: usize, bit: Control, on: bool) -> Result<(), Error> {
@@ -166,7 +166,7 @@ impl World {
             return Err(tables.no_seat());
         }
         let id = tables.population.create(&tables.stage.scene().setting, kind, position, facing);
-        let id = id.ok_or(Error::Full { capacity: "Settings::objects", size: self.settings.objects })?;
+        let id = id.ok_or(Error::too_many_objects("Settings::objects", self.settings.objects))?;
         tables.population.objects.user_data[id.index()] = object.user_data;
         for (bit, _) in
             [(Control::OWN_BODY, object.own_body), (Control::KEPT, object.kept_real)].into_iter().filter(|bit| bit.1)

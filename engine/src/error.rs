@@ -18,13 +18,15 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// There is no room for another object.
-    #[error("there is no room for another object: raise `{capacity}`, which is {size}")]
+    /// There is no room for another of something.
+    #[error("there is no room for another {what}: {}", remedy(*capacity, *size))]
     #[non_exhaustive]
     Full {
-        /// The setting or the content key to raise.
-        capacity: &'static str,
-        /// Its value.
+        /// Such as "object" or "prop".
+        what: &'static str,
+        /// The setting or the content key to raise, unless the limit is fixed.
+        capacity: Option<&'static str>,
+        /// How many there is room for.
         size: usize,
     },
     /// The object has been removed, or never existed.
@@ -72,10 +74,25 @@ pub enum Error {
     },
     /// The system would not start a worker thread.
     #[error("cannot start a worker thread: {0}")]
-    Thread(#[source] std::io::Error),
+    System(#[source] std::io::Error),
+}
+
+fn remedy(capacity: Option<&str>, size: usize) -> String {
+    capacity.map_or_else(
+        || format!("the limit is {size} at once"),
+        |capacity| format!("raise `{capacity}`, which is {size}"),
+    )
 }
 
 impl Error {
+    pub(crate) fn too_many_objects(capacity: &'static str, size: usize) -> Self {
+        Self::Full { what: "object", capacity: Some(capacity), size }
+    }
+
+    pub(crate) fn too_many(what: &'static str, size: usize) -> Self {
+        Self::Full { what, capacity: None, size }
+    }
+
     pub(crate) fn invalid(place: impl ToString, cause: impl ToString) -> Self {
         Self::Invalid { place: place.to_string(), cause: cause.to_string() }
     }

@@ -26,12 +26,24 @@ pub struct Path {
     pub by_network: bool,
 }
 
+/// Where a [straight walk](World::walk_line) ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LineEnd {
+    /// How far one gets.
+    pub point: [f32; 3],
+    /// Whether that is all the way, to the floor of the goal.
+    pub clear: bool,
+}
+
 /// A polygon of the navmesh, for drawing.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Polygon {
-    /// Its corners, each with whether the side that follows it is a wall.
-    pub corners: Vec<([f32; 3], bool)>,
+    /// Its corners.
+    pub corners: Vec<[f32; 3]>,
+    /// For each of those, whether the side that follows it is a wall.
+    pub walls: Vec<bool>,
     /// Its property.
     pub property: String,
     /// The radius of the agents that it is for.
@@ -196,15 +208,18 @@ impl World {
         }))
     }
 
-    /// How far one gets who walks straight from one point toward another, and whether that is all the way, to its floor.
+    /// How far one gets who walks straight from one point toward another.
     /// A door that is not open stops one. `None` if there is no navmesh at the start.
-    pub fn walk_line(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<([f32; 3], bool)>, Error> {
+    pub fn walk_line(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<LineEnd>, Error> {
         let (to, gates) = (self.point("to", to)?, self.routing().open_gates());
         self.with_passage(travel, |passage| {
             let trace = self
                 .spot(passage, "from", from)?
                 .map(|from| self.mesh().trace(&Passage { gate: &gates, ..*passage }, from, flat(to)));
-            Ok(trace.map(|trace| (self.out(trace.end.point), trace.is_clear && (trace.end.point.y - to.y).abs() < 1.5)))
+            Ok(trace.map(|trace| LineEnd {
+                point: self.out(trace.end.point),
+                clear: trace.is_clear && (trace.end.point.y - to.y).abs() < 1.5,
+            }))
         })
     }
 
@@ -276,7 +291,8 @@ impl World {
             .flat_map(|tile| (0..mesh.tiles()[tile].polygons().len()).map(move |index| PolygonId::new(tile, index)));
         let drawn =
             ids.filter_map(|id| mesh.get(id)).filter(|(_, polygon)| !polygon.is_cut()).map(|(tile, polygon)| Polygon {
-                corners: tile.corners(polygon).map(|(corner, is_wall)| (self.out(corner), is_wall)).collect(),
+                corners: tile.corners(polygon).map(|(corner, _)| self.out(corner)).collect(),
+                walls: tile.corners(polygon).map(|(_, is_wall)| is_wall).collect(),
                 property: self
                     .routing()
                     .network()

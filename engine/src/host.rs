@@ -72,7 +72,7 @@ impl Host {
         check_count("Host::threads", self.threads, MAX_THREADS)?;
         let mut jobs = match &self.executor {
             Some(executor) => Jobs::hosted(Arc::clone(executor), self.threads, arena_bytes),
-            None => Jobs::new(self.threads, arena_bytes).map_err(Error::Thread)?,
+            None => Jobs::new(self.threads, arena_bytes).map_err(Error::System)?,
         };
         jobs.profile = Profile(self.profiler.clone());
         Ok(jobs)

@@ -9,11 +9,11 @@ use crate::{Condition, Error, World};
 
 populace_core::worded! {
     /// How much of an object exists.
-    #[derive(PartialOrd, Ord, Hash)]
+    #[derive(PartialOrd, Ord)]
     pub enum Presence {
         /// Only Populace knows of it, and ticks it every few seconds.
         Virtual = "virtual",
-        /// Populace moves it in every frame, and the host draws it from afar.
+        /// Populace moves it, and the host draws it from afar.
         Bulk = "bulk",
         /// The host has a body for it, and it runs its behaviour tree.
         Real = "real",
@@ -65,8 +65,10 @@ pub struct Object {
     pub level: u32,
     /// What it is doing, in one word.
     pub state: ObjectState,
-    /// The object that its need is after, or null.
+    /// Whom it fights, if it is real; or null.
     pub target: ObjectId,
+    /// The object that its need is after, or null.
+    pub need_target: ObjectId,
     /// The static object at which it has a slot for its need, or `NO_PLACE`.
     pub place: u32,
     /// What it is on, or null.
@@ -203,7 +205,8 @@ impl World {
             faction: lifestyle.faction,
             level: objects.level[row].into(),
             state: if has_arrived { ObjectState::Busy } else { tables.population.state(row) },
-            target: routine.target,
+            target: tables.seat(row).map_or(ObjectId::NULL, |seat| tables.agents.target_of(&tables.population, seat)),
+            need_target: routine.target,
             place: tables.population.place(&scene.setting, row),
             parent: objects.riding[row].parent,
             quest: objects.quest[row],

@@ -4,7 +4,8 @@
 //! Times are seconds. Positions are in the host's [`Space`], which by default is metres, Y up and right-handed.
 //!
 //! A program that is written against one release builds with every later one. Structs and enums may grow, so make values with
-//! their constructors, and give each `match` a last arm. Of the forms that `serde` gives, only those of ids are stable.
+//! their constructors, and give each `match` a last arm. Of the forms that `serde` gives, only those of ids are
+//! stable. The traits of `bytemuck` are no part of that promise.
 //!
 //! ```
 //! use populace::{Content, Host, Input, LevelBuilder, NewObject, Settings, NewStatic, Viewer, World};
@@ -78,7 +79,7 @@ pub use draw::DrawFilter;
 pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
 
-pub use ground::{Path, Polygon};
+pub use ground::{LineEnd, Path, Polygon};
 pub use host::{Host, Log, LogLevel};
 pub use inspect::{Memory, Object, Presence, Stats};
 pub use level::{Direction, Gate, Level, LevelBuilder, NewStatic, Position, Way};
@@ -106,7 +107,7 @@ pub use quest::QuestGoal;
 pub use replay::Replay;
 pub use resident::Prop;
 pub use save::{Loaded, save_attachment};
-pub use search::ObjectFilter;
+pub use search::{Density, ObjectFilter};
 pub use settings::Settings;
 pub use space::{Space, Up};
 pub use statics::StaticObject;
@@ -115,9 +116,20 @@ pub use tactics::{Post, Volume};
 pub use world::World;
 
 /// Stands for no static object, where a `place` is a plain number.
-pub const NO_PLACE: u32 = populace_core::NONE;
+pub const NO_PLACE: u32 = u32::MAX;
 
-/// What only the `populace` command needs. This, and each method that the documentation hides, may change in any release.
+macro_rules! opaque {
+    ($($type:ident $(<$life:lifetime>)?),+) => {$(
+        impl std::fmt::Debug for $type $(<$life>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($type)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}
+opaque!(Content, Host, Level, PositionQuery<'_>, PreparedLevel, Replay, Stepping, World);
+
+/// What only the `populace` command and the sandbox need, for importing and checking. This, and each method that the documentation hides, may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use populace_agent::Glossary;

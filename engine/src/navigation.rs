@@ -28,7 +28,7 @@ impl Area {
 
 /// Who travels, in a question about routes. The default is one of the default profile who may pass every gate that is
 /// not locked.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Travel {
     /// An object whose profile, faction, items and state count, or null.

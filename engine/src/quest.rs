@@ -20,8 +20,10 @@ pub struct QuestGoal {
     pub place: Option<u32>,
     /// Whom to follow or hunt, or null for the nearest that the need is after.
     pub target: ObjectId,
-    /// A companion, and how far behind that may be before the object stops to wait.
-    pub waits_for: Option<(ObjectId, f32)>,
+    /// A companion, or null.
+    pub waits_for: ObjectId,
+    /// How far behind that may be before the object stops to wait. Zero stands for 25 m.
+    pub waits_within: f32,
     /// It comes before all goals of a lower rank, and interrupts them.
     pub rank: i32,
 }
@@ -29,7 +31,15 @@ pub struct QuestGoal {
 impl QuestGoal {
     /// One that finds its own target.
     pub fn new(need: Name) -> Self {
-        Self { need, position: None, place: None, target: ObjectId::NULL, waits_for: None, rank: 0 }
+        Self {
+            need,
+            position: None,
+            place: None,
+            target: ObjectId::NULL,
+            waits_for: ObjectId::NULL,
+            waits_within: 0.0,
+            rank: 0,
+        }
     }
 }
 
@@ -103,10 +113,9 @@ impl World {
         let number = number.ok_or_else(|| {
             invalid(&unknown("need", content.text(goal.need), needs.iter().map(|need| content.text(need.name))))
         })?;
-        let (position, (waits_for, within)) = (
-            goal.position.map(|point| self.point("the goal", point)).transpose()?,
-            goal.waits_for.unwrap_or((ObjectId::NULL, 1.0)),
-        );
+        let (position, waits_for) =
+            (goal.position.map(|point| self.point("the goal", point)).transpose()?, goal.waits_for);
+        let within = if goal.waits_within == 0.0 { 25.0 } else { self.host.space.length_in(goal.waits_within) };
         [goal.target, waits_for]
             .into_iter()
             .filter(|other| !other.is_null())
@@ -134,7 +143,7 @@ impl World {
             waits_for,
             give_up_at: 0,
             position: position.unwrap_or_default(),
-            waits_within: self.host.space.length_in(within),
+            waits_within: within,
             place: goal.place.unwrap_or(NONE),
             rank: goal.rank,
             need: number as u32,

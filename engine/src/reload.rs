@@ -10,8 +10,13 @@ use crate::world::{Stage, Tables};
 use crate::{Content, Error, PreparedLevel, World};
 
 impl World {
-    /// Compiles `sources` and puts them in the place of its content, between two frames. Returns what could not be kept.
-    /// After an error nothing has changed.
+    /// [Reloads](Self::reload) the stock content, and `sources` on top of that.
+    pub fn reload_with_stock(&mut self, sources: &[Source]) -> Result<Vec<Adjustment>, Error> {
+        self.reload(&[&Content::stock_sources(), sources].concat())
+    }
+
+    /// Compiles `sources` and puts them in the place of all its content, between two frames. Returns what could not be
+    /// kept. After an error nothing has changed. To keep the stock content, call [`Self::reload_with_stock`].
     ///
     /// Each [`Name`](crate::Name) keeps its number, and new ones are in [`Self::content`]. Objects keep their bodies, facts,
     /// needs and inventories. A real NPC goes on where it was if its tree, its option and its plan are written as before,

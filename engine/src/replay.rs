@@ -15,6 +15,7 @@ pub struct Replay {
     /// That of the recording's calls.
     space: Space,
     played: Time,
+    is_in_metres: bool,
 }
 
 fn damaged(damage: Damage) -> Error {
@@ -38,24 +39,39 @@ fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>,
     }
 }
 
+/// `None` at the end of one world's recording.
 fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, Error> {
+    if begins_anew(recording, *next) {
+        return Ok(None);
+    }
     record(recording, next)?.map(|mut body| decode(&mut body, "a call").map_err(damaged)).transpose()
+}
+
+/// The world and the release of the recording that starts at `next`, which is moved on to its first call.
+fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(World, String), Error> {
+    *next = recording.len() - FORMAT.open(&recording[*next..]).map_err(damaged)?.1.len();
+    let mut body =
+        record(recording, next)?.ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
+    let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
+    let host = &Host { space: opening.space, ..host.clone() };
+    let (level, content) = (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
+    let mut world = World::new(host, &level, &content, &opening.settings)?;
+    world.load(opening.save)?;
+    Ok((world, opening.release.to_owned()))
+}
+
+/// Whether another recording starts at `next`. No record starts as one does.
+fn begins_anew(recording: &[u8], next: usize) -> bool {
+    recording[next..].starts_with(&FORMAT.mark)
 }
 
 impl Replay {
     /// Makes the world as it was when the recording began. It runs on the threads of `host`, in the space of the
     /// recording.
     pub fn open(recording: Vec<u8>, host: &Host) -> Result<Self, Error> {
-        let mut next = recording.len() - FORMAT.open(&recording).map_err(damaged)?.1.len();
-        let mut body = record(&recording, &mut next)?
-            .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
-        let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
-        let host = &Host { space: opening.space, ..host.clone() };
-        let (level, content) =
-            (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
-        let mut world = World::new(host, &level, &content, &opening.settings)?;
-        world.load(opening.save)?;
-        Ok(Self { world, release: opening.release.to_owned(), space: opening.space, played: 0, recording, next })
+        let mut next = 0;
+        let (world, release) = open_at(&recording, &mut next, host)?;
+        Ok(Self { space: world.host.space, world, release, played: 0, is_in_metres: false, recording, next })
     }
 
     /// Whether a file begins as a recording does.
@@ -67,13 +83,24 @@ impl Replay {
     /// Has the world answer in metres with Y up, whatever the game's space was. Its output stays in that.
     #[doc(hidden)]
     pub fn read_in_metres(&mut self) {
-        self.world.host.space = Space::default();
+        (self.world.host.space, self.is_in_metres) = (Space::default(), true);
     }
 
     /// The sum of the time steps so far.
     #[doc(hidden)]
     pub fn seconds(&self) -> f64 {
         self.played as f64 / SECOND as f64
+    }
+
+    /// The release that made the recording, such as "0.1.0".
+    pub fn release(&self) -> &str {
+        &self.release
+    }
+
+    /// Whether that is this release. Any other gives the world the same input, checks no hash, and passes over each call
+    /// that is refused, so the run may go another way.
+    pub fn is_exact(&self) -> bool {
+        self.release == env!("CARGO_PKG_VERSION")
     }
 
     /// The world as of the last frame. Its [output](World::output) is what the game got.
@@ -87,23 +114,39 @@ impl Replay {
     }
 
     /// Repeats the calls up to the next frame, and that frame. Returns false if there is none. If the world then differs
-    /// from the recorded one, the error is [`Error::Diverged`].
+    /// from the recorded one, the error is [`Error::Diverged`]. Where recordings were put end to end, it goes on with the next one's world.
     pub fn step(&mut self) -> Result<bool, Error> {
-        let shown = std::mem::replace(&mut self.world.host.space, self.space);
-        let stepped = self.repeat_frame();
-        self.world.host.space = shown;
+        self.world.host.space = self.space;
+        let mut stepped = self.repeat_frame();
+        while matches!(stepped, Ok(false)) && self.has_sequel() {
+            stepped = open_at(&self.recording, &mut self.next, &self.world.host).and_then(|opened| {
+                (self.world, self.release) = opened;
+                self.space = self.world.host.space;
+                self.repeat_frame()
+            });
+        }
+        self.world.host.space = if self.is_in_metres { Space::default() } else { self.space };
         if matches!(stepped, Ok(true)) {
             self.played += self.world.tables.stage.clocks.step;
         }
         stepped
     }
 
+    /// Whether the recording of another world follows, with all of its opening.
+    fn has_sequel(&self) -> bool {
+        let mut opening = self.next + FORMAT.opening().len();
+        begins_anew(&self.recording, self.next)
+            && opening <= self.recording.len()
+            && !matches!(record(&self.recording, &mut opening), Ok(None))
+    }
+
     fn repeat_frame(&mut self) -> Result<bool, Error> {
-        let Self { world, recording, next, release, .. } = self;
+        let is_checked = self.is_exact();
+        let Self { world, recording, next, .. } = self;
         while let Some(call) = call(recording, next)? {
             let repeated = match call {
                 Call::Step(given) => {
-                    return run_frame(world, &given, self::call(recording, next)?, release).map(|()| true);
+                    return run_frame(world, &given, self::call(recording, next)?, is_checked).map(|()| true);
                 }
                 Call::Stepped { .. } => return Err(damaged(Damage::new("a frame ends that never began"))),
                 Call::Create(object) => world.create(&object).map(drop),
@@ -174,16 +217,16 @@ impl Replay {
                     .swap_level(PreparedLevel::new(&world.host, &Level::from_bytes(level)?, world.content())?)
                     .map(drop),
             };
-            repeated.map_err(|error| {
-                diverged(world, "population".into(), release, format!(": a call was refused: {error}"))
-            })?;
+            if let (Err(error), true) = (repeated, is_checked) {
+                return Err(diverged(world, "population".into(), format!(": a call was refused: {error}")));
+            }
         }
         Ok(false)
     }
 }
 
 /// Runs a frame. One with no `ending` is the one in which the game stopped, and runs under its budgets unchecked.
-fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, release: &str) -> Result<(), Error> {
+fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, is_checked: bool) -> Result<(), Error> {
     let (tapes, hashes) = match ending {
         Some(Call::Stepped { waves, hashes }) => (waves.map(|sizes| Tape::Playing(sizes.into_owned())), hashes),
         Some(_) => return Err(damaged(Damage::new("a frame begins that never ends"))),
@@ -193,21 +236,16 @@ fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, rel
     world.step(&given.input())?;
 
     let (mut recorded, mut first) = (hashes.iter(), None);
-    if !hashes.is_empty() {
+    if is_checked && !hashes.is_empty() {
         hash_tables(&world.tables, |table, hash| {
             if recorded.next() != Some(&(hash as u32)) {
                 first.get_or_insert(table);
             }
         });
     }
-    first.map_or(Ok(()), |table| {
-        Err(diverged(world, table.join(".").trim_end_matches('.').into(), release, String::new()))
-    })
+    first.map_or(Ok(()), |table| Err(diverged(world, table.join(".").trim_end_matches('.').into(), String::new())))
 }
 
-fn diverged(world: &World, table: String, release: &str, mut note: String) -> Error {
-    if release != env!("CARGO_PKG_VERSION") {
-        note += &format!("; it was recorded by Populace {release}, and replays exactly only on that release");
-    }
+fn diverged(world: &World, table: String, note: String) -> Error {
     Error::Diverged { frame: world.tables.stage.clocks.frame, table, note }
 }

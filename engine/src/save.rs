@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use populace_agent::Command;
 use populace_core::soundness::Breach;
-use populace_core::{Archive, Damage, Format, Writer, decode, encode, hash_layout};
-use populace_meta::{Adjustment, AdjustmentKind, Ticker};
+use populace_core::{Archive, Damage, Format, ObjectId, Writer, decode, encode, hash_layout};
+use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
@@ -40,6 +40,8 @@ pub struct Loaded {
     /// What a host that has cleared its scene must do before the next frame: spawn each body that Populace had it
     /// spawn, and start each action under way. A host that has restored those itself leaves these alone.
     pub commands: Vec<Command>,
+    /// The objects whose bodies the host brought, such as players. No command brings those back.
+    pub own_bodies: Vec<ObjectId>,
     /// What had to be reset, moved or dropped.
     pub adjustments: Vec<Adjustment>,
     /// The tiles that were in memory, if the host streams those. To go on exactly, it [adds](World::add_tile) them before
@@ -78,7 +80,7 @@ impl World {
         let archive = Archive::open(&FORMAT, save).map_err(damaged)?;
         let (rows, day): (usize, u64) = archive.value("sizes").map_err(damaged)?;
         if rows > self.settings.objects {
-            return Err(Error::Full { capacity: "Settings::objects", size: self.settings.objects });
+            return Err(Error::too_many_objects("Settings::objects", self.settings.objects));
         }
         let exact = archive.value::<Provenance>("provenance").map_err(damaged)? == Provenance::of(&self.tables);
         // Tables that break a rule must not be stepped, but what they keep by name may still be whole.
@@ -164,7 +166,9 @@ impl World {
         } else {
             tables.follow_markers();
         }
-        Ok((tables, Loaded { exact, commands, adjustments, tiles }))
+        let has_own = |id: &ObjectId| tables.population.objects.control[id.index()].has(Control::OWN_BODY);
+        let own_bodies = tables.population.ids.iter().filter(has_own).collect();
+        Ok((tables, Loaded { exact, commands, own_bodies, adjustments, tiles }))
     }
 }
 

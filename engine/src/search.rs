@@ -7,7 +7,7 @@ use crate::recording::Call;
 use crate::{Error, World};
 
 /// Which objects to [find](World::find_objects). The default is every living object.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Default)]
 #[non_exhaustive]
 pub struct ObjectFilter<'a> {
     /// A label that they have, or the empty name.
@@ -18,10 +18,22 @@ pub struct ObjectFilter<'a> {
     pub faction: Name,
     /// The key of the spawner that has made them.
     pub spawner: Option<&'a str>,
-    /// A place, and the most distance from that on the map.
-    pub near: Option<([f32; 3], f32)>,
+    /// A place.
+    pub centre: [f32; 3],
+    /// The most distance from that on the map, which may be infinite. With zero, the place does not count.
+    pub radius: f32,
     /// Whether the dead count too.
     pub with_dead: bool,
+}
+
+/// How [full](World::density) a cell or an interior is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Density {
+    /// The objects that are in it or heading for it.
+    pub count: u32,
+    /// How many may be.
+    pub cap: u32,
 }
 
 impl World {
@@ -36,7 +48,8 @@ impl World {
     /// The objects of any presence that fit, by where they are in this frame. If there is a place, the nearest come first.
     pub fn find_objects(&self, filter: &ObjectFilter<'_>) -> Result<Vec<ObjectId>, Error> {
         let (population, scene, none) = (&self.tables.population, self.tables.stage.scene(), Name::default());
-        let ObjectFilter { label, type_name, faction, spawner, near, with_dead } = *filter;
+        let ObjectFilter { label, type_name, faction, spawner, centre, radius, with_dead } = *filter;
+        let near = (radius != 0.0).then_some((centre, radius));
         (label != none).then(|| self.check_label(label)).transpose()?;
         (type_name != none).then(|| self.content().kind(self.content().text(type_name))).transpose()?;
         let centre = near.map(|(centre, _)| self.point("the search", centre)).transpose()?;
@@ -87,8 +100,9 @@ impl World {
         Ok(held.map(|(item, count)| (self.content().0.rules.items[usize::from(item)], count)))
     }
 
-    /// How many objects are in or heading for the cell or the interior at `position`, and how many may be.
-    pub fn density(&self, position: [f32; 3]) -> Result<[u32; 2], Error> {
-        Ok(self.tables.population.density(self.point("the position", position)?))
+    /// How full the cell or the interior at `position` is.
+    pub fn density(&self, position: [f32; 3]) -> Result<Density, Error> {
+        let [count, cap] = self.tables.population.density(self.point("the position", position)?);
+        Ok(Density { count, cap })
     }
 }

@@ -8,7 +8,7 @@ use crate::Error;
 const MAX_ROWS: usize = 1 << 24;
 
 /// What the host decides about a world. Start from [`Settings::default`] or [`Settings::lockstep`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// Seeds every random stream.

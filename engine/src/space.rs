@@ -38,6 +38,11 @@ impl Default for Space {
 }
 
 impl Space {
+    /// One whose origin is the middle of the world. That of Unreal is `Space::new(100.0, Up::Z, true)`.
+    pub fn new(units_per_metre: f64, up: Up, left_handed: bool) -> Self {
+        Self { units_per_metre, up, left_handed, origin: [0.0; 3] }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         if !(1e-6..=1e6).contains(&self.units_per_metre) {
             let cause = format!("{} is out of range: expected 0.000001 to 1,000,000", self.units_per_metre);

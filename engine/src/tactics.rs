@@ -99,12 +99,7 @@ impl World {
             name: volume.kind,
             is_closed_ground: 0,
         };
-        let id = self
-            .tables
-            .agents
-            .volumes_mut()
-            .add(ours)
-            .ok_or_else(|| invalid(format!("the limit is {MAX_VOLUMES} at once")))?;
+        let id = self.tables.agents.volumes_mut().add(ours).ok_or(Error::too_many("volume", MAX_VOLUMES))?;
         self.recorder.note(&Call::AddVolume(*volume, seconds));
         Ok(id)
     }

@@ -39,6 +39,7 @@ fn validate_output(output: &Output<'_>) -> Soundness {
     Ok(())
 }
 
+#[doc(hidden)]
 impl From<Breach> for Error {
     fn from(Breach { place, rule }: Breach) -> Self {
         Self::Unsound { place: if place.is_empty() { "its lists".into() } else { place }, rule }

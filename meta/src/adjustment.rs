@@ -3,7 +3,7 @@
 use populace_core::ObjectId;
 
 /// The kinds of [`Adjustment`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum AdjustmentKind {
@@ -29,7 +29,7 @@ pub enum AdjustmentKind {
 }
 
 /// Something that a load could not keep as it was.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Adjustment {
     /// What happened.

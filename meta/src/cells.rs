@@ -290,11 +290,19 @@ impl Population {
         self.latest_around(centre, radius, GLANCE)
     }
 
+    /// The cells of the map in which those are, each with how many count there.
+    pub(crate) fn cells_around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.cells.around(flat(centre), radius + DRIFT).map(|cell| (cell, self.cells.crowd[cell] as usize))
+    }
+
+    /// The rows in the list of a cell of the map, the latest first.
+    pub(crate) fn lodgers(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
+        let row = |link: u32| (link as usize).checked_sub(1);
+        std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next))
+    }
+
     fn latest_around(&self, centre: Vec3, radius: f32, most: usize) -> impl Iterator<Item = usize> + '_ {
-        let (row, radius) = (|link: u32| (link as usize).checked_sub(1), radius + DRIFT);
-        let list = move |cell: usize| {
-            std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next)).take(most)
-        };
+        let (list, radius) = (move |cell| self.lodgers(cell).take(most), radius + DRIFT);
         // To read every row takes less time than to follow the lists of a wide area.
         let is_wide = radius > 8.0 * self.cells.side;
         let (near, all) = (

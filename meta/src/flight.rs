@@ -7,6 +7,28 @@ use populace_core::{EventKind, Events, Name, ObjectId, Random, SECOND, Time, fla
 use crate::routine::Motive;
 use crate::{Population, Setting};
 
+/// A fright among more objects than this spreads over several frames, in each of which about half as many take it.
+const THRONG: usize = 1024;
+/// The most that spread so at once. Any other is taken at once.
+pub(crate) const MOST_ALARMS: usize = 16;
+
+/// A fright that is spreading.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Alarm {
+    source: ObjectId,
+    from: Vec3,
+    radius: f32,
+    stimulus: Name,
+    cells_done: u32,
+}
+
+impl Alarm {
+    pub(crate) fn is_sound(&self) -> bool {
+        populace_core::soundness::is_point(self.from) && self.radius >= 0.0
+    }
+}
+
 /// What an object is fleeing from.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -63,7 +85,8 @@ impl Population {
         }
     }
 
-    /// The same for all within `radius` of the place, in any presence, but for the one who caused it.
+    /// The same for all within `radius` of the place, in any presence, but for the one who caused it. Through a throng it
+    /// takes some frames.
     pub fn spread_fright(
         &mut self,
         setting: &Setting<'_>,
@@ -72,23 +95,65 @@ impl Population {
         source: ObjectId,
         events: &mut Events,
     ) {
-        if setting.rules.needs.iter().any(|need| need.on.contains(&cause.0)) {
+        let alarm = Alarm { source, from: cause.1, radius, stimulus: cause.0, cells_done: 0 };
+        let is_alike = |other: &Alarm| {
+            other.stimulus == alarm.stimulus && other.radius >= radius && other.from.distance(alarm.from) < radius / 4.0
+        };
+        if !setting.rules.needs.iter().any(|need| need.on.contains(&cause.0)) || self.alarms.iter().any(is_alike) {
+        } else if !self.alarms.is_full() && self.cells_around(alarm.from, radius).map(|it| it.1).sum::<usize>() > THRONG
+        {
+            self.alarms.push(alarm);
+        } else {
             let mut rows = std::mem::take(&mut self.scratch);
-            let is_near = |&row: &usize| {
-                !self.lifestyle(setting.rules, row).reactions.is_empty()
-                    && !self.is_fresh_from(setting, row, cause)
-                    && self.position_now(setting, row).distance(cause.1) <= radius
-            };
-            rows.extend(self.around(cause.1, radius).map(|row| row as u32));
-            rows.iter().for_each(|&row| self.objects.prefetch_fright(row as usize));
-            rows.retain(|&row| is_near(&(row as usize)));
-            for row in rows.drain(..).map(|row| row as usize) {
-                if self.id(row) != source {
-                    self.frighten(setting, row, cause, events);
-                }
-            }
-            self.scratch = rows;
+            rows.extend(self.around(alarm.from, radius).map(|row| row as u32));
+            self.scratch = self.frighten_those(setting, &alarm, rows, events);
         }
+    }
+
+    /// Takes the oldest fright that is spreading through a throng on by some cells of the map.
+    pub fn spread_alarms(&mut self, setting: &Setting<'_>, events: &mut Events) {
+        let Some(&alarm) = self.alarms.first() else { return };
+        let (mut rows, mut cells) = (
+            std::mem::take(&mut self.scratch),
+            self.cells_around(alarm.from, alarm.radius).skip(alarm.cells_done as usize),
+        );
+        let mut done = alarm.cells_done;
+        let is_over = loop {
+            let Some((cell, _)) = cells.next() else { break true };
+            rows.extend(self.lodgers(cell).map(|row| row as u32));
+            done += 1;
+            if rows.len() >= THRONG / 2 {
+                break false;
+            }
+        };
+        drop(cells);
+        self.alarms[0].cells_done = done;
+        if is_over {
+            self.alarms.rotate_left(1);
+            self.alarms.pop();
+        }
+        self.scratch = self.frighten_those(setting, &alarm, rows, events);
+    }
+
+    /// Gives `rows` back empty.
+    fn frighten_those(
+        &mut self,
+        setting: &Setting<'_>,
+        alarm: &Alarm,
+        mut rows: Vec<u32>,
+        events: &mut Events,
+    ) -> Vec<u32> {
+        let cause = (alarm.stimulus, alarm.from);
+        rows.iter().for_each(|&row| self.objects.prefetch_fright(row as usize));
+        rows.retain(|&row| {
+            let row = row as usize;
+            !self.lifestyle(setting.rules, row).reactions.is_empty()
+                && !self.is_fresh_from(setting, row, cause)
+                && self.position_now(setting, row).distance(alarm.from) <= alarm.radius
+                && self.id(row) != alarm.source
+        });
+        rows.drain(..).for_each(|row| self.frighten(setting, row as usize, cause, events));
+        rows
     }
 
     /// Where to get to, so as to be `distance` metres `from` a place: of a few spots, the farthest that does not lie past it.

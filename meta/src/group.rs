@@ -199,7 +199,7 @@ impl Population {
         };
         let Some(own) = aim(row) else { return };
         let fits = |&other: &usize| other != row && objects.routine[other].need == own.0 && aim(other) == Some(own);
-        let has_room = |other| self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.most.into();
+        let has_room = |other| self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.cap.into();
         let Some(other) = self.nearest(
             setting,
             (objects.position(row), [0.0, range]),

@@ -18,7 +18,7 @@ code! {
     pub struct Presence {
         /// Only Populace knows of it, and ticks it every few seconds.
         VIRTUAL = 0,
-        /// Populace moves it in every frame, and the host draws it from afar.
+        /// Populace moves it, and the host draws it from afar.
         BULK = 1,
         /// The host has a body for it, and it runs its behaviour tree.
         REAL = 2,

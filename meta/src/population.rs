@@ -10,6 +10,7 @@ use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
 
 use crate::cells::Cells;
+use crate::flight::{Alarm, MOST_ALARMS};
 use crate::label::Given;
 use crate::property::Written;
 use crate::relation::Relation;
@@ -78,6 +79,8 @@ pub struct Population {
     /// A bit for each row that has, or has had, a label that some need is after.
     pub(crate) sought: Column<u64>,
     pub(crate) trails: Column<Trail>,
+    /// The frights that are spreading through a throng, the oldest first.
+    pub(crate) alarms: Column<Alarm>,
     /// 1 if presence should be reviewed at once.
     pub(crate) has_regrouped: u32,
     /// The volumes that have a mood. The engine keeps this up to date.
@@ -111,6 +114,7 @@ impl Population {
             given: Vec::new(),
             sought: Column::with_capacity(capacity.div_ceil(64)),
             trails: trails(setting.rules.presence.real_cap.into()),
+            alarms: Column::with_capacity(MOST_ALARMS),
             has_regrouped: 0,
             ambiences: Vec::with_capacity(MOST),
             doomed: Vec::with_capacity(MOST),
@@ -295,6 +299,7 @@ impl Population {
 
 state!(Population {
     ids,
+    alarms,
     objects,
     own_facts,
     own_times,

@@ -73,14 +73,14 @@ pub struct GroupRules {
     /// How near members keep to their leader.
     pub distance: Within<1, 100>,
     /// The most members of a soft group.
-    pub most: u16,
+    pub cap: u16,
     /// How near to its leader's slot a member looks for its own.
     pub spread: Metres,
 }
 
 impl Default for GroupRules {
     fn default() -> Self {
-        Self { distance: Within(4.0), most: 8, spread: Within(30.0) }
+        Self { distance: Within(4.0), cap: 8, spread: Within(30.0) }
     }
 }
 

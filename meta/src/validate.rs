@@ -136,6 +136,7 @@ impl Population {
             "each pair of factions has one relation": ascend(&self.relations, |relation| relation.pair),
             "viewers are finite":
                 self.viewers.iter().all(|eye| is_point(eye.position) && are_tame(&[eye.facing.x, eye.facing.y, eye.cosine])),
+            "each fright that spreads has a place": self.alarms.iter().all(|alarm| alarm.is_sound()),
             "only live objects wait for a tick": self.turns.is_sound(is_live),
             "each virtual object waits for a tick":
                 rows().all(|row| objects.presence[row] != Presence::VIRTUAL || self.turns.has(row)),

@@ -28,7 +28,7 @@ pub struct Class {
 }
 
 /// Whether a gate can be passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, bytemuck::NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, bytemuck::NoUninit)]
 #[repr(u32)]
 #[non_exhaustive]
 #[serde(rename_all = "snake_case")]

@@ -115,7 +115,7 @@ impl Bodies {
             }
         }
 
-        let (sine, cosine) = libm::sincosf((turn_rate.0 * seconds).min(3.0));
+        let (sine, cosine) = libm::sincosf((turn_rate.0.to_radians() * seconds).min(3.0));
         body.facing = match body.facing.dot(facing) >= cosine {
             true => facing,
             false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(facing)))),

@@ -249,7 +249,7 @@ impl Expectation {
                 Subject::Tokens(one_of(stage, token, world.tokens().map(|(name, _)| (content.text(name), name)))?)
             }
             _ => {
-                let cause = "an expectation counts objects (`who`, `presence`, `doing`, `fact`, `near` with `radius`, \
+                let cause = "an expectation counts objects (`who`, `presence`, `doing`, `if`, `near` with `radius`, \
                              `inside`, `in_wall`, `moving`, `profile` and so on), or events (`who`, `event`, `about`, `reason`), or holders of a `token`";
                 return Err(scenario.problem(spanned, cause).into());
             }

@@ -1,6 +1,7 @@
 //! A stand-in game with no graphics: bodies, walls, weapons, scripted players, a world generator and scenarios.
 //!
-//! It uses only the public API of `populace`, and makes no decision for an NPC. This crate is internal and may change
+//! It plays through the public API of `populace` alone, and makes no decision for an NPC. Only its checks and its
+//! import of maps reach what is hidden. This crate is internal and may change
 //! in any release.
 
 mod bodies;

@@ -72,7 +72,7 @@ impl Likeness {
             entry.doing.as_ref().map(|text| name(text).map(Trait::Doing)),
             entry.profile.as_ref().map(|text| name(text).map(Trait::Profile)),
             entry.label.as_ref().map(|text| name(text).map(Trait::Label)),
-            entry.fact.as_ref().map(|text| condition(text).map(Trait::Fact)),
+            entry.condition.as_ref().map(|text| condition(text).map(Trait::Fact)),
             entry.beside.as_ref().map(|text| Who::new(stage, content, named, text).map(Trait::Beside)),
         ];
         let others = [
@@ -94,7 +94,7 @@ impl Likeness {
             entry.in_view.then_some(Trait::InView),
             entry.above.map(Trait::Above),
             entry.heading_for.map(|place| Trait::HeadingFor(place.0)),
-            entry.off_mesh.then_some(Trait::OffMesh),
+            entry.off_navmesh.then_some(Trait::OffMesh),
         ];
         let traits =
             worded.into_iter().flatten().chain(others.into_iter().flatten().map(Ok)).collect::<Result<_, _>>()?;

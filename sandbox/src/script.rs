@@ -224,7 +224,8 @@ fn goal(
         entry.target.as_ref().map(&first).unwrap_or_default(),
         entry.rank,
     );
-    goal.waits_for = entry.waits_for.as_ref().map(|other| (first(other), entry.within.map_or(25.0, |metres| metres.0)));
+    goal.waits_for = entry.waits_for.as_ref().map_or(ObjectId::NULL, first);
+    goal.waits_within = entry.within.map_or(0.0, |metres| metres.0);
     Ok(goal)
 }
 

@@ -65,7 +65,7 @@ fn those_about_walking_hold_with_bodies_that_lag_and_turn_slowly() {
         ["doorway", "long-walk", "own-engine"].into_iter().flat_map(|name| [1, 2, 3].map(|seed| (name, seed)))
     {
         let text =
-            text_of(name).replace("[level]", "bodies = { lag = 0.35, turn_rate = 3, root_motion = true }\n[level]");
+            text_of(name).replace("[level]", "bodies = { lag = 0.35, turn_rate = 170, root_motion = true }\n[level]");
         assert_eq!(failures(&stage_of(&text, seed).unwrap()), [""; 0], "{name}, seed {seed}");
     }
 }
@@ -237,7 +237,7 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
         ("market", "[schedules]", "[density]\ncap = 99\n[schedules]".into(), "no cell has more than 16 of them"),
         ("market", "kind = \"house\"", "kind = \"search_area\"".into(), "the house is full, and no more"),
         ("market", "[needs]", "merchant.needs = ['sell']\n[needs]".into(), "the merchants are there all the same"),
-        ("caravan", "[types]", "groups.most = 1\n[types]".into(), "four follow the eldest"),
+        ("caravan", "[types]", "groups.cap = 1\n[types]".into(), "four follow the eldest"),
         ("caravan", "level = 4", "health = 50".into(), "the next in level leads at once"),
         ("looted-camp", "outpost = {", "den.returns.after = '1 min'\noutpost = {".into(), "the dead stay dead"),
         ("pyramid", "[profiles.piloted]", "[presence]\nretrace = false\n[profiles.piloted]".into(), "it is never in a wall"),
@@ -442,7 +442,7 @@ fn a_fault_in_a_scenario_names_its_line() {
         ("guard-post", "type = \"guard\"", "type = \"gaurd\"", "did you mean `guard`"),
         ("guard-post", "radius = 0.5", "radios = 0.5", "unknown field `radios`"),
         ("guard-post", "doing = \"shoot\"", "doing = \"shout\"", "`shout`"),
-        ("guard-post", "fact = \"target.visible\"", "fact = \"visible\"", "unknown fact"),
+        ("guard-post", "if = \"target.visible\"", "if = \"visible\"", "unknown fact"),
         ("cutscene", "do.teleport = [50, 6]", "do.telport = [50, 6]", "unknown variant `telport`"),
         ("cutscene", "who = \"extra\"", "who = \"nobody\"", "no [[object]] has this name"),
         ("village", "needs = [\"eat\"]", "needs = [\"dine\"]", "unknown need `dine`"),

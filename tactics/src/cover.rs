@@ -6,7 +6,7 @@ use populace_core::lanes::{Block, MAX_WIDTH};
 use serde::{Deserialize, Serialize};
 
 /// How high a cover is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[repr(u32)]
 #[non_exhaustive]
 #[serde(rename_all = "snake_case")]
@@ -16,9 +16,9 @@ pub enum CoverHeight {
     Open,
     /// As a desk.
     Low,
-    /// From 1 m. Over 1.2 m, it cannot be fired over.
+    /// From 0.95 m. Over 1.25 m, it cannot be fired over.
     Normal,
-    /// From 1.8 m.
+    /// From 1.75 m.
     High,
 }
 

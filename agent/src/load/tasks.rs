@@ -44,7 +44,7 @@ macro_rules! parameters {
 #[serde(deny_unknown_fields)]
 struct Avoidance {
     radius: Metres,
-    cost: Within<1, 1000>,
+    factor: Within<1, 1000>,
 }
 
 impl Loader<'_, '_> {
@@ -187,7 +187,7 @@ impl Loader<'_, '_> {
                     label: given.label.unwrap_or_default(),
                     subject: or_interest,
                     range: [given.beyond.map_or(0.0, |beyond| beyond.0), f32::INFINITY],
-                    avoid_target: given.avoid_target.map(|avoid| [avoid.radius.0, avoid.cost.0]),
+                    avoid_target: given.avoid_target.map(|avoid| [avoid.radius.0, avoid.factor.0]),
                     or_nearest: given.or_nearest.unwrap_or(false),
                 };
                 (TaskKind::GoTo(self.add_destination(destination)), name)

@@ -59,6 +59,9 @@ int main(void) {
     OK(pop_object_set_group(game.world, game.far, game.near));
     OK(pop_object_get(game.world, game.far, &object));
     bang = name(&game, "bang");
+    CHECK(pop_content_stimulus_parameter(game.content, bang, name(&game, "alarm"), &count) != POP_OK);
+    OK(pop_content_stimulus_parameter(game.content, bang, name(&game, "force"), &count));
+    CHECK(parameters[count] == 3);
     input.stimulus_count = 1, input.stimulus_names = PACKED(&bang), input.stimulus_positions = PACKED(place);
     input.stimulus_parameters = PACKED(parameters), input.viewer_count = 1, input.viewer_positions = PACKED(place);
     OK(pop_world_step(game.world, &input, &game.output));

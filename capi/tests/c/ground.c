@@ -25,7 +25,7 @@ static pop_level *bake(void) {
     const float island[3][3] = {{0, 0, 20}, {0, 0, 25}, {5, 0, 20}};
     const char marks[] = "meshes.pane = ['see_through']";
     pop_source source = {sizeof source, "marks.toml", marks, sizeof marks - 1};
-    pop_agent_size sizes[] = {{sizeof *sizes, 0.3f, 1.8f, 0.5f, 45}, {sizeof *sizes, 1.2f, 2, 0.5f, 45}};
+    pop_agent_size sizes[] = {{sizeof *sizes, 0, 0, 0.5f, 0}, {sizeof *sizes, 1.2f, 2, 0.5f, 45}};
     pop_position cover = {sizeof cover, {1, 0, 21}, {1, 0, 0}, 1, POP_COVER_HIGH, POP_FIRE_LEFT, 0};
     pop_geometry *geometry;
     pop_level_builder *builder;

@@ -47,11 +47,15 @@ static void refusals(void) {
     pop_input input;
     pop_loaded loaded;
     pop_output blank;
+    pop_settings settings;
+    pop_world *world;
     POP_INIT(input);
     POP_INIT(object);
     POP_INIT(loaded);
     memset(&blank, 0, sizeof blank);
-    FAILS(pop_world_step(NULL, &input, &game.output), POP_ERROR_INVALID, "world: the pointer is null");
+        POP_INIT(settings);
+    FAILS(pop_world_create(NULL, game.level, game.content, &settings, &world), POP_ERROR_INVALID, "pop_settings_default");
+FAILS(pop_world_step(NULL, &input, &game.output), POP_ERROR_INVALID, "world: the pointer is null");
     FAILS(pop_world_step(game.world, NULL, &game.output), POP_ERROR_INVALID, "pop_input");
     FAILS(pop_world_step(game.world, &input, NULL), POP_ERROR_INVALID, "pop_output");
     FAILS(pop_world_step(game.world, &input, &blank), POP_ERROR_INVALID, "POP_INIT");
@@ -100,7 +104,7 @@ static void bad_rows(void) {
     POP_INIT(guard);
     input.pose_count = 3;
     input.pose_objects = COLUMN(poses, object);
-    input.pose_positions = input.pose_facings = COLUMN(poses, position);
+    input.pose_positions = COLUMN(poses, position);
     input.outcome_count = 2;
     input.outcome_commands = COLUMN(outcomes, command);
     input.outcome_kinds = COLUMN(outcomes, kind);
@@ -135,7 +139,7 @@ int main(void) {
     source.name = "mine.toml";
     source.data = text;
     source.length = strlen(text);
-    FAILS(pop_content_parse(&source, 1, 1, on_problem, &lines, &content), POP_ERROR_CONTENT, "mine.toml:2:10");
+    FAILS(pop_content_parse(&source, 1, 1, on_problem, &lines, &content), POP_ERROR_PROBLEMS, "mine.toml:2:10");
     host.up = 9;
     FAILS(pop_world_create(&host, game.level, game.content, NULL, &world), POP_ERROR_INVALID, "pop_host.up");
     CHECK(lines == 24 && !content && !world);

@@ -204,7 +204,8 @@ static void replaying(void) {
     OK(pop_world_stop_recording(game.world));
     OK(pop_world_take_recording(game.world, &recorded));
     OK(pop_replay_open(recorded.data, recorded.count, NULL, &replay));
-    while (stepped) OK(pop_replay_step(replay, &stepped, &share, &game.output));
+        CHECK(pop_replay_is_exact(replay, &stepped) == POP_OK && stepped);
+while (stepped) OK(pop_replay_step(replay, &stepped, &share, &game.output));
     FAILS(pop_object_remove(replay, game.guard), POP_ERROR_INVALID, "replay");
     OK(pop_world_content(replay, &content));
     CHECK(share == 1 && hash(replay) == hash(game.world));

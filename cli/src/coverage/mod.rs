@@ -69,7 +69,7 @@ fn places(survey: &World, step: f32) -> Result<Vec<[f32; 3]>, Error> {
     for corners in
         polygons.iter().filter(|polygon| islands[&polygon.island] >= LEAST_ISLAND).map(|polygon| &polygon.corners)
     {
-        for [a, b, c] in corners[1..].windows(2).map(|pair| [corners[0].0, pair[0].0, pair[1].0]) {
+        for [a, b, c] in corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]) {
             let span = |axis: usize| {
                 let [low, high] =
                     [f32::min, f32::max].map(|pick| (pick(pick(a[axis], b[axis]), c[axis]) / step).floor() as i32);

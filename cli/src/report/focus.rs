@@ -4,8 +4,8 @@ use populace::ObjectId;
 
 /// Whether `who` is the id, the name or the type of an object.
 pub(crate) fn is_called(who: &str, id: ObjectId, [name, type_name]: [&str; 2]) -> bool {
-    !who.is_empty()
-        && (who == name || who == type_name || (who.starts_with(|c: char| c.is_ascii_digit()) && who == id.to_string()))
+    let is_id = || who.parse() == Ok(u64::from(id)) || who == id.to_string();
+    !who.is_empty() && (who == name || who == type_name || (who.starts_with(|c: char| c.is_ascii_digit()) && is_id()))
 }
 
 /// Reads `N` finite numbers with commas between.

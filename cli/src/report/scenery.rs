@@ -52,9 +52,9 @@ impl Scenery {
 
     fn take_tiles(&mut self, world: &World) -> Result<(), Error> {
         let mut tiles = BTreeMap::<_, Vec<_>>::new();
-        for Polygon { corners, is_door, .. } in floor_of(world)? {
-            let middle = |axis: usize| corners.iter().map(|corner| corner.0[axis]).sum::<f32>() / corners.len() as f32;
-            let rows = corners.iter().enumerate().map(|(nth, &(corner, is_wall))| {
+        for Polygon { corners, walls, is_door, .. } in floor_of(world)? {
+            let middle = |axis: usize| corners.iter().map(|corner| corner[axis]).sum::<f32>() / corners.len() as f32;
+            let rows = corners.iter().zip(walls).enumerate().map(|(nth, (&corner, is_wall))| {
                 let [x, y, z] = parts(corner);
                 [x, y, z, i32::from(nth == 0) | i32::from(is_wall) << 1 | i32::from(is_door) << 2]
             });

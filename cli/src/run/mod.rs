@@ -21,7 +21,7 @@ use crate::{Report, progress};
 
 #[derive(clap::Args, Default)]
 pub(crate) struct Arguments {
-    /// A built-in scenario or a TOML file [default: open-world]
+    /// A built-in scenario, a TOML file, or a folder with a scenario.toml [default: open-world]
     scenario: Option<PathBuf>,
     /// Name the built-in scenarios, and run nothing
     #[arg(long)]

@@ -35,7 +35,7 @@ fn a_baked_level_answers_sight_and_routes_and_can_be_drawn() {
 
     folder.json(&["bake", "room.obj", "-o", "room.level", "--markers", "marks.toml", "--agent-radius", "1.2"]);
     assert_eq!(folder.json(&["sight", "room.level", "--segments", "lines"])["clear"], json!([true, true, true]));
-    assert_eq!(folder.json(&["sight", "room.level", "--segments", "lines", "--bullets"])["clear"][0], false);
+    assert_eq!(folder.json(&["sight", "room.level", "--segments", "lines", "--fire"])["clear"][0], false);
     assert!(folder.json(&["route", "room.level", "--queries", "paths"])["costs"][0].is_null());
 }
 

@@ -79,7 +79,7 @@ const LIMITS: &[Limit] = &[
     }),
     ("c.toml", 48, "48 places", |n| {
         // One of them is where the NPC stands.
-        each(n - 1, |i| format!("[objects.o{i}]\nchoices = 1\n"))
+        each(n - 1, |i| format!("[statics.o{i}]\nchoices = 1\n"))
             + "[facts.a]\ndefault = false\n[goals.g]\nwants.a = true\n[types.t]\ntree.plan = 'g'\nactions = ['a']\n"
             + "[actions.a]\neffects.a = true\nat = ["
             + &each(n - 1, |i| format!("'o{i}',"))

@@ -15,6 +15,7 @@ mod outside_data;
 mod plan;
 mod project;
 mod reference;
+mod releases;
 mod route;
 mod run;
 #[cfg(feature = "tracy")]

@@ -88,7 +88,7 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     });
     std::mem::take(problems).or(())?;
     let mut library =
-        loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "objects"].contains(&table)));
+        loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "statics"].contains(&table)));
     travel.finish(&mut rules);
     rules.hostilities =
         factions.iter().flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other))).collect();
@@ -141,7 +141,7 @@ fn load_vocabulary<'i>(
     loader.library.barks = plain(sections, "barks", problems, loader.names);
 
     sections.read("items", problems, |reader, name, value| loader.item(reader, name, value));
-    sections.read("objects", problems, |reader, name, value| loader.object(reader, name, value));
+    sections.read("statics", problems, |reader, name, value| loader.object(reader, name, value));
     sections.read("actions", problems, |reader, name, value| loader.action(reader, name, value));
     let tokens = sections
         .read("tokens", problems, |reader, name, value| Some(Token::load(reader, loader.names.intern(name), value)));

@@ -66,6 +66,11 @@ impl Content {
         ]
     }
 
+    /// Compiles `sources` on top of the stock content.
+    pub fn parse_with_stock(sources: &[Source]) -> Result<Self, Error> {
+        Self::parse(&[&Self::stock_sources(), sources].concat())
+    }
+
     /// The stock content.
     pub fn stock() -> Self {
         Self::parse(&Self::stock_sources()).expect("the stock content has no problems")
@@ -86,9 +91,15 @@ impl Content {
         self.0.names.text(name)
     }
 
-    /// The seconds that `action` takes in a game that has no animation for it, if it ends by itself.
+    /// The seconds that `action` takes in a game that has no animation for it, if content says.
     pub fn stand_in(&self, action: Name) -> Option<f32> {
         self.0.library.action(action)?.stand_in.map(seconds)
+    }
+
+    /// The place of a parameter in [`Stimulus::parameters`](crate::Stimulus::parameters), if that stimulus has it. It changes
+    /// when content adds another.
+    pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
+        self.0.library.stimulus_parameter(stimulus, parameter)
     }
 
     /// Compiles a condition over facts, such as `target.distance < 10 and not in_cover`, for

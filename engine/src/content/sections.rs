@@ -17,7 +17,7 @@ const NAMED: [&str; 29] = [
     "volumes",
     "stimuli",
     "items",
-    "objects",
+    "statics",
     "options",
     "goals",
     "profiles",

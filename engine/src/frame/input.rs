@@ -160,7 +160,7 @@ impl Input<'_> {
 }
 
 /// The arrays of an [`Input`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum InputArray {

@@ -22,6 +22,7 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         agents.keep_engaged(scene, population, presences);
     }
     agents.review_volumes(scene, population);
+    population.spread_alarms(&scene.setting, events);
     if !population.spawn(&scene.setting, events) {
         warnings.raise(
             Topic::NoRoom,

@@ -56,7 +56,7 @@ impl Way {
 
 /// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else
 /// between the nodes nearest to those. It takes the place of a plain link between them, if that is no longer than 25 m.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gate {
     /// A name or a GUID that no other gate in the level has.

@@ -151,7 +151,7 @@ impl World {
 
     fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
         let id = self.tables.stage.resident_mut().ids.allocate();
-        let id = id.ok_or_else(|| Error::invalid("the prop", format!("the limit is {MAX_PROPS} at once")))?;
+        let id = id.ok_or(Error::too_many("prop", MAX_PROPS))?;
         self.tables.set_prop(id.index(), standing);
         Ok(id)
     }

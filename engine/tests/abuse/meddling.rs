@@ -40,8 +40,8 @@ impl Game {
             18 => self.world.recall(object),
             19 | 20 => {
                 let mut goal = QuestGoal::new(self.entry("needs"));
-                (goal.position, goal.target, goal.waits_for) =
-                    (Some(place), directive.target, seconds.map(|far| (other, far)));
+                (goal.position, goal.target) = (Some(place), directive.target);
+                (goal.waits_for, goal.waits_within) = seconds.map_or((ObjectId::NULL, 0.0), |far| (other, far));
                 self.world.quest_acquire(object, 7)?;
                 self.world.quest_push_goal(object, &goal)
             }

@@ -32,8 +32,10 @@ fn the_navmesh_follows_uneven_ground_and_has_walls_only_where_something_stands()
         }
         for polygon in world.polygons([0.0; 3], 200.0).unwrap() {
             let sides = polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1));
-            for [x, _, z] in
-                sides.filter(|(start, _)| start.1).map(|(a, b)| [0, 1, 2].map(|axis| a.0[axis].midpoint(b.0[axis])))
+            for [x, _, z] in sides
+                .zip(&polygon.walls)
+                .filter(|side| *side.1)
+                .map(|((a, b), _)| [0, 1, 2].map(|axis| a[axis].midpoint(b[axis])))
             {
                 let round: Vec<_> = (0..64)
                     .map(|nth| libm::sincosf(nth as f32 / 20.0))

@@ -101,7 +101,7 @@ fn a_follower_keeps_near_one_with_a_label_in_every_presence() {
             let gap = game.object(master).position[0] - game.object(dog).position[0];
             assert!((-6.0..13.0).contains(&gap), "{viewer}: {gap}");
         }
-        assert!(game.object(dog).target == master && game.object(dog).position[0] > 594.0);
+        assert!(game.object(dog).need_target == master && game.object(dog).position[0] > 594.0);
     }
 }
 
@@ -164,11 +164,17 @@ fn a_cell_takes_sixteen_who_are_in_it_or_heading_for_it_and_any_number_who_are_m
     let mut game = with_stations(&stations, content);
     (0..25).for_each(|nth| _ = game.create("buyer", 450.0 + 10.0 * nth as f32));
     game.play(16.0);
-    assert_eq!((game.world.stats().claims, game.world.density([410.0, 0.0, 0.0]).unwrap()), (16, [16, 16]));
+    assert_eq!(
+        (game.world.stats().claims, game.world.density([410.0, 0.0, 0.0]).map(|it| [it.count, it.cap]).unwrap()),
+        (16, [16, 16])
+    );
     (0..5).for_each(|_| _ = game.create("seller", 300.0));
     game.play(300.0);
-    assert_eq!((game.world.stats().claims, game.world.density([410.0, 0.0, 0.0]).unwrap()), (21, [16, 16]));
-    assert_eq!(game.world.density([600.0, 0.0, 0.0]).unwrap()[0], 3);
+    assert_eq!(
+        (game.world.stats().claims, game.world.density([410.0, 0.0, 0.0]).map(|it| [it.count, it.cap]).unwrap()),
+        (21, [16, 16])
+    );
+    assert_eq!(game.world.density([600.0, 0.0, 0.0]).unwrap().count, 3);
 }
 
 #[test]
@@ -223,4 +229,47 @@ fn a_rider_does_not_pass_a_foe_between_two_ticks() {
         game.play(120.0);
         assert_eq!(game.count(EventKind::Died), 1, "{start}");
     }
+}
+
+/// Villagers who stand close together on a field, round the viewer.
+fn throng(count: u32) -> (Game, Vec<ObjectId>) {
+    let mut settings = Settings::lockstep();
+    settings.objects = 2 * count as usize;
+    let content = "density.cap = 9999\npresence = { real_cap = 20, bulk_cap = 100 }\n\
+        types.notable = { extends = 'villager', importance = 50 }";
+    let mut game = Game::with(crate::routes::field(40, 40, |_, _| true), content, &settings);
+    game.viewers = vec![[100.0, 0.0, 100.0]];
+    let place = |nth: u32| [70.0 + (nth % 60) as f32, 0.0, 70.0 + (nth / 60) as f32];
+    let all = (0..count).map(|nth| game.world.create(&NewObject::new("villager", place(nth))).unwrap()).collect();
+    (game, all)
+}
+
+#[test]
+fn a_fright_spreads_through_a_throng_over_some_frames_and_through_a_load() {
+    let (mut game, all) = throng(3600);
+    game.play(1.0);
+    let mut shot = Stimulus::new(game.name("shot"), [100.0, 0.0, 100.0]);
+    shot.radius = 45.0;
+    game.stimuli.push(shot);
+    game.play(2.0 / 60.0);
+    let mut loaded = throng(3600).0;
+    assert!(loaded.world.load(&game.world.save(&[])).unwrap().exact);
+    let fleeing = |game: &Game| all.iter().filter(|&&id| game.object(id).state == ObjectState::Fleeing).count();
+    assert!((1..3000).contains(&fleeing(&game)), "{}", fleeing(&game));
+    loaded.viewers.clear();
+    for game in [&mut game, &mut loaded] {
+        game.play(0.5);
+        assert_eq!(fleeing(game), 3600);
+    }
+}
+
+#[test]
+fn in_a_throng_the_nearest_are_real_and_so_is_one_who_is_important_and_far_off() {
+    let (mut game, all) = throng(3600);
+    game.play(1.0);
+    let notable = game.world.create(&NewObject::new("notable", [170.0, 0.0, 100.0])).unwrap();
+    game.play(1.0);
+    let real: Vec<_> = all.iter().map(|&id| game.object(id)).filter(|it| it.presence == Presence::Real).collect();
+    assert_eq!((game.presence(notable), real.len()), (Presence::Real, 19));
+    assert!(real.iter().all(|it| (it.position[0] - 100.0).abs().max((it.position[2] - 100.0).abs()) < 6.0));
 }

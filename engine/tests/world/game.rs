@@ -187,7 +187,9 @@ impl Game {
     }
 
     pub fn reload(&mut self, extra: &str) -> Result<Vec<Adjustment>, Error> {
-        self.world.reload(&sources(extra)).inspect(|_| self.content = self.world.content().clone())
+        self.world
+            .reload_with_stock(&sources(extra)[Content::stock_sources().len()..])
+            .inspect(|_| self.content = self.world.content().clone())
     }
 
     pub fn doing(&self, object: ObjectId) -> &str {

@@ -30,8 +30,8 @@ fn each_question_keeps_to_the_right_floor() {
     assert_eq!(costs[2], None);
 
     let walk = |from, to| world.walk_line(travel, from, to).unwrap().unwrap();
-    assert!(walk(below, [3.0, 0.0, 7.0]).1 && !walk(below, [16.0, 3.0, 7.0]).1);
-    let (end, is_clear) = walk(above, [3.0, 3.0, 7.0]);
+    assert!(walk(below, [3.0, 0.0, 7.0]).clear && !walk(below, [16.0, 3.0, 7.0]).clear);
+    let LineEnd { point: end, clear: is_clear, .. } = walk(above, [3.0, 3.0, 7.0]);
     assert!(!is_clear && distance(end, [10.4, 3.0, 7.0]) < 0.3, "{end:?}");
     let points: Vec<_> = (0..200).map(|seed| world.random_point(travel, above, 3.0, seed).unwrap().unwrap()).collect();
     assert!(points.iter().all(|&point| distance(point, above) <= 3.01));
@@ -42,7 +42,7 @@ fn each_question_keeps_to_the_right_floor() {
 fn a_line_along_the_border_of_two_tiles_can_be_walked() {
     let world = survey(&baked(&geometry([floor([-40.0; 2], [40.0; 2], 0.0)])));
     for [x, z] in [[35.0, 0.0], [0.0, 35.0], [-35.0, 0.0], [0.0, -35.0], [35.0, 35.0], [35.0, -35.0]] {
-        assert!(world.walk_line(&Travel::default(), [-x, 0.0, -z], [x, 0.0, z]).unwrap().unwrap().1, "{x}, {z}");
+        assert!(world.walk_line(&Travel::default(), [-x, 0.0, -z], [x, 0.0, z]).unwrap().unwrap().clear, "{x}, {z}");
     }
 }
 
@@ -71,7 +71,7 @@ fn a_door_bars_the_way_and_the_view_as_its_state_says() {
         game.world.set_gate("door", state, None).unwrap();
         game.play(0.1);
         assert_near(cost(&game.world, WEST, EAST), metres, 0.5);
-        let (_, is_clear) = game.world.walk_line(&Travel::default(), WEST, EAST).unwrap().unwrap();
+        let is_clear = game.world.walk_line(&Travel::default(), WEST, EAST).unwrap().unwrap().clear;
         assert!([is_clear; 2] == lines(&game.world, ACROSS) && is_clear == (state == GateState::Open));
     }
 }

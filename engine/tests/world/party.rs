@@ -132,6 +132,18 @@ fn a_preferred_area_attack_wants_two_targets_and_not_three() {
 }
 
 #[test]
+fn one_whose_movement_is_preferred_still_attacks() {
+    let (mut game, player, mage) = party("mage", "");
+    game.world.set_preference(mage, game.name("stay_at_range"), Preference::Preferred).unwrap();
+    let foe = game.place("dummy", 12.0, 0.0);
+    game.play(2.0);
+    game.afflict(player, "hit", foe);
+    game.play(4.0);
+    assert_eq!(game.object(mage).target, foe);
+    assert!(uses(&game, "bolt") > 0, "{}", game.world.explain(mage).unwrap());
+}
+
+#[test]
 fn targeting_follows_a_character_or_defends_one() {
     let (mut game, player, archer) = party("archer", "");
     let ward = game.place("companion", 0.0, -4.0);

@@ -20,7 +20,7 @@ arrow = {}
 bullet = {}
 bow = { cost = 2, effects.inventory.arrow = '-1' }
 gun.effects.inventory.bullet = '-1'
-[objects.table]
+[statics.table]
 [goals]
 fight = { targets = 'hostiles', wants.beaten = true }
 dine.wants.fed = true

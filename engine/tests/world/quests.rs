@@ -32,7 +32,7 @@ fn a_search_goes_by_label_type_and_where_each_is_in_this_frame() {
     game.world.set_label(walker, game.name("wanted"), true).unwrap();
     game.world.send(walker, &Errand::new([990.0, 0.0, 0.0])).unwrap();
     let mut search = ObjectFilter::default();
-    search.near = Some(([722.0, 0.0, 0.0], 40.0));
+    (search.centre, search.radius) = ([722.0, 0.0, 0.0], 40.0);
     for second in 1..=20 {
         game.play(1.0);
         let x = game.object(walker).position[0];
@@ -58,7 +58,7 @@ fn two_quests_never_hold_one_object_and_a_named_one_is_made_for_its_quest() {
     let [far, near] = [600.0, 500.0].map(|x| game.create("trader", x));
     game.play(2.0);
     let mut search = ObjectFilter::default();
-    (search.type_name, search.near) = (game.name("trader"), Some(([0.0; 3], 1e4)));
+    (search.type_name, search.centre, search.radius) = (game.name("trader"), [0.0; 3], 1e4);
     assert_eq!(
         [1, 2, 3].map(|quest| game.world.quest_acquire_any(&search, quest).unwrap()),
         [Some(near), Some(far), None]
@@ -213,7 +213,7 @@ fn following_fails_where_there_is_no_route_and_a_hunt_does_not_end_through_a_wal
 fn a_skip_does_not_take_an_escort_away_from_its_companion() {
     let mut game = Game::new("[types.page]");
     let (player, page, mut goal) = (game.create("player", 0.0), game.create("page", 5.0), to(&game, 900.0));
-    goal.waits_for = Some((player, 25.0));
+    goal.waits_for = player;
     game.world.quest_acquire(page, 1).unwrap();
     game.world.quest_push_goal(page, &goal).unwrap();
     game.play(2.0);

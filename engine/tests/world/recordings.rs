@@ -80,3 +80,23 @@ fn a_replay_that_parts_names_the_first_frame_and_table() {
     let error = replay(&bytes).unwrap_err();
     assert!(matches!(&error, Error::Diverged { frame: 281, table, .. } if table == "population.objects"), "{error}");
 }
+
+#[test]
+fn the_recordings_of_two_worlds_replay_end_to_end_and_up_to_any_cut() {
+    let record = |frames: u32, hour: f32| {
+        let mut settings = Settings::lockstep();
+        settings.hour = hour;
+        let mut game = Game::with(street(), "", &settings);
+        game.world.start_recording(1);
+        (0..frames).for_each(|_| _ = game.world.step(&Input::new(0.1)).unwrap());
+        (game.world.take_recording().to_vec(), game.world.hash())
+    };
+    let play = |bytes: &[u8]| {
+        let mut replay = Replay::open(bytes.to_vec(), &Host::default()).unwrap();
+        (std::iter::from_fn(|| replay.step().unwrap().then_some(())).count(), replay.world().hash())
+    };
+    let [(first, before), (second, after)] = [record(3, 9.0), record(5, 20.0)];
+    let both = [&first[..], &second].concat();
+    assert_eq!(play(&both), (8, after));
+    [1, 8, 10, 12, 30, 500].into_iter().for_each(|more| assert_eq!(play(&both[..first.len() + more]), (3, before)));
+}

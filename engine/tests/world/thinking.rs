@@ -111,6 +111,13 @@ fn a_stimulus_reaches_those_in_its_radius_or_its_target_and_wakes_them() {
     assert_eq!(faults, [(4, Fault::OutOfRange), (5, Fault::NoStimulus)]);
     game.play(1.1);
     assert_eq!(game.get(near, "bang.sensed"), 0.0);
+
+    let place = |name| game.content.stimulus_parameter(bang.name, game.name(name));
+    assert_eq!(["fiery", "force", "scares"].map(place), [Some(0), Some(1), None]);
+    bang.parameters = Some([1.0, f32::NAN, 0.0, 0.0]);
+    game.stimuli = vec![bang];
+    game.play(STEP);
+    assert_eq!(["bang.fiery", "bang.force"].map(|fact| game.get(near, fact)), [1.0, 1.0]);
 }
 
 #[test]
@@ -184,7 +191,7 @@ fn each_fault_is_reported_once_where_it_is_written_with_the_nearest_name() {
         ("actions.x = { efects.in_cover = true }", "did you mean `effects`"),
         ("actions.y = { at = 'tabel', effects.in_cover = true }", "did you mean `table`"),
         ("actions.wait = {}", "built in"),
-        ("objects.table = {}", ""),
+        ("statics.table = {}", ""),
         ("facts.moving = false", "built in"),
         ("motives.m = { rises = '1 s', decays = '1 s' }", "either"),
         ("stimuli.s.set.helth = 1", "did you mean `health`"),

@@ -106,11 +106,11 @@ fn no_change_of_presence_makes_a_position_jump() {
 }
 
 #[test]
-fn levels_of_detail_go_by_distance_or_by_quota_and_each_change_is_told_once() {
+fn levels_of_detail_go_by_distance_or_by_cap_and_each_change_is_told_once() {
     for (rules, expected) in [
         ("high.within = 12\nmedium.within = 32", ["high", "medium", "medium", "low", "high"]),
-        ("high.quota = 2\nmedium.quota = 1", ["high", "high", "medium", "low", "low"]),
-        ("high = { within = 12, quota = 1 }\nmedium.within = 25", ["high", "medium", "low", "low", "medium"]),
+        ("high.cap = 2\nmedium.cap = 1", ["high", "high", "medium", "low", "low"]),
+        ("high = { within = 12, cap = 1 }\nmedium.within = 25", ["high", "medium", "low", "low", "medium"]),
     ] {
         let mut game = Game::new(&format!("{STATUE}[detail]\n{rules}"));
         (game.viewers, game.cameras) = (Vec::new(), vec![camera(100.0, 1.0, 0)]);

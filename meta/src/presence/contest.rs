@@ -46,7 +46,8 @@ impl Contest {
         let (objects, rules) = (&population.objects, &setting.rules.presence);
         let (viewers, now) =
             (if setting.is_skipping() { &[] } else { population.viewers() }, (setting.clocks.play / SECOND) as u32);
-        let caps = [rules.real_cap, rules.bulk_cap].map(usize::from);
+        let (caps, range) =
+            ([rules.real_cap, rules.bulk_cap].map(usize::from), rules.real_range.0 * rules.real_range.0);
         for share in [horizon, STICKINESS] {
             self.found.clear();
             setting.simd.run(InRange {
@@ -56,8 +57,22 @@ impl Contest {
                 share,
                 found: &mut self.found,
             });
-            self.found.retain(|found| is_eligible(population, found.row as usize));
-            if share >= STICKINESS || self.found.len() >= caps[0] + caps[1] {
+            // In a throng, so many are within the horizon that only importance could make one real who is beyond it.
+            let inner = (share * rules.bulk_range.0) * (share * rules.bulk_range.0);
+            let has_enough = |found: &[Found], enough| found.iter().filter(|it| it.squared <= inner).count() >= enough;
+            let is_throng = share < STICKINESS && inner < range && has_enough(&self.found, 4 * caps[0]);
+            let stands_out = |row: usize| {
+                objects.presence[row] != Presence::VIRTUAL
+                    || objects.quest[row] != 0
+                    || objects.riding[row].has_kin()
+                    || population.lifestyle(setting.rules, row).importance > 0
+            };
+            self.found.retain(|&Found { squared, row, .. }| {
+                (!is_throng || squared <= objects.reach[row as usize] * share * share || stands_out(row as usize))
+                    && is_eligible(population, row as usize)
+            });
+            let is_full = self.found.len() >= caps[0] + caps[1] && (!is_throng || has_enough(&self.found, 2 * caps[0]));
+            if share >= STICKINESS || is_full {
                 break;
             }
         }
@@ -69,7 +84,7 @@ impl Contest {
                 real.push(row as u32);
             }
         }
-        let (fixed, range) = (real.len(), rules.real_range.0 * rules.real_range.0);
+        let fixed = real.len();
         self.nominate(population, viewers.len(), caps[0] - fixed, |found| {
             let (row, presence) = (found.row as usize, objects.presence[found.row as usize]);
             // Few are still virtual this near, and where those are is out of date.

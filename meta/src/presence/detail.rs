@@ -10,7 +10,7 @@ pub(super) const UNTOLD: u8 = 2;
 
 worded! {
     /// How much of a real object the host need show.
-    #[derive(PartialOrd, Ord, Hash)]
+    #[derive(PartialOrd, Ord)]
     pub enum Detail {
         /// Bulk animation will do.
         Low = "low",
@@ -30,7 +30,7 @@ impl Objects {
 }
 
 /// An object that has just turned real, or whose level of detail or visibility has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct DetailChange {
@@ -45,7 +45,7 @@ pub struct DetailChange {
 }
 
 impl Presences {
-    /// Works out who is visible, and each real object's level of detail. Under a quota those in view come first, and then
+    /// Works out who is visible, and each real object's level of detail. Under a cap those in view come first, and then
     /// the nearest.
     pub fn grade(&mut self, population: &mut Population, setting: &Setting<'_>, changes: &mut Vec<DetailChange>) {
         let is_visible = |population: &Population, row: usize| {
@@ -83,10 +83,10 @@ impl Presences {
             let before = (objects.visible[row] != UNTOLD).then(|| objects.detail_of(row));
             let level = levels.iter_mut().find(|(detail, limits)| {
                 let slack = if before >= Some(*detail) { STICKINESS } else { 1.0 };
-                limits.quota != Some(0) && limits.within.is_none_or(|within| distance <= within.0 * slack)
+                limits.cap != Some(0) && limits.within.is_none_or(|within| distance <= within.0 * slack)
             });
             let detail = level.map_or(Detail::Low, |(detail, limits)| {
-                limits.quota = limits.quota.map(|left| left - 1);
+                limits.cap = limits.cap.map(|left| left - 1);
                 *detail
             });
             if (before, objects.visible[row]) != (Some(detail), visible.into()) {

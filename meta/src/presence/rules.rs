@@ -99,7 +99,7 @@ pub struct DetailLimits {
     /// How near to a viewer they are.
     pub within: Option<Metres>,
     /// How many there are.
-    pub quota: Option<u16>,
+    pub cap: Option<u16>,
 }
 
 /// The `[detail]` table of content.
@@ -114,7 +114,7 @@ pub struct DetailRules {
 
 impl Default for DetailRules {
     fn default() -> Self {
-        let limits = |within, quota| DetailLimits { within: Some(Within(within)), quota: Some(quota) };
+        let limits = |within, cap| DetailLimits { within: Some(Within(within)), cap: Some(cap) };
         Self { high: limits(20.0, 16), medium: limits(50.0, 48) }
     }
 }

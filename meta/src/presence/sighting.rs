@@ -7,7 +7,7 @@ use super::{Presences, STICKINESS};
 use crate::{Population, Setting};
 
 /// An object that has entered or left the range of a viewer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Sighting {

@@ -3,6 +3,8 @@
 //! Each node carries the funnel of its path so far, so it is ranked by about the length that the path will have when
 //! it is straightened. Ranking by the middles of portals, which is usual, makes large polygons look dear and leads round them.
 
+use std::hint::select_unpredictable;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use glam::{Vec2, Vec3};
@@ -91,7 +93,7 @@ impl Funnel {
     }
 
     /// The funnel beyond a portal, the point at which the way to `goal` crosses that, and the metres to that point.
-    #[inline]
+    #[inline(always)]
     fn through(mut self, ends: [Vec3; 2], goal: Option<Vec3>) -> (Self, Vec3, f32) {
         if let Some(side) = (0..2).find(|&side| self.hides(side, ends[1 - side]) && self.hides(side, ends[side])) {
             self = self.round(side);
@@ -102,7 +104,8 @@ impl Funnel {
             last = self.round(side);
             point = cross(last.apex);
         }
-        let sides = [0, 1].map(|side| if self.hides(side, ends[side]) { self.sides[side] } else { ends[side] });
+        let side = |side: usize| select_unpredictable(self.hides(side, ends[side]), self.sides[side], ends[side]);
+        let sides = [side(0), side(1)];
         (Self { sides, ..self }, point, last.length + last.apex.distance(point))
     }
 }
@@ -170,7 +173,7 @@ impl<'a> Finder<'a> {
             let (heap, mut place) = (&mut self.open[..], 0);
             while 2 * place + 1 < heap.len() {
                 let (left, right) = (2 * place + 1, (2 * place + 2).min(heap.len() - 1));
-                let child = std::hint::select_unpredictable(heap[right] < heap[left], right, left);
+                let child = select_unpredictable(heap[right] < heap[left], right, left);
                 if last <= heap[child] {
                     break;
                 }

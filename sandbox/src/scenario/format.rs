@@ -148,7 +148,7 @@ pub(crate) struct BodiesEntry {
 
 impl Default for BodiesEntry {
     fn default() -> Self {
-        Self { lag: Amount(0.1), turn_rate: Amount(8.0), root_motion: false }
+        Self { lag: Amount(0.1), turn_rate: Amount(450.0), root_motion: false }
     }
 }
 
@@ -488,7 +488,8 @@ pub(crate) struct ExpectEntry {
     pub(crate) who: Option<Spanned<String>>,
     pub(crate) presence: Option<Spanned<String>>,
     pub(crate) doing: Option<Spanned<String>>,
-    pub(crate) fact: Option<Spanned<String>>,
+    #[serde(rename = "if")]
+    pub(crate) condition: Option<Spanned<String>>,
     pub(crate) near: Option<Pair>,
     pub(crate) radius: Option<Amount>,
     #[serde(default)]
@@ -498,7 +499,7 @@ pub(crate) struct ExpectEntry {
     #[serde(default, deserialize_with = "some_exactly")]
     pub(crate) inside: Option<[Pair; 2]>,
     #[serde(default)]
-    pub(crate) off_mesh: bool,
+    pub(crate) off_navmesh: bool,
     pub(crate) slower_than: Option<Amount>,
     pub(crate) going: Option<Pair>,
     pub(crate) facing: Option<Pair>,

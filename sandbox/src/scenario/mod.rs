@@ -101,10 +101,12 @@ impl Scenario {
         BUILT_IN.iter().find(|(other, _)| *other == name).map(|(_, text)| *text)
     }
 
-    /// The built-in scenario with this name, or else the file at this path.
+    /// The built-in scenario with this name, or else the file at this path, or the `scenario.toml` of this folder.
     pub fn open(name: &Path) -> Result<Self, Error> {
         if let Some(text) = name.to_str().and_then(Self::text_of) {
             return Self::parse(Source::new(format!("{}.toml", name.display()), text), Path::new(""));
+        } else if name.is_dir() {
+            return Self::open(&name.join("scenario.toml"));
         } else if !name.exists() && name.extension().is_none() {
             let names = Self::names().collect::<Vec<_>>().join(", ");
             return Err(Error::Request(format!("{}: no such file or scenario; there are: {names}", name.display())));

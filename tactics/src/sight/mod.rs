@@ -18,7 +18,7 @@ const LEAF: u32 = 1 << 31;
 const STACK: usize = 32;
 
 /// What a segment stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum LineKind {
