@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use crate::lanes::{Kernel, Lanes, Simd, rows_of, vectors};
 use crate::{Column, State, Visitor, flat};
 
 /// Metres by which a search errs on the safe side, which covers rounding in the caller's test of distance.
@@ -94,6 +93,11 @@ impl Grid {
         &self.order
     }
 
+    /// Has [`Self::order`] give `ids[n]` for the nth point.
+    pub(crate) fn renumber(&mut self, ids: &[u32]) {
+        self.order.iter_mut().for_each(|index| *index = ids[*index as usize]);
+    }
+
     /// Spans of the sorted order that hold every point within `radius` of `centre`, and some others.
     #[inline]
     pub fn spans(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
@@ -103,7 +107,7 @@ impl Grid {
 
     /// As [`Self::spans`], but without the cells that lie wholly within `hole` of `centre`.
     #[inline]
-    fn ring(&self, centre: Vec2, hole: f32, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
+    pub(crate) fn ring(&self, centre: Vec2, hole: f32, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
         let ((rows, columns), centre, hole) =
             (self.square(centre, radius), (centre - self.origin) / self.cell, (hole - MARGIN).max(0.0) / self.cell);
         let both_sides = move |row: usize| {
@@ -170,96 +174,5 @@ impl State for Grid {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         self.starts.visit(visitor);
         self.order.visit(visitor);
-    }
-}
-
-/// A fixed set of numbered points, for finding the nearest that pass a test.
-#[derive(Clone)]
-pub struct PointIndex {
-    /// Its order holds the points' own numbers.
-    grid: Grid,
-    x: Column<f32>,
-    z: Column<f32>,
-}
-
-impl PointIndex {
-    /// Indexes the points whose numbers are `ids`.
-    pub fn new(ids: &[u32], point: impl Fn(u32) -> Vec2) -> Self {
-        let mut grid = Grid::new(ids.len(), 1, |index| point(ids[index]));
-        grid.order.iter_mut().for_each(|index| *index = ids[*index as usize]);
-        let x = grid.order.iter().map(|&id| point(id).x).collect();
-        let z = grid.order.iter().map(|&id| point(id).y).collect();
-        Self { grid, x, z }
-    }
-
-    /// The numbers of its points, in no order.
-    pub fn ids(&self) -> &[u32] {
-        &self.grid.order
-    }
-
-    /// Up to `N` accepted points whose distance from `centre` is in `range`, the nearest first. It gives at least
-    /// one if there is one, but does not widen its search for the others.
-    pub fn nearest<const N: usize>(
-        &self,
-        simd: Simd,
-        centre: Vec2,
-        range: [f32; 2],
-        accept: impl Fn(u32) -> bool,
-    ) -> impl Iterator<Item = u32> {
-        let found: [_; N] = simd.run(Nearest { index: self, centre, range, accept });
-        found.into_iter().take_while(|(distance, _)| distance.is_finite()).map(|(_, id)| id)
-    }
-}
-
-impl State for PointIndex {
-    fn visit(&self, visitor: &mut Visitor<'_>) {
-        self.grid.visit(visitor);
-        self.x.visit(visitor);
-        self.z.visit(visitor);
-    }
-}
-
-struct Nearest<'a, F, const N: usize> {
-    index: &'a PointIndex,
-    centre: Vec2,
-    range: [f32; 2],
-    accept: F,
-}
-
-impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
-    /// Squared distances and ids.
-    type Output = [(f32, u32); N];
-
-    #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) -> Self::Output {
-        let Self { index, centre, range: [least, most], accept } = self;
-        let (centre_x, centre_z) = (lanes.splat(centre.x), lanes.splat(centre.y));
-        let mut best = [(f32::INFINITY, 0); N];
-        let mut hole = least;
-        for radius in index.grid.radii(centre, least, most) {
-            let (inner, mut outer) = (lanes.splat(hole * hole), lanes.splat(radius * radius));
-            for span in index.grid.ring(centre, hole, radius) {
-                let points = vectors::<L, _>(index.x.padded(), &span).zip(vectors::<L, _>(index.z.padded(), &span));
-                for (vector, (x, z)) in points.enumerate() {
-                    let (dx, dz) = (lanes.load(x) - centre_x, lanes.load(z) - centre_z);
-                    let squared = dx * dx + dz * dz;
-                    let inside = lanes.bits(lanes.le(inner, squared) & lanes.le(squared, outer));
-                    for row in rows_of(inside, span.start + vector * L::WIDTH, span.end) {
-                        let squared = centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
-                        if squared < best[N - 1].0 && accept(index.grid.order[row]) {
-                            let place = best.iter().filter(|other| other.0 <= squared).count();
-                            best.copy_within(place..N - 1, place + 1);
-                            best[place] = (squared, index.grid.order[row]);
-                            outer = lanes.splat(best[N - 1].0.min(radius * radius));
-                        }
-                    }
-                }
-            }
-            if best[0].0.is_finite() {
-                break;
-            }
-            hole = radius;
-        }
-        best
     }
 }

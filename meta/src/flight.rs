@@ -12,7 +12,10 @@ const THRONG: usize = 1024;
 /// The most that spread so at once. Any other is taken at once.
 pub(crate) const MOST_ALARMS: usize = 16;
 
-/// A fright that is spreading.
+/// How long one that has spread so still stands for others like it, which keeps a burst of fire from sweeping the throng in every frame.
+const ECHO: Time = SECOND / 2;
+
+/// A fright that is spreading, or just has.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Alarm {
@@ -21,6 +24,8 @@ pub(crate) struct Alarm {
     radius: f32,
     stimulus: Name,
     cells_done: u32,
+    /// Zero while it spreads.
+    echoes_until: Time,
 }
 
 impl Alarm {
@@ -95,7 +100,7 @@ impl Population {
         source: ObjectId,
         events: &mut Events,
     ) {
-        let alarm = Alarm { source, from: cause.1, radius, stimulus: cause.0, cells_done: 0 };
+        let alarm = Alarm { source, from: cause.1, radius, stimulus: cause.0, cells_done: 0, echoes_until: 0 };
         let is_alike = |other: &Alarm| {
             other.stimulus == alarm.stimulus && other.radius >= radius && other.from.distance(alarm.from) < radius / 4.0
         };
@@ -112,7 +117,12 @@ impl Population {
 
     /// Takes the oldest fright that is spreading through a throng on by some cells of the map.
     pub fn spread_alarms(&mut self, setting: &Setting<'_>, events: &mut Events) {
-        let Some(&alarm) = self.alarms.first() else { return };
+        if self.alarms.first().is_some_and(|alarm| (1..=setting.clocks.play).contains(&alarm.echoes_until)) {
+            self.alarms.rotate_left(1);
+            self.alarms.pop();
+        }
+        let Some(place) = self.alarms.iter().position(|alarm| alarm.echoes_until == 0) else { return };
+        let alarm = self.alarms[place];
         let (mut rows, mut cells) = (
             std::mem::take(&mut self.scratch),
             self.cells_around(alarm.from, alarm.radius).skip(alarm.cells_done as usize),
@@ -127,10 +137,9 @@ impl Population {
             }
         };
         drop(cells);
-        self.alarms[0].cells_done = done;
+        self.alarms[place].cells_done = done;
         if is_over {
-            self.alarms.rotate_left(1);
-            self.alarms.pop();
+            self.alarms[place].echoes_until = setting.clocks.play + ECHO;
         }
         self.scratch = self.frighten_those(setting, &alarm, rows, events);
     }
@@ -147,10 +156,12 @@ impl Population {
         rows.iter().for_each(|&row| self.objects.prefetch_fright(row as usize));
         rows.retain(|&row| {
             let row = row as usize;
-            !self.lifestyle(setting.rules, row).reactions.is_empty()
-                && !self.is_fresh_from(setting, row, cause)
-                && self.position_now(setting, row).distance(alarm.from) <= alarm.radius
-                && self.id(row) != alarm.source
+            !self.lifestyle(setting.rules, row).reactions.is_empty() && !self.is_fresh_from(setting, row, cause)
+        });
+        rows.iter().for_each(|&row| self.objects.prefetch_motion(row as usize));
+        rows.retain(|&row| {
+            self.position_now(setting, row as usize).distance(alarm.from) <= alarm.radius
+                && self.id(row as usize) != alarm.source
         });
         rows.drain(..).for_each(|row| self.frighten(setting, row as usize, cause, events));
         rows

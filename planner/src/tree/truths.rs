@@ -60,7 +60,7 @@ impl Kernel for Testing<'_> {
         for (block, words) in self.words.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
             let (none, mut bit) = (lanes.splat_u32(0), lanes.splat_u32(1));
             let mut all = [none; BLOCK / 4];
-            for ((test, _), column) in self.tests.iter().zip(columns) {
+            for ((test, _), column) in self.tests.iter().zip(&columns) {
                 let (low, high, values) = (lanes.splat(test.low), lanes.splat(test.high), &column[block]);
                 for vector in 0..BLOCK / L::WIDTH {
                     let value = lanes.load(&values[vector * L::WIDTH..]);
