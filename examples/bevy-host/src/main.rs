@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use populace::{
-    CommandId, CommandKind, Content, Host, Input, Job, LevelBuilder, NewObject, Outcome, OutcomeKind, Pose, RayAnswer,
-    Settings, NewStatic,
+    CommandId, CommandKind, Content, Host, Input, Job, LevelBuilder, NewObject, NewStatic, Outcome, OutcomeKind, Pose,
+    RayAnswer, Settings,
 };
 
 const STEP: f32 = 1.0 / 60.0;
