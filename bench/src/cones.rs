@@ -26,7 +26,7 @@ impl Default for Cones {
         };
         let structs: Vec<Vec3> = (0..BATCH).map(|_| point(45.0)).collect();
         let eyes =
-            Eyes { forward: Cone::new(40.0, 120.0), peripheral: Cone::new(15.0, 170.0), close: 3.0, ..Eyes::default() };
+            Eyes { forward: Cone::new(40.0, 120.0), peripheral: Cone::new(15.0, 180.0), close: 3.0, ..Eyes::default() };
         let cone = |_| Gaze { eye: point(10.0), facing: flat(point(50.0)).normalize(), eyes };
         Self { cones: (0..256).map(cone).collect(), points: structs.iter().copied().collect(), structs }
     }

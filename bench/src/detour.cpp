@@ -8,6 +8,15 @@
 #include <algorithm>
 #include <vector>
 
+#ifdef DETOUR_FROM_SOURCE
+#include <DetourAlloc.cpp>
+#include <DetourCommon.cpp>
+#include <DetourNavMesh.cpp>
+#include <DetourNavMeshBuilder.cpp>
+#include <DetourNavMeshQuery.cpp>
+#include <DetourNode.cpp>
+#endif
+
 namespace {
 
 const float CELL = 0.15f, LAYER = 0.1f;
@@ -81,12 +90,17 @@ extern "C" dtNavMeshQuery *detour_bake(const float *corners, const bool *walkabl
 // Returns the number of points in the straightened path between two ends, or zero if there is none.
 extern "C" int detour_path(const dtNavMeshQuery *query, const float *ends, float reach, float *points, int capacity) {
     static const dtQueryFilter anywhere;
-    const float extents[] = {reach, reach, reach};
-    dtPolyRef first = 0, last = 0, corridor[2048];
+    // As ours does, it looks first at the polygons right there.
+    const float close[] = {0.01f, 0.5f, 0.01f}, wide[] = {reach, reach, reach};
+    const auto snap = [&](const float *end, float *point) {
+        dtPolyRef found = 0;
+        query->findNearestPoly(end, close, &anywhere, &found, point);
+        if (!found) query->findNearestPoly(end, wide, &anywhere, &found, point);
+        return found;
+    };
     float from[3], to[3];
+    dtPolyRef first = snap(ends, from), last = snap(ends + 3, to), corridor[2048];
     int length = 0, count = 0;
-    query->findNearestPoly(ends, extents, &anywhere, &first, from);
-    query->findNearestPoly(ends + 3, extents, &anywhere, &last, to);
     if (first && last) query->findPath(first, last, from, to, &anywhere, corridor, &length, 2048);
     if (length && corridor[length - 1] == last)
         query->findStraightPath(from, to, corridor, length, points, nullptr, nullptr, &count, capacity);

@@ -74,11 +74,18 @@ pub fn race_embree(scene: &Scene, segments: &[[Vec3; 2]], simd: Simd, rounds: us
     };
 
     let (count, mut own, mut other) = (segments.len(), vec![false; segments.len()], vec![false; segments.len()]);
-    let times = race(
-        rounds,
-        Runner(|_| sight::ours(scene, simd, segments, &mut own), count),
-        Runner(|_| peer(&mut other), count),
-    );
+    let mut race_in = |batch: usize| {
+        let ours = |_| {
+            segments
+                .chunks(batch)
+                .zip(own.chunks_mut(batch))
+                .for_each(|(segments, clear)| sight::ours(scene, simd, segments, clear))
+        };
+        race(rounds, Runner(ours, count), Runner(|_| peer(&mut other), count))
+    };
+    // A job of the frame has up to 128 rays.
+    let [few, times] = [8, 128].map(&mut race_in);
+    eprintln!("  in batches of 8: {:.2}×", few.peer / few.ours);
     eprintln!(
         "  {} triangles, {} of {count} segments clear",
         scene.triangles.len(),
@@ -143,6 +150,9 @@ pub fn race_all_levels(city: &Scene, count: usize, rounds: usize) -> Result<Time
         eprintln!("  {name}: {:.0} ns against {:.0}, {:.2}×", times.ours, times.peer, times.peer / times.ours);
         Ok::<_, String>(times)
     };
+    if option_env!("POPULACE_RECAST").is_none() {
+        eprintln!("  Debian's Detour has assertions, which flatters us: build with POPULACE_RECAST");
+    }
     let mut all = vec![race("the city", city, count)?];
     for name in ["nav_test.obj", "undulating.obj", "dive.glb", "zdm2.glb"] {
         if let Some(data) = std::env::var_os("POPULACE_DATA") {

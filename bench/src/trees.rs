@@ -141,7 +141,7 @@ impl Ours {
         }
     }
 
-    /// As the phases Facts and Decide do.
+    /// As the phases Facts and Decide do, once the facts are gathered.
     fn tick(&mut self, simd: Simd, tick: usize) {
         let truths = &mut self.truths[tick];
         truths.update(simd, &self.forest, AGENTS);

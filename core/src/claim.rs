@@ -98,6 +98,12 @@ impl Claims {
         self.room.get(thing).map_or_else(|| self.others.binary_search(&(thing as u32)).is_err(), |&room| room > 0)
     }
 
+    /// Hints that this will soon be asked of `thing`.
+    #[inline]
+    pub fn prefetch(&self, thing: usize) {
+        crate::lanes::prefetch(&self.room, thing);
+    }
+
     /// How many more may hold `thing`.
     pub fn room(&self, thing: usize) -> usize {
         self.room[thing].max(0) as usize

@@ -1,5 +1,7 @@
 //! One column of a structure-of-arrays table.
 
+#![expect(unsafe_code, reason = "a second check at each access keeps small functions from being inlined")]
+
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
@@ -13,13 +15,14 @@ use crate::{Damage, Restore, Restorer, State, Visitor};
 pub struct Column<T> {
     /// Holds `capacity + MAX_WIDTH` values.
     memory: Aligned<T>,
+    /// At most `capacity`.
     len: usize,
 }
 
 impl<T: Pod> Column<T> {
     /// An empty column with room for `capacity` rows.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { memory: Aligned::zeroed(capacity + MAX_WIDTH), len: 0 }
+        Self { memory: Aligned::zeroed(capacity.strict_add(MAX_WIDTH)), len: 0 }
     }
 
     /// A full column of `len` copies of `value`.
@@ -124,14 +127,16 @@ impl<T: Pod> Deref for Column<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        &self.memory[..self.len]
+        // SAFETY: whatever raises `len` has checked it against the capacity.
+        unsafe { self.memory.get_unchecked(..self.len) }
     }
 }
 
 impl<T: Pod> DerefMut for Column<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.memory[..self.len]
+        // SAFETY: as in `deref`.
+        unsafe { self.memory.get_unchecked_mut(..self.len) }
     }
 }
 

@@ -138,6 +138,12 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
         (generation & 1 == 1).then(|| I::from(u64::from(generation) << 32 | row as u64))
     }
 
+    /// Hints that the id in `row` will be read soon.
+    #[inline]
+    pub fn prefetch(&self, row: usize) {
+        crate::lanes::prefetch(&self.generation, row);
+    }
+
     /// Every live id, in row order.
     pub fn iter(&self) -> impl Iterator<Item = I> + '_ {
         (0..self.generation.len()).filter_map(|row| self.id(row))

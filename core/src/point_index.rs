@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::lanes::{Kernel, Lanes, Simd, rows_of, vectors};
+use crate::lanes::{Kernel, Lanes, Simd, prefetch, rows_of, vectors};
 use crate::{Column, Grid, State, Visitor};
 
 /// A fixed set of numbered points, for finding the nearest that pass a test.
@@ -38,7 +38,18 @@ impl PointIndex {
         range: [f32; 2],
         accept: impl Fn(u32) -> bool,
     ) -> impl Iterator<Item = u32> {
-        let found: [_; N] = simd.run(Nearest { index: self, centre, range, accept });
+        self.nearest_with_notice::<N>(simd, centre, range, (|_| {}, accept))
+    }
+
+    /// The same, but `notice` hears beforehand of the points that will most likely be tested, and can fetch what that reads.
+    pub fn nearest_with_notice<const N: usize>(
+        &self,
+        simd: Simd,
+        centre: Vec2,
+        range: [f32; 2],
+        tests: (impl Fn(u32), impl Fn(u32) -> bool),
+    ) -> impl Iterator<Item = u32> {
+        let found: [_; N] = simd.run(Nearest { index: self, centre, range, tests });
         found.into_iter().take_while(|(distance, _)| distance.is_finite()).map(|(_, id)| id)
     }
 }
@@ -55,21 +66,26 @@ struct Nearest<'a, F, const N: usize> {
     index: &'a PointIndex,
     centre: Vec2,
     range: [f32; 2],
-    accept: F,
+    tests: F,
 }
 
-impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
+impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, (P, F), N> {
     /// Squared distances and ids.
     type Output = [(f32, u32); N];
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> Self::Output {
-        let Self { index, centre, range: [least, most], accept } = self;
+        let Self { index, centre, range: [least, most], tests } = self;
         let (centre_x, centre_z) = (lanes.splat(centre.x), lanes.splat(centre.y));
         let mut list = Shortlist { best: [(f32::INFINITY, 0); N], untested: [0; UNTESTED], count: 0 };
         let mut hole = least;
         for radius in index.grid.radii(centre, least, most) {
             let (inner, mut outer) = (lanes.splat(hole * hole), lanes.splat(radius * radius));
+            for span in index.grid.ring(centre, hole, radius) {
+                prefetch(&index.x, span.start);
+                prefetch(&index.z, span.start);
+                prefetch(index.grid.order(), span.start);
+            }
             for span in index.grid.ring(centre, hole, radius) {
                 let points = vectors::<L, _>(index.x.padded(), &span).zip(vectors::<L, _>(index.z.padded(), &span));
                 for (vector, (x, z)) in points.enumerate() {
@@ -79,13 +95,13 @@ impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
                     for row in rows_of(inside, span.start + vector * L::WIDTH, span.end) {
                         let squared = centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
                         if list.offer(squared, row) {
-                            list.test(index.grid.order(), &accept);
+                            list.test(index.grid.order(), &tests);
                             outer = lanes.splat(list.best[N - 1].0.min(radius * radius));
                         }
                     }
                 }
             }
-            list.test(index.grid.order(), &accept);
+            list.test(index.grid.order(), &tests);
             if list.best[0].0.is_finite() {
                 break;
             }
@@ -97,6 +113,8 @@ impl<F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, F, N> {
 
 /// The most points that wait for their test.
 const UNTESTED: usize = 64;
+/// How many tests ahead a point is noticed.
+const NOTICE: usize = 8;
 
 /// The nearest accepted points so far. A test misses the cache several times, so points gather and the nearest is tested first.
 struct Shortlist<const N: usize> {
@@ -115,15 +133,18 @@ impl<const N: usize> Shortlist<N> {
         self.count == UNTESTED
     }
 
-    fn test(&mut self, ids: &[u32], accept: &impl Fn(u32) -> bool) {
+    fn test(&mut self, ids: &[u32], (notice, accept): &(impl Fn(u32), impl Fn(u32) -> bool)) {
         let untested = &mut self.untested[..std::mem::take(&mut self.count)];
         untested.sort_unstable();
-        for &key in &*untested {
+        let id = |key: u64| ids[key as u32 as usize];
+        untested.iter().take(NOTICE).for_each(|&key| notice(id(key)));
+        for (nth, &key) in untested.iter().enumerate() {
             let squared = f32::from_bits((key >> 32) as u32);
             if squared >= self.best[N - 1].0 {
                 break;
             }
-            let id = ids[key as u32 as usize];
+            untested.get(nth + NOTICE).into_iter().for_each(|&later| notice(id(later)));
+            let id = id(key);
             if accept(id) {
                 let place = self.best.iter().filter(|other| other.0 <= squared).count();
                 self.best.copy_within(place..N - 1, place + 1);

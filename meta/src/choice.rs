@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use glam::Vec3;
+use populace_core::lanes::prefetch;
 use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 
 use crate::routine::Motive;
@@ -184,8 +185,12 @@ impl Chooser<'_> {
             refusals.set(0);
             // Taking any slot is what ends the search.
             let ends = |slot| refusals.get() > MOST_REFUSALS || usable(slot);
-            let found =
-                statics.labelled(self.labels[need]?).nearest::<SLOT_CHOICES>(setting.simd, flat(centre), range, ends);
+            let notice = |slot: u32| {
+                population.slots.prefetch(slot as usize);
+                prefetch(statics.slots(), slot as usize);
+            };
+            let index = statics.labelled(self.labels[need]?);
+            let found = index.nearest_with_notice::<SLOT_CHOICES>(setting.simd, flat(centre), range, (notice, ends));
             let is_sure = refusals.get() <= MOST_REFUSALS;
             Some(ClaimRequest::new(0, 0, found.filter(|&slot| is_sure || usable(slot))))
                 .filter(|request| !request.choices().is_empty())

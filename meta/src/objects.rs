@@ -163,7 +163,7 @@ macro_rules! prefetch {
 
 impl Objects {
     /// The seat of the object in `row`, if that is real.
-    #[inline]
+    #[inline(always)]
     pub fn seat_of(&self, row: usize) -> Option<usize> {
         (self.presence[row] == Presence::REAL).then(|| self.seat[row] as usize)
     }
@@ -187,6 +187,12 @@ impl Objects {
     pub(crate) fn prefetch_tick(&self, row: usize) {
         self.prefetch_motion(row);
         prefetch!(self[row]: control, health, quest, lodging, hibernates, window, random, leader, user_data);
+    }
+
+    /// The same for what a choice reads besides.
+    #[inline]
+    pub(crate) fn prefetch_choice(&self, row: usize) {
+        prefetch!(self[row]: fright, fellowship, schedule, met_at, home, attended, inventory);
     }
 
     /// The same for what tells whether it takes fright.

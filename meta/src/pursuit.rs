@@ -144,7 +144,10 @@ impl Population {
 
     /// The member of the group that the object in `row` leads who is farthest behind, of those who are on their way to it.
     fn straggler(&self, setting: &Setting<'_>, row: usize) -> Option<usize> {
-        let (objects, leads) = (&self.objects, self.objects.leader[row].index() == row && !setting.is_skipping());
+        let objects = &self.objects;
+        if objects.leader[row].index() != row || setting.is_skipping() {
+            return None;
+        }
         let is_coming = |&member: &usize| {
             objects.routine[member].motive == Motive::GROUP
                 && objects.routine[member].roams == 1
@@ -152,7 +155,6 @@ impl Population {
         };
         let gap = |&member: &usize| self.position_now(setting, member).distance(objects.position(row)).to_bits();
         self.fellows(row)
-            .take_while(|_| leads)
             .filter(is_coming)
             .filter(|member| f32::from_bits(gap(member)) < LOST)
             .max_by_key(gap)

@@ -73,7 +73,10 @@ impl Ticker {
         let turns = std::iter::from_fn(|| population.turns.take(setting.clocks.play));
         self.rows.extend(turns.take(size).map(|row| row as u32));
         self.rows.sort_unstable();
-        self.rows.iter().for_each(|&row| population.objects.prefetch_tick(row as usize));
+        for row in self.rows.iter().map(|&row| row as usize) {
+            population.objects.prefetch_tick(row);
+            population.ids.prefetch(row);
+        }
         self.catch_up(population, setting, jobs);
         self.advance(population, setting, events);
         self.choose(population, setting, jobs, events);
@@ -125,6 +128,7 @@ impl Ticker {
         let all = self.rows.iter().zip(&self.turns).map(|(&row, turn)| (row as usize, turn.left, None));
         self.choices.clear();
         self.choices.extend(all.filter(|&(row, ..)| chooses(population, row)));
+        self.choices.iter().for_each(|&(row, ..)| population.objects.prefetch_choice(row));
         let (shared, labels) = (&*population, &self.labels[..]);
         jobs.for_each(c"meta choice", self.choices.chunks_mut(GRAIN / 2), |choices, _| {
             for (row, left, choice) in choices {

@@ -13,6 +13,9 @@ const WOKEN: usize = 2;
 const WHEEL: usize = 3;
 const NOTCHES: Time = 192;
 const NOTCH: Time = SECOND / 8;
+/// A class runs this far ahead for each of its objects, up to a sixteenth of its period. A fright in a throng holds it up
+/// for a time that grows with the population, and nobody is then late.
+const LEAD: Time = SECOND / 128_000;
 
 pub(crate) struct Turns {
     queue: FairQueue,
@@ -70,8 +73,12 @@ impl Turns {
 
     pub(crate) fn begin_frame(&mut self, clocks: &Clocks) {
         for class in [NEAR, FAR] {
-            let share = (clocks.step as f32 / self.periods[class] as f32).min(1.0);
-            self.allowance[class] = self.allowance[class].fract() + self.queue.waiting(class) as f32 * share;
+            let (waiting, period) = (self.queue.waiting(class), self.periods[class]);
+            let lead = (waiting as Time * LEAD).min(period / 16);
+            let share = (clocks.step as f32 / (period - lead) as f32).min(1.0);
+            // What a busy frame has left unspent wins the lead back.
+            let owed = self.allowance[class].min(1.0 + waiting as f32 * lead as f32 / period as f32);
+            self.allowance[class] = owed + waiting as f32 * share;
         }
     }
 

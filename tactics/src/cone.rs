@@ -88,7 +88,8 @@ impl Gaze {
     #[inline]
     pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
         let Eyes { forward, peripheral, .. } = self.eyes;
-        match forward.cosine.min(peripheral.cosine) >= 0.0 {
+        // The cosine of a right angle is rounded to just below zero.
+        match forward.cosine.min(peripheral.cosine) >= -TINY {
             true => simd.run(ConeTest::<false> { gaze: self, points, span, inside }),
             false => simd.run(ConeTest::<true> { gaze: self, points, span, inside }),
         }

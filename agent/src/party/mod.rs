@@ -198,13 +198,15 @@ impl Agents {
                 foe,
             )
         };
-        let (all, mut picked, mut last) =
-            (foes.chain(ordered).filter(|_| objects.decides(row)), [None; CONTACTS], None);
-        for place in &mut picked {
-            last = all.clone().map(rank).filter(|&it| Some(it) > last).min();
-            let Some((.., foe)) = last else { break };
-            *place = Some(foe);
+        let mut best = [None; CONTACTS];
+        let all = foes.filter(|&foe| Some(foe) != ordered).chain(ordered).filter(|_| objects.decides(row));
+        for rank in all.map(rank) {
+            if let Some(place) = best.iter().position(|other| other.is_none_or(|other| rank < other)) {
+                best[place..].rotate_right(1);
+                best[place] = Some(rank);
+            }
         }
+        let picked = best.map(|rank| rank.map(|(.., foe)| foe));
 
         let wanted = wanted.map_or(ObjectId::NULL, |foe| self.brains.object[foe]);
         let (before, own) = (self.allegiance(seat).wanted, self.allegiance(seat));

@@ -10,7 +10,7 @@ const RANGE: std::ops::RangeInclusive<f64> = 0.5..=1.1;
 #[test]
 fn no_count_has_got_clearly_worse() {
     let (folder, mut fresh) = (Folder::with(&[]), BTreeMap::<&str, BTreeMap<String, u64>>::new());
-    for scenario in ["open-world", "archer", "dinner", "four-way-fight", "doorway"] {
+    for scenario in ["open-world", "archer", "dinner", "four-way-fight", "doorway", "walled-compound"] {
         let run = folder.json(&["run", scenario, "--lockstep", "--seconds", "40", "--save", "save"]);
         let counts = fresh.entry(scenario).or_default();
         let table = |name: &str| run[name].as_object().unwrap().clone().into_iter();

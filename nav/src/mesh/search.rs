@@ -110,6 +110,16 @@ impl Funnel {
     }
 }
 
+/// What all ways out of one node have in common.
+struct Step<'a> {
+    passage: &'a Passage<'a>,
+    parent: usize,
+    /// What a metre costs in its polygon, and the least that one costs anywhere.
+    rate: f32,
+    least: f32,
+    goal: Option<Vec3>,
+}
+
 /// Scratch memory for any number of searches.
 pub struct Finder<'a> {
     mesh: &'a Navmesh,
@@ -121,6 +131,8 @@ pub struct Finder<'a> {
     used: Vec<'a, u32>,
     /// A binary heap of the bits of an estimate, above a place in `nodes`.
     open: Vec<'a, u64>,
+    /// The least of those that were offered since the last was closed. It is most often the next, and so skips the heap.
+    fresh: u64,
     portals: Vec<'a, Portal>,
     is_partial: bool,
 }
@@ -135,6 +147,7 @@ impl<'a> Finder<'a> {
             slots: arena.alloc_slice_fill_copy((2 * limit).next_power_of_two(), 0),
             used: Vec::with_capacity_in(limit, arena),
             open: Vec::with_capacity_in(2 * limit, arena),
+            fresh: u64::MAX,
             portals: Vec::with_capacity_in(limit, arena),
             is_partial: false,
         }
@@ -156,7 +169,12 @@ impl<'a> Finder<'a> {
 
     #[inline]
     fn push(&mut self, estimate: f32, node: usize) {
-        let (item, mut place) = (u64::from(estimate.to_bits()) << 32 | node as u64, self.open.len());
+        let offered = u64::from(estimate.to_bits()) << 32 | node as u64;
+        let (item, mut place) = (offered.max(self.fresh), self.open.len());
+        self.fresh = offered.min(self.fresh);
+        if item == u64::MAX {
+            return;
+        }
         self.open.push(item);
         while place > 0 && self.open[(place - 1) / 2] > item {
             self.open[place] = self.open[(place - 1) / 2];
@@ -169,17 +187,11 @@ impl<'a> Finder<'a> {
     #[inline]
     fn pop(&mut self) -> Option<usize> {
         loop {
-            let (best, last) = (*self.open.first()? as u32 as usize, self.open.pop()?);
-            let (heap, mut place) = (&mut self.open[..], 0);
-            while 2 * place + 1 < heap.len() {
-                let (left, right) = (2 * place + 1, (2 * place + 2).min(heap.len() - 1));
-                let child = select_unpredictable(heap[right] < heap[left], right, left);
-                if last <= heap[child] {
-                    break;
-                }
-                (heap[place], place) = (heap[child], child);
-            }
-            heap.get_mut(place).into_iter().for_each(|item| *item = last);
+            let item = match std::mem::replace(&mut self.fresh, u64::MAX) {
+                u64::MAX => self.open.pop()?,
+                fresh => fresh,
+            };
+            let best = trade(&mut self.open, item) as u32 as usize;
             if !std::mem::replace(&mut self.nodes[best].is_closed, true) {
                 return Some(best);
             }
@@ -190,6 +202,7 @@ impl<'a> Finder<'a> {
         self.used.drain(..).for_each(|slot| self.slots[slot as usize] = 0);
         self.nodes.clear();
         self.open.clear();
+        self.fresh = u64::MAX;
         self.is_partial = false;
         let (portal, slot) = (Portal { into: from.polygon, ends: [from.point; 2] }, self.slot(from.polygon));
         self.slots[slot] = 1;
@@ -210,57 +223,70 @@ impl<'a> Finder<'a> {
     /// Opens the neighbours of a node. With no `goal`, this is Dijkstra's search. `least` is the lowest cost of a metre.
     #[inline]
     fn expand(&mut self, passage: &Passage<'_>, parent: usize, goal: Option<Vec3>, least: f32) {
-        let (mesh, Node { portal: Portal { into: id, .. }, point: from, funnel, extra, parent: before, .. }) =
-            (self.mesh, self.nodes[parent]);
+        let (mesh, Node { portal: Portal { into: id, .. }, parent: before, .. }) = (self.mesh, self.nodes[parent]);
         let Some((tile, polygon)) = mesh.get(id) else { return };
-        let (own_rate, before) = (rate(passage, polygon), self.nodes.get(before as usize).map(|node| node.portal.into));
-        let offer = |this: &mut Self, portal: Portal, toll: f32, is_jump: bool| {
-            let slot = this.slot(portal.into);
-            let known = (this.slots[slot] as usize).checked_sub(1);
-            if known.is_some_and(|known| this.nodes[known].is_closed) {
-                return;
-            }
-            let (mut funnel, exit, mut length) =
-                funnel.through(if is_jump { [portal.ends[0]; 2] } else { portal.ends }, goal);
-            let point = if is_jump { portal.ends[1] } else { exit };
-            if is_jump {
-                length += exit.distance(point);
-                funnel = Funnel::at(point, length);
-            }
-            let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from, exit);
-            let surcharge = own_rate * if is_shunned { passage.avoid.factor } else { 1.0 } - 1.0;
-            let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * from.distance(exit) };
-            let estimate = length + extra + goal.map_or(0.0, |goal| goal.distance(point) * least);
-            let node =
-                Node { portal, point, funnel, extra, estimate, parent: parent as u32, is_jump, is_closed: false };
-            match known {
-                _ if !estimate.is_finite() => return,
-                Some(known) if estimate < this.nodes[known].estimate => this.nodes[known] = node,
-                Some(_) => return,
-                None if this.nodes.len() == this.limit => return this.is_partial = true,
-                None => {
-                    this.nodes.push(node);
-                    this.used.push(slot as u32);
-                    this.slots[slot] = this.nodes.len() as u32;
+        let before = self.nodes.get(before as usize).map(|node| node.portal.into);
+        let step = &Step { passage, parent, rate: rate(passage, polygon), goal, least };
+        mesh.neighbours(
+            id,
+            #[inline(always)]
+            |other, portal| {
+                let toll = match other {
+                    _ if Some(portal.into) == before => return,
+                    None => return self.is_partial = true,
+                    Some(other) if !passage.may_stand(other) => return,
+                    Some(other) if other.gate == NONE || other.gate == polygon.gate => Some(0.0),
+                    Some(other) => (passage.gate)(other.gate),
+                };
+                if let Some(toll) = toll {
+                    self.offer::<false>(step, portal, toll);
                 }
-            }
-            this.push(estimate.max(0.0) + 0.0, this.slots[slot] as usize - 1);
-        };
-        mesh.neighbours(id, |other, portal| match other {
-            _ if Some(portal.into) == before => {}
-            None => self.is_partial = true,
-            Some(other) if !passage.may_stand(other) => {}
-            Some(other) if other.gate == NONE || other.gate == polygon.gate => offer(self, portal, 0.0, false),
-            Some(other) => (passage.gate)(other.gate).into_iter().for_each(|toll| offer(self, portal, toll, false)),
-        });
+            },
+        );
         for jump in tile.jumps.iter().filter(|_| passage.jumps) {
             let [start, end] = jump.ends.map(|end| mesh.piece_at(end.polygon, end.point));
             let lands = |&end: &PolygonId| mesh.get(end).is_some_and(|(_, other)| passage.may_stand(other));
             if let Some((into, toll)) = end.filter(|end| start == Some(id) && lands(end)).zip((passage.gate)(jump.gate))
             {
-                offer(self, Portal { into, ends: jump.ends.map(|end| end.point) }, toll, true);
+                self.offer::<true>(step, Portal { into, ends: jump.ends.map(|end| end.point) }, toll);
             }
         }
+    }
+
+    /// Opens the polygon beyond `portal`, unless it has as good a way already.
+    #[inline(always)]
+    fn offer<const IS_JUMP: bool>(&mut self, step: &Step<'_>, portal: Portal, toll: f32) {
+        let (&Step { passage, parent, rate, goal, least }, slot) = (step, self.slot(portal.into));
+        let known = (self.slots[slot] as usize).checked_sub(1);
+        if known.is_some_and(|known| self.nodes[known].is_closed) {
+            return;
+        }
+        let Node { point: from, funnel, extra, .. } = self.nodes[parent];
+        let (mut funnel, exit, mut length) =
+            funnel.through(if IS_JUMP { [portal.ends[0]; 2] } else { portal.ends }, goal);
+        let point = if IS_JUMP { portal.ends[1] } else { exit };
+        if IS_JUMP {
+            length += exit.distance(point);
+            funnel = Funnel::at(point, length);
+        }
+        let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from, exit);
+        let surcharge = rate * if is_shunned { passage.avoid.factor } else { 1.0 } - 1.0;
+        let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * from.distance(exit) };
+        let estimate = length + extra + goal.map_or(0.0, |goal| goal.distance(point) * least);
+        let node =
+            Node { portal, point, funnel, extra, estimate, parent: parent as u32, is_jump: IS_JUMP, is_closed: false };
+        match known {
+            _ if !estimate.is_finite() => return,
+            Some(known) if estimate < self.nodes[known].estimate => self.nodes[known] = node,
+            Some(_) => return,
+            None if self.nodes.len() == self.limit => return self.is_partial = true,
+            None => {
+                self.nodes.push(node);
+                self.used.push(slot as u32);
+                self.slots[slot] = self.nodes.len() as u32;
+            }
+        }
+        self.push(estimate.max(0.0) + 0.0, self.slots[slot] as usize - 1);
     }
 
     /// The way to a node, and on to `to`.
@@ -362,6 +388,23 @@ impl<'a> Finder<'a> {
         }
         chosen
     }
+}
+
+/// Puts `item` into a binary heap, and takes out the least.
+#[inline]
+fn trade(heap: &mut [u64], item: u64) -> u64 {
+    let Some(&least) = heap.first().filter(|&&least| least < item) else { return item };
+    let mut place = 0;
+    while 2 * place + 1 < heap.len() {
+        let (left, right) = (2 * place + 1, (2 * place + 2).min(heap.len() - 1));
+        let child = select_unpredictable(heap[right] < heap[left], right, left);
+        if item <= heap[child] {
+            break;
+        }
+        (heap[place], place) = (heap[child], child);
+    }
+    heap[place] = item;
+    least
 }
 
 #[inline]
