@@ -63,6 +63,9 @@ impl Avoidance<'_> {
 
 struct Solver<'a>(&'a Avoidance<'a>, &'a mut [Vec2]);
 
+/// Up to six numbers for each lane.
+type Rows = [[f32; MAX_WIDTH]; 6];
+
 /// The velocities `v` with `v · normal ≥ least`, as X and Y of the normal and then `least`.
 type HalfPlane<L> = [<L as Lanes>::F32; 3];
 
@@ -73,6 +76,7 @@ impl Kernel for Solver<'_> {
     fn run<L: Lanes>(self, lanes: L) {
         let Self(&Avoidance { discs, wishes, horizon, parting }, velocities) = self;
         let (zero, mut rows) = (lanes.splat(0.0), [[0.0; MAX_WIDTH]; 6]);
+        let mut others = [rows; NEIGHBOURS];
         for (wishes, velocities) in wishes.chunks(L::WIDTH).zip(velocities.chunks_mut(L::WIDTH)) {
             let columns =
                 |disc: &Disc| [disc.place.x, disc.place.y, disc.velocity.x, disc.velocity.y, disc.radius, disc.yields];
@@ -88,15 +92,19 @@ impl Kernel for Solver<'_> {
             let [wish_x, wish_y, speed, heeded] = gather(lanes, &mut rows, wishes, |wish| {
                 [wish.velocity.x, wish.velocity.y, wish.speed, wish.neighbours.1 as f32]
             });
-            for nth in 0..wishes.iter().map(|wish| wish.neighbours.1).max().unwrap_or(0) {
-                let other = gather(lanes, &mut rows, wishes, |wish| {
+            // A vector that is loaded right after its lanes were stored has to wait, so all are stored first.
+            let others = &mut others[..wishes.iter().map(|wish| wish.neighbours.1).max().unwrap_or(0)];
+            for (nth, rows) in others.iter_mut().enumerate() {
+                spread::<L, 6>(rows, wishes, |wish| {
                     let (own, other) = (&discs[wish.disc as usize], &discs[wish.neighbours.0[nth] as usize]);
                     // Two on the very same spot have no way to part in, so their order gives them one.
                     let aside = if wish.disc < wish.neighbours.0[nth] { 0.01 } else { -0.01 };
                     let place = other.place + Vec2::X * if other.place == own.place { aside } else { 0.0 };
                     columns(&Disc { place, radius: (own.radius + other.radius) * (1.0 - wish.squeeze[nth]), ..*other })
                 });
-                let [x, y, least] = half_plane(lanes, own, other, horizon, parting);
+            }
+            for (nth, rows) in others.iter().enumerate() {
+                let [x, y, least] = half_plane(lanes, own, load(lanes, rows), horizon, parting);
                 planes[count] =
                     [x, y, lanes.select(lanes.lt(lanes.splat(nth as f32), heeded), least, lanes.splat(-1e9))];
                 count += 1;
@@ -127,15 +135,25 @@ impl Kernel for Solver<'_> {
 #[inline(always)]
 fn gather<L: Lanes, const N: usize>(
     lanes: L,
-    rows: &mut [[f32; MAX_WIDTH]; 6],
+    rows: &mut Rows,
     wishes: &[Wish],
     numbers: impl Fn(&Wish) -> [f32; N],
 ) -> [L::F32; N] {
+    spread::<L, N>(rows, wishes, numbers);
+    load(lanes, rows)
+}
+
+#[inline(always)]
+fn spread<L: Lanes, const N: usize>(rows: &mut Rows, wishes: &[Wish], numbers: impl Fn(&Wish) -> [f32; N]) {
     for (lane, wish) in (0..L::WIDTH).zip(wishes) {
         for (row, number) in rows.iter_mut().zip(numbers(wish)) {
             row[lane] = number;
         }
     }
+}
+
+#[inline(always)]
+fn load<L: Lanes, const N: usize>(lanes: L, rows: &Rows) -> [L::F32; N] {
     let mut vectors = [lanes.splat(0.0); N];
     for (vector, row) in vectors.iter_mut().zip(rows) {
         *vector = lanes.load(row);

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, rows_of};
+use populace_core::lanes::{Kernel, Lanes, MAX_WIDTH, Simd, prefetch_all, rows_of};
 use populace_core::{CHOICES, flat};
 
 use crate::{Cover, CoverHeight, Covers, PositionQuery, Situation};
@@ -134,9 +134,17 @@ impl<F: Fn(usize, &Cover) -> Option<f32>> Kernel for Scoring<'_, F> {
         let lured = lures.iter().map(|lure| lure.score.max(0.0)).sum::<f32>() * query.volume_weight.0;
         let slack = lured + query.flank_weight.0 + if others.is_empty() { 0.0 } else { query.others_weight.0 } + 0.01;
         let mut scores = [0.0; MAX_WIDTH];
-        for (blocks, number, span) in covers.near(flat(from), band[1]) {
+        let mut lists = covers.near(flat(from), band[1]).peekable();
+        while let Some((blocks, number, span)) = lists.next() {
             let skipped = span.start / MAX_WIDTH;
+            // Each list lies elsewhere in memory, so the next is fetched while this one is scored.
+            let later =
+                lists.peek().map(|(blocks, _, span)| &blocks[span.start / MAX_WIDTH..span.end.div_ceil(MAX_WIDTH)]);
+            let mut later = later.unwrap_or_default().iter();
             for (nth, block) in (skipped..).zip(&blocks[skipped..span.end.div_ceil(MAX_WIDTH)]) {
+                if let Some(later) = later.next() {
+                    prefetch_all(bytemuck::bytes_of(later));
+                }
                 let ([x, y, z], [facing_x, facing_z]) = (&block.axes, &block.facing);
                 let (bar, mut contenders) = (best.bar() - query.corner_weight.0, 0);
                 for lane in (0..MAX_WIDTH / L::WIDTH).map(|vector| vector * L::WIDTH) {

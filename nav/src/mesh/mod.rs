@@ -8,11 +8,13 @@ mod plots;
 mod search;
 mod tile;
 mod trace;
+mod view;
 mod weave;
 
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use populace_core::lanes::rows_of;
 use populace_core::{NONE, flat, tile_corner, tiles_over};
 
 use crate::Area;
@@ -142,7 +144,7 @@ impl Navmesh {
         const STEP: f32 = 0.3;
         let (place, mut best, mut found) = (flat(point), reach * reach, None);
         // Most points are on the mesh, and one look at the polygons right there settles it.
-        for radius in [0.0, reach] {
+        'search: for radius in [0.0, reach] {
             for cell in tiles_over(place - radius, place + radius) {
                 let Some(number) = self.atlas.find(cell) else { continue };
                 let (tile, mask) = (&self.tiles[number], tile::mask(tile_corner(cell), place - radius, place + radius));
@@ -157,12 +159,12 @@ impl Navmesh {
                         if near.distance_squared(place) + rise * rise < best {
                             best = near.distance_squared(place) + rise * rise;
                             found = Some((PolygonId::new(number, index), near));
+                            if best == 0.0 {
+                                break 'search;
+                            }
                         }
                     }
                 }
-            }
-            if best == 0.0 {
-                break;
             }
         }
         let (id, mut near) = found?;
@@ -176,17 +178,41 @@ impl Navmesh {
 
     /// Calls `visit` with each resident polygon that can be stepped into from `polygon`, and the stretch of edge between.
     #[inline]
-    pub(crate) fn neighbours<'a>(&'a self, id: PolygonId, mut visit: impl FnMut(Option<&'a Polygon>, Portal)) {
+    pub(crate) fn neighbours<'a>(&'a self, id: PolygonId, visit: impl FnMut(Option<&'a Polygon>, Portal)) {
+        self.neighbours_but(id, PolygonId::NONE, visit);
+    }
+
+    /// The same, but for the polygon `behind`.
+    #[inline(always)]
+    pub(crate) fn neighbours_but<'a>(
+        &'a self,
+        id: PolygonId,
+        behind: PolygonId,
+        mut visit: impl FnMut(Option<&'a Polygon>, Portal),
+    ) {
         let Some((tile, polygon)) = self.get(id) else { return };
         let edges = tile.edges(polygon);
-        let mut edge = &edges[edges.len() - 1];
-        for next in edges {
-            let portal = Portal { into: edge.across, ends: [edge.start, next.start] };
-            edge = next;
-            match self.get(portal.into) {
-                _ if portal.into == PolygonId::NONE => {}
-                Some((_, other)) if other.is_cut() => self.pieces_along(id, portal, &mut visit),
-                other => visit(other.map(|(_, other)| other), portal),
+        let Some(last) = edges.len().checked_sub(1) else { return };
+        // Which sides are walls cannot be predicted, so eight at a time are sifted with no branch.
+        for first in (0..edges.len()).step_by(8) {
+            let leads_on = |next: usize| {
+                let into = edges[next.wrapping_sub(1).min(last)].across;
+                (into != PolygonId::NONE) & (into != behind)
+            };
+            let bits = (0..8).fold(0, |bits, nth| bits | u32::from(leads_on(first + nth)) << nth);
+            for next in rows_of(bits, first, edges.len()) {
+                let edge = &edges[next.wrapping_sub(1).min(last)];
+                let portal = || Portal { into: edge.across, ends: [edge.start, edges[next].start] };
+                match self.get(edge.across) {
+                    Some((_, other)) if other.is_cut() => {
+                        self.pieces_along(id, portal(), &mut |piece, portal: Portal| {
+                            if portal.into != behind {
+                                visit(piece, portal)
+                            }
+                        })
+                    }
+                    other => visit(other.map(|(_, other)| other), portal()),
+                }
             }
         }
     }

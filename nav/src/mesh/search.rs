@@ -7,9 +7,10 @@ use std::hint::select_unpredictable;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 use populace_core::{NONE, Random, flat};
 
+use super::view::{View, metres};
 use super::{Navmesh, Passage, Polygon, PolygonId, Portal, Spot, pull};
 
 /// Why no path was found.
@@ -52,11 +53,12 @@ impl Path<'_> {
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// How it was entered. For a jump, the ends are where that starts and where it lands.
-    portal: Portal,
+    /// The portal by which it was entered. For a jump, the ends are where that starts and where it lands.
+    into: PolygonId,
+    ends: [Vec3A; 2],
     /// Where its path most likely crosses that.
-    point: Vec3,
-    funnel: Funnel,
+    point: Vec3A,
+    view: View,
     /// What the path costs besides its length.
     extra: f32,
     /// What it will cost in all, at least.
@@ -66,47 +68,10 @@ struct Node {
     is_closed: bool,
 }
 
-/// The last turn of a path, and what can be seen from there.
-#[derive(Clone, Copy)]
-struct Funnel {
-    apex: Vec3,
-    /// Metres from the start to there.
-    length: f32,
-    /// The corners that bound the view, as a portal's ends do. Both are the apex while nothing does.
-    sides: [Vec3; 2],
-}
-
-impl Funnel {
-    fn at(apex: Vec3, length: f32) -> Self {
-        Self { apex, length, sides: [apex; 2] }
-    }
-
-    /// Whether `point` is hidden behind the corner on one side.
+impl Node {
     #[inline]
-    fn hides(&self, side: usize, point: Vec3) -> bool {
-        flat(self.sides[side] - self.apex).perp_dot(flat(point - self.apex)) * (side as f32 - 0.5) > 0.0
-    }
-
-    #[inline]
-    fn round(&self, side: usize) -> Self {
-        Self::at(self.sides[side], self.length + self.apex.distance(self.sides[side]))
-    }
-
-    /// The funnel beyond a portal, the point at which the way to `goal` crosses that, and the metres to that point.
-    #[inline(always)]
-    fn through(mut self, ends: [Vec3; 2], goal: Option<Vec3>) -> (Self, Vec3, f32) {
-        if let Some(side) = (0..2).find(|&side| self.hides(side, ends[1 - side]) && self.hides(side, ends[side])) {
-            self = self.round(side);
-        }
-        let cross = |from: Vec3| crossing(ends, flat(from), flat(goal.unwrap_or(from)));
-        let (mut last, mut point) = (self, cross(self.apex));
-        if let Some(side) = (0..2).find(|&side| self.hides(side, point)) {
-            last = self.round(side);
-            point = cross(last.apex);
-        }
-        let side = |side: usize| select_unpredictable(self.hides(side, ends[side]), self.sides[side], ends[side]);
-        let sides = [side(0), side(1)];
-        (Self { sides, ..self }, point, last.length + last.apex.distance(point))
+    fn portal(&self) -> Portal {
+        Portal { into: self.into, ends: self.ends.map(Vec3::from) }
     }
 }
 
@@ -117,7 +82,7 @@ struct Step<'a> {
     /// What a metre costs in its polygon, and the least that one costs anywhere.
     rate: f32,
     least: f32,
-    goal: Option<Vec3>,
+    goal: Option<Vec3A>,
 }
 
 /// Scratch memory for any number of searches.
@@ -161,7 +126,7 @@ impl<'a> Finder<'a> {
     #[inline]
     fn slot(&self, id: PolygonId) -> usize {
         let mut slot = (id.0.wrapping_mul(0x9e37_79b9) >> 8) as usize & (self.slots.len() - 1);
-        while self.slots[slot] != 0 && self.nodes[self.slots[slot] as usize - 1].portal.into != id {
+        while self.slots[slot] != 0 && self.nodes[self.slots[slot] as usize - 1].into != id {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
         slot
@@ -204,13 +169,14 @@ impl<'a> Finder<'a> {
         self.open.clear();
         self.fresh = u64::MAX;
         self.is_partial = false;
-        let (portal, slot) = (Portal { into: from.polygon, ends: [from.point; 2] }, self.slot(from.polygon));
+        let (point, slot) = (from.point.into(), self.slot(from.polygon));
         self.slots[slot] = 1;
         self.used.push(slot as u32);
         self.nodes.push(Node {
-            portal,
-            point: from.point,
-            funnel: Funnel::at(from.point, 0.0),
+            into: from.polygon,
+            ends: [point; 2],
+            point,
+            view: View::at(point, 0.0),
             extra: 0.0,
             estimate: 0.0,
             parent: NONE,
@@ -223,16 +189,16 @@ impl<'a> Finder<'a> {
     /// Opens the neighbours of a node. With no `goal`, this is Dijkstra's search. `least` is the lowest cost of a metre.
     #[inline]
     fn expand(&mut self, passage: &Passage<'_>, parent: usize, goal: Option<Vec3>, least: f32) {
-        let (mesh, Node { portal: Portal { into: id, .. }, parent: before, .. }) = (self.mesh, self.nodes[parent]);
+        let (mesh, Node { into: id, parent: before, .. }) = (self.mesh, self.nodes[parent]);
         let Some((tile, polygon)) = mesh.get(id) else { return };
-        let before = self.nodes.get(before as usize).map(|node| node.portal.into);
-        let step = &Step { passage, parent, rate: rate(passage, polygon), goal, least };
-        mesh.neighbours(
+        let before = self.nodes.get(before as usize).map_or(PolygonId::NONE, |node| node.into);
+        let step = &Step { passage, parent, rate: rate(passage, polygon), goal: goal.map(Vec3A::from), least };
+        mesh.neighbours_but(
             id,
+            before,
             #[inline(always)]
             |other, portal| {
                 let toll = match other {
-                    _ if Some(portal.into) == before => return,
                     None => return self.is_partial = true,
                     Some(other) if !passage.may_stand(other) => return,
                     Some(other) if other.gate == NONE || other.gate == polygon.gate => Some(0.0),
@@ -261,20 +227,29 @@ impl<'a> Finder<'a> {
         if known.is_some_and(|known| self.nodes[known].is_closed) {
             return;
         }
-        let Node { point: from, funnel, extra, .. } = self.nodes[parent];
-        let (mut funnel, exit, mut length) =
-            funnel.through(if IS_JUMP { [portal.ends[0]; 2] } else { portal.ends }, goal);
-        let point = if IS_JUMP { portal.ends[1] } else { exit };
+        let (Node { point: from, view, extra, .. }, ends) =
+            (self.nodes[parent], [portal.ends[0].into(), portal.ends[1].into()]);
+        let (mut view, exit, mut length) = view.through(if IS_JUMP { [ends[0]; 2] } else { ends }, goal);
+        let point = if IS_JUMP { ends[1] } else { exit };
         if IS_JUMP {
-            length += exit.distance(point);
-            funnel = Funnel::at(point, length);
+            length += metres(exit, point);
+            view = View::at(point, length);
         }
-        let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from, exit);
+        let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from.into(), exit.into());
         let surcharge = rate * if is_shunned { passage.avoid.factor } else { 1.0 } - 1.0;
-        let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * from.distance(exit) };
-        let estimate = length + extra + goal.map_or(0.0, |goal| goal.distance(point) * least);
-        let node =
-            Node { portal, point, funnel, extra, estimate, parent: parent as u32, is_jump: IS_JUMP, is_closed: false };
+        let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * metres(from, exit) };
+        let estimate = length + extra + goal.map_or(0.0, |goal| metres(goal, point) * least);
+        let node = Node {
+            into: portal.into,
+            ends,
+            point,
+            view,
+            extra,
+            estimate,
+            parent: parent as u32,
+            is_jump: IS_JUMP,
+            is_closed: false,
+        };
         match known {
             _ if !estimate.is_finite() => return,
             Some(known) if estimate < self.nodes[known].estimate => self.nodes[known] = node,
@@ -293,15 +268,15 @@ impl<'a> Finder<'a> {
     fn unwind(&mut self, passage: &Passage<'_>, last: usize, to: Vec3) -> Path<'_> {
         self.portals.clear();
         let mut node = &self.nodes[last];
-        let last_rate = self.mesh.get(node.portal.into).map_or(1.0, |(_, polygon)| rate(passage, polygon));
-        let extra = node.extra + node.point.distance(to) * (last_rate - 1.0);
+        let last_rate = self.mesh.get(node.into).map_or(1.0, |(_, polygon)| rate(passage, polygon));
+        let extra = node.extra + metres(node.point, to.into()) * (last_rate - 1.0);
         while node.parent != NONE {
-            let Portal { into, ends: [start, end] } = node.portal;
+            let Portal { into, ends: [start, end] } = node.portal();
             match node.is_jump {
                 true => self
                     .portals
                     .extend([Portal { into, ends: [end; 2] }, Portal { into: PolygonId::NONE, ends: [start; 2] }]),
-                false => self.portals.push(node.portal),
+                false => self.portals.push(node.portal()),
             }
             node = &self.nodes[node.parent as usize];
         }
@@ -320,7 +295,7 @@ impl<'a> Finder<'a> {
         // Costs are above zero, so they sort as their bits do.
         let least = f32::from_bits(passage.costs.iter().fold(1_f32.to_bits(), |least, cost| least.min(cost.to_bits())));
         while let Some(node) = self.pop().filter(|&node| self.nodes[node].estimate <= 1.2 * most) {
-            if self.nodes[node].portal.into == to.polygon {
+            if self.nodes[node].into == to.polygon {
                 return Some(node);
             }
             self.expand(passage, node, Some(to.point), least);
@@ -336,12 +311,8 @@ impl<'a> Finder<'a> {
             return Ok(self.unwind(passage, node, to.point));
         }
         let near = |node: &Node| {
-            let (tile, polygon) = self.mesh.get(node.portal.into)?;
-            Some(
-                self.mesh
-                    .spot(node.portal.into, populace_core::nearest_in_ring(tile.sides(polygon), flat(to.point)))
-                    .point,
-            )
+            let (tile, polygon) = self.mesh.get(node.into)?;
+            Some(self.mesh.spot(node.into, populace_core::nearest_in_ring(tile.sides(polygon), flat(to.point))).point)
         };
         let nearest = self.nodes.iter().filter_map(near).min_by_key(|point| point.distance_squared(to.point).to_bits());
         Err(nearest.filter(|_| !self.is_partial).map_or(Lost::Unknown, Lost::Blocked))
@@ -366,7 +337,7 @@ impl<'a> Finder<'a> {
         self.begin(from);
         let (mesh, centre, mut chosen, mut total) = (self.mesh, flat(from.point), from, 0.0);
         while let Some(node) = self.pop() {
-            let Portal { into, ends } = self.nodes[node].portal;
+            let Portal { into, ends } = self.nodes[node].portal();
             let is_near =
                 populace_core::nearest_on_segment(flat(ends[0]), flat(ends[1]), centre).distance(centre) <= radius;
             let Some((tile, polygon)) = mesh.get(into).filter(|_| is_near) else { continue };
@@ -410,13 +381,4 @@ fn trade(heap: &mut [u64], item: u64) -> u64 {
 #[inline]
 fn rate(passage: &Passage<'_>, polygon: &Polygon) -> f32 {
     passage.costs[usize::from(polygon.property % 64)] * polygon.factor
-}
-
-/// The point of a portal by which the way between two places is shortest.
-#[inline]
-fn crossing([a, b]: [Vec3; 2], from: Vec2, to: Vec2) -> Vec3 {
-    let (along, from, to) = (flat(b - a), from - flat(a), to - flat(a));
-    let (near, far) = (along.perp_dot(from).abs() + 1e-6, along.perp_dot(to).abs() + 1e-6);
-    let share = (along.dot(from) * far + along.dot(to) * near) / ((near + far) * along.length_squared()).max(1e-20);
-    a + (b - a) * share.clamp(0.0, 1.0)
 }

@@ -45,9 +45,15 @@ impl Bounds {
             Change::Set(value) => start[effect.field.word] >> (effect.field.shift + value) & 1 == 0,
             Change::Add(_) => true,
         };
-        let mut has_fallen = true;
-        while std::mem::take(&mut has_fallen) {
+        // The bits of the facts whose bounds fell in the last pass and in this one, with all words laid over each other.
+        let (mut before, mut fallen) = (None, 0);
+        while before != Some(0) {
             for (operator, ruled_out) in domain.operators.iter().zip(domain.ruled_out.chunks_exact(start.len())) {
+                // One that only sets facts reads no bounds but those of what it lacks.
+                let lacks = start.iter().zip(ruled_out).fold(0, |all, (start, ruled_out)| all | start & ruled_out);
+                if !operator.adds && before.is_some_and(|before| lacks & (before | fallen) == 0) {
+                    continue;
+                }
                 let (cost, count) = (costs[operator.action], operator.effects.iter().filter(helps).count() as Cost);
                 let whole =
                     if count == 0 || cost >= NEVER { NEVER } else { cost + self.of(domain, start, ruled_out)[1] };
@@ -57,7 +63,7 @@ impl Bounds {
                     let mut lower = |this: &mut Self, value: usize, [from, dearest]: [Cost; 2]| {
                         let (known, found) =
                             (this.values[field.first() + value], [from + share, whole.max(dearest + cost)]);
-                        has_fallen |= (found[0] < known[0]) | (found[1] < known[1]);
+                        fallen |= field.mask * u64::from((found[0] < known[0]) | (found[1] < known[1]));
                         this.values[field.first() + value] = [known[0].min(found[0]), known[1].min(found[1])];
                     };
                     match change {
@@ -77,6 +83,7 @@ impl Bounds {
                     }
                 }
             }
+            before = Some(std::mem::take(&mut fallen));
         }
     }
 }

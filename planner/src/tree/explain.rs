@@ -36,7 +36,7 @@ impl Forest {
         while let Some((number, depth, is_running, is_state)) = open.pop() {
             let (Node { kind, slot, guard, terms, .. }, detail) = (self.nodes[number], &self.details[number]);
             let (word, name) = (cursor[slot as usize], names.text(detail.name));
-            let holds = self.holds(guard, terms, |word| cursor[TESTS + 2 * word] as u32);
+            let holds = self.holds(&guard, terms, |word| cursor[TESTS + 2 * word] as u32);
             let cooling = if let Kind::Cooldown(_) = kind { seconds(word.saturating_sub(now)) } else { 0.0 };
             let mut text = if is_state { format!("{name}: ") } else { String::new() };
             text += &match kind {

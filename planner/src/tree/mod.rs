@@ -329,7 +329,7 @@ impl Forest {
     #[inline]
     pub fn allows(&self, tree: TreeId, value: impl Fn(FactId) -> f32) -> bool {
         let root = self.tree(tree).root as usize;
-        self.holds(self.nodes[root].guard, self.nodes[root].terms, |word| {
+        self.holds(&self.nodes[root].guard, self.nodes[root].terms, |word| {
             let holds = |&bit: &usize| {
                 let (test, _) = self.tests[32 * word + bit];
                 test.holds(value(test.fact))
@@ -350,7 +350,7 @@ impl Forest {
 
     /// Whether the condition that begins with `first` and goes on at `rest` holds, given each `word` of tests.
     #[inline(always)]
-    fn holds(&self, first: Term, rest: u32, word: impl Fn(usize) -> u32) -> bool {
+    fn holds(&self, first: &Term, rest: u32, word: impl Fn(usize) -> u32) -> bool {
         let (mut term, mut next) = (first, rest as usize);
         loop {
             let skipped = match word(term.word.into()) & term.care == term.wanted {
@@ -359,7 +359,7 @@ impl Forest {
                 false if term.and == term.more => return false,
                 false => usize::from(term.and),
             };
-            (term, next) = (self.terms[next + skipped], next + skipped + 1);
+            (term, next) = (&self.terms[next + skipped], next + skipped + 1);
         }
     }
 }

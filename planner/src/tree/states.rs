@@ -22,7 +22,7 @@ impl<B: Brain> Tick<'_, B> {
         let forest = self.forest;
         let is_open = |way: &&Transition| {
             way.on == status
-                && forest.holds(way.guard, way.terms, |word| self.cursor[TESTS + 2 * word] as u32)
+                && forest.holds(&way.guard, way.terms, |word| self.cursor[TESTS + 2 * word] as u32)
                 && self.opens(way.to as usize, true, false)
         };
         forest.details[state].transitions.iter().find(is_open).map(|way| way.to as usize)

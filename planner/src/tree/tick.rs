@@ -61,12 +61,12 @@ impl Forest {
 impl<B: Brain> Tick<'_, B> {
     #[inline(always)]
     fn holds(&self, node: &Node) -> bool {
-        self.forest.holds(node.guard, node.terms, |word| self.cursor[TESTS + 2 * word] as u32)
+        self.forest.holds(&node.guard, node.terms, |word| self.cursor[TESTS + 2 * word] as u32)
     }
 
     #[inline(always)]
     fn held(&self, node: &Node) -> bool {
-        self.forest.holds(node.guard, node.terms, |word| self.cursor[TESTS + 2 * word + 1] as u32)
+        self.forest.holds(&node.guard, node.terms, |word| self.cursor[TESTS + 2 * word + 1] as u32)
     }
 
     /// Notes what could interrupt a leaf that goes on running.
