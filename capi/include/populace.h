@@ -753,10 +753,10 @@ enum pop_gate_state
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Anyone walks through, at no extra cost.
-  POP_GATE_OPEN = 0,
   // Those who may pass cross it in the manner of its kind. A ferry is never more open than this.
-  POP_GATE_SHUT = 1,
+  POP_GATE_SHUT = 0,
+  // Anyone walks through, at no extra cost.
+  POP_GATE_OPEN = 1,
   // Nobody passes.
   POP_GATE_LOCKED = 2,
 };
@@ -1186,7 +1186,7 @@ typedef struct pop_lane {
 typedef struct pop_gate {
   // Set by `POP_INIT`.
   uint32_t struct_size;
-  // A `pop_gate_state`: its state at the start. Note that zero is open.
+  // A `pop_gate_state`: its state at the start.
   uint32_t state;
   // A name or a GUID that no other gate in the level has.
   const char *key;

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use populace::{Direction, Gate, GateState, LevelBuilder, Way};
 
 use crate::level::pop_level_builder;
-use crate::output::same_values;
+
 use crate::pointer::{
     borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized, read_sized_rows,
     text, vector,
@@ -114,18 +114,23 @@ pub unsafe extern "C" fn pop_level_builder_mark_seams(
 /// Whether a gate can be passed.
 #[repr(u32)]
 pub enum pop_gate_state {
-    /// Anyone walks through, at no extra cost.
-    POP_GATE_OPEN = 0,
     /// Those who may pass cross it in the manner of its kind. A ferry is never more open than this.
-    POP_GATE_SHUT = 1,
+    POP_GATE_SHUT = 0,
+    /// Anyone walks through, at no extra cost.
+    POP_GATE_OPEN = 1,
     /// Nobody passes.
     POP_GATE_LOCKED = 2,
 }
-same_values!(pop_gate_state, GateState: POP_GATE_OPEN = Open, POP_GATE_SHUT = Shut, POP_GATE_LOCKED = Locked);
+
+/// By their values in C, where zero has to be the default.
+const STATES: [GateState; 3] = [GateState::Shut, GateState::Open, GateState::Locked];
+
+pub(crate) fn state_value(state: GateState) -> u32 {
+    STATES.iter().position(|&other| other == state).expect("each state has a value") as u32
+}
 
 pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
-    let found = [GateState::Open, GateState::Shut, GateState::Locked].get(state as usize).copied();
-    found.ok_or_else(|| Failure::invalid("state", "it is not a pop_gate_state"))
+    STATES.get(state as usize).copied().ok_or_else(|| Failure::invalid("state", "it is not a pop_gate_state"))
 }
 
 /// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else between
@@ -134,7 +139,7 @@ pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
 pub struct pop_gate {
     /// Set by `POP_INIT`.
     pub struct_size: u32,
-    /// A `pop_gate_state`: its state at the start. Note that zero is open.
+    /// A `pop_gate_state`:  its state at the start.
     pub state: u32,
     /// A name or a GUID that no other gate in the level has.
     pub key: *const c_char,

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 
 use populace::{Area, Travel};
 
+use crate::authoring::state_value;
 use crate::content::pop_name;
 use crate::object::pop_object_id;
 use crate::pointer::{
@@ -215,7 +216,7 @@ pub unsafe extern "C" fn pop_world_gate_state(
     state: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        out(state, "state")?.write(world.gate_state(text(key, "key")?)? as u32);
+        out(state, "state")?.write(state_value(world.gate_state(text(key, "key")?)?));
         Ok(())
     })
 }

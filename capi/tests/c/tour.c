@@ -131,7 +131,6 @@ static void rebuilding(void) {
     lane.property_count = 1;
     lane.properties = PACKED(&road);
     door.key = door.kind = "door";
-    door.state = POP_GATE_SHUT;
     door.ends[1][0] = 5;
     OK(pop_level_builder_create(&parts));
     OK(pop_level_builder_add_nodes(parts, 2, PACKED(yard)));
@@ -179,6 +178,8 @@ static void travelling(void) {
     OK(pop_world_nearest_node(game.world, NULL, targets[0], &node));
     OK(pop_world_node_position(game.world, node, position));
     OK(pop_world_road_ahead(game.world, NULL, start, east, 60, NULL, 0, &count));
+    OK(pop_world_gate_state(game.world, "yard/door", &state));
+    CHECK(state == POP_GATE_SHUT);
     OK(pop_world_set_gate(game.world, "yard/door", POP_GATE_LOCKED, 5));
     OK(pop_world_gate_key(game.world, 0, &key));
     OK(pop_world_gate_state(game.world, (char *)key.data, &state));
