@@ -5,7 +5,6 @@ use std::ffi::{c_char, c_void};
 use populace::{Direction, Gate, GateState, LevelBuilder, Way};
 
 use crate::level::pop_level_builder;
-
 use crate::pointer::{
     borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized, read_sized_rows,
     text, vector,
@@ -139,7 +138,7 @@ pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
 pub struct pop_gate {
     /// Set by `POP_INIT`.
     pub struct_size: u32,
-    /// A `pop_gate_state`:  its state at the start.
+    /// A `pop_gate_state`: its state at the start.
     pub state: u32,
     /// A name or a GUID that no other gate in the level has.
     pub key: *const c_char,
