@@ -98,7 +98,7 @@ impl Agents {
                 }
                 let has_lane = pace.turn.rank > 0
                     || pace.ahead.narrow.is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
-                let [is_met, is_barred] = size_up(discs, figures, &mut wish, has_lane);
+                let [is_met, is_barred] = size_up(discs, figures, &mut wish, (has_lane, left(corridor, pace)));
                 (stride.wary, stride.is_barred) =
                     (if is_met { 3.0 } else { (stride.wary - step).max(0.0) }, is_barred.into());
                 let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
@@ -119,7 +119,9 @@ impl Agents {
                 }
                 // With nobody ahead, it is the walls that hold it, and waiting would not help.
                 let is_ahead = |&other: &u32| {
-                    (discs[other as usize].place - discs[wish.disc as usize].place).dot(wish.velocity) > 0.0
+                    let (own, other) = (&discs[wish.disc as usize], &discs[other as usize]);
+                    (other.place - own.place).dot(wish.velocity) > 0.0
+                        && !stands_beyond(own, other, left(corridor, pace))
                 };
                 let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
                     && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
@@ -179,6 +181,18 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
         * if pace.stops && pace.ahead.length < 2.0 { alignment.max(0.1) } else { (0.7 + 0.4 * alignment).min(1.0) }
 }
 
+/// Metres from a body to where it stops, as the crow flies.
+#[inline]
+fn left(corridor: &Corridor, pace: &Pace) -> f32 {
+    if pace.stops { flat(corridor.end - corridor.at.point).length() } else { f32::INFINITY }
+}
+
+/// Whether `other` stands too far off to be in the way of one who has only so many metres `left`.
+#[inline]
+fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
+    other.yields == 0.0 && other.place.distance(own.place) > left + own.radius + other.radius
+}
+
 /// The nearest of `others` within `range` of a disc.
 #[inline]
 fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = u32>) -> ([u32; NEIGHBOURS], usize) {
@@ -202,7 +216,7 @@ fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = 
 /// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes. Two that
 /// hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead.
 #[inline]
-fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, has_lane: bool) -> [bool; 2] {
+fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, (has_lane, left): (bool, f32)) -> [bool; 2] {
     let (own, hindered, direction) =
         (&discs[wish.disc as usize], figures[wish.disc as usize].hindered, wish.velocity.normalize_or_zero());
     let (mut is_met, mut is_barred, mut bears_right) = (false, false, false);
@@ -215,7 +229,11 @@ fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, has_lane: bool) 
         is_barred |=
             other.yields == 0.0 && offset.dot(direction) > 0.0 && offset.length() < own.radius + other.radius + 0.5;
         bears_right |= offset.dot(direction) > 0.0
-            && if is_oncoming { !has_lane && aside < 1.0 + own.radius } else { aside < 0.05 && other.yields == 0.0 };
+            && if is_oncoming {
+                !has_lane && aside < 1.0 + own.radius
+            } else {
+                aside < 0.05 && other.yields == 0.0 && !stands_beyond(own, other, left)
+            };
         *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25).clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
     }
     if bears_right {

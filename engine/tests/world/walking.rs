@@ -71,6 +71,16 @@ fn a_walker_takes_a_short_smooth_way_and_stops_at_its_goal_at_any_time_step() {
 }
 
 #[test]
+fn a_walker_does_not_bear_right_for_one_who_stands_beyond_its_goal() {
+    let mut game = crate::game::on_field(TYPES, []);
+    let stander = game.place("walker", 12.0, 0.0);
+    game.world.keep_real(stander, true).unwrap();
+    let walker = send(&mut game, "walker", [7.0, 0.0, 0.0], [9.5, 0.0, 0.0]);
+    let (points, end) = track(&mut game, walker, 10.0);
+    assert!(end.kind == EventKind::Arrived && points.iter().all(|point| point.z.abs() < 0.005), "{points:?}");
+}
+
+#[test]
 fn walkers_cross_any_hills() {
     let (mut game, mut random) = (begin(baked(&hills(6))), fastrand::Rng::with_seed(6));
     game.play(0.1);
