@@ -120,8 +120,8 @@ table! {
         /// When that command times out.
         spawn_deadline: Time,
         /// The parent that the host has been told of, or null.
-parent: ObjectId,
-/// The action of its need, while the host plays it.
+        parent: ObjectId,
+        /// The action of its need, while the host plays it.
         need_action: CommandId,
         /// When that need ends, which tells it from the next one.
         need_until: Time,
@@ -144,11 +144,11 @@ parent: ObjectId,
         /// What its tree draws lots from.
         random: Random,
         /// Its alertness, and its post.
-alert: Alert,
-post: Posting,
-/// The preset that answered its last position query.
-answered_by: Name,
-/// Its tasks.
+        alert: Alert,
+        post: Posting,
+        /// The preset that answered its last position query.
+        answered_by: Name,
+        /// Its tasks.
         tasks: Tasks,
         /// The option that it runs, or ran last.
         choice: Choice,
@@ -159,7 +159,7 @@ answered_by: Name,
         /// Those whose path costs it has asked the host for.
         shortlist: Best,
         /// How its tasks have it carry itself.
- manner: Manner,
+        manner: Manner,
         /// How its body has been moving.
         stride: Stride,
     }

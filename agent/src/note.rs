@@ -56,10 +56,10 @@ worded! {
         NoPlan = "no_plan",
         /// Its search had no room for more nodes.
         TooLarge = "too_large",
-/// The player has turned it off.
-Disabled = "disabled",
-/// It would have to move toward a target that is outside its tether.
-OutOfBounds = "out_of_bounds",
+        /// The player has turned it off.
+        Disabled = "disabled",
+        /// It would have to move toward a target that is outside its tether.
+        OutOfBounds = "out_of_bounds",
     }
 }
 

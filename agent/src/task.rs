@@ -148,10 +148,10 @@ code! {
         FOLLOWING = 6,
         /// It wants Resolve to ask whether there is a better cover by now.
         DOUBTING = 7,
-/// It closes in on the fight, before it asks for a cover.
-CLOSING = 8,
-/// It wants Resolve to send it toward that.
-CHASING = 9,
+        /// It closes in on the fight, before it asks for a cover.
+        CLOSING = 8,
+        /// It wants Resolve to send it toward that.
+        CHASING = 9,
     }
 }
 

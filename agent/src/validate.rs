@@ -50,10 +50,10 @@ impl Agents {
     fn validate_empty_seat(&self, population: &Population, seat: usize) -> Soundness {
         ensure! {
             "an empty seat has no brain": self.brains.is_blank(seat, &[]),
-        "an empty seat runs no tree": are_blank(&self.cursors[seat]),
-        "an empty seat remembers nothing": are_blank(&self.memories[seat]),
-        "an empty seat has no duty": are_blank(&self.squads.duties[seat..=seat]),
-        "an empty seat seeks no path": population.router.corridors[seat].ticket.is_null(),
+            "an empty seat runs no tree": are_blank(&self.cursors[seat]),
+            "an empty seat remembers nothing": are_blank(&self.memories[seat]),
+            "an empty seat has no duty": are_blank(&self.squads.duties[seat..=seat]),
+            "an empty seat seeks no path": population.router.corridors[seat].ticket.is_null(),
         }
         Ok(())
     }

@@ -123,8 +123,8 @@ worded! {
         TargetUnreachable = "target_unreachable",
         /// It has one again.
         TargetReachable = "target_reachable",
-/// It was left behind, and has been moved up to `other`, the player of its party.
-CaughtUp = "caught_up",
+        /// It was left behind, and has been moved up to `other`, the player of its party.
+        CaughtUp = "caught_up",
     }
 }
 
