@@ -38,6 +38,21 @@ fn each_viewer_has_an_equal_share_of_each_cap_and_what_one_cannot_use_goes_to_th
     assert_eq!([counts(Presence::Real), counts(Presence::Bulk)], [[5, 5, 2], [5, 5, 0]]);
 }
 
+/// The steps to the side take the squared distance through each `f32` from that of 88 m on.
+#[test]
+fn one_at_the_very_edge_of_the_real_range_is_real_or_bulk_and_never_both() {
+    let mut game = Game::new(STATUE);
+    let statue = game.create("statue", 0.0);
+    game.play(0.2);
+    let presences = [0.0, 0.022, 0.031, 0.038].map(|aside| {
+        game.viewers = vec![[88.0, 0.0, aside]];
+        game.play(0.2);
+        game.world.validate().unwrap();
+        game.presence(statue)
+    });
+    assert_eq!([presences[0], presences[3]], [Presence::Real, Presence::Bulk]);
+}
+
 #[test]
 fn each_viewer_with_an_id_hears_who_enters_and_leaves_its_range() {
     let mut game = Game::new(STATUE);

@@ -114,12 +114,12 @@ impl Contest {
 
         let real = std::mem::take(&mut self.chosen[0]);
         let is_full = self.nominate(population, viewers.len(), caps[1], |found| {
-            let row = found.row as usize;
-            let sticks = if objects.presence[row] == Presence::VIRTUAL { 1.0 } else { STICKINESS * STICKINESS };
+            let (row, presence) = (found.row as usize, objects.presence[found.row as usize]);
+            let sticks = if presence == Presence::VIRTUAL { 1.0 } else { STICKINESS * STICKINESS };
             let share = found.squared / (objects.reach[row] * sticks);
-            (share <= 1.0
-                && (found.squared > range * STICKINESS * STICKINESS || real.binary_search(&found.row).is_err()))
-            .then_some((0, share))
+            // This spares most the search. It makes the very comparison that admits a newcomer, so rounding cannot part them.
+            let may_be_real = presence == Presence::REAL || found.squared <= range;
+            (share <= 1.0 && !(may_be_real && real.binary_search(&found.row).is_ok())).then_some((0, share))
         });
         self.chosen[0] = real;
         self.chosen[1].clear();
