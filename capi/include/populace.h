@@ -50,7 +50,7 @@
 #define POP_VERSION_MAJOR 0
 
 // Its second number.
-#define POP_VERSION_MINOR 1
+#define POP_VERSION_MINOR 2
 
 // Its third.
 #define POP_VERSION_PATCH 0

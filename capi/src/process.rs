@@ -94,7 +94,7 @@ pub unsafe extern "C" fn pop_set_panic_handler(handler: pop_panic_fn, user: *mut
 /// The version of this header. `pop_version` gives that of the library.
 pub const POP_VERSION_MAJOR: u32 = 0;
 /// Its second number.
-pub const POP_VERSION_MINOR: u32 = 1;
+pub const POP_VERSION_MINOR: u32 = 2;
 /// Its third.
 pub const POP_VERSION_PATCH: u32 = 0;
 
