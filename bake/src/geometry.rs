@@ -1,7 +1,7 @@
 //! The triangles and the markers that a level is baked from.
 
 use glam::Vec3;
-use populace_core::Marker;
+use populace_core::{FloatMode, Marker};
 
 use crate::GridMap;
 
@@ -65,6 +65,7 @@ impl Mesh {
 
     /// Adds the sides and the top of a block that stands on such a shape, and is raised by `rise`.
     pub fn add_block(&mut self, corners: [[f32; 3]; 4], rise: [f32; 3]) {
+        let _mode = FloatMode::enter();
         let top = corners.map(|corner| (Vec3::from(corner) + Vec3::from(rise)).into());
         (0..4).for_each(|side| self.add_quad([corners[side], corners[(side + 1) % 4], top[(side + 1) % 4], top[side]]));
         self.add_quad(top);

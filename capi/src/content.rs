@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, c_char, c_void};
 
+use populace::internal::FloatMode;
 use populace::{Condition, Content, Error, Name, Source};
 
 use crate::pointer::{
@@ -146,6 +147,7 @@ pub unsafe extern "C" fn pop_content_text(content: *const pop_content, name: pop
 /// The seconds that `action` takes in a game that has no animation for it, or zero if content does not say.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_content_stand_in(content: *const pop_content, action: pop_name) -> f32 {
+    let _mode = FloatMode::enter();
     content.as_ref().and_then(|content| content.content.stand_in(action.into())).unwrap_or(0.0)
 }
 

@@ -3,9 +3,11 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::ffi::c_char;
+use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use populace::Error;
+use populace::internal::FloatMode;
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,11 +94,11 @@ thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Calls the host.
+/// Calls the host, in its own float mode.
 #[inline]
 pub(crate) fn call_back<T>(callback: impl FnOnce() -> T) -> T {
     let before = IN_CALLBACK.replace(true);
-    let result = callback();
+    let result = FloatMode::as_host(callback);
     IN_CALLBACK.set(before);
     result
 }
@@ -106,11 +108,14 @@ pub(crate) fn fail(status: pop_status, message: &str) -> pop_status {
     status
 }
 
-/// Does the `work` of a call from the host.
+/// Does the `work` of a call from the host, in the default float mode.
 pub(crate) fn guard(work: impl FnOnce() -> Result<(), Failure>) -> pop_status {
     if IN_CALLBACK.get() {
         return fail(POP_ERROR_IN_CALLBACK, "Populace cannot be called from inside one of its callbacks");
     }
+    let _mode = FloatMode::enter();
+    // Hiding the arguments keeps the compiler from computing with them before the switch.
+    let work = black_box(work);
     match catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Failure::of_panic(&*panic))) {
         Ok(()) => POP_OK,
         Err(Failure(status, message)) => fail(status, &message),

@@ -66,6 +66,11 @@ fn a_c_host_gets_the_hashes_of_a_rust_host_alone_and_on_two_threads_at_once() {
 }
 
 #[test]
+fn the_float_mode_of_a_c_host_changes_nothing_and_is_given_back() {
+    assert_eq!(output_of("tests/c/float_mode.c"), "ok\n");
+}
+
+#[test]
 fn misuse_is_refused_and_changes_nothing() {
     assert_eq!(output_of("tests/c/misuse.c"), "ok\n");
 }

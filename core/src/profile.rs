@@ -4,6 +4,8 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
+use crate::FloatMode;
+
 /// The host's own profiler. It is called on every thread that works on a frame.
 pub trait Profiler: Send + Sync {
     /// A zone begins on this thread. What this returns is given to [`Self::end`].
@@ -34,7 +36,7 @@ impl Drop for Zone<'_> {
     #[inline]
     fn drop(&mut self) {
         if let Some((profiler, zone)) = self.host {
-            profiler.end(zone);
+            FloatMode::as_host(|| profiler.end(zone));
         }
     }
 }
@@ -47,7 +49,7 @@ impl Profile {
         #[cfg(feature = "tracy")]
         let (at, text) = (std::panic::Location::caller(), name.to_str().unwrap_or_default());
         Zone {
-            host: self.0.as_deref().map(|profiler| (profiler, profiler.begin(name))),
+            host: self.0.as_deref().map(|profiler| (profiler, FloatMode::as_host(|| profiler.begin(name)))),
             #[cfg(feature = "tracy")]
             _span: tracy_client::Client::running()
                 .map(|client| client.span_alloc(Some(text), text, at.file(), at.line(), 0)),
@@ -74,7 +76,7 @@ macro_rules! plots {
                 $(
                     if let Some(profiler) = &self.0 {
                         let name = CStr::from_bytes_with_nul(concat!($name, "\0").as_bytes());
-                        profiler.plot(name.unwrap_or_default(), plots.$field);
+                        FloatMode::as_host(|| profiler.plot(name.unwrap_or_default(), plots.$field));
                     }
                     #[cfg(feature = "tracy")]
                     if let Some(client) = tracy_client::Client::running() {

@@ -20,6 +20,19 @@ mod profile {
     pub fn name_thread(_: &str) {}
 }
 
+/// Loom runs all its threads on one real thread, which has only one float mode.
+struct FloatMode;
+
+impl FloatMode {
+    fn enter() -> Self {
+        Self
+    }
+
+    fn as_host(callback: impl FnOnce()) {
+        callback();
+    }
+}
+
 mod sync {
     use std::collections::VecDeque;
     use std::ops::{Deref, DerefMut};

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use glam::{Affine3A, Mat3, Vec3};
 use populace_bake::{AgentSize, Geometry, GridMap, Plan, Refusal};
-use populace_core::{MarkerKind, Source};
+use populace_core::{FloatMode, MarkerKind, Source};
 
+use crate::host::hosted_progress;
 use crate::level::{Placing, Tiling, marker};
-use crate::{Error, Host, LevelBuilder, LogLevel, Up};
+use crate::{Error, Host, LevelBuilder, Up};
 
 /// How a file's numbers become metres with Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +37,7 @@ impl Import {
     /// Reads the meshes and markers of an OBJ, glTF, GLB or `.map` file. They come in metres with Y up, so bake them with
     /// a [`Host`] of the default space. The level that comes of that runs in any.
     pub fn read(&self, path: &Path) -> Result<Geometry, Error> {
+        let _mode = FloatMode::enter();
         let bytes = std::fs::read(path).map_err(|error| Error::invalid(path.display(), error))?;
         let beside = |name: &str| match path.with_file_name("").join(name) {
             // A device or a pipe could be read for ever.
@@ -52,6 +54,7 @@ impl Import {
         bytes: &[u8],
         beside: &dyn Fn(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Geometry, Error> {
+        let _mode = FloatMode::enter();
         if !(1e-6..=1e6).contains(&self.scale) {
             return Err(Error::invalid(
                 "the scale",
@@ -67,7 +70,9 @@ impl Import {
                     Source::decode(name, bytes).unwrap_or_else(|_| Source::new(name, String::from_utf8_lossy(bytes)));
                 Ok(populace_bake::read_obj(&source, transform)?)
             }
-            "gltf" | "glb" => Ok(populace_bake::read_gltf(name, bytes, transform, beside)?),
+            "gltf" | "glb" => {
+                Ok(populace_bake::read_gltf(name, bytes, transform, &|name| FloatMode::as_host(|| beside(name)))?)
+            }
             "map" => Ok(Geometry::from_map(&GridMap::parse(&Source::decode(name, bytes)?)?, self.scale)),
             _ => Err(Error::invalid(name, "expected a file that ends in .obj, .gltf, .glb or .map")),
         }
@@ -75,6 +80,7 @@ impl Import {
 
     /// Adds the markers of a TOML file to `geometry`, and marks its meshes as that says.
     pub fn add_markers(geometry: &mut Geometry, source: &Source) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         Ok(populace_bake::read_markers(source, geometry)?)
     }
 }
@@ -104,7 +110,8 @@ impl Bake {
     /// little can be walked on.
     ///
     /// What it gives can be built as it is, have roads and more added, or be a piece of a larger level.
-    pub fn run(&self, host: &Host, geometry: &Geometry, mut progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
+    pub fn run(&self, host: &Host, geometry: &Geometry, progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
+        let _mode = FloatMode::enter();
         let (jobs, mut plan, mut doors, mut level) =
             (&mut host.start_jobs(0)?, self.plan(host)?, Vec::new(), LevelBuilder::new());
         let mut seam_gates = Vec::new();
@@ -136,8 +143,8 @@ impl Bake {
             ours.flip();
         }
 
-        let baked = populace_bake::bake(&ours.meshes, &plan, jobs, &mut progress)?;
-        baked.warning.iter().zip(&host.log).for_each(|(warning, log)| log.write(LogLevel::Warning, warning));
+        let baked = populace_bake::bake(&ours.meshes, &plan, jobs, &mut hosted_progress(progress))?;
+        baked.warning.iter().for_each(|warning| host.warn(warning));
         let (radii, step) = (
             plan.sizes.iter().map(|size| size.radius).collect(),
             plan.sizes.iter().map(|size| size.height / 2.0).fold(1.0, f32::min),

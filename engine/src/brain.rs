@@ -1,7 +1,7 @@
 //! What the host can change about how NPCs decide: their options, their groups, and what their types have learnt.
 
 use populace_agent::SuccessRate;
-use populace_core::{Name, ObjectId, unknown};
+use populace_core::{FloatMode, Name, ObjectId, unknown};
 
 use populace_meta::Cohesion;
 
@@ -24,6 +24,7 @@ impl World {
     /// Gives an object of any presence an option that content declares, or takes it away, whatever its type says. One
     /// that it has committed to runs to its end. This may allocate.
     pub fn set_option(&mut self, object: ObjectId, option: Name, has: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, number, Tables { stage, population, agents, .. }) =
             (self.tables.row(object)?, self.option(option)?, &mut self.tables);
         agents.set_option(&stage.scene(), population, (row, number), Some(has), None);
@@ -33,6 +34,7 @@ impl World {
 
     /// Whether an object has an option.
     pub fn has_option(&self, object: ObjectId, option: Name) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, agents, .. } = &self.tables;
         Ok(agents.option_of(&stage.scene(), population, self.tables.row(object)?, self.option(option)?).0)
     }
@@ -41,6 +43,7 @@ impl World {
     /// group, and keeps what that knew. The members of a group that is made so share facts, and companions follow its
     /// leader. When that one leaves or is removed, another leads.
     pub fn set_group(&mut self, object: ObjectId, other: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, theirs) = (self.tables.row(object)?, (!other.is_null()).then(|| self.tables.row(other)).transpose()?);
         let Tables { stage, population, events, .. } = &mut self.tables;
         match theirs {
@@ -53,11 +56,16 @@ impl World {
 
     /// The rate of each action that `learns`, for each type that has it. These are saved with the world.
     pub fn success_rates(&self) -> impl Iterator<Item = SuccessRate> + '_ {
-        self.tables.agents.success_rates(&self.content().0.rules, &self.content().0.library)
+        let mut rates = self.tables.agents.success_rates(&self.content().0.rules, &self.content().0.library);
+        std::iter::from_fn(move || {
+            let _mode = FloatMode::enter();
+            rates.next()
+        })
     }
 
     /// Sets one of those, from 0 to 1: to carry it from one world to another, say.
     pub fn set_success_rate(&mut self, type_name: Name, action: Name, rate: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let Tables { stage, agents, .. } = &mut self.tables;
         let place = format!("the rate of `{}` for `{}`", stage.content.text(action), stage.content.text(type_name));
         if !(0.0..=1.0).contains(&rate) {
@@ -72,12 +80,14 @@ impl World {
 
     /// Stops outcomes from changing those rates, or lets them again.
     pub fn freeze_learning(&mut self, frozen: bool) {
+        let _mode = FloatMode::enter();
         self.tables.agents.freeze_learning(frozen);
         self.recorder.note(&Call::FreezeLearning(frozen));
     }
 
     /// Puts each rate back to where content starts it.
     pub fn reset_learning(&mut self) {
+        let _mode = FloatMode::enter();
         self.tables.agents.reset_learning(&self.tables.stage.content.0.library);
         self.recorder.note(&Call::ResetLearning);
     }

@@ -1,6 +1,6 @@
 //! What the host can change about the network, and where it can send an object.
 
-use populace_core::{AreaId, EventKind, Name, ObjectId, Time, nanoseconds};
+use populace_core::{AreaId, EventKind, FloatMode, Name, ObjectId, Time, nanoseconds};
 use populace_meta::{Phase, Trip};
 use populace_nav::{GateState, MAX_AREAS};
 use serde::{Deserialize, Serialize};
@@ -71,6 +71,7 @@ impl World {
     /// Closes the link from one node to another, and back if `both_ways`. Of two closures, the longer holds. The first link that is
     /// closed one way only can double the memory of the hierarchy.
     pub fn close_link(&mut self, from: u32, to: u32, both_ways: bool, seconds: Option<f32>) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (until, [a, b]) = (self.until(seconds)?, self.link(from, to)?);
         self.tables.stage.routing_mut().set_closed(a, b, both_ways, Some(until));
         self.tables.heed(self.routing().spot(a, b));
@@ -80,6 +81,7 @@ impl World {
 
     /// Opens a link that was closed. Travellers take it when they next ask for more of their route.
     pub fn open_link(&mut self, from: u32, to: u32, both_ways: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let [a, b] = self.link(from, to)?;
         self.tables.stage.routing_mut().set_closed(a, b, both_ways, None);
         self.recorder.note(&Call::OpenLink(from, to, both_ways));
@@ -88,6 +90,7 @@ impl World {
 
     /// Puts a gate in `state`. After `seconds` it goes back to the last state that it was given for good.
     pub fn set_gate(&mut self, key: &str, state: GateState, seconds: Option<f32>) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (gate, until, before) = (self.gate(key)?, self.until(seconds)?, self.gate_state(key)?);
         self.tables.stage.routing_mut().set_gate(gate, state, until);
         if state > before {
@@ -100,6 +103,7 @@ impl World {
 
     /// Makes an area dearer, or closes it, on the network and on the navmesh. There can be 256 at once.
     pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
+        let _mode = FloatMode::enter();
         let (ours, until) = (self.area(area)?, self.until(seconds)?);
         let id = self.tables.stage.routing_mut().add_area(ours, until);
         let id = id.ok_or(Error::too_many("area", MAX_AREAS))?;
@@ -111,6 +115,7 @@ impl World {
 
     /// Undoes [`Self::add_area`], unless that has run out.
     pub fn remove_area(&mut self, area: AreaId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         if !self.tables.stage.routing_mut().remove_area(area) {
             return Err(Error::invalid(format!("area {}", u64::from(area)), "it was removed, or has run out"));
         }
@@ -123,6 +128,7 @@ impl World {
     /// that ends: `Arrived`, `NoRoute`, or `ErrandDropped` if its tree leaves its routine. One whose tree has done so
     /// already, or that is suspended, refuses.
     pub fn send(&mut self, object: ObjectId, errand: &Errand) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, avoid) =
             (self.tables.row(object)?, errand.avoid.map(|area| self.area(area)).transpose()?.unwrap_or_default());
         if avoid.factor == f32::INFINITY {
@@ -144,6 +150,7 @@ impl World {
 
     /// Cancels the errand that an object is on, if any, with its request for a route.
     pub fn recall(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         population.end_errand(&stage.scene().setting, row, EventKind::ErrandDropped, events);
         self.recorder.note(&Call::Recall(object));
@@ -152,6 +159,7 @@ impl World {
 
     /// Gives an object another profile, as when it begins to swim. It goes on from the nearest node of that profile.
     pub fn set_profile(&mut self, object: ObjectId, profile: Name) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, number, Tables { stage, population, events, .. }) =
             (self.tables.row(object)?, self.profile(profile)?, &mut self.tables);
         population.set_profile(&stage.scene().setting, row, number, events);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use populace_core::{Fault, Name, ObjectId, Reason, encode};
+use populace_core::{Fault, FloatMode, Name, ObjectId, Reason, encode};
 use populace_meta::{Control, Property, Ticker};
 use serde::{Deserialize, Serialize};
 
@@ -155,6 +155,7 @@ impl Tables {
 impl World {
     /// Adds a dynamic object.
     pub fn create(&mut self, object: &NewObject<'_>) -> Result<ObjectId, Error> {
+        let _mode = FloatMode::enter();
         let tables = &mut self.tables;
         let kind = tables.stage.content.kind(object.type_name)?;
         let (position, facing) = self
@@ -183,6 +184,7 @@ impl World {
     /// Removes a dynamic object, and frees all that it holds. If it has a body, the next frame has the command to
     /// release that. Its spawner takes it to have died.
     pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.remove(object)?;
         self.recorder.note(&Call::Remove(object));
         Ok(())
@@ -191,6 +193,7 @@ impl World {
     /// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what
     /// it was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
     pub fn teleport(&mut self, object: ObjectId, position: [f32; 3], facing: [f32; 3]) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, tables) = (self.tables.row(object)?, &mut self.tables);
         let to =
             self.host.space.placement_in((position, facing)).map_err(|cause| Error::invalid("the teleport", cause))?;
@@ -209,6 +212,7 @@ impl World {
     /// Makes an object real however far it is from any viewer, or lets it go again. It takes one of the places of
     /// `presence.real_cap`, ahead of all others.
     pub fn keep_real(&mut self, object: ObjectId, keep: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.set_control(self.tables.row(object)?, Control::KEPT, keep)?;
         self.recorder.note(&Call::KeepReal(object, keep));
         Ok(())
@@ -219,6 +223,7 @@ impl World {
     /// has a body now, it keeps that until it is [handed back](Self::resume), and for that takes one of the places
     /// of `presence.real_cap` as one that is kept real does.
     pub fn suspend(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.suspend(self.tables.row(object)?)?;
         self.recorder.note(&Call::Suspend(object));
         Ok(())
@@ -226,6 +231,7 @@ impl World {
 
     /// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
     pub fn resume(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.resume(self.tables.row(object)?)?;
         self.recorder.note(&Call::Resume(object));
         Ok(())
@@ -233,6 +239,7 @@ impl World {
 
     /// Replaces the 64 bits of the host's own that an object carries. They are saved and hashed with it.
     pub fn set_user_data(&mut self, object: ObjectId, user_data: u64) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         self.tables.population.objects.user_data[row] = user_data;
         self.tables.presences.hurry();
@@ -243,6 +250,7 @@ impl World {
     /// Writes `health`, `level`, `unseen`, `inventory.ITEM`, or a fact or a motive that content declares, for an object of any presence. For a fact of
     /// the world, `object` is not read. [`Input::facts`](crate::Input::facts) does the same for many at once.
     pub fn set_fact(&mut self, object: ObjectId, fact: Name, value: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let write = FactValue::new(object, fact, value);
         self.tables.write_fact(write).map_err(|fault| self.fact_error(object, fact, fault))?;
         self.recorder.note(&Call::SetFact(write));
@@ -259,6 +267,7 @@ impl World {
     /// Adds a static object to this world alone, and returns the number by which events refer to it. It is saved with
     /// the world. The first call copies the level's static objects, and each sorts those that share a label again.
     pub fn add_static(&mut self, object: &NewStatic) -> Result<u32, Error> {
+        let _mode = FloatMode::enter();
         let (stage, ours) = (&mut self.tables.stage, object.converted(self.host.space)?);
         let checked = ours.checked()?;
         if stage.statics.find(&ours.key).is_some() {

@@ -1,7 +1,7 @@
 //! Orders, objectives, and who is hostile to whom.
 
 use populace_agent::{Brief, Layer, Needs};
-use populace_core::{NONE, Name, ObjectId, nanoseconds, unknown};
+use populace_core::{FloatMode, NONE, Name, ObjectId, nanoseconds, unknown};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
@@ -122,6 +122,7 @@ impl World {
     /// Its tree carries that out whenever it is real.
     /// `OrderDone` or `OrderFailed` tells of its end. This may allocate.
     pub fn give_order(&mut self, object: ObjectId, order: &Directive) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.direct(object, Layer::Order, order)?;
         self.recorder.note(&Call::GiveOrder(object, *order));
         Ok(())
@@ -130,6 +131,7 @@ impl World {
     /// The same for an objective, which all share who are in the group of `object` now. `ObjectiveDone` or `ObjectiveFailed`
     /// tells of its end, once.
     pub fn give_objective(&mut self, object: ObjectId, objective: &Directive) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.direct(object, Layer::Objective, objective)?;
         self.recorder.note(&Call::GiveObjective(object, *objective));
         Ok(())
@@ -143,6 +145,7 @@ impl World {
 
     /// Has all orders of an object fail.
     pub fn clear_orders(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.clear_directives(object, Layer::Order)?;
         self.recorder.note(&Call::ClearOrders(object));
         Ok(())
@@ -150,6 +153,7 @@ impl World {
 
     /// Has all objectives of an object fail, for all who share them.
     pub fn clear_objectives(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.clear_directives(object, Layer::Objective)?;
         self.recorder.note(&Call::ClearObjectives(object));
         Ok(())
@@ -164,6 +168,7 @@ impl World {
     /// Has the members of `faction` take those of `other` as targets, or not, whatever content says. That is one way only.
     /// A target that is no longer hostile is dropped at the next thought. This may allocate.
     pub fn set_hostile(&mut self, faction: Name, other: Name, hostile: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.is_hostile(faction, other)?;
         self.tables.population.set_hostile([faction, other], hostile);
         self.recorder.note(&Call::SetHostile(faction, other, hostile));
@@ -172,6 +177,7 @@ impl World {
 
     /// Whether they do.
     pub fn is_hostile(&self, faction: Name, other: Name) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         Ok(self.tables.population.is_hostile(&self.content().0.rules, self.faction(faction)?, self.faction(other)?))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_core::draw::{DrawCategory, Drawing, Pen};
-use populace_core::{Fault, ObjectId, WORLD_RADIUS, flat};
+use populace_core::{Fault, FloatMode, ObjectId, WORLD_RADIUS, flat};
 
 use crate::world::Tables;
 use crate::{Error, World};
@@ -44,6 +44,7 @@ impl DrawFilter {
 impl World {
     /// Replaces `drawing` with a picture of the world as it is now, in the host's space. That changes nothing in the world.
     pub fn draw(&self, filter: &DrawFilter, drawing: &mut Drawing) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (Tables { stage, population, agents, .. }, space) = (&self.tables, &self.host.space);
         let (scene, names) = (stage.scene(), &stage.content.0.names);
         let (centre, radius) = match space.length_in(filter.radius) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use glam::Vec3;
 use populace_bake::{GridMap, RoadGraph};
-use populace_core::Source;
+use populace_core::{FloatMode, Source};
 use populace_nav::{Link, Links, Network, Profile, Routing, Traveller, Ways};
 
+use crate::host::hosted_progress;
 use crate::{Error, Host, Simd};
 
 /// What a straight and a diagonal move cost on a map. Their ratio is √2 to within 4 parts in 10 million.
@@ -30,6 +31,7 @@ pub struct Graph {
 impl Graph {
     /// The graph of a map, with costs in cells. Its nodes are numbered as [`GridMap::node`] does.
     pub fn from_map(map: &GridMap, host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let positions: Vec<_> =
             map.open_cells().map(|[column, row]| Vec3::new(column as f32, 0.0, row as f32)).collect();
         let links = map.moves().flat_map(|([a, b], diagonal)| {
@@ -42,6 +44,7 @@ impl Graph {
     /// Reads a `.gr` file of `a FROM TO COST` lines. Its nodes keep the file's own numbers: from 1 under a DIMACS
     /// `p` line, and otherwise from 0.
     pub fn from_gr(source: &Source, host: &Host, progress: impl FnMut(f32)) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let mut file = RoadGraph::parse(source)?;
         let (nodes, linked) = (file.first..file.first + file.nodes as u32, file.compact());
         let links = Links::measured(file.nodes, file.links);
@@ -53,10 +56,10 @@ impl Graph {
         positions: Vec<Vec3>,
         links: Links,
         host: &Host,
-        mut progress: impl FnMut(f32),
+        progress: impl FnMut(f32),
     ) -> Result<Self, Error> {
         let (jobs, nodes) = (&mut host.start_jobs(0)?, 0..links.nodes() as u32);
-        let network = Network::build(positions, links, Ways::default(), jobs, &mut progress)
+        let network = Network::build(positions, links, Ways::default(), jobs, &mut hosted_progress(progress))
             .map_err(|error| Error::invalid(name, error))?;
         let routing = Routing::new(Arc::new(network), &[Profile::default()], &[], jobs).expect("it has no gates");
         Ok(Self { routing, nodes, linked: None, unit: 1.0, simd: host.simd, arena: Bump::new() })
@@ -87,6 +90,7 @@ impl Graph {
 
     /// The cost of the cheapest route, or `None` if there is no route.
     pub fn cost(&mut self, from: u32, to: u32) -> Result<Option<f64>, Error> {
+        let _mode = FloatMode::enter();
         let Some((from, to)) = self.ends(from, to)? else { return Ok((from == to).then_some(0.0)) };
         while !self.routing.is_priced() {
             self.routing.repair(self.simd, 64);
@@ -103,6 +107,7 @@ impl Graph {
 
     /// Closes or opens every link from one node to another, and back if `both_ways`.
     pub fn set_open(&mut self, from: u32, to: u32, both_ways: bool, open: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let ends = self.ends(from, to)?;
         // A self-loop is never on a route, and is not kept.
         if from != to {

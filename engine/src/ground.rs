@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 use glam::Vec3;
-use populace_core::{Fault, Marker, NONE, Random, Source, flat, tiles_over};
+use populace_core::{Fault, FloatMode, Marker, NONE, Random, Source, flat, tiles_over};
 use populace_nav::GateState;
 use populace_nav::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Spot};
 use populace_tactics::sight::LineKind;
@@ -62,6 +62,7 @@ impl World {
     /// A world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which goes
     /// anywhere, and passes every gate that is not locked.
     pub fn for_tools(host: &Host, level: &Level) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let kinds: std::collections::BTreeSet<_> =
             level.0.network.ways().gates.iter().map(|gate| toml::Value::from(gate.kind.as_str()).to_string()).collect();
         let crossings: String = kinds.iter().map(|kind| format!("crossings.{kind}.calm.action = 'cross'\n")).collect();
@@ -123,6 +124,7 @@ impl World {
 
     /// The nearest point of the navmesh within `reach`, on the floor that is nearest.
     pub fn nearest_point(&self, travel: &Travel, point: [f32; 3], reach: f32) -> Result<Option<[f32; 3]>, Error> {
+        let _mode = FloatMode::enter();
         let (point, reach) = (self.point("the point", point)?, self.metres("the reach", reach)?);
         self.with_passage(travel, |passage| {
             Ok(self.mesh().nearest(passage, point, reach).map(|spot| self.out(spot.point)))
@@ -132,6 +134,7 @@ impl World {
     /// A short path, if there is one. It takes the doors and jumps that `travel` may. Where the tiles in memory are not
     /// enough, it is the network's route, straightened wherever there is navmesh.
     pub fn path(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<Path>, Error> {
+        let _mode = FloatMode::enter();
         self.with_passage(travel, |passage| {
             let (ends, arena) = ([self.spot(passage, "from", from)?, self.spot(passage, "to", to)?], Bump::new());
             let [Some(start), Some(end)] = ends else {
@@ -211,6 +214,7 @@ impl World {
     /// How far one gets who walks straight from one point toward another.
     /// A door that is not open stops one. `None` if there is no navmesh at the start.
     pub fn walk_line(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<LineEnd>, Error> {
+        let _mode = FloatMode::enter();
         let (to, gates) = (self.point("to", to)?, self.routing().open_gates());
         self.with_passage(travel, |passage| {
             let trace = self
@@ -231,6 +235,7 @@ impl World {
         radius: f32,
         seed: u64,
     ) -> Result<Option<[f32; 3]>, Error> {
+        let _mode = FloatMode::enter();
         let (radius, arena) = (self.metres("the radius", radius)?, Bump::new());
         self.with_passage(travel, |passage| {
             let random = |from| {
@@ -247,6 +252,7 @@ impl World {
 
     /// What the path from one point to each of many costs. `None` means that the tiles in memory have none.
     pub fn path_costs(&self, travel: &Travel, from: [f32; 3], goals: &[[f32; 3]]) -> Result<Vec<Option<f32>>, Error> {
+        let _mode = FloatMode::enter();
         self.with_passage(travel, |passage| {
             let (from, arena) = (self.spot(passage, "from", from)?, Bump::new());
             let mut finder = Finder::new(self.mesh(), self.polygon_count(), &arena);
@@ -260,6 +266,7 @@ impl World {
     /// Whether each segment is clear, of the tiles in memory, of props, and of doors that are not open. Give many at once:
     /// they are tested side by side.
     pub fn test_lines(&self, line: LineKind, segments: &[[[f32; 3]; 2]]) -> Result<Vec<bool>, Error> {
+        let _mode = FloatMode::enter();
         let ours = |(number, ends): (usize, &[[f32; 3]; 2])| match ends.map(|end| self.host.space.position_in(end)) {
             [Ok(from), Ok(to)] => Ok([from, to]),
             [Err(fault), _] | [_, Err(fault)] => Err(Error::invalid(format!("segment {number}"), fault)),
@@ -273,6 +280,7 @@ impl World {
 
     /// The covers and the places in the open within `radius` of `centre`.
     pub fn positions(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Position>, Error> {
+        let _mode = FloatMode::enter();
         let found = self
             .tables
             .stage
@@ -284,6 +292,7 @@ impl World {
 
     /// The polygons of each tile within `radius` of `centre`, as props and areas have left them.
     pub fn polygons(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Polygon>, Error> {
+        let _mode = FloatMode::enter();
         let (centre, radius, mesh) =
             (flat(self.point("the centre", centre)?), self.metres("the radius", radius)?, self.mesh());
         let tiles = tiles_over(centre - radius, centre + radius).filter_map(|cell| mesh.atlas().find(cell));
@@ -314,6 +323,7 @@ impl World {
 
     /// The spawners and the volumes of the level.
     pub fn markers(&self) -> Vec<Marker> {
+        let _mode = FloatMode::enter();
         let (space, mut markers) = (&self.host.space, self.tables.stage.level.0.markers.clone());
         for marker in &mut markers {
             marker

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use populace_core::lanes::Simd;
 use populace_core::profile::{Profile, Profiler};
-use populace_core::{Executor, Jobs};
+use populace_core::{Executor, FloatMode, Jobs};
 
 use crate::settings::check_count;
 use crate::{Error, Space};
@@ -31,6 +31,18 @@ impl<F: Fn(LogLevel, &str) + Send + Sync> Log for F {
     fn write(&self, level: LogLevel, line: &str) {
         self(level, line);
     }
+}
+
+/// Gives a line to the host's log, if it has one.
+pub(crate) fn write_log(log: Option<&dyn Log>, level: LogLevel, line: &str) {
+    if let Some(log) = log {
+        FloatMode::as_host(|| log.write(level, line));
+    }
+}
+
+/// The host's `progress` callback, to be called from our own code.
+pub(crate) fn hosted_progress(mut progress: impl FnMut(f32)) -> impl FnMut(f32) {
+    move |share| FloatMode::as_host(|| progress(share))
 }
 
 /// The engine that Populace runs in. Fill one in once, and give it to each level and world. Nothing in it changes
@@ -64,6 +76,11 @@ impl Host {
     /// The default, but with this many threads.
     pub fn with_threads(threads: usize) -> Self {
         Self { space: Space::default(), threads, executor: None, simd: Simd::best(), log: None, profiler: None }
+    }
+
+    /// Gives a warning to its log, if it has one.
+    pub(crate) fn warn(&self, line: &str) {
+        write_log(self.log.as_deref(), LogLevel::Warning, line);
     }
 
     /// Checks it, and starts a job system by its rules.

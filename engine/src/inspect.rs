@@ -1,7 +1,7 @@
 //! Reading a world between frames.
 
 use populace_agent::{Layer, Note, Topic, Verdict};
-use populace_core::{Fault, Name, ObjectId, memory};
+use populace_core::{Fault, FloatMode, Name, ObjectId, memory};
 use populace_meta::{Control, Detail, ObjectState, Phase};
 
 use crate::world::Tables;
@@ -174,6 +174,7 @@ impl World {
 
     /// Reads an object of any presence, unless it has been removed.
     pub fn object(&self, object: ObjectId) -> Option<Object> {
+        let _mode = FloatMode::enter();
         let (tables, space) = (&self.tables, &self.host.space);
         let (row, objects, scene) =
             (tables.population.ids.row(object)?, &tables.population.objects, tables.stage.scene());
@@ -225,6 +226,7 @@ impl World {
     /// The value of a fact now, with 1 for true. One that the host can write is there in any presence, and any other only
     /// for a real NPC that is not suspended.
     pub fn fact(&self, object: ObjectId, fact: Name) -> Result<f32, Error> {
+        let _mode = FloatMode::enter();
         let tables = &self.tables;
         let thought = || {
             let seat = self.thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?).ok_or(Fault::NotReal)?;
@@ -249,6 +251,7 @@ impl World {
     /// Whether `condition` holds for `object` now. It is `None` if [`Self::fact`] could not give each of its facts, and for a
     /// condition of other content, such as that before a reload.
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, agents, .. } = &self.tables;
         let (row, scene) =
             (population.ids.row(object).filter(|_| condition.content == self.content().0.fingerprint)?, stage.scene());
@@ -274,6 +277,7 @@ impl World {
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in
     /// parts, each goal and its plan; and its last 48 events. All but those is worked out for this call.
     pub fn notes(&self, object: ObjectId) -> Option<Vec<Note>> {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, agents, .. } = &self.tables;
         let (row, now, scene, names) =
             (population.ids.row(object)?, self.object(object)?, stage.scene(), &stage.content.0.names);
@@ -290,6 +294,7 @@ impl World {
 
     /// The same as text, for a person. `>` marks the running branch of its tree.
     pub fn explain(&self, object: ObjectId) -> Option<String> {
+        let _mode = FloatMode::enter();
         let (mut text, mut last) = (String::new(), Topic::State);
         for Note { topic, verdict, depth, text: line, .. } in self.notes(object)? {
             let (heading, margin) = match topic {
@@ -305,6 +310,7 @@ impl World {
 
     /// Counts and timings.
     pub fn stats(&self) -> Stats {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, presences, agents, .. } = &self.tables;
         let (claims, tickets) = agents.holdings();
         Stats {
@@ -322,6 +328,7 @@ impl World {
 
     /// The memory that the world and its level have reserved.
     pub fn memory(&self) -> Memory {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, presences, agents, .. } = &self.tables;
         let (network, statics) = (stage.routing.bytes() + population.router.scratch_bytes(), memory(&*stage.statics));
         let dynamic = memory(population) + memory(presences);

@@ -135,6 +135,7 @@ pub mod internal {
     pub use populace_agent::Glossary;
     #[cfg(feature = "bake")]
     pub use populace_bake::GridMap;
+    pub use populace_core::FloatMode;
 
     pub use crate::audit::Flaw;
     #[cfg(feature = "bake")]

@@ -1,7 +1,7 @@
 //! What the host can ask of the network.
 
 use glam::Vec3;
-use populace_core::{Fault, Name, ObjectId};
+use populace_core::{Fault, FloatMode, Name, ObjectId};
 use populace_nav::{GateState, Routing, Traveller};
 use serde::{Deserialize, Serialize};
 
@@ -101,16 +101,19 @@ impl World {
 
     /// The number of the node nearest to `point` that has a link for the profile of `travel`.
     pub fn nearest_node(&self, travel: &Travel, point: [f32; 3]) -> Result<u32, Error> {
+        let _mode = FloatMode::enter();
         Ok(self.routing().nearest(self.traveller(travel)?.profile, self.point("the point", point)?))
     }
 
     /// Where a node is, if there is one with that number.
     pub fn node_position(&self, node: u32) -> Option<[f32; 3]> {
+        let _mode = FloatMode::enter();
         Some(self.host.space.position_out((*self.routing().network().positions().get(node as usize)?).into()))
     }
 
     /// Whether there is a route. That is a look-up in the usual case.
     pub fn connected(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         let (traveller, from, to) =
             (self.traveller(travel)?, self.nearest_node(travel, from)?, self.nearest_node(travel, to)?);
         Ok(self.routing().connects(self.host.simd, &traveller, from, to))
@@ -118,6 +121,7 @@ impl World {
 
     /// The cheapest route, if there is one.
     pub fn route(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<Route>, Error> {
+        let _mode = FloatMode::enter();
         let (traveller, routing, goal) = (self.traveller(travel)?, self.routing(), self.point("to", to)?);
         let from = routing.nearest(traveller.profile, self.point("from", from)?);
         let route = |to, fell_short| {
@@ -136,6 +140,7 @@ impl World {
         from: [f32; 3],
         targets: &[[f32; 3]],
     ) -> Result<Vec<Option<f32>>, Error> {
+        let _mode = FloatMode::enter();
         let targets = targets.iter().map(|&target| self.nearest_node(travel, target)).collect::<Result<Vec<_>, _>>()?;
         let costs =
             self.routing().costs(self.host.simd, &self.traveller(travel)?, self.nearest_node(travel, from)?, &targets);
@@ -149,6 +154,7 @@ impl World {
         from: [f32; 3],
         targets: &[[f32; 3]],
     ) -> Result<Option<(usize, f32)>, Error> {
+        let _mode = FloatMode::enter();
         let reachable = self
             .travel_costs(travel, from, targets)?
             .into_iter()
@@ -166,6 +172,7 @@ impl World {
         heading: [f32; 3],
         distance: f32,
     ) -> Result<Vec<[f32; 3]>, Error> {
+        let _mode = FloatMode::enter();
         let (position, heading) =
             self.host.space.placement_in((position, heading)).map_err(|fault| Error::invalid("the mount", fault))?;
         let metres = Some(f64::from(distance) / self.host.space.units_per_metre).filter(|metres| metres.is_finite());
@@ -187,6 +194,7 @@ impl World {
 
     /// The state of the gate with this key.
     pub fn gate_state(&self, key: &str) -> Result<GateState, Error> {
+        let _mode = FloatMode::enter();
         Ok(self.routing().changes().gate(self.gate(key)? as u32))
     }
 }

@@ -1,6 +1,6 @@
 //! Putting objects on others.
 
-use populace_core::ObjectId;
+use populace_core::{FloatMode, ObjectId};
 
 use crate::recording::Call;
 use crate::world::Tables;
@@ -13,6 +13,7 @@ impl World {
     /// If it `drives`, its own goals move the parent. It gets off by itself to use a slot or take cover, and fetches the
     /// parent again for a long way. Otherwise it is a passenger, and stays aboard.
     pub fn mount(&mut self, object: ObjectId, parent: ObjectId, drives: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, theirs) = (self.tables.row(object)?, self.tables.row(parent)?);
         let Tables { stage, population, events, .. } = &mut self.tables;
         let setting = &stage.scene().setting;
@@ -26,6 +27,7 @@ impl World {
 
     /// Takes an object off its parent, where that is, if it is on one. It does not come back to that by itself.
     pub fn dismount(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         population.dismount(&stage.scene().setting, row, events);
         population.forsake_mount(row);

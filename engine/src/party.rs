@@ -1,7 +1,7 @@
 //! What a player can do with a party: take over a member, and say how each of the others is to fight.
 
 use populace_agent::{Preference, Targeting};
-use populace_core::{Name, ObjectId, nanoseconds, seconds};
+use populace_core::{FloatMode, Name, ObjectId, nanoseconds, seconds};
 use populace_meta::Control;
 
 use crate::recording::Call;
@@ -13,6 +13,7 @@ impl World {
     /// [suspended](Self::suspend), but the action that it plays is not cancelled, and needs no outcome. Its direct orders fail,
     /// and its standing order waits. This may allocate.
     pub fn hand_to_player(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, tables) = (self.tables.row(object)?, &mut self.tables);
         if !tables.population.objects.has_body(row) {
             return Err(Error::invalid(format!("handing {object} to a player"), "it has no body"));
@@ -27,6 +28,7 @@ impl World {
     /// Hands it back. It decides in the next frame, or once the `busy_seconds` are over that are left of what the player had it do.
     /// If it is off the navmesh it is teleported to the nearest point on that. An order to hold a point now holds where it stands.
     pub fn hand_to_ai(&mut self, object: ObjectId, busy_seconds: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, tables) = (self.tables.row(object)?, &mut self.tables);
         let invalid = |cause| Err(Error::invalid(format!("handing {object} to the AI"), cause));
         if !tables.agents.is_player(object) {
@@ -43,6 +45,7 @@ impl World {
 
     /// Sets which of its party's foes a member of any presence goes for. This may allocate.
     pub fn set_targeting(&mut self, object: ObjectId, targeting: Targeting) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.row(object)?;
         if let Targeting::Follow(other) | Targeting::Defend(other) = targeting {
             (!other.is_null()).then(|| self.tables.row(other)).transpose()?;
@@ -54,6 +57,7 @@ impl World {
 
     /// Sets what the player wants of an option, for an object of any presence. This may allocate.
     pub fn set_preference(&mut self, object: ObjectId, option: Name, preference: Preference) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (place, Tables { stage, population, agents, .. }) =
             ((self.tables.row(object)?, self.option(option)?), &mut self.tables);
         agents.set_option(&stage.scene(), population, place, None, Some(preference));
@@ -63,6 +67,7 @@ impl World {
 
     /// What that is.
     pub fn preference(&self, object: ObjectId, option: Name) -> Result<Preference, Error> {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, agents, .. } = &self.tables;
         Ok(agents.option_of(&stage.scene(), population, self.tables.row(object)?, self.option(option)?).1)
     }
@@ -81,6 +86,7 @@ impl World {
     /// Has a real object pay for an option that a player uses, and starts its cooldown, so that both hold through a change of
     /// control. Returns false, and does neither, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
     pub fn use_option(&mut self, object: ObjectId, option: Name) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         let (ability, Tables { stage, population, agents, events, .. }) =
             (self.ability(object, option)?, &mut self.tables);
         let is_used = agents.use_option(&stage.scene(), population, ability, events);
@@ -90,6 +96,7 @@ impl World {
 
     /// The seconds until that cooldown is over.
     pub fn cooldown(&self, object: ObjectId, option: Name) -> Result<f32, Error> {
+        let _mode = FloatMode::enter();
         let (seat, number) = self.ability(object, option)?;
         Ok(seconds(self.tables.agents.cooldown(&self.tables.stage.scene(), seat, number)))
     }

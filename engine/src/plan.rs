@@ -1,6 +1,6 @@
 //! One planning problem, apart from any world.
 
-use populace_core::Source;
+use populace_core::{FloatMode, Source};
 use populace_planner::goap::{Problem, Progress, Search, UNIT};
 
 use crate::Error;
@@ -21,6 +21,7 @@ pub struct Plan {
 impl Plan {
     /// Solves the problem in a TOML file. `None` means that it has no plan. One that is too large to settle is an error.
     pub fn solve(source: &Source) -> Result<Option<Self>, Error> {
+        let _mode = FloatMode::enter();
         let Problem { domain, names, costs, start, goals } = Problem::parse(source)?;
         let mut search = Search::new(MEMORY / (32 + size_of_val(&start[..])));
         search.begin(&domain, &costs, &start, &goals);

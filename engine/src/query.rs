@@ -1,7 +1,7 @@
 //! Position queries for the game's own ends.
 
 use populace_agent::Inquiry;
-use populace_core::{Name, ObjectId};
+use populace_core::{FloatMode, Name, ObjectId};
 use populace_tactics::{Cover, Dropped, Terms};
 
 use crate::{Error, Position, World};
@@ -54,6 +54,7 @@ impl World {
     /// Each candidate in the reach of a position query. Those that it keeps come first, and the best of those first. It claims
     /// nothing, and allocates.
     pub fn query_positions(&self, query: &PositionQuery<'_>) -> Result<Vec<Candidate>, Error> {
+        let _mode = FloatMode::enter();
         let (tables, space) = (&self.tables, &self.host.space);
         let invalid = |cause: &dyn ToString| {
             Error::invalid(format!("the position query `{}`", self.content().text(query.preset)), cause.to_string())

@@ -1,6 +1,6 @@
 //! Quests. One is only a number of the host's own, under which objects are held and given goals.
 
-use populace_core::{NONE, Name, ObjectId, Reason, unknown};
+use populace_core::{FloatMode, NONE, Name, ObjectId, Reason, unknown};
 use populace_meta::{Behaviour, Directive};
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,7 @@ impl World {
     /// Lets `quest`, which is any number but zero, hold a living object that no other holds. Each event about the object
     /// then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
     pub fn quest_acquire(&mut self, object: ObjectId, quest: u64) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         let refusal = match population.objects.quest[row] {
             _ if quest == 0 => "zero stands for no quest".into(),
@@ -64,6 +65,7 @@ impl World {
     /// The same for the first that `filter` finds, of those that no quest holds and the host has not suspended. A spawner
     /// that it names is [woken](Self::wake_spawner) first.
     pub fn quest_acquire_any(&mut self, filter: &ObjectFilter<'_>, quest: u64) -> Result<Option<ObjectId>, Error> {
+        let _mode = FloatMode::enter();
         (quest != 0).then_some(()).ok_or_else(|| Error::invalid("quest", "zero stands for no quest"))?;
         self.find_objects(filter)?;
         filter.spawner.map(|key| self.wake_spawner(key)).transpose()?;
@@ -82,6 +84,7 @@ impl World {
 
     /// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
     pub fn quest_release(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         self.tables.fill_user_data();
         let Tables { stage, population, events, .. } = &mut self.tables;
@@ -104,6 +107,7 @@ impl World {
     /// Gives an object that is held a goal, after those that it has of the same rank. It works on that in any presence,
     /// and takes it up again after a fight or a fright. `Arrived`, `QuestGoalDone` and `QuestGoalFailed` tell of it. This may allocate.
     pub fn quest_push_goal(&mut self, object: ObjectId, goal: &QuestGoal) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.held_row(object)?;
         let (content, invalid) = (self.content(), |cause: &str| {
             Error::invalid(format!("the goal `{}`", self.content().text(goal.need)), cause)
@@ -159,6 +163,7 @@ impl World {
 
     /// Has all goals of an object fail, and keeps the hold on it.
     pub fn quest_clear_goals(&mut self, object: ObjectId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
         population.fail_goals(&stage.scene().setting, row, Reason::Host, events);
         self.recorder.note(&Call::ClearGoals(object));
@@ -167,6 +172,7 @@ impl World {
 
     /// Has an object that is held live by a schedule from content while it has no goal, or with the empty name by its own.
     pub fn quest_set_schedule(&mut self, object: ObjectId, schedule: Name) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, content) = (self.held_row(object)?, self.content());
         let all = content.0.rules.schedules.iter().map(|schedule| schedule.name);
         let number = all.clone().position(|other| other == schedule);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use populace_core::{Format, ObjectId, Source, Tape, encode, hash_bytes, hash_tables};
+use populace_core::{FloatMode, Format, ObjectId, Source, Tape, encode, hash_bytes, hash_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
@@ -220,6 +220,7 @@ impl World {
     /// After every `check_every` frames it notes a hash of each table, by which a replay finds where it parts. With 1,
     /// that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
     pub fn start_recording(&mut self, check_every: u32) {
+        let _mode = FloatMode::enter();
         let (stage, fresh) = (&self.tables.stage, FORMAT.opening());
         let (level, save) = (&stage.level.to_bytes(), &self.save(&[]));
         let (taken, hashes) = (Vec::with_capacity(1 << 20), Vec::with_capacity(64));

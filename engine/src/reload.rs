@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use populace_core::Source;
+use populace_core::{FloatMode, Source};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 
 use crate::recording::Call;
@@ -12,6 +12,7 @@ use crate::{Content, Error, PreparedLevel, World};
 impl World {
     /// [Reloads](Self::reload) the stock content, and `sources` on top of that.
     pub fn reload_with_stock(&mut self, sources: &[Source]) -> Result<Vec<Adjustment>, Error> {
+        let _mode = FloatMode::enter();
         self.reload(&[&Content::stock_sources(), sources].concat())
     }
 
@@ -22,6 +23,7 @@ impl World {
     /// needs and inventories. A real NPC goes on where it was if its tree, its option and its plan are written as before,
     /// and otherwise starts its tree afresh. A change to profiles or crossings takes as long as making a world.
     pub fn reload(&mut self, sources: &[Source]) -> Result<Vec<Adjustment>, Error> {
+        let _mode = FloatMode::enter();
         let old = self.content().clone();
         let content = Content::parse_with(sources, old.0.names.texts())?;
         let (before, rules) = (&old.0.rules, &content.0.rules);

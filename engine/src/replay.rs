@@ -1,6 +1,6 @@
 //! Repeating a run from its recording.
 
-use populace_core::{Damage, SECOND, Tape, Time, decode, hash_tables};
+use populace_core::{Damage, FloatMode, SECOND, Tape, Time, decode, hash_tables};
 
 use crate::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
 use crate::{Content, Error, Host, Level, PreparedLevel, Space, World};
@@ -69,6 +69,7 @@ impl Replay {
     /// Makes the world as it was when the recording began. It runs on the threads of `host`, in the space of the
     /// recording.
     pub fn open(recording: Vec<u8>, host: &Host) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let mut next = 0;
         let (world, release) = open_at(&recording, &mut next, host)?;
         Ok(Self { space: world.host.space, world, release, played: 0, is_in_metres: false, recording, next })
@@ -89,6 +90,7 @@ impl Replay {
     /// The sum of the time steps so far.
     #[doc(hidden)]
     pub fn seconds(&self) -> f64 {
+        let _mode = FloatMode::enter();
         self.played as f64 / SECOND as f64
     }
 
@@ -110,12 +112,14 @@ impl Replay {
 
     /// The share of the recording that has been played. After the last frame it is 1, unless the recording was cut.
     pub fn progress(&self) -> f64 {
+        let _mode = FloatMode::enter();
         self.next as f64 / self.recording.len() as f64
     }
 
     /// Repeats the calls up to the next frame, and that frame. Returns false if there is none. If the world then differs
     /// from the recorded one, the error is [`Error::Diverged`]. Where recordings were put end to end, it goes on with the next one's world.
     pub fn step(&mut self) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         self.world.host.space = self.space;
         let mut stepped = self.repeat_frame();
         while matches!(stepped, Ok(false)) && self.has_sequel() {

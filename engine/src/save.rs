@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use populace_agent::Command;
 use populace_core::soundness::Breach;
-use populace_core::{Archive, Damage, Format, ObjectId, Writer, decode, encode, hash_layout};
+use populace_core::{Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout};
 use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
 use serde::{Deserialize, Serialize};
 
+use crate::host::write_log;
 use crate::recording::Call;
 use crate::resident::Resident;
 use crate::world::{Stage, Tables};
@@ -52,6 +53,7 @@ pub struct Loaded {
 /// The bytes of the host's own that were [saved](World::save) with a world. No world is needed to read them, so they
 /// can say which level to load.
 pub fn save_attachment(save: &[u8]) -> Result<Vec<u8>, Error> {
+    let _mode = FloatMode::enter();
     Archive::open(&FORMAT, save)
         .and_then(|save| save.rows("attachment"))
         .map_err(|damage| Error::damaged(&FORMAT, damage))
@@ -60,6 +62,7 @@ pub fn save_attachment(save: &[u8]) -> Result<Vec<u8>, Error> {
 impl World {
     /// The whole world as bytes, with an `attachment` of the host's own, which may be empty.
     pub fn save(&self, attachment: &[u8]) -> Vec<u8> {
+        let _mode = FloatMode::enter();
         let _zone = self.jobs.profile.zone(c"World::save");
         let (tables, mut out) = (&self.tables, Writer::new(&FORMAT));
         out.rows("attachment", attachment);
@@ -76,6 +79,7 @@ impl World {
     /// Replaces all that is in this world with a save. The level, the content and the settings stay this world's own,
     /// and need not be those that the save was made with. After an error the world is as it was.
     pub fn load(&mut self, save: &[u8]) -> Result<Loaded, Error> {
+        let _mode = FloatMode::enter();
         let damaged = |damage| Error::damaged(&FORMAT, damage);
         let archive = Archive::open(&FORMAT, save).map_err(damaged)?;
         let (rows, day): (usize, u64) = archive.value("sizes").map_err(damaged)?;
@@ -86,8 +90,8 @@ impl World {
         // Tables that break a rule must not be stepped, but what they keep by name may still be whole.
         let carried_over = |damage: Damage| {
             let read = if exact { self.read(&archive, day, false).ok() } else { None };
-            if let (Some(log), Some(_)) = (&self.host.log, &read) {
-                log.write(LogLevel::Warning, &format!("{}; its objects were carried over", damaged(damage.clone())));
+            if read.is_some() {
+                self.host.warn(&format!("{}; its objects were carried over", damaged(damage.clone())));
             }
             read.ok_or(damage)
         };
@@ -105,9 +109,10 @@ impl World {
         Arc::get_mut(resident).expect("it is new").follow_areas(routing.changes().areas(), &mut []);
         loaded.tiles.retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
         self.buffers.clear();
-        if let Some(log) = self.host.log.as_ref().filter(|_| !exact) {
+        if !exact {
             let count = loaded.adjustments.len();
-            log.write(
+            write_log(
+                self.host.log.as_deref(),
                 LogLevel::Info,
                 &format!("the save is of another level, content or release: {count} adjustments"),
             );

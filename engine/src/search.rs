@@ -1,7 +1,7 @@
 //! Finding dynamic objects at any distance, and their labels and belongings.
 
 use glam::Vec3;
-use populace_core::{Name, ObjectId, flat, unknown};
+use populace_core::{FloatMode, Name, ObjectId, flat, unknown};
 
 use crate::recording::Call;
 use crate::{Error, World};
@@ -47,6 +47,7 @@ impl World {
 
     /// The objects of any presence that fit, by where they are in this frame. If there is a place, the nearest come first.
     pub fn find_objects(&self, filter: &ObjectFilter<'_>) -> Result<Vec<ObjectId>, Error> {
+        let _mode = FloatMode::enter();
         let (population, scene, none) = (&self.tables.population, self.tables.stage.scene(), Name::default());
         let ObjectFilter { label, type_name, faction, spawner, centre, radius, with_dead } = *filter;
         let near = (radius != 0.0).then_some((centre, radius));
@@ -79,6 +80,7 @@ impl World {
 
     /// The labels of an object: those of its type, of the need that it has in hand, and from [`Self::set_label`].
     pub fn labels(&self, object: ObjectId) -> Result<Vec<Name>, Error> {
+        let _mode = FloatMode::enter();
         let mut labels: Vec<_> =
             self.tables.population.labels(&self.content().0.rules, self.tables.row(object)?).collect();
         labels.sort_unstable();
@@ -88,6 +90,7 @@ impl World {
 
     /// Gives an object a label that content has, or takes away one that was given so. This may allocate.
     pub fn set_label(&mut self, object: ObjectId, label: Name, has: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, ()) = (self.tables.row(object)?, self.check_label(label)?);
         self.tables.population.set_label(&self.tables.stage.content.0.rules, row, label, has);
         self.recorder.note(&Call::SetLabel(object, label, has));
@@ -102,6 +105,7 @@ impl World {
 
     /// How full the cell or the interior at `position` is.
     pub fn density(&self, position: [f32; 3]) -> Result<Density, Error> {
+        let _mode = FloatMode::enter();
         let [count, cap] = self.tables.population.density(self.point("the position", position)?);
         Ok(Density { count, cap })
     }

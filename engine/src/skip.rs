@@ -1,6 +1,6 @@
 //! Letting much time pass between two frames.
 
-use populace_core::{DAY, Random, SECOND, Time, nanoseconds};
+use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
 use populace_meta::Skip;
 
 use crate::recording::Call;
@@ -20,6 +20,7 @@ impl World {
     /// Only those who are kept real or are suspended keep their bodies, and they stay where they are. The next frame has the
     /// commands to release all others, and the events that are not about needs, but for those of objects that quests hold.
     pub fn skip(&mut self, seconds: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         if !(0.0..=86_400.0).contains(&seconds) {
             return Err(Error::invalid("seconds", format!("{seconds} is out of range: expected 0 to 86,400")));
         }
@@ -32,6 +33,7 @@ impl World {
     /// Spreads a new world's objects over their day: a [skip](Self::skip) of up to 100 `steps` of 75 to 150 s each, after
     /// which it is the same hour as before. About ten steps do.
     pub fn pre_roll(&mut self, steps: u32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         if steps > MOST_STEPS {
             return Err(Error::invalid("steps", format!("{steps} is out of range: expected 0 to {MOST_STEPS}")));
         }

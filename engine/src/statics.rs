@@ -1,6 +1,6 @@
 //! Reading static objects, and switching those and spawners on and off.
 
-use populace_core::{Marker, MarkerKind, unknown};
+use populace_core::{FloatMode, Marker, MarkerKind, unknown};
 
 use crate::level::Placing;
 use crate::recording::Call;
@@ -42,6 +42,7 @@ impl World {
 
     /// Reads the static object with this number, if there is one. If it is claimed, that takes a look at every dynamic object.
     pub fn static_object(&self, place: u32) -> Option<StaticObject<'_>> {
+        let _mode = FloatMode::enter();
         let (statics, population) = (&self.tables.stage.statics, &self.tables.population);
         let (key, slots) = (statics.key(place as usize)?, statics.slots_of(place as usize));
         let ((type_name, labels), claimed) =
@@ -67,6 +68,7 @@ impl World {
     /// Switches the static object or the spawner with this key on or off. Whoever uses a static object that is switched
     /// off leaves it. What a spawner has made stays.
     pub fn set_enabled(&mut self, key: &str, enabled: bool) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let Tables { stage, population, presences, agents, events, .. } = &mut self.tables;
         let (object, spawner) = (stage.statics.find(key), population.find_spawner(key));
         object
@@ -83,6 +85,7 @@ impl World {
 
     /// Adds a spawner to this world alone. It is saved with the world.
     pub fn add_spawner(&mut self, marker: &Marker) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (Tables { stage, population, .. }, invalid) =
             (&mut self.tables, |cause| Error::invalid(format!("spawner `{}`", marker.key), cause));
         let ours = crate::level::marker::placed(marker, &Placing::of(self.host.space)).map_err(invalid)?;
@@ -106,6 +109,7 @@ impl World {
     /// Has a spawner make what it lacks at once, however far the viewers are and however full its cell is. Its dead stay dead
     /// until their time. What vanishes does so again soon, unless a quest holds it.
     pub fn wake_spawner(&mut self, key: &str) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (spawner, Tables { stage, population, events, .. }) = (self.spawner(key)?, &mut self.tables);
         population.tend(&stage.scene().setting, spawner, true, events);
         self.tables.remove_doomed();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use populace_core::FloatMode;
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use populace_nav::Routing;
 
@@ -20,6 +21,7 @@ pub struct PreparedLevel {
 impl PreparedLevel {
     /// Does the slow part of a swap. It needs no world, so it can run on another thread while that goes on.
     pub fn new(host: &Host, level: &Level, content: &Content) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let (jobs, network, rules) = (&mut host.start_jobs(0)?, &level.0.network, &content.0.rules);
         let routing = Routing::new(Arc::clone(network), &rules.profiles, &rules.crossings, jobs).map_err(|gate| {
             let (gate, kinds) = (&network.ways().gates[gate], rules.crossings.iter().map(|kind| kind.name.as_str()));
@@ -36,6 +38,7 @@ impl World {
     /// again. An NPC in or on its way to a cover starts its tree afresh. Closed links, areas, props and the states of
     /// gates carry over. The numbers of nodes, gates, static objects and tiles do not, and tiles are streamed in afresh.
     pub fn swap_level(&mut self, prepared: PreparedLevel) -> Result<Vec<Adjustment>, Error> {
+        let _mode = FloatMode::enter();
         let PreparedLevel { level, mut routing, content } = prepared;
         if content != self.content().0.fingerprint {
             return Err(Error::invalid("the prepared level", "it was prepared for other content"));

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use populace_agent::{MAX_VOLUMES, Posting, Script};
-use populace_core::{Cuboid, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown};
+use populace_core::{Cuboid, FloatMode, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
@@ -73,6 +73,7 @@ impl World {
     /// Adds a volume, for good or for some `seconds` of play. There can be 1,024 at once, with those of the level: each of its
     /// volume markers whose `what` is a kind in content.
     pub fn add_volume(&mut self, volume: &Volume, seconds: Option<f32>) -> Result<VolumeId, Error> {
+        let _mode = FloatMode::enter();
         let (content, until, invalid) =
             (self.content().clone(), self.until(seconds)?, |cause: String| Error::invalid("the volume", cause));
         let (base, facing) = self
@@ -111,6 +112,7 @@ impl World {
 
     /// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
     pub fn remove_volume(&mut self, volume: VolumeId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.check_volume(volume)?;
         self.tables.agents.volumes_mut().retain(|other| other.id != volume);
         self.recorder.note(&Call::RemoveVolume(volume));
@@ -125,6 +127,7 @@ impl World {
     /// Every volume.
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeId, Volume)> + '_ {
         self.tables.agents.volumes().all().iter().map(|volume| {
+            let _mode = FloatMode::enter();
             let (space, Cuboid { base, facing, size }) = (&self.host.space, volume.cuboid);
             let (position, facing) = (space.position_out(base.into()), space.facing_out(facing.into()));
             (
@@ -141,6 +144,7 @@ impl World {
 
     /// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
     pub fn post(&mut self, object: ObjectId, post: &Post) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.row(object)?;
         let facing = match post.script {
             Script::Hold => {
@@ -176,6 +180,7 @@ impl World {
 
     /// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
     pub fn add_threat(&mut self, object: ObjectId, other: ObjectId, amount: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.change_threat(object, amount, |Tables { stage, population, agents, .. }, seat| {
             agents.add_threat(&stage.scene(), population, seat, other, amount)
         })?;
@@ -186,6 +191,7 @@ impl World {
     /// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `None` or
     /// either is no longer real.
     pub fn fix_threat(&mut self, object: ObjectId, other: ObjectId, threat: Option<f32>) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.change_threat(object, threat.unwrap_or(0.0), |Tables { stage, population, agents, .. }, seat| {
             agents.fix_threat(&stage.scene(), population, seat, other, threat)
         })?;

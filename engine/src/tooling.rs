@@ -1,7 +1,7 @@
 //! What the command's report and level tools read. It is all in metres with Y up, and may change in any release.
 
 use glam::Vec3;
-use populace_core::{Name, ObjectId, flat};
+use populace_core::{FloatMode, Name, ObjectId, flat};
 use populace_nav::GateState;
 use populace_tactics::sight::LineKind;
 
@@ -33,12 +33,14 @@ impl World {
 
     /// The share of its budget that each of the meta tick, routes, position queries, repairs and plans last used.
     pub fn budgets_used(&self) -> [f32; 5] {
+        let _mode = FloatMode::enter();
         self.meters.each_ref().map(|meter| meter.used())
     }
 
     /// How many covers within `range` an NPC could use to fire on one who stands at `spot`. Doors count as open unless
     /// they are locked.
     pub fn covers_firing_on(&self, spot: [f32; 3], range: f32) -> usize {
+        let _mode = FloatMode::enter();
         let (stage, spot, mut shots, mut owners) = (&self.tables.stage, Vec3::from(spot), Vec::new(), Vec::new());
         for (number, cover) in stage.resident.covers.within(spot, range) {
             let way = flat(spot - cover.position);

@@ -1,7 +1,7 @@
 //! Checking all that must hold of a world. Each crate states the rules of its own tables.
 
-use populace_core::ensure;
 use populace_core::soundness::{Breach, Soundness, within};
+use populace_core::{FloatMode, ensure};
 
 use crate::world::Tables;
 use crate::{Error, Intent, Output, World};
@@ -53,6 +53,7 @@ impl World {
     /// No call or input should be able to make this fail, so [`Error::Unsound`] is a fault of Populace's own, or of
     /// something else that has written over its memory. It reads every table and allocates.
     pub fn validate(&self) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         self.tables.validate()?;
         Ok(within("the output", validate_output(&self.output()))?)
     }

@@ -3,6 +3,7 @@
 use std::fmt::{Arguments, Write};
 use std::sync::Arc;
 
+use crate::host::write_log;
 use crate::{Log, LogLevel};
 
 /// Frames for which a warning is not repeated. A fault that recurs in each frame must not flood the log.
@@ -36,11 +37,11 @@ impl Warnings {
     /// Logs `text`, unless its topic was raised lately. It allocates nothing.
     #[cold]
     pub(crate) fn raise(&mut self, topic: Topic, frame: u64, text: Arguments<'_>) {
-        if let Some(log) = self.log.as_ref().filter(|_| frame >= self.quiet_until[topic as usize]) {
+        if self.log.is_some() && frame >= self.quiet_until[topic as usize] {
             self.quiet_until[topic as usize] = frame + QUIET_FRAMES;
             self.line.clear();
             write!(self.line, "frame {frame}: {text}").expect("a string takes any text");
-            log.write(LogLevel::Warning, &self.line);
+            write_log(self.log.as_deref(), LogLevel::Warning, &self.line);
         }
     }
 }

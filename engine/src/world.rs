@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use populace_agent::{Agents, Scene};
 use populace_core::lanes::Simd;
-use populace_core::{Clocks, Events, Jobs, Meter, State, Visitor};
+use populace_core::{Clocks, Events, FloatMode, Jobs, Meter, State, Visitor};
 use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, Ticker};
 use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
@@ -132,6 +132,7 @@ pub struct World {
 impl World {
     /// A world with no dynamic objects yet. The level is priced for each profile, and all memory that its frames need is reserved here.
     pub fn new(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
         let jobs =
@@ -149,10 +150,9 @@ impl World {
         };
         let mut tables = Tables::new(stage, settings);
         tables.follow_markers();
-        if let Some(log) = &host.log {
-            let warn = |marker: &crate::Marker, cause| {
-                log.write(crate::LogLevel::Warning, &format!("spawner `{}` makes nothing: {cause}", marker.key))
-            };
+        if host.log.is_some() {
+            let warn =
+                |marker: &crate::Marker, cause| host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key));
             Population::check_spawners(&tables.stage.scene().setting, warn);
         }
         Ok(Self {
@@ -183,6 +183,7 @@ impl World {
 
     /// A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.
     pub fn hash(&self) -> u64 {
+        let _mode = FloatMode::enter();
         populace_core::hash(&self.tables)
     }
 }

@@ -7,7 +7,9 @@
 
 #define CHECK(condition) \
     ((condition) ? (void)0 : (printf("%s:%d: %s (%s)\n", __FILE__, __LINE__, #condition, pop_last_error()), exit(1)))
+#ifndef OK
 #define OK(call) CHECK((call) == POP_OK)
+#endif
 #define FAILS(call, status, part) CHECK((call) == (status) && strstr(pop_last_error(), part))
 #define COLUMN(rows, field) ((pop_column){&(rows)[0].field, sizeof((rows)[0])})
 #define PACKED(values) ((pop_column){values, 0})

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::shared::Shared;
+use crate::FloatMode;
 use crate::sync::{AtomicBool, Mutex, Ordering, fence};
 
 /// The host's job system.
@@ -39,7 +40,8 @@ impl Helper {
     pub(super) fn summon(self: &Arc<Self>, executor: &dyn Executor) {
         fence(Ordering::SeqCst);
         if !self.lent.swap(true, Ordering::Acquire) {
-            self.shared.guard(|| executor.submit(Job(Some(Arc::clone(self)))));
+            let job = Job(Some(Arc::clone(self)));
+            self.shared.guard(|| FloatMode::as_host(|| executor.submit(job)));
         }
     }
 }
@@ -52,6 +54,7 @@ impl Job {
     /// Works until nothing is left to begin. It returns at once if it comes too late.
     pub fn run(mut self) {
         let Some(helper) = self.0.take() else { return };
+        let _mode = FloatMode::enter();
         loop {
             let mut arena = helper.arena.lock();
             while helper.shared.help(helper.thread, &mut arena) {}

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use bumpalo::Bump;
 use crossbeam::utils::CachePadded;
 
+use crate::FloatMode;
 use crate::sync::{ArrayQueue, AtomicBool, AtomicUsize, Condvar, Mutex, Ordering, SPIN, fence};
 
 /// Jobs that one queue holds. Past that, the caller runs a job instead of queueing it.
@@ -91,6 +92,7 @@ impl Shared {
     }
 
     pub(super) fn work(&self, thread: usize, mut arena: Bump) {
+        let _mode = FloatMode::enter();
         let mut idle_since = Instant::now();
         while !self.stopping.load(Ordering::Relaxed) {
             if self.help(thread, &mut arena) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use populace_agent::Obstacle;
-use populace_core::{Name, Problems};
+use populace_core::{FloatMode, Name, Problems};
 use populace_planner::tree::dead_branches;
 
 use super::Flaw;
@@ -14,6 +14,7 @@ impl Content {
     /// The flaws that it has in any level.
     #[doc(hidden)]
     pub fn flaws(&self) -> Vec<Flaw> {
+        let _mode = FloatMode::enter();
         self.flaws_with(&BTreeSet::new(), |_| true, |_| true)
     }
 

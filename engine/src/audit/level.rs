@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
-use populace_core::{Marker, MarkerKind, flat, hash_key};
+use populace_core::{FloatMode, Marker, MarkerKind, flat, hash_key};
 use populace_nav::Traveller;
 
 use super::Flaw;
@@ -38,6 +38,7 @@ impl World {
         added: &[Marker],
         is_foreseen: impl Fn(&str) -> bool,
     ) -> Result<Vec<Flaw>, Error> {
+        let _mode = FloatMode::enter();
         let survey = (level.tiles() > 0).then(|| Self::for_tools(&self.host, level)).transpose()?;
         let spawners: Vec<_> =
             level.0.markers.iter().chain(added).filter(|it| it.kind == MarkerKind::Spawner).collect();

@@ -11,7 +11,7 @@ mod variants;
 use std::sync::Arc;
 
 use populace_agent::Library;
-use populace_core::{Name, Names, Source, Time, seconds, unknown};
+use populace_core::{FloatMode, Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
 
 use crate::Error;
@@ -37,6 +37,7 @@ impl Content {
     /// Compiles `sources` as one whole, and reports all of their problems at once. An entry replaces one of the same
     /// name in an earlier source.
     pub fn parse(sources: &[Source]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         Self::parse_with(sources, &[])
     }
 
@@ -68,6 +69,7 @@ impl Content {
 
     /// Compiles `sources` on top of the stock content.
     pub fn parse_with_stock(sources: &[Source]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         Self::parse(&[&Self::stock_sources(), sources].concat())
     }
 
@@ -93,6 +95,7 @@ impl Content {
 
     /// The seconds that `action` takes in a game that has no animation for it, if content says.
     pub fn stand_in(&self, action: Name) -> Option<f32> {
+        let _mode = FloatMode::enter();
         self.0.library.action(action)?.stand_in.map(seconds)
     }
 
@@ -105,6 +108,7 @@ impl Content {
     /// Compiles a condition over facts, such as `target.distance < 10 and not in_cover`, for
     /// [`World::holds`](crate::World::holds).
     pub fn condition(&self, text: &str) -> Result<Condition, Error> {
+        let _mode = FloatMode::enter();
         match populace_core::Condition::compile(text, self.0.library.facts.words()) {
             Ok(compiled) => Ok(Condition { compiled, content: self.0.fingerprint }),
             Err((_, cause)) => Err(Error::invalid(format!("condition `{text}`"), cause)),

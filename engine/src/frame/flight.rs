@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
-use populace_core::Errand;
+use populace_core::{Errand, FloatMode};
 
 use super::input;
 use crate::{Error, Input, World};
@@ -45,6 +45,7 @@ impl World {
     /// Takes in `input` at once, and leaves the rest of the frame to a worker thread or to the host's job system.
     /// With neither, the frame runs in [`Stepping::finish`]. The result is that of [`Self::step`].
     pub fn start_step(mut self, input: &Input<'_>) -> Stepping {
+        let _mode = FloatMode::enter();
         let (flight, crew, profile) =
             (Arc::clone(&self.flight), Arc::clone(self.jobs.crew()), self.jobs.profile.clone());
         let result = input::run(&mut self, input, &profile).err().map(|error| Ok(Err(error)));
@@ -66,6 +67,7 @@ impl Stepping {
     /// Waits for the frame, or runs it here if nobody has begun to. Gives the world back, with its
     /// [output](World::output), and the error if the input was refused.
     pub fn finish(self) -> (World, Result<(), Error>) {
+        let _mode = FloatMode::enter();
         self.0.run();
         let passenger = self.0.lock().take();
         match passenger {

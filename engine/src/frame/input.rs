@@ -2,7 +2,7 @@
 
 use populace_agent::{Outcome, PathAnswer, RayAnswer, Stimulus};
 use populace_core::profile::Profile;
-use populace_core::{Clocks, Fault, Name, ObjectId, flat};
+use populace_core::{Clocks, Fault, FloatMode, Name, ObjectId, flat};
 use populace_meta::{Eye, MAX_VIEWERS};
 use serde::{Deserialize, Serialize};
 
@@ -136,6 +136,7 @@ impl Input<'_> {
 
     /// The error with which a step would refuse it, if any.
     pub fn check(&self) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let out_of_range =
             |place, value, range| Err(Error::invalid(place, format!("{value} is out of range: {range}")));
         if !(0.0..=MAX_STEP).contains(&self.seconds) {

@@ -17,7 +17,7 @@ mod stream;
 
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
-use populace_core::{Event, Events, Jobs};
+use populace_core::{Event, Events, FloatMode, Jobs};
 use populace_meta::{DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker};
 use populace_nav::Area;
 
@@ -116,6 +116,7 @@ impl World {
     /// A bad time step, a bad hour or too many viewers is an error, and no frame runs. A bad row of an array is
     /// skipped, and listed in [`Output::bad_rows`].
     pub fn step(&mut self, input: &Input<'_>) -> Result<Output<'_>, Error> {
+        let _mode = FloatMode::enter();
         let profile = self.jobs.profile.clone();
         let zone = profile.zone(c"World::step");
         input::run(self, input, &profile)?;

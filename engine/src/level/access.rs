@@ -6,7 +6,7 @@ use populace_nav::mesh::Passage;
 
 use super::floors::Floors;
 use super::join::Joined;
-use crate::{Host, LogLevel};
+use crate::Host;
 
 /// A slot is entered from up to this many metres away, but not from an island of under `ROOM` square metres.
 const REACH: f32 = 3.0;
@@ -22,7 +22,7 @@ impl Floors {
         let (mesh, areas, mut anchors) = (&self.mesh, self.areas(), Vec::new());
         let room = areas.values().fold(0.0, |most: f32, &area| most.max(area)).min(ROOM);
         let floor = |point: Vec3| mesh.nearest_with_node(point, REACH, |island| areas[&island] >= room);
-        let warn = |text: String| host.log.iter().for_each(|log| log.write(LogLevel::Warning, &text));
+        let warn = |text: String| host.warn(&text);
         let out_of_reach = |key: &str, point: Vec3| {
             if !has_links || self.is_over_geometry(point) {
                 warn(format!(

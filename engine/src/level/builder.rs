@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use populace_core::{Archive, Format, Marker, Writer};
+use populace_core::{Archive, FloatMode, Format, Marker, Writer};
 use serde::{Deserialize, Serialize};
 
 use super::new_static::Placement;
@@ -58,6 +58,7 @@ impl LevelBuilder {
     }
 
     fn way(&mut self, way: &Way) -> u32 {
+        let _mode = FloatMode::enter();
         // Links come in runs of a few ways.
         let recent = (0..self.ways.len()).rev().take(16).find(|&place| self.ways[place] == *way);
         recent.unwrap_or_else(|| {
@@ -148,6 +149,7 @@ impl LevelBuilder {
 
     /// Reads what [`Self::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         Archive::open(&FORMAT, bytes)
             .and_then(|file| file.value("parts"))
             .map_err(|damage| Error::damaged(&FORMAT, damage))

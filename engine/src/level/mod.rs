@@ -13,11 +13,12 @@ mod way;
 
 use std::sync::Arc;
 
-use populace_core::{Archive, Damage, Format, Marker, Writer, check_position, encode, hash, hash_bytes};
+use populace_core::{Archive, Damage, FloatMode, Format, Marker, Writer, check_position, encode, hash, hash_bytes};
 use populace_meta::Statics;
 use populace_nav::{Links, Network};
 use populace_tactics::{Cover, Placed};
 
+use crate::host::hosted_progress;
 use crate::{Error, Host};
 pub use builder::LevelBuilder;
 use floors::Floors;
@@ -57,7 +58,8 @@ pub struct Level(pub(crate) Arc<Parts>);
 impl LevelBuilder {
     /// Checks the parts, which are in the space of `host`, and builds the level on its threads. Half a million nodes
     /// take a few seconds, during which `progress` hears of the share that is done.
-    pub fn build(&self, host: &Host, mut progress: impl FnMut(f32)) -> Result<Level, Error> {
+    pub fn build(&self, host: &Host, progress: impl FnMut(f32)) -> Result<Level, Error> {
+        let _mode = FloatMode::enter();
         let (jobs, mut joined, mut things) = (&mut host.start_jobs(0)?, Joined::default(), Vec::new());
         joined.take(self, &Placing::of(host.space))?;
         joined.gates.sort_by(|a, b| a.0.key.cmp(&b.0.key));
@@ -82,7 +84,7 @@ impl LevelBuilder {
             return Err(pair[0].invalid("another has the same key"));
         }
         encode(&(&joined.statics, &joined.covers, &joined.markers, has_links), &mut things);
-        let network = Network::build(joined.nodes, links, joined.ways, jobs, &mut progress);
+        let network = Network::build(joined.nodes, links, joined.ways, jobs, &mut hosted_progress(progress));
         Level::new(network.map_err(|error| Error::invalid("the level", error))?.with_tiles(atlas, plots), things, tiles)
     }
 }
@@ -114,6 +116,7 @@ impl Level {
 
     /// Reads what [`Self::to_bytes`] gave, on any platform and in any space. The hierarchy is not built again.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         let read = Archive::open(&FORMAT, bytes).and_then(|file| {
             let (network, count): (_, usize) = (Network::read(&file)?, file.value("tiles")?);
             let sheets = network.atlas().sheets();
@@ -130,6 +133,7 @@ impl Level {
 
     /// The level as a file.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let _mode = FloatMode::enter();
         let mut out = Writer::new(&FORMAT);
         self.0.network.write(&mut out);
         out.rows("things", &self.0.things);

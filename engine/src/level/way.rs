@@ -1,5 +1,6 @@
 //! Ways and gates, as the host describes them.
 
+use populace_core::FloatMode;
 use populace_nav::GateState;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,7 @@ impl Way {
     /// A way with a lane in each direction, on which travellers keep to the right. A profile must allow all of its
     /// `properties`, such as `road` or `water`, and pays for the dearest.
     pub fn new(properties: &[&str], width: f32) -> Self {
+        let _mode = FloatMode::enter();
         let half = Self::default().lane(properties, width / 4.0, width / 2.0, Direction::Forward);
         half.lane(properties, -width / 4.0, width / 2.0, Direction::Backward)
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::draw::{DrawCategory, Pen, colours};
-use populace_core::{Cuboid, PropId, check_position};
+use populace_core::{Cuboid, FloatMode, PropId, check_position};
 use populace_nav::mesh::Obstacle;
 use populace_tactics::{Cover, CoverHeight, FiringPoints};
 use serde::{Deserialize, Serialize};
@@ -125,6 +125,7 @@ impl Tables {
 impl World {
     /// Adds a prop. There can be 1,024 at once.
     pub fn add_prop(&mut self, prop: &Prop) -> Result<PropId, Error> {
+        let _mode = FloatMode::enter();
         let (base, facing) = self
             .host
             .space
@@ -141,6 +142,7 @@ impl World {
 
     /// Adds a cover or a place in the open for position queries to weigh. It is moved and removed as a prop is, and counts as one.
     pub fn add_position(&mut self, position: &Position) -> Result<PropId, Error> {
+        let _mode = FloatMode::enter();
         let Cover { position: base, facing, height, fires, .. } =
             position.ours(&self.host.space).map_err(|fault| Error::invalid("the position", fault))?;
         let cuboid = Cuboid { base, facing: facing.normalize_or(Vec3::X), size: Vec3::ZERO };
@@ -167,6 +169,7 @@ impl World {
 
     /// Moves a prop. Those who hold its covers follow.
     pub fn move_prop(&mut self, prop: PropId, position: [f32; 3], facing: [f32; 3]) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (row, placed) = (self.prop(prop)?, self.host.space.placement_in((position, facing)));
         let mut standing = self.tables.stage.resident.props[row];
         (standing.cuboid.base, standing.cuboid.facing) =
@@ -182,6 +185,7 @@ impl World {
 
     /// Removes a prop, with its covers. The navmesh is as it was before.
     pub fn remove_prop(&mut self, prop: PropId) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
         self.tables.stage.resident_mut().ids.release(prop);
         self.tables.set_prop(row, Standing::zeroed());
@@ -192,6 +196,7 @@ impl World {
     /// Destroys for good each cover of the level within `radius` of `centre`, up to 1 km, whether or not its tile is in
     /// memory. What was baked there still blocks the way and sight, so make a prop of what can be destroyed whole.
     pub fn destroy_covers(&mut self, centre: [f32; 3], radius: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
         let (ours, metres): (Vec3, _) = (self.point("the centre", centre)?, self.host.space.length_in(radius));
         if !(0.0..=1e3).contains(&metres) {
             return Err(Error::invalid("the radius", format!("{radius} is out of range: expected 0 to 1 km")));

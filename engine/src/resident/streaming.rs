@@ -1,7 +1,7 @@
 //! Which tiles should be in memory: the nearest to a viewer or a body, as far as the budgets go.
 
 use glam::{IVec2, Vec2};
-use populace_core::{TILE, hash_bytes, state, tile_of};
+use populace_core::{FloatMode, TILE, hash_bytes, state, tile_of};
 use populace_nav::mesh::Atlas;
 
 use crate::level::TileParts;
@@ -120,6 +120,7 @@ impl World {
     /// [`Level::tile`](crate::Level::tile) gave. Tiles that are no longer wanted make room for it. Returns false if it is not
     /// wanted now and there is no room for it. This allocates.
     pub fn add_tile(&mut self, bytes: &[u8]) -> Result<bool, Error> {
+        let _mode = FloatMode::enter();
         let (number, parts) = TileParts::read(bytes, self.tables.stage.resident.mesh.atlas())?;
         let is_new = !self.tables.stage.resident.holds(number as u32);
         let Some(evicted) = self.tables.take_tile(&self.settings, number, parts) else { return Ok(false) };

@@ -12,6 +12,7 @@ mod creatures;
 mod detection;
 mod directives;
 mod drawing;
+mod float_mode;
 mod game;
 mod parents;
 mod party;
