@@ -1,6 +1,7 @@
 //! The `populace` command.
 
 mod allocations;
+mod anomalies;
 mod bake;
 mod check;
 mod coverage;
@@ -35,7 +36,7 @@ use serde_json::{Value, json};
 #[command(
     name = "populace",
     version,
-    after_help = "Exit status: 0 fine, 1 a check or an expectation failed, 2 unusable input."
+    after_help = "Exit status: 0 fine, 1 a check or an expectation failed or an anomaly was found, 2 unusable input."
 )]
 struct Arguments {
     #[command(subcommand)]

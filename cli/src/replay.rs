@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indicatif::HumanCount;
 use populace::Replay;
-use populace_sandbox::Error;
+use populace_sandbox::{Detector, Error};
 use serde_json::json;
 
 use crate::files::{in_file, keep_apart, read};
@@ -23,6 +23,9 @@ pub(crate) struct Arguments {
     /// Check the world's invariants after every frame
     #[arg(long)]
     validate: bool,
+    /// List what no designer would want, such as NPCs that are stuck, idle or inside a wall
+    #[arg(long)]
+    anomalies: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
@@ -32,13 +35,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let mut replay = Replay::open(read(path)?, &host).map_err(in_file(path))?;
     replay.read_in_metres();
     let mut playing = progress::bar("Replaying");
+    let mut detector = arguments.anomalies.then(Detector::default);
     let parting = loop {
         collector.take(&Moment::of_replay(&replay))?;
         if arguments.validate {
             replay.world().validate()?;
         }
         match replay.step() {
-            Ok(true) => playing(replay.progress() as f32),
+            Ok(true) => {
+                if let Some(detector) = &mut detector {
+                    detector.take_frame(replay.world(), replay.seconds() as f32);
+                }
+                playing(replay.progress() as f32);
+            }
             Ok(false) => break None,
             Err(error @ populace::Error::Diverged { .. }) => break Some(error),
             Err(error) => return Err(in_file(path)(error)),
@@ -63,5 +72,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     }
     let timing = "Positions are in metres with Y up. Frame times are those of the replay, and not of the game.";
     collector.finish(&Moment::of_replay(&replay), &[text.clone(), timing.into()], &[])?;
-    Ok(Report { text, json, passed: parting.is_none() })
+    let mut report = Report { text, json, passed: parting.is_none() };
+    if let Some(detector) = &detector {
+        crate::anomalies::add_to(&mut report, detector.anomalies());
+    }
+    Ok(report)
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use populace::{Host, Settings};
-use populace_sandbox::{Error, Overrides, Run, Scenario, Stage, Verdict, toml_files};
+use populace_sandbox::{Anomaly, Error, Overrides, Run, Scenario, Stage, Verdict, toml_files};
 use serde_json::{Value, json};
 
 use crate::check::is_scenario;
@@ -27,6 +27,9 @@ pub(crate) struct Arguments {
     /// Write JUnit XML, with a suite for each scenario and a case for each seed
     #[arg(long, value_name = "FILE.xml")]
     junit: Option<PathBuf>,
+    /// List what no designer would want, such as NPCs that are stuck, idle or inside a wall
+    #[arg(long)]
+    anomalies: bool,
     #[command(flatten)]
     machine: Machine,
 }
@@ -38,30 +41,51 @@ struct Case<'a> {
     seconds: f64,
     /// The expectations that failed, or else why it could not run.
     outcome: Result<Vec<Verdict>, String>,
+    /// `None` unless they were looked for.
+    anomalies: Option<Vec<Anomaly>>,
 }
 
 impl<'a> Case<'a> {
-    fn run(path: &'a Path, seed: u64, host: &Host) -> Self {
+    fn run(path: &'a Path, seed: u64, host: &Host, finds_anomalies: bool) -> Self {
         let (start, overrides) = (Instant::now(), Overrides { seed: Some(seed), ..Overrides::default() });
-        let play = || {
+        let mut anomalies = None;
+        let mut play = || {
             let stage = Stage::new(Scenario::open(path)?, &overrides, 1, |_| {})?;
             let mut run = Run::new(&stage, host, Settings::lockstep())?;
+            if finds_anomalies {
+                run.watch_for_anomalies();
+            }
             (0..run::frames(stage.scenario().seconds().into())).try_for_each(|_| run.step(&mut ()))?;
+            anomalies = run.anomalies().map(<[Anomaly]>::to_vec);
             Ok(run.verdicts().into_iter().filter(|verdict| !verdict.held).collect())
         };
         let outcome = play().map_err(|error: Error| error.to_string());
-        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome }
+        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome, anomalies }
     }
 
     fn failures(&self) -> &[Verdict] {
         self.outcome.as_deref().unwrap_or_default()
     }
 
+    fn anomalies(&self) -> &[Anomaly] {
+        self.anomalies.as_deref().unwrap_or_default()
+    }
+
+    fn has_failed(&self) -> bool {
+        !self.failures().is_empty() || !self.anomalies().is_empty()
+    }
+
+    /// A line for each expectation that failed, and then for each anomaly.
+    fn complaints(&self) -> Vec<String> {
+        self.failures().iter().map(Verdict::to_string).chain(self.anomalies().iter().map(Anomaly::to_string)).collect()
+    }
+
     fn command(&self) -> String {
         let path = self.path.display().to_string();
         let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
         let path = if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
-        format!("populace run {path} --seed {} --lockstep --report report.html", self.seed)
+        let anomalies = if self.anomalies.is_some() { " --anomalies" } else { "" };
+        format!("populace run {path} --seed {} --lockstep{anomalies} --report report.html", self.seed)
     }
 }
 
@@ -82,7 +106,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
                 std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(move |&nth| nth < total);
             let seed = move |nth| u64::from(arguments.first_seed) + (nth % seeds) as u64;
             scope.spawn(move || {
-                numbers.for_each(|nth| _ = sender.send(Case::run(&scenarios[nth / seeds], seed(nth), host)))
+                numbers.for_each(|nth| {
+                    _ = sender.send(Case::run(&scenarios[nth / seeds], seed(nth), host, arguments.anomalies))
+                })
             });
         }
         for case in receiver {
@@ -97,7 +123,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let (mut text, mut errors) = (String::new(), Vec::new());
     for suite in &suites {
         let (path, failed) =
-            (suite[0].path.display(), suite.iter().filter(|case| !case.failures().is_empty()).collect::<Vec<_>>());
+            (suite[0].path.display(), suite.iter().filter(|case| case.has_failed()).collect::<Vec<_>>());
         errors.extend(
             suite.iter().find_map(|case| Some(format!("{path}, seed {}: {}", case.seed, case.outcome.as_ref().err()?))),
         );
@@ -105,7 +131,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             Some(case) => format!(
                 "FAILED  {path}: {} of {seeds} seeds, first {}\n        {}\n",
                 failed.len(),
-                case.failures()[0],
+                case.complaints()[0],
                 case.command()
             ),
             None if suite.iter().any(|case| case.outcome.is_err()) => format!("ERROR   {path}\n"),
@@ -121,12 +147,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             json!({ "scenario": case.path.display().to_string(), "seed": case.seed, "name": verdict.name, "t": crate::report::page::short(verdict.time), "npc": npc })
         })
     });
-    let failed = cases.iter().filter(|case| !case.failures().is_empty()).count();
+    let failed = cases.iter().filter(|case| case.has_failed()).count();
     text += &format!("{} of {total} runs passed\n", total - failed);
-    Ok(Report {
-        text,
-        json: json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() }),
-        passed: failed == 0,
+    let mut json = json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() });
+    if arguments.anomalies {
+        json["anomalies"] = cases.iter().flat_map(anomalies_json).collect();
+    }
+    Ok(Report { text, json, passed: failed == 0 })
+}
+
+fn anomalies_json<'a>(case: &'a Case<'_>) -> impl Iterator<Item = Value> + 'a {
+    case.anomalies().iter().map(|anomaly| {
+        let mut json = crate::anomalies::json(anomaly);
+        json["scenario"] = case.path.display().to_string().into();
+        json["seed"] = case.seed.into();
+        json
     })
 }
 
@@ -142,7 +177,7 @@ fn escaped(text: &str) -> String {
 
 fn xml(suites: &[&[Case<'_>]]) -> Result<String, std::fmt::Error> {
     let totals = |cases: Vec<&Case<'_>>| {
-        let failures = cases.iter().filter(|case| !case.failures().is_empty()).count();
+        let failures = cases.iter().filter(|case| case.has_failed()).count();
         let (errors, time) = (
             cases.iter().filter(|case| case.outcome.is_err()).count(),
             cases.iter().map(|case| case.seconds).sum::<f64>(),
@@ -158,9 +193,11 @@ fn xml(suites: &[&[Case<'_>]]) -> Result<String, std::fmt::Error> {
             write!(out, r#"    <testcase classname="{name}" name="seed {}" time="{:.3}">"#, case.seed, case.seconds)?;
             if let Err(error) = &case.outcome {
                 write!(out, r#"<error message="{}"/>"#, escaped(error))?;
-            } else if let Some(first) = case.failures().first() {
-                let lines: Vec<_> = case.failures().iter().map(Verdict::to_string).chain([case.command()]).collect();
-                write!(out, r#"<failure message="{}">{}</failure>"#, escaped(&first.name), escaped(&lines.join("\n")))?;
+            } else if case.has_failed() {
+                let mut lines = case.complaints();
+                let message = escaped(case.failures().first().map_or(&lines[0], |first| &first.name));
+                lines.push(case.command());
+                write!(out, r#"<failure message="{message}">{}</failure>"#, escaped(&lines.join("\n")))?;
             }
             writeln!(out, "</testcase>")?;
         }

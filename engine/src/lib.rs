@@ -47,6 +47,7 @@ mod host;
 mod inspect;
 mod level;
 mod navigation;
+mod observe;
 mod parent;
 mod party;
 mod plan;
@@ -132,14 +133,16 @@ opaque!(Content, Host, Level, PositionQuery<'_>, PreparedLevel, Replay, Stepping
 /// What only the `populace` command and the sandbox need, for importing and checking. This, and each method that the documentation hides, may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use populace_agent::Glossary;
+    pub use populace_agent::{Glossary, OpenOrder};
     #[cfg(feature = "bake")]
     pub use populace_bake::GridMap;
+    pub use populace_core::Cuboid;
     pub use populace_core::FloatMode;
 
     pub use crate::audit::Flaw;
     #[cfg(feature = "bake")]
     pub use crate::graph::Graph;
+    pub use crate::observe::{Assignment, Floor};
 }
 
 #[cfg(doctest)]

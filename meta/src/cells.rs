@@ -160,6 +160,11 @@ impl Cells {
             + 1
     }
 
+    /// Whether two places are in one interior, or else in one cell.
+    pub(crate) fn are_in_one_room(&self, a: Vec3, b: Vec3) -> bool {
+        self.room_at(a) == self.room_at(b)
+    }
+
     /// How many count at `position`, and how many may.
     #[inline]
     pub(crate) fn count(&self, position: Vec3) -> [u32; 2] {

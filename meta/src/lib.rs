@@ -18,6 +18,7 @@ mod mood;
 mod motion;
 mod need;
 mod objects;
+mod observe;
 mod population;
 mod presence;
 mod property;

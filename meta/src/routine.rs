@@ -69,8 +69,8 @@ pub struct Routine {
     pub(crate) look_at: Time,
     /// The dynamic object that it is after, or null.
     pub target: ObjectId,
-    /// Where it is making for.
-    pub(crate) goal: Vec3,
+    /// Where it is making for. After an errand, this is the goal of that errand until it chooses a need.
+    pub goal: Vec3,
     /// The slot that it holds.
     pub claim: Claim,
     /// The slot that it is at or heading for. On a circuit, that moves on from the one it holds.

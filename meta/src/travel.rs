@@ -100,6 +100,7 @@ impl Population {
         self.end_need(setting, row, EventKind::NeedDropped, events);
         self.objects.routine[row] = Routine::zeroed();
         (self.objects.routine[row].phase, self.objects.routine[row].hurries) = (Phase::SENT, trip.run.into());
+        self.objects.routine[row].goal = trip.goal;
         self.set_out(setting, row, trip);
     }
 
@@ -114,7 +115,9 @@ impl Population {
     pub fn end_errand(&mut self, setting: &Setting<'_>, row: usize, why: EventKind, events: &mut Events) {
         if self.objects.routine[row].phase == Phase::SENT {
             self.catch_up(setting, row);
-            self.objects.routine[row] = self.objects.routine[row].over(setting.clocks, false);
+            let errand = self.objects.routine[row];
+            self.objects.routine[row] = errand.over(setting.clocks, false);
+            self.objects.routine[row].goal = errand.goal;
             events.note_end(why, self.id(row), Name::default(), NONE, self.objects.journey[row].reason());
             self.halt(row);
         }

@@ -156,6 +156,11 @@ impl Network {
         self.plots.find(&self.atlas, point).is_some()
     }
 
+    /// Whether `node` stands on the navmesh, and not on a link that leaves it.
+    pub fn is_mesh_node(&self, node: u32) -> bool {
+        self.is_on_mesh(self.positions[node as usize])
+    }
+
     /// Whether something hangs over the navmesh at `point`.
     pub(crate) fn is_roofed(&self, point: Vec3) -> bool {
         self.plots.find(&self.atlas, point).is_some_and(|(_, is_roofed)| is_roofed)

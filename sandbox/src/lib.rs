@@ -4,6 +4,7 @@
 //! import of maps reach what is hidden. This crate is internal and may change
 //! in any release.
 
+mod anomalies;
 mod bodies;
 mod cast;
 mod error;
@@ -26,6 +27,7 @@ mod stage;
 mod terrain;
 mod walls;
 
+pub use anomalies::{Anomaly, AnomalyKind, Detector};
 pub use error::{Error, read, toml_files};
 pub use expect::Verdict;
 pub use run::{FRAMES_PER_SECOND, Probe, Run};

@@ -15,7 +15,7 @@ use crate::expect::{Expectation, Progress, Sight};
 use crate::gunfire::{Field, Fight};
 use crate::player::Player;
 use crate::rules::Plays;
-use crate::{Error, Overrides, Stage, Verdict, on_map, pilot, script};
+use crate::{Anomaly, Detector, Error, Overrides, Stage, Verdict, on_map, pilot, script};
 
 /// The sandbox's frame rate.
 pub const FRAMES_PER_SECOND: u32 = 60;
@@ -104,6 +104,7 @@ pub struct Run<'a> {
     viewers: Vec<Viewer>,
     /// Where the only viewer is, if that is not with the players.
     roamer: Option<[f32; 3]>,
+    detector: Option<Detector>,
 }
 
 impl<'a> Run<'a> {
@@ -124,6 +125,7 @@ impl<'a> Run<'a> {
             objects: Vec::new(),
             viewers: Vec::new(),
             roamer: None,
+            detector: None,
         })
     }
 
@@ -314,7 +316,22 @@ impl<'a> Run<'a> {
             self.expectations.iter_mut().for_each(|expectation| expectation.refresh(&self.game.named));
         }
         self.check_expectations();
+        if let Some(mut detector) = self.detector.take() {
+            let name_of = |object| self.name_of(object).map(str::to_owned);
+            detector.observe(&self.world, Some(&self.stage.terrain), self.time(), &self.events, &name_of);
+            self.detector = Some(detector);
+        }
         Ok(())
+    }
+
+    /// From now on, each frame is searched for anomalies, but for those that the scenario allows.
+    pub fn watch_for_anomalies(&mut self) {
+        self.detector = Some(Detector::allowing(self.stage.scenario.file.check.allow.clone()));
+    }
+
+    /// The anomalies so far, if it watches for them.
+    pub fn anomalies(&self) -> Option<&[Anomaly]> {
+        self.detector.as_ref().map(Detector::anomalies)
     }
 
     fn check_expectations(&mut self) {

@@ -344,6 +344,26 @@ impl Agents {
         Some(directives.all[directives.place(directives.first(object, layer))?].kind(library).name)
     }
 
+    /// The order that `object` has in hand, if that is about a fixed place or an option.
+    pub fn open_order(&self, scene: &Scene<'_>, population: &Population, object: ObjectId) -> Option<crate::OpenOrder> {
+        let directives = &self.squads.directives;
+        let order = &directives.all[directives.place(directives.first(object, Layer::Order))?];
+        let rules = &order.kind(scene.library).rules;
+        let place = match rules.needs {
+            Needs::Option => None,
+            _ if !order.brief.target.is_null() || order.brief.is_unplaced == 1 || rules.tours => return None,
+            _ => Some(order.anchor(scene, population)?.place),
+        };
+        Some(crate::OpenOrder {
+            id: order.id,
+            place,
+            radius: order.radius(scene.library),
+            option: order.brief.option,
+            endures: rules.endures,
+            is_timed: order.brief.time > 0,
+        })
+    }
+
     /// Takes from each member of a directive the one that it has been shown, if that is no longer in hand. Its tree has one
     /// thought with none, so that it starts afresh even on another of the same kind.
     fn hide_stale(&mut self, population: &Population, id: u64) {

@@ -70,6 +70,9 @@ pub(crate) struct Arguments {
     /// Check the world's invariants after every frame
     #[arg(long)]
     validate: bool,
+    /// List what no designer would want, such as NPCs that are stuck, idle or inside a wall
+    #[arg(long)]
+    anomalies: bool,
     /// Time each phase of the frame, and the share of it that only one thread can work on
     #[arg(long, conflicts_with = "report")]
     phases: bool,
@@ -155,13 +158,21 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
 
     let watch = arguments.watch.then(|| watch::Watch::new(name, stage.scenario(), is_json)).transpose()?;
     collector.show(&stage.level)?;
+    if arguments.anomalies {
+        run.watch_for_anomalies();
+    }
     let mut measure = measure::Measure::new(stopwatch);
     play(arguments, &mut run, total, watch, &mut collector, &mut measure)?;
     arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
     let about = [stage.scenario().about().into(), format!("Seed {}, hash {:016x}.", stage.seed(), run.world().hash())];
     collector.finish(&Moment::of_run(&run, 1.0), &about, &run.verdicts())?;
     let (name, budget_ms) = (name.display().to_string(), arguments.budget_ms());
-    Ok(summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report())
+    let mut report =
+        summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report();
+    if let Some(found) = run.anomalies() {
+        crate::anomalies::add_to(&mut report, found);
+    }
+    Ok(report)
 }
 
 /// Runs up to frame `last`, writing the trace and the recording, and gathering the report.

@@ -95,6 +95,11 @@ impl Resident {
         }
     }
 
+    /// The props that block the way.
+    pub(crate) fn solid_props(&self) -> impl Iterator<Item = Cuboid> + '_ {
+        self.props.iter().filter(|prop| prop.factor == f32::INFINITY).map(|prop| prop.cuboid)
+    }
+
     /// Tells sight and the covers of the prop in `row`.
     pub(super) fn show(&mut self, row: usize) {
         let Standing { cuboid, traits, .. } = self.props[row];

@@ -83,6 +83,8 @@ pub(crate) struct File {
 pub(crate) struct CheckEntry {
     pub(crate) connected: Vec<Vec<Spanned<String>>>,
     pub(crate) ignore: Vec<String>,
+    /// The anomalies that are meant.
+    pub(crate) allow: Vec<crate::anomalies::Allowance>,
 }
 
 #[derive(Deserialize)]
