@@ -14,8 +14,8 @@ use crate::{Action, PARAMETERS, Parameter};
 #[repr(u32)]
 #[non_exhaustive]
 pub enum CommandKind {
-    /// Make a body of the type `name`, at `position` and `facing`. The body's first pose counts as the outcome
-    /// `Done`. After a failure, or two seconds with neither, the object is released.
+    /// Make a body of the type `name`, at `position` and `facing`: a corpse, if the command says `dead`. The body's first
+    /// pose counts as the outcome `Done`. After a failure, or two seconds with neither, the object is released.
     Spawn,
     /// Take the body away, with any action that it plays. This needs no outcome.
     Release,
@@ -85,7 +85,9 @@ pub struct Command {
     pub angle: f32,
     /// Whether its middle repeats until it is cancelled.
     pub loops: bool,
-    padding: [u8; 3],
+    /// For a spawn, whether the object is dead. Its body is then a corpse, and no event of its death need follow.
+    pub dead: bool,
+    padding: [u8; 2],
 }
 
 impl Command {
@@ -115,7 +117,8 @@ impl Command {
             parameters: Default::default(),
             loops: false,
             angle: 0.0,
-            padding: [0; 3],
+            dead: false,
+            padding: [0; 2],
         }
     }
 

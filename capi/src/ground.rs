@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use populace::{LineKind, World};
+use populace::{LineKind, LineState, World};
 
 use crate::host::{pop_host, read_host};
 use crate::level::pop_level;
@@ -170,8 +170,29 @@ pub enum pop_line_kind {
 }
 same_values!(pop_line_kind, LineKind: POP_LINE_SIGHT = Sight, POP_LINE_FIRE = Fire);
 
-/// Tests `count` segments of a `pop_line_kind`, with three floats for each end. `clear` gets for each whether it is clear of
-/// the tiles in memory, of props, and of doors that are not open. Give many at once: they are tested side by side.
+/// What is known of a segment.
+#[repr(u32)]
+pub enum pop_line_state {
+    /// Something stops it.
+    POP_LINE_BLOCKED = 0,
+    /// Nothing in the level stops it, and no prop does.
+    POP_LINE_CLEAR = 1,
+    /// Nothing in memory stops it, but it crosses a tile that you stream and have not added.
+    POP_LINE_UNKNOWN = 2,
+}
+same_values!(pop_line_state, LineState: POP_LINE_BLOCKED = Blocked, POP_LINE_CLEAR = Clear, POP_LINE_UNKNOWN = Unknown);
+
+fn read_line_kind(line: u32) -> Result<LineKind, Failure> {
+    let kind = [LineKind::Sight, LineKind::Fire].get(line as usize).copied();
+    kind.ok_or_else(|| Failure::invalid("line", "it is not a pop_line_kind"))
+}
+
+unsafe fn read_segments(count: usize, from: pop_column, to: pop_column) -> Result<Vec<[[f32; 3]; 2]>, Failure> {
+    Ok(from.read(count, "from")?.zip(to.read(count, "to")?).map(Into::into).collect())
+}
+
+/// As `pop_world_classify_lines`, but `clear` gets for each segment whether it is `POP_LINE_CLEAR`. So one that is
+/// unknown counts as blocked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_test_lines(
     world: *const pop_world,
@@ -182,12 +203,26 @@ pub unsafe extern "C" fn pop_world_test_lines(
     clear: *mut pop_bool,
 ) -> pop_status {
     read(world, |world| {
-        let line = *[LineKind::Sight, LineKind::Fire]
-            .get(line as usize)
-            .ok_or_else(|| Failure::invalid("line", "it is not a pop_line_kind"))?;
-        let segments: Vec<_> = from.read(count, "from")?.zip(to.read(count, "to")?).map(Into::into).collect();
-        let found = world.test_lines(line, &segments)?;
+        let found = world.test_lines(read_line_kind(line)?, &read_segments(count, from, to)?)?;
         list_out(clear, count, &mut 0).map(|list| list(found.into_iter().map(Into::into)))
+    })
+}
+
+/// Tests `count` segments of a `pop_line_kind`, with three floats for each end, against what was baked, props, and doors
+/// that are not open. `states` gets a `pop_line_state` for each. A tile that is not in memory is unpacked from the level
+/// for this call, if the level has its bytes. Give many at once: they are tested side by side.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_world_classify_lines(
+    world: *const pop_world,
+    line: u32,
+    count: usize,
+    from: pop_column,
+    to: pop_column,
+    states: *mut u32,
+) -> pop_status {
+    read(world, |world| {
+        let found = world.classify_lines(read_line_kind(line)?, &read_segments(count, from, to)?)?;
+        list_out(states, count, &mut 0).map(|list| list(found.into_iter().map(|state| state as u32)))
     })
 }
 

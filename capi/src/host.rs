@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 
-use populace::{Host, Job, LogLevel, Profiler, Simd, Up};
+use populace::{Axis, Host, Job, LogLevel, Profiler, Simd, Up};
 
 use crate::pointer::{growing, pop_bool, read_sized};
 use crate::status::{Failure, call_back, line};
@@ -15,6 +15,37 @@ pub enum pop_up {
     POP_UP_Y = 0,
     /// As in Unreal and Blender.
     POP_UP_Z = 1,
+}
+
+/// A direction along one of your axes.
+#[repr(u32)]
+pub enum pop_axis {
+    /// None is named.
+    POP_AXIS_NONE = 0,
+    /// +X.
+    POP_AXIS_PLUS_X = 1,
+    /// -X.
+    POP_AXIS_MINUS_X = 2,
+    /// +Y.
+    POP_AXIS_PLUS_Y = 3,
+    /// -Y.
+    POP_AXIS_MINUS_Y = 4,
+    /// +Z.
+    POP_AXIS_PLUS_Z = 5,
+    /// -Z.
+    POP_AXIS_MINUS_Z = 6,
+}
+
+/// The three `pop_axis` values of a host, unless it names none.
+fn read_axes(given: [u32; 3]) -> Result<Option<[Axis; 3]>, Failure> {
+    const AXES: [Axis; 6] = [Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY, Axis::PlusZ, Axis::MinusZ];
+    if given == [pop_axis::POP_AXIS_NONE as u32; 3] {
+        return Ok(None);
+    }
+    match given.map(|value| AXES.get(value.checked_sub(pop_axis::POP_AXIS_PLUS_X as u32)? as usize)) {
+        [Some(&x), Some(&y), Some(&z)] => Ok(Some([x, y, z])),
+        _ => Err(Failure::invalid("pop_host.axes", "expected a pop_axis in each of the three, or zero in all")),
+    }
 }
 
 /// The instructions that kernels use. Each gives the same results.
@@ -78,10 +109,15 @@ pub struct pop_host {
     pub log: Option<unsafe extern "C" fn(user: *mut c_void, level: pop_log_level, line: *const c_char)>,
     /// Your profiler: a zone begins on this thread. `name` lasts for the life of the process.
     pub zone_begin: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char) -> u64>,
-    /// The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it.
+    /// The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it. Zones nest, so a context
+    /// that needs more than 64 bits, as Tracy's can, fits on a stack that each thread keeps.
     pub zone_end: Option<unsafe extern "C" fn(user: *mut c_void, zone: u64)>,
     /// A count or a share of a budget has this value, at the end of a frame. `name` lasts as that of a zone does.
     pub plot: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char, value: f64)>,
+    /// A `pop_axis` each: where you put the +X, +Y and +Z of a glTF file, and so of a level that was baked from one. The
+    /// second is up. For Unity they are -X, +Y and +Z. With these, `up` and `left_handed` can be left at zero. Without
+    /// them, the two X axes are the same.
+    pub axes: [u32; 3],
 }
 growing!(pop_host, plot: usize);
 
@@ -128,6 +164,7 @@ pub(crate) unsafe fn read_host(host: *const pop_host) -> Result<Host, Failure> {
         *[Up::Y, Up::Z].get(given.up as usize).ok_or_else(|| Failure::invalid("pop_host.up", "it is not a pop_up"))?;
     host.space.units_per_metre = if given.units_per_metre == 0.0 { 1.0 } else { given.units_per_metre };
     (host.space.left_handed, host.space.origin) = (given.left_handed != 0, given.origin);
+    host.space.axes = read_axes(given.axes)?;
     if given.simd != pop_simd::POP_SIMD_AUTO as u32 {
         let found = Simd::available().find(|&simd| simd_of(simd) as u32 == given.simd);
         host.simd = found.ok_or_else(|| Failure::invalid("pop_host.simd", "this processor does not have that"))?;

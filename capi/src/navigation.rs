@@ -1,16 +1,17 @@
 //! Asking about the network.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 use populace::{Area, Travel};
 
 use crate::authoring::state_value;
 use crate::content::pop_name;
 use crate::object::pop_object_id;
+use crate::output::POP_NO_PLACE;
 use crate::pointer::{
     growing, list_out, optional_out, out, pop_bool, pop_bytes, pop_column, read_sized, sized_out, text, vector,
 };
-use crate::status::{Failure, pop_status};
+use crate::status::{Failure, call_back, pop_status};
 use crate::world::{pop_world, read};
 
 /// Names an area. Zero is none. It goes stale when the area is removed or runs out.
@@ -86,6 +87,59 @@ pub unsafe extern "C" fn pop_world_node_position(world: *const pop_world, node: 
         out(position.cast(), "position")?.write(
             world.node_position(node).ok_or_else(|| Failure::invalid("node", "there is none with that number"))?,
         );
+        Ok(())
+    })
+}
+
+/// One direction of a link of the network.
+#[repr(C)]
+pub struct pop_link {
+    /// The size of this struct in the library.
+    pub struct_size: u32,
+    /// The node that it leaves, as `pop_world_close_link` takes it.
+    pub from: u32,
+    /// The node that it reaches.
+    pub to: u32,
+    /// Where the first of those is.
+    pub from_position: [f32; 3],
+    /// Where the second is.
+    pub to_position: [f32; 3],
+    /// The number of the gate on it, which `pop_world_gate_key` names, or `POP_NO_PLACE`.
+    pub gate: u32,
+    /// Whether there is no link back.
+    pub one_way: pop_bool,
+    /// Whether `pop_world_close_link` has closed it. Gates and areas do not count.
+    pub closed: pop_bool,
+}
+
+/// Hears of one link, which lasts for the call.
+pub type pop_link_fn = Option<unsafe extern "C" fn(user: *mut c_void, link: *const pop_link)>;
+
+/// Calls `visit` with each link that comes within `radius` of `centre`, in the order of their nodes. A two-way link comes
+/// once for each direction. To close some, note their nodes, and do so after this returns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pop_world_links(
+    world: *const pop_world,
+    centre: *const f32,
+    radius: f32,
+    visit: pop_link_fn,
+    user: *mut c_void,
+) -> pop_status {
+    read(world, |world| {
+        let visit = visit.ok_or_else(|| Failure::null("visit"))?;
+        for ours in world.links(vector(centre, "centre")?, radius)? {
+            let link = pop_link {
+                struct_size: size_of::<pop_link>() as u32,
+                from: ours.from,
+                to: ours.to,
+                from_position: ours.ends[0],
+                to_position: ours.ends[1],
+                gate: ours.gate.unwrap_or(POP_NO_PLACE),
+                one_way: ours.one_way.into(),
+                closed: ours.closed.into(),
+            };
+            call_back(|| visit(user, &raw const link));
+        }
         Ok(())
     })
 }

@@ -40,8 +40,8 @@ pub const POP_NO_PLACE: u32 = 0xffff_ffff;
 /// The kinds of `pop_command`.
 #[repr(u32)]
 pub enum pop_command_kind {
-    /// Make a body of the type `name`, at `position` and `facing`. Its first pose counts as the outcome "done". After a
-    /// failure, or two seconds with neither, the object is released.
+    /// Make a body of the type `name`, at `position` and `facing`: a corpse, if the command says `dead`. Its first pose
+    /// counts as the outcome "done". After a failure, or two seconds with neither, the object is released.
     POP_COMMAND_SPAWN = 0,
     /// Take the body away, with any action that it plays. This needs no outcome.
     POP_COMMAND_RELEASE = 1,
@@ -124,9 +124,11 @@ pub struct pop_command {
     pub angle: f32,
     /// Whether its middle repeats until it is cancelled.
     pub loops: pop_bool,
+    /// For a spawn, whether the object is dead. Its body is then a corpse, and no event of its death need follow.
+    pub dead: pop_bool,
 }
 same_layout!(pop_command, Command: id, object, user_data, target, kind, name, position, facing, destination, elapsed, remaining, entry,
-    exit, uninterruptible, place, parameters, angle, loops);
+    exit, uninterruptible, place, parameters, angle, loops, dead);
 
 /// How fast a body should go.
 #[repr(u32)]

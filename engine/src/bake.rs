@@ -139,7 +139,7 @@ impl Bake {
             .iter_mut()
             .flat_map(|mesh| &mut mesh.vertices)
             .for_each(|vertex| *vertex = host.space.point_in(*vertex).into());
-        if host.space.left_handed {
+        if host.space.is_mirrored() {
             ours.flip();
         }
 

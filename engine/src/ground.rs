@@ -3,9 +3,7 @@
 use bumpalo::Bump;
 use glam::Vec3;
 use populace_core::{Fault, FloatMode, Marker, NONE, Random, Source, flat, tiles_over};
-use populace_nav::GateState;
 use populace_nav::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Spot};
-use populace_tactics::sight::LineKind;
 
 use crate::{Content, Error, Host, Level, Position, Settings, Travel, World};
 
@@ -108,7 +106,7 @@ impl World {
         Ok(self.mesh().nearest(passage, self.point(name, point)?, REACH))
     }
 
-    fn metres(&self, name: &str, length: f32) -> Result<f32, Error> {
+    pub(crate) fn metres(&self, name: &str, length: f32) -> Result<f32, Error> {
         let metres = Some(self.host.space.length_in(length)).filter(|&metres| metres >= 0.0);
         Ok(metres.ok_or_else(|| Error::invalid(name, Fault::OutOfRange))?.min(4.0 * populace_core::WORLD_RADIUS))
     }
@@ -261,21 +259,6 @@ impl World {
             };
             goals.iter().map(|&goal| self.spot(passage, "a goal", goal).map(&mut cost)).collect()
         })
-    }
-
-    /// Whether each segment is clear, of the tiles in memory, of props, and of doors that are not open. Give many at once:
-    /// they are tested side by side.
-    pub fn test_lines(&self, line: LineKind, segments: &[[[f32; 3]; 2]]) -> Result<Vec<bool>, Error> {
-        let _mode = FloatMode::enter();
-        let ours = |(number, ends): (usize, &[[f32; 3]; 2])| match ends.map(|end| self.host.space.position_in(end)) {
-            [Ok(from), Ok(to)] => Ok([from, to]),
-            [Err(fault), _] | [_, Err(fault)] => Err(Error::invalid(format!("segment {number}"), fault)),
-        };
-        let (segments, mut clear) =
-            (segments.iter().enumerate().map(ours).collect::<Result<Vec<_>, _>>()?, vec![false; segments.len()]);
-        let is_shut = |gate| self.routing().changes().gate(gate) != GateState::Open;
-        self.tables.stage.resident.scenery.test(self.host.simd, line, is_shut, &segments, &mut clear);
-        Ok(clear)
     }
 
     /// The covers and the places in the open within `radius` of `centre`.

@@ -2,25 +2,25 @@
 
 use std::borrow::Cow;
 
-use populace_core::{FloatMode, Format, ObjectId, Source, Tape, encode, hash_bytes, hash_tables};
+use populace_core::{Damage, FloatMode, Format, ObjectId, Source, Tape, decode, encode, hash_bytes, hash_tables};
 use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
     Area, AreaId, Directive, Errand, FactValue, GateState, Input, Marker, Name, NewObject, NewStatic, Outcome,
     PathAnswer, Pose, Position, Post, Preference, Prop, PropId, QuestGoal, RayAnswer, Settings, Space, Stimulus,
-    Targeting, Viewer, Volume, VolumeId, World,
+    Targeting, Up, Viewer, Volume, VolumeId, World,
 };
 
-pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 1 };
+pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 2 };
 /// A record's length, a check of that, and a check of its body.
 pub(crate) const RECORD_HEADER: usize = 16;
 
 /// The first record: all that a replay needs to make the same world.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Opening<'a> {
+pub(crate) struct Opening<'a, S = Space> {
     pub(crate) release: &'a str,
-    pub(crate) space: Space,
+    pub(crate) space: S,
     pub(crate) settings: Settings,
     pub(crate) sources: Vec<Source>,
     /// After a reload, the sources alone would number them otherwise.
@@ -29,6 +29,28 @@ pub(crate) struct Opening<'a> {
     pub(crate) level: &'a [u8],
     #[serde(serialize_with = "as_bytes")]
     pub(crate) save: &'a [u8],
+}
+
+/// The space of a recording of version 1, which has no `axes`.
+#[derive(Deserialize)]
+struct SpaceV1 {
+    units_per_metre: f64,
+    up: Up,
+    left_handed: bool,
+    origin: [f64; 3],
+}
+
+impl<'a> Opening<'a> {
+    /// Reads the first record of a recording whose format has this `version`.
+    pub(crate) fn read(version: u32, mut body: &'a [u8]) -> Result<Self, Damage> {
+        if version >= 2 {
+            return decode(&mut body, "the opening");
+        }
+        let Opening { release, space, settings, sources, names, level, save } = decode(&mut body, "the opening")?;
+        let SpaceV1 { units_per_metre, up, left_handed, origin } = space;
+        let space = Space { units_per_metre, up, left_handed, origin, axes: None };
+        Ok(Self { release, space, settings, sources, names, level, save })
+    }
 }
 
 fn as_bytes<S: serde::Serializer>(bytes: &&[u8], out: S) -> Result<S::Ok, S::Error> {

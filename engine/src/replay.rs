@@ -49,10 +49,11 @@ fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, E
 
 /// The world and the release of the recording that starts at `next`, which is moved on to its first call.
 fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(World, String), Error> {
-    *next = recording.len() - FORMAT.open(&recording[*next..]).map_err(damaged)?.1.len();
-    let mut body =
+    let (version, records) = FORMAT.open(&recording[*next..]).map_err(damaged)?;
+    *next = recording.len() - records.len();
+    let body =
         record(recording, next)?.ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
-    let opening: Opening<'_> = decode(&mut body, "the opening").map_err(damaged)?;
+    let opening = Opening::read(version, body).map_err(damaged)?;
     let host = &Host { space: opening.space, ..host.clone() };
     let (level, content) = (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
     let mut world = World::new(host, &level, &content, &opening.settings)?;

@@ -35,7 +35,7 @@ impl Provenance {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
+    /// Whether the save had the same level, content and release. The world then goes on from where it was.
     /// Otherwise its objects were carried over by name and by key, and none is real until the next frame.
     pub exact: bool,
     /// What a host that has cleared its scene must do before the next frame: spawn each body that Populace had it
@@ -167,6 +167,7 @@ impl World {
         if exact {
             tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population);
             commands = tables.agents.recap(&tables.stage.scene(), &tables.population, tables.presences.taken());
+            crate::frame::mark_corpses(&tables.population, &mut commands);
             commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
             tables.follow_markers();

@@ -16,6 +16,46 @@ pub enum Up {
     Z,
 }
 
+/// A direction along one of the host's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Axis {
+    /// +X.
+    PlusX,
+    /// -X.
+    MinusX,
+    /// +Y.
+    PlusY,
+    /// -Y.
+    MinusY,
+    /// +Z.
+    PlusZ,
+    /// -Z.
+    MinusZ,
+}
+
+impl Axis {
+    /// Its place in a vector.
+    #[inline]
+    fn index(self) -> usize {
+        match self {
+            Self::PlusX | Self::MinusX => 0,
+            Self::PlusY | Self::MinusY => 1,
+            Self::PlusZ | Self::MinusZ => 2,
+        }
+    }
+
+    #[inline]
+    fn is_negative(self) -> bool {
+        matches!(self, Self::MinusX | Self::MinusY | Self::MinusZ)
+    }
+
+    #[inline]
+    fn sign(self) -> f64 {
+        if self.is_negative() { -1.0 } else { 1.0 }
+    }
+}
+
 /// The host's conventions. Every position, direction and velocity that crosses the boundary is in them. Content is
 /// always in metres. The default is metres, Y up and right-handed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,18 +69,28 @@ pub struct Space {
     pub left_handed: bool,
     /// The middle of the world, in the host's units and axes. All must lie within 16,384 m of it.
     pub origin: [f64; 3],
+    /// Where the host puts the +X, +Y and +Z of a glTF file, and so of a level that was baked from one. The second is up.
+    /// With this, `up` and `left_handed` can be left alone. Without it, the two X axes are the same, which is wrong for Unity.
+    #[serde(default)]
+    pub axes: Option<[Axis; 3]>,
 }
 
 impl Default for Space {
     fn default() -> Self {
-        Self { units_per_metre: 1.0, up: Up::Y, left_handed: false, origin: [0.0; 3] }
+        Self { units_per_metre: 1.0, up: Up::Y, left_handed: false, origin: [0.0; 3], axes: None }
     }
 }
 
 impl Space {
     /// One whose origin is the middle of the world. That of Unreal is `Space::new(100.0, Up::Z, true)`.
     pub fn new(units_per_metre: f64, up: Up, left_handed: bool) -> Self {
-        Self { units_per_metre, up, left_handed, origin: [0.0; 3] }
+        Self { units_per_metre, up, left_handed, ..Self::default() }
+    }
+
+    /// The same, with all three [`axes`](Self::axes) named. That of Unity is
+    /// `Space::with_axes(1.0, [Axis::MinusX, Axis::PlusY, Axis::PlusZ])`.
+    pub fn with_axes(units_per_metre: f64, axes: [Axis; 3]) -> Self {
+        Self { units_per_metre, axes: Some(axes), ..Self::default() }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -48,28 +98,68 @@ impl Space {
             let cause = format!("{} is out of range: expected 0.000001 to 1,000,000", self.units_per_metre);
             return Err(Error::invalid("Space::units_per_metre", cause));
         }
+        if let Some(cause) = self.fault_of_axes() {
+            return Err(Error::invalid("Space::axes", cause));
+        }
         match self.origin.iter().all(|axis| axis.is_finite()) {
             true => Ok(()),
             false => Err(Error::invalid("Space::origin", Fault::NotFinite)),
         }
     }
 
-    /// Which way our Z runs along the host's axis for it. Swapping Y and Z changes the hand by itself.
-    fn z_sign(&self) -> f64 {
-        if self.left_handed == (self.up == Up::Z) { 1.0 } else { -1.0 }
+    /// Why `axes` cannot be used, or contradicts the other fields.
+    fn fault_of_axes(&self) -> Option<&'static str> {
+        let [x, y, z] = self.axes?;
+        if x.index() == y.index() || y.index() == z.index() || z.index() == x.index() {
+            Some("expected each of X, Y and Z once")
+        } else if y.index() == 0 {
+            Some("X cannot be vertical, since objects face along it by default")
+        } else if self.up == Up::Z && y != Axis::PlusZ {
+            Some("`up` is Z, so the second must be +Z")
+        } else if self.left_handed && !self.is_mirrored() {
+            Some("`left_handed` is set, but these are right-handed")
+        } else {
+            None
+        }
+    }
+
+    /// Where our X, Y and Z point in the host's space.
+    #[inline]
+    fn resolved_axes(&self) -> [Axis; 3] {
+        self.axes.unwrap_or(match (self.up, self.left_handed) {
+            (Up::Y, false) => [Axis::PlusX, Axis::PlusY, Axis::PlusZ],
+            (Up::Y, true) => [Axis::PlusX, Axis::PlusY, Axis::MinusZ],
+            (Up::Z, false) => [Axis::PlusX, Axis::PlusZ, Axis::MinusY],
+            (Up::Z, true) => [Axis::PlusX, Axis::PlusZ, Axis::PlusY],
+        })
+    }
+
+    /// Whether the host's axes are left-handed, so that converting a triangle turns it over.
+    pub(crate) fn is_mirrored(&self) -> bool {
+        let [x, y, z] = self.resolved_axes();
+        let is_cyclic = (x.index() + 1) % 3 == y.index();
+        let has_odd_negatives = x.is_negative() ^ y.is_negative() ^ z.is_negative();
+        is_cyclic == has_odd_negatives
+    }
+
+    /// The host's +X, in our space.
+    pub(crate) fn host_x(&self) -> Vec3 {
+        self.turn_in(DVec3::X)
     }
 
     /// Adding zero turns -0 into 0, so that the hash does not depend on the space.
     #[inline]
-    fn turn_in(&self, DVec3 { x, y, z }: DVec3) -> Vec3 {
-        let (up, depth) = if self.up == Up::Y { (y, z) } else { (z, y) };
-        DVec3::new(x, up, depth * self.z_sign()).as_vec3() + 0.0
+    fn turn_in(&self, vector: DVec3) -> Vec3 {
+        DVec3::from(self.resolved_axes().map(|axis| vector[axis.index()] * axis.sign())).as_vec3() + 0.0
     }
 
     #[inline]
-    fn turn_out(&self, [x, y, z]: [f32; 3]) -> DVec3 {
-        let (x, up, depth) = (f64::from(x), f64::from(y), f64::from(z) * self.z_sign());
-        if self.up == Up::Y { DVec3::new(x, up, depth) } else { DVec3::new(x, depth, up) }
+    fn turn_out(&self, vector: [f32; 3]) -> DVec3 {
+        let mut turned = DVec3::ZERO;
+        for (axis, value) in self.resolved_axes().into_iter().zip(vector) {
+            turned[axis.index()] = f64::from(value) * axis.sign();
+        }
+        turned
     }
 
     /// A position of the host's as ours.

@@ -262,11 +262,13 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_path(_, _, _, _, _, _, _, _, _)
         pop_world_path_costs(_, _, _, _, _, _)
         pop_world_test_lines(_, _, _, _, _, _)
+        pop_world_classify_lines(_, _, _, _, _, _)
         pop_world_polygons(_, _, _, _, _)
     }
     navigation {
         pop_world_nearest_node(_, _, _, _)
         pop_world_node_position(_, _, _)
+        pop_world_links(_, _, _, _, _)
         pop_world_connected(_, _, _, _, _)
         pop_world_route(_, _, _, _, _, _, _)
         pop_world_travel_costs(_, _, _, _, _, _, _)

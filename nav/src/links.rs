@@ -99,6 +99,12 @@ impl Links {
         self.to[link]
     }
 
+    /// The place of `link` in [`Ways::classes`].
+    #[inline]
+    pub fn class(&self, link: usize) -> u16 {
+        self.class[link]
+    }
+
     /// The links from one node to another.
     #[inline]
     pub fn between(&self, from: u32, to: u32) -> Range<usize> {

@@ -145,10 +145,79 @@ static void hosting(const pop_level *level) {
     end(&game);
 }
 
+// The segment through the pane, in a world that has no tile in memory.
+static uint32_t shot_through_pane(const pop_level *level) {
+    const float eyes[2][3] = {{5, 1, 5}, {15, 1, 5}};
+    uint32_t state;
+    pop_bool clear;
+    pop_content *content;
+    pop_world *world;
+    OK(pop_content_parse(NULL, 0, 1, NULL, NULL, &content));
+    OK(pop_world_create(NULL, level, content, NULL, &world));
+    OK(pop_world_classify_lines(world, POP_LINE_FIRE, 1, PACKED(eyes), PACKED(eyes + 1), &state));
+    OK(pop_world_test_lines(world, POP_LINE_FIRE, 1, PACKED(eyes), PACKED(eyes + 1), &clear));
+    CHECK(!clear);
+    OK(pop_world_destroy(world));
+    OK(pop_content_destroy(content));
+    return state;
+}
+
+static void absent_tiles(const pop_level *level) {
+    pop_level *bare;
+    OK(pop_level_without_tiles(level, &bare));
+    CHECK(shot_through_pane(level) == POP_LINE_BLOCKED && shot_through_pane(bare) == POP_LINE_UNKNOWN);
+    OK(pop_level_destroy(bare));
+}
+
+static void unity(const pop_level *level) {
+    const float mirrored[] = {-5, 0, 5};
+    pop_world *world;
+    pop_host host;
+    pop_spot spot;
+    POP_INIT(host), POP_INIT(spot);
+    host.axes[0] = POP_AXIS_MINUS_X, host.axes[1] = POP_AXIS_PLUS_Y;
+    FAILS(pop_world_for_tools(&host, level, &world), POP_ERROR_INVALID, "pop_host.axes");
+    host.axes[2] = POP_AXIS_PLUS_Z;
+    OK(pop_world_for_tools(&host, level, &world));
+    OK(pop_world_nearest_point(world, NULL, mirrored, 0.5f, &spot));
+    CHECK(spot.found && spot.point[0] == -5 && spot.point[2] == 5);
+    OK(pop_world_destroy(world));
+}
+
+static void keep_link(void *last, const pop_link *link) { *(pop_link *)last = *link; }
+
+static void links_and_corpses(void) {
+    const float beside[] = {12, 0, 1};
+    Game game;
+    pop_link link;
+    begin(&game, NULL, 1);
+    OK(pop_world_links(game.world, beside, 1.5f, keep_link, &link));
+    CHECK(link.from == 3 && link.to == 2 && link.to_position[0] == 10 && link.gate == POP_NO_PLACE && !link.closed);
+    OK(pop_world_close_link(game.world, link.from, link.to, 1, 0));
+    OK(pop_world_links(game.world, beside, 1.5f, keep_link, &link));
+    CHECK(link.closed && !link.one_way);
+
+    int corpses = 0;
+    OK(pop_object_set_fact(game.world, game.near, name(&game, "health"), 0));
+    while (game.frame < 30) {
+        play(&game, 1);
+        for (size_t row = 0; row < game.output.commands.count; row++) {
+            const pop_command *command = POP_ROW(pop_command, game.output.commands, row);
+            CHECK(command->dead == (command->kind == POP_COMMAND_SPAWN && command->object == game.near));
+            corpses += command->dead;
+        }
+    }
+    CHECK(corpses == 1);
+    end(&game);
+}
+
 int main(void) {
     pop_level *level = bake();
     asking(level);
     hosting(level);
+    absent_tiles(level);
+    unity(level);
+    links_and_corpses();
     OK(pop_level_destroy(level));
     puts("ok");
 }

@@ -24,8 +24,8 @@ use populace_nav::Area;
 pub(crate) use flight::Flight;
 pub use flight::Stepping;
 pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
-pub(crate) use output::convert_command;
 pub use output::{Bulk, Output};
+pub(crate) use output::{convert_command, mark_corpses};
 pub(crate) use presence::review;
 
 use crate::warnings::Warnings;

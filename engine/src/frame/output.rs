@@ -1,6 +1,6 @@
 //! Phase 10, Output: what the host should do.
 
-use populace_agent::{Command, Intent, PathQuestion, Ray};
+use populace_agent::{Command, CommandKind, Intent, PathQuestion, Ray};
 use populace_core::profile::{Plots, Profile};
 use populace_core::{Event, Name, ObjectId, seconds};
 use populace_meta::{DetailChange, Motion, ObjectState, Phase, Population, Sighting};
@@ -90,6 +90,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 
     let Tables { stage, population, presences, agents, events, .. } = tables;
     std::mem::swap(&mut buffers.commands, agents.pending_commands());
+    mark_corpses(population, &mut buffers.commands);
     buffers.events.append(events.pending());
     agents.remember(population, &buffers.events, stage.clocks.play);
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
@@ -145,6 +146,13 @@ fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space
             Motion::None if bulk.parent.is_null() && bulk.state != ObjectState::Carried => bulk.age += step,
             _ => *bulk = fresh(row as usize),
         }
+    }
+}
+
+/// Has each spawn among `commands` say whether its object is dead, as it is when the host gets the command.
+pub(crate) fn mark_corpses(population: &Population, commands: &mut [Command]) {
+    for spawn in commands.iter_mut().filter(|command| command.kind == CommandKind::Spawn) {
+        spawn.dead = population.ids.row(spawn.object).is_some() && population.living(spawn.object).is_none();
     }
 }
 

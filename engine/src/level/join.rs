@@ -25,7 +25,7 @@ const MAX_DEPTH: usize = 16;
 #[derive(Clone)]
 pub(crate) struct Placing {
     pub(super) space: Space,
-    /// Where its origin and its X axis go, after `space`.
+    /// Where our origin and our X axis go, after `space`.
     origin: Vec3,
     axis: Vec3,
     /// What goes in front of keys, and in front of the place of an error.
@@ -136,7 +136,10 @@ impl Joined {
                 placing.placement(*placement).map_err(|fault| placing.invalid(place.clone(), fault))?;
             let (space, context) =
                 (Space { origin: [0.0; 3], ..placing.space }, format!("{}{place}: ", placing.context));
-            let (origin, axis, prefix) = (origin.into(), axis.into(), format!("{}{prefix}", placing.prefix));
+            // It is the host's X that must end up along the facing, and that need not be our X.
+            let host_x = space.host_x();
+            let axis = Vec3::from(axis) * host_x.x - Vec3::from(axis).cross(Vec3::Y) * host_x.z;
+            let (origin, prefix) = (origin.into(), format!("{}{prefix}", placing.prefix));
             self.take(
                 template,
                 &Placing { space, origin, axis, prefix, context, depth: placing.depth + 1, is_template: true },

@@ -34,6 +34,13 @@ impl TileParts {
         file
     }
 
+    /// Reads only what blocks lines, from the file of one of a level's own tiles.
+    pub(crate) fn read_tree(bytes: &[u8]) -> Result<Tree, Error> {
+        Archive::open(&FORMAT, bytes)
+            .and_then(|file| Tree::read(&file))
+            .map_err(|damage| Error::damaged(&FORMAT, damage))
+    }
+
     /// Reads a tile of `atlas`, and gives its number.
     pub(crate) fn read(bytes: &[u8], atlas: &Atlas) -> Result<(usize, Self), Error> {
         let read = || {

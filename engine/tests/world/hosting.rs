@@ -56,15 +56,15 @@ fn fight_in(space: Space, turn: Turn) -> (u64, Vec<[f32; 3]>, Vec<[f32; 3]>) {
 #[test]
 fn a_world_in_another_space_is_the_same_world() {
     let (hash, points, directions) = fight_in(Space::default(), |ours| ours);
-    let spaces: [(_, _, _, Turn); 3] = [
-        (100.0, Up::Z, true, |[x, y, z]| [x, z, y]),
-        (1.0, Up::Y, true, |[x, y, z]| [x, y, -z]),
-        (2.0, Up::Z, false, |[x, y, z]| [x, -z, y]),
+    let spaces: [(_, Turn); 5] = [
+        (Space::new(100.0, Up::Z, true), |[x, y, z]| [x, z, y]),
+        (Space::new(1.0, Up::Y, true), |[x, y, z]| [x, y, -z]),
+        (Space::new(2.0, Up::Z, false), |[x, y, z]| [x, -z, y]),
+        (Space::with_axes(1.0, [Axis::MinusX, Axis::PlusY, Axis::PlusZ]), |[x, y, z]| [-x, y, z]),
+        (Space::with_axes(4.0, [Axis::PlusY, Axis::MinusZ, Axis::MinusX]), |[x, y, z]| [-z, x, -y]),
     ];
-    for (units, up, left_handed, turn) in spaces {
-        let mut space = Space::default();
-        (space.units_per_metre, space.up, space.left_handed, space.origin) =
-            (units, up, left_handed, [512.0, -64.0, 8.0]);
+    for (mut space, turn) in spaces {
+        space.origin = [512.0, -64.0, 8.0];
         let theirs = fight_in(space, turn);
         assert_eq!(theirs.0, hash, "{space:?}");
         for (ours, theirs) in points.iter().zip(theirs.1).chain(directions.iter().zip(theirs.2)) {

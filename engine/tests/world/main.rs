@@ -2,6 +2,7 @@
 
 mod actions;
 mod authoring;
+mod axes;
 mod baking;
 mod behaviours;
 mod changes;
@@ -26,6 +27,7 @@ mod ground;
 mod hosting;
 mod import;
 mod limits;
+mod links;
 mod meta;
 mod options;
 mod plans;

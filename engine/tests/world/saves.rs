@@ -212,3 +212,36 @@ fn the_player_keeps_its_seat_when_a_patch_leaves_too_few() {
     assert_eq!(adjustments(&other.world.load(&game.world.save(b"")).unwrap()), [(NotKept, kept, "")]);
     assert!(other.object(player).own_body);
 }
+
+#[test]
+fn the_spawn_of_a_corpse_says_that_it_is_dead() {
+    let spawns = |commands: &[Command]| {
+        let spawns = commands.iter().filter(|command| command.kind == CommandKind::Spawn);
+        spawns.map(|spawn| (spawn.object, spawn.dead)).collect::<std::collections::BTreeMap<_, _>>()
+    };
+    let mut game = Game::new("");
+    let victim = game.create("villager", 5.0);
+    let witness = game.create("villager", 20.0);
+    game.play(1.0);
+    assert_eq!(spawns(&game.commands), [(victim, false), (witness, false)].into());
+    game.set(victim, "health", 0.0);
+    game.play(1.0);
+    let save = game.world.save(&[]);
+    let expected = [(victim, true), (witness, false)].into();
+
+    let loaded = Game::new("").world.load(&save).unwrap();
+    assert!(loaded.exact);
+    assert_eq!(spawns(&loaded.commands), expected);
+
+    let mut patched = Game::new(DINER);
+    assert!(!patched.world.load(&save).unwrap().exact);
+    patched.play(1.0);
+    assert_eq!(spawns(&patched.commands), expected);
+
+    game.commands.clear();
+    for x in [900.0, 0.0] {
+        game.viewers[0][0] = x;
+        game.play(8.0);
+    }
+    assert_eq!(spawns(&game.commands), expected);
+}

@@ -79,3 +79,52 @@ fn a_damaged_tile_or_one_of_another_level_is_refused() {
     assert!(matches!(game.world.add_tile(&level.tile(0).unwrap()[..50]), Err(Error::Damaged { .. })));
     assert_eq!(game.world.stats().tiles, 0);
 }
+
+/// Segments along the road at the height of its blocks, of which some pass those and some do not.
+fn segments() -> Vec<[[f32; 3]; 2]> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut segment = |_| {
+        let x = random.f32() * 540.0;
+        [x, x + random.f32() * 60.0].map(|x| [x, 1.0, random.f32() * 20.0])
+    };
+    (0..400).map(&mut segment).collect()
+}
+
+#[test]
+fn lines_are_tested_against_the_tiles_of_the_level_that_are_not_in_memory() {
+    let level = road();
+    let expected =
+        World::for_tools(&Host::default(), &level).unwrap().test_lines(LineKind::Sight, &segments()).unwrap();
+    assert!(expected.contains(&true) && expected.contains(&false));
+    let mut game = Game::in_level(&Host::default(), &level, "", &settings(&level));
+    for seconds in [0.0, 0.1] {
+        game.play(seconds);
+        let hash = game.world.hash();
+        assert_eq!(game.world.test_lines(LineKind::Sight, &segments()).unwrap(), expected);
+        assert!(!game.world.classify_lines(LineKind::Sight, &segments()).unwrap().contains(&LineState::Unknown));
+        assert!(game.world.hash() == hash && !has_mesh(&game.world, 590.0));
+    }
+}
+
+#[test]
+fn a_line_over_a_tile_that_the_host_has_not_added_is_unknown_and_not_clear() {
+    use LineState::{Blocked, Clear, Unknown};
+
+    let level = road();
+    let mut game = Game::in_level(&Host::default(), &level.without_tiles(), "", &Settings::lockstep());
+    game.play(0.1);
+    for tile in game.world.output().tiles.to_vec() {
+        game.world.add_tile(level.tile(tile).unwrap()).unwrap();
+    }
+    let along = |from, to, z| [[from, 1.0, z], [to, 1.0, z]];
+    let segments = [
+        along(5.0, 25.0, 3.0),
+        along(5.0, 595.0, 9.0),
+        along(5.0, 595.0, 3.0),
+        along(565.0, 595.0, 9.0),
+        along(5.0, 595.0, 900.0),
+    ];
+    let states = game.world.classify_lines(LineKind::Sight, &segments).unwrap();
+    assert_eq!(states, [Clear, Blocked, Unknown, Unknown, Clear]);
+    assert_eq!(game.world.test_lines(LineKind::Sight, &segments).unwrap(), [true, false, false, false, true]);
+}

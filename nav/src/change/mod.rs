@@ -112,8 +112,9 @@ impl Changes {
         }
     }
 
+    /// Whether the host has closed the link with this number.
     #[inline]
-    pub(crate) fn is_closed(&self, link: usize) -> bool {
+    pub fn is_closed(&self, link: usize) -> bool {
         self.closed.get(link / 64).is_some_and(|word| word >> (link % 64) & 1 == 1)
     }
 
