@@ -31,8 +31,17 @@ impl Forest {
             }
         }
         self.cursor_length = end;
+        self.set_parents();
         self.set_watches();
         self.set_sieves();
+    }
+
+    fn set_parents(&mut self) {
+        for parent in 0..self.nodes.len() {
+            for child in self.children(parent).collect::<Vec<_>>() {
+                self.nodes[child].parent = parent as u32;
+            }
+        }
     }
 
     fn set_sieves(&mut self) {
@@ -50,7 +59,6 @@ impl Forest {
                 }
                 _ => false,
             };
-            self.nodes[number].sieves = self.sieves.len() as u32;
             let mut lane = 8;
             for &child in children.iter().filter(|_| kind == Kind::Select) {
                 // Of a condition with alternatives, no one term is needed.
@@ -66,6 +74,7 @@ impl Forest {
                     });
                     lane = 0;
                 }
+                self.nodes[child].sieve = self.sieves.len() as u32 - 1;
                 let sieve = self.sieves.last_mut().expect("there is one by now");
                 (sieve.care[lane], sieve.wanted[lane], sieve.children[lane]) = (term.care, term.wanted, child as u32);
                 (sieve.is_last, lane) = (Some(&child) == children.last(), lane + 1);

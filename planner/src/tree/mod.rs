@@ -6,15 +6,21 @@
 //! All conditions share one list of tests, so an NPC's situation is a few words of bits. Each leaf knows which of those
 //! could interrupt it, and an NPC is not ticked until one has flipped.
 
+mod abort;
 mod dead;
+mod enter;
 mod explain;
 mod layout;
 mod load;
+mod opens;
+mod parallel;
+mod resume;
 mod states;
 mod subtree;
 mod tick;
 mod truths;
 mod validate;
+mod walk;
 
 use std::ops::Range;
 
@@ -183,8 +189,10 @@ struct Node {
     guard: Term,
     /// Where the others are.
     terms: u32,
-    /// For a `select`, where its sieves begin.
-    sieves: u32,
+    /// For a child of a `select`, the sieve that has it.
+    sieve: u32,
+    /// The node above it, unless it is a root.
+    parent: u32,
     /// Whether something that is no test could interrupt it.
     polls: bool,
     /// Whether it starts a task whenever its own condition holds.
@@ -346,6 +354,13 @@ impl Forest {
     fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         let inside = move |child: usize| Some(child).filter(|&child| child < self.nodes[node].end as usize);
         std::iter::successors(inside(node + 1), move |&child| inside(self.nodes[child].end as usize))
+    }
+
+    /// The child of `parent` that follows `child`.
+    #[inline]
+    fn next_sibling(&self, parent: usize, child: usize) -> Option<usize> {
+        let next = self.nodes[child].end;
+        (next < self.nodes[parent].end).then_some(next as usize)
     }
 
     /// Whether the condition that begins with `first` and goes on at `rest` holds, given each `word` of tests.
