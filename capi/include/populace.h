@@ -21,6 +21,11 @@
 // call that changes a world needs it alone; if two overlap, one fails with `POP_ERROR_BUSY`. Never destroy a handle
 // that another thread may still use.
 //
+// FLOATS. Each call and each job computes in the default float mode, whatever that of its thread is. You get your mode and
+// your exception flags back when it returns, and inside each callback.
+//
+// STACK. A step and a job each need less than 32 KB, with what your callbacks need on top. The manual has the other calls.
+//
 // CALLBACKS. They may be called on any thread that runs a call or a job. They must not throw, jump out or move to
 // another thread. From inside one, only `pop_job_run` and the calls that return no status work.
 //
@@ -276,8 +281,8 @@ enum pop_command_kind
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Make a body of the type `name`, at `position` and `facing`. Its first pose counts as the outcome "done". After a
-  // failure, or two seconds with neither, the object is released.
+  // Make a body of the type `name`, at `position` and `facing`: a corpse, if the command says `dead`. Its first pose
+  // counts as the outcome "done". After a failure, or two seconds with neither, the object is released.
   POP_COMMAND_SPAWN = 0,
   // Take the body away, with any action that it plays. This needs no outcome.
   POP_COMMAND_RELEASE = 1,
@@ -657,6 +662,56 @@ enum pop_up
 typedef enum pop_up pop_up;
 #else
 typedef uint32_t pop_up;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A direction along one of your axes.
+enum pop_axis
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // None is named.
+  POP_AXIS_NONE = 0,
+  // +X.
+  POP_AXIS_PLUS_X = 1,
+  // -X.
+  POP_AXIS_MINUS_X = 2,
+  // +Y.
+  POP_AXIS_PLUS_Y = 3,
+  // -Y.
+  POP_AXIS_MINUS_Y = 4,
+  // +Z.
+  POP_AXIS_PLUS_Z = 5,
+  // -Z.
+  POP_AXIS_MINUS_Z = 6,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_axis pop_axis;
+#else
+typedef uint32_t pop_axis;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What is known of a segment.
+enum pop_line_state
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Something stops it.
+  POP_LINE_BLOCKED = 0,
+  // Nothing in the level stops it, and no prop does.
+  POP_LINE_CLEAR = 1,
+  // Nothing in memory stops it, but it crosses a tile that you stream and have not added.
+  POP_LINE_UNKNOWN = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_line_state pop_line_state;
+#else
+typedef uint32_t pop_line_state;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -1139,10 +1194,15 @@ typedef struct pop_host {
   void (*log)(void *user, pop_log_level level, const char *line);
   // Your profiler: a zone begins on this thread. `name` lasts for the life of the process.
   uint64_t (*zone_begin)(void *user, const char *name);
-  // The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it.
+  // The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it. Zones nest, so a context
+  // that needs more than 64 bits, as Tracy's can, fits on a stack that each thread keeps.
   void (*zone_end)(void *user, uint64_t zone);
   // A count or a share of a budget has this value, at the end of a frame. `name` lasts as that of a zone does.
   void (*plot)(void *user, const char *name, double value);
+  // A `pop_axis` each: where you put the +X, +Y and +Z of a glTF file, and so of a level that was baked from one. The
+  // second is up. For Unity they are -X, +Y and +Z. With these, `up` and `left_handed` can be left at zero. Without
+  // them, the two X axes are the same.
+  uint32_t axes[3];
 } pop_host;
 
 // Hears of the share of some long work that is done, from 0 to 1, on the thread that asked for the work.
@@ -1696,6 +1756,29 @@ typedef struct pop_travel {
   float radius;
 } pop_travel;
 
+// One direction of a link of the network.
+typedef struct pop_link {
+  // The size of this struct in the library.
+  uint32_t struct_size;
+  // The node that it leaves, as `pop_world_close_link` takes it.
+  uint32_t from;
+  // The node that it reaches.
+  uint32_t to;
+  // Where the first of those is.
+  float from_position[3];
+  // Where the second is.
+  float to_position[3];
+  // The number of the gate on it, which `pop_world_gate_key` names, or `POP_NO_PLACE`.
+  uint32_t gate;
+  // Whether there is no link back.
+  pop_bool one_way;
+  // Whether `pop_world_close_link` has closed it. Gates and areas do not count.
+  pop_bool closed;
+} pop_link;
+
+// Hears of one link, which lasts for the call.
+typedef void (*pop_link_fn)(void *user, const struct pop_link *link);
+
 // What is known of a route besides its points.
 typedef struct pop_route {
   // Set by `POP_INIT`.
@@ -1997,7 +2080,7 @@ typedef struct pop_output {
 typedef struct pop_loaded {
   // Set by `POP_INIT`.
   uint32_t struct_size;
-  // Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
+  // Whether the save had the same level, content and release. The world then goes on from where it was.
   // Otherwise its objects were carried over by name and by key, and none is real until the next frame.
   pop_bool exact;
   // Of `pop_command`: what you must do before the next frame, if you have cleared your scene. They spawn each body
@@ -2111,6 +2194,8 @@ typedef struct pop_command {
   float angle;
   // Whether its middle repeats until it is cancelled.
   pop_bool loops;
+  // For a spawn, whether the object is dead. Its body is then a corpse, and no event of its death need follow.
+  pop_bool dead;
 } pop_command;
 
 // What a real NPC wants of its body in this frame. The body may lag: the pose that you give back is the truth.
@@ -2902,6 +2987,14 @@ pop_status pop_world_nearest_node(const struct pop_world *world,
 // Writes the three floats of where `node` is.
 pop_status pop_world_node_position(const struct pop_world *world, uint32_t node, float *position);
 
+// Calls `visit` with each link that comes within `radius` of `centre`, in the order of their nodes. A two-way link comes
+// once for each direction. To close some, note their nodes, and do so after this returns.
+pop_status pop_world_links(const struct pop_world *world,
+                           const float *centre,
+                           float radius,
+                           pop_link_fn visit,
+                           void *user);
+
 // Whether there is a route. That is a look-up in the usual case.
 pop_status pop_world_connected(const struct pop_world *world,
                                const struct pop_travel *travel,
@@ -3044,14 +3137,24 @@ pop_status pop_world_path_costs(const struct pop_world *world,
                                 struct pop_column goals,
                                 float *costs);
 
-// Tests `count` segments of a `pop_line_kind`, with three floats for each end. `clear` gets for each whether it is clear of
-// the tiles in memory, of props, and of doors that are not open. Give many at once: they are tested side by side.
+// As `pop_world_classify_lines`, but `clear` gets for each segment whether it is `POP_LINE_CLEAR`. So one that is
+// unknown counts as blocked.
 pop_status pop_world_test_lines(const struct pop_world *world,
                                 uint32_t line,
                                 size_t count,
                                 struct pop_column from,
                                 struct pop_column to,
                                 pop_bool *clear);
+
+// Tests `count` segments of a `pop_line_kind`, with three floats for each end, against what was baked, props, and doors
+// that are not open. `states` gets a `pop_line_state` for each. A tile that is not in memory is unpacked from the level
+// for this call, if the level has its bytes. Give many at once: they are tested side by side.
+pop_status pop_world_classify_lines(const struct pop_world *world,
+                                    uint32_t line,
+                                    size_t count,
+                                    struct pop_column from,
+                                    struct pop_column to,
+                                    uint32_t *states);
 
 // Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them.
 pop_status pop_world_polygons(const struct pop_world *world,

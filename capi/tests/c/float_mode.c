@@ -146,7 +146,8 @@ static uint64_t play_and_replay(const pop_host *host) {
     POP_INIT(loaded);
     begin(&game, host, 1);
     OK(pop_world_start_recording(game.world, 10));
-    OK(pop_object_set_fact(game.world, game.near, name(&game, "health"), denormal));
+    const pop_name health = name(&game, "health");
+    OK(pop_object_set_fact(game.world, game.near, health, denormal));
     play(&game, 60);
     OK(pop_world_save(game.world, NULL, 0, &save));
     OK(pop_world_load(game.world, save.data, save.length, &loaded));

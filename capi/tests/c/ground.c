@@ -199,6 +199,8 @@ static void links_and_corpses(void) {
 
     int corpses = 0;
     OK(pop_object_set_fact(game.world, game.near, name(&game, "health"), 0));
+    // The guard's health is the number of the frame.
+    game.frame = 1;
     while (game.frame < 30) {
         play(&game, 1);
         for (size_t row = 0; row < game.output.commands.count; row++) {
