@@ -6,7 +6,7 @@ use std::sync::Arc;
 use populace::{Axis, Host, Job, LogLevel, Profiler, Simd, Up};
 
 use crate::pointer::{growing, pop_bool, read_sized};
-use crate::status::{Failure, call_back, line};
+use crate::status::{Failure, call_back, call_back_with};
 
 /// Which axis points up.
 #[repr(u32)]
@@ -180,7 +180,7 @@ pub(crate) unsafe fn read_host(host: *const pop_host) -> Result<Host, Failure> {
         host.log = Some(Arc::new(move |level, text: &str| {
             let level =
                 if level == LogLevel::Info { pop_log_level::POP_LOG_INFO } else { pop_log_level::POP_LOG_WARNING };
-            call_back(|| log(callbacks.0.user, level, line(text).as_ptr().cast()));
+            call_back_with(text, |line| log(callbacks.0.user, level, line));
         }));
     }
     if callbacks.0.zone_begin.is_some() || callbacks.0.zone_end.is_some() || callbacks.0.plot.is_some() {

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use std::sync::OnceLock;
 
 use crate::host::User;
-use crate::status::{Failure, call_back, guard, line, pop_status};
+use crate::status::{Failure, call_back, call_back_with, guard, pop_status};
 
 /// Gives `size` bytes, aligned to `alignment`, which is a power of two. If it gives null, the process stops.
 pub type pop_allocate_fn =
@@ -55,7 +55,7 @@ unsafe impl GlobalAlloc for Allocator {
 fn report_fault(message: &str) {
     if let Some((Some(handler), user)) = FAULT_HANDLER.get() {
         // SAFETY: the host gave this function for the life of the process.
-        call_back(|| unsafe { handler(user.0, line(message).as_ptr().cast()) });
+        call_back_with(message, |line| unsafe { handler(user.0, line) });
     }
 }
 

@@ -58,7 +58,7 @@ pub struct pop_adjustment {
 pub struct pop_loaded {
     /// Set by `POP_INIT`.
     pub struct_size: u32,
-    /// Whether the save had the same level, content and release. The world then goes on as if it had never stopped.
+    /// Whether the save had the same level, content and release. The world then goes on from where it was.
     /// Otherwise its objects were carried over by name and by key, and none is real until the next frame.
     pub exact: pop_bool,
     /// Of `pop_command`: what you must do before the next frame, if you have cleared your scene. They spawn each body

@@ -1,7 +1,7 @@
 //! Statuses, messages, and the guard round every call.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_char;
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -79,18 +79,25 @@ impl From<Error> for Failure {
 }
 
 /// Text that ends with a zero and needs no allocation, so that it can be made inside the allocator's own callbacks.
-pub(crate) type Line = [u8; 2048];
+type Line = [u8; 2048];
 
-/// `text` as a [`Line`], cut short if it must be.
-pub(crate) fn line(text: &str) -> Line {
-    let mut line = [0; size_of::<Line>()];
+/// Puts `text` in `line`, cut short if it must be.
+fn fill(line: &mut Line, text: &str) {
     let length = text.floor_char_boundary(line.len() - 1);
     line[..length].copy_from_slice(&text.as_bytes()[..length]);
-    line
+    line[length] = 0;
+}
+
+/// Calls the host with `text` as a C string. It is never inlined, so only a call that has text needs stack for it.
+#[inline(never)]
+pub(crate) fn call_back_with(text: &str, callback: impl FnOnce(*const c_char)) {
+    let mut line: Line = [0; _];
+    fill(&mut line, text);
+    call_back(|| callback(line.as_ptr().cast()));
 }
 
 thread_local! {
-    static MESSAGE: Cell<Line> = const { Cell::new([0; _]) };
+    static MESSAGE: RefCell<Line> = const { RefCell::new([0; _]) };
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -104,7 +111,7 @@ pub(crate) fn call_back<T>(callback: impl FnOnce() -> T) -> T {
 }
 
 pub(crate) fn fail(status: pop_status, message: &str) -> pop_status {
-    MESSAGE.set(line(message));
+    MESSAGE.with_borrow_mut(|line| fill(line, message));
     status
 }
 

@@ -9,6 +9,17 @@ use crate::status::{Failure, pop_status};
 use crate::world::{Inner, State, hold, locked, pop_world};
 
 impl Inner {
+    /// Ends a step that was started. It is never inlined, so that no copy of the world lies on the stack during the frame.
+    #[inline(never)]
+    fn take_world_back(&mut self) -> Result<(), Failure> {
+        let State::Stepping(stepping) = std::mem::replace(&mut self.state, State::Gone) else {
+            unreachable!("the caller has seen that a step was started");
+        };
+        let (world, result) = stepping.finish();
+        self.state = State::Resting(world);
+        Ok(result?)
+    }
+
     /// The output of the frame that has just run.
     pub(crate) fn output(&mut self) -> Result<pop_output, Failure> {
         let output = self.state.world()?.output();
@@ -82,14 +93,9 @@ pub unsafe extern "C" fn pop_world_step_is_done(world: *const pop_world, done: *
 pub unsafe extern "C" fn pop_world_finish_step(world: *mut pop_world, output: *mut pop_output) -> pop_status {
     hold(world, |inner| {
         let output = sized_out(output)?;
-        let (state, result) = match std::mem::replace(&mut inner.state, State::Gone) {
-            State::Stepping(stepping) => {
-                let (world, result) = stepping.finish();
-                (State::Resting(world), result.map_err(Failure::from))
-            }
-            other => (other, Err(not_started())),
-        };
-        inner.state = state;
-        result.and_then(|()| inner.output()).map(output)
+        let State::Stepping(stepping) = &inner.state else { return Err(not_started()) };
+        stepping.wait();
+        inner.take_world_back()?;
+        inner.output().map(output)
     })
 }

@@ -70,6 +70,21 @@ fn the_float_mode_of_a_c_host_changes_nothing_and_is_given_back() {
     assert_eq!(output_of("tests/c/float_mode.c"), "ok\n");
 }
 
+/// The limits are those of the table in `docs/integration.md`.
+#[test]
+fn each_kind_of_call_takes_no_more_stack_than_the_manual_says() {
+    let output = output_of("tests/stack.c");
+    assert_eq!(output.lines().count(), 12);
+    for (calls, bytes) in output.lines().map(|line| line.split_once(' ').unwrap()) {
+        let most = match calls {
+            "step" | "questions" | "save" => 32_000,
+            "deep_content" => 256_000,
+            _ => 64_000,
+        };
+        assert!((1000..most).contains(&bytes.parse().unwrap()), "{output}");
+    }
+}
+
 #[test]
 fn misuse_is_refused_and_changes_nothing() {
     assert_eq!(output_of("tests/c/misuse.c"), "ok\n");

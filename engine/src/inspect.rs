@@ -331,10 +331,10 @@ impl World {
         let _mode = FloatMode::enter();
         let Tables { stage, population, presences, agents, .. } = &self.tables;
         let (network, statics) = (stage.routing.bytes() + population.router.scratch_bytes(), memory(&*stage.statics));
-        let dynamic = memory(population) + memory(presences);
+        let dynamic = memory(&**population) + memory(presences);
         let [navmesh, sight, positions] = stage.resident.memory();
         let total =
-            network + statics + dynamic + navmesh + sight + positions + memory(agents) + stage.level.source_bytes();
+            network + statics + dynamic + navmesh + sight + positions + memory(&**agents) + stage.level.source_bytes();
         Memory { network, statics, dynamic, navmesh, sight, positions, total }
     }
 }

@@ -3,11 +3,11 @@
 use populace_core::{Damage, FloatMode, SECOND, Tape, Time, decode, hash_tables};
 
 use crate::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
-use crate::{Content, Error, Host, Level, PreparedLevel, Space, World};
+use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Space, World};
 
 /// A run that is being repeated from its [recording](World::start_recording), without the game that made it.
 pub struct Replay {
-    world: World,
+    world: Box<World>,
     recording: Vec<u8>,
     /// Where the next record starts.
     next: usize,
@@ -48,7 +48,7 @@ fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, E
 }
 
 /// The world and the release of the recording that starts at `next`, which is moved on to its first call.
-fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(World, String), Error> {
+fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(Box<World>, String), Error> {
     let (version, records) = FORMAT.open(&recording[*next..]).map_err(damaged)?;
     *next = recording.len() - records.len();
     let body =
@@ -56,9 +56,15 @@ fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(World, St
     let opening = Opening::read(version, body).map_err(damaged)?;
     let host = &Host { space: opening.space, ..host.clone() };
     let (level, content) = (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
-    let mut world = World::new(host, &level, &content, &opening.settings)?;
+    let mut world = boxed_world(host, &level, &content, &opening.settings)?;
     world.load(opening.save)?;
     Ok((world, opening.release.to_owned()))
+}
+
+/// It is never inlined, so that no copy of the world lies on the stack while content or a save is loaded.
+#[inline(never)]
+fn boxed_world(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Box<World>, Error> {
+    World::new(host, level, content, settings).map(Box::new)
 }
 
 /// Whether another recording starts at `next`. No record starts as one does.

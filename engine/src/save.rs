@@ -135,9 +135,9 @@ impl World {
         let Tables { stage, population, presences, agents, events, streamer } = &mut tables;
         let (scene, mut commands, mut tiles) = (stage.scene(), Vec::new(), Vec::new());
         if exact {
-            save.restore("population", population)?;
+            save.restore("population", &mut **population)?;
             save.restore("presences", presences)?;
-            save.restore("agents", agents)?;
+            save.restore("agents", &mut **agents)?;
             save.restore("events", events)?;
             save.restore("streamer", streamer)?;
             tiles = save.rows("resident.held")?;

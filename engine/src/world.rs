@@ -66,12 +66,13 @@ impl Stage {
     }
 }
 
-/// All that later frames depend on. A load makes another, and swaps it in.
+/// All that later frames depend on. A load makes another, and swaps it in. The large tables are boxed, because a world is
+/// moved by value in an overlapped step, on a stack that may be small.
 pub(crate) struct Tables {
     pub(crate) stage: Stage,
-    pub(crate) population: Population,
+    pub(crate) population: Box<Population>,
     pub(crate) presences: Presences,
-    pub(crate) agents: Agents,
+    pub(crate) agents: Box<Agents>,
     pub(crate) events: Events,
     pub(crate) streamer: Streamer,
 }
@@ -80,9 +81,9 @@ impl Tables {
     pub(crate) fn new(stage: Stage, settings: &Settings) -> Self {
         let scene = stage.scene();
         Self {
-            population: Population::new(&scene.setting, settings.objects, settings.seed),
+            population: Box::new(Population::new(&scene.setting, settings.objects, settings.seed)),
             presences: Presences::new(&scene.setting.rules.presence, settings.objects, settings.sightings),
-            agents: Agents::new(&scene, settings.plan_nodes),
+            agents: Box::new(Agents::new(&scene, settings.plan_nodes)),
             events: Events::with_capacity(settings.events),
             streamer: stage.streamer(),
             stage,
@@ -102,9 +103,9 @@ impl State for Tables {
         visitor.field("clocks", &self.stage.clocks);
         visitor.field("added", &self.stage.added);
         visitor.field("changes", self.stage.routing.changes());
-        visitor.field("population", &self.population);
+        visitor.field("population", &*self.population);
         visitor.field("presences", &self.presences);
-        visitor.field("agents", &self.agents);
+        visitor.field("agents", &*self.agents);
         visitor.field("events", &self.events);
         visitor.field("resident", &*self.stage.resident);
         visitor.field("streamer", &self.streamer);

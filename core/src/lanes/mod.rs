@@ -138,7 +138,7 @@ impl Simd {
     #[inline]
     pub fn run_by_eight<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            Backend::Portable => kernel.run(portable::Portable),
+            Backend::Portable => run_portably(kernel),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(_) | Backend::Avx512(_) => {
                 native::run(fearless_simd::Level::new().as_avx2().expect("AVX-512 comes with AVX2"), kernel)
@@ -151,13 +151,19 @@ impl Simd {
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            Backend::Portable => kernel.run(portable::Portable),
+            Backend::Portable => run_portably(kernel),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(token) => native::run(token, kernel),
             #[cfg(target_arch = "x86_64")]
             Backend::Avx512(token) => native::run(token, kernel),
         }
     }
+}
+
+/// Never inlined, or its locals would take room on the stack below those of another back end's copy of the kernel.
+#[inline(never)]
+fn run_portably<K: Kernel>(kernel: K) -> K::Output {
+    kernel.run(portable::Portable)
 }
 
 /// `span` of a padded column, lengthened to whole vectors, one slice for each vector.

@@ -15,8 +15,11 @@ pub(crate) struct Flight(Mutex<Option<Passenger>>);
 struct Passenger {
     world: World,
     /// How the frame ended, once it has.
-    result: Option<std::thread::Result<Result<(), Error>>>,
+    result: Option<Ending>,
 }
+
+/// A frame ends with its result, or with a panic.
+type Ending = std::thread::Result<Result<(), Error>>;
 
 impl Flight {
     fn lock(&self) -> MutexGuard<'_, Option<Passenger>> {
@@ -46,12 +49,20 @@ impl World {
     /// With neither, the frame runs in [`Stepping::finish`]. The result is that of [`Self::step`].
     pub fn start_step(mut self, input: &Input<'_>) -> Stepping {
         let _mode = FloatMode::enter();
-        let (flight, crew, profile) =
-            (Arc::clone(&self.flight), Arc::clone(self.jobs.crew()), self.jobs.profile.clone());
+        let crew = Arc::clone(self.jobs.crew());
+        let profile = self.jobs.profile.clone();
         let result = input::run(&mut self, input, &profile).err().map(|error| Ok(Err(error)));
-        *flight.lock() = Some(Passenger { world: self, result });
+        let flight = self.board(result);
         crew.send(Arc::<Flight>::clone(&flight));
         Stepping(flight)
+    }
+
+    /// Moves the world into its flight. It is never inlined, so that no copy of the world lies on the stack during the frame.
+    #[inline(never)]
+    fn board(self, result: Option<Ending>) -> Arc<Flight> {
+        let flight = Arc::clone(&self.flight);
+        *flight.lock() = Some(Passenger { world: self, result });
+        flight
     }
 }
 
@@ -64,11 +75,24 @@ impl Stepping {
         }
     }
 
+    /// The first half of [`Self::finish`], after which that returns at once.
+    #[doc(hidden)]
+    pub fn wait(&self) {
+        let _mode = FloatMode::enter();
+        self.0.run();
+    }
+
     /// Waits for the frame, or runs it here if nobody has begun to. Gives the world back, with its
     /// [output](World::output), and the error if the input was refused.
     pub fn finish(self) -> (World, Result<(), Error>) {
         let _mode = FloatMode::enter();
-        self.0.run();
+        self.wait();
+        self.take_world()
+    }
+
+    /// It is never inlined, so that no copy of the world lies on the stack during the frame.
+    #[inline(never)]
+    fn take_world(&self) -> (World, Result<(), Error>) {
         let passenger = self.0.lock().take();
         match passenger {
             Some(Passenger { world, result: Some(Ok(result)) }) => (world, result),

@@ -284,7 +284,12 @@ impl Gathering<'_> {
                 }
             }
         }
+        self.try_own_nodes(front, place, cost, split);
+    }
 
+    /// The same by the front's own nodes. It is kept out of line, so that each level of `gather` takes little stack.
+    #[inline(never)]
+    fn try_own_nodes(&mut self, front: Front, place: usize, cost: &mut [u32], split: &mut [Split]) {
         let count = front.size() - place - 1;
         let middles = &mut self.middles[..count.next_multiple_of(MAX_WIDTH)];
         middles.fill(NONE);
