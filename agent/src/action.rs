@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use populace_core::{FactId, Name, Names, PlayDuration, Reader, SECOND, Time, Within};
-use populace_planner::tree::Forest;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -126,9 +125,6 @@ impl ActionEntry {
             return reader.fail(extra.span(), format!("an action has at most {PARAMETERS} parameters"));
         }
         for (nth, (name, value)) in self.parameters.iter().enumerate() {
-            if Forest::reserves(name.get_ref()) || ["subject", "bark"].contains(&name.get_ref().as_str()) {
-                return reader.fail(name.span(), "this is a key of nodes; choose another name");
-            }
             (action.parameters[nth], action.facts[nth]) =
                 read_parameter(reader, (names, facts), name.get_ref(), value)?;
         }

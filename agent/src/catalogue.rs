@@ -1,6 +1,6 @@
 //! The facts that content can name, and where their values come from.
 
-use populace_core::{Condition, FactId, FactNames, FactType, Name, Names};
+use populace_core::{Condition, FactId, FactNames, FactType, Name, Names, Renamed};
 use populace_meta::{Control, MOST_ITEMS, Property, Rules};
 use populace_planner::Score;
 
@@ -76,12 +76,12 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    /// The facts about the subject with this `name`.
-    pub(crate) fn about(name: &str, subject: Subject) -> [(String, FactType, Self); 3] {
+    /// The facts about a subject, each with its form.
+    pub(crate) fn about(subject: Subject) -> [(&'static str, FactType, Self); 3] {
         [
-            (format!("{name}.known"), FactType::Flag, Self::Known(subject)),
-            (format!("{name}.distance"), FactType::Number, Self::Distance(subject)),
-            (format!("{name}.health_share"), FactType::Number, Self::HealthShareOf(subject)),
+            ("SUBJECT.known", FactType::Flag, Self::Known(subject)),
+            ("SUBJECT.distance", FactType::Number, Self::Distance(subject)),
+            ("SUBJECT.health_share", FactType::Number, Self::HealthShareOf(subject)),
         ]
     }
 }
@@ -209,16 +209,16 @@ impl Catalogue {
     pub(crate) const IN_COVER: FactId = FactId(4);
 
     /// The facts that are built in, and one for each item.
-    pub(crate) fn new(rules: &Rules, names: &mut Names) -> Self {
+    pub(crate) fn new(rules: &Rules, names: &mut Names, renamed: &Renamed) -> Self {
         let mut all = Self::default();
         let moods =
             ["none"].into_iter().chain(rules.moods.iter().map(|mood| names.text(mood.name))).map(Into::into).collect();
         for (text, kind, origin, _) in built_in(moods) {
-            all.add(names, text, kind, origin);
+            all.add(names, &renamed.fact(text, &[]), kind, origin);
         }
         for (text, subject, _) in Subject::BUILT_IN.into_iter().skip(2) {
-            for (text, kind, origin) in Origin::about(text, subject) {
-                all.add(names, &text, kind, origin);
+            for (form, kind, origin) in Origin::about(subject) {
+                all.add(names, &renamed.fact(form, &[renamed.get("subjects", text)]), kind, origin);
             }
         }
         for layer in Layer::ALL {
@@ -227,11 +227,11 @@ impl Catalogue {
                 ("progress", FactType::Number, Origin::Progress(layer)),
                 ("worker", FactType::Flag, Origin::Worker(layer)),
             ] {
-                all.add(names, &format!("{}.{text}", layer.name()), kind, origin);
+                all.add(names, &renamed.fact(&format!("{}.{text}", layer.name()), &[]), kind, origin);
             }
         }
         for (&name, item) in rules.items.iter().zip(0..) {
-            let text = format!("inventory.{}", names.text(name));
+            let text = renamed.fact("inventory.ITEM", &[names.text(name)]);
             all.add(names, &text, FactType::Count(MOST_ITEMS), Origin::Written(Property::Item(item)));
         }
         all

@@ -60,9 +60,7 @@ impl Agents {
             }
         }
         let sought = library.sought.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
-        for (text, subject) in
-            Subject::BUILT_IN.into_iter().map(|(text, subject, _)| (text, subject)).skip(2).chain(sought)
-        {
+        for (text, subject) in library.built_in_subjects().skip(2).chain(sought) {
             if let Some(Spot { place, object }) = view.locate(subject) {
                 let who = if object.is_null() { String::new() } else { format!(" {object}") };
                 notes.push(Note {

@@ -53,9 +53,8 @@ pub(crate) const TASKS: [[&str; 3]; 20] = [
     ["hover", "", "Has a flier rise, and stay in the air for as long as its `then` runs"],
 ];
 
-pub(crate) fn is_task(name: &str) -> bool {
-    TASKS.iter().any(|task| task[0] == name)
-}
+/// The words that can follow `choose`, besides the labels of options.
+pub(crate) const CHOICES: [&str; 2] = ["all", "ordered"];
 
 /// Each row begins with a name, and ends with its meaning.
 pub struct Glossary {
@@ -67,6 +66,8 @@ pub struct Glossary {
     pub subjects: Vec<[&'static str; 2]>,
     /// The tasks, with their parameters.
     pub tasks: &'static [[&'static str; 3]],
+    /// The words that can follow `choose`.
+    pub choices: &'static [&'static str],
 }
 
 impl Default for Glossary {
@@ -82,6 +83,7 @@ impl Default for Glossary {
             families: &FAMILIES,
             subjects: Subject::BUILT_IN.map(|(name, _, meaning)| [name, meaning]).into(),
             tasks: &TASKS,
+            choices: &CHOICES,
         }
     }
 }

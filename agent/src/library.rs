@@ -1,18 +1,19 @@
 //! The content that real NPCs use.
 
-use populace_core::{Change, Name, Time};
+use populace_core::{Change, Name, Renamed, Time};
 use populace_meta::Property;
 use populace_planner::tree::{Forest, TreeId};
 use populace_tactics::PositionQuery;
 
 use crate::directive::DirectiveKind;
 use crate::disturbance::Role;
+use crate::glossary::TASKS;
 use crate::movement::Movement;
 use crate::option::Choosable;
 use crate::plan::Planning;
 use crate::positions::Preset;
 use crate::stimulus::StimulusKind;
-use crate::subject::Sought;
+use crate::subject::{Sought, Subject};
 use crate::task::{Destination, TaskEntry};
 use crate::volume::VolumeKind;
 use crate::{Action, Bark, Catalogue, DisturbanceRules, PartyRules, Senses, Token};
@@ -111,12 +112,24 @@ pub struct Library {
     pub(crate) volumes: Vec<VolumeKind>,
     /// The name of each level of alert.
     pub(crate) levels: [Name; 4],
+    /// The built-in names that the game has taken.
+    pub(crate) renamed: Renamed,
 }
 
 impl Library {
     /// The place of a parameter among those of a stimulus.
     pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
         self.stimuli.iter().find(|kind| kind.name == stimulus)?.parameters.iter().position(|it| it.0 == parameter)
+    }
+
+    /// The name of each task that is built in.
+    pub(crate) fn built_in_tasks(&self) -> impl Iterator<Item = &str> + Clone {
+        TASKS.iter().map(|[name, ..]| self.renamed.get("tasks", name))
+    }
+
+    /// Each subject that is built in, with its name.
+    pub(crate) fn built_in_subjects(&self) -> impl Iterator<Item = (&str, Subject)> {
+        Subject::BUILT_IN.into_iter().map(|(name, subject, _)| (self.renamed.get("subjects", name), subject))
     }
 
     /// Takes the minds of all types.

@@ -4,7 +4,7 @@ use bonsai_bt::{ActionArgs, BT, Behavior, Event, UpdateArgs};
 use populace_core::lanes::Simd;
 use populace_core::{Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Rows, Source, Value};
 use populace_planner::tree::{
-    Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TreeId, Truths, Vocabulary,
+    Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TaskKeys, TreeId, Truths, Vocabulary,
 };
 use toml::Spanned;
 
@@ -41,7 +41,7 @@ impl Vocabulary for Counter {
         self.1
     }
 
-    fn task(&mut self, _: &mut Reader<'_>, _: &Spanned<String>, _: &Value<'_>, _: Region) -> Option<u32> {
+    fn task(&mut self, _: &mut Reader<'_>, _: &Spanned<String>, _: TaskKeys<'_, '_>, _: Region) -> Option<u32> {
         self.1 += 1;
         Some(self.1 - 1)
     }

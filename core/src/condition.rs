@@ -10,6 +10,7 @@ use crate::{FactId, FactNames, FactType, unknown};
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_TESTS: usize = 1024;
 const MAX_DEPTH: usize = 32;
+const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 /// Whether a fact lies from `low` to `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +57,24 @@ impl Condition {
         match parser.peek() {
             "" => Ok(Self { alternatives, text: text.into() }),
             other => parser.fail(format!("expected `and` or `or`, found `{other}`")),
+        }
+    }
+
+    /// `text` with each word replaced by what `replace` makes of it. That is told whether the word follows a comparison.
+    pub fn map_words<'t>(text: &'t str, mut replace: impl FnMut(&'t str, bool) -> String) -> String {
+        let mut parser = Parser { text, token: 0..0, facts: &[] };
+        let mut mapped = String::new();
+        loop {
+            let previous = parser.peek();
+            let gap_start = parser.token.end;
+            parser.advance();
+            mapped += &text[gap_start..parser.token.start];
+            match parser.peek() {
+                "" => return mapped,
+                parameter if previous == "$" => mapped += parameter,
+                word if word.contains(crate::is_letter) => mapped += &replace(word, COMPARISONS.contains(&previous)),
+                sign => mapped += sign,
+            }
         }
     }
 
@@ -161,7 +180,7 @@ impl<'a> Parser<'a> {
         };
         self.advance();
         let (kind, sign, fact) = (&self.facts[fact].1, self.peek(), FactId(fact));
-        let is_sign = ["<", "<=", ">", ">=", "==", "!="].contains(&sign);
+        let is_sign = COMPARISONS.contains(&sign);
         match kind {
             FactType::Flag if !is_sign => return Ok((Test { fact, low: 0.0, high: 0.0 }, false)),
             FactType::Flag => return self.fail(format!("`{name}` is true or false: write `{name}` or `not {name}`")),

@@ -55,7 +55,7 @@ pub use grid::Grid;
 pub use id::{AreaId, CommandId, IdPool, ObjectId, PropId, Ticket, VolumeId};
 pub use jobs::{Crew, Errand, Executor, Job, Jobs};
 pub use marker::{Marker, MarkerKind};
-pub use name::{Name, Names, is_letter};
+pub use name::{Name, Names, Renamed, fill_form, is_letter};
 pub use point_index::PointIndex;
 pub use points::Points;
 pub use random::Random;

@@ -76,6 +76,44 @@ impl Names {
     }
 }
 
+/// Names that have given way to a game's own, each with what it is called instead. A scope is a table of content, or the form
+/// of a fact.
+#[derive(Clone, Debug, Default)]
+pub struct Renamed(BTreeMap<String, BTreeMap<String, String>>);
+
+impl Renamed {
+    /// Notes that `name` is called `new_name` in `scope`.
+    pub fn insert(&mut self, scope: &str, name: &str, new_name: &str) {
+        self.0.entry(scope.into()).or_default().insert(name.into(), new_name.into());
+    }
+
+    /// What `name` is called in `scope`.
+    pub fn get<'a>(&'a self, scope: &str, name: &'a str) -> &'a str {
+        self.0.get(scope).and_then(|names| names.get(name)).map_or(name, String::as_str)
+    }
+
+    /// The name that is called `new_name` in `scope`.
+    pub fn original<'a>(&'a self, scope: &str, new_name: &'a str) -> &'a str {
+        let mut names = self.0.get(scope).into_iter().flatten();
+        names.find(|(_, other)| *other == new_name).map_or(new_name, |(name, _)| name)
+    }
+
+    /// What the fact with this `form` and these `names` in it is called.
+    pub fn fact(&self, form: &str, names: &[&str]) -> String {
+        self.get(form, &fill_form(form, names)).to_owned()
+    }
+}
+
+/// The name of a fact: a `form` such as `STIMULUS.sensed`, with `names` in the places of its parts in capitals.
+pub fn fill_form(form: &str, names: &[&str]) -> String {
+    let mut names = names.iter().copied();
+    let filled = form.split('.').map(|part| match part.contains(char::is_uppercase) {
+        true => names.next().unwrap_or(part),
+        false => part,
+    });
+    filled.collect::<Vec<_>>().join(".")
+}
+
 /// Whether this is a letter or a digit of any script. Many write theirs with marks and joiners, so all that is neither
 /// ASCII nor a space counts.
 pub fn is_letter(c: char) -> bool {

@@ -144,6 +144,7 @@ pub mod internal {
     pub use populace_core::FloatMode;
 
     pub use crate::audit::Flaw;
+    pub use crate::content::FIRST_NAMES;
     #[cfg(feature = "bake")]
     pub use crate::graph::Graph;
     pub use crate::observe::{Assignment, Floor};

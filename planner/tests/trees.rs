@@ -3,7 +3,7 @@
 use populace_core::lanes::Simd;
 use populace_core::{Cause, FactId, FactType, Name, Names, Problems, Random, Reader, Reason, SECOND, Source, Value};
 use populace_planner::tree::{
-    Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TreeId, Truths, Vocabulary,
+    Brain, Call, Forest, Order, Region, Report, Status, Subtrees, TaskKeys, TreeId, Truths, Vocabulary,
 };
 use toml::Spanned;
 
@@ -27,7 +27,7 @@ impl Vocabulary for Tasks {
         self.names.len() as u32
     }
 
-    fn task(&mut self, _: &mut Reader<'_>, name: &Spanned<String>, _: &Value<'_>, _: Region) -> Option<u32> {
+    fn task(&mut self, _: &mut Reader<'_>, name: &Spanned<String>, _: TaskKeys<'_, '_>, _: Region) -> Option<u32> {
         self.names.push(name.get_ref().clone());
         Some(self.tasks() - 1)
     }

@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
-use crate::catalogue::Origin;
+use crate::catalogue::{FAMILIES, Origin};
 use crate::stimulus::{Reaches, StimulusKind};
 use crate::{AlertLevel, PARAMETERS};
 
@@ -108,14 +108,20 @@ fn plain(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<(FactType, f32)> 
 }
 
 impl Loader<'_, '_> {
+    /// Adds the fact that has `names` in a `form` such as `STIMULUS.sensed`.
     pub(super) fn add_fact(
         &mut self,
         reader: &mut Reader<'_>,
         span: Range<usize>,
-        text: &str,
+        (form, names): (&str, &[&str]),
         kind: FactType,
         origin: Origin,
     ) -> Option<()> {
+        debug_assert!(
+            form == "FACT" || FAMILIES.iter().any(|family| family[0].split(", ").any(|listed| listed == form))
+        );
+        let text = self.library.renamed.fact(form, names);
+        let text = text.as_str();
         if !text.chars().all(|c| populace_core::is_letter(c) || "_-.".contains(c)) {
             reader.fail(
                 span,
@@ -144,9 +150,9 @@ impl Loader<'_, '_> {
         };
         let property = property(facts.len());
         facts.push(Declared { is_shared: of == Owner::Group, ..fact });
-        self.add_fact(reader, span.clone(), &text, kind.clone(), Origin::Written(property))?;
+        self.add_fact(reader, span.clone(), ("FACT", &[&text]), kind.clone(), Origin::Written(property))?;
         (of != Owner::World)
-            .then(|| self.add_fact(reader, span, &format!("target.{text}"), kind, Origin::OfTarget(property)))?
+            .then(|| self.add_fact(reader, span, ("target.FACT", &[&text]), kind, Origin::OfTarget(property)))?
     }
 
     /// Declares a fact. One that `is` a condition gets that from [`Self::define_fact`].
@@ -157,7 +163,7 @@ impl Loader<'_, '_> {
                 let conditions = &mut self.library.facts.conditions;
                 conditions.push(Condition { alternatives: Vec::new(), text: String::new() });
                 let origin = Origin::Derived(conditions.len() - 1);
-                return self.add_fact(reader, value.span(), name, FactType::Flag, origin);
+                return self.add_fact(reader, value.span(), ("FACT", &[name]), FactType::Flag, origin);
             }
             Some(table) if let Some(counts) = table.get("counts") => {
                 reader.only(table, &["counts"]);
@@ -167,7 +173,7 @@ impl Loader<'_, '_> {
                 return self.add_fact(
                     reader,
                     value.span(),
-                    name,
+                    ("FACT", &[name]),
                     FactType::Number,
                     Origin::Count(self.library.facts.counts.len() - 1),
                 );
@@ -176,7 +182,7 @@ impl Loader<'_, '_> {
                 reader.only(table, &["scale_by"]);
                 self.library.facts.products.push(Score::default());
                 let origin = Origin::Product(self.library.facts.products.len() - 1);
-                return self.add_fact(reader, value.span(), name, FactType::Number, origin);
+                return self.add_fact(reader, value.span(), ("FACT", &[name]), FactType::Number, origin);
             }
             Some(table) => (
                 reader.read_but(value, &["default", "is", "scale_by", "counts"]).unwrap_or_default(),
@@ -285,22 +291,22 @@ impl Loader<'_, '_> {
             harms: entry.harms,
             leaves: None,
         });
-        self.add_fact(reader, span.clone(), &format!("{name}.sensed"), FactType::Flag, Origin::Sensed(number))?;
+        self.add_fact(reader, span.clone(), ("STIMULUS.sensed", &[name]), FactType::Flag, Origin::Sensed(number))?;
         self.add_fact(
             reader,
             span.clone(),
-            &format!("{name}.seconds"),
+            ("STIMULUS.seconds", &[name]),
             FactType::Number,
             Origin::SensedSeconds(number),
         );
         self.add_fact(
             reader,
             span.clone(),
-            &format!("{name}.bearing"),
+            ("STIMULUS.bearing", &[name]),
             FactType::Number,
             Origin::SensedBearing(number),
         );
-        self.add_fact(reader, span, &format!("{name}.distance"), FactType::Number, Origin::SensedDistance(number));
+        self.add_fact(reader, span, ("STIMULUS.distance", &[name]), FactType::Number, Origin::SensedDistance(number));
         for (nth, (key, default)) in parameters.into_iter().enumerate() {
             if nth == PARAMETERS {
                 return reader.fail(key.span(), format!("a stimulus has at most {PARAMETERS} parameters"));
@@ -310,7 +316,7 @@ impl Loader<'_, '_> {
             self.add_fact(
                 reader,
                 key.span(),
-                &format!("{name}.{}", key.get_ref()),
+                ("STIMULUS.PARAMETER", &[name, key.get_ref()]),
                 kind,
                 Origin::SensedParameter(number, nth),
             );
@@ -333,11 +339,11 @@ impl Loader<'_, '_> {
     pub fn declare_goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
         self.goals.push(name.into());
         let goal = self.goals.len() - 1;
-        self.add_fact(reader, value.span(), &format!("allies.{name}"), FactType::Number, Origin::Allies(goal))?;
+        self.add_fact(reader, value.span(), ("allies.GOAL", &[name]), FactType::Number, Origin::Allies(goal))?;
         self.add_fact(
             reader,
             value.span(),
-            &format!("allies.{name}.arrival"),
+            ("allies.GOAL.arrival", &[name]),
             FactType::Number,
             Origin::AlliesArrival(goal),
         )

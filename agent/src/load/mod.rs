@@ -9,7 +9,9 @@ mod tasks;
 
 use std::collections::BTreeMap;
 
-use populace_core::{Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Time, Value, hash_bytes};
+use populace_core::{
+    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Time, Value, hash_bytes,
+};
 use populace_meta::{Property, Rules};
 use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
@@ -52,11 +54,12 @@ fn or_else(duration: Option<PlayDuration>, default: Time) -> Time {
 
 impl<'a, 'i> Loader<'a, 'i> {
     /// One that knows the facts that are built in, and those of the items in `rules`.
-    pub fn new(rules: &Rules, names: &'a mut Names) -> Self {
+    pub fn new(rules: &Rules, names: &'a mut Names, renamed: Renamed) -> Self {
         let library = Library {
-            facts: Catalogue::new(rules, names),
+            facts: Catalogue::new(rules, names, &renamed),
             item_parameter: names.intern("item"),
             levels: std::array::from_fn(|level| names.intern(AlertLevel::ALL[level].name())),
+            renamed,
             ..Library::default()
         };
         let (labels, goals, composites, objects, items, grounds) = Default::default();

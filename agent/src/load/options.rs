@@ -75,7 +75,7 @@ impl<'i> Loader<'_, 'i> {
         if let Some(shared) = entry.shared_cooldown.as_ref().filter(|_| entry.label.is_none()) {
             return reader
                 .fail(shared.span(), "this is shared by the options that have one `label`, and there is none");
-        } else if ["all", "ordered"].iter().any(|word| entry.label.as_deref() == Some(word)) {
+        } else if self.choices().any(|word| entry.label.as_deref() == Some(word)) {
             return reader
                 .fail(table.get("label")?.span(), "`choose` has its own use for this word; choose another label");
         }

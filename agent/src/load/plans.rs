@@ -13,7 +13,6 @@ use toml::Spanned;
 
 use super::{Loader, Targets, or_else, reach};
 use crate::action::ActionEntry;
-use crate::glossary::is_task;
 use crate::plan::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
 use crate::task::TaskKind;
 
@@ -142,7 +141,8 @@ impl<'i> Loader<'_, 'i> {
         let terms = Terms { station: Some(self.library.planning.stations.len()), ..self.terms(reader, Some(value)) };
         let (within, choices) =
             (entry.within.map_or(100.0, |within| within.0), entry.choices.map_or(3, |count| count.get().into()));
-        self.library.planning.stations.push(Station { label: label.into(), within, choices });
+        let on_objects = self.library.renamed.original("statics", label).to_owned();
+        self.library.planning.stations.push(Station { label: on_objects, within, choices });
         self.objects.insert(label.into(), terms).map(drop)
     }
 
@@ -151,7 +151,8 @@ impl<'i> Loader<'_, 'i> {
         let action = reader
             .read_but::<ActionEntry>(value, &PLANNED)
             .and_then(|entry| entry.compile(reader, self.names, &self.library));
-        if is_task(name) && value.get_ref().get("do").is_none() {
+        let is_task = self.library.built_in_tasks().any(|task| task == name);
+        if is_task && value.get_ref().get("do").is_none() {
             return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
         } else if value.get_ref().get("do").is_none() {
             self.library.actions.push((self.names.intern(name), action.unwrap_or_default()));
@@ -162,7 +163,7 @@ impl<'i> Loader<'_, 'i> {
             .find(|key| action.is_some() && *key.get_ref() != "stand_in")
         {
             return reader.fail(key.span(), "the host does not play an action that has a `do`, so this has no effect");
-        } else if !is_task(name) {
+        } else if !is_task {
             self.composites.push(name.into());
         }
         Some(())

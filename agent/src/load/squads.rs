@@ -32,7 +32,7 @@ impl Loader<'_, '_> {
     pub fn declare_words<'k>(&mut self, layer: Option<Layer>, words: impl Iterator<Item = &'k str>) {
         let (text, origin) = layer.map_or(("role", Origin::Role), |layer| (layer.name(), Origin::Directive(layer)));
         let words = ["none"].into_iter().chain(words).map(Into::into).collect();
-        self.library.facts.add(self.names, text, FactType::Choice(words), origin);
+        self.library.facts.add(self.names, &self.library.renamed.fact(text, &[]), FactType::Choice(words), origin);
     }
 
     /// Declares a subject, with its facts.
@@ -40,8 +40,8 @@ impl Loader<'_, '_> {
         let SubjectEntry { among, within } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
         let (subject, within) = (Subject::Sought(self.library.sought.len()), within.map_or(30.0, |metres| metres.0));
         self.library.sought.push(Sought { name: self.names.intern(name), among, within, seeker: None, gate: None });
-        let mut facts = Origin::about(name, subject).into_iter();
-        facts.try_for_each(|(text, kind, origin)| self.add_fact(reader, value.span(), &text, kind, origin))
+        let mut facts = Origin::about(subject).into_iter();
+        facts.try_for_each(|(form, kind, origin)| self.add_fact(reader, value.span(), (form, &[name]), kind, origin))
     }
 
     /// The condition under `key`, if there is one.

@@ -1,15 +1,17 @@
 //! Reading the leaves of trees.
 
 use populace_core::{Duration, Metres, Name, Names, PlayDuration, Reader, SECOND, Value, Within, one_or_more, without};
-use populace_planner::tree::{Region, Vocabulary};
+use populace_planner::tree::{Region, TaskKeys, Vocabulary};
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use super::{Loader, reach};
 use crate::Action;
+use crate::action::Values;
 use crate::arc::Lob;
 use crate::choose::{ALL, ORDERED};
-use crate::glossary::TASKS;
+use crate::glossary::{CHOICES, TASKS};
 use crate::movement::{Movement, Style};
 use crate::subject::Subject;
 use crate::task::{Destination, TaskEntry, TaskKind};
@@ -66,14 +68,14 @@ impl Loader<'_, '_> {
         let stimuli =
             library.stimuli.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Stimulus(nth)));
         let sought = library.sought.iter().enumerate().map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
-        let all: Vec<_> = Subject::BUILT_IN
-            .into_iter()
-            .map(|(text, subject, _)| (text, subject))
-            .chain(stimuli)
-            .chain(sought)
-            .collect();
+        let all: Vec<_> = library.built_in_subjects().chain(stimuli).chain(sought).collect();
         let (_, subject) = all[reader.find("subject", name, all.iter().map(|(text, _)| *text))?];
         Some((subject, self.names.intern(name.get_ref())))
+    }
+
+    /// The words that can follow `choose`, besides the labels of options.
+    pub(super) fn choices(&self) -> impl Iterator<Item = &str> + Clone {
+        CHOICES.iter().map(|word| self.library.renamed.get("choices", word))
     }
 
     fn preset(&self, reader: &mut Reader<'_>, name: &Spanned<String>) -> Option<(usize, Name)> {
@@ -252,11 +254,32 @@ impl Vocabulary for Loader<'_, '_> {
         self.library.tasks.len() as u32
     }
 
+    fn split_arguments<'v>(&self, node: &Value<'v>) -> Option<[Value<'v>; 2]> {
+        let keys = node.get_ref().as_table()?;
+        let task = self.names.find(keys.get("task")?.get_ref().as_str()?);
+        let action = task.and_then(|task| self.library.action(task));
+        let original = |key: &str| self.library.renamed.original("keys", key).to_owned();
+        if action.is_none() && keys.keys().all(|key| original(key.get_ref()) == *key.get_ref()) {
+            return None;
+        }
+        let declared = action.iter().flat_map(|action| action.parameters).filter(|it| !it.name.is_empty());
+        let mut own = DeTable::new();
+        let mut arguments = DeTable::new();
+        for (key, value) in keys {
+            if declared.clone().any(|parameter| self.names.text(parameter.name) == key.get_ref()) {
+                arguments.insert(key.clone(), value.clone());
+            } else {
+                own.insert(Spanned::new(key.span(), original(key.get_ref()).into()), value.clone());
+            }
+        }
+        Some([own, arguments].map(|table| Spanned::new(node.span(), DeValue::Table(table))))
+    }
+
     fn task(
         &mut self,
         reader: &mut Reader<'_>,
         name: &Spanned<String>,
-        parameters: &Value<'_>,
+        TaskKeys { left_over: parameters, arguments }: TaskKeys<'_, '_>,
         region: Region,
     ) -> Option<u32> {
         if self.composites.contains(name.get_ref()) {
@@ -266,10 +289,9 @@ impl Vocabulary for Loader<'_, '_> {
             );
         }
         let actions = self.library.actions.iter().map(|(name, _)| self.names.text(*name));
-        let action = reader
-            .find("task", name, TASKS.into_iter().map(|[name, ..]| name).chain(actions))?
-            .checked_sub(TASKS.len());
-        let text = name.get_ref().as_str();
+        let place = reader.find("task", name, self.library.built_in_tasks().chain(actions))?;
+        let action = place.checked_sub(TASKS.len());
+        let text = TASKS.get(place).map_or("", |[built_in, ..]| built_in);
         let shared: Vec<_> = [("bark", true), ("subject", action.is_some() || ABOUT.contains(&text))]
             .into_iter()
             .chain(["run", "strafe"].map(|key| (key, MOVING.contains(&text))))
@@ -285,14 +307,15 @@ impl Vocabulary for Loader<'_, '_> {
         let (kind, own_about) = match action {
             None => self.built_in(reader, (text, subject), own)?,
             Some(action) => {
-                let values = reader.read(own)?;
+                let mut values: Values = reader.read(own)?;
+                values.extend(arguments.map_or(Some(Values::new()), |arguments| reader.read(arguments))?);
                 let action = self.library.actions[action].1.with(reader, (self.names, &self.library.facts), &values)?;
                 self.library.performances.push(Action { subject, ..action });
                 (TaskKind::Act(self.library.performances.len() - 1), Name::default())
             }
         };
         self.library.tasks.push(TaskEntry {
-            name: self.names.intern(text),
+            name: self.names.intern(name.get_ref()),
             subject: about.filter(|_| own_about == Name::default()).unwrap_or(own_about),
             kind,
             runs,
@@ -305,11 +328,8 @@ impl Vocabulary for Loader<'_, '_> {
 
     fn options(&mut self, reader: &mut Reader<'_>, value: &Value<'_>) -> Option<u32> {
         let label = reader.read(value)?;
-        let place = reader.find(
-            "label of options",
-            &label,
-            ["all", "ordered"].into_iter().chain(self.labels.iter().map(String::as_str)),
-        )?;
+        let place =
+            reader.find("label of options", &label, self.choices().chain(self.labels.iter().map(String::as_str)))?;
         Some([ALL, ORDERED].get(place).copied().unwrap_or_else(|| self.names.intern(label.get_ref()).index() as u32))
     }
 

@@ -159,3 +159,29 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         }
     }
 }
+
+/// Editors read TOML 1.0, in which an inline table has no line break and no comma at its end.
+#[test]
+fn a_new_project_the_manual_and_the_scenarios_are_toml_1_0() {
+    let parse = |name: &str, text: &str| {
+        toml_edit::ImDocument::parse(text.to_owned()).unwrap_or_else(|error| panic!("{name}: {error}"))
+    };
+    assert!(toml_edit::ImDocument::parse("a = { b = 1,\n c = 2 }").is_err());
+    let folder = Folder::with(&[]);
+    let written = folder.json(&["new", "."]);
+    let names = written["files"].as_array().unwrap().iter().filter_map(Value::as_str);
+    for name in names.filter(|name| name.ends_with(".toml")) {
+        parse(name, &folder.read(name));
+    }
+    for name in Scenario::names() {
+        let scenario = parse(name, Scenario::text_of(name).unwrap());
+        parse(name, scenario.get("content").and_then(|content| content.as_str()).unwrap_or_default());
+    }
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.chain([root.join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md")) {
+        for block in blocks(&std::fs::read_to_string(&page).unwrap(), "toml") {
+            parse(&page.display().to_string(), block);
+        }
+    }
+}

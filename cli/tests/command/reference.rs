@@ -48,7 +48,7 @@ fn keys(page: &mut String, file: &str, outline: &str) {
 
 #[test]
 fn the_reference_is_what_the_code_says() {
-    let Glossary { facts, families, subjects, tasks } = Glossary::default();
+    let Glossary { facts, families, subjects, tasks, .. } = Glossary::default();
     let page = &mut String::from(
         "# Reference\n\nThis page is made from the code, by `POPULACE_BLESS=1 cargo test -p populace-cli reference`. \
          [Content](content.md) says how the\nparts fit together. Distances are metres.\n\n\
@@ -92,27 +92,22 @@ fn the_reference_is_what_the_code_says() {
 fn stock_names() -> BTreeSet<(String, String)> {
     let files = Content::stock_sources().into_iter().flat_map(|it| toml::from_str::<toml::Table>(it.text()).unwrap());
     let entries = |(table, entries): (String, toml::Value)| {
-        entries.as_table().unwrap().keys().map(|name| (table.clone(), name.clone())).collect::<Vec<_>>()
+        entries.as_table().into_iter().flatten().map(|(name, _)| (table.clone(), name.clone())).collect::<Vec<_>>()
     };
     files.flat_map(entries).collect()
 }
 
-/// A game's content may use any other name, so a later one must be among those that it cannot.
 #[test]
-fn no_name_of_the_first_release_is_gone_and_each_later_one_is_a_reserved_one() {
-    let Glossary { facts, families, subjects, tasks } = Glossary::default();
+fn no_name_of_the_first_release_is_gone() {
+    let Glossary { facts, families, subjects, tasks, .. } = Glossary::default();
     let built_in = (facts.iter().map(|it| ("fact", it.0)))
         .chain(families.iter().flat_map(|it| it[0].split(", ")).map(|name| ("fact", name)))
         .chain(subjects.iter().map(|it| ("subject", it[0])))
         .chain(tasks.iter().map(|it| ("task", it[0])))
         .map(|(what, name)| format!("{what} {name}"));
     let names = built_in.chain(stock_names().into_iter().map(|(table, name)| format!("stock {table}.{name}")));
-    let now: BTreeSet<_> = names.filter(|name| !name.contains("std_")).collect();
-    let released: BTreeSet<_> = include_str!("../../../releases/0.1/names.txt").lines().map(String::from).collect();
-    assert!(now == released, "{:#?}", now.symmetric_difference(&released).collect::<Vec<_>>());
-
-    for text in ["[facts.std_wet]\ndefault = 1", "actions.dig.parameters.std_depth = 1", "[facts.'wet.std_days']"] {
-        let error = Content::parse(&[populace::Source::new("own", text)]).err().unwrap().to_string();
-        assert!(error.contains("kept for later releases"), "{error}");
+    let now: BTreeSet<_> = names.collect();
+    for name in include_str!("../../../releases/0.1/names.txt").lines() {
+        assert!(now.contains(name), "{name} is gone");
     }
 }

@@ -8,7 +8,7 @@ use populace_planner::tree::dead_branches;
 
 use super::Flaw;
 use crate::Content;
-use crate::content::Sections;
+use crate::content::{FIRST_NAMES, Sections};
 
 impl Content {
     /// The flaws that it has in any level.
@@ -27,7 +27,7 @@ impl Content {
         is_set: impl Fn(&str) -> bool,
     ) -> Vec<Flaw> {
         let (rules, library, none) = (&self.0.rules, &self.0.library, &mut Problems::default());
-        let (sections, mut flaws) = (Sections::merge(&self.0.sources, none), Vec::new());
+        let (sections, mut flaws) = (Sections::merge(&self.0.sources, FIRST_NAMES, none), Vec::new());
         for table in ["trees", "types", "modifiers", "options", "actions"] {
             sections.read(table, none, |reader, name, value| {
                 for branch in dead_branches(

@@ -28,9 +28,20 @@ struct ClockEntry {
 }
 
 /// Compiles `sources`. Each of `names` keeps its number.
-pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Problems> {
-    let (mut problems, texts) = (Problems::default(), &bumpalo::Bump::new());
-    let sections = &Sections::merge(sources, &mut problems);
+pub(super) fn load(sources: &[Source], first_names: &str, names: Names) -> Result<Parts, Problems> {
+    let mut problems = Problems::default();
+    let sections = Sections::merge(sources, first_names, &mut problems);
+    compile(sources, &sections, problems, names)
+}
+
+/// Compiles the merged `sections` of `sources`, in which some `problems` may have been found.
+pub(super) fn compile(
+    sources: &[Source],
+    sections: &Sections<'_>,
+    problems: Problems,
+    mut names: Names,
+) -> Result<Parts, Problems> {
+    let texts = &bumpalo::Bump::new();
     // After a syntax error a whole file is missing, and every name in it would be reported as unknown.
     let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
 
@@ -41,7 +52,7 @@ pub(super) fn load(sources: &[Source], mut names: Names) -> Result<Parts, Proble
     let (mut rules, factions) = (society::load(sections, problems, &mut names), society::factions(sections, problems));
     let travel = Travel::load(sections, problems, &mut names);
 
-    let mut loader = Loader::new(&rules, &mut names);
+    let mut loader = Loader::new(&rules, &mut names, sections.renamed.clone());
     load_vocabulary(sections, problems, &mut loader, &mut rules);
     let trees = load_trees(sections, problems, &mut loader);
     sections.read("options", problems, |reader, name, value| loader.option(reader, name, value));

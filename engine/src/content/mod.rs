@@ -1,5 +1,6 @@
 //! Content: the types, needs and trees that designers write in TOML.
 
+mod clashes;
 mod inherit;
 mod load;
 mod sections;
@@ -15,6 +16,7 @@ use populace_core::{FloatMode, Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
 
 use crate::Error;
+pub use clashes::FIRST_NAMES;
 pub(crate) use sections::Sections;
 
 pub(crate) struct Parts {
@@ -35,7 +37,8 @@ pub struct Content(pub(crate) Arc<Parts>);
 
 impl Content {
     /// Compiles `sources` as one whole, and reports all of their problems at once. An entry replaces one of the same
-    /// name in an earlier source.
+    /// name in an earlier source. A name that Populace has added since release 0.1 goes to the game that declares it, and
+    /// Populace's own is then called `std_NAME`.
     pub fn parse(sources: &[Source]) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
         Self::parse_with(sources, &[])
@@ -45,7 +48,13 @@ impl Content {
     pub(crate) fn parse_with(sources: &[Source], texts: &[String]) -> Result<Self, Error> {
         let mut names = Names::default();
         texts.iter().for_each(|text| _ = names.intern(text));
-        Ok(Self(Arc::new(load::load(sources, names)?)))
+        Ok(Self(Arc::new(load::load(sources, FIRST_NAMES, names)?)))
+    }
+
+    /// Compiles `sources` as if the first release had had only `first_names`, so that tests can treat any name as a new one.
+    #[doc(hidden)]
+    pub fn parse_as_of(first_names: &str, sources: &[Source]) -> Result<Self, Error> {
+        Ok(Self(Arc::new(load::load(sources, first_names, Names::default())?)))
     }
 
     /// The files of the stock content, to build on.

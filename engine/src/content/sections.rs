@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use populace_core::Value;
-use populace_core::{Problem, Problems, Reader, Source, hash_bytes, hash_value, unknown};
+use populace_core::{Problem, Problems, Reader, Renamed, Source, hash_bytes, hash_value, unknown};
 use toml::Spanned;
 use toml::de::DeTable;
+
+use super::clashes;
 
 /// Tables that are one thing.
 const WHOLE: [&str; 6] = ["disturbances", "clock", "presence", "detail", "density", "groups"];
 /// Tables of named entries.
-const NAMED: [&str; 29] = [
+pub(super) const NAMED: [&str; 29] = [
     "factions",
     "facts",
     "motives",
@@ -41,8 +43,8 @@ const NAMED: [&str; 29] = [
     "orders",
     "objectives",
 ];
-/// Every name that a later release builds in, or adds to the stock content, begins so. It then clashes with none of a game's.
-const RESERVED: &str = "std_";
+/// The key by which a file says that it is part of the stock content.
+const STOCK: &str = "stock";
 /// The most entries in one table.
 pub(super) const MAX_ENTRIES: usize = 4096;
 
@@ -52,65 +54,84 @@ pub(crate) struct Sections<'a> {
     tables: BTreeMap<&'static str, BTreeMap<String, (&'a Source, Value<'a>)>>,
     /// Whether every file could be parsed.
     pub(super) is_whole: bool,
+    /// The built-in names that the game has taken.
+    pub(super) renamed: Renamed,
 }
 
-fn refuse_reserved(reader: &mut Reader<'_>, value: &Value<'_>) {
-    value.get_ref().as_array().into_iter().flatten().for_each(|item| refuse_reserved(reader, item));
-    for (key, inner) in value.get_ref().as_table().into_iter().flatten() {
-        if key.get_ref().split('.').any(|part| part.starts_with(RESERVED)) {
-            reader.fail::<()>(key.span(), format!("names that begin with `{RESERVED}` are kept for later releases"));
+/// One entry of one file.
+pub(super) struct Entry<'a> {
+    pub(super) table: &'static str,
+    pub(super) name: String,
+    pub(super) source: &'a Source,
+    pub(super) value: Value<'a>,
+    /// Whether its file is part of the stock content.
+    pub(super) is_stock: bool,
+}
+
+/// The entries of one file, unless that is no TOML.
+fn read_entries<'a>(source: &'a Source, problems: &mut Problems) -> Option<Vec<Entry<'a>>> {
+    let reader = &mut Reader { source, problems };
+    let mut file = match DeTable::parse(source.text()) {
+        Ok(file) => file.into_inner(),
+        Err(error) => return reader.fail(error.span().unwrap_or(0..0), error.message()),
+    };
+    let is_stock = file.remove(STOCK).and_then(|flag| reader.read(&flag)).unwrap_or(false);
+    let tables = || WHOLE.into_iter().chain(NAMED);
+    let mut entries = Vec::new();
+    for (key, value) in file {
+        let Some(table) = tables().find(|table| table == key.get_ref()) else {
+            reader.fail::<()>(key.span(), unknown("table", key.get_ref(), tables()));
+            continue;
+        };
+        if WHOLE.contains(&table) {
+            entries.push(Entry { table, name: String::new(), source, value, is_stock });
+            continue;
         }
-        refuse_reserved(reader, inner);
+        for (name, value) in reader.table(&value).into_iter().flatten().take(MAX_ENTRIES + 1) {
+            if name.get_ref().is_empty() {
+                reader.fail::<()>(name.span(), "a name cannot be empty");
+            } else {
+                entries.push(Entry { table, name: name.get_ref().to_string(), source, value: value.clone(), is_stock });
+            }
+        }
     }
+    Some(entries)
+}
+
+/// `entries`, but for each that a later one of the same side replaces.
+fn without_replaced(mut entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
+    let mut seen = BTreeSet::new();
+    entries.reverse();
+    entries.retain(|entry| seen.insert((entry.is_stock, entry.table, entry.name.clone())));
+    entries.reverse();
+    entries
 }
 
 impl<'a> Sections<'a> {
-    pub(crate) fn merge(sources: &'a [Source], problems: &mut Problems) -> Self {
-        let mut sections = Self {
-            tables: WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect(),
-            is_whole: true,
-        };
-        for source in sources {
-            let mut reader = Reader { source, problems };
-            match DeTable::parse(source.text()) {
-                Ok(file) => file.into_inner().into_iter().for_each(|(key, value)| {
-                    sections.add(&mut reader, source, key.get_ref(), key.span(), value);
-                }),
-                Err(error) => {
-                    problems.push(source.problem(error.span().unwrap_or(0..0), error.message()));
-                    sections.is_whole = false;
-                }
+    /// Merges `sources`. A game's entry replaces one of the stock content if its name is among the `first_names`.
+    pub(crate) fn merge(sources: &'a [Source], first_names: &str, problems: &mut Problems) -> Self {
+        let files: Vec<_> = sources.iter().map(|source| read_entries(source, problems)).collect();
+        let is_whole = files.iter().all(Option::is_some);
+        let mut entries = without_replaced(files.into_iter().flatten().flatten().collect());
+        let renamed = clashes::settle(&mut entries, first_names, problems);
+
+        let mut tables: BTreeMap<_, _> = WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect();
+        let mut overfull = BTreeSet::new();
+        for Entry { table, name, source, value, .. } in entries {
+            let named = tables.entry(table).or_default();
+            if named.len() < MAX_ENTRIES || named.contains_key(&name) {
+                named.insert(name, (source, value));
+            } else if overfull.insert(table) {
+                problems.push(source.problem(value.span(), format!("the limit is {MAX_ENTRIES} {table}")));
             }
         }
-        sections
+        Self { tables, is_whole, renamed }
     }
 
-    fn add(
-        &mut self,
-        reader: &mut Reader<'_>,
-        source: &'a Source,
-        key: &str,
-        span: std::ops::Range<usize>,
-        value: Value<'a>,
-    ) -> Option<()> {
-        let Some(entries) = self.tables.get_mut(key) else {
-            return reader.fail(span, unknown("table", key, WHOLE.into_iter().chain(NAMED)));
-        };
-        refuse_reserved(reader, &value);
-        if WHOLE.contains(&key) {
-            entries.insert(String::new(), (source, value));
-            return Some(());
-        }
-        for (name, entry) in reader.table(&value)? {
-            if name.get_ref().is_empty() {
-                return reader.fail(name.span(), "a name cannot be empty");
-            }
-            entries.insert(name.get_ref().to_string(), (source, entry.clone()));
-            if entries.len() > MAX_ENTRIES {
-                return reader.fail(name.span(), format!("the limit is {MAX_ENTRIES} {key}"));
-            }
-        }
-        Some(())
+    /// Forgets the entries of one file.
+    #[cfg(test)]
+    pub(super) fn forget(&mut self, file: &str) {
+        self.tables.values_mut().for_each(|entries| entries.retain(|_, (source, _)| source.name() != file));
     }
 
     /// A hash of what the entries of some tables say. Comments, spacing, order and the split into files do not change it.

@@ -15,6 +15,8 @@ use super::sections::{Sections, Value};
 const MAX_MOODS: usize = 63;
 /// The need of a group's members to keep up with their leader.
 const KEEP_UP: &str = "keep_up";
+/// The needs that any content has.
+pub(super) const BUILT_IN_NEEDS: [&str; 1] = [KEEP_UP];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -69,6 +71,7 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
     };
     let labels = labels(sections, problems);
     rules.labels = labels.iter().map(|label| names.intern(label)).collect();
+    let keep_up = sections.renamed.get("needs", KEEP_UP);
     sections.read("needs", problems, |reader, name, value| {
         let need = reader.read::<NeedEntry>(value).and_then(|need| {
             reader.find_all("action", need.action.as_slice(), sections.names("actions"));
@@ -82,11 +85,11 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
             on: vec![Name::default()],
             ..Need::default()
         }));
-        (name == KEEP_UP)
+        (name == keep_up)
             .then(|| reader.fail::<()>(value.span(), format!("`{KEEP_UP}` is built in; choose another name")))
     });
     rules.needs.push(Need {
-        name: names.intern(KEEP_UP),
+        name: names.intern(keep_up),
         behaviour: Behaviour::Follow,
         distance: rules.groups.distance.0,
         ..Need::default()

@@ -22,7 +22,7 @@ struct VariantsEntry {
 }
 
 /// The most modifiers that one type is given at once.
-const MAX_MODIFIERS: usize = 32;
+pub(super) const MAX_MODIFIERS: usize = 32;
 
 /// A type that has no problems.
 pub(super) struct Sound<'i> {

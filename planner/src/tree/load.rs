@@ -30,18 +30,32 @@ const MAX_DEPTH: usize = 128;
 const MAX_NODES: usize = 1 << 18;
 const MAX_TESTS: usize = 4096;
 
+/// What a node gives its task.
+#[derive(Clone, Copy)]
+pub struct TaskKeys<'v, 'i> {
+    /// The keys that mean nothing to a node.
+    pub left_over: &'v Value<'i>,
+    /// What [`Vocabulary::split_arguments`] split off.
+    pub arguments: Option<&'v Value<'i>>,
+}
+
 /// What the leaves of trees mean.
 pub trait Vocabulary {
     /// The names of the content.
     fn names(&mut self) -> &mut Names;
     /// The number that the next task will get.
     fn tasks(&self) -> u32;
+    /// If `node` runs a task that content declares, the keys of the node itself and the arguments of that task. An
+    /// argument may have the name of a key.
+    fn split_arguments<'i>(&self, _node: &Value<'i>) -> Option<[Value<'i>; 2]> {
+        None
+    }
     /// Reads the task `name` with its `parameters`, and gives its number.
     fn task(
         &mut self,
         reader: &mut Reader<'_>,
         name: &Spanned<String>,
-        parameters: &Value<'_>,
+        parameters: TaskKeys<'_, '_>,
         region: Region,
     ) -> Option<u32>;
     /// Reads what follows `choose`.
@@ -67,13 +81,6 @@ struct TransitionEntry {
 }
 
 impl Forest {
-    /// Whether a node may have a key called `word` for ends of its own, so that no task can have such a parameter.
-    pub fn reserves(word: &str) -> bool {
-        KINDS.iter().any(|keys| keys[0] == word)
-            || DECORATIONS.contains(&word)
-            || ["then", "weight", "go"].contains(&word)
-    }
-
     /// Adds a tree that only runs one task. No other tree has its `hash`.
     pub fn add_task(&mut self, region: Region, task: u32, name: Name, hash: u64) -> TreeId {
         let root = self.push(Kind::Task(task), Detail { name, ..Detail::default() }) as u32;
@@ -174,6 +181,12 @@ impl<'i> Loader<'_, '_, 'i> {
         if self.is_full {
             return None;
         }
+        let split = self.vocabulary.split_arguments(value);
+        let (value, arguments) = split.as_ref().map_or((value, None), |[node, arguments]| (node, Some(arguments)));
+        if let Some(arguments) = arguments {
+            // The same text makes another tree once a task or a key has become the game's own.
+            self.hash = hash_value(arguments, self.hash);
+        }
         let (table, first) = (self.reader.table(value)?, self.forest.nodes.len());
         let mut time = |key| table.get(key).and_then(|time| self.reader.read::<PlayDuration>(time)).map(|time| time.0);
         let (cooldown, timeout) = (time("cooldown").map(Kind::Cooldown), time("timeout").map(Kind::Timeout));
@@ -210,7 +223,10 @@ impl<'i> Loader<'_, '_, 'i> {
         }
         let known = [keys, &DECORATIONS, extra].concat();
         let (kind, name, tasks) = match keys[0] {
-            "task" => self.task(body, &without(value, &known), table.get("then"), depth)?,
+            "task" => {
+                let parameters = TaskKeys { left_over: &without(value, &known), arguments };
+                self.task(body, parameters, table.get("then"), depth)?
+            }
             word => {
                 self.reader.only(table, &known);
                 self.composite(word, body, keys.get(1).and_then(|&key| table.get(key)), (own, depth))?
@@ -238,7 +254,7 @@ impl<'i> Loader<'_, '_, 'i> {
     fn task(
         &mut self,
         name: &Value<'_>,
-        parameters: &Value<'_>,
+        parameters: TaskKeys<'_, '_>,
         then: Option<&Value<'i>>,
         depth: usize,
     ) -> Option<(Kind, Option<String>, usize)> {

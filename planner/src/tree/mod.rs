@@ -26,7 +26,7 @@ use std::ops::Range;
 
 pub use dead::{DeadBranch, dead_branches};
 pub use explain::Line;
-pub use load::Vocabulary;
+pub use load::{TaskKeys, Vocabulary};
 use populace_core::{Cause, FactId, Name, Test, Time, code};
 pub use subtree::Subtrees;
 pub use truths::Truths;
