@@ -14,6 +14,8 @@ use crate::{Agents, Scene};
 pub(crate) const FULL: f32 = 100.0;
 /// The most that what cannot start combat raises it to. A search starts from here too.
 const WARY: f32 = 90.0;
+/// The least that it falls to while the NPC plays a role in a disturbance.
+const LEAST_ON_DUTY: f32 = 1.0;
 /// A point of interest this many metres from the last is a new one.
 const ELSEWHERE: f32 = 4.0;
 
@@ -134,12 +136,14 @@ impl Alert {
     }
 
     /// Lets the frame that ends `now` pass. It works by the clock alone, so no rate of frames or of thoughts changes it.
-    /// Returns whether there is a level to announce.
+    /// One that `is_on_duty` in a disturbance stays at its level. Returns whether there is a level to announce.
     #[inline]
     pub(crate) fn advance(
         &mut self,
         temper: &Temper,
-        (has_target, script): (bool, Script),
+        has_target: bool,
+        is_on_duty: bool,
+        script: Script,
         now: Time,
         step: Time,
     ) -> bool {
@@ -160,7 +164,8 @@ impl Alert {
                     (FULL, temper.calms, temper.lingers)
                 };
                 let falling = (now - self.raised_at).saturating_sub(lingers).min(step);
-                self.value = (self.value - whole * (falling as f32 / time as f32)).max(0.0);
+                let least = if is_on_duty { LEAST_ON_DUTY.min(self.value) } else { 0.0 };
+                self.value = (self.value - whole * (falling as f32 / time as f32)).max(least);
                 if self.value == 0.0 {
                     (self.attention, self.has_interest) = (ObjectId::NULL, 0);
                     self.set_level(AlertLevel::Idle, now);

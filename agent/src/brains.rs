@@ -22,8 +22,8 @@ use crate::manner::Manner;
 use crate::option::Readiness;
 use crate::party::Standing;
 use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
-use crate::positions::PositionQueries;
-use crate::rays::{RayBatch, RayQuestion};
+use crate::positions::{PositionQueries, SightChecks};
+use crate::rays::{RAYS_PER_SEAT, RayBatch, RayQuestion};
 use crate::search::{MOST_STRUCK, Struck};
 use crate::sense::AtLarge;
 use crate::squad::Squads;
@@ -158,6 +158,8 @@ table! {
         covers: ClaimRequest,
         /// Those whose path costs it has asked the host for.
         shortlist: Best,
+        /// What the host has said of the view from those.
+        sight_checks: SightChecks,
         /// How its tasks have it carry itself.
         manner: Manner,
         /// How its body has been moving.
@@ -260,7 +262,7 @@ impl Agents {
             deeds: (0..seats.div_ceil(GRAIN).max(1))
                 .map(|_| Vec::with_capacity(seats.min(GRAIN) * 3 * CHANNELS))
                 .collect(),
-            rays: Tickets::new(seats * CONTACTS, &[0]),
+            rays: Tickets::new(seats * RAYS_PER_SEAT, &[0]),
             queries: PositionQueries::new(seats),
             commands: Commands::new(seats),
             claims: library.claims(seats),
@@ -273,7 +275,7 @@ impl Agents {
             tallies: vec![0; seats.div_ceil(GRAIN)],
             crowd: Crowd::new(seats),
             strides: Vec::with_capacity(seats),
-            batch: RayBatch::new(seats * CONTACTS),
+            batch: RayBatch::new(seats * RAYS_PER_SEAT),
         }
     }
 

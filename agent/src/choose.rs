@@ -1,7 +1,7 @@
 //! Utility: an NPC scores its options against each candidate target, and runs the best.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, code};
+use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, Time, code};
 use populace_meta::Population;
 use populace_planner::tree::{Order, Report, Status};
 
@@ -40,6 +40,8 @@ code! {
 pub struct Choice {
     /// Null, unless the option picks among targets.
     pub(crate) target: ObjectId,
+    /// When it committed.
+    pub(crate) committed_at: Time,
     /// The option, by its name. It stays when that is over.
     pub(crate) option: Name,
     pub(crate) stage: Stage,
@@ -48,6 +50,9 @@ pub struct Choice {
     pub(crate) bill: Bill,
     /// 1 if the target is an ally.
     pub(crate) is_for_ally: u8,
+    /// 1 if the option is that of an order.
+    pub(crate) is_ordered: u8,
+    padding: [u8; 7],
 }
 
 code! {
@@ -66,6 +71,11 @@ impl Choosable {
     /// Whether a `choose` node with this `label` may run it.
     pub(crate) fn is_under(&self, label: u32) -> bool {
         label == ALL || label == ORDERED || Name::from(label) == self.label
+    }
+
+    /// Whether it may run while an ordered option cools down: it is a movement or a reaction.
+    pub(crate) fn fills_a_wait(&self) -> bool {
+        self.yields || self.interrupts
     }
 }
 
@@ -101,17 +111,37 @@ impl Thinker<'_, '_> {
         (is_possible && option.against(&view, target, |view| option.is_affordable(view))?).then_some((number, target))
     }
 
-    /// What a `choose` node with this `label` would run.
+    fn is_cooling(&self, option: usize) -> bool {
+        self.readiness[option].ready_at > self.now()
+    }
+
+    /// What a `choose` node with this `label` would run. While an ordered option cools down, the NPC moves and reacts.
     pub(crate) fn best_option(&self, label: u32) -> Option<Pick> {
-        if label == ORDERED { self.ordered() } else { self.best_above(0.0, |_, option| option.is_under(label)) }
+        if label != ORDERED {
+            return self.best_above(0.0, |_, option| option.is_under(label));
+        }
+        let ordered = self.ordered()?;
+        if self.is_cooling(ordered.0) {
+            self.best_above(0.0, |_, option| option.fills_a_wait()).or(Some(ordered))
+        } else {
+            Some(ordered)
+        }
     }
 
     /// The option that has committed, unless another takes its place, or it gives way with none to do so.
     fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
         let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let is_ordered = self.brains.choice[self.seat].is_ordered == 1;
+        if label == ORDERED && !is_ordered && option.yields {
+            let ordered = self.ordered();
+            if ordered.is_none_or(|(option, _)| !self.is_cooling(option)) {
+                return ordered;
+            }
+        }
         let rivals = |least| {
             self.best_above(least, |other, rival| {
-                other != number && (option.yields || rival.interrupts) && rival.is_under(label)
+                let may_run = if label == ORDERED { rival.fills_a_wait() } else { rival.is_under(label) };
+                other != number && (option.yields || rival.interrupts) && may_run
             })
         };
         let merit = |view: &View<'_>| match option.merit(view, readiness, &self.brains.choice[self.seat]) {
@@ -119,11 +149,10 @@ impl Thinker<'_, '_> {
             _ => (!option.yields).then(|| option.score.base.max(0.0)),
         };
         match option.against(&self.view(), target, merit) {
-            Some(_) if label == ORDERED => Some((number, target)),
+            Some(_) if is_ordered => Some((number, target)),
             Some(Some(score)) => rivals(score).or(Some((number, target))),
-            None if self.follows_through() => {
-                rivals(option.score.base).filter(|_| label != ORDERED).or(Some((number, target)))
-            }
+            None if self.follows_through() && is_ordered => Some((number, target)),
+            None if self.follows_through() => rivals(option.score.base).or(Some((number, target))),
             _ => self.best_option(label),
         }
     }
@@ -162,6 +191,11 @@ impl Thinker<'_, '_> {
                 self.end_option(EventKind::OptionDropped, Reason::Unavailable.into());
                 self.wake();
                 return Order::Pause(Reason::Unavailable.into());
+            }
+            (Report::Is(Status::DONE), Stage::COMMITTED) if label == ORDERED && choice.is_ordered == 0 => {
+                self.end_option(EventKind::OptionDone, Cause::default());
+                self.wake();
+                return Order::Pause(Cause::default());
             }
             (Report::Is(Status::DONE), Stage::COMMITTED) => {
                 self.end_option(EventKind::OptionDone, Cause::default());
@@ -206,15 +240,16 @@ impl Thinker<'_, '_> {
             return Order::End(Status::FAILED, cause);
         };
         // What is ordered waits for its cooldown.
-        if self.readiness[option].ready_at > self.now() {
+        if self.is_cooling(option) {
             return Order::Pause(cause);
         }
+        let is_ordered = label == ORDERED && self.ordered() == best;
         let (choice, aim) = (&mut self.brains.choice[self.seat], self.library.options[option].aim);
         (choice.option, choice.target) = (self.library.options[option].name, target);
         choice.is_for_ally = u8::from(aim == Some(Aim::Allies));
+        choice.is_ordered = is_ordered.into();
         // One that goes by its own target leaves that to its senses, until it commits.
-        if aim == Some(Aim::Hostiles)
-            || (aim == Some(Aim::Target) && (label == ORDERED || target != self.view().target_id()))
+        if aim == Some(Aim::Hostiles) || (aim == Some(Aim::Target) && (is_ordered || target != self.view().target_id()))
         {
             self.focus_on(target);
         }
@@ -270,6 +305,7 @@ impl Thinker<'_, '_> {
             (_, Some(tree)) if stage < Stage::PREPARING => (Stage::PREPARING, tree),
             _ => {
                 self.brains.choice[self.seat].bill = Bill::DUE;
+                self.brains.choice[self.seat].committed_at = self.now();
                 if option.aim == Some(Aim::Target) {
                     self.focus_on(target);
                 }

@@ -111,7 +111,10 @@ impl Agents {
             .map(|[place, _]| (place, scene.library.query(task.item).clearance.0));
         let avoid = self.volumes.to_avoid(scene, view.sort(), [from, goal], danger);
         population.objects.routine[row].set_gait(runs);
-        population.set_out(&scene.setting, row, &populace_meta::Trip { goal, avoid, or_nearest: false, run: runs });
+        // A character may stand on a crate or be in the air, and can still be in range of the floor below.
+        let or_nearest =
+            matches!(kind, TaskKind::Approach(..) | TaskKind::Move(_)) && !scene.setting.network.is_by_floor(goal);
+        population.set_out(&scene.setting, row, &populace_meta::Trip { goal, avoid, or_nearest, run: runs });
     }
 
     /// Sends it on toward the position that the task holds: straight there, or to the next cover on the way.

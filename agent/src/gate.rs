@@ -1,10 +1,30 @@
 //! Taking a body through a gate, or all the way for a host that moves bodies itself: a command to the host, with an outcome.
 
 use populace_core::{CommandId, Name, Reason, flat_direction};
-use populace_meta::Population;
+use populace_meta::{Population, Setting};
+use populace_nav::mesh::Passage;
 use populace_nav::{GateState, Stage};
 
 use crate::{Agents, Command, CommandKind, Scene};
+
+/// The ends of a gate that joins two floors lie within this many metres of the navmesh.
+const ON_FLOOR: f32 = 0.5;
+
+impl Scene<'_> {
+    /// Whether `gate` is a jump or a climb from one floor to another, which a body must be taken across even while it is open.
+    /// A gate with a panel is not: to open that makes a way, as with a drawbridge.
+    pub(crate) fn spans_gap(&self, gate: u32) -> bool {
+        let Setting { network, routing, mesh, .. } = self.setting;
+        let crossing = routing.crossing(gate);
+        let gate = &network.ways().gates[gate as usize];
+        if gate.doorway.is_some() || crossing.by.is_some() || crossing.manners.iter().any(|manner| manner.at_panel) {
+            return false;
+        }
+        let passage = &Passage::free(0);
+        let ends = gate.ends.map(|node| mesh.nearest(passage, network.positions()[node as usize], ON_FLOOR));
+        matches!(ends, [Some(from), Some(to)] if !mesh.is_straight(passage, from, to))
+    }
+}
 
 impl Agents {
     /// Has each body that has come to a gate walk to its panel, if that is its manner, and then cross.
@@ -33,7 +53,7 @@ impl Agents {
             let manner = kind.manners[usize::from(journey.traveller.combat)];
             let [here, there] =
                 [journey.node, journey.far_node(window)].map(|node| scene.setting.network.positions()[node as usize]);
-            if routing.changes().gate(journey.gate()) == GateState::Open {
+            if routing.changes().gate(journey.gate()) == GateState::Open && !scene.spans_gap(journey.gate()) {
                 // Someone has opened it meanwhile. From a panel, the way leads back to the near end first.
                 journey.leave_gate(routing);
             } else if journey.stage == Stage::AT_GATE && manner.at_panel {

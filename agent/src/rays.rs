@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::contact::CONTACTS;
 use crate::{Agents, AlertLevel, Scene};
 
+/// The most rays that one NPC has open: one for each contact, and one for each of its best positions.
+pub(crate) const RAYS_PER_SEAT: usize = CONTACTS + populace_core::CHOICES;
 /// Rays in one job.
 const GRAIN: usize = 128;
 /// The share of its height that one has who is down behind low cover.
@@ -31,11 +33,11 @@ pub struct Ray {
     pub object: ObjectId,
     /// That object's user data.
     pub user_data: u64,
-    /// Whom it is looking at. Nor does that body.
+    /// Whom it is looking at, or the looker again if it looks at a place. Nor does that body.
     pub target: ObjectId,
     /// That object's user data.
     pub target_user_data: u64,
-    /// The looker's eyes.
+    /// The looker's eyes, or where those would be at a position that it thinks of taking.
     pub from: [f32; 3],
     /// The target's.
     pub to: [f32; 3],
@@ -68,6 +70,15 @@ pub(crate) struct RayQuestion {
     /// Where the target stood.
     feet: Vec3,
     seat: u32,
+    /// 1 if it starts at a position that the NPC thinks of taking, and not at its eyes.
+    is_from_position: u64,
+}
+
+impl RayQuestion {
+    /// Whether the NPC in `seat` would see `target` along this `line`, from a position.
+    pub(crate) fn from_position(seat: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
+        Self { target, from, to, feet: to, seat, is_from_position: 1 }
+    }
 }
 
 /// The rays that Populace casts in one frame.
@@ -100,7 +111,8 @@ impl Agents {
                     .filter(|task| task.status == Status::DONE)
                     .find_map(|task| scene.cover_of(task));
                 let from = from + cover.map_or(Vec3::ZERO, |cover| cover.firing_place(feet) - cover.position);
-                let question = RayQuestion { target: contact.object, from, to, feet, seat: seat as u32 };
+                let question =
+                    RayQuestion { target: contact.object, from, to, feet, seat: seat as u32, is_from_position: 0 };
                 contact.ray = self.rays.ask(question, 0, scene.now());
             }
         }
@@ -123,9 +135,15 @@ impl Agents {
             self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
         }
         while rays.len() + self.batch.tickets.len() < most
-            && let Some((ticket, RayQuestion { target, from, to, seat, .. })) = self.rays.take(now + RAY_TIMEOUT)
+            && let Some((ticket, RayQuestion { mut target, from, to, seat, is_from_position, .. })) =
+                self.rays.take(now + RAY_TIMEOUT)
         {
-            if !population.ids.row(target).is_some_and(|row| population.objects.has_body(row)) {
+            let has_body =
+                |object: ObjectId| population.ids.row(object).is_some_and(|row| population.objects.has_body(row));
+            if is_from_position == 1 && !has_body(target) {
+                target = self.brains.object[seat as usize];
+            }
+            if !has_body(target) {
                 self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
                 continue;
             } else if !casts_all && scene.scenery.knows([from, to]) {
@@ -151,17 +169,23 @@ impl Agents {
     }
 
     pub(crate) fn validate_rays(&self, now: Time) -> Soundness {
-        let held = self.brains.contacts.as_flattened().iter().filter(|contact| !contact.ray.is_null()).count();
-        self.rays.validate(now, held, |ticket, &RayQuestion { from, to, feet, seat, .. }| {
-            let contacts = self.brains.contacts.get(seat as usize);
-            contacts.is_some_and(|all| all.iter().any(|it| it.ray == ticket))
-                && [from, to, feet].into_iter().all(is_point)
+        let of_contacts = self.brains.contacts.as_flattened().iter().map(|contact| contact.ray);
+        let held = of_contacts.chain(self.brains.sight_checks.iter().flat_map(|checks| checks.rays));
+        populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_sound()), }
+        self.rays.validate(now, held.filter(|ray| !ray.is_null()).count(), |ticket, question| {
+            let seat = question.seat as usize;
+            let is_held = if question.is_from_position == 1 {
+                self.brains.sight_checks.get(seat).is_some_and(|checks| checks.rays.contains(&ticket))
+            } else {
+                self.brains.contacts.get(seat).is_some_and(|all| all.iter().any(|it| it.ray == ticket))
+            };
+            is_held && [question.from, question.to, question.feet].into_iter().all(is_point)
         })
     }
 
     /// The most rays that can be open at once.
     pub fn most_rays(&self) -> usize {
-        self.brains.object.len() * CONTACTS
+        self.brains.object.len() * RAYS_PER_SEAT
     }
 
     /// Tells the NPC that asked what its ray met.
@@ -172,6 +196,10 @@ impl Agents {
         RayAnswer { ticket, clear }: RayAnswer,
     ) -> Result<(), Fault> {
         let (question, now) = (self.rays.close(ticket).ok_or(Fault::NotOpen)?, scene.now());
+        if question.is_from_position == 1 {
+            self.take_sight_check(scene, population, question.seat as usize, ticket, clear);
+            return Ok(());
+        }
         let (seat, brains) = (question.seat as usize, &mut self.brains);
         let contact = brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
         let (contact, alert) = (contact.expect("a contact is kept while its ray is open"), &mut brains.alert[seat]);

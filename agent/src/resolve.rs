@@ -5,7 +5,7 @@ use populace_meta::{Phase, Population, Presence, Property};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::decide::Deed;
-use crate::positions::Question;
+
 use crate::task::{FIRST_COVER, Step, Task, TaskEntry, TaskKind};
 use crate::{Agents, Scene};
 
@@ -272,9 +272,11 @@ impl Agents {
                 }
             }
             (Step::DOUBTING, ..) => {
-                let question =
-                    Question { from: population.objects.position(row), seat: seat as u32, channel: channel as u32 };
-                task.ticket = self.queries.tickets.ask(question, 0, scene.now());
+                // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
+                self.resume_queries(scene, population, seat);
+                self.forget_sight_checks(seat);
+                self.ask_query(scene, population, seat, channel);
+                let task = &mut self.brains.tasks[seat][channel];
                 task.step = if task.cover().is_some() { Step::HOLDING } else { Step::WAITING };
             }
             // It is near enough, and must not walk on while a `then` runs.

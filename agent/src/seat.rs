@@ -84,6 +84,7 @@ impl Agents {
         for contact in std::mem::replace(&mut self.brains.contacts[seat], Zeroable::zeroed()) {
             self.rays.close(contact.ray);
         }
+        self.forget_sight_checks(seat);
         self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
         self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
         self.commands.vacate(seat);

@@ -233,11 +233,18 @@ impl Agents {
             let brains = &mut self.brains;
             let (alert, awake) = (&mut brains.alert[seat], &mut brains.awake[seat]);
             if objects.decides(row) {
-                let state = (
-                    alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1,
-                    brains.post[seat].script(),
-                );
-                *awake |= u8::from(alert.advance(&mind.senses.temper, state, clocks.play, clocks.step));
+                let has_target = alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1;
+                let is_on_duty = self.squads.duties[seat].role != populace_core::Name::default()
+                    && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
+                let script = brains.post[seat].script();
+                *awake |= u8::from(alert.advance(
+                    &mind.senses.temper,
+                    has_target,
+                    is_on_duty,
+                    script,
+                    clocks.play,
+                    clocks.step,
+                ));
             } else if objects.is_suspended(row) {
                 continue;
             }

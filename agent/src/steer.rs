@@ -196,6 +196,7 @@ fn steer(
         bearing.stance = if routine.is_still() { bearing.stop_stance } else { Name::default() };
     }
     let (target, alert) = (brains.contacts[seat][0].if_known(), &brains.alert[seat]);
+    let is_at_post = routine.is_at_post(scene.setting.rules);
     let interest = alert.interest().filter(|_| alert.level() != AlertLevel::Searching);
     let facing = target
         .filter(|_| manner.strafes == 1)
@@ -208,7 +209,7 @@ fn steer(
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .or_else(|| flat_direction(bearing.cover?.facing))
-        .unwrap_or(objects.facing[row]);
+        .unwrap_or(if is_at_post { objects.home_facing[row] } else { objects.facing[row] });
     let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
     let way = if corner_count > 1 { corners[1] } else { ahead };
     Intent {
@@ -227,7 +228,7 @@ fn steer(
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
         profile: routing.profile(journey.traveller.profile).name,
-        stop_position: if journey.is_under_way() { journey.end(routing) } else { position }.into(),
+        stop_position: if journey.is_under_way() { journey.end } else { position }.into(),
         stop_facing: bearing
             .cover
             .and_then(|cover| flat_direction(cover.facing))

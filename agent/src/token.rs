@@ -1,6 +1,7 @@
 //! Tokens, which limit how many do something at once.
 
-use populace_core::{Name, Reader, Value};
+use glam::Vec3;
+use populace_core::{Metres, Name, Reader, Value};
 use populace_meta::Population;
 use serde::Deserialize;
 
@@ -27,6 +28,8 @@ pub struct Token {
     count: u16,
     #[serde(default)]
     per: Per,
+    /// The metres between two fights beyond which each has tokens of its own.
+    within: Option<Metres>,
 }
 
 impl Token {
@@ -41,7 +44,7 @@ impl Token {
 
     /// How many can be held in the whole world.
     pub(crate) fn room(&self) -> u16 {
-        if self.per == Per::World { self.count } else { u16::MAX }
+        if self.per == Per::World && self.within.is_none() { self.count } else { u16::MAX }
     }
 }
 
@@ -54,16 +57,42 @@ impl Agents {
         (seat, channel): (usize, usize),
         number: usize,
     ) -> bool {
-        let (token, brains) = (scene.library.tokens[number], &mut self.brains);
-        let aim = match token.per {
-            Per::World => return true,
-            Per::Faction => 0,
-            Per::Target => brains.contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1),
+        let token = scene.library.tokens[number];
+        if token.per == Per::World && token.within.is_none() {
+            return true;
+        }
+        let target = self.brains.contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
+        let side = scene.mind(&population.objects, self.brains.object[seat].index()).side;
+        let sharers = match token.per {
+            Per::World => (0, Name::default()),
+            Per::Faction => (0, side),
+            Per::Target => (target, side),
         };
-        let side = scene.mind(&population.objects, brains.object[seat].index()).side;
-        (brains.tasks[seat][channel].aim, brains.tasks[seat][channel].item) = (aim, side);
-        let tasks = brains.tasks.iter().flat_map(|tasks| tasks.iter());
-        let held = tasks.filter(|task| task.claim.thing() == Some(number) && (task.aim, task.item) == (aim, side));
+        let task = &mut self.brains.tasks[seat][channel];
+        (task.aim, task.item) = sharers;
+        let own_place = population.objects.position(self.brains.object[seat].index());
+        let own_fight = self.place_of_fight(population, seat);
+        let is_rival = |other: usize| {
+            token.within.is_none_or(|within| {
+                let fight = self.place_of_fight(population, other);
+                // The other side of the same fight has its targets where this one stands.
+                (target != 0 && target_of(other) == target_of(seat))
+                    || fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
+            })
+        };
+        let all =
+            self.brains.tasks.iter().enumerate().flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
+        let held = all.filter(|&(other, task)| {
+            task.claim.thing() == Some(number) && (task.aim, task.item) == sharers && is_rival(other)
+        });
         held.count() < token.count.into()
+    }
+
+    /// Where the fight of the NPC in `seat` is: at its target, or else at what it suspects, or else where it stands.
+    fn place_of_fight(&self, population: &Population, seat: usize) -> Vec3 {
+        let target = self.brains.contacts[seat][0].if_known().map(|target| target.position);
+        target
+            .or(self.brains.alert[seat].interest())
+            .unwrap_or_else(|| population.objects.position(self.brains.object[seat].index()))
     }
 }

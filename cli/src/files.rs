@@ -91,3 +91,16 @@ impl<'a> Replacement<'a> {
         self.draft.persist(self.target).map_err(|error| fail(error.error))
     }
 }
+
+/// Writes each of `files`, a name and a text, into `folder`. If any is there already, it writes none.
+pub(crate) fn write_new(folder: &Path, files: &[(String, String)]) -> Result<(), Error> {
+    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+        return Err(in_file(&path)("this is there already, so nothing was written"));
+    }
+    for (name, text) in files {
+        let path = folder.join(name);
+        path.parent().map(std::fs::create_dir_all).transpose().map_err(failure(&path))?;
+        Replacement::begin(&path)?.finish(text.as_bytes())?;
+    }
+    Ok(())
+}

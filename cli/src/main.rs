@@ -18,6 +18,7 @@ mod replay;
 mod report;
 mod route;
 mod run;
+mod scenes;
 mod schema;
 mod sight;
 mod stopwatch;
@@ -66,6 +67,8 @@ enum Command {
     Check(check::Arguments),
     /// Run a folder of scenarios over many seeds
     Test(suite::Arguments),
+    /// Write small random scenarios, for `test --anomalies`
+    Scenes(scenes::Arguments),
     /// Say what one NPC does at one moment of a scenario or a recording, and why
     Explain(explain::Arguments),
     /// Map how many covers can fire on each spot of a level
@@ -91,6 +94,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => new::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => suite::run(&arguments),
+        Command::Scenes(arguments) => scenes::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Coverage(arguments) => coverage::run(&arguments),
         Command::Survey(arguments) => survey::run(&arguments),

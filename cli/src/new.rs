@@ -6,7 +6,7 @@ use populace::Content;
 use populace_sandbox::Error;
 use serde_json::json;
 
-use crate::files::{Replacement, failure, in_file};
+use crate::files::write_new;
 use crate::{Report, schema};
 
 #[derive(clap::Args)]
@@ -31,14 +31,7 @@ pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<Report, Error> {
         schema::ALL
             .map(|(name, outline)| (format!("schemas/{name}.json"), format!("{:#}\n", schema::expand(name, outline)))),
     );
-    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
-        return Err(in_file(&path)("this is there already, so nothing was written"));
-    }
-    for (name, text) in &files {
-        let path = folder.join(name);
-        path.parent().map(std::fs::create_dir_all).transpose().map_err(failure(&path))?;
-        Replacement::begin(&path)?.finish(text.as_bytes())?;
-    }
+    write_new(folder, &files)?;
     let [content, scenario] =
         ["content/npcs.toml", "scenario.toml"].map(|name| folder.join(name).display().to_string());
     let text =

@@ -187,6 +187,11 @@ impl<'a> Archive<'a> {
         Damage::check(unpacked.is_ok_and(|size| size == label.size), name)
     }
 
+    /// Whether it has a chunk called `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.chunks.contains_key(name)
+    }
+
     /// The rows of chunk number `nth` of those called `name`.
     pub fn nth_rows<T: CheckedBitPattern>(&self, name: &str, nth: usize) -> Result<Vec<T>, Damage> {
         let mut bytes = Vec::<u8>::new();

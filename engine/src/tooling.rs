@@ -1,7 +1,7 @@
 //! What the command's report and level tools read. It is all in metres with Y up, and may change in any release.
 
 use glam::Vec3;
-use populace_core::{FloatMode, Name, ObjectId, flat};
+use populace_core::{FactType, FloatMode, Name, ObjectId, flat, unknown};
 use populace_nav::GateState;
 use populace_tactics::sight::LineKind;
 
@@ -60,6 +60,18 @@ impl World {
 
 #[doc(hidden)]
 impl Content {
+    /// The value that stands for `word`, among those of a fact that content declares.
+    pub fn value_of_word(&self, fact: Name, word: &str) -> Result<f32, crate::Error> {
+        let rules = &self.0.rules;
+        let mut declared = rules.own_facts.iter().chain(&rules.body_facts).chain(&rules.world_facts);
+        let invalid = |cause: String| crate::Error::invalid(format!("fact `{}`", self.text(fact)), cause);
+        let Some(FactType::Choice(words)) = declared.find(|it| it.name == fact).map(|it| &it.kind) else {
+            return Err(invalid(format!("it has no words, so `{word}` is no value of it")));
+        };
+        let place = words.iter().position(|other| other == word);
+        place.map(|place| place as f32).ok_or_else(|| invalid(unknown("word", word, words.iter().map(String::as_str))))
+    }
+
     /// The actions that a type plans with, and its options.
     pub fn repertoire(&self, type_name: Name) -> [Vec<Name>; 2] {
         self.kind(self.text(type_name)).map(|kind| self.0.library.repertoire(kind.into())).unwrap_or_default()

@@ -29,8 +29,8 @@ struct Glossary {
 }
 
 #[derive(Serialize, Deserialize)]
-struct FactWords {
-    name: String,
+pub(crate) struct FactWords {
+    pub(crate) name: String,
     kind: FactType,
     default: f32,
     /// 0 if it fades, 1 if it rises and 2 if it decays; whether that is on the game clock; and in what time.
@@ -38,12 +38,12 @@ struct FactWords {
 }
 
 impl FactWords {
-    fn of(fact: &Declared, names: &Names) -> Self {
+    pub(crate) fn of(fact: &Declared, names: &Names) -> Self {
         let drift = fact.drift.map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
         Self { name: names.text(fact.name).into(), kind: fact.kind.clone(), default: fact.default, drift }
     }
 
-    fn declared(&self) -> Declared {
+    pub(crate) fn declared(&self) -> Declared {
         let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
             let clock = if on_game_clock { ClockKind::Game } else { ClockKind::Play };
             Some((*[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?, Duration { clock, length }))
@@ -96,7 +96,9 @@ impl Population {
             },
         );
 
-        out.value("ties", &self.ties(setting));
+        let ties = self.ties(setting);
+        out.value("ties", &ties);
+        out.value("vanished", &ties.vanished);
         let whereabouts = self.ids.iter().map(|id| self.whereabouts(setting, id.index()));
         out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
     }
@@ -133,7 +135,11 @@ impl Population {
             }
         }
         let mut adjustments = carrier.adjustments;
-        adjustments.extend(self.retie(setting, &save.value("ties")?, events));
+        let mut ties: crate::ties::Ties = save.value("ties")?;
+        if save.has("vanished") {
+            ties.vanished = save.value("vanished")?;
+        }
+        adjustments.extend(self.retie(setting, &ties, events));
         Ok(adjustments)
     }
 }
@@ -153,6 +159,7 @@ struct Old {
     met_at: Vec<[u32; MAX_NEEDS]>,
     level: Vec<u16>,
     home: Vec<Vec3>,
+    home_facing: Vec<Vec3>,
     schedule: Vec<u16>,
     own_facts: Vec<Vec<f32>>,
     own_times: Vec<Vec<u64>>,
@@ -178,8 +185,12 @@ impl Old {
         let own_times = glossary.own_facts.iter().enumerate().map(times).collect::<Result<_, _>>()?;
         let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
         let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
+        // In a save of release 0.1, the way that each object faces stands in for the way that it was placed.
+        let has_home_facing = save.has("population.objects.home_facing");
+        let home_facing =
+            column(save, if has_home_facing { "objects.home_facing" } else { "objects.facing" }, 0, rows)?;
         Ok(
-            old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; glossary, own_facts, own_times, world_facts, world_times),
+            old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; home_facing, glossary, own_facts, own_times, world_facts, world_times),
         )
     }
 }
@@ -248,6 +259,7 @@ impl Carrier<'_> {
         }
         (objects.level[row], objects.home[row]) =
             (old.level[row].max(1), stored_position(old.home[row]).ok_or_else(broken)?);
+        objects.home_facing[row] = flat_direction(old.home_facing[row]).ok_or_else(broken)?;
         if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
             match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
                 Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,

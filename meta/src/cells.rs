@@ -142,6 +142,17 @@ impl Cells {
         (top..=bottom).flat_map(move |z| z * width + left..=z * width + right)
     }
 
+    /// For each cell of the map that has room and reaches into a circle, the corners of its part of the square round that.
+    pub(crate) fn with_room(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = [Vec2; 2]> + '_ {
+        let corners = move |cell: usize| {
+            let low = (self.first + Vec2::new((cell % self.size[0]) as f32, (cell / self.size[0]) as f32)) * self.side;
+            [low.max(centre - radius), (low + self.side).min(centre + radius)]
+        };
+        let is_in_circle =
+            move |&[low, high]: &[Vec2; 2]| low.cmplt(high).all() && centre.clamp(low, high).distance(centre) < radius;
+        self.around(centre, radius).filter(|&cell| self.crowd[cell] < self.cap).map(corners).filter(is_in_circle)
+    }
+
     /// The interior in which one stands at `position`.
     #[inline]
     pub(crate) fn interior(&self, position: Vec3) -> Option<usize> {
@@ -237,10 +248,18 @@ impl Population {
         self.cells.relist(&mut self.objects.lodging, row, 0);
     }
 
-    /// Whether there is room for it at `goal`.
+    /// Whether the object in `row` may set out for `goal`. The cap limits only who comes to a cell, so it always may within
+    /// the cell that it is in.
     #[inline]
     pub(crate) fn has_room(&self, row: usize, goal: Vec3) -> bool {
-        let (Lodging { here, bound, .. }, room) = (self.objects.lodging[row], self.cells.room_at(goal));
+        let room = self.cells.room_at(goal);
+        room == self.objects.lodging[row].here || self.is_under_cap(row, room)
+    }
+
+    /// Whether the others leave room for the object in `row` in a cell or an interior.
+    #[inline]
+    fn is_under_cap(&self, row: usize, room: u32) -> bool {
+        let Lodging { here, bound, .. } = self.objects.lodging[row];
         let [crowd, cap] = self.cells.count_in(room);
         here == 0 || crowd - u32::from(room == here || room == bound) < cap
     }
@@ -251,7 +270,7 @@ impl Population {
         bound != 0
             && here != bound
             && self.objects.journey[row].is_under_way()
-            && !self.has_room(row, self.objects.position(row))
+            && !self.is_under_cap(row, self.cells.room_at(self.objects.position(row)))
     }
 
     /// Whether two places are in one interior, or both in none.

@@ -175,10 +175,9 @@ impl Chooser<'_> {
                 !population.slots.is_closed(slot as usize)
             };
             is_free && (slot != self.left || hint.motive == Motive::GOAL) && {
-                let slot = &statics.slots()[slot as usize];
-                let is_welcome = self.is_welcome(need, hint.motive, slot.position);
+                let is_welcome = self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
                 refusals.set(refusals.get() + usize::from(!is_welcome));
-                is_welcome && reach(slot.node)
+                is_welcome && reach(&|profile| statics.node_for(setting.routing, profile, slot))
             }
         };
         let nearest = |range| {
@@ -220,8 +219,8 @@ impl Population {
         accept: impl Fn(Vec3) -> bool,
     ) -> Option<Vec3> {
         let from = (&self.traveller(setting, row), self.objects.journey[row].shore());
-        let spots = (0..SPOT_TRIES).filter_map(|_| setting.routing.spot_near(from, centre, range[1], random));
-        spots.map(|(spot, _)| spot).find(|&spot| {
+        let mut spots = (0..SPOT_TRIES).filter_map(|_| setting.routing.spot_near(from, centre, range[1], random));
+        spots.find(|&spot| {
             flat(spot - centre).length() >= range[0] && self.is_under_one_roof(centre, spot) && accept(spot)
         })
     }

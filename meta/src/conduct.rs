@@ -2,7 +2,9 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use populace_core::{Cause, ClockKind, Event, EventKind, Events, NONE, Reason, SECOND, Time, nanoseconds, seconds};
+use populace_core::{
+    Cause, ClockKind, Event, EventKind, Events, NONE, Reason, SECOND, Time, flat, nanoseconds, seconds,
+};
 use populace_nav::Stage;
 
 use crate::choice::Choice;
@@ -11,6 +13,8 @@ use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Routine, Set
 
 /// Seconds for which a wanderer stays at each spot, at the least and at the most.
 const LINGERS: [f32; 2] = [2.0, 8.0];
+/// An errand arrives only if the floor comes within this many metres of its goal.
+const AT_GOAL: f32 = 0.85;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
 
@@ -132,6 +136,7 @@ impl Population {
         }
         if routine.motive == Motive::FRIGHT {
             self.look_in(row, self.objects.fright[row].until());
+            self.flee_farther(setting, row, need, events);
         }
         if self.mind_stretch(setting, row, events) {
         } else if !routine.target.is_null() {
@@ -156,10 +161,15 @@ impl Population {
     fn pass_time(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let (journey, riding) = (&self.objects.journey[row], self.objects.riding[row]);
         match (self.objects.routine[row].phase, journey.stage) {
-            (Phase::SENT, Stage::ARRIVED) if journey.fell_short == 0 => {
+            (Phase::SENT, Stage::ARRIVED)
+                if journey.fell_short == 0 && flat(journey.end - journey.goal).length() <= AT_GOAL =>
+            {
                 self.end_errand(setting, row, EventKind::Arrived, events)
             }
-            (Phase::SENT, Stage::ARRIVED) => self.end_errand(setting, row, EventKind::NoRoute, events),
+            (Phase::SENT, Stage::ARRIVED) => {
+                self.objects.journey[row].fell_short = 1;
+                self.end_errand(setting, row, EventKind::NoRoute, events);
+            }
             (Phase::SENT, Stage::NO_ROUTE) if journey.reason() == Reason::NoRoute => {
                 self.end_errand(setting, row, EventKind::NoRoute, events)
             }
@@ -217,6 +227,10 @@ impl Population {
         {
             // A body gets from the entry point to the slot by its action. Any other object is put there.
             self.objects.part().set_position(row, setting.statics.slots()[slot].position);
+        }
+        if self.objects.routine[row].is_at_post(setting.rules) && self.objects.presence[row] != Presence::REAL {
+            // A body turns by its intent.
+            self.objects.facing[row] = self.objects.home_facing[row];
         }
         if before.motive == Motive::GOAL && left == 1.0 {
             self.tell(setting, row, (EventKind::Arrived, Reason::None), events);

@@ -93,9 +93,11 @@ impl Population {
         let is_far = distance > range * if objects.hibernates[row] == 1 { 0.9 } else { 1.0 }
             && !is_wanted
             && !self.viewers.is_empty();
+        // Only a spawner could bring one back, so one that has none hibernates instead.
+        let may_vanish = far == Far::Vanishes && (objects.berth[row] != 0 || objects.health[row] == 0.0);
         if !is_far || far == Far::Lives {
             self.rouse(setting, row, events);
-        } else if far == Far::Vanishes {
+        } else if may_vanish {
             // Its spawner would only make it again. A mount goes with its rider.
             let is_at_home = objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
             let is_needed = objects.riding[row].is_steed == 1

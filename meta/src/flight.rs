@@ -5,7 +5,7 @@ use glam::Vec3;
 use populace_core::{EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction};
 
 use crate::routine::Motive;
-use crate::{Population, Setting};
+use crate::{Need, Phase, Population, Setting};
 
 /// A fright among more objects than this spreads over several frames, in each of which about half as many take it.
 const THRONG: usize = 1024;
@@ -14,6 +14,11 @@ pub(crate) const MOST_ALARMS: usize = 16;
 
 /// How long one that has spread so still stands for others like it, which keeps a burst of fire from sweeping the throng in every frame.
 const ECHO: Time = SECOND / 2;
+
+/// How long after a further fright one that flees sees whether its refuge still serves.
+const SECOND_THOUGHTS: Time = SECOND / 2;
+/// Another refuge must be farther from the danger by this share of the need's distance.
+const CLEARLY_SAFER: f32 = 0.15;
 
 /// A fright that is spreading, or just has.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -71,10 +76,36 @@ impl Population {
         let (need, routine) = (&rules.needs[number], self.objects.routine[row]);
         let lasts = need.lasts.map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
         let lasts = (lasts as f32 * self.objects.random[row].between(0.85, 1.15)) as Time;
-        self.objects.fright[row] = Fright::new(clocks.play + lasts, from, number);
-        if routine.motive != Motive::FRIGHT || routine.goal.distance(from) < need.distance / 2.0 {
+        let before = self.objects.fright[row].place(from);
+        let is_fleeing = routine.motive == Motive::FRIGHT;
+        // It runs from the middle of a gunfight, and not from each shooter in turn.
+        let danger = if is_fleeing && before.distance(from) < need.distance { before.midpoint(from) } else { from };
+        self.objects.fright[row] = Fright::new(clocks.play + lasts, danger, number);
+        if is_fleeing {
+            self.look_in(row, clocks.play + SECOND_THOUGHTS);
+            if self.objects.presence[row] == crate::Presence::VIRTUAL {
+                self.wake(row, clocks.play);
+            }
+        } else {
             self.end_errand(setting, row, EventKind::ErrandDropped, events);
             self.rethink(setting, row, events);
+        }
+    }
+
+    /// Sends one that flees on to another refuge, if the danger has come near its own and that other is clearly safer. Its
+    /// need goes on.
+    pub(crate) fn flee_farther(&mut self, setting: &Setting<'_>, row: usize, need: &Need, events: &mut Events) {
+        let routine = self.objects.routine[row];
+        let danger = self.objects.fright[row].place(routine.goal);
+        let safety = routine.goal.distance(danger);
+        if safety >= need.distance / 2.0 {
+            return;
+        }
+        let refuge = self.refuge(setting, row, (danger, need.distance), &mut self.lots(setting, row));
+        if let Some(refuge) = refuge.filter(|refuge| refuge.distance(danger) > safety + CLEARLY_SAFER * need.distance) {
+            self.objects.routine[row].phase = Phase::GOING;
+            self.claim_room(row, Some(refuge));
+            self.set_off(setting, row, refuge, events);
         }
     }
 
@@ -183,6 +214,6 @@ impl Population {
             .map(|share| setting.routing.spot_near((&traveller, node), centre, distance * share, random));
         let merit = |spot: &Vec3| spot.distance(from).min(1.2 * distance) - 0.2 * spot.distance(centre);
         let is_away = |spot: &Vec3| (*spot - position).dot(away) > 0.0;
-        spots.into_iter().flatten().map(|(spot, _)| spot).filter(is_away).max_by(|a, b| merit(a).total_cmp(&merit(b)))
+        spots.into_iter().flatten().filter(is_away).max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 }

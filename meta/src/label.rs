@@ -36,6 +36,7 @@ impl Population {
             Err(place) if has => self.given.insert(place, given),
             _ => {}
         }
+        self.reserve_labels();
     }
 
     /// Marks an object as one that a search may be after, if any need is after one of these `labels`.

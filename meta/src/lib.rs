@@ -32,6 +32,7 @@ mod routine;
 mod rules;
 mod schedule;
 mod skip;
+mod spawn_spot;
 mod spawner;
 mod spawner_kind;
 mod state;
@@ -43,6 +44,7 @@ mod trail;
 mod travel;
 mod turns;
 mod validate;
+mod vanished;
 mod viewer;
 
 pub use adjustment::{Adjustment, AdjustmentKind};

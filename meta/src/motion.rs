@@ -59,7 +59,7 @@ pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Sett
             return 0;
         }
         objects.stray[row].crumbs = 0;
-        Leg { position: journey.skip_to_end(setting.routing), unused: seconds(elapsed) - needed }
+        Leg { position: journey.skip_to_end(), unused: seconds(elapsed) - needed }
     } else {
         let time = seconds(elapsed) * objects.dodge[row].throttle();
         travel((setting, trails), (journey, &objects.window[row], &mut objects.stray[row]), from, pace, time)

@@ -124,6 +124,8 @@ table! {
         schedule: u16,
         /// Where its spawner is, or else where it was made.
         home: Vec3,
+        /// Which way it faced when it was made. It faces that way at its post.
+        home_facing: Vec3,
         /// One more than the number of its berth at a spawner, or zero.
         berth: u32,
         /// The cells in which it counts.

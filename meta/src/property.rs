@@ -74,6 +74,15 @@ impl Declared {
         }
     }
 
+    /// What it holds in place of the value that was `stored` for the fact `before` at some `time`, if it can hold that.
+    pub(crate) fn inherit(&self, before: &Self, stored: f32, time: Time, clocks: &Clocks) -> Option<Written> {
+        let goes_on = before.drift.is_some() && before.drift == self.drift;
+        let value =
+            before.kind.as_one_of(&self.kind, if goes_on { stored } else { before.now(stored, || time, clocks) })?;
+        let time = if goes_on { time } else { self.stamp(clocks) };
+        (value.is_finite() && self.has(value)).then_some(Written { time, value, is_set: 1 })
+    }
+
     /// Now on its clock.
     pub(crate) fn stamp(&self, clocks: &Clocks) -> Time {
         self.drift.map_or(0, |(_, time)| clocks.now(time.clock))

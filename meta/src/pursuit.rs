@@ -40,7 +40,8 @@ impl Population {
     fn make_for(&mut self, setting: &Setting<'_>, row: usize, (goal, node): (Vec3, Option<u32>), events: &mut Events) {
         let (routing, here) = (setting.routing, self.objects.position(row));
         let node_for = |population: &Self, row: usize| {
-            node.unwrap_or_else(|| routing.nearest(population.objects.journey[row].own_profile, goal))
+            let profile = population.objects.journey[row].own_profile;
+            node.map_or_else(|| routing.nearest(profile, goal), |node| routing.node_for_slot(profile, goal, node))
         };
         let gets_there = |population: &Self, row: usize| {
             let from = routing.nearest(population.objects.journey[row].own_profile, population.objects.position(row));
@@ -55,7 +56,8 @@ impl Population {
             let is_there = by_slot.is_some() && goal.distance(here) < 2.0 * TETHER;
             if (is_there || !gets_there(self, row)) && self.may_alight(setting, row) {
                 self.dismount(setting, row, events);
-            } else if let Some(node) = by_slot {
+            } else if by_slot.is_some() {
+                let node = node_for(self, row);
                 self.objects.routine[row].stretch = Stretch::RIDING;
                 return self.go(
                     setting,
@@ -109,6 +111,7 @@ impl Population {
                 }
                 let (goal, node) = setting.statics.approach(routine.slot, here);
                 self.objects.routine[row].stretch = Stretch::DIRECT;
+                let node = setting.routing.node_for_slot(self.objects.journey[row].own_profile, goal, node);
                 self.go(setting, row, goal, node);
             }
             _ => {}
@@ -274,7 +277,7 @@ impl Population {
         (there, theirs, near): (Vec3, &populace_nav::Journey, f32),
         events: &mut Events,
     ) {
-        let (here, end) = (self.objects.position(row), theirs.end(setting.routing));
+        let (here, end) = (self.objects.position(row), theirs.end);
         if self.objects.routine[row].goal.distance(end) > near || self.objects.journey[row].stage == Stage::STILL {
             let aside = |spot: Vec3| spot.distance(end) > 1.0;
             let spot = self.stroll(setting, row, (end, [0.0, near]), &mut self.lots(setting, row), aside);

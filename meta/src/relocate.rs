@@ -93,7 +93,10 @@ impl Population {
                 objects.routine[row].phase = Phase::GOING;
             }
             if objects.routine[row].is_settled() {
-                (objects.journey[row].node, objects.journey[row].goal) = (node, entry);
+                let journey = &mut objects.journey[row];
+                journey.node = setting.routing.node_for_slot(journey.own_profile, entry, node);
+                journey.goal = entry;
+                journey.end = entry;
             }
         } else if may_move && anchor.distance(at.anchor) > SAME_NODE {
             self.objects.part().set_position(row, anchor);

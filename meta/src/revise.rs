@@ -163,17 +163,17 @@ impl Population {
             return value_now == start;
         };
 
-        let goes_on = before.drift.is_some() && before.drift == now.drift;
-        let value = before.kind.as_one_of(&now.kind, if goes_on { stored } else { value_now });
-        let is_kept = value.is_some_and(|value| self.set_property(setting, row, property, value).is_ok());
+        let written = now.inherit(before, stored, time, setting.clocks);
+        let Some(written) = written.filter(|written| self.set_property(setting, row, property, written.value).is_ok())
+        else {
+            return value_now == start;
+        };
         match property {
-            Property::Own(fact) if goes_on && is_kept => self.own_times.set(fact, row, time),
-            Property::Body(fact) if goes_on && is_kept => {
-                self.body_facts[self.objects.seat[row] as usize][fact].time = time
-            }
-            Property::World(fact) if goes_on && is_kept => self.world_times[fact] = time,
-            _ => {}
+            Property::Own(fact) => self.own_times.set(fact, row, written.time),
+            Property::Body(fact) => self.body_facts[self.objects.seat[row] as usize][fact].time = written.time,
+            Property::World(fact) => self.world_times[fact] = written.time,
+            Property::Health | Property::Level | Property::Flag(_) | Property::Item(_) => {}
         }
-        is_kept || value_now == start
+        true
     }
 }

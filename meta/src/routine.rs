@@ -8,7 +8,7 @@ use glam::Vec3;
 use populace_core::{Claim, ClockKind, Clocks, ObjectId, SECOND, Time, code};
 use populace_nav::{Journey, Stage};
 
-use crate::{Need, Rules};
+use crate::{Behaviour, Need, Rules};
 
 /// How long an object waits before it chooses again, when nothing was free or its need fell through.
 const PAUSE: Time = 2 * SECOND;
@@ -128,6 +128,18 @@ impl Routine {
     #[inline]
     pub fn is_still(&self) -> bool {
         self.phase == Phase::USING && self.roams == 0
+    }
+
+    /// Whether it stands at its post: where it was made, for a need that takes place there.
+    #[inline]
+    pub fn is_at_post(&self, rules: &Rules) -> bool {
+        let is_post =
+            |need: &Need| need.is_around_home && matches!(need.behaviour, Behaviour::Stand | Behaviour::Ambush);
+        self.is_still()
+            && self.motive == Motive::OWN
+            && self.claim.thing().is_none()
+            && self.target.is_null()
+            && self.need(rules).is_some_and(is_post)
     }
 
     /// Whether `journey` has brought it to where it meets its need.

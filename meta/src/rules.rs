@@ -15,7 +15,7 @@ pub enum Far {
     Lives,
     /// It stays as and where it is.
     Hibernates,
-    /// It is removed, and its spawner remembers it.
+    /// It is removed, and its spawner remembers it. One that has no spawner hibernates.
     Vanishes,
 }
 

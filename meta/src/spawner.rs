@@ -3,20 +3,18 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::soundness::{Soundness, is_point};
-use populace_core::{EventKind, Events, Marker, ObjectId, Random, Time, code, ensure, hash_key, seconds, state};
-use populace_nav::Traveller;
+use populace_core::{EventKind, Events, Marker, ObjectId, Time, code, ensure, hash_key, seconds, state};
+
 use std::num::NonZeroU16;
 
 use crate::spawner_kind::{Member, Returns};
+use crate::vanished::Vanished;
 use crate::{Cohesion, Far, Inventory, Population, Presence, Setting};
 
 /// The most objects that one spawner stands for.
 pub const MAX_BERTHS: usize = 65_536;
 /// A frame goes on to another spawner only while it has made fewer objects than this.
 const MADE_IN_A_FRAME: usize = 64;
-/// How many spots are tried for an object, and from how many of those before it the best keeps away.
-const SPOTS: usize = 6;
-const NEIGHBOURS: usize = 12;
 /// What vanishes is made again when a viewer is within this share of the range at which it does.
 const WAKES: f32 = 0.85;
 
@@ -77,12 +75,13 @@ impl Spawner {
 pub(crate) struct Spawners {
     pub(crate) all: Vec<Spawner>,
     pub(crate) berths: Vec<Berth>,
+    pub(crate) vanished: Vanished,
     /// Whose turn it is, and how many are to have theirs. Each gets one in every second.
     next: u32,
     pub(crate) owed: f32,
 }
 
-state!(Spawners { all, berths, next, owed });
+state!(Spawners { all, berths, vanished, next, owed });
 
 impl Spawners {
     /// Adds one that makes `what`, unless content has no such thing or that is too much.
@@ -98,6 +97,7 @@ impl Spawners {
             return Err(format!("a spawner makes at most {MAX_BERTHS} objects"));
         }
         self.berths.resize(first + count, Berth::zeroed());
+        self.vanished.resize(setting, first + count);
         self.all.push(Spawner { kind: kind as u32, berths: [first as u32, (first + count) as u32], ..spawner });
         self.owed = self.all.len() as f32;
         Ok(())
@@ -158,7 +158,7 @@ impl Population {
                 && self.objects.berth.iter().filter(|&&berth| berth != 0).count()
                     == berths.iter().filter(|berth| !berth.object.is_null()).count(),
         }
-        Ok(())
+        self.spawners.vanished.validate(setting, berths.len())
     }
 
     /// The number of the spawner with this key.
@@ -207,15 +207,23 @@ impl Population {
     }
 
     /// Has an object vanish, with the mount that it was made with.
-    pub(crate) fn vanish(&mut self, row: usize, events: &mut Events) {
+    pub(crate) fn vanish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let (mount, berth) = (self.ids.row(self.objects.riding[row].bond), self.objects.berth[row]);
         if self.doom(row, events) {
-            self.leave_berth(row);
+            self.stow(setting, row);
             let is_own = |&mount: &usize| berth != 0 && self.objects.berth[mount] == berth + 1 && self.may_go(mount);
             if let Some(mount) = mount.filter(is_own).filter(|&mount| self.doom(mount, events)) {
-                self.leave_berth(mount);
+                self.stow(setting, mount);
             }
         }
+    }
+
+    /// Has the spawn slot of an object that vanishes remember all that it has. The dead keep nothing.
+    fn stow(&mut self, setting: &Setting<'_>, row: usize) {
+        if self.objects.health[row] > 0.0 {
+            self.keep_traits(setting, row);
+        }
+        self.leave_berth(row);
     }
 
     /// Whether nobody would miss the object in `row`.
@@ -247,7 +255,6 @@ impl Population {
         }
         let (kind, distance) = (&setting.rules.spawners[spawner.kind as usize], self.viewer_distance(spawner.position));
         self.replace_dead(setting, &spawner, distance, events);
-        let mut is_full = false;
         for (berth, (member, next)) in
             spawner.berths().zip(kind.members.iter().cycle().zip(kind.members.iter().cycle().skip(1)))
         {
@@ -256,17 +263,14 @@ impl Population {
             // A mount comes with its rider, unless it has vanished by itself.
             let has_turn = self.lacks(berth)
                 && (!member.is_mount || (self.spawners.berths[berth].fate == Fate::AWAY && !self.lacks(berth - 1)));
-            let is_exempt = lifestyle.is_mandatory || is_wanted;
-            if !has_turn || (is_full && !is_exempt) || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
+            let is_exempt = lifestyle.is_mandatory;
+            if !has_turn || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
                 continue;
             } else if self.ids.capacity() - self.ids.live() < 1 + usize::from(next.is_mount) {
                 return false;
             }
             let carrier = if next.is_mount && self.lacks(berth + 1) { next } else { member };
-            let Some(spot) = self.spot_for(setting, &spawner, (berth, carrier.kind), is_exempt) else {
-                is_full = true;
-                continue;
-            };
+            let spot = self.spot_for(setting, &spawner, berth, carrier.kind, is_exempt);
             let row = self.make(setting, &spawner, (berth, member), spot, events);
             if carrier.is_mount && !member.is_mount {
                 let mount = self.make(setting, &spawner, (berth + 1, next), spot, events);
@@ -324,35 +328,6 @@ impl Population {
         }
     }
 
-    /// Of a few spots that have room, the farthest from those who were made before.
-    fn spot_for(
-        &self,
-        setting: &Setting<'_>,
-        spawner: &Spawner,
-        (berth, kind): (usize, u16),
-        is_exempt: bool,
-    ) -> Option<Vec3> {
-        let (rules, lifestyle) = (setting.rules, &setting.rules.lifestyles[usize::from(kind)]);
-        let radius = if spawner.radius > 0.0 { spawner.radius } else { rules.spawners[spawner.kind as usize].radius };
-        let from = (
-            &Traveller::new(lifestyle.profile, lifestyle.passes),
-            setting.routing.nearest(lifestyle.profile, spawner.position),
-        );
-        let mut random = Random::new(self.seed ^ spawner.key, setting.clocks.play.wrapping_add(berth as u64));
-        let before = self.spawners.berths[spawner.berths().start.max(berth.saturating_sub(NEIGHBOURS))..berth].iter();
-        let others = before.filter_map(|berth| self.ids.row(berth.object)).map(|row| self.objects.position(row));
-        let room = |spot: &Vec3| others.clone().map(|other| other.distance_squared(*spot).to_bits()).min();
-        // The first stands at the marker itself, unless that is full.
-        let spots = (0..SPOTS)
-            .filter_map(|_| setting.routing.spot_near(from, spawner.position, radius, &mut random))
-            .map(|(spot, _)| spot);
-        let spots = spots
-            .filter(|&spot| self.is_under_one_roof(spawner.position, spot))
-            .chain([spawner.position])
-            .filter(|&spot| is_exempt || matches!(self.cells.count(spot), [crowd, cap] if crowd < cap));
-        spots.max_by_key(room)
-    }
-
     fn make(
         &mut self,
         setting: &Setting<'_>,
@@ -370,6 +345,7 @@ impl Population {
                 (berth.inventory, berth.health, berth.level);
         }
         *berth = Berth { object: id, fate: Fate::LIVES, ..Berth::zeroed() };
+        self.return_traits(setting, row, place);
         events.note(EventKind::Created, id, self.lifestyle(setting.rules, row).name);
         row
     }

@@ -7,7 +7,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{PointIndex, State, Visitor, flat};
-use populace_nav::Network;
+use populace_nav::{Network, Routing};
+
+/// A slot within this many metres of its node is surely on the floor.
+const AT_NODE: f32 = 1.5;
 
 /// A static object, as a level is given it.
 #[derive(Clone, Debug)]
@@ -72,12 +75,14 @@ pub struct Statics {
     slots: Vec<Slot>,
     /// In the order of their slots.
     entries: Vec<Entry>,
+    /// The slots that nobody can walk to, ascending.
+    off_floor: Vec<u32>,
     /// Each label, with the slots of the objects that carry it; sorted.
     labels: Vec<(String, PointIndex)>,
 }
 
 impl Statics {
-    /// Joins each slot to its nearest node. The network must have positions.
+    /// Joins each slot to the network. The network must have positions.
     pub fn new(objects: &[NewStatic], network: &Network) -> Self {
         let mut statics = Self {
             keys: String::with_capacity(objects.iter().map(|object| object.key.len()).sum()),
@@ -88,6 +93,7 @@ impl Statics {
             sorts: Vec::new(),
             slots: Vec::with_capacity(objects.iter().map(|object| object.slots.len()).sum()),
             entries: Vec::new(),
+            off_floor: Vec::new(),
             labels: Vec::new(),
         };
         statics.starts.push([0, 0]);
@@ -97,7 +103,7 @@ impl Statics {
 
     /// Adds objects with new keys. The index of each label that they carry is built again.
     pub fn extend(&mut self, objects: &[NewStatic], network: &Network) {
-        let nearest = |position| network.nearest(position).expect("the network has nodes");
+        let nearest = |position| network.node_of_slot(position).expect("the network has nodes");
         let mut labelled = BTreeMap::<&str, Vec<u32>>::new();
         let mut sorts: BTreeMap<_, _> = self.sorts.iter().cloned().zip(0..).collect();
         for (object, owner) in objects.iter().zip(self.count() as u32..) {
@@ -109,14 +115,21 @@ impl Statics {
                 }
             }
             for (&(position, facing), nth) in object.slots.iter().zip(0..) {
-                let entries = object.entries.iter().filter(|entry| entry.0 == nth);
                 let first = self.entries.len();
-                self.entries.extend(entries.map(|&(_, position)| Entry {
-                    slot: own.start + nth,
-                    position,
-                    node: nearest(position),
-                }));
-                let node = self.entries.get(first).map_or_else(|| nearest(position), |entry| entry.node);
+                let entry_at = |position| Entry { slot: own.start + nth, position, node: nearest(position) };
+                self.entries
+                    .extend(object.entries.iter().filter(|entry| entry.0 == nth).map(|entry| entry_at(entry.1)));
+                if self.entries.len() == first {
+                    self.entries.extend(network.entry_of_slot(position).map(entry_at));
+                }
+                let (way_in, node) = self
+                    .entries
+                    .get(first)
+                    .map_or_else(|| (position, nearest(position)), |entry| (entry.position, entry.node));
+                let is_at_node = network.positions()[node as usize].distance(way_in) < AT_NODE;
+                if !is_at_node && !network.is_by_floor(way_in) {
+                    self.off_floor.push(own.start + nth);
+                }
                 let facing = [facing.x, facing.z].map(|axis| (axis * f32::from(i16::MAX)) as i16);
                 self.slots.push(Slot { position, facing, node, owner });
             }
@@ -184,6 +197,14 @@ impl Statics {
             .min_by_key(|entry| entry.position.distance_squared(from).to_bits());
         let slot = &self.slots[slot as usize];
         nearest.map_or((slot.position, slot.node), |entry| (entry.position, entry.node))
+    }
+
+    /// The node by which one of `profile` gets to `slot`, unless that is off the floor and the profile does not fly.
+    #[inline]
+    pub fn node_for(&self, routing: &Routing, profile: u8, slot: u32) -> Option<u32> {
+        let Slot { position, node, .. } = self.slots[slot as usize];
+        let is_in_reach = self.off_floor.binary_search(&slot).is_err() || routing.profile(profile).flight.is_some();
+        is_in_reach.then(|| routing.node_for_slot(profile, position, node))
     }
 
     /// How many objects there are.

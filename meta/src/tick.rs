@@ -156,7 +156,7 @@ impl Ticker {
             if population.objects.presence[row] != Presence::VIRTUAL {
                 continue;
             } else if population.heed_distance(setting, row, turn.distance, events) {
-                population.vanish(row, events);
+                population.vanish(setting, row, events);
             }
             let (due, objects) = (Self::due(population, setting, row), &mut population.objects);
             let goes_on = setting.is_skipping()

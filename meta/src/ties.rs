@@ -10,6 +10,7 @@ use crate::flight::Fright;
 use crate::label::Given;
 use crate::routine::{Motive, Stretch};
 use crate::spawner::{Berth, Fate, Spawner};
+use crate::vanished::KeptTraits;
 use crate::{Adjustment, AdjustmentKind, Behaviour, Cohesion, Directive, Inventory, Population, Setting};
 
 /// Saves hold this, so its layout never changes.
@@ -30,6 +31,9 @@ pub struct Ties {
     frights: Vec<(ObjectId, Time, Vec3, String)>,
     /// Two factions, and whether the host has made the first hostile to the second.
     relations: Vec<([String; 2], bool)>,
+    /// For each spawn slot whose object has vanished, in order. A save has these in a chunk of their own.
+    #[serde(skip)]
+    pub(crate) vanished: Vec<KeptTraits>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,7 +144,9 @@ impl Population {
             (it.until() > setting.clocks.play)
                 .then(|| (id, it.until(), it.place(Vec3::ZERO), text(rules.needs[it.need as usize].name)))
         };
+        let away = self.spawners.berths.iter().enumerate().filter(|(_, berth)| berth.fate == Fate::AWAY);
         Ties {
+            vanished: away.map(|(spawn_slot, _)| self.spawners.vanished.by_name(setting, spawn_slot)).collect(),
             disabled,
             spawners: self.spawners.all.iter().map(spawner).collect(),
             labels: self.given.iter().map(|given| (self.id(given.row as usize), text(given.label))).collect(),
@@ -188,7 +194,7 @@ impl Population {
             .iter()
             .filter_map(|key| setting.statics.find(key))
             .for_each(|object| self.enable_static(setting, object, false, quiet));
-        self.retie_spawners(setting, &ties.spawners, &mut lost);
+        self.retie_spawners(setting, ties, &mut lost);
         for (pair, is_hostile) in &ties.relations {
             match pair.each_ref().map(|text| name(text).filter(|name| rules.factions.contains(name))) {
                 [Some(own), Some(other)] => self.set_hostile([own, other], *is_hostile),
@@ -203,6 +209,7 @@ impl Population {
             }
         }
         self.given.sort_unstable();
+        self.reserve_labels();
         self.find_the_sought(rules);
         for &(object, leader, cohesion) in &ties.groups {
             // A group whose leader is gone is no more.
@@ -295,17 +302,16 @@ impl Population {
     }
 
     /// The nth object of a type at a spawner gets the berth of the nth of that type now.
-    fn retie_spawners<'a>(
-        &mut self,
-        setting: &Setting<'_>,
-        kept: &'a [KeptSpawner],
-        lost: &mut Vec<(ObjectId, &'a str)>,
-    ) {
+    fn retie_spawners<'a>(&mut self, setting: &Setting<'_>, ties: &'a Ties, lost: &mut Vec<(ObjectId, &'a str)>) {
         let (rules, name) = (setting.rules, |text: &str| setting.names.find(text));
         self.spawners = Self::spawners_of(setting, |_, _| {});
         let mut numbers: std::collections::BTreeMap<_, _> =
             self.spawners.all.iter().map(|spawner| spawner.key).zip(0..).collect();
-        for KeptSpawner { key, is_disabled, added, members, berths } in kept {
+        let mut vanished = ties.vanished.iter();
+        for KeptSpawner { key, is_disabled, added, members, berths } in &ties.spawners {
+            let mut traits_of =
+                |kept: &KeptBerth| if matches!(kept, KeptBerth::Away(..)) { vanished.next() } else { None };
+            let traits: Vec<_> = berths.iter().map(&mut traits_of).collect();
             if let Some(&(ref what, position, facing, radius, count)) =
                 added.as_ref().filter(|_| !numbers.contains_key(key))
             {
@@ -324,7 +330,7 @@ impl Population {
             for (place, member) in spawner.berths().zip(rules.spawners[spawner.kind as usize].members.iter().cycle()) {
                 free.entry(Some(rules.lifestyles[usize::from(member.kind)].name)).or_default().push_back(place);
             }
-            for (kept, text) in berths.iter().zip(members.iter().cycle()) {
+            for ((kept, text), traits) in berths.iter().zip(members.iter().cycle()).zip(traits) {
                 let Some(place) = free.get_mut(&name(text)).and_then(|places| places.pop_front()) else { continue };
                 let berth = &mut self.spawners.berths[place];
                 match kept {
@@ -338,6 +344,9 @@ impl Population {
                     KeptBerth::Away(health, level, items) if *health > 0.0 && health.is_finite() => {
                         (berth.fate, berth.health, berth.level, berth.inventory) =
                             (Fate::AWAY, *health, *level.max(&1), Inventory::default());
+                        if let Some(traits) = traits {
+                            self.spawners.vanished.restore(setting, place, traits, lost);
+                        }
                         for (text, count) in items {
                             let item = rules.items.iter().position(|&item| Some(item) == name(text));
                             lost.extend(

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::motion::catch_up;
 use crate::{Control, Phase, Population, Presence, Property, Routine, Setting, Slot};
 
+/// Two goals within this many metres are the same.
+const SAME_GOAL: f32 = 0.05;
+
 /// Where an object is sent, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Trip {
@@ -44,21 +47,31 @@ impl Population {
         self.go(setting, row, trip.goal, node);
     }
 
-    /// Whether the object in `row` may go to a node and back, by itself or by what it drives.
+    /// Whether the object in `row` may go somewhere and back, by itself or by what it drives. The closure takes another, which
+    /// gives the node of that place for a profile.
     #[inline]
-    pub(crate) fn reach<'a>(&self, setting: &Setting<'a>, row: usize) -> impl Fn(u32) -> bool + use<'a> {
+    pub(crate) fn reach<'a>(
+        &self,
+        setting: &Setting<'a>,
+        row: usize,
+    ) -> impl Fn(&dyn Fn(u8) -> Option<u32>) -> bool + use<'a> {
         let (routing, own) = (setting.routing, (self.traveller(setting, row), self.objects.journey[row].shore()));
         let on_foot =
             self.objects.riding[row].drives().then_some(row).filter(|&row| self.may_alight(setting, row)).map(|row| {
                 let profile = self.lifestyle(setting.rules, row).profile;
                 (Traveller::new(profile, own.0.passes), routing.nearest(profile, self.objects.position(row)))
             });
-        move |node| [own].into_iter().chain(on_foot).any(|(traveller, from)| routing.may_visit(&traveller, from, node))
+        move |node_for| {
+            let may_visit = |(traveller, from): (Traveller, u32)| {
+                node_for(traveller.profile).is_some_and(|node| routing.may_visit(&traveller, from, node))
+            };
+            [own].into_iter().chain(on_foot).any(may_visit)
+        }
     }
 
     /// The same for one node.
     pub(crate) fn may_visit(&self, setting: &Setting<'_>, row: usize, node: u32) -> bool {
-        self.reach(setting, row)(node)
+        self.reach(setting, row)(&|_| Some(node))
     }
 
     /// Where the nearest slot with `label` in `range` is: of those that the object may reach, or else of all.
@@ -68,7 +81,8 @@ impl Population {
             (self.traveller(setting, row), self.objects.journey[row].shore(), flat(self.objects.position(row)));
         let is_open = |slot: u32| !self.slots.is_closed(slot as usize);
         let may_reach = |slot: u32| {
-            is_open(slot) && setting.routing.reaches(&traveller, from, slots[slot as usize].node) != Some(false)
+            let node = || setting.statics.node_for(setting.routing, traveller.profile, slot);
+            is_open(slot) && node().is_some_and(|node| setting.routing.reaches(&traveller, from, node) != Some(false))
         };
         let nearest = index.nearest::<1>(setting.simd, place, range, may_reach).next();
         let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, is_open).next())?;
@@ -88,13 +102,30 @@ impl Population {
         let usable = |slot: u32| {
             self.slots.has_room(slot as usize)
                 && accept(&slots[slot as usize])
-                && setting.routing.may_visit(&traveller, from, slots[slot as usize].node)
+                && setting
+                    .statics
+                    .node_for(setting.routing, traveller.profile, slot)
+                    .is_some_and(|node| setting.routing.may_visit(&traveller, from, node))
         };
         index.nearest::<1>(setting.simd, flat(self.objects.position(row)), [0.0, within], usable).next()
     }
 
-    /// Has an object that is not suspended drop what it does, and go on the host's errand instead.
+    /// Has an object that is not suspended drop what it does, and go on the host's errand instead. If it is on that
+    /// errand already, only its gait can change.
     pub fn send(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip, events: &mut Events) {
+        let is_same = |errand: Trip| {
+            errand.goal.distance(trip.goal) < SAME_GOAL
+                && errand.avoid == trip.avoid
+                && errand.or_nearest == trip.or_nearest
+        };
+        let errand = self.errand(row).map(|errand| Trip { avoid: errand.avoid.without_detour(), ..errand });
+        if errand.is_some_and(is_same) {
+            if self.objects.routine[row].runs() != trip.run {
+                self.catch_up(setting, row);
+                self.objects.routine[row].hurries = trip.run.into();
+            }
+            return;
+        }
         self.rouse(setting, row, events);
         self.catch_up(setting, row);
         self.end_need(setting, row, EventKind::NeedDropped, events);
@@ -107,7 +138,7 @@ impl Population {
     /// The errand that an object is on.
     pub(crate) fn errand(&self, row: usize) -> Option<Trip> {
         let (routine, journey) = (self.objects.routine[row], &self.objects.journey[row]);
-        let (goal, avoid, or_nearest) = (journey.goal, journey.traveller.avoid, journey.or_nearest == 1);
+        let (goal, avoid, or_nearest) = (routine.goal, journey.traveller.avoid, journey.or_nearest == 1);
         (routine.phase == Phase::SENT).then_some(Trip { goal, avoid, or_nearest, run: routine.runs() })
     }
 

@@ -15,6 +15,9 @@ const FOOTING: f32 = 1.2;
 /// A body aims this many metres wide of a corner, where there is room.
 const BERTH: f32 = 0.4;
 
+/// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
+/// take it round and round an end that lies on one.
+const HOME_STRAIGHT: f32 = 2.0;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
 
@@ -57,7 +60,11 @@ pub struct Corridor {
     len: u8,
     /// 1 if that reaches `end`.
     is_whole: u8,
-    padding: [u8; 3],
+    /// 1 if its way is to end as near to the target as it can, when there is none to the target itself.
+    pub or_nearest: u8,
+    /// 1 if the body is near the end of its way, and can walk straight there.
+    is_in_line: u8,
+    padding: u8,
     portals: [Portal; LENGTH],
 }
 
@@ -105,6 +112,7 @@ impl Corridor {
     #[inline]
     pub fn forget(&mut self) {
         (self.finding, self.next, self.len) = (Finding::NOTHING, 0, 0);
+        self.is_in_line = 0;
     }
 
     /// Forgets all that it knows of a tile that has changed or gone.
@@ -121,6 +129,22 @@ impl Corridor {
     /// Follows the body to `position`, and keeps the way leading on from there.
     #[inline]
     pub fn follow(&mut self, mesh: &Navmesh, passage: &Passage<'_>, position: Vec3) {
+        self.track(mesh, passage, position);
+        let is_near_end = self.finding == Finding::WAY
+            && self.is_whole == 1
+            && self.next < self.len
+            && self.is_on_mesh()
+            && self.at.point.distance(self.end) < HOME_STRAIGHT;
+        self.is_in_line = u8::from(
+            is_near_end && {
+                let end = Spot { polygon: self.portals[usize::from(self.len) - 1].into, point: self.end };
+                mesh.is_straight(passage, self.at, end)
+            },
+        );
+    }
+
+    #[inline]
+    fn track(&mut self, mesh: &Navmesh, passage: &Passage<'_>, position: Vec3) {
         let is_level = |spot: &Spot| (spot.point.y - position.y).abs() < FOOTING;
         if self.is_on_mesh() && flat(self.at.point) == flat(position) && is_level(&self.at) {
             return;
@@ -169,7 +193,13 @@ impl Corridor {
         if !self.is_on_mesh() {
             return;
         }
-        let end = mesh.nearest(&passage, self.target, self.reach).ok_or(Lost::Blocked(self.target));
+        let mut end = mesh.nearest(&passage, self.target, self.reach).ok_or(Lost::Blocked(self.target));
+        if self.or_nearest == 1 {
+            end = match end.and_then(|end| finder.path(&passage, self.at, end).map(|_| end)) {
+                Err(Lost::Blocked(nearest)) => Ok(mesh.nearest(&passage, nearest, FOOTING).unwrap_or(self.at)),
+                found => found,
+            };
+        }
         (self.finding, self.end) = match end.and_then(|end| Ok((finder.path(&passage, self.at, end)?.portals, end))) {
             Ok((portals, end)) => {
                 let len = portals.len().min(LENGTH);
@@ -188,7 +218,8 @@ impl Corridor {
     #[inline]
     pub fn ahead(&self, keeps_right: bool) -> Ahead {
         let (mut narrowed, mut ahead, mut last) = (self.portals, Ahead::default(), self.at.point);
-        let portals = &mut narrowed[self.next.into()..self.len.into()];
+        let next = if self.is_in_line == 1 { self.len } else { self.next };
+        let portals = &mut narrowed[next.into()..self.len.into()];
         for Portal { ends: [a, b], .. } in portals.iter_mut() {
             let width = flat(*b - *a).length().max(1e-6);
             let (berth, is_shared) = ((BERTH / width).min(0.4), keeps_right && width < NARROW);

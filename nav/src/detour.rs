@@ -171,6 +171,6 @@ impl Detour {
             }
         }
         let is_reached = |node| self.cost(components.label(node)).is_some();
-        if is_reached(to) { Some(to) } else { routing.network.nearest_where(goal?, is_reached) }
+        if is_reached(to) { Some(to) } else { Some(routing.network.nearest_floor(goal?, is_reached)?.0) }
     }
 }

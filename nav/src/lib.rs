@@ -8,6 +8,7 @@ mod components;
 mod corridor;
 mod detour;
 mod draw;
+mod floor;
 mod hierarchy;
 mod journey;
 mod links;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use populace_core::{Archive, Damage, Grid, Jobs, State, Visitor, Writer, check_position, flat};
 
+use crate::floor::BESIDE_FLOOR;
 use crate::hierarchy::Fronts;
-use crate::mesh::{Atlas, Plots};
+use crate::mesh::{Atlas, PlotPoint, Plots};
 use crate::{Links, TooDense, Ways};
 
 /// The most nodes in a network.
@@ -139,31 +140,44 @@ impl Network {
     /// The same of those that `accept` takes. On a navmesh it is that of the polygon there, and otherwise the nearest.
     #[inline]
     pub(crate) fn node_by(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
-        let Some((own, _)) = self.plots.find(&self.atlas, point).filter(|&(node, _)| accept(node)) else {
+        let Some(own) = self.plot_at(point).map(|plot| plot.node).filter(|&node| accept(node)) else {
             return self.nearest_where(point, accept);
         };
         let is_here = |&node: &u32| self.positions[node as usize].distance_squared(point) < 1e-3 && accept(node);
         self.around(point, 0.0).find(is_here).or(Some(own))
     }
 
+    #[inline]
+    pub(crate) fn plots(&self) -> &Plots {
+        &self.plots
+    }
+
+    /// The plot that `point` lies on or beside.
+    #[inline]
+    fn plot_at(&self, point: Vec3) -> Option<PlotPoint> {
+        self.plots.nearest(&self.atlas, point, BESIDE_FLOOR, |_| true)
+    }
+
     /// Whether `point` lies on the polygon that `node` stands for.
     pub(crate) fn is_on_plot(&self, node: u32, point: Vec3) -> bool {
-        self.plots.find(&self.atlas, point).is_some_and(|(own, _)| own == node)
+        self.plot_at(point).is_some_and(|plot| plot.node == node)
     }
 
     /// Whether there is a navmesh at `point`.
     pub(crate) fn is_on_mesh(&self, point: Vec3) -> bool {
-        self.plots.find(&self.atlas, point).is_some()
+        self.plot_at(point).is_some()
     }
 
     /// Whether `node` stands on the navmesh, and not on a link that leaves it.
     pub fn is_mesh_node(&self, node: u32) -> bool {
-        self.is_on_mesh(self.positions[node as usize])
+        /// A node in a doorway is this many metres from the plots on either side.
+        const DOORWAY: f32 = 0.75;
+        self.plots.nearest(&self.atlas, self.positions[node as usize], DOORWAY, |_| true).is_some()
     }
 
     /// Whether something hangs over the navmesh at `point`.
     pub(crate) fn is_roofed(&self, point: Vec3) -> bool {
-        self.plots.find(&self.atlas, point).is_some_and(|(_, is_roofed)| is_roofed)
+        self.plot_at(point).is_some_and(|plot| plot.is_roofed)
     }
 
     /// The node nearest to `point` of those that `accept` takes.

@@ -43,7 +43,7 @@ impl Routing {
         detour.begin(*traveller, from, to);
         while detour.cost(to).is_none() && detour.settle(self, |_| 0).is_some() {}
         let is_reached = |node| detour.cost(node).is_some();
-        if is_reached(to) { to } else { self.network.nearest_where(goal, is_reached).unwrap_or(from) }
+        if is_reached(to) { to } else { self.network.nearest_floor(goal, is_reached).map_or(from, |(node, _)| node) }
     }
 
     /// `to`, or else the node nearest to `goal`, if anyone of `profile` may reach it. It asks the hierarchy, for when the
@@ -62,7 +62,7 @@ impl Routing {
         if self.may_overflow(profile) || is_reached(to) {
             Some(to)
         } else {
-            self.network.nearest_where(goal?, is_reached)
+            Some(self.network.nearest_floor(goal?, is_reached)?.0)
         }
     }
 

@@ -273,7 +273,9 @@ impl Router {
                 } else {
                     routing.nearest_priced(journey.traveller.profile, clients.simd, ends, near, arena)
                 };
-                reachable.filter(|&node| node != ends[1]).into_iter().for_each(|node| journey.settle_for(node));
+                if let Some(node) = reachable.filter(|&node| node != ends[1]) {
+                    journey.settle_for(routing, node);
+                }
                 self.detour.begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
                 self.job.clear();
                 self.job.push(job_of(journey));
@@ -285,10 +287,10 @@ impl Router {
             };
             self.job_units = self.detour.units;
             if let (Some(None), Some(goal)) = (&ending, journey.will_settle_near().filter(|_| self.detour.units > 0))
-                && let Some(node) = routing.network().nearest_where(goal, |node| self.detour.cost(node).is_some())
+                && let Some((node, _)) = routing.network().nearest_floor(goal, |node| self.detour.cost(node).is_some())
             {
                 // The search has been everywhere that this traveller can go. The next one ends at the nearest of that.
-                journey.settle_for(node);
+                journey.settle_for(routing, node);
             } else if let Some(found) = ending {
                 self.job.clear();
                 self.tickets.close(ticket);

@@ -223,23 +223,36 @@ impl Routing {
         self.prices(traveller.profile).cheapest(from, to, Some(traveller)).map(|(cost, _)| cost)
     }
 
-    /// The node nearest to `point` that has a link for `profile`, closed or not; or any, if there is none such.
-    pub fn nearest(&self, profile: u8, point: Vec3) -> u32 {
-        let (prices, metric, links) = (self.prices(profile), &self.metrics[usize::from(profile)], self.network.links());
+    /// Whether `link` is one of those of `profile`, closed or not.
+    #[inline]
+    pub(crate) fn may_use(&self, profile: u8, link: usize) -> bool {
+        let toll = *self.prices(profile).toll(link);
         // Every profile may use a seam, and most a gate, so for a profile that has few links those say nothing.
-        let is_plain = |link| links.class[link] != Ways::ANY && prices.toll(link).gate == NONE;
-        let may_use =
-            |link| prices.toll(link).factor < f32::INFINITY && (metric.own_fronts.is_none() || is_plain(link));
-        let has_link = |node| match metric.fronts(&self.network).rank(node) {
+        let is_plain = self.network.links().class[link] != Ways::ANY && toll.gate == NONE;
+        toll.factor < f32::INFINITY && (self.metrics[usize::from(profile)].own_fronts.is_none() || is_plain)
+    }
+
+    /// Whether any of those leads to or from `node`.
+    #[inline]
+    pub(crate) fn has_link(&self, profile: u8, node: u32) -> bool {
+        let metric = &self.metrics[usize::from(profile)];
+        let links = self.network.links();
+        let may_use = |link| self.may_use(profile, link);
+        match metric.fronts(&self.network).rank(node) {
             Some(_) => {
                 links.leaving(node).any(|link| may_use(link) || links.between(links.target(link), node).any(may_use))
             }
             // A node with no links at all is an island for everyone.
             None => metric.own_fronts.is_none(),
-        };
+        }
+    }
+
+    /// The node nearest to `point` that has a link for `profile`, closed or not; or any, if there is none such.
+    pub fn nearest(&self, profile: u8, point: Vec3) -> u32 {
+        let metric = &self.metrics[usize::from(profile)];
         let is_empty = metric.own_fronts.as_ref().is_some_and(|fronts| fronts.is_empty());
         let nearest = (!is_empty)
-            .then(|| self.network.node_by(point, has_link))
+            .then(|| self.network.node_by(point, |node| self.has_link(profile, node)))
             .flatten()
             .or_else(|| self.network.nearest(point));
         nearest.expect("the network has nodes")

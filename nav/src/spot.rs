@@ -7,16 +7,22 @@ use crate::{Routing, Traveller};
 
 impl Routing {
     /// One try for a place within `radius` of `centre` that `traveller` can visit `from` a node. It lies on a link, so it
-    /// is in no wall, and comes with the nearer end of that.
+    /// is in no wall.
     pub fn spot_near(
         &self,
         (traveller, from): (&Traveller, u32),
         centre: Vec3,
         radius: f32,
         random: &mut Random,
-    ) -> Option<(Vec3, u32)> {
+    ) -> Option<Vec3> {
         let offset = Vec3::new(random.between(-radius, radius), 0.0, random.between(-radius, radius));
-        let (node, links) = (self.nearest(traveller.profile, centre + offset), self.network.links());
+        self.spot_on_link(traveller, from, centre + offset, random)
+            .filter(|&spot| flat(spot - centre).length() <= radius)
+    }
+
+    /// A place on a link of the node nearest to `point`, if `traveller` can visit that `from` a node.
+    pub fn spot_on_link(&self, traveller: &Traveller, from: u32, point: Vec3, random: &mut Random) -> Option<Vec3> {
+        let (node, links) = (self.nearest(traveller.profile, point), self.network.links());
         let (prices, positions) = (self.prices(traveller.profile), self.network.positions());
         let usable = || {
             links
@@ -25,6 +31,6 @@ impl Routing {
         };
         let other = usable().nth(random.below(usable().count())).map_or(node, |link| links.target(link));
         let spot = positions[node as usize].lerp(positions[other as usize], random.between(0.0, 0.5));
-        (flat(spot - centre).length() <= radius && self.may_visit(traveller, from, node)).then_some((spot, node))
+        self.may_visit(traveller, from, node).then_some(spot)
     }
 }

@@ -1,8 +1,10 @@
 //! Making a scenario's world, and placing everyone in it.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use glam::Vec3;
-use populace::{Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, World};
+use populace::{Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, Volume, VolumeId, World};
 use toml::Spanned;
 
 use crate::player::Player;
@@ -19,6 +21,8 @@ pub(crate) struct Cast {
     /// The keys of the spawners whose objects are named after them.
     pub(crate) spawners: Vec<String>,
     pub(crate) players: Vec<Player>,
+    /// The volumes of the scenario that are not in its level, since that was baked already.
+    pub(crate) volumes: BTreeMap<String, VolumeId>,
 }
 
 /// Where each of `count` stands in a square, from its first corner.
@@ -42,6 +46,23 @@ pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named
             }
         }
     }
+}
+
+/// Adds each volume of the scenario that its level lacks.
+fn add_volumes(stage: &Stage, world: &mut World) -> Result<BTreeMap<String, VolumeId>, Error> {
+    let entries = &stage.scenario.file.volumes;
+    let markers = if entries.is_empty() { Vec::new() } else { world.markers() };
+    let mut added = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| markers.iter().all(|marker| marker.key != entry.key)) {
+        let volume = Volume::new(
+            stage.name(&stage.content, &entry.kind)?,
+            entry.at.point().into(),
+            entry.size.map(|side| side.0),
+        );
+        let id = world.add_volume(&volume, None).map_err(|error| stage.scenario.refused(&entry.kind, error))?;
+        added.insert(entry.key.clone(), id);
+    }
+    Ok(added)
 }
 
 impl Stage {
@@ -117,7 +138,8 @@ impl Cast {
             .iter()
             .map(|entry| entry.key.get_ref().clone())
             .chain(of_level.into_iter().map(|marker| marker.key));
-        let mut cast = Self { world, named: Named::new(), spawners: spawners.collect(), players: Vec::new() };
+        let volumes = add_volumes(stage, &mut world)?;
+        let mut cast = Self { volumes, world, named: Named::new(), spawners: spawners.collect(), players: Vec::new() };
         for key in &cast.spawners {
             let types = stage
                 .content

@@ -21,6 +21,7 @@ mod populate;
 mod rules;
 mod run;
 mod scenario;
+mod scenes;
 mod script;
 mod sites;
 mod stage;
@@ -32,6 +33,7 @@ pub use error::{Error, read, toml_files};
 pub use expect::Verdict;
 pub use run::{FRAMES_PER_SECOND, Probe, Run};
 pub use scenario::Scenario;
+pub use scenes::{KNOWN_ANOMALIES, random_scene};
 pub use stage::{Overrides, Stage};
 pub use terrain::Terrain;
 

@@ -110,9 +110,10 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Makes the world and places everyone in it. The seed, the hour and the capacities of `settings` are replaced.
     pub fn new(stage: &'a Stage, host: &Host, settings: Settings) -> Result<Self, Error> {
-        let Cast { world, named, spawners, players } = Cast::new(stage, host, settings)?;
-        let (expectations, game) =
-            (expectations(stage, &world, &named).collect::<Result<_, _>>()?, Game { named, ..Game::default() });
+        let Cast { world, named, spawners, players, volumes } = Cast::new(stage, host, settings)?;
+        let expectations = expectations(stage, &world, &named).collect::<Result<_, _>>()?;
+        let mut game = Game { named, ..Game::default() };
+        game.made.volumes = volumes;
         Ok(Self {
             stage,
             world,

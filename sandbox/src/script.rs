@@ -10,14 +10,14 @@ use toml::Spanned;
 
 use crate::gunfire::Field;
 use crate::run::Named;
-use crate::scenario::{Deed, DirectiveEntry, GoalEntry, PieceEntry, ScriptEntry};
+use crate::scenario::{Deed, DirectiveEntry, GoalEntry, PieceEntry, ScriptEntry, Written};
 use crate::{Error, FRAMES_PER_SECOND, Stage};
 
 /// What the script has made, by name.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Made {
     props: BTreeMap<String, PropId>,
-    volumes: BTreeMap<String, VolumeId>,
+    pub(crate) volumes: BTreeMap<String, VolumeId>,
     /// Where each scouting camera is, and the frame at which it ends.
     pub(crate) scouts: Vec<([f32; 3], u64)>,
     /// Each frame at which the first player has taken over another object, with that and where it stood.
@@ -190,7 +190,7 @@ pub(crate) fn swap_pieces(stage: &Stage, world: &mut World, end: u64) -> Result<
         parts.remove_piece(name.get_ref());
         if let (Deed::AddPiece(_), Some(entry)) = (&entry.deed, piece(stage, name)) {
             let mut piece = LevelBuilder::new();
-            scenario.lay(terrain, &mut piece, &entry.roads, &entry.gates)?;
+            scenario.lay(Some(terrain), &mut piece, &entry.roads, &entry.gates)?;
             for object in &entry.statics {
                 piece.add_static(scenario.static_object(terrain, object)?);
             }
@@ -280,7 +280,11 @@ pub(crate) fn play(
                 Deed::Teleport(to) => {
                     world.teleport(object, scenario.open_place(terrain, to)?.into(), scenario.facing(None)?)
                 }
-                Deed::Set { fact, value } => world.set_fact(object, name(fact), *value),
+                Deed::Set { fact, value: Written::Number(number) } => world.set_fact(object, name(fact), *number),
+                Deed::Set { fact, value: Written::Word(word) } => world
+                    .content()
+                    .value_of_word(name(fact), word)
+                    .and_then(|value| world.set_fact(object, name(fact), value)),
                 Deed::Stimulus { name: kind, at, radius, source } => {
                     let of_source = || Some(world.object(first(source.as_ref()?))?.position);
                     let mut stimulus = Stimulus::new(

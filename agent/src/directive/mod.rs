@@ -59,7 +59,7 @@ pub enum Needs {
 pub(crate) struct DirectiveRules {
     needs: Needs,
     radius: Within<0, 1000>,
-    endures: bool,
+    pub(crate) endures: bool,
     kills: bool,
     tours: bool,
     score: Within<-1000, 1000>,
@@ -200,6 +200,11 @@ impl Directive {
     /// The option that is to be used, and its target.
     pub(crate) fn option(&self) -> (Name, ObjectId) {
         (self.brief.option, self.brief.target)
+    }
+
+    /// Whether the host has given it a time.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.brief.time > 0
     }
 
     pub(crate) fn facing(&self) -> Vec3 {
@@ -360,7 +365,7 @@ impl Agents {
             radius: order.radius(scene.library),
             option: order.brief.option,
             endures: rules.endures,
-            is_timed: order.brief.time > 0,
+            is_timed: order.is_timed(),
         })
     }
 

@@ -53,7 +53,8 @@ impl Agents {
             muster.done += usize::from(has_met);
             let target = population.ids.row(directive.brief.target).filter(|_| kind.rules.kills);
             muster.is_at_peace |= target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
-            muster.is_acting |= self.brains.choice[seat].stage == crate::choose::Stage::COMMITTED;
+            let choice = &self.brains.choice[seat];
+            muster.is_acting |= choice.stage == crate::choose::Stage::COMMITTED && choice.is_ordered == 1;
             muster.fails |= holds(&kind.fails_if);
             if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
                 let distance = if object == directive.worker { 0.0 } else { anchor.place.distance(view.position()) };

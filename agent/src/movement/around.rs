@@ -111,8 +111,10 @@ impl Picker<'_> {
             });
         }
         let radius = distance.clamp(least + 0.25 * (most - least), most - 0.25 * (most - least)).max(0.5);
-        if movement.style == Style::Circle {
-            return self.circle(ring, side, radius, run);
+        if movement.style == Style::Circle
+            && let Some(goal) = self.circle(ring, side, radius, run)
+        {
+            return Ok(goal);
         }
 
         let stood = view.outlook.scene.now() - view.outlook.squads.duties[view.seat].moved_at;
@@ -144,8 +146,8 @@ impl Picker<'_> {
     }
 
     /// A point some way on round the ring. Where that is barred it turns about, and behind an ally it slows down. With both
-    /// ways barred it fails, so that another option gets its turn.
-    fn circle(&mut self, ring: &Ring, side: Vec2, radius: f32, run: f32) -> Result<Option<Vec3>, Reason> {
+    /// ways barred there is no answer, and the NPC only keeps its range.
+    fn circle(&mut self, ring: &Ring, side: Vec2, radius: f32, run: f32) -> Option<Option<Vec3>> {
         let way = if self.is_reversed { -1.0 } else { 1.0 };
         let open = |way: f32| {
             let point = self
@@ -155,14 +157,14 @@ impl Picker<'_> {
                 .then_some(point)
         };
         let Some(point) = open(way) else {
-            open(-way).ok_or(Reason::NoRoute)?;
+            open(-way)?;
             self.is_reversed ^= true;
-            return Ok(None);
+            return Some(None);
         };
         let (here, onward) = (self.view.position(), side.perp() * way);
         let is_just_ahead =
             |ally: &Vec3| ally.distance(here) < self.movement.apart && flat(*ally - here).dot(onward) > 0.0;
         self.speed = if ring.allies.iter().flatten().any(is_just_ahead) { 0.3 * run } else { 0.0 };
-        Ok(Some(point))
+        Some(Some(point))
     }
 }

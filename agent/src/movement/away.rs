@@ -71,6 +71,6 @@ impl Picker<'_> {
         }
         let from = (&population.traveller(setting, view.row), population.objects.journey[view.row].shore());
         let spots = [(); 4].map(|()| setting.routing.spot_near(from, here, most, &mut self.random));
-        spots.into_iter().flatten().map(|spot| spot.0).find(|&end| is_fit(self, end)).ok_or(Reason::Unavailable)
+        spots.into_iter().flatten().find(|&end| is_fit(self, end)).ok_or(Reason::Unavailable)
     }
 }

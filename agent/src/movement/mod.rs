@@ -3,6 +3,7 @@
 
 mod around;
 mod away;
+mod ordered;
 
 use glam::{Vec2, Vec3};
 use populace_core::{Random, Reason, SECOND, Time, flat};
@@ -132,13 +133,18 @@ impl Agents {
         let mut picker = Picker { agents: self, view, movement, zone: view.zone(), is_reversed, random, speed: 0.0 };
         let (goal, Picker { is_reversed, random, speed, .. }) = (picker.pick(seats), picker);
 
+        let ending = ordered::ending(&view, &self.brains.choice[seat], movement, goal == Ok(None));
         let (task, journey) = (&mut self.brains.tasks[seat][channel], &population.objects.journey[row]);
         (task.step, task.deadline, task.aim) = (Step::WAITING, scene.now() + PERIOD, is_reversed.into());
         (self.brains.random[seat], self.squads.duties[seat].speed) = (random, speed);
         if journey.is_under_way() || matches!(goal, Ok(Some(_))) {
             self.squads.duties[seat].moved_at = scene.now();
         }
-        match goal {
+        match ending.map_or(goal, |ending| ending.map(|()| None)) {
+            Ok(None) if ending.is_some() => {
+                self.brains.tasks[seat][channel].status = Status::DONE;
+                self.wake(seat);
+            }
             Ok(Some(goal)) if journey.is_under_way() && journey.goal.distance(goal) < ELBOW_ROOM => {}
             Ok(Some(goal)) => self.go(scene, population, (seat, channel), goal),
             Ok(None) => population.halt(row),

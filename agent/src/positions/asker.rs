@@ -62,6 +62,8 @@ pub(crate) struct Asker<'a> {
     /// For a search, the volume that it is of, if a script has given one.
     pub(super) search: Option<Option<&'a Volume>>,
     pub(super) bent: Bent,
+    /// What the host has said of the view from positions, for the query of a task.
+    pub(super) sight_checks: Option<&'a super::SightChecks>,
 }
 
 impl<'a> View<'a> {
@@ -152,6 +154,7 @@ impl<'a> Asker<'a> {
             zone: view.zone(),
             own: view.tasks.iter().find_map(Task::cover),
             search: None,
+            sight_checks: None,
             bent: Bent {
                 lure: view.lure(target[0]),
                 is_astray: view.bounds().is_some_and(|(centre, radius)| centre.distance(from) > radius),
@@ -170,6 +173,7 @@ impl<'a> Asker<'a> {
     ) -> Option<Self> {
         let (view, kind) = (agents.brains.view(outlook, seat), outlook.scene.library.kind(task));
         let mut asker = Self { own: task.cover(), ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?) };
+        asker.sight_checks = Some(&agents.brains.sight_checks[seat]);
         match kind {
             TaskKind::TakeCover { range, .. } => asker.bent.best_range = range,
             TaskKind::Search { subject: Some(Subject::Directive(layer)), .. } => {

@@ -2,6 +2,7 @@
 
 mod asker;
 mod cache;
+mod sight_checks;
 mod survey;
 mod walks;
 
@@ -15,6 +16,7 @@ use populace_meta::Population;
 use populace_planner::tree::{CHANNELS, Status};
 use populace_tactics::{Best, PositionQuery};
 use serde::{Deserialize, Serialize};
+pub(crate) use sight_checks::SightChecks;
 pub use survey::{Inquiry, Judged};
 
 use crate::task::{FIRST_COVER, Step};
@@ -121,6 +123,13 @@ impl Agents {
         })
     }
 
+    /// Has a task of the NPC in `seat` ask its position query.
+    pub(crate) fn ask_query(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, channel: usize) {
+        let from = population.objects.position(self.brains.object[seat].index());
+        let question = Question { from, seat: seat as u32, channel: channel as u32 };
+        self.brains.tasks[seat][channel].ticket = self.queries.tickets.ask(question, 0, scene.now());
+    }
+
     /// Each position that is held.
     fn held<'a>(&'a self, scene: &'a Scene<'_>) -> impl Iterator<Item = Held> + 'a {
         let all = self.brains.tasks.iter().zip(self.brains.object.iter());
@@ -175,6 +184,14 @@ impl Agents {
             let count = wave.len();
             for (ticket, question, best, preset) in wave.drain(..) {
                 let (object, from) = (self.brains.object[question.seat as usize], question.from.into());
+                let must_see = best.iter().next().is_some() && scene.library.query(preset).must_see;
+                let Some(best) =
+                    (if must_see { self.confirm_sight(scene, population, &question, &best) } else { Some(best) })
+                else {
+                    self.queries.tickets.close(ticket);
+                    self.brains.tasks[question.seat as usize][question.channel as usize].ticket = Ticket::NULL;
+                    continue;
+                };
                 self.brains.shortlist[question.seat as usize] = best;
                 self.brains.answered_by[question.seat as usize] = preset;
                 if !scene.host_moves(&population.objects.journey[object.index()]) || best.iter().next().is_none() {

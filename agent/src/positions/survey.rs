@@ -70,7 +70,8 @@ impl Agents {
             .ok_or("it needs a threat")?;
         let mut asker = match inquiry.asker {
             Ok(seat) => match task.and_then(|(task, _)| Asker::of_task(self, outlook, held, seat, task)) {
-                Some(asker) => Asker { target, ..asker },
+                Some(asker) if asker.target == target => asker,
+                Some(asker) => Asker { target, sight_checks: None, ..asker },
                 None => Asker::of_seat(self, outlook, held, seat, target),
             },
             Err(from) => {
@@ -93,6 +94,7 @@ impl Agents {
                     own,
                     search,
                     bent,
+                    sight_checks: None,
                 }
             }
         };

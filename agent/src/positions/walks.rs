@@ -8,11 +8,12 @@ use populace_nav::{Area, Router, Search};
 use populace_tactics::{Cover, Dropped, PositionQuery};
 
 use super::Asker;
+use super::sight_checks::line_of_sight;
 use crate::Scene;
 use crate::volume::{SHUNNED, Volumes};
 
 /// The height from which one fires, and at which one who runs is seen.
-const CHEST: Vec3 = Vec3::new(0.0, 1.45, 0.0);
+pub(super) const CHEST: Vec3 = Vec3::new(0.0, 1.45, 0.0);
 /// Metres from one test of a path's exposure to the next.
 const STRIDE: f32 = 3.0;
 
@@ -92,7 +93,10 @@ impl<'a> Walks<'a> {
         let (scene, setting, from) = (self.scene, &self.scene.setting, asker.from);
         let sees = |cover: &Cover| {
             !query.must_see
-                || asker.agents.queries.cache.sees(scene, cover.firing_place(asker.target[0]) + CHEST, asker.target[1])
+                || match line_of_sight(cover, asker.target) {
+                    line @ [from, to] if scene.scenery.knows(line) => asker.agents.queries.cache.sees(scene, from, to),
+                    _ => asker.sight_checks.and_then(|checks| checks.has_view(cover)).unwrap_or(true),
+                }
         };
         let places = covers.map(|cover| cover.filter(sees).map(|cover| cover.position).ok_or(Dropped::NoSight));
         if asker.host_moves() {

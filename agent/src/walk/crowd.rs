@@ -6,6 +6,7 @@ use populace_core::{Jobs, Parts, flat, seconds};
 use populace_meta::Population;
 use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
 
+use super::arrival::touches_arrivals;
 use super::queue::{Comer, line_up};
 use super::{Crowd, Figure, Pace, Stride};
 use crate::{Agents, Scene};
@@ -54,6 +55,7 @@ impl Agents {
                 },
                 bearing,
                 hindered: stride.hindered,
+                arrived_at: (stride.has_arrived == 1).then_some(stride.arrived_at),
             });
         }
         for (pace, turn) in line_up(comers) {
@@ -101,6 +103,10 @@ impl Agents {
                 let [is_met, is_barred] = size_up(discs, figures, &mut wish, (has_lane, left(corridor, pace)));
                 (stride.wary, stride.is_barred) =
                     (if is_met { 3.0 } else { (stride.wary - step).max(0.0) }, is_barred.into());
+                let neighbours = &wish.neighbours.0[..wish.neighbours.1];
+                stride.touches_arrivals = u32::from(
+                    stride.hindered > 0.0 && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
+                );
                 let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
                 wish.walls = corridor.walls(mesh, &passage, pace.speed, step.max(0.1) + 1.5 * stride.lag());
                 wishes.push(wish);

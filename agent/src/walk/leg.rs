@@ -5,6 +5,7 @@ use populace_core::flat;
 use populace_meta::{Phase, Population};
 use populace_nav::{Finding, Rank, Stage};
 
+use super::arrival::AT_GOAL;
 use super::{ARRIVED, Pace};
 use crate::steer::reaches_corner;
 use crate::{Agents, Scene};
@@ -16,17 +17,24 @@ const NEAR: f32 = 14.0;
 /// obstacle, so the way can end farther from that.
 const BESIDE: f32 = 1.5;
 const PASSING: f32 = 8.0;
+/// One that makes do with the nearest place looks for floor this many metres round its goal.
+const MAKING_DO: f32 = 32.0;
+/// One that others hold up has come to a waypoint, a slot or a cover within this many metres.
+const LEEWAY: f32 = 1.2;
 
 impl Agents {
     /// Moves the journey of the NPC in `seat` on, if it walks over the navmesh.
     pub(super) fn lead(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, step: f32) -> Pace {
         let (setting, routing, row) = (&scene.setting, scene.setting.routing, self.brains.object[seat].index());
         let own_speed = self.own_speed(scene, population, seat);
+        let joins_group =
+            self.brains.stride[seat].touches_arrivals == 1 && self.can_share_goal(scene, population, seat);
         let (stride, corridor, journey) =
             (&mut self.brains.stride[seat], &population.router.corridors[seat], &population.objects.journey[row]);
         let has_legs = routing.profile(journey.traveller.profile).turn_radius.is_none()
             && !journey.is_flying()
             && !scene.host_moves(journey);
+        stride.has_arrived &= u32::from(!journey.is_under_way());
         stride.is_direct &= u32::from(stride.direct_to == journey.waypoint);
         if !(journey.is_moving()
             && has_legs
@@ -73,16 +81,27 @@ impl Agents {
         if is_answer && corridor.finding == Finding::WAY && !is_new {
             let (metres, is_gate) =
                 (flat(corridor.end - corridor.at.point).length(), journey.has_gate_ahead(routing, window));
-            // One that is held up makes do with being near. A crowd that was sent to one point needs room.
+            let is_last = journey.stage == Stage::APPROACHING;
+            let is_errand = is_last && population.objects.routine[row].phase == Phase::SENT;
+            let from_goal = |point: Vec3| flat(point - journey.goal).length();
             let is_held_up = stride.hindered > if stride.is_barred == 1 { 0.4 } else { 3.0 };
-            let leeway = match population.objects.routine[row].phase {
-                _ if !is_held_up => 0.0,
-                Phase::SENT if !is_gate => 3.0 + 2.0 * stride.hindered,
-                _ => 1.2,
-            };
             let is_there = if journey.stops_at_waypoint() { metres <= ARRIVED } else { reaches_corner(metres, speed) };
-            if (is_there || metres < leeway) && corridor.ahead(false).length <= metres + 0.5 {
-                journey.reach_waypoint(routing, window);
+            // One that is held up makes do with being near.
+            let is_near =
+                is_held_up && if is_errand { from_goal(position) <= AT_GOAL + radius } else { metres < LEEWAY };
+            let is_in_group = is_held_up && is_last && joins_group;
+            if is_in_group || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5) {
+                if is_last {
+                    // A prop, or its own size, may keep it from the goal.
+                    journey.fell_short |= u8::from(is_errand && from_goal(corridor.end) > AT_GOAL + radius);
+                    stride.arrived_at = corridor.target;
+                    stride.has_arrived = 1;
+                    stride.trouble.move_up();
+                }
+                match journey.gate_ahead(routing, window).filter(|&gate| scene.spans_gap(gate)) {
+                    Some(gate) => journey.stop_at_gate(gate),
+                    None => journey.reach_waypoint(routing, window),
+                }
                 (is_new, leaves_mesh) = (true, is_gate);
             }
         }
@@ -102,7 +121,14 @@ impl Agents {
         if corridor.target != journey.waypoint || corridor.runs_short() {
             let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
                 || journey.has_gate_ahead(routing, window);
-            (corridor.target, corridor.reach) = (journey.waypoint, if is_end { BESIDE + radius } else { PASSING });
+            let makes_do = journey.stage == Stage::APPROACHING && journey.fell_short == 1;
+            corridor.target = journey.waypoint;
+            corridor.or_nearest = makes_do.into();
+            corridor.reach = match (makes_do, is_end) {
+                (true, _) => MAKING_DO,
+                (false, true) => BESIDE + radius,
+                (false, false) => PASSING,
+            };
             let rank =
                 Rank { repeat: corridor.finding == Finding::WAY, civilian: journey.traveller.combat == 0, far: false };
             population.router.ask_way(seat, rank, scene.now());

@@ -1,6 +1,7 @@
 //! Move, for bodies on the navmesh: each follows a corridor to a waypoint some way along its route, and steers round
 //! the others.
 
+mod arrival;
 mod crowd;
 mod leg;
 mod queue;
@@ -44,6 +45,11 @@ pub struct Stride {
     rank: u32,
     /// 1 if someone stood still in its way.
     is_barred: u32,
+    /// 1 if it touches one who stands on its goal, or who has arrived there.
+    touches_arrivals: u32,
+    /// The goal at which it has arrived, while `has_arrived` is 1.
+    arrived_at: Vec3,
+    has_arrived: u32,
     /// Which way it last wished to go, or zero.
     bearing: Vec2,
     /// Seconds for which it has had no way.
@@ -118,6 +124,8 @@ struct Figure {
     height: f32,
     bearing: Vec2,
     hindered: f32,
+    /// The goal at which it has arrived, and still stands.
+    arrived_at: Option<Vec3>,
 }
 
 /// The scratch memory of Move.

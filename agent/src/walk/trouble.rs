@@ -11,8 +11,6 @@ use crate::{Agents, Scene};
 /// A body that has moved this many metres is not stuck, and one that is `CLEAR` of where it was starts afresh.
 const HEADWAY: f32 = 0.5;
 const CLEAR: f32 = 6.0;
-/// What a place costs at which it was stuck or blocked. No errand's own threat has this factor by chance.
-const SHUNNED: f32 = 997.0;
 /// After this many tries, or this many ways that were blocked, it gives up.
 const TRIES: u32 = 4;
 const BLOCKS: u32 = 3;
@@ -47,7 +45,7 @@ impl Trouble {
         self.wary > 0.0
     }
 
-    /// Notes that the line in which it waits has moved.
+    /// Notes that it has got somewhere, or that the line in which it waits has moved.
     #[inline]
     pub(super) fn move_up(&mut self) {
         self.stalled = 0.0;
@@ -138,6 +136,12 @@ impl Agents {
         }
         (trouble.blocks, trouble.place) = (trouble.blocks + 1, end);
         match trouble.blocks {
+            blocks if blocks > BLOCKS && population.objects.journey[row].or_nearest == 1 && blocks <= 2 * BLOCKS => {
+                let journey = &mut population.objects.journey[row];
+                population.router.cancel(journey);
+                journey.traveller.avoid = journey.traveller.avoid.without_detour();
+                journey.make_do();
+            }
             blocks if blocks > BLOCKS => population.objects.journey[row].fail(Reason::Blocked),
             blocks => shun(scene, population, seat, row, end, 1.5 * (1 << blocks) as f32),
         }
@@ -147,8 +151,8 @@ impl Agents {
 /// Has a traveller ask for a route that keeps away from a place, unless it keeps away from a threat already.
 fn shun(scene: &Scene<'_>, population: &mut Population, seat: usize, row: usize, centre: Vec3, radius: f32) {
     let avoid = &mut population.objects.journey[row].traveller.avoid;
-    if avoid.factor <= 1.0 || avoid.factor == SHUNNED {
-        *avoid = Area { centre, radius, factor: SHUNNED };
+    if avoid.factor <= 1.0 || avoid.factor == Area::DETOUR {
+        *avoid = Area { centre, radius, factor: Area::DETOUR };
     }
     population.router.drop_way(seat);
     population.regain(&scene.setting, row);

@@ -29,6 +29,16 @@ pub struct Area {
 }
 
 impl Area {
+    /// The factor of a place that a body keeps away from because it was stuck or blocked there. No errand's own threat has this
+    /// factor by chance.
+    pub const DETOUR: f32 = 997.0;
+
+    /// Itself, or nothing if it is such a place.
+    #[must_use]
+    pub fn without_detour(self) -> Self {
+        if self.factor == Self::DETOUR { Self::default() } else { self }
+    }
+
     /// Whether it touches the line between two points.
     #[inline]
     pub fn meets(&self, a: Vec3, b: Vec3) -> bool {

@@ -25,9 +25,20 @@ impl Journey {
         let bars = |gate: u32| {
             routing.open_gates()(gate).is_none() || routing.network().ways().gates[gate as usize].doorway.is_none()
         };
-        self.stage == Stage::TRAVELLING
-            && self.ahead() > 0
-            && routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]).is_some_and(bars)
+        self.gate_ahead(routing, window).is_some_and(bars)
+    }
+
+    /// The gate on the link after its waypoint, open or not.
+    pub fn gate_ahead(&self, routing: &Routing, window: &Window) -> Option<u32> {
+        let has_link_ahead = self.stage == Stage::TRAVELLING && self.ahead() > 0;
+        has_link_ahead.then(|| routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]))?
+    }
+
+    /// Has a body that has come to its waypoint stop at `gate`, which is the one ahead.
+    pub fn stop_at_gate(&mut self, gate: u32) {
+        self.behind = gate;
+        self.stage = Stage::AT_GATE;
+        self.leapt = 0;
     }
 
     /// Passes waypoints until one is `metres` along its route from the present one, as long as each `is_on_mesh` and no
@@ -81,6 +92,7 @@ impl Journey {
         let node = routing.nearest(self.own_profile, position);
         (self.node, self.behind, self.goal_node, self.leapt) = (node, node, node, 1);
         self.goal = position.with_y(routing.network().positions()[node as usize].y.min(position.y));
+        self.end = self.goal;
     }
 
     /// Has one that stands still rise straight up. Returns false if it cannot fly, or is under a roof.
@@ -107,6 +119,7 @@ impl Journey {
     /// Makes a flight end at `point`.
     pub fn land_at(&mut self, point: Vec3) {
         self.goal = point;
+        self.end = point;
         if self.stage == Stage::CRUISING {
             self.waypoint = point.with_y(self.waypoint.y);
         }
@@ -125,14 +138,14 @@ impl Journey {
     pub fn will_arrive(&self, routing: &Routing) -> bool {
         let is_joined = || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(true);
         self.is_moving()
-            && (self.stage != Stage::TRAVELLING || (self.landing == 0 && is_joined() && !self.strays(routing)))
+            && (self.stage != Stage::TRAVELLING || (self.landing == 0 && is_joined() && !self.is_hopeless()))
     }
 
     /// Is at its end at once, and returns where that is. It must have no open ticket.
-    pub fn skip_to_end(&mut self, routing: &Routing) -> Vec3 {
+    pub fn skip_to_end(&mut self) -> Vec3 {
         (self.stage, self.node, self.behind, self.leapt) = (Stage::ARRIVED, self.goal_node, self.goal_node, 0);
         (self.next, self.len) = (0, 0);
-        self.end(routing)
+        self.end
     }
 
     /// Leaves all the rest of the way to the host.

@@ -81,8 +81,10 @@ pub struct Journey {
     pub ticket: Ticket,
     /// The point that it is heading for.
     pub waypoint: Vec3,
-    /// Where the journey ends.
+    /// Where it was sent.
     pub goal: Vec3,
+    /// Where it will stop: on the floor at its goal, or at the place that it makes do with.
+    pub end: Vec3,
     /// The node that it is heading for, or else the last that it passed.
     pub node: u32,
     /// The node nearest to the goal.
@@ -108,7 +110,7 @@ pub struct Journey {
     pub own_profile: u8,
     /// 1 if it makes do with the nearest place that it can reach.
     pub or_nearest: u8,
-    /// 1 if it is heading for that place, which is its goal's node.
+    /// 1 if its `end` is not at its goal.
     pub fell_short: u8,
     /// Where in each lane it keeps, from -100 to 100.
     side: i8,
@@ -120,6 +122,7 @@ pub struct Journey {
     leapt: u8,
     /// Why it failed, as a place in `Reason::ALL`. Zero stands for no route.
     reason: u8,
+    padding: u32,
 }
 
 /// What comes of a stretch of travel.
@@ -131,8 +134,6 @@ pub struct Leg {
     pub unused: f32,
 }
 
-/// A goal may lie this many metres from its node, whatever is between them.
-const LAST_STRETCH: f32 = 25.0;
 /// A request that comes this soon after an answer is a repeat.
 const REPEAT: Time = 2 * SECOND;
 
@@ -163,7 +164,18 @@ impl Journey {
     /// Sets out for `goal`, which lies by `goal_node`. An open ticket now stands for this route. One that was on
     /// its way to that node already goes on by the route that it holds, until the new one comes. Returns whether that is so.
     pub fn begin(&mut self, routing: &Routing, position: Vec3, goal: Vec3, goal_node: u32) -> bool {
-        let goes_on = self.stage == Stage::TRAVELLING && self.goal_node == goal_node && self.ahead() > 0;
+        let old_goal_node = self.goal_node;
+        let could_arrive = !self.is_hopeless();
+        self.aim_at(routing, goal, goal_node);
+        let is_same_way = could_arrive && !self.is_hopeless() && self.goal_node == old_goal_node;
+        if is_same_way && self.stage == Stage::APPROACHING && self.leapt == 1 {
+            // A body that is making its own way there only turns for the new point.
+            self.waypoint = self.end;
+            return true;
+        }
+        let goes_on = is_same_way
+            && self.stage == Stage::TRAVELLING
+            && (self.ahead() > 0 || (self.leapt, self.complete) == (1, 1));
         if self.leapt == 1 && !goes_on {
             (self.node, self.leapt, self.stage) = (self.anchor(routing, position), 0, Stage::STILL);
         }
@@ -171,28 +183,45 @@ impl Journey {
         if self.stage != Stage::TRAVELLING {
             (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
         }
-        (self.goal, self.goal_node, self.stage, self.fell_short) = (goal, goal_node, Stage::TRAVELLING, 0);
-        if goes_on {
+        self.stage = Stage::TRAVELLING;
+        if goes_on && self.ahead() > 0 {
             (self.complete, self.doubtful) = (0, 1);
-        } else {
+        } else if !goes_on {
             self.forget_route();
-            self.complete &= u8::from(!self.strays(routing));
+            if self.is_hopeless() {
+                // The answer to its request is what ends it.
+                self.complete = 0;
+                return false;
+            }
             // A polygon is convex, so the way across it need not pass its middle.
-            let is_on_plot = |point: Vec3| routing.network().is_on_plot(goal_node, point);
-            if self.node == goal_node && self.landing == 0 && is_on_plot(position) && is_on_plot(goal) {
-                (self.stage, self.waypoint) = (Stage::APPROACHING, goal);
+            let is_on_plot = |point: Vec3| routing.network().is_on_plot(self.goal_node, point);
+            if self.node == self.goal_node && self.landing == 0 && is_on_plot(position) && is_on_plot(self.end) {
+                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
             }
             self.take_off(routing, position, position.distance(goal));
         }
         goes_on
     }
 
-    /// Whether the last stretch would be a long one over ground that its profile has no links on.
-    fn strays(&self, routing: &Routing) -> bool {
-        let distance = |node: u32| routing.network().positions()[node as usize].distance(self.goal);
-        self.fell_short == 0
-            && distance(self.goal_node) > LAST_STRETCH
-            && routing.network().nearest(self.goal).is_some_and(|node| 2.0 * distance(node) < distance(self.goal_node))
+    /// Takes `goal`, which lies by `goal_node`, and works out where that has it stop.
+    #[inline]
+    fn aim_at(&mut self, routing: &Routing, goal: Vec3, goal_node: u32) {
+        let footing = routing.footing(self.own_profile, goal, goal_node);
+        self.goal = goal;
+        self.goal_node = goal_node;
+        self.end = footing.unwrap_or(goal);
+        self.fell_short = footing.is_none().into();
+        if footing.is_none() && self.or_nearest == 1 {
+            let nearest = routing.network().nearest_floor(goal, |node| routing.has_link(self.own_profile, node));
+            (self.goal_node, self.end) =
+                nearest.unwrap_or((goal_node, routing.network().positions()[goal_node as usize]));
+        }
+    }
+
+    /// Whether its goal is off the floor, and it does not make do with less.
+    #[inline]
+    fn is_hopeless(&self) -> bool {
+        self.fell_short == 1 && self.or_nearest == 0
     }
 
     /// Asks for the positions of the nodes that it would pass next.
@@ -202,12 +231,6 @@ impl Journey {
         for node in ahead.chain([self.node]).filter(|_| self.is_moving()) {
             populace_core::lanes::prefetch(routing.network().positions(), node as usize);
         }
-    }
-
-    /// Where it will stop: at its goal, or at the place that it makes do with.
-    #[inline]
-    pub fn end(&self, routing: &Routing) -> Vec3 {
-        if self.fell_short == 0 { self.goal } else { routing.network().positions()[self.goal_node as usize] }
     }
 
     /// The gate that it stands at, in those stages.
@@ -345,8 +368,8 @@ impl Journey {
     #[inline]
     pub fn corners<'a>(&'a self, routing: &'a Routing, window: &'a Window) -> impl Iterator<Item = Vec3> + 'a {
         let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
-        let goal = (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0)
-            .then(|| (self.end(routing), None));
+        let goal =
+            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then(|| (self.end, None));
         let steps = self.links(nodes).map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
         self.is_moving()
             .then_some(self.waypoint)
@@ -370,9 +393,19 @@ impl Journey {
         (self.or_nearest == 1 && self.landing == 0).then_some(self.goal)
     }
 
-    /// Heads for `node`, because it cannot reach its goal.
-    pub(crate) fn settle_for(&mut self, node: u32) {
-        (self.goal_node, self.fell_short) = (node, 1);
+    /// Heads for the floor by `node` that is nearest to its goal, because it cannot reach that.
+    pub(crate) fn settle_for(&mut self, routing: &Routing, node: u32) {
+        self.goal_node = node;
+        self.end = routing.network().floor_by(node, self.goal);
+        self.fell_short = 1;
+    }
+
+    /// Has a body make its own way toward its `end` for as far as the navmesh lets it.
+    pub fn make_do(&mut self) {
+        (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.end, self.len);
+        (self.node, self.behind) = (self.goal_node, self.goal_node);
+        self.fell_short = 1;
+        self.leapt = 1;
     }
 
     /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
@@ -381,9 +414,8 @@ impl Journey {
         match route {
             // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
             _ if self.stage != Stage::TRAVELLING => {}
-            Some(_) if self.or_nearest == 0 && self.strays(routing) => self.stage = Stage::NO_ROUTE,
+            Some(_) if self.is_hopeless() => self.stage = Stage::NO_ROUTE,
             Some((cost, nodes)) => {
-                self.fell_short |= u8::from(self.strays(routing));
                 let nodes = &nodes[..nodes.len().min(WINDOW)];
                 *window = Window::default();
                 for (hop, (&from, &to)) in window.iter_mut().zip(std::iter::once(&self.node).chain(nodes).zip(nodes)) {
@@ -460,15 +492,15 @@ impl Journey {
             }
             _ if self.stops_at_waypoint() => {}
             _ if self.ahead() == 0 => {
-                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end(routing));
+                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
                 return true;
             }
             // Its goal comes before its last node.
             _ if self.ahead() == 1
                 && (self.complete, self.landing, self.fell_short, self.leapt) == (1, 0, 0, 0)
-                && self.passes(routing, window[usize::from(self.next)], self.goal) =>
+                && self.passes(routing, window[usize::from(self.next)], self.end) =>
             {
-                (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.goal, self.len);
+                (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.end, self.len);
                 return true;
             }
             _ => match routing.step(&self.traveller, self.node, window[usize::from(self.next)], self.side()) {

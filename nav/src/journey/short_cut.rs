@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Hop, Journey, LAST_STRETCH, Stage, Window};
+use super::{Hop, Journey, Stage, Window};
 use crate::Routing;
+use crate::floor::LAST_STRETCH;
 
 /// Three points are in line if the one between lies no more than this many metres aside, and this share of their span.
 const LANE: f32 = 1.6;
@@ -57,7 +58,7 @@ impl Journey {
     /// Heads straight for its goal from `position`, if both lie along one link. Returns whether it does. An open ticket must
     /// then be closed.
     pub fn cut_short(&mut self, routing: &Routing, position: Vec3) -> bool {
-        let (links, goal) = (routing.network().links(), self.goal);
+        let (links, goal) = (routing.network().links(), self.end);
         let is_shared = |link| {
             let other = links.target(link);
             let hop = routing.hop(self.node, other);
@@ -69,6 +70,7 @@ impl Journey {
         let is_plain = self.stage == Stage::TRAVELLING
             && self.landing == 0
             && self.leapt == 0
+            && self.fell_short == 0
             && position.distance(goal) <= LAST_STRETCH;
         let is_short = is_plain && links.leaving(self.node).any(is_shared);
         if is_short {

@@ -18,7 +18,7 @@ impl Journey {
                 && usize::from(self.own_profile) < routing.profiles.len()
                 && self.traveller.is_sound(routing)
                 && self.complete <= 1,
-            "a journey's places are finite": is_point(self.waypoint) && is_point(self.goal) && self.bound.is_finite(),
+            "a journey's places are finite": [self.waypoint, self.goal, self.end].into_iter().all(is_point) && self.bound.is_finite(),
             "a journey is between nodes": [self.node, self.goal_node, self.shore()].into_iter().all(is_node)
                 && (self.stage != Stage::TRAVELLING || is_node(self.behind)),
             "a route is made of nodes": self.next <= self.len

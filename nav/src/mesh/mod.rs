@@ -22,6 +22,7 @@ pub use atlas::{Atlas, MAX_TILES, Sheet};
 pub use cut::Obstacle;
 pub use derive::Derived;
 pub use funnel::{Corner, Portal, pull};
+pub(crate) use plots::PlotPoint;
 pub use plots::Plots;
 pub use search::{Finder, Lost, Path};
 pub use tile::{Floor, Jump, MAX_POLYGONS, Polygon, PolygonId, Relief, Tile};

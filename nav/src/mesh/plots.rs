@@ -10,8 +10,6 @@ use populace_core::{NONE, TILE, flat, nearest_in_ring, sides, state, tile_corner
 use super::tile::overlapping;
 use super::{Atlas, Navmesh, PolygonId};
 
-/// A point within this many metres of a plot lies by its node.
-const REACH: f32 = 1.5;
 /// Metres in a step of a corner.
 const STEP: f32 = TILE / 255.0;
 
@@ -25,6 +23,29 @@ struct Plot {
     corners: u16,
     /// 1 if something hangs over it.
     is_roofed: u16,
+}
+
+/// The point of a plot that is nearest to some other point.
+#[derive(Clone, Copy)]
+pub(crate) struct PlotPoint {
+    pub(crate) node: u32,
+    /// Where it is on the map.
+    pub(crate) place: Vec2,
+    /// The plot's lowest and highest point, to half a metre.
+    pub(crate) heights: [f32; 2],
+    /// Metres from the other point.
+    pub(crate) distance: f32,
+    /// Whether something hangs over the plot.
+    pub(crate) is_roofed: bool,
+}
+
+impl PlotPoint {
+    /// A plot is level if its heights lie within this many metres.
+    pub(crate) const LEVEL_WITHIN: f32 = 0.5;
+
+    pub(crate) fn is_level(&self) -> bool {
+        self.heights[1] - self.heights[0] <= Self::LEVEL_WITHIN
+    }
 }
 
 /// The plots of a level.
@@ -93,36 +114,64 @@ impl Plots {
             && self.plots.iter().all(fits)
     }
 
-    /// The node of the plot at `point`, if there is one, and whether that is roofed.
+    /// The plot nearest to `point` within `reach` metres, of those whose nodes `accept` takes.
     #[inline]
-    pub(crate) fn find(&self, atlas: &Atlas, point: Vec3) -> Option<(u32, bool)> {
-        let (place, mut best, mut found) = (flat(point), REACH * REACH, None);
-        for radius in [0.0, REACH] {
-            for (cell, number) in
-                tiles_over(place - radius, place + radius).filter_map(|cell| Some((cell, atlas.find(cell)?)))
-            {
-                let (corner, first) = (tile_corner(cell), self.starts[number] as usize);
-                let masks = &self.masks[first..self.starts[number + 1] as usize];
-                for plot in overlapping(masks, super::tile::mask(corner, place - radius, place + radius))
-                    .map(|at| &self.plots[first + at])
-                {
-                    let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
-                    let (at, local) = (|corner: &[u8; 2]| Vec2::from(corner.map(f32::from)), (place - corner) / STEP);
-                    let aside = nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local).distance(local) * STEP;
-                    let rise = point.y
-                        - point.y.clamp(
-                            f32::from(plot.heights[0]) / 2.0,
-                            f32::from(plot.heights[1].max(plot.heights[0])) / 2.0,
-                        );
-                    if aside * aside + rise * rise < best {
-                        (best, found) = (aside * aside + rise * rise, Some((plot.node, plot.is_roofed == 1)));
-                    }
+    pub(crate) fn nearest(
+        &self,
+        atlas: &Atlas,
+        point: Vec3,
+        reach: f32,
+        accept: impl Fn(u32) -> bool,
+    ) -> Option<PlotPoint> {
+        // Most points are on a plot, and one look at those right there settles it.
+        let here = self.nearest_in(atlas, point, reach, (flat(point), 0.0), &accept);
+        match here {
+            Some(PlotPoint { distance: 0.0, .. }) => here,
+            _ => self.nearest_in(atlas, point, reach, (flat(point), reach), accept),
+        }
+    }
+
+    /// The same of the plots in a `region`, which is a centre on the map and a radius.
+    #[inline]
+    pub(crate) fn nearest_in(
+        &self,
+        atlas: &Atlas,
+        point: Vec3,
+        reach: f32,
+        region: (Vec2, f32),
+        accept: impl Fn(u32) -> bool,
+    ) -> Option<PlotPoint> {
+        let (low, high) = (region.0 - region.1, region.0 + region.1);
+        let mut best = None::<PlotPoint>;
+        for (cell, number) in tiles_over(low, high).filter_map(|cell| Some((cell, atlas.find(cell)?))) {
+            let corner = tile_corner(cell);
+            let first = self.starts[number] as usize;
+            let masks = &self.masks[first..self.starts[number + 1] as usize];
+            for plot in overlapping(masks, super::tile::mask(corner, low, high)).map(|at| &self.plots[first + at]) {
+                let near = self.point_of(plot, corner, point);
+                if near.distance < best.map_or(reach, |best| best.distance) && accept(plot.node) {
+                    best = Some(near);
                 }
             }
-            if best == 0.0 {
-                break;
-            }
         }
-        found
+        best
+    }
+
+    /// The point of `plot` that is nearest to `point`. Its tile has this `corner`.
+    #[inline]
+    fn point_of(&self, plot: &Plot, corner: Vec2, point: Vec3) -> PlotPoint {
+        let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
+        let at = |corner: &[u8; 2]| Vec2::from(corner.map(f32::from));
+        let local = (flat(point) - corner) / STEP;
+        let aside = (nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local) - local) * STEP;
+        let heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])].map(|halves| f32::from(halves) / 2.0);
+        let rise = point.y - point.y.clamp(heights[0], heights[1]);
+        PlotPoint {
+            node: plot.node,
+            place: flat(point) + aside,
+            heights,
+            distance: (aside.length_squared() + rise * rise).sqrt(),
+            is_roofed: plot.is_roofed == 1,
+        }
     }
 }

@@ -31,6 +31,8 @@ struct Streak {
     /// Where it last made progress, and when the last try began.
     spot: Vec3,
     started_at: f32,
+    /// Whether that try has yet to end.
+    is_open: bool,
 }
 
 /// All of an NPC's streaks.
@@ -41,7 +43,8 @@ impl Restarts {
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
         match event.kind {
             EventKind::NeedChosen => self.start(sample, Activity::Need, event.name),
-            EventKind::OptionChosen => self.start(sample, Activity::Option, event.name),
+            // Until an option commits, it only asks whether it could be used.
+            EventKind::OptionCommitted => self.start(sample, Activity::Option, event.name),
             EventKind::TaskStarted => self.start(sample, Activity::Task, event.name),
             EventKind::NeedMet => self.succeed(Activity::Need, event.name),
             EventKind::OptionDone => self.succeed(Activity::Option, event.name),
@@ -73,7 +76,10 @@ impl Restarts {
     fn start(&mut self, sample: &Sample<'_>, activity: Activity, name: Name) {
         self.0.retain(|streak| sample.time - streak.started_at < FORGET_SECONDS);
         match self.find(activity, name) {
-            Some(streak) => streak.started_at = sample.time,
+            Some(streak) => {
+                streak.started_at = sample.time;
+                streak.is_open = true;
+            }
             None => self.0.push(Streak {
                 activity,
                 name,
@@ -81,6 +87,7 @@ impl Restarts {
                 slow_failures: 0,
                 spot: sample.position,
                 started_at: sample.time,
+                is_open: true,
             }),
         }
     }
@@ -90,7 +97,8 @@ impl Restarts {
     }
 
     fn fail(&mut self, sample: &Sample<'_>, activity: Activity, event: &Event) -> Finding {
-        let streak = self.find(activity, event.name)?;
+        let streak = self.find(activity, event.name).filter(|streak| streak.is_open)?;
+        streak.is_open = false;
         let is_hasty = sample.time - streak.started_at < HASTY_SECONDS;
         let has_moved = sample.position.distance(streak.spot) > PROGRESS;
         let is_interrupted = event.kind == EventKind::TaskInterrupted;

@@ -53,6 +53,8 @@ pub(crate) struct File {
     pub(crate) roads: Vec<RoadEntry>,
     #[serde(default, rename = "gate")]
     pub(crate) gates: Vec<GateEntry>,
+    #[serde(default, rename = "door")]
+    pub(crate) doors: Vec<DoorEntry>,
     #[serde(default, rename = "piece")]
     pub(crate) pieces: Vec<PieceEntry>,
     #[serde(default, rename = "cover")]
@@ -176,6 +178,18 @@ pub(crate) struct GateEntry {
     pub(crate) state: Option<GateState>,
     #[serde(default)]
     pub(crate) one_way: bool,
+}
+
+/// A door in a doorway of a level that is baked from blocks or a mesh.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DoorEntry {
+    pub(crate) key: Spanned<String>,
+    #[serde(default)]
+    pub(crate) kind: String,
+    pub(crate) at: Pair,
+    pub(crate) facing: Option<Spanned<Pair>>,
+    pub(crate) width: Amount,
 }
 
 /// A piece that is not in the level until a script adds it.
@@ -346,7 +360,7 @@ pub(crate) enum Deed {
     Teleport(Spanned<Pair>),
     Set {
         fact: Spanned<String>,
-        value: f32,
+        value: super::Written,
     },
     AddStatic(StaticEntry),
     Send {

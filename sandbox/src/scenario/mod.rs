@@ -4,6 +4,7 @@ mod blocks;
 mod format;
 mod pair;
 mod rulebook;
+mod written;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use toml::Spanned;
 pub(crate) use format::*;
 pub(crate) use pair::Pair;
 pub(crate) use rulebook::*;
+pub(crate) use written::Written;
 
 use crate::{Error, read};
 

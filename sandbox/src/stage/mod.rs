@@ -68,7 +68,7 @@ impl Stage {
             scenario.statics(&terrain)?,
             &mut Rng::with_seed(!seed),
         );
-        scenario.place(&terrain, &mut parts)?;
+        scenario.place(Some(&terrain), &mut parts)?;
         if let Some(populate) = &scenario.file.populate {
             populate::add_covers(&mut parts, &terrain, random);
             objects.extend(populate::statics(&terrain, &populate.get_ref().labels, statics, random));

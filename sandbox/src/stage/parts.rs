@@ -1,13 +1,13 @@
 //! The content, the terrain and the static objects that a scenario stands for.
 
 use super::Overrides;
-use crate::scenario::{GateEntry, Pair, RoadEntry, StaticEntry};
+use crate::scenario::{DoorEntry, GateEntry, Pair, RoadEntry, StaticEntry};
 use crate::{Error, Scenario, Terrain, on_ground, read};
 use glam::{Vec2, Vec3};
 use populace::internal::GridMap;
 use populace::{
-    Bake, Content, Direction, Gate, Host, Import, Level, LevelBuilder, Marker, MarkerKind, NewStatic, Source, Travel,
-    Way,
+    Bake, Content, Direction, Gate, Geometry, Host, Import, Level, LevelBuilder, Marker, MarkerKind, NewStatic, Source,
+    Travel, Way,
 };
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,17 @@ use toml::Spanned;
 const MAX_POPULATION: usize = 8_000_000;
 /// The side of the largest level, in metres.
 const MAX_EXTENT: f32 = 16_384.0;
+
+/// The height and the thickness of a door, in metres.
+const DOOR: [f32; 2] = [2.2, 0.2];
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn is_mesh(path: &Path) -> bool {
+    ["obj", "gltf", "glb"].contains(&ending(path).as_str())
+}
 
 impl Scenario {
     /// The stock content, then the scenario's files, and then its own text.
@@ -97,13 +108,16 @@ impl Scenario {
         progress: impl FnMut(f32),
     ) -> Result<Option<Level>, Error> {
         let (file, own) = (&self.file, self.file.level.get_ref());
-        let ending = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+
         own.file.as_ref().map(|path| self.beside(path)).transpose()?;
         let path = overrides.level.clone().or(own.file.as_ref().map(|path| self.folder.join(path.get_ref())));
         let has_blocks = overrides.level.is_none() && !own.blocks.is_empty();
         let path = path.filter(|path| ending(path) != "map");
         if path.is_none() && !has_blocks {
-            return Ok(None);
+            let refusal = |door: &DoorEntry| {
+                self.problem(&door.key, "a door needs a level of blocks or a mesh: use a gate").into()
+            };
+            return file.doors.first().map_or(Ok(None), |door| Err(refusal(door)));
         }
         let has_other = overrides.level.is_none()
             && (own.generate
@@ -111,21 +125,24 @@ impl Scenario {
                 || own.rows.is_some()
                 || own.field.is_some()
                 || (has_blocks && own.file.is_some()));
-        if has_other
-            || file.roads.len() + file.gates.len() + file.covers.len() + file.volumes.len() + file.pieces.len() > 0
-        {
-            return Err(self
-                .problem(
-                    &file.level,
-                    "a baked level comes whole, and takes no other level, road, gate, cover, volume or piece",
-                )
-                .into());
+        let is_baked_here = path.as_deref().is_none_or(is_mesh);
+        let has_parts = file.roads.len() + file.gates.len() + file.doors.len() + file.covers.len() > 0;
+        if has_other || !file.pieces.is_empty() {
+            return Err(self.problem(&file.level, "a baked level takes no other level, and no piece").into());
+        } else if has_parts && !is_baked_here {
+            let cause = "a level that is baked already takes no road, gate, door or cover: give its mesh, or bake it with those";
+            return Err(self.problem(&file.level, cause).into());
         } else if overrides.cell_size.is_some() {
             return Err(Error::Request("--cell-size needs a map".into()));
         }
-        let bake = |geometry| Ok(Some(Bake::default().run(host, &geometry, progress)?.build(host, |_| {})?));
+        let bake = |mut geometry: Geometry| {
+            geometry.markers.extend(self.doors()?);
+            let mut builder = Bake::default().run(host, &geometry, progress)?;
+            self.place(None, &mut builder)?;
+            Ok(Some(builder.build(host, |_| {})?))
+        };
         let Some(path) = path else { return bake(self.blocks()?) };
-        if ["obj", "gltf", "glb"].contains(&ending(&path).as_str()) {
+        if is_baked_here {
             return bake(Import::default().read(&path)?);
         }
         let bytes = std::fs::read(&path).map_err(|error| Error::File(path.display().to_string(), error))?;
@@ -197,8 +214,24 @@ impl Scenario {
         self.file.statics.iter().map(object).collect()
     }
 
+    /// The doors that the scenario lists.
+    fn doors(&self) -> Result<Vec<Marker>, Error> {
+        let door = |entry: &DoorEntry| {
+            let mut marker = Marker::new(entry.key.get_ref(), MarkerKind::Door, &entry.kind, entry.at.point().into());
+            marker.facing = self.facing(entry.facing.as_ref())?;
+            marker.size = [DOOR[1], DOOR[0], entry.width.0];
+            Ok(marker)
+        };
+        self.file.doors.iter().map(door).collect()
+    }
+
+    /// A place of the scenario, put on the ground if there is a `terrain` yet.
+    fn on_terrain(&self, terrain: Option<&Terrain>, place: &Spanned<Pair>) -> Result<[f32; 3], Error> {
+        Ok(terrain.map_or(Ok(place.get_ref().point()), |terrain| self.open_place(terrain, place))?.into())
+    }
+
     /// Adds the roads, gates, volumes and covers that the scenario lists.
-    pub(super) fn place(&self, terrain: &Terrain, level: &mut LevelBuilder) -> Result<(), Error> {
+    pub(super) fn place(&self, terrain: Option<&Terrain>, level: &mut LevelBuilder) -> Result<(), Error> {
         self.lay(terrain, level, &self.file.roads, &self.file.gates)?;
         for entry in &self.file.volumes {
             let mut marker = Marker::new(&entry.key, MarkerKind::Volume, entry.kind.get_ref(), entry.at.point().into());
@@ -206,7 +239,7 @@ impl Scenario {
             level.add_marker(marker);
         }
         for cover in &self.file.covers {
-            level.add_cover(self.open_place(terrain, &cover.at)?.into(), self.facing(Some(&cover.facing))?);
+            level.add_cover(self.on_terrain(terrain, &cover.at)?, self.facing(Some(&cover.facing))?);
         }
         Ok(())
     }
@@ -214,12 +247,12 @@ impl Scenario {
     /// Adds roads and gates.
     pub(crate) fn lay(
         &self,
-        terrain: &Terrain,
+        terrain: Option<&Terrain>,
         level: &mut LevelBuilder,
         roads: &[RoadEntry],
         gates: &[GateEntry],
     ) -> Result<(), Error> {
-        let place = |point| self.open_place(terrain, point).map(<[f32; 3]>::from);
+        let place = |point| self.on_terrain(terrain, point);
         for RoadEntry { points, properties, width, one_way } in roads {
             if points.get_ref().len() < 2 {
                 return Err(self.problem(points, "a road needs two points").into());
