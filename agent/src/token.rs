@@ -61,7 +61,9 @@ impl Agents {
         if token.per == Per::World && token.within.is_none() {
             return true;
         }
-        let target = self.brains.contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
+        let contacts = &self.brains.contacts;
+        let target_of = |seat: usize| contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
+        let target = target_of(seat);
         let side = scene.mind(&population.objects, self.brains.object[seat].index()).side;
         let sharers = match token.per {
             Per::World => (0, Name::default()),
@@ -70,13 +72,17 @@ impl Agents {
         };
         let task = &mut self.brains.tasks[seat][channel];
         (task.aim, task.item) = sharers;
+        let held_anywhere = usize::from(token.room()) - self.claims.room(number);
+        if held_anywhere < token.count.into() {
+            return true;
+        }
         let own_place = population.objects.position(self.brains.object[seat].index());
         let own_fight = self.place_of_fight(population, seat);
         let is_rival = |other: usize| {
             token.within.is_none_or(|within| {
                 let fight = self.place_of_fight(population, other);
                 // The other side of the same fight has its targets where this one stands.
-                (target != 0 && target_of(other) == target_of(seat))
+                (target != 0 && target_of(other) == target)
                     || fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
             })
         };

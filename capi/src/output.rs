@@ -273,11 +273,11 @@ pub struct pop_ray {
     pub object: pop_object_id,
     /// That object's user data.
     pub user_data: u64,
-    /// Whom it is looking at. Nor does that body.
+    /// Whom it is looking at, or the looker again if it looks at a place. Nor does that body.
     pub target: pop_object_id,
     /// That object's user data.
     pub target_user_data: u64,
-    /// The looker's eyes.
+    /// The looker's eyes, or where those would be at a position that it thinks of taking.
     pub from: [f32; 3],
     /// The target's.
     pub to: [f32; 3],

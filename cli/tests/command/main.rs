@@ -1,5 +1,6 @@
 //! The `populace` command, run as a user runs it.
 
+mod anomalies;
 mod bake;
 mod check;
 mod counts;

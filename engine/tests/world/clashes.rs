@@ -311,7 +311,7 @@ fn a_games_facts_keep_their_values_when_a_release_adds_their_names() {
     before.play(0.1);
     before.set(npc, "wet", 9.0);
     let mut loaded = with_later_stock(own);
-    loaded.world.load(&before.world.save()).unwrap();
+    loaded.world.load(&before.world.save(&[])).unwrap();
     before.reload(&format!("{LATER_STOCK}{NEXT_FILE}{own}")).unwrap();
     for game in [before, loaded] {
         assert_eq!(["wet", "std_wet", "health"].map(|fact| game.get(npc, fact)), [9.0, 1.0, 7.0]);
