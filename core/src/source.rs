@@ -26,36 +26,33 @@ impl Source {
         Self { name: name.into(), text }
     }
 
-    /// Decodes a file: UTF-8, or UTF-16 as Windows shells write it.
+    /// Decodes a file: UTF-8, or UTF-16 with a byte-order mark.
     pub fn decode(name: impl Into<String>, bytes: &[u8]) -> Result<Self, Problem> {
-        let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-            let (pairs, odd) = rest.as_chunks();
-            let mut text = String::new();
-            for character in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
-                match character {
-                    Ok(character) => text.push(character),
-                    Err(_) => return Err(text),
-                }
-            }
-            if odd.is_empty() { Ok(text) } else { Err(text) }
-        };
-        let decoded = match bytes {
-            [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            // With no mark, the zeros beside the first two letters tell.
-            [1..=255, 0, 1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0, 1..=255, 0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => str::from_utf8(bytes)
-                .map(str::to_owned)
-                .map_err(|error| String::from_utf8_lossy(&bytes[..error.valid_up_to()]).into_owned()),
-        };
-        match decoded {
-            Ok(text) => Ok(Self::new(name, text)),
-            Err(sound) => {
-                let source = Self::new(name, sound);
-                Err(source.problem_at_end("the file is not readable text from here on; save it as UTF-8"))
-            }
+        let (source, is_malformed) = Self::decode_lossy(name, bytes)?;
+        if is_malformed {
+            let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            return Err(source.cut_off(at, "the file is not readable text from here on; save it as UTF-8"));
         }
+        Ok(source)
+    }
+
+    /// Decodes a file with U+FFFD for each malformed sequence, and says whether there was any.
+    #[doc(hidden)]
+    pub fn decode_lossy(name: impl Into<String>, bytes: &[u8]) -> Result<(Self, bool), Problem> {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(name, text);
+        // Some tools pad the end of a file with zeros.
+        if let Some(at) = source.text.trim_end_matches('\0').find('\0') {
+            let cause = "text has no zero bytes, so this is likely UTF-16 with no byte-order mark; save it as UTF-8";
+            return Err(source.cut_off(at, cause));
+        }
+        Ok((source, is_malformed))
+    }
+
+    /// A problem at byte `at`, which shows none of the unreadable text from there on.
+    fn cut_off(mut self, at: usize, cause: &str) -> Problem {
+        self.text.truncate(at);
+        self.problem(at..at, cause)
     }
 
     /// What errors call it.

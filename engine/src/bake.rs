@@ -66,8 +66,7 @@ impl Import {
         match name.rsplit('.').next().unwrap_or("").to_ascii_lowercase().as_str() {
             "obj" => {
                 // Old tools write names in other encodings, and no number depends on those.
-                let source =
-                    Source::decode(name, bytes).unwrap_or_else(|_| Source::new(name, String::from_utf8_lossy(bytes)));
+                let (source, _) = Source::decode_lossy(name, bytes)?;
                 Ok(populace_bake::read_obj(&source, transform)?)
             }
             "gltf" | "glb" => {

@@ -62,7 +62,7 @@ fn every_form_gives_the_same_answers_and_the_same_bytes() {
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| text.replace(' ', "\t").replace("my\t", "my ").replace("round\t", "round ").into(),
         |text| format!("\n{}", text.replace('\n', " \t\n\n")).into(),
         |text| text.trim_end().into(),
@@ -73,6 +73,32 @@ fn every_form_gives_the_same_answers_and_the_same_bytes() {
         assert!(other == clean, "form {nth}: {:?}, not {:?}", other.0, clean.0);
     }
     assert!(results(|text| text.into(), |name| format!("日本 {}", name.to_uppercase())) == clean);
+}
+
+#[test]
+fn utf_16_with_no_byte_order_mark_is_refused_with_its_cause() {
+    for (file, call) in [(0, 0), (1, 0), (2, 1), (4, 2), (5, 2), (6, 3), (7, 3), (9, 5), (10, 6)] {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            let (name, text) = FILES[file];
+            let folder = Folder::with(&FILES);
+            std::fs::write(folder.0.path().join(name), Vec::from_iter(text.encode_utf16().flat_map(unit))).unwrap();
+            folder.refuses(CALLS[call], &[name, "UTF-16 with no byte-order mark"]);
+        }
+    }
+}
+
+#[test]
+fn a_malformed_byte_is_refused_at_its_place_unless_it_is_in_a_name_or_a_comment_of_an_obj() {
+    let folder = Folder::with(&FILES);
+    let add = |(name, text): (&str, &str), more: &[u8]| {
+        std::fs::write(folder.0.path().join(name), [text.as_bytes(), more].concat()).unwrap();
+    };
+    add(FILES[1], b"# caf\xe9\n");
+    folder.refuses(CALLS[0], &["my content.toml:8:6", "UTF-8"]);
+    add(FILES[6], b"# caf\xe9\no caf\xe9\nf 1 2 3\n");
+    assert_eq!(folder.json(CALLS[3])["triangles"], 4);
+    add(FILES[6], b"v 1\xa0000 0 0\n");
+    folder.refuses(CALLS[3], &["my room.obj:9:3"]);
 }
 
 #[test]
