@@ -2,7 +2,18 @@
 
 use glam::Vec3;
 
+use crate::islands::Walkable;
 use crate::tiles::{AgentSize, Triangle};
+
+/// An island is small if it has fewer square metres than this, and less than this share of the level's ground.
+const SMALL_AREA: f32 = 100.0;
+const SMALL_SHARE: f32 = 0.15;
+/// Small islands are rooms or platforms if one has this many square metres, and all have this share of the ground.
+const ROOM_AREA: f32 = 10.0;
+const ROOMS_SHARE: f32 = 0.4;
+/// A small level is cramped if no island has this many square metres, and all have less than this share of the ground.
+const CRAMPED_AREA: f32 = 30.0;
+const CRAMPED_SHARE: f32 = 0.25;
 
 /// Says that a vertex is out of the world.
 pub(crate) fn stray(number: usize, vertex: Vec3) -> String {
@@ -14,8 +25,9 @@ pub(crate) fn stray(number: usize, vertex: Vec3) -> String {
     }
 }
 
-/// What is likely wrong, if a bake that found `walkable` square metres looks like a mistake.
-pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, walkable: f32) -> Option<String> {
+/// What is likely wrong, if a bake that `found` this much to walk on looks like a mistake.
+pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, found: Walkable) -> Option<String> {
+    let walkable = found.total;
     let level = libm::cosf(size.slope.to_radians());
     let facing = |axis: Vec3| {
         let normals =
@@ -43,8 +55,30 @@ pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, walkable: f32) 
             ),
             false => "none of it is level and faces up, so check its up axis and its winding".into(),
         }
+    } else if is_scraps(found, ground(triangles)) {
+        format!(
+            "it is only scraps of floor, of which the largest has {:.0} m², so check the level's scale, up axis and \
+             winding, and that its slopes, steps and doorways suit the agent",
+            found.largest
+        )
     } else {
         return None;
     };
     Some(format!("only {walkable:.0} m² can be walked on: {cause}"))
+}
+
+/// Whether even the largest island is small, for a level that covers this many square metres of `ground`.
+fn is_scraps(found: Walkable, ground: f32) -> bool {
+    let has_rooms = found.largest >= ROOM_AREA && found.total >= ROOMS_SHARE * ground;
+    let is_small = found.largest < SMALL_AREA.min(SMALL_SHARE * ground);
+    let is_cramped = found.largest < CRAMPED_AREA && found.total < CRAMPED_SHARE * ground;
+    (is_small && !has_rooms) || is_cramped
+}
+
+/// The square metres that the triangles which are not marked unwalkable cover, seen from above or from below.
+fn ground(triangles: &[Triangle]) -> f32 {
+    let areas = || triangles.iter().filter(|it| it.property.is_some()).map(|it| f64::from(it.normal().y) / 2.0);
+    let up: f64 = areas().filter(|&area| area > 0.0).sum();
+    let down: f64 = areas().filter(|&area| area < 0.0).sum();
+    up.max(-down) as f32
 }

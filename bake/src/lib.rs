@@ -7,6 +7,7 @@ mod covers;
 mod geometry;
 mod grid_map;
 mod import;
+mod islands;
 mod navmesh;
 mod road_graph;
 mod tiles;

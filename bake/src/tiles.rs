@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2, Vec3};
-use populace_core::{Cuboid, Jobs, TILE, check_position, clip_ring, flat, ring_area, tile_corner, tiles_over};
+use populace_core::{Cuboid, Jobs, TILE, check_position, clip_ring, flat, tile_corner, tiles_over};
 use populace_nav::mesh::{MAX_POLYGONS, MAX_TILES};
 use populace_tactics::Patch;
 use populace_tactics::sight::{Occluder, Tree};
 
 use crate::navmesh::Site;
-use crate::{Mesh, Refusal, advice, covers};
+use crate::{Mesh, Refusal, advice, covers, islands};
 
 /// The most square kilometres that one bake takes on.
 const MOST_AREA: usize = 64;
@@ -142,11 +142,7 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
     }
     let patches: Vec<Patch> = patches.into_iter().flatten().collect::<Result<_, _>>()?;
 
-    let area = |corners: &[Vec2]| {
-        ring_area(&corners.iter().map(|corner| Vec3::new(corner.x, 0.0, corner.y)).collect::<Vec<_>>())
-    };
-    let outlines = patches.iter().flat_map(|patch| &patch.outlines).filter(|outline| outline.size == 0);
-    let walkable = outlines.map(|outline| f64::from(area(&outline.corners))).sum::<f64>() as f32 + 0.0;
+    let walkable = islands::measure(&patches, plan.sizes[0].height);
     if plan.bounds.is_some() {
         let rectangle = bounds.map(flat);
         let inside = |triangle: &Triangle| {
@@ -162,7 +158,7 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
             "the bounds",
             format!("nothing lies within them: the level reaches from {:.1} to {:.1}", own[0], own[1]),
         )),
-        Some(cause) if walkable < 1.0 => Err(Refusal::new("the level", cause)),
+        Some(cause) if walkable.total < 1.0 => Err(Refusal::new("the level", cause)),
         warning => Ok(Baked { patches, properties, warning }),
     }
 }
