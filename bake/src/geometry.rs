@@ -80,9 +80,18 @@ pub struct Geometry {
     pub meshes: Vec<Mesh>,
     /// What the designer placed.
     pub markers: Vec<Marker>,
+    /// What was left out of its files, or guessed, each with its place. A bake writes them to the log.
+    pub warnings: Vec<String>,
 }
 
 impl Geometry {
+    /// Adds the meshes, markers and warnings of `other`.
+    pub fn append(&mut self, other: Self) {
+        self.meshes.extend(other.meshes);
+        self.markers.extend(other.markers);
+        self.warnings.extend(other.warnings);
+    }
+
     /// The floor and the 3 m walls of a map whose cells are `cell` wide. A column is X and a row is Z, with Y up.
     #[doc(hidden)]
     pub fn from_map(map: &GridMap, cell: f32) -> Self {
@@ -98,7 +107,7 @@ impl Geometry {
             }
         }
         walls.surface.unwalkable = true;
-        Self { meshes: vec![floor, walls], markers: Vec::new() }
+        Self { meshes: vec![floor, walls], ..Self::default() }
     }
 
     /// Turns every triangle over.

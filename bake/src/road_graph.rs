@@ -27,7 +27,8 @@ impl RoadGraph {
             words.clear();
             words.extend(line.split_ascii_whitespace());
             match words[..] {
-                [] | ["c", ..] => {}
+                [] => {}
+                [first, ..] if first.starts_with('c') => {}
                 ["p", _, nodes, links] if promised.is_none() && graph.links.is_empty() => {
                     (graph.first, graph.nodes) = (1, number(nodes, "node count", 1, MAX_NODES)?);
                     promised = Some((line, number(links, "link count", 0, u32::MAX as usize)?));

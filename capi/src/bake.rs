@@ -104,8 +104,7 @@ pub unsafe extern "C" fn pop_geometry_import(
         if flip != 0 {
             read.flip();
         }
-        geometry.meshes.extend(read.meshes);
-        geometry.markers.extend(read.markers);
+        geometry.append(read);
         Ok(())
     })
 }

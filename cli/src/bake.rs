@@ -115,9 +115,7 @@ impl Arguments {
             let mut import = Import::default();
             import.scale = self.scale.unwrap_or(if is_a(path, "map") { 4.0 } else { 1.0 });
             import.up = if self.up.eq_ignore_ascii_case("z") { Up::Z } else { Up::Y };
-            let geometry = import.read(path)?;
-            all.meshes.extend(geometry.meshes);
-            all.markers.extend(geometry.markers);
+            all.append(import.read(path)?);
         }
         self.markers.as_deref().map(|path| Ok::<_, Error>(Import::add_markers(&mut all, &read(path)?)?)).transpose()?;
         if self.flip {

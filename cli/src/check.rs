@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use populace::internal::Flaw;
 use populace::{Content, Host, Problem, Settings};
-use populace_sandbox::{Error, Overrides, Run, Scenario, Stage, read, toml_files};
+use populace_sandbox::{Error, Overrides, Run, Scenario, read, toml_files};
 use serde_json::{Value, json};
 
+use crate::Report;
 use crate::report::page::short;
-use crate::{Report, progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -30,8 +30,7 @@ pub(crate) fn is_scenario(path: &Path) -> bool {
 }
 
 fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
-    let stage =
-        Stage::new(Scenario::open(path)?.for_check(), &Overrides::default(), 1, progress::bar("Building the level"))?;
+    let stage = crate::stage::build(Scenario::open(path)?.for_check(), &Overrides::default(), 1)?;
     Run::new(&stage, &Host::default(), Settings::default())?.flaws()
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use populace::{Candidate, Dropped, ObjectId, Presence, Replay, Settings};
-use populace_sandbox::{Error, Overrides, Run, Scenario, Stage};
+use populace_sandbox::{Error, Overrides, Run, Scenario};
 use serde_json::{Value, json};
 
 use crate::files::in_file;
@@ -65,7 +65,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         return listener.answer(&Moment::of_replay(&replay));
     }
     let overrides = Overrides { seed: arguments.seed, ..Overrides::default() };
-    let stage = Stage::new(Scenario::open(path)?, &overrides, host.threads, progress::bar("Building the level"))?;
+    let stage = crate::stage::build(Scenario::open(path)?, &overrides, host.threads)?;
     let mut run = Run::new(&stage, &host, if arguments.lockstep { Settings::lockstep() } else { Settings::default() })?;
     let (frames, mut running) = (run::frames(arguments.at), progress::bar("Running"));
     for frame in 0..frames {

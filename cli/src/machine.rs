@@ -28,10 +28,14 @@ impl Machine {
         }
         host.log = Some(Arc::new(|level, line: &str| {
             if level >= LogLevel::Warning {
-                // With standard error closed, there is nobody to tell.
-                let _ = writeln!(std::io::stderr(), "warning: {line}");
+                warn(line);
             }
         }));
         Ok(host)
     }
+}
+
+pub(crate) fn warn(line: &str) {
+    // With standard error closed, there is nobody to tell.
+    let _ = writeln!(std::io::stderr(), "warning: {line}");
 }

@@ -21,6 +21,7 @@ mod run;
 mod scenes;
 mod schema;
 mod sight;
+mod stage;
 mod stopwatch;
 mod suite;
 mod survey;

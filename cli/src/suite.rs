@@ -1,5 +1,6 @@
 //! `populace test`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -43,14 +44,18 @@ struct Case<'a> {
     outcome: Result<Vec<Verdict>, String>,
     /// `None` unless they were looked for.
     anomalies: Option<Vec<Anomaly>>,
+    /// What baking its level warned of.
+    warnings: Vec<String>,
 }
 
 impl<'a> Case<'a> {
     fn run(path: &'a Path, seed: u64, host: &Host, finds_anomalies: bool) -> Self {
         let (start, overrides) = (Instant::now(), Overrides { seed: Some(seed), ..Overrides::default() });
         let mut anomalies = None;
+        let mut warnings = Vec::new();
         let mut play = || {
             let stage = Stage::new(Scenario::open(path)?, &overrides, 1, |_| {})?;
+            warnings = stage.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect();
             let mut run = Run::new(&stage, host, Settings::lockstep())?;
             if finds_anomalies {
                 run.watch_for_anomalies();
@@ -60,7 +65,7 @@ impl<'a> Case<'a> {
             Ok(run.verdicts().into_iter().filter(|verdict| !verdict.held).collect())
         };
         let outcome = play().map_err(|error: Error| error.to_string());
-        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome, anomalies }
+        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome, anomalies, warnings }
     }
 
     fn failures(&self) -> &[Verdict] {
@@ -117,6 +122,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         }
     });
     cases.sort_by_key(|case| (case.path, case.seed));
+    let warnings: BTreeSet<&String> = cases.iter().flat_map(|case| &case.warnings).collect();
+    warnings.into_iter().for_each(|warning| crate::machine::warn(warning));
     let suites: Vec<_> = cases.chunks(seeds).collect();
     junit.map(|file| file.finish(xml(&suites).expect("writing to a string cannot fail").as_bytes())).transpose()?;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use populace::{DrawCategory, DrawFilter, Settings, World};
-use populace_sandbox::{Error, Overrides, Probe, Run, Scenario, Stage};
+use populace_sandbox::{Error, Overrides, Probe, Run, Scenario};
 use serde_json::{Value, json};
 
 use crate::files::{Replacement, in_file};
@@ -141,7 +141,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         return Err(in_file(path)("this is no scenario: give a level with --level"));
     }
     let overrides = Overrides { seed: arguments.seed, level: arguments.level.clone(), ..Overrides::default() };
-    let stage = Stage::new(Scenario::open(path)?, &overrides, host.threads, progress::bar("Building the level"))?;
+    let stage = crate::stage::build(Scenario::open(path)?, &overrides, host.threads)?;
     let mut run = Run::new(&stage, &host, Settings::default())?;
     let stops = stops(run.world(), step, arguments.area)?;
     run.roam(

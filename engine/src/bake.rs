@@ -105,8 +105,8 @@ impl Default for Bake {
 
 impl Bake {
     /// Bakes navmesh, sight and positions from `geometry`, which is in the space of `host`, on its threads. The same
-    /// input gives the same bytes. `progress` hears of the share that is done, and the log of what is likely wrong if
-    /// little can be walked on.
+    /// input gives the same bytes. `progress` hears of the share that is done, and the log of the geometry's
+    /// warnings and of what is likely wrong if little can be walked on.
     ///
     /// What it gives can be built as it is, have roads and more added, or be a piece of a larger level.
     pub fn run(&self, host: &Host, geometry: &Geometry, progress: impl FnMut(f32)) -> Result<LevelBuilder, Error> {
@@ -114,6 +114,7 @@ impl Bake {
         let (jobs, mut plan, mut doors, mut level) =
             (&mut host.start_jobs(0)?, self.plan(host)?, Vec::new(), LevelBuilder::new());
         let mut seam_gates = Vec::new();
+        geometry.warnings.iter().for_each(|warning| host.warn(warning));
         for given in &geometry.markers {
             let ours = marker::placed(given, &Placing::of(host.space))
                 .map_err(|cause| Error::invalid(format!("marker `{}`", given.key), cause))?;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec3};
-use populace_core::{Marker, MarkerKind, flat_direction, unknown};
+use populace_core::{Marker, MarkerKind, unknown};
 use serde_json::Value;
 
-use crate::{Geometry, Mesh, Surface};
+use super::names::{Name, VEHICLE_HINTS};
+use crate::Surface;
 
 pub(super) const SURFACES: [&str; 5] = ["ignore", "unwalkable", "see_through", "shoot_through", "floor"];
 const PROPERTIES: [&str; 5] = ["pop", "pop_key", "pop_what", "pop_count", "pop_one_way"];
@@ -15,6 +15,7 @@ const PROPERTIES: [&str; 5] = ["pop", "pop_key", "pop_what", "pop_count", "pop_o
 pub(super) type Extras = BTreeMap<String, Value>;
 
 /// What an object is marked as.
+#[derive(Clone)]
 pub(super) struct Marks {
     pub(super) surface: Surface,
     /// With no place yet.
@@ -31,11 +32,15 @@ impl Marks {
         let text =
             |key: &str| extras.get(key).map(|value| value.as_str().ok_or(format!("`{key}` must be text"))).transpose();
         // Blender puts `.001` after the name of a copy, and its OBJ exporter turns spaces into `_`.
-        let starts = name.match_indices("pop_").filter(|&(at, _)| !name[..at].ends_with(char::is_alphanumeric));
-        let in_name = starts.map(|(at, _)| {
-            name[at + 4..].split([' ', '.']).next().and_then(|word| word.split("_pop_").next()).unwrap_or("")
-        });
-        for word in in_name.chain(text("pop")?.unwrap_or("").split([' ', ',']).filter(|word| !word.is_empty())) {
+        let bare = Name::read(name).bare;
+        for start in word_starts(&bare) {
+            let word = bare[start..].split([' ', '.']).next().and_then(|word| word.split("_pop_").next()).unwrap_or("");
+            if let Err(cause) = marks.add(name, word) {
+                let shorter = VEHICLE_HINTS.iter().find_map(|hint| word.strip_suffix(hint));
+                marks.add(name, shorter.ok_or(cause)?)?;
+            }
+        }
+        for word in text("pop")?.unwrap_or("").split([' ', ',']).filter(|word| !word.is_empty()) {
             marks.add(name, word)?;
         }
         let Some(marker) = &mut marks.marker else {
@@ -55,6 +60,17 @@ impl Marks {
                 .ok_or("`pop_one_way` must be true or false")?;
         }
         Ok(marks)
+    }
+
+    /// Takes the marks of the object that this one is a proxy of.
+    pub(super) fn inherit(&mut self, owner: Self) {
+        self.surface.unwalkable |= owner.surface.unwalkable;
+        self.surface.see_through |= owner.surface.see_through;
+        self.surface.shoot_through |= owner.surface.shoot_through;
+        if self.surface.property.is_empty() {
+            self.surface.property = owner.surface.property;
+        }
+        self.marker = owner.marker.or(self.marker.take());
     }
 
     /// Takes a word such as `unwalkable`, `bed` or `spawner_guard`.
@@ -79,6 +95,16 @@ impl Marks {
     }
 }
 
+/// Where each word that follows `pop_` begins in `name`.
+pub(super) fn word_starts(name: &str) -> impl Iterator<Item = usize> {
+    let marks = name.match_indices("pop_").filter(|&(at, _)| !name[..at].ends_with(char::is_alphanumeric));
+    marks.map(|(at, mark)| at + mark.len())
+}
+
+pub(super) fn is_marked(name: &str) -> bool {
+    word_starts(name).next().is_some()
+}
+
 /// Changes `surface` as `word` says. Returns false if it says nothing of surfaces.
 pub(super) fn set_surface(surface: &mut Surface, word: &str) -> bool {
     let is = |head: &&str| word.strip_prefix(head).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'));
@@ -91,82 +117,4 @@ pub(super) fn set_surface(surface: &mut Surface, word: &str) -> bool {
         _ => return false,
     }
     true
-}
-
-/// One object of a file.
-pub(super) struct Object {
-    pub(super) marks: Marks,
-    /// From its own space to metres with Y up.
-    pub(super) transform: Affine3A,
-    /// In its own space. Loose vertices and lines count too.
-    pub(super) mesh: Mesh,
-    /// Whether the origin of its own space is the designer's, and not just that of the file.
-    pub(super) has_origin: bool,
-    /// Where its children are, in metres, in the order of their names.
-    pub(super) children: Vec<Vec3>,
-}
-
-impl Object {
-    /// Adds it to `geometry`. A marker's own mesh only shows where that is, unless it is a station's, which
-    /// is furniture.
-    pub(super) fn add_to(self, geometry: &mut Geometry) -> Result<(), String> {
-        let Self { marks: Marks { mut surface, marker }, transform, mut mesh, has_origin, children } = self;
-        let own: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| vertex.into()).collect();
-        mesh.vertices = own.iter().map(|&vertex| transform.transform_point3(vertex).into()).collect();
-        if transform.matrix3.determinant() < 0.0 {
-            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
-        let is_solid = marker.as_ref().is_none_or(|marker| marker.kind == MarkerKind::Station);
-        surface.unwalkable |= marker.is_some() && surface.property.is_empty();
-        if let Some(mut marker) = marker.filter(|_| !surface.ignored) {
-            let is_box = matches!(marker.kind, MarkerKind::Volume | MarkerKind::Door);
-            // An empty stands for the cube that Blender draws for it.
-            let cube = (0..8).map(|corner| {
-                transform.transform_point3(Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })))
-            });
-            let vertices: Vec<Vec3> = mesh.vertices.iter().map(|&vertex| vertex.into()).collect();
-            let shape: Vec<Vec3> = if own.is_empty() { cube.collect() } else { vertices.clone() };
-            // An object faces along its own Z, which is -Y in Blender: the side that its front view shows.
-            let mut facing = [Vec3::Z, Vec3::NEG_Y]
-                .into_iter()
-                .find_map(|axis| flat_direction(transform.transform_vector3(axis)))
-                .unwrap_or(Vec3::Z);
-            let span = |axis: Vec3| {
-                shape.iter().fold([f32::MAX, f32::MIN], |[low, high], point| {
-                    [low.min(point.dot(axis)), high.max(point.dot(axis))]
-                })
-            };
-            let length = |axis: Vec3| span(axis)[1] - span(axis)[0];
-            if marker.kind == MarkerKind::Door {
-                // It is passed through where it is thinnest.
-                let sides = mesh.triangles.iter().filter_map(|triangle| {
-                    flat_direction(vertices[triangle[1] as usize] - vertices[triangle[0] as usize])
-                });
-                let axes = [facing].into_iter().chain(sides.take(64)).flat_map(|axis| [axis, axis.cross(Vec3::Y)]);
-                facing = axes.fold(facing, |best, axis| if length(axis) < length(best) - 1e-3 { axis } else { best });
-            }
-            let axes = [facing, Vec3::Y, facing.cross(Vec3::Y)];
-            let base = axes[0] * span(axes[0])[0].midpoint(span(axes[0])[1])
-                + Vec3::Y * span(Vec3::Y)[0]
-                + axes[2] * span(axes[2])[0].midpoint(span(axes[2])[1]);
-            let mut position = if is_box || !has_origin { base } else { transform.translation.into() };
-            let mut points = children;
-            if points.is_empty()
-                && matches!(marker.kind, MarkerKind::Patrol | MarkerKind::Jump)
-                && mesh.triangles.is_empty()
-            {
-                points = vertices;
-                if let (MarkerKind::Jump, [first, .., last]) = (marker.kind, &points[..]) {
-                    (position, points) = (*first, vec![*last]);
-                }
-            }
-            (marker.position, marker.facing) = (position.into(), facing.into());
-            (marker.size, marker.points) =
-                (if is_box { axes.map(length) } else { [0.0; 3] }, points.into_iter().map(Into::into).collect());
-            marker.fault().map_or(Ok(()), Err)?;
-            geometry.markers.push(marker);
-        }
-        geometry.meshes.extend((is_solid && !mesh.triangles.is_empty()).then_some(Mesh { surface, ..mesh }));
-        Ok(())
-    }
 }

@@ -1,8 +1,12 @@
 //! Reading meshes and markers from files.
 
 mod gltf;
+mod lines;
 mod marks;
+mod names;
 mod obj;
+mod object;
+mod scene;
 mod sidecar;
 
 pub use gltf::read_gltf;

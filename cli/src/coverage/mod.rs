@@ -49,12 +49,11 @@ pub(crate) struct Arguments {
 }
 
 fn stage(path: &Path) -> Result<Stage, Error> {
-    let building = progress::bar("Building the level");
     if has_ending(path, "toml") || !path.exists() {
-        return Stage::new(Scenario::open(path)?, &Overrides::default(), 1, building);
+        return crate::stage::build(Scenario::open(path)?, &Overrides::default(), 1);
     }
     let bare = Scenario::parse(Source::new("coverage", "seconds = 0\nlevel.field = 1"), Path::new(""))?;
-    Stage::new(bare, &Overrides { level: Some(path.into()), ..Overrides::default() }, 1, building)
+    crate::stage::build(bare, &Overrides { level: Some(path.into()), ..Overrides::default() }, 1)
 }
 
 /// The middle of each square of the map, on each floor that is there.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use populace::{Budget, Settings};
-use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
+use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario};
 use serde_json::json;
 
 use crate::files::{self, Replacement, in_file};
@@ -145,7 +145,7 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
     for path in [&arguments.save, &arguments.record].into_iter().flatten() {
         Replacement::begin(path)?;
     }
-    let stage = Stage::new(scenario, &overrides, host.threads, progress::bar("Building the level"))?;
+    let stage = crate::stage::build(scenario, &overrides, host.threads)?;
     let (mut run, mut loaded) = (Run::new(&stage, &host, settings.clone())?, None);
     if let Some((path, bytes)) = &save {
         let (resumed, report) = run.load(bytes).map_err(in_file(path))?;

@@ -64,3 +64,20 @@ fn a_bake_that_is_refused_names_the_cause_and_leaves_the_old_level() {
     folder.refuses(&["sight", "old", "--segments", "lines"], &["lines:1"]);
     assert_eq!(folder.read("old"), "old");
 }
+
+#[test]
+fn every_command_that_bakes_a_mesh_shows_the_warnings_of_the_bake() {
+    let room = format!("{ROOM}surf 0 1 0 1 1 2 3 4\n");
+    let scenario = "seconds = 0.1\nlevel.file = 'room.obj'";
+    let folder = Folder::with(&[("room.obj", &room), ("scenario.toml", scenario)]);
+    for call in [
+        &["bake", "room.obj", "-o", "room.level"][..],
+        &["run", "scenario.toml", "--level", "room.obj"],
+        &["run", "scenario.toml"],
+        &["check", "."],
+        &["test", ".", "--seeds", "2"],
+    ] {
+        let (status, _, err) = folder.call(call);
+        assert!(status == 0 && err.matches("room.obj:13: free-form").count() == 1, "{call:?}: {err}");
+    }
+}

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use crate::shapes::*;
 
-fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Geometry, Error> {
+pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Geometry, Error> {
     Import::default().parse(name, bytes.as_ref(), &|_| Err(std::io::ErrorKind::NotFound.into()))
 }
 
 /// The area of each mesh that faces up, less the area that faces down.
-fn areas(geometry: &Geometry) -> Vec<f32> {
+pub fn areas(geometry: &Geometry) -> Vec<f32> {
     let area = |mesh: &Mesh, corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|corner| Vec3::from(mesh.vertices[corner as usize]));
         (b - a).cross(c - a).y / 2.0
@@ -20,7 +20,7 @@ fn areas(geometry: &Geometry) -> Vec<f32> {
 }
 
 #[track_caller]
-fn assert_refused<T>(result: Result<T, Error>, parts: &[&str]) {
+pub fn assert_refused<T>(result: Result<T, Error>, parts: &[&str]) {
     let error = result.err().expect("it is refused").to_string();
     assert!(parts.iter().all(|part| error.contains(part)), "{error}");
 }
@@ -54,7 +54,7 @@ fn a_fault_in_an_obj_names_its_line() {
 }
 
 /// A GLB of `nodes`, whose mesh 0 is a level square from the origin to X = Z = 2, with a texture that is missing.
-fn glb(nodes: Value) -> Vec<u8> {
+pub fn glb(nodes: Value) -> Vec<u8> {
     let floats = [rectangle([0.0; 2], [2.0; 2], 0.0).as_flattened(), &[0.0, 0.0, 0.0, 50.0, 0.0, 0.0]].concat();
     let binary = [bytemuck::cast_slice(&floats), &[0, 1, 2, 0, 2, 3, 0, 0][..]].concat();
     let mut text = json!({

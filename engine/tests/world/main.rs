@@ -14,6 +14,7 @@ mod creatures;
 mod detection;
 mod directives;
 mod drawing;
+mod exports;
 mod float_mode;
 mod game;
 mod parents;

@@ -3,9 +3,10 @@
 mod parts;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use fastrand::Rng;
-use populace::{Content, Host, Level, LevelBuilder, MarkerKind, Name, NewStatic};
+use populace::{Content, Host, Level, LevelBuilder, LogLevel, MarkerKind, Name, NewStatic};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -42,6 +43,8 @@ pub struct Stage {
     pub content: Content,
     /// The level.
     pub level: Level,
+    /// What baking the level warned of.
+    pub warnings: Vec<String>,
 }
 
 impl Stage {
@@ -55,8 +58,16 @@ impl Stage {
         let seed = overrides.seed.or(scenario.file.seed).unwrap_or(1);
         scenario.population = overrides.population;
         let content = Content::parse(&scenario.sources()?)?;
-        let (host, (mut population, mut statics)) = (&Host::with_threads(threads), scenario.population(overrides)?);
-        let baked = scenario.baked_level(overrides, host, |share| progress(0.9 * share))?;
+        let (mut population, mut statics) = scenario.population(overrides)?;
+        let host = &Host::with_threads(threads);
+        let (log, warnings) = std::sync::mpsc::channel();
+        let mut baker = host.clone();
+        baker.log = Some(Arc::new(move |level, line: &str| {
+            if level >= LogLevel::Warning {
+                log.send(line.to_owned()).ok();
+            }
+        }));
+        let baked = scenario.baked_level(overrides, &baker, |share| progress(0.9 * share))?;
         let terrain =
             baked.as_ref().map_or_else(|| scenario.terrain(overrides, seed), |level| Terrain::of_level(level, seed))?;
         if baked.is_some() && overrides.population.is_none() && terrain.room() < population {
@@ -64,7 +75,7 @@ impl Stage {
         }
 
         let (mut parts, mut objects, random) = (
-            terrain.to_level(host, |share| progress(0.05 + 0.5 * share))?,
+            terrain.to_level(&baker, |share| progress(0.05 + 0.5 * share))?,
             scenario.statics(&terrain)?,
             &mut Rng::with_seed(!seed),
         );
@@ -91,6 +102,7 @@ impl Stage {
             statics: later,
             content,
             level,
+            warnings: warnings.try_iter().collect(),
         };
         let volumes = &stage.scenario.file.volumes;
         volumes.iter().try_for_each(|volume| stage.name(&stage.content, &volume.kind).map(drop))?;
