@@ -73,9 +73,9 @@ impl Choosable {
         label == ALL || label == ORDERED || Name::from(label) == self.label
     }
 
-    /// Whether it may run while an ordered option cools down: it is a movement or a reaction.
+    /// Whether it may run while an ordered option cools down: it is a movement or a reaction, or it costs nothing.
     pub(crate) fn fills_a_wait(&self) -> bool {
-        self.yields || self.interrupts
+        self.yields || self.interrupts || self.costs.is_empty()
     }
 }
 
@@ -115,7 +115,7 @@ impl Thinker<'_, '_> {
         self.readiness[option].ready_at > self.now()
     }
 
-    /// What a `choose` node with this `label` would run. While an ordered option cools down, the NPC moves and reacts.
+    /// What a `choose` node with this `label` would run. While an ordered option cools down, the NPC moves, reacts and defends itself.
     pub(crate) fn best_option(&self, label: u32) -> Option<Pick> {
         if label != ORDERED {
             return self.best_above(0.0, |_, option| option.is_under(label));
@@ -132,7 +132,7 @@ impl Thinker<'_, '_> {
     fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
         let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
         let is_ordered = self.brains.choice[self.seat].is_ordered == 1;
-        if label == ORDERED && !is_ordered && option.yields {
+        if label == ORDERED && !is_ordered && !option.interrupts {
             let ordered = self.ordered();
             if ordered.is_none_or(|(option, _)| !self.is_cooling(option)) {
                 return ordered;

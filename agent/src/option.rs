@@ -137,6 +137,15 @@ impl Choosable {
         })
     }
 
+    /// Whether it has failed against a target that is still out of range, and to which there is still no route.
+    fn is_futile(&self, view: &View<'_>, readiness: &Readiness) -> bool {
+        self.approach.zip(view.target).is_some_and(|((reach, _), target)| {
+            readiness.failed.contains(&target.object)
+                && !reach.takes_in(target, view.position())
+                && view.outlook.scene.is_cut_off(view.outlook.population, view.row, target.position)
+        })
+    }
+
     /// Its score, if it is allowed at all. That is all that counts for one that is under way.
     pub(crate) fn merit(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> Result<f32, Verdict> {
         if readiness.preference() == Preference::Disabled {
@@ -167,6 +176,7 @@ impl Choosable {
             }
             _ if !self.is_affordable(view) => Err(Verdict::Unaffordable),
             Ok(_) if self.is_out_of_bounds(view) => Err(Verdict::OutOfBounds),
+            Ok(_) if self.is_futile(view, readiness) => Err(Verdict::Failed),
             merit => merit,
         }
     }

@@ -1,5 +1,6 @@
 //! Whether an NPC could walk to its target.
 
+use glam::Vec3;
 use populace_core::{EventKind, Events, ObjectId, flat};
 use populace_meta::Population;
 
@@ -10,6 +11,28 @@ const TURNS: u64 = 4;
 /// A target is off the ground if it is this many metres above the nearest node, and the slope to it is steep.
 const ABOVE: f32 = 2.0;
 
+impl Scene<'_> {
+    /// Whether the object in `row` could walk to one who is at `place`, and back.
+    pub(crate) fn can_visit(&self, population: &Population, row: usize, place: Vec3) -> bool {
+        let routing = self.setting.routing;
+        let journey = &population.objects.journey[row];
+        let node = routing.nearest(journey.own_profile, place);
+        let offset = place - self.setting.network.positions()[node as usize];
+        offset.y <= ABOVE.max(flat(offset).length() / 2.0)
+            && routing.may_visit(&population.traveller(&self.setting, row), journey.shore(), node)
+    }
+
+    /// Whether the object in `row` surely has no route to `place`, not even one with no way back.
+    pub(crate) fn is_cut_off(&self, population: &Population, row: usize, place: Vec3) -> bool {
+        let routing = self.setting.routing;
+        let journey = &population.objects.journey[row];
+        let node = routing.nearest(journey.own_profile, place);
+        routing.reaches(&population.traveller(&self.setting, row), journey.shore(), node) == Some(false)
+            && routing.profile(journey.own_profile).flight.is_none()
+            && !self.host_moves(journey)
+    }
+}
+
 impl Agents {
     /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
     pub(crate) fn review_reach(
@@ -19,7 +42,7 @@ impl Agents {
         seats: &[u32],
         events: &mut Events,
     ) {
-        let (routing, turn) = (scene.setting.routing, scene.setting.clocks.frame / 6);
+        let turn = scene.setting.clocks.frame / 6;
         for seat in
             seats.iter().filter(|&&seat| (u64::from(seat) + turn).is_multiple_of(TURNS)).map(|&seat| seat as usize)
         {
@@ -32,10 +55,7 @@ impl Agents {
             if scene.host_moves(journey) || !population.objects.riding[object.index()].parent.is_null() {
                 continue;
             }
-            let node = routing.nearest(journey.own_profile, target.position);
-            let offset = target.position - scene.setting.network.positions()[node as usize];
-            let is_cut_off = offset.y > ABOVE.max(flat(offset).length() / 2.0)
-                || !routing.may_visit(&population.traveller(&scene.setting, object.index()), journey.shore(), node);
+            let is_cut_off = !scene.can_visit(population, object.index(), target.position);
             if is_cut_off != (*known == target.object) {
                 *known = if is_cut_off { target.object } else { ObjectId::NULL };
                 let kind = if is_cut_off { EventKind::TargetUnreachable } else { EventKind::TargetReachable };

@@ -65,6 +65,8 @@ pub(crate) struct Sought {
     pub(crate) name: Name,
     pub(crate) among: Among,
     pub(crate) within: f32,
+    /// Whether only those count to whom the seeker can walk.
+    pub(crate) must_be_reachable: bool,
     /// What must hold for the one who seeks, and for the one who is found.
     pub(crate) seeker: Option<Condition>,
     pub(crate) gate: Option<Condition>,
@@ -172,7 +174,9 @@ impl Agents {
                 let merit = |object: ObjectId| {
                     let squared = objects.position(object.index()).distance_squared(here);
                     (squared <= sought.within * sought.within
-                        && scene.is_among(population, sought.among, row, object.index()))
+                        && scene.is_among(population, sought.among, row, object.index())
+                        && !(sought.must_be_reachable
+                            && scene.is_cut_off(population, row, objects.position(object.index()))))
                     .then(|| ((squared * if object == present { 0.25 } else { 1.0 }).to_bits(), object))
                 };
                 let nearest = candidates.iter().filter_map(|&other| merit(self.brains.object[other])).min();

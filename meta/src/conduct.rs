@@ -15,6 +15,8 @@ use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Routine, Set
 const LINGERS: [f32; 2] = [2.0, 8.0];
 /// An errand arrives only if the floor comes within this many metres of its goal.
 const AT_GOAL: f32 = 0.85;
+/// How long one who is cut off from the rest of its circuit stands, before it tries again.
+const CUT_OFF_PAUSE: Time = 5 * SECOND;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
 
@@ -241,17 +243,28 @@ impl Population {
         }
     }
 
+    /// The next slot of its circuit that the object in `row` can get to. A locked door may cut it off from some, or from all.
+    fn next_stop(&self, setting: &Setting<'_>, row: usize) -> Option<u32> {
+        let statics = setting.statics;
+        let present = self.objects.routine[row].slot as usize;
+        let reach = self.reach(setting, row);
+        std::iter::successors(statics.next_in_circuit(present), |&slot| statics.next_in_circuit(slot))
+            .take_while(|&slot| slot != present)
+            .map(|slot| slot as u32)
+            .find(|&slot| reach(&|profile| statics.node_for(setting.routing, profile, slot)))
+    }
+
     /// Does what comes next for one that stands still while it meets its need. It may have got there `late` ago.
     fn go_on(&mut self, setting: &Setting<'_>, row: usize, need: &Need, late: Option<Time>, events: &mut Events) {
         let (routine, here) = (self.objects.routine[row], self.objects.position(row));
-        if let Some(slot) = routine
-            .claim
-            .thing()
-            .filter(|_| routine.roams == 1)
-            .and_then(|_| setting.statics.next_in_circuit(routine.slot as usize))
-        {
-            self.claim_room(row, None);
-            self.head_for(setting, row, slot as u32, events);
+        if routine.claim.thing().is_some() && routine.roams == 1 {
+            match self.next_stop(setting, row) {
+                Some(slot) => {
+                    self.claim_room(row, None);
+                    self.head_for(setting, row, slot, events);
+                }
+                None => self.look_in(row, setting.clocks.play + CUT_OFF_PAUSE),
+            }
         } else if need.behaviour == Behaviour::Wander {
             let stay = nanoseconds(self.objects.random[row].between(LINGERS[0], LINGERS[1]));
             let mood = self

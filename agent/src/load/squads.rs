@@ -17,6 +17,8 @@ struct SubjectEntry {
     #[serde(default)]
     among: Among,
     within: Option<Metres>,
+    #[serde(default)]
+    reachable: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -37,9 +39,16 @@ impl Loader<'_, '_> {
 
     /// Declares a subject, with its facts.
     pub fn declare_subject(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let SubjectEntry { among, within } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
+        let SubjectEntry { among, within, reachable } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
         let (subject, within) = (Subject::Sought(self.library.sought.len()), within.map_or(30.0, |metres| metres.0));
-        self.library.sought.push(Sought { name: self.names.intern(name), among, within, seeker: None, gate: None });
+        self.library.sought.push(Sought {
+            name: self.names.intern(name),
+            among,
+            within,
+            must_be_reachable: reachable,
+            seeker: None,
+            gate: None,
+        });
         let mut facts = Origin::about(subject).into_iter();
         facts.try_for_each(|(form, kind, origin)| self.add_fact(reader, value.span(), (form, &[name]), kind, origin))
     }

@@ -100,11 +100,12 @@ impl Picker<'_> {
         let (objects, [least, most]) = (&view.outlook.population.objects, movement.range);
         let (journey, [walk, run]) = (&objects.journey[view.row], objects.paces[view.row]);
         let (side, distance) = (flat(view.away_from(ring.place)), flat(here - ring.place).length());
-        if self.rays(ring.centre, std::iter::empty()).is_none() {
+        let is_cut_off = view.outlook.scene.is_cut_off(view.outlook.population, view.row, ring.place);
+        if self.rays(if is_cut_off { here } else { ring.centre }, std::iter::empty()).is_none() {
             // Off the navmesh, only where the subject stands and the network are known to be sound.
             return Ok(match distance {
                 _ if distance > if journey.is_under_way() { (least + most) / 2.0 } else { most } => {
-                    Some(ring.place).filter(|&it| self.may_stand(it))
+                    Some(ring.place).filter(|&it| !is_cut_off && self.may_stand(it))
                 }
                 _ if distance < least && movement.style != Style::Follow => self.refuge(ring.place, most),
                 _ => None,
@@ -112,6 +113,7 @@ impl Picker<'_> {
         }
         let radius = distance.clamp(least + 0.25 * (most - least), most - 0.25 * (most - least)).max(0.5);
         if movement.style == Style::Circle
+            && !is_cut_off
             && let Some(goal) = self.circle(ring, side, radius, run)
         {
             return Ok(goal);
@@ -127,10 +129,11 @@ impl Picker<'_> {
         let aside = SHUFFLE.copysign(self.random.between(-1.0, 1.0)) / radius;
         let turns = [aside, -aside].into_iter().chain((0..WAYS).map(|nth| TAU * nth as f32 / WAYS as f32));
         let is_content = stay.is_some_and(|(_, cost)| cost <= 0.0);
-        let points = self.rays(
-            ring.centre,
-            turns.take(if is_content { 0 } else { usize::MAX }).map(|turn| turned(side, turn) * radius),
-        );
+        // One with no way to its subject does the best that it can on its own side.
+        let (origin, length) =
+            if is_cut_off { (here, (distance - radius).abs().max(SHUFFLE)) } else { (ring.centre, radius) };
+        let points = self
+            .rays(origin, turns.take(if is_content { 0 } else { usize::MAX }).map(|turn| turned(side, turn) * length));
         let points = points
             .into_iter()
             .flatten()

@@ -25,7 +25,7 @@ fn run_replay_and_test_list_the_same_anomaly_and_fail() {
         let [anomaly] = &answer["anomalies"].as_array().unwrap()[..] else { panic!("{answer}") };
         assert_eq!([&anomaly["kind"], &anomaly["type"]], ["passive", "dummy"]);
         assert_eq!(anomaly["position"], json!([5.0, 0.0, 6.0]));
-        assert!((11.0..11.5).contains(&anomaly["t"].as_f64().unwrap()) && anomaly["npc"].is_u64(), "{anomaly}");
+        assert!((11.0..11.5).contains(&anomaly["t"].as_f64().unwrap()) && anomaly["npc"].is_string(), "{anomaly}");
         assert!(folder.call(&[call, &["--anomalies"]].concat()).1.contains("passive at 11."));
     }
 }

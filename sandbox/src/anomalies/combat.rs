@@ -8,6 +8,8 @@ use super::{AnomalyKind, Finding, Sample};
 /// Seconds within which one who is hit must act, or move `FLIGHT` metres.
 const REACTION_SECONDS: f32 = 10.0;
 const FLIGHT: f32 = 1.5;
+/// Any NPC that fights at all can answer an attacker who is within this many metres.
+const ARMS_LENGTH: f32 = 2.0;
 /// How high one who crouches is, in metres. An NPC that could hide by crouching is not in plain view.
 const CROUCH: f32 = 0.7;
 
@@ -15,6 +17,13 @@ struct Hit {
     time: f32,
     place: Vec3,
     attacker: ObjectId,
+}
+
+impl Hit {
+    /// Whether the attacker may be beyond what the NPC can answer without moving.
+    fn is_out_of_range(&self, sample: &Sample<'_>) -> bool {
+        sample.world.object(self.attacker).is_some_and(|it| sample.position.distance(it.position.into()) > ARMS_LENGTH)
+    }
 }
 
 /// The first hit that an NPC has not yet answered.
@@ -38,6 +47,7 @@ impl UnderFire {
         self.0.take_if(|hit| {
             sample.object.presence != Presence::Real
                 || sample.position.distance(hit.place) > FLIGHT
+                || (sample.holds_ordered_place() && hit.is_out_of_range(sample))
                 || !is_in_plain_view(sample, hit.attacker)
         });
         let hit = self.0.as_ref()?;

@@ -14,6 +14,8 @@ const GOAL_HEIGHT: f32 = 1.6;
 const TOUCH: f32 = 0.6;
 /// A slot is entered from up to this many metres away.
 const SLOT_REACH: f32 = 2.5;
+/// An order to take cover is met by one that lies this many metres outside its radius, since there may be none nearer.
+const COVER_REACH: f32 = 12.0;
 /// A trip may take this many seconds, plus `SLOWNESS` times as long as walking the shortest way.
 const GRACE_SECONDS: f32 = 30.0;
 const SLOWNESS: f32 = 3.0;
@@ -185,7 +187,7 @@ impl OrderWatch {
         *known = order;
         let goal = order.place.unwrap_or(sample.position);
         let is_obeying = match order.place {
-            Some(place) => order.endures && place.distance(sample.position) <= order.radius + SLOT_REACH,
+            Some(_) => sample.holds_ordered_place(),
             None => order.is_timed || sample.world.cooldown(sample.id, order.option).is_ok_and(|seconds| seconds > 0.0),
         };
         if is_obeying {
@@ -202,7 +204,8 @@ impl OrderWatch {
         }
         let (order, _) = self.open.take()?;
         let distance = order.place?.distance(sample.position);
-        let is_away = event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + SLOT_REACH;
+        let reach = if sample.is_in_cover() { COVER_REACH } else { SLOT_REACH };
+        let is_away = event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + reach;
         let detail = || format!("reports `{}` as done {distance:.1} m from its place", sample.text(event.name));
         is_away.then(|| (AnomalyKind::FalseArrival, detail()))
     }

@@ -81,6 +81,22 @@ impl<'a> Sample<'a> {
         travel
     }
 
+    fn is_in_cover(&self) -> bool {
+        self.world
+            .content()
+            .name("in_cover")
+            .is_some_and(|fact| self.world.fact(self.id, fact).is_ok_and(|it| it > 0.0))
+    }
+
+    /// Whether it stands where an order has it stay.
+    fn holds_ordered_place(&self) -> bool {
+        /// The metres by which it may be outside the order's radius.
+        const SLACK: f32 = 2.5;
+        self.assignment.order.is_some_and(|order| {
+            order.endures && order.place.is_some_and(|place| place.distance(self.position) <= order.radius + SLACK)
+        })
+    }
+
     /// The length of its shortest way between two points, if it has one.
     fn way_length(&self, from: Vec3, to: Vec3) -> Option<f32> {
         let path = self.world.path(&self.travel(), from.into(), to.into()).ok()??;
@@ -164,7 +180,7 @@ impl Detector {
     fn take_event(&mut self, sample: &Sample<'_>, event: &Event) {
         let record = self.records.entry(sample.id).or_default();
         record.under_fire.take_event(sample, event);
-        record.pacing.take_event(event);
+        record.pacing.take_event(sample, event);
         let findings = [
             record.errand.take_event(sample, event),
             record.order.take_event(sample, event),
@@ -204,6 +220,7 @@ impl Detector {
                 record.errand.look(sample),
                 record.order.look(sample),
                 record.placement.look_at_floor(sample),
+                record.placement.look_at_walls(sample),
                 record.placement.look_at_props(sample, &props),
                 record.placement.look_at_hazards(sample),
                 record.idleness.look(sample),

@@ -78,9 +78,13 @@ pub(super) struct Pacing {
 
 impl Pacing {
     /// Going to and fro is no anomaly if something gets done at the ends.
-    pub(super) fn take_event(&mut self, event: &Event) {
+    pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) {
         use EventKind::{Arrived, NeedMet, NeedStarted, OptionDone, OrderDone, PlanDone};
-        if matches!(event.kind, Arrived | NeedMet | NeedStarted | OptionDone | OrderDone | PlanDone) {
+        // Between shots, it is a peek from cover.
+        let has_attacked = event.kind == EventKind::TaskDone
+            && !sample.object.target.is_null()
+            && sample.world.content().stand_in(event.name).is_some();
+        if has_attacked || matches!(event.kind, Arrived | NeedMet | NeedStarted | OptionDone | OrderDone | PlanDone) {
             self.turns.clear();
         }
     }

@@ -20,7 +20,12 @@ const DEPTH: f32 = 0.25;
 /// Seconds for which it may be in one that it has walked into, and in one that was put down on it.
 const BRUSH_SECONDS: f32 = 0.75;
 const ESCAPE_SECONDS: f32 = 6.0;
+/// A body that moves more metres than this between two looks has been teleported.
+const LONGEST_STEP: f32 = 1.5;
+/// A step through a wall that saves fewer metres than this only clips a corner, or goes through a door.
+const SHORTEST_DETOUR: f32 = 5.0;
 const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+const CHEST: Vec3 = Vec3::new(0.0, 1.4, 0.0);
 
 /// How long an NPC has been in one of some boxes.
 #[derive(Default)]
@@ -50,6 +55,7 @@ impl Intrusion {
 #[derive(Default)]
 pub(super) struct PlacementWatch {
     off_floor: Spell,
+    last_position: Option<Vec3>,
     in_prop: Intrusion,
     in_hazard: Intrusion,
 }
@@ -62,6 +68,22 @@ impl PlacementWatch {
         let finding = if is_excused { None } else { misplacement(sample) };
         let seconds = self.off_floor.update(finding.is_some(), sample.time);
         if seconds >= OFF_FLOOR_SECONDS { finding } else { None }
+    }
+
+    /// A closed block may have floor inside, so it is the step through its side that tells.
+    pub(super) fn look_at_walls(&mut self, sample: &Sample<'_>) -> Finding {
+        let here = sample.position;
+        let is_walking =
+            super::is_shown(sample.object.presence) && !sample.assignment.is_crossing && !sample.assignment.is_flier;
+        let before = std::mem::replace(&mut self.last_position, is_walking.then_some(here))?;
+        if !is_walking || before == here || before.distance(here) > LONGEST_STEP {
+            return None;
+        }
+        let lines = [KNEE, CHEST].map(|height| [before + height, here + height].map(<[f32; 3]>::from));
+        let is_blocked = sample.ground().test_lines(LineKind::Fire, &lines).is_ok_and(|clear| !clear.contains(&true));
+        let is_known = || matches!(sample.ground().floor_near(here), Floor::At(_));
+        let has_way = || sample.way_length(before, here).is_some_and(|length| length < SHORTEST_DETOUR);
+        (is_blocked && is_known() && !has_way()).then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
     }
 
     pub(super) fn look_at_props(&mut self, sample: &Sample<'_>, props: &[Cuboid]) -> Finding {

@@ -11,6 +11,8 @@ const MOST_TRIES: u32 = 8;
 const FORGET_SECONDS: f32 = 40.0;
 /// A try that is given up within this many seconds has come to nothing, however far the body got.
 const HASTY_SECONDS: f32 = 1.5;
+/// An option that has run for this many seconds has done its work, as circling does, even if it ends where it began.
+const USEFUL_SECONDS: f32 = 5.0;
 /// A body that has come this many metres has made progress.
 const PROGRESS: f32 = 3.0;
 
@@ -56,6 +58,8 @@ impl Restarts {
             // A fight or the host may well call it away again and again.
             EventKind::NeedDropped if sample.assignment.is_on_errand || !sample.object.target.is_null() => {}
             EventKind::NeedDropped => return self.fail(sample, Activity::Need, event),
+            // It only asks whether a throw would be safe.
+            EventKind::TaskFailed if sample.text(event.name) == "find_arc" => {}
             EventKind::OptionDropped if is_setback(event.reason) => return self.fail(sample, Activity::Option, event),
             EventKind::TaskFailed if is_setback(event.reason) => return self.fail(sample, Activity::Task, event),
             // In a fight, tasks rightly cut each other short.
@@ -103,7 +107,8 @@ impl Restarts {
         let has_moved = sample.position.distance(streak.spot) > PROGRESS;
         let is_interrupted = event.kind == EventKind::TaskInterrupted;
         let is_progress = match activity {
-            Activity::Need | Activity::Option => has_moved && !is_hasty,
+            Activity::Need => has_moved && !is_hasty,
+            Activity::Option => (has_moved && !is_hasty) || sample.time - streak.started_at > USEFUL_SECONDS,
             Activity::Task => has_moved || (is_interrupted && !is_hasty),
         };
         if is_progress {

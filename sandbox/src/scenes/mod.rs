@@ -23,6 +23,8 @@ pub const KNOWN_ANOMALIES: &[&str] = &[
     "in_prop",
     "off_floor.bulk",
     "off_floor.virtual",
+    // Needs and errands know nothing of hazards.
+    "in_hazard",
     // An order is carried out only while its NPC is real.
     "endless_order.bulk",
     "endless_order.virtual",

@@ -9,9 +9,10 @@ const STEP: f32 = 0.05;
 const START: [f32; 3] = [5.0, 0.0, 5.0];
 const GOAL: [f32; 3] = [15.0, 0.0, 5.0];
 
-/// A yard with a block in it, and an island beside it.
+/// A yard with a block and a wall in it, and an island beside it.
 const YARD: &str = "level.blocks = [
   { from = [0, 0], to = [30, 30] }, { from = [10, 0, 15], to = [12, 3, 25] }, { from = [36, 0], to = [44, 10] },
+  { from = [20, 0, 15], to = [20.6, 3, 25] },
 ]";
 
 /// A game that puts the bodies of its walkers wherever it likes.
@@ -102,7 +103,9 @@ fn an_arrival_is_judged_by_where_the_body_is() {
 #[test]
 fn so_is_standing_in_a_body_or_a_wall_or_off_the_floor() {
     assert_eq!(Puppeteer::new(2, "").kinds(5.0, |_| START), [AnomalyKind::InBody]);
-    assert_eq!(Puppeteer::new(1, "").kinds(5.0, |_| [11.0, 0.0, 20.0]), [AnomalyKind::InWall]);
+    assert_eq!(Puppeteer::new(1, "").kinds(5.0, |_| [20.3, 0.0, 20.0]), [AnomalyKind::InWall]);
+    let into_hollow_block = |time: f32| [(8.0 + time).min(11.0), 0.0, 20.0];
+    assert_eq!(Puppeteer::new(1, "").kinds(5.0, into_hollow_block), [AnomalyKind::InWall]);
     for position in [[5.0, 1.5, 5.0], [5.0, -1.5, 5.0], [32.0, 0.0, 20.0]] {
         assert_eq!(Puppeteer::new(1, "").kinds(5.0, |_| position), [AnomalyKind::OffFloor], "{position:?}");
     }
@@ -132,7 +135,7 @@ player = [{ type = "player", at = [38, 5] }]"#;
 #[test]
 fn a_tree_that_only_waits_neglects_its_orders_its_needs_and_its_attackers() {
     let scenario = |keys: &str, rest: &str| {
-        let tree = r#"tree = { task = "wait", time = "5 s" }"#;
+        let tree = r#"tree = { if = "order != use", task = "wait", time = "5 s" }"#;
         let player = r#"player = [{ name = "player", type = "player", at = [15, 5] }]"#;
         let object = r#"object = [{ type = "dummy", at = [5, 5], facing = [1, 0] }]"#;
         kinds_in(&format!("content = 'types.dummy = {{ {keys}, {tree} }}'\n{player}\n{object}\n{rest}"))
