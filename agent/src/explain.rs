@@ -175,6 +175,7 @@ impl Agents {
                         format!(" by the mood {}", names.text(mood))
                     }
                     Verdict::Gated => format!(" by {}", option.gate(readiness).map_or("", |gate| &gate.text)),
+                    Verdict::Failed if option.is_futile(&view, readiness) => ", with no route to its target".into(),
                     Verdict::Cooling | Verdict::Failed => {
                         format!(
                             ", ready in {:.1} s",

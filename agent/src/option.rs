@@ -138,7 +138,7 @@ impl Choosable {
     }
 
     /// Whether it has failed against a target that is still out of range, and to which there is still no route.
-    fn is_futile(&self, view: &View<'_>, readiness: &Readiness) -> bool {
+    pub(crate) fn is_futile(&self, view: &View<'_>, readiness: &Readiness) -> bool {
         self.approach.zip(view.target).is_some_and(|((reach, _), target)| {
             readiness.failed.contains(&target.object)
                 && !reach.takes_in(target, view.position())

@@ -176,6 +176,8 @@ pub(super) fn judge_start_of_need(sample: &Sample<'_>, event: &Event) -> Finding
 #[derive(Default)]
 pub(super) struct OrderWatch {
     open: Option<(OpenOrder, Deadline)>,
+    /// Where it last got into a cover.
+    cover: Option<Vec3>,
 }
 
 impl OrderWatch {
@@ -199,12 +201,16 @@ impl OrderWatch {
     }
 
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
+        if event.kind == EventKind::TaskDone && sample.text(event.name) == "take_cover" {
+            self.cover = Some(sample.position);
+        }
         if !matches!(event.kind, EventKind::OrderDone | EventKind::OrderFailed) {
             return None;
         }
         let (order, _) = self.open.take()?;
         let distance = order.place?.distance(sample.position);
-        let reach = if sample.is_in_cover() { COVER_REACH } else { SLOT_REACH };
+        let is_in_cover = self.cover.is_some_and(|cover| cover.distance(sample.position) < GOAL_REACH);
+ let reach = if is_in_cover { COVER_REACH } else { SLOT_REACH };
         let is_away = event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + reach;
         let detail = || format!("reports `{}` as done {distance:.1} m from its place", sample.text(event.name));
         is_away.then(|| (AnomalyKind::FalseArrival, detail()))

@@ -23,7 +23,7 @@ impl Idleness {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
         let object = &sample.object;
         let has_need = object.on_its_way || !object.need_target.is_null();
-        if self.idle.update(object.state == ObjectState::Idle && !has_need, sample.time) < SEARCH_EVERY {
+        if self.idle.update((object.state == ObjectState::Idle && !has_need) || only_waits(sample), sample.time) < SEARCH_EVERY {
             self.neglect = Spell::default();
             return None;
         } else if sample.time < self.next_search {
@@ -38,6 +38,18 @@ impl Idleness {
         let patience = if is_shown(object.presence) { IDLE_SECONDS } else { UNSEEN_IDLE_SECONDS };
         (seconds >= patience).then(|| (AnomalyKind::Idle, detail()))
     }
+}
+
+/// Whether its tree has it wait, though it is calm and nobody has told it to.
+fn only_waits(sample: &Sample<'_>) -> bool {
+    let is_zero = |fact: &str| {
+        let fact = sample.world.content().name(fact);
+        fact.is_none_or(|fact| sample.world.fact(sample.id, fact).is_ok_and(|value| value == 0.0))
+    };
+    sample.object.state == ObjectState::Busy
+        && sample.text(sample.object.doing) == "wait"
+        && sample.assignment.slot.is_none()
+        && ["alert", "order", "objective", "role", "in_cover"].into_iter().all(is_zero)
 }
 
 /// Whether it has a way there and back that ends near `place`.

@@ -81,13 +81,6 @@ impl<'a> Sample<'a> {
         travel
     }
 
-    fn is_in_cover(&self) -> bool {
-        self.world
-            .content()
-            .name("in_cover")
-            .is_some_and(|fact| self.world.fact(self.id, fact).is_ok_and(|it| it > 0.0))
-    }
-
     /// Whether it stands where an order has it stay.
     fn holds_ordered_place(&self) -> bool {
         /// The metres by which it may be outside the order's radius.
@@ -180,6 +173,7 @@ impl Detector {
     fn take_event(&mut self, sample: &Sample<'_>, event: &Event) {
         let record = self.records.entry(sample.id).or_default();
         record.under_fire.take_event(sample, event);
+        record.headway.take_event(event);
         record.pacing.take_event(sample, event);
         let findings = [
             record.errand.take_event(sample, event),

@@ -33,6 +33,13 @@ pub(super) struct Headway {
 }
 
 impl Headway {
+    /// One that is sent again and again to where it stands is not stuck.
+    pub(super) fn take_event(&mut self, event: &Event) {
+        if event.kind == EventKind::Arrived {
+            self.seconds = 0.0;
+        }
+    }
+
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
         let elapsed = sample.time - std::mem::replace(&mut self.last_look, sample.time);
         let radius = STUCK_RADIUS.min(sample.assignment.walk_speed * STUCK_SECONDS / 4.0);

@@ -7,7 +7,7 @@ use populace::internal::{Cuboid, Floor};
 use super::{AnomalyKind, Finding, Sample, Spell};
 use crate::on_map;
 
-/// The navmesh keeps a radius from walls and edges, so a body is in one or over one from this many metres beyond it.
+/// The navmesh keeps a radius from edges, so a body is over an edge from this many metres beyond it.
 const BEYOND_NAVMESH: f32 = 0.55;
 /// A body this many metres above or below the floor is off it.
 const OFF_FLOOR_HEIGHT: f32 = 0.75;
@@ -20,8 +20,10 @@ const DEPTH: f32 = 0.25;
 /// Seconds for which it may be in one that it has walked into, and in one that was put down on it.
 const BRUSH_SECONDS: f32 = 0.75;
 const ESCAPE_SECONDS: f32 = 6.0;
-/// A body that moves more metres than this between two looks has been teleported.
-const LONGEST_STEP: f32 = 1.5;
+/// A body within this many metres of the navmesh is on it.
+const ON_NAVMESH: f32 = 0.1;
+/// A body that comes back onto the navmesh this many metres from where it left may have been teleported.
+const LONGEST_STEP: f32 = 2.5;
 /// A step through a wall that saves fewer metres than this only clips a corner, or goes through a door.
 const SHORTEST_DETOUR: f32 = 5.0;
 const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
@@ -55,7 +57,7 @@ impl Intrusion {
 #[derive(Default)]
 pub(super) struct PlacementWatch {
     off_floor: Spell,
-    last_position: Option<Vec3>,
+    last_on_navmesh: Option<Vec3>,
     in_prop: Intrusion,
     in_hazard: Intrusion,
 }
@@ -73,17 +75,20 @@ impl PlacementWatch {
     /// A closed block may have floor inside, so it is the step through its side that tells.
     pub(super) fn look_at_walls(&mut self, sample: &Sample<'_>) -> Finding {
         let here = sample.position;
-        let is_walking =
-            super::is_shown(sample.object.presence) && !sample.assignment.is_crossing && !sample.assignment.is_flier;
-        let before = std::mem::replace(&mut self.last_position, is_walking.then_some(here))?;
-        if !is_walking || before == here || before.distance(here) > LONGEST_STEP {
+        let assignment = &sample.assignment;
+        let is_walking = super::is_shown(sample.object.presence) && !assignment.is_crossing && !assignment.is_flier;
+        let floor = sample.ground().floor_near(here);
+        if !is_walking || floor == Floor::Unknown {
+            self.last_on_navmesh = None;
+            return None;
+        } else if !matches!(floor, Floor::At(floor) if on_map(floor - here).length() < ON_NAVMESH) {
             return None;
         }
+        let before = self.last_on_navmesh.replace(here).filter(|&it| it != here && it.distance(here) < LONGEST_STEP)?;
         let lines = [KNEE, CHEST].map(|height| [before + height, here + height].map(<[f32; 3]>::from));
         let is_blocked = sample.ground().test_lines(LineKind::Fire, &lines).is_ok_and(|clear| !clear.contains(&true));
-        let is_known = || matches!(sample.ground().floor_near(here), Floor::At(_));
         let has_way = || sample.way_length(before, here).is_some_and(|length| length < SHORTEST_DETOUR);
-        (is_blocked && is_known() && !has_way()).then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
+        (is_blocked && !has_way()).then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
     }
 
     pub(super) fn look_at_props(&mut self, sample: &Sample<'_>, props: &[Cuboid]) -> Finding {
@@ -113,12 +118,11 @@ fn misplacement(sample: &Sample<'_>) -> Finding {
     };
     let aside = on_map(position - floor).length();
     let height = position.y - floor.y;
-    if aside <= BEYOND_NAVMESH && height.abs() <= OFF_FLOOR_HEIGHT {
-        return None;
-    }
     let line = [floor + KNEE, position.with_y(floor.y) + KNEE].map(<[f32; 3]>::from);
-    if sample.ground().test_lines(LineKind::Fire, &[line]).is_ok_and(|clear| !clear[0]) {
+    if aside > ON_NAVMESH && sample.ground().test_lines(LineKind::Fire, &[line]).is_ok_and(|clear| !clear[0]) {
         return in_wall();
+    } else if aside <= BEYOND_NAVMESH && height.abs() <= OFF_FLOOR_HEIGHT {
+        return None;
     }
     let detail = if aside > BEYOND_NAVMESH {
         format!("is {aside:.1} m beyond the edge of the floor")
