@@ -45,6 +45,7 @@ pub(crate) enum Origin {
     Flying,
     InTether,
     TargetInTether,
+    TetherReachable,
     TargetBearing,
     TargetHealthShare,
     /// A place in `Catalogue::counts`.
@@ -160,6 +161,12 @@ pub(crate) fn built_in(moods: Vec<String>) -> Vec<(&'static str, FactType, Origi
         ("flying", Flag, Origin::Flying, "Whether it is in the air"),
         ("in_tether", Flag, Origin::InTether, "Whether it is inside its tether. With no tether it is"),
         ("target.in_tether", Flag, Origin::TargetInTether, "The same of its target"),
+        (
+            "tether.reachable",
+            Flag,
+            Origin::TetherReachable,
+            "Whether it has a route to the middle of its tether. With no tether it has",
+        ),
         (
             "target.bearing",
             Number,

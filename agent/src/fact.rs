@@ -169,6 +169,9 @@ impl View<'_> {
                 (hovers || population.objects.journey[self.row].is_flying()).into()
             }
             Origin::InTether => self.tether().is_none_or(|tether| tether.holds(self.position())).into(),
+            Origin::TetherReachable => {
+                self.tether().is_none_or(|tether| !scene.is_cut_off(population, self.row, tether.cuboid.base)).into()
+            }
             Origin::TargetInTether => {
                 target.is_some_and(|target| self.tether().is_none_or(|tether| tether.holds(target.position))).into()
             }

@@ -18,6 +18,8 @@ const BERTH: f32 = 0.4;
 /// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
 /// take it round and round an end that lies on one.
 const HOME_STRAIGHT: f32 = 2.0;
+/// A target that is this many metres into a locked door stands for the place in front of that.
+const BY_DOOR: f32 = 0.5;
 /// Two streams of bodies keep apart in a place that is narrower than this many metres.
 const NARROW: f32 = 3.0;
 
@@ -193,7 +195,9 @@ impl Corridor {
         if !self.is_on_mesh() {
             return;
         }
-        let mut end = mesh.nearest(&passage, self.target, self.reach).ok_or(Lost::Blocked(self.target));
+        let beside_door = mesh.nearest_open(&passage, self.target, BY_DOOR);
+        let mut end =
+            beside_door.or_else(|| mesh.nearest(&passage, self.target, self.reach)).ok_or(Lost::Blocked(self.target));
         if self.or_nearest == 1 {
             end = match end.and_then(|end| finder.path(&passage, self.at, end).map(|_| end)) {
                 Err(Lost::Blocked(nearest)) => Ok(mesh.nearest(&passage, nearest, FOOTING).unwrap_or(self.at)),

@@ -126,6 +126,11 @@ impl Navmesh {
         self.nearest_where(point, reach, |polygon, _| passage.may_stand(polygon) && !polygon.is_cut())
     }
 
+    /// The same, outside the doors that may not be passed.
+    pub(crate) fn nearest_open(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| passage.may_enter(polygon) && !polygon.is_cut())
+    }
+
     /// The same for the smallest agent, as if there were no obstacles.
     pub fn nearest_uncut(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
         self.nearest_where(point, reach, |polygon, is_piece| {

@@ -210,7 +210,7 @@ impl OrderWatch {
         let (order, _) = self.open.take()?;
         let distance = order.place?.distance(sample.position);
         let is_in_cover = self.cover.is_some_and(|cover| cover.distance(sample.position) < GOAL_REACH);
- let reach = if is_in_cover { COVER_REACH } else { SLOT_REACH };
+        let reach = if is_in_cover { COVER_REACH } else { SLOT_REACH };
         let is_away = event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + reach;
         let detail = || format!("reports `{}` as done {distance:.1} m from its place", sample.text(event.name));
         is_away.then(|| (AnomalyKind::FalseArrival, detail()))

@@ -23,7 +23,9 @@ impl Idleness {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
         let object = &sample.object;
         let has_need = object.on_its_way || !object.need_target.is_null();
-        if self.idle.update((object.state == ObjectState::Idle && !has_need) || only_waits(sample), sample.time) < SEARCH_EVERY {
+        if self.idle.update((object.state == ObjectState::Idle && !has_need) || only_waits(sample), sample.time)
+            < SEARCH_EVERY
+        {
             self.neglect = Spell::default();
             return None;
         } else if sample.time < self.next_search {

@@ -158,7 +158,7 @@ impl Director<'_> {
         true
     }
 
-    /// The dead take no orders.
+    /// The dead take no orders and no errands.
     fn make_immortal(&mut self, name: &str) {
         self.script(0.0, name, "set = { fact = \"health\", value = 1e6 }");
     }
@@ -168,6 +168,7 @@ impl Director<'_> {
         if !self.add_object(name, kind) {
             return;
         }
+        self.make_immortal(name);
         for time in self.moments(3) {
             let on_floor = if self.random.u32(..3) == 0 { None } else { self.free_spot(0.0) };
             let goal = point(on_floor.unwrap_or_else(|| self.layout.any_point(self.random)));
