@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use populace_core::{Event, FactId, Name, Names, ObjectId, Reason, seconds};
+use populace_core::{Event, FactId, Name, Names, Reason, seconds};
 use populace_meta::Population;
 use populace_nav::Finding;
 use populace_planner::Part;
@@ -13,13 +13,10 @@ use crate::decide::candidates;
 use crate::fact::View;
 use crate::note::{Note, Topic, Verdict};
 use crate::plan::Progress;
+use crate::rivalry::{RunningOption, against, judge_goal};
 use crate::subject::{Spot, Subject};
 use crate::task::{FIRST_COVER, TaskKind};
 use crate::{Agents, Scene};
-
-fn against(other: ObjectId) -> String {
-    if other.is_null() { String::new() } else { format!(" against {other}") }
-}
 
 fn at(scene: &Scene<'_>, place: u32) -> String {
     scene.setting.statics.key(place as usize).map_or(String::new(), |key| format!(" at {key}"))
@@ -99,7 +96,14 @@ impl Agents {
             }
         };
         let tree = scene.mind(&population.objects, view.row).tree;
+        let mut label = ALL;
+        let mut goals = &[][..];
         for line in library.forest.explain(tree, &self.cursors[seat], scene.now(), names, leaf) {
+            match line.call.filter(|_| line.is_running) {
+                Some(Call::Choose(own)) => label = own,
+                Some(Call::Plan(list)) => goals = &library.planning.lists[list as usize],
+                None => {}
+            }
             let verdict = match () {
                 () if line.is_running => Verdict::Running,
                 () if !line.holds => Verdict::Gated,
@@ -114,8 +118,8 @@ impl Agents {
                 ..Note::new(Topic::Node, line.text)
             });
         }
-        self.explain_options(view, names, notes);
-        self.explain_goals(view, names, notes);
+        self.explain_options(view, label, names, notes);
+        self.explain_goals(view, goals, names, notes);
     }
 
     /// Its way over the navmesh, and its cover.
@@ -145,8 +149,11 @@ impl Agents {
         text
     }
 
-    fn explain_options(&self, own: View<'_>, names: &Names, notes: &mut Vec<Note>) {
+    /// Each option against each target. `label` is that of the `choose` node that runs.
+    fn explain_options(&self, own: View<'_>, label: u32, names: &Names, notes: &mut Vec<Note>) {
         let (scene, choice) = (own.outlook.scene, &self.brains.choice[own.seat]);
+        let is_uninterruptible = self.commands.is_committed(own.seat, scene.now());
+        let running = RunningOption::find(&own, choice, &self.readiness[own.seat], label, is_uninterruptible);
         let options = scene
             .library
             .options
@@ -160,13 +167,15 @@ impl Agents {
                 let view = View { target: target.as_ref(), ..own };
                 let (name, other, bonuses) =
                     (option.name, option.target(&view), option.bonuses(&view, readiness, choice));
-                let verdict = match option.weigh(&view, readiness, choice) {
+                let score = option.weigh(&view, readiness, choice);
+                let rivalry =
+                    running.as_ref().zip(score.ok()).map(|(running, score)| running.judge(option, score, names));
+                let verdict = match score {
                     _ if choice.stage != Stage::NONE && (choice.option, choice.target) == (name, other) => {
                         Verdict::Running
                     }
                     _ if targets.is_empty() => Verdict::NoTarget,
-                    Ok(_) if choice.stage == Stage::NONE => Verdict::Waiting,
-                    Ok(_) => Verdict::Outranked,
+                    Ok(_) => rivalry.as_ref().map_or(Verdict::Waiting, |(verdict, _)| *verdict),
                     Err(verdict) => verdict,
                 };
                 let why = match verdict {
@@ -182,7 +191,7 @@ impl Agents {
                             seconds(readiness.ready_at.max(readiness.retry_at).max(readiness.held_until) - scene.now())
                         )
                     }
-                    Verdict::Outranked => format!(" by {}{}", names.text(choice.option), against(choice.target)),
+                    Verdict::Outranked | Verdict::Waiting => rivalry.map(|(_, why)| why).unwrap_or_default(),
                     _ => String::new(),
                 };
                 let value = option.score.total(|fact| view.value(fact)) + bonuses[0] + bonuses[1];
@@ -215,8 +224,9 @@ impl Agents {
         }
     }
 
-    /// The goals of each `plan` node that the NPC can come to, and the steps of its plan.
-    fn explain_goals(&self, own: View<'_>, names: &Names, notes: &mut Vec<Note>) {
+    /// The goals of each `plan` node that the NPC can come to, and the steps of its plan. `list` has the goals of the node that
+    /// runs.
+    fn explain_goals(&self, own: View<'_>, list: &[usize], names: &Names, notes: &mut Vec<Note>) {
         let (scene, agenda) = (own.outlook.scene, &self.brains.agenda[own.seat]);
         let (library, planning) = (scene.library, &scene.library.planning);
         let options = (0..library.options.len()).filter(|&option| self.readiness[own.seat][option].is_owned == 1);
@@ -243,7 +253,8 @@ impl Agents {
                 () if rest.has_no_plan == 1 => (Verdict::NoPlan, self.obstacles(views[0], number, names)),
                 () if agenda.asking() == Some(number) => (Verdict::Searching, String::new()),
                 () => agenda.plan.goal().map_or((Verdict::Waiting, String::new()), |other| {
-                    (Verdict::Outranked, format!(" by {}", names.text(planning.goals[other].name)))
+                    let rest = seconds(rest.until.saturating_sub(scene.now()));
+                    judge_goal(number, other, names.text(planning.goals[other].name), list, rest)
                 }),
             };
             notes.push(Note {

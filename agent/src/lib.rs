@@ -49,6 +49,7 @@ mod reach;
 mod resolve;
 mod revise;
 mod ride;
+mod rivalry;
 mod search;
 mod seat;
 mod sector;

@@ -34,7 +34,7 @@ worded! {
         Running = "running",
         /// It is over, or what it wants holds already.
         Done = "done",
-        /// It could run, and is not asked for or has yet to have its turn.
+        /// It could run, but is not asked for, is held up by the one that runs, or has yet to have its turn.
         Waiting = "waiting",
         /// Its condition does not hold.
         Gated = "gated",
@@ -48,7 +48,7 @@ worded! {
         Worthless = "worthless",
         /// It needs a target.
         NoTarget = "no_target",
-        /// The one that runs scores higher, comes earlier in the list, or has committed.
+        /// The one that runs scores at least as much, or comes earlier in the list.
         Outranked = "outranked",
         /// The search for its plan is not finished yet.
         Searching = "searching",

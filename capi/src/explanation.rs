@@ -51,7 +51,7 @@ pub enum pop_verdict {
     POP_VERDICT_RUNNING = 1,
     /// It is over, or what it wants holds already.
     POP_VERDICT_DONE = 2,
-    /// It could run, and is not asked for or has yet to have its turn.
+    /// It could run, but is not asked for, is held up by the one that runs, or has yet to have its turn.
     POP_VERDICT_WAITING = 3,
     /// Its condition does not hold.
     POP_VERDICT_GATED = 4,
@@ -65,7 +65,7 @@ pub enum pop_verdict {
     POP_VERDICT_WORTHLESS = 8,
     /// It needs a target.
     POP_VERDICT_NO_TARGET = 9,
-    /// The one that runs scores higher, comes earlier in the list, or has committed.
+    /// The one that runs scores at least as much, or comes earlier in the list.
     POP_VERDICT_OUTRANKED = 10,
     /// The search for its plan is not finished yet.
     POP_VERDICT_SEARCHING = 11,

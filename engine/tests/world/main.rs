@@ -38,6 +38,7 @@ mod real;
 mod recordings;
 mod refusals;
 mod reloads;
+mod rivals;
 mod routes;
 mod saves;
 mod shapes;

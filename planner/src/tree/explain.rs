@@ -17,6 +17,8 @@ pub struct Line {
     pub holds: bool,
     /// The seconds that its cooldown has left.
     pub cooling: f32,
+    /// What it runs, if it is a `choose` or a `plan`.
+    pub call: Option<Call>,
     /// What it is, for a person.
     pub text: String,
 }
@@ -58,7 +60,8 @@ impl Forest {
                 let word = if self.nodes[number].is_latched { "when" } else { "if" };
                 text += &format!(" {word} {} ({holds})", names.text(detail.condition));
             }
-            lines.push(Line { depth, name: detail.name, is_running, holds, cooling, text });
+            let call = if let Kind::Call(call) = kind { Some(call) } else { None };
+            lines.push(Line { depth, name: detail.name, is_running, holds, cooling, call, text });
 
             let runs = |nth: usize, child: usize| match kind {
                 Kind::Select | Kind::Sequence | Kind::Random | Kind::States(_) => word == (child - number) as u64,
