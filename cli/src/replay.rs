@@ -37,7 +37,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let mut playing = progress::bar("Replaying");
     let mut detector = arguments.anomalies.then(Detector::default);
     let parting = loop {
-        collector.take(&Moment::of_replay(&replay))?;
+        collector.take(&Moment::of_replay(&replay).with_anomalies(detector.as_ref().map(Detector::anomalies)))?;
         if arguments.validate {
             replay.world().validate()?;
         }
@@ -71,7 +71,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         );
     }
     let timing = "Positions are in metres with Y up. Frame times are those of the replay, and not of the game.";
-    collector.finish(&Moment::of_replay(&replay), &[text.clone(), timing.into()], &[])?;
+    let end = Moment::of_replay(&replay).with_anomalies(detector.as_ref().map(Detector::anomalies));
+    collector.finish(&end, &[text.clone(), timing.into()], &[])?;
     let mut report = Report { text, json, passed: parting.is_none() };
     if let Some(detector) = &detector {
         crate::anomalies::add_to(&mut report, detector.anomalies());

@@ -1,5 +1,6 @@
 // The layers that change with time: zones, objects, position queries, and what the selected NPC sees and intends.
 
+import { paintAnomalies } from './anomalies.js';
 import { asked, data, keys, partition, viewers } from './data.js';
 import { PALETTE, ramp, redToGreen, swatch } from './dom.js';
 import { PRESENCES, currentMind, poseOf, shownQuery, titleOf } from './npcs.js';
@@ -241,6 +242,7 @@ export function paintActors(scene) {
   const query = shownQuery(),
     label = labeller(scene.pen);
   if (state.layers.zones) paintZones(scene);
+  if (state.layers.anomalies) paintAnomalies(scene);
   if (state.npc >= 0) paintSelection(scene);
   if (query) paintCandidates(scene, query);
   else if (state.layers.queries && state.scale > 3) paintQueryMarks(scene);

@@ -1,6 +1,7 @@
 // The tabs, the list of layers and the search box.
 
 import { COLOURINGS } from './actors.js';
+import { anomalies } from './anomalies.js';
 import { asked, corners, covers, data, hasRun, links, statics } from './data.js';
 import { anchor, byId, make } from './dom.js';
 import { HEAT_MAPS } from './heat.js';
@@ -44,6 +45,7 @@ function setUpLayers() {
     ['statics', 'Static objects', statics.count],
     ['objects', 'Objects', data.npcs.length],
     ['queries', 'Position queries', asked.count],
+    ['anomalies', 'Anomalies', anomalies.length],
   ];
   // Where there is a navmesh, that shows the level better.
   state.layers.network = !corners.count || links.count > 50000;

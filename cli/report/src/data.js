@@ -17,13 +17,15 @@
  * }} Analytics Its times are seconds.
  * @typedef {{name: string, unit: string, factor: number, most: number, more_is_good: boolean}} Measure
  * @typedef {{text: string, position: Point, bad: boolean}} Place
+ * @typedef {{kind: string, time: number, npc: number | null, position: Point, detail: string}} Anomaly
  * @typedef {{
  *   title: string, about: string[], start: number, end: number, names: string[], npcs: Npc[], chunks: number[],
  *   words: Record<'events' | 'reasons' | 'topics' | 'verdicts' | 'dropped' | 'states' | 'terms', string[]>,
  *   one_in: number, zones: Zone[], checks: Check[], omitted: {what: string, flag: string}[],
  *   chart_times: number[], charts: Chart[], analytics: Analytics | null, csv: string,
  *   spot_size: number, measures: Measure[], lists: {title: string, places: Place[]}[],
- * }} Data
+ *   anomalies: Anomaly[] | null,
+ * }} Data Its `anomalies` are in the order of time, or null if none were looked for.
  */
 
 /** Tables count positions in these parts of a metre. */

@@ -54,8 +54,8 @@ export function grid(heads, rows) {
   return make('table', {}, make('tr', {}, ...heads.map((head) => make('th', {}, head))), ...body);
 }
 
-/** @type {Map<string, boolean>} */
-const unfolded = new Map();
+/** @type {Map<string, HTMLDetailsElement>} The latest part with each title. */
+const folds = new Map();
 
 /**
  * A part of the panel that stays folded or unfolded from one painting to the next. With nothing in it, it is left out.
@@ -64,9 +64,9 @@ const unfolded = new Map();
  */
 export function fold(title, children, open = true) {
   if (!children.some(Boolean)) return null;
-  const element = make('details', { open: unfolded.get(title) ?? open }, make('summary', {}, title), ...children);
+  const element = make('details', { open: folds.get(title)?.open ?? open }, make('summary', {}, title), ...children);
   element.dataset.part = title;
-  element.ontoggle = () => unfolded.set(title, element.open);
+  folds.set(title, element);
   return element;
 }
 

@@ -1,6 +1,7 @@
 // The selected NPC: what it does, why, and why not something else.
 
 import { showQuery } from './actors.js';
+import { ownAnomaliesPart } from './anomalies.js';
 import { data, events } from './data.js';
 import { anchor, bar, clockText, fold, labelled, make } from './dom.js';
 import { PRESENCES, currentMind, dossier, eventText, histories, linked, poseOf } from './npcs.js';
@@ -90,11 +91,7 @@ function whyNotRows(notes) {
     make('div', {}, make('span', 'dim', ...linked(halves(text, 1)[0]), ' '), ...linked(halves(text)[1])),
   );
   const rest = options.length - MOST_RIVALS;
-  return [
-    ...passed,
-    ...rows,
-    rest > 0 && make('div', 'dim', `${rest} more are among the options that cannot run now.`),
-  ];
+  return [...passed, ...rows, rest > 0 && make('div', 'dim', `${rest} more options score higher too.`)];
 }
 
 /**
@@ -128,12 +125,7 @@ function optionRows(notes, canRun) {
       const end = notes.findIndex(({ topic }, other) => other > nth && topic !== 'part'),
         parts = notes.slice(nth + 1, end < 0 ? undefined : end);
       const [name, rest] = halves(note.text, 1),
-        why = make(
-          'span',
-          'dim',
-          ' ',
-          ...linked(note.verdict === 'outranked' ? 'outranked' : rest.slice(rest.indexOf(', ') + 2)),
-        );
+        why = make('span', 'dim', ' ', ...linked(rest.slice(rest.indexOf(', ') + 2).replace(/ against \d+v\d+/, '')));
       const tint = rank(note) === 2 ? '#58d68d66' : '#4d9fff55';
       const row = bar(
         make('span', {}, ...linked(name), why),
@@ -203,6 +195,7 @@ export function npcParts() {
         Number(facts.get('alertness')) / 100,
         '#ff9f4366',
       ),
+    ownAnomaliesPart(),
     fold(
       'Now',
       about('state')

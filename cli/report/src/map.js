@@ -121,7 +121,10 @@ function spotText({ offsetX, offsetY }) {
 export function setUpMap() {
   /** How far the pointer has been dragged, in pixels. */
   let dragged = 0;
+  /** @type {import('./actors.js').Target | undefined} What it was pressed on. That may have walked away by the release. */
+  let pressed;
   mapCanvas.onpointerdown = (event) => {
+    pressed = targetAt(event);
     dragged = 0;
     mapCanvas.setPointerCapture(event.pointerId);
   };
@@ -135,7 +138,7 @@ export function setUpMap() {
     }
   };
   mapCanvas.onpointerleave = (event) => showTip(event);
-  mapCanvas.onclick = (event) => dragged <= 3 && targetAt(event)?.pick();
+  mapCanvas.onclick = () => dragged <= 3 && pressed?.pick();
   mapCanvas.addEventListener(
     'wheel',
     (event) => {

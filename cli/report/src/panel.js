@@ -1,9 +1,11 @@
 // The side panel: the run as a whole, or the selected NPC, or one of its position queries.
 
+import { allAnomaliesPart } from './anomalies.js';
 import { data, events, hasRun, partition } from './data.js';
 import { anchor, byId, clockText, counted, fold, labelled, make } from './dom.js';
 import { npcParts } from './inspector.js';
 import { dossier, histories, poseOf, shownQuery, titleOf, visit } from './npcs.js';
+import { refill, watchPresses } from './pressing.js';
 import { queryParts } from './query.js';
 import { painters, state, update } from './state.js';
 
@@ -33,6 +35,7 @@ function overviewParts() {
     ...data.about.map((line) => make('p', {}, line)),
     hasRun && make('p', 'dim', 'Click an NPC on the map, or search for one. Drag to pan, and scroll to zoom.'),
     fold('Expectations that failed', failed.map(checkRow)),
+    allAnomaliesPart(),
     fold(`${counted(held.length, 'expectation')} held`, held.map(checkRow), held.length < 8),
     ...data.lists.map(({ title, places }) => fold(title, places.length ? places.map(placeRow) : ['None.'])),
     fold('What was left out', [
@@ -50,7 +53,7 @@ function overviewParts() {
   ];
 }
 
-/** All that the panel depends on. It is built again only when this changes, so that it can be clicked during play. */
+/** All that the panel depends on. It is built again only when this changes. */
 function panelKey() {
   if (state.npc < 0) return '';
   const minds = dossier()?.minds,
@@ -74,12 +77,13 @@ function panelKey() {
 export function setUpPanel() {
   /** @type {string | null} */
   let last = null;
+  const isPressed = watchPresses(byId('panel'));
   const close = () => update(state.query < 0 ? { npc: -1, follows: false } : { query: -1, candidate: -1 });
   addEventListener('keydown', ({ key }) => key === 'Escape' && close());
   painters.push(() => {
     const key = panelKey(),
       query = shownQuery();
-    if (key === last) return;
+    if (key === last || isPressed()) return;
     last = key;
     const follow = make(
       'button',
@@ -95,6 +99,9 @@ export function setUpPanel() {
     const title = () =>
       make('h2', {}, query ? `${titleOf(state.npc)}: query at ${clockText(query.time)}` : titleOf(state.npc));
     const parts = state.npc < 0 ? overviewParts() : [actions, title(), ...(query ? queryParts(query) : npcParts())];
-    byId('panel').replaceChildren(...parts.flatMap((part) => (part ? [part] : [])));
+    refill(
+      byId('panel'),
+      parts.flatMap((part) => (part ? [part] : [])),
+    );
   });
 }

@@ -21,7 +21,16 @@ export const state = {
   /** The heights that are shown. */
   floor: [-Infinity, Infinity],
   /** @type {Record<string, boolean>} */
-  layers: { network: true, navmesh: true, covers: true, zones: true, statics: true, objects: true, queries: true },
+  layers: {
+    network: true,
+    navmesh: true,
+    covers: true,
+    zones: true,
+    statics: true,
+    objects: true,
+    queries: true,
+    anomalies: true,
+  },
   colourBy: 'faction',
   heat: '',
   measure: 0,

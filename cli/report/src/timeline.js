@@ -1,5 +1,6 @@
 // The timeline: playing, scrubbing, and the events that are marked on it.
 
+import { ANOMALY_COLOUR, anomalies, anomalyText, showAnomaly } from './anomalies.js';
 import { data, events, hasRun } from './data.js';
 import { byId, clockText, make, numberText, penOf, roundUp, showTip } from './dom.js';
 import { eventText, histories, titleOf, visit } from './npcs.js';
@@ -24,6 +25,9 @@ const lanes = () => [
   { name: state.npc < 0 ? '' : 'this NPC', colour: '#ffffff', rows: histories[state.npc] ?? [] },
 ];
 
+/** The top of the lane of anomalies, which lies below the others if they were looked for. */
+const ANOMALIES_TOP = 18 + (LANES.length + 1) * LANE;
+
 /** @param {number} time */
 const pixelOf = (time) => GUTTER + ((time - data.start) / (data.end - data.start)) * (strip.clientWidth - GUTTER - 8);
 /** @param {number} x */
@@ -31,6 +35,14 @@ const timeAt = (x) =>
   Math.round(data.start + ((x - GUTTER) / (strip.clientWidth - GUTTER - 8)) * (data.end - data.start));
 
 const marks = { canvas: make('canvas'), key: '' };
+
+/** @param {CanvasRenderingContext2D} pen */
+function paintAnomalyLane(pen) {
+  Object.assign(pen, { fillStyle: '#97a3b4' }).fillText('anomalies', 0, ANOMALIES_TOP + 10);
+  Object.assign(pen, { fillStyle: '#ffffff0a' }).fillRect(GUTTER, ANOMALIES_TOP, pixelOf(data.end) - GUTTER, LANE - 2);
+  pen.fillStyle = ANOMALY_COLOUR;
+  for (const { time } of anomalies) pen.fill(new Path2D(`M${pixelOf(time)} ${ANOMALIES_TOP}l6 ${LANE - 2}h-12z`));
+}
 
 function paintMarks() {
   const width = strip.clientWidth,
@@ -50,6 +62,7 @@ function paintMarks() {
       if (count) Object.assign(pen, { fillStyle: colour }).fillRect(x, top + LANE - 2 - height, 1.5, height);
     });
   });
+  if (data.anomalies) paintAnomalyLane(pen);
   const step = roundUp((span * 80) / width);
   Object.assign(pen, { fillStyle: '#97a3b4', textAlign: 'center' });
   for (let time = Math.ceil(data.start / step) * step; pixelOf(time) < width - 18; time += step) {
@@ -66,7 +79,7 @@ function paintTimeline() {
   if (marks.key !== key) paintMarks();
   marks.key = key;
   pen.drawImage(marks.canvas, 0, 0, strip.clientWidth, strip.clientHeight);
-  Object.assign(pen, { fillStyle: '#58d68d' }).fillRect(pixelOf(state.time) - 1, 13, 2, 60);
+  Object.assign(pen, { fillStyle: '#58d68d' }).fillRect(pixelOf(state.time) - 1, 13, 2, strip.clientHeight);
 }
 
 /**
@@ -82,6 +95,32 @@ function markAt({ offsetX, offsetY }) {
     .filter((row) => gap(row) <= slack)
     .sort((a, b) => gap(a) - gap(b))
     .at(0);
+}
+
+/**
+ * The anomaly that the pointer is on.
+ * @param {MouseEvent} event
+ */
+function anomalyAt({ offsetX, offsetY }) {
+  if (offsetY < ANOMALIES_TOP) return undefined;
+  const [from, to] = [timeAt(offsetX - 6), timeAt(offsetX + 6)];
+  const gap = (/** @type {{time: number}} */ { time }) => Math.abs(2 * time - from - to);
+  return anomalies
+    .filter(({ time }) => time >= from && time <= to)
+    .sort((a, b) => gap(a) - gap(b))
+    .at(0);
+}
+
+/**
+ * What the tip says of the mark that the pointer is on.
+ * @param {MouseEvent} event
+ */
+function markText(event) {
+  const anomaly = anomalyAt(event);
+  if (anomaly) return `${anomalyText(anomaly)}\nClick to go there.`;
+  const row = markAt(event);
+  if (row === undefined) return '';
+  return `${clockText(events.time[row])}, ${titleOf(events.npc[row])}: ${eventText(row)}\nDouble-click to go there.`;
 }
 
 /**
@@ -115,19 +154,17 @@ export function setUpTimeline() {
   const on = make('button', { onclick: () => skip(1), title: 'To the next event of the selected NPC (→)' }, '›');
   byId('transport').append(back, play, on, speed, clock, 's');
 
+  if (data.anomalies) strip.style.height = `${ANOMALIES_TOP + LANE + 2}px`;
   strip.onpointerdown = (event) => {
+    const anomaly = anomalyAt(event);
+    if (anomaly) return showAnomaly(anomaly);
     strip.setPointerCapture(event.pointerId);
     update({ time: timeAt(event.offsetX), playing: false });
   };
   strip.onpointermove = (event) => {
-    const row = event.buttons ? undefined : markAt(event);
-    if (event.buttons) update({ time: timeAt(event.offsetX) });
-    showTip(
-      event,
-      row === undefined
-        ? ''
-        : `${clockText(events.time[row])}, ${titleOf(events.npc[row])}: ${eventText(row)}\nDouble-click to go there.`,
-    );
+    const isScrubbing = strip.hasPointerCapture(event.pointerId);
+    if (isScrubbing) update({ time: timeAt(event.offsetX) });
+    showTip(event, isScrubbing ? '' : markText(event));
   };
   strip.onpointerleave = (event) => showTip(event);
   strip.ondblclick = (event) => {
@@ -150,7 +187,9 @@ export function setUpTimeline() {
   let last = 0;
   painters.push(paintTimeline, () => {
     const now = performance.now();
-    play.textContent = state.playing ? 'Pause' : 'Play';
+    const word = state.playing ? 'Pause' : 'Play';
+    // Some browsers lose a click if the text under the pointer is replaced.
+    if (play.textContent !== word) play.textContent = word;
     if (document.activeElement !== clock) clock.value = (state.time / 1000).toFixed(2);
     if (state.playing)
       update({ time: state.time + (last && now - last) * state.speed, playing: state.time < data.end });

@@ -141,3 +141,128 @@ test('the coverage map shows what a crate has hidden from the balcony', async ()
   };
   await withReport(['coverage', 'after.toml', '--against', 'before.json'], use, 1);
 });
+
+/** Presses on an element, lets the timeline play on for a while, and releases. */
+async function clickSlowly(page, selector) {
+  // A locator could find an element that is gone by the time it is measured.
+  const [x, y] = await page.evaluate((selector) => {
+    const { left, top } = document.querySelector(selector).getBoundingClientRect();
+    return [left + 8, top + 6];
+  }, selector);
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await playOn(page);
+  await page.mouse.up();
+}
+
+async function playOn(page, seconds = 1) {
+  const until = Number(await page.inputValue('#clock')) + seconds;
+  await page.waitForFunction((until) => Number(document.getElementById('clock').value) > until, until);
+}
+
+async function goToTime(page, seconds) {
+  await page.fill('#clock', String(seconds));
+  await page.locator('#clock').blur();
+  await painted(page);
+}
+
+async function openAt(page, address) {
+  await page.evaluate((address) => (location.hash = address), address);
+  await waitForText(page, '#panel p', 'Its mind as of');
+}
+
+test('all that can be clicked takes a slow click while the timeline plays', async () => {
+  await withReport(['run', 'dragon', '--lockstep', '--seconds', '60'], async (page) => {
+    await openAt(page, 't=10&npc=4v1');
+    await page.getByRole('button', { name: 'Play' }).click();
+    await clickSlowly(page, '#panel .actions button');
+    await waitForText(page, '#panel [aria-pressed=true]', 'Follow');
+    await playOn(page);
+    await page.keyboard.down(' ');
+    await playOn(page);
+    await page.keyboard.up(' ');
+    await waitForText(page, '#panel [aria-pressed=false]', 'Follow');
+
+    await clickSlowly(page, '#panel summary');
+    await playOn(page);
+    assert.equal(await page.locator('#panel details').first().getAttribute('open'), null);
+    await clickSlowly(page, '#panel .actions button:last-child');
+    await waitForText(page, '#panel h2', /^dragon$/);
+    await clickSlowly(page, '#transport button[title=Space]');
+    await waitForText(page, '#transport button', 'Play');
+  });
+});
+
+test('a click on the map takes the NPC that was pressed, though that has walked on', async () => {
+  const walk = `seconds = 30
+level.field = 100
+level.lattice = 5
+object = [{ name = "walker", type = "guard", at = [10, 50] }]
+script = [{ at = 0, who = "walker", do.send.to = [90, 50] }]`;
+  writeFileSync(join(folder, 'walk.toml'), walk);
+  await withReport(['run', 'walk.toml', '--lockstep'], async (page) => {
+    await page.selectOption('select[aria-label=Speed]', '4');
+    await page.mouse.move(...(await pointAt(page, /^walker/)));
+    await page.mouse.down();
+    await page.keyboard.press(' ');
+    await playOn(page, 8);
+    await page.mouse.up();
+    await waitForText(page, '#panel h2', 'walker');
+  });
+});
+
+test('no option is called outranked by one that scores less', async () => {
+  await withReport(['run', 'dragon', '--lockstep', '--seconds', '70'], async (page) => {
+    await openAt(page, 't=40&npc=4v1');
+    let committed = 0;
+    for (let time = 40; time < 70; time++) {
+      await goToTime(page, time);
+      const rows = await page
+        .locator('[data-part="Options"] .bar')
+        .evaluateAll((bars) => bars.map((bar) => [bar.firstChild.textContent, Number(bar.lastChild.textContent)]));
+      for (const [text, score] of rows)
+        assert.ok(!text.includes('outranked') || score <= rows[0][1], `${time} s: ${text}`);
+      committed += rows.filter(([text]) => /waiting, since \w+ has committed/.test(text)).length;
+    }
+    assert.ok(committed > 0);
+  });
+});
+
+test('an anomaly is marked on the timeline, on the map and in the panel, and its names stay text', async () => {
+  const name = '<img src=x onerror=alert(1)>';
+  // Two who cannot move stand inside each other.
+  const scenario = `seconds = 20
+level.blocks = [{ from = [0, 0], to = [30, 30] }]
+content = 'types."${name}" = { walk_speed = 0, run_speed = 0 }'
+object = [{ type = "${name}", at = [10, 10] }, { type = "${name}", at = [10.05, 10] }]
+player = [{ type = "player", at = [20, 20] }]`;
+  writeFileSync(join(folder, 'heap.toml'), scenario);
+  const words = ['run', 'heap.toml', '--lockstep', '--anomalies', '--record', 'heap'];
+  const [first] = JSON.parse(
+    spawnSync(command, [...words, '--json'], { cwd: folder, encoding: 'utf8' }).stdout,
+  ).anomalies;
+  const use = async (page) => {
+    const comesToIt = async () => {
+      await painted(page);
+      await waitForText(page, '#panel h2', name);
+      await waitForText(page, '[data-part="Its anomalies"] a', 'in body');
+      assert.ok(Math.abs(Number(await page.inputValue('#clock')) - first.t) < 0.02);
+      await goToTime(page, 15);
+    };
+    const leave = () => page.getByRole('button', { name: 'Close' }).click();
+    await page.locator('[data-part="Anomalies"] a.anomaly', { hasText: `${name} ${first.npc}` }).click();
+    await comesToIt();
+    await page.click('[data-part="Its anomalies"] a.anomaly');
+    await comesToIt();
+    await leave();
+    await page.mouse.click(...(await pointAt(page, /^Anomaly at .*: in body\n<img/)));
+    await comesToIt();
+    await leave();
+    const { x, y, width, height } = await page.locator('#timeline').boundingBox();
+    await page.mouse.click(x + 66 + ((width - 74) * first.t) / 20 + 3, y + height - 6);
+    await comesToIt();
+    assert.equal(await page.locator('img').count(), 0);
+  };
+  await withReport(words, use, 1);
+  await withReport(['replay', 'heap', '--anomalies'], use, 1);
+});

@@ -36,6 +36,8 @@ struct Track {
     /// Whether the focus admits it, and whether it is in focus now.
     is_admitted: bool,
     is_focused: bool,
+    /// Whether it has had an anomaly, so that it is followed in every presence.
+    has_anomaly: bool,
     keys: Vec<Key>,
     next_pose: i32,
     last_mind: Option<i32>,
@@ -80,6 +82,8 @@ pub(super) struct Cast {
     queries: Ration,
     next_review: i32,
     was_focused: bool,
+    /// How many anomalies it has taken in.
+    anomalies: usize,
 }
 
 fn tier(object: &Object) -> usize {
@@ -109,6 +113,7 @@ impl Cast {
             queries,
             next_review: 0,
             was_focused: false,
+            anomalies: 0,
         }
     }
 
@@ -119,30 +124,51 @@ impl Cast {
 
     /// The same, but it begins to follow one that deserves that.
     fn admit(&mut self, moment: &Moment<'_>, id: ObjectId) -> Option<usize> {
-        let is_sampled = id.index().is_multiple_of(self.one_in);
         self.number(id).or_else(|| {
-            let (object, content) = (moment.world.object(id)?, moment.world.content());
-            let names = || [moment.name_of(id), content.text(object.type_name)];
-            let is_admitted = self.focus.is_set() && self.focus.admits(id, names());
-            if !is_sampled && tier(&object) == 0 && !(is_admitted && self.focus.holds(object.position, moment.time)) {
-                return None;
-            }
-            let ([name, type_name], faction) = (names(), content.text(object.faction));
-            let about = json!({ "id": id.to_string(), "type": type_name, "faction": faction, "name": name });
-            let (keys, last_mind, dossier) = Default::default();
-            self.numbers.insert(id, self.tracks.len());
-            self.tracks.push(Track {
-                id,
-                about,
-                is_admitted,
-                is_focused: false,
-                keys,
-                next_pose: 0,
-                last_mind,
-                dossier,
-            });
-            Some(self.tracks.len() - 1)
+            let object = moment.world.object(id)?;
+            let is_focused = || self.is_admitted(moment, id, &object) && self.focus.holds(object.position, moment.time);
+            let deserves = id.index().is_multiple_of(self.one_in) || tier(&object) > 0 || is_focused();
+            deserves.then(|| self.follow(moment, id, &object))
         })
+    }
+
+    fn is_admitted(&self, moment: &Moment<'_>, id: ObjectId, object: &Object) -> bool {
+        self.focus.is_set()
+            && self.focus.admits(id, [moment.name_of(id), moment.world.content().text(object.type_name)])
+    }
+
+    /// Begins to follow an object, and returns its number.
+    fn follow(&mut self, moment: &Moment<'_>, id: ObjectId, object: &Object) -> usize {
+        let [type_name, faction] = [object.type_name, object.faction].map(|name| moment.world.content().text(name));
+        self.numbers.insert(id, self.tracks.len());
+        self.tracks.push(Track {
+            id,
+            about: json!({ "id": id.to_string(), "type": type_name, "faction": faction, "name": moment.name_of(id) }),
+            is_admitted: self.is_admitted(moment, id, object),
+            is_focused: false,
+            has_anomaly: false,
+            keys: Vec::new(),
+            next_pose: 0,
+            last_mind: None,
+            dossier: Dossier::default(),
+        });
+        self.tracks.len() - 1
+    }
+
+    /// Follows the NPC of each new anomaly, even if it is not among the sample, and returns their numbers.
+    fn take_anomalies(&mut self, moment: &Moment<'_>) -> Vec<usize> {
+        let all = moment.anomalies.unwrap_or_default();
+        let mut numbers = Vec::new();
+        for id in all[self.anomalies..].iter().map(|anomaly| anomaly.object) {
+            let Some(object) = moment.world.object(id) else { continue };
+            let number = self.number(id).unwrap_or_else(|| self.follow(moment, id, &object));
+            self.tracks[number].has_anomaly = true;
+            // Its mind at this moment is what the reader will ask for.
+            self.tracks[number].last_mind = None;
+            numbers.push(number);
+        }
+        self.anomalies = all.len();
+        numbers
     }
 
     /// Notes the pose of an object, and its mind if that is due. After an event it is due sooner.
@@ -155,7 +181,7 @@ impl Cast {
         let (tier, [x, y, z]) = (tier(&object), parts(object.position));
         track.is_focused = track.is_admitted && self.focus.holds(object.position, time);
         self.was_focused |= track.is_focused;
-        if tier == 0 && !track.is_focused && !track.id.index().is_multiple_of(self.one_in) {
+        if tier == 0 && !track.is_focused && !track.has_anomaly && !track.id.index().is_multiple_of(self.one_in) {
             track.end(time);
             return Ok(());
         }
@@ -213,6 +239,7 @@ impl Cast {
             );
         }
         let mut stirred: Vec<_> = events.iter().filter_map(|event| self.take_event(moment, page, event)).collect();
+        stirred.extend(self.take_anomalies(moment));
         stirred.sort_unstable();
         stirred.dedup();
         stirred.into_iter().try_for_each(|number| self.visit(moment, page, number, true))?;

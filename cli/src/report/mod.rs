@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use populace::{DrawCategory, DrawFilter, Event, EventKind, Host, Level, ObjectId, Presence, Replay, World};
-use populace_sandbox::{Error, Run, Verdict};
+use populace_sandbox::{Anomaly, Error, Run, Verdict};
 use serde_json::json;
 
 use crate::files::{Replacement, in_file};
@@ -59,6 +59,8 @@ pub(crate) struct Moment<'a> {
     /// The share of the whole that is over.
     progress: f64,
     run: Option<&'a Run<'a>>,
+    /// All that have been found so far, if they are looked for.
+    anomalies: Option<&'a [Anomaly]>,
 }
 
 /// Milliseconds, as a page counts them. The limit is 23 days.
@@ -68,12 +70,23 @@ pub(crate) fn milliseconds(seconds: impl Into<f64>) -> i32 {
 
 impl<'a> Moment<'a> {
     pub(crate) fn of_run(run: &'a Run<'a>, progress: f64) -> Self {
-        Self { world: run.world(), time: milliseconds(run.time()), events: run.events(), progress, run: Some(run) }
+        Self {
+            world: run.world(),
+            time: milliseconds(run.time()),
+            events: run.events(),
+            progress,
+            run: Some(run),
+            anomalies: run.anomalies(),
+        }
     }
 
     pub(crate) fn of_replay(replay: &'a Replay) -> Self {
         let (world, time) = (replay.world(), milliseconds(replay.seconds()));
-        Self { world, time, events: world.output().events, progress: replay.progress(), run: None }
+        Self { world, time, events: world.output().events, progress: replay.progress(), run: None, anomalies: None }
+    }
+
+    pub(crate) fn with_anomalies(self, anomalies: Option<&'a [Anomaly]>) -> Self {
+        Self { anomalies, ..self }
     }
 
     /// What a scenario calls an object, or nothing.
@@ -206,6 +219,8 @@ impl<'a> Collector<'a> {
             let (time, npc) = (milliseconds(*time), cast.number(*object));
             page.push("checks", json!({ "name": name, "held": held, "time": time, "count": count, "npc": npc }));
         }
+        let marks = moment.anomalies.map(|all| all.iter().map(|anomaly| mark(anomaly, &cast)).collect::<Vec<_>>());
+        page.set("anomalies", marks);
         if let Some(warning) = cast.finish(page, moment.time as f32 / 1000.0) {
             // With standard error closed, there is nobody to tell.
             let _ = writeln!(std::io::stderr(), "warning: {warning}");
@@ -221,6 +236,17 @@ impl<'a> Collector<'a> {
         page.set("analytics", analytics);
         self.page.write(path)
     }
+}
+
+/// An anomaly, as a page has it.
+fn mark(anomaly: &Anomaly, cast: &Cast) -> serde_json::Value {
+    json!({
+        "kind": anomaly.kind.name(),
+        "time": milliseconds(anomaly.time),
+        "npc": cast.number(anomaly.object),
+        "position": anomaly.position.map(page::short),
+        "detail": anomaly.detail,
+    })
 }
 
 /// The ending keeps a slip from writing a page over a recording or a level.

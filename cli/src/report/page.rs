@@ -14,8 +14,8 @@ macro_rules! modules {
 }
 
 /// Each comes after those that it needs while it loads. They become one module, so no two may declare the same name.
-const MODULES: [&str; 17] = modules!("data" "state" "dom" "npcs" "view" "scenery" "heat" "query" "actors" "map"
-    "controls" "timeline" "inspector" "panel" "charts" "planner" "main");
+const MODULES: [&str; 19] = modules!("data" "state" "dom" "npcs" "view" "scenery" "heat" "query" "anomalies" "actors"
+    "map" "controls" "timeline" "inspector" "pressing" "panel" "charts" "planner" "main");
 const TABLES: [&str; 10] =
     ["links", "corners", "covers", "statics", "keys", "viewers", "events", "queries", "heat", "spots"];
 
@@ -54,6 +54,7 @@ impl Page {
         lists.into_iter().for_each(|key| page.set(key, json!([])));
         ["start", "end"].into_iter().for_each(|key| page.set(key, 0));
         ["one_in", "spot_size"].into_iter().for_each(|key| page.set(key, 1));
+        page.set("anomalies", Value::Null);
         page.set("title", title);
         macro_rules! words {
             ($kind:ident) => {
