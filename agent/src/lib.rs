@@ -8,6 +8,7 @@ mod act;
 mod action;
 mod alert;
 mod arc;
+mod audit;
 mod bark;
 mod begin;
 mod brains;
@@ -69,6 +70,7 @@ mod zone;
 
 pub use action::{Action, PARAMETERS, Parameter};
 pub use alert::AlertLevel;
+pub use audit::LabelUse;
 pub use bark::Bark;
 pub use brains::{Agents, Scene};
 pub use catalogue::Catalogue;

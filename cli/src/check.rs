@@ -39,13 +39,14 @@ fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy 
     let file = written.as_ref().map_or_else(|| path.display().to_string(), |problem| problem.file().into());
     let place = position.map(|position| format!("\n  at {position:.1?}")).unwrap_or_default();
     let words = written.as_ref().map_or_else(|| format!("{file}: {cause}"), ToString::to_string);
-    // Content is shared, and it is the level of one scenario that lacks the object.
-    let place = if *kind == "unmet_need" { format!("{place}\n  in {}", path.display()) } else { place };
+    // Content is shared, and it is the level of one scenario that lacks the object or the navmesh.
+    let names_scenario = ["unmet_need", "too_wide"].contains(kind);
+    let place = if names_scenario { format!("{place}\n  in {}", path.display()) } else { place };
     let mut problem = json!({
         "file": file, "line": written.as_ref().map(Problem::line), "column": written.as_ref().map(Problem::column),
         "position": position.map(|position| position.map(short)), "kind": kind, "subject": subject, "cause": cause, "remedy": remedy,
     });
-    if *kind == "unmet_need" {
+    if names_scenario {
         problem["scenario"] = path.display().to_string().into();
     }
     (problem, format!("{words}{place}\n  remedy: {remedy}\n"))

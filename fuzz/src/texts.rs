@@ -47,8 +47,9 @@ pub fn scenario(data: &[u8]) -> Result<(), populace_sandbox::Error> {
         return Ok(());
     }
     let stage = Stage::new(Scenario::parse(source, Path::new(""))?, &Overrides::default(), 1, |_| {})?;
-    let mut run = Run::new(&stage, &Host::default(), Settings::lockstep())?;
-    run.flaws()?;
+    let start = || Run::new(&stage, &Host::default(), Settings::lockstep());
+    start()?.flaws()?;
+    let mut run = start()?;
     (0..150).try_for_each(|_| run.step(&mut ()))?;
     run.world().validate().unwrap();
     run.verdicts();

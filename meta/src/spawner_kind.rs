@@ -73,6 +73,11 @@ impl SpawnerKind {
         self.members.iter().map(|member| member.kind.into())
     }
 
+    /// The type that its `nth` object rides, if any.
+    pub fn mount_of(&self, nth: usize) -> Option<usize> {
+        self.members.get(nth + 1).filter(|next| next.is_mount).map(|mount| mount.kind.into())
+    }
+
     /// How many objects it makes.
     pub fn size(&self) -> usize {
         self.members.len()

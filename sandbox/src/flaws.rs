@@ -7,20 +7,49 @@ use populace::{Marker, Travel, World};
 use toml::Spanned;
 
 use crate::run::Named;
+use crate::scenario::Deed;
 use crate::{Error, Stage};
 
 impl Stage {
-    pub(crate) fn flaws(&self, world: &World, named: &Named) -> Result<Vec<Flaw>, Error> {
-        let (check, added): (_, Vec<_>) =
-            (&self.scenario.file.check, self.spawners()?.into_iter().map(|it| it.1).collect());
+    /// This leaves the gates of `world` as open as the script ever has them.
+    pub(crate) fn flaws(&self, world: &mut World, named: &Named) -> Result<Vec<Flaw>, Error> {
+        let added: Vec<_> = self.spawners()?.into_iter().map(|it| it.1).collect();
+        let split_groups = self.split_groups(world, named, &[world.markers(), added.clone()].concat())?;
+        self.open_scripted_gates(world)?;
         let (words, strays) = (self.words_of_the_game(), self.strays());
         let is_foreseen = |name: &str| name.rsplit('.').next().is_some_and(|word| words.contains(word));
-        let (mut flaws, markers) = (world.flaws(&self.level, &added, is_foreseen)?, [world.markers(), added].concat());
+        let mut flaws = world.flaws(&self.level, &added, is_foreseen)?;
         flaws.retain(|flaw| strays.iter().all(|stray| stray.subject != flaw.subject));
+        let file = &self.scenario.file;
+        for flaw in flaws.iter_mut().filter(|flaw| flaw.kind == "not_connected") {
+            let key = file.statics.iter().map(|it| &it.key).find(|key| *key.get_ref() == flaw.subject);
+            flaw.written = key.map(|key| self.scenario.problem(key, &flaw.cause));
+        }
         flaws.extend(strays);
-        for group in &check.connected {
+        flaws.extend(split_groups);
+        flaws.retain(|flaw| !file.check.ignore.contains(&flaw.subject));
+        Ok(flaws)
+    }
+
+    /// What lies behind a gate that the script opens or unlocks is in reach by then.
+    fn open_scripted_gates(&self, world: &mut World) -> Result<(), Error> {
+        for entry in &self.scenario.file.script {
+            // A gate may belong to a piece that comes later.
+            if let Deed::Gate { key, state, .. } = &entry.get_ref().deed
+                && world.gate_state(key).is_ok_and(|present| *state < present)
+            {
+                world.set_gate(key, *state, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The groups in `connected` whose members have no route to each other at the start.
+    fn split_groups(&self, world: &World, named: &Named, markers: &[Marker]) -> Result<Vec<Flaw>, Error> {
+        let mut flaws = Vec::new();
+        for group in &self.scenario.file.check.connected {
             let ends =
-                group.iter().map(|key| self.find(world, (named, &markers), key)).collect::<Result<Vec<_>, _>>()?;
+                group.iter().map(|key| self.find(world, (named, markers), key)).collect::<Result<Vec<_>, _>>()?;
             for (key, &(place, travel)) in group.iter().zip(&ends).skip(1) {
                 let (first, (start, own)) = (group[0].get_ref(), ends[0]);
                 let travel = if own.object.is_null() { travel } else { own };
@@ -41,7 +70,6 @@ impl Stage {
                 });
             }
         }
-        flaws.retain(|flaw| !check.ignore.contains(&flaw.subject));
         Ok(flaws)
     }
 

@@ -194,8 +194,8 @@ impl<'a> Run<'a> {
     }
 
     /// What cannot work as it was meant, in a run that has yet to begin.
-    pub fn flaws(&self) -> Result<Vec<Flaw>, Error> {
-        self.stage.flaws(&self.world, &self.game.named)
+    pub fn flaws(mut self) -> Result<Vec<Flaw>, Error> {
+        self.stage.flaws(&mut self.world, &self.game.named)
     }
 
     /// Begins a recording, with the tables hashed after every `check_every` frames.

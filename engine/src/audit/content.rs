@@ -7,6 +7,7 @@ use populace_core::{FloatMode, Name, Problems};
 use populace_planner::tree::dead_branches;
 
 use super::Flaw;
+use super::timeouts::short_timeouts;
 use crate::Content;
 use crate::content::{FIRST_NAMES, Sections};
 
@@ -50,6 +51,8 @@ impl Content {
                 Some(())
             });
         }
+
+        flaws.extend(short_timeouts(self, &sections));
 
         let mut note = |kind, (table, name): (&str, Name), cause: String, remedy| {
             let subject = self.text(name).to_owned();

@@ -1,12 +1,13 @@
-//! Flaws of a level: what is off the navmesh, what is cut off, and zones that are too bare to fight in.
+//! Flaws of a level: what is off the navmesh or too wide for it, what is out of range, and zones that are too bare to fight in.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
-use populace_core::{FloatMode, Marker, MarkerKind, flat, hash_key};
-use populace_nav::Traveller;
+use populace_core::{FloatMode, Marker, MarkerKind, Problems, flat, hash_key};
 
 use super::Flaw;
+use super::reach::Reach;
+use crate::content::{FIRST_NAMES, Sections};
 use crate::{Error, Level, Travel, World};
 
 /// A slot or a spawner may lie this many metres beside the navmesh, which keeps a body's radius from every wall.
@@ -15,16 +16,18 @@ const SLACK: f32 = 1.0;
 const LEAST_POSITIONS: usize = 2;
 
 /// Where objects of some type start, and the key or the words that it is known by.
-struct Origin {
-    name: String,
-    position: Vec3,
-    kind: usize,
+pub(super) struct Origin {
+    pub(super) name: String,
+    pub(super) position: Vec3,
+    pub(super) kind: usize,
+    /// The type that they drive, if they do.
+    pub(super) mount: Option<usize>,
 }
 
 /// The static objects with slots, by each of their labels.
-type Labelled<'a> = BTreeMap<&'a str, Vec<usize>>;
+pub(super) type Labelled<'a> = BTreeMap<&'a str, Vec<usize>>;
 
-fn flaw(kind: &'static str, (subject, position): (&str, Vec3), cause: String, remedy: &str) -> Flaw {
+pub(super) fn flaw(kind: &'static str, (subject, position): (&str, Vec3), cause: String, remedy: &str) -> Flaw {
     Flaw { kind, subject: subject.into(), written: None, position: Some(position.into()), cause, remedy: remedy.into() }
 }
 
@@ -33,12 +36,14 @@ impl World {
     /// own, with the tiles, and `added` has the spawners that the host added. `is_foreseen` says which labels and facts the host may yet add or set.
     #[doc(hidden)]
     pub fn flaws(
-        &self,
+        &mut self,
         level: &Level,
         added: &[Marker],
         is_foreseen: impl Fn(&str) -> bool,
     ) -> Result<Vec<Flaw>, Error> {
         let _mode = FloatMode::enter();
+        // The caller may have opened gates.
+        self.tables.stage.routing_mut().repair(self.host.simd, usize::MAX);
         let survey = (level.tiles() > 0).then(|| Self::for_tools(&self.host, level)).transpose()?;
         let spawners: Vec<_> =
             level.0.markers.iter().chain(added).filter(|it| it.kind == MarkerKind::Spawner).collect();
@@ -55,30 +60,81 @@ impl World {
         );
         flaws.extend(self.out_of_range(&origins, &labelled));
         flaws.extend(survey.iter().flat_map(|survey| self.strays(survey, &spawners)));
-        flaws.extend(self.cut_off(&origins, &labelled));
+        flaws.extend(self.too_wide(&origins));
+        let cut_off = Reach::new(self, survey.as_ref(), &is_foreseen).flaws(&origins, &labelled);
+        let strays: BTreeSet<_> =
+            flaws.iter().filter(|it| it.kind == "off_navmesh").map(|it| it.subject.clone()).collect();
+        flaws.extend(cut_off.into_iter().filter(|it| !strays.contains(&it.subject)));
         flaws.extend(self.bare_zones(survey.as_ref().unwrap_or(self), &origins));
         Ok(flaws)
     }
 
     fn origins(&self, spawners: &[&Marker]) -> Vec<Origin> {
         let (content, population) = (self.content(), &self.tables.population);
-        let of_spawners = spawners.iter().flat_map(|marker| {
-            let kinds = content.0.rules.spawners.iter().find(|kind| content.text(kind.name) == marker.what);
-            let kinds = kinds
-                .into_iter()
-                .flat_map(|kind| kind.types())
-                .flat_map(|kind| std::iter::repeat_n(kind, marker.count as usize));
-            kinds.map(|kind| Origin { name: marker.key.clone(), position: marker.position.into(), kind })
-        });
+        let mut of_spawners = Vec::new();
+        for marker in spawners.iter().filter(|marker| marker.count > 0) {
+            let spawner = content.0.rules.spawners.iter().find(|kind| content.text(kind.name) == marker.what);
+            let Some(spawner) = spawner else { continue };
+            for (nth, kind) in spawner.types().enumerate() {
+                let mount = spawner.mount_of(nth);
+                let origin = |_| Origin { name: marker.key.clone(), position: marker.position.into(), kind, mount };
+                of_spawners.extend((0..marker.count).map(origin));
+            }
+        }
+        let objects = &population.objects;
         let placed = self.objects().filter_map(|id| Some((id, self.object(id)?)));
         let placed = placed.filter(|(id, object)| !object.suspended && population.objects.berth[id.index()] == 0).map(
             |(id, object)| Origin {
                 name: format!("{} {id}", content.text(object.type_name)),
                 position: object.position.into(),
-                kind: population.objects.kind[id.index()].into(),
+                kind: objects.kind[id.index()].into(),
+                mount: objects.riding[id.index()].drives().then(|| objects.kind[objects.root(id.index())].into()),
             },
         );
-        of_spawners.chain(placed).collect()
+        of_spawners.into_iter().chain(placed).collect()
+    }
+
+    /// Types that walk on the navmesh and are wider than each of its sizes, of those that are present or that those make.
+    fn too_wide(&self, origins: &[Origin]) -> Vec<Flaw> {
+        let content = self.content();
+        let minds = &content.0.library.minds;
+        let atlas = self.routing().network().atlas();
+        let Some(&widest) = atlas.radii().last() else { return Vec::new() };
+        let mut starts = BTreeMap::new();
+        for origin in origins {
+            let mut next = Some(origin.kind);
+            while let Some(kind) = next.filter(|kind| !starts.contains_key(kind)) {
+                starts.insert(kind, origin.position);
+                next = minds[kind].makes.map(usize::from);
+            }
+        }
+        starts.retain(|&kind, _| self.walks_on_navmesh(kind) && !atlas.fits(minds[kind].radius));
+
+        let sections = Sections::merge(&content.0.sources, FIRST_NAMES, &mut Problems::default());
+        let describe = |(kind, position): (usize, Vec3)| {
+            let name = content.text(content.0.rules.lifestyles[kind].name);
+            let radius = minds[kind].radius;
+            let cause = format!(
+                "`{name}` has a radius of {radius} m, and the widest navmesh of the level is for {widest} m, so it will clip walls and enter gaps that it does not fit"
+            );
+            let remedy = format!(
+                "bake the level with `--agent-radius {},{radius}` and give it as `level.file`, or lower the type's `radius`",
+                atlas.radii().iter().map(f32::to_string).collect::<Vec<_>>().join(",")
+            );
+            // A variant has no entry. Its name begins with that of the type which it comes from.
+            let mut stems = std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0));
+            let written = stems.find_map(|stem| sections.problem("types", stem, &cause));
+            Flaw { written, ..flaw("too_wide", (name, position), cause, &remedy) }
+        };
+        starts.into_iter().map(describe).collect()
+    }
+
+    /// Whether Populace ever leads a body of this type over the navmesh.
+    pub(super) fn walks_on_navmesh(&self, kind: usize) -> bool {
+        let lifestyle = &self.content().0.rules.lifestyles[kind];
+        let profile = self.routing().profile(lifestyle.profile);
+        let speed = profile.speed.unwrap_or(lifestyle.walk_speed.max(lifestyle.run_speed));
+        speed > 0.0 && profile.turn_radius.is_none() && !profile.host_moves
     }
 
     /// Slots and spawners that lie off the navmesh of `survey`. Where that has no tile, the network serves.
@@ -145,65 +201,6 @@ impl World {
                         cause,
                         "change the need's `beyond` or `within`, or place one in that range",
                     ));
-                }
-            }
-        }
-        flaws
-    }
-
-    /// Origins with no route to anything that meets one of their needs, static objects that nobody who needs them can get
-    /// to, and circuits that are broken.
-    fn cut_off(&self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
-        const REMEDY: &str = "join the two by a link, a door or a jump, or move one of them";
-        let (content, routing, statics) = (self.content(), self.routing(), &self.tables.stage.statics);
-        let (rules, mut flaws) = (&content.0.rules, Vec::new());
-        let connects = |kind: usize, from: Vec3, slot: usize| {
-            let traveller = Traveller::new(rules.lifestyles[kind].profile, u32::MAX);
-            let ends =
-                [from, statics.approach(slot as u32, from).0].map(|point| routing.nearest(traveller.profile, point));
-            routing.connects(self.host.simd, &traveller, ends[0], ends[1])
-        };
-
-        let mut users = BTreeMap::<&str, Vec<&Origin>>::new();
-        for origin in origins {
-            for need in rules.lifestyles[origin.kind].schedule.needs.iter().map(|&need| &rules.needs[need]) {
-                let Some(objects) = labelled.get(need.label.as_str()) else { continue };
-                let users = users.entry(&need.label).or_default();
-                users.push(origin);
-                let is_served = objects
-                    .iter()
-                    .any(|&object| connects(origin.kind, origin.position, statics.slots_of(object).start));
-                if !is_served && flaws.last().is_none_or(|last: &Flaw| last.subject != origin.name) {
-                    let cause = format!(
-                        "`{}` has no route to any `{}`, for the need `{}`",
-                        origin.name,
-                        need.label,
-                        content.text(need.name)
-                    );
-                    flaws.push(flaw("not_connected", (&origin.name, origin.position), cause, REMEDY));
-                }
-            }
-        }
-        let mut reported = BTreeSet::new();
-        for (label, users) in users {
-            for &object in &labelled[label] {
-                let (key, slots) = (statics.key(object).unwrap_or_default(), statics.slots_of(object));
-                let is_lost = |&slot: &usize| !users.iter().any(|user| connects(user.kind, user.position, slot));
-                let place = |slot: usize| statics.slots()[slot].position;
-                let is_parted = |&slot: &usize| {
-                    statics
-                        .next_in_circuit(slot)
-                        .is_some_and(|next| !users.iter().any(|user| connects(user.kind, place(slot), next)))
-                };
-                let found = (slots
-                    .clone()
-                    .find(is_parted)
-                    .map(|slot| (slot, format!("the circuit `{key}` has no route from here to its next point"))))
-                .or_else(|| {
-                    Some((slots.clone().find(is_lost)?, format!("nobody who needs a `{label}` has a route to `{key}`")))
-                });
-                if let Some((slot, cause)) = found.filter(|_| reported.insert(object)) {
-                    flaws.push(flaw("not_connected", (key, place(slot)), cause, REMEDY));
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 mod content;
 mod level;
+mod reach;
+mod timeouts;
 
 use populace_core::Problem;
 

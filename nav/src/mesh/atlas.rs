@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2, Vec3};
 use populace_core::{NONE, State, TILE, TilesAlong, Visitor, WORLD_RADIUS, flat};
 
+/// Two radii within this many metres are the same.
+const SAME_RADIUS: f32 = 0.005;
+
 /// The most tiles in a level.
 pub const MAX_TILES: usize = (1 << 18) - 1;
 
@@ -64,11 +67,19 @@ impl Atlas {
         &self.radii
     }
 
+    /// Whether some size is wide enough for an agent of `radius`.
+    pub fn fits(&self, radius: f32) -> bool {
+        self.radii.last().is_some_and(|&widest| widest >= radius - SAME_RADIUS)
+    }
+
     /// The smallest size that an agent of `radius` fits, or else the largest.
     #[inline]
     pub fn size_for(&self, radius: f32) -> u8 {
-        self.radii.iter().take_while(|&&size| size < radius - 0.005).count().min(self.radii.len().saturating_sub(1))
-            as u8
+        self.radii
+            .iter()
+            .take_while(|&&size| size < radius - SAME_RADIUS)
+            .count()
+            .min(self.radii.len().saturating_sub(1)) as u8
     }
 
     /// The number of the tile at a column and a row, if there is one.
