@@ -41,7 +41,7 @@ fn own_entry(table: &str) -> Option<&'static str> {
         "tokens" => "0",
         "trees" => "{ task = 'mine' }",
         "actions" => "{ stand_in = '0.02 s' }",
-        "stimuli" => "{ parameters.mine = 7 }",
+        "stimuli" => "{ parameters.amount = 7 }",
         "options" => "{ score = 1, do.task = 'mine' }",
         "goals" => "{ wants.mine = true }",
         "needs" => "{ behaviour = 'stand', lasts = '1 s' }",
@@ -157,7 +157,9 @@ fn check_own_meaning(level: &Level, content: &Content, taken: &BTreeSet<(String,
     for (table, name) in taken {
         match table.as_str() {
             "facts" | "motives" => assert_eq!(game.get(npc, name), OWN, "{name}"),
-            "stimuli" => assert_eq!(content.stimulus_parameter(game.name(name), game.name("mine")), Some(0), "{name}"),
+            "stimuli" => {
+                assert_eq!(content.stimulus_parameter(game.name(name), game.name("amount")), Some(0), "{name}")
+            }
             "types" => assert_eq!(content.spawner_size(name).unwrap(), 1, "{name}"),
             "trees" => played.push("mine".to_owned()),
             "actions" => played.push(name.clone()),
@@ -218,7 +220,11 @@ fn a_game_could_take_the_name_of_every_built_in_fact_and_task() {
 
 #[test]
 fn a_game_could_take_the_name_of_every_subject() {
-    check_as_if_new(|line| line.starts_with("subject ") || line.starts_with("fact target.") && !line.contains("FACT"));
+    // A subject comes with the facts that begin with its name.
+    let subjects: Vec<_> = FIRST_NAMES.lines().filter_map(|line| line.strip_prefix("subject ")).collect();
+    let is_fact_of =
+        |line: &str, subject: &str| line.starts_with(&format!("fact {subject}.")) && !line.contains("FACT");
+    check_as_if_new(|line| line.starts_with("subject ") || subjects.iter().any(|subject| is_fact_of(line, subject)));
 }
 
 #[test]

@@ -144,6 +144,12 @@ impl Renames {
             } else if sides.clashes(&sides.taken_by_game, table, name) {
                 self.built_in.insert(table, name, &spare);
                 self.follow_in_stock(sides, table, [name, &spare], &[]);
+                // A subject's fact may be built in by itself, as `target.known` is.
+                for (_, fact) in sides.built_in.facts_of(table, name, &[]) {
+                    if sides.built_in.has(FORMS, &fact) {
+                        self.built_in.insert(&fact, &fact, self.in_stock.get("facts", &fact));
+                    }
+                }
             }
         }
         // Any parameter may be a key by now, so no list of keys is needed.
