@@ -50,7 +50,7 @@ impl<'a> RunningOption<'a> {
         let why = if self.choice.is_ordered == 1 {
             format!(", since {running} is ordered")
         } else if self.label == ORDERED && !rival.fills_a_wait() {
-            ", since it only moves and reacts until the option of its order is ready".into()
+            ", since it has a cost, and the option of an order is cooling".into()
         } else if !rival.is_under(self.label) {
             format!(", since the tree now chooses only options with the label {}", names.text(self.label.into()))
         } else if let Some(own) = self.score.filter(|&own| own >= score) {

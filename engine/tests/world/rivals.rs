@@ -3,6 +3,7 @@
 use populace::*;
 
 use crate::game::*;
+use crate::shapes::*;
 
 /// `strike` scores 20, and `rival` as much as the fact `urge`.
 const FIGHTER: &str = "
@@ -79,7 +80,7 @@ fn an_option_that_scores_more_says_what_it_waits_for() {
 
 #[test]
 fn an_order_is_named_as_the_reason() {
-    let more = "types.fighter.tree.choose = 'ordered'\noptions.strike.cooldown = '1 min'\n\
+    let more = "types.fighter.tree.choose = 'ordered'\noptions.strike.cooldown = '1 min'\noptions.rival.cost.urge = 1\n\
         options.pace = { score = 2, yields = true, do = { task = 'wait', time = '1 min' } }";
     let mut game = Game::new(&format!("{}{more}", FIGHTER.replace("'rival']", "'rival', 'pace']")));
     game.plays = true;
@@ -91,10 +92,7 @@ fn an_order_is_named_as_the_reason() {
     game.play(1.0);
     assert_eq!(standing(&game, npc), waiting(", since strike is ordered"));
     game.play(6.0);
-    assert_eq!(
-        standing(&game, npc),
-        waiting(", since it only moves and reacts until the option of its order is ready")
-    );
+    assert_eq!(standing(&game, npc), waiting(", since it has a cost, and the option of an order is cooling"));
 }
 
 #[test]
@@ -121,4 +119,17 @@ fn a_goal_is_outranked_only_by_one_that_comes_before_it() {
         standing_in("{ sequence = [{ plan = 'win' }, { plan = 'rival' }] }"),
         waiting(", since the `plan` node that runs does not list it")
     );
+}
+
+#[test]
+fn an_option_with_no_route_to_its_target_says_so() {
+    let floors = [floor([-5.0, -5.0], [5.0, 5.0], 0.0), floor([10.0, -5.0], [20.0, 5.0], 0.0)];
+    let level = baked(&geometry(floors)).build(&Host::default(), |_| {}).unwrap();
+    let content = "actions.rival = {}\noptions.rival = { score = 10, range = 2 }\n\
+        types.fighter = { faction = 'garrison', sight.angle = 360, options = ['rival'], tree.choose = 'all' }";
+    let mut game = Game::in_level(&Host::default(), &level, content, &Settings::lockstep());
+    let npc = game.place("fighter", 0.0, 0.0);
+    game.world.create(&NewObject::player("player", [15.0, 0.0, 0.0])).unwrap();
+    game.play(10.0);
+    assert_eq!(standing(&game, npc), (Verdict::Failed, "failed, with no route to its target".into()));
 }
