@@ -8,8 +8,8 @@ use populace_core::{flat, nearest_in_ring, sides, tile_corner};
 use populace_nav::mesh::{Outline, Relief};
 use rerecast::{CompactHeightfield, RegionId};
 
-use super::Voxels;
 use super::polygons::Polygon;
+use super::{PARTS, Voxels};
 
 /// A floor that is nowhere more than this many metres from its plane is flat.
 const EVEN: f32 = 0.11;
@@ -31,7 +31,7 @@ pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polyg
     let level = |place: Vec2| plane[0] + Vec2::new(plane[1], plane[2]).dot(place - corner);
 
     // Simplifying has moved the edges. A wall is a few voxels from the region, but the border with another can be far.
-    let corners = || polygon.corners.iter().map(|corner| corner.at + voxels.border);
+    let corners = || polygon.corners.iter().map(|corner| corner.at / PARTS + voxels.border);
     let bounds = [corners().fold(IVec2::MAX, IVec2::min) - 2, corners().fold(IVec2::MIN, IVec2::max) + 2];
     let spread = LazyCell::new(|| spread(open, polygon.region, bounds));
     let floor = |place: Vec2| {

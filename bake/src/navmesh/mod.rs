@@ -3,26 +3,34 @@
 //! `rerecast` turns voxels into regions and contours. The other stages are ours: its rasteriser overruns a buffer when
 //! vertices lie on the lines between voxels, and its polygons fail on a region with a hole in it.
 
+mod contours;
+mod gaps;
 mod heights;
 mod polygons;
 mod regions;
 mod solid;
+mod walls;
 
 use glam::{IVec2, Vec2, Vec3};
 use populace_core::{Cuboid, NONE, clip_ring, flat, ring_area};
 use populace_nav::mesh::Outline;
-use rerecast::{
-    Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, ConvexVolume, Heightfield, HeightfieldBuilder, Span,
-};
+use rerecast::{Aabb3d, AreaType, CompactHeightfield, ConvexVolume, Heightfield, HeightfieldBuilder, Span};
 
 use crate::tiles::{Plan, Triangle};
+use contours::Tracer;
+use gaps::Gaps;
 use solid::{BARRED, Filler};
+use walls::Walls;
 
 /// The areas of voxels: one more than a property, or else this and the number of a door among the tile's.
 const FIRST_DOOR: usize = 65;
 /// An island of fewer square metres than this is dropped, and a region of fewer than `SMALL` joins its neighbour.
 const SPECK: f32 = 1.5;
 const SMALL: f32 = 36.0;
+/// The corners of polygons lie on a grid with this many parts to the side of a voxel.
+const PARTS: i32 = 16;
+/// The step from one column to the next, for each of the directions that `rerecast` numbers.
+const STEPS: [IVec2; 4] = [IVec2::NEG_X, IVec2::Y, IVec2::X, IVec2::NEG_Y];
 
 /// A convex ring. If it is level, it has a property, unless it is unwalkable.
 type Face = (Vec<Vec3>, Option<Option<u8>>);
@@ -52,9 +60,27 @@ struct Voxels {
 }
 
 impl Voxels {
-    /// Where a corner of a voxel is. The last lie exactly on the edge of the area, where the next tile begins.
+    /// The far corner of the area, in parts of a voxel.
+    fn rim(&self) -> IVec2 {
+        ((self.area[1] - self.area[0]) / self.cell * PARTS as f32).round().as_ivec2()
+    }
+
+    /// The corner of a voxel, in parts of one. The last voxels are stretched to the rim.
+    fn in_parts(&self, corner: IVec2) -> IVec2 {
+        IVec2::select(corner.cmpge(self.count), self.rim(), corner * PARTS)
+    }
+
+    /// The place in metres of one in parts of a voxel. The rim is exactly where the next tile begins.
     fn place(&self, at: IVec2) -> Vec2 {
-        Vec2::select(at.cmpge(self.count), self.area[1], self.area[0] + at.as_vec2() * self.cell)
+        Vec2::select(at.cmpge(self.rim()), self.area[1], self.area[0] + at.as_vec2() / PARTS as f32 * self.cell)
+    }
+
+    /// A point in voxels and layers, from the corner of the border.
+    fn in_field(&self, point: Vec3) -> Vec3 {
+        // Half a layer down, so that a level floor is not on the line between two.
+        let origin = Vec3::new(self.area[0].x, self.floor + self.layer / 2.0, self.area[0].y);
+        let margin = Vec3::new(self.border as f32, 0.0, self.border as f32);
+        (point - origin) / Vec3::new(self.cell, self.layer, self.cell) + margin
     }
 }
 
@@ -123,16 +149,24 @@ impl Site<'_> {
         solid.filter_ledge_spans(height, climb);
         solid.filter_walkable_low_height_spans(height);
         let mut open = solid.into_compact(height, climb).map_err(|error| error.to_string())?;
+        let areas = open.areas.clone();
         open.erode_walkable_area(radius as u16);
+        let exact_radius = agent.radius / cell;
+        let mut walls = Walls::new(&rings, &voxels, self.own_columns(&voxels), radius + 2);
+        let gaps = Gaps::find(&open, &mut walls, exact_radius);
+        gaps.reopen(&mut open, &areas, &mut walls, exact_radius, &voxels);
         let marks = volumes
             .into_iter()
             .chain(doors.iter().enumerate().map(|(nth, &door)| (self.plan.doors[door], FIRST_DOOR + nth)));
         marks.for_each(|(cuboid, area)| mark(&mut open, &voxels, cuboid, area));
         open.build_distance_field();
+        // The watershed makes no region at all in a tile whose floor is nowhere more than two voxels wide.
+        open.max_distance = open.max_distance.max(2);
         let cells = |area: f32| (area / (cell * cell)) as u16;
         open.build_regions(voxels.border as u16, cells(SPECK), cells(SMALL)).map_err(|error| error.to_string())?;
         regions::unwind(&mut open);
-        let contours = open.build_contours((0.2 / cell).clamp(0.9, 1.3), 0, BuildContoursFlags::TESSELLATE_AREA_EDGES);
+        regions::cover(&mut open, &gaps.cells);
+        let contours = Tracer::new(&open, &voxels).rings(&gaps, &mut walls, exact_radius);
 
         let outline = |polygon: polygons::Polygon| {
             let (plane, relief) = heights::fit(&open, &voxels, self.cell, &polygon);
@@ -147,7 +181,7 @@ impl Site<'_> {
                 gate: door.unwrap_or(NONE),
             }
         };
-        Ok(polygons::of(&contours.contours).into_iter().map(outline).collect())
+        Ok(polygons::of(&contours).into_iter().map(outline).collect())
     }
 
     /// One polygon for the whole area, if there is nothing but one level floor all `around` it.
@@ -172,11 +206,18 @@ impl Site<'_> {
         Some(Outline { property, ..Outline::flat(&ring, self.cell)? })
     }
 
+    /// The first and the last column, border included, that are within the bounds of the piece.
+    fn own_columns(&self, &Voxels { area, count, border, .. }: &Voxels) -> [IVec2; 2] {
+        let [low, high] = self.plan.bounds.map_or([Vec2::MIN, Vec2::MAX], |bounds| bounds.map(flat));
+        let first = IVec2::select(area[0].cmple(low), IVec2::splat(border), IVec2::ZERO);
+        let last = IVec2::select(area[1].cmpge(high), count + border - 1, count + 2 * border - 1);
+        [first, last]
+    }
+
     /// The solid voxels up to `top`, placed as if the corner of the area were the origin.
     fn rasterise(&self, voxels: &Voxels, rings: &[Face], top: f32, climb: u16) -> Result<Heightfield, String> {
-        let &Voxels { area, count, border, cell, layer, floor } = voxels;
-        // Half a layer down, so that a level floor is not on the line between two.
-        let (origin, far) = (Vec3::new(area[0].x, floor + layer / 2.0, area[0].y), (count + border).as_vec2() * cell);
+        let &Voxels { count, border, cell, layer, floor, .. } = voxels;
+        let far = (count + border).as_vec2() * cell;
         let aabb = Aabb3d {
             min: [-border as f32 * cell, 0.0, -border as f32 * cell].into(),
             max: [far.x, top - floor, far.y].into(),
@@ -185,17 +226,17 @@ impl Site<'_> {
             .build()
             .map_err(|error| error.to_string())?;
         let (mut filler, mut corners) = (Filler::new(solid, climb, (top - floor) / layer), Vec::new());
-        let margin = Vec3::new(border as f32, 0.0, border as f32);
         for (ring, property) in rings {
             corners.clear();
-            corners.extend(ring.iter().map(|&corner| (corner - origin) / Vec3::new(cell, layer, cell) + margin));
+            corners.extend(ring.iter().map(|&corner| voxels.in_field(corner)));
             filler.add(&corners, property.map_or(0, |property| property.map_or(BARRED, |property| property + 1)));
         }
         let mut solid = filler.solid;
         // Past the bounds of a piece, the floor counts as going on where there is nothing else.
-        let Some(bounds) = self.plan.bounds.map(|bounds| bounds.map(flat)) else { return Ok(solid) };
-        let first = IVec2::select(area[0].cmple(bounds[0]), IVec2::splat(border), IVec2::ZERO);
-        let last = IVec2::select(area[1].cmpge(bounds[1]), count + border - 1, count + 2 * border - 1);
+        if self.plan.bounds.is_none() {
+            return Ok(solid);
+        }
+        let [first, last] = self.own_columns(voxels);
         let index = |at: IVec2| (at.y * (count.x + 2 * border) + at.x) as usize;
         for at in (0..count.y + 2 * border)
             .flat_map(|row| (0..count.x + 2 * border).map(move |column| IVec2::new(column, row)))

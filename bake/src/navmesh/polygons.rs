@@ -1,18 +1,26 @@
-//! From the contours of regions to convex polygons, in whole voxels, so that every test is exact.
+//! From the contours of regions to convex polygons, in whole parts of a voxel, so that every test is exact.
 
 use std::collections::BTreeMap;
 
 use glam::IVec2;
 use populace_core::sides;
-use rerecast::{Contour, RegionId};
+use rerecast::RegionId;
 
 /// The most corners that merging gives a polygon.
 const MOST_CORNERS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
+    /// In parts of a voxel, from the corner of the tile's area.
     pub(super) at: IVec2,
     pub(super) layer: u16,
+}
+
+/// The outline of a region, with the region to the positive side of each edge. One round a hole has a negative area.
+pub(super) struct Ring {
+    pub(super) corners: Vec<Corner>,
+    pub(super) region: RegionId,
+    pub(super) area: u8,
 }
 
 pub(super) struct Polygon {
@@ -22,28 +30,19 @@ pub(super) struct Polygon {
     pub(super) area: u8,
 }
 
-fn turn(a: IVec2, b: IVec2, c: IVec2) -> i32 {
+pub(super) fn turn(a: IVec2, b: IVec2, c: IVec2) -> i32 {
     (b - a).perp_dot(c - a)
 }
 
-pub(super) fn of(contours: &[Contour]) -> Vec<Polygon> {
-    let ring = |contour: &Contour| -> Vec<Corner> {
-        contour
-            .vertices
-            .iter()
-            .rev()
-            .map(|(at, _)| Corner { at: IVec2::new(at.x.into(), at.z.into()), layer: at.y })
-            .collect()
-    };
-    let area = |ring: &[Corner]| sides(ring).map(|(a, b)| a.at.perp_dot(b.at)).sum::<i32>();
+pub(super) fn of(rings: &[Ring]) -> Vec<Polygon> {
+    let area = |ring: &Ring| sides(&ring.corners).map(|(a, b)| i64::from(a.at.perp_dot(b.at))).sum::<i64>();
     let mut polygons = Vec::new();
-    for contour in contours.iter().filter(|contour| area(&ring(contour)) > 0) {
-        // A contour that is wound the other way is a hole in its region.
-        let (mut corners, mut holes) = (ring(contour), Vec::new());
-        let others = contours.iter().filter(|other| other.region == contour.region).map(ring);
-        for hole in others.filter(|other| area(other) < 0) {
+    for contour in rings.iter().filter(|ring| area(ring) > 0) {
+        let mut corners = contour.corners.clone();
+        let mut holes = Vec::new();
+        for hole in rings.iter().filter(|other| other.region == contour.region && area(other) < 0) {
             holes.push(corners.len() as u32);
-            corners.extend(hole);
+            corners.extend(&hole.corners);
         }
         let mut places = Vec::<u32>::new();
         earcut::Earcut::new().earcut(corners.iter().map(|corner| corner.at.as_dvec2().to_array()), &holes, &mut places);
@@ -58,7 +57,7 @@ pub(super) fn of(contours: &[Contour]) -> Vec<Polygon> {
         let polygon = |face: Vec<usize>| Polygon {
             corners: face.into_iter().map(|place| corners[place]).collect(),
             region: contour.region,
-            area: contour.area.0,
+            area: contour.area,
         };
         polygons.extend(faces.into_iter().filter(|face| !face.is_empty()).map(polygon));
     }

@@ -1,10 +1,35 @@
-//! A region is drawn flat, so it must not lie over itself. The watershed lets one do so, on a spiral.
+//! Mending the regions that the watershed makes.
 
 use std::collections::BTreeSet;
 
 use rerecast::{CompactHeightfield, RegionId};
 
-/// Cuts each region that comes over itself, or nearly, into parts that are too low to do so.
+use super::gaps::Cell;
+
+/// Gives a region to the floor among `cells` that has none, but leads to one. The watershed begins no region beside
+/// the border, so it leaves out the few voxels of a gap that cuts the corner of a tile.
+pub(super) fn cover(open: &mut CompactHeightfield, cells: &[Cell]) {
+    let is_bare = |open: &CompactHeightfield, cell: Cell| {
+        open.areas[cell.span].is_walkable() && open.spans[cell.span].region == RegionId::NONE
+    };
+    for &first in cells {
+        let leads_on = || first.neighbours(open).any(|other| open.spans[other.span].region != RegionId::NONE);
+        if !is_bare(open, first) || !leads_on() || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits() {
+            continue;
+        }
+        open.max_region = RegionId::from(open.max_region.bits() + 1);
+        let mut front = vec![first];
+        while let Some(cell) = front.pop() {
+            if is_bare(open, cell) && open.areas[cell.span] == open.areas[first.span] {
+                open.spans[cell.span].region = open.max_region;
+                front.extend(cell.neighbours(open));
+            }
+        }
+    }
+}
+
+/// Cuts each region that comes over itself, or nearly, into parts that are too low to do so. A region is drawn flat,
+/// but the watershed lets one wind up a spiral.
 pub(super) fn unwind(open: &mut CompactHeightfield) {
     let (width, depth, headroom) = (open.width, open.height, open.walkable_height);
     let columns = || (0..depth).flat_map(|row| (0..width).map(move |column| (column, row)));

@@ -17,6 +17,7 @@ mod drawing;
 mod exports;
 mod float_mode;
 mod game;
+mod gaps;
 mod parents;
 mod party;
 mod quests;
