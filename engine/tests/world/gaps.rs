@@ -82,7 +82,7 @@ impl Doorway {
             let offset = Vec2::new(point.x, point.z) - self.middle;
             let along = (offset.dot(self.through).abs() - self.thickness / 2.0).max(0.0);
             let aside = self.width / 2.0 - offset.perp_dot(self.through).abs();
-            if aside < 0.0 || along > 0.3 { f32::INFINITY } else { along.hypot(aside) }
+            if aside < 0.0 || along > 0.3 { f32::INFINITY } else { Vec2::new(along, aside).length() }
         };
         (0..=200).map(clearance).fold(f32::INFINITY, f32::min)
     }
@@ -114,6 +114,17 @@ fn a_doorway_of_80_cm_is_open_at_any_angle_and_offset_and_keeps_bodies_off_its_s
             }
         }
     }
+}
+
+#[test]
+fn the_doorways_of_a_row_of_rooms_and_of_a_turned_room_are_open() {
+    let level = |text: &str| survey(&baked(&crate::import::read("a.obj", text).unwrap()));
+    let row = level(include_str!("files/doors-0.8m.obj"));
+    for z in (0..20).map(|nth| 3.0 + 6.0 * nth as f32) {
+        assert_near(cost(&row, [2.0, 0.0, z], [8.0, 0.0, z]), 6.0, 0.05);
+    }
+    let turned = level(include_str!("files/door-1.06m-turned.obj"));
+    assert_near(cost(&turned, [11.372, 0.0, 15.4], [14.2, 0.0, 18.228]), 5.5, 0.15);
 }
 
 #[test]
