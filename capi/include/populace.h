@@ -2284,11 +2284,11 @@ typedef struct pop_ray {
   pop_object_id object;
   // That object's user data.
   uint64_t user_data;
-  // Whom it is looking at. Nor does that body.
+  // Whom it is looking at, or the looker again if it looks at a place. Nor does that body.
   pop_object_id target;
   // That object's user data.
   uint64_t target_user_data;
-  // The looker's eyes.
+  // The looker's eyes, or where those would be at a position that it thinks of taking.
   float from[3];
   // The target's.
   float to[3];
