@@ -194,15 +194,16 @@ fn check_taking_all(released: &str, first_names: &str) {
 
 /// The same, as if the first release had had none of the names whose lines `is_new` picks.
 fn check_as_if_new(is_new: impl Fn(&str) -> bool) {
-    let first_names = FIRST_NAMES.lines().filter(|line| !is_new(line)).collect::<Vec<_>>().join("\n");
-    check_taking_all(&first_names, &first_names);
+    let old = |list: &str| list.lines().filter(|line| !is_new(line)).collect::<Vec<_>>().join("\n");
+    check_taking_all(&old(RELEASED), &old(FIRST_NAMES));
 }
 
 #[test]
 fn content_of_the_first_release_may_declare_each_later_name_as_something_else() {
     let listed: BTreeSet<_> = FIRST_NAMES.lines().collect();
     let is_unlisted_kind = |line: &&str| ["key ", "need ", "choice "].iter().any(|kind| line.starts_with(kind));
-    assert!(listed.iter().copied().filter(|line| !is_unlisted_kind(line)).eq(BTreeSet::from_iter(RELEASED.lines())));
+    let kept = RELEASED.lines().filter(|line| line.starts_with("stock ") || line.contains(char::is_uppercase));
+    assert!(listed.iter().copied().filter(|line| !is_unlisted_kind(line)).eq(BTreeSet::from_iter(kept)));
     check_taking_all(RELEASED, FIRST_NAMES);
 }
 
@@ -212,14 +213,14 @@ fn a_game_could_take_the_name_of_every_stock_entry() {
 }
 
 #[test]
-fn a_game_could_take_the_name_of_every_built_in_fact_and_task() {
+fn a_game_can_take_the_name_of_every_built_in_fact_and_task() {
     check_as_if_new(|line| {
         line.starts_with("task ") || line.starts_with("fact ") && !line.contains(char::is_uppercase)
     });
 }
 
 #[test]
-fn a_game_could_take_the_name_of_every_subject() {
+fn a_game_can_take_the_name_of_every_subject() {
     // A subject comes with the facts that begin with its name.
     let subjects: Vec<_> = FIRST_NAMES.lines().filter_map(|line| line.strip_prefix("subject ")).collect();
     let is_fact_of =

@@ -1,7 +1,7 @@
 //! Name clashes between a game and Populace.
 //!
-//! A game may declare any name that the first release did not have. If Populace has that name too, built in or in its stock
-//! content, the game keeps it. Populace's own becomes `std_NAME`, and the stock content is rewritten to match. After this pass
+//! A game may declare the name of any built-in fact, task or subject, and that of any stock entry which the first release did
+//! not have. The game then keeps that name. Populace's own becomes `std_NAME`, and the stock content is rewritten to match. After this pass
 //! no two things have one name, so the host, saves and explanations need to know nothing of clashes.
 
 mod names;
@@ -13,7 +13,8 @@ use toml::de::DeValue;
 use super::sections::Entry;
 use names::{FORMS, NameSets, parameters, split_variant};
 
-/// The names of the first release, one to a line. This list never grows.
+/// The names of the first release that a game cannot take, one to a line: its stock entries, which a game replaces instead, and
+/// the words and forms of its language. This list never grows.
 pub const FIRST_NAMES: &str = include_str!("first_names.txt");
 
 /// What is put before a name of Populace that a game has taken.
