@@ -20,6 +20,9 @@ pub(crate) const ORDERED: u32 = u32::MAX;
 /// An option by its number, and its target.
 type Pick = (usize, ObjectId);
 
+/// An NPC that waits longer than this for an ordered option fights on meanwhile.
+const LONG_WAIT: Time = 3 * populace_core::SECOND;
+
 code! {
     /// How far an option has come.
     pub struct Stage {
@@ -73,9 +76,20 @@ impl Choosable {
         label == ALL || label == ORDERED || Name::from(label) == self.label
     }
 
-    /// Whether it may run while an ordered option cools down: it is a movement or a reaction, or it costs nothing.
-    pub(crate) fn fills_a_wait(&self) -> bool {
-        self.yields || self.interrupts || self.costs.is_empty()
+    /// Whether it may run while an ordered option has this long to `wait` for its cooldown. A movement or a reaction always may.
+    /// Any other must cost nothing, and have time to finish.
+    pub(crate) fn fills(&self, wait: Time) -> bool {
+        self.yields || self.interrupts || (self.costs.is_empty() && wait > LONG_WAIT)
+    }
+}
+
+impl View<'_> {
+    /// How long the option of its order has yet to cool down.
+    pub(crate) fn ordered_wait(&self, readiness: &[crate::option::Readiness]) -> Time {
+        let scene = self.outlook.scene;
+        let name = self.directive(Layer::Order).map(|order| order.option().0);
+        let number = scene.library.options().position(|other| Some(other) == name);
+        number.map_or(0, |number| readiness[number].ready_at.saturating_sub(scene.now()))
     }
 }
 
@@ -122,7 +136,8 @@ impl Thinker<'_, '_> {
         }
         let ordered = self.ordered()?;
         if self.is_cooling(ordered.0) {
-            self.best_above(0.0, |_, option| option.fills_a_wait()).or(Some(ordered))
+            let wait = self.view().ordered_wait(self.readiness);
+            self.best_above(0.0, |_, option| option.fills(wait)).or(Some(ordered))
         } else {
             Some(ordered)
         }
@@ -138,9 +153,10 @@ impl Thinker<'_, '_> {
                 return ordered;
             }
         }
+        let wait = if label == ORDERED { self.view().ordered_wait(self.readiness) } else { 0 };
         let rivals = |least| {
             self.best_above(least, |other, rival| {
-                let may_run = if label == ORDERED { rival.fills_a_wait() } else { rival.is_under(label) };
+                let may_run = if label == ORDERED { rival.fills(wait) } else { rival.is_under(label) };
                 other != number && (option.yields || rival.interrupts) && may_run
             })
         };

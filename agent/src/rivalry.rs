@@ -17,6 +17,8 @@ pub(crate) struct RunningOption<'a> {
     choice: &'a Choice,
     /// The label of the `choose` node that runs it.
     label: u32,
+    /// How long the option of an order has yet to cool down.
+    ordered_wait: populace_core::Time,
     /// Its score, unless it could no longer be chosen.
     score: Option<f32>,
     /// Whether the NPC plays an action during which it does not think.
@@ -41,7 +43,7 @@ impl<'a> RunningOption<'a> {
             _ => option.weigh(view, &readiness[number], choice).ok(),
         };
         let score = option.against(own, choice.target, weigh).flatten();
-        Some(Self { option, choice, label, score, is_uninterruptible })
+        Some(Self { option, choice, label, ordered_wait: own.ordered_wait(readiness), score, is_uninterruptible })
     }
 
     /// How a `rival` stands that could be chosen with this `score`, and the words that follow the verdict.
@@ -49,8 +51,8 @@ impl<'a> RunningOption<'a> {
         let running = format!("{}{}", names.text(self.option.name), against(self.choice.target));
         let why = if self.choice.is_ordered == 1 {
             format!(", since {running} is ordered")
-        } else if self.label == ORDERED && !rival.fills_a_wait() {
-            ", since it has a cost, and the option of an order is cooling".into()
+        } else if self.label == ORDERED && !rival.fills(self.ordered_wait) {
+            ", since it would hold up the option of an order, which is cooling".into()
         } else if !rival.is_under(self.label) {
             format!(", since the tree now chooses only options with the label {}", names.text(self.label.into()))
         } else if let Some(own) = self.score.filter(|&own| own >= score) {

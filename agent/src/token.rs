@@ -1,11 +1,14 @@
 //! Tokens, which limit how many do something at once.
 
 use glam::Vec3;
-use populace_core::{Metres, Name, Reader, Value};
+use populace_core::{Metres, Name, ObjectId, Reader, Value};
 use populace_meta::Population;
 use serde::Deserialize;
 
 use crate::{Agents, Scene};
+
+/// A fight with one player and their companions may spread over this many times a token's `within`.
+const PARTY_SPREAD: f32 = 8.0;
 
 /// Who shares the tokens of one kind.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -61,9 +64,7 @@ impl Agents {
         if token.per == Per::World && token.within.is_none() {
             return true;
         }
-        let contacts = &self.brains.contacts;
-        let target_of = |seat: usize| contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
-        let target = target_of(seat);
+        let target = self.brains.contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
         let side = scene.mind(&population.objects, self.brains.object[seat].index()).side;
         let sharers = match token.per {
             Per::World => (0, Name::default()),
@@ -78,12 +79,14 @@ impl Agents {
         }
         let own_place = population.objects.position(self.brains.object[seat].index());
         let own_fight = self.place_of_fight(population, seat);
+        let own_opponent = self.opponent(population, seat);
         let is_rival = |other: usize| {
             token.within.is_none_or(|within| {
                 let fight = self.place_of_fight(population, other);
+                let has_same_opponent = !own_opponent.is_null() && self.opponent(population, other) == own_opponent;
                 // The other side of the same fight has its targets where this one stands.
-                (target != 0 && target_of(other) == target)
-                    || fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
+                fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
+                    || (has_same_opponent && fight.distance(own_fight) <= PARTY_SPREAD * within.0)
             })
         };
         let all =
@@ -92,6 +95,14 @@ impl Agents {
             task.claim.thing() == Some(number) && (task.aim, task.item) == sharers && is_rival(other)
         });
         held.count() < token.count.into()
+    }
+
+    /// The target of the NPC in `seat`, or the player whose companion that is.
+    fn opponent(&self, population: &Population, seat: usize) -> ObjectId {
+        let Some(target) = self.brains.contacts[seat][0].if_known() else { return ObjectId::NULL };
+        let target_seat = population.ids.row(target.object).and_then(|row| population.objects.seat_of(row));
+        let allegiance = target_seat.map(|seat| &self.squads.duties[seat].allegiance);
+        allegiance.filter(|it| it.is_member == 1 && !it.player.is_null()).map_or(target.object, |it| it.player)
     }
 
     /// Where the fight of the NPC in `seat` is: at its target, or else at what it suspects, or else where it stands.

@@ -3,7 +3,7 @@
 //! It is all in metres with Y up, and may change in any release.
 
 use glam::Vec3;
-use populace_core::{Cuboid, Name, ObjectId, flat, nearest_on_segment};
+use populace_core::{Cuboid, FloatMode, Name, ObjectId, flat, nearest_on_segment};
 use populace_meta::Phase;
 use populace_nav::Stage;
 use populace_nav::mesh::Passage;
@@ -59,6 +59,7 @@ pub enum Floor {
 impl World {
     /// The build of `object`, and what it is supposed to be doing.
     pub fn assignment(&self, object: ObjectId) -> Option<Assignment> {
+        let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let objects = &population.objects;
         let scene = self.tables.stage.scene();
@@ -88,6 +89,7 @@ impl World {
 
     /// The floor that is nearest to `point`, leaving props aside.
     pub fn floor_near(&self, point: Vec3) -> Floor {
+        let _mode = FloatMode::enter();
         let stage = &self.tables.stage;
         let network = stage.routing.network();
         let is_on_crossing = |gate: &populace_nav::Gate| {
@@ -114,11 +116,13 @@ impl World {
 
     /// The props that block the way.
     pub fn solid_props(&self) -> impl Iterator<Item = Cuboid> + '_ {
+        let _mode = FloatMode::enter();
         self.tables.stage.resident.solid_props()
     }
 
     /// The volumes that `object` must keep out of.
     pub fn hazards_of(&self, object: ObjectId) -> Vec<Cuboid> {
+        let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let hazards = |row| self.tables.agents.hazards_of(&self.tables.stage.scene(), population, row);
         population.ids.row(object).map(hazards).unwrap_or_default()
@@ -126,6 +130,7 @@ impl World {
 
     /// The places at which `object` could meet a need of its schedule now, each with that need, however they are reached.
     pub fn free_places(&self, object: ObjectId) -> Vec<(Name, Vec3)> {
+        let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let places = |row| population.free_places(&self.tables.stage.scene().setting, row);
         population.ids.row(object).map(places).unwrap_or_default()
@@ -133,6 +138,7 @@ impl World {
 
     /// Whether the `stimulus` that `object` has sensed is damage from `source`, and that is an enemy.
     pub fn is_attack(&self, object: ObjectId, stimulus: Name, source: ObjectId) -> bool {
+        let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let rows = population.living(object).zip(population.living(source));
         rows.is_some_and(|(victim, attacker)| {

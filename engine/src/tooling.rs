@@ -62,6 +62,7 @@ impl World {
 impl Content {
     /// The value that stands for `word`, among those of a fact that content declares.
     pub fn value_of_word(&self, fact: Name, word: &str) -> Result<f32, crate::Error> {
+        let _mode = FloatMode::enter();
         let rules = &self.0.rules;
         let mut declared = rules.own_facts.iter().chain(&rules.body_facts).chain(&rules.world_facts);
         let invalid = |cause: String| crate::Error::invalid(format!("fact `{}`", self.text(fact)), cause);

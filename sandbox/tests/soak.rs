@@ -97,17 +97,24 @@ fn over_days_no_claim_leaks_nobody_is_stuck_and_population_and_memory_stay_level
         let (world, now, stats) = (run.world(), run.time(), run.world().stats());
         let all: Vec<_> = world.objects().map(|id| (id, world.object(id).unwrap())).collect();
         let slots = all.iter().filter(|(_, object)| object.place != u32::MAX).count();
-        // Those who fight or search hold covers and tokens too.
+        // Those who fight, search or get out of a fire hold covers and tokens too.
         let alert = world.content().name("alert").unwrap();
         let real = || all.iter().filter(|(_, object)| object.presence == Presence::Real);
         let roused = real()
             .filter(|(id, object)| {
-                object.state == ObjectState::Fighting || world.fact(*id, alert).is_ok_and(|level| level > 0.0)
+                object.state == ObjectState::Fighting
+                    || world.content().text(object.doing) == "take_cover"
+                    || world.fact(*id, alert).is_ok_and(|level| level > 0.0)
             })
             .count();
         if !(slots..=slots + 3 * roused).contains(&stats.claims) {
             let tokens = Vec::from_iter(world.tokens().map(|(name, held)| (world.content().text(name), held)));
-            let fault = format!("at {now} s, {slots} hold slots, with {tokens:?} and {stats:?}\n");
+            let fault = format!(
+                "at {now} s, {slots} hold slots, with {tokens:?} and {stats:?}: {:?}\n",
+                Vec::from_iter(
+                    real().map(|(_, it)| (world.content().text(it.type_name), world.content().text(it.doing)))
+                )
+            );
             faults.entry(ObjectId::NULL).or_insert(fault);
         }
         for (id, object) in &all {

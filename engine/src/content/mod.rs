@@ -54,6 +54,7 @@ impl Content {
     /// Compiles `sources` as if the first release had had only `first_names`, so that tests can treat any name as a new one.
     #[doc(hidden)]
     pub fn parse_as_of(first_names: &str, sources: &[Source]) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
         Ok(Self(Arc::new(load::load(sources, first_names, Names::default())?)))
     }
 

@@ -157,13 +157,13 @@ fn a_spawner_that_cannot_work_says_why() {
 }
 
 #[test]
-fn a_full_cell_keeps_out_no_mandatory_member_and_a_mount_that_vanished_alone_comes_back() {
+fn a_full_cell_keeps_out_no_member_and_a_mount_that_vanished_alone_comes_back() {
     let mut game = camp(
         "[types.king]\nmandatory = true\n[types.pony]\nseats = 1\nfar = 'vanishes'\n\
         [spawners.den]\nmembers = [{ type = 'statue', count = 20 }, { type = 'king', rides = 'pony' }]",
     );
     let [.., king, pony] = spawned(&game, "camp")[..] else { panic!() };
-    assert_eq!((spawned(&game, "camp").len(), game.object(king).parent), (18, pony));
+    assert_eq!((spawned(&game, "camp").len(), game.object(king).parent), (22, pony));
     game.world.dismount(king).unwrap();
     game.world.teleport(pony, [0.0; 3], [1.0, 0.0, 0.0]).unwrap();
     game.viewers[0][0] = 900.0;

@@ -111,6 +111,10 @@ fn nothing_moves_in_a_pause_and_fast_travel_fills_the_new_place_within_a_second(
     game.viewers[0][0] = 500.0;
     game.play(1.0);
     let near: Vec<_> = all(&game).into_iter().filter(|object| (object.position[0] - 500.0).abs() < 79.0).collect();
-    assert!(near.len() > 5 && near.iter().all(|object| object.presence == Presence::Real));
+    assert!(
+        near.len() > 5 && near.iter().all(|object| object.presence == Presence::Real),
+        "{:?}",
+        Vec::from_iter(near.iter().map(|it| (it.position[0], it.presence)))
+    );
     assert_sound(&mut game);
 }

@@ -369,7 +369,7 @@ impl Journey {
     pub fn corners<'a>(&'a self, routing: &'a Routing, window: &'a Window) -> impl Iterator<Item = Vec3> + 'a {
         let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
         let goal =
-            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then(|| (self.end, None));
+            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then_some((self.end, None));
         let steps = self.links(nodes).map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
         self.is_moving()
             .then_some(self.waypoint)

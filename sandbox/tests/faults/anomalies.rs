@@ -82,7 +82,8 @@ fn one_that_ends_its_errand_with_a_free_way_has_given_up() {
 
 #[test]
 fn one_that_goes_to_and_fro_on_its_way_is_pacing() {
-    let kinds = Puppeteer::new(1, "patience = \"5 min\"").sent().kinds(25.0, |time| [7.0 + 2.0 * time.sin(), 0.0, 5.0]);
+    let kinds =
+        Puppeteer::new(1, "patience = \"5 min\"").sent().kinds(25.0, |time| [7.0 + 2.0 * libm::sinf(time), 0.0, 5.0]);
     assert_eq!(kinds, [AnomalyKind::Pacing]);
 }
 
