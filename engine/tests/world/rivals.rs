@@ -92,7 +92,7 @@ fn an_order_is_named_as_the_reason() {
     game.play(1.0);
     assert_eq!(standing(&game, npc), waiting(", since strike is ordered"));
     game.play(6.0);
-    assert_eq!(standing(&game, npc), waiting(", since it has a cost, and the option of an order is cooling"));
+    assert_eq!(standing(&game, npc), waiting(", since it would hold up the option of an order, which is cooling"));
 }
 
 #[test]
