@@ -127,6 +127,8 @@ fn approach(view: &View<'_>, task: &mut Task, reach: Reach, subject: Subject) {
         };
     match view.locate(subject).map(|spot| spot.place) {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
+        // One whose tether is taken away, as between two orders, is no longer outside it.
+        None if subject == Subject::Tether => (task.status, task.step) = (Status::DONE, Step::READY),
         None => task.fail(Reason::TargetLost),
         Some(place) if is_there(place) => (task.status, task.step) = (Status::DONE, Step::READY),
         // The farther off it is, the more its target may move before that is worth a new route.

@@ -140,7 +140,7 @@ impl World {
         if population.objects.routine[row].phase == Phase::SUSPENDED {
             return Err(Error::invalid(
                 format!("object {object}"),
-                "it is suspended or carried, or its tree has other plans",
+                "it takes no errand while it is suspended or carried, or while its tree is not running the `routine` task",
             ));
         }
         population.send(&stage.scene().setting, row, &trip, events);

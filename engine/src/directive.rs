@@ -74,7 +74,14 @@ impl World {
             (population.living(object).is_none(), "the object is dead"),
             (
                 !content.0.library.heeds(population.objects.kind[row].into(), layer),
-                "the tree of the object never asks for one",
+                match layer {
+                    Layer::Order => {
+                        "the object cannot take orders, since no condition in its tree reads the fact `order`"
+                    }
+                    Layer::Objective => {
+                        "the object cannot take objectives, since no condition in its tree reads the fact `objective`"
+                    }
+                },
             ),
             (target == object && needs != Needs::Option, "an object cannot be its own target"),
             (

@@ -12,6 +12,8 @@ use crate::{Behaviour, Cohesion, Population, Setting};
 /// How many slots a choice lists, and how many spots are tried for one.
 const SLOT_CHOICES: usize = 4;
 const SPOT_TRIES: usize = 4;
+/// The metres within which one who is hemmed in by full cells strolls.
+const FEW_STEPS: f32 = 8.0;
 /// A search that has met this many slots with no room round them gives up, and tries once more from a random distance on.
 /// Otherwise each choice in a full city would look at all of it.
 const MOST_REFUSALS: usize = 200;
@@ -149,7 +151,10 @@ impl Chooser<'_> {
             }
             Behaviour::Wander => {
                 let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
-                population.stroll(setting, row, (given.unwrap_or(centre), range), &mut random, is_welcome)?
+                let ring = (given.unwrap_or(centre), range);
+                let spot = population.stroll(setting, row, ring, &mut random, is_welcome);
+                let near_by = || population.stroll_near_by(setting, row, ring, &mut random, is_welcome);
+                spot.or_else(|| (hint.motive == Motive::OWN).then(near_by)?)?
             }
             Behaviour::Flee => {
                 population.refuge(setting, row, (given.unwrap_or(here), need.distance), &mut random).unwrap_or(here)
@@ -207,6 +212,26 @@ impl Population {
     /// Random numbers for the object in `row` in this frame, which leave its own stream as it is.
     pub(crate) fn lots(&self, setting: &Setting<'_>, row: usize) -> Random {
         Random::new({ self.objects.random[row] }.bits(), setting.clocks.play)
+    }
+
+    /// A spot a few steps away, for a wanderer whose own cell is full, as those round it may be. It leads no farther out of
+    /// its `range` from `centre`.
+    pub(crate) fn stroll_near_by(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        (centre, range): (Vec3, [f32; 2]),
+        random: &mut Random,
+        accept: impl Fn(Vec3) -> bool,
+    ) -> Option<Vec3> {
+        let here = self.objects.position(row);
+        let [crowd, cap] = self.cells.count(here);
+        let miss = |point: Vec3| {
+            let distance = flat(point - centre).length();
+            (range[0] - distance).max(distance - range[1]).max(0.0)
+        };
+        let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
+        (crowd >= cap).then(|| self.stroll(setting, row, (here, [0.0, FEW_STEPS]), random, is_fit))?
     }
 
     /// A spot for it whose distance from `centre` is in `range`, and that `accept` takes.

@@ -20,6 +20,15 @@ const CUT_OFF_PAUSE: Time = 5 * SECOND;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
 
+/// Whether one who stands at `end` is at `goal`, and not merely at the foot of what that lies on.
+fn is_at_goal(end: Vec3, goal: Vec3) -> bool {
+    /// A goal that is this many metres beside the floor and `STEP_UP` above it lies on something else.
+    const BESIDE: f32 = 0.3;
+    const STEP_UP: f32 = 0.75;
+    let aside = flat(end - goal).length();
+    aside <= BESIDE || (aside <= AT_GOAL && (goal.y - end.y).abs() <= STEP_UP)
+}
+
 impl Population {
     /// The static object whose slot the object in `row` holds, or `NONE`.
     #[inline]
@@ -163,9 +172,7 @@ impl Population {
     fn pass_time(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let (journey, riding) = (&self.objects.journey[row], self.objects.riding[row]);
         match (self.objects.routine[row].phase, journey.stage) {
-            (Phase::SENT, Stage::ARRIVED)
-                if journey.fell_short == 0 && flat(journey.end - journey.goal).length() <= AT_GOAL =>
-            {
+            (Phase::SENT, Stage::ARRIVED) if journey.fell_short == 0 && is_at_goal(journey.end, journey.goal) => {
                 self.end_errand(setting, row, EventKind::Arrived, events)
             }
             (Phase::SENT, Stage::ARRIVED) => {
@@ -281,7 +288,13 @@ impl Population {
                         || routine.number().is_some_and(|need| self.mood_allows(setting.rules, row, need, spot)))
             };
             let is_time = late.is_none_or(|late| late >= stay);
-            match is_time.then(|| self.stroll(setting, row, ring, &mut self.lots(setting, row), is_welcome)).flatten() {
+            let spot = || {
+                let random = &mut self.lots(setting, row);
+                let near_by =
+                    |random| self.stroll_near_by(setting, row, ring, random, is_welcome).filter(|_| mood.is_none());
+                self.stroll(setting, row, ring, random, is_welcome).or_else(|| near_by(random))
+            };
+            match is_time.then(spot).flatten() {
                 Some(spot) => {
                     self.claim_room(row, Some(spot));
                     self.set_off(setting, row, spot, events);

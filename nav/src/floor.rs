@@ -132,6 +132,11 @@ impl Network {
         }
     }
 
+    /// Whether `point` lies within the outline of the plot that `node` stands for, and not merely by it.
+    pub(crate) fn is_inside_plot(&self, node: u32, point: Vec3) -> bool {
+        self.plots().nearest_in(self.atlas(), point, ROUNDING, (flat(point), 0.0), |other| other == node).is_some()
+    }
+
     /// Whether anyone can stand at or beside `point`.
     pub fn is_by_floor(&self, point: Vec3) -> bool {
         self.is_on_mesh(point) || self.nearest(point).is_some_and(|node| !self.is_off_floor(point, node))

@@ -104,12 +104,18 @@ impl Field<'_> {
         }
     }
 
+    /// The name of a fact of Populace or its stock content, even if the game has taken that for one of its own.
+    fn stock_name(&self, fact: &str) -> Option<populace::Name> {
+        let content = self.world.content();
+        content.name(&format!("std_{fact}")).or_else(|| content.name(fact))
+    }
+
     fn fact(&self, object: ObjectId, fact: &str) -> Option<f32> {
-        self.world.fact(object, self.world.content().name(fact)?).ok()
+        self.world.fact(object, self.stock_name(fact)?).ok()
     }
 
     pub(crate) fn set_fact(&mut self, object: ObjectId, fact: &str, value: f32) -> Result<(), Error> {
-        Ok(self.world.set_fact(object, self.world.content().name(fact).unwrap_or_default(), value)?)
+        Ok(self.world.set_fact(object, self.stock_name(fact).unwrap_or_default(), value)?)
     }
 
     /// Changes the health of a living object. Returns whether that has killed it.

@@ -93,7 +93,9 @@ impl Agents {
             if is_in_group || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5) {
                 if is_last {
                     // A prop, or its own size, may keep it from the goal.
-                    journey.fell_short |= u8::from(is_errand && from_goal(corridor.end) > AT_GOAL + radius);
+                    let is_short =
+                        from_goal(corridor.end) > AT_GOAL + radius || (corridor.end.y - journey.goal.y).abs() > BESIDE;
+                    journey.fell_short |= u8::from(is_errand && is_short);
                     stride.arrived_at = corridor.target;
                     stride.has_arrived = 1;
                     stride.trouble.move_up();

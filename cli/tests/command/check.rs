@@ -148,6 +148,17 @@ ford.calm.action = 'wade'";
 }
 
 #[test]
+fn repeats_and_waits_count_toward_a_timeout() {
+    let content = "actions.saw.stand_in = '3 s'
+trees.thrice = { timeout = '8 s', repeat.task = 'saw', times = 3 }
+trees.late = { timeout = '4 s', sequence = [{ task = 'wait', time = '2 s' }, { task = 'saw' }] }
+trees.endless = { timeout = '4 s', repeat.task = 'saw' }
+trees.nap = { timeout = '4 s', task = 'wait', time = '9 s' }";
+    let expected = [("short_timeout late 3", "comes to 5 s"), ("short_timeout thrice 2", "comes to 9 s")];
+    assert_problems(&project(content), &expected);
+}
+
+#[test]
 fn a_type_that_is_wider_than_every_navmesh_is_found() {
     let scenario = "seconds = 1
 content = '''

@@ -65,6 +65,7 @@ impl Search<'_, '_> {
     fn nodes(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) {
         if let Some(written) = value.get_ref().get("timeout")
             && let Some(PlayDuration(timeout)) = reader.read(written)
+            && self.plays_action(value)
             && let needed = self.least_time(value)
             && needed > timeout
         {
@@ -83,7 +84,17 @@ impl Search<'_, '_> {
         }
     }
 
-    /// How long the actions take that a node must play to their end so as to succeed.
+    /// Whether a node has more than waits in it. A timeout is a usual way to cut a wait short.
+    fn plays_action(&self, node: &Value<'_>) -> bool {
+        let text = |key| node.get_ref().get(key)?.get_ref().as_str();
+        let is_action =
+            |task| self.content.name(task).is_some_and(|name| self.content.0.library.action(name).is_some());
+        let tables = node.get_ref().as_table().into_iter().flatten().map(|(_, child)| child);
+        let mut children = tables.chain(node.get_ref().as_array().into_iter().flatten());
+        text("tree").is_some() || text("task").is_some_and(is_action) || children.any(|child| self.plays_action(child))
+    }
+
+    /// How long the actions and waits take that a node must play to their end so as to succeed.
     fn least_time(&mut self, node: &Value<'_>) -> Time {
         let key = |key| node.get_ref().get(key);
         let text = |name| key(name)?.get_ref().as_str();
@@ -91,7 +102,14 @@ impl Search<'_, '_> {
         if let Some(task) = text("task") {
             let action = self.content.name(task).and_then(|name| self.content.0.library.action(name));
             let own = action.filter(|action| !action.loops).and_then(|action| action.stand_in).unwrap_or(0);
-            own.saturating_add(key("then").map_or(0, |then| self.least_time(then)))
+            let wait = text("time").filter(|_| task == "wait").and_then(|time| {
+                let written = serde::de::value::StrDeserializer::<serde::de::value::Error>::new(time);
+                <PlayDuration as serde::Deserialize>::deserialize(written).ok()
+            });
+            wait.map_or(own, |wait| wait.0).saturating_add(key("then").map_or(0, |then| self.least_time(then)))
+        } else if let Some(child) = key("repeat") {
+            let times = key("times").and_then(|times| times.get_ref().as_integer()?.as_str().parse().ok());
+            self.least_time(child).saturating_mul(times.unwrap_or(0))
         } else if let Some(steps) = children("sequence") {
             steps.map(|step| self.least_time(step)).fold(0, Time::saturating_add)
         } else if let Some(choices) = ["select", "random", "parallel"].into_iter().find_map(children) {

@@ -43,15 +43,29 @@ impl Journey {
             && routing.gate_on(&self.traveller, self.node, hop).is_none()
     }
 
-    /// Leaves out its node, if its new route leads from there back past `position`.
+    /// Leaves out its node, where that would be a detour from `position` to its new route.
     pub(crate) fn turn_about(&mut self, routing: &Routing, window: &Window, position: Vec3) {
-        let is_plain =
-            self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1 && self.ahead() > 0;
-        if is_plain
-            && position.distance(self.waypoint) > LANE
-            && self.passes(routing, window[usize::from(self.next)], position)
-        {
+        let is_plain = self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1;
+        if !is_plain || position.distance(self.waypoint) <= LANE {
+            return;
+        } else if self.ahead() > 0 && self.passes(routing, window[usize::from(self.next)], position) {
             self.pass_waypoint(routing, window, false);
+            return;
+        }
+        // A polygon is convex, so any point of it is in a straight line from any other.
+        let is_on_plot = |point: Vec3| routing.network().is_on_plot(self.node, point);
+        if self.behind != self.node || self.landing != 0 || !is_on_plot(position) {
+            return;
+        }
+        if self.ahead() > 0 {
+            let middle = routing.network().positions()[self.node as usize];
+            let way = routing.network().positions()[self.far_node(window) as usize] - middle;
+            let share = ((position - middle).dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
+            let mut on_link = [1.0, 0.75, 0.5].into_iter().map(|part| middle + way * (share * part));
+            let is_inside = |point: &Vec3| routing.network().is_inside_plot(self.node, *point);
+            self.waypoint = on_link.find(is_inside).unwrap_or(self.waypoint);
+        } else if self.complete == 1 && self.node == self.goal_node && is_on_plot(self.end) {
+            (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
         }
     }
 

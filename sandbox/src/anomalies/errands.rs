@@ -127,7 +127,7 @@ impl ErrandWatch {
                     let detail = format!("gives up ({reason}) {distance:.1} m from {goal:.1}, to which it has a way");
                     Some((AnomalyKind::GaveUp, detail))
                 } else if was_seen && self.or_nearest {
-                    let nearer = nearer_place(sample, goal)?;
+                    let nearer = nearer_place(sample, goal).filter(|_| !touches_another(sample))?;
                     let detail = format!("makes do {distance:.1} m from {goal:.1}, though it could get to {nearer:.1}");
                     Some((AnomalyKind::GaveUp, detail))
                 } else {
@@ -151,6 +151,17 @@ fn nearer_place(sample: &Sample<'_>, goal: Vec3) -> Option<Vec3> {
     let end = sample.world.walk_line(&sample.travel(), sample.position.into(), goal.into()).ok()??.point.into();
     let is_on_floor = matches!(sample.world.floor_near(sample.position), Floor::At(_));
     (is_on_floor && goal.distance(end) + NEAREST_SLACK < goal.distance(sample.position)).then_some(end)
+}
+
+/// Whether it stands against another body, as at the back of a crowd.
+fn touches_another(sample: &Sample<'_>) -> bool {
+    let touches = |id: ObjectId| {
+        let other = sample.world.object(id).zip(sample.world.assignment(id)).filter(|_| id != sample.id);
+        other.is_some_and(|(object, its)| {
+            sample.position.distance(object.position.into()) < sample.assignment.radius + its.radius + TOUCH
+        })
+    };
+    sample.world.objects().any(touches)
 }
 
 /// Whether something that Populace cannot move is in its way.

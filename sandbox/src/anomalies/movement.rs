@@ -33,9 +33,9 @@ pub(super) struct Headway {
 }
 
 impl Headway {
-    /// One that is sent again and again to where it stands is not stuck.
+    /// One that is sent again and again to where it stands, or to what it can get no nearer, is not stuck.
     pub(super) fn take_event(&mut self, event: &Event) {
-        if event.kind == EventKind::Arrived {
+        if matches!(event.kind, EventKind::Arrived | EventKind::NoRoute) {
             self.seconds = 0.0;
         }
     }

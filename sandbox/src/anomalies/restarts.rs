@@ -143,5 +143,6 @@ fn is_setback(reason: Reason) -> bool {
             | Reason::Hazard
             | Reason::Zone
             | Reason::Timeout
+            | Reason::Host
     )
 }

@@ -134,6 +134,19 @@ player = [{ type = "player", at = [38, 5] }]"#;
 }
 
 #[test]
+fn so_is_one_whose_action_the_game_always_fails() {
+    let scenario = r#"
+content = '''
+actions.saw.stand_in = "0.5 s"
+types.joiner.tree.task = "saw"
+'''
+rule = [{ action = "saw", fails = true }]
+object = [{ type = "joiner", at = [5, 5] }]
+player = [{ type = "player", at = [1, 1] }]"#;
+    assert_eq!(kinds_in(scenario), [AnomalyKind::Restarting]);
+}
+
+#[test]
 fn a_tree_that_only_waits_neglects_its_orders_its_needs_and_its_attackers() {
     let scenario = |keys: &str, rest: &str| {
         let tree = r#"tree = { if = "order != use", task = "wait", time = "5 s" }"#;
