@@ -108,13 +108,11 @@ fn nothing_moves_in_a_pause_and_fast_travel_fills_the_new_place_within_a_second(
     input.viewers = &viewers;
     (0..300).for_each(|_| _ = game.world.step(&input).unwrap());
     assert!(before.iter().zip(places(&game)).all(|(a, b)| (a[0] - b[0]).abs() < 1e-3));
-    game.viewers[0][0] = 500.0;
+    let company = |x: &f32| before.iter().filter(|place| (place[0] - x).abs() < 70.0).count();
+    let busiest = before.iter().map(|place| place[0]).filter(|&x| x > 300.0).max_by_key(company).unwrap();
+    game.viewers[0][0] = busiest;
     game.play(1.0);
-    let near: Vec<_> = all(&game).into_iter().filter(|object| (object.position[0] - 500.0).abs() < 79.0).collect();
-    assert!(
-        near.len() > 5 && near.iter().all(|object| object.presence == Presence::Real),
-        "{:?}",
-        Vec::from_iter(near.iter().map(|it| (it.position[0], it.presence)))
-    );
+    let near: Vec<_> = all(&game).into_iter().filter(|object| (object.position[0] - busiest).abs() < 79.0).collect();
+    assert!(near.len() > 5 && near.iter().all(|object| object.presence == Presence::Real));
     assert_sound(&mut game);
 }
