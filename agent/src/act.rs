@@ -67,9 +67,9 @@ impl Agents {
                 if kind.moves()
                     && task.status == Status::RUNNING
                     && task.step != Step::NEW
-                    && let Some(reason) = view.bound_ahead(brains.stride[seat].asked)
+                    && let Some(bound) = view.bound_ahead(brains.stride[seat].asked)
                 {
-                    task.fail(reason);
+                    task.fail(bound.reason());
                 }
                 brains.tasks[seat][channel] = *task;
                 brains.awake[seat] |= u8::from(task.status != status);

@@ -25,7 +25,7 @@ impl Agents {
         if needs_feet && population.may_alight(setting, row) {
             population.dismount(setting, row, events);
         } else if (kind.moves() && population.objects.mover(row) != row)
-            || (needs_feet && population.objects.riding[row].drives())
+            || (needs_feet && population.objects.drives(row))
         {
             return Err(Reason::Unavailable);
         }

@@ -146,7 +146,12 @@ pub(crate) fn built_in(moods: Vec<String>) -> Vec<(&'static str, FactType, Origi
         ("mounted", Flag, Origin::Mounted, "Whether it is on another object"),
         ("local_mood", Choice(moods), Origin::Mood, "The mood where it is, or `none`"),
         ("target.seen_seconds", Number, Origin::TargetSeenSeconds, "How long it has had its target in sight"),
-        ("target.reachable", Flag, Origin::TargetReachable, "Whether it has a way to its target"),
+        (
+            "target.reachable",
+            Flag,
+            Origin::TargetReachable,
+            "Whether it has a way to its target that no hazard has just barred",
+        ),
         ("target.mounted", Flag, Origin::TargetMounted, "Whether its target is on another object"),
         ("target.health_share", Number, Origin::TargetHealthShare, "The same as `health_share`, of its target"),
         ("health_share", Number, Origin::HealthShare, "Its health over what its type starts with"),

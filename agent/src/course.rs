@@ -1,12 +1,14 @@
 //! Where a task sends a body: within its zone, round hazards, and from cover to cover.
 
 use glam::{Vec2, Vec3};
-use populace_core::{Reason, flat};
+use populace_core::{Reason, VolumeId, flat};
 use populace_meta::Population;
 use populace_planner::tree::Status;
 use populace_tactics::CoverHeight;
 
 use crate::fact::{Outlook, View};
+use crate::reach::Barrier;
+use crate::subject::Subject;
 use crate::task::{Step, TaskKind};
 use crate::{Agents, Gait, Intent, Scene};
 
@@ -34,23 +36,50 @@ impl Scene<'_> {
     }
 }
 
+/// What forbids a body to go on, wherever its path leads.
+#[derive(Clone, Copy)]
+pub(crate) enum Bound {
+    Hazard(VolumeId),
+    ZoneEdge,
+}
+
+impl Bound {
+    /// The reason with which a task fails at this bound.
+    pub(crate) fn reason(self) -> Reason {
+        match self {
+            Self::Hazard(_) => Reason::Hazard,
+            Self::ZoneEdge => Reason::Zone,
+        }
+    }
+}
+
 impl View<'_> {
-    /// What forbids it to go on at this `velocity`, wherever its path leads: a hazard, or the edge of its zone.
+    /// The bound that the body would cross within a metre at this `velocity`.
     #[inline]
-    pub(crate) fn bound_ahead(&self, velocity: Vec2) -> Option<Reason> {
+    pub(crate) fn bound_ahead(&self, velocity: Vec2) -> Option<Bound> {
         let Outlook { scene, population, volumes, .. } = self.outlook;
         (!volumes.all().is_empty()).then_some(())?;
         let (here, way) = (self.position(), velocity.try_normalize()?);
         let ahead =
             here + Vec3::new(way.x, 0.0, way.y) * population.objects.journey[self.row].goal.distance(here).min(1.0);
         let mut hazards = volumes.hazards(scene.library, self.sort());
-        match hazards.any(|hazard| hazard.is_entered(here, ahead)) {
-            true => Some(Reason::Hazard),
-            false => self
+        match hazards.find(|hazard| hazard.is_entered(here, ahead)) {
+            Some(hazard) => Some(Bound::Hazard(hazard.id)),
+            None => self
                 .zone()
                 .filter(|zone| !zone.is_tether && zone.holds(here) && !zone.holds(ahead))
-                .map(|_| Reason::Zone),
+                .map(|_| Bound::ZoneEdge),
         }
+    }
+
+    /// Where its target is, if a task is taking it there.
+    fn approached_target(&self) -> Option<Vec3> {
+        let library = self.outlook.scene.library;
+        let approaches = self.tasks.iter().any(|task| {
+            task.status != Status::DONE && matches!(library.kind(task), TaskKind::Approach(_, Subject::Target))
+        });
+        let target = self.target?;
+        (approaches && self.helped().is_none()).then_some(target.position)
     }
 }
 
@@ -84,8 +113,13 @@ impl Agents {
                 (intent.corners[0], intent.corner_count) =
                     (turn.with_y(here.y).into(), (intent.corner_count + 1).min(intent.corners.len() as u32));
             }
-            if view.bound_ahead(velocity).is_some() {
+            if let Some(bound) = view.bound_ahead(velocity) {
                 (intent.velocity, intent.gait) = ([0.0; 3], Gait::Stand);
+                if let Bound::Hazard(hazard) = bound
+                    && let Some(target_position) = view.approached_target()
+                {
+                    self.squads.duties[seat].barrier = Barrier::new(hazard, target_position, scene.now());
+                }
             }
             self.brains.stride[seat].asked = velocity;
         }

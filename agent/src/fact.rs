@@ -47,6 +47,12 @@ pub(crate) struct View<'a> {
 }
 
 impl View<'_> {
+    /// Whether the NPC plays an action.
+    #[inline]
+    pub(crate) fn is_acting(&self) -> bool {
+        self.tasks.iter().any(|task| matches!(self.outlook.scene.library.kind(task), TaskKind::Act(_)))
+    }
+
     #[inline]
     pub(crate) fn position(&self) -> glam::Vec3 {
         self.outlook.population.objects.position(self.row)
@@ -152,8 +158,8 @@ impl View<'_> {
             }
             Origin::TargetMounted => population.ids.row(self.target_id()).is_some_and(is_mounted).into(),
             Origin::HealthShare => health_share(self.row),
-            Origin::Acting => self.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::Act(_))).into(),
-            Origin::Driving => population.objects.riding[self.row].drives().into(),
+            Origin::Acting => self.is_acting().into(),
+            Origin::Driving => population.objects.drives(self.row).into(),
             Origin::Driven => (population.objects.mover(self.row) != population.objects.root(self.row)).into(),
             Origin::FreeSeats => population.free_seats(&scene.setting, self.row) as f32,
             Origin::Role => {

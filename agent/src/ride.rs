@@ -91,7 +91,7 @@ impl Agents {
         let (object, objects) = (self.brains.object[seat], &population.objects);
         let (position, facing) = (objects.position(object.index()), objects.facing[object.index()]);
         let mut command = Command::new(kind, object, Name::default(), position, facing);
-        (command.target, command.place) = (parent, objects.riding[object.index()].seat.into());
+        (command.target, command.place) = (parent, objects.parent_seat[object.index()].into());
         command
     }
 }

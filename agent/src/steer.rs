@@ -209,7 +209,7 @@ fn steer(
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .or_else(|| flat_direction(bearing.cover?.facing))
-        .unwrap_or(if is_at_post { objects.home_facing[row] } else { objects.facing[row] });
+        .unwrap_or_else(|| if is_at_post { objects.home_facing[row].into() } else { objects.facing[row] });
     let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
     let way = if corner_count > 1 { corners[1] } else { ahead };
     Intent {

@@ -12,7 +12,7 @@ use crate::report::page::short;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A project: each scenario in it is set up, with its content and its level. With none, its files are content
+    /// A project, or one file of it: each scenario in it is set up, with its content and its level. With none, its files are content
     folder: PathBuf,
 }
 
@@ -27,6 +27,11 @@ pub(crate) fn is_scenario(path: &Path) -> bool {
             source.text().lines().any(|line| line.trim() == "[level]")
                 || head.any(|line| is_key(line, "seconds") || is_key(line, "level"))
         })
+}
+
+/// The TOML files of a folder, or the one file that is named.
+pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if path.is_file() { Ok(vec![path.into()]) } else { toml_files(path) }
 }
 
 fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
@@ -53,7 +58,7 @@ fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy 
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let files = toml_files(&arguments.folder)?;
+    let files = files_at(&arguments.folder)?;
     let scenarios: Vec<_> = files.iter().filter(|path| is_scenario(path)).collect();
     let mut results: Vec<_> = scenarios.iter().map(|path| (path.as_path(), set_up(path))).collect();
     if files.is_empty() {

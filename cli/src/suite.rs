@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use populace::{Host, Settings};
-use populace_sandbox::{Anomaly, Error, Overrides, Run, Scenario, Stage, Verdict, toml_files};
+use populace_sandbox::{Anomaly, Error, Overrides, Run, Scenario, Stage, Verdict};
 use serde_json::{Value, json};
 
-use crate::check::is_scenario;
+use crate::check::{files_at, is_scenario};
 use crate::files::{Replacement, in_file};
 use crate::machine::Machine;
 use crate::{Report, progress, run};
@@ -95,7 +95,7 @@ impl<'a> Case<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let scenarios: Vec<_> = toml_files(&arguments.folder)?.into_iter().filter(|path| is_scenario(path)).collect();
+    let scenarios: Vec<_> = files_at(&arguments.folder)?.into_iter().filter(|path| is_scenario(path)).collect();
     if scenarios.is_empty() {
         return Err(in_file(&arguments.folder)("there is no scenario in it"));
     }

@@ -63,7 +63,7 @@ pub use reader::{Reader, Value, hash_value, moved, one_or_more, without};
 pub use ring::{clip_ring, nearest_in_ring, nearest_on_segment, ring_area, sides};
 pub use rows::{Rows, RowsPart};
 pub use source::{Problem, Problems, Source, unknown};
-pub use space::{WORLD_RADIUS, check_position, flat, flat_direction, stored_position};
+pub use space::{Heading, WORLD_RADIUS, check_position, flat, flat_direction, stored_position};
 pub use state::{Piece, Restore, State, Visitor, hash, hash_bytes, hash_key, hash_layout, hash_tables, memory, walk};
 pub use ticket::Tickets;
 pub use tiling::{TILE, TilesAlong, tile_corner, tile_of, tiles_over};

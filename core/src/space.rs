@@ -38,3 +38,26 @@ pub fn flat_direction(direction: Vec3) -> Option<Vec3> {
     let length = flat(direction).length();
     (length > 1e-4 && length.is_finite()).then(|| Vec3::new(direction.x / length, 0.0, direction.z / length))
 }
+
+/// A level direction in two bytes: the turn from +Z toward +X, in 65,536ths of a circle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Heading(u16);
+
+impl Heading {
+    const RADIANS_A_STEP: f32 = std::f32::consts::TAU / 65_536.0;
+}
+
+impl From<Vec3> for Heading {
+    fn from(direction: Vec3) -> Self {
+        let steps = libm::atan2f(direction.x, direction.z) / Self::RADIANS_A_STEP;
+        Self(steps.round() as i32 as u16)
+    }
+}
+
+impl From<Heading> for Vec3 {
+    fn from(heading: Heading) -> Self {
+        let (sine, cosine) = libm::sincosf(f32::from(heading.0 as i16) * Heading::RADIANS_A_STEP);
+        Self::new(sine, 0.0, cosine)
+    }
+}

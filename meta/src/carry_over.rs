@@ -6,8 +6,8 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, ClockKind, Damage, Duration, Events, FactType, Name, Names, ObjectId, Random, Writer, flat_direction,
-    stored_position,
+    Archive, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId, Random, Writer,
+    flat_direction, stored_position,
 };
 use serde::{Deserialize, Serialize};
 
@@ -159,7 +159,7 @@ struct Old {
     met_at: Vec<[u32; MAX_NEEDS]>,
     level: Vec<u16>,
     home: Vec<Vec3>,
-    home_facing: Vec<Vec3>,
+    home_facing: Vec<Heading>,
     schedule: Vec<u16>,
     own_facts: Vec<Vec<f32>>,
     own_times: Vec<Vec<u64>>,
@@ -186,9 +186,11 @@ impl Old {
         let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
         let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
         // In a save of release 0.1, the way that each object faces stands in for the way that it was placed.
-        let has_home_facing = save.has("population.objects.home_facing");
-        let home_facing =
-            column(save, if has_home_facing { "objects.home_facing" } else { "objects.facing" }, 0, rows)?;
+        let home_facing = if save.has("population.objects.home_facing") {
+            column(save, "objects.home_facing", 0, rows)?
+        } else {
+            column::<Vec3>(save, "objects.facing", 0, rows)?.into_iter().map(Heading::from).collect()
+        };
         Ok(
             old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; home_facing, glossary, own_facts, own_times, world_facts, world_times),
         )
@@ -259,7 +261,7 @@ impl Carrier<'_> {
         }
         (objects.level[row], objects.home[row]) =
             (old.level[row].max(1), stored_position(old.home[row]).ok_or_else(broken)?);
-        objects.home_facing[row] = flat_direction(old.home_facing[row]).ok_or_else(broken)?;
+        objects.home_facing[row] = old.home_facing[row];
         if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
             match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
                 Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,

@@ -73,7 +73,7 @@ impl Chooser<'_> {
                 goal.need as usize,
                 Hint { position, place: goal.place, target: goal.target, ..Hint::of(Motive::GOAL) },
             );
-        } else if objects.riding[row].is_steed == 1 {
+        } else if objects.is_steed[row] == 1 {
             // It waits for its rider.
             return None;
         }

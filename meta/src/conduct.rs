@@ -61,7 +61,7 @@ impl Population {
         let (rules, slots, before) = (setting.rules, setting.statics.slots(), self.objects.routine[row]);
         if choice.is_none_or(|choice| choice.motive <= Motive::MOOD) {
             self.objects.attended[row] =
-                self.mood_to_join(rules, row).map_or(self.objects.attended[row], |(ambience, _)| ambience.id);
+                self.mood_to_join(rules, row).map_or(self.objects.attended[row], |(ambience, _)| ambience.id as u16);
         }
         let Some(&Choice { need: number, motive, slots: wanted, goal, target }) = choice else {
             self.objects.routine[row] = before.over(setting.clocks, false);
@@ -185,7 +185,7 @@ impl Population {
             (Phase::SENT, Stage::NO_ROUTE) => self.end_errand(setting, row, EventKind::ErrandDropped, events),
             (Phase::IDLE, _) if self.mood_overrules(setting.rules, row) => self.objects.routine[row].until = 0,
             (Phase::IDLE, _)
-                if riding.is_steed == 1
+                if self.objects.is_steed[row] == 1
                     && self.position_now(setting, riding.bond.index()).distance(self.objects.position(row))
                         > FORSAKEN =>
             {
@@ -239,7 +239,7 @@ impl Population {
         }
         if self.objects.routine[row].is_at_post(setting.rules) && self.objects.presence[row] != Presence::REAL {
             // A body turns by its intent.
-            self.objects.facing[row] = self.objects.home_facing[row];
+            self.objects.facing[row] = self.objects.home_facing[row].into();
         }
         if before.motive == Motive::GOAL && left == 1.0 {
             self.tell(setting, row, (EventKind::Arrived, Reason::None), events);
@@ -277,7 +277,7 @@ impl Population {
             let mood = self
                 .ambiences
                 .iter()
-                .find(|ambience| routine.motive == Motive::MOOD && ambience.id == self.objects.attended[row]);
+                .find(|ambience| routine.motive == Motive::MOOD && ambience.id as u16 == self.objects.attended[row]);
             let given = self.goals(row).first().filter(|goal| routine.motive == Motive::GOAL && goal.has_position == 1);
             let centre =
                 given.map_or(if need.is_around_home { self.objects.home[row] } else { here }, |goal| goal.position);

@@ -42,7 +42,7 @@ impl Population {
                 writeln!(out, "routine: {need} at {place}, for {:.0} s more{why}", seconds(left))?;
             }
             _ if objects.hibernates[row] == 1 => writeln!(out, "routine: hibernating, far from all viewers")?,
-            Phase::IDLE if objects.riding[row].is_steed == 1 => {
+            Phase::IDLE if objects.is_steed[row] == 1 => {
                 writeln!(out, "routine: waiting for its rider, {}", objects.riding[row].bond)?
             }
             _ if self.objects.is_suspended(row) => writeln!(out, "routine: suspended by the host")?,
@@ -114,7 +114,7 @@ impl Population {
             writeln!(
                 out,
                 "{}: {}",
-                if objects.riding[row].drives() { "drives" } else { "rides on" },
+                if objects.drives(row) { "drives" } else { "rides on" },
                 objects.riding[row].parent
             )?;
         }

@@ -25,11 +25,6 @@ pub struct Riding {
     pub(crate) mover: u32,
     /// The circle of its family.
     pub(crate) kin: u32,
-    /// Which of its parent's seats it has.
-    pub seat: u8,
-    /// 1 if it is the mount in its bond.
-    pub(crate) is_steed: u8,
-    padding: [u8; 6],
 }
 
 impl Riding {
@@ -38,11 +33,14 @@ impl Riding {
     pub fn has_kin(&self) -> bool {
         self.kin != 0
     }
+}
 
-    /// Whether its goals move its parent.
+impl crate::Objects {
+    /// Whether the goals of the object in `row` move its parent.
     #[inline]
-    pub fn drives(&self) -> bool {
-        !self.parent.is_null() && self.parent == self.bond && self.is_steed == 0
+    pub fn drives(&self, row: usize) -> bool {
+        let Riding { parent, bond, .. } = self.riding[row];
+        !parent.is_null() && parent == bond && self.is_steed[row] == 0
     }
 }
 
@@ -69,7 +67,7 @@ impl Population {
             self.ids.id(mover).is_some() && root(mover) == root(row) && objects.mover(objects.root(row)) == mover
         };
         let has_partner = |row: usize| match objects.riding[row] {
-            Riding { bond, is_steed, .. } if bond.is_null() => is_steed == 0,
+            Riding { bond, .. } if bond.is_null() => objects.is_steed[row] == 0,
             Riding { bond, .. } => {
                 self.ids.row(bond).is_some_and(|other| other != row && objects.riding[other].bond == self.id(row))
             }
@@ -95,8 +93,7 @@ impl Population {
     fn free_seat(&self, setting: &Setting<'_>, parent: usize) -> Option<u8> {
         let is_taken = |seat| {
             self.kin(parent)
-                .map(|row| &self.objects.riding[row])
-                .any(|other| other.parent == self.id(parent) && other.seat == seat)
+                .any(|row| self.objects.riding[row].parent == self.id(parent) && self.objects.parent_seat[row] == seat)
         };
         (0..self.lifestyle(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
     }
@@ -119,7 +116,7 @@ impl Population {
             () if drives && !rider.is_null() && objects.riding[rider.index()].parent == self.id(parent) => {
                 "the parent has a driver"
             }
-            () if drives && objects.riding[parent].drives() => "the parent drives another",
+            () if drives && objects.drives(parent) => "the parent drives another",
             () if drives && objects.riding[row].has_kin() => "one that carries others cannot drive",
             () => return None,
         })
@@ -135,9 +132,9 @@ impl Population {
         if drives {
             [row, parent].into_iter().for_each(|row| self.unbond(row));
             (self.objects.riding[row].bond, self.objects.riding[parent].bond) = (id, self.id(row));
-            self.objects.riding[parent].is_steed = 1;
+            self.objects.is_steed[parent] = 1;
         }
-        (self.objects.riding[row].parent, self.objects.riding[row].seat) = (id, seat);
+        (self.objects.riding[row].parent, self.objects.parent_seat[row]) = (id, seat);
         ring::join(&mut self.objects.riding, |riding| &mut riding.kin, row, parent);
         if self.objects.routine[row].is_settled() {
             self.end_need(setting, row, EventKind::NeedDropped, events);
@@ -162,13 +159,14 @@ impl Population {
         }
         self.catch_up(setting, mover);
         self.carry(setting, mover);
+        let was_driving = self.objects.drives(row);
         self.objects.riding[row].parent = ObjectId::NULL;
         ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, row);
         while let Some(child) = self.find_kin(riding.parent.index(), |objects, other| objects.root(other) == row) {
             ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, child);
             ring::join(&mut self.objects.riding, |riding| &mut riding.kin, child, row);
         }
-        if riding.drives() {
+        if was_driving {
             self.objects.journey[row].own_profile = self.lifestyle(setting.rules, row).profile;
             self.draw_paces(setting, row);
             self.regain(setting, row);
@@ -181,13 +179,13 @@ impl Population {
     pub(crate) fn unbond(&mut self, row: usize) {
         let other = self.objects.riding[row].bond;
         for row in [row].into_iter().chain((!other.is_null()).then(|| other.index())) {
-            (self.objects.riding[row].bond, self.objects.riding[row].is_steed) = (ObjectId::NULL, 0);
+            (self.objects.riding[row].bond, self.objects.is_steed[row]) = (ObjectId::NULL, 0);
         }
     }
 
     /// Has one that is on foot forget the mount that waits for it, if any.
     pub fn forsake_mount(&mut self, row: usize) {
-        if self.objects.riding[row].is_steed == 0 {
+        if self.objects.is_steed[row] == 0 {
             self.unbond(row);
         }
     }
@@ -210,8 +208,7 @@ impl Population {
     /// that the host has taken charge of.
     pub(crate) fn find_mover(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let root = self.objects.root(row);
-        let drives =
-            |&other: &usize| self.objects.riding[other].drives() && self.objects.riding[other].parent.index() == root;
+        let drives = |&other: &usize| self.objects.drives(other) && self.objects.riding[other].parent.index() == root;
         let (mover, mut next) =
             (self.kin(root).find(drives).filter(|_| !self.objects.is_suspended(root)).unwrap_or(root), Some(root));
         while let Some(member) = next {
@@ -262,13 +259,13 @@ impl Population {
     /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
     pub fn may_alight(&self, setting: &Setting<'_>, row: usize) -> bool {
         let profiles = [self.lifestyle(setting.rules, row).profile, self.objects.journey[row].own_profile];
-        self.objects.riding[row].drives() && self.shore(setting, self.objects.position(row), profiles).is_none()
+        self.objects.drives(row) && self.shore(setting, self.objects.position(row), profiles).is_none()
     }
 
     /// Where the mount of the object in `row` waits, if it could get on that.
     pub(crate) fn waiting_mount(&self, setting: &Setting<'_>, row: usize) -> Option<(usize, Vec3)> {
         let riding = &self.objects.riding[row];
-        let mount = (!riding.bond.is_null() && riding.is_steed == 0).then(|| riding.bond.index())?;
+        let mount = (!riding.bond.is_null() && self.objects.is_steed[row] == 0).then(|| riding.bond.index())?;
         let is_free = self.objects.decides(mount) && self.objects.riding[mount].parent.is_null();
         (is_free && self.why_not_mount(setting, row, mount, true).is_none())
             .then(|| (mount, self.position_now(setting, mount)))

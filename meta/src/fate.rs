@@ -100,8 +100,8 @@ impl Population {
         } else if may_vanish {
             // Its spawner would only make it again. A mount goes with its rider.
             let is_at_home = objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
-            let is_needed = objects.riding[row].is_steed == 1
-                || self.kin(row).any(|other| other != objects.riding[row].bond.index());
+            let is_needed =
+                objects.is_steed[row] == 1 || self.kin(row).any(|other| other != objects.riding[row].bond.index());
             return !is_at_home && !is_needed;
         } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row {
             if self.objects.fellowship[row].cohesion == Cohesion::SOFT {

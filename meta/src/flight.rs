@@ -41,18 +41,18 @@ impl Alarm {
 
 /// What an object is fleeing from.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(2))]
 pub struct Fright {
     /// When it is over, in eighths of a second of play.
     until: u32,
     from: [f32; 2],
     /// A place in `Rules::needs`.
-    pub(crate) need: u32,
+    pub(crate) need: u16,
 }
 
 impl Fright {
     pub(crate) fn new(until: Time, from: Vec3, need: usize) -> Self {
-        Self { until: (until / (SECOND / 8)).min(u32::MAX.into()) as u32, from: flat(from).into(), need: need as u32 }
+        Self { until: (until / (SECOND / 8)).min(u32::MAX.into()) as u32, from: flat(from).into(), need: need as u16 }
     }
 
     #[inline]

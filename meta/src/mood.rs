@@ -76,7 +76,7 @@ impl Population {
         let ambience = self.mood_at(rules, row, self.objects.position(row))?;
         let (need, share) = rules.moods[ambience.mood].joins?;
         let is_drawn = Random::new(self.seed ^ u64::from(ambience.id), self.id(row).into()).chance(share);
-        (is_drawn && self.objects.attended[row] != ambience.id).then_some((ambience, need))
+        (is_drawn && self.objects.attended[row] != ambience.id as u16).then_some((ambience, need))
     }
 
     /// Whether a mood that has begun or ended has it drop what it does.
@@ -84,7 +84,7 @@ impl Population {
     pub(crate) fn mood_overrules(&self, rules: &Rules, row: usize) -> bool {
         let routine = &self.objects.routine[row];
         match routine.motive {
-            Motive::MOOD => self.ambiences.iter().all(|ambience| ambience.id != self.objects.attended[row]),
+            Motive::MOOD => self.ambiences.iter().all(|ambience| ambience.id as u16 != self.objects.attended[row]),
             _ if self.ambiences.is_empty() || routine.motive > Motive::GROUP || routine.phase >= Phase::SUSPENDED => {
                 false
             }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::lanes::prefetch;
-use populace_core::{ObjectId, Random, Time, code, table};
+use populace_core::{Heading, ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
 use crate::cells::Lodging;
@@ -118,6 +118,10 @@ table! {
         fellowship: Fellowship,
         /// Whom it rides, or carries.
         riding: Riding,
+        /// Which of its parent's seats it has.
+        parent_seat: u8,
+        /// 1 if it is the mount in the bond of its `riding`.
+        is_steed: u8,
         /// The quest that holds it, or zero.
         quest: u64,
         /// One more than the number of the schedule that this has given it, or zero.
@@ -125,7 +129,7 @@ table! {
         /// Where its spawner is, or else where it was made.
         home: Vec3,
         /// Which way it faced when it was made. It faces that way at its post.
-        home_facing: Vec3,
+        home_facing: Heading,
         /// One more than the number of its berth at a spawner, or zero.
         berth: u32,
         /// The cells in which it counts.
@@ -139,7 +143,7 @@ table! {
         /// 1 while it hibernates.
         hibernates: u8,
         /// The low bits of the id of the last mood that it has had a part in.
-        attended: u32,
+        attended: u16,
         /// What it is fleeing from.
         fright: Fright,
         /// How far it is from its lane, to get past another vehicle.

@@ -18,7 +18,7 @@ impl Population {
         let rules = setting.rules;
         let here = objects.position(row);
         let mut places = Vec::new();
-        if objects.riding[row].is_steed == 1 || !self.goals(row).is_empty() {
+        if objects.is_steed[row] == 1 || !self.goals(row).is_empty() {
             return places;
         }
         for number in self.schedule(rules, row).ranked(&rules.needs, &objects.met_at[row], setting.clocks) {

@@ -213,7 +213,7 @@ impl Population {
         );
         (objects.home[row], objects.level[row], objects.random[row]) =
             (position, lifestyle.level, Random::new(self.seed, id.into()));
-        objects.home_facing[row] = facing;
+        objects.home_facing[row] = facing.into();
         objects.reach[row] = setting.rules.presence.reach(lifestyle.size);
         self.draw_paces(setting, row);
         self.note_labels(setting.rules, row, &lifestyle.labels);

@@ -51,7 +51,7 @@ impl Population {
         if node.is_none() && goal == here {
             self.halt(row);
             return self.objects.journey[row].stage = Stage::ARRIVED;
-        } else if self.objects.riding[row].drives() {
+        } else if self.objects.drives(row) {
             let by_slot = node.filter(|_| self.objects.routine[row].roams == 0);
             let is_there = by_slot.is_some() && goal.distance(here) < 2.0 * TETHER;
             if (is_there || !gets_there(self, row)) && self.may_alight(setting, row) {

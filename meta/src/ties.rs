@@ -134,11 +134,11 @@ impl Population {
         };
         let rider = |(id, row): (ObjectId, usize)| {
             let riding = &objects.riding[row];
-            Some([id, riding.parent, if riding.is_steed == 1 { ObjectId::NULL } else { riding.bond }])
+            Some([id, riding.parent, if objects.is_steed[row] == 1 { ObjectId::NULL } else { riding.bond }])
                 .filter(|all| all[1..] != [ObjectId::NULL; 2])
         };
         let mut riders: Vec<_> = rows().filter_map(rider).collect();
-        riders.sort_by_key(|rider| objects.riding[rider[0].index()].seat);
+        riders.sort_by_key(|rider| objects.parent_seat[rider[0].index()]);
         let fright = |(id, row): (ObjectId, usize)| {
             let it = objects.fright[row];
             (it.until() > setting.clocks.play)
@@ -235,10 +235,10 @@ impl Population {
             } else if let Some(other) = self.living(mount).filter(|&other| {
                 other != row && self.objects.riding[other].bond.is_null() && self.objects.riding[row].bond.is_null()
             }) {
-                (self.objects.riding[row].bond, self.objects.riding[other].bond, self.objects.riding[other].is_steed) =
+                (self.objects.riding[row].bond, self.objects.riding[other].bond, self.objects.is_steed[other]) =
                     (mount, object, 1);
             }
-            let own = if self.objects.riding[row].drives() { parent.index() } else { row };
+            let own = if self.objects.drives(row) { parent.index() } else { row };
             if drives && self.objects.journey[row].own_profile != self.lifestyle(rules, own).profile {
                 self.set_profile(setting, row, self.lifestyle(rules, own).profile, quiet);
             }

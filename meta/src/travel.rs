@@ -56,11 +56,10 @@ impl Population {
         row: usize,
     ) -> impl Fn(&dyn Fn(u8) -> Option<u32>) -> bool + use<'a> {
         let (routing, own) = (setting.routing, (self.traveller(setting, row), self.objects.journey[row].shore()));
-        let on_foot =
-            self.objects.riding[row].drives().then_some(row).filter(|&row| self.may_alight(setting, row)).map(|row| {
-                let profile = self.lifestyle(setting.rules, row).profile;
-                (Traveller::new(profile, own.0.passes), routing.nearest(profile, self.objects.position(row)))
-            });
+        let on_foot = self.objects.drives(row).then_some(row).filter(|&row| self.may_alight(setting, row)).map(|row| {
+            let profile = self.lifestyle(setting.rules, row).profile;
+            (Traveller::new(profile, own.0.passes), routing.nearest(profile, self.objects.position(row)))
+        });
         move |node_for| {
             let may_visit = |(traveller, from): (Traveller, u32)| {
                 node_for(traveller.profile).is_some_and(|node| routing.may_visit(&traveller, from, node))

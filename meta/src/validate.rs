@@ -63,7 +63,7 @@ impl Population {
             "its pose is finite":
                 is_point(objects.position(row))
                     && is_point(objects.home[row])
-                    && [objects.facing[row], objects.home_facing[row]].iter().all(|facing| facing.length() < 1.1),
+                    && objects.facing[row].length() < 1.1,
             "it was not moved in the future": objects.moved_at[row] <= setting.clocks.play,
             "its health, paces and range are finite": (0.0..=f32::MAX).contains(&objects.health[row])
                 && objects.paces[row].iter().all(|pace| (0.0..=FASTEST).contains(pace))

@@ -156,7 +156,8 @@ impl Router {
 
     /// Withdraws a journey's request, if it has one.
     pub fn cancel(&mut self, journey: &mut Journey) {
-        self.tickets.close(std::mem::take(&mut journey.ticket));
+        self.tickets.close(journey.ticket);
+        journey.ticket = Ticket::NULL;
     }
 
     /// Answers as many requests as the budget allows, and returns how many routes, ways and relaxed arcs. Each route starts from the
@@ -326,7 +327,7 @@ impl Router {
             .map(|seat| self.corridors.get(seat as usize))
         {
             Some(corridor) => corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket),
-            None => journeys.get(question as usize).is_some_and(|it| it.ticket == ticket),
+            None => journeys.get(question as usize).map(|journey| journey.ticket) == Some(ticket),
         })
     }
 

@@ -1,9 +1,11 @@
 //! Seeing whether each directive is over, and who is to work on it.
 
+use bytemuck::Zeroable;
 use populace_core::{Condition, Events, ObjectId, Reason};
 use populace_meta::Population;
 
 use super::{Directive, Member};
+use crate::reach::Stall;
 use crate::{Agents, Scene};
 
 /// How the members of one directive stand.
@@ -18,6 +20,8 @@ struct Muster {
     is_acting: bool,
     /// Whether any is to kill one that it is not hostile to.
     is_at_peace: bool,
+    /// How many have long had no way to the one whom they are to kill, and nothing to use from where they are.
+    stalled: usize,
     /// How many have met its `done_if`, and whether any meets its `fails_if`.
     done: usize,
     fails: bool,
@@ -60,6 +64,14 @@ impl Agents {
                 let distance = if object == directive.worker { 0.0 } else { anchor.place.distance(view.position()) };
                 muster.worker = muster.worker.into_iter().chain([(distance.to_bits(), object)]).min();
             }
+            let is_stalled = kind.rules.standing
+                && target.is_some_and(|row| scene.is_cut_off(population, view.row, population.objects.position(row)))
+                && !view.is_acting();
+            if is_stalled {
+                muster.stalled += usize::from(self.squads.duties[seat].stall.extend(directive.id, scene.now()));
+            } else {
+                self.squads.duties[seat].stall = Stall::zeroed();
+            }
             if has_met {
                 self.squads.directives.rosters[place].met = leg;
             }
@@ -94,6 +106,7 @@ impl Agents {
                 }
                 _ if is_reached && !goes_on => Some(Reason::None),
                 _ if muster.is_at_peace => Some(Reason::Unavailable),
+                _ if muster.stalled == muster.living => Some(Reason::NoRoute),
                 _ if muster.fails => Some(Reason::Condition),
                 _ if (1..=scene.now()).contains(&directive.until) => {
                     Some(if rules.endures { Reason::None } else { Reason::Timeout })

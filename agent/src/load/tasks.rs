@@ -308,6 +308,17 @@ impl Vocabulary for Loader<'_, '_> {
             None => self.built_in(reader, (text, subject), own)?,
             Some(action) => {
                 let mut values: Values = reader.read(own)?;
+                let built_in = self.library.renamed.get("tasks", name.get_ref());
+                if let Some(key) = values.keys().next()
+                    && built_in != name.get_ref()
+                {
+                    let cause = format!(
+                        "your action `{}` has no parameter `{}`; the built-in task is called `{built_in}`",
+                        name.get_ref(),
+                        key.get_ref()
+                    );
+                    return reader.fail(key.span(), cause);
+                }
                 values.extend(arguments.map_or(Some(Values::new()), |arguments| reader.read(arguments))?);
                 let action = self.library.actions[action].1.with(reader, (self.names, &self.library.facts), &values)?;
                 self.library.performances.push(Action { subject, ..action });

@@ -148,6 +148,18 @@ ford.calm.action = 'wade'";
 }
 
 #[test]
+fn one_file_can_be_checked_without_its_neighbours() {
+    let folder = Folder::with(&[("good.toml", "types.walker = {}"), ("bad.toml", "types.walker = 3")]);
+    assert_eq!(["good.toml", "bad.toml"].map(|file| folder.call(&["check", file]).0), [0, 1]);
+}
+
+#[test]
+fn the_parameter_of_a_task_that_an_action_has_replaced_leads_to_the_new_name() {
+    let found = problems_in(&project("actions.wait = {}\ntrees.nap = { task = 'wait', time = '1 s' }"));
+    assert!(found.len() == 1 && found[0].1.contains("`std_wait`"), "{found:?}");
+}
+
+#[test]
 fn repeats_and_waits_count_toward_a_timeout() {
     let content = "actions.saw.stand_in = '3 s'
 trees.thrice = { timeout = '8 s', repeat.task = 'saw', times = 3 }

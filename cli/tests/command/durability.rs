@@ -54,16 +54,21 @@ fn a_recording_that_a_full_disk_cut_short_replays_up_to_the_cut() {
     folder.call_under("-f unlimited", run);
     let whole = std::fs::metadata(folder.0.path().join("tape")).unwrap().len();
     assert_eq!(folder.call_under(&format!("-f {}", whole * 3 / 4 / 1024), run).0, 2);
-    let replayed = folder.json(&["replay", "tape"]);
-    let frames = replayed["frames"].as_f64().unwrap();
-    let (_, out, _) =
-        folder.call(&["run", "archetypes", "--lockstep", "--json", "--seconds", &(frames / 60.0).to_string()]);
-    assert!((300.0..1200.0).contains(&frames) && out.contains(&replayed["hash"].to_string()), "{replayed} {out}");
+    let frames_replayed_rightly = || {
+        let replayed = folder.json(&["replay", "tape"]);
+        let frames = replayed["frames"].as_u64().unwrap();
+        let seconds = (frames as f64 / 60.0).to_string();
+        let (_, out, _) = folder.call(&["run", "archetypes", "--lockstep", "--json", "--seconds", &seconds]);
+        assert!(replayed["cut_short"] == true && out.contains(&replayed["hash"].to_string()), "{replayed} {out}");
+        frames
+    };
+    let frames = frames_replayed_rightly();
+    assert!((300..1200).contains(&frames));
 
-    // A power cut can leave zeros in place of what was written last.
+    // A power cut can leave zeros in place of what was written last. If the cut record lacked only zeros, it is whole again.
     let tape = folder.0.path().join("tape");
     std::fs::write(&tape, [std::fs::read(&tape).unwrap(), vec![0; 4096]].concat()).unwrap();
-    assert_eq!(folder.json(&["replay", "tape"]), replayed);
+    assert!((frames..=frames + 1).contains(&frames_replayed_rightly()));
 }
 
 #[test]

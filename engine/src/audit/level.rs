@@ -88,7 +88,7 @@ impl World {
                 name: format!("{} {id}", content.text(object.type_name)),
                 position: object.position.into(),
                 kind: objects.kind[id.index()].into(),
-                mount: objects.riding[id.index()].drives().then(|| objects.kind[objects.root(id.index())].into()),
+                mount: objects.drives(id.index()).then(|| objects.kind[objects.root(id.index())].into()),
             },
         );
         of_spawners.into_iter().chain(placed).collect()

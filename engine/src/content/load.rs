@@ -1,10 +1,11 @@
 //! Compiling content: each crate reads its own entries, and this joins them by name.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use populace_agent::{Layer, Loader, Token};
-use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, hash_bytes};
-use populace_meta::{Rules, SpawnerKind};
+use populace_agent::{Layer, Library, Loader, Mind, Token};
+use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, Time, hash_bytes};
+use populace_meta::{Lifestyle, Rules, SpawnerKind};
 use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -28,7 +29,7 @@ struct ClockEntry {
 }
 
 /// Compiles `sources`. Each of `names` keeps its number.
-pub(super) fn load(sources: &[Source], first_names: &str, names: Names) -> Result<Parts, Problems> {
+pub(super) fn load(sources: &[Source], first_names: &str, names: Names) -> Result<Arc<Parts>, Problems> {
     let mut problems = Problems::default();
     let sections = Sections::merge(sources, first_names, &mut problems);
     compile(sources, &sections, problems, names)
@@ -40,7 +41,7 @@ pub(super) fn compile(
     sections: &Sections<'_>,
     problems: Problems,
     mut names: Names,
-) -> Result<Parts, Problems> {
+) -> Result<Arc<Parts>, Problems> {
     let texts = &bumpalo::Bump::new();
     // After a syntax error a whole file is missing, and every name in it would be reported as unknown.
     let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
@@ -61,9 +62,31 @@ pub(super) fn compile(
     let (routine, own_trees) = (loader.routine(), BTreeMap::new());
     let mut types = Types { sections, routine, own_trees, loader, rules: &rules, travel, trees, actions };
     let sound = variants::load(&mut types, texts, problems);
-    let Types { mut loader, travel, .. } = types;
     std::mem::take(problems).or(())?;
+    let linked = link(types, sound, problems)?;
+    let day = clock.into_iter().find_map(|clock| clock?.day).map_or(24 * 60 * SECOND, |day| day.0);
+    Ok(assemble(sources, sections, linked, &factions, day, rules, names))
+}
 
+/// The entries of content, once all that they say of each other has been checked.
+struct Linked {
+    library: Library,
+    travel: Travel,
+    lifestyles: Vec<Lifestyle>,
+    minds: Vec<Mind>,
+    spawners: Vec<SpawnerKind>,
+}
+
+/// Checks and reads what depends on the compiled types.
+///
+/// It is never inlined, so that its large values do not lie on the stack while trees are read.
+#[inline(never)]
+fn link<'i>(
+    types: Types<'_, 'i>,
+    sound: BTreeMap<String, variants::Sound<'i>>,
+    problems: &mut Problems,
+) -> Result<Box<Linked>, Problems> {
+    let Types { sections, mut loader, travel, .. } = types;
     for table in ["types", "variants"] {
         sections.read(table, problems, |reader, name, value| {
             let is_its = |(_, (own, it)): &(usize, (&String, &variants::Sound<'_>))| match &it.family {
@@ -77,7 +100,7 @@ pub(super) fn compile(
             checked.map_or_else(|cause| reader.fail(value.span(), cause), Some)
         });
     }
-    let (mut lifestyles, minds): (Vec<_>, Vec<_>) = sound.into_values().map(|it| it.compiled).unzip();
+    let (lifestyles, minds): (Vec<_>, Vec<_>) = sound.into_values().map(|it| it.compiled).unzip();
     let mut members = 0;
     let spawners = sections.read("spawners", problems, |reader, name, value| {
         let name = loader.names.intern(name);
@@ -98,8 +121,24 @@ pub(super) fn compile(
         loader.serves(goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
     });
     std::mem::take(problems).or(())?;
-    let mut library =
+    let library =
         loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "statics"].contains(&table)));
+    let spawners = spawners.into_iter().flatten().collect();
+    Ok(Box::new(Linked { library, travel, lifestyles, minds, spawners }))
+}
+
+/// Gives each crate its tables. It is never inlined, for the same reason as [`link`].
+#[inline(never)]
+fn assemble(
+    sources: &[Source],
+    sections: &Sections<'_>,
+    linked: Box<Linked>,
+    factions: &[[Vec<usize>; 2]],
+    day: Time,
+    mut rules: Rules,
+    mut names: Names,
+) -> Arc<Parts> {
+    let Linked { mut library, travel, mut lifestyles, minds, spawners } = *linked;
     travel.finish(&mut rules);
     rules.hostilities =
         factions.iter().flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other))).collect();
@@ -111,16 +150,15 @@ pub(super) fn compile(
             sections.names("factions").enumerate().filter(fights).map(|(_, name)| names.intern(name)).collect();
     }
     let of_types = lifestyles.iter().zip(0..).map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
-    rules.spawners = spawners.into_iter().flatten().chain(of_types).collect();
+    rules.spawners = spawners.into_iter().chain(of_types).collect();
     rules.lifestyles = lifestyles;
     library.set_minds(minds);
     let stances =
         rules.needs.iter().map(|need| library.action(need.action).map_or(Name::default(), |action| action.stance));
     library.need_stances = stances.collect();
-    let day = clock.into_iter().find_map(|clock| clock?.day).map_or(24 * 60 * SECOND, |day| day.0);
     let fingerprint =
         names.texts().iter().fold(sections.fingerprint(|_| true), |hash, text| hash_bytes(text.as_bytes(), hash));
-    Ok(Parts { names, day, rules, sources: sources.to_vec(), fingerprint, library })
+    Arc::new(Parts { names, day, rules, sources: sources.to_vec(), fingerprint, library })
 }
 
 /// Reads all that trees can name.

@@ -48,14 +48,14 @@ impl Content {
     pub(crate) fn parse_with(sources: &[Source], texts: &[String]) -> Result<Self, Error> {
         let mut names = Names::default();
         texts.iter().for_each(|text| _ = names.intern(text));
-        Ok(Self(Arc::new(load::load(sources, FIRST_NAMES, names)?)))
+        Ok(Self(load::load(sources, FIRST_NAMES, names)?))
     }
 
     /// Compiles `sources` as if the first release had had only `first_names`, so that tests can treat any name as a new one.
     #[doc(hidden)]
     pub fn parse_as_of(first_names: &str, sources: &[Source]) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
-        Ok(Self(Arc::new(load::load(sources, first_names, Names::default())?)))
+        Ok(Self(load::load(sources, first_names, Names::default())?))
     }
 
     /// The files of the stock content, to build on.

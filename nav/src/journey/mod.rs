@@ -75,7 +75,7 @@ code! {
 
 /// Where one object is going. It has a straight, clear line to its `node`, unless it has leapt.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed(4))]
 pub struct Journey {
     /// The open request for more of the route.
     pub ticket: Ticket,
@@ -122,7 +122,6 @@ pub struct Journey {
     leapt: u8,
     /// Why it failed, as a place in `Reason::ALL`. Zero stands for no route.
     reason: u8,
-    padding: u32,
 }
 
 /// What comes of a stretch of travel.

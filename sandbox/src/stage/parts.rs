@@ -305,7 +305,11 @@ impl Scenario {
             Some(survey) if survey.stats().tiles > 0 => {
                 let floor = survey.nearest_point(&Travel::default(), point.into(), 2.0).ok().flatten();
                 floor.map(|floor| point.with_y(floor[1])).ok_or_else(|| {
-                    self.problem(place, "this is over 2 m from the navmesh: give [x, y, z] for another floor").into()
+                    self.problem(
+                        place,
+                        "this is over 2 m from the navmesh: move it, or give the height of its floor as y in [x, y, z]",
+                    )
+                    .into()
                 })
             }
             _ if terrain.is_in_wall(place.get_ref().0) => {
