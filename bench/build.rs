@@ -20,9 +20,12 @@ fn main() {
 /// Detour is at its fastest with no assertions, and in one unit with its caller. Debian's library is neither.
 #[cfg(feature = "native-peers")]
 fn add_sources(build: &mut cc::Build, root: &std::path::Path) {
-    let recast = std::fs::read_dir(root.join("Recast/Source")).expect("POPULACE_RECAST is a checkout of Recast");
+    let recast = std::fs::read_dir(root.join("Recast/Source"))
+        .expect("POPULACE_RECAST is a checkout of Recast");
     build.files(recast.flatten().map(|entry| entry.path()));
-    build.includes(["Recast/Include", "Detour/Include", "Detour/Source"].map(|folder| root.join(folder)));
+    build.includes(
+        ["Recast/Include", "Detour/Include", "Detour/Source"].map(|folder| root.join(folder)),
+    );
     for name in ["NDEBUG", "RC_DISABLE_ASSERTS", "DETOUR_FROM_SOURCE"] {
         build.define(name, None);
     }

@@ -29,27 +29,52 @@ impl Grant {
 
 impl Agents {
     /// The grant of the option with this `number`, and its place among all; or else a blank one, and where it would go.
-    fn grant_of(&self, scene: &Scene<'_>, object: ObjectId, number: usize) -> (Grant, Result<usize, usize>) {
+    fn grant_of(
+        &self,
+        scene: &Scene<'_>,
+        object: ObjectId,
+        number: usize,
+    ) -> (Grant, Result<usize, usize>) {
         let option = scene.library.options[number].name;
-        let place = self.grants.binary_search_by_key(&(object, option), |grant| (grant.object, grant.option));
-        (place.map_or(Grant { object, option, ..Grant::zeroed() }, |place| self.grants[place]), place)
+        let place = self
+            .grants
+            .binary_search_by_key(&(object, option), |grant| (grant.object, grant.option));
+        (
+            place.map_or(
+                Grant {
+                    object,
+                    option,
+                    ..Grant::zeroed()
+                },
+                |place| self.grants[place],
+            ),
+            place,
+        )
     }
 
     /// Works out which options the NPC in `seat` has.
     pub(crate) fn deal_options(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
         let object = self.brains.object[seat];
-        self.readiness[seat].iter_mut().for_each(|readiness| (readiness.is_owned, readiness.preference) = (0, 0));
+        self.readiness[seat].iter_mut().for_each(|readiness| {
+            readiness.is_owned = 0;
+            readiness.preference = 0;
+        });
         scene
             .mind(&population.objects, object.index())
             .options
             .iter()
             .for_each(|&number| self.readiness[seat][number].is_owned = 1);
-        let grants = self.grants[self.grants.partition_point(|grant| grant.object < object)..].iter();
+        let grants =
+            self.grants[self.grants.partition_point(|grant| grant.object < object)..].iter();
         for grant in grants.take_while(|grant| grant.object == object) {
-            if let Some(number) = scene.library.options().position(|name| name == grant.option) {
+            if let Some(number) = scene
+                .library
+                .options()
+                .position(|name| name == grant.option)
+            {
                 let readiness = &mut self.readiness[seat][number];
-                (readiness.is_owned, readiness.preference) =
-                    (grant.is_owned().map_or(readiness.is_owned, Into::into), grant.preference);
+                readiness.is_owned = grant.is_owned().map_or(readiness.is_owned, Into::into);
+                readiness.preference = grant.preference;
             }
         }
     }
@@ -64,7 +89,12 @@ impl Agents {
     ) -> (bool, Preference) {
         let (grant, _) = self.grant_of(scene, population.id(row), number);
         (
-            grant.is_owned().unwrap_or_else(|| scene.mind(&population.objects, row).options.contains(&number)),
+            grant.is_owned().unwrap_or_else(|| {
+                scene
+                    .mind(&population.objects, row)
+                    .options
+                    .contains(&number)
+            }),
             grant.preference(),
         )
     }
@@ -74,7 +104,8 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (row, number): (usize, usize),
+        row: usize,
+        number: usize,
         is_owned: Option<bool>,
         preference: Option<Preference>,
     ) {
@@ -93,7 +124,9 @@ impl Agents {
 
     /// The time until the own cooldown of that option ends, for the NPC in `seat`.
     pub fn cooldown(&self, scene: &Scene<'_>, seat: usize, number: usize) -> Time {
-        self.readiness[seat][number].ready_at.saturating_sub(scene.now())
+        self.readiness[seat][number]
+            .ready_at
+            .saturating_sub(scene.now())
     }
 
     /// Has the object in `seat` pay for that option and start its own cooldown, if it can pay. Returns whether it could.
@@ -101,18 +134,30 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (seat, number): (usize, usize),
+        seat: usize,
+        number: usize,
         target: ObjectId,
         events: &mut Events,
     ) -> bool {
-        let (object, option) = (self.brains.object[seat], &scene.library.options[number]);
-        let is_affordable = option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat));
+        let object = self.brains.object[seat];
+        let option = &scene.library.options[number];
+        let is_affordable =
+            option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat));
         if is_affordable {
-            let factor = scene.mind(&population.objects, object.index()).cooldown_factor;
-            self.readiness[seat][number].ready_at = scene.now() + (option.cooldown as f64 * f64::from(factor)) as Time;
+            let factor = scene
+                .mind(&population.objects, object.index())
+                .cooldown_factor;
+            self.readiness[seat][number].ready_at =
+                scene.now() + (option.cooldown as f64 * f64::from(factor)) as Time;
             self.write_all(scene, population, object.index(), option.payment, events);
             events.push(
-                Event::new(EventKind::OptionCommitted, object, option.name, Cause::default()).with(target, NONE, 0.0),
+                Event::new(
+                    EventKind::OptionCommitted,
+                    object,
+                    option.name,
+                    Cause::default(),
+                )
+                .with(target, NONE, 0.0),
             );
         }
         is_affordable
@@ -128,6 +173,6 @@ impl Agents {
     ) -> bool {
         self.readiness[seat][number].is_owned == 1
             && self.cooldown(scene, seat, number) == 0
-            && self.pay(scene, population, (seat, number), ObjectId::NULL, events)
+            && self.pay(scene, population, seat, number, ObjectId::NULL, events)
     }
 }

@@ -96,7 +96,12 @@ pub struct Action {
 
 impl ActionEntry {
     /// The action.
-    pub(crate) fn compile(self, reader: &mut Reader<'_>, names: &mut Names, library: &Library) -> Option<Action> {
+    pub(crate) fn compile(
+        self,
+        reader: &mut Reader<'_>,
+        names: &mut Names,
+        library: &Library,
+    ) -> Option<Action> {
         let facts = &library.facts;
         let length = |duration: Option<PlayDuration>| duration.map_or(0, |duration| duration.0);
         let mut action = Action {
@@ -108,11 +113,18 @@ impl ActionEntry {
             aims: self.aims,
             halts: self.halts,
             keeps_facing: self.keeps_facing,
-            telegraph: self
-                .telegraph
-                .and_then(|entry| entry.compile(reader, names, library, self.stand_in.filter(|_| !self.loops))),
+            telegraph: self.telegraph.and_then(|entry| {
+                entry.compile(
+                    reader,
+                    names,
+                    library,
+                    self.stand_in.filter(|_| !self.loops),
+                )
+            }),
             evades: self.evades.map_or(0.0, |metres| metres.0),
-            stance: self.stance.map_or(Name::default(), |stance| names.intern(&stance)),
+            stance: self
+                .stance
+                .map_or(Name::default(), |stance| names.intern(&stance)),
             ..Action::default()
         };
         if let Some(span) = self.uninterruptible {
@@ -122,11 +134,14 @@ impl ActionEntry {
             }
         }
         if let Some(extra) = self.parameters.keys().nth(PARAMETERS) {
-            return reader.fail(extra.span(), format!("an action has at most {PARAMETERS} parameters"));
+            return reader.fail(
+                extra.span(),
+                format!("an action has at most {PARAMETERS} parameters"),
+            );
         }
         for (nth, (name, value)) in self.parameters.iter().enumerate() {
             (action.parameters[nth], action.facts[nth]) =
-                read_parameter(reader, (names, facts), name.get_ref(), value)?;
+                read_parameter(reader, names, facts, name.get_ref(), value)?;
         }
         Some(action)
     }
@@ -141,15 +156,24 @@ impl Action {
         values: &Values,
     ) -> Option<Self> {
         for (name, value) in values {
-            let known =
-                self.parameters.iter().map(|parameter| names.text(parameter.name)).filter(|text| !text.is_empty());
+            let known = self
+                .parameters
+                .iter()
+                .map(|parameter| names.text(parameter.name))
+                .filter(|text| !text.is_empty());
             let nth = reader.find("parameter", name, known)?;
             let parameter = &mut self.parameters[nth];
-            let (given, fact) = read_parameter(reader, (names, facts), name.get_ref(), value)?;
-            match (parameter.word == Name::default(), given.word == Name::default()) {
+            let (given, fact) = read_parameter(reader, names, facts, name.get_ref(), value)?;
+            match (
+                parameter.word == Name::default(),
+                given.word == Name::default(),
+            ) {
                 (true, false) => return reader.fail(value.span(), "this parameter is not a word"),
                 (false, true) => return reader.fail(value.span(), "this parameter is a word"),
-                _ => (*parameter, self.facts[nth]) = (given, fact),
+                _ => {
+                    *parameter = given;
+                    self.facts[nth] = fact;
+                }
             }
         }
         Some(self)
@@ -158,7 +182,8 @@ impl Action {
 
 fn read_parameter(
     reader: &mut Reader<'_>,
-    (names, facts): (&mut Names, &Catalogue),
+    names: &mut Names,
+    facts: &Catalogue,
     name: &str,
     value: &Spanned<toml::Value>,
 ) -> Option<(Parameter, Option<FactId>)> {
@@ -167,14 +192,34 @@ fn read_parameter(
         _ if name.is_empty() => return reader.fail(value.span(), "a name cannot be empty"),
         toml::Value::String(word) if !word.is_empty() => (names.intern(word), 0.0),
         &toml::Value::Integer(number) => (Name::default(), number as f32),
-        &toml::Value::Float(number) if (number as f32).is_finite() => (Name::default(), number as f32),
+        &toml::Value::Float(number) if (number as f32).is_finite() => {
+            (Name::default(), number as f32)
+        }
         &toml::Value::Boolean(flag) => (Name::default(), flag.into()),
-        toml::Value::Table(table) if let (1, Some(toml::Value::String(text))) = (table.len(), table.get("fact")) => {
+        toml::Value::Table(table)
+            if let (1, Some(toml::Value::String(text))) = (table.len(), table.get("fact")) =>
+        {
             let known = facts.words().iter().map(|fact| fact.0.as_str());
-            fact = Some(FactId(reader.find("fact", &Spanned::new(value.span(), text.clone()), known)?));
+            fact = Some(FactId(reader.find(
+                "fact",
+                &Spanned::new(value.span(), text.clone()),
+                known,
+            )?));
             (Name::default(), 0.0)
         }
-        _ => return reader.fail(value.span(), "expected a finite number, true, false, a word or { fact = \"NAME\" }"),
+        _ => {
+            return reader.fail(
+                value.span(),
+                "expected a finite number, true, false, a word or { fact = \"NAME\" }",
+            );
+        }
     };
-    Some((Parameter { name: names.intern(name), word, number }, fact))
+    Some((
+        Parameter {
+            name: names.intern(name),
+            word,
+            number,
+        },
+        fact,
+    ))
 }

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::soundness::{is_point, is_tame};
-use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time, seconds, worded};
+use populace_core::{
+    Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time, seconds, worded,
+};
 use populace_meta::Population;
 
 use crate::post::Script;
@@ -69,7 +71,14 @@ impl Alert {
     }
 
     pub(crate) fn is_sound(&self, now: Time) -> bool {
-        let times = [self.since, self.raised_at, self.looked_at, self.told_at, self.switched_at, self.moved_at];
+        let times = [
+            self.since,
+            self.raised_at,
+            self.looked_at,
+            self.told_at,
+            self.switched_at,
+            self.moved_at,
+        ];
         times.iter().all(|&time| time <= now)
             && self.cut < populace_core::soundness::MOST_COUNT
             && usize::from(self.level) < AlertLevel::ALL.len()
@@ -80,7 +89,8 @@ impl Alert {
 
     fn set_level(&mut self, level: AlertLevel, now: Time) {
         if self.level() != level {
-            (self.level, self.since) = (level as u8, now);
+            self.level = level as u8;
+            self.since = now;
         }
     }
 
@@ -91,10 +101,15 @@ impl Alert {
     }
 
     pub(crate) fn attend_to(&mut self, object: ObjectId, place: Vec3, now: Time) {
-        if self.interest().is_none_or(|old| old.distance(place) > ELSEWHERE) {
+        if self
+            .interest()
+            .is_none_or(|old| old.distance(place) > ELSEWHERE)
+        {
             self.moved_at = now;
         }
-        (self.attention, self.interest, self.has_interest) = (object, place, 1);
+        self.attention = object;
+        self.interest = place;
+        self.has_interest = 1;
     }
 
     /// Raises its value, as far as the level `cap` allows.
@@ -106,7 +121,8 @@ impl Alert {
         };
         self.value = (self.value + amount).min(most).max(self.value);
         if self.level() != AlertLevel::Combat || cap == AlertLevel::Combat {
-            (self.raised_at, self.cut) = (now, 0);
+            self.raised_at = now;
+            self.cut = 0;
         }
         if self.value >= FULL {
             self.set_level(AlertLevel::Combat, now);
@@ -118,7 +134,8 @@ impl Alert {
     /// Puts it in combat, for something that was sensed at `time`.
     pub(crate) fn fight(&mut self, time: Time, now: Time) {
         if time + self.cut > self.raised_at {
-            (self.raised_at, self.cut) = (time, 0);
+            self.raised_at = time;
+            self.cut = 0;
         }
         self.value = FULL;
         self.set_level(AlertLevel::Combat, now);
@@ -126,12 +143,16 @@ impl Alert {
 
     /// Has its fight be over by `end`, unless something new comes.
     pub(crate) fn end_fight_by(&mut self, temper: &Temper, end: Time) {
-        self.cut = self.cut.max((self.raised_at + temper.memory).saturating_sub(end));
+        self.cut = self
+            .cut
+            .max((self.raised_at + temper.memory).saturating_sub(end));
     }
 
     /// Makes it idle at once.
     pub(crate) fn calm(&mut self, now: Time) {
-        (self.value, self.attention, self.has_interest) = (0.0, ObjectId::NULL, 0);
+        self.value = 0.0;
+        self.attention = ObjectId::NULL;
+        self.has_interest = 0;
         self.set_level(AlertLevel::Idle, now);
     }
 
@@ -150,12 +171,18 @@ impl Alert {
         match (self.level(), script) {
             (AlertLevel::Idle, Script::None) if self.value + self.rate == 0.0 => {}
             (_, Script::Hold) => self.fight(now, now),
-            (AlertLevel::Combat, _) if has_target || now - self.raised_at + self.cut < temper.memory => {}
-            (AlertLevel::Combat, _) | (AlertLevel::Idle | AlertLevel::Investigating, Script::Search) => {
-                (self.value, self.raised_at, self.cut) = (WARY, now, 0);
+            (AlertLevel::Combat, _)
+                if has_target || now - self.raised_at + self.cut < temper.memory => {}
+            (AlertLevel::Combat, _)
+            | (AlertLevel::Idle | AlertLevel::Investigating, Script::Search) => {
+                self.value = WARY;
+                self.raised_at = now;
+                self.cut = 0;
                 self.set_level(AlertLevel::Searching, now);
             }
-            _ if self.rate > 0.0 => self.raise(temper, self.rate * seconds(step), AlertLevel::Combat, now),
+            _ if self.rate > 0.0 => {
+                self.raise(temper, self.rate * seconds(step), AlertLevel::Combat, now)
+            }
             (_, Script::Search) => {}
             (level, _) => {
                 let (whole, time, lingers) = if level == AlertLevel::Searching {
@@ -164,10 +191,15 @@ impl Alert {
                     (FULL, temper.calms, temper.lingers)
                 };
                 let falling = (now - self.raised_at).saturating_sub(lingers).min(step);
-                let least = if is_on_duty { LEAST_ON_DUTY.min(self.value) } else { 0.0 };
+                let least = if is_on_duty {
+                    LEAST_ON_DUTY.min(self.value)
+                } else {
+                    0.0
+                };
                 self.value = (self.value - whole * (falling as f32 / time as f32)).max(least);
                 if self.value == 0.0 {
-                    (self.attention, self.has_interest) = (ObjectId::NULL, 0);
+                    self.attention = ObjectId::NULL;
+                    self.has_interest = 0;
                     self.set_level(AlertLevel::Idle, now);
                 }
             }
@@ -179,7 +211,10 @@ impl Alert {
 impl Agents {
     /// How alert the NPC in `seat` is, from 0 to 100, and its level.
     pub fn alertness(&self, seat: usize) -> (f32, AlertLevel) {
-        (self.brains.alert[seat].value, self.brains.alert[seat].level())
+        (
+            self.brains.alert[seat].value,
+            self.brains.alert[seat].level(),
+        )
     }
 
     pub(crate) fn announce_alert(
@@ -189,14 +224,22 @@ impl Agents {
         seat: usize,
         events: &mut Events,
     ) {
-        let (alert, script) = (&mut self.brains.alert[seat], self.brains.post[seat].script());
+        let alert = &mut self.brains.alert[seat];
+        let script = self.brains.post[seat].script();
         if std::mem::replace(&mut alert.announced, alert.level) != alert.level {
             let is_scripted = matches!(
                 (alert.level(), script),
                 (AlertLevel::Combat, Script::Hold) | (AlertLevel::Searching, Script::Search)
             );
-            let cause = if is_scripted { Reason::Host.into() } else { Cause::default() };
-            let other = population.ids.row(alert.attention).map_or(ObjectId::NULL, |_| alert.attention);
+            let cause = if is_scripted {
+                Reason::Host.into()
+            } else {
+                Cause::default()
+            };
+            let other = population
+                .ids
+                .row(alert.attention)
+                .map_or(ObjectId::NULL, |_| alert.attention);
             let event = Event::new(
                 EventKind::AlertChanged,
                 self.brains.object[seat],

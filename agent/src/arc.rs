@@ -27,29 +27,40 @@ impl Agents {
         &self,
         scene: &Scene<'_>,
         population: &populace_meta::Population,
-        (seat, seats): (usize, &[u32]),
-        (lob, place): (Lob, Vec3),
+        seat: usize,
+        seats: &[u32],
+        lob: Lob,
+        place: Vec3,
     ) -> Result<f32, Reason> {
-        let (objects, row) = (&population.objects, self.brains.object[seat].index());
+        let objects = &population.objects;
+        let row = self.brains.object[seat].index();
         let is_endangered = |other: usize| {
             objects.position(other).distance(place) < lob.spares
                 && objects.health[other] > 0.0
                 && (other == row || scene.are_allies(population, row, other))
         };
-        if seats.iter().any(|&other| is_endangered(self.brains.object[other as usize].index())) {
+        if seats
+            .iter()
+            .any(|&other| is_endangered(self.brains.object[other as usize].index()))
+        {
             return Err(Reason::Hazard);
         }
-        let ([low, high], from, to) = (lob.heights, scene.eye(objects, row), place + Vec3::Y * LANDS);
+        let [low, high] = lob.heights;
+        let from = scene.eye(objects, row);
+        let to = place + Vec3::Y * LANDS;
         let is_clear = |height: &f32| {
             let point = |piece: usize| {
                 let share = piece as f32 / PIECES as f32;
                 from.lerp(to, share) + Vec3::Y * (4.0 * height * share * (1.0 - share))
             };
-            let (pieces, mut clear) =
-                (std::array::from_fn::<_, PIECES, _>(|nth| [point(nth), point(nth + 1)]), [true; PIECES]);
+            let pieces = std::array::from_fn::<_, PIECES, _>(|nth| [point(nth), point(nth + 1)]);
+            let mut clear = [true; PIECES];
             scene.test_lines(LineKind::Fire, &pieces, &mut clear);
             clear == [true; PIECES]
         };
-        (0..TRIES).map(|nth| low + (high - low) * nth as f32 / (TRIES - 1) as f32).find(is_clear).ok_or(Reason::Blocked)
+        (0..TRIES)
+            .map(|nth| low + (high - low) * nth as f32 / (TRIES - 1) as f32)
+            .find(is_clear)
+            .ok_or(Reason::Blocked)
     }
 }

@@ -34,19 +34,27 @@ impl Library {
                 _ => continue,
             };
             if !destination.or_nearest {
-                uses.push(LabelUse { label: &destination.label, needs_way_back });
+                uses.push(LabelUse {
+                    label: &destination.label,
+                    needs_way_back,
+                });
             }
         }
-        let stations =
-            actions.flat_map(|action| &planning.variants[action.variants.clone()]).filter_map(|it| it.station);
-        uses.extend(
-            stations.map(|station| LabelUse { label: &planning.stations[station].label, needs_way_back: true }),
-        );
+        let stations = actions
+            .flat_map(|action| &planning.variants[action.variants.clone()])
+            .filter_map(|it| it.station);
+        uses.extend(stations.map(|station| LabelUse {
+            label: &planning.stations[station].label,
+            needs_way_back: true,
+        }));
         uses
     }
 
     /// Whether any task, action or option changes `property`.
     pub fn changes(&self, property: Property) -> bool {
-        self.writes.iter().flatten().any(|(changed, _)| *changed == property)
+        self.writes
+            .iter()
+            .flatten()
+            .any(|(changed, _)| *changed == property)
     }
 }

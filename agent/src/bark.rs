@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{
-    Cause, Event, EventKind, Events, Metres, NONE, Name, ObjectId, PlayDuration, SECOND, Time, Within, seconds,
+    Cause, Event, EventKind, Events, Metres, NONE, Name, ObjectId, PlayDuration, SECOND, Time,
+    Within, seconds,
 };
 use populace_meta::Population;
 use serde::Deserialize;
@@ -48,25 +49,54 @@ pub(crate) struct Spoken {
 
 impl Agents {
     /// Lets those speak who may, of all who have asked in this frame. The others say nothing.
-    pub(crate) fn grant_barks(&mut self, scene: &Scene<'_>, population: &Population, events: &mut Events) {
-        let (squads, now, objects) = (&mut self.squads, scene.now(), &population.objects);
+    pub(crate) fn grant_barks(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        events: &mut Events,
+    ) {
+        let squads = &mut self.squads;
+        let now = scene.now();
+        let objects = &population.objects;
         squads.barks.sort_unstable_by_key(|&(seat, bark)| {
-            (std::cmp::Reverse(scene.library.barks[bark].1.priority), seat, bark)
+            (
+                std::cmp::Reverse(scene.library.barks[bark].1.priority),
+                seat,
+                bark,
+            )
         });
         for (seat, bark) in squads.barks.drain(..) {
-            let ((name, bark), object) = (scene.library.barks[bark], self.brains.object[seat]);
-            let (place, priority, until) = (objects.position(object.index()), bark.priority.into(), now + bark.lasts.0);
+            let (name, bark) = scene.library.barks[bark];
+            let object = self.brains.object[seat];
+            let place = objects.position(object.index());
+            let priority = bark.priority.into();
+            let until = now + bark.lasts.0;
             let is_in_the_way = |line: &Spoken| {
-                ((now < line.until && line.priority >= priority) || (now < line.again_at && line.name == name))
+                ((now < line.until && line.priority >= priority)
+                    || (now < line.again_at && line.name == name))
                     && line.place.distance(place) <= bark.range.0
             };
             if squads.spoken.iter().any(is_in_the_way) {
                 continue;
             } else if let Some(oldest) = squads.spoken.iter_mut().min_by_key(|line| line.again_at) {
-                *oldest = Spoken { until, again_at: until + bark.cooldown.0, place, name, priority };
+                *oldest = Spoken {
+                    until,
+                    again_at: until + bark.cooldown.0,
+                    place,
+                    name,
+                    priority,
+                };
             }
-            let mut command = Command::new(CommandKind::Bark, object, name, place, objects.facing[object.index()]);
-            command.target = self.brains.contacts[seat][0].if_known().map_or(ObjectId::NULL, |target| target.object);
+            let mut command = Command::new(
+                CommandKind::Bark,
+                object,
+                name,
+                place,
+                objects.facing[object.index()],
+            );
+            command.target = self.brains.contacts[seat][0]
+                .if_known()
+                .map_or(ObjectId::NULL, |target| target.object);
             command.remaining = seconds(bark.lasts.0);
             self.commands.list.push(command);
             let event = Event::new(EventKind::Barked, object, name, Cause::default());

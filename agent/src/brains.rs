@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use populace_core::{
-    ClaimRequest, Claims, CommandId, Events, Name, ObjectId, Random, Reason, Rows, Tickets, Time, state, table,
+    ClaimRequest, Claims, CommandId, Events, Name, ObjectId, Random, Reason, Rows, Tickets, Time,
+    state, table,
 };
 use populace_meta::{Objects, Population, Setting};
 use populace_nav::Journey;
@@ -59,7 +60,10 @@ impl Scene<'_> {
     /// What decides which volumes are for the object in `row`.
     #[inline]
     pub(crate) fn sort(&self, objects: &Objects, row: usize) -> Sort {
-        Sort { side: self.mind(objects, row).side, kind: Some(objects.kind[row]) }
+        Sort {
+            side: self.mind(objects, row).side,
+            kind: Some(objects.kind[row]),
+        }
     }
 
     /// The radius of what the object in `row` moves: its own body, or that of the root that it drives.
@@ -89,7 +93,11 @@ impl Scene<'_> {
     /// The static object that has `slot`. `NONE` gives that again.
     #[inline]
     pub(crate) fn owner_of(&self, slot: u32) -> u32 {
-        self.setting.statics.slots().get(slot as usize).map_or(populace_core::NONE, |slot| slot.owner)
+        self.setting
+            .statics
+            .slots()
+            .get(slot as usize)
+            .map_or(populace_core::NONE, |slot| slot.owner)
     }
 
     /// Writes for each of `segments` whether one can see along it, as far as the tiles in memory tell.
@@ -99,8 +107,10 @@ impl Scene<'_> {
 
     /// The same for any kind of `line`.
     pub(crate) fn test_lines(&self, line: LineKind, segments: &[[Vec3; 2]], clear: &mut [bool]) {
-        let is_shut = |gate| self.setting.routing.changes().gate(gate) != populace_nav::GateState::Open;
-        self.scenery.test(self.setting.simd, line, is_shut, segments, clear);
+        let is_shut =
+            |gate| self.setting.routing.changes().gate(gate) != populace_nav::GateState::Open;
+        self.scenery
+            .test(self.setting.simd, line, is_shut, segments, clear);
     }
 
     /// Now on the play clock.
@@ -114,56 +124,56 @@ table! {
     /// A row for each seat. An empty one is all zeros.
     pub struct Brains, BrainsPart {
         /// Who sits here.
-        object: ObjectId,
+        object: ObjectId as "object",
         /// The command to spawn it, until the host has done so.
-        spawn: CommandId,
+        spawn: CommandId as "spawn",
         /// When that command times out.
-        spawn_deadline: Time,
+        spawn_deadline: Time as "spawn_deadline",
         /// The parent that the host has been told of, or null.
-        parent: ObjectId,
+        parent: ObjectId as "parent",
         /// The action of its need, while the host plays it.
-        need_action: CommandId,
+        need_action: CommandId as "need_action",
         /// When that need ends, which tells it from the next one.
-        need_until: Time,
+        need_until: Time as "need_until",
         /// 1 if it should think in this frame, whether or not it is its turn.
-        awake: u8,
+        awake: u8 as "awake",
         /// The crossing of a gate while the host plays it, or the move that the host makes.
-        crossing: CommandId,
+        crossing: CommandId as "crossing",
         /// When that times out.
-        crossing_deadline: Time,
+        crossing_deadline: Time as "crossing_deadline",
         /// 1 if Resolve has something to do for it.
-        unresolved: u8,
+        unresolved: u8 as "unresolved",
         /// The hostiles that it knows of, or is trying to see. Its target, if it has one, is the first.
-        contacts: [Contact; CONTACTS],
+        contacts: [Contact; CONTACTS] as "contacts",
         /// Its target as of the last event about that.
-        announced: ObjectId,
+        announced: ObjectId as "announced",
         /// The target that an option or a plan has picked, which stays its target while it is known.
-        focus: ObjectId,
+        focus: ObjectId as "focus",
         /// Frames from one thought to the next.
-        period: u32,
+        period: u32 as "period",
         /// What its tree draws lots from.
-        random: Random,
+        random: Random as "random",
         /// Its alertness, and its post.
-        alert: Alert,
-        post: Posting,
+        alert: Alert as "alert",
+        post: Posting as "post",
         /// The preset that answered its last position query.
-        answered_by: Name,
+        answered_by: Name as "answered_by",
         /// Its tasks.
-        tasks: Tasks,
+        tasks: Tasks as "tasks",
         /// The option that it runs, or ran last.
-        choice: Choice,
+        choice: Choice as "choice",
         /// Its plan.
-        agenda: Agenda,
+        agenda: Agenda as "agenda",
         /// The covers that its last position query found.
-        covers: ClaimRequest,
+        covers: ClaimRequest as "covers",
         /// Those whose path costs it has asked the host for.
-        shortlist: Best,
+        shortlist: Best as "shortlist",
         /// What the host has said of the view from those.
-        sight_checks: SightChecks,
+        sight_checks: SightChecks as "sight_checks",
         /// How its tasks have it carry itself.
-        manner: Manner,
+        manner: Manner as "manner",
         /// How its body has been moving.
-        stride: Stride,
+        stride: Stride as "stride",
     }
 }
 
@@ -281,8 +291,12 @@ impl Agents {
 
     /// The target of the NPC in `seat`, or null.
     pub fn target_of(&self, population: &Population, seat: usize) -> ObjectId {
-        let target = self.brains.contacts[seat][0].if_known().map(|contact| contact.object);
-        target.filter(|&target| population.ids.row(target).is_some()).unwrap_or_default()
+        let target = self.brains.contacts[seat][0]
+            .if_known()
+            .map(|contact| contact.object);
+        target
+            .filter(|&target| population.ids.row(target).is_some())
+            .unwrap_or_default()
     }
 
     /// How many tokens and covers are held, and how many rays, position queries, plans and commands are open.
@@ -292,7 +306,12 @@ impl Agents {
 
     /// How many rays, position queries, plans and commands await an answer.
     pub fn queues(&self) -> [usize; 4] {
-        [self.rays.open(), self.queries.tickets.open(), self.desks.tickets.open(), self.commands.open()]
+        [
+            self.rays.open(),
+            self.queries.tickets.open(),
+            self.desks.tickets.open(),
+            self.commands.open(),
+        ]
     }
 
     /// How many hold a token of the kind with this number.
@@ -301,17 +320,26 @@ impl Agents {
     }
 
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
-    pub fn leave_level(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], events: &mut Events) {
+    pub fn leave_level(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
         self.queries.cache = crate::positions::Cache::new();
         self.struck.clear();
         for seat in seats.iter().map(|&seat| seat as usize) {
-            if self.brains.tasks[seat].iter().any(|task| scene.library.kind(task).moves())
+            if self.brains.tasks[seat]
+                .iter()
+                .any(|task| scene.library.kind(task).moves())
                 || self.brains.agenda[seat].has_plan()
             {
                 self.stop(scene, population, seat, Reason::Reload, events);
             }
             self.forget_question(seat);
-            self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
+            self.commands
+                .cancel(&mut self.brains.crossing[seat], scene.now());
         }
     }
 
@@ -329,23 +357,23 @@ impl Library {
 }
 
 state!(Agents {
-    brains,
-    cursors,
-    readiness,
-    rests,
-    memories,
-    grants,
-    cooldowns,
-    postings,
-    standings,
-    volumes,
-    struck,
-    squads,
-    learning,
-    announcements,
-    desks,
-    rays,
-    queries,
-    commands,
-    claims
+    "brains" = brains,
+    "cursors" = cursors,
+    "readiness" = readiness,
+    "rests" = rests,
+    "memories" = memories,
+    "grants" = grants,
+    "cooldowns" = cooldowns,
+    "postings" = postings,
+    "standings" = standings,
+    "volumes" = volumes,
+    "struck" = struck,
+    "squads" = squads,
+    "learning" = learning,
+    "announcements" = announcements,
+    "desks" = desks,
+    "rays" = rays,
+    "queries" = queries,
+    "commands" = commands,
+    "claims" = claims,
 });

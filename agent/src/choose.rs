@@ -88,19 +88,36 @@ impl View<'_> {
     pub(crate) fn ordered_wait(&self, readiness: &[crate::option::Readiness]) -> Time {
         let scene = self.outlook.scene;
         let name = self.directive(Layer::Order).map(|order| order.option().0);
-        let number = scene.library.options().position(|other| Some(other) == name);
-        number.map_or(0, |number| readiness[number].ready_at.saturating_sub(scene.now()))
+        let number = scene
+            .library
+            .options()
+            .position(|other| Some(other) == name);
+        number.map_or(0, |number| {
+            readiness[number].ready_at.saturating_sub(scene.now())
+        })
     }
 }
 
 impl Thinker<'_, '_> {
     /// The best of the options that `fits` takes, if it scores over `least`. Of two alike, the first by name wins.
     fn best_above(&self, least: f32, fits: impl Fn(usize, &Choosable) -> bool) -> Option<Pick> {
-        let (view, choice, mut best) = (self.view(), &self.brains.choice[self.seat], (least, None));
-        for (number, (option, readiness)) in self.library.options.iter().zip(&*self.readiness).enumerate() {
+        let view = self.view();
+        let choice = &self.brains.choice[self.seat];
+        let mut best = (least, None);
+        for (number, (option, readiness)) in self
+            .library
+            .options
+            .iter()
+            .zip(&*self.readiness)
+            .enumerate()
+        {
             if readiness.is_owned == 1 && fits(number, option) {
                 option.each_target(&view, |view| {
-                    if let Some(score) = option.weigh(view, readiness, choice).ok().filter(|&score| score > best.0) {
+                    if let Some(score) = option
+                        .weigh(view, readiness, choice)
+                        .ok()
+                        .filter(|&score| score > best.0)
+                    {
                         best = (score, Some((number, option.target(view))));
                     }
                 });
@@ -114,7 +131,8 @@ impl Thinker<'_, '_> {
         let view = self.view();
         let (name, target) = view.directive(Layer::Order)?.option();
         let number = self.library.options().position(|other| other == name)?;
-        let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let option = &self.library.options[number];
+        let readiness = &self.readiness[number];
         let target = match option.aim {
             None => ObjectId::NULL,
             Some(_) if !target.is_null() => target,
@@ -122,7 +140,8 @@ impl Thinker<'_, '_> {
             Some(_) => view.target?.object,
         };
         let is_possible = readiness.is_owned == 1 && !readiness.has_failed(target, self.now());
-        (is_possible && option.against(&view, target, |view| option.is_affordable(view))?).then_some((number, target))
+        (is_possible && option.against(&view, target, |view| option.is_affordable(view))?)
+            .then_some((number, target))
     }
 
     fn is_cooling(&self, option: usize) -> bool {
@@ -137,7 +156,8 @@ impl Thinker<'_, '_> {
         let ordered = self.ordered()?;
         if self.is_cooling(ordered.0) {
             let wait = self.view().ordered_wait(self.readiness);
-            self.best_above(0.0, |_, option| option.fills(wait)).or(Some(ordered))
+            self.best_above(0.0, |_, option| option.fills(wait))
+                .or(Some(ordered))
         } else {
             Some(ordered)
         }
@@ -145,7 +165,8 @@ impl Thinker<'_, '_> {
 
     /// The option that has committed, unless another takes its place, or it gives way with none to do so.
     fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
-        let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let option = &self.library.options[number];
+        let readiness = &self.readiness[number];
         let is_ordered = self.brains.choice[self.seat].is_ordered == 1;
         if label == ORDERED && !is_ordered && !option.interrupts {
             let ordered = self.ordered();
@@ -153,17 +174,26 @@ impl Thinker<'_, '_> {
                 return ordered;
             }
         }
-        let wait = if label == ORDERED { self.view().ordered_wait(self.readiness) } else { 0 };
+        let wait = if label == ORDERED {
+            self.view().ordered_wait(self.readiness)
+        } else {
+            0
+        };
         let rivals = |least| {
             self.best_above(least, |other, rival| {
-                let may_run = if label == ORDERED { rival.fills(wait) } else { rival.is_under(label) };
+                let may_run = if label == ORDERED {
+                    rival.fills(wait)
+                } else {
+                    rival.is_under(label)
+                };
                 other != number && (option.yields || rival.interrupts) && may_run
             })
         };
-        let merit = |view: &View<'_>| match option.merit(view, readiness, &self.brains.choice[self.seat]) {
-            Ok(score) if readiness.is_owned == 1 => Some(score),
-            _ => (!option.yields).then(|| option.score.base.max(0.0)),
-        };
+        let merit =
+            |view: &View<'_>| match option.merit(view, readiness, &self.brains.choice[self.seat]) {
+                Ok(score) if readiness.is_owned == 1 => Some(score),
+                _ => (!option.yields).then(|| option.score.base.max(0.0)),
+            };
         match option.against(&self.view(), target, merit) {
             Some(_) if is_ordered => Some((number, target)),
             Some(Some(score)) => rivals(score).or(Some((number, target))),
@@ -175,18 +205,24 @@ impl Thinker<'_, '_> {
 
     fn chosen(&self) -> Option<usize> {
         let choice = self.brains.choice[self.seat];
-        self.library.options().position(|name| name == choice.option).filter(|_| choice.stage != Stage::NONE)
+        self.library
+            .options()
+            .position(|name| name == choice.option)
+            .filter(|_| choice.stage != Stage::NONE)
     }
 
     fn note_choice(&mut self, kind: EventKind, cause: Cause) {
         let Choice { target, option, .. } = self.brains.choice[self.seat];
-        self.leave_deed(Deed::Note(self.event(kind, option, cause).with(target, NONE, 0.0)));
+        self.leave_deed(Deed::Note(
+            self.event(kind, option, cause).with(target, NONE, 0.0),
+        ));
     }
 
     /// Ends the option that runs, if any.
     fn end_option(&mut self, kind: EventKind, cause: Cause) {
         if std::mem::take(&mut self.brains.choice[self.seat].stage) != Stage::NONE {
-            (self.brains.choice[self.seat].bill, self.brains.choice[self.seat].is_for_ally) = (Bill::SETTLED, 0);
+            self.brains.choice[self.seat].bill = Bill::SETTLED;
+            self.brains.choice[self.seat].is_for_ally = 0;
             self.note_choice(kind, cause);
             self.focus_on(self.brains.agenda[self.seat].plan.target);
         }
@@ -201,14 +237,18 @@ impl Thinker<'_, '_> {
     pub(crate) fn choose(&mut self, label: u32, report: Report) -> Order {
         let choice = self.brains.choice[self.seat];
         match (report, choice.stage) {
-            (Report::Begins, _) if choice.is_open == 1 => return Order::End(Status::FAILED, Cause::default()),
+            (Report::Begins, _) if choice.is_open == 1 => {
+                return Order::End(Status::FAILED, Cause::default());
+            }
             (Report::Begins, _) => self.brains.choice[self.seat].is_open = 1,
             _ if choice.bill == Bill::REFUSED => {
                 self.end_option(EventKind::OptionDropped, Reason::Unavailable.into());
                 self.wake();
                 return Order::Pause(Reason::Unavailable.into());
             }
-            (Report::Is(Status::DONE), Stage::COMMITTED) if label == ORDERED && choice.is_ordered == 0 => {
+            (Report::Is(Status::DONE), Stage::COMMITTED)
+                if label == ORDERED && choice.is_ordered == 0 =>
+            {
                 self.end_option(EventKind::OptionDone, Cause::default());
                 self.wake();
                 return Order::Pause(Cause::default());
@@ -220,13 +260,14 @@ impl Thinker<'_, '_> {
             }
             (Report::Is(Status::FAILED), _) => {
                 if let Some(option) = self.chosen() {
-                    let (now, readiness) = (self.now(), &mut self.readiness[option]);
+                    let now = self.now();
+                    let readiness = &mut self.readiness[option];
                     if readiness.retry_at <= now {
                         readiness.failed = [ObjectId::NULL; CONTACTS];
                     }
                     readiness.failed.rotate_right(1);
-                    (readiness.failed[0], readiness.retry_at) =
-                        (choice.target, now + self.library.options[option].retry_after);
+                    readiness.failed[0] = choice.target;
+                    readiness.retry_at = now + self.library.options[option].retry_after;
                 }
                 self.end_option(EventKind::OptionDropped, self.last_cause);
                 self.wake();
@@ -237,7 +278,9 @@ impl Thinker<'_, '_> {
 
         let present = self.chosen().map(|option| (option, choice.target));
         let best = match present {
-            Some(present) if (report, choice.stage) == (Report::Is(Status::RUNNING), Stage::COMMITTED) => {
+            Some(present)
+                if (report, choice.stage) == (Report::Is(Status::RUNNING), Stage::COMMITTED) =>
+            {
                 self.survivor(label, present)
             }
             _ => self.best_option(label),
@@ -249,7 +292,9 @@ impl Thinker<'_, '_> {
                 self.advance(option, Cause::default())
             };
         }
-        let cause = present.map_or(Cause::default(), |(option, target)| self.why_dropped(option, target, best));
+        let cause = present.map_or(Cause::default(), |(option, target)| {
+            self.why_dropped(option, target, best)
+        });
         self.end_option(EventKind::OptionDropped, cause);
         let Some((option, target)) = best else {
             self.stop_choosing(cause);
@@ -260,12 +305,15 @@ impl Thinker<'_, '_> {
             return Order::Pause(cause);
         }
         let is_ordered = label == ORDERED && self.ordered() == best;
-        let (choice, aim) = (&mut self.brains.choice[self.seat], self.library.options[option].aim);
-        (choice.option, choice.target) = (self.library.options[option].name, target);
+        let choice = &mut self.brains.choice[self.seat];
+        let aim = self.library.options[option].aim;
+        choice.option = self.library.options[option].name;
+        choice.target = target;
         choice.is_for_ally = u8::from(aim == Some(Aim::Allies));
         choice.is_ordered = is_ordered.into();
         // One that goes by its own target leaves that to its senses, until it commits.
-        if aim == Some(Aim::Hostiles) || (aim == Some(Aim::Target) && (is_ordered || target != self.view().target_id()))
+        if aim == Some(Aim::Hostiles)
+            || (aim == Some(Aim::Target) && (is_ordered || target != self.view().target_id()))
         {
             self.focus_on(target);
         }
@@ -275,8 +323,13 @@ impl Thinker<'_, '_> {
 
     /// Whether it is in the middle of an action that ends by itself, such as the blow that has killed its target.
     fn follows_through(&self) -> bool {
-        let Some(own) = self.chosen().map(|option| &self.library.forest.tree(self.library.options[option].tree).tasks)
-        else {
+        let Some(own) = self.chosen().map(|option| {
+            &self
+                .library
+                .forest
+                .tree(self.library.options[option].tree)
+                .tasks
+        }) else {
             return false;
         };
         self.brains.tasks[self.seat].iter().any(|task| {
@@ -287,7 +340,8 @@ impl Thinker<'_, '_> {
     }
 
     fn why_dropped(&self, number: usize, target: ObjectId, best: Option<Pick>) -> Cause {
-        let (option, readiness) = (&self.library.options[number], &self.readiness[number]);
+        let option = &self.library.options[number];
+        let readiness = &self.readiness[number];
         let choice = &self.brains.choice[self.seat];
         let weigh = |view: &View<'_>| {
             if choice.stage == Stage::COMMITTED {
@@ -296,7 +350,9 @@ impl Thinker<'_, '_> {
                 option.weigh(view, readiness, choice)
             }
         };
-        let Some(score) = option.against(&self.view(), target, weigh) else { return Reason::TargetLost.into() };
+        let Some(score) = option.against(&self.view(), target, weigh) else {
+            return Reason::TargetLost.into();
+        };
         match (score, best) {
             _ if readiness.is_owned == 0 => Reason::Unavailable.into(),
             (Err(crate::Verdict::OutOfBounds), _) => Reason::Zone.into(),
@@ -307,14 +363,23 @@ impl Thinker<'_, '_> {
 
     /// Starts the next stage of an option that has none running.
     fn advance(&mut self, number: usize, cause: Cause) -> Order {
-        let (option, view, Choice { stage, target, .. }) =
-            (&self.library.options[number], self.view(), self.brains.choice[self.seat]);
+        let option = &self.library.options[number];
+        let view = self.view();
+        let Choice { stage, target, .. } = self.brains.choice[self.seat];
         // Once it has been within reach, only a target that has clearly got away sends it off again.
         let is_far = |&(reach, _): &(Reach, _)| {
-            let reach =
-                if stage == Stage::NONE { reach } else { Reach { metres: 1.2 * reach.metres, in_sight: false } };
-            option.against(&view, target, |view| view.target.is_some_and(|it| reach.takes_in(it, view.position())))
-                != Some(true)
+            let reach = if stage == Stage::NONE {
+                reach
+            } else {
+                Reach {
+                    metres: 1.2 * reach.metres,
+                    in_sight: false,
+                }
+            };
+            option.against(&view, target, |view| {
+                view.target
+                    .is_some_and(|it| reach.takes_in(it, view.position()))
+            }) != Some(true)
         };
         let (stage, tree) = match (option.approach.filter(is_far), option.prepare) {
             (Some((_, tree)), _) => (Stage::APPROACHING, tree),
@@ -343,22 +408,46 @@ impl Agents {
         seat: usize,
         events: &mut Events,
     ) {
-        let (choice, object) = (self.brains.choice[seat], self.brains.object[seat]);
-        let Some(number) = scene.library.options().position(|name| name == choice.option) else { return };
+        let choice = self.brains.choice[seat];
+        let object = self.brains.object[seat];
+        let Some(number) = scene
+            .library
+            .options()
+            .position(|name| name == choice.option)
+        else {
+            return;
+        };
         let option = &scene.library.options[number];
-        if self.pay(scene, population, (seat, number), choice.target, events) {
-            let all =
-                scene.library.options.iter().zip(&mut self.readiness[seat]).filter(|_| option.shared_cooldown > 0);
+        if self.pay(scene, population, seat, number, choice.target, events) {
+            let all = scene
+                .library
+                .options
+                .iter()
+                .zip(&mut self.readiness[seat])
+                .filter(|_| option.shared_cooldown > 0);
             for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
-                readiness.held_until = readiness.held_until.max(scene.now() + option.shared_cooldown);
+                readiness.held_until = readiness
+                    .held_until
+                    .max(scene.now() + option.shared_cooldown);
             }
             return self.brains.choice[seat].bill = Bill::SETTLED;
         }
-        (self.brains.choice[seat].bill, self.brains.awake[seat]) = (Bill::REFUSED, 1);
+        self.brains.choice[seat].bill = Bill::REFUSED;
+        self.brains.awake[seat] = 1;
         for channel in self.brains.tasks[seat].channels() {
             let task = &mut self.brains.tasks[seat][channel];
-            if scene.library.forest.tree(option.tree).tasks.contains(&task.number) {
-                events.note(EventKind::TaskStarted, object, scene.library.tasks[task.number as usize].name);
+            if scene
+                .library
+                .forest
+                .tree(option.tree)
+                .tasks
+                .contains(&task.number)
+            {
+                events.note(
+                    EventKind::TaskStarted,
+                    object,
+                    scene.library.tasks[task.number as usize].name,
+                );
                 task.step = Step::WAITING;
                 task.fail(Reason::Unavailable);
             }

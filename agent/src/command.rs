@@ -3,7 +3,9 @@
 use bytemuck::{CheckedBitPattern, NoUninit};
 use glam::Vec3;
 use populace_core::soundness::{Soundness, is_point, is_tame};
-use populace_core::{Column, CommandId, IdPool, NONE, Name, ObjectId, Time, ensure, nanoseconds, seconds, state};
+use populace_core::{
+    Column, CommandId, IdPool, NONE, Name, ObjectId, Time, ensure, nanoseconds, seconds, state,
+};
 use populace_planner::tree::CHANNELS;
 use serde::{Deserialize, Serialize};
 
@@ -93,11 +95,22 @@ pub struct Command {
 impl Command {
     /// The parameter with this name, if its action has it.
     pub fn parameter(&self, name: Name) -> Option<Parameter> {
-        self.parameters.into_iter().find(|parameter| parameter.name == name && !name.is_empty())
+        self.parameters
+            .into_iter()
+            .find(|parameter| parameter.name == name && !name.is_empty())
     }
 
-    pub(crate) fn new(kind: CommandKind, object: ObjectId, name: Name, position: Vec3, facing: Vec3) -> Self {
-        let (id, target, position, facing) = (CommandId::NULL, ObjectId::NULL, position.into(), facing.into());
+    pub(crate) fn new(
+        kind: CommandKind,
+        object: ObjectId,
+        name: Name,
+        position: Vec3,
+        facing: Vec3,
+    ) -> Self {
+        let id = CommandId::NULL;
+        let target = ObjectId::NULL;
+        let position = position.into();
+        let facing = facing.into();
         Self {
             id,
             object,
@@ -123,14 +136,32 @@ impl Command {
     }
 
     fn is_sound(&self) -> bool {
-        let times =
-            [self.elapsed, self.remaining, self.entry, self.exit, self.uninterruptible[0], self.uninterruptible[1]];
-        [self.position, self.facing, self.destination].map(Vec3::from).into_iter().all(is_point)
+        let times = [
+            self.elapsed,
+            self.remaining,
+            self.entry,
+            self.exit,
+            self.uninterruptible[0],
+            self.uninterruptible[1],
+        ];
+        [self.position, self.facing, self.destination]
+            .map(Vec3::from)
+            .into_iter()
+            .all(is_point)
             && times.into_iter().chain([self.angle]).all(is_tame)
-            && self.parameters.iter().all(|parameter| parameter.number.is_finite())
+            && self
+                .parameters
+                .iter()
+                .all(|parameter| parameter.number.is_finite())
     }
 
-    pub(crate) fn start(object: ObjectId, name: Name, action: &Action, position: Vec3, facing: Vec3) -> Self {
+    pub(crate) fn start(
+        object: ObjectId,
+        name: Name,
+        action: &Action,
+        position: Vec3,
+        facing: Vec3,
+    ) -> Self {
         Self {
             entry: seconds(action.entry),
             exit: seconds(action.exit),
@@ -194,7 +225,13 @@ pub(crate) struct Commands {
     pub(crate) list: Vec<Command>,
 }
 
-state!(Commands { ids, open, committed, free_at, list });
+state!(Commands {
+    "ids" = ids,
+    "open" = open,
+    "committed" = committed,
+    "free_at" = free_at,
+    "list" = list,
+});
 
 impl Commands {
     /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
@@ -216,14 +253,23 @@ impl Commands {
 
     /// Sends a command whose outcome `seat` will wait for.
     pub(crate) fn send(&mut self, seat: usize, mut command: Command, now: Time) -> CommandId {
-        command.id = self.ids.allocate().expect("there is room for every command of every seat");
-        let open = Open { command, sent_at: now, seat: seat as u64 };
+        command.id = self
+            .ids
+            .allocate()
+            .expect("there is room for every command of every seat");
+        let open = Open {
+            command,
+            sent_at: now,
+            seat: seat as u64,
+        };
         match self.open.get_mut(command.id.index()) {
             Some(row) => *row = open,
             None => self.open.push(open),
         }
         if command.kind != CommandKind::Spawn {
-            self.committed[seat] = command.uninterruptible.map(|time| now + nanoseconds(time - command.elapsed));
+            self.committed[seat] = command
+                .uninterruptible
+                .map(|time| now + nanoseconds(time - command.elapsed));
         }
         self.list.push(command);
         command.id
@@ -244,24 +290,33 @@ impl Commands {
         if let Some(seat) = self.close(id) {
             let command = self.open[row].command;
             self.free_at[seat] = now + nanoseconds(command.exit);
-            self.list.push(Command { kind: CommandKind::CancelAction, elapsed: 0.0, remaining: 0.0, ..command });
+            self.list.push(Command {
+                kind: CommandKind::CancelAction,
+                elapsed: 0.0,
+                remaining: 0.0,
+                ..command
+            });
         }
     }
 
     /// Whether `id` is a move that awaits its outcome.
     #[inline]
     pub(crate) fn is_move(&self, id: CommandId) -> bool {
-        self.ids.row(id).is_some_and(|row| self.open[row].command.kind == CommandKind::Move)
+        self.ids
+            .row(id)
+            .is_some_and(|row| self.open[row].command.kind == CommandKind::Move)
     }
 
     /// Notes that the body in `seat` plays something of the host's own for this `span`.
     pub(crate) fn occupy(&mut self, seat: usize, span: [Time; 2]) {
-        (self.committed[seat], self.free_at[seat]) = (span, span[1]);
+        self.committed[seat] = span;
+        self.free_at[seat] = span[1];
     }
 
     /// Forgets what the body in `seat` was playing.
     pub(crate) fn vacate(&mut self, seat: usize) {
-        (self.committed[seat], self.free_at[seat]) = ([0; 2], 0);
+        self.committed[seat] = [0; 2];
+        self.free_at[seat] = 0;
     }
 
     /// Whether the action in `seat` cannot be interrupted now.
@@ -279,9 +334,15 @@ impl Commands {
     /// The commands that the host has had and that await an outcome, with their times as of `now`.
     pub(crate) fn delivered(&self, now: Time) -> impl Iterator<Item = Command> + '_ {
         self.ids.iter().map(move |id| {
-            let Open { command, sent_at, .. } = self.open[id.index()];
+            let Open {
+                command, sent_at, ..
+            } = self.open[id.index()];
             let since = seconds(now - sent_at);
-            Command { elapsed: command.elapsed + since, remaining: (command.remaining - since).max(0.0), ..command }
+            Command {
+                elapsed: command.elapsed + since,
+                remaining: (command.remaining - since).max(0.0),
+                ..command
+            }
         })
     }
 
@@ -292,11 +353,22 @@ impl Commands {
 
 impl crate::Agents {
     pub(crate) fn validate_commands(&self, now: Time) -> Soundness {
-        let (Commands { ids, open, list, .. }, brains) = (&self.commands, &self.brains);
+        let Commands {
+            ids, open, list, ..
+        } = &self.commands;
+        let brains = &self.brains;
         let is_awaited = |id: CommandId| {
-            let (Open { command, sent_at, .. }, seat) = (open[id.index()], open[id.index()].seat as usize);
+            let Open {
+                command, sent_at, ..
+            } = open[id.index()];
+            let seat = open[id.index()].seat as usize;
             (command.id == id && sent_at <= now && seat < brains.object.len())
-                && ([brains.spawn[seat], brains.crossing[seat], brains.need_action[seat]].contains(&id)
+                && ([
+                    brains.spawn[seat],
+                    brains.crossing[seat],
+                    brains.need_action[seat],
+                ]
+                .contains(&id)
                     || brains.tasks[seat].iter().any(|task| task.command == id))
         };
         ensure! {

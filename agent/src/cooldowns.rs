@@ -27,9 +27,15 @@ impl Agents {
         seat: usize,
         mut visit: impl FnMut(&mut [Cooldown], u64, &mut Time),
     ) {
-        let tree = scene.mind(&population.objects, self.brains.object[seat].index()).tree;
+        let tree = scene
+            .mind(&population.objects, self.brains.object[seat].index())
+            .tree;
         for (option, readiness) in scene.library.options().zip(&mut self.readiness[seat]) {
-            visit(&mut self.cooldowns, bytemuck::cast::<_, u32>(option).into(), &mut readiness.ready_at);
+            visit(
+                &mut self.cooldowns,
+                bytemuck::cast::<_, u32>(option).into(),
+                &mut readiness.ready_at,
+            );
         }
         for (key, word) in scene.library.forest.cooldowns(tree) {
             visit(&mut self.cooldowns, key, &mut self.cursors[seat][word]);
@@ -37,11 +43,19 @@ impl Agents {
     }
 
     /// Keeps those of an NPC that is about to leave its `seat`.
-    pub(crate) fn shelve_cooldowns(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+    pub(crate) fn shelve_cooldowns(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+    ) {
         let object = self.brains.object[seat];
         self.each_cooldown(scene, population, seat, |shelf, key, &mut until| {
             if until > scene.now()
-                && let Some(first) = shelf.iter_mut().min_by_key(|kept| kept.until).filter(|kept| kept.until < until)
+                && let Some(first) = shelf
+                    .iter_mut()
+                    .min_by_key(|kept| kept.until)
+                    .filter(|kept| kept.until < until)
             {
                 *first = Cooldown { object, key, until };
             }
@@ -49,11 +63,19 @@ impl Agents {
     }
 
     /// Gives them back to one that has just taken its `seat`.
-    pub(crate) fn resume_cooldowns(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+    pub(crate) fn resume_cooldowns(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+    ) {
         let object = self.brains.object[seat];
         if self.cooldowns.iter().any(|kept| kept.object == object) {
             self.each_cooldown(scene, population, seat, |shelf, key, until| {
-                if let Some(kept) = shelf.iter_mut().find(|kept| (kept.object, kept.key) == (object, key)) {
+                if let Some(kept) = shelf
+                    .iter_mut()
+                    .find(|kept| (kept.object, kept.key) == (object, key))
+                {
                     *until = std::mem::replace(kept, Cooldown::zeroed()).until;
                 }
             });

@@ -27,23 +27,26 @@ impl Agents {
         events: &mut Events,
     ) {
         for place in 0..self.brains.contacts[seat].len() {
-            let (contact, row) = (&mut self.brains.contacts[seat][place], self.brains.object[seat].index());
+            let contact = &mut self.brains.contacts[seat][place];
+            let row = self.brains.object[seat].index();
             if std::mem::take(&mut contact.is_body) == 1
                 && let Some(kind) = scene.mind(&population.objects, row).senses.finds
                 && let Some(other) = population.ids.row(contact.object)
                 && let Some(theirs) = population.objects.seat_of(other)
                 && scene.are_allies(population, row, other)
             {
-                let (memory, control) = (
-                    scene.library.stimuli[kind].memory(scene.now(), population.objects.position(other), contact.object),
-                    &mut population.objects.control[other],
+                let memory = scene.library.stimuli[kind].memory(
+                    scene.now(),
+                    population.objects.position(other),
+                    contact.object,
                 );
+                let control = &mut population.objects.control[other];
                 if !control.has(Control::FOUND) {
                     control.set(Control::FOUND, true);
                     self.squads.duties[theirs].found_at = scene.now();
                 }
 
-                self.reach_with(scene, population, seat, (kind, memory), events);
+                self.reach_with(scene, population, seat, kind, memory, events);
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Decide: each thinker's tree says which tasks end and start.
 
 use bytemuck::Zeroable;
-use populace_core::{Cause, Event, EventKind, Events, FactId, Jobs, Name, ObjectId, Parts, Reason, RowsPart};
+use populace_core::{
+    Cause, Event, EventKind, Events, FactId, Jobs, Name, ObjectId, Parts, Reason, RowsPart,
+};
 use populace_meta::Population;
 use populace_planner::tree::{Brain, Call, Order, Report, Status};
 
@@ -71,10 +73,22 @@ impl Share<'_> {
         deeds: &mut Vec<(u32, Deed)>,
         tick: impl FnOnce(&mut Thinker<'_, '_>, &mut [u64]),
     ) {
-        let (library, readiness, rests) = (outlook.scene.library, self.readiness.row(seat), self.rests.row(seat));
-        let (brains, last_cause) = (&mut self.brains, Cause::default());
+        let library = outlook.scene.library;
+        let readiness = self.readiness.row(seat);
+        let rests = self.rests.row(seat);
+        let brains = &mut self.brains;
+        let last_cause = Cause::default();
         tick(
-            &mut Thinker { outlook, library, seat, brains, readiness, rests, deeds, last_cause },
+            &mut Thinker {
+                outlook,
+                library,
+                seat,
+                brains,
+                readiness,
+                rests,
+                deeds,
+                last_cause,
+            },
             self.cursors.row(seat),
         );
         self.brains.agenda[seat].drop_proposal();
@@ -101,27 +115,50 @@ impl Agents {
             deeds,
             ..
         } = self;
-        let (outlook, forest, objects) = (
-            &Outlook { scene, population, memories, announcements, volumes, squads },
-            &scene.library.forest,
-            &population.objects,
-        );
-        let all =
-            Share { brains: brains.part(), cursors: cursors.part(), readiness: readiness.part(), rests: rests.part() };
-        jobs.for_each(c"decide", all.deal(thinkers, GRAIN).zip(deeds), |((seats, mut share), deeds), _| {
-            for seat in seats.iter().map(|&seat| seat as usize) {
-                if std::mem::take(&mut share.brains.awake[seat]) == 1
-                    || truths.stir(forest, share.cursors.row(seat), seat)
-                {
-                    let row = share.brains.object[seat].index();
-                    let tree = scene.mind(objects, row).tree;
-                    share.think(outlook, seat, deeds, |thinker, cursor| match objects.decides(row) {
-                        true => forest.tick(tree, cursor, (truths, seat), scene.now(), thinker),
-                        false => forest.stop(tree, cursor, scene.now(), thinker, Reason::Died.into()),
-                    });
+        let outlook = &Outlook {
+            scene,
+            population,
+            memories,
+            announcements,
+            volumes,
+            squads,
+        };
+        let forest = &scene.library.forest;
+        let objects = &population.objects;
+        let all = Share {
+            brains: brains.part(),
+            cursors: cursors.part(),
+            readiness: readiness.part(),
+            rests: rests.part(),
+        };
+        jobs.for_each(
+            c"decide",
+            all.deal(thinkers, GRAIN).zip(deeds),
+            |((seats, mut share), deeds), _| {
+                for seat in seats.iter().map(|&seat| seat as usize) {
+                    if std::mem::take(&mut share.brains.awake[seat]) == 1
+                        || truths.stir(forest, share.cursors.row(seat), seat)
+                    {
+                        let row = share.brains.object[seat].index();
+                        let tree = scene.mind(objects, row).tree;
+                        share.think(outlook, seat, deeds, |thinker, cursor| {
+                            match objects.decides(row) {
+                                true => {
+                                    forest.tick(tree, cursor, truths, seat, scene.now(), thinker)
+                                }
+                                false => forest.stop(
+                                    tree,
+                                    cursor,
+                                    scene.now(),
+                                    thinker,
+                                    Reason::Died.into(),
+                                ),
+                            }
+                        });
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 
     /// Cuts short all that the NPC in `seat` does, outside of Decide. Its tree will start afresh.
@@ -133,16 +170,43 @@ impl Agents {
         reason: Reason,
         events: &mut Events,
     ) {
-        let Self { brains, cursors, readiness, rests, memories, announcements, volumes, squads, deeds, .. } = self;
-        let tree = scene.mind(&population.objects, brains.object[seat].index()).tree;
-        let mut all =
-            Share { brains: brains.part(), cursors: cursors.part(), readiness: readiness.part(), rests: rests.part() };
+        let Self {
+            brains,
+            cursors,
+            readiness,
+            rests,
+            memories,
+            announcements,
+            volumes,
+            squads,
+            deeds,
+            ..
+        } = self;
+        let tree = scene
+            .mind(&population.objects, brains.object[seat].index())
+            .tree;
+        let mut all = Share {
+            brains: brains.part(),
+            cursors: cursors.part(),
+            readiness: readiness.part(),
+            rests: rests.part(),
+        };
         all.think(
-            &Outlook { scene, population, memories, announcements, volumes, squads },
+            &Outlook {
+                scene,
+                population,
+                memories,
+                announcements,
+                volumes,
+                squads,
+            },
             seat,
             &mut deeds[0],
             |thinker, cursor| {
-                scene.library.forest.stop(tree, cursor, scene.now(), thinker, reason.into());
+                scene
+                    .library
+                    .forest
+                    .stop(tree, cursor, scene.now(), thinker, reason.into());
                 thinker.wake();
             },
         );
@@ -153,9 +217,15 @@ impl Agents {
 
 /// Those whom a goal is weighed against: each known hostile if it `is_targeted`, or else only the target
 /// that the NPC has, if any. That one comes first.
-pub(crate) fn candidates(contacts: &[Contact; CONTACTS], is_targeted: bool) -> impl Iterator<Item = Option<&Contact>> {
+pub(crate) fn candidates(
+    contacts: &[Contact; CONTACTS],
+    is_targeted: bool,
+) -> impl Iterator<Item = Option<&Contact>> {
     let count = if is_targeted { CONTACTS } else { 1 };
-    contacts[..count].iter().map(Contact::if_known).filter(move |contact| contact.is_some() || !is_targeted)
+    contacts[..count]
+        .iter()
+        .map(Contact::if_known)
+        .filter(move |contact| contact.is_some() || !is_targeted)
 }
 
 impl Thinker<'_, '_> {
@@ -177,7 +247,9 @@ impl Thinker<'_, '_> {
     /// Makes `target` its own, or with null lets its senses pick again.
     pub(crate) fn focus_on(&mut self, target: ObjectId) {
         let contacts = &mut self.brains.contacts[self.seat];
-        let place = contacts.iter().position(|contact| contact.known == 1 && contact.object == target);
+        let place = contacts
+            .iter()
+            .position(|contact| contact.known == 1 && contact.object == target);
         contacts.swap(0, place.unwrap_or(0));
         self.brains.focus[self.seat] = target;
     }
@@ -199,7 +271,9 @@ impl Thinker<'_, '_> {
     pub(crate) fn release_kept(&mut self, is_over: impl Fn(&Task, TaskKind) -> bool) {
         for channel in self.brains.tasks[self.seat].channels().rev() {
             let tasks = &mut self.brains.tasks[self.seat];
-            if tasks.kept >> channel & 1 == 1 && is_over(&tasks[channel], self.library.kind(&tasks[channel])) {
+            if tasks.kept >> channel & 1 == 1
+                && is_over(&tasks[channel], self.library.kind(&tasks[channel]))
+            {
                 let task = tasks.take(channel);
                 self.leave_deed(Deed::End(task, task.reason().into()));
             }
@@ -210,22 +284,36 @@ impl Thinker<'_, '_> {
 impl View<'_> {
     /// The same against `target`, if it knows of that. Null changes nothing.
     pub(crate) fn against(self, target: ObjectId) -> Option<Self> {
-        let contact = self.contacts.iter().find(|contact| contact.known == 1 && contact.object == target);
-        if target.is_null() { Some(self) } else { Some(Self { target: Some(contact?), ..self }) }
+        let contact = self
+            .contacts
+            .iter()
+            .find(|contact| contact.known == 1 && contact.object == target);
+        if target.is_null() {
+            Some(self)
+        } else {
+            Some(Self {
+                target: Some(contact?),
+                ..self
+            })
+        }
     }
 }
 
 impl Brain for Thinker<'_, '_> {
     #[inline]
     fn start(&mut self, number: u32) -> Option<usize> {
-        let (entry, mut task) = (self.library.tasks[number as usize], Task::zeroed());
-        (task.number, task.runs) = (number, entry.runs.unwrap_or(true).into());
+        let entry = self.library.tasks[number as usize];
+        let mut task = Task::zeroed();
+        task.number = number;
+        task.runs = entry.runs.unwrap_or(true).into();
         if let TaskKind::Finish { fails: true, .. } = entry.kind {
-            task.recall(if matches!(self.last_cause.0, Reason::Outranked | Reason::Ended) {
-                Reason::Condition
-            } else {
-                self.last_cause.0
-            });
+            task.recall(
+                if matches!(self.last_cause.0, Reason::Outranked | Reason::Ended) {
+                    Reason::Condition
+                } else {
+                    self.last_cause.0
+                },
+            );
         }
         if entry.is_in_step {
             self.fit_to_step(&mut task, entry);
@@ -242,8 +330,15 @@ impl Brain for Thinker<'_, '_> {
     #[inline]
     fn end(&mut self, channel: usize, status: Status, cause: Cause) {
         let tasks = &mut self.brains.tasks[self.seat];
-        let holds = tasks[channel].claim.thing().or(tasks[channel].slot.thing()).is_some();
-        if status == Status::DONE && holds && self.library.tasks[tasks[channel].number as usize].is_in_step {
+        let holds = tasks[channel]
+            .claim
+            .thing()
+            .or(tasks[channel].slot.thing())
+            .is_some();
+        if status == Status::DONE
+            && holds
+            && self.library.tasks[tasks[channel].number as usize].is_in_step
+        {
             tasks.kept |= 1 << channel;
             return;
         }
@@ -253,7 +348,9 @@ impl Brain for Thinker<'_, '_> {
             _ => task.reason().into(),
         };
         task.status = status;
-        if status != Status::DONE && (cause.0 != Reason::Ended || self.last_cause == Cause::default()) {
+        if status != Status::DONE
+            && (cause.0 != Reason::Ended || self.last_cause == Cause::default())
+        {
             self.last_cause = cause;
         }
         // Nobody has heard of one that began in this very thought.
@@ -263,7 +360,11 @@ impl Brain for Thinker<'_, '_> {
     }
 
     fn enter_state(&mut self, name: Name) {
-        self.leave_deed(Deed::Note(self.event(EventKind::StateEntered, name, Cause::default())));
+        self.leave_deed(Deed::Note(self.event(
+            EventKind::StateEntered,
+            name,
+            Cause::default(),
+        )));
     }
 
     fn lot(&mut self) -> f32 {

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{
-    Cause, Condition, Event, EventKind, Events, Metres, NONE, Name, ObjectId, PlayDuration, SECOND, Time, Within,
+    Cause, Condition, Event, EventKind, Events, Metres, NONE, Name, ObjectId, PlayDuration, SECOND,
+    Time, Within,
 };
 use populace_meta::Population;
 use populace_planner::Score;
@@ -29,7 +30,11 @@ pub struct DisturbanceRules {
 
 impl Default for DisturbanceRules {
     fn default() -> Self {
-        Self { gathers: PlayDuration(3 * SECOND / 2), merges: Within(10.0), lasts: PlayDuration(90 * SECOND) }
+        Self {
+            gathers: PlayDuration(3 * SECOND / 2),
+            merges: Within(10.0),
+            lasts: PlayDuration(90 * SECOND),
+        }
     }
 }
 
@@ -61,7 +66,8 @@ pub(crate) struct Disturbance {
 impl Squads {
     #[inline]
     pub(crate) fn disturbance_of(&self, seat: usize) -> Option<&Disturbance> {
-        self.disturbances.get((self.duties[seat].disturbance as usize).checked_sub(1)?)
+        self.disturbances
+            .get((self.duties[seat].disturbance as usize).checked_sub(1)?)
     }
 }
 
@@ -82,14 +88,18 @@ impl Agents {
                 continue;
             }
             members.clear();
-            members.extend(seats().filter(|&seat| self.squads.duties[seat].disturbance as usize == number + 1));
-            let is_fight = members.iter().any(|&seat| self.brains.contacts[seat][0].known == 1);
+            members.extend(
+                seats().filter(|&seat| self.squads.duties[seat].disturbance as usize == number + 1),
+            );
+            let is_fight = members
+                .iter()
+                .any(|&seat| self.brains.contacts[seat][0].known == 1);
             if members.is_empty() || is_fight || scene.now() >= disturbance.until {
                 self.close_disturbance(number, scene.now());
                 continue;
             }
             for role in &scene.library.roles {
-                self.fill_role(scene, population, (&disturbance, &members), role, events);
+                self.fill_role(scene, population, &disturbance, &members, role, events);
             }
         }
         self.squads.scratch = members;
@@ -97,9 +107,15 @@ impl Agents {
 
     /// Has the NPC in `seat` join a disturbance, if something new has made it suspicious; or leave its own, if it is dead.
     fn heed(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        let (row, alert, rules) =
-            (self.brains.object[seat].index(), &self.brains.alert[seat], scene.library.disturbances);
-        let (Squads { duties, disturbances, .. }, mind) = (&mut self.squads, scene.mind(&population.objects, row));
+        let row = self.brains.object[seat].index();
+        let alert = &self.brains.alert[seat];
+        let rules = scene.library.disturbances;
+        let Squads {
+            duties,
+            disturbances,
+            ..
+        } = &mut self.squads;
+        let mind = scene.mind(&population.objects, row);
         if mind.roles.is_empty() {
             return;
         }
@@ -108,19 +124,39 @@ impl Agents {
             return (duty.disturbance, duty.role) = Default::default();
         }
         let is_new = alert.level() == AlertLevel::Investigating && alert.raised_at > duty.heeded_at;
-        let Some(place) = alert.interest().filter(|_| is_new) else { return };
-        let is_same =
-            |it: &Disturbance| it.until > 0 && it.side == mind.side && it.place.distance(place) <= rules.merges.0;
-        let own = (duty.disturbance as usize).checked_sub(1).filter(|&own| is_same(&disturbances[own]));
-        let number = own.or_else(|| disturbances.iter().position(is_same)).or_else(|| {
-            let (free, now) = (disturbances.iter().position(|it| it.until == 0)?, scene.now());
-            let (until, gathered_at) = (now + rules.gathers.0 + rules.lasts.0, now + rules.gathers.0);
-            disturbances[free] = Disturbance { until, gathered_at, cause: alert.attention, place, side: mind.side };
-            Some(free)
-        });
+        let Some(place) = alert.interest().filter(|_| is_new) else {
+            return;
+        };
+        let is_same = |it: &Disturbance| {
+            it.until > 0 && it.side == mind.side && it.place.distance(place) <= rules.merges.0
+        };
+        let own = (duty.disturbance as usize)
+            .checked_sub(1)
+            .filter(|&own| is_same(&disturbances[own]));
+        let number = own
+            .or_else(|| disturbances.iter().position(is_same))
+            .or_else(|| {
+                let free = disturbances.iter().position(|it| it.until == 0)?;
+                let now = scene.now();
+                let until = now + rules.gathers.0 + rules.lasts.0;
+                let gathered_at = now + rules.gathers.0;
+                disturbances[free] = Disturbance {
+                    until,
+                    gathered_at,
+                    cause: alert.attention,
+                    place,
+                    side: mind.side,
+                };
+                Some(free)
+            });
         if let Some(number) = number {
-            duty.role = if own.is_some() { duty.role } else { Name::default() };
-            (duty.disturbance, duty.heeded_at) = (number as u32 + 1, alert.raised_at);
+            duty.role = if own.is_some() {
+                duty.role
+            } else {
+                Name::default()
+            };
+            duty.disturbance = number as u32 + 1;
+            duty.heeded_at = alert.raised_at;
         }
     }
 
@@ -129,29 +165,55 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (disturbance, members): (&Disturbance, &[usize]),
+        disturbance: &Disturbance,
+        members: &[usize],
         role: &Role,
         events: &mut Events,
     ) {
-        let held = members.iter().filter(|&&seat| self.squads.duties[seat].role == role.name).count();
+        let held = members
+            .iter()
+            .filter(|&&seat| self.squads.duties[seat].role == role.name)
+            .count();
         for _ in held..role.count {
             let outlook = &self.outlook(scene, population);
             let merit = |&seat: &usize| {
-                let (view, own) = (self.brains.view(outlook, seat), self.squads.duties[seat].role);
-                let is_free =
-                    scene.library.roles.iter().all(|other| other.name != own || other.priority < role.priority);
+                let view = self.brains.view(outlook, seat);
+                let own = self.squads.duties[seat].role;
+                let is_free = scene
+                    .library
+                    .roles
+                    .iter()
+                    .all(|other| other.name != own || other.priority < role.priority);
                 let is_fit = is_free
-                    && scene.mind(&population.objects, view.row).roles.contains(&role.name)
+                    && scene
+                        .mind(&population.objects, view.row)
+                        .roles
+                        .contains(&role.name)
                     && role.gate.as_ref().is_none_or(|gate| view.holds(gate));
                 is_fit.then(|| {
-                    (role.score.total(|fact| view.value(fact)) - view.position().distance(disturbance.place), seat)
+                    (
+                        role.score.total(|fact| view.value(fact))
+                            - view.position().distance(disturbance.place),
+                        seat,
+                    )
                 })
             };
-            let Some((_, seat)) = members.iter().rev().filter_map(merit).max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            let Some((_, seat)) = members
+                .iter()
+                .rev()
+                .filter_map(merit)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+            else {
                 return;
             };
-            (self.squads.duties[seat].role, self.brains.awake[seat]) = (role.name, 1);
-            let event = Event::new(EventKind::RoleTaken, self.brains.object[seat], role.name, Cause::default());
+            self.squads.duties[seat].role = role.name;
+            self.brains.awake[seat] = 1;
+            let event = Event::new(
+                EventKind::RoleTaken,
+                self.brains.object[seat],
+                role.name,
+                Cause::default(),
+            );
             events.push(event.with(disturbance.cause, NONE, 0.0));
         }
     }
@@ -159,9 +221,17 @@ impl Agents {
     /// Ends the disturbance with this number, and all roles in it.
     pub(crate) fn close_disturbance(&mut self, number: usize, now: Time) {
         self.squads.disturbances[number] = Disturbance::zeroed();
-        for (duty, awake) in self.squads.duties.iter_mut().zip(self.brains.awake.iter_mut()) {
+        for (duty, awake) in self
+            .squads
+            .duties
+            .iter_mut()
+            .zip(self.brains.awake.iter_mut())
+        {
             if duty.disturbance as usize == number + 1 {
-                (duty.disturbance, duty.role, duty.heeded_at, *awake) = (0, Name::default(), now, 1);
+                duty.disturbance = 0;
+                duty.role = Name::default();
+                duty.heeded_at = now;
+                *awake = 1;
             }
         }
     }

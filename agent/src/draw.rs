@@ -19,32 +19,60 @@ impl Agents {
                 () if volume.is_tether(scene.library) => colours::VIOLET,
                 () => colours::BLUE,
             };
-            let before = if volume.is_closed_ground == 1 { "closed to " } else { "" };
+            let before = if volume.is_closed_ground == 1 {
+                "closed to "
+            } else {
+                ""
+            };
             pen.cuboid(colour, volume.cuboid);
-            pen.label(colour, volume.cuboid.base, format_args!("{before}{}", names.text(volume.name)));
+            pen.label(
+                colour,
+                volume.cuboid.base,
+                format_args!("{before}{}", names.text(volume.name)),
+            );
         }
     }
 
     /// Draws what belongs to the NPC in `seat`.
-    pub fn draw_seat(&self, scene: &Scene<'_>, population: &Population, seat: usize, pen: &mut Pen<'_>) {
+    pub fn draw_seat(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        pen: &mut Pen<'_>,
+    ) {
         let outlook = &self.outlook(scene, population);
-        let (view, objects) = (self.brains.view(outlook, seat), &population.objects);
+        let view = self.brains.view(outlook, seat);
+        let objects = &population.objects;
         let senses = &scene.mind(objects, view.row).senses;
-        if let Some(sight) =
-            senses.sight.as_ref().filter(|_| pen.turn_to(DrawCategory::Cones) && objects.decides(view.row))
+        if let Some(sight) = senses
+            .sight
+            .as_ref()
+            .filter(|_| pen.turn_to(DrawCategory::Cones) && objects.decides(view.row))
         {
             scene
                 .gaze(objects, view.row, sight, view.alert.level(), view.tasks)
                 .draw(pen, view.clarity(sight, [view.position(); 2]));
         }
         if pen.turn_to(DrawCategory::Contacts) {
-            for contact in self.brains.contacts[seat].iter().filter_map(|contact| contact.if_known()) {
-                let colour = if contact.visible == 1 { colours::RED } else { colours::ORANGE };
+            for contact in self.brains.contacts[seat]
+                .iter()
+                .filter_map(|contact| contact.if_known())
+            {
+                let colour = if contact.visible == 1 {
+                    colours::RED
+                } else {
+                    colours::ORANGE
+                };
                 pen.line(colour, view.position(), contact.position);
                 pen.ball(colour, contact.position, 0.6);
                 if contact.visible == 0 {
                     let ago = seconds(scene.now() - contact.seen_at);
-                    pen.label(colour, contact.position, format_args!("last known, {ago:.0} s ago"));
+                    pen.label(
+                        colour,
+                        contact.position,
+                        format_args!("last known, {ago:.0} s ago"),
+                    );
                 }
             }
         }
@@ -52,23 +80,51 @@ impl Agents {
             let held = view.tasks.iter().filter_map(|task| scene.cover_of(task));
             held.for_each(|cover| pen.ball(colours::BLUE, cover.position, 0.5));
         }
-        if let Some(tether) = view.tether().filter(|tether| pen.turn_to(DrawCategory::Volumes) && tether.is_round) {
-            pen.ball(colours::VIOLET, tether.cuboid.base, tether.cuboid.size.x / 2.0);
+        if let Some(tether) = view
+            .tether()
+            .filter(|tether| pen.turn_to(DrawCategory::Volumes) && tether.is_round)
+        {
+            pen.ball(
+                colours::VIOLET,
+                tether.cuboid.base,
+                tether.cuboid.size.x / 2.0,
+            );
         }
         if pen.turn_to(DrawCategory::Queries) {
             self.draw_query(scene, population, seat, pen);
         }
     }
 
-    fn draw_query(&self, scene: &Scene<'_>, population: &Population, seat: usize, pen: &mut Pen<'_>) {
-        let inquiry = Inquiry { preset: Name::default(), asker: Ok(seat), threats: &[], points: &[], term: &|_| 0.0 };
+    fn draw_query(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        pen: &mut Pen<'_>,
+    ) {
+        let inquiry = Inquiry {
+            preset: Name::default(),
+            asker: Ok(seat),
+            threats: &[],
+            points: &[],
+            term: &|_| 0.0,
+        };
         let (_, all) = self.survey(scene, population, &inquiry).unwrap_or_default();
         let is_scored = |dropped| matches!(dropped, Dropped::No | Dropped::Outscored);
-        let scores = || all.iter().filter(|judged| is_scored(judged.2)).map(|judged| judged.1.sum());
-        let (low, high) = (scores().fold(f32::MAX, f32::min), scores().fold(f32::MIN, f32::max));
+        let scores = || {
+            all.iter()
+                .filter(|judged| is_scored(judged.2))
+                .map(|judged| judged.1.sum())
+        };
+        let low = scores().fold(f32::MAX, f32::min);
+        let high = scores().fold(f32::MIN, f32::max);
         for (cover, terms, dropped) in &all {
             let green = (255.0 * (1.0 - (high - terms.sum()) / (high - low).max(1e-3))) as u8;
-            let colour = if is_scored(*dropped) { [255 - green, green, 60, 255] } else { colours::GREY };
+            let colour = if is_scored(*dropped) {
+                [255 - green, green, 60, 255]
+            } else {
+                colours::GREY
+            };
             pen.ball(colour, cover.position, 0.25);
             match is_scored(*dropped) {
                 true => pen.label(colour, cover.position, format_args!("{:.1}", terms.sum())),

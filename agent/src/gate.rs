@@ -14,14 +14,24 @@ impl Scene<'_> {
     /// Whether `gate` is a jump or a climb from one floor to another, which a body must be taken across even while it is open.
     /// A gate with a panel is not: to open that makes a way, as with a drawbridge.
     pub(crate) fn spans_gap(&self, gate: u32) -> bool {
-        let Setting { network, routing, mesh, .. } = self.setting;
+        let Setting {
+            network,
+            routing,
+            mesh,
+            ..
+        } = self.setting;
         let crossing = routing.crossing(gate);
         let gate = &network.ways().gates[gate as usize];
-        if gate.doorway.is_some() || crossing.by.is_some() || crossing.manners.iter().any(|manner| manner.at_panel) {
+        if gate.doorway.is_some()
+            || crossing.by.is_some()
+            || crossing.manners.iter().any(|manner| manner.at_panel)
+        {
             return false;
         }
         let passage = &Passage::free(0);
-        let ends = gate.ends.map(|node| mesh.nearest(passage, network.positions()[node as usize], ON_FLOOR));
+        let ends = gate
+            .ends
+            .map(|node| mesh.nearest(passage, network.positions()[node as usize], ON_FLOOR));
         matches!(ends, [Some(from), Some(to)] if !mesh.is_straight(passage, from, to))
     }
 }
@@ -29,59 +39,89 @@ impl Scene<'_> {
 impl Agents {
     /// Has each body that has come to a gate walk to its panel, if that is its manner, and then cross.
     pub fn work_gates(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32]) {
-        let (routing, gates, now) = (scene.setting.routing, &scene.setting.network.ways().gates, scene.now());
-        for seat in seats.iter().filter(|_| !gates.is_empty()).map(|&seat| seat as usize) {
+        let routing = scene.setting.routing;
+        let gates = &scene.setting.network.ways().gates;
+        let now = scene.now();
+        for seat in seats
+            .iter()
+            .filter(|_| !gates.is_empty())
+            .map(|&seat| seat as usize)
+        {
             let object = self.brains.object[seat];
             let body = population.id(population.objects.root(object.index()));
-            let (journey, window) =
-                (&mut population.objects.journey[object.index()], &population.objects.window[object.index()]);
+            let journey = &mut population.objects.journey[object.index()];
+            let window = &population.objects.window[object.index()];
             let command = &mut self.brains.crossing[seat];
             if scene.host_moves(journey) {
                 continue;
             }
-            if journey.stage == Stage::CROSSING && !command.is_null() && now >= self.brains.crossing_deadline[seat] {
+            if journey.stage == Stage::CROSSING
+                && !command.is_null()
+                && now >= self.brains.crossing_deadline[seat]
+            {
                 journey.fail(Reason::Gate);
             }
             if journey.stage != Stage::CROSSING {
                 self.commands.cancel(command, now);
             }
-            if !matches!(journey.stage, Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING) || !command.is_null() {
+            if !matches!(
+                journey.stage,
+                Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING
+            ) || !command.is_null()
+            {
                 continue;
             }
 
-            let (gate, kind) = (&gates[journey.gate() as usize], routing.crossing(journey.gate()));
+            let gate = &gates[journey.gate() as usize];
+            let kind = routing.crossing(journey.gate());
             let manner = kind.manners[usize::from(journey.traveller.combat)];
-            let [here, there] =
-                [journey.node, journey.far_node(window)].map(|node| scene.setting.network.positions()[node as usize]);
-            if routing.changes().gate(journey.gate()) == GateState::Open && !scene.spans_gap(journey.gate()) {
+            let [here, there] = [journey.node, journey.far_node(window)]
+                .map(|node| scene.setting.network.positions()[node as usize]);
+            if routing.changes().gate(journey.gate()) == GateState::Open
+                && !scene.spans_gap(journey.gate())
+            {
                 // Someone has opened it meanwhile. From a panel, the way leads back to the near end first.
                 journey.leave_gate(routing);
             } else if journey.stage == Stage::AT_GATE && manner.at_panel {
-                (journey.stage, journey.waypoint) =
-                    (Stage::TO_PANEL, gate.panels[usize::from(journey.node == gate.ends[1])]);
+                journey.stage = Stage::TO_PANEL;
+                journey.waypoint = gate.panels[usize::from(journey.node == gate.ends[1])];
             } else if journey.stage != Stage::TO_PANEL || !manner.at_panel {
-                let action = scene.library.action(manner.action).copied().unwrap_or_default();
-                let facing = flat_direction(there - here).unwrap_or(population.objects.facing[object.index()]);
+                let action = scene
+                    .library
+                    .action(manner.action)
+                    .copied()
+                    .unwrap_or_default();
+                let facing = flat_direction(there - here)
+                    .unwrap_or(population.objects.facing[object.index()]);
                 let mut cross = Command::start(body, manner.action, &action, here, facing);
-                (cross.kind, cross.place, cross.destination) =
-                    (CommandKind::Cross, journey.gate(), if kind.by.is_some() { here } else { there }.into());
-                (journey.stage, *command) = (Stage::CROSSING, self.commands.send(seat, cross, now));
+                cross.kind = CommandKind::Cross;
+                cross.place = journey.gate();
+                cross.destination = if kind.by.is_some() { here } else { there }.into();
+                journey.stage = Stage::CROSSING;
+                *command = self.commands.send(seat, cross, now);
                 self.brains.crossing_deadline[seat] = now + action.timeout;
             }
         }
     }
 
     /// Gives a host that moves bodies itself each new destination.
-    pub fn hand_over_moves(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32]) {
+    pub fn hand_over_moves(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+    ) {
         for seat in seats.iter().map(|&seat| seat as usize) {
-            let (object, command, objects) =
-                (self.brains.object[seat], &mut self.brains.crossing[seat], &mut population.objects);
-            let body = population.ids.id(objects.root(object.index())).unwrap_or(object);
-            let (position, facing, journey) = (
-                objects.position(object.index()),
-                objects.facing[object.index()],
-                &mut objects.journey[object.index()],
-            );
+            let object = self.brains.object[seat];
+            let command = &mut self.brains.crossing[seat];
+            let objects = &mut population.objects;
+            let body = population
+                .ids
+                .id(objects.root(object.index()))
+                .unwrap_or(object);
+            let position = objects.position(object.index());
+            let facing = objects.facing[object.index()];
+            let journey = &mut objects.journey[object.index()];
             if !scene.host_moves(journey) {
                 // It has just been given another profile.
                 if self.commands.is_move(*command) {
@@ -92,7 +132,8 @@ impl Agents {
                 if journey.is_under_way() && !self.commands.is_exiting(seat, scene.now()) {
                     population.router.cancel(journey);
                     journey.hand_over();
-                    let mut order = Command::new(CommandKind::Move, body, Name::default(), position, facing);
+                    let mut order =
+                        Command::new(CommandKind::Move, body, Name::default(), position, facing);
                     order.destination = journey.goal.into();
                     *command = self.commands.send(seat, order, scene.now());
                 }
@@ -101,14 +142,26 @@ impl Agents {
     }
 
     /// Goes on beyond the gate if the crossing was `done`. Otherwise the journey has failed.
-    pub(crate) fn end_crossing(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, done: bool) {
+    pub(crate) fn end_crossing(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        done: bool,
+    ) {
         let row = self.brains.object[seat].index();
         self.brains.crossing[seat] = CommandId::NULL;
         match &mut population.objects.journey[row] {
             journey if journey.stage == Stage::HOSTED && done => journey.stage = Stage::ARRIVED,
             journey if journey.stage == Stage::HOSTED => journey.fail(Reason::Blocked),
-            journey if !matches!(journey.stage, Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING) => {}
-            journey if done => journey.cross(scene.setting.routing, &population.objects.window[row]),
+            journey
+                if !matches!(
+                    journey.stage,
+                    Stage::AT_GATE | Stage::TO_PANEL | Stage::CROSSING
+                ) => {}
+            journey if done => {
+                journey.cross(scene.setting.routing, &population.objects.window[row])
+            }
             journey => journey.fail(Reason::Gate),
         }
     }

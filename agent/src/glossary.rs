@@ -9,7 +9,11 @@ use crate::subject::Subject;
 pub(crate) const TASKS: [[&str; 3]; 20] = [
     ["routine", "", "Lives by its needs. It never ends by itself"],
     ["wait", "`time`", "Stands still"],
-    ["set", "`facts`", "Changes facts, as in `facts.fear = \"+10\"`"],
+    [
+        "set",
+        "`facts`",
+        "Changes facts, as in `facts.fear = \"+10\"`",
+    ],
     ["hold_token", "`token`", "Claims a token, or fails"],
     [
         "take_cover",
@@ -26,11 +30,31 @@ pub(crate) const TASKS: [[&str; 3]; 20] = [
         "`label` and `within` (100), or `subject`",
         "Claims the nearest free slot with that label, or one of the place of its order or objective, and goes there. An action in its `then` is played in the slot",
     ],
-    ["approach", "`subject`, `range`, `in_sight` (`true`)", "Closes in on that"],
-    ["look_at", "`subject`, `time`, `away`", "Turns toward that, or away from it"],
-    ["search", "`query`, `range`, `forget`, `subject`", "Goes to look at a position that its side has not seen"],
-    ["flee", "`subject`, `distance`", "Gets that much farther from it"],
-    ["mount", "`subject`", "Goes to that and gets on, as its driver if it has none"],
+    [
+        "approach",
+        "`subject`, `range`, `in_sight` (`true`)",
+        "Closes in on that",
+    ],
+    [
+        "look_at",
+        "`subject`, `time`, `away`",
+        "Turns toward that, or away from it",
+    ],
+    [
+        "search",
+        "`query`, `range`, `forget`, `subject`",
+        "Goes to look at a position that its side has not seen",
+    ],
+    [
+        "flee",
+        "`subject`, `distance`",
+        "Gets that much farther from it",
+    ],
+    [
+        "mount",
+        "`subject`",
+        "Goes to that and gets on, as its driver if it has none",
+    ],
     ["dismount", "", "Gets off what it is on"],
     [
         "find_arc",
@@ -39,7 +63,11 @@ pub(crate) const TASKS: [[&str; 3]; 20] = [
     ],
     ["signal", "`stimulus`", "Causes one"],
     ["make", "", "Makes what its type `makes`, just ahead"],
-    ["keep_real", "", "Stays real wherever it goes, for as long as its `then` runs"],
+    [
+        "keep_real",
+        "",
+        "Stays real wherever it goes, for as long as its `then` runs",
+    ],
     [
         "finish",
         "`subject`, `share` (1), `failed`",
@@ -50,7 +78,11 @@ pub(crate) const TASKS: [[&str; 3]; 20] = [
         "`kind`, `subject`, `range`, `apart`, `lane`, `flank`, `shuffle`",
         "Keeps a range, circles, follows, flees or roams",
     ],
-    ["hover", "", "Has a flier rise, and stay in the air for as long as its `then` runs"],
+    [
+        "hover",
+        "",
+        "Has a flier rise, and stay in the air for as long as its `then` runs",
+    ],
 ];
 
 /// The words that can follow `choose`, besides the labels of options.
@@ -75,13 +107,22 @@ impl Default for Glossary {
         let kind = |kind| match kind {
             FactType::Flag => "flag".into(),
             FactType::Choice(words) if words.is_empty() => "word".into(),
-            FactType::Choice(words) => words.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", "),
+            FactType::Choice(words) => words
+                .iter()
+                .map(|word| format!("`{word}`"))
+                .collect::<Vec<_>>()
+                .join(", "),
             _ => "number".into(),
         };
         Self {
-            facts: built_in(Vec::new()).into_iter().map(|(name, of, _, meaning)| (name, kind(of), meaning)).collect(),
+            facts: built_in(Vec::new())
+                .into_iter()
+                .map(|(name, of, _, meaning)| (name, kind(of), meaning))
+                .collect(),
             families: &FAMILIES,
-            subjects: Subject::BUILT_IN.map(|(name, _, meaning)| [name, meaning]).into(),
+            subjects: Subject::BUILT_IN
+                .map(|(name, _, meaning)| [name, meaning])
+                .into(),
             tasks: &TASKS,
             choices: &CHOICES,
         }

@@ -19,12 +19,14 @@ impl History {
     }
 
     /// The events of `object` that its `seat` has, oldest first.
-    pub(crate) fn of(&self, object: ObjectId, seat: usize) -> impl Iterator<Item = (Time, Event)> + '_ {
-        let ring = self
-            .0
-            .get(seat)
-            .into_iter()
-            .flat_map(|(ring, count)| (0..LENGTH).filter_map(move |nth| ring[(count + nth) % LENGTH]));
+    pub(crate) fn of(
+        &self,
+        object: ObjectId,
+        seat: usize,
+    ) -> impl Iterator<Item = (Time, Event)> + '_ {
+        let ring = self.0.get(seat).into_iter().flat_map(|(ring, count)| {
+            (0..LENGTH).filter_map(move |nth| ring[(count + nth) % LENGTH])
+        });
         ring.filter(move |(_, event)| event.object == object)
     }
 }
@@ -33,9 +35,20 @@ impl Agents {
     /// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its seat.
     pub fn remember(&mut self, population: &Population, events: &[Event], now: Time) {
         for event in events {
-            let Some(row) = population.ids.row(event.object) else { continue };
-            let Some((ring, count)) = self.history.0.get_mut(population.objects.seat[row] as usize) else { continue };
-            let was_last = || ring[(*count + LENGTH - 1) % LENGTH].is_some_and(|(_, last)| last.object == event.object);
+            let Some(row) = population.ids.row(event.object) else {
+                continue;
+            };
+            let Some((ring, count)) = self
+                .history
+                .0
+                .get_mut(population.objects.seat[row] as usize)
+            else {
+                continue;
+            };
+            let was_last = || {
+                ring[(*count + LENGTH - 1) % LENGTH]
+                    .is_some_and(|(_, last)| last.object == event.object)
+            };
             if population.objects.presence[row] == Presence::REAL || was_last() {
                 ring[*count % LENGTH] = Some((now, *event));
                 *count += 1;

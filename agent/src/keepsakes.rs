@@ -33,21 +33,31 @@ impl Agents {
         self.postings.retain(|posting| posting.object != object);
         self.standings.retain(|standing| standing.object != object);
         let first = self.grants.partition_point(|grant| grant.object < object);
-        self.grants.drain(first..self.grants.partition_point(|grant| grant.object <= object));
+        self.grants
+            .drain(first..self.grants.partition_point(|grant| grant.object <= object));
     }
 
     /// All of that, by name.
     pub fn keepsakes(&self, scene: &Scene<'_>, names: &Names) -> Keepsakes {
-        let (text, rates) =
-            (|name| names.text(name).to_owned(), self.success_rates(scene.setting.rules, scene.library));
+        let text = |name| names.text(name).to_owned();
+        let rates = self.success_rates(scene.setting.rules, scene.library);
         Keepsakes {
             grants: self
                 .grants
                 .iter()
-                .map(|grant| (grant.object, text(grant.option), grant.is_owned(), grant.preference()))
+                .map(|grant| {
+                    (
+                        grant.object,
+                        text(grant.option),
+                        grant.is_owned(),
+                        grant.preference(),
+                    )
+                })
                 .collect(),
             standings: self.standings.clone(),
-            rates: rates.map(|rate| (text(rate.type_name), text(rate.action), rate.rate)).collect(),
+            rates: rates
+                .map(|rate| (text(rate.type_name), text(rate.action), rate.rate))
+                .collect(),
             is_frozen: self.learning.is_frozen == 1,
             postings: self.postings.clone(),
             directives: self.kept_directives(scene),
@@ -56,7 +66,16 @@ impl Agents {
                 self.volumes
                     .all
                     .iter()
-                    .map(|it| (it.id, it.until, it.key, it.cuboid, text(it.name), it.is_closed_ground == 1))
+                    .map(|it| {
+                        (
+                            it.id,
+                            it.until,
+                            it.key,
+                            it.cuboid,
+                            text(it.name),
+                            it.is_closed_ground == 1,
+                        )
+                    })
                     .collect(),
                 self.volumes.last_id,
             ),
@@ -73,44 +92,74 @@ impl Agents {
         events: &mut Events,
     ) -> Vec<Adjustment> {
         self.freeze_learning(keepsakes.is_frozen);
-        for (type_name, action, rate) in keepsakes.rates.iter().filter(|(.., rate)| (0.0..=1.0).contains(rate)) {
+        for (type_name, action, rate) in keepsakes
+            .rates
+            .iter()
+            .filter(|(.., rate)| (0.0..=1.0).contains(rate))
+        {
             let pair = [type_name, action].map(|text| names.find(text).unwrap_or_default());
             self.set_success_rate(scene.setting.rules, scene.library, pair, *rate);
         }
         let mut lost = self.restore_directives(scene, population, &keepsakes.directives, events);
-        let creations = keepsakes.creations.iter().copied().take(self.squads.creations.capacity());
+        let creations = keepsakes
+            .creations
+            .iter()
+            .copied()
+            .take(self.squads.creations.capacity());
         self.squads.creations.replace(creations);
         keepsakes
             .postings
             .iter()
-            .filter(|posting| population.ids.row(posting.object).is_some() && posting.facing.is_finite())
+            .filter(|posting| {
+                population.ids.row(posting.object).is_some() && posting.facing.is_finite()
+            })
             .for_each(|&posting| self.post(population, posting));
         self.volumes.all.clear();
         self.volumes.last_id = keepsakes.volumes.1;
-        for &(id, until, key, cuboid, ref text, is_closed) in keepsakes.volumes.0.iter().take(crate::MAX_VOLUMES) {
-            let is_sound =
-                stored_position(cuboid.base).is_some() && cuboid.facing.is_finite() && cuboid.size.is_finite();
-            match names
-                .find(text)
-                .filter(|&name| is_sound && (is_closed || scene.library.volumes().any(|kind| kind == name)))
-            {
-                Some(name) => {
-                    self.volumes.all.push(Volume { id, until, key, cuboid, name, is_closed_ground: is_closed.into() })
-                }
+        for &(id, until, key, cuboid, ref text, is_closed) in
+            keepsakes.volumes.0.iter().take(crate::MAX_VOLUMES)
+        {
+            let is_sound = stored_position(cuboid.base).is_some()
+                && cuboid.facing.is_finite()
+                && cuboid.size.is_finite();
+            match names.find(text).filter(|&name| {
+                is_sound && (is_closed || scene.library.volumes().any(|kind| kind == name))
+            }) {
+                Some(name) => self.volumes.all.push(Volume {
+                    id,
+                    until,
+                    key,
+                    cuboid,
+                    name,
+                    is_closed_ground: is_closed.into(),
+                }),
                 None => lost.push(Adjustment::of_world(AdjustmentKind::ValueLost, text)),
             }
         }
-        for &standing in keepsakes.standings.iter().filter(|standing| population.ids.row(standing.object).is_some()) {
+        for &standing in keepsakes
+            .standings
+            .iter()
+            .filter(|standing| population.ids.row(standing.object).is_some())
+        {
             self.set_standing(population, standing);
         }
         for (object, text, is_owned, preference) in &keepsakes.grants {
-            match (population.ids.row(*object), scene.library.options().position(|name| names.text(name) == text)) {
+            match (
+                population.ids.row(*object),
+                scene
+                    .library
+                    .options()
+                    .position(|name| names.text(name) == text),
+            ) {
                 (Some(row), Some(number)) => {
-                    self.set_option(scene, population, (row, number), *is_owned, Some(*preference))
+                    self.set_option(scene, population, row, number, *is_owned, Some(*preference))
                 }
-                (Some(_), None) if *is_owned == Some(true) => {
-                    lost.push(Adjustment::of(population, AdjustmentKind::ValueLost, *object, text))
-                }
+                (Some(_), None) if *is_owned == Some(true) => lost.push(Adjustment::of(
+                    population,
+                    AdjustmentKind::ValueLost,
+                    *object,
+                    text,
+                )),
                 _ => {}
             }
         }

@@ -119,23 +119,33 @@ pub struct Library {
 impl Library {
     /// The place of a parameter among those of a stimulus.
     pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
-        self.stimuli.iter().find(|kind| kind.name == stimulus)?.parameters.iter().position(|it| it.0 == parameter)
+        self.stimuli
+            .iter()
+            .find(|kind| kind.name == stimulus)?
+            .parameters
+            .iter()
+            .position(|it| it.0 == parameter)
     }
 
     /// The name of each task that is built in.
     pub(crate) fn built_in_tasks(&self) -> impl Iterator<Item = &str> + Clone {
-        TASKS.iter().map(|[name, ..]| self.renamed.get("tasks", name))
+        TASKS
+            .iter()
+            .map(|[name, ..]| self.renamed.get("tasks", name))
     }
 
     /// Each subject that is built in, with its name.
     pub(crate) fn built_in_subjects(&self) -> impl Iterator<Item = (&str, Subject)> {
-        Subject::BUILT_IN.into_iter().map(|(name, subject, _)| (self.renamed.get("subjects", name), subject))
+        Subject::BUILT_IN
+            .into_iter()
+            .map(|(name, subject, _)| (self.renamed.get("subjects", name), subject))
     }
 
     /// Takes the minds of all types.
     pub fn set_minds(&mut self, minds: Vec<Mind>) {
         for tree in minds.iter().map(|mind| mind.tree).collect::<Vec<_>>() {
-            self.reads.resize(self.reads.len().max(tree.0 as usize + 1), Vec::new());
+            self.reads
+                .resize(self.reads.len().max(tree.0 as usize + 1), Vec::new());
             if self.reads[tree.0 as usize].is_empty() {
                 self.reads[tree.0 as usize] = self.forest.columns_of(tree).into_iter().collect();
             }
@@ -145,7 +155,10 @@ impl Library {
 
     /// The action with this name, if the host plays it.
     pub fn action(&self, name: Name) -> Option<&Action> {
-        self.actions.iter().find(|(other, _)| *other == name).map(|(_, action)| action)
+        self.actions
+            .iter()
+            .find(|(other, _)| *other == name)
+            .map(|(_, action)| action)
     }
 
     /// The position query with this name, or else the default one.

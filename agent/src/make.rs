@@ -22,8 +22,17 @@ pub(crate) struct Creation {
 impl Squads {
     /// The maker of `object`, or else the last that it has made.
     pub(crate) fn partner(&self, object: ObjectId, wants_maker: bool) -> Option<ObjectId> {
-        let pairs = self.creations.iter().map(|it| if wants_maker { [it.made, it.maker] } else { [it.maker, it.made] });
-        pairs.rev().find(|pair| pair[0] == object).map(|pair| pair[1])
+        let pairs = self.creations.iter().map(|it| {
+            if wants_maker {
+                [it.made, it.maker]
+            } else {
+                [it.maker, it.made]
+            }
+        });
+        pairs
+            .rev()
+            .find(|pair| pair[0] == object)
+            .map(|pair| pair[1])
     }
 }
 
@@ -36,29 +45,52 @@ impl Agents {
         seat: usize,
         events: &mut Events,
     ) -> Result<(), Reason> {
-        let (maker, objects) = (self.brains.object[seat], &population.objects);
-        let (row, facing) = (maker.index(), objects.facing[maker.index()]);
-        let kind =
-            scene.mind(objects, row).makes.filter(|_| !self.squads.creations.is_full()).ok_or(Reason::Unavailable)?;
-        let place = scene.stride_from(population, seat, row, facing * AHEAD).unwrap_or(objects.position(row));
-        let made = population.create(&scene.setting, kind, place, facing).ok_or(Reason::Unavailable)?;
+        let maker = self.brains.object[seat];
+        let objects = &population.objects;
+        let row = maker.index();
+        let facing = objects.facing[maker.index()];
+        let kind = scene
+            .mind(objects, row)
+            .makes
+            .filter(|_| !self.squads.creations.is_full())
+            .ok_or(Reason::Unavailable)?;
+        let place = scene
+            .stride_from(population, seat, row, facing * AHEAD)
+            .unwrap_or(objects.position(row));
+        let made = population
+            .create(&scene.setting, kind, place, facing)
+            .ok_or(Reason::Unavailable)?;
         population.objects.level[made.index()] = population.objects.level[row];
         self.squads.creations.push(Creation { made, maker });
         let name = scene.setting.rules.lifestyles[usize::from(kind)].name;
-        events.push(Event::new(EventKind::Created, made, name, Cause::default()).with(maker, NONE, 0.0));
+        events.push(
+            Event::new(EventKind::Created, made, name, Cause::default()).with(maker, NONE, 0.0),
+        );
         Ok(())
     }
 
     /// Forgets each pair of which one is dead or gone. What cannot do without its maker dies too, in any presence.
-    pub(crate) fn review_creations(&mut self, scene: &Scene<'_>, population: &mut Population, events: &mut Events) {
+    pub(crate) fn review_creations(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        events: &mut Events,
+    ) {
         for place in 0..self.squads.creations.len() {
             let Creation { made, maker } = self.squads.creations[place];
-            if let Some(row) = population.living(made).filter(|_| population.living(maker).is_none())
+            if let Some(row) = population
+                .living(made)
+                .filter(|_| population.living(maker).is_none())
                 && scene.mind(&population.objects, row).needs_maker
             {
-                _ = self.write(scene, population, (row, Property::Health), 0.0, events);
+                _ = self.write(scene, population, row, Property::Health, 0.0, events);
             }
         }
-        self.squads.creations.retain(|it| population.living(it.made).and(population.living(it.maker)).is_some());
+        self.squads.creations.retain(|it| {
+            population
+                .living(it.made)
+                .and(population.living(it.maker))
+                .is_some()
+        });
     }
 }

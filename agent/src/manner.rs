@@ -40,18 +40,34 @@ impl Manner {
 impl Agents {
     /// The innermost task that has a say in a thing decides it.
     #[inline]
-    pub(crate) fn review_manner(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        let (outlook, mut manner) = (&self.outlook(scene, population), Manner::zeroed());
+    pub(crate) fn review_manner(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+    ) {
+        let outlook = &self.outlook(scene, population);
+        let mut manner = Manner::zeroed();
         let view = self.brains.view(outlook, seat);
-        manner.hovers = view.tasks.iter().any(|task| matches!(scene.library.kind(task), TaskKind::Hover)).into();
-        for task in view.tasks.iter().filter(|task| task.status == Status::RUNNING) {
+        manner.hovers = view
+            .tasks
+            .iter()
+            .any(|task| matches!(scene.library.kind(task), TaskKind::Hover))
+            .into();
+        for task in view
+            .tasks
+            .iter()
+            .filter(|task| task.status == Status::RUNNING)
+        {
             let entry = &scene.library.tasks[task.number as usize];
             let (subject, is_away) = match entry.kind {
                 TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
                 TaskKind::Act(action) if task.step == Step::WAITING => {
                     manner.halts |= u8::from(scene.library.performances[action].halts);
                     manner.keeps_facing = scene.library.performances[action].keeps_facing.into();
-                    let subject = scene.library.performances[action].subject.or(view.helped().map(|_| Subject::Target));
+                    let subject = scene.library.performances[action]
+                        .subject
+                        .or(view.helped().map(|_| Subject::Target));
                     (subject, scene.library.performances[action].evades > 0.0)
                 }
                 TaskKind::Move(_) => {
@@ -61,10 +77,21 @@ impl Agents {
                 _ => (None, false),
             };
             manner.strafes |= u8::from(entry.strafes);
-            if let Some((subject, spot)) = subject.and_then(|subject| Some((subject, view.locate(subject)?))) {
-                let place = if is_away { view.position() + view.away_from(spot.place) * 10.0 } else { spot.place };
-                let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away { 0.0 } else { 1.5 };
-                (manner.look, manner.looks) = (place + Vec3::Y * rise, 1);
+            if let Some((subject, spot)) =
+                subject.and_then(|subject| Some((subject, view.locate(subject)?)))
+            {
+                let place = if is_away {
+                    view.position() + view.away_from(spot.place) * 10.0
+                } else {
+                    spot.place
+                };
+                let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away {
+                    0.0
+                } else {
+                    1.5
+                };
+                manner.look = place + Vec3::Y * rise;
+                manner.looks = 1;
             }
         }
         self.brains.manner[seat] = manner;

@@ -91,7 +91,19 @@ impl Note {
     /// One with only a topic and a text.
     #[doc(hidden)]
     pub fn new(topic: Topic, text: String) -> Self {
-        let (name, other, verdict) = (Name::default(), ObjectId::NULL, Verdict::None);
-        Self { topic, verdict, depth: 0, name, other, place: NONE, value: 0.0, event: None, text }
+        let name = Name::default();
+        let other = ObjectId::NULL;
+        let verdict = Verdict::None;
+        Self {
+            topic,
+            verdict,
+            depth: 0,
+            name,
+            other,
+            place: NONE,
+            value: 0.0,
+            event: None,
+            text,
+        }
     }
 }

@@ -25,8 +25,17 @@ pub struct OpenOrder {
 
 impl Scene<'_> {
     /// Whether `stimulus` is damage, and the object in the row `victim` takes `attacker` as a target.
-    pub fn is_attack(&self, population: &Population, victim: usize, stimulus: Name, attacker: usize) -> bool {
-        self.library.stimuli.iter().any(|kind| kind.name == stimulus && kind.harms)
+    pub fn is_attack(
+        &self,
+        population: &Population,
+        victim: usize,
+        stimulus: Name,
+        attacker: usize,
+    ) -> bool {
+        self.library
+            .stimuli
+            .iter()
+            .any(|kind| kind.name == stimulus && kind.harms)
             && self.is_hostile(population, victim, attacker)
     }
 }
@@ -34,11 +43,22 @@ impl Scene<'_> {
 impl Agents {
     /// The slot that a task of the NPC in `seat` holds.
     pub fn slot_of(&self, seat: usize) -> Option<u32> {
-        self.brains.tasks[seat].iter().find_map(|task| task.slot.thing()).map(|slot| slot as u32)
+        self.brains.tasks[seat]
+            .iter()
+            .find_map(|task| task.slot.thing())
+            .map(|slot| slot as u32)
     }
 
     /// The volumes that the object in `row` must keep out of.
-    pub fn hazards_of(&self, scene: &Scene<'_>, population: &Population, row: usize) -> Vec<Cuboid> {
-        self.volumes.hazards(scene.library, scene.sort(&population.objects, row)).map(|hazard| hazard.cuboid).collect()
+    pub fn hazards_of(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        row: usize,
+    ) -> Vec<Cuboid> {
+        self.volumes
+            .hazards(scene.library, scene.sort(&population.objects, row))
+            .map(|hazard| hazard.cuboid)
+            .collect()
     }
 }

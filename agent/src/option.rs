@@ -29,7 +29,10 @@ worded! {
 
 impl Preference {
     pub(crate) fn numbered(number: u16) -> Self {
-        Self::ALL.get(usize::from(number)).copied().unwrap_or_default()
+        Self::ALL
+            .get(usize::from(number))
+            .copied()
+            .unwrap_or_default()
     }
 }
 
@@ -107,11 +110,20 @@ impl Choosable {
     }
 
     pub(crate) fn gate(&self, readiness: &Readiness) -> Option<&Condition> {
-        self.preferred.1.as_ref().filter(|_| readiness.preference() == Preference::Preferred).or(self.gate.as_ref())
+        self.preferred
+            .1
+            .as_ref()
+            .filter(|_| readiness.preference() == Preference::Preferred)
+            .or(self.gate.as_ref())
     }
 
     /// The points that it has for being preferred, and for being the last `choice`.
-    pub(crate) fn bonuses(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> [f32; 2] {
+    pub(crate) fn bonuses(
+        &self,
+        view: &View<'_>,
+        readiness: &Readiness,
+        choice: &Choice,
+    ) -> [f32; 2] {
         let is_last = (choice.option, choice.target) == (self.name, self.target(view));
         [
             self.preferred.0 * f32::from(readiness.preference() == Preference::Preferred),
@@ -122,35 +134,55 @@ impl Choosable {
     /// The mood that rules it out, if one does. None does in combat.
     pub(crate) fn unfit_for(&self, view: &View<'_>) -> Option<Name> {
         let mood = &view.outlook.scene.setting.rules.moods[view.mood()?];
-        (view.alert.level() != crate::AlertLevel::Combat && !mood.options.contains(&self.name)).then_some(mood.name)
+        (view.alert.level() != crate::AlertLevel::Combat && !mood.options.contains(&self.name))
+            .then_some(mood.name)
     }
 
     pub(crate) fn is_affordable(&self, view: &View<'_>) -> bool {
-        self.costs.iter().all(|&(fact, amount)| view.value(fact) >= amount)
+        self.costs
+            .iter()
+            .all(|&(fact, amount)| view.value(fact) >= amount)
     }
 
     /// Whether it would have to move toward a target that is outside its tether.
     fn is_out_of_bounds(&self, view: &View<'_>) -> bool {
-        self.approach.zip(view.target).is_some_and(|((reach, _), target)| {
-            !reach.takes_in(target, view.position())
-                && view.tether().is_some_and(|tether| !tether.holds(target.position))
-        })
+        self.approach
+            .zip(view.target)
+            .is_some_and(|((reach, _), target)| {
+                !reach.takes_in(target, view.position())
+                    && view
+                        .tether()
+                        .is_some_and(|tether| !tether.holds(target.position))
+            })
     }
 
     /// Whether it has failed against a target that is still out of range, and to which there is still no route.
     pub(crate) fn is_futile(&self, view: &View<'_>, readiness: &Readiness) -> bool {
-        self.approach.zip(view.target).is_some_and(|((reach, _), target)| {
-            readiness.failed.contains(&target.object)
-                && !reach.takes_in(target, view.position())
-                && view.outlook.scene.is_cut_off(view.outlook.population, view.row, target.position)
-        })
+        self.approach
+            .zip(view.target)
+            .is_some_and(|((reach, _), target)| {
+                readiness.failed.contains(&target.object)
+                    && !reach.takes_in(target, view.position())
+                    && view.outlook.scene.is_cut_off(
+                        view.outlook.population,
+                        view.row,
+                        target.position,
+                    )
+            })
     }
 
     /// Its score, if it is allowed at all. That is all that counts for one that is under way.
-    pub(crate) fn merit(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> Result<f32, Verdict> {
+    pub(crate) fn merit(
+        &self,
+        view: &View<'_>,
+        readiness: &Readiness,
+        choice: &Choice,
+    ) -> Result<f32, Verdict> {
         if readiness.preference() == Preference::Disabled {
             return Err(Verdict::Disabled);
-        } else if self.gate(readiness).is_some_and(|gate| !view.holds(gate)) || self.unfit_for(view).is_some() {
+        } else if self.gate(readiness).is_some_and(|gate| !view.holds(gate))
+            || self.unfit_for(view).is_some()
+        {
             return Err(Verdict::Gated);
         }
         let [preferred, last] = self.bonuses(view, readiness, choice);
@@ -159,8 +191,14 @@ impl Choosable {
     }
 
     /// Its score, or why it cannot be chosen.
-    pub(crate) fn weigh(&self, view: &View<'_>, readiness: &Readiness, choice: &Choice) -> Result<f32, Verdict> {
-        let (scene, ready_at) = (view.outlook.scene, readiness.ready_at.max(readiness.held_until));
+    pub(crate) fn weigh(
+        &self,
+        view: &View<'_>,
+        readiness: &Readiness,
+        choice: &Choice,
+    ) -> Result<f32, Verdict> {
+        let scene = view.outlook.scene;
+        let ready_at = readiness.ready_at.max(readiness.held_until);
         if readiness.has_failed(self.target(view), scene.now().max(ready_at)) {
             return Err(Verdict::Failed);
         } else if ready_at > scene.now() {
@@ -170,7 +208,10 @@ impl Choosable {
             Err(verdict) if verdict != Verdict::Worthless => Err(verdict),
             _ if self.approach.is_none()
                 && self.prepare.is_none()
-                && !scene.library.forest.allows(self.tree, |fact| view.value(fact)) =>
+                && !scene
+                    .library
+                    .forest
+                    .allows(self.tree, |fact| view.value(fact)) =>
             {
                 Err(Verdict::Gated)
             }
@@ -185,29 +226,56 @@ impl Choosable {
     pub(crate) fn each_target(&self, view: &View<'_>, mut visit: impl FnMut(&View<'_>)) {
         match self.aim {
             None => visit(view),
-            Some(Aim::Target) if view.target.is_some() && !self.is_out_of_bounds(view) => visit(view),
+            Some(Aim::Target) if view.target.is_some() && !self.is_out_of_bounds(view) => {
+                visit(view)
+            }
             Some(Aim::Allies) => {
-                let rows = [view.row].into_iter().chain(view.outlook.population.fellows(view.row));
-                rows.filter_map(|row| view.ally(row)).for_each(|ally| visit(&View { target: Some(&ally), ..*view }));
+                let rows = [view.row]
+                    .into_iter()
+                    .chain(view.outlook.population.fellows(view.row));
+                rows.filter_map(|row| view.ally(row)).for_each(|ally| {
+                    visit(&View {
+                        target: Some(&ally),
+                        ..*view
+                    })
+                });
             }
             Some(_) if view.target.is_none() => {}
             Some(_) => {
                 let known = view.contacts.iter().filter_map(Contact::if_known);
-                let tether = view.tether().filter(|tether| known.clone().any(|it| tether.holds(it.position)));
+                let tether = view
+                    .tether()
+                    .filter(|tether| known.clone().any(|it| tether.holds(it.position)));
                 let fit = known.filter(|it| tether.is_none_or(|tether| tether.holds(it.position)));
-                fit.for_each(|target| visit(&View { target: Some(target), ..*view }));
+                fit.for_each(|target| {
+                    visit(&View {
+                        target: Some(target),
+                        ..*view
+                    })
+                });
             }
         }
     }
 
     /// What `work` makes of the NPC's facts against `target`, unless the option cannot be used on that. Null stands for
     /// whichever target it has.
-    pub(crate) fn against<T>(&self, view: &View<'_>, target: ObjectId, work: impl FnOnce(&View<'_>) -> T) -> Option<T> {
+    pub(crate) fn against<T>(
+        &self,
+        view: &View<'_>,
+        target: ObjectId,
+        work: impl FnOnce(&View<'_>) -> T,
+    ) -> Option<T> {
         match view.outlook.population.ids.row(target) {
             Some(row) if self.aim == Some(Aim::Allies) => {
-                let (scene, population) = (view.outlook.scene, view.outlook.population);
-                let ally = view.ally(row).filter(|_| row == view.row || scene.are_allies(population, view.row, row))?;
-                Some(work(&View { target: Some(&ally), ..*view }))
+                let scene = view.outlook.scene;
+                let population = view.outlook.population;
+                let ally = view
+                    .ally(row)
+                    .filter(|_| row == view.row || scene.are_allies(population, view.row, row))?;
+                Some(work(&View {
+                    target: Some(&ally),
+                    ..*view
+                }))
             }
             _ => view.against(target).map(|view| work(&view)),
         }
@@ -217,8 +285,13 @@ impl Choosable {
 impl View<'_> {
     /// The object in `row` as a target that is in sight, if it is real and alive.
     fn ally(&self, row: usize) -> Option<Contact> {
-        let (population, objects) = (self.outlook.population, &self.outlook.population.objects);
-        let seen = || Contact { known: 1, visible: 1, ..Contact::of(population.id(row), objects.position(row)) };
+        let population = self.outlook.population;
+        let objects = &self.outlook.population.objects;
+        let seen = || Contact {
+            known: 1,
+            visible: 1,
+            ..Contact::of(population.id(row), objects.position(row))
+        };
         (objects.seat_of(row).is_some() && objects.health[row] > 0.0).then(seen)
     }
 }

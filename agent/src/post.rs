@@ -37,12 +37,20 @@ pub struct Posting {
 impl Posting {
     /// A post for `object`.
     pub fn new(object: ObjectId, zone: VolumeId, script: Script, facing: Vec3) -> Self {
-        Self { object, zone, facing, script: script as u32 }
+        Self {
+            object,
+            zone,
+            facing,
+            script: script as u32,
+        }
     }
 
     #[inline]
     pub(crate) fn script(&self) -> Script {
-        Script::ALL.get(self.script as usize).copied().unwrap_or_default()
+        Script::ALL
+            .get(self.script as usize)
+            .copied()
+            .unwrap_or_default()
     }
 }
 
@@ -51,16 +59,23 @@ impl Agents {
     pub fn post(&mut self, population: &Population, posting: Posting) {
         self.postings.retain(|other| other.object != posting.object);
         if !posting.zone.is_null() || posting.script() != Script::None {
-            self.postings.insert(self.postings.partition_point(|other| other.object < posting.object), posting);
+            self.postings.insert(
+                self.postings
+                    .partition_point(|other| other.object < posting.object),
+                posting,
+            );
         }
-        let (row, objects) = (posting.object.index(), &population.objects);
+        let row = posting.object.index();
+        let objects = &population.objects;
         if objects.presence[row] == Presence::REAL {
             self.take_post(objects.seat[row] as usize);
         }
     }
 
     pub(crate) fn take_post(&mut self, seat: usize) {
-        let place = self.postings.binary_search_by_key(&self.brains.object[seat], |posting| posting.object);
+        let place = self
+            .postings
+            .binary_search_by_key(&self.brains.object[seat], |posting| posting.object);
         self.brains.post[seat] = place.map_or(Posting::zeroed(), |place| self.postings[place]);
         self.wake(seat);
     }

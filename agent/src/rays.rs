@@ -77,7 +77,14 @@ pub(crate) struct RayQuestion {
 impl RayQuestion {
     /// Whether the NPC in `seat` would see `target` along this `line`, from a position.
     pub(crate) fn from_position(seat: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
-        Self { target, from, to, feet: to, seat, is_from_position: 1 }
+        Self {
+            target,
+            from,
+            to,
+            feet: to,
+            seat,
+            is_from_position: 1,
+        }
     }
 }
 
@@ -90,7 +97,11 @@ pub(crate) struct RayBatch {
 
 impl RayBatch {
     pub(crate) fn new(most: usize) -> Self {
-        Self { tickets: Vec::with_capacity(most), segments: Vec::with_capacity(most), clear: vec![false; most] }
+        Self {
+            tickets: Vec::with_capacity(most),
+            segments: Vec::with_capacity(most),
+            clear: vec![false; most],
+        }
     }
 }
 
@@ -99,20 +110,33 @@ impl Agents {
     pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
         for contact in &mut self.brains.contacts[seat] {
             if std::mem::take(&mut contact.wants_ray) == 1 {
-                let (objects, row, other) =
-                    (&population.objects, self.brains.object[seat].index(), contact.object.index());
-                let (from, to, feet) = (scene.eye(objects, row), scene.eye(objects, other), objects.position(other));
+                let objects = &population.objects;
+                let row = self.brains.object[seat].index();
+                let other = contact.object.index();
+                let from = scene.eye(objects, row);
+                let to = scene.eye(objects, other);
+                let feet = objects.position(other);
                 // One that is dead, or that the host says is behind low cover, has its head down.
-                let is_down = objects.control[other].has(Control::IN_LOW_COVER) || objects.health[other] == 0.0;
+                let is_down = objects.control[other].has(Control::IN_LOW_COVER)
+                    || objects.health[other] == 0.0;
                 let to = if is_down { feet.lerp(to, DUCKED) } else { to };
                 // One that is in cover looks from where it would fire.
                 let cover = self.brains.tasks[seat]
                     .iter()
                     .filter(|task| task.status == Status::DONE)
                     .find_map(|task| scene.cover_of(task));
-                let from = from + cover.map_or(Vec3::ZERO, |cover| cover.firing_place(feet) - cover.position);
-                let question =
-                    RayQuestion { target: contact.object, from, to, feet, seat: seat as u32, is_from_position: 0 };
+                let from = from
+                    + cover.map_or(Vec3::ZERO, |cover| {
+                        cover.firing_place(feet) - cover.position
+                    });
+                let question = RayQuestion {
+                    target: contact.object,
+                    from,
+                    to,
+                    feet,
+                    seat: seat as u32,
+                    is_from_position: 0,
+                };
                 contact.ray = self.rays.ask(question, 0, scene.now());
             }
         }
@@ -124,7 +148,8 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (most, casts_all): (usize, bool),
+        most: usize,
+        casts_all: bool,
         jobs: &mut Jobs,
         rays: &mut Vec<Ray>,
     ) -> usize {
@@ -132,19 +157,48 @@ impl Agents {
         self.batch.tickets.clear();
         self.batch.segments.clear();
         while let Some(ticket) = self.rays.expired(now) {
-            self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
+            self.take_answer(
+                scene,
+                population,
+                RayAnswer {
+                    ticket,
+                    clear: false,
+                },
+            )
+            .expect("the ticket is open");
         }
         while rays.len() + self.batch.tickets.len() < most
-            && let Some((ticket, RayQuestion { mut target, from, to, seat, is_from_position, .. })) =
-                self.rays.take(now + RAY_TIMEOUT)
+            && let Some((
+                ticket,
+                RayQuestion {
+                    mut target,
+                    from,
+                    to,
+                    seat,
+                    is_from_position,
+                    ..
+                },
+            )) = self.rays.take(now + RAY_TIMEOUT)
         {
-            let has_body =
-                |object: ObjectId| population.ids.row(object).is_some_and(|row| population.objects.has_body(row));
+            let has_body = |object: ObjectId| {
+                population
+                    .ids
+                    .row(object)
+                    .is_some_and(|row| population.objects.has_body(row))
+            };
             if is_from_position == 1 && !has_body(target) {
                 target = self.brains.object[seat as usize];
             }
             if !has_body(target) {
-                self.take_answer(scene, population, RayAnswer { ticket, clear: false }).expect("the ticket is open");
+                self.take_answer(
+                    scene,
+                    population,
+                    RayAnswer {
+                        ticket,
+                        clear: false,
+                    },
+                )
+                .expect("the ticket is open");
                 continue;
             } else if !casts_all && scene.scenery.knows([from, to]) {
                 self.batch.tickets.push(ticket);
@@ -153,34 +207,72 @@ impl Agents {
             }
             let object = self.brains.object[seat as usize];
             let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
-            rays.push(Ray { ticket, object, user_data, target, target_user_data, from: from.into(), to: to.into() });
+            rays.push(Ray {
+                ticket,
+                object,
+                user_data,
+                target,
+                target_user_data,
+                from: from.into(),
+                to: to.into(),
+            });
         }
 
         jobs.for_each(
             c"rays",
-            self.batch.segments.chunks(GRAIN).zip(self.batch.clear.chunks_mut(GRAIN)),
+            self.batch
+                .segments
+                .chunks(GRAIN)
+                .zip(self.batch.clear.chunks_mut(GRAIN)),
             |(segments, clear), _| scene.test_sight(segments, clear),
         );
         for ray in 0..self.batch.tickets.len() {
-            self.take_answer(scene, population, RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]))
-                .expect("the ticket is open");
+            self.take_answer(
+                scene,
+                population,
+                RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]),
+            )
+            .expect("the ticket is open");
         }
         rays.len() + self.batch.tickets.len()
     }
 
     pub(crate) fn validate_rays(&self, now: Time) -> Soundness {
-        let of_contacts = self.brains.contacts.as_flattened().iter().map(|contact| contact.ray);
-        let held = of_contacts.chain(self.brains.sight_checks.iter().flat_map(|checks| checks.rays));
+        let of_contacts = self
+            .brains
+            .contacts
+            .as_flattened()
+            .iter()
+            .map(|contact| contact.ray);
+        let held = of_contacts.chain(
+            self.brains
+                .sight_checks
+                .iter()
+                .flat_map(|checks| checks.rays),
+        );
         populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_sound()), }
-        self.rays.validate(now, held.filter(|ray| !ray.is_null()).count(), |ticket, question| {
-            let seat = question.seat as usize;
-            let is_held = if question.is_from_position == 1 {
-                self.brains.sight_checks.get(seat).is_some_and(|checks| checks.rays.contains(&ticket))
-            } else {
-                self.brains.contacts.get(seat).is_some_and(|all| all.iter().any(|it| it.ray == ticket))
-            };
-            is_held && [question.from, question.to, question.feet].into_iter().all(is_point)
-        })
+        self.rays.validate(
+            now,
+            held.filter(|ray| !ray.is_null()).count(),
+            |ticket, question| {
+                let seat = question.seat as usize;
+                let is_held = if question.is_from_position == 1 {
+                    self.brains
+                        .sight_checks
+                        .get(seat)
+                        .is_some_and(|checks| checks.rays.contains(&ticket))
+                } else {
+                    self.brains
+                        .contacts
+                        .get(seat)
+                        .is_some_and(|all| all.iter().any(|it| it.ray == ticket))
+                };
+                is_held
+                    && [question.from, question.to, question.feet]
+                        .into_iter()
+                        .all(is_point)
+            },
+        )
     }
 
     /// The most rays that can be open at once.
@@ -195,21 +287,32 @@ impl Agents {
         population: &Population,
         RayAnswer { ticket, clear }: RayAnswer,
     ) -> Result<(), Fault> {
-        let (question, now) = (self.rays.close(ticket).ok_or(Fault::NotOpen)?, scene.now());
+        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
+        let now = scene.now();
         if question.is_from_position == 1 {
             self.take_sight_check(scene, population, question.seat as usize, ticket, clear);
             return Ok(());
         }
-        let (seat, brains) = (question.seat as usize, &mut self.brains);
-        let contact = brains.contacts[seat].iter_mut().find(|contact| contact.ray == ticket);
-        let (contact, alert) = (contact.expect("a contact is kept while its ray is open"), &mut brains.alert[seat]);
+        let seat = question.seat as usize;
+        let brains = &mut self.brains;
+        let contact = brains.contacts[seat]
+            .iter_mut()
+            .find(|contact| contact.ray == ticket);
+        let contact = contact.expect("a contact is kept while its ray is open");
+        let alert = &mut brains.alert[seat];
         contact.ray = Ticket::NULL;
-        if population.ids.row(contact.object).is_some_and(|row| population.objects.health[row] == 0.0) {
-            (contact.visible, contact.is_body) = (0, u8::from(clear) & contact.in_cone);
+        if population
+            .ids
+            .row(contact.object)
+            .is_some_and(|row| population.objects.health[row] == 0.0)
+        {
+            contact.visible = 0;
+            contact.is_body = u8::from(clear) & contact.in_cone;
             brains.awake[seat] |= contact.is_body;
             return Ok(());
         }
-        let was_visible = std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
+        let was_visible =
+            std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
         if !clear {
             if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {
                 contact.aim = scene.aim_at(population, other, contact.position, question.from);
@@ -217,7 +320,10 @@ impl Agents {
             }
             return Ok(());
         }
-        (contact.seen_at, contact.position, contact.aim, contact.is_first_hand) = (now, question.feet, question.to, 1);
+        contact.seen_at = now;
+        contact.position = question.feet;
+        contact.aim = question.to;
+        contact.is_first_hand = 1;
         contact.sighted_at = now;
         if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
             // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
@@ -225,10 +331,18 @@ impl Agents {
             alert.fight(now, now);
         } else if contact.visible == 1 && contact.rate > alert.rate {
             // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
-            let missed =
-                seconds(scene.setting.clocks.step) * brains.period[seat] as f32 / 2.0 + seconds(now - alert.looked_at);
-            let temper = &scene.mind(&population.objects, brains.object[seat].index()).senses.temper;
-            alert.raise(temper, (contact.rate - alert.rate) * missed, AlertLevel::Combat, now);
+            let missed = seconds(scene.setting.clocks.step) * brains.period[seat] as f32 / 2.0
+                + seconds(now - alert.looked_at);
+            let temper = &scene
+                .mind(&population.objects, brains.object[seat].index())
+                .senses
+                .temper;
+            alert.raise(
+                temper,
+                (contact.rate - alert.rate) * missed,
+                AlertLevel::Combat,
+                now,
+            );
             alert.rate = contact.rate;
             alert.attend_to(contact.object, contact.position, now);
         }

@@ -31,7 +31,12 @@ pub(crate) struct Barrier {
 
 impl Barrier {
     pub(crate) fn new(hazard: VolumeId, target_position: Vec3, now: Time) -> Self {
-        Self { hazard, until: now + BARRIER_RETRY, target_position, padding: 0 }
+        Self {
+            hazard,
+            until: now + BARRIER_RETRY,
+            target_position,
+            padding: 0,
+        }
     }
 
     fn bars(&self, volumes: &Volumes, target_position: Vec3, now: Time) -> bool {
@@ -74,7 +79,11 @@ impl Scene<'_> {
         let node = routing.nearest(journey.own_profile, place);
         let offset = place - self.setting.network.positions()[node as usize];
         offset.y <= ABOVE.max(flat(offset).length() / 2.0)
-            && routing.may_visit(&population.traveller(&self.setting, row), journey.shore(), node)
+            && routing.may_visit(
+                &population.traveller(&self.setting, row),
+                journey.shore(),
+                node,
+            )
     }
 
     /// Whether the object in `row` surely has no route to `place`, not even one with no way back.
@@ -82,7 +91,11 @@ impl Scene<'_> {
         let routing = self.setting.routing;
         let journey = &population.objects.journey[row];
         let node = routing.nearest(journey.own_profile, place);
-        routing.reaches(&population.traveller(&self.setting, row), journey.shore(), node) == Some(false)
+        routing.reaches(
+            &population.traveller(&self.setting, row),
+            journey.shore(),
+            node,
+        ) == Some(false)
             && routing.profile(journey.own_profile).flight.is_none()
             && !self.host_moves(journey)
     }
@@ -98,8 +111,10 @@ impl Agents {
         events: &mut Events,
     ) {
         let turn = scene.setting.clocks.frame / 6;
-        for seat in
-            seats.iter().filter(|&&seat| (u64::from(seat) + turn).is_multiple_of(TURNS)).map(|&seat| seat as usize)
+        for seat in seats
+            .iter()
+            .filter(|&&seat| (u64::from(seat) + turn).is_multiple_of(TURNS))
+            .map(|&seat| seat as usize)
         {
             let object = self.brains.object[seat];
             let duty = &mut self.squads.duties[seat];
@@ -109,14 +124,26 @@ impl Agents {
                 continue;
             };
             let journey = &population.objects.journey[object.index()];
-            if scene.host_moves(journey) || !population.objects.riding[object.index()].parent.is_null() {
+            if scene.host_moves(journey)
+                || !population.objects.riding[object.index()].parent.is_null()
+            {
                 continue;
             }
-            let is_cut_off = duty.barrier.bars(&self.volumes, target.position, scene.now())
+            let is_cut_off = duty
+                .barrier
+                .bars(&self.volumes, target.position, scene.now())
                 || !scene.can_visit(population, object.index(), target.position);
             if is_cut_off != (*known == target.object) {
-                *known = if is_cut_off { target.object } else { ObjectId::NULL };
-                let kind = if is_cut_off { EventKind::TargetUnreachable } else { EventKind::TargetReachable };
+                *known = if is_cut_off {
+                    target.object
+                } else {
+                    ObjectId::NULL
+                };
+                let kind = if is_cut_off {
+                    EventKind::TargetUnreachable
+                } else {
+                    EventKind::TargetReachable
+                };
                 events.note_with(kind, object, target.object);
             }
         }

@@ -8,18 +8,31 @@ use crate::{Agents, Command, CommandKind, Gait, Intent, Scene};
 
 /// Gives each root the motion that its driver wants. One that the host's own object drives gets no intent. Those ascend by row.
 pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Intent>) {
-    let (objects, mut has_driven) = (&population.objects, false);
+    let objects = &population.objects;
+    let mut has_driven = false;
     for place in 0..intents.len() {
-        let (own, row) = (intents[place], intents[place].object.index());
+        let own = intents[place];
+        let row = intents[place].object.index();
         if !objects.riding[row].has_kin() {
             continue;
         }
         has_driven |= objects.is_suspended(objects.mover(row));
         if objects.mover(row) == row
             && objects.root(row) != row
-            && let Ok(root) = intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index())
+            && let Ok(root) =
+                intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index())
         {
-            let Intent { velocity, facing, corners, corner_count, stop_position, gait, profile, flying, .. } = own;
+            let Intent {
+                velocity,
+                facing,
+                corners,
+                corner_count,
+                stop_position,
+                gait,
+                profile,
+                flying,
+                ..
+            } = own;
             intents[root] = Intent {
                 velocity,
                 facing,
@@ -33,13 +46,18 @@ pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Inten
             };
         }
         if objects.root(row) != row {
-            intents[place] = Intent { velocity: [0.0; 3], gait: Gait::Stand, ..own };
+            intents[place] = Intent {
+                velocity: [0.0; 3],
+                gait: Gait::Stand,
+                ..own
+            };
         }
     }
     if has_driven {
         let row = |intent: &Intent| intent.object.index();
         intents.retain(|intent| {
-            objects.root(row(intent)) != row(intent) || !objects.is_suspended(objects.mover(row(intent)))
+            objects.root(row(intent)) != row(intent)
+                || !objects.is_suspended(objects.mover(row(intent)))
         });
     }
 }
@@ -50,16 +68,32 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (seat, channel): (usize, usize),
+        seat: usize,
+        channel: usize,
         subject: Subject,
         events: &mut Events,
     ) {
-        let spot = self.brains.view(&self.outlook(scene, population), seat).locate(subject);
-        let (row, parent) = (self.brains.object[seat].index(), spot.and_then(|spot| population.ids.row(spot.object)));
-        let may = |parent, drives| population.why_not_mount(&scene.setting, row, parent, drives).is_none();
-        match parent.and_then(|parent| Some((parent, [true, false].into_iter().find(|&drives| may(parent, drives))?))) {
+        let spot = self
+            .brains
+            .view(&self.outlook(scene, population), seat)
+            .locate(subject);
+        let row = self.brains.object[seat].index();
+        let parent = spot.and_then(|spot| population.ids.row(spot.object));
+        let may = |parent, drives| {
+            population
+                .why_not_mount(&scene.setting, row, parent, drives)
+                .is_none()
+        };
+        match parent.and_then(|parent| {
+            Some((
+                parent,
+                [true, false]
+                    .into_iter()
+                    .find(|&drives| may(parent, drives))?,
+            ))
+        }) {
             Some((parent, drives)) => population.mount(&scene.setting, row, parent, drives, events),
-            None => self.fail_task((seat, channel), Reason::Unavailable),
+            None => self.fail_task(seat, channel, Reason::Unavailable),
         }
     }
 
@@ -76,7 +110,9 @@ impl Agents {
             let shown = std::mem::replace(&mut self.brains.parent[seat], parent);
             for (kind, other) in [(CommandKind::Dismount, shown), (CommandKind::Mount, parent)] {
                 if shown != parent && !other.is_null() {
-                    self.commands.list.push(self.about_parent(population, seat, (kind, other)));
+                    self.commands
+                        .list
+                        .push(self.about_parent(population, seat, kind, other));
                 }
             }
         }
@@ -86,12 +122,16 @@ impl Agents {
         &self,
         population: &Population,
         seat: usize,
-        (kind, parent): (CommandKind, ObjectId),
+        kind: CommandKind,
+        parent: ObjectId,
     ) -> Command {
-        let (object, objects) = (self.brains.object[seat], &population.objects);
-        let (position, facing) = (objects.position(object.index()), objects.facing[object.index()]);
+        let object = self.brains.object[seat];
+        let objects = &population.objects;
+        let position = objects.position(object.index());
+        let facing = objects.facing[object.index()];
         let mut command = Command::new(kind, object, Name::default(), position, facing);
-        (command.target, command.place) = (parent, objects.parent_seat[object.index()].into());
+        command.target = parent;
+        command.place = objects.parent_seat[object.index()].into();
         command
     }
 }

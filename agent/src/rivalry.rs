@@ -8,7 +8,11 @@ use crate::fact::View;
 use crate::option::{Choosable, Readiness};
 
 pub(crate) fn against(other: ObjectId) -> String {
-    if other.is_null() { String::new() } else { format!(" against {other}") }
+    if other.is_null() {
+        String::new()
+    } else {
+        format!(" against {other}")
+    }
 }
 
 /// The option that runs.
@@ -35,28 +39,47 @@ impl<'a> RunningOption<'a> {
         is_uninterruptible: bool,
     ) -> Option<Self> {
         let library = own.outlook.scene.library;
-        let number =
-            library.options().position(|name| name == choice.option).filter(|_| choice.stage != Stage::NONE)?;
+        let number = library
+            .options()
+            .position(|name| name == choice.option)
+            .filter(|_| choice.stage != Stage::NONE)?;
         let option = &library.options[number];
         let weigh = |view: &View<'_>| match choice.stage {
             Stage::COMMITTED => option.merit(view, &readiness[number], choice).ok(),
             _ => option.weigh(view, &readiness[number], choice).ok(),
         };
         let score = option.against(own, choice.target, weigh).flatten();
-        Some(Self { option, choice, label, ordered_wait: own.ordered_wait(readiness), score, is_uninterruptible })
+        Some(Self {
+            option,
+            choice,
+            label,
+            ordered_wait: own.ordered_wait(readiness),
+            score,
+            is_uninterruptible,
+        })
     }
 
     /// How a `rival` stands that could be chosen with this `score`, and the words that follow the verdict.
     pub(crate) fn judge(&self, rival: &Choosable, score: f32, names: &Names) -> (Verdict, String) {
-        let running = format!("{}{}", names.text(self.option.name), against(self.choice.target));
+        let running = format!(
+            "{}{}",
+            names.text(self.option.name),
+            against(self.choice.target)
+        );
         let why = if self.choice.is_ordered == 1 {
             format!(", since {running} is ordered")
         } else if self.label == ORDERED && !rival.fills(self.ordered_wait) {
             ", since it would hold up the option of an order, which is cooling".into()
         } else if !rival.is_under(self.label) {
-            format!(", since the tree now chooses only options with the label {}", names.text(self.label.into()))
+            format!(
+                ", since the tree now chooses only options with the label {}",
+                names.text(self.label.into())
+            )
         } else if let Some(own) = self.score.filter(|&own| own >= score) {
-            return (Verdict::Outranked, format!(" by {running}{}", self.margin(own, score)));
+            return (
+                Verdict::Outranked,
+                format!(" by {running}{}", self.margin(own, score)),
+            );
         } else if self.holds_out_against(rival, score) {
             format!(", since {running} has committed")
         } else if self.is_uninterruptible {
@@ -84,7 +107,10 @@ impl<'a> RunningOption<'a> {
         let is_same = rival.name == self.option.name;
         let gives_way = match self.score {
             Some(_) => !is_same && (self.option.yields || rival.interrupts),
-            None => self.option.yields || (!is_same && rival.interrupts && score > self.option.score.base),
+            None => {
+                self.option.yields
+                    || (!is_same && rival.interrupts && score > self.option.score.base)
+            }
         };
         self.choice.stage == Stage::COMMITTED && !gives_way
     }
@@ -102,7 +128,9 @@ pub(crate) fn judge_goal(
     let rank = |goal| list.iter().position(|&other| other == goal);
     let why = match rank(goal) {
         None => ", since the `plan` node that runs does not list it".into(),
-        Some(own) if Some(own) > rank(running) => return (Verdict::Outranked, format!(" by {running_name}")),
+        Some(own) if Some(own) > rank(running) => {
+            return (Verdict::Outranked, format!(" by {running_name}"));
+        }
         Some(_) if rest > 0.0 => format!(", since it is left alone for another {rest:.1} s"),
         Some(_) => " for its turn to be planned for".into(),
     };

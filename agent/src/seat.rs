@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use populace_core::{
-    CommandId, EventKind, Events, Fault, NONE, Name, Random, Reason, SECOND, Time, nanoseconds, seconds,
+    CommandId, EventKind, Events, Fault, NONE, Name, Random, Reason, SECOND, Time, nanoseconds,
+    seconds,
 };
 use populace_meta::{Control, Phase, Population, Presence, Presences};
 use populace_nav::Stage;
@@ -19,10 +20,21 @@ const SPAWN_TIMEOUT: Time = 2 * SECOND;
 const TELEPORT: f32 = 2.0;
 
 /// A command about the whole body of the object in `row`, where that is now.
-fn about_body(kind: CommandKind, scene: &Scene<'_>, population: &Population, row: usize) -> Command {
+fn about_body(
+    kind: CommandKind,
+    scene: &Scene<'_>,
+    population: &Population,
+    row: usize,
+) -> Command {
     let objects = &population.objects;
     let name = scene.setting.rules.lifestyles[usize::from(objects.kind[row])].name;
-    Command::new(kind, population.id(row), name, objects.position(row), objects.facing[row])
+    Command::new(
+        kind,
+        population.id(row),
+        name,
+        objects.position(row),
+        objects.facing[row],
+    )
 }
 
 impl Agents {
@@ -40,25 +52,45 @@ impl Agents {
             spawn.id = self.brains.spawn[seat];
             (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
         };
-        let actions = self.commands.delivered(scene.now()).filter(|command| command.kind != CommandKind::Spawn);
+        let actions = self
+            .commands
+            .delivered(scene.now())
+            .filter(|command| command.kind != CommandKind::Spawn);
         let mount = |seat: usize| {
             let parent = self.brains.parent[seat];
-            (!parent.is_null()).then(|| self.about_parent(population, seat, (CommandKind::Mount, parent)))
+            (!parent.is_null())
+                .then(|| self.about_parent(population, seat, CommandKind::Mount, parent))
         };
         let seats = seats.iter().map(|&seat| seat as usize);
-        let mut commands: Vec<_> =
-            seats.clone().filter_map(spawn).chain(seats.filter_map(mount)).chain(actions).collect();
-        commands.iter_mut().for_each(|command| command.user_data = population.user_data(command.object));
+        let mut commands: Vec<_> = seats
+            .clone()
+            .filter_map(spawn)
+            .chain(seats.filter_map(mount))
+            .chain(actions)
+            .collect();
+        commands
+            .iter_mut()
+            .for_each(|command| command.user_data = population.user_data(command.object));
         commands
     }
 
     /// Seats the object in `row`, which has just turned real.
-    pub fn enter(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize, seat: usize) {
+    pub fn enter(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        seat: usize,
+    ) {
         population.start_body(&scene.setting, row);
         self.truths.facts.clear(seat);
-        (self.brains.object[seat], self.brains.awake[seat]) = (population.id(row), 1);
+        self.brains.object[seat] = population.id(row);
+        self.brains.awake[seat] = 1;
         self.brains.stride[seat] = Stride::at(population.objects.position(row));
-        self.brains.random[seat] = Random::new({ population.objects.random[row] }.bits(), scene.setting.clocks.frame);
+        self.brains.random[seat] = Random::new(
+            { population.objects.random[row] }.bits(),
+            scene.setting.clocks.frame,
+        );
         self.deal_options(scene, population, seat);
         self.resume_cooldowns(scene, population, seat);
         self.take_post(seat);
@@ -85,10 +117,14 @@ impl Agents {
             self.rays.close(contact.ray);
         }
         self.forget_sight_checks(seat);
-        self.commands.cancel(&mut self.brains.need_action[seat], scene.now());
-        self.commands.cancel(&mut self.brains.crossing[seat], scene.now());
+        self.commands
+            .cancel(&mut self.brains.need_action[seat], scene.now());
+        self.commands
+            .cancel(&mut self.brains.crossing[seat], scene.now());
         self.commands.vacate(seat);
-        population.objects.journey[self.brains.object[seat].index()].traveller.combat = 0;
+        population.objects.journey[self.brains.object[seat].index()]
+            .traveller
+            .combat = 0;
         self.memories.clear(seat);
         self.brains.alert[seat] = Zeroable::zeroed();
         self.brains.need_until[seat] = 0;
@@ -96,8 +132,15 @@ impl Agents {
     }
 
     /// Empties a seat. The object goes on with its routine.
-    pub fn leave(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, events: &mut Events) {
-        let (row, sent) = (self.brains.object[seat].index(), self.commands.list.len());
+    pub fn leave(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) {
+        let row = self.brains.object[seat].index();
+        let sent = self.commands.list.len();
         self.interrupt(scene, population, seat, Reason::Presence, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
@@ -108,7 +151,9 @@ impl Agents {
         population.router.drop_way(seat);
         population.router.corridors[seat] = Default::default();
         let journey = &population.objects.journey[row];
-        if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying()) || population.has_strayed(row) {
+        if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying())
+            || population.has_strayed(row)
+        {
             population.regain(&scene.setting, row);
         }
         self.commands.close(&mut self.brains.spawn[seat]);
@@ -125,19 +170,25 @@ impl Agents {
     /// Tells the host to take away the body of the object in `row`.
     pub fn release_body(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
         population.objects.control[row].set(Control::OWN_BODY, false);
-        self.commands.list.push(about_body(CommandKind::Release, scene, population, row));
+        self.commands
+            .list
+            .push(about_body(CommandKind::Release, scene, population, row));
     }
 
     /// Tells the host that the object in `row`, which has a body, has been put somewhere else.
     pub fn teleport_body(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
         self.show_teleport(scene, population, row);
         // The frame must still have room for its own.
-        self.commands.list.reserve(Commands::most(self.brains.object.len()));
+        self.commands
+            .list
+            .reserve(Commands::most(self.brains.object.len()));
     }
 
     /// The same within a frame.
     pub(crate) fn show_teleport(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
-        self.commands.list.push(about_body(CommandKind::Teleport, scene, population, row));
+        self.commands
+            .list
+            .push(about_body(CommandKind::Teleport, scene, population, row));
         if population.objects.presence[row] == Presence::REAL {
             self.lose_place(population.objects.seat[row] as usize);
         }
@@ -147,7 +198,9 @@ impl Agents {
     fn lose_place(&mut self, seat: usize) {
         for channel in self.brains.tasks[seat].channels() {
             let task = &mut self.brains.tasks[seat][channel];
-            if task.cover().is_some() || (task.slot.thing().is_some() && task.status == Status::DONE) {
+            if task.cover().is_some()
+                || (task.slot.thing().is_some() && task.status == Status::DONE)
+            {
                 task.fail(Reason::Host);
                 self.wake(seat);
             }
@@ -159,7 +212,11 @@ impl Agents {
         for seat in seats.iter().map(|&seat| seat as usize) {
             for channel in self.brains.tasks[seat].channels() {
                 let task = &mut self.brains.tasks[seat][channel];
-                if task.slot.thing().is_some_and(|slot| population.slots.is_closed(slot)) {
+                if task
+                    .slot
+                    .thing()
+                    .is_some_and(|slot| population.slots.is_closed(slot))
+                {
                     task.fail(Reason::Unavailable);
                     self.wake(seat);
                 }
@@ -178,16 +235,23 @@ impl Agents {
         scene: &Scene<'_>,
         population: &mut Population,
         row: usize,
-        (position, facing): (Vec3, Option<Vec3>),
+        position: Vec3,
+        facing: Option<Vec3>,
         events: &mut Events,
     ) {
-        let (id, objects) = (population.id(row), &mut population.objects);
+        let id = population.id(row);
+        let objects = &mut population.objects;
         let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
         if let Some(seat) = seat {
             self.commands.close(&mut self.brains.spawn[seat]);
         }
         // This pose is from before a teleport that the host has yet to hear of.
-        if self.commands.list.iter().any(|command| command.kind == CommandKind::Teleport && command.object == id) {
+        if self
+            .commands
+            .list
+            .iter()
+            .any(|command| command.kind == CommandKind::Teleport && command.object == id)
+        {
             return;
         }
         let facing = facing.unwrap_or(objects.facing[row]);
@@ -198,12 +262,24 @@ impl Agents {
         // The pose of a root is that of whoever drives it.
         let row = objects.mover(row);
         let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
-        let speed = objects.journey[row].speed(scene.setting.routing, objects.paces[row][1]).max(objects.paces[row][1]);
-        let (reach, from) = (TELEPORT + speed * seconds(scene.setting.clocks.step), objects.position(row));
+        let speed = objects.journey[row]
+            .speed(scene.setting.routing, objects.paces[row][1])
+            .max(objects.paces[row][1]);
+        let reach = TELEPORT + speed * seconds(scene.setting.clocks.step);
+        let from = objects.position(row);
         let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
         // The entry of an action may take a body into its slot in one move, and the exit out again.
-        let visited = || self.brains.tasks[seat?].iter().find_map(|task| task.slot.thing());
-        let slot = || objects.routine[row].is_settled().then_some(objects.routine[row].slot as usize).or_else(visited);
+        let visited = || {
+            self.brains.tasks[seat?]
+                .iter()
+                .find_map(|task| task.slot.thing())
+        };
+        let slot = || {
+            objects.routine[row]
+                .is_settled()
+                .then_some(objects.routine[row].slot as usize)
+                .or_else(visited)
+        };
         let jumped = is_far(objects.position(row))
             && slot().is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position));
         // So may a crossing take it to the far end.
@@ -214,10 +290,14 @@ impl Agents {
             && (!journey.is_moving() || is_far(journey.waypoint));
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
         objects.facing[row] = facing;
-        let (journey, is_on_mesh) =
-            (&objects.journey[row], seat.is_some_and(|seat| population.router.corridors[seat].is_on_mesh()));
+        let journey = &objects.journey[row];
+        let is_on_mesh = seat.is_some_and(|seat| population.router.corridors[seat].is_on_mesh());
         let is_led = scene.host_moves(journey) || objects.is_suspended(row);
-        if jumped || is_on_mesh || (!is_led && journey.is_under_way()) || from.distance(position) > 4.0 * reach {
+        if jumped
+            || is_on_mesh
+            || (!is_led && journey.is_under_way())
+            || from.distance(position) > 4.0 * reach
+        {
             population.drop_trail(row);
         } else if (is_led || population.has_strayed(row)) && seat.is_some() {
             population.track(&scene.setting, row, from);
@@ -239,8 +319,12 @@ impl Agents {
         Outcome { command, kind }: Outcome,
         events: &mut Events,
     ) -> Result<(), Fault> {
-        let seat = self.commands.close(&mut { command }).ok_or(Fault::NotOpen)?;
-        let (brains, done) = (&mut self.brains, kind == OutcomeKind::Done);
+        let seat = self
+            .commands
+            .close(&mut { command })
+            .ok_or(Fault::NotOpen)?;
+        let brains = &mut self.brains;
+        let done = kind == OutcomeKind::Done;
         if brains.spawn[seat] == command {
             // A failure is a spawn that has timed out already.
             brains.spawn_deadline[seat] = 0;
@@ -251,10 +335,15 @@ impl Agents {
             self.end_crossing(scene, population, seat, done);
         } else if brains.need_action[seat] == command {
             brains.need_action[seat] = CommandId::NULL;
-            let why = if done { EventKind::NeedMet } else { EventKind::NeedDropped };
+            let why = if done {
+                EventKind::NeedMet
+            } else {
+                EventKind::NeedDropped
+            };
             population.end_need(&scene.setting, brains.object[seat].index(), why, events);
-        } else if let Some(channel) =
-            brains.tasks[seat].channels().find(|&channel| brains.tasks[seat][channel].command == command)
+        } else if let Some(channel) = brains.tasks[seat]
+            .channels()
+            .find(|&channel| brains.tasks[seat][channel].command == command)
         {
             let task = &mut brains.tasks[seat][channel];
             task.command = CommandId::NULL;
@@ -269,12 +358,22 @@ impl Agents {
     }
 
     /// Has the next review release each object whose spawn failed or timed out. Returns how many there are.
-    pub fn check_spawns(&self, scene: &Scene<'_>, population: &mut Population, presences: &mut Presences) -> usize {
-        let failed =
-            |&seat: &usize| !self.brains.spawn[seat].is_null() && self.brains.spawn_deadline[seat] <= scene.now();
+    pub fn check_spawns(
+        &self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        presences: &mut Presences,
+    ) -> usize {
+        let failed = |&seat: &usize| {
+            !self.brains.spawn[seat].is_null() && self.brains.spawn_deadline[seat] <= scene.now()
+        };
         let mut count = 0;
         for seat in (0..self.brains.spawn.len()).filter(failed) {
-            presences.refuse(&mut population.objects, &scene.setting, self.brains.object[seat].index());
+            presences.refuse(
+                &mut population.objects,
+                &scene.setting,
+                self.brains.object[seat].index(),
+            );
             count += 1;
         }
         count
@@ -282,29 +381,47 @@ impl Agents {
 
     /// Starts and cancels the actions of needs, so that each body shows what its routine is doing.
     pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
-        let (objects, clocks, now) = (&population.objects, scene.setting.clocks, scene.now());
+        let objects = &population.objects;
+        let clocks = scene.setting.clocks;
+        let now = scene.now();
         for seat in seats.iter().map(|&seat| seat as usize) {
             let object = self.brains.object[seat];
             let routine = &objects.routine[object.index()];
-            let until = if routine.phase == Phase::USING { routine.until } else { 0 };
+            let until = if routine.phase == Phase::USING {
+                routine.until
+            } else {
+                0
+            };
             if self.brains.need_until[seat] == until {
                 continue;
             }
-            self.commands.cancel(&mut self.brains.need_action[seat], now);
+            self.commands
+                .cancel(&mut self.brains.need_action[seat], now);
             self.brains.need_until[seat] = 0;
             if until == 0 || self.commands.is_exiting(seat, now) {
                 continue;
             }
             self.brains.need_until[seat] = until;
-            let name = routine.need(scene.setting.rules).map_or(Name::default(), |need| need.action);
+            let name = routine
+                .need(scene.setting.rules)
+                .map_or(Name::default(), |need| need.action);
             if let Some(action) = scene.library.action(name) {
-                let slot = routine.claim.thing().map(|_| scene.setting.statics.slots()[routine.slot as usize]);
-                let own = (objects.position(object.index()), objects.facing[object.index()]);
+                let slot = routine
+                    .claim
+                    .thing()
+                    .map(|_| scene.setting.statics.slots()[routine.slot as usize]);
+                let own = (
+                    objects.position(object.index()),
+                    objects.facing[object.index()],
+                );
                 let (position, facing) = slot.map_or(own, |slot| (slot.position, slot.facing()));
                 let in_play = |span| seconds(clocks.in_play(routine.clock(), span));
                 let mut start = Command::start(object, name, action, position, facing);
-                start.remaining =
-                    if until == Time::MAX { 0.0 } else { in_play(until.saturating_sub(clocks.now(routine.clock()))) };
+                start.remaining = if until == Time::MAX {
+                    0.0
+                } else {
+                    in_play(until.saturating_sub(clocks.now(routine.clock())))
+                };
                 start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
                 start.place = slot
                     .filter(|_| routine.is_settled() && !objects.riding[object.index()].has_kin())

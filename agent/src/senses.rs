@@ -1,6 +1,8 @@
 //! How a type of NPC sees, takes alarm and ranks its targets, as content gives it.
 
-use populace_core::{FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, seconds};
+use populace_core::{
+    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, seconds,
+};
 use populace_planner::Score;
 use populace_tactics::{Cone, Eyes};
 use serde::Deserialize;
@@ -114,7 +116,13 @@ impl EyesEntry {
     const KEYS: [&str; 5] = ["range", "angle", "close", "peripheral", "instant"];
 
     fn or(self, base: Self) -> Self {
-        let Self { range, angle, close, peripheral, instant } = self;
+        let Self {
+            range,
+            angle,
+            close,
+            peripheral,
+            instant,
+        } = self;
         Self {
             range: range.or(base.range),
             angle: angle.or(base.angle),
@@ -126,9 +134,14 @@ impl EyesEntry {
 
     fn eyes(self) -> Eyes {
         let cone = |entry: Option<ConeEntry>| {
-            entry.map_or(Cone::new(0.0, 0.0), |entry| Cone::new(entry.range.0, entry.angle.0))
+            entry.map_or(Cone::new(0.0, 0.0), |entry| {
+                Cone::new(entry.range.0, entry.angle.0)
+            })
         };
-        let forward = Cone::new(self.range.map_or(40.0, |range| range.0), self.angle.map_or(120.0, |angle| angle.0));
+        let forward = Cone::new(
+            self.range.map_or(40.0, |range| range.0),
+            self.angle.map_or(120.0, |angle| angle.0),
+        );
         Eyes {
             forward,
             peripheral: cone(self.peripheral),
@@ -143,14 +156,33 @@ fn time(given: Option<PlayDuration>, default_seconds: u64) -> Time {
 }
 
 /// A type's sight, and its memory.
-fn read_sight(reader: &mut Reader<'_>, value: &Value<'_>, facts: &FactNames) -> Option<(Sight, Option<PlayDuration>)> {
-    let entry = reader.read_but::<SightEntry>(value, &[&EyesEntry::KEYS[..], &["scale_by"]].concat());
-    let keys = value.get_ref().as_table()?.keys().map(|key| key.get_ref().as_ref());
-    let calm: EyesEntry =
-        reader.read_but(value, &keys.filter(|key| !EyesEntry::KEYS.contains(key)).collect::<Vec<_>>())?;
-    let (scale, entry) = (Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts), entry?);
+fn read_sight(
+    reader: &mut Reader<'_>,
+    value: &Value<'_>,
+    facts: &FactNames,
+) -> Option<(Sight, Option<PlayDuration>)> {
+    let entry =
+        reader.read_but::<SightEntry>(value, &[&EyesEntry::KEYS[..], &["scale_by"]].concat());
+    let keys = value
+        .get_ref()
+        .as_table()?
+        .keys()
+        .map(|key| key.get_ref().as_ref());
+    let calm: EyesEntry = reader.read_but(
+        value,
+        &keys
+            .filter(|key| !EyesEntry::KEYS.contains(key))
+            .collect::<Vec<_>>(),
+    )?;
+    let scale = Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts);
+    let entry = entry?;
     let sight = Sight {
-        eyes: [calm, entry.combat.or(calm), entry.aiming.or(entry.combat).or(calm)].map(EyesEntry::eyes),
+        eyes: [
+            calm,
+            entry.combat.or(calm),
+            entry.aiming.or(entry.combat).or(calm),
+        ]
+        .map(EyesEntry::eyes),
         rate: entry.notice.map(|time| FULL / seconds(time.0)),
         slowness: entry.slowness.map_or(3.0, |times| times.0),
         low_cover: entry.low_cover.map_or(0.4, |share| share.0),
@@ -164,12 +196,22 @@ impl Senses {
     pub const KEYS: [&str; 3] = ["sight", "alert", "threat"];
 
     /// Reads those of the type `value`.
-    pub fn load(reader: &mut Reader<'_>, value: &Value<'_>, library: &Library, names: &Names) -> Self {
-        let (catalogue, stimuli) = (&library.facts, library.stimuli.iter().map(|kind| names.text(kind.name)));
+    pub fn load(
+        reader: &mut Reader<'_>,
+        value: &Value<'_>,
+        library: &Library,
+        names: &Names,
+    ) -> Self {
+        let catalogue = &library.facts;
+        let stimuli = library.stimuli.iter().map(|kind| names.text(kind.name));
         let facts = catalogue.words();
         let [sight, alert, threat] = Self::KEYS.map(|key| value.get_ref().get(key));
-        let (sight, memory) = sight.and_then(|sight| read_sight(reader, sight, facts)).unzip();
-        let alert: AlertEntry = alert.and_then(|alert| reader.read(alert)).unwrap_or_default();
+        let (sight, memory) = sight
+            .and_then(|sight| read_sight(reader, sight, facts))
+            .unzip();
+        let alert: AlertEntry = alert
+            .and_then(|alert| reader.read(alert))
+            .unwrap_or_default();
         let temper = Temper {
             investigates_at: alert.investigates_at.map_or(35.0, |value| value.0),
             lingers: time(alert.lingers, 5),
@@ -180,24 +222,40 @@ impl Senses {
             deaths_within: alert.deaths_within.map_or(6.0, |metres| metres.0),
             closes_for: time(alert.closes_for, 60),
         };
-        let entry: ThreatEntry =
-            threat.and_then(|threat| reader.read_but(threat, &["score_if", "score_by"])).unwrap_or_default();
+        let entry: ThreatEntry = threat
+            .and_then(|threat| reader.read_but(threat, &["score_if", "score_by"]))
+            .unwrap_or_default();
         let base = match ["score_if", "score_by"].map(|key| threat?.get_ref().get(key)) {
             [None, None] => Score::of_curves(vec![
                 (Catalogue::TARGET_VISIBLE, vec![[0.0, 0.0], [1.0, 25.0]]),
-                (Catalogue::TARGET_DISTANCE, vec![[0.0, 25.0], [100.0, -25.0]]),
+                (
+                    Catalogue::TARGET_DISTANCE,
+                    vec![[0.0, 25.0], [100.0, -25.0]],
+                ),
             ]),
             tables => Score::load(reader, 0.0, tables, facts),
         };
-        if let Some(threat) = threat.filter(|_| base.facts().any(|fact| catalogue.reads_threat(fact))) {
-            reader.fail::<()>(threat.span(), "this is a cycle: a threat cannot be scored by `target.threat`");
+        if let Some(threat) =
+            threat.filter(|_| base.facts().any(|fact| catalogue.reads_threat(fact)))
+        {
+            reader.fail::<()>(
+                threat.span(),
+                "this is a cycle: a threat cannot be scored by `target.threat`",
+            );
         }
         let stickiness = entry.stickiness.map_or(5.0, |points| points.0);
         Self {
             sight,
             temper,
-            finds: alert.finds.and_then(|name| reader.find("stimulus", &name, stimuli)),
-            threat: Threat { base, half_life: time(entry.half_life, 5), stickiness, dwell: time(entry.dwell, 1) },
+            finds: alert
+                .finds
+                .and_then(|name| reader.find("stimulus", &name, stimuli)),
+            threat: Threat {
+                base,
+                half_life: time(entry.half_life, 5),
+                stickiness,
+                dwell: time(entry.dwell, 1),
+            },
         }
     }
 }

@@ -61,7 +61,14 @@ pub(crate) struct Squads {
     pub(crate) fighters: Vec<Fighter>,
 }
 
-state!(Squads { duties, subjects, directives, disturbances, creations, spoken });
+state!(Squads {
+    "duties" = duties,
+    "subjects" = subjects,
+    "directives" = directives,
+    "disturbances" = disturbances,
+    "creations" = creations,
+    "spoken" = spoken,
+});
 
 impl Squads {
     pub(crate) fn new(library: &Library, seats: usize) -> Self {
@@ -86,9 +93,16 @@ impl Squads {
 
 impl Agents {
     /// Does this frame's share of the coordinator's work.
-    pub fn coordinate(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], events: &mut Events) {
+    pub fn coordinate(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
         let clocks = scene.setting.clocks;
-        let is_turn = |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
+        let is_turn =
+            |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
         self.deliver_stimuli(scene, population, seats, events);
         self.seek_subjects(scene, population, seats);
         self.review_parties(scene, population, seats, events);

@@ -105,33 +105,58 @@ impl Agents {
         intents.resize(rows.len(), Intent::default());
         // Rows and seats are in different orders, so each job works on copies of its strides.
         self.strides.clear();
-        self.strides.extend(rows.iter().map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]));
-        let (brains, commands, crowd) = (&self.brains, &self.commands, &self.crowd);
+        self.strides.extend(
+            rows.iter()
+                .map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]),
+        );
+        let brains = &self.brains;
+        let commands = &self.commands;
+        let crowd = &self.crowd;
         let runs = population
             .objects
             .part()
             .deal(rows, GRAIN)
             .zip(intents.chunks_mut(GRAIN))
             .zip(self.strides.chunks_mut(GRAIN));
-        jobs.for_each(c"steer", runs, |(((rows, mut objects), intents), strides), _| {
-            for ((&row, intent), stride) in rows.iter().zip(intents).zip(strides) {
-                let seat = objects.seat[row as usize] as usize;
-                let (pace, is_exiting) =
-                    (&crowd.paces[crowd.places[seat] as usize], commands.is_exiting(seat, scene.now()));
-                *intent = steer(scene, brains, &mut objects, row as usize, (stride, pace), is_exiting);
-            }
-        });
+        jobs.for_each(
+            c"steer",
+            runs,
+            |(((rows, mut objects), intents), strides), _| {
+                for ((&row, intent), stride) in rows.iter().zip(intents).zip(strides) {
+                    let seat = objects.seat[row as usize] as usize;
+                    let pace = &crowd.paces[crowd.places[seat] as usize];
+                    let is_exiting = commands.is_exiting(seat, scene.now());
+                    *intent = steer(
+                        scene,
+                        brains,
+                        &mut objects,
+                        row as usize,
+                        stride,
+                        pace,
+                        is_exiting,
+                    );
+                }
+            },
+        );
         for (&row, stride) in rows.iter().zip(&self.strides) {
             self.brains.stride[population.objects.seat[row as usize] as usize] = *stride;
         }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
         self.keep_in_bounds(scene, population, intents);
         crate::ride::hand_over_intents(population, intents);
-        for other in intents.iter_mut().flat_map(|intent| [&mut intent.target, &mut intent.attention]) {
-            *other = population.ids.row(*other).map_or(ObjectId::NULL, |_| *other);
+        for other in intents
+            .iter_mut()
+            .flat_map(|intent| [&mut intent.target, &mut intent.attention])
+        {
+            *other = population
+                .ids
+                .row(*other)
+                .map_or(ObjectId::NULL, |_| *other);
         }
         for row in rows.iter().map(|&row| row as usize) {
-            if population.objects.routine[row].is_due(&population.objects.journey[row], scene.setting.clocks) {
+            if population.objects.routine[row]
+                .is_due(&population.objects.journey[row], scene.setting.clocks)
+            {
                 population.wake(row, scene.now());
             }
         }
@@ -143,61 +168,132 @@ fn steer(
     brains: &Brains,
     objects: &mut ObjectsPart<'_>,
     row: usize,
-    (stride, pace): (&mut Stride, &Pace),
+    stride: &mut Stride,
+    pace: &Pace,
     is_exiting: bool,
 ) -> Intent {
-    let (seat, position, routine) = (objects.seat[row] as usize, objects.position(row), objects.routine[row]);
-    let (mind, step) = (&scene.library.minds[usize::from(objects.kind[row])], seconds(scene.setting.clocks.step));
+    let seat = objects.seat[row] as usize;
+    let position = objects.position(row);
+    let routine = objects.routine[row];
+    let mind = &scene.library.minds[usize::from(objects.kind[row])];
+    let step = seconds(scene.setting.clocks.step);
     let manner = &brains.manner[seat];
     let (gait, speed) = match manner.strafes {
-        1 => (Gait::Strafe, if manner.speed > 0.0 { manner.speed } else { mind.strafe_speed }),
-        _ if manner.speed > 0.0 => {
-            (if manner.speed > 1.5 * objects.paces[row][0] { Gait::Run } else { Gait::Walk }, manner.speed)
-        }
-        _ => (if routine.runs() { Gait::Run } else { Gait::Walk }, routine.speed(objects.paces[row])),
+        1 => (
+            Gait::Strafe,
+            if manner.speed > 0.0 {
+                manner.speed
+            } else {
+                mind.strafe_speed
+            },
+        ),
+        _ if manner.speed > 0.0 => (
+            if manner.speed > 1.5 * objects.paces[row][0] {
+                Gait::Run
+            } else {
+                Gait::Walk
+            },
+            manner.speed,
+        ),
+        _ => (
+            if routine.runs() {
+                Gait::Run
+            } else {
+                Gait::Walk
+            },
+            routine.speed(objects.paces[row]),
+        ),
     };
-    let (journey, routing) = (&mut objects.journey[row], scene.setting.routing);
+    let journey = &mut objects.journey[row];
+    let routing = scene.setting.routing;
     if stride.is_aloft == 1 && manner.hovers == 0 && !journey.is_under_way() {
         journey.descend(routing, position);
     }
     if journey.is_flying() && journey.stage != Stage::LANDING {
         // It comes down on the navmesh, once that is in memory.
         let gates = routing.open_gates();
-        let passage = routing.passage(&journey.traveller, scene.setting.mesh.atlas().size_for(mind.radius), &gates);
-        journey
-            .land_at(scene.setting.mesh.nearest(&passage, journey.goal, 10.0).map_or(journey.goal, |spot| spot.point));
+        let passage = routing.passage(
+            &journey.traveller,
+            scene.setting.mesh.atlas().size_for(mind.radius),
+            &gates,
+        );
+        journey.land_at(
+            scene
+                .setting
+                .mesh
+                .nearest(&passage, journey.goal, 10.0)
+                .map_or(journey.goal, |spot| spot.point),
+        );
     }
-    let turn_radius = routing.profile(journey.traveller.profile).turn_radius.filter(|_| !journey.is_flying());
-    let mut mover = Mover { routing, journey, window: &objects.window[row], stride, position, pace: speed, step };
-    let level = |heading: Vec2| Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO);
+    let turn_radius = routing
+        .profile(journey.traveller.profile)
+        .turn_radius
+        .filter(|_| !journey.is_flying());
+    let mut mover = Mover {
+        routing,
+        journey,
+        window: &objects.window[row],
+        stride,
+        position,
+        pace: speed,
+        step,
+    };
+    let level = |heading: Vec2| {
+        Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO)
+    };
     let (velocity, heading) = match turn_radius {
-        _ if is_exiting || manner.halts == 1 || scene.host_moves(mover.journey) => (Vec3::ZERO, None),
+        _ if is_exiting || manner.halts == 1 || scene.host_moves(mover.journey) => {
+            (Vec3::ZERO, None)
+        }
         _ if pace.is_walking => (pace.velocity, level(pace.heading)),
-        Some(radius) => (mover.drive(objects.facing[row], radius), level(stride.heading)),
+        Some(radius) => (
+            mover.drive(objects.facing[row], radius),
+            level(stride.heading),
+        ),
         None => (mover.follow_links(), None),
     };
-    let velocity = if manner.hovers == 1 && journey.stop_short_of_landing() { Vec3::ZERO } else { velocity };
-    stride.is_aloft = u32::from(journey.is_flying() || (stride.is_aloft == 1 && manner.hovers == 1));
+    let velocity = if manner.hovers == 1 && journey.stop_short_of_landing() {
+        Vec3::ZERO
+    } else {
+        velocity
+    };
+    stride.is_aloft =
+        u32::from(journey.is_flying() || (stride.is_aloft == 1 && manner.hovers == 1));
     stride.asked = flat(velocity);
 
-    let (mut corners, mut corner_count) = ([position; CORNERS], 0);
-    let (on_mesh, passed) = (&pace.ahead.corners[..pace.ahead.count], usize::from(pace.is_walking));
-    let by_links =
-        journey.corners(routing, &objects.window[row]).skip(passed).take_while(|_| !on_mesh.is_empty() || passed == 0);
+    let mut corners = [position; CORNERS];
+    let mut corner_count = 0;
+    let on_mesh = &pace.ahead.corners[..pace.ahead.count];
+    let passed = usize::from(pace.is_walking);
+    let by_links = journey
+        .corners(routing, &objects.window[row])
+        .skip(passed)
+        .take_while(|_| !on_mesh.is_empty() || passed == 0);
     for corner in on_mesh.iter().copied().chain(by_links).take(CORNERS) {
         corners[corner_count..].fill(corner);
         corner_count += 1;
     }
     let in_slot = routine.station();
-    let slot_facing = in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
+    let slot_facing =
+        in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
     let mut bearing = bearing(scene, brains, seat);
-    if let Some(need) = routine.number().filter(|_| in_slot.is_some() || routine.is_still()) {
+    if let Some(need) = routine
+        .number()
+        .filter(|_| in_slot.is_some() || routine.is_still())
+    {
         bearing.stop_stance = scene.library.need_stances[need];
-        bearing.stance = if routine.is_still() { bearing.stop_stance } else { Name::default() };
+        bearing.stance = if routine.is_still() {
+            bearing.stop_stance
+        } else {
+            Name::default()
+        };
     }
-    let (target, alert) = (brains.contacts[seat][0].if_known(), &brains.alert[seat]);
+    let target = brains.contacts[seat][0].if_known();
+    let alert = &brains.alert[seat];
     let is_at_post = routine.is_at_post(scene.setting.rules);
-    let interest = alert.interest().filter(|_| alert.level() != AlertLevel::Searching);
+    let interest = alert
+        .interest()
+        .filter(|_| alert.level() != AlertLevel::Searching);
     let facing = target
         .filter(|_| manner.strafes == 1)
         .and_then(|target| flat_direction(target.position - position))
@@ -209,8 +305,15 @@ fn steer(
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
         .or_else(|| flat_direction(target?.position - position).filter(|_| !is_exiting))
         .or_else(|| flat_direction(bearing.cover?.facing))
-        .unwrap_or_else(|| if is_at_post { objects.home_facing[row].into() } else { objects.facing[row] });
-    let (eye_level, ahead) = (Vec3::Y * mind.eye_height, position + facing);
+        .unwrap_or_else(|| {
+            if is_at_post {
+                objects.home_facing[row].into()
+            } else {
+                objects.facing[row]
+            }
+        });
+    let eye_level = Vec3::Y * mind.eye_height;
+    let ahead = position + facing;
     let way = if corner_count > 1 { corners[1] } else { ahead };
     Intent {
         object: brains.object[seat],
@@ -228,7 +331,12 @@ fn steer(
         corners: corners.map(Into::into),
         corner_count: corner_count as u32,
         profile: routing.profile(journey.traveller.profile).name,
-        stop_position: if journey.is_under_way() { journey.end } else { position }.into(),
+        stop_position: if journey.is_under_way() {
+            journey.end
+        } else {
+            position
+        }
+        .into(),
         stop_facing: bearing
             .cover
             .and_then(|cover| flat_direction(cover.facing))
@@ -238,7 +346,11 @@ fn steer(
             .into(),
         stop_stance: bearing.stop_stance,
         stance: bearing.stance,
-        gait: if velocity == Vec3::ZERO && journey.stage != Stage::HOSTED { Gait::Stand } else { gait },
+        gait: if velocity == Vec3::ZERO && journey.stage != Stage::HOSTED {
+            Gait::Stand
+        } else {
+            gait
+        },
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
         flying: stride.is_aloft == 1,
@@ -262,21 +374,35 @@ struct Bearing {
 /// The innermost task that has a say in a thing decides it.
 #[inline]
 fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
-    let mut bearing = Bearing { look: brains.manner[seat].look(), ..Bearing::default() };
+    let mut bearing = Bearing {
+        look: brains.manner[seat].look(),
+        ..Bearing::default()
+    };
     for task in brains.tasks[seat].iter() {
         match scene.library.kind(task) {
             TaskKind::Visit(_) => {
-                bearing.slot_facing = task.slot.thing().map(|slot| scene.setting.statics.slots()[slot].facing());
+                bearing.slot_facing = task
+                    .slot
+                    .thing()
+                    .map(|slot| scene.setting.statics.slots()[slot].facing());
                 bearing.is_in_slot = task.status == Status::DONE;
             }
             TaskKind::TakeCover { stance, .. } => {
                 bearing.cover = scene.cover_of(task);
                 bearing.stop_stance = stance;
-                bearing.stance = if task.status == Status::DONE { stance } else { Name::default() };
+                bearing.stance = if task.status == Status::DONE {
+                    stance
+                } else {
+                    Name::default()
+                };
             }
             TaskKind::Act(action) if task.step == Step::WAITING => {
                 let stance = scene.library.performances[action].stance;
-                bearing.stance = if stance == Name::default() { bearing.stance } else { stance };
+                bearing.stance = if stance == Name::default() {
+                    bearing.stance
+                } else {
+                    stance
+                };
             }
             _ => {}
         }

@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::soundness::{are_tame, is_point};
 use populace_core::{
-    Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time, seconds,
+    Cause, Cuboid, Duration, Event, EventKind, Events, FactType, Fault, NONE, Name, ObjectId, Time,
+    seconds,
 };
 use populace_meta::Population;
 use serde::{Deserialize, Serialize};
@@ -96,7 +97,11 @@ pub(crate) enum Reaches {
 impl StimulusKind {
     /// The memory of one with the default parameters.
     pub(crate) fn memory(&self, at: Time, position: Vec3, source: ObjectId) -> Memory {
-        let parameters = std::array::from_fn(|nth| self.parameters.get(nth).map_or(0.0, |parameter| parameter.2));
+        let parameters = std::array::from_fn(|nth| {
+            self.parameters
+                .get(nth)
+                .map_or(0.0, |parameter| parameter.2)
+        });
         Memory {
             at,
             source,
@@ -140,7 +145,10 @@ impl Memory {
 
     /// Where it was and who caused it, however long ago.
     pub(crate) fn spot(&self) -> Option<Spot> {
-        (self.state != 0).then_some(Spot { place: self.position, object: self.source })
+        (self.state != 0).then_some(Spot {
+            place: self.position,
+            object: self.source,
+        })
     }
 
     pub(crate) fn age(&self, now: Time) -> f32 {
@@ -155,35 +163,70 @@ impl Agents {
         scene: &Scene<'_>,
         population: &Population,
         seat: usize,
-        (kind, memory): (&StimulusKind, &Memory),
+        kind: &StimulusKind,
+        memory: &Memory,
     ) {
-        let (source, vigilance) = (memory.source, self.brains.view(&self.outlook(scene, population), seat).vigilance());
-        let (row, alert) = (self.brains.object[seat].index(), &mut self.brains.alert[seat]);
+        let source = memory.source;
+        let vigilance = self
+            .brains
+            .view(&self.outlook(scene, population), seat)
+            .vigilance();
+        let row = self.brains.object[seat].index();
+        let alert = &mut self.brains.alert[seat];
         if kind.alertness > 0.0 {
             if self.brains.contacts[seat][0].known == 0 {
                 alert.attend_to(source, memory.position, scene.now());
             }
             // What starts a fight by itself does so however lax the NPC is.
-            let amount = if kind.alertness < FULL { kind.alertness * vigilance } else { FULL };
-            alert.raise(&scene.mind(&population.objects, row).senses.temper, amount, kind.cap, scene.now());
+            let amount = if kind.alertness < FULL {
+                kind.alertness * vigilance
+            } else {
+                FULL
+            };
+            alert.raise(
+                &scene.mind(&population.objects, row).senses.temper,
+                amount,
+                kind.cap,
+                scene.now(),
+            );
         }
-        let is_news = alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
+        let is_news =
+            alert.level() == AlertLevel::Combat && (kind.alertness > 0.0 || kind.threat != 0.0);
         if let Some(other) = scene.hostile(population, row, source).filter(|_| is_news) {
-            let place = if kind.reveals { population.objects.position(other) } else { memory.position };
+            let place = if kind.reveals {
+                population.objects.position(other)
+            } else {
+                memory.position
+            };
             let threat = kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]);
-            self.make_room(seat, source, if kind.reveals { f32::INFINITY } else { threat });
-            if let Some(contact) =
-                self.learn_of(scene, population, seat, (other, place)).filter(|contact| contact.is_fixed == 0)
+            self.make_room(
+                seat,
+                source,
+                if kind.reveals { f32::INFINITY } else { threat },
+            );
+            if let Some(contact) = self
+                .learn_of(scene, population, seat, other, place)
+                .filter(|contact| contact.is_fixed == 0)
             {
                 contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
             }
         }
-        if let Some(teller) =
-            population.ids.row(source).and_then(|row| population.objects.seat_of(row)).filter(|_| kind.tells)
+        if let Some(teller) = population
+            .ids
+            .row(source)
+            .and_then(|row| population.objects.seat_of(row))
+            .filter(|_| kind.tells)
         {
             for contact in self.brains.contacts[teller] {
                 if contact.known == 1 && scene.hostile(population, row, contact.object).is_some() {
-                    self.learn(scene, seat, &Contact { is_first_hand: 0, ..contact });
+                    self.learn(
+                        scene,
+                        seat,
+                        &Contact {
+                            is_first_hand: 0,
+                            ..contact
+                        },
+                    );
                 }
             }
         }
@@ -195,7 +238,8 @@ impl Agents {
         scene: &Scene<'_>,
         population: &mut Population,
         row: usize,
-        (number, memory): (usize, Memory),
+        number: usize,
+        memory: Memory,
         events: &mut Events,
     ) {
         let kind = &scene.library.stimuli[number];
@@ -203,10 +247,15 @@ impl Agents {
             self.memories[seat][number] = memory;
             self.brains.awake[seat] |= u8::from(kind.is_urgent);
             if population.objects.decides(row) {
-                self.take_alarm(scene, population, seat, (kind, &memory));
+                self.take_alarm(scene, population, seat, kind, &memory);
             }
         }
-        let event = Event::new(EventKind::Sensed, population.id(row), kind.name, Cause::default());
+        let event = Event::new(
+            EventKind::Sensed,
+            population.id(row),
+            kind.name,
+            Cause::default(),
+        );
         events.push(event.with(memory.source, NONE, 0.0));
         self.write_all(scene, population, row, kind.writes, events);
     }
@@ -217,20 +266,31 @@ impl Agents {
         scene: &Scene<'_>,
         population: &mut Population,
         seat: usize,
-        (number, memory): (usize, Memory),
+        number: usize,
+        memory: Memory,
         events: &mut Events,
     ) {
-        let (kind, row, last) =
-            (&scene.library.stimuli[number], self.brains.object[seat].index(), &mut self.memories[seat][number]);
+        let kind = &scene.library.stimuli[number];
+        let row = self.brains.object[seat].index();
+        let last = &mut self.memories[seat][number];
         if kind.stagger == 0 || last.if_fresh(kind, scene.now()).is_some() {
-            return self.sense_stimulus(scene, population, row, (number, memory), events);
+            return self.sense_stimulus(scene, population, row, number, memory, events);
         }
-        let share = population.objects.position(row).distance(memory.position) / memory.area.radius.max(1e-3);
+        let share = population.objects.position(row).distance(memory.position)
+            / memory.area.radius.max(1e-3);
         let at = scene.now() + 1 + (kind.stagger as f32 * share.min(1.0)) as Time;
-        let (at, due_at) =
-            (if last.state == Memory::PUT_OFF { last.at.min(at) } else { at }, &mut self.squads.duties[seat].due_at);
-        (*last, *due_at) =
-            (Memory { at, state: Memory::PUT_OFF, ..memory }, if *due_at == 0 { at } else { at.min(*due_at) });
+        let at = if last.state == Memory::PUT_OFF {
+            last.at.min(at)
+        } else {
+            at
+        };
+        let due_at = &mut self.squads.duties[seat].due_at;
+        *last = Memory {
+            at,
+            state: Memory::PUT_OFF,
+            ..memory
+        };
+        *due_at = if *due_at == 0 { at } else { at.min(*due_at) };
     }
 
     /// Has each stimulus be sensed that was put off until now.
@@ -245,14 +305,21 @@ impl Agents {
             if !(1..=scene.now()).contains(&self.squads.duties[seat].due_at) {
                 continue;
             }
-            let (row, mut next) = (self.brains.object[seat].index(), None::<Time>);
+            let row = self.brains.object[seat].index();
+            let mut next = None::<Time>;
             for number in 0..scene.library.stimuli.len() {
                 match self.memories[seat][number] {
                     memory if memory.state != Memory::PUT_OFF => {}
-                    memory if memory.at > scene.now() => next = next.into_iter().chain([memory.at]).min(),
+                    memory if memory.at > scene.now() => {
+                        next = next.into_iter().chain([memory.at]).min()
+                    }
                     memory => {
-                        let memory = Memory { at: scene.now(), state: Memory::SENSED, ..memory };
-                        self.sense_stimulus(scene, population, row, (number, memory), events);
+                        let memory = Memory {
+                            at: scene.now(),
+                            state: Memory::SENSED,
+                            ..memory
+                        };
+                        self.sense_stimulus(scene, population, row, number, memory, events);
                     }
                 }
             }
@@ -269,12 +336,17 @@ impl Agents {
         stimulus: &Stimulus,
         events: &mut Events,
     ) -> Result<(), Fault> {
-        let number =
-            scene.library.stimuli.iter().position(|kind| kind.name == stimulus.name).ok_or(Fault::NoStimulus)?;
+        let number = scene
+            .library
+            .stimuli
+            .iter()
+            .position(|kind| kind.name == stimulus.name)
+            .ok_or(Fault::NoStimulus)?;
         let kind = &scene.library.stimuli[number];
         let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
         for (nth, (_, kind, default)) in kind.parameters.iter().enumerate() {
-            memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth]) {
+            memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth])
+            {
                 value if value.is_nan() => *default,
                 value if !value.is_finite() => return Err(Fault::NotFinite),
                 value if !kind.has(value) => return Err(Fault::OutOfRange),
@@ -297,7 +369,7 @@ impl Agents {
             if kind.harms {
                 self.note_harm(scene, population, row, stimulus.source);
             }
-            self.sense_stimulus(scene, population, row, (number, memory), events);
+            self.sense_stimulus(scene, population, row, number, memory, events);
             population.frighten(&scene.setting, row, (kind.name, memory.position), events);
             if kind.threat > 0.0 {
                 self.avenge(scene, population, stimulus.target, stimulus.source);
@@ -306,26 +378,49 @@ impl Agents {
         }
         let source = population.ids.row(stimulus.source);
         for seat in seats.iter().map(|&seat| seat as usize) {
-            let (row, objects) = (self.brains.object[seat].index(), &population.objects);
+            let row = self.brains.object[seat].index();
+            let objects = &population.objects;
             let is_meant = || match kind.reaches {
                 Reaches::All => source != Some(row),
-                Reaches::Allies => source.is_some_and(|source| scene.are_allies(population, row, source)),
-                Reaches::Foes => source.is_some_and(|source| scene.is_hostile(population, row, source)),
+                Reaches::Allies => {
+                    source.is_some_and(|source| scene.are_allies(population, row, source))
+                }
+                Reaches::Foes => {
+                    source.is_some_and(|source| scene.is_hostile(population, row, source))
+                }
             };
-            if memory.area.covers(objects.position(row) - memory.position, scene.radius(objects, row))
-                && objects.decides(row)
+            if memory.area.covers(
+                objects.position(row) - memory.position,
+                scene.radius(objects, row),
+            ) && objects.decides(row)
                 && is_meant()
             {
-                self.reach_with(scene, population, seat, (number, memory), events);
+                self.reach_with(scene, population, seat, number, memory, events);
             }
         }
-        population.spread_fright(&scene.setting, (kind.name, memory.position), radius, stimulus.source, events);
+        population.spread_fright(
+            &scene.setting,
+            (kind.name, memory.position),
+            radius,
+            stimulus.source,
+            events,
+        );
         if let Some((name, lasts)) = kind.leaves {
-            let (radius, until) =
-                (radius.min(25_000.0), scene.now() + scene.setting.clocks.in_play(lasts.clock, lasts.length));
-            let cuboid =
-                Cuboid { base: memory.position - Vec3::Y * radius, facing: Vec3::X, size: Vec3::splat(2.0 * radius) };
-            self.volumes.add(Volume { until, cuboid, name, ..Volume::zeroed() }).ok_or(Fault::OutOfRange)?;
+            let radius = radius.min(25_000.0);
+            let until = scene.now() + scene.setting.clocks.in_play(lasts.clock, lasts.length);
+            let cuboid = Cuboid {
+                base: memory.position - Vec3::Y * radius,
+                facing: Vec3::X,
+                size: Vec3::splat(2.0 * radius),
+            };
+            self.volumes
+                .add(Volume {
+                    until,
+                    cuboid,
+                    name,
+                    ..Volume::zeroed()
+                })
+                .ok_or(Fault::OutOfRange)?;
         }
         Ok(())
     }

@@ -39,7 +39,11 @@ impl Subject {
         ("target", Self::Target, "Its target"),
         ("interest", Self::Interest, "Its point of interest"),
         ("order", Self::Directive(Layer::Order), "Where its order is"),
-        ("objective", Self::Directive(Layer::Objective), "Where its objective is"),
+        (
+            "objective",
+            Self::Directive(Layer::Objective),
+            "Where its objective is",
+        ),
         ("disturbance", Self::Disturbance, "Where its disturbance is"),
         ("maker", Self::Maker, "Who made it"),
         ("made", Self::Made, "What it last made"),
@@ -81,12 +85,18 @@ pub(crate) struct Spot {
 
 impl Spot {
     pub(crate) fn at(place: Vec3) -> Self {
-        Self { place, object: ObjectId::NULL }
+        Self {
+            place,
+            object: ObjectId::NULL,
+        }
     }
 
     /// That of an object of any presence, if it is alive.
     pub(crate) fn of(scene: &Scene<'_>, population: &Population, object: ObjectId) -> Option<Self> {
-        Some(Self { place: population.position_now(&scene.setting, population.living(object)?), object })
+        Some(Self {
+            place: population.position_now(&scene.setting, population.living(object)?),
+            object,
+        })
     }
 }
 
@@ -99,7 +109,9 @@ impl View<'_> {
 
     /// Where `subject` is, as far as it knows.
     pub(crate) fn locate(&self, subject: Subject) -> Option<Spot> {
-        let (scene, population, squads) = (self.outlook.scene, self.outlook.population, self.outlook.squads);
+        let scene = self.outlook.scene;
+        let population = self.outlook.population;
+        let squads = self.outlook.squads;
         match subject {
             Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, population, ally),
             Subject::Leader => {
@@ -113,15 +125,24 @@ impl View<'_> {
             }
             Subject::Tether => self.tether().map(|tether| Spot::at(tether.cuboid.base)),
             Subject::Hazard => self.hazard().map(|hazard| Spot::at(hazard.cuboid.base)),
-            Subject::Target => self.target.map(|target| Spot { place: target.position, object: target.object }),
-            Subject::Interest => self.alert.interest().map(|place| Spot { place, object: self.alert.attention }),
+            Subject::Target => self.target.map(|target| Spot {
+                place: target.position,
+                object: target.object,
+            }),
+            Subject::Interest => self.alert.interest().map(|place| Spot {
+                place,
+                object: self.alert.attention,
+            }),
             Subject::Directive(layer) => self.directive(layer)?.anchor(scene, population),
-            Subject::Disturbance => {
-                squads.disturbance_of(self.seat).map(|it| Spot { place: it.place, object: it.cause })
-            }
-            Subject::Maker | Subject::Made => {
-                Spot::of(scene, population, squads.partner(population.id(self.row), subject == Subject::Maker)?)
-            }
+            Subject::Disturbance => squads.disturbance_of(self.seat).map(|it| Spot {
+                place: it.place,
+                object: it.cause,
+            }),
+            Subject::Maker | Subject::Made => Spot::of(
+                scene,
+                population,
+                squads.partner(population.id(self.row), subject == Subject::Maker)?,
+            ),
             Subject::Stimulus(kind) => self.outlook.memories[self.seat][kind].spot(),
             Subject::Sought(kind) => Spot::of(scene, population, squads.subjects[self.seat][kind]),
         }
@@ -134,18 +155,27 @@ impl Scene<'_> {
         match among {
             _ if row == other => false,
             Among::Allies => self.are_allies(population, row, other),
-            Among::Group => !objects.leader[row].is_null() && objects.leader[row] == objects.leader[other],
-            Among::Others => {
-                [other].into_iter().chain(population.kin(other)).all(|other| !self.is_hostile(population, row, other))
+            Among::Group => {
+                !objects.leader[row].is_null() && objects.leader[row] == objects.leader[other]
             }
+            Among::Others => [other]
+                .into_iter()
+                .chain(population.kin(other))
+                .all(|other| !self.is_hostile(population, row, other)),
         }
     }
 }
 
 impl Agents {
     /// Finds each subject whose turn it is, for all who seek it. One that an NPC has stays until another is twice as near.
-    pub(crate) fn seek_subjects(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
-        let (objects, frame) = (&population.objects, scene.setting.clocks.frame);
+    pub(crate) fn seek_subjects(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+    ) {
+        let objects = &population.objects;
+        let frame = scene.setting.clocks.frame;
         let mut candidates = std::mem::take(&mut self.squads.scratch);
         for (kind, sought) in scene.library.sought.iter().enumerate() {
             if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
@@ -159,28 +189,42 @@ impl Agents {
                 }
                 let outlook = &self.outlook(scene, population);
                 let holds = |condition: &Option<Condition>, seat: usize| {
-                    condition.as_ref().is_none_or(|condition| self.brains.view(outlook, seat).holds(condition))
+                    condition
+                        .as_ref()
+                        .is_none_or(|condition| self.brains.view(outlook, seat).holds(condition))
                 };
                 if !objects.decides(row) || !holds(&sought.seeker, seat) {
                     self.squads.subjects[seat][kind] = ObjectId::NULL;
                     continue;
                 } else if !std::mem::replace(&mut is_listed, true) {
-                    let is_alive = |seat: usize| objects.health[self.brains.object[seat].index()] > 0.0;
+                    let is_alive =
+                        |seat: usize| objects.health[self.brains.object[seat].index()] > 0.0;
                     let all = seats.iter().map(|&seat| seat as usize);
                     candidates.clear();
-                    candidates.extend(all.filter(|&seat| is_alive(seat) && holds(&sought.gate, seat)));
+                    candidates
+                        .extend(all.filter(|&seat| is_alive(seat) && holds(&sought.gate, seat)));
                 }
-                let (present, here) = (self.squads.subjects[seat][kind], objects.position(row));
+                let present = self.squads.subjects[seat][kind];
+                let here = objects.position(row);
                 let merit = |object: ObjectId| {
                     let squared = objects.position(object.index()).distance_squared(here);
                     (squared <= sought.within * sought.within
                         && scene.is_among(population, sought.among, row, object.index())
                         && !(sought.must_be_reachable
                             && scene.is_cut_off(population, row, objects.position(object.index()))))
-                    .then(|| ((squared * if object == present { 0.25 } else { 1.0 }).to_bits(), object))
+                    .then(|| {
+                        (
+                            (squared * if object == present { 0.25 } else { 1.0 }).to_bits(),
+                            object,
+                        )
+                    })
                 };
-                let nearest = candidates.iter().filter_map(|&other| merit(self.brains.object[other])).min();
-                self.squads.subjects[seat][kind] = nearest.map_or(ObjectId::NULL, |(_, object)| object);
+                let nearest = candidates
+                    .iter()
+                    .filter_map(|&other| merit(self.brains.object[other]))
+                    .min();
+                self.squads.subjects[seat][kind] =
+                    nearest.map_or(ObjectId::NULL, |(_, object)| object);
             }
         }
         self.squads.scratch = candidates;

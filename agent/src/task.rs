@@ -25,9 +25,20 @@ pub(crate) enum TaskKind {
     HoldToken(usize),
     /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
     /// protects. On the way it asks again after each `reconsider`.
-    TakeCover { query: usize, stance: Name, reconsider: Option<Time>, subject: Option<Subject>, range: Option<f32> },
+    TakeCover {
+        query: usize,
+        stance: Name,
+        reconsider: Option<Time>,
+        subject: Option<Subject>,
+        range: Option<f32>,
+    },
     /// Goes to a position that its side has not seen, and strikes off those within `range` that it sees, for a time.
-    Search { query: usize, range: f32, forget: Time, subject: Option<Subject> },
+    Search {
+        query: usize,
+        range: f32,
+        forget: Time,
+        subject: Option<Subject>,
+    },
     /// Has the host play the action at this place in [`Library::performances`].
     Act(usize),
     /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
@@ -47,7 +58,11 @@ pub(crate) enum TaskKind {
     /// Gets off what it is on.
     Dismount,
     /// Turns toward a subject, or away from it, for a time.
-    LookAt { subject: Subject, time: Duration, away: bool },
+    LookAt {
+        subject: Subject,
+        time: Duration,
+        away: bool,
+    },
     /// Finds a clear arc to a subject, or fails.
     FindArc(Subject, Lob),
     /// Causes a stimulus of this kind.
@@ -57,7 +72,11 @@ pub(crate) enum TaskKind {
     /// Stays real, wherever it goes.
     KeepReal,
     /// Does a share of its order or its objective, or gives that up; or ends its disturbance.
-    Finish { subject: Subject, share: f32, fails: bool },
+    Finish {
+        subject: Subject,
+        share: f32,
+        fails: bool,
+    },
     /// Makes the changes at this place in [`Library::writes`].
     Set(usize),
 }
@@ -82,7 +101,11 @@ impl TaskKind {
 
     /// The position query that it asks first.
     pub(crate) fn preset(self) -> Option<usize> {
-        if let Self::TakeCover { query, .. } | Self::Search { query, .. } = self { Some(query) } else { None }
+        if let Self::TakeCover { query, .. } | Self::Search { query, .. } = self {
+            Some(query)
+        } else {
+            None
+        }
     }
 }
 
@@ -181,7 +204,8 @@ pub struct Task {
 
 impl Task {
     pub(crate) fn fail(&mut self, reason: Reason) {
-        (self.status, self.reason) = (Status::FAILED, reason as u8);
+        self.status = Status::FAILED;
+        self.reason = reason as u8;
     }
 
     /// Notes why the task before it failed, for one that passes that on.
@@ -190,7 +214,10 @@ impl Task {
     }
 
     pub(crate) fn reason(&self) -> Reason {
-        Reason::ALL.get(usize::from(self.reason)).copied().unwrap_or_default()
+        Reason::ALL
+            .get(usize::from(self.reason))
+            .copied()
+            .unwrap_or_default()
     }
 
     /// The cover that it holds, if any.
@@ -216,7 +243,8 @@ impl Tasks {
     #[inline]
     pub(crate) fn channels(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
         let live = self.live;
-        (0..(u32::BITS - live.leading_zeros()) as usize).filter(move |channel| live >> channel & 1 == 1)
+        (0..(u32::BITS - live.leading_zeros()) as usize)
+            .filter(move |channel| live >> channel & 1 == 1)
     }
 
     #[inline]
@@ -234,7 +262,8 @@ impl Tasks {
 
     #[inline]
     pub(crate) fn take(&mut self, channel: usize) -> Task {
-        (self.live, self.kept) = (self.live & !(1 << channel), self.kept & !(1 << channel));
+        self.live &= !(1 << channel);
+        self.kept &= !(1 << channel);
         std::mem::replace(&mut self.list[channel], Task::zeroed())
     }
 
@@ -245,7 +274,8 @@ impl Tasks {
 
     /// Whether one of them holds this slot.
     pub(crate) fn hold_slot(&self, slot: u32) -> bool {
-        self.iter().any(|task| task.slot.thing() == Some(slot as usize))
+        self.iter()
+            .any(|task| task.slot.thing() == Some(slot as usize))
     }
 }
 

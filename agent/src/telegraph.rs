@@ -1,7 +1,9 @@
 //! Telegraphs: an attack announces where it will land a moment before it does, to NPCs as a stimulus and to the host.
 
 use glam::{Vec2, Vec3};
-use populace_core::{Events, Metres, Names, PlayDuration, Reader, Time, Within, flat, flat_direction};
+use populace_core::{
+    Events, Metres, Names, PlayDuration, Reader, Time, Within, flat, flat_direction,
+};
 use populace_meta::Population;
 use serde::Deserialize;
 use toml::Spanned;
@@ -9,7 +11,9 @@ use toml::Spanned;
 use crate::action::Values;
 use crate::subject::Subject;
 use crate::task::Task;
-use crate::{Action, Agents, Command, CommandKind, Library, PARAMETERS, Parameter, Scene, Stimulus};
+use crate::{
+    Action, Agents, Command, CommandKind, Library, PARAMETERS, Parameter, Scene, Stimulus,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,21 +54,37 @@ impl TelegraphEntry {
         stand_in: Option<PlayDuration>,
     ) -> Option<Telegraph> {
         if stand_in.is_some_and(|length| self.at.get_ref().0 >= length.0) {
-            return reader.fail(self.at.span(), "the action's `stand_in` is over by then, so this would never come");
+            return reader.fail(
+                self.at.span(),
+                "the action's `stand_in` is over by then, so this would never come",
+            );
         }
-        let number =
-            reader.find("stimulus", &self.stimulus, library.stimuli.iter().map(|kind| names.text(kind.name)))?;
-        let (kind, mut parameters) = (&library.stimuli[number], [Parameter::default(); PARAMETERS]);
+        let number = reader.find(
+            "stimulus",
+            &self.stimulus,
+            library.stimuli.iter().map(|kind| names.text(kind.name)),
+        )?;
+        let kind = &library.stimuli[number];
+        let mut parameters = [Parameter::default(); PARAMETERS];
         for (parameter, &(name, _, number)) in parameters.iter_mut().zip(&kind.parameters) {
-            (parameter.name, parameter.number) = (name, number);
+            parameter.name = name;
+            parameter.number = number;
         }
         for (key, value) in &self.parameters {
-            let nth = reader.find("parameter", key, kind.parameters.iter().map(|it| names.text(it.0)))?;
+            let nth = reader.find(
+                "parameter",
+                key,
+                kind.parameters.iter().map(|it| names.text(it.0)),
+            )?;
             let flag = value.get_ref().as_bool().map(f64::from);
-            let given = flag.or(value.get_ref().as_float()).or(value.get_ref().as_integer().map(|it| it as f64));
-            let given = given.map(|it| it as f32).filter(|&it| it.is_finite() && kind.parameters[nth].1.has(it));
-            parameters[nth].number =
-                given.or_else(|| reader.fail(value.span(), "the stimulus has no such value for this"))?;
+            let given = flag
+                .or(value.get_ref().as_float())
+                .or(value.get_ref().as_integer().map(|it| it as f64));
+            let given = given
+                .map(|it| it as f32)
+                .filter(|&it| it.is_finite() && kind.parameters[nth].1.has(it));
+            parameters[nth].number = given
+                .or_else(|| reader.fail(value.span(), "the stimulus has no such value for this"))?;
         }
         let turn = |degrees: Within<-180, 180>| libm::sincosf(degrees.0.to_radians());
         Some(Telegraph {
@@ -72,7 +92,10 @@ impl TelegraphEntry {
             at: self.at.get_ref().0,
             radius: self.radius.map_or(kind.radius, |radius| radius.0),
             angle: self.angle.map_or(0.0, |angle| angle.0),
-            turn: self.turn.map(turn).map(|(sine, cosine)| Vec2::new(cosine, sine)),
+            turn: self
+                .turn
+                .map(turn)
+                .map(|(sine, cosine)| Vec2::new(cosine, sine)),
             on_target: self.on_target,
             parameters,
         })
@@ -84,8 +107,14 @@ impl Action {
     #[inline]
     pub(crate) fn is_announced_now(&self, scene: &Scene<'_>, task: &Task) -> bool {
         let last_frame = scene.now().saturating_sub(scene.setting.clocks.step)..scene.now();
-        self.telegraph
-            .is_some_and(|it| last_frame.contains(&task.deadline.saturating_sub(self.timeout).saturating_add(it.at)))
+        self.telegraph.is_some_and(|it| {
+            last_frame.contains(
+                &task
+                    .deadline
+                    .saturating_sub(self.timeout)
+                    .saturating_add(it.at),
+            )
+        })
     }
 }
 
@@ -94,22 +123,44 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (seat, channel): (usize, usize),
-        (action, seats): (&Action, &[u32]),
+        seat: usize,
+        channel: usize,
+        action: &Action,
+        seats: &[u32],
         events: &mut Events,
     ) {
-        let (outlook, Some(telegraph)) = (&self.outlook(scene, population), &action.telegraph) else { return };
-        let (view, object) = (self.brains.view(outlook, seat), self.brains.object[seat]);
-        let (here, own) = (view.position(), population.objects.facing[view.row]);
-        let aimed_at = view.locate(action.subject.unwrap_or(Subject::Target)).map(|spot| spot.place);
-        let turned = telegraph.turn.map(|turn| turn.rotate(flat(own))).map(|it| Vec3::new(it.x, 0.0, it.y));
-        let facing = turned.or_else(|| flat_direction(aimed_at? - here)).unwrap_or(own);
-        let (place, task) = (aimed_at.filter(|_| telegraph.on_target).unwrap_or(here), &view.tasks[channel]);
+        let Some(telegraph) = &action.telegraph else {
+            return;
+        };
+        let outlook = &self.outlook(scene, population);
+        let view = self.brains.view(outlook, seat);
+        let object = self.brains.object[seat];
+        let here = view.position();
+        let own = population.objects.facing[view.row];
+        let aimed_at = view
+            .locate(action.subject.unwrap_or(Subject::Target))
+            .map(|spot| spot.place);
+        let turned = telegraph
+            .turn
+            .map(|turn| turn.rotate(flat(own)))
+            .map(|it| Vec3::new(it.x, 0.0, it.y));
+        let facing = turned
+            .or_else(|| flat_direction(aimed_at? - here))
+            .unwrap_or(own);
+        let place = aimed_at.filter(|_| telegraph.on_target).unwrap_or(here);
+        let task = &view.tasks[channel];
 
-        let mut command =
-            Command::new(CommandKind::Telegraph, object, scene.library.tasks[task.number as usize].name, place, facing);
-        (command.id, command.destination) = (task.command, (place + facing * telegraph.radius).into());
-        (command.angle, command.parameters) = (telegraph.angle, telegraph.parameters);
+        let mut command = Command::new(
+            CommandKind::Telegraph,
+            object,
+            scene.library.tasks[task.number as usize].name,
+            place,
+            facing,
+        );
+        command.id = task.command;
+        command.destination = (place + facing * telegraph.radius).into();
+        command.angle = telegraph.angle;
+        command.parameters = telegraph.parameters;
         self.commands.list.push(command);
         let stimulus = Stimulus {
             source: object,

@@ -40,14 +40,24 @@ impl Token {
     pub fn load(reader: &mut Reader<'_>, name: Name, value: &Value<'_>) -> Self {
         let token = match value.get_ref().is_table() {
             true => reader.read(value),
-            false => reader.read(value).map(|count| Self { count, ..Self::default() }),
+            false => reader.read(value).map(|count| Self {
+                count,
+                ..Self::default()
+            }),
         };
-        Self { name, ..token.unwrap_or_default() }
+        Self {
+            name,
+            ..token.unwrap_or_default()
+        }
     }
 
     /// How many can be held in the whole world.
     pub(crate) fn room(&self) -> u16 {
-        if self.per == Per::World && self.within.is_none() { self.count } else { u16::MAX }
+        if self.per == Per::World && self.within.is_none() {
+            self.count
+        } else {
+            u16::MAX
+        }
     }
 }
 
@@ -57,15 +67,20 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (seat, channel): (usize, usize),
+        seat: usize,
+        channel: usize,
         number: usize,
     ) -> bool {
         let token = scene.library.tokens[number];
         if token.per == Per::World && token.within.is_none() {
             return true;
         }
-        let target = self.brains.contacts[seat][0].if_known().map_or(0, |target| target.object.index() as u32 + 1);
-        let side = scene.mind(&population.objects, self.brains.object[seat].index()).side;
+        let target = self.brains.contacts[seat][0]
+            .if_known()
+            .map_or(0, |target| target.object.index() as u32 + 1);
+        let side = scene
+            .mind(&population.objects, self.brains.object[seat].index())
+            .side;
         let sharers = match token.per {
             Per::World => (0, Name::default()),
             Per::Faction => (0, side),
@@ -77,39 +92,61 @@ impl Agents {
         if held_anywhere < token.count.into() {
             return true;
         }
-        let own_place = population.objects.position(self.brains.object[seat].index());
+        let own_place = population
+            .objects
+            .position(self.brains.object[seat].index());
         let own_fight = self.place_of_fight(population, seat);
         let own_opponent = self.opponent(population, seat);
         let is_rival = |other: usize| {
             token.within.is_none_or(|within| {
                 let fight = self.place_of_fight(population, other);
-                let has_same_opponent = !own_opponent.is_null() && self.opponent(population, other) == own_opponent;
+                let has_same_opponent =
+                    !own_opponent.is_null() && self.opponent(population, other) == own_opponent;
                 // The other side of the same fight has its targets where this one stands.
                 fight.distance(own_fight).min(fight.distance(own_place)) <= within.0
                     || (has_same_opponent && fight.distance(own_fight) <= PARTY_SPREAD * within.0)
             })
         };
-        let all =
-            self.brains.tasks.iter().enumerate().flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
+        let all = self
+            .brains
+            .tasks
+            .iter()
+            .enumerate()
+            .flat_map(|(other, tasks)| tasks.iter().map(move |task| (other, task)));
         let held = all.filter(|&(other, task)| {
-            task.claim.thing() == Some(number) && (task.aim, task.item) == sharers && is_rival(other)
+            task.claim.thing() == Some(number)
+                && (task.aim, task.item) == sharers
+                && is_rival(other)
         });
         held.count() < token.count.into()
     }
 
     /// The target of the NPC in `seat`, or the player whose companion that is.
     fn opponent(&self, population: &Population, seat: usize) -> ObjectId {
-        let Some(target) = self.brains.contacts[seat][0].if_known() else { return ObjectId::NULL };
-        let target_seat = population.ids.row(target.object).and_then(|row| population.objects.seat_of(row));
+        let Some(target) = self.brains.contacts[seat][0].if_known() else {
+            return ObjectId::NULL;
+        };
+        let target_seat = population
+            .ids
+            .row(target.object)
+            .and_then(|row| population.objects.seat_of(row));
         let allegiance = target_seat.map(|seat| &self.squads.duties[seat].allegiance);
-        allegiance.filter(|it| it.is_member == 1 && !it.player.is_null()).map_or(target.object, |it| it.player)
+        allegiance
+            .filter(|it| it.is_member == 1 && !it.player.is_null())
+            .map_or(target.object, |it| it.player)
     }
 
     /// Where the fight of the NPC in `seat` is: at its target, or else at what it suspects, or else where it stands.
     fn place_of_fight(&self, population: &Population, seat: usize) -> Vec3 {
-        let target = self.brains.contacts[seat][0].if_known().map(|target| target.position);
+        let target = self.brains.contacts[seat][0]
+            .if_known()
+            .map(|target| target.position);
         target
             .or(self.brains.alert[seat].interest())
-            .unwrap_or_else(|| population.objects.position(self.brains.object[seat].index()))
+            .unwrap_or_else(|| {
+                population
+                    .objects
+                    .position(self.brains.object[seat].index())
+            })
     }
 }

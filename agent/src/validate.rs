@@ -11,20 +11,35 @@ use crate::{Agents, Scene};
 
 impl Agents {
     /// Checks its tables against a population that is sound.
-    pub fn validate(&self, scene: &Scene<'_>, population: &Population, presences: &Presences) -> Soundness {
-        let (brains, is_live) = (&self.brains, |object: ObjectId| population.ids.row(object).is_some());
+    pub fn validate(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        presences: &Presences,
+    ) -> Soundness {
+        let brains = &self.brains;
+        let is_live = |object: ObjectId| population.ids.row(object).is_some();
         for (seat, &row) in presences.seats().iter().enumerate() {
             match row {
-                NONE => within(format_args!("seat {seat}"), self.validate_empty_seat(population, seat))?,
+                NONE => within(
+                    format_args!("seat {seat}"),
+                    self.validate_empty_seat(population, seat),
+                )?,
                 row => {
                     let object = population.id(row as usize);
-                    within(format_args!("object {object}"), self.validate_seat(scene, population, seat, object))?
+                    within(
+                        format_args!("object {object}"),
+                        self.validate_seat(scene, population, seat, object),
+                    )?
                 }
             }
         }
         let tasks = || brains.tasks.iter().flat_map(|tasks| tasks.iter());
         let fresh = scene.library.claims(0);
-        within("tokens and covers", self.claims.validate(fresh, tasks().map(|task| task.claim)))?;
+        within(
+            "tokens and covers",
+            self.claims.validate(fresh, tasks().map(|task| task.claim)),
+        )?;
         population.validate_slots(&scene.setting, tasks().map(|task| task.slot))?;
         within("rays", self.validate_rays(scene.now()))?;
         within("position queries", self.validate_queries(scene.now()))?;
@@ -58,8 +73,16 @@ impl Agents {
         Ok(())
     }
 
-    fn validate_seat(&self, scene: &Scene<'_>, population: &Population, seat: usize, object: ObjectId) -> Soundness {
-        let (brains, now, duty) = (&self.brains, scene.now(), &self.squads.duties[seat]);
+    fn validate_seat(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        object: ObjectId,
+    ) -> Soundness {
+        let brains = &self.brains;
+        let now = scene.now();
+        let duty = &self.squads.duties[seat];
         let is_cover = |thing: u32| (FIRST_COVER as u32..NONE).contains(&thing);
         ensure! {
             "it is in its own seat": brains.object[seat] == object,
@@ -77,11 +100,13 @@ impl Agents {
             "it chooses among covers": brains.covers[seat].is_sound(is_cover) && brains.shortlist[seat].is_sound(),
         }
         let tree = scene.mind(&population.objects, object.index()).tree;
-        let (running, tasks) = (scene.library.forest.running(tree, &self.cursors[seat], now), &brains.tasks[seat]);
+        let running = scene.library.forest.running(tree, &self.cursors[seat], now);
+        let tasks = &brains.tasks[seat];
         ensure! { "it has a place in its tree": running.is_some() && tasks.is_sound() }
         let running = running.unwrap_or_default();
         let own = |channel: usize| {
-            (tasks.channels().any(|it| it == channel) && tasks.kept >> channel & 1 == 0).then(|| tasks[channel].number)
+            (tasks.channels().any(|it| it == channel) && tasks.kept >> channel & 1 == 0)
+                .then(|| tasks[channel].number)
         };
         ensure! {
             "its tasks are those that its tree runs": (0..CHANNELS).all(|channel| own(channel) == running.tasks[channel])
@@ -104,8 +129,11 @@ fn is_contact(it: &Contact, now: Time) -> bool {
 }
 
 fn is_task(scene: &Scene<'_>, task: &Task) -> bool {
-    let Some(entry) = scene.library.tasks.get(task.number as usize) else { return false };
-    let (asks, acts) = (entry.kind.preset().is_some(), matches!(entry.kind, TaskKind::Act(_)));
+    let Some(entry) = scene.library.tasks.get(task.number as usize) else {
+        return false;
+    };
+    let asks = entry.kind.preset().is_some();
+    let acts = matches!(entry.kind, TaskKind::Act(_));
     let has_step = match task.step {
         Step::WAITING | Step::HOLDING => asks || task.ticket.is_null(),
         Step::ANSWERED | Step::DOUBTING | Step::CLOSING => asks && task.ticket.is_null(),
@@ -114,6 +142,12 @@ fn is_task(scene: &Scene<'_>, task: &Task) -> bool {
     };
     has_step
         && task.status <= Status::FAILED
-        && task.claim.thing().is_none_or(|thing| thing < scene.library.tokens.len() || thing >= FIRST_COVER)
-        && task.slot.thing().is_none_or(|slot| slot < scene.setting.statics.slots().len())
+        && task
+            .claim
+            .thing()
+            .is_none_or(|thing| thing < scene.library.tokens.len() || thing >= FIRST_COVER)
+        && task
+            .slot
+            .thing()
+            .is_none_or(|slot| slot < scene.setting.statics.slots().len())
 }

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::soundness::{MOST_COUNT, Soundness, ascend, is_point};
-use populace_core::{Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state};
+use populace_core::{
+    Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
+};
 use populace_meta::{Ambience, Population};
 use populace_nav::Area;
 use populace_tactics::Lure;
@@ -104,7 +106,7 @@ pub struct Volumes {
     deaths: Column<Death>,
 }
 
-state!(Volumes { all, last_id, deaths });
+state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
 
 impl Volume {
     /// How far one who stands at `place` is from it.
@@ -120,7 +122,11 @@ impl Volume {
 
     /// Its rules, for whomever those are. Closed ground has none.
     fn kind_rules(&self, library: &Library) -> Option<VolumeRules> {
-        library.volumes.iter().find(|kind| self.is_closed_ground == 0 && kind.name == self.name).map(|kind| kind.rules)
+        library
+            .volumes
+            .iter()
+            .find(|kind| self.is_closed_ground == 0 && kind.name == self.name)
+            .map(|kind| kind.rules)
     }
 
     pub(crate) fn is_tether(&self, library: &Library) -> bool {
@@ -133,25 +139,44 @@ impl Volume {
     }
 
     pub(crate) fn is_dangerous(&self, library: &Library) -> bool {
-        self.kind_rules(library).is_none_or(|rules| rules.hazard || rules.feared)
+        self.kind_rules(library)
+            .is_none_or(|rules| rules.hazard || rules.feared)
     }
 
     /// Its rules, if it has any for those of this `sort`.
     #[inline]
     fn rules(&self, library: &Library, sort: Sort) -> Option<VolumeRules> {
         if self.is_closed_ground == 1 {
-            return (self.name == sort.side).then(|| VolumeRules { hazard: true, ..VolumeRules::default() });
+            return (self.name == sort.side).then(|| VolumeRules {
+                hazard: true,
+                ..VolumeRules::default()
+            });
         }
         let kind = library.volumes.iter().find(|kind| kind.name == self.name)?;
-        let has = |label: &Name| sort.kind.is_some_and(|own| library.minds[usize::from(own)].labels.contains(label));
-        let is_for_side = kind.sides.as_ref().is_none_or(|sides| sides.contains(&sort.side));
-        (is_for_side && kind.labels.as_ref().is_none_or(|labels| labels.iter().any(has))).then_some(kind.rules)
+        let has = |label: &Name| {
+            sort.kind
+                .is_some_and(|own| library.minds[usize::from(own)].labels.contains(label))
+        };
+        let is_for_side = kind
+            .sides
+            .as_ref()
+            .is_none_or(|sides| sides.contains(&sort.side));
+        (is_for_side
+            && kind
+                .labels
+                .as_ref()
+                .is_none_or(|labels| labels.iter().any(has)))
+        .then_some(kind.rules)
     }
 }
 
 impl Volumes {
     pub(crate) fn new() -> Self {
-        Self { all: Column::with_capacity(MAX_VOLUMES), last_id: 0, deaths: Column::zeroed(DEATHS) }
+        Self {
+            all: Column::with_capacity(MAX_VOLUMES),
+            last_id: 0,
+            deaths: Column::zeroed(DEATHS),
+        }
     }
 
     pub(crate) fn validate(&self) -> Soundness {
@@ -173,19 +198,29 @@ impl Volumes {
     pub fn add(&mut self, volume: Volume) -> Option<VolumeId> {
         (!self.all.is_full()).then(|| {
             self.last_id += 1;
-            self.all.push(Volume { id: self.last_id.into(), ..volume });
+            self.all.push(Volume {
+                id: self.last_id.into(),
+                ..volume
+            });
             self.last_id.into()
         })
     }
 
     /// The one with this id, if that is still there.
     pub fn get(&self, id: VolumeId) -> Option<&Volume> {
-        Some(&self.all[self.all.binary_search_by_key(&id, |volume| volume.id).ok()?])
+        Some(
+            &self.all[self
+                .all
+                .binary_search_by_key(&id, |volume| volume.id)
+                .ok()?],
+        )
     }
 
     /// Keeps those that `keep` takes, as it leaves them.
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Volume) -> bool) {
-        self.all.iter_mut().for_each(|volume| volume.until *= u64::from(keep(volume)));
+        self.all
+            .iter_mut()
+            .for_each(|volume| volume.until *= u64::from(keep(volume)));
         self.expire(0);
     }
 
@@ -201,40 +236,75 @@ impl Volumes {
         library: &'a Library,
         sort: Sort,
     ) -> impl Iterator<Item = (&'a Volume, VolumeRules)> + Clone {
-        self.all.iter().filter_map(move |volume| Some((volume, volume.rules(library, sort)?)))
+        self.all
+            .iter()
+            .filter_map(move |volume| Some((volume, volume.rules(library, sort)?)))
     }
 
     /// Those that one of this `sort` keeps out of.
     #[inline]
-    pub(crate) fn hazards<'a>(&'a self, library: &'a Library, sort: Sort) -> impl Iterator<Item = &'a Volume> + Clone {
-        self.bearing_on(library, sort).filter(|(_, rules)| rules.hazard || rules.feared).map(|(volume, _)| volume)
+    pub(crate) fn hazards<'a>(
+        &'a self,
+        library: &'a Library,
+        sort: Sort,
+    ) -> impl Iterator<Item = &'a Volume> + Clone {
+        self.bearing_on(library, sort)
+            .filter(|(_, rules)| rules.hazard || rules.feared)
+            .map(|(volume, _)| volume)
     }
 
     /// Whether `place` is where those of this `sort` do not even see anyone.
     #[inline]
     pub(crate) fn is_feared(&self, library: &Library, sort: Sort, place: Vec3) -> bool {
-        let mut near = self.all.iter().filter(|volume| volume.distance(place) == 0.0);
-        near.any(|volume| volume.rules(library, sort).is_some_and(|rules| rules.feared))
+        let mut near = self
+            .all
+            .iter()
+            .filter(|volume| volume.distance(place) == 0.0);
+        near.any(|volume| {
+            volume
+                .rules(library, sort)
+                .is_some_and(|rules| rules.feared)
+        })
     }
 
     /// What a leash between these `ends` is multiplied by: the most that a volume round either says.
     pub(crate) fn leash_factor(&self, library: &Library, sort: Sort, ends: [Vec3; 2]) -> f32 {
         let factor = |(volume, rules): (&Volume, VolumeRules)| {
-            let factor = if rules.unleashes { f32::INFINITY } else { rules.leash_factor.0 };
+            let factor = if rules.unleashes {
+                f32::INFINITY
+            } else {
+                rules.leash_factor.0
+            };
             (factor != 1.0 && ends.iter().any(|&end| volume.distance(end) == 0.0)).then_some(factor)
         };
-        self.bearing_on(library, sort).filter_map(factor).reduce(f32::max).unwrap_or(1.0)
+        self.bearing_on(library, sort)
+            .filter_map(factor)
+            .reduce(f32::max)
+            .unwrap_or(1.0)
     }
 
     /// What one of this `sort` keeps away from on its way between two places: the hazard that is nearest to that line.
-    pub(crate) fn shunned(&self, library: &Library, sort: Sort, from: Vec3, to: Vec3) -> Option<Area> {
+    pub(crate) fn shunned(
+        &self,
+        library: &Library,
+        sort: Sort,
+        from: Vec3,
+        to: Vec3,
+    ) -> Option<Area> {
         let gap = |volume: &Volume| {
             let middle = flat(volume.cuboid.base);
-            nearest_on_segment(flat(from), flat(to), middle).distance(middle) - volume.cuboid.radius()
+            nearest_on_segment(flat(from), flat(to), middle).distance(middle)
+                - volume.cuboid.radius()
         };
-        let hazards = self.hazards(library, sort).filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
+        let hazards = self
+            .hazards(library, sort)
+            .filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
         let Cuboid { base, size, .. } = hazards.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.cuboid;
-        Some(Area { centre: base + Vec3::Y * size.y / 2.0, radius: size.length() / 2.0, factor: SHUNNED })
+        Some(Area {
+            centre: base + Vec3::Y * size.y / 2.0,
+            radius: size.length() / 2.0,
+            factor: SHUNNED,
+        })
     }
 
     /// The hard zone that binds one of this `sort` at `place`: the one that it is `posted` to, or else one that it is in.
@@ -245,8 +315,14 @@ impl Volumes {
         posted: VolumeId,
         place: Vec3,
     ) -> Option<&'a Volume> {
-        let mut zones = self.bearing_on(library, sort).filter(|(_, rules)| rules.hard).map(|(volume, _)| volume);
-        zones.clone().find(|zone| zone.id == posted).or_else(|| zones.find(|zone| zone.distance(place) == 0.0))
+        let mut zones = self
+            .bearing_on(library, sort)
+            .filter(|(_, rules)| rules.hard)
+            .map(|(volume, _)| volume);
+        zones
+            .clone()
+            .find(|zone| zone.id == posted)
+            .or_else(|| zones.find(|zone| zone.distance(place) == 0.0))
     }
 
     /// Those that bear on the scores of positions within `reach` of `place`.
@@ -259,9 +335,14 @@ impl Volumes {
     ) -> impl Iterator<Item = Lure> + 'a {
         let near = self
             .bearing_on(library, sort)
-            .filter(move |(volume, rules)| rules.score.0 != 0.0 && volume.distance(place) <= reach + rules.falloff.0);
+            .filter(move |(volume, rules)| {
+                rules.score.0 != 0.0 && volume.distance(place) <= reach + rules.falloff.0
+            });
         near.map(|(volume, rules)| Lure {
-            cuboid: Cuboid { base: volume.cuboid.base - KNEE, ..volume.cuboid },
+            cuboid: Cuboid {
+                base: volume.cuboid.base - KNEE,
+                ..volume.cuboid
+            },
             score: rules.score.0,
             falloff: rules.falloff.0.max(0.01),
         })
@@ -277,8 +358,12 @@ impl Volumes {
                 .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)
                 .map(|kind| kind.rules.sight.0)
         };
-        let is_met = |volume: &Volume| volume.cuboid.distance(from) == 0.0 || volume.cuboid.stops(from, to);
-        self.all.iter().filter_map(|volume| factor(volume).filter(|&factor| factor < 1.0 && is_met(volume))).product()
+        let is_met =
+            |volume: &Volume| volume.cuboid.distance(from) == 0.0 || volume.cuboid.stops(from, to);
+        self.all
+            .iter()
+            .filter_map(|volume| factor(volume).filter(|&factor| factor < 1.0 && is_met(volume)))
+            .product()
     }
 }
 
@@ -297,22 +382,37 @@ impl Agents {
     pub fn review_volumes(&mut self, scene: &Scene<'_>, population: &mut Population) {
         self.volumes.expire(scene.now());
         let ambience = |volume: &Volume| {
-            let kind =
-                scene.library.volumes.iter().find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
-            Some(Ambience { id: u64::from(volume.id) as u32, cuboid: volume.cuboid, mood: kind.mood? })
+            let kind = scene
+                .library
+                .volumes
+                .iter()
+                .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
+            Some(Ambience {
+                id: u64::from(volume.id) as u32,
+                cuboid: volume.cuboid,
+                mood: kind.mood?,
+            })
         };
         population.ambiences.clear();
-        population.ambiences.extend(self.volumes.all.iter().filter_map(ambience));
+        population
+            .ambiences
+            .extend(self.volumes.all.iter().filter_map(ambience));
     }
 
     /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight, unless the host had taken charge of it. Where another of its
     /// side has died lately, that ground is closed to them.
     pub(crate) fn mourn(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
         let mut is_heard = false;
-        let (objects, now) = (&population.objects, scene.now());
-        let (mind, place) = (scene.mind(objects, row), objects.position(row));
-        for (&object, alert) in
-            self.brains.object.iter().zip(self.brains.alert.iter_mut()).filter(|(object, _)| !object.is_null())
+        let objects = &population.objects;
+        let now = scene.now();
+        let mind = scene.mind(objects, row);
+        let place = objects.position(row);
+        for (&object, alert) in self
+            .brains
+            .object
+            .iter()
+            .zip(self.brains.alert.iter_mut())
+            .filter(|(object, _)| !object.is_null())
         {
             if !objects.is_suspended(row)
                 && objects.decides(object.index())
@@ -328,17 +428,37 @@ impl Agents {
         self.brains.alert[objects.seat[row] as usize] = Zeroable::zeroed();
         population.objects.control[row].set(populace_meta::Control::FOUND, is_heard);
 
-        let (temper, deaths) = (&mind.senses.temper, &mut self.volumes.deaths);
-        let death = Death { until: now + temper.closes_for, place, side: mind.side };
-        let is_near = |other: &&Death| {
-            other.side == death.side && other.until > now && other.place.distance(place) < temper.deaths_within
+        let temper = &mind.senses.temper;
+        let deaths = &mut self.volumes.deaths;
+        let death = Death {
+            until: now + temper.closes_for,
+            place,
+            side: mind.side,
         };
-        let other = deaths.iter().filter(is_near).max_by_key(|other| other.until).map(|other| other.place);
-        deaths.iter_mut().min_by_key(|other| other.until).into_iter().for_each(|oldest| *oldest = death);
+        let is_near = |other: &&Death| {
+            other.side == death.side
+                && other.until > now
+                && other.place.distance(place) < temper.deaths_within
+        };
+        let other = deaths
+            .iter()
+            .filter(is_near)
+            .max_by_key(|other| other.until)
+            .map(|other| other.place);
+        deaths
+            .iter_mut()
+            .min_by_key(|other| other.until)
+            .into_iter()
+            .for_each(|oldest| *oldest = death);
         if let Some(other) = other.filter(|_| mind.faction.is_some()) {
-            let (span, margin) = ((other - place).abs(), temper.deaths_within);
+            let span = (other - place).abs();
+            let margin = temper.deaths_within;
             let base = ((other + place) / 2.0).with_y(other.y.min(place.y) - 1.0);
-            let cuboid = Cuboid { base, facing: Vec3::X, size: span + Vec3::new(margin, 3.0, margin) };
+            let cuboid = Cuboid {
+                base,
+                facing: Vec3::X,
+                size: span + Vec3::new(margin, 3.0, margin),
+            };
             self.volumes.add(Volume {
                 until: death.until,
                 cuboid,

@@ -26,22 +26,38 @@ pub(crate) fn stray(number: usize, vertex: Vec3) -> String {
 }
 
 /// What is likely wrong, if a bake that `found` this much to walk on looks like a mistake.
-pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, found: Walkable) -> Option<String> {
+pub(crate) fn diagnose(
+    triangles: &[Triangle],
+    size: &AgentSize,
+    found: Walkable,
+) -> Option<String> {
     let walkable = found.total;
     let level = libm::cosf(size.slope.to_radians());
     let facing = |axis: Vec3| {
-        let normals =
-            triangles.iter().map(Triangle::normal).filter(|normal| normal.dot(axis) >= level * normal.length());
-        normals.map(|normal| f64::from(normal.length()) / 2.0).sum::<f64>() as f32
+        let normals = triangles
+            .iter()
+            .map(Triangle::normal)
+            .filter(|normal| normal.dot(axis) >= level * normal.length());
+        normals
+            .map(|normal| f64::from(normal.length()) / 2.0)
+            .sum::<f64>() as f32
     };
-    let (up, down, along_z) = (facing(Vec3::Y), facing(Vec3::NEG_Y), facing(Vec3::Z).max(facing(Vec3::NEG_Z)));
+    let up = facing(Vec3::Y);
+    let down = facing(Vec3::NEG_Y);
+    let along_z = facing(Vec3::Z).max(facing(Vec3::NEG_Z));
     let corners = || triangles.iter().flat_map(|triangle| triangle.corners);
     let extent = corners().fold(Vec3::MIN, Vec3::max) - corners().fold(Vec3::MAX, Vec3::min);
     let is_on_its_side = extent.y > 2.0 * extent.z && along_z > 2.0 * up;
     let cause = if extent.max_element() < 2.0 * size.height
-        || (extent.max_element() < 8.0 * size.height && walkable < 4.0 && !is_on_its_side && up >= down)
+        || (extent.max_element() < 8.0 * size.height
+            && walkable < 4.0
+            && !is_on_its_side
+            && up >= down)
     {
-        format!("the level is only {:.2} by {:.2} m, so its scale is likely too small", extent.x, extent.z)
+        format!(
+            "the level is only {:.2} by {:.2} m, so its scale is likely too small",
+            extent.x, extent.z
+        )
     } else if is_on_its_side && walkable < 0.3 * along_z {
         "it lies on its side, so its up axis is likely the other of Y and Z".into()
     } else if (down > 1.5 * up && walkable < 0.3 * down) || walkable < 0.1 * down {
@@ -53,7 +69,9 @@ pub(crate) fn diagnose(triangles: &[Triangle], size: &AgentSize, found: Walkable
                 2.0 * size.radius,
                 size.height
             ),
-            false => "none of it is level and faces up, so check its up axis and its winding".into(),
+            false => {
+                "none of it is level and faces up, so check its up axis and its winding".into()
+            }
         }
     } else if is_scraps(found, ground(triangles)) {
         format!(
@@ -77,7 +95,12 @@ fn is_scraps(found: Walkable, ground: f32) -> bool {
 
 /// The square metres that the triangles which are not marked unwalkable cover, seen from above or from below.
 fn ground(triangles: &[Triangle]) -> f32 {
-    let areas = || triangles.iter().filter(|it| it.property.is_some()).map(|it| f64::from(it.normal().y) / 2.0);
+    let areas = || {
+        triangles
+            .iter()
+            .filter(|it| it.property.is_some())
+            .map(|it| f64::from(it.normal().y) / 2.0)
+    };
     let up: f64 = areas().filter(|&area| area > 0.0).sum();
     let down: f64 = areas().filter(|&area| area < 0.0).sum();
     up.max(-down) as f32

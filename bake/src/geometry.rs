@@ -16,7 +16,10 @@ pub struct Refusal {
 
 impl Refusal {
     pub(crate) fn new(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
+        Self {
+            place: place.to_string(),
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -53,21 +56,34 @@ pub struct Mesh {
 impl Mesh {
     /// One with the default surface.
     pub fn new(name: impl Into<String>, vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { name: name.into(), vertices, triangles, surface: Surface::default() }
+        Self {
+            name: name.into(),
+            vertices,
+            triangles,
+            surface: Surface::default(),
+        }
     }
 
     /// Adds a flat shape with four corners, in the order that gives its top.
     pub fn add_quad(&mut self, corners: [[f32; 3]; 4]) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(corners);
-        self.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+        self.triangles
+            .extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
     }
 
     /// Adds the sides and the top of a block that stands on such a shape, and is raised by `rise`.
     pub fn add_block(&mut self, corners: [[f32; 3]; 4], rise: [f32; 3]) {
         let _mode = FloatMode::enter();
         let top = corners.map(|corner| (Vec3::from(corner) + Vec3::from(rise)).into());
-        (0..4).for_each(|side| self.add_quad([corners[side], corners[(side + 1) % 4], top[(side + 1) % 4], top[side]]));
+        (0..4).for_each(|side| {
+            self.add_quad([
+                corners[side],
+                corners[(side + 1) % 4],
+                top[(side + 1) % 4],
+                top[side],
+            ])
+        });
         self.add_quad(top);
     }
 }
@@ -95,23 +111,41 @@ impl Geometry {
     /// The floor and the 3 m walls of a map whose cells are `cell` wide. A column is X and a row is Z, with Y up.
     #[doc(hidden)]
     pub fn from_map(map: &GridMap, cell: f32) -> Self {
-        let [mut floor, mut walls] = ["floor", "walls"].map(|name| Mesh::new(name, Vec::new(), Vec::new()));
+        let [mut floor, mut walls] =
+            ["floor", "walls"].map(|name| Mesh::new(name, Vec::new(), Vec::new()));
         let [width, height] = map.size();
         for row in 0..height {
-            let columns: Vec<_> = (0..width).map(|column| (column, map.node([column, row]).is_some())).collect();
+            let columns: Vec<_> = (0..width)
+                .map(|column| (column, map.node([column, row]).is_some()))
+                .collect();
             for run in columns.chunk_by(|a, b| a.1 == b.1) {
                 let [left, right, near, far] =
                     [run[0].0, run[0].0 + run.len(), row, row + 1].map(|line| line as f32 * cell);
-                let corners = [[left, 0.0, near], [left, 0.0, far], [right, 0.0, far], [right, 0.0, near]];
-                if run[0].1 { floor.add_quad(corners) } else { walls.add_block(corners, [0.0, 3.0, 0.0]) }
+                let corners = [
+                    [left, 0.0, near],
+                    [left, 0.0, far],
+                    [right, 0.0, far],
+                    [right, 0.0, near],
+                ];
+                if run[0].1 {
+                    floor.add_quad(corners)
+                } else {
+                    walls.add_block(corners, [0.0, 3.0, 0.0])
+                }
             }
         }
         walls.surface.unwalkable = true;
-        Self { meshes: vec![floor, walls], ..Self::default() }
+        Self {
+            meshes: vec![floor, walls],
+            ..Self::default()
+        }
     }
 
     /// Turns every triangle over.
     pub fn flip(&mut self) {
-        self.meshes.iter_mut().flat_map(|mesh| &mut mesh.triangles).for_each(|triangle| triangle.swap(1, 2));
+        self.meshes
+            .iter_mut()
+            .flat_map(|mesh| &mut mesh.triangles)
+            .for_each(|triangle| triangle.swap(1, 2));
     }
 }

@@ -30,31 +30,53 @@ pub(crate) fn measure(patches: &[Patch], headroom: f32) -> Walkable {
         let mut corners = BTreeMap::<[u32; 2], Vec<(f32, usize)>>::new();
         for outline in patch.outlines.iter().filter(|outline| outline.size == 0) {
             let [base, slope @ ..] = outline.plane;
-            let raised = |at: &Vec2| Vec3::new(at.x, base + Vec2::from(slope).dot(*at - tile_corner(patch.cell)), at.y);
+            let raised = |at: &Vec2| {
+                Vec3::new(
+                    at.x,
+                    base + Vec2::from(slope).dot(*at - tile_corner(patch.cell)),
+                    at.y,
+                )
+            };
             let ring: Vec<Vec3> = outline.corners.iter().map(raised).collect();
             let polygon = islands.add(ring_area(&ring));
             for (&corner, &next) in sides(&ring) {
-                let met = corners.entry(flat(corner).to_array().map(f32::to_bits)).or_default();
-                for &(_, other) in met.iter().filter(|(height, _)| (height - corner.y).abs() < headroom) {
+                let met = corners
+                    .entry(flat(corner).to_array().map(f32::to_bits))
+                    .or_default();
+                for &(_, other) in met
+                    .iter()
+                    .filter(|(height, _)| (height - corner.y).abs() < headroom)
+                {
                     islands.join(polygon, other);
                 }
                 met.push((corner.y, polygon));
                 let [a, b] = [corner, next].map(flat);
-                for axis in
-                    (0..2).filter(|&axis| a[axis] == b[axis] && patch.seen.iter().any(|rim| rim[axis] == a[axis]))
-                {
+                for axis in (0..2).filter(|&axis| {
+                    a[axis] == b[axis] && patch.seen.iter().any(|rim| rim[axis] == a[axis])
+                }) {
                     let along = [a[1 - axis], b[1 - axis]];
                     let height = corner.y.midpoint(next.y);
-                    let edge = RimEdge { from: along[0].min(along[1]), to: along[0].max(along[1]), height, polygon };
-                    rims.entry((axis, a[axis].to_bits())).or_default().push(edge);
+                    let edge = RimEdge {
+                        from: along[0].min(along[1]),
+                        to: along[0].max(along[1]),
+                        height,
+                        polygon,
+                    };
+                    rims.entry((axis, a[axis].to_bits()))
+                        .or_default()
+                        .push(edge);
                 }
             }
         }
     }
-    rims.values_mut().for_each(|edges| islands.join_along(edges, headroom));
+    rims.values_mut()
+        .for_each(|edges| islands.join_along(edges, headroom));
     let roots = (0..islands.areas.len()).filter(|&polygon| islands.parents[polygon] == polygon);
     let areas: Vec<f64> = roots.map(|root| islands.areas[root]).collect();
-    Walkable { total: areas.iter().sum::<f64>() as f32 + 0.0, largest: areas.into_iter().fold(0.0, f64::max) as f32 }
+    Walkable {
+        total: areas.iter().sum::<f64>() as f32 + 0.0,
+        largest: areas.into_iter().fold(0.0, f64::max) as f32,
+    }
 }
 
 /// A union-find over polygons. The root of each island has its area.
@@ -91,7 +113,9 @@ impl Islands {
     fn join_along(&mut self, edges: &mut [RimEdge], headroom: f32) {
         edges.sort_by(|a, b| a.from.total_cmp(&b.from));
         for (nth, edge) in edges.iter().enumerate() {
-            let overlapping = edges[nth + 1..].iter().take_while(|other| other.from < edge.to);
+            let overlapping = edges[nth + 1..]
+                .iter()
+                .take_while(|other| other.from < edge.to);
             for other in overlapping.filter(|other| (other.height - edge.height).abs() < headroom) {
                 self.join(edge.polygon, other.polygon);
             }

@@ -33,7 +33,12 @@ pub struct AgentSize {
 impl Default for AgentSize {
     /// A person.
     fn default() -> Self {
-        Self { radius: 0.3, height: 1.8, climb: 0.6, slope: 45.0 }
+        Self {
+            radius: 0.3,
+            height: 1.8,
+            climb: 0.6,
+            slope: 45.0,
+        }
     }
 }
 
@@ -81,34 +86,54 @@ impl Triangle {
 }
 
 /// Bakes `meshes`. `progress` hears of the share that is done.
-pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn FnMut(f32)) -> Result<Baked, Refusal> {
+pub fn bake(
+    meshes: &[Mesh],
+    plan: &Plan,
+    jobs: &mut Jobs,
+    progress: &mut dyn FnMut(f32),
+) -> Result<Baked, Refusal> {
     let mut properties = Vec::<String>::new();
     let mut property = |name: &str, place: &str| {
         let name = if name.is_empty() { "ground" } else { name };
-        let number = properties.iter().position(|other| other == name).unwrap_or(properties.len());
+        let number = properties
+            .iter()
+            .position(|other| other == name)
+            .unwrap_or(properties.len());
         properties.extend((number == properties.len()).then(|| name.into()));
-        (number < 64).then_some(number as u8).ok_or_else(|| Refusal::new(place, "the limit is 64 different properties"))
+        (number < 64)
+            .then_some(number as u8)
+            .ok_or_else(|| Refusal::new(place, "the limit is 64 different properties"))
     };
     let mut triangles = Vec::new();
     for mesh in meshes.iter().filter(|mesh| !mesh.surface.ignored) {
-        let (place, surface) = (format!("object `{}`", mesh.name), &mesh.surface);
-        let (property, stops) = (
-            Some(property(&surface.property, &place)?).filter(|_| !surface.unwalkable),
-            [!surface.see_through, !surface.shoot_through],
-        );
+        let place = format!("object `{}`", mesh.name);
+        let surface = &mesh.surface;
+        let property = Some(property(&surface.property, &place)?).filter(|_| !surface.unwalkable);
+        let stops = [!surface.see_through, !surface.shoot_through];
         for (number, corners) in mesh.triangles.iter().enumerate() {
             let corner = |vertex: u32| {
                 let missing = || {
                     Refusal::new(
                         &place,
-                        format!("triangle {number} uses vertex {vertex}, but there are {}", mesh.vertices.len()),
+                        format!(
+                            "triangle {number} uses vertex {vertex}, but there are {}",
+                            mesh.vertices.len()
+                        ),
                     )
                 };
                 let point = *mesh.vertices.get(vertex as usize).ok_or_else(missing)?;
-                check_position(point).map_err(|_| Refusal::new(&place, advice::stray(vertex as usize, point.into())))
+                check_position(point)
+                    .map_err(|_| Refusal::new(&place, advice::stray(vertex as usize, point.into())))
             };
-            let triangle =
-                Triangle { corners: [corner(corners[0])?, corner(corners[1])?, corner(corners[2])?], property, stops };
+            let triangle = Triangle {
+                corners: [
+                    corner(corners[0])?,
+                    corner(corners[1])?,
+                    corner(corners[2])?,
+                ],
+                property,
+                stops,
+            };
             triangles.extend((triangle.normal() != Vec3::ZERO).then_some(triangle));
         }
     }
@@ -117,8 +142,10 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
         .iter()
         .map(|(cuboid, name)| Ok((*cuboid, property(name, "a volume")?)))
         .collect::<Result<Vec<_>, _>>()?;
-    let own =
-        triangles.iter().map(Triangle::bounds).reduce(|[low, high], other| [low.min(other[0]), high.max(other[1])]);
+    let own = triangles
+        .iter()
+        .map(Triangle::bounds)
+        .reduce(|[low, high], other| [low.min(other[0]), high.max(other[1])]);
     let own = own.ok_or_else(|| Refusal::new("the level", "it has no triangles"))?;
     let bounds = plan.bounds.unwrap_or([own[0] - 0.5, own[1] + 0.5]);
 
@@ -126,18 +153,25 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
     let mut patches: Vec<Option<Result<Patch, Refusal>>> = sites.iter().map(|_| None).collect();
     let waves = sites.len().div_ceil(32);
     for (done, (sites, patches)) in sites.chunks(32).zip(patches.chunks_mut(32)).enumerate() {
-        jobs.for_each(c"bake", sites.iter().zip(patches), |((cell, area, own), patch), _| {
-            let triangles: Vec<_> = own.iter().map(|&triangle| &triangles[triangle as usize]).collect();
-            let site = Site {
-                cell: *cell,
-                area: *area,
-                heights: [bounds[0].y, bounds[1].y],
-                triangles: &triangles,
-                volumes: &volumes,
-                plan,
-            };
-            *patch = Some(bake_tile(&site));
-        });
+        jobs.for_each(
+            c"bake",
+            sites.iter().zip(patches),
+            |((cell, area, own), patch), _| {
+                let triangles: Vec<_> = own
+                    .iter()
+                    .map(|&triangle| &triangles[triangle as usize])
+                    .collect();
+                let site = Site {
+                    cell: *cell,
+                    area: *area,
+                    heights: [bounds[0].y, bounds[1].y],
+                    triangles: &triangles,
+                    volumes: &volumes,
+                    plan,
+                };
+                *patch = Some(bake_tile(&site));
+            },
+        );
         progress((done + 1) as f32 / waves as f32);
     }
     let patches: Vec<Patch> = patches.into_iter().flatten().collect::<Result<_, _>>()?;
@@ -148,7 +182,10 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
         let inside = |triangle: &Triangle| {
             let ring = clip_ring(&triangle.corners, rectangle);
             (2..ring.len())
-                .map(|last| Triangle { corners: [ring[0], ring[last - 1], ring[last]], ..*triangle })
+                .map(|last| Triangle {
+                    corners: [ring[0], ring[last - 1], ring[last]],
+                    ..*triangle
+                })
                 .collect::<Vec<_>>()
         };
         triangles = triangles.iter().flat_map(inside).collect();
@@ -156,10 +193,17 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
     match advice::diagnose(&triangles, &plan.sizes[0], walkable) {
         _ if triangles.is_empty() => Err(Refusal::new(
             "the bounds",
-            format!("nothing lies within them: the level reaches from {:.1} to {:.1}", own[0], own[1]),
+            format!(
+                "nothing lies within them: the level reaches from {:.1} to {:.1}",
+                own[0], own[1]
+            ),
         )),
         Some(cause) if walkable.total < 1.0 => Err(Refusal::new("the level", cause)),
-        warning => Ok(Baked { patches, properties, warning }),
+        warning => Ok(Baked {
+            patches,
+            properties,
+            warning,
+        }),
     }
 }
 
@@ -167,9 +211,15 @@ pub fn bake(meshes: &[Mesh], plan: &Plan, jobs: &mut Jobs, progress: &mut dyn Fn
 type Dealt = (IVec2, [Vec2; 2], Vec<u32>);
 
 fn deal(triangles: &[Triangle], bounds: [Vec3; 2], plan: &Plan) -> Result<Vec<Dealt>, Refusal> {
-    let ([low, high], mut tiles) = (bounds.map(flat), BTreeMap::<[i32; 2], (bool, Vec<u32>)>::new());
+    let [low, high] = bounds.map(flat);
+    let mut tiles = BTreeMap::<[i32; 2], (bool, Vec<u32>)>::new();
     let margin = SURROUND.max(plan.sizes[plan.sizes.len() - 1].radius + 5.0 * plan.cell);
-    let area = |cell: IVec2| [tile_corner(cell).max(low), (tile_corner(cell) + TILE).min(high)];
+    let area = |cell: IVec2| {
+        [
+            tile_corner(cell).max(low),
+            (tile_corner(cell) + TILE).min(high),
+        ]
+    };
     for (triangle, number) in triangles.iter().zip(0..) {
         let [from, to] = triangle.bounds().map(flat);
         for cell in tiles_over((from - margin).max(low), (to + margin).min(high)) {
@@ -194,22 +244,38 @@ fn deal(triangles: &[Triangle], bounds: [Vec3; 2], plan: &Plan) -> Result<Vec<De
         }
     }
     let own = tiles.into_iter().filter(|(_, (is_own, _))| *is_own);
-    Ok(own.map(|([row, column], (_, list))| (IVec2::new(column, row), area(IVec2::new(column, row)), list)).collect())
+    Ok(own
+        .map(|([row, column], (_, list))| {
+            (IVec2::new(column, row), area(IVec2::new(column, row)), list)
+        })
+        .collect())
 }
 
 fn bake_tile(site: &Site<'_>) -> Result<Patch, Refusal> {
-    let refusal =
-        |cause: String| Refusal::new(format!("the tile from {:.0} to {:.0}", site.area[0], site.area[1]), cause);
+    let refusal = |cause: String| {
+        Refusal::new(
+            format!("the tile from {:.0} to {:.0}", site.area[0], site.area[1]),
+            cause,
+        )
+    };
     let mut outlines = Vec::new();
     for size in 0..site.plan.sizes.len() {
         outlines.extend(site.outlines(size).map_err(refusal)?);
     }
     if outlines.len() > MAX_POLYGONS {
-        return Err(refusal(format!("the limit is {MAX_POLYGONS} polygons in a tile: use larger voxels")));
+        return Err(refusal(format!(
+            "the limit is {MAX_POLYGONS} polygons in a tile: use larger voxels"
+        )));
     }
     let over = [site.area[0] - 0.05, site.area[1] + 0.05];
-    let occluders: Vec<_> =
-        site.triangles.iter().map(|triangle| Occluder { corners: triangle.corners, stops: triangle.stops }).collect();
+    let occluders: Vec<_> = site
+        .triangles
+        .iter()
+        .map(|triangle| Occluder {
+            corners: triangle.corners,
+            stops: triangle.stops,
+        })
+        .collect();
     let top = site
         .triangles
         .iter()

@@ -26,26 +26,44 @@ impl Probe for Stopwatch {
 fn saves(criterion: &mut Criterion, stage: &Stage) {
     let mut run = Run::new(stage, &Host::default(), Settings::lockstep()).unwrap();
     (0..3600).for_each(|_| run.step(&mut ()).unwrap());
-    let (save, mut other) = (
-        run.world().save(&[]),
-        World::new(&Host::default(), &stage.level, &stage.content, &Settings::lockstep()).unwrap(),
-    );
+    let save = run.world().save(&[]);
+    let mut other = World::new(
+        &Host::default(),
+        &stage.level,
+        &stage.content,
+        &Settings::lockstep(),
+    )
+    .unwrap();
     println!("A save of the open world has {} bytes.", save.len());
-    criterion.bench_function("save/write", |bencher| bencher.iter(|| run.world().save(&[])));
-    criterion.bench_function("save/load", |bencher| bencher.iter(|| other.load(&save).unwrap()));
+    criterion.bench_function("save/write", |bencher| {
+        bencher.iter(|| run.world().save(&[]))
+    });
+    criterion.bench_function("save/load", |bencher| {
+        bencher.iter(|| other.load(&save).unwrap())
+    });
     criterion.bench_function("save/hash", |bencher| bencher.iter(|| run.world().hash()));
     other.load(&save).unwrap();
-    assert_eq!(other.hash(), run.world().hash(), "the load changed the world");
+    assert_eq!(
+        other.hash(),
+        run.world().hash(),
+        "the load changed the world"
+    );
 }
 
 /// Reading the level, making a world of it, and giving a running world a level.
 fn levels(criterion: &mut Criterion, stage: &Stage) {
-    let (bytes, host, mut group) = (stage.level.to_bytes(), Host::default(), criterion.benchmark_group("level"));
+    let bytes = stage.level.to_bytes();
+    let host = Host::default();
+    let mut group = criterion.benchmark_group("level");
     println!("The level of the open world has {} bytes.", bytes.len());
-    let new_world = || World::new(&host, &stage.level, &stage.content, &Settings::lockstep()).unwrap();
-    group.sample_size(10).bench_function("read", |bencher| bencher.iter(|| Level::from_bytes(&bytes).unwrap()));
+    let new_world =
+        || World::new(&host, &stage.level, &stage.content, &Settings::lockstep()).unwrap();
+    group.sample_size(10).bench_function("read", |bencher| {
+        bencher.iter(|| Level::from_bytes(&bytes).unwrap())
+    });
     group.bench_function("new world", |bencher| bencher.iter(new_world));
-    let (mut run, mut world) = (Run::new(stage, &host, Settings::lockstep()).unwrap(), new_world());
+    let mut run = Run::new(stage, &host, Settings::lockstep()).unwrap();
+    let mut world = new_world();
     (0..1200).for_each(|_| run.step(&mut ()).unwrap());
     world.load(&run.save()).unwrap();
     let prepare = || PreparedLevel::new(&host, &stage.level, &stage.content).unwrap();
@@ -69,7 +87,10 @@ fn main() {
         hashes.push(run.world().hash());
         criterion.bench_function(&format!("frame/open-world/threads={threads}"), |bencher| {
             bencher.iter_custom(|frames| {
-                let mut stopwatch = Stopwatch { entered: Instant::now(), total: Duration::ZERO };
+                let mut stopwatch = Stopwatch {
+                    entered: Instant::now(),
+                    total: Duration::ZERO,
+                };
                 (0..frames).for_each(|_| run.step(&mut stopwatch).unwrap());
                 stopwatch.total
             });

@@ -15,10 +15,13 @@ use populace_nav::WINDOW;
 use populace_nav::mesh::Finder;
 
 fn tactics(criterion: &mut Criterion) {
-    let (cones, covers, mut inside) = (Cones::default(), CoverQueries::default(), [0; BATCH / 16]);
+    let cones = Cones::default();
+    let covers = CoverQueries::default();
+    let mut inside = [0; BATCH / 16];
     for simd in Simd::available() {
         cones.race(simd, 1).and(covers.race(simd, 1)).unwrap();
-        let (mut each_cone, mut each_fight) = (cones.cones.iter().cycle(), covers.fights.iter().cycle());
+        let mut each_cone = cones.cones.iter().cycle();
+        let mut each_fight = covers.fights.iter().cycle();
         criterion.bench_function(&format!("cones/{}", simd.name()), |bencher| {
             bencher.iter(|| cones.ours(simd, each_cone.next().unwrap(), black_box(&mut inside)));
         });
@@ -29,7 +32,8 @@ fn tactics(criterion: &mut Criterion) {
 }
 
 fn routes(criterion: &mut Criterion) {
-    let (routes, arena) = (Routes::new(f32::INFINITY), Bump::new());
+    let routes = Routes::new(f32::INFINITY);
+    let arena = Bump::new();
     routes.race_a_star(Simd::best(), 1).unwrap();
     let mut pairs = routes.pairs.iter().cycle();
     for simd in Simd::available() {
@@ -38,7 +42,11 @@ fn routes(criterion: &mut Criterion) {
             criterion.bench_function(&format!("route/{name}/{}", simd.name()), |bencher| {
                 bencher.iter(|| {
                     let &(from, to) = pairs.next().unwrap();
-                    if limit == 0 { search.cost(from, to) } else { search.route(from, to).map(|(cost, _)| cost) }
+                    if limit == 0 {
+                        search.cost(from, to)
+                    } else {
+                        search.route(from, to).map(|(cost, _)| cost)
+                    }
                 });
             });
         }
@@ -46,8 +54,12 @@ fn routes(criterion: &mut Criterion) {
 }
 
 fn ground(criterion: &mut Criterion) {
-    let (crowd, scene, segments) = (Crowd::default(), Scene::bake(&city(300.0)), sight::segments(300.0, 10_000));
-    let (mut velocities, mut clear, mut points) = (Vec::new(), vec![false; segments.len()], Vec::new());
+    let crowd = Crowd::default();
+    let scene = Scene::bake(&city(300.0));
+    let segments = sight::segments(300.0, 10_000);
+    let mut velocities = Vec::new();
+    let mut clear = vec![false; segments.len()];
+    let mut points = Vec::new();
     for simd in Simd::available() {
         crowd.race(simd, 1).unwrap();
         criterion.bench_function(&format!("avoidance/{}", simd.name()), |bencher| {
@@ -57,10 +69,19 @@ fn ground(criterion: &mut Criterion) {
             bencher.iter(|| sight::ours(&scene, simd, &segments, &mut clear))
         });
     }
-    let (pairs, arena) = (paths::pairs(&scene.mesh, 1000), Bump::new());
-    let (mut pairs, mut finder) = (pairs.iter().cycle(), Finder::new(&scene.mesh, paths::limit(&scene.mesh), &arena));
+    let pairs = paths::pairs(&scene.mesh, 1000);
+    let arena = Bump::new();
+    let mut pairs = pairs.iter().cycle();
+    let mut finder = Finder::new(&scene.mesh, paths::limit(&scene.mesh), &arena);
     criterion.bench_function("navmesh", |bencher| {
-        bencher.iter(|| paths::ours(&scene.mesh, &mut finder, *pairs.next().unwrap(), &mut points))
+        bencher.iter(|| {
+            paths::ours(
+                &scene.mesh,
+                &mut finder,
+                *pairs.next().unwrap(),
+                &mut points,
+            )
+        })
     });
 }
 

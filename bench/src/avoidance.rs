@@ -27,7 +27,12 @@ impl Default for Crowd {
         let mut jitter = || Vec2::new(random.between(-0.65, 0.65), random.between(-0.65, 0.65));
         let place = |nth: usize| Vec2::new((nth % 32) as f32, (nth / 32) as f32) * 2.0;
         let discs: Vec<_> = (0..AGENTS)
-            .map(|nth| Disc { place: place(nth) + jitter(), velocity: jitter() * 1.5, radius: 0.3, yields: 1.0 })
+            .map(|nth| Disc {
+                place: place(nth) + jitter(),
+                velocity: jitter() * 1.5,
+                radius: 0.3,
+                yields: 1.0,
+            })
             .collect();
         let wish = |(own, disc): (&Disc, u32)| {
             let mut others: Vec<_> = (0..AGENTS as u32).filter(|&other| other != disc).collect();
@@ -41,7 +46,10 @@ impl Default for Crowd {
                 ..Wish::default()
             }
         };
-        Self { wishes: discs.iter().zip(0..).map(wish).collect(), discs }
+        Self {
+            wishes: discs.iter().zip(0..).map(wish).collect(),
+            discs,
+        }
     }
 }
 
@@ -49,7 +57,13 @@ impl Crowd {
     /// The kernel of the phase Move.
     pub fn ours(&self, simd: Simd, velocities: &mut Vec<Vec2>) {
         velocities.resize(AGENTS, Vec2::ZERO);
-        Avoidance { discs: &self.discs, wishes: &self.wishes, horizon: HORIZON, parting: STEP }.run(simd, velocities);
+        Avoidance {
+            discs: &self.discs,
+            wishes: &self.wishes,
+            horizon: HORIZON,
+            parting: STEP,
+        }
+        .run(simd, velocities);
     }
 
     /// Compares the velocities, and times one agent. The two differ by design for one that is hemmed in.
@@ -64,31 +78,53 @@ impl Crowd {
         let neighbours: Vec<_> = self
             .wishes
             .iter()
-            .map(|wish| wish.neighbours.0.map(|other| Cow::Borrowed(&agents[other as usize])))
+            .map(|wish| {
+                wish.neighbours
+                    .0
+                    .map(|other| Cow::Borrowed(&agents[other as usize]))
+            })
             .collect();
-        let options = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: HORIZON, obstacle_time_horizon: HORIZON };
+        let options = AvoidanceOptions {
+            obstacle_margin: 0.0,
+            time_horizon: HORIZON,
+            obstacle_time_horizon: HORIZON,
+        };
         let peer = |velocities: &mut Vec<Vec2>| {
             velocities.clear();
-            velocities.extend(agents.iter().zip(&neighbours).zip(&self.wishes).map(|((agent, neighbours), wish)| {
-                Vec2::from(
-                    agent
-                        .compute_avoiding_velocity(
-                            neighbours,
-                            &[],
-                            wish.velocity.to_array().into(),
-                            SPEED,
-                            STEP,
-                            &options,
-                        )
-                        .to_array(),
-                )
-            }));
+            velocities.extend(agents.iter().zip(&neighbours).zip(&self.wishes).map(
+                |((agent, neighbours), wish)| {
+                    Vec2::from(
+                        agent
+                            .compute_avoiding_velocity(
+                                neighbours,
+                                &[],
+                                wish.velocity.to_array().into(),
+                                SPEED,
+                                STEP,
+                                &options,
+                            )
+                            .to_array(),
+                    )
+                },
+            ));
         };
-        let (mut own, mut theirs) = (Vec::new(), Vec::new());
-        let times = race(rounds, Runner(|_| self.ours(simd, &mut own), AGENTS), Runner(|_| peer(&mut theirs), AGENTS));
-        match own.iter().zip(&theirs).filter(|(own, theirs)| own.distance(**theirs) < 0.01).count() {
+        let mut own = Vec::new();
+        let mut theirs = Vec::new();
+        let times = race(
+            rounds,
+            Runner(|_| self.ours(simd, &mut own), AGENTS),
+            Runner(|_| peer(&mut theirs), AGENTS),
+        );
+        match own
+            .iter()
+            .zip(&theirs)
+            .filter(|(own, theirs)| own.distance(**theirs) < 0.01)
+            .count()
+        {
             alike if alike >= AGENTS * 98 / 100 => Ok(times),
-            alike => Err(format!("only {alike} of {AGENTS} velocities are within 1 cm/s of the peer's")),
+            alike => Err(format!(
+                "only {alike} of {AGENTS} velocities are within 1 cm/s of the peer's"
+            )),
         }
     }
 }

@@ -22,7 +22,11 @@ pub struct Fight {
 
 impl Fight {
     fn situation(&self) -> Situation<'_> {
-        Situation { others: &self.others, lures: &self.lures, ..Situation::duel(self.from, self.target) }
+        Situation {
+            others: &self.others,
+            lures: &self.lures,
+            ..Situation::duel(self.from, self.target)
+        }
     }
 }
 
@@ -40,7 +44,10 @@ pub struct CoverQueries {
 impl Default for CoverQueries {
     /// One batch, which is all in reach of each fight.
     fn default() -> Self {
-        Self { grid: None, ..Self::new(BATCH, [45.0, 30.0], 120.0) }
+        Self {
+            grid: None,
+            ..Self::new(BATCH, [45.0, 30.0], 120.0)
+        }
     }
 }
 
@@ -55,20 +62,48 @@ impl CoverQueries {
     fn new(count: usize, [covered, fought]: [f32; 2], reach: f32) -> Self {
         let mut random = Random::new(2, 0);
         let mut point = |reach: f32| {
-            Vec3::new(random.between(-reach, reach), random.between(0.0, 3.0), random.between(-reach, reach))
+            Vec3::new(
+                random.between(-reach, reach),
+                random.between(0.0, 3.0),
+                random.between(-reach, reach),
+            )
         };
-        let cover = |_| Cover::plain(point(covered), flat_direction(point(1.0)).unwrap_or(Vec3::X));
+        let cover = |_| {
+            Cover::plain(
+                point(covered),
+                flat_direction(point(1.0)).unwrap_or(Vec3::X),
+            )
+        };
         let unsorted: Vec<Cover> = (0..count).map(cover).collect();
         let covers = Covers::new(Arc::new(Placed::new(&unsorted)), Arc::default());
         let fight = |_| {
             let from = point(fought);
-            let cuboid = Cuboid { base: from + point(15.0), facing: Vec3::X, size: Vec3::new(10.0, 3.0, 10.0) };
-            let lures = [Lure { cuboid, score: 5.0, falloff: 5.0 }];
-            Fight { from, target: from + point(35.0), others: [from + point(35.0), from + point(35.0)], lures }
+            let cuboid = Cuboid {
+                base: from + point(15.0),
+                facing: Vec3::X,
+                size: Vec3::new(10.0, 3.0, 10.0),
+            };
+            let lures = [Lure {
+                cuboid,
+                score: 5.0,
+                falloff: 5.0,
+            }];
+            Fight {
+                from,
+                target: from + point(35.0),
+                others: [from + point(35.0), from + point(35.0)],
+                lures,
+            }
         };
         Self {
-            fights: (0..if count > BATCH { 4096 } else { 256 }).map(fight).collect(),
-            query: PositionQuery { reach: Within(reach), flank_weight: Within(3.0), ..PositionQuery::default() },
+            fights: (0..if count > BATCH { 4096 } else { 256 })
+                .map(fight)
+                .collect(),
+            query: PositionQuery {
+                reach: Within(reach),
+                flank_weight: Within(3.0),
+                ..PositionQuery::default()
+            },
             structs: (0..count).filter_map(|row| covers.get(row)).collect(),
             grid: Some(Grid::new(count, 4, |cover| flat(unsorted[cover].position))),
             covers,
@@ -77,10 +112,19 @@ impl CoverQueries {
 
     /// What answers the queue of position queries; or for one batch only its kernel, with no bound on the distance.
     pub fn ours(&self, simd: Simd, fight: &Fight) -> Best {
-        let (query, situation, accept) = (&self.query, &fight.situation(), |_, _: &Cover| Some(0.0));
+        let query = &self.query;
+        let situation = &fight.situation();
+        let accept = |_, _: &Cover| Some(0.0);
         match self.grid {
             Some(_) => query.best(simd, &self.covers, situation, accept),
-            None => query.scan(simd, &self.covers, situation, [0.0, query.reach.0], Best::default(), &accept),
+            None => query.scan(
+                simd,
+                &self.covers,
+                situation,
+                [0.0, query.reach.0],
+                Best::default(),
+                &accept,
+            ),
         }
     }
 
@@ -88,14 +132,23 @@ impl CoverQueries {
     /// three rule out. That is its one branch for nearly all covers.
     #[inline(never)]
     pub fn peer(&self, fight: &Fight) -> Best {
-        let (query, situation, mut best) = (&self.query, fight.situation(), Best::default());
-        let (Situation { from, target, front, others, lures }, least_protection) =
-            (situation, query.least_protection());
-        let (slack, least_frontness) =
-            (lures[0].score + query.flank_weight.0 + query.others_weight.0, query.least_frontness());
+        let query = &self.query;
+        let situation = fight.situation();
+        let mut best = Best::default();
+        let Situation {
+            from,
+            target,
+            front,
+            others,
+            lures,
+        } = situation;
+        let least_protection = query.least_protection();
+        let slack = lures[0].score + query.flank_weight.0 + query.others_weight.0;
+        let least_frontness = query.least_frontness();
         let mut score_all = |rows: std::ops::Range<usize>| {
             for (cover, row) in self.structs[rows.clone()].iter().zip(rows) {
-                let (travel, offset) = (cover.position.distance(from), target - cover.position);
+                let travel = cover.position.distance(from);
+                let offset = target - cover.position;
                 let range = offset.length();
                 let protection = (offset.x * cover.facing.x + offset.z * cover.facing.z) / range;
                 let mut score = protection * query.protection_weight.0
@@ -104,13 +157,20 @@ impl CoverQueries {
                 let usable = (least_protection <= protection) & (travel <= query.reach.0);
                 if select_unpredictable(usable, score + slack, f32::NEG_INFINITY) > best.bar() {
                     let way = -flat(offset) / range;
-                    let toward = |threat: &Vec3| (*threat - cover.position).normalize().dot(cover.facing);
-                    let lured =
-                        |lure: &Lure| lure.score * (1.0 - lure.cuboid.distance(cover.position) / lure.falloff).max(0.0);
+                    let toward =
+                        |threat: &Vec3| (*threat - cover.position).normalize().dot(cover.facing);
+                    let lured = |lure: &Lure| {
+                        lure.score
+                            * (1.0 - lure.cuboid.distance(cover.position) / lure.falloff).max(0.0)
+                    };
                     score += front.perp_dot(way).abs() * query.flank_weight.0
-                        + others.iter().map(toward).sum::<f32>() * query.others_weight.0 / others.len() as f32
+                        + others.iter().map(toward).sum::<f32>() * query.others_weight.0
+                            / others.len() as f32
                         + lures.iter().map(lured).sum::<f32>();
-                    if score > best.bar() && range >= query.keep_away.0 && front.dot(way) >= least_frontness {
+                    if score > best.bar()
+                        && range >= query.keep_away.0
+                        && front.dot(way) >= least_frontness
+                    {
                         best.insert(score, row as u32);
                     }
                 }
@@ -127,12 +187,26 @@ impl CoverQueries {
     pub fn race(&self, simd: Simd, rounds: usize) -> Result<Times, String> {
         // The two add up their terms in different orders, so covers that all but tie may change places.
         let agrees = |fight: &Fight| {
-            let [ours, peer] = [self.ours(simd, fight), self.peer(fight)].map(|best| best.iter().collect::<Vec<_>>());
-            ours.len() == peer.len() && ours.iter().zip(&peer).all(|(ours, peer)| (ours.1 - peer.1).abs() < 0.002)
+            let [ours, peer] = [self.ours(simd, fight), self.peer(fight)]
+                .map(|best| best.iter().collect::<Vec<_>>());
+            ours.len() == peer.len()
+                && ours
+                    .iter()
+                    .zip(&peer)
+                    .all(|(ours, peer)| (ours.1 - peer.1).abs() < 0.002)
         };
         compare(&self.fights, agrees, |_| true)?;
-        let all = |answer: &dyn Fn(&Fight) -> Best| self.fights.iter().for_each(|fight| _ = black_box(answer(fight)));
-        let (ours, peer) = (|_| all(&|fight| self.ours(simd, fight)), |_| all(&|fight| self.peer(fight)));
-        Ok(race(rounds, Runner(ours, self.fights.len()), Runner(peer, self.fights.len())))
+        let all = |answer: &dyn Fn(&Fight) -> Best| {
+            self.fights
+                .iter()
+                .for_each(|fight| _ = black_box(answer(fight)))
+        };
+        let ours = |_| all(&|fight| self.ours(simd, fight));
+        let peer = |_| all(&|fight| self.peer(fight));
+        Ok(race(
+            rounds,
+            Runner(ours, self.fights.len()),
+            Runner(peer, self.fights.len()),
+        ))
     }
 }

@@ -43,7 +43,9 @@ fn lacks(row: &str) -> Option<&'static str> {
 
 /// Times Populace and a peer in turn on the same work, on one thread, and compares their answers.
 #[derive(Parser)]
-#[command(after_help = "Exit status: 0 fine, 1 an answer was wrong, 2 unusable input. No time is a failure.")]
+#[command(
+    after_help = "Exit status: 0 fine, 1 an answer was wrong, 2 unusable input. No time is a failure."
+)]
 struct Arguments {
     /// The rows to run [default: all]
     #[arg(value_parser = ROWS.map(|(row, _)| row))]
@@ -60,20 +62,40 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { rows, json, quick, simd } = Arguments::parse();
-    let simd = Simd::available().find(|other| simd.as_deref() == Some(other.name())).unwrap_or(Simd::best());
+    let Arguments {
+        rows,
+        json,
+        quick,
+        simd,
+    } = Arguments::parse();
+    let simd = Simd::available()
+        .find(|other| simd.as_deref() == Some(other.name()))
+        .unwrap_or(Simd::best());
     let mut routes = LazyCell::new(|| Routes::new(if quick { 2500.0 } else { f32::INFINITY }));
     #[cfg(feature = "native-peers")]
-    let (side, segments, pairs) = if quick { (200.0, 10_000, 50) } else { (1000.0, 100_000, 300) };
+    let (side, segments, pairs) = if quick {
+        (200.0, 10_000, 50)
+    } else {
+        (1000.0, 100_000, 300)
+    };
     #[cfg(feature = "native-peers")]
     let city = LazyCell::new(|| city::Scene::bake(&city::city(side)));
     let (kernel_rounds, route_rounds) = if quick { (3, 1) } else { (301, 7) };
 
-    let mut table = format!("{:12} {:24} {:>12} {:>14} {:>9}\n", "row", "peer", "ours (ns)", "peer (ns)", "ratio");
+    let mut table = format!(
+        "{:12} {:24} {:>12} {:>14} {:>9}\n",
+        "row", "peer", "ours (ns)", "peer (ns)", "ratio"
+    );
     let mut results = Vec::new();
-    for (row, peer) in ROWS.into_iter().filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row)) {
+    for (row, peer) in ROWS
+        .into_iter()
+        .filter(|(row, _)| rows.is_empty() || rows.iter().any(|other| other == row))
+    {
         if let Some(need) = lacks(row) {
-            eprintln!("{}: `{row}` needs {need}", if rows.is_empty() { "left out" } else { "error" });
+            eprintln!(
+                "{}: `{row}` needs {need}",
+                if rows.is_empty() { "left out" } else { "error" }
+            );
             match rows.is_empty() {
                 true => continue,
                 false => return ExitCode::from(2),
@@ -83,19 +105,29 @@ fn main() -> ExitCode {
         let times = match row {
             "cones" => Cones::default().race(simd, kernel_rounds),
             "cover" => CoverQueries::default().race(simd, kernel_rounds),
-            "positions" => CoverQueries::world(if quick { 50_000 } else { 2_500_000 }).race(simd, 3 * route_rounds),
+            "positions" => CoverQueries::world(if quick { 50_000 } else { 2_500_000 })
+                .race(simd, 3 * route_rounds),
             "goap" => Soldier::read()
                 .map_err(|error| error.to_string())
-                .and_then(|soldier| soldier.race(if quick { 50 } else { usize::MAX }, route_rounds)),
+                .and_then(|soldier| {
+                    soldier.race(if quick { 50 } else { usize::MAX }, route_rounds)
+                }),
             "tree" => race_bonsai(simd, 1, 3 * route_rounds),
             "tree-idle" => race_bonsai(simd, 16, 3 * route_rounds),
             "avoidance" => Crowd::default().race(simd, kernel_rounds),
             #[cfg(feature = "native-peers")]
-            "sight" => native::race_embree(&city, &sight::segments(side, segments), simd, 3 * route_rounds),
+            "sight" => native::race_embree(
+                &city,
+                &sight::segments(side, segments),
+                simd,
+                3 * route_rounds,
+            ),
             #[cfg(feature = "native-peers")]
             "navmesh" => native::race_all_levels(&city, pairs, route_rounds),
             "route" => routes.race_a_star(simd, route_rounds),
-            "route-closed" => LazyCell::force_mut(&mut routes).race_closed(simd, route_rounds, 1000),
+            "route-closed" => {
+                LazyCell::force_mut(&mut routes).race_closed(simd, route_rounds, 1000)
+            }
             _ => routes.race_fast_paths(simd, route_rounds),
         };
         let Times { ours, peer: theirs } = match times {
@@ -105,7 +137,10 @@ fn main() -> ExitCode {
                 return ExitCode::FAILURE;
             }
         };
-        table += &format!("{row:12} {peer:24} {ours:12.0} {theirs:14.0} {:8.1}×\n", theirs / ours);
+        table += &format!(
+            "{row:12} {peer:24} {ours:12.0} {theirs:14.0} {:8.1}×\n",
+            theirs / ours
+        );
         results.push(json!({ "row": row, "peer": peer, "ours_ns": ours, "peer_ns": theirs, "ratio": theirs / ours }));
     }
     match json {

@@ -10,18 +10,30 @@ pub const REACH: f32 = 2.0;
 /// The most polygons that a search may look at. Detour clears its table of nodes for each search, so that must be no larger
 /// than the level needs.
 pub fn limit(mesh: &Navmesh) -> usize {
-    mesh.tiles().iter().map(|tile| tile.polygons().len()).sum::<usize>().next_power_of_two().min(65_535)
+    mesh.tiles()
+        .iter()
+        .map(|tile| tile.polygons().len())
+        .sum::<usize>()
+        .next_power_of_two()
+        .min(65_535)
 }
 
 /// Pairs of points that have a path, each a little above the middle of a polygon.
 pub fn pairs(mesh: &Navmesh, count: usize) -> Vec<[Vec3; 2]> {
     let ids = mesh.tiles().iter().enumerate().flat_map(|(number, tile)| {
-        tile.polygons().iter().enumerate().map(move |(index, polygon)| (PolygonId::new(number, index), polygon.island))
+        tile.polygons()
+            .iter()
+            .enumerate()
+            .map(move |(index, polygon)| (PolygonId::new(number, index), polygon.island))
     });
-    let (ids, mut random): (Vec<_>, _) = (ids.collect(), Random::new(7, 0));
+    let ids: Vec<_> = ids.collect();
+    let mut random = Random::new(7, 0);
     let pairs = std::iter::repeat_with(|| [(); 2].map(|()| ids[random.below(ids.len())]));
     let joined = pairs.filter(|[a, b]| a.1 == b.1 && a.0 != b.0);
-    joined.map(|pair| pair.map(|(id, _)| mesh.middle(id).point + Vec3::Y * 0.1)).take(count).collect()
+    joined
+        .map(|pair| pair.map(|(id, _)| mesh.middle(id).point + Vec3::Y * 0.1))
+        .take(count)
+        .collect()
 }
 
 /// What a corridor does. It leaves the corners of the path in `points`, or none.

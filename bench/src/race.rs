@@ -30,9 +30,14 @@ pub fn race<A, B>(
     mut ours: Runner<impl FnMut(usize) -> A>,
     mut peer: Runner<impl FnMut(usize) -> B>,
 ) -> Times {
-    let (ours, peer): (Vec<_>, Vec<_>) = (0..rounds).map(|round| (ours.time(round), peer.time(round))).unzip();
+    let (ours, peer): (Vec<_>, Vec<_>) = (0..rounds)
+        .map(|round| (ours.time(round), peer.time(round)))
+        .unzip();
     let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1;
-    Times { ours: median(ours), peer: median(peer) }
+    Times {
+        ours: median(ours),
+        peer: median(peer),
+    }
 }
 
 /// Checks that `ours` and `peer` give the same answer to each question.
@@ -41,14 +46,21 @@ pub fn compare<Q: std::fmt::Debug, A: PartialEq + std::fmt::Debug>(
     mut ours: impl FnMut(&Q) -> A,
     mut peer: impl FnMut(&Q) -> A,
 ) -> Result<(), String> {
-    questions.iter().try_for_each(|question| match (ours(question), peer(question)) {
-        (ours, peer) if ours == peer => Ok(()),
-        (ours, peer) => Err(format!("for {question:?} we answer {ours:?}, and the peer {peer:?}")),
-    })
+    questions
+        .iter()
+        .try_for_each(|question| match (ours(question), peer(question)) {
+            (ours, peer) if ours == peer => Ok(()),
+            (ours, peer) => Err(format!(
+                "for {question:?} we answer {ours:?}, and the peer {peer:?}"
+            )),
+        })
 }
 
 #[test]
 fn a_different_answer_is_reported_with_its_question() {
     assert_eq!(compare(&[1, 2], |n| n * 2, |n| n + n), Ok(()));
-    assert_eq!(compare(&[2, 3], |n| n * 2, |n| n * n), Err("for 3 we answer 6, and the peer 9".into()));
+    assert_eq!(
+        compare(&[2, 3], |n| n * 2, |n| n * n),
+        Err("for 3 we answer 6, and the peer 9".into())
+    );
 }

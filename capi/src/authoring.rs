@@ -6,8 +6,8 @@ use populace::{Direction, Gate, GateState, LevelBuilder, Way};
 
 use crate::level::pop_level_builder;
 use crate::pointer::{
-    borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized, read_sized_rows,
-    text, vector,
+    borrow, borrow_mut, bytes, growing, handle, out, pop_bool, pop_bytes, pop_column, read_sized,
+    read_sized_rows, text, vector,
 };
 use crate::status::{Failure, guard, pop_status};
 
@@ -45,19 +45,36 @@ growing!(pop_lane, off_mesh: pop_bool);
 
 unsafe fn read_way(lanes: *const pop_lane, count: usize) -> Result<Way, Failure> {
     if count > 8 {
-        return Err(Failure::invalid("lane_count", "a link has at most four lanes each way"));
+        return Err(Failure::invalid(
+            "lane_count",
+            "a link has at most four lanes each way",
+        ));
     }
-    read_sized_rows(lanes, count)?.into_iter().try_fold(Way::default(), |way, lane| {
-        let way = if lane.off_mesh != 0 { way.off_mesh() } else { way };
-        let direction =
-            [Direction::Both, Direction::Forward, Direction::Backward].get(lane.direction as usize).copied();
-        let direction = direction.ok_or_else(|| Failure::invalid("pop_lane.direction", "it is not a pop_direction"))?;
-        let properties = lane
-            .properties
-            .read(lane.property_count, "pop_lane.properties")?
-            .map(|property| text(property, "pop_lane.properties"));
-        Ok(way.lane(&properties.collect::<Result<Vec<_>, _>>()?, lane.offset, lane.width, direction))
-    })
+    read_sized_rows(lanes, count)?
+        .into_iter()
+        .try_fold(Way::default(), |way, lane| {
+            let way = if lane.off_mesh != 0 {
+                way.off_mesh()
+            } else {
+                way
+            };
+            let direction = [Direction::Both, Direction::Forward, Direction::Backward]
+                .get(lane.direction as usize)
+                .copied();
+            let direction = direction.ok_or_else(|| {
+                Failure::invalid("pop_lane.direction", "it is not a pop_direction")
+            })?;
+            let properties = lane
+                .properties
+                .read(lane.property_count, "pop_lane.properties")?
+                .map(|property| text(property, "pop_lane.properties"));
+            Ok(way.lane(
+                &properties.collect::<Result<Vec<_>, _>>()?,
+                lane.offset,
+                lane.width,
+                direction,
+            ))
+        })
 }
 
 pub(crate) unsafe fn build(
@@ -78,7 +95,8 @@ pub unsafe extern "C" fn pop_level_builder_add_ways(
     lane_count: usize,
 ) -> pop_status {
     build(builder, |builder| {
-        let (way, ends) = (read_way(lanes, lane_count)?, from.read(count, "from")?.zip(to.read(count, "to")?));
+        let way = read_way(lanes, lane_count)?;
+        let ends = from.read(count, "from")?.zip(to.read(count, "to")?);
         ends.for_each(|(from, to)| builder.add_way(from, to, &way));
         Ok(())
     })
@@ -94,7 +112,10 @@ pub unsafe extern "C" fn pop_level_builder_add_road(
     lane_count: usize,
 ) -> pop_status {
     build(builder, |builder| {
-        builder.add_road(&points.read(count, "points")?.collect::<Vec<_>>(), &read_way(lanes, lane_count)?);
+        builder.add_road(
+            &points.read(count, "points")?.collect::<Vec<_>>(),
+            &read_way(lanes, lane_count)?,
+        );
         Ok(())
     })
 }
@@ -107,7 +128,11 @@ pub unsafe extern "C" fn pop_level_builder_mark_seams(
     count: usize,
     nodes: pop_column,
 ) -> pop_status {
-    build(builder, |builder| nodes.read(count, "nodes").map(|nodes| nodes.for_each(|node| builder.mark_seam(node))))
+    build(builder, |builder| {
+        nodes
+            .read(count, "nodes")
+            .map(|nodes| nodes.for_each(|node| builder.mark_seam(node)))
+    })
 }
 
 /// Whether a gate can be passed.
@@ -125,11 +150,17 @@ pub enum pop_gate_state {
 const STATES: [GateState; 3] = [GateState::Shut, GateState::Open, GateState::Locked];
 
 pub(crate) fn state_value(state: GateState) -> u32 {
-    STATES.iter().position(|&other| other == state).expect("each state has a value") as u32
+    STATES
+        .iter()
+        .position(|&other| other == state)
+        .expect("each state has a value") as u32
 }
 
 pub(crate) fn read_state(state: u32) -> Result<GateState, Failure> {
-    STATES.get(state as usize).copied().ok_or_else(|| Failure::invalid("state", "it is not a pop_gate_state"))
+    STATES
+        .get(state as usize)
+        .copied()
+        .ok_or_else(|| Failure::invalid("state", "it is not a pop_gate_state"))
 }
 
 /// A gate, a door, a climb, a jump or a ferry: a link of any length, between two points of the navmesh, or else between
@@ -170,7 +201,8 @@ pub unsafe extern "C" fn pop_level_builder_add_gate(
             given.ends[1],
         );
         gate.panels = [0, 1].map(|side| (given.has_panel[side] != 0).then_some(given.panels[side]));
-        (gate.state, gate.one_way) = (read_state(given.state)?, given.one_way != 0);
+        gate.state = read_state(given.state)?;
+        gate.one_way = given.one_way != 0;
         builder.add_gate(gate);
         Ok(())
     })
@@ -207,10 +239,13 @@ pub unsafe extern "C" fn pop_level_builder_set_piece(
     piece: *const pop_level_builder,
 ) -> pop_status {
     guard(|| {
-        let (name, piece) = (text(name, "name")?, piece.as_ref().map(|piece| piece.0.clone()));
+        let name = text(name, "name")?;
+        let piece = piece.as_ref().map(|piece| piece.0.clone());
         let builder = &mut borrow_mut(builder, "builder")?.0;
         builder.remove_piece(name);
-        piece.into_iter().for_each(|piece| builder.set_piece(name, piece));
+        piece
+            .into_iter()
+            .for_each(|piece| builder.set_piece(name, piece));
         Ok(())
     })
 }
@@ -235,8 +270,9 @@ pub unsafe extern "C" fn pop_level_builder_from_bytes(
     builder: *mut *mut pop_level_builder,
 ) -> pop_status {
     guard(|| {
-        out(builder, "builder")?
-            .write(handle(pop_level_builder(LevelBuilder::from_bytes(bytes(data, length, "data")?)?)));
+        out(builder, "builder")?.write(handle(pop_level_builder(LevelBuilder::from_bytes(
+            bytes(data, length, "data")?,
+        )?)));
         Ok(())
     })
 }

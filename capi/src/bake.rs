@@ -9,8 +9,8 @@ use crate::furnishing::{pop_marker, read_marker};
 use crate::host::{pop_host, pop_progress_fn, progress, read_host};
 use crate::level::pop_level_builder;
 use crate::pointer::{
-    borrow, borrow_mut, bytes, destroy, growing, handle, optional_text, out, pop_bool, pop_column, read_sized,
-    read_sized_rows, text,
+    borrow, borrow_mut, bytes, destroy, growing, handle, optional_text, out, pop_bool, pop_column,
+    read_sized, read_sized_rows, text,
 };
 use crate::status::{Failure, guard, pop_status};
 
@@ -21,7 +21,10 @@ pub struct pop_geometry(Geometry);
 /// Makes a geometry with nothing in it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_geometry_create(geometry: *mut *mut pop_geometry) -> pop_status {
-    guard(|| out(geometry, "geometry").map(|geometry| _ = geometry.write(handle(pop_geometry(Geometry::default())))))
+    guard(|| {
+        out(geometry, "geometry")
+            .map(|geometry| _ = geometry.write(handle(pop_geometry(Geometry::default()))))
+    })
 }
 
 /// Destroys `geometry`, unless it is null.
@@ -30,7 +33,10 @@ pub unsafe extern "C" fn pop_geometry_destroy(geometry: *mut pop_geometry) -> po
     destroy(geometry)
 }
 
-unsafe fn add(geometry: *mut pop_geometry, work: impl FnOnce(&mut Geometry) -> Result<(), Failure>) -> pop_status {
+unsafe fn add(
+    geometry: *mut pop_geometry,
+    work: impl FnOnce(&mut Geometry) -> Result<(), Failure>,
+) -> pop_status {
     guard(|| work(&mut borrow_mut(geometry, "geometry")?.0))
 }
 
@@ -62,18 +68,30 @@ growing!(pop_mesh, triangles: pop_column);
 
 /// Adds a copy of a mesh.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_geometry_add_mesh(geometry: *mut pop_geometry, mesh: *const pop_mesh) -> pop_status {
+pub unsafe extern "C" fn pop_geometry_add_mesh(
+    geometry: *mut pop_geometry,
+    mesh: *const pop_mesh,
+) -> pop_status {
     add(geometry, |geometry| {
         let given = read_sized(mesh)?;
         let mut mesh = Mesh::new(
             text(given.name, "pop_mesh.name")?,
-            given.vertices.read(given.vertex_count, "pop_mesh.vertices")?.collect(),
-            given.triangles.read(given.triangle_count, "pop_mesh.triangles")?.collect(),
+            given
+                .vertices
+                .read(given.vertex_count, "pop_mesh.vertices")?
+                .collect(),
+            given
+                .triangles
+                .read(given.triangle_count, "pop_mesh.triangles")?
+                .collect(),
         );
         let surface = &mut mesh.surface;
         surface.property = optional_text(given.property, "pop_mesh.property")?.into();
-        [surface.unwalkable, surface.see_through, surface.shoot_through] =
-            [given.unwalkable, given.see_through, given.shoot_through].map(|flag| flag != 0);
+        [
+            surface.unwalkable,
+            surface.see_through,
+            surface.shoot_through,
+        ] = [given.unwalkable, given.see_through, given.shoot_through].map(|flag| flag != 0);
         geometry.meshes.push(mesh);
         Ok(())
     })
@@ -81,8 +99,13 @@ pub unsafe extern "C" fn pop_geometry_add_mesh(geometry: *mut pop_geometry, mesh
 
 /// Adds a marker.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_geometry_add_marker(geometry: *mut pop_geometry, marker: *const pop_marker) -> pop_status {
-    add(geometry, |geometry| read_marker(marker).map(|marker| geometry.markers.push(marker)))
+pub unsafe extern "C" fn pop_geometry_add_marker(
+    geometry: *mut pop_geometry,
+    marker: *const pop_marker,
+) -> pop_status {
+    add(geometry, |geometry| {
+        read_marker(marker).map(|marker| geometry.markers.push(marker))
+    })
 }
 
 /// Adds the meshes and the markers of the OBJ, glTF, GLB or `.map` file at `path`. `scale` is the metres for one of its
@@ -99,7 +122,9 @@ pub unsafe extern "C" fn pop_geometry_import(
     add(geometry, |geometry| {
         let mut import = Import::default();
         import.scale = scale;
-        import.up = *[Up::Y, Up::Z].get(up as usize).ok_or_else(|| Failure::invalid("up", "it is not a pop_up"))?;
+        import.up = *[Up::Y, Up::Z]
+            .get(up as usize)
+            .ok_or_else(|| Failure::invalid("up", "it is not a pop_up"))?;
         let mut read = import.read(text(path, "path")?.as_ref())?;
         if flip != 0 {
             read.flip();
@@ -117,9 +142,14 @@ pub unsafe extern "C" fn pop_geometry_add_markers(
 ) -> pop_status {
     add(geometry, |geometry| {
         let given = read_sized(source)?;
-        let source =
-            Source::decode(text(given.name, "pop_source.name")?, bytes(given.data, given.length, "pop_source.data")?);
-        Ok(Import::add_markers(geometry, &source.map_err(populace::Error::from)?)?)
+        let source = Source::decode(
+            text(given.name, "pop_source.name")?,
+            bytes(given.data, given.length, "pop_source.data")?,
+        );
+        Ok(Import::add_markers(
+            geometry,
+            &source.map_err(populace::Error::from)?,
+        )?)
     })
 }
 
@@ -171,23 +201,40 @@ pub unsafe extern "C" fn pop_bake_run(
     builder: *mut *mut pop_level_builder,
 ) -> pop_status {
     guard(|| {
-        let (builder, mut ours) = (out(builder, "builder")?, Bake::default());
+        let builder = out(builder, "builder")?;
+        let mut ours = Bake::default();
         if !bake.is_null() {
             let given = read_sized(bake)?;
             let size = |given: pop_agent_size| {
                 let mut size = AgentSize::default();
-                let ours = [&mut size.radius, &mut size.height, &mut size.climb, &mut size.slope];
-                let pairs = ours.into_iter().zip([given.radius, given.height, given.climb, given.slope]);
-                pairs.filter(|pair| pair.1 != 0.0).for_each(|(ours, given)| *ours = given);
+                let ours = [
+                    &mut size.radius,
+                    &mut size.height,
+                    &mut size.climb,
+                    &mut size.slope,
+                ];
+                let pairs =
+                    ours.into_iter()
+                        .zip([given.radius, given.height, given.climb, given.slope]);
+                pairs
+                    .filter(|pair| pair.1 != 0.0)
+                    .for_each(|(ours, given)| *ours = given);
                 size
             };
             if given.agent_count > 0 {
-                ours.agents = read_sized_rows(given.agents, given.agent_count)?.into_iter().map(size).collect();
+                ours.agents = read_sized_rows(given.agents, given.agent_count)?
+                    .into_iter()
+                    .map(size)
+                    .collect();
             }
-            (ours.voxel, ours.bounds) =
-                ((given.voxel != 0.0).then_some(given.voxel), (given.has_bounds != 0).then_some(given.bounds));
+            ours.voxel = (given.voxel != 0.0).then_some(given.voxel);
+            ours.bounds = (given.has_bounds != 0).then_some(given.bounds);
         }
-        let baked = ours.run(&read_host(host)?, &borrow(geometry, "geometry")?.0, progress(on_progress, user))?;
+        let baked = ours.run(
+            &read_host(host)?,
+            &borrow(geometry, "geometry")?.0,
+            progress(on_progress, user),
+        )?;
         builder.write(handle(pop_level_builder(baked)));
         Ok(())
     })

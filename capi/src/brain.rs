@@ -27,8 +27,11 @@ pub unsafe extern "C" fn pop_world_reload(
     adjustments: *mut pop_array,
 ) -> pop_status {
     hold(world, |inner| {
-        let (give, world) = (optional_out(adjustments, "adjustments")?, inner.state.world_mut()?);
-        let lost = with_sources((sources, count, with_stock), (on_problem, user), |sources| world.reload(sources))?;
+        let give = optional_out(adjustments, "adjustments")?;
+        let world = inner.state.world_mut()?;
+        let lost = with_sources(sources, count, with_stock, on_problem, user, |sources| {
+            world.reload(sources)
+        })?;
         inner.report = Report::new(Vec::new(), &lost);
         give(pop_array::of(&inner.report.adjustments));
         Ok(())
@@ -43,7 +46,9 @@ pub unsafe extern "C" fn pop_object_set_option(
     option: pop_name,
     has: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_option(object.into(), option.into(), has != 0)?))
+    change(world, |world| {
+        Ok(world.set_option(object.into(), option.into(), has != 0)?)
+    })
 }
 
 /// Whether an object has an option.
@@ -68,7 +73,9 @@ pub unsafe extern "C" fn pop_object_set_group(
     object: pop_object_id,
     other: pop_object_id,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_group(object.into(), other.into())?))
+    change(world, |world| {
+        Ok(world.set_group(object.into(), other.into())?)
+    })
 }
 
 /// How often an action has succeeded of late for the NPCs of one type.
@@ -96,7 +103,12 @@ pub unsafe extern "C" fn pop_world_success_rates(
     read(world, |world| {
         list_out(rates, capacity, count)?(world.success_rates().map(|ours| {
             let [type_name, action] = [ours.type_name, ours.action].map(|name| name.into());
-            pop_success_rate { type_name, action, rate: ours.rate, factor: ours.factor }
+            pop_success_rate {
+                type_name,
+                action,
+                rate: ours.rate,
+                factor: ours.factor,
+            }
         }));
         Ok(())
     })
@@ -110,12 +122,17 @@ pub unsafe extern "C" fn pop_world_set_success_rate(
     action: pop_name,
     rate: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_success_rate(type_name.into(), action.into(), rate)?))
+    change(world, |world| {
+        Ok(world.set_success_rate(type_name.into(), action.into(), rate)?)
+    })
 }
 
 /// Stops outcomes from changing those rates, or lets them again.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_freeze_learning(world: *mut pop_world, frozen: pop_bool) -> pop_status {
+pub unsafe extern "C" fn pop_world_freeze_learning(
+    world: *mut pop_world,
+    frozen: pop_bool,
+) -> pop_status {
     change(world, |world| {
         world.freeze_learning(frozen != 0);
         Ok(())
@@ -142,11 +159,17 @@ pub unsafe extern "C" fn pop_plan_solve(
     steps: *mut pop_bytes,
 ) -> pop_status {
     guard(|| {
-        let (cost, steps) = (out(cost, "cost")?, out(steps, "steps")?);
-        let plan = with_sources((source, 1, 0), (on_problem, user), |sources| Plan::solve(&sources[0]))?;
+        let cost = out(cost, "cost")?;
+        let steps = out(steps, "steps")?;
+        let plan = with_sources(source, 1, 0, on_problem, user, |sources| {
+            Plan::solve(&sources[0])
+        })?;
         cost.write(plan.as_ref().map_or(-1.0, |plan| plan.cost));
         steps.write(pop_bytes::of(
-            plan.iter().flat_map(|plan| &plan.steps).map(|step| format!("{step}\n")).collect::<String>(),
+            plan.iter()
+                .flat_map(|plan| &plan.steps)
+                .map(|step| format!("{step}\n"))
+                .collect::<String>(),
         ));
         Ok(())
     })

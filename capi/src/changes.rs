@@ -7,7 +7,8 @@ use crate::level::pop_level;
 use crate::navigation::{pop_area, pop_area_id};
 use crate::object::pop_object_id;
 use crate::pointer::{
-    borrow, borrow_mut, destroy, growing, handle, optional_out, out, pop_array, pop_bool, read_sized, text,
+    borrow, borrow_mut, destroy, growing, handle, optional_out, out, pop_array, pop_bool,
+    read_sized, text,
 };
 use crate::save::Report;
 use crate::status::{Failure, guard, pop_status};
@@ -29,7 +30,9 @@ pub unsafe extern "C" fn pop_world_set_gate(
     state: u32,
     seconds: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_gate(text(key, "key")?, read_state(state)?, lasting(seconds))?))
+    change(world, |world| {
+        Ok(world.set_gate(text(key, "key")?, read_state(state)?, lasting(seconds))?)
+    })
 }
 
 /// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only can
@@ -42,7 +45,9 @@ pub unsafe extern "C" fn pop_world_close_link(
     both_ways: pop_bool,
     seconds: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.close_link(from, to, both_ways != 0, lasting(seconds))?))
+    change(world, |world| {
+        Ok(world.close_link(from, to, both_ways != 0, lasting(seconds))?)
+    })
 }
 
 /// Opens a link that was closed. Travellers take it when they next ask for more of their route.
@@ -53,7 +58,9 @@ pub unsafe extern "C" fn pop_world_open_link(
     to: u32,
     both_ways: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.open_link(from, to, both_ways != 0)?))
+    change(world, |world| {
+        Ok(world.open_link(from, to, both_ways != 0)?)
+    })
 }
 
 /// Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
@@ -66,7 +73,12 @@ pub unsafe extern "C" fn pop_world_add_area(
 ) -> pop_status {
     change(world, |world| {
         optional_out(id, "id")?(
-            world.add_area(Area::new(area.centre, area.radius, area.factor), lasting(seconds))?.into(),
+            world
+                .add_area(
+                    Area::new(area.centre, area.radius, area.factor),
+                    lasting(seconds),
+                )?
+                .into(),
         );
         Ok(())
     })
@@ -74,7 +86,10 @@ pub unsafe extern "C" fn pop_world_add_area(
 
 /// Undoes `pop_world_add_area`, unless that has run out.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_remove_area(world: *mut pop_world, id: pop_area_id) -> pop_status {
+pub unsafe extern "C" fn pop_world_remove_area(
+    world: *mut pop_world,
+    id: pop_area_id,
+) -> pop_status {
     change(world, |world| Ok(world.remove_area(id.into())?))
 }
 
@@ -105,14 +120,19 @@ pub unsafe extern "C" fn pop_object_send(
     change(world, |world| {
         let given = read_sized(errand)?;
         let mut ours = Errand::new(given.goal);
-        (ours.avoid, ours.or_nearest, ours.run) = (given.avoid.optional(), given.or_nearest != 0, given.run != 0);
+        ours.avoid = given.avoid.optional();
+        ours.or_nearest = given.or_nearest != 0;
+        ours.run = given.run != 0;
         Ok(world.send(object.into(), &ours)?)
     })
 }
 
 /// Cancels the errand that an object is on, if any.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_recall(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_recall(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.recall(object.into())?))
 }
 
@@ -123,7 +143,9 @@ pub unsafe extern "C" fn pop_object_set_profile(
     object: pop_object_id,
     profile: pop_name,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_profile(object.into(), profile.into())?))
+    change(world, |world| {
+        Ok(world.set_profile(object.into(), profile.into())?)
+    })
 }
 
 /// A level that is priced for some content, ready to be swapped into one world.
@@ -138,16 +160,23 @@ pub unsafe extern "C" fn pop_prepared_level_create(
     prepared: *mut *mut pop_prepared_level,
 ) -> pop_status {
     guard(|| {
-        let (prepared, level, content) =
-            (out(prepared, "prepared")?, &borrow(level, "level")?.0, &borrow(content, "content")?.content);
-        prepared.write(handle(pop_prepared_level(Some(PreparedLevel::new(&read_host(host)?, level, content)?))));
+        let prepared = out(prepared, "prepared")?;
+        let level = &borrow(level, "level")?.0;
+        let content = &borrow(content, "content")?.content;
+        prepared.write(handle(pop_prepared_level(Some(PreparedLevel::new(
+            &read_host(host)?,
+            level,
+            content,
+        )?))));
         Ok(())
     })
 }
 
 /// Destroys `prepared`, used or not, unless it is null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_prepared_level_destroy(prepared: *mut pop_prepared_level) -> pop_status {
+pub unsafe extern "C" fn pop_prepared_level_destroy(
+    prepared: *mut pop_prepared_level,
+) -> pop_status {
     destroy(prepared)
 }
 
@@ -162,7 +191,8 @@ pub unsafe extern "C" fn pop_world_swap_level(
     adjustments: *mut pop_array,
 ) -> pop_status {
     hold(world, |inner| {
-        let (give, world) = (optional_out(adjustments, "adjustments")?, inner.state.world_mut()?);
+        let give = optional_out(adjustments, "adjustments")?;
+        let world = inner.state.world_mut()?;
         let prepared = borrow_mut(prepared, "prepared")?
             .0
             .take()

@@ -6,7 +6,8 @@ use populace::internal::FloatMode;
 use populace::{Condition, Content, Error, Name, Source};
 
 use crate::pointer::{
-    borrow, bytes, c_text, destroy, growing, handle, out, pop_bool, pop_bytes, read_sized_rows, text,
+    borrow, bytes, c_text, destroy, growing, handle, out, pop_bool, pop_bytes, read_sized_rows,
+    text,
 };
 use crate::status::{Failure, call_back, guard, pop_status};
 
@@ -23,8 +24,11 @@ pub struct pop_content {
 
 impl pop_content {
     pub(crate) fn new(content: Content) -> Self {
-        let texts =
-            [Name::default()].into_iter().chain(content.names()).map(|name| c_text(content.text(name))).collect();
+        let texts = [Name::default()]
+            .into_iter()
+            .chain(content.names())
+            .map(|name| c_text(content.text(name)))
+            .collect();
         Self { content, texts }
     }
 }
@@ -47,13 +51,23 @@ pub struct pop_source {
 growing!(pop_source, length: usize);
 
 /// Hears of one problem in content. Lines and columns count from 1. The texts last for the call.
-pub type pop_problem_fn =
-    Option<unsafe extern "C" fn(user: *mut c_void, file: *const c_char, line: u32, column: u32, cause: *const c_char)>;
+pub type pop_problem_fn = Option<
+    unsafe extern "C" fn(
+        user: *mut c_void,
+        file: *const c_char,
+        line: u32,
+        column: u32,
+        cause: *const c_char,
+    ),
+>;
 
 /// Gives the host's sources to `compile`, and tells it of each problem.
 pub(crate) unsafe fn with_sources<T>(
-    (sources, count, with_stock): (*const pop_source, usize, pop_bool),
-    (on_problem, user): (pop_problem_fn, *mut c_void),
+    sources: *const pop_source,
+    count: usize,
+    with_stock: pop_bool,
+    on_problem: pop_problem_fn,
+    user: *mut c_void,
     compile: impl FnOnce(&[Source]) -> Result<T, Error>,
 ) -> Result<T, Failure> {
     if count > u16::MAX.into() {
@@ -61,17 +75,37 @@ pub(crate) unsafe fn with_sources<T>(
     }
     let mut files = Vec::new();
     for source in read_sized_rows(sources, count)? {
-        files.push((text(source.name, "pop_source.name")?, bytes(source.data, source.length, "pop_source.data")?));
+        files.push((
+            text(source.name, "pop_source.name")?,
+            bytes(source.data, source.length, "pop_source.data")?,
+        ));
     }
-    let stock = if with_stock != 0 { Content::stock_sources() } else { Vec::new() };
-    let decoded = files.into_iter().map(|(name, bytes)| Source::decode(name, bytes).map_err(Error::from));
-    let compiled =
-        stock.into_iter().map(Ok).chain(decoded).collect::<Result<Vec<_>, _>>().and_then(|all| compile(&all));
+    let stock = if with_stock != 0 {
+        Content::stock_sources()
+    } else {
+        Vec::new()
+    };
+    let decoded = files
+        .into_iter()
+        .map(|(name, bytes)| Source::decode(name, bytes).map_err(Error::from));
+    let compiled = stock
+        .into_iter()
+        .map(Ok)
+        .chain(decoded)
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(|all| compile(&all));
     if let (Err(Error::Problems(problems)), Some(on_problem)) = (&compiled, on_problem) {
         for problem in problems.list() {
-            let (file, cause) = (c_text(problem.file()), c_text(problem.cause()));
+            let file = c_text(problem.file());
+            let cause = c_text(problem.cause());
             call_back(|| {
-                on_problem(user, file.as_ptr(), problem.line() as u32, problem.column() as u32, cause.as_ptr())
+                on_problem(
+                    user,
+                    file.as_ptr(),
+                    problem.line() as u32,
+                    problem.column() as u32,
+                    cause.as_ptr(),
+                )
             });
         }
     }
@@ -91,7 +125,7 @@ pub unsafe extern "C" fn pop_content_parse(
 ) -> pop_status {
     guard(|| {
         let content = out(content, "content")?;
-        let parsed = with_sources((sources, count, with_stock), (on_problem, user), Content::parse);
+        let parsed = with_sources(sources, count, with_stock, on_problem, user, Content::parse);
         content.write(handle(pop_content::new(parsed?)));
         Ok(())
     })
@@ -105,10 +139,12 @@ pub unsafe extern "C" fn pop_content_stock_source(
     text: *mut pop_bytes,
 ) -> pop_status {
     guard(|| {
-        let (name, text, sources) = (out(name, "name")?, out(text, "text")?, Content::stock_sources());
-        let source = sources
-            .get(index)
-            .ok_or_else(|| Failure::invalid("index", format!("there are {} files", sources.len())))?;
+        let name = out(name, "name")?;
+        let text = out(text, "text")?;
+        let sources = Content::stock_sources();
+        let source = sources.get(index).ok_or_else(|| {
+            Failure::invalid("index", format!("there are {} files", sources.len()))
+        })?;
         name.write(pop_bytes::of(source.name()));
         text.write(pop_bytes::of(source.text()));
         Ok(())
@@ -129,9 +165,11 @@ pub unsafe extern "C" fn pop_content_name(
     name: *mut pop_name,
 ) -> pop_status {
     guard(|| {
-        let (content, word) = (&borrow(content, "content")?.content, text(word, "word")?);
-        let found =
-            content.name(word).ok_or_else(|| Failure::invalid("word", format!("content has no name `{word}`")))?;
+        let content = &borrow(content, "content")?.content;
+        let word = text(word, "word")?;
+        let found = content
+            .name(word)
+            .ok_or_else(|| Failure::invalid("word", format!("content has no name `{word}`")))?;
         out(name, "name")?.write(found.into());
         Ok(())
     })
@@ -140,15 +178,27 @@ pub unsafe extern "C" fn pop_content_name(
 /// The text of `name`, which lasts as long as the handle. Names count up from 1, and past the last it is empty. It is
 /// empty for a null `content` too.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_content_text(content: *const pop_content, name: pop_name) -> *const c_char {
-    content.as_ref().and_then(|content| content.texts.get(name as usize)).map_or(c"".as_ptr(), |text| text.as_ptr())
+pub unsafe extern "C" fn pop_content_text(
+    content: *const pop_content,
+    name: pop_name,
+) -> *const c_char {
+    content
+        .as_ref()
+        .and_then(|content| content.texts.get(name as usize))
+        .map_or(c"".as_ptr(), |text| text.as_ptr())
 }
 
 /// The seconds that `action` takes in a game that has no animation for it, or zero if content does not say.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_content_stand_in(content: *const pop_content, action: pop_name) -> f32 {
+pub unsafe extern "C" fn pop_content_stand_in(
+    content: *const pop_content,
+    action: pop_name,
+) -> f32 {
     let _mode = FloatMode::enter();
-    content.as_ref().and_then(|content| content.content.stand_in(action.into())).unwrap_or(0.0)
+    content
+        .as_ref()
+        .and_then(|content| content.content.stand_in(action.into()))
+        .unwrap_or(0.0)
 }
 
 /// `place` gets that of a parameter among the four floats of a stimulus. It changes when content adds another.
@@ -160,8 +210,13 @@ pub unsafe extern "C" fn pop_content_stimulus_parameter(
     place: *mut usize,
 ) -> pop_status {
     guard(|| {
-        let found = borrow(content, "content")?.content.stimulus_parameter(stimulus.into(), parameter.into());
-        out(place, "place")?.write(found.ok_or(Failure::invalid("parameter", "that stimulus has no such parameter"))?);
+        let found = borrow(content, "content")?
+            .content
+            .stimulus_parameter(stimulus.into(), parameter.into());
+        out(place, "place")?.write(found.ok_or(Failure::invalid(
+            "parameter",
+            "that stimulus has no such parameter",
+        ))?);
         Ok(())
     })
 }
@@ -174,7 +229,9 @@ pub unsafe extern "C" fn pop_content_condition(
     condition: *mut *mut pop_condition,
 ) -> pop_status {
     guard(|| {
-        let compiled = borrow(content, "content")?.content.condition(text(source, "source")?)?;
+        let compiled = borrow(content, "content")?
+            .content
+            .condition(text(source, "source")?)?;
         out(condition, "condition")?.write(handle(pop_condition(compiled)));
         Ok(())
     })

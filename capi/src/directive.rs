@@ -41,11 +41,14 @@ growing!(pop_directive, has_place: pop_bool);
 unsafe fn read_directive(directive: *const pop_directive) -> Result<Directive, Failure> {
     let given = read_sized(directive)?;
     let mut ours = Directive::new(given.kind.into());
-    (ours.target, ours.facing, ours.rank) = (given.target.into(), given.facing, given.rank);
+    ours.target = given.target.into();
+    ours.facing = given.facing;
+    ours.rank = given.rank;
     ours.option = given.option.into();
     ours.position = (given.has_position != 0).then_some(given.position);
     ours.place = (given.has_place != 0).then_some(given.place);
-    [ours.radius, ours.seconds] = [given.radius, given.seconds].map(|number| (number != 0.0).then_some(number));
+    [ours.radius, ours.seconds] =
+        [given.radius, given.seconds].map(|number| (number != 0.0).then_some(number));
     Ok(ours)
 }
 
@@ -57,7 +60,9 @@ pub unsafe extern "C" fn pop_object_give_order(
     object: pop_object_id,
     order: *const pop_directive,
 ) -> pop_status {
-    change(world, |world| Ok(world.give_order(object.into(), &read_directive(order)?)?))
+    change(world, |world| {
+        Ok(world.give_order(object.into(), &read_directive(order)?)?)
+    })
 }
 
 /// The same for an objective, which all share who are in the group of `object` now. Its end is told once.
@@ -67,18 +72,26 @@ pub unsafe extern "C" fn pop_object_give_objective(
     object: pop_object_id,
     objective: *const pop_directive,
 ) -> pop_status {
-    change(world, |world| Ok(world.give_objective(object.into(), &read_directive(objective)?)?))
+    change(world, |world| {
+        Ok(world.give_objective(object.into(), &read_directive(objective)?)?)
+    })
 }
 
 /// Has all orders of an object fail.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_clear_orders(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_clear_orders(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.clear_orders(object.into())?))
 }
 
 /// Has all objectives of an object fail, for all who share them.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_clear_objectives(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_clear_objectives(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.clear_objectives(object.into())?))
 }
 
@@ -91,7 +104,9 @@ pub unsafe extern "C" fn pop_world_set_hostile(
     other: pop_name,
     hostile: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_hostile(faction.into(), other.into(), hostile != 0)?))
+    change(world, |world| {
+        Ok(world.set_hostile(faction.into(), other.into(), hostile != 0)?)
+    })
 }
 
 /// `hostile` gets whether they do.

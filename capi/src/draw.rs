@@ -151,7 +151,9 @@ pub struct pop_canvas(Drawing);
 /// Makes an empty canvas.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_canvas_create(canvas: *mut *mut pop_canvas) -> pop_status {
-    guard(|| out(canvas, "canvas").map(|canvas| _ = canvas.write(handle(pop_canvas(Drawing::default())))))
+    guard(|| {
+        out(canvas, "canvas").map(|canvas| _ = canvas.write(handle(pop_canvas(Drawing::default()))))
+    })
 }
 
 /// Destroys `canvas`, unless it is null.
@@ -169,10 +171,23 @@ pub unsafe extern "C" fn pop_world_draw(
     drawing: *mut pop_drawing,
 ) -> pop_status {
     read(world, |world| {
-        let (given, pop_canvas(ours), give) = (read_sized(filter)?, borrow_mut(canvas, "canvas")?, sized_out(drawing)?);
+        let given = read_sized(filter)?;
+        let pop_canvas(ours) = borrow_mut(canvas, "canvas")?;
+        let give = sized_out(drawing)?;
         let mut filter = DrawFilter::new(&[]).of(given.object.into());
-        filter.categories = if given.categories == 0 { !(1 << DrawCategory::Queries as u32) } else { given.categories };
-        world.draw(&if given.radius == 0.0 { filter } else { filter.near(given.centre, given.radius) }, ours)?;
+        filter.categories = if given.categories == 0 {
+            !(1 << DrawCategory::Queries as u32)
+        } else {
+            given.categories
+        };
+        world.draw(
+            &if given.radius == 0.0 {
+                filter
+            } else {
+                filter.near(given.centre, given.radius)
+            },
+            ours,
+        )?;
         give(pop_drawing {
             struct_size: 0,
             lines: pop_array::of(&ours.lines),

@@ -128,13 +128,22 @@ pub unsafe extern "C" fn pop_object_notes(
     notes: *mut pop_array,
 ) -> pop_status {
     read(world, |world| {
-        let (explanation, notes) = (out(explanation, "explanation")?, out(notes, "notes")?);
-        let ours = world.notes(object.into()).ok_or(Error::Stale(object.into()))?;
-        let owned: Vec<_> =
-            ours.into_iter().map(|note| (c_text(&note.text), note)).map(|(text, note)| (note, text)).collect();
+        let explanation = out(explanation, "explanation")?;
+        let notes = out(notes, "notes")?;
+        let ours = world
+            .notes(object.into())
+            .ok_or(Error::Stale(object.into()))?;
+        let owned: Vec<_> = ours
+            .into_iter()
+            .map(|note| (c_text(&note.text), note))
+            .map(|(text, note)| (note, text))
+            .collect();
         let row = |(note, text): &(Note, CString)| pop_note {
             other: note.other.into(),
-            event: note.event.as_ref().map_or(std::ptr::null(), |event| std::ptr::from_ref(event).cast()),
+            event: note
+                .event
+                .as_ref()
+                .map_or(std::ptr::null(), |event| std::ptr::from_ref(event).cast()),
             text: text.as_ptr(),
             // SAFETY: `same_values!` and the counts above show that each pair of enums has the same values.
             topic: unsafe { std::mem::transmute::<Topic, pop_topic>(note.topic) },
@@ -145,7 +154,10 @@ pub unsafe extern "C" fn pop_object_notes(
             place: note.place,
             value: note.value,
         };
-        let made = pop_explanation { rows: owned.iter().map(row).collect(), _owned: owned };
+        let made = pop_explanation {
+            rows: owned.iter().map(row).collect(),
+            _owned: owned,
+        };
         notes.write(pop_array::of(&made.rows));
         explanation.write(handle(made));
         Ok(())

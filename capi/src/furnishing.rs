@@ -7,7 +7,9 @@ use populace::{CoverHeight, FiringPoints, Marker, MarkerKind, Position};
 use crate::authoring::build;
 use crate::level::pop_level_builder;
 use crate::output::same_values;
-use crate::pointer::{c_text, growing, optional_text, pop_bool, pop_column, read_sized, read_sized_rows, text, vector};
+use crate::pointer::{
+    c_text, growing, optional_text, pop_bool, pop_column, read_sized, read_sized_rows, text, vector,
+};
 use crate::status::{Failure, call_back, pop_status};
 use crate::world::{pop_world, read};
 
@@ -65,12 +67,23 @@ growing!(pop_marker, one_way: pop_bool);
 pub(crate) unsafe fn read_marker(marker: *const pop_marker) -> Result<Marker, Failure> {
     let given = read_sized(marker)?;
     let kind = MarkerKind::ALL.get(given.kind as usize);
-    let kind = *kind.ok_or_else(|| Failure::invalid("pop_marker.kind", "it is not a pop_marker_kind"))?;
-    let (key, what) = (text(given.key, "pop_marker.key")?, optional_text(given.what, "pop_marker.what")?);
+    let kind =
+        *kind.ok_or_else(|| Failure::invalid("pop_marker.kind", "it is not a pop_marker_kind"))?;
+    let key = text(given.key, "pop_marker.key")?;
+    let what = optional_text(given.what, "pop_marker.what")?;
     let mut marker = Marker::new(key, kind, what, given.position);
-    marker.facing = if given.facing == [0.0; 3] { marker.facing } else { given.facing };
-    marker.points = given.points.read(given.point_count, "pop_marker.points")?.collect();
-    (marker.size, marker.count, marker.one_way) = (given.size, given.count.max(1), given.one_way != 0);
+    marker.facing = if given.facing == [0.0; 3] {
+        marker.facing
+    } else {
+        given.facing
+    };
+    marker.points = given
+        .points
+        .read(given.point_count, "pop_marker.points")?
+        .collect();
+    marker.size = given.size;
+    marker.count = given.count.max(1);
+    marker.one_way = given.one_way != 0;
     Ok(marker)
 }
 
@@ -81,7 +94,9 @@ pub unsafe extern "C" fn pop_level_builder_add_marker(
     builder: *mut pop_level_builder,
     marker: *const pop_marker,
 ) -> pop_status {
-    build(builder, |builder| read_marker(marker).map(|marker| builder.add_marker(marker)))
+    build(builder, |builder| {
+        read_marker(marker).map(|marker| builder.add_marker(marker))
+    })
 }
 
 /// Calls `visit` with each spawner and each volume of the level.
@@ -93,8 +108,21 @@ pub unsafe extern "C" fn pop_world_markers(
 ) -> pop_status {
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
-        for Marker { key, kind, what, position, facing, size, points, count, one_way, .. } in world.markers() {
-            let (key, what) = (c_text(&key), c_text(&what));
+        for Marker {
+            key,
+            kind,
+            what,
+            position,
+            facing,
+            size,
+            points,
+            count,
+            one_way,
+            ..
+        } in world.markers()
+        {
+            let key = c_text(&key);
+            let what = c_text(&what);
             let marker = pop_marker {
                 struct_size: size_of::<pop_marker>() as u32,
                 kind: kind as u32,
@@ -174,26 +202,58 @@ pub unsafe extern "C" fn pop_level_builder_add_positions(
     count: usize,
 ) -> pop_status {
     build(builder, |builder| {
-        read_positions(positions, count).map(|all| all.into_iter().for_each(|position| builder.add_position(position)))
+        read_positions(positions, count).map(|all| {
+            all.into_iter()
+                .for_each(|position| builder.add_position(position))
+        })
     })
 }
 
-pub(crate) unsafe fn read_positions(positions: *const pop_position, count: usize) -> Result<Vec<Position>, Failure> {
+pub(crate) unsafe fn read_positions(
+    positions: *const pop_position,
+    count: usize,
+) -> Result<Vec<Position>, Failure> {
     let ours = |given: pop_position| {
-        let (mut ours, height) =
-            (Position::cover(given.position, given.facing), CoverHeight::ALL.get(given.height as usize));
-        ours.height = *height.ok_or_else(|| Failure::invalid("pop_position.height", "it is not a pop_cover_height"))?;
-        (ours.depth, ours.firing_points, ours.player_only) =
-            (given.depth, FiringPoints(given.firing_points), given.player_only != 0);
+        let mut ours = Position::cover(given.position, given.facing);
+        let height = CoverHeight::ALL.get(given.height as usize);
+        ours.height = *height.ok_or_else(|| {
+            Failure::invalid("pop_position.height", "it is not a pop_cover_height")
+        })?;
+        ours.depth = given.depth;
+        ours.firing_points = FiringPoints(given.firing_points);
+        ours.player_only = given.player_only != 0;
         Ok(ours)
     };
-    read_sized_rows(positions, count)?.into_iter().map(ours).collect()
+    read_sized_rows(positions, count)?
+        .into_iter()
+        .map(ours)
+        .collect()
 }
 
 impl pop_position {
-    pub(crate) fn of(&Position { position, facing, depth, height, firing_points, player_only, .. }: &Position) -> Self {
-        let (struct_size, height, firing_points) = (size_of::<Self>() as u32, height as u32, firing_points.0);
-        Self { struct_size, position, facing, depth, height, firing_points, player_only: player_only.into() }
+    pub(crate) fn of(
+        &Position {
+            position,
+            facing,
+            depth,
+            height,
+            firing_points,
+            player_only,
+            ..
+        }: &Position,
+    ) -> Self {
+        let struct_size = size_of::<Self>() as u32;
+        let height = height as u32;
+        let firing_points = firing_points.0;
+        Self {
+            struct_size,
+            position,
+            facing,
+            depth,
+            height,
+            firing_points,
+            player_only: player_only.into(),
+        }
     }
 }
 
@@ -223,7 +283,11 @@ pub unsafe extern "C" fn pop_world_positions(
 ) -> pop_status {
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
-        for row in world.positions(vector(centre, "centre")?, radius)?.iter().map(pop_position::of) {
+        for row in world
+            .positions(vector(centre, "centre")?, radius)?
+            .iter()
+            .map(pop_position::of)
+        {
             call_back(|| visit(user, &raw const row));
         }
         Ok(())
@@ -243,11 +307,17 @@ pub unsafe extern "C" fn pop_level_builder_add_polygons(
     radius: f32,
 ) -> pop_status {
     build(builder, |builder| {
-        let total =
-            sides.read::<u32>(count, "sides")?.fold(0_usize, |total, sides| total.saturating_add(sides as usize));
-        let (mut corners, property) = (corners.read(total, "corners")?, optional_text(property, "property")?);
+        let total = sides
+            .read::<u32>(count, "sides")?
+            .fold(0_usize, |total, sides| total.saturating_add(sides as usize));
+        let mut corners = corners.read(total, "corners")?;
+        let property = optional_text(property, "property")?;
         for sides in sides.read::<u32>(count, "sides")? {
-            builder.add_polygon(&corners.by_ref().take(sides as usize).collect::<Vec<_>>(), property, radius);
+            builder.add_polygon(
+                &corners.by_ref().take(sides as usize).collect::<Vec<_>>(),
+                property,
+                radius,
+            );
         }
         Ok(())
     })
@@ -257,4 +327,5 @@ pub unsafe extern "C" fn pop_level_builder_add_polygons(
 pub type pop_marker_fn = Option<unsafe extern "C" fn(user: *mut c_void, marker: *const pop_marker)>;
 
 /// Hears of one position, which lasts for the call.
-pub type pop_position_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position)>;
+pub type pop_position_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position)>;

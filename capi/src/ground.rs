@@ -8,7 +8,9 @@ use crate::host::{pop_host, read_host};
 use crate::level::pop_level;
 use crate::navigation::{pop_travel, read_travel};
 use crate::output::same_values;
-use crate::pointer::{borrow, c_text, growing, handle, list_out, out, pop_bool, pop_column, sized_out, vector};
+use crate::pointer::{
+    borrow, c_text, growing, handle, list_out, out, pop_bool, pop_column, sized_out, vector,
+};
 use crate::status::{Failure, call_back, guard, pop_status};
 use crate::world::{State, pop_world, read};
 
@@ -21,8 +23,12 @@ pub unsafe extern "C" fn pop_world_for_tools(
     world: *mut *mut pop_world,
 ) -> pop_status {
     guard(|| {
-        let (world, level) = (out(world, "world")?, &borrow(level, "level")?.0);
-        world.write(handle(pop_world::new(State::Resting(World::for_tools(&read_host(host)?, level)?))));
+        let world = out(world, "world")?;
+        let level = &borrow(level, "level")?.0;
+        world.write(handle(pop_world::new(State::Resting(World::for_tools(
+            &read_host(host)?,
+            level,
+        )?))));
         Ok(())
     })
 }
@@ -43,7 +49,12 @@ pub struct pop_spot {
 growing!(pop_spot, clear: pop_bool);
 
 fn spot_of(point: Option<[f32; 3]>) -> pop_spot {
-    pop_spot { struct_size: 0, point: point.unwrap_or_default(), found: point.is_some().into(), clear: 0 }
+    pop_spot {
+        struct_size: 0,
+        point: point.unwrap_or_default(),
+        found: point.is_some().into(),
+        clear: 0,
+    }
 }
 
 /// The nearest point of the navmesh within `reach`, on the floor that is nearest.
@@ -56,7 +67,11 @@ pub unsafe extern "C" fn pop_world_nearest_point(
     spot: *mut pop_spot,
 ) -> pop_status {
     read(world, |world| {
-        sized_out(spot)?(spot_of(world.nearest_point(&read_travel(travel)?, vector(point, "point")?, reach)?));
+        sized_out(spot)?(spot_of(world.nearest_point(
+            &read_travel(travel)?,
+            vector(point, "point")?,
+            reach,
+        )?));
         Ok(())
     })
 }
@@ -71,9 +86,18 @@ pub unsafe extern "C" fn pop_world_walk_line(
     spot: *mut pop_spot,
 ) -> pop_status {
     read(world, |world| {
-        let end = world.walk_line(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?;
+        let end = world.walk_line(
+            &read_travel(travel)?,
+            vector(from, "from")?,
+            vector(to, "to")?,
+        )?;
         let clear = end.is_some_and(|end| end.clear).into();
-        sized_out(spot).map(|give| give(pop_spot { clear, ..spot_of(end.map(|end| end.point)) }))
+        sized_out(spot).map(|give| {
+            give(pop_spot {
+                clear,
+                ..spot_of(end.map(|end| end.point))
+            })
+        })
     })
 }
 
@@ -130,14 +154,32 @@ pub unsafe extern "C" fn pop_world_path(
     path: *mut pop_path,
 ) -> pop_status {
     read(world, |world| {
-        let (give, mut count, mut portal_count) = (sized_out(path)?, 0, 0);
-        let found = world.path(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?;
+        let give = sized_out(path)?;
+        let mut count = 0;
+        let mut portal_count = 0;
+        let found = world.path(
+            &read_travel(travel)?,
+            vector(from, "from")?,
+            vector(to, "to")?,
+        )?;
         let list_points = list_out(points.cast::<[f32; 3]>(), capacity, &raw mut count)?;
-        let list_portals = list_out(portals.cast::<[[f32; 3]; 2]>(), portal_capacity, &raw mut portal_count)?;
+        let list_portals = list_out(
+            portals.cast::<[[f32; 3]; 2]>(),
+            portal_capacity,
+            &raw mut portal_count,
+        )?;
         list_points(found.iter().flat_map(|path| &path.points).copied());
         list_portals(found.iter().flat_map(|path| &path.portals).copied());
-        let (cost, by_network) = found.as_ref().map_or((f32::INFINITY, 0), |path| (path.cost, path.by_network.into()));
-        give(pop_path { struct_size: 0, cost, count, portal_count, by_network });
+        let (cost, by_network) = found.as_ref().map_or((f32::INFINITY, 0), |path| {
+            (path.cost, path.by_network.into())
+        });
+        give(pop_path {
+            struct_size: 0,
+            cost,
+            count,
+            portal_count,
+            by_network,
+        });
         Ok(())
     })
 }
@@ -156,7 +198,8 @@ pub unsafe extern "C" fn pop_world_path_costs(
     read(world, |world| {
         let goals: Vec<_> = goals.read(count, "goals")?.collect();
         let found = world.path_costs(&read_travel(travel)?, vector(from, "from")?, &goals)?;
-        list_out(costs, count, &mut 0).map(|list| list(found.into_iter().map(|cost| cost.unwrap_or(f32::INFINITY))))
+        list_out(costs, count, &mut 0)
+            .map(|list| list(found.into_iter().map(|cost| cost.unwrap_or(f32::INFINITY))))
     })
 }
 
@@ -183,12 +226,22 @@ pub enum pop_line_state {
 same_values!(pop_line_state, LineState: POP_LINE_BLOCKED = Blocked, POP_LINE_CLEAR = Clear, POP_LINE_UNKNOWN = Unknown);
 
 fn read_line_kind(line: u32) -> Result<LineKind, Failure> {
-    let kind = [LineKind::Sight, LineKind::Fire].get(line as usize).copied();
+    let kind = [LineKind::Sight, LineKind::Fire]
+        .get(line as usize)
+        .copied();
     kind.ok_or_else(|| Failure::invalid("line", "it is not a pop_line_kind"))
 }
 
-unsafe fn read_segments(count: usize, from: pop_column, to: pop_column) -> Result<Vec<[[f32; 3]; 2]>, Failure> {
-    Ok(from.read(count, "from")?.zip(to.read(count, "to")?).map(Into::into).collect())
+unsafe fn read_segments(
+    count: usize,
+    from: pop_column,
+    to: pop_column,
+) -> Result<Vec<[[f32; 3]; 2]>, Failure> {
+    Ok(from
+        .read(count, "from")?
+        .zip(to.read(count, "to")?)
+        .map(Into::into)
+        .collect())
 }
 
 /// As `pop_world_classify_lines`, but `clear` gets for each segment whether it is `POP_LINE_CLEAR`. So one that is
@@ -221,8 +274,10 @@ pub unsafe extern "C" fn pop_world_classify_lines(
     states: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        let found = world.classify_lines(read_line_kind(line)?, &read_segments(count, from, to)?)?;
-        list_out(states, count, &mut 0).map(|list| list(found.into_iter().map(|state| state as u32)))
+        let found =
+            world.classify_lines(read_line_kind(line)?, &read_segments(count, from, to)?)?;
+        list_out(states, count, &mut 0)
+            .map(|list| list(found.into_iter().map(|state| state as u32)))
     })
 }
 
@@ -261,7 +316,8 @@ pub unsafe extern "C" fn pop_world_polygons(
     read(world, |world| {
         let visit = visit.ok_or_else(|| Failure::null("visit"))?;
         for ours in world.polygons(vector(centre, "centre")?, radius)? {
-            let (corners, walls) = (&ours.corners, Vec::from_iter(ours.walls.iter().copied().map(u8::from)));
+            let corners = &ours.corners;
+            let walls = Vec::from_iter(ours.walls.iter().copied().map(u8::from));
             let property = c_text(&ours.property);
             let polygon = pop_polygon {
                 struct_size: size_of::<pop_polygon>() as u32,
@@ -281,4 +337,5 @@ pub unsafe extern "C" fn pop_world_polygons(
 }
 
 /// Hears of one polygon, which lasts for the call.
-pub type pop_polygon_fn = Option<unsafe extern "C" fn(user: *mut c_void, polygon: *const pop_polygon)>;
+pub type pop_polygon_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, polygon: *const pop_polygon)>;

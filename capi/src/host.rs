@@ -38,13 +38,24 @@ pub enum pop_axis {
 
 /// The three `pop_axis` values of a host, unless it names none.
 fn read_axes(given: [u32; 3]) -> Result<Option<[Axis; 3]>, Failure> {
-    const AXES: [Axis; 6] = [Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY, Axis::PlusZ, Axis::MinusZ];
+    const AXES: [Axis; 6] = [
+        Axis::PlusX,
+        Axis::MinusX,
+        Axis::PlusY,
+        Axis::MinusY,
+        Axis::PlusZ,
+        Axis::MinusZ,
+    ];
     if given == [pop_axis::POP_AXIS_NONE as u32; 3] {
         return Ok(None);
     }
-    match given.map(|value| AXES.get(value.checked_sub(pop_axis::POP_AXIS_PLUS_X as u32)? as usize)) {
+    match given.map(|value| AXES.get(value.checked_sub(pop_axis::POP_AXIS_PLUS_X as u32)? as usize))
+    {
         [Some(&x), Some(&y), Some(&z)] => Ok(Some([x, y, z])),
-        _ => Err(Failure::invalid("pop_host.axes", "expected a pop_axis in each of the three, or zero in all")),
+        _ => Err(Failure::invalid(
+            "pop_host.axes",
+            "expected a pop_axis in each of the three, or zero in all",
+        )),
     }
 }
 
@@ -106,7 +117,8 @@ pub struct pop_host {
     /// That may be at once or late, even after the world is gone: a step never waits for a job that has not begun.
     pub submit: Option<unsafe extern "C" fn(user: *mut c_void, job: *mut pop_job)>,
     /// Your log. `line` has no line end, and lasts for the call.
-    pub log: Option<unsafe extern "C" fn(user: *mut c_void, level: pop_log_level, line: *const c_char)>,
+    pub log:
+        Option<unsafe extern "C" fn(user: *mut c_void, level: pop_log_level, line: *const c_char)>,
     /// Your profiler: a zone begins on this thread. `name` lasts for the life of the process.
     pub zone_begin: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char) -> u64>,
     /// The zone that began last on this thread ends. `zone` is what `zone_begin` returned for it. Zones nest, so a context
@@ -139,18 +151,26 @@ unsafe impl Sync for Callbacks {}
 
 impl Profiler for Callbacks {
     fn begin(&self, name: &'static CStr) -> u64 {
-        // SAFETY: the host keeps its callbacks usable for as long as the world.
-        self.0.zone_begin.map_or(0, |begin| call_back(|| unsafe { begin(self.0.user, name.as_ptr()) }))
+        self.0.zone_begin.map_or(0, |begin| {
+            // SAFETY: the host keeps its callbacks usable for as long as the world.
+            call_back(|| unsafe { begin(self.0.user, name.as_ptr()) })
+        })
     }
 
     fn end(&self, zone: u64) {
         // SAFETY: as in `begin`.
-        self.0.zone_end.into_iter().for_each(|end| call_back(|| unsafe { end(self.0.user, zone) }));
+        self.0
+            .zone_end
+            .into_iter()
+            .for_each(|end| call_back(|| unsafe { end(self.0.user, zone) }));
     }
 
     fn plot(&self, name: &'static CStr, value: f64) {
         // SAFETY: as in `begin`.
-        self.0.plot.into_iter().for_each(|plot| call_back(|| unsafe { plot(self.0.user, name.as_ptr(), value) }));
+        self.0
+            .plot
+            .into_iter()
+            .for_each(|plot| call_back(|| unsafe { plot(self.0.user, name.as_ptr(), value) }));
     }
 }
 
@@ -160,37 +180,55 @@ pub(crate) unsafe fn read_host(host: *const pop_host) -> Result<Host, Failure> {
     }
     let given = read_sized(host)?;
     let mut host = Host::with_threads(given.threads.max(1) as usize);
-    host.space.up =
-        *[Up::Y, Up::Z].get(given.up as usize).ok_or_else(|| Failure::invalid("pop_host.up", "it is not a pop_up"))?;
-    host.space.units_per_metre = if given.units_per_metre == 0.0 { 1.0 } else { given.units_per_metre };
-    (host.space.left_handed, host.space.origin) = (given.left_handed != 0, given.origin);
+    host.space.up = *[Up::Y, Up::Z]
+        .get(given.up as usize)
+        .ok_or_else(|| Failure::invalid("pop_host.up", "it is not a pop_up"))?;
+    host.space.units_per_metre = if given.units_per_metre == 0.0 {
+        1.0
+    } else {
+        given.units_per_metre
+    };
+    host.space.left_handed = given.left_handed != 0;
+    host.space.origin = given.origin;
     host.space.axes = read_axes(given.axes)?;
     if given.simd != pop_simd::POP_SIMD_AUTO as u32 {
         let found = Simd::available().find(|&simd| simd_of(simd) as u32 == given.simd);
-        host.simd = found.ok_or_else(|| Failure::invalid("pop_host.simd", "this processor does not have that"))?;
+        host.simd = found.ok_or_else(|| {
+            Failure::invalid("pop_host.simd", "this processor does not have that")
+        })?;
     }
 
     let callbacks = Arc::new(Callbacks(given));
     if let Some(submit) = callbacks.0.submit {
         let callbacks = Arc::clone(&callbacks);
-        host.executor = Some(Arc::new(move |job: Job| call_back(|| submit(callbacks.0.user, job.into_raw().cast()))));
+        host.executor = Some(Arc::new(move |job: Job| {
+            call_back(|| submit(callbacks.0.user, job.into_raw().cast()))
+        }));
     }
     if let Some(log) = callbacks.0.log {
         let callbacks = Arc::clone(&callbacks);
         host.log = Some(Arc::new(move |level, text: &str| {
-            let level =
-                if level == LogLevel::Info { pop_log_level::POP_LOG_INFO } else { pop_log_level::POP_LOG_WARNING };
+            let level = if level == LogLevel::Info {
+                pop_log_level::POP_LOG_INFO
+            } else {
+                pop_log_level::POP_LOG_WARNING
+            };
             call_back_with(text, |line| log(callbacks.0.user, level, line));
         }));
     }
-    if callbacks.0.zone_begin.is_some() || callbacks.0.zone_end.is_some() || callbacks.0.plot.is_some() {
+    if callbacks.0.zone_begin.is_some()
+        || callbacks.0.zone_end.is_some()
+        || callbacks.0.plot.is_some()
+    {
         host.profiler = Some(callbacks);
     }
     Ok(host)
 }
 
 fn simd_of(simd: Simd) -> pop_simd {
-    SIMD.into_iter().find(|(_, name)| *name == simd.name()).map_or(pop_simd::POP_SIMD_PORTABLE, |(simd, _)| simd)
+    SIMD.into_iter()
+        .find(|(_, name)| *name == simd.name())
+        .map_or(pop_simd::POP_SIMD_PORTABLE, |(simd, _)| simd)
 }
 
 /// What `POP_SIMD_AUTO` stands for on this processor. It has all that come before that too.
@@ -211,5 +249,9 @@ pub unsafe extern "C" fn pop_job_run(job: *mut pop_job) {
 pub type pop_progress_fn = Option<unsafe extern "C" fn(user: *mut c_void, share: f32)>;
 
 pub(crate) unsafe fn progress(callback: pop_progress_fn, user: *mut c_void) -> impl FnMut(f32) {
-    move |share| callback.into_iter().for_each(|callback| call_back(|| callback(user, share)))
+    move |share| {
+        callback
+            .into_iter()
+            .for_each(|callback| call_back(|| callback(user, share)))
+    }
 }

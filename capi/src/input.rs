@@ -1,6 +1,9 @@
 //! `pop_input`, and gathering its columns into rows.
 
-use populace::{CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer, Stimulus, Viewer};
+use populace::{
+    CommandId, FactValue, Input, Outcome, OutcomeKind, PathAnswer, Pose, RayAnswer, Stimulus,
+    Viewer,
+};
 
 use crate::pointer::{growing, pop_bool, pop_column, read_sized};
 use crate::status::Failure;
@@ -19,7 +22,11 @@ pub enum pop_outcome_kind {
     POP_OUTCOME_INTERRUPTED = 2,
 }
 
-const OUTCOME_KINDS: [OutcomeKind; 3] = [OutcomeKind::Done, OutcomeKind::Failed, OutcomeKind::Interrupted];
+const OUTCOME_KINDS: [OutcomeKind; 3] = [
+    OutcomeKind::Done,
+    OutcomeKind::Failed,
+    OutcomeKind::Interrupted,
+];
 
 /// All that you give to one frame. Each array is a count, and a column for each of its fields.
 #[repr(C)]
@@ -140,13 +147,23 @@ impl Gathered {
         let given = read_sized(input)?;
         macro_rules! column {
             ($count:ident, $column:ident: $type:ty) => {
-                given.$column.read::<$type>(given.$count, concat!("pop_input.", stringify!($column)))?
+                given
+                    .$column
+                    .read::<$type>(given.$count, concat!("pop_input.", stringify!($column)))?
             };
         }
-        refill(&mut self.viewers, column!(viewer_count, viewer_positions: _).map(Viewer::new));
-        let poses = column!(pose_count, pose_objects: u64).zip(column!(pose_count, pose_positions: _));
-        refill(&mut self.poses, poses.map(|(object, position)| Pose::new(object.into(), position, [0.0; 3])));
-        let outcomes = column!(outcome_count, outcome_commands: u64).zip(column!(outcome_count, outcome_kinds: u32));
+        refill(
+            &mut self.viewers,
+            column!(viewer_count, viewer_positions: _).map(Viewer::new),
+        );
+        let poses =
+            column!(pose_count, pose_objects: u64).zip(column!(pose_count, pose_positions: _));
+        refill(
+            &mut self.poses,
+            poses.map(|(object, position)| Pose::new(object.into(), position, [0.0; 3])),
+        );
+        let outcomes = column!(outcome_count, outcome_commands: u64)
+            .zip(column!(outcome_count, outcome_kinds: u32));
         let outcome = |(command, kind): (u64, u32)| match OUTCOME_KINDS.get(kind as usize) {
             Some(&kind) => Outcome::new(command.into(), kind),
             None => Outcome::new(CommandId::NULL, OutcomeKind::Failed),
@@ -154,20 +171,34 @@ impl Gathered {
         refill(&mut self.outcomes, outcomes.map(outcome));
         refill(
             &mut self.unknown_kinds,
-            column!(outcome_count, outcome_kinds: u32).map(|kind| kind as usize >= OUTCOME_KINDS.len()),
+            column!(outcome_count, outcome_kinds: u32)
+                .map(|kind| kind as usize >= OUTCOME_KINDS.len()),
         );
         let answers = column!(ray_answer_count, ray_answer_tickets: u64)
             .zip(column!(ray_answer_count, ray_answer_clear: pop_bool));
-        refill(&mut self.answers, answers.map(|(ticket, clear)| RayAnswer::new(ticket.into(), clear != 0)));
+        refill(
+            &mut self.answers,
+            answers.map(|(ticket, clear)| RayAnswer::new(ticket.into(), clear != 0)),
+        );
         let values = column!(fact_count, fact_names: u32).zip(column!(fact_count, fact_values: _));
         let facts = column!(fact_count, fact_objects: u64).zip(values);
-        refill(&mut self.facts, facts.map(|(object, (fact, value))| FactValue::new(object.into(), fact.into(), value)));
-        let paths =
-            column!(path_answer_count, path_answer_tickets: u64).zip(column!(path_answer_count, path_answer_costs: _));
-        refill(&mut self.paths, paths.map(|(ticket, costs)| PathAnswer::new(ticket.into(), costs)));
+        refill(
+            &mut self.facts,
+            facts.map(|(object, (fact, value))| FactValue::new(object.into(), fact.into(), value)),
+        );
+        let paths = column!(path_answer_count, path_answer_tickets: u64)
+            .zip(column!(path_answer_count, path_answer_costs: _));
+        refill(
+            &mut self.paths,
+            paths.map(|(ticket, costs)| PathAnswer::new(ticket.into(), costs)),
+        );
 
-        let stimuli = column!(stimulus_count, stimulus_names: u32).zip(column!(stimulus_count, stimulus_positions: _));
-        refill(&mut self.stimuli, stimuli.map(|(name, position)| Stimulus::new(name.into(), position)));
+        let stimuli = column!(stimulus_count, stimulus_names: u32)
+            .zip(column!(stimulus_count, stimulus_positions: _));
+        refill(
+            &mut self.stimuli,
+            stimuli.map(|(name, position)| Stimulus::new(name.into(), position)),
+        );
         macro_rules! optional {
             ($rows:ident, $count:ident: $($field:ident = $column:ident: $type:ty),+) => {$(
                 if !given.$column.data.is_null() {
@@ -184,8 +215,12 @@ impl Gathered {
         input.stimuli = &self.stimuli;
         input.hour = (given.has_hour != 0).then_some(given.hour);
         input.day_seconds = Some(given.day_seconds).filter(|&day| day != 0.0);
-        (input.viewers, input.poses, input.outcomes) = (&self.viewers, &self.poses, &self.outcomes);
-        (input.ray_answers, input.facts, input.path_answers) = (&self.answers, &self.facts, &self.paths);
+        input.viewers = &self.viewers;
+        input.poses = &self.poses;
+        input.outcomes = &self.outcomes;
+        input.ray_answers = &self.answers;
+        input.facts = &self.facts;
+        input.path_answers = &self.paths;
         Ok(input)
     }
 }

@@ -6,8 +6,8 @@ use populace::{Level, LevelBuilder, NewStatic};
 
 use crate::host::{pop_host, pop_progress_fn, progress, read_host};
 use crate::pointer::{
-    borrow, borrow_mut, bytes, destroy, growing, handle, optional_out, out, pop_bool, pop_bytes, pop_column,
-    read_sized, sized_out, text,
+    borrow, borrow_mut, bytes, destroy, growing, handle, optional_out, out, pop_bool, pop_bytes,
+    pop_column, read_sized, sized_out, text,
 };
 use crate::status::{Failure, guard, pop_status};
 
@@ -51,31 +51,66 @@ growing!(pop_new_static, type_name: *const c_char);
 
 pub(crate) unsafe fn read_static(object: *const pop_new_static) -> Result<NewStatic, Failure> {
     let given = read_sized(object)?;
-    let mut object = NewStatic::new(text(given.key, "pop_new_static.key")?)
-        .type_name(crate::pointer::optional_text(given.type_name, "pop_new_static.type_name")?);
-    for label in given.labels.read(given.label_count, "pop_new_static.labels")? {
+    let mut object = NewStatic::new(text(given.key, "pop_new_static.key")?).type_name(
+        crate::pointer::optional_text(given.type_name, "pop_new_static.type_name")?,
+    );
+    for label in given
+        .labels
+        .read(given.label_count, "pop_new_static.labels")?
+    {
         object = object.label(text(label, "pop_new_static.labels")?);
     }
-    let slots = given.entry_slots.read::<u32>(given.entry_count, "pop_new_static.entry_slots")?;
-    let entries: Vec<_> =
-        slots.zip(given.entry_positions.read(given.entry_count, "pop_new_static.entry_positions")?).collect();
-    if let Some((slot, _)) = entries.iter().find(|(slot, _)| *slot as usize >= given.slot_count) {
-        return Err(Failure::invalid("pop_new_static.entry_slots", format!("there is no slot {slot}")));
+    let slots = given
+        .entry_slots
+        .read::<u32>(given.entry_count, "pop_new_static.entry_slots")?;
+    let entries: Vec<_> = slots
+        .zip(
+            given
+                .entry_positions
+                .read(given.entry_count, "pop_new_static.entry_positions")?,
+        )
+        .collect();
+    if let Some((slot, _)) = entries
+        .iter()
+        .find(|(slot, _)| *slot as usize >= given.slot_count)
+    {
+        return Err(Failure::invalid(
+            "pop_new_static.entry_slots",
+            format!("there is no slot {slot}"),
+        ));
     }
-    let positions = given.slot_positions.read(given.slot_count, "pop_new_static.slot_positions")?;
-    for ((position, facing), slot) in
-        positions.zip(given.slot_facings.read(given.slot_count, "pop_new_static.slot_facings")?).zip(0..)
+    let positions = given
+        .slot_positions
+        .read(given.slot_count, "pop_new_static.slot_positions")?;
+    for ((position, facing), slot) in positions
+        .zip(
+            given
+                .slot_facings
+                .read(given.slot_count, "pop_new_static.slot_facings")?,
+        )
+        .zip(0..)
     {
         let own = entries.iter().filter(|entry| entry.0 == slot);
-        object = own.fold(object.slot(position, facing), |object, entry| object.entry(entry.1));
+        object = own.fold(object.slot(position, facing), |object, entry| {
+            object.entry(entry.1)
+        });
     }
-    Ok(if given.circuit != 0 { object.circuit() } else { object })
+    Ok(if given.circuit != 0 {
+        object.circuit()
+    } else {
+        object
+    })
 }
 
 /// Makes a builder with nothing in it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_builder_create(builder: *mut *mut pop_level_builder) -> pop_status {
-    guard(|| out(builder, "builder").map(|builder| _ = builder.write(handle(pop_level_builder(LevelBuilder::new())))))
+pub unsafe extern "C" fn pop_level_builder_create(
+    builder: *mut *mut pop_level_builder,
+) -> pop_status {
+    guard(|| {
+        out(builder, "builder")
+            .map(|builder| _ = builder.write(handle(pop_level_builder(LevelBuilder::new()))))
+    })
 }
 
 /// Destroys `builder`, unless it is null.
@@ -93,7 +128,9 @@ pub unsafe extern "C" fn pop_level_builder_add_nodes(
 ) -> pop_status {
     guard(|| {
         let builder = &mut borrow_mut(builder, "builder")?.0;
-        positions.read(count, "positions")?.for_each(|position| _ = builder.add_node(position));
+        positions
+            .read(count, "positions")?
+            .for_each(|position| _ = builder.add_node(position));
         Ok(())
     })
 }
@@ -110,8 +147,14 @@ pub unsafe extern "C" fn pop_level_builder_add_links(
 ) -> pop_status {
     guard(|| {
         let builder = &mut borrow_mut(builder, "builder")?.0;
-        let add = if one_way != 0 { LevelBuilder::add_one_way_link } else { LevelBuilder::add_link };
-        from.read(count, "from")?.zip(to.read(count, "to")?).for_each(|(from, to)| add(builder, from, to));
+        let add = if one_way != 0 {
+            LevelBuilder::add_one_way_link
+        } else {
+            LevelBuilder::add_link
+        };
+        from.read(count, "from")?
+            .zip(to.read(count, "to")?)
+            .for_each(|(from, to)| add(builder, from, to));
         Ok(())
     })
 }
@@ -124,7 +167,11 @@ pub unsafe extern "C" fn pop_level_builder_add_static(
     place: *mut u32,
 ) -> pop_status {
     guard(|| {
-        optional_out(place, "place")?(borrow_mut(builder, "builder")?.0.add_static(read_static(object)?));
+        optional_out(place, "place")?(
+            borrow_mut(builder, "builder")?
+                .0
+                .add_static(read_static(object)?),
+        );
         Ok(())
     })
 }
@@ -140,7 +187,9 @@ pub unsafe extern "C" fn pop_level_builder_add_covers(
 ) -> pop_status {
     guard(|| {
         let builder = &mut borrow_mut(builder, "builder")?.0;
-        let covers = positions.read(count, "positions")?.zip(facings.read(count, "facings")?);
+        let covers = positions
+            .read(count, "positions")?
+            .zip(facings.read(count, "facings")?);
         covers.for_each(|(position, facing)| builder.add_cover(position, facing));
         Ok(())
     })
@@ -157,8 +206,11 @@ pub unsafe extern "C" fn pop_level_builder_build(
     level: *mut *mut pop_level,
 ) -> pop_status {
     guard(|| {
-        let (level, parts) = (out(level, "level")?, &borrow(builder, "builder")?.0);
-        level.write(handle(pop_level(parts.build(&read_host(host)?, progress(on_progress, user))?)));
+        let level = out(level, "level")?;
+        let parts = &borrow(builder, "builder")?.0;
+        level.write(handle(pop_level(
+            parts.build(&read_host(host)?, progress(on_progress, user))?,
+        )));
         Ok(())
     })
 }
@@ -171,14 +223,19 @@ pub unsafe extern "C" fn pop_level_from_bytes(
     level: *mut *mut pop_level,
 ) -> pop_status {
     guard(|| {
-        out(level, "level")?.write(handle(pop_level(Level::from_bytes(bytes(data, length, "data")?)?)));
+        out(level, "level")?.write(handle(pop_level(Level::from_bytes(bytes(
+            data, length, "data",
+        )?)?)));
         Ok(())
     })
 }
 
 /// The level as a file.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_to_bytes(level: *const pop_level, file: *mut pop_bytes) -> pop_status {
+pub unsafe extern "C" fn pop_level_to_bytes(
+    level: *const pop_level,
+    file: *mut pop_bytes,
+) -> pop_status {
     guard(|| {
         out(file, "file")?.write(pop_bytes::of(borrow(level, "level")?.0.to_bytes()));
         Ok(())
@@ -209,12 +266,22 @@ growing!(pop_level_counts, tiles: u32);
 
 /// Counts the parts of a level.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_count(level: *const pop_level, counts: *mut pop_level_counts) -> pop_status {
+pub unsafe extern "C" fn pop_level_count(
+    level: *const pop_level,
+    counts: *mut pop_level_counts,
+) -> pop_status {
     guard(|| {
         let level = &borrow(level, "level")?.0;
         let [nodes, links, statics, tiles] =
-            [level.nodes(), level.links(), level.statics(), level.tiles()].map(|count| count as u32);
-        sized_out(counts)?(pop_level_counts { struct_size: 0, nodes, links, statics, tiles });
+            [level.nodes(), level.links(), level.statics(), level.tiles()]
+                .map(|count| count as u32);
+        sized_out(counts)?(pop_level_counts {
+            struct_size: 0,
+            nodes,
+            links,
+            statics,
+            tiles,
+        });
         Ok(())
     })
 }

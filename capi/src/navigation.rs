@@ -9,7 +9,8 @@ use crate::content::pop_name;
 use crate::object::pop_object_id;
 use crate::output::POP_NO_PLACE;
 use crate::pointer::{
-    growing, list_out, optional_out, out, pop_bool, pop_bytes, pop_column, read_sized, sized_out, text, vector,
+    growing, list_out, optional_out, out, pop_bool, pop_bytes, pop_column, read_sized, sized_out,
+    text, vector,
 };
 use crate::status::{Failure, call_back, pop_status};
 use crate::world::{pop_world, read};
@@ -60,8 +61,10 @@ pub(crate) unsafe fn read_travel(travel: *const pop_travel) -> Result<Travel, Fa
     if !travel.is_null() {
         let given = read_sized(travel)?;
         ours.radius = given.radius;
-        (ours.profile, ours.object, ours.avoid, ours.or_nearest) =
-            (given.profile.into(), given.object.into(), given.avoid.optional(), given.or_nearest != 0);
+        ours.profile = given.profile.into();
+        ours.object = given.object.into();
+        ours.avoid = given.avoid.optional();
+        ours.or_nearest = given.or_nearest != 0;
     }
     Ok(ours)
 }
@@ -75,17 +78,24 @@ pub unsafe extern "C" fn pop_world_nearest_node(
     node: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        out(node, "node")?.write(world.nearest_node(&read_travel(travel)?, vector(point, "point")?)?);
+        out(node, "node")?
+            .write(world.nearest_node(&read_travel(travel)?, vector(point, "point")?)?);
         Ok(())
     })
 }
 
 /// Writes the three floats of where `node` is.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_node_position(world: *const pop_world, node: u32, position: *mut f32) -> pop_status {
+pub unsafe extern "C" fn pop_world_node_position(
+    world: *const pop_world,
+    node: u32,
+    position: *mut f32,
+) -> pop_status {
     read(world, |world| {
         out(position.cast(), "position")?.write(
-            world.node_position(node).ok_or_else(|| Failure::invalid("node", "there is none with that number"))?,
+            world
+                .node_position(node)
+                .ok_or_else(|| Failure::invalid("node", "there is none with that number"))?,
         );
         Ok(())
     })
@@ -154,8 +164,15 @@ pub unsafe extern "C" fn pop_world_connected(
     connected: *mut pop_bool,
 ) -> pop_status {
     read(world, |world| {
-        out(connected, "connected")?
-            .write(world.connected(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?.into());
+        out(connected, "connected")?.write(
+            world
+                .connected(
+                    &read_travel(travel)?,
+                    vector(from, "from")?,
+                    vector(to, "to")?,
+                )?
+                .into(),
+        );
         Ok(())
     })
 }
@@ -187,15 +204,25 @@ pub unsafe extern "C" fn pop_world_route(
     route: *mut pop_route,
 ) -> pop_status {
     read(world, |world| {
-        let (give, found) =
-            (sized_out(route)?, world.route(&read_travel(travel)?, vector(from, "from")?, vector(to, "to")?)?);
-        let (cost, fell_short) =
-            found.as_ref().map_or((f32::INFINITY, 0), |route| (route.cost, route.fell_short.into()));
+        let give = sized_out(route)?;
+        let found = world.route(
+            &read_travel(travel)?,
+            vector(from, "from")?,
+            vector(to, "to")?,
+        )?;
+        let (cost, fell_short) = found.as_ref().map_or((f32::INFINITY, 0), |route| {
+            (route.cost, route.fell_short.into())
+        });
         let mut count = 0;
         list_out(points.cast::<[f32; 3]>(), capacity, &raw mut count)?(
             found.into_iter().flat_map(|route| route.points),
         );
-        give(pop_route { struct_size: 0, cost, count, fell_short });
+        give(pop_route {
+            struct_size: 0,
+            cost,
+            count,
+            fell_short,
+        });
         Ok(())
     })
 }
@@ -214,8 +241,8 @@ pub unsafe extern "C" fn pop_world_travel_costs(
     nearest: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        let (nearest, targets) =
-            (optional_out(nearest, "nearest")?, targets.read(count, "targets")?.collect::<Vec<_>>());
+        let nearest = optional_out(nearest, "nearest")?;
+        let targets = targets.read(count, "targets")?.collect::<Vec<_>>();
         let found = world.travel_costs(&read_travel(travel)?, vector(from, "from")?, &targets)?;
         list_out(costs, count, &mut 0)?(found.iter().map(|cost| cost.unwrap_or(f32::INFINITY)));
         nearest(
@@ -255,9 +282,15 @@ pub unsafe extern "C" fn pop_world_road_ahead(
 
 /// The key of the gate with the number that a command gives.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_gate_key(world: *const pop_world, gate: u32, key: *mut pop_bytes) -> pop_status {
+pub unsafe extern "C" fn pop_world_gate_key(
+    world: *const pop_world,
+    gate: u32,
+    key: *mut pop_bytes,
+) -> pop_status {
     read(world, |world| {
-        let found = world.gate_key(gate).ok_or_else(|| Failure::invalid("gate", "there is none with that number"))?;
+        let found = world
+            .gate_key(gate)
+            .ok_or_else(|| Failure::invalid("gate", "there is none with that number"))?;
         out(key, "key").map(|key| _ = key.write(pop_bytes::of(found)))
     })
 }

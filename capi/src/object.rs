@@ -7,7 +7,8 @@ use populace::{Error, NewObject, ObjectState, Presence};
 use crate::content::{pop_condition, pop_name};
 use crate::output::same_values;
 use crate::pointer::{
-    borrow, growing, list_out, optional_out, out, pop_bool, pop_bytes, read_sized, sized_out, text, vector,
+    borrow, growing, list_out, optional_out, out, pop_bool, pop_bytes, read_sized, sized_out, text,
+    vector,
 };
 use crate::status::{Failure, pop_status};
 use crate::world::{change, pop_world, read};
@@ -47,11 +48,18 @@ pub unsafe extern "C" fn pop_object_create(
 ) -> pop_status {
     change(world, |world| {
         let given = read_sized(description)?;
-        let mut new = NewObject::new(text(given.type_name, "pop_new_object.type_name")?, given.position);
+        let mut new = NewObject::new(
+            text(given.type_name, "pop_new_object.type_name")?,
+            given.position,
+        );
         [new.own_body, new.suspended, new.kept_real] =
             [given.own_body, given.suspended, given.kept_real].map(|flag| flag != 0);
-        (new.user_data, new.facing) =
-            (given.user_data, if given.facing == [0.0; 3] { new.facing } else { given.facing });
+        new.user_data = given.user_data;
+        new.facing = if given.facing == [0.0; 3] {
+            new.facing
+        } else {
+            given.facing
+        };
         optional_out(object, "object")?(world.create(&new)?.into());
         Ok(())
     })
@@ -59,7 +67,10 @@ pub unsafe extern "C" fn pop_object_create(
 
 /// Removes an object, and frees all that it holds. If it has a body, the next frame has the command to release that.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_remove(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_remove(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.remove(object.into())?))
 }
 
@@ -73,7 +84,11 @@ pub unsafe extern "C" fn pop_object_teleport(
     facing: *const f32,
 ) -> pop_status {
     change(world, |world| {
-        Ok(world.teleport(object.into(), vector(position, "position")?, vector(facing, "facing")?)?)
+        Ok(world.teleport(
+            object.into(),
+            vector(position, "position")?,
+            vector(facing, "facing")?,
+        )?)
     })
 }
 
@@ -84,20 +99,29 @@ pub unsafe extern "C" fn pop_object_keep_real(
     object: pop_object_id,
     keep: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.keep_real(object.into(), keep != 0)?))
+    change(
+        world,
+        |world| Ok(world.keep_real(object.into(), keep != 0)?),
+    )
 }
 
 /// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
 /// gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
 /// body now, it keeps that until it is handed back, and for that takes a place as one that is kept real does.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_suspend(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_suspend(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.suspend(object.into())?))
 }
 
 /// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_resume(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_resume(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.resume(object.into())?))
 }
 
@@ -108,7 +132,9 @@ pub unsafe extern "C" fn pop_object_set_user_data(
     object: pop_object_id,
     user_data: u64,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_user_data(object.into(), user_data)?))
+    change(world, |world| {
+        Ok(world.set_user_data(object.into(), user_data)?)
+    })
 }
 
 /// Writes "health", "level", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
@@ -121,7 +147,9 @@ pub unsafe extern "C" fn pop_object_set_fact(
     fact: pop_name,
     value: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_fact(object.into(), fact.into(), value)?))
+    change(world, |world| {
+        Ok(world.set_fact(object.into(), fact.into(), value)?)
+    })
 }
 
 /// Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
@@ -147,10 +175,16 @@ pub unsafe extern "C" fn pop_object_holds(
     holds: *mut pop_bool,
 ) -> pop_status {
     read(world, |world| {
-        world.object(object.into()).ok_or(Error::Stale(object.into()))?;
+        world
+            .object(object.into())
+            .ok_or(Error::Stale(object.into()))?;
         let answer = world.holds(object.into(), &borrow(condition, "condition")?.0);
-        let answer = answer
-            .ok_or_else(|| Failure::invalid("object", "it is not a real NPC with the content of the condition"))?;
+        let answer = answer.ok_or_else(|| {
+            Failure::invalid(
+                "object",
+                "it is not a real NPC with the content of the condition",
+            )
+        })?;
         out(holds, "holds").map(|holds| _ = holds.write(answer.into()))
     })
 }
@@ -262,7 +296,9 @@ pub unsafe extern "C" fn pop_object_get(
     result: *mut pop_object,
 ) -> pop_status {
     read(world, |world| {
-        let ours = world.object(object.into()).ok_or(Error::Stale(object.into()))?;
+        let ours = world
+            .object(object.into())
+            .ok_or(Error::Stale(object.into()))?;
         sized_out(result)?(pop_object {
             struct_size: 0,
             type_name: ours.type_name.into(),
@@ -308,8 +344,11 @@ pub unsafe extern "C" fn pop_object_explain(
     explanation: *mut pop_bytes,
 ) -> pop_status {
     read(world, |world| {
-        let text = world.explain(object.into()).ok_or(Error::Stale(object.into()))?;
-        out(explanation, "explanation").map(|explanation| _ = explanation.write(pop_bytes::of(text)))
+        let text = world
+            .explain(object.into())
+            .ok_or(Error::Stale(object.into()))?;
+        out(explanation, "explanation")
+            .map(|explanation| _ = explanation.write(pop_bytes::of(text)))
     })
 }
 
@@ -321,5 +360,7 @@ pub unsafe extern "C" fn pop_world_objects(
     capacity: usize,
     count: *mut usize,
 ) -> pop_status {
-    read(world, |world| list_out(objects, capacity, count).map(|list| list(world.objects().map(u64::from))))
+    read(world, |world| {
+        list_out(objects, capacity, count).map(|list| list(world.objects().map(u64::from)))
+    })
 }

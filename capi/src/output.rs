@@ -4,7 +4,8 @@ use std::ffi::c_char;
 use std::mem::offset_of;
 
 use populace::{
-    Bulk, Command, CommandKind, DetailChange, Fault, Gait, InputArray, Intent, Parameter, PathQuestion, Ray, Sighting,
+    Bulk, Command, CommandKind, DetailChange, Fault, Gait, InputArray, Intent, Parameter,
+    PathQuestion, Ray, Sighting,
 };
 
 use crate::content::pop_name;

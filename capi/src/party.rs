@@ -31,7 +31,10 @@ pub enum pop_targeting {
 /// Says that a player controls an object that has a body, so that the members of its group follow it. It is suspended, but the
 /// action that it plays is not cancelled, and needs no outcome. Its direct orders fail, and its standing order waits. This may allocate.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_hand_to_player(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_hand_to_player(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.hand_to_player(object.into())?))
 }
 
@@ -43,7 +46,9 @@ pub unsafe extern "C" fn pop_object_hand_to_ai(
     object: pop_object_id,
     busy_seconds: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.hand_to_ai(object.into(), busy_seconds)?))
+    change(world, |world| {
+        Ok(world.hand_to_ai(object.into(), busy_seconds)?)
+    })
 }
 
 /// Sets a member's `pop_targeting`, which is about `other`. Zero stands for the nearest that a player controls. This may allocate.
@@ -55,7 +60,9 @@ pub unsafe extern "C" fn pop_object_set_targeting(
     other: pop_object_id,
 ) -> pop_status {
     change(world, |world| {
-        let ours = [Targeting::Follow, Targeting::Defend].get(targeting as usize).map(|kind| kind(other.into()));
+        let ours = [Targeting::Follow, Targeting::Defend]
+            .get(targeting as usize)
+            .map(|kind| kind(other.into()));
         Ok(world.set_targeting(
             object.into(),
             ours.ok_or_else(|| Failure::invalid("targeting", "expected a `pop_targeting`"))?,
@@ -88,7 +95,8 @@ pub unsafe extern "C" fn pop_object_preference(
     preference: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        out(preference, "preference")?.write(world.preference(object.into(), option.into())? as u32);
+        out(preference, "preference")?
+            .write(world.preference(object.into(), option.into())? as u32);
         Ok(())
     })
 }

@@ -39,7 +39,11 @@ pub struct pop_array {
 
 impl pop_array {
     pub(crate) fn of<T>(rows: &[T]) -> Self {
-        Self { data: rows.as_ptr().cast(), count: rows.len(), stride: size_of::<T>() }
+        Self {
+            data: rows.as_ptr().cast(),
+            count: rows.len(),
+            stride: size_of::<T>(),
+        }
     }
 }
 
@@ -57,7 +61,10 @@ impl pop_bytes {
         let mut bytes = bytes.into();
         bytes.reserve_exact(1);
         bytes.push(0);
-        Self { length: bytes.len() - 1, data: Box::into_raw(bytes.into_boxed_slice()).cast() }
+        Self {
+            length: bytes.len() - 1,
+            data: Box::into_raw(bytes.into_boxed_slice()).cast(),
+        }
     }
 }
 
@@ -65,10 +72,16 @@ impl pop_bytes {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_bytes_free(bytes: *mut pop_bytes) -> pop_status {
     guard(|| {
-        let empty = pop_bytes { data: std::ptr::null_mut(), length: 0 };
+        let empty = pop_bytes {
+            data: std::ptr::null_mut(),
+            length: 0,
+        };
         let pop_bytes { data, length } = std::mem::replace(borrow_mut(bytes, "bytes")?, empty);
         if !data.is_null() {
-            drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(data, length + 1)));
+            drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(
+                data,
+                length + 1,
+            )));
         }
         Ok(())
     })
@@ -91,12 +104,18 @@ pub(crate) unsafe fn borrow_mut<'a, T>(pointer: *mut T, name: &str) -> Result<&'
 }
 
 /// A place for an output. Take it before doing the work, so that a bad pointer changes nothing.
-pub(crate) unsafe fn out<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>, Failure> {
+pub(crate) unsafe fn out<'a, T>(
+    pointer: *mut T,
+    name: &str,
+) -> Result<&'a mut MaybeUninit<T>, Failure> {
     borrow_mut(pointer.cast(), name)
 }
 
 /// The same, for an output that the host may not want.
-pub(crate) unsafe fn optional_out<T>(pointer: *mut T, name: &str) -> Result<impl FnOnce(T), Failure> {
+pub(crate) unsafe fn optional_out<T>(
+    pointer: *mut T,
+    name: &str,
+) -> Result<impl FnOnce(T), Failure> {
     if !pointer.is_null() {
         check(pointer, name)?;
     }
@@ -124,12 +143,21 @@ pub(crate) unsafe fn destroy<T>(handle: *mut T) -> pop_status {
 
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str, Failure> {
     check(pointer, name)?;
-    CStr::from_ptr(pointer).to_str().map_err(|_| Failure::invalid(name, "the text is not UTF-8"))
+    CStr::from_ptr(pointer)
+        .to_str()
+        .map_err(|_| Failure::invalid(name, "the text is not UTF-8"))
 }
 
 /// The same, for a text that is empty if it is null.
-pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str, Failure> {
-    if pointer.is_null() { Ok("") } else { text(pointer, name) }
+pub(crate) unsafe fn optional_text<'a>(
+    pointer: *const c_char,
+    name: &str,
+) -> Result<&'a str, Failure> {
+    if pointer.is_null() {
+        Ok("")
+    } else {
+        text(pointer, name)
+    }
 }
 
 /// `text` for C, up to any zero in it.
@@ -137,10 +165,17 @@ pub(crate) fn c_text(text: &str) -> CString {
     CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
 }
 
-pub(crate) unsafe fn bytes<'a>(data: *const c_void, length: usize, name: &str) -> Result<&'a [u8], Failure> {
+pub(crate) unsafe fn bytes<'a>(
+    data: *const c_void,
+    length: usize,
+    name: &str,
+) -> Result<&'a [u8], Failure> {
     match length {
         0 => Ok(&[]),
-        _ if length > u32::MAX as usize => Err(Failure::invalid(name, format!("the length {length} is over 4 GB"))),
+        _ if length > u32::MAX as usize => Err(Failure::invalid(
+            name,
+            format!("the length {length} is over 4 GB"),
+        )),
         _ => check(data, name).map(|()| std::slice::from_raw_parts(data.cast(), length)),
     }
 }
@@ -171,7 +206,10 @@ pub(crate) unsafe fn list_out<T, I: Iterator<Item = T>>(
 
 impl pop_column {
     pub(crate) fn of<T>(rows: &[T]) -> Self {
-        Self { data: rows.as_ptr().cast(), stride: size_of::<T>() }
+        Self {
+            data: rows.as_ptr().cast(),
+            stride: size_of::<T>(),
+        }
     }
 
     /// The first `count` values. Any bits must be a valid `T`.
@@ -180,17 +218,31 @@ impl pop_column {
         count: usize,
         name: &str,
     ) -> Result<impl Iterator<Item = T> + use<T>, Failure> {
-        let stride = if self.stride == 0 { size_of::<T>() } else { self.stride };
+        let stride = if self.stride == 0 {
+            size_of::<T>()
+        } else {
+            self.stride
+        };
         if count > MOST_ROWS || count.checked_mul(stride).is_none() {
-            return Err(Failure::invalid(name, format!("{count} rows are too many: the limit is {MOST_ROWS}")));
+            return Err(Failure::invalid(
+                name,
+                format!("{count} rows are too many: the limit is {MOST_ROWS}"),
+            ));
         } else if count > 0 && !(size_of::<T>()..=MOST_BYTES).contains(&stride) {
-            let cause =
-                format!("the stride {stride} is out of range: expected 0, or {} to {MOST_BYTES}", size_of::<T>());
+            let cause = format!(
+                "the stride {stride} is out of range: expected 0, or {} to {MOST_BYTES}",
+                size_of::<T>()
+            );
             return Err(Failure::invalid(name, cause));
         } else if count > 0 {
             check(self.data, name)?;
         }
-        Ok((0..count).map(move |row| self.data.byte_add(row * stride).cast::<T>().read_unaligned()))
+        Ok((0..count).map(move |row| {
+            self.data
+                .byte_add(row * stride)
+                .cast::<T>()
+                .read_unaligned()
+        }))
     }
 }
 
@@ -216,31 +268,50 @@ unsafe fn size_of_sized<T: Growing>(pointer: *const T) -> Result<usize, Failure>
     check(pointer, T::NAME)?;
     match pointer.cast::<u32>().read() as usize {
         size if (T::LEAST..=MOST_BYTES).contains(&size) => Ok(size),
-        size => Err(Failure::invalid(T::NAME, format!("its `struct_size` is {size}: prepare it with POP_INIT"))),
+        size => Err(Failure::invalid(
+            T::NAME,
+            format!("its `struct_size` is {size}: prepare it with POP_INIT"),
+        )),
     }
 }
 
 /// Reads a struct from any release. Fields that it lacks are zero, and so must those be that this release lacks.
 pub(crate) unsafe fn read_sized<T: Growing>(pointer: *const T) -> Result<T, Failure> {
-    let (size, mut value) = (size_of_sized(pointer)?, MaybeUninit::<T>::zeroed());
+    let size = size_of_sized(pointer)?;
+    let mut value = MaybeUninit::<T>::zeroed();
     if (size_of::<T>()..size).any(|byte| pointer.cast::<u8>().add(byte).read() != 0) {
-        return Err(Failure::invalid(T::NAME, "it sets a field that only a later Populace has"));
+        return Err(Failure::invalid(
+            T::NAME,
+            "it sets a field that only a later Populace has",
+        ));
     }
-    value.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(pointer.cast(), size.min(size_of::<T>()));
+    value
+        .as_mut_ptr()
+        .cast::<u8>()
+        .copy_from_nonoverlapping(pointer.cast(), size.min(size_of::<T>()));
     Ok(value.assume_init())
 }
 
 /// Reads an array of those. The size of the first is the stride.
-pub(crate) unsafe fn read_sized_rows<T: Growing>(rows: *const T, count: usize) -> Result<Vec<T>, Failure> {
+pub(crate) unsafe fn read_sized_rows<T: Growing>(
+    rows: *const T,
+    count: usize,
+) -> Result<Vec<T>, Failure> {
     if count > MOST_ROWS {
-        return Err(Failure::invalid(T::NAME, format!("{count} rows are too many: the limit is {MOST_ROWS}")));
+        return Err(Failure::invalid(
+            T::NAME,
+            format!("{count} rows are too many: the limit is {MOST_ROWS}"),
+        ));
     }
-    (0..count).map(|nth| read_sized(rows.wrapping_byte_add(nth * size_of_sized(rows)?))).collect()
+    (0..count)
+        .map(|nth| read_sized(rows.wrapping_byte_add(nth * size_of_sized(rows)?)))
+        .collect()
 }
 
 /// A place for a struct from any release, which gets the fields that it has. Its `struct_size` stays.
 pub(crate) unsafe fn sized_out<T: Growing>(pointer: *mut T) -> Result<impl FnOnce(T), Failure> {
-    let (start, end) = (size_of::<u32>(), size_of_sized(pointer)?.min(size_of::<T>()));
+    let start = size_of::<u32>();
+    let end = size_of_sized(pointer)?.min(size_of::<T>());
     Ok(move |value: T| {
         pointer
             .cast::<u8>()

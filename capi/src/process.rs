@@ -12,8 +12,9 @@ pub type pop_allocate_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>;
 
 /// Takes back what `pop_allocate_fn` gave for the same `size` and `alignment`.
-pub type pop_free_fn =
-    Option<unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize)>;
+pub type pop_free_fn = Option<
+    unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize),
+>;
 
 /// Hears of a panic in Populace. `message` lasts for the call.
 pub type pop_panic_fn = Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>;
@@ -35,7 +36,9 @@ fn allocator() -> &'static (pop_allocate_fn, pop_free_fn, User) {
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let memory = match allocator() {
-            (Some(allocate), _, user) => call_back(|| allocate(user.0, layout.size(), layout.align())).cast(),
+            (Some(allocate), _, user) => {
+                call_back(|| allocate(user.0, layout.size(), layout.align())).cast()
+            }
             _ => System.alloc(layout),
         };
         if memory.is_null() {
@@ -46,7 +49,9 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
         match allocator() {
-            (_, Some(free), user) => call_back(|| free(user.0, memory.cast(), layout.size(), layout.align())),
+            (_, Some(free), user) => {
+                call_back(|| free(user.0, memory.cast(), layout.size(), layout.align()))
+            }
             _ => System.dealloc(memory, layout),
         }
     }
@@ -69,18 +74,32 @@ pub unsafe extern "C" fn pop_set_allocator(
 ) -> pop_status {
     if allocate.is_none() || free.is_none() {
         // Making a message must not settle on the system's allocator.
-        return crate::status::fail(pop_status::POP_ERROR_INVALID, "pop_set_allocator: a function is null");
+        return crate::status::fail(
+            pop_status::POP_ERROR_INVALID,
+            "pop_set_allocator: a function is null",
+        );
     }
-    let too_late =
-        |_| Failure::invalid("pop_set_allocator", "it must be the first call to Populace, and be made only once");
-    guard(|| ALLOCATOR.set((allocate, free, User(user))).map_err(too_late))
+    let too_late = |_| {
+        Failure::invalid(
+            "pop_set_allocator",
+            "it must be the first call to Populace, and be made only once",
+        )
+    };
+    guard(|| {
+        ALLOCATOR
+            .set((allocate, free, User(user)))
+            .map_err(too_late)
+    })
 }
 
 /// Has `handler` told of each panic, with its cause and its place in the source, and when memory runs out. Without
 /// one, that goes to standard error. A library that was built with `panic=abort` stops the process when the handler
 /// returns. It can be set once for the process.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_set_panic_handler(handler: pop_panic_fn, user: *mut c_void) -> pop_status {
+pub unsafe extern "C" fn pop_set_panic_handler(
+    handler: pop_panic_fn,
+    user: *mut c_void,
+) -> pop_status {
     guard(|| {
         handler.ok_or_else(|| Failure::invalid("handler", "the function is null"))?;
         FAULT_HANDLER

@@ -56,7 +56,8 @@ same_values!(pop_dropped, Dropped: POP_DROPPED_NO = No, POP_DROPPED_KIND = Kind,
 const _: () = assert!(Dropped::ALL.len() == 16);
 
 /// Gives what the game adds to the score of a position. What is not finite counts as zero.
-pub type pop_term_fn = Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position) -> f32>;
+pub type pop_term_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, position: *const pop_position) -> f32>;
 
 /// A position query to run at once.
 #[repr(C)]
@@ -114,7 +115,8 @@ pub struct pop_candidate {
 }
 
 /// Hears of one candidate, which lasts for the call.
-pub type pop_candidate_fn = Option<unsafe extern "C" fn(user: *mut c_void, candidate: *const pop_candidate)>;
+pub type pop_candidate_fn =
+    Option<unsafe extern "C" fn(user: *mut c_void, candidate: *const pop_candidate)>;
 
 /// Calls `visit` with each candidate in the reach of a query. Those that it keeps come first, and the best of those first.
 /// `user` goes to its `term` too. It claims nothing, and allocates.
@@ -126,14 +128,30 @@ pub unsafe extern "C" fn pop_world_query_positions(
     user: *mut c_void,
 ) -> pop_status {
     read(world, |world| {
-        let (visit, given) = (visit.ok_or_else(|| Failure::null("visit"))?, read_sized(query)?);
-        let threats: Vec<_> = given.threats.read(given.threat_count, "pop_position_query.threats")?.collect();
+        let visit = visit.ok_or_else(|| Failure::null("visit"))?;
+        let given = read_sized(query)?;
+        let threats: Vec<_> = given
+            .threats
+            .read(given.threat_count, "pop_position_query.threats")?
+            .collect();
         let points = read_positions(given.points, given.point_count)?;
-        let term =
-            |position: &Position| given.term.map_or(0.0, |term| call_back(|| term(user, &pop_position::of(position))));
+        let term = |position: &Position| {
+            given.term.map_or(0.0, |term| {
+                call_back(|| term(user, &pop_position::of(position)))
+            })
+        };
         let mut ours = PositionQuery::new(given.preset.into(), given.from, &threats);
-        (ours.object, ours.points, ours.term) = (given.object.into(), &points, Some(&term as _));
-        for Candidate { position, preset, terms, dropped, .. } in world.query_positions(&ours)? {
+        ours.object = given.object.into();
+        ours.points = &points;
+        ours.term = Some(&term as _);
+        for Candidate {
+            position,
+            preset,
+            terms,
+            dropped,
+            ..
+        } in world.query_positions(&ours)?
+        {
             let position = pop_position::of(&position);
             let candidate = pop_candidate {
                 struct_size: size_of::<pop_candidate>() as u32,

@@ -12,8 +12,15 @@ use crate::world::{change, pop_world, read};
 /// Lets `quest`, which is any number of yours but zero, hold a living object that no other holds. Each event about the
 /// object then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_quest_acquire(world: *mut pop_world, object: pop_object_id, quest: u64) -> pop_status {
-    change(world, |world| Ok(world.quest_acquire(object.into(), quest)?))
+pub unsafe extern "C" fn pop_quest_acquire(
+    world: *mut pop_world,
+    object: pop_object_id,
+    quest: u64,
+) -> pop_status {
+    change(
+        world,
+        |world| Ok(world.quest_acquire(object.into(), quest)?),
+    )
 }
 
 /// The same for the first that `filter` finds, of those that no quest holds and you have not suspended. A spawner that it
@@ -26,7 +33,12 @@ pub unsafe extern "C" fn pop_quest_acquire_any(
     object: *mut pop_object_id,
 ) -> pop_status {
     change(world, |world| {
-        out(object, "object")?.write(world.quest_acquire_any(&read_filter(filter)?, quest)?.unwrap_or_default().into());
+        out(object, "object")?.write(
+            world
+                .quest_acquire_any(&read_filter(filter)?, quest)?
+                .unwrap_or_default()
+                .into(),
+        );
         Ok(())
     })
 }
@@ -41,12 +53,17 @@ pub unsafe extern "C" fn pop_quest_held(
     capacity: usize,
     count: *mut usize,
 ) -> pop_status {
-    read(world, |world| list_out(objects, capacity, count).map(|list| list(world.quest_held(quest).map(u64::from))))
+    read(world, |world| {
+        list_out(objects, capacity, count).map(|list| list(world.quest_held(quest).map(u64::from)))
+    })
 }
 
 /// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_quest_release(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_quest_release(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.quest_release(object.into())?))
 }
 
@@ -87,17 +104,22 @@ pub unsafe extern "C" fn pop_quest_push_goal(
     change(world, |world| {
         let given = read_sized(goal)?;
         let mut ours = QuestGoal::new(given.need.into());
-        (ours.position, ours.place) =
-            ((given.has_position != 0).then_some(given.position), (given.has_place != 0).then_some(given.place));
-        (ours.target, ours.rank) = (given.target.into(), given.rank);
-        (ours.waits_for, ours.waits_within) = (given.waits_for.into(), given.waits_within);
+        ours.position = (given.has_position != 0).then_some(given.position);
+        ours.place = (given.has_place != 0).then_some(given.place);
+        ours.target = given.target.into();
+        ours.rank = given.rank;
+        ours.waits_for = given.waits_for.into();
+        ours.waits_within = given.waits_within;
         Ok(world.quest_push_goal(object.into(), &ours)?)
     })
 }
 
 /// Has all goals of an object fail, and keeps the hold on it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_quest_clear_goals(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_quest_clear_goals(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.quest_clear_goals(object.into())?))
 }
 
@@ -108,5 +130,7 @@ pub unsafe extern "C" fn pop_quest_set_schedule(
     object: pop_object_id,
     schedule: pop_name,
 ) -> pop_status {
-    change(world, |world| Ok(world.quest_set_schedule(object.into(), schedule.into())?))
+    change(world, |world| {
+        Ok(world.quest_set_schedule(object.into(), schedule.into())?)
+    })
 }

@@ -14,7 +14,10 @@ use crate::world::{State, change, hold, locked, pop_world};
 /// earlier one ends. After every `check_every` frames it notes a hash of each table, by which a replay finds where it
 /// parts. With 1, that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_start_recording(world: *mut pop_world, check_every: u32) -> pop_status {
+pub unsafe extern "C" fn pop_world_start_recording(
+    world: *mut pop_world,
+    check_every: u32,
+) -> pop_status {
     change(world, |world| {
         world.start_recording(check_every);
         Ok(())
@@ -27,9 +30,13 @@ pub unsafe extern "C" fn pop_world_start_recording(world: *mut pop_world, check_
 /// frame, and recording allocates nothing. This works after a panic too, unless that was in a step that was started
 /// apart, and the recording then ends with the input that led to it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_take_recording(world: *mut pop_world, recorded: *mut pop_array) -> pop_status {
+pub unsafe extern "C" fn pop_world_take_recording(
+    world: *mut pop_world,
+    recorded: *mut pop_array,
+) -> pop_status {
     guard(|| {
-        let (recorded, mut inner) = (out(recorded, "recorded")?, locked(borrow(world, "world")?.inner.try_write())?);
+        let recorded = out(recorded, "recorded")?;
+        let mut inner = locked(borrow(world, "world")?.inner.try_write())?;
         recorded.write(pop_array::of(inner.state.world_mut()?.take_recording()));
         Ok(())
     })
@@ -54,7 +61,8 @@ pub unsafe extern "C" fn pop_replay_open(
     world: *mut *mut pop_world,
 ) -> pop_status {
     guard(|| {
-        let (world, recording) = (out(world, "world")?, bytes(recording, length, "recording")?.to_vec());
+        let world = out(world, "world")?;
+        let recording = bytes(recording, length, "recording")?.to_vec();
         let replay = Replay::open(recording, &read_host(host)?)?;
         world.write(handle(pop_world::new(State::Replaying(Box::new(replay)))));
         Ok(())
@@ -72,7 +80,9 @@ pub unsafe extern "C" fn pop_replay_step(
     output: *mut pop_output,
 ) -> pop_status {
     hold(world, |inner| {
-        let (stepped, share, output) = (out(stepped, "stepped")?, optional_out(share, "share")?, sized_out(output)?);
+        let stepped = out(stepped, "stepped")?;
+        let share = optional_out(share, "share")?;
+        let output = sized_out(output)?;
         let replay = replay_of(&mut inner.state)?;
         stepped.write(replay.step()?.into());
         share(replay.progress());
@@ -83,7 +93,10 @@ pub unsafe extern "C" fn pop_replay_step(
 /// `exact` gets whether this release made the recording. Any other gives the world the same input, checks no hash, and
 /// passes over each call that is refused, so the run may go another way.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_replay_is_exact(world: *mut pop_world, exact: *mut pop_bool) -> pop_status {
+pub unsafe extern "C" fn pop_replay_is_exact(
+    world: *mut pop_world,
+    exact: *mut pop_bool,
+) -> pop_status {
     hold(world, |inner| {
         out(exact, "exact")?.write(replay_of(&mut inner.state)?.is_exact().into());
         Ok(())

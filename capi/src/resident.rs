@@ -5,13 +5,18 @@ use std::ffi::c_void;
 use populace::Prop;
 
 use crate::level::pop_level;
-use crate::pointer::{borrow, bytes, growing, handle, optional_out, out, pop_array, pop_bool, read_sized, vector};
+use crate::pointer::{
+    borrow, bytes, growing, handle, optional_out, out, pop_array, pop_bool, read_sized, vector,
+};
 use crate::status::{Failure, guard, pop_status};
 use crate::world::{change, pop_world};
 
 /// Makes the same level without the bytes of its tiles. A world then asks for each in `pop_output.tiles`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_without_tiles(level: *const pop_level, bare: *mut *mut pop_level) -> pop_status {
+pub unsafe extern "C" fn pop_level_without_tiles(
+    level: *const pop_level,
+    bare: *mut *mut pop_level,
+) -> pop_status {
     guard(|| {
         out(bare, "bare")?.write(handle(pop_level(borrow(level, "level")?.0.without_tiles())));
         Ok(())
@@ -20,7 +25,11 @@ pub unsafe extern "C" fn pop_level_without_tiles(level: *const pop_level, bare: 
 
 /// The tile with this number as a file, for you to store and stream. The bytes last as long as `level`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_level_tile(level: *const pop_level, number: u32, file: *mut pop_array) -> pop_status {
+pub unsafe extern "C" fn pop_level_tile(
+    level: *const pop_level,
+    number: u32,
+    file: *mut pop_array,
+) -> pop_status {
     guard(|| {
         let found = borrow(level, "level")?
             .0
@@ -79,10 +88,19 @@ pub unsafe extern "C" fn pop_world_add_prop(
     id: *mut pop_prop_id,
 ) -> pop_status {
     change(world, |world| {
-        let (give, given) = (optional_out(id, "id")?, read_sized(prop)?);
+        let give = optional_out(id, "id")?;
+        let given = read_sized(prop)?;
         let mut ours = Prop::new(given.position, given.size);
-        ours.facing = if given.facing == [0.0; 3] { ours.facing } else { given.facing };
-        ours.factor = if given.factor == 0.0 { ours.factor } else { given.factor };
+        ours.facing = if given.facing == [0.0; 3] {
+            ours.facing
+        } else {
+            given.facing
+        };
+        ours.factor = if given.factor == 0.0 {
+            ours.factor
+        } else {
+            given.factor
+        };
         [ours.see_through, ours.shoot_through, ours.no_cover] =
             [given.see_through, given.shoot_through, given.no_cover].map(|flag| flag != 0);
         give(world.add_prop(&ours)?.into());
@@ -98,12 +116,21 @@ pub unsafe extern "C" fn pop_world_move_prop(
     position: *const f32,
     facing: *const f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.move_prop(id.into(), vector(position, "position")?, vector(facing, "facing")?)?))
+    change(world, |world| {
+        Ok(world.move_prop(
+            id.into(),
+            vector(position, "position")?,
+            vector(facing, "facing")?,
+        )?)
+    })
 }
 
 /// Removes a prop, with its covers. The navmesh is as it was before.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_remove_prop(world: *mut pop_world, id: pop_prop_id) -> pop_status {
+pub unsafe extern "C" fn pop_world_remove_prop(
+    world: *mut pop_world,
+    id: pop_prop_id,
+) -> pop_status {
     change(world, |world| Ok(world.remove_prop(id.into())?))
 }
 
@@ -115,5 +142,7 @@ pub unsafe extern "C" fn pop_world_destroy_covers(
     centre: *const f32,
     radius: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.destroy_covers(vector(centre, "centre")?, radius)?))
+    change(world, |world| {
+        Ok(world.destroy_covers(vector(centre, "centre")?, radius)?)
+    })
 }

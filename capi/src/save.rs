@@ -85,15 +85,26 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn new(commands: Vec<Command>, adjustments: &[Adjustment]) -> Self {
-        let texts: Vec<_> = adjustments.iter().map(|ours| [c_text(&ours.name), c_text(&ours.to_string())]).collect();
-        let rows = adjustments.iter().zip(&texts).map(|(ours, [name, message])| pop_adjustment {
-            object: ours.object.into(),
-            user_data: ours.user_data,
-            kind: ours.kind as u32,
-            name: name.as_ptr(),
-            message: message.as_ptr(),
-        });
-        Self { commands, adjustments: rows.collect(), _texts: texts, ..Self::default() }
+        let texts: Vec<_> = adjustments
+            .iter()
+            .map(|ours| [c_text(&ours.name), c_text(&ours.to_string())])
+            .collect();
+        let rows = adjustments
+            .iter()
+            .zip(&texts)
+            .map(|(ours, [name, message])| pop_adjustment {
+                object: ours.object.into(),
+                user_data: ours.user_data,
+                kind: ours.kind as u32,
+                name: name.as_ptr(),
+                message: message.as_ptr(),
+            });
+        Self {
+            commands,
+            adjustments: rows.collect(),
+            _texts: texts,
+            ..Self::default()
+        }
     }
 }
 
@@ -106,7 +117,11 @@ pub unsafe extern "C" fn pop_world_save(
     save: *mut pop_bytes,
 ) -> pop_status {
     read(world, |world| {
-        out(save, "save")?.write(pop_bytes::of(world.save(bytes(attachment, length, "attachment")?)));
+        out(save, "save")?.write(pop_bytes::of(world.save(bytes(
+            attachment,
+            length,
+            "attachment",
+        )?)));
         Ok(())
     })
 }
@@ -122,7 +137,10 @@ pub unsafe extern "C" fn pop_world_load(
 ) -> pop_status {
     hold(world, |inner| {
         let give = sized_out(loaded)?;
-        let loaded = inner.state.world_mut()?.load(bytes(save, length, "save")?)?;
+        let loaded = inner
+            .state
+            .world_mut()?
+            .load(bytes(save, length, "save")?)?;
         let exact = loaded.exact.into();
         inner.report = Report {
             tiles: loaded.tiles,
@@ -149,7 +167,9 @@ pub unsafe extern "C" fn pop_save_attachment(
     attachment: *mut pop_bytes,
 ) -> pop_status {
     guard(|| {
-        out(attachment, "attachment")?.write(pop_bytes::of(populace::save_attachment(bytes(save, length, "save")?)?));
+        out(attachment, "attachment")?.write(pop_bytes::of(populace::save_attachment(bytes(
+            save, length, "save",
+        )?)?));
         Ok(())
     })
 }

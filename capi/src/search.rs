@@ -32,11 +32,18 @@ pub struct pop_object_filter {
 }
 growing!(pop_object_filter, with_dead: pop_bool);
 
-pub(crate) unsafe fn read_filter<'a>(filter: *const pop_object_filter) -> Result<ObjectFilter<'a>, Failure> {
-    let (given, mut ours) = (read_sized(filter)?, ObjectFilter::default());
-    [ours.label, ours.type_name, ours.faction] = [given.label, given.type_name, given.faction].map(Into::into);
-    ours.spawner = Some(optional_text(given.spawner, "pop_object_filter.spawner")?).filter(|key| !key.is_empty());
-    (ours.centre, ours.radius, ours.with_dead) = (given.centre, given.radius, given.with_dead != 0);
+pub(crate) unsafe fn read_filter<'a>(
+    filter: *const pop_object_filter,
+) -> Result<ObjectFilter<'a>, Failure> {
+    let given = read_sized(filter)?;
+    let mut ours = ObjectFilter::default();
+    [ours.label, ours.type_name, ours.faction] =
+        [given.label, given.type_name, given.faction].map(Into::into);
+    ours.spawner = Some(optional_text(given.spawner, "pop_object_filter.spawner")?)
+        .filter(|key| !key.is_empty());
+    ours.centre = given.centre;
+    ours.radius = given.radius;
+    ours.with_dead = given.with_dead != 0;
     Ok(ours)
 }
 
@@ -51,7 +58,12 @@ pub unsafe extern "C" fn pop_world_find_objects(
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(objects, capacity, count)?(world.find_objects(&read_filter(filter)?)?.into_iter().map(u64::from));
+        list_out(objects, capacity, count)?(
+            world
+                .find_objects(&read_filter(filter)?)?
+                .into_iter()
+                .map(u64::from),
+        );
         Ok(())
     })
 }
@@ -67,7 +79,12 @@ pub unsafe extern "C" fn pop_object_labels(
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(labels, capacity, count)?(world.labels(object.into())?.into_iter().map(|label| label.into()));
+        list_out(labels, capacity, count)?(
+            world
+                .labels(object.into())?
+                .into_iter()
+                .map(|label| label.into()),
+        );
         Ok(())
     })
 }
@@ -80,7 +97,9 @@ pub unsafe extern "C" fn pop_object_set_label(
     label: pop_name,
     has: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_label(object.into(), label.into(), has != 0)?))
+    change(world, |world| {
+        Ok(world.set_label(object.into(), label.into(), has != 0)?)
+    })
 }
 
 /// Some of one item.
@@ -103,9 +122,12 @@ pub unsafe extern "C" fn pop_object_inventory(
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(items, capacity, count)?(
-            world.inventory(object.into())?.map(|(name, count)| pop_item { name: name.into(), count }),
-        );
+        list_out(items, capacity, count)?(world.inventory(object.into())?.map(|(name, count)| {
+            pop_item {
+                name: name.into(),
+                count,
+            }
+        }));
         Ok(())
     })
 }
@@ -119,9 +141,12 @@ pub unsafe extern "C" fn pop_world_density(
     cap: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        let (places, density) =
-            ([out(count, "count")?, out(cap, "cap")?], world.density(vector(position, "position")?)?);
-        places.into_iter().zip([density.count, density.cap]).for_each(|(place, number)| _ = place.write(number));
+        let places = [out(count, "count")?, out(cap, "cap")?];
+        let density = world.density(vector(position, "position")?)?;
+        places
+            .into_iter()
+            .zip([density.count, density.cap])
+            .for_each(|(place, number)| _ = place.write(number));
         Ok(())
     })
 }

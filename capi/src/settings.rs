@@ -56,20 +56,52 @@ growing!(pop_settings, sightings: usize);
 /// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
 /// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_settings_default(settings: *mut pop_settings, lockstep: pop_bool) -> pop_status {
+pub unsafe extern "C" fn pop_settings_default(
+    settings: *mut pop_settings,
+    lockstep: pop_bool,
+) -> pop_status {
     guard(|| {
-        let ours = if lockstep != 0 { Settings::lockstep() } else { Settings::default() };
-        let [meta_budget, route_budget, query_budget, repair_budget, plan_budget] =
-            [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget, ours.plan_budget].map(
-                |budget| match budget {
-                    Budget::Units(units) => pop_budget { milliseconds: 0.0, units },
-                    Budget::Milliseconds(milliseconds) => pop_budget { milliseconds, units: 0 },
-                    _ => unreachable!("no default is of another kind"),
-                },
-            );
+        let ours = if lockstep != 0 {
+            Settings::lockstep()
+        } else {
+            Settings::default()
+        };
+        let [
+            meta_budget,
+            route_budget,
+            query_budget,
+            repair_budget,
+            plan_budget,
+        ] = [
+            ours.meta_budget,
+            ours.route_budget,
+            ours.query_budget,
+            ours.repair_budget,
+            ours.plan_budget,
+        ]
+        .map(|budget| match budget {
+            Budget::Units(units) => pop_budget {
+                milliseconds: 0.0,
+                units,
+            },
+            Budget::Milliseconds(milliseconds) => pop_budget {
+                milliseconds,
+                units: 0,
+            },
+            _ => unreachable!("no default is of another kind"),
+        });
         let [rays_per_frame, objects, events] =
             [ours.rays_per_frame, ours.objects, ours.events].map(|count| count as u32);
-        let Settings { hour, seed, host_rays, navmesh_memory, sight_memory, plan_nodes, sightings, .. } = ours;
+        let Settings {
+            hour,
+            seed,
+            host_rays,
+            navmesh_memory,
+            sight_memory,
+            plan_nodes,
+            sightings,
+            ..
+        } = ours;
         sized_out(settings)?(pop_settings {
             struct_size: 0,
             hour,
@@ -97,17 +129,38 @@ pub(crate) unsafe fn read_settings(settings: *const pop_settings) -> Result<Sett
     if !settings.is_null() {
         let given = read_sized(settings)?;
         if (given.objects, given.events, given.rays_per_frame) == (0, 0, 0) {
-            return Err(Failure::invalid("pop_settings", "it is empty: call `pop_settings_default` after POP_INIT"));
+            return Err(Failure::invalid(
+                "pop_settings",
+                "it is empty: call `pop_settings_default` after POP_INIT",
+            ));
         }
         let budget = |given: pop_budget| {
-            if given.units > 0 { Budget::Units(given.units) } else { Budget::Milliseconds(given.milliseconds) }
+            if given.units > 0 {
+                Budget::Units(given.units)
+            } else {
+                Budget::Milliseconds(given.milliseconds)
+            }
         };
-        (ours.hour, ours.seed, ours.host_rays) = (given.hour, given.seed, given.host_rays != 0);
-        (ours.navmesh_memory, ours.sight_memory) = (given.navmesh_memory, given.sight_memory);
-        [ours.meta_budget, ours.route_budget, ours.query_budget, ours.repair_budget] =
-            [given.meta_budget, given.route_budget, given.query_budget, given.repair_budget].map(budget);
-        (ours.plan_budget, ours.plan_nodes, ours.sightings) =
-            (budget(given.plan_budget), given.plan_nodes, given.sightings);
+        ours.hour = given.hour;
+        ours.seed = given.seed;
+        ours.host_rays = given.host_rays != 0;
+        ours.navmesh_memory = given.navmesh_memory;
+        ours.sight_memory = given.sight_memory;
+        [
+            ours.meta_budget,
+            ours.route_budget,
+            ours.query_budget,
+            ours.repair_budget,
+        ] = [
+            given.meta_budget,
+            given.route_budget,
+            given.query_budget,
+            given.repair_budget,
+        ]
+        .map(budget);
+        ours.plan_budget = budget(given.plan_budget);
+        ours.plan_nodes = given.plan_nodes;
+        ours.sightings = given.sightings;
         [ours.rays_per_frame, ours.objects, ours.events] =
             [given.rays_per_frame, given.objects, given.events].map(|count| count as usize);
     }

@@ -36,10 +36,15 @@ pub unsafe extern "C" fn pop_world_static_object(
     words: *mut pop_bytes,
 ) -> pop_status {
     read(world, |world| {
-        let ours =
-            world.static_object(place).ok_or_else(|| Failure::invalid("place", "no static object has this number"))?;
-        let (give, words) = (sized_out(result)?, (!words.is_null()).then(|| out(words, "words")).transpose()?);
-        let [slots, claimed, occupied] = [ours.slots, ours.claimed, ours.occupied].map(|count| count as u32);
+        let ours = world
+            .static_object(place)
+            .ok_or_else(|| Failure::invalid("place", "no static object has this number"))?;
+        let give = sized_out(result)?;
+        let words = (!words.is_null())
+            .then(|| out(words, "words"))
+            .transpose()?;
+        let [slots, claimed, occupied] =
+            [ours.slots, ours.claimed, ours.occupied].map(|count| count as u32);
         give(pop_static_object {
             struct_size: 0,
             position: ours.position.unwrap_or_default(),
@@ -48,9 +53,13 @@ pub unsafe extern "C" fn pop_world_static_object(
             occupied,
             enabled: ours.enabled.into(),
         });
-        let lines =
-            [ours.type_name].into_iter().chain(ours.labels.iter().map(String::as_str)).flat_map(|word| [word, "\n"]);
-        words.into_iter().for_each(|words| _ = words.write(pop_bytes::of(lines.clone().collect::<String>())));
+        let lines = [ours.type_name]
+            .into_iter()
+            .chain(ours.labels.iter().map(String::as_str))
+            .flat_map(|word| [word, "\n"]);
+        words
+            .into_iter()
+            .for_each(|words| _ = words.write(pop_bytes::of(lines.clone().collect::<String>())));
         Ok(())
     })
 }
@@ -63,12 +72,17 @@ pub unsafe extern "C" fn pop_world_set_enabled(
     key: *const c_char,
     enabled: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.set_enabled(text(key, "key")?, enabled != 0)?))
+    change(world, |world| {
+        Ok(world.set_enabled(text(key, "key")?, enabled != 0)?)
+    })
 }
 
 /// Adds a spawner to this world alone. It is saved with the world.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_add_spawner(world: *mut pop_world, marker: *const pop_marker) -> pop_status {
+pub unsafe extern "C" fn pop_world_add_spawner(
+    world: *mut pop_world,
+    marker: *const pop_marker,
+) -> pop_status {
     change(world, |world| Ok(world.add_spawner(&read_marker(marker)?)?))
 }
 
@@ -81,7 +95,11 @@ pub unsafe extern "C" fn pop_content_spawner_size(
     size: *mut usize,
 ) -> pop_status {
     guard(|| {
-        out(size, "size")?.write(borrow(content, "content")?.content.spawner_size(text(what, "what")?)?);
+        out(size, "size")?.write(
+            borrow(content, "content")?
+                .content
+                .spawner_size(text(what, "what")?)?,
+        );
         Ok(())
     })
 }
@@ -89,7 +107,10 @@ pub unsafe extern "C" fn pop_content_spawner_size(
 /// Has a spawner make what it lacks at once, however far the viewers are and however full its cell is. Its dead stay dead
 /// until their time.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_wake_spawner(world: *mut pop_world, key: *const c_char) -> pop_status {
+pub unsafe extern "C" fn pop_world_wake_spawner(
+    world: *mut pop_world,
+    key: *const c_char,
+) -> pop_status {
     change(world, |world| Ok(world.wake_spawner(text(key, "key")?)?))
 }
 
@@ -104,12 +125,17 @@ pub unsafe extern "C" fn pop_object_mount(
     parent: pop_object_id,
     drives: pop_bool,
 ) -> pop_status {
-    change(world, |world| Ok(world.mount(object.into(), parent.into(), drives != 0)?))
+    change(world, |world| {
+        Ok(world.mount(object.into(), parent.into(), drives != 0)?)
+    })
 }
 
 /// Takes an object off its parent, where that is, if it is on one. It does not come back to that by itself.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_object_dismount(world: *mut pop_world, object: pop_object_id) -> pop_status {
+pub unsafe extern "C" fn pop_object_dismount(
+    world: *mut pop_world,
+    object: pop_object_id,
+) -> pop_status {
     change(world, |world| Ok(world.dismount(object.into())?))
 }
 

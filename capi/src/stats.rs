@@ -31,9 +31,10 @@ pub unsafe extern "C" fn pop_world_tokens(
     count: *mut usize,
 ) -> pop_status {
     read(world, |world| {
-        list_out(tokens, capacity, count)?(
-            world.tokens().map(|(name, held)| pop_token { name: name.into(), held: held as u32 }),
-        );
+        list_out(tokens, capacity, count)?(world.tokens().map(|(name, held)| pop_token {
+            name: name.into(),
+            held: held as u32,
+        }));
         Ok(())
     })
 }
@@ -103,7 +104,10 @@ growing!(pop_stats, longest_route_wait: f32);
 
 /// Counts and timings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_stats(world: *const pop_world, stats: *mut pop_stats) -> pop_status {
+pub unsafe extern "C" fn pop_world_stats(
+    world: *const pop_world,
+    stats: *mut pop_stats,
+) -> pop_status {
     read(world, |world| {
         sized_out(stats)?(copied! {
             pop_stats from world.stats():
@@ -139,7 +143,10 @@ growing!(pop_memory, total: u64);
 
 /// The memory that the world and its level have reserved.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_memory(world: *const pop_world, memory: *mut pop_memory) -> pop_status {
+pub unsafe extern "C" fn pop_world_memory(
+    world: *const pop_world,
+    memory: *mut pop_memory,
+) -> pop_status {
     read(world, |world| {
         sized_out(memory)?(copied! {
             pop_memory from world.memory():

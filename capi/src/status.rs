@@ -56,8 +56,14 @@ impl Failure {
     }
 
     pub(crate) fn of_panic(panic: &(dyn Any + Send)) -> Self {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Self(POP_ERROR_PANIC, format!("Populace panicked: {}", text.unwrap_or("it gave no reason")))
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Self(
+            POP_ERROR_PANIC,
+            format!("Populace panicked: {}", text.unwrap_or("it gave no reason")),
+        )
     }
 }
 
@@ -118,12 +124,17 @@ pub(crate) fn fail(status: pop_status, message: &str) -> pop_status {
 /// Does the `work` of a call from the host, in the default float mode.
 pub(crate) fn guard(work: impl FnOnce() -> Result<(), Failure>) -> pop_status {
     if IN_CALLBACK.get() {
-        return fail(POP_ERROR_IN_CALLBACK, "Populace cannot be called from inside one of its callbacks");
+        return fail(
+            POP_ERROR_IN_CALLBACK,
+            "Populace cannot be called from inside one of its callbacks",
+        );
     }
     let _mode = FloatMode::enter();
     // Hiding the arguments keeps the compiler from computing with them before the switch.
     let work = black_box(work);
-    match catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Failure::of_panic(&*panic))) {
+    match catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|panic| Err(Failure::of_panic(&*panic)))
+    {
         Ok(()) => POP_OK,
         Err(Failure(status, message)) => fail(status, &message),
     }

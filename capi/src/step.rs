@@ -24,11 +24,24 @@ impl Inner {
     pub(crate) fn output(&mut self) -> Result<pop_output, Failure> {
         let output = self.state.world()?.output();
         self.bad_rows.clear();
-        self.bad_rows.extend(output.bad_rows.iter().map(|&BadRow { array, index, fault, .. }| {
-            let is_unknown = array == InputArray::Outcomes && self.input.unknown_kinds.get(index) == Some(&true);
-            let fault = if is_unknown { Fault::OutOfRange } else { fault };
-            pop_bad_row { array: array as u32, fault: fault as u32, index, message: fault.text().as_ptr() }
-        }));
+        self.bad_rows.extend(output.bad_rows.iter().map(
+            |&BadRow {
+                 array,
+                 index,
+                 fault,
+                 ..
+             }| {
+                let is_unknown = array == InputArray::Outcomes
+                    && self.input.unknown_kinds.get(index) == Some(&true);
+                let fault = if is_unknown { Fault::OutOfRange } else { fault };
+                pop_bad_row {
+                    array: array as u32,
+                    fault: fault as u32,
+                    index,
+                    message: fault.text().as_ptr(),
+                }
+            },
+        ));
         Ok(pop_output {
             struct_size: 0,
             commands: pop_array::of(output.commands),
@@ -63,7 +76,10 @@ pub unsafe extern "C" fn pop_world_step(
 /// it runs in `pop_world_finish_step`. Until that call, the world takes no other but `pop_world_step_is_done` and
 /// `pop_world_destroy`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_start_step(world: *mut pop_world, input: *const pop_input) -> pop_status {
+pub unsafe extern "C" fn pop_world_start_step(
+    world: *mut pop_world,
+    input: *const pop_input,
+) -> pop_status {
     hold(world, |inner| {
         inner.state.world_mut()?;
         let input = inner.input.gather(input)?;
@@ -81,19 +97,29 @@ fn not_started() -> Failure {
 
 /// Whether the step that was started has ended, so that `pop_world_finish_step` will return at once.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_step_is_done(world: *const pop_world, done: *mut pop_bool) -> pop_status {
+pub unsafe extern "C" fn pop_world_step_is_done(
+    world: *const pop_world,
+    done: *mut pop_bool,
+) -> pop_status {
     pop_world::enter(world, |inner| match &locked(inner.try_read())?.state {
-        State::Stepping(stepping) => out(done, "done").map(|done| _ = done.write(stepping.is_done().into())),
+        State::Stepping(stepping) => {
+            out(done, "done").map(|done| _ = done.write(stepping.is_done().into()))
+        }
         _ => Err(not_started()),
     })
 }
 
 /// Waits for the step that was started, or runs it here if nobody has begun to.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_finish_step(world: *mut pop_world, output: *mut pop_output) -> pop_status {
+pub unsafe extern "C" fn pop_world_finish_step(
+    world: *mut pop_world,
+    output: *mut pop_output,
+) -> pop_status {
     hold(world, |inner| {
         let output = sized_out(output)?;
-        let State::Stepping(stepping) = &inner.state else { return Err(not_started()) };
+        let State::Stepping(stepping) = &inner.state else {
+            return Err(not_started());
+        };
         stepping.wait();
         inner.take_world_back()?;
         inner.output().map(output)

@@ -53,17 +53,29 @@ pub unsafe extern "C" fn pop_world_add_volume(
     id: *mut pop_volume_id,
 ) -> pop_status {
     change(world, |world| {
-        let (give, given) = (optional_out(id, "id")?, read_sized(volume)?);
+        let give = optional_out(id, "id")?;
+        let given = read_sized(volume)?;
         let mut ours = Volume::new(given.kind.into(), given.position, given.size);
-        ours.facing = if given.facing == [0.0; 3] { ours.facing } else { given.facing };
-        give(world.add_volume(&ours, Some(seconds).filter(|&seconds| seconds != 0.0))?.into());
+        ours.facing = if given.facing == [0.0; 3] {
+            ours.facing
+        } else {
+            given.facing
+        };
+        give(
+            world
+                .add_volume(&ours, Some(seconds).filter(|&seconds| seconds != 0.0))?
+                .into(),
+        );
         Ok(())
     })
 }
 
 /// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_remove_volume(world: *mut pop_world, id: pop_volume_id) -> pop_status {
+pub unsafe extern "C" fn pop_world_remove_volume(
+    world: *mut pop_world,
+    id: pop_volume_id,
+) -> pop_status {
     change(world, |world| Ok(world.remove_volume(id.into())?))
 }
 
@@ -75,7 +87,12 @@ pub unsafe extern "C" fn pop_world_find_volume(
     id: *mut pop_volume_id,
 ) -> pop_status {
     read(world, |world| {
-        out(id, "id")?.write(world.find_volume(text(key, "key")?).unwrap_or_default().into());
+        out(id, "id")?.write(
+            world
+                .find_volume(text(key, "key")?)
+                .unwrap_or_default()
+                .into(),
+        );
         Ok(())
     })
 }
@@ -88,7 +105,9 @@ pub unsafe extern "C" fn pop_world_volumes(
     capacity: usize,
     count: *mut usize,
 ) -> pop_status {
-    read(world, |world| list_out(ids, capacity, count).map(|list| list(world.volumes().map(|(id, _)| id.into()))))
+    read(world, |world| {
+        list_out(ids, capacity, count).map(|list| list(world.volumes().map(|(id, _)| id.into())))
+    })
 }
 
 /// Reads a volume.
@@ -100,9 +119,26 @@ pub unsafe extern "C" fn pop_world_volume(
 ) -> pop_status {
     read(world, |world| {
         let found = world.volumes().find(|(other, _)| u64::from(*other) == id);
-        let (_, Volume { kind, position, facing, size, .. }) =
-            found.ok_or_else(|| Failure::invalid("id", "the volume was removed, or has run out"))?;
-        sized_out(volume).map(|give| give(pop_volume { struct_size: 0, kind: kind.into(), position, facing, size }))
+        let (
+            _,
+            Volume {
+                kind,
+                position,
+                facing,
+                size,
+                ..
+            },
+        ) = found
+            .ok_or_else(|| Failure::invalid("id", "the volume was removed, or has run out"))?;
+        sized_out(volume).map(|give| {
+            give(pop_volume {
+                struct_size: 0,
+                kind: kind.into(),
+                position,
+                facing,
+                size,
+            })
+        })
     })
 }
 
@@ -140,10 +176,13 @@ pub unsafe extern "C" fn pop_object_post(
     post: *const pop_post,
 ) -> pop_status {
     change(world, |world| {
-        let (given, mut ours) = (read_sized(post)?, Post::default());
+        let given = read_sized(post)?;
+        let mut ours = Post::default();
         let script = Script::ALL.get(given.script as usize);
-        ours.script = *script.ok_or_else(|| Failure::invalid("pop_post.script", "it is not a pop_script"))?;
-        (ours.zone, ours.facing) = (given.zone.into(), given.facing);
+        ours.script =
+            *script.ok_or_else(|| Failure::invalid("pop_post.script", "it is not a pop_script"))?;
+        ours.zone = given.zone.into();
+        ours.facing = given.facing;
         Ok(world.post(object.into(), &ours)?)
     })
 }
@@ -156,7 +195,9 @@ pub unsafe extern "C" fn pop_object_add_threat(
     other: pop_object_id,
     amount: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.add_threat(object.into(), other.into(), amount)?))
+    change(world, |world| {
+        Ok(world.add_threat(object.into(), other.into(), amount)?)
+    })
 }
 
 /// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `fixed`
@@ -169,5 +210,7 @@ pub unsafe extern "C" fn pop_object_fix_threat(
     fixed: pop_bool,
     threat: f32,
 ) -> pop_status {
-    change(world, |world| Ok(world.fix_threat(object.into(), other.into(), (fixed != 0).then_some(threat))?))
+    change(world, |world| {
+        Ok(world.fix_threat(object.into(), other.into(), (fixed != 0).then_some(threat))?)
+    })
 }

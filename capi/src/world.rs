@@ -31,7 +31,10 @@ pub(crate) struct Inner {
     pub(crate) report: Report,
 }
 
-#[expect(clippy::large_enum_variant, reason = "a box would be an allocation in each frame")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would be an allocation in each frame"
+)]
 pub(crate) enum State {
     Resting(World),
     Stepping(Stepping),
@@ -43,9 +46,15 @@ pub(crate) enum State {
 impl State {
     fn refusal(&self) -> Failure {
         match self {
-            Self::Replaying(_) => Failure::invalid("world", "it is a replay, which only pop_replay_step changes"),
+            Self::Replaying(_) => Failure::invalid(
+                "world",
+                "it is a replay, which only pop_replay_step changes",
+            ),
             Self::Gone => Failure(POP_ERROR_PANIC, "the world was lost in a panic".into()),
-            _ => Failure(POP_ERROR_BUSY, "a step has been started: call pop_world_finish_step first".into()),
+            _ => Failure(
+                POP_ERROR_BUSY,
+                "a step has been started: call pop_world_finish_step first".into(),
+            ),
         }
     }
 
@@ -69,15 +78,25 @@ pub(crate) fn locked<T>(lock: TryLockResult<T>) -> Result<T, Failure> {
     match lock {
         Ok(inner) => Ok(inner),
         Err(TryLockError::Poisoned(inner)) => Ok(inner.into_inner()),
-        Err(TryLockError::WouldBlock) => Err(Failure(POP_ERROR_BUSY, "another thread is using the world".into())),
+        Err(TryLockError::WouldBlock) => Err(Failure(
+            POP_ERROR_BUSY,
+            "another thread is using the world".into(),
+        )),
     }
 }
 
 impl pop_world {
     pub(crate) fn new(state: State) -> Self {
-        let inner =
-            Inner { state, input: Gathered::new(), bad_rows: Vec::with_capacity(64), report: Report::default() };
-        Self { inner: RwLock::new(inner), fault: OnceLock::new() }
+        let inner = Inner {
+            state,
+            input: Gathered::new(),
+            bad_rows: Vec::with_capacity(64),
+            report: Report::default(),
+        };
+        Self {
+            inner: RwLock::new(inner),
+            fault: OnceLock::new(),
+        }
     }
 
     /// Does the `work` of a call on `world`, unless that has panicked. If the work does, so has the world.
@@ -100,17 +119,28 @@ impl pop_world {
 }
 
 /// A call that reads a world.
-pub(crate) unsafe fn read(world: *const pop_world, work: impl FnOnce(&World) -> Result<(), Failure>) -> pop_status {
-    pop_world::enter(world, |inner| work(locked(inner.try_read())?.state.world()?))
+pub(crate) unsafe fn read(
+    world: *const pop_world,
+    work: impl FnOnce(&World) -> Result<(), Failure>,
+) -> pop_status {
+    pop_world::enter(world, |inner| {
+        work(locked(inner.try_read())?.state.world()?)
+    })
 }
 
 /// A call that needs a world alone, in whatever state.
-pub(crate) unsafe fn hold(world: *mut pop_world, work: impl FnOnce(&mut Inner) -> Result<(), Failure>) -> pop_status {
+pub(crate) unsafe fn hold(
+    world: *mut pop_world,
+    work: impl FnOnce(&mut Inner) -> Result<(), Failure>,
+) -> pop_status {
     pop_world::enter(world, |inner| work(&mut *locked(inner.try_write())?))
 }
 
 /// A call that changes a world between frames.
-pub(crate) unsafe fn change(world: *mut pop_world, work: impl FnOnce(&mut World) -> Result<(), Failure>) -> pop_status {
+pub(crate) unsafe fn change(
+    world: *mut pop_world,
+    work: impl FnOnce(&mut World) -> Result<(), Failure>,
+) -> pop_status {
     hold(world, |inner| work(inner.state.world_mut()?))
 }
 
@@ -124,8 +154,9 @@ pub unsafe extern "C" fn pop_world_create(
     world: *mut *mut pop_world,
 ) -> pop_status {
     guard(|| {
-        let (world, level, content) =
-            (out(world, "world")?, &borrow(level, "level")?.0, &borrow(content, "content")?.content);
+        let world = out(world, "world")?;
+        let level = &borrow(level, "level")?.0;
+        let content = &borrow(content, "content")?.content;
         let made = World::new(&read_host(host)?, level, content, &read_settings(settings)?)?;
         world.write(handle(pop_world::new(State::Resting(made))));
         Ok(())
@@ -135,7 +166,11 @@ pub unsafe extern "C" fn pop_world_create(
 /// Destroys `world`, unless it is null. If a step is running, this waits for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_destroy(world: *mut pop_world) -> pop_status {
-    match guard(|| world.as_ref().map_or(Ok(()), |world| locked(world.inner.try_write()).map(drop))) {
+    match guard(|| {
+        world
+            .as_ref()
+            .map_or(Ok(()), |world| locked(world.inner.try_write()).map(drop))
+    }) {
         POP_OK => destroy(world),
         refusal => refusal,
     }
@@ -149,16 +184,22 @@ pub unsafe extern "C" fn pop_world_simulate_panic(world: *mut pop_world) -> pop_
 
 /// A new handle to the content of `world`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_content(world: *const pop_world, content: *mut *mut pop_content) -> pop_status {
+pub unsafe extern "C" fn pop_world_content(
+    world: *const pop_world,
+    content: *mut *mut pop_content,
+) -> pop_status {
     read(world, |world| {
-        out(content, "content").map(|content| _ = content.write(handle(pop_content::new(world.content().clone()))))
+        out(content, "content")
+            .map(|content| _ = content.write(handle(pop_content::new(world.content().clone()))))
     })
 }
 
 /// A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_hash(world: *const pop_world, hash: *mut u64) -> pop_status {
-    read(world, |world| out(hash, "hash").map(|hash| _ = hash.write(world.hash())))
+    read(world, |world| {
+        out(hash, "hash").map(|hash| _ = hash.write(world.hash()))
+    })
 }
 
 /// Checks all that must hold between two frames: each claim, ticket and command has a live owner, parents and groups are
@@ -184,10 +225,15 @@ pub unsafe extern "C" fn pop_world_add_static(
 
 /// The key of the static object with the number `place`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pop_world_static_key(world: *const pop_world, place: u32, key: *mut pop_bytes) -> pop_status {
+pub unsafe extern "C" fn pop_world_static_key(
+    world: *const pop_world,
+    place: u32,
+    key: *mut pop_bytes,
+) -> pop_status {
     read(world, |world| {
-        let found =
-            world.static_key(place).ok_or_else(|| Failure::invalid("place", "no static object has that number"))?;
+        let found = world
+            .static_key(place)
+            .ok_or_else(|| Failure::invalid("place", "no static object has that number"))?;
         out(key, "key").map(|key| _ = key.write(pop_bytes::of(found)))
     })
 }
@@ -200,8 +246,9 @@ pub unsafe extern "C" fn pop_world_find_static(
     place: *mut u32,
 ) -> pop_status {
     read(world, |world| {
-        let found =
-            world.find_static(text(key, "key")?).ok_or_else(|| Failure::invalid("key", "no static object has it"))?;
+        let found = world
+            .find_static(text(key, "key")?)
+            .ok_or_else(|| Failure::invalid("key", "no static object has it"))?;
         out(place, "place").map(|place| _ = place.write(found))
     })
 }

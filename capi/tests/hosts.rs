@@ -17,52 +17,95 @@ fn output_of(source: &str) -> String {
 
 /// The game of `c/game.h`, in Rust.
 fn hash_in_rust(seed: u64) -> u64 {
-    let (host, content, mut level) = (Host::default(), Content::stock(), LevelBuilder::new());
+    let host = Host::default();
+    let content = Content::stock();
+    let mut level = LevelBuilder::new();
     (0..40).for_each(|node| _ = level.add_node([node as f32 * 5.0, 0.0, 0.0]));
     (0..39).for_each(|node| level.add_link(node, node + 1));
     level.add_static(
-        NewStatic::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]).entry([9.0, 0.0, 1.0]),
+        NewStatic::new("inn")
+            .label("table")
+            .slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0])
+            .entry([9.0, 0.0, 1.0]),
     );
     level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     let mut settings = Settings::lockstep();
     settings.seed = seed;
-    let mut world = World::new(&host, &level.build(&host, |_| {}).unwrap(), &content, &settings).unwrap();
+    let mut world = World::new(
+        &host,
+        &level.build(&host, |_| {}).unwrap(),
+        &content,
+        &settings,
+    )
+    .unwrap();
     let [guard, ..] = [("guard", 0.0), ("villager", 20.0), ("villager", 150.0)]
         .map(|(name, x)| world.create(&NewObject::new(name, [x, 0.0, 0.0])).unwrap());
-    world.create(&NewObject::player("player", [35.0, 0.0, 0.0])).unwrap();
+    world
+        .create(&NewObject::player("player", [35.0, 0.0, 0.0]))
+        .unwrap();
 
-    let (mut bodies, mut outcomes, mut answers) = (Vec::<Pose>::new(), Vec::new(), Vec::new());
+    let mut bodies = Vec::<Pose>::new();
+    let mut outcomes = Vec::new();
+    let mut answers = Vec::new();
     let viewers = [Viewer::new([0.0; 3])];
     for frame in 0..600 {
-        let (mut input, facts) =
-            (Input::new(1.0 / 64.0), [FactValue::new(guard, content.name("health").unwrap(), frame as f32)]);
-        (input.viewers, input.poses, input.outcomes, input.ray_answers, input.facts) =
-            (&viewers, &bodies, &outcomes, &answers, &facts);
-        (input.hour, input.day_seconds) = ((frame == 100).then_some(20.0), (frame == 200).then_some(60.0));
+        let mut input = Input::new(1.0 / 64.0);
+        let facts = [FactValue::new(
+            guard,
+            content.name("health").unwrap(),
+            frame as f32,
+        )];
+        input.viewers = &viewers;
+        input.poses = &bodies;
+        input.outcomes = &outcomes;
+        input.ray_answers = &answers;
+        input.facts = &facts;
+        input.hour = (frame == 100).then_some(20.0);
+        input.day_seconds = (frame == 200).then_some(60.0);
         let output = world.step(&input).unwrap();
-        let spawns = output.commands.iter().filter(|command| command.kind == CommandKind::Spawn);
-        bodies.extend(spawns.map(|spawn| Pose::new(spawn.object, spawn.position, spawn.facing)));
-        let aimed = output
+        let spawns = output
             .commands
             .iter()
-            .filter(|command| command.kind == CommandKind::StartAction && !command.target.is_null());
-        outcomes = aimed.map(|command| Outcome::new(command.id, OutcomeKind::Done)).collect();
-        answers = output.rays.iter().map(|ray| RayAnswer::new(ray.ticket, true)).collect();
+            .filter(|command| command.kind == CommandKind::Spawn);
+        bodies.extend(spawns.map(|spawn| Pose::new(spawn.object, spawn.position, spawn.facing)));
+        let aimed = output.commands.iter().filter(|command| {
+            command.kind == CommandKind::StartAction && !command.target.is_null()
+        });
+        outcomes = aimed
+            .map(|command| Outcome::new(command.id, OutcomeKind::Done))
+            .collect();
+        answers = output
+            .rays
+            .iter()
+            .map(|ray| RayAnswer::new(ray.ticket, true))
+            .collect();
         for intent in output.intents {
-            let body = bodies.iter_mut().find(|body| body.object == intent.object).unwrap();
+            let body = bodies
+                .iter_mut()
+                .find(|body| body.object == intent.object)
+                .unwrap();
             (0..3).for_each(|axis| body.position[axis] += intent.velocity[axis] / 64.0);
             body.facing = intent.facing;
         }
     }
-    assert_eq!(world.fact(guard, content.name("in_cover").unwrap()).unwrap(), 1.0);
+    assert_eq!(
+        world
+            .fact(guard, content.name("in_cover").unwrap())
+            .unwrap(),
+        1.0
+    );
     world.hash()
 }
 
 #[test]
 fn a_c_host_gets_the_hashes_of_a_rust_host_alone_and_on_two_threads_at_once() {
-    let (one, two) = (hash_in_rust(1), hash_in_rust(2));
+    let one = hash_in_rust(1);
+    let two = hash_in_rust(2);
     assert_ne!(one, two);
-    assert_eq!(output_of("tests/c/two_worlds.c"), format!("{one:016x} {two:016x}\n").repeat(2));
+    assert_eq!(
+        output_of("tests/c/two_worlds.c"),
+        format!("{one:016x} {two:016x}\n").repeat(2)
+    );
 }
 
 #[test]
@@ -138,9 +181,12 @@ fn the_manual_shows_the_minimal_example_whole_and_it_runs() {
 /// It includes the header that lies beside it.
 #[test]
 fn the_game_of_the_first_release_builds_with_its_own_header_and_plays() {
-    let (folder, release) = (tempfile::tempdir().unwrap(), Path::new(FOLDER).join("../releases/0.1"));
+    let folder = tempfile::tempdir().unwrap();
+    let release = Path::new(FOLDER).join("../releases/0.1");
     assert!(release.join("populace.h").exists());
-    let output = run(compile(&folder, &release.join("game.c")).arg(&release).arg(folder.path()));
+    let output = run(compile(&folder, &release.join("game.c"))
+        .arg(&release)
+        .arg(folder.path()));
     assert!(output.contains("ok: the stored save went on"), "{output}");
 }
 

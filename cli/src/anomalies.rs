@@ -38,8 +38,14 @@ pub(crate) fn add_to(report: &mut crate::Report, anomalies: &[Anomaly]) {
             report.text += &format!("  ANOMALY   {anomaly}\n");
         }
     }
-    for (kind, count) in counts.into_iter().filter(|&(_, count)| count > LISTED_PER_KIND) {
-        report.text +=
-            &format!("  ANOMALY   {} more of the kind {} (--json lists all)\n", count - LISTED_PER_KIND, kind.name());
+    for (kind, count) in counts
+        .into_iter()
+        .filter(|&(_, count)| count > LISTED_PER_KIND)
+    {
+        report.text += &format!(
+            "  ANOMALY   {} more of the kind {} (--json lists all)\n",
+            count - LISTED_PER_KIND,
+            kind.name()
+        );
     }
 }

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use populace::{AgentSize, Bake, CoverHeight, Geometry, Host, Import, Level, LevelBuilder, Up, World};
+use populace::{
+    AgentSize, Bake, CoverHeight, Geometry, Host, Import, Level, LevelBuilder, Up, World,
+};
 use populace_sandbox::{Error, read};
 use serde_json::json;
 
@@ -32,16 +34,36 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "CORNERS", value_parser = corners, allow_hyphen_values = true)]
     bounds: Option<[[f32; 3]; 2]>,
     /// Metres from an agent's middle to its side. A list gives a navmesh for each [default: 0.3]
-    #[arg(long, value_name = "METRES", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "METRES",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
     agent_radius: Vec<f32>,
     /// The headroom that it needs, or that each does [default: 1.8]
-    #[arg(long, value_name = "METRES", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "METRES",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
     agent_height: Vec<f32>,
     /// The highest step that it takes [default: 0.6]
-    #[arg(long, value_name = "METRES", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "METRES",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
     agent_climb: Vec<f32>,
     /// The steepest floor that it walks on [default: 45]
-    #[arg(long, value_name = "DEGREES", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "DEGREES",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
     agent_slope: Vec<f32>,
     /// The side of a voxel [default: half the smallest radius]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
@@ -57,8 +79,11 @@ pub(crate) struct Arguments {
 }
 
 fn corners(text: &str) -> Result<[[f32; 3]; 2], String> {
-    let numbers: Option<Vec<f32>> =
-        text.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
+    let numbers: Option<Vec<f32>> = text
+        .split([',', ' '])
+        .filter(|word| !word.is_empty())
+        .map(|word| word.parse().ok())
+        .collect();
     match numbers.as_deref() {
         Some(&[a, b, c, d]) => Ok([[a, -1e6, b], [c, 1e6, d]]),
         Some(&[a, b, c, d, e, f]) => Ok([[a, b, c], [d, e, f]]),
@@ -68,13 +93,17 @@ fn corners(text: &str) -> Result<[[f32; 3]; 2], String> {
 
 /// Makes one argument of the numbers that follow `--bounds`, so that spaces can part them as commas do.
 pub(crate) fn join_bounds(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let (mut joined, mut arguments) = (Vec::<OsString>::new(), arguments.peekable());
+    let mut joined = Vec::<OsString>::new();
+    let mut arguments = arguments.peekable();
     while let Some(mut argument) = arguments.next() {
         let is_number = |next: &OsString| {
-            next.to_str().is_some_and(|next| next.split(',').all(|word| word.is_empty() || word.parse::<f32>().is_ok()))
+            next.to_str().is_some_and(|next| {
+                next.split(',')
+                    .all(|word| word.is_empty() || word.parse::<f32>().is_ok())
+            })
         };
-        while let Some(next) =
-            arguments.next_if(|next| joined.last().is_some_and(|last| last == "--bounds") && is_number(next))
+        while let Some(next) = arguments
+            .next_if(|next| joined.last().is_some_and(|last| last == "--bounds") && is_number(next))
         {
             argument.extend([",".into(), next]);
         }
@@ -84,28 +113,41 @@ pub(crate) fn join_bounds(arguments: impl Iterator<Item = OsString>) -> Vec<OsSt
 }
 
 fn is_a(path: &std::path::Path, ending: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(ending))
 }
 
 impl Arguments {
     fn bake(&self) -> Result<Bake, Error> {
-        let (mut bake, lists) =
-            (Bake::default(), [&self.agent_radius, &self.agent_height, &self.agent_climb, &self.agent_slope]);
+        let mut bake = Bake::default();
+        let lists = [
+            &self.agent_radius,
+            &self.agent_height,
+            &self.agent_climb,
+            &self.agent_slope,
+        ];
         let count = self.agent_radius.len().max(1);
-        if lists.iter().any(|list| list.len() > 1 && list.len() != count) {
+        if lists
+            .iter()
+            .any(|list| list.len() > 1 && list.len() != count)
+        {
             return Err(Error::Request(
                 "give one height, climb and slope, or one of each for each --agent-radius".into(),
             ));
         }
         let size = |nth: usize| {
-            let (mut size, [radius, height, climb, slope]) =
-                (AgentSize::default(), lists.map(|list| list.get(nth).or(list.first()).copied()));
-            (size.radius, size.height, size.slope) =
-                (radius.unwrap_or(size.radius), height.unwrap_or(size.height), slope.unwrap_or(size.slope));
+            let mut size = AgentSize::default();
+            let [radius, height, climb, slope] =
+                lists.map(|list| list.get(nth).or(list.first()).copied());
+            size.radius = radius.unwrap_or(size.radius);
+            size.height = height.unwrap_or(size.height);
+            size.slope = slope.unwrap_or(size.slope);
             size.climb = climb.unwrap_or(size.climb.min(size.height / 3.0));
             size
         };
-        (bake.agents, bake.voxel, bake.bounds) = ((0..count).map(size).collect(), self.voxel, self.bounds);
+        bake.agents = (0..count).map(size).collect();
+        bake.voxel = self.voxel;
+        bake.bounds = self.bounds;
         Ok(bake)
     }
 
@@ -113,11 +155,20 @@ impl Arguments {
         let mut all = Geometry::default();
         for path in self.inputs.iter().filter(|path| !is_a(path, "piece")) {
             let mut import = Import::default();
-            import.scale = self.scale.unwrap_or(if is_a(path, "map") { 4.0 } else { 1.0 });
-            import.up = if self.up.eq_ignore_ascii_case("z") { Up::Z } else { Up::Y };
+            import.scale = self
+                .scale
+                .unwrap_or(if is_a(path, "map") { 4.0 } else { 1.0 });
+            import.up = if self.up.eq_ignore_ascii_case("z") {
+                Up::Z
+            } else {
+                Up::Y
+            };
             all.append(import.read(path)?);
         }
-        self.markers.as_deref().map(|path| Ok::<_, Error>(Import::add_markers(&mut all, &read(path)?)?)).transpose()?;
+        self.markers
+            .as_deref()
+            .map(|path| Ok::<_, Error>(Import::add_markers(&mut all, &read(path)?)?))
+            .transpose()?;
         if self.flip {
             all.flip();
         }
@@ -126,30 +177,52 @@ impl Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (host, bake, output) = (arguments.machine.host()?, arguments.bake()?, &arguments.output);
-    files::keep_apart(arguments.inputs.iter().chain(&arguments.markers), [&Some(output.clone()), &arguments.draw])?;
-    let (draft, drawing) =
-        (Replacement::begin(output)?, arguments.draw.as_deref().map(Replacement::begin).transpose()?);
-    let (geometry, mut parts) = (arguments.geometry()?, LevelBuilder::new());
+    let host = arguments.machine.host()?;
+    let bake = arguments.bake()?;
+    let output = &arguments.output;
+    files::keep_apart(
+        arguments.inputs.iter().chain(&arguments.markers),
+        [&Some(output.clone()), &arguments.draw],
+    )?;
+    let draft = Replacement::begin(output)?;
+    let drawing = arguments
+        .draw
+        .as_deref()
+        .map(Replacement::begin)
+        .transpose()?;
+    let geometry = arguments.geometry()?;
+    let mut parts = LevelBuilder::new();
     if let Some(mesh) = arguments.inputs.iter().find(|path| !is_a(path, "piece")) {
-        parts = bake.run(&host, &geometry, progress::bar("Baking")).map_err(in_file(mesh))?;
+        parts = bake
+            .run(&host, &geometry, progress::bar("Baking"))
+            .map_err(in_file(mesh))?;
     } else {
-        geometry.markers.iter().for_each(|marker| parts.add_marker(marker.clone()));
+        geometry
+            .markers
+            .iter()
+            .for_each(|marker| parts.add_marker(marker.clone()));
     }
     for path in arguments.inputs.iter().filter(|path| is_a(path, "piece")) {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         if parts.remove_piece(&name).is_some() {
             return Err(in_file(path)("another piece has the same name"));
         }
-        parts.set_piece(&name, LevelBuilder::from_bytes(&files::read(path)?).map_err(in_file(path))?);
+        parts.set_piece(
+            &name,
+            LevelBuilder::from_bytes(&files::read(path)?).map_err(in_file(path))?,
+        );
     }
     let level = parts.build(&host, progress::bar("Building the level"))?;
-    let (bytes, survey) = (
-        if is_a(output, "piece") { parts.to_bytes() } else { level.to_bytes() },
-        World::for_tools(&Host::default(), &level)?,
-    );
+    let bytes = if is_a(output, "piece") {
+        parts.to_bytes()
+    } else {
+        level.to_bytes()
+    };
+    let survey = World::for_tools(&Host::default(), &level)?;
     draft.finish(&bytes)?;
-    drawing.map(|drawing| drawing.finish(crate::drawing::svg(&survey)?.as_bytes())).transpose()?;
+    drawing
+        .map(|drawing| drawing.finish(crate::drawing::svg(&survey)?.as_bytes()))
+        .transpose()?;
     report(output, &geometry, &level, &survey, bytes.len())
 }
 
@@ -160,15 +233,34 @@ fn report(
     survey: &World,
     bytes: usize,
 ) -> Result<Report, Error> {
-    let (polygons, positions) = (survey.polygons([0.0; 3], f32::MAX)?, survey.positions([0.0; 3], f32::MAX)?);
-    let triangles: usize =
-        geometry.meshes.iter().filter(|mesh| !mesh.surface.ignored).map(|mesh| mesh.triangles.len()).sum();
-    let radius = polygons.iter().map(|polygon| polygon.radius).fold(f32::MAX, f32::min);
-    let area =
-        polygons.iter().filter(|polygon| polygon.radius == radius).map(crate::drawing::area).sum::<f64>().round();
-    let covers = || positions.iter().filter(|position| position.height != CoverHeight::Open);
-    let (all, player_only) = (covers().count(), covers().filter(|cover| cover.player_only).count());
-    let (open, markers, memory) = (positions.len() - all, geometry.markers.len(), survey.memory());
+    let polygons = survey.polygons([0.0; 3], f32::MAX)?;
+    let positions = survey.positions([0.0; 3], f32::MAX)?;
+    let triangles: usize = geometry
+        .meshes
+        .iter()
+        .filter(|mesh| !mesh.surface.ignored)
+        .map(|mesh| mesh.triangles.len())
+        .sum();
+    let radius = polygons
+        .iter()
+        .map(|polygon| polygon.radius)
+        .fold(f32::MAX, f32::min);
+    let area = polygons
+        .iter()
+        .filter(|polygon| polygon.radius == radius)
+        .map(crate::drawing::area)
+        .sum::<f64>()
+        .round();
+    let covers = || {
+        positions
+            .iter()
+            .filter(|position| position.height != CoverHeight::Open)
+    };
+    let all = covers().count();
+    let player_only = covers().filter(|cover| cover.player_only).count();
+    let open = positions.len() - all;
+    let markers = geometry.markers.len();
+    let memory = survey.memory();
     let megabytes = |bytes: usize| (bytes as f64 / 1e3).round() / 1e3;
     let text = format!(
         "{}: {:.1} MB\n\n  From      {triangles} triangles, {markers} markers\n  Navmesh   {area} m² in {} polygons and {} tiles\n  \
@@ -187,5 +279,9 @@ fn report(
         "nodes": level.nodes(), "links": level.links(), "static": level.statics(), "bytes": bytes,
         "memory_mb": { "navmesh": megabytes(memory.navmesh), "sight": megabytes(memory.sight), "positions": megabytes(memory.positions) },
     });
-    Ok(Report { text, json, passed: true })
+    Ok(Report {
+        text,
+        json,
+        passed: true,
+    })
 }

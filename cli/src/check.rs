@@ -19,11 +19,17 @@ pub(crate) struct Arguments {
 /// Whether a file sets `seconds` or a `level`, as no content does. It need not be well-formed.
 pub(crate) fn is_scenario(path: &Path) -> bool {
     let is_key = |line: &str, key| {
-        line.trim_start().strip_prefix(key).is_some_and(|rest: &str| rest.trim_start().starts_with(['=', '.']))
+        line.trim_start()
+            .strip_prefix(key)
+            .is_some_and(|rest: &str| rest.trim_start().starts_with(['=', '.']))
     };
-    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("scenario"))
+    path.file_stem()
+        .is_some_and(|stem| stem.eq_ignore_ascii_case("scenario"))
         || read(path).is_ok_and(|source| {
-            let mut head = source.text().lines().take_while(|line| !line.trim_start().starts_with('['));
+            let mut head = source
+                .text()
+                .lines()
+                .take_while(|line| !line.trim_start().starts_with('['));
             source.text().lines().any(|line| line.trim() == "[level]")
                 || head.any(|line| is_key(line, "seconds") || is_key(line, "level"))
         })
@@ -31,7 +37,11 @@ pub(crate) fn is_scenario(path: &Path) -> bool {
 
 /// The TOML files of a folder, or the one file that is named.
 pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if path.is_file() { Ok(vec![path.into()]) } else { toml_files(path) }
+    if path.is_file() {
+        Ok(vec![path.into()])
+    } else {
+        toml_files(path)
+    }
 }
 
 fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
@@ -40,13 +50,34 @@ fn set_up(path: &Path) -> Result<Vec<Flaw>, Error> {
 }
 
 /// A flaw as JSON and in words. One of a level has the file of its scenario, at `path`.
-fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy }: &Flaw) -> (Value, String) {
-    let file = written.as_ref().map_or_else(|| path.display().to_string(), |problem| problem.file().into());
-    let place = position.map(|position| format!("\n  at {position:.1?}")).unwrap_or_default();
-    let words = written.as_ref().map_or_else(|| format!("{file}: {cause}"), ToString::to_string);
+fn describe(
+    path: &Path,
+    Flaw {
+        kind,
+        subject,
+        written,
+        position,
+        cause,
+        remedy,
+    }: &Flaw,
+) -> (Value, String) {
+    let file = written.as_ref().map_or_else(
+        || path.display().to_string(),
+        |problem| problem.file().into(),
+    );
+    let place = position
+        .map(|position| format!("\n  at {position:.1?}"))
+        .unwrap_or_default();
+    let words = written
+        .as_ref()
+        .map_or_else(|| format!("{file}: {cause}"), ToString::to_string);
     // Content is shared, and it is the level of one scenario that lacks the object or the navmesh.
     let names_scenario = ["unmet_need", "too_wide"].contains(kind);
-    let place = if names_scenario { format!("{place}\n  in {}", path.display()) } else { place };
+    let place = if names_scenario {
+        format!("{place}\n  in {}", path.display())
+    } else {
+        place
+    };
     let mut problem = json!({
         "file": file, "line": written.as_ref().map(Problem::line), "column": written.as_ref().map(Problem::column),
         "position": position.map(|position| position.map(short)), "kind": kind, "subject": subject, "cause": cause, "remedy": remedy,
@@ -60,16 +91,30 @@ fn describe(path: &Path, Flaw { kind, subject, written, position, cause, remedy 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let files = files_at(&arguments.folder)?;
     let scenarios: Vec<_> = files.iter().filter(|path| is_scenario(path)).collect();
-    let mut results: Vec<_> = scenarios.iter().map(|path| (path.as_path(), set_up(path))).collect();
+    let mut results: Vec<_> = scenarios
+        .iter()
+        .map(|path| (path.as_path(), set_up(path)))
+        .collect();
     if files.is_empty() {
-        return Err(Error::Request(format!("{}: there is no TOML file in it", arguments.folder.display())));
+        return Err(Error::Request(format!(
+            "{}: there is no TOML file in it",
+            arguments.folder.display()
+        )));
     } else if scenarios.is_empty() {
-        let sources = files.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>();
-        let parsed = sources.and_then(|sources| Ok(Content::parse(&[Content::stock_sources(), sources].concat())?));
+        let sources = files
+            .iter()
+            .map(|path| read(path))
+            .collect::<Result<Vec<_>, _>>();
+        let parsed = sources.and_then(|sources| {
+            Ok(Content::parse(
+                &[Content::stock_sources(), sources].concat(),
+            )?)
+        });
         results.push((&arguments.folder, parsed.map(|content| content.flaws())));
     }
 
-    let (mut problems, mut text) = (Vec::new(), String::new());
+    let mut problems = Vec::new();
+    let mut text = String::new();
     let mut note = |problem, words: String| {
         if !problems.contains(&problem) {
             text += &format!("{words}\n");
@@ -98,5 +143,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         1 => "1 problem\n".into(),
         count => format!("{count} problems\n"),
     };
-    Ok(Report { text, passed: problems.is_empty(), json: json!({ "problems": problems }) })
+    Ok(Report {
+        text,
+        passed: problems.is_empty(),
+        json: json!({ "problems": problems }),
+    })
 }

@@ -25,14 +25,23 @@ pub(crate) fn in_file<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error 
 const SOURCES: [&str; 8] = ["toml", "obj", "gltf", "glb", "map", "gr", "scen", "patch"];
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// The one name of the file that `path` leads to, which need not be there yet.
 fn resolve(path: &Path) -> PathBuf {
     let follow = |path: &PathBuf| Some(folder_of(path).join(path.read_link().ok()?));
-    let end = std::iter::successors(Some(path.to_owned()), follow).take(40).last().unwrap_or_default();
-    folder_of(&end).canonicalize().ok().zip(end.file_name()).map_or(end.clone(), |(folder, name)| folder.join(name))
+    let end = std::iter::successors(Some(path.to_owned()), follow)
+        .take(40)
+        .last()
+        .unwrap_or_default();
+    folder_of(&end)
+        .canonicalize()
+        .ok()
+        .zip(end.file_name())
+        .map_or(end.clone(), |(folder, name)| folder.join(name))
 }
 
 /// Refuses `outputs` that would replace one of the `inputs`, or each other.
@@ -44,7 +53,9 @@ pub(crate) fn keep_apart<'a>(
     for path in outputs.into_iter().flatten() {
         let own = resolve(path);
         if let Some((_, what)) = taken.iter().find(|other| other.0 == own) {
-            return Err(in_file(path)(format!("this is {what} too, so it is not replaced")));
+            return Err(in_file(path)(format!(
+                "this is {what} too, so it is not replaced"
+            )));
         }
         taken.push((own, "another output"));
     }
@@ -62,9 +73,13 @@ impl<'a> Replacement<'a> {
     /// Makes an empty draft beside `path`.
     pub(crate) fn begin(path: &'a Path) -> Result<Self, Error> {
         if path.exists() && !path.is_file() {
-            return Err(in_file(path)("this is not a plain file, so it is not replaced"));
+            return Err(in_file(path)(
+                "this is not a plain file, so it is not replaced",
+            ));
         } else if path.exists() && SOURCES.iter().any(|ending| has_ending(path, ending)) {
-            return Err(in_file(path)("this is a file that people write, so it is not replaced"));
+            return Err(in_file(path)(
+                "this is a file that people write, so it is not replaced",
+            ));
         }
         // A link stays, and what it points to is replaced.
         let target = resolve(path);
@@ -74,9 +89,16 @@ impl<'a> Replacement<'a> {
             .make_in(folder_of(&target), |path| std::fs::File::create_new(path));
         let draft = draft.map_err(failure(path))?;
         if let Ok(old) = path.metadata() {
-            draft.as_file().set_permissions(old.permissions()).map_err(failure(path))?;
+            draft
+                .as_file()
+                .set_permissions(old.permissions())
+                .map_err(failure(path))?;
         }
-        Ok(Self { path, target, draft })
+        Ok(Self {
+            path,
+            target,
+            draft,
+        })
     }
 
     /// The draft, for what is written bit by bit.
@@ -87,19 +109,33 @@ impl<'a> Replacement<'a> {
     /// Writes `bytes` to the disk, and puts the draft in place. The file that it returns can take more.
     pub(crate) fn finish(mut self, bytes: &[u8]) -> Result<std::fs::File, Error> {
         let fail = failure(self.path);
-        self.draft.write_all(bytes).and_then(|()| self.draft.as_file().sync_all()).map_err(&fail)?;
-        self.draft.persist(self.target).map_err(|error| fail(error.error))
+        self.draft
+            .write_all(bytes)
+            .and_then(|()| self.draft.as_file().sync_all())
+            .map_err(&fail)?;
+        self.draft
+            .persist(self.target)
+            .map_err(|error| fail(error.error))
     }
 }
 
 /// Writes each of `files`, a name and a text, into `folder`. If any is there already, it writes none.
 pub(crate) fn write_new(folder: &Path, files: &[(String, String)]) -> Result<(), Error> {
-    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
-        return Err(in_file(&path)("this is there already, so nothing was written"));
+    if let Some(path) = files
+        .iter()
+        .map(|(name, _)| folder.join(name))
+        .find(|path| path.symlink_metadata().is_ok())
+    {
+        return Err(in_file(&path)(
+            "this is there already, so nothing was written",
+        ));
     }
     for (name, text) in files {
         let path = folder.join(name);
-        path.parent().map(std::fs::create_dir_all).transpose().map_err(failure(&path))?;
+        path.parent()
+            .map(std::fs::create_dir_all)
+            .transpose()
+            .map_err(failure(&path))?;
         Replacement::begin(&path)?.finish(text.as_bytes())?;
     }
     Ok(())

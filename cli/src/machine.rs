@@ -21,10 +21,15 @@ impl Machine {
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
         let mut host = Host::with_threads(self.threads.map_or_else(cores, usize::from));
         if let Some(name) = self.simd.as_deref().filter(|&name| name != "auto") {
-            host.simd = Simd::available().find(|simd| simd.name() == name).ok_or_else(|| {
-                let names = Simd::available().map(Simd::name).collect::<Vec<_>>().join(", ");
-                Error::Request(format!("--simd {name}: this processor has only: {names}"))
-            })?;
+            host.simd = Simd::available()
+                .find(|simd| simd.name() == name)
+                .ok_or_else(|| {
+                    let names = Simd::available()
+                        .map(Simd::name)
+                        .collect::<Vec<_>>()
+                        .join(", ");
+                    Error::Request(format!("--simd {name}: this processor has only: {names}"))
+                })?;
         }
         host.log = Some(Arc::new(|level, line: &str| {
             if level >= LogLevel::Warning {

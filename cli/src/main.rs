@@ -90,7 +90,10 @@ fn main() -> ExitCode {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let arguments = Arguments::parse_from(bake::join_bounds(std::env::args_os()));
-    let result = match arguments.command.unwrap_or_else(|| Command::Run(Box::default())) {
+    let result = match arguments
+        .command
+        .unwrap_or_else(|| Command::Run(Box::default()))
+    {
         Command::Run(run) => run::run(&run, arguments.json),
         Command::New(arguments) => new::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -112,7 +115,11 @@ fn main() -> ExitCode {
             (String::new(), json!({ "error": error.to_string() }), 2)
         }
     };
-    let output = if arguments.json { format!("{json}\n") } else { text };
+    let output = if arguments.json {
+        format!("{json}\n")
+    } else {
+        text
+    };
     match std::io::stdout().write_all(output.as_bytes()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             complain(&Error::File("standard output".into(), error));

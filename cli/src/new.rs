@@ -20,21 +20,40 @@ const SCHEMA: &str = "#:schema ../schemas/content.json\n";
 
 pub(crate) fn run(Arguments { folder }: &Arguments) -> Result<Report, Error> {
     let mut files: Vec<(String, String)> = vec![
-        ("scenario.toml".into(), include_str!("../starter/scenario.toml").into()),
-        ("level.map".into(), include_str!("../starter/level.map").into()),
-        ("content/npcs.toml".into(), format!("{SCHEMA}{}", include_str!("../starter/npcs.toml"))),
+        (
+            "scenario.toml".into(),
+            include_str!("../starter/scenario.toml").into(),
+        ),
+        (
+            "level.map".into(),
+            include_str!("../starter/level.map").into(),
+        ),
+        (
+            "content/npcs.toml".into(),
+            format!("{SCHEMA}{}", include_str!("../starter/npcs.toml")),
+        ),
     ];
     files.extend(
-        Content::stock_sources().iter().map(|source| (source.name().into(), format!("{SCHEMA}{}", source.text()))),
+        Content::stock_sources()
+            .iter()
+            .map(|source| (source.name().into(), format!("{SCHEMA}{}", source.text()))),
     );
-    files.extend(
-        schema::ALL
-            .map(|(name, outline)| (format!("schemas/{name}.json"), format!("{:#}\n", schema::expand(name, outline)))),
-    );
+    files.extend(schema::ALL.map(|(name, outline)| {
+        (
+            format!("schemas/{name}.json"),
+            format!("{:#}\n", schema::expand(name, outline)),
+        )
+    }));
     write_new(folder, &files)?;
     let [content, scenario] =
         ["content/npcs.toml", "scenario.toml"].map(|name| folder.join(name).display().to_string());
-    let text =
-        format!("Wrote {} files. Edit {content} while this runs:\n  populace run --watch {scenario}\n", files.len());
-    Ok(Report { text, json: json!({ "files": files.iter().map(|(name, _)| name).collect::<Vec<_>>() }), passed: true })
+    let text = format!(
+        "Wrote {} files. Edit {content} while this runs:\n  populace run --watch {scenario}\n",
+        files.len()
+    );
+    Ok(Report {
+        text,
+        json: json!({ "files": files.iter().map(|(name, _)| name).collect::<Vec<_>>() }),
+        passed: true,
+    })
 }

@@ -16,9 +16,25 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let Some(Plan { steps, cost, .. }) = Plan::solve(&read(&arguments.file)?)? else {
-        return Ok(Report { text: "no plan\n".into(), json: json!({ "cost": null, "steps": [] }), passed: true });
+        return Ok(Report {
+            text: "no plan\n".into(),
+            json: json!({ "cost": null, "steps": [] }),
+            passed: true,
+        });
     };
-    let text = steps.iter().map(|step| format!("{step}\n")).chain([format!("cost {cost}\n")]).collect();
-    let cost: Value = if cost.fract() == 0.0 { (cost as u64).into() } else { cost.into() };
-    Ok(Report { text, json: json!({ "cost": cost, "steps": steps }), passed: true })
+    let text = steps
+        .iter()
+        .map(|step| format!("{step}\n"))
+        .chain([format!("cost {cost}\n")])
+        .collect();
+    let cost: Value = if cost.fract() == 0.0 {
+        (cost as u64).into()
+    } else {
+        cost.into()
+    };
+    Ok(Report {
+        text,
+        json: json!({ "cost": cost, "steps": steps }),
+        passed: true,
+    })
 }

@@ -29,7 +29,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (path, mut host) = (&arguments.file, arguments.machine.host()?);
+    let path = &arguments.file;
+    let mut host = arguments.machine.host()?;
     keep_apart([path], arguments.report.outputs())?;
     let mut collector = Collector::new(&arguments.report, &path.display().to_string(), &mut host)?;
     let mut replay = Replay::open(read(path)?, &host).map_err(in_file(path))?;
@@ -37,7 +38,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let mut playing = progress::bar("Replaying");
     let mut detector = arguments.anomalies.then(Detector::default);
     let parting = loop {
-        collector.take(&Moment::of_replay(&replay).with_anomalies(detector.as_ref().map(Detector::anomalies)))?;
+        collector.take(
+            &Moment::of_replay(&replay).with_anomalies(detector.as_ref().map(Detector::anomalies)),
+        )?;
         if arguments.validate {
             replay.world().validate()?;
         }
@@ -54,9 +57,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         }
     };
 
-    let (frames, hash) = (replay.world().stats().frames, format!("{:016x}", replay.world().hash()));
+    let frames = replay.world().stats().frames;
+    let hash = format!("{:016x}", replay.world().hash());
     let cut_short = parting.is_none() && replay.progress() < 1.0;
-    let mut text = format!("{}: replayed to frame {}, with the hash {hash}\n", path.display(), HumanCount(frames));
+    let mut text = format!(
+        "{}: replayed to frame {}, with the hash {hash}\n",
+        path.display(),
+        HumanCount(frames)
+    );
     let mut json = json!({ "frames": frames, "hash": hash, "cut_short": cut_short, "release": replay.release(), "diverged": null });
     if let Some(error @ populace::Error::Diverged { frame, table, .. }) = &parting {
         text += &format!("FAILED: {error}\n");
@@ -73,7 +81,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let timing = "Positions are in metres with Y up. Frame times are those of the replay, and not of the game.";
     let end = Moment::of_replay(&replay).with_anomalies(detector.as_ref().map(Detector::anomalies));
     collector.finish(&end, &[text.clone(), timing.into()], &[])?;
-    let mut report = Report { text, json, passed: parting.is_none() };
+    let mut report = Report {
+        text,
+        json,
+        passed: parting.is_none(),
+    };
     if let Some(detector) = &detector {
         crate::anomalies::add_to(&mut report, detector.anomalies());
     }

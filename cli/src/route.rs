@@ -25,7 +25,10 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let extension = arguments.input.extension().map(|extension| extension.to_string_lossy().to_ascii_lowercase());
+    let extension = arguments
+        .input
+        .extension()
+        .map(|extension| extension.to_string_lossy().to_ascii_lowercase());
     let host = arguments.machine.host()?;
     if !matches!(extension.as_deref(), Some("map" | "patch" | "gr")) {
         return crate::sight::paths(
@@ -35,12 +38,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             arguments.agent_radius.unwrap_or(0.0),
         );
     }
-    let (input, source, building) =
-        (read(&arguments.input)?, read(&arguments.queries)?, progress::bar("Building the network"));
+    let input = read(&arguments.input)?;
+    let source = read(&arguments.queries)?;
+    let building = progress::bar("Building the network");
     let (queries, mut graph) = match extension.as_deref() {
         Some("map") => {
             let map = GridMap::parse(&input)?;
-            (queries::for_map(&source, &map)?, Graph::from_map(&map, &host, building)?)
+            (
+                queries::for_map(&source, &map)?,
+                Graph::from_map(&map, &host, building)?,
+            )
         }
         Some("patch") => {
             let (map, queries) = crate::patches::read(&input, &source)?;
@@ -52,13 +59,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         }
     };
 
-    let (mut costs, mut answering) = (Vec::new(), progress::bar("Answering"));
+    let mut costs = Vec::new();
+    let mut answering = progress::bar("Answering");
     for (done, (line, query)) in queries.iter().enumerate() {
         let at_line = |error: populace::Error| source.problem_in(line, error.to_string());
         match *query {
             Query::Cost(from, to) => costs.push(graph.cost(from, to).map_err(at_line)?),
             Query::Blocked => costs.push(None),
-            Query::SetOpen(from, to, open) => graph.set_open(from, to, false, open).map_err(at_line)?,
+            Query::SetOpen(from, to, open) => {
+                graph.set_open(from, to, false, open).map_err(at_line)?
+            }
             Query::Rewire(ref links) => links
                 .iter()
                 .try_for_each(|&([from, to], open)| graph.set_open(from, to, true, open))
@@ -71,9 +81,30 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
 }
 
 pub(crate) fn report(costs: Vec<Option<f64>>) -> Report {
-    let number = |cost: f64| if cost.fract() == 0.0 { json!(cost as u64) } else { json!((cost * 1e5).round() / 1e5) };
-    let costs: Vec<Value> = costs.into_iter().map(|cost| cost.map_or(Value::Null, number)).collect();
-    let text =
-        costs.iter().map(|cost| if cost.is_null() { "no route\n".into() } else { format!("{cost}\n") }).collect();
-    Report { text, json: json!({ "costs": costs }), passed: true }
+    let number = |cost: f64| {
+        if cost.fract() == 0.0 {
+            json!(cost as u64)
+        } else {
+            json!((cost * 1e5).round() / 1e5)
+        }
+    };
+    let costs: Vec<Value> = costs
+        .into_iter()
+        .map(|cost| cost.map_or(Value::Null, number))
+        .collect();
+    let text = costs
+        .iter()
+        .map(|cost| {
+            if cost.is_null() {
+                "no route\n".into()
+            } else {
+                format!("{cost}\n")
+            }
+        })
+        .collect();
+    Report {
+        text,
+        json: json!({ "costs": costs }),
+        passed: true,
+    }
 }

@@ -23,11 +23,19 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let first = u64::from(arguments.first_seed);
     let seeds = first..first + u64::from(arguments.count);
-    let files: Vec<_> = seeds.map(|seed| (format!("scene-{seed:06}.toml"), random_scene(seed))).collect();
+    let files: Vec<_> = seeds
+        .map(|seed| (format!("scene-{seed:06}.toml"), random_scene(seed)))
+        .collect();
     write_new(&arguments.folder, &files)?;
     let folder = arguments.folder.display();
-    let text =
-        format!("Wrote {} scenes into {folder}. Play them with `populace test --anomalies --seeds 1`.\n", files.len());
+    let text = format!(
+        "Wrote {} scenes into {folder}. Play them with `populace test --anomalies --seeds 1`.\n",
+        files.len()
+    );
     let names: Vec<_> = files.iter().map(|(name, _)| name).collect();
-    Ok(Report { text, json: json!({ "files": names }), passed: true })
+    Ok(Report {
+        text,
+        json: json!({ "files": names }),
+        passed: true,
+    })
 }

@@ -11,8 +11,10 @@
 use serde_json::{Map, Value, json};
 
 /// The name of each schema, and its outline.
-pub(crate) const ALL: [(&str, &str); 2] =
-    [("content", include_str!("../schemas/content.toml")), ("scenario", include_str!("../schemas/scenario.toml"))];
+pub(crate) const ALL: [(&str, &str); 2] = [
+    ("content", include_str!("../schemas/content.toml")),
+    ("scenario", include_str!("../schemas/scenario.toml")),
+];
 
 fn shape(text: &str) -> Value {
     let inner = text.get(1..text.len() - 1).unwrap_or_default();
@@ -20,7 +22,9 @@ fn shape(text: &str) -> Value {
         _ if text.contains(" | ") && text.split(" | ").all(|word| word.starts_with('=')) => {
             json!({ "enum": text.split(" | ").map(|word| &word[1..]).collect::<Vec<_>>() })
         }
-        _ if text.contains(" | ") => json!({ "anyOf": text.split(" | ").map(shape).collect::<Vec<_>>() }),
+        _ if text.contains(" | ") => {
+            json!({ "anyOf": text.split(" | ").map(shape).collect::<Vec<_>>() })
+        }
         "any" => json!({}),
         "text" => json!({ "type": "string" }),
         "number" => json!({ "type": "number" }),
@@ -44,11 +48,17 @@ pub(crate) fn expand(name: &str, outline: &str) -> Value {
     let outline: Map<String, Value> = toml::from_str(outline).expect("the outline is TOML");
     let mut definitions = Map::new();
     for (table, keys) in outline {
-        let (mut properties, mut required, mut others) = (Map::new(), Vec::new(), json!(false));
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        let mut others = json!(false);
         for (key, entry) in keys.as_object().into_iter().flatten() {
             let own = shape(entry[0].as_str().expect("each key has a shape"));
             // Beside a `$ref`, a description would not count.
-            let mut own = if own.get("$ref").is_some() { json!({ "allOf": [own] }) } else { own };
+            let mut own = if own.get("$ref").is_some() {
+                json!({ "allOf": [own] })
+            } else {
+                own
+            };
             own["description"] = entry[1].clone();
             required.extend(key.strip_suffix('!'));
             match key.trim_end_matches('!') {
@@ -56,16 +66,17 @@ pub(crate) fn expand(name: &str, outline: &str) -> Value {
                 key => _ = properties.insert(key.into(), own),
             }
         }
-        let mut definition =
-            json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": others });
+        let mut definition = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": others });
         if table == "node" {
             definition = json!({ "anyOf": [definition, shape("parameter")] });
         }
         definitions.insert(table, definition);
     }
-    let mut schema = definitions.remove("file").expect("the outline has a `file`");
-    (schema["$schema"], schema["title"]) =
-        ("http://json-schema.org/draft-07/schema#".into(), format!("Populace {name}").into());
+    let mut schema = definitions
+        .remove("file")
+        .expect("the outline has a `file`");
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema["title"] = format!("Populace {name}").into();
     schema["definitions"] = definitions.into();
     schema
 }

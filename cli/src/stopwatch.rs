@@ -33,7 +33,10 @@ impl Stopwatch {
 
     /// The milliseconds of each phase since the last call, and how many of all those were in shared batches.
     pub(crate) fn take(&self) -> ([f32; PHASES.len()], f32) {
-        let [phases @ .., shared] = self.1.each_ref().map(|sum| sum.swap(0, Ordering::Relaxed) as f32 / 1e6);
+        let [phases @ .., shared] = self
+            .1
+            .each_ref()
+            .map(|sum| sum.swap(0, Ordering::Relaxed) as f32 / 1e6);
         (phases, shared)
     }
 }
@@ -41,13 +44,21 @@ impl Stopwatch {
 impl Profiler for Stopwatch {
     /// A zone is its start, above four bits for its phase.
     fn begin(&self, name: &'static CStr) -> u64 {
-        let phase = PHASES.into_iter().chain([SHARED]).position(|phase| phase == name);
-        phase.map_or(15, |phase| (self.0.elapsed().as_nanos() as u64) << 4 | phase as u64)
+        let phase = PHASES
+            .into_iter()
+            .chain([SHARED])
+            .position(|phase| phase == name);
+        phase.map_or(15, |phase| {
+            (self.0.elapsed().as_nanos() as u64) << 4 | phase as u64
+        })
     }
 
     fn end(&self, zone: u64) {
         if let Some(sum) = self.1.get(zone as usize & 15) {
-            sum.fetch_add(self.0.elapsed().as_nanos() as u64 - (zone >> 4), Ordering::Relaxed);
+            sum.fetch_add(
+                self.0.elapsed().as_nanos() as u64 - (zone >> 4),
+                Ordering::Relaxed,
+            );
         }
     }
 }

@@ -50,22 +50,42 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn run(path: &'a Path, seed: u64, host: &Host, finds_anomalies: bool) -> Self {
-        let (start, overrides) = (Instant::now(), Overrides { seed: Some(seed), ..Overrides::default() });
+        let start = Instant::now();
+        let overrides = Overrides {
+            seed: Some(seed),
+            ..Overrides::default()
+        };
         let mut anomalies = None;
         let mut warnings = Vec::new();
         let mut play = || {
             let stage = Stage::new(Scenario::open(path)?, &overrides, 1, |_| {})?;
-            warnings = stage.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect();
+            warnings = stage
+                .warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}", path.display()))
+                .collect();
             let mut run = Run::new(&stage, host, Settings::lockstep())?;
             if finds_anomalies {
                 run.watch_for_anomalies();
             }
-            (0..run::frames(stage.scenario().seconds().into())).try_for_each(|_| run.step(&mut ()))?;
+            (0..run::frames(stage.scenario().seconds().into()))
+                .try_for_each(|_| run.step(&mut ()))?;
             anomalies = run.anomalies().map(<[Anomaly]>::to_vec);
-            Ok(run.verdicts().into_iter().filter(|verdict| !verdict.held).collect())
+            Ok(run
+                .verdicts()
+                .into_iter()
+                .filter(|verdict| !verdict.held)
+                .collect())
         };
         let outcome = play().map_err(|error: Error| error.to_string());
-        Self { path, seed, seconds: start.elapsed().as_secs_f64(), outcome, anomalies, warnings }
+        Self {
+            path,
+            seed,
+            seconds: start.elapsed().as_secs_f64(),
+            outcome,
+            anomalies,
+            warnings,
+        }
     }
 
     fn failures(&self) -> &[Verdict] {
@@ -82,37 +102,71 @@ impl<'a> Case<'a> {
 
     /// A line for each expectation that failed, and then for each anomaly.
     fn complaints(&self) -> Vec<String> {
-        self.failures().iter().map(Verdict::to_string).chain(self.anomalies().iter().map(Anomaly::to_string)).collect()
+        self.failures()
+            .iter()
+            .map(Verdict::to_string)
+            .chain(self.anomalies().iter().map(Anomaly::to_string))
+            .collect()
     }
 
     fn command(&self) -> String {
         let path = self.path.display().to_string();
-        let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
-        let path = if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) };
-        let anomalies = if self.anomalies.is_some() { " --anomalies" } else { "" };
-        format!("populace run {path} --seed {} --lockstep{anomalies} --report report.html", self.seed)
+        let is_plain = path
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "/._-".contains(letter));
+        let path = if is_plain {
+            path
+        } else {
+            format!("'{}'", path.replace('\'', r"'\''"))
+        };
+        let anomalies = if self.anomalies.is_some() {
+            " --anomalies"
+        } else {
+            ""
+        };
+        format!(
+            "populace run {path} --seed {} --lockstep{anomalies} --report report.html",
+            self.seed
+        )
     }
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let scenarios: Vec<_> = files_at(&arguments.folder)?.into_iter().filter(|path| is_scenario(path)).collect();
+    let scenarios: Vec<_> = files_at(&arguments.folder)?
+        .into_iter()
+        .filter(|path| is_scenario(path))
+        .collect();
     if scenarios.is_empty() {
         return Err(in_file(&arguments.folder)("there is no scenario in it"));
     }
-    let junit = arguments.junit.as_deref().map(Replacement::begin).transpose()?;
-    let (mut host, seeds, next) = (arguments.machine.host()?, arguments.seeds as usize, AtomicUsize::new(0));
-    let (threads, total) = (std::mem::replace(&mut host.threads, 1), scenarios.len() * seeds);
-    let (mut cases, mut running, (sender, receiver)) =
-        (Vec::new(), progress::bar("Running"), std::sync::mpsc::channel());
+    let junit = arguments
+        .junit
+        .as_deref()
+        .map(Replacement::begin)
+        .transpose()?;
+    let mut host = arguments.machine.host()?;
+    let seeds = arguments.seeds as usize;
+    let next = AtomicUsize::new(0);
+    let threads = std::mem::replace(&mut host.threads, 1);
+    let total = scenarios.len() * seeds;
+    let mut cases = Vec::new();
+    let mut running = progress::bar("Running");
+    let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::scope(|scope| {
         for sender in vec![sender; threads] {
-            let (scenarios, host) = (&scenarios, &host);
-            let numbers =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(move |&nth| nth < total);
+            let scenarios = &scenarios;
+            let host = &host;
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(move |&nth| nth < total);
             let seed = move |nth| u64::from(arguments.first_seed) + (nth % seeds) as u64;
             scope.spawn(move || {
                 numbers.for_each(|nth| {
-                    _ = sender.send(Case::run(&scenarios[nth / seeds], seed(nth), host, arguments.anomalies))
+                    _ = sender.send(Case::run(
+                        &scenarios[nth / seeds],
+                        seed(nth),
+                        host,
+                        arguments.anomalies,
+                    ))
                 })
             });
         }
@@ -123,17 +177,35 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     });
     cases.sort_by_key(|case| (case.path, case.seed));
     let warnings: BTreeSet<&String> = cases.iter().flat_map(|case| &case.warnings).collect();
-    warnings.into_iter().for_each(|warning| crate::machine::warn(warning));
+    warnings
+        .into_iter()
+        .for_each(|warning| crate::machine::warn(warning));
     let suites: Vec<_> = cases.chunks(seeds).collect();
-    junit.map(|file| file.finish(xml(&suites).expect("writing to a string cannot fail").as_bytes())).transpose()?;
+    junit
+        .map(|file| {
+            file.finish(
+                xml(&suites)
+                    .expect("writing to a string cannot fail")
+                    .as_bytes(),
+            )
+        })
+        .transpose()?;
 
-    let (mut text, mut errors) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut errors = Vec::new();
     for suite in &suites {
-        let (path, failed) =
-            (suite[0].path.display(), suite.iter().filter(|case| case.has_failed()).collect::<Vec<_>>());
-        errors.extend(
-            suite.iter().find_map(|case| Some(format!("{path}, seed {}: {}", case.seed, case.outcome.as_ref().err()?))),
-        );
+        let path = suite[0].path.display();
+        let failed = suite
+            .iter()
+            .filter(|case| case.has_failed())
+            .collect::<Vec<_>>();
+        errors.extend(suite.iter().find_map(|case| {
+            Some(format!(
+                "{path}, seed {}: {}",
+                case.seed,
+                case.outcome.as_ref().err()?
+            ))
+        }));
         text += &match failed.first() {
             Some(case) => format!(
                 "FAILED  {path}: {} of {seeds} seeds, first {}\n        {}\n",
@@ -146,7 +218,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
         };
     }
     if !errors.is_empty() {
-        return Err(Error::Request(format!("{}\n{}", errors.join("\n"), text.trim_end())));
+        return Err(Error::Request(format!(
+            "{}\n{}",
+            errors.join("\n"),
+            text.trim_end()
+        )));
     }
     let failures = cases.iter().flat_map(|case| {
         case.failures().iter().map(|verdict| {
@@ -156,11 +232,16 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     });
     let failed = cases.iter().filter(|case| case.has_failed()).count();
     text += &format!("{} of {total} runs passed\n", total - failed);
-    let mut json = json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() });
+    let mut json =
+        json!({ "runs": total, "failed": failed, "failures": failures.collect::<Value>() });
     if arguments.anomalies {
         json["anomalies"] = cases.iter().flat_map(anomalies_json).collect();
     }
-    Ok(Report { text, json, passed: failed == 0 })
+    Ok(Report {
+        text,
+        json,
+        passed: failed == 0,
+    })
 }
 
 fn anomalies_json<'a>(case: &'a Case<'_>) -> impl Iterator<Item = Value> + 'a {
@@ -185,26 +266,47 @@ fn escaped(text: &str) -> String {
 fn xml(suites: &[&[Case<'_>]]) -> Result<String, std::fmt::Error> {
     let totals = |cases: Vec<&Case<'_>>| {
         let failures = cases.iter().filter(|case| case.has_failed()).count();
-        let (errors, time) = (
-            cases.iter().filter(|case| case.outcome.is_err()).count(),
-            cases.iter().map(|case| case.seconds).sum::<f64>(),
-        );
-        format!(r#"tests="{}" failures="{failures}" errors="{errors}" time="{time:.3}""#, cases.len())
+        let errors = cases.iter().filter(|case| case.outcome.is_err()).count();
+        let time = cases.iter().map(|case| case.seconds).sum::<f64>();
+        format!(
+            r#"tests="{}" failures="{failures}" errors="{errors}" time="{time:.3}""#,
+            cases.len()
+        )
     };
     let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    writeln!(out, r#"<testsuites name="populace" {}>"#, totals(suites.iter().copied().flatten().collect()))?;
+    writeln!(
+        out,
+        r#"<testsuites name="populace" {}>"#,
+        totals(suites.iter().copied().flatten().collect())
+    )?;
     for suite in suites {
         let name = escaped(&suite[0].path.display().to_string());
-        writeln!(out, r#"  <testsuite name="{name}" {}>"#, totals(suite.iter().collect()))?;
+        writeln!(
+            out,
+            r#"  <testsuite name="{name}" {}>"#,
+            totals(suite.iter().collect())
+        )?;
         for case in *suite {
-            write!(out, r#"    <testcase classname="{name}" name="seed {}" time="{:.3}">"#, case.seed, case.seconds)?;
+            write!(
+                out,
+                r#"    <testcase classname="{name}" name="seed {}" time="{:.3}">"#,
+                case.seed, case.seconds
+            )?;
             if let Err(error) = &case.outcome {
                 write!(out, r#"<error message="{}"/>"#, escaped(error))?;
             } else if case.has_failed() {
                 let mut lines = case.complaints();
-                let message = escaped(case.failures().first().map_or(&lines[0], |first| &first.name));
+                let message = escaped(
+                    case.failures()
+                        .first()
+                        .map_or(&lines[0], |first| &first.name),
+                );
                 lines.push(case.command());
-                write!(out, r#"<failure message="{message}">{}</failure>"#, escaped(&lines.join("\n")))?;
+                write!(
+                    out,
+                    r#"<failure message="{message}">{}</failure>"#,
+                    escaped(&lines.join("\n"))
+                )?;
             }
             writeln!(out, "</testcase>")?;
         }

@@ -72,49 +72,78 @@ fn stops(world: &World, step: f32, area: Option<[f32; 4]>) -> Result<Vec<Stop>, 
     let is_between = |value: f32, a: f32, b: f32| (a.min(b)..=a.max(b)).contains(&value);
     let mut squares = BTreeMap::new();
     for line in drawn(world, &DrawFilter::new(&[DrawCategory::Network]))?.lines {
-        let pieces =
-            ((line.to[0] - line.from[0]).abs().max((line.to[2] - line.from[2]).abs()) * 3.0 / step).ceil().max(1.0);
+        let pieces = ((line.to[0] - line.from[0])
+            .abs()
+            .max((line.to[2] - line.from[2]).abs())
+            * 3.0
+            / step)
+            .ceil()
+            .max(1.0);
         for along in (0..=pieces as u32).map(|piece| piece as f32 / pieces) {
-            let point @ [x, _, z] =
-                std::array::from_fn(|axis| line.from[axis] + (line.to[axis] - line.from[axis]) * along);
-            if area.is_none_or(|area| is_between(x, area[0], area[2]) && is_between(z, area[1], area[3])) {
+            let point @ [x, _, z] = std::array::from_fn(|axis| {
+                line.from[axis] + (line.to[axis] - line.from[axis]) * along
+            });
+            if area.is_none_or(|area| {
+                is_between(x, area[0], area[2]) && is_between(z, area[1], area[3])
+            }) {
                 let [column, row] = [x, z].map(|axis| (axis / step).floor() as i32);
-                let gap = (x / step - column as f32 - 0.5).abs() + (z / step - row as f32 - 0.5).abs();
-                let best = squares.entry([row, if row % 2 == 0 { column } else { -column }]).or_insert((
-                    gap,
-                    [column, row],
-                    point,
-                ));
-                *best = if gap < best.0 { (gap, [column, row], point) } else { *best };
+                let gap =
+                    (x / step - column as f32 - 0.5).abs() + (z / step - row as f32 - 0.5).abs();
+                let best = squares
+                    .entry([row, if row % 2 == 0 { column } else { -column }])
+                    .or_insert((gap, [column, row], point));
+                *best = if gap < best.0 {
+                    (gap, [column, row], point)
+                } else {
+                    *best
+                };
             }
         }
     }
-    Ok(squares.into_values().map(|(_, square, point)| (square, point)).collect())
+    Ok(squares
+        .into_values()
+        .map(|(_, square, point)| (square, point))
+        .collect())
 }
 
 /// Stays at a place until the counts have held for `frames`. The cost is the median of those, which a stall does not move.
 fn measure(run: &mut Run<'_>, place: [f32; 3], frames: usize) -> Result<Spot, Error> {
-    let (mut timer, mut times, mut counts, mut held) = (Timer(Instant::now(), 0.0), Vec::new(), [0; 2], 0);
+    let mut timer = Timer(Instant::now(), 0.0);
+    let mut times = Vec::new();
+    let mut counts = [0; 2];
+    let mut held = 0;
     run.roam(place);
     while held < frames && times.len() < PATIENCE + frames {
         run.step(&mut timer)?;
-        let (stats, before) = (run.world().stats(), counts);
+        let stats = run.world().stats();
+        let before = counts;
         counts = [stats.real as i32, stats.bulk as i32];
-        held = if (counts[0] - before[0]).abs() <= counts[0] / 50 && !times.is_empty() { held + 1 } else { 0 };
+        held = if (counts[0] - before[0]).abs() <= counts[0] / 50 && !times.is_empty() {
+            held + 1
+        } else {
+            0
+        };
         times.push(timer.1);
     }
     let mut last = times.split_off(times.len() - frames);
     last.sort_by(f32::total_cmp);
-    Ok(Spot(place, [last[frames / 2].round() as i32, counts[0], counts[1]]))
+    Ok(Spot(
+        place,
+        [last[frames / 2].round() as i32, counts[0], counts[1]],
+    ))
 }
 
 /// The spots with the most of some measure, with none close to a worse one.
 fn worst(spots: &[Spot], measure: usize, step: f32) -> Vec<&Spot> {
-    let (mut sorted, mut listed): (Vec<_>, Vec<&Spot>) =
-        (spots.iter().filter(|spot| spot.1[measure] > 0).collect(), Vec::new());
+    let mut sorted: Vec<_> = spots.iter().filter(|spot| spot.1[measure] > 0).collect();
+    let mut listed: Vec<&Spot> = Vec::new();
     sorted.sort_by_key(|spot| (-spot.1[measure], -spot.1[2]));
     for spot in sorted {
-        let is_apart = |other: &&Spot| [0, 2].iter().any(|&axis| (spot.0[axis] - other.0[axis]).abs() >= APART * step);
+        let is_apart = |other: &&Spot| {
+            [0, 2]
+                .iter()
+                .any(|&axis| (spot.0[axis] - other.0[axis]).abs() >= APART * step)
+        };
         listed.extend((listed.len() < WORST && listed.iter().all(is_apart)).then_some(spot));
     }
     listed
@@ -123,7 +152,10 @@ fn worst(spots: &[Spot], measure: usize, step: f32) -> Vec<&Spot> {
 impl Spot {
     fn text(&self) -> String {
         let Self([x, _, z], [cost, real, bulk]) = *self;
-        format!("{:.3} ms: {real} real and {bulk} bulk, at {x:.0}, {z:.0}", cost as f32 / 1e3)
+        format!(
+            "{:.3} ms: {real} real and {bulk} bulk, at {x:.0}, {z:.0}",
+            cost as f32 / 1e3
+        )
     }
 
     fn json(&self) -> Value {
@@ -132,15 +164,27 @@ impl Spot {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (path, host, step): (&Path, _, _) = (&arguments.scenario, arguments.machine.host()?, arguments.step as f32);
+    let path: &Path = &arguments.scenario;
+    let host = arguments.machine.host()?;
+    let step = arguments.step as f32;
     if step < 1.0 {
         return Err(Error::Request(format!("--step {step}: the least is 1 m")));
     }
-    arguments.report.as_deref().map(Replacement::begin).transpose()?;
+    arguments
+        .report
+        .as_deref()
+        .map(Replacement::begin)
+        .transpose()?;
     if path.is_file() && !crate::report::has_ending(path, "toml") {
-        return Err(in_file(path)("this is no scenario: give a level with --level"));
+        return Err(in_file(path)(
+            "this is no scenario: give a level with --level",
+        ));
     }
-    let overrides = Overrides { seed: arguments.seed, level: arguments.level.clone(), ..Overrides::default() };
+    let overrides = Overrides {
+        seed: arguments.seed,
+        level: arguments.level.clone(),
+        ..Overrides::default()
+    };
     let stage = crate::stage::build(Scenario::open(path)?, &overrides, host.threads)?;
     let mut run = Run::new(&stage, &host, Settings::default())?;
     let stops = stops(run.world(), step, arguments.area)?;
@@ -157,26 +201,41 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             .1,
     );
     (0..WARM_UP).try_for_each(|_| run.step(&mut ()))?;
-    let (mut spots, mut surveying) = (Vec::new(), progress::bar("Surveying"));
+    let mut spots = Vec::new();
+    let mut surveying = progress::bar("Surveying");
     for &(_, place) in &stops {
         spots.push(measure(&mut run, place, arguments.frames.into())?);
         surveying(spots.len() as f32 / stops.len() as f32);
     }
 
-    let lists = [("The dearest spots", worst(&spots, 0, step)), ("The most crowded spots", worst(&spots, 1, step))];
+    let lists = [
+        ("The dearest spots", worst(&spots, 0, step)),
+        ("The most crowded spots", worst(&spots, 1, step)),
+    ];
     let about = format!("A viewer stopped at {} spots, {step} m apart.", spots.len());
     if let Some(file) = &arguments.report {
-        let (mut page, mut scenery) = (Page::new(&format!("Survey of {}", path.display())), Scenery::of(&stage.level)?);
+        let mut page = Page::new(&format!("Survey of {}", path.display()));
+        let mut scenery = Scenery::of(&stage.level)?;
         scenery.look(run.world(), 0)?;
         scenery.finish(run.world(), &mut page)?;
-        let rows = stops.iter().zip(&spots).map(|(([column, row], _), Spot(place, [cost, real, bulk]))| {
-            let [x, y, z] = parts([(*column as f32 + 0.5) * step, place[1], (*row as f32 + 0.5) * step]);
-            [x, y, z, *cost, *real, *bulk]
-        });
+        let rows = stops.iter().zip(&spots).map(
+            |(([column, row], _), Spot(place, [cost, real, bulk]))| {
+                let [x, y, z] = parts([
+                    (*column as f32 + 0.5) * step,
+                    place[1],
+                    (*row as f32 + 0.5) * step,
+                ]);
+                [x, y, z, *cost, *real, *bulk]
+            },
+        );
         page.table("spots", &rows.collect::<Vec<_>>());
         page.set("spot_size", step);
         page.push("about", about.as_str());
-        let measures = [("cost", "ms a frame", 1e-3), ("real", "real objects", 1.0), ("bulk", "bulk objects", 1.0)];
+        let measures = [
+            ("cost", "ms a frame", 1e-3),
+            ("real", "real objects", 1.0),
+            ("bulk", "bulk objects", 1.0),
+        ];
         for (nth, (name, unit, factor)) in measures.into_iter().enumerate() {
             let most = f64::from(spots.iter().map(|spot| spot.1[nth]).fold(1, i32::max)) * factor;
             page.push(
@@ -185,16 +244,29 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             );
         }
         for (title, spots) in &lists {
-            let places =
-                spots.iter().map(|spot| json!({ "text": spot.text(), "position": spot.0.map(short), "bad": true }));
-            page.push("lists", json!({ "title": title, "places": places.collect::<Value>() }));
+            let places = spots.iter().map(
+                |spot| json!({ "text": spot.text(), "position": spot.0.map(short), "bad": true }),
+            );
+            page.push(
+                "lists",
+                json!({ "title": title, "places": places.collect::<Value>() }),
+            );
         }
         page.write(file)?;
     }
     let text = lists.iter().fold(about + "\n", |text, (title, spots)| {
-        spots.iter().fold(format!("{text}\n{title}:\n"), |text, spot| format!("{text}  {}\n", spot.text()))
+        spots
+            .iter()
+            .fold(format!("{text}\n{title}:\n"), |text, spot| {
+                format!("{text}  {}\n", spot.text())
+            })
     });
-    let [dearest, most_crowded] = lists.map(|list| list.1.into_iter().map(Spot::json).collect::<Value>());
+    let [dearest, most_crowded] =
+        lists.map(|list| list.1.into_iter().map(Spot::json).collect::<Value>());
     let spots: Value = spots.iter().map(Spot::json).collect();
-    Ok(Report { text, json: json!({ "dearest": dearest, "most_crowded": most_crowded, "spots": spots }), passed: true })
+    Ok(Report {
+        text,
+        json: json!({ "dearest": dearest, "most_crowded": most_crowded, "spots": spots }),
+        passed: true,
+    })
 }

@@ -29,10 +29,15 @@ impl Format {
         let Some(rest) = bytes.strip_prefix(&self.mark) else {
             return Err(match self.mark.starts_with(bytes) {
                 true => Damage::new("it is cut short"),
-                false => Damage::new(format!("it does not begin as a Populace {} does", self.name)),
+                false => Damage::new(format!(
+                    "it does not begin as a Populace {} does",
+                    self.name
+                )),
             });
         };
-        let (version, rest) = rest.split_first_chunk().ok_or(Damage::new("it is cut short"))?;
+        let (version, rest) = rest
+            .split_first_chunk()
+            .ok_or(Damage::new("it is cut short"))?;
         match u32::from_le_bytes(*version) {
             version if version > self.version => Err(Damage::Newer(version)),
             version => Ok((version, rest)),
@@ -62,7 +67,11 @@ impl Damage {
 
     /// Fails unless `sound`, and names the `part` at fault.
     pub fn check(sound: bool, part: &str) -> Result<(), Self> {
-        if sound { Ok(()) } else { Err(Self::in_part(part)) }
+        if sound {
+            Ok(())
+        } else {
+            Err(Self::in_part(part))
+        }
     }
 
     fn in_part(part: &str) -> Self {
@@ -89,14 +98,31 @@ impl Writer {
     pub fn new(format: &Format) -> Self {
         let mut bytes = format.opening();
         bytes.resize(HEADER, 0);
-        Self { bytes, scratch: Vec::new() }
+        Self {
+            bytes,
+            scratch: Vec::new(),
+        }
     }
 
     /// Adds a chunk of rows that have this size.
     pub fn chunk(&mut self, name: &str, bytes: &[u8], row_size: usize) {
-        self.scratch.resize(self.scratch.len().max(lz4_flex::block::get_maximum_output_size(bytes.len())), 0);
-        let packed = lz4_flex::block::compress_into(bytes, &mut self.scratch).expect("there is room for the worst");
-        encode(&Label { name, row_size, size: bytes.len(), packed }, &mut self.bytes);
+        self.scratch.resize(
+            self.scratch
+                .len()
+                .max(lz4_flex::block::get_maximum_output_size(bytes.len())),
+            0,
+        );
+        let packed = lz4_flex::block::compress_into(bytes, &mut self.scratch)
+            .expect("there is room for the worst");
+        encode(
+            &Label {
+                name,
+                row_size,
+                size: bytes.len(),
+                packed,
+            },
+            &mut self.bytes,
+        );
         self.bytes.extend_from_slice(&self.scratch[..packed]);
     }
 
@@ -114,12 +140,20 @@ impl Writer {
 
     /// Adds a chunk for each piece of `state`, named by its path.
     pub fn state(&mut self, state: &dyn State) {
-        walk(state, |piece| self.chunk(&piece.path.join("."), piece.bytes, piece.row_size));
+        walk(state, |piece| {
+            self.chunk(&piece.path.join("."), piece.bytes, piece.row_size)
+        });
     }
 
     /// The same, with `name` at the head of each path.
     pub fn state_at(&mut self, name: &str, state: &dyn State) {
-        walk(state, |piece| self.chunk(&[&[name], piece.path].concat().join("."), piece.bytes, piece.row_size));
+        walk(state, |piece| {
+            self.chunk(
+                &[&[name], piece.path].concat().join("."),
+                piece.bytes,
+                piece.row_size,
+            )
+        });
     }
 
     /// The whole archive.
@@ -154,18 +188,30 @@ impl<'a> Archive<'a> {
     /// Checks `bytes`, and finds the chunks in them.
     pub fn open(format: &Format, bytes: &'a [u8]) -> Result<Self, Damage> {
         format.open(bytes)?;
-        let (header, mut body) = bytes.split_at_checked(HEADER).ok_or(Damage::new("it is cut short"))?;
-        let [length, checksum] = [12, 20].map(|at| bytemuck::pod_read_unaligned::<u64>(&header[at..at + 8]));
+        let (header, mut body) = bytes
+            .split_at_checked(HEADER)
+            .ok_or(Damage::new("it is cut short"))?;
+        let [length, checksum] =
+            [12, 20].map(|at| bytemuck::pod_read_unaligned::<u64>(&header[at..at + 8]));
         if length != body.len() as u64 {
-            let cause = if length > body.len() as u64 { "it is cut short" } else { "it runs on past its end" };
-            return Err(Damage::new(format!("{cause}: it has {} of {length} bytes after its header", body.len())));
+            let cause = if length > body.len() as u64 {
+                "it is cut short"
+            } else {
+                "it runs on past its end"
+            };
+            return Err(Damage::new(format!(
+                "{cause}: it has {} of {length} bytes after its header",
+                body.len()
+            )));
         } else if checksum != hash_bytes(body, hash_bytes(&header[..20], 0)) {
             return Err(Damage::new("its checksum is wrong"));
         }
         let mut chunks = BTreeMap::<_, Vec<_>>::new();
         while !body.is_empty() {
             let label: Label<'_> = decode(&mut body, "the list of chunks")?;
-            let packed = body.split_off(..label.packed).ok_or_else(|| Damage::in_part(label.name))?;
+            let packed = body
+                .split_off(..label.packed)
+                .ok_or_else(|| Damage::in_part(label.name))?;
             Damage::check(label.size / MOST_GROWTH <= packed.len(), label.name)?;
             chunks.entry(label.name).or_default().push((label, packed));
         }
@@ -175,13 +221,18 @@ impl<'a> Archive<'a> {
     /// Unpacks chunk number `nth` of those called `name` into what `room` gives for its number of rows.
     fn fill<'r, T: Pod>(
         &self,
-        (name, nth): (&str, usize),
+        name: &str,
+        nth: usize,
         row_size: usize,
         room: impl FnOnce(usize) -> Option<&'r mut [T]>,
     ) -> Result<(), Damage> {
         let chunk = self.chunks.get(name).and_then(|chunks| chunks.get(nth));
-        let &(label, packed) = chunk.ok_or_else(|| Damage::new(format!("it lacks the part `{name}`")))?;
-        Damage::check(label.row_size == row_size && label.size.is_multiple_of(row_size), name)?;
+        let &(label, packed) =
+            chunk.ok_or_else(|| Damage::new(format!("it lacks the part `{name}`")))?;
+        Damage::check(
+            label.row_size == row_size && label.size.is_multiple_of(row_size),
+            name,
+        )?;
         let room = room(label.size / size_of::<T>()).ok_or_else(|| Damage::in_part(name))?;
         let unpacked = lz4_flex::block::decompress_into(packed, bytemuck::cast_slice_mut(room));
         Damage::check(unpacked.is_ok_and(|size| size == label.size), name)
@@ -195,21 +246,36 @@ impl<'a> Archive<'a> {
     /// The rows of chunk number `nth` of those called `name`.
     pub fn nth_rows<T: CheckedBitPattern>(&self, name: &str, nth: usize) -> Result<Vec<T>, Damage> {
         let mut bytes = Vec::<u8>::new();
-        self.fill((name, nth), size_of::<T>(), |size| {
+        self.fill(name, nth, size_of::<T>(), |size| {
             bytes = vec![0; size];
             Some(&mut bytes[..])
         })?;
         let mut rows = Vec::with_capacity(bytes.len() / size_of::<T>());
         for row in bytes.chunks_exact(size_of::<T>()) {
-            rows.push(bytemuck::checked::try_pod_read_unaligned(row).map_err(|_| Damage::in_part(name))?);
+            rows.push(
+                bytemuck::checked::try_pod_read_unaligned(row)
+                    .map_err(|_| Damage::in_part(name))?,
+            );
         }
         Ok(rows)
     }
 
     /// The name, the size of a row and the bytes of each chunk, for tools that change them.
     pub fn unpack(&self) -> Result<Vec<(String, usize, Vec<u8>)>, Damage> {
-        let unpack = |&(Label { name, row_size, size, .. }, packed): &(Label<'_>, &[u8])| {
-            Ok((name.into(), row_size, lz4_flex::block::decompress(packed, size).map_err(|_| Damage::in_part(name))?))
+        let unpack = |&(
+            Label {
+                name,
+                row_size,
+                size,
+                ..
+            },
+            packed,
+        ): &(Label<'_>, &[u8])| {
+            Ok((
+                name.into(),
+                row_size,
+                lz4_flex::block::decompress(packed, size).map_err(|_| Damage::in_part(name))?,
+            ))
         };
         self.chunks.values().flatten().map(unpack).collect()
     }
@@ -226,7 +292,11 @@ impl<'a> Archive<'a> {
 
     /// Restores `state` from the chunks under `path`.
     pub fn restore(&self, path: &str, state: &mut dyn Restore) -> Result<(), Damage> {
-        state.restore(&mut Restorer { archive: self, path: path.to_owned(), nth: 0 })
+        state.restore(&mut Restorer {
+            archive: self,
+            path: path.to_owned(),
+            nth: 0,
+        })
     }
 }
 
@@ -241,13 +311,18 @@ pub struct Restorer<'a> {
 impl Restorer<'_> {
     /// Restores a field.
     pub fn field(&mut self, name: &str, field: &mut dyn Restore) -> Result<(), Damage> {
-        self.archive.restore(&format!("{}.{name}", self.path), field)
+        self.archive
+            .restore(&format!("{}.{name}", self.path), field)
     }
 
     /// Reads the next piece into what `room` gives for its number of rows. `None` refuses that number.
-    pub fn fill<'r, T: Pod>(&mut self, room: impl FnOnce(usize) -> Option<&'r mut [T]>) -> Result<(), Damage> {
+    pub fn fill<'r, T: Pod>(
+        &mut self,
+        room: impl FnOnce(usize) -> Option<&'r mut [T]>,
+    ) -> Result<(), Damage> {
         self.nth += 1;
-        self.archive.fill((&self.path, self.nth - 1), size_of::<T>(), room)
+        self.archive
+            .fill(&self.path, self.nth - 1, size_of::<T>(), room)
     }
 
     /// The rows of the next piece.

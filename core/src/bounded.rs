@@ -13,7 +13,9 @@ impl<const LOW: i32, const HIGH: i32> TryFrom<f32> for Within<LOW, HIGH> {
     fn try_from(number: f32) -> Result<Self, String> {
         match (LOW as f32..=HIGH as f32).contains(&number) {
             true => Ok(Self(number)),
-            false => Err(format!("{number} is out of range: expected a number from {LOW} to {HIGH}")),
+            false => Err(format!(
+                "{number} is out of range: expected a number from {LOW} to {HIGH}"
+            )),
         }
     }
 }

@@ -54,13 +54,20 @@ pub struct Meter {
 impl Meter {
     /// A meter whose waves have at most `largest_wave` units.
     pub fn new(budget: Budget, largest_wave: usize) -> Self {
-        Self { budget, largest_wave, dearest: 20e-6, used: 0.0, tape: Tape::Off }
+        Self {
+            budget,
+            largest_wave,
+            dearest: 20e-6,
+            used: 0.0,
+            tape: Tape::Off,
+        }
     }
 
     /// Calls `wave` until the budget or the work runs out. It is told how many units it may run, and returns how
     /// many it ran. Returns the units run in all.
     pub fn spend(&mut self, mut wave: impl FnMut(usize) -> usize) -> usize {
-        let (start, mut tape) = (Instant::now(), std::mem::take(&mut self.tape));
+        let start = Instant::now();
+        let mut tape = std::mem::take(&mut self.tape);
         let elapsed = || start.elapsed().as_secs_f32();
         let done = match &mut tape {
             Tape::Off => self.spend_by(elapsed, wave),
@@ -72,7 +79,10 @@ impl Meter {
                     wave(size)
                 })
             }
-            Tape::Playing(sizes) => sizes.iter().map(|&size| wave(usize::from(size).min(self.largest_wave))).sum(),
+            Tape::Playing(sizes) => sizes
+                .iter()
+                .map(|&size| wave(usize::from(size).min(self.largest_wave)))
+                .sum(),
         };
         self.tape = tape;
         self.used = match self.budget {
@@ -87,8 +97,14 @@ impl Meter {
         self.used
     }
 
-    fn spend_by(&mut self, elapsed: impl Fn() -> f32, mut wave: impl FnMut(usize) -> usize) -> usize {
-        let (mut done, mut spent, mut latest) = (0, 0.0, self.dearest);
+    fn spend_by(
+        &mut self,
+        elapsed: impl Fn() -> f32,
+        mut wave: impl FnMut(usize) -> usize,
+    ) -> usize {
+        let mut done = 0;
+        let mut spent = 0.0;
+        let mut latest = self.dearest;
         self.dearest *= FADE;
         loop {
             let size = match self.budget {
@@ -143,7 +159,8 @@ mod tests {
         let mut meter = Meter::new(Budget::Milliseconds(1.0), 256);
         let mut random = Random::new(1, 0);
         for _ in 0..500 {
-            let spent = overloaded_frame(&mut meter, || if random.chance(0.1) { 8e-6 } else { 3e-7 });
+            let spent =
+                overloaded_frame(&mut meter, || if random.chance(0.1) { 8e-6 } else { 3e-7 });
             assert!((0.95e-3..1.02e-3).contains(&spent), "{spent}");
         }
     }

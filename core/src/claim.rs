@@ -38,7 +38,11 @@ pub struct ClaimRequest {
 impl ClaimRequest {
     /// A request for one of `choices`, the best first. Those past [`CHOICES`] are not used.
     pub fn new(owner: u32, priority: u16, choices: impl IntoIterator<Item = u32>) -> Self {
-        let mut request = Self { owner, priority, ..Self::default() };
+        let mut request = Self {
+            owner,
+            priority,
+            ..Self::default()
+        };
         for (place, choice) in request.choices.iter_mut().zip(choices) {
             *place = choice;
             request.count += 1;
@@ -69,24 +73,39 @@ pub struct Claims {
 impl Claims {
     /// One thing for each item of `room`, which says how many may hold it at once.
     pub fn new(room: impl IntoIterator<Item = u16>) -> Self {
-        Self { room: room.into_iter().map(i32::from).collect(), others: Vec::new(), held: 0 }
+        Self {
+            room: room.into_iter().map(i32::from).collect(),
+            others: Vec::new(),
+            held: 0,
+        }
     }
 
     /// The same, with any number of things after those, of which `most` are held at once.
     pub fn with_others(room: impl IntoIterator<Item = u16>, most: usize) -> Self {
-        Self { others: Vec::with_capacity(most), ..Self::new(room) }
+        Self {
+            others: Vec::with_capacity(most),
+            ..Self::new(room)
+        }
     }
 
     /// Adds things, with the `room` of each. This allocates.
     pub fn extend(&mut self, room: impl IntoIterator<Item = u16>) {
-        self.room = self.room.iter().copied().chain(room.into_iter().map(i32::from)).collect();
+        self.room = self
+            .room
+            .iter()
+            .copied()
+            .chain(room.into_iter().map(i32::from))
+            .collect();
     }
 
     /// Takes a hold on `thing` at once, if it has room.
     pub fn take(&mut self, thing: usize) -> Option<Claim> {
         match self.room.get_mut(thing) {
             Some(room) => *room = (*room > 0).then(|| *room - 1)?,
-            None => self.others.insert(self.others.binary_search(&(thing as u32)).err()?, thing as u32),
+            None => self.others.insert(
+                self.others.binary_search(&(thing as u32)).err()?,
+                thing as u32,
+            ),
         }
         self.held += 1;
         Some(Claim(thing as u32 + 1))
@@ -95,7 +114,10 @@ impl Claims {
     /// Whether a request for `thing` could be granted now.
     #[inline]
     pub fn has_room(&self, thing: usize) -> bool {
-        self.room.get(thing).map_or_else(|| self.others.binary_search(&(thing as u32)).is_err(), |&room| room > 0)
+        self.room.get(thing).map_or_else(
+            || self.others.binary_search(&(thing as u32)).is_err(),
+            |&room| room > 0,
+        )
     }
 
     /// Hints that this will soon be asked of `thing`.
@@ -155,12 +177,24 @@ impl Claims {
 
     /// Grants `requests` by priority and then by owner, so the order in which they were made does not matter. A
     /// loser gets its next choice. `answer` hears of every request, with an empty claim if nothing had room.
-    pub fn resolve(&mut self, requests: &mut [ClaimRequest], mut answer: impl FnMut(&ClaimRequest, Claim)) {
-        requests.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
+    pub fn resolve(
+        &mut self,
+        requests: &mut [ClaimRequest],
+        mut answer: impl FnMut(&ClaimRequest, Claim),
+    ) {
+        requests
+            .sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
         for request in requests {
-            answer(request, request.choices().iter().find_map(|&thing| self.take(thing as usize)).unwrap_or_default());
+            answer(
+                request,
+                request
+                    .choices()
+                    .iter()
+                    .find_map(|&thing| self.take(thing as usize))
+                    .unwrap_or_default(),
+            );
         }
     }
 }
 
-state!(Claims { room, others, held });
+state!(Claims { "room" = room, "others" = others, "held" = held });

@@ -63,7 +63,10 @@ pub struct Clocks {
 impl Clocks {
     /// Clocks at `hour` of the first day, for a day that lasts `day` on the play clock.
     pub fn new(hour: f32, day: Time) -> Self {
-        let mut clocks = Self { game: since_midnight(hour), ..Self::zeroed() };
+        let mut clocks = Self {
+            game: since_midnight(hour),
+            ..Self::zeroed()
+        };
         clocks.set_day(day);
         clocks
     }
@@ -83,7 +86,9 @@ impl Clocks {
     pub fn pass(&mut self, step: Time) {
         self.step = step;
         self.play = self.play.saturating_add(self.step);
-        self.game = self.game.saturating_add((self.step as f64 * self.game_speed) as Time);
+        self.game = self
+            .game
+            .saturating_add((self.step as f64 * self.game_speed) as Time);
     }
 
     /// Whether neither clock has run past its end, and a day lasts from a second to 32 years.
@@ -111,7 +116,8 @@ impl Clocks {
 
     /// The next time on the game clock at which it is `hour`.
     pub fn next(&self, hour: f32) -> Time {
-        self.game.saturating_add(DAY - (self.game % DAY + DAY - since_midnight(hour)) % DAY)
+        self.game
+            .saturating_add(DAY - (self.game % DAY + DAY - since_midnight(hour)) % DAY)
     }
 
     /// The time on `clock`.
@@ -125,7 +131,9 @@ impl Clocks {
     pub fn ago(&self, clock: ClockKind, play: Time) -> Time {
         match clock {
             ClockKind::Play => self.play.saturating_sub(play),
-            ClockKind::Game => self.game.saturating_sub((play as f64 * self.game_speed) as Time),
+            ClockKind::Game => self
+                .game
+                .saturating_sub((play as f64 * self.game_speed) as Time),
         }
     }
 
@@ -153,10 +161,18 @@ impl TryFrom<toml::Value> for Duration {
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
         const HELP: &str = r#"write it like "2.5 s" or "3 min" for play time, or "8 game hours" for the time of day"#;
-        let text = value.as_str().ok_or(format!("a duration needs a unit and a clock: {HELP}"))?.trim();
+        let text = value
+            .as_str()
+            .ok_or(format!("a duration needs a unit and a clock: {HELP}"))?
+            .trim();
         let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let number: f64 = number.trim().parse().map_err(|_| format!("`{}` is not a number: {HELP}", number.trim()))?;
-        let (clock, unit) = unit.strip_prefix("game").map_or((ClockKind::Play, unit), |rest| (ClockKind::Game, rest));
+        let number: f64 = number
+            .trim()
+            .parse()
+            .map_err(|_| format!("`{}` is not a number: {HELP}", number.trim()))?;
+        let (clock, unit) = unit
+            .strip_prefix("game")
+            .map_or((ClockKind::Play, unit), |rest| (ClockKind::Game, rest));
         let unit = match unit.trim() {
             "ms" => SECOND / 1000,
             "s" | "second" | "seconds" => SECOND,
@@ -167,9 +183,14 @@ impl TryFrom<toml::Value> for Duration {
         };
         let length = (number * unit as f64).round();
         if !(1.0..=(365 * DAY) as f64).contains(&length) {
-            return Err(format!("`{text}` is out of range: a duration is above zero and at most 365 days"));
+            return Err(format!(
+                "`{text}` is out of range: a duration is above zero and at most 365 days"
+            ));
         }
-        Ok(Self { clock, length: length as Time })
+        Ok(Self {
+            clock,
+            length: length as Time,
+        })
     }
 }
 

@@ -1,6 +1,9 @@
 //! One column of a structure-of-arrays table.
 
-#![expect(unsafe_code, reason = "a second check at each access keeps small functions from being inlined")]
+#![expect(
+    unsafe_code,
+    reason = "a second check at each access keeps small functions from being inlined"
+)]
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
@@ -22,7 +25,10 @@ pub struct Column<T> {
 impl<T: Pod> Column<T> {
     /// An empty column with room for `capacity` rows.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { memory: Aligned::zeroed(capacity.strict_add(MAX_WIDTH)), len: 0 }
+        Self {
+            memory: Aligned::zeroed(capacity.strict_add(MAX_WIDTH)),
+            len: 0,
+        }
     }
 
     /// A full column of `len` copies of `value`.
@@ -34,7 +40,10 @@ impl<T: Pod> Column<T> {
 
     /// A full column of `len` zeros.
     pub fn zeroed(len: usize) -> Self {
-        Self { len, ..Self::with_capacity(len) }
+        Self {
+            len,
+            ..Self::with_capacity(len)
+        }
     }
 
     /// The most rows that it can hold.
@@ -96,7 +105,11 @@ impl<T: Pod> Column<T> {
 
     /// Makes it `len` rows of zeros.
     pub fn reset(&mut self, len: usize) {
-        assert!(len <= self.capacity(), "a column of {} rows cannot hold {len}", self.capacity());
+        assert!(
+            len <= self.capacity(),
+            "a column of {} rows cannot hold {len}",
+            self.capacity()
+        );
         self.len = len;
         self.fill(Zeroable::zeroed());
     }
@@ -109,7 +122,10 @@ impl<T: Pod> Column<T> {
 
     /// All rows, as a part that can be split between jobs.
     pub fn part(&mut self) -> Part<'_, T> {
-        Part { first: 0, rows: self }
+        Part {
+            first: 0,
+            rows: self,
+        }
     }
 }
 
@@ -150,7 +166,11 @@ impl<T: Pod> Restore for Column<T> {
     /// A column that was made full must be full again. Any other takes as many rows as fit.
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
         from.fill(|rows| {
-            let fits = if self.is_full() { rows == self.len } else { rows <= self.capacity() };
+            let fits = if self.is_full() {
+                rows == self.len
+            } else {
+                rows <= self.capacity()
+            };
             fits.then(|| {
                 self.len = rows;
                 &mut self[..]
@@ -166,7 +186,8 @@ pub trait Parts: Sized {
 
     /// Cuts `rows`, which must ascend, into runs of `grain`, and pairs each run with the part that holds it.
     fn deal(mut self, rows: &[u32], grain: usize) -> impl Iterator<Item = (&[u32], Self)> {
-        rows.chunks(grain).map(move |run| (run, self.take_before(run[run.len() - 1] as usize + 1)))
+        rows.chunks(grain)
+            .map(move |run| (run, self.take_before(run[run.len() - 1] as usize + 1)))
     }
 }
 
@@ -181,7 +202,10 @@ impl<T> Parts for Part<'_, T> {
         let (before, rest) = std::mem::take(&mut self.rows).split_at_mut(row - self.first);
         let first = std::mem::replace(&mut self.first, row);
         self.rows = rest;
-        Part { first, rows: before }
+        Part {
+            first,
+            rows: before,
+        }
     }
 }
 

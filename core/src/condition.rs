@@ -51,18 +51,32 @@ impl Condition {
 
     /// Compiles `text`. An error gives the bytes of `text` that are at fault.
     pub fn compile(text: &str, facts: &FactNames) -> Result<Self, Failure> {
-        let mut parser = Parser { text, token: 0..0, facts };
+        let mut parser = Parser {
+            text,
+            token: 0..0,
+            facts,
+        };
         parser.advance();
         let alternatives = parser.chain("or", false, 0)?;
         match parser.peek() {
-            "" => Ok(Self { alternatives, text: text.into() }),
+            "" => Ok(Self {
+                alternatives,
+                text: text.into(),
+            }),
             other => parser.fail(format!("expected `and` or `or`, found `{other}`")),
         }
     }
 
     /// `text` with each word replaced by what `replace` makes of it. That is told whether the word follows a comparison.
-    pub fn map_words<'t>(text: &'t str, mut replace: impl FnMut(&'t str, bool) -> String) -> String {
-        let mut parser = Parser { text, token: 0..0, facts: &[] };
+    pub fn map_words<'t>(
+        text: &'t str,
+        mut replace: impl FnMut(&'t str, bool) -> String,
+    ) -> String {
+        let mut parser = Parser {
+            text,
+            token: 0..0,
+            facts: &[],
+        };
         let mut mapped = String::new();
         loop {
             let previous = parser.peek();
@@ -72,7 +86,9 @@ impl Condition {
             match parser.peek() {
                 "" => return mapped,
                 parameter if previous == "$" => mapped += parameter,
-                word if word.contains(crate::is_letter) => mapped += &replace(word, COMPARISONS.contains(&previous)),
+                word if word.contains(crate::is_letter) => {
+                    mapped += &replace(word, COMPARISONS.contains(&previous))
+                }
                 sign => mapped += sign,
             }
         }
@@ -81,12 +97,19 @@ impl Condition {
     /// Whether it holds, given the `value` of each fact.
     #[inline]
     pub fn holds(&self, value: impl Fn(FactId) -> f32) -> bool {
-        self.alternatives.iter().any(|tests| tests.iter().all(|(test, wanted)| test.holds(value(test.fact)) == *wanted))
+        self.alternatives.iter().any(|tests| {
+            tests
+                .iter()
+                .all(|(test, wanted)| test.holds(value(test.fact)) == *wanted)
+        })
     }
 
     /// The facts that it reads, perhaps more than once.
     pub fn facts(&self) -> impl Iterator<Item = FactId> + '_ {
-        self.alternatives.iter().flatten().map(|(test, _)| test.fact)
+        self.alternatives
+            .iter()
+            .flatten()
+            .map(|(test, _)| test.fact)
     }
 }
 
@@ -128,7 +151,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses operands joined by `joint`. Negation is pushed down to the tests, swapping `and` and `or` on the way.
-    fn chain(&mut self, joint: &str, negated: bool, depth: usize) -> Result<Vec<Alternative>, Failure> {
+    fn chain(
+        &mut self,
+        joint: &str,
+        negated: bool,
+        depth: usize,
+    ) -> Result<Vec<Alternative>, Failure> {
         let operand = |parser: &mut Self| match joint {
             "or" => parser.chain("and", negated, depth),
             _ => parser.operand(negated, depth),
@@ -139,12 +167,19 @@ impl<'a> Parser<'a> {
             if (joint == "or") != negated {
                 all.extend(next);
             } else {
-                all = all.iter().flat_map(|a| next.iter().map(move |b| [&a[..], b].concat())).collect();
+                all = all
+                    .iter()
+                    .flat_map(|a| next.iter().map(move |b| [&a[..], b].concat()))
+                    .collect();
             }
             if all.len() > MAX_ALTERNATIVES {
-                return self.fail(format!("this has more than {MAX_ALTERNATIVES} alternatives; split it"));
+                return self.fail(format!(
+                    "this has more than {MAX_ALTERNATIVES} alternatives; split it"
+                ));
             } else if all.iter().map(Vec::len).sum::<usize>() > MAX_TESTS {
-                return self.fail(format!("this comes to more than {MAX_TESTS} comparisons; split it"));
+                return self.fail(format!(
+                    "this comes to more than {MAX_TESTS} comparisons; split it"
+                ));
             }
         }
         Ok(all)
@@ -159,11 +194,19 @@ impl<'a> Parser<'a> {
         }
         if self.eat("(") {
             let inner = self.chain("or", negated, depth + 1)?;
-            return if self.eat(")") { Ok(inner) } else { self.fail("expected `)`".into()) };
+            return if self.eat(")") {
+                Ok(inner)
+            } else {
+                self.fail("expected `)`".into())
+            };
         }
         if let Ok(constant) = self.peek().parse::<bool>() {
             self.advance();
-            return Ok(if constant != negated { vec![Vec::new()] } else { Vec::new() });
+            return Ok(if constant != negated {
+                vec![Vec::new()]
+            } else {
+                Vec::new()
+            });
         }
         let (test, wanted) = self.test()?;
         Ok(vec![vec![(test, wanted != negated)]])
@@ -175,25 +218,54 @@ impl<'a> Parser<'a> {
         let Some(fact) = self.facts.iter().position(|(other, _)| other == name) else {
             return self.fail(match name {
                 "" => "expected a fact".into(),
-                _ => unknown("fact", name, self.facts.iter().map(|(name, _)| name.as_str())),
+                _ => unknown(
+                    "fact",
+                    name,
+                    self.facts.iter().map(|(name, _)| name.as_str()),
+                ),
             });
         };
         self.advance();
-        let (kind, sign, fact) = (&self.facts[fact].1, self.peek(), FactId(fact));
+        let kind = &self.facts[fact].1;
+        let sign = self.peek();
+        let fact = FactId(fact);
         let is_sign = COMPARISONS.contains(&sign);
         match kind {
-            FactType::Flag if !is_sign => return Ok((Test { fact, low: 0.0, high: 0.0 }, false)),
-            FactType::Flag => return self.fail(format!("`{name}` is true or false: write `{name}` or `not {name}`")),
-            FactType::Choice(words) if sign != "==" && sign != "!=" => {
-                return self.fail(format!("`{name}` is a word: write `{name} == {}`, or use !=", words[0]));
+            FactType::Flag if !is_sign => {
+                return Ok((
+                    Test {
+                        fact,
+                        low: 0.0,
+                        high: 0.0,
+                    },
+                    false,
+                ));
             }
-            _ if !is_sign => return self.fail(format!("`{name}` is a number: compare it with <, <=, >, >=, == or !=")),
+            FactType::Flag => {
+                return self.fail(format!(
+                    "`{name}` is true or false: write `{name}` or `not {name}`"
+                ));
+            }
+            FactType::Choice(words) if sign != "==" && sign != "!=" => {
+                return self.fail(format!(
+                    "`{name}` is a word: write `{name} == {}`, or use !=",
+                    words[0]
+                ));
+            }
+            _ if !is_sign => {
+                return self.fail(format!(
+                    "`{name}` is a number: compare it with <, <=, >, >=, == or !="
+                ));
+            }
             _ => self.advance(),
         }
         let word = self.peek();
         let number = match kind {
-            FactType::Choice(words) => (words.iter().position(|other| other == word).map(|place| place as f32))
-                .ok_or_else(|| unknown("value", word, words.iter().map(String::as_str))),
+            FactType::Choice(words) => (words
+                .iter()
+                .position(|other| other == word)
+                .map(|place| place as f32))
+            .ok_or_else(|| unknown("value", word, words.iter().map(String::as_str))),
             _ => (word.parse::<f32>().ok().filter(|number| number.is_finite()))
                 .ok_or_else(|| format!("expected a number such as 12.5, found `{word}`")),
         };

@@ -21,7 +21,11 @@ pub struct Cuboid {
 impl Cuboid {
     /// Whether its numbers can be used.
     pub fn is_sound(&self) -> bool {
-        let has_sides = self.size.to_array().iter().all(|side| (0.0..=2e5).contains(side));
+        let has_sides = self
+            .size
+            .to_array()
+            .iter()
+            .all(|side| (0.0..=2e5).contains(side));
         crate::soundness::is_point(self.base) && self.facing.length() < 1.1 && has_sides
     }
 
@@ -34,7 +38,8 @@ impl Cuboid {
     /// Its corners on the map, `margin` farther out, in the order that has its inside to the positive side of each edge.
     pub fn corners(&self, margin: f32) -> [Vec2; 4] {
         let half = flat(self.size) / 2.0 + margin;
-        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)].map(|(x, z)| flat(self.point(half.x * x, half.y * z)))
+        [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
+            .map(|(x, z)| flat(self.point(half.x * x, half.y * z)))
     }
 
     /// How far its corners are from its middle on the map.
@@ -47,8 +52,11 @@ impl Cuboid {
     #[inline]
     pub fn distance(&self, point: Vec3) -> f32 {
         let offset = point - self.base;
-        let local =
-            Vec3::new(offset.dot(self.facing), offset.y - self.size.y / 2.0, offset.dot(self.facing.cross(Vec3::Y)));
+        let local = Vec3::new(
+            offset.dot(self.facing),
+            offset.y - self.size.y / 2.0,
+            offset.dot(self.facing.cross(Vec3::Y)),
+        );
         (local.abs() - self.size / 2.0).max(Vec3::ZERO).length()
     }
 
@@ -63,12 +71,25 @@ impl Cuboid {
     pub fn stops(&self, from: Vec3, to: Vec3) -> bool {
         let local = |point: Vec3| {
             let offset = point - self.base;
-            Vec3::new(offset.dot(self.facing), offset.y - self.size.y / 2.0, offset.dot(self.facing.cross(Vec3::Y)))
+            Vec3::new(
+                offset.dot(self.facing),
+                offset.y - self.size.y / 2.0,
+                offset.dot(self.facing.cross(Vec3::Y)),
+            )
         };
-        let (from, to, half) = (local(from), local(to), self.size / 2.0);
-        let rate = Vec3::ONE / Vec3::select((to - from).abs().cmplt(Vec3::splat(1e-9)), Vec3::splat(1e-9), to - from);
-        let (a, b) = ((-half - from) * rate, (half - from) * rate);
-        let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
+        let from = local(from);
+        let to = local(to);
+        let half = self.size / 2.0;
+        let rate = Vec3::ONE
+            / Vec3::select(
+                (to - from).abs().cmplt(Vec3::splat(1e-9)),
+                Vec3::splat(1e-9),
+                to - from,
+            );
+        let a = (-half - from) * rate;
+        let b = (half - from) * rate;
+        let enters = a.min(b).max_element();
+        let leaves = a.max(b).min_element();
         enters <= leaves && ((0.0..=1.0).contains(&enters) || (0.0..=1.0).contains(&leaves))
     }
 }

@@ -147,7 +147,10 @@ pub struct Drawing {
 impl Drawing {
     /// The text of one of its labels.
     pub fn text_of(&self, label: &DrawnLabel) -> &str {
-        self.text.get(label.start as usize..).and_then(|rest| rest.split('\0').next()).unwrap_or_default()
+        self.text
+            .get(label.start as usize..)
+            .and_then(|rest| rest.split('\0').next())
+            .unwrap_or_default()
     }
 }
 
@@ -171,7 +174,14 @@ impl<'a> Pen<'a> {
         drawing.shapes.clear();
         drawing.labels.clear();
         drawing.text.clear();
-        Self { drawing, centre, radius, object: ObjectId::NULL, category: DrawCategory::Network, wanted }
+        Self {
+            drawing,
+            centre,
+            radius,
+            object: ObjectId::NULL,
+            category: DrawCategory::Network,
+            wanted,
+        }
     }
 
     /// Goes on in `category`, and says whether that is wanted.
@@ -189,27 +199,63 @@ impl<'a> Pen<'a> {
     pub fn line(&mut self, colour: Colour, from: Vec3, to: Vec3) {
         let nearest = || nearest_on_segment(flat(from), flat(to), flat(self.centre));
         if self.reaches(from, 0.0) || nearest().distance(flat(self.centre)) <= self.radius {
-            let (object, category) = (self.object, self.category);
-            self.drawing.lines.push(DrawnLine { object, category, colour, from: from.into(), to: to.into() });
+            let object = self.object;
+            let category = self.category;
+            self.drawing.lines.push(DrawnLine {
+                object,
+                category,
+                colour,
+                from: from.into(),
+                to: to.into(),
+            });
         }
     }
 
     /// Adds a line from each point to the next.
     pub fn path(&mut self, colour: Colour, mut from: Vec3, points: impl IntoIterator<Item = Vec3>) {
-        points.into_iter().for_each(|to| self.line(colour, std::mem::replace(&mut from, to), to));
+        points
+            .into_iter()
+            .for_each(|to| self.line(colour, std::mem::replace(&mut from, to), to));
     }
 
     fn shape(&mut self, colour: Colour, kind: ShapeKind, cuboid: Cuboid, angle: f32) {
-        if self.reaches(cuboid.base, if kind == ShapeKind::Box { cuboid.radius() } else { cuboid.size.x }) {
-            let [position, facing, size] = [cuboid.base, cuboid.facing, cuboid.size].map(Into::into);
-            let (object, category) = (self.object, self.category);
-            self.drawing.shapes.push(DrawnShape { object, category, colour, kind, position, facing, size, angle });
+        if self.reaches(
+            cuboid.base,
+            if kind == ShapeKind::Box {
+                cuboid.radius()
+            } else {
+                cuboid.size.x
+            },
+        ) {
+            let [position, facing, size] =
+                [cuboid.base, cuboid.facing, cuboid.size].map(Into::into);
+            let object = self.object;
+            let category = self.category;
+            self.drawing.shapes.push(DrawnShape {
+                object,
+                category,
+                colour,
+                kind,
+                position,
+                facing,
+                size,
+                angle,
+            });
         }
     }
 
     /// Adds a ball.
     pub fn ball(&mut self, colour: Colour, base: Vec3, radius: f32) {
-        self.shape(colour, ShapeKind::Ball, Cuboid { base, facing: Vec3::X, size: Vec3::splat(radius) }, 0.0);
+        self.shape(
+            colour,
+            ShapeKind::Ball,
+            Cuboid {
+                base,
+                facing: Vec3::X,
+                size: Vec3::splat(radius),
+            },
+            0.0,
+        );
     }
 
     /// Adds a box.
@@ -219,14 +265,31 @@ impl<'a> Pen<'a> {
 
     /// Adds a sector.
     pub fn sector(&mut self, colour: Colour, [base, facing]: [Vec3; 2], radius: f32, angle: f32) {
-        self.shape(colour, ShapeKind::Sector, Cuboid { base, facing, size: Vec3::splat(radius) }, angle);
+        self.shape(
+            colour,
+            ShapeKind::Sector,
+            Cuboid {
+                base,
+                facing,
+                size: Vec3::splat(radius),
+            },
+            angle,
+        );
     }
 
     /// Adds a label.
     pub fn label(&mut self, colour: Colour, point: Vec3, text: Arguments<'_>) {
         if self.reaches(point, 0.0) {
-            let (object, category, start) = (self.object, self.category, self.drawing.text.len() as u32);
-            self.drawing.labels.push(DrawnLabel { object, category, colour, position: point.into(), start });
+            let object = self.object;
+            let category = self.category;
+            let start = self.drawing.text.len() as u32;
+            self.drawing.labels.push(DrawnLabel {
+                object,
+                category,
+                colour,
+                position: point.into(),
+                start,
+            });
             write!(self.drawing.text, "{text}\0").expect("a string takes any text");
         }
     }

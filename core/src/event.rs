@@ -219,7 +219,12 @@ impl Event {
     /// Itself, with another object, a place and a time.
     #[doc(hidden)]
     pub fn with(self, other: ObjectId, place: u32, seconds: f32) -> Self {
-        Self { other, place, seconds, ..self }
+        Self {
+            other,
+            place,
+            seconds,
+            ..self
+        }
     }
 
     /// One with no other object and no place.
@@ -250,7 +255,11 @@ pub struct Events {
 impl Events {
     /// A buffer for `capacity` events.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { events: Vec::with_capacity(capacity), capacity, dropped: 0 }
+        Self {
+            events: Vec::with_capacity(capacity),
+            capacity,
+            dropped: 0,
+        }
     }
 
     /// Notes an event about `object` alone, or about a need or a task.
@@ -265,12 +274,25 @@ impl Events {
 
     /// Notes an event between two objects.
     pub fn note_with(&mut self, kind: EventKind, object: ObjectId, other: ObjectId) {
-        self.push(Event { other, ..Event::new(kind, object, Name::default(), Cause::default()) });
+        self.push(Event {
+            other,
+            ..Event::new(kind, object, Name::default(), Cause::default())
+        });
     }
 
     /// Notes how a task, a need or an errand ended.
-    pub fn note_end(&mut self, kind: EventKind, object: ObjectId, name: Name, place: u32, reason: Reason) {
-        self.push(Event { place, ..Event::new(kind, object, name, reason.into()) });
+    pub fn note_end(
+        &mut self,
+        kind: EventKind,
+        object: ObjectId,
+        name: Name,
+        place: u32,
+        reason: Reason,
+    ) {
+        self.push(Event {
+            place,
+            ..Event::new(kind, object, name, reason.into())
+        });
     }
 
     /// Notes any event.
@@ -293,4 +315,4 @@ impl Events {
     }
 }
 
-state!(Events { events });
+state!(Events { "events" = events });

@@ -56,11 +56,16 @@ impl FactType {
             (Some(words), None) if (1..=64).contains(&words.len()) => {
                 match (1..words.len()).find(|&place| words[..place].contains(&words[place])) {
                     Some(again) => reader.fail(words[again].span(), "this value is listed twice"),
-                    None => Some(Self::Choice(words.into_iter().map(Spanned::into_inner).collect())),
+                    None => Some(Self::Choice(
+                        words.into_iter().map(Spanned::into_inner).collect(),
+                    )),
                 }
             }
             (None, Some(most @ 1..=Self::HIGHEST)) => Some(Self::Count(most)),
-            _ => reader.fail(span, "give either `values`, with 1 to 64 names, or a `max` from 1 to 63"),
+            _ => reader.fail(
+                span,
+                "give either `values`, with 1 to 64 names, or a `max` from 1 to 63",
+            ),
         }
     }
 
@@ -77,15 +82,17 @@ impl FactType {
     /// Whether it can have the finite `value`.
     #[inline]
     pub fn has(&self, value: f32) -> bool {
-        self.highest().is_none_or(|most| (0.0..=most as f32).contains(&value) && value.fract() == 0.0)
+        self.highest()
+            .is_none_or(|most| (0.0..=most as f32).contains(&value) && value.fract() == 0.0)
     }
 
     /// What its `value` is as one of `other`. A word is known by its text.
     pub fn as_one_of(&self, other: &Self, value: f32) -> Option<f32> {
         match (self, other) {
-            (Self::Choice(own), Self::Choice(words)) => {
-                words.iter().position(|word| Some(word) == own.get(value as usize)).map(|place| place as f32)
-            }
+            (Self::Choice(own), Self::Choice(words)) => words
+                .iter()
+                .position(|word| Some(word) == own.get(value as usize))
+                .map(|place| place as f32),
             (Self::Choice(_), _) | (_, Self::Choice(_)) => None,
             _ => Some(value),
         }
@@ -95,7 +102,10 @@ impl FactType {
     pub fn text(&self, value: f32) -> String {
         match self {
             Self::Flag => (value != 0.0).to_string(),
-            Self::Choice(words) => words.get(value as usize).map_or("none", String::as_str).into(),
+            Self::Choice(words) => words
+                .get(value as usize)
+                .map_or("none", String::as_str)
+                .into(),
             Self::Count(_) => value.to_string(),
             Self::Number => format!("{value:.1}"),
         }
@@ -107,14 +117,21 @@ impl FactType {
             Self::Flag => reader.read::<bool>(value).map(f32::from),
             Self::Choice(words) => {
                 let word = reader.read(value)?;
-                reader.find("value", &word, words.iter().map(String::as_str)).map(|place| place as f32)
+                reader
+                    .find("value", &word, words.iter().map(String::as_str))
+                    .map(|place| place as f32)
             }
-            _ => Some(reader.read::<f32>(value)?).filter(|&number| number.is_finite() && self.has(number)).or_else(
-                || {
-                    let count = self.highest().map(|most| format!("expected a count from 0 to {most}"));
-                    reader.fail(value.span(), count.unwrap_or("expected a finite number".into()))
-                },
-            ),
+            _ => Some(reader.read::<f32>(value)?)
+                .filter(|&number| number.is_finite() && self.has(number))
+                .or_else(|| {
+                    let count = self
+                        .highest()
+                        .map(|most| format!("expected a count from 0 to {most}"));
+                    reader.fail(
+                        value.span(),
+                        count.unwrap_or("expected a finite number".into()),
+                    )
+                }),
         }
     }
 
@@ -123,19 +140,34 @@ impl FactType {
         let (Self::Count(_) | Self::Number, DeValue::String(text)) = (self, value.get_ref()) else {
             return self.read(reader, value).map(Change::Set);
         };
-        let is_step = |step: &f32| text.trim().starts_with(['+', '-']) && step.is_normal() && self.has(step.abs());
-        text.replace(' ', "").parse().ok().filter(is_step).map(Change::Add).or_else(|| {
-            let count =
-                self.highest().map(|most| format!("expected a count, or a step from \"-{most}\" to \"+{most}\""));
-            reader.fail(value.span(), count.unwrap_or("expected a number, or a step such as \"+2.5\"".into()))
-        })
+        let is_step = |step: &f32| {
+            text.trim().starts_with(['+', '-']) && step.is_normal() && self.has(step.abs())
+        };
+        text.replace(' ', "")
+            .parse()
+            .ok()
+            .filter(is_step)
+            .map(Change::Add)
+            .or_else(|| {
+                let count = self.highest().map(|most| {
+                    format!("expected a count, or a step from \"-{most}\" to \"+{most}\"")
+                });
+                reader.fail(
+                    value.span(),
+                    count.unwrap_or("expected a number, or a step such as \"+2.5\"".into()),
+                )
+            })
     }
 
     /// Reads a requirement, as a bit for each value that meets it. The last bit stands for all higher counts too.
     pub fn read_requirement(&self, reader: &mut Reader<'_>, value: &Value<'_>) -> Option<u64> {
         let Some(most) = self.highest() else {
-            let remedy = "declare a flag such as `low = { is = \"health < 20\" }`, and require that";
-            return reader.fail(value.span(), format!("a plan cannot reason about a number: {remedy}"));
+            let remedy =
+                "declare a flag such as `low = { is = \"health < 20\" }`, and require that";
+            return reader.fail(
+                value.span(),
+                format!("a plan cannot reason about a number: {remedy}"),
+            );
         };
         let bit = |reader: &mut Reader<'_>, value: &Value<'_>, count: u32| match most {
             ..=Self::HIGHEST => Some(1_u64 << count.min(most)),
@@ -143,19 +175,28 @@ impl FactType {
             _ => reader.fail(value.span(), "a plan tells counts apart only up to 62"),
         };
         let one = |reader: &mut Reader<'_>, value: &Value<'_>| {
-            self.read(reader, value).and_then(|count| bit(reader, value, count as u32))
+            self.read(reader, value)
+                .and_then(|count| bit(reader, value, count as u32))
         };
         match (self, value.get_ref()) {
             (_, DeValue::Array(list)) if list.is_empty() => {
                 reader.fail(value.span(), "no value can meet an empty list")
             }
-            (_, DeValue::Array(list)) => Some(list.iter().filter_map(|item| one(reader, item)).fold(0, |a, b| a | b)),
+            (_, DeValue::Array(list)) => Some(
+                list.iter()
+                    .filter_map(|item| one(reader, item))
+                    .fold(0, |a, b| a | b),
+            ),
             (Self::Count(_), DeValue::String(text)) => {
                 let text = text.trim();
-                let (sign, number) = text.split_at(text.find(|letter| !"<>=!".contains(letter)).unwrap_or(0));
+                let (sign, number) =
+                    text.split_at(text.find(|letter| !"<>=!".contains(letter)).unwrap_or(0));
                 let is_sign = ["<", "<=", ">", ">=", "!="].contains(&sign);
                 let Some(number) = number.trim().parse::<u32>().ok().filter(|_| is_sign) else {
-                    return reader.fail(value.span(), "expected a count, or a comparison such as \">= 2\"");
+                    return reader.fail(
+                        value.span(),
+                        "expected a count, or a comparison such as \">= 2\"",
+                    );
                 };
                 bit(reader, value, number)?;
                 let holds = |&count: &u32| match count.cmp(&number) {
@@ -163,8 +204,16 @@ impl FactType {
                     std::cmp::Ordering::Equal => sign == "<=" || sign == ">=",
                     std::cmp::Ordering::Greater => sign.starts_with(['>', '!']),
                 };
-                let allowed = (0..=most.min(Self::HIGHEST)).filter(holds).map(|count| 1 << count).reduce(|a, b| a | b);
-                allowed.or_else(|| reader.fail(value.span(), format!("no count from 0 to {most} meets this")))
+                let allowed = (0..=most.min(Self::HIGHEST))
+                    .filter(holds)
+                    .map(|count| 1 << count)
+                    .reduce(|a, b| a | b);
+                allowed.or_else(|| {
+                    reader.fail(
+                        value.span(),
+                        format!("no count from 0 to {most} meets this"),
+                    )
+                })
             }
             _ => one(reader, value),
         }
@@ -186,12 +235,16 @@ pub struct Facts<T = f32> {
 impl<T: Pod> Facts<T> {
     /// `rows` rows of `facts` facts, all zero.
     pub fn new(facts: usize, rows: usize) -> Self {
-        Self { columns: (0..facts).map(|_| Column::zeroed(rows)).collect() }
+        Self {
+            columns: (0..facts).map(|_| Column::zeroed(rows)).collect(),
+        }
     }
 
     /// Columns with no rows yet, and room for these many.
     pub fn with_capacities(rows: impl Iterator<Item = usize>) -> Self {
-        Self { columns: rows.map(Column::with_capacity).collect() }
+        Self {
+            columns: rows.map(Column::with_capacity).collect(),
+        }
     }
 
     /// Sets one value, unless its column has no room at all. Rows that are missing up to `row` are added, as zeros.
@@ -227,6 +280,8 @@ impl<T: Pod> State for Facts<T> {
 
 impl<T: Pod> Restore for Facts<T> {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
-        self.columns.iter_mut().try_for_each(|column| column.restore(from))
+        self.columns
+            .iter_mut()
+            .try_for_each(|column| column.restore(from))
     }
 }

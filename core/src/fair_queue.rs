@@ -36,8 +36,19 @@ pub struct FairQueue {
 impl FairQueue {
     /// An empty queue for rows below `rows`.
     pub fn new(rows: usize, classes: usize) -> Self {
-        let classes = Column::filled(classes, Class { head: NONE, tail: NONE, len: 0 });
-        Self { links: Column::with_capacity(rows), class_of: Column::with_capacity(rows), classes }
+        let classes = Column::filled(
+            classes,
+            Class {
+                head: NONE,
+                tail: NONE,
+                len: 0,
+            },
+        );
+        Self {
+            links: Column::with_capacity(rows),
+            class_of: Column::with_capacity(rows),
+            classes,
+        }
     }
 
     /// Puts `row` at the back of `class`, from wherever it was.
@@ -45,7 +56,15 @@ impl FairQueue {
     pub fn push(&mut self, row: usize, class: usize, due: Time) {
         self.remove(row);
         let list = &mut self.classes[class];
-        self.links.set(row, Link { due, previous: list.tail, next: NONE }, Link::zeroed());
+        self.links.set(
+            row,
+            Link {
+                due,
+                previous: list.tail,
+                next: NONE,
+            },
+            Link::zeroed(),
+        );
         match list.tail {
             NONE => list.head = row as u32,
             tail => self.links[tail as usize].next = row as u32,
@@ -58,8 +77,11 @@ impl FairQueue {
     /// Takes `row` out, if it is in.
     #[inline]
     pub fn remove(&mut self, row: usize) {
-        let Some(class) = self.class_of(row) else { return };
-        let (list, link) = (&mut self.classes[class], self.links[row]);
+        let Some(class) = self.class_of(row) else {
+            return;
+        };
+        let list = &mut self.classes[class];
+        let link = self.links[row];
         match link.previous {
             NONE => list.head = link.next,
             previous => self.links[previous as usize].next = link.next,
@@ -75,7 +97,11 @@ impl FairQueue {
     /// The class in which `row` waits, if any.
     #[inline]
     pub fn class_of(&self, row: usize) -> Option<usize> {
-        self.class_of.get(row).copied().filter(|&class| class != ABSENT).map(usize::from)
+        self.class_of
+            .get(row)
+            .copied()
+            .filter(|&class| class != ABSENT)
+            .map(usize::from)
     }
 
     /// When the front row of `class` is due, and that row.
@@ -88,24 +114,37 @@ impl FairQueue {
     /// The row that is due first among `classes`.
     #[inline]
     pub fn most_overdue(&self, classes: impl IntoIterator<Item = usize>) -> Option<usize> {
-        classes.into_iter().filter_map(|class| self.front(class)).min().map(|(_, row)| row)
+        classes
+            .into_iter()
+            .filter_map(|class| self.front(class))
+            .min()
+            .map(|(_, row)| row)
     }
 
     /// Whether each class is one whole list, of just the rows that are said to be in it.
     pub fn is_sound(&self) -> bool {
         let is_whole = |(class, list): (usize, &Class)| {
-            let (mut previous, mut row) = (NONE, list.head);
+            let mut previous = NONE;
+            let mut row = list.head;
             for _ in 0..list.len {
-                if self.class_of(row as usize) != Some(class) || self.links[row as usize].previous != previous {
+                if self.class_of(row as usize) != Some(class)
+                    || self.links[row as usize].previous != previous
+                {
                     return false;
                 }
-                (previous, row) = (row, self.links[row as usize].next);
+                previous = row;
+                row = self.links[row as usize].next;
             }
             (previous, row) == (list.tail, NONE)
         };
         self.links.len() == self.class_of.len()
             && self.classes.iter().enumerate().all(is_whole)
-            && self.classes.iter().map(|list| list.len as usize).sum::<usize>() == self.rows().count()
+            && self
+                .classes
+                .iter()
+                .map(|list| list.len as usize)
+                .sum::<usize>()
+                == self.rows().count()
     }
 
     /// The rows that wait, in any class.
@@ -119,4 +158,4 @@ impl FairQueue {
     }
 }
 
-state!(FairQueue { links, class_of, classes });
+state!(FairQueue { "links" = links, "class_of" = class_of, "classes" = classes });

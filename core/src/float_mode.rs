@@ -36,7 +36,10 @@ impl FloatMode {
                 Registers::DEFAULT.write();
             }
         }
-        Self { is_outermost, stays_on_its_thread: PhantomData }
+        Self {
+            is_outermost,
+            stays_on_its_thread: PhantomData,
+        }
     }
 
     /// Runs a callback in the mode and with the flags that the host called us with. What it does to those lasts until
@@ -80,7 +83,10 @@ impl Drop for Resume {
     }
 }
 
-#[cfg(all(any(target_arch = "x86_64", target_arch = "x86"), target_feature = "sse"))]
+#[cfg(all(
+    any(target_arch = "x86_64", target_arch = "x86"),
+    target_feature = "sse"
+))]
 #[expect(unsafe_code, reason = "only assembly reaches the register")]
 mod registers {
     use std::arch::asm;
@@ -97,7 +103,9 @@ mod registers {
         pub(super) fn read() -> Self {
             let mut bits = 0_u32;
             // SAFETY: it writes the four bytes of `bits`, and nothing else.
-            unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut bits, options(nostack, preserves_flags)) };
+            unsafe {
+                asm!("stmxcsr [{}]", in(reg) &raw mut bits, options(nostack, preserves_flags))
+            };
             Self(bits)
         }
 
@@ -126,13 +134,18 @@ mod registers {
     }
 
     impl Registers {
-        pub(super) const DEFAULT: Self = Self { control: 0, status: 0 };
+        pub(super) const DEFAULT: Self = Self {
+            control: 0,
+            status: 0,
+        };
 
         pub(super) fn read() -> Self {
             let control;
             let status;
             // SAFETY: any program may read these two registers.
-            unsafe { asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) control, out(reg) status, options(nostack)) };
+            unsafe {
+                asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) control, out(reg) status, options(nostack))
+            };
             Self { control, status }
         }
 
@@ -151,7 +164,10 @@ mod registers {
 
 /// On other processors the mode is left alone.
 #[cfg(not(any(
-    all(any(target_arch = "x86_64", target_arch = "x86"), target_feature = "sse"),
+    all(
+        any(target_arch = "x86_64", target_arch = "x86"),
+        target_feature = "sse"
+    ),
     target_arch = "aarch64"
 )))]
 mod registers {

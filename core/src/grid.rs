@@ -28,7 +28,15 @@ impl Grid {
     pub fn with_capacity(capacity: usize, points_per_cell: usize) -> Self {
         let starts = Column::with_capacity(capacity / points_per_cell + 2);
         let order = Column::with_capacity(capacity);
-        Self { origin: Vec2::ZERO, cell: 1.0, width: 0, height: 0, starts, order, points_per_cell }
+        Self {
+            origin: Vec2::ZERO,
+            cell: 1.0,
+            width: 0,
+            height: 0,
+            starts,
+            order,
+            points_per_cell,
+        }
     }
 
     /// A grid of `count` points.
@@ -41,12 +49,16 @@ impl Grid {
     /// Replaces the points. It does not allocate.
     pub fn sort(&mut self, count: usize, point: impl Fn(usize) -> Vec2) {
         let first = if count == 0 { Vec2::ZERO } else { point(0) };
-        let (low, high) = (0..count).map(&point).fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
-        let (size, cells) = (high - low, count / self.points_per_cell + 1);
+        let (low, high) = (0..count)
+            .map(&point)
+            .fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
+        let size = high - low;
+        let cells = count / self.points_per_cell + 1;
         self.origin = low;
         self.cell = (size.x * size.y / cells as f32).sqrt().max(1.0);
         loop {
-            (self.width, self.height) = ((size.x / self.cell) as usize + 1, (size.y / self.cell) as usize + 1);
+            self.width = (size.x / self.cell) as usize + 1;
+            self.height = (size.y / self.cell) as usize + 1;
             if self.width * self.height <= cells {
                 break;
             }
@@ -73,7 +85,10 @@ impl Grid {
     #[inline]
     fn coordinates(&self, point: Vec2) -> (usize, usize) {
         let at = (point - self.origin) / self.cell;
-        ((at.x as usize).min(self.width - 1), (at.y as usize).min(self.height - 1))
+        (
+            (at.x as usize).min(self.width - 1),
+            (at.y as usize).min(self.height - 1),
+        )
     }
 
     #[inline]
@@ -84,7 +99,10 @@ impl Grid {
 
     /// Opposite corners of a rectangle that holds every point.
     pub fn bounds(&self) -> [Vec2; 2] {
-        [self.origin, self.origin + Vec2::new(self.width as f32, self.height as f32) * self.cell]
+        [
+            self.origin,
+            self.origin + Vec2::new(self.width as f32, self.height as f32) * self.cell,
+        ]
     }
 
     /// For each place in the sorted order, the point that is there.
@@ -95,28 +113,45 @@ impl Grid {
 
     /// Has [`Self::order`] give `ids[n]` for the nth point.
     pub(crate) fn renumber(&mut self, ids: &[u32]) {
-        self.order.iter_mut().for_each(|index| *index = ids[*index as usize]);
+        self.order
+            .iter_mut()
+            .for_each(|index| *index = ids[*index as usize]);
     }
 
     /// Spans of the sorted order that hold every point within `radius` of `centre`, and some others.
     #[inline]
     pub fn spans(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
         let (rows, columns) = self.square(centre, radius);
-        rows.map(move |row| self.span(row, columns.clone())).filter(|span| !span.is_empty())
+        rows.map(move |row| self.span(row, columns.clone()))
+            .filter(|span| !span.is_empty())
     }
 
     /// As [`Self::spans`], but without the cells that lie wholly within `hole` of `centre`.
     #[inline]
-    pub(crate) fn ring(&self, centre: Vec2, hole: f32, radius: f32) -> impl Iterator<Item = Range<usize>> + '_ {
-        let ((rows, columns), centre, hole) =
-            (self.square(centre, radius), (centre - self.origin) / self.cell, (hole - MARGIN).max(0.0) / self.cell);
+    pub(crate) fn ring(
+        &self,
+        centre: Vec2,
+        hole: f32,
+        radius: f32,
+    ) -> impl Iterator<Item = Range<usize>> + '_ {
+        let (rows, columns) = self.square(centre, radius);
+        let centre = (centre - self.origin) / self.cell;
+        let hole = (hole - MARGIN).max(0.0) / self.cell;
         let both_sides = move |row: usize| {
             let farthest = (centre.y - row as f32 - 0.5).abs() + 0.5;
             let half = (hole * hole - farthest * farthest).max(0.0).sqrt();
-            let start = (((centre.x - half + 1.0).max(0.0)) as usize).clamp(columns.start, columns.end);
+            let start =
+                (((centre.x - half + 1.0).max(0.0)) as usize).clamp(columns.start, columns.end);
             let end = ((centre.x + half) as usize).clamp(start, columns.end);
-            let (start, end) = if start == end { (columns.end, columns.end) } else { (start, end) };
-            [self.span(row, columns.start..start), self.span(row, end..columns.end)]
+            let (start, end) = if start == end {
+                (columns.end, columns.end)
+            } else {
+                (start, end)
+            };
+            [
+                self.span(row, columns.start..start),
+                self.span(row, end..columns.end),
+            ]
         };
         rows.flat_map(both_sides).filter(|span| !span.is_empty())
     }
@@ -128,7 +163,8 @@ impl Grid {
             return (0..0, 0..0);
         }
         let reach = radius + MARGIN;
-        let ((left, top), (right, bottom)) = (self.coordinates(centre - reach), self.coordinates(centre + reach));
+        let (left, top) = self.coordinates(centre - reach);
+        let (right, bottom) = self.coordinates(centre + reach);
         (top..bottom + 1, left..right + 1)
     }
 
@@ -139,8 +175,14 @@ impl Grid {
     }
 
     /// The point nearest to `centre` in space, of those that `accept` takes. Of two as near, the lower number wins.
-    pub fn nearest(&self, centre: Vec3, point: impl Fn(u32) -> Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
-        let (mut best, mut hole) = ((f32::INFINITY, 0), 0.0);
+    pub fn nearest(
+        &self,
+        centre: Vec3,
+        point: impl Fn(u32) -> Vec3,
+        accept: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let mut best = (f32::INFINITY, 0);
+        let mut hole = 0.0;
         for radius in self.radii(flat(centre), 0.0, f32::INFINITY) {
             for span in self.ring(flat(centre), hole, radius) {
                 for &index in &self.order[span] {
@@ -162,7 +204,13 @@ impl Grid {
     /// every point.
     pub fn radii(&self, centre: Vec2, least: f32, most: f32) -> impl Iterator<Item = f32> + use<> {
         let [_, far_corner] = self.bounds();
-        let most = most.min((centre - self.origin).abs().max((centre - far_corner).abs()).length() + 1.0);
+        let most = most.min(
+            (centre - self.origin)
+                .abs()
+                .max((centre - far_corner).abs())
+                .length()
+                + 1.0,
+        );
         let first = (least + self.cell * 0.25).min(most);
         std::iter::successors(Some(first), move |&radius| {
             (radius < most).then(|| (least + (radius - least) * 2.5).min(most))

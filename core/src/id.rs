@@ -97,8 +97,13 @@ pub struct IdPool<I> {
 impl<I: From<u64> + Into<u64>> IdPool<I> {
     /// A pool of at most `capacity` live ids.
     pub fn with_capacity(capacity: usize) -> Self {
-        let (generation, free) = (Column::with_capacity(capacity), Column::with_capacity(capacity));
-        Self { generation, free, id: std::marker::PhantomData }
+        let generation = Column::with_capacity(capacity);
+        let free = Column::with_capacity(capacity);
+        Self {
+            generation,
+            free,
+            id: std::marker::PhantomData,
+        }
     }
 
     /// A new id, or `None` if the pool is full. Its row is a freed one, or else the next unused one.
@@ -127,7 +132,8 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
     #[inline]
     pub fn row(&self, id: I) -> Option<usize> {
         let bits: u64 = id.into();
-        let (row, generation) = (bits as u32 as usize, (bits >> 32) as u32);
+        let row = bits as u32 as usize;
+        let generation = (bits >> 32) as u32;
         (generation & 1 == 1 && self.generation.get(row) == Some(&generation)).then_some(row)
     }
 
@@ -158,7 +164,8 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
     pub fn is_sound(&self) -> bool {
         let mut free = self.free.to_vec();
         free.sort_unstable();
-        free.into_iter().eq((0..self.rows() as u32).filter(|&row| self.id(row as usize).is_none()))
+        free.into_iter()
+            .eq((0..self.rows() as u32).filter(|&row| self.id(row as usize).is_none()))
     }
 
     /// How many ids are live.
@@ -172,4 +179,4 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
     }
 }
 
-state!([I] IdPool<I> { generation, free });
+state!([I] IdPool<I> { "generation" = generation, "free" = free });

@@ -42,7 +42,9 @@ pub use archive::{Archive, Damage, Format, Restorer, Writer, decode, encode};
 pub use bounded::{Metres, Within};
 pub use budget::{Budget, Meter, Tape};
 pub use claim::{CHOICES, Claim, ClaimRequest, Claims};
-pub use clock::{ClockKind, Clocks, DAY, Duration, PlayDuration, SECOND, Time, nanoseconds, seconds};
+pub use clock::{
+    ClockKind, Clocks, DAY, Duration, PlayDuration, SECOND, Time, nanoseconds, seconds,
+};
 pub use column::{Column, Part, Parts};
 pub use condition::{Condition, Test};
 pub use cuboid::Cuboid;
@@ -64,7 +66,10 @@ pub use ring::{clip_ring, nearest_in_ring, nearest_on_segment, ring_area, sides}
 pub use rows::{Rows, RowsPart};
 pub use source::{Problem, Problems, Source, unknown};
 pub use space::{Heading, WORLD_RADIUS, check_position, flat, flat_direction, stored_position};
-pub use state::{Piece, Restore, State, Visitor, hash, hash_bytes, hash_key, hash_layout, hash_tables, memory, walk};
+pub use state::{
+    Piece, Restore, State, Visitor, hash, hash_bytes, hash_key, hash_layout, hash_tables, memory,
+    walk,
+};
 pub use ticket::Tickets;
 pub use tiling::{TILE, TilesAlong, tile_corner, tile_of, tiles_over};
 

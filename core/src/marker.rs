@@ -27,12 +27,21 @@ pub enum MarkerKind {
 
 impl MarkerKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: &[Self] =
-        &[Self::Station, Self::Patrol, Self::Spawner, Self::Volume, Self::Door, Self::Jump, Self::Cover];
+    pub const ALL: &[Self] = &[
+        Self::Station,
+        Self::Patrol,
+        Self::Spawner,
+        Self::Volume,
+        Self::Door,
+        Self::Jump,
+        Self::Cover,
+    ];
 
     /// Its name in files.
     pub fn name(self) -> &'static str {
-        ["station", "patrol", "spawner", "volume", "door", "jump", "cover"][self as usize]
+        [
+            "station", "patrol", "spawner", "volume", "door", "jump", "cover",
+        ][self as usize]
     }
 }
 
@@ -62,7 +71,12 @@ pub struct Marker {
 
 impl Marker {
     /// One that faces along X, with no size and no other points.
-    pub fn new(key: impl Into<String>, kind: MarkerKind, what: impl Into<String>, position: [f32; 3]) -> Self {
+    pub fn new(
+        key: impl Into<String>,
+        kind: MarkerKind,
+        what: impl Into<String>,
+        position: [f32; 3],
+    ) -> Self {
         Self {
             key: key.into(),
             kind,
@@ -81,15 +95,25 @@ impl Marker {
     pub fn fault(&self) -> Option<&'static str> {
         match self.kind {
             _ if self.key.is_empty() => Some("it needs a key"),
-            _ if !self.size.iter().all(|side| side.is_finite() && *side >= 0.0) => {
+            _ if !self
+                .size
+                .iter()
+                .all(|side| side.is_finite() && *side >= 0.0) =>
+            {
                 Some("its size must be finite, and not below zero")
             }
             MarkerKind::Station if self.what.is_empty() => Some("a station needs a label"),
             MarkerKind::Spawner if self.what.is_empty() => Some("a spawner needs a type"),
-            MarkerKind::Patrol if self.points.len() < 2 => Some("a patrol needs at least two points"),
-            MarkerKind::Jump if self.points.len() != 1 => Some("a jump needs one point at which it ends"),
+            MarkerKind::Patrol if self.points.len() < 2 => {
+                Some("a patrol needs at least two points")
+            }
+            MarkerKind::Jump if self.points.len() != 1 => {
+                Some("a jump needs one point at which it ends")
+            }
             MarkerKind::Volume if self.size.contains(&0.0) => Some("a volume needs a size"),
-            MarkerKind::Door if self.size[1..].contains(&0.0) => Some("a door needs a height and a width"),
+            MarkerKind::Door if self.size[1..].contains(&0.0) => {
+                Some("a door needs a height and a width")
+            }
             _ => None,
         }
     }

@@ -6,7 +6,21 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// A word from content, such as a type, a need or an action. The default is the empty name.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pod,
+    Zeroable,
+    Serialize,
+    Deserialize,
+)]
 #[repr(transparent)]
 pub struct Name(u32);
 
@@ -47,12 +61,14 @@ pub struct Names {
 impl Names {
     /// The name for `text`, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        self.find(text).or(text.is_empty().then(Name::default)).unwrap_or_else(|| {
-            self.texts.push(text.to_owned());
-            let name = Name(self.texts.len() as u32);
-            self.by_text.insert(text.to_owned(), name);
-            name
-        })
+        self.find(text)
+            .or(text.is_empty().then(Name::default))
+            .unwrap_or_else(|| {
+                self.texts.push(text.to_owned());
+                let name = Name(self.texts.len() as u32);
+                self.by_text.insert(text.to_owned(), name);
+                name
+            })
     }
 
     /// The name for `text`, if it has one.
@@ -72,7 +88,9 @@ impl Names {
 
     /// The text of `name`. It is empty for a name from elsewhere.
     pub fn text(&self, name: Name) -> &str {
-        self.texts.get((name.0 as usize).wrapping_sub(1)).map_or("", String::as_str)
+        self.texts
+            .get((name.0 as usize).wrapping_sub(1))
+            .map_or("", String::as_str)
     }
 }
 
@@ -84,18 +102,26 @@ pub struct Renamed(BTreeMap<String, BTreeMap<String, String>>);
 impl Renamed {
     /// Notes that `name` is called `new_name` in `scope`.
     pub fn insert(&mut self, scope: &str, name: &str, new_name: &str) {
-        self.0.entry(scope.into()).or_default().insert(name.into(), new_name.into());
+        self.0
+            .entry(scope.into())
+            .or_default()
+            .insert(name.into(), new_name.into());
     }
 
     /// What `name` is called in `scope`.
     pub fn get<'a>(&'a self, scope: &str, name: &'a str) -> &'a str {
-        self.0.get(scope).and_then(|names| names.get(name)).map_or(name, String::as_str)
+        self.0
+            .get(scope)
+            .and_then(|names| names.get(name))
+            .map_or(name, String::as_str)
     }
 
     /// The name that is called `new_name` in `scope`.
     pub fn original<'a>(&'a self, scope: &str, new_name: &'a str) -> &'a str {
         let mut names = self.0.get(scope).into_iter().flatten();
-        names.find(|(_, other)| *other == new_name).map_or(new_name, |(name, _)| name)
+        names
+            .find(|(_, other)| *other == new_name)
+            .map_or(new_name, |(name, _)| name)
     }
 
     /// What the fact with this `form` and these `names` in it is called.
@@ -107,10 +133,12 @@ impl Renamed {
 /// The name of a fact: a `form` such as `STIMULUS.sensed`, with `names` in the places of its parts in capitals.
 pub fn fill_form(form: &str, names: &[&str]) -> String {
     let mut names = names.iter().copied();
-    let filled = form.split('.').map(|part| match part.contains(char::is_uppercase) {
-        true => names.next().unwrap_or(part),
-        false => part,
-    });
+    let filled = form
+        .split('.')
+        .map(|part| match part.contains(char::is_uppercase) {
+            true => names.next().unwrap_or(part),
+            false => part,
+        });
     filled.collect::<Vec<_>>().join(".")
 }
 

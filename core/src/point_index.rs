@@ -49,8 +49,16 @@ impl PointIndex {
         range: [f32; 2],
         tests: (impl Fn(u32), impl Fn(u32) -> bool),
     ) -> impl Iterator<Item = u32> {
-        let found: [_; N] = simd.run(Nearest { index: self, centre, range, tests });
-        found.into_iter().take_while(|(distance, _)| distance.is_finite()).map(|(_, id)| id)
+        let found: [_; N] = simd.run(Nearest {
+            index: self,
+            centre,
+            range,
+            tests,
+        });
+        found
+            .into_iter()
+            .take_while(|(distance, _)| distance.is_finite())
+            .map(|(_, id)| id)
     }
 }
 
@@ -75,25 +83,39 @@ impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, (P, 
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> Self::Output {
-        let Self { index, centre, range: [least, most], tests } = self;
-        let (centre_x, centre_z) = (lanes.splat(centre.x), lanes.splat(centre.y));
-        let mut list = Shortlist { best: [(f32::INFINITY, 0); N], untested: [0; UNTESTED], count: 0 };
+        let Self {
+            index,
+            centre,
+            range: [least, most],
+            tests,
+        } = self;
+        let centre_x = lanes.splat(centre.x);
+        let centre_z = lanes.splat(centre.y);
+        let mut list = Shortlist {
+            best: [(f32::INFINITY, 0); N],
+            untested: [0; UNTESTED],
+            count: 0,
+        };
         let mut hole = least;
         for radius in index.grid.radii(centre, least, most) {
-            let (inner, mut outer) = (lanes.splat(hole * hole), lanes.splat(radius * radius));
+            let inner = lanes.splat(hole * hole);
+            let mut outer = lanes.splat(radius * radius);
             for span in index.grid.ring(centre, hole, radius) {
                 prefetch(&index.x, span.start);
                 prefetch(&index.z, span.start);
                 prefetch(index.grid.order(), span.start);
             }
             for span in index.grid.ring(centre, hole, radius) {
-                let points = vectors::<L, _>(index.x.padded(), &span).zip(vectors::<L, _>(index.z.padded(), &span));
+                let points = vectors::<L, _>(index.x.padded(), &span)
+                    .zip(vectors::<L, _>(index.z.padded(), &span));
                 for (vector, (x, z)) in points.enumerate() {
-                    let (dx, dz) = (lanes.load(x) - centre_x, lanes.load(z) - centre_z);
+                    let dx = lanes.load(x) - centre_x;
+                    let dz = lanes.load(z) - centre_z;
                     let squared = dx * dx + dz * dz;
                     let inside = lanes.bits(lanes.le(inner, squared) & lanes.le(squared, outer));
                     for row in rows_of(inside, span.start + vector * L::WIDTH, span.end) {
-                        let squared = centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
+                        let squared =
+                            centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
                         if list.offer(squared, row) {
                             list.test(index.grid.order(), &tests);
                             outer = lanes.splat(list.best[N - 1].0.min(radius * radius));
@@ -137,13 +159,19 @@ impl<const N: usize> Shortlist<N> {
         let untested = &mut self.untested[..std::mem::take(&mut self.count)];
         untested.sort_unstable();
         let id = |key: u64| ids[key as u32 as usize];
-        untested.iter().take(NOTICE).for_each(|&key| notice(id(key)));
+        untested
+            .iter()
+            .take(NOTICE)
+            .for_each(|&key| notice(id(key)));
         for (nth, &key) in untested.iter().enumerate() {
             let squared = f32::from_bits((key >> 32) as u32);
             if squared >= self.best[N - 1].0 {
                 break;
             }
-            untested.get(nth + NOTICE).into_iter().for_each(|&later| notice(id(later)));
+            untested
+                .get(nth + NOTICE)
+                .into_iter()
+                .for_each(|&later| notice(id(later)));
             let id = id(key);
             if accept(id) {
                 let place = self.best.iter().filter(|other| other.0 <= squared).count();

@@ -15,14 +15,19 @@ pub struct Points {
 impl Points {
     /// No points, and room for `capacity`.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { axes: [(); 3].map(|()| Column::with_capacity(capacity)) }
+        Self {
+            axes: [(); 3].map(|()| Column::with_capacity(capacity)),
+        }
     }
 
     /// Replaces the points. They must fit.
     pub fn set(&mut self, points: impl IntoIterator<Item = Vec3>) {
         self.axes.iter_mut().for_each(Column::clear);
         for point in points {
-            self.axes.iter_mut().zip(point.to_array()).for_each(|(axis, value)| axis.push(value));
+            self.axes
+                .iter_mut()
+                .zip(point.to_array())
+                .for_each(|(axis, value)| axis.push(value));
         }
     }
 
@@ -36,7 +41,11 @@ impl Points {
     #[inline(always)]
     pub fn axes(&self, span: &Range<usize>) -> [&[Block]; 3] {
         let [x, y, z] = &self.axes;
-        [blocks(x.padded(), span), blocks(y.padded(), span), blocks(z.padded(), span)]
+        [
+            blocks(x.padded(), span),
+            blocks(y.padded(), span),
+            blocks(z.padded(), span),
+        ]
     }
 }
 

@@ -47,9 +47,14 @@ impl Profile {
     #[track_caller]
     pub fn zone(&self, name: &'static CStr) -> Zone<'_> {
         #[cfg(feature = "tracy")]
-        let (at, text) = (std::panic::Location::caller(), name.to_str().unwrap_or_default());
+        let at = std::panic::Location::caller();
+        #[cfg(feature = "tracy")]
+        let text = name.to_str().unwrap_or_default();
         Zone {
-            host: self.0.as_deref().map(|profiler| (profiler, FloatMode::as_host(|| profiler.begin(name)))),
+            host: self
+                .0
+                .as_deref()
+                .map(|profiler| (profiler, FloatMode::as_host(|| profiler.begin(name)))),
             #[cfg(feature = "tracy")]
             _span: tracy_client::Client::running()
                 .map(|client| client.span_alloc(Some(text), text, at.file(), at.line(), 0)),

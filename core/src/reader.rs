@@ -43,24 +43,37 @@ impl<'a> Reader<'a> {
     }
 
     /// The same, for a table that may have some `others` keys too, which the caller reads itself.
-    pub fn read_but<T: DeserializeOwned>(&mut self, value: &Value<'_>, others: &[&str]) -> Option<T> {
+    pub fn read_but<T: DeserializeOwned>(
+        &mut self,
+        value: &Value<'_>,
+        others: &[&str],
+    ) -> Option<T> {
         let mut value = without(value, others);
         for strays in 0..MOST_STRAYS {
             let error = match T::deserialize(value.clone().into_deserializer()) {
                 Ok(read) => return Some(read),
                 Err(error) => error,
             };
-            let (span, message) = (error.span().unwrap_or(value.span()), error.message());
+            let span = error.span().unwrap_or(value.span());
+            let message = error.message();
             // Serde quotes the unknown name, and then each that it expected.
             let mut quoted = message.split('`').skip(1).step_by(2);
             match (message.split(" `").next(), quoted.next()) {
                 (Some("unknown field"), Some(key)) => {
-                    let is_own = |table: &DeTable<'_>| table.keys().any(|other| other.span() == span);
-                    let others = others.iter().filter(|_| value.get_ref().as_table().is_some_and(is_own));
-                    self.fail::<()>(span.clone(), unknown("key", key, quoted.chain(others.copied())));
+                    let is_own =
+                        |table: &DeTable<'_>| table.keys().any(|other| other.span() == span);
+                    let others = others
+                        .iter()
+                        .filter(|_| value.get_ref().as_table().is_some_and(is_own));
+                    self.fail::<()>(
+                        span.clone(),
+                        unknown("key", key, quoted.chain(others.copied())),
+                    );
                     remove(&mut value, key, &span).then_some(())?;
                 }
-                (Some("unknown variant"), Some(word)) => return self.fail(span, unknown("word", word, quoted)),
+                (Some("unknown variant"), Some(word)) => {
+                    return self.fail(span, unknown("word", word, quoted));
+                }
                 // It is likely to be the one that was misspelt.
                 (Some("missing field"), _) if strays > 0 => return None,
                 _ => return self.fail(span, without_rust_types(message)),
@@ -72,14 +85,24 @@ impl<'a> Reader<'a> {
     /// `value` as a table.
     pub fn table<'v, 'i>(&mut self, value: &'v Value<'i>) -> Option<&'v DeTable<'i>> {
         let found = value.get_ref().type_str();
-        value.get_ref().as_table().or_else(|| self.fail(value.span(), format!("expected a table, found {found}")))
+        value
+            .get_ref()
+            .as_table()
+            .or_else(|| self.fail(value.span(), format!("expected a table, found {found}")))
     }
 
     /// The entries of a table in the order of their keys, so that the order in which they were written changes nothing.
-    pub fn entries<'v, 'i>(&mut self, table: Option<&'v Value<'i>>) -> Vec<(Spanned<String>, &'v Value<'i>)> {
-        let entries = table.and_then(|table| self.table(table)).into_iter().flatten();
-        let mut entries: Vec<_> =
-            entries.map(|(key, value)| (Spanned::new(key.span(), key.get_ref().to_string()), value)).collect();
+    pub fn entries<'v, 'i>(
+        &mut self,
+        table: Option<&'v Value<'i>>,
+    ) -> Vec<(Spanned<String>, &'v Value<'i>)> {
+        let entries = table
+            .and_then(|table| self.table(table))
+            .into_iter()
+            .flatten();
+        let mut entries: Vec<_> = entries
+            .map(|(key, value)| (Spanned::new(key.span(), key.get_ref().to_string()), value))
+            .collect();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries
     }
@@ -91,16 +114,25 @@ impl<'a> Reader<'a> {
         facts: &FactNames,
         mut read: impl FnMut(&mut Self, FactId, &FactType, &Value<'_>) -> Option<T>,
     ) -> Vec<(FactId, T)> {
-        let (mut open, mut all) = (self.entries(table), Vec::new());
+        let mut open = self.entries(table);
+        let mut all = Vec::new();
         open.reverse();
         while let Some((name, value)) = open.pop() {
             if value.get_ref().is_table() && facts.iter().all(|fact| fact.0 != *name.get_ref()) {
                 let joined = |(key, value): (Spanned<String>, _)| {
-                    (Spanned::new(key.span(), format!("{}.{}", name.get_ref(), key.get_ref())), value)
+                    (
+                        Spanned::new(key.span(), format!("{}.{}", name.get_ref(), key.get_ref())),
+                        value,
+                    )
                 };
                 open.extend(self.entries(Some(value)).into_iter().rev().map(joined));
-            } else if let Some(fact) = self.find("fact", &name, facts.iter().map(|fact| fact.0.as_str())) {
-                all.extend(read(self, FactId(fact), &facts[fact].1, value).map(|read| (FactId(fact), read)));
+            } else if let Some(fact) =
+                self.find("fact", &name, facts.iter().map(|fact| fact.0.as_str()))
+            {
+                all.extend(
+                    read(self, FactId(fact), &facts[fact].1, value)
+                        .map(|read| (FactId(fact), read)),
+                );
             }
         }
         all.sort_by_key(|entry| entry.0);
@@ -109,15 +141,26 @@ impl<'a> Reader<'a> {
 
     /// Reports each key of `table` that is not one of `keys`.
     pub fn only(&mut self, table: &DeTable<'_>, keys: &[&str]) {
-        for key in table.keys().filter(|key| !keys.contains(&key.get_ref().as_ref())) {
-            self.fail::<()>(key.span(), unknown("key", key.get_ref(), keys.iter().copied()));
+        for key in table
+            .keys()
+            .filter(|key| !keys.contains(&key.get_ref().as_ref()))
+        {
+            self.fail::<()>(
+                key.span(),
+                unknown("key", key.get_ref(), keys.iter().copied()),
+            );
         }
     }
 
     /// Compiles a condition.
     pub fn condition(&mut self, text: &Spanned<String>, facts: &FactNames) -> Option<Condition> {
         Condition::compile(text.get_ref(), facts).map_or_else(
-            |(part, cause)| self.fail(self.source.within_string(text.span(), text.get_ref(), part), cause),
+            |(part, cause)| {
+                self.fail(
+                    self.source.within_string(text.span(), text.get_ref(), part),
+                    cause,
+                )
+            },
             Some,
         )
     }
@@ -129,9 +172,15 @@ impl<'a> Reader<'a> {
         name: &Spanned<String>,
         known: impl IntoIterator<Item = &'k str> + Clone,
     ) -> Option<usize> {
-        let place = known.clone().into_iter().position(|other| other == name.get_ref());
+        let place = known
+            .clone()
+            .into_iter()
+            .position(|other| other == name.get_ref());
         if place.is_none() {
-            self.problems.push_with(|| self.source.problem(name.span(), unknown(what, name.get_ref(), known)));
+            self.problems.push_with(|| {
+                self.source
+                    .problem(name.span(), unknown(what, name.get_ref(), known))
+            });
         }
         place
     }
@@ -143,21 +192,37 @@ impl<'a> Reader<'a> {
         names: &[Spanned<String>],
         known: impl IntoIterator<Item = &'k str> + Clone,
     ) -> Option<Vec<usize>> {
-        let places: Vec<_> = names.iter().map(|name| self.find(what, name, known.clone())).collect();
+        let places: Vec<_> = names
+            .iter()
+            .map(|name| self.find(what, name, known.clone()))
+            .collect();
         places.into_iter().collect()
     }
 }
 
 /// A copy of a table that lacks some `keys`.
 pub fn without<'i>(table: &Value<'i>, keys: &[&str]) -> Value<'i> {
-    let Some(entries) = table.get_ref().as_table() else { return table.clone() };
-    let kept = entries.iter().filter(|(key, _)| !keys.contains(&key.get_ref().as_ref()));
-    Spanned::new(table.span(), DeValue::Table(kept.map(|(key, value)| (key.clone(), value.clone())).collect()))
+    let Some(entries) = table.get_ref().as_table() else {
+        return table.clone();
+    };
+    let kept = entries
+        .iter()
+        .filter(|(key, _)| !keys.contains(&key.get_ref().as_ref()));
+    Spanned::new(
+        table.span(),
+        DeValue::Table(
+            kept.map(|(key, value)| (key.clone(), value.clone()))
+                .collect(),
+        ),
+    )
 }
 
 /// The items of a list, or else the value alone.
 pub fn one_or_more<'v, 'i>(value: &'v Value<'i>) -> &'v [Value<'i>] {
-    value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| list)
+    value
+        .get_ref()
+        .as_array()
+        .map_or(std::slice::from_ref(value), |list| list)
 }
 
 /// A copy of `value`, all of which counts as written at `span`: for what is borrowed from another place or file.
@@ -165,9 +230,16 @@ pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
     let inner = match value.get_ref() {
         DeValue::Table(table) => {
             let key = |key: &str| Spanned::new(span.clone(), key.to_owned().into());
-            DeValue::Table(table.iter().map(|(name, value)| (key(name.get_ref()), moved(value, span))).collect())
+            DeValue::Table(
+                table
+                    .iter()
+                    .map(|(name, value)| (key(name.get_ref()), moved(value, span)))
+                    .collect(),
+            )
         }
-        DeValue::Array(list) => DeValue::Array(list.iter().map(|value| moved(value, span)).collect()),
+        DeValue::Array(list) => {
+            DeValue::Array(list.iter().map(|value| moved(value, span)).collect())
+        }
         other => other.clone(),
     };
     Spanned::new(span.clone(), inner)
@@ -176,7 +248,11 @@ pub fn moved<'i>(value: &Value<'i>, span: &Range<usize>) -> Value<'i> {
 /// Takes out the `key` at `span`, however deep it lies. Returns whether there was one.
 fn remove(value: &mut Value<'_>, key: &str, span: &Range<usize>) -> bool {
     match value.get_mut() {
-        DeValue::Table(table) if table.get_key_value(key).is_some_and(|(key, _)| key.span() == *span) => {
+        DeValue::Table(table)
+            if table
+                .get_key_value(key)
+                .is_some_and(|(key, _)| key.span() == *span) =>
+        {
             table.remove(key).is_some()
         }
         DeValue::Table(table) => table.iter_mut().any(|(_, value)| remove(value, key, span)),
@@ -188,13 +264,21 @@ fn remove(value: &mut Value<'_>, key: &str, span: &Range<usize>) -> bool {
 /// Hashes what `value` says on top of an earlier `hash`. Comments, spacing, the order of keys and the spelling of
 /// numbers do not count.
 pub fn hash_value(value: &Value<'_>, hash: u64) -> u64 {
-    let kind = if value.get_ref().is_integer() { "float" } else { value.get_ref().type_str() };
+    let kind = if value.get_ref().is_integer() {
+        "float"
+    } else {
+        value.get_ref().type_str()
+    };
     let hash = hash_bytes(kind.as_bytes(), hash);
     let inner = match value.get_ref() {
         DeValue::Table(table) => {
-            let sorted: std::collections::BTreeMap<_, _> =
-                table.iter().map(|(key, value)| (key.get_ref(), value)).collect();
-            sorted.into_iter().fold(0, |hash, (key, value)| hash_value(value, hash_bytes(key.as_bytes(), hash)))
+            let sorted: std::collections::BTreeMap<_, _> = table
+                .iter()
+                .map(|(key, value)| (key.get_ref(), value))
+                .collect();
+            sorted.into_iter().fold(0, |hash, (key, value)| {
+                hash_value(value, hash_bytes(key.as_bytes(), hash))
+            })
         }
         DeValue::Array(values) => values.iter().fold(0, |hash, value| hash_value(value, hash)),
         DeValue::String(text) => hash_bytes(text.as_bytes(), 0),

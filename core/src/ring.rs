@@ -31,13 +31,21 @@ pub fn nearest_in_ring(sides: impl Iterator<Item = (Vec2, Vec2)>, place: Vec2) -
 
 /// The area of a polygon on the map, which is negative if it is wound the other way.
 pub fn ring_area(ring: &[Vec3]) -> f32 {
-    sides(ring).map(|(&a, &b)| flat(a - ring[0]).perp_dot(flat(b - ring[0]))).sum::<f32>() / 2.0
+    sides(ring)
+        .map(|(&a, &b)| flat(a - ring[0]).perp_dot(flat(b - ring[0])))
+        .sum::<f32>()
+        / 2.0
 }
 
 /// The part of a convex polygon that lies over a rectangle on the map.
 pub fn clip_ring(ring: &[Vec3], [low, high]: [Vec2; 2]) -> Vec<Vec3> {
     let mut ring = ring.to_vec();
-    for (axis, bound, sign) in [(0, low.x, 1.0), (0, high.x, -1.0), (2, low.y, 1.0), (2, high.y, -1.0)] {
+    for (axis, bound, sign) in [
+        (0, low.x, 1.0),
+        (0, high.x, -1.0),
+        (2, low.y, 1.0),
+        (2, high.y, -1.0),
+    ] {
         let mut kept = Vec::with_capacity(ring.len() + 1);
         for (&a, &b) in sides(&ring) {
             let [here, there] = [a, b].map(|point| (point[axis] - bound) * sign);

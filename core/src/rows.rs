@@ -12,12 +12,15 @@ pub struct Rows<T> {
     length: usize,
 }
 
-state!([T: Pod] Rows<T> { values });
+state!([T: Pod] Rows<T> { "values" = values });
 
 impl<T: Pod> Rows<T> {
     /// `rows` rows of `length` zeros.
     pub fn new(rows: usize, length: usize) -> Self {
-        Self { values: Column::zeroed(rows * length), length }
+        Self {
+            values: Column::zeroed(rows * length),
+            length,
+        }
     }
 
     /// Makes `row` all zeros.
@@ -27,7 +30,11 @@ impl<T: Pod> Rows<T> {
 
     /// All rows, as a part that can be split between jobs.
     pub fn part(&mut self) -> RowsPart<'_, T> {
-        RowsPart { first: 0, length: self.length, values: &mut self.values }
+        RowsPart {
+            first: 0,
+            length: self.length,
+            values: &mut self.values,
+        }
     }
 }
 
@@ -64,8 +71,13 @@ impl<T> RowsPart<'_, T> {
 
 impl<T> Parts for RowsPart<'_, T> {
     fn take_before(&mut self, row: usize) -> Self {
-        let (before, rest) = std::mem::take(&mut self.values).split_at_mut((row - self.first) * self.length);
+        let (before, rest) =
+            std::mem::take(&mut self.values).split_at_mut((row - self.first) * self.length);
         self.values = rest;
-        RowsPart { first: std::mem::replace(&mut self.first, row), length: self.length, values: before }
+        RowsPart {
+            first: std::mem::replace(&mut self.first, row),
+            length: self.length,
+            values: before,
+        }
     }
 }

@@ -34,7 +34,11 @@ macro_rules! ensure {
 /// Says that a breach lies within `place`.
 pub fn within(place: impl Display, soundness: Soundness) -> Soundness {
     soundness.map_err(|Breach { place: inner, rule }| Breach {
-        place: if inner.is_empty() { place.to_string() } else { format!("{place}, {inner}") },
+        place: if inner.is_empty() {
+            place.to_string()
+        } else {
+            format!("{place}, {inner}")
+        },
         rule,
     })
 }
@@ -51,12 +55,18 @@ pub fn is_tame(number: f32) -> bool {
 
 /// Whether each four bytes of `value` are within ten million of zero, as a float. So is any count up to a billion.
 pub fn are_tame<T: NoUninit>(value: &T) -> bool {
-    bytemuck::bytes_of(value).as_chunks().0.iter().all(|&word| f32::from_le_bytes(word).abs() <= 1e7)
+    bytemuck::bytes_of(value)
+        .as_chunks()
+        .0
+        .iter()
+        .all(|&word| f32::from_le_bytes(word).abs() <= 1e7)
 }
 
 /// Whether `values` are all zeros.
 pub fn are_blank<T: NoUninit>(values: &[T]) -> bool {
-    bytemuck::cast_slice::<T, u8>(values).iter().all(|&byte| byte == 0)
+    bytemuck::cast_slice::<T, u8>(values)
+        .iter()
+        .all(|&byte| byte == 0)
 }
 
 /// Whether the `key` of each of `items` is greater than the one before.

@@ -23,7 +23,10 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { name: name.into(), text }
+        Self {
+            name: name.into(),
+            text,
+        }
     }
 
     /// Decodes a file: UTF-8, or UTF-16 with a byte-order mark.
@@ -31,7 +34,10 @@ impl Source {
         let (source, is_malformed) = Self::decode_lossy(name, bytes)?;
         if is_malformed {
             let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            return Err(source.cut_off(at, "the file is not readable text from here on; save it as UTF-8"));
+            return Err(source.cut_off(
+                at,
+                "the file is not readable text from here on; save it as UTF-8",
+            ));
         }
         Ok(source)
     }
@@ -73,10 +79,15 @@ impl Source {
         let text = &self.text;
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
-        let shown = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start)
+        let line_end = text[start..]
+            .find('\n')
+            .map_or(text.len(), |length| start + length);
+        let shown = text
+            .floor_char_boundary(start.saturating_sub(CONTEXT))
+            .max(line_start)
             ..text.floor_char_boundary(start + CONTEXT).min(line_end);
-        let marked = start - shown.start..text.floor_char_boundary(span.end.clamp(start, shown.end)) - shown.start;
+        let marked = start - shown.start
+            ..text.floor_char_boundary(span.end.clamp(start, shown.end)) - shown.start;
         let mut cause = cause.into();
         cause.extend(slip(&text[shown.clone()], marked.clone()).map(|slip| format!("; {slip}")));
         Problem(Box::new(Details {
@@ -92,16 +103,30 @@ impl Source {
     /// A problem with `part`, which must be a slice of [`Self::text`].
     #[doc(hidden)]
     pub fn problem_in(&self, part: &str, cause: impl Into<String>) -> Problem {
-        let start = part.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr()).min(self.text.len());
+        let start = part
+            .as_ptr()
+            .addr()
+            .wrapping_sub(self.text.as_ptr().addr())
+            .min(self.text.len());
         self.problem(start..start + part.len(), cause)
     }
 
     /// Where the bytes `part` of a string's `value` are in the text, given the `span` of the string with its quotes.
     /// If escapes hide that, it is the whole string.
     #[doc(hidden)]
-    pub fn within_string(&self, span: Range<usize>, value: &str, part: Range<usize>) -> Range<usize> {
-        let start = self.text.get(span.clone()).and_then(|written| written.find(value));
-        start.map_or(span.clone(), |start| span.start + start + part.start..span.start + start + part.end)
+    pub fn within_string(
+        &self,
+        span: Range<usize>,
+        value: &str,
+        part: Range<usize>,
+    ) -> Range<usize> {
+        let start = self
+            .text
+            .get(span.clone())
+            .and_then(|written| written.find(value));
+        start.map_or(span.clone(), |start| {
+            span.start + start + part.start..span.start + start + part.end
+        })
     }
 
     /// A problem with what the text lacks at its end.
@@ -115,19 +140,31 @@ impl Source {
 /// The slip of a keyboard or a word processor that is at the `marked` part of a `line`, if any is.
 fn slip(line: &str, marked: Range<usize>) -> Option<&'static str> {
     let is_numeric = |c: char| c.is_ascii_digit() || c == ',';
-    let start = line[..marked.start].trim_end_matches(' ').trim_end_matches(is_numeric).len();
+    let start = line[..marked.start]
+        .trim_end_matches(' ')
+        .trim_end_matches(is_numeric)
+        .len();
     let part = &line[start..line.len() - line[marked.end..].trim_start_matches(is_numeric).len()];
-    let joins_digits =
-        part.as_bytes().array_windows().any(|[a, b, c]| a.is_ascii_digit() && *b == b',' && c.is_ascii_digit());
+    let joins_digits = part
+        .as_bytes()
+        .array_windows()
+        .any(|[a, b, c]| a.is_ascii_digit() && *b == b',' && c.is_ascii_digit());
     // In a list, such a comma is odd only beside others that have a space after them.
     let is_tight_list = line[..start + part.len()].contains('[') && !part.contains(", ");
     let at_place = line[marked.start..].chars().take(1).chain(part.chars());
-    if joins_digits && !is_tight_list && part.split([' ', '"']).all(|word| word.matches(',').count() <= 2) {
+    if joins_digits
+        && !is_tight_list
+        && part
+            .split([' ', '"'])
+            .all(|word| word.matches(',').count() <= 2)
+    {
         return Some("write a decimal point, not a decimal comma, and no mark between thousands");
     }
     at_place.into_iter().find_map(|c| match c {
         '“' | '”' | '„' | '‘' | '’' => Some("write straight quotes, not curly ones"),
-        '\u{a0}' | '\u{202f}' | '\u{3000}' => Some("there is a no-break or wide space here: write a plain one"),
+        '\u{a0}' | '\u{202f}' | '\u{3000}' => {
+            Some("there is a no-break or wide space here: write a plain one")
+        }
         '\u{200b}' | '\u{feff}' => Some("there is an invisible character here: delete it"),
         '−' | '–' => Some("write a plain minus, not a dash"),
         _ => None,
@@ -172,10 +209,20 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, line, column, cause, excerpt, marked } = &*self.0;
-        let snippet =
-            Snippet::source(excerpt).line_start(*line).annotation(AnnotationKind::Primary.span(marked.clone()));
-        let title = Level::ERROR.no_name().primary_title(format!("{file}:{line}:{column}: {cause}"));
+        let Details {
+            file,
+            line,
+            column,
+            cause,
+            excerpt,
+            marked,
+        } = &*self.0;
+        let snippet = Snippet::source(excerpt)
+            .line_start(*line)
+            .annotation(AnnotationKind::Primary.span(marked.clone()));
+        let title = Level::ERROR
+            .no_name()
+            .primary_title(format!("{file}:{line}:{column}: {cause}"));
         f.write_str(&Renderer::plain().render(&[title.element(snippet)]))
     }
 }
@@ -227,13 +274,20 @@ impl Problems {
     /// `value`, if there are none.
     #[doc(hidden)]
     pub fn or<T>(self, value: T) -> Result<T, Self> {
-        if self.list.is_empty() { Ok(value) } else { Err(self) }
+        if self.list.is_empty() {
+            Ok(value)
+        } else {
+            Err(self)
+        }
     }
 }
 
 impl From<Problem> for Problems {
     fn from(problem: Problem) -> Self {
-        Self { list: vec![problem], more: 0 }
+        Self {
+            list: vec![problem],
+            more: 0,
+        }
     }
 }
 
@@ -247,7 +301,15 @@ impl fmt::Debug for Problems {
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let more = (self.more > 0).then(|| format!("and {} more", self.more));
-        f.write_str(&self.list.iter().map(Problem::to_string).chain(more).collect::<Vec<_>>().join("\n"))
+        f.write_str(
+            &self
+                .list
+                .iter()
+                .map(Problem::to_string)
+                .chain(more)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 
@@ -257,13 +319,21 @@ impl std::error::Error for Problems {}
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let short: String = name.chars().take(64).collect();
-    let (length, most) = (short.chars().count(), 1 + short.len() / 4);
-    let alike = known.iter().filter(|other| other.chars().take(200).count().abs_diff(length) <= most);
-    match alike.map(|other| (strsim::osa_distance(&short, other), other)).min() {
+    let length = short.chars().count();
+    let most = 1 + short.len() / 4;
+    let alike = known
+        .iter()
+        .filter(|other| other.chars().take(200).count().abs_diff(length) <= most);
+    match alike
+        .map(|other| (strsim::osa_distance(&short, other), other))
+        .min()
+    {
         Some((edits, other)) if edits <= most => {
             format!("unknown {what} `{name}`; did you mean `{other}`?")
         }
-        _ if (1..=16).contains(&known.len()) => format!("unknown {what} `{name}`; there are: {}", known.join(", ")),
+        _ if (1..=16).contains(&known.len()) => {
+            format!("unknown {what} `{name}`; there are: {}", known.join(", "))
+        }
         _ => format!("unknown {what} `{name}`"),
     }
 }

@@ -11,7 +11,11 @@ pub const WORLD_RADIUS: f32 = 16_384.0;
 /// a position is brought back.
 pub fn stored_position(position: Vec3) -> Option<Vec3> {
     let edge = Vec3::splat(WORLD_RADIUS);
-    position.abs().cmple(2.0 * edge).all().then(|| position.clamp(-edge, edge))
+    position
+        .abs()
+        .cmple(2.0 * edge)
+        .all()
+        .then(|| position.clamp(-edge, edge))
 }
 
 /// `position` as a vector, or why it cannot be used.
@@ -36,7 +40,8 @@ pub fn flat(position: Vec3) -> Vec2 {
 #[inline]
 pub fn flat_direction(direction: Vec3) -> Option<Vec3> {
     let length = flat(direction).length();
-    (length > 1e-4 && length.is_finite()).then(|| Vec3::new(direction.x / length, 0.0, direction.z / length))
+    (length > 1e-4 && length.is_finite())
+        .then(|| Vec3::new(direction.x / length, 0.0, direction.z / length))
 }
 
 /// A level direction in two bytes: the turn from +Z toward +X, in 65,536ths of a circle.

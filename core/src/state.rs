@@ -24,25 +24,27 @@ pub trait Restore: State {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage>;
 }
 
-/// Makes a struct a [`State`] and a [`Restore`], by the fields that are listed. Generics go first, in brackets.
+/// Makes a struct a [`State`] and a [`Restore`]. Each entry is the name under which saves store a
+/// field, and the path to that field. The name stays when the field is renamed or moved. Generics
+/// go first, in brackets.
 #[macro_export]
 macro_rules! state {
-    ([$($generics:tt)*] $type:ty { $($field:ident),+ $(,)? }) => {
+    ([$($generics:tt)*] $type:ty { $($name:literal = $($field:ident).+),+ $(,)? }) => {
         impl<$($generics)*> $crate::State for $type {
             fn visit(&self, visitor: &mut $crate::Visitor<'_>) {
-                $(visitor.field(stringify!($field), &self.$field);)+
+                $(visitor.field($name, &self.$($field).+);)+
             }
         }
 
         impl<$($generics)*> $crate::Restore for $type {
             fn restore(&mut self, from: &mut $crate::Restorer<'_>) -> Result<(), $crate::Damage> {
-                $(from.field(stringify!($field), &mut self.$field)?;)+
+                $(from.field($name, &mut self.$($field).+)?;)+
                 Ok(())
             }
         }
     };
-    ($type:ty { $($field:ident),+ $(,)? }) => {
-        $crate::state!([] $type { $($field),+ });
+    ($type:ty { $($entries:tt)+ }) => {
+        $crate::state!([] $type { $($entries)+ });
     };
 }
 
@@ -76,8 +78,15 @@ impl Visitor<'_> {
 
     /// Shows the rows in use, out of room for `capacity`.
     pub fn rows<T: NoUninit>(&mut self, rows: &[T], capacity: usize) {
-        let (path, bytes, row_size) = (&self.path[..self.depth], bytemuck::cast_slice(rows), size_of::<T>());
-        (self.receive)(Piece { path, bytes, row_size, reserved: capacity * row_size });
+        let path = &self.path[..self.depth];
+        let bytes = bytemuck::cast_slice(rows);
+        let row_size = size_of::<T>();
+        (self.receive)(Piece {
+            path,
+            bytes,
+            row_size,
+            reserved: capacity * row_size,
+        });
     }
 }
 
@@ -116,7 +125,11 @@ values!(u32, u64, f32, [f32; 2], crate::Clocks);
 
 /// Shows each piece of `state` to `receive`.
 pub fn walk(state: &dyn State, mut receive: impl FnMut(Piece<'_>)) {
-    state.visit(&mut Visitor { path: [""; MAX_DEPTH], depth: 0, receive: &mut receive });
+    state.visit(&mut Visitor {
+        path: [""; MAX_DEPTH],
+        depth: 0,
+        receive: &mut receive,
+    });
 }
 
 /// Hashes all of `state`. The result is the same on every platform.
@@ -134,7 +147,10 @@ pub fn hash_tables(state: &dyn State, mut receive: impl FnMut([&'static str; 2],
         if let Some((before, hash)) = open.take_if(|(before, _)| *before != table) {
             receive(before, hash);
         }
-        open = Some((table, hash_bytes(piece.bytes, open.map_or(0, |(_, hash)| hash))));
+        open = Some((
+            table,
+            hash_bytes(piece.bytes, open.map_or(0, |(_, hash)| hash)),
+        ));
     });
     if let Some((table, hash)) = open {
         receive(table, hash);
@@ -145,7 +161,12 @@ pub fn hash_tables(state: &dyn State, mut receive: impl FnMut([&'static str; 2],
 pub fn hash_layout(state: &dyn State, seed: &str) -> u64 {
     let mut hash = hash_bytes(seed.as_bytes(), 0);
     walk(state, |piece| {
-        hash = piece.path.iter().fold(hash ^ piece.row_size as u64, |hash, name| hash_bytes(name.as_bytes(), hash));
+        hash = piece
+            .path
+            .iter()
+            .fold(hash ^ piece.row_size as u64, |hash, name| {
+                hash_bytes(name.as_bytes(), hash)
+            });
     });
     hash
 }

@@ -2,12 +2,15 @@
 
 /// Defines a table with a [`Column`](crate::Column) for each field, and the part of it that a job may write.
 ///
-/// Every column is hashed, saved and counted, so a field cannot be left out of the state by mistake.
+/// Every column is hashed, saved and counted, so a field cannot be left out of the state by mistake. The name
+/// after `as` is the one under which saves store the column.
 #[macro_export]
 macro_rules! table {
     (
         $(#[$attribute:meta])*
-        pub struct $table:ident, $part:ident { $($(#[$doc:meta])* $column:ident: $type:ty,)+ }
+        pub struct $table:ident, $part:ident {
+            $($(#[$doc:meta])* $column:ident: $type:ty as $stored:literal,)+
+        }
     ) => {
         $(#[$attribute])*
         pub struct $table {
@@ -55,7 +58,7 @@ macro_rules! table {
             }
         }
 
-        $crate::state!($table { $($column),+ });
+        $crate::state!($table { $($stored = $column),+ });
     };
 }
 

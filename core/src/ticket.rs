@@ -35,10 +35,14 @@ impl<Q: Pod> Tickets<Q> {
     /// # Panics
     /// If the queue is full. Each user sizes its queue for all that its owners can have open at once.
     pub fn ask(&mut self, question: Q, rank: usize, now: Time) -> Ticket {
-        let ticket = self.ids.allocate().expect("a queue has room for a ticket from each owner");
+        let ticket = self
+            .ids
+            .allocate()
+            .expect("a queue has room for a ticket from each owner");
         self.questions.set(ticket.index(), question, Q::zeroed());
         self.asked.set(ticket.index(), now, 0);
-        self.queue.push(ticket.index(), rank, now + self.patience[rank]);
+        self.queue
+            .push(ticket.index(), rank, now + self.patience[rank]);
         ticket
     }
 
@@ -76,7 +80,10 @@ impl<Q: Pod> Tickets<Q> {
     /// How long the oldest ticket at the front of any line has waited.
     pub fn longest_wait(&self, now: Time) -> Time {
         let fronts = (0..=self.patience.len()).filter_map(|rank| self.queue.front(rank));
-        fronts.map(|(_, row)| now - self.asked[row]).max().unwrap_or(0)
+        fronts
+            .map(|(_, row)| now - self.asked[row])
+            .max()
+            .unwrap_or(0)
     }
 
     /// Whether `ticket`, which must be open, has been taken.
@@ -105,4 +112,9 @@ impl<Q: Pod> Tickets<Q> {
     }
 }
 
-state!([Q: Pod] Tickets<Q> { ids, questions, asked, queue });
+state!([Q: Pod] Tickets<Q> {
+    "ids" = ids,
+    "questions" = questions,
+    "asked" = asked,
+    "queue" = queue,
+});

@@ -23,13 +23,18 @@ fn each_item_runs_once_on_any_number_of_threads() {
 fn with_no_workers_all_runs_on_the_callers_thread() {
     let caller = thread::current().id();
     let mut threads = [None; 50];
-    Jobs::new(1, 0).unwrap().for_each(c"who", &mut threads, |id, _| *id = Some(thread::current().id()));
+    Jobs::new(1, 0)
+        .unwrap()
+        .for_each(c"who", &mut threads, |id, _| {
+            *id = Some(thread::current().id())
+        });
     assert_eq!(threads, [Some(caller); 50]);
 }
 
 #[test]
 fn a_sleeping_worker_wakes_and_an_idle_one_steals() {
-    let (mut jobs, meeting) = (Jobs::new(2, 0).unwrap(), Barrier::new(2));
+    let mut jobs = Jobs::new(2, 0).unwrap();
+    let meeting = Barrier::new(2);
     for _ in 0..3 {
         thread::sleep(std::time::Duration::from_millis(5));
         // Items 0 and 2 are dealt to one queue, and neither ends until both have begun.
@@ -46,16 +51,20 @@ fn a_sleeping_worker_wakes_and_an_idle_one_steals() {
 
 #[test]
 fn each_job_gets_an_empty_arena() {
-    Jobs::new(3, 4096).unwrap().for_each(c"fill", 0..500, |_, arena| {
-        assert!(arena.chunk_capacity() >= 4096);
-        arena.alloc([0u8; 3000]);
-    });
+    Jobs::new(3, 4096)
+        .unwrap()
+        .for_each(c"fill", 0..500, |_, arena| {
+            assert!(arena.chunk_capacity() >= 4096);
+            arena.alloc([0u8; 3000]);
+        });
 }
 
 #[test]
 fn a_panic_in_a_job_reaches_the_caller_and_the_next_batch_runs() {
     let mut jobs = Jobs::new(2, 0).unwrap();
-    let result = catch_unwind(AssertUnwindSafe(|| jobs.for_each(c"fail", 0..40, |item, _| assert!(item != 33, "33"))));
+    let result = catch_unwind(AssertUnwindSafe(|| {
+        jobs.for_each(c"fail", 0..40, |item, _| assert!(item != 33, "33"))
+    }));
     assert_eq!(result.unwrap_err().downcast_ref::<&str>(), Some(&"33"));
     let mut done = [false; 40];
     jobs.for_each(c"after", &mut done, |done, _| *done = true);
@@ -66,9 +75,16 @@ fn a_panic_in_a_job_reaches_the_caller_and_the_next_batch_runs() {
 fn jobs_write_their_own_rows_of_an_aligned_padded_column() {
     let mut column = Column::<u32>::zeroed(100);
     let rows: Vec<u32> = (1..100).step_by(7).collect();
-    Jobs::new(2, 0).unwrap().for_each(c"write", column.part().deal(&rows, 4), |(rows, mut part), _| {
-        rows.iter().for_each(|&row| part[row as usize] = row);
-    });
+    Jobs::new(2, 0).unwrap().for_each(
+        c"write",
+        column.part().deal(&rows, 4),
+        |(rows, mut part), _| {
+            rows.iter().for_each(|&row| part[row as usize] = row);
+        },
+    );
     assert!((0..100).all(|row| column[row as usize] == if rows.contains(&row) { row } else { 0 }));
-    assert_eq!((column.as_ptr().addr() % 64, column.padded().len()), (0, 116));
+    assert_eq!(
+        (column.as_ptr().addr() % 64, column.padded().len()),
+        (0, 116)
+    );
 }

@@ -93,7 +93,11 @@ mod sync {
         }
 
         pub fn pop(&self) -> Option<T> {
-            self.0.fetch_update(Ordering::Acquire, Ordering::Relaxed, |count| count.checked_sub(1)).ok()?;
+            self.0
+                .fetch_update(Ordering::Acquire, Ordering::Relaxed, |count| {
+                    count.checked_sub(1)
+                })
+                .ok()?;
             self.1.lock().unwrap().pop_front()
         }
     }
@@ -176,7 +180,14 @@ fn model(check: fn()) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound.get_or_insert(2);
     // Loom's own stack for the first thread is too small to unwind on.
-    builder.check(move || thread::Builder::new().stack_size(1 << 14).spawn(check).unwrap().join().unwrap());
+    builder.check(move || {
+        thread::Builder::new()
+            .stack_size(1 << 14)
+            .spawn(check)
+            .unwrap()
+            .join()
+            .unwrap()
+    });
 }
 
 /// Loom checks each access to a cell for a race.
@@ -184,7 +195,8 @@ fn count_once(jobs: &mut Jobs, items: usize) {
     let mut cells = Vec::from_iter((0..items).map(|_| UnsafeCell::new(0)));
     #[expect(unsafe_code, reason = "loom's cells give pointers")]
     // SAFETY: the pointer is to the cell's own value, and loom fails the test on a race.
-    let raise = |cell: &UnsafeCell<u32>| cell.with_mut(|count| unsafe { count.replace(*count + 1) });
+    let raise =
+        |cell: &UnsafeCell<u32>| cell.with_mut(|count| unsafe { count.replace(*count + 1) });
     jobs.for_each(c"count", &mut cells, |cell, _| assert_eq!(raise(cell), 0));
     assert!(cells.iter().all(|cell| raise(cell) == 1));
 }
@@ -245,6 +257,11 @@ fn a_panic_reaches_the_caller_and_nothing_hangs() {
                 }
             })
         };
-        assert_eq!(catch_unwind(AssertUnwindSafe(batch)).unwrap_err().downcast_ref(), Some(&7));
+        assert_eq!(
+            catch_unwind(AssertUnwindSafe(batch))
+                .unwrap_err()
+                .downcast_ref(),
+            Some(&7)
+        );
     });
 }

@@ -24,31 +24,56 @@ fn setting_the_hour_never_turns_the_game_clock_back() {
 
 #[test]
 fn a_duration_names_its_clock() {
-    let read = |value: toml::Value| Duration::try_from(value).map(|duration| (duration.clock, duration.length));
+    let read = |value: toml::Value| {
+        Duration::try_from(value).map(|duration| (duration.clock, duration.length))
+    };
     assert_eq!(read("2.5s".into()), Ok((ClockKind::Play, 5 * SECOND / 2)));
-    assert_eq!(read(" 8 game hours".into()), Ok((ClockKind::Game, 8 * 3600 * SECOND)));
-    for bad in [3.into(), "3".into(), "0 s".into(), "-1 s".into(), "2,5 s".into(), "1 week".into(), "nan s".into()] {
+    assert_eq!(
+        read(" 8 game hours".into()),
+        Ok((ClockKind::Game, 8 * 3600 * SECOND))
+    );
+    for bad in [
+        3.into(),
+        "3".into(),
+        "0 s".into(),
+        "-1 s".into(),
+        "2,5 s".into(),
+        "1 week".into(),
+        "nan s".into(),
+    ] {
         assert!(read(bad).is_err());
     }
 }
 
 fn facts() -> [(String, FactType); 4] {
     let mood = FactType::Choice(vec!["calm".into(), "angry".into()]);
-    [("a", FactType::Flag), ("b", FactType::Flag), ("x.y", FactType::Number), ("mood", mood)]
-        .map(|(a, b)| (a.into(), b))
+    [
+        ("a", FactType::Flag),
+        ("b", FactType::Flag),
+        ("x.y", FactType::Number),
+        ("mood", mood),
+    ]
+    .map(|(a, b)| (a.into(), b))
 }
 
 /// A random condition, and whether it holds for `values`.
 fn any_condition(random: &mut Random, values: [f32; 3], depth: usize) -> (String, bool) {
-    let [mut left, right] = [(); 2].map(|()| match (depth, random.below(3), random.below(3) as f32) {
-        (0, 2, n) => {
-            let (x, nth) = (values[2], random.below(6));
-            let holds = [x < n, x <= n, x > n, x >= n, x == n, x != n][nth];
-            (format!("x.y{}{n}", ["<", " <= ", " >", ">= ", "==", "!="][nth]), holds)
-        }
-        (0, flag, _) => (facts()[flag].0.clone(), values[flag] == 1.0),
-        _ => any_condition(random, values, depth - 1),
-    });
+    let [mut left, right] =
+        [(); 2].map(
+            |()| match (depth, random.below(3), random.below(3) as f32) {
+                (0, 2, n) => {
+                    let x = values[2];
+                    let nth = random.below(6);
+                    let holds = [x < n, x <= n, x > n, x >= n, x == n, x != n][nth];
+                    (
+                        format!("x.y{}{n}", ["<", " <= ", " >", ">= ", "==", "!="][nth]),
+                        holds,
+                    )
+                }
+                (0, flag, _) => (facts()[flag].0.clone(), values[flag] == 1.0),
+                _ => any_condition(random, values, depth - 1),
+            },
+        );
     if random.chance(0.3) {
         left = (format!("not {}", left.0), !left.1);
     }
@@ -59,7 +84,9 @@ fn any_condition(random: &mut Random, values: [f32; 3], depth: usize) -> (String
 }
 
 fn holds(text: &str, values: [f32; 3]) -> bool {
-    Condition::compile(text, &facts()).unwrap().holds(|fact| values[fact.0 % 3])
+    Condition::compile(text, &facts())
+        .unwrap()
+        .holds(|fact| values[fact.0 % 3])
 }
 
 #[test]
@@ -70,8 +97,14 @@ fn a_compiled_condition_agrees_with_its_text() {
         let (text, expected) = any_condition(&mut random, values, 2);
         assert_eq!(holds(&text, values), expected, "{text} for {values:?}");
     }
-    assert!(holds("a or b and x.y > 5", [1.0, 0.0, 0.0]), "`and` binds tighter than `or`");
-    assert!(holds("mood == angry and true and not (false or mood != angry)", [1.0, 0.0, 0.0]));
+    assert!(
+        holds("a or b and x.y > 5", [1.0, 0.0, 0.0]),
+        "`and` binds tighter than `or`"
+    );
+    assert!(holds(
+        "mood == angry and true and not (false or mood != angry)",
+        [1.0, 0.0, 0.0]
+    ));
 }
 
 #[test]
@@ -88,7 +121,10 @@ fn a_faulty_condition_points_at_the_fault() {
         (&"(".repeat(5000), "(", "nests more than"),
     ] {
         let (span, message) = Condition::compile(text, &facts()).unwrap_err();
-        assert!(&text[span] == part && message.contains(cause), "{text}: {message}");
+        assert!(
+            &text[span] == part && message.contains(cause),
+            "{text}: {message}"
+        );
     }
 }
 
@@ -96,30 +132,44 @@ fn a_faulty_condition_points_at_the_fault() {
 fn random_streams_repeat_for_a_seed_and_differ_from_each_other() {
     let first = |seed, stream| Random::new(seed, stream).bits();
     assert!(first(1, 2) == first(1, 2) && first(1, 2) != first(2, 1) && first(1, 2) != first(1, 3));
-    let (mut random, mut counts) = (Random::new(1, 0), [0; 10]);
+    let mut random = Random::new(1, 0);
+    let mut counts = [0; 10];
     (0..100_000).for_each(|_| counts[random.below(10)] += 1);
-    assert!(counts.iter().all(|count| (9600..10_400).contains(count)), "{counts:?}");
+    assert!(
+        counts.iter().all(|count| (9600..10_400).contains(count)),
+        "{counts:?}"
+    );
 }
 
 #[test]
 fn the_nearest_accepted_points_in_range_come_first() {
     let mut random = Random::new(2, 0);
     for (count, size) in [(0, 1.0), (1, 1.0), (40, 0.0), (500, 30.0), (3000, 9000.0)] {
-        let mut point = |size: f32| Vec2::new(random.between(-size, size), random.between(0.0, size / 3.0));
-        let points: Vec<Vec2> = (0..count).map(|n| point(if n % 2 == 0 { size } else { size / 20.0 })).collect();
+        let mut point =
+            |size: f32| Vec2::new(random.between(-size, size), random.between(0.0, size / 3.0));
+        let points: Vec<Vec2> = (0..count)
+            .map(|n| point(if n % 2 == 0 { size } else { size / 20.0 }))
+            .collect();
         let index = PointIndex::new(&(0..count).collect::<Vec<_>>(), |id| points[id as usize]);
         for turn in 0..200 {
-            let (centre, least) = (point(size * 2.0 + 1.0), (turn % 3) as f32 * size / 4.0);
-            let (range, accept) = ([least, least + size + 5.0], |id: u32| id % 4 != 3);
+            let centre = point(size * 2.0 + 1.0);
+            let least = (turn % 3) as f32 * size / 4.0;
+            let range = [least, least + size + 5.0];
+            let accept = |id: u32| id % 4 != 3;
             let distance = |id: u32| points[id as usize].distance(centre);
-            let mut expected: Vec<f32> = (0..count).filter(|&id| accept(id)).map(distance).collect();
+            let mut expected: Vec<f32> =
+                (0..count).filter(|&id| accept(id)).map(distance).collect();
             expected.retain(|distance| (range[0]..=range[1]).contains(distance));
             expected.sort_by(f32::total_cmp);
-            let answers: Vec<Vec<u32>> =
-                Simd::available().map(|simd| index.nearest::<4>(simd, centre, range, accept).collect()).collect();
+            let answers: Vec<Vec<u32>> = Simd::available()
+                .map(|simd| index.nearest::<4>(simd, centre, range, accept).collect())
+                .collect();
             assert!(answers.iter().all(|answer| *answer == answers[0]));
             let found: Vec<f32> = answers[0].iter().copied().map(distance).collect();
-            assert!(expected.starts_with(&found) && found.is_empty() == expected.is_empty(), "{found:?}");
+            assert!(
+                expected.starts_with(&found) && found.is_empty() == expected.is_empty(),
+                "{found:?}"
+            );
         }
     }
 }

@@ -11,23 +11,36 @@ use crate::{Error, World};
 
 impl World {
     pub(crate) fn option(&self, option: Name) -> Result<usize, Error> {
-        let (content, all) = (self.content(), self.content().0.library.options());
+        let content = self.content();
+        let all = self.content().0.library.options();
         let refusal = || {
             Error::invalid(
                 "option",
-                unknown("option", content.text(option), all.clone().map(|name| content.text(name))),
+                unknown(
+                    "option",
+                    content.text(option),
+                    all.clone().map(|name| content.text(name)),
+                ),
             )
         };
-        all.clone().position(|other| other == option).ok_or_else(refusal)
+        all.clone()
+            .position(|other| other == option)
+            .ok_or_else(refusal)
     }
 
     /// Gives an object of any presence an option that content declares, or takes it away, whatever its type says. One
     /// that it has committed to runs to its end. This may allocate.
     pub fn set_option(&mut self, object: ObjectId, option: Name, has: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, number, Tables { stage, population, agents, .. }) =
-            (self.tables.row(object)?, self.option(option)?, &mut self.tables);
-        agents.set_option(&stage.scene(), population, (row, number), Some(has), None);
+        let row = self.tables.row(object)?;
+        let number = self.option(option)?;
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &mut self.tables;
+        agents.set_option(&stage.scene(), population, row, number, Some(has), None);
         self.recorder.note(&Call::SetOption(object, option, has));
         Ok(())
     }
@@ -35,8 +48,20 @@ impl World {
     /// Whether an object has an option.
     pub fn has_option(&self, object: ObjectId, option: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, agents, .. } = &self.tables;
-        Ok(agents.option_of(&stage.scene(), population, self.tables.row(object)?, self.option(option)?).0)
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &self.tables;
+        Ok(agents
+            .option_of(
+                &stage.scene(),
+                population,
+                self.tables.row(object)?,
+                self.option(option)?,
+            )
+            .0)
     }
 
     /// Puts an object in the group of `other`, who leads a new one if it has none. With null, the object only leaves its
@@ -44,10 +69,23 @@ impl World {
     /// leader. When that one leaves or is removed, another leads.
     pub fn set_group(&mut self, object: ObjectId, other: ObjectId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, theirs) = (self.tables.row(object)?, (!other.is_null()).then(|| self.tables.row(other)).transpose()?);
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let row = self.tables.row(object)?;
+        let theirs = (!other.is_null())
+            .then(|| self.tables.row(other))
+            .transpose()?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         match theirs {
-            Some(theirs) => population.join_group(&stage.scene().setting, [row, theirs], Cohesion::LOOSE, events),
+            Some(theirs) => population.join_group(
+                &stage.scene().setting,
+                [row, theirs],
+                Cohesion::LOOSE,
+                events,
+            ),
             None => population.leave_group(&stage.scene().setting, row, events),
         }
         self.recorder.note(&Call::SetGroup(object, other));
@@ -56,7 +94,10 @@ impl World {
 
     /// The rate of each action that `learns`, for each type that has it. These are saved with the world.
     pub fn success_rates(&self) -> impl Iterator<Item = SuccessRate> + '_ {
-        let mut rates = self.tables.agents.success_rates(&self.content().0.rules, &self.content().0.library);
+        let mut rates = self
+            .tables
+            .agents
+            .success_rates(&self.content().0.rules, &self.content().0.library);
         std::iter::from_fn(move || {
             let _mode = FloatMode::enter();
             rates.next()
@@ -64,17 +105,37 @@ impl World {
     }
 
     /// Sets one of those, from 0 to 1: to carry it from one world to another, say.
-    pub fn set_success_rate(&mut self, type_name: Name, action: Name, rate: f32) -> Result<(), Error> {
+    pub fn set_success_rate(
+        &mut self,
+        type_name: Name,
+        action: Name,
+        rate: f32,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let Tables { stage, agents, .. } = &mut self.tables;
-        let place = format!("the rate of `{}` for `{}`", stage.content.text(action), stage.content.text(type_name));
+        let place = format!(
+            "the rate of `{}` for `{}`",
+            stage.content.text(action),
+            stage.content.text(type_name)
+        );
         if !(0.0..=1.0).contains(&rate) {
-            return Err(Error::invalid(place, format!("{rate} is out of range: expected 0 to 1")));
-        } else if !agents.set_success_rate(&stage.content.0.rules, &stage.content.0.library, [type_name, action], rate)
-        {
-            return Err(Error::invalid(place, "that type has no such action that `learns`"));
+            return Err(Error::invalid(
+                place,
+                format!("{rate} is out of range: expected 0 to 1"),
+            ));
+        } else if !agents.set_success_rate(
+            &stage.content.0.rules,
+            &stage.content.0.library,
+            [type_name, action],
+            rate,
+        ) {
+            return Err(Error::invalid(
+                place,
+                "that type has no such action that `learns`",
+            ));
         }
-        self.recorder.note(&Call::SetSuccessRate(type_name, action, rate));
+        self.recorder
+            .note(&Call::SetSuccessRate(type_name, action, rate));
         Ok(())
     }
 
@@ -88,7 +149,9 @@ impl World {
     /// Puts each rate back to where content starts it.
     pub fn reset_learning(&mut self) {
         let _mode = FloatMode::enter();
-        self.tables.agents.reset_learning(&self.tables.stage.content.0.library);
+        self.tables
+            .agents
+            .reset_learning(&self.tables.stage.content.0.library);
         self.recorder.note(&Call::ResetLearning);
     }
 }

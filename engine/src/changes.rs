@@ -27,7 +27,12 @@ pub struct Errand {
 impl Errand {
     /// A walk to `goal`.
     pub fn new(goal: [f32; 3]) -> Self {
-        Self { goal, avoid: None, or_nearest: false, run: false }
+        Self {
+            goal,
+            avoid: None,
+            or_nearest: false,
+            run: false,
+        }
     }
 }
 
@@ -38,44 +43,75 @@ impl World {
         match seconds {
             None => Ok(Time::MAX),
             Some(seconds @ 0.0..=1e9) => Ok(self.tables.stage.clocks.play + nanoseconds(seconds)),
-            Some(other) => {
-                Err(Error::invalid("seconds", format!("{other} is out of range: expected 0 to 1,000,000,000")))
-            }
+            Some(other) => Err(Error::invalid(
+                "seconds",
+                format!("{other} is out of range: expected 0 to 1,000,000,000"),
+            )),
         }
     }
 
     /// The ends of the link from one node to another. Of one that was cut for its length, those of its middle part, so
     /// that whoever is on it when it closes can leave by the nearer end.
     fn link(&self, from: u32, to: u32) -> Result<[u32; 2], Error> {
-        let (links, positions) = (self.routing().network().links(), self.routing().network().positions());
-        let invalid = |cause| Error::invalid(format!("the link from node {from} to node {to}"), cause);
-        let (Some(start), Some(end)) = (positions.get(from as usize), positions.get(to as usize)) else {
+        let links = self.routing().network().links();
+        let positions = self.routing().network().positions();
+        let invalid =
+            |cause| Error::invalid(format!("the link from node {from} to node {to}"), cause);
+        let (Some(start), Some(end)) = (positions.get(from as usize), positions.get(to as usize))
+        else {
             return Err(invalid("there is no such node"));
         };
         if !links.between(from, to).is_empty() {
             return Ok([from, to]);
         }
-        let (parts, mut nodes) = ((start.distance(*end) / LONGEST_LINK).ceil() as usize, vec![from]);
+        let parts = (start.distance(*end) / LONGEST_LINK).ceil() as usize;
+        let mut nodes = vec![from];
         for part in 1..=parts {
             let ideal = start.lerp(*end, part as f32 / parts as f32);
-            let is_next =
-                |&next: &u32| if part == parts { next == to } else { positions[next as usize].distance(ideal) < 0.01 };
-            let next = links.leaving(nodes[part - 1]).map(|link| links.target(link)).find(is_next);
+            let is_next = |&next: &u32| {
+                if part == parts {
+                    next == to
+                } else {
+                    positions[next as usize].distance(ideal) < 0.01
+                }
+            };
+            let next = links
+                .leaving(nodes[part - 1])
+                .map(|link| links.target(link))
+                .find(is_next);
             nodes.push(next.ok_or_else(|| invalid("there is none"))?);
         }
         // It is the same part from either end.
-        let middle = if from < to { parts / 2 } else { parts.saturating_sub(1) / 2 };
-        nodes.get(middle + 1).map(|&next| [nodes[middle], next]).ok_or_else(|| invalid("there is none"))
+        let middle = if from < to {
+            parts / 2
+        } else {
+            parts.saturating_sub(1) / 2
+        };
+        nodes
+            .get(middle + 1)
+            .map(|&next| [nodes[middle], next])
+            .ok_or_else(|| invalid("there is none"))
     }
 
     /// Closes the link from one node to another, and back if `both_ways`. Of two closures, the longer holds. The first link that is
     /// closed one way only can double the memory of the hierarchy.
-    pub fn close_link(&mut self, from: u32, to: u32, both_ways: bool, seconds: Option<f32>) -> Result<(), Error> {
+    pub fn close_link(
+        &mut self,
+        from: u32,
+        to: u32,
+        both_ways: bool,
+        seconds: Option<f32>,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (until, [a, b]) = (self.until(seconds)?, self.link(from, to)?);
-        self.tables.stage.routing_mut().set_closed(a, b, both_ways, Some(until));
+        let until = self.until(seconds)?;
+        let [a, b] = self.link(from, to)?;
+        self.tables
+            .stage
+            .routing_mut()
+            .set_closed(a, b, both_ways, Some(until));
         self.tables.heed(self.routing().spot(a, b));
-        self.recorder.note(&Call::CloseLink(from, to, both_ways, seconds));
+        self.recorder
+            .note(&Call::CloseLink(from, to, both_ways, seconds));
         Ok(())
     }
 
@@ -83,15 +119,25 @@ impl World {
     pub fn open_link(&mut self, from: u32, to: u32, both_ways: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let [a, b] = self.link(from, to)?;
-        self.tables.stage.routing_mut().set_closed(a, b, both_ways, None);
+        self.tables
+            .stage
+            .routing_mut()
+            .set_closed(a, b, both_ways, None);
         self.recorder.note(&Call::OpenLink(from, to, both_ways));
         Ok(())
     }
 
     /// Puts a gate in `state`. After `seconds` it goes back to the last state that it was given for good.
-    pub fn set_gate(&mut self, key: &str, state: GateState, seconds: Option<f32>) -> Result<(), Error> {
+    pub fn set_gate(
+        &mut self,
+        key: &str,
+        state: GateState,
+        seconds: Option<f32>,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (gate, until, before) = (self.gate(key)?, self.until(seconds)?, self.gate_state(key)?);
+        let gate = self.gate(key)?;
+        let until = self.until(seconds)?;
+        let before = self.gate_state(key)?;
         self.tables.stage.routing_mut().set_gate(gate, state, until);
         if state > before {
             let [a, b] = self.routing().network().ways().gates[gate].ends;
@@ -104,7 +150,8 @@ impl World {
     /// Makes an area dearer, or closes it, on the network and on the navmesh. There can be 256 at once.
     pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
         let _mode = FloatMode::enter();
-        let (ours, until) = (self.area(area)?, self.until(seconds)?);
+        let ours = self.area(area)?;
+        let until = self.until(seconds)?;
         let id = self.tables.stage.routing_mut().add_area(ours, until);
         let id = id.ok_or(Error::too_many("area", MAX_AREAS))?;
         self.tables.heed(ours);
@@ -117,7 +164,10 @@ impl World {
     pub fn remove_area(&mut self, area: AreaId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         if !self.tables.stage.routing_mut().remove_area(area) {
-            return Err(Error::invalid(format!("area {}", u64::from(area)), "it was removed, or has run out"));
+            return Err(Error::invalid(
+                format!("area {}", u64::from(area)),
+                "it was removed, or has run out",
+            ));
         }
         self.tables.follow_areas();
         self.recorder.note(&Call::RemoveArea(area));
@@ -129,14 +179,30 @@ impl World {
     /// already, or that is suspended, refuses.
     pub fn send(&mut self, object: ObjectId, errand: &Errand) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, avoid) =
-            (self.tables.row(object)?, errand.avoid.map(|area| self.area(area)).transpose()?.unwrap_or_default());
+        let row = self.tables.row(object)?;
+        let avoid = errand
+            .avoid
+            .map(|area| self.area(area))
+            .transpose()?
+            .unwrap_or_default();
         if avoid.factor == f32::INFINITY {
-            return Err(Error::invalid("the area", "what an errand avoids needs a finite factor"));
+            return Err(Error::invalid(
+                "the area",
+                "what an errand avoids needs a finite factor",
+            ));
         }
-        let trip =
-            Trip { goal: self.point("the goal", errand.goal)?, avoid, or_nearest: errand.or_nearest, run: errand.run };
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let trip = Trip {
+            goal: self.point("the goal", errand.goal)?,
+            avoid,
+            or_nearest: errand.or_nearest,
+            run: errand.run,
+        };
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         if population.objects.routine[row].phase == Phase::SUSPENDED {
             return Err(Error::invalid(
                 format!("object {object}"),
@@ -151,8 +217,19 @@ impl World {
     /// Cancels the errand that an object is on, if any, with its request for a route.
     pub fn recall(&mut self, object: ObjectId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
-        population.end_errand(&stage.scene().setting, row, EventKind::ErrandDropped, events);
+        let row = self.tables.row(object)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
+        population.end_errand(
+            &stage.scene().setting,
+            row,
+            EventKind::ErrandDropped,
+            events,
+        );
         self.recorder.note(&Call::Recall(object));
         Ok(())
     }
@@ -160,8 +237,14 @@ impl World {
     /// Gives an object another profile, as when it begins to swim. It goes on from the nearest node of that profile.
     pub fn set_profile(&mut self, object: ObjectId, profile: Name) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, number, Tables { stage, population, events, .. }) =
-            (self.tables.row(object)?, self.profile(profile)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let number = self.profile(profile)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.set_profile(&stage.scene().setting, row, number, events);
         self.recorder.note(&Call::SetProfile(object, profile));
         Ok(())

@@ -35,12 +35,24 @@ impl<'a> NewObject<'a> {
     /// An NPC that faces along X. It is virtual until a viewer is near.
     pub fn new(type_name: &'a str, position: [f32; 3]) -> Self {
         let facing = [1.0, 0.0, 0.0];
-        Self { type_name, position, facing, user_data: 0, own_body: false, suspended: false, kept_real: false }
+        Self {
+            type_name,
+            position,
+            facing,
+            user_data: 0,
+            own_body: false,
+            suspended: false,
+            kept_real: false,
+        }
     }
 
     /// A player: the host has its body, and decides for it.
     pub fn player(type_name: &'a str, position: [f32; 3]) -> Self {
-        Self { own_body: true, suspended: true, ..Self::new(type_name, position) }
+        Self {
+            own_body: true,
+            suspended: true,
+            ..Self::new(type_name, position)
+        }
     }
 }
 
@@ -68,9 +80,12 @@ impl Tables {
     }
 
     pub(crate) fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
-        let (row, scene) = (self.row(object)?, self.stage.scene());
+        let row = self.row(object)?;
+        let scene = self.stage.scene();
         match self.seat(row) {
-            Some(seat) => self.agents.leave(&scene, &mut self.population, seat, &mut self.events),
+            Some(seat) => self
+                .agents
+                .leave(&scene, &mut self.population, seat, &mut self.events),
             None if self.population.objects.has_body(row) => {
                 self.agents.release_body(&scene, &mut self.population, row)
             }
@@ -84,7 +99,8 @@ impl Tables {
 
     fn drop_row(&mut self, object: ObjectId) {
         self.agents.forget(object);
-        self.presences.forget(&self.population.objects, object.index());
+        self.presences
+            .forget(&self.population.objects, object.index());
         self.population.remove(object);
     }
 
@@ -94,7 +110,11 @@ impl Tables {
             return;
         }
         for place in 0..self.population.doomed.len() {
-            self.population.untie(&self.stage.scene().setting, self.population.doomed[place].index(), &mut self.events);
+            self.population.untie(
+                &self.stage.scene().setting,
+                self.population.doomed[place].index(),
+                &mut self.events,
+            );
         }
         self.fill_user_data();
         while let Some(object) = self.population.doomed.pop() {
@@ -105,9 +125,13 @@ impl Tables {
     pub(crate) fn resume(&mut self, row: usize) -> Result<(), Error> {
         if self.population.objects.is_suspended(row) {
             self.set_control(row, Control::HELD, false)?;
-            self.agents.set_player(&self.population, self.population.id(row), false);
-            self.population.resume(&self.stage.scene().setting, row, &mut self.events);
-            self.seat(row).into_iter().for_each(|seat| self.agents.wake(seat));
+            self.agents
+                .set_player(&self.population, self.population.id(row), false);
+            self.population
+                .resume(&self.stage.scene().setting, row, &mut self.events);
+            self.seat(row)
+                .into_iter()
+                .for_each(|seat| self.agents.wake(seat));
         }
         Ok(())
     }
@@ -119,25 +143,56 @@ impl Tables {
         }
         let scene = self.stage.scene();
         if let Some(seat) = self.seat(row) {
-            self.agents.interrupt(&scene, &mut self.population, seat, Reason::Suspended, &mut self.events);
+            self.agents.interrupt(
+                &scene,
+                &mut self.population,
+                seat,
+                Reason::Suspended,
+                &mut self.events,
+            );
         }
-        self.population.suspend(&scene.setting, row, &mut self.events);
+        self.population
+            .suspend(&scene.setting, row, &mut self.events);
         Ok(())
     }
 
     /// Where a fact that the host can write is kept, and the row for it.
-    pub(crate) fn property(&self, object: ObjectId, fact: Name) -> Result<(usize, Property), Fault> {
+    pub(crate) fn property(
+        &self,
+        object: ObjectId,
+        fact: Name,
+    ) -> Result<(usize, Property), Fault> {
         let facts = &self.stage.content.0.library.facts;
-        match facts.property(facts.find(fact).ok_or(Fault::NoFact)?).ok_or(Fault::ReadOnly)? {
+        match facts
+            .property(facts.find(fact).ok_or(Fault::NoFact)?)
+            .ok_or(Fault::ReadOnly)?
+        {
             property @ Property::World(_) => Ok((0, property)),
-            property => Ok((self.population.ids.row(object).ok_or(Fault::NoObject)?, property)),
+            property => Ok((
+                self.population.ids.row(object).ok_or(Fault::NoObject)?,
+                property,
+            )),
         }
     }
 
     /// Writes a fact. An NPC whose own fact changes thinks in the coming frame.
-    pub(crate) fn write_fact(&mut self, FactValue { object, fact, value }: FactValue) -> Result<(), Fault> {
-        let place = self.property(object, fact)?;
-        self.agents.write(&self.stage.scene(), &mut self.population, place, value, &mut self.events)
+    pub(crate) fn write_fact(
+        &mut self,
+        FactValue {
+            object,
+            fact,
+            value,
+        }: FactValue,
+    ) -> Result<(), Fault> {
+        let (row, property) = self.property(object, fact)?;
+        self.agents.write(
+            &self.stage.scene(),
+            &mut self.population,
+            row,
+            property,
+            value,
+            &mut self.events,
+        )
     }
 
     /// Gives the commands and events that the host has yet to get their user data and quests. Those of objects that are gone
@@ -145,10 +200,19 @@ impl Tables {
     pub(crate) fn fill_user_data(&mut self) {
         let population = &self.population;
         let fill = |object, data: &mut u64| {
-            *data = population.ids.row(object).map_or(*data, |row| population.objects.user_data[row])
+            *data = population
+                .ids
+                .row(object)
+                .map_or(*data, |row| population.objects.user_data[row])
         };
-        self.agents.pending_commands().iter_mut().for_each(|command| fill(command.object, &mut command.user_data));
-        self.events.pending().iter_mut().for_each(|event| *event = population.signed(*event));
+        self.agents
+            .pending_commands()
+            .iter_mut()
+            .for_each(|command| fill(command.object, &mut command.user_data));
+        self.events
+            .pending()
+            .iter_mut()
+            .for_each(|event| *event = population.signed(*event));
     }
 }
 
@@ -166,11 +230,20 @@ impl World {
         if (object.own_body || object.kept_real) && !tables.presences.can_pin() {
             return Err(tables.no_seat());
         }
-        let id = tables.population.create(&tables.stage.scene().setting, kind, position, facing);
-        let id = id.ok_or(Error::too_many_objects("Settings::objects", self.settings.objects))?;
+        let id = tables
+            .population
+            .create(&tables.stage.scene().setting, kind, position, facing);
+        let id = id.ok_or(Error::too_many_objects(
+            "Settings::objects",
+            self.settings.objects,
+        ))?;
         tables.population.objects.user_data[id.index()] = object.user_data;
-        for (bit, _) in
-            [(Control::OWN_BODY, object.own_body), (Control::KEPT, object.kept_real)].into_iter().filter(|bit| bit.1)
+        for (bit, _) in [
+            (Control::OWN_BODY, object.own_body),
+            (Control::KEPT, object.kept_real),
+        ]
+        .into_iter()
+        .filter(|bit| bit.1)
         {
             tables.set_control(id.index(), bit, true)?;
         }
@@ -192,20 +265,35 @@ impl World {
 
     /// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what
     /// it was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
-    pub fn teleport(&mut self, object: ObjectId, position: [f32; 3], facing: [f32; 3]) -> Result<(), Error> {
+    pub fn teleport(
+        &mut self,
+        object: ObjectId,
+        position: [f32; 3],
+        facing: [f32; 3],
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, tables) = (self.tables.row(object)?, &mut self.tables);
-        let to =
-            self.host.space.placement_in((position, facing)).map_err(|cause| Error::invalid("the teleport", cause))?;
+        let row = self.tables.row(object)?;
+        let tables = &mut self.tables;
+        let to = self
+            .host
+            .space
+            .placement_in((position, facing))
+            .map_err(|cause| Error::invalid("the teleport", cause))?;
         let scene = tables.stage.scene();
-        let (mover, root) = (tables.population.objects.mover(row), tables.population.objects.root(row));
-        tables.population.teleport(&scene.setting, mover, to.0, to.1, &mut tables.events);
+        let mover = tables.population.objects.mover(row);
+        let root = tables.population.objects.root(row);
+        tables
+            .population
+            .teleport(&scene.setting, mover, to.0, to.1, &mut tables.events);
         tables.population.objects.facing[root] = to.1;
         if tables.population.objects.has_body(root) {
-            tables.agents.teleport_body(&scene, &tables.population, root);
+            tables
+                .agents
+                .teleport_body(&scene, &tables.population, root);
         }
         tables.presences.hurry();
-        self.recorder.note(&Call::Teleport(object, position, facing));
+        self.recorder
+            .note(&Call::Teleport(object, position, facing));
         Ok(())
     }
 
@@ -213,7 +301,8 @@ impl World {
     /// `presence.real_cap`, ahead of all others.
     pub fn keep_real(&mut self, object: ObjectId, keep: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        self.tables.set_control(self.tables.row(object)?, Control::KEPT, keep)?;
+        self.tables
+            .set_control(self.tables.row(object)?, Control::KEPT, keep)?;
         self.recorder.note(&Call::KeepReal(object, keep));
         Ok(())
     }
@@ -252,7 +341,9 @@ impl World {
     pub fn set_fact(&mut self, object: ObjectId, fact: Name, value: f32) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let write = FactValue::new(object, fact, value);
-        self.tables.write_fact(write).map_err(|fault| self.fact_error(object, fact, fault))?;
+        self.tables
+            .write_fact(write)
+            .map_err(|fault| self.fact_error(object, fact, fault))?;
         self.recorder.note(&Call::SetFact(write));
         Ok(())
     }
@@ -268,12 +359,16 @@ impl World {
     /// the world. The first call copies the level's static objects, and each sorts those that share a label again.
     pub fn add_static(&mut self, object: &NewStatic) -> Result<u32, Error> {
         let _mode = FloatMode::enter();
-        let (stage, ours) = (&mut self.tables.stage, object.converted(self.host.space)?);
+        let stage = &mut self.tables.stage;
+        let ours = object.converted(self.host.space)?;
         let checked = ours.checked()?;
         if stage.statics.find(&ours.key).is_some() {
             return Err(ours.invalid("another has the same key"));
         }
-        self.tables.population.slots.extend(checked.slots.iter().map(|_| 1));
+        self.tables
+            .population
+            .slots
+            .extend(checked.slots.iter().map(|_| 1));
         Arc::make_mut(&mut stage.statics).extend(&[checked], &stage.level.0.network);
         encode(&ours, &mut stage.added);
         self.ticker = Ticker::new(&stage.scene().setting);

@@ -52,28 +52,61 @@ impl Directive {
 }
 
 impl World {
-    fn direct(&mut self, object: ObjectId, layer: Layer, directive: &Directive) -> Result<(), Error> {
-        let (row, content, space) = (self.tables.row(object)?, self.content(), &self.host.space);
-        let (&Directive { target, place, radius, seconds, rank, option, .. }, text) =
-            (directive, content.text(directive.kind));
+    fn direct(
+        &mut self,
+        object: ObjectId,
+        layer: Layer,
+        directive: &Directive,
+    ) -> Result<(), Error> {
+        let row = self.tables.row(object)?;
+        let content = self.content();
+        let space = &self.host.space;
+        let &Directive {
+            target,
+            place,
+            radius,
+            seconds,
+            rank,
+            option,
+            ..
+        } = directive;
+        let text = content.text(directive.kind);
         let invalid = |cause: &str| Error::invalid(format!("the {} `{text}`", layer.name()), cause);
         let kinds = content.0.library.directives(layer);
         let (kind, (_, needs)) = kinds
             .clone()
             .enumerate()
             .find(|(_, kind)| kind.0 == directive.kind)
-            .ok_or_else(|| invalid(&unknown(layer.name(), text, kinds.map(|(name, _)| content.text(name)))))?;
-        let (Tables { stage, population, .. }, has_target) = (&self.tables, !target.is_null());
+            .ok_or_else(|| {
+                invalid(&unknown(
+                    layer.name(),
+                    text,
+                    kinds.map(|(name, _)| content.text(name)),
+                ))
+            })?;
+        let Tables {
+            stage, population, ..
+        } = &self.tables;
+        let has_target = !target.is_null();
         has_target.then(|| self.tables.row(target)).transpose()?;
-        let position =
-            directive.position.map(|point| self.point(&format!("the {}", layer.name()), point)).transpose()?;
-        let facing = (directive.facing != [0.0; 3]).then(|| space.facing_in(directive.facing)).transpose();
-        let facing = facing.map_err(|fault| invalid(&format!("its facing: {fault}")))?.unwrap_or_default();
+        let position = directive
+            .position
+            .map(|point| self.point(&format!("the {}", layer.name()), point))
+            .transpose()?;
+        let facing = (directive.facing != [0.0; 3])
+            .then(|| space.facing_in(directive.facing))
+            .transpose();
+        let facing = facing
+            .map_err(|fault| invalid(&format!("its facing: {fault}")))?
+            .unwrap_or_default();
         let radius = radius.map(|radius| space.length_in(radius));
         let faults = [
             (population.living(object).is_none(), "the object is dead"),
             (
-                !content.0.library.heeds(population.objects.kind[row].into(), layer),
+                !content
+                    .0
+                    .library
+                    .heeds(population.objects.kind[row].into(), layer),
                 match layer {
                     Layer::Order => {
                         "the object cannot take orders, since no condition in its tree reads the fact `order`"
@@ -83,7 +116,10 @@ impl World {
                     }
                 },
             ),
-            (target == object && needs != Needs::Option, "an object cannot be its own target"),
+            (
+                target == object && needs != Needs::Option,
+                "an object cannot be its own target",
+            ),
             (
                 needs == Needs::Option && !self.has_option(object, option).unwrap_or(false),
                 "it needs an option that the object has",
@@ -101,17 +137,24 @@ impl World {
                 "expected seconds above zero, and up to 1,000,000,000",
             ),
             (needs == Needs::Target && !has_target, "it needs a target"),
-            (needs == Needs::Place && (place.is_none() || has_target), "it needs a place, and no target"),
+            (
+                needs == Needs::Place && (place.is_none() || has_target),
+                "it needs a place, and no target",
+            ),
             (
                 needs == Needs::Position && position.is_none() && place.is_none() && !has_target,
                 "it needs a position, a place or a target",
             ),
         ];
-        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |(_, cause)| Err(invalid(cause)))?;
+        faults
+            .into_iter()
+            .find(|fault| fault.0)
+            .map_or(Ok(()), |(_, cause)| Err(invalid(cause)))?;
         let brief = Brief {
             target,
             time: seconds.map_or(0, |seconds| nanoseconds(seconds).max(1)),
-            position: position.unwrap_or_else(|| population.position_now(&stage.scene().setting, row)),
+            position: position
+                .unwrap_or_else(|| population.position_now(&stage.scene().setting, row)),
             facing,
             radius: radius.unwrap_or(0.0),
             place: place.unwrap_or(NONE),
@@ -120,8 +163,14 @@ impl World {
             option,
             is_unplaced: position.is_none().into(),
         };
-        let Tables { stage, population, agents, events, .. } = &mut self.tables;
-        agents.direct(&stage.scene(), population, (row, layer), brief, events);
+        let Tables {
+            stage,
+            population,
+            agents,
+            events,
+            ..
+        } = &mut self.tables;
+        agents.direct(&stage.scene(), population, row, layer, brief, events);
         Ok(())
     }
 
@@ -145,8 +194,15 @@ impl World {
     }
 
     fn clear_directives(&mut self, object: ObjectId, layer: Layer) -> Result<(), Error> {
-        let (_, Tables { stage, population, agents, events, .. }) = (self.tables.row(object)?, &mut self.tables);
-        agents.clear_directives(&stage.scene(), population, (object, layer), events);
+        let _ = self.tables.row(object)?;
+        let Tables {
+            stage,
+            population,
+            agents,
+            events,
+            ..
+        } = &mut self.tables;
+        agents.clear_directives(&stage.scene(), population, object, layer, events);
         Ok(())
     }
 
@@ -167,9 +223,18 @@ impl World {
     }
 
     fn faction(&self, name: Name) -> Result<usize, Error> {
-        let (content, all) = (self.content(), &self.content().0.rules.factions);
-        let refusal = || unknown("faction", content.text(name), all.iter().map(|&name| content.text(name)));
-        all.iter().position(|&other| other == name).ok_or_else(|| Error::invalid("faction", refusal()))
+        let content = self.content();
+        let all = &self.content().0.rules.factions;
+        let refusal = || {
+            unknown(
+                "faction",
+                content.text(name),
+                all.iter().map(|&name| content.text(name)),
+            )
+        };
+        all.iter()
+            .position(|&other| other == name)
+            .ok_or_else(|| Error::invalid("faction", refusal()))
     }
 
     /// Has the members of `faction` take those of `other` as targets, or not, whatever content says. That is one way only.
@@ -177,14 +242,21 @@ impl World {
     pub fn set_hostile(&mut self, faction: Name, other: Name, hostile: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.is_hostile(faction, other)?;
-        self.tables.population.set_hostile([faction, other], hostile);
-        self.recorder.note(&Call::SetHostile(faction, other, hostile));
+        self.tables
+            .population
+            .set_hostile([faction, other], hostile);
+        self.recorder
+            .note(&Call::SetHostile(faction, other, hostile));
         Ok(())
     }
 
     /// Whether they do.
     pub fn is_hostile(&self, faction: Name, other: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        Ok(self.tables.population.is_hostile(&self.content().0.rules, self.faction(faction)?, self.faction(other)?))
+        Ok(self.tables.population.is_hostile(
+            &self.content().0.rules,
+            self.faction(faction)?,
+            self.faction(other)?,
+        ))
     }
 }

@@ -24,14 +24,25 @@ pub struct DrawFilter {
 impl DrawFilter {
     /// Some categories, for all objects and everywhere.
     pub fn new(categories: &[DrawCategory]) -> Self {
-        let categories = categories.iter().fold(0, |bits, &category| bits | 1 << category as u32);
-        Self { categories, object: ObjectId::NULL, centre: [0.0; 3], radius: f32::INFINITY }
+        let categories = categories
+            .iter()
+            .fold(0, |bits, &category| bits | 1 << category as u32);
+        Self {
+            categories,
+            object: ObjectId::NULL,
+            centre: [0.0; 3],
+            radius: f32::INFINITY,
+        }
     }
 
     /// Only within `radius` of `centre`.
     #[must_use]
     pub fn near(self, centre: [f32; 3], radius: f32) -> Self {
-        Self { centre, radius, ..self }
+        Self {
+            centre,
+            radius,
+            ..self
+        }
     }
 
     /// Only for one object.
@@ -45,19 +56,35 @@ impl World {
     /// Replaces `drawing` with a picture of the world as it is now, in the host's space. That changes nothing in the world.
     pub fn draw(&self, filter: &DrawFilter, drawing: &mut Drawing) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (Tables { stage, population, agents, .. }, space) = (&self.tables, &self.host.space);
-        let (scene, names) = (stage.scene(), &stage.content.0.names);
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &self.tables;
+        let space = &self.host.space;
+        let scene = stage.scene();
+        let names = &stage.content.0.names;
         let (centre, radius) = match space.length_in(filter.radius) {
             f32::INFINITY => (Vec3::ZERO, f32::INFINITY),
             radius if radius >= 0.0 => (self.point("the centre", filter.centre)?, radius),
             _ => return Err(Error::invalid("the radius", Fault::OutOfRange)),
         };
-        let only = (!filter.object.is_null()).then(|| self.tables.row(filter.object)).transpose()?;
-        let pen = &mut Pen::new(drawing, filter.categories, centre, radius.min(3.0 * WORLD_RADIUS));
+        let only = (!filter.object.is_null())
+            .then(|| self.tables.row(filter.object))
+            .transpose()?;
+        let pen = &mut Pen::new(
+            drawing,
+            filter.categories,
+            centre,
+            radius.min(3.0 * WORLD_RADIUS),
+        );
         let draw_row = |row: usize, pen: &mut Pen<'_>| {
             pen.object = population.id(row);
             population.draw_object(&scene.setting, names, row, pen);
-            self.thinker(row).into_iter().for_each(|seat| agents.draw_seat(&scene, population, seat, pen));
+            self.thinker(row)
+                .into_iter()
+                .for_each(|seat| agents.draw_seat(&scene, population, seat, pen));
         };
         if let Some(row) = only {
             draw_row(row, pen);
@@ -74,20 +101,31 @@ impl World {
                 DrawCategory::Queries,
             ];
             if filter.categories & DrawFilter::new(&of_objects).categories != 0 {
-                let is_near =
-                    |&row: &usize| flat(population.position_now(&scene.setting, row) - centre).length() <= radius;
-                population.ids.iter().map(|id| id.index()).filter(is_near).for_each(|row| draw_row(row, pen));
+                let is_near = |&row: &usize| {
+                    flat(population.position_now(&scene.setting, row) - centre).length() <= radius
+                };
+                population
+                    .ids
+                    .iter()
+                    .map(|id| id.index())
+                    .filter(is_near)
+                    .for_each(|row| draw_row(row, pen));
             }
         }
 
         for line in &mut drawing.lines {
-            (line.from, line.to) = (space.position_out(line.from), space.position_out(line.to));
+            line.from = space.position_out(line.from);
+            line.to = space.position_out(line.to);
         }
         for shape in &mut drawing.shapes {
-            (shape.position, shape.facing) = (space.position_out(shape.position), space.facing_out(shape.facing));
+            shape.position = space.position_out(shape.position);
+            shape.facing = space.facing_out(shape.facing);
             shape.size = shape.size.map(|side| space.length_out(side));
         }
-        drawing.labels.iter_mut().for_each(|label| label.position = space.position_out(label.position));
+        drawing
+            .labels
+            .iter_mut()
+            .for_each(|label| label.position = space.position_out(label.position));
         Ok(())
     }
 }

@@ -42,7 +42,9 @@ pub enum Error {
         cause: String,
     },
     /// A save, a level or a recording is from a later release.
-    #[error("the {what} is from a newer Populace: its format is version {version}, and this reads up to {newest}")]
+    #[error(
+        "the {what} is from a newer Populace: its format is version {version}, and this reads up to {newest}"
+    )]
     #[non_exhaustive]
     Newer {
         /// What it is.
@@ -86,22 +88,40 @@ fn remedy(capacity: Option<&str>, size: usize) -> String {
 
 impl Error {
     pub(crate) fn too_many_objects(capacity: &'static str, size: usize) -> Self {
-        Self::Full { what: "object", capacity: Some(capacity), size }
+        Self::Full {
+            what: "object",
+            capacity: Some(capacity),
+            size,
+        }
     }
 
     pub(crate) fn too_many(what: &'static str, size: usize) -> Self {
-        Self::Full { what, capacity: None, size }
+        Self::Full {
+            what,
+            capacity: None,
+            size,
+        }
     }
 
     pub(crate) fn invalid(place: impl ToString, cause: impl ToString) -> Self {
-        Self::Invalid { place: place.to_string(), cause: cause.to_string() }
+        Self::Invalid {
+            place: place.to_string(),
+            cause: cause.to_string(),
+        }
     }
 
     /// What `damage` means for a file of this `format`.
     pub(crate) fn damaged(format: &Format, damage: Damage) -> Self {
         match damage {
-            Damage::Broken(cause) => Self::Damaged { what: format.name, cause },
-            Damage::Newer(version) => Self::Newer { what: format.name, version, newest: format.version },
+            Damage::Broken(cause) => Self::Damaged {
+                what: format.name,
+                cause,
+            },
+            Damage::Newer(version) => Self::Newer {
+                what: format.name,
+                version,
+                newest: format.version,
+            },
         }
     }
 }

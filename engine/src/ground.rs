@@ -61,11 +61,22 @@ impl World {
     /// anywhere, and passes every gate that is not locked.
     pub fn for_tools(host: &Host, level: &Level) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
-        let kinds: std::collections::BTreeSet<_> =
-            level.0.network.ways().gates.iter().map(|gate| toml::Value::from(gate.kind.as_str()).to_string()).collect();
-        let crossings: String = kinds.iter().map(|kind| format!("crossings.{kind}.calm.action = 'cross'\n")).collect();
-        let content =
-            Content::parse(&[Source::new("the level's kinds of gate", format!("actions.cross = {{}}\n{crossings}"))])?;
+        let kinds: std::collections::BTreeSet<_> = level
+            .0
+            .network
+            .ways()
+            .gates
+            .iter()
+            .map(|gate| toml::Value::from(gate.kind.as_str()).to_string())
+            .collect();
+        let crossings: String = kinds
+            .iter()
+            .map(|kind| format!("crossings.{kind}.calm.action = 'cross'\n"))
+            .collect();
+        let content = Content::parse(&[Source::new(
+            "the level's kinds of gate",
+            format!("actions.cross = {{}}\n{crossings}"),
+        )])?;
         let settings = Settings {
             objects: 1,
             events: 1,
@@ -76,7 +87,9 @@ impl World {
         let mut world = Self::new(host, level, &content, &settings)?;
         for number in 0..level.tiles() as u32 {
             world.add_tile(
-                level.tile(number).ok_or_else(|| Error::invalid("the level", "it was stored without its tiles"))?,
+                level.tile(number).ok_or_else(|| {
+                    Error::invalid("the level", "it was stored without its tiles")
+                })?,
             )?;
         }
         Ok(world)
@@ -86,8 +99,13 @@ impl World {
         &self.tables.stage.resident.mesh
     }
 
-    fn with_passage<T>(&self, travel: &Travel, ask: impl FnOnce(&Passage<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let (traveller, objects) = (self.traveller(travel)?, &self.tables.population.objects);
+    fn with_passage<T>(
+        &self,
+        travel: &Travel,
+        ask: impl FnOnce(&Passage<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let traveller = self.traveller(travel)?;
+        let objects = &self.tables.population.objects;
         let own = self
             .tables
             .population
@@ -99,16 +117,30 @@ impl World {
         } else {
             own.unwrap_or(0.0)
         });
-        ask(&Passage { jumps: true, ..self.routing().passage(&traveller, size, &self.routing().gate_tolls(traveller)) })
+        ask(&Passage {
+            jumps: true,
+            ..self
+                .routing()
+                .passage(&traveller, size, &self.routing().gate_tolls(traveller))
+        })
     }
 
-    fn spot(&self, passage: &Passage<'_>, name: &str, point: [f32; 3]) -> Result<Option<Spot>, Error> {
-        Ok(self.mesh().nearest(passage, self.point(name, point)?, REACH))
+    fn spot(
+        &self,
+        passage: &Passage<'_>,
+        name: &str,
+        point: [f32; 3],
+    ) -> Result<Option<Spot>, Error> {
+        Ok(self
+            .mesh()
+            .nearest(passage, self.point(name, point)?, REACH))
     }
 
     pub(crate) fn metres(&self, name: &str, length: f32) -> Result<f32, Error> {
         let metres = Some(self.host.space.length_in(length)).filter(|&metres| metres >= 0.0);
-        Ok(metres.ok_or_else(|| Error::invalid(name, Fault::OutOfRange))?.min(4.0 * populace_core::WORLD_RADIUS))
+        Ok(metres
+            .ok_or_else(|| Error::invalid(name, Fault::OutOfRange))?
+            .min(4.0 * populace_core::WORLD_RADIUS))
     }
 
     fn out(&self, point: Vec3) -> [f32; 3] {
@@ -117,30 +149,52 @@ impl World {
 
     /// How many polygons a search could come to.
     fn polygon_count(&self) -> usize {
-        self.mesh().tiles().iter().map(|tile| tile.polygons().len()).sum::<usize>() + 1
+        self.mesh()
+            .tiles()
+            .iter()
+            .map(|tile| tile.polygons().len())
+            .sum::<usize>()
+            + 1
     }
 
     /// The nearest point of the navmesh within `reach`, on the floor that is nearest.
-    pub fn nearest_point(&self, travel: &Travel, point: [f32; 3], reach: f32) -> Result<Option<[f32; 3]>, Error> {
+    pub fn nearest_point(
+        &self,
+        travel: &Travel,
+        point: [f32; 3],
+        reach: f32,
+    ) -> Result<Option<[f32; 3]>, Error> {
         let _mode = FloatMode::enter();
-        let (point, reach) = (self.point("the point", point)?, self.metres("the reach", reach)?);
+        let point = self.point("the point", point)?;
+        let reach = self.metres("the reach", reach)?;
         self.with_passage(travel, |passage| {
-            Ok(self.mesh().nearest(passage, point, reach).map(|spot| self.out(spot.point)))
+            Ok(self
+                .mesh()
+                .nearest(passage, point, reach)
+                .map(|spot| self.out(spot.point)))
         })
     }
 
     /// A short path, if there is one. It takes the doors and jumps that `travel` may. Where the tiles in memory are not
     /// enough, it is the network's route, straightened wherever there is navmesh.
-    pub fn path(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<Path>, Error> {
+    pub fn path(
+        &self,
+        travel: &Travel,
+        from: [f32; 3],
+        to: [f32; 3],
+    ) -> Result<Option<Path>, Error> {
         let _mode = FloatMode::enter();
         self.with_passage(travel, |passage| {
-            let (ends, arena) = ([self.spot(passage, "from", from)?, self.spot(passage, "to", to)?], Bump::new());
+            let ends = [
+                self.spot(passage, "from", from)?,
+                self.spot(passage, "to", to)?,
+            ];
+            let arena = Bump::new();
             let [Some(start), Some(end)] = ends else {
                 let is_known = |point: Vec3| self.tables.stage.resident.scenery.knows([point; 2]);
-                let is_in_the_void = [from, to]
-                    .into_iter()
-                    .zip(ends)
-                    .any(|(point, spot)| spot.is_none() && is_known(self.host.space.point_in(point)));
+                let is_in_the_void = [from, to].into_iter().zip(ends).any(|(point, spot)| {
+                    spot.is_none() && is_known(self.host.space.point_in(point))
+                });
                 return if is_in_the_void || self.is_all_mesh() {
                     Ok(None)
                 } else {
@@ -156,11 +210,27 @@ impl World {
                             .chain(path.corners(start.point, end.point))
                             .map(|point| self.out(point))
                             .collect();
-                        let portals = path.portals.iter().map(|portal| portal.ends.map(|end| self.out(end))).collect();
-                        let cost = self.host.space.length_out(path.cost(start.point, end.point));
-                        return Ok(Some(Path { points, portals, cost, by_network: false }));
+                        let portals = path
+                            .portals
+                            .iter()
+                            .map(|portal| portal.ends.map(|end| self.out(end)))
+                            .collect();
+                        let cost = self
+                            .host
+                            .space
+                            .length_out(path.cost(start.point, end.point));
+                        return Ok(Some(Path {
+                            points,
+                            portals,
+                            cost,
+                            by_network: false,
+                        }));
                     }
-                    Err(Lost::Blocked(_)) if self.is_one_island(start, end) || self.is_all_mesh() => return Ok(None),
+                    Err(Lost::Blocked(_))
+                        if self.is_one_island(start, end) || self.is_all_mesh() =>
+                    {
+                        return Ok(None);
+                    }
                     Err(Lost::Blocked(_)) => break,
                     Err(Lost::Unknown) => {}
                 }
@@ -170,13 +240,18 @@ impl World {
     }
 
     fn is_one_island(&self, a: Spot, b: Spot) -> bool {
-        let island = |spot: Spot| self.mesh().get(spot.polygon).map(|(_, polygon)| polygon.island);
+        let island = |spot: Spot| {
+            self.mesh()
+                .get(spot.polygon)
+                .map(|(_, polygon)| polygon.island)
+        };
         island(a) == island(b)
     }
 
     /// Whether every tile is in memory, and the network has nothing that the navmesh lacks.
     fn is_all_mesh(&self) -> bool {
-        self.tables.stage.resident.held.len() == self.tables.stage.level.tiles() && !self.tables.stage.level.0.has_links
+        self.tables.stage.resident.held.len() == self.tables.stage.level.tiles()
+            && !self.tables.stage.level.0.has_links
     }
 
     fn far_path(
@@ -186,21 +261,49 @@ impl World {
         from: [f32; 3],
         to: [f32; 3],
     ) -> Result<Option<Path>, Error> {
-        let Some(route) = self.route(&Travel { or_nearest: false, ..*travel }, from, to)? else { return Ok(None) };
-        let all: Vec<Vec3> =
-            [from].into_iter().chain(route.points).chain([to]).map(|point| self.host.space.point_in(point)).collect();
-        let (spot, mut points, mut place) = (|point: Vec3| self.mesh().nearest(passage, point, 0.5), vec![all[0]], 0);
+        let Some(route) = self.route(
+            &Travel {
+                or_nearest: false,
+                ..*travel
+            },
+            from,
+            to,
+        )?
+        else {
+            return Ok(None);
+        };
+        let all: Vec<Vec3> = [from]
+            .into_iter()
+            .chain(route.points)
+            .chain([to])
+            .map(|point| self.host.space.point_in(point))
+            .collect();
+        let spot = |point: Vec3| self.mesh().nearest(passage, point, 0.5);
+        let mut points = vec![all[0]];
+        let mut place = 0;
         while place + 1 < all.len() {
             let is_straight = |&next: &usize| {
                 spot(all[place])
                     .zip(spot(all[next]))
                     .is_some_and(|(from, to)| self.mesh().is_straight(passage, from, to))
             };
-            place = (place + 2..all.len().min(place + 12)).rev().find(is_straight).unwrap_or(place + 1);
+            place = (place + 2..all.len().min(place + 12))
+                .rev()
+                .find(is_straight)
+                .unwrap_or(place + 1);
             points.push(all[place]);
         }
-        let length = |points: &[Vec3]| points.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>();
-        let cost = route.cost + self.host.space.length_out(length(&points) - length(&all[1..all.len() - 1]));
+        let length = |points: &[Vec3]| {
+            points
+                .windows(2)
+                .map(|pair| pair[0].distance(pair[1]))
+                .sum::<f32>()
+        };
+        let cost = route.cost
+            + self
+                .host
+                .space
+                .length_out(length(&points) - length(&all[1..all.len() - 1]));
         Ok(Some(Path {
             points: points.into_iter().map(|point| self.out(point)).collect(),
             portals: Vec::new(),
@@ -211,13 +314,26 @@ impl World {
 
     /// How far one gets who walks straight from one point toward another.
     /// A door that is not open stops one. `None` if there is no navmesh at the start.
-    pub fn walk_line(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<LineEnd>, Error> {
+    pub fn walk_line(
+        &self,
+        travel: &Travel,
+        from: [f32; 3],
+        to: [f32; 3],
+    ) -> Result<Option<LineEnd>, Error> {
         let _mode = FloatMode::enter();
-        let (to, gates) = (self.point("to", to)?, self.routing().open_gates());
+        let to = self.point("to", to)?;
+        let gates = self.routing().open_gates();
         self.with_passage(travel, |passage| {
-            let trace = self
-                .spot(passage, "from", from)?
-                .map(|from| self.mesh().trace(&Passage { gate: &gates, ..*passage }, from, flat(to)));
+            let trace = self.spot(passage, "from", from)?.map(|from| {
+                self.mesh().trace(
+                    &Passage {
+                        gate: &gates,
+                        ..*passage
+                    },
+                    from,
+                    flat(to),
+                )
+            });
             Ok(trace.map(|trace| LineEnd {
                 point: self.out(trace.end.point),
                 clear: trace.is_clear && (trace.end.point.y - to.y).abs() < 1.5,
@@ -234,7 +350,8 @@ impl World {
         seed: u64,
     ) -> Result<Option<[f32; 3]>, Error> {
         let _mode = FloatMode::enter();
-        let (radius, arena) = (self.metres("the radius", radius)?, Bump::new());
+        let radius = self.metres("the radius", radius)?;
+        let arena = Bump::new();
         self.with_passage(travel, |passage| {
             let random = |from| {
                 Finder::new(self.mesh(), self.polygon_count(), &arena).random(
@@ -244,46 +361,71 @@ impl World {
                     &mut Random::new(seed, 0),
                 )
             };
-            Ok(self.spot(passage, "the centre", centre)?.map(random).map(|spot| self.out(spot.point)))
+            Ok(self
+                .spot(passage, "the centre", centre)?
+                .map(random)
+                .map(|spot| self.out(spot.point)))
         })
     }
 
     /// What the path from one point to each of many costs. `None` means that the tiles in memory have none.
-    pub fn path_costs(&self, travel: &Travel, from: [f32; 3], goals: &[[f32; 3]]) -> Result<Vec<Option<f32>>, Error> {
+    pub fn path_costs(
+        &self,
+        travel: &Travel,
+        from: [f32; 3],
+        goals: &[[f32; 3]],
+    ) -> Result<Vec<Option<f32>>, Error> {
         let _mode = FloatMode::enter();
         self.with_passage(travel, |passage| {
-            let (from, arena) = (self.spot(passage, "from", from)?, Bump::new());
+            let from = self.spot(passage, "from", from)?;
+            let arena = Bump::new();
             let mut finder = Finder::new(self.mesh(), self.polygon_count(), &arena);
             let mut cost = |goal: Option<Spot>| {
-                Some(self.host.space.length_out(finder.cost(passage, from?, goal?, f32::INFINITY)?))
+                Some(self.host.space.length_out(finder.cost(
+                    passage,
+                    from?,
+                    goal?,
+                    f32::INFINITY,
+                )?))
             };
-            goals.iter().map(|&goal| self.spot(passage, "a goal", goal).map(&mut cost)).collect()
+            goals
+                .iter()
+                .map(|&goal| self.spot(passage, "a goal", goal).map(&mut cost))
+                .collect()
         })
     }
 
     /// The covers and the places in the open within `radius` of `centre`.
     pub fn positions(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Position>, Error> {
         let _mode = FloatMode::enter();
-        let found = self
-            .tables
-            .stage
-            .resident
-            .covers
-            .within(self.point("the centre", centre)?, self.metres("the radius", radius)?);
-        Ok(found.map(|(_, cover)| Position::of(cover, &self.host.space)).collect())
+        let found = self.tables.stage.resident.covers.within(
+            self.point("the centre", centre)?,
+            self.metres("the radius", radius)?,
+        );
+        Ok(found
+            .map(|(_, cover)| Position::of(cover, &self.host.space))
+            .collect())
     }
 
     /// The polygons of each tile within `radius` of `centre`, as props and areas have left them.
     pub fn polygons(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Polygon>, Error> {
         let _mode = FloatMode::enter();
-        let (centre, radius, mesh) =
-            (flat(self.point("the centre", centre)?), self.metres("the radius", radius)?, self.mesh());
-        let tiles = tiles_over(centre - radius, centre + radius).filter_map(|cell| mesh.atlas().find(cell));
-        let ids = tiles
-            .flat_map(|tile| (0..mesh.tiles()[tile].polygons().len()).map(move |index| PolygonId::new(tile, index)));
-        let drawn =
-            ids.filter_map(|id| mesh.get(id)).filter(|(_, polygon)| !polygon.is_cut()).map(|(tile, polygon)| Polygon {
-                corners: tile.corners(polygon).map(|(corner, _)| self.out(corner)).collect(),
+        let centre = flat(self.point("the centre", centre)?);
+        let radius = self.metres("the radius", radius)?;
+        let mesh = self.mesh();
+        let tiles =
+            tiles_over(centre - radius, centre + radius).filter_map(|cell| mesh.atlas().find(cell));
+        let ids = tiles.flat_map(|tile| {
+            (0..mesh.tiles()[tile].polygons().len()).map(move |index| PolygonId::new(tile, index))
+        });
+        let drawn = ids
+            .filter_map(|id| mesh.get(id))
+            .filter(|(_, polygon)| !polygon.is_cut())
+            .map(|(tile, polygon)| Polygon {
+                corners: tile
+                    .corners(polygon)
+                    .map(|(corner, _)| self.out(corner))
+                    .collect(),
                 walls: tile.corners(polygon).map(|(_, is_wall)| is_wall).collect(),
                 property: self
                     .routing()
@@ -293,10 +435,13 @@ impl World {
                     .get(usize::from(polygon.property))
                     .cloned()
                     .unwrap_or_default(),
-                radius: self
-                    .host
-                    .space
-                    .length_out(mesh.atlas().radii().get(usize::from(polygon.size)).copied().unwrap_or(0.0)),
+                radius: self.host.space.length_out(
+                    mesh.atlas()
+                        .radii()
+                        .get(usize::from(polygon.size))
+                        .copied()
+                        .unwrap_or(0.0),
+                ),
                 factor: polygon.factor,
                 is_door: polygon.gate != NONE,
                 island: polygon.island,
@@ -307,15 +452,16 @@ impl World {
     /// The spawners and the volumes of the level.
     pub fn markers(&self) -> Vec<Marker> {
         let _mode = FloatMode::enter();
-        let (space, mut markers) = (&self.host.space, self.tables.stage.level.0.markers.clone());
+        let space = &self.host.space;
+        let mut markers = self.tables.stage.level.0.markers.clone();
         for marker in &mut markers {
             marker
                 .points
                 .iter_mut()
                 .chain([&mut marker.position])
                 .for_each(|point| *point = space.position_out(*point));
-            (marker.facing, marker.size) =
-                (space.facing_out(marker.facing), marker.size.map(|side| space.length_out(side)));
+            marker.facing = space.facing_out(marker.facing);
+            marker.size = marker.size.map(|side| space.length_out(side));
         }
         markers
     }

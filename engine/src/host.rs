@@ -75,7 +75,14 @@ impl Default for Host {
 impl Host {
     /// The default, but with this many threads.
     pub fn with_threads(threads: usize) -> Self {
-        Self { space: Space::default(), threads, executor: None, simd: Simd::best(), log: None, profiler: None }
+        Self {
+            space: Space::default(),
+            threads,
+            executor: None,
+            simd: Simd::best(),
+            log: None,
+            profiler: None,
+        }
     }
 
     /// Gives a warning to its log, if it has one.

@@ -175,15 +175,17 @@ impl World {
     /// Reads an object of any presence, unless it has been removed.
     pub fn object(&self, object: ObjectId) -> Option<Object> {
         let _mode = FloatMode::enter();
-        let (tables, space) = (&self.tables, &self.host.space);
-        let (row, objects, scene) =
-            (tables.population.ids.row(object)?, &tables.population.objects, tables.stage.scene());
+        let tables = &self.tables;
+        let space = &self.host.space;
+        let row = tables.population.ids.row(object)?;
+        let objects = &tables.population.objects;
+        let scene = tables.stage.scene();
         let routine = objects.routine[row];
-        let task = tables.seat(row).and_then(|seat| tables.agents.doing(&scene, seat));
-        let (need, lifestyle) = (
-            routine.need(scene.setting.rules).map(|need| need.name),
-            tables.population.lifestyle(scene.setting.rules, row),
-        );
+        let task = tables
+            .seat(row)
+            .and_then(|seat| tables.agents.doing(&scene, seat));
+        let need = routine.need(scene.setting.rules).map(|need| need.name);
+        let lifestyle = tables.population.lifestyle(scene.setting.rules, row);
         let (position, journey) = tables.population.standing(&scene.setting, row);
         // A virtual object is there before the tick that tells of it.
         let presence = Presence::of(objects.presence[row]);
@@ -201,26 +203,48 @@ impl World {
             kept_real: objects.control[row].has(Control::KEPT),
             own_body: objects.control[row].has(Control::OWN_BODY),
             moving: journey.has_route(),
-            profile: scene.setting.routing.profile(journey.traveller.profile).name,
+            profile: scene
+                .setting
+                .routing
+                .profile(journey.traveller.profile)
+                .name,
             leader: objects.leader[row],
             faction: lifestyle.faction,
             level: objects.level[row].into(),
-            state: if has_arrived { ObjectState::Busy } else { tables.population.state(row) },
-            target: tables.seat(row).map_or(ObjectId::NULL, |seat| tables.agents.target_of(&tables.population, seat)),
+            state: if has_arrived {
+                ObjectState::Busy
+            } else {
+                tables.population.state(row)
+            },
+            target: tables.seat(row).map_or(ObjectId::NULL, |seat| {
+                tables.agents.target_of(&tables.population, seat)
+            }),
             need_target: routine.target,
             place: tables.population.place(&scene.setting, row),
             parent: objects.riding[row].parent,
             quest: objects.quest[row],
-            detail: if presence == Presence::Real { objects.detail_of(row) } else { Detail::Low },
+            detail: if presence == Presence::Real {
+                objects.detail_of(row)
+            } else {
+                Detail::Low
+            },
             visible: objects.visible[row] == 1,
-            order: tables.agents.directive_of(scene.library, object, Layer::Order).unwrap_or_default(),
-            objective: tables.agents.directive_of(scene.library, object, Layer::Objective).unwrap_or_default(),
+            order: tables
+                .agents
+                .directive_of(scene.library, object, Layer::Order)
+                .unwrap_or_default(),
+            objective: tables
+                .agents
+                .directive_of(scene.library, object, Layer::Objective)
+                .unwrap_or_default(),
         })
     }
 
     /// The seat of a real NPC that Populace decides for.
     pub(crate) fn thinker(&self, row: usize) -> Option<usize> {
-        self.tables.seat(row).filter(|_| !self.tables.population.objects.is_suspended(row))
+        self.tables
+            .seat(row)
+            .filter(|_| !self.tables.population.objects.is_suspended(row))
     }
 
     /// The value of a fact now, with 1 for true. One that the host can write is there in any presence, and any other only
@@ -229,15 +253,27 @@ impl World {
         let _mode = FloatMode::enter();
         let tables = &self.tables;
         let thought = || {
-            let seat = self.thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?).ok_or(Fault::NotReal)?;
-            let fact = self.content().0.library.facts.find(fact).ok_or(Fault::NoFact)?;
-            Ok(tables.agents.fact(&tables.stage.scene(), &tables.population, seat, fact))
+            let seat = self
+                .thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?)
+                .ok_or(Fault::NotReal)?;
+            let fact = self
+                .content()
+                .0
+                .library
+                .facts
+                .find(fact)
+                .ok_or(Fault::NoFact)?;
+            Ok(tables
+                .agents
+                .fact(&tables.stage.scene(), &tables.population, seat, fact))
         };
         let value = match tables.property(object, fact) {
             Err(Fault::ReadOnly) => thought(),
-            found => {
-                found.map(|(row, property)| tables.population.property(&tables.stage.scene().setting, row, property))
-            }
+            found => found.map(|(row, property)| {
+                tables
+                    .population
+                    .property(&tables.stage.scene().setting, row, property)
+            }),
         };
         value.map_err(|fault| match fault {
             Fault::NotReal if tables.seat(object.index()).is_some() => Error::invalid(
@@ -252,39 +288,80 @@ impl World {
     /// condition of other content, such as that before a reload.
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, agents, .. } = &self.tables;
-        let (row, scene) =
-            (population.ids.row(object).filter(|_| condition.content == self.content().0.fingerprint)?, stage.scene());
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &self.tables;
+        let row = population
+            .ids
+            .row(object)
+            .filter(|_| condition.content == self.content().0.fingerprint)?;
+        let scene = stage.scene();
         if let Some(seat) = self.thinker(row) {
-            return Some(condition.compiled.holds(|fact| agents.fact(&scene, population, seat, fact)));
+            return Some(
+                condition
+                    .compiled
+                    .holds(|fact| agents.fact(&scene, population, seat, fact)),
+            );
         }
         let written = |fact| {
-            scene.library.facts.property(fact).map(|property| population.property(&scene.setting, row, property))
+            scene
+                .library
+                .facts
+                .property(fact)
+                .map(|property| population.property(&scene.setting, row, property))
         };
         condition
             .compiled
             .facts()
             .all(|fact| written(fact).is_some())
-            .then(|| condition.compiled.holds(|fact| written(fact).unwrap_or(0.0)))
+            .then(|| {
+                condition
+                    .compiled
+                    .holds(|fact| written(fact).unwrap_or(0.0))
+            })
     }
 
     /// Each kind of token in the content, with how many NPCs hold one.
     pub fn tokens(&self) -> impl Iterator<Item = (Name, usize)> + '_ {
-        let (library, agents) = (&self.content().0.library, &self.tables.agents);
-        library.tokens.iter().enumerate().map(|(number, token)| (token.name, agents.tokens_held(library, number)))
+        let library = &self.content().0.library;
+        let agents = &self.tables.agents;
+        library
+            .tokens
+            .iter()
+            .enumerate()
+            .map(|(number, token)| (token.name, agents.tokens_held(library, number)))
     }
 
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in
     /// parts, each goal and its plan; and its last 48 events. All but those is worked out for this call.
     pub fn notes(&self, object: ObjectId) -> Option<Vec<Note>> {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, agents, .. } = &self.tables;
-        let (row, now, scene, names) =
-            (population.ids.row(object)?, self.object(object)?, stage.scene(), &stage.content.0.names);
-        let (type_name, place) = (names.text(now.type_name), population.position_now(&scene.setting, row));
-        let mut text = format!("{type_name} {object}: {}, at {place:.1}\n", now.presence.name());
-        population.explain(&scene.setting, names, row, &mut text).ok()?;
-        let mut notes: Vec<_> = text.lines().map(|line| Note::new(Topic::State, line.into())).collect();
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &self.tables;
+        let row = population.ids.row(object)?;
+        let now = self.object(object)?;
+        let scene = stage.scene();
+        let names = &stage.content.0.names;
+        let type_name = names.text(now.type_name);
+        let place = population.position_now(&scene.setting, row);
+        let mut text = format!(
+            "{type_name} {object}: {}, at {place:.1}\n",
+            now.presence.name()
+        );
+        population
+            .explain(&scene.setting, names, row, &mut text)
+            .ok()?;
+        let mut notes: Vec<_> = text
+            .lines()
+            .map(|line| Note::new(Topic::State, line.into()))
+            .collect();
         if let Some(seat) = self.thinker(row) {
             agents.explain(&scene, population, names, seat, &mut notes);
         }
@@ -295,14 +372,33 @@ impl World {
     /// The same as text, for a person. `>` marks the running branch of its tree.
     pub fn explain(&self, object: ObjectId) -> Option<String> {
         let _mode = FloatMode::enter();
-        let (mut text, mut last) = (String::new(), Topic::State);
-        for Note { topic, verdict, depth, text: line, .. } in self.notes(object)? {
+        let mut text = String::new();
+        let mut last = Topic::State;
+        for Note {
+            topic,
+            verdict,
+            depth,
+            text: line,
+            ..
+        } in self.notes(object)?
+        {
             let (heading, margin) = match topic {
-                Topic::Node => ("tree:\n", if verdict == Verdict::Running { "> " } else { "  " }),
+                Topic::Node => (
+                    "tree:\n",
+                    if verdict == Verdict::Running {
+                        "> "
+                    } else {
+                        "  "
+                    },
+                ),
                 Topic::History => ("history:\n", "  "),
                 _ => ("", ""),
             };
-            text += if std::mem::replace(&mut last, topic) == topic { "" } else { heading };
+            text += if std::mem::replace(&mut last, topic) == topic {
+                ""
+            } else {
+                heading
+            };
             text += &format!("{margin}{}{line}\n", "  ".repeat(depth as usize));
         }
         Some(text)
@@ -311,7 +407,13 @@ impl World {
     /// Counts and timings.
     pub fn stats(&self) -> Stats {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, presences, agents, .. } = &self.tables;
+        let Tables {
+            stage,
+            population,
+            presences,
+            agents,
+            ..
+        } = &self.tables;
         let (claims, tickets) = agents.holdings();
         Stats {
             frames: stage.clocks.frame,
@@ -329,12 +431,33 @@ impl World {
     /// The memory that the world and its level have reserved.
     pub fn memory(&self) -> Memory {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, presences, agents, .. } = &self.tables;
-        let (network, statics) = (stage.routing.bytes() + population.router.scratch_bytes(), memory(&*stage.statics));
+        let Tables {
+            stage,
+            population,
+            presences,
+            agents,
+            ..
+        } = &self.tables;
+        let network = stage.routing.bytes() + population.router.scratch_bytes();
+        let statics = memory(&*stage.statics);
         let dynamic = memory(&**population) + memory(presences);
         let [navmesh, sight, positions] = stage.resident.memory();
-        let total =
-            network + statics + dynamic + navmesh + sight + positions + memory(&**agents) + stage.level.source_bytes();
-        Memory { network, statics, dynamic, navmesh, sight, positions, total }
+        let total = network
+            + statics
+            + dynamic
+            + navmesh
+            + sight
+            + positions
+            + memory(&**agents)
+            + stage.level.source_bytes();
+        Memory {
+            network,
+            statics,
+            dynamic,
+            navmesh,
+            sight,
+            positions,
+            total,
+        }
     }
 }

@@ -91,17 +91,20 @@ pub use links::Link;
 pub use navigation::{Area, Route, Travel};
 pub use plan::Plan;
 pub use populace_agent::{
-    AlertLevel, Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter, PathAnswer, PathQuestion,
-    Preference, Ray, RayAnswer, Script, Stimulus, SuccessRate, Targeting, Topic, Verdict,
+    AlertLevel, Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter,
+    PathAnswer, PathQuestion, Preference, Ray, RayAnswer, Script, Stimulus, SuccessRate, Targeting,
+    Topic, Verdict,
 };
 #[cfg(feature = "bake")]
 pub use populace_bake::{AgentSize, Geometry, Mesh, Surface};
-pub use populace_core::draw::{DrawCategory, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind};
+pub use populace_core::draw::{
+    DrawCategory, Drawing, DrawnLabel, DrawnLine, DrawnShape, ShapeKind,
+};
 pub use populace_core::lanes::Simd;
 pub use populace_core::profile::Profiler;
 pub use populace_core::{
-    AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name, ObjectId, Problem,
-    Problems, PropId, Reason, Source, Ticket, VolumeId,
+    AreaId, Budget, CommandId, Event, EventKind, Executor, Fault, Job, Marker, MarkerKind, Name,
+    ObjectId, Problem, Problems, PropId, Reason, Source, Ticket, VolumeId,
 };
 pub use populace_meta::{Adjustment, AdjustmentKind, Detail, DetailChange, ObjectState, Sighting};
 pub use populace_nav::GateState;
@@ -132,7 +135,16 @@ macro_rules! opaque {
         }
     )+};
 }
-opaque!(Content, Host, Level, PositionQuery<'_>, PreparedLevel, Replay, Stepping, World);
+opaque!(
+    Content,
+    Host,
+    Level,
+    PositionQuery<'_>,
+    PreparedLevel,
+    Replay,
+    Stepping,
+    World
+);
 
 /// What only the `populace` command and the sandbox need, for importing and checking. This, and each method that the documentation hides, may change in any release.
 #[doc(hidden)]

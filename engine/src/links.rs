@@ -31,14 +31,22 @@ impl World {
     pub fn links(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Link>, Error> {
         let _mode = FloatMode::enter();
         let centre = self.point("the centre", centre)?;
-        let ball = Area { centre, radius: self.metres("the radius", radius)?, factor: 1.0 };
+        let ball = Area {
+            centre,
+            radius: self.metres("the radius", radius)?,
+            factor: 1.0,
+        };
         let network = self.routing().network();
         let mut found = Vec::new();
         for from in nodes_near(network, centre, ball.radius) {
-            let targets = network.links().leaving(from).map(|link| network.links().target(link));
+            let targets = network
+                .links()
+                .leaving(from)
+                .map(|link| network.links().target(link));
             for to in targets {
                 // Both directions of a link must get the same answer.
-                let [low, high] = [from.min(to), from.max(to)].map(|node| network.positions()[node as usize]);
+                let [low, high] =
+                    [from.min(to), from.max(to)].map(|node| network.positions()[node as usize]);
                 if network.links().joins(from, to) && ball.meets(low, high) {
                     found.push(self.describe_link(from, to));
                 }
@@ -52,15 +60,24 @@ impl World {
     fn describe_link(&self, from: u32, to: u32) -> Link {
         let network = self.routing().network();
         let links = network.links();
-        let classes = links.between(from, to).map(|link| links.class(link)).filter(|&class| class != Ways::NO_WAY);
+        let classes = links
+            .between(from, to)
+            .map(|link| links.class(link))
+            .filter(|&class| class != Ways::NO_WAY);
         let mut gates = classes.map(|class| network.ways().classes[usize::from(class)].gate);
         Link {
             from,
             to,
-            ends: [from, to].map(|node| self.host.space.position_out(network.positions()[node as usize].into())),
+            ends: [from, to].map(|node| {
+                self.host
+                    .space
+                    .position_out(network.positions()[node as usize].into())
+            }),
             gate: gates.find(|&gate| gate != NONE),
             one_way: !links.joins(to, from),
-            closed: links.between(from, to).any(|link| self.routing().changes().is_closed(link)),
+            closed: links
+                .between(from, to)
+                .any(|link| self.routing().changes().is_closed(link)),
         }
     }
 }
@@ -69,7 +86,10 @@ impl World {
 fn nodes_near(network: &Network, centre: Vec3, radius: f32) -> Vec<u32> {
     // Only a gate can be longer than the longest link.
     let gate_ends = network.ways().gates.iter().flat_map(|gate| gate.ends);
-    let mut nodes: Vec<_> = network.around(centre, radius + LONGEST_LINK).chain(gate_ends).collect();
+    let mut nodes: Vec<_> = network
+        .around(centre, radius + LONGEST_LINK)
+        .chain(gate_ends)
+        .collect();
     nodes.sort_unstable();
     nodes.dedup();
     nodes

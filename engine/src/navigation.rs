@@ -22,7 +22,11 @@ pub struct Area {
 impl Area {
     /// The ball round `centre`.
     pub fn new(centre: [f32; 3], radius: f32, factor: f32) -> Self {
-        Self { centre, radius, factor }
+        Self {
+            centre,
+            radius,
+            factor,
+        }
     }
 }
 
@@ -63,20 +67,40 @@ impl World {
     }
 
     pub(crate) fn point(&self, name: &str, point: [f32; 3]) -> Result<Vec3, Error> {
-        self.host.space.position_in(point).map_err(|fault| Error::invalid(name, fault))
+        self.host
+            .space
+            .position_in(point)
+            .map_err(|fault| Error::invalid(name, fault))
     }
 
-    pub(crate) fn area(&self, Area { centre, radius, factor }: Area) -> Result<populace_nav::Area, Error> {
+    pub(crate) fn area(
+        &self,
+        Area {
+            centre,
+            radius,
+            factor,
+        }: Area,
+    ) -> Result<populace_nav::Area, Error> {
         let radius = (f64::from(radius) / self.host.space.units_per_metre) as f32;
-        let area = populace_nav::Area { centre: self.point("the area", centre)?, radius, factor };
-        area.is_sound()
-            .then_some(area)
-            .ok_or_else(|| Error::invalid("the area", "expected a radius up to 50 km, and a factor of at least 1"))
+        let area = populace_nav::Area {
+            centre: self.point("the area", centre)?,
+            radius,
+            factor,
+        };
+        area.is_sound().then_some(area).ok_or_else(|| {
+            Error::invalid(
+                "the area",
+                "expected a radius up to 50 km, and a factor of at least 1",
+            )
+        })
     }
 
     pub(crate) fn profile(&self, name: Name) -> Result<u8, Error> {
         let unused = || {
-            Error::invalid(format!("profile `{}`", self.content().text(name)), "no type or ferry in content uses it")
+            Error::invalid(
+                format!("profile `{}`", self.content().text(name)),
+                "no type or ferry in content uses it",
+            )
         };
         self.content().0.rules.profile(name).ok_or_else(unused)
     }
@@ -84,14 +108,19 @@ impl World {
     pub(crate) fn traveller(&self, travel: &Travel) -> Result<Traveller, Error> {
         let mut traveller = match travel.object.is_null() {
             true => Traveller::new(0, u32::MAX),
-            false => {
-                self.tables.population.traveller(&self.tables.stage.scene().setting, self.tables.row(travel.object)?)
-            }
+            false => self.tables.population.traveller(
+                &self.tables.stage.scene().setting,
+                self.tables.row(travel.object)?,
+            ),
         };
         if travel.profile != Name::default() {
             traveller.profile = self.profile(travel.profile)?;
         }
-        traveller.avoid = travel.avoid.map(|area| self.area(area)).transpose()?.unwrap_or_default();
+        traveller.avoid = travel
+            .avoid
+            .map(|area| self.area(area))
+            .transpose()?
+            .unwrap_or_default();
         Ok(traveller)
     }
 
@@ -102,34 +131,66 @@ impl World {
     /// The number of the node nearest to `point` that has a link for the profile of `travel`.
     pub fn nearest_node(&self, travel: &Travel, point: [f32; 3]) -> Result<u32, Error> {
         let _mode = FloatMode::enter();
-        Ok(self.routing().nearest(self.traveller(travel)?.profile, self.point("the point", point)?))
+        Ok(self.routing().nearest(
+            self.traveller(travel)?.profile,
+            self.point("the point", point)?,
+        ))
     }
 
     /// Where a node is, if there is one with that number.
     pub fn node_position(&self, node: u32) -> Option<[f32; 3]> {
         let _mode = FloatMode::enter();
-        Some(self.host.space.position_out((*self.routing().network().positions().get(node as usize)?).into()))
+        Some(
+            self.host
+                .space
+                .position_out((*self.routing().network().positions().get(node as usize)?).into()),
+        )
     }
 
     /// Whether there is a route. That is a look-up in the usual case.
     pub fn connected(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        let (traveller, from, to) =
-            (self.traveller(travel)?, self.nearest_node(travel, from)?, self.nearest_node(travel, to)?);
-        Ok(self.routing().connects(self.host.simd, &traveller, from, to))
+        let traveller = self.traveller(travel)?;
+        let from = self.nearest_node(travel, from)?;
+        let to = self.nearest_node(travel, to)?;
+        Ok(self
+            .routing()
+            .connects(self.host.simd, &traveller, from, to))
     }
 
     /// The cheapest route, if there is one.
-    pub fn route(&self, travel: &Travel, from: [f32; 3], to: [f32; 3]) -> Result<Option<Route>, Error> {
+    pub fn route(
+        &self,
+        travel: &Travel,
+        from: [f32; 3],
+        to: [f32; 3],
+    ) -> Result<Option<Route>, Error> {
         let _mode = FloatMode::enter();
-        let (traveller, routing, goal) = (self.traveller(travel)?, self.routing(), self.point("to", to)?);
+        let traveller = self.traveller(travel)?;
+        let routing = self.routing();
+        let goal = self.point("to", to)?;
         let from = routing.nearest(traveller.profile, self.point("from", from)?);
         let route = |to, fell_short| {
             let (cost, nodes) = routing.route(self.host.simd, &traveller, from, to)?;
-            let points = [from].into_iter().chain(nodes).filter_map(|node| self.node_position(node)).collect();
-            Some(Route { points, cost: self.distance_out(cost), fell_short })
+            let points = [from]
+                .into_iter()
+                .chain(nodes)
+                .filter_map(|node| self.node_position(node))
+                .collect();
+            Some(Route {
+                points,
+                cost: self.distance_out(cost),
+                fell_short,
+            })
         };
-        let nearest = || route(travel.or_nearest.then(|| routing.nearest_reachable(&traveller, from, goal))?, true);
+        let nearest = || {
+            route(
+                travel
+                    .or_nearest
+                    .then(|| routing.nearest_reachable(&traveller, from, goal))?,
+                true,
+            )
+        };
         Ok(route(routing.nearest(traveller.profile, goal), false).or_else(nearest))
     }
 
@@ -141,10 +202,20 @@ impl World {
         targets: &[[f32; 3]],
     ) -> Result<Vec<Option<f32>>, Error> {
         let _mode = FloatMode::enter();
-        let targets = targets.iter().map(|&target| self.nearest_node(travel, target)).collect::<Result<Vec<_>, _>>()?;
-        let costs =
-            self.routing().costs(self.host.simd, &self.traveller(travel)?, self.nearest_node(travel, from)?, &targets);
-        Ok(costs.into_iter().map(|cost| cost.map(|cost| self.distance_out(cost))).collect())
+        let targets = targets
+            .iter()
+            .map(|&target| self.nearest_node(travel, target))
+            .collect::<Result<Vec<_>, _>>()?;
+        let costs = self.routing().costs(
+            self.host.simd,
+            &self.traveller(travel)?,
+            self.nearest_node(travel, from)?,
+            &targets,
+        );
+        Ok(costs
+            .into_iter()
+            .map(|cost| cost.map(|cost| self.distance_out(cost)))
+            .collect())
     }
 
     /// The place among `targets` of the one that costs least to get to, with that cost.
@@ -173,23 +244,41 @@ impl World {
         distance: f32,
     ) -> Result<Vec<[f32; 3]>, Error> {
         let _mode = FloatMode::enter();
-        let (position, heading) =
-            self.host.space.placement_in((position, heading)).map_err(|fault| Error::invalid("the mount", fault))?;
-        let metres = Some(f64::from(distance) / self.host.space.units_per_metre).filter(|metres| metres.is_finite());
+        let (position, heading) = self
+            .host
+            .space
+            .placement_in((position, heading))
+            .map_err(|fault| Error::invalid("the mount", fault))?;
+        let metres = Some(f64::from(distance) / self.host.space.units_per_metre)
+            .filter(|metres| metres.is_finite());
         let metres = metres.ok_or_else(|| Error::invalid("the distance", Fault::NotFinite))? as f32;
-        let points = self.routing().road_ahead(&self.traveller(travel)?, position, heading, metres);
-        Ok(points.into_iter().map(|point| self.host.space.position_out(point.into())).collect())
+        let points = self
+            .routing()
+            .road_ahead(&self.traveller(travel)?, position, heading, metres);
+        Ok(points
+            .into_iter()
+            .map(|point| self.host.space.position_out(point.into()))
+            .collect())
     }
 
     /// The key of the gate with the number that a command gives, if there is one.
     pub fn gate_key(&self, gate: u32) -> Option<&str> {
-        Some(&self.routing().network().ways().gates.get(gate as usize)?.key)
+        Some(
+            &self
+                .routing()
+                .network()
+                .ways()
+                .gates
+                .get(gate as usize)?
+                .key,
+        )
     }
 
     pub(crate) fn gate(&self, key: &str) -> Result<usize, Error> {
         let ways = self.routing().network().ways();
         let keys = || ways.gates.iter().map(|gate| gate.key.as_str());
-        ways.find_gate(key).ok_or_else(|| Error::invalid("the gate", populace_core::unknown("gate", key, keys())))
+        ways.find_gate(key)
+            .ok_or_else(|| Error::invalid("the gate", populace_core::unknown("gate", key, keys())))
     }
 
     /// The state of the gate with this key.

@@ -70,19 +70,29 @@ impl World {
         let profile = scene.setting.routing.profile(journey.traveller.profile);
         let statics = scene.setting.statics;
         let task_slot = || self.tables.agents.slot_of(self.tables.seat(row)?);
-        let slot = routine.claim.thing().map(|_| routine.slot).or_else(task_slot);
+        let slot = routine
+            .claim
+            .thing()
+            .map(|_| routine.slot)
+            .or_else(task_slot);
         Some(Assignment {
             radius: agent_type.radius,
             eye_height: agent_type.eye_height,
             walk_speed: profile.speed.unwrap_or(objects.paces[row][0]),
             is_vehicle: profile.turn_radius.is_some(),
             is_flier: profile.flight.is_some(),
-            is_crossing: matches!(journey.stage, Stage::AT_GATE | Stage::CROSSING) || journey.shore() != journey.node,
+            is_crossing: matches!(journey.stage, Stage::AT_GATE | Stage::CROSSING)
+                || journey.shore() != journey.node,
             is_on_errand: routine.phase == Phase::SENT,
             or_nearest: journey.or_nearest == 1,
             errand_goal: routine.goal,
             destination: journey.is_under_way().then_some(journey.goal),
-            slot: slot.map(|slot| [statics.slots()[slot as usize].position, statics.approach(slot, position).0]),
+            slot: slot.map(|slot| {
+                [
+                    statics.slots()[slot as usize].position,
+                    statics.approach(slot, position).0,
+                ]
+            }),
             order: self.tables.agents.open_order(&scene, population, object),
         })
     }
@@ -94,19 +104,29 @@ impl World {
         let network = stage.routing.network();
         let is_on_crossing = |gate: &populace_nav::Gate| {
             let [from, to] = gate.ends.map(|end| flat(network.positions()[end as usize]));
-            gate.doorway.is_none() && nearest_on_segment(from, to, flat(point)).distance(flat(point)) < CROSSING_WIDTH
+            gate.doorway.is_none()
+                && nearest_on_segment(from, to, flat(point)).distance(flat(point)) < CROSSING_WIDTH
         };
-        let mut tiles = populace_core::tiles_over(flat(point) - FLOOR_REACH, flat(point) + FLOOR_REACH)
-            .filter_map(|cell| network.atlas().find(cell));
-        if network.atlas().radii().is_empty() || tiles.any(|tile| !stage.resident.held.contains(&(tile as u32))) {
+        let mut tiles =
+            populace_core::tiles_over(flat(point) - FLOOR_REACH, flat(point) + FLOOR_REACH)
+                .filter_map(|cell| network.atlas().find(cell));
+        if network.atlas().radii().is_empty()
+            || tiles.any(|tile| !stage.resident.held.contains(&(tile as u32)))
+        {
             return Floor::Unknown;
         }
-        let nearest = stage.resident.mesh.nearest_uncut(&Passage::free(0), point, FLOOR_REACH).map(|spot| spot.point);
+        let nearest = stage
+            .resident
+            .mesh
+            .nearest_uncut(&Passage::free(0), point, FLOOR_REACH)
+            .map(|spot| spot.point);
         if nearest.is_none_or(|floor| floor.distance(point) > 0.1) {
             // Authored links lead over water, and over ground that was never baked.
             let is_by_authored_link = stage.level.0.has_links
                 && (!stage.resident.scenery.knows([point; 2])
-                    || network.nearest_where(point, |_| true).is_some_and(|node| !network.is_mesh_node(node)));
+                    || network
+                        .nearest_where(point, |_| true)
+                        .is_some_and(|node| !network.is_mesh_node(node)));
             if is_by_authored_link || network.ways().gates.iter().any(is_on_crossing) {
                 return Floor::Unknown;
             }
@@ -124,7 +144,11 @@ impl World {
     pub fn hazards_of(&self, object: ObjectId) -> Vec<Cuboid> {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
-        let hazards = |row| self.tables.agents.hazards_of(&self.tables.stage.scene(), population, row);
+        let hazards = |row| {
+            self.tables
+                .agents
+                .hazards_of(&self.tables.stage.scene(), population, row)
+        };
         population.ids.row(object).map(hazards).unwrap_or_default()
     }
 
@@ -142,7 +166,10 @@ impl World {
         let population = &self.tables.population;
         let rows = population.living(object).zip(population.living(source));
         rows.is_some_and(|(victim, attacker)| {
-            self.tables.stage.scene().is_attack(population, victim, stimulus, attacker)
+            self.tables
+                .stage
+                .scene()
+                .is_attack(population, victim, stimulus, attacker)
         })
     }
 }

@@ -14,11 +14,20 @@ impl World {
     /// parent again for a long way. Otherwise it is a passenger, and stays aboard.
     pub fn mount(&mut self, object: ObjectId, parent: ObjectId, drives: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, theirs) = (self.tables.row(object)?, self.tables.row(parent)?);
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let row = self.tables.row(object)?;
+        let theirs = self.tables.row(parent)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         let setting = &stage.scene().setting;
         if let Some(cause) = population.why_not_mount(setting, row, theirs, drives) {
-            return Err(Error::invalid(format!("object {object} on {parent}"), cause));
+            return Err(Error::invalid(
+                format!("object {object} on {parent}"),
+                cause,
+            ));
         }
         population.mount(setting, row, theirs, drives, events);
         self.recorder.note(&Call::Mount(object, parent, drives));
@@ -28,7 +37,13 @@ impl World {
     /// Takes an object off its parent, where that is, if it is on one. It does not come back to that by itself.
     pub fn dismount(&mut self, object: ObjectId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.dismount(&stage.scene().setting, row, events);
         population.forsake_mount(row);
         self.recorder.note(&Call::Dismount(object));

@@ -14,12 +14,21 @@ impl World {
     /// and its standing order waits. This may allocate.
     pub fn hand_to_player(&mut self, object: ObjectId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, tables) = (self.tables.row(object)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let tables = &mut self.tables;
         if !tables.population.objects.has_body(row) {
-            return Err(Error::invalid(format!("handing {object} to a player"), "it has no body"));
+            return Err(Error::invalid(
+                format!("handing {object} to a player"),
+                "it has no body",
+            ));
         }
         tables.set_control(row, Control::HELD, true)?;
-        tables.agents.hand_to_player(&tables.stage.scene(), &tables.population, row, &mut tables.events);
+        tables.agents.hand_to_player(
+            &tables.stage.scene(),
+            &tables.population,
+            row,
+            &mut tables.events,
+        );
         tables.suspend(row)?;
         self.recorder.note(&Call::HandToPlayer(object));
         Ok(())
@@ -29,7 +38,8 @@ impl World {
     /// If it is off the navmesh it is teleported to the nearest point on that. An order to hold a point now holds where it stands.
     pub fn hand_to_ai(&mut self, object: ObjectId, busy_seconds: f32) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, tables) = (self.tables.row(object)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let tables = &mut self.tables;
         let invalid = |cause| Err(Error::invalid(format!("handing {object} to the AI"), cause));
         if !tables.agents.is_player(object) {
             return invalid("no player controls it");
@@ -37,8 +47,20 @@ impl World {
             return invalid("expected from 0 to 60 seconds");
         }
         tables.resume(row)?;
-        let Tables { stage, population, agents, events, .. } = tables;
-        agents.hand_to_ai(&stage.scene(), population, (row, nanoseconds(busy_seconds)), events);
+        let Tables {
+            stage,
+            population,
+            agents,
+            events,
+            ..
+        } = tables;
+        agents.hand_to_ai(
+            &stage.scene(),
+            population,
+            row,
+            nanoseconds(busy_seconds),
+            events,
+        );
         self.recorder.note(&Call::HandToAi(object, busy_seconds));
         Ok(())
     }
@@ -48,28 +70,63 @@ impl World {
         let _mode = FloatMode::enter();
         self.tables.row(object)?;
         if let Targeting::Follow(other) | Targeting::Defend(other) = targeting {
-            (!other.is_null()).then(|| self.tables.row(other)).transpose()?;
+            (!other.is_null())
+                .then(|| self.tables.row(other))
+                .transpose()?;
         }
-        self.tables.agents.set_targeting(&self.tables.population, object, targeting);
+        self.tables
+            .agents
+            .set_targeting(&self.tables.population, object, targeting);
         self.recorder.note(&Call::SetTargeting(object, targeting));
         Ok(())
     }
 
     /// Sets what the player wants of an option, for an object of any presence. This may allocate.
-    pub fn set_preference(&mut self, object: ObjectId, option: Name, preference: Preference) -> Result<(), Error> {
+    pub fn set_preference(
+        &mut self,
+        object: ObjectId,
+        option: Name,
+        preference: Preference,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (place, Tables { stage, population, agents, .. }) =
-            ((self.tables.row(object)?, self.option(option)?), &mut self.tables);
-        agents.set_option(&stage.scene(), population, place, None, Some(preference));
-        self.recorder.note(&Call::SetPreference(object, option, preference));
+        let row = self.tables.row(object)?;
+        let number = self.option(option)?;
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &mut self.tables;
+        agents.set_option(
+            &stage.scene(),
+            population,
+            row,
+            number,
+            None,
+            Some(preference),
+        );
+        self.recorder
+            .note(&Call::SetPreference(object, option, preference));
         Ok(())
     }
 
     /// What that is.
     pub fn preference(&self, object: ObjectId, option: Name) -> Result<Preference, Error> {
         let _mode = FloatMode::enter();
-        let Tables { stage, population, agents, .. } = &self.tables;
-        Ok(agents.option_of(&stage.scene(), population, self.tables.row(object)?, self.option(option)?).1)
+        let Tables {
+            stage,
+            population,
+            agents,
+            ..
+        } = &self.tables;
+        Ok(agents
+            .option_of(
+                &stage.scene(),
+                population,
+                self.tables.row(object)?,
+                self.option(option)?,
+            )
+            .1)
     }
 
     /// The seat of a real object, and the number of an option.
@@ -80,15 +137,26 @@ impl World {
                 "the object is not real",
             )
         };
-        Ok((self.tables.seat(self.tables.row(object)?).ok_or_else(not_real)?, self.option(option)?))
+        Ok((
+            self.tables
+                .seat(self.tables.row(object)?)
+                .ok_or_else(not_real)?,
+            self.option(option)?,
+        ))
     }
 
     /// Has a real object pay for an option that a player uses, and starts its cooldown, so that both hold through a change of
     /// control. Returns false, and does neither, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
     pub fn use_option(&mut self, object: ObjectId, option: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        let (ability, Tables { stage, population, agents, events, .. }) =
-            (self.ability(object, option)?, &mut self.tables);
+        let ability = self.ability(object, option)?;
+        let Tables {
+            stage,
+            population,
+            agents,
+            events,
+            ..
+        } = &mut self.tables;
         let is_used = agents.use_option(&stage.scene(), population, ability, events);
         self.recorder.note(&Call::UseOption(object, option));
         Ok(is_used)
@@ -98,6 +166,10 @@ impl World {
     pub fn cooldown(&self, object: ObjectId, option: Name) -> Result<f32, Error> {
         let _mode = FloatMode::enter();
         let (seat, number) = self.ability(object, option)?;
-        Ok(seconds(self.tables.agents.cooldown(&self.tables.stage.scene(), seat, number)))
+        Ok(seconds(self.tables.agents.cooldown(
+            &self.tables.stage.scene(),
+            seat,
+            number,
+        )))
     }
 }

@@ -22,7 +22,13 @@ impl Plan {
     /// Solves the problem in a TOML file. `None` means that it has no plan. One that is too large to settle is an error.
     pub fn solve(source: &Source) -> Result<Option<Self>, Error> {
         let _mode = FloatMode::enter();
-        let Problem { domain, names, costs, start, goals } = Problem::parse(source)?;
+        let Problem {
+            domain,
+            names,
+            costs,
+            start,
+            goals,
+        } = Problem::parse(source)?;
         let mut search = Search::new(MEMORY / (32 + size_of_val(&start[..])));
         search.begin(&domain, &costs, &start, &goals);
         match search.run(&domain, usize::MAX) {
@@ -33,7 +39,10 @@ impl Plan {
             Progress::NoPlan => Ok(None),
             _ => Err(Error::invalid(
                 source.name(),
-                format!("the search has reached its limit of {} nodes, and there may be a plan", search.nodes()),
+                format!(
+                    "the search has reached its limit of {} nodes, and there may be a plan",
+                    search.nodes()
+                ),
             )),
         }
     }

@@ -27,12 +27,22 @@ pub struct PositionQuery<'a> {
 impl<'a> PositionQuery<'a> {
     /// One for nobody.
     pub fn new(preset: Name, from: [f32; 3], threats: &'a [[f32; 3]]) -> Self {
-        Self { preset, object: ObjectId::NULL, from, threats, points: &[], term: None }
+        Self {
+            preset,
+            object: ObjectId::NULL,
+            from,
+            threats,
+            points: &[],
+            term: None,
+        }
     }
 
     /// The one that a real NPC would ask now.
     pub fn of(preset: Name, object: ObjectId) -> Self {
-        Self { object, ..Self::new(preset, [0.0; 3], &[]) }
+        Self {
+            object,
+            ..Self::new(preset, [0.0; 3], &[])
+        }
     }
 }
 
@@ -55,37 +65,63 @@ impl World {
     /// nothing, and allocates.
     pub fn query_positions(&self, query: &PositionQuery<'_>) -> Result<Vec<Candidate>, Error> {
         let _mode = FloatMode::enter();
-        let (tables, space) = (&self.tables, &self.host.space);
+        let tables = &self.tables;
+        let space = &self.host.space;
         let invalid = |cause: &dyn ToString| {
-            Error::invalid(format!("the position query `{}`", self.content().text(query.preset)), cause.to_string())
+            Error::invalid(
+                format!("the position query `{}`", self.content().text(query.preset)),
+                cause.to_string(),
+            )
         };
         let asker = match query.object.is_null() {
             true => Err(self.point("the place to set out from", query.from)?),
-            false => Ok(tables.seat(tables.row(query.object)?).ok_or_else(|| invalid(&"its object is not real"))?),
+            false => Ok(tables
+                .seat(tables.row(query.object)?)
+                .ok_or_else(|| invalid(&"its object is not real"))?),
         };
         if query.threats.len() > 4 {
             return Err(invalid(&"the limit is 4 threats"));
         } else if !tables.stage.routing.is_priced() {
-            return Err(invalid(&"the network is being repaired: ask again after the next frame"));
+            return Err(invalid(
+                &"the network is being repaired: ask again after the next frame",
+            ));
         }
-        let threats =
-            &query.threats.iter().map(|&threat| self.point("a threat", threat)).collect::<Result<Vec<_>, _>>()?;
+        let threats = &query
+            .threats
+            .iter()
+            .map(|&threat| self.point("a threat", threat))
+            .collect::<Result<Vec<_>, _>>()?;
         let points = &query
             .points
             .iter()
             .map(|point| point.ours(space).map_err(|fault| invalid(&fault)))
             .collect::<Result<Vec<_>, _>>()?;
         let term = &|cover: &Cover| {
-            query.term.map(|term| term(&Position::of(*cover, space))).filter(|term| term.is_finite()).unwrap_or(0.0)
+            query
+                .term
+                .map(|term| term(&Position::of(*cover, space)))
+                .filter(|term| term.is_finite())
+                .unwrap_or(0.0)
         };
-        let inquiry = Inquiry { preset: query.preset, asker, threats, points, term };
+        let inquiry = Inquiry {
+            preset: query.preset,
+            asker,
+            threats,
+            points,
+            term,
+        };
         let (preset, all) = tables
             .agents
             .survey(&tables.stage.scene(), &tables.population, &inquiry)
             .map_err(|cause| invalid(&cause))?;
         Ok(all
             .into_iter()
-            .map(|(cover, terms, dropped)| Candidate { position: Position::of(cover, space), preset, terms, dropped })
+            .map(|(cover, terms, dropped)| Candidate {
+                position: Position::of(cover, space),
+                preset,
+                terms,
+                dropped,
+            })
             .collect())
     }
 }

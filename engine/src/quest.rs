@@ -48,7 +48,13 @@ impl World {
     /// then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
     pub fn quest_acquire(&mut self, object: ObjectId, quest: u64) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         let refusal = match population.objects.quest[row] {
             _ if quest == 0 => "zero stands for no quest".into(),
             _ if population.living(object).is_none() => "it is dead".into(),
@@ -64,22 +70,35 @@ impl World {
 
     /// The same for the first that `filter` finds, of those that no quest holds and the host has not suspended. A spawner
     /// that it names is [woken](Self::wake_spawner) first.
-    pub fn quest_acquire_any(&mut self, filter: &ObjectFilter<'_>, quest: u64) -> Result<Option<ObjectId>, Error> {
+    pub fn quest_acquire_any(
+        &mut self,
+        filter: &ObjectFilter<'_>,
+        quest: u64,
+    ) -> Result<Option<ObjectId>, Error> {
         let _mode = FloatMode::enter();
-        (quest != 0).then_some(()).ok_or_else(|| Error::invalid("quest", "zero stands for no quest"))?;
+        (quest != 0)
+            .then_some(())
+            .ok_or_else(|| Error::invalid("quest", "zero stands for no quest"))?;
         self.find_objects(filter)?;
-        filter.spawner.map(|key| self.wake_spawner(key)).transpose()?;
+        filter
+            .spawner
+            .map(|key| self.wake_spawner(key))
+            .transpose()?;
         let objects = &self.tables.population.objects;
         let found = self
             .find_objects(filter)?
             .into_iter()
             .find(|id| objects.quest[id.index()] == 0 && objects.decides(id.index()));
-        found.map(|object| self.quest_acquire(object, quest).map(|()| object)).transpose()
+        found
+            .map(|object| self.quest_acquire(object, quest).map(|()| object))
+            .transpose()
     }
 
     /// The objects that `quest` holds.
     pub fn quest_held(&self, quest: u64) -> impl Iterator<Item = ObjectId> + '_ {
-        self.objects().filter(move |id| quest != 0 && self.tables.population.objects.quest[id.index()] == quest)
+        self.objects().filter(move |id| {
+            quest != 0 && self.tables.population.objects.quest[id.index()] == quest
+        })
     }
 
     /// Ends the hold on an object, if there is one. Its goals fail, and it goes back to its own day.
@@ -87,19 +106,28 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         self.tables.fill_user_data();
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.release(&stage.scene().setting, row, events);
         self.recorder.note(&Call::Release(object));
         Ok(())
     }
 
     fn held_row(&self, object: ObjectId) -> Result<usize, Error> {
-        let (row, population) = (self.tables.row(object)?, &self.tables.population);
+        let row = self.tables.row(object)?;
+        let population = &self.tables.population;
         match () {
-            () if population.objects.quest[row] == 0 => {
-                Err(Error::invalid(format!("object {object}"), "no quest holds it"))
+            () if population.objects.quest[row] == 0 => Err(Error::invalid(
+                format!("object {object}"),
+                "no quest holds it",
+            )),
+            () if population.living(object).is_none() => {
+                Err(Error::invalid(format!("object {object}"), "it is dead"))
             }
-            () if population.living(object).is_none() => Err(Error::invalid(format!("object {object}"), "it is dead")),
             () => Ok(row),
         }
     }
@@ -109,38 +137,73 @@ impl World {
     pub fn quest_push_goal(&mut self, object: ObjectId, goal: &QuestGoal) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.held_row(object)?;
-        let (content, invalid) = (self.content(), |cause: &str| {
-            Error::invalid(format!("the goal `{}`", self.content().text(goal.need)), cause)
-        });
+        let content = self.content();
+        let invalid = |cause: &str| {
+            Error::invalid(
+                format!("the goal `{}`", self.content().text(goal.need)),
+                cause,
+            )
+        };
         let needs = &content.0.rules.needs[..content.0.rules.needs.len() - 1];
         let number = needs.iter().position(|need| need.name == goal.need);
         let number = number.ok_or_else(|| {
-            invalid(&unknown("need", content.text(goal.need), needs.iter().map(|need| content.text(need.name))))
+            invalid(&unknown(
+                "need",
+                content.text(goal.need),
+                needs.iter().map(|need| content.text(need.name)),
+            ))
         })?;
-        let (position, waits_for) =
-            (goal.position.map(|point| self.point("the goal", point)).transpose()?, goal.waits_for);
-        let within = if goal.waits_within == 0.0 { 25.0 } else { self.host.space.length_in(goal.waits_within) };
+        let position = goal
+            .position
+            .map(|point| self.point("the goal", point))
+            .transpose()?;
+        let waits_for = goal.waits_for;
+        let within = if goal.waits_within == 0.0 {
+            25.0
+        } else {
+            self.host.space.length_in(goal.waits_within)
+        };
         [goal.target, waits_for]
             .into_iter()
             .filter(|other| !other.is_null())
             .try_for_each(|other| self.tables.row(other).map(drop))?;
-        let (need, has_place) = (&needs[number], goal.position.is_some() || goal.place.is_some());
+        let need = &needs[number];
+        let has_place = goal.position.is_some() || goal.place.is_some();
         let pursues = matches!(need.behaviour, Behaviour::Follow | Behaviour::Hunt);
         let faults = [
             (
-                goal.place.is_some_and(|place| self.static_object(place).is_none_or(|it| it.slots == 0)),
+                goal.place
+                    .is_some_and(|place| self.static_object(place).is_none_or(|it| it.slots == 0)),
                 "no static object with a slot has that number",
             ),
-            (goal.target == object || waits_for == object, "an object cannot be its own target or companion"),
-            (within.is_nan() || within <= 0.0, "a companion's distance must be above zero"),
-            (pursues && goal.target.is_null() && need.target == Name::default(), "it needs a target"),
-            (!pursues && !goal.target.is_null(), "only a need that follows or hunts takes a target"),
             (
-                need.behaviour == Behaviour::GoTo && need.label.is_empty() && !need.is_around_home && !has_place,
+                goal.target == object || waits_for == object,
+                "an object cannot be its own target or companion",
+            ),
+            (
+                within.is_nan() || within <= 0.0,
+                "a companion's distance must be above zero",
+            ),
+            (
+                pursues && goal.target.is_null() && need.target == Name::default(),
+                "it needs a target",
+            ),
+            (
+                !pursues && !goal.target.is_null(),
+                "only a need that follows or hunts takes a target",
+            ),
+            (
+                need.behaviour == Behaviour::GoTo
+                    && need.label.is_empty()
+                    && !need.is_around_home
+                    && !has_place,
                 "it needs a position or a place",
             ),
         ];
-        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |(_, cause)| Err(invalid(cause)))?;
+        faults
+            .into_iter()
+            .find(|fault| fault.0)
+            .map_or(Ok(()), |(_, cause)| Err(invalid(cause)))?;
         let directive = Directive {
             object,
             target: goal.target,
@@ -155,7 +218,12 @@ impl World {
             left: 1.0,
             padding: 0,
         };
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.push_goal(&stage.scene().setting, directive, events);
         self.recorder.note(&Call::PushGoal(object, *goal));
         Ok(())
@@ -164,7 +232,13 @@ impl World {
     /// Has all goals of an object fail, and keeps the hold on it.
     pub fn quest_clear_goals(&mut self, object: ObjectId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, Tables { stage, population, events, .. }) = (self.tables.row(object)?, &mut self.tables);
+        let row = self.tables.row(object)?;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.fail_goals(&stage.scene().setting, row, Reason::Host, events);
         self.recorder.note(&Call::ClearGoals(object));
         Ok(())
@@ -173,16 +247,31 @@ impl World {
     /// Has an object that is held live by a schedule from content while it has no goal, or with the empty name by its own.
     pub fn quest_set_schedule(&mut self, object: ObjectId, schedule: Name) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, content) = (self.held_row(object)?, self.content());
-        let all = content.0.rules.schedules.iter().map(|schedule| schedule.name);
+        let row = self.held_row(object)?;
+        let content = self.content();
+        let all = content
+            .0
+            .rules
+            .schedules
+            .iter()
+            .map(|schedule| schedule.name);
         let number = all.clone().position(|other| other == schedule);
         if number.is_none() && schedule != Name::default() {
             return Err(Error::invalid(
                 "schedule",
-                unknown("schedule", content.text(schedule), all.map(|name| content.text(name))),
+                unknown(
+                    "schedule",
+                    content.text(schedule),
+                    all.map(|name| content.text(name)),
+                ),
             ));
         }
-        let Tables { stage, population, events, .. } = &mut self.tables;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
         population.set_schedule(&stage.scene().setting, row, number, events);
         self.recorder.note(&Call::SetSchedule(object, schedule));
         Ok(())

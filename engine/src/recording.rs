@@ -2,17 +2,23 @@
 
 use std::borrow::Cow;
 
-use populace_core::{Damage, FloatMode, Format, ObjectId, Source, Tape, decode, encode, hash_bytes, hash_tables};
+use populace_core::{
+    Damage, FloatMode, Format, ObjectId, Source, Tape, decode, encode, hash_bytes, hash_tables,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Directive, Errand, FactValue, GateState, Input, Marker, Name, NewObject, NewStatic, Outcome,
-    PathAnswer, Pose, Position, Post, Preference, Prop, PropId, QuestGoal, RayAnswer, Settings, Space, Stimulus,
-    Targeting, Up, Viewer, Volume, VolumeId, World,
+    Area, AreaId, Directive, Errand, FactValue, GateState, Input, Marker, Name, NewObject,
+    NewStatic, Outcome, PathAnswer, Pose, Position, Post, Preference, Prop, PropId, QuestGoal,
+    RayAnswer, Settings, Space, Stimulus, Targeting, Up, Viewer, Volume, VolumeId, World,
 };
 
-pub(crate) const FORMAT: Format = Format { name: "recording", mark: *b"POP-TAPE", version: 2 };
+pub(crate) const FORMAT: Format = Format {
+    name: "recording",
+    mark: *b"POP-TAPE",
+    version: 2,
+};
 /// A record's length, a check of that, and a check of its body.
 pub(crate) const RECORD_HEADER: usize = 16;
 
@@ -46,10 +52,37 @@ impl<'a> Opening<'a> {
         if version >= 2 {
             return decode(&mut body, "the opening");
         }
-        let Opening { release, space, settings, sources, names, level, save } = decode(&mut body, "the opening")?;
-        let SpaceV1 { units_per_metre, up, left_handed, origin } = space;
-        let space = Space { units_per_metre, up, left_handed, origin, axes: None };
-        Ok(Self { release, space, settings, sources, names, level, save })
+        let Opening {
+            release,
+            space,
+            settings,
+            sources,
+            names,
+            level,
+            save,
+        } = decode(&mut body, "the opening")?;
+        let SpaceV1 {
+            units_per_metre,
+            up,
+            left_handed,
+            origin,
+        } = space;
+        let space = Space {
+            units_per_metre,
+            up,
+            left_handed,
+            origin,
+            axes: None,
+        };
+        Ok(Self {
+            release,
+            space,
+            settings,
+            sources,
+            names,
+            level,
+            save,
+        })
     }
 }
 
@@ -74,11 +107,22 @@ pub(crate) struct Given<'a> {
 
 impl<'a> Given<'a> {
     pub(crate) fn of(
-        &Input { seconds, hour, day_seconds, viewers, poses, outcomes, ray_answers, path_answers, facts, stimuli }: &Input<
-            'a,
-        >,
+        &Input {
+            seconds,
+            hour,
+            day_seconds,
+            viewers,
+            poses,
+            outcomes,
+            ray_answers,
+            path_answers,
+            facts,
+            stimuli,
+        }: &Input<'a>,
     ) -> Self {
-        let (viewers, poses, outcomes) = (viewers.into(), poses.into(), outcomes.into());
+        let viewers = viewers.into();
+        let poses = poses.into();
+        let outcomes = outcomes.into();
         Self {
             seconds,
             hour,
@@ -106,7 +150,18 @@ impl<'a> Given<'a> {
             ref facts,
             ref stimuli,
         } = self;
-        Input { seconds, hour, day_seconds, viewers, poses, outcomes, ray_answers, path_answers, facts, stimuli }
+        Input {
+            seconds,
+            hour,
+            day_seconds,
+            viewers,
+            poses,
+            outcomes,
+            ray_answers,
+            path_answers,
+            facts,
+            stimuli,
+        }
     }
 }
 
@@ -184,7 +239,8 @@ pub(crate) enum Call<'a> {
 
 /// The header of a record with this `body`.
 pub(crate) fn record_header(body: &[u8]) -> [u32; 4] {
-    let (length, checksum) = (body.len() as u32, hash_bytes(body, 0));
+    let length = body.len() as u32;
+    let checksum = hash_bytes(body, 0);
     [length, !length, checksum as u32, (checksum >> 32) as u32]
 }
 
@@ -216,14 +272,25 @@ impl Recorder {
             return;
         }
         self.hashes.clear();
-        if tables.stage.clocks.frame.is_multiple_of(self.check_every.into()) {
+        if tables
+            .stage
+            .clocks
+            .frame
+            .is_multiple_of(self.check_every.into())
+        {
             hash_tables(tables, |_, hash| self.hashes.push(hash as u32));
         }
         let waves = meters.each_ref().map(|meter| match &meter.tape {
             Tape::Noting(sizes) | Tape::Playing(sizes) => Cow::from(sizes),
             Tape::Off => Cow::default(),
         });
-        append(&Call::Stepped { waves, hashes: Cow::from(&self.hashes) }, &mut self.fresh);
+        append(
+            &Call::Stepped {
+                waves,
+                hashes: Cow::from(&self.hashes),
+            },
+            &mut self.fresh,
+        );
     }
 }
 
@@ -243,11 +310,22 @@ impl World {
     /// that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
     pub fn start_recording(&mut self, check_every: u32) {
         let _mode = FloatMode::enter();
-        let (stage, fresh) = (&self.tables.stage, FORMAT.opening());
-        let (level, save) = (&stage.level.to_bytes(), &self.save(&[]));
-        let (taken, hashes) = (Vec::with_capacity(1 << 20), Vec::with_capacity(64));
-        self.recorder = Recorder { is_on: true, check_every, fresh, taken, hashes };
-        let (space, settings, sources) = (self.host.space, self.settings.clone(), stage.content.0.sources.clone());
+        let stage = &self.tables.stage;
+        let fresh = FORMAT.opening();
+        let level = &stage.level.to_bytes();
+        let save = &self.save(&[]);
+        let taken = Vec::with_capacity(1 << 20);
+        let hashes = Vec::with_capacity(64);
+        self.recorder = Recorder {
+            is_on: true,
+            check_every,
+            fresh,
+            taken,
+            hashes,
+        };
+        let space = self.host.space;
+        let settings = self.settings.clone();
+        let sources = stage.content.0.sources.clone();
         let names = stage.content.0.names.texts().to_vec();
         self.recorder.note(&Opening {
             release: env!("CARGO_PKG_VERSION"),
@@ -258,11 +336,19 @@ impl World {
             level,
             save,
         });
-        for &tile in stage.resident.held.iter().filter(|&&tile| stage.level.tile(tile).is_none()) {
-            self.recorder.note(&Call::AddTile(&stage.resident.file(tile as usize)));
+        for &tile in stage
+            .resident
+            .held
+            .iter()
+            .filter(|&&tile| stage.level.tile(tile).is_none())
+        {
+            self.recorder
+                .note(&Call::AddTile(&stage.resident.file(tile as usize)));
         }
         self.recorder.fresh.reserve(1 << 20);
-        self.meters.iter_mut().for_each(|meter| meter.tape = Tape::Noting(Vec::with_capacity(4096)));
+        self.meters
+            .iter_mut()
+            .for_each(|meter| meter.tape = Tape::Noting(Vec::with_capacity(4096)));
     }
 
     /// What has been recorded since the last call. Put end to end, these bytes are the recording, and one that is cut
@@ -277,6 +363,8 @@ impl World {
     /// Ends the recording. What is left of it can still be taken.
     pub fn stop_recording(&mut self) {
         self.recorder.is_on = false;
-        self.meters.iter_mut().for_each(|meter| meter.tape = Tape::Off);
+        self.meters
+            .iter_mut()
+            .for_each(|meter| meter.tape = Tape::Off);
     }
 }

@@ -26,19 +26,24 @@ impl World {
         let _mode = FloatMode::enter();
         let old = self.content().clone();
         let content = Content::parse_with(sources, old.0.names.texts())?;
-        let (before, rules) = (&old.0.rules, &content.0.rules);
-        if (before.presence.real_cap, before.presence.bulk_cap) != (rules.presence.real_cap, rules.presence.bulk_cap) {
-            let cause =
-                "a world's memory is sized by `real_cap` and `bulk_cap`: load a save into a new world to change them";
+        let before = &old.0.rules;
+        let rules = &content.0.rules;
+        if (before.presence.real_cap, before.presence.bulk_cap)
+            != (rules.presence.real_cap, rules.presence.bulk_cap)
+        {
+            let cause = "a world's memory is sized by `real_cap` and `bulk_cap`: load a save into a new world to change them";
             return Err(Error::invalid("[presence]", cause));
         }
         let is_priced = before.profiles == rules.profiles && before.crossings == rules.crossings;
-        let prepared =
-            (!is_priced).then(|| PreparedLevel::new(&self.host, &self.tables.stage.level, &content)).transpose()?;
+        let prepared = (!is_priced)
+            .then(|| PreparedLevel::new(&self.host, &self.tables.stage.level, &content))
+            .transpose()?;
 
         let mut adjustments = Vec::new();
         for object in self.objects().collect::<Vec<_>>() {
-            let name = before.lifestyles[usize::from(self.tables.population.objects.kind[object.index()])].name;
+            let name = before.lifestyles
+                [usize::from(self.tables.population.objects.kind[object.index()])]
+            .name;
             if rules.kind(name).is_none() {
                 adjustments.push(Adjustment::of(
                     &self.tables.population,
@@ -49,8 +54,18 @@ impl World {
                 self.tables.remove(object)?;
             }
         }
-        let Tables { stage: old_stage, population, presences, agents, events, .. } = &mut self.tables;
-        let mut stage = Stage { content: content.clone(), ..old_stage.clone() };
+        let Tables {
+            stage: old_stage,
+            population,
+            presences,
+            agents,
+            events,
+            ..
+        } = &mut self.tables;
+        let mut stage = Stage {
+            content: content.clone(),
+            ..old_stage.clone()
+        };
         if content.0.day != old.0.day {
             stage.clocks.set_day(content.0.day);
         }
@@ -58,10 +73,17 @@ impl World {
             routing.restore(stage.simd, &old_stage.routing.save(), false);
             stage.routing = Arc::new(routing);
         }
-        let (scenes, names, seats) = ([&old_stage.scene(), &stage.scene()], &content.0.names, presences.taken());
+        let scenes = [&old_stage.scene(), &stage.scene()];
+        let names = &content.0.names;
+        let seats = presences.taken();
         adjustments.extend(agents.prepare_for(scenes, population, seats, events));
         let ties = population.cut_ties(&scenes[0].setting, events);
-        adjustments.extend(population.revise(&scenes[0].setting, &scenes[1].setting, names, events));
+        adjustments.extend(population.revise(
+            &scenes[0].setting,
+            &scenes[1].setting,
+            names,
+            events,
+        ));
         adjustments.extend(population.retie(&scenes[1].setting, &ties, events));
         adjustments.extend(agents.revise(scenes, population, seats, names, events));
         presences.hurry();

@@ -24,9 +24,15 @@ fn damaged(damage: Damage) -> Error {
 
 /// The body of the record that starts at `next`, which is moved on. `None` if the recording ends within it or before.
 fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>, Error> {
-    let Some((header, rest)) = recording[*next..].split_at_checked(RECORD_HEADER) else { return Ok(None) };
+    let Some((header, rest)) = recording[*next..].split_at_checked(RECORD_HEADER) else {
+        return Ok(None);
+    };
     let header: [u32; 4] = bytemuck::pod_read_unaligned(header);
-    let length = if header[0] == !header[1] { header[0] as usize } else { 0 };
+    let length = if header[0] == !header[1] {
+        header[0] as usize
+    } else {
+        0
+    };
     match rest.get(..header[0] as usize) {
         None if length > 0 => Ok(None),
         Some(body) if header == record_header(body) => {
@@ -34,8 +40,15 @@ fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>,
             Ok(Some(body))
         }
         // After a power cut, a file can be longer than what was written to it, and end in zeros.
-        _ if recording[*next + RECORD_HEADER + length - 1..].iter().all(|&byte| byte == 0) => Ok(None),
-        _ => Err(damaged(Damage::new(format!("the checksum of the record at byte {next} is wrong")))),
+        _ if recording[*next + RECORD_HEADER + length - 1..]
+            .iter()
+            .all(|&byte| byte == 0) =>
+        {
+            Ok(None)
+        }
+        _ => Err(damaged(Damage::new(format!(
+            "the checksum of the record at byte {next} is wrong"
+        )))),
     }
 }
 
@@ -44,18 +57,24 @@ fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, E
     if begins_anew(recording, *next) {
         return Ok(None);
     }
-    record(recording, next)?.map(|mut body| decode(&mut body, "a call").map_err(damaged)).transpose()
+    record(recording, next)?
+        .map(|mut body| decode(&mut body, "a call").map_err(damaged))
+        .transpose()
 }
 
 /// The world and the release of the recording that starts at `next`, which is moved on to its first call.
 fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(Box<World>, String), Error> {
     let (version, records) = FORMAT.open(&recording[*next..]).map_err(damaged)?;
     *next = recording.len() - records.len();
-    let body =
-        record(recording, next)?.ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
+    let body = record(recording, next)?
+        .ok_or_else(|| damaged(Damage::new("it is cut short before its first frame")))?;
     let opening = Opening::read(version, body).map_err(damaged)?;
-    let host = &Host { space: opening.space, ..host.clone() };
-    let (level, content) = (Level::from_bytes(opening.level)?, Content::parse_with(&opening.sources, &opening.names)?);
+    let host = &Host {
+        space: opening.space,
+        ..host.clone()
+    };
+    let level = Level::from_bytes(opening.level)?;
+    let content = Content::parse_with(&opening.sources, &opening.names)?;
     let mut world = boxed_world(host, &level, &content, &opening.settings)?;
     world.load(opening.save)?;
     Ok((world, opening.release.to_owned()))
@@ -63,7 +82,12 @@ fn open_at(recording: &[u8], next: &mut usize, host: &Host) -> Result<(Box<World
 
 /// It is never inlined, so that no copy of the world lies on the stack while content or a save is loaded.
 #[inline(never)]
-fn boxed_world(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Box<World>, Error> {
+fn boxed_world(
+    host: &Host,
+    level: &Level,
+    content: &Content,
+    settings: &Settings,
+) -> Result<Box<World>, Error> {
     World::new(host, level, content, settings).map(Box::new)
 }
 
@@ -79,7 +103,15 @@ impl Replay {
         let _mode = FloatMode::enter();
         let mut next = 0;
         let (world, release) = open_at(&recording, &mut next, host)?;
-        Ok(Self { space: world.host.space, world, release, played: 0, is_in_metres: false, recording, next })
+        Ok(Self {
+            space: world.host.space,
+            world,
+            release,
+            played: 0,
+            is_in_metres: false,
+            recording,
+            next,
+        })
     }
 
     /// Whether a file begins as a recording does.
@@ -91,7 +123,8 @@ impl Replay {
     /// Has the world answer in metres with Y up, whatever the game's space was. Its output stays in that.
     #[doc(hidden)]
     pub fn read_in_metres(&mut self) {
-        (self.world.host.space, self.is_in_metres) = (Space::default(), true);
+        self.world.host.space = Space::default();
+        self.is_in_metres = true;
     }
 
     /// The sum of the time steps so far.
@@ -130,13 +163,18 @@ impl Replay {
         self.world.host.space = self.space;
         let mut stepped = self.repeat_frame();
         while matches!(stepped, Ok(false)) && self.has_sequel() {
-            stepped = open_at(&self.recording, &mut self.next, &self.world.host).and_then(|opened| {
-                (self.world, self.release) = opened;
-                self.space = self.world.host.space;
-                self.repeat_frame()
-            });
+            stepped =
+                open_at(&self.recording, &mut self.next, &self.world.host).and_then(|opened| {
+                    (self.world, self.release) = opened;
+                    self.space = self.world.host.space;
+                    self.repeat_frame()
+                });
         }
-        self.world.host.space = if self.is_in_metres { Space::default() } else { self.space };
+        self.world.host.space = if self.is_in_metres {
+            Space::default()
+        } else {
+            self.space
+        };
         if matches!(stepped, Ok(true)) {
             self.played += self.world.tables.stage.clocks.step;
         }
@@ -153,16 +191,26 @@ impl Replay {
 
     fn repeat_frame(&mut self) -> Result<bool, Error> {
         let is_checked = self.is_exact();
-        let Self { world, recording, next, .. } = self;
+        let Self {
+            world,
+            recording,
+            next,
+            ..
+        } = self;
         while let Some(call) = call(recording, next)? {
             let repeated = match call {
                 Call::Step(given) => {
-                    return run_frame(world, &given, self::call(recording, next)?, is_checked).map(|()| true);
+                    return run_frame(world, &given, self::call(recording, next)?, is_checked)
+                        .map(|()| true);
                 }
-                Call::Stepped { .. } => return Err(damaged(Damage::new("a frame ends that never began"))),
+                Call::Stepped { .. } => {
+                    return Err(damaged(Damage::new("a frame ends that never began")));
+                }
                 Call::Create(object) => world.create(&object).map(drop),
                 Call::Remove(object) => world.remove(object),
-                Call::Teleport(object, position, facing) => world.teleport(object, position, facing),
+                Call::Teleport(object, position, facing) => {
+                    world.teleport(object, position, facing)
+                }
                 Call::KeepReal(object, keep) => world.keep_real(object, keep),
                 Call::Suspend(object) => world.suspend(object),
                 Call::Resume(object) => world.resume(object),
@@ -170,7 +218,9 @@ impl Replay {
                 Call::SetFact(write) => world.set_fact(write.object, write.fact, write.value),
                 Call::AddStatic(object) => world.add_static(&object).map(drop),
                 Call::Load(save) => world.load(save).map(drop),
-                Call::CloseLink(from, to, both_ways, seconds) => world.close_link(from, to, both_ways, seconds),
+                Call::CloseLink(from, to, both_ways, seconds) => {
+                    world.close_link(from, to, both_ways, seconds)
+                }
                 Call::OpenLink(from, to, both_ways) => world.open_link(from, to, both_ways),
                 Call::SetGate(key, state, seconds) => world.set_gate(key, state, seconds),
                 Call::AddArea(area, seconds) => world.add_area(area, seconds).map(drop),
@@ -202,11 +252,15 @@ impl Replay {
                 Call::GiveObjective(object, objective) => world.give_objective(object, &objective),
                 Call::ClearOrders(object) => world.clear_orders(object),
                 Call::ClearObjectives(object) => world.clear_objectives(object),
-                Call::SetHostile(faction, other, hostile) => world.set_hostile(faction, other, hostile),
+                Call::SetHostile(faction, other, hostile) => {
+                    world.set_hostile(faction, other, hostile)
+                }
                 Call::HandToPlayer(object) => world.hand_to_player(object),
                 Call::HandToAi(object, busy) => world.hand_to_ai(object, busy),
                 Call::SetTargeting(object, targeting) => world.set_targeting(object, targeting),
-                Call::SetPreference(object, option, preference) => world.set_preference(object, option, preference),
+                Call::SetPreference(object, option, preference) => {
+                    world.set_preference(object, option, preference)
+                }
                 Call::UseOption(object, option) => world.use_option(object, option).map(drop),
                 Call::ClearGoals(object) => world.quest_clear_goals(object),
                 Call::SetSchedule(object, schedule) => world.quest_set_schedule(object, schedule),
@@ -215,7 +269,9 @@ impl Replay {
                 Call::Reload(sources) => world.reload(&sources).map(drop),
                 Call::SetOption(object, option, has) => world.set_option(object, option, has),
                 Call::SetGroup(object, other) => world.set_group(object, other),
-                Call::SetSuccessRate(type_name, action, rate) => world.set_success_rate(type_name, action, rate),
+                Call::SetSuccessRate(type_name, action, rate) => {
+                    world.set_success_rate(type_name, action, rate)
+                }
                 Call::FreezeLearning(frozen) => {
                     world.freeze_learning(frozen);
                     Ok(())
@@ -225,11 +281,19 @@ impl Replay {
                     Ok(())
                 }
                 Call::SwapLevel(level) => world
-                    .swap_level(PreparedLevel::new(&world.host, &Level::from_bytes(level)?, world.content())?)
+                    .swap_level(PreparedLevel::new(
+                        &world.host,
+                        &Level::from_bytes(level)?,
+                        world.content(),
+                    )?)
                     .map(drop),
             };
             if let (Err(error), true) = (repeated, is_checked) {
-                return Err(diverged(world, "population".into(), format!(": a call was refused: {error}")));
+                return Err(diverged(
+                    world,
+                    "population".into(),
+                    format!(": a call was refused: {error}"),
+                ));
             }
         }
         Ok(false)
@@ -237,16 +301,28 @@ impl Replay {
 }
 
 /// Runs a frame. One with no `ending` is the one in which the game stopped, and runs under its budgets unchecked.
-fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, is_checked: bool) -> Result<(), Error> {
+fn run_frame(
+    world: &mut World,
+    given: &Given<'_>,
+    ending: Option<Call<'_>>,
+    is_checked: bool,
+) -> Result<(), Error> {
     let (tapes, hashes) = match ending {
-        Some(Call::Stepped { waves, hashes }) => (waves.map(|sizes| Tape::Playing(sizes.into_owned())), hashes),
+        Some(Call::Stepped { waves, hashes }) => {
+            (waves.map(|sizes| Tape::Playing(sizes.into_owned())), hashes)
+        }
         Some(_) => return Err(damaged(Damage::new("a frame begins that never ends"))),
         None => Default::default(),
     };
-    world.meters.iter_mut().zip(tapes).for_each(|(meter, tape)| meter.tape = tape);
+    world
+        .meters
+        .iter_mut()
+        .zip(tapes)
+        .for_each(|(meter, tape)| meter.tape = tape);
     world.step(&given.input())?;
 
-    let (mut recorded, mut first) = (hashes.iter(), None);
+    let mut recorded = hashes.iter();
+    let mut first = None;
     if is_checked && !hashes.is_empty() {
         hash_tables(&world.tables, |table, hash| {
             if recorded.next() != Some(&(hash as u32)) {
@@ -254,9 +330,19 @@ fn run_frame(world: &mut World, given: &Given<'_>, ending: Option<Call<'_>>, is_
             }
         });
     }
-    first.map_or(Ok(()), |table| Err(diverged(world, table.join(".").trim_end_matches('.').into(), String::new())))
+    first.map_or(Ok(()), |table| {
+        Err(diverged(
+            world,
+            table.join(".").trim_end_matches('.').into(),
+            String::new(),
+        ))
+    })
 }
 
 fn diverged(world: &World, table: String, note: String) -> Error {
-    Error::Diverged { frame: world.tables.stage.clocks.frame, table, note }
+    Error::Diverged {
+        frame: world.tables.stage.clocks.frame,
+        table,
+        note,
+    }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use populace_agent::Command;
 use populace_core::soundness::Breach;
-use populace_core::{Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout};
+use populace_core::{
+    Archive, Damage, FloatMode, Format, ObjectId, Writer, decode, encode, hash_layout,
+};
 use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +16,11 @@ use crate::resident::Resident;
 use crate::world::{Stage, Tables};
 use crate::{Error, LogLevel, NewStatic, World};
 
-const FORMAT: Format = Format { name: "save", mark: *b"POP-SAVE", version: 1 };
+const FORMAT: Format = Format {
+    name: "save",
+    mark: *b"POP-SAVE",
+    version: 1,
+};
 
 /// What a save's numbers depend on. If all of it is the same, its tables can be taken as they are.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -26,8 +32,13 @@ struct Provenance {
 
 impl Provenance {
     fn of(tables: &Tables) -> Self {
-        let (content, level) = (tables.stage.content.0.fingerprint, tables.stage.level.0.fingerprint);
-        Self { layout: hash_layout(tables, env!("CARGO_PKG_VERSION")), content, level }
+        let content = tables.stage.content.0.fingerprint;
+        let level = tables.stage.level.0.fingerprint;
+        Self {
+            layout: hash_layout(tables, env!("CARGO_PKG_VERSION")),
+            content,
+            level,
+        }
     }
 }
 
@@ -64,15 +75,28 @@ impl World {
     pub fn save(&self, attachment: &[u8]) -> Vec<u8> {
         let _mode = FloatMode::enter();
         let _zone = self.jobs.profile.zone(c"World::save");
-        let (tables, mut out) = (&self.tables, Writer::new(&FORMAT));
+        let tables = &self.tables;
+        let mut out = Writer::new(&FORMAT);
         out.rows("attachment", attachment);
         out.value("provenance", &Provenance::of(tables));
-        out.value("sizes", &(tables.population.ids.rows(), tables.stage.content.0.day));
+        out.value(
+            "sizes",
+            &(tables.population.ids.rows(), tables.stage.content.0.day),
+        );
         out.value("routing", &tables.stage.routing.save());
         tables.stage.resident.write(&mut out);
-        out.value("keepsakes", &tables.agents.keepsakes(&tables.stage.scene(), &tables.stage.content.0.names));
+        out.value(
+            "keepsakes",
+            &tables
+                .agents
+                .keepsakes(&tables.stage.scene(), &tables.stage.content.0.names),
+        );
         out.state(tables);
-        tables.population.write_names(&tables.stage.scene().setting, &tables.stage.content.0.names, &mut out);
+        tables.population.write_names(
+            &tables.stage.scene().setting,
+            &tables.stage.content.0.names,
+            &mut out,
+        );
         out.finish()
     }
 
@@ -84,30 +108,64 @@ impl World {
         let archive = Archive::open(&FORMAT, save).map_err(damaged)?;
         let (rows, day): (usize, u64) = archive.value("sizes").map_err(damaged)?;
         if rows > self.settings.objects {
-            return Err(Error::too_many_objects("Settings::objects", self.settings.objects));
+            return Err(Error::too_many_objects(
+                "Settings::objects",
+                self.settings.objects,
+            ));
         }
-        let exact = archive.value::<Provenance>("provenance").map_err(damaged)? == Provenance::of(&self.tables);
+        let exact = archive.value::<Provenance>("provenance").map_err(damaged)?
+            == Provenance::of(&self.tables);
         // Tables that break a rule must not be stepped, but what they keep by name may still be whole.
         let carried_over = |damage: Damage| {
-            let read = if exact { self.read(&archive, day, false).ok() } else { None };
+            let read = if exact {
+                self.read(&archive, day, false).ok()
+            } else {
+                None
+            };
             if read.is_some() {
-                self.host.warn(&format!("{}; its objects were carried over", damaged(damage.clone())));
+                self.host.warn(&format!(
+                    "{}; its objects were carried over",
+                    damaged(damage.clone())
+                ));
             }
             read.ok_or(damage)
         };
-        let (tables, mut loaded) = self.read(&archive, day, exact).or_else(carried_over).map_err(damaged)?;
+        let (tables, mut loaded) = self
+            .read(&archive, day, exact)
+            .or_else(carried_over)
+            .map_err(damaged)?;
         let changes = archive.value("routing").map_err(damaged)?;
-        tables.stage.routing.check(&changes, loaded.exact).map_err(damaged)?;
+        tables
+            .stage
+            .routing
+            .check(&changes, loaded.exact)
+            .map_err(damaged)?;
 
         self.ticker = Ticker::new(&tables.stage.scene().setting);
         self.tables = tables;
-        let lost = self.tables.stage.routing_mut().restore(self.host.simd, &changes, loaded.exact);
-        loaded.adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
-        self.tables.population.router.resume(&self.tables.stage.routing, self.host.simd);
+        let lost = self
+            .tables
+            .stage
+            .routing_mut()
+            .restore(self.host.simd, &changes, loaded.exact);
+        loaded.adjustments.extend(
+            lost.iter()
+                .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
+        );
+        self.tables
+            .population
+            .router
+            .resume(&self.tables.stage.routing, self.host.simd);
         // No corridor knows of a cut that is not made again here, so none needs to hear of it.
-        let Stage { routing, resident, .. } = &mut self.tables.stage;
-        Arc::get_mut(resident).expect("it is new").follow_areas(routing.changes().areas(), &mut []);
-        loaded.tiles.retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
+        let Stage {
+            routing, resident, ..
+        } = &mut self.tables.stage;
+        Arc::get_mut(resident)
+            .expect("it is new")
+            .follow_areas(routing.changes().areas(), &mut []);
+        loaded
+            .tiles
+            .retain(|&tile| self.tables.take_own_tile(&self.settings, tile).is_none());
         self.buffers.clear();
         if !exact {
             let count = loaded.adjustments.len();
@@ -132,8 +190,17 @@ impl World {
         stage.resident = Arc::new(Resident::read(&stage.level, save)?);
         let mut adjustments = add_statics(&mut stage, &save.rows::<u8>("added")?)?;
         let mut tables = Tables::new(stage, &self.settings);
-        let Tables { stage, population, presences, agents, events, streamer } = &mut tables;
-        let (scene, mut commands, mut tiles) = (stage.scene(), Vec::new(), Vec::new());
+        let Tables {
+            stage,
+            population,
+            presences,
+            agents,
+            events,
+            streamer,
+        } = &mut tables;
+        let scene = stage.scene();
+        let mut commands = Vec::new();
+        let mut tiles = Vec::new();
         if exact {
             save.restore("population", &mut **population)?;
             save.restore("presences", presences)?;
@@ -142,7 +209,10 @@ impl World {
             save.restore("streamer", streamer)?;
             tiles = save.rows("resident.held")?;
             Damage::check(
-                tiles.iter().chain(&streamer.wanted).all(|&tile| (tile as usize) < stage.level.tiles()),
+                tiles
+                    .iter()
+                    .chain(&streamer.wanted)
+                    .all(|&tile| (tile as usize) < stage.level.tiles()),
                 "streamer",
             )?;
         } else {
@@ -161,33 +231,60 @@ impl World {
                 events,
             ));
         }
-        tables
-            .validate()
-            .map_err(|Breach { place, rule }| Damage::new(format!("in {place}, this does not hold: {rule}")))?;
+        tables.validate().map_err(|Breach { place, rule }| {
+            Damage::new(format!("in {place}, this does not hold: {rule}"))
+        })?;
         if exact {
-            tables.agents.review_volumes(&tables.stage.scene(), &mut tables.population);
-            commands = tables.agents.recap(&tables.stage.scene(), &tables.population, tables.presences.taken());
+            tables
+                .agents
+                .review_volumes(&tables.stage.scene(), &mut tables.population);
+            commands = tables.agents.recap(
+                &tables.stage.scene(),
+                &tables.population,
+                tables.presences.taken(),
+            );
             crate::frame::mark_corpses(&tables.population, &mut commands);
-            commands.iter_mut().for_each(|command| crate::frame::convert_command(&self.host.space, command));
+            commands
+                .iter_mut()
+                .for_each(|command| crate::frame::convert_command(&self.host.space, command));
         } else {
             tables.follow_markers();
         }
-        let has_own = |id: &ObjectId| tables.population.objects.control[id.index()].has(Control::OWN_BODY);
+        let has_own =
+            |id: &ObjectId| tables.population.objects.control[id.index()].has(Control::OWN_BODY);
         let own_bodies = tables.population.ids.iter().filter(has_own).collect();
-        Ok((tables, Loaded { exact, commands, own_bodies, adjustments, tiles }))
+        Ok((
+            tables,
+            Loaded {
+                exact,
+                commands,
+                own_bodies,
+                adjustments,
+                tiles,
+            },
+        ))
     }
 }
 
 /// Gives `stage` the level's static objects, and those that are encoded in `added`.
 pub(crate) fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adjustment>, Damage> {
-    (stage.statics, stage.added) = (Arc::clone(&stage.level.0.statics), Vec::new());
-    let (mut objects, mut adjustments) = (Vec::new(), Vec::new());
+    stage.statics = Arc::clone(&stage.level.0.statics);
+    stage.added = Vec::new();
+    let mut objects = Vec::new();
+    let mut adjustments = Vec::new();
     while !added.is_empty() {
         let object: NewStatic = decode(&mut added, "added")?;
         if stage.statics.find(&object.key).is_some() {
-            adjustments.push(Adjustment::of_world(AdjustmentKind::StaticReplaced, &object.key));
+            adjustments.push(Adjustment::of_world(
+                AdjustmentKind::StaticReplaced,
+                &object.key,
+            ));
         } else {
-            objects.push(object.checked().map_err(|error| Damage::new(error.to_string()))?);
+            objects.push(
+                object
+                    .checked()
+                    .map_err(|error| Damage::new(error.to_string()))?,
+            );
             encode(&object, &mut stage.added);
         }
     }

@@ -72,7 +72,9 @@ impl Settings {
     /// Budgets that are counts of units. The same seed and input then give the same [hash](crate::World::hash) on
     /// any number of threads and on any SIMD back end.
     pub fn lockstep() -> Self {
-        let (meta_budget, route_budget, query_budget) = (Budget::Units(2048), Budget::Units(256), Budget::Units(128));
+        let meta_budget = Budget::Units(2048);
+        let route_budget = Budget::Units(256);
+        let query_budget = Budget::Units(128);
         Self {
             meta_budget,
             route_budget,
@@ -118,19 +120,28 @@ impl Settings {
 pub(crate) fn check_hour(place: &str, hour: f32) -> Result<(), Error> {
     match (0.0..=24.0).contains(&hour) {
         true => Ok(()),
-        false => Err(Error::invalid(place, format!("{hour} is out of range: expected 0 to 24"))),
+        false => Err(Error::invalid(
+            place,
+            format!("{hour} is out of range: expected 0 to 24"),
+        )),
     }
 }
 
 pub(crate) fn check_count(place: &str, count: usize, most: usize) -> Result<(), Error> {
     match (1..=most).contains(&count) {
         true => Ok(()),
-        false => Err(Error::invalid(place, format!("{count} is out of range: expected 1 to {most}"))),
+        false => Err(Error::invalid(
+            place,
+            format!("{count} is out of range: expected 1 to {most}"),
+        )),
     }
 }
 
 /// Refuses to let time pass up to these `clocks`, if one would have run out.
 pub(crate) fn check_clocks(clocks: &populace_core::Clocks) -> Result<(), Error> {
     let limit = "the limits are 16 years of play, and 580 years on the game clock";
-    clocks.is_sound().then_some(()).ok_or_else(|| Error::invalid("the clocks", limit))
+    clocks
+        .is_sound()
+        .then_some(())
+        .ok_or_else(|| Error::invalid("the clocks", limit))
 }

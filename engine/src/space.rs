@@ -77,25 +77,43 @@ pub struct Space {
 
 impl Default for Space {
     fn default() -> Self {
-        Self { units_per_metre: 1.0, up: Up::Y, left_handed: false, origin: [0.0; 3], axes: None }
+        Self {
+            units_per_metre: 1.0,
+            up: Up::Y,
+            left_handed: false,
+            origin: [0.0; 3],
+            axes: None,
+        }
     }
 }
 
 impl Space {
     /// One whose origin is the middle of the world. That of Unreal is `Space::new(100.0, Up::Z, true)`.
     pub fn new(units_per_metre: f64, up: Up, left_handed: bool) -> Self {
-        Self { units_per_metre, up, left_handed, ..Self::default() }
+        Self {
+            units_per_metre,
+            up,
+            left_handed,
+            ..Self::default()
+        }
     }
 
     /// The same, with all three [`axes`](Self::axes) named. That of Unity is
     /// `Space::with_axes(1.0, [Axis::MinusX, Axis::PlusY, Axis::PlusZ])`.
     pub fn with_axes(units_per_metre: f64, axes: [Axis; 3]) -> Self {
-        Self { units_per_metre, axes: Some(axes), ..Self::default() }
+        Self {
+            units_per_metre,
+            axes: Some(axes),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         if !(1e-6..=1e6).contains(&self.units_per_metre) {
-            let cause = format!("{} is out of range: expected 0.000001 to 1,000,000", self.units_per_metre);
+            let cause = format!(
+                "{} is out of range: expected 0.000001 to 1,000,000",
+                self.units_per_metre
+            );
             return Err(Error::invalid("Space::units_per_metre", cause));
         }
         if let Some(cause) = self.fault_of_axes() {
@@ -150,7 +168,12 @@ impl Space {
     /// Adding zero turns -0 into 0, so that the hash does not depend on the space.
     #[inline]
     fn turn_in(&self, vector: DVec3) -> Vec3 {
-        DVec3::from(self.resolved_axes().map(|axis| vector[axis.index()] * axis.sign())).as_vec3() + 0.0
+        DVec3::from(
+            self.resolved_axes()
+                .map(|axis| vector[axis.index()] * axis.sign()),
+        )
+        .as_vec3()
+            + 0.0
     }
 
     #[inline]
@@ -172,7 +195,9 @@ impl Space {
     #[inline]
     pub(crate) fn facing_in(&self, facing: [f32; 3]) -> Result<Vec3, Fault> {
         match Vec3::from(facing) {
-            facing if facing.is_finite() => flat_direction(self.turn_in(facing.as_dvec3())).ok_or(Fault::NoDirection),
+            facing if facing.is_finite() => {
+                flat_direction(self.turn_in(facing.as_dvec3())).ok_or(Fault::NoDirection)
+            }
             _ => Err(Fault::NotFinite),
         }
     }
@@ -191,22 +216,31 @@ impl Space {
     /// A point of the host's in our space, wherever it is.
     #[inline]
     pub(crate) fn point_in(&self, point: [f32; 3]) -> Vec3 {
-        self.turn_in((Vec3::from(point).as_dvec3() - DVec3::from(self.origin)) / self.units_per_metre)
+        self.turn_in(
+            (Vec3::from(point).as_dvec3() - DVec3::from(self.origin)) / self.units_per_metre,
+        )
     }
 
     /// A position and a facing.
-    pub(crate) fn placement_in(&self, (position, facing): ([f32; 3], [f32; 3])) -> Result<(Vec3, Vec3), Fault> {
+    pub(crate) fn placement_in(
+        &self,
+        (position, facing): ([f32; 3], [f32; 3]),
+    ) -> Result<(Vec3, Vec3), Fault> {
         Ok((self.position_in(position)?, self.facing_in(facing)?))
     }
 
     #[inline]
     pub(crate) fn position_out(&self, position: [f32; 3]) -> [f32; 3] {
-        (self.turn_out(position) * self.units_per_metre + DVec3::from(self.origin)).as_vec3().into()
+        (self.turn_out(position) * self.units_per_metre + DVec3::from(self.origin))
+            .as_vec3()
+            .into()
     }
 
     #[inline]
     pub(crate) fn velocity_out(&self, velocity: [f32; 3]) -> [f32; 3] {
-        (self.turn_out(velocity) * self.units_per_metre).as_vec3().into()
+        (self.turn_out(velocity) * self.units_per_metre)
+            .as_vec3()
+            .into()
     }
 
     #[inline]

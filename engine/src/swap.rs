@@ -22,12 +22,23 @@ impl PreparedLevel {
     /// Does the slow part of a swap. It needs no world, so it can run on another thread while that goes on.
     pub fn new(host: &Host, level: &Level, content: &Content) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
-        let (jobs, network, rules) = (&mut host.start_jobs(0)?, &level.0.network, &content.0.rules);
-        let routing = Routing::new(Arc::clone(network), &rules.profiles, &rules.crossings, jobs).map_err(|gate| {
-            let (gate, kinds) = (&network.ways().gates[gate], rules.crossings.iter().map(|kind| kind.name.as_str()));
-            Error::invalid(format!("gate `{}`", gate.key), populace_core::unknown("crossing", &gate.kind, kinds))
-        })?;
-        Ok(Self { level: level.clone(), routing, content: content.0.fingerprint })
+        let jobs = &mut host.start_jobs(0)?;
+        let network = &level.0.network;
+        let rules = &content.0.rules;
+        let routing = Routing::new(Arc::clone(network), &rules.profiles, &rules.crossings, jobs)
+            .map_err(|gate| {
+                let gate = &network.ways().gates[gate];
+                let kinds = rules.crossings.iter().map(|kind| kind.name.as_str());
+                Error::invalid(
+                    format!("gate `{}`", gate.key),
+                    populace_core::unknown("crossing", &gate.kind, kinds),
+                )
+            })?;
+        Ok(Self {
+            level: level.clone(),
+            routing,
+            content: content.0.fingerprint,
+        })
     }
 }
 
@@ -39,29 +50,59 @@ impl World {
     /// gates carry over. The numbers of nodes, gates, static objects and tiles do not, and tiles are streamed in afresh.
     pub fn swap_level(&mut self, prepared: PreparedLevel) -> Result<Vec<Adjustment>, Error> {
         let _mode = FloatMode::enter();
-        let PreparedLevel { level, mut routing, content } = prepared;
+        let PreparedLevel {
+            level,
+            mut routing,
+            content,
+        } = prepared;
         if content != self.content().0.fingerprint {
-            return Err(Error::invalid("the prepared level", "it was prepared for other content"));
+            return Err(Error::invalid(
+                "the prepared level",
+                "it was prepared for other content",
+            ));
         }
-        let Tables { stage: old, population, presences, agents, events, streamer } = &mut self.tables;
+        let Tables {
+            stage: old,
+            population,
+            presences,
+            agents,
+            events,
+            streamer,
+        } = &mut self.tables;
         let lost = routing.restore(old.simd, &old.routing.save(), false);
         let resident = Arc::new(old.resident.carried_to(&level));
-        let mut stage = Stage { level, resident, routing: Arc::new(routing), ..old.clone() };
-        let mut adjustments = add_statics(&mut stage, &old.added).expect("they were checked when they were added");
-        adjustments.extend(lost.iter().map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)));
+        let mut stage = Stage {
+            level,
+            resident,
+            routing: Arc::new(routing),
+            ..old.clone()
+        };
+        let mut adjustments =
+            add_statics(&mut stage, &old.added).expect("they were checked when they were added");
+        adjustments.extend(
+            lost.iter()
+                .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
+        );
 
         agents.leave_level(&old.scene(), population, presences.taken(), events);
         let directives = agents.kept_directives(&old.scene());
         let ties = population.cut_ties(&old.scene().setting, events);
         adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
         adjustments.extend(population.retie(&stage.scene().setting, &ties, events));
-        adjustments.extend(agents.restore_directives(&stage.scene(), population, &directives, events));
+        adjustments.extend(agents.restore_directives(
+            &stage.scene(),
+            population,
+            &directives,
+            events,
+        ));
         presences.hurry();
         self.ticker = Ticker::new(&stage.scene().setting);
         if self.recorder.is_on() {
-            self.recorder.note(&Call::SwapLevel(&stage.level.to_bytes()));
+            self.recorder
+                .note(&Call::SwapLevel(&stage.level.to_bytes()));
         }
-        (*streamer, *old) = (stage.streamer(), stage);
+        *streamer = stage.streamer();
+        *old = stage;
         self.tables.follow_areas();
         self.tables.follow_markers();
         Ok(adjustments)

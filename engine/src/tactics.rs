@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 use populace_agent::{MAX_VOLUMES, Posting, Script};
-use populace_core::{Cuboid, FloatMode, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown};
+use populace_core::{
+    Cuboid, FloatMode, MarkerKind, Name, ObjectId, Time, VolumeId, hash_key, unknown,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::recording::Call;
@@ -26,7 +28,12 @@ pub struct Volume {
 impl Volume {
     /// One that faces along X.
     pub fn new(kind: Name, position: [f32; 3], size: [f32; 3]) -> Self {
-        Self { kind, position, facing: [1.0, 0.0, 0.0], size }
+        Self {
+            kind,
+            position,
+            facing: [1.0, 0.0, 0.0],
+            size,
+        }
     }
 }
 
@@ -45,15 +52,31 @@ pub struct Post {
 impl Tables {
     /// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
     pub(crate) fn follow_markers(&mut self) {
-        let (content, volumes) = (&self.stage.content, self.agents.volumes_mut());
-        let markers = self.stage.level.0.markers.iter().filter(|marker| marker.kind == MarkerKind::Volume);
+        let content = &self.stage.content;
+        let volumes = self.agents.volumes_mut();
+        let markers = self
+            .stage
+            .level
+            .0
+            .markers
+            .iter()
+            .filter(|marker| marker.kind == MarkerKind::Volume);
         let wanted = markers.filter_map(|marker| {
-            let name =
-                content.name(&marker.what).filter(|&name| content.0.library.volumes().any(|kind| kind == name))?;
-            let (key, cuboid) = (hash_key(&marker.key), crate::level::cuboid(marker));
+            let name = content
+                .name(&marker.what)
+                .filter(|&name| content.0.library.volumes().any(|kind| kind == name))?;
+            let key = hash_key(&marker.key);
+            let cuboid = crate::level::cuboid(marker);
             Some((
                 key,
-                populace_agent::Volume { id: VolumeId::NULL, until: Time::MAX, key, cuboid, name, is_closed_ground: 0 },
+                populace_agent::Volume {
+                    id: VolumeId::NULL,
+                    until: Time::MAX,
+                    key,
+                    cuboid,
+                    name,
+                    is_closed_ground: 0,
+                },
             ))
         });
         let mut wanted: std::collections::BTreeMap<_, _> = wanted.collect();
@@ -61,11 +84,19 @@ impl Tables {
             volume.key == 0
                 || wanted
                     .remove(&volume.key)
-                    .map(|now| *volume = populace_agent::Volume { id: volume.id, ..now })
+                    .map(|now| {
+                        *volume = populace_agent::Volume {
+                            id: volume.id,
+                            ..now
+                        }
+                    })
                     .is_some()
         });
-        wanted.into_values().for_each(|volume| _ = volumes.add(volume));
-        self.agents.review_volumes(&self.stage.scene(), &mut self.population);
+        wanted
+            .into_values()
+            .for_each(|volume| _ = volumes.add(volume));
+        self.agents
+            .review_volumes(&self.stage.scene(), &mut self.population);
     }
 }
 
@@ -74,14 +105,16 @@ impl World {
     /// volume markers whose `what` is a kind in content.
     pub fn add_volume(&mut self, volume: &Volume, seconds: Option<f32>) -> Result<VolumeId, Error> {
         let _mode = FloatMode::enter();
-        let (content, until, invalid) =
-            (self.content().clone(), self.until(seconds)?, |cause: String| Error::invalid("the volume", cause));
+        let content = self.content().clone();
+        let until = self.until(seconds)?;
+        let invalid = |cause: String| Error::invalid("the volume", cause);
         let (base, facing) = self
             .host
             .space
             .placement_in((volume.position, volume.facing))
             .map_err(|fault| invalid(fault.to_string()))?;
-        let (size, kinds) = (volume.size.map(|side| self.host.space.length_in(side)), content.0.library.volumes());
+        let size = volume.size.map(|side| self.host.space.length_in(side));
+        let kinds = content.0.library.volumes();
         if kinds.clone().all(|kind| kind != volume.kind) {
             return Err(invalid(unknown(
                 "kind of volume",
@@ -91,7 +124,11 @@ impl World {
         } else if !size.iter().all(|&side| side > 0.0 && side <= 50_000.0) {
             return Err(invalid("expected sides above zero, and up to 50 km".into()));
         }
-        let cuboid = Cuboid { base, facing, size: size.into() };
+        let cuboid = Cuboid {
+            base,
+            facing,
+            size: size.into(),
+        };
         let ours = populace_agent::Volume {
             id: VolumeId::NULL,
             until,
@@ -100,36 +137,62 @@ impl World {
             name: volume.kind,
             is_closed_ground: 0,
         };
-        let id = self.tables.agents.volumes_mut().add(ours).ok_or(Error::too_many("volume", MAX_VOLUMES))?;
+        let id = self
+            .tables
+            .agents
+            .volumes_mut()
+            .add(ours)
+            .ok_or(Error::too_many("volume", MAX_VOLUMES))?;
         self.recorder.note(&Call::AddVolume(*volume, seconds));
         Ok(id)
     }
 
     fn check_volume(&self, volume: VolumeId) -> Result<(), Error> {
-        let stale = || Error::invalid(format!("volume {}", u64::from(volume)), "it was removed, or has run out");
-        self.tables.agents.volumes().get(volume).map(drop).ok_or_else(stale)
+        let stale = || {
+            Error::invalid(
+                format!("volume {}", u64::from(volume)),
+                "it was removed, or has run out",
+            )
+        };
+        self.tables
+            .agents
+            .volumes()
+            .get(volume)
+            .map(drop)
+            .ok_or_else(stale)
     }
 
     /// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
     pub fn remove_volume(&mut self, volume: VolumeId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         self.check_volume(volume)?;
-        self.tables.agents.volumes_mut().retain(|other| other.id != volume);
+        self.tables
+            .agents
+            .volumes_mut()
+            .retain(|other| other.id != volume);
         self.recorder.note(&Call::RemoveVolume(volume));
         Ok(())
     }
 
     /// The volume of the level's marker with this key.
     pub fn find_volume(&self, key: &str) -> Option<VolumeId> {
-        self.tables.agents.volumes().all().iter().find(|volume| volume.key == hash_key(key)).map(|volume| volume.id)
+        self.tables
+            .agents
+            .volumes()
+            .all()
+            .iter()
+            .find(|volume| volume.key == hash_key(key))
+            .map(|volume| volume.id)
     }
 
     /// Every volume.
     pub fn volumes(&self) -> impl Iterator<Item = (VolumeId, Volume)> + '_ {
         self.tables.agents.volumes().all().iter().map(|volume| {
             let _mode = FloatMode::enter();
-            let (space, Cuboid { base, facing, size }) = (&self.host.space, volume.cuboid);
-            let (position, facing) = (space.position_out(base.into()), space.facing_out(facing.into()));
+            let space = &self.host.space;
+            let Cuboid { base, facing, size } = volume.cuboid;
+            let position = space.position_out(base.into());
+            let facing = space.facing_out(facing.into());
             (
                 volume.id,
                 Volume {
@@ -147,14 +210,23 @@ impl World {
         let _mode = FloatMode::enter();
         self.tables.row(object)?;
         let facing = match post.script {
-            Script::Hold => {
-                self.host.space.facing_in(post.facing).map_err(|fault| Error::invalid("the post", fault))?
+            Script::Hold => self
+                .host
+                .space
+                .facing_in(post.facing)
+                .map_err(|fault| Error::invalid("the post", fault))?,
+            Script::Search if post.zone.is_null() => {
+                return Err(Error::invalid("the post", "a search needs a zone"));
             }
-            Script::Search if post.zone.is_null() => return Err(Error::invalid("the post", "a search needs a zone")),
             _ => Vec3::ZERO,
         };
-        (!post.zone.is_null()).then(|| self.check_volume(post.zone)).transpose()?;
-        self.tables.agents.post(&self.tables.population, Posting::new(object, post.zone, post.script, facing));
+        (!post.zone.is_null())
+            .then(|| self.check_volume(post.zone))
+            .transpose()?;
+        self.tables.agents.post(
+            &self.tables.population,
+            Posting::new(object, post.zone, post.script, facing),
+        );
         self.recorder.note(&Call::Post(object, *post));
         Ok(())
     }
@@ -165,36 +237,71 @@ impl World {
         amount: f32,
         change: impl FnOnce(&mut Tables, usize) -> bool,
     ) -> Result<(), Error> {
-        let (row, invalid) =
-            (self.tables.row(object)?, |cause| Error::invalid(format!("the threat to {object}"), cause));
-        let seat = self.tables.seat(row).filter(|_| self.tables.population.objects.decides(row));
-        let seat = seat.ok_or_else(|| invalid("only a real NPC that is alive and not suspended ranks threats"))?;
+        let row = self.tables.row(object)?;
+        let invalid = |cause| Error::invalid(format!("the threat to {object}"), cause);
+        let seat = self
+            .tables
+            .seat(row)
+            .filter(|_| self.tables.population.objects.decides(row));
+        let seat = seat.ok_or_else(|| {
+            invalid("only a real NPC that is alive and not suspended ranks threats")
+        })?;
         (-1e9..=1e9)
             .contains(&amount)
             .then_some(())
             .ok_or_else(|| invalid("expected a number within 1,000,000,000 of zero"))?;
-        change(&mut self.tables, seat)
-            .then_some(())
-            .ok_or_else(|| invalid("the other is not a real, living hostile, or three others are fixed already"))
+        change(&mut self.tables, seat).then_some(()).ok_or_else(|| {
+            invalid("the other is not a real, living hostile, or three others are fixed already")
+        })
     }
 
     /// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
-    pub fn add_threat(&mut self, object: ObjectId, other: ObjectId, amount: f32) -> Result<(), Error> {
+    pub fn add_threat(
+        &mut self,
+        object: ObjectId,
+        other: ObjectId,
+        amount: f32,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        self.change_threat(object, amount, |Tables { stage, population, agents, .. }, seat| {
-            agents.add_threat(&stage.scene(), population, seat, other, amount)
-        })?;
+        self.change_threat(
+            object,
+            amount,
+            |Tables {
+                 stage,
+                 population,
+                 agents,
+                 ..
+             },
+             seat| {
+                agents.add_threat(&stage.scene(), population, seat, other, amount)
+            },
+        )?;
         self.recorder.note(&Call::AddThreat(object, other, amount));
         Ok(())
     }
 
     /// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `None` or
     /// either is no longer real.
-    pub fn fix_threat(&mut self, object: ObjectId, other: ObjectId, threat: Option<f32>) -> Result<(), Error> {
+    pub fn fix_threat(
+        &mut self,
+        object: ObjectId,
+        other: ObjectId,
+        threat: Option<f32>,
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        self.change_threat(object, threat.unwrap_or(0.0), |Tables { stage, population, agents, .. }, seat| {
-            agents.fix_threat(&stage.scene(), population, seat, other, threat)
-        })?;
+        self.change_threat(
+            object,
+            threat.unwrap_or(0.0),
+            |Tables {
+                 stage,
+                 population,
+                 agents,
+                 ..
+             },
+             seat| {
+                agents.fix_threat(&stage.scene(), population, seat, other, threat)
+            },
+        )?;
         self.recorder.note(&Call::FixThreat(object, other, threat));
         Ok(())
     }

@@ -19,16 +19,31 @@ impl World {
 
     /// The real NPCs whose position queries were answered in the last frame.
     pub fn answered(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        let (tables, scene) = (&self.tables, self.tables.stage.scene());
-        let has_answer =
-            move |&row: &usize| self.thinker(row).is_some_and(|seat| tables.agents.has_answer(&scene, seat));
-        tables.presences.real().iter().map(|&row| row as usize).filter(has_answer).map(|row| tables.population.id(row))
+        let tables = &self.tables;
+        let scene = self.tables.stage.scene();
+        let has_answer = move |&row: &usize| {
+            self.thinker(row)
+                .is_some_and(|seat| tables.agents.has_answer(&scene, seat))
+        };
+        tables
+            .presences
+            .real()
+            .iter()
+            .map(|&row| row as usize)
+            .filter(has_answer)
+            .map(|row| tables.population.id(row))
     }
 
     /// How many routes, rays, position queries, plans and commands await an answer.
     pub fn queues(&self) -> [usize; 5] {
         let [rays, queries, plans, commands] = self.tables.agents.queues();
-        [self.tables.population.router.waiting(), rays, queries, plans, commands]
+        [
+            self.tables.population.router.waiting(),
+            rays,
+            queries,
+            plans,
+            commands,
+        ]
     }
 
     /// The share of its budget that each of the meta tick, routes, position queries, repairs and plans last used.
@@ -41,18 +56,38 @@ impl World {
     /// they are locked.
     pub fn covers_firing_on(&self, spot: [f32; 3], range: f32) -> usize {
         let _mode = FloatMode::enter();
-        let (stage, spot, mut shots, mut owners) = (&self.tables.stage, Vec3::from(spot), Vec::new(), Vec::new());
+        let stage = &self.tables.stage;
+        let spot = Vec3::from(spot);
+        let mut shots = Vec::new();
+        let mut owners = Vec::new();
         for (number, cover) in stage.resident.covers.within(spot, range) {
             let way = flat(spot - cover.position);
-            if !cover.player_only && way.length() > 1.0 && way.normalize().dot(flat(cover.facing)) >= WIDEST {
-                shots.extend(cover.muzzles().map(|muzzle| [muzzle, spot + Vec3::Y * CHEST]));
+            if !cover.player_only
+                && way.length() > 1.0
+                && way.normalize().dot(flat(cover.facing)) >= WIDEST
+            {
+                shots.extend(
+                    cover
+                        .muzzles()
+                        .map(|muzzle| [muzzle, spot + Vec3::Y * CHEST]),
+                );
                 owners.resize(shots.len(), number);
             }
         }
-        let (mut clear, is_locked) =
-            (vec![false; shots.len()], |gate| stage.routing.changes().gate(gate) == GateState::Locked);
-        stage.resident.scenery.test(self.host.simd, LineKind::Fire, is_locked, &shots, &mut clear);
-        let mut firing: Vec<_> = owners.into_iter().zip(clear).filter(|shot| shot.1).collect();
+        let mut clear = vec![false; shots.len()];
+        let is_locked = |gate| stage.routing.changes().gate(gate) == GateState::Locked;
+        stage.resident.scenery.test(
+            self.host.simd,
+            LineKind::Fire,
+            is_locked,
+            &shots,
+            &mut clear,
+        );
+        let mut firing: Vec<_> = owners
+            .into_iter()
+            .zip(clear)
+            .filter(|shot| shot.1)
+            .collect();
         firing.dedup();
         firing.len()
     }
@@ -64,17 +99,29 @@ impl Content {
     pub fn value_of_word(&self, fact: Name, word: &str) -> Result<f32, crate::Error> {
         let _mode = FloatMode::enter();
         let rules = &self.0.rules;
-        let mut declared = rules.own_facts.iter().chain(&rules.body_facts).chain(&rules.world_facts);
-        let invalid = |cause: String| crate::Error::invalid(format!("fact `{}`", self.text(fact)), cause);
-        let Some(FactType::Choice(words)) = declared.find(|it| it.name == fact).map(|it| &it.kind) else {
-            return Err(invalid(format!("it has no words, so `{word}` is no value of it")));
+        let mut declared = rules
+            .own_facts
+            .iter()
+            .chain(&rules.body_facts)
+            .chain(&rules.world_facts);
+        let invalid =
+            |cause: String| crate::Error::invalid(format!("fact `{}`", self.text(fact)), cause);
+        let Some(FactType::Choice(words)) = declared.find(|it| it.name == fact).map(|it| &it.kind)
+        else {
+            return Err(invalid(format!(
+                "it has no words, so `{word}` is no value of it"
+            )));
         };
         let place = words.iter().position(|other| other == word);
-        place.map(|place| place as f32).ok_or_else(|| invalid(unknown("word", word, words.iter().map(String::as_str))))
+        place
+            .map(|place| place as f32)
+            .ok_or_else(|| invalid(unknown("word", word, words.iter().map(String::as_str))))
     }
 
     /// The actions that a type plans with, and its options.
     pub fn repertoire(&self, type_name: Name) -> [Vec<Name>; 2] {
-        self.kind(self.text(type_name)).map(|kind| self.0.library.repertoire(kind.into())).unwrap_or_default()
+        self.kind(self.text(type_name))
+            .map(|kind| self.0.library.repertoire(kind.into()))
+            .unwrap_or_default()
     }
 }

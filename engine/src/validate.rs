@@ -8,7 +8,8 @@ use crate::{Error, Intent, Output, World};
 
 impl Tables {
     pub(crate) fn validate(&self) -> Soundness {
-        let (scene, population) = (self.stage.scene(), &self.population);
+        let scene = self.stage.scene();
+        let population = &self.population;
         within("clocks", self.validate_clocks())?;
         population.validate(&scene.setting)?;
         within("presence", self.presences.validate(population))?;
@@ -22,10 +23,22 @@ impl Tables {
 }
 
 fn validate_output(output: &Output<'_>) -> Soundness {
-    let are_finite = |points: &[[f32; 3]]| points.as_flattened().iter().all(|number| number.is_finite());
+    let are_finite = |points: &[[f32; 3]]| {
+        points
+            .as_flattened()
+            .iter()
+            .all(|number| number.is_finite())
+    };
     let is_intent = |it: &Intent| {
-        are_finite(&[it.velocity, it.facing, it.look, it.aim, it.stop_position, it.stop_facing, [it.alertness; 3]])
-            && are_finite(&it.corners)
+        are_finite(&[
+            it.velocity,
+            it.facing,
+            it.look,
+            it.aim,
+            it.stop_position,
+            it.stop_facing,
+            [it.alertness; 3],
+        ]) && are_finite(&it.corners)
     };
     ensure! {
         "each intent is finite": output.intents.iter().all(is_intent),
@@ -42,7 +55,14 @@ fn validate_output(output: &Output<'_>) -> Soundness {
 #[doc(hidden)]
 impl From<Breach> for Error {
     fn from(Breach { place, rule }: Breach) -> Self {
-        Self::Unsound { place: if place.is_empty() { "its lists".into() } else { place }, rule }
+        Self::Unsound {
+            place: if place.is_empty() {
+                "its lists".into()
+            } else {
+                place
+            },
+            rule,
+        }
     }
 }
 

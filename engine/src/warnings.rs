@@ -31,7 +31,11 @@ pub(crate) struct Warnings {
 
 impl Warnings {
     pub(crate) fn new(log: Option<Arc<dyn Log>>) -> Self {
-        Self { log, quiet_until: Default::default(), line: String::with_capacity(256) }
+        Self {
+            log,
+            quiet_until: Default::default(),
+            line: String::with_capacity(256),
+        }
     }
 
     /// Logs `text`, unless its topic was raised lately. It allocates nothing.

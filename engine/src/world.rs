@@ -43,13 +43,24 @@ impl Stage {
     }
 
     pub(crate) fn streamer(&self) -> Streamer {
-        Streamer::new(self.level.0.network.atlas(), MAX_VIEWERS + usize::from(self.content.0.rules.presence.real_cap))
+        Streamer::new(
+            self.level.0.network.atlas(),
+            MAX_VIEWERS + usize::from(self.content.0.rules.presence.real_cap),
+        )
     }
 
     pub(crate) fn scene(&self) -> Scene<'_> {
-        let (level, content) = (&*self.level.0, &*self.content.0);
-        let (network, routing, statics) = (&*level.network, &*self.routing, &*self.statics);
-        let Resident { mesh, covers, scenery, .. } = &*self.resident;
+        let level = &*self.level.0;
+        let content = &*self.content.0;
+        let network = &*level.network;
+        let routing = &*self.routing;
+        let statics = &*self.statics;
+        let Resident {
+            mesh,
+            covers,
+            scenery,
+            ..
+        } = &*self.resident;
         let setting = Setting {
             rules: &content.rules,
             network,
@@ -62,7 +73,12 @@ impl Stage {
             clocks: &self.clocks,
             simd: self.simd,
         };
-        Scene { setting, library: &content.library, covers, scenery }
+        Scene {
+            setting,
+            library: &content.library,
+            covers,
+            scenery,
+        }
     }
 }
 
@@ -81,8 +97,16 @@ impl Tables {
     pub(crate) fn new(stage: Stage, settings: &Settings) -> Self {
         let scene = stage.scene();
         Self {
-            population: Box::new(Population::new(&scene.setting, settings.objects, settings.seed)),
-            presences: Presences::new(&scene.setting.rules.presence, settings.objects, settings.sightings),
+            population: Box::new(Population::new(
+                &scene.setting,
+                settings.objects,
+                settings.seed,
+            )),
+            presences: Presences::new(
+                &scene.setting.rules.presence,
+                settings.objects,
+                settings.sightings,
+            ),
             agents: Box::new(Agents::new(&scene, settings.plan_nodes)),
             events: Events::with_capacity(settings.events),
             streamer: stage.streamer(),
@@ -92,9 +116,14 @@ impl Tables {
 
     /// Makes the navmesh follow the areas of the network.
     pub(crate) fn follow_areas(&mut self) {
-        let Stage { routing, resident, .. } = &mut self.stage;
+        let Stage {
+            routing, resident, ..
+        } = &mut self.stage;
         let resident = Arc::get_mut(resident).expect("no load is being tried");
-        resident.follow_areas(routing.changes().areas(), &mut self.population.router.corridors);
+        resident.follow_areas(
+            routing.changes().areas(),
+            &mut self.population.router.corridors,
+        );
     }
 }
 
@@ -132,12 +161,18 @@ pub struct World {
 
 impl World {
     /// A world with no dynamic objects yet. The level is priced for each profile, and all memory that its frames need is reserved here.
-    pub fn new(host: &Host, level: &Level, content: &Content, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(
+        host: &Host,
+        level: &Level,
+        content: &Content,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
         settings.check()?;
         let PreparedLevel { routing, .. } = PreparedLevel::new(host, level, content)?;
-        let jobs =
-            host.start_jobs(routing.arena_bytes() + Agents::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS))?;
+        let jobs = host.start_jobs(
+            routing.arena_bytes() + Agents::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
+        )?;
         let stage = Stage {
             level: level.clone(),
             content: content.clone(),
@@ -152,8 +187,9 @@ impl World {
         let mut tables = Tables::new(stage, settings);
         tables.follow_markers();
         if host.log.is_some() {
-            let warn =
-                |marker: &crate::Marker, cause| host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key));
+            let warn = |marker: &crate::Marker, cause| {
+                host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key))
+            };
             Population::check_spawners(&tables.stage.scene().setting, warn);
         }
         Ok(Self {

@@ -13,8 +13,27 @@ use populace_capi::*;
 use crate::arena;
 use crate::game::Game;
 
-const WORDS: [&CStr; 9] = [c"guard", c"villager", c"cart", c"door", c"ferry", c"house", c"wolf_pack", c"", c"\xff"];
-const ODD: [f32; 8] = [f32::NAN, f32::INFINITY, -1.0, f32::MAX, 16_384.0, 1e-40, 3600.0, 0.0];
+const WORDS: [&CStr; 9] = [
+    c"guard",
+    c"villager",
+    c"cart",
+    c"door",
+    c"ferry",
+    c"house",
+    c"wolf_pack",
+    c"",
+    c"\xff",
+];
+const ODD: [f32; 8] = [
+    f32::NAN,
+    f32::INFINITY,
+    -1.0,
+    f32::MAX,
+    16_384.0,
+    1e-40,
+    3600.0,
+    0.0,
+];
 /// Structs that hold no pointer, so that any bits will do.
 const PLAIN: [&str; 8] = [
     "pop_directive",
@@ -33,7 +52,10 @@ const MOST: u8 = 8;
 static START: LazyLock<(Vec<u8>, Vec<u64>)> = LazyLock::new(|| {
     let mut game = Game::new(&Host::default(), &arena::levels()[0], arena::content(0), 0).unwrap();
     game.play(60);
-    (World::save(&game.world, b""), game.known.iter().map(|&id| id.into()).collect())
+    (
+        World::save(&game.world, b""),
+        game.known.iter().map(|&id| id.into()).collect(),
+    )
 });
 
 struct Caller<'a> {
@@ -52,10 +74,18 @@ impl Caller<'_> {
 
     /// Two halves that may be read as floats or as whole numbers, or an id.
     fn word(&mut self) -> u64 {
-        let half = |caller: &mut Self, is_float| if is_float { f32::make(caller).to_bits() } else { u32::make(caller) };
+        let half = |caller: &mut Self, is_float| {
+            if is_float {
+                f32::make(caller).to_bits()
+            } else {
+                u32::make(caller)
+            }
+        };
         match self.byte() % 5 {
             4 => u64::make(self),
-            kind => u64::from(half(self, kind & 1 == 0)) | u64::from(half(self, kind & 2 == 0)) << 32,
+            kind => {
+                u64::from(half(self, kind & 1 == 0)) | u64::from(half(self, kind & 2 == 0)) << 32
+            }
         }
     }
 
@@ -65,8 +95,12 @@ impl Caller<'_> {
 
     /// The name of an entry in a `table` of content, or none.
     fn name(&mut self, table: &str) -> u32 {
-        let text = arena::entries(table).get(usize::from(self.byte() / 4)).copied();
-        text.and_then(|text| arena::content(0).name(text)).unwrap_or_default().index() as u32
+        let text = arena::entries(table)
+            .get(usize::from(self.byte() / 4))
+            .copied();
+        text.and_then(|text| arena::content(0).name(text))
+            .unwrap_or_default()
+            .index() as u32
     }
 
     fn lend(&mut self, words: Vec<u64>) -> *mut c_void {
@@ -75,23 +109,36 @@ impl Caller<'_> {
     }
 
     fn column(&mut self) -> pop_column {
-        let words = (0..4 * MOST).map(|nth| if nth < 6 { self.word() } else { 0 }).collect();
-        pop_column { data: self.lend(words), stride: [0, 0, 32, 3][usize::from(self.byte() % 4)] }
+        let words = (0..4 * MOST)
+            .map(|nth| if nth < 6 { self.word() } else { 0 })
+            .collect();
+        pop_column {
+            data: self.lend(words),
+            stride: [0, 0, 32, 3][usize::from(self.byte() % 4)],
+        }
     }
 
     fn pointer<T>(&mut self) -> *mut T {
-        let (name, size) = (type_name::<T>().rsplit("::").next().unwrap(), size_of::<T>());
+        let name = type_name::<T>().rsplit("::").next().unwrap();
+        let size = size_of::<T>();
         let mut words = vec![0; (usize::from(MOST) * size.max(32)).div_ceil(8)];
         match name {
             _ if self.byte() == 255 => return null_mut(),
             "pop_world" => return self.world.cast(),
             "i8" | "u8" if size == 1 && name == type_name::<std::ffi::c_char>() => {
-                return WORDS[usize::from(self.byte()) % WORDS.len()].as_ptr().cast_mut().cast();
+                return WORDS[usize::from(self.byte()) % WORDS.len()]
+                    .as_ptr()
+                    .cast_mut()
+                    .cast();
             }
             "f32" => words.iter_mut().take(2).for_each(|word| {
-                *word = u64::from(f32::make(self).to_bits()) | u64::from(f32::make(self).to_bits()) << 32
+                *word = u64::from(f32::make(self).to_bits())
+                    | u64::from(f32::make(self).to_bits()) << 32
             }),
-            _ if PLAIN.contains(&name) => words.iter_mut().take(size / 8).for_each(|word| *word = self.word()),
+            _ if PLAIN.contains(&name) => words
+                .iter_mut()
+                .take(size / 8)
+                .for_each(|word| *word = self.word()),
             _ => {}
         }
         let pointer: *mut T = self.lend(words).cast();
@@ -101,36 +148,52 @@ impl Caller<'_> {
                 "pop_bytes" => self.to_free.push(pointer.cast()),
                 "pop_new_object" => {
                     let new = &mut *pointer.cast::<object::pop_new_object>();
-                    (new.type_name, new.own_body) = (Argument::make(self), self.byte() % 2);
+                    new.type_name = Argument::make(self);
+                    new.own_body = self.byte() % 2;
                     new.position = self.place();
                 }
                 "pop_input" => self.fill(&mut *pointer.cast()),
                 "pop_position_query" => {
                     let query = &mut *pointer.cast::<query::pop_position_query>();
-                    (query.preset, query.object, query.from) =
-                        (self.name("position_queries"), u64::make(self), self.place());
-                    (query.threat_count, query.threats) = (usize::make(self), self.column());
-                    (query.point_count, query.points) = (u8::make(self).min(1).into(), self.pointer());
+                    query.preset = self.name("position_queries");
+                    query.object = u64::make(self);
+                    query.from = self.place();
+                    query.threat_count = usize::make(self);
+                    query.threats = self.column();
+                    query.point_count = u8::make(self).min(1).into();
+                    query.points = self.pointer();
                 }
                 "pop_object_filter" => {
                     let search = &mut *pointer.cast::<search::pop_object_filter>();
-                    (search.label, search.type_name, search.faction) =
-                        (u32::make(self), self.name("types"), self.name("factions"));
-                    (search.spawner, search.centre, search.radius) = (self.pointer(), self.place(), f32::make(self));
+                    search.label = u32::make(self);
+                    search.type_name = self.name("types");
+                    search.faction = self.name("factions");
+                    search.spawner = self.pointer();
+                    search.centre = self.place();
+                    search.radius = f32::make(self);
                 }
                 "pop_marker" => {
                     let marker = &mut *pointer.cast::<furnishing::pop_marker>();
-                    (marker.kind, marker.key, marker.what) = (u32::make(self), self.pointer(), self.pointer());
-                    (marker.position, marker.size, marker.count) = (self.place(), self.place(), u32::make(self));
-                    (marker.point_count, marker.points) = (usize::make(self), self.column());
+                    marker.kind = u32::make(self);
+                    marker.key = self.pointer();
+                    marker.what = self.pointer();
+                    marker.position = self.place();
+                    marker.size = self.place();
+                    marker.count = u32::make(self);
+                    marker.point_count = usize::make(self);
+                    marker.points = self.column();
                 }
                 "pop_new_static" => {
                     let object = &mut *pointer.cast::<level::pop_new_static>();
-                    (object.circuit, object.key, object.type_name) = (u8::make(self), self.pointer(), self.pointer());
-                    (object.slot_count, object.slot_positions, object.slot_facings) =
-                        (usize::make(self), self.column(), self.column());
-                    (object.entry_count, object.entry_slots, object.entry_positions) =
-                        (u8::make(self).into(), self.column(), self.column());
+                    object.circuit = u8::make(self);
+                    object.key = self.pointer();
+                    object.type_name = self.pointer();
+                    object.slot_count = usize::make(self);
+                    object.slot_positions = self.column();
+                    object.slot_facings = self.column();
+                    object.entry_count = u8::make(self).into();
+                    object.entry_slots = self.column();
+                    object.entry_positions = self.column();
                 }
                 _ => {}
             }
@@ -387,9 +450,17 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
 };
 
 pub fn run(data: &[u8]) {
-    let mut caller = Caller { data, world: start(), lent: Vec::new(), to_free: Vec::new() };
+    let mut caller = Caller {
+        data,
+        world: start(),
+        lent: Vec::new(),
+        to_free: Vec::new(),
+    };
     for _ in 0..60 {
-        let (Some(&call), world) = (caller.data.split_off_first(), caller.world) else { break };
+        let Some(&call) = caller.data.split_off_first() else {
+            break;
+        };
+        let world = caller.world;
         // Those past the end of the list step, so that about half of all calls do.
         let status = match CALLS.get(usize::from(call)) {
             Some(call) => call(&mut caller),
@@ -398,10 +469,16 @@ pub fn run(data: &[u8]) {
         };
         // SAFETY: the world lives, and the bytes are empty or the library's.
         let soundness = unsafe {
-            caller.to_free.drain(..).for_each(|bytes| _ = pop_bytes_free(bytes));
+            caller
+                .to_free
+                .drain(..)
+                .for_each(|bytes| _ = pop_bytes_free(bytes));
             world::pop_world_validate(world)
         };
-        assert!(status != POP_ERROR_PANIC && soundness != POP_ERROR_UNSOUND, "call {call}");
+        assert!(
+            status != POP_ERROR_PANIC && soundness != POP_ERROR_UNSOUND,
+            "call {call}"
+        );
         caller.lent.clear();
     }
     // SAFETY: nothing uses it after this.
@@ -420,15 +497,23 @@ fn start() -> *mut world::pop_world {
         }
         (level, content)
     });
-    let (mut world, (level, content)) = (null_mut(), PARTS.with(|parts| *parts));
+    let mut world = null_mut();
+    let (level, content) = PARTS.with(|parts| *parts);
     // SAFETY: the same, and zeros are valid in these structs.
     unsafe {
-        let (mut settings, mut loaded): (settings::pop_settings, save::pop_loaded) = std::mem::zeroed();
-        (settings.struct_size, loaded.struct_size) = (size_of_val(&settings) as u32, size_of_val(&loaded) as u32);
+        let (mut settings, mut loaded): (settings::pop_settings, save::pop_loaded) =
+            std::mem::zeroed();
+        settings.struct_size = size_of_val(&settings) as u32;
+        loaded.struct_size = size_of_val(&loaded) as u32;
         settings::pop_settings_default(&mut settings, 1);
-        (settings.objects, settings.events, settings.sightings) = (56, 64, 8);
+        settings.objects = 56;
+        settings.events = 64;
+        settings.sightings = 8;
         world::pop_world_create(null(), level, content, &settings, &mut world);
-        assert!(save::pop_world_load(world, START.0.as_ptr().cast(), START.0.len(), &mut loaded) == POP_OK);
+        assert!(
+            save::pop_world_load(world, START.0.as_ptr().cast(), START.0.len(), &mut loaded)
+                == POP_OK
+        );
     }
     world
 }

@@ -46,10 +46,16 @@ pub const TARGETS: [Target; 16] = [
     ("graphs", true, |data| _ = texts::graph(data)),
     ("queries", true, |data| _ = texts::queries(data)),
     ("problems", true, texts::problem),
-    ("levels", false, |data| _ = forged::level(first(data), &changes(data))),
+    ("levels", false, |data| {
+        _ = forged::level(first(data), &changes(data))
+    }),
     ("pieces", false, |data| _ = forged::piece(&changes(data))),
-    ("saves", false, |data| _ = forged::save(first(data), &changes(data))),
-    ("recordings", false, |data| _ = forged::recording(&changes(data))),
+    ("saves", false, |data| {
+        _ = forged::save(first(data), &changes(data))
+    }),
+    ("recordings", false, |data| {
+        _ = forged::recording(&changes(data))
+    }),
     ("calls", false, calls::run),
     ("routes", false, references::routes),
     ("plans", false, references::plans),
@@ -62,8 +68,15 @@ fn first(data: &[u8]) -> u8 {
 
 /// Each eight bytes after the first are one change to a file.
 fn changes(data: &[u8]) -> Vec<forged::Change> {
-    let all = data.get(1..).unwrap_or_default().as_chunks().0.iter().take(6);
-    all.map(|&[low, high, how @ ..]: &[u8; 8]| (u16::from_le_bytes([low, high]).into(), how)).collect()
+    let all = data
+        .get(1..)
+        .unwrap_or_default()
+        .as_chunks()
+        .0
+        .iter()
+        .take(6);
+    all.map(|&[low, high, how @ ..]: &[u8; 8]| (u16::from_le_bytes([low, high]).into(), how))
+        .collect()
 }
 
 #[test]
@@ -82,7 +95,8 @@ fn each_target_takes_some_inputs() {
             .flatten()
             .flatten()
             .filter(|file| file.file_name().to_string_lossy().starts_with(start));
-        let mut texts = Vec::from_iter(files.filter_map(|file| std::fs::read_to_string(file.path()).ok()));
+        let mut texts =
+            Vec::from_iter(files.filter_map(|file| std::fs::read_to_string(file.path()).ok()));
         texts.sort();
         assert_eq!(texts.is_empty(), !is_text, "{name}");
         for seed in 0..40 {

@@ -45,14 +45,28 @@ pub struct Adjustment {
 impl Adjustment {
     /// An adjustment that is about a live object, or about none if that is null.
     #[doc(hidden)]
-    pub fn of(population: &crate::Population, kind: AdjustmentKind, object: ObjectId, name: &str) -> Self {
-        Self { object, user_data: population.user_data(object), ..Self::of_world(kind, name) }
+    pub fn of(
+        population: &crate::Population,
+        kind: AdjustmentKind,
+        object: ObjectId,
+        name: &str,
+    ) -> Self {
+        Self {
+            object,
+            user_data: population.user_data(object),
+            ..Self::of_world(kind, name)
+        }
     }
 
     /// An adjustment that is about no object.
     #[doc(hidden)]
     pub fn of_world(kind: AdjustmentKind, name: &str) -> Self {
-        Self { kind, object: ObjectId::NULL, user_data: 0, name: name.to_owned() }
+        Self {
+            kind,
+            object: ObjectId::NULL,
+            user_data: 0,
+            name: name.to_owned(),
+        }
     }
 }
 
@@ -60,19 +74,38 @@ impl std::fmt::Display for Adjustment {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { object, name, .. } = self;
         match self.kind {
-            AdjustmentKind::Removed => write!(f, "object {object} was removed: there is no type `{name}`"),
-            AdjustmentKind::Moved if name.is_empty() => write!(f, "object {object} was moved to the nearest node"),
-            AdjustmentKind::Moved => write!(f, "object {object} was moved with `{name}`"),
-            AdjustmentKind::NeedDropped => write!(f, "object {object} dropped its need: `{name}` no longer fits"),
-            AdjustmentKind::ValueLost if object.is_null() => write!(f, "the world lost its value of `{name}`"),
-            AdjustmentKind::ValueLost => write!(f, "object {object} lost its value of `{name}`"),
-            AdjustmentKind::Restarted => write!(f, "object {object} was real, and its tree starts afresh"),
-            AdjustmentKind::NotKept => {
-                write!(f, "object {object} is no longer kept real: `presence.real_cap` is too low")
+            AdjustmentKind::Removed => {
+                write!(f, "object {object} was removed: there is no type `{name}`")
             }
-            AdjustmentKind::ChangeLost if name.is_empty() => write!(f, "a link that had been closed is gone"),
+            AdjustmentKind::Moved if name.is_empty() => {
+                write!(f, "object {object} was moved to the nearest node")
+            }
+            AdjustmentKind::Moved => write!(f, "object {object} was moved with `{name}`"),
+            AdjustmentKind::NeedDropped => write!(
+                f,
+                "object {object} dropped its need: `{name}` no longer fits"
+            ),
+            AdjustmentKind::ValueLost if object.is_null() => {
+                write!(f, "the world lost its value of `{name}`")
+            }
+            AdjustmentKind::ValueLost => write!(f, "object {object} lost its value of `{name}`"),
+            AdjustmentKind::Restarted => {
+                write!(f, "object {object} was real, and its tree starts afresh")
+            }
+            AdjustmentKind::NotKept => {
+                write!(
+                    f,
+                    "object {object} is no longer kept real: `presence.real_cap` is too low"
+                )
+            }
+            AdjustmentKind::ChangeLost if name.is_empty() => {
+                write!(f, "a link that had been closed is gone")
+            }
             AdjustmentKind::ChangeLost => write!(f, "the gate `{name}` is gone, with its state"),
-            AdjustmentKind::StaticReplaced => write!(f, "the level's `{name}` replaces the one that had been added"),
+            AdjustmentKind::StaticReplaced => write!(
+                f,
+                "the level's `{name}` replaces the one that had been added"
+            ),
         }
     }
 }

@@ -6,15 +6,15 @@
 
 use glam::Vec3;
 use populace_core::{
-    Archive, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId, Random, Writer,
-    flat_direction, stored_position,
+    Archive, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId, Random,
+    Writer, flat_direction, stored_position,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::relocate::Whereabouts;
 use crate::{
-    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Population, Presences, Property,
-    Routine, Setting,
+    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Population,
+    Presences, Property, Routine, Setting,
 };
 
 /// The names that the numbers in a save stand for.
@@ -39,14 +39,28 @@ pub(crate) struct FactWords {
 
 impl FactWords {
     pub(crate) fn of(fact: &Declared, names: &Names) -> Self {
-        let drift = fact.drift.map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
-        Self { name: names.text(fact.name).into(), kind: fact.kind.clone(), default: fact.default, drift }
+        let drift = fact
+            .drift
+            .map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
+        Self {
+            name: names.text(fact.name).into(),
+            kind: fact.kind.clone(),
+            default: fact.default,
+            drift,
+        }
     }
 
     pub(crate) fn declared(&self) -> Declared {
         let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
-            let clock = if on_game_clock { ClockKind::Game } else { ClockKind::Play };
-            Some((*[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?, Duration { clock, length }))
+            let clock = if on_game_clock {
+                ClockKind::Game
+            } else {
+                ClockKind::Play
+            };
+            Some((
+                *[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?,
+                Duration { clock, length },
+            ))
         });
         Declared {
             name: Name::default(),
@@ -72,18 +86,30 @@ struct TypeWords {
 impl Population {
     /// Adds to a save what [`Self::carry_over`] needs besides the tables.
     pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
-        let (rules, text) = (setting.rules, |name: Name| names.text(name).to_owned());
-        let need = |&need: &usize| (text(rules.needs[need].name), rules.needs[need].clock() == ClockKind::Game);
-        let facts = |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
+        let rules = setting.rules;
+        let text = |name: Name| names.text(name).to_owned();
+        let need = |&need: &usize| {
+            (
+                text(rules.needs[need].name),
+                rules.needs[need].clock() == ClockKind::Game,
+            )
+        };
+        let facts =
+            |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
         let types = rules.lifestyles.iter().map(|kind| TypeWords {
             name: text(kind.name),
             walk_speed: kind.walk_speed,
             profile: text(rules.profiles[usize::from(kind.profile)].name),
             needs: kind.schedule.needs.iter().map(need).collect(),
         });
-        let profiles = rules.profiles.iter().map(|profile| text(profile.name)).collect();
+        let profiles = rules
+            .profiles
+            .iter()
+            .map(|profile| text(profile.name))
+            .collect();
         let items = rules.items.iter().copied().map(text).collect();
-        let (own_facts, world_facts) = (facts(&rules.own_facts), facts(&rules.world_facts));
+        let own_facts = facts(&rules.own_facts);
+        let world_facts = facts(&rules.world_facts);
         out.value(
             "glossary",
             &Glossary {
@@ -99,7 +125,10 @@ impl Population {
         let ties = self.ties(setting);
         out.value("ties", &ties);
         out.value("vanished", &ties.vanished);
-        let whereabouts = self.ids.iter().map(|id| self.whereabouts(setting, id.index()));
+        let whereabouts = self
+            .ids
+            .iter()
+            .map(|id| self.whereabouts(setting, id.index()));
         out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
     }
 
@@ -115,13 +144,21 @@ impl Population {
         save.restore("population.ids", &mut self.ids)?;
         save.restore("population.seed", &mut self.seed)?;
         Damage::check(self.ids.is_sound(), "population.ids")?;
-        let (old, bytes) = (Old::read(save, self.ids.rows())?, save.rows::<u8>("whereabouts")?);
-        let whereabouts: Vec<Whereabouts<'_>> = populace_core::decode(&mut &bytes[..], "whereabouts")?;
+        let old = Old::read(save, self.ids.rows())?;
+        let bytes = save.rows::<u8>("whereabouts")?;
+        let whereabouts: Vec<Whereabouts<'_>> =
+            populace_core::decode(&mut &bytes[..], "whereabouts")?;
         Damage::check(whereabouts.len() == self.ids.live(), "whereabouts")?;
 
         (0..self.ids.rows()).for_each(|row| self.empty_row(row));
         let ids: Vec<ObjectId> = self.ids.iter().collect();
-        let mut carrier = Carrier { population: self, setting, names, old: &old, adjustments: Vec::new() };
+        let mut carrier = Carrier {
+            population: self,
+            setting,
+            names,
+            old: &old,
+            adjustments: Vec::new(),
+        };
         carrier.world_facts();
         for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
             carrier.object(id, &whereabouts)?;
@@ -130,7 +167,11 @@ impl Population {
         let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
         ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
         for id in ids {
-            if !presences.set_control(&mut carrier.population.objects, id.index(), old.control[id.index()]) {
+            if !presences.set_control(
+                &mut carrier.population.objects,
+                id.index(),
+                old.control[id.index()],
+            ) {
                 carrier.note(AdjustmentKind::NotKept, id, "");
             }
         }
@@ -169,9 +210,16 @@ struct Old {
 
 impl Old {
     fn read(save: &Archive<'_>, rows: usize) -> Result<Self, Damage> {
-        fn column<T: bytemuck::Pod>(save: &Archive<'_>, name: &str, nth: usize, rows: usize) -> Result<Vec<T>, Damage> {
-            let (name, values) = (format!("population.{name}"), |name: &str| save.nth_rows(name, nth));
-            values(&name).and_then(|values: Vec<T>| Damage::check(values.len() == rows, &name).map(|()| values))
+        fn column<T: bytemuck::Pod>(
+            save: &Archive<'_>,
+            name: &str,
+            nth: usize,
+            rows: usize,
+        ) -> Result<Vec<T>, Damage> {
+            let name = format!("population.{name}");
+            let values: Vec<T> = save.nth_rows(&name, nth)?;
+            Damage::check(values.len() == rows, &name)?;
+            Ok(values)
         }
         macro_rules! old {
             ($($field:ident),+; $($rest:tt)*) => {
@@ -179,17 +227,28 @@ impl Old {
             };
         }
         let glossary: Glossary = save.value("glossary")?;
-        let own_facts = (0..glossary.own_facts.len()).map(|fact| column(save, "own_facts", fact, rows));
+        let own_facts =
+            (0..glossary.own_facts.len()).map(|fact| column(save, "own_facts", fact, rows));
         let own_facts = own_facts.collect::<Result<_, _>>()?;
-        let times = |(nth, fact): (_, &FactWords)| column(save, "own_times", nth, fact.drift.map_or(0, |_| rows));
-        let own_times = glossary.own_facts.iter().enumerate().map(times).collect::<Result<_, _>>()?;
+        let times = |(nth, fact): (_, &FactWords)| {
+            column(save, "own_times", nth, fact.drift.map_or(0, |_| rows))
+        };
+        let own_times = glossary
+            .own_facts
+            .iter()
+            .enumerate()
+            .map(times)
+            .collect::<Result<_, _>>()?;
         let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
         let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
         // In a save of release 0.1, the way that each object faces stands in for the way that it was placed.
         let home_facing = if save.has("population.objects.home_facing") {
             column(save, "objects.home_facing", 0, rows)?
         } else {
-            column::<Vec3>(save, "objects.facing", 0, rows)?.into_iter().map(Heading::from).collect()
+            column::<Vec3>(save, "objects.facing", 0, rows)?
+                .into_iter()
+                .map(Heading::from)
+                .collect()
         };
         Ok(
             old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; home_facing, glossary, own_facts, own_times, world_facts, world_times),
@@ -207,17 +266,31 @@ struct Carrier<'a> {
 
 impl Carrier<'_> {
     fn note(&mut self, kind: AdjustmentKind, object: ObjectId, name: &str) {
-        let user_data = if object.is_null() { 0 } else { self.old.user_data[object.index()] };
-        self.adjustments.push(Adjustment { object, user_data, ..Adjustment::of_world(kind, name) });
+        let user_data = if object.is_null() {
+            0
+        } else {
+            self.old.user_data[object.index()]
+        };
+        self.adjustments.push(Adjustment {
+            object,
+            user_data,
+            ..Adjustment::of_world(kind, name)
+        });
     }
 
     /// The place of `text` among some names of the new content.
     fn find(&self, text: &str, mut among: impl Iterator<Item = Name>) -> Option<usize> {
-        self.names.find(text).and_then(|name| among.position(|other| other == name))
+        self.names
+            .find(text)
+            .and_then(|name| among.position(|other| other == name))
     }
 
     fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
-        let set = |property| self.population.set_property(self.setting, id.index(), property, value).ok();
+        let set = |property| {
+            self.population
+                .set_property(self.setting, id.index(), property, value)
+                .ok()
+        };
         if property.and_then(set).is_none() {
             self.note(AdjustmentKind::ValueLost, id, name);
         }
@@ -225,7 +298,10 @@ impl Carrier<'_> {
 
     fn world_facts(&mut self) {
         for (nth, words) in self.old.glossary.world_facts.iter().enumerate() {
-            let fact = self.find(&words.name, self.setting.rules.world_facts.iter().map(|fact| fact.name));
+            let fact = self.find(
+                &words.name,
+                self.setting.rules.world_facts.iter().map(|fact| fact.name),
+            );
             self.keep_fact(
                 ObjectId::NULL,
                 words,
@@ -235,46 +311,86 @@ impl Carrier<'_> {
         }
     }
 
-    fn keep_fact(&mut self, id: ObjectId, words: &FactWords, property: Option<Property>, stored: (f32, u64)) {
-        if !self.population.inherit(self.setting, id.index(), (&words.declared(), words.default), stored, property) {
+    fn keep_fact(
+        &mut self,
+        id: ObjectId,
+        words: &FactWords,
+        property: Option<Property>,
+        stored: (f32, u64),
+    ) {
+        if !self.population.inherit(
+            self.setting,
+            id.index(),
+            &words.declared(),
+            words.default,
+            stored,
+            property,
+        ) {
             self.note(AdjustmentKind::ValueLost, id, &words.name);
         }
     }
 
     fn object(&mut self, id: ObjectId, at: &Whereabouts<'_>) -> Result<(), Damage> {
-        let (row, old, setting) = (id.index(), self.old, self.setting);
+        let row = id.index();
+        let old = self.old;
+        let setting = self.setting;
         let broken = || Damage::new(format!("object {id} makes no sense"));
-        let words = old.glossary.types.get(usize::from(old.kind[row])).ok_or_else(broken)?;
-        let Some(kind) = self.find(&words.name, setting.rules.lifestyles.iter().map(|kind| kind.name)) else {
+        let words = old
+            .glossary
+            .types
+            .get(usize::from(old.kind[row]))
+            .ok_or_else(broken)?;
+        let Some(kind) = self.find(
+            &words.name,
+            setting.rules.lifestyles.iter().map(|kind| kind.name),
+        ) else {
             self.population.ids.release(id);
             self.note(AdjustmentKind::Removed, id, &words.name);
             return Ok(());
         };
         let position = stored_position(at.position).ok_or_else(broken)?;
-        let facing = flat_direction(old.facing[row]).filter(|_| at.is_sound()).ok_or_else(broken)?;
-        self.population.fill_row(setting, id, kind as u16, position, facing);
+        let facing = flat_direction(old.facing[row])
+            .filter(|_| at.is_sound())
+            .ok_or_else(broken)?;
+        self.population
+            .fill_row(setting, id, kind as u16, position, facing);
 
         let objects = &mut self.population.objects;
-        (objects.user_data[row], objects.random[row]) = (old.user_data[row], old.random[row]);
-        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed && (0.0..1e3).contains(&old.paces[row][0]) {
+        objects.user_data[row] = old.user_data[row];
+        objects.random[row] = old.random[row];
+        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed
+            && (0.0..1e3).contains(&old.paces[row][0])
+        {
             objects.paces[row][0] = old.paces[row][0];
         }
-        (objects.level[row], objects.home[row]) =
-            (old.level[row].max(1), stored_position(old.home[row]).ok_or_else(broken)?);
+        objects.level[row] = old.level[row].max(1);
+        objects.home[row] = stored_position(old.home[row]).ok_or_else(broken)?;
         objects.home_facing[row] = old.home_facing[row];
-        if let Some(name) = old.glossary.profiles.get(usize::from(at.profile)).filter(|name| **name != words.profile) {
-            match self.find(name, setting.rules.profiles.iter().map(|profile| profile.name)) {
+        if let Some(name) = old
+            .glossary
+            .profiles
+            .get(usize::from(at.profile))
+            .filter(|name| **name != words.profile)
+        {
+            match self.find(
+                name,
+                setting.rules.profiles.iter().map(|profile| profile.name),
+            ) {
                 Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,
                 None => self.note(AdjustmentKind::ValueLost, id, name),
             }
         }
         self.properties(id)?;
 
-        let (mut routine, mut at) = (old.routine[row], *at);
+        let mut routine = old.routine[row];
+        let mut at = *at;
         match self.needs(row, words) {
             Some(need) => routine.need = need,
             None if at.place.take().is_some() => {
-                let name = routine.number().and_then(|need| old.glossary.needs.get(need)).map_or("", |name| name);
+                let name = routine
+                    .number()
+                    .and_then(|need| old.glossary.needs.get(need))
+                    .map_or("", |name| name);
                 self.note(AdjustmentKind::NeedDropped, id, name);
             }
             None => {}
@@ -286,11 +402,20 @@ impl Carrier<'_> {
             at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
         }
-        self.adjustments.extend(self.population.settle(setting, row, &at, routine, !is_suspended));
+        self.adjustments.extend(
+            self.population
+                .settle(setting, row, &at, routine, !is_suspended),
+        );
         if is_suspended {
-            self.population.suspend(setting, row, &mut Events::with_capacity(0));
+            self.population
+                .suspend(setting, row, &mut Events::with_capacity(0));
         } else if old.health[row] == 0.0 {
-            self.population.heed_health(setting, row, ObjectId::NULL, &mut Events::with_capacity(0));
+            self.population.heed_health(
+                setting,
+                row,
+                ObjectId::NULL,
+                &mut Events::with_capacity(0),
+            );
         } else if at.has_body {
             self.note(AdjustmentKind::Restarted, id, "");
         }
@@ -298,17 +423,31 @@ impl Carrier<'_> {
     }
 
     fn properties(&mut self, id: ObjectId) -> Result<(), Damage> {
-        let (row, old, rules) = (id.index(), self.old, self.setting.rules);
+        let row = id.index();
+        let old = self.old;
+        let rules = self.setting.rules;
         self.keep(id, "health", Some(Property::Health), old.health[row]);
         self.population.objects.inventory[row] = Inventory::default();
         for (item, count) in old.inventory[row].iter() {
-            let name = old.glossary.items.get(usize::from(item)).ok_or(Damage::new("an item makes no sense"))?;
+            let name = old
+                .glossary
+                .items
+                .get(usize::from(item))
+                .ok_or(Damage::new("an item makes no sense"))?;
             let item = self.find(name, rules.items.iter().copied());
-            self.keep(id, name, item.map(|item| Property::Item(item as u16)), count as f32);
+            self.keep(
+                id,
+                name,
+                item.map(|item| Property::Item(item as u16)),
+                count as f32,
+            );
         }
         for (nth, words) in old.glossary.own_facts.iter().enumerate() {
             let fact = self.find(&words.name, rules.own_facts.iter().map(|fact| fact.name));
-            let stored = (old.own_facts[nth][row], old.own_times[nth].get(row).copied().unwrap_or(0));
+            let stored = (
+                old.own_facts[nth][row],
+                old.own_times[nth].get(row).copied().unwrap_or(0),
+            );
             self.keep_fact(id, words, fact.map(Property::Own), stored);
         }
         Ok(())
@@ -316,14 +455,23 @@ impl Carrier<'_> {
 
     /// Keeps when each need was last met. Returns the new number of the need in hand.
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
-        let (rules, old) = (self.setting.rules, self.old);
+        let rules = self.setting.rules;
+        let old = self.old;
         let needs = &self.population.lifestyle(rules, row).schedule.needs;
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
-        let in_hand = old.routine[row].number().and_then(|need| nth_of(old.glossary.needs.get(need)?));
-        let timers = words.needs.iter().zip(old.met_at[row]).filter(|_| old.schedule[row] == 0);
+        let in_hand = old.routine[row]
+            .number()
+            .and_then(|need| nth_of(old.glossary.needs.get(need)?));
+        let timers = words
+            .needs
+            .iter()
+            .zip(old.met_at[row])
+            .filter(|_| old.schedule[row] == 0);
         let kept = timers.filter_map(|((name, on_game_clock), met_at)| {
             nth_of(name)
-                .filter(|&nth| (rules.needs[needs[nth]].clock() == ClockKind::Game) == *on_game_clock)
+                .filter(|&nth| {
+                    (rules.needs[needs[nth]].clock() == ClockKind::Game) == *on_game_clock
+                })
                 .zip(Some(met_at))
         });
         for (nth, met_at) in kept.collect::<Vec<_>>() {

@@ -27,7 +27,10 @@ pub struct DensityRules {
 
 impl Default for DensityRules {
     fn default() -> Self {
-        Self { cell: Within(40.0), cap: const { NonZeroU32::new(16).unwrap() } }
+        Self {
+            cell: Within(40.0),
+            cap: const { NonZeroU32::new(16).unwrap() },
+        }
     }
 }
 
@@ -69,33 +72,67 @@ pub(crate) struct Cells {
     is_built: Vec<u64>,
 }
 
-state!(Cells { crowd, heads });
+state!(Cells { "crowd" = crowd, "heads" = heads });
 
 impl Cells {
     pub(crate) fn new(setting: &Setting<'_>) -> Self {
-        let (DensityRules { cell: Within(side), cap }, rules) = (setting.rules.density, setting.rules);
-        let [first, last] = setting.network.bounds().map(|corner| (corner / side).floor());
+        let DensityRules {
+            cell: Within(side),
+            cap,
+        } = setting.rules.density;
+        let rules = setting.rules;
+        let [first, last] = setting
+            .network
+            .bounds()
+            .map(|corner| (corner / side).floor());
         // One more on each side takes all that is beyond the network.
-        let (first, size) = (first - 1.0, (last - first + 3.0).to_array().map(|count| count as usize));
-        let interiors: Vec<_> = (setting.markers.iter().filter(|marker| marker.kind == MarkerKind::Volume))
-            .filter_map(|marker| {
-                let name = setting.names.find(&marker.what)?;
-                let &(_, own, seen_from) = rules.interiors.iter().find(|kind| kind.0 == name)?;
-                let cuboid =
-                    Cuboid { base: marker.position.into(), facing: marker.facing.into(), size: marker.size.into() };
-                Some(Interior { cuboid, cap: own.unwrap_or(cap.get()), seen_from })
+        let size = (last - first + 3.0).to_array().map(|count| count as usize);
+        let first = first - 1.0;
+        let interiors: Vec<_> = (setting
+            .markers
+            .iter()
+            .filter(|marker| marker.kind == MarkerKind::Volume))
+        .filter_map(|marker| {
+            let name = setting.names.find(&marker.what)?;
+            let &(_, own, seen_from) = rules.interiors.iter().find(|kind| kind.0 == name)?;
+            let cuboid = Cuboid {
+                base: marker.position.into(),
+                facing: marker.facing.into(),
+                size: marker.size.into(),
+            };
+            Some(Interior {
+                cuboid,
+                cap: own.unwrap_or(cap.get()),
+                seen_from,
             })
-            .collect();
-        let (count, crowd) = (size[0] * size[1], Column::zeroed(size[0] * size[1] + interiors.len()));
-        let (heads, is_built) = (Column::zeroed(count), vec![0; count.div_ceil(64)]);
-        let mut cells =
-            Self { first, size, side, cap: cap.get(), crowd, heads, interiors, overlaps: Vec::new(), is_built };
+        })
+        .collect();
+        let count = size[0] * size[1];
+        let crowd = Column::zeroed(size[0] * size[1] + interiors.len());
+        let heads = Column::zeroed(count);
+        let is_built = vec![0; count.div_ceil(64)];
+        let mut cells = Self {
+            first,
+            size,
+            side,
+            cap: cap.get(),
+            crowd,
+            heads,
+            interiors,
+            overlaps: Vec::new(),
+            is_built,
+        };
         let reached = |(interior, number): (&Interior, u32)| {
-            cells.around(flat(interior.cuboid.base), interior.cuboid.radius()).map(move |cell| [cell as u32, number])
+            cells
+                .around(flat(interior.cuboid.base), interior.cuboid.radius())
+                .map(move |cell| [cell as u32, number])
         };
         cells.overlaps = cells.interiors.iter().zip(0..).flat_map(reached).collect();
         cells.overlaps.sort_unstable();
-        cells.overlaps.iter().for_each(|&[cell, _]| cells.is_built[cell as usize / 64] |= 1 << (cell % 64));
+        cells
+            .overlaps
+            .iter()
+            .for_each(|&[cell, _]| cells.is_built[cell as usize / 64] |= 1 << (cell % 64));
         cells
     }
 
@@ -104,16 +141,28 @@ impl Cells {
         let at = |link: u32| all.get((link as usize).wrapping_sub(1));
         let is_linked = |(it, own): (&Lodging, u32)| {
             let before = match it.previous {
-                0 => self.heads.get((it.listed as usize).wrapping_sub(1)).copied(),
-                previous => at(previous).filter(|other| other.listed == it.listed).map(|other| other.next),
+                0 => self
+                    .heads
+                    .get((it.listed as usize).wrapping_sub(1))
+                    .copied(),
+                previous => at(previous)
+                    .filter(|other| other.listed == it.listed)
+                    .map(|other| other.next),
             };
             let has_next = it.next == 0 || at(it.next).is_some_and(|other| other.previous == own);
-            if it.listed == 0 { it.previous | it.next == 0 } else { before == Some(own) && has_next }
+            if it.listed == 0 {
+                it.previous | it.next == 0
+            } else {
+                before == Some(own) && has_next
+            }
         };
-        let is_head =
-            |(&head, cell): (&u32, u32)| head == 0 || at(head).is_some_and(|it| (it.listed, it.previous) == (cell, 0));
+        let is_head = |(&head, cell): (&u32, u32)| {
+            head == 0 || at(head).is_some_and(|it| (it.listed, it.previous) == (cell, 0))
+        };
         let mut crowd = vec![0; self.crowd.len() + 1];
-        let mut rooms = all.iter().flat_map(|it| [it.here, if it.bound == it.here { 0 } else { it.bound }]);
+        let mut rooms = all
+            .iter()
+            .flat_map(|it| [it.here, if it.bound == it.here { 0 } else { it.bound }]);
         ensure! {
             "each object is in the list of one cell": all.iter().all(|it| it.listed as usize <= self.heads.len())
                 && all.iter().zip(1..).all(is_linked)
@@ -126,7 +175,10 @@ impl Cells {
 
     fn coordinates(&self, place: Vec2) -> [usize; 2] {
         let at = place / self.side - self.first;
-        [(at.x as usize).min(self.size[0] - 1), (at.y as usize).min(self.size[1] - 1)]
+        [
+            (at.x as usize).min(self.size[0] - 1),
+            (at.y as usize).min(self.size[1] - 1),
+        ]
     }
 
     #[inline]
@@ -137,37 +189,58 @@ impl Cells {
 
     /// The cells of the map round a circle.
     fn around(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = usize> + use<> {
-        let ([left, top], [right, bottom]) = (self.coordinates(centre - radius), self.coordinates(centre + radius));
+        let [left, top] = self.coordinates(centre - radius);
+        let [right, bottom] = self.coordinates(centre + radius);
         let width = self.size[0];
         (top..=bottom).flat_map(move |z| z * width + left..=z * width + right)
     }
 
     /// For each cell of the map that has room and reaches into a circle, the corners of its part of the square round that.
-    pub(crate) fn with_room(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = [Vec2; 2]> + '_ {
+    pub(crate) fn with_room(
+        &self,
+        centre: Vec2,
+        radius: f32,
+    ) -> impl Iterator<Item = [Vec2; 2]> + '_ {
         let corners = move |cell: usize| {
-            let low = (self.first + Vec2::new((cell % self.size[0]) as f32, (cell / self.size[0]) as f32)) * self.side;
-            [low.max(centre - radius), (low + self.side).min(centre + radius)]
+            let low = (self.first
+                + Vec2::new((cell % self.size[0]) as f32, (cell / self.size[0]) as f32))
+                * self.side;
+            [
+                low.max(centre - radius),
+                (low + self.side).min(centre + radius),
+            ]
         };
-        let is_in_circle =
-            move |&[low, high]: &[Vec2; 2]| low.cmplt(high).all() && centre.clamp(low, high).distance(centre) < radius;
-        self.around(centre, radius).filter(|&cell| self.crowd[cell] < self.cap).map(corners).filter(is_in_circle)
+        let is_in_circle = move |&[low, high]: &[Vec2; 2]| {
+            low.cmplt(high).all() && centre.clamp(low, high).distance(centre) < radius
+        };
+        self.around(centre, radius)
+            .filter(|&cell| self.crowd[cell] < self.cap)
+            .map(corners)
+            .filter(is_in_circle)
     }
 
     /// The interior in which one stands at `position`.
     #[inline]
     pub(crate) fn interior(&self, position: Vec3) -> Option<usize> {
         let cell = self.of_map(flat(position));
-        let first = (self.is_built[cell / 64] >> (cell % 64) & 1 == 1)
-            .then(|| self.overlaps.partition_point(|pair| (pair[0] as usize) < cell))?;
-        let mut near = self.overlaps[first..].iter().take_while(|pair| pair[0] as usize == cell);
-        near.find(|pair| self.interiors[pair[1] as usize].cuboid.holds(position)).map(|pair| pair[1] as usize)
+        let first = (self.is_built[cell / 64] >> (cell % 64) & 1 == 1).then(|| {
+            self.overlaps
+                .partition_point(|pair| (pair[0] as usize) < cell)
+        })?;
+        let mut near = self.overlaps[first..]
+            .iter()
+            .take_while(|pair| pair[0] as usize == cell);
+        near.find(|pair| self.interiors[pair[1] as usize].cuboid.holds(position))
+            .map(|pair| pair[1] as usize)
     }
 
     /// One more than the number of the interior or else the cell at `position`.
     #[inline]
     fn room_at(&self, position: Vec3) -> u32 {
-        self.interior(position).map_or_else(|| self.of_map(flat(position)), |interior| self.heads.len() + interior)
-            as u32
+        self.interior(position).map_or_else(
+            || self.of_map(flat(position)),
+            |interior| self.heads.len() + interior,
+        ) as u32
             + 1
     }
 
@@ -185,7 +258,10 @@ impl Cells {
     #[inline]
     fn count_in(&self, room: u32) -> [u32; 2] {
         let interior = (room as usize - 1).checked_sub(self.heads.len());
-        [self.crowd[room as usize - 1], interior.map_or(self.cap, |interior| self.interiors[interior].cap)]
+        [
+            self.crowd[room as usize - 1],
+            interior.map_or(self.cap, |interior| self.interiors[interior].cap),
+        ]
     }
 
     /// Has an object count once in each of `rooms`, and nowhere else.
@@ -193,8 +269,11 @@ impl Cells {
     fn recount(&mut self, lodging: &mut Lodging, rooms: [u32; 2]) {
         let before = [lodging.here, lodging.bound];
         if before != rooms {
-            let each =
-                |[a, b]: [u32; 2]| [a, if a == b { 0 } else { b }].into_iter().filter_map(|room| room.checked_sub(1));
+            let each = |[a, b]: [u32; 2]| {
+                [a, if a == b { 0 } else { b }]
+                    .into_iter()
+                    .filter_map(|room| room.checked_sub(1))
+            };
             each(before).for_each(|room| self.crowd[room as usize] -= 1);
             each(rooms).for_each(|room| self.crowd[room as usize] += 1);
             [lodging.here, lodging.bound] = rooms;
@@ -203,18 +282,32 @@ impl Cells {
 
     #[inline]
     fn relist(&mut self, all: &mut [Lodging], row: usize, cell: u32) {
-        let Lodging { listed, previous, next, .. } = all[row];
+        let Lodging {
+            listed,
+            previous,
+            next,
+            ..
+        } = all[row];
         if listed == cell {
             return;
         } else if listed != 0 {
-            *if previous == 0 { &mut self.heads[listed as usize - 1] } else { &mut all[previous as usize - 1].next } =
-                next;
-            all.get_mut((next as usize).wrapping_sub(1)).into_iter().for_each(|other| other.previous = previous);
+            *if previous == 0 {
+                &mut self.heads[listed as usize - 1]
+            } else {
+                &mut all[previous as usize - 1].next
+            } = next;
+            all.get_mut((next as usize).wrapping_sub(1))
+                .into_iter()
+                .for_each(|other| other.previous = previous);
         }
         let head = self.heads.get_mut((cell as usize).wrapping_sub(1));
         let next = head.map_or(0, |head| std::mem::replace(head, row as u32 + 1));
-        all.get_mut((next as usize).wrapping_sub(1)).into_iter().for_each(|other| other.previous = row as u32 + 1);
-        (all[row].listed, all[row].previous, all[row].next) = (cell, 0, next);
+        all.get_mut((next as usize).wrapping_sub(1))
+            .into_iter()
+            .for_each(|other| other.previous = row as u32 + 1);
+        all[row].listed = cell;
+        all[row].previous = 0;
+        all[row].next = next;
     }
 }
 
@@ -236,10 +329,17 @@ impl Population {
         let rooms = if self.is_exempt(rules, row) {
             [0; 2]
         } else {
-            [self.cells.room_at(position), self.objects.lodging[row].bound]
+            [
+                self.cells.room_at(position),
+                self.objects.lodging[row].bound,
+            ]
         };
         self.cells.recount(&mut self.objects.lodging[row], rooms);
-        self.cells.relist(&mut self.objects.lodging, row, self.cells.of_map(flat(position)) as u32 + 1);
+        self.cells.relist(
+            &mut self.objects.lodging,
+            row,
+            self.cells.of_map(flat(position)) as u32 + 1,
+        );
     }
 
     /// Has it count nowhere.
@@ -282,8 +382,11 @@ impl Population {
     #[inline]
     pub(crate) fn claim_room(&mut self, row: usize, goal: Option<Vec3>) {
         let here = self.objects.lodging[row].here;
-        let bound = goal.filter(|_| here != 0).map_or(0, |goal| self.cells.room_at(goal));
-        self.cells.recount(&mut self.objects.lodging[row], [here, bound]);
+        let bound = goal
+            .filter(|_| here != 0)
+            .map_or(0, |goal| self.cells.room_at(goal));
+        self.cells
+            .recount(&mut self.objects.lodging[row], [here, bound]);
     }
 
     /// Makes the cells anew, for another level or other content.
@@ -315,27 +418,44 @@ impl Population {
     }
 
     /// The cells of the map in which those are, each with how many count there.
-    pub(crate) fn cells_around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = (usize, usize)> + '_ {
-        self.cells.around(flat(centre), radius + DRIFT).map(|cell| (cell, self.cells.crowd[cell] as usize))
+    pub(crate) fn cells_around(
+        &self,
+        centre: Vec3,
+        radius: f32,
+    ) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.cells
+            .around(flat(centre), radius + DRIFT)
+            .map(|cell| (cell, self.cells.crowd[cell] as usize))
     }
 
     /// The rows in the list of a cell of the map, the latest first.
     pub(crate) fn lodgers(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
         let row = |link: u32| (link as usize).checked_sub(1);
-        std::iter::successors(row(self.cells.heads[cell]), move |&at| row(self.objects.lodging[at].next))
+        std::iter::successors(row(self.cells.heads[cell]), move |&at| {
+            row(self.objects.lodging[at].next)
+        })
     }
 
-    fn latest_around(&self, centre: Vec3, radius: f32, most: usize) -> impl Iterator<Item = usize> + '_ {
-        let (list, radius) = (move |cell| self.lodgers(cell).take(most), radius + DRIFT);
+    fn latest_around(
+        &self,
+        centre: Vec3,
+        radius: f32,
+        most: usize,
+    ) -> impl Iterator<Item = usize> + '_ {
+        let list = move |cell| self.lodgers(cell).take(most);
+        let radius = radius + DRIFT;
         // To read every row takes less time than to follow the lists of a wide area.
         let is_wide = radius > 8.0 * self.cells.side;
-        let (near, all) = (
-            self.cells.around(flat(centre), if is_wide { 0.0 } else { radius }),
-            0..self.ids.rows() * usize::from(is_wide),
-        );
+        let near = self
+            .cells
+            .around(flat(centre), if is_wide { 0.0 } else { radius });
+        let all = 0..self.ids.rows() * usize::from(is_wide);
         let is_within = move |&row: &usize| {
-            Vec2::new(self.objects.x[row], self.objects.z[row]).distance_squared(flat(centre)) <= radius * radius
+            Vec2::new(self.objects.x[row], self.objects.z[row]).distance_squared(flat(centre))
+                <= radius * radius
         };
-        near.filter(move |_| !is_wide).flat_map(list).chain(all.filter(is_within))
+        near.filter(move |_| !is_wide)
+            .flat_map(list)
+            .chain(all.filter(is_within))
     }
 }

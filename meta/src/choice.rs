@@ -43,7 +43,13 @@ struct Hint {
 
 impl Hint {
     fn of(motive: Motive) -> Self {
-        Self { motive, position: None, within: None, place: NONE, target: ObjectId::NULL }
+        Self {
+            motive,
+            position: None,
+            within: None,
+            place: NONE,
+            target: ObjectId::NULL,
+        }
     }
 }
 
@@ -61,61 +67,117 @@ pub(crate) struct Chooser<'a> {
 impl Chooser<'_> {
     /// A fright comes first, then a quest's goal, a mood, its leader, and last its own schedule.
     pub(crate) fn choose(&self) -> Option<Choice> {
-        let Self { population, setting, row, .. } = *self;
-        let (objects, rules) = (&population.objects, setting.rules);
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let objects = &population.objects;
+        let rules = setting.rules;
         if objects.fright[row].until() > setting.clocks.play {
-            let hint =
-                Hint { position: Some(objects.fright[row].place(objects.position(row))), ..Hint::of(Motive::FRIGHT) };
+            let hint = Hint {
+                position: Some(objects.fright[row].place(objects.position(row))),
+                ..Hint::of(Motive::FRIGHT)
+            };
             return self.offer(objects.fright[row].need as usize, hint);
         } else if let Some(goal) = population.goals(row).first() {
             let position = (goal.has_position == 1).then_some(goal.position);
             return self.offer(
                 goal.need as usize,
-                Hint { position, place: goal.place, target: goal.target, ..Hint::of(Motive::GOAL) },
+                Hint {
+                    position,
+                    place: goal.place,
+                    target: goal.target,
+                    ..Hint::of(Motive::GOAL)
+                },
             );
         } else if objects.is_steed[row] == 1 {
             // It waits for its rider.
             return None;
         }
-        let joined = population.mood_to_join(rules, row).and_then(|(ambience, need)| {
-            let position = (rules.needs[need].behaviour != Behaviour::Stand).then_some(ambience.cuboid.base);
-            self.offer(need, Hint { position, within: Some(ambience.cuboid.radius()), ..Hint::of(Motive::MOOD) })
-        });
+        let joined = population
+            .mood_to_join(rules, row)
+            .and_then(|(ambience, need)| {
+                let position = (rules.needs[need].behaviour != Behaviour::Stand)
+                    .then_some(ambience.cuboid.base);
+                self.offer(
+                    need,
+                    Hint {
+                        position,
+                        within: Some(ambience.cuboid.radius()),
+                        ..Hint::of(Motive::MOOD)
+                    },
+                )
+            });
         let own = || {
-            let (aim, mut ranked) = (
-                objects.fellowship[row],
-                population.schedule(rules, row).ranked(&rules.needs, &objects.met_at[row], setting.clocks),
+            let aim = objects.fellowship[row];
+            let mut ranked = population.schedule(rules, row).ranked(
+                &rules.needs,
+                &objects.met_at[row],
+                setting.clocks,
             );
-            let resumed = usize::from(aim.need)
-                .checked_sub(1)
-                .and_then(|need| self.offer(need, Hint { place: aim.place, ..Hint::of(Motive::OWN) }));
+            let resumed = usize::from(aim.need).checked_sub(1).and_then(|need| {
+                self.offer(
+                    need,
+                    Hint {
+                        place: aim.place,
+                        ..Hint::of(Motive::OWN)
+                    },
+                )
+            });
             resumed.or_else(|| ranked.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
         };
         joined
             .or_else(|| {
-                population.followed(row).filter(|_| objects.schedule[row] == 0).and_then(|leader| self.keep_up(leader))
+                population
+                    .followed(row)
+                    .filter(|_| objects.schedule[row] == 0)
+                    .and_then(|leader| self.keep_up(leader))
             })
             .or_else(own)
     }
 
     /// A need that it leaves its group for; what its leader does, at a slot near by; or else keeping up with that.
     fn keep_up(&self, leader: usize) -> Option<Choice> {
-        let (objects, rules, hint) = (&self.population.objects, self.setting.rules, Hint::of(Motive::GROUP));
+        let objects = &self.population.objects;
+        let rules = self.setting.rules;
+        let hint = Hint::of(Motive::GROUP);
         let theirs = &objects.routine[objects.mover(leader)];
-        let shared =
-            theirs.number().filter(|_| theirs.is_settled() && theirs.need != objects.routine[self.row].previous);
-        let (population, clocks) = (self.population, self.setting.clocks);
-        let (own, shared_needs) = (population.schedule(rules, self.row), population.schedule(rules, leader));
+        let shared = theirs
+            .number()
+            .filter(|_| theirs.is_settled() && theirs.need != objects.routine[self.row].previous);
+        let population = self.population;
+        let clocks = self.setting.clocks;
+        let own = population.schedule(rules, self.row);
+        let shared_needs = population.schedule(rules, leader);
         let is_starved = |&need: &usize| {
-            let urgency = |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
-            shared_needs.nth(need).is_none() && own.nth(need).is_some_and(|nth| urgency(nth) >= STARVED)
+            let urgency =
+                |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
+            shared_needs.nth(need).is_none()
+                && own.nth(need).is_some_and(|nth| urgency(nth) >= STARVED)
         };
-        let pressing = own.ranked(&rules.needs, &objects.met_at[self.row], clocks).filter(is_starved);
-        let mut pressing = pressing.take_while(|_| objects.fellowship[self.row].cohesion == Cohesion::SOFT);
-        let near = Hint { position: Some(objects.position(leader)), within: Some(rules.groups.spread.0), ..hint };
+        let pressing = own
+            .ranked(&rules.needs, &objects.met_at[self.row], clocks)
+            .filter(is_starved);
+        let mut pressing =
+            pressing.take_while(|_| objects.fellowship[self.row].cohesion == Cohesion::SOFT);
+        let near = Hint {
+            position: Some(objects.position(leader)),
+            within: Some(rules.groups.spread.0),
+            ..hint
+        };
         (pressing.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
             .or_else(|| shared.and_then(|need| self.offer(need, near)))
-            .or_else(|| self.offer(rules.needs.len() - 1, Hint { target: self.population.id(leader), ..hint }))
+            .or_else(|| {
+                self.offer(
+                    rules.needs.len() - 1,
+                    Hint {
+                        target: self.population.id(leader),
+                        ..hint
+                    },
+                )
+            })
     }
 
     /// Whether a mood and the density let it meet a need at `goal`.
@@ -123,56 +185,112 @@ impl Chooser<'_> {
     fn is_welcome(&self, need: usize, motive: Motive, goal: Vec3) -> bool {
         motive >= Motive::GOAL
             || (self.population.has_room(self.row, goal)
-                && (motive == Motive::MOOD || self.population.mood_allows(self.setting.rules, self.row, need, goal)))
+                && (motive == Motive::MOOD
+                    || self
+                        .population
+                        .mood_allows(self.setting.rules, self.row, need, goal)))
     }
 
     /// The need with this number, if it can be met now.
     fn offer(&self, number: usize, hint: Hint) -> Option<Choice> {
-        let Self { population, setting, row, .. } = *self;
-        let (need, here) = (&setting.rules.needs[number], population.objects.position(row));
-        let centre = hint.position.unwrap_or(if need.is_around_home { population.objects.home[row] } else { here });
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let need = &setting.rules.needs[number];
+        let here = population.objects.position(row);
+        let centre = hint.position.unwrap_or(if need.is_around_home {
+            population.objects.home[row]
+        } else {
+            here
+        });
         let range = hint.within.map_or(need.range, |within| [0.0, within]);
-        let (choice, mut random) = (
-            Choice { need: number, motive: hint.motive, goal: here, ..Choice::default() },
-            population.lots(setting, row),
-        );
-        let at_place = (hint.place != NONE).then(|| setting.statics.slots_of(hint.place as usize).next()).flatten();
-        let given = hint.position.or(at_place.map(|slot| setting.statics.approach(slot as u32, here).0));
+        let choice = Choice {
+            need: number,
+            motive: hint.motive,
+            goal: here,
+            ..Choice::default()
+        };
+        let mut random = population.lots(setting, row);
+        let at_place = (hint.place != NONE)
+            .then(|| setting.statics.slots_of(hint.place as usize).next())
+            .flatten();
+        let given = hint
+            .position
+            .or(at_place.map(|slot| setting.statics.approach(slot as u32, here).0));
         let goal = match need.behaviour {
             Behaviour::Use | Behaviour::Ambush if !need.label.is_empty() => {
-                let slots = self.slots(number, hint, (centre, range), true)?;
+                let slots = self.slots(number, hint, centre, range, true)?;
                 return Some(Choice { slots, ..choice });
             }
             Behaviour::Follow | Behaviour::Hunt => {
-                let found = || population.nearest_labelled(setting, row, need.target, (centre, range));
-                let target = if hint.target.is_null() { found()? } else { population.living(hint.target)? };
-                return Some(Choice { target: population.id(target), ..choice })
-                    .filter(|_| population.objects.mover(target) != row);
+                let found =
+                    || population.nearest_labelled(setting, row, need.target, (centre, range));
+                let target = if hint.target.is_null() {
+                    found()?
+                } else {
+                    population.living(hint.target)?
+                };
+                return Some(Choice {
+                    target: population.id(target),
+                    ..choice
+                })
+                .filter(|_| population.objects.mover(target) != row);
             }
             Behaviour::Wander => {
                 let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
                 let ring = (given.unwrap_or(centre), range);
                 let spot = population.stroll(setting, row, ring, &mut random, is_welcome);
-                let near_by = || population.stroll_near_by(setting, row, ring, &mut random, is_welcome);
+                let near_by =
+                    || population.stroll_near_by(setting, row, ring, &mut random, is_welcome);
                 spot.or_else(|| (hint.motive == Motive::OWN).then(near_by)?)?
             }
-            Behaviour::Flee => {
-                population.refuge(setting, row, (given.unwrap_or(here), need.distance), &mut random).unwrap_or(here)
-            }
+            Behaviour::Flee => population
+                .refuge(
+                    setting,
+                    row,
+                    given.unwrap_or(here),
+                    need.distance,
+                    &mut random,
+                )
+                .unwrap_or(here),
             Behaviour::GoTo if given.is_none() && !need.label.is_empty() => {
-                setting.statics.approach(self.slots(number, hint, (centre, range), false)?.choices()[0], here).0
+                setting
+                    .statics
+                    .approach(
+                        self.slots(number, hint, centre, range, false)?.choices()[0],
+                        here,
+                    )
+                    .0
             }
             // One that joins a mood is counted there already.
             _ if hint.motive == Motive::MOOD => given.unwrap_or(here),
-            _ => Some(given.unwrap_or(centre)).filter(|&goal| self.is_welcome(number, hint.motive, goal))?,
+            _ => Some(given.unwrap_or(centre))
+                .filter(|&goal| self.is_welcome(number, hint.motive, goal))?,
         };
         Some(Choice { goal, ..choice })
     }
 
     /// The nearest slots for a need that are in range, welcome and in reach, and free if it `claims` one.
-    fn slots(&self, need: usize, hint: Hint, (centre, range): (Vec3, [f32; 2]), claims: bool) -> Option<ClaimRequest> {
-        let Self { population, setting, row, .. } = *self;
-        let (statics, reach, refusals) = (setting.statics, population.reach(setting, row), Cell::new(0));
+    fn slots(
+        &self,
+        need: usize,
+        hint: Hint,
+        centre: Vec3,
+        range: [f32; 2],
+        claims: bool,
+    ) -> Option<ClaimRequest> {
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let statics = setting.statics;
+        let reach = population.reach(setting, row);
+        let refusals = Cell::new(0);
         let usable = |slot: u32| {
             let is_free = if claims {
                 population.slots.has_room(slot as usize)
@@ -180,7 +298,8 @@ impl Chooser<'_> {
                 !population.slots.is_closed(slot as usize)
             };
             is_free && (slot != self.left || hint.motive == Motive::GOAL) && {
-                let is_welcome = self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
+                let is_welcome =
+                    self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
                 refusals.set(refusals.get() + usize::from(!is_welcome));
                 is_welcome && reach(&|profile| statics.node_for(setting.routing, profile, slot))
             }
@@ -194,17 +313,41 @@ impl Chooser<'_> {
                 prefetch(statics.slots(), slot as usize);
             };
             let index = statics.labelled(self.labels[need]?);
-            let found = index.nearest_with_notice::<SLOT_CHOICES>(setting.simd, flat(centre), range, (notice, ends));
+            let found = index.nearest_with_notice::<SLOT_CHOICES>(
+                setting.simd,
+                flat(centre),
+                range,
+                (notice, ends),
+            );
             let is_sure = refusals.get() <= MOST_REFUSALS;
-            Some(ClaimRequest::new(0, 0, found.filter(|&slot| is_sure || usable(slot))))
-                .filter(|request| !request.choices().is_empty())
+            Some(ClaimRequest::new(
+                0,
+                0,
+                found.filter(|&slot| is_sure || usable(slot)),
+            ))
+            .filter(|request| !request.choices().is_empty())
         };
         if hint.place != NONE {
-            let slots = statics.slots_of(hint.place as usize).map(|slot| slot as u32).filter(|&slot| usable(slot));
-            return Some(ClaimRequest::new(0, 0, slots)).filter(|request| !request.choices().is_empty());
+            let slots = statics
+                .slots_of(hint.place as usize)
+                .map(|slot| slot as u32)
+                .filter(|&slot| usable(slot));
+            return Some(ClaimRequest::new(0, 0, slots))
+                .filter(|request| !request.choices().is_empty());
         }
-        let farther = || [population.lots(setting, row).between(range[0], range[1].min(range[0] + 1000.0)), range[1]];
-        nearest(range).or_else(|| (refusals.get() > MOST_REFUSALS).then(farther).and_then(nearest))
+        let farther = || {
+            [
+                population
+                    .lots(setting, row)
+                    .between(range[0], range[1].min(range[0] + 1000.0)),
+                range[1],
+            ]
+        };
+        nearest(range).or_else(|| {
+            (refusals.get() > MOST_REFUSALS)
+                .then(farther)
+                .and_then(nearest)
+        })
     }
 }
 
@@ -231,7 +374,8 @@ impl Population {
             (range[0] - distance).max(distance - range[1]).max(0.0)
         };
         let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
-        (crowd >= cap).then(|| self.stroll(setting, row, (here, [0.0, FEW_STEPS]), random, is_fit))?
+        (crowd >= cap)
+            .then(|| self.stroll(setting, row, (here, [0.0, FEW_STEPS]), random, is_fit))?
     }
 
     /// A spot for it whose distance from `centre` is in `range`, and that `accept` takes.
@@ -243,10 +387,17 @@ impl Population {
         random: &mut Random,
         accept: impl Fn(Vec3) -> bool,
     ) -> Option<Vec3> {
-        let from = (&self.traveller(setting, row), self.objects.journey[row].shore());
-        let mut spots = (0..SPOT_TRIES).filter_map(|_| setting.routing.spot_near(from, centre, range[1], random));
+        let traveller = &self.traveller(setting, row);
+        let from = self.objects.journey[row].shore();
+        let mut spots = (0..SPOT_TRIES).filter_map(|_| {
+            setting
+                .routing
+                .spot_near(traveller, from, centre, range[1], random)
+        });
         spots.find(|&spot| {
-            flat(spot - centre).length() >= range[0] && self.is_under_one_roof(centre, spot) && accept(spot)
+            flat(spot - centre).length() >= range[0]
+                && self.is_under_one_roof(centre, spot)
+                && accept(spot)
         })
     }
 }

@@ -11,20 +11,31 @@ impl Population {
     pub fn draw(&self, setting: &Setting<'_>, pen: &mut Pen<'_>) {
         if pen.turn_to(DrawCategory::Statics) {
             for (number, slot) in setting.statics.slots().iter().enumerate() {
-                let colour = if self.slots.is_taken(number) { colours::ORANGE } else { colours::GREY };
+                let colour = if self.slots.is_taken(number) {
+                    colours::ORANGE
+                } else {
+                    colours::GREY
+                };
                 let (type_name, labels) = setting.statics.sort(slot.owner as usize);
                 pen.ball(colour, slot.position, 0.3);
-                pen.label(colour, slot.position, format_args!("{}", labels.first().map_or(type_name, String::as_str)));
+                pen.label(
+                    colour,
+                    slot.position,
+                    format_args!("{}", labels.first().map_or(type_name, String::as_str)),
+                );
             }
         }
         if pen.turn_to(DrawCategory::Viewers) {
-            self.viewers().iter().for_each(|eye| pen.ball(colours::WHITE, eye.position, 0.5));
+            self.viewers()
+                .iter()
+                .for_each(|eye| pen.ball(colours::WHITE, eye.position, 0.5));
         }
     }
 
     /// Draws the object in `row`, and as much of its route as it holds.
     pub fn draw_object(&self, setting: &Setting<'_>, names: &Names, row: usize, pen: &mut Pen<'_>) {
-        let (objects, (here, journey)) = (&self.objects, self.standing(setting, row));
+        let objects = &self.objects;
+        let (here, journey) = self.standing(setting, row);
         if pen.turn_to(DrawCategory::Objects) {
             let colour = match objects.presence[row] {
                 Presence::REAL => colours::ORANGE,
@@ -42,8 +53,14 @@ impl Population {
                 .filter(|_| objects.presence[row] == Presence::REAL)
                 .filter(|it| it.finding == Finding::WAY)
                 .map(|it| it.ahead(false));
-            let near = ahead.iter().flat_map(|ahead| ahead.corners[..ahead.count].iter().copied());
-            pen.path(colours::GREEN, here, near.chain(journey.corners(setting.routing, &objects.window[row])));
+            let near = ahead
+                .iter()
+                .flat_map(|ahead| ahead.corners[..ahead.count].iter().copied());
+            pen.path(
+                colours::GREEN,
+                here,
+                near.chain(journey.corners(setting.routing, &objects.window[row])),
+            );
             pen.ball(colours::GREEN, journey.goal, 0.3);
         }
     }

@@ -51,7 +51,8 @@ impl Population {
     }
 
     pub(crate) fn validate_families(&self) -> Soundness {
-        let (objects, links) = (&self.objects, Vec::from_iter(self.objects.riding.iter().map(|it| it.kin)));
+        let objects = &self.objects;
+        let links = Vec::from_iter(self.objects.riding.iter().map(|it| it.kin));
         let rows = || (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
         let root = |mut row: usize| {
             for _ in 0..links.len() {
@@ -64,13 +65,16 @@ impl Population {
         };
         let shares_its_mover = |row: usize| {
             let mover = objects.mover(row);
-            self.ids.id(mover).is_some() && root(mover) == root(row) && objects.mover(objects.root(row)) == mover
+            self.ids.id(mover).is_some()
+                && root(mover) == root(row)
+                && objects.mover(objects.root(row)) == mover
         };
         let has_partner = |row: usize| match objects.riding[row] {
             Riding { bond, .. } if bond.is_null() => objects.is_steed[row] == 0,
-            Riding { bond, .. } => {
-                self.ids.row(bond).is_some_and(|other| other != row && objects.riding[other].bond == self.id(row))
-            }
+            Riding { bond, .. } => self
+                .ids
+                .row(bond)
+                .is_some_and(|other| other != row && objects.riding[other].bond == self.id(row)),
         };
         ensure! {
             "each family is one circle of all who are on its root, which is live": ring::are_sound(rows(), &links, root),
@@ -86,14 +90,19 @@ impl Population {
 
     /// How many more the object in `row` could carry.
     pub fn free_seats(&self, setting: &Setting<'_>, row: usize) -> usize {
-        let taken = self.kin(row).filter(|&other| self.objects.riding[other].parent == self.id(row)).count();
+        let taken = self
+            .kin(row)
+            .filter(|&other| self.objects.riding[other].parent == self.id(row))
+            .count();
         usize::from(self.lifestyle(setting.rules, row).seats).saturating_sub(taken)
     }
 
     fn free_seat(&self, setting: &Setting<'_>, parent: usize) -> Option<u8> {
         let is_taken = |seat| {
-            self.kin(parent)
-                .any(|row| self.objects.riding[row].parent == self.id(parent) && self.objects.parent_seat[row] == seat)
+            self.kin(parent).any(|row| {
+                self.objects.riding[row].parent == self.id(parent)
+                    && self.objects.parent_seat[row] == seat
+            })
         };
         (0..self.lifestyle(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
     }
@@ -106,14 +115,24 @@ impl Population {
         parent: usize,
         drives: bool,
     ) -> Option<&'static str> {
-        let (objects, rider) = (&self.objects, self.objects.riding[parent].bond);
+        let objects = &self.objects;
+        let rider = self.objects.riding[parent].bond;
         Some(match () {
             () if !objects.riding[row].parent.is_null() => "it is on something already",
             () if objects.root(parent) == row => "it would carry itself",
-            () if objects.health[row] == 0.0 || objects.health[parent] == 0.0 => "one of them is dead",
-            () if self.lifestyle(setting.rules, parent).seats == 0 => "the parent's type has no `seats`",
-            () if self.free_seat(setting, parent).is_none() => "all of the parent's `seats` are taken",
-            () if drives && !rider.is_null() && objects.riding[rider.index()].parent == self.id(parent) => {
+            () if objects.health[row] == 0.0 || objects.health[parent] == 0.0 => {
+                "one of them is dead"
+            }
+            () if self.lifestyle(setting.rules, parent).seats == 0 => {
+                "the parent's type has no `seats`"
+            }
+            () if self.free_seat(setting, parent).is_none() => {
+                "all of the parent's `seats` are taken"
+            }
+            () if drives
+                && !rider.is_null()
+                && objects.riding[rider.index()].parent == self.id(parent) =>
+            {
                 "the parent has a driver"
             }
             () if drives && objects.drives(parent) => "the parent drives another",
@@ -123,24 +142,43 @@ impl Population {
     }
 
     /// Puts an object on another at once. [`Self::why_not_mount`] must have no objection.
-    pub fn mount(&mut self, setting: &Setting<'_>, row: usize, parent: usize, drives: bool, events: &mut Events) {
+    pub fn mount(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        parent: usize,
+        drives: bool,
+        events: &mut Events,
+    ) {
         let movers = [parent, row].map(|row| self.objects.mover(row));
-        movers.into_iter().for_each(|mover| self.catch_up(setting, mover));
+        movers
+            .into_iter()
+            .for_each(|mover| self.catch_up(setting, mover));
         self.carry(setting, movers[0]);
-        let (place, facing) = (self.position_now(setting, parent), self.objects.facing[parent]);
-        let (seat, id) = (self.free_seat(setting, parent).unwrap_or(0), self.id(parent));
+        let place = self.position_now(setting, parent);
+        let facing = self.objects.facing[parent];
+        let seat = self.free_seat(setting, parent).unwrap_or(0);
+        let id = self.id(parent);
         if drives {
             [row, parent].into_iter().for_each(|row| self.unbond(row));
-            (self.objects.riding[row].bond, self.objects.riding[parent].bond) = (id, self.id(row));
+            self.objects.riding[parent].bond = self.id(row);
+            self.objects.riding[row].bond = id;
             self.objects.is_steed[parent] = 1;
         }
-        (self.objects.riding[row].parent, self.objects.parent_seat[row]) = (id, seat);
-        ring::join(&mut self.objects.riding, |riding| &mut riding.kin, row, parent);
+        self.objects.riding[row].parent = id;
+        self.objects.parent_seat[row] = seat;
+        ring::join(
+            &mut self.objects.riding,
+            |riding| &mut riding.kin,
+            row,
+            parent,
+        );
         if self.objects.routine[row].is_settled() {
             self.end_need(setting, row, EventKind::NeedDropped, events);
         }
         self.objects.part().set_position(row, place);
-        (self.objects.facing[row], self.objects.stray[row].crumbs) = (facing, 0);
+        self.objects.facing[row] = facing;
+        self.objects.stray[row].crumbs = 0;
         if drives {
             self.objects.journey[row].own_profile = self.objects.journey[parent].own_profile;
             self.objects.paces[row] = self.objects.paces[parent];
@@ -153,7 +191,8 @@ impl Population {
 
     /// Takes an object off its parent, if it is on one, with all that it carries. A driver keeps its bond.
     pub fn dismount(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        let (riding, mover) = (self.objects.riding[row], self.objects.mover(row));
+        let riding = self.objects.riding[row];
+        let mover = self.objects.mover(row);
         if riding.parent.is_null() {
             return;
         }
@@ -162,9 +201,16 @@ impl Population {
         let was_driving = self.objects.drives(row);
         self.objects.riding[row].parent = ObjectId::NULL;
         ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, row);
-        while let Some(child) = self.find_kin(riding.parent.index(), |objects, other| objects.root(other) == row) {
+        while let Some(child) = self.find_kin(riding.parent.index(), |objects, other| {
+            objects.root(other) == row
+        }) {
             ring::leave(&mut self.objects.riding, |riding| &mut riding.kin, child);
-            ring::join(&mut self.objects.riding, |riding| &mut riding.kin, child, row);
+            ring::join(
+                &mut self.objects.riding,
+                |riding| &mut riding.kin,
+                child,
+                row,
+            );
         }
         if was_driving {
             self.objects.journey[row].own_profile = self.lifestyle(setting.rules, row).profile;
@@ -172,14 +218,20 @@ impl Population {
             self.regain(setting, row);
         }
         events.note_with(EventKind::Dismounted, self.id(row), riding.parent);
-        [row, riding.parent.index()].into_iter().for_each(|row| self.find_mover(setting, row, events));
+        [row, riding.parent.index()]
+            .into_iter()
+            .for_each(|row| self.find_mover(setting, row, events));
     }
 
     /// Ends the bond of a rider or a mount, neither of which is on the other.
     pub(crate) fn unbond(&mut self, row: usize) {
         let other = self.objects.riding[row].bond;
-        for row in [row].into_iter().chain((!other.is_null()).then(|| other.index())) {
-            (self.objects.riding[row].bond, self.objects.is_steed[row]) = (ObjectId::NULL, 0);
+        for row in [row]
+            .into_iter()
+            .chain((!other.is_null()).then(|| other.index()))
+        {
+            self.objects.riding[row].bond = ObjectId::NULL;
+            self.objects.is_steed[row] = 0;
         }
     }
 
@@ -193,12 +245,24 @@ impl Population {
     /// Takes an object off its parent, and all others off it. Those who could not go on from there are put ashore.
     pub(crate) fn leave_family(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         self.dismount(setting, row, events);
-        while let Some(child) = self.find_kin(row, |objects, other| objects.riding[other].parent.index() == row) {
-            let (position, afloat) =
-                (self.objects.position(child), self.objects.journey[self.objects.mover(row)].own_profile);
+        while let Some(child) = self.find_kin(row, |objects, other| {
+            objects.riding[other].parent.index() == row
+        }) {
+            let position = self.objects.position(child);
+            let afloat = self.objects.journey[self.objects.mover(row)].own_profile;
             self.dismount(setting, child, events);
-            if let Some(shore) = self.shore(setting, position, [self.objects.journey[child].own_profile, afloat]) {
-                self.teleport(setting, self.objects.mover(child), shore, self.objects.facing[child], events);
+            if let Some(shore) = self.shore(
+                setting,
+                position,
+                [self.objects.journey[child].own_profile, afloat],
+            ) {
+                self.teleport(
+                    setting,
+                    self.objects.mover(child),
+                    shore,
+                    self.objects.facing[child],
+                    events,
+                );
             }
         }
         self.unbond(row);
@@ -208,9 +272,15 @@ impl Population {
     /// that the host has taken charge of.
     pub(crate) fn find_mover(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let root = self.objects.root(row);
-        let drives = |&other: &usize| self.objects.drives(other) && self.objects.riding[other].parent.index() == root;
-        let (mover, mut next) =
-            (self.kin(root).find(drives).filter(|_| !self.objects.is_suspended(root)).unwrap_or(root), Some(root));
+        let drives = |&other: &usize| {
+            self.objects.drives(other) && self.objects.riding[other].parent.index() == root
+        };
+        let mover = self
+            .kin(root)
+            .find(drives)
+            .filter(|_| !self.objects.is_suspended(root))
+            .unwrap_or(root);
+        let mut next = Some(root);
         while let Some(member) = next {
             let was = std::mem::replace(
                 &mut self.objects.riding[member].mover,
@@ -220,7 +290,8 @@ impl Population {
             if member != mover {
                 self.set_suspended(setting, member, true, events);
                 self.halt(member);
-                (self.objects.dodge[member], self.objects.stray[member].crumbs) = (Zeroable::zeroed(), 0);
+                self.objects.dodge[member] = Zeroable::zeroed();
+                self.objects.stray[member].crumbs = 0;
             } else if was != 0 {
                 self.objects.moved_at[member] = setting.clocks.play;
                 self.copy_trail(was as usize - 1, member);
@@ -239,7 +310,8 @@ impl Population {
     pub fn carry(&mut self, setting: &Setting<'_>, mover: usize) {
         let mut at = mover;
         while let Some(row) = ring::after(mover, self.objects.riding[at].kin) {
-            let (position, objects) = (self.objects.position(mover), &mut self.objects);
+            let position = self.objects.position(mover);
+            let objects = &mut self.objects;
             objects.part().set_position(row, position);
             if objects.presence[row] != Presence::REAL {
                 objects.facing[row] = objects.facing[mover];
@@ -251,21 +323,29 @@ impl Population {
 
     /// The nearest node of the first of two profiles, unless that is about as near to `position` as one of the second.
     fn shore(&self, setting: &Setting<'_>, position: Vec3, profiles: [u8; 2]) -> Option<Vec3> {
-        let [own, other] =
-            profiles.map(|profile| setting.network.positions()[setting.routing.nearest(profile, position) as usize]);
+        let [own, other] = profiles.map(|profile| {
+            setting.network.positions()[setting.routing.nearest(profile, position) as usize]
+        });
         (own.distance(position) > other.distance(position) + SHORE).then_some(own)
     }
 
     /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
     pub fn may_alight(&self, setting: &Setting<'_>, row: usize) -> bool {
-        let profiles = [self.lifestyle(setting.rules, row).profile, self.objects.journey[row].own_profile];
-        self.objects.drives(row) && self.shore(setting, self.objects.position(row), profiles).is_none()
+        let profiles = [
+            self.lifestyle(setting.rules, row).profile,
+            self.objects.journey[row].own_profile,
+        ];
+        self.objects.drives(row)
+            && self
+                .shore(setting, self.objects.position(row), profiles)
+                .is_none()
     }
 
     /// Where the mount of the object in `row` waits, if it could get on that.
     pub(crate) fn waiting_mount(&self, setting: &Setting<'_>, row: usize) -> Option<(usize, Vec3)> {
         let riding = &self.objects.riding[row];
-        let mount = (!riding.bond.is_null() && self.objects.is_steed[row] == 0).then(|| riding.bond.index())?;
+        let mount = (!riding.bond.is_null() && self.objects.is_steed[row] == 0)
+            .then(|| riding.bond.index())?;
         let is_free = self.objects.decides(mount) && self.objects.riding[mount].parent.is_null();
         (is_free && self.why_not_mount(setting, row, mount, true).is_none())
             .then(|| (mount, self.position_now(setting, mount)))

@@ -8,7 +8,13 @@ use crate::{Cohesion, Far, Phase, Population, Presence, Setting};
 impl Population {
     /// Sets the routine of an object of any presence aside if it has died, and takes it up again if it has not. `killer`
     /// may be null.
-    pub fn heed_health(&mut self, setting: &Setting<'_>, row: usize, killer: ObjectId, events: &mut Events) {
+    pub fn heed_health(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        killer: ObjectId,
+        events: &mut Events,
+    ) {
         let is_dead = self.objects.health[row] == 0.0;
         self.catch_up(setting, row);
         self.set_suspended(setting, row, is_dead, events);
@@ -20,7 +26,8 @@ impl Population {
             if self.objects.fellowship[row].cohesion != Cohesion::LOOSE {
                 self.leave_group(setting, row, events);
             }
-            (self.objects.fright[row], self.objects.hibernates[row]) = (Zeroable::zeroed(), 0);
+            self.objects.fright[row] = Zeroable::zeroed();
+            self.objects.hibernates[row] = 0;
         }
         self.objects.control[row].set(crate::Control::FOUND, false);
         self.note_fate(setting, row, is_dead);
@@ -30,7 +37,8 @@ impl Population {
     /// Settles a fight between a virtual object and the nearest virtual foe, if one is near. Each takes the other's health
     /// at its own rate, give or take a quarter, until one is dead.
     pub(crate) fn skirmish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        let (rules, objects) = (setting.rules, &self.objects);
+        let rules = setting.rules;
+        let objects = &self.objects;
         let may_fight = |row: usize| {
             objects.presence[row] == Presence::VIRTUAL
                 && objects.decides(row)
@@ -40,28 +48,50 @@ impl Population {
         let foes = &self.lifestyle(rules, row).foes;
         let fits = |&other: &usize| {
             let [own, theirs] = [row, other].map(|row| self.lifestyle(rules, row).faction);
-            other != row && foes.contains(&theirs) && may_fight(other) && !self.are_at_peace(own, theirs)
+            other != row
+                && foes.contains(&theirs)
+                && may_fight(other)
+                && !self.are_at_peace(own, theirs)
         };
         let can_meet = |other: usize| {
             let there = self.position_now(setting, other);
             (there.y - objects.y[row]).abs() < rules.presence.fight_range.0
-                && self.may_visit(setting, objects.mover(row), self.standing(setting, other).1.shore())
+                && self.may_visit(
+                    setting,
+                    objects.mover(row),
+                    self.standing(setting, other).1.shore(),
+                )
         };
         let ring = (objects.position(row), [0.0, rules.presence.fight_range.0]);
         let Some(other) = may_fight(row)
-            .then(|| self.nearest(setting, ring, self.glance(ring.0, ring.1[1]).filter(fits), can_meet))
+            .then(|| {
+                self.nearest(
+                    setting,
+                    ring,
+                    self.glance(ring.0, ring.1[1]).filter(fits),
+                    can_meet,
+                )
+            })
             .flatten()
         else {
             return;
         };
         let sides = [row, other].map(|row| {
             let rate = self.lifestyle(rules, row).strength * f32::from(self.objects.level[row]);
-            (row, self.objects.health[row], rate * self.objects.random[row].between(0.75, 1.25))
+            (
+                row,
+                self.objects.health[row],
+                rate * self.objects.random[row].between(0.75, 1.25),
+            )
         });
-        let [winner, loser] =
-            if sides[0].1 * sides[0].2 >= sides[1].1 * sides[1].2 { sides } else { [sides[1], sides[0]] };
+        let [winner, loser] = if sides[0].1 * sides[0].2 >= sides[1].1 * sides[1].2 {
+            sides
+        } else {
+            [sides[1], sides[0]]
+        };
         if winner.2 > 0.0 {
-            self.objects.health[winner.0] = (winner.1 - loser.2 * (loser.1 / winner.2)).max(winner.1.min(1.0));
+            self.objects.health[winner.0] =
+                (winner.1 - loser.2 * (loser.1 / winner.2)).max(winner.1.min(1.0));
             self.objects.health[loser.0] = 0.0;
             self.heed_health(setting, loser.0, self.id(winner.0), events);
         }
@@ -83,27 +113,40 @@ impl Population {
         distance: f32,
         events: &mut Events,
     ) -> bool {
-        let (objects, far) = (&self.objects, self.lifestyle(setting.rules, row).far);
+        let objects = &self.objects;
+        let far = self.lifestyle(setting.rules, row).far;
         if far == Far::Lives && objects.hibernates[row] == 0 {
             return false;
         }
         let range = Self::far_range(setting, objects.reach[row]);
-        let is_wanted =
-            objects.quest[row] != 0 || objects.is_suspended(row) || objects.routine[row].phase == Phase::SENT;
-        let is_far = distance > range * if objects.hibernates[row] == 1 { 0.9 } else { 1.0 }
+        let is_wanted = objects.quest[row] != 0
+            || objects.is_suspended(row)
+            || objects.routine[row].phase == Phase::SENT;
+        let is_far = distance
+            > range
+                * if objects.hibernates[row] == 1 {
+                    0.9
+                } else {
+                    1.0
+                }
             && !is_wanted
             && !self.viewers.is_empty();
         // Only a spawner could bring one back, so one that has none hibernates instead.
-        let may_vanish = far == Far::Vanishes && (objects.berth[row] != 0 || objects.health[row] == 0.0);
+        let may_vanish =
+            far == Far::Vanishes && (objects.berth[row] != 0 || objects.health[row] == 0.0);
         if !is_far || far == Far::Lives {
             self.rouse(setting, row, events);
         } else if may_vanish {
             // Its spawner would only make it again. A mount goes with its rider.
-            let is_at_home = objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
-            let is_needed =
-                objects.is_steed[row] == 1 || self.kin(row).any(|other| other != objects.riding[row].bond.index());
+            let is_at_home =
+                objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
+            let is_needed = objects.is_steed[row] == 1
+                || self
+                    .kin(row)
+                    .any(|other| other != objects.riding[row].bond.index());
             return !is_at_home && !is_needed;
-        } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row {
+        } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row
+        {
             if self.objects.fellowship[row].cohesion == Cohesion::SOFT {
                 self.leave_group(setting, row, events);
             }
@@ -126,9 +169,15 @@ impl Population {
 
     /// Lists a virtual object for the engine to remove, if there is room in the list. Returns whether there is.
     pub(crate) fn doom(&mut self, row: usize, events: &mut Events) -> bool {
-        let (id, has_room) = (self.id(row), self.doomed.len() < self.doomed.capacity());
+        let id = self.id(row);
+        let has_room = self.doomed.len() < self.doomed.capacity();
         if has_room && !self.doomed.contains(&id) {
-            events.push(self.signed(Event::new(EventKind::Removed, id, Name::default(), Default::default())));
+            events.push(self.signed(Event::new(
+                EventKind::Removed,
+                id,
+                Name::default(),
+                Default::default(),
+            )));
             self.doomed.push(id);
         }
         has_room

@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::{EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction};
+use populace_core::{
+    EventKind, Events, Name, ObjectId, Random, SECOND, Time, flat, flat_direction,
+};
 
 use crate::routine::Motive;
 use crate::{Need, Phase, Population, Setting};
@@ -52,7 +54,11 @@ pub struct Fright {
 
 impl Fright {
     pub(crate) fn new(until: Time, from: Vec3, need: usize) -> Self {
-        Self { until: (until / (SECOND / 8)).min(u32::MAX.into()) as u32, from: flat(from).into(), need: need as u16 }
+        Self {
+            until: (until / (SECOND / 8)).min(u32::MAX.into()) as u32,
+            from: flat(from).into(),
+            need: need as u16,
+        }
     }
 
     #[inline]
@@ -68,18 +74,37 @@ impl Fright {
 
 impl Population {
     /// Has the object in `row` flee `from` a place, if its type reacts so to `stimulus`.
-    pub fn frighten(&mut self, setting: &Setting<'_>, row: usize, (stimulus, from): (Name, Vec3), events: &mut Events) {
-        let (rules, clocks) = (setting.rules, setting.clocks);
-        let reaction =
-            self.lifestyle(rules, row).reactions.iter().find(|&&need| rules.needs[need].on.contains(&stimulus));
-        let Some(&number) = reaction.filter(|_| self.objects.decides(row)) else { return };
-        let (need, routine) = (&rules.needs[number], self.objects.routine[row]);
-        let lasts = need.lasts.map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
+    pub fn frighten(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        (stimulus, from): (Name, Vec3),
+        events: &mut Events,
+    ) {
+        let rules = setting.rules;
+        let clocks = setting.clocks;
+        let reaction = self
+            .lifestyle(rules, row)
+            .reactions
+            .iter()
+            .find(|&&need| rules.needs[need].on.contains(&stimulus));
+        let Some(&number) = reaction.filter(|_| self.objects.decides(row)) else {
+            return;
+        };
+        let need = &rules.needs[number];
+        let routine = self.objects.routine[row];
+        let lasts = need
+            .lasts
+            .map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
         let lasts = (lasts as f32 * self.objects.random[row].between(0.85, 1.15)) as Time;
         let before = self.objects.fright[row].place(from);
         let is_fleeing = routine.motive == Motive::FRIGHT;
         // It runs from the middle of a gunfight, and not from each shooter in turn.
-        let danger = if is_fleeing && before.distance(from) < need.distance { before.midpoint(from) } else { from };
+        let danger = if is_fleeing && before.distance(from) < need.distance {
+            before.midpoint(from)
+        } else {
+            from
+        };
         self.objects.fright[row] = Fright::new(clocks.play + lasts, danger, number);
         if is_fleeing {
             self.look_in(row, clocks.play + SECOND_THOUGHTS);
@@ -94,15 +119,29 @@ impl Population {
 
     /// Sends one that flees on to another refuge, if the danger has come near its own and that other is clearly safer. Its
     /// need goes on.
-    pub(crate) fn flee_farther(&mut self, setting: &Setting<'_>, row: usize, need: &Need, events: &mut Events) {
+    pub(crate) fn flee_farther(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        need: &Need,
+        events: &mut Events,
+    ) {
         let routine = self.objects.routine[row];
         let danger = self.objects.fright[row].place(routine.goal);
         let safety = routine.goal.distance(danger);
         if safety >= need.distance / 2.0 {
             return;
         }
-        let refuge = self.refuge(setting, row, (danger, need.distance), &mut self.lots(setting, row));
-        if let Some(refuge) = refuge.filter(|refuge| refuge.distance(danger) > safety + CLEARLY_SAFER * need.distance) {
+        let refuge = self.refuge(
+            setting,
+            row,
+            danger,
+            need.distance,
+            &mut self.lots(setting, row),
+        );
+        if let Some(refuge) =
+            refuge.filter(|refuge| refuge.distance(danger) > safety + CLEARLY_SAFER * need.distance)
+        {
             self.objects.routine[row].phase = Phase::GOING;
             self.claim_room(row, Some(refuge));
             self.set_off(setting, row, refuge, events);
@@ -110,11 +149,19 @@ impl Population {
     }
 
     /// Whether it has only just been frightened by the like, from about there. A burst of fire so costs no more than a shot.
-    fn is_fresh_from(&self, setting: &Setting<'_>, row: usize, (stimulus, from): (Name, Vec3)) -> bool {
-        let (fright, clocks) = (&self.objects.fright[row], setting.clocks);
+    fn is_fresh_from(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        (stimulus, from): (Name, Vec3),
+    ) -> bool {
+        let fright = &self.objects.fright[row];
+        let clocks = setting.clocks;
         fright.until() > clocks.play && {
             let need = &setting.rules.needs[fright.need as usize];
-            let lasts = need.lasts.map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
+            let lasts = need
+                .lasts
+                .map_or(0, |lasts| clocks.in_play(lasts.clock, lasts.length));
             fright.until() > clocks.play + lasts / 4 * 3
                 && need.on.contains(&stimulus)
                 && fright.place(from).distance(from) < need.distance / 4.0
@@ -131,12 +178,32 @@ impl Population {
         source: ObjectId,
         events: &mut Events,
     ) {
-        let alarm = Alarm { source, from: cause.1, radius, stimulus: cause.0, cells_done: 0, echoes_until: 0 };
-        let is_alike = |other: &Alarm| {
-            other.stimulus == alarm.stimulus && other.radius >= radius && other.from.distance(alarm.from) < radius / 4.0
+        let alarm = Alarm {
+            source,
+            from: cause.1,
+            radius,
+            stimulus: cause.0,
+            cells_done: 0,
+            echoes_until: 0,
         };
-        if !setting.rules.needs.iter().any(|need| need.on.contains(&cause.0)) || self.alarms.iter().any(is_alike) {
-        } else if !self.alarms.is_full() && self.cells_around(alarm.from, radius).map(|it| it.1).sum::<usize>() > THRONG
+        let is_alike = |other: &Alarm| {
+            other.stimulus == alarm.stimulus
+                && other.radius >= radius
+                && other.from.distance(alarm.from) < radius / 4.0
+        };
+        if !setting
+            .rules
+            .needs
+            .iter()
+            .any(|need| need.on.contains(&cause.0))
+            || self.alarms.iter().any(is_alike)
+        {
+        } else if !self.alarms.is_full()
+            && self
+                .cells_around(alarm.from, radius)
+                .map(|it| it.1)
+                .sum::<usize>()
+                > THRONG
         {
             self.alarms.push(alarm);
         } else {
@@ -148,19 +215,27 @@ impl Population {
 
     /// Takes the oldest fright that is spreading through a throng on by some cells of the map.
     pub fn spread_alarms(&mut self, setting: &Setting<'_>, events: &mut Events) {
-        if self.alarms.first().is_some_and(|alarm| (1..=setting.clocks.play).contains(&alarm.echoes_until)) {
+        if self
+            .alarms
+            .first()
+            .is_some_and(|alarm| (1..=setting.clocks.play).contains(&alarm.echoes_until))
+        {
             self.alarms.rotate_left(1);
             self.alarms.pop();
         }
-        let Some(place) = self.alarms.iter().position(|alarm| alarm.echoes_until == 0) else { return };
+        let Some(place) = self.alarms.iter().position(|alarm| alarm.echoes_until == 0) else {
+            return;
+        };
         let alarm = self.alarms[place];
-        let (mut rows, mut cells) = (
-            std::mem::take(&mut self.scratch),
-            self.cells_around(alarm.from, alarm.radius).skip(alarm.cells_done as usize),
-        );
+        let mut rows = std::mem::take(&mut self.scratch);
+        let mut cells = self
+            .cells_around(alarm.from, alarm.radius)
+            .skip(alarm.cells_done as usize);
         let mut done = alarm.cells_done;
         let is_over = loop {
-            let Some((cell, _)) = cells.next() else { break true };
+            let Some((cell, _)) = cells.next() else {
+                break true;
+            };
             rows.extend(self.lodgers(cell).map(|row| row as u32));
             done += 1;
             if rows.len() >= THRONG / 2 {
@@ -184,17 +259,23 @@ impl Population {
         events: &mut Events,
     ) -> Vec<u32> {
         let cause = (alarm.stimulus, alarm.from);
-        rows.iter().for_each(|&row| self.objects.prefetch_fright(row as usize));
+        rows.iter()
+            .for_each(|&row| self.objects.prefetch_fright(row as usize));
         rows.retain(|&row| {
             let row = row as usize;
-            !self.lifestyle(setting.rules, row).reactions.is_empty() && !self.is_fresh_from(setting, row, cause)
+            !self.lifestyle(setting.rules, row).reactions.is_empty()
+                && !self.is_fresh_from(setting, row, cause)
         });
-        rows.iter().for_each(|&row| self.objects.prefetch_motion(row as usize));
+        rows.iter()
+            .for_each(|&row| self.objects.prefetch_motion(row as usize));
         rows.retain(|&row| {
-            self.position_now(setting, row as usize).distance(alarm.from) <= alarm.radius
+            self.position_now(setting, row as usize)
+                .distance(alarm.from)
+                <= alarm.radius
                 && self.id(row as usize) != alarm.source
         });
-        rows.drain(..).for_each(|row| self.frighten(setting, row as usize, cause, events));
+        rows.drain(..)
+            .for_each(|row| self.frighten(setting, row as usize, cause, events));
         rows
     }
 
@@ -203,17 +284,28 @@ impl Population {
         &self,
         setting: &Setting<'_>,
         row: usize,
-        (from, distance): (Vec3, f32),
+        from: Vec3,
+        distance: f32,
         random: &mut Random,
     ) -> Option<Vec3> {
-        let (position, traveller) = (self.objects.position(row), self.traveller(setting, row));
+        let position = self.objects.position(row);
+        let traveller = self.traveller(setting, row);
         let away = flat_direction(position - from).unwrap_or(self.objects.facing[row]);
-        let (left, node) = (distance - flat(position - from).length(), self.objects.journey[row].shore());
+        let left = distance - flat(position - from).length();
+        let node = self.objects.journey[row].shore();
         let centre = position + away * left.max(distance / 3.0);
-        let spots = [0.3, 0.3, 0.6, 1.0]
-            .map(|share| setting.routing.spot_near((&traveller, node), centre, distance * share, random));
-        let merit = |spot: &Vec3| spot.distance(from).min(1.2 * distance) - 0.2 * spot.distance(centre);
+        let spots = [0.3, 0.3, 0.6, 1.0].map(|share| {
+            setting
+                .routing
+                .spot_near(&traveller, node, centre, distance * share, random)
+        });
+        let merit =
+            |spot: &Vec3| spot.distance(from).min(1.2 * distance) - 0.2 * spot.distance(centre);
         let is_away = |spot: &Vec3| (*spot - position).dot(away) > 0.0;
-        spots.into_iter().flatten().filter(is_away).max_by(|a, b| merit(a).total_cmp(&merit(b)))
+        spots
+            .into_iter()
+            .flatten()
+            .filter(is_away)
+            .max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 }

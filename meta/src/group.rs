@@ -40,20 +40,30 @@ impl Population {
     #[inline]
     pub(crate) fn keeper(&self, rules: &Rules, row: usize, fact: usize) -> usize {
         let leader = self.objects.leader[row];
-        if rules.own_facts[fact].is_shared && !leader.is_null() { leader.index() } else { row }
+        if rules.own_facts[fact].is_shared && !leader.is_null() {
+            leader.index()
+        } else {
+            row
+        }
     }
 
     pub(crate) fn validate_groups(&self, setting: &Setting<'_>) -> Soundness {
-        let (objects, links) = (&self.objects, Vec::from_iter(self.objects.fellowship.iter().map(|it| it.next)));
+        let objects = &self.objects;
+        let links = Vec::from_iter(self.objects.fellowship.iter().map(|it| it.next));
         let rows = (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
-        let is_alone =
-            |row: usize| objects.fellowship[row].next == 0 && objects.fellowship[row].cohesion == Cohesion::LOOSE;
+        let is_alone = |row: usize| {
+            objects.fellowship[row].next == 0 && objects.fellowship[row].cohesion == Cohesion::LOOSE
+        };
         let leader = |row: usize| match objects.leader[row] {
             leader if leader.is_null() => is_alone(row).then_some(row),
-            leader => self.ids.row(leader).filter(|&other| objects.leader[other] == leader),
+            leader => self
+                .ids
+                .row(leader)
+                .filter(|&other| objects.leader[other] == leader),
         };
         let has_aim = |it: &Fellowship| {
-            it.need == 0 || (usize::from(it.need) <= setting.rules.needs.len() && setting.is_place(it.place))
+            it.need == 0
+                || (usize::from(it.need) <= setting.rules.needs.len() && setting.is_place(it.place))
         };
         ensure! {
             "each group is one circle of all who have its leader, who is live": ring::are_sound(rows, &links, leader),
@@ -86,18 +96,27 @@ impl Population {
         cohesion: Cohesion,
         events: &mut Events,
     ) {
-        let (own, theirs) = (self.objects.leader[row], self.objects.leader[other]);
+        let own = self.objects.leader[row];
+        let theirs = self.objects.leader[other];
         if own.is_null() || own != theirs {
             self.leave_group(setting, row, events);
             if theirs.is_null() {
                 self.set_leader(setting, other, (self.id(other), cohesion), events);
             }
             if row != other {
-                ring::join(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row, other);
+                ring::join(
+                    &mut self.objects.fellowship,
+                    |fellowship| &mut fellowship.next,
+                    row,
+                    other,
+                );
                 self.set_leader(
                     setting,
                     row,
-                    (self.objects.leader[other], self.objects.fellowship[other].cohesion),
+                    (
+                        self.objects.leader[other],
+                        self.objects.fellowship[other].cohesion,
+                    ),
                     events,
                 );
             }
@@ -106,9 +125,15 @@ impl Population {
 
     /// The same for a load, which says nothing and keeps every fact.
     pub(crate) fn relink(&mut self, row: usize, leader: usize, cohesion: Cohesion) {
-        (self.objects.leader[row], self.objects.fellowship[row].cohesion) = (self.id(leader), cohesion);
+        self.objects.leader[row] = self.id(leader);
+        self.objects.fellowship[row].cohesion = cohesion;
         if row != leader {
-            ring::join(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row, leader);
+            ring::join(
+                &mut self.objects.fellowship,
+                |fellowship| &mut fellowship.next,
+                row,
+                leader,
+            );
         }
     }
 
@@ -119,7 +144,8 @@ impl Population {
         (leader, cohesion): (ObjectId, Cohesion),
         events: &mut Events,
     ) {
-        (self.objects.leader[row], self.objects.fellowship[row].cohesion) = (leader, cohesion);
+        self.objects.leader[row] = leader;
+        self.objects.fellowship[row].cohesion = cohesion;
         events.note_with(EventKind::Regrouped, self.id(row), leader);
         let motive = self.objects.routine[row].motive;
         if motive == Motive::GROUP || (motive == Motive::OWN && self.followed(row).is_some()) {
@@ -129,13 +155,19 @@ impl Population {
 
     /// How fit an object is to lead a soft group.
     fn merit(&self, row: usize) -> impl Ord + use<> {
-        (self.objects.level[row], self.objects.health[row].to_bits(), std::cmp::Reverse(row))
+        (
+            self.objects.level[row],
+            self.objects.health[row].to_bits(),
+            std::cmp::Reverse(row),
+        )
     }
 
     /// Takes an object out of its group, with what that knows. If it was the leader, a hard group ends, a soft one elects
     /// another, and the first of the others leads any other.
     pub fn leave_group(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        let (leader, was, none) = (self.objects.leader[row], self.objects.fellowship[row], Default::default());
+        let leader = self.objects.leader[row];
+        let was = self.objects.fellowship[row];
+        let none = Default::default();
         if leader.is_null() {
             return;
         }
@@ -144,13 +176,21 @@ impl Population {
             Cohesion::SOFT => self.fellows(row).max_by_key(|&other| self.merit(other)),
             _ => self.fellows(row).min(),
         };
-        ring::leave(&mut self.objects.fellowship, |fellowship| &mut fellowship.next, row);
+        ring::leave(
+            &mut self.objects.fellowship,
+            |fellowship| &mut fellowship.next,
+            row,
+        );
         self.objects.fellowship[row] = Fellowship::zeroed();
         self.share_facts(setting.rules, leader.index(), row);
         self.set_leader(setting, row, (ObjectId::NULL, none), events);
-        let Some(heir) = heir.filter(|_| leader.index() == row) else { return };
-        (self.objects.fellowship[heir].need, self.objects.fellowship[heir].place) = (was.need, was.place);
-        let (mut next, ends) = (Some(heir), was.cohesion == Cohesion::HARD);
+        let Some(heir) = heir.filter(|_| leader.index() == row) else {
+            return;
+        };
+        self.objects.fellowship[heir].need = was.need;
+        self.objects.fellowship[heir].place = was.place;
+        let mut next = Some(heir);
+        let ends = was.cohesion == Cohesion::HARD;
         while let Some(member) = next {
             next = ring::after(heir, self.objects.fellowship[member].next);
             self.share_facts(setting.rules, row, member);
@@ -160,7 +200,11 @@ impl Population {
             self.set_leader(
                 setting,
                 member,
-                if ends { (ObjectId::NULL, none) } else { (self.id(heir), was.cohesion) },
+                if ends {
+                    (ObjectId::NULL, none)
+                } else {
+                    (self.id(heir), was.cohesion)
+                },
                 events,
             );
         }
@@ -168,8 +212,13 @@ impl Population {
 
     fn share_facts(&mut self, rules: &Rules, from: usize, to: usize) {
         for fact in (0..rules.own_facts.len()).filter(|&fact| rules.own_facts[fact].is_shared) {
-            self.own_facts.set(fact, to, self.own_facts.column(fact)[from]);
-            self.own_times.set(fact, to, self.own_times.column(fact).get(from).copied().unwrap_or(0));
+            self.own_facts
+                .set(fact, to, self.own_facts.column(fact)[from]);
+            self.own_times.set(
+                fact,
+                to,
+                self.own_times.column(fact).get(from).copied().unwrap_or(0),
+            );
         }
     }
 
@@ -177,8 +226,8 @@ impl Population {
     #[inline]
     pub(crate) fn rally(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let mut at = row;
-        while let Some(member) =
-            ring::after(row, self.objects.fellowship[at].next).filter(|&member| self.followed(member) == Some(row))
+        while let Some(member) = ring::after(row, self.objects.fellowship[at].next)
+            .filter(|&member| self.followed(member) == Some(row))
         {
             if self.objects.routine[member].motive <= Motive::GROUP {
                 self.rethink(setting, member, events);
@@ -189,17 +238,39 @@ impl Population {
 
     /// Makes one soft group of an object that is on its way and the nearest other of its faction with the same target,
     /// each with those who follow it.
-    pub(crate) fn fall_in(&mut self, setting: &Setting<'_>, row: usize, range: f32, events: &mut Events) {
-        let (objects, rules) = (&self.objects, setting.rules);
+    pub(crate) fn fall_in(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        range: f32,
+        events: &mut Events,
+    ) {
+        let objects = &self.objects;
+        let rules = setting.rules;
         let aim = |row: usize| {
             let routine = &objects.routine[row];
-            let is_free = objects.leader[row].is_null() || objects.fellowship[row].cohesion == Cohesion::SOFT;
-            (routine.phase == Phase::GOING && routine.motive == Motive::OWN && is_free && objects.quest[row] == 0)
-                .then(|| (routine.need, self.lifestyle(rules, row).faction, routine.target, self.place(setting, row)))
+            let is_free =
+                objects.leader[row].is_null() || objects.fellowship[row].cohesion == Cohesion::SOFT;
+            (routine.phase == Phase::GOING
+                && routine.motive == Motive::OWN
+                && is_free
+                && objects.quest[row] == 0)
+                .then(|| {
+                    (
+                        routine.need,
+                        self.lifestyle(rules, row).faction,
+                        routine.target,
+                        self.place(setting, row),
+                    )
+                })
         };
         let Some(own) = aim(row) else { return };
-        let fits = |&other: &usize| other != row && objects.routine[other].need == own.0 && aim(other) == Some(own);
-        let has_room = |other| self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.cap.into();
+        let fits = |&other: &usize| {
+            other != row && objects.routine[other].need == own.0 && aim(other) == Some(own)
+        };
+        let has_room = |other| {
+            self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.cap.into()
+        };
         let Some(other) = self.nearest(
             setting,
             (objects.position(row), [0.0, range]),
@@ -208,11 +279,16 @@ impl Population {
         ) else {
             return;
         };
-        let [leader, loser] = if self.merit(row) > self.merit(other) { [row, other] } else { [other, row] };
+        let [leader, loser] = if self.merit(row) > self.merit(other) {
+            [row, other]
+        } else {
+            [other, row]
+        };
         while let Some(member) = ring::after(loser, self.objects.fellowship[loser].next) {
             self.join_group(setting, [member, leader], Cohesion::SOFT, events);
         }
         self.join_group(setting, [loser, leader], Cohesion::SOFT, events);
-        (self.objects.fellowship[leader].need, self.objects.fellowship[leader].place) = (own.0, own.3);
+        self.objects.fellowship[leader].need = own.0;
+        self.objects.fellowship[leader].place = own.3;
     }
 }

@@ -21,16 +21,33 @@ impl Population {
     /// The labels of the object in `row`: those of its type, of its need, and from the host. One may come twice.
     #[inline]
     pub fn labels<'a>(&'a self, rules: &'a Rules, row: usize) -> impl Iterator<Item = Name> + 'a {
-        let given = self.given[self.given.partition_point(|given| (given.row as usize) < row)..].iter();
-        let of_need = self.objects.routine[row].need(rules).map_or(&[][..], |need| &need.labels);
-        (self.lifestyle(rules, row).labels.iter().chain(of_need).copied())
-            .chain(given.take_while(move |given| given.row as usize == row).map(|given| given.label))
+        let given = self.given[self
+            .given
+            .partition_point(|given| (given.row as usize) < row)..]
+            .iter();
+        let of_need = self.objects.routine[row]
+            .need(rules)
+            .map_or(&[][..], |need| &need.labels);
+        (self
+            .lifestyle(rules, row)
+            .labels
+            .iter()
+            .chain(of_need)
+            .copied())
+        .chain(
+            given
+                .take_while(move |given| given.row as usize == row)
+                .map(|given| given.label),
+        )
     }
 
     /// Gives an object a label, or takes away one that was given.
     pub fn set_label(&mut self, rules: &Rules, row: usize, label: Name, has: bool) {
         self.note_labels(rules, row, &[label]);
-        let given = Given { row: row as u32, label };
+        let given = Given {
+            row: row as u32,
+            label,
+        };
         match self.given.binary_search(&given) {
             Ok(place) if !has => _ = self.given.remove(place),
             Err(place) if has => self.given.insert(place, given),
@@ -42,7 +59,10 @@ impl Population {
     /// Marks an object as one that a search may be after, if any need is after one of these `labels`.
     #[inline]
     pub(crate) fn note_labels(&mut self, rules: &Rules, row: usize, labels: &[Name]) {
-        if labels.iter().any(|label| rules.needs.iter().any(|need| need.target == *label)) {
+        if labels
+            .iter()
+            .any(|label| rules.needs.iter().any(|need| need.target == *label))
+        {
             self.sought[row / 64] |= 1 << (row % 64);
         }
     }
@@ -83,19 +103,35 @@ impl Population {
         ring: (Vec3, [f32; 2]),
     ) -> Option<usize> {
         let fits = |&other: &usize| {
-            self.labels(setting.rules, other).any(|own| own == label) && self.objects.mover(other) != row
+            self.labels(setting.rules, other).any(|own| own == label)
+                && self.objects.mover(other) != row
         };
-        let node =
-            |other| setting.routing.nearest(self.objects.journey[row].own_profile, self.position_now(setting, other));
-        let (accept, is_sought) = (
-            |other| self.may_visit(setting, row, node(other)),
-            |&other: &usize| self.sought[other / 64] >> (other % 64) & 1 == 1,
-        );
+        let node = |other| {
+            setting.routing.nearest(
+                self.objects.journey[row].own_profile,
+                self.position_now(setting, other),
+            )
+        };
+        let accept = |other| self.may_visit(setting, row, node(other));
+        let is_sought = |&other: &usize| self.sought[other / 64] >> (other % 64) & 1 == 1;
         if ring.1[1] < WIDE {
-            return self.nearest(setting, ring, self.glance(ring.0, ring.1[1]).filter(is_sought).filter(fits), accept);
+            return self.nearest(
+                setting,
+                ring,
+                self.glance(ring.0, ring.1[1])
+                    .filter(is_sought)
+                    .filter(fits),
+                accept,
+            );
         }
-        let words = self.sought.iter().enumerate().filter(|(_, bits)| **bits != 0);
-        let sought = words.flat_map(|(word, _)| word * 64..word * 64 + 64).filter(is_sought);
+        let words = self
+            .sought
+            .iter()
+            .enumerate()
+            .filter(|(_, bits)| **bits != 0);
+        let sought = words
+            .flat_map(|(word, _)| word * 64..word * 64 + 64)
+            .filter(is_sought);
         self.nearest(setting, ring, sought.filter(fits), accept)
     }
 }

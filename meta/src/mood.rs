@@ -57,7 +57,8 @@ impl Population {
     #[inline]
     pub fn mood_at(&self, rules: &Rules, row: usize, position: Vec3) -> Option<&Ambience> {
         self.ambiences.iter().rev().find(|ambience| {
-            let (own, factions) = (self.lifestyle(rules, row), rules.moods[ambience.mood].factions.as_ref());
+            let own = self.lifestyle(rules, row);
+            let factions = rules.moods[ambience.mood].factions.as_ref();
             ambience.cuboid.holds(position)
                 && !own.is_mandatory
                 && factions.is_none_or(|all| all.contains(&own.faction))
@@ -66,8 +67,15 @@ impl Population {
 
     /// Whether it may meet the need with this number there.
     #[inline]
-    pub(crate) fn mood_allows(&self, rules: &Rules, row: usize, need: usize, position: Vec3) -> bool {
-        self.mood_at(rules, row, position).is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
+    pub(crate) fn mood_allows(
+        &self,
+        rules: &Rules,
+        row: usize,
+        need: usize,
+        position: Vec3,
+    ) -> bool {
+        self.mood_at(rules, row, position)
+            .is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
     }
 
     /// The mood that it has come into and has yet to join in, with the need for that.
@@ -75,7 +83,8 @@ impl Population {
     pub(crate) fn mood_to_join(&self, rules: &Rules, row: usize) -> Option<(&Ambience, usize)> {
         let ambience = self.mood_at(rules, row, self.objects.position(row))?;
         let (need, share) = rules.moods[ambience.mood].joins?;
-        let is_drawn = Random::new(self.seed ^ u64::from(ambience.id), self.id(row).into()).chance(share);
+        let is_drawn =
+            Random::new(self.seed ^ u64::from(ambience.id), self.id(row).into()).chance(share);
         (is_drawn && self.objects.attended[row] != ambience.id as u16).then_some((ambience, need))
     }
 
@@ -84,8 +93,14 @@ impl Population {
     pub(crate) fn mood_overrules(&self, rules: &Rules, row: usize) -> bool {
         let routine = &self.objects.routine[row];
         match routine.motive {
-            Motive::MOOD => self.ambiences.iter().all(|ambience| ambience.id as u16 != self.objects.attended[row]),
-            _ if self.ambiences.is_empty() || routine.motive > Motive::GROUP || routine.phase >= Phase::SUSPENDED => {
+            Motive::MOOD => self
+                .ambiences
+                .iter()
+                .all(|ambience| ambience.id as u16 != self.objects.attended[row]),
+            _ if self.ambiences.is_empty()
+                || routine.motive > Motive::GROUP
+                || routine.phase >= Phase::SUSPENDED =>
+            {
                 false
             }
             _ => {

@@ -36,7 +36,10 @@ fn travel(
         let speed = journey.speed(setting.routing, pace).max(1e-6);
         seconds = retrace(trails, stray, &mut position, speed * seconds) / speed;
         if stray.crumbs > 0 {
-            return Leg { position, unused: 0.0 };
+            return Leg {
+                position,
+                unused: 0.0,
+            };
         }
     }
     journey.travel(setting.routing, window, position, pace, seconds)
@@ -45,28 +48,51 @@ fn travel(
 /// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual one that has come to
 /// the end of the route that it holds keeps the time that is left, up to a period, so that it is no slower for being unseen.
 #[inline]
-pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Setting<'_>, trails: &[Trail]) -> Time {
-    let elapsed = setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
+pub(crate) fn catch_up(
+    objects: &mut ObjectsPart<'_>,
+    row: usize,
+    setting: &Setting<'_>,
+    trails: &[Trail],
+) -> Time {
+    let elapsed =
+        setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
     if !objects.journey[row].is_moving() {
         return 0;
     }
-    let (from, routine, had_route) = (objects.position(row), objects.routine[row], objects.journey[row].has_route());
-    let (journey, pace) = (&mut objects.journey[row], routine.speed(objects.paces[row]));
+    let from = objects.position(row);
+    let routine = objects.routine[row];
+    let had_route = objects.journey[row].has_route();
+    let journey = &mut objects.journey[row];
+    let pace = routine.speed(objects.paces[row]);
     let leg = if journey.ticket.is_null() && setting.leaps(journey, &routine, objects.quest[row]) {
-        let needed = (WINDING * from.distance(journey.goal) / journey.speed(setting.routing, pace).max(1e-6)).max(1.0);
+        let needed = (WINDING * from.distance(journey.goal)
+            / journey.speed(setting.routing, pace).max(1e-6))
+        .max(1.0);
         if needed > seconds(elapsed) {
             objects.moved_at[row] -= elapsed;
             return 0;
         }
         objects.stray[row].crumbs = 0;
-        Leg { position: journey.skip_to_end(), unused: seconds(elapsed) - needed }
+        Leg {
+            position: journey.skip_to_end(),
+            unused: seconds(elapsed) - needed,
+        }
     } else {
         let time = seconds(elapsed) * objects.dodge[row].throttle();
-        travel((setting, trails), (journey, &objects.window[row], &mut objects.stray[row]), from, pace, time)
+        travel(
+            (setting, trails),
+            (journey, &objects.window[row], &mut objects.stray[row]),
+            from,
+            pace,
+            time,
+        )
     };
     objects.set_position(row, leg.position);
-    let ahead =
-        if objects.stray[row].crumbs > 0 { leg.position - from } else { objects.journey[row].waypoint - leg.position };
+    let ahead = if objects.stray[row].crumbs > 0 {
+        leg.position - from
+    } else {
+        objects.journey[row].waypoint - leg.position
+    };
     if objects.journey[row].stage == Stage::ARRIVED && routine.station().is_some() {
         objects.facing[row] = setting.statics.slots()[routine.slot as usize].facing();
     } else if let Some(heading) = flat_direction(ahead) {
@@ -86,7 +112,13 @@ pub(crate) fn catch_up(objects: &mut ObjectsPart<'_>, row: usize, setting: &Sett
 impl Population {
     /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
     /// those that have something to decide. `turns` gets what has come of each.
-    pub fn move_bulk(&mut self, setting: &Setting<'_>, rows: &[u32], turns: &mut [Motion], jobs: &mut Jobs) {
+    pub fn move_bulk(
+        &mut self,
+        setting: &Setting<'_>,
+        rows: &[u32],
+        turns: &mut [Motion],
+        jobs: &mut Jobs,
+    ) {
         let clocks = setting.clocks;
         for (row, turn) in rows.iter().map(|&row| row as usize).zip(&mut *turns) {
             // Each has its own turn, so that no frame gets them all.
@@ -101,18 +133,35 @@ impl Population {
                 self.objects.prefetch_motion(row);
             }
         }
-        let (runs, trails) = (self.objects.part().deal(rows, GRAIN).zip(turns.chunks_mut(GRAIN)), &self.trails[..]);
+        let runs = self
+            .objects
+            .part()
+            .deal(rows, GRAIN)
+            .zip(turns.chunks_mut(GRAIN));
+        let trails = &self.trails[..];
         jobs.for_each(c"bulk motion", runs, |((rows, mut objects), turns), _| {
-            for (&row, turn) in rows.iter().zip(turns).filter(|(_, turn)| **turn == Motion::Moved) {
-                let (row, elapsed) = (row as usize, clocks.play - objects.moved_at[row as usize]);
+            for (&row, turn) in rows
+                .iter()
+                .zip(turns)
+                .filter(|(_, turn)| **turn == Motion::Moved)
+            {
+                let elapsed = clocks.play - objects.moved_at[row as usize];
+                let row = row as usize;
                 catch_up(&mut objects, row, setting, trails);
                 objects.dodge[row].ease(seconds(elapsed));
-                if objects.riding[row].has_kin() || objects.routine[row].is_due(&objects.journey[row], clocks) {
+                if objects.riding[row].has_kin()
+                    || objects.routine[row].is_due(&objects.journey[row], clocks)
+                {
                     *turn = Motion::Due;
                 }
             }
         });
-        for row in rows.iter().zip(turns).filter(|(_, turn)| **turn == Motion::Due).map(|(&row, _)| row as usize) {
+        for row in rows
+            .iter()
+            .zip(turns)
+            .filter(|(_, turn)| **turn == Motion::Due)
+            .map(|(&row, _)| row as usize)
+        {
             if self.objects.riding[row].has_kin() && self.objects.mover(row) == row {
                 self.carry(setting, row);
             }
@@ -126,7 +175,11 @@ impl Population {
     #[inline]
     pub fn position_now(&self, setting: &Setting<'_>, row: usize) -> Vec3 {
         let mover = self.objects.mover(row);
-        if self.objects.journey[mover].is_moving() { self.standing(setting, mover).0 } else { self.shown(mover) }
+        if self.objects.journey[mover].is_moving() {
+            self.standing(setting, mover).0
+        } else {
+            self.shown(mover)
+        }
     }
 
     /// Where it was then.
@@ -138,15 +191,28 @@ impl Population {
     /// Where it is now, with the journey that moves it as of then.
     #[inline]
     pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
-        let (objects, row) = (&self.objects, self.objects.mover(row));
-        let (position, mut journey, dodge) = (objects.position(row), objects.journey[row], objects.dodge[row]);
+        let objects = &self.objects;
+        let row = self.objects.mover(row);
+        let position = objects.position(row);
+        let mut journey = objects.journey[row];
+        let dodge = objects.dodge[row];
         if objects.presence[row] == Presence::REAL {
             return (position, journey);
         }
         let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
-        let way = (&mut journey, &objects.window[row], &mut { objects.stray[row] });
+        let way = (&mut journey, &objects.window[row], &mut {
+            objects.stray[row]
+        });
         (
-            travel((setting, &self.trails), way, position, self.own_speed(row), elapsed).position + dodge.offset(),
+            travel(
+                (setting, &self.trails),
+                way,
+                position,
+                self.own_speed(row),
+                elapsed,
+            )
+            .position
+                + dodge.offset(),
             journey,
         )
     }

@@ -104,23 +104,43 @@ impl NeedEntry {
         span: std::ops::Range<usize>,
     ) -> Option<Need> {
         use Behaviour::{Ambush, Flee, Follow, GoTo, Hunt, Use, Wander};
-        let (behaviour, is) = (self.behaviour, |some: &[Behaviour]| some.contains(&self.behaviour));
-        let within = self.within.map_or(if behaviour == Wander { 30.0 } else { 500.0 }, |within| within.0);
+        let behaviour = self.behaviour;
+        let is = |some: &[Behaviour]| some.contains(&self.behaviour);
+        let within = self
+            .within
+            .map_or(if behaviour == Wander { 30.0 } else { 500.0 }, |within| {
+                within.0
+            });
         let stray = [
             (
                 self.label.as_ref().filter(|_| !is(&[Use, Ambush, GoTo])),
                 "only `use`, `ambush` and `go_to` take a `label`",
             ),
             (
-                self.target.as_ref().filter(|_| !is(&[Follow, Ambush, Hunt])),
+                self.target
+                    .as_ref()
+                    .filter(|_| !is(&[Follow, Ambush, Hunt])),
                 "only `follow`, `ambush` and `hunt` take a `target`",
             ),
-            (self.on.first().filter(|_| behaviour != Flee), "only `flee` is a reaction"),
+            (
+                self.on.first().filter(|_| behaviour != Flee),
+                "only `flee` is a reaction",
+            ),
         ];
-        if let Some((key, cause)) = stray.into_iter().find_map(|(key, cause)| key.zip(Some(cause))) {
+        if let Some((key, cause)) = stray
+            .into_iter()
+            .find_map(|(key, cause)| key.zip(Some(cause)))
+        {
             return reader.fail(key.span(), cause);
-        } else if let Some(beyond) = self.beyond.as_ref().filter(|beyond| beyond.get_ref().0 >= within) {
-            return reader.fail(beyond.span(), format!("`beyond` must be less than `within`, which is {within}"));
+        } else if let Some(beyond) = self
+            .beyond
+            .as_ref()
+            .filter(|beyond| beyond.get_ref().0 >= within)
+        {
+            return reader.fail(
+                beyond.span(),
+                format!("`beyond` must be less than `within`, which is {within}"),
+            );
         }
         let lacks = [
             ("label", behaviour == Use && self.label.is_none()),
@@ -130,8 +150,9 @@ impl NeedEntry {
         if let Some((key, _)) = lacks.into_iter().find(|lack| lack.1) {
             return reader.fail(span, format!("missing field `{key}`"));
         }
-        let mut intern =
-            |text: Option<&Spanned<String>>| text.map_or(Name::default(), |text| names.intern(text.get_ref()));
+        let mut intern = |text: Option<&Spanned<String>>| {
+            text.map_or(Name::default(), |text| names.intern(text.get_ref()))
+        };
         let distance = match behaviour {
             Ambush => 25.0,
             Flee => 50.0,
@@ -147,11 +168,17 @@ impl NeedEntry {
             every: self.every,
             lasts: self.lasts,
             range: [self.beyond.map_or(0.0, |beyond| beyond.get_ref().0), within],
-            is_around_home: self.around.map_or(behaviour == Wander, |centre| centre == Centre::Spawner),
+            is_around_home: self
+                .around
+                .map_or(behaviour == Wander, |centre| centre == Centre::Spawner),
             distance: self.distance.map_or(distance, |metres| metres.0),
             runs: self.run.unwrap_or(behaviour == Flee),
             together: self.together.map_or(0.0, |metres| metres.0),
-            labels: self.labels.iter().map(|label| names.intern(label)).collect(),
+            labels: self
+                .labels
+                .iter()
+                .map(|label| names.intern(label))
+                .collect(),
         })
     }
 }
@@ -169,11 +196,14 @@ impl Need {
 
     /// Its period in those.
     pub(crate) fn period(&self) -> u32 {
-        self.every.map_or(0, |every| every.length.div_ceil(SECOND / 10) as u32)
+        self.every
+            .map_or(0, |every| every.length.div_ceil(SECOND / 10) as u32)
     }
 
     /// How much of its period has passed since it was met. From 1 up it is due.
     pub(crate) fn urgency(&self, met_at: u32, clocks: &Clocks) -> f32 {
-        self.every.map_or(1.0, |_| self.stamp(clocks).wrapping_sub(met_at) as f32 / self.period() as f32)
+        self.every.map_or(1.0, |_| {
+            self.stamp(clocks).wrapping_sub(met_at) as f32 / self.period() as f32
+        })
     }
 }

@@ -83,83 +83,83 @@ table! {
     /// A row for each dynamic object, at the index of its id.
     pub struct Objects, ObjectsPart {
         /// X of its position. A free row has it infinite, so that no search finds it.
-        x: f32,
+        x: f32 as "x",
         /// Y of its position.
-        y: f32,
+        y: f32 as "y",
         /// Z of its position.
-        z: f32,
+        z: f32 as "z",
         /// A level unit vector.
-        facing: Vec3,
+        facing: Vec3 as "facing",
         /// When it was at that position, on the play clock. A virtual or a bulk object is behind.
-        moved_at: Time,
+        moved_at: Time as "moved_at",
         /// Its type.
-        kind: u16,
+        kind: u16 as "kind",
         /// Its presence.
-        presence: Presence,
+        presence: Presence as "presence",
         /// What the host has taken over.
-        control: Control,
+        control: Control as "control",
         /// The host's own 64 bits.
-        user_data: u64,
+        user_data: u64 as "user_data",
         /// Its health. At zero it is dead.
-        health: f32,
+        health: f32 as "health",
         /// What it carries.
-        inventory: Inventory,
+        inventory: Inventory as "inventory",
         /// The leader of its group, or null.
-        leader: ObjectId,
+        leader: ObjectId as "leader",
         /// The second of play before which it is not made real, after the host refused to.
-        barred_until: u32,
+        barred_until: u32 as "barred_until",
         /// Its row in the tables of real objects, while it is real.
-        seat: u32,
+        seat: u32 as "seat",
         /// Metres a second at which it walks and runs, or its mount does.
-        paces: [f32; 2],
+        paces: [f32; 2] as "paces",
         /// Its level.
-        level: u16,
+        level: u16 as "level",
         /// Its place in its group.
-        fellowship: Fellowship,
+        fellowship: Fellowship as "fellowship",
         /// Whom it rides, or carries.
-        riding: Riding,
+        riding: Riding as "riding",
         /// Which of its parent's seats it has.
-        parent_seat: u8,
+        parent_seat: u8 as "parent_seat",
         /// 1 if it is the mount in the bond of its `riding`.
-        is_steed: u8,
+        is_steed: u8 as "is_steed",
         /// The quest that holds it, or zero.
-        quest: u64,
+        quest: u64 as "quest",
         /// One more than the number of the schedule that this has given it, or zero.
-        schedule: u16,
+        schedule: u16 as "schedule",
         /// Where its spawner is, or else where it was made.
-        home: Vec3,
+        home: Vec3 as "home",
         /// Which way it faced when it was made. It faces that way at its post.
-        home_facing: Heading,
+        home_facing: Heading as "home_facing",
         /// One more than the number of its berth at a spawner, or zero.
-        berth: u32,
+        berth: u32 as "berth",
         /// The cells in which it counts.
-        lodging: Lodging,
+        lodging: Lodging as "lodging",
         /// The square of the range within which it is bulk.
-        reach: f32,
+        reach: f32 as "reach",
         /// How much of it the host shows, while it is real: a place in `Detail::ALL`.
-        detail: u8,
+        detail: u8 as "detail",
         /// 1 if it is real or bulk, and in the view of a viewer.
-        visible: u8,
+        visible: u8 as "visible",
         /// 1 while it hibernates.
-        hibernates: u8,
+        hibernates: u8 as "hibernates",
         /// The low bits of the id of the last mood that it has had a part in.
-        attended: u16,
+        attended: u16 as "attended",
         /// What it is fleeing from.
-        fright: Fright,
+        fright: Fright as "fright",
         /// How far it is from its lane, to get past another vehicle.
-        dodge: Dodge,
+        dodge: Dodge as "dodge",
         /// Its way back to the network.
-        stray: Stray,
+        stray: Stray as "stray",
         /// Its own random stream.
-        random: Random,
+        random: Random as "random",
         /// What it is doing about its needs.
-        routine: Routine,
+        routine: Routine as "routine",
         /// When it last met each need of its schedule, in wrapping tenths of a second on that need's clock.
-        met_at: [u32; MAX_NEEDS],
+        met_at: [u32; MAX_NEEDS] as "met_at",
         /// Where it is going.
-        journey: Journey,
+        journey: Journey as "journey",
         /// The next nodes of its route.
-        window: Window,
+        window: Window as "window",
     }
 }
 
@@ -178,7 +178,10 @@ impl Objects {
     #[inline]
     pub fn prefetch_motion(&self, row: usize) {
         prefetch!(self[row]: x, y, z, facing, moved_at, kind, presence, paces, riding, dodge, stray, routine, journey);
-        prefetch(bytemuck::cast_slice::<_, u8>(&self.journey), (row + 1) * size_of::<Journey>() - 1);
+        prefetch(
+            bytemuck::cast_slice::<_, u8>(&self.journey),
+            (row + 1) * size_of::<Journey>() - 1,
+        );
     }
 
     /// The same for all that a frame reads of one that is real.
@@ -228,7 +231,10 @@ impl Objects {
     /// The row of the object whose journey moves the one in `row`.
     #[inline]
     pub fn mover(&self, row: usize) -> usize {
-        self.riding[row].mover.checked_sub(1).map_or(row, |mover| mover as usize)
+        self.riding[row]
+            .mover
+            .checked_sub(1)
+            .map_or(row, |mover| mover as usize)
     }
 
     /// The row of the object that carries the one in `row`, and is on no other; or else that row.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use populace_core::lanes::Simd;
 use populace_core::{
-    Claims, Clocks, Column, Events, Facts, IdPool, Jobs, Marker, MarkerKind, Meter, Names, ObjectId, Random, Reason,
-    Rows, Time, state,
+    Claims, Clocks, Column, Events, Facts, IdPool, Jobs, Marker, MarkerKind, Meter, Names,
+    ObjectId, Random, Reason, Rows, Time, state,
 };
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
@@ -104,7 +104,11 @@ impl Population {
             world_facts,
             world_times,
             slots: Claims::new(setting.statics.slots().iter().map(|_| 1)),
-            router: Router::new(setting.routing, capacity, setting.rules.presence.real_cap.into()),
+            router: Router::new(
+                setting.routing,
+                capacity,
+                setting.rules.presence.real_cap.into(),
+            ),
             turns: Turns::new(capacity, &setting.rules.presence),
             seed,
             viewers: Column::with_capacity(MAX_VIEWERS),
@@ -123,10 +127,19 @@ impl Population {
     }
 
     /// The spawners of the level. `refused` hears of each that content has no use for, and why.
-    pub(crate) fn spawners_of(setting: &Setting<'_>, mut refused: impl FnMut(&Marker, String)) -> Spawners {
+    pub(crate) fn spawners_of(
+        setting: &Setting<'_>,
+        mut refused: impl FnMut(&Marker, String),
+    ) -> Spawners {
         let mut spawners = Spawners::default();
-        for marker in setting.markers.iter().filter(|marker| marker.kind == MarkerKind::Spawner) {
-            spawners.add_marker(setting, marker, false).unwrap_or_else(|cause| refused(marker, cause));
+        for marker in setting
+            .markers
+            .iter()
+            .filter(|marker| marker.kind == MarkerKind::Spawner)
+        {
+            spawners
+                .add_marker(setting, marker, false)
+                .unwrap_or_else(|cause| refused(marker, cause));
         }
         spawners
     }
@@ -145,25 +158,33 @@ impl Population {
     /// The row of `object`, if it is there and alive.
     #[inline]
     pub fn living(&self, object: ObjectId) -> Option<usize> {
-        self.ids.row(object).filter(|&row| self.objects.health[row] > 0.0)
+        self.ids
+            .row(object)
+            .filter(|&row| self.objects.health[row] > 0.0)
     }
 
     /// Gives an object the paces of its type, of which it walks a little faster or slower than others.
     pub(crate) fn draw_paces(&mut self, setting: &Setting<'_>, row: usize) {
         let lifestyle = self.lifestyle(setting.rules, row);
-        self.objects.paces[row] =
-            [lifestyle.walk_speed * self.objects.random[row].between(0.9, 1.1), lifestyle.run_speed];
+        self.objects.paces[row] = [
+            lifestyle.walk_speed * self.objects.random[row].between(0.9, 1.1),
+            lifestyle.run_speed,
+        ];
     }
 
     pub(crate) fn fresh_bodies(setting: &Setting<'_>) -> Rows<Written> {
-        Rows::new(setting.rules.presence.real_cap.into(), setting.rules.body_facts.len())
+        Rows::new(
+            setting.rules.presence.real_cap.into(),
+            setting.rules.body_facts.len(),
+        )
     }
 
     pub(crate) fn fresh_facts(
         setting: &Setting<'_>,
         capacity: usize,
     ) -> (Facts, Facts<Time>, Column<f32>, Column<Time>) {
-        let (own, world) = (setting.rules.own_facts.iter(), setting.rules.world_facts.iter());
+        let own = setting.rules.own_facts.iter();
+        let world = setting.rules.world_facts.iter();
         (
             Facts::with_capacities(own.clone().map(|_| capacity)),
             Facts::with_capacities(own.map(|fact| fact.drift.map_or(0, |_| capacity))),
@@ -176,7 +197,8 @@ impl Population {
     pub(crate) fn reset_facts(&mut self, setting: &Setting<'_>, row: usize, kind: u16) {
         for (fact, declared) in setting.rules.own_facts.iter().enumerate() {
             self.own_facts.set(fact, row, declared.default);
-            self.own_times.set(fact, row, declared.stamp(setting.clocks));
+            self.own_times
+                .set(fact, row, declared.stamp(setting.clocks));
         }
         setting.rules.lifestyles[usize::from(kind)]
             .facts
@@ -190,7 +212,13 @@ impl Population {
     }
 
     /// Adds a virtual object, unless the population is full.
-    pub fn create(&mut self, setting: &Setting<'_>, kind: u16, position: Vec3, facing: Vec3) -> Option<ObjectId> {
+    pub fn create(
+        &mut self,
+        setting: &Setting<'_>,
+        kind: u16,
+        position: Vec3,
+        facing: Vec3,
+    ) -> Option<ObjectId> {
         let id = self.ids.allocate()?;
         self.fill_row(setting, id, kind, position, facing);
         self.lodge(setting.rules, id.index());
@@ -198,29 +226,45 @@ impl Population {
     }
 
     /// Makes the row of `id` that of a new object.
-    pub(crate) fn fill_row(&mut self, setting: &Setting<'_>, id: ObjectId, kind: u16, position: Vec3, facing: Vec3) {
-        let (row, lifestyle) = (id.index(), &setting.rules.lifestyles[usize::from(kind)]);
+    pub(crate) fn fill_row(
+        &mut self,
+        setting: &Setting<'_>,
+        id: ObjectId,
+        kind: u16,
+        position: Vec3,
+        facing: Vec3,
+    ) {
+        let row = id.index();
+        let lifestyle = &setting.rules.lifestyles[usize::from(kind)];
 
         self.empty_row(row);
         let objects = &mut self.objects.part();
         objects.set_position(row, position);
-        (objects.facing[row], objects.kind[row], objects.moved_at[row]) = (facing, kind, setting.clocks.play);
-        (objects.health[row], objects.inventory[row]) = (lifestyle.health, lifestyle.inventory);
+        objects.facing[row] = facing;
+        objects.kind[row] = kind;
+        objects.moved_at[row] = setting.clocks.play;
+        objects.health[row] = lifestyle.health;
+        objects.inventory[row] = lifestyle.inventory;
         objects.journey[row] = Journey::new(
             setting.routing.nearest(lifestyle.profile, position),
             lifestyle.profile,
             Random::new(!self.seed, id.into()).between(-1.0, 1.0),
         );
-        (objects.home[row], objects.level[row], objects.random[row]) =
-            (position, lifestyle.level, Random::new(self.seed, id.into()));
+        objects.home[row] = position;
+        objects.level[row] = lifestyle.level;
+        objects.random[row] = Random::new(self.seed, id.into());
         objects.home_facing[row] = facing.into();
         objects.reach[row] = setting.rules.presence.reach(lifestyle.size);
         self.draw_paces(setting, row);
         self.note_labels(setting.rules, row, &lifestyle.labels);
-        for (met_at, &need) in self.objects.met_at[row].iter_mut().zip(&lifestyle.schedule.needs) {
+        for (met_at, &need) in self.objects.met_at[row]
+            .iter_mut()
+            .zip(&lifestyle.schedule.needs)
+        {
             let need = &setting.rules.needs[need];
-            *met_at =
-                need.stamp(setting.clocks).wrapping_sub(self.objects.random[row].below(need.period() as usize) as u32);
+            *met_at = need
+                .stamp(setting.clocks)
+                .wrapping_sub(self.objects.random[row].below(need.period() as usize) as u32);
         }
         self.reset_facts(setting, row, kind);
         self.turns.book(row, FAR, setting.clocks.play, Time::MAX);
@@ -231,7 +275,10 @@ impl Population {
         self.turns.remove(row);
         self.objects.zero_row(row);
         self.objects.x[row] = f32::INFINITY;
-        let bits = self.sought.get(row / 64).map_or(0, |bits| bits & !(1 << (row % 64)));
+        let bits = self
+            .sought
+            .get(row / 64)
+            .map_or(0, |bits| bits & !(1 << (row % 64)));
         self.sought.set(row / 64, bits, 0);
         self.clear_facts(row);
     }
@@ -264,12 +311,23 @@ impl Population {
     /// The user data of `object`, or zero if that is gone.
     #[inline]
     pub fn user_data(&self, object: ObjectId) -> u64 {
-        self.ids.row(object).map_or(0, |row| self.objects.user_data[row])
+        self.ids
+            .row(object)
+            .map_or(0, |row| self.objects.user_data[row])
     }
 
     /// Lets the slots of a static object be claimed, or not. Whoever has one for a need drops that.
-    pub fn enable_static(&mut self, setting: &Setting<'_>, object: usize, enabled: bool, events: &mut Events) {
-        setting.statics.slots_of(object).for_each(|slot| self.slots.set_closed(slot, !enabled));
+    pub fn enable_static(
+        &mut self,
+        setting: &Setting<'_>,
+        object: usize,
+        enabled: bool,
+        events: &mut Events,
+    ) {
+        setting
+            .statics
+            .slots_of(object)
+            .for_each(|slot| self.slots.set_closed(slot, !enabled));
         for row in (0..self.ids.rows()).filter(|_| !enabled) {
             if self.place(setting, row) as usize == object {
                 self.catch_up(setting, row);
@@ -285,11 +343,28 @@ impl Population {
     }
 
     /// Answers requests for routes and for ways over the navmesh, under their budget. Returns how many of each.
-    pub fn answer_routes(&mut self, setting: &Setting<'_>, jobs: &mut Jobs, meter: &mut Meter) -> [usize; 3] {
-        let (now, Objects { x, y, z, stray, journey, window, .. }) = (setting.clocks.play, &mut self.objects);
-        let position = |row: usize| (stray[row].crumbs == 0).then(|| Vec3::new(x[row], y[row], z[row]));
-        let (world, failed) = ((setting.routing, setting.mesh, setting.simd, now), |row| self.turns.wake(row, now));
-        self.router.answer(world, (jobs, meter), (journey, window), (&position, failed))
+    pub fn answer_routes(
+        &mut self,
+        setting: &Setting<'_>,
+        jobs: &mut Jobs,
+        meter: &mut Meter,
+    ) -> [usize; 3] {
+        let now = setting.clocks.play;
+        let Objects {
+            x,
+            y,
+            z,
+            stray,
+            journey,
+            window,
+            ..
+        } = &mut self.objects;
+        let position =
+            |row: usize| (stray[row].crumbs == 0).then(|| Vec3::new(x[row], y[row], z[row]));
+        let world = (setting.routing, setting.mesh, setting.simd, now);
+        let failed = |row| self.turns.wake(row, now);
+        self.router
+            .answer(world, (jobs, meter), (journey, window), (&position, failed))
     }
 
     /// The longest that any virtual object has gone without a tick.
@@ -299,25 +374,25 @@ impl Population {
 }
 
 state!(Population {
-    ids,
-    alarms,
-    objects,
-    own_facts,
-    own_times,
-    body_facts,
-    relations,
-    world_facts,
-    world_times,
-    slots,
-    router,
-    turns,
-    seed,
-    viewers,
-    cells,
-    spawners,
-    directives,
-    given,
-    sought,
-    trails,
-    has_regrouped
+    "ids" = ids,
+    "alarms" = alarms,
+    "objects" = objects,
+    "own_facts" = own_facts,
+    "own_times" = own_times,
+    "body_facts" = body_facts,
+    "relations" = relations,
+    "world_facts" = world_facts,
+    "world_times" = world_times,
+    "slots" = slots,
+    "router" = router,
+    "turns" = turns,
+    "seed" = seed,
+    "viewers" = viewers,
+    "cells" = cells,
+    "spawners" = spawners,
+    "directives" = directives,
+    "given" = given,
+    "sought" = sought,
+    "trails" = trails,
+    "has_regrouped" = has_regrouped,
 });

@@ -57,13 +57,15 @@ impl Declared {
     /// Its value now, if it was set to `value` at the `time` on its clock.
     #[inline]
     pub(crate) fn now(&self, value: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
-        self.drifted((value, self.default), time, clocks)
+        self.drifted(value, self.default, time, clocks)
     }
 
     /// The same, for one that fades to `rest`.
     #[inline]
-    fn drifted(&self, (value, rest): (f32, f32), time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
-        let Some((drift, Duration { clock, length })) = self.drift else { return value };
+    fn drifted(&self, value: f32, rest: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
+        let Some((drift, Duration { clock, length })) = self.drift else {
+            return value;
+        };
         let share = (clocks.now(clock).saturating_sub(time()) as f64 / length as f64) as f32;
         match drift {
             Drift::Rises => (value + STRONGEST * share).min(STRONGEST),
@@ -75,12 +77,28 @@ impl Declared {
     }
 
     /// What it holds in place of the value that was `stored` for the fact `before` at some `time`, if it can hold that.
-    pub(crate) fn inherit(&self, before: &Self, stored: f32, time: Time, clocks: &Clocks) -> Option<Written> {
+    pub(crate) fn inherit(
+        &self,
+        before: &Self,
+        stored: f32,
+        time: Time,
+        clocks: &Clocks,
+    ) -> Option<Written> {
         let goes_on = before.drift.is_some() && before.drift == self.drift;
-        let value =
-            before.kind.as_one_of(&self.kind, if goes_on { stored } else { before.now(stored, || time, clocks) })?;
+        let value = before.kind.as_one_of(
+            &self.kind,
+            if goes_on {
+                stored
+            } else {
+                before.now(stored, || time, clocks)
+            },
+        )?;
         let time = if goes_on { time } else { self.stamp(clocks) };
-        (value.is_finite() && self.has(value)).then_some(Written { time, value, is_set: 1 })
+        (value.is_finite() && self.has(value)).then_some(Written {
+            time,
+            value,
+            is_set: 1,
+        })
     }
 
     /// Now on its clock.
@@ -124,18 +142,26 @@ impl Inventory {
     /// Each item that it has, and how many.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u16, u32)> + use<> {
-        self.items.into_iter().zip(self.counts).filter(|&(_, count)| count > 0)
+        self.items
+            .into_iter()
+            .zip(self.counts)
+            .filter(|&(_, count)| count > 0)
     }
 
     pub(crate) fn is_sound(&self, rules: &Rules) -> bool {
-        self.iter().all(|(item, count)| usize::from(item) < rules.items.len() && count <= MOST_ITEMS)
+        self.iter()
+            .all(|(item, count)| usize::from(item) < rules.items.len() && count <= MOST_ITEMS)
     }
 
     /// Makes it have `count` of `item`.
     pub fn set(&mut self, item: u16, count: u32) -> Result<(), Fault> {
-        let held = (0..ITEM_KINDS).find(|&place| self.items[place] == item && self.counts[place] > 0);
+        let held =
+            (0..ITEM_KINDS).find(|&place| self.items[place] == item && self.counts[place] > 0);
         match held.or_else(|| self.counts.iter().position(|&count| count == 0)) {
-            Some(place) => (self.items[place], self.counts[place]) = (item, count),
+            Some(place) => {
+                self.items[place] = item;
+                self.counts[place] = count;
+            }
             None if count > 0 => return Err(Fault::InventoryFull),
             None => {}
         }
@@ -163,25 +189,40 @@ impl Population {
             Property::Health => self.objects.health[row],
             Property::Level => self.objects.level[row].into(),
             Property::Flag(bit) => self.objects.control[row].has(bit).into(),
-            Property::Item(item) => {
-                self.objects.inventory[row].iter().find(|held| held.0 == item).map_or(0.0, |(_, count)| count as f32)
-            }
+            Property::Item(item) => self.objects.inventory[row]
+                .iter()
+                .find(|held| held.0 == item)
+                .map_or(0.0, |(_, count)| count as f32),
             Property::Own(fact) => {
-                let (declared, row) = (&setting.rules.own_facts[fact], self.keeper(setting.rules, row, fact));
-                declared.now(self.own_facts.column(fact)[row], || self.own_times.column(fact)[row], setting.clocks)
+                let declared = &setting.rules.own_facts[fact];
+                let row = self.keeper(setting.rules, row, fact);
+                declared.now(
+                    self.own_facts.column(fact)[row],
+                    || self.own_times.column(fact)[row],
+                    setting.clocks,
+                )
             }
             Property::Body(fact) => {
                 let declared = &setting.rules.body_facts[fact];
                 let start = self.lifestyle(setting.rules, row).body[fact]
-                    * (1.0 + declared.per_level * f32::from(self.objects.level[row].saturating_sub(1)));
-                let written = self.objects.seat_of(row).map(|seat| &self.body_facts[seat][fact]);
+                    * (1.0
+                        + declared.per_level
+                            * f32::from(self.objects.level[row].saturating_sub(1)));
+                let written = self
+                    .objects
+                    .seat_of(row)
+                    .map(|seat| &self.body_facts[seat][fact]);
                 written
                     .filter(|written| written.is_set == 1)
-                    .map_or(start, |written| declared.drifted((written.value, start), || written.time, setting.clocks))
+                    .map_or(start, |written| {
+                        declared.drifted(written.value, start, || written.time, setting.clocks)
+                    })
             }
-            Property::World(fact) => {
-                setting.rules.world_facts[fact].now(self.world_facts[fact], || self.world_times[fact], setting.clocks)
-            }
+            Property::World(fact) => setting.rules.world_facts[fact].now(
+                self.world_facts[fact],
+                || self.world_times[fact],
+                setting.clocks,
+            ),
         }
     }
 
@@ -194,29 +235,38 @@ impl Population {
         value: f32,
     ) -> Result<(), Fault> {
         // Adding zero turns -0 into 0.
-        let (rules, value) = (setting.rules, value + 0.0);
+        let rules = setting.rules;
+        let value = value + 0.0;
         match property {
             _ if !value.is_finite() => return Err(Fault::NotFinite),
             Property::Health if value >= 0.0 => self.objects.health[row] = value,
             Property::Level if value >= 1.0 && FactType::Count(u16::MAX.into()).has(value) => {
                 self.objects.level[row] = value as u16
             }
-            Property::Flag(bit) if FactType::Flag.has(value) => self.objects.control[row].set(bit, value == 1.0),
+            Property::Flag(bit) if FactType::Flag.has(value) => {
+                self.objects.control[row].set(bit, value == 1.0)
+            }
             Property::Item(item) if FactType::Count(MOST_ITEMS).has(value) => {
                 self.objects.inventory[row].set(item, value as u32)?;
             }
             Property::Own(fact) if rules.own_facts[fact].has(value) => {
                 let row = self.keeper(rules, row, fact);
                 self.own_facts.set(fact, row, value);
-                self.own_times.set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
+                self.own_times
+                    .set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
             }
             Property::Body(fact) if rules.body_facts[fact].has(value) => {
-                let (seat, time) = (self.objects.seat_of(row), rules.body_facts[fact].stamp(setting.clocks));
-                self.body_facts[seat.ok_or(Fault::NotReal)?][fact] = Written { time, value, is_set: 1 };
+                let seat = self.objects.seat_of(row);
+                let time = rules.body_facts[fact].stamp(setting.clocks);
+                self.body_facts[seat.ok_or(Fault::NotReal)?][fact] = Written {
+                    time,
+                    value,
+                    is_set: 1,
+                };
             }
             Property::World(fact) if rules.world_facts[fact].has(value) => {
-                (self.world_facts[fact], self.world_times[fact]) =
-                    (value, rules.world_facts[fact].stamp(setting.clocks));
+                self.world_facts[fact] = value;
+                self.world_times[fact] = rules.world_facts[fact].stamp(setting.clocks);
             }
             _ => return Err(Fault::OutOfRange),
         }
@@ -241,14 +291,30 @@ impl Population {
     }
 
     /// What a `change` that content asks for makes of `property`, as far as its range allows.
-    pub fn changed(&self, setting: &Setting<'_>, row: usize, property: Property, change: Change) -> f32 {
+    pub fn changed(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        property: Property,
+        change: Change,
+    ) -> f32 {
         let (least, most) = match (property, setting.rules.declared(property)) {
-            (_, Some(Declared { is_motive: true, .. })) => (0.0, STRONGEST),
-            (_, Some(declared)) => declared.kind.highest().map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
+            (
+                _,
+                Some(Declared {
+                    is_motive: true, ..
+                }),
+            ) => (0.0, STRONGEST),
+            (_, Some(declared)) => declared
+                .kind
+                .highest()
+                .map_or((f32::MIN, f32::MAX), |most| (0.0, most as f32)),
             (Property::Level, _) => (1.0, u16::MAX.into()),
             (Property::Item(_), _) => (0.0, MOST_ITEMS as f32),
             _ => (0.0, f32::MAX),
         };
-        change.of(self.property(setting, row, property)).clamp(least, most)
+        change
+            .of(self.property(setting, row, property))
+            .clamp(least, most)
     }
 }

@@ -25,29 +25,60 @@ const GETS_AWAY: f32 = 3.0;
 
 impl Population {
     /// Sends an object to a slot, by the nearest of its entry points.
-    pub(crate) fn head_for(&mut self, setting: &Setting<'_>, row: usize, slot: u32, events: &mut Events) {
+    pub(crate) fn head_for(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        slot: u32,
+        events: &mut Events,
+    ) {
         self.objects.routine[row].slot = slot;
         let (goal, node) = setting.statics.approach(slot, self.objects.position(row));
-        self.make_for(setting, row, (goal, Some(node)), events);
+        self.make_for(setting, row, goal, Some(node), events);
     }
 
     /// Sends it to any other place.
-    pub(crate) fn set_off(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, events: &mut Events) {
-        self.make_for(setting, row, (goal, None), events);
+    pub(crate) fn set_off(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        goal: Vec3,
+        events: &mut Events,
+    ) {
+        self.make_for(setting, row, goal, None, events);
     }
 
     /// A rider goes on horseback where it can, and fetches its mount for a long way.
-    fn make_for(&mut self, setting: &Setting<'_>, row: usize, (goal, node): (Vec3, Option<u32>), events: &mut Events) {
-        let (routing, here) = (setting.routing, self.objects.position(row));
+    fn make_for(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        goal: Vec3,
+        node: Option<u32>,
+        events: &mut Events,
+    ) {
+        let routing = setting.routing;
+        let here = self.objects.position(row);
         let node_for = |population: &Self, row: usize| {
             let profile = population.objects.journey[row].own_profile;
-            node.map_or_else(|| routing.nearest(profile, goal), |node| routing.node_for_slot(profile, goal, node))
+            node.map_or_else(
+                || routing.nearest(profile, goal),
+                |node| routing.node_for_slot(profile, goal, node),
+            )
         };
         let gets_there = |population: &Self, row: usize| {
-            let from = routing.nearest(population.objects.journey[row].own_profile, population.objects.position(row));
-            routing.may_visit(&population.traveller(setting, row), from, node_for(population, row))
+            let from = routing.nearest(
+                population.objects.journey[row].own_profile,
+                population.objects.position(row),
+            );
+            routing.may_visit(
+                &population.traveller(setting, row),
+                from,
+                node_for(population, row),
+            )
         };
-        (self.objects.routine[row].goal, self.objects.routine[row].stretch) = (goal, Stretch::DIRECT);
+        self.objects.routine[row].goal = goal;
+        self.objects.routine[row].stretch = Stretch::DIRECT;
         if node.is_none() && goal == here {
             self.halt(row);
             return self.objects.journey[row].stage = Stage::ARRIVED;
@@ -72,7 +103,12 @@ impl Population {
         {
             self.objects.routine[row].stretch = Stretch::FETCHING;
             self.look_soon(setting, row, 0.2, f32::INFINITY);
-            return self.go(setting, row, place, routing.nearest(self.objects.journey[row].own_profile, place));
+            return self.go(
+                setting,
+                row,
+                place,
+                routing.nearest(self.objects.journey[row].own_profile, place),
+            );
         }
         self.go(setting, row, goal, node_for(self, row));
     }
@@ -80,22 +116,35 @@ impl Population {
     /// Sets out for the same goal again.
     fn carry_on(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         match self.objects.routine[row] {
-            routine if routine.claim.thing().is_some() => self.head_for(setting, row, routine.slot, events),
+            routine if routine.claim.thing().is_some() => {
+                self.head_for(setting, row, routine.slot, events)
+            }
             routine => self.set_off(setting, row, routine.goal, events),
         }
     }
 
     /// Sees to a mount and to a companion. Returns true if the present journey is not yet for the goal itself.
-    pub(crate) fn mind_stretch(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) -> bool {
-        let (routine, here, stage) =
-            (self.objects.routine[row], self.objects.position(row), self.objects.journey[row].stage);
+    pub(crate) fn mind_stretch(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        events: &mut Events,
+    ) -> bool {
+        let routine = self.objects.routine[row];
+        let here = self.objects.position(row);
+        let stage = self.objects.journey[row].stage;
         match routine.stretch {
             Stretch::FETCHING => {
                 let mount = self.waiting_mount(setting, row);
                 let reach =
-                    if stage == Stage::ARRIVED || self.objects.presence[row] == Presence::REAL { ARM } else { 0.0 };
-                match mount.filter(|&(_, place)| place.distance(here) <= reach && self.is_in_touch(setting, row, place))
-                {
+                    if stage == Stage::ARRIVED || self.objects.presence[row] == Presence::REAL {
+                        ARM
+                    } else {
+                        0.0
+                    };
+                match mount.filter(|&(_, place)| {
+                    place.distance(here) <= reach && self.is_in_touch(setting, row, place)
+                }) {
                     Some((mount, _)) => self.mount(setting, row, mount, true, events),
                     None if mount.is_some() && self.objects.journey[row].is_under_way() => {
                         self.look_soon(setting, row, 0.2, f32::INFINITY);
@@ -111,24 +160,36 @@ impl Population {
                 }
                 let (goal, node) = setting.statics.approach(routine.slot, here);
                 self.objects.routine[row].stretch = Stretch::DIRECT;
-                let node = setting.routing.node_for_slot(self.objects.journey[row].own_profile, goal, node);
+                let node = setting.routing.node_for_slot(
+                    self.objects.journey[row].own_profile,
+                    goal,
+                    node,
+                );
                 self.go(setting, row, goal, node);
             }
             _ => {}
         }
-        let goal = self.goals(row).first().filter(|_| routine.motive == Motive::GOAL && !routine.is_still());
-        let companion = goal.and_then(|goal| Some((self.living(goal.waits_for)?, goal.waits_within)));
+        let goal = self
+            .goals(row)
+            .first()
+            .filter(|_| routine.motive == Motive::GOAL && !routine.is_still());
+        let companion =
+            goal.and_then(|goal| Some((self.living(goal.waits_for)?, goal.waits_within)));
         // Nobody could keep up with a leap.
         let stays = companion.is_some() && setting.is_skipping();
-        let companion = companion.or_else(|| self.straggler(setting, row).map(|member| (member, STRAGGLES)));
+        let companion = companion.or_else(|| {
+            self.straggler(setting, row)
+                .map(|member| (member, STRAGGLES))
+        });
         let is_waiting = routine.stretch == Stretch::WAITING;
         let lags = stays
             || companion.is_some_and(|(other, within)| {
-                let end =
-                    self.living(routine.target).map_or(routine.goal, |target| match &self.objects.routine[target] {
+                let end = self.living(routine.target).map_or(routine.goal, |target| {
+                    match &self.objects.routine[target] {
                         theirs if theirs.phase == Phase::GOING => theirs.goal,
                         _ => self.position_now(setting, target),
-                    });
+                    }
+                });
                 let there = self.position_now(setting, other);
                 there.distance(here) > within * if is_waiting { 0.6 } else { 1.0 }
                     && there.distance(end) > here.distance(end)
@@ -156,7 +217,11 @@ impl Population {
                 && objects.routine[member].roams == 1
                 && objects.journey[member].is_under_way()
         };
-        let gap = |&member: &usize| self.position_now(setting, member).distance(objects.position(row)).to_bits();
+        let gap = |&member: &usize| {
+            self.position_now(setting, member)
+                .distance(objects.position(row))
+                .to_bits()
+        };
         self.fellows(row)
             .filter(is_coming)
             .filter(|member| f32::from_bits(gap(member)) < LOST)
@@ -166,9 +231,12 @@ impl Population {
 
     /// Whether no wall or floor lies between the object in `row` and a place near by, as far as can be told.
     fn is_in_touch(&self, setting: &Setting<'_>, row: usize, place: Vec3) -> bool {
-        let (here, journey, passage) = (self.objects.position(row), &self.objects.journey[row], &Passage::free(0));
+        let here = self.objects.position(row);
+        let journey = &self.objects.journey[row];
+        let passage = &Passage::free(0);
         let is_linked = || {
-            let [a, b] = [here, place].map(|point| setting.routing.nearest(journey.own_profile, point));
+            let [a, b] =
+                [here, place].map(|point| setting.routing.nearest(journey.own_profile, point));
             a == b || setting.network.links().joins(a, b)
         };
         (journey.stage == Stage::ARRIVED && journey.goal.distance(place) < 1.0)
@@ -179,38 +247,78 @@ impl Population {
     }
 
     /// Has an object that lies in wait go for any prey that is near.
-    pub(crate) fn lie_in_wait(&mut self, setting: &Setting<'_>, row: usize, need: &Need, events: &mut Events) {
-        let Some(prey) =
-            self.nearest_labelled(setting, row, need.target, (self.objects.position(row), [0.0, need.distance]))
-        else {
-            return self.look_soon(setting, row, 0.5, seconds(setting.rules.presence.near_period.0));
+    pub(crate) fn lie_in_wait(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        need: &Need,
+        events: &mut Events,
+    ) {
+        let Some(prey) = self.nearest_labelled(
+            setting,
+            row,
+            need.target,
+            (self.objects.position(row), [0.0, need.distance]),
+        ) else {
+            return self.look_soon(
+                setting,
+                row,
+                0.5,
+                seconds(setting.rules.presence.near_period.0),
+            );
         };
         self.leave_slot(row);
-        let (target, routine) = (self.id(prey), &mut self.objects.routine[row]);
-        (routine.phase, routine.target, routine.hurries) = (Phase::GOING, target, 1);
-        self.tell(setting, row, (EventKind::NeedChosen, Reason::None), events);
+        let target = self.id(prey);
+        let routine = &mut self.objects.routine[row];
+        routine.phase = Phase::GOING;
+        routine.target = target;
+        routine.hurries = 1;
+        self.tell(setting, row, EventKind::NeedChosen, Reason::None, events);
         self.pursue(setting, row, need, events);
     }
 
     /// Takes a hunt or a following one step on.
-    pub(crate) fn pursue(&mut self, setting: &Setting<'_>, row: usize, need: &Need, events: &mut Events) {
-        let (routine, here, follows) =
-            (self.objects.routine[row], self.objects.position(row), need.behaviour == Behaviour::Follow);
+    pub(crate) fn pursue(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        need: &Need,
+        events: &mut Events,
+    ) {
+        let routine = self.objects.routine[row];
+        let here = self.objects.position(row);
+        let follows = need.behaviour == Behaviour::Follow;
         if routine.is_still() {
             return;
         }
-        let Some(other) = self.living(routine.target).map(|other| self.objects.mover(other)) else {
+        let Some(other) = self
+            .living(routine.target)
+            .map(|other| self.objects.mover(other))
+        else {
             return self.give_up(setting, row, Reason::TargetLost, events);
         };
         let (mut there, theirs) = self.standing(setting, other);
-        let (gap, near) = (there.distance(here), if need.behaviour == Behaviour::Ambush { ARM } else { need.distance });
-        let (journey, is_real) = (self.objects.journey[row], self.objects.presence[row] == Presence::REAL);
-        let speed = journey.speed(setting.routing, self.objects.paces[row][usize::from(follows || need.runs)]).max(0.1);
+        let gap = there.distance(here);
+        let near = if need.behaviour == Behaviour::Ambush {
+            ARM
+        } else {
+            need.distance
+        };
+        let journey = self.objects.journey[row];
+        let is_real = self.objects.presence[row] == Presence::REAL;
+        let speed = journey
+            .speed(
+                setting.routing,
+                self.objects.paces[row][usize::from(follows || need.runs)],
+            )
+            .max(0.1);
         if !is_real && self.objects.stray[other].crumbs > 0 {
             // Only a body can be taken round the walls that may lie between.
-            there = setting.network.positions()[setting.routing.nearest(journey.own_profile, there) as usize];
+            there = setting.network.positions()
+                [setting.routing.nearest(journey.own_profile, there) as usize];
         }
-        let is_soft = routine.motive == Motive::GROUP && self.objects.fellowship[row].cohesion == Cohesion::SOFT;
+        let is_soft = routine.motive == Motive::GROUP
+            && self.objects.fellowship[row].cohesion == Cohesion::SOFT;
         if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
             return self.give_up(setting, row, Reason::TargetLost, events);
         } else if is_soft && gap > LOST && !setting.is_skipping() {
@@ -224,7 +332,10 @@ impl Population {
                 Motive::GOAL if self.has_patience(setting, row) => {}
                 _ => self.give_up(setting, row, Reason::NoRoute, events),
             };
-        } else if routine.motive == Motive::GOAL && (journey.has_route() || gap <= near) && journey.ticket.is_null() {
+        } else if routine.motive == Motive::GOAL
+            && (journey.has_route() || gap <= near)
+            && journey.ticket.is_null()
+        {
             self.goal_finds_something(row);
         } else if routine.motive == Motive::GROUP
             && gap > STRAGGLES
@@ -238,10 +349,11 @@ impl Population {
             true => gap <= 1.5 * near,
             false => gap <= near && self.is_in_touch(setting, row, there),
         };
-        let is_under_way = theirs.is_under_way() && self.objects.routine[other].phase != Phase::SUSPENDED;
+        let is_under_way =
+            theirs.is_under_way() && self.objects.routine[other].phase != Phase::SUSPENDED;
         if follows && is_under_way && gap <= near + SLACK {
             self.arrive(setting, row, need, 0, events);
-            return self.go_along(setting, row, other, (there, &theirs, near), events);
+            return self.go_along(setting, row, other, there, &theirs, near, events);
         } else if is_there() {
             self.halt(row);
             self.arrive(setting, row, need, 0, events);
@@ -261,8 +373,8 @@ impl Population {
             self.halt(row);
         }
         if follows {
-            (self.objects.routine[row].pace, self.objects.routine[row].hurries) =
-                (0.0, (need.runs || gap > near + SLACK / 2.0).into());
+            self.objects.routine[row].pace = 0.0;
+            self.objects.routine[row].hurries = (need.runs || gap > near + SLACK / 2.0).into();
         }
         let wait = (gap - near) / speed / 2.0;
         self.look_soon(setting, row, wait.clamp(0.25, 2.0), wait.max(0.5));
@@ -274,14 +386,34 @@ impl Population {
         setting: &Setting<'_>,
         row: usize,
         leader: usize,
-        (there, theirs, near): (Vec3, &populace_nav::Journey, f32),
+        there: Vec3,
+        theirs: &populace_nav::Journey,
+        near: f32,
         events: &mut Events,
     ) {
-        let (here, end) = (self.objects.position(row), theirs.end);
-        if self.objects.routine[row].goal.distance(end) > near || self.objects.journey[row].stage == Stage::STILL {
+        let here = self.objects.position(row);
+        let end = theirs.end;
+        if self.objects.routine[row].goal.distance(end) > near
+            || self.objects.journey[row].stage == Stage::STILL
+        {
             let aside = |spot: Vec3| spot.distance(end) > 1.0;
-            let spot = self.stroll(setting, row, (end, [0.0, near]), &mut self.lots(setting, row), aside);
-            self.set_off(setting, row, if here.distance(end) <= near { here } else { spot.unwrap_or(end) }, events);
+            let spot = self.stroll(
+                setting,
+                row,
+                (end, [0.0, near]),
+                &mut self.lots(setting, row),
+                aside,
+            );
+            self.set_off(
+                setting,
+                row,
+                if here.distance(end) <= near {
+                    here
+                } else {
+                    spot.unwrap_or(end)
+                },
+                events,
+            );
         }
         if self.objects.journey[row].stage == Stage::ARRIVED {
             self.halt(row);
@@ -290,11 +422,18 @@ impl Population {
         let behind = flat(there - here).dot(flat(theirs.waypoint - there).normalize_or_zero())
             - near * (0.4 + 0.15 * (row % 5) as f32);
         let unseen = seconds(setting.rules.presence.far_period.0);
-        let within = if self.objects.presence[row] == Presence::VIRTUAL { 2.0 * unseen } else { 4.0 };
-        let (pace, [walks, runs]) = (theirs.speed(setting.routing, self.own_speed(leader)), self.objects.paces[row]);
-        let pace = (pace + behind / within).max(0.3 * pace).min(runs.max(walks));
-        (self.objects.routine[row].pace, self.objects.routine[row].hurries) =
-            (pace, (pace > (walks + runs) / 2.0).into());
+        let within = if self.objects.presence[row] == Presence::VIRTUAL {
+            2.0 * unseen
+        } else {
+            4.0
+        };
+        let pace = theirs.speed(setting.routing, self.own_speed(leader));
+        let [walks, runs] = self.objects.paces[row];
+        let pace = (pace + behind / within)
+            .max(0.3 * pace)
+            .min(runs.max(walks));
+        self.objects.routine[row].pace = pace;
+        self.objects.routine[row].hurries = (pace > (walks + runs) / 2.0).into();
         self.look_soon(setting, row, 1.0, unseen);
     }
 }

@@ -39,8 +39,15 @@ pub struct Directive {
 
 impl Population {
     fn directives_of(&self, row: usize) -> std::ops::Range<usize> {
-        let end = |row: usize| self.directives.partition_point(|directive| directive.object.index() < row);
-        if self.objects.quest[row] == 0 { 0..0 } else { end(row)..end(row + 1) }
+        let end = |row: usize| {
+            self.directives
+                .partition_point(|directive| directive.object.index() < row)
+        };
+        if self.objects.quest[row] == 0 {
+            0..0
+        } else {
+            end(row)..end(row + 1)
+        }
     }
 
     /// The goals of the object in `row`. It works on the first.
@@ -68,7 +75,13 @@ impl Population {
     }
 
     /// Gives an object that is held the schedule with this number, or its own again.
-    pub fn set_schedule(&mut self, setting: &Setting<'_>, row: usize, schedule: Option<usize>, events: &mut Events) {
+    pub fn set_schedule(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        schedule: Option<usize>,
+        events: &mut Events,
+    ) {
         if usize::from(self.objects.schedule[row]).checked_sub(1) != schedule {
             if self.objects.routine[row].motive <= Motive::GROUP {
                 self.rethink(setting, row, events);
@@ -79,8 +92,11 @@ impl Population {
 
     /// Adds a goal for an object that is held, after those of its rank. This may allocate.
     pub fn push_goal(&mut self, setting: &Setting<'_>, directive: Directive, events: &mut Events) {
-        let (row, all) = (directive.object.index(), self.directives_of(directive.object.index()));
-        let before = self.goals(row).partition_point(|other| other.rank >= directive.rank);
+        let row = directive.object.index();
+        let all = self.directives_of(directive.object.index());
+        let before = self
+            .goals(row)
+            .partition_point(|other| other.rank >= directive.rank);
         if before == 0 && self.objects.routine[row].motive != Motive::FRIGHT {
             self.end_errand(setting, row, EventKind::ErrandDropped, events);
             self.rethink(setting, row, events);
@@ -89,15 +105,42 @@ impl Population {
     }
 
     /// Ends the first goal of an object. It is done unless there is a `reason`.
-    pub(crate) fn end_goal(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
-        let Directive { object, target, place, need, .. } = self.directives.remove(self.directives_of(row).start);
-        let kind = if reason == Reason::None { EventKind::QuestGoalDone } else { EventKind::QuestGoalFailed };
-        let event = Event::new(kind, object, setting.rules.needs[need as usize].name, Cause::from(reason));
+    pub(crate) fn end_goal(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        reason: Reason,
+        events: &mut Events,
+    ) {
+        let Directive {
+            object,
+            target,
+            place,
+            need,
+            ..
+        } = self.directives.remove(self.directives_of(row).start);
+        let kind = if reason == Reason::None {
+            EventKind::QuestGoalDone
+        } else {
+            EventKind::QuestGoalFailed
+        };
+        let event = Event::new(
+            kind,
+            object,
+            setting.rules.needs[need as usize].name,
+            Cause::from(reason),
+        );
         events.push(self.signed(event.with(target, place, 0.0)));
     }
 
     /// Ends all of them.
-    pub fn fail_goals(&mut self, setting: &Setting<'_>, row: usize, reason: Reason, events: &mut Events) {
+    pub fn fail_goals(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        reason: Reason,
+        events: &mut Events,
+    ) {
         if self.objects.routine[row].motive == Motive::GOAL {
             self.rethink(setting, row, events);
         }
@@ -106,26 +149,42 @@ impl Population {
 
     /// Notes that the first goal of an object has nothing to go to. That is a failure once it has been so for a while, or
     /// if its target is gone.
-    pub(crate) fn goal_finds_nothing(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
+    pub(crate) fn goal_finds_nothing(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        events: &mut Events,
+    ) {
         let Directive { target, place, .. } = self.goals(row)[0];
         if !target.is_null() && self.living(target).is_none() {
             self.end_goal(setting, row, Reason::TargetLost, events);
         } else if !self.has_patience(setting, row) {
             self.end_goal(setting, row, Reason::Unavailable, events);
-        } else if let Some(other) = (0..self.ids.rows())
-            .take_while(|_| place != NONE)
-            .find(|&other| self.place(setting, other) == place && self.objects.routine[other].motive < Motive::GOAL)
+        } else if let Some(other) =
+            (0..self.ids.rows())
+                .take_while(|_| place != NONE)
+                .find(|&other| {
+                    self.place(setting, other) == place
+                        && self.objects.routine[other].motive < Motive::GOAL
+                })
         {
             // Whoever uses the very object that it was given makes room.
-            [row, other].into_iter().for_each(|row| self.rethink(setting, row, events));
+            [row, other]
+                .into_iter()
+                .for_each(|row| self.rethink(setting, row, events));
         }
     }
 
     /// Whether that goal may go on getting nowhere. The first call starts its time.
     pub(crate) fn has_patience(&mut self, setting: &Setting<'_>, row: usize) -> bool {
-        let (first, now) = (self.directives_of(row).start, setting.clocks.play);
+        let first = self.directives_of(row).start;
+        let now = setting.clocks.play;
         let give_up_at = &mut self.directives[first].give_up_at;
-        *give_up_at = if *give_up_at == 0 { now + setting.rules.presence.goal_patience.0 } else { *give_up_at };
+        *give_up_at = if *give_up_at == 0 {
+            now + setting.rules.presence.goal_patience.0
+        } else {
+            *give_up_at
+        };
         now < *give_up_at
     }
 
@@ -146,7 +205,11 @@ impl Population {
     pub fn signed(&self, mut event: Event) -> Event {
         if let Some(row) = self.ids.row(event.object) {
             event.user_data = self.objects.user_data[row];
-            event.quest = if event.quest == 0 { self.objects.quest[row] } else { event.quest };
+            event.quest = if event.quest == 0 {
+                self.objects.quest[row]
+            } else {
+                event.quest
+            };
         }
         event
     }

@@ -16,7 +16,10 @@ pub(crate) struct Relation {
 impl Population {
     #[inline]
     fn relation(&self, pair: [Name; 2]) -> Option<bool> {
-        let place = self.relations.binary_search_by_key(&pair, |relation| relation.pair).ok()?;
+        let place = self
+            .relations
+            .binary_search_by_key(&pair, |relation| relation.pair)
+            .ok()?;
         Some(self.relations[place].is_hostile == 1)
     }
 
@@ -29,8 +32,14 @@ impl Population {
 
     /// Makes the first of two factions hostile to the second, or not, whatever content says. This may allocate.
     pub fn set_hostile(&mut self, pair: [Name; 2], is_hostile: bool) {
-        let relation = Relation { pair, is_hostile: is_hostile.into() };
-        match self.relations.binary_search_by_key(&pair, |relation| relation.pair) {
+        let relation = Relation {
+            pair,
+            is_hostile: is_hostile.into(),
+        };
+        match self
+            .relations
+            .binary_search_by_key(&pair, |relation| relation.pair)
+        {
             Ok(place) => self.relations[place] = relation,
             Err(place) => self.relations.insert(place, relation),
         }

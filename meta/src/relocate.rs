@@ -32,31 +32,53 @@ pub(crate) struct Whereabouts<'a> {
 
 impl Whereabouts<'_> {
     pub(crate) fn is_sound(&self) -> bool {
-        let points =
-            [self.anchor].into_iter().chain(self.ferry.map(|ferry| ferry.0)).chain(self.errand.map(|trip| trip.goal));
+        let points = [self.anchor]
+            .into_iter()
+            .chain(self.ferry.map(|ferry| ferry.0))
+            .chain(self.errand.map(|trip| trip.goal));
         points.map(stored_position).all(|point| point.is_some())
-            && self.errand.is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_sound())
+            && self
+                .errand
+                .is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_sound())
     }
 }
 
 impl Population {
     pub(crate) fn whereabouts<'a>(&self, setting: &Setting<'a>, row: usize) -> Whereabouts<'a> {
-        let (routine, (mut position, journey), statics) =
-            (self.objects.routine[row], self.standing(setting, row), setting.statics);
+        let routine = self.objects.routine[row];
+        let (mut position, journey) = self.standing(setting, row);
+        let statics = setting.statics;
         if self.has_strayed(row) && !self.objects.has_body(row) {
             position = self.foothold(row);
         }
-        let place = routine.claim.thing().filter(|_| self.keeps_need(row)).and_then(|held| {
-            let owner = statics.slots()[held].owner as usize;
-            let first = statics.slots_of(owner).start as u32;
-            Some((statics.key(owner)?, held as u32 - first, routine.slot - first))
-        });
+        let place = routine
+            .claim
+            .thing()
+            .filter(|_| self.keeps_need(row))
+            .and_then(|held| {
+                let owner = statics.slots()[held].owner as usize;
+                let first = statics.slots_of(owner).start as u32;
+                Some((
+                    statics.key(owner)?,
+                    held as u32 - first,
+                    routine.slot - first,
+                ))
+            });
         let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
             .map(|node| setting.network.positions()[node as usize]);
         let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
-        let (has_body, profile, errand) =
-            (self.objects.has_body(row), self.objects.journey[row].own_profile, self.errand(row));
-        Whereabouts { position, anchor, has_body, place, profile, ferry, errand }
+        let has_body = self.objects.has_body(row);
+        let profile = self.objects.journey[row].own_profile;
+        let errand = self.errand(row);
+        Whereabouts {
+            position,
+            anchor,
+            has_body,
+            place,
+            profile,
+            ferry,
+            errand,
+        }
     }
 
     /// Joins an object that holds nothing and stands still to the network, and has it take up its `routine` again. If it
@@ -69,10 +91,16 @@ impl Population {
         routine: Routine,
         may_move: bool,
     ) -> Vec<Adjustment> {
-        let (mut notes, journey) = (Vec::new(), &mut self.objects.journey[row]);
+        let mut notes = Vec::new();
+        let journey = &mut self.objects.journey[row];
         journey.restart(setting.routing, at.anchor);
         if let Some((shore, profile)) = at.ferry {
-            journey.embark(setting.routing, at.anchor, profile, setting.routing.nearest(journey.own_profile, shore));
+            journey.embark(
+                setting.routing,
+                at.anchor,
+                profile,
+                setting.routing.nearest(journey.own_profile, shore),
+            );
         }
         let anchor = setting.network.positions()[journey.node as usize];
         let held = at.place.and_then(|place| {
@@ -81,9 +109,14 @@ impl Population {
                 .ok()
         });
         if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
-            let (slot, objects) = (setting.statics.slots()[routine.slot as usize], &mut self.objects.part());
+            let slot = setting.statics.slots()[routine.slot as usize];
+            let objects = &mut self.objects.part();
             let (entry, node) = setting.statics.approach(routine.slot, at.position);
-            let has_moved = at.position.distance(slot.position).min(at.position.distance(entry)) > SAME_SLOT;
+            let has_moved = at
+                .position
+                .distance(slot.position)
+                .min(at.position.distance(entry))
+                > SAME_SLOT;
             if may_move {
                 objects.set_position(row, slot.position);
                 objects.facing[row] = slot.facing();
@@ -94,7 +127,9 @@ impl Population {
             }
             if objects.routine[row].is_settled() {
                 let journey = &mut objects.journey[row];
-                journey.node = setting.routing.node_for_slot(journey.own_profile, entry, node);
+                journey.node = setting
+                    .routing
+                    .node_for_slot(journey.own_profile, entry, node);
                 journey.goal = entry;
                 journey.end = entry;
             }
@@ -103,14 +138,29 @@ impl Population {
             notes.push((AdjustmentKind::Moved, ""));
         }
         if let Some(routine) = held.filter(|_| !self.objects.routine[row].is_settled()) {
-            self.head_for(setting, row, routine.slot, &mut populace_core::Events::with_capacity(0));
+            self.head_for(
+                setting,
+                row,
+                routine.slot,
+                &mut populace_core::Events::with_capacity(0),
+            );
         } else if let Some(trip) = &at.errand {
-            self.send(setting, row, trip, &mut populace_core::Events::with_capacity(0));
+            self.send(
+                setting,
+                row,
+                trip,
+                &mut populace_core::Events::with_capacity(0),
+            );
         }
-        let (object, user_data) = (self.id(row), self.objects.user_data[row]);
+        let object = self.id(row);
+        let user_data = self.objects.user_data[row];
         notes
             .into_iter()
-            .map(|(kind, name)| Adjustment { object, user_data, ..Adjustment::of_world(kind, name) })
+            .map(|(kind, name)| Adjustment {
+                object,
+                user_data,
+                ..Adjustment::of_world(kind, name)
+            })
             .collect()
     }
 
@@ -122,16 +172,23 @@ impl Population {
         (key, held, at): (&str, u32, u32),
         mut routine: Routine,
     ) -> Option<Routine> {
-        let (statics, object) = (setting.statics, setting.statics.find(key)?);
+        let statics = setting.statics;
+        let object = setting.statics.find(key)?;
         let label = statics.find_label(&routine.need(setting.rules)?.label)?;
-        let (held, at) = (statics.slots_of(object).nth(held as usize)?, statics.slots_of(object).nth(at as usize)?);
+        let held = statics.slots_of(object).nth(held as usize)?;
+        let at = statics.slots_of(object).nth(at as usize)?;
         let fits = matches!(routine.phase, Phase::GOING | Phase::USING)
             && statics.carries(held, label, setting.simd)
             && statics.next_in_circuit(held).is_some() == (routine.roams == 1);
-        (routine.claim, routine.slot) = (fits.then(|| self.slots.take(held))??, at as u32);
-        (routine.look_at, routine.target, routine.pace) = (routine.look_at.min(1), ObjectId::NULL, 0.0);
-        (routine.motive, routine.stretch, routine.previous, routine.goal) =
-            (Motive::OWN, Stretch::DIRECT, 0, statics.slots()[at].position);
+        routine.claim = fits.then(|| self.slots.take(held))??;
+        routine.slot = at as u32;
+        routine.look_at = routine.look_at.min(1);
+        routine.target = ObjectId::NULL;
+        routine.pace = 0.0;
+        routine.motive = Motive::OWN;
+        routine.stretch = Stretch::DIRECT;
+        routine.previous = 0;
+        routine.goal = statics.slots()[at].position;
         self.objects.routine[row] = routine;
         Some(routine)
     }
@@ -146,15 +203,26 @@ impl Population {
     pub(crate) fn uproot<'a>(&mut self, old: &Setting<'a>) -> Vec<(usize, Whereabouts<'a>)> {
         let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
         rows.iter().for_each(|&row| self.catch_up(old, row));
-        rows.into_iter().map(|row| (row, self.whereabouts(old, row))).collect()
+        rows.into_iter()
+            .map(|row| (row, self.whereabouts(old, row)))
+            .collect()
     }
 
-    pub(crate) fn replant(&mut self, new: &Setting<'_>, whereabouts: Vec<(usize, Whereabouts<'_>)>) -> Vec<Adjustment> {
+    pub(crate) fn replant(
+        &mut self,
+        new: &Setting<'_>,
+        whereabouts: Vec<(usize, Whereabouts<'_>)>,
+    ) -> Vec<Adjustment> {
         self.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
-        self.router = Router::new(new.routing, self.ids.capacity(), self.router.corridors.len());
+        self.router = Router::new(
+            new.routing,
+            self.ids.capacity(),
+            self.router.corridors.len(),
+        );
         let mut adjustments = Vec::new();
         for (row, at) in whereabouts {
-            let (routine, journey) = (self.objects.routine[row], &mut self.objects.journey[row]);
+            let routine = self.objects.routine[row];
+            let journey = &mut self.objects.journey[row];
             journey.ticket = Default::default();
             journey.halt();
             if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
@@ -164,7 +232,13 @@ impl Population {
                 self.objects.part().set_position(row, at.position);
                 self.drop_trail(row);
             }
-            adjustments.extend(self.settle(new, row, &at, routine, !at.has_body && self.objects.mover(row) == row));
+            adjustments.extend(self.settle(
+                new,
+                row,
+                &at,
+                routine,
+                !at.has_body && self.objects.mover(row) == row,
+            ));
         }
         adjustments
     }

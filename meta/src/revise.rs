@@ -7,16 +7,23 @@ use crate::{Adjustment, AdjustmentKind, Declared, Need, Population, Property, Ru
 impl Rules {
     /// The number of the type with this name.
     pub fn kind(&self, name: Name) -> Option<u16> {
-        self.lifestyles.iter().position(|kind| kind.name == name).map(|kind| kind as u16)
+        self.lifestyles
+            .iter()
+            .position(|kind| kind.name == name)
+            .map(|kind| kind as u16)
     }
 
     /// Whether each route that was right under `old` rules is right under these.
     pub fn travel_as(&self, old: &Self) -> bool {
         let is_alike = |kind: &crate::Lifestyle| {
-            let now = self.kind(kind.name).map(|now| &self.lifestyles[usize::from(now)]);
+            let now = self
+                .kind(kind.name)
+                .map(|now| &self.lifestyles[usize::from(now)]);
             now.is_none_or(|now| (now.profile, now.passes) == (kind.profile, kind.passes))
         };
-        self.profiles == old.profiles && self.crossings == old.crossings && old.lifestyles.iter().all(is_alike)
+        self.profiles == old.profiles
+            && self.crossings == old.crossings
+            && old.lifestyles.iter().all(is_alike)
     }
 }
 
@@ -29,16 +36,28 @@ impl Population {
         names: &Names,
         events: &mut Events,
     ) -> Vec<Adjustment> {
-        let (rows, mut lost): (Vec<usize>, _) = (self.ids.iter().map(|id| id.index()).collect(), Vec::new());
-        let kind_of =
-            |kind: u16| new.rules.kind(old.rules.lifestyles[usize::from(kind)].name).expect("the type is there");
-        let same =
-            |need: &Need| new.rules.need(need.name).filter(|&now| new.rules.needs[now].behaviour == need.behaviour);
-        let nth_of =
-            |kind: u16, need: &Need| new.rules.lifestyles[usize::from(kind_of(kind))].schedule.nth(same(need)?);
+        let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
+        let mut lost = Vec::new();
+        let kind_of = |kind: u16| {
+            new.rules
+                .kind(old.rules.lifestyles[usize::from(kind)].name)
+                .expect("the type is there")
+        };
+        let same = |need: &Need| {
+            new.rules
+                .need(need.name)
+                .filter(|&now| new.rules.needs[now].behaviour == need.behaviour)
+        };
+        let nth_of = |kind: u16, need: &Need| {
+            new.rules.lifestyles[usize::from(kind_of(kind))]
+                .schedule
+                .nth(same(need)?)
+        };
         for &row in &rows {
             self.catch_up(old, row);
-            let Some(need) = self.objects.routine[row].need(old.rules) else { continue };
+            let Some(need) = self.objects.routine[row].need(old.rules) else {
+                continue;
+            };
             if nth_of(self.objects.kind[row], need)
                 .and(same(need))
                 .is_none_or(|now| new.rules.needs[now].label != need.label)
@@ -50,53 +69,85 @@ impl Population {
         }
         let mut whereabouts = (!new.rules.travel_as(old.rules)).then(|| self.uproot(old));
         let facts = self.revise_facts(old, new, &rows);
-        lost.extend(facts.into_iter().map(|(object, name)| (AdjustmentKind::ValueLost, object, name)));
+        lost.extend(
+            facts
+                .into_iter()
+                .map(|(object, name)| (AdjustmentKind::ValueLost, object, name)),
+        );
 
         for (place, &row) in rows.iter().enumerate() {
-            let (id, objects) = (self.id(row), &mut self.objects);
-            let (kind, met_at) = (objects.kind[row], objects.met_at[row]);
-            let (before, now) =
-                (&old.rules.lifestyles[usize::from(kind)], &new.rules.lifestyles[usize::from(kind_of(kind))]);
+            let id = self.id(row);
+            let objects = &mut self.objects;
+            let kind = objects.kind[row];
+            let met_at = objects.met_at[row];
+            let before = &old.rules.lifestyles[usize::from(kind)];
+            let now = &new.rules.lifestyles[usize::from(kind_of(kind))];
             objects.kind[row] = kind_of(kind);
             if before.walk_speed != now.walk_speed {
                 objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
             }
-            (objects.paces[row][1], objects.reach[row]) = (now.run_speed, new.rules.presence.reach(now.size));
+            objects.paces[row][1] = now.run_speed;
+            objects.reach[row] = new.rules.presence.reach(now.size);
             for (met_at, &need) in objects.met_at[row].iter_mut().zip(&now.schedule.needs) {
                 *met_at = new.rules.needs[need].stamp(new.clocks);
             }
-            for (need, met_at) in before.schedule.needs.iter().map(|&need| &old.rules.needs[need]).zip(met_at) {
-                if let Some(nth) =
-                    nth_of(kind, need).filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
+            for (need, met_at) in before
+                .schedule
+                .needs
+                .iter()
+                .map(|&need| &old.rules.needs[need])
+                .zip(met_at)
+            {
+                if let Some(nth) = nth_of(kind, need)
+                    .filter(|&nth| new.rules.needs[now.schedule.needs[nth]].clock() == need.clock())
                 {
                     objects.met_at[row][nth] = met_at;
                 }
             }
-            objects.routine[row].need =
-                objects.routine[row].need(old.rules).and_then(same).map_or(0, |now| now as u16 + 1);
+            objects.routine[row].need = objects.routine[row]
+                .need(old.rules)
+                .and_then(same)
+                .map_or(0, |now| now as u16 + 1);
             for (item, count) in std::mem::take(&mut objects.inventory[row]).iter() {
                 let name = old.rules.items[usize::from(item)];
                 match new.rules.items.iter().position(|&other| other == name) {
-                    Some(item) => objects.inventory[row].set(item as u16, count).expect("it had room"),
+                    Some(item) => objects.inventory[row]
+                        .set(item as u16, count)
+                        .expect("it had room"),
                     None => lost.push((AdjustmentKind::ValueLost, id, name)),
                 }
             }
             if let Some((_, at)) = whereabouts.as_mut().map(|all| &mut all[place]) {
-                let profile = |old_one: u8| new.rules.profile(old.rules.profiles[usize::from(old_one)].name);
-                let own = profile(at.profile).filter(|_| at.profile != before.profile).unwrap_or(now.profile);
-                at.ferry = at.ferry.and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
-                (objects.journey[row].own_profile, objects.journey[row].traveller.profile) = (own, own);
+                let profile = |old_one: u8| {
+                    new.rules
+                        .profile(old.rules.profiles[usize::from(old_one)].name)
+                };
+                let own = profile(at.profile)
+                    .filter(|_| at.profile != before.profile)
+                    .unwrap_or(now.profile);
+                at.ferry = at
+                    .ferry
+                    .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
+                objects.journey[row].own_profile = own;
+                objects.journey[row].traveller.profile = own;
             }
         }
         self.turns.set_periods(&new.rules.presence);
         let mut adjustments = whereabouts.map_or_else(Vec::new, |all| self.replant(new, all));
-        adjustments
-            .extend(lost.into_iter().map(|(kind, object, name)| Adjustment::of(self, kind, object, names.text(name))));
+        adjustments.extend(
+            lost.into_iter()
+                .map(|(kind, object, name)| Adjustment::of(self, kind, object, names.text(name))),
+        );
         adjustments
     }
 
     /// Returns the values that were lost.
-    fn revise_facts(&mut self, old: &Setting<'_>, new: &Setting<'_>, rows: &[usize]) -> Vec<(ObjectId, Name)> {
+    fn revise_facts(
+        &mut self,
+        old: &Setting<'_>,
+        new: &Setting<'_>,
+        rows: &[usize],
+    ) -> Vec<(ObjectId, Name)> {
         let fresh = Self::fresh_facts(new, self.ids.capacity());
         let own: Facts = std::mem::replace(&mut self.own_facts, fresh.0);
         let own_times = std::mem::replace(&mut self.own_times, fresh.1);
@@ -110,35 +161,73 @@ impl Population {
 
         let mut lost = Vec::new();
         for &row in rows {
-            let kind =
-                new.rules.kind(old.rules.lifestyles[usize::from(self.objects.kind[row])].name).unwrap_or_default();
+            let kind = new
+                .rules
+                .kind(old.rules.lifestyles[usize::from(self.objects.kind[row])].name)
+                .unwrap_or_default();
             self.reset_facts(new, row, kind);
             for (fact, before) in old.rules.own_facts.iter().enumerate() {
-                let now = new.rules.own_facts.iter().position(|other| other.name == before.name).map(Property::Own);
-                let stored = (own.column(fact)[row], own_times.column(fact).get(row).copied().unwrap_or(0));
+                let now = new
+                    .rules
+                    .own_facts
+                    .iter()
+                    .position(|other| other.name == before.name)
+                    .map(Property::Own);
+                let stored = (
+                    own.column(fact)[row],
+                    own_times.column(fact).get(row).copied().unwrap_or(0),
+                );
                 let starts = &old.rules.lifestyles[usize::from(self.objects.kind[row])].facts;
-                let start = starts.iter().find(|start| start.0 == fact).map_or(before.default, |start| start.1);
+                let start = starts
+                    .iter()
+                    .find(|start| start.0 == fact)
+                    .map_or(before.default, |start| start.1);
                 // One that nothing has changed follows the content.
                 if (stored.0 != start || before.drift.is_some())
-                    && !self.inherit(new, row, (before, start), stored, now)
+                    && !self.inherit(new, row, before, start, stored, now)
                 {
                     lost.push((self.id(row), before.name));
                 }
             }
         }
-        for (row, seat) in rows.iter().filter_map(|&row| Some((row, self.objects.seat_of(row)?))).collect::<Vec<_>>() {
+        for (row, seat) in rows
+            .iter()
+            .filter_map(|&row| Some((row, self.objects.seat_of(row)?)))
+            .collect::<Vec<_>>()
+        {
             let starts = &self.lifestyle(old.rules, row).body;
-            for ((before, written), &start) in old.rules.body_facts.iter().zip(&bodies[seat]).zip(starts) {
-                let now = new.rules.body_facts.iter().position(|other| other.name == before.name).map(Property::Body);
-                if written.is_set == 1 && !self.inherit(new, row, (before, start), (written.value, written.time), now) {
+            for ((before, written), &start) in
+                old.rules.body_facts.iter().zip(&bodies[seat]).zip(starts)
+            {
+                let now = new
+                    .rules
+                    .body_facts
+                    .iter()
+                    .position(|other| other.name == before.name)
+                    .map(Property::Body);
+                if written.is_set == 1
+                    && !self.inherit(new, row, before, start, (written.value, written.time), now)
+                {
                     lost.push((self.id(row), before.name));
                 }
             }
         }
         for (fact, before) in old.rules.world_facts.iter().enumerate() {
-            let now = new.rules.world_facts.iter().position(|other| other.name == before.name).map(Property::World);
+            let now = new
+                .rules
+                .world_facts
+                .iter()
+                .position(|other| other.name == before.name)
+                .map(Property::World);
             if (world[fact] != before.default || before.drift.is_some())
-                && !self.inherit(new, 0, (before, before.default), (world[fact], world_times[fact]), now)
+                && !self.inherit(
+                    new,
+                    0,
+                    before,
+                    before.default,
+                    (world[fact], world_times[fact]),
+                    now,
+                )
             {
                 lost.push((ObjectId::NULL, before.name));
             }
@@ -153,24 +242,30 @@ impl Population {
         &mut self,
         setting: &Setting<'_>,
         row: usize,
-        (before, start): (&Declared, f32),
+        before: &Declared,
+        start: f32,
         (stored, time): (f32, u64),
         property: Option<Property>,
     ) -> bool {
         let value_now = before.now(stored, || time, setting.clocks);
-        let Some((property, now)) = property.and_then(|property| Some((property, setting.rules.declared(property)?)))
+        let Some((property, now)) =
+            property.and_then(|property| Some((property, setting.rules.declared(property)?)))
         else {
             return value_now == start;
         };
 
         let written = now.inherit(before, stored, time, setting.clocks);
-        let Some(written) = written.filter(|written| self.set_property(setting, row, property, written.value).is_ok())
-        else {
+        let Some(written) = written.filter(|written| {
+            self.set_property(setting, row, property, written.value)
+                .is_ok()
+        }) else {
             return value_now == start;
         };
         match property {
             Property::Own(fact) => self.own_times.set(fact, row, written.time),
-            Property::Body(fact) => self.body_facts[self.objects.seat[row] as usize][fact].time = written.time,
+            Property::Body(fact) => {
+                self.body_facts[self.objects.seat[row] as usize][fact].time = written.time
+            }
             Property::World(fact) => self.world_times[fact] = written.time,
             Property::Health | Property::Level | Property::Flag(_) | Property::Item(_) => {}
         }

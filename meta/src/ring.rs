@@ -13,20 +13,27 @@ pub(crate) fn others(row: usize, link: impl Fn(usize) -> u32) -> impl Iterator<I
 
 /// The row after `at`, unless the circle has come round to `first`. For walks that change the rows.
 pub(crate) fn after(first: usize, link: u32) -> Option<usize> {
-    link.checked_sub(1).map(|next| next as usize).filter(|&next| next != first)
+    link.checked_sub(1)
+        .map(|next| next as usize)
+        .filter(|&next| next != first)
 }
 
 /// Joins the circles of `a` and `b`, which must be two.
 pub(crate) fn join<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, a: usize, b: usize) {
-    let [after_a, after_b] =
-        [a, b].map(|row| Some(*link(&mut column[row])).filter(|&next| next != 0).unwrap_or(row as u32 + 1));
+    let [after_a, after_b] = [a, b].map(|row| {
+        Some(*link(&mut column[row]))
+            .filter(|&next| next != 0)
+            .unwrap_or(row as u32 + 1)
+    });
     *link(&mut column[a]) = after_b;
     *link(&mut column[b]) = after_a;
 }
 
 /// Takes `row` out of its circle.
 pub(crate) fn leave<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, row: usize) {
-    let Some(next) = (std::mem::take(link(&mut column[row])) as usize).checked_sub(1) else { return };
+    let Some(next) = (std::mem::take(link(&mut column[row])) as usize).checked_sub(1) else {
+        return;
+    };
     let mut before = next;
     while *link(&mut column[before]) as usize != row + 1 {
         before = *link(&mut column[before]) as usize - 1;
@@ -44,7 +51,10 @@ pub(crate) fn are_sound(
     for first in rows.clone().filter(|&row| head(row) == Some(row)) {
         let mut at = first;
         while let Some(row) = after(first, links[at]) {
-            if row >= links.len() || head(row) != Some(first) || std::mem::replace(&mut is_met[row], true) {
+            if row >= links.len()
+                || head(row) != Some(first)
+                || std::mem::replace(&mut is_met[row], true)
+            {
                 return false;
             }
             at = row;

@@ -96,8 +96,16 @@ pub struct Routine {
 impl Routine {
     /// What follows this one: a routine that chooses a need at once, or else soon.
     pub(crate) fn over(&self, clocks: &Clocks, at_once: bool) -> Self {
-        let previous = if self.need == 0 { self.previous } else { self.need };
-        Self { until: if at_once { 0 } else { clocks.play + PAUSE }, previous, ..Self::zeroed() }
+        let previous = if self.need == 0 {
+            self.previous
+        } else {
+            self.need
+        };
+        Self {
+            until: if at_once { 0 } else { clocks.play + PAUSE },
+            previous,
+            ..Self::zeroed()
+        }
     }
 
     /// The number of the need in hand.
@@ -115,7 +123,11 @@ impl Routine {
     /// The clock that `until` is on.
     #[inline]
     pub fn clock(&self) -> ClockKind {
-        if self.on_game_clock == 1 { ClockKind::Game } else { ClockKind::Play }
+        if self.on_game_clock == 1 {
+            ClockKind::Game
+        } else {
+            ClockKind::Play
+        }
     }
 
     /// The slot that it stands in, or is going to.
@@ -133,8 +145,9 @@ impl Routine {
     /// Whether it stands at its post: where it was made, for a need that takes place there.
     #[inline]
     pub fn is_at_post(&self, rules: &Rules) -> bool {
-        let is_post =
-            |need: &Need| need.is_around_home && matches!(need.behaviour, Behaviour::Stand | Behaviour::Ambush);
+        let is_post = |need: &Need| {
+            need.is_around_home && matches!(need.behaviour, Behaviour::Stand | Behaviour::Ambush)
+        };
         self.is_still()
             && self.motive == Motive::OWN
             && self.claim.thing().is_none()
@@ -158,8 +171,15 @@ impl Routine {
 
     /// The share of the time of its need that is left.
     pub(crate) fn left(&self, clocks: &Clocks) -> f32 {
-        let left = || populace_core::seconds(self.until.saturating_sub(clocks.now(self.clock()))) / self.length;
-        if self.phase == Phase::USING && self.length > 0.0 { left().min(1.0) } else { 1.0 }
+        let left = || {
+            populace_core::seconds(self.until.saturating_sub(clocks.now(self.clock())))
+                / self.length
+        };
+        if self.phase == Phase::USING && self.length > 0.0 {
+            left().min(1.0)
+        } else {
+            1.0
+        }
     }
 
     /// Whether it is in a hurry.
@@ -171,7 +191,11 @@ impl Routine {
     /// Metres a second, for one that walks and runs at these `paces`.
     #[inline]
     pub fn speed(&self, paces: [f32; 2]) -> f32 {
-        if self.pace > 0.0 { self.pace } else { paces[usize::from(self.hurries & 1)] }
+        if self.pace > 0.0 {
+            self.pace
+        } else {
+            paces[usize::from(self.hurries & 1)]
+        }
     }
 
     /// Has a task that has set it aside run or walk.

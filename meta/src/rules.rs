@@ -4,7 +4,10 @@ use populace_core::{Metres, Name, Within};
 use populace_nav::{Crossing, Profile};
 use serde::Deserialize;
 
-use crate::{Declared, DensityRules, DetailRules, Inventory, Mood, Need, PresenceRules, Schedule, SpawnerKind};
+use crate::{
+    Declared, DensityRules, DetailRules, Inventory, Mood, Need, PresenceRules, Schedule,
+    SpawnerKind,
+};
 
 /// What becomes of an object that is far from all viewers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -80,7 +83,11 @@ pub struct GroupRules {
 
 impl Default for GroupRules {
     fn default() -> Self {
-        Self { distance: Within(4.0), cap: 8, spread: Within(30.0) }
+        Self {
+            distance: Within(4.0),
+            cap: 8,
+            spread: Within(30.0),
+        }
     }
 }
 
@@ -146,9 +153,9 @@ impl Rules {
     /// A bit for each kind of crossing that one of the type `kind` may pass, given the items that it `has`.
     #[inline]
     pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
-        self.keys
-            .iter()
-            .filter(|&&(item, _)| has(item))
-            .fold(self.lifestyles[usize::from(kind)].passes, |all, (_, bit)| all | bit)
+        self.keys.iter().filter(|&&(item, _)| has(item)).fold(
+            self.lifestyles[usize::from(kind)].passes,
+            |all, (_, bit)| all | bit,
+        )
     }
 }

@@ -45,10 +45,17 @@ impl Schedule {
         value: &Value<'_>,
         known: impl Iterator<Item = &'k str> + Clone,
     ) -> Option<Self> {
-        let mut schedule = Self { name, ..Self::default() };
+        let mut schedule = Self {
+            name,
+            ..Self::default()
+        };
         for SpanEntry { from, needs } in reader.read::<Vec<SpanEntry>>(value)? {
-            let (hour, order) = (from.get_ref().0 % 24.0, schedule.list(reader, &needs, known.clone())?);
-            match schedule.spans.binary_search_by(|span| span.0.total_cmp(&hour)) {
+            let hour = from.get_ref().0 % 24.0;
+            let order = schedule.list(reader, &needs, known.clone())?;
+            match schedule
+                .spans
+                .binary_search_by(|span| span.0.total_cmp(&hour))
+            {
                 Ok(_) => return reader.fail(from.span(), "another span begins at this hour"),
                 Err(place) => schedule.spans.insert(place, (hour, order)),
             }
@@ -68,10 +75,17 @@ impl Schedule {
         known: impl Iterator<Item = &'k str> + Clone,
     ) -> Option<Vec<u8>> {
         let mut order = Vec::new();
-        for (need, text) in reader.find_all("need", written, known)?.into_iter().zip(written) {
+        for (need, text) in reader
+            .find_all("need", written, known)?
+            .into_iter()
+            .zip(written)
+        {
             let nth = self.nth(need).unwrap_or(self.needs.len());
             if nth == MAX_NEEDS {
-                return reader.fail(text.span(), format!("a type or a schedule has at most {MAX_NEEDS} needs"));
+                return reader.fail(
+                    text.span(),
+                    format!("a type or a schedule has at most {MAX_NEEDS} needs"),
+                );
             } else if order.contains(&(nth as u8)) {
                 return reader.fail(text.span(), "this need is listed twice");
             }
@@ -89,7 +103,8 @@ impl Schedule {
 
     /// The span that it is now, and the next.
     fn span(&self, clocks: &Clocks) -> Option<[&(f32, Vec<u8>); 2]> {
-        let (count, begun) = (self.spans.len(), self.spans.partition_point(|span| span.0 <= clocks.hour()));
+        let count = self.spans.len();
+        let begun = self.spans.partition_point(|span| span.0 <= clocks.hour());
         (count > 0).then(|| [begun + count - 1, begun].map(|place| &self.spans[place % count]))
     }
 
@@ -107,14 +122,28 @@ impl Schedule {
         met_at: &[u32; MAX_NEEDS],
         clocks: &Clocks,
     ) -> impl Iterator<Item = usize> {
-        let (span, mut ranked) = (self.span(clocks), [(0.0, 0); MAX_NEEDS]);
-        let order = span.map_or(&[0, 1, 2, 3, 4, 5, 6, 7][..self.needs.len()], |[now, _]| &now.1);
+        let span = self.span(clocks);
+        let mut ranked = [(0.0, 0); MAX_NEEDS];
+        let order = span.map_or(&[0, 1, 2, 3, 4, 5, 6, 7][..self.needs.len()], |[now, _]| {
+            &now.1
+        });
         for ((entry, &nth), place) in ranked.iter_mut().zip(order).zip(0..) {
-            let urgency = all[self.needs[usize::from(nth)]].urgency(met_at[usize::from(nth)], clocks);
-            *entry = (if span.is_some() { urgency.min(1.0) } else { urgency }, place);
+            let urgency =
+                all[self.needs[usize::from(nth)]].urgency(met_at[usize::from(nth)], clocks);
+            *entry = (
+                if span.is_some() {
+                    urgency.min(1.0)
+                } else {
+                    urgency
+                },
+                place,
+            );
         }
         ranked[..order.len()].sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        ranked.into_iter().take(order.len()).map(|(_, place)| self.needs[usize::from(order[place])])
+        ranked
+            .into_iter()
+            .take(order.len())
+            .map(|(_, place)| self.needs[usize::from(order[place])])
     }
 }
 
@@ -130,8 +159,14 @@ impl Population {
 
     /// Gives an object the schedule at this place in [`Rules::schedules`], or its own again. Needs that both have keep
     /// their timers, and the others are due.
-    pub(crate) fn swap_schedule(&mut self, setting: &Setting<'_>, row: usize, schedule: Option<usize>) {
-        let (before, met_at) = (self.schedule(setting.rules, row), self.objects.met_at[row]);
+    pub(crate) fn swap_schedule(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        schedule: Option<usize>,
+    ) {
+        let before = self.schedule(setting.rules, row);
+        let met_at = self.objects.met_at[row];
         self.objects.schedule[row] = schedule.map_or(0, |place| place as u16 + 1);
         for (nth, &number) in self.schedule(setting.rules, row).needs.iter().enumerate() {
             let need = &setting.rules.needs[number];

@@ -33,7 +33,10 @@ impl Setting<'_> {
     /// Whether a journey takes the time that it is likely to. One that the host is waiting on takes its real route.
     #[inline]
     pub(crate) fn leaps(&self, journey: &Journey, routine: &Routine, quest: u64) -> bool {
-        self.skip == Skip::Leaping && quest == 0 && routine.phase != Phase::SENT && journey.will_arrive(self.routing)
+        self.skip == Skip::Leaping
+            && quest == 0
+            && routine.phase != Phase::SENT
+            && journey.will_arrive(self.routing)
     }
 }
 
@@ -46,7 +49,8 @@ impl Ticker {
         jobs: &mut Jobs,
         events: &mut Events,
     ) -> bool {
-        let (now, mut is_behind) = (setting.clocks.play, false);
+        let now = setting.clocks.play;
+        let mut is_behind = false;
         for row in 0..population.ids.rows() {
             if population.ids.id(row).is_some()
                 && population.objects.presence[row] == Presence::VIRTUAL
@@ -57,10 +61,20 @@ impl Ticker {
             }
         }
         let mut left = TICKS * population.ids.live();
-        while let ran @ 1.. = self.wave(population, setting, jobs, left.min(Self::LARGEST_WAVE), events) {
+        while let ran @ 1.. = self.wave(
+            population,
+            setting,
+            jobs,
+            left.min(Self::LARGEST_WAVE),
+            events,
+        ) {
             left -= ran;
         }
-        population.answer_routes(setting, jobs, &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE));
+        population.answer_routes(
+            setting,
+            jobs,
+            &mut Meter::new(Budget::Units(u32::MAX), Router::LARGEST_WAVE),
+        );
         is_behind
     }
 }
@@ -71,12 +85,19 @@ impl Population {
     pub fn end_skip(&mut self, setting: &Setting<'_>, seconds: f32, events: &mut Events) {
         self.objects.moved_at.fill(setting.clocks.play);
         for row in 0..self.ids.rows() {
-            let (objects, routine) = (&self.objects, self.objects.routine[row]);
-            let follows = routine.need(setting.rules).is_some_and(|need| need.behaviour == Behaviour::Follow)
+            let objects = &self.objects;
+            let routine = self.objects.routine[row];
+            let follows = routine
+                .need(setting.rules)
+                .is_some_and(|need| need.behaviour == Behaviour::Follow)
                 && objects.presence[row] == Presence::VIRTUAL
-                && self.goals(row).first().is_none_or(|goal| goal.waits_for.is_null());
-            let Some(other) =
-                self.living(routine.target).filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
+                && self
+                    .goals(row)
+                    .first()
+                    .is_none_or(|goal| goal.waits_for.is_null());
+            let Some(other) = self
+                .living(routine.target)
+                .filter(|&other| follows && objects.presence[other] == Presence::VIRTUAL)
             else {
                 continue;
             };

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::soundness::{Soundness, is_point};
-use populace_core::{EventKind, Events, Marker, ObjectId, Time, code, ensure, hash_key, seconds, state};
+use populace_core::{
+    EventKind, Events, Marker, ObjectId, Time, code, ensure, hash_key, seconds, state,
+};
 
 use std::num::NonZeroU16;
 
@@ -81,32 +83,58 @@ pub(crate) struct Spawners {
     pub(crate) owed: f32,
 }
 
-state!(Spawners { all, berths, vanished, next, owed });
+state!(Spawners {
+    "all" = all,
+    "berths" = berths,
+    "vanished" = vanished,
+    "next" = next,
+    "owed" = owed,
+});
 
 impl Spawners {
     /// Adds one that makes `what`, unless content has no such thing or that is too much.
-    pub(crate) fn add(&mut self, setting: &Setting<'_>, what: &str, spawner: Spawner) -> Result<(), String> {
-        let (kinds, first) = (&setting.rules.spawners, self.berths.len());
+    pub(crate) fn add(
+        &mut self,
+        setting: &Setting<'_>,
+        what: &str,
+        spawner: Spawner,
+    ) -> Result<(), String> {
+        let kinds = &setting.rules.spawners;
+        let first = self.berths.len();
         let texts = kinds.iter().map(|kind| setting.names.text(kind.name));
         let kind = texts
             .clone()
             .position(|text| text == what)
             .ok_or_else(|| populace_core::unknown("spawner or type", what, texts))?;
-        let count = kinds[kind].members.len().saturating_mul(spawner.count as usize);
+        let count = kinds[kind]
+            .members
+            .len()
+            .saturating_mul(spawner.count as usize);
         if count > MAX_BERTHS {
             return Err(format!("a spawner makes at most {MAX_BERTHS} objects"));
         }
         self.berths.resize(first + count, Berth::zeroed());
         self.vanished.resize(setting, first + count);
-        self.all.push(Spawner { kind: kind as u32, berths: [first as u32, (first + count) as u32], ..spawner });
+        self.all.push(Spawner {
+            kind: kind as u32,
+            berths: [first as u32, (first + count) as u32],
+            ..spawner
+        });
         self.owed = self.all.len() as f32;
         Ok(())
     }
 
     /// The same for a marker.
-    pub(crate) fn add_marker(&mut self, setting: &Setting<'_>, marker: &Marker, is_added: bool) -> Result<(), String> {
-        let (key, position, facing, radius) =
-            (hash_key(&marker.key), marker.position.into(), marker.facing.into(), marker.size[0] / 2.0);
+    pub(crate) fn add_marker(
+        &mut self,
+        setting: &Setting<'_>,
+        marker: &Marker,
+        is_added: bool,
+    ) -> Result<(), String> {
+        let key = hash_key(&marker.key);
+        let position = marker.position.into();
+        let facing = marker.facing.into();
+        let radius = marker.size[0] / 2.0;
         self.add(
             setting,
             &marker.what,
@@ -125,9 +153,16 @@ impl Spawners {
 
 impl Population {
     pub(crate) fn validate_spawners(&self, setting: &Setting<'_>) -> Soundness {
-        let (Spawners { all, berths, owed, .. }, mut end) = (&self.spawners, 0);
+        let Spawners {
+            all, berths, owed, ..
+        } = &self.spawners;
+        let mut end = 0;
         let mut has_berths = |it: &Spawner| {
-            let size = setting.rules.spawners.get(it.kind as usize).map(|kind| kind.size() * it.count as usize);
+            let size = setting
+                .rules
+                .spawners
+                .get(it.kind as usize)
+                .map(|kind| kind.size() * it.count as usize);
             size.is_some_and(|size| {
                 it.berths() == (end..end + size) && {
                     end += size;
@@ -135,10 +170,14 @@ impl Population {
                 }
             })
         };
-        let is_placed =
-            |it: &Spawner| is_point(it.position) && it.facing.length() < 1.1 && (0.0..=1e5).contains(&it.radius);
+        let is_placed = |it: &Spawner| {
+            is_point(it.position) && it.facing.length() < 1.1 && (0.0..=1e5).contains(&it.radius)
+        };
         let is_berth = |(it, own): (&Berth, u32)| {
-            let has_object = self.ids.row(it.object).is_some_and(|row| self.objects.berth[row] == own);
+            let has_object = self
+                .ids
+                .row(it.object)
+                .is_some_and(|row| self.objects.berth[row] == own);
             match it.fate {
                 Fate::LIVES => has_object,
                 Fate::DEAD => has_object || it.object.is_null(),
@@ -164,7 +203,10 @@ impl Population {
     /// The number of the spawner with this key.
     pub fn find_spawner(&self, key: &str) -> Option<usize> {
         let key = hash_key(key);
-        self.spawners.all.iter().position(|spawner| spawner.key == key)
+        self.spawners
+            .all
+            .iter()
+            .position(|spawner| spawner.key == key)
     }
 
     /// Adds a spawner with a new key, or says why not.
@@ -187,32 +229,45 @@ impl Population {
 
     /// Tells the berth of an object, if it has one, that it has died or come back to life.
     pub(crate) fn note_fate(&mut self, setting: &Setting<'_>, row: usize, is_dead: bool) {
-        let berth = self.spawners.berths.get_mut((self.objects.berth[row] as usize).wrapping_sub(1));
+        let berth = self
+            .spawners
+            .berths
+            .get_mut((self.objects.berth[row] as usize).wrapping_sub(1));
         if let Some(berth) = berth.filter(|berth| (berth.fate == Fate::DEAD) != is_dead) {
-            (berth.fate, berth.died_at) =
-                (if is_dead { Fate::DEAD } else { Fate::LIVES }, [setting.clocks.play, setting.clocks.game]);
+            berth.fate = if is_dead { Fate::DEAD } else { Fate::LIVES };
+            berth.died_at = [setting.clocks.play, setting.clocks.game];
         }
     }
 
     /// Parts an object from its berth, which remembers it as it is.
     pub(crate) fn leave_berth(&mut self, row: usize) {
         let objects = &mut self.objects;
-        if let Some(berth) =
-            self.spawners.berths.get_mut((std::mem::take(&mut objects.berth[row]) as usize).wrapping_sub(1))
+        if let Some(berth) = self
+            .spawners
+            .berths
+            .get_mut((std::mem::take(&mut objects.berth[row]) as usize).wrapping_sub(1))
         {
-            (berth.object, berth.inventory, berth.health, berth.level) =
-                (ObjectId::NULL, objects.inventory[row], objects.health[row], objects.level[row]);
+            berth.object = ObjectId::NULL;
+            berth.inventory = objects.inventory[row];
+            berth.health = objects.health[row];
+            berth.level = objects.level[row];
             berth.fate = berth.fate.max(Fate::AWAY);
         }
     }
 
     /// Has an object vanish, with the mount that it was made with.
     pub(crate) fn vanish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
-        let (mount, berth) = (self.ids.row(self.objects.riding[row].bond), self.objects.berth[row]);
+        let mount = self.ids.row(self.objects.riding[row].bond);
+        let berth = self.objects.berth[row];
         if self.doom(row, events) {
             self.stow(setting, row);
-            let is_own = |&mount: &usize| berth != 0 && self.objects.berth[mount] == berth + 1 && self.may_go(mount);
-            if let Some(mount) = mount.filter(is_own).filter(|&mount| self.doom(mount, events)) {
+            let is_own = |&mount: &usize| {
+                berth != 0 && self.objects.berth[mount] == berth + 1 && self.may_go(mount)
+            };
+            if let Some(mount) = mount
+                .filter(is_own)
+                .filter(|&mount| self.doom(mount, events))
+            {
                 self.stow(setting, mount);
             }
         }
@@ -235,54 +290,86 @@ impl Population {
 
     /// Gives their turn to the spawners whose turn it is. Returns false if the population has no room for what one makes.
     pub fn spawn(&mut self, setting: &Setting<'_>, events: &mut Events) -> bool {
-        let (count, before, mut has_room) = (self.spawners.all.len(), self.ids.live(), true);
-        self.spawners.owed = (self.spawners.owed + count as f32 * seconds(setting.clocks.step)).min(count as f32);
-        while self.spawners.owed >= 1.0 && (setting.is_skipping() || self.ids.live() - before < MADE_IN_A_FRAME) {
+        let count = self.spawners.all.len();
+        let before = self.ids.live();
+        let mut has_room = true;
+        self.spawners.owed =
+            (self.spawners.owed + count as f32 * seconds(setting.clocks.step)).min(count as f32);
+        while self.spawners.owed >= 1.0
+            && (setting.is_skipping() || self.ids.live() - before < MADE_IN_A_FRAME)
+        {
             let spawner = self.spawners.next as usize % count;
-            (self.spawners.next, self.spawners.owed) = (spawner as u32 + 1, self.spawners.owed - 1.0);
+            self.spawners.next = spawner as u32 + 1;
+            self.spawners.owed -= 1.0;
             has_room &= self.tend(setting, spawner, false, events);
         }
         has_room
     }
 
     /// Has a spawner make what it lacks, as far as its rules allow. If that `is_wanted`, no viewer need be near.
-    pub fn tend(&mut self, setting: &Setting<'_>, number: usize, is_wanted: bool, events: &mut Events) -> bool {
+    pub fn tend(
+        &mut self,
+        setting: &Setting<'_>,
+        number: usize,
+        is_wanted: bool,
+        events: &mut Events,
+    ) -> bool {
         let spawner = self.spawners.all[number];
         if spawner.is_disabled == 1
-            || self.spawners.berths[spawner.berths()].iter().all(|berth| berth.fate == Fate::LIVES)
+            || self.spawners.berths[spawner.berths()]
+                .iter()
+                .all(|berth| berth.fate == Fate::LIVES)
         {
             return true;
         }
-        let (kind, distance) = (&setting.rules.spawners[spawner.kind as usize], self.viewer_distance(spawner.position));
+        let kind = &setting.rules.spawners[spawner.kind as usize];
+        let distance = self.viewer_distance(spawner.position);
         self.replace_dead(setting, &spawner, distance, events);
-        for (berth, (member, next)) in
-            spawner.berths().zip(kind.members.iter().cycle().zip(kind.members.iter().cycle().skip(1)))
-        {
+        for (berth, (member, next)) in spawner.berths().zip(
+            kind.members
+                .iter()
+                .cycle()
+                .zip(kind.members.iter().cycle().skip(1)),
+        ) {
             let lifestyle = &setting.rules.lifestyles[usize::from(member.kind)];
-            let is_near = || distance < WAKES * Self::far_range(setting, setting.rules.presence.reach(lifestyle.size));
+            let is_near = || {
+                distance
+                    < WAKES * Self::far_range(setting, setting.rules.presence.reach(lifestyle.size))
+            };
             // A mount comes with its rider, unless it has vanished by itself.
             let has_turn = self.lacks(berth)
-                && (!member.is_mount || (self.spawners.berths[berth].fate == Fate::AWAY && !self.lacks(berth - 1)));
+                && (!member.is_mount
+                    || (self.spawners.berths[berth].fate == Fate::AWAY && !self.lacks(berth - 1)));
             let is_exempt = lifestyle.is_mandatory;
             if !has_turn || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
                 continue;
             } else if self.ids.capacity() - self.ids.live() < 1 + usize::from(next.is_mount) {
                 return false;
             }
-            let carrier = if next.is_mount && self.lacks(berth + 1) { next } else { member };
+            let carrier = if next.is_mount && self.lacks(berth + 1) {
+                next
+            } else {
+                member
+            };
             let spot = self.spot_for(setting, &spawner, berth, carrier.kind, is_exempt);
-            let row = self.make(setting, &spawner, (berth, member), spot, events);
+            let row = self.make(setting, &spawner, berth, member, spot, events);
             if carrier.is_mount && !member.is_mount {
-                let mount = self.make(setting, &spawner, (berth + 1, next), spot, events);
+                let mount = self.make(setting, &spawner, berth + 1, next, spot, events);
                 self.mount(setting, row, mount, true, events);
             }
             let first = berth - (berth - spawner.berths().start) % kind.members.len();
-            if let Some(leader) = self.living(self.spawners.berths[first].object).filter(|_| kind.is_group) {
-                for nth in (0..kind.members.len())
-                    .filter(|&nth| !kind.members[nth].is_mount && (berth == first || berth == first + nth))
-                {
+            if let Some(leader) = self
+                .living(self.spawners.berths[first].object)
+                .filter(|_| kind.is_group)
+            {
+                for nth in (0..kind.members.len()).filter(|&nth| {
+                    !kind.members[nth].is_mount && (berth == first || berth == first + nth)
+                }) {
                     let is_free = |&row: &usize| self.objects.leader[row].is_null();
-                    if let Some(row) = self.living(self.spawners.berths[first + nth].object).filter(is_free) {
+                    if let Some(row) = self
+                        .living(self.spawners.berths[first + nth].object)
+                        .filter(is_free)
+                    {
                         self.join_group(setting, [row, leader], Cohesion::HARD, events);
                     }
                 }
@@ -296,15 +383,31 @@ impl Population {
     }
 
     /// Frees the berths of those who have been dead for long enough, if no viewer is near.
-    fn replace_dead(&mut self, setting: &Setting<'_>, spawner: &Spawner, distance: f32, events: &mut Events) {
+    fn replace_dead(
+        &mut self,
+        setting: &Setting<'_>,
+        spawner: &Spawner,
+        distance: f32,
+        events: &mut Events,
+    ) {
         let kind = &setting.rules.spawners[spawner.kind as usize];
-        let Some(Returns { after, beyond, together }) = kind.returns else { return };
+        let Some(Returns {
+            after,
+            beyond,
+            together,
+        }) = kind.returns
+        else {
+            return;
+        };
         let is_due = |berth: &Berth| {
             berth.fate == Fate::DEAD
-                && berth.died_at[after.clock as usize].saturating_add(after.length) <= setting.clocks.now(after.clock)
+                && berth.died_at[after.clock as usize].saturating_add(after.length)
+                    <= setting.clocks.now(after.clock)
         };
         let members = || spawner.berths().zip(kind.members.iter().cycle());
-        let are_all_due = || members().all(|(berth, member)| member.is_mount || is_due(&self.spawners.berths[berth]));
+        let are_all_due = || {
+            members().all(|(berth, member)| member.is_mount || is_due(&self.spawners.berths[berth]))
+        };
         if distance <= beyond.map_or(setting.rules.presence.bulk_range.0, |metres| metres.0)
             || (together && !are_all_due())
         {
@@ -312,14 +415,21 @@ impl Population {
         }
         let mut rider_returns = false;
         for (berth, member) in members() {
-            let (is_due, row) =
-                (is_due(&self.spawners.berths[berth]), self.ids.row(self.spawners.berths[berth].object));
+            let is_due = is_due(&self.spawners.berths[berth]);
+            let row = self.ids.row(self.spawners.berths[berth].object);
             // A mount comes only with its rider. The old one stays if anyone has a use for it.
             let is_spare = |row: usize| {
-                self.may_go(row) && !self.objects.riding[row].has_kin() && self.objects.riding[row].bond.is_null()
+                self.may_go(row)
+                    && !self.objects.riding[row].has_kin()
+                    && self.objects.riding[row].bond.is_null()
             };
-            let wants = if member.is_mount { rider_returns } else { is_due };
-            let is_gone = wants && row.is_none_or(is_spare) && row.is_none_or(|row| self.doom(row, events));
+            let wants = if member.is_mount {
+                rider_returns
+            } else {
+                is_due
+            };
+            let is_gone =
+                wants && row.is_none_or(is_spare) && row.is_none_or(|row| self.doom(row, events));
             rider_returns = is_gone && !member.is_mount;
             if is_gone || (wants && member.is_mount) {
                 row.into_iter().for_each(|row| self.leave_berth(row));
@@ -332,21 +442,36 @@ impl Population {
         &mut self,
         setting: &Setting<'_>,
         spawner: &Spawner,
-        (place, member): (usize, &Member),
+        place: usize,
+        member: &Member,
         spot: Vec3,
         events: &mut Events,
     ) -> usize {
-        let id = self.create(setting, member.kind, spot, spawner.facing).expect("there is room");
-        let (row, objects, berth) = (id.index(), &mut self.objects, &mut self.spawners.berths[place]);
-        (objects.home[row], objects.berth[row]) = (spawner.position, place as u32 + 1);
+        let id = self
+            .create(setting, member.kind, spot, spawner.facing)
+            .expect("there is room");
+        let row = id.index();
+        let objects = &mut self.objects;
+        let berth = &mut self.spawners.berths[place];
+        objects.home[row] = spawner.position;
+        objects.berth[row] = place as u32 + 1;
         objects.level[row] = member.level.map_or(objects.level[row], NonZeroU16::get);
         if berth.fate == Fate::AWAY {
-            (objects.inventory[row], objects.health[row], objects.level[row]) =
-                (berth.inventory, berth.health, berth.level);
+            objects.inventory[row] = berth.inventory;
+            objects.health[row] = berth.health;
+            objects.level[row] = berth.level;
         }
-        *berth = Berth { object: id, fate: Fate::LIVES, ..Berth::zeroed() };
+        *berth = Berth {
+            object: id,
+            fate: Fate::LIVES,
+            ..Berth::zeroed()
+        };
         self.return_traits(setting, row, place);
-        events.note(EventKind::Created, id, self.lifestyle(setting.rules, row).name);
+        events.note(
+            EventKind::Created,
+            id,
+            self.lifestyle(setting.rules, row).name,
+        );
         row
     }
 }

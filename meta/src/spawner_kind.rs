@@ -61,7 +61,11 @@ impl SpawnerKind {
     pub fn of_type(name: Name, kind: u16) -> Self {
         Self {
             name,
-            members: vec![Member { kind, level: None, is_mount: false }],
+            members: vec![Member {
+                kind,
+                level: None,
+                is_mount: false,
+            }],
             radius: 5.0,
             is_group: false,
             returns: None,
@@ -75,7 +79,10 @@ impl SpawnerKind {
 
     /// The type that its `nth` object rides, if any.
     pub fn mount_of(&self, nth: usize) -> Option<usize> {
-        self.members.get(nth + 1).filter(|next| next.is_mount).map(|mount| mount.kind.into())
+        self.members
+            .get(nth + 1)
+            .filter(|next| next.is_mount)
+            .map(|mount| mount.kind.into())
     }
 
     /// How many objects it makes.
@@ -91,22 +98,39 @@ impl SpawnerKind {
         value: &Value<'_>,
         types: &[Lifestyle],
     ) -> Option<Self> {
-        let (entry, mut members): (SpawnerEntry, _) = (reader.read(value)?, Vec::new());
+        let entry: SpawnerEntry = reader.read(value)?;
+        let mut members = Vec::new();
         let known = types.iter().map(|kind| names.text(kind.name));
-        for MemberEntry { type_name, count, level, rides } in entry.members.get_ref() {
-            let rider =
-                Member { kind: reader.find("type", type_name, known.clone())? as u16, level: *level, is_mount: false };
+        for MemberEntry {
+            type_name,
+            count,
+            level,
+            rides,
+        } in entry.members.get_ref()
+        {
+            let rider = Member {
+                kind: reader.find("type", type_name, known.clone())? as u16,
+                level: *level,
+                is_mount: false,
+            };
             let mut both = vec![rider];
             if let Some(text) = rides {
                 let kind = reader.find("type", text, known.clone())?;
                 (types[kind].seats > 0)
                     .then_some(())
                     .or_else(|| reader.fail(text.span(), "this type has no `seats`"))?;
-                both.push(Member { kind: kind as u16, level: None, is_mount: true });
+                both.push(Member {
+                    kind: kind as u16,
+                    level: None,
+                    is_mount: true,
+                });
             }
             members.extend(both.repeat(count.map_or(1, |count| count.get().into())));
             if members.len() > MAX_BERTHS {
-                return reader.fail(type_name.span(), format!("a spawner makes at most {MAX_BERTHS} objects"));
+                return reader.fail(
+                    type_name.span(),
+                    format!("a spawner makes at most {MAX_BERTHS} objects"),
+                );
             }
         }
         (!members.is_empty())

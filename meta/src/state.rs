@@ -35,7 +35,9 @@ impl Population {
     /// The state of the object in `row`.
     #[inline]
     pub fn state(&self, row: usize) -> ObjectState {
-        let (objects, routine, journey) = (&self.objects, &self.objects.routine[row], &self.objects.journey[row]);
+        let objects = &self.objects;
+        let routine = &self.objects.routine[row];
+        let journey = &self.objects.journey[row];
         match routine.phase {
             Phase::SUSPENDED if objects.health[row] == 0.0 => ObjectState::Dead,
             Phase::SUSPENDED if objects.is_suspended(row) => ObjectState::Suspended,

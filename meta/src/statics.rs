@@ -103,7 +103,11 @@ impl Statics {
 
     /// Adds objects with new keys. The index of each label that they carry is built again.
     pub fn extend(&mut self, objects: &[NewStatic], network: &Network) {
-        let nearest = |position| network.node_of_slot(position).expect("the network has nodes");
+        let nearest = |position| {
+            network
+                .node_of_slot(position)
+                .expect("the network has nodes")
+        };
         let mut labelled = BTreeMap::<&str, Vec<u32>>::new();
         let mut sorts: BTreeMap<_, _> = self.sorts.iter().cloned().zip(0..).collect();
         for (object, owner) in objects.iter().zip(self.count() as u32..) {
@@ -116,39 +120,58 @@ impl Statics {
             }
             for (&(position, facing), nth) in object.slots.iter().zip(0..) {
                 let first = self.entries.len();
-                let entry_at = |position| Entry { slot: own.start + nth, position, node: nearest(position) };
-                self.entries
-                    .extend(object.entries.iter().filter(|entry| entry.0 == nth).map(|entry| entry_at(entry.1)));
+                let entry_at = |position| Entry {
+                    slot: own.start + nth,
+                    position,
+                    node: nearest(position),
+                };
+                self.entries.extend(
+                    object
+                        .entries
+                        .iter()
+                        .filter(|entry| entry.0 == nth)
+                        .map(|entry| entry_at(entry.1)),
+                );
                 if self.entries.len() == first {
-                    self.entries.extend(network.entry_of_slot(position).map(entry_at));
+                    self.entries
+                        .extend(network.entry_of_slot(position).map(entry_at));
                 }
-                let (way_in, node) = self
-                    .entries
-                    .get(first)
-                    .map_or_else(|| (position, nearest(position)), |entry| (entry.position, entry.node));
+                let (way_in, node) = self.entries.get(first).map_or_else(
+                    || (position, nearest(position)),
+                    |entry| (entry.position, entry.node),
+                );
                 let is_at_node = network.positions()[node as usize].distance(way_in) < AT_NODE;
                 if !is_at_node && !network.is_by_floor(way_in) {
                     self.off_floor.push(own.start + nth);
                 }
                 let facing = [facing.x, facing.z].map(|axis| (axis * f32::from(i16::MAX)) as i16);
-                self.slots.push(Slot { position, facing, node, owner });
+                self.slots.push(Slot {
+                    position,
+                    facing,
+                    node,
+                    owner,
+                });
             }
             self.keys.push_str(&object.key);
             self.starts.push([self.keys.len() as u32, own.end]);
             self.circuit.push(object.circuit.into());
-            self.sort.push(*sorts.entry((object.type_name.clone(), object.labels.clone())).or_insert_with_key(
-                |sort| {
-                    self.sorts.push(sort.clone());
-                    self.sorts.len() as u32 - 1
-                },
-            ));
+            self.sort.push(
+                *sorts
+                    .entry((object.type_name.clone(), object.labels.clone()))
+                    .or_insert_with_key(|sort| {
+                        self.sorts.push(sort.clone());
+                        self.sorts.len() as u32 - 1
+                    }),
+            );
         }
 
         let mut by_key = std::mem::take(&mut self.by_key);
         for object in by_key.len() as u32..self.count() as u32 {
             match objects.len() {
                 1 => by_key.insert(
-                    by_key.partition_point(|&other| self.key(other as usize) < self.key(object as usize)),
+                    by_key.partition_point(|&other| {
+                        self.key(other as usize) < self.key(object as usize)
+                    }),
                     object,
                 ),
                 _ => by_key.push(object),
@@ -160,19 +183,26 @@ impl Statics {
         self.by_key = by_key;
 
         for (label, mut list) in labelled {
-            let place = self.labels.binary_search_by(|(other, _)| other.as_str().cmp(label));
+            let place = self
+                .labels
+                .binary_search_by(|(other, _)| other.as_str().cmp(label));
             if let Ok(place) = place {
                 list.extend(self.labels.remove(place).1.ids());
                 list.sort_unstable();
             }
             let index = PointIndex::new(&list, |slot| flat(self.slots[slot as usize].position));
-            self.labels.insert(place.unwrap_or_else(|place| place), (label.to_owned(), index));
+            self.labels.insert(
+                place.unwrap_or_else(|place| place),
+                (label.to_owned(), index),
+            );
         }
     }
 
     /// The number of the object with this key.
     pub fn find(&self, key: &str) -> Option<usize> {
-        let place = self.by_key.binary_search_by_key(&Some(key), |&object| self.key(object as usize));
+        let place = self
+            .by_key
+            .binary_search_by_key(&Some(key), |&object| self.key(object as usize));
         place.ok().map(|place| self.by_key[place] as usize)
     }
 
@@ -191,19 +221,23 @@ impl Statics {
     /// the node that it lies by.
     #[inline]
     pub fn approach(&self, slot: u32, from: Vec3) -> (Vec3, u32) {
-        let entries = self.entries[self.entries.partition_point(|entry| entry.slot < slot)..].iter();
+        let entries =
+            self.entries[self.entries.partition_point(|entry| entry.slot < slot)..].iter();
         let nearest = entries
             .take_while(|entry| entry.slot == slot)
             .min_by_key(|entry| entry.position.distance_squared(from).to_bits());
         let slot = &self.slots[slot as usize];
-        nearest.map_or((slot.position, slot.node), |entry| (entry.position, entry.node))
+        nearest.map_or((slot.position, slot.node), |entry| {
+            (entry.position, entry.node)
+        })
     }
 
     /// The node by which one of `profile` gets to `slot`, unless that is off the floor and the profile does not fly.
     #[inline]
     pub fn node_for(&self, routing: &Routing, profile: u8, slot: u32) -> Option<u32> {
         let Slot { position, node, .. } = self.slots[slot as usize];
-        let is_in_reach = self.off_floor.binary_search(&slot).is_err() || routing.profile(profile).flight.is_some();
+        let is_in_reach = self.off_floor.binary_search(&slot).is_err()
+            || routing.profile(profile).flight.is_some();
         is_in_reach.then(|| routing.node_for_slot(profile, position, node))
     }
 
@@ -230,19 +264,30 @@ impl Statics {
     /// The slot that follows `slot`, if it is part of a circuit.
     pub fn next_in_circuit(&self, slot: usize) -> Option<usize> {
         let owner = self.slots[slot].owner as usize;
-        let all = (self.circuit[owner] != 0).then(|| self.span(owner, 1)).filter(|all| all.len() > 1)?;
-        Some(if slot + 1 == all.end { all.start } else { slot + 1 })
+        let all = (self.circuit[owner] != 0)
+            .then(|| self.span(owner, 1))
+            .filter(|all| all.len() > 1)?;
+        Some(if slot + 1 == all.end {
+            all.start
+        } else {
+            slot + 1
+        })
     }
 
     /// The number of a label, if any object carries it.
     pub fn find_label(&self, label: &str) -> Option<usize> {
-        self.labels.binary_search_by(|(other, _)| other.as_str().cmp(label)).ok()
+        self.labels
+            .binary_search_by(|(other, _)| other.as_str().cmp(label))
+            .ok()
     }
 
     /// Whether the object that has `slot` carries a label.
     pub(crate) fn carries(&self, slot: usize, label: usize, simd: Simd) -> bool {
         let is_it = |other: u32| other as usize == slot;
-        self.labelled(label).nearest::<1>(simd, flat(self.slots[slot].position), [0.0, 0.1], is_it).next().is_some()
+        self.labelled(label)
+            .nearest::<1>(simd, flat(self.slots[slot].position), [0.0, 0.1], is_it)
+            .next()
+            .is_some()
     }
 
     /// The slots of the objects that carry a label.
@@ -260,6 +305,8 @@ impl State for Statics {
         self.sort.visit(visitor);
         self.entries.visit(visitor);
         self.slots.visit(visitor);
-        self.labels.iter().for_each(|(_, index)| index.visit(visitor));
+        self.labels
+            .iter()
+            .for_each(|(_, index)| index.visit(visitor));
     }
 }

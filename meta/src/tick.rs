@@ -40,7 +40,12 @@ impl Ticker {
     /// A ticker for one content, and for the static objects as they are now.
     pub fn new(setting: &Setting<'_>) -> Self {
         Self {
-            labels: setting.rules.needs.iter().map(|need| setting.statics.find_label(&need.label)).collect(),
+            labels: setting
+                .rules
+                .needs
+                .iter()
+                .map(|need| setting.statics.find_label(&need.label))
+                .collect(),
             rows: Vec::with_capacity(Self::LARGEST_WAVE),
             turns: Vec::with_capacity(Self::LARGEST_WAVE),
             choices: Vec::with_capacity(Self::LARGEST_WAVE),
@@ -86,16 +91,29 @@ impl Ticker {
 
     fn catch_up(&mut self, population: &mut Population, setting: &Setting<'_>, jobs: &mut Jobs) {
         self.turns.resize(self.rows.len(), Turn::default());
-        let (trails, viewers) = (&population.trails[..], &population.viewers[..]);
-        let runs = population.objects.part().deal(&self.rows, GRAIN).zip(self.turns.chunks_mut(GRAIN));
+        let trails = &population.trails[..];
+        let viewers = &population.viewers[..];
+        let runs = population
+            .objects
+            .part()
+            .deal(&self.rows, GRAIN)
+            .zip(self.turns.chunks_mut(GRAIN));
         jobs.for_each(c"meta tick", runs, |((rows, mut objects), turns), _| {
             for row in rows.iter().map(|&row| row as usize) {
                 objects.journey[row].prefetch(setting.routing, &objects.window[row]);
             }
             for (&row, turn) in rows.iter().zip(turns) {
-                let (row, presence) = (row as usize, objects.presence[row as usize]);
-                turn.late = if presence == Presence::REAL { 0 } else { catch_up(&mut objects, row, setting, trails) };
-                turn.left = objects.routine[row].claim.thing().map_or(NONE, |slot| slot as u32);
+                let presence = objects.presence[row as usize];
+                let row = row as usize;
+                turn.late = if presence == Presence::REAL {
+                    0
+                } else {
+                    catch_up(&mut objects, row, setting, trails)
+                };
+                turn.left = objects.routine[row]
+                    .claim
+                    .thing()
+                    .map_or(NONE, |slot| slot as u32);
                 turn.distance = if presence == Presence::VIRTUAL {
                     crate::viewer::distance(viewers, objects.position(row))
                 } else {
@@ -106,7 +124,12 @@ impl Ticker {
     }
 
     fn advance(&mut self, population: &mut Population, setting: &Setting<'_>, events: &mut Events) {
-        for (row, turn) in self.rows.iter().map(|&row| row as usize).zip(&mut self.turns) {
+        for (row, turn) in self
+            .rows
+            .iter()
+            .map(|&row| row as usize)
+            .zip(&mut self.turns)
+        {
             population.lodge(setting.rules, row);
             if population.objects.riding[row].has_kin() && population.objects.mover(row) == row {
                 population.carry(setting, row);
@@ -120,28 +143,57 @@ impl Ticker {
         }
     }
 
-    fn choose(&mut self, population: &mut Population, setting: &Setting<'_>, jobs: &mut Jobs, events: &mut Events) {
+    fn choose(
+        &mut self,
+        population: &mut Population,
+        setting: &Setting<'_>,
+        jobs: &mut Jobs,
+        events: &mut Events,
+    ) {
         let chooses = |population: &Population, row: usize| {
-            let (objects, routine) = (&population.objects, &population.objects.routine[row]);
-            routine.phase == Phase::IDLE && routine.until <= setting.clocks.play && objects.hibernates[row] == 0
+            let objects = &population.objects;
+            let routine = &population.objects.routine[row];
+            routine.phase == Phase::IDLE
+                && routine.until <= setting.clocks.play
+                && objects.hibernates[row] == 0
         };
-        let all = self.rows.iter().zip(&self.turns).map(|(&row, turn)| (row as usize, turn.left, None));
+        let all = self
+            .rows
+            .iter()
+            .zip(&self.turns)
+            .map(|(&row, turn)| (row as usize, turn.left, None));
         self.choices.clear();
-        self.choices.extend(all.filter(|&(row, ..)| chooses(population, row)));
-        self.choices.iter().for_each(|&(row, ..)| population.objects.prefetch_choice(row));
-        let (shared, labels) = (&*population, &self.labels[..]);
-        jobs.for_each(c"meta choice", self.choices.chunks_mut(GRAIN / 2), |choices, _| {
-            for (row, left, choice) in choices {
-                *choice = Chooser { population: shared, setting, labels, row: *row, left: *left }.choose();
-            }
-        });
+        self.choices
+            .extend(all.filter(|&(row, ..)| chooses(population, row)));
+        self.choices
+            .iter()
+            .for_each(|&(row, ..)| population.objects.prefetch_choice(row));
+        let shared = &*population;
+        let labels = &self.labels[..];
+        jobs.for_each(
+            c"meta choice",
+            self.choices.chunks_mut(GRAIN / 2),
+            |choices, _| {
+                for (row, left, choice) in choices {
+                    *choice = Chooser {
+                        population: shared,
+                        setting,
+                        labels,
+                        row: *row,
+                        left: *left,
+                    }
+                    .choose();
+                }
+            },
+        );
         // Quests have the first pick.
         for is_pressing in [true, false] {
             for (row, _, choice) in &self.choices {
                 let motive = choice.map_or(Motive::OWN, |choice| choice.motive);
                 // What the others have just begun may have ended its group.
                 let is_stale = motive == Motive::GROUP && population.followed(*row).is_none();
-                if (motive >= Motive::GOAL) == is_pressing && chooses(population, *row) && !is_stale {
+                if (motive >= Motive::GOAL) == is_pressing && chooses(population, *row) && !is_stale
+                {
                     population.begin(setting, *row, choice.as_ref(), events);
                 }
             }
@@ -158,7 +210,8 @@ impl Ticker {
             } else if population.heed_distance(setting, row, turn.distance, events) {
                 population.vanish(setting, row, events);
             }
-            let (due, objects) = (Self::due(population, setting, row), &mut population.objects);
+            let due = Self::due(population, setting, row);
+            let objects = &mut population.objects;
             let goes_on = setting.is_skipping()
                 && turn.late > SECOND
                 && objects.journey[row].is_moving()
@@ -167,7 +220,8 @@ impl Ticker {
                 objects.moved_at[row] -= turn.late.min(now);
             }
             // One that outran the part of its route that it held has time to make up.
-            let is_near = objects.moved_at[row] < now || turn.distance <= setting.rules.presence.near_range.0;
+            let is_near =
+                objects.moved_at[row] < now || turn.distance <= setting.rules.presence.near_range.0;
             if goes_on
                 || (setting.is_skipping()
                     && due <= now
@@ -175,7 +229,9 @@ impl Ticker {
             {
                 population.turns.wake(row, now);
             } else if !population.turns.has(row) {
-                population.turns.book(row, if is_near { NEAR } else { FAR }, now, due);
+                population
+                    .turns
+                    .book(row, if is_near { NEAR } else { FAR }, now, due);
             }
         }
     }
@@ -184,13 +240,17 @@ impl Ticker {
     /// so it counts only if something hangs on it.
     #[inline]
     fn due(population: &Population, setting: &Setting<'_>, row: usize) -> Time {
-        let (objects, clocks, rules) = (&population.objects, setting.clocks, setting.rules);
-        let (routine, journey) = (&objects.routine[row], &objects.journey[row]);
+        let objects = &population.objects;
+        let clocks = setting.clocks;
+        let rules = setting.rules;
+        let routine = &objects.routine[row];
+        let journey = &objects.journey[row];
         let end = match routine.phase {
             Phase::IDLE if routine.until == 0 && objects.hibernates[row] == 0 => clocks.play,
-            Phase::USING => clocks.play.saturating_add(
-                clocks.in_play(routine.clock(), routine.until.saturating_sub(clocks.now(routine.clock()))),
-            ),
+            Phase::USING => clocks.play.saturating_add(clocks.in_play(
+                routine.clock(),
+                routine.until.saturating_sub(clocks.now(routine.clock())),
+            )),
             Phase::GOING | Phase::SENT if journey.is_moving() => {
                 let lasts = routine
                     .need(rules)
@@ -201,7 +261,9 @@ impl Ticker {
                     || !objects.leader[row].is_null();
                 let left = || {
                     objects.position(row).distance(journey.goal)
-                        / journey.speed(setting.routing, population.own_speed(row)).max(1e-3)
+                        / journey
+                            .speed(setting.routing, population.own_speed(row))
+                            .max(1e-3)
                 };
                 if is_awaited || lasts < rules.presence.far_period.0 {
                     clocks.play + nanoseconds(left().clamp(0.5, 3600.0))
@@ -211,11 +273,16 @@ impl Ticker {
             }
             _ => Time::MAX,
         };
-        let speed = || journey.speed(setting.routing, population.own_speed(row)).max(1e-3);
+        let speed = || {
+            journey
+                .speed(setting.routing, population.own_speed(row))
+                .max(1e-3)
+        };
         let may_meet = journey.is_moving() && !population.lifestyle(rules, row).foes.is_empty();
         // It must not pass a foe between two ticks.
         let passing = if may_meet {
-            clocks.play + nanoseconds((1.5 * rules.presence.fight_range.0 / speed()).clamp(1.0, 3600.0))
+            clocks.play
+                + nanoseconds((1.5 * rules.presence.fight_range.0 / speed()).clamp(1.0, 3600.0))
         } else {
             Time::MAX
         };

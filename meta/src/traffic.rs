@@ -40,7 +40,11 @@ impl Dodge {
         let wanted = self.wanted.map(|axis| i16::from(axis) * 10);
         if self.offset != wanted {
             let [from, to] = [self.offset, wanted].map(|both| Vec2::from(both.map(f32::from)));
-            self.offset = from.move_towards(to, 100.0 * SWERVE * seconds).round().to_array().map(|axis| axis as i16);
+            self.offset = from
+                .move_towards(to, 100.0 * SWERVE * seconds)
+                .round()
+                .to_array()
+                .map(|axis| axis as i16);
         }
     }
 }
@@ -64,7 +68,10 @@ pub(crate) struct Traffic {
 
 impl Traffic {
     pub(crate) fn new(most: usize) -> Self {
-        Self { vehicles: Vec::with_capacity(most), grid: Grid::with_capacity(most, 1) }
+        Self {
+            vehicles: Vec::with_capacity(most),
+            grid: Grid::with_capacity(most, 1),
+        }
     }
 
     /// Works out the dodge of each bulk vehicle among `rows`.
@@ -74,22 +81,52 @@ impl Traffic {
         setting: &Setting<'_>,
         rows: impl Iterator<Item = usize>,
     ) {
-        let (objects, routing) = (&population.objects, setting.routing);
+        let objects = &population.objects;
+        let routing = setting.routing;
         let is_vehicle = |&row: &usize| {
-            objects.mover(row) == row && routing.profile(objects.journey[row].traveller.profile).turn_radius.is_some()
+            objects.mover(row) == row
+                && routing
+                    .profile(objects.journey[row].traveller.profile)
+                    .turn_radius
+                    .is_some()
         };
         self.vehicles.clear();
         self.vehicles.extend(rows.filter(is_vehicle).map(|row| {
             let (position, journey) = population.standing(setting, row);
-            let speed = if journey.has_route() { journey.speed(routing, population.own_speed(row)) } else { 0.0 };
-            let half = population.lifestyle(setting.rules, objects.root(row)).size.max(2.0) / 2.0;
-            Vehicle { row, place: flat(position), height: position.y, heading: flat(objects.facing[row]), speed, half }
+            let speed = if journey.has_route() {
+                journey.speed(routing, population.own_speed(row))
+            } else {
+                0.0
+            };
+            let half = population
+                .lifestyle(setting.rules, objects.root(row))
+                .size
+                .max(2.0)
+                / 2.0;
+            Vehicle {
+                row,
+                place: flat(position),
+                height: position.y,
+                heading: flat(objects.facing[row]),
+                speed,
+                half,
+            }
         }));
-        let (vehicles, longest) =
-            (&self.vehicles, self.vehicles.iter().fold(0.0, |most: f32, vehicle| most.max(vehicle.half)));
-        self.grid.sort(vehicles.len(), |vehicle| vehicles[vehicle].place);
-        for own in vehicles.iter().filter(|own| population.objects.presence[own.row] == Presence::BULK) {
-            let near = self.grid.spans(own.place, own.look(longest)).flat_map(|span| &self.grid.order()[span]);
+        let vehicles = &self.vehicles;
+        let longest = self
+            .vehicles
+            .iter()
+            .fold(0.0, |most: f32, vehicle| most.max(vehicle.half));
+        self.grid
+            .sort(vehicles.len(), |vehicle| vehicles[vehicle].place);
+        for own in vehicles
+            .iter()
+            .filter(|own| population.objects.presence[own.row] == Presence::BULK)
+        {
+            let near = self
+                .grid
+                .spans(own.place, own.look(longest))
+                .flat_map(|span| &self.grid.order()[span]);
             let others = near
                 .map(|&other| &vehicles[other as usize])
                 .filter(|other| other.row != own.row && (other.height - own.height).abs() < 3.0);
@@ -105,28 +142,46 @@ impl Vehicle {
     }
 
     fn dodge<'a>(&self, dodge: &mut Dodge, others: impl Iterator<Item = &'a Self>) {
-        let (right, mut aside, mut brake) = (self.heading.perp(), 0.0_f32, 0.0_f32);
-        for other in others.filter(|other| other.place.distance(self.place) < self.look(other.half)) {
+        let right = self.heading.perp();
+        let mut aside = 0.0_f32;
+        let mut brake = 0.0_f32;
+        for other in others.filter(|other| other.place.distance(self.place) < self.look(other.half))
+        {
             // A vehicle is taken to be half as wide as it is long.
-            let (offset, long) = (other.place - self.place, self.half + other.half);
-            let (along, across, wide) =
-                (offset.dot(self.heading), (offset + flat(dodge.offset())).dot(right), long / 2.0 + 0.3);
-            let agreement = if other.speed == 0.0 { -1.0 } else { self.heading.dot(other.heading) };
+            let offset = other.place - self.place;
+            let long = self.half + other.half;
+            let along = offset.dot(self.heading);
+            let across = (offset + flat(dodge.offset())).dot(right);
+            let wide = long / 2.0 + 0.3;
+            let agreement = if other.speed == 0.0 {
+                -1.0
+            } else {
+                self.heading.dot(other.heading)
+            };
             if agreement < -0.7 {
-                if along > -long && across.abs() < wide + dodge.offset().length() && across > -wide {
+                if along > -long && across.abs() < wide + dodge.offset().length() && across > -wide
+                {
                     aside = aside.max((across + wide).min(2.0 * wide));
                     let is_in_the_way = along > 0.0 && offset.dot(right).abs() < 0.9 * wide;
-                    brake = brake.max(if is_in_the_way { 2.0 - along / long / 1.2 } else { 0.0 });
+                    brake = brake.max(if is_in_the_way {
+                        2.0 - along / long / 1.2
+                    } else {
+                        0.0
+                    });
                 }
             } else if (along, self.row) > (-offset.dot(other.heading), other.row) && along >= 0.0 {
                 // Of two that cross, the one that has farther to go waits.
-                let has_passed = agreement < 0.7 && offset.dot(right) * other.heading.dot(right) > 0.0;
+                let has_passed =
+                    agreement < 0.7 && offset.dot(right) * other.heading.dot(right) > 0.0;
                 let is_clear = (agreement >= 0.7 || has_passed) && offset.dot(right).abs() > wide;
                 brake = brake.max(if is_clear { 0.0 } else { 2.2 - along / long });
             }
         }
         if self.speed > 0.0 {
-            dodge.wanted = (right * aside * 10.0).round().to_array().map(|axis| axis as i8);
+            dodge.wanted = (right * aside * 10.0)
+                .round()
+                .to_array()
+                .map(|axis| axis as i8);
         }
         dodge.brake = (brake.min(HARDEST) * 1000.0) as u16;
     }

@@ -40,7 +40,8 @@ pub(crate) struct Trail {
 impl Trail {
     /// Takes in a place `offset` from the last crumb, unless no straight line leads there.
     fn stretch(&mut self, offset: Vec3) -> bool {
-        let (way, length) = (flat(offset), flat(offset).length());
+        let way = flat(offset);
+        let length = flat(offset).length();
         let is_between = self.sides[0].perp_dot(way) >= 0.0 && way.perp_dot(self.sides[1]) >= 0.0;
         if self.farthest > 0.0
             && (length < self.farthest - ASIDE
@@ -50,16 +51,33 @@ impl Trail {
             return false;
         } else if length > 2.0 * ASIDE {
             let aside = way.perp() * (ASIDE / length);
-            let (sides, slopes) =
-                ([way - aside, way + aside], [(offset.y - ABOVE) / length, (offset.y + ABOVE) / length]);
+            let sides = [way - aside, way + aside];
+            let slopes = [(offset.y - ABOVE) / length, (offset.y + ABOVE) / length];
             if self.farthest == 0.0 {
-                (self.sides, self.slopes) = (sides, slopes);
+                self.sides = sides;
+                self.slopes = slopes;
             }
-            self.sides[0] = if self.sides[0].perp_dot(sides[0]) > 0.0 { sides[0] } else { self.sides[0] };
-            self.sides[1] = if sides[1].perp_dot(self.sides[1]) > 0.0 { sides[1] } else { self.sides[1] };
+            self.sides[0] = if self.sides[0].perp_dot(sides[0]) > 0.0 {
+                sides[0]
+            } else {
+                self.sides[0]
+            };
+            self.sides[1] = if sides[1].perp_dot(self.sides[1]) > 0.0 {
+                sides[1]
+            } else {
+                self.sides[1]
+            };
             self.slopes = [
-                if slopes[0] > self.slopes[0] { slopes[0] } else { self.slopes[0] },
-                if slopes[1] < self.slopes[1] { slopes[1] } else { self.slopes[1] },
+                if slopes[0] > self.slopes[0] {
+                    slopes[0]
+                } else {
+                    self.slopes[0]
+                },
+                if slopes[1] < self.slopes[1] {
+                    slopes[1]
+                } else {
+                    self.slopes[1]
+                },
             ];
             self.farthest = self.farthest.max(length);
         }
@@ -70,30 +88,44 @@ impl Trail {
     /// corner that matters least goes.
     fn drop_crumb(&mut self, mut count: usize, crumb: Vec3) -> usize {
         let passes = |pair: &[Vec3]| {
-            nearest_on_segment(flat(pair[0]), flat(pair[1]), flat(crumb)).distance(flat(crumb)) < SAME_PLACE
-                && (pair[0].y.min(pair[1].y) - 1.0..pair[0].y.max(pair[1].y) + 1.0).contains(&crumb.y)
+            nearest_on_segment(flat(pair[0]), flat(pair[1]), flat(crumb)).distance(flat(crumb))
+                < SAME_PLACE
+                && (pair[0].y.min(pair[1].y) - 1.0..pair[0].y.max(pair[1].y) + 1.0)
+                    .contains(&crumb.y)
         };
-        if let Some(first) = self.crumbs[..count.saturating_sub(1)].windows(2).position(passes) {
+        if let Some(first) = self.crumbs[..count.saturating_sub(1)]
+            .windows(2)
+            .position(passes)
+        {
             let [a, b] = [self.crumbs[first], self.crumbs[first + 1]];
-            let share =
-                nearest_on_segment(flat(a), flat(b), flat(crumb)).distance(flat(a)) / flat(b - a).length().max(1e-3);
-            (self.crumbs[first + 1], count) = (a.lerp(b, share), first + 2);
+            let share = nearest_on_segment(flat(a), flat(b), flat(crumb)).distance(flat(a))
+                / flat(b - a).length().max(1e-3);
+            self.crumbs[first + 1] = a.lerp(b, share);
+            count = first + 2;
         } else if count == CRUMBS {
             let detour = |at: usize| {
                 let [a, b, c] = [at - 1, at, at + 1].map(|at| self.crumbs[at]);
-                (a.distance(b) + b.distance(c) - a.distance(c)).max(0.0).to_bits()
+                (a.distance(b) + b.distance(c) - a.distance(c))
+                    .max(0.0)
+                    .to_bits()
             };
             let least = (1..CRUMBS - 1).min_by_key(|&at| detour(at)).unwrap_or(1);
             self.crumbs.copy_within(least + 1.., least);
             count -= 1;
         }
-        (self.crumbs[count], self.farthest) = (crumb, 0.0);
+        self.crumbs[count] = crumb;
+        self.farthest = 0.0;
         count + 1
     }
 }
 
 /// Goes back along a trail from `position` for up to `metres`, and returns those that are left.
-pub(crate) fn retrace(trails: &[Trail], stray: &mut Stray, position: &mut Vec3, mut metres: f32) -> f32 {
+pub(crate) fn retrace(
+    trails: &[Trail],
+    stray: &mut Stray,
+    position: &mut Vec3,
+    mut metres: f32,
+) -> f32 {
     while stray.crumbs > 0 {
         let crumb = trails[stray.trail as usize].crumbs[stray.crumbs as usize - 1];
         let distance = position.distance(crumb);
@@ -101,7 +133,9 @@ pub(crate) fn retrace(trails: &[Trail], stray: &mut Stray, position: &mut Vec3, 
             *position = position.move_towards(crumb, metres);
             return 0.0;
         }
-        (*position, metres, stray.crumbs) = (crumb, metres - distance, stray.crumbs - 1);
+        *position = crumb;
+        metres -= distance;
+        stray.crumbs -= 1;
     }
     metres
 }
@@ -116,14 +150,22 @@ impl Population {
     #[inline]
     pub(crate) fn foothold(&self, row: usize) -> Vec3 {
         let Stray { trail, crumbs } = self.objects.stray[row];
-        if crumbs > 0 { self.trails[trail as usize].crumbs[0] } else { self.objects.position(row) }
+        if crumbs > 0 {
+            self.trails[trail as usize].crumbs[0]
+        } else {
+            self.objects.position(row)
+        }
     }
 
     pub(crate) fn validate_trails(&self) -> Soundness {
-        let is_trail =
-            |trail: &Trail| (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point);
+        let is_trail = |trail: &Trail| {
+            (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point)
+        };
         let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
-            let trail = self.trails.get(usize::from(trail)).filter(|_| usize::from(crumbs) <= CRUMBS);
+            let trail = self
+                .trails
+                .get(usize::from(trail))
+                .filter(|_| usize::from(crumbs) <= CRUMBS);
             crumbs == 0 || trail.is_some_and(|trail| trail.owner as usize == row)
         };
         ensure! {
@@ -149,13 +191,18 @@ impl Population {
     fn free_trail(&mut self) -> usize {
         let user = |place: usize| {
             let owner = self.trails[place].owner as usize;
-            (self.has_strayed(owner) && self.objects.stray[owner].trail as usize == place).then_some(owner)
+            (self.has_strayed(owner) && self.objects.stray[owner].trail as usize == place)
+                .then_some(owner)
         };
-        let place = (0..self.trails.len()).min_by_key(|&place| user(place).map(|owner| self.objects.presence[owner]));
+        let place = (0..self.trails.len())
+            .min_by_key(|&place| user(place).map(|owner| self.objects.presence[owner]));
         match place.map(|place| (place, user(place))) {
             Some((place, None)) => place,
             Some((place, Some(owner))) if self.trails.is_full() => {
-                debug_assert!(self.objects.presence[owner] != Presence::REAL, "there are more trails than seats");
+                debug_assert!(
+                    self.objects.presence[owner] != Presence::REAL,
+                    "there are more trails than seats"
+                );
                 let start = self.foothold(owner);
                 self.objects.part().set_position(owner, start);
                 self.drop_trail(owner);
@@ -173,15 +220,26 @@ impl Population {
         let stray = self.objects.stray[from];
         self.drop_trail(to);
         if stray.crumbs > 0 {
-            let (trail, place) = (self.trails[stray.trail as usize], self.free_trail());
-            (self.trails[place], self.objects.stray[to]) =
-                (Trail { owner: to as u32, ..trail }, Stray { trail: place as u16, ..stray });
+            let trail = self.trails[stray.trail as usize];
+            let place = self.free_trail();
+            self.trails[place] = Trail {
+                owner: to as u32,
+                ..trail
+            };
+            self.objects.stray[to] = Stray {
+                trail: place as u16,
+                ..stray
+            };
         }
     }
 
     /// Takes up the trail of one that has turned real on its way back.
     pub(crate) fn resume_trail(&mut self, row: usize) {
-        if let Stray { trail, crumbs: crumbs @ 1.. } = self.objects.stray[row] {
+        if let Stray {
+            trail,
+            crumbs: crumbs @ 1..,
+        } = self.objects.stray[row]
+        {
             let trail = &mut self.trails[trail as usize];
             trail.farthest = 0.0;
             trail.stretch(self.objects.position(row) - trail.crumbs[crumbs as usize - 1]);
@@ -193,7 +251,10 @@ impl Population {
         let to = self.objects.position(row);
         if from == to || !setting.rules.presence.retrace {
             return;
-        } else if setting.routing.is_on_link(self.objects.journey[row].own_profile, to, SAME_PLACE) {
+        } else if setting
+            .routing
+            .is_on_link(self.objects.journey[row].own_profile, to, SAME_PLACE)
+        {
             return self.drop_trail(row);
         } else if !self.has_strayed(row) {
             self.objects.stray[row].trail = self.free_trail() as u16;
@@ -201,7 +262,8 @@ impl Population {
         let Stray { trail, crumbs } = &mut self.objects.stray[row];
         let trail = &mut self.trails[*trail as usize];
         if *crumbs == 0 || !trail.stretch(to - trail.crumbs[*crumbs as usize - 1]) {
-            (*crumbs, trail.owner) = (trail.drop_crumb(*crumbs as usize, from) as u16, row as u32);
+            *crumbs = trail.drop_crumb(*crumbs as usize, from) as u16;
+            trail.owner = row as u32;
             trail.stretch(to - from);
         }
     }

@@ -28,10 +28,12 @@ pub struct Trip {
 impl Population {
     /// Sends an object to `goal`, which lies by `node`.
     pub fn go(&mut self, setting: &Setting<'_>, row: usize, goal: Vec3, node: u32) {
-        let (position, journey) = (self.objects.position(row), &mut self.objects.journey[row]);
+        let position = self.objects.position(row);
+        let journey = &mut self.objects.journey[row];
         let was_waiting = journey.ahead() == 0;
         let goes_on = journey.begin(setting.routing, position, goal, node);
-        let is_short = self.objects.stray[row].crumbs == 0 && journey.cut_short(setting.routing, position);
+        let is_short =
+            self.objects.stray[row].crumbs == 0 && journey.cut_short(setting.routing, position);
         // One that changes its mind while it waits keeps its place in the queue. Otherwise it could starve itself.
         if is_short || (!goes_on && (!was_waiting || journey.has_route())) {
             self.router.cancel(journey);
@@ -42,7 +44,8 @@ impl Population {
     /// Sends an object on `trip`.
     pub fn set_out(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip) {
         let journey = &mut self.objects.journey[row];
-        (journey.traveller.avoid, journey.or_nearest) = (trip.avoid, trip.or_nearest.into());
+        journey.traveller.avoid = trip.avoid;
+        journey.or_nearest = trip.or_nearest.into();
         let node = setting.routing.nearest(journey.own_profile, trip.goal);
         self.go(setting, row, trip.goal, node);
     }
@@ -55,14 +58,27 @@ impl Population {
         setting: &Setting<'a>,
         row: usize,
     ) -> impl Fn(&dyn Fn(u8) -> Option<u32>) -> bool + use<'a> {
-        let (routing, own) = (setting.routing, (self.traveller(setting, row), self.objects.journey[row].shore()));
-        let on_foot = self.objects.drives(row).then_some(row).filter(|&row| self.may_alight(setting, row)).map(|row| {
-            let profile = self.lifestyle(setting.rules, row).profile;
-            (Traveller::new(profile, own.0.passes), routing.nearest(profile, self.objects.position(row)))
-        });
+        let routing = setting.routing;
+        let own = (
+            self.traveller(setting, row),
+            self.objects.journey[row].shore(),
+        );
+        let on_foot = self
+            .objects
+            .drives(row)
+            .then_some(row)
+            .filter(|&row| self.may_alight(setting, row))
+            .map(|row| {
+                let profile = self.lifestyle(setting.rules, row).profile;
+                (
+                    Traveller::new(profile, own.0.passes),
+                    routing.nearest(profile, self.objects.position(row)),
+                )
+            });
         move |node_for| {
             let may_visit = |(traveller, from): (Traveller, u32)| {
-                node_for(traveller.profile).is_some_and(|node| routing.may_visit(&traveller, from, node))
+                node_for(traveller.profile)
+                    .is_some_and(|node| routing.may_visit(&traveller, from, node))
             };
             [own].into_iter().chain(on_foot).any(may_visit)
         }
@@ -74,17 +90,38 @@ impl Population {
     }
 
     /// Where the nearest slot with `label` in `range` is: of those that the object may reach, or else of all.
-    pub fn find_labelled(&self, setting: &Setting<'_>, row: usize, label: &str, range: [f32; 2]) -> Option<Vec3> {
-        let (index, slots) = (setting.statics.labelled(setting.statics.find_label(label)?), setting.statics.slots());
-        let (traveller, from, place) =
-            (self.traveller(setting, row), self.objects.journey[row].shore(), flat(self.objects.position(row)));
+    pub fn find_labelled(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        label: &str,
+        range: [f32; 2],
+    ) -> Option<Vec3> {
+        let index = setting.statics.labelled(setting.statics.find_label(label)?);
+        let slots = setting.statics.slots();
+        let traveller = self.traveller(setting, row);
+        let from = self.objects.journey[row].shore();
+        let place = flat(self.objects.position(row));
         let is_open = |slot: u32| !self.slots.is_closed(slot as usize);
         let may_reach = |slot: u32| {
-            let node = || setting.statics.node_for(setting.routing, traveller.profile, slot);
-            is_open(slot) && node().is_some_and(|node| setting.routing.reaches(&traveller, from, node) != Some(false))
+            let node = || {
+                setting
+                    .statics
+                    .node_for(setting.routing, traveller.profile, slot)
+            };
+            is_open(slot)
+                && node().is_some_and(|node| {
+                    setting.routing.reaches(&traveller, from, node) != Some(false)
+                })
         };
-        let nearest = index.nearest::<1>(setting.simd, place, range, may_reach).next();
-        let slot = nearest.or_else(|| index.nearest::<1>(setting.simd, place, range, is_open).next())?;
+        let nearest = index
+            .nearest::<1>(setting.simd, place, range, may_reach)
+            .next();
+        let slot = nearest.or_else(|| {
+            index
+                .nearest::<1>(setting.simd, place, range, is_open)
+                .next()
+        })?;
         Some(slots[slot as usize].position)
     }
 
@@ -93,11 +130,14 @@ impl Population {
         &self,
         setting: &Setting<'_>,
         row: usize,
-        (label, within): (&str, f32),
+        label: &str,
+        within: f32,
         accept: impl Fn(&Slot) -> bool,
     ) -> Option<u32> {
-        let (index, slots) = (setting.statics.labelled(setting.statics.find_label(label)?), setting.statics.slots());
-        let (traveller, from) = (self.traveller(setting, row), self.objects.journey[row].shore());
+        let index = setting.statics.labelled(setting.statics.find_label(label)?);
+        let slots = setting.statics.slots();
+        let traveller = self.traveller(setting, row);
+        let from = self.objects.journey[row].shore();
         let usable = |slot: u32| {
             self.slots.has_room(slot as usize)
                 && accept(&slots[slot as usize])
@@ -106,7 +146,14 @@ impl Population {
                     .node_for(setting.routing, traveller.profile, slot)
                     .is_some_and(|node| setting.routing.may_visit(&traveller, from, node))
         };
-        index.nearest::<1>(setting.simd, flat(self.objects.position(row)), [0.0, within], usable).next()
+        index
+            .nearest::<1>(
+                setting.simd,
+                flat(self.objects.position(row)),
+                [0.0, within],
+                usable,
+            )
+            .next()
     }
 
     /// Has an object that is not suspended drop what it does, and go on the host's errand instead. If it is on that
@@ -117,7 +164,10 @@ impl Population {
                 && errand.avoid == trip.avoid
                 && errand.or_nearest == trip.or_nearest
         };
-        let errand = self.errand(row).map(|errand| Trip { avoid: errand.avoid.without_detour(), ..errand });
+        let errand = self.errand(row).map(|errand| Trip {
+            avoid: errand.avoid.without_detour(),
+            ..errand
+        });
         if errand.is_some_and(is_same) {
             if self.objects.routine[row].runs() != trip.run {
                 self.catch_up(setting, row);
@@ -129,26 +179,47 @@ impl Population {
         self.catch_up(setting, row);
         self.end_need(setting, row, EventKind::NeedDropped, events);
         self.objects.routine[row] = Routine::zeroed();
-        (self.objects.routine[row].phase, self.objects.routine[row].hurries) = (Phase::SENT, trip.run.into());
+        self.objects.routine[row].phase = Phase::SENT;
+        self.objects.routine[row].hurries = trip.run.into();
         self.objects.routine[row].goal = trip.goal;
         self.set_out(setting, row, trip);
     }
 
     /// The errand that an object is on.
     pub(crate) fn errand(&self, row: usize) -> Option<Trip> {
-        let (routine, journey) = (self.objects.routine[row], &self.objects.journey[row]);
-        let (goal, avoid, or_nearest) = (routine.goal, journey.traveller.avoid, journey.or_nearest == 1);
-        (routine.phase == Phase::SENT).then_some(Trip { goal, avoid, or_nearest, run: routine.runs() })
+        let routine = self.objects.routine[row];
+        let journey = &self.objects.journey[row];
+        let goal = routine.goal;
+        let avoid = journey.traveller.avoid;
+        let or_nearest = journey.or_nearest == 1;
+        (routine.phase == Phase::SENT).then_some(Trip {
+            goal,
+            avoid,
+            or_nearest,
+            run: routine.runs(),
+        })
     }
 
     /// Ends the errand that an object is on, if any, and says `why`.
-    pub fn end_errand(&mut self, setting: &Setting<'_>, row: usize, why: EventKind, events: &mut Events) {
+    pub fn end_errand(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        why: EventKind,
+        events: &mut Events,
+    ) {
         if self.objects.routine[row].phase == Phase::SENT {
             self.catch_up(setting, row);
             let errand = self.objects.routine[row];
             self.objects.routine[row] = errand.over(setting.clocks, false);
             self.objects.routine[row].goal = errand.goal;
-            events.note_end(why, self.id(row), Name::default(), NONE, self.objects.journey[row].reason());
+            events.note_end(
+                why,
+                self.id(row),
+                Name::default(),
+                NONE,
+                self.objects.journey[row].reason(),
+            );
             self.halt(row);
         }
     }
@@ -179,20 +250,31 @@ impl Population {
 
     /// Has an object start its journey again, from the node that it is by.
     pub fn regain(&mut self, setting: &Setting<'_>, row: usize) {
-        let position =
-            if self.objects.presence[row] == Presence::REAL { self.objects.position(row) } else { self.foothold(row) };
+        let position = if self.objects.presence[row] == Presence::REAL {
+            self.objects.position(row)
+        } else {
+            self.foothold(row)
+        };
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].rejoin(setting.routing, position);
         self.ask_route(setting, row);
     }
 
     /// Puts an object of any presence that is its own mover somewhere else, with its family. It goes on from there with what it was doing.
-    pub fn teleport(&mut self, setting: &Setting<'_>, row: usize, position: Vec3, facing: Vec3, events: &mut Events) {
+    pub fn teleport(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        position: Vec3,
+        facing: Vec3,
+        events: &mut Events,
+    ) {
         if self.objects.routine[row].is_still() {
             self.end_need(setting, row, EventKind::NeedDropped, events);
         }
         self.objects.part().set_position(row, position);
-        (self.objects.facing[row], self.objects.moved_at[row]) = (facing, setting.clocks.play);
+        self.objects.facing[row] = facing;
+        self.objects.moved_at[row] = setting.clocks.play;
         self.drop_trail(row);
         self.rejoin(setting, row, events);
         self.carry(setting, row);
@@ -200,7 +282,13 @@ impl Population {
     }
 
     /// Gives an object another profile, with which it goes on from where it is.
-    pub fn set_profile(&mut self, setting: &Setting<'_>, row: usize, profile: u8, events: &mut Events) {
+    pub fn set_profile(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        profile: u8,
+        events: &mut Events,
+    ) {
         self.catch_up(setting, row);
         self.objects.journey[row].own_profile = profile;
         self.rejoin(setting, row, events);
@@ -230,20 +318,29 @@ impl Population {
     pub fn traveller(&self, setting: &Setting<'_>, row: usize) -> Traveller {
         let has = |item| self.property(setting, row, Property::Item(item)) > 0.0;
         let mut traveller = self.objects.journey[row].traveller;
-        (traveller.profile, traveller.passes) =
-            (self.objects.journey[row].own_profile, setting.rules.passes(self.objects.kind[row], has));
+        traveller.profile = self.objects.journey[row].own_profile;
+        traveller.passes = setting.rules.passes(self.objects.kind[row], has);
         traveller
     }
 
     /// Asks for more of an object's route, if it wants some.
     #[inline]
     pub(crate) fn ask_route(&mut self, setting: &Setting<'_>, row: usize) {
-        let (objects, journey) = (&self.objects, &self.objects.journey[row]);
-        if journey.wants_route() && !setting.leaps(journey, &objects.routine[row], objects.quest[row]) {
-            let (passes, now) = (self.traveller(setting, row).passes, setting.clocks.play);
-            let (journey, far) = (&mut self.objects.journey[row], self.objects.presence[row] == Presence::VIRTUAL);
+        let objects = &self.objects;
+        let journey = &self.objects.journey[row];
+        if journey.wants_route()
+            && !setting.leaps(journey, &objects.routine[row], objects.quest[row])
+        {
+            let passes = self.traveller(setting, row).passes;
+            let now = setting.clocks.play;
+            let journey = &mut self.objects.journey[row];
+            let far = self.objects.presence[row] == Presence::VIRTUAL;
             journey.traveller.passes = passes;
-            let rank = Rank { repeat: journey.would_repeat(now), civilian: journey.traveller.combat == 0, far };
+            let rank = Rank {
+                repeat: journey.would_repeat(now),
+                civilian: journey.traveller.combat == 0,
+                far,
+            };
             self.router.ask(row, journey, rank, now);
         }
     }
@@ -255,7 +352,8 @@ impl Population {
             // The way to a waypoint that was leapt to can lie anywhere near.
             let is_near = || {
                 let position = self.objects.position(row);
-                position.distance(area.centre) - area.radius < 1.5 * position.distance(journey.waypoint) + 10.0
+                position.distance(area.centre) - area.radius
+                    < 1.5 * position.distance(journey.waypoint) + 10.0
             };
             if journey.has_leapt() && journey.follows_network() && is_near() {
                 self.regain(setting, row);
@@ -263,7 +361,12 @@ impl Population {
                 self.catch_up(setting, row);
                 if self.objects.journey[row].may_cross(setting.routing, area) {
                     let here = self.objects.position(row);
-                    self.objects.journey[row].heed(setting.routing, &self.objects.window[row], here, area);
+                    self.objects.journey[row].heed(
+                        setting.routing,
+                        &self.objects.window[row],
+                        here,
+                        area,
+                    );
                     self.ask_route(setting, row);
                 }
             }

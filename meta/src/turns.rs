@@ -30,7 +30,12 @@ pub(crate) struct Turns {
 impl Turns {
     pub(crate) fn new(rows: usize, rules: &PresenceRules) -> Self {
         let periods = [rules.near_period.0, rules.far_period.0];
-        Self { queue: FairQueue::new(rows, WHEEL + NOTCHES as usize), periods, allowance: [0.0; 2], notch: 0 }
+        Self {
+            queue: FairQueue::new(rows, WHEEL + NOTCHES as usize),
+            periods,
+            allowance: [0.0; 2],
+            notch: 0,
+        }
     }
 
     pub(crate) fn set_periods(&mut self, rules: &PresenceRules) {
@@ -41,8 +46,11 @@ impl Turns {
     #[inline]
     pub(crate) fn book(&mut self, row: usize, class: usize, now: Time, due: Time) {
         if due < now + self.periods[class] {
-            let notch = due.div_ceil(NOTCH).clamp(now / NOTCH + 1, now / NOTCH + NOTCHES - 1);
-            self.queue.push(row, WHEEL + (notch % NOTCHES) as usize, notch * NOTCH);
+            let notch = due
+                .div_ceil(NOTCH)
+                .clamp(now / NOTCH + 1, now / NOTCH + NOTCHES - 1);
+            self.queue
+                .push(row, WHEEL + (notch % NOTCHES) as usize, notch * NOTCH);
         } else {
             self.queue.push(row, class, now + self.periods[class]);
         }
@@ -50,7 +58,9 @@ impl Turns {
 
     pub(crate) fn is_sound(&self, is_live: impl Fn(usize) -> bool) -> bool {
         let is_allowance = |allowance: &f32| (0.0..=1e9).contains(allowance);
-        self.queue.is_sound() && self.queue.rows().all(is_live) && self.allowance.iter().all(is_allowance)
+        self.queue.is_sound()
+            && self.queue.rows().all(is_live)
+            && self.allowance.iter().all(is_allowance)
     }
 
     /// Whether a row has a turn.
@@ -73,11 +83,13 @@ impl Turns {
 
     pub(crate) fn begin_frame(&mut self, clocks: &Clocks) {
         for class in [NEAR, FAR] {
-            let (waiting, period) = (self.queue.waiting(class), self.periods[class]);
+            let waiting = self.queue.waiting(class);
+            let period = self.periods[class];
             let lead = (waiting as Time * LEAD).min(period / 16);
             let share = (clocks.step as f32 / (period - lead) as f32).min(1.0);
             // What a busy frame has left unspent wins the lead back.
-            let owed = self.allowance[class].min(1.0 + waiting as f32 * lead as f32 / period as f32);
+            let owed =
+                self.allowance[class].min(1.0 + waiting as f32 * lead as f32 / period as f32);
             self.allowance[class] = owed + waiting as f32 * share;
         }
     }
@@ -87,7 +99,11 @@ impl Turns {
     fn turn_wheel(&mut self, now: Time) -> Option<usize> {
         let class = |notch: Time| WHEEL + (notch % NOTCHES) as usize;
         for passed in 0.. {
-            if self.queue.front(class(self.notch)).is_some_and(|(due, _)| due <= self.notch * NOTCH) {
+            if self
+                .queue
+                .front(class(self.notch))
+                .is_some_and(|(due, _)| due <= self.notch * NOTCH)
+            {
                 return Some(class(self.notch));
             } else if self.notch >= now / NOTCH {
                 break;
@@ -95,7 +111,9 @@ impl Turns {
             self.notch += 1;
             if passed == NOTCHES {
                 // Much time has gone by at once.
-                let first = (0..NOTCHES).filter_map(|notch| self.queue.front(class(notch))).min();
+                let first = (0..NOTCHES)
+                    .filter_map(|notch| self.queue.front(class(notch)))
+                    .min();
                 self.notch = first.map_or(now, |(due, _)| due.min(now)) / NOTCH;
             }
         }
@@ -107,11 +125,17 @@ impl Turns {
     pub(crate) fn take(&mut self, now: Time) -> Option<usize> {
         let row = self.queue.most_overdue([WOKEN]).or_else(|| {
             let notch = self.turn_wheel(now);
-            let ready =
-                |&class: &usize| self.allowance[class] >= 1.0 || self.queue.front(class).is_some_and(|f| f.0 <= now);
-            self.queue.most_overdue([NEAR, FAR].into_iter().filter(ready).chain(notch))
+            let ready = |&class: &usize| {
+                self.allowance[class] >= 1.0 || self.queue.front(class).is_some_and(|f| f.0 <= now)
+            };
+            self.queue
+                .most_overdue([NEAR, FAR].into_iter().filter(ready).chain(notch))
         })?;
-        if let Some(allowance) = self.queue.class_of(row).and_then(|class| self.allowance.get_mut(class)) {
+        if let Some(allowance) = self
+            .queue
+            .class_of(row)
+            .and_then(|class| self.allowance.get_mut(class))
+        {
             *allowance = (*allowance - 1.0).max(0.0);
         }
         self.queue.remove(row);
@@ -121,10 +145,12 @@ impl Turns {
     /// The longest that any virtual object has gone without a tick.
     pub(crate) fn oldest(&self, now: Time) -> Time {
         let age = |class: usize| {
-            self.queue.front(class).map_or(0, |(due, _)| (now + self.periods[class]).saturating_sub(due))
+            self.queue.front(class).map_or(0, |(due, _)| {
+                (now + self.periods[class]).saturating_sub(due)
+            })
         };
         age(NEAR).max(age(FAR))
     }
 }
 
-state!(Turns { queue, allowance });
+state!(Turns { "queue" = queue, "allowance" = allowance });

@@ -26,7 +26,10 @@ impl Population {
         }
         for row in 0..rows {
             match self.ids.id(row) {
-                Some(id) => within(format_args!("object {id}"), self.validate_object(setting, row))?,
+                Some(id) => within(
+                    format_args!("object {id}"),
+                    self.validate_object(setting, row),
+                )?,
                 None => within(format_args!("row {row}"), self.validate_free_row(row))?,
             }
         }
@@ -36,14 +39,33 @@ impl Population {
         within("cells", self.cells.validate(&self.objects.lodging))?;
         within("spawners", self.validate_spawners(setting))?;
         within("trails", self.validate_trails())?;
-        within("routes", self.router.validate(setting.routing, &self.objects.journey, setting.clocks.play))?;
+        within(
+            "routes",
+            self.router
+                .validate(setting.routing, &self.objects.journey, setting.clocks.play),
+        )?;
         self.validate_lists(setting)
     }
 
     /// Checks that the slots which are claimed are those of routines, and the `others`.
-    pub fn validate_slots(&self, setting: &Setting<'_>, others: impl Iterator<Item = Claim>) -> Soundness {
-        let claims = self.objects.routine.iter().map(|routine| routine.claim).chain(others);
-        within("slots", self.slots.validate(Claims::new(setting.statics.slots().iter().map(|_| 1)), claims))
+    pub fn validate_slots(
+        &self,
+        setting: &Setting<'_>,
+        others: impl Iterator<Item = Claim>,
+    ) -> Soundness {
+        let claims = self
+            .objects
+            .routine
+            .iter()
+            .map(|routine| routine.claim)
+            .chain(others);
+        within(
+            "slots",
+            self.slots.validate(
+                Claims::new(setting.statics.slots().iter().map(|_| 1)),
+                claims,
+            ),
+        )
     }
 
     fn validate_free_row(&self, row: usize) -> Soundness {
@@ -54,7 +76,8 @@ impl Population {
     }
 
     fn validate_object(&self, setting: &Setting<'_>, row: usize) -> Soundness {
-        let (objects, rules) = (&self.objects, setting.rules);
+        let objects = &self.objects;
+        let rules = setting.rules;
         ensure! {
             "it has a type, a presence and a schedule": usize::from(objects.kind[row]) < rules.lifestyles.len()
                 && objects.presence[row] <= Presence::REAL
@@ -78,7 +101,8 @@ impl Population {
     }
 
     fn validate_routine(&self, setting: &Setting<'_>, row: usize) -> Soundness {
-        let (routine, slots) = (&self.objects.routine[row], setting.statics.slots());
+        let routine = &self.objects.routine[row];
+        let slots = setting.statics.slots();
         let owner = |slot: usize| slots.get(slot).map(|slot| slot.owner);
         let heads_for = owner(routine.slot as usize);
         ensure! {
@@ -100,15 +124,21 @@ impl Population {
     }
 
     fn validate_facts(&self, setting: &Setting<'_>) -> Soundness {
-        let (rules, rows) = (setting.rules, self.ids.rows());
+        let rules = setting.rules;
+        let rows = self.ids.rows();
         let is_value = |fact: &Declared, value: f32| value.is_finite() && fact.has(value);
         let is_column = |(number, fact): (usize, &Declared)| {
             let values = self.own_facts.column(number);
-            (values.len(), self.own_times.column(number).len()) == (rows, fact.drift.map_or(0, |_| rows))
+            (values.len(), self.own_times.column(number).len())
+                == (rows, fact.drift.map_or(0, |_| rows))
                 && values.iter().all(|&value| is_value(fact, value))
         };
         let is_body = |seat: usize| {
-            rules.body_facts.iter().zip(&self.body_facts[seat]).all(|(fact, it)| is_value(fact, it.value))
+            rules
+                .body_facts
+                .iter()
+                .zip(&self.body_facts[seat])
+                .all(|(fact, it)| is_value(fact, it.value))
         };
         ensure! {
             "each fact has one of its values": rules.own_facts.iter().enumerate().all(is_column)
@@ -119,9 +149,12 @@ impl Population {
     }
 
     fn validate_lists(&self, setting: &Setting<'_>) -> Soundness {
-        let (objects, is_live) = (&self.objects, |row: usize| self.ids.id(row).is_some());
+        let objects = &self.objects;
+        let is_live = |row: usize| self.ids.id(row).is_some();
         let is_goal = |goal: &crate::Directive| {
-            self.ids.row(goal.object).is_some_and(|row| objects.quest[row] != 0)
+            self.ids
+                .row(goal.object)
+                .is_some_and(|row| objects.quest[row] != 0)
                 && (goal.need as usize) < setting.rules.needs.len()
                 && setting.is_place(goal.place)
                 && is_point(goal.position)

@@ -19,7 +19,7 @@ pub(crate) struct Vanished {
     labels: Vec<Given>,
 }
 
-state!(Vanished { facts, labels });
+state!(Vanished { "facts" = facts, "labels" = labels });
 
 /// The same for one spawn slot, by name. Saves hold this, so its layout never changes.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,7 +32,10 @@ pub(crate) struct KeptTraits {
 impl Vanished {
     /// Makes room for this many spawn slots in all.
     pub(crate) fn resize(&mut self, setting: &Setting<'_>, spawn_slots: usize) {
-        self.facts.resize(spawn_slots * setting.rules.own_facts.len(), Written::zeroed());
+        self.facts.resize(
+            spawn_slots * setting.rules.own_facts.len(),
+            Written::zeroed(),
+        );
     }
 
     fn fact_range(setting: &Setting<'_>, spawn_slot: usize) -> std::ops::Range<usize> {
@@ -41,12 +44,18 @@ impl Vanished {
     }
 
     fn label_range(&self, spawn_slot: usize) -> std::ops::Range<usize> {
-        let end_of = |slot: usize| self.labels.partition_point(|given| (given.row as usize) < slot);
+        let end_of = |slot: usize| {
+            self.labels
+                .partition_point(|given| (given.row as usize) < slot)
+        };
         end_of(spawn_slot)..end_of(spawn_slot + 1)
     }
 
     fn keep_label(&mut self, spawn_slot: usize, label: Name) {
-        let given = Given { row: spawn_slot as u32, label };
+        let given = Given {
+            row: spawn_slot as u32,
+            label,
+        };
         if let Err(place) = self.labels.binary_search(&given) {
             self.labels.insert(place, given);
         }
@@ -54,8 +63,9 @@ impl Vanished {
 
     pub(crate) fn validate(&self, setting: &Setting<'_>, spawn_slots: usize) -> Soundness {
         let declared = setting.rules.own_facts.iter().cycle();
-        let is_label =
-            |given: &Given| (given.row as usize) < spawn_slots && setting.rules.labels.contains(&given.label);
+        let is_label = |given: &Given| {
+            (given.row as usize) < spawn_slots && setting.rules.labels.contains(&given.label)
+        };
         ensure! {
             "what has vanished keeps a value of each fact": self.facts.len() == spawn_slots * setting.rules.own_facts.len()
                 && self.facts.iter().zip(declared).all(|(it, fact)| it.is_set == 0 || (it.value.is_finite() && fact.has(it.value))),
@@ -66,14 +76,24 @@ impl Vanished {
 
     /// Writes down what is kept for one spawn slot.
     pub(crate) fn by_name(&self, setting: &Setting<'_>, spawn_slot: usize) -> KeptTraits {
-        let facts = self.facts[Self::fact_range(setting, spawn_slot)].iter().zip(&setting.rules.own_facts);
+        let facts = self.facts[Self::fact_range(setting, spawn_slot)]
+            .iter()
+            .zip(&setting.rules.own_facts);
         let set = facts.filter(|(written, _)| written.is_set == 1);
         let labels = self.labels[self.label_range(spawn_slot)].iter();
         KeptTraits {
             facts: set
-                .map(|(written, fact)| (FactWords::of(fact, setting.names), written.value, written.time))
+                .map(|(written, fact)| {
+                    (
+                        FactWords::of(fact, setting.names),
+                        written.value,
+                        written.time,
+                    )
+                })
                 .collect(),
-            labels: labels.map(|given| setting.names.text(given.label).to_owned()).collect(),
+            labels: labels
+                .map(|given| setting.names.text(given.label).to_owned())
+                .collect(),
         }
     }
 
@@ -87,16 +107,26 @@ impl Vanished {
     ) {
         let rules = setting.rules;
         for (words, value, time) in &kept.facts {
-            let fact = rules.own_facts.iter().position(|fact| Some(fact.name) == setting.names.find(&words.name));
-            let inherited =
-                |fact: usize| rules.own_facts[fact].inherit(&words.declared(), *value, *time, setting.clocks);
+            let fact = rules
+                .own_facts
+                .iter()
+                .position(|fact| Some(fact.name) == setting.names.find(&words.name));
+            let inherited = |fact: usize| {
+                rules.own_facts[fact].inherit(&words.declared(), *value, *time, setting.clocks)
+            };
             match fact.and_then(|fact| Some((fact, inherited(fact)?))) {
-                Some((fact, written)) => self.facts[Self::fact_range(setting, spawn_slot)][fact] = written,
+                Some((fact, written)) => {
+                    self.facts[Self::fact_range(setting, spawn_slot)][fact] = written
+                }
                 None => lost.push((ObjectId::NULL, &words.name)),
             }
         }
         for text in &kept.labels {
-            match setting.names.find(text).filter(|label| rules.labels.contains(label)) {
+            match setting
+                .names
+                .find(text)
+                .filter(|label| rules.labels.contains(label))
+            {
                 Some(label) => self.keep_label(spawn_slot, label),
                 None => lost.push((ObjectId::NULL, text)),
             }
@@ -114,16 +144,32 @@ impl Population {
 
     /// Has the spawn slot of the object in `row`, which is about to vanish, keep its facts and labels.
     pub(crate) fn keep_traits(&mut self, setting: &Setting<'_>, row: usize) {
-        let Some(spawn_slot) = (self.objects.berth[row] as usize).checked_sub(1) else { return };
+        let Some(spawn_slot) = (self.objects.berth[row] as usize).checked_sub(1) else {
+            return;
+        };
         let rules = setting.rules;
         for (fact, declared) in rules.own_facts.iter().enumerate() {
             let keeper = self.keeper(rules, row, fact);
             let value = self.own_facts.column(fact)[keeper];
-            let time = self.own_times.column(fact).get(keeper).copied().unwrap_or(0);
-            let of_type = self.lifestyle(rules, row).facts.iter().find(|start| start.0 == fact);
-            let is_set = declared.drift.is_some() || value != of_type.map_or(declared.default, |start| start.1);
+            let time = self
+                .own_times
+                .column(fact)
+                .get(keeper)
+                .copied()
+                .unwrap_or(0);
+            let of_type = self
+                .lifestyle(rules, row)
+                .facts
+                .iter()
+                .find(|start| start.0 == fact);
+            let is_set = declared.drift.is_some()
+                || value != of_type.map_or(declared.default, |start| start.1);
             self.spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)][fact] =
-                Written { time, value, is_set: is_set.into() };
+                Written {
+                    time,
+                    value,
+                    is_set: is_set.into(),
+                };
         }
         for given in self.given.iter().filter(|given| given.row as usize == row) {
             self.spawners.vanished.keep_label(spawn_slot, given.label);
@@ -133,7 +179,11 @@ impl Population {
     /// Gives the object in `row`, which has just been made, what its spawn slot has kept.
     pub(crate) fn return_traits(&mut self, setting: &Setting<'_>, row: usize, spawn_slot: usize) {
         let kept = &mut self.spawners.vanished.facts[Vanished::fact_range(setting, spawn_slot)];
-        for (fact, written) in kept.iter().enumerate().filter(|(_, written)| written.is_set == 1) {
+        for (fact, written) in kept
+            .iter()
+            .enumerate()
+            .filter(|(_, written)| written.is_set == 1)
+        {
             self.own_facts.set(fact, row, written.value);
             self.own_times.set(fact, row, written.time);
         }

@@ -32,14 +32,19 @@ impl Eye {
     #[inline]
     pub(crate) fn sees(&self, position: Vec3, size: f32) -> bool {
         let offset = flat(position - self.position);
-        self.facing == Vec2::ZERO || offset.dot(self.facing) + size + MARGIN >= self.cosine * offset.length()
+        self.facing == Vec2::ZERO
+            || offset.dot(self.facing) + size + MARGIN >= self.cosine * offset.length()
     }
 }
 
 /// The metres on the map from `position` to the nearest of `viewers`.
 #[inline]
 pub(crate) fn distance(viewers: &[Eye], position: Vec3) -> f32 {
-    viewers.iter().map(|eye| flat(eye.position - position).length_squared()).fold(f32::INFINITY, f32::min).sqrt()
+    viewers
+        .iter()
+        .map(|eye| flat(eye.position - position).length_squared())
+        .fold(f32::INFINITY, f32::min)
+        .sqrt()
 }
 
 impl Population {
@@ -53,7 +58,8 @@ impl Population {
     pub fn set_viewers(&mut self, viewers: &[Eye]) {
         let stays = |(old, new): (&Eye, &Eye)| old.position.distance(new.position) < JUMP;
         if viewers.len() > self.viewers.len() || !self.viewers.iter().zip(viewers).all(stays) {
-            (self.spawners.owed, self.has_regrouped) = (self.spawners.all.len() as f32, 1);
+            self.spawners.owed = self.spawners.all.len() as f32;
+            self.has_regrouped = 1;
         }
         self.viewers.replace(viewers.iter().copied());
     }

@@ -25,7 +25,10 @@ pub(crate) struct Components {
 
 impl Components {
     pub(crate) fn new(prices: Prices<'_>, labeller: &mut Labeller) -> Self {
-        let mut components = Self { label: vec![0; prices.network.links().nodes()], bridges: Vec::new() };
+        let mut components = Self {
+            label: vec![0; prices.network.links().nodes()],
+            bridges: Vec::new(),
+        };
         labeller.restart();
         while !labeller.advance(&mut components, prices, usize::MAX) {}
         components
@@ -53,20 +56,27 @@ impl Components {
 
     /// The components that one which `passes` these crossings can go on to from the component `label`.
     pub(crate) fn onward(&self, label: u32, passes: u32) -> impl Iterator<Item = u32> + '_ {
-        let bridges = self.bridges[self.bridges.partition_point(|bridge| bridge.from < label)..].iter();
+        let bridges =
+            self.bridges[self.bridges.partition_point(|bridge| bridge.from < label)..].iter();
         let usable = move |bridge: &&Bridge| bridge.kind == NONE || passes >> bridge.kind & 1 == 1;
-        bridges.take_while(move |bridge| bridge.from == label).filter(usable).map(|bridge| bridge.to)
+        bridges
+            .take_while(move |bridge| bridge.from == label)
+            .filter(usable)
+            .map(|bridge| bridge.to)
     }
 
     /// Whether there is a route, unless that would take a long search.
     #[inline]
     pub(crate) fn reaches(&self, from: u32, to: u32, passes: u32) -> Option<bool> {
-        let (from, to) = (self.label(from), self.label(to));
+        let from = self.label(from);
+        let to = self.label(to);
         if from == to {
             return Some(true);
         }
         // It does not stop at `to`, so that whether it gives up does not depend on how the components are numbered.
-        let (mut found, mut count, mut done) = ([from; FLOOD], 1, 0);
+        let mut found = [from; FLOOD];
+        let mut count = 1;
+        let mut done = 0;
         while done < count {
             for next in self.onward(found[done], passes) {
                 if !found[..count].contains(&next) {
@@ -83,10 +93,17 @@ impl Components {
 /// Whether everyone can get from one node to another within a few links. If so, closing the link between them parts
 /// no component.
 pub(crate) fn has_short_detour(prices: Prices<'_>, from: u32, to: u32) -> bool {
-    let (links, mut found, mut count) = (prices.network.links(), [from; FLOOD], 1);
+    let links = prices.network.links();
+    let mut found = [from; FLOOD];
+    let mut count = 1;
     for done in 0..FLOOD {
-        let Some(&node) = found[..count].get(done) else { break };
-        for link in links.leaving(node).filter(|&link| prices.is_open(node, link) && prices.restriction(link) == NONE) {
+        let Some(&node) = found[..count].get(done) else {
+            break;
+        };
+        for link in links
+            .leaving(node)
+            .filter(|&link| prices.is_open(node, link) && prices.restriction(link) == NONE)
+        {
             if links.target(link) == to {
                 return true;
             } else if count < FLOOD && !found[..count].contains(&links.target(link)) {
@@ -126,12 +143,21 @@ impl Labeller {
     }
 
     pub(crate) fn restart(&mut self) {
-        (self.passes, self.clock, self.depth, self.waiting) = ([0; 3], 0, 0, 0);
+        self.passes = [0; 3];
+        self.clock = 0;
+        self.depth = 0;
+        self.waiting = 0;
     }
 
     /// Takes about `steps` steps. Returns whether the components are then right.
-    pub(crate) fn advance(&mut self, components: &mut Components, prices: Prices<'_>, steps: usize) -> bool {
-        let (links, Components { label, bridges }) = (prices.network.links(), components);
+    pub(crate) fn advance(
+        &mut self,
+        components: &mut Components,
+        prices: Prices<'_>,
+        steps: usize,
+    ) -> bool {
+        let links = prices.network.links();
+        let Components { label, bridges } = components;
         for _ in 0..steps {
             if self.depth > 0 {
                 self.search(label, prices);
@@ -146,7 +172,10 @@ impl Labeller {
             self.passes[pass] += if pass == 0 { 16 } else { 1 };
             match pass {
                 0 => {
-                    label[node..].iter_mut().take(16).for_each(|label| *label = NONE);
+                    label[node..]
+                        .iter_mut()
+                        .take(16)
+                        .for_each(|label| *label = NONE);
                     bridges.clear();
                 }
                 1 if label[node] == NONE => self.enter(node as u32, label, prices),
@@ -158,7 +187,8 @@ impl Labeller {
                         kind: prices.restriction(link),
                     };
                     let leaves = |&link: &usize| {
-                        label[links.target(link) as usize] != label[node] && prices.is_open(node as u32, link)
+                        label[links.target(link) as usize] != label[node]
+                            && prices.is_open(node as u32, link)
                     };
                     bridges.extend(links.leaving(node as u32).filter(leaves).map(bridge));
                 }
@@ -168,18 +198,20 @@ impl Labeller {
     }
 
     fn enter(&mut self, node: u32, label: &mut [u32], prices: Prices<'_>) {
-        (label[node as usize], self.stacks[self.depth]) =
-            (MARK | self.clock, MARK | prices.network.links().leaving(node).start as u32);
-        (self.clock, self.depth) = (self.clock + 1, self.depth + 1);
+        label[node as usize] = MARK | self.clock;
+        self.stacks[self.depth] = MARK | prices.network.links().leaving(node).start as u32;
+        self.clock += 1;
+        self.depth += 1;
     }
 
     /// Looks at the next link of the last node on the path. A link to a new node stays the next until that is done.
     #[inline]
     fn search(&mut self, label: &mut [u32], prices: Prices<'_>) {
-        let (links, top) = (prices.network.links(), self.depth - 1);
-        let node = top
-            .checked_sub(1)
-            .map_or(self.passes[1] - 1, |parent| links.target((self.stacks[parent] & !MARK) as usize) as usize);
+        let links = prices.network.links();
+        let top = self.depth - 1;
+        let node = top.checked_sub(1).map_or(self.passes[1] - 1, |parent| {
+            links.target((self.stacks[parent] & !MARK) as usize) as usize
+        });
         let link = (self.stacks[top] & !MARK) as usize;
         if link < links.leaving(node as u32).end {
             let reached = label[links.target(link) as usize];
@@ -188,7 +220,8 @@ impl Labeller {
                 if reached == NONE {
                     return self.enter(links.target(link), label, prices);
                 }
-                (label[node], self.stacks[top]) = (reached, link as u32);
+                label[node] = reached;
+                self.stacks[top] = link as u32;
             }
             self.stacks[top] += 1;
             return;
@@ -198,7 +231,9 @@ impl Labeller {
             self.waiting += 1;
             return self.stacks[label.len() - self.waiting] = node as u32;
         }
-        while self.waiting > 0 && label[self.stacks[label.len() - self.waiting] as usize] >= label[node] {
+        while self.waiting > 0
+            && label[self.stacks[label.len() - self.waiting] as usize] >= label[node]
+        {
             label[self.stacks[label.len() - self.waiting] as usize] = node as u32;
             self.waiting -= 1;
         }

@@ -72,7 +72,13 @@ pub struct Corridor {
 
 impl Default for Corridor {
     fn default() -> Self {
-        Self { at: Spot { polygon: PolygonId::NONE, point: Vec3::ZERO }, ..Self::zeroed() }
+        Self {
+            at: Spot {
+                polygon: PolygonId::NONE,
+                point: Vec3::ZERO,
+            },
+            ..Self::zeroed()
+        }
     }
 }
 
@@ -92,10 +98,15 @@ pub struct Ahead {
 impl Corridor {
     pub(crate) fn is_sound(&self, routing: &Routing) -> bool {
         let is_portal = |portal: &Portal| portal.ends.into_iter().all(is_point);
-        [self.at.point, self.target, self.end].into_iter().all(is_point)
+        [self.at.point, self.target, self.end]
+            .into_iter()
+            .all(is_point)
             && (0.0..=1e3).contains(&self.reach)
             && self.traveller.is_sound(routing)
-            && self.portals.get(self.next.into()..self.len.into()).is_some_and(|way| way.iter().all(is_portal))
+            && self
+                .portals
+                .get(self.next.into()..self.len.into())
+                .is_some_and(|way| way.iter().all(is_portal))
     }
 
     /// Whether the body stands on the navmesh.
@@ -107,20 +118,27 @@ impl Corridor {
     /// Whether it should ask for the way to its target, having lost it or nearly used it up.
     #[inline]
     pub fn runs_short(&self) -> bool {
-        self.finding == Finding::NOTHING || (self.is_whole == 0 && usize::from(self.len - self.next) < LENGTH / 4)
+        self.finding == Finding::NOTHING
+            || (self.is_whole == 0 && usize::from(self.len - self.next) < LENGTH / 4)
     }
 
     /// Forgets its way.
     #[inline]
     pub fn forget(&mut self) {
-        (self.finding, self.next, self.len) = (Finding::NOTHING, 0, 0);
+        self.finding = Finding::NOTHING;
+        self.next = 0;
+        self.len = 0;
         self.is_in_line = 0;
     }
 
     /// Forgets all that it knows of a tile that has changed or gone.
     pub fn leave_tile(&mut self, tile: usize) {
         let is_here = self.at.polygon.tile() == tile;
-        if is_here || self.portals[self.next.into()..self.len.into()].iter().any(|portal| portal.into.tile() == tile) {
+        if is_here
+            || self.portals[self.next.into()..self.len.into()]
+                .iter()
+                .any(|portal| portal.into.tile() == tile)
+        {
             self.forget();
         }
         if is_here {
@@ -139,7 +157,10 @@ impl Corridor {
             && self.at.point.distance(self.end) < HOME_STRAIGHT;
         self.is_in_line = u8::from(
             is_near_end && {
-                let end = Spot { polygon: self.portals[usize::from(self.len) - 1].into, point: self.end };
+                let end = Spot {
+                    polygon: self.portals[usize::from(self.len) - 1].into,
+                    point: self.end,
+                };
                 mesh.is_straight(passage, self.at, end)
             },
         );
@@ -151,9 +172,14 @@ impl Corridor {
         if self.is_on_mesh() && flat(self.at.point) == flat(position) && is_level(&self.at) {
             return;
         }
-        let traced =
-            self.is_on_mesh().then(|| mesh.trace(passage, self.at, flat(position))).filter(|trace| trace.is_clear);
-        let found = traced.map(|trace| trace.end).filter(is_level).or_else(|| mesh.nearest(passage, position, FOOTING));
+        let traced = self
+            .is_on_mesh()
+            .then(|| mesh.trace(passage, self.at, flat(position)))
+            .filter(|trace| trace.is_clear);
+        let found = traced
+            .map(|trace| trace.end)
+            .filter(is_level)
+            .or_else(|| mesh.nearest(passage, position, FOOTING));
         let before = std::mem::replace(&mut self.at, found.unwrap_or(Self::default().at)).polygon;
         if self.at.polygon != before && self.finding == Finding::WAY {
             self.mend(mesh, before);
@@ -162,7 +188,8 @@ impl Corridor {
 
     /// Makes the way start from the body's polygon, after it has left the one `before`.
     fn mend(&mut self, mesh: &Navmesh, before: PolygonId) {
-        let (next, len) = (usize::from(self.next), usize::from(self.len));
+        let next = usize::from(self.next);
+        let len = usize::from(self.len);
         let place_of = |id| (next..len).find(|&place| self.portals[place].into == id);
         if let Some(place) = place_of(self.at.polygon) {
             return self.next = place as u8 + 1;
@@ -170,20 +197,27 @@ impl Corridor {
         // It was pushed aside. It goes back by the neighbour that is farthest along.
         let mut back = None;
         mesh.neighbours(self.at.polygon, |_, portal| {
-            let rank = place_of(portal.into).map(|place| place + 1).or((portal.into == before).then_some(0));
-            back = rank.filter(|&rank| back.is_none_or(|(best, _)| rank > best)).map(|rank| (rank, portal)).or(back);
+            let rank = place_of(portal.into)
+                .map(|place| place + 1)
+                .or((portal.into == before).then_some(0));
+            back = rank
+                .filter(|&rank| back.is_none_or(|(best, _)| rank > best))
+                .map(|rank| (rank, portal))
+                .or(back);
         });
         let place = match back {
             None => return self.forget(),
             Some((0, _)) if next == 0 => {
                 self.portals.copy_within(..LENGTH - 1, 1);
-                (self.len, self.is_whole) = (LENGTH.min(len + 1) as u8, self.is_whole & u8::from(len < LENGTH));
+                self.len = LENGTH.min(len + 1) as u8;
+                self.is_whole &= u8::from(len < LENGTH);
                 0
             }
             Some((0, _)) => next - 1,
             Some((rank, _)) => rank - 1,
         };
-        (self.next, self.portals[place]) = (place as u8, back.expect("there is a way back").1);
+        self.next = place as u8;
+        self.portals[place] = back.expect("there is a way back").1;
     }
 
     /// Finds the way to its target.
@@ -196,47 +230,67 @@ impl Corridor {
             return;
         }
         let beside_door = mesh.nearest_open(&passage, self.target, BY_DOOR);
-        let mut end =
-            beside_door.or_else(|| mesh.nearest(&passage, self.target, self.reach)).ok_or(Lost::Blocked(self.target));
+        let mut end = beside_door
+            .or_else(|| mesh.nearest(&passage, self.target, self.reach))
+            .ok_or(Lost::Blocked(self.target));
         if self.or_nearest == 1 {
             end = match end.and_then(|end| finder.path(&passage, self.at, end).map(|_| end)) {
-                Err(Lost::Blocked(nearest)) => Ok(mesh.nearest(&passage, nearest, FOOTING).unwrap_or(self.at)),
+                Err(Lost::Blocked(nearest)) => {
+                    Ok(mesh.nearest(&passage, nearest, FOOTING).unwrap_or(self.at))
+                }
                 found => found,
             };
         }
-        (self.finding, self.end) = match end.and_then(|end| Ok((finder.path(&passage, self.at, end)?.portals, end))) {
-            Ok((portals, end)) => {
-                let len = portals.len().min(LENGTH);
-                self.portals = Zeroable::zeroed();
-                self.portals[..len].copy_from_slice(&portals[..len]);
-                (self.len, self.is_whole) = (len as u8, u8::from(len == portals.len()));
-                (Finding::WAY, end.point)
-            }
-            Err(Lost::Blocked(nearest)) => (Finding::BLOCKED, nearest),
-            Err(Lost::Unknown) => (Finding::UNKNOWN, self.target),
-        };
+        (self.finding, self.end) =
+            match end.and_then(|end| Ok((finder.path(&passage, self.at, end)?.portals, end))) {
+                Ok((portals, end)) => {
+                    let len = portals.len().min(LENGTH);
+                    self.portals = Zeroable::zeroed();
+                    self.portals[..len].copy_from_slice(&portals[..len]);
+                    self.len = len as u8;
+                    self.is_whole = u8::from(len == portals.len());
+                    (Finding::WAY, end.point)
+                }
+                Err(Lost::Blocked(nearest)) => (Finding::BLOCKED, nearest),
+                Err(Lost::Unknown) => (Finding::UNKNOWN, self.target),
+            };
     }
 
     /// The way ahead, kept wide of the walls. It must have one. One that `keeps_right` leaves the left half of each narrow
     /// place to those who come the other way.
     #[inline]
     pub fn ahead(&self, keeps_right: bool) -> Ahead {
-        let (mut narrowed, mut ahead, mut last) = (self.portals, Ahead::default(), self.at.point);
-        let next = if self.is_in_line == 1 { self.len } else { self.next };
+        let mut narrowed = self.portals;
+        let mut ahead = Ahead::default();
+        let mut last = self.at.point;
+        let next = if self.is_in_line == 1 {
+            self.len
+        } else {
+            self.next
+        };
         let portals = &mut narrowed[next.into()..self.len.into()];
         for Portal { ends: [a, b], .. } in portals.iter_mut() {
             let width = flat(*b - *a).length().max(1e-6);
-            let (berth, is_shared) = ((BERTH / width).min(0.4), keeps_right && width < NARROW);
+            let berth = (BERTH / width).min(0.4);
+            let is_shared = keeps_right && width < NARROW;
             ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
-            let shares = if is_shared { [0.8, (1.0 - berth).max(0.85)] } else { [berth, 1.0 - berth] };
+            let shares = if is_shared {
+                [0.8, (1.0 - berth).max(0.85)]
+            } else {
+                [berth, 1.0 - berth]
+            };
             [*a, *b] = shares.map(|share| a.lerp(*b, share));
         }
-        let end =
-            portals.last().filter(|_| self.is_whole == 0).map_or(self.end, |last| last.ends[0].midpoint(last.ends[1]));
+        let end = portals
+            .last()
+            .filter(|_| self.is_whole == 0)
+            .map_or(self.end, |last| last.ends[0].midpoint(last.ends[1]));
         for corner in pull(self.at.point, portals, end) {
             let metres = flat(corner.point - last).length();
             if metres > 0.15 || corner.side == 0.0 {
-                (ahead.corners[ahead.count], ahead.length, last) = (corner.point, ahead.length + metres, corner.point);
+                ahead.corners[ahead.count] = corner.point;
+                ahead.length += metres;
+                last = corner.point;
                 ahead.count += 1;
                 if ahead.count == ahead.corners.len() {
                     break;
@@ -256,18 +310,35 @@ impl Corridor {
         speed: f32,
         seconds: f32,
     ) -> ([(Vec2, f32); WALLS], usize) {
-        let (mut walls, mut count) = ([(Vec2::ZERO, 0.0_f32); WALLS], 0);
+        let mut walls = [(Vec2::ZERO, 0.0_f32); WALLS];
+        let mut count = 0;
         mesh.walls(passage, self.at, speed * seconds, |near, inward| {
-            let (offset, distance) = (flat(self.at.point) - near, flat(self.at.point).distance(near));
-            let wall =
-                (if distance > 0.02 { offset / distance } else { -inward }, -(distance - 0.02).max(0.0) / seconds);
+            let offset = flat(self.at.point) - near;
+            let distance = flat(self.at.point).distance(near);
+            let wall = (
+                if distance > 0.02 {
+                    offset / distance
+                } else {
+                    -inward
+                },
+                -(distance - 0.02).max(0.0) / seconds,
+            );
             // Of two that face the same way, or with no room for both, the nearer is kept.
-            let alike = walls[..count].iter().position(|other| other.0.dot(wall.0) > 0.99);
-            let farthest = || (0..WALLS).max_by_key(|&place| (-walls[place].1).to_bits()).filter(|_| count == WALLS);
+            let alike = walls[..count]
+                .iter()
+                .position(|other| other.0.dot(wall.0) > 0.99);
+            let farthest = || {
+                (0..WALLS)
+                    .max_by_key(|&place| (-walls[place].1).to_bits())
+                    .filter(|_| count == WALLS)
+            };
             match alike.or_else(farthest) {
                 Some(place) if walls[place].1 < wall.1 => walls[place] = wall,
                 Some(_) => {}
-                None => (walls[count], count) = (wall, count + 1),
+                None => {
+                    walls[count] = wall;
+                    count += 1;
+                }
             }
         });
         (walls, count)

@@ -44,8 +44,12 @@ pub(crate) struct Detour {
 
 impl Detour {
     pub(crate) fn new(routing: &Routing) -> Self {
-        let (nodes, mut memo) = (routing.network.links().nodes(), Memo::default());
-        routing.metrics.iter().for_each(|metric| memo.reserve(metric.fronts(&routing.network)));
+        let nodes = routing.network.links().nodes();
+        let mut memo = Memo::default();
+        routing
+            .metrics
+            .iter()
+            .for_each(|metric| memo.reserve(metric.fronts(&routing.network)));
         let open = BinaryHeap::with_capacity((4 * nodes).min(1 << 15));
         Self {
             cost: vec![0; nodes],
@@ -60,7 +64,10 @@ impl Detour {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.cost[..]) + size_of_val(&self.parent[..]) + 24 * self.open.capacity() + self.memo.bytes()
+        size_of_val(&self.cost[..])
+            + size_of_val(&self.parent[..])
+            + 24 * self.open.capacity()
+            + self.memo.bytes()
     }
 
     fn clear(&mut self) {
@@ -81,7 +88,8 @@ impl Detour {
 
     #[inline]
     fn reach(&mut self, node: u32, parent: u32, cost: u64, estimate: u64) {
-        (self.cost[node as usize], self.parent[node as usize]) = (self.stamp << STAMP | cost, parent);
+        self.cost[node as usize] = self.stamp << STAMP | cost;
+        self.parent[node as usize] = parent;
         self.open.push((Reverse(cost + estimate), cost, node));
     }
 
@@ -89,21 +97,41 @@ impl Detour {
     pub(crate) fn begin(&mut self, traveller: Traveller, from: u32, to: u32) {
         self.clear();
         self.memo.forget();
-        (self.ends, self.traveller, self.units) = ([from, to], traveller, 0);
+        self.ends = [from, to];
+        self.traveller = traveller;
+        self.units = 0;
         self.reach(from, from, 0, 0);
     }
 
     /// Settles the next node, and gives it.
     #[inline]
-    pub(crate) fn settle(&mut self, routing: &Routing, mut estimate: impl FnMut(u32) -> u64) -> Option<u32> {
-        let (prices, links) = (routing.prices(self.traveller.profile), routing.network.links());
+    pub(crate) fn settle(
+        &mut self,
+        routing: &Routing,
+        mut estimate: impl FnMut(u32) -> u64,
+    ) -> Option<u32> {
+        let prices = routing.prices(self.traveller.profile);
+        let links = routing.network.links();
         let (cost, node) = std::iter::from_fn(|| self.open.pop())
             .map(|(_, cost, node)| (cost, node))
             .find(|&(cost, node)| self.cost[node as usize] == self.stamp << STAMP | cost)?;
         for link in links.leaving(node) {
-            let Some(onward) = prices.cost(node, link, Some(&self.traveller)).map(|step| cost + step) else { continue };
-            if self.cost(links.target(link)).is_none_or(|known| onward < known) {
-                self.reach(links.target(link), node, onward, estimate(links.target(link)));
+            let Some(onward) = prices
+                .cost(node, link, Some(&self.traveller))
+                .map(|step| cost + step)
+            else {
+                continue;
+            };
+            if self
+                .cost(links.target(link))
+                .is_none_or(|known| onward < known)
+            {
+                self.reach(
+                    links.target(link),
+                    node,
+                    onward,
+                    estimate(links.target(link)),
+                );
             }
         }
         Some(node)
@@ -117,26 +145,38 @@ impl Detour {
         units: u32,
         arena: &'a Bump,
     ) -> Option<Option<Found<'a>>> {
-        let ([from, to], traveller, is_priced) = (self.ends, self.traveller, routing.is_priced());
+        let [from, to] = self.ends;
+        let traveller = self.traveller;
+        let is_priced = routing.is_priced();
         let [mut sweeper, mut finisher] =
             [0, usize::MAX].map(|limit| routing.search(traveller.profile, simd, limit, arena));
         let mut memo = std::mem::take(&mut self.memo);
         let mut sweep = is_priced.then(|| sweeper.costs_to(to, &mut memo));
-        let mut estimate = |node| sweep.as_mut().map_or(0, |sweep| sweep.cost(node).unwrap_or(INFINITE).into());
+        let mut estimate = |node| {
+            sweep
+                .as_mut()
+                .map_or(0, |sweep| sweep.cost(node).unwrap_or(INFINITE).into())
+        };
         let mut work = || {
             self.units += 1;
             let mut node = from;
             for _ in 0..UNIT {
-                let Some(settled) = self.settle(routing, &mut estimate) else { return Some(None) };
+                let Some(settled) = self.settle(routing, &mut estimate) else {
+                    return Some(None);
+                };
                 node = settled;
                 if node == to {
                     break;
                 }
             }
             // Trying to finish costs a few units, so a search that drags on tries less often.
-            let tries = node == to || (is_priced && (self.units <= 4 || self.units.is_multiple_of(8)));
+            let tries =
+                node == to || (is_priced && (self.units <= 4 || self.units.is_multiple_of(8)));
             let (rest, onward) = tries.then(|| finisher.route(node, to))??;
-            if !routing.prices(traveller.profile).is_plain(node, onward, &traveller) {
+            if !routing
+                .prices(traveller.profile)
+                .is_plain(node, onward, &traveller)
+            {
                 return None;
             }
             let back = std::iter::successors(Some(node), |&node| Some(self.parent[node as usize]))
@@ -144,7 +184,10 @@ impl Detour {
             let mut nodes = bumpalo::collections::Vec::from_iter_in(back, arena);
             nodes.reverse();
             nodes.extend_from_slice(onward);
-            Some(Some(Found { cost: self.cost(node)? + u64::from(rest), nodes: nodes.into_bump_slice() }))
+            Some(Some(Found {
+                cost: self.cost(node)? + u64::from(rest),
+                nodes: nodes.into_bump_slice(),
+            }))
         };
         let ending = (0..units).find_map(|_| work());
         self.memo = memo;
@@ -171,6 +214,10 @@ impl Detour {
             }
         }
         let is_reached = |node| self.cost(components.label(node)).is_some();
-        if is_reached(to) { Some(to) } else { Some(routing.network.nearest_floor(goal?, is_reached)?.0) }
+        if is_reached(to) {
+            Some(to)
+        } else {
+            Some(routing.network.nearest_floor(goal?, is_reached)?.0)
+        }
     }
 }

@@ -13,12 +13,19 @@ const MARGIN: f32 = 50.0;
 impl Routing {
     /// Draws the links, each pair once, and the gates.
     pub fn draw(&self, pen: &mut Pen<'_>) {
-        let (network, (centre, reach)) = (self.network(), (pen.centre, pen.radius + MARGIN));
-        let (links, place) = (network.links(), |node: u32| network.positions()[node as usize]);
+        let network = self.network();
+        let centre = pen.centre;
+        let reach = pen.radius + MARGIN;
+        let links = network.links();
+        let place = |node: u32| network.positions()[node as usize];
         let is_near = |node: u32| flat(place(node) - centre).length() <= reach;
         if pen.turn_to(DrawCategory::Network) {
             for from in network.around(centre, reach).filter(|&node| is_near(node)) {
-                for to in links.leaving(from).map(|link| links.target(link)).filter(|&to| to > from || !is_near(to)) {
+                for to in links
+                    .leaving(from)
+                    .map(|link| links.target(link))
+                    .filter(|&to| to > from || !is_near(to))
+                {
                     pen.line(colours::GREY, place(from), place(to));
                 }
             }
@@ -50,13 +57,31 @@ impl Navmesh {
         if !pen.turn_to(DrawCategory::Navmesh) || self.tiles().is_empty() {
             return;
         }
-        let (centre, size) = (flat(pen.centre), self.atlas().size_for(0.0));
-        for tile in tiles_over(centre - pen.radius, centre + pen.radius).filter_map(|cell| self.atlas().find(cell)) {
+        let centre = flat(pen.centre);
+        let size = self.atlas().size_for(0.0);
+        for tile in tiles_over(centre - pen.radius, centre + pen.radius)
+            .filter_map(|cell| self.atlas().find(cell))
+        {
             let tile = &self.tiles()[tile];
-            for polygon in tile.polygons().iter().filter(|polygon| polygon.size == size && !polygon.is_cut()) {
-                let ends = tile.corners(polygon).skip(1).chain(tile.corners(polygon).take(1));
+            for polygon in tile
+                .polygons()
+                .iter()
+                .filter(|polygon| polygon.size == size && !polygon.is_cut())
+            {
+                let ends = tile
+                    .corners(polygon)
+                    .skip(1)
+                    .chain(tile.corners(polygon).take(1));
                 for ((from, is_wall), (to, _)) in tile.corners(polygon).zip(ends) {
-                    pen.line(if is_wall { colours::WHITE } else { colours::GREY }, from, to);
+                    pen.line(
+                        if is_wall {
+                            colours::WHITE
+                        } else {
+                            colours::GREY
+                        },
+                        from,
+                        to,
+                    );
                 }
             }
         }

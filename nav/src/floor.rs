@@ -49,20 +49,39 @@ impl Network {
             let start = self.positions()[from as usize];
             let way = self.positions()[to as usize] - start;
             let share = ((point - start).dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            LinkPoint { point: start + way * share, node: if share <= 0.5 { from } else { to } }
+            LinkPoint {
+                point: start + way * share,
+                node: if share <= 0.5 { from } else { to },
+            }
         };
-        links.filter(|&(_, link)| accept(link)).map(on_link).min_by_key(|it| it.point.distance_squared(point).to_bits())
+        links
+            .filter(|&(_, link)| accept(link))
+            .map(on_link)
+            .min_by_key(|it| it.point.distance_squared(point).to_bits())
     }
 
     /// The same of all links near `point`, whose nearest node with such a link is `node`.
-    fn nearest_link(&self, node: u32, point: Vec3, accept: impl Fn(usize) -> bool + Copy) -> Option<LinkPoint> {
+    fn nearest_link(
+        &self,
+        node: u32,
+        point: Vec3,
+        accept: impl Fn(usize) -> bool + Copy,
+    ) -> Option<LinkPoint> {
         let own = self.nearest_on_links(std::iter::once(node), point, accept)?;
         let distance = own.point.distance(point);
         if distance <= ON_LINK || distance > 2.0 * LAST_STRETCH {
             return Some(LinkPoint { node, ..own });
         }
-        let other = self.nearest_on_links(self.around(point, distance + LAST_STRETCH / 2.0), point, accept)?;
-        Some(if other.point.distance(point) + ON_LINK < distance { other } else { LinkPoint { node, ..own } })
+        let other = self.nearest_on_links(
+            self.around(point, distance + LAST_STRETCH / 2.0),
+            point,
+            accept,
+        )?;
+        Some(if other.point.distance(point) + ON_LINK < distance {
+            other
+        } else {
+            LinkPoint { node, ..own }
+        })
     }
 
     /// The node from which a slot or an entry point at `point` is approached. Off the navmesh, that is the nearer end of the
@@ -72,14 +91,21 @@ impl Network {
         if self.positions()[node as usize].distance(point) <= ON_LINK || self.is_on_mesh(point) {
             return Some(node);
         }
-        let is_plain = |link: usize| self.ways().classes[usize::from(self.links().class[link])].gate == NONE;
-        Some(self.nearest_link(node, point, is_plain).map_or(node, |near| near.node))
+        let is_plain =
+            |link: usize| self.ways().classes[usize::from(self.links().class[link])].gate == NONE;
+        Some(
+            self.nearest_link(node, point, is_plain)
+                .map_or(node, |near| near.node),
+        )
     }
 
     /// The point of the floor from which a slot at `point` is entered, if that lies deep in its furniture.
     pub fn entry_of_slot(&self, point: Vec3) -> Option<Vec3> {
-        let near = self.plots().nearest(self.atlas(), point, FURNITURE, |_| true)?;
-        (near.distance >= BESIDE_FLOOR && self.is_off_floor(point, near.node)).then(|| self.on_plot(&near, point))
+        let near = self
+            .plots()
+            .nearest(self.atlas(), point, FURNITURE, |_| true)?;
+        (near.distance >= BESIDE_FLOOR && self.is_off_floor(point, near.node))
+            .then(|| self.on_plot(&near, point))
     }
 
     /// The floor at a point of a plot. A plot knows only its lowest and highest point, so on a slope the height comes from
@@ -89,10 +115,14 @@ impl Network {
         let [lowest, highest] = near.heights;
         let height = if near.is_level() {
             middle.y
-        } else if near.place.distance(flat(goal)) <= ROUNDING && (lowest..=highest).contains(&goal.y) {
+        } else if near.place.distance(flat(goal)) <= ROUNDING
+            && (lowest..=highest).contains(&goal.y)
+        {
             goal.y
         } else {
-            (middle.y + self.slope_at(near.node).dot(near.place - flat(middle))).max(lowest).min(highest)
+            (middle.y + self.slope_at(near.node).dot(near.place - flat(middle)))
+                .max(lowest)
+                .min(highest)
         };
         Vec3::new(near.place.x, height, near.place.y)
     }
@@ -103,11 +133,16 @@ impl Network {
         let mut spread = Mat2::IDENTITY * 0.01;
         let mut rise = Vec2::ZERO;
         for link in self.links().leaving(node) {
-            let way = self.positions()[self.links().target(link) as usize] - self.positions()[node as usize];
+            let way = self.positions()[self.links().target(link) as usize]
+                - self.positions()[node as usize];
             spread += Mat2::from_cols(flat(way) * way.x, flat(way) * way.z);
             rise += flat(way) * way.y;
         }
-        if spread.determinant() > 0.0 { spread.inverse() * rise } else { Vec2::ZERO }
+        if spread.determinant() > 0.0 {
+            spread.inverse() * rise
+        } else {
+            Vec2::ZERO
+        }
     }
 
     /// Whether `point`, which lies by `node` and not by the navmesh, is in the air, in a wall or beyond an edge.
@@ -117,8 +152,12 @@ impl Network {
             point - nearest.map_or(self.positions()[node as usize], |near| near.point)
         };
         if self.is_mesh_node(node) {
-            let sheet = self.atlas().find(tile_of(flat(point))).map(|tile| self.atlas().sheets()[tile].seen);
-            let is_baked = sheet.is_some_and(|[low, high]| flat(point).clamp(low.min(high), high) == flat(point));
+            let sheet = self
+                .atlas()
+                .find(tile_of(flat(point)))
+                .map(|tile| self.atlas().sheets()[tile].seen);
+            let is_baked = sheet
+                .is_some_and(|[low, high]| flat(point).clamp(low.min(high), high) == flat(point));
             let leads_there = |other: u32| {
                 self.positions()[other as usize].distance(point) <= LAST_STRETCH
                     && !self.is_mesh_node(other)
@@ -134,31 +173,56 @@ impl Network {
 
     /// Whether `point` lies within the outline of the plot that `node` stands for, and not merely by it.
     pub(crate) fn is_inside_plot(&self, node: u32, point: Vec3) -> bool {
-        self.plots().nearest_in(self.atlas(), point, ROUNDING, (flat(point), 0.0), |other| other == node).is_some()
+        self.plots()
+            .nearest_in(self.atlas(), point, ROUNDING, (flat(point), 0.0), |other| {
+                other == node
+            })
+            .is_some()
     }
 
     /// Whether anyone can stand at or beside `point`.
     pub fn is_by_floor(&self, point: Vec3) -> bool {
-        self.is_on_mesh(point) || self.nearest(point).is_some_and(|node| !self.is_off_floor(point, node))
+        self.is_on_mesh(point)
+            || self
+                .nearest(point)
+                .is_some_and(|node| !self.is_off_floor(point, node))
     }
 
     /// The point nearest to `goal` of the plot that `node` stands for, or else that node.
     pub(crate) fn floor_by(&self, node: u32, goal: Vec3) -> Vec3 {
         let position = self.positions()[node as usize];
-        let near = self.plots().nearest_in(self.atlas(), goal, f32::MAX, (flat(position), 0.0), |other| other == node);
+        let near = self.plots().nearest_in(
+            self.atlas(),
+            goal,
+            f32::MAX,
+            (flat(position), 0.0),
+            |other| other == node,
+        );
         near.map_or(position, |near| self.on_plot(&near, goal))
     }
 
     /// The point nearest to `goal` of the floor whose nodes `accept` takes, with the node that it lies by. Where there is no
     /// navmesh, the floor is the nodes.
-    pub(crate) fn nearest_floor(&self, goal: Vec3, accept: impl Fn(u32) -> bool) -> Option<(u32, Vec3)> {
+    pub(crate) fn nearest_floor(
+        &self,
+        goal: Vec3,
+        accept: impl Fn(u32) -> bool,
+    ) -> Option<(u32, Vec3)> {
         let node = self.nearest_where(goal, &accept)?;
         let position = self.positions()[node as usize];
         let distance = position.distance(goal);
-        let centre = if distance <= SEARCH_RADIUS { goal } else { position };
+        let centre = if distance <= SEARCH_RADIUS {
+            goal
+        } else {
+            position
+        };
         let region = (flat(centre), distance.min(SEARCH_RADIUS));
-        let near = self.plots().nearest_in(self.atlas(), goal, distance, region, accept);
-        Some(near.map_or((node, position), |near| (near.node, self.on_plot(&near, goal))))
+        let near = self
+            .plots()
+            .nearest_in(self.atlas(), goal, distance, region, accept);
+        Some(near.map_or((node, position), |near| {
+            (near.node, self.on_plot(&near, goal))
+        }))
     }
 }
 
@@ -169,7 +233,9 @@ impl Routing {
     pub(crate) fn footing(&self, profile: u8, goal: Vec3, node: u32) -> Option<Vec3> {
         let network = self.network();
         let distance = |node: u32| network.positions()[node as usize].distance(goal);
-        let near = network.plots().nearest(network.atlas(), goal, BESIDE_FLOOR, |_| true);
+        let near = network
+            .plots()
+            .nearest(network.atlas(), goal, BESIDE_FLOOR, |_| true);
         if let Some(near) = near.filter(|near| near.node == node) {
             let floor = network.on_plot(&near, goal);
             let is_over_plot = flat(floor - goal).length() <= ROUNDING;
@@ -183,8 +249,12 @@ impl Routing {
             });
         }
         let is_inland = distance(node) > LAST_STRETCH
-            && network.nearest(goal).is_some_and(|other| 2.0 * distance(other) < distance(node));
-        let is_off_floor = near.is_none() && self.profile(profile).flight.is_none() && network.is_off_floor(goal, node);
+            && network
+                .nearest(goal)
+                .is_some_and(|other| 2.0 * distance(other) < distance(node));
+        let is_off_floor = near.is_none()
+            && self.profile(profile).flight.is_none()
+            && network.is_off_floor(goal, node);
         (!is_inland && !is_off_floor).then_some(goal)
     }
 
@@ -197,21 +267,32 @@ impl Routing {
         }
         let network = self.network();
         let own = self.nearest(profile, point);
-        if network.plots().nearest(network.atlas(), point, BESIDE_FLOOR, |other| other == own).is_some() {
+        if network
+            .plots()
+            .nearest(network.atlas(), point, BESIDE_FLOOR, |other| other == own)
+            .is_some()
+        {
             return own;
         }
         // On the navmesh, the floor between is known to be barred to it.
-        let reach = if network.is_on_mesh(point) { FURNITURE } else { LAST_STRETCH };
+        let reach = if network.is_on_mesh(point) {
+            FURNITURE
+        } else {
+            LAST_STRETCH
+        };
         let nearest = network.nearest_link(own, point, |link| self.may_use(profile, link));
-        let is_in_reach =
-            |near: &LinkPoint| near.point.distance(point) <= reach && self.footing(profile, point, near.node).is_some();
+        let is_in_reach = |near: &LinkPoint| {
+            near.point.distance(point) <= reach && self.footing(profile, point, near.node).is_some()
+        };
         nearest.filter(is_in_reach).map_or(node, |near| near.node)
     }
 
     /// `point`, if it lies on a level part of the navmesh that `traveller` can visit `from` a node; at the height of that.
     pub fn floor_spot(&self, traveller: &crate::Traveller, from: u32, point: Vec3) -> Option<Vec3> {
         let network = self.network();
-        let near = network.plots().nearest(network.atlas(), point, BESIDE_FLOOR, |_| true)?;
+        let near = network
+            .plots()
+            .nearest(network.atlas(), point, BESIDE_FLOOR, |_| true)?;
         let is_fit = near.is_level()
             && near.place.distance(flat(point)) < 0.01
             && self.has_link(traveller.profile, near.node)

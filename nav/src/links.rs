@@ -22,7 +22,12 @@ pub struct Link {
 impl Link {
     /// A link that every profile may use.
     pub fn plain(from: u32, to: u32, length: u32) -> Self {
-        Self { from, to, length, class: Ways::ANY }
+        Self {
+            from,
+            to,
+            length,
+            class: Ways::ANY,
+        }
     }
 }
 
@@ -40,7 +45,7 @@ pub struct Links {
     pub(crate) length: Vec<u32>,
 }
 
-state!(Links { first, to, class, length });
+state!(Links { "first" = first, "to" = to, "class" = class, "length" = length });
 
 impl Links {
     /// Groups `links`, whose ends must be below `nodes`. Each is as long as it says.
@@ -50,9 +55,17 @@ impl Links {
         links.sort_unstable_by_key(|link| (ends(link), link.class, link.length));
         links.dedup_by_key(|link| (ends(link), link.class));
         let grouped = Self::of_sorted(nodes, &links);
-        let lonely = links.iter().filter(|link| grouped.between(link.to, link.from).is_empty());
-        let twins: Vec<_> =
-            lonely.map(|link| Link { from: link.to, to: link.from, length: 0, class: Ways::NO_WAY }).collect();
+        let lonely = links
+            .iter()
+            .filter(|link| grouped.between(link.to, link.from).is_empty());
+        let twins: Vec<_> = lonely
+            .map(|link| Link {
+                from: link.to,
+                to: link.from,
+                length: 0,
+                class: Ways::NO_WAY,
+            })
+            .collect();
         if twins.is_empty() {
             return grouped;
         }
@@ -63,15 +76,26 @@ impl Links {
 
     /// The same, but each is as long as its nodes are apart.
     pub fn straight(nodes: usize, links: Vec<Link>) -> Self {
-        Self { length: Vec::new(), ..Self::measured(nodes, links) }
+        Self {
+            length: Vec::new(),
+            ..Self::measured(nodes, links)
+        }
     }
 
     fn of_sorted(nodes: usize, links: &[Link]) -> Self {
         let mut first = vec![0; nodes + 1];
-        links.iter().for_each(|link| first[link.from as usize + 1] += 1);
+        links
+            .iter()
+            .for_each(|link| first[link.from as usize + 1] += 1);
         (0..nodes).for_each(|node| first[node + 1] += first[node]);
-        let (to, class) = (links.iter().map(|link| link.to).collect(), links.iter().map(|link| link.class).collect());
-        Self { first, to, class, length: links.iter().map(|link| link.length).collect() }
+        let to = links.iter().map(|link| link.to).collect();
+        let class = links.iter().map(|link| link.class).collect();
+        Self {
+            first,
+            to,
+            class,
+            length: links.iter().map(|link| link.length).collect(),
+        }
     }
 
     /// The number of nodes.
@@ -110,12 +134,18 @@ impl Links {
     pub fn between(&self, from: u32, to: u32) -> Range<usize> {
         let all = self.leaving(from);
         let start = all.start + self.to[all.clone()].partition_point(|&other| other < to);
-        start..start + self.to[start..all.end].iter().take_while(|&&other| other == to).count()
+        start
+            ..start
+                + self.to[start..all.end]
+                    .iter()
+                    .take_while(|&&other| other == to)
+                    .count()
     }
 
     /// Whether anyone might go straight from one node to another.
     pub fn joins(&self, from: u32, to: u32) -> bool {
-        self.between(from, to).any(|link| self.class[link] != Ways::NO_WAY)
+        self.between(from, to)
+            .any(|link| self.class[link] != Ways::NO_WAY)
     }
 
     /// Every link, with the node that it leaves.
@@ -125,8 +155,12 @@ impl Links {
 
     /// The number of linked pairs of nodes: a two-way link counts once.
     pub fn pairs(&self) -> usize {
-        let is_first = |node: u32, link: usize| link == self.leaving(node).start || self.to[link - 1] != self.to[link];
-        self.iter().filter(|&(node, link)| node < self.to[link] && is_first(node, link)).count()
+        let is_first = |node: u32, link: usize| {
+            link == self.leaving(node).start || self.to[link - 1] != self.to[link]
+        };
+        self.iter()
+            .filter(|&(node, link)| node < self.to[link] && is_first(node, link))
+            .count()
     }
 
     /// Whether all of its numbers are in range, for this many `classes`.
@@ -140,6 +174,8 @@ impl Links {
             && self.class.iter().all(|&class| usize::from(class) < classes)
             && self.first[0] == 0
             && (0..self.nodes() as u32).all(|node| self.to[self.leaving(node)].is_sorted())
-            && self.iter().all(|(from, link)| from != self.to[link] && !self.between(self.to[link], from).is_empty())
+            && self.iter().all(|(from, link)| {
+                from != self.to[link] && !self.between(self.to[link], from).is_empty()
+            })
     }
 }

@@ -35,7 +35,9 @@ impl Network {
         jobs: &mut Jobs,
         progress: &mut dyn FnMut(f32),
     ) -> Result<Self, TooDense> {
-        let fronts = Fronts::build(&links, &positions, jobs, &mut |share| progress(share * 0.95))?;
+        let fronts = Fronts::build(&links, &positions, jobs, &mut |share| {
+            progress(share * 0.95)
+        })?;
         progress(1.0);
         Ok(Self::new(positions, links, ways, fronts))
     }
@@ -56,7 +58,11 @@ impl Network {
     /// The same network, in a level that has tiles.
     #[must_use]
     pub fn with_tiles(self, atlas: Atlas, plots: Plots) -> Self {
-        Self { atlas: Arc::new(atlas), plots, ..self }
+        Self {
+            atlas: Arc::new(atlas),
+            plots,
+            ..self
+        }
     }
 
     /// The level's tiles.
@@ -78,20 +84,34 @@ impl Network {
 
     /// Reads what [`Self::write`] wrote.
     pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
-        let (positions, ways): (Vec<Vec3>, Ways) = (file.rows("nodes")?, file.value("ways")?);
-        let (mut links, mut fronts) = (Links::default(), Fronts::default());
+        let positions: Vec<Vec3> = file.rows("nodes")?;
+        let ways: Ways = file.value("ways")?;
+        let mut links = Links::default();
+        let mut fronts = Fronts::default();
         file.restore("links", &mut links)?;
         file.restore("fronts", &mut fronts)?;
         let nodes = positions.len();
-        Damage::check(nodes > 0 && positions.iter().all(|&position| check_position(position.into()).is_ok()), "nodes")?;
-        Damage::check(links.nodes() == nodes && links.is_sound(ways.classes.len()), "links")?;
+        Damage::check(
+            nodes > 0
+                && positions
+                    .iter()
+                    .all(|&position| check_position(position.into()).is_ok()),
+            "nodes",
+        )?;
+        Damage::check(
+            links.nodes() == nodes && links.is_sound(ways.classes.len()),
+            "links",
+        )?;
         Damage::check(ways.is_sound(nodes), "ways")?;
         Damage::check(fronts.are_of(&links) && fronts.measure(nodes), "fronts")?;
-        let (atlas, mut plots) = (Atlas::new(file.rows("sheets")?, file.rows("radii")?), Plots::default());
+        let atlas = Atlas::new(file.rows("sheets")?, file.rows("radii")?);
+        let mut plots = Plots::default();
         file.restore("plots", &mut plots)?;
         let atlas = atlas.filter(|atlas| plots.is_sound(atlas.sheets().len(), nodes));
-        Ok(Self::new(positions, links, ways, fronts)
-            .with_tiles(atlas.ok_or(Damage::new("its list of tiles makes no sense"))?, plots))
+        Ok(Self::new(positions, links, ways, fronts).with_tiles(
+            atlas.ok_or(Damage::new("its list of tiles makes no sense"))?,
+            plots,
+        ))
     }
 
     /// The links.
@@ -117,7 +137,8 @@ impl Network {
     #[inline]
     pub fn length(&self, from: u32, link: usize) -> u32 {
         self.links.length.get(link).copied().unwrap_or_else(|| {
-            let metres = self.positions[from as usize].distance(self.positions[self.links.to[link] as usize]);
+            let metres = self.positions[from as usize]
+                .distance(self.positions[self.links.to[link] as usize]);
             ((metres * 100.0 + 0.5) as u32).max(1)
         })
     }
@@ -129,7 +150,10 @@ impl Network {
 
     /// The nodes within `radius` of `centre` on the map, and some others.
     pub fn around(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = u32> + '_ {
-        self.grid.spans(flat(centre), radius).flat_map(|span| &self.grid.order()[span]).copied()
+        self.grid
+            .spans(flat(centre), radius)
+            .flat_map(|span| &self.grid.order()[span])
+            .copied()
     }
 
     /// The node that `point` lies by, unless there are no positions.
@@ -140,10 +164,16 @@ impl Network {
     /// The same of those that `accept` takes. On a navmesh it is that of the polygon there, and otherwise the nearest.
     #[inline]
     pub(crate) fn node_by(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
-        let Some(own) = self.plot_at(point).map(|plot| plot.node).filter(|&node| accept(node)) else {
+        let Some(own) = self
+            .plot_at(point)
+            .map(|plot| plot.node)
+            .filter(|&node| accept(node))
+        else {
             return self.nearest_where(point, accept);
         };
-        let is_here = |&node: &u32| self.positions[node as usize].distance_squared(point) < 1e-3 && accept(node);
+        let is_here = |&node: &u32| {
+            self.positions[node as usize].distance_squared(point) < 1e-3 && accept(node)
+        };
         self.around(point, 0.0).find(is_here).or(Some(own))
     }
 
@@ -155,7 +185,8 @@ impl Network {
     /// The plot that `point` lies on or beside.
     #[inline]
     fn plot_at(&self, point: Vec3) -> Option<PlotPoint> {
-        self.plots.nearest(&self.atlas, point, BESIDE_FLOOR, |_| true)
+        self.plots
+            .nearest(&self.atlas, point, BESIDE_FLOOR, |_| true)
     }
 
     /// Whether `point` lies on the polygon that `node` stands for.
@@ -172,7 +203,11 @@ impl Network {
     pub fn is_mesh_node(&self, node: u32) -> bool {
         /// A node in a doorway is this many metres from the plots on either side.
         const DOORWAY: f32 = 0.75;
-        self.plots.nearest(&self.atlas, self.positions[node as usize], DOORWAY, |_| true).is_some()
+        self.plots
+            .nearest(&self.atlas, self.positions[node as usize], DOORWAY, |_| {
+                true
+            })
+            .is_some()
     }
 
     /// Whether something hangs over the navmesh at `point`.
@@ -182,14 +217,21 @@ impl Network {
 
     /// The node nearest to `point` of those that `accept` takes.
     pub fn nearest_where(&self, point: Vec3, accept: impl Fn(u32) -> bool) -> Option<u32> {
-        self.grid.nearest(point, |node| self.positions[node as usize], accept)
+        self.grid
+            .nearest(point, |node| self.positions[node as usize], accept)
     }
 }
 
 impl State for Network {
     fn visit(&self, visitor: &mut Visitor<'_>) {
-        let parts: [&dyn State; _] =
-            [&self.positions, &self.grid, &self.links, &self.fronts, &*self.atlas, &self.plots];
+        let parts: [&dyn State; _] = [
+            &self.positions,
+            &self.grid,
+            &self.links,
+            &self.fronts,
+            &*self.atlas,
+            &self.plots,
+        ];
         parts.into_iter().for_each(|part| part.visit(visitor));
     }
 }

@@ -34,9 +34,17 @@ pub struct Profile {
 impl Profile {
     /// What a metre costs on each of `properties`.
     pub(crate) fn rates(&self, properties: &[String]) -> [f32; 64] {
-        let listed = |name: &str| self.costs.iter().find(|(other, _)| other == name).map(|cost| cost.1);
+        let listed = |name: &str| {
+            self.costs
+                .iter()
+                .find(|(other, _)| other == name)
+                .map(|cost| cost.1)
+        };
         std::array::from_fn(|bit| {
-            properties.get(bit).and_then(|name| listed(name).or(listed("*"))).unwrap_or(f32::INFINITY)
+            properties
+                .get(bit)
+                .and_then(|name| listed(name).or(listed("*")))
+                .unwrap_or(f32::INFINITY)
         })
     }
 }
@@ -99,13 +107,23 @@ pub struct Traveller {
 impl Traveller {
     /// A calm one that may pass these kinds of crossing.
     pub fn new(profile: u8, passes: u32) -> Self {
-        Self { profile, passes, ..Self::default() }
+        Self {
+            profile,
+            passes,
+            ..Self::default()
+        }
     }
 
     /// Whether `routing` can price it.
     pub(crate) fn is_sound(&self, routing: &crate::Routing) -> bool {
-        let Area { centre, radius, factor } = self.avoid;
-        let has_area = populace_core::soundness::is_point(centre) && (0.0..=2e5).contains(&radius) && factor >= 0.0;
+        let Area {
+            centre,
+            radius,
+            factor,
+        } = self.avoid;
+        let has_area = populace_core::soundness::is_point(centre)
+            && (0.0..=2e5).contains(&radius)
+            && factor >= 0.0;
         usize::from(self.profile) < routing.profiles.len() && self.combat <= 1 && has_area
     }
 }
@@ -127,25 +145,39 @@ impl Toll {
     /// One for each class of `network`. `kinds` has the kind of each gate.
     pub(crate) fn all(
         network: &Network,
-        (profile, number): (&Profile, usize),
+        profile: &Profile,
+        number: usize,
         crossings: &[Crossing],
         kinds: &[u32],
     ) -> Vec<Self> {
         let costs = profile.rates(&network.ways().properties);
         let factor = |bits: u64| {
-            (0..costs.len()).filter(|bit| bits >> bit & 1 == 1).map(|bit| costs[bit]).reduce(f32::max).unwrap_or(1.0)
+            (0..costs.len())
+                .filter(|bit| bits >> bit & 1 == 1)
+                .map(|bit| costs[bit])
+                .reduce(f32::max)
+                .unwrap_or(1.0)
         };
         let toll = |class: &crate::Class| {
             let kind = kinds.get(class.gate as usize).copied().unwrap_or(NONE);
-            let fits = crossings.get(kind as usize).is_none_or(|crossing| crossing.profiles >> number & 1 == 1);
+            let fits = crossings
+                .get(kind as usize)
+                .is_none_or(|crossing| crossing.profiles >> number & 1 == 1);
             let best = class
                 .lanes
                 .iter()
                 .filter(|_| fits)
                 .min_by(|a, b| factor(a.properties).total_cmp(&factor(b.properties)));
-            let (factor, offset, width) =
-                best.map_or((f32::INFINITY, 0.0, 0.0), |lane| (factor(lane.properties), lane.offset, lane.width));
-            Self { factor, offset, width, gate: class.gate, kind }
+            let (factor, offset, width) = best.map_or((f32::INFINITY, 0.0, 0.0), |lane| {
+                (factor(lane.properties), lane.offset, lane.width)
+            });
+            Self {
+                factor,
+                offset,
+                width,
+                gate: class.gate,
+                kind,
+            }
         };
         network.ways().classes.iter().map(toll).collect()
     }
@@ -168,28 +200,56 @@ impl Prices<'_> {
 
     /// What `link`, which leaves `from`, costs for `traveller`; or with none, the least that it costs anyone.
     #[inline]
-    pub(crate) fn cost(&self, from: u32, link: usize, traveller: Option<&Traveller>) -> Option<u64> {
+    pub(crate) fn cost(
+        &self,
+        from: u32,
+        link: usize,
+        traveller: Option<&Traveller>,
+    ) -> Option<u64> {
         let toll = self.toll(link);
         if toll.factor == f32::INFINITY || self.changes.is_closed(link) {
             return None;
         }
-        let extra = match (self.changes.gate(toll.gate), self.crossings.get(toll.kind as usize), traveller) {
+        let extra = match (
+            self.changes.gate(toll.gate),
+            self.crossings.get(toll.kind as usize),
+            traveller,
+        ) {
             (GateState::Locked, ..) => return None,
-            (GateState::Shut, Some(_), Some(traveller)) if traveller.passes >> toll.kind & 1 == 0 => return None,
-            (GateState::Shut, Some(crossing), Some(traveller)) => crossing.manners[usize::from(traveller.combat)].cost,
-            (GateState::Shut, Some(crossing), None) => crossing.manners[0].cost.min(crossing.manners[1].cost),
+            (GateState::Shut, Some(_), Some(traveller))
+                if traveller.passes >> toll.kind & 1 == 0 =>
+            {
+                return None;
+            }
+            (GateState::Shut, Some(crossing), Some(traveller)) => {
+                crossing.manners[usize::from(traveller.combat)].cost
+            }
+            (GateState::Shut, Some(crossing), None) => {
+                crossing.manners[0].cost.min(crossing.manners[1].cost)
+            }
             _ => 0,
         };
         let mut factor = f64::from(toll.factor);
-        let avoided = traveller.map(|traveller| &traveller.avoid).filter(|area| area.factor > 1.0);
-        for area in self.changes.areas().chain(avoided).filter(|area| area.touches(self.network, from, link)) {
+        let avoided = traveller
+            .map(|traveller| &traveller.avoid)
+            .filter(|area| area.factor > 1.0);
+        for area in self
+            .changes
+            .areas()
+            .chain(avoided)
+            .filter(|area| area.touches(self.network, from, link))
+        {
             if area.factor == f32::INFINITY {
                 return None;
             }
             factor *= f64::from(area.factor);
         }
         let length = self.network.length(from, link);
-        let cost = if factor == 1.0 { length.into() } else { (f64::from(length) * factor).min(DEAREST).ceil() as u64 };
+        let cost = if factor == 1.0 {
+            length.into()
+        } else {
+            (f64::from(length) * factor).min(DEAREST).ceil() as u64
+        };
         Some(if length == 0 { 0 } else { cost } + u64::from(extra))
     }
 
@@ -202,32 +262,46 @@ impl Prices<'_> {
                 .links()
                 .between(from, to)
                 .map(move |link| (self.toll(link), self.network.length(from, link)));
-            all.filter(|(toll, _)| toll.factor < f32::INFINITY).map(|(toll, length)| (toll.gate, toll.factor, length))
+            all.filter(|(toll, _)| toll.factor < f32::INFINITY)
+                .map(|(toll, length)| (toll.gate, toll.factor, length))
         };
-        [[a, b], [b, a]]
-            .into_iter()
-            .all(|[from, to]| usable(from, to).all(|link| usable(to, from).any(|twin| twin == link)))
+        [[a, b], [b, a]].into_iter().all(|[from, to]| {
+            usable(from, to).all(|link| usable(to, from).any(|twin| twin == link))
+        })
     }
 
     /// The cheapest link from one node to another, with its cost.
     #[inline]
-    pub(crate) fn cheapest(&self, from: u32, to: u32, traveller: Option<&Traveller>) -> Option<(u64, usize)> {
-        self.network.links().between(from, to).filter_map(|link| Some((self.cost(from, link, traveller)?, link))).min()
+    pub(crate) fn cheapest(
+        &self,
+        from: u32,
+        to: u32,
+        traveller: Option<&Traveller>,
+    ) -> Option<(u64, usize)> {
+        self.network
+            .links()
+            .between(from, to)
+            .filter_map(|link| Some((self.cost(from, link, traveller)?, link)))
+            .min()
     }
 
     /// The kind of crossing that keeps some travellers off `link` now, or `NONE`.
     #[inline]
     pub(crate) fn restriction(&self, link: usize) -> u32 {
         let toll = self.toll(link);
-        let restricts =
-            self.changes.gate(toll.gate) == GateState::Shut && self.crossings[toll.kind as usize].restricted;
+        let restricts = self.changes.gate(toll.gate) == GateState::Shut
+            && self.crossings[toll.kind as usize].restricted;
         if restricts { toll.kind } else { NONE }
     }
 
     /// Whether the shared cost is anything but closed. It is quicker than asking for that.
     #[inline]
     pub(crate) fn is_open(&self, from: u32, link: usize) -> bool {
-        let (toll, mut walls) = (self.toll(link), self.changes.areas().filter(|area| area.factor == f32::INFINITY));
+        let toll = self.toll(link);
+        let mut walls = self
+            .changes
+            .areas()
+            .filter(|area| area.factor == f32::INFINITY);
         toll.factor < f32::INFINITY
             && !self.changes.is_closed(link)
             && self.changes.gate(toll.gate) != GateState::Locked

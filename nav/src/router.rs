@@ -41,7 +41,16 @@ impl Rank {
 /// How much later than it was made a request of each rank is served. So waiting raises a request's rank.
 const PATIENCE: [Time; 8] = {
     const STEP: Time = SECOND / 20;
-    [0, STEP, 2 * STEP, 3 * STEP, 20 * STEP, 21 * STEP, 22 * STEP, 23 * STEP]
+    [
+        0,
+        STEP,
+        2 * STEP,
+        3 * STEP,
+        20 * STEP,
+        21 * STEP,
+        22 * STEP,
+        23 * STEP,
+    ]
 };
 
 #[derive(Clone, Copy)]
@@ -82,7 +91,12 @@ pub struct Router {
     ways: Vec<(usize, Corridor)>,
 }
 
-state!(Router { tickets, corridors, job, job_units });
+state!(Router {
+    "tickets" = tickets,
+    "corridors" = corridors,
+    "job" = job,
+    "job_units" = job_units,
+});
 
 /// The travellers that a [`Router`] serves.
 struct Clients<'a, F> {
@@ -103,7 +117,8 @@ impl<F: FnMut(usize)> Clients<'_, F> {
         self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
         if let Some(position) = (self.position)(row) {
             self.journeys[row].turn_about(self.routing, &self.windows[row], position);
-            if let Some((cost, _)) = route.filter(|_| self.journeys[row].stage == Stage::TRAVELLING) {
+            if let Some((cost, _)) = route.filter(|_| self.journeys[row].stage == Stage::TRAVELLING)
+            {
                 self.journeys[row].take_off(self.routing, position, cost as f32 / 100.0);
             }
         }
@@ -144,13 +159,15 @@ impl Router {
     /// Asks for the way to the target of the corridor in `seat`. A request that is open keeps its place.
     pub fn ask_way(&mut self, seat: usize, rank: Rank, now: Time) {
         if self.corridors[seat].ticket.is_null() {
-            self.corridors[seat].ticket = self.tickets.ask(CORRIDOR | seat as u32, rank.number(), now);
+            self.corridors[seat].ticket =
+                self.tickets.ask(CORRIDOR | seat as u32, rank.number(), now);
         }
     }
 
     /// Withdraws the request of the corridor in `seat`, if it has one, and has it forget its way.
     pub fn drop_way(&mut self, seat: usize) {
-        self.tickets.close(std::mem::take(&mut self.corridors[seat].ticket));
+        self.tickets
+            .close(std::mem::take(&mut self.corridors[seat].ticket));
         self.corridors[seat].forget();
     }
 
@@ -171,7 +188,17 @@ impl Router {
         (journeys, windows): (&mut [Journey], &mut [Window]),
         (position, failed): (&dyn Fn(usize) -> Option<Vec3>, impl FnMut(usize)),
     ) -> [usize; 3] {
-        let mut clients = Clients { routing, mesh, simd, now, journeys, windows, failed, position, answered: [0; 3] };
+        let mut clients = Clients {
+            routing,
+            mesh,
+            simd,
+            now,
+            journeys,
+            windows,
+            failed,
+            position,
+            answered: [0; 3],
+        };
         let mut waves = 0;
         meter.spend(|size| {
             if !routing.is_priced() {
@@ -179,7 +206,11 @@ impl Router {
             }
             // The lines take turns to go first, and each gets what the other leaves.
             waves += 1;
-            let first = if waves % 2 == 0 { self.search_on(&mut clients, size) } else { 0 };
+            let first = if waves % 2 == 0 {
+                self.search_on(&mut clients, size)
+            } else {
+                0
+            };
             let second = self.serve(&mut clients, jobs, size - first);
             first + second + self.search_on(&mut clients, size - first - second)
         });
@@ -187,8 +218,15 @@ impl Router {
     }
 
     /// Answers up to `size` requests by the hierarchy, and returns how many it tried.
-    fn serve(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, jobs: &mut Jobs, size: usize) -> usize {
-        let (routing, simd, journeys) = (clients.routing, clients.simd, &*clients.journeys);
+    fn serve(
+        &mut self,
+        clients: &mut Clients<'_, impl FnMut(usize)>,
+        jobs: &mut Jobs,
+        size: usize,
+    ) -> usize {
+        let routing = clients.routing;
+        let simd = clients.simd;
+        let journeys = &*clients.journeys;
         self.wave.clear();
         self.ways.clear();
         for (ticket, question) in std::iter::from_fn(|| self.tickets.take(0)).take(size) {
@@ -206,10 +244,12 @@ impl Router {
         let mesh = clients.mesh;
         jobs.for_each(c"ways", self.ways.chunks_mut(4 * GRAIN), |ways, arena| {
             let finder = &mut Finder::new(mesh, Self::MOST_POLYGONS, arena);
-            ways.iter_mut().for_each(|(_, corridor)| corridor.find(routing, mesh, finder));
+            ways.iter_mut()
+                .for_each(|(_, corridor)| corridor.find(routing, mesh, finder));
         });
         for &(seat, corridor) in &self.ways {
-            self.tickets.close(std::mem::replace(&mut self.corridors[seat], corridor).ticket);
+            self.tickets
+                .close(std::mem::replace(&mut self.corridors[seat], corridor).ticket);
         }
         clients.answered[1] += self.ways.len();
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
@@ -218,27 +258,39 @@ impl Router {
                 routing.prefetch_ends(journey.traveller.profile, journey.wanted().into());
             }
             for unit in units {
-                let (journey, traveller) = (&journeys[unit.row], &journeys[unit.row].traveller);
-                let ((from, to), is_special) = (journey.wanted(), routing.has_own_costs(traveller));
+                let journey = &journeys[unit.row];
+                let traveller = &journeys[unit.row].traveller;
+                let (from, to) = journey.wanted();
+                let is_special = routing.has_own_costs(traveller);
                 if routing.reaches(traveller, from, to) == Some(false) {
                     unit.answer = journey.will_settle_near().is_none().then_some(None);
                     continue;
                 }
                 // To know that a route costs this traveller no more than others, all of it must be seen.
-                let kind = (traveller.profile, if is_special { usize::MAX } else { WINDOW });
+                let kind = (
+                    traveller.profile,
+                    if is_special { usize::MAX } else { WINDOW },
+                );
                 last.take_if(|(other, _)| *other != kind);
-                let (_, search) = last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
-                let is_plain =
-                    |(_, nodes): &(u32, &[u32])| !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller);
-                let (before, route) = (search.relaxed(), search.route(from, to));
-                let is_refused =
-                    route.is_none() && journey.will_settle_near().is_none() && !routing.may_overflow(kind.0);
-                unit.answer = is_refused.then_some(None).or(route.filter(is_plain).map(|(cost, nodes)| {
-                    let count = nodes.len().min(WINDOW);
-                    unit.window[..count].copy_from_slice(&nodes[..count]);
-                    routing.prefetch_nodes(&nodes[..count]);
-                    Some((cost, count))
-                }));
+                let (_, search) =
+                    last.get_or_insert_with(|| (kind, routing.search(kind.0, simd, kind.1, arena)));
+                let is_plain = |(_, nodes): &(u32, &[u32])| {
+                    !is_special || routing.prices(kind.0).is_plain(from, nodes, traveller)
+                };
+                let before = search.relaxed();
+                let route = search.route(from, to);
+                let is_refused = route.is_none()
+                    && journey.will_settle_near().is_none()
+                    && !routing.may_overflow(kind.0);
+                unit.answer =
+                    is_refused
+                        .then_some(None)
+                        .or(route.filter(is_plain).map(|(cost, nodes)| {
+                            let count = nodes.len().min(WINDOW);
+                            unit.window[..count].copy_from_slice(&nodes[..count]);
+                            routing.prefetch_nodes(&nodes[..count]);
+                            Some((cost, count))
+                        }));
                 unit.relaxed = search.relaxed() - before;
             }
         });
@@ -246,7 +298,10 @@ impl Router {
             clients.answered[2] += unit.relaxed;
             if let Some(answer) = unit.answer {
                 self.tickets.close(unit.ticket);
-                clients.answer(unit.row, answer.map(|(cost, count)| (cost.into(), &unit.window[..count])));
+                clients.answer(
+                    unit.row,
+                    answer.map(|(cost, count)| (cost.into(), &unit.window[..count])),
+                );
             }
         }
         self.wave.len() + self.ways.len()
@@ -254,41 +309,64 @@ impl Router {
 
     /// Spends up to `size` units on the second line, and returns how many.
     fn search_on(&mut self, clients: &mut Clients<'_, impl FnMut(usize)>, size: usize) -> usize {
-        let (routing, mut spent) = (clients.routing, 0);
+        let routing = clients.routing;
+        let mut spent = 0;
         while spent < size
             && let Some(ticket) = self.tickets.expired(0)
         {
             let row = self.tickets.question(ticket).expect("the ticket is open") as usize;
             let journey = &mut clients.journeys[row];
             let job_of = |journey: &Journey| {
-                let (ends, traveller) = (journey.wanted().into(), journey.traveller);
-                Job { ticket, epoch: routing.changes.epoch, ends, traveller, padding: 0 }
+                let ends = journey.wanted().into();
+                let traveller = journey.traveller;
+                Job {
+                    ticket,
+                    epoch: routing.changes.epoch,
+                    ends,
+                    traveller,
+                    padding: 0,
+                }
             };
             let arena = self.arena.get_mut();
             arena.reset();
             let ending = if self.job != [job_of(journey)] {
                 spent += 1;
-                let (ends, near) = (job_of(journey).ends, journey.will_settle_near());
+                let ends = job_of(journey).ends;
+                let near = journey.will_settle_near();
                 let reachable = if routing.is_labelled(journey.traveller.profile) {
-                    self.detour.nearest_reachable(routing, &journey.traveller, ends, near)
+                    self.detour
+                        .nearest_reachable(routing, &journey.traveller, ends, near)
                 } else {
-                    routing.nearest_priced(journey.traveller.profile, clients.simd, ends, near, arena)
+                    routing.nearest_priced(
+                        journey.traveller.profile,
+                        clients.simd,
+                        ends,
+                        near,
+                        arena,
+                    )
                 };
                 if let Some(node) = reachable.filter(|&node| node != ends[1]) {
                     journey.settle_for(routing, node);
                 }
-                self.detour.begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
+                self.detour
+                    .begin(journey.traveller, ends[0], reachable.unwrap_or(ends[1]));
                 self.job.clear();
                 self.job.push(job_of(journey));
                 reachable.is_none().then_some(None)
             } else {
-                let ending = self.detour.advance(routing, clients.simd, (size - spent) as u32, arena);
+                let ending =
+                    self.detour
+                        .advance(routing, clients.simd, (size - spent) as u32, arena);
                 spent += self.detour.units.saturating_sub(self.job_units) as usize;
                 ending
             };
             self.job_units = self.detour.units;
-            if let (Some(None), Some(goal)) = (&ending, journey.will_settle_near().filter(|_| self.detour.units > 0))
-                && let Some((node, _)) = routing.network().nearest_floor(goal, |node| self.detour.cost(node).is_some())
+            if let (Some(None), Some(goal)) = (
+                &ending,
+                journey.will_settle_near().filter(|_| self.detour.units > 0),
+            ) && let Some((node, _)) = routing
+                .network()
+                .nearest_floor(goal, |node| self.detour.cost(node).is_some())
             {
                 // The search has been everywhere that this traveller can go. The next one ends at the nearest of that.
                 journey.settle_for(routing, node);
@@ -307,7 +385,8 @@ impl Router {
             && job.epoch == routing.changes.epoch
         {
             self.detour.begin(job.traveller, job.ends[0], job.ends[1]);
-            self.detour.advance(routing, simd, self.job_units, &Bump::new());
+            self.detour
+                .advance(routing, simd, self.job_units, &Bump::new());
         }
     }
 
@@ -315,20 +394,37 @@ impl Router {
     pub fn validate(&self, routing: &Routing, journeys: &[Journey], now: Time) -> Soundness {
         let is_job = |job: &Job| {
             job.traveller.is_sound(routing)
-                && job.ends.iter().all(|&end| (end as usize) < routing.network.links().nodes())
+                && job
+                    .ends
+                    .iter()
+                    .all(|&end| (end as usize) < routing.network.links().nodes())
         };
         ensure! {
             "each corridor is a row of portals": self.corridors.iter().all(|corridor| corridor.is_sound(routing)),
             "the search in hand is between nodes": self.job.len() <= 1 && self.job.iter().all(is_job),
         }
-        let held = journeys.iter().map(|it| it.ticket).chain(self.corridors.iter().map(|it| it.ticket));
-        self.tickets.validate(now, held.filter(|ticket| !ticket.is_null()).count(), |ticket, &question| match question
-            .checked_sub(CORRIDOR)
-            .map(|seat| self.corridors.get(seat as usize))
-        {
-            Some(corridor) => corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket),
-            None => journeys.get(question as usize).map(|journey| journey.ticket) == Some(ticket),
-        })
+        let held = journeys
+            .iter()
+            .map(|it| it.ticket)
+            .chain(self.corridors.iter().map(|it| it.ticket));
+        self.tickets.validate(
+            now,
+            held.filter(|ticket| !ticket.is_null()).count(),
+            |ticket, &question| match question
+                .checked_sub(CORRIDOR)
+                .map(|seat| self.corridors.get(seat as usize))
+            {
+                Some(corridor) => {
+                    corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket)
+                }
+                None => {
+                    journeys
+                        .get(question as usize)
+                        .map(|journey| journey.ticket)
+                        == Some(ticket)
+                }
+            },
+        )
     }
 
     /// How many requests are waiting.

@@ -44,7 +44,12 @@ impl Metric {
     ) -> (Prices<'a>, Patient<'a>, &'a mut Components) {
         let fronts = self.own_fronts.as_ref().unwrap_or(&network.fronts);
         (
-            Prices { network, tolls: &self.tolls, crossings, changes },
+            Prices {
+                network,
+                tolls: &self.tolls,
+                crossings,
+                changes,
+            },
             (fronts, &mut self.costs, &mut self.dirty),
             &mut self.components,
         )
@@ -77,9 +82,13 @@ impl Routing {
         crossings: &[Crossing],
         jobs: &mut Jobs,
     ) -> Result<Self, usize> {
-        let (links, ways) = (network.links(), network.ways());
+        let links = network.links();
+        let ways = network.ways();
         let kind_of = |(number, gate): (usize, &crate::Gate)| {
-            crossings.iter().position(|kind| kind.name == gate.kind).ok_or(number)
+            crossings
+                .iter()
+                .position(|kind| kind.name == gate.kind)
+                .ok_or(number)
         };
         let kinds: Vec<u32> = ways
             .gates
@@ -87,37 +96,55 @@ impl Routing {
             .enumerate()
             .map(|gate| kind_of(gate).map(|kind| kind as u32))
             .collect::<Result<_, _>>()?;
-        let (changes, mut metrics) = (
-            Changes::new(&network, kinds.iter().map(|&kind| crossings[kind as usize].by.is_some())),
-            profiles.iter().map(|_| None).collect::<Vec<_>>(),
+        let changes = Changes::new(
+            &network,
+            kinds
+                .iter()
+                .map(|&kind| crossings[kind as usize].by.is_some()),
         );
-        jobs.for_each(c"price", metrics.iter_mut().enumerate(), |(number, metric), _| {
-            let tolls = Toll::all(&network, (&profiles[number], number), crossings, &kinds);
-            let prices = Prices { network: &network, tolls: &tolls, crossings, changes: &changes };
-            let may_use = |link| prices.toll(link).factor < f32::INFINITY;
-            let is_sparse = (0..links.to.len()).filter(|&link| may_use(link)).count() < links.to.len() / 2;
-            let own_fronts = is_sparse.then(|| network.fronts.of_part(links, may_use));
-            let (fronts, mut labeller) = (own_fronts.as_ref().unwrap_or(&network.fronts), Labeller::default());
-            labeller.reserve(links.nodes());
-            let (mut costs, dirty) =
-                (Costs::new(fronts, links, |from, link| prices.cost(from, link, None)), Dirty::new(fronts));
-            if !ways.gates.iter().all(|gate| prices.are_even(gate.ends)) {
-                costs.keep_ways_apart();
-            }
-            let (components, least_factor) =
-                (Components::new(prices, &mut labeller), tolls.iter().map(|toll| toll.factor).fold(1.0, f32::min));
-            *metric = Some(Metric {
-                tolls,
-                rates: profiles[number].rates(&ways.properties),
-                least_factor,
-                own_fronts,
-                costs,
-                dirty,
-                components,
-            });
-        });
-        let has_width =
-            ways.classes.iter().flat_map(|class| &class.lanes).any(|lane| lane.width != 0.0 || lane.offset != 0.0);
+        let mut metrics = profiles.iter().map(|_| None).collect::<Vec<_>>();
+        jobs.for_each(
+            c"price",
+            metrics.iter_mut().enumerate(),
+            |(number, metric), _| {
+                let tolls = Toll::all(&network, &profiles[number], number, crossings, &kinds);
+                let prices = Prices {
+                    network: &network,
+                    tolls: &tolls,
+                    crossings,
+                    changes: &changes,
+                };
+                let may_use = |link| prices.toll(link).factor < f32::INFINITY;
+                let is_sparse =
+                    (0..links.to.len()).filter(|&link| may_use(link)).count() < links.to.len() / 2;
+                let own_fronts = is_sparse.then(|| network.fronts.of_part(links, may_use));
+                let fronts = own_fronts.as_ref().unwrap_or(&network.fronts);
+                let mut labeller = Labeller::default();
+                labeller.reserve(links.nodes());
+                let mut costs =
+                    Costs::new(fronts, links, |from, link| prices.cost(from, link, None));
+                let dirty = Dirty::new(fronts);
+                if !ways.gates.iter().all(|gate| prices.are_even(gate.ends)) {
+                    costs.keep_ways_apart();
+                }
+                let components = Components::new(prices, &mut labeller);
+                let least_factor = tolls.iter().map(|toll| toll.factor).fold(1.0, f32::min);
+                *metric = Some(Metric {
+                    tolls,
+                    rates: profiles[number].rates(&ways.properties),
+                    least_factor,
+                    own_fronts,
+                    costs,
+                    dirty,
+                    components,
+                });
+            },
+        );
+        let has_width = ways
+            .classes
+            .iter()
+            .flat_map(|class| &class.lanes)
+            .any(|lane| lane.width != 0.0 || lane.offset != 0.0);
         let mut routing = Self {
             profiles: profiles.to_vec(),
             crossings: crossings.to_vec(),
@@ -160,7 +187,12 @@ impl Routing {
     #[inline]
     pub(crate) fn prices(&self, profile: u8) -> Prices<'_> {
         let tolls = &self.metrics[usize::from(profile)].tolls;
-        Prices { network: &self.network, tolls, crossings: &self.crossings, changes: &self.changes }
+        Prices {
+            network: &self.network,
+            tolls,
+            crossings: &self.crossings,
+            changes: &self.changes,
+        }
     }
 
     /// Where `traveller` may go on the navmesh of this `size`, without leaving it.
@@ -189,9 +221,12 @@ impl Routing {
     /// For a [`Passage`] that crosses each gate that `traveller` may, but for ferries.
     pub fn gate_tolls(&self, traveller: Traveller) -> impl Fn(u32) -> Option<f32> + Sync + '_ {
         move |gate| {
-            let (kind, crossing) = (self.kinds[gate as usize], self.crossing(gate));
+            let kind = self.kinds[gate as usize];
+            let crossing = self.crossing(gate);
             match self.changes.gate(gate) {
-                _ if crossing.profiles >> traveller.profile & 1 == 0 || crossing.by.is_some() => None,
+                _ if crossing.profiles >> traveller.profile & 1 == 0 || crossing.by.is_some() => {
+                    None
+                }
                 GateState::Open => Some(0.0),
                 GateState::Shut if traveller.passes >> kind & 1 == 1 => {
                     Some(crossing.manners[usize::from(traveller.combat)].cost as f32 / 100.0)
@@ -220,7 +255,9 @@ impl Routing {
 
     /// What the cheapest link from one node to another costs `traveller`, if it may use one.
     pub fn link_cost(&self, traveller: &Traveller, from: u32, to: u32) -> Option<u64> {
-        self.prices(traveller.profile).cheapest(from, to, Some(traveller)).map(|(cost, _)| cost)
+        self.prices(traveller.profile)
+            .cheapest(from, to, Some(traveller))
+            .map(|(cost, _)| cost)
     }
 
     /// Whether `link` is one of those of `profile`, closed or not.
@@ -229,7 +266,8 @@ impl Routing {
         let toll = *self.prices(profile).toll(link);
         // Every profile may use a seam, and most a gate, so for a profile that has few links those say nothing.
         let is_plain = self.network.links().class[link] != Ways::ANY && toll.gate == NONE;
-        toll.factor < f32::INFINITY && (self.metrics[usize::from(profile)].own_fronts.is_none() || is_plain)
+        toll.factor < f32::INFINITY
+            && (self.metrics[usize::from(profile)].own_fronts.is_none() || is_plain)
     }
 
     /// Whether any of those leads to or from `node`.
@@ -239,9 +277,9 @@ impl Routing {
         let links = self.network.links();
         let may_use = |link| self.may_use(profile, link);
         match metric.fronts(&self.network).rank(node) {
-            Some(_) => {
-                links.leaving(node).any(|link| may_use(link) || links.between(links.target(link), node).any(may_use))
-            }
+            Some(_) => links
+                .leaving(node)
+                .any(|link| may_use(link) || links.between(links.target(link), node).any(may_use)),
             // A node with no links at all is an island for everyone.
             None => metric.own_fronts.is_none(),
         }
@@ -250,9 +288,15 @@ impl Routing {
     /// The node nearest to `point` that has a link for `profile`, closed or not; or any, if there is none such.
     pub fn nearest(&self, profile: u8, point: Vec3) -> u32 {
         let metric = &self.metrics[usize::from(profile)];
-        let is_empty = metric.own_fronts.as_ref().is_some_and(|fronts| fronts.is_empty());
+        let is_empty = metric
+            .own_fronts
+            .as_ref()
+            .is_some_and(|fronts| fronts.is_empty());
         let nearest = (!is_empty)
-            .then(|| self.network.node_by(point, |node| self.has_link(profile, node)))
+            .then(|| {
+                self.network
+                    .node_by(point, |node| self.has_link(profile, node))
+            })
             .flatten()
             .or_else(|| self.network.nearest(point));
         nearest.expect("the network has nodes")
@@ -266,25 +310,42 @@ impl Routing {
         } else {
             return Hop::new(to, Some(Ways::ANY));
         };
-        Hop::new(to, (links.len() == 1).then(|| self.network.links().class[links.start]))
+        Hop::new(
+            to,
+            (links.len() == 1).then(|| self.network.links().class[links.start]),
+        )
     }
 
     /// The point that `traveller` heads for from `from` on `hop`, at `side` of its lane, from -0.5 to 0.5. With the gate
     /// on that hop, if one must be crossed.
     #[inline]
-    pub(crate) fn step(&self, traveller: &Traveller, from: u32, hop: Hop, side: f32) -> (Vec3, Option<u32>) {
-        let (positions, toll, to) = (self.network.positions(), self.toll(traveller, from, hop), hop.node());
+    pub(crate) fn step(
+        &self,
+        traveller: &Traveller,
+        from: u32,
+        hop: Hop,
+        side: f32,
+    ) -> (Vec3, Option<u32>) {
+        let positions = self.network.positions();
+        let toll = self.toll(traveller, from, hop);
+        let to = hop.node();
         let along =
-            populace_core::flat_direction(positions[to as usize] - positions[from as usize]).unwrap_or_default();
-        let point = positions[to as usize] + Vec3::new(-along.z, 0.0, along.x) * (toll.offset + toll.width * side);
-        (point, (toll.gate != NONE && self.changes.gate(toll.gate) != GateState::Open).then_some(toll.gate))
+            populace_core::flat_direction(positions[to as usize] - positions[from as usize])
+                .unwrap_or_default();
+        let point = positions[to as usize]
+            + Vec3::new(-along.z, 0.0, along.x) * (toll.offset + toll.width * side);
+        (
+            point,
+            (toll.gate != NONE && self.changes.gate(toll.gate) != GateState::Open)
+                .then_some(toll.gate),
+        )
     }
 
     /// Whether `traveller` might pay more than the shared cost anywhere.
     pub(crate) fn has_own_costs(&self, traveller: &Traveller) -> bool {
         let differs = |(kind, crossing): (usize, &Crossing)| {
-            let [own, other] =
-                [traveller.combat, 1 - traveller.combat].map(|state| crossing.manners[usize::from(state)].cost);
+            let [own, other] = [traveller.combat, 1 - traveller.combat]
+                .map(|state| crossing.manners[usize::from(state)].cost);
             self.kinds_in_use >> kind & 1 == 1 && (traveller.passes >> kind & 1 == 0 || own > other)
         };
         traveller.avoid.factor > 1.0 || self.crossings.iter().enumerate().any(differs)
@@ -309,22 +370,38 @@ impl Routing {
     /// many lie beyond one-way links and gates.
     #[inline]
     pub fn reaches(&self, traveller: &Traveller, from: u32, to: u32) -> Option<bool> {
-        self.is_labelled(traveller.profile)
-            .then(|| self.metrics[usize::from(traveller.profile)].components.reaches(from, to, traveller.passes))?
+        self.is_labelled(traveller.profile).then(|| {
+            self.metrics[usize::from(traveller.profile)]
+                .components
+                .reaches(from, to, traveller.passes)
+        })?
     }
 
     /// False only if `traveller` surely cannot go from one node to the other and back.
     #[inline]
     pub fn may_visit(&self, traveller: &Traveller, from: u32, to: u32) -> bool {
-        (self.reaches(traveller, from, to) != Some(false) && self.reaches(traveller, to, from) != Some(false))
+        (self.reaches(traveller, from, to) != Some(false)
+            && self.reaches(traveller, to, from) != Some(false))
             || self.profile(traveller.profile).flight.is_some()
     }
 
     /// Scratch memory for any number of routes at the costs that a profile shares, each of which gives at most `limit`
     /// nodes. They are right while the routing [is priced](Self::is_priced).
-    pub fn search<'a>(&'a self, profile: u8, simd: Simd, limit: usize, arena: &'a Bump) -> Search<'a> {
+    pub fn search<'a>(
+        &'a self,
+        profile: u8,
+        simd: Simd,
+        limit: usize,
+        arena: &'a Bump,
+    ) -> Search<'a> {
         let metric = &self.metrics[usize::from(profile)];
-        Search::new(metric.fronts(&self.network), &metric.costs, simd, limit, arena)
+        Search::new(
+            metric.fronts(&self.network),
+            &metric.costs,
+            simd,
+            limit,
+            arena,
+        )
     }
 
     /// Asks for what a search between two nodes reads first. Those of a whole job then come side by side.
@@ -341,34 +418,52 @@ impl Routing {
     /// The same for the links that leave the nodes of a route.
     #[inline]
     pub(crate) fn prefetch_nodes(&self, nodes: &[u32]) {
-        nodes.iter().for_each(|&node| self.network.links().prefetch(node));
+        nodes
+            .iter()
+            .for_each(|&node| self.network.links().prefetch(node));
     }
 
     /// The arena in which two searches never allocate, unless a route has over 10,000 nodes.
     pub fn arena_bytes(&self) -> usize {
-        let bytes = self.metrics.iter().map(|metric| Search::bytes(metric.fronts(&self.network), usize::MAX));
+        let bytes = self
+            .metrics
+            .iter()
+            .map(|metric| Search::bytes(metric.fronts(&self.network), usize::MAX));
         2 * bytes.max().unwrap_or(0) + (1 << 20)
     }
 
     /// Does up to `units` of the repairs that changes have left, and returns how many it did. A unit is one row of a
     /// hierarchy, or a stretch of working out components.
     pub fn repair(&mut self, simd: Simd, units: usize) -> usize {
-        let (mut done, links) = (0, self.network.links());
+        let mut done = 0;
+        let links = self.network.links();
         for metric in &mut self.metrics {
-            let (prices, (fronts, costs, dirty), _) = metric.split(&self.network, &self.crossings, &self.changes);
+            let (prices, (fronts, costs, dirty), _) =
+                metric.split(&self.network, &self.crossings, &self.changes);
             let cost = |from, link| prices.cost(from, link, None);
-            while done < units && self.repairer.step(simd, (fronts, costs, dirty), links, &cost) {
+            while done < units
+                && self
+                    .repairer
+                    .step(simd, (fronts, costs, dirty), links, &cost)
+            {
                 done += 1;
             }
         }
         done += (done..units).take_while(|_| self.label()).count();
         // Labelling can cut off a ferry.
-        if done < units && !self.is_priced() { done + self.repair(simd, units - done) } else { done }
+        if done < units && !self.is_priced() {
+            done + self.repair(simd, units - done)
+        } else {
+            done
+        }
     }
 
     /// Does one unit of labelling, if any is left.
     pub(crate) fn label(&mut self) -> bool {
-        let Some(metric) = self.metrics.get_mut(self.changes.unlabelled.trailing_zeros() as usize) else {
+        let Some(metric) = self
+            .metrics
+            .get_mut(self.changes.unlabelled.trailing_zeros() as usize)
+        else {
             return false;
         };
         if self.changes.labelled_units == 0 {
@@ -390,7 +485,10 @@ impl Routing {
     pub fn bytes(&self) -> usize {
         let own = |metric: &Metric| {
             memory(&metric.costs)
-                + metric.own_fronts.as_ref().map_or(0, |fronts| memory(fronts))
+                + metric
+                    .own_fronts
+                    .as_ref()
+                    .map_or(0, |fronts| memory(fronts))
                 + metric.components.bytes()
         };
         memory(&*self.network)

@@ -10,27 +10,43 @@ impl Routing {
     /// is in no wall.
     pub fn spot_near(
         &self,
-        (traveller, from): (&Traveller, u32),
+        traveller: &Traveller,
+        from: u32,
         centre: Vec3,
         radius: f32,
         random: &mut Random,
     ) -> Option<Vec3> {
-        let offset = Vec3::new(random.between(-radius, radius), 0.0, random.between(-radius, radius));
+        let offset = Vec3::new(
+            random.between(-radius, radius),
+            0.0,
+            random.between(-radius, radius),
+        );
         self.spot_on_link(traveller, from, centre + offset, random)
             .filter(|&spot| flat(spot - centre).length() <= radius)
     }
 
     /// A place on a link of the node nearest to `point`, if `traveller` can visit that `from` a node.
-    pub fn spot_on_link(&self, traveller: &Traveller, from: u32, point: Vec3, random: &mut Random) -> Option<Vec3> {
-        let (node, links) = (self.nearest(traveller.profile, point), self.network.links());
-        let (prices, positions) = (self.prices(traveller.profile), self.network.positions());
+    pub fn spot_on_link(
+        &self,
+        traveller: &Traveller,
+        from: u32,
+        point: Vec3,
+        random: &mut Random,
+    ) -> Option<Vec3> {
+        let node = self.nearest(traveller.profile, point);
+        let links = self.network.links();
+        let prices = self.prices(traveller.profile);
+        let positions = self.network.positions();
         let usable = || {
-            links
-                .leaving(node)
-                .filter(|&link| prices.toll(link).gate == NONE && prices.cost(node, link, Some(traveller)).is_some())
+            links.leaving(node).filter(|&link| {
+                prices.toll(link).gate == NONE && prices.cost(node, link, Some(traveller)).is_some()
+            })
         };
-        let other = usable().nth(random.below(usable().count())).map_or(node, |link| links.target(link));
-        let spot = positions[node as usize].lerp(positions[other as usize], random.between(0.0, 0.5));
+        let other = usable()
+            .nth(random.below(usable().count()))
+            .map_or(node, |link| links.target(link));
+        let spot =
+            positions[node as usize].lerp(positions[other as usize], random.between(0.0, 0.5));
         self.may_visit(traveller, from, node).then_some(spot)
     }
 }

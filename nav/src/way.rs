@@ -28,7 +28,19 @@ pub struct Class {
 }
 
 /// Whether a gate can be passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, bytemuck::NoUninit)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    bytemuck::NoUninit,
+)]
 #[repr(u32)]
 #[non_exhaustive]
 #[serde(rename_all = "snake_case")]
@@ -79,21 +91,30 @@ impl Ways {
 
     /// The number of the gate with this key.
     pub fn find_gate(&self, key: &str) -> Option<usize> {
-        self.gates.binary_search_by(|gate| gate.key.as_str().cmp(key)).ok()
+        self.gates
+            .binary_search_by(|gate| gate.key.as_str().cmp(key))
+            .ok()
     }
 }
 
 impl Ways {
     /// Whether all its numbers can be used, in a network of this many `nodes`.
     pub(crate) fn is_sound(&self, nodes: usize) -> bool {
-        let is_lane = |lane: &Lane| lane.offset.abs() <= 50.0 && (0.0..=100.0).contains(&lane.width);
+        let is_lane =
+            |lane: &Lane| lane.offset.abs() <= 50.0 && (0.0..=100.0).contains(&lane.width);
         let is_class = |class: &Class| {
-            (class.gate == NONE || (class.gate as usize) < self.gates.len()) && class.lanes.iter().all(is_lane)
+            (class.gate == NONE || (class.gate as usize) < self.gates.len())
+                && class.lanes.iter().all(is_lane)
         };
         let is_gate = |gate: &Gate| {
             gate.ends.iter().all(|&end| (end as usize) < nodes)
-                && gate.panels.into_iter().all(populace_core::soundness::is_point)
-                && gate.doorway.is_none_or(|doorway| doorway.is_sound() && doorway.radius() <= Self::WIDEST_DOOR)
+                && gate
+                    .panels
+                    .into_iter()
+                    .all(populace_core::soundness::is_point)
+                && gate.doorway.is_none_or(|doorway| {
+                    doorway.is_sound() && doorway.radius() <= Self::WIDEST_DOOR
+                })
         };
         self.classes.starts_with(&Self::default().classes)
             && self.classes.iter().all(is_class)
@@ -104,10 +125,16 @@ impl Ways {
 
 impl Default for Ways {
     fn default() -> Self {
-        let any = vec![Lane { properties: 0, offset: 0.0, width: 0.0 }];
+        let any = vec![Lane {
+            properties: 0,
+            offset: 0.0,
+            width: 0.0,
+        }];
         Self {
             properties: Vec::new(),
-            classes: [Vec::new(), any].map(|lanes| Class { lanes, gate: NONE }).into(),
+            classes: [Vec::new(), any]
+                .map(|lanes| Class { lanes, gate: NONE })
+                .into(),
             gates: Vec::new(),
         }
     }

@@ -30,10 +30,14 @@ impl Score {
         [points, curves]: [Option<&Value<'_>>; 2],
         facts: &FactNames,
     ) -> Self {
-        let points = reader.entries(points).into_iter().filter_map(|(text, value)| {
-            let (condition, points) = (reader.condition(&text, facts), reader.read::<Points>(value));
-            Some((condition?, points?.0))
-        });
+        let points = reader
+            .entries(points)
+            .into_iter()
+            .filter_map(|(text, value)| {
+                let condition = reader.condition(&text, facts);
+                let points = reader.read::<Points>(value);
+                Some((condition?, points?.0))
+            });
         let points = points.collect();
         let curves = reader.by_fact(curves, facts, |reader, _, _, value| {
             let corners: Vec<Vec<Points>> = reader.read(value)?;
@@ -47,32 +51,53 @@ impl Score {
                 )
             })
         });
-        Self { base, points, curves }
+        Self {
+            base,
+            points,
+            curves,
+        }
     }
 
     /// One that has only these curves.
     pub fn of_curves(curves: Vec<(FactId, Vec<[f32; 2]>)>) -> Self {
-        Self { curves, ..Self::default() }
+        Self {
+            curves,
+            ..Self::default()
+        }
     }
 
     /// All that is added to its base, given the `value` of each fact.
     #[inline]
-    pub fn parts(&self, value: impl Fn(FactId) -> f32 + Copy) -> impl Iterator<Item = (Part<'_>, f32)> {
+    pub fn parts(
+        &self,
+        value: impl Fn(FactId) -> f32 + Copy,
+    ) -> impl Iterator<Item = (Part<'_>, f32)> {
         let points = self.points.iter().map(move |(condition, points)| {
-            (Part::Points(condition), if condition.holds(value) { *points } else { 0.0 })
+            (
+                Part::Points(condition),
+                if condition.holds(value) { *points } else { 0.0 },
+            )
         });
-        points.chain(self.curves.iter().map(move |(fact, corners)| (Part::Curve(*fact), along(corners, value(*fact)))))
+        points.chain(
+            self.curves
+                .iter()
+                .map(move |(fact, corners)| (Part::Curve(*fact), along(corners, value(*fact)))),
+        )
     }
 
     /// The facts that it reads, perhaps more than once.
     pub fn facts(&self) -> impl Iterator<Item = FactId> + '_ {
-        self.points.iter().flat_map(|(condition, _)| condition.facts()).chain(self.curves.iter().map(|curve| curve.0))
+        self.points
+            .iter()
+            .flat_map(|(condition, _)| condition.facts())
+            .chain(self.curves.iter().map(|curve| curve.0))
     }
 
     /// The sum of its parts and its base.
     #[inline]
     pub fn total(&self, value: impl Fn(FactId) -> f32 + Copy) -> f32 {
-        self.parts(value).fold(self.base, |sum, (_, points)| sum + points)
+        self.parts(value)
+            .fold(self.base, |sum, (_, points)| sum + points)
     }
 }
 
@@ -81,7 +106,8 @@ fn along(corners: &[[f32; 2]], x: f32) -> f32 {
         None => corners[corners.len() - 1][1],
         Some(0) => corners[0][1],
         Some(next) => {
-            let ([x0, y0], [x1, y1]) = (corners[next - 1], corners[next]);
+            let [x0, y0] = corners[next - 1];
+            let [x1, y1] = corners[next];
             y0 + (y1 - y0) * ((x - x0) / (x1 - x0))
         }
     }

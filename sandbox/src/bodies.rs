@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
 use populace::{
-    Command, CommandId, CommandKind, Content, CoverHeight, Gait, Intent, Name, ObjectId, Outcome, OutcomeKind, Pose,
+    Command, CommandId, CommandKind, Content, CoverHeight, Gait, Intent, Name, ObjectId, Outcome,
+    OutcomeKind, Pose,
 };
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +36,14 @@ struct Body {
 
 impl Body {
     fn play(&mut self, seconds: f32, outcomes: &mut Vec<Outcome>) {
-        self.actions.iter_mut().for_each(|(_, left)| *left -= seconds);
-        if self.actions.iter().any(|&(id, left)| id == self.crossing.0 && left <= 0.0) {
+        self.actions
+            .iter_mut()
+            .for_each(|(_, left)| *left -= seconds);
+        if self
+            .actions
+            .iter()
+            .any(|&(id, left)| id == self.crossing.0 && left <= 0.0)
+        {
             self.position = self.crossing.1;
         }
         let over = self.actions.extract_if(.., |(_, left)| *left <= 0.0);
@@ -44,7 +51,9 @@ impl Body {
     }
 
     fn put(&mut self, command: &Command) {
-        (self.position, self.facing, self.velocity) = (command.position.into(), on_map(command.facing), Vec3::ZERO);
+        self.position = command.position.into();
+        self.facing = on_map(command.facing);
+        self.velocity = Vec3::ZERO;
     }
 }
 
@@ -59,15 +68,21 @@ impl Bodies {
     pub(crate) fn obey(
         &mut self,
         command: &Command,
-        (stage, content): (&Stage, &Content),
+        stage: &Stage,
+        content: &Content,
         outcomes: &mut Vec<Outcome>,
     ) {
         if command.kind == CommandKind::Spawn {
-            assert!(self.0.insert(command.object, Body::default()).is_none(), "{command:?} is for a body that exists");
+            assert!(
+                self.0.insert(command.object, Body::default()).is_none(),
+                "{command:?} is for a body that exists"
+            );
             outcomes.push(Outcome::new(command.id, OutcomeKind::Done));
         }
-        let body =
-            self.0.get_mut(&command.object).unwrap_or_else(|| panic!("{command:?} is for a body that does not exist"));
+        let body = self
+            .0
+            .get_mut(&command.object)
+            .unwrap_or_else(|| panic!("{command:?} is for a body that does not exist"));
         match command.kind {
             CommandKind::Spawn | CommandKind::Teleport => body.put(command),
             CommandKind::Release => _ = self.0.remove(&command.object),
@@ -76,8 +91,15 @@ impl Bodies {
                 body.actions.push((command.id, length - command.elapsed));
                 if command.kind == CommandKind::Cross {
                     body.crossing = (command.id, command.destination.into());
-                } else if stage.scenario.rules(content.text(command.name)).any(|rule| rule.leaps) {
-                    body.leap = (command.id, (Vec3::from(command.destination) - body.position) / length);
+                } else if stage
+                    .scenario
+                    .rules(content.text(command.name))
+                    .any(|rule| rule.leaps)
+                {
+                    body.leap = (
+                        command.id,
+                        (Vec3::from(command.destination) - body.position) / length,
+                    );
                 } else if command.place != populace::NO_PLACE {
                     body.put(command);
                 }
@@ -86,13 +108,21 @@ impl Bodies {
             CommandKind::Mount => body.parent = command.target,
             CommandKind::Dismount => {
                 body.put(command);
-                (body.parent, body.position) =
-                    (ObjectId::NULL, stage.terrain.slide(body.position, body.facing.perp() * 0.1));
+                body.parent = ObjectId::NULL;
+                body.position = stage.terrain.slide(body.position, body.facing.perp() * 0.1);
             }
             CommandKind::Move => {
-                body.pilot =
-                    Pilot::new(command.id, &stage.terrain.walls, on_map(body.position), on_map(command.destination));
-                outcomes.extend(body.pilot.is_none().then(|| Outcome::new(command.id, OutcomeKind::Failed)));
+                body.pilot = Pilot::new(
+                    command.id,
+                    &stage.terrain.walls,
+                    on_map(body.position),
+                    on_map(command.destination),
+                );
+                outcomes.extend(
+                    body.pilot
+                        .is_none()
+                        .then(|| Outcome::new(command.id, OutcomeKind::Failed)),
+                );
             }
             _ => {
                 body.actions.retain(|(id, _)| *id != command.id);
@@ -102,40 +132,89 @@ impl Bodies {
     }
 
     /// Moves a body toward its intent for `seconds`, and plays its actions. Returns its pose.
-    pub(crate) fn follow(&mut self, intent: &Intent, seconds: f32, stage: &Stage, outcomes: &mut Vec<Outcome>) -> Pose {
-        let carrier =
-            self.0.get(&intent.object).and_then(|body| self.0.get(&body.parent)).map(|parent| parent.position);
-        let (body, BodiesEntry { lag, turn_rate, root_motion }) =
-            (self.0.get_mut(&intent.object).expect("an intent is for a body that exists"), stage.scenario.file.bodies);
-        let (mut velocity, mut facing) = (Vec3::from(intent.velocity), on_map(intent.facing));
+    pub(crate) fn follow(
+        &mut self,
+        intent: &Intent,
+        seconds: f32,
+        stage: &Stage,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Pose {
+        let carrier = self
+            .0
+            .get(&intent.object)
+            .and_then(|body| self.0.get(&body.parent))
+            .map(|parent| parent.position);
+        let body = self
+            .0
+            .get_mut(&intent.object)
+            .expect("an intent is for a body that exists");
+        let BodiesEntry {
+            lag,
+            turn_rate,
+            root_motion,
+        } = stage.scenario.file.bodies;
+        let mut velocity = Vec3::from(intent.velocity);
+        let mut facing = on_map(intent.facing);
         if let Some(pilot) = &mut body.pilot {
-            match pilot.steer(on_map(body.position), if intent.gait == Gait::Run { 4.0 } else { 1.4 }, lag.0) {
-                Some(own) => (velocity, facing) = (on_ground(own).into(), own.normalize_or(facing)),
-                None => outcomes.extend(body.pilot.take().map(|pilot| Outcome::new(pilot.command, OutcomeKind::Done))),
+            match pilot.steer(
+                on_map(body.position),
+                if intent.gait == Gait::Run { 4.0 } else { 1.4 },
+                lag.0,
+            ) {
+                Some(own) => {
+                    velocity = on_ground(own).into();
+                    facing = own.normalize_or(facing);
+                }
+                None => outcomes.extend(
+                    body.pilot
+                        .take()
+                        .map(|pilot| Outcome::new(pilot.command, OutcomeKind::Done)),
+                ),
             }
         }
 
         let (sine, cosine) = libm::sincosf((turn_rate.0.to_radians() * seconds).min(3.0));
         body.facing = match body.facing.dot(facing) >= cosine {
             true => facing,
-            false => body.facing.rotate(Vec2::new(cosine, sine.copysign(body.facing.perp_dot(facing)))),
+            false => body.facing.rotate(Vec2::new(
+                cosine,
+                sine.copysign(body.facing.perp_dot(facing)),
+            )),
         };
-        let is_there = on_map(intent.stop_position).distance(on_map(body.position)) < 1.0 && intent.gait == Gait::Stand;
+        let is_there = on_map(intent.stop_position).distance(on_map(body.position)) < 1.0
+            && intent.gait == Gait::Stand;
         body.cover = (is_there && intent.cover_height != CoverHeight::Open).then(|| {
-            (on_map(intent.stop_facing), intent.stance == intent.stop_stance && intent.stance != Name::default())
+            (
+                on_map(intent.stop_facing),
+                intent.stance == intent.stop_stance && intent.stance != Name::default(),
+            )
         });
         if body.actions.iter().any(|&(id, _)| id == body.leap.0) {
-            (velocity, body.velocity) = (body.leap.1, body.leap.1);
+            velocity = body.leap.1;
+            body.velocity = body.leap.1;
         } else if root_motion && !intent.flying && intent.gait != Gait::Strafe {
             // Its animation takes it forward, or backward, at whatever of the intent lies that way.
             let along = on_map(velocity).dot(body.facing);
-            velocity =
-                on_ground(body.facing * if on_map(velocity).dot(facing) < 0.0 { along } else { along.max(0.0) }).into();
+            velocity = on_ground(
+                body.facing
+                    * if on_map(velocity).dot(facing) < 0.0 {
+                        along
+                    } else {
+                        along.max(0.0)
+                    },
+            )
+            .into();
         }
         body.velocity += (velocity - body.velocity) * (seconds / lag.0).min(1.0);
-        let (before, by) = (body.position, body.velocity * seconds);
-        body.position = carrier
-            .unwrap_or_else(|| if intent.flying { before + by } else { stage.terrain.slide(before, on_map(by)) });
+        let before = body.position;
+        let by = body.velocity * seconds;
+        body.position = carrier.unwrap_or_else(|| {
+            if intent.flying {
+                before + by
+            } else {
+                stage.terrain.slide(before, on_map(by))
+            }
+        });
         body.moved = on_map(body.position - before) / seconds;
 
         body.play(seconds, outcomes);
@@ -145,9 +224,13 @@ impl Bodies {
     /// Makes a player's body one of these, if it is not yet. Returns the seconds for which it still plays something.
     pub(crate) fn adopt(&mut self, pose: &Pose) -> f32 {
         let body = self.0.entry(pose.object).or_default();
-        (body.position, body.facing) = (pose.position.into(), on_map(pose.facing));
+        body.position = pose.position.into();
+        body.facing = on_map(pose.facing);
         body.actions.retain(|(_, left)| left.is_finite());
-        body.actions.iter().map(|&(_, left)| left).fold(0.0, f32::max)
+        body.actions
+            .iter()
+            .map(|&(_, left)| left)
+            .fold(0.0, f32::max)
     }
 
     /// Knocks a body some way over the floor.
@@ -161,7 +244,9 @@ impl Bodies {
     pub(crate) fn drive(&mut self, pose: &Pose, seconds: f32, outcomes: &mut Vec<Outcome>) {
         if let Some(body) = self.0.get_mut(&pose.object) {
             body.play(seconds, outcomes);
-            (body.position, body.facing, body.velocity) = (pose.position.into(), on_map(pose.facing), Vec3::ZERO);
+            body.position = pose.position.into();
+            body.facing = on_map(pose.facing);
+            body.velocity = Vec3::ZERO;
         }
     }
 
@@ -180,7 +265,9 @@ impl Bodies {
 
     /// Whether a body neither moves nor plays an action.
     pub(crate) fn is_idle(&self, object: ObjectId) -> bool {
-        self.0.get(&object).is_some_and(|body| body.actions.is_empty() && body.moved.length() < 0.3)
+        self.0
+            .get(&object)
+            .is_some_and(|body| body.actions.is_empty() && body.moved.length() < 0.3)
     }
 
     /// How fast a body moved in the last frame.

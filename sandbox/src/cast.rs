@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use glam::Vec3;
-use populace::{Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, Volume, VolumeId, World};
+use populace::{
+    Host, Marker, MarkerKind, NewObject, ObjectFilter, ObjectId, Settings, Volume, VolumeId, World,
+};
 use toml::Spanned;
 
 use crate::player::Player;
@@ -27,7 +29,8 @@ pub(crate) struct Cast {
 
 /// Where each of `count` stands in a square, from its first corner.
 pub(crate) fn square(count: Option<u16>, spacing: Option<Amount>) -> impl Iterator<Item = Vec3> {
-    let (count, spacing) = (count.unwrap_or(1), spacing.map_or(0.0, |spacing| spacing.0));
+    let count = count.unwrap_or(1);
+    let spacing = spacing.map_or(0.0, |spacing| spacing.0);
     let side = f32::from(count).sqrt().ceil() as u16;
     (0..count).map(move |nth| Vec3::new((nth % side).into(), 0.0, (nth / side).into()) * spacing)
 }
@@ -36,11 +39,18 @@ pub(crate) fn square(count: Option<u16>, spacing: Option<Amount>) -> impl Iterat
 pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named) {
     for key in spawners {
         let mut search = ObjectFilter::default();
-        (search.spawner, search.with_dead) = (Some(key.as_str()), true);
-        for (id, object) in
-            world.find_objects(&search).into_iter().flatten().filter_map(|id| Some((id, world.object(id)?)))
+        search.spawner = Some(key.as_str());
+        search.with_dead = true;
+        for (id, object) in world
+            .find_objects(&search)
+            .into_iter()
+            .flatten()
+            .filter_map(|id| Some((id, world.object(id)?)))
         {
-            for name in [key.clone(), format!("{key}.{}", world.content().text(object.type_name))] {
+            for name in [
+                key.clone(),
+                format!("{key}.{}", world.content().text(object.type_name)),
+            ] {
                 let all = named.entry(name).or_default();
                 all.extend((!all.contains(&id)).then_some(id));
             }
@@ -51,15 +61,24 @@ pub(crate) fn name_spawned(world: &World, spawners: &[String], named: &mut Named
 /// Adds each volume of the scenario that its level lacks.
 fn add_volumes(stage: &Stage, world: &mut World) -> Result<BTreeMap<String, VolumeId>, Error> {
     let entries = &stage.scenario.file.volumes;
-    let markers = if entries.is_empty() { Vec::new() } else { world.markers() };
+    let markers = if entries.is_empty() {
+        Vec::new()
+    } else {
+        world.markers()
+    };
     let mut added = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| markers.iter().all(|marker| marker.key != entry.key)) {
+    for entry in entries
+        .iter()
+        .filter(|entry| markers.iter().all(|marker| marker.key != entry.key))
+    {
         let volume = Volume::new(
             stage.name(&stage.content, &entry.kind)?,
             entry.at.point().into(),
             entry.size.map(|side| side.0),
         );
-        let id = world.add_volume(&volume, None).map_err(|error| stage.scenario.refused(&entry.kind, error))?;
+        let id = world
+            .add_volume(&volume, None)
+            .map_err(|error| stage.scenario.refused(&entry.kind, error))?;
         added.insert(entry.key.clone(), id);
     }
     Ok(added)
@@ -68,18 +87,26 @@ fn add_volumes(stage: &Stage, world: &mut World) -> Result<BTreeMap<String, Volu
 impl Stage {
     /// The spawners to add, each with the text that asks for it. Those that the scenario lists come first.
     pub(crate) fn spawners(&self) -> Result<Vec<(&Spanned<String>, Marker)>, Error> {
-        let (scenario, mut all) = (&self.scenario, Vec::new());
+        let scenario = &self.scenario;
+        let mut all = Vec::new();
         for entry in &scenario.file.spawners {
             let place = scenario.station_place(&self.terrain, &entry.at)?;
-            let mut marker = Marker::new(entry.key.get_ref(), MarkerKind::Spawner, entry.what.get_ref(), place.into());
-            (marker.count, marker.size[0]) = (entry.count.map_or(1, u32::from), 2.0 * entry.radius.0);
+            let mut marker = Marker::new(
+                entry.key.get_ref(),
+                MarkerKind::Spawner,
+                entry.what.get_ref(),
+                place.into(),
+            );
+            marker.count = entry.count.map_or(1, u32::from);
+            marker.size[0] = 2.0 * entry.radius.0;
             all.push((&entry.what, marker));
         }
         if let Some(populate) = scenario.file.populate.as_ref().map(Spanned::get_ref) {
-            let (kind, random) = (
-                (MarkerKind::Spawner, self.population as f32 / populate.dynamic.max(1) as f32),
-                &mut Rng::with_seed(self.seed ^ 2),
+            let kind = (
+                MarkerKind::Spawner,
+                self.population as f32 / populate.dynamic.max(1) as f32,
             );
+            let random = &mut Rng::with_seed(self.seed ^ 2);
             all.extend(
                 populate::markers(&self.terrain, &populate.spawners, kind, random)
                     .into_iter()
@@ -93,7 +120,9 @@ impl Stage {
 impl Cast {
     /// The seed, the hour and the capacities of `settings` are replaced.
     pub(crate) fn new(stage: &Stage, host: &Host, mut settings: Settings) -> Result<Self, Error> {
-        let (scenario, file, added) = (&stage.scenario, &stage.scenario.file, stage.spawners()?);
+        let scenario = &stage.scenario;
+        let file = &stage.scenario.file;
+        let added = stage.spawners()?;
         let of_level: Vec<_> = stage
             .terrain
             .survey
@@ -101,21 +130,38 @@ impl Cast {
             .flat_map(World::markers)
             .filter(|marker| marker.kind == MarkerKind::Spawner)
             .collect();
-        let counts = file.objects.iter().map(|entry| entry.count).chain(file.players.iter().map(|entry| entry.count));
-        settings.objects =
-            stage.population + counts.map(|count| usize::from(count.unwrap_or(1))).sum::<usize>() + SPARE_ROWS;
-        for (text, marker) in
-            added.iter().map(|(text, marker)| (Some(*text), marker)).chain(of_level.iter().map(|marker| (None, marker)))
+        let counts = file
+            .objects
+            .iter()
+            .map(|entry| entry.count)
+            .chain(file.players.iter().map(|entry| entry.count));
+        settings.objects = stage.population
+            + counts
+                .map(|count| usize::from(count.unwrap_or(1)))
+                .sum::<usize>()
+            + SPARE_ROWS;
+        for (text, marker) in added
+            .iter()
+            .map(|(text, marker)| (Some(*text), marker))
+            .chain(of_level.iter().map(|marker| (None, marker)))
         {
             let refusal = |error| match text {
                 Some(text) => scenario.refused(text, error).into(),
                 None => Error::Request(format!("spawner `{}`: {error}", marker.key)),
             };
-            settings.objects += stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
+            settings.objects +=
+                stage.content.spawner_size(&marker.what).map_err(refusal)? * marker.count as usize;
         }
-        (settings.seed, settings.navmesh_memory) = (stage.seed, file.navmesh_memory.unwrap_or(settings.navmesh_memory));
+        settings.seed = stage.seed;
+        settings.navmesh_memory = file.navmesh_memory.unwrap_or(settings.navmesh_memory);
         // Only the viewers of a server have lists of who is in range.
-        if file.players.iter().map(|entry| usize::from(entry.count.unwrap_or(1))).sum::<usize>() < 2 {
+        if file
+            .players
+            .iter()
+            .map(|entry| usize::from(entry.count.unwrap_or(1)))
+            .sum::<usize>()
+            < 2
+        {
             settings.sightings = 1;
         }
         if let Some(hour) = &file.hour {
@@ -123,35 +169,57 @@ impl Cast {
                 .filter(|hour| (0.0..=24.0).contains(hour))
                 .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
         }
-        let mut world = World::new(host, &stage.level.without_tiles(), &stage.content, &settings)?;
+        let mut world = World::new(
+            host,
+            &stage.level.without_tiles(),
+            &stage.content,
+            &settings,
+        )?;
         if let Some(days) = &file.uptime {
             (0..*days.get_ref())
                 .try_for_each(|_| world.skip(86_400.0))
                 .map_err(|error| scenario.refused(days, error))?;
         }
-        stage.statics.iter().try_for_each(|object| world.add_static(object).map(drop))?;
-        added
+        stage
+            .statics
             .iter()
-            .try_for_each(|(text, marker)| world.add_spawner(marker).map_err(|error| scenario.refused(text, error)))?;
+            .try_for_each(|object| world.add_static(object).map(drop))?;
+        added.iter().try_for_each(|(text, marker)| {
+            world
+                .add_spawner(marker)
+                .map_err(|error| scenario.refused(text, error))
+        })?;
         let spawners = file
             .spawners
             .iter()
             .map(|entry| entry.key.get_ref().clone())
             .chain(of_level.into_iter().map(|marker| marker.key));
         let volumes = add_volumes(stage, &mut world)?;
-        let mut cast = Self { volumes, world, named: Named::new(), spawners: spawners.collect(), players: Vec::new() };
+        let mut cast = Self {
+            volumes,
+            world,
+            named: Named::new(),
+            spawners: spawners.collect(),
+            players: Vec::new(),
+        };
         for key in &cast.spawners {
             let types = stage
                 .content
                 .names()
                 .map(|name| stage.content.text(name))
                 .filter(|text| stage.content.type_named(text).is_ok());
-            cast.named
-                .extend(types.map(|text| format!("{key}.{text}")).chain([key.clone()]).map(|name| (name, Vec::new())));
+            cast.named.extend(
+                types
+                    .map(|text| format!("{key}.{text}"))
+                    .chain([key.clone()])
+                    .map(|name| (name, Vec::new())),
+            );
         }
         cast.place(stage)?;
         if let Some(steps) = &file.pre_roll {
-            cast.world.pre_roll(*steps.get_ref()).map_err(|error| scenario.refused(steps, error))?;
+            cast.world
+                .pre_roll(*steps.get_ref())
+                .map_err(|error| scenario.refused(steps, error))?;
         }
         Ok(cast)
     }
@@ -159,23 +227,32 @@ impl Cast {
     fn create(
         &mut self,
         stage: &Stage,
-        (type_name, name): (&Spanned<String>, Option<&String>),
+        type_name: &Spanned<String>,
+        name: Option<&String>,
         object: &NewObject<'_>,
     ) -> Result<ObjectId, Error> {
-        let id = self.world.create(object).map_err(|error| stage.scenario.refused(type_name, error))?;
-        name.into_iter().for_each(|name| self.named.entry(name.clone()).or_default().push(id));
+        let id = self
+            .world
+            .create(object)
+            .map_err(|error| stage.scenario.refused(type_name, error))?;
+        name.into_iter()
+            .for_each(|name| self.named.entry(name.clone()).or_default().push(id));
         Ok(id)
     }
 
     fn place(&mut self, stage: &Stage) -> Result<(), Error> {
-        let (scenario, file) = (&stage.scenario, &stage.scenario.file);
-        for (entry, offset) in
-            file.players.iter().flat_map(|entry| square(entry.count, entry.spacing).map(move |offset| (entry, offset)))
+        let scenario = &stage.scenario;
+        let file = &stage.scenario.file;
+        for (entry, offset) in file
+            .players
+            .iter()
+            .flat_map(|entry| square(entry.count, entry.spacing).map(move |offset| (entry, offset)))
         {
             let mut player = Player::new(stage, &self.world, entry, offset)?;
             player.id = self.create(
                 stage,
-                (&entry.type_name, entry.name.as_ref()),
+                &entry.type_name,
+                entry.name.as_ref(),
                 &NewObject::player(entry.type_name.get_ref(), player.place.into()),
             )?;
             self.world.hand_to_player(player.id)?;
@@ -188,35 +265,60 @@ impl Cast {
         };
         let mut random = Rng::with_seed(stage.seed ^ 2);
         for entry in &file.objects {
-            let (offsets, facing) = (square(entry.count, entry.spacing), scenario.facing(entry.facing.as_ref())?);
+            let offsets = square(entry.count, entry.spacing);
+            let facing = scenario.facing(entry.facing.as_ref())?;
             let places: Vec<_> = match (&entry.at, &entry.site) {
                 (Some(at), None) => scenario
                     .open_place(&stage.terrain, at)
                     .map(|corner| offsets.map(|offset| corner + offset).collect())?,
-                (None, Some(site)) => {
-                    scenario.spots(&stage.terrain, site)?.iter().copied().cycle().take(offsets.count()).collect()
+                (None, Some(site)) => scenario
+                    .spots(&stage.terrain, site)?
+                    .iter()
+                    .copied()
+                    .cycle()
+                    .take(offsets.count())
+                    .collect(),
+                _ => {
+                    return Err(scenario
+                        .problem(&entry.type_name, "give one of `at` and `site`")
+                        .into());
                 }
-                _ => return Err(scenario.problem(&entry.type_name, "give one of `at` and `site`").into()),
             };
-            entry.name.iter().for_each(|name| _ = self.named.entry(name.clone()).or_default());
+            entry
+                .name
+                .iter()
+                .for_each(|name| _ = self.named.entry(name.clone()).or_default());
             for mut place in places {
                 if let Some(metres) = file.scatter {
-                    place = stage
-                        .terrain
-                        .slide(place, (glam::Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0) * metres.0);
+                    place = stage.terrain.slide(
+                        place,
+                        (glam::Vec2::new(random.f32(), random.f32()) * 2.0 - 1.0) * metres.0,
+                    );
                 }
                 self.create(
                     stage,
-                    (&entry.type_name, entry.name.as_ref()),
+                    &entry.type_name,
+                    entry.name.as_ref(),
                     &npc(entry.type_name.get_ref(), place, facing),
                 )?;
             }
         }
-        if let Some(types) = file.populate.as_ref().map(|populate| &populate.get_ref().types) {
+        if let Some(types) = file
+            .populate
+            .as_ref()
+            .map(|populate| &populate.get_ref().types)
+        {
             let random = &mut Rng::with_seed(stage.seed.rotate_left(32) ^ 1);
-            for (row, place, facing) in populate::people(&stage.terrain, types, stage.population, random) {
+            for (row, place, facing) in
+                populate::people(&stage.terrain, types, stage.population, random)
+            {
                 let type_name = &types[row].type_name;
-                self.create(stage, (type_name, None), &npc(type_name.get_ref(), place, on_ground(facing)))?;
+                self.create(
+                    stage,
+                    type_name,
+                    None,
+                    &npc(type_name.get_ref(), place, on_ground(facing)),
+                )?;
             }
         }
         Ok(())

@@ -35,11 +35,16 @@ pub fn read(path: &Path) -> Result<Source, Error> {
 
 /// The TOML files in a folder, in the order of their names. Hidden ones, such as an editor's, are left out.
 pub fn toml_files(folder: &Path) -> Result<Vec<std::path::PathBuf>, Error> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries = std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<std::path::PathBuf> =
         entries.map_err(|error| Error::File(folder.display().to_string(), error))?;
     paths.retain(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         name.ends_with(".toml") && !name.starts_with('.') && !path.is_dir()
     });
     paths.sort();

@@ -30,8 +30,16 @@ pub struct Verdict {
 
 impl std::fmt::Display for Verdict {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let see = if self.object.is_null() { String::new() } else { format!("; see {}", self.object) };
-        write!(out, "{} (counted {} at {:.2} s{see})", self.name, self.count, self.time)
+        let see = if self.object.is_null() {
+            String::new()
+        } else {
+            format!("; see {}", self.object)
+        };
+        write!(
+            out,
+            "{} (counted {} at {:.2} s{see})",
+            self.name, self.count, self.time
+        )
     }
 }
 
@@ -64,10 +72,22 @@ pub(crate) enum Who {
 }
 
 impl Who {
-    pub(crate) fn new(stage: &Stage, content: &Content, named: &Named, who: &Spanned<String>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        stage: &Stage,
+        content: &Content,
+        named: &Named,
+        who: &Spanned<String>,
+    ) -> Result<Self, Error> {
         let text = who.get_ref();
-        let unknown =
-            |_| stage.scenario.problem(who, format!("no object, player, spawner or type is called `{text}`")).into();
+        let unknown = |_| {
+            stage
+                .scenario
+                .problem(
+                    who,
+                    format!("no object, player, spawner or type is called `{text}`"),
+                )
+                .into()
+        };
         match named.get(text) {
             Some(ids) => Ok(Self::Named(text.clone(), ids.iter().copied().collect())),
             None => content.type_named(text).map(Self::Type).map_err(unknown),
@@ -129,8 +149,13 @@ impl Happening {
         event.kind == self.kind
             && self.about.is_none_or(|name| name == event.name)
             && self.reason.is_none_or(|reason| reason == event.reason)
-            && self.place.as_deref().is_none_or(|key| world.static_key(event.place) == Some(key))
-            && self.other.as_ref().is_none_or(|who| who.has(event.other, || Some(world.object(event.other)?.type_name)))
+            && self
+                .place
+                .as_deref()
+                .is_none_or(|key| world.static_key(event.place) == Some(key))
+            && self.other.as_ref().is_none_or(|who| {
+                who.has(event.other, || Some(world.object(event.other)?.type_name))
+            })
     }
 
     fn count(&self, count: usize, event: &Event) -> usize {
@@ -172,22 +197,34 @@ impl Expectation {
         named: &Named,
         spanned: &Spanned<ExpectEntry>,
     ) -> Result<Self, Error> {
-        let (scenario, content, entry) = (&stage.scenario, world.content(), spanned.get_ref());
+        let scenario = &stage.scenario;
+        let content = world.content();
+        let entry = spanned.get_ref();
         let name = |text| stage.name(content, text);
-        let who = entry.who.as_ref().map_or(Ok(Who::Everyone), |who| Who::new(stage, content, named, who))?;
-        let (likeness, other) =
-            (Likeness::new(stage, content, named, entry)?, |other| Who::new(stage, content, named, other));
+        let who = entry.who.as_ref().map_or(Ok(Who::Everyone), |who| {
+            Who::new(stage, content, named, who)
+        })?;
+        let likeness = Likeness::new(stage, content, named, entry)?;
+        let other = |other| Who::new(stage, content, named, other);
         let mut tallies = [
             entry.cell.map(|side| Ok(Tally::Busiest(side.0))),
-            entry.versus.as_ref().map(|others| other(others).map(Tally::Versus)),
+            entry
+                .versus
+                .as_ref()
+                .map(|others| other(others).map(Tally::Versus)),
             entry.lasting.map(|seconds| Ok(Tally::Lasting(seconds.0))),
             entry.share.then_some(Ok(Tally::Share)),
             entry.times.then_some(Ok(Tally::Times)),
-            entry.score.as_ref().map(|option| name(option).map(Tally::Score)),
             entry
-                .total
+                .score
                 .as_ref()
-                .map(|fact| Ok(Tally::Total(name(fact)?, entry.minus.as_ref().map(other).transpose()?))),
+                .map(|option| name(option).map(Tally::Score)),
+            entry.total.as_ref().map(|fact| {
+                Ok(Tally::Total(
+                    name(fact)?,
+                    entry.minus.as_ref().map(other).transpose()?,
+                ))
+            }),
         ]
         .into_iter()
         .flatten();
@@ -200,12 +237,21 @@ impl Expectation {
             return Err(scenario.problem(spanned, cause).into());
         }
         let is_plain = likeness.is_plain() && matches!(tally, Tally::All);
-        let begins = if matches!(tally, Tally::Versus(_)) { 0.0 } else { entry.from.0 };
+        let begins = if matches!(tally, Tally::Versus(_)) {
+            0.0
+        } else {
+            entry.from.0
+        };
         let subject = match (&entry.event, &entry.about, &entry.token) {
             (event, ..)
-                if entry.each && (event.is_none() || entry.order.is_some() || !matches!(who, Who::Named(..))) =>
+                if entry.each
+                    && (event.is_none()
+                        || entry.order.is_some()
+                        || !matches!(who, Who::Named(..))) =>
             {
-                return Err(scenario.problem(spanned, "`each` goes with `event`, and a name as `who`").into());
+                return Err(scenario
+                    .problem(spanned, "`each` goes with `event`, and a name as `who`")
+                    .into());
             }
             (None, ..)
                 if entry.reason.is_some()
@@ -215,12 +261,19 @@ impl Expectation {
                     || entry.other.is_some() =>
             {
                 return Err(scenario
-                    .problem(spanned, "`reason`, `order`, `before`, `place` and `other` go with `event`")
+                    .problem(
+                        spanned,
+                        "`reason`, `order`, `before`, `place` and `other` go with `event`",
+                    )
                     .into());
             }
-            (None, None, None) if entry.evicted_tiles && is_plain && entry.who.is_none() => Subject::EvictedTiles,
+            (None, None, None) if entry.evicted_tiles && is_plain && entry.who.is_none() => {
+                Subject::EvictedTiles
+            }
             _ if entry.evicted_tiles => {
-                return Err(scenario.problem(spanned, "`evicted_tiles` counts nothing else").into());
+                return Err(scenario
+                    .problem(spanned, "`evicted_tiles` counts nothing else")
+                    .into());
             }
             (None, None, None)
                 if entry.radius.is_none()
@@ -231,8 +284,20 @@ impl Expectation {
                 Subject::Objects(likeness.into(), tally)
             }
             (Some(event), about, None) if is_plain => {
-                let kind = one_of(stage, event, EventKind::ALL.iter().map(|&kind| (kind.name(), kind)))?;
-                let reason = |text| one_of(stage, text, Reason::ALL[1..].iter().map(|&reason| (reason.name(), reason)));
+                let kind = one_of(
+                    stage,
+                    event,
+                    EventKind::ALL.iter().map(|&kind| (kind.name(), kind)),
+                )?;
+                let reason = |text| {
+                    one_of(
+                        stage,
+                        text,
+                        Reason::ALL[1..]
+                            .iter()
+                            .map(|&reason| (reason.name(), reason)),
+                    )
+                };
                 let happening = Happening {
                     each: entry.each,
                     kind,
@@ -240,13 +305,27 @@ impl Expectation {
                     reason: entry.reason.as_ref().map(reason).transpose()?,
                     place: entry.place.clone(),
                     other: entry.other.as_ref().map(other).transpose()?,
-                    order: entry.order.iter().flatten().map(name).collect::<Result<_, _>>()?,
-                    before: entry.before.iter().flatten().map(name).collect::<Result<_, _>>()?,
+                    order: entry
+                        .order
+                        .iter()
+                        .flatten()
+                        .map(name)
+                        .collect::<Result<_, _>>()?,
+                    before: entry
+                        .before
+                        .iter()
+                        .flatten()
+                        .map(name)
+                        .collect::<Result<_, _>>()?,
                 };
                 Subject::Events(happening, 0)
             }
             (None, None, Some(token)) if is_plain && entry.who.is_none() => {
-                Subject::Tokens(one_of(stage, token, world.tokens().map(|(name, _)| (content.text(name), name)))?)
+                Subject::Tokens(one_of(
+                    stage,
+                    token,
+                    world.tokens().map(|(name, _)| (content.text(name), name)),
+                )?)
             }
             _ => {
                 let cause = "an expectation counts objects (`who`, `presence`, `doing`, `if`, `near` with `radius`, \
@@ -255,7 +334,10 @@ impl Expectation {
             }
         };
 
-        let range = entry.at_least.or(entry.order.as_ref().map(Vec::len)).unwrap_or(entry.at_most.is_none().into())
+        let range = entry
+            .at_least
+            .or(entry.order.as_ref().map(Vec::len))
+            .unwrap_or(entry.at_most.is_none().into())
             ..=entry.at_most.unwrap_or(usize::MAX);
         let end = entry.at.or(entry.by).or(entry.until);
         let window = entry.at.unwrap_or(entry.from).0..=end.map_or(f32::INFINITY, |end| end.0);
@@ -268,7 +350,8 @@ impl Expectation {
         } else if range.is_empty() {
             "`at_least` is above `at_most`"
         } else {
-            let (name, once) = (entry.name.clone(), entry.by.is_some());
+            let name = entry.name.clone();
+            let once = entry.by.is_some();
             return Ok(Self {
                 name,
                 who,
@@ -293,14 +376,19 @@ impl Expectation {
     /// Goes on from the [`Self::progress`] of an expectation of the same name, in a save made at `time`. One with none
     /// whose time has passed is left out.
     pub(crate) fn resume(&mut self, saved: &mut Vec<Progress>, time: f32) {
-        let Some(place) = saved.iter().position(|(verdict, ..)| verdict.name == self.name) else {
+        let Some(place) = saved
+            .iter()
+            .position(|(verdict, ..)| verdict.name == self.name)
+        else {
             return self.settled = self.is_closing(time);
         };
         let (verdict, settled, sums) = saved.remove(place);
         if let Subject::Events(_, count) = &mut self.subject {
             *count = verdict.count;
         }
-        (self.last, self.settled, self.sums) = (Some(verdict), settled, sums);
+        self.last = Some(verdict);
+        self.settled = settled;
+        self.sums = sums;
     }
 
     /// Whether it wants to see the objects at `time`.
@@ -318,7 +406,10 @@ impl Expectation {
                     who.refresh(named);
                 }
             }
-            Subject::Events(happening, _) => happening.other.iter_mut().for_each(|who| who.refresh(named)),
+            Subject::Events(happening, _) => happening
+                .other
+                .iter_mut()
+                .for_each(|who| who.refresh(named)),
             _ => {}
         }
     }
@@ -331,11 +422,13 @@ impl Expectation {
         events: &[Event],
         objects: Option<&[(ObjectId, Object)]>,
     ) {
-        let (world, is_early) = (sight.world, time < *self.window.start());
+        let world = sight.world;
+        let is_early = time < *self.window.start();
         if self.settled || time < self.begins {
             return;
         }
-        let (mut counted, mut missed) = (None, None);
+        let mut counted = None;
+        let mut missed = None;
         let count = match (&mut self.subject, objects) {
             (Subject::Objects(..), None) => return,
             (Subject::Objects(likeness, tally), Some(objects)) => {
@@ -346,28 +439,44 @@ impl Expectation {
                         let mut cells = BTreeMap::new();
                         fitting(&self.who).for_each(|(_, object)| {
                             *cells
-                                .entry((on_map(object.position) / *side).floor().as_ivec2().to_array())
+                                .entry(
+                                    (on_map(object.position) / *side)
+                                        .floor()
+                                        .as_ivec2()
+                                        .to_array(),
+                                )
                                 .or_insert(0) += 1
                         });
                         cells.into_values().max().unwrap_or(0)
                     }
                     Tally::Lasting(seconds) => {
                         let before = std::mem::take(&mut self.sums.since);
-                        self.sums.since =
-                            fitting(&self.who).map(|(id, _)| (*id, before.get(id).copied().unwrap_or(time))).collect();
-                        self.sums.since.values().filter(|&since| time - since >= *seconds).count()
+                        self.sums.since = fitting(&self.who)
+                            .map(|(id, _)| (*id, before.get(id).copied().unwrap_or(time)))
+                            .collect();
+                        self.sums
+                            .since
+                            .values()
+                            .filter(|&since| time - since >= *seconds)
+                            .count()
                     }
                     Tally::Times => {
                         let before = std::mem::replace(
                             &mut self.sums.since,
                             fitting(&self.who).map(|(id, _)| (*id, time)).collect(),
                         );
-                        self.sums.sides[0] += self.sums.since.keys().filter(|id| !before.contains_key(id)).count();
+                        self.sums.sides[0] += self
+                            .sums
+                            .since
+                            .keys()
+                            .filter(|id| !before.contains_key(id))
+                            .count();
                         self.sums.sides[0]
                     }
                     Tally::Score(option) => {
                         use populace::Verdict::{Outranked, Running, Waiting};
-                        let notes = fitting(&self.who).flat_map(|(id, _)| world.notes(*id).unwrap_or_default());
+                        let notes = fitting(&self.who)
+                            .flat_map(|(id, _)| world.notes(*id).unwrap_or_default());
                         let own = notes.filter(|it| {
                             (it.topic, it.name) == (Topic::Option, *option)
                                 && [Running, Waiting, Outranked].contains(&it.verdict)
@@ -379,53 +488,72 @@ impl Expectation {
                             object.health > 0.0 && self.who.has(*id, || Some(object.type_name))
                         };
                         let [own, all] = &mut self.sums.sides;
-                        (*own, *all) = (
-                            *own + fitting(&self.who).filter(is_alive).count(),
-                            *all + objects.iter().filter(is_alive).count(),
-                        );
+                        *own += fitting(&self.who).filter(is_alive).count();
+                        *all += objects.iter().filter(is_alive).count();
                         (100 * *own).checked_div(*all).unwrap_or(0)
                     }
                     Tally::Total(fact, minus) => {
-                        let total = |who| fitting(who).filter_map(|(id, _)| world.fact(*id, *fact).ok()).sum::<f32>();
+                        let total = |who| {
+                            fitting(who)
+                                .filter_map(|(id, _)| world.fact(*id, *fact).ok())
+                                .sum::<f32>()
+                        };
                         (total(&self.who) - minus.as_ref().map_or(0.0, total)).round() as usize
                     }
                     Tally::Versus(other) => {
                         let [own, theirs] = &mut self.sums.sides;
-                        (*own, *theirs) = (*own + fitting(&self.who).count(), *theirs + fitting(other).count());
-                        (100 * own.abs_diff(*theirs)).checked_div(*own.min(theirs)).unwrap_or(100)
+                        *own += fitting(&self.who).count();
+                        *theirs += fitting(other).count();
+                        (100 * own.abs_diff(*theirs))
+                            .checked_div(*own.min(theirs))
+                            .unwrap_or(100)
                     }
                 };
                 if !self.range.contains(&count) && (!self.once || time >= *self.window.end()) {
                     let fit: BTreeSet<_> = fitting(&self.who).map(|(id, _)| *id).collect();
-                    let mut own = objects.iter().filter(|(id, object)| self.who.has(*id, || Some(object.type_name)));
+                    let mut own = objects
+                        .iter()
+                        .filter(|(id, object)| self.who.has(*id, || Some(object.type_name)));
                     counted = fit.first().copied();
-                    missed =
-                        own.find(|(id, _)| !fit.contains(id) && !matches!(self.who, Who::Everyone)).map(|(id, _)| *id);
+                    missed = own
+                        .find(|(id, _)| !fit.contains(id) && !matches!(self.who, Who::Everyone))
+                        .map(|(id, _)| *id);
                 }
                 likeness.remember(objects, time);
                 count
             }
             (Subject::EvictedTiles, _) => world.stats().tiles_evicted as usize,
             (Subject::Events(happening, count), _) => {
-                let own = events
-                    .iter()
-                    .filter(|event| self.who.has(event.object, || Some(world.object(event.object)?.type_name)));
+                let own = events.iter().filter(|event| {
+                    self.who
+                        .has(event.object, || Some(world.object(event.object)?.type_name))
+                });
                 let is_over = &mut self.sums.sides[0];
                 let fitting = own.filter(|event| {
-                    *is_over |= usize::from(event.kind == happening.kind && happening.before.contains(&event.name));
+                    *is_over |= usize::from(
+                        event.kind == happening.kind && happening.before.contains(&event.name),
+                    );
                     *is_over == 0 && happening.fits(world, event)
                 });
                 let fitting = fitting.inspect(|event| counted = Some(event.object));
                 *count = match &self.who {
                     Who::Named(_, ids) if happening.each => {
-                        fitting.for_each(|event| *self.sums.events.entry(event.object).or_default() += 1);
-                        ids.iter().map(|id| self.sums.events.get(id).copied().unwrap_or(0)).min().unwrap_or(0)
+                        fitting.for_each(|event| {
+                            *self.sums.events.entry(event.object).or_default() += 1
+                        });
+                        ids.iter()
+                            .map(|id| self.sums.events.get(id).copied().unwrap_or(0))
+                            .min()
+                            .unwrap_or(0)
                     }
                     _ => fitting.fold(*count, |count, event| happening.count(count, event)),
                 };
                 *count
             }
-            (Subject::Tokens(token), _) => world.tokens().find(|(name, _)| name == token).map_or(0, |(_, held)| held),
+            (Subject::Tokens(token), _) => world
+                .tokens()
+                .find(|(name, _)| name == token)
+                .map_or(0, |(_, held)| held),
         };
         let held = self.range.contains(&count);
         self.settled = !is_early && (held == self.once || time >= *self.window.end());
@@ -435,14 +563,26 @@ impl Expectation {
             false => missed.or_else(|| self.anyone(world)),
         };
         let object = object.unwrap_or(ObjectId::NULL);
-        let verdict = self.last.get_or_insert_with(|| Verdict { name: self.name.clone(), held, time, count, object });
-        (verdict.held, verdict.time, verdict.count, verdict.object) = (held, time, count, object);
+        let verdict = self.last.get_or_insert_with(|| Verdict {
+            name: self.name.clone(),
+            held,
+            time,
+            count,
+            object,
+        });
+        verdict.held = held;
+        verdict.time = time;
+        verdict.count = count;
+        verdict.object = object;
     }
 
     /// Of those whom it is about, the first with the fewest events.
     fn anyone(&self, world: &World) -> Option<ObjectId> {
         let is_own = |&id: &ObjectId| self.who.has(id, || Some(world.object(id)?.type_name));
-        let own = world.objects().filter(|_| !matches!(self.who, Who::Everyone)).filter(is_own);
+        let own = world
+            .objects()
+            .filter(|_| !matches!(self.who, Who::Everyone))
+            .filter(is_own);
         own.min_by_key(|id| self.sums.events.get(id))
     }
 
@@ -453,9 +593,9 @@ impl Expectation {
 
     /// How it turned out, unless its time has not come. One with no end stands as it is.
     pub(crate) fn verdict(&self) -> Option<&Verdict> {
-        self.last
-            .as_ref()
-            .filter(|last| self.settled || (self.window.end().is_infinite() && last.time >= *self.window.start()))
+        self.last.as_ref().filter(|last| {
+            self.settled || (self.window.end().is_infinite() && last.time >= *self.window.start())
+        })
     }
 }
 
@@ -467,7 +607,7 @@ fn fitting<'a>(
     time: f32,
 ) -> impl Iterator<Item = &'a (ObjectId, Object)> {
     let fits = move |(id, object): &&(ObjectId, Object)| {
-        who.has(*id, || Some(object.type_name)) && likeness.fits(sight, (*id, object), objects, time)
+        who.has(*id, || Some(object.type_name)) && likeness.fits(sight, *id, object, objects, time)
     };
     objects.iter().filter(fits)
 }
@@ -485,5 +625,8 @@ pub(crate) fn one_of<'a, T>(
         }
         words.push(word);
     }
-    Err(stage.scenario.problem(text, format!("expected one of: {}", words.join(", "))).into())
+    Err(stage
+        .scenario
+        .problem(text, format!("expected one of: {}", words.join(", ")))
+        .into())
 }

@@ -26,7 +26,8 @@ impl Pilot {
     /// The velocity of a body at `place` that lags by some seconds, or `None` once it has arrived.
     pub(crate) fn steer(&mut self, place: Vec2, speed: f32, lag: f32) -> Option<Vec2> {
         let is_last = self.points.len() == 1;
-        self.points.pop_if(|point| point.distance(place) < if is_last { 0.15 } else { 0.6 });
+        self.points
+            .pop_if(|point| point.distance(place) < if is_last { 0.15 } else { 0.6 });
         let offset = *self.points.last()? - place;
         Some(if is_last {
             (offset / (0.2 + 3.0 * lag)).clamp_length_max(speed)
@@ -38,5 +39,10 @@ impl Pilot {
 
 /// How long the way from one place to another is. It is infinite if there is none.
 pub(crate) fn cost(walls: &Walls, from: Vec2, to: Vec2) -> f32 {
-    walls.path(from, to).map_or(f32::INFINITY, |points| points.windows(2).map(|pair| pair[0].distance(pair[1])).sum())
+    walls.path(from, to).map_or(f32::INFINITY, |points| {
+        points
+            .windows(2)
+            .map(|pair| pair[0].distance(pair[1]))
+            .sum()
+    })
 }

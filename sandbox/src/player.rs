@@ -41,32 +41,61 @@ pub(crate) struct Player {
 
 impl Player {
     /// A player with its whole script worked out, and no id yet. All of its places are `offset`.
-    pub(crate) fn new(stage: &Stage, world: &World, entry: &PlayerEntry, offset: Vec3) -> Result<Self, Error> {
-        let (scenario, terrain) = (&stage.scenario, &stage.terrain);
+    pub(crate) fn new(
+        stage: &Stage,
+        world: &World,
+        entry: &PlayerEntry,
+        offset: Vec3,
+    ) -> Result<Self, Error> {
+        let scenario = &stage.scenario;
+        let terrain = &stage.terrain;
         let tour = sites::tour(&terrain.sites);
         let capital = || {
-            tour.first()
-                .map(|site| site.spots[0])
-                .ok_or_else(|| scenario.problem(&entry.type_name, "the level has no towns to start in or to tour"))
+            tour.first().map(|site| site.spots[0]).ok_or_else(|| {
+                scenario.problem(
+                    &entry.type_name,
+                    "the level has no towns to start in or to tour",
+                )
+            })
         };
-        let start = entry.at.as_ref().map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))? + offset;
-        let (mut place, mut steps, mut round) = (start, Vec::new(), Vec::new());
+        let start = entry
+            .at
+            .as_ref()
+            .map_or_else(|| Ok(capital()?), |at| scenario.open_place(terrain, at))?
+            + offset;
+        let mut place = start;
+        let mut steps = Vec::new();
+        let mut round = Vec::new();
         for step in &entry.steps {
             let walk = |from: Vec3, to: Vec3| -> Result<Vec<Step>, Error> {
-                let by_mesh = terrain
-                    .survey
-                    .as_ref()
-                    .and_then(|survey| survey.path(&Travel::default(), from.into(), to.into()).ok()?);
+                let by_mesh = terrain.survey.as_ref().and_then(|survey| {
+                    survey
+                        .path(&Travel::default(), from.into(), to.into())
+                        .ok()?
+                });
                 if let Some(path) = by_mesh {
-                    return Ok(path.points.into_iter().map(|point| Step::Walk(point.into())).collect());
+                    return Ok(path
+                        .points
+                        .into_iter()
+                        .map(|point| Step::Walk(point.into()))
+                        .collect());
                 }
                 let route = world.route(&Travel::default(), from.into(), to.into())?;
-                let route = route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
-                Ok(route.points.into_iter().map(Vec3::from).chain([to]).map(Step::Walk).collect())
+                let route =
+                    route.ok_or_else(|| scenario.problem(step, "there is no route to there"))?;
+                Ok(route
+                    .points
+                    .into_iter()
+                    .map(Vec3::from)
+                    .chain([to])
+                    .map(Step::Walk)
+                    .collect())
             };
             match step.get_ref() {
                 _ if !round.is_empty() => {
-                    return Err(scenario.problem(step, "a tour never ends, so it comes last").into());
+                    return Err(scenario
+                        .problem(step, "a tour never ends, so it comes last")
+                        .into());
                 }
                 StepEntry::Wait(seconds) => steps.push(Step::Wait(seconds.0)),
                 StepEntry::Hide(seconds) => steps.push(Step::Hide(seconds.0)),
@@ -80,13 +109,18 @@ impl Player {
                     steps.push(Step::Walk(place));
                 }
                 StepEntry::Go(to) => {
-                    let from = std::mem::replace(&mut place, scenario.open_place(terrain, to)? + offset);
+                    let from =
+                        std::mem::replace(&mut place, scenario.open_place(terrain, to)? + offset);
                     steps.extend(walk(from, place)?);
                 }
                 StepEntry::Tour { town, fort } => {
                     steps.extend(walk(place, capital()?)?);
                     for (site, next) in tour.iter().zip(tour.iter().cycle().skip(1)) {
-                        round.push(Step::Wait(if site.kind == SiteKind::Town { town.0 } else { fort.0 }));
+                        round.push(Step::Wait(if site.kind == SiteKind::Town {
+                            town.0
+                        } else {
+                            fort.0
+                        }));
                         round.extend(walk(site.spots[0], next.spots[0])?);
                     }
                 }
@@ -121,11 +155,14 @@ impl Player {
                 Step::Jump(to) => self.place = *to,
                 Step::Walk(to) => {
                     let distance = self.place.distance(*to);
-                    self.facing = on_map(*to - self.place).try_normalize().unwrap_or(self.facing);
+                    self.facing = on_map(*to - self.place)
+                        .try_normalize()
+                        .unwrap_or(self.facing);
                     if distance >= self.speed * seconds {
                         return self.place = self.place.move_towards(*to, self.speed * seconds);
                     }
-                    (self.place, seconds) = (*to, seconds - distance / self.speed);
+                    self.place = *to;
+                    seconds -= distance / self.speed;
                 }
             }
             self.steps.pop_front();
@@ -138,16 +175,25 @@ impl Player {
 
     /// On a server, it has a list of its own.
     pub(crate) fn viewer(&self, is_on_server: bool) -> Viewer {
-        let mut viewer = Viewer::new((self.place - Vec3::from(on_ground(self.facing)) * self.camera).into());
-        (viewer.facing, viewer.angle) =
-            self.angle.map_or((viewer.facing, viewer.angle), |angle| (on_ground(self.facing), angle));
+        let mut viewer =
+            Viewer::new((self.place - Vec3::from(on_ground(self.facing)) * self.camera).into());
+        (viewer.facing, viewer.angle) = self.angle.map_or((viewer.facing, viewer.angle), |angle| {
+            (on_ground(self.facing), angle)
+        });
         viewer.id = if is_on_server { self.id.into() } else { 0 };
         viewer
     }
 
     /// Its pose, or that of what it drives.
     pub(crate) fn pose(&self, world: &World) -> Pose {
-        let parent = world.object(self.id).map(|object| object.parent).filter(|parent| !parent.is_null());
-        Pose::new(parent.unwrap_or(self.id), self.place.into(), on_ground(self.facing))
+        let parent = world
+            .object(self.id)
+            .map(|object| object.parent)
+            .filter(|parent| !parent.is_null());
+        Pose::new(
+            parent.unwrap_or(self.id),
+            self.place.into(),
+            on_ground(self.facing),
+        )
     }
 }

@@ -16,19 +16,33 @@ const SLOT_GAP: f32 = 0.6;
 
 /// Deals `total` things out to rows that each have a share and a kind of site, and within a row to the sites of that
 /// kind by their weight. Gives the row and the site of each thing.
-fn deal(total: usize, rows: Vec<(f32, SiteKind)>, sites: &[Site]) -> impl Iterator<Item = (usize, &Site)> {
-    let weight_of =
-        |kind| sites.iter().filter(|site| site.kind == kind).map(|site| f64::from(site.weight)).sum::<f64>();
+fn deal(
+    total: usize,
+    rows: Vec<(f32, SiteKind)>,
+    sites: &[Site],
+) -> impl Iterator<Item = (usize, &Site)> {
+    let weight_of = |kind| {
+        sites
+            .iter()
+            .filter(|site| site.kind == kind)
+            .map(|site| f64::from(site.weight))
+            .sum::<f64>()
+    };
     let mut parts = Vec::new();
     for (row, (share, kind)) in rows.into_iter().enumerate() {
         let matching = sites.iter().filter(|site| site.kind == kind);
-        parts.extend(matching.map(|site| (row, site, f64::from(share * site.weight) / weight_of(kind))));
+        parts.extend(
+            matching.map(|site| (row, site, f64::from(share * site.weight) / weight_of(kind))),
+        );
     }
     // Rounding the running sum makes the counts add up to the total.
-    let (whole, mut so_far, mut dealt) = (parts.iter().map(|part| part.2).sum::<f64>(), 0.0, 0);
+    let whole = parts.iter().map(|part| part.2).sum::<f64>();
+    let mut so_far = 0.0;
+    let mut dealt = 0;
     parts.into_iter().flat_map(move |(row, site, part)| {
         so_far += part;
-        let before = std::mem::replace(&mut dealt, (so_far / whole * total as f64).round() as usize);
+        let before =
+            std::mem::replace(&mut dealt, (so_far / whole * total as f64).round() as usize);
         std::iter::repeat_n((row, site), dealt - before)
     })
 }
@@ -36,20 +50,38 @@ fn deal(total: usize, rows: Vec<(f32, SiteKind)>, sites: &[Site]) -> impl Iterat
 /// A random spot of a site. A town is busier toward its centre.
 fn any_spot(site: &Site, random: &mut Rng) -> Vec3 {
     let place = any_index(random, site.spots.len());
-    site.spots[if site.kind == SiteKind::Town { place * place / site.spots.len() } else { place }]
+    site.spots[if site.kind == SiteKind::Town {
+        place * place / site.spots.len()
+    } else {
+        place
+    }]
 }
 
-pub(crate) fn statics(terrain: &Terrain, labels: &[LabelShare], total: usize, random: &mut Rng) -> Vec<NewStatic> {
+pub(crate) fn statics(
+    terrain: &Terrain,
+    labels: &[LabelShare],
+    total: usize,
+    random: &mut Rng,
+) -> Vec<NewStatic> {
     let mut objects = Vec::new();
     let rows = labels.iter().map(|row| (row.share.0, row.sites)).collect();
     for (number, (row, site)) in deal(total, rows, &terrain.sites).enumerate() {
-        let LabelShare { label, slots, circuit, .. } = &labels[row];
+        let LabelShare {
+            label,
+            slots,
+            circuit,
+            ..
+        } = &labels[row];
         let mut object = NewStatic::new(format!("{label}-{number}")).label(label);
         let mut spot = any_spot(site, random);
         for _ in 0..slots.map_or(1, |slots| slots.get()) {
             if *circuit {
-                let near = |other: &Vec3| (CIRCUIT_LEG / 2.0..CIRCUIT_LEG).contains(&other.distance(spot));
-                spot = (0..2000).map(|_| any_spot(site, random)).find(near).unwrap_or(spot);
+                let near =
+                    |other: &Vec3| (CIRCUIT_LEG / 2.0..CIRCUIT_LEG).contains(&other.distance(spot));
+                spot = (0..2000)
+                    .map(|_| any_spot(site, random))
+                    .find(near)
+                    .unwrap_or(spot);
             }
             // A slot stays nearer to its own node than to any other, so the way from there is clear.
             let outward = any_direction(random);
@@ -63,9 +95,15 @@ pub(crate) fn statics(terrain: &Terrain, labels: &[LabelShare], total: usize, ra
 
 /// Where nothing is baked, covers stand for low crates, which stop neither bodies nor sight.
 pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &mut Rng) {
-    for site in terrain.sites.iter().filter(|site| (site.kind as usize) < COVER_SHARES.len()) {
+    for site in terrain
+        .sites
+        .iter()
+        .filter(|site| (site.kind as usize) < COVER_SHARES.len())
+    {
         for &spot in &site.spots {
-            if random.f32() < COVER_SHARES[site.kind as usize] && !terrain.is_baked_at(crate::on_map(spot)) {
+            if random.f32() < COVER_SHARES[site.kind as usize]
+                && !terrain.is_baked_at(crate::on_map(spot))
+            {
                 level.add_cover(spot.into(), on_ground(any_direction(random)));
             }
         }
@@ -81,9 +119,19 @@ pub(crate) fn markers<'a>(
 ) -> Vec<(&'a Scatter, Marker)> {
     let mut markers = Vec::new();
     for row in rows {
-        for (_, site) in deal((f32::from(row.count) * scale).round() as usize, vec![(1.0, row.sites)], &terrain.sites) {
-            let (what, place) = (row.what.get_ref(), site.spots[any_index(random, site.spots.len())]);
-            let mut marker = Marker::new(format!("{what}-{}-{}", kind.name(), markers.len()), kind, what, place.into());
+        for (_, site) in deal(
+            (f32::from(row.count) * scale).round() as usize,
+            vec![(1.0, row.sites)],
+            &terrain.sites,
+        ) {
+            let what = row.what.get_ref();
+            let place = site.spots[any_index(random, site.spots.len())];
+            let mut marker = Marker::new(
+                format!("{what}-{}-{}", kind.name(), markers.len()),
+                kind,
+                what,
+                place.into(),
+            );
             marker.size = row.size.map(|side| side.0);
             markers.push((row, marker));
         }
@@ -101,14 +149,34 @@ pub(crate) fn people(
     total: usize,
     random: &mut Rng,
 ) -> Vec<(usize, Vec3, Vec2)> {
-    let share =
-        |row: &TypeShare| if terrain.sites.iter().any(|site| site.kind == row.sites) { row.share.0 } else { 0.0 };
+    let share = |row: &TypeShare| {
+        if terrain.sites.iter().any(|site| site.kind == row.sites) {
+            row.share.0
+        } else {
+            0.0
+        }
+    };
     let whole = types.iter().map(share).sum::<f32>();
     let is_few = |row: &TypeShare| share(row) > 0.0 && share(row) * (total as f32) < whole;
-    let rare = Some(types.iter().filter(|row| is_few(row)).count()).filter(|&rare| 2 * rare <= total).unwrap_or(0);
-    let rows = |share: &dyn Fn(&TypeShare) -> f32| types.iter().map(|row| (share(row), row.sites)).collect();
-    let common =
-        deal(total - rare, rows(&|row| if rare > 0 && is_few(row) { 0.0 } else { row.share.0 }), &terrain.sites);
+    let rare = Some(types.iter().filter(|row| is_few(row)).count())
+        .filter(|&rare| 2 * rare <= total)
+        .unwrap_or(0);
+    let rows = |share: &dyn Fn(&TypeShare) -> f32| {
+        types.iter().map(|row| (share(row), row.sites)).collect()
+    };
+    let common = deal(
+        total - rare,
+        rows(&|row| {
+            if rare > 0 && is_few(row) {
+                0.0
+            } else {
+                row.share.0
+            }
+        }),
+        &terrain.sites,
+    );
     let dealt = common.chain(deal(rare, rows(&|row| is_few(row).into()), &terrain.sites));
-    dealt.map(|(row, site)| (row, any_spot(site, random), any_direction(random))).collect()
+    dealt
+        .map(|(row, site)| (row, any_spot(site, random), any_direction(random)))
+        .collect()
 }

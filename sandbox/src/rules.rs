@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use populace::{Command, CommandId, CommandKind, Content, ObjectId, Outcome, OutcomeKind, Prop, Stimulus};
+use populace::{
+    Command, CommandId, CommandKind, Content, ObjectId, Outcome, OutcomeKind, Prop, Stimulus,
+};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -36,21 +38,55 @@ pub(crate) fn check_missile(stage: &Stage, name: &Spanned<String>) -> Result<(),
 
 /// Finds the faults of the rules.
 pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
-    let (scenario, file, content) = (&stage.scenario, &stage.scenario.file, &stage.content);
-    for RuleEntry { action, condition, stimulus, throws, .. } in &file.rules {
-        stimulus.iter().try_for_each(|name| stage.name(content, name).map(drop))?;
-        throws.iter().try_for_each(|name| check_missile(stage, name))?;
-        if content.name(action.get_ref()).and_then(|name| content.stand_in(name)).is_none() {
-            return Err(scenario.problem(action, "content has no such action with a `stand_in`").into());
+    let scenario = &stage.scenario;
+    let file = &stage.scenario.file;
+    let content = &stage.content;
+    for RuleEntry {
+        action,
+        condition,
+        stimulus,
+        throws,
+        ..
+    } in &file.rules
+    {
+        stimulus
+            .iter()
+            .try_for_each(|name| stage.name(content, name).map(drop))?;
+        throws
+            .iter()
+            .try_for_each(|name| check_missile(stage, name))?;
+        if content
+            .name(action.get_ref())
+            .and_then(|name| content.stand_in(name))
+            .is_none()
+        {
+            return Err(scenario
+                .problem(action, "content has no such action with a `stand_in`")
+                .into());
         }
         condition.iter().try_for_each(|text| {
-            content.condition(text.get_ref()).map(drop).map_err(|error| scenario.refused(text, error))
+            content
+                .condition(text.get_ref())
+                .map(drop)
+                .map_err(|error| scenario.refused(text, error))
         })?;
     }
-    file.players.iter().flat_map(|player| &player.counters).try_for_each(|name| stage.name(content, name).map(drop))?;
-    let names = file.missiles.values().flat_map(|it| it.status.iter().chain(it.leaves.as_ref().map(|it| &it.volume)));
-    names.into_iter().try_for_each(|name| stage.name(content, name).map(drop))?;
-    file.players.iter().flat_map(|player| &player.skill).try_for_each(|skill| check_missile(stage, &skill.throws))
+    file.players
+        .iter()
+        .flat_map(|player| &player.counters)
+        .try_for_each(|name| stage.name(content, name).map(drop))?;
+    let names = file.missiles.values().flat_map(|it| {
+        it.status
+            .iter()
+            .chain(it.leaves.as_ref().map(|it| &it.volume))
+    });
+    names
+        .into_iter()
+        .try_for_each(|name| stage.name(content, name).map(drop))?;
+    file.players
+        .iter()
+        .flat_map(|player| &player.skill)
+        .try_for_each(|skill| check_missile(stage, &skill.throws))
 }
 
 impl Plays {
@@ -58,19 +94,37 @@ impl Plays {
         let action = content.text(command.name);
         match command.kind {
             CommandKind::StartAction if stage.scenario.rules(action).next().is_some() => {
-                let fire = [("rounds", 1.0), ("accuracy", 1.0), ("damage", 0.0)].map(|(text, default)| {
-                    let given = command.parameters.iter().find(|parameter| content.text(parameter.name) == text);
-                    given.map_or(default, |parameter| parameter.number)
-                });
-                let &Command { object, target, destination, .. } = command;
+                let fire =
+                    [("rounds", 1.0), ("accuracy", 1.0), ("damage", 0.0)].map(|(text, default)| {
+                        let given = command
+                            .parameters
+                            .iter()
+                            .find(|parameter| content.text(parameter.name) == text);
+                        given.map_or(default, |parameter| parameter.number)
+                    });
+                let &Command {
+                    object,
+                    target,
+                    destination,
+                    ..
+                } = command;
                 self.0.insert(
                     command.id,
-                    Play { object, action: action.into(), target, destination: destination.into(), fire, sweep: None },
+                    Play {
+                        object,
+                        action: action.into(),
+                        target,
+                        destination: destination.into(),
+                        fire,
+                        sweep: None,
+                    },
                 );
             }
-            CommandKind::Telegraph => {
-                self.0.get_mut(&command.id).into_iter().for_each(|play| play.sweep = Some(Sweep::of(content, command)))
-            }
+            CommandKind::Telegraph => self
+                .0
+                .get_mut(&command.id)
+                .into_iter()
+                .for_each(|play| play.sweep = Some(Sweep::of(content, command))),
             CommandKind::CancelAction => _ = self.0.remove(&command.id),
             CommandKind::Release => self.0.retain(|_, play| play.object != command.object),
             _ => {}
@@ -79,31 +133,55 @@ impl Plays {
 
     /// The counter that `object` plays, if any.
     fn guard<'a>(&'a self, stage: &'a Stage, object: ObjectId) -> Option<Guard<'a>> {
-        let mut rules =
-            self.0.values().filter(|play| play.object == object).flat_map(|play| stage.scenario.rules(&play.action));
+        let mut rules = self
+            .0
+            .values()
+            .filter(|play| play.object == object)
+            .flat_map(|play| stage.scenario.rules(&play.action));
         rules.find_map(|rule| Some((rule.counters.as_deref()?, rule.leaps)))
     }
 
     /// Applies the first rule that holds to each of the `outcomes` that Populace is about to get.
-    pub(crate) fn settle(&mut self, field: &mut Field<'_>, outcomes: &mut [Outcome]) -> Result<(), Error> {
+    pub(crate) fn settle(
+        &mut self,
+        field: &mut Field<'_>,
+        outcomes: &mut [Outcome],
+    ) -> Result<(), Error> {
         for outcome in outcomes {
-            let Some(play) = self.0.remove(&outcome.command) else { continue };
-            let (stage, world) = (field.stage, &*field.world);
-            let holds = |text: &Spanned<String>| {
-                world.content().condition(text.get_ref()).is_ok_and(|it| world.holds(play.object, &it) == Some(true))
+            let Some(play) = self.0.remove(&outcome.command) else {
+                continue;
             };
-            if let Some(rule) =
-                stage.scenario.rules(&play.action).find(|rule| rule.condition.as_ref().is_none_or(holds))
+            let stage = field.stage;
+            let world = &*field.world;
+            let holds = |text: &Spanned<String>| {
+                world
+                    .content()
+                    .condition(text.get_ref())
+                    .is_ok_and(|it| world.holds(play.object, &it) == Some(true))
+            };
+            if let Some(rule) = stage
+                .scenario
+                .rules(&play.action)
+                .find(|rule| rule.condition.as_ref().is_none_or(holds))
             {
-                outcome.kind = if rule.fails { OutcomeKind::Failed } else { outcome.kind };
+                outcome.kind = if rule.fails {
+                    OutcomeKind::Failed
+                } else {
+                    outcome.kind
+                };
                 play.apply(field, rule)?;
                 match (rule.strikes, &play.sweep) {
                     (Some(damage), Some(sweep)) => {
-                        field.strike((play.object, sweep), damage.0, |victim| self.guard(stage, victim))?
+                        field.strike(play.object, sweep, damage.0, |victim| {
+                            self.guard(stage, victim)
+                        })?
                     }
-                    (Some(damage), None) => {
-                        field.wound(play.target, play.object, field.place(play.object).unwrap_or_default(), damage.0)?
-                    }
+                    (Some(damage), None) => field.wound(
+                        play.target,
+                        play.object,
+                        field.place(play.object).unwrap_or_default(),
+                        damage.0,
+                    )?,
                     _ => {}
                 }
             }
@@ -114,26 +192,58 @@ impl Plays {
 
 impl Play {
     fn apply(&self, field: &mut Field<'_>, rule: &RuleEntry) -> Result<(), Error> {
-        let &Self { object, target, destination, fire: [rounds, accuracy, damage], .. } = self;
-        rule.hurts.into_iter().try_for_each(|damage| field.add_health(target, -damage.0).map(drop))?;
-        let Some(actor) = field.world.object(object) else { return Ok(()) };
-        let (place, facing) = (Vec3::from(actor.position), Vec3::from(actor.facing));
-        rule.heals.into_iter().try_for_each(|amount| field.heal(target, amount.0))?;
-        rule.restores.into_iter().try_for_each(|amount| field.heal(object, amount.0))?;
+        let &Self {
+            object,
+            target,
+            destination,
+            fire: [rounds, accuracy, damage],
+            ..
+        } = self;
+        rule.hurts
+            .into_iter()
+            .try_for_each(|damage| field.add_health(target, -damage.0).map(drop))?;
+        let Some(actor) = field.world.object(object) else {
+            return Ok(());
+        };
+        let place = Vec3::from(actor.position);
+        let facing = Vec3::from(actor.facing);
+        rule.heals
+            .into_iter()
+            .try_for_each(|amount| field.heal(target, amount.0))?;
+        rule.restores
+            .into_iter()
+            .try_for_each(|amount| field.heal(object, amount.0))?;
         if let Some(name) = &rule.stimulus {
-            let mut stimulus = Stimulus::new(field.stage.name(field.world.content(), name)?, actor.position);
+            let mut stimulus = Stimulus::new(
+                field.stage.name(field.world.content(), name)?,
+                actor.position,
+            );
             stimulus.source = object;
             field.stimuli.push(stimulus);
         }
         if let Some(entry) = &rule.prop {
-            let mut prop = Prop::new((place + facing * entry.ahead.0).into(), entry.size.map(|side| side.0));
+            let mut prop = Prop::new(
+                (place + facing * entry.ahead.0).into(),
+                entry.size.map(|side| side.0),
+            );
             prop.facing = actor.facing;
             field.world.add_prop(&prop)?;
         }
         if let Some(range) = rule.shoots {
-            field.shoot(object, target, &Burst { rounds, accuracy, damage, range: range.0 })?;
+            field.shoot(
+                object,
+                target,
+                &Burst {
+                    rounds,
+                    accuracy,
+                    damage,
+                    range: range.0,
+                },
+            )?;
         }
-        rule.throws.iter().for_each(|kind| field.throw(kind.get_ref(), object, (target, destination)));
+        rule.throws
+            .iter()
+            .for_each(|kind| field.throw(kind.get_ref(), object, (target, destination)));
         if rule.returns || rule.kicks.is_some() {
             field.deflect(object, place, rule.kicks.map(|metres| metres.0));
         }

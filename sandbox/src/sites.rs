@@ -36,7 +36,11 @@ pub(crate) struct Site {
 ///
 /// The first three are a capital, a large fort and a town, close together, so that a tour sees all kinds of place in
 /// its first two minutes. Each other site is as far from the rest as a few tries can find.
-pub(crate) fn plan(random: &mut Rng, middle: Vec2, mut pick: impl FnMut(&mut Rng, f32) -> Vec2) -> Vec<Site> {
+pub(crate) fn plan(
+    random: &mut Rng,
+    middle: Vec2,
+    mut pick: impl FnMut(&mut Rng, f32) -> Vec2,
+) -> Vec<Site> {
     let mut sites = Vec::<Site>::new();
     for number in 0..TOWNS + FORTS {
         let (kind, radius, weight) = match number {
@@ -50,28 +54,59 @@ pub(crate) fn plan(random: &mut Rng, middle: Vec2, mut pick: impl FnMut(&mut Rng
         };
         let gap = |place: Vec2, site: &Site| place.distance(site.centre) - site.radius - radius;
         let merit = |place: Vec2| {
-            let room = sites.iter().map(|site| gap(place, site)).fold(f32::MAX, f32::min);
+            let room = sites
+                .iter()
+                .map(|site| gap(place, site))
+                .fold(f32::MAX, f32::min);
             match number {
                 0 => -place.distance(middle),
-                1 | 2 => -(gap(place, &sites[number - 1]) - 60.0).abs() + (room - 60.0).min(0.0) * 1000.0,
+                1 | 2 => {
+                    -(gap(place, &sites[number - 1]) - 60.0).abs() + (room - 60.0).min(0.0) * 1000.0
+                }
                 _ => room,
             }
         };
         let tries = if number < 3 { TRIES * 100 } else { TRIES };
-        let places = (0..tries).map(|_| pick(random, radius)).map(|place| (merit(place), place));
-        let (_, centre) = places.max_by(|a, b| a.0.total_cmp(&b.0)).expect("some places were tried");
-        sites.push(Site { kind, centre, radius, weight, spots: Vec::new() });
+        let places = (0..tries)
+            .map(|_| pick(random, radius))
+            .map(|place| (merit(place), place));
+        let (_, centre) = places
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .expect("some places were tried");
+        sites.push(Site {
+            kind,
+            centre,
+            radius,
+            weight,
+            spots: Vec::new(),
+        });
     }
     sites
 }
 
 /// The order in which a player tours `sites`: from the first, to the nearest that is left, a town and a fort in turn.
 pub(crate) fn tour(sites: &[Site]) -> Vec<&Site> {
-    let settled = || sites.iter().filter(|site| matches!(site.kind, SiteKind::Town | SiteKind::Fort));
-    let (mut left, mut order): (Vec<&Site>, Vec<&Site>) = (settled().skip(1).collect(), settled().take(1).collect());
+    let settled = || {
+        sites
+            .iter()
+            .filter(|site| matches!(site.kind, SiteKind::Town | SiteKind::Fort))
+    };
+    let mut left: Vec<&Site> = settled().skip(1).collect();
+    let mut order: Vec<&Site> = settled().take(1).collect();
     while let Some(&last) = order.last().filter(|_| !left.is_empty()) {
-        let cost = |place: usize| (left[place].kind == last.kind, left[place].centre.distance(last.centre).to_bits());
-        order.push(left.swap_remove((0..left.len()).min_by_key(|&place| cost(place)).unwrap_or(0)));
+        let cost = |place: usize| {
+            (
+                left[place].kind == last.kind,
+                left[place].centre.distance(last.centre).to_bits(),
+            )
+        };
+        order.push(
+            left.swap_remove(
+                (0..left.len())
+                    .min_by_key(|&place| cost(place))
+                    .unwrap_or(0),
+            ),
+        );
     }
     order
 }

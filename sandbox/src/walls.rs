@@ -14,7 +14,11 @@ pub(crate) struct Walls {
 impl Walls {
     /// An open map of `size` cells, each `cell` metres wide.
     pub(crate) fn new(size: [usize; 2], cell: f32) -> Self {
-        Self { cell, size, bits: vec![0; (size[0] * size[1]).div_ceil(64)] }
+        Self {
+            cell,
+            size,
+            bits: vec![0; (size[0] * size[1]).div_ceil(64)],
+        }
     }
 
     pub(crate) fn block(&mut self, [column, row]: [usize; 2]) {
@@ -23,9 +27,13 @@ impl Walls {
     }
 
     fn is_wall(&self, cell: Vec2) -> bool {
-        let (column, row) = (cell.x as usize, cell.y as usize);
+        let column = cell.x as usize;
+        let row = cell.y as usize;
         let inside = cell.min_element() >= 0.0 && column < self.size[0] && row < self.size[1];
-        !inside || self.bits[(row * self.size[0] + column) / 64] >> ((row * self.size[0] + column) % 64) & 1 == 1
+        !inside
+            || self.bits[(row * self.size[0] + column) / 64] >> ((row * self.size[0] + column) % 64)
+                & 1
+                == 1
     }
 
     pub(crate) fn contains(&self, place: Vec2) -> bool {
@@ -34,8 +42,11 @@ impl Walls {
 
     /// Whether a straight line meets no wall. It visits each cell on the way, after Amanatides and Woo (1987).
     pub(crate) fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        let (from, to) = (from / self.cell, to / self.cell);
-        let (mut cell, last, step) = (from.floor(), to.floor(), (to - from).signum());
+        let from = from / self.cell;
+        let to = to / self.cell;
+        let mut cell = from.floor();
+        let last = to.floor();
+        let step = (to - from).signum();
         // How far along the line the next column and the next row begin, and how far each is from the one after.
         let stride = Vec2::ONE / (to - from).abs().max(Vec2::splat(1e-9));
         let mut next = (cell + step.max(Vec2::ZERO) - from).abs() * stride;
@@ -53,9 +64,12 @@ impl Walls {
     /// The points of a way from one place to another, by the middles of open cells, if there is one within 40,000 cells.
     pub(crate) fn path(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
         let [start, end] = [from, to].map(|place| (place / self.cell).floor().as_ivec2());
-        let (mut came_from, mut open) = (BTreeMap::from([(end.to_array(), end)]), VecDeque::from([end]));
+        let mut came_from = BTreeMap::from([(end.to_array(), end)]);
+        let mut open = VecDeque::from([end]);
         while !came_from.contains_key(&start.to_array()) {
-            let cell = open.pop_front().filter(|_| came_from.len() < 40_000 && !self.contains(to))?;
+            let cell = open
+                .pop_front()
+                .filter(|_| came_from.len() < 40_000 && !self.contains(to))?;
             for next in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step) {
                 if !self.is_wall(next.as_vec2()) && !came_from.contains_key(&next.to_array()) {
                     came_from.insert(next.to_array(), cell);
@@ -63,13 +77,25 @@ impl Walls {
                 }
             }
         }
-        let cells = std::iter::successors(Some(start), |&cell| (cell != end).then(|| came_from[&cell.to_array()]));
-        let (mut points, mut last) = (vec![from], from);
-        for point in cells.map(|cell| (cell.as_vec2() + 0.5) * self.cell).chain([to]) {
-            let (anchor, aside) =
-                (points[points.len() - 1], (point - points[points.len() - 1]).perp().normalize_or_zero() * 0.4);
+        let cells = std::iter::successors(Some(start), |&cell| {
+            (cell != end).then(|| came_from[&cell.to_array()])
+        });
+        let mut points = vec![from];
+        let mut last = from;
+        for point in cells
+            .map(|cell| (cell.as_vec2() + 0.5) * self.cell)
+            .chain([to])
+        {
+            let anchor = points[points.len() - 1];
+            let aside = (point - points[points.len() - 1])
+                .perp()
+                .normalize_or_zero()
+                * 0.4;
             points.extend(
-                [aside, -aside].into_iter().any(|aside| !self.is_clear(anchor + aside, point + aside)).then_some(last),
+                [aside, -aside]
+                    .into_iter()
+                    .any(|aside| !self.is_clear(anchor + aside, point + aside))
+                    .then_some(last),
             );
             last = point;
         }
@@ -79,6 +105,9 @@ impl Walls {
     /// Where a body ends that tries to move: it slides along a wall that it meets.
     pub(crate) fn slide(&self, from: Vec2, by: Vec2) -> Vec2 {
         let tries = [by, by * Vec2::X, by * Vec2::Y].map(|by| from + by);
-        tries.into_iter().find(|&to| to != from && self.is_clear(from, to)).unwrap_or(from)
+        tries
+            .into_iter()
+            .find(|&to| to != from && self.is_clear(from, to))
+            .unwrap_or(from)
     }
 }

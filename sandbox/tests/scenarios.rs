@@ -8,13 +8,25 @@ use populace_sandbox::{Error, FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage
 
 fn stage_of(text: &str, seed: u64) -> Result<Stage, Error> {
     let scenario = Scenario::parse(Source::new("scenario.toml", text), Path::new(""))?;
-    Stage::new(scenario, &Overrides { seed: Some(seed), ..Overrides::default() }, 2, |_| {})
+    Stage::new(
+        scenario,
+        &Overrides {
+            seed: Some(seed),
+            ..Overrides::default()
+        },
+        2,
+        |_| {},
+    )
 }
 
 /// Each built-in scenario, set up once for all tests.
 fn stages() -> &'static [(&'static str, Stage)] {
     static STAGES: OnceLock<Vec<(&str, Stage)>> = OnceLock::new();
-    STAGES.get_or_init(|| Scenario::names().map(|name| (name, stage_of(text_of(name), 1).unwrap())).collect())
+    STAGES.get_or_init(|| {
+        Scenario::names()
+            .map(|name| (name, stage_of(text_of(name), 1).unwrap()))
+            .collect()
+    })
 }
 
 fn text_of(name: &str) -> &'static str {
@@ -35,17 +47,32 @@ fn play<'a>(stage: &'a Stage, host: &Host, seconds: f32) -> Run<'a> {
 /// The names of the expectations that fail.
 fn failures(stage: &Stage) -> Vec<String> {
     let verdicts = play(stage, &Host::default(), stage.scenario().seconds()).verdicts();
-    verdicts.into_iter().filter(|verdict| !verdict.held).map(|verdict| verdict.name).collect()
+    verdicts
+        .into_iter()
+        .filter(|verdict| !verdict.held)
+        .map(|verdict| verdict.name)
+        .collect()
 }
 
 #[test]
 fn every_expectation_of_every_scenario_holds_on_three_seeds() {
     for (name, stage) in stages() {
         let verdicts = play(stage, &Host::default(), stage.scenario().seconds()).verdicts();
-        assert!(verdicts.iter().all(|verdict| verdict.held), "{name}: {verdicts:?}");
-        assert_eq!(verdicts.len(), text_of(name).matches("[[expect]]").count(), "{name} leaves one unsettled");
+        assert!(
+            verdicts.iter().all(|verdict| verdict.held),
+            "{name}: {verdicts:?}"
+        );
+        assert_eq!(
+            verdicts.len(),
+            text_of(name).matches("[[expect]]").count(),
+            "{name} leaves one unsettled"
+        );
         for seed in [2, 3] {
-            assert_eq!(failures(&stage_of(text_of(name), seed).unwrap()), [""; 0], "{name}, seed {seed}");
+            assert_eq!(
+                failures(&stage_of(text_of(name), seed).unwrap()),
+                [""; 0],
+                "{name}, seed {seed}"
+            );
         }
     }
 }
@@ -55,18 +82,31 @@ fn every_expectation_of_every_scenario_holds_on_three_seeds() {
 #[ignore = "it takes some minutes"]
 fn every_expectation_holds_on_twenty_seeds() {
     let runs = Scenario::names().flat_map(|name| (4..=20).map(move |seed| (name, seed)));
-    let runs = runs.map(|(name, seed)| (name, seed, failures(&stage_of(text_of(name), seed).unwrap())));
+    let runs = runs.map(|(name, seed)| {
+        (
+            name,
+            seed,
+            failures(&stage_of(text_of(name), seed).unwrap()),
+        )
+    });
     assert_eq!(runs.filter(|run| !run.2.is_empty()).collect::<Vec<_>>(), []);
 }
 
 #[test]
 fn those_about_walking_hold_with_bodies_that_lag_and_turn_slowly() {
-    for (name, seed) in
-        ["doorway", "long-walk", "own-engine"].into_iter().flat_map(|name| [1, 2, 3].map(|seed| (name, seed)))
+    for (name, seed) in ["doorway", "long-walk", "own-engine"]
+        .into_iter()
+        .flat_map(|name| [1, 2, 3].map(|seed| (name, seed)))
     {
-        let text =
-            text_of(name).replace("[level]", "bodies = { lag = 0.35, turn_rate = 170, root_motion = true }\n[level]");
-        assert_eq!(failures(&stage_of(&text, seed).unwrap()), [""; 0], "{name}, seed {seed}");
+        let text = text_of(name).replace(
+            "[level]",
+            "bodies = { lag = 0.35, turn_rate = 170, root_motion = true }\n[level]",
+        );
+        assert_eq!(
+            failures(&stage_of(&text, seed).unwrap()),
+            [""; 0],
+            "{name}, seed {seed}"
+        );
     }
 }
 
@@ -84,28 +124,45 @@ fn assert_one_hash(name: &str, stage: &Stage, seconds: f32) {
     let expected = first.world().hash();
     assert_ne!(earlier, expected);
     for (simd, threads) in Simd::available().zip([3, 1, 2]).chain([(Simd::best(), 2)]) {
-        assert_eq!(hash(threads, simd), expected, "{name} on {threads} threads with {}", simd.name());
+        assert_eq!(
+            hash(threads, simd),
+            expected,
+            "{name} on {threads} threads with {}",
+            simd.name()
+        );
     }
 
     // Each stretch is played by a new world and a new game, from the save of the one before.
-    let (mut random, frames) = (fastrand::Rng::with_seed(expected), seconds as u32 * FRAMES_PER_SECOND);
+    let mut random = fastrand::Rng::with_seed(expected);
+    let frames = seconds as u32 * FRAMES_PER_SECOND;
     let stops: Vec<u32> = (0..8).map(|_| random.u32(..frames)).collect();
     let mut run = play(stage, &Host::default(), 0.0);
     for frame in 0..frames {
         if stops.contains(&frame) {
-            let (resumed, loaded) = play(stage, &Host::default(), 0.0).load(&run.save()).unwrap();
-            assert!(loaded.exact && resumed.world().hash() == run.world().hash(), "{name} at frame {frame}");
+            let (resumed, loaded) = play(stage, &Host::default(), 0.0)
+                .load(&run.save())
+                .unwrap();
+            assert!(
+                loaded.exact && resumed.world().hash() == run.world().hash(),
+                "{name} at frame {frame}"
+            );
             run = resumed;
         }
         run.step(&mut ()).unwrap();
     }
-    assert_eq!(run.world().hash(), expected, "{name} with loads at {stops:?}");
+    assert_eq!(
+        run.world().hash(),
+        expected,
+        "{name} with loads at {stops:?}"
+    );
     assert_eq!(run.verdicts(), first.verdicts());
 }
 
 #[test]
 fn in_lockstep_each_scenario_has_one_hash_on_any_threads_and_back_end_and_through_loads() {
-    stages().iter().for_each(|(name, stage)| assert_one_hash(name, stage, 60.0));
+    stages()
+        .iter()
+        .for_each(|(name, stage)| assert_one_hash(name, stage, 60.0));
 }
 
 #[test]
@@ -113,7 +170,11 @@ fn a_timed_run_of_each_scenario_replays_exactly() {
     for (name, stage) in stages() {
         // Budgets so low that the clock decides what is done in which frame.
         let mut settings = Settings::default();
-        [settings.meta_budget, settings.route_budget, settings.query_budget] = [Budget::Milliseconds(0.01); 3];
+        [
+            settings.meta_budget,
+            settings.route_budget,
+            settings.query_budget,
+        ] = [Budget::Milliseconds(0.01); 3];
         let mut run = Run::new(stage, &Host::with_threads(2), settings).unwrap();
         run.start_recording(7);
         (0..60 * FRAMES_PER_SECOND).for_each(|_| run.step(&mut ()).unwrap());
@@ -126,21 +187,30 @@ fn a_timed_run_of_each_scenario_replays_exactly() {
 #[test]
 fn a_crowd_that_every_phase_splits_between_jobs_has_one_hash_too() {
     let rows = format!("{}\n", ".".repeat(150)).repeat(150);
-    let caps = "presence = { real_cap = 3000, bulk_cap = 6000, real_range = 200, spawns_at_once = 500 }";
+    let caps =
+        "presence = { real_cap = 3000, bulk_cap = 6000, real_range = 200, spawns_at_once = 500 }";
     let level = format!("content = '{caps}'\n[level]\nrows = '''\n{rows}'''");
-    let text = text_of("open-world").replace("pre_roll = 10", "").replace("density = 16", "density = 1000");
+    let text = text_of("open-world")
+        .replace("pre_roll = 10", "")
+        .replace("density = 16", "density = 1000");
     let stage = stage_of(&text.replace("[level]\ngenerate = true", &level), 1).unwrap();
     let stats = play(&stage, &Host::default(), 5.0).world().stats();
-    assert!(stats.real == 3000 && stats.bulk > 2048 && stats.position_queries > 0, "{stats:?}");
+    assert!(
+        stats.real == 3000 && stats.bulk > 2048 && stats.position_queries > 0,
+        "{stats:?}"
+    );
     assert_one_hash("the crowd", &stage, 5.0);
 }
 
 #[test]
 fn a_scenario_fails_when_its_behaviour_is_switched_off() {
     let guard = |keys: &str| {
-        format!("content = \"[types.guard]\\nfaction = 'garrison'\\nneeds = ['patrol']\\n{keys}\"\n[level]")
+        format!(
+            "content = \"[types.guard]\\nfaction = 'garrison'\\nneeds = ['patrol']\\n{keys}\"\n[level]"
+        )
     };
-    let query = |keys: &str| format!("content = \"[position_queries.firing_cover]\\n{keys}\"\n[level]");
+    let query =
+        |keys: &str| format!("content = \"[position_queries.firing_cover]\\n{keys}\"\n[level]");
     for (name, old, new, failure) in [
         ("guard-post", "[level]", guard("tree = 'guard'"), "it sees the player within 1 s"),
         ("guard-post", "[level]", guard("sight = {}"), "it shoots again and again"),
@@ -255,27 +325,97 @@ fn a_scenario_fails_when_its_behaviour_is_switched_off() {
 fn so_does_one_about_the_stock_combatants() {
     let never = "select = [{ if = 'false', task = 'routine' }]";
     let rows = [
-        ("archetypes", "trees.rush", never, "it stays at arm's length"),
-        ("archetypes", "types.sniper", "extends = 'combatant'\nwith.weapon = 'snipe'", "it holds a long range"),
-        ("archetypes", "trees.suppress", never, "it stands in the open"),
-        ("archetypes", "trees.plod", never, "the tank never takes cover"),
-        ("archetypes", "subjects.commander", "if = 'false'", "those whom it leads push closer than an assault does"),
-        ("archetypes", "subjects.patient", "if = 'false'", "the medic runs over and heals it"),
-        ("rolling-mine", "subjects.buddy", "if = 'false'", "the dumb one runs to an ally"),
+        (
+            "archetypes",
+            "trees.rush",
+            never,
+            "it stays at arm's length",
+        ),
+        (
+            "archetypes",
+            "types.sniper",
+            "extends = 'combatant'\nwith.weapon = 'snipe'",
+            "it holds a long range",
+        ),
+        (
+            "archetypes",
+            "trees.suppress",
+            never,
+            "it stands in the open",
+        ),
+        (
+            "archetypes",
+            "trees.plod",
+            never,
+            "the tank never takes cover",
+        ),
+        (
+            "archetypes",
+            "subjects.commander",
+            "if = 'false'",
+            "those whom it leads push closer than an assault does",
+        ),
+        (
+            "archetypes",
+            "subjects.patient",
+            "if = 'false'",
+            "the medic runs over and heals it",
+        ),
+        (
+            "rolling-mine",
+            "subjects.buddy",
+            "if = 'false'",
+            "the dumb one runs to an ally",
+        ),
         ("rolling-mine", "modifiers.elite", "", "the elite one rolls"),
-        ("rolling-mine", "trees.grenade", never, "and the player is hurt"),
-        ("tiers", "modifiers.legion", "faction = 'legion'", "legion does better than mercenary"),
+        (
+            "rolling-mine",
+            "trees.grenade",
+            never,
+            "and the player is hurt",
+        ),
+        (
+            "tiers",
+            "modifiers.legion",
+            "faction = 'legion'",
+            "legion does better than mercenary",
+        ),
         (
             "scissor-lift",
             "trees.siege",
             "parameters = { weapon = '', magazine = 0, reload = '' }\ntask = 'approach'\nrange = 30",
             "nobody walks straight at it",
         ),
-        ("scissor-lift", "tokens.thrower", "count = 0", "they lob grenades"),
-        ("four-way-fight", "tokens.combat", "count = 0", "the raiders fight on when the players hide"),
-        ("four-way-fight", "types.civilian", "extends = 'villager'", "some hide"),
-        ("dead-body", "roles.investigator", "count = 2\npriority = 2", "only one ever leads"),
-        ("dead-body", "stimuli.body", "radius = 30\nalertness = 60", "not all at once"),
+        (
+            "scissor-lift",
+            "tokens.thrower",
+            "count = 0",
+            "they lob grenades",
+        ),
+        (
+            "four-way-fight",
+            "tokens.combat",
+            "count = 0",
+            "the raiders fight on when the players hide",
+        ),
+        (
+            "four-way-fight",
+            "types.civilian",
+            "extends = 'villager'",
+            "some hide",
+        ),
+        (
+            "dead-body",
+            "roles.investigator",
+            "count = 2\npriority = 2",
+            "only one ever leads",
+        ),
+        (
+            "dead-body",
+            "stimuli.body",
+            "radius = 30\nalertness = 60",
+            "not all at once",
+        ),
         ("ordered-grenade", "trees.grenade", never, "and is not hurt"),
         (
             "defend-the-prop",
@@ -295,7 +435,12 @@ fn so_does_one_about_the_stock_combatants() {
             "needs = 'place'\nworker_if = 'unthreatened'",
             "the others take cover between it and the players",
         ),
-        ("getaway", "subjects.vehicle", "if = 'false'", "and fight on"),
+        (
+            "getaway",
+            "subjects.vehicle",
+            "if = 'false'",
+            "and fight on",
+        ),
     ];
     assert_each_fails(&rows);
 }
@@ -305,7 +450,9 @@ fn assert_each_fails(rows: &[(&str, &str, &str, &str)]) {
     let unharmed = rows.iter().filter_map(|&(name, entry, keys, failure)| {
         let text = text_of(name).replacen("\n'''\n", &format!("\n[{entry}]\n{keys}\n'''\n"), 1);
         let failures = stage_of(&text, 1).map(|stage| failures(&stage));
-        let fails = failures.as_ref().is_ok_and(|all| all.iter().any(|other| other == failure));
+        let fails = failures
+            .as_ref()
+            .is_ok_and(|all| all.iter().any(|other| other == failure));
         (!fails).then(|| format!("{name} with {entry} should fail `{failure}`: {failures:?}"))
     });
     assert_eq!(unharmed.collect::<Vec<_>>(), [""; 0]);
@@ -322,11 +469,31 @@ fn and_one_about_companions_or_creatures() {
             "preferred, they are frequent",
         ),
         ("tether", "options.give_up", never, "it goes home"),
-        ("tether", "options.go_home", never, "thrown out beside the player, it goes home before all else"),
-        ("ground-fire", "volumes.fire", "", "within 2.5 s, and none goes back in"),
-        ("bear-at-camp", "volumes.campfire", "hazard = true\nlabels = ['beast']", "it cannot see them there"),
+        (
+            "tether",
+            "options.go_home",
+            never,
+            "thrown out beside the player, it goes home before all else",
+        ),
+        (
+            "ground-fire",
+            "volumes.fire",
+            "",
+            "within 2.5 s, and none goes back in",
+        ),
+        (
+            "bear-at-camp",
+            "volumes.campfire",
+            "hazard = true\nlabels = ['beast']",
+            "it cannot see them there",
+        ),
         ("bear-at-camp", "volumes.campfire", "", "it never enters"),
-        ("wolves-and-prey", "options.circle_target", never, "the wolves keep to a ring"),
+        (
+            "wolves-and-prey",
+            "options.circle_target",
+            never,
+            "the wolves keep to a ring",
+        ),
         (
             "wolves-and-prey",
             "options.run_away",
@@ -339,15 +506,30 @@ fn and_one_about_companions_or_creatures() {
             "tree = 'abilities'\noptions = ['keep_close']\nparty.leash = 999",
             "when it sprints, they are moved up again",
         ),
-        ("strangers-fighting", "types.elk", "extends = 'creature'\nfaction = 'prey'", "neither makes it a fight"),
+        (
+            "strangers-fighting",
+            "types.elk",
+            "extends = 'creature'\nfaction = 'prey'",
+            "neither makes it a fight",
+        ),
         (
             "shield-wall",
             "options.block",
             "if = 'telegraph.seconds < 0.1'\nscore = 55\ninterrupts = true",
             "the rest hit it",
         ),
-        ("party-orders", "orders.hold_position", "standing = true", "it returns after a knock-back"),
-        ("party-orders", "orders.defend_ally", "standing = true", "and not the nearer one"),
+        (
+            "party-orders",
+            "orders.hold_position",
+            "standing = true",
+            "it returns after a knock-back",
+        ),
+        (
+            "party-orders",
+            "orders.defend_ally",
+            "standing = true",
+            "and not the nearer one",
+        ),
         (
             "party-orders",
             "orders.attack_target",
@@ -362,12 +544,36 @@ fn and_one_about_companions_or_creatures() {
 
 #[test]
 fn the_dragons_explanation_has_each_of_its_58_options_with_its_score() {
-    let run = play(&stages().iter().find(|(name, _)| *name == "dragon").unwrap().1, &Host::default(), 20.0);
-    let (world, dragon) = (run.world(), run.world().content().name("dragon"));
-    let notes =
-        world.notes(world.objects().find(|&it| world.object(it).map(|it| it.type_name) == dragon).unwrap()).unwrap();
-    let options = notes.iter().filter(|note| note.topic == populace::Topic::Option);
-    assert_eq!(options.clone().map(|note| note.name).collect::<std::collections::BTreeSet<_>>().len(), 58);
+    let run = play(
+        &stages()
+            .iter()
+            .find(|(name, _)| *name == "dragon")
+            .unwrap()
+            .1,
+        &Host::default(),
+        20.0,
+    );
+    let world = run.world();
+    let dragon = run.world().content().name("dragon");
+    let notes = world
+        .notes(
+            world
+                .objects()
+                .find(|&it| world.object(it).map(|it| it.type_name) == dragon)
+                .unwrap(),
+        )
+        .unwrap();
+    let options = notes
+        .iter()
+        .filter(|note| note.topic == populace::Topic::Option);
+    assert_eq!(
+        options
+            .clone()
+            .map(|note| note.name)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len(),
+        58
+    );
     assert!(options.clone().all(|note| note.value > 0.0));
     assert!(options.clone().any(|note| note.verdict == populace::Verdict::Gated && note.text.contains("by flying")));
 }
@@ -376,12 +582,18 @@ fn the_dragons_explanation_has_each_of_its_58_options_with_its_score() {
 fn a_path_can_go_from_cover_to_cover() {
     let text = include_str!("hops.toml");
     assert_eq!(failures(&stage_of(text, 1).unwrap()), [""; 0]);
-    assert_eq!(failures(&stage_of(&text.replace("hops = true", "hops = false"), 1).unwrap()), ["by way of the first"]);
+    assert_eq!(
+        failures(&stage_of(&text.replace("hops = true", "hops = false"), 1).unwrap()),
+        ["by way of the first"]
+    );
 }
 
 #[test]
 fn a_body_goes_round_hazards_on_open_ground() {
-    assert_eq!(failures(&stage_of(include_str!("fires.toml"), 1).unwrap()), [""; 0]);
+    assert_eq!(
+        failures(&stage_of(include_str!("fires.toml"), 1).unwrap()),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -391,69 +603,165 @@ fn a_wanderer_whose_time_runs_out_in_a_full_house_walks_on_through_it() {
 
 #[test]
 fn what_is_behind_a_fence_is_investigated_from_the_fence() {
-    assert_eq!(failures(&stage_of(&text_of("sneak").replace("[31.5, 1, 23.5]", "[33, 1, 23.5]"), 1).unwrap()), [""; 0]);
+    assert_eq!(
+        failures(
+            &stage_of(
+                &text_of("sneak").replace("[31.5, 1, 23.5]", "[33, 1, 23.5]"),
+                1
+            )
+            .unwrap()
+        ),
+        [""; 0]
+    );
 }
 
 #[test]
 fn searchers_see_every_position_and_none_sets_out_for_one_that_was_seen() {
-    let stage = &stages().iter().find(|(name, _)| *name == "room-search").unwrap().1;
-    let (mut run, point) = (play(stage, &Host::default(), 1.0), glam::Vec3::from);
-    let all =
-        run.world().positions([15.0, 0.0, 10.0], 30.0).unwrap().into_iter().filter(|position| !position.player_only);
-    let inside = all.map(|position| point(position.position)).filter(|place| place.x < 30.0 && place.y < 1.0);
+    let stage = &stages()
+        .iter()
+        .find(|(name, _)| *name == "room-search")
+        .unwrap()
+        .1;
+    let mut run = play(stage, &Host::default(), 1.0);
+    let point = glam::Vec3::from;
+    let all = run
+        .world()
+        .positions([15.0, 0.0, 10.0], 30.0)
+        .unwrap()
+        .into_iter()
+        .filter(|position| !position.player_only);
+    let inside = all
+        .map(|position| point(position.position))
+        .filter(|place| place.x < 30.0 && place.y < 1.0);
     // Each with the frames for which it has been in someone's view.
-    let (mut positions, mut goals): (Vec<_>, Vec<_>) = (inside.map(|place| (place, 0)).collect(), Vec::new());
+    let mut positions: Vec<_> = inside.map(|place| (place, 0)).collect();
+    let mut goals: Vec<_> = Vec::new();
     for _ in 0..49 * FRAMES_PER_SECOND {
         run.step(&mut ()).unwrap();
-        let (world, mut in_view) = (run.world(), vec![false; positions.len()]);
-        for intent in world.output().intents.iter().filter(|intent| intent.alert == populace::AlertLevel::Searching) {
-            let (body, goal) = (world.object(intent.object).unwrap(), point(intent.stop_position));
+        let world = run.world();
+        let mut in_view = vec![false; positions.len()];
+        for intent in world
+            .output()
+            .intents
+            .iter()
+            .filter(|intent| intent.alert == populace::AlertLevel::Searching)
+        {
+            let body = world.object(intent.object).unwrap();
+            let goal = point(intent.stop_position);
             let eye = point(body.position) + glam::Vec3::Y * 1.6;
-            let lines: Vec<_> =
-                positions.iter().map(|(place, _)| [eye.into(), (*place + glam::Vec3::Y * 0.8).into()]).collect();
-            for ((seen, clear), [_, to]) in
-                in_view.iter_mut().zip(world.test_lines(populace::LineKind::Sight, &lines).unwrap()).zip(lines)
+            let lines: Vec<_> = positions
+                .iter()
+                .map(|(place, _)| [eye.into(), (*place + glam::Vec3::Y * 0.8).into()])
+                .collect();
+            for ((seen, clear), [_, to]) in in_view
+                .iter_mut()
+                .zip(world.test_lines(populace::LineKind::Sight, &lines).unwrap())
+                .zip(lines)
             {
                 *seen |= clear
                     && (eye.distance(point(to)) <= 5.0
-                        || (point(to) - eye).angle_between(point(body.facing)) <= 90_f32.to_radians());
+                        || (point(to) - eye).angle_between(point(body.facing))
+                            <= 90_f32.to_radians());
             }
             let sets_out = body.moving && world.content().text(body.doing) == "search";
-            if let Some(nth) = positions.iter().position(|(place, _)| sets_out && place.distance(goal) < 0.05) {
-                goals.extend((!goals.iter().any(|&(who, old, _)| (who, old) == (intent.object, nth))).then_some((
-                    intent.object,
-                    nth,
-                    positions[nth].1,
-                )));
+            if let Some(nth) = positions
+                .iter()
+                .position(|(place, _)| sets_out && place.distance(goal) < 0.05)
+            {
+                goals.extend(
+                    (!goals
+                        .iter()
+                        .any(|&(who, old, _)| (who, old) == (intent.object, nth)))
+                    .then_some((intent.object, nth, positions[nth].1)),
+                );
             }
         }
-        positions.iter_mut().zip(in_view).for_each(|(position, seen)| position.1 += u32::from(seen));
+        positions
+            .iter_mut()
+            .zip(in_view)
+            .for_each(|(position, seen)| position.1 += u32::from(seen));
     }
-    assert!(positions.len() > 200 && goals.len() > 12, "{} positions, {} goals", positions.len(), goals.len());
-    assert_eq!(positions.iter().filter(|position| position.1 == 0).collect::<Vec<_>>(), [&(glam::Vec3::ZERO, 0); 0]);
+    assert!(
+        positions.len() > 200 && goals.len() > 12,
+        "{} positions, {} goals",
+        positions.len(),
+        goals.len()
+    );
+    assert_eq!(
+        positions
+            .iter()
+            .filter(|position| position.1 == 0)
+            .collect::<Vec<_>>(),
+        [&(glam::Vec3::ZERO, 0); 0]
+    );
     // The test's view is a little wider than a searcher's, and a searcher looks five times a second.
-    assert_eq!(goals.iter().filter(|goal| goal.2 > 2 * FRAMES_PER_SECOND).count(), 0, "{goals:?}");
+    assert_eq!(
+        goals
+            .iter()
+            .filter(|goal| goal.2 > 2 * FRAMES_PER_SECOND)
+            .count(),
+        0,
+        "{goals:?}"
+    );
 }
 
 #[test]
 fn a_fault_in_a_scenario_names_its_line() {
     for (name, old, new, cause) in [
         ("guard-post", "at = [21, 15]", "at = [49, 3]", "in a wall"),
-        ("guard-post", "type = \"guard\"", "type = \"gaurd\"", "did you mean `guard`"),
-        ("guard-post", "radius = 0.5", "radios = 0.5", "unknown field `radios`"),
-        ("guard-post", "doing = \"shoot\"", "doing = \"shout\"", "`shout`"),
-        ("guard-post", "if = \"target.visible\"", "if = \"visible\"", "unknown fact"),
-        ("cutscene", "do.teleport = [50, 6]", "do.telport = [50, 6]", "unknown variant `telport`"),
-        ("cutscene", "who = \"extra\"", "who = \"nobody\"", "no [[object]] has this name"),
-        ("village", "needs = [\"eat\"]", "needs = [\"dine\"]", "unknown need `dine`"),
+        (
+            "guard-post",
+            "type = \"guard\"",
+            "type = \"gaurd\"",
+            "did you mean `guard`",
+        ),
+        (
+            "guard-post",
+            "radius = 0.5",
+            "radios = 0.5",
+            "unknown field `radios`",
+        ),
+        (
+            "guard-post",
+            "doing = \"shoot\"",
+            "doing = \"shout\"",
+            "`shout`",
+        ),
+        (
+            "guard-post",
+            "if = \"target.visible\"",
+            "if = \"visible\"",
+            "unknown fact",
+        ),
+        (
+            "cutscene",
+            "do.teleport = [50, 6]",
+            "do.telport = [50, 6]",
+            "unknown variant `telport`",
+        ),
+        (
+            "cutscene",
+            "who = \"extra\"",
+            "who = \"nobody\"",
+            "no [[object]] has this name",
+        ),
+        (
+            "village",
+            "needs = [\"eat\"]",
+            "needs = [\"dine\"]",
+            "unknown need `dine`",
+        ),
         ("village", "@.@.....@.....", "@.@.....@....", "13 cells"),
     ] {
-        let (text, line) =
-            (text_of(name).replace(old, new), text_of(name).lines().position(|line| line == old).unwrap() + 1);
+        let text = text_of(name).replace(old, new);
+        let line = text_of(name).lines().position(|line| line == old).unwrap() + 1;
         let error = stage_of(&text, 1)
             .and_then(|stage| Run::new(&stage, &Host::default(), Settings::default()).map(drop))
             .unwrap_err();
         let error = error.to_string();
-        assert!(error.starts_with(&format!("scenario.toml:{line}:")) && error.contains(cause), "{error}");
+        assert!(
+            error.starts_with(&format!("scenario.toml:{line}:")) && error.contains(cause),
+            "{error}"
+        );
     }
 }

@@ -35,7 +35,9 @@ impl Probe for Gauge {
         // SAFETY: `enter` had these words in its frame, so they are mapped, and only this thread uses them.
         let is_painted = |&word: &usize| unsafe { bottom.add(word).read_volatile() } == PAINT;
         let untouched = (0..PAINTED_WORDS).take_while(is_painted).count();
-        self.most_bytes = self.most_bytes.max((PAINTED_WORDS - untouched) * size_of::<u64>());
+        self.most_bytes = self
+            .most_bytes
+            .max((PAINTED_WORDS - untouched) * size_of::<u64>());
     }
 }
 
@@ -81,9 +83,15 @@ fn a_step_with_its_jobs_takes_less_than_32_kb_of_stack() {
         "own-engine",
         "server",
     ];
-    for (name, simd) in names.into_iter().zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
+    for (name, simd) in names
+        .into_iter()
+        .zip(Simd::available().collect::<Vec<_>>().into_iter().cycle())
+    {
         let (bytes, _) = measure(&stage_of(Scenario::text_of(name).unwrap()), simd);
-        assert!((4096..MOST_BYTES).contains(&bytes), "{name} takes {bytes} bytes with {simd:?}");
+        assert!(
+            (4096..MOST_BYTES).contains(&bytes),
+            "{name} takes {bytes} bytes with {simd:?}"
+        );
     }
 }
 
@@ -92,11 +100,17 @@ fn deep_tree(name: &str, innermost: &str) -> String {
     const LAYERS: usize = 60;
     let mut text = String::new();
     for layer in 0..LAYERS {
-        let child = format!("{{ tree = '{name}{}', retry = 1, timeout = '9 s', cooldown = '0.01 s' }}", layer + 1);
+        let child = format!(
+            "{{ tree = '{name}{}', retry = 1, timeout = '9 s', cooldown = '0.01 s' }}",
+            layer + 1
+        );
         let node = match layer % 6 {
             4 => format!("repeat = {child}"),
             5 => format!("start = 'only'\nstates.only = {child}"),
-            kind => format!("{} = [{child}]", ["select", "sequence", "parallel", "random"][kind]),
+            kind => format!(
+                "{} = [{child}]",
+                ["select", "sequence", "parallel", "random"][kind]
+            ),
         };
         text += &format!("[trees.{name}{layer}]\n{node}\n");
     }
@@ -106,7 +120,10 @@ fn deep_tree(name: &str, innermost: &str) -> String {
 #[test]
 fn so_does_one_with_the_deepest_trees_inside_each_other() {
     let content = deep_tree("outer", "choose = 'all'")
-        + &deep_tree("inner", "start = 'bottom'\nstates.bottom = { task = 'wait', time = '1 s' }")
+        + &deep_tree(
+            "inner",
+            "start = 'bottom'\nstates.bottom = { task = 'wait', time = '1 s' }",
+        )
         + "[options.dig]\nscore = 10\ndo.tree = 'inner0'\n"
         + "[types.digger]\noptions = ['dig']\ntree.select = [{ tree = 'outer0' }, { task = 'routine' }]\n";
     let stage = stage_of(&format!(
@@ -119,8 +136,11 @@ fn so_does_one_with_the_deepest_trees_inside_each_other() {
         "#
     ));
     let (bytes, run) = measure(&stage, Simd::best());
-    let digger =
-        run.world().objects().find_map(|object| run.world().explain(object).filter(|text| text.contains("digger")));
+    let digger = run.world().objects().find_map(|object| {
+        run.world()
+            .explain(object)
+            .filter(|text| text.contains("digger"))
+    });
     assert!(digger.unwrap().contains("bottom"));
     assert!(bytes < MOST_BYTES, "{bytes} bytes");
 }

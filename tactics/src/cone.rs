@@ -24,7 +24,14 @@ impl Cone {
     /// One whose whole opening is `angle` degrees.
     pub fn new(range: f32, angle: f32) -> Self {
         // All the way round, rounding must not hide what is straight behind.
-        Self { range, cosine: if angle < 360.0 { crate::cosine(angle / 2.0) } else { -2.0 } }
+        Self {
+            range,
+            cosine: if angle < 360.0 {
+                crate::cosine(angle / 2.0)
+            } else {
+                -2.0
+            },
+        }
     }
 }
 
@@ -67,31 +74,55 @@ impl Gaze {
     /// How far it sees at most.
     #[inline]
     pub fn reach(&self) -> f32 {
-        self.eyes.forward.range.max(self.eyes.peripheral.range).max(self.eyes.close)
+        self.eyes
+            .forward
+            .range
+            .max(self.eyes.peripheral.range)
+            .max(self.eyes.close)
     }
 
     /// The zone of `point`, if every range is multiplied by `scale`.
     #[inline]
     pub fn zone(&self, point: Vec3, scale: f32) -> Option<Zone> {
-        let (distance, along, eyes) = (point.distance(self.eye), flat(point - self.eye).dot(self.facing), &self.eyes);
+        let distance = point.distance(self.eye);
+        let along = flat(point - self.eye).dot(self.facing);
+        let eyes = &self.eyes;
         let holds = |cone: Cone| distance <= cone.range * scale && along >= cone.cosine * distance;
         let zone = if holds(eyes.forward) || distance <= eyes.close * scale {
             Zone::Forward
         } else {
             holds(eyes.peripheral).then_some(Zone::Peripheral)?
         };
-        Some(if holds(eyes.instant) { Zone::Instant } else { zone })
+        Some(if holds(eyes.instant) {
+            Zone::Instant
+        } else {
+            zone
+        })
     }
 
     /// Sets bit `n % 16` of `inside[n / 16]` to whether any of its shapes holds point number `n` of `span`. Bits past the
     /// span's end are unspecified.
     #[inline]
     pub fn test(&self, simd: Simd, points: &Points, span: Range<usize>, inside: &mut [u16]) {
-        let Eyes { forward, peripheral, .. } = self.eyes;
+        let Eyes {
+            forward,
+            peripheral,
+            ..
+        } = self.eyes;
         // The cosine of a right angle is rounded to just below zero.
         match forward.cosine.min(peripheral.cosine) >= -TINY {
-            true => simd.run(ConeTest::<false> { gaze: self, points, span, inside }),
-            false => simd.run(ConeTest::<true> { gaze: self, points, span, inside }),
+            true => simd.run(ConeTest::<false> {
+                gaze: self,
+                points,
+                span,
+                inside,
+            }),
+            false => simd.run(ConeTest::<true> {
+                gaze: self,
+                points,
+                span,
+                inside,
+            }),
         }
     }
 
@@ -99,7 +130,8 @@ impl Gaze {
     /// edge is, level with the point; and what that is multiplied by for the peripheral cone.
     #[inline]
     pub fn edges(&self) -> (Vec2, f32) {
-        let [forward, peripheral] = [self.eyes.forward, self.eyes.peripheral].map(|cone| cone.cosine.max(TINY));
+        let [forward, peripheral] =
+            [self.eyes.forward, self.eyes.peripheral].map(|cone| cone.cosine.max(TINY));
         (self.facing / forward, forward / peripheral)
     }
 }
@@ -117,19 +149,45 @@ impl<const WIDE: bool> Kernel for ConeTest<'_, WIDE> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { gaze: gaze @ Gaze { eye, eyes: Eyes { forward, peripheral, close, .. }, .. }, points, span, inside } =
-            self;
-        let (axis, ratio) = if WIDE { (gaze.facing, 0.0) } else { gaze.edges() };
+        let Self {
+            gaze:
+                gaze @ Gaze {
+                    eye,
+                    eyes:
+                        Eyes {
+                            forward,
+                            peripheral,
+                            close,
+                            ..
+                        },
+                    ..
+                },
+            points,
+            span,
+            inside,
+        } = self;
+        let (axis, ratio) = if WIDE {
+            (gaze.facing, 0.0)
+        } else {
+            gaze.edges()
+        };
         let signed = |cone: &Cone| cone.cosine * cone.cosine.abs();
         let shape = Shape::<L, WIDE> {
             lanes,
             eye: [lanes.splat(eye.x), lanes.splat(eye.y), lanes.splat(eye.z)],
             back: [lanes.splat(-axis.x), lanes.splat(-axis.y)],
             close: lanes.splat(close.max(TINY)),
-            ranges: [lanes.splat(forward.range.max(*close).max(TINY)), lanes.splat(peripheral.range)],
-            ratios: [lanes.splat(signed(forward)), lanes.splat(if WIDE { signed(peripheral) } else { ratio })],
+            ranges: [
+                lanes.splat(forward.range.max(*close).max(TINY)),
+                lanes.splat(peripheral.range),
+            ],
+            ratios: [
+                lanes.splat(signed(forward)),
+                lanes.splat(if WIDE { signed(peripheral) } else { ratio }),
+            ],
         };
-        let inside: &mut [[u8; 2]] = bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
+        let inside: &mut [[u8; 2]] =
+            bytemuck::cast_slice_mut(&mut inside[..span.len().div_ceil(MAX_WIDTH)]);
         let [x, y, z] = points.axes(&span).map(|axis| axis.as_chunks::<UNROLL>());
         let (runs, rest) = inside.as_chunks_mut::<UNROLL>();
         for (((words, x), y), z) in runs.iter_mut().zip(x.0).zip(y.0).zip(z.0) {
@@ -164,7 +222,13 @@ impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
     /// For each vector of a block, the squared distances of its points, and their offsets along the axis.
     #[inline(always)]
     fn measure(&self, [x, y, z]: [&Block; 3]) -> [(L::F32, L::F32); 4] {
-        let &Self { lanes, eye, back, close, .. } = self;
+        let &Self {
+            lanes,
+            eye,
+            back,
+            close,
+            ..
+        } = self;
         let mut all = [(close, close); 4];
         for (vector, pair) in all[..MAX_WIDTH / L::WIDTH].iter_mut().enumerate() {
             let lane = vector * L::WIDTH;
@@ -178,18 +242,28 @@ impl<L: Lanes, const WIDE: bool> Shape<L, WIDE> {
 
     #[inline(always)]
     fn judge(&self, all: [(L::F32, L::F32); 4], word: &mut [u8; 2]) {
-        let &Self { lanes, close, ranges, ratios, .. } = self;
+        let &Self {
+            lanes,
+            close,
+            ranges,
+            ratios,
+            ..
+        } = self;
         let mut bits = 0;
         for (vector, &(squared, edge)) in all[..MAX_WIDTH / L::WIDTH].iter().enumerate() {
             let lane = vector * L::WIDTH;
             let seen = if WIDE {
                 let signed = edge * lanes.abs(edge);
                 lanes.le(ratios[0] * squared, signed) & lanes.le(squared, ranges[0] * ranges[0])
-                    | lanes.le(ratios[1] * squared, signed) & lanes.le(squared, ranges[1] * ranges[1])
+                    | lanes.le(ratios[1] * squared, signed)
+                        & lanes.le(squared, ranges[1] * ranges[1])
                     | lanes.le(squared, close * close)
             } else {
                 // The sphere, both cones and their ranges are all one comparison.
-                let reach = lanes.max(lanes.clamp(edge, close, ranges[0]), lanes.min(edge * ratios[1], ranges[1]));
+                let reach = lanes.max(
+                    lanes.clamp(edge, close, ranges[0]),
+                    lanes.min(edge * ratios[1], ranges[1]),
+                );
                 lanes.le(squared, reach * reach)
             };
             // Joining two masks of eight lanes costs more than storing each.
@@ -213,19 +287,28 @@ pub struct Targets {
 impl Targets {
     /// Room for `capacity` targets.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { grid: Grid::with_capacity(capacity, 8), points: Points::with_capacity(capacity) }
+        Self {
+            grid: Grid::with_capacity(capacity, 8),
+            points: Points::with_capacity(capacity),
+        }
     }
 
     /// Replaces the targets with `count` others.
     pub fn set(&mut self, count: usize, point: impl Fn(usize) -> Vec3) {
         self.grid.sort(count, |target| flat(point(target)));
-        self.points.set(self.grid.order().iter().map(|&target| point(target as usize)));
+        self.points.set(
+            self.grid
+                .order()
+                .iter()
+                .map(|&target| point(target as usize)),
+        );
     }
 
     /// Gives `found` the number and the point of each target in `gaze`. Returns how many were tested.
     pub fn look(&self, simd: Simd, gaze: &Gaze, mut found: impl FnMut(usize, Vec3)) -> usize {
         const BATCH: usize = 32 * MAX_WIDTH;
-        let (mut inside, mut tested) = ([0; BATCH / MAX_WIDTH], 0);
+        let mut inside = [0; BATCH / MAX_WIDTH];
+        let mut tested = 0;
         for span in self.grid.spans(flat(gaze.eye), gaze.reach()) {
             tested += span.len();
             for start in span.clone().step_by(BATCH) {

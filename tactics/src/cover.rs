@@ -29,7 +29,13 @@ impl CoverHeight {
     /// That of something which is this many metres high, and whether one can fire over it.
     #[doc(hidden)]
     pub fn of(metres: f32) -> (Self, bool) {
-        (Self::ALL[[0.55, 0.95, 1.75].iter().filter(|&&least| metres >= least).count()], metres < 1.25)
+        (
+            Self::ALL[[0.55, 0.95, 1.75]
+                .iter()
+                .filter(|&&least| metres >= least)
+                .count()],
+            metres < 1.25,
+        )
     }
 
     /// Its name in content.
@@ -96,13 +102,25 @@ impl Cover {
     /// One of normal height that can be fired over.
     pub fn plain(position: Vec3, facing: Vec3) -> Self {
         let fires = FiringPoints::OVER | FiringPoints::OVER_BLIND;
-        Self { position, facing, height: CoverHeight::Normal, depth: 0.5, fires, player_only: false }
+        Self {
+            position,
+            facing,
+            height: CoverHeight::Normal,
+            depth: 0.5,
+            fires,
+            player_only: false,
+        }
     }
 
     /// Where a muzzle is, for each way to aim from it.
     pub fn muzzles(&self) -> impl Iterator<Item = Vec3> + use<> {
-        let (cover, aside) = (*self, self.facing.cross(Vec3::Y) * Self::STEP_OUT);
-        let ways = [(FiringPoints::OVER, Vec3::ZERO), (FiringPoints::LEFT, -aside), (FiringPoints::RIGHT, aside)];
+        let cover = *self;
+        let aside = self.facing.cross(Vec3::Y) * Self::STEP_OUT;
+        let ways = [
+            (FiringPoints::OVER, Vec3::ZERO),
+            (FiringPoints::LEFT, -aside),
+            (FiringPoints::RIGHT, aside),
+        ];
         ways.into_iter()
             .filter(move |way| cover.fires.has(way.0))
             .map(move |way| cover.position + way.1 + Vec3::Y * 1.5)
@@ -112,13 +130,14 @@ impl Cover {
     #[inline]
     pub fn firing_place(&self, target: Vec3) -> Vec3 {
         let right = self.facing.cross(Vec3::Y);
-        let side =
-            match [FiringPoints::LEFT, FiringPoints::OVER, FiringPoints::RIGHT].map(|point| self.fires.has(point)) {
-                [true, false, true] => 1_f32.copysign(right.dot(target - self.position)),
-                [true, false, false] => -1.0,
-                [false, false, true] => 1.0,
-                _ => 0.0,
-            };
+        let side = match [FiringPoints::LEFT, FiringPoints::OVER, FiringPoints::RIGHT]
+            .map(|point| self.fires.has(point))
+        {
+            [true, false, true] => 1_f32.copysign(right.dot(target - self.position)),
+            [true, false, false] => -1.0,
+            [false, false, true] => 1.0,
+            _ => 0.0,
+        };
         self.position + right * (side * Self::STEP_OUT)
     }
 }
@@ -136,19 +155,26 @@ pub struct CoverBlock {
 
 impl CoverBlock {
     /// Sixteen places that no query finds.
-    pub(crate) const EMPTY: Self =
-        Self { axes: [[f32::INFINITY; MAX_WIDTH]; 3], facing: [[0.0; MAX_WIDTH]; 2], traits: [0; MAX_WIDTH] };
+    pub(crate) const EMPTY: Self = Self {
+        axes: [[f32::INFINITY; MAX_WIDTH]; 3],
+        facing: [[0.0; MAX_WIDTH]; 2],
+        traits: [0; MAX_WIDTH],
+    };
 
     /// The blocks that hold `covers`.
     pub fn pack(covers: &[Cover]) -> Vec<Self> {
-        covers.chunks(MAX_WIDTH).map(|covers| Self::of(covers.iter().copied())).collect()
+        covers
+            .chunks(MAX_WIDTH)
+            .map(|covers| Self::of(covers.iter().copied()))
+            .collect()
     }
 
     pub(crate) fn of(covers: impl Iterator<Item = Cover>) -> Self {
         let mut block = Self::EMPTY;
         for (lane, cover) in covers.take(MAX_WIDTH).enumerate() {
             (0..3).for_each(|axis| block.axes[axis][lane] = cover.position[axis]);
-            (block.facing[0][lane], block.facing[1][lane]) = (cover.facing.x, cover.facing.z);
+            block.facing[0][lane] = cover.facing.x;
+            block.facing[1][lane] = cover.facing.z;
             let depth = (cover.depth.clamp(0.0, 3.0) * 20.0 + 0.5) as u16;
             block.traits[lane] = (cover.fires.0 % 64) as u16
                 | (cover.height as u16) << 6

@@ -23,8 +23,15 @@ impl Placed {
     /// Sorts `covers`.
     pub fn new(covers: &[Cover]) -> Self {
         let grid = Grid::new(covers.len(), 4, |cover| flat(covers[cover].position));
-        let sorted: Vec<_> = grid.order().iter().map(|&cover| covers[cover as usize]).collect();
-        Self { blocks: CoverBlock::pack(&sorted), grid }
+        let sorted: Vec<_> = grid
+            .order()
+            .iter()
+            .map(|&cover| covers[cover as usize])
+            .collect();
+        Self {
+            blocks: CoverBlock::pack(&sorted),
+            grid,
+        }
     }
 }
 
@@ -46,8 +53,16 @@ pub struct Covers {
 impl Covers {
     /// The `placed` ones, with no tile resident.
     pub fn new(placed: Arc<Placed>, atlas: Arc<Atlas>) -> Self {
-        let (tiles, starts) = (vec![Vec::new(); atlas.sheets().len()], Vec::new());
-        Self { placed, tiles, starts, atlas, riding: Vec::new(), destroyed: Vec::new() }
+        let tiles = vec![Vec::new(); atlas.sheets().len()];
+        let starts = Vec::new();
+        Self {
+            placed,
+            tiles,
+            starts,
+            atlas,
+            riding: Vec::new(),
+            destroyed: Vec::new(),
+        }
     }
 
     /// Puts the positions of a tile in their place. None takes them out.
@@ -69,9 +84,14 @@ impl Covers {
     /// Destroys the covers within `radius` of `centre` that are in memory, but for those on props.
     /// Returns how many those are.
     pub fn destroy(&mut self, centre: Vec3, radius: f32) -> usize {
-        let is_hit =
-            |(number, cover): &(u32, Cover)| cover.height != CoverHeight::Open && !self.rides(*number as usize);
-        let hit: Vec<_> = self.within(centre, radius).filter(is_hit).map(|(number, _)| number).collect();
+        let is_hit = |(number, cover): &(u32, Cover)| {
+            cover.height != CoverHeight::Open && !self.rides(*number as usize)
+        };
+        let hit: Vec<_> = self
+            .within(centre, radius)
+            .filter(is_hit)
+            .map(|(number, _)| number)
+            .collect();
         self.destroyed.extend(&hit);
         self.destroyed.sort_unstable();
         hit.len()
@@ -79,7 +99,8 @@ impl Covers {
 
     /// Puts covers round the prop with this index, and one more position on it, or takes them away.
     pub fn set_riding(&mut self, prop: usize, cuboid: Option<Cuboid>, own: Option<Cover>) {
-        self.riding.resize(self.riding.len().max(prop + 1), CoverBlock::EMPTY);
+        self.riding
+            .resize(self.riding.len().max(prop + 1), CoverBlock::EMPTY);
         self.riding[prop] = CoverBlock::of(cuboid.into_iter().flat_map(round).chain(own));
     }
 
@@ -87,7 +108,9 @@ impl Covers {
     #[inline]
     fn first_of(&self, tile: usize) -> u32 {
         (self.placed.blocks.len() * MAX_WIDTH) as u32
-            + tile.checked_sub(1).map_or(0, |before| self.atlas.sheets()[before].positions_end)
+            + tile
+                .checked_sub(1)
+                .map_or(0, |before| self.atlas.sheets()[before].positions_end)
     }
 
     /// Whether the position with this number rides on a prop.
@@ -102,13 +125,21 @@ impl Covers {
         let (blocks, row) = if number < self.first_of(0) as usize {
             (&self.placed.blocks, number)
         } else if self.rides(number) {
-            (&self.riding, number - self.first_of(self.tiles.len()) as usize)
+            (
+                &self.riding,
+                number - self.first_of(self.tiles.len()) as usize,
+            )
         } else {
-            let [first, tile] =
-                *self.starts[..self.starts.partition_point(|start| start[0] as usize <= number)].last()?;
+            let [first, tile] = *self.starts[..self
+                .starts
+                .partition_point(|start| start[0] as usize <= number)]
+                .last()?;
             (&self.tiles[tile as usize], number - first as usize)
         };
-        blocks.get(row / MAX_WIDTH)?.get(row % MAX_WIDTH).filter(|_| self.stands(number))
+        blocks
+            .get(row / MAX_WIDTH)?
+            .get(row % MAX_WIDTH)
+            .filter(|_| self.stands(number))
     }
 
     #[inline]
@@ -119,28 +150,56 @@ impl Covers {
     /// Lists that hold every position within `radius` of `centre`, and some others. Each comes with the number of its
     /// first position, and the rows of it that count.
     #[inline]
-    pub(crate) fn near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = (&[CoverBlock], u32, Range<usize>)> {
-        let placed = self.placed.grid.spans(centre, radius).map(|span| (&self.placed.blocks[..], 0, span));
-        let radius = if self.tiles.is_empty() { 0.0 } else { radius.min(2.0 * populace_core::WORLD_RADIUS) };
+    pub(crate) fn near(
+        &self,
+        centre: Vec2,
+        radius: f32,
+    ) -> impl Iterator<Item = (&[CoverBlock], u32, Range<usize>)> {
+        let placed = self
+            .placed
+            .grid
+            .spans(centre, radius)
+            .map(|span| (&self.placed.blocks[..], 0, span));
+        let radius = if self.tiles.is_empty() {
+            0.0
+        } else {
+            radius.min(2.0 * populace_core::WORLD_RADIUS)
+        };
         let tiles = tiles_over(centre - radius, centre + radius)
             .filter_map(|cell| self.atlas.find(cell))
             .map(|tile| (&self.tiles[tile], tile));
         let others = tiles.chain([(&self.riding, self.tiles.len())]);
-        placed.chain(others.map(|(blocks, tile)| (&blocks[..], self.first_of(tile), 0..blocks.len() * MAX_WIDTH)))
+        placed.chain(others.map(|(blocks, tile)| {
+            (
+                &blocks[..],
+                self.first_of(tile),
+                0..blocks.len() * MAX_WIDTH,
+            )
+        }))
     }
 
     /// Each position within `radius` of `centre`, with its number.
     pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = (u32, Cover)> + '_ {
-        let all = self.near(flat(centre), radius).flat_map(|(blocks, first, rows)| {
-            rows.filter_map(move |row| Some((first + row as u32, blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?)))
-        });
-        all.filter(move |(number, cover)| cover.position.distance(centre) <= radius && self.stands(*number as usize))
+        let all = self
+            .near(flat(centre), radius)
+            .flat_map(|(blocks, first, rows)| {
+                rows.filter_map(move |row| {
+                    Some((
+                        first + row as u32,
+                        blocks[row / MAX_WIDTH].get(row % MAX_WIDTH)?,
+                    ))
+                })
+            });
+        all.filter(move |(number, cover)| {
+            cover.position.distance(centre) <= radius && self.stands(*number as usize)
+        })
     }
 
     /// Whether a cover lies at the end of what it stands behind, or where two walls meet.
     pub fn is_corner(&self, cover: &Cover) -> bool {
-        let is_across =
-            |(_, other): (u32, Cover)| other.height != CoverHeight::Open && other.facing.dot(cover.facing).abs() < 0.5;
+        let is_across = |(_, other): (u32, Cover)| {
+            other.height != CoverHeight::Open && other.facing.dot(cover.facing).abs() < 0.5
+        };
         cover.height != CoverHeight::Open
             && (cover.fires.has(FiringPoints::LEFT | FiringPoints::RIGHT)
                 || self.within(cover.position, 1.2).any(is_across))
@@ -166,29 +225,48 @@ impl Covers {
     /// The memory that they take.
     pub fn bytes(&self) -> usize {
         let lists = self.tiles.iter().chain([&self.placed.blocks, &self.riding]);
-        lists.map(|blocks| size_of_val(blocks) + size_of_val(&blocks[..])).sum::<usize>() + memory(&self.placed.grid)
+        lists
+            .map(|blocks| size_of_val(blocks) + size_of_val(&blocks[..]))
+            .sum::<usize>()
+            + memory(&self.placed.grid)
     }
 }
 
 /// Up to five covers along each long side of a box, and three along each short one.
 fn round(cuboid: Cuboid) -> impl Iterator<Item = Cover> {
-    let ((height, is_low), size, right) = (CoverHeight::of(cuboid.size.y), cuboid.size, cuboid.facing.cross(Vec3::Y));
+    let (height, is_low) = CoverHeight::of(cuboid.size.y);
+    let size = cuboid.size;
+    let right = cuboid.facing.cross(Vec3::Y);
     let faces = [
         (cuboid.facing, size.x, size.z),
         (-cuboid.facing, size.x, size.z),
         (right, size.z, size.x),
         (-right, size.z, size.x),
     ];
-    faces.into_iter().filter(move |&(_, _, width)| height != CoverHeight::Open && width >= 0.6).flat_map(
-        move |(facing, depth, width)| {
+    faces
+        .into_iter()
+        .filter(move |&(_, _, width)| height != CoverHeight::Open && width >= 0.6)
+        .flat_map(move |(facing, depth, width)| {
             let count = (width as usize).clamp(1, if width > depth { 5 } else { 3 });
             (0..count).map(move |nth| {
-                let aside = if count == 1 { 0.0 } else { (nth as f32 / (count - 1) as f32 - 0.5) * (width - 1.0) };
+                let aside = if count == 1 {
+                    0.0
+                } else {
+                    (nth as f32 / (count - 1) as f32 - 0.5) * (width - 1.0)
+                };
                 let clears = |side: f32| side * aside + Cover::STEP_OUT > width / 2.0;
-                let aimed = u32::from(clears(-1.0)) | u32::from(is_low) << 1 | u32::from(clears(1.0)) << 2;
-                let position = cuboid.base - facing * (depth / 2.0 + STAND_OFF) + facing.cross(Vec3::Y) * aside;
-                Cover { position, facing, height, depth, fires: FiringPoints(aimed | aimed << 3), player_only: false }
+                let aimed =
+                    u32::from(clears(-1.0)) | u32::from(is_low) << 1 | u32::from(clears(1.0)) << 2;
+                let position = cuboid.base - facing * (depth / 2.0 + STAND_OFF)
+                    + facing.cross(Vec3::Y) * aside;
+                Cover {
+                    position,
+                    facing,
+                    height,
+                    depth,
+                    fires: FiringPoints(aimed | aimed << 3),
+                    player_only: false,
+                }
             })
-        },
-    )
+        })
 }

@@ -12,7 +12,8 @@ impl Covers {
             return;
         }
         for (_, cover) in self.within(pen.centre, pen.radius) {
-            let (tip, bar) = (cover.position + cover.facing * 0.3, cover.facing.cross(Vec3::Y) * 0.35);
+            let tip = cover.position + cover.facing * 0.3;
+            let bar = cover.facing.cross(Vec3::Y) * 0.35;
             let colour = match cover.height {
                 CoverHeight::Open => {
                     pen.ball(colours::GREY, cover.position, 0.1);
@@ -32,10 +33,20 @@ impl Covers {
 impl Gaze {
     /// Draws its shapes, with every range multiplied by `scale`.
     pub fn draw(&self, pen: &mut Pen<'_>, scale: f32) {
-        let (eyes, apex) = (self.eyes, [self.eye, Vec3::new(self.facing.x, 0.0, self.facing.y)]);
-        let cones = [(eyes.peripheral, colours::GREY), (eyes.forward, colours::YELLOW), (eyes.instant, colours::RED)];
+        let eyes = self.eyes;
+        let apex = [self.eye, Vec3::new(self.facing.x, 0.0, self.facing.y)];
+        let cones = [
+            (eyes.peripheral, colours::GREY),
+            (eyes.forward, colours::YELLOW),
+            (eyes.instant, colours::RED),
+        ];
         for (cone, colour) in cones.into_iter().filter(|(cone, _)| cone.range > 0.0) {
-            pen.sector(colour, apex, cone.range * scale, 2.0 * libm::acosf(cone.cosine.clamp(-1.0, 1.0)).to_degrees());
+            pen.sector(
+                colour,
+                apex,
+                cone.range * scale,
+                2.0 * libm::acosf(cone.cosine.clamp(-1.0, 1.0)).to_degrees(),
+            );
         }
         pen.sector(colours::YELLOW, apex, eyes.close * scale, 360.0);
     }

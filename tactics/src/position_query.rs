@@ -125,7 +125,13 @@ pub struct Situation<'a> {
 impl Situation<'_> {
     /// One NPC against one target.
     pub fn duel(from: Vec3, target: Vec3) -> Self {
-        Self { from, target, front: flat(from - target).normalize_or_zero(), others: &[], lures: &[] }
+        Self {
+            from,
+            target,
+            front: flat(from - target).normalize_or_zero(),
+            others: &[],
+            lures: &[],
+        }
     }
 }
 
@@ -155,7 +161,14 @@ pub struct Terms {
 impl Terms {
     /// Their sum.
     pub fn sum(&self) -> f32 {
-        self.range + self.travel + self.protection + self.flank + self.volumes + self.corner + self.path + self.own
+        self.range
+            + self.travel
+            + self.protection
+            + self.flank
+            + self.volumes
+            + self.corner
+            + self.path
+            + self.own
     }
 }
 
@@ -200,18 +213,27 @@ worded! {
 impl PositionQuery {
     /// The cosine below which a cover does not protect.
     pub fn least_protection(&self) -> f32 {
-        if self.protects_within.0 < 180.0 { crate::cosine(self.protects_within.0) } else { -2.0 }
+        if self.protects_within.0 < 180.0 {
+            crate::cosine(self.protects_within.0)
+        } else {
+            -2.0
+        }
     }
 
     /// The cosine, between the front and the way from the target to a position, below which that is behind.
     pub fn least_frontness(&self) -> f32 {
-        if self.behind.0 > 0.0 { -crate::cosine(self.behind.0) } else { -2.0 }
+        if self.behind.0 > 0.0 {
+            -crate::cosine(self.behind.0)
+        } else {
+            -2.0
+        }
     }
 
     /// Whether going from one place to another leads too straight at the `target`.
     #[inline]
     pub fn is_straight(&self, [from, to]: [Vec3; 2], target: Vec3) -> bool {
-        let (way, ahead) = (flat(to - from), flat(target - from));
+        let way = flat(to - from);
+        let ahead = flat(target - from);
         self.sideways.0 > 0.0
             && way.length() > 1.5
             && way.dot(ahead) > crate::cosine(self.sideways.0) * way.length() * ahead.length()
@@ -221,7 +243,9 @@ impl PositionQuery {
     #[inline]
     pub(crate) fn suits(&self, cover: &Cover) -> bool {
         let can_aim = cover.height == CoverHeight::Open
-            || cover.fires.has(FiringPoints::LEFT | FiringPoints::OVER | FiringPoints::RIGHT);
+            || cover
+                .fires
+                .has(FiringPoints::LEFT | FiringPoints::OVER | FiringPoints::RIGHT);
         !cover.player_only
             && (self.lowest as u32..=self.highest as u32).contains(&(cover.height as u32))
             && (can_aim || !self.must_aim)
@@ -232,16 +256,25 @@ impl PositionQuery {
         let offset = target - cover.position;
         let distance = offset.length();
         distance >= self.keep_away.0
-            && (cover.height == CoverHeight::Open || offset.dot(cover.facing) >= self.least_protection() * distance)
+            && (cover.height == CoverHeight::Open
+                || offset.dot(cover.facing) >= self.least_protection() * distance)
     }
 
     /// The terms that the kernel gives one position, and why it drops that.
     pub fn judge(&self, situation: &Situation<'_>, cover: &Cover) -> (Terms, Dropped) {
-        let (offset, travel) = (situation.target - cover.position, cover.position.distance(situation.from));
+        let offset = situation.target - cover.position;
+        let travel = cover.position.distance(situation.from);
         let range = offset.length();
-        let toward = |threat: &Vec3| (*threat - cover.position).normalize_or_zero().dot(cover.facing);
-        let (way, others) = (-flat(offset) / range.max(1e-6), situation.others.iter().map(toward).sum::<f32>());
-        let lured = |lure: &Lure| lure.score * (1.0 - lure.cuboid.distance(cover.position) / lure.falloff).max(0.0);
+        let toward = |threat: &Vec3| {
+            (*threat - cover.position)
+                .normalize_or_zero()
+                .dot(cover.facing)
+        };
+        let way = -flat(offset) / range.max(1e-6);
+        let others = situation.others.iter().map(toward).sum::<f32>();
+        let lured = |lure: &Lure| {
+            lure.score * (1.0 - lure.cuboid.distance(cover.position) / lure.falloff).max(0.0)
+        };
         let terms = Terms {
             range: -(range - self.best_range.0).abs() * self.range_weight.0,
             travel: -travel * self.travel_weight.0,

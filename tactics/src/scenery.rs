@@ -27,12 +27,21 @@ pub struct Scenery {
 impl Scenery {
     /// The doors of `network`, with no tile resident.
     pub fn new(network: &Network) -> Self {
-        let doorways = network.ways().gates.iter().zip(0..).filter_map(|(gate, number)| Some((number, gate.doorway?)));
+        let doorways = network
+            .ways()
+            .gates
+            .iter()
+            .zip(0..)
+            .filter_map(|(gate, number)| Some((number, gate.doorway?)));
         let by_cell = |(number, door): (u32, Cuboid)| {
-            tiles_over(flat(door.base) - door.radius(), flat(door.base) + door.radius())
-                .map(move |cell| (cell.to_array(), number, door))
+            tiles_over(
+                flat(door.base) - door.radius(),
+                flat(door.base) + door.radius(),
+            )
+            .map(move |cell| (cell.to_array(), number, door))
         };
-        let (mut doors, tiles) = (doorways.flat_map(by_cell).collect::<Vec<_>>(), network.atlas().sheets().len());
+        let mut doors = doorways.flat_map(by_cell).collect::<Vec<_>>();
+        let tiles = network.atlas().sheets().len();
         doors.sort_by_key(|door| door.0);
         Self {
             atlas: Arc::clone(network.atlas()),
@@ -46,7 +55,8 @@ impl Scenery {
 
     /// Puts the tree of a tile in its place, or takes it out.
     pub fn set_tile(&mut self, tile: usize, tree: Option<Tree>) {
-        (self.is_resident[tile], self.trees[tile]) = (tree.is_some(), tree.unwrap_or_default());
+        self.is_resident[tile] = tree.is_some();
+        self.trees[tile] = tree.unwrap_or_default();
         self.epoch += 1;
     }
 
@@ -57,7 +67,8 @@ impl Scenery {
 
     /// Says where the prop with this index is, and which kinds of line it stops.
     pub fn set_prop(&mut self, prop: usize, cuboid: Cuboid, stops: [bool; 2]) {
-        self.props.resize(self.props.len().max(prop + 1), Default::default());
+        self.props
+            .resize(self.props.len().max(prop + 1), Default::default());
         self.props[prop] = (cuboid, stops);
         self.epoch += 1;
     }
@@ -66,8 +77,13 @@ impl Scenery {
     #[inline]
     pub fn knows(&self, [from, to]: [Vec3; 2]) -> bool {
         let is_seen = |point: Vec3| {
-            let seen = self.atlas.find(tile_of(flat(point))).map(|tile| self.atlas.sheets()[tile].seen);
-            seen.is_some_and(|[low, high]| low.cmple(flat(point)).all() && flat(point).cmple(high).all())
+            let seen = self
+                .atlas
+                .find(tile_of(flat(point)))
+                .map(|tile| self.atlas.sheets()[tile].seen);
+            seen.is_some_and(|[low, high]| {
+                low.cmple(flat(point)).all() && flat(point).cmple(high).all()
+            })
         };
         is_seen(from)
             && is_seen(to)
@@ -92,9 +108,15 @@ impl Scenery {
         for (&[from, to], clear) in segments.iter().zip(clear).filter(|(_, clear)| **clear) {
             let doors = TilesAlong::new(flat(from), flat(to)).flat_map(|cell| {
                 let first = self.doors.partition_point(|door| door.0 < cell.to_array());
-                self.doors[first..].iter().take_while(move |door| door.0 == cell.to_array())
+                self.doors[first..]
+                    .iter()
+                    .take_while(move |door| door.0 == cell.to_array())
             });
-            let props = self.props.iter().filter(|prop| prop.1[line as usize]).map(|prop| &prop.0);
+            let props = self
+                .props
+                .iter()
+                .filter(|prop| prop.1[line as usize])
+                .map(|prop| &prop.0);
             let is_near = |cuboid: &&Cuboid| {
                 let place = flat(cuboid.base);
                 4.0 * nearest_on_segment(flat(from), flat(to), place).distance_squared(place)
@@ -111,6 +133,8 @@ impl Scenery {
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        self.trees.iter().map(Tree::bytes).sum::<usize>() + size_of_val(&self.trees[..]) + size_of_val(&self.doors[..])
+        self.trees.iter().map(Tree::bytes).sum::<usize>()
+            + size_of_val(&self.trees[..])
+            + size_of_val(&self.doors[..])
     }
 }

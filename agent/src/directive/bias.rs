@@ -19,23 +19,28 @@ impl View<'_> {
     /// Its order and its objective, as far as it has those.
     #[inline]
     fn directives(&self) -> impl Iterator<Item = (&Directive, &DirectiveRules)> {
-        let all = Layer::ALL.into_iter().filter_map(|layer| self.directive(layer));
+        let all = Layer::ALL
+            .into_iter()
+            .filter_map(|layer| self.directive(layer));
         all.map(|directive| (directive, &directive.kind(self.outlook.scene.library).rules))
     }
 
     /// Where its objective is, and the metres from that which it keeps within, unless it has an order or must get clear of something.
     pub(crate) fn bounds(&self) -> Option<(Vec3, f32)> {
-        let (scene, objective) = (self.outlook.scene, self.directive(Layer::Objective)?);
+        let scene = self.outlook.scene;
+        let objective = self.directive(Layer::Objective)?;
         let evades = |task| match scene.library.kind(task) {
             TaskKind::Act(action) => scene.library.performances[action].evades > 0.0,
             kind => matches!(kind, TaskKind::Flee(..)),
         };
-        let leash = objective
-            .kind(scene.library)
-            .rules
-            .leash
-            .filter(|_| self.directive(Layer::Order).is_none() && !self.tasks.iter().any(evades))?;
-        Some((objective.anchor(scene, self.outlook.population)?.place, objective.radius(scene.library) + leash.0))
+        let leash =
+            objective.kind(scene.library).rules.leash.filter(|_| {
+                self.directive(Layer::Order).is_none() && !self.tasks.iter().any(evades)
+            })?;
+        Some((
+            objective.anchor(scene, self.outlook.population)?.place,
+            objective.radius(scene.library) + leash.0,
+        ))
     }
 
     /// Whether a directive says where it is to fight.
@@ -45,29 +50,49 @@ impl View<'_> {
 
     /// Where its order, or else its objective, would have it stand against a `danger`.
     pub(crate) fn lure(&self, danger: Vec3) -> Option<Lure> {
-        let (scene, here) = (self.outlook.scene, self.position());
+        let scene = self.outlook.scene;
+        let here = self.position();
         let (directive, rules) = self.directives().find(|(_, rules)| rules.score.0 != 0.0)?;
-        let (anchor, radius) =
-            (directive.anchor(scene, self.outlook.population)?.place, directive.radius(scene.library));
-        let (facing, depth) =
-            (flat_direction(danger - anchor).unwrap_or(Vec3::X), radius.min(danger.distance(anchor) / 2.0));
+        let anchor = directive.anchor(scene, self.outlook.population)?.place;
+        let radius = directive.radius(scene.library);
+        let facing = flat_direction(danger - anchor).unwrap_or(Vec3::X);
+        let depth = radius.min(danger.distance(anchor) / 2.0);
         let (middle, size) = match rules.screens {
-            true => (anchor + facing * (0.6 * depth), Vec3::new(0.8 * depth, 4.0, 1.5 * radius)),
+            true => (
+                anchor + facing * (0.6 * depth),
+                Vec3::new(0.8 * depth, 4.0, 1.5 * radius),
+            ),
             false => (anchor, Vec3::new(2.0 * radius, 4.0, 2.0 * radius)),
         };
-        let middle = if rules.score.0 > 0.0 { here.move_towards(middle, LEAD + radius) } else { middle };
-        let cuboid = Cuboid { base: middle - Vec3::Y * 2.0, facing, size };
-        Some(Lure { cuboid, score: rules.score.0, falloff: radius.clamp(3.0, LEAD) })
+        let middle = if rules.score.0 > 0.0 {
+            here.move_towards(middle, LEAD + radius)
+        } else {
+            middle
+        };
+        let cuboid = Cuboid {
+            base: middle - Vec3::Y * 2.0,
+            facing,
+            size,
+        };
+        Some(Lure {
+            cuboid,
+            score: rules.score.0,
+            falloff: radius.clamp(3.0, LEAD),
+        })
     }
 
     /// What they and its party add to the threat of a hostile.
     #[inline]
     pub(crate) fn directed_threat(&self, contact: &Contact) -> f32 {
-        let (scene, population) = (self.outlook.scene, self.outlook.population);
+        let scene = self.outlook.scene;
+        let population = self.outlook.population;
         let points = |(directive, rules): (&Directive, &DirectiveRules)| {
-            let anchor = (rules.threat_inside.0 != 0.0).then(|| directive.anchor(scene, population)).flatten();
-            let is_inside =
-                anchor.is_some_and(|at| at.place.distance(contact.position) <= directive.radius(scene.library));
+            let anchor = (rules.threat_inside.0 != 0.0)
+                .then(|| directive.anchor(scene, population))
+                .flatten();
+            let is_inside = anchor.is_some_and(|at| {
+                at.place.distance(contact.position) <= directive.radius(scene.library)
+            });
             rules.threat.0 * f32::from(directive.brief.target == contact.object)
                 + rules.threat_inside.0 * f32::from(is_inside)
         };
@@ -79,7 +104,9 @@ impl View<'_> {
     /// How many times faster they make its alertness rise.
     #[inline]
     pub(crate) fn vigilance(&self) -> f32 {
-        self.directives().map(|(_, rules)| rules.alertness.0).product()
+        self.directives()
+            .map(|(_, rules)| rules.alertness.0)
+            .product()
     }
 }
 
@@ -90,10 +117,15 @@ impl Agents {
         scene: &Scene<'_>,
         population: &Population,
         directive: &Directive,
-        (hostile, threat): (ObjectId, f32),
+        hostile: ObjectId,
+        threat: f32,
     ) {
         for place in self.squads.directives.roster(directive.id) {
-            if let Some(seat) = self.seat_under(population, directive, self.squads.directives.rosters[place].object) {
+            if let Some(seat) = self.seat_under(
+                population,
+                directive,
+                self.squads.directives.rosters[place].object,
+            ) {
                 let awake = self.brains.awake[seat] | u8::from(threat > 0.0);
                 self.add_threat(scene, population, seat, hostile, threat);
                 self.brains.awake[seat] = awake;
@@ -102,12 +134,18 @@ impl Agents {
     }
 
     /// Turns those who guard `victim`, as a target or as their worker, on the one who has done it harm.
-    pub(crate) fn avenge(&mut self, scene: &Scene<'_>, population: &Population, victim: ObjectId, culprit: ObjectId) {
+    pub(crate) fn avenge(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        victim: ObjectId,
+        culprit: ObjectId,
+    ) {
         for place in 0..self.squads.directives.all.len() {
             let directive = self.squads.directives.all[place];
             let threat = directive.kind(scene.library).rules.avenges.0;
             if threat > 0.0 && [directive.worker, directive.brief.target].contains(&victim) {
-                self.point_out(scene, population, &directive, (culprit, threat));
+                self.point_out(scene, population, &directive, culprit, threat);
             }
         }
     }

@@ -40,13 +40,31 @@ impl Agents {
     /// Writes them down.
     pub fn kept_directives(&self, scene: &Scene<'_>) -> KeptDirectives {
         let directives = &self.squads.directives;
-        let kept = |directive @ &Directive { id, brief, until, progress, leg, .. }: &Directive| Kept {
+        let kept = |directive @ &Directive {
+                        id,
+                        brief,
+                        until,
+                        progress,
+                        leg,
+                        ..
+                    }: &Directive| Kept {
             id,
             is_objective: directive.layer() == Layer::Objective,
-            kind: scene.setting.names.text(directive.kind(scene.library).name).into(),
-            members: directives.rosters[directives.roster(id)].iter().map(|member| member.object).collect(),
+            kind: scene
+                .setting
+                .names
+                .text(directive.kind(scene.library).name)
+                .into(),
+            members: directives.rosters[directives.roster(id)]
+                .iter()
+                .map(|member| member.object)
+                .collect(),
             target: brief.target,
-            place: scene.setting.statics.key(brief.place as usize).map(Into::into),
+            place: scene
+                .setting
+                .statics
+                .key(brief.place as usize)
+                .map(Into::into),
             option: scene.setting.names.text(brief.option).into(),
             pose: [brief.position, brief.facing],
             radius: brief.radius,
@@ -56,7 +74,10 @@ impl Agents {
             progress,
             leg,
         };
-        KeptDirectives { all: directives.all.iter().map(kept).collect(), last_id: directives.last_id }
+        KeptDirectives {
+            all: directives.all.iter().map(kept).collect(),
+            last_id: directives.last_id,
+        }
     }
 
     /// Puts those that still fit in the place of all that there are. The others fail.
@@ -67,13 +88,31 @@ impl Agents {
         kept: &KeptDirectives,
         events: &mut Events,
     ) -> Vec<Adjustment> {
-        let (setting, mut lost, mut directives) = (&scene.setting, Vec::new(), Directives::default());
+        let setting = &scene.setting;
+        let mut lost = Vec::new();
+        let mut directives = Directives::default();
         for it in &kept.all {
-            let (layer, name) = (Layer::ALL[usize::from(it.is_objective)], setting.names.find(&it.kind));
-            let kind = scene.library.directives(layer).position(|(other, _)| Some(other) == name);
-            let place = it.place.as_ref().map_or(Some(NONE), |key| Some(setting.statics.find(key)? as u32));
-            let ([position, facing], [time, until], &Kept { id, target, radius, rank, progress, leg, .. }) =
-                (it.pose, it.times, it);
+            let layer = Layer::ALL[usize::from(it.is_objective)];
+            let name = setting.names.find(&it.kind);
+            let kind = scene
+                .library
+                .directives(layer)
+                .position(|(other, _)| Some(other) == name);
+            let place = it
+                .place
+                .as_ref()
+                .map_or(Some(NONE), |key| Some(setting.statics.find(key)? as u32));
+            let [position, facing] = it.pose;
+            let [time, until] = it.times;
+            let &Kept {
+                id,
+                target,
+                radius,
+                rank,
+                progress,
+                leg,
+                ..
+            } = it;
             let brief = Brief {
                 target,
                 time,
@@ -86,17 +125,43 @@ impl Agents {
                 option: setting.names.find(&it.option).unwrap_or_default(),
                 is_unplaced: it.is_unplaced.into(),
             };
-            let directive = Directive { id, brief, until, progress, leg, layer: layer as u64, ..Directive::zeroed() };
-            let is_sound = stored_position(position).is_some() && (facing + radius + progress).is_finite();
+            let directive = Directive {
+                id,
+                brief,
+                until,
+                progress,
+                leg,
+                layer: layer as u64,
+                ..Directive::zeroed()
+            };
+            let is_sound =
+                stored_position(position).is_some() && (facing + radius + progress).is_finite();
             if kind.and(place).is_some() && is_sound && id > directives.last_id {
                 directives.add(directive, it.members.iter().copied());
                 directives.last_id = id;
-            } else if let Some(&object) = it.members.iter().find(|&&object| population.ids.row(object).is_some()) {
-                events.push(population.signed(ending(&directive, object, name.unwrap_or_default(), Reason::Reload)));
-                lost.push(Adjustment::of(population, AdjustmentKind::ValueLost, object, &it.kind));
+            } else if let Some(&object) = it
+                .members
+                .iter()
+                .find(|&&object| population.ids.row(object).is_some())
+            {
+                events.push(population.signed(ending(
+                    &directive,
+                    object,
+                    name.unwrap_or_default(),
+                    Reason::Reload,
+                )));
+                lost.push(Adjustment::of(
+                    population,
+                    AdjustmentKind::ValueLost,
+                    object,
+                    &it.kind,
+                ));
             }
         }
-        self.squads.directives = Directives { last_id: kept.last_id.max(directives.last_id), ..directives };
+        self.squads.directives = Directives {
+            last_id: kept.last_id.max(directives.last_id),
+            ..directives
+        };
         lost
     }
 }

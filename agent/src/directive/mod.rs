@@ -9,7 +9,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
 use populace_core::soundness::{MOST_COUNT, Soundness, are_tame, ascend, is_point};
-use populace_core::{Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state};
+use populace_core::{
+    Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
+};
 use populace_meta::Population;
 use serde::Deserialize;
 
@@ -162,7 +164,12 @@ struct Member {
 
 impl Member {
     fn key(&self) -> impl Ord + use<> {
-        (self.object, self.layer, std::cmp::Reverse(self.rank), self.id)
+        (
+            self.object,
+            self.layer,
+            std::cmp::Reverse(self.rank),
+            self.id,
+        )
     }
 }
 
@@ -176,7 +183,7 @@ pub(crate) struct Directives {
     last_id: u64,
 }
 
-state!(Directives { all, members, rosters, last_id });
+state!(Directives { "all" = all, "members" = members, "rosters" = rosters, "last_id" = last_id });
 
 impl Directive {
     fn layer(&self) -> Layer {
@@ -194,7 +201,11 @@ impl Directive {
     }
 
     pub(crate) fn radius(&self, library: &Library) -> f32 {
-        if self.brief.radius > 0.0 { self.brief.radius } else { self.kind(library).rules.radius.0 }
+        if self.brief.radius > 0.0 {
+            self.brief.radius
+        } else {
+            self.kind(library).rules.radius.0
+        }
     }
 
     /// The option that is to be used, and its target.
@@ -213,7 +224,11 @@ impl Directive {
 
     /// The slots of its place.
     pub(crate) fn slots(&self, scene: &Scene<'_>) -> std::ops::Range<usize> {
-        if self.brief.place == NONE { 0..0 } else { scene.setting.statics.slots_of(self.brief.place as usize) }
+        if self.brief.place == NONE {
+            0..0
+        } else {
+            scene.setting.statics.slots_of(self.brief.place as usize)
+        }
     }
 
     /// Where it is now, unless its target is dead or its place is disabled.
@@ -230,16 +245,28 @@ impl Directive {
 
 impl Directives {
     pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
-        let is_sound = |&Directive { id, brief, progress, layer, .. }: &Directive| {
-            scene.library.directives.get(layer as usize).is_some_and(|kinds| (brief.kind as usize) < kinds.len())
+        let is_sound = |&Directive {
+                            id,
+                            brief,
+                            progress,
+                            layer,
+                            ..
+                        }: &Directive| {
+            scene
+                .library
+                .directives
+                .get(layer as usize)
+                .is_some_and(|kinds| (brief.kind as usize) < kinds.len())
                 && (1..=self.last_id).contains(&id)
                 && scene.setting.is_place(brief.place)
                 && brief.time < MOST_COUNT
                 && is_point(brief.position)
                 && are_tame(&[brief.facing.length(), brief.radius, progress])
         };
-        let has_one =
-            |member: &Member| self.place(member.id).is_some_and(|it| self.all[it].layer == member.layer.into());
+        let has_one = |member: &Member| {
+            self.place(member.id)
+                .is_some_and(|it| self.all[it].layer == member.layer.into())
+        };
         ensure! {
             "each is of a kind, and finite":
                 self.last_id < MOST_COUNT && ascend(&self.all, |it| it.id) && self.all.iter().all(is_sound),
@@ -251,29 +278,52 @@ impl Directives {
     }
 
     fn place(&self, id: u64) -> Option<usize> {
-        self.all.binary_search_by_key(&id, |directive| directive.id).ok()
+        self.all
+            .binary_search_by_key(&id, |directive| directive.id)
+            .ok()
     }
 
     /// The id of the one that `object` has in hand, or zero.
     #[inline]
     fn first(&self, object: ObjectId, layer: Layer) -> u64 {
         let key = (object, layer as u32);
-        let member = self.members.get(self.members.partition_point(|member| (member.object, member.layer) < key));
-        member.filter(|member| (member.object, member.layer) == key).map_or(0, |member| member.id)
+        let member = self.members.get(
+            self.members
+                .partition_point(|member| (member.object, member.layer) < key),
+        );
+        member
+            .filter(|member| (member.object, member.layer) == key)
+            .map_or(0, |member| member.id)
     }
 
     /// Where the members of one are in `rosters`.
     fn roster(&self, id: u64) -> std::ops::Range<usize> {
-        self.rosters.partition_point(|member| member.id < id)..self.rosters.partition_point(|member| member.id <= id)
+        self.rosters.partition_point(|member| member.id < id)
+            ..self.rosters.partition_point(|member| member.id <= id)
     }
 
     fn add(&mut self, directive: Directive, objects: impl Iterator<Item = ObjectId>) {
-        let (first, Directive { id, brief: Brief { rank, .. }, .. }) = (self.rosters.len(), directive);
+        let first = self.rosters.len();
+        let Directive {
+            id,
+            brief: Brief { rank, .. },
+            ..
+        } = directive;
         self.all.push(directive);
-        self.rosters.extend(objects.map(|object| Member { object, id, layer: directive.layer as u32, rank, met: 0 }));
+        self.rosters.extend(objects.map(|object| Member {
+            object,
+            id,
+            layer: directive.layer as u32,
+            rank,
+            met: 0,
+        }));
         self.rosters[first..].sort_unstable_by_key(|member| member.object);
         for member in &self.rosters[first..] {
-            self.members.insert(self.members.partition_point(|other| other.key() < member.key()), *member);
+            self.members.insert(
+                self.members
+                    .partition_point(|other| other.key() < member.key()),
+                *member,
+            );
         }
     }
 }
@@ -291,13 +341,17 @@ impl<'a> View<'a> {
 impl Library {
     /// Whether the tree of the type with this number asks what it has in `layer`.
     pub fn heeds(&self, kind: usize, layer: Layer) -> bool {
-        let mut read = self.reads[self.minds[kind].tree.0 as usize].iter().map(|&column| self.forest.facts()[column]);
+        let mut read = self.reads[self.minds[kind].tree.0 as usize]
+            .iter()
+            .map(|&column| self.forest.facts()[column]);
         read.any(|fact| self.facts.origins[fact.0].1 == Origin::Directive(layer))
     }
 
     /// The name of each kind of directive in `layer`, and what it needs.
     pub fn directives(&self, layer: Layer) -> impl Iterator<Item = (Name, Needs)> + Clone + '_ {
-        self.directives[layer as usize].iter().map(|kind| (kind.name, kind.rules.needs))
+        self.directives[layer as usize]
+            .iter()
+            .map(|kind| (kind.name, kind.rules.needs))
     }
 }
 
@@ -307,26 +361,43 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (row, layer): (usize, Layer),
+        row: usize,
+        layer: Layer,
         mut brief: Brief,
         events: &mut Events,
     ) {
-        if scene.library.directives[layer as usize][brief.kind as usize].rules.standing {
+        if scene.library.directives[layer as usize][brief.kind as usize]
+            .rules
+            .standing
+        {
             self.end_those(
                 scene,
                 population,
-                (population.id(row), layer),
-                (|rules| rules.standing, Reason::Outranked),
+                population.id(row),
+                layer,
+                |rules| rules.standing,
+                Reason::Outranked,
                 events,
             );
             brief.rank = i32::MIN;
         }
         let directives = &mut self.squads.directives;
-        let (id, fellows) = (directives.last_id + 1, population.fellows(row).filter(|_| layer == Layer::Objective));
-        let members = [row].into_iter().chain(fellows).map(|row| population.id(row));
+        let id = directives.last_id + 1;
+        let fellows = population
+            .fellows(row)
+            .filter(|_| layer == Layer::Objective);
+        let members = [row]
+            .into_iter()
+            .chain(fellows)
+            .map(|row| population.id(row));
         directives.last_id = id;
         directives.add(
-            Directive { id, brief, layer: layer as u64, ..Directive::zeroed() },
+            Directive {
+                id,
+                brief,
+                layer: layer as u64,
+                ..Directive::zeroed()
+            },
             members.filter(|&member| member != brief.target || layer == Layer::Order),
         );
         self.hide_stale(population, id);
@@ -337,26 +408,46 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (object, layer): (ObjectId, Layer),
+        object: ObjectId,
+        layer: Layer,
         events: &mut Events,
     ) {
-        self.end_those(scene, population, (object, layer), (|_| true, Reason::Host), events);
+        self.end_those(
+            scene,
+            population,
+            object,
+            layer,
+            |_| true,
+            Reason::Host,
+            events,
+        );
     }
 
     /// The kind of the directive that `object` has in hand.
     pub fn directive_of(&self, library: &Library, object: ObjectId, layer: Layer) -> Option<Name> {
         let directives = &self.squads.directives;
-        Some(directives.all[directives.place(directives.first(object, layer))?].kind(library).name)
+        Some(
+            directives.all[directives.place(directives.first(object, layer))?]
+                .kind(library)
+                .name,
+        )
     }
 
     /// The order that `object` has in hand, if that is about a fixed place or an option.
-    pub fn open_order(&self, scene: &Scene<'_>, population: &Population, object: ObjectId) -> Option<crate::OpenOrder> {
+    pub fn open_order(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        object: ObjectId,
+    ) -> Option<crate::OpenOrder> {
         let directives = &self.squads.directives;
         let order = &directives.all[directives.place(directives.first(object, Layer::Order))?];
         let rules = &order.kind(scene.library).rules;
         let place = match rules.needs {
             Needs::Option => None,
-            _ if !order.brief.target.is_null() || order.brief.is_unplaced == 1 || rules.tours => return None,
+            _ if !order.brief.target.is_null() || order.brief.is_unplaced == 1 || rules.tours => {
+                return None;
+            }
             _ => Some(order.anchor(scene, population)?.place),
         };
         Some(crate::OpenOrder {
@@ -374,11 +465,19 @@ impl Agents {
     fn hide_stale(&mut self, population: &Population, id: u64) {
         for place in self.squads.directives.roster(id) {
             let Member { object, layer, .. } = self.squads.directives.rosters[place];
-            if let Some(seat) = population.ids.row(object).and_then(|row| population.objects.seat_of(row)) {
-                let first = self.squads.directives.first(object, Layer::ALL[layer as usize]);
+            if let Some(seat) = population
+                .ids
+                .row(object)
+                .and_then(|row| population.objects.seat_of(row))
+            {
+                let first = self
+                    .squads
+                    .directives
+                    .first(object, Layer::ALL[layer as usize]);
                 let shown = &mut self.squads.duties[seat].directives[layer as usize];
                 if *shown != first {
-                    (*shown, self.brains.awake[seat]) = (0, 1);
+                    *shown = 0;
+                    self.brains.awake[seat] = 1;
                 }
             }
         }
@@ -387,16 +486,31 @@ impl Agents {
     /// Shows its directives to the NPC in `seat`, which has just thought.
     #[inline]
     pub(crate) fn show_directives(&mut self, population: &Population, seat: usize) {
-        for layer in Layer::ALL.into_iter().take(if self.squads.directives.all.is_empty() { 0 } else { 2 }) {
-            let (directives, object) = (&mut self.squads.directives, self.brains.object[seat]);
+        for layer in Layer::ALL
+            .into_iter()
+            .take(if self.squads.directives.all.is_empty() {
+                0
+            } else {
+                2
+            })
+        {
+            let directives = &mut self.squads.directives;
+            let object = self.brains.object[seat];
             let first = directives.first(object, layer);
-            if let Some(brief) =
-                directives.place(first).map(|place| &mut directives.all[place].brief).filter(|it| it.is_unplaced == 1)
+            if let Some(brief) = directives
+                .place(first)
+                .map(|place| &mut directives.all[place].brief)
+                .filter(|it| it.is_unplaced == 1)
             {
-                (brief.position, brief.is_unplaced) = (population.objects.position(object.index()), 0);
+                brief.position = population.objects.position(object.index());
+                brief.is_unplaced = 0;
             }
-            self.brains.awake[seat] |=
-                u8::from(std::mem::replace(&mut self.squads.duties[seat].directives[layer as usize], first) != first);
+            self.brains.awake[seat] |= u8::from(
+                std::mem::replace(
+                    &mut self.squads.duties[seat].directives[layer as usize],
+                    first,
+                ) != first,
+            );
         }
     }
 
@@ -405,17 +519,28 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (id, object): (u64, ObjectId),
+        id: u64,
+        object: ObjectId,
         reason: Reason,
         events: &mut Events,
     ) {
         let directives = &mut self.squads.directives;
-        let Some(directive) = directives.place(id).map(|place| directives.all.remove(place)) else { return };
+        let Some(directive) = directives
+            .place(id)
+            .map(|place| directives.all.remove(place))
+        else {
+            return;
+        };
         directives.members.retain(|member| member.id != id);
         self.hide_stale(population, id);
         let roster = self.squads.directives.roster(id);
         self.squads.directives.rosters.drain(roster);
-        events.push(population.signed(ending(&directive, object, directive.kind(scene.library).name, reason)));
+        events.push(population.signed(ending(
+            &directive,
+            object,
+            directive.kind(scene.library).name,
+            reason,
+        )));
     }
 
     /// Adds a `share` to the progress of the directive that the NPC in `seat` has been shown, or has that fail for a
@@ -424,17 +549,28 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (seat, layer): (usize, Layer),
-        (share, reason): (f32, Reason),
+        seat: usize,
+        layer: Layer,
+        share: f32,
+        reason: Reason,
         events: &mut Events,
     ) -> bool {
         let id = self.squads.duties[seat].directives[layer as usize];
-        let Some(place) = self.squads.directives.place(id) else { return false };
+        let Some(place) = self.squads.directives.place(id) else {
+            return false;
+        };
         let progress = &mut self.squads.directives.all[place].progress;
         *progress += share;
         // Ten tenths do not quite add up to one.
         if *progress > 0.9999 || reason != Reason::None {
-            self.end_directive(scene, population, (id, self.brains.object[seat]), reason, events);
+            self.end_directive(
+                scene,
+                population,
+                id,
+                self.brains.object[seat],
+                reason,
+                events,
+            );
         }
         true
     }
@@ -442,8 +578,14 @@ impl Agents {
 
 /// The event that tells of the end of a directive.
 fn ending(directive: &Directive, object: ObjectId, name: Name, reason: Reason) -> Event {
-    let kinds =
-        [[EventKind::OrderDone, EventKind::OrderFailed], [EventKind::ObjectiveDone, EventKind::ObjectiveFailed]];
+    let kinds = [
+        [EventKind::OrderDone, EventKind::OrderFailed],
+        [EventKind::ObjectiveDone, EventKind::ObjectiveFailed],
+    ];
     let kind = kinds[directive.layer() as usize][usize::from(reason != Reason::None)];
-    Event::new(kind, object, name, reason.into()).with(directive.brief.target, directive.brief.place, 0.0)
+    Event::new(kind, object, name, reason.into()).with(
+        directive.brief.target,
+        directive.brief.place,
+        0.0,
+    )
 }

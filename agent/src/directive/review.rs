@@ -31,44 +31,88 @@ struct Muster {
 
 impl Agents {
     /// The seat of `object`, if that is a real NPC whose tree has been shown `directive`.
-    pub(super) fn seat_under(&self, population: &Population, directive: &Directive, object: ObjectId) -> Option<usize> {
-        let row = population.ids.row(object).filter(|&row| population.objects.decides(row))?;
-        let is_shown = |&seat: &usize| self.squads.duties[seat].directives[directive.layer as usize] == directive.id;
+    pub(super) fn seat_under(
+        &self,
+        population: &Population,
+        directive: &Directive,
+        object: ObjectId,
+    ) -> Option<usize> {
+        let row = population
+            .ids
+            .row(object)
+            .filter(|&row| population.objects.decides(row))?;
+        let is_shown = |&seat: &usize| {
+            self.squads.duties[seat].directives[directive.layer as usize] == directive.id
+        };
         population.objects.seat_of(row).filter(is_shown)
     }
 
-    fn muster(&mut self, scene: &Scene<'_>, population: &Population, directive: &Directive) -> Muster {
-        let (kind, anchor, mut muster) =
-            (directive.kind(scene.library), directive.anchor(scene, population), Muster::default());
+    fn muster(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        directive: &Directive,
+    ) -> Muster {
+        let kind = directive.kind(scene.library);
+        let anchor = directive.anchor(scene, population);
+        let mut muster = Muster::default();
         for place in self.squads.directives.roster(directive.id) {
-            let (directives, outlook) = (&self.squads.directives, &self.outlook(scene, population));
-            let (Member { object, met, .. }, leg) = (directives.rosters[place], u64::from(directive.leg) + 1);
-            muster.spokesman = if muster.living == 0 { object } else { muster.spokesman };
+            let directives = &self.squads.directives;
+            let outlook = &self.outlook(scene, population);
+            let Member { object, met, .. } = directives.rosters[place];
+            let leg = u64::from(directive.leg) + 1;
+            muster.spokesman = if muster.living == 0 {
+                object
+            } else {
+                muster.spokesman
+            };
             if population.living(object).is_none() {
                 continue;
             }
             muster.living += 1;
             muster.is_in_hand |= directives.first(object, directive.layer()) == directive.id;
             muster.done += usize::from(met == leg);
-            let Some(seat) = self.seat_under(population, directive, object) else { continue };
+            let Some(seat) = self.seat_under(population, directive, object) else {
+                continue;
+            };
             let view = self.brains.view(outlook, seat);
-            let holds = |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
+            let holds =
+                |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
             let has_met = met != leg && holds(&kind.done_if);
             muster.done += usize::from(has_met);
-            let target = population.ids.row(directive.brief.target).filter(|_| kind.rules.kills);
-            muster.is_at_peace |= target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
+            let target = population
+                .ids
+                .row(directive.brief.target)
+                .filter(|_| kind.rules.kills);
+            muster.is_at_peace |=
+                target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
             let choice = &self.brains.choice[seat];
-            muster.is_acting |= choice.stage == crate::choose::Stage::COMMITTED && choice.is_ordered == 1;
+            muster.is_acting |=
+                choice.stage == crate::choose::Stage::COMMITTED && choice.is_ordered == 1;
             muster.fails |= holds(&kind.fails_if);
             if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
-                let distance = if object == directive.worker { 0.0 } else { anchor.place.distance(view.position()) };
-                muster.worker = muster.worker.into_iter().chain([(distance.to_bits(), object)]).min();
+                let distance = if object == directive.worker {
+                    0.0
+                } else {
+                    anchor.place.distance(view.position())
+                };
+                muster.worker = muster
+                    .worker
+                    .into_iter()
+                    .chain([(distance.to_bits(), object)])
+                    .min();
             }
             let is_stalled = kind.rules.standing
-                && target.is_some_and(|row| scene.is_cut_off(population, view.row, population.objects.position(row)))
+                && target.is_some_and(|row| {
+                    scene.is_cut_off(population, view.row, population.objects.position(row))
+                })
                 && !view.is_acting();
             if is_stalled {
-                muster.stalled += usize::from(self.squads.duties[seat].stall.extend(directive.id, scene.now()));
+                muster.stalled += usize::from(
+                    self.squads.duties[seat]
+                        .stall
+                        .extend(directive.id, scene.now()),
+                );
             } else {
                 self.squads.duties[seat].stall = Stall::zeroed();
             }
@@ -79,46 +123,68 @@ impl Agents {
         muster
     }
 
-    pub(crate) fn review_directives(&mut self, scene: &Scene<'_>, population: &Population, events: &mut Events) {
+    pub(crate) fn review_directives(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        events: &mut Events,
+    ) {
         let mut place = 0;
         while let Some(&(mut directive)) = self.squads.directives.all.get(place) {
-            let (muster, rules) = (self.muster(scene, population, &directive), directive.kind(scene.library).rules);
+            let muster = self.muster(scene, population, &directive);
+            let rules = directive.kind(scene.library).rules;
             if muster.is_in_hand && directive.until == 0 && directive.brief.time > 0 {
                 directive.until = scene.now() + directive.brief.time;
             }
             directive.worker = muster.worker.map_or(ObjectId::NULL, |(_, worker)| worker);
             let is_reached = muster.done == muster.living;
-            directive.leg = directive.leg.wrapping_add((is_reached && rules.tours).into());
+            directive.leg = directive
+                .leg
+                .wrapping_add((is_reached && rules.tours).into());
             // A tour that has a time goes round until that is up.
-            let goes_on =
-                rules.tours && (directive.until > 0 || (directive.leg as usize) < directive.slots(scene).len());
+            let goes_on = rules.tours
+                && (directive.until > 0 || (directive.leg as usize) < directive.slots(scene).len());
             let end = match directive.anchor(scene, population) {
                 None if directive.brief.target.is_null() => Some(Reason::Unavailable),
                 // What an option does to its target is no reason to cut it short.
                 None if rules.needs == super::Needs::Option && muster.is_acting => None,
-                None => Some(if rules.kills && population.ids.row(directive.brief.target).is_some() {
-                    Reason::None
-                } else {
-                    Reason::TargetLost
-                }),
-                _ if muster.living == 0 => {
-                    Some(population.ids.row(muster.spokesman).map_or(Reason::Presence, |_| Reason::Died))
-                }
+                None => Some(
+                    if rules.kills && population.ids.row(directive.brief.target).is_some() {
+                        Reason::None
+                    } else {
+                        Reason::TargetLost
+                    },
+                ),
+                _ if muster.living == 0 => Some(
+                    population
+                        .ids
+                        .row(muster.spokesman)
+                        .map_or(Reason::Presence, |_| Reason::Died),
+                ),
                 _ if is_reached && !goes_on => Some(Reason::None),
                 _ if muster.is_at_peace => Some(Reason::Unavailable),
                 _ if muster.stalled == muster.living => Some(Reason::NoRoute),
                 _ if muster.fails => Some(Reason::Condition),
-                _ if (1..=scene.now()).contains(&directive.until) => {
-                    Some(if rules.endures { Reason::None } else { Reason::Timeout })
-                }
+                _ if (1..=scene.now()).contains(&directive.until) => Some(if rules.endures {
+                    Reason::None
+                } else {
+                    Reason::Timeout
+                }),
                 _ => None,
             };
             self.squads.directives.all[place] = directive;
             if let Some(reason) = end {
-                self.end_directive(scene, population, (directive.id, muster.spokesman), reason, events);
+                self.end_directive(
+                    scene,
+                    population,
+                    directive.id,
+                    muster.spokesman,
+                    reason,
+                    events,
+                );
                 continue;
             } else if rules.reveals {
-                self.point_out(scene, population, &directive, (directive.brief.target, 0.0));
+                self.point_out(scene, population, &directive, directive.brief.target, 0.0);
             }
             place += 1;
         }

@@ -17,9 +17,15 @@ impl DirectiveRules {
 impl Agents {
     /// The place among all of each directive that `object` has in `layer`, in the order in which it takes them up.
     fn queue(&self, object: ObjectId, layer: Layer) -> impl Iterator<Item = usize> + '_ {
-        let (directives, key) = (&self.squads.directives, (object, layer as u32));
-        let members = directives.members[directives.members.partition_point(|it| (it.object, it.layer) < key)..].iter();
-        members.take_while(move |it| (it.object, it.layer) == key).filter_map(|it| directives.place(it.id))
+        let directives = &self.squads.directives;
+        let key = (object, layer as u32);
+        let members = directives.members[directives
+            .members
+            .partition_point(|it| (it.object, it.layer) < key)..]
+            .iter();
+        members
+            .take_while(move |it| (it.object, it.layer) == key)
+            .filter_map(|it| directives.place(it.id))
     }
 
     /// Has each of those fail whose rules a test takes, for a reason.
@@ -27,16 +33,22 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (object, layer): (ObjectId, Layer),
-        (test, reason): (fn(&DirectiveRules) -> bool, Reason),
+        object: ObjectId,
+        layer: Layer,
+        test: fn(&DirectiveRules) -> bool,
+        reason: Reason,
         events: &mut Events,
     ) {
         let next = |agents: &Self| {
-            let mut queue = agents.queue(object, layer).map(|place| &agents.squads.directives.all[place]);
-            queue.find(|it| test(&it.kind(scene.library).rules)).map(|it| it.id)
+            let mut queue = agents
+                .queue(object, layer)
+                .map(|place| &agents.squads.directives.all[place]);
+            queue
+                .find(|it| test(&it.kind(scene.library).rules))
+                .map(|it| it.id)
         };
         while let Some(id) = next(self) {
-            self.end_directive(scene, population, (id, object), reason, events);
+            self.end_directive(scene, population, id, object, reason, events);
         }
     }
 
@@ -47,7 +59,15 @@ impl Agents {
         object: ObjectId,
         events: &mut Events,
     ) {
-        self.end_those(scene, population, (object, Layer::Order), (|rules| !rules.standing, Reason::Suspended), events);
+        self.end_those(
+            scene,
+            population,
+            object,
+            Layer::Order,
+            |rules| !rules.standing,
+            Reason::Suspended,
+            events,
+        );
     }
 
     /// Has `object` hold `place` from now on, if it has an order to hold some point.
@@ -62,12 +82,23 @@ impl Agents {
     }
 
     /// Whom the order that `object` has in hand is against, and whom it has it defend.
-    pub(crate) fn ordered_target(&self, scene: &Scene<'_>, object: ObjectId) -> (Option<ObjectId>, Option<ObjectId>) {
-        let Some(order) = self.queue(object, Layer::Order).next().map(|place| &self.squads.directives.all[place])
+    pub(crate) fn ordered_target(
+        &self,
+        scene: &Scene<'_>,
+        object: ObjectId,
+    ) -> (Option<ObjectId>, Option<ObjectId>) {
+        let Some(order) = self
+            .queue(object, Layer::Order)
+            .next()
+            .map(|place| &self.squads.directives.all[place])
         else {
             return (None, None);
         };
-        let (rules, target) = (&order.kind(scene.library).rules, Some(order.brief.target).filter(|it| !it.is_null()));
-        (target.filter(|_| rules.reveals || rules.needs == Needs::Option), target.filter(|_| rules.defends))
+        let rules = &order.kind(scene.library).rules;
+        let target = Some(order.brief.target).filter(|it| !it.is_null());
+        (
+            target.filter(|_| rules.reveals || rules.needs == Needs::Option),
+            target.filter(|_| rules.defends),
+        )
     }
 }

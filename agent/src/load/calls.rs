@@ -8,7 +8,11 @@ use super::Loader;
 use crate::Mind;
 
 fn keyword(call: Call) -> &'static str {
-    if let Call::Choose(_) = call { "choose" } else { "plan" }
+    if let Call::Choose(_) = call {
+        "choose"
+    } else {
+        "plan"
+    }
 }
 
 impl Loader<'_, '_> {
@@ -26,42 +30,71 @@ impl Loader<'_, '_> {
     ) -> Result<BTreeSet<&'static str>, String> {
         let forest = &self.library.forest;
         for [first, second] in forest.calls_side_by_side(tree) {
-            let [first, second] = [self.kinds_of(mind, first, inside)?, self.kinds_of(mind, second, inside)?];
+            let [first, second] = [
+                self.kinds_of(mind, first, inside)?,
+                self.kinds_of(mind, second, inside)?,
+            ];
             if let Some(kind) = first.intersection(&second).next() {
                 return Err(format!(
                     "two branches of a `parallel` would each run a `{kind}`, and an NPC runs one at a time"
                 ));
             }
         }
-        forest.calls(tree).try_fold(BTreeSet::new(), |all, call| Ok(&all | &self.kinds_of(mind, call, inside)?))
+        forest.calls(tree).try_fold(BTreeSet::new(), |all, call| {
+            Ok(&all | &self.kinds_of(mind, call, inside)?)
+        })
     }
 
-    fn kinds_of(&self, mind: &Mind, call: Call, inside: &[&'static str]) -> Result<BTreeSet<&'static str>, String> {
-        let (kind, planning) = (keyword(call), &self.library.planning);
+    fn kinds_of(
+        &self,
+        mind: &Mind,
+        call: Call,
+        inside: &[&'static str],
+    ) -> Result<BTreeSet<&'static str>, String> {
+        let kind = keyword(call);
+        let planning = &self.library.planning;
         if inside.contains(&kind) {
-            return Err(format!("it would run a `{kind}` inside a `{kind}`, and an NPC runs one at a time"));
+            return Err(format!(
+                "it would run a `{kind}` inside a `{kind}`, and an NPC runs one at a time"
+            ));
         }
         let callees: Vec<_> = match call {
             Call::Choose(label) => {
-                let options = mind.options.iter().map(|&number| &self.library.options[number]);
+                let options = mind
+                    .options
+                    .iter()
+                    .map(|&number| &self.library.options[number]);
                 let weighed = options.filter(|option| option.is_under(label));
                 weighed
-                    .flat_map(|option| option.prepare.into_iter().chain([option.tree]).map(|tree| (option.name, tree)))
+                    .flat_map(|option| {
+                        option
+                            .prepare
+                            .into_iter()
+                            .chain([option.tree])
+                            .map(|tree| (option.name, tree))
+                    })
                     .collect()
             }
             Call::Plan(list) => {
-                let goals = planning.lists[list as usize].iter().map(|&goal| &planning.goals[goal]);
+                let goals = planning.lists[list as usize]
+                    .iter()
+                    .map(|&goal| &planning.goals[goal]);
                 let variants = goals.flat_map(|goal| planning.relevant(goal, &mind.actions).0);
-                let actions: BTreeSet<_> = variants.map(|variant| planning.variants[variant].action).collect();
+                let actions: BTreeSet<_> = variants
+                    .map(|variant| planning.variants[variant].action)
+                    .collect();
                 actions
                     .into_iter()
                     .map(|action| (planning.actions[action].name, planning.actions[action].tree))
                     .collect()
             }
         };
-        callees.into_iter().try_fold(BTreeSet::from([kind]), |all, (name, tree)| {
-            let more = self.kinds_in(mind, tree, &[inside, &[kind]].concat());
-            Ok(&all | &more.map_err(|why| format!("through `{}`, {why}", self.names.text(name)))?)
-        })
+        callees
+            .into_iter()
+            .try_fold(BTreeSet::from([kind]), |all, (name, tree)| {
+                let more = self.kinds_in(mind, tree, &[inside, &[kind]].concat());
+                Ok(&all
+                    | &more.map_err(|why| format!("through `{}`, {why}", self.names.text(name)))?)
+            })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use populace_core::{Condition, Duration, FactId, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within};
+use populace_core::{
+    Condition, Duration, FactId, FactType, Metres, PlayDuration, Reader, SECOND, Value, Within,
+};
 use populace_meta::{Declared, Drift, Property, Rules};
 use populace_planner::Score;
 use serde::Deserialize;
@@ -113,22 +115,34 @@ impl Loader<'_, '_> {
         &mut self,
         reader: &mut Reader<'_>,
         span: Range<usize>,
-        (form, names): (&str, &[&str]),
+        form: &str,
+        names: &[&str],
         kind: FactType,
         origin: Origin,
     ) -> Option<()> {
         debug_assert!(
-            form == "FACT" || FAMILIES.iter().any(|family| family[0].split(", ").any(|listed| listed == form))
+            form == "FACT"
+                || FAMILIES
+                    .iter()
+                    .any(|family| family[0].split(", ").any(|listed| listed == form))
         );
         let text = self.library.renamed.fact(form, names);
         let text = text.as_str();
-        if !text.chars().all(|c| populace_core::is_letter(c) || "_-.".contains(c)) {
+        if !text
+            .chars()
+            .all(|c| populace_core::is_letter(c) || "_-.".contains(c))
+        {
             reader.fail(
                 span,
                 "a condition must be able to name this, so it can have only letters, digits, `_`, `-` and `.`",
             )
-        } else if Condition::KEYWORDS.contains(&text) || !self.library.facts.add(self.names, text, kind, origin) {
-            reader.fail(span, format!("`{text}` is built in, or is a fact already; choose another name"))
+        } else if Condition::KEYWORDS.contains(&text)
+            || !self.library.facts.add(self.names, text, kind, origin)
+        {
+            reader.fail(
+                span,
+                format!("`{text}` is built in, or is a fact already; choose another name"),
+            )
         } else {
             Some(())
         }
@@ -142,38 +156,75 @@ impl Loader<'_, '_> {
         of: Owner,
         fact: Declared,
     ) -> Option<()> {
-        let (text, kind) = (self.names.text(fact.name).to_owned(), fact.kind.clone());
+        let text = self.names.text(fact.name).to_owned();
+        let kind = fact.kind.clone();
         let (facts, property): (_, fn(_) -> _) = match of {
             Owner::World => (&mut rules.world_facts, Property::World),
             Owner::Body => (&mut rules.body_facts, Property::Body),
             _ => (&mut rules.own_facts, Property::Own),
         };
         let property = property(facts.len());
-        facts.push(Declared { is_shared: of == Owner::Group, ..fact });
-        self.add_fact(reader, span.clone(), ("FACT", &[&text]), kind.clone(), Origin::Written(property))?;
-        (of != Owner::World)
-            .then(|| self.add_fact(reader, span, ("target.FACT", &[&text]), kind, Origin::OfTarget(property)))?
+        facts.push(Declared {
+            is_shared: of == Owner::Group,
+            ..fact
+        });
+        self.add_fact(
+            reader,
+            span.clone(),
+            "FACT",
+            &[&text],
+            kind.clone(),
+            Origin::Written(property),
+        )?;
+        (of != Owner::World).then(|| {
+            self.add_fact(
+                reader,
+                span,
+                "target.FACT",
+                &[&text],
+                kind,
+                Origin::OfTarget(property),
+            )
+        })?
     }
 
     /// Declares a fact. One that `is` a condition gets that from [`Self::define_fact`].
-    pub fn fact(&mut self, reader: &mut Reader<'_>, rules: &mut Rules, name: &str, value: &Value<'_>) -> Option<()> {
+    pub fn fact(
+        &mut self,
+        reader: &mut Reader<'_>,
+        rules: &mut Rules,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
         let (entry, default) = match value.get_ref().as_table() {
             Some(table) if table.contains_key("is") => {
                 reader.only(table, &["is"]);
                 let conditions = &mut self.library.facts.conditions;
-                conditions.push(Condition { alternatives: Vec::new(), text: String::new() });
+                conditions.push(Condition {
+                    alternatives: Vec::new(),
+                    text: String::new(),
+                });
                 let origin = Origin::Derived(conditions.len() - 1);
-                return self.add_fact(reader, value.span(), ("FACT", &[name]), FactType::Flag, origin);
+                return self.add_fact(
+                    reader,
+                    value.span(),
+                    "FACT",
+                    &[name],
+                    FactType::Flag,
+                    origin,
+                );
             }
             Some(table) if let Some(counts) = table.get("counts") => {
                 reader.only(table, &["counts"]);
-                let count =
-                    reader.read(counts).map(|CountEntry { within, around }| (within.0, around == Around::Target));
+                let count = reader
+                    .read(counts)
+                    .map(|CountEntry { within, around }| (within.0, around == Around::Target));
                 self.library.facts.counts.push(count.unwrap_or_default());
                 return self.add_fact(
                     reader,
                     value.span(),
-                    ("FACT", &[name]),
+                    "FACT",
+                    &[name],
                     FactType::Number,
                     Origin::Count(self.library.facts.counts.len() - 1),
                 );
@@ -182,73 +233,158 @@ impl Loader<'_, '_> {
                 reader.only(table, &["scale_by"]);
                 self.library.facts.products.push(Score::default());
                 let origin = Origin::Product(self.library.facts.products.len() - 1);
-                return self.add_fact(reader, value.span(), ("FACT", &[name]), FactType::Number, origin);
+                return self.add_fact(
+                    reader,
+                    value.span(),
+                    "FACT",
+                    &[name],
+                    FactType::Number,
+                    origin,
+                );
             }
             Some(table) => (
-                reader.read_but(value, &["default", "is", "scale_by", "counts"]).unwrap_or_default(),
+                reader
+                    .read_but(value, &["default", "is", "scale_by", "counts"])
+                    .unwrap_or_default(),
                 table.get("default"),
             ),
             None => (FactEntry::default(), Some(value)),
         };
         let typed = match (entry.values, entry.max, default) {
             (None, None, Some(default)) => plain(reader, default),
-            (None, None, None) => {
-                reader.fail(value.span(), "a fact needs one of: default, values, max, is, scale_by, counts")
-            }
-            (values, max, _) => FactType::declared(reader, value.span(), values, max)
-                .map(|kind| (kind.clone(), default.and_then(|default| kind.read(reader, default)).unwrap_or(0.0))),
+            (None, None, None) => reader.fail(
+                value.span(),
+                "a fact needs one of: default, values, max, is, scale_by, counts",
+            ),
+            (values, max, _) => FactType::declared(reader, value.span(), values, max).map(|kind| {
+                (
+                    kind.clone(),
+                    default
+                        .and_then(|default| kind.read(reader, default))
+                        .unwrap_or(0.0),
+                )
+            }),
         };
         // One with a problem is a flag, so that most of its uses are not reported too.
-        let ((kind, default), drift) =
-            (typed.unwrap_or((FactType::Flag, 0.0)), entry.fades.map(|time| (Drift::Fades, time)));
-        if let Some(share) = entry.per_level.as_ref().filter(|_| entry.of != Owner::Body || kind != FactType::Number) {
-            reader.fail::<()>(share.span(), "only a number that is `of = \"body\"` can grow with the level");
+        let (kind, default) = typed.unwrap_or((FactType::Flag, 0.0));
+        let drift = entry.fades.map(|time| (Drift::Fades, time));
+        if let Some(share) = entry
+            .per_level
+            .as_ref()
+            .filter(|_| entry.of != Owner::Body || kind != FactType::Number)
+        {
+            reader.fail::<()>(
+                share.span(),
+                "only a number that is `of = \"body\"` can grow with the level",
+            );
         }
-        let (name, per_level) = (self.names.intern(name), entry.per_level.map_or(0.0, |share| share.get_ref().0));
-        let fact = Declared { name, kind, default, is_shared: false, is_motive: false, drift, per_level };
+        let name = self.names.intern(name);
+        let per_level = entry.per_level.map_or(0.0, |share| share.get_ref().0);
+        let fact = Declared {
+            name,
+            kind,
+            default,
+            is_shared: false,
+            is_motive: false,
+            drift,
+            per_level,
+        };
         self.declare(reader, rules, value.span(), entry.of, fact)
     }
 
     /// Reads the curves whose product is the fact `name`.
-    fn define_product(&mut self, reader: &mut Reader<'_>, name: &str, curves: &Value<'_>) -> Option<()> {
-        let (product, facts) = (Score::load(reader, 0.0, [None, Some(curves)], self.facts()), &self.library.facts);
-        let is_worked_out = |fact: &FactId| matches!(facts.origins[fact.0].1, Origin::Derived(_) | Origin::Product(_));
+    fn define_product(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        curves: &Value<'_>,
+    ) -> Option<()> {
+        let product = Score::load(reader, 0.0, [None, Some(curves)], self.facts());
+        let facts = &self.library.facts;
+        let is_worked_out = |fact: &FactId| {
+            matches!(
+                facts.origins[fact.0].1,
+                Origin::Derived(_) | Origin::Product(_)
+            )
+        };
         if let Some(other) = product.facts().find(is_worked_out) {
             return reader.fail(
                 curves.span(),
-                format!("`{}` is worked out from other facts too: use those here", facts.words[other.0].0),
+                format!(
+                    "`{}` is worked out from other facts too: use those here",
+                    facts.words[other.0].0
+                ),
             );
         }
-        let Origin::Product(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else { return None };
+        let Origin::Product(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else {
+            return None;
+        };
         self.library.facts.products[place] = product;
         Some(())
     }
 
     /// Reads the condition that a fact `is`, or its curves, if it has either, once all facts are declared.
-    pub fn define_fact(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+    pub fn define_fact(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
         if let Some(curves) = value.get_ref().get("scale_by") {
             return self.define_product(reader, name, curves);
         }
-        let (text, facts) = (reader.read(value.get_ref().get("is")?)?, &self.library.facts);
+        let text = reader.read(value.get_ref().get("is")?)?;
+        let facts = &self.library.facts;
         let condition = reader.condition(&text, self.facts())?;
-        if let Some(other) = condition.facts().find(|fact| matches!(facts.origins[fact.0].1, Origin::Derived(_))) {
-            return reader
-                .fail(text.span(), format!("`{}` is a condition too: write that out here", facts.words[other.0].0));
+        if let Some(other) = condition
+            .facts()
+            .find(|fact| matches!(facts.origins[fact.0].1, Origin::Derived(_)))
+        {
+            return reader.fail(
+                text.span(),
+                format!(
+                    "`{}` is a condition too: write that out here",
+                    facts.words[other.0].0
+                ),
+            );
         }
-        let Origin::Derived(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else { return None };
+        let Origin::Derived(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else {
+            return None;
+        };
         self.library.facts.conditions[place] = condition;
         Some(())
     }
 
     /// Declares a motive.
-    pub fn motive(&mut self, reader: &mut Reader<'_>, rules: &mut Rules, name: &str, value: &Value<'_>) -> Option<()> {
-        let MotiveEntry { default, of, rises, decays } =
-            reader.read(value).unwrap_or(MotiveEntry { default: None, of: Owner::Object, rises: None, decays: None });
+    pub fn motive(
+        &mut self,
+        reader: &mut Reader<'_>,
+        rules: &mut Rules,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
+        let MotiveEntry {
+            default,
+            of,
+            rises,
+            decays,
+        } = reader.read(value).unwrap_or(MotiveEntry {
+            default: None,
+            of: Owner::Object,
+            rises: None,
+            decays: None,
+        });
         if rises.is_some() && decays.is_some() {
-            reader.fail::<()>(value.span(), "a motive either `rises` or `decays` by itself");
+            reader.fail::<()>(
+                value.span(),
+                "a motive either `rises` or `decays` by itself",
+            );
         }
-        let drift = rises.map(|time| (Drift::Rises, time)).or(decays.map(|time| (Drift::Decays, time)));
-        let (name, default) = (self.names.intern(name), default.map_or(0.0, |default| default.0));
+        let drift = rises
+            .map(|time| (Drift::Rises, time))
+            .or(decays.map(|time| (Drift::Decays, time)));
+        let name = self.names.intern(name);
+        let default = default.map_or(0.0, |default| default.0);
         self.declare(
             reader,
             rules,
@@ -267,10 +403,18 @@ impl Loader<'_, '_> {
     }
 
     /// Declares a kind of stimulus, with its facts. It gets what it sets from [`Self::define_stimulus`].
-    pub fn stimulus(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry: StimulusEntry = reader.read_but(value, &["parameters", "set", "leaves"]).unwrap_or_default();
+    pub fn stimulus(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
+        let entry: StimulusEntry = reader
+            .read_but(value, &["parameters", "set", "leaves"])
+            .unwrap_or_default();
         let parameters = reader.entries(value.get_ref().get("parameters"));
-        let (number, span) = (self.library.stimuli.len(), value.span());
+        let number = self.library.stimuli.len();
+        let span = value.span();
         self.library.stimuli.push(StimulusKind {
             name: self.names.intern(name),
             radius: entry.radius.map_or(20.0, |radius| radius.0),
@@ -279,10 +423,18 @@ impl Loader<'_, '_> {
             parameters: Vec::new(),
             writes: 0,
             alertness: entry.alertness.map_or(0.0, |amount| amount.0),
-            cap: entry.cap.map_or(AlertLevel::Investigating, |cap| AlertLevel::ALL[cap as usize]),
-            threat: entry.threat.map_or(entry.threat_by.is_some().into(), |amount| amount.0),
+            cap: entry.cap.map_or(AlertLevel::Investigating, |cap| {
+                AlertLevel::ALL[cap as usize]
+            }),
+            threat: entry
+                .threat
+                .map_or(entry.threat_by.is_some().into(), |amount| amount.0),
             threat_by: entry.threat_by.and_then(|name| {
-                reader.find("parameter", &name, parameters.iter().map(|(key, _)| key.get_ref().as_str()))
+                reader.find(
+                    "parameter",
+                    &name,
+                    parameters.iter().map(|(key, _)| key.get_ref().as_str()),
+                )
             }),
             reveals: entry.reveals,
             stagger: or_else(entry.stagger, 0),
@@ -291,32 +443,56 @@ impl Loader<'_, '_> {
             harms: entry.harms,
             leaves: None,
         });
-        self.add_fact(reader, span.clone(), ("STIMULUS.sensed", &[name]), FactType::Flag, Origin::Sensed(number))?;
         self.add_fact(
             reader,
             span.clone(),
-            ("STIMULUS.seconds", &[name]),
+            "STIMULUS.sensed",
+            &[name],
+            FactType::Flag,
+            Origin::Sensed(number),
+        )?;
+        self.add_fact(
+            reader,
+            span.clone(),
+            "STIMULUS.seconds",
+            &[name],
             FactType::Number,
             Origin::SensedSeconds(number),
         );
         self.add_fact(
             reader,
             span.clone(),
-            ("STIMULUS.bearing", &[name]),
+            "STIMULUS.bearing",
+            &[name],
             FactType::Number,
             Origin::SensedBearing(number),
         );
-        self.add_fact(reader, span, ("STIMULUS.distance", &[name]), FactType::Number, Origin::SensedDistance(number));
+        self.add_fact(
+            reader,
+            span,
+            "STIMULUS.distance",
+            &[name],
+            FactType::Number,
+            Origin::SensedDistance(number),
+        );
         for (nth, (key, default)) in parameters.into_iter().enumerate() {
             if nth == PARAMETERS {
-                return reader.fail(key.span(), format!("a stimulus has at most {PARAMETERS} parameters"));
+                return reader.fail(
+                    key.span(),
+                    format!("a stimulus has at most {PARAMETERS} parameters"),
+                );
             }
             let (kind, default) = plain(reader, default)?;
-            self.library.stimuli[number].parameters.push((self.names.intern(key.get_ref()), kind.clone(), default));
+            self.library.stimuli[number].parameters.push((
+                self.names.intern(key.get_ref()),
+                kind.clone(),
+                default,
+            ));
             self.add_fact(
                 reader,
                 key.span(),
-                ("STIMULUS.PARAMETER", &[name, key.get_ref()]),
+                "STIMULUS.PARAMETER",
+                &[name, key.get_ref()],
                 kind,
                 Origin::SensedParameter(number, nth),
             );
@@ -327,23 +503,42 @@ impl Loader<'_, '_> {
     /// Reads what the stimulus with this `number` sets and leaves, once all facts and volumes are declared.
     pub fn define_stimulus(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
         self.library.stimuli[number].writes = self.writes(reader, value.get_ref().get("set"));
-        let leaves = value.get_ref().get("leaves").and_then(|value| reader.read::<Leaves>(value));
+        let leaves = value
+            .get_ref()
+            .get("leaves")
+            .and_then(|value| reader.read::<Leaves>(value));
         self.library.stimuli[number].leaves = leaves.and_then(|Leaves { volume, lasts }| {
-            let kind =
-                reader.find("kind of volume", &volume, self.library.volumes().map(|name| self.names.text(name)))?;
+            let kind = reader.find(
+                "kind of volume",
+                &volume,
+                self.library.volumes().map(|name| self.names.text(name)),
+            )?;
             Some((self.library.volumes[kind].name, lasts))
         });
     }
 
     /// Declares the facts about allies who have the goal `name`.
-    pub fn declare_goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
+    pub fn declare_goal(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
         self.goals.push(name.into());
         let goal = self.goals.len() - 1;
-        self.add_fact(reader, value.span(), ("allies.GOAL", &[name]), FactType::Number, Origin::Allies(goal))?;
         self.add_fact(
             reader,
             value.span(),
-            ("allies.GOAL.arrival", &[name]),
+            "allies.GOAL",
+            &[name],
+            FactType::Number,
+            Origin::Allies(goal),
+        )?;
+        self.add_fact(
+            reader,
+            value.span(),
+            "allies.GOAL.arrival",
+            &[name],
             FactType::Number,
             Origin::AlliesArrival(goal),
         )

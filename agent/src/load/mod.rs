@@ -10,7 +10,8 @@ mod tasks;
 use std::collections::BTreeMap;
 
 use populace_core::{
-    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Time, Value, hash_bytes,
+    Change, Condition, FactNames, Name, Names, PlayDuration, Reader, Renamed, Time, Value,
+    hash_bytes,
 };
 use populace_meta::{Property, Rules};
 use populace_planner::tree::{Region, Subtrees, TreeId};
@@ -63,15 +64,32 @@ impl<'a, 'i> Loader<'a, 'i> {
             ..Library::default()
         };
         let (labels, goals, composites, objects, items, grounds) = Default::default();
-        Self { library, names, subtrees: Subtrees::default(), labels, goals, composites, objects, items, grounds }
+        Self {
+            library,
+            names,
+            subtrees: Subtrees::default(),
+            labels,
+            goals,
+            composites,
+            objects,
+            items,
+            grounds,
+        }
     }
 
     /// Reads a tree that runs in `region`.
-    pub fn tree(&mut self, reader: &mut Reader<'_>, region: Region, value: &Value<'i>) -> Option<TreeId> {
-        let (mut forest, subtrees) = (std::mem::take(&mut self.library.forest), std::mem::take(&mut self.subtrees));
+    pub fn tree(
+        &mut self,
+        reader: &mut Reader<'_>,
+        region: Region,
+        value: &Value<'i>,
+    ) -> Option<TreeId> {
+        let mut forest = std::mem::take(&mut self.library.forest);
+        let subtrees = std::mem::take(&mut self.subtrees);
         let facts = self.library.facts.words.clone();
-        let tree = forest.add(reader, (region, value), (&facts, &subtrees), self);
-        (self.library.forest, self.subtrees) = (forest, subtrees);
+        let tree = forest.add(reader, (region, value), &facts, &subtrees, self);
+        self.library.forest = forest;
+        self.subtrees = subtrees;
         tree
     }
 
@@ -89,7 +107,11 @@ impl<'a, 'i> Loader<'a, 'i> {
             .get("otherwise")
             .and_then(|name| reader.read(name))
             .and_then(|name| reader.find("position query", &name, all));
-        self.library.queries.push(Preset { name: self.names.intern(name), query, otherwise });
+        self.library.queries.push(Preset {
+            name: self.names.intern(name),
+            query,
+            otherwise,
+        });
     }
 
     /// Reads a kind of volume, which may name some of the `factions` and one of the `moods`.
@@ -100,32 +122,62 @@ impl<'a, 'i> Loader<'a, 'i> {
         value: &Value<'_>,
         [factions, moods]: [impl Iterator<Item = &'k str> + Clone; 2],
     ) {
-        let rules = reader.read_but(value, &["factions", "labels", "mood"]).unwrap_or_default();
+        let rules = reader
+            .read_but(value, &["factions", "labels", "mood"])
+            .unwrap_or_default();
         let mood = value
             .get_ref()
             .get("mood")
             .and_then(|name| reader.read(name))
             .and_then(|name| reader.find("mood", &name, moods));
-        let sides = value.get_ref().get("factions").and_then(|names| reader.read::<Vec<Spanned<String>>>(names));
+        let sides = value
+            .get_ref()
+            .get("factions")
+            .and_then(|names| reader.read::<Vec<Spanned<String>>>(names));
         let mut side = |name: &Spanned<String>| {
-            reader.find("faction", name, factions.clone()).map(|_| self.names.intern(name.get_ref()))
+            reader
+                .find("faction", name, factions.clone())
+                .map(|_| self.names.intern(name.get_ref()))
         };
         let sides = sides.map(|sides| sides.iter().filter_map(&mut side).collect());
-        let labels = value.get_ref().get("labels").and_then(|names| reader.read::<Vec<String>>(names));
-        let labels = labels.map(|labels| labels.iter().map(|label| self.names.intern(label)).collect());
-        self.library.volumes.push(VolumeKind { name: self.names.intern(name), rules, sides, labels, mood });
+        let labels = value
+            .get_ref()
+            .get("labels")
+            .and_then(|names| reader.read::<Vec<String>>(names));
+        let labels = labels.map(|labels| {
+            labels
+                .iter()
+                .map(|label| self.names.intern(label))
+                .collect()
+        });
+        self.library.volumes.push(VolumeKind {
+            name: self.names.intern(name),
+            rules,
+            sides,
+            labels,
+            mood,
+        });
     }
 
     /// A tree that only runs the routine.
     pub fn routine(&mut self) -> TreeId {
-        self.library.routine = self.lone_task(Region::Type, "routine", TaskKind::Routine, None).0;
+        self.library.routine = self
+            .lone_task(Region::Type, "routine", TaskKind::Routine, None)
+            .0;
         self.library.routine
     }
 
     /// A tree that only runs one task, and that task's name.
-    fn lone_task(&mut self, region: Region, name: &str, kind: TaskKind, runs: Option<bool>) -> (TreeId, Name) {
-        let (hash, name, number) =
-            (hash_bytes(name.as_bytes(), 1), self.names.intern(name), self.library.tasks.len() as u32);
+    fn lone_task(
+        &mut self,
+        region: Region,
+        name: &str,
+        kind: TaskKind,
+        runs: Option<bool>,
+    ) -> (TreeId, Name) {
+        let hash = hash_bytes(name.as_bytes(), 1);
+        let name = self.names.intern(name);
+        let number = self.library.tasks.len() as u32;
         self.library.tasks.push(TaskEntry {
             name,
             subject: Name::default(),
@@ -135,14 +187,21 @@ impl<'a, 'i> Loader<'a, 'i> {
             bark: None,
             is_in_step: region == Region::Step,
         });
-        (self.library.forest.add_task(region, number, name, hash), name)
+        (
+            self.library.forest.add_task(region, number, name, hash),
+            name,
+        )
     }
 
     fn facts(&self) -> &FactNames {
         &self.library.facts.words
     }
 
-    fn condition(&self, reader: &mut Reader<'_>, text: Option<&Spanned<String>>) -> Option<Condition> {
+    fn condition(
+        &self,
+        reader: &mut Reader<'_>,
+        text: Option<&Spanned<String>>,
+    ) -> Option<Condition> {
         reader.condition(text?, self.facts())
     }
 
@@ -154,14 +213,30 @@ impl<'a, 'i> Loader<'a, 'i> {
     /// Reads a table of changes to facts that can be written, and gives its place in `Library::writes`.
     fn writes(&mut self, reader: &mut Reader<'_>, table: Option<&Value<'_>>) -> usize {
         let writes = reader.by_fact(table, self.facts(), |reader, fact, kind, value| {
-            Some((self.writable(reader, fact, value)?, kind.read_change(reader, value)?))
+            Some((
+                self.writable(reader, fact, value)?,
+                kind.read_change(reader, value)?,
+            ))
         });
         self.add_writes(writes.into_iter().map(|(_, write)| write).collect())
     }
 
-    fn writable(&self, reader: &mut Reader<'_>, fact: populace_core::FactId, value: &Value<'_>) -> Option<Property> {
-        let refusal = || format!("`{}` is worked out by Populace, and cannot be written", self.facts()[fact.0].0);
-        self.library.facts.property(fact).or_else(|| reader.fail(value.span(), refusal()))
+    fn writable(
+        &self,
+        reader: &mut Reader<'_>,
+        fact: populace_core::FactId,
+        value: &Value<'_>,
+    ) -> Option<Property> {
+        let refusal = || {
+            format!(
+                "`{}` is worked out by Populace, and cannot be written",
+                self.facts()[fact.0].0
+            )
+        };
+        self.library
+            .facts
+            .property(fact)
+            .or_else(|| reader.fail(value.span(), refusal()))
     }
 
     /// The library, ready to run. Plans mean the same under any two contents with one `planning_hash`.
@@ -173,5 +248,8 @@ impl<'a, 'i> Loader<'a, 'i> {
 }
 
 fn reach(range: Option<populace_core::Metres>, in_sight: Option<bool>) -> Option<Reach> {
-    range.map(|range| Reach { metres: range.0, in_sight: in_sight.unwrap_or(true) })
+    range.map(|range| Reach {
+        metres: range.0,
+        in_sight: in_sight.unwrap_or(true),
+    })
 }

@@ -3,7 +3,8 @@
 use std::num::NonZeroU8;
 
 use populace_core::{
-    Change, FactId, FactType, Metres, Name, PlayDuration, Reader, SECOND, Value, Within, one_or_more, seconds, without,
+    Change, FactId, FactType, Metres, Name, PlayDuration, Reader, SECOND, Value, Within,
+    one_or_more, seconds, without,
 };
 use populace_planner::Score;
 use populace_planner::goap::{Requirement, read_requirements};
@@ -102,8 +103,12 @@ impl Terms {
                 (None, _) => effects.push((fact, change)),
             }
         }
-        let requires =
-            self.requires.iter().flat_map(|own| other.requires.iter().map(move |more| [&own[..], more].concat()));
+        let requires = self.requires.iter().flat_map(|own| {
+            other
+                .requires
+                .iter()
+                .map(move |more| [&own[..], more].concat())
+        });
         Self {
             requires: requires.collect(),
             effects,
@@ -119,8 +124,12 @@ impl<'i> Loader<'_, 'i> {
         let [cost, requires, effects] = Terms::KEYS.map(|key| value?.get_ref().get(key));
         Terms {
             requires: read_requirements(reader, requires, self.facts()),
-            effects: reader.by_fact(effects, self.facts(), |reader, _, kind, value| kind.read_change(reader, value)),
-            cost: cost.and_then(|cost| reader.read::<Cost>(cost)).map_or(0.0, |cost| cost.0),
+            effects: reader.by_fact(effects, self.facts(), |reader, _, kind, value| {
+                kind.read_change(reader, value)
+            }),
+            cost: cost
+                .and_then(|cost| reader.read::<Cost>(cost))
+                .map_or(0.0, |cost| cost.0),
             station: None,
             item: Name::default(),
         }
@@ -128,21 +137,44 @@ impl<'i> Loader<'_, 'i> {
 
     /// Reads what an item adds to an action that is taken `with` it. That includes having one.
     pub fn item(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let mut terms = Terms { item: self.names.intern(name), ..self.terms(reader, Some(value)) };
-        let fact = self.library.facts.find(self.names.find(&format!("inventory.{name}"))?)?;
-        terms.requires.iter_mut().for_each(|set| set.push((fact.0, !1)));
+        let mut terms = Terms {
+            item: self.names.intern(name),
+            ..self.terms(reader, Some(value))
+        };
+        let fact = self
+            .library
+            .facts
+            .find(self.names.find(&format!("inventory.{name}"))?)?;
+        terms
+            .requires
+            .iter_mut()
+            .for_each(|set| set.push((fact.0, !1)));
         self.items.insert(name.into(), terms);
-        reader.table(value).map(|table| reader.only(table, &Terms::KEYS))
+        reader
+            .table(value)
+            .map(|table| reader.only(table, &Terms::KEYS))
     }
 
     /// Reads what the static objects with `label` add to an action that is taken `at` one.
-    pub fn object(&mut self, reader: &mut Reader<'_>, label: &str, value: &Value<'_>) -> Option<()> {
+    pub fn object(
+        &mut self,
+        reader: &mut Reader<'_>,
+        label: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
         let entry: ObjectEntry = reader.read_but(value, &Terms::KEYS).unwrap_or_default();
-        let terms = Terms { station: Some(self.library.planning.stations.len()), ..self.terms(reader, Some(value)) };
-        let (within, choices) =
-            (entry.within.map_or(100.0, |within| within.0), entry.choices.map_or(3, |count| count.get().into()));
+        let terms = Terms {
+            station: Some(self.library.planning.stations.len()),
+            ..self.terms(reader, Some(value))
+        };
+        let within = entry.within.map_or(100.0, |within| within.0);
+        let choices = entry.choices.map_or(3, |count| count.get().into());
         let on_objects = self.library.renamed.original("statics", label).to_owned();
-        self.library.planning.stations.push(Station { label: on_objects, within, choices });
+        self.library.planning.stations.push(Station {
+            label: on_objects,
+            within,
+            choices,
+        });
         self.objects.insert(label.into(), terms).map(drop)
     }
 
@@ -153,16 +185,24 @@ impl<'i> Loader<'_, 'i> {
             .and_then(|entry| entry.compile(reader, self.names, &self.library));
         let is_task = self.library.built_in_tasks().any(|task| task == name);
         if is_task && value.get_ref().get("do").is_none() {
-            return reader.fail(value.span(), format!("`{name}` is a task that is built in; choose another name"));
+            return reader.fail(
+                value.span(),
+                format!("`{name}` is a task that is built in; choose another name"),
+            );
         } else if value.get_ref().get("do").is_none() {
-            self.library.actions.push((self.names.intern(name), action.unwrap_or_default()));
+            self.library
+                .actions
+                .push((self.names.intern(name), action.unwrap_or_default()));
         } else if let Some(key) = without(value, &PLANNED)
             .get_ref()
             .as_table()?
             .keys()
             .find(|key| action.is_some() && *key.get_ref() != "stand_in")
         {
-            return reader.fail(key.span(), "the host does not play an action that has a `do`, so this has no effect");
+            return reader.fail(
+                key.span(),
+                "the host does not play an action that has a `do`, so this has no effect",
+            );
         } else if !is_task {
             self.composites.push(name.into());
         }
@@ -171,20 +211,48 @@ impl<'i> Loader<'_, 'i> {
 
     /// A tree that has the host play the action `name` with its defaults.
     pub(super) fn played(&mut self, region: Region, name: &str) -> Option<TreeId> {
-        self.library.performances.push(*self.library.action(self.names.find(name)?)?);
-        Some(self.lone_task(region, name, TaskKind::Act(self.library.performances.len() - 1), None).0)
+        self.library
+            .performances
+            .push(*self.library.action(self.names.find(name)?)?);
+        Some(
+            self.lone_task(
+                region,
+                name,
+                TaskKind::Act(self.library.performances.len() - 1),
+                None,
+            )
+            .0,
+        )
     }
 
     /// Reads an action as plans take it, and gives its number among those. One that has no effects has none.
-    pub fn planned_action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<Option<usize>> {
+    pub fn planned_action(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'i>,
+    ) -> Option<Option<usize>> {
         let table = value.get_ref().as_table()?;
-        let Some(first) = table.keys().find(|key| PLANNED.contains(&key.get_ref().as_ref())) else { return Some(None) };
-        let others: Vec<_> =
-            table.keys().map(|key| key.get_ref().as_ref()).filter(|key| !PLAIN.contains(key)).collect();
-        let (entry, own) = (reader.read_but::<PlannedEntry>(value, &others), self.terms(reader, Some(value)));
+        let Some(first) = table
+            .keys()
+            .find(|key| PLANNED.contains(&key.get_ref().as_ref()))
+        else {
+            return Some(None);
+        };
+        let others: Vec<_> = table
+            .keys()
+            .map(|key| key.get_ref().as_ref())
+            .filter(|key| !PLAIN.contains(key))
+            .collect();
+        let entry = reader.read_but::<PlannedEntry>(value, &others);
+        let own = self.terms(reader, Some(value));
         let cost = Score::load(
             reader,
-            if table.contains_key("cost") { own.cost } else { 1.0 },
+            if table.contains_key("cost") {
+                own.cost
+            } else {
+                1.0
+            },
             [table.get("cost_if"), table.get("cost_by")],
             self.facts(),
         );
@@ -193,35 +261,63 @@ impl<'i> Loader<'_, 'i> {
             None => self.played(Region::Step, name),
         };
         let mut all = vec![Terms { cost: 0.0, ..own }];
-        for (key, what, known) in [("at", "object", &self.objects), ("with", "item", &self.items)] {
-            let Some(names) = table.get(key) else { continue };
+        for (key, what, known) in [
+            ("at", "object", &self.objects),
+            ("with", "item", &self.items),
+        ] {
+            let Some(names) = table.get(key) else {
+                continue;
+            };
             let find = |name| {
                 reader.read(name).and_then(|name| {
-                    reader.find(what, &name, known.keys().map(String::as_str)).map(|_| &known[name.get_ref()])
+                    reader
+                        .find(what, &name, known.keys().map(String::as_str))
+                        .map(|_| &known[name.get_ref()])
                 })
             };
-            let more: Vec<_> =
-                one_or_more(names).iter().map(find).collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-            let sets = |all: &mut dyn Iterator<Item = &Terms>| all.map(|terms| terms.requires.len()).sum::<usize>();
-            if !(1..=MOST_VARIANTS).contains(&(sets(&mut all.iter()) * sets(&mut more.iter().copied()))) {
-                return reader.fail(names.span(), format!("an action has from 1 to {MOST_VARIANTS} ways to be taken"));
+            let more: Vec<_> = one_or_more(names)
+                .iter()
+                .map(find)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Option<_>>()?;
+            let sets = |all: &mut dyn Iterator<Item = &Terms>| {
+                all.map(|terms| terms.requires.len()).sum::<usize>()
+            };
+            if !(1..=MOST_VARIANTS)
+                .contains(&(sets(&mut all.iter()) * sets(&mut more.iter().copied())))
+            {
+                return reader.fail(
+                    names.span(),
+                    format!("an action has from 1 to {MOST_VARIANTS} ways to be taken"),
+                );
             }
-            all = all.iter().flat_map(|terms| more.iter().map(|more| terms.and(more))).collect();
+            all = all
+                .iter()
+                .flat_map(|terms| more.iter().map(|more| terms.and(more)))
+                .collect();
         }
-        let (entry, number) = (entry?, self.library.planning.actions.len());
+        let entry = entry?;
+        let number = self.library.planning.actions.len();
         let reach = reach(entry.range, entry.in_sight);
         let walk = match (table.get("at"), reach) {
-            _ if all.iter().all(|terms| terms.effects.is_empty()) && !table.contains_key("effects") => {
+            _ if all.iter().all(|terms| terms.effects.is_empty())
+                && !table.contains_key("effects") =>
+            {
                 return reader.fail(
                     first.span(),
                     "only a plan reads this, and it would never take an action that has no `effects`",
                 );
             }
             (Some(at), Some(_)) => {
-                return reader
-                    .fail(at.span(), "an action is taken `at` an object or within `range` of a target, and not both");
+                return reader.fail(
+                    at.span(),
+                    "an action is taken `at` an object or within `range` of a target, and not both",
+                );
             }
-            (Some(_), None) => Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(None), None)),
+            (Some(_), None) => {
+                Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(None), None))
+            }
             (None, reach) => reach.map(|reach| {
                 self.lone_task(
                     Region::Step,
@@ -232,8 +328,11 @@ impl<'i> Loader<'_, 'i> {
             }),
         };
         let start = self.library.planning.variants.len();
-        all.iter().for_each(|terms| self.add_variants(number, terms));
-        let stand_in = table.get("stand_in").and_then(|time| reader.read::<PlayDuration>(time));
+        all.iter()
+            .for_each(|terms| self.add_variants(number, terms));
+        let stand_in = table
+            .get("stand_in")
+            .and_then(|time| reader.read::<PlayDuration>(time));
         let action = PlanAction {
             name: self.names.intern(name),
             seconds: stand_in.map_or(cost.base, |time| seconds(time.0)),
@@ -243,11 +342,21 @@ impl<'i> Loader<'_, 'i> {
             walk,
             tree: tree?,
             retry_after: or_else(entry.retry_after, 3 * SECOND),
-            learner: entry.learns.map(|LearnerEntry { expected, weight, least, most }| Learner {
-                expected: expected.map_or(1.0, |rate| rate.0.max(0.01)),
-                weight: weight.map_or(0.2, |weight| weight.0),
-                bounds: [least.map_or(0.5, |factor| factor.0), most.map_or(4.0, |factor| factor.0)],
-            }),
+            learner: entry.learns.map(
+                |LearnerEntry {
+                     expected,
+                     weight,
+                     least,
+                     most,
+                 }| Learner {
+                    expected: expected.map_or(1.0, |rate| rate.0.max(0.01)),
+                    weight: weight.map_or(0.2, |weight| weight.0),
+                    bounds: [
+                        least.map_or(0.5, |factor| factor.0),
+                        most.map_or(4.0, |factor| factor.0),
+                    ],
+                },
+            ),
             variants: start..self.library.planning.variants.len(),
         };
         self.library.planning.actions.push(action);
@@ -257,15 +366,19 @@ impl<'i> Loader<'_, 'i> {
     fn add_variants(&mut self, action: usize, terms: &Terms) {
         let facts = &self.library.facts;
         // A count cannot go below zero.
-        let used_up = terms.effects.iter().filter_map(|&(fact, change)| match (&facts.words[fact.0].1, change) {
-            (FactType::Count(_), Change::Add(step)) if step < 0.0 => {
-                Some((fact.0, !0 << (-step as u32).min(FactType::HIGHEST)))
+        let used_up = terms.effects.iter().filter_map(|&(fact, change)| {
+            match (&facts.words[fact.0].1, change) {
+                (FactType::Count(_), Change::Add(step)) if step < 0.0 => {
+                    Some((fact.0, !0 << (-step as u32).min(FactType::HIGHEST)))
+                }
+                _ => None,
             }
-            _ => None,
         });
         let used_up: Vec<_> = used_up.collect();
         let price = |&(fact, change): &(FactId, Change)| match (&facts.words[fact.0].1, change) {
-            (FactType::Count(_), Change::Add(step)) if -step > FactType::HIGHEST as f32 => Some((fact, -step)),
+            (FactType::Count(_), Change::Add(step)) if -step > FactType::HIGHEST as f32 => {
+                Some((fact, -step))
+            }
             _ => None,
         };
         let prices: Vec<_> = terms.effects.iter().filter_map(price).collect();
@@ -276,7 +389,13 @@ impl<'i> Loader<'_, 'i> {
                 .filter_map(|&(fact, change)| Some((self.library.facts.property(fact)?, change)))
                 .collect(),
         );
-        let Terms { cost, station, item, ref effects, .. } = *terms;
+        let Terms {
+            cost,
+            station,
+            item,
+            ref effects,
+            ..
+        } = *terms;
         let variant = |set: &Vec<_>| Variant {
             action,
             requires: [&set[..], &used_up].concat(),
@@ -287,19 +406,25 @@ impl<'i> Loader<'_, 'i> {
             item,
             prices: prices.clone(),
         };
-        self.library.planning.variants.extend(terms.requires.iter().map(variant));
+        self.library
+            .planning
+            .variants
+            .extend(terms.requires.iter().map(variant));
     }
 
     /// Reads a goal.
     pub fn goal(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let (entry, wants) =
-            (reader.read_but::<GoalEntry>(value, &["wants"]), value.get_ref().as_table()?.get("wants"));
+        let entry = reader.read_but::<GoalEntry>(value, &["wants"]);
+        let wants = value.get_ref().as_table()?.get("wants");
         let wants = wants.or_else(|| reader.fail(value.span(), "a goal needs `wants`"))?;
-        let (wants, entry) = (read_requirements(reader, Some(wants), self.facts()), entry?);
+        let wants = read_requirements(reader, Some(wants), self.facts());
+        let entry = entry?;
         let opens = self.condition(reader, entry.opens.as_ref());
         let goal = Goal {
             name: self.names.intern(name),
-            lasts: self.condition(reader, entry.lasts.as_ref()).or(opens.clone()),
+            lasts: self
+                .condition(reader, entry.lasts.as_ref())
+                .or(opens.clone()),
             opens,
             wants,
             is_targeted: entry.targets.is_some(),
@@ -316,12 +441,19 @@ impl<'i> Loader<'_, 'i> {
     /// Whether any action changes something that the goal with this number wants. All of both must be sound.
     pub fn serves(&self, goal: usize) -> bool {
         let planning = &self.library.planning;
-        !planning.relevant(&planning.goals[goal], &Vec::from_iter(0..planning.actions.len())).0.is_empty()
+        !planning
+            .relevant(
+                &planning.goals[goal],
+                &Vec::from_iter(0..planning.actions.len()),
+            )
+            .0
+            .is_empty()
     }
 
     /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be sound.
     pub fn ground(&mut self, kind: usize, actions: &[usize]) -> Result<(), String> {
-        let (planning, mut places) = (&mut self.library.planning, Vec::new());
+        let planning = &mut self.library.planning;
+        let mut places = Vec::new();
         for number in 0..planning.goals.len() {
             let goal = &planning.goals[number];
             let (variants, facts) = planning.relevant(goal, actions);
@@ -332,12 +464,15 @@ impl<'i> Loader<'_, 'i> {
                         self.names.text(goal.name)
                     )
                 })?;
-                self.grounds.insert((number, variants.clone()), planning.grounds.len());
+                self.grounds
+                    .insert((number, variants.clone()), planning.grounds.len());
                 planning.grounds.push(ground);
             }
             places.push(self.grounds[&(number, variants)]);
         }
-        planning.ground_of.resize(planning.ground_of.len().max(kind + 1), Vec::new());
+        planning
+            .ground_of
+            .resize(planning.ground_of.len().max(kind + 1), Vec::new());
         planning.ground_of[kind] = places;
         Ok(())
     }

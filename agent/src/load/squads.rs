@@ -31,16 +31,37 @@ struct RoleEntry {
 
 impl Loader<'_, '_> {
     /// Declares the fact whose value is `none` or one of these `words`: that of a layer of directives, or else `role`.
-    pub fn declare_words<'k>(&mut self, layer: Option<Layer>, words: impl Iterator<Item = &'k str>) {
-        let (text, origin) = layer.map_or(("role", Origin::Role), |layer| (layer.name(), Origin::Directive(layer)));
+    pub fn declare_words<'k>(
+        &mut self,
+        layer: Option<Layer>,
+        words: impl Iterator<Item = &'k str>,
+    ) {
+        let (text, origin) = layer.map_or(("role", Origin::Role), |layer| {
+            (layer.name(), Origin::Directive(layer))
+        });
         let words = ["none"].into_iter().chain(words).map(Into::into).collect();
-        self.library.facts.add(self.names, &self.library.renamed.fact(text, &[]), FactType::Choice(words), origin);
+        self.library.facts.add(
+            self.names,
+            &self.library.renamed.fact(text, &[]),
+            FactType::Choice(words),
+            origin,
+        );
     }
 
     /// Declares a subject, with its facts.
-    pub fn declare_subject(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let SubjectEntry { among, within, reachable } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
-        let (subject, within) = (Subject::Sought(self.library.sought.len()), within.map_or(30.0, |metres| metres.0));
+    pub fn declare_subject(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
+        let SubjectEntry {
+            among,
+            within,
+            reachable,
+        } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
+        let subject = Subject::Sought(self.library.sought.len());
+        let within = within.map_or(30.0, |metres| metres.0);
         self.library.sought.push(Sought {
             name: self.names.intern(name),
             among,
@@ -50,11 +71,18 @@ impl Loader<'_, '_> {
             gate: None,
         });
         let mut facts = Origin::about(subject).into_iter();
-        facts.try_for_each(|(form, kind, origin)| self.add_fact(reader, value.span(), (form, &[name]), kind, origin))
+        facts.try_for_each(|(form, kind, origin)| {
+            self.add_fact(reader, value.span(), form, &[name], kind, origin)
+        })
     }
 
     /// The condition under `key`, if there is one.
-    fn condition_at(&self, reader: &mut Reader<'_>, value: &Value<'_>, key: &str) -> Option<Condition> {
+    fn condition_at(
+        &self,
+        reader: &mut Reader<'_>,
+        value: &Value<'_>,
+        key: &str,
+    ) -> Option<Condition> {
         let text = reader.read(value.get_ref().get(key)?);
         self.condition(reader, text.as_ref())
     }
@@ -62,37 +90,66 @@ impl Loader<'_, '_> {
     /// Reads the conditions of the subject with this `number`.
     pub fn define_subject(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
         let [seeker, gate] = ["for", "if"].map(|key| self.condition_at(reader, value, key));
-        (self.library.sought[number].seeker, self.library.sought[number].gate) = (seeker, gate);
+        self.library.sought[number].seeker = seeker;
+        self.library.sought[number].gate = gate;
     }
 
     /// Reads a role.
     pub fn role(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-        let entry: RoleEntry = reader.read_but(value, &["if", "score_if", "score_by"]).unwrap_or_default();
+        let entry: RoleEntry = reader
+            .read_but(value, &["if", "score_if", "score_by"])
+            .unwrap_or_default();
         let role = Role {
             name: self.names.intern(name),
             word: self.library.roles.len() as f32 + 1.0,
             count: entry.count.map_or(1, usize::from),
             priority: entry.priority,
             gate: self.condition_at(reader, value, "if"),
-            score: Score::load(reader, 0.0, ["score_if", "score_by"].map(|key| value.get_ref().get(key)), self.facts()),
+            score: Score::load(
+                reader,
+                0.0,
+                ["score_if", "score_by"].map(|key| value.get_ref().get(key)),
+                self.facts(),
+            ),
         };
-        self.library.roles.insert(self.library.roles.partition_point(|other| other.priority >= role.priority), role);
+        self.library.roles.insert(
+            self.library
+                .roles
+                .partition_point(|other| other.priority >= role.priority),
+            role,
+        );
         refuse_none(reader, name, value)
     }
 
     /// Reads a kind of order or objective.
-    pub fn directive(&mut self, reader: &mut Reader<'_>, layer: Layer, name: &str, value: &Value<'_>) -> Option<()> {
+    pub fn directive(
+        &mut self,
+        reader: &mut Reader<'_>,
+        layer: Layer,
+        name: &str,
+        value: &Value<'_>,
+    ) -> Option<()> {
         const CONDITIONS: [&str; 3] = ["done_if", "fails_if", "worker_if"];
         let rules = reader.read_but(value, &CONDITIONS).unwrap_or_default();
-        let [done_if, fails_if, worker_if] = CONDITIONS.map(|key| self.condition_at(reader, value, key));
-        let kind = DirectiveKind { name: self.names.intern(name), rules, done_if, fails_if, worker_if };
+        let [done_if, fails_if, worker_if] =
+            CONDITIONS.map(|key| self.condition_at(reader, value, key));
+        let kind = DirectiveKind {
+            name: self.names.intern(name),
+            rules,
+            done_if,
+            fails_if,
+            worker_if,
+        };
         self.library.directives[layer as usize].push(kind);
         refuse_none(reader, name, value)
     }
 }
 
 fn refuse_none(reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-    (name != "none")
-        .then_some(())
-        .or_else(|| reader.fail(value.span(), "`none` stands for having none; choose another name"))
+    (name != "none").then_some(()).or_else(|| {
+        reader.fail(
+            value.span(),
+            "`none` stands for having none; choose another name",
+        )
+    })
 }

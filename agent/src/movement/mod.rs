@@ -77,22 +77,39 @@ fn cheapest(points: impl Iterator<Item = (Vec3, f32)>) -> Option<(Vec3, f32)> {
 
 impl Picker<'_> {
     /// Where a straight walk from a point by each of some `offsets` ends, unless that point is off the navmesh.
-    fn rays(&self, from: Vec3, offsets: impl Iterator<Item = Vec3>) -> Option<impl Iterator<Item = Vec3>> {
-        let (scene, population) = (self.view.outlook.scene, self.view.outlook.population);
-        let (routing, mesh, traveller) =
-            (scene.setting.routing, scene.setting.mesh, &population.objects.journey[self.view.row].traveller);
-        let (gates, size) = (routing.open_gates(), population.router.corridors[self.view.seat].size);
+    fn rays(
+        &self,
+        from: Vec3,
+        offsets: impl Iterator<Item = Vec3>,
+    ) -> Option<impl Iterator<Item = Vec3>> {
+        let scene = self.view.outlook.scene;
+        let population = self.view.outlook.population;
+        let routing = scene.setting.routing;
+        let mesh = scene.setting.mesh;
+        let traveller = &population.objects.journey[self.view.row].traveller;
+        let gates = routing.open_gates();
+        let size = population.router.corridors[self.view.seat].size;
         let start = mesh.nearest(&routing.passage(traveller, size, &gates), from, 2.0)?;
-        Some(
-            offsets
-                .map(move |by| mesh.trace(&routing.passage(traveller, size, &gates), start, flat(from + by)).end.point),
-        )
+        Some(offsets.map(move |by| {
+            mesh.trace(
+                &routing.passage(traveller, size, &gates),
+                start,
+                flat(from + by),
+            )
+            .end
+            .point
+        }))
     }
 
     /// Whether its zone and the hazards let it set out for `place`.
     fn may_stand(&self, place: Vec3) -> bool {
-        let mut hazards = self.view.outlook.volumes.hazards(self.view.outlook.scene.library, self.view.sort());
-        self.zone.is_none_or(|zone| zone.allows(self.view.position(), place))
+        let mut hazards = self
+            .view
+            .outlook
+            .volumes
+            .hazards(self.view.outlook.scene.library, self.view.sort());
+        self.zone
+            .is_none_or(|zone| zone.allows(self.view.position(), place))
             && hazards.all(|hazard| hazard.distance(place) > ELBOW_ROOM)
     }
 
@@ -112,8 +129,12 @@ pub(crate) fn act(view: &View<'_>, task: &mut Task, movement: &Movement) {
     match journey.stage {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
         Stage::NO_ROUTE => task.fail(journey.reason()),
-        Stage::ARRIVED | Stage::STILL if movement.style == Style::Roam => task.status = Status::DONE,
-        _ if movement.style != Style::Roam && view.outlook.scene.now() >= task.deadline => task.step = Step::FOLLOWING,
+        Stage::ARRIVED | Stage::STILL if movement.style == Style::Roam => {
+            task.status = Status::DONE
+        }
+        _ if movement.style != Style::Roam && view.outlook.scene.now() >= task.deadline => {
+            task.step = Step::FOLLOWING
+        }
         _ => {}
     }
 }
@@ -124,19 +145,41 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (seat, channel): (usize, usize),
-        (movement, seats): (&Movement, &[u32]),
+        seat: usize,
+        channel: usize,
+        movement: &Movement,
+        seats: &[u32],
     ) {
         let outlook = &self.outlook(scene, population);
-        let (view, random) = (self.brains.view(outlook, seat), self.brains.random[seat]);
-        let (row, is_reversed) = (view.row, view.tasks[channel].aim == 1);
-        let mut picker = Picker { agents: self, view, movement, zone: view.zone(), is_reversed, random, speed: 0.0 };
-        let (goal, Picker { is_reversed, random, speed, .. }) = (picker.pick(seats), picker);
+        let view = self.brains.view(outlook, seat);
+        let random = self.brains.random[seat];
+        let row = view.row;
+        let is_reversed = view.tasks[channel].aim == 1;
+        let mut picker = Picker {
+            agents: self,
+            view,
+            movement,
+            zone: view.zone(),
+            is_reversed,
+            random,
+            speed: 0.0,
+        };
+        let goal = picker.pick(seats);
+        let Picker {
+            is_reversed,
+            random,
+            speed,
+            ..
+        } = picker;
 
         let ending = ordered::ending(&view, &self.brains.choice[seat], movement, goal == Ok(None));
-        let (task, journey) = (&mut self.brains.tasks[seat][channel], &population.objects.journey[row]);
-        (task.step, task.deadline, task.aim) = (Step::WAITING, scene.now() + PERIOD, is_reversed.into());
-        (self.brains.random[seat], self.squads.duties[seat].speed) = (random, speed);
+        let task = &mut self.brains.tasks[seat][channel];
+        let journey = &population.objects.journey[row];
+        task.step = Step::WAITING;
+        task.deadline = scene.now() + PERIOD;
+        task.aim = is_reversed.into();
+        self.brains.random[seat] = random;
+        self.squads.duties[seat].speed = speed;
         if journey.is_under_way() || matches!(goal, Ok(Some(_))) {
             self.squads.duties[seat].moved_at = scene.now();
         }
@@ -145,10 +188,11 @@ impl Agents {
                 self.brains.tasks[seat][channel].status = Status::DONE;
                 self.wake(seat);
             }
-            Ok(Some(goal)) if journey.is_under_way() && journey.goal.distance(goal) < ELBOW_ROOM => {}
-            Ok(Some(goal)) => self.go(scene, population, (seat, channel), goal),
+            Ok(Some(goal))
+                if journey.is_under_way() && journey.goal.distance(goal) < ELBOW_ROOM => {}
+            Ok(Some(goal)) => self.go(scene, population, seat, channel, goal),
             Ok(None) => population.halt(row),
-            Err(reason) => self.fail_task((seat, channel), reason),
+            Err(reason) => self.fail_task(seat, channel, reason),
         }
     }
 }

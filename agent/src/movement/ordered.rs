@@ -23,10 +23,17 @@ pub(super) fn ending(
     is_settled: bool,
 ) -> Option<Result<(), Reason>> {
     let scene = view.outlook.scene;
-    if choice.is_ordered == 0 || choice.stage != Stage::COMMITTED || view.directive(Layer::Order)?.is_timed() {
+    if choice.is_ordered == 0
+        || choice.stage != Stage::COMMITTED
+        || view.directive(Layer::Order)?.is_timed()
+    {
         return None;
     }
-    let option = scene.library.options.iter().find(|option| option.name == choice.option)?;
+    let option = scene
+        .library
+        .options
+        .iter()
+        .find(|option| option.name == choice.option)?;
     if !option.yields && scene.library.forest.tree(option.tree).tasks.len() > 1 {
         return None;
     }

@@ -41,11 +41,20 @@ impl Standing {
 impl Agents {
     pub(crate) fn standing(&self, object: ObjectId) -> Standing {
         let place = self.standings.binary_search_by_key(&object, |it| it.object);
-        place.map_or(Standing { object, ..Standing::zeroed() }, |place| self.standings[place])
+        place.map_or(
+            Standing {
+                object,
+                ..Standing::zeroed()
+            },
+            |place| self.standings[place],
+        )
     }
 
     pub(crate) fn set_standing(&mut self, population: &Population, standing: Standing) {
-        match self.standings.binary_search_by_key(&standing.object, |it| it.object) {
+        match self
+            .standings
+            .binary_search_by_key(&standing.object, |it| it.object)
+        {
             Ok(place) => self.standings[place] = standing,
             Err(place) => self.standings.insert(place, standing),
         }
@@ -62,29 +71,55 @@ impl Agents {
     /// Says so.
     pub fn set_player(&mut self, population: &Population, object: ObjectId, is_player: bool) {
         if self.is_player(object) != is_player {
-            self.set_standing(population, Standing { is_player: is_player.into(), ..self.standing(object) });
+            self.set_standing(
+                population,
+                Standing {
+                    is_player: is_player.into(),
+                    ..self.standing(object)
+                },
+            );
         }
     }
 
     /// Sets how a live object of any presence picks among its party's foes.
-    pub fn set_targeting(&mut self, population: &Population, object: ObjectId, targeting: Targeting) {
+    pub fn set_targeting(
+        &mut self,
+        population: &Population,
+        object: ObjectId,
+        targeting: Targeting,
+    ) {
         let (defends, other) = match targeting {
             Targeting::Follow(other) => (0, other),
             Targeting::Defend(other) => (1, other),
         };
-        self.set_standing(population, Standing { defends, other, ..self.standing(object) });
+        self.set_standing(
+            population,
+            Standing {
+                defends,
+                other,
+                ..self.standing(object)
+            },
+        );
     }
 
     /// Gets the object in `row` ready to be suspended for a player. The action that it plays is the host's from now on, and is
     /// not cancelled. Its direct orders fail.
-    pub fn hand_to_player(&mut self, scene: &Scene<'_>, population: &Population, row: usize, events: &mut Events) {
+    pub fn hand_to_player(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        row: usize,
+        events: &mut Events,
+    ) {
         self.set_player(population, population.id(row), true);
         self.drop_direct_orders(scene, population, population.id(row), events);
         if let Some(seat) = population.objects.seat_of(row) {
-            self.allegiance(seat).mark =
-                self.brains.contacts[seat][0].if_known().map_or(ObjectId::NULL, |it| it.object);
+            self.allegiance(seat).mark = self.brains.contacts[seat][0]
+                .if_known()
+                .map_or(ObjectId::NULL, |it| it.object);
             for channel in self.brains.tasks[seat].channels() {
-                self.commands.close(&mut self.brains.tasks[seat][channel].command);
+                self.commands
+                    .close(&mut self.brains.tasks[seat][channel].command);
             }
         }
     }
@@ -94,24 +129,49 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (row, busy): (usize, Time),
+        row: usize,
+        busy: Time,
         events: &mut Events,
     ) {
-        let (routing, mesh, here) = (scene.setting.routing, scene.setting.mesh, population.objects.position(row));
-        let (journey, gates) = (&population.objects.journey[row], routing.open_gates());
-        let passage =
-            routing.passage(&journey.traveller, mesh.atlas().size_for(scene.radius(&population.objects, row)), &gates);
+        let routing = scene.setting.routing;
+        let mesh = scene.setting.mesh;
+        let here = population.objects.position(row);
+        let journey = &population.objects.journey[row];
+        let gates = routing.open_gates();
+        let passage = routing.passage(
+            &journey.traveller,
+            mesh.atlas()
+                .size_for(scene.radius(&population.objects, row)),
+            &gates,
+        );
         // Ground that has only a network is no place to be rescued from.
-        let is_meshed = mesh.nearest(&passage, routing.network().positions()[journey.node as usize], 1.5).is_some();
-        let is_off =
-            is_meshed && mesh.nearest(&passage, here, OFF_MESH).is_none() && population.objects.root(row) == row;
-        if let Some(spot) = is_off.then(|| mesh.nearest(&passage, here, SOUGHT)).flatten() {
-            population.teleport(&scene.setting, row, spot.point, population.objects.facing[row], events);
+        let is_meshed = mesh
+            .nearest(
+                &passage,
+                routing.network().positions()[journey.node as usize],
+                1.5,
+            )
+            .is_some();
+        let is_off = is_meshed
+            && mesh.nearest(&passage, here, OFF_MESH).is_none()
+            && population.objects.root(row) == row;
+        if let Some(spot) = is_off
+            .then(|| mesh.nearest(&passage, here, SOUGHT))
+            .flatten()
+        {
+            population.teleport(
+                &scene.setting,
+                row,
+                spot.point,
+                population.objects.facing[row],
+                events,
+            );
             self.teleport_body(scene, population, row);
         }
         self.move_held_spot(scene, population.id(row), population.objects.position(row));
         if let Some(seat) = population.objects.seat_of(row) {
-            self.commands.occupy(seat, [scene.now(), scene.now() + busy]);
+            self.commands
+                .occupy(seat, [scene.now(), scene.now() + busy]);
         }
     }
 }

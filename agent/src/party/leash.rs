@@ -34,10 +34,14 @@ fn is_in_view(viewers: &[Eye], place: Vec3) -> bool {
 /// Whether one at `place` is in view and not behind a baked wall.
 fn is_watched(scene: &Scene<'_>, viewers: &[Eye], place: Vec3) -> bool {
     viewers.iter().filter(|eye| faces(eye, place)).any(|eye| {
-        let (aside, up) = ((place - eye.position).cross(Vec3::Y).normalize_or_zero() * ROOM, Vec3::Y * HEAD);
+        let aside = (place - eye.position).cross(Vec3::Y).normalize_or_zero() * ROOM;
+        let up = Vec3::Y * HEAD;
         // A host may give the feet of its player for the viewer.
         let lines: [_; 6] = std::array::from_fn(|nth| {
-            [eye.position + up * (nth / 3) as f32, place + up + aside * ((nth % 3) as f32 - 1.0)]
+            [
+                eye.position + up * (nth / 3) as f32,
+                place + up + aside * ((nth % 3) as f32 - 1.0),
+            ]
         });
         let mut clear = [true; 6];
         if lines.iter().all(|&line| scene.scenery.knows(line)) {
@@ -55,15 +59,21 @@ impl Agents {
         seat: usize,
         events: &mut Events,
     ) {
-        let (row, own, clocks) =
-            (self.brains.object[seat].index(), self.squads.duties[seat].allegiance, scene.setting.clocks);
-        let is_due = (clocks.frame + seat as u64).is_multiple_of(EVERY) || clocks.step > populace_core::SECOND / 10;
-        if let Some(player) = population.ids.row(own.player).filter(|_| is_due && population.objects.decides(row))
+        let row = self.brains.object[seat].index();
+        let own = self.squads.duties[seat].allegiance;
+        let clocks = scene.setting.clocks;
+        let is_due = (clocks.frame + seat as u64).is_multiple_of(EVERY)
+            || clocks.step > populace_core::SECOND / 10;
+        if let Some(player) = population
+            .ids
+            .row(own.player)
+            .filter(|_| is_due && population.objects.decides(row))
             && let Some(is_urgent) = self.lag_behind(scene, population, seat, player)
             && let Some(place) = self.place_behind(scene, population, seat, player)
             && (is_urgent || !is_in_view(population.viewers(), place))
         {
-            let facing = flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
+            let facing =
+                flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
             population.teleport(&scene.setting, row, place, facing, events);
             self.show_teleport(scene, population, row);
             events.note_with(EventKind::CaughtUp, self.brains.object[seat], own.player);
@@ -71,26 +81,44 @@ impl Agents {
     }
 
     /// If it is to be moved up, whether that is so urgent that it may be seen to appear.
-    fn lag_behind(&self, scene: &Scene<'_>, population: &Population, seat: usize, player: usize) -> Option<bool> {
-        let (outlook, routing, objects) =
-            (&self.outlook(scene, population), scene.setting.routing, &population.objects);
-        let (view, there) = (self.brains.view(outlook, seat), objects.position(player));
-        let (rules, here) = (scene.mind(objects, view.row).party?, view.position());
+    fn lag_behind(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        player: usize,
+    ) -> Option<bool> {
+        let outlook = &self.outlook(scene, population);
+        let routing = scene.setting.routing;
+        let objects = &population.objects;
+        let view = self.brains.view(outlook, seat);
+        let there = objects.position(player);
+        let rules = scene.mind(objects, view.row).party?;
+        let here = view.position();
         let length = if self.squads.duties[seat].allegiance.is_in_combat == 1 {
             rules.combat_leash.0.max(rules.leash.0)
         } else {
             rules.leash.0
         };
-        let leash = length * self.volumes.leash_factor(scene.library, view.sort(), [here, there]);
-        let is_ordered_away =
-            view.directive(Layer::Order).is_some_and(|order| order.kind(scene.library).rules.takes_away());
+        let leash = length
+            * self
+                .volumes
+                .leash_factor(scene.library, view.sort(), [here, there]);
+        let is_ordered_away = view
+            .directive(Layer::Order)
+            .is_some_and(|order| order.kind(scene.library).rules.takes_away());
         if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
             return None;
         }
-        let (journey, distance) = (&objects.journey[view.row], here.distance(there));
+        let journey = &objects.journey[view.row];
+        let distance = here.distance(there);
         let is_stranded = || {
-            let [from, to] = [journey.anchor(routing, here), routing.nearest(journey.own_profile, there)];
-            routing.reaches(&population.traveller(&scene.setting, view.row), from, to) == Some(false)
+            let [from, to] = [
+                journey.anchor(routing, here),
+                routing.nearest(journey.own_profile, there),
+            ];
+            routing.reaches(&population.traveller(&scene.setting, view.row), from, to)
+                == Some(false)
         };
         // It does not vanish while it is watched, unless it is a long way off.
         let is_behind = distance > leash || (distance > STRANDED && is_stranded());
@@ -99,14 +127,32 @@ impl Agents {
     }
 
     /// A place from which it can walk to the `player`: behind the camera, or failing that behind the direction of travel.
-    fn place_behind(&self, scene: &Scene<'_>, population: &Population, seat: usize, player: usize) -> Option<Vec3> {
-        let (routing, mesh, objects) = (scene.setting.routing, scene.setting.mesh, &population.objects);
-        let (row, there, viewers) = (self.brains.object[seat].index(), objects.position(player), population.viewers());
-        let (traveller, gates) = (population.traveller(&scene.setting, row), routing.open_gates());
-        let passage = routing.passage(&traveller, mesh.atlas().size_for(scene.radius(objects, row)), &gates);
-        let (start, node) = (mesh.nearest(&passage, there, 2.0), routing.nearest(traveller.profile, there));
-        let velocity =
-            objects.seat_of(player).map(|seat| self.brains.stride[seat].velocity).filter(|it| it.length() > 0.5);
+    fn place_behind(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        player: usize,
+    ) -> Option<Vec3> {
+        let routing = scene.setting.routing;
+        let mesh = scene.setting.mesh;
+        let objects = &population.objects;
+        let row = self.brains.object[seat].index();
+        let there = objects.position(player);
+        let viewers = population.viewers();
+        let traveller = population.traveller(&scene.setting, row);
+        let gates = routing.open_gates();
+        let passage = routing.passage(
+            &traveller,
+            mesh.atlas().size_for(scene.radius(objects, row)),
+            &gates,
+        );
+        let start = mesh.nearest(&passage, there, 2.0);
+        let node = routing.nearest(traveller.profile, there);
+        let velocity = objects
+            .seat_of(player)
+            .map(|seat| self.brains.stride[seat].velocity)
+            .filter(|it| it.length() > 0.5);
         let travel = velocity.map_or(flat(objects.facing[player]), Vec2::normalize);
         let camera = viewers
             .iter()
@@ -118,26 +164,44 @@ impl Agents {
             let by = travel.rotate(Vec2::new(cosine, sine)) * -distance;
             let by_network = || {
                 let other = routing.nearest(traveller.profile, there + Vec3::new(by.x, 0.0, by.y));
-                routing.may_visit(&traveller, other, node).then(|| routing.network().positions()[other as usize])
+                routing
+                    .may_visit(&traveller, other, node)
+                    .then(|| routing.network().positions()[other as usize])
             };
-            start.map(|start| mesh.trace(&passage, start, flat(there) + by).end.point).or_else(by_network)
+            start
+                .map(|start| mesh.trace(&passage, start, flat(there) + by).end.point)
+                .or_else(by_network)
         };
-        let hazards = self.volumes.hazards(scene.library, scene.sort(objects, row));
+        let hazards = self
+            .volumes
+            .hazards(scene.library, scene.sort(objects, row));
         let is_free = |&place: &Vec3| {
-            let mut party =
-                seats_with(population, row).map(|other| objects.position(self.brains.object[other].index()));
+            let mut party = seats_with(population, row)
+                .map(|other| objects.position(self.brains.object[other].index()));
             place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
                 && party.all(|it| flat(it - place).length() > ROOM)
                 && hazards.clone().all(|it| it.distance(place) > ROOM)
         };
         let rank = |place: Vec3| {
-            let is_behind_camera = camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
-            let (offset, is_seen) = (flat(place - there), is_in_view(viewers, place));
+            let is_behind_camera =
+                camera.is_some_and(|eye| flat(place - eye.position).dot(eye.facing) < 0.0);
+            let offset = flat(place - there);
+            let is_seen = is_in_view(viewers, place);
             let detour = offset.length() + 3.0 * (1.0 + offset.normalize_or_zero().dot(travel));
-            (is_behind_camera || offset.dot(travel) < 0.0).then_some((is_seen, !is_behind_camera, detour.to_bits()))
+            (is_behind_camera || offset.dot(travel) < 0.0).then_some((
+                is_seen,
+                !is_behind_camera,
+                detour.to_bits(),
+            ))
         };
-        let places =
-            DISTANCES.into_iter().flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth))).filter_map(reached);
-        places.filter(is_free).filter_map(|place| Some((rank(place)?, place))).min_by_key(|it| it.0).map(|it| it.1)
+        let places = DISTANCES
+            .into_iter()
+            .flat_map(|distance| (0..WAYS).map(move |nth| (distance, nth)))
+            .filter_map(reached);
+        places
+            .filter(is_free)
+            .filter_map(|place| Some((rank(place)?, place)))
+            .min_by_key(|it| it.0)
+            .map(|it| it.1)
     }
 }

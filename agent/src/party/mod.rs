@@ -33,7 +33,11 @@ pub struct PartyRules {
 
 impl Default for PartyRules {
     fn default() -> Self {
-        Self { leash: Within(30.0), combat_leash: Within(60.0), grudge: PlayDuration(6 * SECOND) }
+        Self {
+            leash: Within(30.0),
+            combat_leash: Within(60.0),
+            grudge: PlayDuration(6 * SECOND),
+        }
     }
 }
 
@@ -80,7 +84,11 @@ fn banner(population: &Population, object: ObjectId) -> Option<ObjectId> {
 
 /// The seats of the object in `row`, and of the living who are in its group.
 fn seats_with(population: &Population, row: usize) -> impl Iterator<Item = usize> + '_ {
-    let rows = [row].into_iter().chain(population.fellows(row).filter(|&row| population.objects.health[row] > 0.0));
+    let rows = [row].into_iter().chain(
+        population
+            .fellows(row)
+            .filter(|&row| population.objects.health[row] > 0.0),
+    );
     rows.filter_map(|row| population.objects.seat_of(row))
 }
 
@@ -90,14 +98,28 @@ impl Agents {
     }
 
     /// Notes that the object in the row `victim` has taken damage, from a `culprit` or from null.
-    pub(crate) fn note_harm(&mut self, scene: &Scene<'_>, population: &Population, victim: usize, culprit: ObjectId) {
-        let (now, own) = (scene.now().max(1), population.objects.seat_of(victim));
-        let theirs = population.ids.row(culprit).and_then(|row| population.objects.seat_of(row));
-        own.into_iter().chain(theirs).for_each(|seat| self.allegiance(seat).harmed_at = now);
-        if let Some((own, theirs)) =
-            own.zip(theirs).filter(|&(_, theirs)| self.allegiance(theirs).standing.is_player == 1)
+    pub(crate) fn note_harm(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        victim: usize,
+        culprit: ObjectId,
+    ) {
+        let now = scene.now().max(1);
+        let own = population.objects.seat_of(victim);
+        let theirs = population
+            .ids
+            .row(culprit)
+            .and_then(|row| population.objects.seat_of(row));
+        own.into_iter()
+            .chain(theirs)
+            .for_each(|seat| self.allegiance(seat).harmed_at = now);
+        if let Some((own, theirs)) = own
+            .zip(theirs)
+            .filter(|&(_, theirs)| self.allegiance(theirs).standing.is_player == 1)
         {
-            (self.allegiance(own).marked_by, self.allegiance(own).marked_at) = (culprit, now);
+            self.allegiance(own).marked_by = culprit;
+            self.allegiance(own).marked_at = now;
             self.allegiance(theirs).mark = population.id(victim);
         }
     }
@@ -119,73 +141,128 @@ impl Agents {
         seats: &[u32],
         events: &mut Events,
     ) {
-        let (mut members, mut fighters) =
-            (std::mem::take(&mut self.squads.scratch), std::mem::take(&mut self.squads.fighters));
+        let mut members = std::mem::take(&mut self.squads.scratch);
+        let mut fighters = std::mem::take(&mut self.squads.fighters);
         members.clear();
         for seat in seats.iter().map(|&seat| seat as usize) {
-            let is_member = scene.mind(&population.objects, self.brains.object[seat].index()).party.is_some();
-            (self.allegiance(seat).is_member, self.allegiance(seat).is_foe) = (is_member.into(), 0);
+            let is_member = scene
+                .mind(&population.objects, self.brains.object[seat].index())
+                .party
+                .is_some();
+            self.allegiance(seat).is_member = is_member.into();
+            self.allegiance(seat).is_foe = 0;
             members.extend(is_member.then_some(seat));
         }
         fighters.clear();
         let fights = |&seat: &usize| {
-            (self.brains.contacts[seat][0].known == 1 || self.squads.duties[seat].allegiance.marked_at > 0)
+            (self.brains.contacts[seat][0].known == 1
+                || self.squads.duties[seat].allegiance.marked_at > 0)
                 && population.objects.health[self.brains.object[seat].index()] > 0.0
         };
         let fighter = |seat: usize| {
-            let (own, mind) = (
-                &self.squads.duties[seat].allegiance,
-                scene.mind(&population.objects, self.brains.object[seat].index()),
-            );
-            let attacks =
-                (own.standing.is_player == 0 && !mind.is_harmless).then(|| banner(population, self.quarry(seat)));
-            Fighter { seat, attacks: attacks.flatten(), marked_by: banner(population, own.marked_by) }
+            let own = &self.squads.duties[seat].allegiance;
+            let mind = scene.mind(&population.objects, self.brains.object[seat].index());
+            let attacks = (own.standing.is_player == 0 && !mind.is_harmless)
+                .then(|| banner(population, self.quarry(seat)));
+            Fighter {
+                seat,
+                attacks: attacks.flatten(),
+                marked_by: banner(population, own.marked_by),
+            }
         };
         fighters.extend(
-            seats.iter().filter(|_| !members.is_empty()).map(|&seat| seat as usize).filter(fights).map(fighter),
+            seats
+                .iter()
+                .filter(|_| !members.is_empty())
+                .map(|&seat| seat as usize)
+                .filter(fights)
+                .map(fighter),
         );
         // Most fights are none of a party's business.
-        let is_party = |of| members.iter().any(|&member| banner(population, self.brains.object[member]) == of);
+        let is_party = |of| {
+            members
+                .iter()
+                .any(|&member| banner(population, self.brains.object[member]) == of)
+        };
         fighters.retain(|fighter| is_party(fighter.attacks) || is_party(fighter.marked_by));
         for &seat in &members {
             self.review_member(scene, population, seat, &fighters);
             self.review_leash(scene, population, seat, events);
         }
-        (self.squads.scratch, self.squads.fighters) = (members, fighters);
+        self.squads.scratch = members;
+        self.squads.fighters = fighters;
     }
 
-    fn review_member(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, fighters: &[Fighter]) {
-        let (object, objects, now) = (self.brains.object[seat], &population.objects, scene.now());
-        let (row, here, own) = (object.index(), objects.position(object.index()), banner(population, object));
-        let Some(rules) = scene.mind(objects, row).party else { return };
+    fn review_member(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        fighters: &[Fighter],
+    ) {
+        let object = self.brains.object[seat];
+        let objects = &population.objects;
+        let now = scene.now();
+        let row = object.index();
+        let here = objects.position(object.index());
+        let own = banner(population, object);
+        let Some(rules) = scene.mind(objects, row).party else {
+            return;
+        };
         let of = |seat: usize| &self.squads.duties[seat].allegiance;
         let is_recent = |time: Time| time > 0 && now < time + rules.grudge.0;
-        let distance = |seat: usize| objects.position(self.brains.object[seat].index()).distance(here);
+        let distance = |seat: usize| {
+            objects
+                .position(self.brains.object[seat].index())
+                .distance(here)
+        };
 
-        let outsiders =
-            fighters.iter().filter(|other| other.attacks == own || other.marked_by == own).filter(|other| {
-                !scene.are_allies(population, row, self.brains.object[other.seat].index()) && other.seat != seat
+        let outsiders = fighters
+            .iter()
+            .filter(|other| other.attacks == own || other.marked_by == own)
+            .filter(|other| {
+                !scene.are_allies(population, row, self.brains.object[other.seat].index())
+                    && other.seat != seat
             });
         let is_in_combat = outsiders.clone().any(|other| other.attacks == own);
         let is_provoked = seats_with(population, row).any(|member| is_recent(of(member).harmed_at));
-        let players = seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
-        let player = players.min_by_key(|&member| distance(member).to_bits()).map(|member| self.brains.object[member]);
+        let players =
+            seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
+        let player = players
+            .min_by_key(|&member| distance(member).to_bits())
+            .map(|member| self.brains.object[member]);
         let foes = outsiders
             .filter(|other| {
-                (is_provoked && other.attacks == own) || (other.marked_by == own && is_recent(of(other.seat).marked_at))
+                (is_provoked && other.attacks == own)
+                    || (other.marked_by == own && is_recent(of(other.seat).marked_at))
             })
             .map(|other| other.seat);
 
         let (ordered, ward) = self.ordered_target(scene, object);
         let (defends, other) = ward.map_or(of(seat).standing.targeting(), |ward| (true, ward));
-        let other = if other.is_null() { player.unwrap_or(object) } else { other };
-        let followed = population.ids.row(other).and_then(|row| objects.seat_of(row)).map(|seat| self.quarry(seat));
-        let is_wanted =
-            |&foe: &usize| if defends { self.quarry(foe) == other } else { Some(self.brains.object[foe]) == followed };
-        let wanted = foes
-            .clone()
-            .filter(is_wanted)
-            .min_by_key(|&foe| (self.brains.object[foe] != of(seat).wanted, distance(foe).to_bits()));
+        let other = if other.is_null() {
+            player.unwrap_or(object)
+        } else {
+            other
+        };
+        let followed = population
+            .ids
+            .row(other)
+            .and_then(|row| objects.seat_of(row))
+            .map(|seat| self.quarry(seat));
+        let is_wanted = |&foe: &usize| {
+            if defends {
+                self.quarry(foe) == other
+            } else {
+                Some(self.brains.object[foe]) == followed
+            }
+        };
+        let wanted = foes.clone().filter(is_wanted).min_by_key(|&foe| {
+            (
+                self.brains.object[foe] != of(seat).wanted,
+                distance(foe).to_bits(),
+            )
+        });
 
         // The one that it is ordered against, the one that it wants, the one that it has, and then the nearest.
         let ordered = ordered.and_then(|it| objects.seat_of(scene.hostile(population, row, it)?));
@@ -199,9 +276,15 @@ impl Agents {
             )
         };
         let mut best = [None; CONTACTS];
-        let all = foes.filter(|&foe| Some(foe) != ordered).chain(ordered).filter(|_| objects.decides(row));
+        let all = foes
+            .filter(|&foe| Some(foe) != ordered)
+            .chain(ordered)
+            .filter(|_| objects.decides(row));
         for rank in all.map(rank) {
-            if let Some(place) = best.iter().position(|other| other.is_none_or(|other| rank < other)) {
+            if let Some(place) = best
+                .iter()
+                .position(|other| other.is_none_or(|other| rank < other))
+            {
                 best[place..].rotate_right(1);
                 best[place] = Some(rank);
             }
@@ -209,39 +292,76 @@ impl Agents {
         let picked = best.map(|rank| rank.map(|(.., foe)| foe));
 
         let wanted = wanted.map_or(ObjectId::NULL, |foe| self.brains.object[foe]);
-        let (before, own) = (self.allegiance(seat).wanted, self.allegiance(seat));
-        (own.is_in_combat, own.is_provoked) = (is_in_combat.into(), is_provoked.into());
-        (own.player, own.wanted) = (player.unwrap_or_default(), wanted);
-        own.harmed_at = if is_in_combat && is_provoked { now } else { own.harmed_at };
+        let before = self.allegiance(seat).wanted;
+        let own = self.allegiance(seat);
+        own.is_in_combat = is_in_combat.into();
+        own.is_provoked = is_provoked.into();
+        own.player = player.unwrap_or_default();
+        own.wanted = wanted;
+        own.harmed_at = if is_in_combat && is_provoked {
+            now
+        } else {
+            own.harmed_at
+        };
         self.brains.awake[seat] |= u8::from(before != wanted && objects.decides(row));
         self.tell_of(scene, population, seat, picked);
     }
 
     /// Has the member in `seat` know where those in the seats `foes` are, and forget all others.
-    fn tell_of(&mut self, scene: &Scene<'_>, population: &Population, seat: usize, foes: [Option<usize>; CONTACTS]) {
-        let (brains, now) = (&mut self.brains, scene.now());
-        let (objects, contacts) = (foes.map(|foe| foe.map(|foe| brains.object[foe])), &mut brains.contacts[seat]);
+    fn tell_of(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        foes: [Option<usize>; CONTACTS],
+    ) {
+        let brains = &mut self.brains;
+        let now = scene.now();
+        let objects = foes.map(|foe| foe.map(|foe| brains.object[foe]));
+        let contacts = &mut brains.contacts[seat];
         let before = contacts[0].object;
-        for contact in contacts.iter_mut().filter(|it| !it.object.is_null() && !objects.contains(&Some(it.object))) {
-            self.rays.close(std::mem::replace(contact, Contact::zeroed()).ray);
+        for contact in contacts
+            .iter_mut()
+            .filter(|it| !it.object.is_null() && !objects.contains(&Some(it.object)))
+        {
+            self.rays
+                .close(std::mem::replace(contact, Contact::zeroed()).ray);
         }
-        for (foe, object) in foes.into_iter().zip(objects).filter_map(|(foe, object)| foe.zip(object)) {
+        for (foe, object) in foes
+            .into_iter()
+            .zip(objects)
+            .filter_map(|(foe, object)| foe.zip(object))
+        {
             let place = [object, ObjectId::NULL]
                 .into_iter()
                 .find_map(|it| contacts.iter().position(|other| other.object == it));
-            let Some(contact) = place.map(|place| &mut contacts[place]) else { continue };
-            contact.sighted_at = if contact.known == 0 { now } else { contact.sighted_at };
-            (contact.object, contact.known, contact.seen_at) = (object, 1, now);
-            (contact.position, contact.aim) =
-                (population.objects.position(object.index()), scene.eye(&population.objects, object.index()));
+            let Some(contact) = place.map(|place| &mut contacts[place]) else {
+                continue;
+            };
+            contact.sighted_at = if contact.known == 0 {
+                now
+            } else {
+                contact.sighted_at
+            };
+            contact.object = object;
+            contact.known = 1;
+            contact.seen_at = now;
+            contact.position = population.objects.position(object.index());
+            contact.aim = scene.eye(&population.objects, object.index());
             self.squads.duties[foe].allegiance.is_foe = 1;
         }
-        if let Some(first) =
-            contacts.iter().position(|it| Some(it.object) == objects[0]).filter(|_| contacts[0].known == 0)
+        if let Some(first) = contacts
+            .iter()
+            .position(|it| Some(it.object) == objects[0])
+            .filter(|_| contacts[0].known == 0)
         {
             contacts.swap(0, first);
         }
         brains.awake[seat] |= u8::from(contacts[0].object != before);
-        if contacts[0].known == 1 { brains.alert[seat].fight(now, now) } else { brains.alert[seat].calm(now) }
+        if contacts[0].known == 1 {
+            brains.alert[seat].fight(now, now)
+        } else {
+            brains.alert[seat].calm(now)
+        }
     }
 }

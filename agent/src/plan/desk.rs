@@ -4,8 +4,8 @@ use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
 use populace_core::soundness::{Soundness, are_blank};
 use populace_core::{
-    Cause, Column, Damage, Event, EventKind, Events, Jobs, Meter, ObjectId, Reason, Restore, Restorer, State, Ticket,
-    Tickets, Time, Visitor, code, ensure, state,
+    Cause, Column, Damage, Event, EventKind, Events, Jobs, Meter, ObjectId, Reason, Restore,
+    Restorer, State, Ticket, Tickets, Time, Visitor, code, ensure, state,
 };
 use populace_meta::Population;
 use populace_planner::goap::{Cost, NEVER, Progress, Search};
@@ -70,7 +70,7 @@ struct Desk {
     made: usize,
 }
 
-state!(Desk { job, places, metres, search });
+state!(Desk { "job" = job, "places" = places, "metres" = metres, "search" = search });
 
 pub(crate) struct Desks {
     /// Each asks for a seat and a goal.
@@ -82,14 +82,20 @@ pub(crate) struct Desks {
 impl State for Desks {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.field("tickets", &self.tickets);
-        self.desks.iter().zip(DESKS).for_each(|(desk, name)| visitor.field(name, desk));
+        self.desks
+            .iter()
+            .zip(DESKS)
+            .for_each(|(desk, name)| visitor.field(name, desk));
     }
 }
 
 impl Restore for Desks {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
         from.field("tickets", &mut self.tickets)?;
-        self.desks.iter_mut().zip(DESKS).try_for_each(|(desk, name)| from.field(name, desk))
+        self.desks
+            .iter_mut()
+            .zip(DESKS)
+            .try_for_each(|(desk, name)| from.field(name, desk))
     }
 }
 
@@ -97,17 +103,36 @@ impl Desks {
     /// Desks with all the memory that they can need, or none if no tree plans.
     pub(crate) fn new(library: &Library, seats: usize, nodes: usize) -> Self {
         let desk = |_| {
-            let (mut search, mut costs, mut start) = (Search::new(nodes), Vec::new(), Vec::new());
+            let mut search = Search::new(nodes);
+            let mut costs = Vec::new();
+            let mut start = Vec::new();
             for ground in &library.planning.grounds {
                 search.reserve(&ground.domain, ground.operators.len());
                 costs.reserve_exact(ground.operators.len());
                 start.reserve_exact(ground.domain.words());
             }
-            let (places, metres) = (Vec::with_capacity(MOST_SITES), Vec::with_capacity(MOST_SITES * MOST_SITES));
-            Desk { job: Column::zeroed(1), places, metres, search, costs, start, made: 0 }
+            let places = Vec::with_capacity(MOST_SITES);
+            let metres = Vec::with_capacity(MOST_SITES * MOST_SITES);
+            Desk {
+                job: Column::zeroed(1),
+                places,
+                metres,
+                search,
+                costs,
+                start,
+                made: 0,
+            }
         };
-        let count = if library.planning.lists.is_empty() { 0 } else { DESKS.len() };
-        Self { tickets: Tickets::new(seats, &[0]), desks: (0..count).map(desk).collect(), nodes }
+        let count = if library.planning.lists.is_empty() {
+            0
+        } else {
+            DESKS.len()
+        };
+        Self {
+            tickets: Tickets::new(seats, &[0]),
+            desks: (0..count).map(desk).collect(),
+            nodes,
+        }
     }
 
     /// Empty ones of the same size, for other content.
@@ -126,12 +151,18 @@ impl Desk {
 
     /// Whether it can go on with its question, for an NPC of the type `kind`.
     fn is_sound(&self, scene: &Scene<'_>, kind: u16) -> bool {
-        let (job, planning) = (&self.job[0], &scene.library.planning);
-        let ground = &planning.grounds[planning.ground_of[usize::from(kind)][job.best.goal as usize]];
+        let job = &self.job[0];
+        let planning = &scene.library.planning;
+        let ground =
+            &planning.grounds[planning.ground_of[usize::from(kind)][job.best.goal as usize]];
         let sites = ground.sites.len();
         let has_places = || {
             self.places.len() == sites
-                && self.places.iter().zip(&ground.sites).all(|(place, &site)| place.is_sound(scene, site))
+                && self
+                    .places
+                    .iter()
+                    .zip(&ground.sites)
+                    .all(|(place, &site)| place.is_sound(scene, site))
                 && self.metres.iter().all(|&metres| metres >= 0.0)
         };
         (1..=CONTACTS).contains(&job.count.into())
@@ -139,7 +170,9 @@ impl Desk {
             && match job.stage {
                 Stage::PLACING => true,
                 Stage::MEASURING => {
-                    has_places() && self.metres.len().is_multiple_of(sites) && self.metres.len() < sites * sites
+                    has_places()
+                        && self.metres.len().is_multiple_of(sites)
+                        && self.metres.len() < sites * sites
                 }
                 Stage::SEARCHING => {
                     has_places()
@@ -150,17 +183,28 @@ impl Desk {
             }
     }
 
-    fn begin(&mut self, outlook: &Outlook<'_>, brains: &Brains, ticket: Ticket, [seat, goal]: [u32; 2]) {
-        let (job, view, plan) =
-            (&mut self.job[0], brains.view(outlook, seat as usize), &brains.agenda[seat as usize].plan);
-        (job.ticket, job.seat, job.best.goal, job.least, job.present) = (ticket, seat, goal, NEVER, NEVER);
-        let (is_review, goal) =
-            (plan.goal() == Some(goal as usize), &outlook.scene.library.planning.goals[goal as usize]);
+    fn begin(
+        &mut self,
+        outlook: &Outlook<'_>,
+        brains: &Brains,
+        ticket: Ticket,
+        [seat, goal]: [u32; 2],
+    ) {
+        let job = &mut self.job[0];
+        let view = brains.view(outlook, seat as usize);
+        let plan = &brains.agenda[seat as usize].plan;
+        job.ticket = ticket;
+        job.seat = seat;
+        job.best.goal = goal;
+        job.least = NEVER;
+        job.present = NEVER;
+        let is_review = plan.goal() == Some(goal as usize);
+        let goal = &outlook.scene.library.planning.goals[goal as usize];
         for target in candidates(&brains.contacts[seat as usize], goal.is_targeted) {
-            let (view, target) = (
-                View { target, ..view },
-                target.filter(|_| goal.is_targeted).map_or(ObjectId::NULL, |target| target.object),
-            );
+            let view = View { target, ..view };
+            let target = target
+                .filter(|_| goal.is_targeted)
+                .map_or(ObjectId::NULL, |target| target.object);
             if goal.is_open(&view) || (is_review && target == plan.target) {
                 job.targets[usize::from(job.count)] = target;
                 job.count += 1;
@@ -168,19 +212,37 @@ impl Desk {
         }
         job.targets[..job.count.into()].reverse();
         job.was_open = (job.count > 0).into();
-        job.stage = if job.count == 0 { Stage::FINISHED } else { Stage::PLACING };
+        job.stage = if job.count == 0 {
+            Stage::FINISHED
+        } else {
+            Stage::PLACING
+        };
     }
 
     /// Does one unit of work.
     fn work(&mut self, outlook: &Outlook<'_>, brains: &Brains, learning: &Learning, arena: &Bump) {
-        let Self { job, places, metres, search, costs, start, made } = self;
-        let (job, planning) = (&mut job[0], &outlook.scene.library.planning);
-        let Some(&target) = job.targets[..job.count.into()].last() else { return };
-        let (seat, number) = (job.seat as usize, job.best.goal as usize);
-        let (agenda, own) = (&brains.agenda[seat], brains.view(outlook, seat));
+        let Self {
+            job,
+            places,
+            metres,
+            search,
+            costs,
+            start,
+            made,
+        } = self;
+        let job = &mut job[0];
+        let planning = &outlook.scene.library.planning;
+        let Some(&target) = job.targets[..job.count.into()].last() else {
+            return;
+        };
+        let seat = job.seat as usize;
+        let number = job.best.goal as usize;
+        let agenda = &brains.agenda[seat];
+        let own = brains.view(outlook, seat);
         let is_review = agenda.plan.goal() == Some(number);
         if let Some(view) = own.against(target) {
-            let (goal, kind) = (&planning.goals[number], outlook.population.objects.kind[view.row]);
+            let goal = &planning.goals[number];
+            let kind = outlook.population.objects.kind[view.row];
             let ground = &planning.grounds[planning.ground_of[usize::from(kind)][number]];
             let pricing = Pricing {
                 view,
@@ -206,32 +268,60 @@ impl Desk {
                     job.present = pricing.remaining(places, metres).unwrap_or(NEVER);
                 }
                 pricing.price(places, metres, costs);
-                ground.domain.state(ground.facts.iter().map(|&fact| view.value(fact) as u32).chain([0]), start);
+                ground.domain.state(
+                    ground
+                        .facts
+                        .iter()
+                        .map(|&fact| view.value(fact) as u32)
+                        .chain([0]),
+                    start,
+                );
                 search.begin(&ground.domain, costs, start, &ground.goals);
                 job.stage = Stage::SEARCHING;
             }
             let is_switch = is_review || (goal.is_targeted && target != own.target_id());
-            match (search.run(&ground.domain, NODES), if is_switch { cost_of(goal.switch_cost) } else { 0 }) {
+            match (
+                search.run(&ground.domain, NODES),
+                if is_switch {
+                    cost_of(goal.switch_cost)
+                } else {
+                    0
+                },
+            ) {
                 (Progress::Unfinished, _) => return,
                 (Progress::Found(cost), penalty) if cost + penalty < job.least => {
                     let step = |operator: usize| {
                         let operator = ground.operators[operator];
-                        pricing.step(operator, pricing.action_cost(operator.variant, false), places, metres)
+                        pricing.step(
+                            operator,
+                            pricing.action_cost(operator.variant, false),
+                            places,
+                            metres,
+                        )
                     };
-                    let mut plan = Plan { target, goal: number as u32, ..Plan::zeroed() };
+                    let mut plan = Plan {
+                        target,
+                        goal: number as u32,
+                        ..Plan::zeroed()
+                    };
                     for step in search.steps().take(STEPS).map_while(step) {
                         plan.list[usize::from(plan.count)] = step;
                         plan.count += 1;
                     }
                     plan.is_cut = search.steps().nth(plan.count.into()).is_some().into();
-                    (job.best, job.least) = (plan, cost + penalty);
+                    job.best = plan;
+                    job.least = cost + penalty;
                 }
                 (progress, _) => job.was_full |= u8::from(progress == Progress::Full),
             }
             *made += search.nodes();
         }
         job.count -= 1;
-        job.stage = if job.count == 0 { Stage::FINISHED } else { Stage::PLACING };
+        job.stage = if job.count == 0 {
+            Stage::FINISHED
+        } else {
+            Stage::PLACING
+        };
     }
 }
 
@@ -240,18 +330,30 @@ impl Agents {
     pub const LARGEST_PLAN_WAVE: usize = 32;
 
     pub(crate) fn validate_desks(&self, scene: &Scene<'_>, population: &Population) -> Soundness {
-        let (Desks { tickets, desks, .. }, agendas) = (&self.desks, &self.brains.agenda);
-        let held = agendas.iter().filter(|agenda| !agenda.ticket.is_null()).count();
+        let Desks { tickets, desks, .. } = &self.desks;
+        let agendas = &self.brains.agenda;
+        let held = agendas
+            .iter()
+            .filter(|agenda| !agenda.ticket.is_null())
+            .count();
         tickets.validate(scene.now(), held, |ticket, &[seat, goal]| {
-            let at_desks = desks.iter().filter(|desk| desk.job[0].ticket == ticket).count();
-            agendas.get(seat as usize).is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
+            let at_desks = desks
+                .iter()
+                .filter(|desk| desk.job[0].ticket == ticket)
+                .count();
+            agendas
+                .get(seat as usize)
+                .is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
                 && at_desks == usize::from(tickets.is_taken(ticket))
         })?;
         let is_sound = |desk: &Desk| match (&desk.job[0], tickets.question(desk.job[0].ticket)) {
             (job, None) => job.stage != Stage::FREE || are_blank(&desk.job),
             (job, Some(question)) => {
                 question == [job.seat, job.best.goal]
-                    && desk.is_sound(scene, population.objects.kind[self.brains.object[job.seat as usize].index()])
+                    && desk.is_sound(
+                        scene,
+                        population.objects.kind[self.brains.object[job.seat as usize].index()],
+                    )
             }
         };
         ensure! { "each search can go on": desks.iter().all(is_sound) }
@@ -264,7 +366,8 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        (jobs, meter): (&mut Jobs, &mut Meter),
+        jobs: &mut Jobs,
+        meter: &mut Meter,
         events: &mut Events,
     ) -> [usize; 3] {
         let mut counts = [0; 3];
@@ -281,24 +384,48 @@ impl Agents {
                     squads,
                     ..
                 } = self;
-                let outlook = &Outlook { scene, population, memories, announcements, volumes, squads };
-                for desk in desks.iter_mut().filter(|desk| desk.job[0].stage != Stage::FREE) {
+                let outlook = &Outlook {
+                    scene,
+                    population,
+                    memories,
+                    announcements,
+                    volumes,
+                    squads,
+                };
+                for desk in desks
+                    .iter_mut()
+                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                {
                     if tickets.question(desk.job[0].ticket).is_none() {
                         desk.clear();
                     }
                 }
-                for desk in desks.iter_mut().filter(|desk| desk.job[0].stage == Stage::FREE) {
+                for desk in desks
+                    .iter_mut()
+                    .filter(|desk| desk.job[0].stage == Stage::FREE)
+                {
                     tickets
                         .take(Time::MAX)
                         .into_iter()
-                        .for_each(|(ticket, question)| desk.begin(outlook, brains, ticket, question));
+                        .for_each(|(ticket, question)| {
+                            desk.begin(outlook, brains, ticket, question)
+                        });
                 }
-                let busy = desks.iter().filter(|desk| desk.job[0].stage != Stage::FREE).count().min(size - units);
+                let busy = desks
+                    .iter()
+                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                    .count()
+                    .min(size - units);
                 if busy == 0 {
                     break;
                 }
-                let round = desks.iter_mut().filter(|desk| desk.job[0].stage != Stage::FREE).take(busy);
-                jobs.for_each(c"plans", round, |desk, arena| desk.work(outlook, brains, learning, arena));
+                let round = desks
+                    .iter_mut()
+                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                    .take(busy);
+                jobs.for_each(c"plans", round, |desk, arena| {
+                    desk.work(outlook, brains, learning, arena)
+                });
                 // One long search must not keep the others from their turn.
                 desks.rotate_left(busy);
                 units += busy;
@@ -308,7 +435,8 @@ impl Agents {
                     if job.stage == Stage::FINISHED {
                         self.desks.desks[desk].clear();
                         self.answer(scene, &job, events);
-                        (counts[0], counts[1]) = (counts[0] + 1, counts[1] + usize::from(job.was_full));
+                        counts[0] += 1;
+                        counts[1] += usize::from(job.was_full);
                     }
                 }
             }
@@ -318,19 +446,37 @@ impl Agents {
     }
 
     fn answer(&mut self, scene: &Scene<'_>, job: &Job, events: &mut Events) {
-        let (seat, number) = (job.seat as usize, job.best.goal as usize);
-        let (agenda, goal) = (&mut self.brains.agenda[seat], &scene.library.planning.goals[number]);
+        let seat = job.seat as usize;
+        let number = job.best.goal as usize;
+        let agenda = &mut self.brains.agenda[seat];
+        let goal = &scene.library.planning.goals[number];
         self.desks.tickets.close(std::mem::take(&mut agenda.ticket));
-        (agenda.asking, self.brains.awake[seat]) = (0, 1);
-        let (rest, is_review) = (&mut self.rests[seat][number], agenda.plan.goal() == Some(number));
+        agenda.asking = 0;
+        self.brains.awake[seat] = 1;
+        let rest = &mut self.rests[seat][number];
+        let is_review = agenda.plan.goal() == Some(number);
         if job.least < job.present {
-            (agenda.proposal, *rest) = (job.best, Rest::zeroed());
+            agenda.proposal = job.best;
+            *rest = Rest::zeroed();
         } else if !is_review && job.was_open == 1 {
             if rest.has_no_plan == 0 {
-                let cause = if job.was_full == 1 { Reason::TooLarge.into() } else { Cause::default() };
-                events.push(Event::new(EventKind::NoPlan, self.brains.object[seat], goal.name, cause));
+                let cause = if job.was_full == 1 {
+                    Reason::TooLarge.into()
+                } else {
+                    Cause::default()
+                };
+                events.push(Event::new(
+                    EventKind::NoPlan,
+                    self.brains.object[seat],
+                    goal.name,
+                    cause,
+                ));
             }
-            *rest = Rest { until: scene.now() + goal.retry_after, has_no_plan: 1, was_full: job.was_full.into() };
+            *rest = Rest {
+                until: scene.now() + goal.retry_after,
+                has_no_plan: 1,
+                was_full: job.was_full.into(),
+            };
         }
     }
 }

@@ -42,14 +42,29 @@ pub(crate) struct Ground {
 impl Planning {
     /// The variants of `actions` that can help toward `goal`, ascending, and the facts that they and it require.
     pub(crate) fn relevant(&self, goal: &Goal, actions: &[usize]) -> (Vec<usize>, Vec<FactId>) {
-        let mut facts: BTreeSet<_> = goal.wants.iter().flatten().map(|&(fact, _)| FactId(fact)).collect();
-        let mut others: Vec<_> = actions.iter().flat_map(|&action| self.actions[action].variants.clone()).collect();
-        let mut variants = Vec::new();
-        while let Some(place) = others
+        let mut facts: BTreeSet<_> = goal
+            .wants
             .iter()
-            .position(|&variant| self.variants[variant].effects.iter().any(|effect| facts.contains(&effect.0)))
-        {
-            facts.extend(self.variants[others[place]].requires.iter().map(|&(fact, _)| FactId(fact)));
+            .flatten()
+            .map(|&(fact, _)| FactId(fact))
+            .collect();
+        let mut others: Vec<_> = actions
+            .iter()
+            .flat_map(|&action| self.actions[action].variants.clone())
+            .collect();
+        let mut variants = Vec::new();
+        while let Some(place) = others.iter().position(|&variant| {
+            self.variants[variant]
+                .effects
+                .iter()
+                .any(|effect| facts.contains(&effect.0))
+        }) {
+            facts.extend(
+                self.variants[others[place]]
+                    .requires
+                    .iter()
+                    .map(|&(fact, _)| FactId(fact)),
+            );
             variants.push(others.swap_remove(place));
         }
         variants.sort_unstable();
@@ -60,15 +75,39 @@ impl Planning {
     /// anything asks for.
     fn highest(&self, catalogue: &Catalogue, fact: FactId, goal: &Goal, variants: &[usize]) -> u32 {
         let own = catalogue.words[fact.0].1.highest().unwrap_or(0);
-        let all = goal.wants.iter().chain(variants.iter().map(|&variant| &self.variants[variant].requires)).flatten();
+        let all = goal
+            .wants
+            .iter()
+            .chain(
+                variants
+                    .iter()
+                    .map(|&variant| &self.variants[variant].requires),
+            )
+            .flatten();
         let threshold = |&(_, allowed): &Requirement| {
-            64 - if allowed >> 63 == 1 { allowed.leading_ones() } else { allowed.leading_zeros() }
+            64 - if allowed >> 63 == 1 {
+                allowed.leading_ones()
+            } else {
+                allowed.leading_zeros()
+            }
         };
-        let asked = all.filter(|requirement| requirement.0 == fact.0).map(threshold).max().unwrap_or(0);
-        let mut effects = variants.iter().flat_map(|&variant| &self.variants[variant].effects);
-        let is_used_up =
-            effects.any(|&(other, change)| other == fact && matches!(change, Change::Add(step) if step < 0.0));
-        if own <= FactType::HIGHEST || is_used_up { own } else { asked + 1 }.min(FactType::HIGHEST)
+        let asked = all
+            .filter(|requirement| requirement.0 == fact.0)
+            .map(threshold)
+            .max()
+            .unwrap_or(0);
+        let mut effects = variants
+            .iter()
+            .flat_map(|&variant| &self.variants[variant].effects);
+        let is_used_up = effects.any(|&(other, change)| {
+            other == fact && matches!(change, Change::Add(step) if step < 0.0)
+        });
+        if own <= FactType::HIGHEST || is_used_up {
+            own
+        } else {
+            asked + 1
+        }
+        .min(FactType::HIGHEST)
     }
 
     /// The problem for what [`Self::relevant`] gave, unless it has too many sites.
@@ -81,31 +120,51 @@ impl Planning {
     ) -> Option<Ground> {
         let mut sites = vec![Site::Here];
         for variant in variants.iter().map(|&variant| &self.variants[variant]) {
-            let station = variant.station.map(|station| (Site::Slot(station), self.stations[station].choices));
-            let own = station.or(self.actions[variant.action].reach.map(|reach| (Site::Near(reach), 1)));
+            let station = variant
+                .station
+                .map(|station| (Site::Slot(station), self.stations[station].choices));
+            let own = station.or(self.actions[variant.action]
+                .reach
+                .map(|reach| (Site::Near(reach), 1)));
             if let Some((site, count)) = own.filter(|(site, _)| !sites.contains(site)) {
                 sites.extend(std::iter::repeat_n(site, count));
             }
         }
         (sites.len() <= MOST_SITES).then_some(())?;
-        let counts = facts.iter().map(|&fact| self.highest(catalogue, fact, goal, variants) + 1);
-        let (mut domain, mut operators, at) =
-            (Domain::new(counts.chain([sites.len() as u32])), Vec::new(), facts.len());
+        let counts = facts
+            .iter()
+            .map(|&fact| self.highest(catalogue, fact, goal, variants) + 1);
+        let mut domain = Domain::new(counts.chain([sites.len() as u32]));
+        let mut operators = Vec::new();
+        let at = facts.len();
         let local = |fact: FactId| facts.binary_search(&fact).ok();
         let localised = |all: &[Requirement]| {
-            all.iter().filter_map(|&(fact, allowed)| Some((local(FactId(fact))?, allowed))).collect::<Vec<_>>()
+            all.iter()
+                .filter_map(|&(fact, allowed)| Some((local(FactId(fact))?, allowed)))
+                .collect::<Vec<_>>()
         };
 
-        for (number, variant) in variants.iter().map(|&number| (number, &self.variants[number])) {
-            let site = variant.station.map(Site::Slot).or(self.actions[variant.action].reach.map(Site::Near));
+        for (number, variant) in variants
+            .iter()
+            .map(|&number| (number, &self.variants[number]))
+        {
+            let site = variant
+                .station
+                .map(Site::Slot)
+                .or(self.actions[variant.action].reach.map(Site::Near));
             let is_way = |&[from, to]: &[usize; 2]| {
                 Some(sites[to]) == site || (from == to && matches!(site, Some(Site::Near(_))))
             };
-            let ways = (0..sites.len()).flat_map(|from| (0..sites.len()).map(move |to| [from, to])).filter(is_way);
+            let ways = (0..sites.len())
+                .flat_map(|from| (0..sites.len()).map(move |to| [from, to]))
+                .filter(is_way);
             for way in ways.map(Some).chain(site.is_none().then_some(None)) {
                 let mut requires = localised(&variant.requires);
-                let mut effects: Vec<_> =
-                    variant.effects.iter().filter_map(|&(fact, change)| Some((local(fact)?, change))).collect();
+                let mut effects: Vec<_> = variant
+                    .effects
+                    .iter()
+                    .filter_map(|&(fact, change)| Some((local(fact)?, change)))
+                    .collect();
                 requires.extend(way.map(|[from, _]| (at, 1 << from)));
                 if let Some([_, to]) = way.filter(|[from, to]| from != to) {
                     effects.push((at, Change::Set(to as f32)));
@@ -116,15 +175,31 @@ impl Planning {
                         }
                         requires.retain(|requirement| requirement.0 != cover);
                         effects.extend(
-                            effects.iter().all(|effect| effect.0 != cover).then_some((cover, Change::Set(0.0))),
+                            effects
+                                .iter()
+                                .all(|effect| effect.0 != cover)
+                                .then_some((cover, Change::Set(0.0))),
                         );
                     }
                 }
                 domain.add_operator(operators.len(), &requires, &effects);
-                operators.push(Operator { variant: number, way });
+                operators.push(Operator {
+                    variant: number,
+                    way,
+                });
             }
         }
-        let goals = goal.wants.iter().flat_map(|wants| domain.ruled_out(&localised(wants))).collect();
-        Some(Ground { domain, goals, facts, sites, operators })
+        let goals = goal
+            .wants
+            .iter()
+            .flat_map(|wants| domain.ruled_out(&localised(wants)))
+            .collect();
+        Some(Ground {
+            domain,
+            goals,
+            facts,
+            sites,
+            operators,
+        })
     }
 }

@@ -38,7 +38,7 @@ pub(crate) struct Learning {
     pub(crate) is_frozen: u32,
 }
 
-state!(Learning { rates, is_frozen });
+state!(Learning { "rates" = rates, "is_frozen" = is_frozen });
 
 impl Learning {
     pub(crate) fn new(library: &Library) -> Self {
@@ -47,9 +47,14 @@ impl Learning {
             .iter()
             .zip(0..)
             .flat_map(|(mind, kind)| mind.actions.iter().map(move |&action| (kind, action)));
-        let learners = all.filter_map(|pair| Some((pair, library.planning.actions[pair.1].learner?.expected)));
+        let learners =
+            all.filter_map(|pair| Some((pair, library.planning.actions[pair.1].learner?.expected)));
         let (pairs, rates): (_, Vec<_>) = learners.unzip();
-        Self { pairs, rates: rates.into_iter().collect(), is_frozen: 0 }
+        Self {
+            pairs,
+            rates: rates.into_iter().collect(),
+            is_frozen: 0,
+        }
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -58,16 +63,27 @@ impl Learning {
 
     /// What the cost of `action` is multiplied by for the type `kind`.
     pub(crate) fn factor(&self, library: &Library, kind: u16, action: usize) -> f32 {
-        let Some(Learner { expected, bounds: [least, most], .. }) = library.planning.actions[action].learner else {
+        let Some(Learner {
+            expected,
+            bounds: [least, most],
+            ..
+        }) = library.planning.actions[action].learner
+        else {
             return 1.0;
         };
-        self.pairs.binary_search(&(kind, action)).map_or(1.0, |place| (expected / self.rates[place]).clamp(least, most))
+        self.pairs
+            .binary_search(&(kind, action))
+            .map_or(1.0, |place| {
+                (expected / self.rates[place]).clamp(least, most)
+            })
     }
 
     pub(crate) fn learn(&mut self, library: &Library, kind: u16, action: usize, succeeded: bool) {
-        if let (Ok(place), Some(learner), 0) =
-            (self.pairs.binary_search(&(kind, action)), library.planning.actions[action].learner, self.is_frozen)
-        {
+        if let (Ok(place), Some(learner), 0) = (
+            self.pairs.binary_search(&(kind, action)),
+            library.planning.actions[action].learner,
+            self.is_frozen,
+        ) {
             self.rates[place] += (f32::from(succeeded) - self.rates[place]) * learner.weight;
         }
     }
@@ -80,12 +96,16 @@ impl Agents {
         rules: &'a Rules,
         library: &'a Library,
     ) -> impl Iterator<Item = SuccessRate> + 'a {
-        self.learning.pairs.iter().zip(self.learning.rates.iter()).map(|(&(kind, action), &rate)| SuccessRate {
-            type_name: rules.lifestyles[usize::from(kind)].name,
-            action: library.planning.actions[action].name,
-            rate,
-            factor: self.learning.factor(library, kind, action),
-        })
+        self.learning
+            .pairs
+            .iter()
+            .zip(self.learning.rates.iter())
+            .map(|(&(kind, action), &rate)| SuccessRate {
+                type_name: rules.lifestyles[usize::from(kind)].name,
+                action: library.planning.actions[action].name,
+                rate,
+                factor: self.learning.factor(library, kind, action),
+            })
     }
 
     /// Sets one of those. Returns false if there is none such.
@@ -96,9 +116,12 @@ impl Agents {
         [type_name, action]: [Name; 2],
         rate: f32,
     ) -> bool {
-        let place =
-            self.success_rates(rules, library).position(|other| (other.type_name, other.action) == (type_name, action));
-        place.map(|place| self.learning.rates[place] = rate + 0.0).is_some()
+        let place = self
+            .success_rates(rules, library)
+            .position(|other| (other.type_name, other.action) == (type_name, action));
+        place
+            .map(|place| self.learning.rates[place] = rate + 0.0)
+            .is_some()
     }
 
     /// Stops all rates from changing, or lets them again.
@@ -108,6 +131,9 @@ impl Agents {
 
     /// Puts all rates back to where content starts them.
     pub fn reset_learning(&mut self, library: &Library) {
-        self.learning = Learning { is_frozen: self.learning.is_frozen, ..Learning::new(library) };
+        self.learning = Learning {
+            is_frozen: self.learning.is_frozen,
+            ..Learning::new(library)
+        };
     }
 }

@@ -20,7 +20,9 @@ pub(crate) use ground::{Ground, MOST_SITES};
 pub use learning::SuccessRate;
 pub(crate) use learning::{Learner, Learning};
 use populace_core::soundness::Soundness;
-use populace_core::{Change, Condition, FactId, FactType, Name, ObjectId, Ticket, Time, code, ensure};
+use populace_core::{
+    Change, Condition, FactId, FactType, Name, ObjectId, Ticket, Time, code, ensure,
+};
 use populace_planner::Score;
 use populace_planner::goap::Requirement;
 use populace_planner::tree::TreeId;
@@ -105,9 +107,13 @@ pub(crate) struct Station {
 
 /// The first of some `requirements` that does not hold.
 fn unmet(requirements: &[Requirement], value: impl Fn(FactId) -> f32) -> Option<FactId> {
-    let is_unmet =
-        |&&(fact, allowed): &&Requirement| allowed >> (value(FactId(fact)) as u32).min(FactType::HIGHEST) & 1 == 0;
-    requirements.iter().find(is_unmet).map(|&(fact, _)| FactId(fact))
+    let is_unmet = |&&(fact, allowed): &&Requirement| {
+        allowed >> (value(FactId(fact)) as u32).min(FactType::HIGHEST) & 1 == 0
+    };
+    requirements
+        .iter()
+        .find(is_unmet)
+        .map(|&(fact, _)| FactId(fact))
 }
 
 impl Goal {
@@ -116,7 +122,10 @@ impl Goal {
     }
 
     pub(crate) fn is_valid(&self, view: &View<'_>) -> bool {
-        self.opens.iter().chain(&self.lasts).all(|condition| view.holds(condition))
+        self.opens
+            .iter()
+            .chain(&self.lasts)
+            .all(|condition| view.holds(condition))
     }
 
     pub(crate) fn is_open(&self, view: &View<'_>) -> bool {
@@ -154,15 +163,27 @@ impl Plan {
     }
 
     fn is_sound(&self, scene: &Scene<'_>) -> bool {
-        let (planning, slots) = (&scene.library.planning, scene.setting.statics.slots().len());
+        let planning = &scene.library.planning;
+        let slots = scene.setting.statics.slots().len();
         let is_step = |step: &PlanStep| {
             let has_slot = |variant: &Variant| {
-                variant.station.map_or(step.slot == populace_core::NONE, |_| (step.slot as usize) < slots)
+                variant
+                    .station
+                    .map_or(step.slot == populace_core::NONE, |_| {
+                        (step.slot as usize) < slots
+                    })
             };
-            planning.variants.get(step.variant as usize).is_some_and(has_slot) && (0.0..=f32::MAX).contains(&step.walk)
+            planning
+                .variants
+                .get(step.variant as usize)
+                .is_some_and(has_slot)
+                && (0.0..=f32::MAX).contains(&step.walk)
         };
         self.goal().is_none_or(|goal| goal < planning.goals.len())
-            && self.list.get(..self.count.into()).is_some_and(|steps| steps.iter().all(is_step))
+            && self
+                .list
+                .get(..self.count.into())
+                .is_some_and(|steps| steps.iter().all(is_step))
     }
 
     pub(crate) fn goal(&self) -> Option<usize> {
@@ -223,7 +244,8 @@ pub struct Agenda {
 
 impl Agenda {
     pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
-        let (goals, next) = (scene.library.planning.goals.len(), u16::from(self.next));
+        let goals = scene.library.planning.goals.len();
+        let next = u16::from(self.next);
         ensure! {
             "its plans are steps toward a goal": self.plan.is_sound(scene) && self.proposal.is_sound(scene) && self.asking as usize <= goals,
             "it is at a step of its plan": next <= self.plan.count && (self.progress != Progress::SETTLING || next > 0),
@@ -272,13 +294,21 @@ pub(crate) struct Announcement {
 impl View<'_> {
     /// When each ally in earshot who has announced `goal` expects to arrive. Allies share a faction or a group.
     pub(crate) fn arrivals(&self, goal: usize) -> impl Iterator<Item = Time> {
-        let (scene, population) = (self.outlook.scene, self.outlook.population);
-        let (objects, earshot) = (&population.objects, scene.library.planning.goals[goal].earshot);
+        let scene = self.outlook.scene;
+        let population = self.outlook.population;
+        let objects = &population.objects;
+        let earshot = scene.library.planning.goals[goal].earshot;
         let is_heard = move |row: usize| {
-            scene.are_allies(population, self.row, row) && objects.position(row).distance(self.position()) <= earshot
+            scene.are_allies(population, self.row, row)
+                && objects.position(row).distance(self.position()) <= earshot
         };
-        let all = self.outlook.announcements.iter().filter(move |said| said.goal == goal as u64);
-        all.filter(move |said| population.ids.row(said.object).is_some_and(is_heard)).map(|said| said.arrival)
+        let all = self
+            .outlook
+            .announcements
+            .iter()
+            .filter(move |said| said.goal == goal as u64);
+        all.filter(move |said| population.ids.row(said.object).is_some_and(is_heard))
+            .map(|said| said.arrival)
     }
 }
 
@@ -286,13 +316,19 @@ impl Agents {
     /// Notes who has a plan now, for the next frame's facts.
     pub(crate) fn announce_plans(&mut self, scene: &Scene<'_>, seats: &[u32]) {
         self.announcements.clear();
-        for seat in seats.iter().filter(|_| !scene.library.planning.lists.is_empty()).map(|&seat| seat as usize) {
-            let (object, agenda) = (self.brains.object[seat], &self.brains.agenda[seat]);
-            self.announcements.extend(agenda.plan.goal().map(|goal| Announcement {
-                object,
-                arrival: agenda.arrival,
-                goal: goal as u64,
-            }));
+        for seat in seats
+            .iter()
+            .filter(|_| !scene.library.planning.lists.is_empty())
+            .map(|&seat| seat as usize)
+        {
+            let object = self.brains.object[seat];
+            let agenda = &self.brains.agenda[seat];
+            self.announcements
+                .extend(agenda.plan.goal().map(|goal| Announcement {
+                    object,
+                    arrival: agenda.arrival,
+                    goal: goal as u64,
+                }));
         }
     }
 
@@ -307,7 +343,8 @@ impl Agents {
 
     /// Drops the question that the NPC in `seat` has asked, or its answer.
     pub(crate) fn forget_question(&mut self, seat: usize) {
-        (self.brains.agenda[seat].asking, self.brains.agenda[seat].proposal.count) = (0, 0);
+        self.brains.agenda[seat].asking = 0;
+        self.brains.agenda[seat].proposal.count = 0;
         self.ask_for_plan(seat, 0);
     }
 }

@@ -69,13 +69,19 @@ pub(crate) struct Asker<'a> {
 impl<'a> View<'a> {
     /// The volume that a script has it search.
     fn searched(&self) -> Option<&'a Volume> {
-        self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() == Script::Search)
+        self.outlook
+            .volumes
+            .get(self.post.zone)
+            .filter(|_| self.post.script() == Script::Search)
     }
 
     /// Where its order, or else its objective, has it expect trouble.
     fn watched(&self) -> Option<Vec3> {
-        let (scene, population) = (self.outlook.scene, self.outlook.population);
-        let directive = self.directive(Layer::Order).or(self.directive(Layer::Objective))?;
+        let scene = self.outlook.scene;
+        let population = self.outlook.population;
+        let directive = self
+            .directive(Layer::Order)
+            .or(self.directive(Layer::Objective))?;
         Some(directive.anchor(scene, population)?.place + directive.facing() * SCRIPTED_RANGE)
     }
 
@@ -83,27 +89,62 @@ impl<'a> View<'a> {
     pub(crate) fn danger(&self, kind: TaskKind) -> Option<[Vec3; 2]> {
         let place = match (kind, self.target) {
             (
-                TaskKind::TakeCover { subject: Some(subject), .. } | TaskKind::Search { subject: Some(subject), .. },
+                TaskKind::TakeCover {
+                    subject: Some(subject),
+                    ..
+                }
+                | TaskKind::Search {
+                    subject: Some(subject),
+                    ..
+                },
                 _,
             ) => self.locate(subject).map(|spot| spot.place),
-            (TaskKind::Search { .. }, _) => self.searched().map(|volume| volume.cuboid.base).or(self.alert.interest()),
+            (TaskKind::Search { .. }, _) => self
+                .searched()
+                .map(|volume| volume.cuboid.base)
+                .or(self.alert.interest()),
             (_, Some(target)) => return Some([target.position, target.aim]),
-            _ if self.post.script() == Script::Hold => Some(self.position() + self.post.facing * SCRIPTED_RANGE),
-            _ => (self.hazard().map(|hazard| hazard.cuboid.base).or(self.alert.interest()))
-                .or_else(|| self.watched())
-                .or_else(|| Some(self.searched()?.cuboid.base)),
+            _ if self.post.script() == Script::Hold => {
+                Some(self.position() + self.post.facing * SCRIPTED_RANGE)
+            }
+            _ => (self
+                .hazard()
+                .map(|hazard| hazard.cuboid.base)
+                .or(self.alert.interest()))
+            .or_else(|| self.watched())
+            .or_else(|| Some(self.searched()?.cuboid.base)),
         };
         place.map(|place| [place, place + Vec3::Y * 1.5])
     }
 
     /// Where a task of this `kind` must go before it asks its query: to the zone of its scripted post, or near its target.
     pub(crate) fn rally(&self, kind: TaskKind) -> Option<Vec3> {
-        let (here, close_in) = (self.position(), self.outlook.scene.library.queries[kind.preset()?].query.close_in.0);
-        let post = self.outlook.volumes.get(self.post.zone).filter(|_| self.post.script() != Script::None);
+        let here = self.position();
+        let close_in = self.outlook.scene.library.queries[kind.preset()?]
+            .query
+            .close_in
+            .0;
+        let post = self
+            .outlook
+            .volumes
+            .get(self.post.zone)
+            .filter(|_| self.post.script() != Script::None);
         match (kind, post) {
-            (TaskKind::TakeCover { subject: Some(_), .. } | TaskKind::Search { subject: Some(_), .. }, _) => None,
+            (
+                TaskKind::TakeCover {
+                    subject: Some(_), ..
+                }
+                | TaskKind::Search {
+                    subject: Some(_), ..
+                },
+                _,
+            ) => None,
             (_, Some(zone)) => {
-                let near = if self.post.script() == Script::Hold { 0.0 } else { close_in };
+                let near = if self.post.script() == Script::Hold {
+                    0.0
+                } else {
+                    close_in
+                };
                 (zone.distance(here) > near).then_some(zone.cuboid.base)
             }
             (TaskKind::TakeCover { range, .. }, _)
@@ -126,28 +167,43 @@ impl<'a> Asker<'a> {
         seat: usize,
         target: [Vec3; 2],
     ) -> Self {
-        let (view, scene, population) = (agents.brains.view(outlook, seat), outlook.scene, outlook.population);
-        let (row, from, journey) = (view.row, view.position(), &population.objects.journey[view.row]);
+        let view = agents.brains.view(outlook, seat);
+        let scene = outlook.scene;
+        let population = outlook.population;
+        let row = view.row;
+        let from = view.position();
+        let journey = &population.objects.journey[view.row];
         let mut others = ([Vec3::ZERO; CONTACTS], 0);
-        for contact in
-            agents.brains.contacts[seat].iter().filter(|contact| contact.known == 1 && contact.position != target[0])
-        {
-            (others.0[others.1], others.1) = (contact.position, others.1 + 1);
-        }
-        let allies = held
+        for contact in agents.brains.contacts[seat]
             .iter()
-            .filter(|held| held.place.distance(target[0]) < 50.0 && scene.are_allies(population, row, held.row));
-        let (sum, count) = allies.fold((from, 1.0), |(sum, count), held| (sum + held.place, count + 1.0));
+            .filter(|contact| contact.known == 1 && contact.position != target[0])
+        {
+            others.0[others.1] = contact.position;
+            others.1 += 1;
+        }
+        let allies = held.iter().filter(|held| {
+            held.place.distance(target[0]) < 50.0 && scene.are_allies(population, row, held.row)
+        });
+        let (sum, count) = allies.fold((from, 1.0), |(sum, count), held| {
+            (sum + held.place, count + 1.0)
+        });
         Self {
             agents,
             outlook,
             held,
             row: Some(row),
             sort: view.sort(),
-            traveller: Traveller::new(journey.own_profile, population.traveller(&scene.setting, row).passes),
+            traveller: Traveller::new(
+                journey.own_profile,
+                population.traveller(&scene.setting, row).passes,
+            ),
             size: population.router.corridors[seat].size,
             from,
-            node: if journey.has_leapt() { journey.anchor(scene.setting.routing, from) } else { journey.shore() },
+            node: if journey.has_leapt() {
+                journey.anchor(scene.setting.routing, from)
+            } else {
+                journey.shore()
+            },
             target,
             middle: sum / count,
             others,
@@ -157,7 +213,9 @@ impl<'a> Asker<'a> {
             sight_checks: None,
             bent: Bent {
                 lure: view.lure(target[0]),
-                is_astray: view.bounds().is_some_and(|(centre, radius)| centre.distance(from) > radius),
+                is_astray: view
+                    .bounds()
+                    .is_some_and(|(centre, radius)| centre.distance(from) > radius),
                 ..Bent::default()
             },
         }
@@ -171,14 +229,23 @@ impl<'a> Asker<'a> {
         seat: usize,
         task: &Task,
     ) -> Option<Self> {
-        let (view, kind) = (agents.brains.view(outlook, seat), outlook.scene.library.kind(task));
-        let mut asker = Self { own: task.cover(), ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?) };
+        let view = agents.brains.view(outlook, seat);
+        let kind = outlook.scene.library.kind(task);
+        let mut asker = Self {
+            own: task.cover(),
+            ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?)
+        };
         asker.sight_checks = Some(&agents.brains.sight_checks[seat]);
         match kind {
             TaskKind::TakeCover { range, .. } => asker.bent.best_range = range,
-            TaskKind::Search { subject: Some(Subject::Directive(layer)), .. } => {
+            TaskKind::Search {
+                subject: Some(Subject::Directive(layer)),
+                ..
+            } => {
                 asker.search = Some(None);
-                asker.bent.longest_range = view.directive(layer).map(|it| it.radius(outlook.scene.library));
+                asker.bent.longest_range = view
+                    .directive(layer)
+                    .map(|it| it.radius(outlook.scene.library));
             }
             TaskKind::Search { subject, .. } => {
                 asker.search = Some(view.searched().filter(|_| subject.is_none()));
@@ -191,31 +258,70 @@ impl<'a> Asker<'a> {
 
     /// Whether the host prices its paths.
     pub(super) fn host_moves(&self) -> bool {
-        self.outlook.scene.setting.routing.profile(self.traveller.profile).host_moves
+        self.outlook
+            .scene
+            .setting
+            .routing
+            .profile(self.traveller.profile)
+            .host_moves
     }
 
     /// Each preset from `first` on, as it is asked here.
     pub(super) fn presets(&self, first: usize) -> impl Iterator<Item = (Name, PositionQuery)> {
         let all = &self.outlook.scene.library.queries;
-        std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(|preset| {
-            let longest_range = self.bent.longest_range.map_or(preset.query.longest_range, Within);
-            let best_range = self.bent.best_range.map_or(preset.query.best_range, Within);
-            let range_weight = if self.bent.is_astray { Within(0.0) } else { preset.query.range_weight };
-            (preset.name, PositionQuery { longest_range, best_range, range_weight, ..preset.query })
-        })
+        std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(
+            |preset| {
+                let longest_range = self
+                    .bent
+                    .longest_range
+                    .map_or(preset.query.longest_range, Within);
+                let best_range = self.bent.best_range.map_or(preset.query.best_range, Within);
+                let range_weight = if self.bent.is_astray {
+                    Within(0.0)
+                } else {
+                    preset.query.range_weight
+                };
+                (
+                    preset.name,
+                    PositionQuery {
+                        longest_range,
+                        best_range,
+                        range_weight,
+                        ..preset.query
+                    },
+                )
+            },
+        )
     }
 
     /// Gives `work` the situation that the kernel scores.
-    pub(super) fn with_situation<T>(&self, query: &PositionQuery, work: impl FnOnce(&Situation<'_>) -> T) -> T {
-        let (mut lures, mut count) = ([Lure { cuboid: Default::default(), score: 0.0, falloff: 1.0 }; LURES + 1], 0);
-        for lure in self.outlook.volumes.lures(self.outlook.scene.library, self.sort, self.from, query.reach.0) {
-            let place = lures[..count]
-                .partition_point(|other| other.cuboid.distance(self.from) <= lure.cuboid.distance(self.from));
+    pub(super) fn with_situation<T>(
+        &self,
+        query: &PositionQuery,
+        work: impl FnOnce(&Situation<'_>) -> T,
+    ) -> T {
+        let mut lures = [Lure {
+            cuboid: Default::default(),
+            score: 0.0,
+            falloff: 1.0,
+        }; LURES + 1];
+        let mut count = 0;
+        for lure in self.outlook.volumes.lures(
+            self.outlook.scene.library,
+            self.sort,
+            self.from,
+            query.reach.0,
+        ) {
+            let place = lures[..count].partition_point(|other| {
+                other.cuboid.distance(self.from) <= lure.cuboid.distance(self.from)
+            });
             lures.copy_within(place..count, place + 1);
-            (lures[place], count) = (lure, LURES.min(count + 1));
+            lures[place] = lure;
+            count = LURES.min(count + 1);
         }
         if let Some(lure) = self.bent.lure {
-            (lures[count], count) = (lure, count + 1);
+            lures[count] = lure;
+            count += 1;
         }
         let front = flat(self.middle - self.target[0]).normalize_or_zero();
         work(&Situation {
@@ -228,23 +334,55 @@ impl<'a> Asker<'a> {
     }
 
     /// What a position that the kernel would keep gets for lying by a corner, or why it is dropped all the same.
-    pub(super) fn weigh(&self, query: &PositionQuery, number: Option<usize>, cover: &Cover) -> Result<f32, Dropped> {
-        let (Outlook { scene, population, volumes, .. }, place) = (*self.outlook, cover.position);
+    pub(super) fn weigh(
+        &self,
+        query: &PositionQuery,
+        number: Option<usize>,
+        cover: &Cover,
+    ) -> Result<f32, Dropped> {
+        let Outlook {
+            scene,
+            population,
+            volumes,
+            ..
+        } = *self.outlook;
+        let place = cover.position;
         let is_ally = |held: &Held| {
             held.place.distance(place) < query.ally_gap.0
-                && self.row.is_some_and(|row| scene.are_allies(population, row, held.row))
+                && self
+                    .row
+                    .is_some_and(|row| scene.are_allies(population, row, held.row))
         };
         let is_hostile = |held: &Held| {
             held.place.distance(place) < query.keep_away.0
-                && self.row.is_some_and(|row| scene.is_hostile(population, row, held.row))
+                && self
+                    .row
+                    .is_some_and(|row| scene.is_hostile(population, row, held.row))
         };
         let may_visit = || {
-            let ([x, y, z], routing) = (place.to_array().map(f32::to_bits), scene.setting.routing);
-            let question = [x, y, z, self.node, self.traveller.passes, u32::MAX - u32::from(self.traveller.profile)];
-            let work_out =
-                || routing.may_visit(&self.traveller, self.node, routing.nearest(self.traveller.profile, place));
+            let [x, y, z] = place.to_array().map(f32::to_bits);
+            let routing = scene.setting.routing;
+            let question = [
+                x,
+                y,
+                z,
+                self.node,
+                self.traveller.passes,
+                u32::MAX - u32::from(self.traveller.profile),
+            ];
+            let work_out = || {
+                routing.may_visit(
+                    &self.traveller,
+                    self.node,
+                    routing.nearest(self.traveller.profile, place),
+                )
+            };
             // Until the labels are whole again, they can change their answer with no change to the network.
-            if routing.is_settled() { self.agents.queries.cache.ask(scene, question, work_out) } else { work_out() }
+            if routing.is_settled() {
+                self.agents.queries.cache.ask(scene, question, work_out)
+            } else {
+                work_out()
+            }
         };
         Err(match () {
             () if number.is_some_and(|number| {
@@ -255,7 +393,13 @@ impl<'a> Asker<'a> {
             }
             () if query.is_straight([self.from, place], self.target[0]) => Dropped::Straight,
             () if self.zone.is_some_and(|zone| !zone.allows(self.from, place)) => Dropped::Zone,
-            () if self.search.flatten().is_some_and(|volume| volume.distance(place) > 0.0) => Dropped::Zone,
+            () if self
+                .search
+                .flatten()
+                .is_some_and(|volume| volume.distance(place) > 0.0) =>
+            {
+                Dropped::Zone
+            }
             () if self
                 .search
                 .and(number)
@@ -263,18 +407,23 @@ impl<'a> Asker<'a> {
             {
                 Dropped::Searched
             }
-            () if volumes.hazards(scene.library, self.sort).any(|hazard| hazard.distance(place) < ELBOW_ROOM) => {
+            () if volumes
+                .hazards(scene.library, self.sort)
+                .any(|hazard| hazard.distance(place) < ELBOW_ROOM) =>
+            {
                 Dropped::Hazard
             }
             () if self.held.iter().any(is_hostile) => Dropped::Taken,
             () if self.held.iter().any(is_ally) => Dropped::Ally,
             () if !self.host_moves() && !may_visit() => Dropped::NoRoute,
             () => {
-                return Ok(if query.corner_weight.0 > 0.0 && scene.covers.is_corner(cover) {
-                    query.corner_weight.0
-                } else {
-                    0.0
-                });
+                return Ok(
+                    if query.corner_weight.0 > 0.0 && scene.covers.is_corner(cover) {
+                        query.corner_weight.0
+                    } else {
+                        0.0
+                    },
+                );
             }
         })
     }
@@ -283,7 +432,8 @@ impl<'a> Asker<'a> {
     pub(super) fn answer(&self, walks: &mut Walks<'_>, first: usize) -> (Best, Name) {
         let scene = self.outlook.scene;
         let mut answer = |query: &PositionQuery, situation: &Situation<'_>| {
-            let (mut refused, mut sound) = ([u32::MAX; ROUNDS * CHOICES], Best::default());
+            let mut refused = [u32::MAX; ROUNDS * CHOICES];
+            let mut sound = Best::default();
             for round in 0..ROUNDS {
                 let accept = |number: usize, cover: &Cover| {
                     self.weigh(query, Some(number), cover)
@@ -291,22 +441,39 @@ impl<'a> Asker<'a> {
                         .filter(|_| !refused[..round * CHOICES].contains(&(number as u32)))
                 };
                 let best = query.best(scene.setting.simd, scene.covers, situation, accept);
-                let mut covers = best.iter().map(|(number, _)| scene.covers.get(number as usize));
-                let paths = walks.test(self, query, std::array::from_fn(|_| covers.next().flatten()));
+                let mut covers = best
+                    .iter()
+                    .map(|(number, _)| scene.covers.get(number as usize));
+                let paths = walks.test(
+                    self,
+                    query,
+                    std::array::from_fn(|_| covers.next().flatten()),
+                );
                 for (nth, ((number, score), path)) in best.iter().zip(paths).enumerate() {
-                    path.into_iter().for_each(|path| sound.insert(score + path, number));
+                    path.into_iter()
+                        .for_each(|path| sound.insert(score + path, number));
                     refused[round * CHOICES + nth] = number;
                 }
                 // A path only takes points away, so none that is left can beat one that has kept this many.
-                if sound.iter().next().is_some_and(|(_, score)| score >= best.bar()) || best.iter().count() < CHOICES {
+                if sound
+                    .iter()
+                    .next()
+                    .is_some_and(|(_, score)| score >= best.bar())
+                    || best.iter().count() < CHOICES
+                {
                     break;
                 }
             }
             sound
         };
-        let mut answers = self
-            .presets(first)
-            .map(|(name, query)| (self.with_situation(&query, |situation| answer(&query, situation)), name));
-        answers.find(|(best, _)| best.iter().next().is_some()).unwrap_or_default()
+        let mut answers = self.presets(first).map(|(name, query)| {
+            (
+                self.with_situation(&query, |situation| answer(&query, situation)),
+                name,
+            )
+        });
+        answers
+            .find(|(best, _)| best.iter().next().is_some())
+            .unwrap_or_default()
     }
 }

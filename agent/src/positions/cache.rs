@@ -22,12 +22,23 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub(crate) fn new() -> Self {
-        Self { entries: (0..ENTRIES).map(|_| AtomicU64::new(0)).collect(), rays: AtomicUsize::new(0) }
+        Self {
+            entries: (0..ENTRIES).map(|_| AtomicU64::new(0)).collect(),
+            rays: AtomicUsize::new(0),
+        }
     }
 
     /// The answer to `question`, which `work_out` gives if it is not known.
-    pub(crate) fn ask(&self, scene: &Scene<'_>, question: [u32; 6], work_out: impl FnOnce() -> bool) -> bool {
-        let world = hash_bytes(bytemuck::bytes_of(&[scene.scenery.epoch, scene.setting.routing.changes().epoch]), 0);
+    pub(crate) fn ask(
+        &self,
+        scene: &Scene<'_>,
+        question: [u32; 6],
+        work_out: impl FnOnce() -> bool,
+    ) -> bool {
+        let world = hash_bytes(
+            bytemuck::bytes_of(&[scene.scenery.epoch, scene.setting.routing.changes().epoch]),
+            0,
+        );
         let key = hash_bytes(bytemuck::bytes_of(&question), world) | 1;
         let entry = &self.entries[(key >> 32) as usize % ENTRIES];
         match entry.load(Relaxed) {

@@ -54,9 +54,13 @@ impl SightChecks {
 
     /// Whether `cover` has a view, unless that is yet to be asked.
     pub(super) fn has_view(&self, cover: &Cover) -> Option<bool> {
-        let place = self.keys[..self.count.into()].iter().position(|&other| other == key(cover));
+        let place = self.keys[..self.count.into()]
+            .iter()
+            .position(|&other| other == key(cover));
         let is_full = usize::from(self.count) == MOST_CHECKS;
-        place.map(|place| self.clear >> place & 1 == 1).or(is_full.then_some(false))
+        place
+            .map(|place| self.clear >> place & 1 == 1)
+            .or(is_full.then_some(false))
     }
 
     fn is_asking(&self) -> bool {
@@ -77,7 +81,8 @@ impl Agents {
         let seat = question.seat as usize;
         let outlook = &self.outlook(scene, population);
         let view = self.brains.view(outlook, seat);
-        let Some(target) = view.danger(scene.library.kind(&view.tasks[question.channel as usize])) else {
+        let Some(target) = view.danger(scene.library.kind(&view.tasks[question.channel as usize]))
+        else {
             return Some(*best);
         };
         let looker = self.brains.object[seat];
@@ -85,11 +90,20 @@ impl Agents {
         let mut checks = self.brains.sight_checks[seat];
         let untested = |checks: &SightChecks, number: u32| {
             let cover = scene.covers.get(number as usize)?;
-            (!scene.scenery.knows(line_of_sight(&cover, target)) && checks.has_view(&cover).is_none()).then_some(cover)
+            (!scene.scenery.knows(line_of_sight(&cover, target))
+                && checks.has_view(&cover).is_none())
+            .then_some(cover)
         };
-        if best.iter().next().is_none_or(|(number, _)| untested(&checks, number).is_none()) {
+        if best
+            .iter()
+            .next()
+            .is_none_or(|(number, _)| untested(&checks, number).is_none())
+        {
             let mut tested = Best::default();
-            for (number, score) in best.iter().filter(|&(number, _)| untested(&checks, number).is_none()) {
+            for (number, score) in best
+                .iter()
+                .filter(|&(number, _)| untested(&checks, number).is_none())
+            {
                 tested.insert(score, number);
             }
             return Some(tested);
@@ -97,9 +111,16 @@ impl Agents {
         if !checks.is_asking() {
             checks.round_start = checks.count;
             for (number, _) in best.iter() {
-                let Some(cover) = untested(&checks, number) else { continue };
-                let ray = RayQuestion::from_position(question.seat, looked_at, line_of_sight(&cover, target));
-                checks.rays[usize::from(checks.count - checks.round_start)] = self.rays.ask(ray, 0, scene.now());
+                let Some(cover) = untested(&checks, number) else {
+                    continue;
+                };
+                let ray = RayQuestion::from_position(
+                    question.seat,
+                    looked_at,
+                    line_of_sight(&cover, target),
+                );
+                checks.rays[usize::from(checks.count - checks.round_start)] =
+                    self.rays.ask(ray, 0, scene.now());
                 checks.keys[usize::from(checks.count)] = key(&cover);
                 checks.count += 1;
             }
@@ -119,7 +140,11 @@ impl Agents {
         is_clear: bool,
     ) {
         let checks = &mut self.brains.sight_checks[seat];
-        let nth = checks.rays.iter().position(|&ray| ray == ticket).expect("a check is kept while its ray is open");
+        let nth = checks
+            .rays
+            .iter()
+            .position(|&ray| ray == ticket)
+            .expect("a check is kept while its ray is open");
         checks.rays[nth] = Ticket::NULL;
         checks.clear |= u64::from(is_clear) << (usize::from(checks.round_start) + nth);
         if !checks.is_asking() {
@@ -128,9 +153,17 @@ impl Agents {
     }
 
     /// Has each task of the NPC in `seat` that waits for the host's rays ask its query again.
-    pub(crate) fn resume_queries(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+    pub(crate) fn resume_queries(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+    ) {
         let waiting = std::mem::take(&mut self.brains.sight_checks[seat].waiting);
-        for channel in self.brains.tasks[seat].channels().filter(|channel| waiting >> channel & 1 == 1) {
+        for channel in self.brains.tasks[seat]
+            .channels()
+            .filter(|channel| waiting >> channel & 1 == 1)
+        {
             let task = &self.brains.tasks[seat][channel];
             let still_waits = scene.library.kind(task).preset().is_some()
                 && task.status == Status::RUNNING
@@ -144,7 +177,9 @@ impl Agents {
 
     /// Withdraws the rays that the NPC in `seat` has open for positions, and forgets the answers to earlier ones.
     pub(crate) fn forget_sight_checks(&mut self, seat: usize) {
-        for ray in std::mem::replace(&mut self.brains.sight_checks[seat], SightChecks::zeroed()).rays {
+        for ray in
+            std::mem::replace(&mut self.brains.sight_checks[seat], SightChecks::zeroed()).rays
+        {
             self.rays.close(ray);
         }
     }

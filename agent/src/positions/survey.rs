@@ -34,15 +34,21 @@ pub type Judged = (Cover, Terms, Dropped);
 impl Scene<'_> {
     /// The first preset of the position query that a task asks, if it runs or holds its answer.
     fn asks(&self, task: &Task) -> Option<usize> {
-        (task.status == Status::RUNNING || task.cover().is_some()).then(|| self.library.kind(task).preset()).flatten()
+        (task.status == Status::RUNNING || task.cover().is_some())
+            .then(|| self.library.kind(task).preset())
+            .flatten()
     }
 }
 
 impl Agents {
     /// Whether the NPC in `seat` had a position query answered in the last frame, and will act on that.
     pub fn has_answer(&self, scene: &Scene<'_>, seat: usize) -> bool {
-        let is_answered = |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
-        self.brains.tasks[seat].iter().filter(is_answered).any(|task| scene.asks(task).is_some())
+        let is_answered =
+            |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
+        self.brains.tasks[seat]
+            .iter()
+            .filter(is_answered)
+            .any(|task| scene.asks(task).is_some())
     }
 
     /// The first preset that keeps any candidate, or else the last, and what it makes of each. Those that it keeps come first,
@@ -53,13 +59,29 @@ impl Agents {
         population: &Population,
         inquiry: &Inquiry<'_>,
     ) -> Result<(Name, Vec<Judged>), &'static str> {
-        let asking = |seat: usize| self.brains.tasks[seat].iter().find_map(|task| Some((task, scene.asks(task)?)));
+        let asking = |seat: usize| {
+            self.brains.tasks[seat]
+                .iter()
+                .find_map(|task| Some((task, scene.asks(task)?)))
+        };
         let task = (inquiry.preset == Name::default()).then(|| inquiry.asker.ok().and_then(asking));
-        let task = task.map(|task| task.ok_or("it has no task that asks one")).transpose()?;
-        let named = || scene.library.queries.iter().position(|preset| preset.name == inquiry.preset);
-        let first = task.map(|task| task.1).or_else(named).ok_or("content has no such position query")?;
-        let (outlook, held, arena) =
-            (&self.outlook(scene, population), &self.held(scene).collect::<Vec<_>>(), &Bump::new());
+        let task = task
+            .map(|task| task.ok_or("it has no task that asks one"))
+            .transpose()?;
+        let named = || {
+            scene
+                .library
+                .queries
+                .iter()
+                .position(|preset| preset.name == inquiry.preset)
+        };
+        let first = task
+            .map(|task| task.1)
+            .or_else(named)
+            .ok_or("content has no such position query")?;
+        let outlook = &self.outlook(scene, population);
+        let held = &self.held(scene).collect::<Vec<_>>();
+        let arena = &Bump::new();
         let kind = task.map_or(TaskKind::Routine, |(task, _)| scene.library.kind(task));
         let own = || self.brains.view(outlook, inquiry.asker.ok()?).danger(kind);
         let target = inquiry
@@ -69,14 +91,21 @@ impl Agents {
             .or_else(own)
             .ok_or("it needs a threat")?;
         let mut asker = match inquiry.asker {
-            Ok(seat) => match task.and_then(|(task, _)| Asker::of_task(self, outlook, held, seat, task)) {
-                Some(asker) if asker.target == target => asker,
-                Some(asker) => Asker { target, sight_checks: None, ..asker },
-                None => Asker::of_seat(self, outlook, held, seat, target),
-            },
+            Ok(seat) => {
+                match task.and_then(|(task, _)| Asker::of_task(self, outlook, held, seat, task)) {
+                    Some(asker) if asker.target == target => asker,
+                    Some(asker) => Asker {
+                        target,
+                        sight_checks: None,
+                        ..asker
+                    },
+                    None => Asker::of_seat(self, outlook, held, seat, target),
+                }
+            }
             Err(from) => {
                 let (row, sort, size, others, zone, own, search, bent) = Default::default();
-                let (traveller, node) = (Traveller::new(0, u32::MAX), scene.setting.routing.nearest(0, from));
+                let traveller = Traveller::new(0, u32::MAX);
+                let node = scene.setting.routing.nearest(0, from);
                 Asker {
                     agents: self,
                     outlook,
@@ -99,14 +128,28 @@ impl Agents {
             }
         };
         if let Some((_, others)) = inquiry.threats.split_first() {
-            asker.others.0.iter_mut().zip(others).for_each(|(place, other)| *place = *other);
+            asker
+                .others
+                .0
+                .iter_mut()
+                .zip(others)
+                .for_each(|(place, other)| *place = *other);
             asker.others.1 = others.len();
         }
-        let (walks, mut answer) = (&mut Walks::new(scene, arena), Default::default());
+        let walks = &mut Walks::new(scene, arena);
+        let mut answer = Default::default();
         for (name, query) in asker.presets(first) {
-            answer =
-                (name, asker.with_situation(&query, |situation| asker.judge_all(walks, &query, situation, inquiry)));
-            if answer.1.first().is_some_and(|best: &Judged| best.2 == Dropped::No) {
+            answer = (
+                name,
+                asker.with_situation(&query, |situation| {
+                    asker.judge_all(walks, &query, situation, inquiry)
+                }),
+            );
+            if answer
+                .1
+                .first()
+                .is_some_and(|best: &Judged| best.2 == Dropped::No)
+            {
                 break;
             }
         }
@@ -130,25 +173,44 @@ impl Asker<'_> {
             .map(|(number, cover)| (Some(number as usize), cover));
         let judge = |(number, cover): (Option<usize>, Cover)| {
             let (mut terms, dropped) = query.judge(situation, &cover);
-            let weighed = if dropped == Dropped::No { self.weigh(query, number, &cover) } else { Err(dropped) };
-            (terms.corner, terms.own) = (weighed.unwrap_or(0.0), (inquiry.term)(&cover));
+            let weighed = if dropped == Dropped::No {
+                self.weigh(query, number, &cover)
+            } else {
+                Err(dropped)
+            };
+            terms.corner = weighed.unwrap_or(0.0);
+            terms.own = (inquiry.term)(&cover);
             (cover, terms, weighed.err().unwrap_or(Dropped::Outscored))
         };
-        let mut all: Vec<Judged> = near.chain(inquiry.points.iter().map(|&cover| (None, cover))).map(judge).collect();
+        let mut all: Vec<Judged> = near
+            .chain(inquiry.points.iter().map(|&cover| (None, cover)))
+            .map(judge)
+            .collect();
         let order = |first: Dropped| {
-            move |a: &Judged, b: &Judged| (b.2 == first).cmp(&(a.2 == first)).then(b.1.sum().total_cmp(&a.1.sum()))
+            move |a: &Judged, b: &Judged| {
+                (b.2 == first)
+                    .cmp(&(a.2 == first))
+                    .then(b.1.sum().total_cmp(&a.1.sum()))
+            }
         };
         all.sort_by(order(Dropped::Outscored));
         let count = all.partition_point(|judged| judged.2 == Dropped::Outscored);
         let mut most = f32::NEG_INFINITY;
         for few in all[..count].chunks_mut(CHOICES).take(ROUNDS) {
             let bar = few[few.len() - 1].1.sum();
-            let paths = walks.test(self, query, std::array::from_fn(|nth| few.get(nth).map(|judged| judged.0)));
+            let paths = walks.test(
+                self,
+                query,
+                std::array::from_fn(|nth| few.get(nth).map(|judged| judged.0)),
+            );
             few.iter_mut().zip(paths).for_each(|(judged, path)| {
-                (judged.1.path, judged.2) = (path.unwrap_or(0.0), path.err().unwrap_or(Dropped::No))
+                judged.1.path = path.unwrap_or(0.0);
+                judged.2 = path.err().unwrap_or(Dropped::No);
             });
-            most =
-                few.iter().filter(|judged| judged.2 == Dropped::No).fold(most, |most, judged| most.max(judged.1.sum()));
+            most = few
+                .iter()
+                .filter(|judged| judged.2 == Dropped::No)
+                .fold(most, |most, judged| most.max(judged.1.sum()));
             if most >= bar {
                 break;
             }

@@ -28,11 +28,24 @@ impl Volumes {
         target: Option<(Vec3, f32)>,
     ) -> Area {
         let round = |&(centre, radius): &(Vec3, f32)| {
-            Area { centre, radius: 2.0 * radius, factor: 1.0 }.meets(from, to) && centre.distance(from) > radius
+            Area {
+                centre,
+                radius: 2.0 * radius,
+                factor: 1.0,
+            }
+            .meets(from, to)
+                && centre.distance(from) > radius
         };
-        let target =
-            || target.filter(round).map(|(centre, radius)| Area { centre, radius: 1.2 * radius, factor: SHUNNED });
-        self.shunned(scene.library, sort, from, to).or_else(target).unwrap_or_default()
+        let target = || {
+            target.filter(round).map(|(centre, radius)| Area {
+                centre,
+                radius: 1.2 * radius,
+                factor: SHUNNED,
+            })
+        };
+        self.shunned(scene.library, sort, from, to)
+            .or_else(target)
+            .unwrap_or_default()
     }
 }
 
@@ -52,24 +65,45 @@ impl Asker<'_> {
         passage: &Passage<'_>,
         corners: impl Iterator<Item = Vec3>,
     ) -> Result<f32, Dropped> {
-        let (scene, cache, [target, aim]) = (self.outlook.scene, &self.agents.queries.cache, self.target);
+        let scene = self.outlook.scene;
+        let cache = &self.agents.queries.cache;
+        let [target, aim] = self.target;
         // One who is too near already must only not come nearer.
-        let near =
-            Area { centre: target, radius: query.clearance.0.min(0.8 * target.distance(self.from)), factor: 1.0 };
-        let hazards =
-            self.outlook.volumes.hazards(scene.library, self.sort).filter(|hazard| hazard.distance(self.from) > 0.0);
-        let (mut last, mut exposed, mut detours) = (self.from, 0.0, 0.0);
+        let near = Area {
+            centre: target,
+            radius: query.clearance.0.min(0.8 * target.distance(self.from)),
+            factor: 1.0,
+        };
+        let hazards = self
+            .outlook
+            .volumes
+            .hazards(scene.library, self.sort)
+            .filter(|hazard| hazard.distance(self.from) > 0.0);
+        let mut last = self.from;
+        let mut exposed = 0.0;
+        let mut detours = 0.0;
         for corner in corners {
             if near.radius > 0.0 && near.meets(last, corner) {
                 return Err(Dropped::PastTarget);
-            } else if hazards.clone().any(|hazard| hazard.is_entered(last, corner)) {
-                detours +=
-                    self.outlook.volumes.detour(scene, self.sort, passage, [last, corner]).ok_or(Dropped::Hazard)?.1;
+            } else if hazards
+                .clone()
+                .any(|hazard| hazard.is_entered(last, corner))
+            {
+                detours += self
+                    .outlook
+                    .volumes
+                    .detour(scene, self.sort, passage, [last, corner])
+                    .ok_or(Dropped::Hazard)?
+                    .1;
             }
-            let (length, parts) = (last.distance(corner), (last.distance(corner) / STRIDE).ceil());
+            let length = last.distance(corner);
+            let parts = (last.distance(corner) / STRIDE).ceil();
             for part in (0..parts as usize).filter(|_| query.exposure_weight.0 > 0.0) {
-                exposed += f32::from(cache.sees(scene, last.lerp(corner, (part as f32 + 0.5) / parts) + CHEST, aim))
-                    * length
+                exposed += f32::from(cache.sees(
+                    scene,
+                    last.lerp(corner, (part as f32 + 0.5) / parts) + CHEST,
+                    aim,
+                )) * length
                     / parts;
             }
             last = corner;
@@ -80,7 +114,12 @@ impl Asker<'_> {
 
 impl<'a> Walks<'a> {
     pub(super) fn new(scene: &'a Scene<'a>, arena: &'a Bump) -> Self {
-        Self { scene, arena, search: None, finder: None }
+        Self {
+            scene,
+            arena,
+            search: None,
+            finder: None,
+        }
     }
 
     /// For each of `covers`, what its path adds to its score, or why it is dropped.
@@ -90,22 +129,41 @@ impl<'a> Walks<'a> {
         query: &PositionQuery,
         covers: [Option<Cover>; CHOICES],
     ) -> [Result<f32, Dropped>; CHOICES] {
-        let (scene, setting, from) = (self.scene, &self.scene.setting, asker.from);
+        let scene = self.scene;
+        let setting = &self.scene.setting;
+        let from = asker.from;
         let sees = |cover: &Cover| {
             !query.must_see
                 || match line_of_sight(cover, asker.target) {
-                    line @ [from, to] if scene.scenery.knows(line) => asker.agents.queries.cache.sees(scene, from, to),
-                    _ => asker.sight_checks.and_then(|checks| checks.has_view(cover)).unwrap_or(true),
+                    line @ [from, to] if scene.scenery.knows(line) => {
+                        asker.agents.queries.cache.sees(scene, from, to)
+                    }
+                    _ => asker
+                        .sight_checks
+                        .and_then(|checks| checks.has_view(cover))
+                        .unwrap_or(true),
                 }
         };
-        let places = covers.map(|cover| cover.filter(sees).map(|cover| cover.position).ok_or(Dropped::NoSight));
+        let places = covers.map(|cover| {
+            cover
+                .filter(sees)
+                .map(|cover| cover.position)
+                .ok_or(Dropped::NoSight)
+        });
         if asker.host_moves() {
             return places.map(|place| place.map(|_| 0.0));
         }
         let gates = setting.routing.gate_tolls(asker.traveller);
-        let passage = Passage { jumps: true, ..setting.routing.passage(&asker.traveller, asker.size, &gates) };
+        let passage = Passage {
+            jumps: true,
+            ..setting
+                .routing
+                .passage(&asker.traveller, asker.size, &gates)
+        };
         let start = setting.mesh.nearest(&passage, from, 1.0);
-        let is_on_mesh = |place: Vec3| start.is_some() && setting.mesh.nearest_uncut(&passage, place, 1.0).is_some();
+        let is_on_mesh = |place: Vec3| {
+            start.is_some() && setting.mesh.nearest_uncut(&passage, place, 1.0).is_some()
+        };
         let score = |place: Vec3, walk: f32, exposure: f32| match walk <= query.longest_walk.0 {
             true => Ok(-(walk - place.distance(from)).max(0.0) * query.travel_weight.0 - exposure),
             false => Err(Dropped::NoRoute),
@@ -120,11 +178,17 @@ impl<'a> Walks<'a> {
         });
         let mut costs = [None; CHOICES];
         if nodes.iter().any(Option::is_some) {
-            self.search.take_if(|(profile, _)| *profile != asker.traveller.profile);
+            self.search
+                .take_if(|(profile, _)| *profile != asker.traveller.profile);
             let new = || {
                 (
                     asker.traveller.profile,
-                    setting.routing.search(asker.traveller.profile, setting.simd, usize::MAX, self.arena),
+                    setting.routing.search(
+                        asker.traveller.profile,
+                        setting.simd,
+                        usize::MAX,
+                        self.arena,
+                    ),
                 )
             };
             let mut sweep = self.search.get_or_insert_with(new).1.costs_from(asker.node);
@@ -133,14 +197,20 @@ impl<'a> Walks<'a> {
         std::array::from_fn(|nth| {
             let place = places[nth]?;
             if let (Some(node), Some((_, search))) = (nodes[nth], &mut self.search) {
-                let walk = costs[nth].filter(|&walk| walk <= query.longest_walk.0).ok_or(Dropped::NoRoute)?;
+                let walk = costs[nth]
+                    .filter(|&walk| walk <= query.longest_walk.0)
+                    .ok_or(Dropped::NoRoute)?;
                 let route = search
                     .route(asker.node, node)
                     .ok_or(Dropped::NoRoute)?
                     .1
                     .iter()
                     .map(|&node| setting.network.positions()[node as usize]);
-                return score(place, walk, asker.vet(query, &passage, route.chain([place]))?);
+                return score(
+                    place,
+                    walk,
+                    asker.vet(query, &passage, route.chain([place]))?,
+                );
             }
             let avoid = asker.outlook.volumes.to_avoid(
                 scene,
@@ -148,11 +218,20 @@ impl<'a> Walks<'a> {
                 [from, place],
                 Some((asker.target[0], query.clearance.0)),
             );
-            let (start, goal) = start.zip(setting.mesh.nearest(&passage, place, 0.7)).ok_or(Dropped::NoRoute)?;
-            let finder =
-                self.finder.get_or_insert_with(|| Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena));
-            let most = if avoid.factor > 0.0 { f32::INFINITY } else { query.longest_walk.0 };
-            let path = finder.path_within(&Passage { avoid, ..passage }, start, goal, most).ok_or(Dropped::NoRoute)?;
+            let (start, goal) = start
+                .zip(setting.mesh.nearest(&passage, place, 0.7))
+                .ok_or(Dropped::NoRoute)?;
+            let finder = self.finder.get_or_insert_with(|| {
+                Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena)
+            });
+            let most = if avoid.factor > 0.0 {
+                f32::INFINITY
+            } else {
+                query.longest_walk.0
+            };
+            let path = finder
+                .path_within(&Passage { avoid, ..passage }, start, goal, most)
+                .ok_or(Dropped::NoRoute)?;
             let exposure = asker.vet(query, &passage, path.corners(start.point, goal.point))?;
             // Its polygons may touch what it shuns though it keeps well clear, so only its length counts then.
             let extra = if avoid.factor > 0.0 { path.extra } else { 0.0 };

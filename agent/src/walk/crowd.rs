@@ -26,15 +26,35 @@ const COASTING: f32 = 0.25;
 
 impl Agents {
     /// Gives each pace that walks its velocity.
-    pub(super) fn jostle(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32], jobs: &mut Jobs) {
-        let (Crowd { paces, discs, figures, comers, grid, .. }, objects, who) =
-            (&mut self.crowd, &population.objects, &self.brains.object);
+    pub(super) fn jostle(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+        jobs: &mut Jobs,
+    ) {
+        let Crowd {
+            paces,
+            discs,
+            figures,
+            comers,
+            grid,
+            ..
+        } = &mut self.crowd;
+        let objects = &population.objects;
+        let who = &self.brains.object;
         discs.clear();
         figures.clear();
         comers.clear();
         for (&seat, pace) in seats.iter().zip(&*paces) {
-            let (row, stride) = (who[seat as usize].index(), &self.brains.stride[seat as usize]);
-            let (mind, bearing) = (scene.mind(objects, row), if pace.is_walking { stride.bearing } else { Vec2::ZERO });
+            let row = who[seat as usize].index();
+            let stride = &self.brains.stride[seat as usize];
+            let mind = scene.mind(objects, row);
+            let bearing = if pace.is_walking {
+                stride.bearing
+            } else {
+                Vec2::ZERO
+            };
             let yields = f32::from(pace.is_walking && mind.gives_way);
             discs.push(Disc {
                 place: flat(objects.position(row)),
@@ -43,8 +63,13 @@ impl Agents {
                 yields,
             });
             comers.extend(
-                Comer::new(figures.len(), objects.position(row), stride.narrow, stride.wary > 0.0)
-                    .filter(|_| yields > 0.0),
+                Comer::new(
+                    figures.len(),
+                    objects.position(row),
+                    stride.narrow,
+                    stride.wary > 0.0,
+                )
+                .filter(|_| yields > 0.0),
             );
             // A family is one disc. The others of it are on no floor, and nor are the dead, who are stepped over.
             figures.push(Figure {
@@ -60,94 +85,153 @@ impl Agents {
         }
         for (pace, turn) in line_up(comers) {
             // Those at the head of a line have the right of way.
-            (paces[pace].turn, discs[pace].yields) = (turn, (0.2 + 0.4 * turn.rank as f32).min(1.0));
+            paces[pace].turn = turn;
+            discs[pace].yields = (0.2 + 0.4 * turn.rank as f32).min(1.0);
         }
         grid.sort(discs.len(), |disc| discs[disc].place);
 
-        let (step, routing, mesh) = (seconds(scene.setting.clocks.step), scene.setting.routing, scene.setting.mesh);
-        let (discs, figures, grid, gates) = (&discs[..], &figures[..], &*grid, routing.open_gates());
-        let runs = self.brains.stride.part().deal(seats, GRAIN).zip(paces.chunks_mut(GRAIN)).zip((0..).step_by(GRAIN));
-        jobs.for_each(c"avoidance", runs, |(((seats, mut strides), paces), first), arena| {
-            let mut wishes = Vec::with_capacity_in(seats.len(), arena);
-            for ((&seat, pace), disc) in
-                seats.iter().zip(&mut *paces).zip(first..).filter(|((_, pace), _)| pace.is_walking)
-            {
-                let (corridor, stride) = (&population.router.corridors[seat as usize], &mut strides[seat as usize]);
-                let mut wish = Wish {
-                    disc: disc as u32,
-                    velocity: wish(corridor, stride, pace, step),
-                    speed: pace.speed,
-                    ..Wish::default()
-                };
-                let range =
-                    if discs[disc].yields > 0.0 { 2.0 + discs[disc].radius + pace.speed * HORIZON } else { 0.0 };
-                let near = grid.spans(discs[disc].place, range).flat_map(|span| &grid.order()[span]);
-                wish.neighbours = nearest(
+        let step = seconds(scene.setting.clocks.step);
+        let routing = scene.setting.routing;
+        let mesh = scene.setting.mesh;
+        let discs = &discs[..];
+        let figures = &figures[..];
+        let grid = &*grid;
+        let gates = routing.open_gates();
+        let runs = self
+            .brains
+            .stride
+            .part()
+            .deal(seats, GRAIN)
+            .zip(paces.chunks_mut(GRAIN))
+            .zip((0..).step_by(GRAIN));
+        jobs.for_each(
+            c"avoidance",
+            runs,
+            |(((seats, mut strides), paces), first), arena| {
+                let mut wishes = Vec::with_capacity_in(seats.len(), arena);
+                for ((&seat, pace), disc) in seats
+                    .iter()
+                    .zip(&mut *paces)
+                    .zip(first..)
+                    .filter(|((_, pace), _)| pace.is_walking)
+                {
+                    let corridor = &population.router.corridors[seat as usize];
+                    let stride = &mut strides[seat as usize];
+                    let mut wish = Wish {
+                        disc: disc as u32,
+                        velocity: wish(corridor, stride, pace, step),
+                        speed: pace.speed,
+                        ..Wish::default()
+                    };
+                    let range = if discs[disc].yields > 0.0 {
+                        2.0 + discs[disc].radius + pace.speed * HORIZON
+                    } else {
+                        0.0
+                    };
+                    let near = grid
+                        .spans(discs[disc].place, range)
+                        .flat_map(|span| &grid.order()[span]);
+                    wish.neighbours = nearest(
+                        discs,
+                        disc,
+                        range,
+                        near.copied().filter(|&other| {
+                            (figures[other as usize].height - figures[disc].height).abs() < STOREY
+                        }),
+                    );
+                    stride.bearing = wish.velocity.normalize_or_zero();
+                    stride.narrow = pace.ahead.narrow.unwrap_or_default();
+                    wish.velocity =
+                        pace.turn
+                            .heed(discs[disc].place, wish.velocity, pace.speed, stride.lag());
+                    if std::mem::replace(&mut stride.rank, pace.turn.rank) > pace.turn.rank {
+                        stride.trouble.move_up();
+                    }
+                    if pace.turn.rank > 0 {
+                        stride.hindered = stride.hindered.min(0.5);
+                    }
+                    let has_lane = pace.turn.rank > 0
+                        || pace
+                            .ahead
+                            .narrow
+                            .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
+                    let [is_met, is_barred] =
+                        size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
+                    stride.wary = if is_met {
+                        3.0
+                    } else {
+                        (stride.wary - step).max(0.0)
+                    };
+                    stride.is_barred = is_barred.into();
+                    let neighbours = &wish.neighbours.0[..wish.neighbours.1];
+                    stride.touches_arrivals = u32::from(
+                        stride.hindered > 0.0
+                            && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
+                    );
+                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                    wish.walls = corridor.walls(
+                        mesh,
+                        &passage,
+                        pace.speed,
+                        step.max(0.1) + 1.5 * stride.lag(),
+                    );
+                    wishes.push(wish);
+                }
+                let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
+                Avoidance {
                     discs,
-                    disc,
-                    range,
-                    near.copied()
-                        .filter(|&other| (figures[other as usize].height - figures[disc].height).abs() < STOREY),
-                );
-                stride.bearing = wish.velocity.normalize_or_zero();
-                stride.narrow = pace.ahead.narrow.unwrap_or_default();
-                wish.velocity = pace.turn.heed(discs[disc].place, wish.velocity, pace.speed, stride.lag());
-                if std::mem::replace(&mut stride.rank, pace.turn.rank) > pace.turn.rank {
-                    stride.trouble.move_up();
+                    wishes: &wishes,
+                    horizon: HORIZON.max(step),
+                    parting: step.max(0.4),
                 }
-                if pace.turn.rank > 0 {
-                    stride.hindered = stride.hindered.min(0.5);
-                }
-                let has_lane = pace.turn.rank > 0
-                    || pace.ahead.narrow.is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
-                let [is_met, is_barred] = size_up(discs, figures, &mut wish, (has_lane, left(corridor, pace)));
-                (stride.wary, stride.is_barred) =
-                    (if is_met { 3.0 } else { (stride.wary - step).max(0.0) }, is_barred.into());
-                let neighbours = &wish.neighbours.0[..wish.neighbours.1];
-                stride.touches_arrivals = u32::from(
-                    stride.hindered > 0.0 && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
-                );
-                let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                wish.walls = corridor.walls(mesh, &passage, pace.speed, step.max(0.1) + 1.5 * stride.lag());
-                wishes.push(wish);
-            }
-            let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
-            Avoidance { discs, wishes: &wishes, horizon: HORIZON.max(step), parting: step.max(0.4) }
                 .run(scene.setting.simd, velocities);
 
-            for (wish, &velocity) in wishes.iter().zip(&*velocities) {
-                let (seat, pace) = (seats[wish.disc as usize - first] as usize, &mut paces[wish.disc as usize - first]);
-                let (stride, corridor) = (&mut strides[seat], &population.router.corridors[seat]);
-                let mut floor = corridor.at.point;
-                if step > 0.1 {
-                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                    floor.y = mesh.trace(&passage, corridor.at, flat(floor) + velocity * step).end.point.y;
+                for (wish, &velocity) in wishes.iter().zip(&*velocities) {
+                    let seat = seats[wish.disc as usize - first] as usize;
+                    let pace = &mut paces[wish.disc as usize - first];
+                    let stride = &mut strides[seat];
+                    let corridor = &population.router.corridors[seat];
+                    let mut floor = corridor.at.point;
+                    if step > 0.1 {
+                        let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                        floor.y = mesh
+                            .trace(&passage, corridor.at, flat(floor) + velocity * step)
+                            .end
+                            .point
+                            .y;
+                    }
+                    // With nobody ahead, it is the walls that hold it, and waiting would not help.
+                    let is_ahead = |&other: &u32| {
+                        let own = &discs[wish.disc as usize];
+                        let other = &discs[other as usize];
+                        (other.place - own.place).dot(wish.velocity) > 0.0
+                            && !stands_beyond(own, other, left(corridor, pace))
+                    };
+                    let is_held_up = velocity.dot(wish.velocity)
+                        < 0.4 * wish.velocity.length_squared()
+                        && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
+                    stride.hindered =
+                        (stride.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
+                    // It is drawn back onto the mesh and to the floor, if it has strayed from either.
+                    let place = discs[wish.disc as usize].place;
+                    let back = (floor
+                        - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
+                        / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
+                    pace.velocity =
+                        Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
+                    // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
+                    // never into a wall.
+                    let along = |way: Vec2, &(normal, least): &(Vec2, f32)| {
+                        way + normal * (least - way.dot(normal)).max(0.0)
+                    };
+                    pace.heading = wish.walls.0[..wish.walls.1]
+                        .iter()
+                        .fold(velocity + wish.velocity * 0.25, along)
+                        .normalize_or_zero();
+                    pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
                 }
-                // With nobody ahead, it is the walls that hold it, and waiting would not help.
-                let is_ahead = |&other: &u32| {
-                    let (own, other) = (&discs[wish.disc as usize], &discs[other as usize]);
-                    (other.place - own.place).dot(wish.velocity) > 0.0
-                        && !stands_beyond(own, other, left(corridor, pace))
-                };
-                let is_held_up = velocity.dot(wish.velocity) < 0.4 * wish.velocity.length_squared()
-                    && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
-                stride.hindered = (stride.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
-                // It is drawn back onto the mesh and to the floor, if it has strayed from either.
-                let place = discs[wish.disc as usize].place;
-                let back = (floor - Vec3::new(place.x, figures[wish.disc as usize].height, place.y))
-                    / Vec3::new(0.3, 0.1, 0.3).max(Vec3::splat(step));
-                pace.velocity = Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
-                // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
-                // never into a wall.
-                let along =
-                    |way: Vec2, &(normal, least): &(Vec2, f32)| way + normal * (least - way.dot(normal)).max(0.0);
-                pace.heading = wish.walls.0[..wish.walls.1]
-                    .iter()
-                    .fold(velocity + wish.velocity * 0.25, along)
-                    .normalize_or_zero();
-                pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
-            }
-        });
+            },
+        );
     }
 }
 
@@ -157,16 +241,23 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     if let Some(dodge) = stride.trouble.dodge() {
         return dodge * pace.speed;
     } else if corridor.finding != Finding::WAY {
-        return if stride.waited < COASTING { stride.asked.clamp_length_max(pace.speed) } else { Vec2::ZERO };
+        return if stride.waited < COASTING {
+            stride.asked.clamp_length_max(pace.speed)
+        } else {
+            Vec2::ZERO
+        };
     }
     pace.ahead = corridor.ahead(stride.wary > 0.0 || pace.turn.is_in_line());
-    let ([first, second, ..], place) = (pace.ahead.corners.map(flat), flat(corridor.at.point));
+    let [first, second, ..] = pace.ahead.corners.map(flat);
+    let place = flat(corridor.at.point);
     let (mut direction, distance) = (first - place).normalize_and_length();
     let mut speed = pace.speed.min(distance / step.max(1e-6));
     if pace.ahead.count > 1 {
         // It begins to turn before the corner, and the sooner the more it lags.
         let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + stride.lag()))).max(0.0);
-        direction = direction.lerp((second - first).normalize_or_zero(), share).normalize_or(direction);
+        direction = direction
+            .lerp((second - first).normalize_or_zero(), share)
+            .normalize_or(direction);
         speed = pace.speed.min(distance.max(0.5) / step.max(1e-6));
     }
     if pace.stops {
@@ -178,19 +269,33 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     } else {
         1.0
     };
-    let before = if stride.wary + stride.hindered > 0.0 { stride.bearing } else { stride.asked.normalize_or_zero() };
+    let before = if stride.wary + stride.hindered > 0.0 {
+        stride.bearing
+    } else {
+        stride.asked.normalize_or_zero()
+    };
     if stride.asked.length_squared() > 0.04 && before.dot(direction) > -0.5 {
-        direction = before.move_towards(direction, TURNING * step).normalize_or(direction);
+        direction = before
+            .move_towards(direction, TURNING * step)
+            .normalize_or(direction);
     }
     direction
         * speed
-        * if pace.stops && pace.ahead.length < 2.0 { alignment.max(0.1) } else { (0.7 + 0.4 * alignment).min(1.0) }
+        * if pace.stops && pace.ahead.length < 2.0 {
+            alignment.max(0.1)
+        } else {
+            (0.7 + 0.4 * alignment).min(1.0)
+        }
 }
 
 /// Metres from a body to where it stops, as the crow flies.
 #[inline]
 fn left(corridor: &Corridor, pace: &Pace) -> f32 {
-    if pace.stops { flat(corridor.end - corridor.at.point).length() } else { f32::INFINITY }
+    if pace.stops {
+        flat(corridor.end - corridor.at.point).length()
+    } else {
+        f32::INFINITY
+    }
 }
 
 /// Whether `other` stands too far off to be in the way of one who has only so many metres `left`.
@@ -201,16 +306,29 @@ fn stands_beyond(own: &Disc, other: &Disc, left: f32) -> bool {
 
 /// The nearest of `others` within `range` of a disc.
 #[inline]
-fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = u32>) -> ([u32; NEIGHBOURS], usize) {
-    let (mut found, mut squares, mut count) = ([0; NEIGHBOURS], [range * range; NEIGHBOURS], 0);
+fn nearest(
+    discs: &[Disc],
+    own: usize,
+    range: f32,
+    others: impl Iterator<Item = u32>,
+) -> ([u32; NEIGHBOURS], usize) {
+    let mut found = [0; NEIGHBOURS];
+    let mut squares = [range * range; NEIGHBOURS];
+    let mut count = 0;
     for other in others.filter(|&other| other as usize != own) {
-        let square = discs[other as usize].place.distance_squared(discs[own].place);
+        let square = discs[other as usize]
+            .place
+            .distance_squared(discs[own].place);
         if square < squares[NEIGHBOURS - 1] {
             let mut place = count.min(NEIGHBOURS - 1);
             while place > 0 && squares[place - 1] > square {
-                (found[place], squares[place], place) = (found[place - 1], squares[place - 1], place - 1);
+                found[place] = found[place - 1];
+                squares[place] = squares[place - 1];
+                place -= 1;
             }
-            (found[place], squares[place], count) = (other, square, NEIGHBOURS.min(count + 1));
+            found[place] = other;
+            squares[place] = square;
+            count = NEIGHBOURS.min(count + 1);
         }
     }
     (found, count)
@@ -222,25 +340,41 @@ fn nearest(discs: &[Disc], own: usize, range: f32, others: impl Iterator<Item = 
 /// It bears right if someone is dead ahead, or comes head on where it has no lane. That breaks ties and sorts two crowds into lanes. Two that
 /// hold each other up turn sideways and brush past, so no crowd locks for good. Those that go the same way queue instead.
 #[inline]
-fn size_up(discs: &[Disc], figures: &[Figure], wish: &mut Wish, (has_lane, left): (bool, f32)) -> [bool; 2] {
-    let (own, hindered, direction) =
-        (&discs[wish.disc as usize], figures[wish.disc as usize].hindered, wish.velocity.normalize_or_zero());
-    let (mut is_met, mut is_barred, mut bears_right) = (false, false, false);
-    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1].iter().zip(&mut wish.squeeze) {
-        let (figure, other) = (&figures[other as usize], &discs[other as usize]);
-        let (offset, agreement) = (other.place - own.place, figure.bearing.dot(direction));
-        let (aside, is_oncoming) =
-            (direction.perp_dot(offset).abs(), agreement < -0.3 || other.velocity.dot(direction) < -0.5);
+fn size_up(
+    discs: &[Disc],
+    figures: &[Figure],
+    wish: &mut Wish,
+    has_lane: bool,
+    left: f32,
+) -> [bool; 2] {
+    let own = &discs[wish.disc as usize];
+    let hindered = figures[wish.disc as usize].hindered;
+    let direction = wish.velocity.normalize_or_zero();
+    let mut is_met = false;
+    let mut is_barred = false;
+    let mut bears_right = false;
+    for (&other, squeeze) in wish.neighbours.0[..wish.neighbours.1]
+        .iter()
+        .zip(&mut wish.squeeze)
+    {
+        let figure = &figures[other as usize];
+        let other = &discs[other as usize];
+        let offset = other.place - own.place;
+        let agreement = figure.bearing.dot(direction);
+        let aside = direction.perp_dot(offset).abs();
+        let is_oncoming = agreement < -0.3 || other.velocity.dot(direction) < -0.5;
         is_met |= is_oncoming;
-        is_barred |=
-            other.yields == 0.0 && offset.dot(direction) > 0.0 && offset.length() < own.radius + other.radius + 0.5;
+        is_barred |= other.yields == 0.0
+            && offset.dot(direction) > 0.0
+            && offset.length() < own.radius + other.radius + 0.5;
         bears_right |= offset.dot(direction) > 0.0
             && if is_oncoming {
                 !has_lane && aside < 1.0 + own.radius
             } else {
                 aside < 0.05 && other.yields == 0.0 && !stands_beyond(own, other, left)
             };
-        *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25).clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
+        *squeeze = ((hindered.max(figure.hindered) - 0.5) * 0.25)
+            .clamp(0.0, if agreement > 0.3 { 0.15 } else { 0.65 });
     }
     if bears_right {
         wish.velocity = Vec2::new(0.94, 0.34).rotate(wish.velocity);

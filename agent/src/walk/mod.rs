@@ -68,7 +68,11 @@ pub struct Stride {
 impl Stride {
     /// That of a body which stands at `position`.
     pub(crate) fn at(position: Vec3) -> Self {
-        Self { position, response: [1.0, 0.1], ..Self::zeroed() }
+        Self {
+            position,
+            response: [1.0, 0.1],
+            ..Self::zeroed()
+        }
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -92,11 +96,19 @@ impl Stride {
     #[inline]
     fn measure(&mut self, position: Vec3, step: f32) {
         let velocity = flat(position - std::mem::replace(&mut self.position, position)) / step;
-        let velocity = if velocity.length_squared() < JUMP * JUMP { velocity } else { Vec2::ZERO };
-        let (lack, gained) = (self.asked - self.velocity, velocity - self.velocity);
+        let velocity = if velocity.length_squared() < JUMP * JUMP {
+            velocity
+        } else {
+            Vec2::ZERO
+        };
+        let lack = self.asked - self.velocity;
+        let gained = velocity - self.velocity;
         if lack.length_squared() > 0.05 {
             let [followed, owed] = self.response.map(|sum| sum * 0.97);
-            self.response = [followed + gained.dot(lack).max(0.0), owed + lack.length_squared() * step.min(0.05)];
+            self.response = [
+                followed + gained.dot(lack).max(0.0),
+                owed + lack.length_squared() * step.min(0.05),
+            ];
         }
         self.velocity = velocity;
     }
@@ -142,7 +154,9 @@ pub(crate) struct Crowd {
 
 impl Crowd {
     pub(crate) fn new(seats: usize) -> Self {
-        let (paces, discs, figures) = (Vec::with_capacity(seats), Vec::with_capacity(seats), Vec::with_capacity(seats));
+        let paces = Vec::with_capacity(seats);
+        let discs = Vec::with_capacity(seats);
+        let figures = Vec::with_capacity(seats);
         Self {
             paces,
             discs,
@@ -156,28 +170,47 @@ impl Crowd {
 
 impl Agents {
     /// Works out the velocity of each body of `seats` that is on the navmesh, and sees to those that are stuck.
-    pub fn walk(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32], jobs: &mut Jobs) {
-        let (step, routing, mesh) = (seconds(scene.setting.clocks.step), scene.setting.routing, scene.setting.mesh);
-        let (who, objects, gates) = (&self.brains.object, &population.objects, routing.open_gates());
-        let runs =
-            self.brains.stride.part().deal(seats, GRAIN).zip(population.router.corridors.part().deal(seats, GRAIN));
-        jobs.for_each(c"footing", runs, |((seats, mut strides), (_, mut corridors)), _| {
-            for seat in seats.iter().map(|&seat| seat as usize) {
-                let (row, corridor) = (who[seat].index(), &mut corridors[seat]);
-                if step > 0.0 {
-                    strides[seat].measure(objects.position(row), step);
+    pub fn walk(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        jobs: &mut Jobs,
+    ) {
+        let step = seconds(scene.setting.clocks.step);
+        let routing = scene.setting.routing;
+        let mesh = scene.setting.mesh;
+        let who = &self.brains.object;
+        let objects = &population.objects;
+        let gates = routing.open_gates();
+        let runs = self
+            .brains
+            .stride
+            .part()
+            .deal(seats, GRAIN)
+            .zip(population.router.corridors.part().deal(seats, GRAIN));
+        jobs.for_each(
+            c"footing",
+            runs,
+            |((seats, mut strides), (_, mut corridors)), _| {
+                for seat in seats.iter().map(|&seat| seat as usize) {
+                    let row = who[seat].index();
+                    let corridor = &mut corridors[seat];
+                    if step > 0.0 {
+                        strides[seat].measure(objects.position(row), step);
+                    }
+                    if !mesh.tiles().is_empty() {
+                        corridor.traveller = objects.journey[row].traveller;
+                        corridor.size = mesh.atlas().size_for(scene.radius(objects, row));
+                        corridor.follow(
+                            mesh,
+                            &routing.passage(&corridor.traveller, corridor.size, &gates),
+                            objects.position(row),
+                        );
+                    }
                 }
-                if !mesh.tiles().is_empty() {
-                    (corridor.traveller, corridor.size) =
-                        (objects.journey[row].traveller, mesh.atlas().size_for(scene.radius(objects, row)));
-                    corridor.follow(
-                        mesh,
-                        &routing.passage(&corridor.traveller, corridor.size, &gates),
-                        objects.position(row),
-                    );
-                }
-            }
-        });
+            },
+        );
 
         self.crowd.paces.clear();
         for (place, seat) in seats.iter().map(|&seat| seat as usize).enumerate() {
@@ -189,7 +222,11 @@ impl Agents {
             if !is_held {
                 self.watch(scene, population, seat, step);
             }
-            let pace = if is_held { Pace::default() } else { self.lead(scene, population, seat, step) };
+            let pace = if is_held {
+                Pace::default()
+            } else {
+                self.lead(scene, population, seat, step)
+            };
             self.crowd.paces.push(pace);
             self.crowd.places[seat] = place as u32;
         }

@@ -37,8 +37,14 @@ pub(super) struct Comer {
 impl Comer {
     /// One at `place`, whose way leads between two `ends`. It `is_wary` if it has met someone coming the other way.
     pub(super) fn new(pace: usize, place: Vec3, ends: [Vec3; 2], is_wary: bool) -> Option<Self> {
-        let (middle, right) = (ends[0].midpoint(ends[1]), flat(ends[1] - ends[0]).try_normalize()?);
-        let (distance, turn) = (place.distance(ends[0].lerp(ends[1], 0.8)), Turn { middle, right, rank: 0 });
+        let middle = ends[0].midpoint(ends[1]);
+        let right = flat(ends[1] - ends[0]).try_normalize()?;
+        let distance = place.distance(ends[0].lerp(ends[1], 0.8));
+        let turn = Turn {
+            middle,
+            right,
+            rank: 0,
+        };
         (distance < RANGE).then(|| Self {
             key: [ends[1].x, ends[1].y.round() + 0.0, ends[1].z, distance].map(f32::to_bits),
             pace,
@@ -55,15 +61,19 @@ pub(super) fn line_up(comers: &mut [Comer]) -> impl Iterator<Item = (usize, Turn
     let lines = || comers.chunk_by(|a, b| a.key[..3] == b.key[..3]);
     // Two crowds see each other coming through the gap, before any two of them meet.
     let face = |a: &Turn, b: &Turn| {
-        a.right.dot(b.right) < -0.5 && ((a.middle - b.middle) * Vec3::new(1.0, 2.5, 1.0)).length() < 5.0
+        a.right.dot(b.right) < -0.5
+            && ((a.middle - b.middle) * Vec3::new(1.0, 2.5, 1.0)).length() < 5.0
     };
     let is_contested = move |line: &&[Comer]| {
         line.iter().any(|comer| comer.is_wary)
-            || (line.len() >= CROWD && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
+            || (line.len() >= CROWD
+                && lines().any(|other| other.len() >= CROWD && face(&line[0].turn, &other[0].turn)))
     };
-    lines()
-        .filter(is_contested)
-        .flat_map(|line| line.iter().zip(0..).map(|(comer, rank)| (comer.pace, Turn { rank, ..comer.turn })))
+    lines().filter(is_contested).flat_map(|line| {
+        line.iter()
+            .zip(0..)
+            .map(|(comer, rank)| (comer.pace, Turn { rank, ..comer.turn }))
+    })
 }
 
 impl Turn {
@@ -79,8 +89,10 @@ impl Turn {
         if self.rank == 0 {
             return wish;
         }
-        let (offset, rank) = (place - flat(self.middle), self.rank as f32);
-        let room = (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
+        let offset = place - flat(self.middle);
+        let rank = self.rank as f32;
+        let room =
+            (offset - self.right * 0.4).length() - (GAP * rank).min((7.0 + 1.6 * rank).sqrt());
         let lack = ASIDE.min(0.25 * offset.length()) - offset.dot(self.right);
         let onward = wish.clamp_length_max(((room + 0.5) / (0.4 + lag)).max(0.0));
         (onward + self.right * (2.0 * lack).clamp(0.0, speed)).clamp_length_max(speed)

@@ -59,11 +59,19 @@ impl Trouble {
 
     /// Writes what has gone wrong, if anything.
     pub(crate) fn explain(&self, out: &mut impl std::fmt::Write) -> std::fmt::Result {
-        let Self { tries, blocks, place, .. } = self;
+        let Self {
+            tries,
+            blocks,
+            place,
+            ..
+        } = self;
         if tries + blocks == 0 {
             Ok(())
         } else {
-            writeln!(out, "trouble: stuck {tries} times and blocked {blocks} times, last at {place:.1}")
+            writeln!(
+                out,
+                "trouble: stuck {tries} times and blocked {blocks} times, last at {place:.1}"
+            )
         }
     }
 }
@@ -71,20 +79,38 @@ impl Trouble {
 impl Agents {
     /// Sees whether the body in `seat` makes headway.
     #[inline]
-    pub(super) fn watch(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize, step: f32) {
+    pub(super) fn watch(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        step: f32,
+    ) {
         let own_speed = self.own_speed(scene, population, seat);
-        let (row, stride) = (self.brains.object[seat].index(), &mut self.brains.stride[seat]);
-        let (position, journey, trouble) =
-            (population.objects.position(row), &population.objects.journey[row], &mut stride.trouble);
+        let row = self.brains.object[seat].index();
+        let stride = &mut self.brains.stride[seat];
+        let position = population.objects.position(row);
+        let journey = &population.objects.journey[row];
+        let trouble = &mut stride.trouble;
         if !journey.is_under_way() || journey.goal != trouble.goal {
-            return *trouble = Trouble { goal: journey.goal, mark: position, ..Trouble::zeroed() };
+            return *trouble = Trouble {
+                goal: journey.goal,
+                mark: position,
+                ..Trouble::zeroed()
+            };
         }
-        (trouble.dodging, trouble.wary) = ((trouble.dodging - step).max(0.0), (trouble.wary - step).max(0.0));
-        let (speed, is_hosted) = (journey.speed(scene.setting.routing, own_speed), journey.stage == Stage::HOSTED);
+        trouble.dodging = (trouble.dodging - step).max(0.0);
+        trouble.wary = (trouble.wary - step).max(0.0);
+        let speed = journey.speed(scene.setting.routing, own_speed);
+        let is_hosted = journey.stage == Stage::HOSTED;
         let patience = seconds(scene.mind(&population.objects, row).patience);
-        if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0) || !journey.has_route() {
+        if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0)
+            || !journey.has_route()
+        {
             let is_clear = position.distance(trouble.place) > CLEAR;
-            (trouble.mark, trouble.stalled, trouble.tries) = (position, 0.0, if is_clear { 0 } else { trouble.tries });
+            trouble.mark = position;
+            trouble.stalled = 0.0;
+            trouble.tries = if is_clear { 0 } else { trouble.tries };
             trouble.blocks *= u32::from(position.distance(trouble.place) < 100.0);
             return;
         }
@@ -98,17 +124,22 @@ impl Agents {
         if trouble.stalled < patience {
             return;
         }
-        (trouble.stalled, trouble.tries, trouble.place) = (0.0, trouble.tries + 1, position);
-        let onward =
-            stride.asked.try_normalize().or(flat_direction(journey.waypoint - position).map(flat)).unwrap_or(Vec2::X);
+        trouble.stalled = 0.0;
+        trouble.tries += 1;
+        trouble.place = position;
+        let onward = stride
+            .asked
+            .try_normalize()
+            .or(flat_direction(journey.waypoint - position).map(flat))
+            .unwrap_or(Vec2::X);
         match trouble.tries {
             tries if tries > TRIES => population.objects.journey[row].fail(Reason::Stuck),
             _ if is_hosted || journey.is_flying() => {}
             tries @ (1 | 2) if population.router.corridors[seat].finding == Finding::WAY => {
                 // To one side, and then twice as far to the other.
                 let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
-                (trouble.dodge, trouble.dodging) =
-                    ((aside - onward * 0.2).normalize(), tries as f32 * 1.4 / speed.max(0.5));
+                trouble.dodge = (aside - onward * 0.2).normalize();
+                trouble.dodging = tries as f32 * 1.4 / speed.max(0.5);
             }
             tries => shun(
                 scene,
@@ -122,37 +153,64 @@ impl Agents {
     }
 
     /// Goes on after the navmesh had no way for the NPC in `seat`.
-    pub(super) fn take_setback(&mut self, scene: &Scene<'_>, population: &mut Population, seat: usize) {
-        let (row, trouble, corridor) = (
-            self.brains.object[seat].index(),
-            &mut self.brains.stride[seat].trouble,
-            &population.router.corridors[seat],
-        );
-        let (end, is_blocked) = (corridor.end, corridor.finding == Finding::BLOCKED);
+    pub(super) fn take_setback(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+    ) {
+        let row = self.brains.object[seat].index();
+        let trouble = &mut self.brains.stride[seat].trouble;
+        let corridor = &population.router.corridors[seat];
+        let end = corridor.end;
+        let is_blocked = corridor.finding == Finding::BLOCKED;
         population.router.drop_way(seat);
         if !is_blocked {
             trouble.wary = 3.0;
             return population.regain(&scene.setting, row);
         }
-        (trouble.blocks, trouble.place) = (trouble.blocks + 1, end);
+        trouble.blocks += 1;
+        trouble.place = end;
         match trouble.blocks {
-            blocks if blocks > BLOCKS && population.objects.journey[row].or_nearest == 1 && blocks <= 2 * BLOCKS => {
+            blocks
+                if blocks > BLOCKS
+                    && population.objects.journey[row].or_nearest == 1
+                    && blocks <= 2 * BLOCKS =>
+            {
                 let journey = &mut population.objects.journey[row];
                 population.router.cancel(journey);
                 journey.traveller.avoid = journey.traveller.avoid.without_detour();
                 journey.make_do();
             }
             blocks if blocks > BLOCKS => population.objects.journey[row].fail(Reason::Blocked),
-            blocks => shun(scene, population, seat, row, end, 1.5 * (1 << blocks) as f32),
+            blocks => shun(
+                scene,
+                population,
+                seat,
+                row,
+                end,
+                1.5 * (1 << blocks) as f32,
+            ),
         }
     }
 }
 
 /// Has a traveller ask for a route that keeps away from a place, unless it keeps away from a threat already.
-fn shun(scene: &Scene<'_>, population: &mut Population, seat: usize, row: usize, centre: Vec3, radius: f32) {
+fn shun(
+    scene: &Scene<'_>,
+    population: &mut Population,
+    seat: usize,
+    row: usize,
+    centre: Vec3,
+    radius: f32,
+) {
     let avoid = &mut population.objects.journey[row].traveller.avoid;
     if avoid.factor <= 1.0 || avoid.factor == Area::DETOUR {
-        *avoid = Area { centre, radius, factor: Area::DETOUR };
+        *avoid = Area {
+            centre,
+            radius,
+            factor: Area::DETOUR,
+        };
     }
     population.router.drop_way(seat);
     population.regain(&scene.setting, row);

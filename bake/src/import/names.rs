@@ -1,7 +1,17 @@
 //! What Blender, Godot, Unity and Unreal add to the name of an object. None of it is part of a mark.
 
 /// Godot's import hints, which follow `-` or `$`.
-const HINTS: [&str; 9] = ["col", "convcol", "colonly", "convcolonly", "occ", "occonly", "navmesh", "noimp", "rigid"];
+const HINTS: [&str; 9] = [
+    "col",
+    "convcol",
+    "colonly",
+    "convcolonly",
+    "occ",
+    "occonly",
+    "navmesh",
+    "noimp",
+    "rigid",
+];
 /// The hints that are taken after `_` too. The others could be the end of a label.
 const COLLISION_HINTS: [&str; 4] = ["col", "convcol", "colonly", "convcolonly"];
 /// Hints that are also everyday words, as in `station_potters-wheel`.
@@ -26,7 +36,10 @@ impl Name {
             name = shorter;
         }
         let (stem, copy) = split_copy(&name);
-        let stems = if let Some(hull) = COLLISION_PREFIXES.iter().find_map(|prefix| stem.strip_prefix(prefix)) {
+        let stems = if let Some(hull) = COLLISION_PREFIXES
+            .iter()
+            .find_map(|prefix| stem.strip_prefix(prefix))
+        {
             vec![without_number(hull, "_").unwrap_or(hull), hull]
         } else if let Some(owner) = without_number(stem, "_LOD").or(without_number(stem, "_lod")) {
             vec![owner]
@@ -34,7 +47,10 @@ impl Name {
             Vec::from_iter(is_proxy.then_some(stem))
         };
         let owners: Vec<String> = stems.iter().map(|stem| format!("{stem}{copy}")).collect();
-        Self { bare: owners.first().unwrap_or(&name).clone(), owners }
+        Self {
+            bare: owners.first().unwrap_or(&name).clone(),
+            owners,
+        }
     }
 }
 
@@ -51,18 +67,23 @@ fn without_number<'a>(name: &'a str, lead: &str) -> Option<&'a str> {
 
 /// `name` without its last hint, and that hint.
 fn without_hint(name: &str) -> Option<(String, &'static str)> {
-    name.rmatch_indices(['-', '$', '_']).find_map(|(at, separator)| {
-        let rest = &name[at + 1..];
-        let tail = rest.trim_start_matches(char::is_alphabetic);
-        let word = &rest[..rest.len() - tail.len()];
-        let hints = if separator == "_" { &COLLISION_HINTS[..] } else { &HINTS };
-        let hint = hints.iter().find(|hint| hint.eq_ignore_ascii_case(word))?;
-        let head = &name[..at];
-        if tail.is_empty() || tail.starts_with([' ', '.']) || tail.starts_with("_pop_") {
-            Some((format!("{head}{tail}"), *hint))
-        } else {
-            // The number of a copy must not run into the mark.
-            (!tail.contains(char::is_alphabetic)).then(|| (format!("{head} {tail}"), *hint))
-        }
-    })
+    name.rmatch_indices(['-', '$', '_'])
+        .find_map(|(at, separator)| {
+            let rest = &name[at + 1..];
+            let tail = rest.trim_start_matches(char::is_alphabetic);
+            let word = &rest[..rest.len() - tail.len()];
+            let hints = if separator == "_" {
+                &COLLISION_HINTS[..]
+            } else {
+                &HINTS
+            };
+            let hint = hints.iter().find(|hint| hint.eq_ignore_ascii_case(word))?;
+            let head = &name[..at];
+            if tail.is_empty() || tail.starts_with([' ', '.']) || tail.starts_with("_pop_") {
+                Some((format!("{head}{tail}"), *hint))
+            } else {
+                // The number of a copy must not run into the mark.
+                (!tail.contains(char::is_alphabetic)).then(|| (format!("{head} {tail}"), *hint))
+            }
+        })
 }

@@ -60,13 +60,25 @@ pub(super) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub(super) fn new(open: &'a CompactHeightfield, voxels: &'a Voxels) -> Self {
-        Self { open, voxels, error: (0.2 / voxels.cell).clamp(0.9, 1.3), moved: BTreeMap::new() }
+        Self {
+            open,
+            voxels,
+            error: (0.2 / voxels.cell).clamp(0.9, 1.3),
+            moved: BTreeMap::new(),
+        }
     }
 
     /// The ring of each region and of each hole, for an agent whose `radius` is in voxels.
     pub(super) fn rings(mut self, gaps: &Gaps, walls: &mut Walls<'_>, radius: f32) -> Vec<Ring> {
-        let mut contours = self.open.build_contours(self.error, 0, BuildContoursFlags::TESSELLATE_AREA_EDGES).contours;
-        contours.extend(gaps.cells.iter().filter_map(|&cell| self.lone_contour(cell)));
+        let mut contours = self
+            .open
+            .build_contours(self.error, 0, BuildContoursFlags::TESSELLATE_AREA_EDGES)
+            .contours;
+        contours.extend(
+            gaps.cells
+                .iter()
+                .filter_map(|&cell| self.lone_contour(cell)),
+        );
         for points in contours.iter().map(points) {
             for (point, next) in populace_core::sides(&points) {
                 let is_by_wall = point.across == RegionId::NONE || next.across == RegionId::NONE;
@@ -75,8 +87,11 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        let ring =
-            |contour: &Contour| Ring { corners: self.simplify(contour), region: contour.region, area: contour.area.0 };
+        let ring = |contour: &Contour| Ring {
+            corners: self.simplify(contour),
+            region: contour.region,
+            area: contour.area.0,
+        };
         contours.iter().map(ring).collect()
     }
 
@@ -85,10 +100,14 @@ impl<'a> Tracer<'a> {
     fn lone_contour(&self, Cell { column, span }: Cell) -> Option<Contour> {
         let own = &self.open.spans[span];
         let across = [0, 1, 2, 3].map(|way| {
-            let other = own.con(way).map(|con| self.open.con_indices(column.x, column.y, way, con).2);
+            let other = own
+                .con(way)
+                .map(|con| self.open.con_indices(column.x, column.y, way, con).2);
             other.map_or(RegionId::NONE, |other| self.open.spans[other].region)
         });
-        if own.region == RegionId::NONE || own.region.contains(RegionId::BORDER_REGION) || across.contains(&own.region)
+        if own.region == RegionId::NONE
+            || own.region.contains(RegionId::BORDER_REGION)
+            || across.contains(&own.region)
         {
             return None;
         }
@@ -100,7 +119,10 @@ impl<'a> Tracer<'a> {
         let meetings = (0..4).filter(|&nth| across[nth] != across[(nth + 1) % 4]);
         Some(Contour {
             vertices: meetings.map(|nth| (corners[nth], 0)).collect(),
-            raw_vertices: corners.into_iter().zip(across.map(RegionVertexId::from)).collect(),
+            raw_vertices: corners
+                .into_iter()
+                .zip(across.map(RegionVertexId::from))
+                .collect(),
             region: own.region,
             area: self.open.areas[span],
         })
@@ -108,9 +130,14 @@ impl<'a> Tracer<'a> {
 
     /// Whether a voxel with this corner is in one of the `gaps`.
     fn is_in(&self, gaps: &Gaps, point: &Point) -> bool {
-        let columns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|back| point.at + self.voxels.border - back);
-        let mut spans = columns.iter().flat_map(|at| self.open.cell_at(at.x as u16, at.y as u16).index_range());
-        spans.any(|span| gaps.has_span[span] && self.is_one_storey(self.open.spans[span].y, point.layer))
+        let columns = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+            .map(|back| point.at + self.voxels.border - back);
+        let mut spans = columns
+            .iter()
+            .flat_map(|at| self.open.cell_at(at.x as u16, at.y as u16).index_range());
+        spans.any(|span| {
+            gaps.has_span[span] && self.is_one_storey(self.open.spans[span].y, point.layer)
+        })
     }
 
     fn is_one_storey(&self, layer: u16, other: u16) -> bool {
@@ -119,12 +146,21 @@ impl<'a> Tracer<'a> {
 
     fn moved_corner(&self, point: &Point) -> Option<Placed> {
         let storeys = self.moved.get(&point.at.to_array())?;
-        storeys.iter().copied().find(|moved| self.is_one_storey(moved.corner.layer, point.layer))
+        storeys
+            .iter()
+            .copied()
+            .find(|moved| self.is_one_storey(moved.corner.layer, point.layer))
     }
 
     fn placed(&self, point: &Point) -> Placed {
-        let corner = Corner { at: self.voxels.in_parts(point.at), layer: point.layer };
-        self.moved_corner(point).unwrap_or(Placed { corner, slack: None })
+        let corner = Corner {
+            at: self.voxels.in_parts(point.at),
+            layer: point.layer,
+        };
+        self.moved_corner(point).unwrap_or(Placed {
+            corner,
+            slack: None,
+        })
     }
 
     /// Puts a corner at `radius` from the nearest wall, unless that is far.
@@ -138,14 +174,35 @@ impl<'a> Tracer<'a> {
         let is_on_rim = point.at.cmpeq(IVec2::ZERO) | point.at.cmpeq(self.voxels.count);
         // A corner on the rim stays there if it can, so that the next tile still meets it.
         let along_rim = Vec2::select(is_on_rim, Vec2::ZERO, Vec2::ONE);
-        let slid = at_radius(&around, start, radius, along_rim).filter(|end| end.distance(start) <= MOST_SLIDE);
-        let is_clear = around.clearance(start).is_some_and(|offset| offset.length() >= radius);
-        let freed = || if is_clear { None } else { at_radius(&around, start, radius, Vec2::ONE) };
+        let slid = at_radius(&around, start, radius, along_rim)
+            .filter(|end| end.distance(start) <= MOST_SLIDE);
+        let is_clear = around
+            .clearance(start)
+            .is_some_and(|offset| offset.length() >= radius);
+        let freed = || {
+            if is_clear {
+                None
+            } else {
+                at_radius(&around, start, radius, Vec2::ONE)
+            }
+        };
         let end = slid.or_else(freed).unwrap_or(start);
-        let at = ((end - border) * PARTS as f32).round().as_ivec2().clamp(IVec2::ZERO, self.voxels.rim());
+        let at = ((end - border) * PARTS as f32)
+            .round()
+            .as_ivec2()
+            .clamp(IVec2::ZERO, self.voxels.rim());
         let slack = (SPARE_SHARE * (around.width(end) - 2.0 * radius)).clamp(GAP_ERROR, self.error);
-        let placed = Placed { corner: Corner { at, layer: point.layer }, slack: Some(slack) };
-        self.moved.entry(point.at.to_array()).or_default().push(placed);
+        let placed = Placed {
+            corner: Corner {
+                at,
+                layer: point.layer,
+            },
+            slack: Some(slack),
+        };
+        self.moved
+            .entry(point.at.to_array())
+            .or_default()
+            .push(placed);
     }
 
     /// The corners that a contour needs, with its inside to the positive side of each edge.
@@ -160,8 +217,16 @@ impl<'a> Tracer<'a> {
             self.untangle(&mut kept, &points, &placed);
             corners.extend(kept.into_iter().map(|nth| placed[nth].corner));
         } else {
-            let corner = |at: IVec2, layer| Corner { at: self.voxels.in_parts(at), layer };
-            corners.extend(contour.vertices.iter().map(|(at, _)| corner(IVec2::new(at.x.into(), at.z.into()), at.y)));
+            let corner = |at: IVec2, layer| Corner {
+                at: self.voxels.in_parts(at),
+                layer,
+            };
+            corners.extend(
+                contour
+                    .vertices
+                    .iter()
+                    .map(|(at, _)| corner(IVec2::new(at.x.into(), at.z.into()), at.y)),
+            );
         }
         corners.dedup_by_key(|corner| corner.at);
         corners.reverse();
@@ -181,8 +246,13 @@ impl<'a> Tracer<'a> {
             let after = (nth + 1) % points.len();
             let is_near_gap = is_exact(before) || is_exact(nth) || is_exact(after);
             let leaves_rim = rims(nth) & !(rims(before) & rims(after)) != 0;
-            let is_chosen = contour.vertices.iter().any(|vertex| vertex.0 == contour.raw_vertices[nth].0);
-            points[nth].across != points[after].across || (is_near_gap && leaves_rim) || (is_chosen && !is_exact(nth))
+            let is_chosen = contour
+                .vertices
+                .iter()
+                .any(|vertex| vertex.0 == contour.raw_vertices[nth].0);
+            points[nth].across != points[after].across
+                || (is_near_gap && leaves_rim)
+                || (is_chosen && !is_exact(nth))
         };
         let mut is_fixed: Vec<bool> = (0..points.len()).map(is_fixed).collect();
         if !is_fixed.contains(&true) {
@@ -197,8 +267,9 @@ impl<'a> Tracer<'a> {
         let meets_nothing = |nth: usize| {
             let at = placed[nth].corner.at;
             let is_on_rim = at.cmpeq(IVec2::ZERO).any() || at.cmpeq(self.voxels.rim()).any();
-            let is_free =
-                |across: RegionId| across == RegionId::NONE || (across.contains(RegionId::BORDER_REGION) && !is_on_rim);
+            let is_free = |across: RegionId| {
+                across == RegionId::NONE || (across.contains(RegionId::BORDER_REGION) && !is_on_rim)
+            };
             is_free(points[nth].across) && is_free(points[(nth + 1) % points.len()].across)
         };
         while kept.len() > 3 {
@@ -208,7 +279,10 @@ impl<'a> Tracer<'a> {
             let area_at = |nth: usize| turn(at(nth + count - 1), at(nth), at(nth + 1)).abs();
             let keeps_off_walls = |nth: usize| {
                 let [before, own, after] = [nth + count - 1, nth, nth + 1].map(at);
-                let longest = (own.distance_squared(before).max(own.distance_squared(after)) as f32).sqrt();
+                let longest = (own
+                    .distance_squared(before)
+                    .max(own.distance_squared(after)) as f32)
+                    .sqrt();
                 turn(before, own, after) as f32 <= MOST_CUT * PARTS as f32 * longest
             };
             let is_portal = |edge: usize| {
@@ -225,8 +299,11 @@ impl<'a> Tracer<'a> {
             };
             let moved_edges = (0..count).filter(|&nth| is_moved(nth) || is_moved(nth + 1));
             let pairs = moved_edges.flat_map(|one| (0..count).map(move |other| (one, other)));
-            let mut crossings = pairs.filter(|&(one, other)| cross([at(one), at(one + 1)], [at(other), at(other + 1)]));
-            let Some(nth) = crossings.find_map(to_remove) else { break };
+            let mut crossings = pairs
+                .filter(|&(one, other)| cross([at(one), at(one + 1)], [at(other), at(other + 1)]));
+            let Some(nth) = crossings.find_map(to_remove) else {
+                break;
+            };
             kept.remove(nth);
         }
     }
@@ -236,15 +313,21 @@ impl<'a> Tracer<'a> {
         let count = points.len();
         let place = |nth: usize| placed[nth % count].place();
         let kept: Vec<usize> = (0..count).filter(|&nth| is_kept[nth]).collect();
-        let stretch = |(&from, &to): (&usize, &usize)| (from, if to > from { to } else { to + count });
+        let stretch =
+            |(&from, &to): (&usize, &usize)| (from, if to > from { to } else { to + count });
         let mut stretches: Vec<_> = populace_core::sides(&kept).map(stretch).collect();
         stretches.retain(|&(_, to)| points[to % count].across == RegionId::NONE);
         while let Some((from, to)) = stretches.pop() {
             let excess = |nth: usize| {
-                let distance = nearest_on_segment(place(from), place(to), place(nth)).distance(place(nth));
-                let Some(slack) = placed[nth % count].slack else { return distance / self.error };
+                let distance =
+                    nearest_on_segment(place(from), place(to), place(nth)).distance(place(nth));
+                let Some(slack) = placed[nth % count].slack else {
+                    return distance / self.error;
+                };
                 // The floor is to the negative side, so the outline is nearer to the wall than a point on that side.
-                let toward_wall = -(place(to) - place(from)).normalize_or_zero().perp_dot(place(nth) - place(from));
+                let toward_wall = -(place(to) - place(from))
+                    .normalize_or_zero()
+                    .perp_dot(place(nth) - place(from));
                 (distance / slack).max(toward_wall / GAP_ERROR)
             };
             let worst = (from + 1..to).max_by(|&a, &b| excess(a).total_cmp(&excess(b)));
@@ -258,15 +341,20 @@ impl<'a> Tracer<'a> {
 
 /// Whether two edges cross, or one ends within the other.
 fn cross([a, b]: [IVec2; 2], [c, d]: [IVec2; 2]) -> bool {
-    let sides = |[from, to]: [IVec2; 2], ends: [IVec2; 2]| ends.map(|end| turn(from, to, end).signum());
+    let sides =
+        |[from, to]: [IVec2; 2], ends: [IVec2; 2]| ends.map(|end| turn(from, to, end).signum());
     let [one, other] = [sides([a, b], [c, d]), sides([c, d], [a, b])];
     one[0] != one[1] && other[0] != other[1] && ![c, d].contains(&a) && ![c, d].contains(&b)
 }
 
 fn points(contour: &Contour) -> Vec<Point> {
     let raw = contour.raw_vertices.iter();
-    raw.map(|&(at, across)| Point { at: IVec2::new(at.x.into(), at.z.into()), layer: at.y, across: across.into() })
-        .collect()
+    raw.map(|&(at, across)| Point {
+        at: IVec2::new(at.x.into(), at.z.into()),
+        layer: at.y,
+        across: across.into(),
+    })
+    .collect()
 }
 
 /// A place near `start` that is `radius` from the nearest wall, moving only on the axes for which `freedom` is one.

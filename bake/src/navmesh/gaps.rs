@@ -35,8 +35,16 @@ impl Cell {
     /// The cells that one step leads to.
     pub(super) fn neighbours(self, open: &CompactHeightfield) -> impl Iterator<Item = Self> {
         (0..4).filter_map(move |way| {
-            let (x, z, span) = open.con_indices(self.column.x, self.column.y, way, open.spans[self.span].con(way)?);
-            Some(Self { column: IVec2::new(x, z), span })
+            let (x, z, span) = open.con_indices(
+                self.column.x,
+                self.column.y,
+                way,
+                open.spans[self.span].con(way)?,
+            );
+            Some(Self {
+                column: IVec2::new(x, z),
+                span,
+            })
         })
     }
 }
@@ -53,7 +61,10 @@ impl Gaps {
     pub(super) fn find(open: &CompactHeightfield, walls: &mut Walls<'_>, radius: f32) -> Self {
         let widths = 2.0 * radius - THICKENING..=2.0 * radius.ceil() + NARROW;
         let edges = NearestEdges::new(open, widths.end() / 2.0);
-        let mut gaps = Self { cells: Vec::new(), has_span: vec![false; open.spans.len()] };
+        let mut gaps = Self {
+            cells: Vec::new(),
+            has_span: vec![false; open.spans.len()],
+        };
         for &(cell, near) in &edges.reached {
             // A cell is reached again when a nearer edge is found.
             if edges.of_span[cell.span] != near {
@@ -61,13 +72,22 @@ impl Gaps {
             }
             let near = edges.all[near as usize];
             let is_midway = cell.neighbours(open).any(|other| {
-                let Some(&far) = edges.all.get(edges.of_span[other.span] as usize) else { return false };
+                let Some(&far) = edges.all.get(edges.of_span[other.span] as usize) else {
+                    return false;
+                };
                 let middle = cell.middle().midpoint(other.middle());
                 widths.contains(&near.middle.distance(far.middle))
                     && are_opposed(near.middle - middle, far.middle - middle)
-                    && [near, far].iter().all(|edge| walls.bars(open, edge.cell, edge.way))
+                    && [near, far]
+                        .iter()
+                        .all(|edge| walls.bars(open, edge.cell, edge.way))
             });
-            if is_midway && has_room(&walls.around(open, cell.middle(), open.spans[cell.span].y), cell.middle(), radius)
+            if is_midway
+                && has_room(
+                    &walls.around(open, cell.middle(), open.spans[cell.span].y),
+                    cell.middle(),
+                    radius,
+                )
             {
                 gaps.add(cell);
             }
@@ -79,7 +99,9 @@ impl Gaps {
             let front = done..gaps.cells.len();
             done = front.end;
             for nth in front {
-                gaps.cells[nth].neighbours(open).for_each(|cell| gaps.add(cell));
+                gaps.cells[nth]
+                    .neighbours(open)
+                    .for_each(|cell| gaps.add(cell));
             }
         }
         gaps
@@ -105,10 +127,19 @@ impl Gaps {
         let border = voxels.border;
         let last = voxels.count + border - 1;
         let stretch = voxels.rim().as_vec2() / PARTS as f32 - voxels.count.as_vec2();
-        let is_on_rim = |cell: &Cell| cell.column.cmpeq(IVec2::splat(border)).any() || cell.column.cmpeq(last).any();
-        let is_by_floor = |cell: &Cell| cell.neighbours(open).any(|other| open.areas[other.span].is_walkable());
-        let mut front: Vec<Cell> =
-            self.cells.iter().copied().filter(|cell| is_on_rim(cell) || is_by_floor(cell)).collect();
+        let is_on_rim = |cell: &Cell| {
+            cell.column.cmpeq(IVec2::splat(border)).any() || cell.column.cmpeq(last).any()
+        };
+        let is_by_floor = |cell: &Cell| {
+            cell.neighbours(open)
+                .any(|other| open.areas[other.span].is_walkable())
+        };
+        let mut front: Vec<Cell> = self
+            .cells
+            .iter()
+            .copied()
+            .filter(|cell| is_on_rim(cell) || is_by_floor(cell))
+            .collect();
         let mut is_untried = self.has_span.clone();
         while let Some(cell) = front.pop() {
             if !std::mem::take(&mut is_untried[cell.span]) || open.areas[cell.span].is_walkable() {
@@ -116,8 +147,11 @@ impl Gaps {
             }
             let around = walls.around(open, cell.middle(), open.spans[cell.span].y);
             // The last voxels are stretched to the rim, so a gap may pass through their far part only.
-            let far_part = cell.middle() + Vec2::select(cell.column.cmpeq(last), stretch, Vec2::ZERO);
-            if has_room(&around, cell.middle(), radius) || (is_on_rim(&cell) && has_room(&around, far_part, radius)) {
+            let far_part =
+                cell.middle() + Vec2::select(cell.column.cmpeq(last), stretch, Vec2::ZERO);
+            if has_room(&around, cell.middle(), radius)
+                || (is_on_rim(&cell) && has_room(&around, far_part, radius))
+            {
                 open.areas[cell.span] = areas[cell.span];
                 front.extend(cell.neighbours(open));
             }
@@ -151,13 +185,20 @@ struct NearestEdges {
 impl NearestEdges {
     /// Spreads from each edge of the floor, for `reach` voxels.
     fn new(open: &CompactHeightfield, reach: f32) -> Self {
-        let mut edges = Self { all: Vec::new(), reached: Vec::new(), of_span: vec![NONE; open.spans.len()] };
+        let mut edges = Self {
+            all: Vec::new(),
+            reached: Vec::new(),
+            of_span: vec![NONE; open.spans.len()],
+        };
         // The outermost floor ends only because the heightfield does.
         for z in 2..open.height - 2 {
             for x in 2..open.width - 2 {
                 for span in open.cell_at(x, z).index_range() {
                     if let Some(way) = (0..4).find(|&way| open.spans[span].con(way).is_none()) {
-                        let cell = Cell { column: IVec2::new(x.into(), z.into()), span };
+                        let cell = Cell {
+                            column: IVec2::new(x.into(), z.into()),
+                            span,
+                        };
                         let middle = cell.middle() + STEPS[usize::from(way)].as_vec2() / 2.0;
                         edges.all.push(Edge { cell, way, middle });
                         edges.offer(cell, edges.all.len() as u32 - 1, reach);
@@ -168,7 +209,8 @@ impl NearestEdges {
         let mut done = 0;
         while let Some(&(cell, edge)) = edges.reached.get(done) {
             if edges.of_span[cell.span] == edge {
-                cell.neighbours(open).for_each(|other| edges.offer(other, edge, reach));
+                cell.neighbours(open)
+                    .for_each(|other| edges.offer(other, edge, reach));
             }
             done += 1;
         }
@@ -178,7 +220,10 @@ impl NearestEdges {
     /// Makes `edge` the nearest to `cell`, if it is within `reach` and nearer than any so far.
     fn offer(&mut self, cell: Cell, edge: u32, reach: f32) {
         let distance = |edge: &Edge| cell.middle().distance_squared(edge.middle);
-        let known = self.all.get(self.of_span[cell.span] as usize).map_or(reach * reach, distance);
+        let known = self
+            .all
+            .get(self.of_span[cell.span] as usize)
+            .map_or(reach * reach, distance);
         if distance(&self.all[edge as usize]) < known {
             self.of_span[cell.span] = edge;
             self.reached.push((cell, edge));

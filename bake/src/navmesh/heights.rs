@@ -14,8 +14,14 @@ use super::{PARTS, Voxels};
 /// A floor that is nowhere more than this many metres from its plane is flat.
 const EVEN: f32 = 0.11;
 
-pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polygon: &Polygon) -> ([f32; 3], Relief) {
-    let (corner, metres) = (tile_corner(cell), |layer: u16| voxels.floor + f32::from(layer) * voxels.layer);
+pub(super) fn fit(
+    open: &CompactHeightfield,
+    voxels: &Voxels,
+    cell: IVec2,
+    polygon: &Polygon,
+) -> ([f32; 3], Relief) {
+    let corner = tile_corner(cell);
+    let metres = |layer: u16| voxels.floor + f32::from(layer) * voxels.layer;
     let ring: Vec<Vec3> = polygon
         .corners
         .iter()
@@ -27,65 +33,126 @@ pub(super) fn fit(open: &CompactHeightfield, voxels: &Voxels, cell: IVec2, polyg
     let plane = Outline::flat(&ring, cell)
         .map(|outline| outline.plane)
         .filter(|plane| plane[1].abs().max(plane[2].abs()) < 2.0);
-    let plane = plane.unwrap_or([ring.iter().map(|point| point.y).sum::<f32>() / ring.len() as f32, 0.0, 0.0]);
+    let plane = plane.unwrap_or([
+        ring.iter().map(|point| point.y).sum::<f32>() / ring.len() as f32,
+        0.0,
+        0.0,
+    ]);
     let level = |place: Vec2| plane[0] + Vec2::new(plane[1], plane[2]).dot(place - corner);
 
     // Simplifying has moved the edges. A wall is a few voxels from the region, but the border with another can be far.
-    let corners = || polygon.corners.iter().map(|corner| corner.at / PARTS + voxels.border);
-    let bounds = [corners().fold(IVec2::MAX, IVec2::min) - 2, corners().fold(IVec2::MIN, IVec2::max) + 2];
+    let corners = || {
+        polygon
+            .corners
+            .iter()
+            .map(|corner| corner.at / PARTS + voxels.border)
+    };
+    let bounds = [
+        corners().fold(IVec2::MAX, IVec2::min) - 2,
+        corners().fold(IVec2::MIN, IVec2::max) + 2,
+    ];
     let spread = LazyCell::new(|| spread(open, polygon.region, bounds));
     let floor = |place: Vec2| {
-        let at =
-            ((place - voxels.area[0]) / voxels.cell).as_ivec2().clamp(IVec2::ZERO, voxels.count - 1) + voxels.border;
+        let at = ((place - voxels.area[0]) / voxels.cell)
+            .as_ivec2()
+            .clamp(IVec2::ZERO, voxels.count - 1)
+            + voxels.border;
         let square = |reach: i32| {
-            (-reach..=reach).flat_map(move |row| (-reach..=reach).map(move |column| at + IVec2::new(column, row)))
+            (-reach..=reach).flat_map(move |row| {
+                (-reach..=reach).map(move |column| at + IVec2::new(column, row))
+            })
         };
         let own = |reach: i32| {
-            let spans = square(reach).flat_map(|at| &open.spans[open.cell_at(at.x as u16, at.y as u16).index_range()]);
+            let spans = square(reach)
+                .flat_map(|at| &open.spans[open.cell_at(at.x as u16, at.y as u16).index_range()]);
             spans
                 .filter(|span| span.region == polygon.region)
                 .map(|span| span.y)
                 .min_by_key(|&layer| (metres(layer) - level(place)).abs().to_bits())
         };
-        let other =
-            |reach: i32| square(reach).find_map(|at| spread[at.y as usize * usize::from(open.width) + at.x as usize]);
-        (0..=2).find_map(own).or_else(|| (0..=voxels.border).find_map(other)).map(metres)
+        let other = |reach: i32| {
+            square(reach)
+                .find_map(|at| spread[at.y as usize * usize::from(open.width) + at.x as usize])
+        };
+        (0..=2)
+            .find_map(own)
+            .or_else(|| (0..=voxels.border).find_map(other))
+            .map(metres)
     };
     let places = || ring.iter().map(|&point| flat(point) - corner);
-    let low = places().fold(Vec2::MAX, Vec2::min).floor().max(Vec2::ZERO).as_ivec2();
-    let size = (places().fold(Vec2::MIN, Vec2::max).ceil().as_ivec2() - low + 1).max(IVec2::splat(2));
-    let inside = |place: Vec2| nearest_in_ring(sides(&ring).map(|(&a, &b)| (flat(a), flat(b))), place);
-    let (mut heights, mut worst) = (Vec::new(), 0.0_f32);
-    for place in
-        (0..size.y).flat_map(|row| (0..size.x).map(move |column| corner + (low + IVec2::new(column, row)).as_vec2()))
-    {
-        let (near, off) = (inside(place), |at: Vec2| floor(at).map_or(0.0, |height| height - level(at)));
+    let low = places()
+        .fold(Vec2::MAX, Vec2::min)
+        .floor()
+        .max(Vec2::ZERO)
+        .as_ivec2();
+    let size =
+        (places().fold(Vec2::MIN, Vec2::max).ceil().as_ivec2() - low + 1).max(IVec2::splat(2));
+    let inside =
+        |place: Vec2| nearest_in_ring(sides(&ring).map(|(&a, &b)| (flat(a), flat(b))), place);
+    let mut heights = Vec::new();
+    let mut worst = 0.0_f32;
+    for place in (0..size.y).flat_map(|row| {
+        (0..size.x).map(move |column| corner + (low + IVec2::new(column, row)).as_vec2())
+    }) {
+        let near = inside(place);
+        let off = |at: Vec2| floor(at).map_or(0.0, |height| height - level(at));
         // What lies far outside is never read. What lies just outside carries on the slope from within.
-        let (outside, inner) = (near.distance(place), inside(2.0 * near - place));
+        let outside = near.distance(place);
+        let inner = inside(2.0 * near - place);
         let edge = if outside < 1.5 { off(near) } else { 0.0 };
-        let slope =
-            if outside < 1.5 && inner.distance(near) > 0.3 { (edge - off(inner)) / inner.distance(near) } else { 0.0 };
+        let slope = if outside < 1.5 && inner.distance(near) > 0.3 {
+            (edge - off(inner)) / inner.distance(near)
+        } else {
+            0.0
+        };
         worst = worst.max(edge.abs());
         heights.push(((edge + slope.clamp(-1.5, 1.5) * outside) * 100.0) as i16);
     }
     let bytes = |pair: IVec2| pair.to_array().map(|number| number as u8);
-    (plane, if worst <= EVEN { Relief::default() } else { Relief { low: bytes(low), size: bytes(size), heights } })
+    (
+        plane,
+        if worst <= EVEN {
+            Relief::default()
+        } else {
+            Relief {
+                low: bytes(low),
+                size: bytes(size),
+                heights,
+            }
+        },
+    )
 }
 
 /// For each column within `bounds`, the layer of the floor that is the fewest steps from `region`.
-fn spread(open: &CompactHeightfield, region: RegionId, [low, high]: [IVec2; 2]) -> Vec<Option<u16>> {
+fn spread(
+    open: &CompactHeightfield,
+    region: RegionId,
+    [low, high]: [IVec2; 2],
+) -> Vec<Option<u16>> {
     let size = IVec2::new(open.width.into(), open.height.into());
-    let (low, high, mut layers) =
-        (low.max(IVec2::ZERO), high.min(size - 1), vec![None; size.element_product() as usize]);
-    let columns = (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| IVec2::new(column, row)));
-    let spans = columns.flat_map(|at| open.cell_at(at.x as u16, at.y as u16).index_range().map(move |span| (at, span)));
-    let mut front: VecDeque<_> = spans.filter(|&(_, span)| open.spans[span].region == region).collect();
+    let low = low.max(IVec2::ZERO);
+    let high = high.min(size - 1);
+    let mut layers = vec![None; size.element_product() as usize];
+    let columns = (low.y..=high.y)
+        .flat_map(|row| (low.x..=high.x).map(move |column| IVec2::new(column, row)));
+    let spans = columns.flat_map(|at| {
+        open.cell_at(at.x as u16, at.y as u16)
+            .index_range()
+            .map(move |span| (at, span))
+    });
+    let mut front: VecDeque<_> = spans
+        .filter(|&(_, span)| open.spans[span].region == region)
+        .collect();
     while let Some((at, span)) = front.pop_front() {
         if let layer @ None = &mut layers[(at.y * size.x + at.x) as usize] {
             *layer = Some(open.spans[span].y);
-            let steps = (0..4).filter_map(|way| Some(open.con_indices(at.x, at.y, way, open.spans[span].con(way)?)));
+            let steps = (0..4).filter_map(|way| {
+                Some(open.con_indices(at.x, at.y, way, open.spans[span].con(way)?))
+            });
             let steps = steps.map(|(column, row, span)| (IVec2::new(column, row), span));
-            front.extend(steps.filter(|&(at, span)| at.clamp(low, high) == at && open.areas[span].0 != 0));
+            front.extend(
+                steps.filter(|&(at, span)| at.clamp(low, high) == at && open.areas[span].0 != 0),
+            );
         }
     }
     layers

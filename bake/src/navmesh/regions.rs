@@ -13,8 +13,15 @@ pub(super) fn cover(open: &mut CompactHeightfield, cells: &[Cell]) {
         open.areas[cell.span].is_walkable() && open.spans[cell.span].region == RegionId::NONE
     };
     for &first in cells {
-        let leads_on = || first.neighbours(open).any(|other| open.spans[other.span].region != RegionId::NONE);
-        if !is_bare(open, first) || !leads_on() || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits() {
+        let leads_on = || {
+            first
+                .neighbours(open)
+                .any(|other| open.spans[other.span].region != RegionId::NONE)
+        };
+        if !is_bare(open, first)
+            || !leads_on()
+            || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits()
+        {
             continue;
         }
         open.max_region = RegionId::from(open.max_region.bits() + 1);
@@ -31,7 +38,9 @@ pub(super) fn cover(open: &mut CompactHeightfield, cells: &[Cell]) {
 /// Cuts each region that comes over itself, or nearly, into parts that are too low to do so. A region is drawn flat,
 /// but the watershed lets one wind up a spiral.
 pub(super) fn unwind(open: &mut CompactHeightfield) {
-    let (width, depth, headroom) = (open.width, open.height, open.walkable_height);
+    let width = open.width;
+    let depth = open.height;
+    let headroom = open.walkable_height;
     let columns = || (0..depth).flat_map(|row| (0..width).map(move |column| (column, row)));
     let spans = |(column, row)| &open.spans[open.cell_at(column, row).index_range()];
     let mut wound = BTreeSet::new();
@@ -47,7 +56,9 @@ pub(super) fn unwind(open: &mut CompactHeightfield) {
                 wound.extend(
                     spans(near)
                         .iter()
-                        .any(|other| other.region == own.region && other.y.abs_diff(own.y) >= headroom)
+                        .any(|other| {
+                            other.region == own.region && other.y.abs_diff(own.y) >= headroom
+                        })
                         .then_some(own.region.bits()),
                 );
             }
@@ -56,8 +67,11 @@ pub(super) fn unwind(open: &mut CompactHeightfield) {
     let band = (headroom * 3 / 4).max(1);
     for (column, row) in columns().filter(|_| !wound.is_empty()) {
         for first in open.cell_at(column, row).index_range() {
-            let (old, level) = (open.spans[first].region, open.spans[first].y / band);
-            if !wound.contains(&old.bits()) || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits() {
+            let old = open.spans[first].region;
+            let level = open.spans[first].y / band;
+            if !wound.contains(&old.bits())
+                || open.max_region.bits() + 1 == RegionId::BORDER_REGION.bits()
+            {
                 continue;
             }
             open.max_region = RegionId::from(open.max_region.bits() + 1);
@@ -65,9 +79,9 @@ pub(super) fn unwind(open: &mut CompactHeightfield) {
             while let Some((column, row, span)) = front.pop() {
                 if open.spans[span].region == old && open.spans[span].y / band == level {
                     open.spans[span].region = open.max_region;
-                    front.extend(
-                        (0..4).filter_map(|way| Some(open.con_indices(column, row, way, open.spans[span].con(way)?))),
-                    );
+                    front.extend((0..4).filter_map(|way| {
+                        Some(open.con_indices(column, row, way, open.spans[span].con(way)?))
+                    }));
                 }
             }
         }

@@ -38,10 +38,17 @@ pub(super) struct Walls<'a> {
 }
 
 impl<'a> Walls<'a> {
-    pub(super) fn new(faces: &'a [Face], voxels: &'a Voxels, own_columns: [IVec2; 2], reach: i32) -> Self {
+    pub(super) fn new(
+        faces: &'a [Face],
+        voxels: &'a Voxels,
+        own_columns: [IVec2; 2],
+        reach: i32,
+    ) -> Self {
         let bounds = |(ring, _): &Face| {
             let grown = |[low, high]: [Vec3; 2], &corner| [low.min(corner), high.max(corner)];
-            ring.iter().fold([Vec3::MAX, Vec3::MIN], grown).map(|corner| voxels.in_field(corner))
+            ring.iter()
+                .fold([Vec3::MAX, Vec3::MIN], grown)
+                .map(|corner| voxels.in_field(corner))
         };
         Self {
             faces,
@@ -57,7 +64,12 @@ impl<'a> Walls<'a> {
     }
 
     /// The walls and ledges that are within reach of `place`, on the storey of `layer`.
-    pub(super) fn around(&mut self, open: &CompactHeightfield, place: Vec2, layer: u16) -> Surroundings {
+    pub(super) fn around(
+        &mut self,
+        open: &CompactHeightfield,
+        place: Vec2,
+        layer: u16,
+    ) -> Surroundings {
         let last = IVec2::new(open.width.into(), open.height.into()) - 1;
         let low = (place.as_ivec2() - self.reach).max(IVec2::ZERO);
         let high = (place.as_ivec2() + self.reach).min(last);
@@ -70,13 +82,19 @@ impl<'a> Walls<'a> {
                     if floor.y.abs_diff(layer) >= open.walkable_height {
                         continue;
                     }
-                    let cell = Cell { column: IVec2::new(x, z), span };
+                    let cell = Cell {
+                        column: IVec2::new(x, z),
+                        span,
+                    };
                     for way in (0..4).filter(|&way| floor.con(way).is_none()) {
                         let known = footprints.len();
                         self.add_obstacle(open, cell, way, &mut footprints);
                         if footprints.len() == known {
                             let step = STEPS[usize::from(way)].as_vec2() / 2.0;
-                            ledges.push([cell.middle() + step - step.perp(), cell.middle() + step + step.perp()]);
+                            ledges.push([
+                                cell.middle() + step - step.perp(),
+                                cell.middle() + step + step.perp(),
+                            ]);
                         }
                     }
                 }
@@ -102,7 +120,13 @@ impl<'a> Walls<'a> {
     }
 
     /// Adds the `footprints` that bar a step this `way` from `cell`.
-    fn add_obstacle(&mut self, open: &CompactHeightfield, cell: Cell, way: u8, footprints: &mut Vec<usize>) {
+    fn add_obstacle(
+        &mut self,
+        open: &CompactHeightfield,
+        cell: Cell,
+        way: u8,
+        footprints: &mut Vec<usize>,
+    ) {
         let blocked = cell.column + STEPS[usize::from(way)];
         let layer = open.spans[cell.span].y;
         let key = (blocked.to_array(), layer);
@@ -113,7 +137,11 @@ impl<'a> Walls<'a> {
         let original = blocked.clamp(self.own_columns[0], self.own_columns[1]);
         if obstacle.is_empty() && original != blocked {
             let originals = self.footprints_in(open, original, layer);
-            obstacle.extend(originals.into_iter().map(|footprint| self.copy(footprint, original, blocked)));
+            obstacle.extend(
+                originals
+                    .into_iter()
+                    .map(|footprint| self.copy(footprint, original, blocked)),
+            );
         }
         footprints.extend(&obstacle);
         self.obstacles.insert(key, obstacle);
@@ -121,44 +149,74 @@ impl<'a> Walls<'a> {
 
     /// Makes a footprint of the part of another that is round the column `from`, moved `to` another.
     fn copy(&mut self, footprint: usize, from: IVec2, to: IVec2) -> usize {
-        let ring: Vec<Vec3> = self.footprints[footprint].iter().map(|point| point.extend(0.0).xzy()).collect();
+        let ring: Vec<Vec3> = self.footprints[footprint]
+            .iter()
+            .map(|point| point.extend(0.0).xzy())
+            .collect();
         let part = clip_ring(&ring, square(from, 1.0));
-        self.footprints.push(part.into_iter().map(|point| flat(point) + (to - from).as_vec2()).collect());
+        self.footprints.push(
+            part.into_iter()
+                .map(|point| flat(point) + (to - from).as_vec2())
+                .collect(),
+        );
         self.footprints.len() - 1
     }
 
     /// What a body on the floor at `layer` would meet in `column`. If there is any, those of the next columns count too,
     /// since a slanting wall also runs through some that touch the floor only at a corner.
-    fn footprints_in(&mut self, open: &CompactHeightfield, column: IVec2, layer: u16) -> Vec<usize> {
+    fn footprints_in(
+        &mut self,
+        open: &CompactHeightfield,
+        column: IVec2,
+        layer: u16,
+    ) -> Vec<usize> {
         let boxes = &self.boxes;
         let overlaps = |face: usize, [low, high]: [Vec2; 2]| {
             flat(boxes[face][0]).cmple(high).all() && flat(boxes[face][1]).cmpge(low).all()
         };
         let bucket = column.div_euclid(IVec2::splat(BUCKET));
         let nearby = self.buckets.entry(bucket.to_array()).or_insert_with(|| {
-            let square = [(bucket * BUCKET - 1).as_vec2(), ((bucket + 1) * BUCKET + 1).as_vec2()];
-            (0..boxes.len()).filter(|&face| overlaps(face, square)).collect()
+            let square = [
+                (bucket * BUCKET - 1).as_vec2(),
+                ((bucket + 1) * BUCKET + 1).as_vec2(),
+            ];
+            (0..boxes.len())
+                .filter(|&face| overlaps(face, square))
+                .collect()
         });
         let floor = f32::from(layer);
         let head = floor + f32::from(open.walkable_height);
         let mut found = Vec::new();
-        for &face in nearby.iter().filter(|&&face| overlaps(face, square(column, 1.0))) {
+        for &face in nearby
+            .iter()
+            .filter(|&&face| overlaps(face, square(column, 1.0)))
+        {
             let (ring, property) = &self.faces[face];
             // A level face that is unwalkable is in the way however low it is.
-            let foot = if *property == Some(None) { floor - 1.0 } else { floor + f32::from(open.walkable_climb) };
+            let foot = if *property == Some(None) {
+                floor - 1.0
+            } else {
+                floor + f32::from(open.walkable_climb)
+            };
             if boxes[face][1].y < foot || boxes[face][0].y >= head {
                 continue;
             }
             let footprint = *self.footprint_of.entry((face, layer)).or_insert_with(|| {
-                let ring: Vec<Vec3> = ring.iter().map(|&corner| self.voxels.in_field(corner)).collect();
-                self.footprints.push(from_above(&between_heights(&ring, foot, head)));
+                let ring: Vec<Vec3> = ring
+                    .iter()
+                    .map(|&corner| self.voxels.in_field(corner))
+                    .collect();
+                self.footprints
+                    .push(from_above(&between_heights(&ring, foot, head)));
                 self.footprints.len() - 1
             });
             if touches(&self.footprints[footprint], square(column, 1.0)) {
                 found.push(footprint);
             }
         }
-        let is_filled = found.iter().any(|&footprint| touches(&self.footprints[footprint], square(column, ROUNDING)));
+        let is_filled = found
+            .iter()
+            .any(|&footprint| touches(&self.footprints[footprint], square(column, ROUNDING)));
         if is_filled { found } else { Vec::new() }
     }
 }
@@ -171,11 +229,14 @@ fn square(column: IVec2, margin: f32) -> [Vec2; 2] {
 /// Whether a convex `ring` meets a square: no axis of either parts them.
 fn touches(ring: &[Vec2], [low, high]: [Vec2; 2]) -> bool {
     let middle = low.midpoint(high);
-    let mut axes = [Vec2::X, Vec2::Y].into_iter().chain(sides(ring).map(|(&a, &b)| (b - a).perp()));
+    let mut axes = [Vec2::X, Vec2::Y]
+        .into_iter()
+        .chain(sides(ring).map(|(&a, &b)| (b - a).perp()));
     axes.all(|axis| {
         let half = axis.abs().dot(high - middle);
         let distances = || ring.iter().map(|&corner| axis.dot(corner - middle));
-        distances().any(|distance| distance <= half) && distances().any(|distance| distance >= -half)
+        distances().any(|distance| distance <= half)
+            && distances().any(|distance| distance >= -half)
     })
 }
 
@@ -183,11 +244,21 @@ fn touches(ring: &[Vec2], [low, high]: [Vec2; 2]) -> bool {
 fn from_above(ring: &[Vec3]) -> Vec<Vec2> {
     let points: Vec<Vec2> = ring.iter().copied().map(flat).collect();
     let farthest = |from: Vec2| {
-        points.iter().copied().fold(from, |best, it| if it.distance(from) > best.distance(from) { it } else { best })
+        points.iter().copied().fold(from, |best, it| {
+            if it.distance(from) > best.distance(from) {
+                it
+            } else {
+                best
+            }
+        })
     };
-    let Some(start) = points.first().copied().map(farthest) else { return points };
+    let Some(start) = points.first().copied().map(farthest) else {
+        return points;
+    };
     let end = farthest(start);
-    let is_upright = points.iter().all(|&point| nearest_on_segment(start, end, point).distance(point) < ROUNDING);
+    let is_upright = points
+        .iter()
+        .all(|&point| nearest_on_segment(start, end, point).distance(point) < ROUNDING);
     if is_upright { vec![start, end] } else { points }
 }
 
@@ -195,7 +266,10 @@ fn from_above(ring: &[Vec3]) -> Vec<Vec2> {
 fn between_heights(ring: &[Vec3], low: f32, high: f32) -> Vec<Vec3> {
     const FAR: f32 = 1e6;
     let on_its_side: Vec<Vec3> = ring.iter().map(|point| point.xzy()).collect();
-    clip_ring(&on_its_side, [Vec2::new(-FAR, low), Vec2::new(FAR, high)]).iter().map(|point| point.xzy()).collect()
+    clip_ring(&on_its_side, [Vec2::new(-FAR, low), Vec2::new(FAR, high)])
+        .iter()
+        .map(|point| point.xzy())
+        .collect()
 }
 
 /// The walls round one place.
@@ -208,23 +282,33 @@ pub(super) struct Surroundings {
 impl Surroundings {
     /// For each wall, the vector from its nearest point to `place`.
     fn offsets(&self, place: Vec2) -> impl Iterator<Item = Vec2> {
-        self.walls.iter().chain(&self.ledges).map(move |&[a, b]| place - nearest_on_segment(a, b, place))
+        self.walls
+            .iter()
+            .chain(&self.ledges)
+            .map(move |&[a, b]| place - nearest_on_segment(a, b, place))
     }
 
     /// Whether a wall, and not just a ledge, is within `reach` of `place`.
     pub(super) fn has_wall(&self, place: Vec2, reach: f32) -> bool {
-        self.offsets(place).take(self.walls.len()).any(|offset| offset.length() <= reach)
+        self.offsets(place)
+            .take(self.walls.len())
+            .any(|offset| offset.length() <= reach)
     }
 
     /// The vector to `place` from the nearest wall, if there is any.
     pub(super) fn clearance(&self, place: Vec2) -> Option<Vec2> {
-        self.offsets(place).min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+        self.offsets(place)
+            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
     }
 
     /// The distance from the nearest wall to `place`, and on from there to the nearest on its other side.
     pub(super) fn width(&self, place: Vec2) -> f32 {
-        let Some(nearest) = self.clearance(place) else { return f32::INFINITY };
-        let opposite = self.offsets(place).filter(|&offset| are_opposed(offset, nearest));
+        let Some(nearest) = self.clearance(place) else {
+            return f32::INFINITY;
+        };
+        let opposite = self
+            .offsets(place)
+            .filter(|&offset| are_opposed(offset, nearest));
         nearest.length() + opposite.map(Vec2::length).fold(f32::INFINITY, f32::min)
     }
 }

@@ -7,14 +7,22 @@ pub const FOLDER: &str = env!("CARGO_MANIFEST_DIR");
 
 /// It lies beside the test itself.
 pub fn library(extension: &str) -> PathBuf {
-    std::env::current_exe().unwrap().with_file_name("libpopulace_capi").with_extension(extension)
+    std::env::current_exe()
+        .unwrap()
+        .with_file_name("libpopulace_capi")
+        .with_extension(extension)
 }
 
 /// What a command that must succeed prints.
 pub fn run(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(output.status.success(), "{command:?}: {}\n{out}{err}", output.status);
+    let [out, err] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(
+        output.status.success(),
+        "{command:?}: {}\n{out}{err}",
+        output.status
+    );
     out
 }
 
@@ -32,6 +40,10 @@ pub fn compile(folder: &tempfile::TempDir, source: &Path) -> Command {
         "-I",
         &format!("{FOLDER}/include"),
     ]);
-    run(compiler.arg(source).arg(library("a")).args(["-lpthread", "-lm", "-ldl", "-o"]).arg(&program));
+    run(compiler
+        .arg(source)
+        .arg(library("a"))
+        .args(["-lpthread", "-lm", "-ldl", "-o"])
+        .arg(&program));
     Command::new(program)
 }

@@ -52,37 +52,62 @@ fn stage(path: &Path) -> Result<Stage, Error> {
     if has_ending(path, "toml") || !path.exists() {
         return crate::stage::build(Scenario::open(path)?, &Overrides::default(), 1);
     }
-    let bare = Scenario::parse(Source::new("coverage", "seconds = 0\nlevel.field = 1"), Path::new(""))?;
-    crate::stage::build(bare, &Overrides { level: Some(path.into()), ..Overrides::default() }, 1)
+    let bare = Scenario::parse(
+        Source::new("coverage", "seconds = 0\nlevel.field = 1"),
+        Path::new(""),
+    )?;
+    crate::stage::build(
+        bare,
+        &Overrides {
+            level: Some(path.into()),
+            ..Overrides::default()
+        },
+        1,
+    )
 }
 
 /// The middle of each square of the map, on each floor that is there.
 fn places(survey: &World, step: f32) -> Result<Vec<[f32; 3]>, Error> {
-    let (polygons, mut islands, mut places) = (floor_of(survey)?, BTreeMap::<u32, f64>::new(), BTreeMap::new());
-    polygons.iter().for_each(|polygon| *islands.entry(polygon.island).or_default() += drawing::area(polygon));
+    let polygons = floor_of(survey)?;
+    let mut islands = BTreeMap::<u32, f64>::new();
+    let mut places = BTreeMap::new();
+    polygons
+        .iter()
+        .for_each(|polygon| *islands.entry(polygon.island).or_default() += drawing::area(polygon));
     if islands.values().sum::<f64>() > MOST_SPOTS as f64 * f64::from(step * step) || step < 0.1 {
         return Err(Error::Request(format!(
             "a step of {step} m is too fine: the limits are 0.1 m and {MOST_SPOTS} spots"
         )));
     }
-    for corners in
-        polygons.iter().filter(|polygon| islands[&polygon.island] >= LEAST_ISLAND).map(|polygon| &polygon.corners)
+    for corners in polygons
+        .iter()
+        .filter(|polygon| islands[&polygon.island] >= LEAST_ISLAND)
+        .map(|polygon| &polygon.corners)
     {
-        for [a, b, c] in corners[1..].windows(2).map(|pair| [corners[0], pair[0], pair[1]]) {
+        for [a, b, c] in corners[1..]
+            .windows(2)
+            .map(|pair| [corners[0], pair[0], pair[1]])
+        {
             let span = |axis: usize| {
-                let [low, high] =
-                    [f32::min, f32::max].map(|pick| (pick(pick(a[axis], b[axis]), c[axis]) / step).floor() as i32);
+                let [low, high] = [f32::min, f32::max]
+                    .map(|pick| (pick(pick(a[axis], b[axis]), c[axis]) / step).floor() as i32);
                 low..=high
             };
             for (column, row) in span(0).flat_map(|column| span(2).map(move |row| (column, row))) {
                 let [x, z] = [column, row].map(|square| (square as f32 + 0.5) * step);
-                let side = |p: [f32; 3], q: [f32; 3]| (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
+                let side =
+                    |p: [f32; 3], q: [f32; 3]| (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
                 let weights = [side(b, c), side(c, a), side(a, b)];
                 let [u, v, w] = weights.map(|weight| weight / weights.iter().sum::<f32>());
                 if u >= -1e-4 && v >= -1e-4 && w >= -1e-4 {
                     let y = short(u * a[1] + v * b[1] + w * c[1]) as f32;
                     let floors: &mut Vec<[f32; 3]> = places.entry([row, column]).or_default();
-                    floors.extend(floors.iter().all(|other| (other[1] - y).abs() > 1.0).then_some([x, y, z]));
+                    floors.extend(
+                        floors
+                            .iter()
+                            .all(|other| (other[1] - y).abs() > 1.0)
+                            .then_some([x, y, z]),
+                    );
                 }
             }
         }
@@ -94,32 +119,66 @@ fn places(survey: &World, step: f32) -> Result<Vec<[f32; 3]>, Error> {
 /// end counts.
 fn entrances(survey: &World, world: &World, range: f32) -> Result<Vec<Entrance>, Error> {
     let entrance = |key: &str, position, ends: &[[f32; 3]]| {
-        let covers = ends.iter().map(|&end| survey.covers_firing_on(end, range) as u32).max().unwrap_or(0);
-        Entrance { key: key.into(), position, covers }
+        let covers = ends
+            .iter()
+            .map(|&end| survey.covers_firing_on(end, range) as u32)
+            .max()
+            .unwrap_or(0);
+        Entrance {
+            key: key.into(),
+            position,
+            covers,
+        }
     };
-    let (gates, markers) = (drawn(survey, &DrawFilter::new(&[DrawCategory::Gates]))?, survey.markers());
-    let of_gates = gates.shapes.iter().zip(&gates.labels).map(|(shape, label)| {
-        let end = |way: f32| {
-            std::array::from_fn(|axis| shape.position[axis] + shape.facing[axis] * way * shape.size[0] / 2.0)
-        };
-        entrance(gates.text_of(label), shape.position, &[end(-1.0), shape.position, end(1.0)])
-    });
-    let volumes = markers.iter().filter(|marker| marker.kind == MarkerKind::Volume && marker.what == ENTRANCE);
+    let gates = drawn(survey, &DrawFilter::new(&[DrawCategory::Gates]))?;
+    let markers = survey.markers();
+    let of_gates = gates
+        .shapes
+        .iter()
+        .zip(&gates.labels)
+        .map(|(shape, label)| {
+            let end = |way: f32| {
+                std::array::from_fn(|axis| {
+                    shape.position[axis] + shape.facing[axis] * way * shape.size[0] / 2.0
+                })
+            };
+            entrance(
+                gates.text_of(label),
+                shape.position,
+                &[end(-1.0), shape.position, end(1.0)],
+            )
+        });
+    let volumes = markers
+        .iter()
+        .filter(|marker| marker.kind == MarkerKind::Volume && marker.what == ENTRANCE);
     let statics = (0..).map_while(|number| world.static_object(number));
-    let statics = statics.filter(|it| it.type_name == ENTRANCE || it.labels.iter().any(|label| label == ENTRANCE));
-    let points =
-        volumes.map(|it| (it.key.as_str(), it.position)).chain(statics.filter_map(|it| Some((it.key, it.position?))));
-    Ok(of_gates.chain(points.map(|(key, position)| entrance(key, position, &[position]))).collect())
+    let statics = statics
+        .filter(|it| it.type_name == ENTRANCE || it.labels.iter().any(|label| label == ENTRANCE));
+    let points = volumes
+        .map(|it| (it.key.as_str(), it.position))
+        .chain(statics.filter_map(|it| Some((it.key, it.position?))));
+    Ok(of_gates
+        .chain(points.map(|(key, position)| entrance(key, position, &[position])))
+        .collect())
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
-    let (path, earlier) = (&arguments.level, arguments.against.as_deref().map(Coverage::open).transpose()?);
+    let path = &arguments.level;
+    let earlier = arguments
+        .against
+        .as_deref()
+        .map(Coverage::open)
+        .transpose()?;
     crate::files::keep_apart([path], [&arguments.report, &arguments.output])?;
     for path in [&arguments.report, &arguments.output].into_iter().flatten() {
         Replacement::begin(path)?;
     }
-    let asked = [arguments.step.unwrap_or(1.0) as f32, arguments.range.unwrap_or(40.0) as f32];
-    let ([step, range], stage) = (earlier.as_ref().map_or(asked, |it| [it.step, it.range]), stage(path)?);
+    let asked = [
+        arguments.step.unwrap_or(1.0) as f32,
+        arguments.range.unwrap_or(40.0) as f32,
+    ];
+    let [step, range] = earlier.as_ref().map_or(asked, |it| [it.step, it.range]);
+    let stage = stage(path)?;
     if stage.level.tiles() == 0 {
         return Err(in_file(path)(
             "it has no navmesh: give a mesh, a baked level, or a scenario whose map has `navmesh = 'baked'`",
@@ -130,13 +189,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let run = (stage.statics() > stage.level.statics())
         .then(|| Run::new(&stage, &Host::default(), Settings::default()))
         .transpose()?;
-    let (places, mut counting) = (places(survey, step)?, progress::bar("Counting covers"));
+    let places = places(survey, step)?;
+    let mut counting = progress::bar("Counting covers");
     let spots = places.iter().enumerate().map(|(nth, &place)| {
         counting(nth as f32 / places.len() as f32);
         Spot(place, survey.covers_firing_on(place, range) as u32)
     });
-    let (spots, entrances) = (spots.collect(), entrances(survey, run.as_ref().map_or(survey, Run::world), range)?);
-    let coverage = Coverage { format: result::FORMAT, step, range, entrances, spots };
+    let spots = spots.collect();
+    let entrances = entrances(survey, run.as_ref().map_or(survey, Run::world), range)?;
+    let coverage = Coverage {
+        format: result::FORMAT,
+        step,
+        range,
+        entrances,
+        spots,
+    };
     if let Some((earlier, file)) = earlier.as_ref().zip(arguments.against.as_deref()) {
         let shared = coverage.counts_in(earlier).iter().flatten().count();
         if 2 * shared < earlier.spots.len().max(coverage.spots.len()) {
@@ -147,10 +214,17 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
             )));
         }
     }
-    let worse = earlier.as_ref().map(|earlier| coverage.regressions(earlier, arguments.enough));
+    let worse = earlier
+        .as_ref()
+        .map(|earlier| coverage.regressions(earlier, arguments.enough));
 
-    let (count, bare) = (coverage.spots.len(), coverage.spots.iter().filter(|spot| spot.1 == 0).count());
-    let uncovered: Vec<_> = coverage.entrances.iter().filter(|entrance| entrance.covers == 0).collect();
+    let count = coverage.spots.len();
+    let bare = coverage.spots.iter().filter(|spot| spot.1 == 0).count();
+    let uncovered: Vec<_> = coverage
+        .entrances
+        .iter()
+        .filter(|entrance| entrance.covers == 0)
+        .collect();
     let about = format!(
         "Covers within {range} m can fire on {} of {count} spots. Entrances that none covers: {} of {}.",
         count - bare,
@@ -171,43 +245,83 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report, Error> {
     let mut text = uncovered
         .iter()
         .take(LISTED)
-        .fold(about + "\n", |text, it| format!("{text}  uncovered  {} at {:.1?}\n", it.key, it.position));
+        .fold(about + "\n", |text, it| {
+            format!("{text}  uncovered  {} at {:.1?}\n", it.key, it.position)
+        });
     if let Some(worse) = &worse {
-        text = worse.iter().take(LISTED).fold(text, |text, it| format!("{text}  WORSE      {}\n", it.text()));
+        text = worse.iter().take(LISTED).fold(text, |text, it| {
+            format!("{text}  WORSE      {}\n", it.text())
+        });
         text += &format!("Places that got worse: {}\n", worse.len());
     }
     let keys: Vec<_> = uncovered.iter().map(|entrance| &entrance.key).collect();
     let json = json!({ "spots": count, "uncovered_spots": bare, "entrances": coverage.entrances, "uncovered": keys, "worse": worse });
-    Ok(Report { text, json, passed: worse.is_none_or(|worse| worse.is_empty()) })
+    Ok(Report {
+        text,
+        json,
+        passed: worse.is_none_or(|worse| worse.is_empty()),
+    })
 }
 
-fn page(arguments: &Arguments, coverage: &Coverage, comparison: Option<(&Coverage, &[Regression])>) -> Page {
+fn page(
+    arguments: &Arguments,
+    coverage: &Coverage,
+    comparison: Option<(&Coverage, &[Regression])>,
+) -> Page {
     let mut page = Page::new(&format!("Coverage of {}", arguments.level.display()));
-    let before = comparison.map(|(earlier, _)| coverage.counts_in(earlier)).unwrap_or_default();
-    let rows = coverage.spots.iter().enumerate().map(|(nth, &Spot(place, now))| {
-        let ([x, y, z], before) = (parts(place), before.get(nth).copied().flatten().unwrap_or(now));
-        [x, y, z, now as i32, before as i32, before.min(arguments.enough).saturating_sub(now) as i32]
-    });
+    let before = comparison
+        .map(|(earlier, _)| coverage.counts_in(earlier))
+        .unwrap_or_default();
+    let rows = coverage
+        .spots
+        .iter()
+        .enumerate()
+        .map(|(nth, &Spot(place, now))| {
+            let [x, y, z] = parts(place);
+            let before = before.get(nth).copied().flatten().unwrap_or(now);
+            [
+                x,
+                y,
+                z,
+                now as i32,
+                before as i32,
+                before.min(arguments.enough).saturating_sub(now) as i32,
+            ]
+        });
     page.table("spots", &rows.collect::<Vec<_>>());
     page.set("spot_size", coverage.step);
-    let measures =
-        [("covers", "covers can fire on it", true), ("before", "could before", true), ("lost", "covers lost", false)];
-    for (name, unit, is_good) in measures.into_iter().take(if comparison.is_some() { 3 } else { 1 }) {
+    let measures = [
+        ("covers", "covers can fire on it", true),
+        ("before", "could before", true),
+        ("lost", "covers lost", false),
+    ];
+    for (name, unit, is_good) in measures
+        .into_iter()
+        .take(if comparison.is_some() { 3 } else { 1 })
+    {
         page.push(
             "measures",
             json!({ "name": name, "unit": unit, "factor": 1, "most": arguments.enough, "more_is_good": is_good }),
         );
     }
     if let Some((_, worse)) = comparison {
-        let places =
-            worse.iter().take(LISTED).map(|it| json!({ "text": it.text(), "position": it.position, "bad": true }));
-        page.push("lists", json!({ "title": "What got worse", "places": places.collect::<Value>() }));
+        let places = worse
+            .iter()
+            .take(LISTED)
+            .map(|it| json!({ "text": it.text(), "position": it.position, "bad": true }));
+        page.push(
+            "lists",
+            json!({ "title": "What got worse", "places": places.collect::<Value>() }),
+        );
     }
     let mut entrances: Vec<_> = coverage.entrances.iter().collect();
     entrances.sort_by_key(|entrance| entrance.covers);
     let places = entrances.into_iter().map(|Entrance { key, position, covers }| {
         json!({ "text": format!("{key}: covered by {covers}"), "position": position, "bad": *covers == 0 })
     });
-    page.push("lists", json!({ "title": "Entrances", "places": places.collect::<Value>() }));
+    page.push(
+        "lists",
+        json!({ "title": "Entrances", "places": places.collect::<Value>() }),
+    );
     page
 }

@@ -25,7 +25,8 @@ const MOST_FOLLOWED: usize = 16_000;
 const GONE: i32 = 3;
 /// The page unpacks about this many bytes so as to show one NPC.
 const CHUNK: usize = 1 << 20;
-const HOW: &str = "Bring it back with --report-npc WHO, --report-place X,Z,RADIUS or --report-time FROM,TO.";
+const HOW: &str =
+    "Bring it back with --report-npc WHO, --report-place X,Z,RADIUS or --report-time FROM,TO.";
 
 /// A time, a position, an angle, a presence, what it does, and its state.
 type Key = [i32; 8];
@@ -96,7 +97,8 @@ fn tier(object: &Object) -> usize {
 impl Cast {
     pub(super) fn new(focus: Focus, population: usize) -> Self {
         let (tracks, numbers, events, asked, pending) = Default::default();
-        let [poses, minds, far_minds, happenings, queries] = [600_000.0, 24e6, 20e6, 300_000.0, 12e6].map(Ration::new);
+        let [poses, minds, far_minds, happenings, queries] =
+            [600_000.0, 24e6, 20e6, 300_000.0, 12e6].map(Ration::new);
         let one_in = population.div_ceil(MOST_FOLLOWED).max(1);
         Self {
             focus,
@@ -126,20 +128,31 @@ impl Cast {
     fn admit(&mut self, moment: &Moment<'_>, id: ObjectId) -> Option<usize> {
         self.number(id).or_else(|| {
             let object = moment.world.object(id)?;
-            let is_focused = || self.is_admitted(moment, id, &object) && self.focus.holds(object.position, moment.time);
-            let deserves = id.index().is_multiple_of(self.one_in) || tier(&object) > 0 || is_focused();
+            let is_focused = || {
+                self.is_admitted(moment, id, &object)
+                    && self.focus.holds(object.position, moment.time)
+            };
+            let deserves =
+                id.index().is_multiple_of(self.one_in) || tier(&object) > 0 || is_focused();
             deserves.then(|| self.follow(moment, id, &object))
         })
     }
 
     fn is_admitted(&self, moment: &Moment<'_>, id: ObjectId, object: &Object) -> bool {
         self.focus.is_set()
-            && self.focus.admits(id, [moment.name_of(id), moment.world.content().text(object.type_name)])
+            && self.focus.admits(
+                id,
+                [
+                    moment.name_of(id),
+                    moment.world.content().text(object.type_name),
+                ],
+            )
     }
 
     /// Begins to follow an object, and returns its number.
     fn follow(&mut self, moment: &Moment<'_>, id: ObjectId, object: &Object) -> usize {
-        let [type_name, faction] = [object.type_name, object.faction].map(|name| moment.world.content().text(name));
+        let [type_name, faction] =
+            [object.type_name, object.faction].map(|name| moment.world.content().text(name));
         self.numbers.insert(id, self.tracks.len());
         self.tracks.push(Track {
             id,
@@ -160,8 +173,12 @@ impl Cast {
         let all = moment.anomalies.unwrap_or_default();
         let mut numbers = Vec::new();
         for id in all[self.anomalies..].iter().map(|anomaly| anomaly.object) {
-            let Some(object) = moment.world.object(id) else { continue };
-            let number = self.number(id).unwrap_or_else(|| self.follow(moment, id, &object));
+            let Some(object) = moment.world.object(id) else {
+                continue;
+            };
+            let number = self
+                .number(id)
+                .unwrap_or_else(|| self.follow(moment, id, &object));
             self.tracks[number].has_anomaly = true;
             // Its mind at this moment is what the reader will ask for.
             self.tracks[number].last_mind = None;
@@ -172,23 +189,47 @@ impl Cast {
     }
 
     /// Notes the pose of an object, and its mind if that is due. After an event it is due sooner.
-    fn visit(&mut self, moment: &Moment<'_>, page: &mut Page, number: usize, had_event: bool) -> Result<(), Error> {
-        let (track, &Moment { world, time, .. }) = (&mut self.tracks[number], moment);
+    fn visit(
+        &mut self,
+        moment: &Moment<'_>,
+        page: &mut Page,
+        number: usize,
+        had_event: bool,
+    ) -> Result<(), Error> {
+        let track = &mut self.tracks[number];
+        let &Moment { world, time, .. } = moment;
         let Some(object) = world.object(track.id) else {
             track.end(time);
             return Ok(());
         };
-        let (tier, [x, y, z]) = (tier(&object), parts(object.position));
+        let tier = tier(&object);
+        let [x, y, z] = parts(object.position);
         track.is_focused = track.is_admitted && self.focus.holds(object.position, time);
         self.was_focused |= track.is_focused;
-        if tier == 0 && !track.is_focused && !track.has_anomaly && !track.id.index().is_multiple_of(self.one_in) {
+        if tier == 0
+            && !track.is_focused
+            && !track.has_anomaly
+            && !track.id.index().is_multiple_of(self.one_in)
+        {
             track.end(time);
             return Ok(());
         }
-        let (poses, minds) =
-            if track.is_focused || self.numbers.len() <= FEW { (CLOSE_POSES, CLOSE_MINDS) } else { (POSES, MINDS) };
+        let (poses, minds) = if track.is_focused || self.numbers.len() <= FEW {
+            (CLOSE_POSES, CLOSE_MINDS)
+        } else {
+            (POSES, MINDS)
+        };
         let doing = page.name(world.content().text(object.doing));
-        let added = track.add([time, x, y, z, angle(object.facing), tier as i32, doing, object.state as i32]);
+        let added = track.add([
+            time,
+            x,
+            y,
+            z,
+            angle(object.facing),
+            tier as i32,
+            doing,
+            object.state as i32,
+        ]);
         let is_due = |interval| track.last_mind.is_none_or(|last| time - last >= interval);
         if track.is_focused {
             if had_event || is_due(minds[tier]) {
@@ -196,35 +237,70 @@ impl Cast {
                 track.last_mind = Some(time);
             }
         } else {
-            let ration = if tier == 2 { &mut self.minds } else { &mut self.far_minds };
+            let ration = if tier == 2 {
+                &mut self.minds
+            } else {
+                &mut self.far_minds
+            };
             let interval = ration.stretched(minds[tier]);
             // One that has just become real has much more to show.
             let is_new = tier == 2 && track.keys.iter().nth_back(1).is_none_or(|key| key[5] != 2);
-            if is_new || is_due(if had_event { ration.stretched(100) - 100 } else { interval }) {
+            if is_new
+                || is_due(if had_event {
+                    ration.stretched(100) - 100
+                } else {
+                    interval
+                })
+            {
                 ration.spend(track.dossier.take_mind(world, track.id, time)?);
                 track.last_mind = Some(time);
             }
             self.poses.spend(added);
         }
-        let interval = if track.is_focused { poses[tier] } else { self.poses.stretched(poses[tier]) };
+        let interval = if track.is_focused {
+            poses[tier]
+        } else {
+            self.poses.stretched(poses[tier])
+        };
         // One that may come into focus is looked at often enough to notice that.
-        track.next_pose = time + if track.is_admitted { interval.min(1000) } else { interval };
+        track.next_pose = time
+            + if track.is_admitted {
+                interval.min(1000)
+            } else {
+                interval
+            };
         Ok(())
     }
 
     /// Takes in a frame. After the `last`, every object is noted once more.
-    pub(super) fn take(&mut self, moment: &Moment<'_>, page: &mut Page, is_last: bool) -> Result<(), Error> {
-        let &Moment { world, time, events, .. } = moment;
+    pub(super) fn take(
+        &mut self,
+        moment: &Moment<'_>,
+        page: &mut Page,
+        is_last: bool,
+    ) -> Result<(), Error> {
+        let &Moment {
+            world,
+            time,
+            events,
+            ..
+        } = moment;
         if time >= self.next_review {
             self.next_review = time + 1000;
-            for ration in
-                [&mut self.poses, &mut self.minds, &mut self.far_minds, &mut self.happenings, &mut self.queries]
-            {
+            for ration in [
+                &mut self.poses,
+                &mut self.minds,
+                &mut self.far_minds,
+                &mut self.happenings,
+                &mut self.queries,
+            ] {
                 ration.review(moment.progress);
             }
             for id in world.objects() {
                 if id.index().is_multiple_of(self.one_in) || self.focus.is_set() {
-                    let track = self.admit(moment, id).map(|number| &mut self.tracks[number]);
+                    let track = self
+                        .admit(moment, id)
+                        .map(|number| &mut self.tracks[number]);
                     // After a load, one that was gone may be back.
                     track
                         .into_iter()
@@ -232,17 +308,23 @@ impl Cast {
                         .for_each(|track| track.next_pose = time);
                 }
             }
-            self.tracks.iter_mut().filter(|track| track.about["name"] == "" && track.keys.len() < 3).for_each(
-                |track| {
+            self.tracks
+                .iter_mut()
+                .filter(|track| track.about["name"] == "" && track.keys.len() < 3)
+                .for_each(|track| {
                     track.about["name"] = moment.name_of(track.id).into();
-                },
-            );
+                });
         }
-        let mut stirred: Vec<_> = events.iter().filter_map(|event| self.take_event(moment, page, event)).collect();
+        let mut stirred: Vec<_> = events
+            .iter()
+            .filter_map(|event| self.take_event(moment, page, event))
+            .collect();
         stirred.extend(self.take_anomalies(moment));
         stirred.sort_unstable();
         stirred.dedup();
-        stirred.into_iter().try_for_each(|number| self.visit(moment, page, number, true))?;
+        stirred
+            .into_iter()
+            .try_for_each(|number| self.visit(moment, page, number, true))?;
         for number in 0..self.tracks.len() {
             let next = self.tracks[number].next_pose;
             if next <= time || (is_last && next != i32::MAX) {
@@ -256,17 +338,21 @@ impl Cast {
     /// Returns the number of its object, if that should be looked at now.
     fn take_event(&mut self, moment: &Moment<'_>, page: &mut Page, event: &Event) -> Option<usize> {
         use EventKind::{AlertChanged, Bulk, Died, Real, Removed, Virtual};
-        let (number, content) = (self.admit(moment, event.object)?, moment.world.content());
-        let is_vital =
-            self.tracks[number].is_focused || [Virtual, Bulk, Real, Removed, Died, AlertChanged].contains(&event.kind);
+        let number = self.admit(moment, event.object)?;
+        let content = moment.world.content();
+        let is_vital = self.tracks[number].is_focused
+            || [Virtual, Bulk, Real, Removed, Died, AlertChanged].contains(&event.kind);
         if !is_vital && !self.happenings.grants() {
             return None;
         }
-        self.happenings.spend((!self.tracks[number].is_focused).into());
-        let other = self.admit(moment, event.other).map_or(-1, |other| other as i32);
+        self.happenings
+            .spend((!self.tracks[number].is_focused).into());
+        let other = self
+            .admit(moment, event.other)
+            .map_or(-1, |other| other as i32);
         let place = moment.world.static_key(event.place).unwrap_or_default();
-        let [name, place, cause] =
-            [content.text(event.name), place, content.text(event.cause)].map(|text| page.name(text));
+        let [name, place, cause] = [content.text(event.name), place, content.text(event.cause)]
+            .map(|text| page.name(text));
         self.events.push([
             moment.time,
             number as i32,
@@ -304,18 +390,25 @@ impl Cast {
     }
 
     fn list_omissions(&self, page: &mut Page, length: f32) {
-        let (is_few, seconds) =
-            (self.tracks.len() <= FEW, |ms: i32, ration: &Ration| (ms as f32 * ration.widest / 50.0).round() / 20.0);
-        let [far, bulk, real] = if is_few { CLOSE_POSES } else { POSES }.map(|ms| seconds(ms, &self.poses));
+        let is_few = self.tracks.len() <= FEW;
+        let seconds = |ms: i32, ration: &Ration| (ms as f32 * ration.widest / 50.0).round() / 20.0;
+        let [far, bulk, real] =
+            if is_few { CLOSE_POSES } else { POSES }.map(|ms| seconds(ms, &self.poses));
         let [far_mind, _, mind] = if is_few { CLOSE_MINDS } else { MINDS };
         let how = |is_thinned| if is_thinned { HOW } else { "" };
         page.omit(
             format!("Besides at events, poses were noted up to {real} s apart for real objects, {bulk} s for bulk and {far} s for virtual ones. The map fills in between."),
             how(!is_few || self.poses.widest > 1.0),
         );
-        for (whose, ms, ration) in [("real NPCs", mind, &self.minds), ("others", far_mind, &self.far_minds)] {
+        for (whose, ms, ration) in [
+            ("real NPCs", mind, &self.minds),
+            ("others", far_mind, &self.far_minds),
+        ] {
             let events = match ration.widest > 1.0 {
-                true => format!(", and at events that came {:.1} s after the last note", (ration.widest - 1.0) / 10.0),
+                true => format!(
+                    ", and at events that came {:.1} s after the last note",
+                    (ration.widest - 1.0) / 10.0
+                ),
                 false => ", and at each of their events".into(),
             };
             let what = match seconds(ms, ration) {
@@ -325,11 +418,20 @@ impl Cast {
             page.omit(what, how(!is_few || ration.widest > 1.0));
         }
         if self.one_in > 1 {
-            page.omit(format!("Only one in {} virtual objects was followed.", self.one_in), HOW);
+            page.omit(
+                format!("Only one in {} virtual objects was followed.", self.one_in),
+                HOW,
+            );
         }
-        for (what, ration) in [("events", &self.happenings), ("position queries", &self.queries)] {
+        for (what, ration) in [
+            ("events", &self.happenings),
+            ("position queries", &self.queries),
+        ] {
             if ration.refused > 0 {
-                page.omit(format!("{} {what} were left out.", HumanCount(ration.refused)), HOW);
+                page.omit(
+                    format!("{} {what} were left out.", HumanCount(ration.refused)),
+                    HOW,
+                );
             }
         }
     }
@@ -341,13 +443,17 @@ impl Cast {
         page.table("events", &self.events);
         page.table("queries", &self.asked);
         let keys = self.tracks.iter().zip(0..).flat_map(|(track, number)| {
-            track
-                .keys
-                .iter()
-                .map(move |key| std::array::from_fn::<_, 9, _>(|nth| nth.checked_sub(1).map_or(number, |nth| key[nth])))
+            track.keys.iter().map(move |key| {
+                std::array::from_fn::<_, 9, _>(|nth| {
+                    nth.checked_sub(1).map_or(number, |nth| key[nth])
+                })
+            })
         });
         page.table("keys", &keys.collect::<Vec<_>>());
-        let (mut chunk, mut bytes, mut chunks, count) = (Vec::new(), 0, 0, self.tracks.len());
+        let mut chunk = Vec::new();
+        let mut bytes = 0;
+        let mut chunks = 0;
+        let count = self.tracks.len();
         for (number, track) in self.tracks.into_iter().enumerate() {
             page.push("npcs", track.about);
             if chunk.is_empty() {
@@ -357,8 +463,13 @@ impl Cast {
             bytes += packed.len();
             chunk.push(packed);
             if bytes >= CHUNK || number + 1 == count {
-                page.blob(&format!("minds{chunks}"), format!("[{}]", chunk.join(",")).into());
-                (chunk, bytes, chunks) = (Vec::new(), 0, chunks + 1);
+                page.blob(
+                    &format!("minds{chunks}"),
+                    format!("[{}]", chunk.join(",")).into(),
+                );
+                chunk = Vec::new();
+                bytes = 0;
+                chunks += 1;
             }
         }
         (self.focus.is_set() && !self.was_focused)

@@ -5,23 +5,39 @@ use populace::ObjectId;
 /// Whether `who` is the id, the name or the type of an object.
 pub(crate) fn is_called(who: &str, id: ObjectId, [name, type_name]: [&str; 2]) -> bool {
     let is_id = || who.parse() == Ok(u64::from(id)) || who == id.to_string();
-    !who.is_empty() && (who == name || who == type_name || (who.starts_with(|c: char| c.is_ascii_digit()) && is_id()))
+    !who.is_empty()
+        && (who == name
+            || who == type_name
+            || (who.starts_with(|c: char| c.is_ascii_digit()) && is_id()))
 }
 
 /// Reads `N` finite numbers with commas between.
 pub(crate) fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let all = text.split(',').map(|word| word.trim().parse().ok().filter(|number: &f32| number.is_finite()));
+    let all = text.split(',').map(|word| {
+        word.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f32| number.is_finite())
+    });
     all.collect::<Option<Vec<_>>>()
         .and_then(|all| all.try_into().ok())
         .ok_or(format!("expected {N} numbers with commas between"))
 }
 
 fn place(text: &str) -> Result<[f32; 3], String> {
-    numbers(text).and_then(|all: [f32; 3]| (all[2] > 0.0).then_some(all).ok_or("expected a radius above zero".into()))
+    numbers(text).and_then(|all: [f32; 3]| {
+        (all[2] > 0.0)
+            .then_some(all)
+            .ok_or("expected a radius above zero".into())
+    })
 }
 
 fn span(text: &str) -> Result<[f32; 2], String> {
-    numbers(text).and_then(|all: [f32; 2]| (all[0] <= all[1]).then_some(all).ok_or("it ends before it begins".into()))
+    numbers(text).and_then(|all: [f32; 2]| {
+        (all[0] <= all[1])
+            .then_some(all)
+            .ok_or("it ends before it begins".into())
+    })
 }
 
 /// All of those that are given must hold.
@@ -45,13 +61,18 @@ impl Focus {
 
     /// Whether an object could ever be in focus.
     pub(super) fn admits(&self, id: ObjectId, names: [&str; 2]) -> bool {
-        self.is_set() && (self.report_npc.is_empty() || self.report_npc.iter().any(|who| is_called(who, id, names)))
+        self.is_set()
+            && (self.report_npc.is_empty()
+                || self.report_npc.iter().any(|who| is_called(who, id, names)))
     }
 
     /// Whether one that it admits is in focus at this place and time.
     pub(super) fn holds(&self, [x, _, z]: [f32; 3], time: i32) -> bool {
-        self.report_place.is_none_or(|[u, v, radius]| (x - u) * (x - u) + (z - v) * (z - v) <= radius * radius)
-            && self.report_time.is_none_or(|[from, to]| (from..=to).contains(&(time as f32 / 1e3)))
+        self.report_place
+            .is_none_or(|[u, v, radius]| (x - u) * (x - u) + (z - v) * (z - v) <= radius * radius)
+            && self
+                .report_time
+                .is_none_or(|[from, to]| (from..=to).contains(&(time as f32 / 1e3)))
     }
 }
 
@@ -89,14 +110,16 @@ impl Ration {
     /// Takes in what share of the run is over, and fits the intervals to that.
     pub(super) fn review(&mut self, progress: f64) {
         self.allowed = self.whole * (Self::ADVANCE + (1.0 - Self::ADVANCE) * progress);
-        let is_gaining = self.spent - self.spent_before > 0.8 * (self.allowed - self.allowed_before);
+        let is_gaining =
+            self.spent - self.spent_before > 0.8 * (self.allowed - self.allowed_before);
         self.stretch = match (self.spent > self.allowed, is_gaining) {
             (true, true) => (self.stretch * 1.4).min(600.0),
             (true, false) => self.stretch,
             (false, _) => (self.stretch / 1.2).max(1.0),
         };
-        (self.spent_before, self.allowed_before, self.widest) =
-            (self.spent, self.allowed, self.widest.max(self.stretch));
+        self.spent_before = self.spent;
+        self.allowed_before = self.allowed;
+        self.widest = self.widest.max(self.stretch);
     }
 
     pub(super) fn spend(&mut self, amount: usize) {

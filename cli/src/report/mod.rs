@@ -13,7 +13,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use populace::{DrawCategory, DrawFilter, Event, EventKind, Host, Level, ObjectId, Presence, Replay, World};
+use populace::{
+    DrawCategory, DrawFilter, Event, EventKind, Host, Level, ObjectId, Presence, Replay, World,
+};
 use populace_sandbox::{Anomaly, Error, Run, Verdict};
 use serde_json::json;
 
@@ -81,8 +83,16 @@ impl<'a> Moment<'a> {
     }
 
     pub(crate) fn of_replay(replay: &'a Replay) -> Self {
-        let (world, time) = (replay.world(), milliseconds(replay.seconds()));
-        Self { world, time, events: world.output().events, progress: replay.progress(), run: None, anomalies: None }
+        let world = replay.world();
+        let time = milliseconds(replay.seconds());
+        Self {
+            world,
+            time,
+            events: world.output().events,
+            progress: replay.progress(),
+            run: None,
+            anomalies: None,
+        }
     }
 
     pub(crate) fn with_anomalies(self, anomalies: Option<&'a [Anomaly]>) -> Self {
@@ -91,7 +101,9 @@ impl<'a> Moment<'a> {
 
     /// What a scenario calls an object, or nothing.
     pub(crate) fn name_of(&self, object: ObjectId) -> &'a str {
-        self.run.and_then(|run| run.name_of(object)).unwrap_or_default()
+        self.run
+            .and_then(|run| run.name_of(object))
+            .unwrap_or_default()
     }
 }
 
@@ -114,14 +126,25 @@ pub(crate) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     /// For a report, `host` gets a profiler. A file that cannot be written is found now, and not after the run.
-    pub(crate) fn new(arguments: &'a Arguments, title: &str, host: &mut Host) -> Result<Self, Error> {
-        for path in [&arguments.report, &arguments.analytics].into_iter().flatten() {
+    pub(crate) fn new(
+        arguments: &'a Arguments,
+        title: &str,
+        host: &mut Host,
+    ) -> Result<Self, Error> {
+        for path in [&arguments.report, &arguments.analytics]
+            .into_iter()
+            .flatten()
+        {
             Replacement::begin(path)?;
         }
-        if let Some(path) =
-            arguments.analytics.as_ref().filter(|path| !has_ending(path, "csv") && !has_ending(path, "json"))
+        if let Some(path) = arguments
+            .analytics
+            .as_ref()
+            .filter(|path| !has_ending(path, "csv") && !has_ending(path, "json"))
         {
-            return Err(in_file(path)("--analytics writes a file that ends in .csv or .json"));
+            return Err(in_file(path)(
+                "--analytics writes a file that ends in .csv or .json",
+            ));
         }
         let stopwatch = Arc::new(Stopwatch::new());
         if arguments.report.is_some() {
@@ -153,9 +176,16 @@ impl<'a> Collector<'a> {
 
     /// Takes in the start, and then each frame.
     pub(crate) fn take(&mut self, moment: &Moment<'_>) -> Result<(), Error> {
-        let &Moment { world, time, events, .. } = moment;
+        let &Moment {
+            world,
+            time,
+            events,
+            ..
+        } = moment;
         if self.arguments.report.is_some() || self.arguments.analytics.is_some() {
-            events.iter().for_each(|event| self.analytics.take(world, time, event));
+            events
+                .iter()
+                .for_each(|event| self.analytics.take(world, time, event));
         }
         if self.arguments.report.is_none() {
             return Ok(());
@@ -167,12 +197,16 @@ impl<'a> Collector<'a> {
         } else {
             self.page.set("start", time);
         }
-        let cast = self.cast.get_or_insert_with(|| Cast::new(self.arguments.focus.clone(), world.stats().dynamic));
+        let cast = self
+            .cast
+            .get_or_insert_with(|| Cast::new(self.arguments.focus.clone(), world.stats().dynamic));
         cast.take(moment, &mut self.page, false)?;
         for event in events {
             match event.kind {
                 EventKind::Died => self.warm(0, world, event.object, 1.0),
-                EventKind::PlanStarted | EventKind::NoPlan => self.warm(1, world, event.object, 1.0),
+                EventKind::PlanStarted | EventKind::NoPlan => {
+                    self.warm(1, world, event.object, 1.0)
+                }
                 _ => {}
             }
         }
@@ -197,37 +231,79 @@ impl<'a> Collector<'a> {
             self.viewers.push([time, x, y, z]);
         }
         let real = world.output().intents.iter().map(|intent| intent.object);
-        let real: Vec<_> =
-            real.filter(|&id| world.object(id).is_some_and(|it| it.presence == Presence::Real)).collect();
+        let real: Vec<_> = real
+            .filter(|&id| {
+                world
+                    .object(id)
+                    .is_some_and(|it| it.presence == Presence::Real)
+            })
+            .collect();
         let share = std::mem::take(&mut self.cost) / real.len() as f32;
-        real.into_iter().for_each(|object| self.warm(2, world, object, share));
+        real.into_iter()
+            .for_each(|object| self.warm(2, world, object, share));
         Ok(())
     }
 
     /// Writes the files. `about` has a paragraph in each entry.
-    pub(crate) fn finish(mut self, moment: &Moment<'_>, about: &[String], verdicts: &[Verdict]) -> Result<(), Error> {
+    pub(crate) fn finish(
+        mut self,
+        moment: &Moment<'_>,
+        about: &[String],
+        verdicts: &[Verdict],
+    ) -> Result<(), Error> {
         let analytics = self.analytics.json(moment.time);
         if let Some(path) = &self.arguments.analytics {
-            let text = if has_ending(path, "csv") { analytics::csv(&analytics) } else { format!("{analytics:#}\n") };
+            let text = if has_ending(path, "csv") {
+                analytics::csv(&analytics)
+            } else {
+                format!("{analytics:#}\n")
+            };
             Replacement::begin(path)?.finish(text.as_bytes())?;
         }
-        let (Some(path), Some(mut cast), page) = (&self.arguments.report, self.cast, &mut self.page) else {
+        let (Some(path), Some(mut cast)) = (&self.arguments.report, self.cast) else {
             return Ok(());
         };
-        cast.take(&Moment { events: &[], ..*moment }, page, true)?;
-        for Verdict { name, held, time, count, object } in verdicts {
-            let (time, npc) = (milliseconds(*time), cast.number(*object));
-            page.push("checks", json!({ "name": name, "held": held, "time": time, "count": count, "npc": npc }));
+        let page = &mut self.page;
+        cast.take(
+            &Moment {
+                events: &[],
+                ..*moment
+            },
+            page,
+            true,
+        )?;
+        for Verdict {
+            name,
+            held,
+            time,
+            count,
+            object,
+        } in verdicts
+        {
+            let time = milliseconds(*time);
+            let npc = cast.number(*object);
+            page.push(
+                "checks",
+                json!({ "name": name, "held": held, "time": time, "count": count, "npc": npc }),
+            );
         }
-        let marks = moment.anomalies.map(|all| all.iter().map(|anomaly| mark(anomaly, &cast)).collect::<Vec<_>>());
+        let marks = moment.anomalies.map(|all| {
+            all.iter()
+                .map(|anomaly| mark(anomaly, &cast))
+                .collect::<Vec<_>>()
+        });
         page.set("anomalies", marks);
         if let Some(warning) = cast.finish(page, moment.time as f32 / 1000.0) {
             // With standard error closed, there is nobody to tell.
             let _ = writeln!(std::io::stderr(), "warning: {warning}");
         }
         self.scenery.finish(moment.world, page)?;
-        self.charts.finish(page, self.arguments.report_budget_ms.unwrap_or(1.0));
-        let heat = self.heat.into_iter().map(|([map, x, y, z], weight)| [map, x, y, z, weight.round() as i32]);
+        self.charts
+            .finish(page, self.arguments.report_budget_ms.unwrap_or(1.0));
+        let heat = self
+            .heat
+            .into_iter()
+            .map(|([map, x, y, z], weight)| [map, x, y, z, weight.round() as i32]);
         page.table("heat", &heat.collect::<Vec<_>>());
         page.table("viewers", &self.viewers);
         page.set("end", moment.time);
@@ -257,5 +333,6 @@ pub(crate) fn page_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub(crate) fn has_ending(path: &std::path::Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }

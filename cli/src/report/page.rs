@@ -16,8 +16,10 @@ macro_rules! modules {
 /// Each comes after those that it needs while it loads. They become one module, so no two may declare the same name.
 const MODULES: [&str; 19] = modules!("data" "state" "dom" "npcs" "view" "scenery" "heat" "query" "anomalies" "actors"
     "map" "controls" "timeline" "inspector" "pressing" "panel" "charts" "planner" "main");
-const TABLES: [&str; 10] =
-    ["links", "corners", "covers", "statics", "keys", "viewers", "events", "queries", "heat", "spots"];
+const TABLES: [&str; 10] = [
+    "links", "corners", "covers", "statics", "keys", "viewers", "events", "queries", "heat",
+    "spots",
+];
 
 /// A point as tables have it, in 20ths of a metre.
 pub(crate) fn parts(point: [f32; 3]) -> [i32; 3] {
@@ -48,17 +50,38 @@ pub(crate) struct Page {
 impl Page {
     /// One with nothing in it.
     pub(crate) fn new(title: &str) -> Self {
-        let mut page = Self { data: Map::new(), blobs: Vec::new(), names: BTreeMap::from([(String::new(), 0)]) };
-        let lists =
-            ["about", "npcs", "chunks", "zones", "checks", "omitted", "chart_times", "charts", "measures", "lists"];
+        let mut page = Self {
+            data: Map::new(),
+            blobs: Vec::new(),
+            names: BTreeMap::from([(String::new(), 0)]),
+        };
+        let lists = [
+            "about",
+            "npcs",
+            "chunks",
+            "zones",
+            "checks",
+            "omitted",
+            "chart_times",
+            "charts",
+            "measures",
+            "lists",
+        ];
         lists.into_iter().for_each(|key| page.set(key, json!([])));
-        ["start", "end"].into_iter().for_each(|key| page.set(key, 0));
-        ["one_in", "spot_size"].into_iter().for_each(|key| page.set(key, 1));
+        ["start", "end"]
+            .into_iter()
+            .for_each(|key| page.set(key, 0));
+        ["one_in", "spot_size"]
+            .into_iter()
+            .for_each(|key| page.set(key, 1));
         page.set("anomalies", Value::Null);
         page.set("title", title);
         macro_rules! words {
             ($kind:ident) => {
-                populace::$kind::ALL.iter().map(|word| word.name()).collect::<Vec<_>>()
+                populace::$kind::ALL
+                    .iter()
+                    .map(|word| word.name())
+                    .collect::<Vec<_>>()
             };
         }
         let terms = super::dossier::named_terms(&populace::Terms::default()).map(|term| term.0);
@@ -75,7 +98,10 @@ impl Page {
 
     /// Adds to one of the lists.
     pub(crate) fn push(&mut self, key: &str, value: impl Into<Value>) {
-        self.data[key].as_array_mut().expect("it is a list").push(value.into());
+        self.data[key]
+            .as_array_mut()
+            .expect("it is a list")
+            .push(value.into());
     }
 
     /// Says that something was left out, and how to get it back.
@@ -86,7 +112,10 @@ impl Page {
     /// The number by which tables know some text.
     pub(super) fn name(&mut self, text: &str) -> i32 {
         let next = self.names.len() as i32;
-        self.names.get(text).copied().unwrap_or_else(|| *self.names.entry(text.into()).or_insert(next))
+        self.names
+            .get(text)
+            .copied()
+            .unwrap_or_else(|| *self.names.entry(text.into()).or_insert(next))
     }
 
     pub(super) fn blob(&mut self, name: &str, bytes: Vec<u8>) {
@@ -107,7 +136,9 @@ impl Page {
         put(rows.len() as i32);
         for column in 0..N {
             let mut last = 0;
-            rows.iter().for_each(|row| put(row[column].wrapping_sub(std::mem::replace(&mut last, row[column]))));
+            rows.iter().for_each(|row| {
+                put(row[column].wrapping_sub(std::mem::replace(&mut last, row[column])))
+            });
         }
         self.blob(name, bytes);
     }
@@ -120,11 +151,16 @@ impl Page {
         }
         let mut names: Vec<_> = std::mem::take(&mut self.names).into_iter().collect();
         names.sort_by_key(|name| name.1);
-        self.set("names", names.into_iter().map(|name| name.0).collect::<Vec<_>>());
-        self.blobs.push(("data".into(), Value::Object(self.data).to_string().into()));
+        self.set(
+            "names",
+            names.into_iter().map(|name| name.0).collect::<Vec<_>>(),
+        );
+        self.blobs
+            .push(("data".into(), Value::Object(self.data).to_string().into()));
         // No text from content is in the markup: it is all inside these.
         let packed = self.blobs.iter().map(|(name, bytes)| {
-            let text = base64::prelude::BASE64_STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6));
+            let text = base64::prelude::BASE64_STANDARD
+                .encode(miniz_oxide::deflate::compress_to_vec_zlib(bytes, 6));
             format!("<script type=\"text/plain\" id=\"blob-{name}\">{text}</script>\n")
         });
         let html = include_str!("../../report/page.html")
@@ -137,7 +173,8 @@ impl Page {
 
 /// The modules as one, without their imports and exports.
 fn script() -> String {
-    let (mut script, mut is_import) = (String::new(), false);
+    let mut script = String::new();
+    let mut is_import = false;
     for line in MODULES.iter().flat_map(|module| module.lines()) {
         if is_import || line.starts_with("import ") {
             is_import = !line.ends_with(';');

@@ -23,7 +23,10 @@ pub(crate) fn drawn(world: &World, filter: &DrawFilter) -> Result<Drawing, Error
 /// The polygons in memory for the smallest size.
 pub(crate) fn floor_of(world: &World) -> Result<Vec<Polygon>, Error> {
     let mut polygons = world.polygons([0.0; 3], f32::MAX)?;
-    let radius = polygons.iter().map(|polygon| polygon.radius).fold(f32::MAX, f32::min);
+    let radius = polygons
+        .iter()
+        .map(|polygon| polygon.radius)
+        .fold(f32::MAX, f32::min);
     polygons.retain(|polygon| polygon.radius == radius);
     Ok(polygons)
 }
@@ -47,23 +50,53 @@ impl Scenery {
         if level.tile(0).is_some() {
             scenery.take_tiles(&World::for_tools(&Host::default(), level)?)?;
         }
-        Ok(Self { tiles_loaded: None, ..scenery })
+        Ok(Self {
+            tiles_loaded: None,
+            ..scenery
+        })
     }
 
     fn take_tiles(&mut self, world: &World) -> Result<(), Error> {
         let mut tiles = BTreeMap::<_, Vec<_>>::new();
-        for Polygon { corners, walls, is_door, .. } in floor_of(world)? {
-            let middle = |axis: usize| corners.iter().map(|corner| corner[axis]).sum::<f32>() / corners.len() as f32;
-            let rows = corners.iter().zip(walls).enumerate().map(|(nth, (&corner, is_wall))| {
-                let [x, y, z] = parts(corner);
-                [x, y, z, i32::from(nth == 0) | i32::from(is_wall) << 1 | i32::from(is_door) << 2]
-            });
-            tiles.entry([0, 2].map(|axis| (middle(axis) / World::TILE).floor() as i32)).or_default().extend(rows);
+        for Polygon {
+            corners,
+            walls,
+            is_door,
+            ..
+        } in floor_of(world)?
+        {
+            let middle = |axis: usize| {
+                corners.iter().map(|corner| corner[axis]).sum::<f32>() / corners.len() as f32
+            };
+            let rows = corners
+                .iter()
+                .zip(walls)
+                .enumerate()
+                .map(|(nth, (&corner, is_wall))| {
+                    let [x, y, z] = parts(corner);
+                    [
+                        x,
+                        y,
+                        z,
+                        i32::from(nth == 0) | i32::from(is_wall) << 1 | i32::from(is_door) << 2,
+                    ]
+                });
+            tiles
+                .entry([0, 2].map(|axis| (middle(axis) / World::TILE).floor() as i32))
+                .or_default()
+                .extend(rows);
         }
-        tiles.into_iter().for_each(|(cell, rows)| _ = self.tiles.entry(cell).or_insert(rows));
-        for cover in world.positions([0.0; 3], f32::MAX)?.into_iter().filter(|cover| !cover.player_only) {
+        tiles
+            .into_iter()
+            .for_each(|(cell, rows)| _ = self.tiles.entry(cell).or_insert(rows));
+        for cover in world
+            .positions([0.0; 3], f32::MAX)?
+            .into_iter()
+            .filter(|cover| !cover.player_only)
+        {
             let [x, y, z] = parts(cover.position);
-            self.covers.insert([x, y, z, angle(cover.facing), cover.height as i32]);
+            self.covers
+                .insert([x, y, z, angle(cover.facing), cover.height as i32]);
         }
         Ok(())
     }
@@ -74,31 +107,54 @@ impl Scenery {
         if std::mem::replace(&mut self.tiles_loaded, loaded) != loaded {
             self.take_tiles(world)?;
         }
-        let (drawing, mut before) = (
-            drawn(world, &DrawFilter::new(&[DrawCategory::Volumes, DrawCategory::Gates]))?,
-            std::mem::take(&mut self.standing),
-        );
-        for (shape, label) in drawing.shapes.iter().filter(|shape| shape.kind == ShapeKind::Box).zip(&drawing.labels) {
-            let (name, [position, facing, size]) =
-                (drawing.text_of(label), [shape.position, shape.facing, shape.size].map(|all| all.map(short)));
-            let look =
-                format!("{name} {:?}", (shape.colour, parts(shape.position), angle(shape.facing), parts(shape.size)));
-            let zone = before.remove(&look).or(self.standing.get(&look).copied()).unwrap_or(self.zones.len());
+        let drawing = drawn(
+            world,
+            &DrawFilter::new(&[DrawCategory::Volumes, DrawCategory::Gates]),
+        )?;
+        let mut before = std::mem::take(&mut self.standing);
+        for (shape, label) in drawing
+            .shapes
+            .iter()
+            .filter(|shape| shape.kind == ShapeKind::Box)
+            .zip(&drawing.labels)
+        {
+            let name = drawing.text_of(label);
+            let [position, facing, size] =
+                [shape.position, shape.facing, shape.size].map(|all| all.map(short));
+            let look = format!(
+                "{name} {:?}",
+                (
+                    shape.colour,
+                    parts(shape.position),
+                    angle(shape.facing),
+                    parts(shape.size)
+                )
+            );
+            let zone = before
+                .remove(&look)
+                .or(self.standing.get(&look).copied())
+                .unwrap_or(self.zones.len());
             if zone == self.zones.len() && zone < MOST_ZONES {
                 self.zones.push(json!({
                     "name": name, "colour": colour(shape.colour), "position": position, "facing": facing, "size": size,
                     "from": time, "to": i32::MAX,
                 }));
             }
-            self.standing.extend((zone < MOST_ZONES).then_some((look, zone)));
+            self.standing
+                .extend((zone < MOST_ZONES).then_some((look, zone)));
         }
-        before.into_values().for_each(|zone| self.zones[zone]["to"] = (time - 1).into());
+        before
+            .into_values()
+            .for_each(|zone| self.zones[zone]["to"] = (time - 1).into());
         Ok(())
     }
 
     /// Puts all that into `page`, with the network and the static objects of `world`.
     pub(crate) fn finish(self, world: &World, page: &mut Page) -> Result<(), Error> {
-        let drawing = drawn(world, &DrawFilter::new(&[DrawCategory::Network, DrawCategory::Statics]))?;
+        let drawing = drawn(
+            world,
+            &DrawFilter::new(&[DrawCategory::Network, DrawCategory::Statics]),
+        )?;
         let mut one_in = |what: &str, count: usize, most: usize| {
             let step = count.div_ceil(most).max(1);
             if step > 1 {
@@ -106,8 +162,10 @@ impl Scenery {
             }
             step
         };
-        let steps =
-            [one_in("links", drawing.lines.len(), MOST_LINKS), one_in("slots", drawing.labels.len(), MOST_STATICS)];
+        let steps = [
+            one_in("links", drawing.lines.len(), MOST_LINKS),
+            one_in("slots", drawing.labels.len(), MOST_STATICS),
+        ];
         let links = drawing.lines.iter().step_by(steps[0]).map(|line| {
             let [[x, y, z], to] = [line.from, line.to].map(parts);
             [x, y, z, to[0] - x, to[2] - z]
@@ -119,10 +177,16 @@ impl Scenery {
         });
         let statics: Vec<_> = statics.collect();
         page.table("statics", &statics);
-        page.table("corners", &self.tiles.into_values().flatten().collect::<Vec<_>>());
+        page.table(
+            "corners",
+            &self.tiles.into_values().flatten().collect::<Vec<_>>(),
+        );
         page.table("covers", &self.covers.into_iter().collect::<Vec<_>>());
         if self.zones.len() == MOST_ZONES {
-            page.omit(format!("Only the first {MOST_ZONES} states of zones, props and gates are drawn."), "");
+            page.omit(
+                format!("Only the first {MOST_ZONES} states of zones, props and gates are drawn."),
+                "",
+            );
         }
         page.set("zones", self.zones);
         Ok(())

@@ -76,20 +76,27 @@ impl Probe for Measure {
 
     fn leave(&mut self) {
         if let Some((time, count)) = self.entered {
-            self.last = (time.elapsed().as_secs_f64() * 1e3, allocations::count() - count);
+            self.last = (
+                time.elapsed().as_secs_f64() * 1e3,
+                allocations::count() - count,
+            );
         }
     }
 }
 
 impl Measure {
     pub(super) fn new(stopwatch: Option<Arc<Stopwatch>>) -> Self {
-        Self { stopwatch, ..Self::default() }
+        Self {
+            stopwatch,
+            ..Self::default()
+        }
     }
 
     /// The name and the mean milliseconds of each phase, and the share of those that is serial; if they were timed.
     pub(super) fn phases(&self) -> Option<([(&str, f64); PHASES.len()], f64)> {
         let mean = |nth: usize| (self.phases[nth] / self.frame.samples as f64 * 1e4).round() / 1e4;
-        let means = std::array::from_fn(|nth| (PHASES[nth].to_str().unwrap_or_default(), mean(nth)));
+        let means =
+            std::array::from_fn(|nth| (PHASES[nth].to_str().unwrap_or_default(), mean(nth)));
         let whole: f64 = self.phases.iter().sum();
         (whole > 0.0).then(|| (means, 1.0 - self.shared / whole))
     }
@@ -97,15 +104,30 @@ impl Measure {
     /// Takes in the frame that has just run, which makes this many since the start or the load.
     pub(super) fn take_frame(&mut self, world: &World, frames: u64) {
         let stats = world.stats();
-        let counts = [stats.dynamic, stats.dynamic - stats.bulk - stats.real, stats.bulk, stats.real];
-        self.peaks.iter_mut().zip(counts).for_each(|(peak, count)| *peak = count.max(*peak));
+        let counts = [
+            stats.dynamic,
+            stats.dynamic - stats.bulk - stats.real,
+            stats.bulk,
+            stats.real,
+        ];
+        self.peaks
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(peak, count)| *peak = count.max(*peak));
         for (token, held) in world.tokens() {
             let peak = self.tokens.entry(token).or_default();
             *peak = held.max(*peak);
         }
-        let (phases, shared) = self.stopwatch.as_ref().map(|stopwatch| stopwatch.take()).unwrap_or_default();
+        let (phases, shared) = self
+            .stopwatch
+            .as_ref()
+            .map(|stopwatch| stopwatch.take())
+            .unwrap_or_default();
         if frames > WARM_UP {
-            self.phases.iter_mut().zip(phases).for_each(|(sum, ms)| *sum += f64::from(ms));
+            self.phases
+                .iter_mut()
+                .zip(phases)
+                .for_each(|(sum, ms)| *sum += f64::from(ms));
             self.shared += f64::from(shared);
             self.frame.add(self.last.0);
             self.meta.add(stats.meta_ms.into());
@@ -121,6 +143,9 @@ impl Measure {
 fn quantiles_are_by_nearest_rank() {
     let mut times = Times::default();
     (1..=1000).for_each(|sample| times.add(f64::from(sample) / 100.0));
-    assert_eq!([0.5, 0.99, 0.999, 1.0].map(|share| times.quantile(share)), [5.0, 9.9, 9.99, 10.0]);
+    assert_eq!(
+        [0.5, 0.99, 0.999, 1.0].map(|share| times.quantile(share)),
+        [5.0, 9.9, 9.99, 10.0]
+    );
     assert_eq!(times.mean(), 5.005);
 }

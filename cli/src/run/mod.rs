@@ -84,12 +84,18 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn amount(text: &str) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| (0.0..=1e9).contains(number));
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (0.0..=1e9).contains(number));
     number.ok_or("expected a number from 0 to 1000000000, such as 2.5".into())
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, String> {
-    amount(text).ok().filter(|&number| number >= 1e-6).ok_or("expected a number above zero, such as 2.5".into())
+    amount(text)
+        .ok()
+        .filter(|&number| number >= 1e-6)
+        .ok_or("expected a number above zero, such as 2.5".into())
 }
 
 pub(crate) fn frames(seconds: f64) -> u64 {
@@ -102,10 +108,16 @@ impl Arguments {
     }
 
     fn settings(&self) -> Settings {
-        let mut settings = if self.lockstep { Settings::lockstep() } else { Settings::default() };
+        let mut settings = if self.lockstep {
+            Settings::lockstep()
+        } else {
+            Settings::default()
+        };
 
         settings.meta_budget = match settings.meta_budget {
-            Budget::Units(units) => Budget::Units((f64::from(units) * self.budget_ms()).ceil() as u32),
+            Budget::Units(units) => {
+                Budget::Units((f64::from(units) * self.budget_ms()).ceil() as u32)
+            }
             _ => Budget::Milliseconds(self.budget_ms() as f32),
         };
         settings
@@ -118,26 +130,43 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
         return list();
     }
     // A save may replace the one that it goes on from.
-    let outputs = || [&arguments.record, &arguments.trace].into_iter().chain(arguments.report.outputs());
+    let outputs = || {
+        [&arguments.record, &arguments.trace]
+            .into_iter()
+            .chain(arguments.report.outputs())
+    };
     files::keep_apart(&arguments.load, outputs())?;
     files::keep_apart(&arguments.level, outputs().chain([&arguments.save]))?;
-    let default = Path::new(Scenario::names().next().expect("there is a default scenario"));
+    let default = Path::new(
+        Scenario::names()
+            .next()
+            .expect("there is a default scenario"),
+    );
     let name = arguments.scenario.as_deref().unwrap_or(default);
-    let (scenario, settings) = (Scenario::open(name)?, arguments.settings());
+    let scenario = Scenario::open(name)?;
+    let settings = arguments.settings();
     let mut host = arguments.machine.host()?;
     let mut collector = Collector::new(&arguments.report, &name.display().to_string(), &mut host)?;
     let stopwatch = arguments.phases.then(|| Arc::new(Stopwatch::new()));
     if let Some(stopwatch) = &stopwatch {
         host.profiler = Some(stopwatch.clone());
     }
-    let total = frames(arguments.seconds.unwrap_or(if arguments.watch { 1e9 } else { scenario.seconds().into() }));
+    let total = frames(arguments.seconds.unwrap_or(if arguments.watch {
+        1e9
+    } else {
+        scenario.seconds().into()
+    }));
     let mut overrides = Overrides {
         seed: arguments.seed,
         population: arguments.population,
         level: arguments.level.clone(),
         cell_size: arguments.cell_size.map(|size| size as f32),
     };
-    let save = arguments.load.as_deref().map(|path| files::read(path).map(|bytes| (path, bytes))).transpose()?;
+    let save = arguments
+        .load
+        .as_deref()
+        .map(|path| files::read(path).map(|bytes| (path, bytes)))
+        .transpose()?;
     if let Some((path, bytes)) = &save {
         overrides = overrides.or_those_of(bytes).map_err(in_file(path))?;
     }
@@ -146,29 +175,61 @@ pub(crate) fn run(arguments: &Arguments, is_json: bool) -> Result<Report, Error>
         Replacement::begin(path)?;
     }
     let stage = crate::stage::build(scenario, &overrides, host.threads)?;
-    let (mut run, mut loaded) = (Run::new(&stage, &host, settings.clone())?, None);
+    let mut run = Run::new(&stage, &host, settings.clone())?;
+    let mut loaded = None;
     if let Some((path, bytes)) = &save {
         let (resumed, report) = run.load(bytes).map_err(in_file(path))?;
-        (run, loaded) = (resumed, Some(report));
+        run = resumed;
+        loaded = Some(report);
     }
     if total < run.world().stats().frames {
-        let cause = format!("it was saved at {} s, and --seconds counts from the scenario's start", run.time());
+        let cause = format!(
+            "it was saved at {} s, and --seconds counts from the scenario's start",
+            run.time()
+        );
         return Err(in_file(arguments.load.as_deref().unwrap_or(name))(cause));
     }
 
-    let watch = arguments.watch.then(|| watch::Watch::new(name, stage.scenario(), is_json)).transpose()?;
+    let watch = arguments
+        .watch
+        .then(|| watch::Watch::new(name, stage.scenario(), is_json))
+        .transpose()?;
     collector.show(&stage.level)?;
     if arguments.anomalies {
         run.watch_for_anomalies();
     }
     let mut measure = measure::Measure::new(stopwatch);
-    play(arguments, &mut run, total, watch, &mut collector, &mut measure)?;
-    arguments.save.as_deref().map(|path| Replacement::begin(path)?.finish(&run.save())).transpose()?;
-    let about = [stage.scenario().about().into(), format!("Seed {}, hash {:016x}.", stage.seed(), run.world().hash())];
+    play(
+        arguments,
+        &mut run,
+        total,
+        watch,
+        &mut collector,
+        &mut measure,
+    )?;
+    arguments
+        .save
+        .as_deref()
+        .map(|path| Replacement::begin(path)?.finish(&run.save()))
+        .transpose()?;
+    let about = [
+        stage.scenario().about().into(),
+        format!("Seed {}, hash {:016x}.", stage.seed(), run.world().hash()),
+    ];
     collector.finish(&Moment::of_run(&run, 1.0), &about, &run.verdicts())?;
-    let (name, budget_ms) = (name.display().to_string(), arguments.budget_ms());
-    let mut report =
-        summary::Summary { name, stage: &stage, run: &run, host, settings, budget_ms, measure, loaded }.report();
+    let name = name.display().to_string();
+    let budget_ms = arguments.budget_ms();
+    let mut report = summary::Summary {
+        name,
+        stage: &stage,
+        run: &run,
+        host,
+        settings,
+        budget_ms,
+        measure,
+        loaded,
+    }
+    .report();
     if let Some(found) = run.anomalies() {
         crate::anomalies::add_to(&mut report, found);
     }
@@ -185,11 +246,18 @@ fn play(
     measure: &mut measure::Measure,
 ) -> Result<(), Error> {
     let interval = frames(arguments.trace_every.unwrap_or(10.0)).max(1);
-    let mut trace = arguments.trace.as_deref().map(|path| trace::Trace::create(path, interval)).transpose()?;
+    let mut trace = arguments
+        .trace
+        .as_deref()
+        .map(|path| trace::Trace::create(path, interval))
+        .transpose()?;
     let mut recording = None;
     if let Some(path) = arguments.record.as_deref() {
         run.start_recording(arguments.check_every.unwrap_or(1));
-        recording = Some((path, Replacement::begin(path)?.finish(run.take_recording())?));
+        recording = Some((
+            path,
+            Replacement::begin(path)?.finish(run.take_recording())?,
+        ));
     }
 
     let first = run.world().stats().frames;
@@ -202,10 +270,17 @@ fn play(
             run.world().validate()?;
         }
         measure.take_frame(run.world(), frame - first);
-        collector.take(&Moment::of_run(run, (frame - first) as f64 / (last - first).max(1) as f64))?;
-        trace.as_mut().map(|trace| trace.write(run, frame)).transpose()?;
+        collector.take(&Moment::of_run(
+            run,
+            (frame - first) as f64 / (last - first).max(1) as f64,
+        ))?;
+        trace
+            .as_mut()
+            .map(|trace| trace.write(run, frame))
+            .transpose()?;
         if let Some((path, file)) = &mut recording {
-            file.write_all(run.take_recording()).map_err(files::failure(path))?;
+            file.write_all(run.take_recording())
+                .map_err(files::failure(path))?;
         }
         match watch.as_mut().map(|watch| watch.follow(run, frame - first)) {
             Some(true) => {}
@@ -217,7 +292,16 @@ fn play(
 }
 
 fn list() -> Result<Report, Error> {
-    let line = |name| Ok(format!("{name:16} {}\n", Scenario::open(Path::new(name))?.about()));
+    let line = |name| {
+        Ok(format!(
+            "{name:16} {}\n",
+            Scenario::open(Path::new(name))?.about()
+        ))
+    };
     let text = Scenario::names().map(line).collect::<Result<_, Error>>()?;
-    Ok(Report { text, json: json!({ "scenarios": Scenario::names().collect::<Vec<_>>() }), passed: true })
+    Ok(Report {
+        text,
+        json: json!({ "scenarios": Scenario::names().collect::<Vec<_>>() }),
+        passed: true,
+    })
 }

@@ -29,15 +29,25 @@ impl Summary<'_> {
     pub(super) fn report(&self) -> Report {
         let json = self.json();
         let text = self.text(&json).expect("writing to a string cannot fail");
-        Report { text, json, passed: self.run.verdicts().iter().all(|verdict| verdict.held) }
+        Report {
+            text,
+            json,
+            passed: self.run.verdicts().iter().all(|verdict| verdict.held),
+        }
     }
 
     fn json(&self) -> Value {
-        let (world, level, measure) = (self.run.world(), &self.stage.level, &self.measure);
-        let (stats, memory, [dynamic, unseen, bulk, real]) = (world.stats(), world.memory(), measure.peaks);
+        let world = self.run.world();
+        let level = &self.stage.level;
+        let measure = &self.measure;
+        let stats = world.stats();
+        let memory = world.memory();
+        let [dynamic, unseen, bulk, real] = measure.peaks;
         let megabytes = |bytes: usize| rounded(bytes as f64 / 1e6);
-        let tokens =
-            measure.tokens.iter().map(|(&token, peak)| (self.run.world().content().text(token).into(), json!(peak)));
+        let tokens = measure
+            .tokens
+            .iter()
+            .map(|(&token, peak)| (self.run.world().content().text(token).into(), json!(peak)));
         let verdicts = self.run.verdicts().into_iter().map(|verdict| {
             let npc = (!verdict.object.is_null()).then(|| verdict.object.to_string());
             json!({
@@ -88,14 +98,22 @@ impl Summary<'_> {
     }
 
     fn text(&self, json: &Value) -> Result<String, std::fmt::Error> {
-        let count = |path: &str| HumanCount(json.pointer(path).and_then(Value::as_u64).unwrap_or(0));
+        let count =
+            |path: &str| HumanCount(json.pointer(path).and_then(Value::as_u64).unwrap_or(0));
         let number = |path: &str| json.pointer(path).and_then(Value::as_f64).unwrap_or(0.0);
         let list = |table: &str, keys: &[&str]| {
-            let items =
-                keys.iter().map(|key| format!("{} {}", count(&format!("/{table}/{key}")), key.replace('_', " ")));
+            let items = keys.iter().map(|key| {
+                format!(
+                    "{} {}",
+                    count(&format!("/{table}/{key}")),
+                    key.replace('_', " ")
+                )
+            });
             items.collect::<Vec<_>>().join(", ")
         };
-        let (mut out, threads, simd) = (String::new(), self.host.threads, self.host.simd.name());
+        let mut out = String::new();
+        let threads = self.host.threads;
+        let simd = self.host.simd.name();
         let plural = if threads == 1 { "" } else { "s" };
         writeln!(
             out,
@@ -104,32 +122,63 @@ impl Summary<'_> {
             self.run.time(),
             count("/frames")
         )?;
-        writeln!(out, "\n  World     {} objects", list("counts", &["nodes", "links", "static", "dynamic"]))?;
+        writeln!(
+            out,
+            "\n  World     {} objects",
+            list("counts", &["nodes", "links", "static", "dynamic"])
+        )?;
         writeln!(out, "  Peaks     {}", list("counts", &["bulk", "real"]))?;
         let tokens = self.measure.tokens.iter().filter(|(_, peak)| **peak > 0);
-        let tokens: Vec<_> =
-            tokens.map(|(&token, peak)| format!("{peak} {}", self.run.world().content().text(token))).collect();
+        let tokens: Vec<_> = tokens
+            .map(|(&token, peak)| format!("{peak} {}", self.run.world().content().text(token)))
+            .collect();
         if !tokens.is_empty() {
             writeln!(out, "  Tokens    at most {}", tokens.join(", "))?;
         }
         writeln!(
             out,
             "  Work      {}",
-            list("work", &["routes", "paths", "cone_tests", "rays", "position_queries", "plans"])
+            list(
+                "work",
+                &[
+                    "routes",
+                    "paths",
+                    "cone_tests",
+                    "rays",
+                    "position_queries",
+                    "plans"
+                ]
+            )
         )?;
         if self.measure.frame.is_empty() {
-            writeln!(out, "  Frame     not timed: the first {} s are warm-up", WARM_UP / u64::from(FRAMES_PER_SECOND))?;
+            writeln!(
+                out,
+                "  Frame     not timed: the first {} s are warm-up",
+                WARM_UP / u64::from(FRAMES_PER_SECOND)
+            )?;
         } else {
-            let times = |table| (number(&format!("/{table}/mean")), number(&format!("/{table}/p99")));
-            let ((frame, frame_p99), (meta, meta_p99)) = (times("frame_ms"), times("meta_ms"));
+            let times = |table| {
+                (
+                    number(&format!("/{table}/mean")),
+                    number(&format!("/{table}/p99")),
+                )
+            };
+            let (frame, frame_p99) = times("frame_ms");
+            let (meta, meta_p99) = times("meta_ms");
             let allocations = count("/allocations_after_warm_up");
             writeln!(
                 out,
                 "  Frame     {frame:.3} ms mean, {frame_p99:.3} ms at the 99th percentile, {allocations} allocations"
             )?;
             if let Some((phases, serial_share)) = self.measure.phases() {
-                phases.iter().try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
-                writeln!(out, "            {:.0}% of that is serial", serial_share * 100.0)?;
+                phases
+                    .iter()
+                    .try_for_each(|(name, ms)| writeln!(out, "            {ms:.3} ms {name}"))?;
+                writeln!(
+                    out,
+                    "            {:.0}% of that is serial",
+                    serial_share * 100.0
+                )?;
             }
             let budget = match self.settings.meta_budget {
                 Budget::Units(units) => format!("{} objects", HumanCount(units.into())),
@@ -139,14 +188,25 @@ impl Summary<'_> {
                 out,
                 "  Meta tick {meta:.3} ms mean, {meta_p99:.3} ms at the 99th percentile, of a budget of {budget}"
             )?;
-            let (update, route) = (number("/oldest_update_s"), number("/longest_route_wait_s"));
-            writeln!(out, "  Waits     at most {update:.1} s for a tick, and {route:.2} s for a route")?;
+            let update = number("/oldest_update_s");
+            let route = number("/longest_route_wait_s");
+            writeln!(
+                out,
+                "  Waits     at most {update:.1} s for a tick, and {route:.2} s for a route"
+            )?;
         }
-        let [total, network, statics, dynamic] =
-            ["total", "network", "static", "dynamic"].map(|key| number(&format!("/memory_mb/{key}")));
-        writeln!(out, "  Memory    {total:.1} MB: network {network:.1}, static {statics:.1}, dynamic {dynamic:.1}")?;
+        let [total, network, statics, dynamic] = ["total", "network", "static", "dynamic"]
+            .map(|key| number(&format!("/memory_mb/{key}")));
+        writeln!(
+            out,
+            "  Memory    {total:.1} MB: network {network:.1}, static {statics:.1}, dynamic {dynamic:.1}"
+        )?;
         if number("/events_dropped") > 0.0 {
-            writeln!(out, "  Dropped   {} events, past the capacity `Settings::events`", count("/events_dropped"))?;
+            writeln!(
+                out,
+                "  Dropped   {} events, past the capacity `Settings::events`",
+                count("/events_dropped")
+            )?;
         }
         match &self.loaded {
             Some(Loaded { exact: true, .. }) => writeln!(out, "  Loaded    exactly")?,
@@ -156,11 +216,18 @@ impl Summary<'_> {
                     "  Loaded    by name and by key, with {} adjustments (--json lists all)",
                     adjustments.len()
                 )?;
-                adjustments.iter().take(5).try_for_each(|adjustment| writeln!(out, "            {adjustment}"))?;
+                adjustments
+                    .iter()
+                    .take(5)
+                    .try_for_each(|adjustment| writeln!(out, "            {adjustment}"))?;
             }
             None => {}
         }
-        writeln!(out, "  Hash      {}\n", json["hash"].as_str().unwrap_or_default())?;
+        writeln!(
+            out,
+            "  Hash      {}\n",
+            json["hash"].as_str().unwrap_or_default()
+        )?;
         for verdict in self.run.verdicts() {
             match verdict.held {
                 true => writeln!(out, "  ok        {}", verdict.name)?,

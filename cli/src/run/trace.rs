@@ -56,17 +56,29 @@ pub(super) struct Trace<'a> {
 impl<'a> Trace<'a> {
     pub(super) fn create(path: &'a Path, interval: u64) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let replacement = (path.is_file() || !path.exists()).then(|| Replacement::begin(path)).transpose()?;
-        let file = replacement.as_ref().map_or_else(|| File::create(path).map_err(failure(path)), Replacement::file)?;
-        Ok(Self { replacement, name, file: BufWriter::with_capacity(1 << 16, file), interval })
+        let replacement = (path.is_file() || !path.exists())
+            .then(|| Replacement::begin(path))
+            .transpose()?;
+        let file = replacement.as_ref().map_or_else(
+            || File::create(path).map_err(failure(path)),
+            Replacement::file,
+        )?;
+        Ok(Self {
+            replacement,
+            name,
+            file: BufWriter::with_capacity(1 << 16, file),
+            interval,
+        })
     }
 
     /// Writes what there is to say after `frame`. Frame 0 is the start.
     pub(super) fn write(&mut self, run: &Run<'_>, frame: u64) -> Result<(), Error> {
-        let (content, world) = (run.world().content(), run.world());
+        let content = run.world().content();
+        let world = run.world();
         let t = (frame as f64 / f64::from(FRAMES_PER_SECOND) * 1e3).round() / 1e3;
         for event in run.events() {
-            let (name, place) = (content.text(event.name), world.static_key(event.place));
+            let name = content.text(event.name);
+            let place = world.static_key(event.place);
             let other = (!event.other.is_null()).then(|| event.other.into());
             self.line(&EventLine {
                 t,
@@ -82,17 +94,25 @@ impl<'a> Trace<'a> {
         }
         if frame.is_multiple_of(self.interval) {
             let in_cover = content.name("in_cover");
-            for (id, object) in world.objects().filter_map(|id| Some((id, world.object(id)?))) {
+            for (id, object) in world
+                .objects()
+                .filter_map(|id| Some((id, world.object(id)?)))
+            {
                 self.line(&ObjectLine {
                     t,
                     id: id.into(),
                     type_name: content.text(object.type_name),
                     presence: object.presence.name(),
                     pos: object.position,
-                    doing: if object.doing == Name::default() { "idle" } else { content.text(object.doing) },
+                    doing: if object.doing == Name::default() {
+                        "idle"
+                    } else {
+                        content.text(object.doing)
+                    },
                     state: object.state.name(),
                     on_its_way: object.on_its_way,
-                    in_cover: in_cover.is_some_and(|fact| world.fact(id, fact).is_ok_and(|value| value == 1.0)),
+                    in_cover: in_cover
+                        .is_some_and(|fact| world.fact(id, fact).is_ok_and(|value| value == 1.0)),
                 })?;
             }
         }
@@ -101,11 +121,16 @@ impl<'a> Trace<'a> {
 
     fn line(&mut self, line: &impl Serialize) -> Result<(), Error> {
         let written = serde_json::to_writer(&mut self.file, line).map_err(std::io::Error::from);
-        written.and_then(|()| self.file.write_all(b"\n")).map_err(|error| Error::File(self.name.clone(), error))
+        written
+            .and_then(|()| self.file.write_all(b"\n"))
+            .map_err(|error| Error::File(self.name.clone(), error))
     }
 
     pub(super) fn finish(mut self) -> Result<(), Error> {
-        self.file.flush().map_err(|error| Error::File(self.name, error))?;
-        self.replacement.map_or(Ok(()), |replacement| replacement.finish(&[]).map(drop))
+        self.file
+            .flush()
+            .map_err(|error| Error::File(self.name, error))?;
+        self.replacement
+            .map_or(Ok(()), |replacement| replacement.finish(&[]).map(drop))
     }
 }

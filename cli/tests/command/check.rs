@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 use crate::Folder;
 
 /// Two floors with nothing between them, of which the first is large.
-const YARD: &str =
-    "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\nv 40 0 0\nv 40 0 10\nv 50 0 10\nv 50 0 0\nf 5 6 7 8\n";
+const YARD: &str = "v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4\nv 40 0 0\nv 40 0 10\nv 50 0 10\nv 50 0 0\nf 5 6 7 8\n";
 const MARKERS: &str = "marker = [
   { key = 'near_couch', kind = 'station', what = 'couch', at = [3, 0, 3] },
   { key = 'island_couch', kind = 'station', what = 'couch', at = [45, 0, 5] },
@@ -19,20 +18,40 @@ const MARKERS: &str = "marker = [
 
 #[test]
 fn each_kind_of_flaw_is_found_with_a_place_and_a_remedy() {
-    let folder =
-        Folder::with(&[("yard.obj", YARD), ("markers.txt", MARKERS), ("flawed.toml", include_str!("flawed.toml"))]);
-    folder.json(&["bake", "yard.obj", "--markers", "markers.txt", "-o", "yard.level"]);
+    let folder = Folder::with(&[
+        ("yard.obj", YARD),
+        ("markers.txt", MARKERS),
+        ("flawed.toml", include_str!("flawed.toml")),
+    ]);
+    folder.json(&[
+        "bake",
+        "yard.obj",
+        "--markers",
+        "markers.txt",
+        "-o",
+        "yard.level",
+    ]);
     let found = || {
         let (status, out, _) = folder.call(&["check", ".", "--json"]);
         assert_eq!(status, 1, "{out}");
         let describe = |problem: &Value| {
             assert!(
-                problem["remedy"].is_string() && (problem["line"].is_u64() || problem["position"].is_array()),
+                problem["remedy"].is_string()
+                    && (problem["line"].is_u64() || problem["position"].is_array()),
                 "{problem}"
             );
-            format!("{} {} {}", problem["kind"], problem["subject"], problem["line"]).replace('"', "")
+            format!(
+                "{} {} {}",
+                problem["kind"], problem["subject"], problem["line"]
+            )
+            .replace('"', "")
         };
-        out.parse::<Value>().unwrap()["problems"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>()
+        out.parse::<Value>().unwrap()["problems"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(describe)
+            .collect::<Vec<_>>()
     };
     let all = [
         "dead_branch monk 16",
@@ -69,13 +88,27 @@ actions = ["hunt"]
 tree.select = [{ plan = "dine" }, { tree = "guard" }, { if = "health < 30", task = "wait", time = "1 s" }]
 """"##;
     let found = |scenario: &str| {
-        let out: Value = Folder::with(&[("a.toml", scenario)]).call(&["check", ".", "--json"]).1.parse().unwrap();
+        let out: Value = Folder::with(&[("a.toml", scenario)])
+            .call(&["check", ".", "--json"])
+            .1
+            .parse()
+            .unwrap();
         let all = out["problems"].as_array().unwrap().iter();
-        all.map(|it| format!("{} {}", it["kind"], it["subject"]).replace('"', "")).collect::<Vec<_>>()
+        all.map(|it| format!("{} {}", it["kind"], it["subject"]).replace('"', ""))
+            .collect::<Vec<_>>()
     };
-    let all = ["dead_branch hunter", "unreachable_goal dine", "unmet_need shop", "off_navmesh sunk", "off_navmesh den"];
+    let all = [
+        "dead_branch hunter",
+        "unreachable_goal dine",
+        "unmet_need shop",
+        "off_navmesh sunk",
+        "off_navmesh den",
+    ];
     assert_eq!(found(scenario), all);
-    assert!(!found(&scenario.replace("needs = [", "inventory.bow = 1\nneeds = [")).contains(&all[1].into()));
+    assert!(
+        !found(&scenario.replace("needs = [", "inventory.bow = 1\nneeds = ["))
+            .contains(&all[1].into())
+    );
     let text = Folder::with(&[("a.toml", &scenario.replace(", 4]", ", 0]"))])
         .call(&["explain", "a.toml", "--npc", "hunter", "--at", "1"])
         .1;
@@ -84,10 +117,17 @@ tree.select = [{ plan = "dine" }, { tree = "guard" }, { if = "health < 30", task
 
 #[test]
 fn the_stock_content_the_starter_and_the_small_scenarios_have_none() {
-    let names = Scenario::names().filter(|&name| !Scenario::text_of(name).unwrap().contains("generate = true"));
-    let files: Vec<_> = names.map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap())).collect();
-    let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), *text)).collect();
-    let (scenarios, starter) = (Folder::with(&files), Folder::with(&[]));
+    let names = Scenario::names()
+        .filter(|&name| !Scenario::text_of(name).unwrap().contains("generate = true"));
+    let files: Vec<_> = names
+        .map(|name| (format!("{name}.toml"), Scenario::text_of(name).unwrap()))
+        .collect();
+    let files: Vec<_> = files
+        .iter()
+        .map(|(name, text)| (name.as_str(), *text))
+        .collect();
+    let scenarios = Folder::with(&files);
+    let starter = Folder::with(&[]);
     starter.json(&["new", "."]);
     assert_eq!(starter.json(&["test", ".", "--seeds", "10"])["failed"], 0);
     for folder in [Folder::with(&[("empty.toml", "")]), scenarios, starter] {
@@ -102,16 +142,25 @@ fn problems_in(folder: &Folder) -> Vec<(String, String)> {
         let head = format!("{} {} {}", it["kind"], it["subject"], it["line"]).replace('"', "");
         (head, it["cause"].as_str().unwrap().to_owned())
     };
-    out["problems"].as_array().unwrap().iter().map(describe).collect()
+    out["problems"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(describe)
+        .collect()
 }
 
 /// Checks that `folder` has just the `expected` problems, each with some words in its cause.
 #[track_caller]
 fn assert_problems(folder: &Folder, expected: &[(&str, &str)]) {
     let found = problems_in(folder);
-    let fits =
-        |(found, expected): (&(String, String), &(&str, &str))| found.0 == expected.0 && found.1.contains(expected.1);
-    assert!(found.len() == expected.len() && found.iter().zip(expected).all(fits), "{found:#?}");
+    let fits = |(found, expected): (&(String, String), &(&str, &str))| {
+        found.0 == expected.0 && found.1.contains(expected.1)
+    };
+    assert!(
+        found.len() == expected.len() && found.iter().zip(expected).all(fits),
+        "{found:#?}"
+    );
 }
 
 fn project(text: &str) -> Folder {
@@ -138,8 +187,14 @@ rich = false
 [crossings]
 ford.calm.action = 'wade'";
     let expected = [
-        ("short_timeout hasty 3", "2 s, which is longer than its `timeout` of 1.5 s"),
-        ("short_timeout slow 2", "longer than the default `timeout` of 10 s"),
+        (
+            "short_timeout hasty 3",
+            "2 s, which is longer than its `timeout` of 1.5 s",
+        ),
+        (
+            "short_timeout slow 2",
+            "longer than the default `timeout` of 10 s",
+        ),
         ("short_timeout wade 4", "12 s"),
         ("short_timeout nested 11", "comes to 24 s"),
         ("short_timeout rushed 10", "comes to 12 s"),
@@ -149,14 +204,25 @@ ford.calm.action = 'wade'";
 
 #[test]
 fn one_file_can_be_checked_without_its_neighbours() {
-    let folder = Folder::with(&[("good.toml", "types.walker = {}"), ("bad.toml", "types.walker = 3")]);
-    assert_eq!(["good.toml", "bad.toml"].map(|file| folder.call(&["check", file]).0), [0, 1]);
+    let folder = Folder::with(&[
+        ("good.toml", "types.walker = {}"),
+        ("bad.toml", "types.walker = 3"),
+    ]);
+    assert_eq!(
+        ["good.toml", "bad.toml"].map(|file| folder.call(&["check", file]).0),
+        [0, 1]
+    );
 }
 
 #[test]
 fn the_parameter_of_a_task_that_an_action_has_replaced_leads_to_the_new_name() {
-    let found = problems_in(&project("actions.wait = {}\ntrees.nap = { task = 'wait', time = '1 s' }"));
-    assert!(found.len() == 1 && found[0].1.contains("`std_wait`"), "{found:?}");
+    let found = problems_in(&project(
+        "actions.wait = {}\ntrees.nap = { task = 'wait', time = '1 s' }",
+    ));
+    assert!(
+        found.len() == 1 && found[0].1.contains("`std_wait`"),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -166,7 +232,10 @@ trees.thrice = { timeout = '8 s', repeat.task = 'saw', times = 3 }
 trees.late = { timeout = '4 s', sequence = [{ task = 'wait', time = '2 s' }, { task = 'saw' }] }
 trees.endless = { timeout = '4 s', repeat.task = 'saw' }
 trees.nap = { timeout = '4 s', task = 'wait', time = '9 s' }";
-    let expected = [("short_timeout late 3", "comes to 5 s"), ("short_timeout thrice 2", "comes to 9 s")];
+    let expected = [
+        ("short_timeout late 3", "comes to 5 s"),
+        ("short_timeout thrice 2", "comes to 9 s"),
+    ];
     assert_problems(&project(content), &expected);
 }
 
@@ -188,9 +257,21 @@ level.file = 'yard.level'
 spawner = [{ key = 'den', what = 'chief', at = [5, 5] }]
 object = [{ type = 'squire_huge', at = [9, 9] }, { type = 'wagon', at = [15, 9] }, { type = 'statue', at = [9, 15] }]";
     let folder = Folder::with(&[("yard.obj", YARD), ("a.toml", scenario)]);
-    let bake = |radii| folder.json(&["bake", "yard.obj", "--agent-radius", radii, "-o", "yard.level"]);
+    let bake = |radii| {
+        folder.json(&[
+            "bake",
+            "yard.obj",
+            "--agent-radius",
+            radii,
+            "-o",
+            "yard.level",
+        ])
+    };
     let all = [
-        ("too_wide chief 4", "radius of 0.9 m, and the widest navmesh of the level is for 0.3 m"),
+        (
+            "too_wide chief 4",
+            "radius of 0.9 m, and the widest navmesh of the level is for 0.3 m",
+        ),
         ("too_wide golem 6", "0.5 m"),
         ("too_wide squire_huge 5", "1.2 m"),
     ];
@@ -243,23 +324,46 @@ fn a_slot_on_an_island_is_found_whatever_would_use_it() {
         assert_problems(&project(&two_floors(content, "")), &[]);
     }
     let second_slot = two_floors(MONK, "").replace("[[18, 5]]", "[[8, 8], [18, 5], [19, 5]]");
-    assert_problems(&project(&second_slot), &[("not_connected far 3", "or 1 more")]);
-    let resident = two_floors(MONK, "").replace("at = [5, 5] }", "at = [5, 5] }, { type = 'monk', at = [20, 8] }");
+    assert_problems(
+        &project(&second_slot),
+        &[("not_connected far 3", "or 1 more")],
+    );
+    let resident = two_floors(MONK, "").replace(
+        "at = [5, 5] }",
+        "at = [5, 5] }, { type = 'monk', at = [20, 8] }",
+    );
     assert_problems(&project(&resident), &[]);
 }
 
 #[test]
 fn a_slot_behind_a_gate_is_judged_by_who_may_pass_and_come_back() {
-    let gate = |keys: &str| format!("gate = [{{ key = 'way', from = [9, 5], to = [14, 5], {keys} }}]\n");
+    let gate =
+        |keys: &str| format!("gate = [{{ key = 'way', from = [9, 5], to = [14, 5], {keys} }}]\n");
     let check = |content: &str, more: String, cause: Option<&str>| {
         let expected = cause.map(|cause| ("not_connected far 3", cause));
         assert_problems(&project(&two_floors(content, &more)), expected.as_slice());
     };
     check(MONK, gate("kind = 'jump'"), None);
-    check(MONK, gate("kind = 'jump', one_way = true"), Some("but none back"));
-    check("types.monk.tree = { task = 'go_to', label = 'cot' }", gate("kind = 'jump', one_way = true"), None);
-    check(MONK, gate("kind = 'gate'"), Some("a gate that it may not pass"));
-    check(&format!("{MONK}\ntypes.monk.faction = 'garrison'"), gate("kind = 'gate'"), None);
+    check(
+        MONK,
+        gate("kind = 'jump', one_way = true"),
+        Some("but none back"),
+    );
+    check(
+        "types.monk.tree = { task = 'go_to', label = 'cot' }",
+        gate("kind = 'jump', one_way = true"),
+        None,
+    );
+    check(
+        MONK,
+        gate("kind = 'gate'"),
+        Some("a gate that it may not pass"),
+    );
+    check(
+        &format!("{MONK}\ntypes.monk.faction = 'garrison'"),
+        gate("kind = 'gate'"),
+        None,
+    );
     check(
         &format!("{MONK}\ntypes.monk.profile = 'animal'"),
         gate("kind = 'climb'"),
@@ -267,7 +371,11 @@ fn a_slot_behind_a_gate_is_judged_by_who_may_pass_and_come_back() {
     );
     let locked = gate("kind = 'gate', state = 'locked'");
     check(MONK, locked.clone(), Some("no route"));
-    check(MONK, locked + "script = [{ at = 1, do.gate = { key = 'way', state = 'open' } }]", None);
+    check(
+        MONK,
+        locked + "script = [{ at = 1, do.gate = { key = 'way', state = 'open' } }]",
+        None,
+    );
 }
 
 #[test]
@@ -284,24 +392,54 @@ types.monk = { needs = ['nap'], profile = 'foot' }
 types.trap = { profile = 'cart', seats = 1 }
 spawners.carter.members = [{ type = 'monk', rides = 'trap' }]
 '''\n";
-    assert_problems(&project(scenario), &[("not_connected far 4", "the profile `foot` may not use")]);
-    assert_problems(&project(&scenario.replace("street = 1", "street = 1, road = 2")), &[]);
     assert_problems(
-        &project(&format!("{scenario}spawner = [{{ key = 'yard', what = 'carter', at = [40, 50] }}]")),
+        &project(scenario),
+        &[("not_connected far 4", "the profile `foot` may not use")],
+    );
+    assert_problems(
+        &project(&scenario.replace("street = 1", "street = 1, road = 2")),
+        &[],
+    );
+    assert_problems(
+        &project(&format!(
+            "{scenario}spawner = [{{ key = 'yard', what = 'carter', at = [40, 50] }}]"
+        )),
         &[],
     );
 }
 
 #[test]
 fn a_slot_behind_a_gap_that_is_too_narrow_for_its_users_is_found() {
-    let floors = [[0.0, 0.0, 10.0, 10.0], [10.0, 4.25, 13.0, 5.75], [13.0, 0.0, 23.0, 10.0]];
-    let quad = |[x, z, u, v]: [f32; 4]| format!("v {x} 0 {z}\nv {x} 0 {v}\nv {u} 0 {v}\nv {u} 0 {z}\nf -4 -3 -2 -1\n");
-    for (radius, expected) in [(0.3, None), (1.0, Some(("not_connected far 3", "too narrow for a radius of 1 m")))] {
+    let floors = [
+        [0.0, 0.0, 10.0, 10.0],
+        [10.0, 4.25, 13.0, 5.75],
+        [13.0, 0.0, 23.0, 10.0],
+    ];
+    let quad = |[x, z, u, v]: [f32; 4]| {
+        format!("v {x} 0 {z}\nv {x} 0 {v}\nv {u} 0 {v}\nv {u} 0 {z}\nf -4 -3 -2 -1\n")
+    };
+    for (radius, expected) in [
+        (0.3, None),
+        (
+            1.0,
+            Some(("not_connected far 3", "too narrow for a radius of 1 m")),
+        ),
+    ] {
         let scenario = two_floors(&format!("{MONK}\ntypes.monk.radius = {radius}"), "");
         let blocks = scenario.lines().nth(1).unwrap();
         let scenario = scenario.replace(blocks, "level.file = 'halls.level'");
-        let folder = Folder::with(&[("halls.obj", &floors.map(quad).concat()), ("a.toml", &scenario)]);
-        folder.json(&["bake", "halls.obj", "--agent-radius", "0.3,1", "-o", "halls.level"]);
+        let folder = Folder::with(&[
+            ("halls.obj", &floors.map(quad).concat()),
+            ("a.toml", &scenario),
+        ]);
+        folder.json(&[
+            "bake",
+            "halls.obj",
+            "--agent-radius",
+            "0.3,1",
+            "-o",
+            "halls.level",
+        ]);
         assert_problems(&folder, expected.as_slice());
     }
 }

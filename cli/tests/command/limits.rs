@@ -14,8 +14,14 @@ fn each(count: usize, text: impl Fn(usize) -> String) -> String {
 /// The exit status and the message for a file of this name. What is called `c.toml` is a scenario's only content.
 fn outcome(name: &str, text: &str) -> (i32, String) {
     let scenario = format!("stock = false\ncontent_files = ['c.toml']\n{FIELD}");
-    let files =
-        [("s.toml", &*scenario), ("c.toml", ""), ("floor.obj", FLOOR), ("none", ""), ("none.patch", ""), (name, text)];
+    let files = [
+        ("s.toml", &*scenario),
+        ("c.toml", ""),
+        ("floor.obj", FLOOR),
+        ("none", ""),
+        ("none.patch", ""),
+        (name, text),
+    ];
     let call = match name {
         "c.toml" | "s.toml" => "run s.toml".into(),
         "m.toml" => "bake floor.obj --markers m.toml -o level".into(),
@@ -42,9 +48,12 @@ fn gltf(count: usize, rest: &str) -> String {
 type Limit = (&'static str, usize, &'static str, fn(usize) -> String);
 
 const LIMITS: &[Limit] = &[
-    ("c.toml", 4096, "4096 factions", |n| each(n, |i| format!("[factions.f{i}]\n"))),
+    ("c.toml", 4096, "4096 factions", |n| {
+        each(n, |i| format!("[factions.f{i}]\n"))
+    }),
     ("c.toml", 4096, "4096 types", |n| {
-        each(n - 1, |i| format!("[types.t{i}]\nextends = 't{}'\n", i + 1)) + &format!("[types.t{}]", n - 1)
+        each(n - 1, |i| format!("[types.t{i}]\nextends = 't{}'\n", i + 1))
+            + &format!("[types.t{}]", n - 1)
     }),
     ("c.toml", 4095, "4096 types", |n| {
         each(n, |i| format!("[modifiers.m{i}]\n"))
@@ -52,15 +61,27 @@ const LIMITS: &[Limit] = &[
             + &each(n, |i| format!("'m{i}',"))
             + "]]"
     }),
-    ("c.toml", 32, "32 modifiers", |n| format!("[modifiers.m]\n[types.a]\nmodifiers = [{}]", "'m',".repeat(n))),
-    ("c.toml", 65_535, "0 to 65535", |n| format!("presence.bulk_cap = {n}")),
-    ("c.toml", 8192, "8192", |n| format!("presence.real_cap = {n}")),
+    ("c.toml", 32, "32 modifiers", |n| {
+        format!(
+            "[modifiers.m]\n[types.a]\nmodifiers = [{}]",
+            "'m',".repeat(n)
+        )
+    }),
+    ("c.toml", 65_535, "0 to 65535", |n| {
+        format!("presence.bulk_cap = {n}")
+    }),
+    ("c.toml", 8192, "8192", |n| {
+        format!("presence.real_cap = {n}")
+    }),
     ("s.toml", 65_536, "65536 blocks", |n| {
-        let block = |grid| format!("{{ from = [0, 0], to = [3, 3], grid = {grid:?}, apart = [0, 0] }},");
+        let block =
+            |grid| format!("{{ from = [0, 0], to = [3, 3], grid = {grid:?}, apart = [0, 0] }},");
         let blocks = [[255, 255], [255, 2], [n - 65_535, 1]].map(block).concat();
         format!("seconds = 0\nlevel.blocks = [{blocks}]")
     }),
-    ("a.gr", 1 << 24, "16777216", |n| format!("p sp {n} 1\na 1 {n} 7")),
+    ("a.gr", 1 << 24, "16777216", |n| {
+        format!("p sp {n} 1\na 1 {n} 7")
+    }),
     ("c.toml", 262_144, "262144", |n| {
         // Each tree is also loaded by itself: `t` has 512 nodes, and `u` has 1, and 513 for each copy of `t`.
         let leaves = |count| "{ task = 'routine' },".repeat(count);
@@ -86,11 +107,15 @@ const LIMITS: &[Limit] = &[
             + "]"
     }),
     ("c.toml", 32, "32 profiles", |n| {
-        each(n - 1, |i| format!("[profiles.p{i}]\ncosts.road = 1\n[types.t{i}]\nprofile = 'p{i}'\n"))
+        each(n - 1, |i| {
+            format!("[profiles.p{i}]\ncosts.road = 1\n[types.t{i}]\nprofile = 'p{i}'\n")
+        })
     }),
     ("a.gltf", 1 << 20, "1048576", |n| {
-        let empty = format!(r#""count": 6}}, {{"componentType": 5126, "type": "VEC3", "count": {n}}}"#);
-        let yard = include_str!("../../../engine/tests/abuse/yard.gltf").replace(r#""count": 6}"#, &empty);
+        let empty =
+            format!(r#""count": 6}}, {{"componentType": 5126, "type": "VEC3", "count": {n}}}"#);
+        let yard =
+            include_str!("../../../engine/tests/abuse/yard.gltf").replace(r#""count": 6}"#, &empty);
         yard.replace(
             r#""mode": 4}]}"#,
             r#""mode": 4}]}, {"primitives": [{"attributes": {"POSITION": 2}, "indices": 1}]}"#,
@@ -104,36 +129,82 @@ const LIMITS: &[Limit] = &[
             + "]"
     }),
     ("c.toml", 8, "8", |n| {
-        each(n, |i| format!("[items.i{i}]\n")) + "[types.a.inventory]\n" + &each(n, |i| format!("i{i} = 1\n"))
+        each(n, |i| format!("[items.i{i}]\n"))
+            + "[types.a.inventory]\n"
+            + &each(n, |i| format!("i{i} = 1\n"))
     }),
-    ("c.toml", 63, "63", |n| each(n, |i| format!("[moods.m{i}]\n"))),
+    ("c.toml", 63, "63", |n| {
+        each(n, |i| format!("[moods.m{i}]\n"))
+    }),
     ("c.toml", 65_536, "65536", |n| {
-        format!("[types.a]\n[spawners.s]\nmembers = [{{ type = 'a', count = {} }}, {{ type = 'a', count = 9 }}]", n - 9)
+        format!(
+            "[types.a]\n[spawners.s]\nmembers = [{{ type = 'a', count = {} }}, {{ type = 'a', count = 9 }}]",
+            n - 9
+        )
     }),
     ("c.toml", 32, "1048576", |n| {
-        each(n, |i| format!("[spawners.s{i}]\nmembers = [{{ type = 'a', count = 32768 }}]\n")) + "[types.a]"
+        each(n, |i| {
+            format!("[spawners.s{i}]\nmembers = [{{ type = 'a', count = 32768 }}]\n")
+        }) + "[types.a]"
     }),
-    ("c.toml", 4, "4", |n| "[actions.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))),
-    ("c.toml", 4, "4", |n| "[stimuli.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))),
-    ("c.toml", 64, "64", |n| format!("[facts.a]\nvalues = [{}]", each(n, |i| format!("'v{i}',")))),
+    ("c.toml", 4, "4", |n| {
+        "[actions.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))
+    }),
+    ("c.toml", 4, "4", |n| {
+        "[stimuli.a.parameters]\n".to_owned() + &each(n, |i| format!("p{i} = 1\n"))
+    }),
+    ("c.toml", 64, "64", |n| {
+        format!("[facts.a]\nvalues = [{}]", each(n, |i| format!("'v{i}',")))
+    }),
     ("c.toml", 63, "63", |n| format!("[facts.a]\nmax = {n}")),
     ("c.toml", 128, "128", |n| {
         each(n - 1, |i| format!("[trees.t{i}]\ntree = 't{}'\n", i + 1))
             + &format!("[trees.t{}]\ntask = 'routine'", n - 1)
     }),
     ("c.toml", 4096, "4096", |n| {
-        format!("[trees.t]\nselect = [{}]", each(n, |i| format!("{{ if = 'health > {i}', task = 'routine' }},")))
+        format!(
+            "[trees.t]\nselect = [{}]",
+            each(n, |i| format!(
+                "{{ if = 'health > {i}', task = 'routine' }},"
+            ))
+        )
     }),
-    ("c.toml", 8, "8", |n| format!("[trees.t]\nparallel = [{}]", "{ task = 'routine' },".repeat(n))),
-    ("c.toml", 32, "32 kinds", |n| each(n, |i| format!("[crossings.c{i}]\ncalm.action = 'go'\n")) + "[actions.go]"),
+    ("c.toml", 8, "8", |n| {
+        format!(
+            "[trees.t]\nparallel = [{}]",
+            "{ task = 'routine' },".repeat(n)
+        )
+    }),
+    ("c.toml", 32, "32 kinds", |n| {
+        each(n, |i| format!("[crossings.c{i}]\ncalm.action = 'go'\n")) + "[actions.go]"
+    }),
     ("s.toml", 1024, "1024 viewers", |n| {
-        format!("content = 'presence.real_cap = 2000'\n{FIELD}[[player]]\ntype = 'player'\nat = [9, 9]\ncount = {n}")
+        format!(
+            "content = 'presence.real_cap = 2000'\n{FIELD}[[player]]\ntype = 'player'\nat = [9, 9]\ncount = {n}"
+        )
     }),
-    ("m.toml", 16_384, "16", |n| marker(0, format!("kind = 'volume'\nat = [{n}, 0, 0]\nsize = [1, 1, 1]"))),
-    ("m.toml", 100, "100 m", |n| marker(0, format!("kind = 'door'\nat = [9, 0, 9]\nsize = [0.2, {n}, 1]"))),
+    ("m.toml", 16_384, "16", |n| {
+        marker(
+            0,
+            format!("kind = 'volume'\nat = [{n}, 0, 0]\nsize = [1, 1, 1]"),
+        )
+    }),
+    ("m.toml", 100, "100 m", |n| {
+        marker(
+            0,
+            format!("kind = 'door'\nat = [9, 0, 9]\nsize = [0.2, {n}, 1]"),
+        )
+    }),
     ("m.toml", 190, "190 doors", |n| {
         each(n, |i| {
-            marker(i, format!("kind = 'door'\nat = [{}, 0, {}]\nsize = [0.2, 2, 1]", 2 + i % 14 * 2, 2 + i / 14 * 2))
+            marker(
+                i,
+                format!(
+                    "kind = 'door'\nat = [{}, 0, {}]\nsize = [0.2, 2, 1]",
+                    2 + i % 14 * 2,
+                    2 + i / 14 * 2
+                ),
+            )
         })
     }),
     ("m.toml", 64, "64 different properties", |n| {
@@ -152,21 +223,35 @@ const LIMITS: &[Limit] = &[
 
 #[test]
 fn each_limit_can_be_reached_and_one_more_is_refused_by_name() {
-    let faults = LIMITS.iter().enumerate().filter_map(|(nth, &(name, limit, word, text))| {
-        let [at, past] = [limit, limit + 1].map(|count| outcome(name, &text(count)));
-        // What comes after `error` and the place.
-        let cause = past.1.lines().next().and_then(|line| line.splitn(3, ": ").last()).unwrap_or_default();
-        (at.0 != 0 || past.0 != 2 || !cause.contains(word))
-            .then(|| format!("{nth}: {:.300}\n    {cause:.300}\n", format!("{at:?}")))
-    });
+    let faults = LIMITS
+        .iter()
+        .enumerate()
+        .filter_map(|(nth, &(name, limit, word, text))| {
+            let [at, past] = [limit, limit + 1].map(|count| outcome(name, &text(count)));
+            // What comes after `error` and the place.
+            let cause = past
+                .1
+                .lines()
+                .next()
+                .and_then(|line| line.splitn(3, ": ").last())
+                .unwrap_or_default();
+            (at.0 != 0 || past.0 != 2 || !cause.contains(word))
+                .then(|| format!("{nth}: {:.300}\n    {cause:.300}\n", format!("{at:?}")))
+        });
     let faults: String = faults.collect();
     assert!(faults.is_empty(), "{faults}");
 }
 
 #[test]
 fn a_small_file_that_asks_for_much_is_refused() {
-    let instances = r#""nodes": [{"extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}]"#;
-    let doubled = |i| format!("[trees.t{}]\nselect = [{{ tree = 't{i}' }}, {{ tree = 't{i}' }}]\n", i + 1);
+    let instances =
+        r#""nodes": [{"extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 0}}}}]"#;
+    let doubled = |i| {
+        format!(
+            "[trees.t{}]\nselect = [{{ tree = 't{i}' }}, {{ tree = 't{i}' }}]\n",
+            i + 1
+        )
+    };
     for (name, text, word) in [
         ("c.toml", "a = ".to_owned() + &"[".repeat(100_000), "recurs"),
         ("c.toml", "a".to_owned() + &".a".repeat(100_000) + " = 1", "recurs"),
@@ -208,15 +293,23 @@ fn a_small_file_that_asks_for_much_is_refused() {
 #[test]
 fn nodes_with_no_link_cost_nothing() {
     let queries = "5 16000000\n16000000 5\n6 6\n6 5\nclose 5 9\n5 16000000\n";
-    let folder = Folder::with(&[("a.gr", "p sp 16000000 2\na 5 9 3\na 9 16000000 4\n"), ("q", queries)]);
+    let folder = Folder::with(&[
+        ("a.gr", "p sp 16000000 2\na 5 9 3\na 9 16000000 4\n"),
+        ("q", queries),
+    ]);
     let (_, out, err) = folder.call_under("-d 32768", "route a.gr --queries q --threads 1 --json");
     assert!(out.contains("[7,null,0,null,null]"), "{out}{err}");
 }
 
 #[test]
 fn a_load_lists_200_problems_and_counts_the_rest() {
-    let [all, most] =
-        [200, 201].map(|n| outcome("c.toml", &each(n, |i| format!("[types.t{i}]\nextends = 'q{i}'\n"))).1);
+    let [all, most] = [200, 201].map(|n| {
+        outcome(
+            "c.toml",
+            &each(n, |i| format!("[types.t{i}]\nextends = 'q{i}'\n")),
+        )
+        .1
+    });
     assert!([&all, &most].map(|err| err.matches("unknown type").count()) == [200; 2]);
     assert!(!all.contains("and 1 more") && most.contains("and 1 more"));
 }

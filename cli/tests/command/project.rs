@@ -23,35 +23,58 @@ impl Folder {
 
 #[test]
 fn the_example_in_the_manual_uses_all_three_ways_in_under_40_lines() {
-    let (folder, blocks) = (project(), blocks(include_str!("../../../docs/content.md"), "toml"));
+    let folder = project();
+    let blocks = blocks(include_str!("../../../docs/content.md"), "toml");
     assert!(blocks[0].lines().count() + blocks[1].lines().count() < 40);
     folder.append("content/npcs.toml", blocks[0]);
     folder.append("scenario.toml", blocks[1]);
-    for (event, about) in
-        [("plan_done", "dine"), ("option_done", "throw"), ("option_done", "stab"), ("task_started", "routine")]
-    {
+    for (event, about) in [
+        ("plan_done", "dine"),
+        ("option_done", "throw"),
+        ("option_done", "stab"),
+        ("task_started", "routine"),
+    ] {
         folder.append(
             "scenario.toml",
             &format!("[[expect]]\nname = '{about}'\nwho = 'bandit'\nevent = '{event}'\nabout = '{about}'\nby = 60\n"),
         );
     }
     assert_eq!(folder.json(&["check", "."]), json!({ "problems": [] }));
-    assert_eq!(folder.json(&["run", "scenario.toml"])["expectations"].as_array().unwrap().len(), 5);
+    assert_eq!(
+        folder.json(&["run", "scenario.toml"])["expectations"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5
+    );
     folder.refuses(&["new", "."], &["scenario.toml", "there already"]);
 }
 
 #[test]
 fn check_lists_each_problem_with_its_place() {
     let folder = project();
-    folder.append("content/npcs.toml", "[types.a]\ntree = 'gaurd'\nhelth = 1\n");
+    folder.append(
+        "content/npcs.toml",
+        "[types.a]\ntree = 'gaurd'\nhelth = 1\n",
+    );
     let (status, out, _) = folder.call(&["check", ".", "--json"]);
     let problems = out.parse::<Value>().unwrap()["problems"].clone();
     assert_eq!(
-        (status, &problems[0]["line"], &problems[1]["line"], &problems[1]["column"]),
+        (
+            status,
+            &problems[0]["line"],
+            &problems[1]["line"],
+            &problems[1]["column"]
+        ),
         (1, &json!(17), &json!(16), &json!(8)),
         "{out}"
     );
-    assert!(folder.call(&["check", "content"]).1.contains("did you mean `guard`"));
+    assert!(
+        folder
+            .call(&["check", "content"])
+            .1
+            .contains("did you mean `guard`")
+    );
     folder.refuses(&["check", "nowhere"], &["nowhere"]);
 }
 
@@ -65,7 +88,9 @@ fn a_watch_reloads_on_each_save_and_goes_on_after_an_error() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut lines = BufReader::new(child.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut await_line = |part: &str| assert!(lines.any(|line| line.contains(part)), "{part}");
     await_line("starts routine");
     folder.append("content/npcs.toml", "[trees.guard]\ntask = 'dance'\n");
@@ -76,42 +101,102 @@ fn a_watch_reloads_on_each_save_and_goes_on_after_an_error() {
 }
 
 /// Each table of `schema` that takes only some keys, as the TOML before and after its keys, with those keys.
-fn tables(root: &Value, schema: &Value, [before, after]: [String; 2], found: &mut Vec<([String; 2], Vec<String>)>) {
-    if let Some(name) = schema["$ref"].as_str().filter(|name| !name.ends_with("/node")) {
-        return tables(root, root.pointer(&name[1..]).unwrap(), [before, after], found);
+fn tables(
+    root: &Value,
+    schema: &Value,
+    [before, after]: [String; 2],
+    found: &mut Vec<([String; 2], Vec<String>)>,
+) {
+    if let Some(name) = schema["$ref"]
+        .as_str()
+        .filter(|name| !name.ends_with("/node"))
+    {
+        return tables(
+            root,
+            root.pointer(&name[1..]).unwrap(),
+            [before, after],
+            found,
+        );
     }
-    for inner in ["allOf", "anyOf"].iter().flat_map(|key| schema[key].as_array()).flatten() {
+    for inner in ["allOf", "anyOf"]
+        .iter()
+        .flat_map(|key| schema[key].as_array())
+        .flatten()
+    {
         tables(root, inner, [before.clone(), after.clone()], found);
     }
-    let keys = schema["properties"].as_object().into_iter().flatten().map(|(key, inner)| (key.as_str(), inner));
-    found.extend(
-        (schema["additionalProperties"] == false)
-            .then(|| ([before.clone(), after.clone()], keys.clone().map(|key| key.0.into()).collect())),
-    );
-    for (key, inner) in keys.chain([("x", &schema["additionalProperties"])]).filter(|(_, inner)| inner.is_object()) {
-        tables(root, inner, [format!("{before}{{ {key} = "), format!(" }}{after}")], found);
+    let keys = schema["properties"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, inner)| (key.as_str(), inner));
+    found.extend((schema["additionalProperties"] == false).then(|| {
+        (
+            [before.clone(), after.clone()],
+            keys.clone().map(|key| key.0.into()).collect(),
+        )
+    }));
+    for (key, inner) in keys
+        .chain([("x", &schema["additionalProperties"])])
+        .filter(|(_, inner)| inner.is_object())
+    {
+        tables(
+            root,
+            inner,
+            [format!("{before}{{ {key} = "), format!(" }}{after}")],
+            found,
+        );
     }
     if schema["items"].is_object() {
-        tables(root, &schema["items"], [format!("{before}["), format!("]{after}")], found);
+        tables(
+            root,
+            &schema["items"],
+            [format!("{before}["), format!("]{after}")],
+            found,
+        );
     }
 }
 
 #[test]
 fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
-    let (folder, mut schemas, mut compiler) = (project(), boon::Schemas::new(), boon::Compiler::new());
+    let folder = project();
+    let mut schemas = boon::Schemas::new();
+    let mut compiler = boon::Compiler::new();
     let [(content, for_content), (scenario, for_scenario)] = ["content", "scenario"].map(|name| {
-        let schema: Value = folder.read(&format!("schemas/{name}.json")).parse().unwrap();
-        compiler.add_resource(&format!("file:///{name}.json"), schema.clone()).unwrap();
-        (schema, compiler.compile(&format!("file:///{name}.json"), &mut schemas).unwrap())
+        let schema: Value = folder
+            .read(&format!("schemas/{name}.json"))
+            .parse()
+            .unwrap();
+        compiler
+            .add_resource(&format!("file:///{name}.json"), schema.clone())
+            .unwrap();
+        (
+            schema,
+            compiler
+                .compile(&format!("file:///{name}.json"), &mut schemas)
+                .unwrap(),
+        )
     });
     let validate = |text: &str, schema| {
-        schemas.validate(&toml::from_str(text).unwrap(), schema).map_err(|error| format!("{error:#}"))
+        schemas
+            .validate(&toml::from_str(text).unwrap(), schema)
+            .map_err(|error| format!("{error:#}"))
     };
-    let mut contents: Vec<String> =
-        populace::Content::stock_sources().iter().map(|source| source.text().into()).collect();
-    for text in Scenario::names().flat_map(Scenario::text_of).map(String::from).chain([folder.read("scenario.toml")]) {
+    let mut contents: Vec<String> = populace::Content::stock_sources()
+        .iter()
+        .map(|source| source.text().into())
+        .collect();
+    for text in Scenario::names()
+        .flat_map(Scenario::text_of)
+        .map(String::from)
+        .chain([folder.read("scenario.toml")])
+    {
         validate(&text, for_scenario).unwrap();
-        contents.extend(toml::from_str::<Value>(&text).unwrap()["content"].as_str().map(String::from));
+        contents.extend(
+            toml::from_str::<Value>(&text).unwrap()["content"]
+                .as_str()
+                .map(String::from),
+        );
     }
     for page in [
         include_str!("../../../docs/trees.md"),
@@ -126,17 +211,27 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
         include_str!("../../../docs/presence.md"),
         include_str!("../../../docs/party.md"),
     ] {
-        let text = blocks(page, "toml").into_iter().filter(|block| !block.contains("[goal]")).collect::<String>();
+        let text = blocks(page, "toml")
+            .into_iter()
+            .filter(|block| !block.contains("[goal]"))
+            .collect::<String>();
         populace::Content::parse(
-            &[populace::Content::stock_sources(), vec![populace::Source::new("page", &text)]].concat(),
+            &[
+                populace::Content::stock_sources(),
+                vec![populace::Source::new("page", &text)],
+            ]
+            .concat(),
         )
         .map_err(|error| error.to_string())
         .unwrap();
         contents.push(text);
     }
-    contents.iter().for_each(|text| validate(text, for_content).unwrap());
+    contents
+        .iter()
+        .for_each(|text| validate(text, for_content).unwrap());
     assert!(
-        validate("types.a.helth = 1", for_content).is_err() && validate("trees.a.select = 1", for_content).is_err()
+        validate("types.a.helth = 1", for_content).is_err()
+            && validate("trees.a.select = 1", for_content).is_err()
     );
 
     for (schema, is_content) in [(content, true), (scenario, false)] {
@@ -148,11 +243,17 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
                 let whole = format!("{before}{{ {key} = 0 }}{after}");
                 let source = populace::Source::new("probe", &whole[1..whole.len() - 1]);
                 let error = match is_content {
-                    true => populace::Content::parse(&[source]).err().map(|error| error.to_string()),
-                    false => Scenario::parse(source, ".".as_ref()).err().map(|error| error.to_string()),
+                    true => populace::Content::parse(&[source])
+                        .err()
+                        .map(|error| error.to_string()),
+                    false => Scenario::parse(source, ".".as_ref())
+                        .err()
+                        .map(|error| error.to_string()),
                 };
                 let is_unknown = error.is_some_and(|error| {
-                    ["key", "field", "variant"].iter().any(|what| error.contains(&format!("unknown {what} `{key}`")))
+                    ["key", "field", "variant"]
+                        .iter()
+                        .any(|what| error.contains(&format!("unknown {what} `{key}`")))
                 });
                 assert_eq!(is_unknown, key == "zzz", "{whole}");
             }
@@ -164,22 +265,38 @@ fn the_schemas_take_all_our_files_and_have_only_keys_that_are_read() {
 #[test]
 fn a_new_project_the_manual_and_the_scenarios_are_toml_1_0() {
     let parse = |name: &str, text: &str| {
-        toml_edit::ImDocument::parse(text.to_owned()).unwrap_or_else(|error| panic!("{name}: {error}"))
+        toml_edit::ImDocument::parse(text.to_owned())
+            .unwrap_or_else(|error| panic!("{name}: {error}"))
     };
     assert!(toml_edit::ImDocument::parse("a = { b = 1,\n c = 2 }").is_err());
     let folder = Folder::with(&[]);
     let written = folder.json(&["new", "."]);
-    let names = written["files"].as_array().unwrap().iter().filter_map(Value::as_str);
+    let names = written["files"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(Value::as_str);
     for name in names.filter(|name| name.ends_with(".toml")) {
         parse(name, &folder.read(name));
     }
     for name in Scenario::names() {
         let scenario = parse(name, Scenario::text_of(name).unwrap());
-        parse(name, scenario.get("content").and_then(|content| content.as_str()).unwrap_or_default());
+        parse(
+            name,
+            scenario
+                .get("content")
+                .and_then(|content| content.as_str())
+                .unwrap_or_default(),
+        );
     }
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.chain([root.join("README.md")]).filter(|path| path.extension().is_some_and(|it| it == "md")) {
+    let pages = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for page in pages
+        .chain([root.join("README.md")])
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+    {
         for block in blocks(&std::fs::read_to_string(&page).unwrap(), "toml") {
             parse(&page.display().to_string(), block);
         }

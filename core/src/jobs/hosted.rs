@@ -33,7 +33,12 @@ pub(super) struct Helper {
 
 impl Helper {
     pub(super) fn new(shared: &Arc<Shared>, thread: usize, arena: Bump) -> Arc<Self> {
-        Arc::new(Self { shared: Arc::clone(shared), thread, lent: AtomicBool::new(false), arena: Mutex::new(arena) })
+        Arc::new(Self {
+            shared: Arc::clone(shared),
+            thread,
+            lent: AtomicBool::new(false),
+            arena: Mutex::new(arena),
+        })
     }
 
     /// Gives the host a job for this helper, unless it has one.
@@ -41,7 +46,8 @@ impl Helper {
         fence(Ordering::SeqCst);
         if !self.lent.swap(true, Ordering::Acquire) {
             let job = Job(Some(Arc::clone(self)));
-            self.shared.guard(|| FloatMode::as_host(|| executor.submit(job)));
+            self.shared
+                .guard(|| FloatMode::as_host(|| executor.submit(job)));
         }
     }
 }
@@ -70,7 +76,11 @@ impl Job {
 
     /// The job as one pointer, for a job system that carries no more. Nothing is allocated.
     pub fn into_raw(mut self) -> *mut std::ffi::c_void {
-        self.0.take().map_or(std::ptr::null(), Arc::into_raw).cast_mut().cast()
+        self.0
+            .take()
+            .map_or(std::ptr::null(), Arc::into_raw)
+            .cast_mut()
+            .cast()
     }
 
     /// The job that [`Self::into_raw`] gave.

@@ -34,7 +34,12 @@ impl Crew {
     /// Calls for help with `jobs` that have been queued.
     fn call(&self, jobs: usize) {
         match &self.executor {
-            Some(executor) => self.helpers.iter().take(jobs).skip(1).for_each(|helper| helper.summon(&**executor)),
+            Some(executor) => self
+                .helpers
+                .iter()
+                .take(jobs)
+                .skip(1)
+                .for_each(|helper| helper.summon(&**executor)),
             None => self.shared.wake(),
         }
     }
@@ -63,14 +68,26 @@ pub struct Jobs {
 impl Jobs {
     fn with(crew: Crew, arena_bytes: usize) -> Self {
         profile::start();
-        let arenas = Mutex::new((Bump::with_capacity(1 << 17), Bump::with_capacity(arena_bytes)));
-        Self { crew: Arc::new(crew), workers: Vec::new(), arenas, profile: Profile::default() }
+        let arenas = Mutex::new((
+            Bump::with_capacity(1 << 17),
+            Bump::with_capacity(arena_bytes),
+        ));
+        Self {
+            crew: Arc::new(crew),
+            workers: Vec::new(),
+            arenas,
+            profile: Profile::default(),
+        }
     }
 
     /// Starts `threads - 1` workers. Each thread gets an arena of `arena_bytes`, which grows if a job needs more.
     pub fn new(threads: usize, arena_bytes: usize) -> std::io::Result<Self> {
         let mut jobs = Self::with(
-            Crew { shared: Arc::new(Shared::new(threads)), executor: None, helpers: Vec::new() },
+            Crew {
+                shared: Arc::new(Shared::new(threads)),
+                executor: None,
+                helpers: Vec::new(),
+            },
             arena_bytes,
         );
         if threads <= 1 {
@@ -78,14 +95,17 @@ impl Jobs {
         }
         let ready = WaitGroup::new();
         for thread in 1..threads {
-            let (name, shared) = (format!("populace worker {thread}"), Arc::clone(&jobs.crew.shared));
-            let (arena, ready) = (Bump::with_capacity(arena_bytes), ready.clone());
-            jobs.workers.push(thread::Builder::new().name(name.clone()).spawn(move || {
-                profile::name_thread(&name);
-                shared.rehearse_sleep();
-                drop(ready);
-                shared.work(thread, arena);
-            })?);
+            let name = format!("populace worker {thread}");
+            let shared = Arc::clone(&jobs.crew.shared);
+            let arena = Bump::with_capacity(arena_bytes);
+            let ready = ready.clone();
+            jobs.workers
+                .push(thread::Builder::new().name(name.clone()).spawn(move || {
+                    profile::name_thread(&name);
+                    shared.rehearse_sleep();
+                    drop(ready);
+                    shared.work(thread, arena);
+                })?);
         }
         ready.wait();
         jobs.crew.shared.rehearse_sleep();
@@ -97,7 +117,14 @@ impl Jobs {
         let shared = Arc::new(Shared::new(threads));
         let helper = |thread| Helper::new(&shared, thread, Bump::with_capacity(arena_bytes));
         let helpers = (0..shared.queues.len()).map(helper).collect();
-        Self::with(Crew { shared, executor: Some(executor), helpers }, arena_bytes)
+        Self::with(
+            Crew {
+                shared,
+                executor: Some(executor),
+                helpers,
+            },
+            arena_bytes,
+        )
     }
 
     /// The other threads.
@@ -138,7 +165,8 @@ impl Jobs {
         let items = items.into_iter().map(|item| Mutex::new(Some(item)));
         let items = &bumpalo::collections::Vec::from_iter_in(items, staging)[..];
         let _zone = (items.len() > 1).then(zone);
-        let batch: Batch<'_> = &|index, arena| run(items[index].lock().take().expect("a job runs once"), arena);
+        let batch: Batch<'_> =
+            &|index, arena| run(items[index].lock().take().expect("a job runs once"), arena);
         // SAFETY: a job is used only between leaving a queue and lowering `unfinished`. Nothing below can unwind or
         // return before that count is zero, so no job outlives what `batch` borrows.
         let batch = unsafe { std::mem::transmute::<Batch<'_>, Batch<'static>>(batch) };

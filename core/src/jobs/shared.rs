@@ -45,7 +45,9 @@ pub(super) struct Shared {
 impl Shared {
     pub(super) fn new(threads: usize) -> Self {
         Self {
-            queues: (0..threads.max(1)).map(|_| ArrayQueue::new(QUEUE_CAPACITY)).collect(),
+            queues: (0..threads.max(1))
+                .map(|_| ArrayQueue::new(QUEUE_CAPACITY))
+                .collect(),
             unfinished: CachePadded::default(),
             errand: ArrayQueue::new(1),
             sleepers: AtomicUsize::new(0),
@@ -83,7 +85,10 @@ impl Shared {
     }
 
     pub(super) fn find(&self, thread: usize) -> Option<Unit> {
-        self.queues[thread..].iter().chain(&self.queues[..thread]).find_map(ArrayQueue::pop)
+        self.queues[thread..]
+            .iter()
+            .chain(&self.queues[..thread])
+            .find_map(ArrayQueue::pop)
     }
 
     pub(super) fn execute(&self, job: Unit, arena: &mut Bump) {

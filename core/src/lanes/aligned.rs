@@ -21,8 +21,14 @@ pub(crate) struct Aligned<T> {
 impl<T: Pod> Aligned<T> {
     pub(crate) fn zeroed(len: usize) -> Self {
         const { assert!(align_of::<T>() <= align_of::<Line>()) };
-        let bytes = len.checked_mul(size_of::<T>()).expect("a column fits in memory");
-        Self { lines: vec![Line::zeroed(); bytes.div_ceil(size_of::<Line>())].into(), len, values: PhantomData }
+        let bytes = len
+            .checked_mul(size_of::<T>())
+            .expect("a column fits in memory");
+        Self {
+            lines: vec![Line::zeroed(); bytes.div_ceil(size_of::<Line>())].into(),
+            len,
+            values: PhantomData,
+        }
     }
 }
 

@@ -40,7 +40,10 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn load_u16(self, from: &[u16]) -> Self::F32 {
         let mut floats = [0.0; MAX_WIDTH];
-        floats.iter_mut().zip(&from[..Self::WIDTH]).for_each(|(float, &whole)| *float = whole.into());
+        floats
+            .iter_mut()
+            .zip(&from[..Self::WIDTH])
+            .for_each(|(float, &whole)| *float = whole.into());
         self.load(&floats)
     }
     /// Writes a vector.
@@ -110,11 +113,16 @@ impl Simd {
         #[cfg(target_arch = "x86_64")]
         let native = {
             let level = fearless_simd::Level::new();
-            [level.as_avx2().map(Backend::Avx2), level.as_avx512().map(Backend::Avx512)]
+            [
+                level.as_avx2().map(Backend::Avx2),
+                level.as_avx512().map(Backend::Avx512),
+            ]
         };
         #[cfg(not(target_arch = "x86_64"))]
         let native = [None];
-        std::iter::once(Backend::Portable).chain(native.into_iter().flatten()).map(Self)
+        std::iter::once(Backend::Portable)
+            .chain(native.into_iter().flatten())
+            .map(Self)
     }
 
     /// The widest back end that this processor has.
@@ -140,9 +148,12 @@ impl Simd {
         match self.0 {
             Backend::Portable => run_portably(kernel),
             #[cfg(target_arch = "x86_64")]
-            Backend::Avx2(_) | Backend::Avx512(_) => {
-                native::run(fearless_simd::Level::new().as_avx2().expect("AVX-512 comes with AVX2"), kernel)
-            }
+            Backend::Avx2(_) | Backend::Avx512(_) => native::run(
+                fearless_simd::Level::new()
+                    .as_avx2()
+                    .expect("AVX-512 comes with AVX2"),
+                kernel,
+            ),
         }
     }
 
@@ -168,7 +179,10 @@ fn run_portably<K: Kernel>(kernel: K) -> K::Output {
 
 /// `span` of a padded column, lengthened to whole vectors, one slice for each vector.
 #[inline(always)]
-pub fn vectors<'a, L: Lanes, T>(padded: &'a [T], span: &Range<usize>) -> std::slice::ChunksExact<'a, T> {
+pub fn vectors<'a, L: Lanes, T>(
+    padded: &'a [T],
+    span: &Range<usize>,
+) -> std::slice::ChunksExact<'a, T> {
     padded[span.start..][..span.len().next_multiple_of(L::WIDTH)].chunks_exact(L::WIDTH)
 }
 
@@ -213,5 +227,7 @@ pub fn prefetch<T>(values: &[T], index: usize) {
 /// The same for each line of memory that `values` lie in.
 #[inline(always)]
 pub fn prefetch_all<T>(values: &[T]) {
-    (0..values.len()).step_by((64 / size_of::<T>()).max(1)).for_each(|index| prefetch(values, index));
+    (0..values.len())
+        .step_by((64 / size_of::<T>()).max(1))
+        .for_each(|index| prefetch(values, index));
 }

@@ -49,7 +49,9 @@ impl<S: Simd> Lanes for Native<S> {
     #[inline(always)]
     fn clamp(self, value: Self::F32, low: Self::F32, high: Self::F32) -> Self::F32 {
         // Positive floats sort as their bits do, and more of a core's pipes take integers.
-        let (value, low, high): (S::i32s, S::i32s, S::i32s) = (value.bitcast(), low.bitcast(), high.bitcast());
+        let value: S::i32s = value.bitcast();
+        let low: S::i32s = low.bitcast();
+        let high: S::i32s = high.bitcast();
         value.max(low).min(high).bitcast()
     }
 

@@ -27,8 +27,11 @@ impl Content {
         has_label: impl Fn(&str) -> bool,
         is_set: impl Fn(&str) -> bool,
     ) -> Vec<Flaw> {
-        let (rules, library, none) = (&self.0.rules, &self.0.library, &mut Problems::default());
-        let (sections, mut flaws) = (Sections::merge(&self.0.sources, FIRST_NAMES, none), Vec::new());
+        let rules = &self.0.rules;
+        let library = &self.0.library;
+        let none = &mut Problems::default();
+        let sections = Sections::merge(&self.0.sources, FIRST_NAMES, none);
+        let mut flaws = Vec::new();
         for table in ["trees", "types", "modifiers", "options", "actions"] {
             sections.read(table, none, |reader, name, value| {
                 for branch in dead_branches(
@@ -38,7 +41,8 @@ impl Content {
                     ["routine", "wait"],
                 ) {
                     let cause = format!("this branch of `{name}` can never run: {}", branch.cause);
-                    let (written, remedy) = (Some(reader.source.problem(branch.span, &cause)), branch.remedy.into());
+                    let written = Some(reader.source.problem(branch.span, &cause));
+                    let remedy = branch.remedy.into();
                     flaws.push(Flaw {
                         kind: "dead_branch",
                         subject: name.into(),
@@ -57,7 +61,10 @@ impl Content {
         let mut note = |kind, (table, name): (&str, Name), cause: String, remedy| {
             let subject = self.text(name).to_owned();
             // Many types can share a need or a goal, and one remedy usually serves them all.
-            if !flaws.iter().any(|other| (other.kind, &other.subject) == (kind, &subject)) {
+            if !flaws
+                .iter()
+                .any(|other| (other.kind, &other.subject) == (kind, &subject))
+            {
                 flaws.push(Flaw {
                     kind,
                     written: sections.problem(table, &subject, &cause),
@@ -69,7 +76,8 @@ impl Content {
             }
         };
         for (kind, lifestyle) in rules.lifestyles.iter().enumerate() {
-            let (who, is_present) = (self.text(lifestyle.name), present.contains(&kind));
+            let who = self.text(lifestyle.name);
+            let is_present = present.contains(&kind);
             for (goal, obstacle) in library.hopeless_goals(
                 rules,
                 kind,
@@ -93,22 +101,36 @@ impl Content {
                         ),
                     ),
                     Obstacle::Station(action, label) => (
-                        format!("`{}` is taken at a `{label}`, and the level has none", self.text(action)),
+                        format!(
+                            "`{}` is taken at a `{label}`, and the level has none",
+                            self.text(action)
+                        ),
                         format!("place a static object with the label `{label}`"),
                     ),
                 };
                 note(
                     "unreachable_goal",
                     ("goals", goal),
-                    format!("`{who}` can never reach the goal `{}`: {why}", self.text(goal)),
+                    format!(
+                        "`{who}` can never reach the goal `{}`: {why}",
+                        self.text(goal)
+                    ),
                     remedy,
                 );
             }
-            let needs = lifestyle.schedule.needs.iter().map(|&need| &rules.needs[need]);
-            for need in needs.filter(|need| is_present && !need.label.is_empty() && !has_label(&need.label)) {
-                let (name, label) = (self.text(need.name), &need.label);
-                let cause =
-                    format!("`{who}` has the need `{name}`, and no static object with a slot has the label `{label}`");
+            let needs = lifestyle
+                .schedule
+                .needs
+                .iter()
+                .map(|&need| &rules.needs[need]);
+            for need in
+                needs.filter(|need| is_present && !need.label.is_empty() && !has_label(&need.label))
+            {
+                let name = self.text(need.name);
+                let label = &need.label;
+                let cause = format!(
+                    "`{who}` has the need `{name}`, and no static object with a slot has the label `{label}`"
+                );
                 note(
                     "unmet_need",
                     ("needs", need.name),

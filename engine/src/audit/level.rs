@@ -27,8 +27,21 @@ pub(super) struct Origin {
 /// The static objects with slots, by each of their labels.
 pub(super) type Labelled<'a> = BTreeMap<&'a str, Vec<usize>>;
 
-pub(super) fn flaw(kind: &'static str, (subject, position): (&str, Vec3), cause: String, remedy: &str) -> Flaw {
-    Flaw { kind, subject: subject.into(), written: None, position: Some(position.into()), cause, remedy: remedy.into() }
+pub(super) fn flaw(
+    kind: &'static str,
+    subject: &str,
+    position: Vec3,
+    cause: String,
+    remedy: &str,
+) -> Flaw {
+    Flaw {
+        kind,
+        subject: subject.into(),
+        written: None,
+        position: Some(position.into()),
+        cause,
+        remedy: remedy.into(),
+    }
 }
 
 impl World {
@@ -43,15 +56,30 @@ impl World {
     ) -> Result<Vec<Flaw>, Error> {
         let _mode = FloatMode::enter();
         // The caller may have opened gates.
-        self.tables.stage.routing_mut().repair(self.host.simd, usize::MAX);
-        let survey = (level.tiles() > 0).then(|| Self::for_tools(&self.host, level)).transpose()?;
-        let spawners: Vec<_> =
-            level.0.markers.iter().chain(added).filter(|it| it.kind == MarkerKind::Spawner).collect();
-        let (origins, statics) = (self.origins(&spawners), &self.tables.stage.statics);
+        self.tables
+            .stage
+            .routing_mut()
+            .repair(self.host.simd, usize::MAX);
+        let survey = (level.tiles() > 0)
+            .then(|| Self::for_tools(&self.host, level))
+            .transpose()?;
+        let spawners: Vec<_> = level
+            .0
+            .markers
+            .iter()
+            .chain(added)
+            .filter(|it| it.kind == MarkerKind::Spawner)
+            .collect();
+        let origins = self.origins(&spawners);
+        let statics = &self.tables.stage.statics;
         let present = origins.iter().map(|origin| origin.kind).collect();
         let mut labelled = Labelled::new();
         for object in (0..statics.count()).filter(|&object| !statics.slots_of(object).is_empty()) {
-            statics.sort(object).1.iter().for_each(|label| labelled.entry(label).or_default().push(object));
+            statics
+                .sort(object)
+                .1
+                .iter()
+                .for_each(|label| labelled.entry(label).or_default().push(object));
         }
         let mut flaws = self.content().flaws_with(
             &present,
@@ -59,38 +87,62 @@ impl World {
             &is_foreseen,
         );
         flaws.extend(self.out_of_range(&origins, &labelled));
-        flaws.extend(survey.iter().flat_map(|survey| self.strays(survey, &spawners)));
+        flaws.extend(
+            survey
+                .iter()
+                .flat_map(|survey| self.strays(survey, &spawners)),
+        );
         flaws.extend(self.too_wide(&origins));
         let cut_off = Reach::new(self, survey.as_ref(), &is_foreseen).flaws(&origins, &labelled);
-        let strays: BTreeSet<_> =
-            flaws.iter().filter(|it| it.kind == "off_navmesh").map(|it| it.subject.clone()).collect();
-        flaws.extend(cut_off.into_iter().filter(|it| !strays.contains(&it.subject)));
+        let strays: BTreeSet<_> = flaws
+            .iter()
+            .filter(|it| it.kind == "off_navmesh")
+            .map(|it| it.subject.clone())
+            .collect();
+        flaws.extend(
+            cut_off
+                .into_iter()
+                .filter(|it| !strays.contains(&it.subject)),
+        );
         flaws.extend(self.bare_zones(survey.as_ref().unwrap_or(self), &origins));
         Ok(flaws)
     }
 
     fn origins(&self, spawners: &[&Marker]) -> Vec<Origin> {
-        let (content, population) = (self.content(), &self.tables.population);
+        let content = self.content();
+        let population = &self.tables.population;
         let mut of_spawners = Vec::new();
         for marker in spawners.iter().filter(|marker| marker.count > 0) {
-            let spawner = content.0.rules.spawners.iter().find(|kind| content.text(kind.name) == marker.what);
+            let spawner = content
+                .0
+                .rules
+                .spawners
+                .iter()
+                .find(|kind| content.text(kind.name) == marker.what);
             let Some(spawner) = spawner else { continue };
             for (nth, kind) in spawner.types().enumerate() {
                 let mount = spawner.mount_of(nth);
-                let origin = |_| Origin { name: marker.key.clone(), position: marker.position.into(), kind, mount };
+                let origin = |_| Origin {
+                    name: marker.key.clone(),
+                    position: marker.position.into(),
+                    kind,
+                    mount,
+                };
                 of_spawners.extend((0..marker.count).map(origin));
             }
         }
         let objects = &population.objects;
         let placed = self.objects().filter_map(|id| Some((id, self.object(id)?)));
-        let placed = placed.filter(|(id, object)| !object.suspended && population.objects.berth[id.index()] == 0).map(
-            |(id, object)| Origin {
+        let placed = placed
+            .filter(|(id, object)| !object.suspended && population.objects.berth[id.index()] == 0)
+            .map(|(id, object)| Origin {
                 name: format!("{} {id}", content.text(object.type_name)),
                 position: object.position.into(),
                 kind: objects.kind[id.index()].into(),
-                mount: objects.drives(id.index()).then(|| objects.kind[objects.root(id.index())].into()),
-            },
-        );
+                mount: objects
+                    .drives(id.index())
+                    .then(|| objects.kind[objects.root(id.index())].into()),
+            });
         of_spawners.into_iter().chain(placed).collect()
     }
 
@@ -99,7 +151,9 @@ impl World {
         let content = self.content();
         let minds = &content.0.library.minds;
         let atlas = self.routing().network().atlas();
-        let Some(&widest) = atlas.radii().last() else { return Vec::new() };
+        let Some(&widest) = atlas.radii().last() else {
+            return Vec::new();
+        };
         let mut starts = BTreeMap::new();
         for origin in origins {
             let mut next = Some(origin.kind);
@@ -119,12 +173,21 @@ impl World {
             );
             let remedy = format!(
                 "bake the level with `--agent-radius {},{radius}` and give it as `level.file`, or lower the type's `radius`",
-                atlas.radii().iter().map(f32::to_string).collect::<Vec<_>>().join(",")
+                atlas
+                    .radii()
+                    .iter()
+                    .map(f32::to_string)
+                    .collect::<Vec<_>>()
+                    .join(",")
             );
             // A variant has no entry. Its name begins with that of the type which it comes from.
-            let mut stems = std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0));
+            let mut stems =
+                std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0));
             let written = stems.find_map(|stem| sections.problem("types", stem, &cause));
-            Flaw { written, ..flaw("too_wide", (name, position), cause, &remedy) }
+            Flaw {
+                written,
+                ..flaw("too_wide", name, position, cause, &remedy)
+            }
         };
         starts.into_iter().map(describe).collect()
     }
@@ -133,7 +196,9 @@ impl World {
     pub(super) fn walks_on_navmesh(&self, kind: usize) -> bool {
         let lifestyle = &self.content().0.rules.lifestyles[kind];
         let profile = self.routing().profile(lifestyle.profile);
-        let speed = profile.speed.unwrap_or(lifestyle.walk_speed.max(lifestyle.run_speed));
+        let speed = profile
+            .speed
+            .unwrap_or(lifestyle.walk_speed.max(lifestyle.run_speed));
         speed > 0.0 && profile.turn_radius.is_none() && !profile.host_moves
     }
 
@@ -147,42 +212,87 @@ impl World {
                 statics.approach(number, slot.position).0,
             )
         });
-        let all =
-            slots.chain(spawners.iter().map(|marker| ("the spawner", marker.key.as_str(), marker.position.into())));
+        let all = slots.chain(
+            spawners
+                .iter()
+                .map(|marker| ("the spawner", marker.key.as_str(), marker.position.into())),
+        );
         let is_meshed = |point: Vec3| {
-            !survey.tables.stage.level.0.has_links || survey.tables.stage.resident.scenery.knows([point; 2])
+            !survey.tables.stage.level.0.has_links
+                || survey.tables.stage.resident.scenery.knows([point; 2])
         };
         let stray = |(what, key, point): (&str, &str, Vec3)| {
-            let nearest = survey.nearest_point(&Travel::default(), point.into(), 30.0).ok()?.map(Vec3::from);
+            let nearest = survey
+                .nearest_point(&Travel::default(), point.into(), 30.0)
+                .ok()?
+                .map(Vec3::from);
             let remedy = match nearest {
-                Some(spot) if flat(spot - point).length() <= SLACK && (spot.y - point.y).abs() <= SLACK => return None,
+                Some(spot)
+                    if flat(spot - point).length() <= SLACK
+                        && (spot.y - point.y).abs() <= SLACK =>
+                {
+                    return None;
+                }
                 Some(spot) => {
-                    format!("move it to {spot:.1}, the nearest point on that, or give a slot an entry point there")
+                    format!(
+                        "move it to {spot:.1}, the nearest point on that, or give a slot an entry point there"
+                    )
                 }
                 None => "move it onto walkable ground, or bake the ground under it".into(),
             };
-            Some(flaw("off_navmesh", (key, point), format!("{what} `{key}` is off the navmesh"), &remedy))
+            Some(flaw(
+                "off_navmesh",
+                key,
+                point,
+                format!("{what} `{key}` is off the navmesh"),
+                &remedy,
+            ))
         };
         all.filter(|it| is_meshed(it.2)).filter_map(stray).collect()
     }
 
     /// Needs whose objects are all too near to, or too far from, everywhere that their type starts or has a need to go.
     fn out_of_range(&self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
-        let (content, statics, mut flaws) = (self.content(), &self.tables.stage.statics, Vec::<Flaw>::new());
+        let content = self.content();
+        let statics = &self.tables.stage.statics;
+        let mut flaws = Vec::<Flaw>::new();
         let places = |label: &str| {
             let objects = labelled.get(label).into_iter().flatten();
-            objects.flat_map(|&object| statics.slots_of(object)).map(|slot| statics.slots()[slot].position)
+            objects
+                .flat_map(|&object| statics.slots_of(object))
+                .map(|slot| statics.slots()[slot].position)
         };
-        for kind in origins.iter().map(|origin| origin.kind).collect::<BTreeSet<_>>() {
+        for kind in origins
+            .iter()
+            .map(|origin| origin.kind)
+            .collect::<BTreeSet<_>>()
+        {
             let lifestyle = &content.0.rules.lifestyles[kind];
-            let needs = || lifestyle.schedule.needs.iter().map(|&need| &content.0.rules.needs[need]);
+            let needs = || {
+                lifestyle
+                    .schedule
+                    .needs
+                    .iter()
+                    .map(|&need| &content.0.rules.needs[need])
+            };
             // A need with no label may take it anywhere.
-            for need in needs().filter(|need| need.is_around_home || needs().all(|other| !other.label.is_empty())) {
-                let others = needs().filter(|other| !need.is_around_home && other.label != need.label);
-                let starts = origins.iter().filter(|origin| origin.kind == kind).map(|origin| origin.position);
-                let haunts = starts.chain(others.flat_map(|other| places(&other.label))).map(flat);
-                let (low, high) = haunts.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
-                let ([beyond, within], name) = (need.range, content.text(need.name));
+            for need in needs()
+                .filter(|need| need.is_around_home || needs().all(|other| !other.label.is_empty()))
+            {
+                let others =
+                    needs().filter(|other| !need.is_around_home && other.label != need.label);
+                let starts = origins
+                    .iter()
+                    .filter(|origin| origin.kind == kind)
+                    .map(|origin| origin.position);
+                let haunts = starts
+                    .chain(others.flat_map(|other| places(&other.label)))
+                    .map(flat);
+                let (low, high) = haunts.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| {
+                    (low.min(it), high.max(it))
+                });
+                let [beyond, within] = need.range;
+                let name = content.text(need.name);
                 let may_serve = |place: Vec2| {
                     (place - low).max(high - place).length() >= beyond
                         && place.clamp(low, high).distance(place) <= within
@@ -191,13 +301,15 @@ impl World {
                     && !places(&need.label).map(flat).any(may_serve)
                     && flaws.iter().all(|other| other.subject != name)
                 {
-                    let (who, label) = (content.text(lifestyle.name), &need.label);
+                    let who = content.text(lifestyle.name);
+                    let label = &need.label;
                     let cause = format!(
                         "`{who}` has the need `{name}`, and no `{label}` is {beyond} to {within} m from anywhere that it goes"
                     );
                     flaws.push(flaw(
                         "unmet_need",
-                        (name, place),
+                        name,
+                        place,
                         cause,
                         "change the need's `beyond` or `within`, or place one in that range",
                     ));
@@ -209,18 +321,33 @@ impl World {
 
     /// Hard zones with fewer positions in `survey` than the NPCs that start in them.
     fn bare_zones(&self, survey: &Self, origins: &[Origin]) -> Vec<Flaw> {
-        let (library, covers) = (&self.content().0.library, &survey.tables.stage.resident.covers);
-        let keys: BTreeMap<_, _> =
-            self.tables.stage.level.0.markers.iter().map(|it| (hash_key(&it.key), it.key.as_str())).collect();
-        let zones = self.tables.agents.volumes().all().iter().filter(|volume| volume.is_hard(library));
+        let library = &self.content().0.library;
+        let covers = &survey.tables.stage.resident.covers;
+        let keys: BTreeMap<_, _> = self
+            .tables
+            .stage
+            .level
+            .0
+            .markers
+            .iter()
+            .map(|it| (hash_key(&it.key), it.key.as_str()))
+            .collect();
+        let zones = self
+            .tables
+            .agents
+            .volumes()
+            .all()
+            .iter()
+            .filter(|volume| volume.is_hard(library));
         let bare = zones.filter_map(|zone| {
-            let (cuboid, key) = (zone.cuboid, *keys.get(&zone.key)?);
+            let cuboid = zone.cuboid;
+let key = *keys.get(&zone.key)?;
             let near = covers.within(cuboid.base, cuboid.size.length());
             let count = near.filter(|(_, cover)| !cover.player_only && cuboid.holds(cover.position)).count();
             let inside = origins.iter().filter(|origin| cuboid.holds(origin.position)).count();
             let cause = format!("the zone `{key}` has too few positions: {count}, for {inside} NPCs that start in it");
             let remedy = format!("add covers, or enlarge it, until it has {}", inside.max(LEAST_POSITIONS));
-            (count < inside.max(LEAST_POSITIONS)).then(|| flaw("few_positions", (key, cuboid.base), cause, &remedy))
+            (count < inside.max(LEAST_POSITIONS)).then(|| flaw("few_positions", key, cuboid.base, cause, &remedy))
         });
         bare.collect()
     }

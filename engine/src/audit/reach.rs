@@ -50,17 +50,30 @@ pub(super) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     /// `is_foreseen` says which facts the host may set.
-    pub(super) fn new(world: &'a World, survey: Option<&'a World>, is_foreseen: &dyn Fn(&str) -> bool) -> Self {
+    pub(super) fn new(
+        world: &'a World,
+        survey: Option<&'a World>,
+        is_foreseen: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let content = world.content();
         let rules = &content.0.rules;
         let passes = rules.lifestyles.iter().zip(0..).map(|(lifestyle, kind)| {
             rules.passes(kind, |item| {
-                lifestyle.inventory.iter().any(|held| held.0 == item && held.1 > 0)
+                lifestyle
+                    .inventory
+                    .iter()
+                    .any(|held| held.0 == item && held.1 > 0)
                     || content.0.library.changes(Property::Item(item))
                     || is_foreseen(content.text(rules.items[usize::from(item)]))
             })
         });
-        Self { world, statics: &world.tables.stage.statics, survey, passes: passes.collect(), users: Vec::new() }
+        Self {
+            world,
+            statics: &world.tables.stage.statics,
+            survey,
+            passes: passes.collect(),
+            users: Vec::new(),
+        }
     }
 
     pub(super) fn flaws(mut self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
@@ -71,25 +84,42 @@ impl<'a> Reach<'a> {
         let mut stranded = BTreeSet::new();
         for origin in origins {
             let on_foot = self.users_for(origin, origin.kind);
-            let mounted = origin.mount.map_or(on_foot, |mount| self.users_for(origin, mount));
+            let mounted = origin
+                .mount
+                .map_or(on_foot, |mount| self.users_for(origin, mount));
             let ways = [on_foot, mounted];
             let unmet = unmet_needs.entry((origin.kind, ways)).or_insert_with(|| {
                 for used in self.labels_used_by(origin.kind) {
-                    users_of.entry(used.label).or_default().extend(ways.map(|users| (users, used.needs_way_back)));
+                    users_of
+                        .entry(used.label)
+                        .or_default()
+                        .extend(ways.map(|users| (users, used.needs_way_back)));
                 }
                 self.unmet_need(origin.kind, ways, labelled)
             });
             if let Some((what, remedy)) = unmet.as_ref().filter(|_| stranded.insert(&origin.name)) {
                 let cause = format!("`{}` cannot use any {what}", origin.name);
-                flaws.push(flaw("not_connected", (&origin.name, origin.position), cause, remedy));
+                flaws.push(flaw(
+                    "not_connected",
+                    &origin.name,
+                    origin.position,
+                    cause,
+                    remedy,
+                ));
             }
         }
         for object in 0..self.statics.count() {
             let labels = self.statics.sort(object).1.iter();
-            let users: BTreeSet<_> =
-                labels.filter_map(|label| users_of.get(label.as_str())).flatten().copied().collect();
+            let users: BTreeSet<_> = labels
+                .filter_map(|label| users_of.get(label.as_str()))
+                .flatten()
+                .copied()
+                .collect();
             if !users.is_empty() {
-                flaws.extend(self.broken_circuit(object, &users).or_else(|| self.lost_slot(object, &users)));
+                flaws.extend(
+                    self.broken_circuit(object, &users)
+                        .or_else(|| self.lost_slot(object, &users)),
+                );
             }
         }
         flaws
@@ -101,7 +131,10 @@ impl<'a> Reach<'a> {
         let routing = self.world.routing();
         let atlas = routing.network().atlas();
         let size = usize::from(atlas.size_for(content.0.library.minds[body].radius));
-        let traveller = Traveller::new(content.0.rules.lifestyles[body].profile, self.passes[origin.kind]);
+        let traveller = Traveller::new(
+            content.0.rules.lifestyles[body].profile,
+            self.passes[origin.kind],
+        );
         let own = Users {
             kind: origin.kind,
             start: origin.position,
@@ -125,21 +158,38 @@ impl<'a> Reach<'a> {
         let content = &self.world.content().0;
         let lifestyle = &content.rules.lifestyles[kind];
         let needs = lifestyle.schedule.needs.iter();
-        let of_needs = needs.map(|&need| LabelUse { label: &content.rules.needs[need].label, needs_way_back: true });
-        of_needs.chain(content.library.labels_used_by(kind)).collect()
+        let of_needs = needs.map(|&need| LabelUse {
+            label: &content.rules.needs[need].label,
+            needs_way_back: true,
+        });
+        of_needs
+            .chain(content.library.labels_used_by(kind))
+            .collect()
     }
 
     fn connects(&self, traveller: &Traveller, from: u32, to: u32) -> bool {
-        self.world.routing().connects(self.world.host.simd, traveller, from, to)
+        self.world
+            .routing()
+            .connects(self.world.host.simd, traveller, from, to)
     }
 
     /// Whether the smallest navmesh leads from the start of `users` to `goal`, and their own does not.
     fn is_too_narrow(&self, users: &Users, goal: Vec3) -> bool {
-        let (Some(survey), Some(radius)) = (self.survey, users.radius) else { return false };
+        let (Some(survey), Some(radius)) = (self.survey, users.radius) else {
+            return false;
+        };
         let has_path = |radius| {
-            let travel = Travel { radius, ..Travel::default() };
+            let travel = Travel {
+                radius,
+                ..Travel::default()
+            };
             // A wide body stands farther from walls and furniture.
-            let floor = |point: Vec3| survey.nearest_point(&travel, point.into(), radius + 1.0).ok().flatten();
+            let floor = |point: Vec3| {
+                survey
+                    .nearest_point(&travel, point.into(), radius + 1.0)
+                    .ok()
+                    .flatten()
+            };
             let ends = floor(users.start).zip(floor(goal));
             ends.is_some_and(|(from, to)| matches!(survey.path(&travel, from, to), Ok(Some(_))))
         };
@@ -150,7 +200,10 @@ impl<'a> Reach<'a> {
     fn barrier(&self, users: &Users, needs_way_back: bool, slot: usize) -> Option<Barrier> {
         let routing = self.world.routing();
         let traveller = &users.traveller;
-        let Some(node) = self.statics.node_for(routing, traveller.profile, slot as u32) else {
+        let Some(node) = self
+            .statics
+            .node_for(routing, traveller.profile, slot as u32)
+        else {
             return Some(Barrier::OffFloor);
         };
         if routing.profile(traveller.profile).flight.is_some() {
@@ -160,12 +213,14 @@ impl<'a> Reach<'a> {
         } else if needs_way_back && !self.connects(traveller, node, users.node) {
             Some(Barrier::NoWayBack)
         } else {
-            self.is_too_narrow(users, self.statics.approach(slot as u32, users.start).0).then_some(Barrier::Width)
+            self.is_too_narrow(users, self.statics.approach(slot as u32, users.start).0)
+                .then_some(Barrier::Width)
         }
     }
 
     fn why_no_route(&self, users: &Users, node: u32) -> Barrier {
-        let gets_there = |profile| self.connects(&Traveller::new(profile, u32::MAX), users.node, node);
+        let gets_there =
+            |profile| self.connects(&Traveller::new(profile, u32::MAX), users.node, node);
         if gets_there(users.traveller.profile) {
             Barrier::Gate
         } else if (0..self.world.content().0.rules.profiles.len() as u8).any(gets_there) {
@@ -177,22 +232,38 @@ impl<'a> Reach<'a> {
 
     /// If each of some tries fails, why the most hopeful does, and a remedy. A try is a place in `self.users`, whether they
     /// need a way back, and a slot.
-    fn failure(&self, tries: impl Iterator<Item = (usize, bool, usize)>) -> Option<(String, &'static str)> {
-        let barriers =
-            tries.map(|(users, way_back, slot)| Some((self.barrier(&self.users[users], way_back, slot)?, users)));
+    fn failure(
+        &self,
+        tries: impl Iterator<Item = (usize, bool, usize)>,
+    ) -> Option<(String, &'static str)> {
+        let barriers = tries.map(|(users, way_back, slot)| {
+            Some((self.barrier(&self.users[users], way_back, slot)?, users))
+        });
         let (barrier, users) = barriers.collect::<Option<Vec<_>>>()?.into_iter().max()?;
         let content = self.world.content();
-        let Users { kind, start, traveller, radius, .. } = self.users[users];
-        let who = format!("`{}` at {start:.1}", content.text(content.0.rules.lifestyles[kind].name));
+        let Users {
+            kind,
+            start,
+            traveller,
+            radius,
+            ..
+        } = self.users[users];
+        let who = format!(
+            "`{}` at {start:.1}",
+            content.text(content.0.rules.lifestyles[kind].name)
+        );
         Some(match barrier {
-            Barrier::OffFloor => {
-                ("it is off the floor".into(), "move it onto the floor, or give it an entry point there")
-            }
+            Barrier::OffFloor => (
+                "it is off the floor".into(),
+                "move it onto the floor, or give it an entry point there",
+            ),
             Barrier::NoRoute => (format!("there is no route from the {who}"), JOIN_THEM),
             Barrier::Profile => {
                 let profile = content.text(self.world.routing().profile(traveller.profile).name);
                 (
-                    format!("each route from the {who} has a link or a gate that the profile `{profile}` may not use"),
+                    format!(
+                        "each route from the {who} has a link or a gate that the profile `{profile}` may not use"
+                    ),
                     "add what that link is made of to the profile's `costs`, or the profile to the crossing, or move the slot",
                 )
             }
@@ -201,54 +272,102 @@ impl<'a> Reach<'a> {
                 "add its faction to the crossing's `factions`, give it the key, or move the slot",
             ),
             Barrier::Width => (
-                format!("each way from the {who} is too narrow for a radius of {} m", radius.unwrap_or_default()),
+                format!(
+                    "each way from the {who} is too narrow for a radius of {} m",
+                    radius.unwrap_or_default()
+                ),
                 "widen the way, lower the type's `radius`, or move the slot",
             ),
             Barrier::NoWayBack => (
-                format!("there is a route from the {who} but none back, and an NPC picks no such slot"),
+                format!(
+                    "there is a route from the {who} but none back, and an NPC picks no such slot"
+                ),
                 "add a way back, or make the one-way link or gate run both ways",
             ),
         })
     }
 
     /// The first need of a type for which it can reach no slot in either of its `ways`, in words and with a remedy.
-    fn unmet_need(&self, kind: usize, ways: [usize; 2], labelled: &Labelled<'_>) -> Option<(String, &'static str)> {
+    fn unmet_need(
+        &self,
+        kind: usize,
+        ways: [usize; 2],
+        labelled: &Labelled<'_>,
+    ) -> Option<(String, &'static str)> {
         let content = self.world.content();
         let rules = &content.0.rules;
-        rules.lifestyles[kind].schedule.needs.iter().map(|&need| &rules.needs[need]).find_map(|need| {
-            let slots = labelled.get(need.label.as_str())?.iter().flat_map(|&object| self.statics.slots_of(object));
-            let (why, remedy) = self.failure(slots.flat_map(|slot| ways.map(|users| (users, true, slot))))?;
-            Some((format!("`{}`, for the need `{}`: {why}", need.label, content.text(need.name)), remedy))
-        })
+        rules.lifestyles[kind]
+            .schedule
+            .needs
+            .iter()
+            .map(|&need| &rules.needs[need])
+            .find_map(|need| {
+                let slots = labelled
+                    .get(need.label.as_str())?
+                    .iter()
+                    .flat_map(|&object| self.statics.slots_of(object));
+                let (why, remedy) =
+                    self.failure(slots.flat_map(|slot| ways.map(|users| (users, true, slot))))?;
+                Some((
+                    format!(
+                        "`{}`, for the need `{}`: {why}",
+                        need.label,
+                        content.text(need.name)
+                    ),
+                    remedy,
+                ))
+            })
     }
 
     /// A point of a circuit from which none of the `users` who get there can go on to the next.
     fn broken_circuit(&self, object: usize, users: &BTreeSet<(usize, bool)>) -> Option<Flaw> {
         let is_parted = |&slot: &usize| {
             self.statics.next_in_circuit(slot).is_some_and(|next| {
-                let reaches = |users: usize, slot| self.barrier(&self.users[users], true, slot).is_none();
+                let reaches =
+                    |users: usize, slot| self.barrier(&self.users[users], true, slot).is_none();
                 let mut comers = users.iter().filter(|it| reaches(it.0, slot)).peekable();
                 comers.peek().is_some() && !comers.any(|it| reaches(it.0, next))
             })
         };
         let slot = self.statics.slots_of(object).find(is_parted)?;
         let key = self.statics.key(object)?;
-        let cause = format!("the circuit `{key}` has no route from here to its next point and back");
-        Some(flaw("not_connected", (key, self.statics.slots()[slot].position), cause, JOIN_THEM))
+        let cause =
+            format!("the circuit `{key}` has no route from here to its next point and back");
+        Some(flaw(
+            "not_connected",
+            key,
+            self.statics.slots()[slot].position,
+            cause,
+            JOIN_THEM,
+        ))
     }
 
     /// The first slot of an object that none of its `users` can reach.
     fn lost_slot(&self, object: usize, users: &BTreeSet<(usize, bool)>) -> Option<Flaw> {
         let key = self.statics.key(object)?;
         let mut lost = self.statics.slots_of(object).filter_map(|slot| {
-            Some((slot, self.failure(users.iter().map(|&(users, way_back)| (users, way_back, slot)))?))
+            Some((
+                slot,
+                self.failure(
+                    users
+                        .iter()
+                        .map(|&(users, way_back)| (users, way_back, slot)),
+                )?,
+            ))
         });
         let (slot, (why, remedy)) = lost.next()?;
         let others = match lost.count() {
             0 => String::new(),
             count => format!(", or {count} more"),
         };
-        let cause = format!("none of those who would use `{key}` can reach this slot of it{others}: {why}");
-        Some(flaw("not_connected", (key, self.statics.slots()[slot].position), cause, remedy))
+        let cause =
+            format!("none of those who would use `{key}` can reach this slot of it{others}: {why}");
+        Some(flaw(
+            "not_connected",
+            key,
+            self.statics.slots()[slot].position,
+            cause,
+            remedy,
+        ))
     }
 }

@@ -29,7 +29,11 @@ struct ClockEntry {
 }
 
 /// Compiles `sources`. Each of `names` keeps its number.
-pub(super) fn load(sources: &[Source], first_names: &str, names: Names) -> Result<Arc<Parts>, Problems> {
+pub(super) fn load(
+    sources: &[Source],
+    first_names: &str,
+    names: Names,
+) -> Result<Arc<Parts>, Problems> {
     let mut problems = Problems::default();
     let sections = Sections::merge(sources, first_names, &mut problems);
     compile(sources, &sections, problems, names)
@@ -44,28 +48,55 @@ pub(super) fn compile(
 ) -> Result<Arc<Parts>, Problems> {
     let texts = &bumpalo::Bump::new();
     // After a syntax error a whole file is missing, and every name in it would be reported as unknown.
-    let problems = &mut if sections.is_whole { problems } else { return Err(problems) };
+    let problems = &mut if sections.is_whole {
+        problems
+    } else {
+        return Err(problems);
+    };
 
     let clock = sections.read("clock", problems, |reader, _, value| {
-        let entry = Some(reader.read::<ClockEntry>(value)?).filter(|it| it.day.is_none_or(|day| day.0 >= SECOND));
+        let entry = Some(reader.read::<ClockEntry>(value)?)
+            .filter(|it| it.day.is_none_or(|day| day.0 >= SECOND));
         entry.or_else(|| reader.fail(value.span(), "a day lasts at least a second"))
     });
-    let (mut rules, factions) = (society::load(sections, problems, &mut names), society::factions(sections, problems));
+    let mut rules = society::load(sections, problems, &mut names);
+    let factions = society::factions(sections, problems);
     let travel = Travel::load(sections, problems, &mut names);
 
     let mut loader = Loader::new(&rules, &mut names, sections.renamed.clone());
     load_vocabulary(sections, problems, &mut loader, &mut rules);
     let trees = load_trees(sections, problems, &mut loader);
-    sections.read("options", problems, |reader, name, value| loader.option(reader, name, value));
-    sections.read("goals", problems, |reader, name, value| loader.goal(reader, name, value));
-    let actions = sections.read("actions", problems, |reader, name, value| loader.planned_action(reader, name, value));
-    let (routine, own_trees) = (loader.routine(), BTreeMap::new());
-    let mut types = Types { sections, routine, own_trees, loader, rules: &rules, travel, trees, actions };
+    sections.read("options", problems, |reader, name, value| {
+        loader.option(reader, name, value)
+    });
+    sections.read("goals", problems, |reader, name, value| {
+        loader.goal(reader, name, value)
+    });
+    let actions = sections.read("actions", problems, |reader, name, value| {
+        loader.planned_action(reader, name, value)
+    });
+    let routine = loader.routine();
+    let own_trees = BTreeMap::new();
+    let mut types = Types {
+        sections,
+        routine,
+        own_trees,
+        loader,
+        rules: &rules,
+        travel,
+        trees,
+        actions,
+    };
     let sound = variants::load(&mut types, texts, problems);
     std::mem::take(problems).or(())?;
     let linked = link(types, sound, problems)?;
-    let day = clock.into_iter().find_map(|clock| clock?.day).map_or(24 * 60 * SECOND, |day| day.0);
-    Ok(assemble(sources, sections, linked, &factions, day, rules, names))
+    let day = clock
+        .into_iter()
+        .find_map(|clock| clock?.day)
+        .map_or(24 * 60 * SECOND, |day| day.0);
+    Ok(assemble(
+        sources, sections, linked, &factions, day, rules, names,
+    ))
 }
 
 /// The entries of content, once all that they say of each other has been checked.
@@ -86,16 +117,28 @@ fn link<'i>(
     sound: BTreeMap<String, variants::Sound<'i>>,
     problems: &mut Problems,
 ) -> Result<Box<Linked>, Problems> {
-    let Types { sections, mut loader, travel, .. } = types;
+    let Types {
+        sections,
+        mut loader,
+        travel,
+        ..
+    } = types;
     for table in ["types", "variants"] {
         sections.read(table, problems, |reader, name, value| {
-            let is_its = |(_, (own, it)): &(usize, (&String, &variants::Sound<'_>))| match &it.family {
-                Some(family) => table == "variants" && family == name,
-                None => table == "types" && *own == name,
-            };
-            let mut minds = sound.iter().enumerate().filter(is_its).map(|(kind, (_, it))| (kind, &it.compiled.1));
+            let is_its =
+                |(_, (own, it)): &(usize, (&String, &variants::Sound<'_>))| match &it.family {
+                    Some(family) => table == "variants" && family == name,
+                    None => table == "types" && *own == name,
+                };
+            let mut minds = sound
+                .iter()
+                .enumerate()
+                .filter(is_its)
+                .map(|(kind, (_, it))| (kind, &it.compiled.1));
             let checked = minds.try_for_each(|(kind, mind)| {
-                loader.ground(kind, &mind.actions).and_then(|()| loader.check_calls(mind))
+                loader
+                    .ground(kind, &mind.actions)
+                    .and_then(|()| loader.check_calls(mind))
             });
             checked.map_or_else(|cause| reader.fail(value.span(), cause), Some)
         });
@@ -104,16 +147,25 @@ fn link<'i>(
     let mut members = 0;
     let spawners = sections.read("spawners", problems, |reader, name, value| {
         let name = loader.names.intern(name);
-        let kind =
-            (members <= MAX_MEMBERS).then(|| SpawnerKind::load(reader, loader.names, name, value, &lifestyles))??;
+        let kind = (members <= MAX_MEMBERS)
+            .then(|| SpawnerKind::load(reader, loader.names, name, value, &lifestyles))??;
         members += kind.size();
-        let limit = || format!("the limit is {MAX_MEMBERS} members, of all kinds of spawner together");
-        if members > MAX_MEMBERS { reader.fail(value.span(), limit()) } else { Some(kind) }
+        let limit =
+            || format!("the limit is {MAX_MEMBERS} members, of all kinds of spawner together");
+        if members > MAX_MEMBERS {
+            reader.fail(value.span(), limit())
+        } else {
+            Some(kind)
+        }
     });
     sections.read("volumes", problems, |reader, _, value| {
         let given: Vec<Reference> = reader.read(value.get_ref().get("labels")?)?;
         let known = minds.iter().flat_map(|mind| &mind.labels);
-        reader.find_all("label of a type", &given, known.map(|&label| loader.names.text(label)))
+        reader.find_all(
+            "label of a type",
+            &given,
+            known.map(|&label| loader.names.text(label)),
+        )
     });
     let mut goals = 0..;
     sections.read("goals", problems, |reader, _, value| {
@@ -121,10 +173,17 @@ fn link<'i>(
         loader.serves(goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
     });
     std::mem::take(problems).or(())?;
-    let library =
-        loader.finish(sections.fingerprint(|table| ["actions", "goals", "items", "statics"].contains(&table)));
+    let library = loader.finish(
+        sections.fingerprint(|table| ["actions", "goals", "items", "statics"].contains(&table)),
+    );
     let spawners = spawners.into_iter().flatten().collect();
-    Ok(Box::new(Linked { library, travel, lifestyles, minds, spawners }))
+    Ok(Box::new(Linked {
+        library,
+        travel,
+        lifestyles,
+        minds,
+        spawners,
+    }))
 }
 
 /// Gives each crate its tables. It is never inlined, for the same reason as [`link`].
@@ -138,27 +197,58 @@ fn assemble(
     mut rules: Rules,
     mut names: Names,
 ) -> Arc<Parts> {
-    let Linked { mut library, travel, mut lifestyles, minds, spawners } = *linked;
+    let Linked {
+        mut library,
+        travel,
+        mut lifestyles,
+        minds,
+        spawners,
+    } = *linked;
     travel.finish(&mut rules);
-    rules.hostilities =
-        factions.iter().flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other))).collect();
+    rules.hostilities = factions
+        .iter()
+        .flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other)))
+        .collect();
     for (lifestyle, mind) in lifestyles.iter_mut().zip(&minds) {
         let fights = |&(other, _): &(usize, &str)| {
-            mind.faction.is_some_and(|own| factions[own][1].contains(&other) || factions[other][1].contains(&own))
+            mind.faction.is_some_and(|own| {
+                factions[own][1].contains(&other) || factions[other][1].contains(&own)
+            })
         };
-        lifestyle.foes =
-            sections.names("factions").enumerate().filter(fights).map(|(_, name)| names.intern(name)).collect();
+        lifestyle.foes = sections
+            .names("factions")
+            .enumerate()
+            .filter(fights)
+            .map(|(_, name)| names.intern(name))
+            .collect();
     }
-    let of_types = lifestyles.iter().zip(0..).map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
+    let of_types = lifestyles
+        .iter()
+        .zip(0..)
+        .map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
     rules.spawners = spawners.into_iter().chain(of_types).collect();
     rules.lifestyles = lifestyles;
     library.set_minds(minds);
-    let stances =
-        rules.needs.iter().map(|need| library.action(need.action).map_or(Name::default(), |action| action.stance));
+    let stances = rules.needs.iter().map(|need| {
+        library
+            .action(need.action)
+            .map_or(Name::default(), |action| action.stance)
+    });
     library.need_stances = stances.collect();
-    let fingerprint =
-        names.texts().iter().fold(sections.fingerprint(|_| true), |hash, text| hash_bytes(text.as_bytes(), hash));
-    Arc::new(Parts { names, day, rules, sources: sources.to_vec(), fingerprint, library })
+    let fingerprint = names
+        .texts()
+        .iter()
+        .fold(sections.fingerprint(|_| true), |hash, text| {
+            hash_bytes(text.as_bytes(), hash)
+        });
+    Arc::new(Parts {
+        names,
+        day,
+        rules,
+        sources: sources.to_vec(),
+        fingerprint,
+        library,
+    })
 }
 
 /// Reads all that trees can name.
@@ -169,48 +259,93 @@ fn load_vocabulary<'i>(
     rules: &mut Rules,
 ) {
     let layers = [("orders", Layer::Order), ("objectives", Layer::Objective)];
-    layers.into_iter().for_each(|(table, layer)| loader.declare_words(Some(layer), sections.names(table)));
+    layers
+        .into_iter()
+        .for_each(|(table, layer)| loader.declare_words(Some(layer), sections.names(table)));
     loader.declare_words(None, sections.names("roles"));
-    sections.read("subjects", problems, |reader, name, value| loader.declare_subject(reader, name, value));
-    sections.read("goals", problems, |reader, name, value| loader.declare_goal(reader, name, value));
-    sections.read("stimuli", problems, |reader, name, value| loader.stimulus(reader, name, value));
-    sections.read("facts", problems, |reader, name, value| loader.fact(reader, rules, name, value));
-    sections.read("motives", problems, |reader, name, value| loader.motive(reader, rules, name, value));
-    sections.read("facts", problems, |reader, name, value| loader.define_fact(reader, name, value));
+    sections.read("subjects", problems, |reader, name, value| {
+        loader.declare_subject(reader, name, value)
+    });
+    sections.read("goals", problems, |reader, name, value| {
+        loader.declare_goal(reader, name, value)
+    });
+    sections.read("stimuli", problems, |reader, name, value| {
+        loader.stimulus(reader, name, value)
+    });
+    sections.read("facts", problems, |reader, name, value| {
+        loader.fact(reader, rules, name, value)
+    });
+    sections.read("motives", problems, |reader, name, value| {
+        loader.motive(reader, rules, name, value)
+    });
+    sections.read("facts", problems, |reader, name, value| {
+        loader.define_fact(reader, name, value)
+    });
 
     let mut numbers = 0..;
     sections.read("subjects", problems, |reader, _, value| {
-        numbers.next().map(|number| loader.define_subject(reader, number, value))
+        numbers
+            .next()
+            .map(|number| loader.define_subject(reader, number, value))
     });
-    sections.read("roles", problems, |reader, name, value| loader.role(reader, name, value));
+    sections.read("roles", problems, |reader, name, value| {
+        loader.role(reader, name, value)
+    });
     for (table, layer) in layers {
-        sections.read(table, problems, |reader, name, value| loader.directive(reader, layer, name, value));
+        sections.read(table, problems, |reader, name, value| {
+            loader.directive(reader, layer, name, value)
+        });
     }
     loader.library.disturbances = society::whole(sections, "disturbances", problems);
     loader.library.barks = plain(sections, "barks", problems, loader.names);
 
-    sections.read("items", problems, |reader, name, value| loader.item(reader, name, value));
-    sections.read("statics", problems, |reader, name, value| loader.object(reader, name, value));
-    sections.read("actions", problems, |reader, name, value| loader.action(reader, name, value));
-    let tokens = sections
-        .read("tokens", problems, |reader, name, value| Some(Token::load(reader, loader.names.intern(name), value)));
+    sections.read("items", problems, |reader, name, value| {
+        loader.item(reader, name, value)
+    });
+    sections.read("statics", problems, |reader, name, value| {
+        loader.object(reader, name, value)
+    });
+    sections.read("actions", problems, |reader, name, value| {
+        loader.action(reader, name, value)
+    });
+    let tokens = sections.read("tokens", problems, |reader, name, value| {
+        Some(Token::load(reader, loader.names.intern(name), value))
+    });
     loader.library.tokens = tokens.into_iter().flatten().collect();
     sections.read("position_queries", problems, |reader, name, value| {
         loader.position_query(reader, name, value, sections.names("position_queries"));
         Some(())
     });
-    sections.read_in_order("position_queries", problems, |value| named_by(value, "otherwise"), |_, _, _| {});
+    sections.read_in_order(
+        "position_queries",
+        problems,
+        |value| named_by(value, "otherwise"),
+        |_, _, _| {},
+    );
     sections.read("volumes", problems, |reader, name, value| {
-        loader.volume(reader, name, value, ["factions", "moods"].map(|table| sections.names(table)));
+        loader.volume(
+            reader,
+            name,
+            value,
+            ["factions", "moods"].map(|table| sections.names(table)),
+        );
         Some(())
     });
     let mut numbers = 0..;
     sections.read("stimuli", problems, |reader, _, value| {
-        numbers.next().map(|number| loader.define_stimulus(reader, number, value))
+        numbers
+            .next()
+            .map(|number| loader.define_stimulus(reader, number, value))
     });
-    let labels = sections
-        .read("options", problems, |_, _, value| Some(value.get_ref().get("label")?.get_ref().as_str()?.to_owned()));
-    loader.labels = labels.into_iter().flatten().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let labels = sections.read("options", problems, |_, _, value| {
+        Some(value.get_ref().get("label")?.get_ref().as_str()?.to_owned())
+    });
+    loader.labels = labels
+        .into_iter()
+        .flatten()
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect();
 }
 
 /// Reads each named tree with the defaults of its parameters, which finds its problems where they are written.
@@ -220,16 +355,23 @@ fn load_trees<'i>(
     loader: &mut Loader<'_, 'i>,
 ) -> BTreeMap<String, Option<TreeId>> {
     let mut trees = BTreeMap::new();
-    sections.read("trees", problems, |_, name, value| loader.subtrees.0.insert(name.into(), Some(value.clone())));
-    sections.read_in_order("trees", problems, Subtrees::named_in, |reader, name, value| {
-        let tree = value
-            .and_then(|value| Subtrees::root(reader, value, None))
-            .and_then(|root| loader.tree(reader, Region::Type, &root));
-        if tree.is_none() {
-            loader.subtrees.0.insert(name.into(), None);
-        }
-        trees.insert(name.into(), tree);
+    sections.read("trees", problems, |_, name, value| {
+        loader.subtrees.0.insert(name.into(), Some(value.clone()))
     });
+    sections.read_in_order(
+        "trees",
+        problems,
+        Subtrees::named_in,
+        |reader, name, value| {
+            let tree = value
+                .and_then(|value| Subtrees::root(reader, value, None))
+                .and_then(|root| loader.tree(reader, Region::Type, &root));
+            if tree.is_none() {
+                loader.subtrees.0.insert(name.into(), None);
+            }
+            trees.insert(name.into(), tree);
+        },
+    );
     trees
 }
 
@@ -242,7 +384,11 @@ fn plain<T: DeserializeOwned + Default>(
     names: &mut Names,
 ) -> Vec<(Name, T)> {
     let entries = sections.read(table, problems, |reader, _, value| reader.read(value));
-    sections.names(table).zip(entries).map(|(name, entry)| (names.intern(name), entry.unwrap_or_default())).collect()
+    sections
+        .names(table)
+        .zip(entries)
+        .map(|(name, entry)| (names.intern(name), entry.unwrap_or_default()))
+        .collect()
 }
 
 /// The name that the `key` of `value` has, if it has one.

@@ -63,17 +63,41 @@ impl Content {
         vec![
             Source::new("stock/town.toml", include_str!("../../stock/town.toml")),
             Source::new("stock/travel.toml", include_str!("../../stock/travel.toml")),
-            Source::new("stock/country.toml", include_str!("../../stock/country.toml")),
+            Source::new(
+                "stock/country.toml",
+                include_str!("../../stock/country.toml"),
+            ),
             Source::new("stock/guard.toml", include_str!("../../stock/guard.toml")),
-            Source::new("stock/tactics.toml", include_str!("../../stock/tactics.toml")),
+            Source::new(
+                "stock/tactics.toml",
+                include_str!("../../stock/tactics.toml"),
+            ),
             Source::new("stock/combat.toml", include_str!("../../stock/combat.toml")),
-            Source::new("stock/gunfight.toml", include_str!("../../stock/gunfight.toml")),
-            Source::new("stock/directives.toml", include_str!("../../stock/directives.toml")),
-            Source::new("stock/archetypes.toml", include_str!("../../stock/archetypes.toml")),
-            Source::new("stock/factions.toml", include_str!("../../stock/factions.toml")),
-            Source::new("stock/abilities.toml", include_str!("../../stock/abilities.toml")),
+            Source::new(
+                "stock/gunfight.toml",
+                include_str!("../../stock/gunfight.toml"),
+            ),
+            Source::new(
+                "stock/directives.toml",
+                include_str!("../../stock/directives.toml"),
+            ),
+            Source::new(
+                "stock/archetypes.toml",
+                include_str!("../../stock/archetypes.toml"),
+            ),
+            Source::new(
+                "stock/factions.toml",
+                include_str!("../../stock/factions.toml"),
+            ),
+            Source::new(
+                "stock/abilities.toml",
+                include_str!("../../stock/abilities.toml"),
+            ),
             Source::new("stock/party.toml", include_str!("../../stock/party.toml")),
-            Source::new("stock/creatures.toml", include_str!("../../stock/creatures.toml")),
+            Source::new(
+                "stock/creatures.toml",
+                include_str!("../../stock/creatures.toml"),
+            ),
         ]
     }
 
@@ -120,7 +144,10 @@ impl Content {
     pub fn condition(&self, text: &str) -> Result<Condition, Error> {
         let _mode = FloatMode::enter();
         match populace_core::Condition::compile(text, self.0.library.facts.words()) {
-            Ok(compiled) => Ok(Condition { compiled, content: self.0.fingerprint }),
+            Ok(compiled) => Ok(Condition {
+                compiled,
+                content: self.0.fingerprint,
+            }),
             Err((_, cause)) => Err(Error::invalid(format!("condition `{text}`"), cause)),
         }
     }
@@ -135,16 +162,33 @@ impl Content {
     pub fn spawner_size(&self, what: &str) -> Result<usize, Error> {
         let kinds = &self.0.rules.spawners;
         let refusal = || {
-            Error::invalid("spawner", unknown("spawner or type", what, kinds.iter().map(|kind| self.text(kind.name))))
+            Error::invalid(
+                "spawner",
+                unknown(
+                    "spawner or type",
+                    what,
+                    kinds.iter().map(|kind| self.text(kind.name)),
+                ),
+            )
         };
-        kinds.iter().find(|kind| self.text(kind.name) == what).map(populace_meta::SpawnerKind::size).ok_or_else(refusal)
+        kinds
+            .iter()
+            .find(|kind| self.text(kind.name) == what)
+            .map(populace_meta::SpawnerKind::size)
+            .ok_or_else(refusal)
     }
 
     pub(crate) fn kind(&self, text: &str) -> Result<u16, Error> {
-        let mut types = self.0.rules.lifestyles.iter().map(|kind| self.text(kind.name));
+        let mut types = self
+            .0
+            .rules
+            .lifestyles
+            .iter()
+            .map(|kind| self.text(kind.name));
         let all = types.clone();
         let kind = types.position(|other| other == text);
-        kind.map(|kind| kind as u16).ok_or_else(|| Error::invalid("type", unknown("type", text, all)))
+        kind.map(|kind| kind as u16)
+            .ok_or_else(|| Error::invalid("type", unknown("type", text, all)))
     }
 }
 

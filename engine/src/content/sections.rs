@@ -10,7 +10,14 @@ use toml::de::DeTable;
 use super::clashes;
 
 /// Tables that are one thing.
-const WHOLE: [&str; 6] = ["disturbances", "clock", "presence", "detail", "density", "groups"];
+const WHOLE: [&str; 6] = [
+    "disturbances",
+    "clock",
+    "presence",
+    "detail",
+    "density",
+    "groups",
+];
 /// Tables of named entries.
 pub(super) const NAMED: [&str; 29] = [
     "factions",
@@ -75,7 +82,10 @@ fn read_entries<'a>(source: &'a Source, problems: &mut Problems) -> Option<Vec<E
         Ok(file) => file.into_inner(),
         Err(error) => return reader.fail(error.span().unwrap_or(0..0), error.message()),
     };
-    let is_stock = file.remove(STOCK).and_then(|flag| reader.read(&flag)).unwrap_or(false);
+    let is_stock = file
+        .remove(STOCK)
+        .and_then(|flag| reader.read(&flag))
+        .unwrap_or(false);
     let tables = || WHOLE.into_iter().chain(NAMED);
     let mut entries = Vec::new();
     for (key, value) in file {
@@ -84,14 +94,31 @@ fn read_entries<'a>(source: &'a Source, problems: &mut Problems) -> Option<Vec<E
             continue;
         };
         if WHOLE.contains(&table) {
-            entries.push(Entry { table, name: String::new(), source, value, is_stock });
+            entries.push(Entry {
+                table,
+                name: String::new(),
+                source,
+                value,
+                is_stock,
+            });
             continue;
         }
-        for (name, value) in reader.table(&value).into_iter().flatten().take(MAX_ENTRIES + 1) {
+        for (name, value) in reader
+            .table(&value)
+            .into_iter()
+            .flatten()
+            .take(MAX_ENTRIES + 1)
+        {
             if name.get_ref().is_empty() {
                 reader.fail::<()>(name.span(), "a name cannot be empty");
             } else {
-                entries.push(Entry { table, name: name.get_ref().to_string(), source, value: value.clone(), is_stock });
+                entries.push(Entry {
+                    table,
+                    name: name.get_ref().to_string(),
+                    source,
+                    value: value.clone(),
+                    is_stock,
+                });
             }
         }
     }
@@ -110,28 +137,50 @@ fn without_replaced(mut entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
 impl<'a> Sections<'a> {
     /// Merges `sources`. A game's entry replaces one of the stock content if its name is among the `first_names`.
     pub(crate) fn merge(sources: &'a [Source], first_names: &str, problems: &mut Problems) -> Self {
-        let files: Vec<_> = sources.iter().map(|source| read_entries(source, problems)).collect();
+        let files: Vec<_> = sources
+            .iter()
+            .map(|source| read_entries(source, problems))
+            .collect();
         let is_whole = files.iter().all(Option::is_some);
         let mut entries = without_replaced(files.into_iter().flatten().flatten().collect());
         let renamed = clashes::settle(&mut entries, first_names, problems);
 
-        let mut tables: BTreeMap<_, _> = WHOLE.into_iter().chain(NAMED).map(|name| (name, BTreeMap::new())).collect();
+        let mut tables: BTreeMap<_, _> = WHOLE
+            .into_iter()
+            .chain(NAMED)
+            .map(|name| (name, BTreeMap::new()))
+            .collect();
         let mut overfull = BTreeSet::new();
-        for Entry { table, name, source, value, .. } in entries {
+        for Entry {
+            table,
+            name,
+            source,
+            value,
+            ..
+        } in entries
+        {
             let named = tables.entry(table).or_default();
             if named.len() < MAX_ENTRIES || named.contains_key(&name) {
                 named.insert(name, (source, value));
             } else if overfull.insert(table) {
-                problems.push(source.problem(value.span(), format!("the limit is {MAX_ENTRIES} {table}")));
+                problems.push(
+                    source.problem(value.span(), format!("the limit is {MAX_ENTRIES} {table}")),
+                );
             }
         }
-        Self { tables, is_whole, renamed }
+        Self {
+            tables,
+            is_whole,
+            renamed,
+        }
     }
 
     /// Forgets the entries of one file.
     #[cfg(test)]
     pub(super) fn forget(&mut self, file: &str) {
-        self.tables.values_mut().for_each(|entries| entries.retain(|_, (source, _)| source.name() != file));
+        self.tables
+            .values_mut()
+            .for_each(|entries| entries.retain(|_, (source, _)| source.name() != file));
     }
 
     /// A hash of what the entries of some tables say. Comments, spacing, order and the split into files do not change it.
@@ -140,15 +189,24 @@ impl<'a> Sections<'a> {
             .tables
             .iter()
             .filter(|(table, _)| is_counted(table))
-            .flat_map(|(table, entries)| entries.iter().map(move |(name, (_, value))| (table, name, value)));
+            .flat_map(|(table, entries)| {
+                entries
+                    .iter()
+                    .map(move |(name, (_, value))| (table, name, value))
+            });
         entries.fold(0, |hash, (table, name, value)| {
-            hash_value(value, hash_bytes(name.as_bytes(), hash_bytes(table.as_bytes(), hash)))
+            hash_value(
+                value,
+                hash_bytes(name.as_bytes(), hash_bytes(table.as_bytes(), hash)),
+            )
         })
     }
 
     /// A problem at the entry `name` of a table.
     pub(crate) fn problem(&self, table: &str, name: &str, cause: &str) -> Option<Problem> {
-        self.tables[table].get(name).map(|(source, value)| source.problem(value.span(), cause))
+        self.tables[table]
+            .get(name)
+            .map(|(source, value)| source.problem(value.span(), cause))
     }
 
     /// An entry as it is written.
@@ -185,33 +243,61 @@ impl<'a> Sections<'a> {
     ) {
         let entries = &self.tables[table];
         let known = |names: &[&str], value: &Value<'_>| {
-            let placed = |name: Spanned<String>| Some((names.binary_search(&name.get_ref().as_str()).ok()?, name));
+            let placed = |name: Spanned<String>| {
+                Some((names.binary_search(&name.get_ref().as_str()).ok()?, name))
+            };
             uses(value).into_iter().filter_map(placed).collect()
         };
         let names: Vec<&str> = self.names(table).collect();
-        let used: Vec<Vec<(usize, Spanned<String>)>> = entries.values().map(|entry| known(&names, &entry.1)).collect();
-        let (mut unread, mut users) = (Vec::from_iter(used.iter().map(Vec::len)), vec![Vec::new(); names.len()]);
-        used.iter().enumerate().for_each(|(user, list)| list.iter().for_each(|used| users[used.0].push(user)));
+        let used: Vec<Vec<(usize, Spanned<String>)>> = entries
+            .values()
+            .map(|entry| known(&names, &entry.1))
+            .collect();
+        let mut unread = Vec::from_iter(used.iter().map(Vec::len));
+        let mut users = vec![Vec::new(); names.len()];
+        used.iter()
+            .enumerate()
+            .for_each(|(user, list)| list.iter().for_each(|used| users[used.0].push(user)));
         // In passes over the names: an entry that a later one makes ready waits for the next pass.
-        let mut ready: BTreeSet<(usize, usize)> =
-            (0..names.len()).filter(|&it| unread[it] == 0).map(|it| (0, it)).collect();
+        let mut ready: BTreeSet<(usize, usize)> = (0..names.len())
+            .filter(|&it| unread[it] == 0)
+            .map(|it| (0, it))
+            .collect();
         let mut passes = vec![0; names.len()];
         while let Some((pass, place)) = ready.pop_first() {
             let (source, value) = &entries[names[place]];
             read(&mut Reader { source, problems }, names[place], Some(value));
             for &user in &users[place] {
-                (unread[user], passes[user]) = (unread[user] - 1, passes[user].max(pass + usize::from(user < place)));
+                unread[user] -= 1;
+                passes[user] = passes[user].max(pass + usize::from(user < place));
                 ready.extend((unread[user] == 0).then_some((passes[user], user)));
             }
         }
-        let next: Vec<_> = used.iter().map(|list| list.iter().find(|used| unread[used.0] > 0)).collect();
-        for (place, first) in next.iter().enumerate().filter_map(|(place, first)| Some((place, (*first)?))) {
-            let (name, onward) = (names[place], |&at: &usize| next[at].filter(|_| at > place).map(|used| used.0));
-            let reader = &mut Reader { source: entries[name].0, problems };
+        let next: Vec<_> = used
+            .iter()
+            .map(|list| list.iter().find(|used| unread[used.0] > 0))
+            .collect();
+        for (place, first) in next
+            .iter()
+            .enumerate()
+            .filter_map(|(place, first)| Some((place, (*first)?)))
+        {
+            let name = names[place];
+            let onward = |&at: &usize| next[at].filter(|_| at > place).map(|used| used.0);
+            let reader = &mut Reader {
+                source: entries[name].0,
+                problems,
+            };
             // A cycle is reported once, at the first of its names.
-            let path: Vec<_> = std::iter::successors(Some(first.0), onward).take(names.len()).collect();
+            let path: Vec<_> = std::iter::successors(Some(first.0), onward)
+                .take(names.len())
+                .collect();
             if path.last() == Some(&place) {
-                let path = path.iter().map(|&at| names[at]).collect::<Vec<_>>().join(" > ");
+                let path = path
+                    .iter()
+                    .map(|&at| names[at])
+                    .collect::<Vec<_>>()
+                    .join(" > ");
                 reader.fail::<()>(first.1.span(), format!("this is a cycle: {name} > {path}"));
             }
             read(reader, name, None);

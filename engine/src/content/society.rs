@@ -41,15 +41,22 @@ struct LabelEntry {}
 /// For each faction, those that it takes as targets, and those that it fights out of sight.
 pub(super) fn factions(sections: &Sections<'_>, problems: &mut Problems) -> Vec<[Vec<usize>; 2]> {
     let all = sections.read("factions", problems, |reader, _, value| {
-        let FactionEntry { hostile_to, fights_unseen } = reader.read(value)?;
-        let [hostile, fought] =
-            [hostile_to, fights_unseen].map(|list| reader.find_all("faction", &list, sections.names("factions")));
+        let FactionEntry {
+            hostile_to,
+            fights_unseen,
+        } = reader.read(value)?;
+        let [hostile, fought] = [hostile_to, fights_unseen]
+            .map(|list| reader.find_all("faction", &list, sections.names("factions")));
         Some([hostile?, fought?])
     });
     all.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-pub(super) fn whole<T: DeserializeOwned + Default>(sections: &Sections<'_>, table: &str, problems: &mut Problems) -> T {
+pub(super) fn whole<T: DeserializeOwned + Default>(
+    sections: &Sections<'_>,
+    table: &str,
+    problems: &mut Problems,
+) -> T {
     sections
         .read(table, problems, |reader, _, value| reader.read(value))
         .into_iter()
@@ -65,8 +72,14 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
         detail: whole(sections, "detail", problems),
         density: whole(sections, "density", problems),
         groups: whole(sections, "groups", problems),
-        items: sections.names("items").map(|name| names.intern(name)).collect(),
-        factions: sections.names("factions").map(|name| names.intern(name)).collect(),
+        items: sections
+            .names("items")
+            .map(|name| names.intern(name))
+            .collect(),
+        factions: sections
+            .names("factions")
+            .map(|name| names.intern(name))
+            .collect(),
         ..Rules::default()
     };
     let labels = labels(sections, problems);
@@ -75,7 +88,11 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
     sections.read("needs", problems, |reader, name, value| {
         let need = reader.read::<NeedEntry>(value).and_then(|need| {
             reader.find_all("action", need.action.as_slice(), sections.names("actions"));
-            reader.find_all("label", need.target.as_slice(), labels.iter().map(String::as_str));
+            reader.find_all(
+                "label",
+                need.target.as_slice(),
+                labels.iter().map(String::as_str),
+            );
             reader.find_all("stimulus", &need.on, sections.names("stimuli"));
             need.compile(reader, names, name, value.span())
         });
@@ -85,8 +102,12 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
             on: vec![Name::default()],
             ..Need::default()
         }));
-        (name == keep_up)
-            .then(|| reader.fail::<()>(value.span(), format!("`{KEEP_UP}` is built in; choose another name")))
+        (name == keep_up).then(|| {
+            reader.fail::<()>(
+                value.span(),
+                format!("`{KEEP_UP}` is built in; choose another name"),
+            )
+        })
     });
     rules.needs.push(Need {
         name: names.intern(keep_up),
@@ -97,20 +118,36 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
     let schedules = sections.read("schedules", problems, |reader, name, value| {
         Schedule::load(reader, names.intern(name), value, sections.names("needs"))
     });
-    rules.schedules = schedules.into_iter().map(Option::unwrap_or_default).collect();
+    rules.schedules = schedules
+        .into_iter()
+        .map(Option::unwrap_or_default)
+        .collect();
     sections.read("moods", problems, |reader, name, value| {
-        let plain =
-            Mood { name: names.intern(name), needs: Vec::new(), options: Vec::new(), joins: None, factions: None };
+        let plain = Mood {
+            name: names.intern(name),
+            needs: Vec::new(),
+            options: Vec::new(),
+            joins: None,
+            factions: None,
+        };
         if name == "none" || rules.moods.len() == MAX_MOODS {
-            return reader
-                .fail(value.span(), format!("there can be {MAX_MOODS} moods, of which none is called `none`"));
+            return reader.fail(
+                value.span(),
+                format!("there can be {MAX_MOODS} moods, of which none is called `none`"),
+            );
         }
-        rules.moods.push(mood(reader, sections, names, (plain.name, value)).unwrap_or(plain));
+        rules
+            .moods
+            .push(mood(reader, sections, names, plain.name, value).unwrap_or(plain));
         Some(())
     });
     sections.read("interiors", problems, |reader, name, value| {
         let InteriorEntry { cap, seen_from } = reader.read(value)?;
-        rules.interiors.push((names.intern(name), cap.map(NonZeroU32::get), seen_from.map_or(8.0, |metres| metres.0)));
+        rules.interiors.push((
+            names.intern(name),
+            cap.map(NonZeroU32::get),
+            seen_from.map_or(8.0, |metres| metres.0),
+        ));
         Some(())
     });
     rules
@@ -118,7 +155,9 @@ pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut
 
 /// The labels that are declared, and those that types and needs give.
 fn labels(sections: &Sections<'_>, problems: &mut Problems) -> BTreeSet<String> {
-    sections.read("labels", problems, |reader, _, value| reader.read::<LabelEntry>(value));
+    sections.read("labels", problems, |reader, _, value| {
+        reader.read::<LabelEntry>(value)
+    });
     let mut all: BTreeSet<_> = sections.names("labels").map(str::to_owned).collect();
     for table in ["types", "modifiers", "needs"] {
         sections.read(table, problems, |_, _, value| {
@@ -139,19 +178,30 @@ fn mood(
     reader: &mut Reader<'_>,
     sections: &Sections<'_>,
     names: &mut Names,
-    (name, value): (Name, &Value<'_>),
+    name: Name,
+    value: &Value<'_>,
 ) -> Option<Mood> {
-    let MoodEntry { needs, options, joins, share, factions } = reader.read(value)?;
-    let [needs, joins] =
-        [&needs[..], joins.as_slice()].map(|list| reader.find_all("need", list, sections.names("needs")));
+    let MoodEntry {
+        needs,
+        options,
+        joins,
+        share,
+        factions,
+    } = reader.read(value)?;
+    let [needs, joins] = [&needs[..], joins.as_slice()]
+        .map(|list| reader.find_all("need", list, sections.names("needs")));
     let mut interned = |what, table, list: &[Reference]| {
-        reader
-            .find_all(what, list, sections.names(table))
-            .map(|_| list.iter().map(|name| names.intern(name.get_ref())).collect())
+        reader.find_all(what, list, sections.names(table)).map(|_| {
+            list.iter()
+                .map(|name| names.intern(name.get_ref()))
+                .collect()
+        })
     };
-    let (options, factions) =
-        (interned("option", "options", &options), factions.map(|list| interned("faction", "factions", &list)));
-    let joins = joins?.pop().map(|need| (need, share.map_or(1.0, |share| share.0)));
+    let options = interned("option", "options", &options);
+    let factions = factions.map(|list| interned("faction", "factions", &list));
+    let joins = joins?
+        .pop()
+        .map(|need| (need, share.map_or(1.0, |share| share.0)));
     Some(Mood {
         name,
         needs: needs?,

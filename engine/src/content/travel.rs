@@ -71,24 +71,48 @@ struct Kind {
 }
 
 impl Travel {
-    pub(super) fn load(sections: &Sections<'_>, problems: &mut Problems, names: &mut Names) -> Self {
+    pub(super) fn load(
+        sections: &Sections<'_>,
+        problems: &mut Problems,
+        names: &mut Names,
+    ) -> Self {
         let mut default = None;
         let profiles = sections.read("profiles", problems, |reader, name, value| {
             let entry: ProfileEntry = reader.read(value)?;
-            if let Some(cost) = entry.costs.values().find(|cost| !(0.1..=1000.0).contains(cost.get_ref())) {
+            if let Some(cost) = entry
+                .costs
+                .values()
+                .find(|cost| !(0.1..=1000.0).contains(cost.get_ref()))
+            {
                 return reader.fail(cost.span(), "expected a number from 0.1 to 1000");
             } else if entry.default
                 && let Some(other) = default.replace(name.to_owned())
             {
-                return reader.fail(value.span(), format!("the profile `{other}` is the default already"));
+                return reader.fail(
+                    value.span(),
+                    format!("the profile `{other}` is the default already"),
+                );
             }
-            let costs = entry.costs.into_iter().map(|(property, cost)| (property, cost.into_inner())).collect();
-            let flight = entry.flight.map(|FlightEntry { speed, clearance, climb, beyond }| Flight {
-                speed: speed.0,
-                clearance: clearance.map_or(5.0, |metres| metres.0),
-                climb: climb.unwrap_or(speed).0,
-                beyond: beyond.map(|metres| metres.0).or(entry.speed.is_none().then_some(15.0)),
-            });
+            let costs = entry
+                .costs
+                .into_iter()
+                .map(|(property, cost)| (property, cost.into_inner()))
+                .collect();
+            let flight = entry.flight.map(
+                |FlightEntry {
+                     speed,
+                     clearance,
+                     climb,
+                     beyond,
+                 }| Flight {
+                    speed: speed.0,
+                    clearance: clearance.map_or(5.0, |metres| metres.0),
+                    climb: climb.unwrap_or(speed).0,
+                    beyond: beyond
+                        .map(|metres| metres.0)
+                        .or(entry.speed.is_none().then_some(15.0)),
+                },
+            );
             let turn_radius = entry.turn_radius.map(|metres| metres.0.max(0.1));
             Some(Profile {
                 name: names.intern(name),
@@ -100,11 +124,24 @@ impl Travel {
             })
         });
         // With no default in content, one that may go anywhere comes after all others.
-        let anywhere = Profile { costs: vec![("*".into(), 1.0)], ..Profile::default() };
-        let first =
-            sections.names("profiles").position(|name| Some(name) == default.as_deref()).unwrap_or(profiles.len());
-        let declared = profiles.into_iter().map(Option::unwrap_or_default).chain([anywhere]).collect();
-        let mut travel = Self { declared, used: vec![first], crossings: Vec::new() };
+        let anywhere = Profile {
+            costs: vec![("*".into(), 1.0)],
+            ..Profile::default()
+        };
+        let first = sections
+            .names("profiles")
+            .position(|name| Some(name) == default.as_deref())
+            .unwrap_or(profiles.len());
+        let declared = profiles
+            .into_iter()
+            .map(Option::unwrap_or_default)
+            .chain([anywhere])
+            .collect();
+        let mut travel = Self {
+            declared,
+            used: vec![first],
+            crossings: Vec::new(),
+        };
         sections.read("crossings", problems, |reader, name, value| {
             travel.load_crossing(reader, sections, names, name, value)
         });
@@ -121,22 +158,38 @@ impl Travel {
     ) -> Option<()> {
         let entry: CrossingEntry = reader.read(value)?;
         if self.crossings.len() == MAX_CROSSINGS {
-            return reader.fail(value.span(), format!("the limit is {MAX_CROSSINGS} kinds of crossing"));
+            return reader.fail(
+                value.span(),
+                format!("the limit is {MAX_CROSSINGS} kinds of crossing"),
+            );
         }
         let mut manner = |given: &MannerEntry| {
             reader.find("action", &given.action, sections.names("actions"))?;
             let cost = given.cost.map_or(0, |metres| (metres.0 * 100.0) as u32);
-            Some(Manner { action: names.intern(given.action.get_ref()), cost, at_panel: given.at_panel })
+            Some(Manner {
+                action: names.intern(given.action.get_ref()),
+                cost,
+                at_panel: given.at_panel,
+            })
         };
         let calm = manner(&entry.calm)?;
         let manners = [calm, entry.combat.as_ref().map_or(Some(calm), manner)?];
         let mut places = |what, table, given: Option<&[Reference]>| {
-            given.map_or(Some(None), |given| reader.find_all(what, given, sections.names(table)).map(Some))
+            given.map_or(Some(None), |given| {
+                reader
+                    .find_all(what, given, sections.names(table))
+                    .map(Some)
+            })
         };
         let profiles = places("profile", "profiles", entry.profiles.as_deref())?;
         let factions = places("faction", "factions", entry.factions.as_deref())?;
-        let item = places("item", "items", Some(entry.item.as_slice()))?.and_then(|mut places| places.pop());
-        let by = if entry.by.is_some() { Some(self.profile(reader, sections, entry.by.as_ref())?) } else { None };
+        let item = places("item", "items", Some(entry.item.as_slice()))?
+            .and_then(|mut places| places.pop());
+        let by = if entry.by.is_some() {
+            Some(self.profile(reader, sections, entry.by.as_ref())?)
+        } else {
+            None
+        };
         let crossing = Crossing {
             name: name.to_owned(),
             profiles: 0,
@@ -144,7 +197,12 @@ impl Travel {
             manners,
             by,
         };
-        self.crossings.push(Kind { crossing, profiles, factions, item });
+        self.crossings.push(Kind {
+            crossing,
+            profiles,
+            factions,
+            item,
+        });
         Some(())
     }
 
@@ -157,9 +215,16 @@ impl Travel {
     ) -> Option<u8> {
         let Some(name) = name else { return Some(0) };
         let declared = reader.find("profile", name, sections.names("profiles"))?;
-        let number = self.used.iter().position(|&other| other == declared).unwrap_or(self.used.len());
+        let number = self
+            .used
+            .iter()
+            .position(|&other| other == declared)
+            .unwrap_or(self.used.len());
         if number == MAX_PROFILES {
-            return reader.fail(name.span(), format!("the limit is {MAX_PROFILES} profiles in use"));
+            return reader.fail(
+                name.span(),
+                format!("the limit is {MAX_PROFILES} profiles in use"),
+            );
         } else if number == self.used.len() {
             self.used.push(declared);
         }
@@ -169,21 +234,50 @@ impl Travel {
     /// A bit for each kind of crossing that a member of `faction` may pass with no item.
     pub(super) fn passes(&self, faction: Option<usize>) -> u32 {
         let passes = |kind: &Kind| {
-            !kind.crossing.restricted || kind.factions.iter().flatten().any(|&other| Some(other) == faction)
+            !kind.crossing.restricted
+                || kind
+                    .factions
+                    .iter()
+                    .flatten()
+                    .any(|&other| Some(other) == faction)
         };
-        self.crossings.iter().rev().fold(0, |all, kind| all << 1 | u32::from(passes(kind)))
+        self.crossings
+            .iter()
+            .rev()
+            .fold(0, |all, kind| all << 1 | u32::from(passes(kind)))
     }
 
     pub(super) fn finish(self, rules: &mut Rules) {
-        rules.profiles = self.used.iter().map(|&declared| self.declared[declared].clone()).collect();
-        for (Kind { mut crossing, profiles, item, .. }, number) in self.crossings.into_iter().zip(0..) {
+        rules.profiles = self
+            .used
+            .iter()
+            .map(|&declared| self.declared[declared].clone())
+            .collect();
+        for (
+            Kind {
+                mut crossing,
+                profiles,
+                item,
+                ..
+            },
+            number,
+        ) in self.crossings.into_iter().zip(0..)
+        {
             // A boat goes round by the water, and not over its own ferry.
             let fits = |&(declared, used): &(&usize, u8)| {
-                Some(used) != crossing.by && profiles.as_ref().is_none_or(|all| all.contains(declared))
+                Some(used) != crossing.by
+                    && profiles.as_ref().is_none_or(|all| all.contains(declared))
             };
-            crossing.profiles = self.used.iter().zip(0..).filter(fits).fold(0, |all, (_, used)| all | 1 << used);
+            crossing.profiles = self
+                .used
+                .iter()
+                .zip(0..)
+                .filter(fits)
+                .fold(0, |all, (_, used)| all | 1 << used);
             rules.crossings.push(crossing);
-            rules.keys.extend(item.map(|item| (item as u16, 1 << number)));
+            rules
+                .keys
+                .extend(item.map(|item| (item as u16, 1 << number)));
         }
     }
 }

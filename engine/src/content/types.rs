@@ -84,8 +84,14 @@ pub(super) fn default_of(key: &str) -> Option<f32> {
     })
 }
 
-fn or_default<const LEAST: i32, const MOST: i32>(given: Option<Within<LEAST, MOST>>, key: &str) -> f32 {
-    given.map(|number| number.0).or(default_of(key)).unwrap_or_default()
+fn or_default<const LEAST: i32, const MOST: i32>(
+    given: Option<Within<LEAST, MOST>>,
+    key: &str,
+) -> f32 {
+    given
+        .map(|number| number.0)
+        .or(default_of(key))
+        .unwrap_or_default()
 }
 
 /// All that types refer to.
@@ -104,22 +110,40 @@ pub(super) struct Types<'a, 'i> {
 
 impl<'i> Types<'_, 'i> {
     fn tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
-        let keys = ["tree", "with"].into_iter().filter_map(|key| value.get_ref().get(key));
-        let hash = keys.fold(value.get_ref().get("tree").is_some().into(), |hash, value| hash_value(value, hash));
-        let tree = self.own_trees.get(&hash).copied().or_else(|| self.read_tree(reader, value))?;
+        let keys = ["tree", "with"]
+            .into_iter()
+            .filter_map(|key| value.get_ref().get(key));
+        let hash = keys.fold(
+            value.get_ref().get("tree").is_some().into(),
+            |hash, value| hash_value(value, hash),
+        );
+        let tree = self
+            .own_trees
+            .get(&hash)
+            .copied()
+            .or_else(|| self.read_tree(reader, value))?;
         Some(*self.own_trees.entry(hash).or_insert(tree))
     }
 
     fn read_tree(&mut self, reader: &mut Reader<'_>, value: &Value<'i>) -> Option<TreeId> {
         match (value.get_ref().get("tree"), value.get_ref().get("with")) {
             (None, None) => Some(self.routine),
-            (Some(tree), None) if tree.get_ref().is_table() => self.loader.tree(reader, Region::Type, tree),
+            (Some(tree), None) if tree.get_ref().is_table() => {
+                self.loader.tree(reader, Region::Type, tree)
+            }
             (Some(tree), with) if !tree.get_ref().is_table() => {
                 let name = reader.read(tree)?;
                 let root = self.loader.subtrees.used(reader, &name, with)?;
-                if with.is_none() { self.trees[name.get_ref()] } else { self.loader.tree(reader, Region::Type, &root) }
+                if with.is_none() {
+                    self.trees[name.get_ref()]
+                } else {
+                    self.loader.tree(reader, Region::Type, &root)
+                }
             }
-            (_, with) => reader.fail(with?.span(), "`with` gives the parameters of a `tree` that is named"),
+            (_, with) => reader.fail(
+                with?.span(),
+                "`with` gives the parameters of a `tree` that is named",
+            ),
         }
     }
 
@@ -130,24 +154,48 @@ impl<'i> Types<'_, 'i> {
         name: &str,
         value: &Value<'i>,
     ) -> Option<(Lifestyle, Mind)> {
-        let (entry, sections) = (
-            reader.read_but::<TypeEntry>(
-                value,
-                &[&["extends", "modifiers", "tree", "with", "facts"][..], &Senses::KEYS].concat(),
-            ),
-            self.sections,
+        let entry = reader.read_but::<TypeEntry>(
+            value,
+            &[
+                &["extends", "modifiers", "tree", "with", "facts"][..],
+                &Senses::KEYS,
+            ]
+            .concat(),
         );
-        let (tree, facts) = (self.tree(reader, value), &self.loader.library.facts);
-        let facts = reader.by_fact(value.get_ref().get("facts"), facts.words(), |reader, fact, kind, value| {
-            let Some(own @ (Property::Own(_) | Property::Body(_))) = facts.property(fact) else {
-                return reader.fail(value.span(), "a type can start only the facts and motives that each object has");
-            };
-            let is_motive = self.rules.declared(own)?.is_motive;
-            Some((own, if is_motive { reader.read::<Within<0, 100>>(value)?.0 } else { kind.read(reader, value)? }))
-        });
-        let (senses, entry) = (Senses::load(reader, value, &self.loader.library, self.loader.names), entry?);
-        let (mut own_facts, mut body) =
-            (Vec::new(), self.rules.body_facts.iter().map(|fact| fact.default).collect::<Vec<_>>());
+        let sections = self.sections;
+        let tree = self.tree(reader, value);
+        let facts = &self.loader.library.facts;
+        let facts = reader.by_fact(
+            value.get_ref().get("facts"),
+            facts.words(),
+            |reader, fact, kind, value| {
+                let Some(own @ (Property::Own(_) | Property::Body(_))) = facts.property(fact)
+                else {
+                    return reader.fail(
+                        value.span(),
+                        "a type can start only the facts and motives that each object has",
+                    );
+                };
+                let is_motive = self.rules.declared(own)?.is_motive;
+                Some((
+                    own,
+                    if is_motive {
+                        reader.read::<Within<0, 100>>(value)?.0
+                    } else {
+                        kind.read(reader, value)?
+                    },
+                ))
+            },
+        );
+        let senses = Senses::load(reader, value, &self.loader.library, self.loader.names);
+        let entry = entry?;
+        let mut own_facts = Vec::new();
+        let mut body = self
+            .rules
+            .body_facts
+            .iter()
+            .map(|fact| fact.default)
+            .collect::<Vec<_>>();
         for (_, (property, start)) in facts {
             match property {
                 Property::Own(fact) => own_facts.push((fact, start)),
@@ -157,20 +205,36 @@ impl<'i> Types<'_, 'i> {
         }
         reader.find_all("role", &entry.roles, sections.names("roles"));
         reader.find_all("type", entry.makes.as_slice(), sections.names("types"));
-        let faction = reader.find_all("faction", entry.faction.as_slice(), sections.names("factions"));
-        let (options, schedule) = (
-            reader.find_all("option", &entry.options, sections.names("options")),
-            schedule(reader, sections, self.rules, &entry),
+        let faction = reader.find_all(
+            "faction",
+            entry.faction.as_slice(),
+            sections.names("factions"),
         );
+        let options = reader.find_all("option", &entry.options, sections.names("options"));
+        let schedule = schedule(reader, sections, self.rules, &entry);
         let reactions = reactions(reader, sections, self.rules, &entry.reactions);
         let actions = entry.actions.iter().map(|name| {
             let number = self.actions[reader.find("action", name, sections.names("actions"))?]?;
-            number.or_else(|| reader.fail(name.span(), "a plan would never take this, because it has no `effects`"))
+            number.or_else(|| {
+                reader.fail(
+                    name.span(),
+                    "a plan would never take this, because it has no `effects`",
+                )
+            })
         });
-        let actions = actions.collect::<Vec<_>>().into_iter().collect::<Option<std::collections::BTreeSet<_>>>();
-        let (inventory, profile) =
-            (inventory(reader, sections, &entry), self.travel.profile(reader, sections, entry.profile.as_ref()));
-        if let Some(health) = entry.health.as_ref().filter(|health| health.get_ref().0 == 0.0) {
+        let actions = actions
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect::<Option<std::collections::BTreeSet<_>>>();
+        let inventory = inventory(reader, sections, &entry);
+        let profile = self
+            .travel
+            .profile(reader, sections, entry.profile.as_ref());
+        if let Some(health) = entry
+            .health
+            .as_ref()
+            .filter(|health| health.get_ref().0 == 0.0)
+        {
             return reader.fail(health.span(), "with no health it would start dead");
         }
         let mind = Mind {
@@ -182,12 +246,21 @@ impl<'i> Types<'_, 'i> {
             eye_height: or_default(entry.eye_height, "eye_height"),
             radius: or_default(entry.radius, "radius"),
             gives_way: entry.gives_way.unwrap_or(true),
-            patience: entry.patience.map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
+            patience: entry
+                .patience
+                .map_or(3 * SECOND / 2, |patience| patience.0.max(SECOND / 10)),
             senses,
-            side: entry.faction.map(|name| self.loader.names.intern(name.get_ref())).unwrap_or_default(),
+            side: entry
+                .faction
+                .map(|name| self.loader.names.intern(name.get_ref()))
+                .unwrap_or_default(),
             strafe_speed: or_default(entry.strafe_speed, "strafe_speed"),
             cooldown_factor: or_default(entry.cooldown_factor, "cooldown_factor"),
-            roles: entry.roles.iter().map(|role| self.loader.names.intern(role.get_ref())).collect(),
+            roles: entry
+                .roles
+                .iter()
+                .map(|role| self.loader.names.intern(role.get_ref()))
+                .collect(),
             makes: None,
             needs_maker: entry.needs_maker,
             labels: entry
@@ -228,12 +301,20 @@ impl<'i> Types<'_, 'i> {
 }
 
 /// Its schedule, or else its list of needs.
-fn schedule(reader: &mut Reader<'_>, sections: &Sections<'_>, rules: &Rules, entry: &TypeEntry) -> Option<Schedule> {
+fn schedule(
+    reader: &mut Reader<'_>,
+    sections: &Sections<'_>,
+    rules: &Rules,
+    entry: &TypeEntry,
+) -> Option<Schedule> {
     match (&entry.schedule, entry.needs.first()) {
-        (Some(_), Some(need)) => reader.fail(need.span(), "a type has `needs` or a `schedule`, and not both"),
-        (Some(name), None) => {
-            Some(rules.schedules[reader.find("schedule", name, sections.names("schedules"))?].clone())
-        }
+        (Some(_), Some(need)) => reader.fail(
+            need.span(),
+            "a type has `needs` or a `schedule`, and not both",
+        ),
+        (Some(name), None) => Some(
+            rules.schedules[reader.find("schedule", name, sections.names("schedules"))?].clone(),
+        ),
         (None, _) => Schedule::plain(reader, &entry.needs, sections.names("needs")),
     }
 }
@@ -245,13 +326,21 @@ fn reactions(
     written: &[Reference],
 ) -> Option<Vec<usize>> {
     let needs = reader.find_all("need", written, sections.names("needs"))?;
-    match needs.iter().zip(written).find(|&(&need, _)| rules.needs[need].on.is_empty()) {
+    match needs
+        .iter()
+        .zip(written)
+        .find(|&(&need, _)| rules.needs[need].on.is_empty())
+    {
         Some((_, name)) => reader.fail(name.span(), "this need is `on` no stimulus"),
         None => Some(needs),
     }
 }
 
-fn inventory(reader: &mut Reader<'_>, sections: &Sections<'_>, entry: &TypeEntry) -> Option<Inventory> {
+fn inventory(
+    reader: &mut Reader<'_>,
+    sections: &Sections<'_>,
+    entry: &TypeEntry,
+) -> Option<Inventory> {
     let mut inventory = Inventory::default();
     for (item, count) in &entry.inventory {
         let place = reader.find("item", item, sections.names("items"))?;

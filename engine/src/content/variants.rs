@@ -37,12 +37,15 @@ pub(super) struct Sound<'i> {
 
 /// The type that is written out and the modifiers that make up the name of a variant. Any other name stays whole.
 fn split(sections: &Sections<'_>, name: Reference) -> (Reference, Vec<Reference>) {
-    let (mut rest, mut modifiers) = (name.get_ref().as_str(), Vec::new());
+    let mut rest = name.get_ref().as_str();
+    let mut modifiers = Vec::new();
     while sections.entry("types", rest).is_none() {
-        let fitting =
-            sections.names("modifiers").filter_map(|it| Some((rest.strip_suffix(it)?.strip_suffix('_')?, it)));
-        let Some((before, modifier)) =
-            fitting.min_by_key(|(before, _)| before.len()).filter(|_| modifiers.len() < MAX_MODIFIERS)
+        let fitting = sections
+            .names("modifiers")
+            .filter_map(|it| Some((rest.strip_suffix(it)?.strip_suffix('_')?, it)));
+        let Some((before, modifier)) = fitting
+            .min_by_key(|(before, _)| before.len())
+            .filter(|_| modifiers.len() < MAX_MODIFIERS)
         else {
             return (name, Vec::new());
         };
@@ -63,13 +66,27 @@ struct Builder<'t, 'a, 'i> {
 impl<'i> Builder<'_, '_, 'i> {
     /// Compiles a modifier by itself, which finds its problems where they are written.
     fn modifier(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let (count, table) = (reader.problems.count(), reader.table(value)?);
-        if let Some(key) = table.keys().find(|key| ["extends", "modifiers"].contains(&key.get_ref().as_ref())) {
+        let count = reader.problems.count();
+        let table = reader.table(value)?;
+        if let Some(key) = table
+            .keys()
+            .find(|key| ["extends", "modifiers"].contains(&key.get_ref().as_ref()))
+        {
             return reader.fail(key.span(), "this is a key of types, and not of modifiers");
         }
-        let alone = Steps { is_trial: true, ..self.steps }.inherit(reader, value, None);
-        let alone = if table.contains_key("tree") { alone } else { without(&alone, &["with"]) };
-        self.types.compile(reader, name, &alone).filter(|_| reader.problems.count() == count)?;
+        let alone = Steps {
+            is_trial: true,
+            ..self.steps
+        }
+        .inherit(reader, value, None);
+        let alone = if table.contains_key("tree") {
+            alone
+        } else {
+            without(&alone, &["with"])
+        };
+        self.types
+            .compile(reader, name, &alone)
+            .filter(|_| reader.problems.count() == count)?;
         self.modifiers.insert(name.into(), value.clone()).map(drop)
     }
 
@@ -77,18 +94,34 @@ impl<'i> Builder<'_, '_, 'i> {
     fn add(
         &mut self,
         reader: &mut Reader<'_>,
-        (name, family): (&str, Option<&str>),
+        name: &str,
+        family: Option<&str>,
         base: (Value<'i>, String),
         modifiers: &[&Reference],
     ) -> Option<()> {
         if let Some(excess) = modifiers.get(MAX_MODIFIERS) {
-            return reader.fail(excess.span(), format!("the limit is {MAX_MODIFIERS} modifiers"));
+            return reader.fail(
+                excess.span(),
+                format!("the limit is {MAX_MODIFIERS} modifiers"),
+            );
         }
         let count = reader.problems.count();
-        let (whole, suffix) =
-            modifiers.iter().try_fold(base, |base, modifier| self.modified(reader, base, modifier))?;
-        let compiled = self.types.compile(reader, name, &whole).filter(|_| reader.problems.count() == count)?;
-        self.sound.insert(name.into(), Sound { whole, suffix, family: family.map(Into::into), compiled });
+        let (whole, suffix) = modifiers
+            .iter()
+            .try_fold(base, |base, modifier| self.modified(reader, base, modifier))?;
+        let compiled = self
+            .types
+            .compile(reader, name, &whole)
+            .filter(|_| reader.problems.count() == count)?;
+        self.sound.insert(
+            name.into(),
+            Sound {
+                whole,
+                suffix,
+                family: family.map(Into::into),
+                compiled,
+            },
+        );
         Some(())
     }
 
@@ -96,8 +129,13 @@ impl<'i> Builder<'_, '_, 'i> {
     fn base(&self, reader: &mut Reader<'_>, name: &Reference) -> Option<(Value<'i>, String)> {
         let (own, modifiers) = split(self.types.sections, name.clone());
         reader.find("type", &own, self.types.sections.names("types"))?;
-        let base = self.sound.get(own.get_ref()).map(|base| (moved(&base.whole, &name.span()), base.suffix.clone()))?;
-        modifiers.iter().try_fold(base, |base, modifier| self.modified(reader, base, modifier))
+        let base = self
+            .sound
+            .get(own.get_ref())
+            .map(|base| (moved(&base.whole, &name.span()), base.suffix.clone()))?;
+        modifiers
+            .iter()
+            .try_fold(base, |base, modifier| self.modified(reader, base, modifier))
     }
 
     /// The same, with a `modifier` laid on top.
@@ -109,38 +147,72 @@ impl<'i> Builder<'_, '_, 'i> {
     ) -> Option<(Value<'i>, String)> {
         reader.find("modifier", modifier, self.types.sections.names("modifiers"))?;
         let keys = moved(self.modifiers.get(modifier.get_ref())?, &modifier.span());
-        Some((self.steps.inherit(reader, &keys, Some(&whole)), format!("{suffix}_{}", modifier.get_ref())))
+        Some((
+            self.steps.inherit(reader, &keys, Some(&whole)),
+            format!("{suffix}_{}", modifier.get_ref()),
+        ))
     }
 
     fn written(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
-        let (count, key) = (reader.problems.count(), |key| value.get_ref().get(key));
+        let count = reader.problems.count();
+        let key = |key| value.get_ref().get(key);
         let base = match key("extends") {
-            Some(base) => reader.read(base).and_then(|base| self.base(reader, &base)).map(Some)?,
+            Some(base) => reader
+                .read(base)
+                .and_then(|base| self.base(reader, &base))
+                .map(Some)?,
             None => None,
         };
         let (base, suffix) = base.unzip();
-        let modifiers: Vec<Reference> = key("modifiers").map_or(Some(Vec::new()), |list| reader.read(list))?;
-        let whole = self.steps.inherit(reader, &without(value, &["modifiers"]), base.as_ref());
-        self.add(reader, (name, None), (whole, suffix.unwrap_or_default()), &modifiers.iter().collect::<Vec<_>>());
+        let modifiers: Vec<Reference> =
+            key("modifiers").map_or(Some(Vec::new()), |list| reader.read(list))?;
+        let whole = self
+            .steps
+            .inherit(reader, &without(value, &["modifiers"]), base.as_ref());
+        self.add(
+            reader,
+            name,
+            None,
+            (whole, suffix.unwrap_or_default()),
+            &modifiers.iter().collect::<Vec<_>>(),
+        );
         (reader.problems.count() > count).then(|| _ = self.sound.remove(name))
     }
 
     /// Adds each type of an entry with one modifier from each of its lists. It stops at the first that has problems.
     fn variants(&mut self, reader: &mut Reader<'_>, family: &str, value: &Value<'i>) -> Option<()> {
         let VariantsEntry { types, modifiers } = reader.read(value)?;
-        let ways = modifiers.iter().fold(1, |ways: usize, list| ways.saturating_mul(list.len()));
+        let ways = modifiers
+            .iter()
+            .fold(1, |ways: usize, list| ways.saturating_mul(list.len()));
         if ways.saturating_mul(types.len()) > MAX_ENTRIES.saturating_sub(self.sound.len()) {
-            return reader.fail(value.span(), format!("the limit is {MAX_ENTRIES} types, with all variants"));
+            return reader.fail(
+                value.span(),
+                format!("the limit is {MAX_ENTRIES} types, with all variants"),
+            );
         }
-        for (base, mut way) in types.iter().flat_map(|base| (0..ways).map(move |way| (base, way))) {
-            let picks = modifiers.iter().map(|list| (&list[way % list.len()], way /= list.len()).0);
-            let picks: Vec<_> = picks.filter(|modifier| !modifier.get_ref().is_empty()).collect();
-            let name =
-                picks.iter().fold(base.get_ref().clone(), |name, modifier| format!("{name}_{}", modifier.get_ref()));
+        for (base, mut way) in types
+            .iter()
+            .flat_map(|base| (0..ways).map(move |way| (base, way)))
+        {
+            let picks = modifiers
+                .iter()
+                .map(|list| (&list[way % list.len()], way /= list.len()).0);
+            let picks: Vec<_> = picks
+                .filter(|modifier| !modifier.get_ref().is_empty())
+                .collect();
+            let name = picks.iter().fold(base.get_ref().clone(), |name, modifier| {
+                format!("{name}_{}", modifier.get_ref())
+            });
             // One that is written out takes the place of the variant.
-            if self.types.sections.names("types").all(|other| other != name) {
+            if self
+                .types
+                .sections
+                .names("types")
+                .all(|other| other != name)
+            {
                 let base = self.base(reader, base)?;
-                self.add(reader, (&name, Some(family)), base, &picks)?;
+                self.add(reader, &name, Some(family), base, &picks)?;
             }
         }
         Some(())
@@ -149,9 +221,16 @@ impl<'i> Builder<'_, '_, 'i> {
     /// Tells each type the number of the type that it makes: the variant of that which has its own modifiers, if there is one.
     fn link(&mut self) {
         let names: Vec<_> = self.sound.keys().cloned().collect();
-        for Sound { whole, suffix, compiled: (_, mind), .. } in self.sound.values_mut() {
+        for Sound {
+            whole,
+            suffix,
+            compiled: (_, mind),
+            ..
+        } in self.sound.values_mut()
+        {
             if let Some(made) = named_by(whole, "makes").pop().map(Spanned::into_inner) {
-                let number = |name: String| names.binary_search(&name).ok().map(|number| number as u16);
+                let number =
+                    |name: String| names.binary_search(&name).ok().map(|number| number as u16);
                 mind.makes = number(format!("{made}{suffix}")).or_else(|| number(made));
             }
         }
@@ -164,17 +243,36 @@ pub(super) fn load<'i>(
     texts: &'i Bump,
     problems: &mut Problems,
 ) -> BTreeMap<String, Sound<'i>> {
-    let (sections, defaults) = (types.sections, &defaults(types.rules, types.loader.names));
-    let steps = Steps { texts, defaults, is_trial: false };
-    let mut builder = Builder { types, steps, modifiers: BTreeMap::new(), sound: BTreeMap::new() };
-    sections.read("modifiers", problems, |reader, name, value| builder.modifier(reader, name, value));
+    let sections = types.sections;
+    let defaults = &defaults(types.rules, types.loader.names);
+    let steps = Steps {
+        texts,
+        defaults,
+        is_trial: false,
+    };
+    let mut builder = Builder {
+        types,
+        steps,
+        modifiers: BTreeMap::new(),
+        sound: BTreeMap::new(),
+    };
+    sections.read("modifiers", problems, |reader, name, value| {
+        builder.modifier(reader, name, value)
+    });
     sections.read_in_order(
         "types",
         problems,
-        |value| named_by(value, "extends").into_iter().map(|name| split(sections, name).0).collect(),
+        |value| {
+            named_by(value, "extends")
+                .into_iter()
+                .map(|name| split(sections, name).0)
+                .collect()
+        },
         |reader, name, value| _ = value.and_then(|value| builder.written(reader, name, value)),
     );
-    sections.read("variants", problems, |reader, name, value| builder.variants(reader, name, value));
+    sections.read("variants", problems, |reader, name, value| {
+        builder.variants(reader, name, value)
+    });
     builder.link();
     builder.sound
 }

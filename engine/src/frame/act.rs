@@ -4,5 +4,10 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Act");
-    frame.agents.act(&frame.scene, frame.population, frame.presences.taken(), frame.jobs);
+    frame.agents.act(
+        &frame.scene,
+        frame.population,
+        frame.presences.taken(),
+        frame.jobs,
+    );
 }

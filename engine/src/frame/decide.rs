@@ -4,5 +4,7 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Decide");
-    frame.agents.decide(&frame.scene, frame.population, frame.jobs);
+    frame
+        .agents
+        .decide(&frame.scene, frame.population, frame.jobs);
 }

@@ -37,21 +37,32 @@ pub(super) fn run(frame: &mut Frame<'_>) {
         warnings.raise(
             Topic::Overloaded,
             clocks.frame,
-            format_args!("the meta tick takes {:.1} times its period: raise `Settings::meta_budget`", stats.stretch),
+            format_args!(
+                "the meta tick takes {:.1} times its period: raise `Settings::meta_budget`",
+                stats.stretch
+            ),
         );
     }
 
     stats.longest_route_wait = seconds(population.router.longest_wait(clocks.play + clocks.step));
     let start = Instant::now();
     let [found, ways, relaxed] = population.answer_routes(&scene.setting, jobs, routes);
-    (stats.routes, stats.paths) = (stats.routes + found as u64, stats.paths + ways as u64);
+    stats.routes += found as u64;
+    stats.paths += ways as u64;
     stats.links_relaxed += relaxed as u64;
     stats.route_ms = start.elapsed().as_secs_f32() * 1e3;
-    let [answered, rays] = agents.answer_queries(scene, population, (jobs, queries), &mut buffers.path_questions);
+    let [answered, rays] = agents.answer_queries(
+        scene,
+        population,
+        jobs,
+        queries,
+        &mut buffers.path_questions,
+    );
     stats.position_queries += answered as u64;
     stats.rays += (rays + agents.look_round(scene, population, presences.taken())) as u64;
-    let [ended, full, nodes] = agents.answer_plans(scene, population, (jobs, plans), events);
-    (stats.plans, stats.plan_nodes) = (stats.plans + ended as u64, stats.plan_nodes + nodes as u64);
+    let [ended, full, nodes] = agents.answer_plans(scene, population, jobs, plans, events);
+    stats.plans += ended as u64;
+    stats.plan_nodes += nodes as u64;
     if full > 0 {
         warnings.raise(
             Topic::PlanTooLarge,
@@ -59,7 +70,12 @@ pub(super) fn run(frame: &mut Frame<'_>) {
             format_args!("a search for a plan ran out of room: raise `Settings::plan_nodes`"),
         );
     }
-    stats.rays +=
-        agents.cast_rays(scene, population, (settings.rays_per_frame, settings.host_rays), jobs, &mut buffers.rays)
-            as u64;
+    stats.rays += agents.cast_rays(
+        scene,
+        population,
+        settings.rays_per_frame,
+        settings.host_rays,
+        jobs,
+        &mut buffers.rays,
+    ) as u64;
 }

@@ -4,6 +4,13 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Facts");
-    frame.agents.coordinate(&frame.scene, frame.population, frame.presences.taken(), frame.events);
-    frame.agents.update_facts(&frame.scene, frame.population, frame.jobs);
+    frame.agents.coordinate(
+        &frame.scene,
+        frame.population,
+        frame.presences.taken(),
+        frame.events,
+    );
+    frame
+        .agents
+        .update_facts(&frame.scene, frame.population, frame.jobs);
 }

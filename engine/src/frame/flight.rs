@@ -29,7 +29,11 @@ impl Flight {
 
 impl Errand for Flight {
     fn run(&self) {
-        if let Some(Passenger { world, result: result @ None }) = &mut *self.lock() {
+        if let Some(Passenger {
+            world,
+            result: result @ None,
+        }) = &mut *self.lock()
+        {
             *result = Some(catch_unwind(AssertUnwindSafe(|| {
                 let profile = world.jobs.profile.clone();
                 let _zone = profile.zone(c"World::step");
@@ -51,7 +55,9 @@ impl World {
         let _mode = FloatMode::enter();
         let crew = Arc::clone(self.jobs.crew());
         let profile = self.jobs.profile.clone();
-        let result = input::run(&mut self, input, &profile).err().map(|error| Ok(Err(error)));
+        let result = input::run(&mut self, input, &profile)
+            .err()
+            .map(|error| Ok(Err(error)));
         let flight = self.board(result);
         crew.send(Arc::<Flight>::clone(&flight));
         Stepping(flight)
@@ -61,7 +67,10 @@ impl World {
     #[inline(never)]
     fn board(self, result: Option<Ending>) -> Arc<Flight> {
         let flight = Arc::clone(&self.flight);
-        *flight.lock() = Some(Passenger { world: self, result });
+        *flight.lock() = Some(Passenger {
+            world: self,
+            result,
+        });
         flight
     }
 }
@@ -70,7 +79,9 @@ impl Stepping {
     /// Whether the frame has ended, so that [`Self::finish`] will return at once.
     pub fn is_done(&self) -> bool {
         match self.0.0.try_lock() {
-            Ok(passenger) => passenger.as_ref().is_some_and(|passenger| passenger.result.is_some()),
+            Ok(passenger) => passenger
+                .as_ref()
+                .is_some_and(|passenger| passenger.result.is_some()),
             Err(error) => matches!(error, TryLockError::Poisoned(_)),
         }
     }
@@ -95,8 +106,14 @@ impl Stepping {
     fn take_world(&self) -> (World, Result<(), Error>) {
         let passenger = self.0.lock().take();
         match passenger {
-            Some(Passenger { world, result: Some(Ok(result)) }) => (world, result),
-            Some(Passenger { result: Some(Err(panic)), .. }) => resume_unwind(panic),
+            Some(Passenger {
+                world,
+                result: Some(Ok(result)),
+            }) => (world, result),
+            Some(Passenger {
+                result: Some(Err(panic)),
+                ..
+            }) => resume_unwind(panic),
             _ => unreachable!("the frame has run, and only this takes the world"),
         }
     }

@@ -34,11 +34,17 @@ pub struct Viewer {
 impl Viewer {
     /// One that sees all round, and has no list.
     pub fn new(position: [f32; 3]) -> Self {
-        Self { position, facing: [0.0; 3], angle: 120.0, id: 0 }
+        Self {
+            position,
+            facing: [0.0; 3],
+            angle: 120.0,
+            id: 0,
+        }
     }
 
     fn eye(&self, space: &Space) -> Result<Eye, Fault> {
-        let (position, facing) = (space.position_in(self.position)?, space.facing_in(self.facing));
+        let position = space.position_in(self.position)?;
+        let facing = space.facing_in(self.facing);
         match facing {
             Err(Fault::NotFinite) => Err(Fault::NotFinite),
             _ if !(0.0..=360.0).contains(&self.angle) => Err(Fault::OutOfRange),
@@ -68,7 +74,11 @@ pub struct Pose {
 impl Pose {
     /// The pose of `object`.
     pub fn new(object: ObjectId, position: [f32; 3], facing: [f32; 3]) -> Self {
-        Self { object, position, facing }
+        Self {
+            object,
+            position,
+            facing,
+        }
     }
 }
 
@@ -87,7 +97,11 @@ pub struct FactValue {
 impl FactValue {
     /// The value of `fact` for `object`.
     pub fn new(object: ObjectId, fact: Name, value: f32) -> Self {
-        Self { object, fact, value }
+        Self {
+            object,
+            fact,
+            value,
+        }
     }
 }
 
@@ -137,16 +151,24 @@ impl Input<'_> {
     /// The error with which a step would refuse it, if any.
     pub fn check(&self) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let out_of_range =
-            |place, value, range| Err(Error::invalid(place, format!("{value} is out of range: {range}")));
+        let out_of_range = |place, value, range| {
+            Err(Error::invalid(
+                place,
+                format!("{value} is out of range: {range}"),
+            ))
+        };
         if !(0.0..=MAX_STEP).contains(&self.seconds) {
             return out_of_range("Input::seconds", self.seconds, "expected 0 to 86,400");
         } else if let Some(day) = self.day_seconds.filter(|day| !(1.0..=1e9).contains(day)) {
             return out_of_range("Input::day_seconds", day, "expected 1 to 1,000,000,000");
         } else if self.viewers.len() > MAX_VIEWERS {
-            return Err(Error::invalid("Input::viewers", format!("the limit is {MAX_VIEWERS} viewers")));
+            return Err(Error::invalid(
+                "Input::viewers",
+                format!("the limit is {MAX_VIEWERS} viewers"),
+            ));
         }
-        self.hour.map_or(Ok(()), |hour| check_hour("Input::hour", hour))
+        self.hour
+            .map_or(Ok(()), |hour| check_hour("Input::hour", hour))
     }
 
     fn advance(&self, clocks: &mut Clocks) {
@@ -199,7 +221,15 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     let mut clocks = world.tables.stage.clocks;
     input.advance(&mut clocks);
     check_clocks(&clocks)?;
-    let World { tables, host, buffers, stats, warnings, recorder, .. } = world;
+    let World {
+        tables,
+        host,
+        buffers,
+        stats,
+        warnings,
+        recorder,
+        ..
+    } = world;
     recorder.note(&Call::Step(Given::of(input)));
     tables.stage.clocks = clocks;
     buffers.begin_frame();
@@ -208,70 +238,138 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         let Err(fault) = result else { return };
         stats.bad_rows += 1;
         if buffers.bad_rows.len() < MAX_BAD_ROWS {
-            buffers.bad_rows.push(BadRow { array, index, fault });
+            buffers.bad_rows.push(BadRow {
+                array,
+                index,
+                fault,
+            });
         }
         if fault != Fault::NotOpen {
             let fault = fault.text().to_str().unwrap_or_default();
-            warnings.raise(Topic::BadRow, frame, format_args!("row {index} of {array:?} was skipped: {fault}"));
+            warnings.raise(
+                Topic::BadRow,
+                frame,
+                format_args!("row {index} of {array:?} was skipped: {fault}"),
+            );
         }
     };
 
     buffers.viewers.clear();
     for (index, viewer) in input.viewers.iter().enumerate() {
-        report(InputArray::Viewers, index, viewer.eye(&host.space).map(|eye| buffers.viewers.push(eye)));
+        report(
+            InputArray::Viewers,
+            index,
+            viewer.eye(&host.space).map(|eye| buffers.viewers.push(eye)),
+        );
     }
     tables.population.set_viewers(&buffers.viewers);
     // Before the poses, because the first pose of a body closes its spawn.
     for (index, &outcome) in input.outcomes.iter().enumerate() {
-        let Tables { stage, population, agents, events, .. } = tables;
-        report(InputArray::Outcomes, index, agents.take_outcome(&stage.scene(), population, outcome, events));
+        let Tables {
+            stage,
+            population,
+            agents,
+            events,
+            ..
+        } = tables;
+        report(
+            InputArray::Outcomes,
+            index,
+            agents.take_outcome(&stage.scene(), population, outcome, events),
+        );
     }
     for (index, pose) in input.poses.iter().enumerate() {
         if let Some(later) = input.poses.get(index + 3) {
-            tables.population.objects.prefetch_body(later.object.index());
+            tables
+                .population
+                .objects
+                .prefetch_body(later.object.index());
         }
-        report(InputArray::Poses, index, take_pose(tables, &host.space, pose));
+        report(
+            InputArray::Poses,
+            index,
+            take_pose(tables, &host.space, pose),
+        );
     }
     for (index, &answer) in input.ray_answers.iter().enumerate() {
         report(
             InputArray::RayAnswers,
             index,
-            tables.agents.take_answer(&tables.stage.scene(), &tables.population, answer),
+            tables
+                .agents
+                .take_answer(&tables.stage.scene(), &tables.population, answer),
         );
     }
     for (index, answer) in input.path_answers.iter().enumerate() {
-        let answer = PathAnswer::new(answer.ticket, answer.costs.map(|cost| host.space.length_in(cost)));
-        report(InputArray::PathAnswers, index, tables.agents.take_costs(&tables.stage.scene(), answer));
+        let answer = PathAnswer::new(
+            answer.ticket,
+            answer.costs.map(|cost| host.space.length_in(cost)),
+        );
+        report(
+            InputArray::PathAnswers,
+            index,
+            tables.agents.take_costs(&tables.stage.scene(), answer),
+        );
     }
     for (index, &write) in input.facts.iter().enumerate() {
         report(InputArray::Facts, index, tables.write_fact(write));
     }
     for (index, stimulus) in input.stimuli.iter().enumerate() {
-        report(InputArray::Stimuli, index, take_stimulus(tables, &host.space, *stimulus));
+        report(
+            InputArray::Stimuli,
+            index,
+            take_stimulus(tables, &host.space, *stimulus),
+        );
     }
     Ok(())
 }
 
 fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> Result<(), Fault> {
-    let Tables { stage, population, presences, agents, events, .. } = tables;
-    (stimulus.position, stimulus.radius) =
-        (space.position_in(stimulus.position)?.into(), space.length_in(stimulus.radius));
+    let Tables {
+        stage,
+        population,
+        presences,
+        agents,
+        events,
+        ..
+    } = tables;
+    stimulus.position = space.position_in(stimulus.position)?.into();
+    stimulus.radius = space.length_in(stimulus.radius);
     stimulus.facing = match space.facing_in(stimulus.facing) {
         Err(Fault::NotFinite) => return Err(Fault::NotFinite),
         facing => facing.unwrap_or_default().into(),
     };
-    agents.take_stimulus(&stage.scene(), population, presences.taken(), &stimulus, events)
+    agents.take_stimulus(
+        &stage.scene(),
+        population,
+        presences.taken(),
+        &stimulus,
+        events,
+    )
 }
 
 #[inline]
 fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Fault> {
-    let Tables { stage, population, agents, events, .. } = tables;
+    let Tables {
+        stage,
+        population,
+        agents,
+        events,
+        ..
+    } = tables;
     let row = population.ids.row(pose.object).ok_or(Fault::NoObject)?;
     let position = space.position_in(pose.position)?;
     match space.facing_in(pose.facing) {
         Err(Fault::NotFinite) => return Err(Fault::NotFinite),
         _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
-        facing => agents.take_pose(&stage.scene(), population, row, (position, facing.ok()), events),
+        facing => agents.take_pose(
+            &stage.scene(),
+            population,
+            row,
+            position,
+            facing.ok(),
+            events,
+        ),
     }
     Ok(())
 }

@@ -18,7 +18,9 @@ mod stream;
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
 use populace_core::{Event, Events, FloatMode, Jobs};
-use populace_meta::{DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker};
+use populace_meta::{
+    DetailChange, Eye, MAX_VIEWERS, Motion, Population, Presences, Sighting, Ticker,
+};
 use populace_nav::Area;
 
 pub(crate) use flight::Flight;
@@ -129,8 +131,25 @@ impl World {
     fn run_phases(&mut self, profile: &Profile) {
         repair::run(self, profile);
         stream::run(self, profile);
-        let Self { tables, ticker, meters, jobs, buffers, stats, warnings, settings, .. } = self;
-        let Tables { stage, population, presences, agents, events, .. } = tables;
+        let Self {
+            tables,
+            ticker,
+            meters,
+            jobs,
+            buffers,
+            stats,
+            warnings,
+            settings,
+            ..
+        } = self;
+        let Tables {
+            stage,
+            population,
+            presences,
+            agents,
+            events,
+            ..
+        } = tables;
         let scene = stage.scene();
         let frame = &mut Frame {
             scene,

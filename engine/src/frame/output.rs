@@ -72,29 +72,77 @@ impl World {
     /// The output of the last frame. Only the next frame or a load changes it.
     pub fn output(&self) -> Output<'_> {
         let Buffers {
-            commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, details, sightings, ..
+            commands,
+            intents,
+            bulk,
+            rays,
+            path_questions,
+            tiles,
+            events,
+            bad_rows,
+            details,
+            sightings,
+            ..
         } = &self.buffers;
-        Output { commands, intents, bulk, rays, path_questions, tiles, events, bad_rows, details, sightings }
+        Output {
+            commands,
+            intents,
+            bulk,
+            rays,
+            path_questions,
+            tiles,
+            events,
+            bad_rows,
+            details,
+            sightings,
+        }
     }
 }
 
 pub(super) fn run(world: &mut World, profile: &Profile) {
     let _zone = profile.zone(c"Output");
-    let World { tables, host, buffers, stats, warnings, .. } = world;
-    let (scene, frame) = (tables.stage.scene(), tables.stage.clocks.frame);
-    tables.agents.show_parents(&tables.population, tables.presences.taken());
-    tables.agents.show_needs(&scene, &tables.population, tables.presences.taken());
-    tables.agents.hand_over_moves(&scene, &mut tables.population, tables.presences.taken());
-    tables.agents.work_gates(&scene, &mut tables.population, tables.presences.taken());
+    let World {
+        tables,
+        host,
+        buffers,
+        stats,
+        warnings,
+        ..
+    } = world;
+    let scene = tables.stage.scene();
+    let frame = tables.stage.clocks.frame;
+    tables
+        .agents
+        .show_parents(&tables.population, tables.presences.taken());
+    tables
+        .agents
+        .show_needs(&scene, &tables.population, tables.presences.taken());
+    tables
+        .agents
+        .hand_over_moves(&scene, &mut tables.population, tables.presences.taken());
+    tables
+        .agents
+        .work_gates(&scene, &mut tables.population, tables.presences.taken());
     tables.fill_user_data();
 
-    let Tables { stage, population, presences, agents, events, .. } = tables;
+    let Tables {
+        stage,
+        population,
+        presences,
+        agents,
+        events,
+        ..
+    } = tables;
     std::mem::swap(&mut buffers.commands, agents.pending_commands());
     mark_corpses(population, &mut buffers.commands);
     buffers.events.append(events.pending());
     agents.remember(population, &buffers.events, stage.clocks.play);
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
-        warnings.raise(Topic::EventsDropped, frame, format_args!("events were dropped: raise `Settings::events`"));
+        warnings.raise(
+            Topic::EventsDropped,
+            frame,
+            format_args!("events were dropped: raise `Settings::events`"),
+        );
     }
 
     list_bulk(stage, population, presences.bulk(), &host.space, buffers);
@@ -108,20 +156,42 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 }
 
 /// Brings the rows of the bulk objects up to date. Between reviews, that of one which has not been moved only ages.
-fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space, buffers: &mut Buffers) {
-    let (objects, rules, step) = (&population.objects, &stage.content.0.rules, seconds(stage.clocks.step));
+fn list_bulk(
+    stage: &Stage,
+    population: &Population,
+    rows: &[u32],
+    space: &Space,
+    buffers: &mut Buffers,
+) {
+    let objects = &population.objects;
+    let rules = &stage.content.0.rules;
+    let step = seconds(stage.clocks.step);
     let is_ours = *space == Space::default();
     let fresh = |row: usize| {
-        let (mover, routine) = (objects.mover(row), &objects.routine[row]);
-        let (journey, position, facing) =
-            (&objects.journey[mover], population.shown(mover).into(), objects.facing[mover].into());
-        let speed = if journey.is_moving() { journey.speed(&stage.routing, population.own_speed(mover)) } else { 0.0 };
+        let mover = objects.mover(row);
+        let routine = &objects.routine[row];
+        let journey = &objects.journey[mover];
+        let position = population.shown(mover).into();
+        let facing = objects.facing[mover].into();
+        let speed = if journey.is_moving() {
+            journey.speed(&stage.routing, population.own_speed(mover))
+        } else {
+            0.0
+        };
         Bulk {
             object: population.id(row),
             user_data: objects.user_data[row],
             type_name: population.lifestyle(rules, row).name,
-            position: if is_ours { position } else { space.position_out(position) },
-            facing: if is_ours { facing } else { space.facing_out(facing) },
+            position: if is_ours {
+                position
+            } else {
+                space.position_out(position)
+            },
+            facing: if is_ours {
+                facing
+            } else {
+                space.facing_out(facing)
+            },
             speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
             profile: stage.routing.profile(journey.traveller.profile).name,
             state: population.state(row),
@@ -136,14 +206,20 @@ fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space
     };
     if buffers.is_reviewed || buffers.bulk.len() != rows.len() {
         buffers.bulk.clear();
-        return buffers.bulk.extend(rows.iter().enumerate().map(|(nth, &row)| {
-            rows.get(nth + 4).into_iter().for_each(|&later| objects.prefetch_motion(later as usize));
-            fresh(row as usize)
-        }));
+        return buffers
+            .bulk
+            .extend(rows.iter().enumerate().map(|(nth, &row)| {
+                rows.get(nth + 4)
+                    .into_iter()
+                    .for_each(|&later| objects.prefetch_motion(later as usize));
+                fresh(row as usize)
+            }));
     }
     for ((bulk, &row), &motion) in buffers.bulk.iter_mut().zip(rows).zip(&buffers.motions) {
         match motion {
-            Motion::None if bulk.parent.is_null() && bulk.state != ObjectState::Carried => bulk.age += step,
+            Motion::None if bulk.parent.is_null() && bulk.state != ObjectState::Carried => {
+                bulk.age += step
+            }
             _ => *bulk = fresh(row as usize),
         }
     }
@@ -151,43 +227,71 @@ fn list_bulk(stage: &Stage, population: &Population, rows: &[u32], space: &Space
 
 /// Has each spawn among `commands` say whether its object is dead, as it is when the host gets the command.
 pub(crate) fn mark_corpses(population: &Population, commands: &mut [Command]) {
-    for spawn in commands.iter_mut().filter(|command| command.kind == CommandKind::Spawn) {
-        spawn.dead = population.ids.row(spawn.object).is_some() && population.living(spawn.object).is_none();
+    for spawn in commands
+        .iter_mut()
+        .filter(|command| command.kind == CommandKind::Spawn)
+    {
+        spawn.dead =
+            population.ids.row(spawn.object).is_some() && population.living(spawn.object).is_none();
     }
 }
 
 pub(crate) fn convert_command(space: &Space, command: &mut Command) {
     command.destination = space.position_out(command.destination);
-    (command.position, command.facing) = (space.position_out(command.position), space.facing_out(command.facing));
+    command.position = space.position_out(command.position);
+    command.facing = space.facing_out(command.facing);
 }
 
 fn convert(space: &Space, buffers: &mut Buffers) {
-    buffers.commands.iter_mut().for_each(|command| convert_command(space, command));
+    buffers
+        .commands
+        .iter_mut()
+        .for_each(|command| convert_command(space, command));
     for intent in &mut buffers.intents {
-        for point in
-            [&mut intent.look, &mut intent.aim, &mut intent.stop_position].into_iter().chain(&mut intent.corners)
+        for point in [&mut intent.look, &mut intent.aim, &mut intent.stop_position]
+            .into_iter()
+            .chain(&mut intent.corners)
         {
             *point = space.position_out(*point);
         }
-        (intent.facing, intent.stop_facing) = (space.facing_out(intent.facing), space.facing_out(intent.stop_facing));
+        intent.facing = space.facing_out(intent.facing);
+        intent.stop_facing = space.facing_out(intent.stop_facing);
         intent.velocity = space.velocity_out(intent.velocity);
     }
-    for point in
-        buffers.path_questions.iter_mut().flat_map(|question| question.goals.iter_mut().chain([&mut question.from]))
+    for point in buffers
+        .path_questions
+        .iter_mut()
+        .flat_map(|question| question.goals.iter_mut().chain([&mut question.from]))
     {
         *point = space.position_out(*point);
     }
     for ray in &mut buffers.rays {
-        (ray.from, ray.to) = (space.position_out(ray.from), space.position_out(ray.to));
+        ray.from = space.position_out(ray.from);
+        ray.to = space.position_out(ray.to);
     }
 }
 
 fn plot(world: &World, profile: &Profile) {
-    let (stats, routes) = (world.stats(), world.tables.population.router.waiting());
-    let [meta_budget, route_budget, query_budget, repair_budget, plan_budget] =
-        world.meters.each_ref().map(|meter| f64::from(meter.used()) * 100.0);
-    let [dynamic, bulk, real, routes, tickets] =
-        [stats.dynamic, stats.bulk, stats.real, routes, stats.tickets - routes].map(|count| count as f64);
+    let stats = world.stats();
+    let routes = world.tables.population.router.waiting();
+    let [
+        meta_budget,
+        route_budget,
+        query_budget,
+        repair_budget,
+        plan_budget,
+    ] = world
+        .meters
+        .each_ref()
+        .map(|meter| f64::from(meter.used()) * 100.0);
+    let [dynamic, bulk, real, routes, tickets] = [
+        stats.dynamic,
+        stats.bulk,
+        stats.real,
+        routes,
+        stats.tickets - routes,
+    ]
+    .map(|count| count as f64);
     profile.plot(&Plots {
         dynamic,
         bulk,

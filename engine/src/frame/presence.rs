@@ -9,7 +9,16 @@ use crate::warnings::Topic;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Presence");
-    let Frame { scene, population, presences, agents, events, buffers, warnings, .. } = frame;
+    let Frame {
+        scene,
+        population,
+        presences,
+        agents,
+        events,
+        buffers,
+        warnings,
+        ..
+    } = frame;
     let failed = agents.check_spawns(scene, population, presences);
     if failed > 0 {
         warnings.raise(
@@ -51,7 +60,9 @@ pub(crate) fn review(
     agents: &mut Agents,
     events: &mut Events,
 ) -> bool {
-    let Some(changes) = presences.review(population, &scene.setting, events) else { return false };
+    let Some(changes) = presences.review(population, &scene.setting, events) else {
+        return false;
+    };
     for change in changes {
         if change.from == Presence::REAL {
             agents.leave(scene, population, change.seat, events);

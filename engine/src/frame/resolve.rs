@@ -4,5 +4,10 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Resolve");
-    frame.agents.resolve(&frame.scene, frame.population, frame.presences.taken(), frame.events);
+    frame.agents.resolve(
+        &frame.scene,
+        frame.population,
+        frame.presences.taken(),
+        frame.events,
+    );
 }

@@ -4,6 +4,11 @@ use super::Frame;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Sense");
-    let tests = frame.agents.sense(&frame.scene, frame.population, frame.presences.taken(), frame.jobs);
+    let tests = frame.agents.sense(
+        &frame.scene,
+        frame.population,
+        frame.presences.taken(),
+        frame.jobs,
+    );
     frame.stats.cone_tests += tests as u64;
 }

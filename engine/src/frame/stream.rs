@@ -11,15 +11,34 @@ use crate::world::Tables;
 const TILES_PER_FRAME: usize = 8;
 
 pub(super) fn run(world: &mut World, profile: &Profile) {
-    let World { tables, settings, buffers, stats, warnings, .. } = world;
+    let World {
+        tables,
+        settings,
+        buffers,
+        stats,
+        warnings,
+        ..
+    } = world;
     let _zone = profile.zone(c"Stream");
     tables.follow_areas();
-    let Tables { stage, population, presences, streamer, .. } = tables;
+    let Tables {
+        stage,
+        population,
+        presences,
+        streamer,
+        ..
+    } = tables;
     if stage.level.tiles() == 0 {
         return;
     }
-    let viewers = (buffers.viewers.iter().map(|eye| flat(eye.position)), stage.content.0.rules.presence.real_range.0);
-    let bodies = presences.real().iter().map(|&row| flat(population.objects.position(row as usize)));
+    let viewers = (
+        buffers.viewers.iter().map(|eye| flat(eye.position)),
+        stage.content.0.rules.presence.real_range.0,
+    );
+    let bodies = presences
+        .real()
+        .iter()
+        .map(|&row| flat(population.objects.position(row as usize)));
     if !streamer.review(stage.resident.mesh.atlas(), settings, viewers, bodies) {
         let advice = "raise `Settings::navmesh_memory` or `Settings::sight_memory`";
         warnings.raise(
@@ -29,12 +48,21 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         );
     }
     buffers.tiles.reserve(stage.level.tiles());
-    buffers.tiles.extend(streamer.wanted.iter().filter(|&&tile| !stage.resident.holds(tile)));
+    buffers.tiles.extend(
+        streamer
+            .wanted
+            .iter()
+            .filter(|&&tile| !stage.resident.holds(tile)),
+    );
     if stage.level.tile(0).is_some() {
-        for evicted in
-            buffers.tiles.drain(..).take(TILES_PER_FRAME).filter_map(|tile| tables.take_own_tile(settings, tile))
+        for evicted in buffers
+            .tiles
+            .drain(..)
+            .take(TILES_PER_FRAME)
+            .filter_map(|tile| tables.take_own_tile(settings, tile))
         {
-            (stats.tiles_loaded, stats.tiles_evicted) = (stats.tiles_loaded + 1, stats.tiles_evicted + evicted);
+            stats.tiles_loaded += 1;
+            stats.tiles_evicted += evicted;
         }
     }
 }

@@ -19,9 +19,15 @@ impl Floors {
         if self.is_empty() {
             return;
         }
-        let (mesh, areas, mut anchors) = (&self.mesh, self.areas(), Vec::new());
-        let room = areas.values().fold(0.0, |most: f32, &area| most.max(area)).min(ROOM);
-        let floor = |point: Vec3| mesh.nearest_with_node(point, REACH, |island| areas[&island] >= room);
+        let mesh = &self.mesh;
+        let areas = self.areas();
+        let mut anchors = Vec::new();
+        let room = areas
+            .values()
+            .fold(0.0, |most: f32, &area| most.max(area))
+            .min(ROOM);
+        let floor =
+            |point: Vec3| mesh.nearest_with_node(point, REACH, |island| areas[&island] >= room);
         let warn = |text: String| host.warn(&text);
         let out_of_reach = |key: &str, point: Vec3| {
             if !has_links || self.is_over_geometry(point) {
@@ -33,7 +39,11 @@ impl Floors {
         };
         for object in &mut joined.statics {
             for slot in 0..object.slots.len() {
-                let given = object.entries.iter().find(|entry| entry.0 as usize == slot + 1).map(|entry| entry.1);
+                let given = object
+                    .entries
+                    .iter()
+                    .find(|entry| entry.0 as usize == slot + 1)
+                    .map(|entry| entry.1);
                 let point = Vec3::from(given.unwrap_or(object.slots[slot].0));
                 let Some(near) = floor(point).map(|spot| spot.point) else {
                     out_of_reach(&object.key, point);
@@ -50,12 +60,22 @@ impl Floors {
             }
             object.entries.sort_by_key(|entry| entry.0);
         }
-        let spawners = joined.markers.iter().filter(|marker| marker.kind == MarkerKind::Spawner);
+        let spawners = joined
+            .markers
+            .iter()
+            .filter(|marker| marker.kind == MarkerKind::Spawner);
         spawners
             .filter(|marker| floor(marker.position.into()).is_none())
             .for_each(|marker| out_of_reach(&marker.key, marker.position.into()));
-        for door in joined.ways.gates.iter().filter(|gate| gate.doorway.is_some()) {
-            let ends = door.ends.map(|end| mesh.nearest(&Passage::free(0), joined.nodes[end as usize], 0.1));
+        for door in joined
+            .ways
+            .gates
+            .iter()
+            .filter(|gate| gate.doorway.is_some())
+        {
+            let ends = door
+                .ends
+                .map(|end| mesh.nearest(&Passage::free(0), joined.nodes[end as usize], 0.1));
             if let [Some(from), Some(to)] = ends
                 && !mesh.is_straight(&Passage::free(0), from, to)
             {

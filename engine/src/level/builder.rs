@@ -10,7 +10,11 @@ use super::tiling::Tiling;
 use super::{Direction, Gate, NewStatic, Position, Way};
 use crate::Error;
 
-const FORMAT: Format = Format { name: "piece", mark: *b"POP-PIEC", version: 1 };
+const FORMAT: Format = Format {
+    name: "piece",
+    mark: *b"POP-PIEC",
+    version: 1,
+};
 /// The property of a link that is given no way.
 const GROUND: &str = "ground";
 
@@ -60,7 +64,10 @@ impl LevelBuilder {
     fn way(&mut self, way: &Way) -> u32 {
         let _mode = FloatMode::enter();
         // Links come in runs of a few ways.
-        let recent = (0..self.ways.len()).rev().take(16).find(|&place| self.ways[place] == *way);
+        let recent = (0..self.ways.len())
+            .rev()
+            .take(16)
+            .find(|&place| self.ways[place] == *way);
         recent.unwrap_or_else(|| {
             self.ways.push(way.clone());
             self.ways.len() - 1
@@ -75,12 +82,20 @@ impl LevelBuilder {
 
     /// Says that one can walk straight between two nodes, either way. The link has the property `ground` and no width.
     pub fn add_link(&mut self, a: u32, b: u32) {
-        self.add_way(a, b, &Way::default().lane(&[GROUND], 0.0, 0.0, Direction::Both));
+        self.add_way(
+            a,
+            b,
+            &Way::default().lane(&[GROUND], 0.0, 0.0, Direction::Both),
+        );
     }
 
     /// The same, from one node to another only. An object does not choose a slot from which it cannot come back.
     pub fn add_one_way_link(&mut self, from: u32, to: u32) {
-        self.add_way(from, to, &Way::default().lane(&[GROUND], 0.0, 0.0, Direction::Forward));
+        self.add_way(
+            from,
+            to,
+            &Way::default().lane(&[GROUND], 0.0, 0.0, Direction::Forward),
+        );
     }
 
     /// Adds a road, a trail or a waterway through at least two `points`.
@@ -121,13 +136,29 @@ impl LevelBuilder {
     /// Adds a polygon of the host's own navmesh, which is for agents of `radius`. It must be convex, flat, and wound either
     /// way. Polygons are joined wherever their edges run together, so those of the host's tiles need not match.
     pub fn add_polygon(&mut self, corners: &[[f32; 3]], property: &str, radius: f32) {
-        self.polygons.push((corners.to_vec(), if property.is_empty() { GROUND } else { property }.into(), radius));
+        self.polygons.push((
+            corners.to_vec(),
+            if property.is_empty() {
+                GROUND
+            } else {
+                property
+            }
+            .into(),
+            radius,
+        ));
     }
 
     /// Adds a copy of `template`, which cannot be a baked one, with its origin at `position` and its X axis
     /// along `facing`. The keys of its static objects and gates get `prefix` in front.
-    pub fn add_template(&mut self, template: &Self, prefix: &str, position: [f32; 3], facing: [f32; 3]) {
-        self.templates.push((prefix.to_owned(), (position, facing), template.clone()));
+    pub fn add_template(
+        &mut self,
+        template: &Self,
+        prefix: &str,
+        position: [f32; 3],
+        facing: [f32; 3],
+    ) {
+        self.templates
+            .push((prefix.to_owned(), (position, facing), template.clone()));
     }
 
     /// Adds a piece, or replaces the one of that name.

@@ -13,7 +13,9 @@ mod way;
 
 use std::sync::Arc;
 
-use populace_core::{Archive, Damage, FloatMode, Format, Marker, Writer, check_position, encode, hash, hash_bytes};
+use populace_core::{
+    Archive, Damage, FloatMode, Format, Marker, Writer, check_position, encode, hash, hash_bytes,
+};
 use populace_meta::Statics;
 use populace_nav::{Links, Network};
 use populace_tactics::{Cover, Placed};
@@ -32,7 +34,11 @@ pub(crate) use tile_file::TileParts;
 pub(crate) use tiling::Tiling;
 pub use way::{Direction, Gate, Way};
 
-const FORMAT: Format = Format { name: "level", mark: *b"POP-LEVL", version: 1 };
+const FORMAT: Format = Format {
+    name: "level",
+    mark: *b"POP-LEVL",
+    version: 1,
+};
 
 pub(crate) struct Parts {
     pub(crate) network: Arc<Network>,
@@ -60,32 +66,57 @@ impl LevelBuilder {
     /// take a few seconds, during which `progress` hears of the share that is done.
     pub fn build(&self, host: &Host, progress: impl FnMut(f32)) -> Result<Level, Error> {
         let _mode = FloatMode::enter();
-        let (jobs, mut joined, mut things) = (&mut host.start_jobs(0)?, Joined::default(), Vec::new());
+        let jobs = &mut host.start_jobs(0)?;
+        let mut joined = Joined::default();
+        let mut things = Vec::new();
         joined.take(self, &Placing::of(host.space))?;
         joined.gates.sort_by(|a, b| a.0.key.cmp(&b.0.key));
         let mut floors = Floors::new(&mut joined)?;
         if joined.nodes.is_empty() && floors.is_empty() {
-            return Err(Error::invalid("the level", "it has no nodes, and no navmesh"));
+            return Err(Error::invalid(
+                "the level",
+                "it has no nodes, and no navmesh",
+            ));
         }
         let mut links = joined.links()?;
-        let has_links =
-            links.iter().any(|link| joined.ways.classes[usize::from(link.class)].gate == populace_core::NONE);
+        let has_links = links
+            .iter()
+            .any(|link| joined.ways.classes[usize::from(link.class)].gate == populace_core::NONE);
         floors.join(&mut joined, &mut links)?;
         floors.give_access(&mut joined, has_links, host);
-        let (links, (atlas, plots, tiles)) = (Links::straight(joined.nodes.len(), links), floors.pack(jobs));
+        let links = Links::straight(joined.nodes.len(), links);
+        let (atlas, plots, tiles) = floors.pack(jobs);
         let mut keys: Vec<_> = joined.markers.iter().map(|marker| &marker.key).collect();
         keys.sort_unstable();
         if let Some(pair) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::invalid(format!("marker `{}`", pair[0]), "another has the same key"));
+            return Err(Error::invalid(
+                format!("marker `{}`", pair[0]),
+                "another has the same key",
+            ));
         }
         let mut sorted = joined.statics.iter().collect::<Vec<_>>();
         sorted.sort_unstable_by_key(|object| &object.key);
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0].key == pair[1].key) {
             return Err(pair[0].invalid("another has the same key"));
         }
-        encode(&(&joined.statics, &joined.covers, &joined.markers, has_links), &mut things);
-        let network = Network::build(joined.nodes, links, joined.ways, jobs, &mut hosted_progress(progress));
-        Level::new(network.map_err(|error| Error::invalid("the level", error))?.with_tiles(atlas, plots), things, tiles)
+        encode(
+            &(&joined.statics, &joined.covers, &joined.markers, has_links),
+            &mut things,
+        );
+        let network = Network::build(
+            joined.nodes,
+            links,
+            joined.ways,
+            jobs,
+            &mut hosted_progress(progress),
+        );
+        Level::new(
+            network
+                .map_err(|error| Error::invalid("the level", error))?
+                .with_tiles(atlas, plots),
+            things,
+            tiles,
+        )
     }
 }
 
@@ -94,10 +125,16 @@ impl Level {
         let damaged = |damage| Error::damaged(&FORMAT, damage);
         let (statics, covers, markers, has_links): (Vec<NewStatic>, Vec<Cover>, _, _) =
             populace_core::decode(&mut &things[..], "things").map_err(damaged)?;
-        let is_sound = |cover: &Cover| check_position(cover.position.into()).is_ok() && cover.facing.is_finite();
+        let is_sound = |cover: &Cover| {
+            check_position(cover.position.into()).is_ok() && cover.facing.is_finite()
+        };
         Damage::check(covers.iter().all(is_sound), "things").map_err(damaged)?;
-        let statics = statics.iter().map(NewStatic::checked).collect::<Result<Vec<_>, _>>()?;
-        let (statics, covers) = (Arc::new(Statics::new(&statics, &network)), Arc::new(Placed::new(&covers)));
+        let statics = statics
+            .iter()
+            .map(NewStatic::checked)
+            .collect::<Result<Vec<_>, _>>()?;
+        let statics = Arc::new(Statics::new(&statics, &network));
+        let covers = Arc::new(Placed::new(&covers));
 
         let mut ways = Vec::new();
         encode(network.ways(), &mut ways);
@@ -118,12 +155,16 @@ impl Level {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let _mode = FloatMode::enter();
         let read = Archive::open(&FORMAT, bytes).and_then(|file| {
-            let (network, count): (_, usize) = (Network::read(&file)?, file.value("tiles")?);
+            let network = Network::read(&file)?;
+            let count: usize = file.value("tiles")?;
             let sheets = network.atlas().sheets();
             let tiles = (0..count.min(sheets.len()))
                 .map(|tile| file.nth_rows::<u8>("tile", tile))
                 .collect::<Result<Vec<_>, _>>()?;
-            let fits = tiles.iter().zip(sheets).all(|(tile, sheet)| hash_bytes(tile, 0) == sheet.checksum);
+            let fits = tiles
+                .iter()
+                .zip(sheets)
+                .all(|(tile, sheet)| hash_bytes(tile, 0) == sheet.checksum);
             Damage::check(fits && (count == 0 || count == sheets.len()), "tiles")?;
             Ok((network, file.rows("things")?, tiles))
         });
@@ -145,9 +186,20 @@ impl Level {
     /// The same level without the bytes of its tiles. A world then [asks](crate::Output::tiles) the host for each.
     #[must_use]
     pub fn without_tiles(&self) -> Self {
-        let Parts { network, statics, covers, markers, has_links, things, fingerprint, .. } = &*self.0;
-        let (network, statics, covers, things) =
-            (Arc::clone(network), Arc::clone(statics), Arc::clone(covers), Arc::clone(things));
+        let Parts {
+            network,
+            statics,
+            covers,
+            markers,
+            has_links,
+            things,
+            fingerprint,
+            ..
+        } = &*self.0;
+        let network = Arc::clone(network);
+        let statics = Arc::clone(statics);
+        let covers = Arc::clone(covers);
+        let things = Arc::clone(things);
         Self(Arc::new(Parts {
             network,
             statics,

@@ -77,31 +77,62 @@ impl NewStatic {
 
     /// A copy in our space.
     pub(super) fn placed(&self, placing: &Placing) -> Result<Self, Fault> {
-        let mut ours = Self { key: format!("{}{}", placing.prefix, self.key), ..self.clone() };
-        ours.slots.iter_mut().try_for_each(|slot| placing.placement(*slot).map(|placed| *slot = placed))?;
-        ours.entries
+        let mut ours = Self {
+            key: format!("{}{}", placing.prefix, self.key),
+            ..self.clone()
+        };
+        ours.slots
             .iter_mut()
-            .try_for_each(|(_, entry)| placing.position(*entry).map(|placed| *entry = placed.into()))?;
+            .try_for_each(|slot| placing.placement(*slot).map(|placed| *slot = placed))?;
+        ours.entries.iter_mut().try_for_each(|(_, entry)| {
+            placing
+                .position(*entry)
+                .map(|placed| *entry = placed.into())
+        })?;
         Ok(ours)
     }
 
     /// A copy in our space, of one in the host's.
     pub(crate) fn converted(&self, space: Space) -> Result<Self, Error> {
-        self.placed(&Placing::of(space)).map_err(|fault| self.invalid(fault))
+        self.placed(&Placing::of(space))
+            .map_err(|fault| self.invalid(fault))
     }
 
     /// Checks one that is in our space, and gives it in the form that a level is built from.
     pub(crate) fn checked(&self) -> Result<populace_meta::NewStatic, Error> {
-        let Self { key, type_name, labels, slots, entries, circuit } = self.clone();
-        let slots: Vec<_> =
-            slots.into_iter().map(check_placement).collect::<Result<_, _>>().map_err(|e| self.invalid(e))?;
+        let Self {
+            key,
+            type_name,
+            labels,
+            slots,
+            entries,
+            circuit,
+        } = self.clone();
+        let slots: Vec<_> = slots
+            .into_iter()
+            .map(check_placement)
+            .collect::<Result<_, _>>()
+            .map_err(|e| self.invalid(e))?;
         let entry = |(before, position): (u32, _)| match before.checked_sub(1) {
-            Some(slot) if !circuit => Ok((slot, check_position(position).map_err(|e| self.invalid(e))?)),
+            Some(slot) if !circuit => {
+                Ok((slot, check_position(position).map_err(|e| self.invalid(e))?))
+            }
             _ => Err(self.invalid("an entry point comes after its slot, and a circuit has none")),
         };
         let entries = entries.into_iter().map(entry).collect::<Result<_, _>>()?;
-        let type_name = if type_name.is_empty() { labels.first().cloned().unwrap_or_default() } else { type_name };
-        Ok(populace_meta::NewStatic { key, type_name, labels, slots, entries, circuit })
+        let type_name = if type_name.is_empty() {
+            labels.first().cloned().unwrap_or_default()
+        } else {
+            type_name
+        };
+        Ok(populace_meta::NewStatic {
+            key,
+            type_name,
+            labels,
+            slots,
+            entries,
+            circuit,
+        })
     }
 }
 

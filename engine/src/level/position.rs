@@ -30,27 +30,76 @@ impl Position {
     /// A cover of normal height that can be fired over, and whose depth is not known.
     pub fn cover(position: [f32; 3], facing: [f32; 3]) -> Self {
         let firing_points = FiringPoints::OVER | FiringPoints::OVER_BLIND;
-        Self { position, facing, depth: 0.0, height: CoverHeight::Normal, firing_points, player_only: false }
+        Self {
+            position,
+            facing,
+            depth: 0.0,
+            height: CoverHeight::Normal,
+            firing_points,
+            player_only: false,
+        }
     }
 
     /// A place in the open.
     pub fn open(position: [f32; 3]) -> Self {
-        Self { height: CoverHeight::Open, firing_points: FiringPoints(0), ..Self::cover(position, [0.0; 3]) }
+        Self {
+            height: CoverHeight::Open,
+            firing_points: FiringPoints(0),
+            ..Self::cover(position, [0.0; 3])
+        }
     }
 
     pub(super) fn placed(&self, placing: &Placing) -> Result<Cover, Fault> {
-        let &Self { position, facing, depth, height, firing_points: fires, player_only } = self;
-        let facing = if height == CoverHeight::Open { [0.0; 3] } else { placing.placement((position, facing))?.1 };
-        let depth = Some(placing.space.length_in(depth)).filter(|depth| depth.is_finite()).ok_or(Fault::NotFinite)?;
-        Ok(Cover { position: placing.position(position)?, facing: facing.into(), height, depth, fires, player_only })
+        let &Self {
+            position,
+            facing,
+            depth,
+            height,
+            firing_points: fires,
+            player_only,
+        } = self;
+        let facing = if height == CoverHeight::Open {
+            [0.0; 3]
+        } else {
+            placing.placement((position, facing))?.1
+        };
+        let depth = Some(placing.space.length_in(depth))
+            .filter(|depth| depth.is_finite())
+            .ok_or(Fault::NotFinite)?;
+        Ok(Cover {
+            position: placing.position(position)?,
+            facing: facing.into(),
+            height,
+            depth,
+            fires,
+            player_only,
+        })
     }
 
     pub(crate) fn ours(&self, space: &Space) -> Result<Cover, Fault> {
         self.placed(&Placing::of(*space))
     }
 
-    pub(crate) fn of(Cover { position, facing, height, depth, fires, player_only }: Cover, space: &Space) -> Self {
-        let (position, facing) = (space.position_out(position.into()), space.facing_out(facing.into()));
-        Self { position, facing, depth: space.length_out(depth), height, firing_points: fires, player_only }
+    pub(crate) fn of(
+        Cover {
+            position,
+            facing,
+            height,
+            depth,
+            fires,
+            player_only,
+        }: Cover,
+        space: &Space,
+    ) -> Self {
+        let position = space.position_out(position.into());
+        let facing = space.facing_out(facing.into());
+        Self {
+            position,
+            facing,
+            depth: space.length_out(depth),
+            height,
+            firing_points: fires,
+            player_only,
+        }
     }
 }

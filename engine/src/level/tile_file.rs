@@ -7,7 +7,11 @@ use populace_tactics::sight::Tree;
 
 use crate::Error;
 
-const FORMAT: Format = Format { name: "tile", mark: *b"POP-TILE", version: 1 };
+const FORMAT: Format = Format {
+    name: "tile",
+    mark: *b"POP-TILE",
+    version: 1,
+};
 
 /// Navmesh, sight and positions.
 pub(crate) struct TileParts {
@@ -19,7 +23,11 @@ pub(crate) struct TileParts {
 impl TileParts {
     /// The memory that its navmesh takes, and the rest.
     pub(crate) fn bytes(&self) -> [u32; 2] {
-        [self.mesh.bytes(), self.tree.bytes() + size_of_val(&self.covers[..])].map(|bytes| bytes as u32)
+        [
+            self.mesh.bytes(),
+            self.tree.bytes() + size_of_val(&self.covers[..]),
+        ]
+        .map(|bytes| bytes as u32)
     }
 
     /// The file of the tile with this number.
@@ -46,11 +54,22 @@ impl TileParts {
         let read = || {
             let file = Archive::open(&FORMAT, bytes)?;
             let number: usize = file.value("number")?;
-            let sheet = atlas.sheets().get(number).filter(|sheet| sheet.checksum == hash_bytes(bytes, 0));
-            let corner = tile_corner(sheet.ok_or(Damage::new("it belongs to another level"))?.cell);
+            let sheet = atlas
+                .sheets()
+                .get(number)
+                .filter(|sheet| sheet.checksum == hash_bytes(bytes, 0));
+            let corner = tile_corner(
+                sheet
+                    .ok_or(Damage::new("it belongs to another level"))?
+                    .cell,
+            );
             Ok((
                 number,
-                Self { mesh: Tile::read(&file, corner)?, tree: Tree::read(&file)?, covers: file.rows("positions")? },
+                Self {
+                    mesh: Tile::read(&file, corner)?,
+                    tree: Tree::read(&file)?,
+                    covers: file.rows("positions")?,
+                },
             ))
         };
         read().map_err(|damage| Error::damaged(&FORMAT, damage))

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2, Vec3};
 use populace_core::{
-    NONE, TILE, WORLD_RADIUS, check_position, clip_ring, flat, sides, tile_corner, tile_of, tiles_over,
+    NONE, TILE, WORLD_RADIUS, check_position, clip_ring, flat, sides, tile_corner, tile_of,
+    tiles_over,
 };
 use populace_nav::mesh::Outline;
 use populace_tactics::Patch;
@@ -49,10 +50,11 @@ pub(super) struct Tiles {
 impl Tiles {
     /// Whether some piece was baked at `point`.
     pub(super) fn cover(&self, point: Vec3) -> bool {
-        let (place, cell) = (flat(point), tile_of(flat(point)));
-        self.patches
-            .get(&[cell.y, cell.x])
-            .is_some_and(|patch| patch.seen[0].cmple(place).all() && place.cmple(patch.seen[1]).all())
+        let place = flat(point);
+        let cell = tile_of(flat(point));
+        self.patches.get(&[cell.y, cell.x]).is_some_and(|patch| {
+            patch.seen[0].cmple(place).all() && place.cmple(patch.seen[1]).all()
+        })
     }
 
     fn patch(&mut self, cell: IVec2) -> &mut Patch {
@@ -68,8 +70,13 @@ impl Tiles {
     }
 
     fn size(&mut self, radius: f32) -> Result<u8, String> {
-        let size = self.radii.iter().position(|other| (other - radius).abs() < 0.005).unwrap_or(self.radii.len());
-        self.radii.extend((size == self.radii.len()).then_some(radius));
+        let size = self
+            .radii
+            .iter()
+            .position(|other| (other - radius).abs() < 0.005)
+            .unwrap_or(self.radii.len());
+        self.radii
+            .extend((size == self.radii.len()).then_some(radius));
         (size < 8 && (0.0..=50.0).contains(&radius))
             .then_some(size as u8)
             .ok_or("there can be 8 sizes of agent, with a radius of up to 50 m".into())
@@ -78,21 +85,30 @@ impl Tiles {
 
 impl Joined {
     /// Adds what `builder` has baked, and the host's polygons.
-    pub(super) fn take_tiles(&mut self, builder: &LevelBuilder, placing: &Placing) -> Result<(), Error> {
+    pub(super) fn take_tiles(
+        &mut self,
+        builder: &LevelBuilder,
+        placing: &Placing,
+    ) -> Result<(), Error> {
         for (number, (corners, property, radius)) in builder.polygons.iter().enumerate() {
             let ring = corners
                 .iter()
                 .map(|&corner| placing.position(corner).map_err(|fault| fault.to_string()))
                 .collect::<Result<Vec<_>, _>>();
-            let added = ring.and_then(|ring| self.add_polygon(&ring, property, placing.space.length_in(*radius)));
+            let added = ring.and_then(|ring| {
+                self.add_polygon(&ring, property, placing.space.length_in(*radius))
+            });
             added.map_err(|cause| placing.invalid(format!("polygon {number}"), cause))?;
         }
         match builder.tiling.patches.is_empty() {
             true => Ok(()),
-            false if placing.is_template => {
-                Err(placing.invalid("its tiles".into(), "what is baked cannot be moved, so add it as a piece"))
-            }
-            false => self.add_tiling(&builder.tiling).map_err(|cause| placing.invalid("its tiles".into(), cause)),
+            false if placing.is_template => Err(placing.invalid(
+                "its tiles".into(),
+                "what is baked cannot be moved, so add it as a piece",
+            )),
+            false => self
+                .add_tiling(&builder.tiling)
+                .map_err(|cause| placing.invalid("its tiles".into(), cause)),
         }
     }
 
@@ -100,22 +116,38 @@ impl Joined {
         let Some(&first) = ring.first().filter(|_| (3..=200).contains(&ring.len())) else {
             return Err("it needs 3 to 200 corners".into());
         };
-        let Some(whole) = Outline::flat(ring, tile_of(flat(first))) else { return Ok(()) };
+        let Some(whole) = Outline::flat(ring, tile_of(flat(first))) else {
+            return Ok(());
+        };
         let is_dent = |(&a, &b): (&Vec2, &Vec2)| {
-            whole.corners.iter().any(|&corner| (b - a).normalize().perp_dot(corner - a) < -0.02)
+            whole
+                .corners
+                .iter()
+                .any(|&corner| (b - a).normalize().perp_dot(corner - a) < -0.02)
         };
         if sides(&whole.corners).any(is_dent) {
             return Err("it is not convex".into());
         }
-        let (property, size) = (self.property(property)? as u8, self.tiles.size(radius)?);
-        let (low, high) =
-            ring.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)));
+        let property = self.property(property)? as u8;
+        let size = self.tiles.size(radius)?;
+        let (low, high) = ring
+            .iter()
+            .fold((Vec3::MAX, Vec3::MIN), |(low, high), &corner| {
+                (low.min(corner), high.max(corner))
+            });
         self.tiles.step = self.tiles.step.max(0.9);
         for cell in tiles_over(flat(low), flat(high)) {
             let part = clip_ring(ring, [tile_corner(cell), tile_corner(cell) + TILE]);
-            if let Some(outline) = (part.len() > 2).then(|| Outline::flat(&part, cell)).flatten() {
+            if let Some(outline) = (part.len() > 2)
+                .then(|| Outline::flat(&part, cell))
+                .flatten()
+            {
                 let patch = self.tiles.patch(cell);
-                patch.outlines.push(Outline { property, size, ..outline });
+                patch.outlines.push(Outline {
+                    property,
+                    size,
+                    ..outline
+                });
                 patch.top = patch.top.max(high.y);
             }
         }
@@ -124,26 +156,44 @@ impl Joined {
 
     fn add_tiling(
         &mut self,
-        Tiling { radii, step, properties, doors, seam_gates, patches }: &Tiling,
+        Tiling {
+            radii,
+            step,
+            properties,
+            doors,
+            seam_gates,
+            patches,
+        }: &Tiling,
     ) -> Result<(), String> {
-        let sizes = radii.iter().map(|&radius| self.tiles.size(radius)).collect::<Result<Vec<_>, _>>()?;
-        let properties = properties.iter().map(|name| self.property(name)).collect::<Result<Vec<_>, _>>()?;
+        let sizes = radii
+            .iter()
+            .map(|&radius| self.tiles.size(radius))
+            .collect::<Result<Vec<_>, _>>()?;
+        let properties = properties
+            .iter()
+            .map(|name| self.property(name))
+            .collect::<Result<Vec<_>, _>>()?;
         let first_door = self.tiles.doors.len() as u32;
         self.tiles.doors.extend_from_slice(doors);
         self.tiles.seam_gates.extend_from_slice(seam_gates);
         self.tiles.step = self.tiles.step.max(*step);
         for patch in patches {
             let renumbered = |outline: &Outline| {
-                (outline.is_sound(patch.cell) && (outline.gate == NONE || (outline.gate as usize) < doors.len()))
-                    .then_some(())?;
-                let (property, size) =
-                    (*properties.get(usize::from(outline.property))? as u8, *sizes.get(usize::from(outline.size))?);
-                Some(Outline { property, size, gate: outline.gate.saturating_add(first_door), ..outline.clone() })
+                (outline.is_sound(patch.cell)
+                    && (outline.gate == NONE || (outline.gate as usize) < doors.len()))
+                .then_some(())?;
+                let property = *properties.get(usize::from(outline.property))? as u8;
+                let size = *sizes.get(usize::from(outline.size))?;
+                Some(Outline {
+                    property,
+                    size,
+                    gate: outline.gate.saturating_add(first_door),
+                    ..outline.clone()
+                })
             };
-            let is_sound = patch
-                .covers
-                .iter()
-                .all(|cover| check_position(cover.position.into()).is_ok() && cover.facing.is_finite());
+            let is_sound = patch.covers.iter().all(|cover| {
+                check_position(cover.position.into()).is_ok() && cover.facing.is_finite()
+            });
             let outlines: Vec<_> = patch
                 .outlines
                 .iter()
@@ -152,8 +202,11 @@ impl Joined {
                 .filter(|_| is_sound)
                 .ok_or("they are damaged")?;
             let all = self.tiles.patch(patch.cell);
-            (all.seen, all.top) =
-                ([all.seen[0].min(patch.seen[0]), all.seen[1].max(patch.seen[1])], all.top.max(patch.top));
+            all.seen = [
+                all.seen[0].min(patch.seen[0]),
+                all.seen[1].max(patch.seen[1]),
+            ];
+            all.top = all.top.max(patch.top);
             all.outlines.extend(outlines);
             all.covers.extend(&patch.covers);
             all.tree.merge(&patch.tree);

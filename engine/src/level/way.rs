@@ -44,14 +44,31 @@ impl Way {
     /// Keeps it off the navmesh, as a waterway is. Any other way is put on the navmesh wherever there is one.
     #[must_use]
     pub fn off_mesh(self) -> Self {
-        Self { is_off_mesh: true, ..self }
+        Self {
+            is_off_mesh: true,
+            ..self
+        }
     }
 
     /// Adds a lane whose middle is `offset` to the right of the link, looking forward. Each direction has at most four.
     #[must_use]
-    pub fn lane(mut self, properties: &[&str], offset: f32, width: f32, direction: Direction) -> Self {
-        let properties = properties.iter().map(|&property| property.to_owned()).collect();
-        self.lanes.push(Lane { properties, offset, width, direction });
+    pub fn lane(
+        mut self,
+        properties: &[&str],
+        offset: f32,
+        width: f32,
+        direction: Direction,
+    ) -> Self {
+        let properties = properties
+            .iter()
+            .map(|&property| property.to_owned())
+            .collect();
+        self.lanes.push(Lane {
+            properties,
+            offset,
+            width,
+            direction,
+        });
         self
     }
 }
@@ -77,7 +94,12 @@ pub struct Gate {
 
 impl Gate {
     /// One that is shut, and leads both ways.
-    pub fn new(key: impl Into<String>, kind: impl Into<String>, from: [f32; 3], to: [f32; 3]) -> Self {
+    pub fn new(
+        key: impl Into<String>,
+        kind: impl Into<String>,
+        from: [f32; 3],
+        to: [f32; 3],
+    ) -> Self {
         Self {
             key: key.into(),
             kind: kind.into(),

@@ -6,7 +6,10 @@ mod streaming;
 use std::sync::Arc;
 
 use glam::Vec3;
-use populace_core::{Archive, Damage, IdPool, PropId, State, TILE, Visitor, Writer, check_position, flat, tile_corner};
+use populace_core::{
+    Archive, Damage, IdPool, PropId, State, TILE, Visitor, Writer, check_position, flat,
+    tile_corner,
+};
 use populace_nav::mesh::{Navmesh, Obstacle, Sheet, Tile};
 use populace_nav::{Area, Corridor, MAX_AREAS};
 use populace_tactics::{Covers, Scenery};
@@ -47,7 +50,8 @@ impl State for Resident {
 impl Resident {
     /// One with no tile, no prop and no area.
     pub(crate) fn new(level: &Level) -> Self {
-        let (network, atlas) = (&level.0.network, level.0.network.atlas());
+        let network = &level.0.network;
+        let atlas = level.0.network.atlas();
         Self {
             mesh: Navmesh::new(Arc::clone(atlas)),
             covers: Covers::new(Arc::clone(&level.0.covers), Arc::clone(atlas)),
@@ -63,8 +67,13 @@ impl Resident {
 
     /// One for another level, with the same props and blasts.
     pub(crate) fn carried_to(&self, level: &Level) -> Self {
-        Self { ids: self.ids.clone(), props: self.props.clone(), blasts: self.blasts.clone(), ..Self::new(level) }
-            .settled()
+        Self {
+            ids: self.ids.clone(),
+            props: self.props.clone(),
+            blasts: self.blasts.clone(),
+            ..Self::new(level)
+        }
+        .settled()
     }
 
     /// Adds to a save what outlasts a change of layout.
@@ -77,26 +86,33 @@ impl Resident {
         let mut resident = Self::new(level);
         (resident.props, resident.blasts) = save.value("props")?;
         save.restore("resident.ids", &mut resident.ids)?;
-        let is_ball =
-            |&[x, y, z, radius]: &[f32; 4]| check_position([x, y, z]).is_ok() && (0.0..=1e3).contains(&radius);
+        let is_ball = |&[x, y, z, radius]: &[f32; 4]| {
+            check_position([x, y, z]).is_ok() && (0.0..=1e3).contains(&radius)
+        };
         let has_props = resident.ids.is_sound()
             && resident.ids.rows() == resident.props.len()
             && resident.props.iter().all(Standing::is_sound);
-        Damage::check(has_props && resident.blasts.iter().all(is_ball), "props").map(|()| resident.settled())
+        Damage::check(has_props && resident.blasts.iter().all(is_ball), "props")
+            .map(|()| resident.settled())
     }
 
     fn settled(mut self) -> Self {
         (0..self.props.len()).for_each(|row| self.show(row));
-        self.blasts.iter().for_each(|&[x, y, z, radius]| _ = self.covers.destroy(Vec3::new(x, y, z), radius));
+        self.blasts
+            .iter()
+            .for_each(|&[x, y, z, radius]| _ = self.covers.destroy(Vec3::new(x, y, z), radius));
         self
     }
 
     /// Destroys covers. It is remembered only if it hit some or may yet, so that weeks of explosions take no memory.
     fn blast(&mut self, centre: Vec3, radius: f32) {
-        let is_absent = |(tile, sheet): (u32, &Sheet)| reaches(centre, radius, sheet) && !self.holds(tile);
+        let is_absent =
+            |(tile, sheet): (u32, &Sheet)| reaches(centre, radius, sheet) && !self.holds(tile);
         let may_hit = (0..).zip(self.mesh.atlas().sheets()).any(is_absent);
-        let is_within = |&[x, y, z, other]: &[f32; 4]| centre.distance(Vec3::new(x, y, z)) + radius <= other;
-        if self.covers.destroy(centre, radius) > 0 || may_hit && !self.blasts.iter().any(is_within) {
+        let is_within =
+            |&[x, y, z, other]: &[f32; 4]| centre.distance(Vec3::new(x, y, z)) + radius <= other;
+        if self.covers.destroy(centre, radius) > 0 || may_hit && !self.blasts.iter().any(is_within)
+        {
             self.blasts.push(centre.extend(radius).into());
         }
     }
@@ -108,7 +124,11 @@ impl Resident {
     /// Takes in a tile that it does not hold.
     pub(crate) fn add(&mut self, number: usize, TileParts { mesh, tree, covers }: TileParts) {
         let sheet = self.mesh.atlas().sheets()[number];
-        self.held.insert(self.held.partition_point(|&other| (other as usize) < number), number as u32);
+        self.held.insert(
+            self.held
+                .partition_point(|&other| (other as usize) < number),
+            number as u32,
+        );
         self.bytes = [0, 1].map(|part| self.bytes[part] + sheet.bytes[part] as usize);
         self.mesh.set_tile(number, mesh);
         self.scenery.set_tile(number, Some(tree));
@@ -129,21 +149,30 @@ impl Resident {
         self.mesh.set_tile(number, Tile::default());
         self.scenery.set_tile(number, None);
         self.covers.set_tile(number, Vec::new());
-        corridors.iter_mut().for_each(|corridor| corridor.leave_tile(number));
+        corridors
+            .iter_mut()
+            .for_each(|corridor| corridor.leave_tile(number));
     }
 
     /// The file of a tile that it holds.
     pub(crate) fn file(&self, number: usize) -> Vec<u8> {
         let mut mesh = self.mesh.tiles()[number].clone();
         mesh.restore();
-        TileParts { mesh, tree: self.scenery.tile(number).clone(), covers: self.covers.tile(number).to_vec() }
-            .write(number)
+        TileParts {
+            mesh,
+            tree: self.scenery.tile(number).clone(),
+            covers: self.covers.tile(number).to_vec(),
+        }
+        .write(number)
     }
 
     fn cut(&mut self, tile: usize) {
         self.mesh.cut(
             tile,
-            self.props.iter().filter_map(Standing::obstacle).chain(self.areas.iter().copied().map(Obstacle::Ball)),
+            self.props
+                .iter()
+                .filter_map(Standing::obstacle)
+                .chain(self.areas.iter().copied().map(Obstacle::Ball)),
         );
     }
 
@@ -153,19 +182,34 @@ impl Resident {
         for place in 0..self.held.len() {
             let tile = self.held[place] as usize;
             let corner = tile_corner(self.mesh.atlas().sheets()[tile].cell);
-            let mut extents = changed.iter().flatten().map(|obstacle| obstacle.extent(widest));
-            if extents.any(|(middle, reach)| middle.clamp(corner, corner + TILE).distance(middle) <= reach) {
+            let mut extents = changed
+                .iter()
+                .flatten()
+                .map(|obstacle| obstacle.extent(widest));
+            if extents.any(|(middle, reach)| {
+                middle.clamp(corner, corner + TILE).distance(middle) <= reach
+            }) {
                 self.cut(tile);
-                corridors.iter_mut().for_each(|corridor| corridor.leave_tile(tile));
+                corridors
+                    .iter_mut()
+                    .for_each(|corridor| corridor.leave_tile(tile));
             }
         }
     }
 
     /// Makes the navmesh follow the `areas` of the network, which are in the order in which they came.
-    pub(crate) fn follow_areas<'a>(&mut self, areas: impl Iterator<Item = &'a Area>, corridors: &mut [Corridor]) {
+    pub(crate) fn follow_areas<'a>(
+        &mut self,
+        areas: impl Iterator<Item = &'a Area>,
+        corridors: &mut [Corridor],
+    ) {
         let mut areas = areas.peekable();
         for place in 0.. {
-            while self.areas.get(place).is_some_and(|own| areas.peek() != Some(&own)) {
+            while self
+                .areas
+                .get(place)
+                .is_some_and(|own| areas.peek() != Some(&own))
+            {
                 let gone = self.areas.remove(place);
                 self.recut(&[Some(Obstacle::Ball(gone))], corridors);
             }
@@ -179,7 +223,11 @@ impl Resident {
 
     /// The memory of its navmesh, and of its sight and positions.
     pub(crate) fn memory(&self) -> [usize; 3] {
-        [self.mesh.tiles().iter().map(Tile::bytes).sum(), self.scenery.bytes(), self.covers.bytes()]
+        [
+            self.mesh.tiles().iter().map(Tile::bytes).sum(),
+            self.scenery.bytes(),
+            self.covers.bytes(),
+        ]
     }
 }
 

@@ -76,7 +76,11 @@ impl Standing {
         let is_sound = |cuboid: &Cuboid| {
             check_position(cuboid.base.into()).is_ok()
                 && cuboid.facing.length() < 1.1
-                && cuboid.size.to_array().iter().all(|side| (0.0..=200.0).contains(side))
+                && cuboid
+                    .size
+                    .to_array()
+                    .iter()
+                    .all(|side| (0.0..=200.0).contains(side))
         };
         is_sound(&self.cuboid) && is_sound(&self.cut_as)
     }
@@ -88,7 +92,11 @@ impl Resident {
         self.mesh.draw(pen);
         self.covers.draw(pen);
         if pen.turn_to(DrawCategory::Volumes) {
-            for prop in self.props.iter().filter(|prop| prop.cuboid.size.x > 0.0 && prop.traits[2] != 2) {
+            for prop in self
+                .props
+                .iter()
+                .filter(|prop| prop.cuboid.size.x > 0.0 && prop.traits[2] != 2)
+            {
                 pen.cuboid(colours::WHITE, prop.cuboid);
                 pen.label(colours::WHITE, prop.cuboid.base, format_args!("prop"));
             }
@@ -97,31 +105,52 @@ impl Resident {
 
     /// The props that block the way.
     pub(crate) fn solid_props(&self) -> impl Iterator<Item = Cuboid> + '_ {
-        self.props.iter().filter(|prop| prop.factor == f32::INFINITY).map(|prop| prop.cuboid)
+        self.props
+            .iter()
+            .filter(|prop| prop.factor == f32::INFINITY)
+            .map(|prop| prop.cuboid)
     }
 
     /// Tells sight and the covers of the prop in `row`.
     pub(super) fn show(&mut self, row: usize) {
         let Standing { cuboid, traits, .. } = self.props[row];
-        self.scenery.set_prop(row, cuboid, [traits[0] == 1, traits[1] == 1]);
-        let (height, fires) = (CoverHeight::ALL[usize::from(traits[3] >> 6)], FiringPoints((traits[3] % 64).into()));
+        self.scenery
+            .set_prop(row, cuboid, [traits[0] == 1, traits[1] == 1]);
+        let height = CoverHeight::ALL[usize::from(traits[3] >> 6)];
+        let fires = FiringPoints((traits[3] % 64).into());
         let own = Cover {
             height,
             fires,
-            ..Cover::plain(cuboid.base, if height == CoverHeight::Open { Vec3::ZERO } else { cuboid.facing })
+            ..Cover::plain(
+                cuboid.base,
+                if height == CoverHeight::Open {
+                    Vec3::ZERO
+                } else {
+                    cuboid.facing
+                },
+            )
         };
-        self.covers.set_riding(row, (traits[2] == 1).then_some(cuboid), (traits[2] == 2).then_some(own));
+        self.covers.set_riding(
+            row,
+            (traits[2] == 1).then_some(cuboid),
+            (traits[2] == 2).then_some(own),
+        );
     }
 }
 
 impl Tables {
     fn set_prop(&mut self, row: usize, prop: Standing) {
         let resident = self.stage.resident_mut();
-        resident.props.resize(resident.props.len().max(row + 1), Standing::zeroed());
+        resident
+            .props
+            .resize(resident.props.len().max(row + 1), Standing::zeroed());
         let before = std::mem::replace(&mut resident.props[row], prop);
         resident.show(row);
         if (before.cut_as, before.factor) != (prop.cut_as, prop.factor) {
-            resident.recut(&[before.obstacle(), prop.obstacle()], &mut self.population.router.corridors);
+            resident.recut(
+                &[before.obstacle(), prop.obstacle()],
+                &mut self.population.router.corridors,
+            );
         }
     }
 }
@@ -136,24 +165,59 @@ impl World {
             .space
             .placement_in((prop.position, prop.facing))
             .map_err(|fault| Error::invalid("the prop", fault))?;
-        let cuboid = Cuboid { base, facing, size: prop.size.map(|side| self.host.space.length_in(side)).into() };
-        let traits = [!prop.see_through, !prop.shoot_through, !prop.no_cover, false].map(u8::from);
-        let standing = Standing { cuboid, cut_as: cuboid, factor: prop.factor, traits };
+        let cuboid = Cuboid {
+            base,
+            facing,
+            size: prop.size.map(|side| self.host.space.length_in(side)).into(),
+        };
+        let traits = [
+            !prop.see_through,
+            !prop.shoot_through,
+            !prop.no_cover,
+            false,
+        ]
+        .map(u8::from);
+        let standing = Standing {
+            cuboid,
+            cut_as: cuboid,
+            factor: prop.factor,
+            traits,
+        };
         if !(standing.is_sound() && prop.factor >= 1.0) {
-            return Err(Error::invalid("the prop", "expected sides of 0 to 200 m, and a factor of at least 1"));
+            return Err(Error::invalid(
+                "the prop",
+                "expected sides of 0 to 200 m, and a factor of at least 1",
+            ));
         }
-        self.stand(standing).inspect(|_| self.recorder.note(&Call::AddProp(*prop)))
+        self.stand(standing)
+            .inspect(|_| self.recorder.note(&Call::AddProp(*prop)))
     }
 
     /// Adds a cover or a place in the open for position queries to weigh. It is moved and removed as a prop is, and counts as one.
     pub fn add_position(&mut self, position: &Position) -> Result<PropId, Error> {
         let _mode = FloatMode::enter();
-        let Cover { position: base, facing, height, fires, .. } =
-            position.ours(&self.host.space).map_err(|fault| Error::invalid("the position", fault))?;
-        let cuboid = Cuboid { base, facing: facing.normalize_or(Vec3::X), size: Vec3::ZERO };
+        let Cover {
+            position: base,
+            facing,
+            height,
+            fires,
+            ..
+        } = position
+            .ours(&self.host.space)
+            .map_err(|fault| Error::invalid("the position", fault))?;
+        let cuboid = Cuboid {
+            base,
+            facing: facing.normalize_or(Vec3::X),
+            size: Vec3::ZERO,
+        };
         let traits = [0, 0, 2, (height as u8) << 6 | (fires.0 % 64) as u8];
-        self.stand(Standing { cuboid, cut_as: cuboid, factor: 1.0, traits })
-            .inspect(|_| self.recorder.note(&Call::AddPosition(*position)))
+        self.stand(Standing {
+            cuboid,
+            cut_as: cuboid,
+            factor: 1.0,
+            traits,
+        })
+        .inspect(|_| self.recorder.note(&Call::AddPosition(*position)))
     }
 
     fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
@@ -164,23 +228,29 @@ impl World {
     }
 
     fn prop(&self, prop: PropId) -> Result<usize, Error> {
-        self.tables
-            .stage
-            .resident
-            .ids
-            .row(prop)
-            .ok_or_else(|| Error::invalid(format!("prop {prop}"), "it was removed, or never existed"))
+        self.tables.stage.resident.ids.row(prop).ok_or_else(|| {
+            Error::invalid(format!("prop {prop}"), "it was removed, or never existed")
+        })
     }
 
     /// Moves a prop. Those who hold its covers follow.
-    pub fn move_prop(&mut self, prop: PropId, position: [f32; 3], facing: [f32; 3]) -> Result<(), Error> {
+    pub fn move_prop(
+        &mut self,
+        prop: PropId,
+        position: [f32; 3],
+        facing: [f32; 3],
+    ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (row, placed) = (self.prop(prop)?, self.host.space.placement_in((position, facing)));
+        let row = self.prop(prop)?;
+        let placed = self.host.space.placement_in((position, facing));
         let mut standing = self.tables.stage.resident.props[row];
         (standing.cuboid.base, standing.cuboid.facing) =
             placed.map_err(|fault| Error::invalid(format!("prop {prop}"), fault))?;
         let Standing { cuboid, cut_as, .. } = standing;
-        if cuboid.base.distance(cut_as.base) + cuboid.facing.distance(cut_as.facing) * cuboid.radius() > DRIFT {
+        if cuboid.base.distance(cut_as.base)
+            + cuboid.facing.distance(cut_as.facing) * cuboid.radius()
+            > DRIFT
+        {
             standing.cut_as = cuboid;
         }
         self.tables.set_prop(row, standing);
@@ -202,9 +272,13 @@ impl World {
     /// memory. What was baked there still blocks the way and sight, so make a prop of what can be destroyed whole.
     pub fn destroy_covers(&mut self, centre: [f32; 3], radius: f32) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let (ours, metres): (Vec3, _) = (self.point("the centre", centre)?, self.host.space.length_in(radius));
+        let ours: Vec3 = self.point("the centre", centre)?;
+        let metres = self.host.space.length_in(radius);
         if !(0.0..=1e3).contains(&metres) {
-            return Err(Error::invalid("the radius", format!("{radius} is out of range: expected 0 to 1 km")));
+            return Err(Error::invalid(
+                "the radius",
+                format!("{radius} is out of range: expected 0 to 1 km"),
+            ));
         }
         self.tables.stage.resident_mut().blast(ours, metres);
         self.recorder.note(&Call::DestroyCovers(centre, radius));

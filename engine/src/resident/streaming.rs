@@ -23,7 +23,7 @@ pub(crate) struct Streamer {
     distances: Vec<u32>,
 }
 
-state!(Streamer { wanted, worked_for });
+state!(Streamer { "wanted" = wanted, "worked_for" = worked_for });
 
 impl Streamer {
     pub(crate) fn new(atlas: &Atlas, anchors: usize) -> Self {
@@ -45,15 +45,21 @@ impl Streamer {
         viewers: (impl Iterator<Item = Vec2>, f32),
         bodies: impl Iterator<Item = Vec2>,
     ) -> bool {
-        let anchor =
-            |place: Vec2, metres: f32| [tile_of(place).x, tile_of(place).y, (metres / TILE).ceil().min(64.0) as i32];
+        let anchor = |place: Vec2, metres: f32| {
+            [
+                tile_of(place).x,
+                tile_of(place).y,
+                (metres / TILE).ceil().min(64.0) as i32,
+            ]
+        };
         self.anchors.clear();
         for body in bodies.map(|place| anchor(place, AROUND)) {
             if let Err(place) = self.anchors.binary_search(&body) {
                 self.anchors.insert(place, body);
             }
         }
-        self.anchors.extend(viewers.0.map(|place| anchor(place, viewers.1 + AROUND)));
+        self.anchors
+            .extend(viewers.0.map(|place| anchor(place, viewers.1 + AROUND)));
         self.anchors.sort_unstable();
         self.anchors.dedup();
         let hash = hash_bytes(
@@ -66,21 +72,28 @@ impl Streamer {
 
         self.wanted.clear();
         for &[column, row, reach] in &self.anchors {
-            let offsets = (-reach..=reach).flat_map(|down| (-reach..=reach).map(move |right| IVec2::new(right, down)));
+            let offsets = (-reach..=reach)
+                .flat_map(|down| (-reach..=reach).map(move |right| IVec2::new(right, down)));
             for offset in offsets.filter(|offset| offset.length_squared() <= reach * (reach + 2)) {
                 if let Some(tile) = atlas.find(IVec2::new(column, row) + offset) {
-                    self.wanted.extend((self.distances[tile] == u32::MAX).then_some(tile as u32));
+                    self.wanted
+                        .extend((self.distances[tile] == u32::MAX).then_some(tile as u32));
                     self.distances[tile] = self.distances[tile].min(offset.length_squared() as u32);
                 }
             }
         }
-        self.wanted.sort_unstable_by_key(|&tile| (self.distances[tile as usize], tile));
-        let (mut left, mut has_nearest) = ([settings.navmesh_memory, settings.sight_memory], true);
+        self.wanted
+            .sort_unstable_by_key(|&tile| (self.distances[tile as usize], tile));
+        let mut left = [settings.navmesh_memory, settings.sight_memory];
+        let mut has_nearest = true;
         self.wanted.retain(|&tile| {
-            let (bytes, distance) =
-                (atlas.sheets()[tile as usize].bytes, std::mem::replace(&mut self.distances[tile as usize], u32::MAX));
-            let rest = left[0].checked_sub(bytes[0] as usize).zip(left[1].checked_sub(bytes[1] as usize));
-            (left, has_nearest) = (rest.map_or(left, Into::into), has_nearest && (rest.is_some() || distance > 2));
+            let bytes = atlas.sheets()[tile as usize].bytes;
+            let distance = std::mem::replace(&mut self.distances[tile as usize], u32::MAX);
+            let rest = left[0]
+                .checked_sub(bytes[0] as usize)
+                .zip(left[1].checked_sub(bytes[1] as usize));
+            left = rest.map_or(left, Into::into);
+            has_nearest = has_nearest && (rest.is_some() || distance > 2);
             rest.is_some()
         });
         has_nearest
@@ -90,27 +103,44 @@ impl Streamer {
 impl Tables {
     /// Takes in a tile, and makes room by evicting others that are not wanted. Returns how many it evicted, or `None` if
     /// there is no room, and then nothing has changed.
-    pub(crate) fn take_tile(&mut self, settings: &Settings, number: usize, parts: TileParts) -> Option<u64> {
-        let (resident, wanted) = (self.stage.resident_mut(), &self.streamer.wanted);
+    pub(crate) fn take_tile(
+        &mut self,
+        settings: &Settings,
+        number: usize,
+        parts: TileParts,
+    ) -> Option<u64> {
+        let resident = self.stage.resident_mut();
+        let wanted = &self.streamer.wanted;
         if resident.holds(number as u32) {
             return Some(0);
         }
-        let sizes = |tile: usize| resident.mesh.atlas().sheets()[tile].bytes.map(|bytes| bytes as usize);
+        let sizes = |tile: usize| {
+            resident.mesh.atlas().sheets()[tile]
+                .bytes
+                .map(|bytes| bytes as usize)
+        };
         let mut bytes = [0, 1].map(|part| resident.bytes[part] + sizes(number)[part]);
-        let (mut spare, mut leaving) = (resident.held.iter().filter(|tile| !wanted.contains(tile)), Vec::new());
+        let mut spare = resident.held.iter().filter(|tile| !wanted.contains(tile));
+        let mut leaving = Vec::new();
         while bytes[0] > settings.navmesh_memory || bytes[1] > settings.sight_memory {
             let tile = *spare.next()? as usize;
             bytes = [0, 1].map(|part| bytes[part] - sizes(tile)[part]);
             leaving.push(tile);
         }
-        leaving.iter().for_each(|&tile| resident.evict(tile, &mut self.population.router.corridors));
+        leaving
+            .iter()
+            .for_each(|&tile| resident.evict(tile, &mut self.population.router.corridors));
         resident.add(number, parts);
         Some(leaving.len() as u64)
     }
 
     /// Takes in one of the level's own tiles. `None` if it has no bytes of it, or there is no room.
     pub(crate) fn take_own_tile(&mut self, settings: &Settings, number: u32) -> Option<u64> {
-        let (_, parts) = TileParts::read(self.stage.level.tile(number)?, self.stage.resident.mesh.atlas()).ok()?;
+        let (_, parts) = TileParts::read(
+            self.stage.level.tile(number)?,
+            self.stage.resident.mesh.atlas(),
+        )
+        .ok()?;
         self.take_tile(settings, number as usize, parts)
     }
 }
@@ -123,9 +153,11 @@ impl World {
         let _mode = FloatMode::enter();
         let (number, parts) = TileParts::read(bytes, self.tables.stage.resident.mesh.atlas())?;
         let is_new = !self.tables.stage.resident.holds(number as u32);
-        let Some(evicted) = self.tables.take_tile(&self.settings, number, parts) else { return Ok(false) };
-        (self.stats.tiles_loaded, self.stats.tiles_evicted) =
-            (self.stats.tiles_loaded + u64::from(is_new), self.stats.tiles_evicted + evicted);
+        let Some(evicted) = self.tables.take_tile(&self.settings, number, parts) else {
+            return Ok(false);
+        };
+        self.stats.tiles_loaded += u64::from(is_new);
+        self.stats.tiles_evicted += evicted;
         self.recorder.note(&Call::AddTile(bytes));
         Ok(true)
     }

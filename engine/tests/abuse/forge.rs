@@ -33,7 +33,17 @@ impl Forgery {
         let mark = file[..8].try_into().unwrap();
         Self {
             mark,
-            chunks: Archive::open(&Format { name: "file", mark, version: 1 }, file).unwrap().unpack().unwrap(),
+            chunks: Archive::open(
+                &Format {
+                    name: "file",
+                    mark,
+                    version: 1,
+                },
+                file,
+            )
+            .unwrap()
+            .unpack()
+            .unwrap(),
         }
     }
 
@@ -45,19 +55,36 @@ impl Forgery {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let mut out = Writer::new(&Format { name: "file", mark: self.mark, version: 1 });
-        self.chunks.iter().for_each(|(name, row_size, bytes)| out.chunk(name, bytes, *row_size));
+        let mut out = Writer::new(&Format {
+            name: "file",
+            mark: self.mark,
+            version: 1,
+        });
+        self.chunks
+            .iter()
+            .for_each(|(name, row_size, bytes)| out.chunk(name, bytes, *row_size));
         out.finish()
     }
 }
 
-pub fn change(bytes: &mut Vec<u8>, row_size: usize, [kind, low, middle, high, value, other]: [u8; 6]) {
-    let Some(at) = (u32::from_le_bytes([low, middle, high, 0]) as usize).checked_rem(bytes.len()) else {
+pub fn change(
+    bytes: &mut Vec<u8>,
+    row_size: usize,
+    [kind, low, middle, high, value, other]: [u8; 6],
+) {
+    let Some(at) = (u32::from_le_bytes([low, middle, high, 0]) as usize).checked_rem(bytes.len())
+    else {
         return bytes.resize(row_size, value);
     };
-    let (row, word) = (at - at % row_size, at - at % row_size % 4);
+    let row = at - at % row_size;
+    let word = at - at % row_size % 4;
     let twin = usize::from(other) * row_size % bytes.len();
-    let mut put = |at: usize, new: &[u8]| bytes[at..].iter_mut().zip(new).for_each(|(byte, new)| *byte = *new);
+    let mut put = |at: usize, new: &[u8]| {
+        bytes[at..]
+            .iter_mut()
+            .zip(new)
+            .for_each(|(byte, new)| *byte = *new)
+    };
     match kind % 12 {
         0 => put(at, &[value]),
         1 => put(at, &[value % 12]),
@@ -66,7 +93,10 @@ pub fn change(bytes: &mut Vec<u8>, row_size: usize, [kind, low, middle, high, va
         6 => bytes[word] = bytes[word].wrapping_add(if value % 2 == 0 { 1 } else { 255 }),
         7 => bytes[at] ^= 1 << (value % 8),
         8 => bytes.copy_within(twin..twin + row_size, row),
-        9 => bytes.copy_within(twin + word - row..twin + (word - row + 4).min(row_size), word),
+        9 => bytes.copy_within(
+            twin + word - row..twin + (word - row + 4).min(row_size),
+            word,
+        ),
         10 => _ = bytes.drain(row..row + row_size),
         _ => _ = bytes.splice(row..row, bytes[twin..twin + row_size].to_vec()),
     }
@@ -74,9 +104,14 @@ pub fn change(bytes: &mut Vec<u8>, row_size: usize, [kind, low, middle, high, va
 
 /// The mark and the version of a recording, and the body of each record.
 pub fn records(recording: &[u8]) -> (&[u8], Vec<Vec<u8>>) {
-    let ((opening, mut rest), mut bodies) = (recording.split_at(12), Vec::new());
+    let (opening, mut rest) = recording.split_at(12);
+    let mut bodies = Vec::new();
     while let Some(header) = rest.split_off(..16) {
-        bodies.push(rest.split_off(..u32::from_le_bytes(header[..4].try_into().unwrap()) as usize).unwrap().to_vec());
+        bodies.push(
+            rest.split_off(..u32::from_le_bytes(header[..4].try_into().unwrap()) as usize)
+                .unwrap()
+                .to_vec(),
+        );
     }
     (opening, bodies)
 }
@@ -84,7 +119,17 @@ pub fn records(recording: &[u8]) -> (&[u8], Vec<Vec<u8>>) {
 pub fn recording(opening: &[u8], bodies: &[Vec<u8>]) -> Vec<u8> {
     let record = |body: &Vec<u8>| {
         let length = body.len() as u32;
-        [&length.to_le_bytes()[..], &(!length).to_le_bytes(), &hash_bytes(body, 0).to_le_bytes(), body].concat()
+        [
+            &length.to_le_bytes()[..],
+            &(!length).to_le_bytes(),
+            &hash_bytes(body, 0).to_le_bytes(),
+            body,
+        ]
+        .concat()
     };
-    opening.iter().copied().chain(bodies.iter().flat_map(record)).collect()
+    opening
+        .iter()
+        .copied()
+        .chain(bodies.iter().flat_map(record))
+        .collect()
 }

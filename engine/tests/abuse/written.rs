@@ -40,8 +40,10 @@ fn runs(text: &str, belong: fn(char) -> bool, begins: fn(char) -> bool) -> Vec<R
 
 /// `text` with an odd number for one of its own, or with one word or line in the place of another, or gone.
 pub fn misedit(text: &str, seed: u64) -> String {
-    let (mut random, mut edited) = (Rng::with_seed(seed), text.to_owned());
-    let (kind, is_word) = (random.u8(..6), |c: char| c.is_alphanumeric() || "_.".contains(c));
+    let mut random = Rng::with_seed(seed);
+    let mut edited = text.to_owned();
+    let kind = random.u8(..6);
+    let is_word = |c: char| c.is_alphanumeric() || "_.".contains(c);
     let all = match kind {
         0..3 => runs(text, is_word, char::is_numeric),
         3 => runs(text, is_word, char::is_alphabetic),
@@ -62,9 +64,22 @@ pub fn misedit(text: &str, seed: u64) -> String {
 pub fn content(file: &[u8]) -> Result<(), Error> {
     let source = Source::decode("file.toml", file)?;
     let is_toml = source.text().parse::<toml::Table>().is_ok();
-    let sources = [if is_toml { arena::sources("") } else { Vec::new() }, vec![source]].concat();
+    let sources = [
+        if is_toml {
+            arena::sources("")
+        } else {
+            Vec::new()
+        },
+        vec![source],
+    ]
+    .concat();
     let content = Content::parse(&sources)?;
-    let mut game = Game::new(&Host::default(), &arena::levels()[0], &content, file.len() as u64)?;
+    let mut game = Game::new(
+        &Host::default(),
+        &arena::levels()[0],
+        &content,
+        file.len() as u64,
+    )?;
     game.is_patched = false;
     for _ in 0..8 {
         game.play(15);
@@ -77,24 +92,34 @@ pub fn content(file: &[u8]) -> Result<(), Error> {
 
 /// An OBJ, glTF or GLB file, a map, or markers in TOML, as its first bytes suggest.
 pub fn mesh(file: &[u8]) -> Result<(), Error> {
-    let import = |name, file| Import::default().parse(name, file, &|_| Err(std::io::ErrorKind::NotFound.into()));
+    let import = |name, file| {
+        Import::default().parse(name, file, &|_| Err(std::io::ErrorKind::NotFound.into()))
+    };
     let geometry = match file {
         [b'{', ..] | [b'g', b'l', ..] => import("file.gltf", file)?,
         [b't', ..] => import("file.map", file)?,
         [b'[', ..] => {
-            let mut floor = import("floor.obj", b"v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4")?;
+            let mut floor = import(
+                "floor.obj",
+                b"v 0 0 0\nv 0 0 20\nv 20 0 20\nv 20 0 0\nf 1 2 3 4",
+            )?;
             Import::add_markers(&mut floor, &Source::decode("file.toml", file)?)?;
             floor
         }
         _ => import("file.obj", file)?,
     };
     // A large mesh rightly takes long.
-    let mut vertices = geometry.meshes.iter().flat_map(|mesh| mesh.vertices.as_flattened());
+    let mut vertices = geometry
+        .meshes
+        .iter()
+        .flat_map(|mesh| mesh.vertices.as_flattened());
     if vertices.any(|axis| (70.0..=16_384.0).contains(&axis.abs())) {
         return Ok(());
     }
     let mut bake = Bake::default();
     bake.voxel = Some(0.4);
-    let level = bake.run(&Host::default(), &geometry, |_| {})?.build(&Host::default(), |_| {})?;
+    let level = bake
+        .run(&Host::default(), &geometry, |_| {})?
+        .build(&Host::default(), |_| {})?;
     forged::play_on(&Level::from_bytes(&level.to_bytes()).unwrap())
 }

@@ -4,23 +4,42 @@ use populace::*;
 
 use crate::game::*;
 
-const ACTOR: &str = "[facts.alarm]\ndefault = false\n[types.actor]\nneeds = ['eat']\ntree = 'actor'\n";
+const ACTOR: &str =
+    "[facts.alarm]\ndefault = false\n[types.actor]\nneeds = ['eat']\ntree = 'actor'\n";
 
 fn starts(game: &Game) -> Vec<&str> {
-    let starts = game.commands.iter().filter(|command| command.kind == CommandKind::StartAction);
-    starts.map(|command| game.content.text(command.name)).collect()
+    let starts = game
+        .commands
+        .iter()
+        .filter(|command| command.kind == CommandKind::StartAction);
+    starts
+        .map(|command| game.content.text(command.name))
+        .collect()
 }
 
 #[test]
 fn an_intent_has_the_next_corners_and_the_pose_to_stop_in() {
     let mut game = Game::new("");
-    let (guard, _) = (game.create("guard", 0.0), game.create("player", 29.0));
+    let guard = game.create("guard", 0.0);
+    let _ = game.create("player", 29.0);
     game.play(0.5);
     let intent = game.intent(guard).unwrap();
-    assert_eq!((intent.corners.map(|corner| corner[0]), intent.corner_count), ([5.0, 10.0, 15.0, 15.0], 4));
-    assert_eq!((intent.stop_position, intent.stop_facing), ([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]));
-    assert_eq!((intent.gait, intent.stance, intent.stop_stance), (Gait::Run, Name::default(), game.name("crouch")));
-    assert_eq!((intent.look, intent.aim), ([29.0, 1.6, 0.0], [29.0, 1.6, 0.0]));
+    assert_eq!(
+        (intent.corners.map(|corner| corner[0]), intent.corner_count),
+        ([5.0, 10.0, 15.0, 15.0], 4)
+    );
+    assert_eq!(
+        (intent.stop_position, intent.stop_facing),
+        ([15.0, 0.0, 0.0], [1.0, 0.0, 0.0])
+    );
+    assert_eq!(
+        (intent.gait, intent.stance, intent.stop_stance),
+        (Gait::Run, Name::default(), game.name("crouch"))
+    );
+    assert_eq!(
+        (intent.look, intent.aim),
+        ([29.0, 1.6, 0.0], [29.0, 1.6, 0.0])
+    );
     game.play(4.0);
     assert_eq!(game.intent(guard).unwrap().stance, game.name("stand"));
     game.answers_rays = false;
@@ -36,11 +55,31 @@ fn a_task_gives_an_action_other_values_for_its_parameters() {
     game.create("actor", 0.0);
     game.play(0.2);
     let text = |name| game.content.text(name);
-    let parameters = game.commands[1].parameters.map(|given| (text(given.name), text(given.word), given.number));
-    assert_eq!(parameters, [("hand", "right", 0.0), ("smile", "", 1.0), ("times", "", 2.5), ("", "", 0.0)]);
-    for (with, cause) in [("time = 2", "did you mean `times`"), ("hand = 2", "is a word"), ("times = []", "expected a")]
-    {
-        assert!(content(&tree(with)).err().unwrap().to_string().contains(cause), "{with}");
+    let parameters = game.commands[1]
+        .parameters
+        .map(|given| (text(given.name), text(given.word), given.number));
+    assert_eq!(
+        parameters,
+        [
+            ("hand", "right", 0.0),
+            ("smile", "", 1.0),
+            ("times", "", 2.5),
+            ("", "", 0.0)
+        ]
+    );
+    for (with, cause) in [
+        ("time = 2", "did you mean `times`"),
+        ("hand = 2", "is a word"),
+        ("times = []", "expected a"),
+    ] {
+        assert!(
+            content(&tree(with))
+                .err()
+                .unwrap()
+                .to_string()
+                .contains(cause),
+            "{with}"
+        );
     }
 }
 
@@ -67,16 +106,33 @@ fn a_body_plays_its_exit_before_it_starts_another_action_or_walks_off() {
     let actor = game.create("actor", 10.0);
     game.play(3.0);
     let eat = *game.commands.last().unwrap();
-    assert_eq!((eat.entry, eat.exit, eat.loops, game.world.static_key(eat.place)), (1.0, 0.5, true, Some("inn")));
+    assert_eq!(
+        (
+            eat.entry,
+            eat.exit,
+            eat.loops,
+            game.world.static_key(eat.place)
+        ),
+        (1.0, 0.5, true, Some("inn"))
+    );
     game.world.set_fact(actor, game.name("alarm"), 1.0).unwrap();
     game.play(0.45);
     let cancel = *game.commands.last().unwrap();
-    assert_eq!((cancel.kind, cancel.id, cancel.name, cancel.exit), (CommandKind::CancelAction, eat.id, eat.name, 0.5));
+    assert_eq!(
+        (cancel.kind, cancel.id, cancel.name, cancel.exit),
+        (CommandKind::CancelAction, eat.id, eat.name, 0.5)
+    );
     game.play(0.1);
     assert_eq!(starts(&game), ["eat", "shoot"]);
 
     let mut game = Game::new("[types.diner]\nneeds = ['eat']\n[actions.eat]\nexit = '3 s'");
-    game.world.add_static(&NewStatic::new("next").label("table").slot([40.0, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap();
+    game.world
+        .add_static(
+            &NewStatic::new("next")
+                .label("table")
+                .slot([40.0, 0.0, 0.0], [1.0, 0.0, 0.0]),
+        )
+        .unwrap();
     let diner = game.create("diner", 10.0);
     while !game.kinds().contains(&CommandKind::CancelAction) {
         game.play(STEP);
@@ -89,12 +145,17 @@ fn a_body_plays_its_exit_before_it_starts_another_action_or_walks_off() {
 
 #[test]
 fn a_looping_action_is_done_when_its_time_is_up() {
-    let mut game =
-        Game::new(&format!("{ACTOR}[actions.dance]\nloops = true\ntimeout = '2 s'\n[trees.actor]\ntask = 'dance'"));
+    let mut game = Game::new(&format!(
+        "{ACTOR}[actions.dance]\nloops = true\ntimeout = '2 s'\n[trees.actor]\ntask = 'dance'"
+    ));
     game.create("actor", 0.0);
     game.play(3.0);
     assert_eq!(
-        (game.commands[1].remaining, game.count(EventKind::TaskDone), game.count(EventKind::TaskFailed)),
+        (
+            game.commands[1].remaining,
+            game.count(EventKind::TaskDone),
+            game.count(EventKind::TaskFailed)
+        ),
         (2.0, 1, 0)
     );
 }
@@ -103,8 +164,13 @@ fn a_looping_action_is_done_when_its_time_is_up() {
 fn a_slot_is_entered_from_its_nearest_entry_point() {
     for (from, entry) in [(40.0, 49.0), (60.0, 51.0)] {
         let mut game = Game::new(DINER);
-        let table = NewStatic::new("bench").label("table").slot([50.0, 0.5, 1.0], [0.0, 0.0, 1.0]);
-        let place = game.world.add_static(&table.entry([49.0, 0.0, 1.0]).entry([51.0, 0.0, 1.0])).unwrap();
+        let table = NewStatic::new("bench")
+            .label("table")
+            .slot([50.0, 0.5, 1.0], [0.0, 0.0, 1.0]);
+        let place = game
+            .world
+            .add_static(&table.entry([49.0, 0.0, 1.0]).entry([51.0, 0.0, 1.0]))
+            .unwrap();
         let diner = game.create("diner", from);
         game.play(1.0);
         let intent = game.intent(diner).unwrap();
@@ -114,6 +180,9 @@ fn a_slot_is_entered_from_its_nearest_entry_point() {
         );
         game.play(12.0);
         let eat = game.commands.last().unwrap();
-        assert_eq!((eat.place, eat.position, eat.facing), (place, [50.0, 0.5, 1.0], [0.0, 0.0, 1.0]));
+        assert_eq!(
+            (eat.place, eat.position, eat.facing),
+            (place, [50.0, 0.5, 1.0], [0.0, 0.0, 1.0])
+        );
     }
 }

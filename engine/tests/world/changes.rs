@@ -10,21 +10,29 @@ fn strait(bridge: bool) -> LevelBuilder {
     let mut level = LevelBuilder::new();
     let nodes = [0.0, 100.0, 200.0].map(|x| level.add_node(at(x, 0.0)));
     let water = Way::new(&["water"], 0.0);
-    nodes.windows(2).for_each(|pair| level.add_way(pair[0], pair[1], &water));
+    nodes
+        .windows(2)
+        .for_each(|pair| level.add_way(pair[0], pair[1], &water));
     for (node, x) in [(0, -60.0), (2, 260.0)] {
         let inland = level.add_node(at(x, 0.0));
         level.add_link(node, inland);
     }
     if bridge {
         let [west, east] = [0.0, 200.0].map(|x| level.add_node(at(x, 300.0)));
-        [(0, west), (west, east), (east, 2)].into_iter().for_each(|(a, b)| level.add_link(a, b));
+        [(0, west), (west, east), (east, 2)]
+            .into_iter()
+            .for_each(|(a, b)| level.add_link(a, b));
     }
     level.add_gate(Gate::new("ferry", "ferry", at(0.0, 0.0), at(200.0, 0.0)));
     level
 }
 
 fn unseen(level: LevelBuilder) -> Game {
-    let mut game = Game::with(level, &format!("{COURIER}run_speed = 10"), &Settings::lockstep());
+    let mut game = Game::with(
+        level,
+        &format!("{COURIER}run_speed = 10"),
+        &Settings::lockstep(),
+    );
     game.viewers = vec![at(100.0, -130.0)];
     game
 }
@@ -43,12 +51,22 @@ fn a_ferry_whose_water_is_closed_turns_back_and_is_not_taken() {
         game.play(seconds_before);
         game.world.close_link(1, 2, true, None).unwrap();
         game.play(140.0);
-        assert_eq!((game.object(courier).position, game.count(EventKind::Arrived)), (at(260.0, 0.0), 1));
+        assert_eq!(
+            (
+                game.object(courier).position,
+                game.count(EventKind::Arrived)
+            ),
+            (at(260.0, 0.0), 1)
+        );
         assert_eq!(game.world.gate_state("ferry").unwrap(), GateState::Locked);
         game.world.open_link(1, 2, true).unwrap();
         game.world.set_gate("ferry", GateState::Open, None).unwrap();
         game.play(0.1);
-        assert_eq!(game.world.gate_state("ferry").unwrap(), GateState::Shut, "nobody walks on water");
+        assert_eq!(
+            game.world.gate_state("ferry").unwrap(),
+            GateState::Shut,
+            "nobody walks on water"
+        );
     }
 }
 
@@ -82,15 +100,25 @@ fn a_boat_does_not_go_inland() {
 #[test]
 fn one_that_makes_do_remembers_its_goal_in_another_level() {
     let mut game = unseen(strait(false));
-    game.world.set_gate("ferry", GateState::Locked, None).unwrap();
+    game.world
+        .set_gate("ferry", GateState::Locked, None)
+        .unwrap();
     let mut errand = run_to(260.0);
     errand.or_nearest = true;
     let courier = sent(&mut game, at(-60.0, 0.0), errand);
     game.play(2.0);
     let level = strait(true).build(&Host::default(), |_| {}).unwrap();
-    game.world.swap_level(PreparedLevel::new(&Host::default(), &level, &game.content).unwrap()).unwrap();
+    game.world
+        .swap_level(PreparedLevel::new(&Host::default(), &level, &game.content).unwrap())
+        .unwrap();
     game.play(100.0);
-    assert_eq!((game.object(courier).position, game.count(EventKind::Arrived)), (at(260.0, 0.0), 1));
+    assert_eq!(
+        (
+            game.object(courier).position,
+            game.count(EventKind::Arrived)
+        ),
+        (at(260.0, 0.0), 1)
+    );
 }
 
 #[test]
@@ -107,7 +135,10 @@ fn one_on_a_link_that_closes_leaves_by_the_nearer_end_and_the_longer_closure_hol
         game.world.close_link(a, b, true, Some(1.0)).unwrap();
         game.play(10.0);
         assert_eq!(
-            (game.count(EventKind::Arrived), game.count(EventKind::NoRoute)),
+            (
+                game.count(EventKind::Arrived),
+                game.count(EventKind::NoRoute)
+            ),
             (arrivals, 1 - arrivals),
             "{metres}"
         );
@@ -120,20 +151,27 @@ fn one_on_a_link_that_closes_leaves_by_the_nearer_end_and_the_longer_closure_hol
 #[test]
 fn a_door_that_keeps_slamming_elsewhere_starves_nobody() {
     // The last column is cut off, and node 0 is a dead end.
-    let level = field(200, 200, |other, node| node % 200 < 199 && (other, node) != (0, 200));
+    let level = field(200, 200, |other, node| {
+        node % 200 < 199 && (other, node) != (0, 200)
+    });
     let mut settings = Settings::lockstep();
     settings.repair_budget = Budget::Units(16);
     let mut game = Game::with(level, COURIER, &settings);
-    let (mut wary, mut content) = (Errand::new(at(800.0, 500.0)), Errand::new(at(995.0, 500.0)));
-    (wary.avoid, content.or_nearest) = (Some(Area::new(at(700.0, 500.0), 10.0, 10.0)), true);
-    let couriers =
-        [wary, content, Errand::new(at(995.0, 500.0))].map(|errand| sent(&mut game, at(600.0, 500.0), errand));
+    let mut wary = Errand::new(at(800.0, 500.0));
+    let mut content = Errand::new(at(995.0, 500.0));
+    wary.avoid = Some(Area::new(at(700.0, 500.0), 10.0, 10.0));
+    content.or_nearest = true;
+    let couriers = [wary, content, Errand::new(at(995.0, 500.0))]
+        .map(|errand| sent(&mut game, at(600.0, 500.0), errand));
     for _ in 0..5 {
         game.world.close_link(0, 1, true, Some(3.0 * STEP)).unwrap();
         game.play(6.0 * STEP);
     }
     assert_eq!(
-        (couriers.map(|courier| game.object(courier).moving), game.count(EventKind::NoRoute)),
+        (
+            couriers.map(|courier| game.object(courier).moving),
+            game.count(EventKind::NoRoute)
+        ),
         ([true, true, false], 1)
     );
 }

@@ -7,7 +7,10 @@ use crate::shapes::*;
 
 /// A field with a wall at X = 20, which is 6 m long and 0.6 m thick.
 fn walled(height: f32) -> Geometry {
-    geometry([floor([0.0; 2], [60.0, 30.0], 0.0), block([20.0, 12.0], [20.6, 18.0], height)])
+    geometry([
+        floor([0.0; 2], [60.0, 30.0], 0.0),
+        block([20.0, 12.0], [20.6, 18.0], height),
+    ])
 }
 
 /// The covers on the west of that, from north to south.
@@ -20,9 +23,10 @@ fn along_wall(world: &World) -> Vec<Position> {
 
 #[test]
 fn a_wall_gives_covers_of_its_height_with_their_firing_points() {
-    let (left, right) =
-        (FiringPoints::LEFT | FiringPoints::LEFT_BLIND, FiringPoints::RIGHT | FiringPoints::RIGHT_BLIND);
-    let (over, none) = (FiringPoints::OVER | FiringPoints::OVER_BLIND, FiringPoints::default());
+    let left = FiringPoints::LEFT | FiringPoints::LEFT_BLIND;
+    let right = FiringPoints::RIGHT | FiringPoints::RIGHT_BLIND;
+    let over = FiringPoints::OVER | FiringPoints::OVER_BLIND;
+    let none = FiringPoints::default();
     for (metres, height, top) in [
         (0.75, CoverHeight::Low, over),
         (1.0, CoverHeight::Normal, over),
@@ -34,7 +38,9 @@ fn a_wall_gives_covers_of_its_height_with_their_firing_points() {
         assert!((6..=7).contains(&covers.len()), "{covers:?}");
         for cover in &covers {
             assert!(
-                cover.height == height && !cover.player_only && (19.4..19.75).contains(&cover.position[0]),
+                cover.height == height
+                    && !cover.player_only
+                    && (19.4..19.75).contains(&cover.position[0]),
                 "{metres}: {cover:?}"
             );
             assert_near(cover.depth, 0.6, 0.05);
@@ -50,28 +56,44 @@ fn a_wall_gives_covers_of_its_height_with_their_firing_points() {
 
 #[test]
 fn a_cover_that_protects_nothing_or_is_out_of_reach_is_for_the_player_only() {
-    let (mut hedge, mut cut_off) = (walled(1.1), walled(1.1));
+    let mut hedge = walled(1.1);
+    let mut cut_off = walled(1.1);
     hedge.meshes[1].surface.shoot_through = true;
-    cut_off.meshes.extend([floor([0.0, 31.0], [200.0, 90.0], 0.0)]);
+    cut_off
+        .meshes
+        .extend([floor([0.0, 31.0], [200.0, 90.0], 0.0)]);
     for geometry in [&hedge, &cut_off] {
         let covers = along_wall(&survey(&baked(geometry)));
         assert!(covers.len() > 4 && covers.iter().all(|cover| cover.player_only));
     }
-    cut_off.markers.push(Marker::new("camp", MarkerKind::Spawner, "guard", [5.0, 0.0, 5.0]));
-    assert!(along_wall(&survey(&baked(&cut_off))).iter().all(|cover| !cover.player_only));
+    cut_off.markers.push(Marker::new(
+        "camp",
+        MarkerKind::Spawner,
+        "guard",
+        [5.0, 0.0, 5.0],
+    ));
+    assert!(
+        along_wall(&survey(&baked(&cut_off)))
+            .iter()
+            .all(|cover| !cover.player_only)
+    );
 }
 
 #[test]
 fn open_positions_lie_on_a_turned_grid_and_two_and_a_half_million_fit_in_60_mb() {
     let world = survey(&baked(&geometry([floor([0.0; 2], [640.0; 2], 0.0)])));
-    let (all, near) = (world.positions([0.0; 3], 1e4).unwrap(), world.positions([99.0, 0.0, 99.0], 30.0).unwrap());
+    let all = world.positions([0.0; 3], 1e4).unwrap();
+    let near = world.positions([99.0, 0.0, 99.0], 30.0).unwrap();
     assert_near(all.len() as f32, 640.0 * 640.0 / 16.0, 200.0);
     for (a, b) in near
         .iter()
         .flat_map(|a| near.iter().map(move |b| (a.position, b.position)))
         .filter(|&(a, b)| a != b && distance(a, b) < 5.0)
     {
-        assert!((distance(a, b) - 4.0).abs() < 0.01 && (a[0] - b[0]).abs().min((a[2] - b[2]).abs()) > 1.0);
+        assert!(
+            (distance(a, b) - 4.0).abs() < 0.01
+                && (a[0] - b[0]).abs().min((a[2] - b[2]).abs()) > 1.0
+        );
     }
     // Bare ground wastes the most, since a tile has few positions. One with covers has about four times as many.
     let mut town = geometry([floor([0.0; 2], [128.0; 2], 0.0)]);
@@ -87,8 +109,13 @@ fn open_positions_lie_on_a_turned_grid_and_two_and_a_half_million_fit_in_60_mb()
 
 fn fight(geometry: &Geometry) -> (Game, ObjectId) {
     let mut game = Game::with(baked(geometry), "", &Settings::lockstep());
-    game.world.create(&NewObject::player("player", [40.0, 0.0, 15.0])).unwrap();
-    let guard = game.world.create(&NewObject::new("guard", [14.0, 0.0, 9.0])).unwrap();
+    game.world
+        .create(&NewObject::player("player", [40.0, 0.0, 15.0]))
+        .unwrap();
+    let guard = game
+        .world
+        .create(&NewObject::new("guard", [14.0, 0.0, 9.0]))
+        .unwrap();
     game.answers_rays = false;
     game.play(5.0);
     (game, guard)
@@ -107,7 +134,10 @@ fn a_guard_sees_by_the_baked_level_and_holds_a_baked_cover_until_that_is_destroy
             && intent.cover_height == CoverHeight::Normal
             && intent.firing_points.has(FiringPoints::OVER)
     );
-    assert!(distance(game.object(guard).position, [19.6, 0.0, 15.0]) < 3.0 && game.doing(guard) == "shoot");
+    assert!(
+        distance(game.object(guard).position, [19.6, 0.0, 15.0]) < 3.0
+            && game.doing(guard) == "shoot"
+    );
 
     game.world.destroy_covers([20.0, 0.0, 15.0], 6.0).unwrap();
     game.play(1.0);
@@ -124,12 +154,21 @@ fn a_guard_sees_by_the_baked_level_and_holds_a_baked_cover_until_that_is_destroy
 fn a_cover_appears_with_a_prop_and_rides_on_it() {
     let (mut game, guard) = fight(&walled(0.1));
     assert!(!in_cover(&game, guard));
-    let table = game.world.add_prop(&Prop::new([18.0, 0.0, 12.0], [0.8, 1.0, 2.0])).unwrap();
+    let table = game
+        .world
+        .add_prop(&Prop::new([18.0, 0.0, 12.0], [0.8, 1.0, 2.0]))
+        .unwrap();
     game.play(9.0);
     assert!(in_cover(&game, guard));
     let before = game.object(guard).position;
     for step in 1..=240 {
-        game.world.move_prop(table, [18.0 + step as f32 / 60.0, 0.0, 12.0], [1.0, 0.0, 0.0]).unwrap();
+        game.world
+            .move_prop(
+                table,
+                [18.0 + step as f32 / 60.0, 0.0, 12.0],
+                [1.0, 0.0, 0.0],
+            )
+            .unwrap();
         game.play(1.0 / 60.0);
     }
     game.play(1.0);
@@ -146,12 +185,20 @@ fn what_a_query_knows_of_sight_lasts_only_until_the_world_changes() {
     game.viewers = vec![[20.0, 0.0, 15.0]];
     game.play(1.0);
     let best = |game: &Game| {
-        let query = PositionQuery::new(game.name("neighbouring_cover"), [16.0, 0.0, 15.0], &[[40.0, 0.0, 15.0]]);
+        let query = PositionQuery::new(
+            game.name("neighbouring_cover"),
+            [16.0, 0.0, 15.0],
+            &[[40.0, 0.0, 15.0]],
+        );
         let all = game.world.query_positions(&query).unwrap();
-        [Dropped::No, Dropped::NoSight].map(|why| all.iter().any(|candidate| candidate.dropped == why))
+        [Dropped::No, Dropped::NoSight]
+            .map(|why| all.iter().any(|candidate| candidate.dropped == why))
     };
     assert_eq!(best(&game), [true, false]);
-    let screen = game.world.add_prop(&Prop::new([30.0, 0.0, 15.0], [1.0, 4.0, 20.0])).unwrap();
+    let screen = game
+        .world
+        .add_prop(&Prop::new([30.0, 0.0, 15.0], [1.0, 4.0, 20.0]))
+        .unwrap();
     game.play(0.1);
     assert_eq!(best(&game), [false, true]);
     game.world.remove_prop(screen).unwrap();
@@ -170,5 +217,8 @@ fn a_path_in_the_targets_sight_costs_more_and_a_turret_stands_in_the_open() {
         game.world.query_positions(&query).unwrap()[0]
     };
     assert!(best("bold").terms.path > -1.0 && best("shy").terms.path < -6.0);
-    assert_eq!((best("turret").dropped, best("turret").position.height), (Dropped::No, CoverHeight::Open));
+    assert_eq!(
+        (best("turret").dropped, best("turret").position.height),
+        (Dropped::No, CoverHeight::Open)
+    );
 }

@@ -11,8 +11,18 @@ const WITHOUT_FLOATS: &str = "
     add_template add_way mark_seam remove_piece set_piece to_bytes";
 
 fn source_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { source_files(&path) } else { vec![path] }).collect()
+    let entries = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                source_files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 /// A function that returns `Self` is taken to be a plain constructor. One that can fail always needs the guard.
@@ -24,16 +34,28 @@ fn each_public_function_enters_the_default_float_mode_and_only_one_calls_the_log
         for function in text.split("pub fn ").skip(1) {
             let (signature, body) = function.split_once(" {\n").unwrap();
             let name = signature.split(['(', '<']).next().unwrap();
-            let is_listed = WITHOUT_FLOATS.split_whitespace().any(|listed| listed == name);
-            let is_plain = signature.ends_with("-> Self") || (is_listed && !signature.contains("&mut self, "));
+            let is_listed = WITHOUT_FLOATS
+                .split_whitespace()
+                .any(|listed| listed == name);
+            let is_plain =
+                signature.ends_with("-> Self") || (is_listed && !signature.contains("&mut self, "));
             let is_builder = is_listed && path.ends_with("level/builder.rs");
-            let has_guard = body.lines().take(3).any(|line| line.trim() == "let _mode = FloatMode::enter();");
+            let has_guard = body
+                .lines()
+                .take(3)
+                .any(|line| line.trim() == "let _mode = FloatMode::enter();");
             if !(is_plain || is_builder || has_guard) {
-                faults.push(format!("{}: begin `{name}` with `let _mode = FloatMode::enter();`", path.display()));
+                faults.push(format!(
+                    "{}: begin `{name}` with `let _mode = FloatMode::enter();`",
+                    path.display()
+                ));
             }
         }
         if text.contains("log.write(") && !path.ends_with("src/host.rs") {
-            faults.push(format!("{}: reach the log through `Host::warn` or `write_log`", path.display()));
+            faults.push(format!(
+                "{}: reach the log through `Host::warn` or `write_log`",
+                path.display()
+            ));
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
@@ -67,14 +89,26 @@ mod with_traps {
     /// Bakes, plays, asks, loads and replays, with no arithmetic of its own. Gives the hash and the answers.
     fn play(host: &Host, geometry: &Geometry) -> (u64, impl PartialEq + std::fmt::Debug + use<>) {
         let mut builder = Bake::default().run(host, geometry, |_| {}).unwrap();
-        builder.add_road(&[[1.1, 0.0, 1.3], [-70.7, 0.0, 3.3]], &Way::new(&["road"], 3.3));
+        builder.add_road(
+            &[[1.1, 0.0, 1.3], [-70.7, 0.0, 3.3]],
+            &Way::new(&["road"], 3.3),
+        );
         let level = builder.build(host, |_| {}).unwrap();
         let content = Content::stock();
         let mut world = World::new(host, &level, &content, &Settings::lockstep()).unwrap();
         world.start_recording(1);
-        let guard = world.create(&NewObject::new("guard", [1.1, 0.0, 1.3])).unwrap();
-        world.create(&NewObject::player("player", [7.7, 0.0, 1.9])).unwrap();
-        world.add_volume(&Volume::new(content.name("funeral").unwrap(), [3.3; 3], [1.7; 3]), Some(9.9)).unwrap();
+        let guard = world
+            .create(&NewObject::new("guard", [1.1, 0.0, 1.3]))
+            .unwrap();
+        world
+            .create(&NewObject::player("player", [7.7, 0.0, 1.9]))
+            .unwrap();
+        world
+            .add_volume(
+                &Volume::new(content.name("funeral").unwrap(), [3.3; 3], [1.7; 3]),
+                Some(9.9),
+            )
+            .unwrap();
         let viewers = [Viewer::new([0.3; 3])];
         let mut input = Input::new(0.017);
         input.viewers = &viewers;
@@ -86,10 +120,21 @@ mod with_traps {
         world.load(&world.save(&[])).unwrap();
         let mut replay = Replay::open(world.take_recording().to_vec(), host).unwrap();
         while replay.step().unwrap() {}
-        let path = world.path(&Travel::default(), [1.1, 0.0, 1.3], [7.7, 0.0, 1.9]).unwrap();
+        let path = world
+            .path(&Travel::default(), [1.1, 0.0, 1.3], [7.7, 0.0, 1.9])
+            .unwrap();
         let volumes: Vec<_> = world.volumes().collect();
         let rates: Vec<_> = world.success_rates().collect();
-        (replay.world().hash(), (path, volumes, rates, world.explain(guard), replay.progress()))
+        (
+            replay.world().hash(),
+            (
+                path,
+                volumes,
+                rates,
+                world.explain(guard),
+                replay.progress(),
+            ),
+        )
     }
 
     #[test]
@@ -99,8 +144,10 @@ mod with_traps {
         let count = Arc::clone(&jobs_in_the_hosts_mode);
         let mut host = Host::with_threads(2);
         host.executor = Some(Arc::new(move |job: Job| {
-            count
-                .fetch_add(usize::from(fegetround() == UPWARD && fetestexcept(ALL_EXCEPTIONS) == 0), Ordering::Relaxed);
+            count.fetch_add(
+                usize::from(fegetround() == UPWARD && fetestexcept(ALL_EXCEPTIONS) == 0),
+                Ordering::Relaxed,
+            );
             job.run();
         }));
         let expected = play(&host, &geometry);

@@ -15,7 +15,11 @@ pub fn street() -> LevelBuilder {
         level.add_node([node as f32 * 5.0, 0.0, 0.0]);
     }
     (0..200).for_each(|node| level.add_link(node, node + 1));
-    level.add_static(NewStatic::new("inn").label("table").slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]));
+    level.add_static(
+        NewStatic::new("inn")
+            .label("table")
+            .slot([10.0, 0.0, 1.0], [0.0, 0.0, 1.0]),
+    );
     level.add_cover([15.0, 0.0, 0.0], [1.0, 0.0, 0.0]);
     level
 }
@@ -26,7 +30,11 @@ pub const NEXT_FILE: &str = "\n#---\n";
 fn sources(extra: &str) -> Vec<Source> {
     Content::stock_sources()
         .into_iter()
-        .chain(extra.split(NEXT_FILE).map(|text| Source::new("extra.toml", text)))
+        .chain(
+            extra
+                .split(NEXT_FILE)
+                .map(|text| Source::new("extra.toml", text)),
+        )
         .collect()
 }
 
@@ -99,46 +107,74 @@ impl Game {
     }
 
     pub fn create(&mut self, type_name: &str, x: f32) -> ObjectId {
-        let new = if type_name == "player" { NewObject::player } else { NewObject::new };
+        let new = if type_name == "player" {
+            NewObject::player
+        } else {
+            NewObject::new
+        };
         self.world.create(&new(type_name, [x, 0.0, 0.0])).unwrap()
     }
 
     pub fn play(&mut self, seconds: f32) {
         for _ in 0..(seconds / self.step).round() as usize {
-            let (mut input, poses) = (Input::new(self.step), self.bodies.values().copied().collect::<Vec<_>>());
-            let (outcomes, answers) = (std::mem::take(&mut self.outcomes), std::mem::take(&mut self.answers));
-            let viewers: Vec<_> =
-                self.viewers.iter().copied().map(Viewer::new).chain(self.cameras.iter().copied()).collect();
-            (input.viewers, input.poses, input.outcomes, input.ray_answers) = (&viewers, &poses, &outcomes, &answers);
+            let mut input = Input::new(self.step);
+            let poses = self.bodies.values().copied().collect::<Vec<_>>();
+            let outcomes = std::mem::take(&mut self.outcomes);
+            let answers = std::mem::take(&mut self.answers);
+            let viewers: Vec<_> = self
+                .viewers
+                .iter()
+                .copied()
+                .map(Viewer::new)
+                .chain(self.cameras.iter().copied())
+                .collect();
+            input.viewers = &viewers;
+            input.poses = &poses;
+            input.outcomes = &outcomes;
+            input.ray_answers = &answers;
             let stimuli = std::mem::take(&mut self.stimuli);
             input.stimuli = &stimuli;
             let output = self.world.step(&input).unwrap();
-            let started =
-                output.commands.iter().filter(|command| self.plays && command.kind == CommandKind::StartAction);
-            self.playing.extend(started.filter_map(|command| Some((command.id, self.content.stand_in(command.name)?))));
-            self.playing.iter_mut().for_each(|(_, left)| *left -= self.step);
+            let started = output
+                .commands
+                .iter()
+                .filter(|command| self.plays && command.kind == CommandKind::StartAction);
+            self.playing
+                .extend(started.filter_map(|command| {
+                    Some((command.id, self.content.stand_in(command.name)?))
+                }));
+            self.playing
+                .iter_mut()
+                .for_each(|(_, left)| *left -= self.step);
             let over = self.playing.extract_if(.., |(_, left)| *left <= 0.0);
-            self.outcomes.extend(over.map(|(command, _)| Outcome::new(command, OutcomeKind::Done)));
+            self.outcomes
+                .extend(over.map(|(command, _)| Outcome::new(command, OutcomeKind::Done)));
             for command in output.commands {
                 match command.kind {
                     CommandKind::Spawn | CommandKind::Teleport if self.spawns => {
-                        self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
+                        self.bodies.insert(
+                            command.object,
+                            Pose::new(command.object, command.position, command.facing),
+                        )
                     }
-                    CommandKind::Dismount => {
-                        self.bodies.insert(command.object, Pose::new(command.object, command.position, command.facing))
-                    }
+                    CommandKind::Dismount => self.bodies.insert(
+                        command.object,
+                        Pose::new(command.object, command.position, command.facing),
+                    ),
                     CommandKind::Release => self.bodies.remove(&command.object),
                     _ => None,
                 };
             }
             for intent in output.intents.iter().filter(|_| self.moves) {
                 if let Some(body) = self.bodies.get_mut(&intent.object) {
-                    (0..3).for_each(|axis| body.position[axis] += intent.velocity[axis] * self.step);
+                    (0..3)
+                        .for_each(|axis| body.position[axis] += intent.velocity[axis] * self.step);
                     body.facing = intent.facing;
                 }
             }
             let answered = output.rays.iter().filter(|_| self.answers_rays);
-            self.answers.extend(answered.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
+            self.answers
+                .extend(answered.map(|ray| RayAnswer::new(ray.ticket, self.sees)));
             self.commands.extend(output.commands);
             self.events.extend(output.events);
             self.details.extend(output.details);
@@ -158,7 +194,12 @@ impl Game {
     }
 
     pub fn intent(&self, object: ObjectId) -> Option<Intent> {
-        self.world.output().intents.iter().find(|intent| intent.object == object).copied()
+        self.world
+            .output()
+            .intents
+            .iter()
+            .find(|intent| intent.object == object)
+            .copied()
     }
 
     pub fn kinds(&self) -> Vec<CommandKind> {
@@ -175,7 +216,9 @@ impl Game {
 
     /// The names in the events of a kind.
     pub fn said(&self, kind: EventKind) -> Vec<&str> {
-        self.all(kind).map(|event| self.content.text(event.name)).collect()
+        self.all(kind)
+            .map(|event| self.content.text(event.name))
+            .collect()
     }
 
     pub fn set(&mut self, object: ObjectId, fact: &str, value: f32) {
@@ -206,7 +249,8 @@ pub const DINER: &str = "[types.diner]\nneeds = ['eat']\n";
 /// A guard that has run to its cover, and a player.
 pub fn fight() -> (Game, ObjectId, ObjectId) {
     let mut game = Game::new("");
-    let (guard, player) = (game.create("guard", 0.0), game.create("player", 35.0));
+    let guard = game.create("guard", 0.0);
+    let player = game.create("player", 35.0);
     game.play(4.5);
     assert_eq!(game.doing(guard), "shoot");
     (game, guard, player)
@@ -214,10 +258,24 @@ pub fn fight() -> (Game, ObjectId, ObjectId) {
 
 /// A game whose actions play out, on 80 × 40 m of navmesh with these `blocks`. It has a pump, and a beat of three slots.
 pub fn on_field(extra: &str, blocks: impl IntoIterator<Item = Mesh>) -> Game {
-    let mut level = baked(&geometry([floor([-10.0, -20.0], [70.0, 20.0], 0.0)].into_iter().chain(blocks)));
-    let (east, beat) = ([1.0, 0.0, 0.0], [[10.0, 0.0, 12.0], [30.0, 0.0, 12.0], [30.0, 0.0, -12.0]]);
-    level.add_static(NewStatic::new("pump").label("pump").slot([20.0, 0.0, -10.0], east));
-    level.add_static(beat.into_iter().fold(NewStatic::new("beat").label("beat"), |it, slot| it.slot(slot, east)));
+    let mut level = baked(&geometry(
+        [floor([-10.0, -20.0], [70.0, 20.0], 0.0)]
+            .into_iter()
+            .chain(blocks),
+    ));
+    let east = [1.0, 0.0, 0.0];
+    let beat = [[10.0, 0.0, 12.0], [30.0, 0.0, 12.0], [30.0, 0.0, -12.0]];
+    level.add_static(
+        NewStatic::new("pump")
+            .label("pump")
+            .slot([20.0, 0.0, -10.0], east),
+    );
+    level.add_static(
+        beat.into_iter()
+            .fold(NewStatic::new("beat").label("beat"), |it, slot| {
+                it.slot(slot, east)
+            }),
+    );
     let mut game = Game::with(level, extra, &Settings::lockstep());
     game.plays = true;
     game
@@ -225,7 +283,11 @@ pub fn on_field(extra: &str, blocks: impl IntoIterator<Item = Mesh>) -> Game {
 
 impl Game {
     pub fn place(&mut self, type_name: &str, x: f32, z: f32) -> ObjectId {
-        let new = if type_name == "player" { NewObject::player } else { NewObject::new };
+        let new = if type_name == "player" {
+            NewObject::player
+        } else {
+            NewObject::new
+        };
         self.world.create(&new(type_name, [x, 0.0, z])).unwrap()
     }
 
@@ -236,13 +298,15 @@ impl Game {
     /// Reports a stimulus where `object` is, for that one alone.
     pub fn afflict(&mut self, object: ObjectId, kind: &str, source: ObjectId) {
         let mut stimulus = Stimulus::new(self.name(kind), self.object(object).position);
-        (stimulus.target, stimulus.source) = (object, source);
+        stimulus.target = object;
+        stimulus.source = source;
         self.stimuli.push(stimulus);
     }
 
     /// The commands to start this action.
     pub fn starts(&self, action: &str) -> Vec<Command> {
-        let is_it = |it: &&Command| it.kind == CommandKind::StartAction && it.name == self.name(action);
+        let is_it =
+            |it: &&Command| it.kind == CommandKind::StartAction && it.name == self.name(action);
         self.commands.iter().filter(is_it).copied().collect()
     }
 }

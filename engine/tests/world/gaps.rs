@@ -32,11 +32,24 @@ impl Doorway {
             _ => 10.0 + random.f32(),
         };
         let middle = Vec2::new(coordinate(), coordinate());
-        let degrees = if random.u8(0..4) == 0 { f32::from(random.u8(0..8)) * 45.0 } else { random.f32() * 360.0 };
-        let thickness = [0.0, 0.05, 0.2, 0.5, 1.0, 3.0][random.usize(0..6)] * (0.5 + random.f32() / 2.0);
+        let degrees = if random.u8(0..4) == 0 {
+            f32::from(random.u8(0..8)) * 45.0
+        } else {
+            random.f32() * 360.0
+        };
+        let thickness =
+            [0.0, 0.05, 0.2, 0.5, 1.0, 3.0][random.usize(0..6)] * (0.5 + random.f32() / 2.0);
         let through = Vec2::from_angle(degrees.to_radians());
         let [has_frame, is_in_corner, is_marked] = [(); 3].map(|()| random.u8(0..3) == 0);
-        Self { middle, through, width, thickness, has_frame, is_in_corner, is_marked }
+        Self {
+            middle,
+            through,
+            width,
+            thickness,
+            has_frame,
+            is_in_corner,
+            is_marked,
+        }
     }
 
     fn point(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
@@ -47,7 +60,10 @@ impl Doorway {
     fn geometry(&self) -> Geometry {
         let [depth, side] = [self.thickness / 2.0, self.width / 2.0];
         let mut lintel = block([-depth, -side], [depth, side], 1.0);
-        lintel.vertices.iter_mut().for_each(|vertex| vertex[1] += 2.0);
+        lintel
+            .vertices
+            .iter_mut()
+            .for_each(|vertex| vertex[1] += 2.0);
         let mut geometry = geometry([
             floor([-HALF; 2], [HALF; 2], 0.0),
             block([-depth, -HALF], [depth, -side], 3.0),
@@ -55,24 +71,37 @@ impl Doorway {
             lintel,
         ]);
         if self.is_in_corner {
-            geometry.meshes.push(block([depth, side], [HALF, side + 0.2], 3.0));
+            geometry
+                .meshes
+                .push(block([depth, side], [HALF, side + 0.2], 3.0));
         }
         if self.has_frame {
             let post = |z: f32| block([-depth - 0.04, z], [depth + 0.04, z + 0.1], 2.1);
             geometry.meshes.extend([post(side), post(-side - 0.1)]);
         }
-        geometry.meshes.iter_mut().for_each(|mesh| mesh.surface.unwalkable &= self.is_marked);
+        geometry
+            .meshes
+            .iter_mut()
+            .for_each(|mesh| mesh.surface.unwalkable &= self.is_marked);
         if self.has_frame {
             let mut sill = block([-depth - 0.04, -side], [depth + 0.04, side], 0.05);
             sill.surface.unwalkable = false;
             geometry.meshes.push(sill);
         }
-        geometry.meshes.iter_mut().flat_map(|mesh| &mut mesh.vertices).for_each(|vertex| *vertex = self.point(*vertex));
+        geometry
+            .meshes
+            .iter_mut()
+            .flat_map(|mesh| &mut mesh.vertices)
+            .for_each(|vertex| *vertex = self.point(*vertex));
         geometry
     }
 
     fn ends(&self) -> [[f32; 3]; 2] {
-        [[-2.5, 0.0, 0.0], [2.5, 0.0, if self.is_in_corner { -0.3 } else { 0.0 }]].map(|end| self.point(end))
+        [
+            [-2.5, 0.0, 0.0],
+            [2.5, 0.0, if self.is_in_corner { -0.3 } else { 0.0 }],
+        ]
+        .map(|end| self.point(end))
     }
 
     /// The least distance from the wall to the stretch of a line that is within 30 cm of the gap.
@@ -82,7 +111,11 @@ impl Doorway {
             let offset = Vec2::new(point.x, point.z) - self.middle;
             let along = (offset.dot(self.through).abs() - self.thickness / 2.0).max(0.0);
             let aside = self.width / 2.0 - offset.perp_dot(self.through).abs();
-            if aside < 0.0 || along > 0.3 { f32::INFINITY } else { Vec2::new(along, aside).length() }
+            if aside < 0.0 || along > 0.3 {
+                f32::INFINITY
+            } else {
+                Vec2::new(along, aside).length()
+            }
         };
         (0..=200).map(clearance).fold(f32::INFINITY, f32::min)
     }
@@ -91,9 +124,21 @@ impl Doorway {
     fn assert_open(&self, world: &World) {
         let [from, to] = self.ends();
         let length = cost(world, from, to);
-        assert!(length.is_some_and(|length| length < 5.15), "{self:?}: {length:?}");
-        let route = world.route(&Travel::default(), from, to).unwrap().unwrap_or_else(|| panic!("{self:?}"));
-        assert!(route.points.windows(2).all(|ends| is_on_mesh(world, ends[0], ends[1])), "{self:?}: {route:?}");
+        assert!(
+            length.is_some_and(|length| length < 5.15),
+            "{self:?}: {length:?}"
+        );
+        let route = world
+            .route(&Travel::default(), from, to)
+            .unwrap()
+            .unwrap_or_else(|| panic!("{self:?}"));
+        assert!(
+            route
+                .points
+                .windows(2)
+                .all(|ends| is_on_mesh(world, ends[0], ends[1])),
+            "{self:?}: {route:?}"
+        );
     }
 }
 
@@ -107,10 +152,21 @@ fn a_doorway_of_80_cm_is_open_at_any_angle_and_offset_and_keeps_bodies_off_its_s
     for doorway in sweep(1, 300, |_| 0.8) {
         let world = survey(&baked(&doorway.geometry()));
         doorway.assert_open(&world);
-        for polygon in world.polygons(doorway.point([0.0; 3]), 3.0).unwrap().iter().filter(|it| it.corners[0][1] < 1.0)
+        for polygon in world
+            .polygons(doorway.point([0.0; 3]), 3.0)
+            .unwrap()
+            .iter()
+            .filter(|it| it.corners[0][1] < 1.0)
         {
-            for (&from, &to) in polygon.corners.iter().zip(polygon.corners.iter().cycle().skip(1)) {
-                assert!(doorway.clearance(from, to) > 0.15, "{doorway:?}: {from:?} to {to:?}");
+            for (&from, &to) in polygon
+                .corners
+                .iter()
+                .zip(polygon.corners.iter().cycle().skip(1))
+            {
+                assert!(
+                    doorway.clearance(from, to) > 0.15,
+                    "{doorway:?}: {from:?} to {to:?}"
+                );
             }
         }
     }
@@ -124,7 +180,11 @@ fn the_doorways_of_a_row_of_rooms_and_of_a_turned_room_are_open() {
         assert_near(cost(&row, [2.0, 0.0, z], [8.0, 0.0, z]), 6.0, 0.05);
     }
     let turned = level(include_str!("files/door-1.06m-turned.obj"));
-    assert_near(cost(&turned, [11.372, 0.0, 15.4], [14.2, 0.0, 18.228]), 5.5, 0.15);
+    assert_near(
+        cost(&turned, [11.372, 0.0, 15.4], [14.2, 0.0, 18.228]),
+        5.5,
+        0.15,
+    );
 }
 
 #[test]
@@ -140,7 +200,10 @@ fn a_gap_that_is_narrower_than_the_agent_is_shut() {
         let world = survey(&baked(&doorway.geometry()));
         let [from, to] = doorway.ends();
         assert_eq!(cost(&world, from, to), None, "{doorway:?}");
-        assert!(world.route(&Travel::default(), from, to).unwrap().is_none(), "{doorway:?}");
+        assert!(
+            world.route(&Travel::default(), from, to).unwrap().is_none(),
+            "{doorway:?}"
+        );
     }
 }
 
@@ -155,18 +218,26 @@ fn a_door_in_a_narrow_doorway_is_passed_unless_it_is_locked() {
         let mut world = survey(&baked(&geometry));
         doorway.assert_open(&world);
         world.set_gate("door", GateState::Locked, None).unwrap();
-        assert_eq!(cost(&world, doorway.ends()[0], doorway.ends()[1]), None, "{doorway:?}");
+        assert_eq!(
+            cost(&world, doorway.ends()[0], doorway.ends()[1]),
+            None,
+            "{doorway:?}"
+        );
     }
 }
 
 #[test]
 fn a_narrow_doorway_is_open_on_a_slope_and_on_each_storey() {
     for doorway in sweep(5, 40, |_| 0.8) {
-        let raised = |[x, y, z]: [f32; 3], storey: f32| [x, 1.1 * y + storey + 0.25 * (x - doorway.middle.x), z];
+        let raised = |[x, y, z]: [f32; 3], storey: f32| {
+            [x, 1.1 * y + storey + 0.25 * (x - doorway.middle.x), z]
+        };
         let mut house = Geometry::default();
         for storey in [0.0, 3.3] {
             for mut mesh in doorway.geometry().meshes {
-                mesh.vertices.iter_mut().for_each(|vertex| *vertex = raised(*vertex, storey));
+                mesh.vertices
+                    .iter_mut()
+                    .for_each(|vertex| *vertex = raised(*vertex, storey));
                 mesh.surface.unwalkable = false;
                 house.meshes.push(mesh);
             }
@@ -174,7 +245,10 @@ fn a_narrow_doorway_is_open_on_a_slope_and_on_each_storey() {
         let world = survey(&baked(&house));
         for storey in [0.0, 3.3] {
             let [from, to] = doorway.ends().map(|end| raised(end, storey));
-            assert!(cost(&world, from, to).is_some_and(|length| length < 5.4), "{doorway:?}, at {storey} m");
+            assert!(
+                cost(&world, from, to).is_some_and(|length| length < 5.4),
+                "{doorway:?}, at {storey} m"
+            );
         }
     }
 }
@@ -182,7 +256,10 @@ fn a_narrow_doorway_is_open_on_a_slope_and_on_each_storey() {
 #[test]
 fn a_narrow_corridor_is_open_round_a_bend_and_across_whole_tiles() {
     for doorway in sweep(6, 6, |_| 0.8) {
-        let frame = Doorway { middle: Vec2::ZERO, ..doorway };
+        let frame = Doorway {
+            middle: Vec2::ZERO,
+            ..doorway
+        };
         let mut corridor = geometry([
             floor([0.0; 2], [70.8, 0.8], 0.0),
             floor([70.0, 0.8], [70.8, 5.0], 0.0),
@@ -205,10 +282,17 @@ fn a_narrow_corridor_is_open_round_a_bend_and_across_whole_tiles() {
 fn a_narrow_doorway_is_open_on_the_seam_between_two_pieces() {
     for doorway in sweep(7, 30, |_| 0.8) {
         let mut level = LevelBuilder::new();
-        for (name, from, to) in [("west", 0.0, doorway.middle.x), ("east", doorway.middle.x, 50.0)] {
+        for (name, from, to) in [
+            ("west", 0.0, doorway.middle.x),
+            ("east", doorway.middle.x, 50.0),
+        ] {
             let mut bake = Bake::default();
             bake.bounds = Some([[from, -5.0, 0.0], [to, 5.0, 50.0]]);
-            level.set_piece(name, bake.run(&Host::default(), &doorway.geometry(), |_| {}).unwrap());
+            level.set_piece(
+                name,
+                bake.run(&Host::default(), &doorway.geometry(), |_| {})
+                    .unwrap(),
+            );
         }
         doorway.assert_open(&survey(&level));
     }

@@ -24,13 +24,19 @@ fn the_65th_disturbance_waits_for_room() {
         types.watcher = { faction = 'raiders', roles = ['investigator'], sight.angle = 360, tree.task = 'routine' }",
         [],
     );
-    let places = Vec::from_iter((0..65).map(|nth| [(nth / 5 * 4) as f32, 0.0, (nth % 5 * 4) as f32]));
+    let places =
+        Vec::from_iter((0..65).map(|nth| [(nth / 5 * 4) as f32, 0.0, (nth % 5 * 4) as f32]));
     let npcs = Vec::from_iter(places.iter().map(|&[x, _, z]| game.place("watcher", x, z)));
     game.play(3.0);
-    game.stimuli = places.iter().map(|&place| Stimulus::new(game.name("creak"), place)).collect();
+    game.stimuli = places
+        .iter()
+        .map(|&place| Stimulus::new(game.name("creak"), place))
+        .collect();
     let counts = [2.5, 3.5].map(|seconds| {
         game.play(seconds);
-        npcs.iter().filter(|&&npc| game.get(npc, "role") != 0.0).count()
+        npcs.iter()
+            .filter(|&&npc| game.get(npc, "role") != 0.0)
+            .count()
     });
     assert_eq!(counts, [64, 1]);
 }
@@ -38,7 +44,8 @@ fn the_65th_disturbance_waits_for_room() {
 #[test]
 fn of_more_cooldowns_than_there_is_room_for_the_first_to_end_is_forgotten() {
     let again = [8, 9].map(|count| {
-        let nodes = (1..=count).map(|nth| format!("{{ task = 'a{nth}', cooldown = '{nth} min' }},"));
+        let nodes =
+            (1..=count).map(|nth| format!("{{ task = 'a{nth}', cooldown = '{nth} min' }},"));
         let actions = (1..=count).map(|nth| format!("actions.a{nth}.stand_in = '1 s'\n"));
         let [nodes, actions] = [String::from_iter(nodes), String::from_iter(actions)];
         let tree = format!("types.doer.tree.select = [{nodes} {{ task = 'routine' }}]");

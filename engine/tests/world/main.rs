@@ -7,6 +7,7 @@ mod baking;
 mod behaviours;
 mod changes;
 mod charge;
+mod chunks;
 mod clashes;
 mod combat;
 mod covers;

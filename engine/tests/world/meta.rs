@@ -12,7 +12,11 @@ fn a_virtual_object_is_ticked_every_15_seconds_or_every_5_near_a_viewer() {
         game.play(30.0);
         let before = game.world.stats().meta_ticks;
         game.play(150.0);
-        assert!((game.world.stats().meta_ticks - before).abs_diff(expected * 100) <= 10, "{:?}", game.world.stats());
+        assert!(
+            (game.world.stats().meta_ticks - before).abs_diff(expected * 100) <= 10,
+            "{:?}",
+            game.world.stats()
+        );
     }
 }
 
@@ -23,7 +27,11 @@ fn a_large_population_is_ticked_early_which_leaves_time_for_a_burst_of_work() {
     let mut game = Game::with(street(), "[types.statue]", &settings);
     (0..32_000).for_each(|_| _ = game.create("statue", 900.0));
     game.play(50.0);
-    assert!((14.7..14.8).contains(&game.world.stats().oldest_update), "{:?}", game.world.stats());
+    assert!(
+        (14.7..14.8).contains(&game.world.stats().oldest_update),
+        "{:?}",
+        game.world.stats()
+    );
 }
 
 #[test]
@@ -35,7 +43,10 @@ fn an_overloaded_meta_tick_keeps_its_budget_and_stretches_every_period_alike() {
     game.play(100.0);
     let stats = game.world.stats();
     assert_eq!(stats.meta_ticks, 2 * 6000);
-    assert!((29.9..30.1).contains(&stats.oldest_update) && (stats.stretch - 2.0).abs() < 0.01, "{stats:?}");
+    assert!(
+        (29.9..30.1).contains(&stats.oldest_update) && (stats.stretch - 2.0).abs() < 0.01,
+        "{stats:?}"
+    );
 }
 
 #[test]
@@ -44,7 +55,12 @@ fn the_nearest_are_real_and_the_next_are_bulk_up_to_each_cap() {
     let objects = [70, 10, 60, 20, 50, 30, 40, 75, 200].map(|x| game.create("statue", x as f32));
     game.play(0.5);
     let names = objects.map(|object| game.presence(object).name());
-    assert_eq!(names, ["bulk", "real", "bulk", "real", "bulk", "real", "bulk", "virtual", "virtual"]);
+    assert_eq!(
+        names,
+        [
+            "bulk", "real", "bulk", "real", "bulk", "real", "bulk", "virtual", "virtual"
+        ]
+    );
 }
 
 #[test]
@@ -68,7 +84,10 @@ fn an_object_that_turns_real_in_the_middle_of_an_action_is_told_how_far_in_it_is
     game.play(0.2);
     assert_eq!(game.kinds(), [CommandKind::Spawn, CommandKind::StartAction]);
     let action = game.commands[1];
-    assert_eq!((game.content.text(action.name), action.position), ("eat", [10.0, 0.0, 1.0]));
+    assert_eq!(
+        (game.content.text(action.name), action.position),
+        ("eat", [10.0, 0.0, 1.0])
+    );
     assert!((10.0..10.5).contains(&action.elapsed), "{action:?}");
 }
 
@@ -77,11 +96,18 @@ fn a_slot_behind_a_one_way_link_is_not_chosen() {
     let mut level = street();
     let pit = level.add_node([900.0, 0.0, 5.0]);
     level.add_one_way_link(180, pit);
-    level.add_static(NewStatic::new("pit").label("table").slot([900.0, 0.0, 6.0], [1.0, 0.0, 0.0]));
+    level.add_static(
+        NewStatic::new("pit")
+            .label("table")
+            .slot([900.0, 0.0, 6.0], [1.0, 0.0, 0.0]),
+    );
     let mut game = Game::with(level, DINER, &Settings::lockstep());
     game.create("diner", 900.0);
     game.play(40.0);
-    assert_eq!((game.count(EventKind::NeedChosen), game.world.stats().claims), (0, 0));
+    assert_eq!(
+        (game.count(EventKind::NeedChosen), game.world.stats().claims),
+        (0, 0)
+    );
 }
 
 #[test]
@@ -89,10 +115,17 @@ fn a_need_whose_circuit_has_no_route_does_not_starve_the_others() {
     let mut level = street();
     level.add_node([0.0, 0.0, 50.0]);
     let round = NewStatic::new("round").label("patrol").circuit();
-    level.add_static(round.slot([5.0, 0.0, 0.0], [1.0, 0.0, 0.0]).slot([0.0, 0.0, 50.0], [1.0, 0.0, 0.0]));
+    level.add_static(
+        round
+            .slot([5.0, 0.0, 0.0], [1.0, 0.0, 0.0])
+            .slot([0.0, 0.0, 50.0], [1.0, 0.0, 0.0]),
+    );
     let mut game = Game::with(level, "", &Settings::lockstep());
     game.create("guard", 0.0);
     game.play(600.0);
-    let meals = game.events.iter().filter(|event| event.kind == EventKind::NeedMet && event.name == game.name("eat"));
+    let meals = game
+        .events
+        .iter()
+        .filter(|event| event.kind == EventKind::NeedMet && event.name == game.name("eat"));
     assert!(meals.count() >= 3);
 }

@@ -28,7 +28,8 @@ kick = { score = 10, score_by.whim = [[-5, -5], [5, 5]], range = 2, do.task = 'j
 fn duel(x: f32) -> (Game, ObjectId, ObjectId) {
     let mut game = Game::new(ARCHER);
     game.plays = true;
-    let (archer, player) = (game.create("archer", 0.0), game.create("player", x));
+    let archer = game.create("archer", 0.0);
+    let player = game.create("player", x);
     (game, archer, player)
 }
 
@@ -38,7 +39,9 @@ fn an_ability_is_paid_for_and_cools_down() {
     game.play(9.0);
     assert_eq!(
         game.said(EventKind::OptionCommitted),
-        ["volley", "jab", "jab", "jab", "volley", "jab", "jab", "jab", "jab", "jab"]
+        [
+            "volley", "jab", "jab", "jab", "volley", "jab", "jab", "jab", "jab", "jab"
+        ]
     );
     assert_eq!(game.get(archer, "inventory.arrow"), 1.0);
 }
@@ -57,8 +60,18 @@ fn choice_goes_on_until_an_option_commits() {
     game.play(STEP);
     let dropped = game.all(EventKind::OptionDropped).next().unwrap();
     assert_eq!(
-        (game.doing(archer), dropped.name, dropped.reason, dropped.cause),
-        ("potion", game.name("jab"), Reason::Outranked, game.name("potion"))
+        (
+            game.doing(archer),
+            dropped.name,
+            dropped.reason,
+            dropped.cause
+        ),
+        (
+            "potion",
+            game.name("jab"),
+            Reason::Outranked,
+            game.name("potion")
+        )
     );
 }
 
@@ -66,26 +79,45 @@ fn choice_goes_on_until_an_option_commits() {
 fn options_that_score_alike_do_not_flicker_and_can_be_given_and_taken() {
     let (mut game, archer, _) = duel(39.0);
     game.moves = false;
-    game.world.set_option(archer, game.name("kick"), true).unwrap();
-    game.world.set_option(archer, game.name("volley"), false).unwrap();
+    game.world
+        .set_option(archer, game.name("kick"), true)
+        .unwrap();
+    game.world
+        .set_option(archer, game.name("volley"), false)
+        .unwrap();
     for frame in 0..60 {
         game.set(archer, "whim", if frame % 2 == 0 { 0.4 } else { -0.4 });
         game.play(STEP);
     }
     assert_eq!(game.count(EventKind::OptionChosen), 1);
-    game.set(archer, "whim", if game.said(EventKind::OptionChosen) == ["jab"] { 2.0 } else { -2.0 });
+    game.set(
+        archer,
+        "whim",
+        if game.said(EventKind::OptionChosen) == ["jab"] {
+            2.0
+        } else {
+            -2.0
+        },
+    );
     game.play(STEP);
     assert_eq!(game.count(EventKind::OptionChosen), 2);
 
     // What it was given outlasts its body, and a patch.
     game.viewers = vec![[900.0, 0.0, 0.0]];
     game.play(1.0);
-    let mut patched = Game::new(&format!("{ARCHER}aardvark = {{ score = 1, do.task = 'jab' }}"));
+    let mut patched = Game::new(&format!(
+        "{ARCHER}aardvark = {{ score = 1, do.task = 'jab' }}"
+    ));
     patched.world.load(&game.world.save(&[])).unwrap();
     patched.set(archer, "whim", 2.0);
     patched.play(1.0);
     assert_eq!(patched.said(EventKind::OptionChosen), ["kick"]);
-    assert!(patched.world.set_option(archer, patched.name("whim"), true).is_err());
+    assert!(
+        patched
+            .world
+            .set_option(archer, patched.name("whim"), true)
+            .is_err()
+    );
 }
 
 #[test]
@@ -100,7 +132,14 @@ fn an_option_picks_its_target_and_explains_each_score() {
     let options = notes
         .iter()
         .filter(|note| note.topic == Topic::Option)
-        .map(|note| (game.content.text(note.name), note.other, note.value, note.verdict));
+        .map(|note| {
+            (
+                game.content.text(note.name),
+                note.other,
+                note.value,
+                note.verdict,
+            )
+        });
     let expected = [
         ("jab", far, 14.0, Verdict::Running),
         ("jab", near, 10.0, Verdict::Outranked),
@@ -126,10 +165,16 @@ fn an_option_that_fails_gives_way_to_the_next_for_a_while() {
     game.plays = false;
     game.set(archer, "health", 10.0);
     game.play(0.5);
-    game.outcomes.push(Outcome::new(game.commands.last().unwrap().id, OutcomeKind::Failed));
+    game.outcomes.push(Outcome::new(
+        game.commands.last().unwrap().id,
+        OutcomeKind::Failed,
+    ));
     game.play(0.2);
     assert_eq!(
-        (game.said(EventKind::OptionChosen), game.all(EventKind::OptionDropped).next().unwrap().reason),
+        (
+            game.said(EventKind::OptionChosen),
+            game.all(EventKind::OptionDropped).next().unwrap().reason
+        ),
         (vec!["potion", "volley"], Reason::Host)
     );
 }
@@ -147,13 +192,24 @@ fn among_two(count: usize, more: &str) -> (Game, Vec<ObjectId>, [ObjectId; 2]) {
 
 #[test]
 fn a_committed_option_ends_with_its_target() {
-    let (mut game, _, [near, _]) = among_two(1, "[options]\nown = { score = 1, range = 2, do.repeat.task = 'jab' }");
+    let (mut game, _, [near, _]) = among_two(
+        1,
+        "[options]\nown = { score = 1, range = 2, do.repeat.task = 'jab' }",
+    );
     game.play(0.5);
     game.set(near, "health", 0.0);
     game.play(1.0);
-    assert_eq!(game.all(EventKind::OptionDropped).map(|event| event.reason).collect::<Vec<_>>(), [Reason::TargetLost]);
     assert_eq!(
-        (game.said(EventKind::TaskStarted), game.said(EventKind::TaskDone)),
+        game.all(EventKind::OptionDropped)
+            .map(|event| event.reason)
+            .collect::<Vec<_>>(),
+        [Reason::TargetLost]
+    );
+    assert_eq!(
+        (
+            game.said(EventKind::TaskStarted),
+            game.said(EventKind::TaskDone)
+        ),
         (vec!["routine", "jab", "approach"], vec!["jab"])
     );
 }
@@ -165,9 +221,18 @@ fn an_option_pays_only_for_what_starts_and_a_shared_amount_is_spent_once() {
         "[options]\nown = { score = 1, cost.inventory.arrow = 1, do.sequence = [{ if = 'marked', task = 'jab' }] }",
     );
     game.play(3.0);
-    assert_eq!((game.get(archers[0], "inventory.arrow"), game.count(EventKind::OptionCommitted)), (5.0, 0));
+    assert_eq!(
+        (
+            game.get(archers[0], "inventory.arrow"),
+            game.count(EventKind::OptionCommitted)
+        ),
+        (5.0, 0)
+    );
 
-    let (mut game, ..) = among_two(1, "[options]\nown = { score = 1, do = { if = 'marked', task = 'jab' } }");
+    let (mut game, ..) = among_two(
+        1,
+        "[options]\nown = { score = 1, do = { if = 'marked', task = 'jab' } }",
+    );
     game.play(3.0);
     assert_eq!(game.said(EventKind::TaskStarted), ["routine"]);
 
@@ -176,7 +241,13 @@ fn an_option_pays_only_for_what_starts_and_a_shared_amount_is_spent_once() {
         "[facts]\nbombs = { of = 'world', max = 9, default = 1 }\n[options]\nown = { score = 1, cost.bombs = 1, do.task = 'jab' }",
     );
     game.play(3.0);
-    assert_eq!((game.count(EventKind::OptionCommitted), game.said(EventKind::TaskDone)), (1, vec!["jab"]));
+    assert_eq!(
+        (
+            game.count(EventKind::OptionCommitted),
+            game.said(EventKind::TaskDone)
+        ),
+        (1, vec!["jab"])
+    );
 }
 
 #[test]
@@ -200,7 +271,10 @@ fn cooldowns_go_on_while_an_npc_is_not_real() {
     assert_ne!(game.presence(archers[0]), Presence::Real);
     game.viewers = viewers;
     game.play(9.0);
-    assert_eq!((game.presence(archers[0]), game.said(EventKind::TaskDone)), (Presence::Real, vec!["jab", "potion"]));
+    assert_eq!(
+        (game.presence(archers[0]), game.said(EventKind::TaskDone)),
+        (Presence::Real, vec!["jab", "potion"])
+    );
 }
 
 #[test]
@@ -216,10 +290,12 @@ fn two_choices_at_once_are_refused_at_load() {
             "through `own`, through `pick`, it would run a `choose` inside",
         ),
     ] {
-        let error = content(&format!("{ARCHER}{NEXT_FILE}[types.other]\nextends = 'archer'\n{more}"))
-            .err()
-            .unwrap()
-            .to_string();
+        let error = content(&format!(
+            "{ARCHER}{NEXT_FILE}[types.other]\nextends = 'archer'\n{more}"
+        ))
+        .err()
+        .unwrap()
+        .to_string();
         assert!(error.contains(why), "{error}");
     }
 }
@@ -229,7 +305,15 @@ fn an_ability_whose_target_gets_away_during_its_preparation_closes_in_again() {
     let more = "[options]\nown = { score = 1, range = 2, stickiness = 9, prepare = { task = 'wait', time = '1 s' }, do.task = 'jab' }";
     let (mut game, archers, [near, _]) = among_two(1, more);
     game.play(0.6);
-    game.world.teleport(near, [30.0, 0.0, 0.0], [1.0, 0.0, 0.0]).unwrap();
+    game.world
+        .teleport(near, [30.0, 0.0, 0.0], [1.0, 0.0, 0.0])
+        .unwrap();
     game.play(1.5);
-    assert_eq!((game.doing(archers[0]), game.count(EventKind::OptionCommitted)), ("approach", 0));
+    assert_eq!(
+        (
+            game.doing(archers[0]),
+            game.count(EventKind::OptionCommitted)
+        ),
+        ("approach", 0)
+    );
 }

@@ -10,7 +10,13 @@ fn a_spawn_that_is_never_answered_is_released_and_tried_again_later() {
     game.spawns = false;
     let diner = game.create("diner", 30.0);
     game.play(3.0);
-    assert_eq!((game.kinds(), game.presence(diner)), (vec![CommandKind::Spawn, CommandKind::Release], Presence::Bulk));
+    assert_eq!(
+        (game.kinds(), game.presence(diner)),
+        (
+            vec![CommandKind::Spawn, CommandKind::Release],
+            Presence::Bulk
+        )
+    );
     game.spawns = true;
     game.play(6.0);
     assert_eq!(game.presence(diner), Presence::Real);
@@ -23,7 +29,10 @@ fn a_ray_that_is_never_answered_counts_as_blocked_and_is_asked_again() {
     game.create("guard", 0.0);
     game.create("player", 35.0);
     game.play(3.0);
-    assert_eq!((game.count(EventKind::TargetChosen), game.world.stats().rays), (0, 3));
+    assert_eq!(
+        (game.count(EventKind::TargetChosen), game.world.stats().rays),
+        (0, 3)
+    );
     game.answers_rays = true;
     game.play(1.5);
     assert_eq!(game.count(EventKind::TargetChosen), 1);
@@ -37,7 +46,10 @@ fn an_action_with_no_outcome_times_out_and_its_late_outcome_is_ignored() {
     game.play(6.0);
     assert_eq!(
         (game.kinds(), game.commands[0].id),
-        (vec![CommandKind::CancelAction, CommandKind::StartAction], shot.id)
+        (
+            vec![CommandKind::CancelAction, CommandKind::StartAction],
+            shot.id
+        )
     );
     game.events.clear();
     game.outcomes.push(Outcome::new(shot.id, OutcomeKind::Done));
@@ -51,11 +63,25 @@ fn removing_a_fighter_ends_its_tasks_and_frees_all_that_it_held() {
     assert_eq!(game.world.stats().claims, 2);
     game.world.remove(guard).unwrap();
     game.play(STEP);
-    let ends = [EventKind::TaskDone, EventKind::TaskFailed, EventKind::TaskInterrupted].map(|kind| game.count(kind));
-    assert_eq!(game.count(EventKind::TaskStarted), ends.iter().sum::<usize>());
-    assert_eq!((game.world.stats().claims, game.world.stats().tickets), (0, 0));
+    let ends = [
+        EventKind::TaskDone,
+        EventKind::TaskFailed,
+        EventKind::TaskInterrupted,
+    ]
+    .map(|kind| game.count(kind));
+    assert_eq!(
+        game.count(EventKind::TaskStarted),
+        ends.iter().sum::<usize>()
+    );
+    assert_eq!(
+        (game.world.stats().claims, game.world.stats().tickets),
+        (0, 0)
+    );
     assert_eq!(game.kinds().last(), Some(&CommandKind::Release));
-    assert!(matches!(game.world.remove(guard), Err(Error::Stale(_))) && game.world.object(guard).is_none());
+    assert!(
+        matches!(game.world.remove(guard), Err(Error::Stale(_)))
+            && game.world.object(guard).is_none()
+    );
 }
 
 #[test]
@@ -63,15 +89,22 @@ fn a_guard_whose_target_is_removed_goes_back_to_its_day() {
     let (mut game, guard, player) = fight();
     game.world.remove(player).unwrap();
     game.play(3.0);
-    assert_eq!((game.count(EventKind::TargetLost), game.doing(guard)), (1, "eat"));
+    assert_eq!(
+        (game.count(EventKind::TargetLost), game.doing(guard)),
+        (1, "eat")
+    );
 }
 
 #[test]
 fn an_npc_explains_its_facts_and_its_running_branch() {
     let (game, guard, _) = fight();
     let text = game.world.explain(guard).unwrap();
-    for part in ["fact in_cover: true", "cover: at [15.0, 0.0, 0.0]", "shoot if target.visible (true)", "label patrol"]
-    {
+    for part in [
+        "fact in_cover: true",
+        "cover: at [15.0, 0.0, 0.0]",
+        "shoot if target.visible (true)",
+        "label patrol",
+    ] {
         assert!(text.contains(part), "{text}");
     }
 }
@@ -86,8 +119,13 @@ fn hostiles_behind_a_wall_do_not_hide_one_in_the_open() {
     let exposed = game.create("player", 40.0);
     for _ in 0..90 {
         game.play(STEP);
-        game.answers =
-            game.world.output().rays.iter().map(|ray| RayAnswer::new(ray.ticket, ray.target == exposed)).collect();
+        game.answers = game
+            .world
+            .output()
+            .rays
+            .iter()
+            .map(|ray| RayAnswer::new(ray.ticket, ray.target == exposed))
+            .collect();
     }
     assert_eq!(game.intent(guard).unwrap().target, exposed);
 }
@@ -96,7 +134,8 @@ fn hostiles_behind_a_wall_do_not_hide_one_in_the_open() {
 fn a_routine_inside_a_task_goes_on_when_that_task_ends() {
     let tree = "select = [{ if = 'target.known', task = 'take_cover', query = 'firing_cover', then.task = 'routine' }, { task = 'routine' }]";
     let mut game = Game::new(&format!("[trees.guard]\n{tree}"));
-    let (guard, player) = (game.create("guard", 0.0), game.create("player", 35.0));
+    let guard = game.create("guard", 0.0);
+    let player = game.create("player", 35.0);
     game.play(5.0);
     assert!(game.object(guard).on_its_way);
     game.world.remove(player).unwrap();

@@ -9,14 +9,17 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
     let (mut game, guard, _) = fight();
     // Each replay compiles the content, so that is only as much of the stock as is needed.
     game.world.reload(&Content::stock_sources()[..5]).unwrap();
-    let (early, mut hashes) = (game.world.save(b""), Vec::new());
+    let early = game.world.save(b"");
+    let mut hashes = Vec::new();
     game.world.start_recording(1);
     let villager = game.create("villager", 20.0);
     for frame in 0..40 {
         let health = game.name("health");
         match frame {
             3 => game.world.suspend(guard),
-            6 => game.world.teleport(guard, [50.0, 0.0, 0.0], [1.0, 0.0, 0.0]),
+            6 => game
+                .world
+                .teleport(guard, [50.0, 0.0, 0.0], [1.0, 0.0, 0.0]),
             9 => game.world.resume(guard),
             12 => game.world.keep_real(villager, true),
             15 => game.world.set_user_data(villager, 0x0123_4567),
@@ -24,10 +27,14 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
             21 => game.world.add_static(&NewStatic::new("camp")).map(drop),
             24 => game.world.remove(villager),
             27 => game.world.remove(villager).or(Ok(())),
-            28 => game.world.close_link(1, 2, false, Some(0.1)).and(game.world.open_link(1, 2, true)),
-            29 => {
-                game.world.add_area(Area::new([0.0; 3], 9.0, 2.0), None).and_then(|area| game.world.remove_area(area))
-            }
+            28 => game
+                .world
+                .close_link(1, 2, false, Some(0.1))
+                .and(game.world.open_link(1, 2, true)),
+            29 => game
+                .world
+                .add_area(Area::new([0.0; 3], 9.0, 2.0), None)
+                .and_then(|area| game.world.remove_area(area)),
             30 => game.world.load(&early).map(drop),
             _ => Ok(()),
         }
@@ -41,7 +48,8 @@ fn recording() -> (Vec<u8>, Vec<u64>) {
 }
 
 fn replay(bytes: &[u8]) -> Result<Vec<u64>, Error> {
-    let (mut replay, mut hashes) = (Replay::open(bytes.to_vec(), &Host::default())?, Vec::new());
+    let mut replay = Replay::open(bytes.to_vec(), &Host::default())?;
+    let mut hashes = Vec::new();
     while replay.step()? {
         hashes.push(replay.world().hash());
     }
@@ -52,8 +60,13 @@ fn replay(bytes: &[u8]) -> Result<Vec<u64>, Error> {
 fn a_replay_repeats_each_kind_of_call_and_one_that_is_cut_short_plays_up_to_the_cut() {
     let (bytes, hashes) = recording();
     assert_eq!(replay(&bytes).unwrap(), hashes);
-    let counts: Vec<_> = (1..1500).step_by(37).map(|cut| replay(&bytes[..bytes.len() - cut]).unwrap()).collect();
-    assert!(counts.iter().all(|played| hashes.starts_with(played)) && counts.last().unwrap().len() < 38);
+    let counts: Vec<_> = (1..1500)
+        .step_by(37)
+        .map(|cut| replay(&bytes[..bytes.len() - cut]).unwrap())
+        .collect();
+    assert!(
+        counts.iter().all(|played| hashes.starts_with(played)) && counts.last().unwrap().len() < 38
+    );
 }
 
 #[test]
@@ -61,7 +74,13 @@ fn a_damaged_recording_is_refused() {
     let (mut bytes, _) = recording();
     for place in (0..bytes.len()).step_by(41) {
         bytes[place] ^= 4;
-        assert!(matches!(replay(&bytes), Err(Error::Damaged { .. } | Error::Newer { .. })), "byte {place}");
+        assert!(
+            matches!(
+                replay(&bytes),
+                Err(Error::Damaged { .. } | Error::Newer { .. })
+            ),
+            "byte {place}"
+        );
         bytes[place] ^= 4;
     }
 }
@@ -78,7 +97,10 @@ fn a_replay_that_parts_names_the_first_frame_and_table() {
     game.play(10.0 * STEP);
     bytes.extend(game.world.take_recording());
     let error = replay(&bytes).unwrap_err();
-    assert!(matches!(&error, Error::Diverged { frame: 281, table, .. } if table == "population.objects"), "{error}");
+    assert!(
+        matches!(&error, Error::Diverged { frame: 281, table, .. } if table == "population.objects"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -93,10 +115,15 @@ fn the_recordings_of_two_worlds_replay_end_to_end_and_up_to_any_cut() {
     };
     let play = |bytes: &[u8]| {
         let mut replay = Replay::open(bytes.to_vec(), &Host::default()).unwrap();
-        (std::iter::from_fn(|| replay.step().unwrap().then_some(())).count(), replay.world().hash())
+        (
+            std::iter::from_fn(|| replay.step().unwrap().then_some(())).count(),
+            replay.world().hash(),
+        )
     };
     let [(first, before), (second, after)] = [record(3, 9.0), record(5, 20.0)];
     let both = [&first[..], &second].concat();
     assert_eq!(play(&both), (8, after));
-    [1, 8, 10, 12, 30, 500].into_iter().for_each(|more| assert_eq!(play(&both[..first.len() + more]), (3, before)));
+    [1, 8, 10, 12, 30, 500]
+        .into_iter()
+        .for_each(|more| assert_eq!(play(&both[..first.len() + more]), (3, before)));
 }

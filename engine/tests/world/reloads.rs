@@ -15,25 +15,59 @@ fn an_npc_whose_tree_is_as_before_goes_on_with_all_that_it_holds() {
     let diner = game.create("villager", 11.0);
     game.play(2.0);
     game.set(guard, "health", 33.0);
-    let (events, claims, shoot) = (game.events.len(), game.world.stats().claims, game.name("shoot"));
-    assert_eq!(game.reload(&FIRST.replace("profile = 'cart'", "")).unwrap(), []);
-    game.play(1.0);
-    assert_eq!((game.events.len(), game.world.stats().claims, game.name("shoot")), (events, claims, shoot));
+    let events = game.events.len();
+    let claims = game.world.stats().claims;
+    let shoot = game.name("shoot");
     assert_eq!(
-        (game.doing(guard), game.doing(diner), game.get(guard, "in_cover"), game.get(guard, "health")),
+        game.reload(&FIRST.replace("profile = 'cart'", "")).unwrap(),
+        []
+    );
+    game.play(1.0);
+    assert_eq!(
+        (
+            game.events.len(),
+            game.world.stats().claims,
+            game.name("shoot")
+        ),
+        (events, claims, shoot)
+    );
+    assert_eq!(
+        (
+            game.doing(guard),
+            game.doing(diner),
+            game.get(guard, "in_cover"),
+            game.get(guard, "health")
+        ),
         ("shoot", "eat", 1.0, 33.0)
     );
-    assert_eq!(game.world.tokens().filter(|token| token.1 > 0).collect::<Vec<_>>(), [(game.name("combat"), 1)]);
+    assert_eq!(
+        game.world
+            .tokens()
+            .filter(|token| token.1 > 0)
+            .collect::<Vec<_>>(),
+        [(game.name("combat"), 1)]
+    );
 }
 
 #[test]
 fn one_whose_tree_has_changed_starts_afresh_and_keeps_its_target() {
     let (mut game, guard, player) = fight();
-    let lost = game.reload("[trees.guard]\nif = 'target.known'\ntask = 'approach'\nrange = 2").unwrap();
-    assert_eq!(lost.iter().map(|one| (one.kind, one.object)).collect::<Vec<_>>(), [(AdjustmentKind::Restarted, guard)]);
+    let lost = game
+        .reload("[trees.guard]\nif = 'target.known'\ntask = 'approach'\nrange = 2")
+        .unwrap();
+    assert_eq!(
+        lost.iter()
+            .map(|one| (one.kind, one.object))
+            .collect::<Vec<_>>(),
+        [(AdjustmentKind::Restarted, guard)]
+    );
     game.play(STEP);
     assert_eq!(
-        (game.doing(guard), game.intent(guard).unwrap().target, game.world.stats().claims),
+        (
+            game.doing(guard),
+            game.intent(guard).unwrap().target,
+            game.world.stats().claims
+        ),
         ("approach", player, 0)
     );
 }
@@ -42,9 +76,15 @@ fn one_whose_tree_has_changed_starts_afresh_and_keeps_its_target() {
 fn a_reload_with_an_error_changes_nothing() {
     let (mut game, ..) = fight();
     let hash = game.world.hash();
-    for text in ["[trees.guard]\ntask = 'shot'", "presence.real_cap = 3", "[types"] {
+    for text in [
+        "[trees.guard]\ntask = 'shot'",
+        "presence.real_cap = 3",
+        "[types",
+    ] {
         assert!(
-            game.reload(text).is_err() && game.world.hash() == hash && game.world.content().name("real_cap").is_none()
+            game.reload(text).is_err()
+                && game.world.hash() == hash
+                && game.world.content().name("real_cap").is_none()
         );
     }
 }
@@ -55,17 +95,32 @@ fn what_is_gone_is_listed_and_the_rest_is_kept_by_name() {
         "types.moth = {}\ntypes.diner = { needs = ['eat'], inventory = { cup = 2, fork = 1 } }\nitems = { cup = {}, fork = {} }\n\
         facts = { luck = 1, mood.values = ['calm', 'glad'], tip = 0 }",
     );
-    let (moth, diner) = (game.create("moth", 0.0), game.create("diner", 30.0));
+    let moth = game.create("moth", 0.0);
+    let diner = game.create("diner", 30.0);
     game.set(diner, "mood", 1.0);
     game.set(diner, "tip", 4.0);
     game.play(1.0);
     let lost = game.reload("types.diner.needs = ['sleep']\nitems.fork = {}\nfacts = { luck = 9, mood.values = ['sad', 'calm', 'glad'] }").unwrap();
-    let lost: Vec<_> = lost.iter().map(|one| (one.kind, one.name.as_str())).collect();
+    let lost: Vec<_> = lost
+        .iter()
+        .map(|one| (one.kind, one.name.as_str()))
+        .collect();
     use AdjustmentKind::*;
-    assert_eq!(lost, [(Removed, "moth"), (NeedDropped, "eat"), (ValueLost, "tip"), (ValueLost, "cup")]);
+    assert_eq!(
+        lost,
+        [
+            (Removed, "moth"),
+            (NeedDropped, "eat"),
+            (ValueLost, "tip"),
+            (ValueLost, "cup")
+        ]
+    );
     game.play(1.0);
     assert_eq!(
-        (["luck", "mood", "inventory.fork"].map(|fact| game.get(diner, fact)), game.bodies.contains_key(&moth)),
+        (
+            ["luck", "mood", "inventory.fork"].map(|fact| game.get(diner, fact)),
+            game.bodies.contains_key(&moth)
+        ),
         ([9.0, 2.0, 1.0], false)
     );
 }
@@ -78,10 +133,17 @@ fn travellers_go_on_under_new_profiles_and_a_recording_replays_across_reloads() 
     game.reload(&format!("{FIRST}{DINER}")).unwrap();
     game.world.start_recording(1);
     game.play(1.0);
-    game.reload(&format!("profiles.fast = {{ costs.'*' = 1, speed = 30 }}\n{DINER}profile = 'fast'")).unwrap();
+    game.reload(&format!(
+        "profiles.fast = {{ costs.'*' = 1, speed = 30 }}\n{DINER}profile = 'fast'"
+    ))
+    .unwrap();
     game.play(3.0);
     assert_eq!(
-        (game.doing(diners[0]), game.object(diners[0]).on_its_way, game.object(diners[2]).profile),
+        (
+            game.doing(diners[0]),
+            game.object(diners[0]).on_its_way,
+            game.object(diners[2]).profile
+        ),
         ("eat", false, game.name("fast"))
     );
     let mut replay = Replay::open(game.world.take_recording().to_vec(), &Host::default()).unwrap();

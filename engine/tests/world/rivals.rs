@@ -30,9 +30,14 @@ fn striking(more: &str) -> (Game, ObjectId) {
 /// The verdict on the option or the goal `rival`, and what its text says from the verdict on.
 fn standing(game: &Game, npc: ObjectId) -> (Verdict, String) {
     let notes = game.world.notes(npc).unwrap();
-    let is_rival = |note: &&Note| matches!(note.topic, Topic::Option | Topic::Goal) && note.name == game.name("rival");
+    let is_rival = |note: &&Note| {
+        matches!(note.topic, Topic::Option | Topic::Goal) && note.name == game.name("rival")
+    };
     let note = notes.iter().find(is_rival).unwrap();
-    (note.verdict, note.text[note.text.find(note.verdict.name()).unwrap()..].into())
+    (
+        note.verdict,
+        note.text[note.text.find(note.verdict.name()).unwrap()..].into(),
+    )
 }
 
 fn with_urge(more: &str, urge: f32) -> (Verdict, String) {
@@ -51,7 +56,10 @@ fn an_option_is_outranked_only_by_one_that_scores_as_much() {
     let outranked = |why: &str| (Verdict::Outranked, format!("outranked by strike{why}"));
     let yields = format!("{CHOOSES_ALL}\noptions.strike.yields = true");
     assert_eq!(with_urge(CHOOSES_ALL, 10.0), outranked(""));
-    assert_eq!(with_urge(&yields, 20.5), outranked(", which has +1.0 for being the last chosen"));
+    assert_eq!(
+        with_urge(&yields, 20.5),
+        outranked(", which has +1.0 for being the last chosen")
+    );
     assert_eq!(
         with_urge(&format!("{yields}\noptions.strike.stickiness = 0"), 20.0),
         outranked(", which scores the same")
@@ -61,14 +69,23 @@ fn an_option_is_outranked_only_by_one_that_scores_as_much() {
 
 #[test]
 fn an_option_that_scores_more_says_what_it_waits_for() {
-    assert_eq!(with_urge(CHOOSES_ALL, 28.0), waiting(", since strike has committed"));
+    assert_eq!(
+        with_urge(CHOOSES_ALL, 28.0),
+        waiting(", since strike has committed")
+    );
     let interrupts = format!("{CHOOSES_ALL}\noptions.rival.interrupts = true");
     assert_eq!(
-        with_urge(&format!("{interrupts}\nactions.strike.uninterruptible.until = '3 s'"), 28.0),
+        with_urge(
+            &format!("{interrupts}\nactions.strike.uninterruptible.until = '3 s'"),
+            28.0
+        ),
         waiting(", since strike plays an action that cannot be interrupted")
     );
     assert_eq!(
-        with_urge("types.fighter.tree.choose = 'blows'\noptions.strike.label = 'blows'", 28.0),
+        with_urge(
+            "types.fighter.tree.choose = 'blows'\noptions.strike.label = 'blows'",
+            28.0
+        ),
         waiting(", since the tree now chooses only options with the label blows")
     );
     let (mut game, npc) = striking(&interrupts);
@@ -82,7 +99,10 @@ fn an_option_that_scores_more_says_what_it_waits_for() {
 fn an_order_is_named_as_the_reason() {
     let more = "types.fighter.tree.choose = 'ordered'\noptions.strike.cooldown = '1 min'\noptions.rival.cost.urge = 1\n\
         options.pace = { score = 2, yields = true, do = { task = 'wait', time = '1 min' } }";
-    let mut game = Game::new(&format!("{}{more}", FIGHTER.replace("'rival']", "'rival', 'pace']")));
+    let mut game = Game::new(&format!(
+        "{}{more}",
+        FIGHTER.replace("'rival']", "'rival', 'pace']")
+    ));
     game.plays = true;
     let npc = game.create("fighter", 0.0);
     game.set(npc, "urge", 28.0);
@@ -92,7 +112,10 @@ fn an_order_is_named_as_the_reason() {
     game.play(1.0);
     assert_eq!(standing(&game, npc), waiting(", since strike is ordered"));
     game.play(6.0);
-    assert_eq!(standing(&game, npc), waiting(", since it would hold up the option of an order, which is cooling"));
+    assert_eq!(
+        standing(&game, npc),
+        waiting(", since it would hold up the option of an order, which is cooling")
+    );
 }
 
 #[test]
@@ -113,8 +136,14 @@ fn a_goal_is_outranked_only_by_one_that_comes_before_it() {
         game.play(0.5);
         standing(&game, npc)
     };
-    assert_eq!(standing_in("{ plan = ['win', 'rival'] }"), (Verdict::Outranked, "outranked by win".into()));
-    assert_eq!(standing_in("{ plan = ['rival', 'win'] }"), waiting(" for its turn to be planned for"));
+    assert_eq!(
+        standing_in("{ plan = ['win', 'rival'] }"),
+        (Verdict::Outranked, "outranked by win".into())
+    );
+    assert_eq!(
+        standing_in("{ plan = ['rival', 'win'] }"),
+        waiting(" for its turn to be planned for")
+    );
     assert_eq!(
         standing_in("{ sequence = [{ plan = 'win' }, { plan = 'rival' }] }"),
         waiting(", since the `plan` node that runs does not list it")
@@ -123,13 +152,26 @@ fn a_goal_is_outranked_only_by_one_that_comes_before_it() {
 
 #[test]
 fn an_option_with_no_route_to_its_target_says_so() {
-    let floors = [floor([-5.0, -5.0], [5.0, 5.0], 0.0), floor([10.0, -5.0], [20.0, 5.0], 0.0)];
-    let level = baked(&geometry(floors)).build(&Host::default(), |_| {}).unwrap();
+    let floors = [
+        floor([-5.0, -5.0], [5.0, 5.0], 0.0),
+        floor([10.0, -5.0], [20.0, 5.0], 0.0),
+    ];
+    let level = baked(&geometry(floors))
+        .build(&Host::default(), |_| {})
+        .unwrap();
     let content = "actions.rival = {}\noptions.rival = { score = 10, range = 2 }\n\
         types.fighter = { faction = 'garrison', sight.angle = 360, options = ['rival'], tree.choose = 'all' }";
     let mut game = Game::in_level(&Host::default(), &level, content, &Settings::lockstep());
     let npc = game.place("fighter", 0.0, 0.0);
-    game.world.create(&NewObject::player("player", [15.0, 0.0, 0.0])).unwrap();
+    game.world
+        .create(&NewObject::player("player", [15.0, 0.0, 0.0]))
+        .unwrap();
     game.play(10.0);
-    assert_eq!(standing(&game, npc), (Verdict::Failed, "failed, with no route to its target".into()));
+    assert_eq!(
+        standing(&game, npc),
+        (
+            Verdict::Failed,
+            "failed, with no route to its target".into()
+        )
+    );
 }

@@ -37,17 +37,34 @@ pub(super) struct Contest {
 
 impl Contest {
     pub(super) fn new(objects: usize, caps: [usize; 2]) -> Self {
-        let (found, candidates) = (Vec::with_capacity(objects), Vec::with_capacity(objects));
-        Self { found, candidates, counts: Vec::with_capacity(MAX_VIEWERS), chosen: caps.map(Vec::with_capacity) }
+        let found = Vec::with_capacity(objects);
+        let candidates = Vec::with_capacity(objects);
+        Self {
+            found,
+            candidates,
+            counts: Vec::with_capacity(MAX_VIEWERS),
+            chosen: caps.map(Vec::with_capacity),
+        }
     }
 
     /// Fills `chosen`. It looks at first only as far as `horizon`, and returns the next one.
-    pub(super) fn run(&mut self, population: &Population, setting: &Setting<'_>, pinned: &[u32], horizon: f32) -> f32 {
-        let (objects, rules) = (&population.objects, &setting.rules.presence);
-        let (viewers, now) =
-            (if setting.is_skipping() { &[] } else { population.viewers() }, (setting.clocks.play / SECOND) as u32);
-        let (caps, range) =
-            ([rules.real_cap, rules.bulk_cap].map(usize::from), rules.real_range.0 * rules.real_range.0);
+    pub(super) fn run(
+        &mut self,
+        population: &Population,
+        setting: &Setting<'_>,
+        pinned: &[u32],
+        horizon: f32,
+    ) -> f32 {
+        let objects = &population.objects;
+        let rules = &setting.rules.presence;
+        let viewers = if setting.is_skipping() {
+            &[]
+        } else {
+            population.viewers()
+        };
+        let now = (setting.clocks.play / SECOND) as u32;
+        let caps = [rules.real_cap, rules.bulk_cap].map(usize::from);
+        let range = rules.real_range.0 * rules.real_range.0;
         for share in [horizon, STICKINESS] {
             self.found.clear();
             setting.simd.run(InRange {
@@ -59,8 +76,11 @@ impl Contest {
             });
             // In a throng, so many are within the horizon that only importance could make one real who is beyond it.
             let inner = (share * rules.bulk_range.0) * (share * rules.bulk_range.0);
-            let has_enough = |found: &[Found], enough| found.iter().filter(|it| it.squared <= inner).count() >= enough;
-            let is_throng = share < STICKINESS && inner < range && has_enough(&self.found, 4 * caps[0]);
+            let has_enough = |found: &[Found], enough| {
+                found.iter().filter(|it| it.squared <= inner).count() >= enough
+            };
+            let is_throng =
+                share < STICKINESS && inner < range && has_enough(&self.found, 4 * caps[0]);
             let stands_out = |row: usize| {
                 objects.presence[row] != Presence::VIRTUAL
                     || objects.quest[row] != 0
@@ -68,28 +88,42 @@ impl Contest {
                     || population.lifestyle(setting.rules, row).importance > 0
             };
             self.found.retain(|&Found { squared, row, .. }| {
-                (!is_throng || squared <= objects.reach[row as usize] * share * share || stands_out(row as usize))
+                (!is_throng
+                    || squared <= objects.reach[row as usize] * share * share
+                    || stands_out(row as usize))
                     && is_eligible(population, row as usize)
             });
-            let is_full = self.found.len() >= caps[0] + caps[1] && (!is_throng || has_enough(&self.found, 2 * caps[0]));
+            let is_full = self.found.len() >= caps[0] + caps[1]
+                && (!is_throng || has_enough(&self.found, 2 * caps[0]));
             if share >= STICKINESS || is_full {
                 break;
             }
         }
         let real = &mut self.chosen[0];
         real.clear();
-        real.extend(pinned.iter().filter(|&&row| objects.barred_until[row as usize] <= now));
+        real.extend(
+            pinned
+                .iter()
+                .filter(|&&row| objects.barred_until[row as usize] <= now),
+        );
         for row in pinned.iter().flat_map(|&row| population.kin(row as usize)) {
-            if real.len() < caps[0] && !real.contains(&(row as u32)) && objects.barred_until[row] <= now {
+            if real.len() < caps[0]
+                && !real.contains(&(row as u32))
+                && objects.barred_until[row] <= now
+            {
                 real.push(row as u32);
             }
         }
         let fixed = real.len();
         self.nominate(population, viewers.len(), caps[0] - fixed, |found| {
-            let (row, presence) = (found.row as usize, objects.presence[found.row as usize]);
+            let row = found.row as usize;
+            let presence = objects.presence[found.row as usize];
             // Few are still virtual this near, and where those are is out of date.
             let exact = || {
-                flat(population.position_now(setting, row) - viewers[found.viewer as usize].position).length_squared()
+                flat(
+                    population.position_now(setting, row) - viewers[found.viewer as usize].position,
+                )
+                .length_squared()
             };
             let squared = match presence {
                 Presence::REAL => found.squared / (STICKINESS * STICKINESS),
@@ -97,36 +131,66 @@ impl Contest {
                 _ => found.squared,
             };
             let family = || [row].into_iter().chain(population.kin(row));
-            let is_allowed = squared <= range && family().all(|row| objects.barred_until[row] <= now);
-            is_allowed.then(|| (family().map(|row| importance(population, setting, row)).max().unwrap_or(0), squared))
+            let is_allowed =
+                squared <= range && family().all(|row| objects.barred_until[row] <= now);
+            is_allowed.then(|| {
+                (
+                    family()
+                        .map(|row| importance(population, setting, row))
+                        .max()
+                        .unwrap_or(0),
+                    squared,
+                )
+            })
         });
         // Those who are real already, and then newcomers by rank, of whom only so many get in at once.
-        let is_new = |candidate: &Candidate| objects.presence[candidate.rank as usize & ROWS] != Presence::REAL;
-        self.candidates.sort_unstable_by_key(|candidate| (is_new(candidate), *candidate));
-        let last = self.candidates.partition_point(|candidate| !is_new(candidate))
+        let is_new = |candidate: &Candidate| {
+            objects.presence[candidate.rank as usize & ROWS] != Presence::REAL
+        };
+        self.candidates
+            .sort_unstable_by_key(|candidate| (is_new(candidate), *candidate));
+        let last = self
+            .candidates
+            .partition_point(|candidate| !is_new(candidate))
             + usize::from(rules.spawns_at_once.get())
             - 1;
-        let is_admitted =
-            |&(place, candidate): &(usize, &Candidate)| place <= last || candidate.rank == self.candidates[last].rank;
-        self.chosen[0]
-            .extend(self.candidates.iter().enumerate().take_while(is_admitted).map(|(_, candidate)| candidate.row));
+        let is_admitted = |&(place, candidate): &(usize, &Candidate)| {
+            place <= last || candidate.rank == self.candidates[last].rank
+        };
+        self.chosen[0].extend(
+            self.candidates
+                .iter()
+                .enumerate()
+                .take_while(is_admitted)
+                .map(|(_, candidate)| candidate.row),
+        );
         keep_whole_families(&mut self.chosen[0], fixed, population);
 
         let real = std::mem::take(&mut self.chosen[0]);
         let is_full = self.nominate(population, viewers.len(), caps[1], |found| {
-            let (row, presence) = (found.row as usize, objects.presence[found.row as usize]);
-            let sticks = if presence == Presence::VIRTUAL { 1.0 } else { STICKINESS * STICKINESS };
+            let row = found.row as usize;
+            let presence = objects.presence[found.row as usize];
+            let sticks = if presence == Presence::VIRTUAL {
+                1.0
+            } else {
+                STICKINESS * STICKINESS
+            };
             let share = found.squared / (objects.reach[row] * sticks);
             // This spares most the search. It makes the very comparison that admits a newcomer, so rounding cannot part them.
             let may_be_real = presence == Presence::REAL || found.squared <= range;
-            (share <= 1.0 && !(may_be_real && real.binary_search(&found.row).is_ok())).then_some((0, share))
+            (share <= 1.0 && !(may_be_real && real.binary_search(&found.row).is_ok()))
+                .then_some((0, share))
         });
         self.chosen[0] = real;
         self.chosen[1].clear();
         self.chosen[1].extend(self.candidates.iter().map(|candidate| candidate.row));
         keep_whole_families(&mut self.chosen[1], 0, population);
-        let farthest =
-            self.candidates.iter().map(|candidate| (candidate.rank >> 24) as u32).max().map_or(0.0, f32::from_bits);
+        let farthest = self
+            .candidates
+            .iter()
+            .map(|candidate| (candidate.rank >> 24) as u32)
+            .max()
+            .map_or(0.0, f32::from_bits);
         if is_full && viewers.len() == 1 {
             (farthest.sqrt() * STICKINESS * 1.02 + 0.004).min(STICKINESS)
         } else {
@@ -143,14 +207,25 @@ impl Contest {
         cap: usize,
         enter: impl Fn(&Found) -> Option<(u8, f32)>,
     ) -> bool {
-        let Self { found, candidates, counts, .. } = self;
+        let Self {
+            found,
+            candidates,
+            counts,
+            ..
+        } = self;
         candidates.clear();
-        for (&Found { row, viewer, .. }, (importance, distance)) in
-            found.iter().filter_map(|found| Some((found, enter(found)?)))
+        for (&Found { row, viewer, .. }, (importance, distance)) in found
+            .iter()
+            .filter_map(|found| Some((found, enter(found)?)))
         {
-            let rank = u64::from(!importance) << 56 | u64::from(distance.to_bits()) << 24 | u64::from(row);
+            let rank =
+                u64::from(!importance) << 56 | u64::from(distance.to_bits()) << 24 | u64::from(row);
             candidates.push(Candidate { rank, row, viewer });
-            candidates.extend(population.kin(row as usize).map(|row| Candidate { rank, row: row as u32, viewer }));
+            candidates.extend(population.kin(row as usize).map(|row| Candidate {
+                rank,
+                row: row as u32,
+                viewer,
+            }));
         }
         if candidates.len() <= cap {
             return candidates.len() == cap;
@@ -158,12 +233,24 @@ impl Contest {
             candidates.sort_unstable_by_key(|candidate| candidate.viewer);
         }
         counts.clear();
-        counts.extend(candidates.chunk_by(|a, b| a.viewer == b.viewer).map(<[_]>::len));
+        counts.extend(
+            candidates
+                .chunk_by(|a, b| a.viewer == b.viewer)
+                .map(<[_]>::len),
+        );
         let used = |share: usize| counts.iter().map(|&count| count.min(share)).sum::<usize>();
         let share = (0..usize::BITS - cap.leading_zeros())
             .rev()
-            .fold(0, |share, bit| if used(share | 1 << bit) <= cap { share | 1 << bit } else { share });
-        let (mut spare, mut first, mut kept) = (cap - used(share), 0, 0);
+            .fold(0, |share, bit| {
+                if used(share | 1 << bit) <= cap {
+                    share | 1 << bit
+                } else {
+                    share
+                }
+            });
+        let mut spare = cap - used(share);
+        let mut first = 0;
+        let mut kept = 0;
         for &count in &*counts {
             let own = count.min(share + usize::from(spare > 0));
             spare -= own - count.min(share);
@@ -171,7 +258,8 @@ impl Contest {
                 candidates[first..first + count].select_nth_unstable(own);
             }
             candidates.copy_within(first..first + own, kept);
-            (first, kept) = (first + count, kept + own);
+            first += count;
+            kept += own;
         }
         candidates.truncate(kept);
         true
@@ -182,8 +270,13 @@ impl Contest {
 const ROWS: usize = (1 << 24) - 1;
 
 fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 {
-    let (objects, rules) = (&population.objects, &setting.rules.presence);
-    let own = if objects.health[row] > 0.0 { population.lifestyle(setting.rules, row).importance } else { 0 };
+    let objects = &population.objects;
+    let rules = &setting.rules.presence;
+    let own = if objects.health[row] > 0.0 {
+        population.lifestyle(setting.rules, row).importance
+    } else {
+        0
+    };
     own.saturating_add(rules.quest_importance * u8::from(objects.quest[row] != 0))
         .saturating_add(rules.combat_importance * (objects.journey[row].traveller.combat & 1))
 }
@@ -191,18 +284,26 @@ fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 
 /// Whether the object in `row` is a root, of a family that is not pinned, and is not hidden in an interior.
 #[inline]
 fn is_eligible(population: &Population, row: usize) -> bool {
-    let (objects, cells) = (&population.objects, &population.cells);
+    let objects = &population.objects;
+    let cells = &population.cells;
     let is_pinned = |row: usize| objects.control[row].pins(objects.presence[row]);
-    if is_pinned(row) || !objects.riding[row].parent.is_null() || population.kin(row).any(is_pinned) {
+    if is_pinned(row) || !objects.riding[row].parent.is_null() || population.kin(row).any(is_pinned)
+    {
         return false;
     }
-    let Some(number) = cells.interior(objects.position(row)) else { return true };
-    let (interior, journey, is_there) =
-        (&cells.interiors[number], &objects.journey[objects.mover(row)], objects.presence[row] != Presence::VIRTUAL);
+    let Some(number) = cells.interior(objects.position(row)) else {
+        return true;
+    };
+    let interior = &cells.interiors[number];
+    let journey = &objects.journey[objects.mover(row)];
+    let is_there = objects.presence[row] != Presence::VIRTUAL;
     let range = interior.seen_from * if is_there { STICKINESS } else { 1.0 } + f32::from(is_there);
     // One that goes in or comes out does so through the door.
     (journey.is_under_way() && (is_there || !interior.cuboid.holds(journey.goal)))
-        || population.viewers().iter().any(|eye| interior.cuboid.distance(eye.position) <= range)
+        || population
+            .viewers()
+            .iter()
+            .any(|eye| interior.cuboid.distance(eye.position) <= range)
 }
 
 /// Sorts `rows`, and drops each family that is not all there. The first `fixed` stay in any case.
@@ -210,7 +311,10 @@ fn keep_whole_families(rows: &mut Vec<u32>, fixed: usize, population: &Populatio
     rows[fixed..].sort_unstable();
     let mut place = fixed;
     while let Some(&row) = rows.get(place) {
-        if population.kin(row as usize).all(|other| rows[fixed..].binary_search(&(other as u32)).is_ok()) {
+        if population
+            .kin(row as usize)
+            .all(|other| rows[fixed..].binary_search(&(other as u32)).is_ok())
+        {
             place += 1;
         } else {
             rows.remove(place);
@@ -233,24 +337,38 @@ impl Kernel for InRange<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { objects, viewers, least, share, found } = self;
-        let (all, least, share) = (0..objects.x.len(), lanes.splat(least * least), lanes.splat(share * share));
-        let (mut squared, mut numbers) = ([0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
-        let places = vectors::<L, _>(objects.x.padded(), &all).zip(vectors::<L, _>(objects.z.padded(), &all));
-        for (vector, ((x, z), reach)) in places.zip(vectors::<L, _>(objects.reach.padded(), &all)).enumerate() {
-            let (x, z, mut nearest, mut which) =
-                (lanes.load(x), lanes.load(z), lanes.splat(f32::INFINITY), lanes.splat(0.0));
+        let Self {
+            objects,
+            viewers,
+            least,
+            share,
+            found,
+        } = self;
+        let all = 0..objects.x.len();
+        let least = lanes.splat(least * least);
+        let share = lanes.splat(share * share);
+        let mut squared = [0.0; MAX_WIDTH];
+        let mut numbers = [0.0; MAX_WIDTH];
+        let places = vectors::<L, _>(objects.x.padded(), &all)
+            .zip(vectors::<L, _>(objects.z.padded(), &all));
+        for (vector, ((x, z), reach)) in places
+            .zip(vectors::<L, _>(objects.reach.padded(), &all))
+            .enumerate()
+        {
+            let x = lanes.load(x);
+            let z = lanes.load(z);
+            let mut nearest = lanes.splat(f32::INFINITY);
+            let mut which = lanes.splat(0.0);
             for (number, eye) in viewers.iter().enumerate() {
-                let (dx, dz) = (x - lanes.splat(eye.position.x), z - lanes.splat(eye.position.z));
+                let dx = x - lanes.splat(eye.position.x);
+                let dz = z - lanes.splat(eye.position.z);
                 let to_viewer = dx * dx + dz * dz;
                 let is_nearer = lanes.lt(to_viewer, nearest);
-                (nearest, which) = (
-                    lanes.select(is_nearer, to_viewer, nearest),
-                    lanes.select(is_nearer, lanes.splat(number as f32), which),
-                );
+                nearest = lanes.select(is_nearer, to_viewer, nearest);
+                which = lanes.select(is_nearer, lanes.splat(number as f32), which);
             }
-            let inside =
-                lanes.bits(lanes.le(nearest, least)) | lanes.bits(lanes.le(nearest, lanes.load(reach) * share));
+            let inside = lanes.bits(lanes.le(nearest, least))
+                | lanes.bits(lanes.le(nearest, lanes.load(reach) * share));
             if inside != 0 {
                 lanes.store(nearest, &mut squared);
                 lanes.store(which, &mut numbers);

@@ -47,50 +47,74 @@ pub struct DetailChange {
 impl Presences {
     /// Works out who is visible, and each real object's level of detail. Under a cap those in view come first, and then
     /// the nearest.
-    pub fn grade(&mut self, population: &mut Population, setting: &Setting<'_>, changes: &mut Vec<DetailChange>) {
+    pub fn grade(
+        &mut self,
+        population: &mut Population,
+        setting: &Setting<'_>,
+        changes: &mut Vec<DetailChange>,
+    ) {
         let is_visible = |population: &Population, row: usize| {
-            let (objects, position) = (&population.objects, population.objects.position(row));
+            let objects = &population.objects;
+            let position = population.objects.position(row);
             let reach = objects.reach[row]
                 .max(setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0)
                 * STICKINESS
                 * STICKINESS;
             // One that is in view stays so a little farther out.
-            let size = population.lifestyle(setting.rules, row).size + f32::from(objects.visible[row] & 1) * 2.0;
+            let size = population.lifestyle(setting.rules, row).size
+                + f32::from(objects.visible[row] & 1) * 2.0;
             !objects.control[row].has(Control::UNSEEN)
-                && population
-                    .viewers()
-                    .iter()
-                    .any(|eye| eye.sees(position, size) && flat(eye.position - position).length_squared() <= reach)
+                && population.viewers().iter().any(|eye| {
+                    eye.sees(position, size)
+                        && flat(eye.position - position).length_squared() <= reach
+                })
         };
         for row in self.bulk.iter().map(|&row| row as usize) {
-            population.objects.visible[row] = is_visible(population, population.objects.root(row)).into();
+            population.objects.visible[row] =
+                is_visible(population, population.objects.root(row)).into();
         }
         self.ranks.clear();
         self.ranks.extend(self.real.iter().map(|&row| {
-            let (at, objects) = (row as usize, &population.objects);
-            let held = if objects.visible[at] == UNTOLD { 0 } else { objects.detail[at] };
+            let at = row as usize;
+            let objects = &population.objects;
+            let held = if objects.visible[at] == UNTOLD {
+                0
+            } else {
+                objects.detail[at]
+            };
             let distance = population.viewer_distance(objects.position(at))
                 / [1.0, STICKINESS, STICKINESS * STICKINESS][usize::from(held)];
-            u64::from(!is_visible(population, at)) << 63 | u64::from(distance.to_bits()) << 32 | u64::from(row)
+            u64::from(!is_visible(population, at)) << 63
+                | u64::from(distance.to_bits()) << 32
+                | u64::from(row)
         }));
         self.ranks.sort_unstable();
         let rules = setting.rules.detail;
         let mut levels = [(Detail::High, rules.high), (Detail::Medium, rules.medium)];
         for &rank in &self.ranks {
-            let (row, visible) = (rank as u32 as usize, rank >> 63 == 0);
-            let (distance, objects) =
-                (population.viewer_distance(population.objects.position(row)), &mut population.objects);
+            let row = rank as u32 as usize;
+            let visible = rank >> 63 == 0;
+            let distance = population.viewer_distance(population.objects.position(row));
+            let objects = &mut population.objects;
             let before = (objects.visible[row] != UNTOLD).then(|| objects.detail_of(row));
             let level = levels.iter_mut().find(|(detail, limits)| {
-                let slack = if before >= Some(*detail) { STICKINESS } else { 1.0 };
-                limits.cap != Some(0) && limits.within.is_none_or(|within| distance <= within.0 * slack)
+                let slack = if before >= Some(*detail) {
+                    STICKINESS
+                } else {
+                    1.0
+                };
+                limits.cap != Some(0)
+                    && limits
+                        .within
+                        .is_none_or(|within| distance <= within.0 * slack)
             });
             let detail = level.map_or(Detail::Low, |(detail, limits)| {
                 limits.cap = limits.cap.map(|left| left - 1);
                 *detail
             });
             if (before, objects.visible[row]) != (Some(detail), visible.into()) {
-                (objects.detail[row], objects.visible[row]) = (detail as u8, visible.into());
+                objects.detail[row] = detail as u8;
+                objects.visible[row] = visible.into();
                 changes.push(DetailChange {
                     user_data: objects.user_data[row],
                     object: population.id(row),

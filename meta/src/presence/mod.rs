@@ -68,7 +68,8 @@ pub struct Presences {
 impl Presences {
     /// Nobody real or bulk, in a population of at most `objects`. Viewers can have `pairs` of those in their lists.
     pub fn new(rules: &PresenceRules, objects: usize, pairs: usize) -> Self {
-        let (real, bulk) = (usize::from(rules.real_cap), usize::from(rules.bulk_cap));
+        let real = usize::from(rules.real_cap);
+        let bulk = usize::from(rules.bulk_cap);
         Self {
             seats: Column::filled(real, NONE),
             taken: Column::with_capacity(real),
@@ -110,9 +111,12 @@ impl Presences {
 
     /// Checks it against a population that is sound. No list has room for more than its cap.
     pub fn validate(&self, population: &Population) -> Soundness {
-        let (objects, rows) = (&population.objects, || population.ids.iter().map(|id| id.index()));
+        let objects = &population.objects;
+        let rows = || population.ids.iter().map(|id| id.index());
         let lists = |list: &[u32], has: &dyn Fn(usize) -> bool| {
-            list.iter().map(|&row| row as usize).eq(rows().filter(|&row| has(row)))
+            list.iter()
+                .map(|&row| row as usize)
+                .eq(rows().filter(|&row| has(row)))
         };
         let mut pinned = self.pinned.to_vec();
         pinned.sort_unstable();
@@ -138,7 +142,10 @@ impl Presences {
     /// seat is pinned already.
     #[must_use]
     pub fn set_control(&mut self, objects: &mut Objects, row: usize, control: Control) -> bool {
-        match (control.pins(objects.presence[row]), self.pinned.contains(&(row as u32))) {
+        match (
+            control.pins(objects.presence[row]),
+            self.pinned.contains(&(row as u32)),
+        ) {
             (true, false) if !self.can_pin() => return false,
             (true, false) => self.pinned.push(row as u32),
             (false, true) => self.pinned.retain(|other| other != row as u32),
@@ -173,7 +180,9 @@ impl Presences {
         }
         self.pinned.retain(|other| other != row as u32);
         if objects.presence[row] != Presence::VIRTUAL {
-            [&mut self.real, &mut self.bulk].into_iter().for_each(|list| list.retain(|other| other != row as u32));
+            [&mut self.real, &mut self.bulk]
+                .into_iter()
+                .for_each(|list| list.retain(|other| other != row as u32));
         }
     }
 
@@ -188,15 +197,25 @@ impl Presences {
         if std::mem::take(&mut population.has_regrouped) == 0 && !self.is_due(setting) {
             return None;
         }
-        self.next_review = if setting.is_skipping() { 0 } else { setting.clocks.frame + REVIEW_FRAMES };
-        self.horizon = self.contest.run(population, setting, &self.pinned, self.horizon);
+        self.next_review = if setting.is_skipping() {
+            0
+        } else {
+            setting.clocks.frame + REVIEW_FRAMES
+        };
+        self.horizon = self
+            .contest
+            .run(population, setting, &self.pinned, self.horizon);
         // One that a spawner has just replaced stays virtual until it is removed.
         for doomed in &population.doomed {
-            self.contest.chosen.iter_mut().for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
+            self.contest
+                .chosen
+                .iter_mut()
+                .for_each(|chosen| chosen.retain(|&row| row as usize != doomed.index()));
         }
         self.apply(population, setting);
-        self.pinned
-            .retain(|row| population.objects.control[row as usize].pins(population.objects.presence[row as usize]));
+        self.pinned.retain(|row| {
+            population.objects.control[row as usize].pins(population.objects.presence[row as usize])
+        });
         for &Change { row, to, .. } in &self.changes {
             if population.objects.mover(row) == row {
                 population.carry(setting, row);
@@ -213,29 +232,47 @@ impl Presences {
 
     /// The rows of the real objects, and then of the bulk ones.
     fn present(&self) -> impl Iterator<Item = usize> + '_ {
-        self.real.iter().chain(self.bulk.iter()).map(|&row| row as usize)
+        self.real
+            .iter()
+            .chain(self.bulk.iter())
+            .map(|&row| row as usize)
     }
 
     /// In frames between reviews: counts those who may be seen where they are, has them heed moods, and keeps vehicles apart.
     pub fn look_after(&mut self, population: &mut Population, setting: &Setting<'_>) {
-        let is_turn = |turn| setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20;
+        let is_turn = |turn| {
+            setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20
+        };
         let share = (setting.clocks.frame % (4 * REVIEW_FRAMES)) as usize;
-        for row in self.present().skip(share).step_by(4 * REVIEW_FRAMES as usize) {
+        for row in self
+            .present()
+            .skip(share)
+            .step_by(4 * REVIEW_FRAMES as usize)
+        {
             population.lodge(setting.rules, row);
             if population.mood_overrules(setting.rules, row) {
                 population.wake(row, setting.clocks.play);
             }
         }
         if is_turn(REVIEW_FRAMES / 2) {
-            self.traffic.direct(population, setting, self.real.iter().chain(self.bulk.iter()).map(|&row| row as usize));
+            self.traffic.direct(
+                population,
+                setting,
+                self.real
+                    .iter()
+                    .chain(self.bulk.iter())
+                    .map(|&row| row as usize),
+            );
         }
     }
 
     fn apply(&mut self, population: &mut Population, setting: &Setting<'_>) {
-        let ([real, bulk], now) = (&self.contest.chosen, setting.clocks.play);
+        let [real, bulk] = &self.contest.chosen;
+        let now = setting.clocks.play;
         self.changes.clear();
         let mut change = |row: u32, to: Presence| {
-            let (row, objects) = (row as usize, &mut population.objects);
+            let row = row as usize;
+            let objects = &mut population.objects;
             let from = std::mem::replace(&mut objects.presence[row], to);
             if from == to {
                 return;
@@ -249,24 +286,51 @@ impl Presences {
                 // It may not have meant to look round for a whole period.
                 objects.routine[row].look_at = objects.routine[row].look_at.min(now + SECOND / 2);
             }
-            let (position, dodge) =
-                (objects.position(row), std::mem::replace(&mut objects.dodge[row], Zeroable::zeroed()));
-            objects.visible[row] = if to == Presence::REAL { detail::UNTOLD } else { 0 };
+            let position = objects.position(row);
+            let dodge = std::mem::replace(&mut objects.dodge[row], Zeroable::zeroed());
+            objects.visible[row] = if to == Presence::REAL {
+                detail::UNTOLD
+            } else {
+                0
+            };
             match to {
                 Presence::REAL => {
-                    let seat = self.seats.iter().position(|&seat| seat == NONE).expect("the cap leaves a seat");
-                    (self.seats[seat], objects.seat[row]) = (row as u32, seat as u32);
+                    let seat = self
+                        .seats
+                        .iter()
+                        .position(|&seat| seat == NONE)
+                        .expect("the cap leaves a seat");
+                    self.seats[seat] = row as u32;
+                    objects.seat[row] = seat as u32;
                     objects.part().set_position(row, position + dodge.offset());
                 }
                 // What it has to do soon is booked at its first tick.
-                Presence::VIRTUAL if objects.routine[row].need == 0 => population.turns.book(row, NEAR, now, Time::MAX),
-                Presence::VIRTUAL => population.turns.book(row, NEAR, now, now + (row as Time % 8) * SECOND / 8),
+                Presence::VIRTUAL if objects.routine[row].need == 0 => {
+                    population.turns.book(row, NEAR, now, Time::MAX)
+                }
+                Presence::VIRTUAL => {
+                    population
+                        .turns
+                        .book(row, NEAR, now, now + (row as Time % 8) * SECOND / 8)
+                }
                 _ => {}
             }
-            self.changes.push(Change { row, from, to, seat: objects.seat[row] as usize });
+            self.changes.push(Change {
+                row,
+                from,
+                to,
+                seat: objects.seat[row] as usize,
+            });
         };
         for row in without(&self.real, real) {
-            change(row, if bulk.binary_search(&row).is_ok() { Presence::BULK } else { Presence::VIRTUAL });
+            change(
+                row,
+                if bulk.binary_search(&row).is_ok() {
+                    Presence::BULK
+                } else {
+                    Presence::VIRTUAL
+                },
+            );
         }
         without(real, &self.real).for_each(|row| change(row, Presence::REAL));
         without(&self.bulk, bulk)
@@ -275,7 +339,9 @@ impl Presences {
         without(bulk, &self.bulk).for_each(|row| change(row, Presence::BULK));
         self.real.replace(real.iter().copied());
         self.bulk.replace(bulk.iter().copied());
-        self.taken.replace((0..self.seats.len() as u32).filter(|&seat| self.seats[seat as usize] != NONE));
+        self.taken.replace(
+            (0..self.seats.len() as u32).filter(|&seat| self.seats[seat as usize] != NONE),
+        );
     }
 }
 
@@ -288,4 +354,13 @@ fn without<'a>(all: &'a [u32], others: &'a [u32]) -> impl Iterator<Item = u32> +
     })
 }
 
-state!(Presences { seats, taken, real, bulk, pinned, horizon, next_review, pairs });
+state!(Presences {
+    "seats" = seats,
+    "taken" = taken,
+    "real" = real,
+    "bulk" = bulk,
+    "pinned" = pinned,
+    "horizon" = horizon,
+    "next_review" = next_review,
+    "pairs" = pairs,
+});

@@ -9,7 +9,9 @@ use serde::Deserialize;
 const MOST_SEATS: u16 = 8192;
 
 fn seats<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error> {
-    let count = u16::try_from(u64::deserialize(given)?).ok().filter(|&count| count <= MOST_SEATS);
+    let count = u16::try_from(u64::deserialize(given)?)
+        .ok()
+        .filter(|&count| count <= MOST_SEATS);
     count.ok_or_else(|| serde::de::Error::custom(format!("the limit is {MOST_SEATS} real objects")))
 }
 
@@ -87,7 +89,9 @@ impl Default for PresenceRules {
 impl PresenceRules {
     /// The square of the range within which an object of this `size` is bulk.
     pub(crate) fn reach(&self, size: f32) -> f32 {
-        let range = (size * self.bulk_range_per_metre.0).min(self.longest_bulk_range.0).max(self.bulk_range.0);
+        let range = (size * self.bulk_range_per_metre.0)
+            .min(self.longest_bulk_range.0)
+            .max(self.bulk_range.0);
         range * range
     }
 }
@@ -114,7 +118,13 @@ pub struct DetailRules {
 
 impl Default for DetailRules {
     fn default() -> Self {
-        let limits = |within, cap| DetailLimits { within: Some(Within(within)), cap: Some(cap) };
-        Self { high: limits(20.0, 16), medium: limits(50.0, 48) }
+        let limits = |within, cap| DetailLimits {
+            within: Some(Within(within)),
+            cap: Some(cap),
+        };
+        Self {
+            high: limits(20.0, 16),
+            medium: limits(50.0, 48),
+        }
     }
 }

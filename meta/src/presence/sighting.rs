@@ -37,28 +37,53 @@ impl Pair {
 
 impl Presences {
     /// Lists what has changed, viewer by viewer. One that is gone is told nothing more. Returns false if some pairs do not fit.
-    pub fn sight(&mut self, population: &Population, setting: &Setting<'_>, sightings: &mut Vec<Sighting>) -> bool {
-        let (objects, viewers, mut fits) = (&population.objects, population.viewers(), true);
+    pub fn sight(
+        &mut self,
+        population: &Population,
+        setting: &Setting<'_>,
+        sightings: &mut Vec<Sighting>,
+    ) -> bool {
+        let objects = &population.objects;
+        let viewers = population.viewers();
+        let mut fits = true;
         self.ranks.clear();
-        self.ranks.extend((0..viewers.len() as u64).filter(|&number| viewers[number as usize].id != 0));
-        self.ranks.sort_unstable_by_key(|&number| (viewers[number as usize].id, number));
+        self.ranks
+            .extend((0..viewers.len() as u64).filter(|&number| viewers[number as usize].id != 0));
+        self.ranks
+            .sort_unstable_by_key(|&number| (viewers[number as usize].id, number));
         self.next_pairs.clear();
-        let (mut rest, least) =
-            (&self.pairs[..], setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0);
+        let mut rest = &self.pairs[..];
+        let least = setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0;
         // Viewers that share an id share a list, as a player and its scouting camera may.
-        for eyes in self.ranks.chunk_by(|&a, &b| viewers[a as usize].id == viewers[b as usize].id) {
-            let (viewer, first) = (viewers[eyes[0] as usize].id, self.next_pairs.len());
+        for eyes in self
+            .ranks
+            .chunk_by(|&a, &b| viewers[a as usize].id == viewers[b as usize].id)
+        {
+            let viewer = viewers[eyes[0] as usize].id;
+            let first = self.next_pairs.len();
             rest = &rest[rest.partition_point(|pair| pair.viewer < viewer)..];
             let old;
             (old, rest) = rest.split_at(rest.partition_point(|pair| pair.viewer == viewer));
-            let has = |pairs: &[Pair], object| pairs.binary_search_by_key(&object, |pair| pair.object).is_ok();
-            for row in self.real.iter().chain(self.bulk.iter()).map(|&row| row as usize) {
-                let (place, reach) = (flat(objects.position(row)), objects.reach[objects.root(row)].max(least));
+            let has = |pairs: &[Pair], object| {
+                pairs
+                    .binary_search_by_key(&object, |pair| pair.object)
+                    .is_ok()
+            };
+            for row in self
+                .real
+                .iter()
+                .chain(self.bulk.iter())
+                .map(|&row| row as usize)
+            {
+                let place = flat(objects.position(row));
+                let reach = objects.reach[objects.root(row)].max(least);
                 let squared = eyes
                     .iter()
                     .map(|&eye| flat(viewers[eye as usize].position).distance_squared(place))
                     .fold(f32::INFINITY, f32::min);
-                if squared <= reach || (squared <= reach * STICKINESS * STICKINESS && has(old, population.id(row))) {
+                if squared <= reach
+                    || (squared <= reach * STICKINESS * STICKINESS && has(old, population.id(row)))
+                {
                     fits &= self.next_pairs.len() < self.next_pairs.capacity();
                     self.next_pairs.extend(fits.then(|| Pair {
                         viewer,
@@ -71,12 +96,16 @@ impl Presences {
             new.sort_unstable_by_key(|pair| pair.object);
             for (pairs, others, entered) in [(old, &*new, false), (&*new, old, true)] {
                 let changed = pairs.iter().filter(|pair| !has(others, pair.object));
-                sightings.extend(changed.map(|&Pair { object, user_data, .. }| Sighting {
-                    viewer,
-                    object,
-                    user_data,
-                    entered,
-                }));
+                sightings.extend(changed.map(
+                    |&Pair {
+                         object, user_data, ..
+                     }| Sighting {
+                        viewer,
+                        object,
+                        user_data,
+                        entered,
+                    },
+                ));
             }
         }
         std::mem::swap(&mut self.pairs, &mut self.next_pairs);

@@ -36,13 +36,18 @@ impl Area {
     /// Itself, or nothing if it is such a place.
     #[must_use]
     pub fn without_detour(self) -> Self {
-        if self.factor == Self::DETOUR { Self::default() } else { self }
+        if self.factor == Self::DETOUR {
+            Self::default()
+        } else {
+            self
+        }
     }
 
     /// Whether it touches the line between two points.
     #[inline]
     pub fn meets(&self, a: Vec3, b: Vec3) -> bool {
-        let along = ((self.centre - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0);
+        let along =
+            ((self.centre - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0);
         (a + (b - a) * along).distance_squared(self.centre) <= self.radius * self.radius
     }
 
@@ -50,12 +55,17 @@ impl Area {
     #[inline]
     pub(crate) fn touches(&self, network: &Network, from: u32, link: usize) -> bool {
         let to = network.links().target(link);
-        self.meets(network.positions()[from.min(to) as usize], network.positions()[from.max(to) as usize])
+        self.meets(
+            network.positions()[from.min(to) as usize],
+            network.positions()[from.max(to) as usize],
+        )
     }
 
     /// Whether its numbers can be used.
     pub fn is_sound(&self) -> bool {
-        check_position(self.centre.into()).is_ok() && (0.0..=50_000.0).contains(&self.radius) && self.factor >= 1.0
+        check_position(self.centre.into()).is_ok()
+            && (0.0..=50_000.0).contains(&self.radius)
+            && self.factor >= 1.0
     }
 }
 
@@ -106,8 +116,21 @@ pub struct Changes {
 
 impl Changes {
     pub(crate) fn new(network: &Network, ferries: impl Iterator<Item = bool>) -> Self {
-        let floors = ferries.map(|is_ferry| if is_ferry { GateState::Shut } else { GateState::Open }).collect();
-        let gates = network.ways().gates.iter().map(|gate| Latch::at(gate.state)).collect();
+        let floors = ferries
+            .map(|is_ferry| {
+                if is_ferry {
+                    GateState::Shut
+                } else {
+                    GateState::Open
+                }
+            })
+            .collect();
+        let gates = network
+            .ways()
+            .gates
+            .iter()
+            .map(|gate| Latch::at(gate.state))
+            .collect();
         let (closures, closed, areas) = Default::default();
         Self {
             closures,
@@ -125,13 +148,19 @@ impl Changes {
     /// Whether the host has closed the link with this number.
     #[inline]
     pub fn is_closed(&self, link: usize) -> bool {
-        self.closed.get(link / 64).is_some_and(|word| word >> (link % 64) & 1 == 1)
+        self.closed
+            .get(link / 64)
+            .is_some_and(|word| word >> (link % 64) & 1 == 1)
     }
 
     /// The state of a gate. `NONE` is always open.
     #[inline]
     pub fn gate(&self, gate: u32) -> GateState {
-        self.gates.get(gate as usize).map_or(GateState::Open, |latch| latch.state.max(self.floors[gate as usize]))
+        self.gates
+            .get(gate as usize)
+            .map_or(GateState::Open, |latch| {
+                latch.state.max(self.floors[gate as usize])
+            })
     }
 
     /// The areas that are dearer or closed.
@@ -143,7 +172,11 @@ impl Changes {
 
 impl Latch {
     fn at(state: GateState) -> Self {
-        Self { state, afterwards: state, until: Time::MAX }
+        Self {
+            state,
+            afterwards: state,
+            until: Time::MAX,
+        }
     }
 }
 
@@ -153,7 +186,14 @@ impl State for Changes {
         self.areas.visit(visitor);
         self.gates.visit(visitor);
         self.floors.visit(visitor);
-        visitor.rows(&[self.epoch, self.unlabelled.into(), self.labelled_units.into()], 3);
+        visitor.rows(
+            &[
+                self.epoch,
+                self.unlabelled.into(),
+                self.labelled_units.into(),
+            ],
+            3,
+        );
         visitor.rows(&self.closed[..0], self.closed.len());
     }
 }
@@ -164,7 +204,9 @@ impl Routing {
         self.labeller.reserve(self.network.links().nodes());
         for metric in &mut self.metrics {
             self.repairer.reserve(metric.fronts(&self.network));
-            metric.components.reserve(self.changes.closures.len() + 2 * self.changes.gates.len() + 1024);
+            metric
+                .components
+                .reserve(self.changes.closures.len() + 2 * self.changes.gates.len() + 1024);
             if lopsided {
                 metric.costs.keep_ways_apart();
             }
@@ -177,8 +219,13 @@ impl Routing {
         let links = self.network.links();
         self.changes.epoch += 1;
         for profile in 0..self.metrics.len() {
-            let (prices, metric) = (self.prices(profile as u8), &self.metrics[profile]);
-            if links.between(a, b).chain(links.between(b, a)).all(|link| prices.toll(link).factor == f32::INFINITY) {
+            let prices = self.prices(profile as u8);
+            let metric = &self.metrics[profile];
+            if links
+                .between(a, b)
+                .chain(links.between(b, a))
+                .all(|link| prices.toll(link).factor == f32::INFINITY)
+            {
                 continue;
             }
             let is_as_connected = || {
@@ -188,19 +235,26 @@ impl Routing {
                     && has_short_detour(prices, b, a)
             };
             if rewires && !is_as_connected() {
-                (self.changes.unlabelled, self.changes.labelled_units) = (self.changes.unlabelled | 1 << profile, 0);
+                self.changes.unlabelled |= 1 << profile;
+                self.changes.labelled_units = 0;
             }
-            let (_, (fronts, _, dirty), _) = self.metrics[profile].split(&self.network, &self.crossings, &self.changes);
+            let (_, (fronts, _, dirty), _) =
+                self.metrics[profile].split(&self.network, &self.crossings, &self.changes);
             dirty.mark_link(fronts, a, b);
         }
     }
 
     /// Closes the links from one node to another until a time, or opens them with `None`. Returns whether they were open.
     fn close_one_way(&mut self, ends: [u32; 2], until: Option<Time>) -> bool {
-        let (changes, links) = (&mut self.changes, self.network.links());
-        let place = changes.closures.binary_search_by_key(&ends, |closure| closure.ends);
+        let changes = &mut self.changes;
+        let links = self.network.links();
+        let place = changes
+            .closures
+            .binary_search_by_key(&ends, |closure| closure.ends);
         match (place, until) {
-            (Ok(place), Some(until)) => changes.closures[place].until = changes.closures[place].until.max(until),
+            (Ok(place), Some(until)) => {
+                changes.closures[place].until = changes.closures[place].until.max(until)
+            }
             (Err(place), Some(until)) => changes.closures.insert(place, Closure { ends, until }),
             (Ok(place), None) => _ = changes.closures.remove(place),
             (Err(_), None) => return true,
@@ -208,8 +262,8 @@ impl Routing {
         changes.next_expiry = changes.next_expiry.min(until.unwrap_or(Time::MAX));
         changes.closed.resize(links.to.len().div_ceil(64), 0);
         for link in links.between(ends[0], ends[1]) {
-            changes.closed[link / 64] =
-                changes.closed[link / 64] & !(1 << (link % 64)) | u64::from(until.is_some()) << (link % 64);
+            changes.closed[link / 64] = changes.closed[link / 64] & !(1 << (link % 64))
+                | u64::from(until.is_some()) << (link % 64);
         }
         place.is_err()
     }
@@ -217,8 +271,14 @@ impl Routing {
     /// Closes every link from one node to another, and back if `both_ways`, until a time; or opens them with `None`.
     pub fn set_closed(&mut self, from: u32, to: u32, both_ways: bool, until: Option<Time>) {
         self.prepare(!both_ways);
-        let ways = [[from, to], [to, from]].into_iter().take(1 + usize::from(both_ways));
-        if ways.filter(|&ends| self.close_one_way(ends, until) == until.is_some()).count() > 0 {
+        let ways = [[from, to], [to, from]]
+            .into_iter()
+            .take(1 + usize::from(both_ways));
+        if ways
+            .filter(|&ends| self.close_one_way(ends, until) == until.is_some())
+            .count()
+            > 0
+        {
             self.touch(from, to, true);
         }
     }
@@ -226,15 +286,27 @@ impl Routing {
     /// Puts a gate in `state`. At `until` it goes back to the last state that it was given for good.
     pub fn set_gate(&mut self, gate: usize, state: GateState, until: Time) {
         self.prepare(false);
-        let afterwards = if until == Time::MAX { state } else { self.changes.gates[gate].afterwards };
-        self.latch(gate, Latch { state, afterwards, until });
+        let afterwards = if until == Time::MAX {
+            state
+        } else {
+            self.changes.gates[gate].afterwards
+        };
+        self.latch(
+            gate,
+            Latch {
+                state,
+                afterwards,
+                until,
+            },
+        );
     }
 
     fn latch(&mut self, gate: usize, latch: Latch) {
         let before = std::mem::replace(&mut self.changes.gates[gate], latch).state;
         self.changes.next_expiry = self.changes.next_expiry.min(latch.until);
         if before != latch.state {
-            let ([a, b], locks) = (self.network.ways().gates[gate].ends, before.max(latch.state) == GateState::Locked);
+            let [a, b] = self.network.ways().gates[gate].ends;
+            let locks = before.max(latch.state) == GateState::Locked;
             self.touch(a, b, locks || self.crossing(gate as u32).restricted);
         }
     }
@@ -243,14 +315,20 @@ impl Routing {
     pub(crate) fn check_ferries(&mut self, profile: u8) {
         for gate in (0..self.changes.gates.len()).rev() {
             if self.crossing(gate as u32).by == Some(profile) {
-                let ([a, b], links) = (self.network.ways().gates[gate].ends, self.network.links());
+                let [a, b] = self.network.ways().gates[gate].ends;
+                let links = self.network.links();
                 let is_cut = |[from, to]: [u32; 2]| {
                     let components = &self.metrics[usize::from(profile)].components;
-                    !links.between(from, to).is_empty() && components.reaches(from, to, u32::MAX) == Some(false)
+                    !links.between(from, to).is_empty()
+                        && components.reaches(from, to, u32::MAX) == Some(false)
                 };
                 self.set_floor(
                     gate,
-                    if is_cut([a, b]) || is_cut([b, a]) { GateState::Locked } else { GateState::Shut },
+                    if is_cut([a, b]) || is_cut([b, a]) {
+                        GateState::Locked
+                    } else {
+                        GateState::Shut
+                    },
                 );
             }
         }
@@ -268,21 +346,42 @@ impl Routing {
     pub(crate) fn other_shore(&self, shore: u32, profile: u8) -> Option<u32> {
         let gates = self.network.ways().gates.iter().zip(0..);
         let mut ferries = gates.filter(|&(_, number)| self.crossing(number).by == Some(profile));
-        ferries.find_map(|(gate, _)| gate.ends.contains(&shore).then_some(gate.ends[0] ^ gate.ends[1] ^ shore))
+        ferries.find_map(|(gate, _)| {
+            gate.ends
+                .contains(&shore)
+                .then_some(gate.ends[0] ^ gate.ends[1] ^ shore)
+        })
     }
 
     /// Whether a route could cost more than the hierarchy counts to, short of being 200 km long.
     pub(crate) fn may_overflow(&self, profile: u8) -> bool {
-        let tolls = self.metrics[usize::from(profile)].tolls.iter().map(|toll| toll.factor);
+        let tolls = self.metrics[usize::from(profile)]
+            .tolls
+            .iter()
+            .map(|toll| toll.factor);
         let finite = |factor: &f32| factor.is_finite();
-        let areas: f32 = self.changes.areas().map(|area| area.factor).filter(finite).fold(1.0, f32::max);
+        let areas: f32 = self
+            .changes
+            .areas()
+            .map(|area| area.factor)
+            .filter(finite)
+            .fold(1.0, f32::max);
         tolls.filter(finite).fold(1.0, f32::max) * areas > 100.0
     }
 
     /// Makes an area dearer until a time, unless there are [`MAX_AREAS`] already.
     pub fn add_area(&mut self, area: Area, until: Time) -> Option<AreaId> {
         let id = AreaId::from(self.changes.epoch + 1);
-        (self.changes.areas.len() < MAX_AREAS).then(|| self.place(Placed { id, until, area, padding: 0 })).map(|()| id)
+        (self.changes.areas.len() < MAX_AREAS)
+            .then(|| {
+                self.place(Placed {
+                    id,
+                    until,
+                    area,
+                    padding: 0,
+                })
+            })
+            .map(|()| id)
     }
 
     fn place(&mut self, placed: Placed) {
@@ -295,17 +394,34 @@ impl Routing {
     /// Undoes [`Self::add_area`]. Returns false if there is no such area.
     pub fn remove_area(&mut self, id: AreaId) -> bool {
         let place = self.changes.areas.iter().position(|placed| placed.id == id);
-        place.map(|place| self.changes.areas.remove(place)).map(|placed| self.touch_area(placed.area)).is_some()
+        place
+            .map(|place| self.changes.areas.remove(place))
+            .map(|placed| self.touch_area(placed.area))
+            .is_some()
     }
 
     fn touch_area(&mut self, area: Area) {
         let network = std::sync::Arc::clone(&self.network);
         self.changes.epoch += 1;
-        let gates = network.ways().gates.iter().map(|gate| gate.ends[0].min(gate.ends[1]));
-        for from in network.around(area.centre, area.radius + LONGEST_LINK).chain(gates) {
-            let upward = network.links().leaving(from).filter(|&link| from < network.links().target(link));
+        let gates = network
+            .ways()
+            .gates
+            .iter()
+            .map(|gate| gate.ends[0].min(gate.ends[1]));
+        for from in network
+            .around(area.centre, area.radius + LONGEST_LINK)
+            .chain(gates)
+        {
+            let upward = network
+                .links()
+                .leaving(from)
+                .filter(|&link| from < network.links().target(link));
             for link in upward.filter(|&link| area.touches(&network, from, link)) {
-                self.touch(from, network.links().target(link), area.factor == f32::INFINITY);
+                self.touch(
+                    from,
+                    network.links().target(link),
+                    area.factor == f32::INFINITY,
+                );
             }
         }
     }
@@ -313,7 +429,11 @@ impl Routing {
     /// A ball that the links between two nodes touch, and few others do.
     pub fn spot(&self, a: u32, b: u32) -> Area {
         let [a, b] = [a, b].map(|node| self.network.positions()[node as usize]);
-        Area { centre: (a + b) / 2.0, radius: 0.01, factor: 1.0 }
+        Area {
+            centre: (a + b) / 2.0,
+            radius: 0.01,
+            factor: 1.0,
+        }
     }
 
     /// Ends the changes whose time is up. `raised` hears of each place that is dearer for that. It allocates nothing.
@@ -332,8 +452,12 @@ impl Routing {
             self.remove_area(placed.id);
         }
         for gate in 0..self.changes.gates.len() {
-            let (Latch { state, afterwards, until }, [a, b]) =
-                (self.changes.gates[gate], self.network.ways().gates[gate].ends);
+            let Latch {
+                state,
+                afterwards,
+                until,
+            } = self.changes.gates[gate];
+            let [a, b] = self.network.ways().gates[gate].ends;
             if until <= now {
                 self.latch(gate, Latch::at(afterwards));
                 if afterwards > state {
@@ -341,9 +465,18 @@ impl Routing {
                 }
             }
         }
-        let Changes { closures, areas, gates, next_expiry, .. } = &mut self.changes;
-        let times =
-            closures.iter().map(|c| c.until).chain(areas.iter().map(|a| a.until)).chain(gates.iter().map(|g| g.until));
+        let Changes {
+            closures,
+            areas,
+            gates,
+            next_expiry,
+            ..
+        } = &mut self.changes;
+        let times = closures
+            .iter()
+            .map(|c| c.until)
+            .chain(areas.iter().map(|a| a.until))
+            .chain(gates.iter().map(|g| g.until));
         *next_expiry = times.min().unwrap_or(Time::MAX);
     }
 }

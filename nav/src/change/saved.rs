@@ -25,14 +25,27 @@ pub struct SavedChanges {
 impl Routing {
     /// Its changes, for a save or for another level.
     pub fn save(&self) -> SavedChanges {
-        let (changes, network) = (&self.changes, &*self.network);
-        let closure = |&Closure { ends, until }| (ends, ends.map(|node| network.positions()[node as usize]), until);
-        let gates =
-            network.ways().gates.iter().zip(&changes.gates).filter(|(gate, latch)| **latch != Latch::at(gate.state));
+        let changes = &self.changes;
+        let network = &*self.network;
+        let closure = |&Closure { ends, until }| {
+            (
+                ends,
+                ends.map(|node| network.positions()[node as usize]),
+                until,
+            )
+        };
+        let gates = network
+            .ways()
+            .gates
+            .iter()
+            .zip(&changes.gates)
+            .filter(|(gate, latch)| **latch != Latch::at(gate.state));
         SavedChanges {
             closures: changes.closures.iter().map(closure).collect(),
             areas: changes.areas.clone(),
-            gates: gates.map(|(gate, &latch)| (gate.key.clone(), latch)).collect(),
+            gates: gates
+                .map(|(gate, &latch)| (gate.key.clone(), latch))
+                .collect(),
             cut_off: (0..)
                 .zip(&changes.floors)
                 .filter(|(_, floor)| **floor == GateState::Locked)
@@ -43,7 +56,11 @@ impl Routing {
             stale: self
                 .metrics
                 .iter()
-                .map(|metric| metric.dirty.stale_rows(metric.fronts(network), &metric.costs))
+                .map(|metric| {
+                    metric
+                        .dirty
+                        .stale_rows(metric.fronts(network), &metric.costs)
+                })
                 .collect(),
         }
     }
@@ -52,16 +69,25 @@ impl Routing {
     pub fn check(&self, saved: &SavedChanges, exact: bool) -> Result<(), Damage> {
         let is_node = |node: u32| (node as usize) < self.network.links().nodes();
         let fits = |(metric, rows): (&crate::routing::Metric, &Vec<StaleRow>)| {
-            rows.iter().all(|row| row.fits(metric.fronts(&self.network)))
+            rows.iter()
+                .all(|row| row.fits(metric.fronts(&self.network)))
         };
         let is_same = || {
-            saved.closures.iter().flat_map(|closure| closure.0).all(is_node)
+            saved
+                .closures
+                .iter()
+                .flat_map(|closure| closure.0)
+                .all(is_node)
                 && self.metrics.iter().zip(&saved.stale).all(fits)
         };
         let is_sound = saved.epoch < populace_core::soundness::MOST_COUNT
             && saved.areas.len() <= MAX_AREAS
             && saved.areas.iter().all(|placed| placed.area.is_sound())
-            && saved.closures.iter().flat_map(|closure| closure.1).all(|end| check_position(end.into()).is_ok());
+            && saved
+                .closures
+                .iter()
+                .flat_map(|closure| closure.1)
+                .all(|end| check_position(end.into()).is_ok());
         Damage::check(is_sound && (!exact || is_same()), "changes")
     }
 
@@ -69,7 +95,8 @@ impl Routing {
     /// are then as far along as they were; otherwise they are left to do. Returns the key of each gate that is gone, and
     /// an empty key for each closed link that is.
     pub fn restore(&mut self, simd: Simd, saved: &SavedChanges, exact: bool) -> Vec<String> {
-        let (network, mut lost) = (std::sync::Arc::clone(&self.network), Vec::new());
+        let network = std::sync::Arc::clone(&self.network);
+        let mut lost = Vec::new();
         while let Some(&Closure { ends, .. }) = self.changes.closures.last() {
             self.close_one_way(ends, None);
             self.touch(ends[0], ends[1], true);
@@ -77,7 +104,12 @@ impl Routing {
         while let Some(placed) = self.changes.areas.last() {
             self.remove_area(placed.id);
         }
-        network.ways().gates.iter().enumerate().for_each(|(number, gate)| self.latch(number, Latch::at(gate.state)));
+        network
+            .ways()
+            .gates
+            .iter()
+            .enumerate()
+            .for_each(|(number, gate)| self.latch(number, Latch::at(gate.state)));
 
         for &(numbers, positions, until) in &saved.closures {
             let find = |end: Vec3| {
@@ -91,8 +123,15 @@ impl Routing {
                 lost.push(String::new());
                 continue;
             }
-            let twin = saved.closures.binary_search_by_key(&[numbers[1], numbers[0]], |closure| closure.0);
-            self.set_closed(from, to, twin.is_ok_and(|twin| saved.closures[twin].2 == until), Some(until));
+            let twin = saved
+                .closures
+                .binary_search_by_key(&[numbers[1], numbers[0]], |closure| closure.0);
+            self.set_closed(
+                from,
+                to,
+                twin.is_ok_and(|twin| saved.closures[twin].2 == until),
+                Some(until),
+            );
         }
         saved.areas.iter().for_each(|&placed| self.place(placed));
         for (key, latch) in &saved.gates {
@@ -106,7 +145,11 @@ impl Routing {
             if self.changes.floors[gate] != GateState::Open {
                 self.set_floor(
                     gate,
-                    if saved.cut_off.contains(&(gate as u32)) { GateState::Locked } else { GateState::Shut },
+                    if saved.cut_off.contains(&(gate as u32)) {
+                        GateState::Locked
+                    } else {
+                        GateState::Shut
+                    },
                 );
             }
         }
@@ -132,7 +175,8 @@ impl Routing {
                 stale,
             );
         }
-        (self.changes.unlabelled, self.changes.labelled_units) = (self.changes.unlabelled & !unlabelled, 0);
+        self.changes.unlabelled &= !unlabelled;
+        self.changes.labelled_units = 0;
         while self.label() {}
         self.changes.unlabelled = unlabelled & (u32::MAX >> (32 - self.metrics.len()));
         (0..units).take_while(|_| self.label()).for_each(drop);

@@ -45,15 +45,26 @@ impl Splits<'_> {
     /// The `arc` and `gap` of a `Split`.
     #[inline(always)]
     pub(super) fn get(&self, way: usize, arc: usize) -> (u32, u32) {
-        let word = u64::from_le_bytes(*self.ways[way][arc * self.bytes..].first_chunk().expect("splits are padded"));
+        let word = u64::from_le_bytes(
+            *self.ways[way][arc * self.bytes..]
+                .first_chunk()
+                .expect("splits are padded"),
+        );
         let split = word & (u64::MAX >> (64 - 8 * self.bytes));
-        ((split >> self.gap_bits) as u32, split as u32 & ((1 << self.gap_bits) - 1))
+        (
+            (split >> self.gap_bits) as u32,
+            split as u32 & ((1 << self.gap_bits) - 1),
+        )
     }
 }
 
 impl Costs {
     /// Prices `fronts`, given the `cost` of each link that can be used, by the node that it leaves and its number.
-    pub(crate) fn new(fronts: &Fronts, links: &Links, cost: impl Fn(u32, usize) -> Option<u64>) -> Self {
+    pub(crate) fn new(
+        fronts: &Fronts,
+        links: &Links,
+        cost: impl Fn(u32, usize) -> Option<u64>,
+    ) -> Self {
         let bits = |end: usize| end.next_power_of_two().trailing_zeros();
         let gap_bits = bits(fronts.fronts.iter().map(Front::size).max().unwrap_or(0));
         let split_bytes = (bits(fronts.arcs.max(links.nodes())) + gap_bits).div_ceil(8) as usize;
@@ -61,23 +72,43 @@ impl Costs {
             cost: vec![INFINITE; fronts.arcs + MAX_WIDTH],
             splits: vec![0; fronts.arcs * split_bytes + size_of::<Split>()],
         };
-        let priced: Vec<u32> = links.iter().map(|(from, link)| clamp(cost(from, link))).collect();
+        let priced: Vec<u32> = links
+            .iter()
+            .map(|(from, link)| clamp(cost(from, link)))
+            .collect();
         let least = |from, to| priced[links.between(from, to)].iter().copied().min();
-        let upward = || links.iter().map(|(from, link)| (from, links.target(link))).filter(|(from, to)| from < to);
+        let upward = || {
+            links
+                .iter()
+                .map(|(from, link)| (from, links.target(link)))
+                .filter(|(from, to)| from < to)
+        };
         let symmetric = upward().all(|(from, to)| least(from, to) == least(to, from));
-        let mut costs = Self { ways: (0..if symmetric { 1 } else { 2 }).map(way).collect(), split_bytes, gap_bits };
+        let mut costs = Self {
+            ways: (0..if symmetric { 1 } else { 2 }).map(way).collect(),
+            split_bytes,
+            gap_bits,
+        };
 
         let mut path = Vec::new();
-        for (from, link) in
-            links.iter().filter(|&(from, link)| priced[link] < INFINITE && (!symmetric || from < links.target(link)))
-        {
+        for (from, link) in links.iter().filter(|&(from, link)| {
+            priced[link] < INFINITE && (!symmetric || from < links.target(link))
+        }) {
             let (arc, upward) = fronts.arc_between(from, links.target(link), &mut path);
             let way = if upward || symmetric { UP } else { DOWN };
             if priced[link] < costs.of(way)[arc] {
-                costs.set(way, arc, priced[link], Split::from(from ^ links.target(link)) << gap_bits);
+                costs.set(
+                    way,
+                    arc,
+                    priced[link],
+                    Split::from(from ^ links.target(link)) << gap_bits,
+                );
             }
         }
-        Simd::best().run(Pricing { fronts, costs: &mut costs });
+        Simd::best().run(Pricing {
+            fronts,
+            costs: &mut costs,
+        });
         costs
     }
 
@@ -101,13 +132,21 @@ impl Costs {
 
     #[inline]
     pub(super) fn splits(&self) -> Splits<'_> {
-        let ways = [&self.ways[0].splits[..], &self.ways[self.ways.len() - 1].splits];
-        Splits { ways, bytes: self.split_bytes, gap_bits: self.gap_bits }
+        let ways = [
+            &self.ways[0].splits[..],
+            &self.ways[self.ways.len() - 1].splits,
+        ];
+        Splits {
+            ways,
+            bytes: self.split_bytes,
+            gap_bits: self.gap_bits,
+        }
     }
 
     #[inline]
     pub(super) fn set(&mut self, way: usize, arc: usize, cost: u32, split: Split) {
-        let (way, bytes) = (&mut self.ways[way], self.split_bytes);
+        let way = &mut self.ways[way];
+        let bytes = self.split_bytes;
         way.cost[arc] = cost;
         way.splits[arc * bytes..][..bytes].copy_from_slice(&split.to_le_bytes()[..bytes]);
     }
@@ -147,15 +186,21 @@ impl Kernel for Pricing<'_> {
         let Self { fronts, costs } = self;
         let ways = costs.ways.len();
         let mut matrices = [Matrix::default(), Matrix::default()];
-        let (mut row_costs, mut middles) = (Vec::new(), Vec::new());
+        let mut row_costs = Vec::new();
+        let mut middles = Vec::new();
         // Fronts that await their parent, and their boundaries' matrices, stacked.
-        let (mut orphans, mut remains) = (Vec::<(Front, usize)>::new(), Vec::<(u32, Split)>::new());
+        let mut orphans = Vec::<(Front, usize)>::new();
+        let mut remains = Vec::<(u32, Split)>::new();
         for (index, front) in fronts.fronts.iter().enumerate() {
-            let (size, own, stride) = (front.size(), front.own(), front.size().next_multiple_of(L::WIDTH));
+            let size = front.size();
+            let own = front.own();
+            let stride = front.size().next_multiple_of(L::WIDTH);
             for matrix in &mut matrices[..ways] {
                 matrix.cost.clear();
                 matrix.cost.resize(size * stride, INFINITE);
-                matrix.split.resize(matrix.split.len().max(size * stride), 0);
+                matrix
+                    .split
+                    .resize(matrix.split.len().max(size * stride), 0);
             }
             for (way, matrix) in matrices[..ways].iter_mut().enumerate() {
                 for row in 0..own {
@@ -163,15 +208,19 @@ impl Kernel for Pricing<'_> {
                     matrix.cost[row * stride + row + 1..][..links.len()].copy_from_slice(links);
                 }
             }
-            while let Some((child, start)) = orphans.pop_if(|(child, _)| child.parent as usize == index) {
+            while let Some((child, start)) =
+                orphans.pop_if(|(child, _)| child.parent as usize == index)
+            {
                 let mut remainder = remains.drain(start..);
                 let places = &fronts.boundaries[child.boundary()];
                 for matrix in &mut matrices[..ways] {
                     for (nth, &row) in places.iter().enumerate() {
-                        for (&column, (cost, split)) in places[nth + 1..].iter().zip(&mut remainder) {
+                        for (&column, (cost, split)) in places[nth + 1..].iter().zip(&mut remainder)
+                        {
                             let cell = usize::from(row) * stride + usize::from(column);
                             if cost < matrix.cost[cell] {
-                                (matrix.cost[cell], matrix.split[cell]) = (cost, split);
+                                matrix.cost[cell] = cost;
+                                matrix.split[cell] = split;
                             }
                         }
                     }
@@ -194,13 +243,21 @@ impl Kernel for Pricing<'_> {
                         let first_half = matrices[ways - 1 - way].cost[middle * stride + row];
                         if first_half < INFINITE {
                             let halves = &matrices[way].cost[middle * stride..][start..stride];
-                            try_middle(lanes, middle as u32, first_half, halves, &mut row_costs, &mut middles);
+                            try_middle(
+                                lanes,
+                                middle as u32,
+                                first_half,
+                                halves,
+                                &mut row_costs,
+                                &mut middles,
+                            );
                         }
                     }
                     for column in (row + 1..size).filter(|column| middles[column - start] != NONE) {
                         let arc = front.arc(middles[column - start] as usize, row);
                         matrices[way].cost[row * stride + column] = row_costs[column - start];
-                        matrices[way].split[row * stride + column] = (arc << costs.gap_bits | (column - row)) as Split;
+                        matrices[way].split[row * stride + column] =
+                            (arc << costs.gap_bits | (column - row)) as Split;
                     }
                 }
             }
@@ -208,7 +265,8 @@ impl Kernel for Pricing<'_> {
             for (way, matrix) in matrices[..ways].iter().enumerate() {
                 for row in 0..size {
                     for column in row + 1..size {
-                        let (cost, split) = (matrix.cost[row * stride + column], matrix.split[row * stride + column]);
+                        let cost = matrix.cost[row * stride + column];
+                        let split = matrix.split[row * stride + column];
                         if row >= own {
                             remains.push((cost, split));
                         } else if cost < costs.of(way)[front.arc(row, column)] {
@@ -231,12 +289,19 @@ pub(super) fn try_middle<L: Lanes>(
     costs: &mut [u32],
     middles: &mut [u32],
 ) {
-    let (middle, first) = (lanes.splat_u32(middle), lanes.splat_u32(first));
-    let best = costs.chunks_exact_mut(L::WIDTH).zip(middles.chunks_exact_mut(L::WIDTH));
+    let middle = lanes.splat_u32(middle);
+    let first = lanes.splat_u32(first);
+    let best = costs
+        .chunks_exact_mut(L::WIDTH)
+        .zip(middles.chunks_exact_mut(L::WIDTH));
     for ((costs, middles), halves) in best.zip(halves.chunks_exact(L::WIDTH)) {
-        let (through, so_far) = (first + lanes.load_u32(halves), lanes.load_u32(costs));
+        let through = first + lanes.load_u32(halves);
+        let so_far = lanes.load_u32(costs);
         let better = lanes.lt_u32(through, so_far);
         lanes.store_u32(lanes.select_u32(better, through, so_far), costs);
-        lanes.store_u32(lanes.select_u32(better, middle, lanes.load_u32(middles)), middles);
+        lanes.store_u32(
+            lanes.select_u32(better, middle, lanes.load_u32(middles)),
+            middles,
+        );
     }
 }

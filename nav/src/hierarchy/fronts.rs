@@ -137,12 +137,16 @@ impl Fronts {
 
     /// The fronts of just the links that `keep` takes. The order of the whole network serves any part of it.
     pub(crate) fn of_part(&self, links: &Links, keep: impl Fn(usize) -> bool) -> Self {
-        Self::contract(&Self::graph(links, keep), self.nodes.clone()).expect("a part is no denser than the whole")
+        Self::contract(&Self::graph(links, keep), self.nodes.clone())
+            .expect("a part is no denser than the whole")
     }
 
     fn graph(links: &Links, keep: impl Fn(usize) -> bool) -> Graph {
-        let pairs: Vec<_> =
-            links.iter().filter(|&(_, link)| keep(link)).map(|(from, link)| (from, links.target(link))).collect();
+        let pairs: Vec<_> = links
+            .iter()
+            .filter(|&(_, link)| keep(link))
+            .map(|(from, link)| (from, links.target(link)))
+            .collect();
         Graph::from_pairs(links.nodes(), &pairs)
     }
 
@@ -150,28 +154,50 @@ impl Fronts {
         order.retain(|&node| !graph.neighbours(node as usize).is_empty());
         let (order, children) = postorder(graph, &order);
         let mut rank = vec![0; graph.len()];
-        order.iter().zip(0..).for_each(|(&node, place)| rank[node as usize] = place);
+        order
+            .iter()
+            .zip(0..)
+            .for_each(|(&node, place)| rank[node as usize] = place);
 
         let mut fronts = Vec::<Front>::new();
-        let mut homes = vec![Home { front: NONE, place: 0 }; graph.len()];
+        let mut homes = vec![
+            Home {
+                front: NONE,
+                place: 0
+            };
+            graph.len()
+        ];
         // For each front: the rank of its first own node, and the ranks of its boundary once that is final.
-        let (mut first_ranks, mut boundaries) = (Vec::new(), Vec::<Vec<u32>>::new());
-        let (mut orphans, mut listed_for) = (Vec::<Orphan>::new(), vec![NONE; order.len()]);
+        let mut first_ranks = Vec::new();
+        let mut boundaries = Vec::<Vec<u32>>::new();
+        let mut orphans = Vec::<Orphan>::new();
+        let mut listed_for = vec![NONE; order.len()];
         for (&node, this) in order.iter().zip(0u32..) {
             let siblings = orphans.len() - children[this as usize] as usize;
-            let linked = graph.neighbours(node as usize).iter().map(|&other| rank[other as usize]);
-            let inherited = orphans[siblings..].iter().flat_map(|child| child.boundary.iter().copied());
-            let fresh = |&other: &u32| other > this && std::mem::replace(&mut listed_for[other as usize], this) != this;
+            let linked = graph
+                .neighbours(node as usize)
+                .iter()
+                .map(|&other| rank[other as usize]);
+            let inherited = orphans[siblings..]
+                .iter()
+                .flat_map(|child| child.boundary.iter().copied());
+            let fresh = |&other: &u32| {
+                other > this && std::mem::replace(&mut listed_for[other as usize], this) != this
+            };
             let boundary: Vec<u32> = inherited.chain(linked).filter(fresh).collect();
 
             let absorbed = orphans[siblings..].last().filter(|child| {
-                let idle_arcs = (boundary.len() + 1 - child.boundary.len()) * fronts[child.front].own();
+                let idle_arcs =
+                    (boundary.len() + 1 - child.boundary.len()) * fronts[child.front].own();
                 idle_arcs * ARC_BYTES <= FRONT_BYTES + child.boundary.len() * size_of::<u16>()
             });
             if absorbed.is_some() {
                 orphans.pop();
             } else {
-                fronts.push(Front { parent: NONE, ..Front::zeroed() });
+                fronts.push(Front {
+                    parent: NONE,
+                    ..Front::zeroed()
+                });
                 first_ranks.push(this);
                 boundaries.push(Vec::new());
             }
@@ -185,8 +211,12 @@ impl Fronts {
             if usize::from(own) + 1 + boundary.len() > MAX_FRONT {
                 return Err(TooDense);
             }
-            homes[node as usize] = Home { front: front as u32, place: own };
-            (fronts[front].own, fronts[front].size) = (own + 1, own + 1 + boundary.len() as u16);
+            homes[node as usize] = Home {
+                front: front as u32,
+                place: own,
+            };
+            fronts[front].own = own + 1;
+            fronts[front].size = own + 1 + boundary.len() as u16;
             orphans.push(Orphan { front, boundary });
         }
         Self::lay_out(fronts, homes, order, &first_ranks, &boundaries)
@@ -200,48 +230,87 @@ impl Fronts {
         first_ranks: &[u32],
         ranks: &[Vec<u32>],
     ) -> Result<Self, TooDense> {
-        let (mut arcs, mut boundaries) = (MAX_WIDTH, Vec::with_capacity(ranks.iter().map(Vec::len).sum()));
+        let mut arcs = MAX_WIDTH;
+        let mut boundaries = Vec::with_capacity(ranks.iter().map(Vec::len).sum());
         for index in 0..fronts.len() {
-            (fronts[index].first_arc, fronts[index].first_boundary) = (arcs as u32, boundaries.len() as u32);
+            fronts[index].first_arc = arcs as u32;
+            fronts[index].first_boundary = boundaries.len() as u32;
             arcs = fronts[index].arcs().end;
             if arcs > MAX_ARCS {
                 return Err(TooDense);
             }
             let parent = fronts[index].parent as usize;
-            boundaries.extend(ranks[index].iter().map(|rank| match ranks[parent].binary_search(rank) {
-                Ok(place) => fronts[parent].own + place as u16,
-                Err(_) => (rank - first_ranks[parent]) as u16,
-            }));
+            boundaries.extend(ranks[index].iter().map(
+                |rank| match ranks[parent].binary_search(rank) {
+                    Ok(place) => fronts[parent].own + place as u16,
+                    Err(_) => (rank - first_ranks[parent]) as u16,
+                },
+            ));
         }
 
-        let mut kin: Vec<_> =
-            first_ranks.iter().zip(0..).map(|(&first_rank, subtree)| Kin { first_rank, subtree }).collect();
-        for (index, front) in fronts.iter().enumerate().filter(|(_, front)| front.parent != NONE) {
-            kin[front.parent as usize].subtree = kin[front.parent as usize].subtree.min(kin[index].subtree);
+        let mut kin: Vec<_> = first_ranks
+            .iter()
+            .zip(0..)
+            .map(|(&first_rank, subtree)| Kin {
+                first_rank,
+                subtree,
+            })
+            .collect();
+        for (index, front) in fronts
+            .iter()
+            .enumerate()
+            .filter(|(_, front)| front.parent != NONE)
+        {
+            kin[front.parent as usize].subtree =
+                kin[front.parent as usize].subtree.min(kin[index].subtree);
         }
         fronts.shrink_to_fit();
-        let (count, mut all) = (homes.len(), Self { fronts, kin, boundaries, homes, nodes, ..Self::default() });
+        let count = homes.len();
+        let mut all = Self {
+            fronts,
+            kin,
+            boundaries,
+            homes,
+            nodes,
+            ..Self::default()
+        };
         assert!(all.measure(count), "the fronts fit together");
         Ok(all)
     }
 
     /// Works out the number of arcs and the height. Returns false if the parts do not fit each other, or `nodes` nodes.
     pub(crate) fn measure(&mut self, nodes: usize) -> bool {
-        let (mut climbs, mut height) = (vec![Height::default(); self.fronts.len()], Height::default());
+        let mut climbs = vec![Height::default(); self.fronts.len()];
+        let mut height = Height::default();
         for (index, front) in self.fronts.iter().enumerate().rev() {
-            let is_sound =
-                (1..=front.size()).contains(&front.own()) && front.size() <= MAX_FRONT && front.parent as usize > index;
-            if !is_sound || front.boundary().end > self.boundaries.len() || front.arcs().end > MAX_ARCS {
+            let is_sound = (1..=front.size()).contains(&front.own())
+                && front.size() <= MAX_FRONT
+                && front.parent as usize > index;
+            if !is_sound
+                || front.boundary().end > self.boundaries.len()
+                || front.arcs().end > MAX_ARCS
+            {
                 return false;
             }
-            let above = climbs.get(front.parent as usize).copied().unwrap_or_default();
+            let above = climbs
+                .get(front.parent as usize)
+                .copied()
+                .unwrap_or_default();
             let places = above.places + front.size().next_multiple_of(MAX_WIDTH);
-            climbs[index] = Height { fronts: above.fronts + 1, own: above.own + front.own(), places };
+            climbs[index] = Height {
+                fronts: above.fronts + 1,
+                own: above.own + front.own(),
+                places,
+            };
             height.fronts = height.fronts.max(climbs[index].fronts);
             height.own = height.own.max(climbs[index].own);
             height.places = height.places.max(places);
         }
-        (self.arcs, self.height) = (self.fronts.last().map_or(MAX_WIDTH, |front| front.arcs().end), height);
+        self.arcs = self
+            .fronts
+            .last()
+            .map_or(MAX_WIDTH, |front| front.arcs().end);
+        self.height = height;
         self.homes.len() == nodes
             && self.kin.len() == self.fronts.len()
             && self.nodes.iter().all(|&node| (node as usize) < nodes)
@@ -260,41 +329,69 @@ impl Fronts {
 
     /// The children of a front, from the last to the first.
     pub(super) fn children(&self, front: usize) -> impl Iterator<Item = usize> + '_ {
-        let before = move |end: usize| end.checked_sub(1).filter(|&child| child >= self.kin[front].subtree as usize);
-        std::iter::successors(before(front), move |&child| before(self.kin[child].subtree as usize))
+        let before = move |end: usize| {
+            end.checked_sub(1)
+                .filter(|&child| child >= self.kin[front].subtree as usize)
+        };
+        std::iter::successors(before(front), move |&child| {
+            before(self.kin[child].subtree as usize)
+        })
     }
 
     /// The arc between two linked nodes, and whether going from the first to the second travels it upward.
     pub(super) fn arc_between(&self, from: u32, to: u32, path: &mut Vec<Front>) -> (usize, bool) {
-        let (from, to) = (self.homes[from as usize], self.homes[to as usize]);
-        let (low, high) = (from.min(to), from.max(to));
+        let from = self.homes[from as usize];
+        let to = self.homes[to as usize];
+        let low = from.min(to);
+        let high = from.max(to);
         path.clear();
         let mut index = low.front;
         while index != { high.front } {
             path.push(self.fronts[index as usize]);
             index = self.fronts[index as usize].parent;
         }
-        let column = path.iter().rev().fold(usize::from(high.place), |place, front| {
-            self.place_in_child(front, place).expect("linked nodes share the lower one's front")
-        });
-        (self.fronts[low.front as usize].arc(low.place.into(), column), from < to)
+        let column = path
+            .iter()
+            .rev()
+            .fold(usize::from(high.place), |place, front| {
+                self.place_in_child(front, place)
+                    .expect("linked nodes share the lower one's front")
+            });
+        (
+            self.fronts[low.front as usize].arc(low.place.into(), column),
+            from < to,
+        )
     }
 
     /// Where `child` has the node that its parent has at `place`.
     #[inline]
     pub(super) fn place_in_child(&self, child: &Front, place: usize) -> Option<usize> {
-        Some(child.own() + self.boundaries[child.boundary()].binary_search(&(place as u16)).ok()?)
+        Some(
+            child.own()
+                + self.boundaries[child.boundary()]
+                    .binary_search(&(place as u16))
+                    .ok()?,
+        )
     }
 }
 
-state!(Fronts { fronts, kin, boundaries, homes, nodes });
+state!(Fronts {
+    "fronts" = fronts,
+    "kin" = kin,
+    "boundaries" = boundaries,
+    "homes" = homes,
+    "nodes" = nodes,
+});
 
 /// An order that contracts to the same arcs as `order`, in which every subtree of the elimination tree is contiguous
 /// and ends with its largest child. Also gives each node's number of children, in the new order.
 fn postorder(graph: &Graph, order: &[u32]) -> (Vec<u32>, Vec<u32>) {
     // Liu's algorithm, with `top` as a compressed path toward the root so far.
-    let (mut parent, mut top) = (vec![NONE; graph.len()], vec![NONE; graph.len()]);
-    let (mut size, mut children, mut largest) = (vec![1; graph.len()], vec![0; graph.len()], vec![NONE; graph.len()]);
+    let mut parent = vec![NONE; graph.len()];
+    let mut top = vec![NONE; graph.len()];
+    let mut size = vec![1; graph.len()];
+    let mut children = vec![0; graph.len()];
+    let mut largest = vec![NONE; graph.len()];
     for &node in order {
         let this = node as usize;
         top[this] = node;
@@ -316,17 +413,22 @@ fn postorder(graph: &Graph, order: &[u32]) -> (Vec<u32>, Vec<u32>) {
     }
 
     // Parents first: each gives its children runs of its own range, and keeps the end for the largest.
-    let (mut place, mut next_free, mut next_root) = (vec![0u32; graph.len()], vec![0; graph.len()], 0);
-    let (mut new_order, mut new_children) = (vec![0; order.len()], vec![0; order.len()]);
+    let mut place = vec![0u32; graph.len()];
+    let mut next_free = vec![0; graph.len()];
+    let mut next_root = 0;
+    let mut new_order = vec![0; order.len()];
+    let mut new_children = vec![0; order.len()];
     for &node in order.iter().rev() {
-        let (this, above) = (node as usize, parent[node as usize] as usize);
+        let this = node as usize;
+        let above = parent[node as usize] as usize;
         let start = if parent[this] != NONE && largest[above] == node {
             place[above] - size[this]
         } else {
             let free = next_free.get_mut(above).unwrap_or(&mut next_root);
             std::mem::replace(free, *free + size[this])
         };
-        (next_free[this], place[this]) = (start, start + size[this] - 1);
+        next_free[this] = start;
+        place[this] = start + size[this] - 1;
         new_order[place[this] as usize] = node;
         new_children[place[this] as usize] = children[this];
     }

@@ -12,7 +12,11 @@ pub(super) struct Graph {
 impl Graph {
     /// The graph of `pairs`, which may repeat and come either way round.
     pub(super) fn from_pairs(nodes: usize, pairs: &[(u32, u32)]) -> Self {
-        let both_ways = || pairs.iter().flat_map(|&(a, b)| [(a as usize, b), (b as usize, a)]);
+        let both_ways = || {
+            pairs
+                .iter()
+                .flat_map(|&(a, b)| [(a as usize, b), (b as usize, a)])
+        };
         let mut start = vec![0usize; nodes + 1];
         both_ways().for_each(|(node, _)| start[node] += 1);
         (0..nodes).for_each(|node| start[node + 1] += start[node]);
@@ -23,14 +27,24 @@ impl Graph {
         }
         let mut listed_for = vec![NONE; nodes];
         Self::from_lists(nodes, |node, list| {
-            let fresh = |&other: &u32| std::mem::replace(&mut listed_for[other as usize], node as u32) != node as u32;
-            list.extend(repeated[start[node]..start[node + 1]].iter().copied().filter(fresh));
+            let fresh = |&other: &u32| {
+                std::mem::replace(&mut listed_for[other as usize], node as u32) != node as u32
+            };
+            list.extend(
+                repeated[start[node]..start[node + 1]]
+                    .iter()
+                    .copied()
+                    .filter(fresh),
+            );
         })
     }
 
     /// The graph in which `append` adds the neighbours of each node in turn.
     pub(super) fn from_lists(nodes: usize, mut append: impl FnMut(usize, &mut Vec<u32>)) -> Self {
-        let mut graph = Self { first: Vec::with_capacity(nodes + 1), neighbours: Vec::with_capacity(nodes * 4) };
+        let mut graph = Self {
+            first: Vec::with_capacity(nodes + 1),
+            neighbours: Vec::with_capacity(nodes * 4),
+        };
         graph.first.push(0);
         for node in 0..nodes {
             append(node, &mut graph.neighbours);

@@ -23,7 +23,11 @@ pub(crate) struct Dirty {
 
 impl Dirty {
     pub(crate) fn new(fronts: &Fronts) -> Self {
-        Self { bits: vec![0; fronts.nodes.len().div_ceil(64)], lowest: 0, count: 0 }
+        Self {
+            bits: vec![0; fronts.nodes.len().div_ceil(64)],
+            lowest: 0,
+            count: 0,
+        }
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -49,7 +53,9 @@ impl Dirty {
 
     fn pop(&mut self) -> Option<usize> {
         self.count = self.count.checked_sub(1)?;
-        self.lowest += self.bits[self.lowest..].iter().position(|&word| word != 0)?;
+        self.lowest += self.bits[self.lowest..]
+            .iter()
+            .position(|&word| word != 0)?;
         let word = &mut self.bits[self.lowest];
         let rank = self.lowest * 64 + word.trailing_zeros() as usize;
         *word &= *word - 1;
@@ -60,9 +66,16 @@ impl Dirty {
     pub(crate) fn stale_rows(&self, fronts: &Fronts, costs: &Costs) -> Vec<StaleRow> {
         let stale = |rank: usize| {
             let (_, front, row) = fronts.row(rank);
-            StaleRow { rank, costs: [UP, DOWN].map(|way| costs.of(way)[front.row(row)].to_vec()) }
+            StaleRow {
+                rank,
+                costs: [UP, DOWN].map(|way| costs.of(way)[front.row(row)].to_vec()),
+            }
         };
-        (self.lowest * 64..fronts.nodes.len()).filter(|&rank| self.has(rank)).take(self.count).map(stale).collect()
+        (self.lowest * 64..fronts.nodes.len())
+            .filter(|&rank| self.has(rank))
+            .take(self.count)
+            .map(stale)
+            .collect()
     }
 }
 
@@ -99,7 +112,11 @@ impl Fronts {
     /// The number of the front that owns the node with `rank`, that front, and the node's place.
     fn row(&self, rank: usize) -> (usize, Front, usize) {
         let home = self.homes[self.nodes[rank] as usize];
-        (home.front as usize, self.fronts[home.front as usize], home.place.into())
+        (
+            home.front as usize,
+            self.fronts[home.front as usize],
+            home.place.into(),
+        )
     }
 }
 
@@ -123,7 +140,10 @@ pub(crate) type Patient<'a> = (&'a Fronts, &'a mut Costs, &'a mut Dirty);
 impl Repairer {
     /// Makes room to repair `fronts`.
     pub(crate) fn reserve(&mut self, fronts: &Fronts) {
-        let room = self.cost.len().max(fronts.height.places + (fronts.height.fronts + 1) * MAX_WIDTH);
+        let room = self
+            .cost
+            .len()
+            .max(fronts.height.places + (fronts.height.fronts + 1) * MAX_WIDTH);
         self.cost.resize(room, 0);
         self.split.resize(room, 0);
         self.middles.resize(MAX_FRONT + MAX_WIDTH, 0);
@@ -141,7 +161,9 @@ impl Repairer {
         links: &Links,
         cost: &impl Fn(u32, usize) -> Option<u64>,
     ) -> bool {
-        let Some(rank) = dirty.pop() else { return false };
+        let Some(rank) = dirty.pop() else {
+            return false;
+        };
         self.remember(fronts, costs, rank);
         self.price(simd, fronts, costs, links, cost, rank);
         self.spread((fronts, costs, dirty), rank);
@@ -165,7 +187,10 @@ impl Repairer {
                 Some(given) => {
                     let (_, front, row) = fronts.row(rank);
                     for way in 0..costs.ways() {
-                        front.row(row).zip(&given.costs[way]).for_each(|(arc, &cost)| costs.set(way, arc, cost, 0));
+                        front
+                            .row(row)
+                            .zip(&given.costs[way])
+                            .for_each(|(arc, &cost)| costs.set(way, arc, cost, 0));
                     }
                 }
                 None => self.price(simd, fronts, costs, links, cost, rank),
@@ -177,7 +202,9 @@ impl Repairer {
 
     fn remember(&mut self, fronts: &Fronts, costs: &Costs, rank: usize) {
         let (_, front, row) = fronts.row(rank);
-        [UP, DOWN].into_iter().for_each(|way| costs.of(way)[front.row(row)].clone_into(&mut self.old[way]));
+        [UP, DOWN]
+            .into_iter()
+            .for_each(|way| costs.of(way)[front.row(row)].clone_into(&mut self.old[way]));
     }
 
     fn price(
@@ -189,29 +216,44 @@ impl Repairer {
         cost: &impl Fn(u32, usize) -> Option<u64>,
         rank: usize,
     ) {
-        let ((index, front, row), node) = (fronts.row(rank), fronts.nodes[rank]);
+        let (index, front, row) = fronts.row(rank);
+        let node = fronts.nodes[rank];
         for way in 0..costs.ways() {
             self.cost[..front.size()].fill(INFINITE);
-            for other in
-                links.leaving(node).map(|link| links.target(link)).filter(|&other| fronts.rank(other) > Some(rank))
+            for other in links
+                .leaving(node)
+                .map(|link| links.target(link))
+                .filter(|&other| fronts.rank(other) > Some(rank))
             {
-                let (from, to) = if way == UP { (node, other) } else { (other, node) };
-                if let Some(least) = links.between(from, to).filter_map(|link| cost(from, link)).min() {
-                    let column = fronts.arc_between(node, other, &mut self.path).0 - front.row(row).start + row + 1;
-                    (self.cost[column], self.split[column]) =
-                        (clamp(Some(least)), Split::from(node ^ other) << costs.gap_bits);
+                let (from, to) = if way == UP {
+                    (node, other)
+                } else {
+                    (other, node)
+                };
+                if let Some(least) = links
+                    .between(from, to)
+                    .filter_map(|link| cost(from, link))
+                    .min()
+                {
+                    let column = fronts.arc_between(node, other, &mut self.path).0
+                        - front.row(row).start
+                        + row
+                        + 1;
+                    self.cost[column] = clamp(Some(least));
+                    self.split[column] = Split::from(node ^ other) << costs.gap_bits;
                 }
             }
-            Gathering { simd, fronts, costs, way, middles: &mut self.middles }.gather(
-                index,
-                row,
-                &mut self.cost,
-                &mut self.split,
-            );
-            front
-                .row(row)
-                .zip(row + 1..)
-                .for_each(|(arc, column)| costs.set(way, arc, self.cost[column], self.split[column]));
+            Gathering {
+                simd,
+                fronts,
+                costs,
+                way,
+                middles: &mut self.middles,
+            }
+            .gather(index, row, &mut self.cost, &mut self.split);
+            front.row(row).zip(row + 1..).for_each(|(arc, column)| {
+                costs.set(way, arc, self.cost[column], self.split[column])
+            });
         }
     }
 
@@ -219,8 +261,11 @@ impl Repairer {
     /// was or is the least.
     fn spread(&mut self, (fronts, costs, dirty): Patient<'_>, rank: usize) {
         let (mut index, mut front, row) = fronts.row(rank);
-        let (old, new) = (&self.old, [UP, DOWN].map(|way| &costs.of(way)[front.row(row)]));
-        let differs = |&column: &usize| old[UP][column] != new[UP][column] || old[DOWN][column] != new[DOWN][column];
+        let old = &self.old;
+        let new = [UP, DOWN].map(|way| &costs.of(way)[front.row(row)]);
+        let differs = |&column: &usize| {
+            old[UP][column] != new[UP][column] || old[DOWN][column] != new[DOWN][column]
+        };
         self.changed.clear();
         self.changed.extend((0..new[UP].len()).filter(differs));
         self.places.clear();
@@ -228,20 +273,25 @@ impl Repairer {
         for low in 0..self.changed.last().map_or(0, |last| last + 1) {
             while usize::from(self.places[low]) >= front.own() {
                 let boundary = &fronts.boundaries[front.boundary()];
-                self.places[low..].iter_mut().for_each(|place| *place = boundary[usize::from(*place) - front.own()]);
+                self.places[low..]
+                    .iter_mut()
+                    .for_each(|place| *place = boundary[usize::from(*place) - front.own()]);
                 index = front.parent as usize;
                 front = fronts.fronts[index];
             }
             let place = usize::from(self.places[low]);
             let is_reached = |high: usize| {
                 (0..costs.ways()).any(|way| {
-                    let (was, is) = (old[1 - way][low] + old[way][high], new[1 - way][low] + new[way][high]);
+                    let was = old[1 - way][low] + old[way][high];
+                    let is = new[1 - way][low] + new[way][high];
                     was != is
-                        && was.min(is) <= costs.of(way)[front.arc(place, self.places[high].into())].min(INFINITE - 1)
+                        && was.min(is)
+                            <= costs.of(way)[front.arc(place, self.places[high].into())]
+                                .min(INFINITE - 1)
                 })
             };
-            let (above, later) =
-                (fronts.kin[index].first_rank as usize + place, self.changed.partition_point(|&high| high <= low));
+            let above = fronts.kin[index].first_rank as usize + place;
+            let later = self.changed.partition_point(|&high| high <= low);
             let is_hit = || match differs(&low) {
                 true => (low + 1..self.places.len()).any(is_reached),
                 false => self.changed[later..].iter().copied().any(is_reached),
@@ -266,21 +316,26 @@ impl Gathering<'_> {
     /// Lowers the cost to each place after `place` in a front, by the shortcuts through its subtree. What lies past
     /// that front's places in `cost` and `split` is room for its children's.
     fn gather(&mut self, index: usize, place: usize, cost: &mut [u32], split: &mut [Split]) {
-        let (fronts, front) = (self.fronts, self.fronts.fronts[index]);
+        let fronts = self.fronts;
+        let front = self.fronts.fronts[index];
         let (cost, below) = cost.split_at_mut(front.size() + MAX_WIDTH);
         let (split, splits_below) = split.split_at_mut(front.size() + MAX_WIDTH);
         for child_index in fronts.children(index) {
             let child = &fronts.fronts[child_index];
-            let Some(there) = fronts.place_in_child(child, place).filter(|there| there + 1 < child.size()) else {
+            let Some(there) = fronts
+                .place_in_child(child, place)
+                .filter(|there| there + 1 < child.size())
+            else {
                 continue;
             };
             below[there + 1..child.size()].fill(INFINITE);
             self.gather(child_index, there, below, splits_below);
-            for (column, &here) in
-                (there + 1..child.size()).zip(&fronts.boundaries[child.boundary()][there + 1 - child.own()..])
+            for (column, &here) in (there + 1..child.size())
+                .zip(&fronts.boundaries[child.boundary()][there + 1 - child.own()..])
             {
                 if below[column] < cost[usize::from(here)] {
-                    (cost[usize::from(here)], split[usize::from(here)]) = (below[column], splits_below[column]);
+                    cost[usize::from(here)] = below[column];
+                    split[usize::from(here)] = splits_below[column];
                 }
             }
         }
@@ -293,7 +348,8 @@ impl Gathering<'_> {
         let count = front.size() - place - 1;
         let middles = &mut self.middles[..count.next_multiple_of(MAX_WIDTH)];
         middles.fill(NONE);
-        let (first, second) = (self.costs.of(1 - self.way), self.costs.of(self.way));
+        let first = self.costs.of(1 - self.way);
+        let second = self.costs.of(self.way);
         self.simd.run(Middles {
             front,
             place,
@@ -301,8 +357,12 @@ impl Gathering<'_> {
             cost: &mut cost[place + 1..][..middles.len()],
             middles,
         });
-        for (gap, &middle) in (1..).zip(&middles[..count]).filter(|(_, middle)| **middle != NONE) {
-            split[place + gap] = (front.arc(middle as usize, place) << self.costs.gap_bits | gap) as Split;
+        for (gap, &middle) in (1..)
+            .zip(&middles[..count])
+            .filter(|(_, middle)| **middle != NONE)
+        {
+            split[place + gap] =
+                (front.arc(middle as usize, place) << self.costs.gap_bits | gap) as Split;
         }
     }
 }
@@ -321,11 +381,24 @@ impl Kernel for Middles<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { front, place, halves: [first, second], cost, middles } = self;
+        let Self {
+            front,
+            place,
+            halves: [first, second],
+            cost,
+            middles,
+        } = self;
         for middle in 0..place.min(front.own()) {
             let arc = front.arc(middle, place);
             if first[arc] < INFINITE {
-                try_middle(lanes, middle as u32, first[arc], &second[arc + 1..][..cost.len()], cost, middles);
+                try_middle(
+                    lanes,
+                    middle as u32,
+                    first[arc],
+                    &second[arc + 1..][..cost.len()],
+                    cost,
+                    middles,
+                );
             }
         }
     }

@@ -22,7 +22,8 @@ impl Memo {
         if self.by_rank.len() < fronts.nodes.len() {
             self.by_rank = vec![0; fronts.nodes.len()];
         }
-        self.settled.resize(self.settled.len().max(fronts.fronts.len().div_ceil(64)), 0);
+        self.settled
+            .resize(self.settled.len().max(fronts.fronts.len().div_ceil(64)), 0);
     }
 
     pub(crate) fn forget(&mut self) {
@@ -60,22 +61,41 @@ impl<'a> Search<'a> {
 
     fn sweep<'s>(&'s mut self, node: u32, way: usize, memo: Option<&'s mut Memo>) -> Sweep<'s, 'a> {
         self.begin([UP, DOWN].map(|other| (other == way).then_some(node)));
-        self.simd.run(Ascent { climb: &mut self.climbs[way], boundaries: &self.fronts.boundaries });
-        Sweep { search: self, node, way, memo }
+        self.simd.run(Ascent {
+            climb: &mut self.climbs[way],
+            boundaries: &self.fronts.boundaries,
+        });
+        Sweep {
+            search: self,
+            node,
+            way,
+            memo,
+        }
     }
 }
 
 impl Sweep<'_, '_> {
     /// The cost for `other`, if there is a route below 2³¹ − 1.
     pub fn cost(&mut self, other: u32) -> Option<u32> {
-        let (fronts, home) = (self.search.fronts, self.search.fronts.homes[other as usize]);
+        let fronts = self.search.fronts;
+        let home = self.search.fronts.homes[other as usize];
         let cost = match &self.memo {
             _ if other == self.node => 0,
             _ if { home.front } == NONE => INFINITE,
             Some(memo) if memo.has(home.front) => memo.by_rank[fronts.rank(other)?],
             _ => {
-                let [climb, stack] = self.search.climbs.get_disjoint_mut([self.way, 1 - self.way]).ok()?;
-                self.search.simd.run(Descent { fronts, climb, stack, memo: self.memo.as_deref_mut(), to: home.front });
+                let [climb, stack] = self
+                    .search
+                    .climbs
+                    .get_disjoint_mut([self.way, 1 - self.way])
+                    .ok()?;
+                self.search.simd.run(Descent {
+                    fronts,
+                    climb,
+                    stack,
+                    memo: self.memo.as_deref_mut(),
+                    to: home.front,
+                });
                 stack.places[stack.steps[stack.len - 1].places + usize::from(home.place)]
             }
         };
@@ -117,26 +137,51 @@ impl Kernel for Descent<'_, '_> {
     /// It uses no lanes by name, but is compiled with the back end's instructions.
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
-        let Self { fronts, climb, stack, mut memo, to } = self;
-        let is_above = |step: &Step| (fronts.kin[step.index as usize].subtree..=step.index).contains(&to);
-        let kept = stack.steps[..stack.len].iter().take_while(|step| is_above(step)).count();
-        let (top, mut index) = (kept.checked_sub(1).map_or(NONE, |last| stack.steps[last].index), to);
+        let Self {
+            fronts,
+            climb,
+            stack,
+            mut memo,
+            to,
+        } = self;
+        let is_above =
+            |step: &Step| (fronts.kin[step.index as usize].subtree..=step.index).contains(&to);
+        let kept = stack.steps[..stack.len]
+            .iter()
+            .take_while(|step| is_above(step))
+            .count();
+        let top = kept
+            .checked_sub(1)
+            .map_or(NONE, |last| stack.steps[last].index);
+        let mut index = to;
         stack.len = kept;
         while index != top {
             let front = fronts.fronts[index as usize];
-            stack.steps[stack.len] = Step { index, front, places: 0, own: 0 };
-            (stack.len, index) = (stack.len + 1, front.parent);
+            stack.steps[stack.len] = Step {
+                index,
+                front,
+                places: 0,
+                own: 0,
+            };
+            stack.len += 1;
+            index = front.parent;
         }
         stack.steps[kept..stack.len].reverse();
 
         for depth in kept..stack.len {
-            let (Step { index, front, .. }, parent) =
-                (stack.steps[depth], depth.checked_sub(1).map(|above| stack.steps[above]));
-            let start = parent.map_or(0, |parent| parent.places + parent.front.size().next_multiple_of(MAX_WIDTH));
+            let Step { index, front, .. } = stack.steps[depth];
+            let parent = depth.checked_sub(1).map(|above| stack.steps[above]);
+            let start = parent.map_or(0, |parent| {
+                parent.places + parent.front.size().next_multiple_of(MAX_WIDTH)
+            });
             stack.steps[depth].places = start;
             let (above, places) = stack.places.split_at_mut(start);
-            let (places, above) = (&mut places[..front.size()], &above[parent.map_or(0, |parent| parent.places)..]);
-            for (cost, &place) in places[front.own()..].iter_mut().zip(&fronts.boundaries[front.boundary()]) {
+            let places = &mut places[..front.size()];
+            let above = &above[parent.map_or(0, |parent| parent.places)..];
+            for (cost, &place) in places[front.own()..]
+                .iter_mut()
+                .zip(&fronts.boundaries[front.boundary()])
+            {
                 *cost = above[usize::from(place)];
             }
             let ranks = fronts.kin[index as usize].first_rank as usize..;
@@ -144,11 +189,17 @@ impl Kernel for Descent<'_, '_> {
                 places[..front.own()].copy_from_slice(&memo.by_rank[ranks][..front.own()]);
                 continue;
             }
-            let climbed =
-                climb.len.checked_sub(depth + 1).map(|step| &climb.steps[step]).filter(|step| step.index == index);
+            let climbed = climb
+                .len
+                .checked_sub(depth + 1)
+                .map(|step| &climb.steps[step])
+                .filter(|step| step.index == index);
             for row in (0..front.own()).rev() {
                 let mut least = climbed.map_or(INFINITE, |step| climb.own[step.own + row]);
-                for (cost, arc) in places[row + 1..].iter().zip(&stack.arcs[front.arc(row, row + 1)..]) {
+                for (cost, arc) in places[row + 1..]
+                    .iter()
+                    .zip(&stack.arcs[front.arc(row, row + 1)..])
+                {
                     least = least.min(cost.wrapping_add(*arc));
                 }
                 places[row] = least;

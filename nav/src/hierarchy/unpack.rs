@@ -36,8 +36,15 @@ impl<'a> Unpacker<'a> {
     /// An unpacker that gives at most `limit` nodes, for routes of at most `arcs` arcs.
     pub(super) fn new(splits: Splits<'a>, limit: usize, arcs: usize, arena: &'a Bump) -> Self {
         let room = Self::room(limit);
-        let (route, pieces) = (Vec::with_capacity_in(arcs.max(room), arena), Vec::with_capacity_in(room, arena));
-        Self { splits, limit, route, pieces, generations: [(); 2].map(|()| Vec::with_capacity_in(room, arena)) }
+        let route = Vec::with_capacity_in(arcs.max(room), arena);
+        let pieces = Vec::with_capacity_in(room, arena);
+        Self {
+            splits,
+            limit,
+            route,
+            pieces,
+            generations: [(); 2].map(|()| Vec::with_capacity_in(room, arena)),
+        }
     }
 
     /// The most pieces: up to twice the limit are kept, and each can split once more.
@@ -70,16 +77,20 @@ impl<'a> Unpacker<'a> {
         self.route.truncate(self.limit);
         while self.link_up() {
             // Past the limit, the far end is cut off now and then, so that it is not unpacked in vain.
-            while !self.generations[0].is_empty() && self.pieces.len() <= self.limit.saturating_mul(2) {
+            while !self.generations[0].is_empty()
+                && self.pieces.len() <= self.limit.saturating_mul(2)
+            {
                 self.split_generation();
             }
             self.route.clear();
-            let (pieces, mut piece) = (&self.pieces[..], 0);
-            self.route.extend((0..pieces.len().min(self.limit)).map(|_| {
-                let Piece { what, next } = pieces[piece];
-                piece = next as usize;
-                what
-            }));
+            let pieces = &self.pieces[..];
+            let mut piece = 0;
+            self.route
+                .extend((0..pieces.len().min(self.limit)).map(|_| {
+                    let Piece { what, next } = pieces[piece];
+                    piece = next as usize;
+                    what
+                }));
             if self.generations[0].is_empty() {
                 break;
             }
@@ -95,9 +106,15 @@ impl<'a> Unpacker<'a> {
     /// Makes a list of pieces from `route`. Returns whether any is not yet known to be a link.
     fn link_up(&mut self) -> bool {
         self.pieces.clear();
-        self.pieces.extend(self.route.iter().zip(1..).map(|(&what, next)| Piece { what, next }));
+        self.pieces.extend(
+            self.route
+                .iter()
+                .zip(1..)
+                .map(|(&what, next)| Piece { what, next }),
+        );
         self.generations[0].clear();
-        self.generations[0].extend((0..self.route.len() as u32).filter(|&n| self.route[n as usize] & LINK == 0));
+        self.generations[0]
+            .extend((0..self.route.len() as u32).filter(|&n| self.route[n as usize] & LINK == 0));
         !self.generations[0].is_empty()
     }
 
@@ -105,24 +122,48 @@ impl<'a> Unpacker<'a> {
     /// both halves are always written, and are kept only for a shortcut.
     fn split_generation(&mut self) {
         let [this, next] = &mut self.generations;
-        let (mut count, mut queued, splits) = (self.pieces.len(), 0, self.splits);
-        self.pieces.resize(count + this.len(), Piece { what: 0, next: NONE });
+        let mut count = self.pieces.len();
+        let mut queued = 0;
+        let splits = self.splits;
+        self.pieces.resize(
+            count + this.len(),
+            Piece {
+                what: 0,
+                next: NONE,
+            },
+        );
         next.resize(2 * this.len(), 0);
-        let (pieces, queue) = (&mut self.pieces[..], &mut next[..]);
+        let pieces = &mut self.pieces[..];
+        let queue = &mut next[..];
         for &index in this.iter() {
             let piece = pieces[index as usize];
             let way = piece.what & 1;
             let (arc, gap) = splits.get(way as usize, (piece.what >> 1) as usize);
             // Down to the middle node from the end that the route comes from, and then up to the other.
-            let (first, second) = (arc + gap * way, arc + gap * (1 - way));
+            let first = arc + gap * way;
+            let second = arc + gap * (1 - way);
             let shortcut = gap != 0;
-            prefetch(splits.ways[DOWN], first as usize * splits.bytes * usize::from(shortcut));
-            prefetch(splits.ways[UP], second as usize * splits.bytes * usize::from(shortcut));
-            let pick = |if_shortcut: u32, if_link: u32| std::hint::select_unpredictable(shortcut, if_shortcut, if_link);
-            pieces[index as usize] =
-                Piece { what: pick(first << 1 | DOWN as u32, LINK | arc), next: pick(count as u32, piece.next) };
-            pieces[count] = Piece { what: second << 1 | UP as u32, next: piece.next };
-            (queue[queued], queue[queued + 1]) = (index, count as u32);
+            prefetch(
+                splits.ways[DOWN],
+                first as usize * splits.bytes * usize::from(shortcut),
+            );
+            prefetch(
+                splits.ways[UP],
+                second as usize * splits.bytes * usize::from(shortcut),
+            );
+            let pick = |if_shortcut: u32, if_link: u32| {
+                std::hint::select_unpredictable(shortcut, if_shortcut, if_link)
+            };
+            pieces[index as usize] = Piece {
+                what: pick(first << 1 | DOWN as u32, LINK | arc),
+                next: pick(count as u32, piece.next),
+            };
+            pieces[count] = Piece {
+                what: second << 1 | UP as u32,
+                next: piece.next,
+            };
+            queue[queued] = index;
+            queue[queued + 1] = count as u32;
             count += usize::from(shortcut);
             queued += 2 * usize::from(shortcut);
         }

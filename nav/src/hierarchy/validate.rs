@@ -15,27 +15,40 @@ impl Fronts {
             && self.lie_in_order()
             && self.make_a_forest()
             && (0..links.nodes()).filter(|&node| is_housed(node)).count() == self.nodes.len()
-            && links
-                .iter()
-                .all(|(from, link)| from > links.target(link) || self.share_a_front(from, links.target(link)))
+            && links.iter().all(|(from, link)| {
+                from > links.target(link) || self.share_a_front(from, links.target(link))
+            })
     }
 
     /// Whether each front's nodes, arcs and boundary follow those of the one before.
     fn lie_in_order(&self) -> bool {
-        let (mut ranks, mut arcs, mut boundaries) = (0, MAX_WIDTH, 0);
+        let mut ranks = 0;
+        let mut arcs = MAX_WIDTH;
+        let mut boundaries = 0;
         for (index, (front, kin)) in self.fronts.iter().zip(&self.kin).enumerate() {
             let is_at_home = |place: usize| {
-                let home = self.nodes.get(ranks + place).and_then(|&node| self.homes.get(node as usize));
-                home.is_some_and(|home| (home.front as usize, usize::from(home.place)) == (index, place))
+                let home = self
+                    .nodes
+                    .get(ranks + place)
+                    .and_then(|&node| self.homes.get(node as usize));
+                home.is_some_and(|home| {
+                    (home.front as usize, usize::from(home.place)) == (index, place)
+                })
             };
             let follows = (1..=front.size()).contains(&front.own())
                 && front.size() <= MAX_FRONT
-                && (kin.first_rank as usize, front.arcs().start, front.boundary().start) == (ranks, arcs, boundaries)
+                && (
+                    kin.first_rank as usize,
+                    front.arcs().start,
+                    front.boundary().start,
+                ) == (ranks, arcs, boundaries)
                 && (0..front.own()).all(is_at_home);
             if !follows {
                 return false;
             }
-            (ranks, arcs, boundaries) = (ranks + front.own(), front.arcs().end, front.boundary().end);
+            ranks += front.own();
+            arcs = front.arcs().end;
+            boundaries = front.boundary().end;
         }
         (ranks, boundaries) == (self.nodes.len(), self.boundaries.len())
     }
@@ -44,13 +57,18 @@ impl Fronts {
     fn make_a_forest(&self) -> bool {
         let mut orphans = Vec::<usize>::new();
         for (index, front) in self.fronts.iter().enumerate() {
-            let (boundary, mut subtree) = (&self.boundaries[front.boundary()], index as u32);
-            while let Some(child) = orphans.pop_if(|child| self.fronts[*child].parent as usize == index) {
+            let boundary = &self.boundaries[front.boundary()];
+            let mut subtree = index as u32;
+            while let Some(child) =
+                orphans.pop_if(|child| self.fronts[*child].parent as usize == index)
+            {
                 subtree = self.kin[child].subtree;
             }
             let fits = |parent: &Front| {
                 boundary.is_sorted_by(|a, b| a < b)
-                    && boundary.first().is_some_and(|&first| usize::from(first) < parent.own())
+                    && boundary
+                        .first()
+                        .is_some_and(|&first| usize::from(first) < parent.own())
                     && usize::from(boundary[boundary.len() - 1]) < parent.size()
             };
             let has_place = match front.parent {
@@ -67,14 +85,23 @@ impl Fronts {
 
     /// Whether the front of the lower of two nodes has the higher.
     fn share_a_front(&self, a: u32, b: u32) -> bool {
-        let (a, b) = (self.homes[a as usize], self.homes[b as usize]);
-        let (low, high) = (a.min(b), a.max(b));
-        let (mut index, mut path) = (low.front, Vec::new());
+        let a = self.homes[a as usize];
+        let b = self.homes[b as usize];
+        let low = a.min(b);
+        let high = a.max(b);
+        let mut index = low.front;
+        let mut path = Vec::new();
         while index < high.front {
             path.push(&self.fronts[index as usize]);
             index = self.fronts[index as usize].parent;
         }
-        let place = || path.iter().rev().try_fold(high.place.into(), |place, front| self.place_in_child(front, place));
+        let place = || {
+            path.iter()
+                .rev()
+                .try_fold(high.place.into(), |place, front| {
+                    self.place_in_child(front, place)
+                })
+        };
         index == { high.front } && index != NONE && place().is_some()
     }
 }

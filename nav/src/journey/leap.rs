@@ -16,14 +16,21 @@ impl Journey {
     /// A node that it has a clear line to from `position`, where it is.
     #[inline]
     pub fn anchor(&self, routing: &Routing, position: Vec3) -> u32 {
-        if self.leapt == 1 { routing.nearest(self.traveller.profile, position) } else { self.node }
+        if self.leapt == 1 {
+            routing.nearest(self.traveller.profile, position)
+        } else {
+            self.node
+        }
     }
 
     /// Whether the link after its waypoint is a gate that must be crossed, or that leaves the navmesh.
     #[inline]
     pub fn has_gate_ahead(&self, routing: &Routing, window: &Window) -> bool {
         let bars = |gate: u32| {
-            routing.open_gates()(gate).is_none() || routing.network().ways().gates[gate as usize].doorway.is_none()
+            routing.open_gates()(gate).is_none()
+                || routing.network().ways().gates[gate as usize]
+                    .doorway
+                    .is_none()
         };
         self.gate_ahead(routing, window).is_some_and(bars)
     }
@@ -31,7 +38,8 @@ impl Journey {
     /// The gate on the link after its waypoint, open or not.
     pub fn gate_ahead(&self, routing: &Routing, window: &Window) -> Option<u32> {
         let has_link_ahead = self.stage == Stage::TRAVELLING && self.ahead() > 0;
-        has_link_ahead.then(|| routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]))?
+        has_link_ahead
+            .then(|| routing.gate_on(&self.traveller, self.node, window[usize::from(self.next)]))?
     }
 
     /// Has a body that has come to its waypoint stop at `gate`, which is the one ahead.
@@ -43,15 +51,26 @@ impl Journey {
 
     /// Passes waypoints until one is `metres` along its route from the present one, as long as each `is_on_mesh` and no
     /// gate comes. The body must then find its own way there.
-    pub fn leap(&mut self, routing: &Routing, window: &Window, mut metres: f32, is_on_mesh: impl Fn(Vec3) -> bool) {
+    pub fn leap(
+        &mut self,
+        routing: &Routing,
+        window: &Window,
+        mut metres: f32,
+        is_on_mesh: impl Fn(Vec3) -> bool,
+    ) {
         self.leapt = 1;
-        while metres > 0.0 && !self.stops_at_waypoint() && self.landing == 0 && !self.has_gate_ahead(routing, window) {
+        while metres > 0.0
+            && !self.stops_at_waypoint()
+            && self.landing == 0
+            && !self.has_gate_ahead(routing, window)
+        {
             let mut onward = *self;
             onward.pass_waypoint(routing, window, true);
             if !is_on_mesh(onward.waypoint) {
                 break;
             }
-            (metres, *self) = (metres - onward.waypoint.distance(self.waypoint), onward);
+            metres -= onward.waypoint.distance(self.waypoint);
+            *self = onward;
         }
     }
 
@@ -71,27 +90,45 @@ impl Journey {
     /// walk is long, slow or closed.
     #[inline]
     pub(crate) fn take_off(&mut self, routing: &Routing, position: Vec3, walk: f32) {
-        let (profile, network) = (routing.profile(self.traveller.profile), routing.network());
+        let profile = routing.profile(self.traveller.profile);
+        let network = routing.network();
         let Some(flight) = profile.flight else { return };
-        let height =
-            (network.atlas().highest(position.with_y(self.goal.y), self.goal) + flight.clearance).max(position.y);
+        let height = (network
+            .atlas()
+            .highest(position.with_y(self.goal.y), self.goal)
+            + flight.clearance)
+            .max(position.y);
         let level = flat(self.goal - position).length();
-        let seconds = (2.0 * height - position.y - self.goal.y) / flight.climb + level / flight.speed;
+        let seconds =
+            (2.0 * height - position.y - self.goal.y) / flight.climb + level / flight.speed;
         let is_better = walk.is_infinite()
-            || flight.beyond.map_or(profile.speed.is_some_and(|speed| seconds * speed < walk), |beyond| level > beyond)
+            || flight.beyond.map_or(
+                profile.speed.is_some_and(|speed| seconds * speed < walk),
+                |beyond| level > beyond,
+            )
             || position.y > network.positions()[self.node as usize].y + flight.clearance / 2.0
             || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(false);
         if is_better && !network.is_roofed(position) && !network.is_roofed(self.goal) {
-            (self.stage, self.waypoint) = (Stage::RISING, position.with_y(height));
-            (self.node, self.behind, self.leapt) = (self.goal_node, self.goal_node, 1);
+            self.stage = Stage::RISING;
+            self.waypoint = position.with_y(height);
+            self.node = self.goal_node;
+            self.behind = self.goal_node;
+            self.leapt = 1;
         }
     }
 
     /// Makes the ground below `position` its goal.
     fn aim_below(&mut self, routing: &Routing, position: Vec3) {
         let node = routing.nearest(self.own_profile, position);
-        (self.node, self.behind, self.goal_node, self.leapt) = (node, node, node, 1);
-        self.goal = position.with_y(routing.network().positions()[node as usize].y.min(position.y));
+        self.node = node;
+        self.behind = node;
+        self.goal_node = node;
+        self.leapt = 1;
+        self.goal = position.with_y(
+            routing.network().positions()[node as usize]
+                .y
+                .min(position.y),
+        );
         self.end = self.goal;
     }
 
@@ -106,14 +143,20 @@ impl Journey {
     #[inline]
     pub fn stop_short_of_landing(&mut self) -> bool {
         let is_landing = self.stage == Stage::LANDING;
-        self.stage = if is_landing { Stage::ARRIVED } else { self.stage };
+        self.stage = if is_landing {
+            Stage::ARRIVED
+        } else {
+            self.stage
+        };
         is_landing
     }
 
     /// Has one that is still in the air at `position` come down.
     pub fn descend(&mut self, routing: &Routing, position: Vec3) {
         self.aim_below(routing, position);
-        (self.stage, self.waypoint, self.fell_short) = (Stage::CRUISING, position, 0);
+        self.stage = Stage::CRUISING;
+        self.waypoint = position;
+        self.fell_short = 0;
     }
 
     /// Makes a flight end at `point`.
@@ -136,20 +179,29 @@ impl Journey {
 
     /// Whether it is under way, and is sure to get there.
     pub fn will_arrive(&self, routing: &Routing) -> bool {
-        let is_joined = || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(true);
+        let is_joined =
+            || routing.reaches(&self.traveller, self.node, self.goal_node) == Some(true);
         self.is_moving()
-            && (self.stage != Stage::TRAVELLING || (self.landing == 0 && is_joined() && !self.is_hopeless()))
+            && (self.stage != Stage::TRAVELLING
+                || (self.landing == 0 && is_joined() && !self.is_hopeless()))
     }
 
     /// Is at its end at once, and returns where that is. It must have no open ticket.
     pub fn skip_to_end(&mut self) -> Vec3 {
-        (self.stage, self.node, self.behind, self.leapt) = (Stage::ARRIVED, self.goal_node, self.goal_node, 0);
-        (self.next, self.len) = (0, 0);
+        self.stage = Stage::ARRIVED;
+        self.node = self.goal_node;
+        self.behind = self.goal_node;
+        self.leapt = 0;
+        self.next = 0;
+        self.len = 0;
         self.end
     }
 
     /// Leaves all the rest of the way to the host.
     pub fn hand_over(&mut self) {
-        (self.stage, self.leapt, self.next, self.len) = (Stage::HOSTED, 1, 0, 0);
+        self.stage = Stage::HOSTED;
+        self.leapt = 1;
+        self.next = 0;
+        self.len = 0;
     }
 }

@@ -29,7 +29,13 @@ pub struct Hop(u32);
 impl Hop {
     #[inline]
     pub(crate) fn new(node: u32, class: Option<u16>) -> Self {
-        Self(node | u32::from(class.and_then(|class| u8::try_from(class).ok()).unwrap_or(u8::MAX)) << 24)
+        Self(
+            node | u32::from(
+                class
+                    .and_then(|class| u8::try_from(class).ok())
+                    .unwrap_or(u8::MAX),
+            ) << 24,
+        )
     }
 
     #[inline]
@@ -155,9 +161,28 @@ impl Journey {
 
     /// Stops where it is. An open ticket must be closed first.
     pub fn halt(&mut self) {
-        let Self { node, landing, served_at, leapt, mut traveller, own_profile, side, .. } = *self;
+        let Self {
+            node,
+            landing,
+            served_at,
+            leapt,
+            mut traveller,
+            own_profile,
+            side,
+            ..
+        } = *self;
         traveller.avoid = Area::default();
-        *self = Self { node, behind: node, landing, served_at, leapt, traveller, own_profile, side, ..Self::zeroed() };
+        *self = Self {
+            node,
+            behind: node,
+            landing,
+            served_at,
+            leapt,
+            traveller,
+            own_profile,
+            side,
+            ..Self::zeroed()
+        };
     }
 
     /// Sets out for `goal`, which lies by `goal_node`. An open ticket now stands for this route. One that was on
@@ -176,15 +201,19 @@ impl Journey {
             && self.stage == Stage::TRAVELLING
             && (self.ahead() > 0 || (self.leapt, self.complete) == (1, 1));
         if self.leapt == 1 && !goes_on {
-            (self.node, self.leapt, self.stage) = (self.anchor(routing, position), 0, Stage::STILL);
+            self.node = self.anchor(routing, position);
+            self.leapt = 0;
+            self.stage = Stage::STILL;
         }
         self.reason = 0;
         if self.stage != Stage::TRAVELLING {
-            (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
+            self.waypoint = routing.network().positions()[self.node as usize];
+            self.behind = self.node;
         }
         self.stage = Stage::TRAVELLING;
         if goes_on && self.ahead() > 0 {
-            (self.complete, self.doubtful) = (0, 1);
+            self.complete = 0;
+            self.doubtful = 1;
         } else if !goes_on {
             self.forget_route();
             if self.is_hopeless() {
@@ -194,8 +223,13 @@ impl Journey {
             }
             // A polygon is convex, so the way across it need not pass its middle.
             let is_on_plot = |point: Vec3| routing.network().is_on_plot(self.goal_node, point);
-            if self.node == self.goal_node && self.landing == 0 && is_on_plot(position) && is_on_plot(self.end) {
-                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
+            if self.node == self.goal_node
+                && self.landing == 0
+                && is_on_plot(position)
+                && is_on_plot(self.end)
+            {
+                self.stage = Stage::APPROACHING;
+                self.waypoint = self.end;
             }
             self.take_off(routing, position, position.distance(goal));
         }
@@ -211,7 +245,9 @@ impl Journey {
         self.end = footing.unwrap_or(goal);
         self.fell_short = footing.is_none().into();
         if footing.is_none() && self.or_nearest == 1 {
-            let nearest = routing.network().nearest_floor(goal, |node| routing.has_link(self.own_profile, node));
+            let nearest = routing
+                .network()
+                .nearest_floor(goal, |node| routing.has_link(self.own_profile, node));
             (self.goal_node, self.end) =
                 nearest.unwrap_or((goal_node, routing.network().positions()[goal_node as usize]));
         }
@@ -226,7 +262,11 @@ impl Journey {
     /// Asks for the positions of the nodes that it would pass next.
     #[inline]
     pub fn prefetch(&self, routing: &Routing, window: &Window) {
-        let ahead = window.iter().skip(self.next.into()).take(self.ahead().min(6)).map(|hop| hop.node());
+        let ahead = window
+            .iter()
+            .skip(self.next.into())
+            .take(self.ahead().min(6))
+            .map(|hop| hop.node());
         for node in ahead.chain([self.node]).filter(|_| self.is_moving()) {
             populace_core::lanes::prefetch(routing.network().positions(), node as usize);
         }
@@ -239,29 +279,42 @@ impl Journey {
 
     /// Heads for its node again, from the gate that it stands at or from that gate's panel.
     pub fn leave_gate(&mut self, routing: &Routing) {
-        (self.stage, self.waypoint, self.behind) =
-            (Stage::TRAVELLING, routing.network().positions()[self.node as usize], self.node);
+        self.stage = Stage::TRAVELLING;
+        self.waypoint = routing.network().positions()[self.node as usize];
+        self.behind = self.node;
     }
 
     fn forget_route(&mut self) {
-        (self.next, self.len, self.doubtful, self.complete) = (0, 0, 0, u8::from(self.node == self.wanted().1));
+        self.complete = u8::from(self.node == self.wanted().1);
+        self.next = 0;
+        self.len = 0;
+        self.doubtful = 0;
     }
 
     /// Starts again from `position` in its own profile, for one that was moved off its route or changed its profile, or
     /// whose network is another. An open ticket must be closed first.
     pub fn restart(&mut self, routing: &Routing, position: Vec3) {
-        (self.landing, self.traveller.profile, self.node) =
-            (0, self.own_profile, routing.nearest(self.own_profile, position));
-        (self.behind, self.turned_back, self.leapt) = (self.node, 0, 0);
+        self.landing = 0;
+        self.traveller.profile = self.own_profile;
+        self.node = routing.nearest(self.own_profile, position);
+        self.behind = self.node;
+        self.turned_back = 0;
+        self.leapt = 0;
         if self.is_under_way() || self.stage == Stage::ARRIVED {
             self.stage = Stage::STILL;
-            self.begin(routing, position, self.goal, routing.nearest(self.own_profile, self.goal));
+            self.begin(
+                routing,
+                position,
+                self.goal,
+                routing.nearest(self.own_profile, self.goal),
+            );
         }
     }
 
     /// The same within one network. One that is still nearer to its ferry's links than to its own stays aboard.
     pub fn rejoin(&mut self, routing: &Routing, position: Vec3) {
-        let (landing, profile) = (self.landing, self.traveller.profile);
+        let landing = self.landing;
+        let profile = self.traveller.profile;
         self.restart(routing, position);
         let distance = |node: u32| routing.network().positions()[node as usize].distance(position);
         if landing != 0 && distance(routing.nearest(profile, position)) < distance(self.node) {
@@ -277,15 +330,21 @@ impl Journey {
 
     /// Puts it back on a ferry to `shore`, in `profile`, near `position`.
     pub fn embark(&mut self, routing: &Routing, position: Vec3, profile: u8, shore: u32) {
-        (self.landing, self.traveller.profile, self.node) = (shore + 1, profile, routing.nearest(profile, position));
-        (self.waypoint, self.behind) = (routing.network().positions()[self.node as usize], self.node);
+        self.landing = shore + 1;
+        self.traveller.profile = profile;
+        self.node = routing.nearest(profile, position);
+        self.waypoint = routing.network().positions()[self.node as usize];
+        self.behind = self.node;
         self.forget_route();
     }
 
     /// Whether it has somewhere to walk to.
     #[inline]
     pub fn is_moving(&self) -> bool {
-        matches!(self.stage, Stage::TRAVELLING | Stage::APPROACHING | Stage::TO_PANEL) || self.is_flying()
+        matches!(
+            self.stage,
+            Stage::TRAVELLING | Stage::APPROACHING | Stage::TO_PANEL
+        ) || self.is_flying()
     }
 
     /// Whether it is moving, or at a gate.
@@ -302,7 +361,8 @@ impl Journey {
 
     /// Ends it in failure.
     pub fn fail(&mut self, reason: Reason) {
-        (self.stage, self.reason) = (Stage::NO_ROUTE, reason as u8);
+        self.stage = Stage::NO_ROUTE;
+        self.reason = reason as u8;
     }
 
     /// Why it has failed or fallen short, if it has.
@@ -318,7 +378,10 @@ impl Journey {
     /// Whether it is moving, and is not waiting for a route.
     pub fn has_route(&self) -> bool {
         self.stage == Stage::HOSTED
-            || (self.is_moving() && (self.stage != Stage::TRAVELLING || !self.stops_at_waypoint() || self.leapt == 1))
+            || (self.is_moving()
+                && (self.stage != Stage::TRAVELLING
+                    || !self.stops_at_waypoint()
+                    || self.leapt == 1))
     }
 
     /// Whether it should ask for more of its route now.
@@ -332,7 +395,8 @@ impl Journey {
 
     /// Whether a request now would be a repeat: it still has some way to go on, or has only just had an answer.
     pub fn would_repeat(&self, now: Time) -> bool {
-        self.ahead() > 0 || (self.served_at != 0 && stamp(now).wrapping_sub(self.served_at) < stamp(REPEAT))
+        self.ahead() > 0
+            || (self.served_at != 0 && stamp(now).wrapping_sub(self.served_at) < stamp(REPEAT))
     }
 
     /// Whether it can go no further than its waypoint, because that is the goal or the route has not come.
@@ -365,26 +429,42 @@ impl Journey {
 
     /// The points that it will pass, from its waypoint on, as far as it knows them and up to any gate.
     #[inline]
-    pub fn corners<'a>(&'a self, routing: &'a Routing, window: &'a Window) -> impl Iterator<Item = Vec3> + 'a {
-        let nodes = if self.stage == Stage::TRAVELLING { &window[self.next.into()..self.len.into()] } else { &[] };
-        let goal =
-            (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0).then_some((self.end, None));
-        let steps = self.links(nodes).map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
-        self.is_moving()
-            .then_some(self.waypoint)
-            .into_iter()
-            .chain(steps.chain(goal).map_while(|(point, gate)| gate.is_none().then_some(point)))
+    pub fn corners<'a>(
+        &'a self,
+        routing: &'a Routing,
+        window: &'a Window,
+    ) -> impl Iterator<Item = Vec3> + 'a {
+        let nodes = if self.stage == Stage::TRAVELLING {
+            &window[self.next.into()..self.len.into()]
+        } else {
+            &[]
+        };
+        let goal = (self.stage == Stage::TRAVELLING && self.complete == 1 && self.landing == 0)
+            .then_some((self.end, None));
+        let steps = self
+            .links(nodes)
+            .map(|(from, hop)| routing.step(&self.traveller, from, hop, self.side()));
+        self.is_moving().then_some(self.waypoint).into_iter().chain(
+            steps
+                .chain(goal)
+                .map_while(|(point, gate)| gate.is_none().then_some(point)),
+        )
     }
 
     /// Each of `hops`, which follow its node, with the node before.
     #[inline]
     fn links<'a>(&self, hops: &'a [Hop]) -> impl Iterator<Item = (u32, Hop)> + use<'a> {
-        hops.iter().scan(self.node, |from, &hop| Some((std::mem::replace(from, hop.node()), hop)))
+        hops.iter().scan(self.node, |from, &hop| {
+            Some((std::mem::replace(from, hop.node()), hop))
+        })
     }
 
     /// The nodes between which it needs a route.
     pub(crate) fn wanted(&self) -> (u32, u32) {
-        (self.node, self.landing.checked_sub(1).unwrap_or(self.goal_node))
+        (
+            self.node,
+            self.landing.checked_sub(1).unwrap_or(self.goal_node),
+        )
     }
 
     /// The point to get near to, if it makes do with that.
@@ -401,15 +481,26 @@ impl Journey {
 
     /// Has a body make its own way toward its `end` for as far as the navmesh lets it.
     pub fn make_do(&mut self) {
-        (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.end, self.len);
-        (self.node, self.behind) = (self.goal_node, self.goal_node);
+        self.stage = Stage::APPROACHING;
+        self.waypoint = self.end;
+        self.next = self.len;
+        self.node = self.goal_node;
+        self.behind = self.goal_node;
         self.fell_short = 1;
         self.leapt = 1;
     }
 
     /// Takes the answer to its request: the cost of the route and its nodes after `node`, or that there is none.
-    pub(crate) fn answer(&mut self, routing: &Routing, window: &mut Window, route: Option<(u64, &[u32])>, now: Time) {
-        (self.ticket, self.served_at, self.doubtful) = (Ticket::NULL, stamp(now), 0);
+    pub(crate) fn answer(
+        &mut self,
+        routing: &Routing,
+        window: &mut Window,
+        route: Option<(u64, &[u32])>,
+        now: Time,
+    ) {
+        self.ticket = Ticket::NULL;
+        self.served_at = stamp(now);
+        self.doubtful = 0;
         match route {
             // It has come to a gate or to the end meanwhile, and asks again afterwards if it must.
             _ if self.stage != Stage::TRAVELLING => {}
@@ -417,19 +508,31 @@ impl Journey {
             Some((cost, nodes)) => {
                 let nodes = &nodes[..nodes.len().min(WINDOW)];
                 *window = Window::default();
-                for (hop, (&from, &to)) in window.iter_mut().zip(std::iter::once(&self.node).chain(nodes).zip(nodes)) {
+                for (hop, (&from, &to)) in window
+                    .iter_mut()
+                    .zip(std::iter::once(&self.node).chain(nodes).zip(nodes))
+                {
                     *hop = routing.hop(from, to);
                 }
-                (self.next, self.len, self.complete) =
-                    (0, nodes.len() as u8, u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1));
-                self.bound = cost as f32 * 0.0101 / routing.metrics[usize::from(self.traveller.profile)].least_factor;
+                self.complete = u8::from(*nodes.last().unwrap_or(&self.node) == self.wanted().1);
+                self.next = 0;
+                self.len = nodes.len() as u8;
+                self.bound = cost as f32 * 0.0101
+                    / routing.metrics[usize::from(self.traveller.profile)].least_factor;
             }
-            None => match routing.other_shore(self.shore(), self.traveller.profile).filter(|_| self.landing != 0) {
+            None => match routing
+                .other_shore(self.shore(), self.traveller.profile)
+                .filter(|_| self.landing != 0)
+            {
                 Some(shore) if self.turned_back == 0 => {
-                    (self.landing, self.turned_back) = (shore + 1, 1);
+                    self.landing = shore + 1;
+                    self.turned_back = 1;
                     self.forget_route();
                 }
-                _ => (self.stage, self.turned_back) = (Stage::NO_ROUTE, 0),
+                _ => {
+                    self.stage = Stage::NO_ROUTE;
+                    self.turned_back = 0;
+                }
             },
         }
     }
@@ -437,12 +540,15 @@ impl Journey {
     /// Whether its route might touch `area`. Every route that does is such a one.
     #[inline]
     pub fn may_cross(&self, routing: &Routing, area: &Area) -> bool {
-        let through = |node: u32| routing.network().positions()[node as usize].distance(area.centre) - area.radius;
+        let through = |node: u32| {
+            routing.network().positions()[node as usize].distance(area.centre) - area.radius
+        };
         // The first test is looser, and needs no look-up.
         self.stage != Stage::APPROACHING
             && self.follows_network()
             && self.waypoint.distance(area.centre) - area.radius <= self.bound + 50.0
-            && (through(self.node) + through(self.wanted().1) <= self.bound || self.is_on_link_through(routing, area))
+            && (through(self.node) + through(self.wanted().1) <= self.bound
+                || self.is_on_link_through(routing, area))
     }
 
     fn is_on_link_through(&self, routing: &Routing, area: &Area) -> bool {
@@ -456,17 +562,24 @@ impl Journey {
         let distance = |node: u32| routing.network().positions()[node as usize].distance(here);
         if self.stage == Stage::TRAVELLING
             && distance(self.behind) < distance(self.node)
-            && routing.link_cost(&self.traveller, self.behind, self.node).is_none()
+            && routing
+                .link_cost(&self.traveller, self.behind, self.node)
+                .is_none()
         {
             self.node = self.behind;
             self.leave_gate(routing);
             return self.forget_route();
         }
-        let (nodes, position) =
-            (&window[self.next.into()..self.len.into()], |node: &u32| routing.network().positions()[*node as usize]);
-        match self.links(nodes).position(|(from, hop)| area.meets(position(&from), position(&hop.node()))) {
+        let nodes = &window[self.next.into()..self.len.into()];
+        let position = |node: &u32| routing.network().positions()[*node as usize];
+        match self
+            .links(nodes)
+            .position(|(from, hop)| area.meets(position(&from), position(&hop.node())))
+        {
             Some(sound) => {
-                (self.len, self.complete, self.doubtful) = (self.next + sound as u8, 0, 1);
+                self.len = self.next + sound as u8;
+                self.complete = 0;
+                self.doubtful = 1;
                 if sound == 0 && self.stage != Stage::TRAVELLING {
                     self.leave_gate(routing);
                 }
@@ -484,14 +597,17 @@ impl Journey {
             Stage::RISING | Stage::CRUISING => return self.fly_on(),
             Stage::TO_PANEL => self.stage = Stage::CROSSING,
             _ if self.landing == self.node + 1 => {
-                (self.landing, self.turned_back, self.traveller.profile, self.behind) =
-                    (0, 0, self.own_profile, self.node);
+                self.landing = 0;
+                self.turned_back = 0;
+                self.traveller.profile = self.own_profile;
+                self.behind = self.node;
                 self.forget_route();
                 return true;
             }
             _ if self.stops_at_waypoint() => {}
             _ if self.ahead() == 0 => {
-                (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
+                self.stage = Stage::APPROACHING;
+                self.waypoint = self.end;
                 return true;
             }
             // Its goal comes before its last node.
@@ -499,17 +615,28 @@ impl Journey {
                 && (self.complete, self.landing, self.fell_short, self.leapt) == (1, 0, 0, 0)
                 && self.passes(routing, window[usize::from(self.next)], self.end) =>
             {
-                (self.stage, self.waypoint, self.next) = (Stage::APPROACHING, self.end, self.len);
+                self.stage = Stage::APPROACHING;
+                self.waypoint = self.end;
+                self.next = self.len;
                 return true;
             }
-            _ => match routing.step(&self.traveller, self.node, window[usize::from(self.next)], self.side()) {
+            _ => match routing.step(
+                &self.traveller,
+                self.node,
+                window[usize::from(self.next)],
+                self.side(),
+            ) {
                 (point, None) => {
-                    (self.behind, self.node, self.waypoint, self.next) =
-                        (self.node, self.far_node(window), point, self.next + 1);
+                    let far_node = self.far_node(window);
+                    self.behind = self.node;
+                    self.node = far_node;
+                    self.waypoint = point;
+                    self.next += 1;
                     return true;
                 }
                 (_, Some(gate)) => {
-                    (self.behind, self.stage) = (gate, Stage::AT_GATE);
+                    self.behind = gate;
+                    self.stage = Stage::AT_GATE;
                     if !has_body {
                         self.cross(routing, window);
                         return true;
@@ -528,12 +655,20 @@ impl Journey {
 
     /// Goes on beyond the gate that it stands at, or boards the ferry.
     pub fn cross(&mut self, routing: &Routing, window: &Window) {
-        match routing.crossing(self.gate()).by.filter(|_| self.landing == 0) {
+        match routing
+            .crossing(self.gate())
+            .by
+            .filter(|_| self.landing == 0)
+        {
             Some(profile) => {
-                (self.landing, self.traveller.profile) = (self.far_node(window) + 1, profile);
+                self.landing = self.far_node(window) + 1;
+                self.traveller.profile = profile;
                 self.forget_route();
             }
-            None => (self.node, self.next) = (self.far_node(window), self.next + 1),
+            None => {
+                self.node = self.far_node(window);
+                self.next += 1;
+            }
         }
         self.leave_gate(routing);
     }
@@ -549,16 +684,29 @@ impl Journey {
         mut seconds: f32,
     ) -> Leg {
         while self.is_moving() {
-            let (offset, speed) = (self.waypoint - position, self.speed(routing, pace));
-            let (distance, metres) = (offset.length(), speed * seconds);
+            let offset = self.waypoint - position;
+            let speed = self.speed(routing, pace);
+            let distance = offset.length();
+            let metres = speed * seconds;
             if distance > metres {
-                return Leg { position: position + offset * (metres / distance), unused: 0.0 };
+                return Leg {
+                    position: position + offset * (metres / distance),
+                    unused: 0.0,
+                };
             }
-            (position, seconds) = (self.waypoint, if distance > 0.0 { (metres - distance) / speed } else { seconds });
+            position = self.waypoint;
+            seconds = if distance > 0.0 {
+                (metres - distance) / speed
+            } else {
+                seconds
+            };
             if !self.pass_waypoint(routing, window, false) {
                 break;
             }
         }
-        Leg { position, unused: seconds }
+        Leg {
+            position,
+            unused: seconds,
+        }
     }
 }

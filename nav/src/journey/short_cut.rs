@@ -15,19 +15,27 @@ const CLEARANCE: f32 = 0.3;
 /// Whether `point` lies along the way from `a` to `b`, no more than `aside` from it.
 #[inline]
 fn lies_between(a: Vec3, point: Vec3, b: Vec3, aside: f32) -> bool {
-    let (way, offset) = (b - a, point - a);
-    let (length, along) = (way.length(), offset.dot(way));
-    along >= 0.0 && along <= length * length && offset.cross(way).length() <= aside.min(SHARE * length) * length
+    let way = b - a;
+    let offset = point - a;
+    let length = way.length();
+    let along = offset.dot(way);
+    along >= 0.0
+        && along <= length * length
+        && offset.cross(way).length() <= aside.min(SHARE * length) * length
 }
 
 impl Routing {
     /// Whether `point` lies on a link of its nearest node for `profile`, to within some `metres`.
     pub fn is_on_link(&self, profile: u8, point: Vec3, metres: f32) -> bool {
-        let (node, links, positions) = (self.nearest(profile, point), self.network.links(), self.network.positions());
+        let node = self.nearest(profile, point);
+        let links = self.network.links();
+        let positions = self.network.positions();
         let offset = point - positions[node as usize];
         let is_on = |link| {
             let way = positions[links.target(link) as usize] - positions[node as usize];
-            offset.distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5)) < metres
+            offset
+                .distance(way * (offset.dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 0.5))
+                < metres
         };
         links.leaving(node).any(is_on)
     }
@@ -37,7 +45,8 @@ impl Journey {
     /// Whether `point` lies along the link from its node to that of `hop`, and no gate is on that.
     #[inline]
     pub(super) fn passes(&self, routing: &Routing, hop: Hop, point: Vec3) -> bool {
-        let [from, to] = [self.node, hop.node()].map(|node| routing.network().positions()[node as usize]);
+        let [from, to] =
+            [self.node, hop.node()].map(|node| routing.network().positions()[node as usize]);
         lies_between(from, point, to, LANE)
             && (lies_between(from, point, to, CLEARANCE) || !routing.network().is_on_mesh(point))
             && routing.gate_on(&self.traveller, self.node, hop).is_none()
@@ -45,10 +54,12 @@ impl Journey {
 
     /// Leaves out its node, where that would be a detour from `position` to its new route.
     pub(crate) fn turn_about(&mut self, routing: &Routing, window: &Window, position: Vec3) {
-        let is_plain = self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1;
+        let is_plain =
+            self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1;
         if !is_plain || position.distance(self.waypoint) <= LANE {
             return;
-        } else if self.ahead() > 0 && self.passes(routing, window[usize::from(self.next)], position) {
+        } else if self.ahead() > 0 && self.passes(routing, window[usize::from(self.next)], position)
+        {
             self.pass_waypoint(routing, window, false);
             return;
         }
@@ -60,26 +71,33 @@ impl Journey {
         if self.ahead() > 0 {
             let middle = routing.network().positions()[self.node as usize];
             let way = routing.network().positions()[self.far_node(window) as usize] - middle;
-            let share = ((position - middle).dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            let mut on_link = [1.0, 0.75, 0.5].into_iter().map(|part| middle + way * (share * part));
+            let share =
+                ((position - middle).dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
+            let mut on_link = [1.0, 0.75, 0.5]
+                .into_iter()
+                .map(|part| middle + way * (share * part));
             let is_inside = |point: &Vec3| routing.network().is_inside_plot(self.node, *point);
             self.waypoint = on_link.find(is_inside).unwrap_or(self.waypoint);
         } else if self.complete == 1 && self.node == self.goal_node && is_on_plot(self.end) {
-            (self.stage, self.waypoint) = (Stage::APPROACHING, self.end);
+            self.stage = Stage::APPROACHING;
+            self.waypoint = self.end;
         }
     }
 
     /// Heads straight for its goal from `position`, if both lie along one link. Returns whether it does. An open ticket must
     /// then be closed.
     pub fn cut_short(&mut self, routing: &Routing, position: Vec3) -> bool {
-        let (links, goal) = (routing.network().links(), self.end);
+        let links = routing.network().links();
+        let goal = self.end;
         let is_shared = |link| {
             let other = links.target(link);
             let hop = routing.hop(self.node, other);
             [self.node, other].contains(&self.goal_node)
                 && self.passes(routing, hop, position)
                 && self.passes(routing, hop, goal)
-                && routing.link_cost(&self.traveller, self.node, other).is_some()
+                && routing
+                    .link_cost(&self.traveller, self.node, other)
+                    .is_some()
         };
         let is_plain = self.stage == Stage::TRAVELLING
             && self.landing == 0
@@ -88,7 +106,10 @@ impl Journey {
             && position.distance(goal) <= LAST_STRETCH;
         let is_short = is_plain && links.leaving(self.node).any(is_shared);
         if is_short {
-            (self.stage, self.waypoint, self.next, self.len) = (Stage::APPROACHING, goal, 0, 0);
+            self.stage = Stage::APPROACHING;
+            self.waypoint = goal;
+            self.next = 0;
+            self.len = 0;
         }
         is_short
     }

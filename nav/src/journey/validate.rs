@@ -9,10 +9,15 @@ use crate::Routing;
 impl Journey {
     /// Checks it, with its `window`. The router checks its ticket.
     pub fn validate(&self, routing: &Routing, window: &Window) -> Soundness {
-        let (nodes, ways) = (routing.network().positions().len(), routing.network().ways());
+        let nodes = routing.network().positions().len();
+        let ways = routing.network().ways();
         let is_node = |node: u32| (node as usize) < nodes;
-        let is_hop =
-            |hop: &Hop| is_node(hop.node()) && hop.class().is_none_or(|it| usize::from(it) < ways.classes.len());
+        let is_hop = |hop: &Hop| {
+            is_node(hop.node())
+                && hop
+                    .class()
+                    .is_none_or(|it| usize::from(it) < ways.classes.len())
+        };
         ensure! {
             "a journey has a stage and a profile": self.stage <= Stage::HOSTED
                 && usize::from(self.own_profile) < routing.profiles.len()

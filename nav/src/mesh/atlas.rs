@@ -43,16 +43,23 @@ impl Atlas {
     /// Lists `sheets`, whose navmesh is for agents of these `radii`, ascending. `None` if one is out of the world.
     pub fn new(sheets: Vec<Sheet>, radii: Vec<f32>) -> Option<Self> {
         let cells = || sheets.iter().map(|sheet| sheet.cell);
-        let (low, high) =
-            (cells().reduce(IVec2::min).unwrap_or_default(), cells().reduce(IVec2::max).unwrap_or_default());
+        let low = cells().reduce(IVec2::min).unwrap_or_default();
+        let high = cells().reduce(IVec2::max).unwrap_or_default();
         let edge = (WORLD_RADIUS / TILE) as i32 + 1;
-        (low.min_element() >= -edge && high.max_element() <= edge && sheets.len() <= MAX_TILES).then_some(())?;
+        (low.min_element() >= -edge && high.max_element() <= edge && sheets.len() <= MAX_TILES)
+            .then_some(())?;
         let size = high - low + 1;
         let mut numbers = vec![NONE; (size.x * size.y) as usize];
-        cells()
-            .zip(0..)
-            .for_each(|(cell, number)| numbers[((cell.y - low.y) * size.x + cell.x - low.x) as usize] = number);
-        Some(Self { sheets, radii, numbers, low, size })
+        cells().zip(0..).for_each(|(cell, number)| {
+            numbers[((cell.y - low.y) * size.x + cell.x - low.x) as usize] = number
+        });
+        Some(Self {
+            sheets,
+            radii,
+            numbers,
+            low,
+            size,
+        })
     }
 
     /// The tiles.
@@ -69,7 +76,9 @@ impl Atlas {
 
     /// Whether some size is wide enough for an agent of `radius`.
     pub fn fits(&self, radius: f32) -> bool {
-        self.radii.last().is_some_and(|&widest| widest >= radius - SAME_RADIUS)
+        self.radii
+            .last()
+            .is_some_and(|&widest| widest >= radius - SAME_RADIUS)
     }
 
     /// The smallest size that an agent of `radius` fits, or else the largest.
@@ -93,9 +102,14 @@ impl Atlas {
 
     /// A height from which the level line between two points meets nothing, and which is above both.
     pub fn highest(&self, from: Vec3, to: Vec3) -> f32 {
-        let beside = |cell: IVec2| (0..9).map(move |step| cell + IVec2::new(step % 3, step / 3) - 1);
-        let tiles = TilesAlong::new(flat(from), flat(to)).flat_map(beside).filter_map(|cell| self.find(cell));
-        tiles.map(|tile| self.sheets[tile].top).fold(from.y.max(to.y), f32::max)
+        let beside =
+            |cell: IVec2| (0..9).map(move |step| cell + IVec2::new(step % 3, step / 3) - 1);
+        let tiles = TilesAlong::new(flat(from), flat(to))
+            .flat_map(beside)
+            .filter_map(|cell| self.find(cell));
+        tiles
+            .map(|tile| self.sheets[tile].top)
+            .fold(from.y.max(to.y), f32::max)
     }
 }
 

@@ -43,8 +43,12 @@ impl Obstacle {
     /// The lowest and the highest floor that it bears on.
     fn floors(&self) -> std::ops::RangeInclusive<f32> {
         match self {
-            Self::Box(cuboid, _) => cuboid.base.y - HEADROOM..=cuboid.base.y + (cuboid.size.y - KERB).max(KERB),
-            Self::Ball(area) => area.centre.y - area.radius - KERB..=area.centre.y + area.radius + KERB,
+            Self::Box(cuboid, _) => {
+                cuboid.base.y - HEADROOM..=cuboid.base.y + (cuboid.size.y - KERB).max(KERB)
+            }
+            Self::Ball(area) => {
+                area.centre.y - area.radius - KERB..=area.centre.y + area.radius + KERB
+            }
         }
     }
 
@@ -54,9 +58,15 @@ impl Obstacle {
         match self {
             Self::Box(cuboid, _) => cuboid.corners(radius).into(),
             Self::Ball(area) => {
-                let half = [Vec2::new(1.0, -TAN), Vec2::new(1.0, TAN), Vec2::new(TAN, 1.0), Vec2::new(-TAN, 1.0)];
+                let half = [
+                    Vec2::new(1.0, -TAN),
+                    Vec2::new(1.0, TAN),
+                    Vec2::new(TAN, 1.0),
+                    Vec2::new(-TAN, 1.0),
+                ];
                 let all = half.into_iter().chain(half.map(|corner| -corner));
-                all.map(|corner| flat(area.centre) + corner * (area.radius + radius)).collect()
+                all.map(|corner| flat(area.centre) + corner * (area.radius + radius))
+                    .collect()
             }
         }
     }
@@ -68,15 +78,27 @@ type Piece = (Vec<Edge>, f32);
 /// The part of `ring` to the positive side of the line from `a` to `b`. The new edge leads to `whole`.
 fn half(ring: &[Edge], a: Vec2, b: Vec2, whole: PolygonId) -> Vec<Edge> {
     let along = (b - a).normalize_or_zero();
-    let side = |edge: &Edge| Some(along.perp_dot(flat(edge.start) - a)).filter(|off| off.abs() > SLACK).unwrap_or(0.0);
+    let side = |edge: &Edge| {
+        Some(along.perp_dot(flat(edge.start) - a))
+            .filter(|off| off.abs() > SLACK)
+            .unwrap_or(0.0)
+    };
     let mut kept = Vec::new();
     for (edge, next) in sides(ring).filter(|_| ring.iter().any(|edge| side(edge) > 0.0)) {
-        let (here, there) = (side(edge), side(next));
-        let across = if here == 0.0 && there < 0.0 { whole } else { edge.across };
+        let here = side(edge);
+        let there = side(next);
+        let across = if here == 0.0 && there < 0.0 {
+            whole
+        } else {
+            edge.across
+        };
         kept.extend((here >= 0.0).then_some(Edge { across, ..*edge }));
         if here * there < 0.0 {
             let start = edge.start.lerp(next.start, here / (here - there));
-            kept.push(Edge { start, across: if here > 0.0 { whole } else { edge.across } });
+            kept.push(Edge {
+                start,
+                across: if here > 0.0 { whole } else { edge.across },
+            });
         }
     }
     kept
@@ -86,8 +108,12 @@ fn half(ring: &[Edge], a: Vec2, b: Vec2, whole: PolygonId) -> Vec<Edge> {
 fn wall_off(ring: &[Edge], outline: &[Vec2]) -> Vec<Edge> {
     let mut walled = Vec::new();
     for (edge, next) in sides(ring) {
-        let (ends, length) = ([flat(edge.start), flat(next.start)], flat(next.start - edge.start).length());
-        let at = |metres: f32, across| Edge { start: edge.start.lerp(next.start, metres / length), across };
+        let ends = [flat(edge.start), flat(next.start)];
+        let length = flat(next.start - edge.start).length();
+        let at = |metres: f32, across| Edge {
+            start: edge.start.lerp(next.start, metres / length),
+            across,
+        };
         let Some([from, to]) = sides(outline).find_map(|(&a, &b)| shared(ends, [a, b])) else {
             walled.push(*edge);
             continue;
@@ -101,7 +127,8 @@ fn wall_off(ring: &[Edge], outline: &[Vec2]) -> Vec<Edge> {
 
 /// The pieces that are left of one when an obstacle with this `outline` and `factor` is laid over it.
 fn split((ring, own): Piece, outline: &[Vec2], factor: f32, whole: PolygonId) -> Vec<Piece> {
-    let (mut inside, mut pieces) = (ring.clone(), Vec::new());
+    let mut inside = ring.clone();
+    let mut pieces = Vec::new();
     for (&a, &b) in sides(outline) {
         pieces.push((half(&inside, b, a, whole), own));
         inside = half(&inside, a, b, whole);
@@ -112,38 +139,59 @@ fn split((ring, own): Piece, outline: &[Vec2], factor: f32, whole: PolygonId) ->
         pieces.push((inside, (own * factor).min(1e9)));
     }
     pieces.retain(|(ring, _)| ring.len() > 2);
-    pieces.iter_mut().filter(|_| factor == f32::INFINITY).for_each(|(ring, _)| *ring = wall_off(ring, outline));
+    pieces
+        .iter_mut()
+        .filter(|_| factor == f32::INFINITY)
+        .for_each(|(ring, _)| *ring = wall_off(ring, outline));
     pieces
 }
 
 impl Navmesh {
     /// Restores a tile, and cuts `obstacles` out of it in their order. This allocates, unless none bears on the tile.
     pub fn cut(&mut self, number: usize, obstacles: impl Iterator<Item = Obstacle>) {
-        let (tile, radii) = (&mut self.tiles[number], self.atlas.radii());
+        let tile = &mut self.tiles[number];
+        let radii = self.atlas.radii();
         tile.restore();
         let mut cut = std::collections::BTreeMap::<usize, Vec<Piece>>::new();
         for obstacle in obstacles {
             let (middle, reach) = obstacle.extent(radii.last().copied().unwrap_or(0.0));
-            if middle.clamp(tile.corner, tile.corner + populace_core::TILE).distance(middle) > reach {
+            if middle
+                .clamp(tile.corner, tile.corner + populace_core::TILE)
+                .distance(middle)
+                > reach
+            {
                 continue;
             }
-            for index in overlapping(&tile.masks, mask(tile.corner, middle - reach, middle + reach)) {
-                let (polygon, id) = (&tile.polygons[index], PolygonId::new(number, index));
+            for index in overlapping(
+                &tile.masks,
+                mask(tile.corner, middle - reach, middle + reach),
+            ) {
+                let polygon = &tile.polygons[index];
+                let id = PolygonId::new(number, index);
                 let near = nearest_in_ring(tile.sides(polygon), middle);
-                if near.distance(middle) <= reach && obstacle.floors().contains(&tile.height(polygon, near)) {
-                    let outline = obstacle.ring(radii.get(usize::from(polygon.size)).copied().unwrap_or(0.0));
-                    let pieces = cut.entry(index).or_insert_with(|| vec![(tile.edges(polygon).to_vec(), 1.0)]);
-                    *pieces =
-                        pieces.drain(..).flat_map(|piece| split(piece, &outline, obstacle.factor(), id)).collect();
+                if near.distance(middle) <= reach
+                    && obstacle.floors().contains(&tile.height(polygon, near))
+                {
+                    let outline =
+                        obstacle.ring(radii.get(usize::from(polygon.size)).copied().unwrap_or(0.0));
+                    let pieces = cut
+                        .entry(index)
+                        .or_insert_with(|| vec![(tile.edges(polygon).to_vec(), 1.0)]);
+                    *pieces = pieces
+                        .drain(..)
+                        .flat_map(|piece| split(piece, &outline, obstacle.factor(), id))
+                        .collect();
                 }
             }
         }
         for (index, pieces) in cut {
-            let (model, first) = (tile.polygons[index], tile.polygons.len());
+            let model = tile.polygons[index];
+            let first = tile.polygons.len();
             // With no ids left, the polygon is lost whole, which errs on the safe side.
             let fits = first + pieces.len() < PolygonId::PER_TILE;
             for (mut ring, factor) in pieces.into_iter().filter(|_| fits) {
-                ring.iter_mut().for_each(|edge| edge.start.y = tile.height(&model, flat(edge.start)));
+                ring.iter_mut()
+                    .for_each(|edge| edge.start.y = tile.height(&model, flat(edge.start)));
                 tile.push(Polygon { factor, ..model }, &ring);
             }
             tile.polygons[index].pieces = [first as u16, tile.polygons.len() as u16];
@@ -158,15 +206,27 @@ impl Navmesh {
         portal: Portal,
         visit: &mut dyn FnMut(Option<&'a Polygon>, Portal),
     ) {
-        let Some((tile, whole)) = self.get(portal.into) else { return };
-        let ([a, b], length) = (portal.ends, flat(portal.ends[1] - portal.ends[0]).length());
+        let Some((tile, whole)) = self.get(portal.into) else {
+            return;
+        };
+        let [a, b] = portal.ends;
+        let length = flat(portal.ends[1] - portal.ends[0]).length();
         for index in usize::from(whole.pieces[0])..whole.pieces[1].into() {
-            let (piece, into) = (&tile.polygons[index], PolygonId::new(portal.into.tile(), index));
-            for (edge, next) in
-                sides(tile.edges(piece)).filter(|(edge, _)| edge.across != PolygonId::NONE && into != from)
+            let piece = &tile.polygons[index];
+            let into = PolygonId::new(portal.into.tile(), index);
+            for (edge, next) in sides(tile.edges(piece))
+                .filter(|(edge, _)| edge.across != PolygonId::NONE && into != from)
             {
-                if let Some(stretch) = shared([flat(a), flat(b)], [flat(edge.start), flat(next.start)]) {
-                    visit(Some(piece), Portal { into, ends: stretch.map(|metres| a.lerp(b, metres / length)) });
+                if let Some(stretch) =
+                    shared([flat(a), flat(b)], [flat(edge.start), flat(next.start)])
+                {
+                    visit(
+                        Some(piece),
+                        Portal {
+                            into,
+                            ends: stretch.map(|metres| a.lerp(b, metres / length)),
+                        },
+                    );
                 }
             }
         }
@@ -176,10 +236,15 @@ impl Navmesh {
     pub(super) fn piece_at(&self, id: PolygonId, point: Vec3) -> Option<PolygonId> {
         let (tile, whole) = self.get(id)?;
         let has = |&index: &usize| {
-            nearest_in_ring(tile.sides(&tile.polygons[index]), flat(point)).distance(flat(point)) < 0.02
+            nearest_in_ring(tile.sides(&tile.polygons[index]), flat(point)).distance(flat(point))
+                < 0.02
         };
         let piece = || (usize::from(whole.pieces[0])..whole.pieces[1].into()).find(has);
-        if whole.is_cut() { piece().map(|index| PolygonId::new(id.tile(), index)) } else { Some(id) }
+        if whole.is_cut() {
+            piece().map(|index| PolygonId::new(id.tile(), index))
+        } else {
+            Some(id)
+        }
     }
 }
 
@@ -191,6 +256,8 @@ impl Tile {
         }
         self.polygons.truncate(self.whole);
         self.masks.truncate(self.whole);
-        self.polygons.iter_mut().for_each(|polygon| polygon.pieces = [0; 2]);
+        self.polygons
+            .iter_mut()
+            .for_each(|polygon| polygon.pieces = [0; 2]);
     }
 }

@@ -39,11 +39,19 @@ impl Derived {
             return Vec::new();
         }
         let middle = mesh.trace(&Passage::free(0), from, flat(from.point.midpoint(to)));
-        let (length, sag) = (from.point.distance(to), (middle.end.point.y - from.point.y.midpoint(to.y)).abs());
+        let length = from.point.distance(to);
+        let sag = (middle.end.point.y - from.point.y.midpoint(to.y)).abs();
         if length <= LONGEST && (sag <= SAG || length < 2.0 || !middle.is_clear) {
             return Vec::new();
         }
-        let middle = if middle.is_clear { middle.end } else { Spot { point: from.point.midpoint(to), ..from } };
+        let middle = if middle.is_clear {
+            middle.end
+        } else {
+            Spot {
+                point: from.point.midpoint(to),
+                ..from
+            }
+        };
         let mut nodes = self.between(mesh, from, middle.point);
         nodes.push(self.add_node(middle.point));
         nodes.extend(self.between(mesh, middle, to));
@@ -51,19 +59,26 @@ impl Derived {
     }
 
     /// Links a node at a spot to another, which can be walked to straight.
-    pub fn link(&mut self, mesh: &Navmesh, (mut last, from): (u32, Spot), (end, to): (u32, Vec3), property: u8) {
+    pub fn link(
+        &mut self,
+        mesh: &Navmesh,
+        (mut last, from): (u32, Spot),
+        end: u32,
+        to: Vec3,
+        property: u8,
+    ) {
         for node in self.between(mesh, from, to).into_iter().chain([end]) {
-            self.links.push(([std::mem::replace(&mut last, node), node], property));
+            self.links
+                .push(([std::mem::replace(&mut last, node), node], property));
         }
     }
 }
 
 impl Navmesh {
     fn ids(&self) -> impl Iterator<Item = PolygonId> + '_ {
-        self.tiles
-            .iter()
-            .enumerate()
-            .flat_map(|(number, tile)| (0..tile.whole).map(move |index| PolygonId::new(number, index)))
+        self.tiles.iter().enumerate().flat_map(|(number, tile)| {
+            (0..tile.whole).map(move |index| PolygonId::new(number, index))
+        })
     }
 
     /// The middle of a polygon, which must be resident.
@@ -75,31 +90,55 @@ impl Navmesh {
     /// Whether one can walk straight from one spot to the floor of another.
     pub fn is_straight(&self, passage: &Passage<'_>, from: Spot, to: Spot) -> bool {
         let trace = self.trace(passage, from, flat(to.point));
-        trace.is_clear && (trace.end.polygon == to.polygon || (trace.end.point.y - to.point.y).abs() < 0.5)
+        trace.is_clear
+            && (trace.end.polygon == to.polygon || (trace.end.point.y - to.point.y).abs() < 0.5)
     }
 
     /// Gives each polygon its node, the first of which is number `first`. A door's polygons get none, and no link
     /// crosses one. All tiles must be resident and whole.
     pub fn derive(&mut self, first: u32) -> Derived {
-        let (mut derived, ids) = (Derived { first, ..Derived::default() }, self.ids().collect::<Vec<_>>());
+        let mut derived = Derived {
+            first,
+            ..Derived::default()
+        };
+        let ids = self.ids().collect::<Vec<_>>();
         for &id in &ids {
-            let (middle, polygon) = (self.middle(id), &mut self.tiles[id.tile()].polygons[id.index()]);
-            polygon.node =
-                if polygon.size == 0 && polygon.gate == NONE { derived.add_node(middle.point) } else { NONE };
+            let middle = self.middle(id);
+            let polygon = &mut self.tiles[id.tile()].polygons[id.index()];
+            polygon.node = if polygon.size == 0 && polygon.gate == NONE {
+                derived.add_node(middle.point)
+            } else {
+                NONE
+            };
         }
         let polygon = |id: PolygonId| &self.tiles[id.tile()].polygons[id.index()];
         let is_straight = |a: PolygonId, b: PolygonId| {
-            let costs = &std::array::from_fn(
-                |property| if property == polygon(a).property.into() { 1.0 } else { f32::INFINITY },
-            );
-            self.is_straight(&Passage { costs, gate: &|_| None, ..Passage::free(0) }, self.middle(a), self.middle(b))
+            let costs = &std::array::from_fn(|property| {
+                if property == polygon(a).property.into() {
+                    1.0
+                } else {
+                    f32::INFINITY
+                }
+            });
+            self.is_straight(
+                &Passage {
+                    costs,
+                    gate: &|_| None,
+                    ..Passage::free(0)
+                },
+                self.middle(a),
+                self.middle(b),
+            )
         };
         let end = |id: PolygonId| (polygon(id).node, self.middle(id));
 
         // For each polygon, those that it is linked to and how far that is.
         let mut linked = BTreeMap::<PolygonId, BTreeMap<PolygonId, f32>>::new();
-        for (a, Portal { into: b, ends }) in
-            self.tiles.iter().enumerate().flat_map(|(number, tile)| tile.borders(number))
+        for (a, Portal { into: b, ends }) in self
+            .tiles
+            .iter()
+            .enumerate()
+            .flat_map(|(number, tile)| tile.borders(number))
         {
             if polygon(a).node == NONE
                 || polygon(b).node == NONE
@@ -107,17 +146,21 @@ impl Navmesh {
             {
                 continue;
             }
-            let ([from, to], door) =
-                ([a, b].map(|id| self.middle(id).point), self.spot(a, flat(ends[0].midpoint(ends[1]))).point);
+            let [from, to] = [a, b].map(|id| self.middle(id).point);
+            let door = self.spot(a, flat(ends[0].midpoint(ends[1]))).point;
             let length = if is_straight(a, b) {
-                derived.link(self, end(a), (polygon(b).node, to), polygon(a).property);
+                derived.link(self, end(a), polygon(b).node, to, polygon(a).property);
                 from.distance(to)
             } else {
                 let node = derived.add_node(door);
-                [a, b].into_iter().for_each(|id| derived.link(self, end(id), (node, door), polygon(id).property));
+                [a, b]
+                    .into_iter()
+                    .for_each(|id| derived.link(self, end(id), node, door, polygon(id).property));
                 from.distance(door) + door.distance(to)
             };
-            [(a, b), (b, a)].into_iter().for_each(|(a, b)| _ = linked.entry(a).or_default().insert(b, length));
+            [(a, b), (b, a)]
+                .into_iter()
+                .for_each(|(a, b)| _ = linked.entry(a).or_default().insert(b, length));
         }
         for &a in linked.keys() {
             let mut tried = BTreeSet::new();
@@ -131,9 +174,17 @@ impl Navmesh {
                     .filter_map(|(by, first)| Some(first + linked[by].get(&b)?))
                     .fold(f32::MAX, f32::min);
                 let straight = self.middle(a).point.distance(self.middle(b).point);
-                if round > (straight * DETOUR).max(straight + SAVING) && straight <= 2.0 * LONGEST && is_straight(a, b)
+                if round > (straight * DETOUR).max(straight + SAVING)
+                    && straight <= 2.0 * LONGEST
+                    && is_straight(a, b)
                 {
-                    derived.link(self, end(a), (polygon(b).node, self.middle(b).point), polygon(a).property);
+                    derived.link(
+                        self,
+                        end(a),
+                        polygon(b).node,
+                        self.middle(b).point,
+                        polygon(a).property,
+                    );
                 }
             }
         }
@@ -144,9 +195,18 @@ impl Navmesh {
     pub fn find_islands(&mut self) {
         let mut beside = BTreeMap::<PolygonId, Vec<PolygonId>>::new();
         for (number, tile) in self.tiles.iter().enumerate() {
-            let jumps = tile.jumps.iter().map(|jump| jump.ends.map(|end| end.polygon));
-            for [a, b] in tile.borders(number).map(|(id, portal)| [id, portal.into]).chain(jumps) {
-                [(a, b), (b, a)].into_iter().for_each(|(a, b)| beside.entry(a).or_default().push(b));
+            let jumps = tile
+                .jumps
+                .iter()
+                .map(|jump| jump.ends.map(|end| end.polygon));
+            for [a, b] in tile
+                .borders(number)
+                .map(|(id, portal)| [id, portal.into])
+                .chain(jumps)
+            {
+                [(a, b), (b, a)]
+                    .into_iter()
+                    .for_each(|(a, b)| beside.entry(a).or_default().push(b));
             }
         }
         let mut islands = 0;

@@ -34,11 +34,18 @@ pub fn pull(from: Vec3, portals: &[Portal], to: Vec3) -> impl Iterator<Item = Co
     std::iter::from_fn(move || {
         let (apex, portals) = rest.take()?;
         let Some((side, place)) = turn(apex, portals, flat(to)) else {
-            return Some(Corner { point: to, ..Corner::default() });
+            return Some(Corner {
+                point: to,
+                ..Corner::default()
+            });
         };
         let ends = portals[place].ends;
         rest = Some((flat(ends[side]), &portals[place + 1..]));
-        Some(Corner { point: ends[side], side: side as f32 * 2.0 - 1.0, room: flat(ends[1] - ends[0]).length() })
+        Some(Corner {
+            point: ends[side],
+            side: side as f32 * 2.0 - 1.0,
+            room: flat(ends[1] - ends[0]).length(),
+        })
     })
 }
 
@@ -51,8 +58,12 @@ fn turn(apex: Vec2, portals: &[Portal], to: Vec2) -> Option<(usize, usize)> {
         populace_core::nearest_on_segment(a, b, apex).distance_squared(apex) < 1e-5
     };
     let first = portals.iter().take_while(is_behind).count();
-    let (mut sides, mut places) = (portals.get(first)?.ends.map(|end| flat(end) - apex), [first; 2]);
-    let later = portals[first + 1..].iter().map(|portal| portal.ends.map(flat)).chain([[to; 2]]);
+    let mut sides = portals.get(first)?.ends.map(|end| flat(end) - apex);
+    let mut places = [first; 2];
+    let later = portals[first + 1..]
+        .iter()
+        .map(|portal| portal.ends.map(flat))
+        .chain([[to; 2]]);
     for (place, ends) in (first + 1..).zip(later) {
         for (side, sign) in [(0, 1.0), (1, -1.0)] {
             let end = ends[side] - apex;
@@ -60,7 +71,8 @@ fn turn(apex: Vec2, portals: &[Portal], to: Vec2) -> Option<(usize, usize)> {
                 if end.perp_dot(sides[1 - side]) * sign < 0.0 {
                     return Some((1 - side, places[1 - side]));
                 }
-                (sides[side], places[side]) = (end, place);
+                sides[side] = end;
+                places[side] = place;
             }
         }
     }

@@ -57,7 +57,13 @@ pub struct Passage<'a> {
 impl Passage<'_> {
     /// One that may go anywhere, and pass any gate.
     pub fn free(size: u8) -> Self {
-        Self { size, costs: &[1.0; 64], gate: &|_| Some(0.0), jumps: true, avoid: Area::default() }
+        Self {
+            size,
+            costs: &[1.0; 64],
+            gate: &|_| Some(0.0),
+            jumps: true,
+            avoid: Area::default(),
+        }
     }
 
     #[inline]
@@ -82,7 +88,10 @@ pub struct Navmesh {
 impl Navmesh {
     /// One with no tile resident.
     pub fn new(atlas: Arc<Atlas>) -> Self {
-        Self { tiles: vec![Tile::default(); atlas.sheets().len()], atlas }
+        Self {
+            tiles: vec![Tile::default(); atlas.sheets().len()],
+            atlas,
+        }
     }
 
     /// The list of all tiles.
@@ -116,44 +125,78 @@ impl Navmesh {
     /// The point of a polygon over `place`.
     #[inline]
     pub fn spot(&self, id: PolygonId, place: Vec2) -> Spot {
-        let height = self.get(id).map_or(0.0, |(tile, polygon)| tile.height(polygon, place));
-        Spot { polygon: id, point: Vec3::new(place.x, height, place.y) }
+        let height = self
+            .get(id)
+            .map_or(0.0, |(tile, polygon)| tile.height(polygon, place));
+        Spot {
+            polygon: id,
+            point: Vec3::new(place.x, height, place.y),
+        }
     }
 
     /// The nearest point on which `passage` may stand, within `reach` metres. A floor that is up to a step above or
     /// below counts as level.
     pub fn nearest(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
-        self.nearest_where(point, reach, |polygon, _| passage.may_stand(polygon) && !polygon.is_cut())
+        self.nearest_where(point, reach, |polygon, _| {
+            passage.may_stand(polygon) && !polygon.is_cut()
+        })
     }
 
     /// The same, outside the doors that may not be passed.
-    pub(crate) fn nearest_open(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
-        self.nearest_where(point, reach, |polygon, _| passage.may_enter(polygon) && !polygon.is_cut())
+    pub(crate) fn nearest_open(
+        &self,
+        passage: &Passage<'_>,
+        point: Vec3,
+        reach: f32,
+    ) -> Option<Spot> {
+        self.nearest_where(point, reach, |polygon, _| {
+            passage.may_enter(polygon) && !polygon.is_cut()
+        })
     }
 
     /// The same for the smallest agent, as if there were no obstacles.
     pub fn nearest_uncut(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
         self.nearest_where(point, reach, |polygon, is_piece| {
-            Passage { size: 0, ..*passage }.may_stand(polygon) && !is_piece
+            Passage {
+                size: 0,
+                ..*passage
+            }
+            .may_stand(polygon)
+                && !is_piece
         })
     }
 
     /// The nearest point of the smallest size that is in no door and on an `island` that will do, in a navmesh that nothing cuts.
-    pub fn nearest_with_node(&self, point: Vec3, reach: f32, island: impl Fn(u32) -> bool) -> Option<Spot> {
+    pub fn nearest_with_node(
+        &self,
+        point: Vec3,
+        reach: f32,
+        island: impl Fn(u32) -> bool,
+    ) -> Option<Spot> {
         self.nearest_where(point, reach, |polygon, _| {
             polygon.size == 0 && polygon.gate == NONE && island(polygon.island)
         })
     }
 
     #[inline]
-    fn nearest_where(&self, point: Vec3, reach: f32, accept: impl Fn(&Polygon, bool) -> bool) -> Option<Spot> {
+    fn nearest_where(
+        &self,
+        point: Vec3,
+        reach: f32,
+        accept: impl Fn(&Polygon, bool) -> bool,
+    ) -> Option<Spot> {
         const STEP: f32 = 0.3;
-        let (place, mut best, mut found) = (flat(point), reach * reach, None);
+        let place = flat(point);
+        let mut best = reach * reach;
+        let mut found = None;
         // Most points are on the mesh, and one look at the polygons right there settles it.
         'search: for radius in [0.0, reach] {
             for cell in tiles_over(place - radius, place + radius) {
-                let Some(number) = self.atlas.find(cell) else { continue };
-                let (tile, mask) = (&self.tiles[number], tile::mask(tile_corner(cell), place - radius, place + radius));
+                let Some(number) = self.atlas.find(cell) else {
+                    continue;
+                };
+                let tile = &self.tiles[number];
+                let mask = tile::mask(tile_corner(cell), place - radius, place + radius);
                 for index in tile::overlapping(&tile.masks, mask) {
                     let polygon = &tile.polygons[index];
                     if !accept(polygon, index >= tile.whole) {
@@ -184,7 +227,11 @@ impl Navmesh {
 
     /// Calls `visit` with each resident polygon that can be stepped into from `polygon`, and the stretch of edge between.
     #[inline]
-    pub(crate) fn neighbours<'a>(&'a self, id: PolygonId, visit: impl FnMut(Option<&'a Polygon>, Portal)) {
+    pub(crate) fn neighbours<'a>(
+        &'a self,
+        id: PolygonId,
+        visit: impl FnMut(Option<&'a Polygon>, Portal),
+    ) {
         self.neighbours_but(id, PolygonId::NONE, visit);
     }
 
@@ -196,19 +243,28 @@ impl Navmesh {
         behind: PolygonId,
         mut visit: impl FnMut(Option<&'a Polygon>, Portal),
     ) {
-        let Some((tile, polygon)) = self.get(id) else { return };
+        let Some((tile, polygon)) = self.get(id) else {
+            return;
+        };
         let edges = tile.edges(polygon);
-        let Some(last) = edges.len().checked_sub(1) else { return };
+        let Some(last) = edges.len().checked_sub(1) else {
+            return;
+        };
         // Which sides are walls cannot be predicted, so eight at a time are sifted with no branch.
         for first in (0..edges.len()).step_by(8) {
             let leads_on = |next: usize| {
                 let into = edges[next.wrapping_sub(1).min(last)].across;
                 (into != PolygonId::NONE) & (into != behind)
             };
-            let bits = (0..8).fold(0, |bits, nth| bits | u32::from(leads_on(first + nth)) << nth);
+            let bits = (0..8).fold(0, |bits, nth| {
+                bits | u32::from(leads_on(first + nth)) << nth
+            });
             for next in rows_of(bits, first, edges.len()) {
                 let edge = &edges[next.wrapping_sub(1).min(last)];
-                let portal = || Portal { into: edge.across, ends: [edge.start, edges[next].start] };
+                let portal = || Portal {
+                    into: edge.across,
+                    ends: [edge.start, edges[next].start],
+                };
                 match self.get(edge.across) {
                     Some((_, other)) if other.is_cut() => {
                         self.pieces_along(id, portal(), &mut |piece, portal: Portal| {

@@ -58,29 +58,49 @@ pub struct Plots {
     corners: Vec<[u8; 2]>,
 }
 
-state!(Plots { starts, plots, masks, corners });
+state!(Plots { "starts" = starts, "plots" = plots, "masks" = masks, "corners" = corners });
 
 impl Plots {
     /// The plots of a navmesh that is all resident, given which points have no clear sky above them.
     pub fn new(mesh: &Navmesh, is_roofed: impl Fn(Vec3) -> bool) -> Self {
-        let mut all = Self { starts: vec![0], ..Self::default() };
+        let mut all = Self {
+            starts: vec![0],
+            ..Self::default()
+        };
         for (number, tile) in mesh.tiles.iter().enumerate() {
-            for (index, polygon) in tile.polygons.iter().enumerate().filter(|(_, polygon)| polygon.node != NONE) {
-                let (id, first) = (PolygonId::new(number, index), all.corners.len());
-                let (middle, points) = (mesh.middle(id).point, || tile.corners(polygon).map(|(point, _)| point));
-                let mut ring: Vec<_> = points().map(|point| ((flat(point) - tile.corner) / STEP).round()).collect();
+            for (index, polygon) in tile
+                .polygons
+                .iter()
+                .enumerate()
+                .filter(|(_, polygon)| polygon.node != NONE)
+            {
+                let id = PolygonId::new(number, index);
+                let first = all.corners.len();
+                let middle = mesh.middle(id).point;
+                let points = || tile.corners(polygon).map(|(point, _)| point);
+                let mut ring: Vec<_> = points()
+                    .map(|point| ((flat(point) - tile.corner) / STEP).round())
+                    .collect();
                 // Rounding must not leave a dent, and corners along a side say nothing.
                 let is_dent = |ring: &[Vec2], at: usize| {
                     let [a, b, c] = [0, 1, 2].map(|step| ring[(at + step) % ring.len()]);
                     (b - a).perp_dot(c - b) <= 0.0 && (b - a).dot(c - b) >= 0.0
                 };
-                while let Some(at) = (0..ring.len()).find(|&at| ring.len() > 3 && is_dent(&ring, at)) {
+                while let Some(at) =
+                    (0..ring.len()).find(|&at| ring.len() > 3 && is_dent(&ring, at))
+                {
                     ring.remove((at + 1) % ring.len());
                 }
-                all.corners.extend(ring.iter().map(|place| place.to_array().map(|axis| axis as u8)));
+                all.corners.extend(
+                    ring.iter()
+                        .map(|place| place.to_array().map(|axis| axis as u8)),
+                );
                 let heights = || points().chain([middle]).map(|point| point.y * 2.0);
-                let heights = [heights().fold(f32::MAX, f32::min).floor(), heights().fold(f32::MIN, f32::max).ceil()]
-                    .map(|y| y as i16);
+                let heights = [
+                    heights().fold(f32::MAX, f32::min).floor(),
+                    heights().fold(f32::MIN, f32::max).ceil(),
+                ]
+                .map(|y| y as i16);
                 let is_roofed = points()
                     .map(|point| mesh.spot(id, flat(point.midpoint(middle))).point)
                     .chain([middle])
@@ -105,11 +125,15 @@ impl Plots {
     /// Whether they fit a level with this many tiles and nodes.
     pub(crate) fn is_sound(&self, tiles: usize, nodes: usize) -> bool {
         let fits = |plot: &Plot| {
-            (plot.node as usize) < nodes && plot.first_corner as usize + usize::from(plot.corners) <= self.corners.len()
+            (plot.node as usize) < nodes
+                && plot.first_corner as usize + usize::from(plot.corners) <= self.corners.len()
         };
         (tiles == 0 || self.starts.len() == tiles + 1)
             && self.starts.is_sorted()
-            && self.starts.last().is_none_or(|&end| end as usize == self.plots.len())
+            && self
+                .starts
+                .last()
+                .is_none_or(|&end| end as usize == self.plots.len())
             && self.masks.len() == self.plots.len()
             && self.plots.iter().all(fits)
     }
@@ -141,13 +165,18 @@ impl Plots {
         region: (Vec2, f32),
         accept: impl Fn(u32) -> bool,
     ) -> Option<PlotPoint> {
-        let (low, high) = (region.0 - region.1, region.0 + region.1);
+        let low = region.0 - region.1;
+        let high = region.0 + region.1;
         let mut best = None::<PlotPoint>;
-        for (cell, number) in tiles_over(low, high).filter_map(|cell| Some((cell, atlas.find(cell)?))) {
+        for (cell, number) in
+            tiles_over(low, high).filter_map(|cell| Some((cell, atlas.find(cell)?)))
+        {
             let corner = tile_corner(cell);
             let first = self.starts[number] as usize;
             let masks = &self.masks[first..self.starts[number + 1] as usize];
-            for plot in overlapping(masks, super::tile::mask(corner, low, high)).map(|at| &self.plots[first + at]) {
+            for plot in overlapping(masks, super::tile::mask(corner, low, high))
+                .map(|at| &self.plots[first + at])
+            {
                 let near = self.point_of(plot, corner, point);
                 if near.distance < best.map_or(reach, |best| best.distance) && accept(plot.node) {
                     best = Some(near);
@@ -163,8 +192,10 @@ impl Plots {
         let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
         let at = |corner: &[u8; 2]| Vec2::from(corner.map(f32::from));
         let local = (flat(point) - corner) / STEP;
-        let aside = (nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local) - local) * STEP;
-        let heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])].map(|halves| f32::from(halves) / 2.0);
+        let aside =
+            (nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local) - local) * STEP;
+        let heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])]
+            .map(|halves| f32::from(halves) / 2.0);
         let rise = point.y - point.y.clamp(heights[0], heights[1]);
         PlotPoint {
             node: plot.node,

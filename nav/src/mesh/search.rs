@@ -33,21 +33,35 @@ pub struct Path<'a> {
 impl Path<'_> {
     /// What it costs from one point to another, straightened.
     pub fn cost(&self, from: Vec3, to: Vec3) -> f32 {
-        self.corners(from, to).fold((from, self.extra), |(last, cost), point| (point, cost + last.distance(point))).1
+        self.corners(from, to)
+            .fold((from, self.extra), |(last, cost), point| {
+                (point, cost + last.distance(point))
+            })
+            .1
     }
 
     /// Its corners after `from`, with both ends of each jump.
     pub fn corners(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = Vec3> + '_ {
-        let stretches = self.portals.split_inclusive(|portal| portal.into == PolygonId::NONE).enumerate();
+        let stretches = self
+            .portals
+            .split_inclusive(|portal| portal.into == PolygonId::NONE)
+            .enumerate();
         let whole = self.portals.is_empty().then_some(to);
-        whole.into_iter().chain(stretches.flat_map(move |(nth, stretch)| {
-            let landing = (nth > 0).then(|| stretch[0].ends[0]);
-            let take_off = stretch.last().filter(|last| last.into == PolygonId::NONE).map(|last| last.ends[0]);
-            let portals = &stretch[usize::from(landing.is_some())..stretch.len() - usize::from(take_off.is_some())];
-            landing
-                .into_iter()
-                .chain(pull(landing.unwrap_or(from), portals, take_off.unwrap_or(to)).map(|corner| corner.point))
-        }))
+        whole
+            .into_iter()
+            .chain(stretches.flat_map(move |(nth, stretch)| {
+                let landing = (nth > 0).then(|| stretch[0].ends[0]);
+                let take_off = stretch
+                    .last()
+                    .filter(|last| last.into == PolygonId::NONE)
+                    .map(|last| last.ends[0]);
+                let portals = &stretch[usize::from(landing.is_some())
+                    ..stretch.len() - usize::from(take_off.is_some())];
+                landing.into_iter().chain(
+                    pull(landing.unwrap_or(from), portals, take_off.unwrap_or(to))
+                        .map(|corner| corner.point),
+                )
+            }))
     }
 }
 
@@ -71,7 +85,10 @@ struct Node {
 impl Node {
     #[inline]
     fn portal(&self) -> Portal {
-        Portal { into: self.into, ends: self.ends.map(Vec3::from) }
+        Portal {
+            into: self.into,
+            ends: self.ends.map(Vec3::from),
+        }
     }
 }
 
@@ -135,7 +152,8 @@ impl<'a> Finder<'a> {
     #[inline]
     fn push(&mut self, estimate: f32, node: usize) {
         let offered = u64::from(estimate.to_bits()) << 32 | node as u64;
-        let (item, mut place) = (offered.max(self.fresh), self.open.len());
+        let item = offered.max(self.fresh);
+        let mut place = self.open.len();
         self.fresh = offered.min(self.fresh);
         if item == u64::MAX {
             return;
@@ -164,12 +182,15 @@ impl<'a> Finder<'a> {
     }
 
     fn begin(&mut self, from: Spot) {
-        self.used.drain(..).for_each(|slot| self.slots[slot as usize] = 0);
+        self.used
+            .drain(..)
+            .for_each(|slot| self.slots[slot as usize] = 0);
         self.nodes.clear();
         self.open.clear();
         self.fresh = u64::MAX;
         self.is_partial = false;
-        let (point, slot) = (from.point.into(), self.slot(from.polygon));
+        let point = from.point.into();
+        let slot = self.slot(from.polygon);
         self.slots[slot] = 1;
         self.used.push(slot as u32);
         self.nodes.push(Node {
@@ -189,10 +210,26 @@ impl<'a> Finder<'a> {
     /// Opens the neighbours of a node. With no `goal`, this is Dijkstra's search. `least` is the lowest cost of a metre.
     #[inline]
     fn expand(&mut self, passage: &Passage<'_>, parent: usize, goal: Option<Vec3>, least: f32) {
-        let (mesh, Node { into: id, parent: before, .. }) = (self.mesh, self.nodes[parent]);
-        let Some((tile, polygon)) = mesh.get(id) else { return };
-        let before = self.nodes.get(before as usize).map_or(PolygonId::NONE, |node| node.into);
-        let step = &Step { passage, parent, rate: rate(passage, polygon), goal: goal.map(Vec3A::from), least };
+        let mesh = self.mesh;
+        let Node {
+            into: id,
+            parent: before,
+            ..
+        } = self.nodes[parent];
+        let Some((tile, polygon)) = mesh.get(id) else {
+            return;
+        };
+        let before = self
+            .nodes
+            .get(before as usize)
+            .map_or(PolygonId::NONE, |node| node.into);
+        let step = &Step {
+            passage,
+            parent,
+            rate: rate(passage, polygon),
+            goal: goal.map(Vec3A::from),
+            least,
+        };
         mesh.neighbours_but(
             id,
             before,
@@ -211,10 +248,22 @@ impl<'a> Finder<'a> {
         );
         for jump in tile.jumps.iter().filter(|_| passage.jumps) {
             let [start, end] = jump.ends.map(|end| mesh.piece_at(end.polygon, end.point));
-            let lands = |&end: &PolygonId| mesh.get(end).is_some_and(|(_, other)| passage.may_stand(other));
-            if let Some((into, toll)) = end.filter(|end| start == Some(id) && lands(end)).zip((passage.gate)(jump.gate))
+            let lands = |&end: &PolygonId| {
+                mesh.get(end)
+                    .is_some_and(|(_, other)| passage.may_stand(other))
+            };
+            if let Some((into, toll)) = end
+                .filter(|end| start == Some(id) && lands(end))
+                .zip((passage.gate)(jump.gate))
             {
-                self.offer::<true>(step, Portal { into, ends: jump.ends.map(|end| end.point) }, toll);
+                self.offer::<true>(
+                    step,
+                    Portal {
+                        into,
+                        ends: jump.ends.map(|end| end.point),
+                    },
+                    toll,
+                );
             }
         }
     }
@@ -222,22 +271,47 @@ impl<'a> Finder<'a> {
     /// Opens the polygon beyond `portal`, unless it has as good a way already.
     #[inline(always)]
     fn offer<const IS_JUMP: bool>(&mut self, step: &Step<'_>, portal: Portal, toll: f32) {
-        let (&Step { passage, parent, rate, goal, least }, slot) = (step, self.slot(portal.into));
+        let &Step {
+            passage,
+            parent,
+            rate,
+            goal,
+            least,
+        } = step;
+        let slot = self.slot(portal.into);
         let known = (self.slots[slot] as usize).checked_sub(1);
         if known.is_some_and(|known| self.nodes[known].is_closed) {
             return;
         }
-        let (Node { point: from, view, extra, .. }, ends) =
-            (self.nodes[parent], [portal.ends[0].into(), portal.ends[1].into()]);
-        let (mut view, exit, mut length) = view.through(if IS_JUMP { [ends[0]; 2] } else { ends }, goal);
+        let Node {
+            point: from,
+            view,
+            extra,
+            ..
+        } = self.nodes[parent];
+        let ends = [portal.ends[0].into(), portal.ends[1].into()];
+        let (mut view, exit, mut length) =
+            view.through(if IS_JUMP { [ends[0]; 2] } else { ends }, goal);
         let point = if IS_JUMP { ends[1] } else { exit };
         if IS_JUMP {
             length += metres(exit, point);
             view = View::at(point, length);
         }
-        let is_shunned = passage.avoid.factor > 1.0 && passage.avoid.meets(from.into(), exit.into());
-        let surcharge = rate * if is_shunned { passage.avoid.factor } else { 1.0 } - 1.0;
-        let extra = extra + toll + if surcharge == 0.0 { 0.0 } else { surcharge * metres(from, exit) };
+        let is_shunned =
+            passage.avoid.factor > 1.0 && passage.avoid.meets(from.into(), exit.into());
+        let surcharge =
+            rate * if is_shunned {
+                passage.avoid.factor
+            } else {
+                1.0
+            } - 1.0;
+        let extra = extra
+            + toll
+            + if surcharge == 0.0 {
+                0.0
+            } else {
+                surcharge * metres(from, exit)
+            };
         let estimate = length + extra + goal.map_or(0.0, |goal| metres(goal, point) * least);
         let node = Node {
             into: portal.into,
@@ -268,24 +342,44 @@ impl<'a> Finder<'a> {
     fn unwind(&mut self, passage: &Passage<'_>, last: usize, to: Vec3) -> Path<'_> {
         self.portals.clear();
         let mut node = &self.nodes[last];
-        let last_rate = self.mesh.get(node.into).map_or(1.0, |(_, polygon)| rate(passage, polygon));
+        let last_rate = self
+            .mesh
+            .get(node.into)
+            .map_or(1.0, |(_, polygon)| rate(passage, polygon));
         let extra = node.extra + metres(node.point, to.into()) * (last_rate - 1.0);
         while node.parent != NONE {
-            let Portal { into, ends: [start, end] } = node.portal();
+            let Portal {
+                into,
+                ends: [start, end],
+            } = node.portal();
             match node.is_jump {
-                true => self
-                    .portals
-                    .extend([Portal { into, ends: [end; 2] }, Portal { into: PolygonId::NONE, ends: [start; 2] }]),
+                true => self.portals.extend([
+                    Portal {
+                        into,
+                        ends: [end; 2],
+                    },
+                    Portal {
+                        into: PolygonId::NONE,
+                        ends: [start; 2],
+                    },
+                ]),
                 false => self.portals.push(node.portal()),
             }
             node = &self.nodes[node.parent as usize];
         }
         self.portals.reverse();
-        Path { portals: &self.portals, extra }
+        Path {
+            portals: &self.portals,
+            extra,
+        }
     }
 
     fn may_join(&self, from: Spot, to: Spot) -> bool {
-        let island = |spot: Spot| self.mesh.get(spot.polygon).map(|(_, polygon)| polygon.island);
+        let island = |spot: Spot| {
+            self.mesh
+                .get(spot.polygon)
+                .map(|(_, polygon)| polygon.island)
+        };
         island(from) == island(to)
     }
 
@@ -293,8 +387,16 @@ impl<'a> Finder<'a> {
     fn search(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<usize> {
         self.begin(from);
         // Costs are above zero, so they sort as their bits do.
-        let least = f32::from_bits(passage.costs.iter().fold(1_f32.to_bits(), |least, cost| least.min(cost.to_bits())));
-        while let Some(node) = self.pop().filter(|&node| self.nodes[node].estimate <= 1.2 * most) {
+        let least = f32::from_bits(
+            passage
+                .costs
+                .iter()
+                .fold(1_f32.to_bits(), |least, cost| least.min(cost.to_bits())),
+        );
+        while let Some(node) = self
+            .pop()
+            .filter(|&node| self.nodes[node].estimate <= 1.2 * most)
+        {
             if self.nodes[node].into == to.polygon {
                 return Some(node);
             }
@@ -312,10 +414,23 @@ impl<'a> Finder<'a> {
         }
         let near = |node: &Node| {
             let (tile, polygon) = self.mesh.get(node.into)?;
-            Some(self.mesh.spot(node.into, populace_core::nearest_in_ring(tile.sides(polygon), flat(to.point))).point)
+            Some(
+                self.mesh
+                    .spot(
+                        node.into,
+                        populace_core::nearest_in_ring(tile.sides(polygon), flat(to.point)),
+                    )
+                    .point,
+            )
         };
-        let nearest = self.nodes.iter().filter_map(near).min_by_key(|point| point.distance_squared(to.point).to_bits());
-        Err(nearest.filter(|_| !self.is_partial).map_or(Lost::Unknown, Lost::Blocked))
+        let nearest = self
+            .nodes
+            .iter()
+            .filter_map(near)
+            .min_by_key(|point| point.distance_squared(to.point).to_bits());
+        Err(nearest
+            .filter(|_| !self.is_partial)
+            .map_or(Lost::Unknown, Lost::Blocked))
     }
 
     /// What that way costs, if that is at most `most`.
@@ -323,31 +438,60 @@ impl<'a> Finder<'a> {
     /// Many goals take a search each. One flood for all has no goal to rank the ways into a large polygon by, and its costs
     /// came out up to a fifth too high.
     pub fn cost(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<f32> {
-        Some(self.path_within(passage, from, to, most)?.cost(from.point, to.point)).filter(|&cost| cost <= most)
+        Some(
+            self.path_within(passage, from, to, most)?
+                .cost(from.point, to.point),
+        )
+        .filter(|&cost| cost <= most)
     }
 
     /// That way, unless it costs well over `most`.
-    pub fn path_within(&mut self, passage: &Passage<'_>, from: Spot, to: Spot, most: f32) -> Option<Path<'_>> {
-        let node = self.may_join(from, to).then(|| self.search(passage, from, to, most))??;
+    pub fn path_within(
+        &mut self,
+        passage: &Passage<'_>,
+        from: Spot,
+        to: Spot,
+        most: f32,
+    ) -> Option<Path<'_>> {
+        let node = self
+            .may_join(from, to)
+            .then(|| self.search(passage, from, to, most))??;
         Some(self.unwind(passage, node, to.point))
     }
 
     /// A point that can be reached from `from` without leaving `radius`. All such points are about as likely.
-    pub fn random(&mut self, passage: &Passage<'_>, from: Spot, radius: f32, random: &mut Random) -> Spot {
+    pub fn random(
+        &mut self,
+        passage: &Passage<'_>,
+        from: Spot,
+        radius: f32,
+        random: &mut Random,
+    ) -> Spot {
         self.begin(from);
-        let (mesh, centre, mut chosen, mut total) = (self.mesh, flat(from.point), from, 0.0);
+        let mesh = self.mesh;
+        let centre = flat(from.point);
+        let mut chosen = from;
+        let mut total = 0.0;
         while let Some(node) = self.pop() {
             let Portal { into, ends } = self.nodes[node].portal();
-            let is_near =
-                populace_core::nearest_on_segment(flat(ends[0]), flat(ends[1]), centre).distance(centre) <= radius;
-            let Some((tile, polygon)) = mesh.get(into).filter(|_| is_near) else { continue };
-            let (low, high) =
-                tile.sides(polygon).fold((Vec2::MAX, Vec2::MIN), |(low, high), (a, _)| (low.min(a), high.max(a)));
-            let (low, high) = (low.max(centre - radius), high.min(centre + radius));
+            let is_near = populace_core::nearest_on_segment(flat(ends[0]), flat(ends[1]), centre)
+                .distance(centre)
+                <= radius;
+            let Some((tile, polygon)) = mesh.get(into).filter(|_| is_near) else {
+                continue;
+            };
+            let (low, high) = tile
+                .sides(polygon)
+                .fold((Vec2::MAX, Vec2::MIN), |(low, high), (a, _)| {
+                    (low.min(a), high.max(a))
+                });
+            let low = low.max(centre - radius);
+            let high = high.min(centre + radius);
             // Each dart that hits stands for its share of the rectangle.
             for _ in 0..16 {
                 let dart = Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y));
-                if dart.distance(centre) <= radius && populace_core::nearest_in_ring(tile.sides(polygon), dart) == dart
+                if dart.distance(centre) <= radius
+                    && populace_core::nearest_in_ring(tile.sides(polygon), dart) == dart
                 {
                     total += (high - low).element_product();
                     if random.chance((high - low).element_product() / total) {
@@ -364,15 +508,19 @@ impl<'a> Finder<'a> {
 /// Puts `item` into a binary heap, and takes out the least.
 #[inline]
 fn trade(heap: &mut [u64], item: u64) -> u64 {
-    let Some(&least) = heap.first().filter(|&&least| least < item) else { return item };
+    let Some(&least) = heap.first().filter(|&&least| least < item) else {
+        return item;
+    };
     let mut place = 0;
     while 2 * place + 1 < heap.len() {
-        let (left, right) = (2 * place + 1, (2 * place + 2).min(heap.len() - 1));
+        let left = 2 * place + 1;
+        let right = (2 * place + 2).min(heap.len() - 1);
         let child = select_unpredictable(heap[right] < heap[left], right, left);
         if item <= heap[child] {
             break;
         }
-        (heap[place], place) = (heap[child], child);
+        heap[place] = heap[child];
+        place = child;
     }
     heap[place] = item;
     least

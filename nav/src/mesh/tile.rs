@@ -72,7 +72,9 @@ impl Floor {
         }
         let [low, size] = [self.low, self.size].map(|pair| Vec2::from(pair.map(f32::from)));
         let at = (offset - low).clamp(Vec2::ZERO, size - 1.001);
-        let (column, row, width) = (at.x as usize, at.y as usize, usize::from(self.size[0]));
+        let column = at.x as usize;
+        let row = at.y as usize;
+        let width = usize::from(self.size[0]);
         let blend = |row: usize| {
             let pair = &relief[self.first as usize + row * width + column..];
             f32::from(pair[0]) + (f32::from(pair[1]) - f32::from(pair[0])) * (at.x - column as f32)
@@ -150,19 +152,28 @@ pub struct Tile {
 /// A bit for each of the 16 columns and the 16 rows of a tile that a rectangle touches.
 #[inline]
 pub(super) fn mask(corner: Vec2, low: Vec2, high: Vec2) -> u32 {
-    let [low, high] =
-        [low, high].map(|place| ((place - corner) * (16.0 / TILE)).clamp(Vec2::ZERO, Vec2::splat(15.0)).as_ivec2());
+    let [low, high] = [low, high].map(|place| {
+        ((place - corner) * (16.0 / TILE))
+            .clamp(Vec2::ZERO, Vec2::splat(15.0))
+            .as_ivec2()
+    });
     ((2_u32 << high.x) - (1 << low.x)) | ((2 << high.y) - (1 << low.y)) << 16
 }
 
 /// The places of the `masks` whose rectangles may overlap that of `mask`.
 #[inline]
 pub(super) fn overlapping(masks: &[u32], mask: u32) -> impl Iterator<Item = usize> + '_ {
-    masks.chunks(32).enumerate().flat_map(move |(chunk, masks)| {
-        let meets = |other: u32| (other & mask & 0xffff != 0) & (other & mask > 0xffff);
-        let bits = masks.iter().rev().fold(0, |bits, &other| bits << 1 | u32::from(meets(other)));
-        populace_core::lanes::rows_of(bits, chunk * 32, usize::MAX)
-    })
+    masks
+        .chunks(32)
+        .enumerate()
+        .flat_map(move |(chunk, masks)| {
+            let meets = |other: u32| (other & mask & 0xffff != 0) & (other & mask > 0xffff);
+            let bits = masks
+                .iter()
+                .rev()
+                .fold(0, |bits, &other| bits << 1 | u32::from(meets(other)));
+            populace_core::lanes::rows_of(bits, chunk * 32, usize::MAX)
+        })
 }
 
 impl Tile {
@@ -178,22 +189,29 @@ impl Tile {
 
     /// The corners of a polygon, each with whether the side that follows it is a wall.
     pub fn corners(&self, polygon: &Polygon) -> impl Iterator<Item = (Vec3, bool)> + '_ {
-        self.edges(polygon).iter().map(|edge| (edge.start, edge.across == PolygonId::NONE))
+        self.edges(polygon)
+            .iter()
+            .map(|edge| (edge.start, edge.across == PolygonId::NONE))
     }
 
     #[inline]
     pub(super) fn sides(&self, polygon: &Polygon) -> impl Iterator<Item = (Vec2, Vec2)> + '_ {
         let edges = self.edges(polygon);
-        edges.iter().scan(flat(edges[edges.len() - 1].start), |last, edge| {
-            Some((std::mem::replace(last, flat(edge.start)), *last))
-        })
+        edges
+            .iter()
+            .scan(flat(edges[edges.len() - 1].start), |last, edge| {
+                Some((std::mem::replace(last, flat(edge.start)), *last))
+            })
     }
 
     /// The centre of a polygon's area.
     pub fn middle(&self, polygon: &Polygon) -> Vec2 {
-        let (first, mut sum, mut area) = (flat(self.edges(polygon)[0].start), Vec2::ZERO, 0.0);
+        let first = flat(self.edges(polygon)[0].start);
+        let mut sum = Vec2::ZERO;
+        let mut area = 0.0;
         for (a, b) in self.sides(polygon).map(|(a, b)| (a - first, b - first)) {
-            (sum, area) = (sum + (a + b) * a.perp_dot(b).abs(), area + a.perp_dot(b).abs());
+            sum += (a + b) * a.perp_dot(b).abs();
+            area += a.perp_dot(b).abs();
         }
         first + sum / (3.0 * area).max(1e-12)
     }
@@ -206,29 +224,52 @@ impl Tile {
 
     /// Adds a polygon like `model`, with these edges.
     pub(super) fn push(&mut self, model: Polygon, edges: &[Edge]) {
-        self.polygons.push(Polygon { first_edge: self.edges.len() as u32, edge_count: edges.len() as u16, ..model });
+        self.polygons.push(Polygon {
+            first_edge: self.edges.len() as u32,
+            edge_count: edges.len() as u16,
+            ..model
+        });
         self.masks.push(self.mask_of(edges));
         self.edges.extend_from_slice(edges);
     }
 
     fn mask_of(&self, edges: &[Edge]) -> u32 {
         let places = || edges.iter().map(|edge| flat(edge.start));
-        mask(self.corner, places().fold(Vec2::MAX, Vec2::min), places().fold(Vec2::MIN, Vec2::max))
+        mask(
+            self.corner,
+            places().fold(Vec2::MAX, Vec2::min),
+            places().fold(Vec2::MIN, Vec2::max),
+        )
     }
 
     /// Each pair of polygons that share an edge, from one of this tile, which has this `number`.
-    pub(super) fn borders(&self, number: usize) -> impl Iterator<Item = (PolygonId, super::Portal)> + '_ {
-        self.polygons.iter().enumerate().flat_map(move |(index, polygon)| {
-            let shared = sides(self.edges(polygon)).filter(|(edge, _)| edge.across != PolygonId::NONE);
-            shared.map(move |(edge, next)| {
-                (PolygonId::new(number, index), super::Portal { into: edge.across, ends: [edge.start, next.start] })
+    pub(super) fn borders(
+        &self,
+        number: usize,
+    ) -> impl Iterator<Item = (PolygonId, super::Portal)> + '_ {
+        self.polygons
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, polygon)| {
+                let shared =
+                    sides(self.edges(polygon)).filter(|(edge, _)| edge.across != PolygonId::NONE);
+                shared.map(move |(edge, next)| {
+                    (
+                        PolygonId::new(number, index),
+                        super::Portal {
+                            into: edge.across,
+                            ends: [edge.start, next.start],
+                        },
+                    )
+                })
             })
-        })
     }
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        let lists = size_of_val(&self.polygons[..]) + size_of_val(&self.masks[..]) + size_of_val(&self.edges[..]);
+        let lists = size_of_val(&self.polygons[..])
+            + size_of_val(&self.masks[..])
+            + size_of_val(&self.edges[..]);
         lists + size_of_val(&self.relief[..]) + size_of_val(&self.jumps[..])
     }
 
@@ -242,17 +283,28 @@ impl Tile {
 
     /// Reads what [`Self::write`] wrote of the tile with this `corner`.
     pub fn read(file: &Archive<'_>, corner: Vec2) -> Result<Self, Damage> {
-        let (polygons, edges, relief): (Vec<Polygon>, Vec<Edge>, Vec<i16>) =
-            (file.rows("polygons")?, file.rows("edges")?, file.rows("relief")?);
-        let is_sound = |&Polygon { first_edge, edge_count, pieces, floor, .. }: &Polygon| {
+        let polygons: Vec<Polygon> = file.rows("polygons")?;
+        let edges: Vec<Edge> = file.rows("edges")?;
+        let relief: Vec<i16> = file.rows("relief")?;
+        let is_sound = |&Polygon {
+                            first_edge,
+                            edge_count,
+                            pieces,
+                            floor,
+                            ..
+                        }: &Polygon| {
             let [columns, rows] = floor.size.map(usize::from);
-            let has_relief = columns.min(rows) > 1 && floor.first as usize + columns * rows <= relief.len();
+            let has_relief =
+                columns.min(rows) > 1 && floor.first as usize + columns * rows <= relief.len();
             edge_count > 2
                 && first_edge as usize + usize::from(edge_count) <= edges.len()
                 && pieces == [0; 2]
                 && (columns == 0 || has_relief)
         };
-        Damage::check(polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_sound), "polygons")?;
+        Damage::check(
+            polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_sound),
+            "polygons",
+        )?;
         let mut tile = Self {
             corner,
             whole: polygons.len(),
@@ -262,7 +314,11 @@ impl Tile {
             relief,
             jumps: file.rows("jumps")?,
         };
-        tile.masks = tile.polygons.iter().map(|polygon| tile.mask_of(tile.edges(polygon))).collect();
+        tile.masks = tile
+            .polygons
+            .iter()
+            .map(|polygon| tile.mask_of(tile.edges(polygon)))
+            .collect();
         Ok(tile)
     }
 }

@@ -17,11 +17,15 @@ pub struct Trace {
 impl Navmesh {
     /// Walks straight from `from` toward `to`, until it is there or meets a wall.
     pub fn trace(&self, passage: &Passage<'_>, from: Spot, to: Vec2) -> Trace {
-        let (start, mut id) = (flat(from.point), from.polygon);
-        let (along, mut reached) = (to - start, start);
+        let start = flat(from.point);
+        let mut id = from.polygon;
+        let along = to - start;
+        let mut reached = start;
         // A line cannot come back to a convex polygon, so only rounding could make this many steps.
         for _ in 0..100_000 {
-            let Some((tile, polygon)) = self.get(id) else { break };
+            let Some((tile, polygon)) = self.get(id) else {
+                break;
+            };
             let exit_at = |shift: f32| {
                 let off = |point: Vec3| along.perp_dot(flat(point) - start) + shift;
                 sides(tile.edges(polygon))
@@ -30,7 +34,11 @@ impl Navmesh {
             };
             // A line that runs along an edge is taken to lie a hair inside.
             let (exit, shift) = exit_at(0.0)
-                .or_else(|| [2e-3, -2e-3].into_iter().find_map(|hair| exit_at(hair * along.length())))
+                .or_else(|| {
+                    [2e-3, -2e-3]
+                        .into_iter()
+                        .find_map(|hair| exit_at(hair * along.length()))
+                })
                 .unzip();
             let off = |point: Vec3| along.perp_dot(flat(point) - start) + shift.unwrap_or(0.0);
             let is_inside = |a: Vec2, b: Vec2| (b - a).perp_dot(to - a) >= -1e-3 * a.distance(b);
@@ -39,14 +47,22 @@ impl Navmesh {
                 None => tile.sides(polygon).all(|(a, b)| is_inside(a, b)),
             };
             if has_end {
-                return Trace { end: self.spot(id, to), is_clear: true };
+                return Trace {
+                    end: self.spot(id, to),
+                    is_clear: true,
+                };
             }
             let Some((a, b)) = exit else { break };
-            let point = a.start.lerp(b.start, off(a.start) / (off(a.start) - off(b.start)));
+            let point = a
+                .start
+                .lerp(b.start, off(a.start) / (off(a.start) - off(b.start)));
             reached = flat(point);
             let mut next = self.get(a.across).map(|(_, other)| (other, a.across));
             if next.take_if(|(other, _)| other.is_cut()).is_some() {
-                let portal = super::Portal { into: a.across, ends: [a.start, b.start] };
+                let portal = super::Portal {
+                    into: a.across,
+                    ends: [a.start, b.start],
+                };
                 self.pieces_along(id, portal, &mut |piece, portal| {
                     if off(portal.ends[0]) <= 0.0 && off(portal.ends[1]) > 0.0 {
                         next = piece.map(|piece| (piece, portal.into));
@@ -60,19 +76,34 @@ impl Navmesh {
             };
             id = next;
         }
-        Trace { end: self.spot(id, reached), is_clear: false }
+        Trace {
+            end: self.spot(id, reached),
+            is_clear: false,
+        }
     }
 
     /// Calls `visit` with the nearest point of each wall within `reach` of `from`, and the unit vector into that wall.
     /// It looks at a few polygons at most.
     #[inline]
-    pub(crate) fn walls(&self, passage: &Passage<'_>, from: Spot, reach: f32, mut visit: impl FnMut(Vec2, Vec2)) {
-        let (place, mut found, mut count) = (flat(from.point), [from.polygon; 8], 1);
+    pub(crate) fn walls(
+        &self,
+        passage: &Passage<'_>,
+        from: Spot,
+        reach: f32,
+        mut visit: impl FnMut(Vec2, Vec2),
+    ) {
+        let place = flat(from.point);
+        let mut found = [from.polygon; 8];
+        let mut count = 1;
         for done in 0..found.len() {
-            let Some((tile, polygon)) = found[..count].get(done).and_then(|&id| self.get(id)) else { return };
+            let Some((tile, polygon)) = found[..count].get(done).and_then(|&id| self.get(id))
+            else {
+                return;
+            };
             let mut is_open = false;
             for (edge, next) in sides(tile.edges(polygon)) {
-                let (a, b) = (flat(edge.start), flat(next.start));
+                let a = flat(edge.start);
+                let b = flat(next.start);
                 let off = (b - a).perp_dot(place - a);
                 if off * off > reach * reach * a.distance_squared(b) || off < -0.02 {
                     continue;
@@ -81,7 +112,8 @@ impl Navmesh {
                 match self.get(edge.across) {
                     _ if near.distance_squared(place) > reach * reach => {}
                     Some((_, other))
-                        if passage.may_enter(other) || other.gate == polygon.gate && passage.may_stand(other) =>
+                        if passage.may_enter(other)
+                            || other.gate == polygon.gate && passage.may_stand(other) =>
                     {
                         is_open = true
                     }
@@ -93,7 +125,9 @@ impl Navmesh {
             if is_open {
                 self.neighbours(found[done], |other, portal| {
                     let is_near = || {
-                        nearest_on_segment(flat(portal.ends[0]), flat(portal.ends[1]), place).distance(place) < reach
+                        nearest_on_segment(flat(portal.ends[0]), flat(portal.ends[1]), place)
+                            .distance(place)
+                            < reach
                     };
                     if count < found.len()
                         && other.is_some_and(|other| passage.may_enter(other))

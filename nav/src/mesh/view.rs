@@ -18,7 +18,11 @@ pub(super) struct View {
 
 impl View {
     pub(super) fn at(apex: Vec3A, length: f32) -> Self {
-        Self { apex, length, sides: [apex; 2] }
+        Self {
+            apex,
+            length,
+            sides: [apex; 2],
+        }
     }
 
     /// For each side, whether `point` is hidden behind the corner there.
@@ -37,13 +41,16 @@ impl View {
     /// The view beyond a portal, the point at which the way to `goal` crosses that, and the metres to that point.
     #[inline(always)]
     pub(super) fn through(mut self, ends: [Vec3A; 2], goal: Option<Vec3A>) -> (Self, Vec3A, f32) {
-        let (mut first, mut second) = (self.hides(ends[0]), self.hides(ends[1]));
+        let mut first = self.hides(ends[0]);
+        let mut second = self.hides(ends[1]);
         if (first[0] & second[0]) | (first[1] & second[1]) {
             self = self.round(first[0] & second[0]);
-            (first, second) = ([false; 2], [false; 2]);
+            first = [false; 2];
+            second = [false; 2];
         }
         let cross = |from: Vec3A| crossing(ends, from, goal.unwrap_or(from));
-        let (mut last, mut point) = (self, cross(self.apex));
+        let mut last = self;
+        let mut point = cross(self.apex);
         let hidden = self.hides(point);
         if hidden[0] | hidden[1] {
             last = self.round(hidden[0]);
@@ -53,7 +60,11 @@ impl View {
             select_unpredictable(first[0], self.sides[0], ends[0]),
             select_unpredictable(second[1], self.sides[1], ends[1]),
         ];
-        (Self { sides, ..self }, point, last.length + metres(last.apex, point))
+        (
+            Self { sides, ..self },
+            point,
+            last.length + metres(last.apex, point),
+        )
     }
 }
 
@@ -72,8 +83,12 @@ pub(super) fn metres(a: Vec3A, b: Vec3A) -> f32 {
 /// The point of a portal by which the way between two places is shortest.
 #[inline(always)]
 fn crossing([a, b]: [Vec3A; 2], from: Vec3A, to: Vec3A) -> Vec3A {
-    let (along, from, to) = (flat(b - a), flat(from - a), flat(to - a));
-    let (near, far) = (along.perp_dot(from).abs() + 1e-6, along.perp_dot(to).abs() + 1e-6);
-    let share = (along.dot(from) * far + along.dot(to) * near) / ((near + far) * along.length_squared()).max(1e-20);
+    let along = flat(b - a);
+    let from = flat(from - a);
+    let to = flat(to - a);
+    let near = along.perp_dot(from).abs() + 1e-6;
+    let far = along.perp_dot(to).abs() + 1e-6;
+    let share = (along.dot(from) * far + along.dot(to) * near)
+        / ((near + far) * along.length_squared()).max(1e-20);
     a + (b - a) * share.clamp(0.0, 1.0)
 }

@@ -8,20 +8,29 @@ pub type Requirement = (usize, u64);
 impl Domain {
     /// One with no operators, and a fact for each of `counts`, which has that many values: from 1 to 64.
     pub fn new(counts: impl IntoIterator<Item = u32>) -> Self {
-        let mut domain = Self { words: 1, ends: vec![[0; 2]], ..Self::default() };
+        let mut domain = Self {
+            words: 1,
+            ends: vec![[0; 2]],
+            ..Self::default()
+        };
         for count in counts {
             if domain.fields.len() + count as usize > 64 * domain.words {
                 domain.fields.resize(64 * domain.words, 0);
                 domain.ends.push([0; 2]);
                 domain.words += 1;
             }
-            let (word, shift) = (domain.words - 1, (domain.fields.len() % 64) as u32);
+            let word = domain.words - 1;
+            let shift = (domain.fields.len() % 64) as u32;
             let mask = u64::MAX >> (64 - count) << shift;
-            domain.fields.resize(domain.fields.len() + count as usize, mask);
+            domain
+                .fields
+                .resize(domain.fields.len() + count as usize, mask);
             // A fact with one value is never ruled out, and has no room for a carry.
             if count > 1 {
-                domain.ends[word] =
-                    [domain.ends[word][0] | 1 << shift, domain.ends[word][1] | 1 << (shift + count - 1)];
+                domain.ends[word] = [
+                    domain.ends[word][0] | 1 << shift,
+                    domain.ends[word][1] | 1 << (shift + count - 1),
+                ];
             }
             domain.facts.push(Field { word, shift, mask });
         }
@@ -59,15 +68,24 @@ impl Domain {
         requirements: &[Requirement],
         changes: &[(usize, populace_core::Change)],
     ) {
-        let (row, ruled_out) = (self.ruled_out.len(), self.ruled_out(requirements));
-        if self.facts.iter().any(|field| ruled_out[field.word] & field.mask == field.mask) {
+        let row = self.ruled_out.len();
+        let ruled_out = self.ruled_out(requirements);
+        if self
+            .facts
+            .iter()
+            .any(|field| ruled_out[field.word] & field.mask == field.mask)
+        {
             return;
         }
         self.ruled_out.extend(ruled_out);
         for masks in [&mut self.sets, &mut self.overwrites, &mut self.touches] {
             masks.resize(row + self.words, 0);
         }
-        let mut operator = Operator { action, effects: Vec::new(), adds: false };
+        let mut operator = Operator {
+            action,
+            effects: Vec::new(),
+            adds: false,
+        };
         for &(fact, change) in changes {
             let field @ Field { word, shift, mask } = self.facts[fact];
             let highest = mask.count_ones() - 1;

@@ -34,13 +34,22 @@ pub fn read_requirements(
     value: Option<&Value<'_>>,
     facts: &FactNames,
 ) -> Vec<Vec<Requirement>> {
-    let Some(value) = value else { return vec![Vec::new()] };
+    let Some(value) = value else {
+        return vec![Vec::new()];
+    };
     if one_or_more(value).is_empty() {
-        reader.fail::<()>(value.span(), "nothing can meet an empty list: write {} for no requirements");
+        reader.fail::<()>(
+            value.span(),
+            "nothing can meet an empty list: write {} for no requirements",
+        );
     }
     let set = |table| {
-        let read = reader.by_fact(Some(table), facts, |reader, _, kind, value| kind.read_requirement(reader, value));
-        read.into_iter().map(|(fact, allowed)| (fact.0, allowed)).collect()
+        let read = reader.by_fact(Some(table), facts, |reader, _, kind, value| {
+            kind.read_requirement(reader, value)
+        });
+        read.into_iter()
+            .map(|(fact, allowed)| (fact.0, allowed))
+            .collect()
     };
     one_or_more(value).iter().map(set).collect()
 }
@@ -52,10 +61,16 @@ fn read_fact(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<(FactType, u3
         DeValue::Table(table) => {
             let FactEntry { values, max } = reader.read_but(value, &["start"])?;
             let kind = FactType::declared(reader, value.span(), values, max)?;
-            let start = table.get("start").and_then(|start| kind.read(reader, start)).unwrap_or(0.0);
+            let start = table
+                .get("start")
+                .and_then(|start| kind.read(reader, start))
+                .unwrap_or(0.0);
             Some((kind, start as u32))
         }
-        _ => reader.fail(value.span(), "expected true, false, or a table with `values` or `max`"),
+        _ => reader.fail(
+            value.span(),
+            "expected true, false, or a table with `values` or `max`",
+        ),
     }
 }
 
@@ -63,8 +78,13 @@ impl Problem {
     /// Reads one, and reports all that is wrong with it.
     pub fn parse(source: &Source) -> Result<Self, Problems> {
         let mut problems = Problems::default();
-        let problem = Self::read(&mut Reader { source, problems: &mut problems });
-        problems.or(problem).map(|problem| problem.expect("a failure is a problem"))
+        let problem = Self::read(&mut Reader {
+            source,
+            problems: &mut problems,
+        });
+        problems
+            .or(problem)
+            .map(|problem| problem.expect("a failure is a problem"))
     }
 
     fn read(reader: &mut Reader<'_>) -> Option<Self> {
@@ -75,16 +95,33 @@ impl Problem {
         let facts = reader
             .entries(file.get("facts"))
             .into_iter()
-            .map(|(name, value)| read_fact(reader, value).map(|(kind, start)| ((name.into_inner(), kind), start)));
-        let (facts, values): (Vec<_>, Vec<_>) = facts.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-        let domain = Domain::new(facts.iter().map(|(_, kind)| kind.highest().unwrap_or(0) + 1));
+            .map(|(name, value)| {
+                read_fact(reader, value).map(|(kind, start)| ((name.into_inner(), kind), start))
+            });
+        let (facts, values): (Vec<_>, Vec<_>) = facts
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect::<Option<_>>()?;
+        let domain = Domain::new(
+            facts
+                .iter()
+                .map(|(_, kind)| kind.highest().unwrap_or(0) + 1),
+        );
         if !file.contains_key("goal") {
-            reader.problems.push(reader.source.problem_at_end("there is no [goal]"));
+            reader
+                .problems
+                .push(reader.source.problem_at_end("there is no [goal]"));
         }
-        let goals =
-            read_requirements(reader, file.get("goal"), &facts).into_iter().flat_map(|set| domain.ruled_out(&set));
-        let mut problem =
-            Self { goals: goals.collect(), domain, names: Vec::new(), costs: Vec::new(), start: Vec::new() };
+        let goals = read_requirements(reader, file.get("goal"), &facts)
+            .into_iter()
+            .flat_map(|set| domain.ruled_out(&set));
+        let mut problem = Self {
+            goals: goals.collect(),
+            domain,
+            names: Vec::new(),
+            costs: Vec::new(),
+            start: Vec::new(),
+        };
         problem.domain.state(values, &mut problem.start);
         for (name, value) in reader.entries(file.get("actions")) {
             problem.read_action(reader, name.into_inner(), value, &facts);
@@ -102,16 +139,28 @@ impl Problem {
         let table = reader.table(value)?;
         reader.only(table, &["cost", "requires", "effects"]);
         let cost = table.get("cost").and_then(|written| {
-            let cost = Some(reader.read::<f64>(written)?).filter(|cost| (0.0..=DEAREST.into()).contains(cost));
-            cost.or_else(|| reader.fail(written.span(), format!("expected a cost from 0 to {DEAREST}")))
+            let cost = Some(reader.read::<f64>(written)?)
+                .filter(|cost| (0.0..=DEAREST.into()).contains(cost));
+            cost.or_else(|| {
+                reader.fail(
+                    written.span(),
+                    format!("expected a cost from 0 to {DEAREST}"),
+                )
+            })
         });
         let sets = read_requirements(reader, table.get("requires"), facts);
-        let effects =
-            reader.by_fact(table.get("effects"), facts, |reader, _, kind, value| kind.read_change(reader, value));
-        let effects: Vec<_> = effects.into_iter().map(|(fact, change)| (fact.0, change)).collect();
-        sets.iter().for_each(|set| self.domain.add_operator(self.names.len(), set, &effects));
+        let effects = reader.by_fact(table.get("effects"), facts, |reader, _, kind, value| {
+            kind.read_change(reader, value)
+        });
+        let effects: Vec<_> = effects
+            .into_iter()
+            .map(|(fact, change)| (fact.0, change))
+            .collect();
+        sets.iter()
+            .for_each(|set| self.domain.add_operator(self.names.len(), set, &effects));
         self.names.push(name);
-        self.costs.push((cost.unwrap_or(1.0) * UNIT as f64).round() as Cost);
+        self.costs
+            .push((cost.unwrap_or(1.0) * UNIT as f64).round() as Cost);
         Some(())
     }
 }

@@ -40,7 +40,8 @@ impl Field {
     /// The values of a count from which adding `step` leads to one of `values`, or below zero. It stops at its highest.
     #[inline]
     fn before(&self, values: u64, step: i32) -> u64 {
-        let (all, values) = (self.mask >> self.shift, (values & self.mask) >> self.shift);
+        let all = self.mask >> self.shift;
+        let values = (values & self.mask) >> self.shift;
         let before = match step.unsigned_abs() {
             down if step < 0 => values << down | ((1 << down) - 1),
             up => values >> up | if values > all >> 1 { !(all >> up) } else { 0 },

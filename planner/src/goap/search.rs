@@ -56,7 +56,18 @@ pub struct Search {
     draft: Vec<u64>,
 }
 
-state!(Search { start, costs, bounds, nodes, ruled_out, slots, open, best, least, is_full });
+state!(Search {
+    "start" = start,
+    "costs" = costs,
+    "bounds" = bounds,
+    "nodes" = nodes,
+    "ruled_out" = ruled_out,
+    "slots" = slots,
+    "open" = open,
+    "best" = best,
+    "least" = least,
+    "is_full" = is_full,
+});
 
 /// The complement of an estimate, above a place in `nodes`. So the lowest comes first, and of two alike the newer.
 #[derive(Default)]
@@ -133,7 +144,9 @@ impl Search {
         self.ruled_out.clear();
         self.open.0.clear();
         self.slots.clear();
-        (self.best, self.least, self.is_full) = (NONE, NEVER, 0);
+        self.best = NONE;
+        self.least = NEVER;
+        self.is_full = 0;
     }
 
     /// Sets out to find the cheapest way from `start` to any one of `goals`, with these `costs` for the actions.
@@ -143,10 +156,23 @@ impl Search {
         costs.clone_into(&mut self.costs);
         self.clear();
         self.slots.resize(128, 0);
-        by_width!(domain.words, |words| self.bounds.measure(domain, &start[..words], costs));
+        by_width!(domain.words, |words| self.bounds.measure(
+            domain,
+            &start[..words],
+            costs
+        ));
         for goal in goals.chunks_exact(domain.words) {
             self.draft.copy_from_slice(goal);
-            self.offer(domain, domain.words, Node { cost: 0, rest: 0, next: NONE, action: NONE });
+            self.offer(
+                domain,
+                domain.words,
+                Node {
+                    cost: 0,
+                    rest: 0,
+                    next: NONE,
+                    action: NONE,
+                },
+            );
         }
     }
 
@@ -155,7 +181,9 @@ impl Search {
         self.draft.resize(domain.words, 0);
         for _ in 0..budget {
             let entry = self.open.0.pop().map(|entry| !entry);
-            let Some(entry) = entry.filter(|entry| entry >> NODE_BITS < self.least && self.is_full == 0) else {
+            let Some(entry) =
+                entry.filter(|entry| entry >> NODE_BITS < self.least && self.is_full == 0)
+            else {
                 self.open.0.clear();
                 return match self.best {
                     _ if self.is_full == 1 => Progress::Full,
@@ -174,34 +202,58 @@ impl Search {
 
     /// The actions of the plan that was found, in order.
     pub fn steps(&self) -> impl Iterator<Item = usize> + '_ {
-        let nodes =
-            std::iter::successors(self.nodes.get(self.best as usize), |node| self.nodes.get(node.next as usize));
-        nodes.filter(|node| node.next != NONE).map(|node| node.action as usize)
+        let nodes = std::iter::successors(self.nodes.get(self.best as usize), |node| {
+            self.nodes.get(node.next as usize)
+        });
+        nodes
+            .filter(|node| node.next != NONE)
+            .map(|node| node.action as usize)
     }
 
     /// Whether it is a search of `domain` with this many `actions`, which can go on.
     pub fn is_sound(&self, domain: &Domain, actions: usize) -> bool {
-        let (words, count) = (domain.words, self.nodes.len());
+        let words = domain.words;
+        let count = self.nodes.len();
         let is_node = |number: u32| number == NONE || (number as usize) < count;
         let has_values = |(word, &values): (usize, &u64)| {
-            bits(values).all(|bit| domain.fields.get(word % words * 64 + bit).is_some_and(|&field| field != 0))
+            bits(values).all(|bit| {
+                domain
+                    .fields
+                    .get(word % words * 64 + bit)
+                    .is_some_and(|&field| field != 0)
+            })
         };
         let is_step = |node: &Node| {
             node.cost.max(node.rest) < NEVER
                 && is_node(node.next)
                 && (node.next == NONE || (node.action as usize) < actions)
         };
-        (self.start.len(), self.costs.len(), self.ruled_out.len()) == (words, actions, count * words)
-            && self.start.iter().chain(&self.ruled_out).enumerate().all(has_values)
+        (self.start.len(), self.costs.len(), self.ruled_out.len())
+            == (words, actions, count * words)
+            && self
+                .start
+                .iter()
+                .chain(&self.ruled_out)
+                .enumerate()
+                .all(has_values)
             && self.bounds.values.len() == domain.fields.len()
-            && self.costs.iter().chain(self.bounds.values.as_flattened()).chain([&self.least]).all(|&it| it <= NEVER)
+            && self
+                .costs
+                .iter()
+                .chain(self.bounds.values.as_flattened())
+                .chain([&self.least])
+                .all(|&it| it <= NEVER)
             && self.nodes.iter().all(is_step)
             && is_node(self.best)
             && self.slots.len().is_power_of_two()
             && self.slots.len() >= (2 * count).max(128)
             && self.slots.iter().all(|&slot| slot as usize <= count)
             && self.slots.iter().filter(|&&slot| slot != 0).count() <= count
-            && self.open.0.iter().all(|&entry| entry as usize % Self::MOST_NODES < count)
+            && self
+                .open
+                .0
+                .iter()
+                .all(|&entry| entry as usize % Self::MOST_NODES < count)
     }
 
     /// How many nodes it has made.
@@ -212,41 +264,59 @@ impl Search {
     /// Offers what must hold before each operator that could come last before a node.
     #[inline(always)]
     fn expand(&mut self, domain: &Domain, words: usize, next: usize) {
-        let (so_far, own) = (self.nodes[next].cost, next * words..(next + 1) * words);
+        let so_far = self.nodes[next].cost;
+        let own = next * words..(next + 1) * words;
         for first in (0..domain.operators.len()).step_by(64) {
             // It must change a fact that matters, and set no value that is ruled out. That need not be a fact that the start
             // lacks: a later step may use up what the start has.
-            let (after, rows) =
-                (&self.ruled_out[own.clone()], first * words..(first + 64).min(domain.operators.len()) * words);
-            let meets = |masks: &[u64]| masks.iter().zip(after).fold(0, |all, (mask, after)| all | mask & after) != 0;
-            let both = domain.touches[rows.clone()].chunks_exact(words).zip(domain.sets[rows].chunks_exact(words));
-            for number in
-                bits(both.rev().fold(0, |all, (touches, sets)| all << 1 | u64::from(meets(touches) & !meets(sets))))
-            {
-                let (operator, row) = (&domain.operators[first + number], (first + number) * words);
-                let (after, before) = (&self.ruled_out[own.clone()], &mut self.draft[..words]);
-                (0..words).for_each(|word| before[word] = after[word] & !domain.overwrites[row + word]);
+            let after = &self.ruled_out[own.clone()];
+            let rows = first * words..(first + 64).min(domain.operators.len()) * words;
+            let meets = |masks: &[u64]| {
+                masks
+                    .iter()
+                    .zip(after)
+                    .fold(0, |all, (mask, after)| all | mask & after)
+                    != 0
+            };
+            let both = domain.touches[rows.clone()]
+                .chunks_exact(words)
+                .zip(domain.sets[rows].chunks_exact(words));
+            for number in bits(both.rev().fold(0, |all, (touches, sets)| {
+                all << 1 | u64::from(meets(touches) & !meets(sets))
+            })) {
+                let operator = &domain.operators[first + number];
+                let row = (first + number) * words;
+                let after = &self.ruled_out[own.clone()];
+                let before = &mut self.draft[..words];
+                (0..words)
+                    .for_each(|word| before[word] = after[word] & !domain.overwrites[row + word]);
                 for effect in operator.effects.iter().take_while(|_| operator.adds) {
-                    if let (Change::Add(step), word) = (effect.change, &mut before[effect.field.word]) {
+                    if let (Change::Add(step), word) =
+                        (effect.change, &mut before[effect.field.word])
+                    {
                         *word = *word & !effect.field.mask | effect.field.before(*word, step);
                     }
                 }
-                let (mut freed, mut emptied) = (0, 0);
+                let mut freed = 0;
+                let mut emptied = 0;
                 for word in 0..words {
                     before[word] |= domain.ruled_out[row + word];
                     // The carry reaches the highest bit of a fact only if all below that are set.
                     let [lowest, highest] = domain.ends[word];
-                    (freed, emptied) = (
-                        freed | after[word] & !before[word],
-                        emptied | ((before[word] & !highest) + lowest) & before[word] & highest,
-                    );
+                    freed |= after[word] & !before[word];
+                    emptied |= ((before[word] & !highest) + lowest) & before[word] & highest;
                 }
                 if freed != 0 && emptied == 0 && self.costs[operator.action] < NEVER {
                     let cost = so_far + self.costs[operator.action];
                     self.offer(
                         domain,
                         words,
-                        Node { cost, rest: 0, next: next as u32, action: operator.action as u32 },
+                        Node {
+                            cost,
+                            rest: 0,
+                            next: next as u32,
+                            action: operator.action as u32,
+                        },
                     );
                 }
             }
@@ -256,8 +326,13 @@ impl Search {
     /// Opens a node for the draft, unless that is hopeless or is known at a lower cost.
     #[inline(always)]
     fn offer(&mut self, domain: &Domain, words: usize, mut node: Node) {
-        let (draft, start) = (&self.draft[..words], &self.start[..words]);
-        node.rest = self.bounds.of(domain, start, draft).into_iter().fold(0, Cost::max);
+        let draft = &self.draft[..words];
+        let start = &self.start[..words];
+        node.rest = self
+            .bounds
+            .of(domain, start, draft)
+            .into_iter()
+            .fold(0, Cost::max);
         if node.cost + node.rest >= self.least {
             return;
         } else if self.open.0.len() >= 2 * self.capacity {
@@ -278,10 +353,17 @@ impl Search {
                 self.nodes.len() - 1
             }
         };
-        if draft.iter().zip(start).all(|(ruled_out, start)| ruled_out & start == 0) {
-            (self.best, self.least) = (number as u32, node.cost);
+        if draft
+            .iter()
+            .zip(start)
+            .all(|(ruled_out, start)| ruled_out & start == 0)
+        {
+            self.best = number as u32;
+            self.least = node.cost;
         } else {
-            self.open.0.push(!((node.cost + node.rest) << NODE_BITS | (!number % Self::MOST_NODES) as u64));
+            self.open.0.push(
+                !((node.cost + node.rest) << NODE_BITS | (!number % Self::MOST_NODES) as u64),
+            );
         }
         if 2 * self.nodes.len() > self.slots.len() {
             self.grow(words);
@@ -303,13 +385,16 @@ impl Search {
 /// The slot that has the node of `wanted`, or else the free one that it would take.
 #[inline(always)]
 fn slot(slots: &[u32], all: &[u64], wanted: &[u64]) -> usize {
-    let hash =
-        wanted.iter().fold(0_u64, |hash, word| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let hash = wanted.iter().fold(0_u64, |hash, word| {
+        (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    });
     let mut slot = (hash >> (64 - slots.len().trailing_zeros())) as usize;
-    while (slots[slot] as usize)
-        .checked_sub(1)
-        .is_some_and(|node| all[node * wanted.len()..].iter().zip(wanted).any(|(a, b)| a != b))
-    {
+    while (slots[slot] as usize).checked_sub(1).is_some_and(|node| {
+        all[node * wanted.len()..]
+            .iter()
+            .zip(wanted)
+            .any(|(a, b)| a != b)
+    }) {
         slot = (slot + 1) & (slots.len() - 1);
     }
     slot

@@ -50,13 +50,20 @@ impl<B: Brain> Walk for Aborting<'_, '_, B> {
         let Node { kind, slot, .. } = self.tick.forest.nodes[number];
         let word = self.tick.cursor[slot as usize];
         match kind {
-            Kind::Select | Kind::Sequence | Kind::Random | Kind::States(_) => Next::Child(number + word as usize),
-            Kind::Repeat(_) | Kind::Retry(_) | Kind::Timeout(_) | Kind::Pass => Next::Child(number + 1),
+            Kind::Select | Kind::Sequence | Kind::Random | Kind::States(_) => {
+                Next::Child(number + word as usize)
+            }
+            Kind::Repeat(_) | Kind::Retry(_) | Kind::Timeout(_) | Kind::Pass => {
+                Next::Child(number + 1)
+            }
             Kind::Cooldown(time) => {
                 self.tick.cursor[slot as usize] = self.tick.now + time;
                 Next::Child(number + 1)
             }
-            Kind::Parallel(_) => self.tick.running_after(number, number).map_or(Next::Answer(()), Next::Child),
+            Kind::Parallel(_) => self
+                .tick
+                .running_after(number, number)
+                .map_or(Next::Answer(()), Next::Child),
             Kind::Call(call) => {
                 self.tick.abort_callee(call, self.cause);
                 self.tick.brain.leave(call, self.cause);
@@ -70,7 +77,10 @@ impl<B: Brain> Walk for Aborting<'_, '_, B> {
     #[inline(always)]
     fn up(&mut self, number: usize, child: usize, (): ()) -> Next<()> {
         match self.tick.forest.nodes[number].kind {
-            Kind::Parallel(_) => self.tick.running_after(number, child).map_or(Next::Answer(()), Next::Child),
+            Kind::Parallel(_) => self
+                .tick
+                .running_after(number, child)
+                .map_or(Next::Answer(()), Next::Child),
             Kind::Task(_) => self.end_task(number),
             _ => Next::Answer(()),
         }

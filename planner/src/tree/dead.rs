@@ -22,7 +22,13 @@ pub fn dead_branches<'a>(
     trees: &'a dyn Fn(&str) -> Option<&'a Value<'a>>,
     [endless, sure]: [&'a str; 2],
 ) -> Vec<DeadBranch> {
-    let mut search = Search { facts, trees, endless, sure, found: Vec::new() };
+    let mut search = Search {
+        facts,
+        trees,
+        endless,
+        sure,
+        found: Vec::new(),
+    };
     search.node(value, "true");
     search.found
 }
@@ -40,7 +46,10 @@ fn text<'v>(node: &'v Value<'_>, key: &str) -> Option<&'v str> {
 }
 
 fn list<'v, 'i>(node: &'v Value<'i>, key: &str) -> &'v [Value<'i>] {
-    node.get_ref().get(key).and_then(|list| list.get_ref().as_array()).map_or(&[], |list| list)
+    node.get_ref()
+        .get(key)
+        .and_then(|list| list.get_ref().as_array())
+        .map_or(&[], |list| list)
 }
 
 fn condition<'v>(node: &'v Value<'_>) -> Option<&'v str> {
@@ -53,7 +62,11 @@ fn has_any(node: &Value<'_>, keys: &[&str]) -> bool {
 
 impl Search<'_> {
     fn note(&mut self, node: &Value<'_>, cause: String, remedy: &'static str) {
-        self.found.push(DeadBranch { span: node.span(), cause, remedy });
+        self.found.push(DeadBranch {
+            span: node.span(),
+            cause,
+            remedy,
+        });
     }
 
     /// Whether no values of the facts make `text` true.
@@ -61,22 +74,35 @@ impl Search<'_> {
         let can_hold = |tests: &Vec<(Test, bool)>| {
             tests.iter().all(|(Test { fact, .. }, _)| {
                 let own = || tests.iter().filter(|(test, _)| test.fact == *fact);
-                let edges = own().flat_map(|(test, _)| [test.low, test.high]).filter(|edge| edge.is_finite());
+                let edges = own()
+                    .flat_map(|(test, _)| [test.low, test.high])
+                    .filter(|edge| edge.is_finite());
                 let kind = &self.facts[fact.0].1;
                 let near = edges.flat_map(|edge| {
-                    [edge.next_down(), edge, edge.next_up(), edge.floor() - 1.0, edge.floor(), edge.floor() + 1.0]
+                    [
+                        edge.next_down(),
+                        edge,
+                        edge.next_up(),
+                        edge.floor() - 1.0,
+                        edge.floor(),
+                        edge.floor() + 1.0,
+                    ]
                 });
-                let mut values = near.chain([0.0, kind.highest().unwrap_or(0) as f32]).filter(|&value| kind.has(value));
+                let mut values = near
+                    .chain([0.0, kind.highest().unwrap_or(0) as f32])
+                    .filter(|&value| kind.has(value));
                 values.any(|value| own().all(|(test, wanted)| test.holds(value) == *wanted))
             })
         };
-        Condition::compile(text, self.facts).is_ok_and(|condition| !condition.alternatives.iter().any(can_hold))
+        Condition::compile(text, self.facts)
+            .is_ok_and(|condition| !condition.alternatives.iter().any(can_hold))
     }
 
     /// Whether a node whose own condition holds always starts, and never fails.
     fn is_sure(&self, node: &Value<'_>) -> bool {
         let is_sure = |child: &Value<'_>| condition(child).is_none() && self.is_sure(child);
-        let (steps, repeated) = (list(node, "sequence"), node.get_ref().get("repeat"));
+        let steps = list(node, "sequence");
+        let repeated = node.get_ref().get("repeat");
         !has_any(node, &["cooldown", "timeout", "then"])
             && (text(node, "task").is_some_and(|task| task == self.endless || task == self.sure)
                 || repeated.is_some_and(is_sure)
@@ -94,30 +120,51 @@ impl Search<'_> {
     /// Looks at `node` and all in it. It runs only while `context` holds.
     fn node(&mut self, node: &Value<'_>, context: &str) {
         let own = condition(node).filter(|own| Condition::compile(own, self.facts).is_ok());
-        if let Some(own) = own.filter(|own| self.is_impossible(&format!("({context}) and ({own})"))) {
+        if let Some(own) = own.filter(|own| self.is_impossible(&format!("({context}) and ({own})")))
+        {
             if Condition::compile(own, self.facts).is_ok_and(|own| own.facts().next().is_some()) {
-                let how = if self.is_impossible(own) { "" } else { " while the conditions round it hold" };
-                self.note(node, format!("`{own}` is never true{how}"), "correct the condition, or remove the branch");
+                let how = if self.is_impossible(own) {
+                    ""
+                } else {
+                    " while the conditions round it hold"
+                };
+                self.note(
+                    node,
+                    format!("`{own}` is never true{how}"),
+                    "correct the condition, or remove the branch",
+                );
             }
             return;
         }
-        let context =
-            &own.filter(|_| has_any(node, &["if"])).map_or(context.into(), |own| format!("{context} and ({own})"));
+        let context = &own
+            .filter(|_| has_any(node, &["if"]))
+            .map_or(context.into(), |own| format!("{context} and ({own})"));
         self.select(list(node, "select"), context);
-        if let Some(pair) = list(node, "sequence").windows(2).find(|pair| self.is_endless(&pair[0])) {
-            self.note(&pair[1], "the step before it never succeeds".into(), "move it up, or give that step an end");
+        if let Some(pair) = list(node, "sequence")
+            .windows(2)
+            .find(|pair| self.is_endless(&pair[0]))
+        {
+            self.note(
+                &pair[1],
+                "the step before it never succeeds".into(),
+                "move it up, or give that step an end",
+            );
         }
         self.states(node);
 
         let inside: Vec<_> = match (node.get_ref().as_table(), node.get_ref().as_array()) {
-            (Some(table), _) => {
-                table.iter().filter(|(key, _)| key.get_ref() != "with").map(|(_, value)| value).collect()
-            }
+            (Some(table), _) => table
+                .iter()
+                .filter(|(key, _)| key.get_ref() != "with")
+                .map(|(_, value)| value)
+                .collect(),
             (_, list) => list.into_iter().flatten().collect(),
         };
         // The `if` of an option is tested only when that is chosen.
         let is_node = !has_any(node, &["score", "do"]);
-        inside.into_iter().for_each(|child| self.node(child, if is_node { context } else { "true" }));
+        inside
+            .into_iter()
+            .for_each(|child| self.node(child, if is_node { context } else { "true" }));
     }
 
     fn select(&mut self, children: &[Value<'_>], context: &str) {
@@ -128,7 +175,11 @@ impl Search<'_> {
                 && !self.is_impossible(&format!("{context} and ({own})"))
             {
                 let cause = "whenever it could, an earlier branch of the `select` runs, and that never fails";
-                self.note(child, cause.into(), "move it up, or narrow the condition of the earlier branch");
+                self.note(
+                    child,
+                    cause.into(),
+                    "move it up, or narrow the condition of the earlier branch",
+                );
             } else if self.is_sure(child) && Condition::compile(own, self.facts).is_ok() {
                 open += &format!(" and not ({own})");
             }
@@ -136,19 +187,39 @@ impl Search<'_> {
     }
 
     fn states(&mut self, node: &Value<'_>) {
-        let states = node.get_ref().get("states").and_then(|states| states.get_ref().as_table());
-        let Some((states, start)) = states.zip(text(node, "start")) else { return };
-        let (mut reached, mut next) = (vec![start], 0);
+        let states = node
+            .get_ref()
+            .get("states")
+            .and_then(|states| states.get_ref().as_table());
+        let Some((states, start)) = states.zip(text(node, "start")) else {
+            return;
+        };
+        let mut reached = vec![start];
+        let mut next = 0;
         while let Some(&name) = reached.get(next) {
-            let Some(state) = states.get(name) else { return };
-            let is_open = |way: &&Value<'_>| !condition(way).is_some_and(|own| self.is_impossible(own));
-            for to in list(state, "go").iter().filter(is_open).filter_map(|way| text(way, "to")) {
+            let Some(state) = states.get(name) else {
+                return;
+            };
+            let is_open =
+                |way: &&Value<'_>| !condition(way).is_some_and(|own| self.is_impossible(own));
+            for to in list(state, "go")
+                .iter()
+                .filter(is_open)
+                .filter_map(|way| text(way, "to"))
+            {
                 reached.extend((!reached.contains(&to)).then_some(to));
             }
             next += 1;
         }
-        for (name, state) in states.iter().filter(|(name, _)| !reached.contains(&name.get_ref().as_ref())) {
-            self.note(state, format!("no transition leads to the state `{name}`"), "add a `go` to it, or remove it");
+        for (name, state) in states
+            .iter()
+            .filter(|(name, _)| !reached.contains(&name.get_ref().as_ref()))
+        {
+            self.note(
+                state,
+                format!("no transition leads to the state `{name}`"),
+                "add a `go` to it, or remove it",
+            );
         }
     }
 }

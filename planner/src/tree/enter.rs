@@ -22,14 +22,18 @@ impl<B: Brain> Tick<'_, B> {
     #[inline(always)]
     pub(super) fn pick_from(&mut self, select: usize, from: usize) -> Next<Status> {
         let Node { end, slot, .. } = self.forest.nodes[select];
-        let Some(child) = self.candidate(from, end as usize) else { return Next::Answer(Status::FAILED) };
+        let Some(child) = self.candidate(from, end as usize) else {
+            return Next::Answer(Status::FAILED);
+        };
         self.cursor[slot as usize] = (child - select) as u64;
         Next::Child(child)
     }
 
     #[inline(always)]
     fn start_task(&mut self, number: usize, task: u32) -> Status {
-        let Some(channel) = self.brain.start(task) else { return Status::FAILED };
+        let Some(channel) = self.brain.start(task) else {
+            return Status::FAILED;
+        };
         self.cursor[self.forest.nodes[number].slot as usize] = channel as u64;
         self.rest_at(number)
     }
@@ -48,7 +52,9 @@ impl<B: Brain> Tick<'_, B> {
                 }
             }
         }
-        let Some(child) = drawn else { return Next::Answer(Status::FAILED) };
+        let Some(child) = drawn else {
+            return Next::Answer(Status::FAILED);
+        };
         self.cursor[forest.nodes[number].slot as usize] = (child - number) as u64;
         Next::Child(child)
     }
@@ -71,7 +77,9 @@ impl<B: Brain> Walk for Entering<'_, '_, B> {
             Kind::Random => return tick.draw(number),
             Kind::States(first) => return tick.pick_state(number, number + first as usize),
             Kind::Call(call) => return Next::Answer(tick.obey(number, call, Report::Begins)),
-            Kind::Cooldown(_) if tick.cursor[slot] > tick.now => return Next::Answer(Status::FAILED),
+            Kind::Cooldown(_) if tick.cursor[slot] > tick.now => {
+                return Next::Answer(Status::FAILED);
+            }
             Kind::Cooldown(_) | Kind::Pass => {}
             Kind::Sequence => tick.cursor[slot] = 1,
             Kind::Timeout(_) => tick.cursor[slot] = tick.now,
@@ -86,9 +94,13 @@ impl<B: Brain> Walk for Entering<'_, '_, B> {
         let tick = &mut *self.0;
         let forest = tick.forest;
         match forest.nodes[number].kind {
-            Kind::Select if status == Status::FAILED => tick.pick_from(number, forest.nodes[child].end as usize),
+            Kind::Select if status == Status::FAILED => {
+                tick.pick_from(number, forest.nodes[child].end as usize)
+            }
             Kind::States(_) => tick.after_entering_state(number, child, status),
-            Kind::Parallel(until) if tick.ends_parallel(number, until, child, status) => Next::Answer(status),
+            Kind::Parallel(until) if tick.ends_parallel(number, until, child, status) => {
+                Next::Answer(status)
+            }
             Kind::Parallel(_) => tick.next_in_parallel(number, forest.next_sibling(number, child)),
             _ => Next::Answer(status),
         }

@@ -218,9 +218,13 @@ impl Sieve {
     /// A bit for each child from `from` on and before `end` that may start, given its word of tests.
     #[inline(always)]
     fn sift(&self, tests: u32, from: usize, end: usize) -> u64 {
-        let [care, wanted, children] = [self.care, self.wanted, self.children].map(bytemuck::cast::<_, i32x8>);
-        let is_inside = children.simd_gt(i32x8::splat(from as i32 - 1)) & i32x8::splat(end as i32).simd_gt(children);
-        ((i32x8::splat(tests as i32) & care).simd_eq(wanted) & is_inside).to_bitmask().into()
+        let [care, wanted, children] =
+            [self.care, self.wanted, self.children].map(bytemuck::cast::<_, i32x8>);
+        let is_inside = children.simd_gt(i32x8::splat(from as i32 - 1))
+            & i32x8::splat(end as i32).simd_gt(children);
+        ((i32x8::splat(tests as i32) & care).simd_eq(wanted) & is_inside)
+            .to_bitmask()
+            .into()
     }
 }
 
@@ -285,13 +289,23 @@ impl Forest {
     /// The columns that the conditions of a tree read, with those of each tree that it may call; ascending.
     pub fn columns_of(&self, tree: TreeId) -> Vec<usize> {
         let has_calls = self.calls(tree).next().is_some();
-        let callees = self.trees.iter().filter(|other| has_calls && other.region != Region::Type);
-        let nodes = callees.chain([self.tree(tree)]).flat_map(|tree| tree.root..self.nodes[tree.root as usize].end);
+        let callees = self
+            .trees
+            .iter()
+            .filter(|other| has_calls && other.region != Region::Type);
+        let nodes = callees
+            .chain([self.tree(tree)])
+            .flat_map(|tree| tree.root..self.nodes[tree.root as usize].end);
         let mut columns = std::collections::BTreeSet::new();
-        for (node, detail) in nodes.map(|node| (&self.nodes[node as usize], &self.details[node as usize])) {
+        for (node, detail) in
+            nodes.map(|node| (&self.nodes[node as usize], &self.details[node as usize]))
+        {
             let ways = detail.transitions.iter().map(|way| (way.guard, way.terms));
             for (first, rest) in ways.chain([(node.guard, node.terms)]) {
-                for term in [first].iter().chain(&self.terms[rest as usize..][..first.more.into()]) {
+                for term in [first]
+                    .iter()
+                    .chain(&self.terms[rest as usize..][..first.more.into()])
+                {
                     let column = |bit: usize| self.tests[32 * usize::from(term.word) + bit].1;
                     columns.extend(crate::goap::bits(term.care.into()).map(column));
                 }
@@ -308,9 +322,10 @@ impl Forest {
 
     /// Each pair of calls in a tree that a `parallel` may run at once.
     pub fn calls_side_by_side(&self, tree: TreeId) -> Vec<[Call; 2]> {
-        let (root, mut pairs) = (self.tree(tree).root as usize, Vec::new());
-        for parent in
-            (root..self.nodes[root].end as usize).filter(|&node| matches!(self.nodes[node].kind, Kind::Parallel(_)))
+        let root = self.tree(tree).root as usize;
+        let mut pairs = Vec::new();
+        for parent in (root..self.nodes[root].end as usize)
+            .filter(|&node| matches!(self.nodes[node].kind, Kind::Parallel(_)))
         {
             for child in self.children(parent) {
                 let [middle, end] = [child, parent].map(|node| self.nodes[node].end as usize);
@@ -324,13 +339,27 @@ impl Forest {
     }
 
     fn calls_in(&self, nodes: Range<usize>) -> impl Iterator<Item = Call> + '_ {
-        self.nodes[nodes].iter().filter_map(|node| if let Kind::Call(call) = node.kind { Some(call) } else { None })
+        self.nodes[nodes].iter().filter_map(|node| {
+            if let Kind::Call(call) = node.kind {
+                Some(call)
+            } else {
+                None
+            }
+        })
     }
 
     /// A key for each cooldown of an NPC whose type has the tree `own`, and the word of its cursor that holds its end.
     pub fn cooldowns(&self, own: TreeId) -> impl Iterator<Item = (u64, usize)> + '_ {
-        let trees = self.trees.iter().filter(|tree| tree.region != Region::Type).chain([self.tree(own)]);
-        trees.flat_map(|tree| tree.timers.clone().map(|word| (tree.hash.wrapping_add(word as u64), word)))
+        let trees = self
+            .trees
+            .iter()
+            .filter(|tree| tree.region != Region::Type)
+            .chain([self.tree(own)]);
+        trees.flat_map(|tree| {
+            tree.timers
+                .clone()
+                .map(|word| (tree.hash.wrapping_add(word as u64), word))
+        })
     }
 
     /// Whether the condition at the root of a tree holds, given the `value` of each fact.
@@ -342,7 +371,10 @@ impl Forest {
                 let (test, _) = self.tests[32 * word + bit];
                 test.holds(value(test.fact))
             };
-            crate::goap::bits(self.watches[root * self.words() + word].into()).filter(holds).map(|bit| 1 << bit).sum()
+            crate::goap::bits(self.watches[root * self.words() + word].into())
+                .filter(holds)
+                .map(|bit| 1 << bit)
+                .sum()
         })
     }
 
@@ -352,8 +384,11 @@ impl Forest {
     }
 
     fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        let inside = move |child: usize| Some(child).filter(|&child| child < self.nodes[node].end as usize);
-        std::iter::successors(inside(node + 1), move |&child| inside(self.nodes[child].end as usize))
+        let inside =
+            move |child: usize| Some(child).filter(|&child| child < self.nodes[node].end as usize);
+        std::iter::successors(inside(node + 1), move |&child| {
+            inside(self.nodes[child].end as usize)
+        })
     }
 
     /// The child of `parent` that follows `child`.
@@ -366,7 +401,8 @@ impl Forest {
     /// Whether the condition that begins with `first` and goes on at `rest` holds, given each `word` of tests.
     #[inline(always)]
     fn holds(&self, first: &Term, rest: u32, word: impl Fn(usize) -> u32) -> bool {
-        let (mut term, mut next) = (first, rest as usize);
+        let mut term = first;
+        let mut next = rest as usize;
         loop {
             let skipped = match word(term.word.into()) & term.care == term.wanted {
                 true if term.and == 0 => return true,
@@ -374,7 +410,8 @@ impl Forest {
                 false if term.and == term.more => return false,
                 false => usize::from(term.and),
             };
-            (term, next) = (&self.terms[next + skipped], next + skipped + 1);
+            term = &self.terms[next + skipped];
+            next = next + skipped + 1;
         }
     }
 }
@@ -387,7 +424,9 @@ impl Region {
 
     /// The option's or the step's tree that `cursor` runs.
     pub fn running(self, cursor: &[u64]) -> Option<TreeId> {
-        ((cursor[HEAD] >> self.shift()) as u32 % (1 << 24)).checked_sub(1).map(TreeId)
+        ((cursor[HEAD] >> self.shift()) as u32 % (1 << 24))
+            .checked_sub(1)
+            .map(TreeId)
     }
 
     fn set_running(self, cursor: &mut [u64], tree: Option<TreeId>) {
@@ -398,6 +437,10 @@ impl Region {
 
 impl Call {
     fn region(self) -> Region {
-        if let Self::Choose(_) = self { Region::Option } else { Region::Step }
+        if let Self::Choose(_) = self {
+            Region::Option
+        } else {
+            Region::Step
+        }
     }
 }

@@ -14,7 +14,13 @@ impl<B: Brain> Tick<'_, B> {
     pub(super) fn opens(&mut self, number: usize, is_new: bool, is_asked: bool) -> bool {
         let forest = self.forest;
         let new_from = if is_new { number } else { NOWHERE };
-        Opening { tick: self, is_asked, new_from, checking_all: NOWHERE }.run(forest, number, Next::Child(number))
+        Opening {
+            tick: self,
+            is_asked,
+            new_from,
+            checking_all: NOWHERE,
+        }
+        .run(forest, number, Next::Child(number))
     }
 }
 
@@ -39,7 +45,13 @@ impl<B: Brain> Opening<'_, '_, B> {
     }
 
     /// One that is not new must have a new way to start its first child too.
-    fn after_parallel_child(&mut self, number: usize, until: Until, child: usize, opens: bool) -> Next<bool> {
+    fn after_parallel_child(
+        &mut self,
+        number: usize,
+        until: Until,
+        child: usize,
+        opens: bool,
+    ) -> Next<bool> {
         let is_new = self.is_new(number);
         if !is_new && self.checking_all != number {
             return Next::Answer(opens);
@@ -54,7 +66,11 @@ impl<B: Brain> Opening<'_, '_, B> {
             return Next::Answer(opens);
         }
         self.checking_all = NOWHERE;
-        if opens { Next::Child(number + 1) } else { Next::Answer(false) }
+        if opens {
+            Next::Child(number + 1)
+        } else {
+            Next::Answer(false)
+        }
     }
 }
 
@@ -92,9 +108,12 @@ impl<B: Brain> Walk for Opening<'_, '_, B> {
                 until if until > self.tick.cursor[LAST_TICK] => self.visit_as_new(number + 1),
                 _ => Next::Child(number + 1),
             },
-            Kind::Sequence | Kind::Random | Kind::Repeat(_) | Kind::Retry(_) | Kind::Timeout(_) | Kind::Pass => {
-                Next::Child(number + 1)
-            }
+            Kind::Sequence
+            | Kind::Random
+            | Kind::Repeat(_)
+            | Kind::Retry(_)
+            | Kind::Timeout(_)
+            | Kind::Pass => Next::Child(number + 1),
         }
     }
 
@@ -106,9 +125,10 @@ impl<B: Brain> Walk for Opening<'_, '_, B> {
         let forest = self.tick.forest;
         let node = &forest.nodes[number];
         match node.kind {
-            Kind::Select if !opens => {
-                child_or_false(self.tick.candidate(forest.nodes[child].end as usize, node.end as usize))
-            }
+            Kind::Select if !opens => child_or_false(
+                self.tick
+                    .candidate(forest.nodes[child].end as usize, node.end as usize),
+            ),
             Kind::Random if !opens => child_or_false(forest.next_sibling(number, child)),
             Kind::Parallel(until) => self.after_parallel_child(number, until, child, opens),
             _ => Next::Answer(opens),

@@ -11,15 +11,27 @@ impl<B: Brain> Tick<'_, B> {
     pub(super) fn running_after(&self, parallel: usize, after: usize) -> Option<usize> {
         let bits = self.cursor[self.forest.nodes[parallel].slot as usize];
         let mut children = self.forest.children(parallel).enumerate();
-        children.find(|&(nth, child)| child > after && bits >> nth & 1 == 1).map(|(_, child)| child)
+        children
+            .find(|&(nth, child)| child > after && bits >> nth & 1 == 1)
+            .map(|(_, child)| child)
     }
 
     /// Notes the `status` of a `child`. If that ends the `parallel`, it cuts the other children short and returns true.
-    pub(super) fn ends_parallel(&mut self, parallel: usize, until: Until, child: usize, status: Status) -> bool {
+    pub(super) fn ends_parallel(
+        &mut self,
+        parallel: usize,
+        until: Until,
+        child: usize,
+        status: Status,
+    ) -> bool {
         let forest = self.forest;
         let slot = forest.nodes[parallel].slot as usize;
-        let nth = forest.children(parallel).take_while(|&other| other < child).count();
-        self.cursor[slot] = self.cursor[slot] & !(1 << nth) | u64::from(status == Status::RUNNING) << nth;
+        let nth = forest
+            .children(parallel)
+            .take_while(|&other| other < child)
+            .count();
+        self.cursor[slot] =
+            self.cursor[slot] & !(1 << nth) | u64::from(status == Status::RUNNING) << nth;
         let decides = match until {
             Until::All => status == Status::FAILED,
             Until::Any => status != Status::RUNNING,
@@ -35,7 +47,9 @@ impl<B: Brain> Tick<'_, B> {
     pub(super) fn next_in_parallel(&self, parallel: usize, child: Option<usize>) -> Next<Status> {
         match child {
             Some(child) => Next::Child(child),
-            None if self.cursor[self.forest.nodes[parallel].slot as usize] == 0 => Next::Answer(Status::DONE),
+            None if self.cursor[self.forest.nodes[parallel].slot as usize] == 0 => {
+                Next::Answer(Status::DONE)
+            }
             None => Next::Answer(Status::RUNNING),
         }
     }

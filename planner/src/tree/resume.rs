@@ -43,7 +43,11 @@ impl<B: Brain> Tick<'_, B> {
     fn go_through(&mut self, sequence: usize, child: usize) -> Status {
         let Node { end, slot, .. } = self.forest.nodes[sequence];
         self.cursor[slot as usize] = (child - sequence) as u64;
-        if child < end as usize { self.enter(child) } else { Status::DONE }
+        if child < end as usize {
+            self.enter(child)
+        } else {
+            Status::DONE
+        }
     }
 
     /// Goes on with a task, and its `then`.
@@ -72,7 +76,9 @@ impl<B: Brain> Tick<'_, B> {
         match status {
             Status::RUNNING => self.cursor[slot] |= IN_THEN,
             Status::DONE => self.brain.end(channel, status, Cause::default()),
-            _ => self.brain.end(channel, Status::RUNNING, Reason::Ended.into()),
+            _ => self
+                .brain
+                .end(channel, Status::RUNNING, Reason::Ended.into()),
         }
         status
     }
@@ -89,12 +95,17 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
         let forest = tick.forest;
         let node = &forest.nodes[number];
         if !tick.holds(node) && !node.is_latched {
-            tick.abort(number, Cause(Reason::Condition, forest.details[number].condition));
+            tick.abort(
+                number,
+                Cause(Reason::Condition, forest.details[number].condition),
+            );
             return Next::Answer(Status::FAILED);
         }
         match node.kind {
             Kind::Select => tick.resume_select(number),
-            Kind::Sequence | Kind::Random => Next::Child(number + tick.cursor[node.slot as usize] as usize),
+            Kind::Sequence | Kind::Random => {
+                Next::Child(number + tick.cursor[node.slot as usize] as usize)
+            }
             Kind::Task(_) => tick.resume_task(number),
             Kind::Parallel(_) => tick.next_in_parallel(number, tick.running_after(number, number)),
             Kind::States(_) => tick.resume_state(number),
@@ -105,9 +116,11 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
                 };
                 Next::Answer(tick.obey(number, call, report))
             }
-            Kind::Pass | Kind::Repeat(_) | Kind::Retry(_) | Kind::Timeout(_) | Kind::Cooldown(_) => {
-                Next::Child(number + 1)
-            }
+            Kind::Pass
+            | Kind::Repeat(_)
+            | Kind::Retry(_)
+            | Kind::Timeout(_)
+            | Kind::Cooldown(_) => Next::Child(number + 1),
         }
     }
 
@@ -120,14 +133,22 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
         Next::Answer(match node.kind {
             Kind::Task(_) => tick.settle_task(number, status),
             Kind::Parallel(until) if tick.ends_parallel(number, until, child, status) => status,
-            Kind::Parallel(_) => return tick.next_in_parallel(number, tick.running_after(number, child)),
-            Kind::Timeout(limit) if status == Status::RUNNING && tick.now - tick.cursor[slot] >= limit => {
+            Kind::Parallel(_) => {
+                return tick.next_in_parallel(number, tick.running_after(number, child));
+            }
+            Kind::Timeout(limit)
+                if status == Status::RUNNING && tick.now - tick.cursor[slot] >= limit =>
+            {
                 tick.abort(child, Reason::Timeout.into());
                 Status::FAILED
             }
             _ if status == Status::RUNNING => status,
-            Kind::Select if status == Status::FAILED => tick.select_from(number, forest.nodes[child].end as usize),
-            Kind::Sequence if status == Status::DONE => tick.go_through(number, forest.nodes[child].end as usize),
+            Kind::Select if status == Status::FAILED => {
+                tick.select_from(number, forest.nodes[child].end as usize)
+            }
+            Kind::Sequence if status == Status::DONE => {
+                tick.go_through(number, forest.nodes[child].end as usize)
+            }
             Kind::States(_) => tick.after_state_ended(number, child, status),
             Kind::Repeat(times) => {
                 tick.cursor[slot] += 1;
@@ -143,7 +164,12 @@ impl<B: Brain> Walk for Resuming<'_, '_, B> {
                 tick.cursor[slot] = tick.now + time;
                 status
             }
-            Kind::Select | Kind::Sequence | Kind::Random | Kind::Timeout(_) | Kind::Pass | Kind::Call(_) => status,
+            Kind::Select
+            | Kind::Sequence
+            | Kind::Random
+            | Kind::Timeout(_)
+            | Kind::Pass
+            | Kind::Call(_) => status,
         })
     }
 }

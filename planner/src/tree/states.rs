@@ -26,10 +26,16 @@ impl<B: Brain> Tick<'_, B> {
         let forest = self.forest;
         let is_open = |way: &&Transition| {
             way.on == status
-                && forest.holds(&way.guard, way.terms, |word| self.cursor[TESTS + 2 * word] as u32)
+                && forest.holds(&way.guard, way.terms, |word| {
+                    self.cursor[TESTS + 2 * word] as u32
+                })
                 && self.opens(way.to as usize, true, false)
         };
-        forest.details[state].transitions.iter().find(is_open).map(|way| way.to as usize)
+        forest.details[state]
+            .transitions
+            .iter()
+            .find(is_open)
+            .map(|way| way.to as usize)
     }
 
     /// Picks a state to enter, or wherever its transitions lead at once. A ring of those is left after one round.
@@ -37,7 +43,12 @@ impl<B: Brain> Tick<'_, B> {
         self.follow_transitions(states, state, self.forest.children(states).count() as u64)
     }
 
-    fn follow_transitions(&mut self, states: usize, mut state: usize, mut moves_left: u64) -> Next<Status> {
+    fn follow_transitions(
+        &mut self,
+        states: usize,
+        mut state: usize,
+        mut moves_left: u64,
+    ) -> Next<Status> {
         while let Some(next) = self.way_out(state, Status::RUNNING) {
             if moves_left == 0 {
                 self.cursor[HEAD] &= !IS_QUIET;
@@ -46,12 +57,18 @@ impl<B: Brain> Tick<'_, B> {
             state = next;
             moves_left -= 1;
         }
-        self.cursor[self.forest.nodes[states].slot as usize] = moves_left << MOVES_SHIFT | (state - states) as u64;
+        self.cursor[self.forest.nodes[states].slot as usize] =
+            moves_left << MOVES_SHIFT | (state - states) as u64;
         Next::Child(state)
     }
 
     /// Stays in a `state` that has begun to run, or picks another if it has ended at once.
-    pub(super) fn after_entering_state(&mut self, states: usize, state: usize, status: Status) -> Next<Status> {
+    pub(super) fn after_entering_state(
+        &mut self,
+        states: usize,
+        state: usize,
+        status: Status,
+    ) -> Next<Status> {
         let slot = self.forest.nodes[states].slot as usize;
         let moves_left = self.cursor[slot] >> MOVES_SHIFT;
         self.cursor[slot] = (state - states) as u64;
@@ -74,13 +91,24 @@ impl<B: Brain> Tick<'_, B> {
     /// Goes on with the state that runs, unless a transition leads out of it.
     pub(super) fn resume_state(&mut self, states: usize) -> Next<Status> {
         let state = states + self.cursor[self.forest.nodes[states].slot as usize] as usize;
-        let Some(next) = self.way_out(state, Status::RUNNING) else { return Next::Child(state) };
-        self.abort(state, Cause(Reason::Outranked, self.forest.details[next].name));
+        let Some(next) = self.way_out(state, Status::RUNNING) else {
+            return Next::Child(state);
+        };
+        self.abort(
+            state,
+            Cause(Reason::Outranked, self.forest.details[next].name),
+        );
         Next::Answer(self.enter_state(states, next))
     }
 
     /// Takes the transition for a `state` that has ended with this `status`, if there is one.
-    pub(super) fn after_state_ended(&mut self, states: usize, state: usize, status: Status) -> Status {
-        self.way_out(state, status).map_or(status, |next| self.enter_state(states, next))
+    pub(super) fn after_state_ended(
+        &mut self,
+        states: usize,
+        state: usize,
+        status: Status,
+    ) -> Status {
+        self.way_out(state, status)
+            .map_or(status, |next| self.enter_state(states, next))
     }
 }

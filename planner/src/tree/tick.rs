@@ -3,8 +3,8 @@
 use populace_core::{Cause, Time};
 
 use super::{
-    Brain, Call, Forest, HAS_TESTS, HEAD, IS_QUIET, IS_RUNNING, LAST_TICK, Node, Order, Report, Status, TESTS, TreeId,
-    Truths,
+    Brain, Call, Forest, HAS_TESTS, HEAD, IS_QUIET, IS_RUNNING, LAST_TICK, Node, Order, Report,
+    Status, TESTS, TreeId, Truths,
 };
 
 /// In the slot of a task, above its channel: its `then` runs.
@@ -26,33 +26,57 @@ impl Forest {
         &self,
         tree: TreeId,
         cursor: &mut [u64],
-        (truths, row): (&Truths, usize),
+        truths: &Truths,
+        row: usize,
         now: Time,
         brain: &mut impl Brain,
     ) {
-        let (head, root) = (cursor[HEAD], self.tree(tree).root as usize);
+        let head = cursor[HEAD];
+        let root = self.tree(tree).root as usize;
         for word in 0..self.words() {
             let fresh = truths.words[word * truths.rows + row].into();
             let last = std::mem::replace(&mut cursor[TESTS + 2 * word], fresh);
             cursor[TESTS + 2 * word + 1] = if head & HAS_TESTS == 0 { fresh } else { last };
         }
         cursor[HEAD] |= IS_RUNNING | IS_QUIET | HAS_TESTS;
-        let mut tick = Tick { forest: self, cursor, brain, now, has_retested: false };
-        if (head & IS_RUNNING == 0 || tick.resume(root) != Status::RUNNING) && tick.enter(root) != Status::RUNNING {
+        let mut tick = Tick {
+            forest: self,
+            cursor,
+            brain,
+            now,
+            has_retested: false,
+        };
+        if (head & IS_RUNNING == 0 || tick.resume(root) != Status::RUNNING)
+            && tick.enter(root) != Status::RUNNING
+        {
             tick.cursor[HEAD] &= !(IS_RUNNING | IS_QUIET);
         }
         // The branches above have yet to see those flip.
         for word in 0..if tick.has_retested { self.words() } else { 0 } {
-            cursor[TESTS + 2 * word] =
-                cursor[TESTS + 2 * word] >> 32 << 32 | u64::from(truths.words[word * truths.rows + row]);
+            cursor[TESTS + 2 * word] = cursor[TESTS + 2 * word] >> 32 << 32
+                | u64::from(truths.words[word * truths.rows + row]);
         }
         cursor[LAST_TICK] = now;
     }
 
     /// Cuts short all that `cursor` runs. Its cooldowns go on.
-    pub fn stop(&self, tree: TreeId, cursor: &mut [u64], now: Time, brain: &mut impl Brain, cause: Cause) {
+    pub fn stop(
+        &self,
+        tree: TreeId,
+        cursor: &mut [u64],
+        now: Time,
+        brain: &mut impl Brain,
+        cause: Cause,
+    ) {
         if cursor[HEAD] & IS_RUNNING != 0 {
-            Tick { forest: self, cursor, brain, now, has_retested: false }.abort(self.tree(tree).root as usize, cause);
+            Tick {
+                forest: self,
+                cursor,
+                brain,
+                now,
+                has_retested: false,
+            }
+            .abort(self.tree(tree).root as usize, cause);
         }
         cursor[HEAD] = 0;
     }
@@ -61,19 +85,26 @@ impl Forest {
 impl<B: Brain> Tick<'_, B> {
     #[inline(always)]
     pub(super) fn holds(&self, node: &Node) -> bool {
-        self.forest.holds(&node.guard, node.terms, |word| self.cursor[TESTS + 2 * word] as u32)
+        self.forest.holds(&node.guard, node.terms, |word| {
+            self.cursor[TESTS + 2 * word] as u32
+        })
     }
 
     #[inline(always)]
     pub(super) fn held(&self, node: &Node) -> bool {
-        self.forest.holds(&node.guard, node.terms, |word| self.cursor[TESTS + 2 * word + 1] as u32)
+        self.forest.holds(&node.guard, node.terms, |word| {
+            self.cursor[TESTS + 2 * word + 1] as u32
+        })
     }
 
     /// Notes what could interrupt a leaf that goes on running.
     #[inline(always)]
     pub(super) fn rest_at(&mut self, leaf: usize) -> Status {
         let words = self.forest.words();
-        for (word, &watched) in self.forest.watches[leaf * words..][..words].iter().enumerate() {
+        for (word, &watched) in self.forest.watches[leaf * words..][..words]
+            .iter()
+            .enumerate()
+        {
             self.cursor[TESTS + 2 * word] |= u64::from(watched) << 32;
         }
         self.cursor[HEAD] &= !(IS_QUIET * u64::from(self.forest.nodes[leaf].polls));
@@ -87,7 +118,11 @@ impl<B: Brain> Tick<'_, B> {
             return None;
         }
         for sieve in &self.forest.sieves[self.forest.nodes[from].sieve as usize..] {
-            let lanes = sieve.sift(self.cursor[TESTS + 2 * usize::from(sieve.word)] as u32, from, end);
+            let lanes = sieve.sift(
+                self.cursor[TESTS + 2 * usize::from(sieve.word)] as u32,
+                from,
+                end,
+            );
             if lanes != 0 {
                 return Some(sieve.children[lanes.trailing_zeros() as usize % 8] as usize);
             }
@@ -130,14 +165,17 @@ impl<B: Brain> Tick<'_, B> {
 
     /// Makes the tests again that `tree` reads as it starts.
     fn test_again(&mut self, tree: TreeId) {
-        let (forest, root, words) = (self.forest, self.forest.tree(tree).root as usize, self.forest.words());
+        let forest = self.forest;
+        let root = self.forest.tree(tree).root as usize;
+        let words = self.forest.words();
         for word in 0..words {
-            let read =
-                (root..forest.nodes[root].end as usize).fold(0, |all, node| all | forest.watches[node * words + word]);
+            let read = (root..forest.nodes[root].end as usize)
+                .fold(0, |all, node| all | forest.watches[node * words + word]);
             for bit in crate::goap::bits(read.into()) {
                 let (test, _) = forest.tests[32 * word + bit];
                 let bits = &mut self.cursor[TESTS + 2 * word];
-                *bits = *bits & !(1 << bit) | u64::from(test.holds(self.brain.value(test.fact))) << bit;
+                *bits =
+                    *bits & !(1 << bit) | u64::from(test.holds(self.brain.value(test.fact))) << bit;
             }
         }
     }

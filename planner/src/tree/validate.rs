@@ -18,37 +18,68 @@ impl Forest {
     /// What `cursor` runs of `tree`, unless that is no place in it.
     pub fn running(&self, tree: TreeId, cursor: &[u64], now: Time) -> Option<Running> {
         let mut running = Running::default();
-        let mut open = Vec::from_iter((cursor[HEAD] & IS_RUNNING != 0).then_some(self.tree(tree).root as usize));
+        let mut open = Vec::from_iter(
+            (cursor[HEAD] & IS_RUNNING != 0).then_some(self.tree(tree).root as usize),
+        );
         while let Some(number) = open.pop() {
-            let Node { kind, end, slot, .. } = self.nodes[number];
+            let Node {
+                kind, end, slot, ..
+            } = self.nodes[number];
             let word = cursor[slot as usize];
             match kind {
-                Kind::Select | Kind::Sequence | Kind::Random | Kind::States(_) => {
-                    open.push(self.children(number).find(|child| (child - number) as u64 == word)?)
+                Kind::Select | Kind::Sequence | Kind::Random | Kind::States(_) => open.push(
+                    self.children(number)
+                        .find(|child| (child - number) as u64 == word)?,
+                ),
+                Kind::Repeat(_) | Kind::Retry(_)
+                    if word >= populace_core::soundness::MOST_COUNT =>
+                {
+                    return None;
                 }
-                Kind::Repeat(_) | Kind::Retry(_) if word >= populace_core::soundness::MOST_COUNT => return None,
                 Kind::Timeout(_) if word > now => return None,
-                Kind::Repeat(_) | Kind::Retry(_) | Kind::Timeout(_) | Kind::Cooldown(_) | Kind::Pass => {
-                    open.push(number + 1)
-                }
-                Kind::Parallel(_) => {
-                    open.extend(self.children(number).zip(0..).filter(|(_, nth)| word >> nth & 1 == 1).map(|it| it.0))
-                }
+                Kind::Repeat(_)
+                | Kind::Retry(_)
+                | Kind::Timeout(_)
+                | Kind::Cooldown(_)
+                | Kind::Pass => open.push(number + 1),
+                Kind::Parallel(_) => open.extend(
+                    self.children(number)
+                        .zip(0..)
+                        .filter(|(_, nth)| word >> nth & 1 == 1)
+                        .map(|it| it.0),
+                ),
                 Kind::Task(task) => {
-                    let is_new = running.tasks.get_mut((word % IN_THEN) as usize)?.replace(task).is_none();
+                    let is_new = running
+                        .tasks
+                        .get_mut((word % IN_THEN) as usize)?
+                        .replace(task)
+                        .is_none();
                     (is_new && (word < IN_THEN || end as usize > number + 1)).then_some(())?;
                     open.extend((word >= IN_THEN).then_some(number + 1));
                 }
                 Kind::Call(call) => {
                     let region = call.region();
-                    (!std::mem::replace(&mut running.calls[usize::from(region == Region::Step)], true)).then_some(())?;
+                    (!std::mem::replace(
+                        &mut running.calls[usize::from(region == Region::Step)],
+                        true,
+                    ))
+                    .then_some(())?;
                     if let Some(callee) = region.running(cursor) {
-                        open.push(self.trees.get(callee.0 as usize).filter(|it| it.region == region)?.root as usize);
+                        open.push(
+                            self.trees
+                                .get(callee.0 as usize)
+                                .filter(|it| it.region == region)?
+                                .root as usize,
+                        );
                     }
                 }
             }
         }
-        let mut regions = [Region::Option, Region::Step].into_iter().zip(running.calls);
-        regions.all(|(region, is_called)| is_called || region.running(cursor).is_none()).then_some(running)
+        let mut regions = [Region::Option, Region::Step]
+            .into_iter()
+            .zip(running.calls);
+        regions
+            .all(|(region, is_called)| is_called || region.running(cursor).is_none())
+            .then_some(running)
     }
 }

@@ -25,50 +25,100 @@ pub struct Case {
 }
 
 fn meets(state: &[i32], sets: &[Needs]) -> bool {
-    sets.iter().any(|needs| needs.iter().all(|(fact, values)| values.contains(&state[*fact])))
+    sets.iter().any(|needs| {
+        needs
+            .iter()
+            .all(|(fact, values)| values.contains(&state[*fact]))
+    })
 }
 
 impl Case {
     pub fn new(random: &mut Random) -> Self {
-        let sizes: Vec<_> =
-            (0..3 + random.below(4)).map(|fact| if fact % 3 == 0 { 2 } else { 2 + random.below(4) as i32 }).collect();
+        let sizes: Vec<_> = (0..3 + random.below(4))
+            .map(|fact| {
+                if fact % 3 == 0 {
+                    2
+                } else {
+                    2 + random.below(4) as i32
+                }
+            })
+            .collect();
         let value = |random: &mut Random, fact: usize| random.below(sizes[fact] as usize) as i32;
-        let some = |random: &mut Random, chance| (0..sizes.len()).filter(|_| random.chance(chance)).collect::<Vec<_>>();
+        let some = |random: &mut Random, chance| {
+            (0..sizes.len())
+                .filter(|_| random.chance(chance))
+                .collect::<Vec<_>>()
+        };
         let sets = |random: &mut Random, chance| {
             let needs = |_| {
                 some(random, chance)
                     .into_iter()
-                    .map(|fact| (fact, (0..=random.below(2)).map(|_| value(random, fact)).collect()))
+                    .map(|fact| {
+                        (
+                            fact,
+                            (0..=random.below(2)).map(|_| value(random, fact)).collect(),
+                        )
+                    })
                     .collect()
             };
             (0..1 + sizes.len() % 2).map(needs).collect::<Vec<Needs>>()
         };
-        let (start, goals) = ((0..sizes.len()).map(|fact| value(random, fact)).collect(), sets(random, 0.7));
+        let start = (0..sizes.len()).map(|fact| value(random, fact)).collect();
+        let goals = sets(random, 0.7);
         let action = |_| {
-            let (cost, needs, facts) = (random.below(9) as u64, sets(random, 0.35), some(random, 0.35));
+            let cost = random.below(9) as u64;
+            let needs = sets(random, 0.35);
+            let facts = some(random, 0.35);
             let effect = |fact| match fact % 3 == 2 && random.chance(0.7) {
-                true => (fact, true, value(random, fact).max(1) * if random.chance(0.5) { 1 } else { -1 }),
+                true => (
+                    fact,
+                    true,
+                    value(random, fact).max(1) * if random.chance(0.5) { 1 } else { -1 },
+                ),
                 false => (fact, false, value(random, fact)),
             };
-            Action { cost, needs, effects: facts.into_iter().map(effect).collect() }
+            Action {
+                cost,
+                needs,
+                effects: facts.into_iter().map(effect).collect(),
+            }
         };
-        Self { actions: (0..14).map(action).collect(), start, goals, sizes }
+        Self {
+            actions: (0..14).map(action).collect(),
+            start,
+            goals,
+            sizes,
+        }
     }
 
     /// With facts of `filler` values between its own, which spread those over several words.
     fn text(&self, filler: usize) -> String {
         let value = |fact: usize, value: i32| {
-            [(value == 1).to_string(), format!("'v{value}'"), value.to_string()][fact % 3].clone()
+            [
+                (value == 1).to_string(),
+                format!("'v{value}'"),
+                value.to_string(),
+            ][fact % 3]
+                .clone()
         };
         let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
         let need = |(fact, values): &(usize, Vec<i32>)| {
-            format!("f{fact} = [{}]", list(&mut values.iter().map(|&one| value(*fact, one))))
+            format!(
+                "f{fact} = [{}]",
+                list(&mut values.iter().map(|&one| value(*fact, one)))
+            )
         };
-        let sets =
-            |sets: &[Needs]| list(&mut sets.iter().map(|needs| format!("{{ {} }}", list(&mut needs.iter().map(need)))));
+        let sets = |sets: &[Needs]| {
+            list(
+                &mut sets
+                    .iter()
+                    .map(|needs| format!("{{ {} }}", list(&mut needs.iter().map(need)))),
+            )
+        };
         let mut text = format!("goal = [{}]\n[facts]\n", sets(&self.goals));
         for (fact, (&size, &start)) in self.sizes.iter().zip(&self.start).enumerate() {
-            let (start, names) = (value(fact, start), list(&mut (0..size).map(|one| value(1, one))));
+            let start = value(fact, start);
+            let names = list(&mut (0..size).map(|one| value(1, one)));
             let kinds = [
                 start.clone(),
                 format!("{{ values = [{names}], start = {start} }}"),
@@ -80,9 +130,24 @@ impl Case {
                 list(&mut (0..filler).map(|one| value(1, one as i32)))
             );
         }
-        for (number, Action { cost, needs, effects }) in self.actions.iter().enumerate() {
+        for (
+            number,
+            Action {
+                cost,
+                needs,
+                effects,
+            },
+        ) in self.actions.iter().enumerate()
+        {
             let effect = |&(fact, adds, by): &(usize, bool, i32)| {
-                format!("f{fact} = {}", if adds { format!("'{by:+}'") } else { value(fact, by) })
+                format!(
+                    "f{fact} = {}",
+                    if adds {
+                        format!("'{by:+}'")
+                    } else {
+                        value(fact, by)
+                    }
+                )
             };
             text += &format!(
                 "[actions.a{number}]\ncost = {cost}\nrequires = [{}]\neffects = {{ {} }}\n",
@@ -96,22 +161,35 @@ impl Case {
     fn after(&self, state: &[i32], action: &Action) -> Option<Vec<i32>> {
         let mut next = meets(state, &action.needs).then(|| state.to_vec())?;
         for &(fact, adds, by) in &action.effects {
-            next[fact] =
-                Some(if adds { state[fact] + by } else { by }).filter(|&value| value >= 0)?.min(self.sizes[fact] - 1);
+            next[fact] = Some(if adds { state[fact] + by } else { by })
+                .filter(|&value| value >= 0)?
+                .min(self.sizes[fact] - 1);
         }
         Some(next)
     }
 
     /// Checks a search that is run a `slice` at a time. Returns the length of the plan, if there is one.
     pub fn check(&self, search: &mut Search, filler: usize, slice: usize) -> Option<usize> {
-        let (text, expected) = (self.text(filler), self.dijkstra());
+        let text = self.text(filler);
+        let expected = self.dijkstra();
         let problem = begin(search, &text);
-        let end =
-            std::iter::repeat_with(|| search.run(&problem.domain, slice)).find(|&end| end != Progress::Unfinished);
-        assert_eq!(end, Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))), "{text}");
-        let steps: Vec<_> =
-            search.steps().map(|action| &self.actions[problem.names[action][1..].parse::<usize>().unwrap()]).collect();
-        let state = steps.iter().try_fold(self.start.clone(), |state, action| self.after(&state, action)).unwrap();
+        let end = std::iter::repeat_with(|| search.run(&problem.domain, slice))
+            .find(|&end| end != Progress::Unfinished);
+        assert_eq!(
+            end,
+            Some(expected.map_or(Progress::NoPlan, |cost| Progress::Found(cost * UNIT))),
+            "{text}"
+        );
+        let steps: Vec<_> = search
+            .steps()
+            .map(|action| &self.actions[problem.names[action][1..].parse::<usize>().unwrap()])
+            .collect();
+        let state = steps
+            .iter()
+            .try_fold(self.start.clone(), |state, action| {
+                self.after(&state, action)
+            })
+            .unwrap();
         assert_eq!(
             meets(&state, &self.goals).then(|| steps.iter().map(|action| action.cost).sum()),
             expected,
@@ -121,24 +199,29 @@ impl Case {
     }
 
     fn dijkstra(&self) -> Option<u64> {
-        let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, self.start.clone()))]), BTreeSet::new());
+        let mut open = BinaryHeap::from([Reverse((0, self.start.clone()))]);
+        let mut closed = BTreeSet::new();
         loop {
             let Reverse((cost, state)) = open.pop()?;
             if meets(&state, &self.goals) {
                 return Some(cost);
             } else if closed.insert(state.clone()) {
-                open.extend(
-                    self.actions
-                        .iter()
-                        .filter_map(|action| Some(Reverse((cost + action.cost, self.after(&state, action)?)))),
-                );
+                open.extend(self.actions.iter().filter_map(|action| {
+                    Some(Reverse((cost + action.cost, self.after(&state, action)?)))
+                }));
             }
         }
     }
 }
 
 pub fn begin(search: &mut Search, text: &str) -> Problem {
-    let problem = Problem::parse(&Source::new("plan.toml", text)).unwrap_or_else(|problems| panic!("{problems}"));
-    search.begin(&problem.domain, &problem.costs, &problem.start, &problem.goals);
+    let problem = Problem::parse(&Source::new("plan.toml", text))
+        .unwrap_or_else(|problems| panic!("{problems}"));
+    search.begin(
+        &problem.domain,
+        &problem.costs,
+        &problem.start,
+        &problem.goals,
+    );
     problem
 }

@@ -9,7 +9,9 @@ use case::{Case, begin};
 
 #[test]
 fn every_plan_is_valid_and_cheapest_however_the_search_is_cut_up() {
-    let (random, search, mut counts) = (&mut Random::new(1, 0), &mut Search::new(100_000), [0; 2]);
+    let random = &mut Random::new(1, 0);
+    let search = &mut Search::new(100_000);
+    let mut counts = [0; 2];
     for round in 0..3000 {
         let steps = Case::new(random).check(search, [1, 14, 61, 64][round % 4], 1 + round % 7);
         counts[0] += usize::from(steps > Some(2));
@@ -31,7 +33,11 @@ fn no_plan_is_not_the_same_as_no_time_or_no_room() {
     };
     assert_eq!(
         [end(ARROWS, 99, 99), end(ARROWS, 99, 2), end(ARROWS, 3, 99)],
-        [Progress::Found(10_500), Progress::Unfinished, Progress::Full]
+        [
+            Progress::Found(10_500),
+            Progress::Unfinished,
+            Progress::Full
+        ]
     );
     assert_eq!(end(&ARROWS.replace("> 1", "> 3"), 99, 99), Progress::NoPlan);
 }
@@ -43,9 +49,15 @@ fn all_faults_are_reported_at_once_each_with_its_line() {
         .replace("2.5", "-1")
         .replace("'+1'", "'1'")
         .replace("requires", "require");
-    let problems = Problem::parse(&Source::new("plan.toml", text)).err().unwrap();
-    let expected =
-        [(2, "did you mean `hits`"), (3, "did you mean `requires`"), (3, "a cost from 0"), (4, "a step from")];
+    let problems = Problem::parse(&Source::new("plan.toml", text))
+        .err()
+        .unwrap();
+    let expected = [
+        (2, "did you mean `hits`"),
+        (3, "did you mean `requires`"),
+        (3, "a cost from 0"),
+        (4, "a step from"),
+    ];
     assert!(
         problems.list().len() == 4
             && problems

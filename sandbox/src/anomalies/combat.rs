@@ -22,7 +22,10 @@ struct Hit {
 impl Hit {
     /// Whether the attacker may be beyond what the NPC can answer without moving.
     fn is_out_of_range(&self, sample: &Sample<'_>) -> bool {
-        sample.world.object(self.attacker).is_some_and(|it| sample.position.distance(it.position.into()) > ARMS_LENGTH)
+        sample
+            .world
+            .object(self.attacker)
+            .is_some_and(|it| sample.position.distance(it.position.into()) > ARMS_LENGTH)
     }
 }
 
@@ -37,9 +40,14 @@ impl UnderFire {
     }
 
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) {
-        let is_hit = event.kind == EventKind::Sensed && sample.world.is_attack(sample.id, event.name, event.other);
+        let is_hit = event.kind == EventKind::Sensed
+            && sample.world.is_attack(sample.id, event.name, event.other);
         if is_hit && self.0.is_none() {
-            self.0 = Some(Hit { time: sample.time, place: sample.position, attacker: event.other });
+            self.0 = Some(Hit {
+                time: sample.time,
+                place: sample.position,
+                attacker: event.other,
+            });
         }
     }
 
@@ -52,19 +60,30 @@ impl UnderFire {
         });
         let hit = self.0.as_ref()?;
         let seconds = sample.time - hit.time;
-        let detail = || format!("has done nothing for {seconds:.0} s since {} shot it in plain view", hit.attacker);
+        let detail = || {
+            format!(
+                "has done nothing for {seconds:.0} s since {} shot it in plain view",
+                hit.attacker
+            )
+        };
         (seconds >= REACTION_SECONDS).then(|| (AnomalyKind::Passive, detail()))
     }
 }
 
 fn is_in_plain_view(sample: &Sample<'_>, attacker: ObjectId) -> bool {
     let world = sample.world;
-    let Some((object, assignment)) = world.object(attacker).zip(world.assignment(attacker)) else { return false };
+    let Some((object, assignment)) = world.object(attacker).zip(world.assignment(attacker)) else {
+        return false;
+    };
     let muzzle = Vec3::from(object.position) + Vec3::Y * assignment.eye_height;
     let is_clear = |height: f32| {
         let line = [muzzle, sample.position + Vec3::Y * height].map(<[f32; 3]>::from);
-        sample.terrain.is_none_or(|terrain| terrain.is_clear(line[0], line[1]))
-            && world.test_lines(LineKind::Sight, &[line]).is_ok_and(|clear| clear[0])
+        sample
+            .terrain
+            .is_none_or(|terrain| terrain.is_clear(line[0], line[1]))
+            && world
+                .test_lines(LineKind::Sight, &[line])
+                .is_ok_and(|clear| clear[0])
     };
     object.health > 0.0 && is_clear(sample.assignment.eye_height) && is_clear(CROUCH)
 }

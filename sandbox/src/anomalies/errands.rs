@@ -25,14 +25,21 @@ const EXCUSE_RANGE: f32 = 3.0;
 const NEAREST_SLACK: f32 = 2.0;
 
 fn is_at(position: Vec3, radius: f32, goal: Vec3) -> bool {
-    on_map(position - goal).length() <= GOAL_REACH + radius && (position.y - goal.y).abs() <= GOAL_HEIGHT
+    on_map(position - goal).length() <= GOAL_REACH + radius
+        && (position.y - goal.y).abs() <= GOAL_HEIGHT
 }
 
 /// Whether it is at `goal`, or a chain of bodies that touch leads from it to one that is.
 fn has_reached(sample: &Sample<'_>, goal: Vec3) -> bool {
     let body = |id: ObjectId| {
-        let object = sample.world.object(id).filter(|object| object.presence == Presence::Real && id != sample.id)?;
-        Some((Vec3::from(object.position), sample.world.assignment(id)?.radius))
+        let object = sample
+            .world
+            .object(id)
+            .filter(|object| object.presence == Presence::Real && id != sample.id)?;
+        Some((
+            Vec3::from(object.position),
+            sample.world.assignment(id)?.radius,
+        ))
     };
     if is_at(sample.position, sample.assignment.radius, goal) {
         return true;
@@ -43,7 +50,9 @@ fn has_reached(sample: &Sample<'_>, goal: Vec3) -> bool {
         if is_at(position, radius, goal) {
             return true;
         }
-        chain.extend(others.extract_if(.., |other| other.0.distance(position) < radius + other.1 + TOUCH));
+        chain.extend(others.extract_if(.., |other| {
+            other.0.distance(position) < radius + other.1 + TOUCH
+        }));
     }
     false
 }
@@ -57,7 +66,11 @@ struct Deadline {
 
 impl Deadline {
     fn new(sample: &Sample<'_>) -> Self {
-        Self { start: sample.position, started_at: sample.time, seconds: None }
+        Self {
+            start: sample.position,
+            started_at: sample.time,
+            seconds: None,
+        }
     }
 
     /// The seconds that the trip to `goal` has taken, if that is too long.
@@ -68,7 +81,10 @@ impl Deadline {
         }
         // A way that has closed meanwhile may have made the trip longer.
         let lengths = [self.start, sample.position].map(|from| sample.way_length(from, goal));
-        let length = lengths.into_iter().flatten().fold(self.start.distance(goal), f32::max);
+        let length = lengths
+            .into_iter()
+            .flatten()
+            .fold(self.start.distance(goal), f32::max);
         let allowed = GRACE_SECONDS + SLOWNESS * length / sample.assignment.walk_speed.max(0.01);
         if taken > allowed {
             self.seconds = Some(taken + GRACE_SECONDS / 2.0);
@@ -92,13 +108,21 @@ impl ErrandWatch {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
         let goal = sample.assignment.errand_goal;
         self.entry = sample.assignment.slot.map(|[_, entry]| entry);
-        self.open.take_if(|(known, _)| !sample.assignment.is_on_errand || *known != goal);
+        self.open
+            .take_if(|(known, _)| !sample.assignment.is_on_errand || *known != goal);
         if !sample.assignment.is_on_errand {
             return None;
         }
         self.or_nearest = sample.assignment.or_nearest;
-        let taken = self.open.get_or_insert_with(|| (goal, Deadline::new(sample))).1.overrun(sample, goal)?;
-        Some((AnomalyKind::EndlessErrand, format!("has been on its errand to {goal:.1} for {taken:.0} s")))
+        let taken = self
+            .open
+            .get_or_insert_with(|| (goal, Deadline::new(sample)))
+            .1
+            .overrun(sample, goal)?;
+        Some((
+            AnomalyKind::EndlessErrand,
+            format!("has been on its errand to {goal:.1} for {taken:.0} s"),
+        ))
     }
 
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
@@ -111,12 +135,22 @@ impl ErrandWatch {
                 let detail = || format!("reports arrival {distance:.1} m from its goal {goal:.1}");
                 (!has_reached(sample, goal)).then(|| (AnomalyKind::FalseArrival, detail()))
             }
-            EventKind::NeedDropped if matches!(event.reason, Reason::NoRoute | Reason::Blocked | Reason::Stuck) => {
+            EventKind::NeedDropped
+                if matches!(
+                    event.reason,
+                    Reason::NoRoute | Reason::Blocked | Reason::Stuck
+                ) =>
+            {
                 let entry = self.entry.take()?;
                 let need = sample.text(event.name);
-                let detail =
-                    || format!("gives up `{need}` ({}) at {entry:.1}, to which it has a way", event.reason.name());
-                (!has_excuse(sample) && is_reachable(sample, entry)).then(|| (AnomalyKind::GaveUp, detail()))
+                let detail = || {
+                    format!(
+                        "gives up `{need}` ({}) at {entry:.1}, to which it has a way",
+                        event.reason.name()
+                    )
+                };
+                (!has_excuse(sample) && is_reachable(sample, entry))
+                    .then(|| (AnomalyKind::GaveUp, detail()))
             }
             EventKind::NoRoute | EventKind::ErrandDropped if event.reason != Reason::None => {
                 let was_seen = self.open.take().is_some_and(|(known, _)| known == goal);
@@ -124,11 +158,15 @@ impl ErrandWatch {
                 if event.reason == Reason::Gate || has_excuse(sample) {
                     None
                 } else if is_reachable(sample, goal) {
-                    let detail = format!("gives up ({reason}) {distance:.1} m from {goal:.1}, to which it has a way");
+                    let detail = format!(
+                        "gives up ({reason}) {distance:.1} m from {goal:.1}, to which it has a way"
+                    );
                     Some((AnomalyKind::GaveUp, detail))
                 } else if was_seen && self.or_nearest {
                     let nearer = nearer_place(sample, goal).filter(|_| !touches_another(sample))?;
-                    let detail = format!("makes do {distance:.1} m from {goal:.1}, though it could get to {nearer:.1}");
+                    let detail = format!(
+                        "makes do {distance:.1} m from {goal:.1}, though it could get to {nearer:.1}"
+                    );
                     Some((AnomalyKind::GaveUp, detail))
                 } else {
                     None
@@ -141,24 +179,41 @@ impl ErrandWatch {
 
 /// Whether it has a way over the navmesh to `goal` itself.
 fn is_reachable(sample: &Sample<'_>, goal: Vec3) -> bool {
-    let path = sample.world.path(&sample.travel(), sample.position.into(), goal.into()).ok().flatten();
-    let end = path.filter(|path| !path.by_network).and_then(|path| path.points.last().copied());
+    let path = sample
+        .world
+        .path(&sample.travel(), sample.position.into(), goal.into())
+        .ok()
+        .flatten();
+    let end = path
+        .filter(|path| !path.by_network)
+        .and_then(|path| path.points.last().copied());
     end.is_some_and(|end| Vec3::from(end).distance(goal) < 0.3)
 }
 
 /// A place on the straight line to `goal` that it can walk to, and that is clearly nearer.
 fn nearer_place(sample: &Sample<'_>, goal: Vec3) -> Option<Vec3> {
-    let end = sample.world.walk_line(&sample.travel(), sample.position.into(), goal.into()).ok()??.point.into();
+    let end = sample
+        .world
+        .walk_line(&sample.travel(), sample.position.into(), goal.into())
+        .ok()??
+        .point
+        .into();
     let is_on_floor = matches!(sample.world.floor_near(sample.position), Floor::At(_));
-    (is_on_floor && goal.distance(end) + NEAREST_SLACK < goal.distance(sample.position)).then_some(end)
+    (is_on_floor && goal.distance(end) + NEAREST_SLACK < goal.distance(sample.position))
+        .then_some(end)
 }
 
 /// Whether it stands against another body, as at the back of a crowd.
 fn touches_another(sample: &Sample<'_>) -> bool {
     let touches = |id: ObjectId| {
-        let other = sample.world.object(id).zip(sample.world.assignment(id)).filter(|_| id != sample.id);
+        let other = sample
+            .world
+            .object(id)
+            .zip(sample.world.assignment(id))
+            .filter(|_| id != sample.id);
         other.is_some_and(|(object, its)| {
-            sample.position.distance(object.position.into()) < sample.assignment.radius + its.radius + TOUCH
+            sample.position.distance(object.position.into())
+                < sample.assignment.radius + its.radius + TOUCH
         })
     };
     sample.world.objects().any(touches)
@@ -171,16 +226,32 @@ fn has_excuse(sample: &Sample<'_>) -> bool {
         other.is_some_and(|other| sample.position.distance(other.position.into()) < EXCUSE_RANGE)
     };
     sample.world.objects().any(is_near)
-        || sample.world.hazards_of(sample.id).iter().any(|hazard| hazard.distance(sample.position) < EXCUSE_RANGE)
+        || sample
+            .world
+            .hazards_of(sample.id)
+            .iter()
+            .any(|hazard| hazard.distance(sample.position) < EXCUSE_RANGE)
 }
 
 /// One that begins to meet a need in a slot must be there.
 pub(super) fn judge_start_of_need(sample: &Sample<'_>, event: &Event) -> Finding {
     let is_at_slot = event.kind == EventKind::NeedStarted && event.place == sample.object.place;
-    let points = sample.assignment.slot.filter(|_| is_at_slot && sample.assignment.destination.is_none())?;
-    let distance = points.map(|point| point.distance(sample.position)).into_iter().fold(f32::MAX, f32::min);
-    let detail = || format!("begins `{}` {distance:.1} m from its slot", sample.text(event.name));
-    (distance > SLOT_REACH + sample.assignment.radius).then(|| (AnomalyKind::FalseArrival, detail()))
+    let points = sample
+        .assignment
+        .slot
+        .filter(|_| is_at_slot && sample.assignment.destination.is_none())?;
+    let distance = points
+        .map(|point| point.distance(sample.position))
+        .into_iter()
+        .fold(f32::MAX, f32::min);
+    let detail = || {
+        format!(
+            "begins `{}` {distance:.1} m from its slot",
+            sample.text(event.name)
+        )
+    };
+    (distance > SLOT_REACH + sample.assignment.radius)
+        .then(|| (AnomalyKind::FalseArrival, detail()))
 }
 
 /// The order that an NPC was last seen with.
@@ -194,21 +265,33 @@ pub(super) struct OrderWatch {
 impl OrderWatch {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
         let now = sample.assignment.order;
-        self.open.take_if(|(known, _)| now.is_none_or(|order| order.id != known.id));
+        self.open
+            .take_if(|(known, _)| now.is_none_or(|order| order.id != known.id));
         let order = now?;
-        let (known, deadline) = self.open.get_or_insert_with(|| (order, Deadline::new(sample)));
+        let (known, deadline) = self
+            .open
+            .get_or_insert_with(|| (order, Deadline::new(sample)));
         *known = order;
         let goal = order.place.unwrap_or(sample.position);
         let is_obeying = match order.place {
             Some(_) => sample.holds_ordered_place(),
-            None => order.is_timed || sample.world.cooldown(sample.id, order.option).is_ok_and(|seconds| seconds > 0.0),
+            None => {
+                order.is_timed
+                    || sample
+                        .world
+                        .cooldown(sample.id, order.option)
+                        .is_ok_and(|seconds| seconds > 0.0)
+            }
         };
         if is_obeying {
             *deadline = Deadline::new(sample);
         }
         let taken = deadline.overrun(sample, goal)?;
         let kind = sample.text(sample.object.order);
-        Some((AnomalyKind::EndlessOrder, format!("has neither carried out nor given up `{kind}` in {taken:.0} s")))
+        Some((
+            AnomalyKind::EndlessOrder,
+            format!("has neither carried out nor given up `{kind}` in {taken:.0} s"),
+        ))
     }
 
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
@@ -220,10 +303,18 @@ impl OrderWatch {
         }
         let (order, _) = self.open.take()?;
         let distance = order.place?.distance(sample.position);
-        let is_in_cover = self.cover.is_some_and(|cover| cover.distance(sample.position) < GOAL_REACH);
+        let is_in_cover = self
+            .cover
+            .is_some_and(|cover| cover.distance(sample.position) < GOAL_REACH);
         let reach = if is_in_cover { COVER_REACH } else { SLOT_REACH };
-        let is_away = event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + reach;
-        let detail = || format!("reports `{}` as done {distance:.1} m from its place", sample.text(event.name));
+        let is_away =
+            event.kind == EventKind::OrderDone && !order.endures && distance > order.radius + reach;
+        let detail = || {
+            format!(
+                "reports `{}` as done {distance:.1} m from its place",
+                sample.text(event.name)
+            )
+        };
         is_away.then(|| (AnomalyKind::FalseArrival, detail()))
     }
 }

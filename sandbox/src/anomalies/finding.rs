@@ -78,11 +78,20 @@ pub struct Anomaly {
 
 impl fmt::Display for Anomaly {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { time, object, detail, position: [x, y, z], .. } = self;
+        let Self {
+            time,
+            object,
+            detail,
+            position: [x, y, z],
+            ..
+        } = self;
         let who = self.name.as_ref().unwrap_or(&self.type_name);
         let presence = self.presence.name();
         let kind = self.kind.name();
-        write!(f, "{kind} at {time:.1} s: {who} {object} ({presence}, at [{x:.1}, {y:.1}, {z:.1}]) {detail}")
+        write!(
+            f,
+            "{kind} at {time:.1} s: {who} {object} ({presence}, at [{x:.1}, {y:.1}, {z:.1}]) {detail}"
+        )
     }
 }
 
@@ -104,17 +113,29 @@ impl TryFrom<String> for Allowance {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let (kind, presence) = text.split_once('.').map_or((&*text, None), |(kind, presence)| (kind, Some(presence)));
+        let (kind, presence) = text
+            .split_once('.')
+            .map_or((&*text, None), |(kind, presence)| (kind, Some(presence)));
         let kind = named("kind of anomaly", kind, AnomalyKind::ALL, AnomalyKind::name)?;
-        let presence = presence.map(|word| named("presence", word, Presence::ALL, Presence::name)).transpose()?;
+        let presence = presence
+            .map(|word| named("presence", word, Presence::ALL, Presence::name))
+            .transpose()?;
         Ok(Self { kind, presence })
     }
 }
 
-fn named<T: Copy>(what: &str, word: &str, all: &[T], name: fn(T) -> &'static str) -> Result<T, String> {
+fn named<T: Copy>(
+    what: &str,
+    word: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, String> {
     let unknown = || {
         let names: Vec<_> = all.iter().map(|&value| name(value)).collect();
         format!("unknown {what} `{word}`; there are: {}", names.join(", "))
     };
-    all.iter().copied().find(|&value| name(value) == word).ok_or_else(unknown)
+    all.iter()
+        .copied()
+        .find(|&value| name(value) == word)
+        .ok_or_else(unknown)
 }

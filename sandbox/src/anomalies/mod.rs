@@ -72,7 +72,9 @@ impl<'a> Sample<'a> {
 
     /// The world that knows most of the level's geometry.
     fn ground(&self) -> &'a World {
-        self.terrain.and_then(|terrain| terrain.survey.as_ref()).unwrap_or(self.world)
+        self.terrain
+            .and_then(|terrain| terrain.survey.as_ref())
+            .unwrap_or(self.world)
     }
 
     fn travel(&self) -> populace::Travel {
@@ -86,14 +88,25 @@ impl<'a> Sample<'a> {
         /// The metres by which it may be outside the order's radius.
         const SLACK: f32 = 2.5;
         self.assignment.order.is_some_and(|order| {
-            order.endures && order.place.is_some_and(|place| place.distance(self.position) <= order.radius + SLACK)
+            order.endures
+                && order
+                    .place
+                    .is_some_and(|place| place.distance(self.position) <= order.radius + SLACK)
         })
     }
 
     /// The length of its shortest way between two points, if it has one.
     fn way_length(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        let path = self.world.path(&self.travel(), from.into(), to.into()).ok()??;
-        Some(path.points.windows(2).map(|pair| Vec3::from(pair[0]).distance(pair[1].into())).sum())
+        let path = self
+            .world
+            .path(&self.travel(), from.into(), to.into())
+            .ok()??;
+        Some(
+            path.points
+                .windows(2)
+                .map(|pair| Vec3::from(pair[0]).distance(pair[1].into()))
+                .sum(),
+        )
     }
 }
 
@@ -128,7 +141,10 @@ pub struct Detector {
 
 impl Detector {
     pub(crate) fn allowing(allowed: Vec<Allowance>) -> Self {
-        Self { allowed, ..Self::default() }
+        Self {
+            allowed,
+            ..Self::default()
+        }
     }
 
     /// What it has found so far, in the order of time.
@@ -151,8 +167,17 @@ impl Detector {
         name_of: &dyn Fn(ObjectId) -> Option<String>,
     ) {
         let first_new = self.anomalies.len();
-        for command in world.output().commands.iter().filter(|it| it.kind == populace::CommandKind::StartAction) {
-            self.records.entry(command.object).or_default().under_fire.note_action();
+        for command in world
+            .output()
+            .commands
+            .iter()
+            .filter(|it| it.kind == populace::CommandKind::StartAction)
+        {
+            self.records
+                .entry(command.object)
+                .or_default()
+                .under_fire
+                .note_action();
         }
         for event in events {
             if let Some(sample) = Sample::of(world, terrain, time, event.object)
@@ -181,7 +206,9 @@ impl Detector {
             errands::judge_start_of_need(sample, event),
             record.restarts.take_event(sample, event),
         ];
-        findings.into_iter().for_each(|finding| self.note(sample, finding));
+        findings
+            .into_iter()
+            .for_each(|finding| self.note(sample, finding));
     }
 
     fn look(&mut self, world: &World, terrain: Option<&Terrain>, time: f32) {
@@ -192,7 +219,12 @@ impl Detector {
             world.objects().collect()
         } else {
             let output = world.output();
-            output.intents.iter().map(|intent| intent.object).chain(output.bulk.iter().map(|it| it.object)).collect()
+            output
+                .intents
+                .iter()
+                .map(|intent| intent.object)
+                .chain(output.bulk.iter().map(|it| it.object))
+                .collect()
         };
         let props: Vec<_> = world.solid_props().collect();
         let mut samples = Vec::with_capacity(ids.len());
@@ -220,7 +252,9 @@ impl Detector {
                 record.idleness.look(sample),
                 record.under_fire.look(sample),
             ];
-            findings.into_iter().for_each(|finding| self.note(sample, finding));
+            findings
+                .into_iter()
+                .for_each(|finding| self.note(sample, finding));
         }
         for (sample, finding) in self.overlaps.look(&samples) {
             self.note(sample, finding);
@@ -229,11 +263,16 @@ impl Detector {
 
     /// Lists what a check has found, unless that goes on from an anomaly which is listed already.
     fn note(&mut self, sample: &Sample<'_>, finding: Finding) {
-        let Some((kind, detail)) = finding else { return };
+        let Some((kind, detail)) = finding else {
+            return;
+        };
         let presence = sample.object.presence;
         let last = self.last_seen.insert((sample.id, kind), sample.time);
         let is_new = last.is_none_or(|last| sample.time - last > QUIET_SECONDS);
-        let is_allowed = self.allowed.iter().any(|allowance| allowance.covers(kind, presence));
+        let is_allowed = self
+            .allowed
+            .iter()
+            .any(|allowance| allowance.covers(kind, presence));
         if is_new && !is_allowed && self.anomalies.len() < MOST_ANOMALIES {
             self.anomalies.push(Anomaly {
                 kind,

@@ -46,7 +46,10 @@ impl Headway {
         // A task may keep a body shuffling near its goal, but an errand or a need must get there.
         let must_arrive = sample.assignment.is_on_errand || sample.object.on_its_way;
         let is_far = |goal: &Vec3| goal.distance(sample.position) > 2.0 * STUCK_RADIUS;
-        let goal = sample.assignment.destination.filter(|goal| must_arrive || is_far(goal));
+        let goal = sample
+            .assignment
+            .destination
+            .filter(|goal| must_arrive || is_far(goal));
         let has_rested = sample.time - self.last_try > STUCK_SECONDS;
         if goal.is_some() {
             self.last_try = sample.time;
@@ -58,14 +61,23 @@ impl Headway {
         }
         let goal = goal?;
         self.seconds += elapsed;
-        let detail = || format!("has made no headway toward {goal:.1} for {:.0} s", self.seconds);
+        let detail = || {
+            format!(
+                "has made no headway toward {goal:.1} for {:.0} s",
+                self.seconds
+            )
+        };
         (self.seconds >= STUCK_SECONDS).then(|| (AnomalyKind::Stuck, detail()))
     }
 }
 
 /// Whether its body plays an action, for which it may well stand still.
 fn is_acting(sample: &Sample<'_>) -> bool {
-    sample.world.content().stand_in(sample.object.doing).is_some()
+    sample
+        .world
+        .content()
+        .stand_in(sample.object.doing)
+        .is_some()
 }
 
 /// A place at which an NPC turned about.
@@ -91,7 +103,12 @@ impl Pacing {
         let has_attacked = event.kind == EventKind::TaskDone
             && !sample.object.target.is_null()
             && sample.world.content().stand_in(event.name).is_some();
-        if has_attacked || matches!(event.kind, Arrived | NeedMet | NeedStarted | OptionDone | OrderDone | PlanDone) {
+        if has_attacked
+            || matches!(
+                event.kind,
+                Arrived | NeedMet | NeedStarted | OptionDone | OrderDone | PlanDone
+            )
+        {
             self.turns.clear();
         }
     }
@@ -106,10 +123,18 @@ impl Pacing {
         if progress > -SHORTEST_LEG {
             return None;
         }
-        let turn = Turn { place: *farthest, time: sample.time, destination: sample.assignment.destination };
+        let turn = Turn {
+            place: *farthest,
+            time: sample.time,
+            destination: sample.assignment.destination,
+        };
         let leg_length = farthest.distance(*start);
         self.leg = Some([turn.place, here]);
-        let last_but_one = self.turns.len().checked_sub(2).map(|nth| self.turns[nth].place);
+        let last_but_one = self
+            .turns
+            .len()
+            .checked_sub(2)
+            .map(|nth| self.turns[nth].place);
         if last_but_one.is_some_and(|place| place.distance(turn.place) > SAME_PLACE * leg_length) {
             self.turns.drain(..self.turns.len() - 1);
         }
@@ -122,17 +147,26 @@ impl Pacing {
 
     fn judge(&self, sample: &Sample<'_>) -> Finding {
         let goal = sample.assignment.destination;
-        let to_one_goal = self.turns.iter().rev().take_while(|turn| goal.is_some() && turn.destination == goal).count();
+        let to_one_goal = self
+            .turns
+            .iter()
+            .rev()
+            .take_while(|turn| goal.is_some() && turn.destination == goal)
+            .count();
         let has_reason = !sample.object.target.is_null()
             || !sample.object.need_target.is_null()
             || !sample.object.leader.is_null()
             || sample.assignment.slot.is_some();
-        let is_hasty =
-            self.turns.len() == HASTY_TURNS && sample.time - self.turns[0].time < HASTY_SECONDS && !has_reason;
+        let is_hasty = self.turns.len() == HASTY_TURNS
+            && sample.time - self.turns[0].time < HASTY_SECONDS
+            && !has_reason;
         if to_one_goal < TURNS_TO_ONE_GOAL && !is_hasty {
             return None;
         }
         let [a, b] = [1, 2].map(|back| self.turns[self.turns.len() - back].place);
-        Some((AnomalyKind::Pacing, format!("goes to and fro between {a:.1} and {b:.1}")))
+        Some((
+            AnomalyKind::Pacing,
+            format!("goes to and fro between {a:.1} and {b:.1}"),
+        ))
     }
 }

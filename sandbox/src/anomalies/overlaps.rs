@@ -20,25 +20,46 @@ pub(super) struct Overlaps(BTreeMap<[ObjectId; 2], f32>);
 
 impl Overlaps {
     /// One of each pair that has overlapped for too long.
-    pub(super) fn look<'s, 'w>(&mut self, samples: &'s [Sample<'w>]) -> Vec<(&'s Sample<'w>, Finding)> {
+    pub(super) fn look<'s, 'w>(
+        &mut self,
+        samples: &'s [Sample<'w>],
+    ) -> Vec<(&'s Sample<'w>, Finding)> {
         let has_own_body = |sample: &&Sample<'_>| is_shown(sample.object.presence);
         let mut bodies: Vec<_> = samples.iter().filter(has_own_body).collect();
         bodies.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
-        let widest = bodies.iter().map(|body| body.assignment.radius).fold(0.0, f32::max);
+        let widest = bodies
+            .iter()
+            .map(|body| body.assignment.radius)
+            .fold(0.0, f32::max);
         let before = std::mem::take(&mut self.0);
         let mut findings = Vec::new();
         for (nth, &body) in bodies.iter().enumerate() {
-            let near = bodies[nth + 1..].iter().take_while(|other| other.position.x - body.position.x < widest);
+            let near = bodies[nth + 1..]
+                .iter()
+                .take_while(|other| other.position.x - body.position.x < widest);
             // In a heap, one overlap for each body says it all.
-            let Some(&other) = near.filter(|other| overlap(body, other)).min_by_key(|other| other.id) else { continue };
+            let Some(&other) = near
+                .filter(|other| overlap(body, other))
+                .min_by_key(|other| other.id)
+            else {
+                continue;
+            };
             // The host answers for a body that it moves itself, so the other of the two is named.
             let rank = |it: &Sample<'_>| (!it.object.suspended, it.id);
-            let (first, second) = if rank(body) < rank(other) { (body, other) } else { (other, body) };
+            let (first, second) = if rank(body) < rank(other) {
+                (body, other)
+            } else {
+                (other, body)
+            };
             let pair = [first.id, second.id];
             let since = before.get(&pair).copied().unwrap_or(body.time);
             self.0.insert(pair, since);
             if body.time - since >= BRUSH_SECONDS || is_driven(body) || is_driven(other) {
-                let detail = format!("is inside {} {}", first.text(first.object.type_name), first.id);
+                let detail = format!(
+                    "is inside {} {}",
+                    first.text(first.object.type_name),
+                    first.id
+                );
                 findings.push((second, Some((AnomalyKind::InBody, detail))));
             }
         }
@@ -53,7 +74,8 @@ fn is_driven(body: &Sample<'_>) -> bool {
 
 fn overlap(a: &Sample<'_>, b: &Sample<'_>) -> bool {
     let offset = a.position - b.position;
-    let is_in_slot = |body: &Sample<'_>| body.assignment.slot.is_some() && body.assignment.destination.is_none();
+    let is_in_slot =
+        |body: &Sample<'_>| body.assignment.slot.is_some() && body.assignment.destination.is_none();
     on_map(offset).length() < OVERLAP * (a.assignment.radius + b.assignment.radius)
         && offset.y.abs() < STOREY && !(a.object.suspended && b.object.suspended)
         // Slots lie where a designer put them.

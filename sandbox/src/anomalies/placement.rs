@@ -42,14 +42,28 @@ impl Intrusion {
     fn look(&mut self, sample: &Sample<'_>, boxes: &[Cuboid]) -> Option<f32> {
         let is_inside = |position: Vec3, depth: f32| {
             let inset = Vec3::new(2.0 * depth, 0.0, 2.0 * depth);
-            boxes.iter().any(|it| Cuboid { size: it.size - inset, ..*it }.holds(position))
+            boxes.iter().any(|it| {
+                Cuboid {
+                    size: it.size - inset,
+                    ..*it
+                }
+                .holds(position)
+            })
         };
         let before = self.last_position.replace(sample.position);
         if self.spell.since.is_none() {
             self.has_walked_in = before.is_some_and(|before| !is_inside(before, DEPTH));
         }
-        let seconds = self.spell.update(is_inside(sample.position, DEPTH), sample.time);
-        (seconds >= if self.has_walked_in { BRUSH_SECONDS } else { ESCAPE_SECONDS }).then_some(seconds)
+        let seconds = self
+            .spell
+            .update(is_inside(sample.position, DEPTH), sample.time);
+        (seconds
+            >= if self.has_walked_in {
+                BRUSH_SECONDS
+            } else {
+                ESCAPE_SECONDS
+            })
+        .then_some(seconds)
     }
 }
 
@@ -65,18 +79,30 @@ pub(super) struct PlacementWatch {
 impl PlacementWatch {
     pub(super) fn look_at_floor(&mut self, sample: &Sample<'_>) -> Finding {
         let assignment = &sample.assignment;
-        let is_at_slot = assignment.slot.is_some_and(|[slot, _]| slot.distance(sample.position) < FURNITURE);
+        let is_at_slot = assignment
+            .slot
+            .is_some_and(|[slot, _]| slot.distance(sample.position) < FURNITURE);
         let is_excused = assignment.is_flier || assignment.is_crossing || is_at_slot;
-        let finding = if is_excused { None } else { misplacement(sample) };
+        let finding = if is_excused {
+            None
+        } else {
+            misplacement(sample)
+        };
         let seconds = self.off_floor.update(finding.is_some(), sample.time);
-        if seconds >= OFF_FLOOR_SECONDS { finding } else { None }
+        if seconds >= OFF_FLOOR_SECONDS {
+            finding
+        } else {
+            None
+        }
     }
 
     /// A closed block may have floor inside, so it is the step through its side that tells.
     pub(super) fn look_at_walls(&mut self, sample: &Sample<'_>) -> Finding {
         let here = sample.position;
         let assignment = &sample.assignment;
-        let is_walking = super::is_shown(sample.object.presence) && !assignment.is_crossing && !assignment.is_flier;
+        let is_walking = super::is_shown(sample.object.presence)
+            && !assignment.is_crossing
+            && !assignment.is_flier;
         let floor = sample.ground().floor_near(here);
         if !is_walking || floor == Floor::Unknown {
             self.last_on_navmesh = None;
@@ -84,22 +110,47 @@ impl PlacementWatch {
         } else if !matches!(floor, Floor::At(floor) if on_map(floor - here).length() < ON_NAVMESH) {
             return None;
         }
-        let before = self.last_on_navmesh.replace(here).filter(|&it| it != here && it.distance(here) < LONGEST_STEP)?;
-        let lines = [KNEE, CHEST].map(|height| [before + height, here + height].map(<[f32; 3]>::from));
-        let is_blocked = sample.ground().test_lines(LineKind::Fire, &lines).is_ok_and(|clear| !clear.contains(&true));
-        let has_way = || sample.way_length(before, here).is_some_and(|length| length < SHORTEST_DETOUR);
-        (is_blocked && !has_way()).then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
+        let before = self
+            .last_on_navmesh
+            .replace(here)
+            .filter(|&it| it != here && it.distance(here) < LONGEST_STEP)?;
+        let lines =
+            [KNEE, CHEST].map(|height| [before + height, here + height].map(<[f32; 3]>::from));
+        let is_blocked = sample
+            .ground()
+            .test_lines(LineKind::Fire, &lines)
+            .is_ok_and(|clear| !clear.contains(&true));
+        let has_way = || {
+            sample
+                .way_length(before, here)
+                .is_some_and(|length| length < SHORTEST_DETOUR)
+        };
+        (is_blocked && !has_way())
+            .then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
     }
 
     pub(super) fn look_at_props(&mut self, sample: &Sample<'_>, props: &[Cuboid]) -> Finding {
-        let is_in_slot = sample.assignment.slot.is_some_and(|[slot, _]| slot.distance(sample.position) < DEPTH);
-        let seconds = self.in_prop.look(sample, if is_in_slot { &[] } else { props })?;
-        Some((AnomalyKind::InProp, format!("has been inside a prop for {seconds:.1} s")))
+        let is_in_slot = sample
+            .assignment
+            .slot
+            .is_some_and(|[slot, _]| slot.distance(sample.position) < DEPTH);
+        let seconds = self
+            .in_prop
+            .look(sample, if is_in_slot { &[] } else { props })?;
+        Some((
+            AnomalyKind::InProp,
+            format!("has been inside a prop for {seconds:.1} s"),
+        ))
     }
 
     pub(super) fn look_at_hazards(&mut self, sample: &Sample<'_>) -> Finding {
-        let seconds = self.in_hazard.look(sample, &sample.world.hazards_of(sample.id))?;
-        Some((AnomalyKind::InHazard, format!("has been inside a hazard for {seconds:.1} s")))
+        let seconds = self
+            .in_hazard
+            .look(sample, &sample.world.hazards_of(sample.id))?;
+        Some((
+            AnomalyKind::InHazard,
+            format!("has been inside a hazard for {seconds:.1} s"),
+        ))
     }
 }
 
@@ -111,15 +162,23 @@ fn misplacement(sample: &Sample<'_>) -> Finding {
         Floor::At(floor) => floor,
         Floor::Missing => return Some((AnomalyKind::OffFloor, "has no floor near it".to_owned())),
         Floor::Unknown => {
-            let corners = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|side| on_map(position + side * DEPTH));
-            let is_in_wall = sample.terrain.is_some_and(|terrain| corners.iter().all(|&it| terrain.is_in_wall(it)));
+            let corners = [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+                .map(|side| on_map(position + side * DEPTH));
+            let is_in_wall = sample
+                .terrain
+                .is_some_and(|terrain| corners.iter().all(|&it| terrain.is_in_wall(it)));
             return if is_in_wall { in_wall() } else { None };
         }
     };
     let aside = on_map(position - floor).length();
     let height = position.y - floor.y;
     let line = [floor + KNEE, position.with_y(floor.y) + KNEE].map(<[f32; 3]>::from);
-    if aside > ON_NAVMESH && sample.ground().test_lines(LineKind::Fire, &[line]).is_ok_and(|clear| !clear[0]) {
+    if aside > ON_NAVMESH
+        && sample
+            .ground()
+            .test_lines(LineKind::Fire, &[line])
+            .is_ok_and(|clear| !clear[0])
+    {
         return in_wall();
     } else if aside <= BEYOND_NAVMESH && height.abs() <= OFF_FLOOR_HEIGHT {
         return None;
@@ -127,7 +186,11 @@ fn misplacement(sample: &Sample<'_>) -> Finding {
     let detail = if aside > BEYOND_NAVMESH {
         format!("is {aside:.1} m beyond the edge of the floor")
     } else {
-        format!("is {:.1} m {} the floor", height.abs(), if height > 0.0 { "above" } else { "below" })
+        format!(
+            "is {:.1} m {} the floor",
+            height.abs(),
+            if height > 0.0 { "above" } else { "below" }
+        )
     };
     Some((AnomalyKind::OffFloor, detail))
 }

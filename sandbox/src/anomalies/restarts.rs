@@ -56,15 +56,21 @@ impl Restarts {
             }
             EventKind::TaskDone => self.succeed(Activity::Task, event.name),
             // A fight or the host may well call it away again and again.
-            EventKind::NeedDropped if sample.assignment.is_on_errand || !sample.object.target.is_null() => {}
+            EventKind::NeedDropped
+                if sample.assignment.is_on_errand || !sample.object.target.is_null() => {}
             EventKind::NeedDropped => return self.fail(sample, Activity::Need, event),
             // It only asks whether a throw would be safe.
             EventKind::TaskFailed if sample.text(event.name) == "find_arc" => {}
-            EventKind::OptionDropped if is_setback(event.reason) => return self.fail(sample, Activity::Option, event),
-            EventKind::TaskFailed if is_setback(event.reason) => return self.fail(sample, Activity::Task, event),
+            EventKind::OptionDropped if is_setback(event.reason) => {
+                return self.fail(sample, Activity::Option, event);
+            }
+            EventKind::TaskFailed if is_setback(event.reason) => {
+                return self.fail(sample, Activity::Task, event);
+            }
             // In a fight, tasks rightly cut each other short.
             EventKind::TaskInterrupted
-                if sample.object.target.is_null() && matches!(event.reason, Reason::Outranked | Reason::Condition) =>
+                if sample.object.target.is_null()
+                    && matches!(event.reason, Reason::Outranked | Reason::Condition) =>
             {
                 return self.fail(sample, Activity::Task, event);
             }
@@ -74,11 +80,14 @@ impl Restarts {
     }
 
     fn find(&mut self, activity: Activity, name: Name) -> Option<&mut Streak> {
-        self.0.iter_mut().find(|streak| streak.activity == activity && streak.name == name)
+        self.0
+            .iter_mut()
+            .find(|streak| streak.activity == activity && streak.name == name)
     }
 
     fn start(&mut self, sample: &Sample<'_>, activity: Activity, name: Name) {
-        self.0.retain(|streak| sample.time - streak.started_at < FORGET_SECONDS);
+        self.0
+            .retain(|streak| sample.time - streak.started_at < FORGET_SECONDS);
         match self.find(activity, name) {
             Some(streak) => {
                 streak.started_at = sample.time;
@@ -97,18 +106,23 @@ impl Restarts {
     }
 
     fn succeed(&mut self, activity: Activity, name: Name) {
-        self.0.retain(|streak| streak.activity != activity || streak.name != name);
+        self.0
+            .retain(|streak| streak.activity != activity || streak.name != name);
     }
 
     fn fail(&mut self, sample: &Sample<'_>, activity: Activity, event: &Event) -> Finding {
-        let streak = self.find(activity, event.name).filter(|streak| streak.is_open)?;
+        let streak = self
+            .find(activity, event.name)
+            .filter(|streak| streak.is_open)?;
         streak.is_open = false;
         let is_hasty = sample.time - streak.started_at < HASTY_SECONDS;
         let has_moved = sample.position.distance(streak.spot) > PROGRESS;
         let is_interrupted = event.kind == EventKind::TaskInterrupted;
         let is_progress = match activity {
             Activity::Need => has_moved && !is_hasty,
-            Activity::Option => (has_moved && !is_hasty) || sample.time - streak.started_at > USEFUL_SECONDS,
+            Activity::Option => {
+                (has_moved && !is_hasty) || sample.time - streak.started_at > USEFUL_SECONDS
+            }
             Activity::Task => has_moved || (is_interrupted && !is_hasty),
         };
         if is_progress {
@@ -126,9 +140,14 @@ impl Restarts {
         };
         let detail = || {
             let name = sample.text(event.name);
-            format!("has started the {what} `{name}` {} times to no end ({})", streak.failures, event.reason.name())
+            format!(
+                "has started the {what} `{name}` {} times to no end ({})",
+                streak.failures,
+                event.reason.name()
+            )
         };
-        (streak.failures + streak.slow_failures >= MOST_TRIES).then(|| (AnomalyKind::Restarting, detail()))
+        (streak.failures + streak.slow_failures >= MOST_TRIES)
+            .then(|| (AnomalyKind::Restarting, detail()))
     }
 }
 

@@ -22,7 +22,9 @@ impl TryFrom<f32> for Amount {
     fn try_from(number: f32) -> Result<Self, String> {
         match (0.0..=1e9).contains(&number) {
             true => Ok(Self(number)),
-            false => Err(format!("{number} is out of range: expected a number from 0 to 1,000,000,000")),
+            false => Err(format!(
+                "{number} is out of range: expected a number from 0 to 1,000,000,000"
+            )),
         }
     }
 }
@@ -152,7 +154,11 @@ pub(crate) struct BodiesEntry {
 
 impl Default for BodiesEntry {
     fn default() -> Self {
-        Self { lag: Amount(0.1), turn_rate: Amount(450.0), root_motion: false }
+        Self {
+            lag: Amount(0.1),
+            turn_rate: Amount(450.0),
+            root_motion: false,
+        }
     }
 }
 
@@ -573,7 +579,9 @@ pub(crate) struct ExpectEntry {
 pub(crate) fn exactly<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
     from: D,
 ) -> Result<[T; N], D::Error> {
-    let wrong = |all: Vec<T>| serde::de::Error::custom(format!("expected a list of {N}, found {}", all.len()));
+    let wrong = |all: Vec<T>| {
+        serde::de::Error::custom(format!("expected a list of {N}, found {}", all.len()))
+    };
     Vec::deserialize(from)?.try_into().map_err(wrong)
 }
 

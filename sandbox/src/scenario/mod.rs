@@ -100,36 +100,55 @@ impl Scenario {
 
     /// The text of a built-in scenario.
     pub fn text_of(name: &str) -> Option<&'static str> {
-        BUILT_IN.iter().find(|(other, _)| *other == name).map(|(_, text)| *text)
+        BUILT_IN
+            .iter()
+            .find(|(other, _)| *other == name)
+            .map(|(_, text)| *text)
     }
 
     /// The built-in scenario with this name, or else the file at this path, or the `scenario.toml` of this folder.
     pub fn open(name: &Path) -> Result<Self, Error> {
         if let Some(text) = name.to_str().and_then(Self::text_of) {
-            return Self::parse(Source::new(format!("{}.toml", name.display()), text), Path::new(""));
+            return Self::parse(
+                Source::new(format!("{}.toml", name.display()), text),
+                Path::new(""),
+            );
         } else if name.is_dir() {
             return Self::open(&name.join("scenario.toml"));
         } else if !name.exists() && name.extension().is_none() {
             let names = Self::names().collect::<Vec<_>>().join(", ");
-            return Err(Error::Request(format!("{}: no such file or scenario; there are: {names}", name.display())));
+            return Err(Error::Request(format!(
+                "{}: no such file or scenario; there are: {names}",
+                name.display()
+            )));
         }
         Self::parse(read(name)?, name.parent().unwrap_or(Path::new("")))
     }
 
     /// Reads a scenario whose paths are relative to `folder`.
     pub fn parse(source: Source, folder: &Path) -> Result<Self, Error> {
-        let file = toml::from_str(source.text()).map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
+        let file = toml::from_str(source.text())
+            .map_err(|e| source.problem(e.span().unwrap_or(0..0), e.message()))?;
         if let Some(list) = pair::ambiguous_list(source.text()) {
             let cause = "some commas here have a space after them and some do not, so one may be a decimal comma";
             return Err(source.problem_in(list, cause).into());
         }
-        Ok(Self { source, folder: folder.to_owned(), file, population: None, is_for_check: false })
+        Ok(Self {
+            source,
+            folder: folder.to_owned(),
+            file,
+            population: None,
+            is_for_check: false,
+        })
     }
 
     /// The same, but a slot or a spawner that is off the ground is one flaw of many, and no error.
     #[must_use]
     pub fn for_check(self) -> Self {
-        Self { is_for_check: true, ..self }
+        Self {
+            is_for_check: true,
+            ..self
+        }
     }
 
     /// What it shows, in a sentence.

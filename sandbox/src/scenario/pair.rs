@@ -16,13 +16,20 @@ impl Pair {
 
 /// The first list such as `[12,5, 7]`, which could be a [`Pair`] with a height, or one with a decimal comma.
 pub(crate) fn ambiguous_list(text: &str) -> Option<&str> {
-    let lines = text.lines().map(|line| line.split_once('#').map_or(line, |(before, _)| before));
-    let mut lists = lines.flat_map(|line| line.split('[').skip(1)).filter_map(|rest| Some(rest.split_once(']')?.0));
+    let lines = text
+        .lines()
+        .map(|line| line.split_once('#').map_or(line, |(before, _)| before));
+    let mut lists = lines
+        .flat_map(|line| line.split('[').skip(1))
+        .filter_map(|rest| Some(rest.split_once(']')?.0));
     lists.find(|list| {
         list.matches(',').count() == 2
             && list.contains(", ")
             && list.bytes().all(|byte| b"0123456789-., ".contains(&byte))
-            && list.as_bytes().array_windows().any(|[a, b, c]| a.is_ascii_digit() && *b == b',' && c.is_ascii_digit())
+            && list
+                .as_bytes()
+                .array_windows()
+                .any(|[a, b, c]| a.is_ascii_digit() && *b == b',' && c.is_ascii_digit())
     })
 }
 

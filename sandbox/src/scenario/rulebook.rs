@@ -76,7 +76,12 @@ pub(crate) struct GunEntry {
 
 impl Default for GunEntry {
     fn default() -> Self {
-        Self { damage: Amount(10.0), every: Amount(0.25), range: Amount(40.0), accuracy: Amount(0.7) }
+        Self {
+            damage: Amount(10.0),
+            every: Amount(0.25),
+            range: Amount(40.0),
+            accuracy: Amount(0.7),
+        }
     }
 }
 
@@ -94,18 +99,27 @@ struct Rulebook {
     missiles: BTreeMap<String, MissileEntry>,
 }
 
-static STOCK: LazyLock<Rulebook> =
-    LazyLock::new(|| toml::from_str(include_str!("../../rules.toml")).expect("the stock rules have no problems"));
+static STOCK: LazyLock<Rulebook> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../rules.toml")).expect("the stock rules have no problems")
+});
 
 impl Scenario {
     /// Its own rules for `action`, and then those for the stock content.
     pub(crate) fn rules<'a>(&'a self, action: &'a str) -> impl Iterator<Item = &'a RuleEntry> {
         let stock = STOCK.rule.iter().filter(|_| self.file.stock != Some(false));
-        self.file.rules.iter().chain(stock).filter(move |rule| rule.action.get_ref() == action)
+        self.file
+            .rules
+            .iter()
+            .chain(stock)
+            .filter(move |rule| rule.action.get_ref() == action)
     }
 
     /// Each kind of missile, by name. Its own come first.
     pub(crate) fn missiles(&self) -> impl Iterator<Item = (&str, &MissileEntry)> + Clone {
-        self.file.missiles.iter().chain(&STOCK.missiles).map(|(name, entry)| (name.as_str(), entry))
+        self.file
+            .missiles
+            .iter()
+            .chain(&STOCK.missiles)
+            .map(|(name, entry)| (name.as_str(), entry))
     }
 }

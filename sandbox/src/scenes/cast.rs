@@ -7,15 +7,29 @@ use super::layout::{FAR_LOOKOUT, Layout, NEAR_LOOKOUT};
 use super::{SECONDS, Tables, between, pick, point};
 
 /// A player who outlives any fight, and a type that only runs errands.
-pub(super) const CONTENT: &str = r#"types = { hero = { extends = "player", health = 1e9 }, porter = { size = 1.8 } }"#;
+pub(super) const CONTENT: &str =
+    r#"types = { hero = { extends = "player", health = 1e9 }, porter = { size = 1.8 } }"#;
 
 const LABELS: [&str; 5] = ["table", "bench", "bed", "workplace", "market"];
 /// Those who take errands.
-const CIVILIANS: [&str; 6] = ["porter", "porter", "villager", "villager", "trader", "merchant"];
+const CIVILIANS: [&str; 6] = [
+    "porter", "porter", "villager", "villager", "trader", "merchant",
+];
 /// Those who are left to themselves.
-const OTHERS: [&str; 9] = ["guard", "soldier", "outlaw", "child", "deer", "wolf", "wolf", "bear", "elk"];
+const OTHERS: [&str; 9] = [
+    "guard", "soldier", "outlaw", "child", "deer", "wolf", "wolf", "bear", "elk",
+];
 /// Those who take the orders of a squad.
-const ARCHETYPES: [&str; 8] = ["assault", "rusher", "sniper", "thrower", "heavy_gunner", "tank", "leader", "medic"];
+const ARCHETYPES: [&str; 8] = [
+    "assault",
+    "rusher",
+    "sniper",
+    "thrower",
+    "heavy_gunner",
+    "tank",
+    "leader",
+    "medic",
+];
 const TIERS: [&str; 5] = ["rabble", "raider", "zealot", "mercenary", "legion"];
 /// Each companion, with the options that it can be ordered to use.
 const COMPANIONS: [(&str, [&str; 3]); 3] = [
@@ -35,7 +49,13 @@ struct Director<'a> {
 }
 
 pub(super) fn write(layout: &Layout, random: &mut Rng, tables: &mut Tables) {
-    let mut director = Director { layout, random, tables, taken: Vec::new(), stations: Vec::new() };
+    let mut director = Director {
+        layout,
+        random,
+        tables,
+        taken: Vec::new(),
+        stations: Vec::new(),
+    };
     director.add_player();
     director.add_furniture();
     director.add_props();
@@ -60,7 +80,8 @@ impl Director<'_> {
     fn free_spot(&mut self, radius: f32) -> Option<Vec3> {
         let in_some_room = |_| {
             let room = pick(self.random, &self.layout.rooms);
-            self.layout.free_spot(self.random, &room, radius, &self.taken)
+            self.layout
+                .free_spot(self.random, &room, radius, &self.taken)
         };
         (0..5).find_map(in_some_room)
     }
@@ -73,12 +94,19 @@ impl Director<'_> {
 
     /// Some moments at which the game does something, early enough for that to come to an end.
     fn moments(&mut self, most: u32) -> Vec<f32> {
-        (0..self.random.u32(..=most)).map(|_| between(self.random, 0.5, 0.7 * SECONDS)).collect()
+        (0..self.random.u32(..=most))
+            .map(|_| between(self.random, 0.5, 0.7 * SECONDS))
+            .collect()
     }
 
     fn script(&mut self, time: f32, who: &str, deed: &str) {
-        let who = if who.is_empty() { String::new() } else { format!("who = \"{who}\", ") };
-        self.tables.push("script", format!("at = {time:.1}, {who}do.{deed}"));
+        let who = if who.is_empty() {
+            String::new()
+        } else {
+            format!("who = \"{who}\", ")
+        };
+        self.tables
+            .push("script", format!("at = {time:.1}, {who}do.{deed}"));
     }
 
     /// The player stands about in the rooms, and now and then goes far enough for the NPCs to turn bulk or virtual.
@@ -92,26 +120,41 @@ impl Director<'_> {
                 _ => self.take_spot(0.0),
             };
             let wait = between(self.random, 3.0, 35.0);
-            steps
-                .push(format!("{{ wait = {wait:.1} }}, {{ jump = {} }}", place.unwrap_or_else(|| point(NEAR_LOOKOUT))));
+            steps.push(format!(
+                "{{ wait = {wait:.1} }}, {{ jump = {} }}",
+                place.unwrap_or_else(|| point(NEAR_LOOKOUT))
+            ));
         }
-        let gun =
-            if self.random.bool() { ", gun = { damage = 0.2, every = 1.5, range = 30, accuracy = 1 }" } else { "" };
+        let gun = if self.random.bool() {
+            ", gun = { damage = 0.2, every = 1.5, range = 30, accuracy = 1 }"
+        } else {
+            ""
+        };
         self.tables.push(
             "player",
-            format!("name = \"player\", type = \"hero\", at = {start}, steps = [{}]{gun}", steps.join(", ")),
+            format!(
+                "name = \"player\", type = \"hero\", at = {start}, steps = [{}]{gun}",
+                steps.join(", ")
+            ),
         );
     }
 
     fn add_furniture(&mut self) {
         for nth in 0..self.random.u32(1..=6) {
-            let Some(slot) = self.take_spot(0.0) else { continue };
+            let Some(slot) = self.take_spot(0.0) else {
+                continue;
+            };
             let label = pick(self.random, &LABELS);
-            self.tables.push("static", format!("key = \"{label}_{nth}\", labels = [\"{label}\"], slots = [{slot}]"));
+            self.tables.push(
+                "static",
+                format!("key = \"{label}_{nth}\", labels = [\"{label}\"], slots = [{slot}]"),
+            );
             self.stations.push(format!("{label}_{nth}"));
         }
         for nth in 0..self.random.u32(..=2) {
-            let slots: Vec<_> = (0..self.random.u32(2..=4)).filter_map(|_| self.take_spot(0.0)).collect();
+            let slots: Vec<_> = (0..self.random.u32(2..=4))
+                .filter_map(|_| self.take_spot(0.0))
+                .collect();
             if slots.len() > 1 {
                 let slots = slots.join(", ");
                 self.tables.push(
@@ -129,7 +172,9 @@ impl Director<'_> {
                 between(self.random, 1.0, 2.5),
                 between(self.random, 0.8, 2.0),
             );
-            let Some(place) = self.take_spot(size.with_y(0.0).length() / 2.0) else { continue };
+            let Some(place) = self.take_spot(size.with_y(0.0).length() / 2.0) else {
+                continue;
+            };
             let facing = point(crate::on_ground(crate::any_direction(self.random)).into());
             self.script(
                 0.0,
@@ -146,15 +191,24 @@ impl Director<'_> {
         for key in &self.layout.gate_keys {
             for time in self.moments(2) {
                 let state = pick(self.random, &["open", "open", "shut", "locked"]);
-                self.script(time, "", &format!("gate = {{ key = \"{key}\", state = \"{state}\" }}"));
+                self.script(
+                    time,
+                    "",
+                    &format!("gate = {{ key = \"{key}\", state = \"{state}\" }}"),
+                );
             }
         }
     }
 
     /// Returns whether there was room for it.
     fn add_object(&mut self, name: &str, kind: &str) -> bool {
-        let Some(place) = self.take_spot(0.0) else { return false };
-        self.tables.push("object", format!("name = \"{name}\", type = \"{kind}\", at = {place}"));
+        let Some(place) = self.take_spot(0.0) else {
+            return false;
+        };
+        self.tables.push(
+            "object",
+            format!("name = \"{name}\", type = \"{kind}\", at = {place}"),
+        );
         true
     }
 
@@ -170,24 +224,38 @@ impl Director<'_> {
         }
         self.make_immortal(name);
         for time in self.moments(3) {
-            let on_floor = if self.random.u32(..3) == 0 { None } else { self.free_spot(0.0) };
+            let on_floor = if self.random.u32(..3) == 0 {
+                None
+            } else {
+                self.free_spot(0.0)
+            };
             let goal = point(on_floor.unwrap_or_else(|| self.layout.any_point(self.random)));
             let [run, or_nearest] = [self.random.bool(), self.random.bool()];
-            self.script(time, name, &format!("send = {{ to = {goal}, run = {run}, or_nearest = {or_nearest} }}"));
+            self.script(
+                time,
+                name,
+                &format!("send = {{ to = {goal}, run = {run}, or_nearest = {or_nearest} }}"),
+            );
         }
     }
 
     fn add_combatant(&mut self, name: &str) {
         let kind = match self.random.u32(..4) {
             0 => "assault_militia".to_owned(),
-            _ => format!("{}_{}", pick(self.random, &ARCHETYPES), pick(self.random, &TIERS)),
+            _ => format!(
+                "{}_{}",
+                pick(self.random, &ARCHETYPES),
+                pick(self.random, &TIERS)
+            ),
         };
         if !self.add_object(name, &kind) {
             return;
         }
         self.make_immortal(name);
         for time in self.moments(2) {
-            let Some(goal) = self.free_spot(0.0).map(point) else { continue };
+            let Some(goal) = self.free_spot(0.0).map(point) else {
+                continue;
+            };
             let order = match self.random.u32(..7) {
                 0 | 1 => format!("kind = \"move\", to = {goal}"),
                 2 => format!("kind = \"hold\", to = {goal}, seconds = 45"),
@@ -211,11 +279,16 @@ impl Director<'_> {
         self.make_immortal("companion");
         self.script(0.0, "companion", "join = \"player\"");
         for time in self.moments(3) {
-            let Some(goal) = self.free_spot(0.0).map(point) else { continue };
+            let Some(goal) = self.free_spot(0.0).map(point) else {
+                continue;
+            };
             let order = match self.random.u32(..4) {
                 0 => format!("kind = \"move\", to = {goal}"),
                 1 => format!("kind = \"hold_position\", to = {goal}, seconds = 45"),
-                _ => format!("kind = \"use_ability\", option = \"{}\"", pick(self.random, &options)),
+                _ => format!(
+                    "kind = \"use_ability\", option = \"{}\"",
+                    pick(self.random, &options)
+                ),
             };
             self.script(time, "companion", &format!("order = {{ {order} }}"));
         }

@@ -62,7 +62,12 @@ fn spans(random: &mut Rng, count: u32) -> Vec<[f32; 2]> {
     let mut start = length(random, -24.0, 4.0);
     let span = |_| {
         let span = [start, start + length(random, 8.0, 18.0)];
-        start = span[1] + if random.bool() { WALL_THICKNESS } else { length(random, 3.0, 7.0) };
+        start = span[1]
+            + if random.bool() {
+                WALL_THICKNESS
+            } else {
+                length(random, 3.0, 7.0)
+            };
         span
     };
     (0..count).map(span).collect()
@@ -82,12 +87,21 @@ impl Layout {
         };
         let mut height = 0.0;
         for (nth, &[left, right]) in columns.iter().enumerate() {
-            let run = nth.checked_sub(1).map_or(0.0, |before| left - columns[before][1]);
+            let run = nth
+                .checked_sub(1)
+                .map_or(0.0, |before| left - columns[before][1]);
             if run > WALL_THICKNESS + 1.0 && random.bool() {
                 height += between(random, -0.45, 0.45) * run;
             }
             for &[top, bottom] in &rows {
-                layout.add_room(random, Room { low: Vec2::new(left, top), high: Vec2::new(right, bottom), height });
+                layout.add_room(
+                    random,
+                    Room {
+                        low: Vec2::new(left, top),
+                        high: Vec2::new(right, bottom),
+                        height,
+                    },
+                );
             }
         }
         for room in 0..layout.rooms.len() {
@@ -106,15 +120,24 @@ impl Layout {
     }
 
     fn add_block(&mut self, from: Vec3, to: Vec3) {
-        self.blocks.push(Block { from, to, rises_along: None });
+        self.blocks.push(Block {
+            from,
+            to,
+            rises_along: None,
+        });
     }
 
     fn add_room(&mut self, random: &mut Rng, room: Room) {
         self.add_block(at(room.low, room.height), at(room.high, room.height));
         for _ in 0..random.u32(..3) {
             let half = Vec3::new(between(random, 0.4, 1.2), 0.0, between(random, 0.4, 1.2));
-            let Some(middle) = self.free_spot(random, &room, half.length(), &[]) else { continue };
-            self.add_block(middle - half, middle + half + Vec3::Y * pick(random, &[1.1, 2.5]));
+            let Some(middle) = self.free_spot(random, &room, half.length(), &[]) else {
+                continue;
+            };
+            self.add_block(
+                middle - half,
+                middle + half + Vec3::Y * pick(random, &[1.1, 2.5]),
+            );
             self.crates.push((middle, half.length()));
         }
         self.rooms.push(room);
@@ -135,7 +158,10 @@ impl Layout {
         };
         let width = between(random, if joint == Corridor { 1.4 } else { 1.0 }, 3.0);
         let middle = between(random, left + 2.0, right - 2.0);
-        let [bottom, top] = [near.height.min(far.height), near.height.max(far.height) + WALL_HEIGHT];
+        let [bottom, top] = [
+            near.height.min(far.height),
+            near.height.max(far.height) + WALL_HEIGHT,
+        ];
         let key = format!("gate_{}", self.gate_keys.len());
         if !matches!(joint, Jump | Gap) {
             let rises_along = (near.height != far.height).then_some("x");
@@ -149,19 +175,32 @@ impl Layout {
             Open | Gap => {}
             Wall => self.add_block(corner(start, left, bottom), corner(end, right, top)),
             Doorway | Door | Corridor => {
-                self.add_block(corner(start, left, bottom), corner(end, middle - width / 2.0, top));
-                self.add_block(corner(start, middle + width / 2.0, bottom), corner(end, right, top));
+                self.add_block(
+                    corner(start, left, bottom),
+                    corner(end, middle - width / 2.0, top),
+                );
+                self.add_block(
+                    corner(start, middle + width / 2.0, bottom),
+                    corner(end, right, top),
+                );
             }
             Jump => {
-                let [from, to] =
-                    [corner(start - 0.6, middle, near.height), corner(end + 0.6, middle, far.height)].map(point);
-                self.jumps.push(format!("key = \"{key}\", kind = \"jump\", from = {from}, to = {to}"));
+                let [from, to] = [
+                    corner(start - 0.6, middle, near.height),
+                    corner(end + 0.6, middle, far.height),
+                ]
+                .map(point);
+                self.jumps.push(format!(
+                    "key = \"{key}\", kind = \"jump\", from = {from}, to = {to}"
+                ));
             }
         }
         if joint == Door {
             let place = point(corner(start.midpoint(end), middle, bottom));
-            self.doors
-                .push(format!("key = \"{key}\", at = {place}, facing = {}, width = {width:.2}", point(at(along, 0.0))));
+            self.doors.push(format!(
+                "key = \"{key}\", at = {place}, facing = {}, width = {width:.2}",
+                point(at(along, 0.0))
+            ));
         }
         if matches!(joint, Door | Jump) {
             self.gate_keys.push(key);
@@ -169,16 +208,38 @@ impl Layout {
     }
 
     /// A place in `room` for something of this `radius`, clear of its crates and of what is `taken`, unless none is found.
-    pub(super) fn free_spot(&self, random: &mut Rng, room: &Room, radius: f32, taken: &[(Vec3, f32)]) -> Option<Vec3> {
-        let [low, high] = [room.low + CLEARANCE + radius, room.high - CLEARANCE - radius];
+    pub(super) fn free_spot(
+        &self,
+        random: &mut Rng,
+        room: &Room,
+        radius: f32,
+        taken: &[(Vec3, f32)],
+    ) -> Option<Vec3> {
+        let [low, high] = [
+            room.low + CLEARANCE + radius,
+            room.high - CLEARANCE - radius,
+        ];
         let is_free = |spot: &Vec3| {
-            self.crates.iter().chain(taken).all(|&(middle, its)| middle.distance(*spot) >= its + radius + CLEARANCE)
+            self.crates
+                .iter()
+                .chain(taken)
+                .all(|&(middle, its)| middle.distance(*spot) >= its + radius + CLEARANCE)
         };
         let spot = |_| {
-            let place = Vec2::new(between(random, low.x, high.x), between(random, low.y, high.y));
+            let place = Vec2::new(
+                between(random, low.x, high.x),
+                between(random, low.y, high.y),
+            );
             // Designers like round numbers, and tiles meet at those.
             let round = (place / 8.0).round() * 8.0;
-            at(if random.u32(..4) == 0 && round.clamp(low, high) == round { round } else { place }, room.height)
+            at(
+                if random.u32(..4) == 0 && round.clamp(low, high) == round {
+                    round
+                } else {
+                    place
+                },
+                room.height,
+            )
         };
         (0..20).map(spot).find(is_free)
     }
@@ -187,17 +248,36 @@ impl Layout {
     pub(super) fn any_point(&self, random: &mut Rng) -> Vec3 {
         let room = pick(random, &self.rooms);
         let [low, high] = [room.low - 8.0, room.high + 8.0];
-        let place = Vec2::new(between(random, low.x, high.x), between(random, low.y, high.y));
-        at(place, room.height + pick(random, &[0.0, 0.0, 0.0, 1.0, 6.0]))
+        let place = Vec2::new(
+            between(random, low.x, high.x),
+            between(random, low.y, high.y),
+        );
+        at(
+            place,
+            room.height + pick(random, &[0.0, 0.0, 0.0, 1.0, 6.0]),
+        )
     }
 
     pub(super) fn write(&self, tables: &mut Tables) {
-        for Block { from, to, rises_along } in &self.blocks {
-            let ramp = rises_along.map_or(String::new(), |axis| format!(", rises_along = \"{axis}\""));
-            tables.push("level.blocks", format!("from = {}, to = {}{ramp}", point(*from), point(*to)));
+        for Block {
+            from,
+            to,
+            rises_along,
+        } in &self.blocks
+        {
+            let ramp =
+                rises_along.map_or(String::new(), |axis| format!(", rises_along = \"{axis}\""));
+            tables.push(
+                "level.blocks",
+                format!("from = {}, to = {}{ramp}", point(*from), point(*to)),
+            );
         }
-        self.doors.iter().for_each(|door| tables.push("door", door.clone()));
-        self.jumps.iter().for_each(|jump| tables.push("gate", jump.clone()));
+        self.doors
+            .iter()
+            .for_each(|door| tables.push("door", door.clone()));
+        self.jumps
+            .iter()
+            .for_each(|jump| tables.push("gate", jump.clone()));
     }
 }
 

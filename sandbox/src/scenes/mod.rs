@@ -34,8 +34,13 @@ pub const KNOWN_ANOMALIES: &[&str] = &[
 pub fn random_scene(seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     let layout = Layout::new(random);
-    let mut text = format!("about = \"Random scene {seed}.\"\nseconds = {SECONDS}\nseed = {seed}\n");
-    text += &format!("hour = {}\ncontent = '{}'\n", random.u32(..24), cast::CONTENT);
+    let mut text =
+        format!("about = \"Random scene {seed}.\"\nseconds = {SECONDS}\nseed = {seed}\n");
+    text += &format!(
+        "hour = {}\ncontent = '{}'\n",
+        random.u32(..24),
+        cast::CONTENT
+    );
     let mut tables = Tables::default();
     layout.write(&mut tables);
     cast::write(&layout, random, &mut tables);

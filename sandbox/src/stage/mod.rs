@@ -68,29 +68,57 @@ impl Stage {
             }
         }));
         let baked = scenario.baked_level(overrides, &baker, |share| progress(0.9 * share))?;
-        let terrain =
-            baked.as_ref().map_or_else(|| scenario.terrain(overrides, seed), |level| Terrain::of_level(level, seed))?;
+        let terrain = baked.as_ref().map_or_else(
+            || scenario.terrain(overrides, seed),
+            |level| Terrain::of_level(level, seed),
+        )?;
         if baked.is_some() && overrides.population.is_none() && terrain.room() < population {
-            (population, statics) = (terrain.room(), statics * terrain.room() / population);
+            statics = statics * terrain.room() / population;
+            population = terrain.room();
         }
 
-        let (mut parts, mut objects, random) = (
-            terrain.to_level(&baker, |share| progress(0.05 + 0.5 * share))?,
-            scenario.statics(&terrain)?,
-            &mut Rng::with_seed(!seed),
-        );
+        let mut parts = terrain.to_level(&baker, |share| progress(0.05 + 0.5 * share))?;
+        let mut objects = scenario.statics(&terrain)?;
+        let random = &mut Rng::with_seed(!seed);
         scenario.place(Some(&terrain), &mut parts)?;
         if let Some(populate) = &scenario.file.populate {
             populate::add_covers(&mut parts, &terrain, random);
-            objects.extend(populate::statics(&terrain, &populate.get_ref().labels, statics, random));
-            let volumes = populate::markers(&terrain, &populate.get_ref().volumes, (MarkerKind::Volume, 1.0), random);
-            volumes.into_iter().for_each(|(_, marker)| parts.add_marker(marker));
+            objects.extend(populate::statics(
+                &terrain,
+                &populate.get_ref().labels,
+                statics,
+                random,
+            ));
+            let volumes = populate::markers(
+                &terrain,
+                &populate.get_ref().volumes,
+                (MarkerKind::Volume, 1.0),
+                random,
+            );
+            volumes
+                .into_iter()
+                .for_each(|(_, marker)| parts.add_marker(marker));
         }
-        let later = if baked.is_some() { std::mem::take(&mut objects) } else { Vec::new() };
-        objects.into_iter().for_each(|object| _ = parts.add_static(object));
-        let level = baked.map_or_else(|| parts.build(host, |share| progress(0.55 + 0.45 * share)), Ok)?;
-        let parts = if scenario.file.pieces.is_empty() { LevelBuilder::new() } else { parts };
-        let as_written = overrides.level.is_none() && overrides.population.is_none() && overrides.cell_size.is_none();
+        let later = if baked.is_some() {
+            std::mem::take(&mut objects)
+        } else {
+            Vec::new()
+        };
+        objects
+            .into_iter()
+            .for_each(|object| _ = parts.add_static(object));
+        let level = baked.map_or_else(
+            || parts.build(host, |share| progress(0.55 + 0.45 * share)),
+            Ok,
+        )?;
+        let parts = if scenario.file.pieces.is_empty() {
+            LevelBuilder::new()
+        } else {
+            parts
+        };
+        let as_written = overrides.level.is_none()
+            && overrides.population.is_none()
+            && overrides.cell_size.is_none();
         let stage = Self {
             scenario,
             terrain,
@@ -105,8 +133,12 @@ impl Stage {
             warnings: warnings.try_iter().collect(),
         };
         let volumes = &stage.scenario.file.volumes;
-        volumes.iter().try_for_each(|volume| stage.name(&stage.content, &volume.kind).map(drop))?;
-        crate::script::check(&stage).and(crate::rules::check(&stage)).map(|()| stage)
+        volumes
+            .iter()
+            .try_for_each(|volume| stage.name(&stage.content, &volume.kind).map(drop))?;
+        crate::script::check(&stage)
+            .and(crate::rules::check(&stage))
+            .map(|()| stage)
     }
 
     /// How many static objects a run starts with.
@@ -116,8 +148,14 @@ impl Stage {
 
     /// The name that `content` has for some text of the scenario.
     pub(crate) fn name(&self, content: &Content, text: &Spanned<String>) -> Result<Name, Error> {
-        let unknown =
-            || self.scenario.problem(text, format!("nothing in content is called `{}`", text.get_ref())).into();
+        let unknown = || {
+            self.scenario
+                .problem(
+                    text,
+                    format!("nothing in content is called `{}`", text.get_ref()),
+                )
+                .into()
+        };
         content.name(text.get_ref()).ok_or_else(unknown)
     }
 

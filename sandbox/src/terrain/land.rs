@@ -14,7 +14,9 @@ pub(super) struct Land {
 
 impl Land {
     pub(super) fn new(seed: u64) -> Self {
-        Self { seed: Rng::with_seed(seed).u64(..) }
+        Self {
+            seed: Rng::with_seed(seed).u64(..),
+        }
     }
 
     /// Smooth noise from 0 to 1, with features about `scale` metres wide. Each `layer` is unrelated to the others.
@@ -51,7 +53,9 @@ impl Land {
         loop {
             let margin = radius + 100.0;
             let place = Vec2::new(random.f32(), random.f32()) * (SIZE - 2.0 * margin) + margin;
-            if (0..96).all(|_| !self.is_water(place + any_direction(random) * radius * random.f32().sqrt())) {
+            if (0..96).all(|_| {
+                !self.is_water(place + any_direction(random) * radius * random.f32().sqrt())
+            }) {
                 return place;
             }
         }

@@ -12,7 +12,8 @@ const SIDE: usize = (SIZE / LATTICE) as usize;
 pub(super) fn build(terrain: &mut Terrain, land: &Land) {
     let mut cells = vec![None; SIDE * SIDE];
     for (row, column) in (1..SIDE).flat_map(|row| (1..SIDE).map(move |column| (row, column))) {
-        let (place, here) = (Vec2::new(column as f32, row as f32) * LATTICE, row * SIDE + column);
+        let place = Vec2::new(column as f32, row as f32) * LATTICE;
+        let here = row * SIDE + column;
         if !land.is_water(place) {
             continue;
         }

@@ -10,7 +10,16 @@ use populace::{Host, Settings, Source};
 use populace_sandbox::{FRAMES_PER_SECOND, Overrides, Run, Scenario, Stage};
 
 fn stage_of(scenario: Scenario, seed: u64) -> Stage {
-    Stage::new(scenario, &Overrides { seed: Some(seed), ..Overrides::default() }, 1, |_| {}).unwrap()
+    Stage::new(
+        scenario,
+        &Overrides {
+            seed: Some(seed),
+            ..Overrides::default()
+        },
+        1,
+        |_| {},
+    )
+    .unwrap()
 }
 
 fn parse(text: &str) -> Scenario {
@@ -32,6 +41,12 @@ fn play(stage: &Stage) -> Run<'_> {
 
 /// Each expectation that has failed, and each anomaly.
 fn complaints(run: &Run<'_>) -> Vec<String> {
-    let failures = run.verdicts().into_iter().filter(|verdict| !verdict.held).map(|verdict| format!("{verdict:?}"));
-    failures.chain(run.anomalies().unwrap().iter().map(ToString::to_string)).collect()
+    let failures = run
+        .verdicts()
+        .into_iter()
+        .filter(|verdict| !verdict.held)
+        .map(|verdict| format!("{verdict:?}"));
+    failures
+        .chain(run.anomalies().unwrap().iter().map(ToString::to_string))
+        .collect()
 }

@@ -26,7 +26,13 @@ pub fn test_segments(
     segments: &[[Vec3; 2]],
     clear: &mut [bool],
 ) {
-    simd.run_by_eight(Batch { atlas, trees, line, segments, clear });
+    simd.run_by_eight(Batch {
+        atlas,
+        trees,
+        line,
+        segments,
+        clear,
+    });
 }
 
 struct Batch<'a> {
@@ -65,14 +71,27 @@ type Stack = [u32; STACK];
 impl<'a> Probe<'a> {
     #[inline(always)]
     fn begin(&mut self, number: usize, [from, to]: [Vec3; 2]) {
-        let extent = Vec3::select((to - from).abs().cmplt(Vec3::splat(1e-12)), Vec3::splat(1e-12), to - from);
-        let (size, rate) = (extent.abs(), Vec3::ONE / extent);
-        let last = (usize::from(size.y > size.x) | usize::from((size.z > size.x) & (size.z > size.y)) << 1) % 4;
-        (self.number, self.whole, self.axes) =
-            (number as u32, [from, rate], [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]][last]);
-        let turned = |vector: Vec3| self.axes.map(|axis| vector.extend(0.0).to_array()[usize::from(axis) % 4]);
-        let ([across, up, _], [.., along]) = (turned(extent), turned(rate));
-        (self.start, self.shear) = (turned(from), [across * along, up * along, along]);
+        let extent = Vec3::select(
+            (to - from).abs().cmplt(Vec3::splat(1e-12)),
+            Vec3::splat(1e-12),
+            to - from,
+        );
+        let size = extent.abs();
+        let rate = Vec3::ONE / extent;
+        let last = (usize::from(size.y > size.x)
+            | usize::from((size.z > size.x) & (size.z > size.y)) << 1)
+            % 4;
+        self.number = number as u32;
+        self.whole = [from, rate];
+        self.axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]][last];
+        let turned = |vector: Vec3| {
+            self.axes
+                .map(|axis| vector.extend(0.0).to_array()[usize::from(axis) % 4])
+        };
+        let [across, up, _] = turned(extent);
+        let [.., along] = turned(rate);
+        self.start = turned(from);
+        self.shear = [across * along, up * along, along];
         self.back = extent.to_array().map(|axis| (axis.to_bits() >> 28) as u8);
         self.tiles = TilesAlong::new(flat(from), flat(to));
     }
@@ -80,8 +99,14 @@ impl<'a> Probe<'a> {
     /// Starts at `root`.
     #[inline(always)]
     fn enter(&mut self, tree: &'a Tree, root: u32) {
-        (self.nodes, self.leaves, self.next, self.height) = (&tree.nodes, &tree.leaves, root, 1);
-        self.own = [(self.whole[0] - tree.origin) * tree.density, self.whole[1] * (1.0 / tree.density)];
+        self.nodes = &tree.nodes;
+        self.leaves = &tree.leaves;
+        self.next = root;
+        self.height = 1;
+        self.own = [
+            (self.whole[0] - tree.origin) * tree.density,
+            self.whole[1] * (1.0 / tree.density),
+        ];
     }
 
     /// A bit for each child of `node` that it meets.
@@ -89,11 +114,15 @@ impl<'a> Probe<'a> {
     fn meets<L: Lanes>(&self, lanes: L, node: &Node) -> u32 {
         let mut bits = 0;
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
-            let (mut enters, mut leaves) = (lanes.splat(0.0), lanes.splat(1.0));
+            let mut enters = lanes.splat(0.0);
+            let mut leaves = lanes.splat(1.0);
             for axis in 0..3 {
-                let (from, rate) = (lanes.splat(self.own[0][axis]), lanes.splat(self.own[1][axis]));
-                let (rows, near) = (node.bounds[axis].as_flattened(), usize::from(self.back[axis]) & WIDE);
-                let (near, far) = (&rows[near..][..WIDE], &rows[near ^ WIDE..][..WIDE]);
+                let from = lanes.splat(self.own[0][axis]);
+                let rate = lanes.splat(self.own[1][axis]);
+                let rows = node.bounds[axis].as_flattened();
+                let near = usize::from(self.back[axis]) & WIDE;
+                let far = &rows[near ^ WIDE..][..WIDE];
+                let near = &rows[near..][..WIDE];
                 enters = lanes.max(enters, (lanes.load_u16(&near[lane..]) - from) * rate);
                 leaves = lanes.min(leaves, (lanes.load_u16(&far[lane..]) - from) * rate);
             }
@@ -105,10 +134,13 @@ impl<'a> Probe<'a> {
     /// Whether a triangle of `leaf` stops it.
     #[inline(always)]
     fn hits<L: Lanes>(&self, lanes: L, leaf: &Leaf) -> bool {
-        let (zero, mut bits) = (lanes.splat(0.0), 0);
+        let zero = lanes.splat(0.0);
+        let mut bits = 0;
         let rows = self.axes.map(|axis| &leaf.corners[usize::from(axis)]);
         for lane in (0..WIDE / L::WIDTH).map(|vector| vector * L::WIDTH) {
-            let (mut x, mut y, mut z) = ([zero; 3], [zero; 3], [zero; 3]);
+            let mut x = [zero; 3];
+            let mut y = [zero; 3];
+            let mut z = [zero; 3];
             for corner in 0..3 {
                 z[corner] = lanes.load(&rows[2][corner][lane..]) - lanes.splat(self.start[2]);
                 x[corner] = lanes.load(&rows[0][corner][lane..])
@@ -118,12 +150,19 @@ impl<'a> Probe<'a> {
                     - lanes.splat(self.start[1])
                     - lanes.splat(self.shear[1]) * z[corner];
             }
-            let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
-            let is_within =
-                lanes.le(zero, lanes.min(u, lanes.min(v, w))) | lanes.le(lanes.max(u, lanes.max(v, w)), zero);
+            let u = x[2] * y[1] - y[2] * x[1];
+            let v = x[0] * y[2] - y[0] * x[2];
+            let w = x[1] * y[0] - y[1] * x[0];
+            let is_within = lanes.le(zero, lanes.min(u, lanes.min(v, w)))
+                | lanes.le(lanes.max(u, lanes.max(v, w)), zero);
             // The share of the segment is `depth / area`. Both are multiplied by `area`, which saves dividing.
-            let (area, depth) = (u + v + w, (u * z[0] + v * z[1] + w * z[2]) * lanes.splat(self.shear[2]));
-            bits |= lanes.bits(is_within & lanes.lt(zero, depth * area) & lanes.lt(lanes.abs(depth), lanes.abs(area)));
+            let area = u + v + w;
+            let depth = (u * z[0] + v * z[1] + w * z[2]) * lanes.splat(self.shear[2]);
+            bits |= lanes.bits(
+                is_within
+                    & lanes.lt(zero, depth * area)
+                    & lanes.lt(lanes.abs(depth), lanes.abs(area)),
+            );
         }
         bits != 0
     }
@@ -132,8 +171,11 @@ impl<'a> Probe<'a> {
     #[inline(always)]
     fn descend(&mut self, stack: &mut Stack, met: u32, queues: &mut [Queue<'_>; 3], turn: usize) {
         let below = self.height.wrapping_sub(1);
-        let (entry, height) =
-            select(met == 0, (stack[below as usize % STACK], below), (self.next << WIDE | met, self.height));
+        let (entry, height) = select(
+            met == 0,
+            (stack[below as usize % STACK], below),
+            (self.next << WIDE | met, self.height),
+        );
         let rest = entry & entry.wrapping_sub(1);
         stack[height as usize % STACK] = rest;
         self.height = height + u32::from(rest as u8 != 0);
@@ -141,7 +183,8 @@ impl<'a> Probe<'a> {
         let root = self.nodes.len() as u32 - 1;
         self.next = self.nodes[select(entry == 0, root, entry >> WIDE) as usize].children
             [entry.trailing_zeros() as usize % WIDE];
-        let (is_done, is_node) = (entry == 0, (entry != 0) & (self.next < LEAF));
+        let is_done = entry == 0;
+        let is_node = (entry != 0) & (self.next < LEAF);
 
         queues[TILES].add_if(is_done, turn);
         queues[NODES].add_if(is_node, turn);
@@ -152,7 +195,12 @@ impl<'a> Probe<'a> {
 /// Has some cache lines of a row fetched.
 #[inline(always)]
 fn fetch<T: Pod>(rows: &[T], row: u32, lines: std::ops::Range<usize>) {
-    lines.for_each(|line| prefetch(bytemuck::cast_slice::<_, u8>(rows), row as usize * size_of::<T>() + 64 * line));
+    lines.for_each(|line| {
+        prefetch(
+            bytemuck::cast_slice::<_, u8>(rows),
+            row as usize * size_of::<T>() + 64 * line,
+        )
+    });
 }
 
 const TILES: usize = 0;
@@ -171,7 +219,9 @@ impl Queue<'_> {
 
     #[inline(always)]
     fn turns(&self) -> impl Iterator<Item = usize> {
-        self.0[..self.1].iter().map(|&turn| usize::from(turn) % TURNS)
+        self.0[..self.1]
+            .iter()
+            .map(|&turn| usize::from(turn) % TURNS)
     }
 }
 
@@ -180,33 +230,54 @@ impl Kernel for Batch<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) {
-        let Self { atlas, trees, line, segments, clear } = self;
-        let (mut probes, mut stacks, mut waiting) =
-            ([Probe::default(); TURNS], [[0; STACK]; TURNS], segments.iter().enumerate());
+        let Self {
+            atlas,
+            trees,
+            line,
+            segments,
+            clear,
+        } = self;
+        let mut probes = [Probe::default(); TURNS];
+        let mut stacks = [[0; STACK]; TURNS];
+        let mut waiting = segments.iter().enumerate();
 
-        let (mut turns, mut counts) =
-            ([std::array::from_fn::<_, TURNS, _>(|turn| turn as u8); 3], [TURNS.min(segments.len()), 0, 0]);
+        let mut turns = [std::array::from_fn::<_, TURNS, _>(|turn| turn as u8); 3];
+        let mut counts = [TURNS.min(segments.len()), 0, 0];
         let mut entering = [(0, 0); TURNS];
         clear.fill(true);
         while counts != [0; 3] {
             let before = turns;
-            let those = |kind: usize| before[kind][..counts[kind]].iter().map(|&turn| usize::from(turn) % TURNS);
+            let those = |kind: usize| {
+                before[kind][..counts[kind]]
+                    .iter()
+                    .map(|&turn| usize::from(turn) % TURNS)
+            };
             let mut queues = turns.each_mut().map(|turns| Queue(turns, 0));
             let mut count = 0;
             for turn in those(TILES) {
                 let probe = &mut probes[turn];
                 if probe.tiles.is_done() {
-                    let Some((number, &segment)) = waiting.next() else { continue };
+                    let Some((number, &segment)) = waiting.next() else {
+                        continue;
+                    };
                     probe.begin(number, segment);
                 }
-                entering[count % TURNS] =
-                    (turn, probe.tiles.next().and_then(|cell| atlas.find(cell)).unwrap_or(trees.len()));
+                entering[count % TURNS] = (
+                    turn,
+                    probe
+                        .tiles
+                        .next()
+                        .and_then(|cell| atlas.find(cell))
+                        .unwrap_or(trees.len()),
+                );
                 prefetch(trees, entering[count % TURNS].1);
                 count += 1;
             }
             for &(turn, tile) in &entering[..count] {
                 let probe = &mut probes[turn % TURNS];
-                let tree = trees.get(tile).filter(|tree| tree.roots[line as usize] != 0);
+                let tree = trees
+                    .get(tile)
+                    .filter(|tree| tree.roots[line as usize] != 0);
                 if let Some(tree) = tree {
                     probe.enter(tree, tree.roots[line as usize] - 1);
                 }
@@ -214,7 +285,8 @@ impl Kernel for Batch<'_> {
                 queues[TILES].add_if(tree.is_none(), turn);
             }
 
-            those(LEAVES).for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 1..5));
+            those(LEAVES)
+                .for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 1..5));
             for turn in those(NODES) {
                 let probe = &mut probes[turn];
                 let met = probe.meets(lanes, &probe.nodes[probe.next as usize]);
@@ -223,13 +295,18 @@ impl Kernel for Batch<'_> {
             for turn in those(LEAVES) {
                 let probe = &mut probes[turn];
                 let hits = probe.hits(lanes, &probe.leaves[(probe.next & !LEAF) as usize]);
-                (probe.height, clear[probe.number as usize]) = (select(hits, 1, probe.height), !hits);
+                probe.height = select(hits, 1, probe.height);
+                clear[probe.number as usize] = !hits;
                 probe.tiles.end_if(hits);
                 probe.descend(&mut stacks[turn], 0, &mut queues, turn);
             }
             // A page that is not in the TLB stalls its prefetch. In a row, several such stalls overlap.
-            queues[NODES].turns().for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
-            queues[LEAVES].turns().for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 0..1));
+            queues[NODES]
+                .turns()
+                .for_each(|turn| fetch(probes[turn].nodes, probes[turn].next, 0..2));
+            queues[LEAVES]
+                .turns()
+                .for_each(|turn| fetch(probes[turn].leaves, probes[turn].next & !LEAF, 0..1));
             counts = queues.map(|queue| queue.1);
         }
     }

@@ -27,13 +27,16 @@ impl Bounds {
     }
 
     fn of(items: &[Item]) -> Self {
-        items.iter().fold(Self::EMPTY, |all, item| all.with(item.bounds))
+        items
+            .iter()
+            .fold(Self::EMPTY, |all, item| all.with(item.bounds))
     }
 
     /// What `count` triangles within it are likely to cost.
     fn cost(self, count: usize) -> f32 {
         let size = (self.0[1] - self.0[0]).max(Vec3::ZERO);
-        (size.y * (size.x + size.z) + (STEEPNESS + size.y / LENGTH) * size.z * size.x) * count.div_ceil(WIDE) as f32
+        (size.y * (size.x + size.z) + (STEEPNESS + size.y / LENGTH) * size.z * size.x)
+            * count.div_ceil(WIDE) as f32
     }
 }
 
@@ -47,7 +50,8 @@ impl Item {
     /// How likely a line is to meet it, in the units of [`Bounds::cost`].
     fn odds(&self) -> f32 {
         let normal = (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0]);
-        ((populace_core::flat(normal).length() + STEEPNESS * normal.y.abs()) / 2.0).min(self.bounds.cost(1))
+        ((populace_core::flat(normal).length() + STEEPNESS * normal.y.abs()) / 2.0)
+            .min(self.bounds.cost(1))
     }
 
     fn middle(&self, axis: usize) -> f32 {
@@ -62,12 +66,16 @@ impl Tree {
         for stops in [[true, true], [true, false], [false, true]] {
             let item = |&Occluder { corners, .. }: &Occluder| {
                 let part = populace_core::clip_ring(&corners, over);
-                let bounds =
-                    part.iter().fold(Bounds::EMPTY, |all, &point| all.with(Bounds([point - PADDING, point + PADDING])));
+                let bounds = part.iter().fold(Bounds::EMPTY, |all, &point| {
+                    all.with(Bounds([point - PADDING, point + PADDING]))
+                });
                 (!part.is_empty()).then_some(Item { bounds, corners })
             };
-            let mut items: Vec<_> =
-                occluders.iter().filter(|occluder| occluder.stops == stops).filter_map(item).collect();
+            let mut items: Vec<_> = occluders
+                .iter()
+                .filter(|occluder| occluder.stops == stops)
+                .filter_map(item)
+                .collect();
             if !items.is_empty() {
                 let root = tree.add_node(&mut items, 0) + 1;
                 tree.add_roots(stops.map(|stops| if stops { root } else { 0 }));
@@ -97,29 +105,53 @@ struct Draft {
 
 impl Draft {
     fn take(&mut self, tree: &Tree) {
-        let (nodes, leaves) = (self.nodes.len() as u32, self.leaves.len() as u32);
+        let nodes = self.nodes.len() as u32;
+        let leaves = self.leaves.len() as u32;
         let child = |node: &Node, lane: usize| {
-            let corners = [0, 1].map(|side| Vec3::from(node.bounds.map(|axis| f32::from(axis[side][lane]))));
-            let child = node.children[lane].wrapping_add(if node.children[lane] >= LEAF { leaves } else { nodes });
-            (lane == 0 || corners[0].x <= corners[1].x)
-                .then(|| (Bounds(corners.map(|corner| corner / tree.density + tree.origin)), child))
+            let corners =
+                [0, 1].map(|side| Vec3::from(node.bounds.map(|axis| f32::from(axis[side][lane]))));
+            let child = node.children[lane].wrapping_add(if node.children[lane] >= LEAF {
+                leaves
+            } else {
+                nodes
+            });
+            (lane == 0 || corners[0].x <= corners[1].x).then(|| {
+                (
+                    Bounds(corners.map(|corner| corner / tree.density + tree.origin)),
+                    child,
+                )
+            })
         };
-        self.nodes.extend(tree.nodes.iter().map(|node| (0..WIDE).filter_map(|lane| child(node, lane)).collect()));
+        self.nodes.extend(
+            tree.nodes
+                .iter()
+                .map(|node| (0..WIDE).filter_map(|lane| child(node, lane)).collect()),
+        );
         self.leaves.extend(&tree.leaves);
-        self.add_roots(tree.roots.map(|root| if root == 0 { 0 } else { root + nodes }));
+        self.add_roots(
+            tree.roots
+                .map(|root| if root == 0 { 0 } else { root + nodes }),
+        );
     }
 
     /// Rounds each bound outward to 16 bits, which puts a node in two cache lines.
     fn finish(self) -> Tree {
-        let Bounds([origin, far]) = self.nodes.iter().flatten().fold(Bounds::EMPTY, |all, child| all.with(child.0));
+        let Bounds([origin, far]) = self
+            .nodes
+            .iter()
+            .flatten()
+            .fold(Bounds::EMPTY, |all, child| all.with(child.0));
         let density = 65_000.0 / (far - origin).max_element().max(32.0);
         let node = |children: &Vec<(Bounds, u32)>| {
-            let mut node = Node { bounds: [[[u16::MAX; WIDE], [0; WIDE]]; 3], children: [children[0].1; WIDE] };
+            let mut node = Node {
+                bounds: [[[u16::MAX; WIDE], [0; WIDE]]; 3],
+                children: [children[0].1; WIDE],
+            };
             for (lane, &(Bounds([low, high]), child)) in children.iter().enumerate() {
                 node.children[lane] = child;
                 for (axis, [least, greatest]) in node.bounds.iter_mut().enumerate() {
-                    (least[lane], greatest[lane]) =
-                        (((low - origin)[axis] * density) as u16, ((high - origin)[axis] * density + 1.0) as u16);
+                    least[lane] = ((low - origin)[axis] * density) as u16;
+                    greatest[lane] = ((high - origin)[axis] * density + 1.0) as u16;
                 }
             }
             node
@@ -136,7 +168,12 @@ impl Draft {
     fn add_roots(&mut self, roots: [u32; 2]) {
         for (line, root) in roots.into_iter().enumerate().filter(|&(_, root)| root != 0) {
             let whole = |root: u32| {
-                (self.nodes[root as usize - 1].iter().fold(Bounds::EMPTY, |all, child| all.with(child.0)), root - 1)
+                (
+                    self.nodes[root as usize - 1]
+                        .iter()
+                        .fold(Bounds::EMPTY, |all, child| all.with(child.0)),
+                    root - 1,
+                )
             };
             self.roots[line] = match self.roots[line] {
                 0 => root,
@@ -153,7 +190,11 @@ impl Draft {
     fn add_node(&mut self, items: &mut [Item], depth: usize) -> u32 {
         let mut sets = vec![(Bounds::of(items), items)];
         let weight = |(bounds, set): &(Bounds, &mut [Item])| {
-            if depth < DEEP { bounds.cost(1) } else { set.len() as f32 }
+            if depth < DEEP {
+                bounds.cost(1)
+            } else {
+                set.len() as f32
+            }
         };
         while sets.len() < WIDE
             && let Some(dearest) = (0..sets.len())
@@ -166,9 +207,18 @@ impl Draft {
             sets.extend([before, after].map(|set| (Bounds::of(set), set)));
         }
         // The child that is most likely to end the search is visited first.
-        sets.sort_by_cached_key(|(bounds, set)| !(set.iter().map(Item::odds).sum::<f32>() / bounds.cost(1)).to_bits());
+        sets.sort_by_cached_key(|(bounds, set)| {
+            !(set.iter().map(Item::odds).sum::<f32>() / bounds.cost(1)).to_bits()
+        });
         let mut add = |(bounds, set): (Bounds, &mut [Item])| {
-            (bounds, if set.len() > WIDE { self.add_node(set, depth + 1) } else { self.add_leaf(set) })
+            (
+                bounds,
+                if set.len() > WIDE {
+                    self.add_node(set, depth + 1)
+                } else {
+                    self.add_leaf(set)
+                },
+            )
         };
         let children: Vec<_> = sets.into_iter().map(&mut add).collect();
         self.push_node(children)
@@ -176,10 +226,15 @@ impl Draft {
 
     fn add_leaf(&mut self, items: &[Item]) -> u32 {
         let lanes = |axis: usize, corner: usize| {
-            std::array::from_fn(|lane| items.get(lane).map_or(0.0, |item| item.corners[corner][axis]))
+            std::array::from_fn(|lane| {
+                items
+                    .get(lane)
+                    .map_or(0.0, |item| item.corners[corner][axis])
+            })
         };
-        self.leaves
-            .push(Leaf { corners: std::array::from_fn(|axis| std::array::from_fn(|corner| lanes(axis, corner))) });
+        self.leaves.push(Leaf {
+            corners: std::array::from_fn(|axis| std::array::from_fn(|corner| lanes(axis, corner))),
+        });
         LEAF | (self.leaves.len() as u32 - 1)
     }
 }
@@ -188,32 +243,51 @@ impl Draft {
 fn split(items: &mut [Item], halves: bool) -> usize {
     let count = items.len();
     // A large set is tried at a few places only, each of which leaves full leaves before it.
-    let stride = if count <= 8 * WIDE { 1 } else { (count / BINS).next_multiple_of(WIDE) };
-    let (mut best, mut order) = ((f32::INFINITY, 0, count / 2), Vec::new());
+    let stride = if count <= 8 * WIDE {
+        1
+    } else {
+        (count / BINS).next_multiple_of(WIDE)
+    };
+    let mut best = (f32::INFINITY, 0, count / 2);
+    let mut order = Vec::new();
     let sort = |order: &mut Vec<(f32, u32)>, items: &[Item], axis: usize| {
-        *order = items.iter().zip(0..).map(|(item, place)| (item.middle(axis), place)).collect();
+        *order = items
+            .iter()
+            .zip(0..)
+            .map(|(item, place)| (item.middle(axis), place))
+            .collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     };
     for axis in 0..3 {
         sort(&mut order, items, axis);
         let runs: Vec<_> = order
             .chunks(stride)
-            .map(|run| run.iter().fold(Bounds::EMPTY, |all, &(_, at)| all.with(items[at as usize].bounds)))
+            .map(|run| {
+                run.iter().fold(Bounds::EMPTY, |all, &(_, at)| {
+                    all.with(items[at as usize].bounds)
+                })
+            })
             .collect();
         let mut after = runs.clone();
-        (1..after.len()).rev().for_each(|run| after[run - 1] = after[run - 1].with(after[run]));
+        (1..after.len())
+            .rev()
+            .for_each(|run| after[run - 1] = after[run - 1].with(after[run]));
         let mut before = Bounds::EMPTY;
         for run in 1..runs.len() {
             before = before.with(runs[run - 1]);
             let cost = before.cost(run * stride) + after[run].cost(count - run * stride);
-            let is_better = (cost, (run * stride).abs_diff(count / 2)) < (best.0, best.2.abs_diff(count / 2));
+            let is_better =
+                (cost, (run * stride).abs_diff(count / 2)) < (best.0, best.2.abs_diff(count / 2));
             if is_better && (!halves || run == runs.len() / 2) {
                 best = (cost, axis, run * stride);
             }
         }
     }
     sort(&mut order, items, best.1);
-    let sorted: Vec<_> = order.iter().map(|&(_, place)| items[place as usize]).collect();
+    let sorted: Vec<_> = order
+        .iter()
+        .map(|&(_, place)| items[place as usize])
+        .collect();
     items.copy_from_slice(&sorted);
     best.2
 }

@@ -84,9 +84,14 @@ impl From<Tree> for Encoded {
 impl TryFrom<Encoded> for Tree {
     type Error = &'static str;
 
-    fn try_from(Encoded(nodes, leaves, (roots, origin, density)): Encoded) -> Result<Self, Self::Error> {
+    fn try_from(
+        Encoded(nodes, leaves, (roots, origin, density)): Encoded,
+    ) -> Result<Self, Self::Error> {
         fn rows<T: Pod>(bytes: &[u8]) -> Box<[T]> {
-            bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+            bytes
+                .chunks_exact(size_of::<T>())
+                .map(bytemuck::pod_read_unaligned)
+                .collect()
         }
         let tree = Self {
             nodes: rows(bytemuck::cast_slice(&nodes)),
@@ -95,7 +100,9 @@ impl TryFrom<Encoded> for Tree {
             origin,
             density,
         };
-        tree.is_sound().then_some(tree).ok_or("the tree makes no sense")
+        tree.is_sound()
+            .then_some(tree)
+            .ok_or("the tree makes no sense")
     }
 }
 
@@ -115,8 +122,13 @@ impl Tree {
     /// Reads what [`Self::write`] wrote.
     pub fn read(file: &Archive<'_>) -> Result<Self, Damage> {
         let (roots, origin, density) = file.value("roots")?;
-        let tree =
-            Self { nodes: file.rows("nodes")?.into(), leaves: file.rows("leaves")?.into(), roots, origin, density };
+        let tree = Self {
+            nodes: file.rows("nodes")?.into(),
+            leaves: file.rows("leaves")?.into(),
+            roots,
+            origin,
+            density,
+        };
         Damage::check(tree.is_sound(), "nodes").map(|()| tree)
     }
 
@@ -128,11 +140,19 @@ impl Tree {
                 Some(leaf) => ((leaf as usize) < self.leaves.len()).then_some(1),
                 None => depths.get(child as usize).copied(),
             };
-            match node.children.into_iter().try_fold(0, |most, child| Some(most.max(1 + depth(child)?))) {
+            match node
+                .children
+                .into_iter()
+                .try_fold(0, |most, child| Some(most.max(1 + depth(child)?)))
+            {
                 Some(depth @ ..STACK) => depths.push(depth),
                 _ => return false,
             }
         }
-        self.nodes.len() < 1 << (32 - WIDE) && self.roots.iter().all(|&root| root as usize <= self.nodes.len())
+        self.nodes.len() < 1 << (32 - WIDE)
+            && self
+                .roots
+                .iter()
+                .all(|&root| root as usize <= self.nodes.len())
     }
 }

@@ -11,7 +11,11 @@ use populace_core::Source;
 use serde_json::Value;
 
 /// Extensions that change what a mesh's numbers are.
-const COMPRESSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+const COMPRESSIONS: [&str; 3] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+];
 /// Extensions that bear on shapes, and are read.
 const READ: [&str; 2] = ["KHR_mesh_quantization", "EXT_mesh_gpu_instancing"];
 /// An extension with one of these in its name is about looks, sound or play, and changes no shape.
@@ -46,42 +50,72 @@ pub(super) struct File<'a> {
 
 impl<'a> File<'a> {
     pub(super) fn open(name: &str, bytes: &'a [u8], beside: Beside<'_>) -> Result<Self, String> {
-        let (text, binary) = match bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..)?.first_chunk()) {
-            Some(&length) if !(20..=bytes.len()).contains(&(u32::from_le_bytes(length) as usize)) => {
+        let (text, binary) = match bytes
+            .strip_prefix(b"glTF")
+            .and_then(|rest| rest.get(4..)?.first_chunk())
+        {
+            Some(&length)
+                if !(20..=bytes.len()).contains(&(u32::from_le_bytes(length) as usize)) =>
+            {
                 return Err("the GLB is cut short, or its header is damaged".into());
             }
             Some(_) => {
-                let glb = gltf::Glb::from_slice(bytes).map_err(|error| format!("the GLB is damaged: {error}"))?;
+                let glb = gltf::Glb::from_slice(bytes)
+                    .map_err(|error| format!("the GLB is damaged: {error}"))?;
                 (glb.json, glb.bin)
             }
             None => (bytes.into(), None),
         };
-        let text = Source::decode(name, &text).map_err(|problem| format!("it is not glTF: {}", problem.cause()))?;
+        let text = Source::decode(name, &text)
+            .map_err(|problem| format!("it is not glTF: {}", problem.cause()))?;
         let not_gltf = |error| format!("it is not glTF: {error}");
-        let mut json: Value = serde_json::from_str(text.text().trim_end_matches('\0')).map_err(not_gltf)?;
+        let mut json: Value =
+            serde_json::from_str(text.text().trim_end_matches('\0')).map_err(not_gltf)?;
         check_version(&json["asset"])?;
         make_integers(&mut json);
         let root = scene_only(&json).map_err(not_gltf)?;
-        root.extensions_required.iter().try_for_each(|extension| check_extension(extension))?;
+        root.extensions_required
+            .iter()
+            .try_for_each(|extension| check_extension(extension))?;
         let mut by_uri = BTreeMap::new();
         let once = |buffer: &Buffer| {
-            Rc::clone(by_uri.entry(buffer.uri.clone()).or_insert_with(|| Rc::new(load(buffer, &binary, beside))))
+            Rc::clone(
+                by_uri
+                    .entry(buffer.uri.clone())
+                    .or_insert_with(|| Rc::new(load(buffer, &binary, beside))),
+            )
         };
         let buffers = root.buffers.iter().map(once).collect();
-        Ok(Self { root, json, buffers, items: Cell::new(0), zeros: Cell::new(0) })
+        Ok(Self {
+            root,
+            json,
+            buffers,
+            items: Cell::new(0),
+            zeros: Cell::new(0),
+        })
     }
 }
 
 fn check_version(asset: &Value) -> Result<(), String> {
     // A later 2.x can be read as 2.0, unless its least version says otherwise.
-    let version = asset["version"].as_str().filter(|version| version.split('.').next() != Some("2"));
-    let least = asset["minVersion"].as_str().filter(|least| least.parse::<f32>().is_ok_and(|least| least > 2.0));
-    version.or(least).map_or(Ok(()), |version| Err(format!("it needs glTF version {version}: export it as glTF 2.0")))
+    let version = asset["version"]
+        .as_str()
+        .filter(|version| version.split('.').next() != Some("2"));
+    let least = asset["minVersion"]
+        .as_str()
+        .filter(|least| least.parse::<f32>().is_ok_and(|least| least > 2.0));
+    version.or(least).map_or(Ok(()), |version| {
+        Err(format!(
+            "it needs glTF version {version}: export it as glTF 2.0"
+        ))
+    })
 }
 
 fn check_extension(extension: &str) -> Result<(), String> {
     if COMPRESSIONS.contains(&extension) {
-        Err(format!("its meshes are packed by {extension}: export it without compression"))
+        Err(format!(
+            "its meshes are packed by {extension}: export it without compression"
+        ))
     } else if READ.contains(&extension) || HARMLESS.iter().any(|part| extension.contains(part)) {
         Ok(())
     } else {
@@ -97,7 +131,8 @@ fn make_integers(json: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(make_integers),
         Value::Object(fields) => fields.values_mut().for_each(make_integers),
         Value::Number(number) => {
-            let is_whole = |number: &f64| number.fract() == 0.0 && number.is_sign_positive() && *number < 1e15;
+            let is_whole =
+                |number: &f64| number.fract() == 0.0 && number.is_sign_positive() && *number < 1e15;
             if let Some(whole) = number.as_f64().filter(is_whole) {
                 *number = (whole as u64).into();
             }
@@ -120,9 +155,16 @@ fn scene_only(json: &Value) -> Result<Root, serde_json::Error> {
         "bufferViews",
         "buffers",
     ];
-    let mut kept: Value = keys.into_iter().filter_map(|key| Some((key, json.get(key)?.clone()))).collect();
+    let mut kept: Value = keys
+        .into_iter()
+        .filter_map(|key| Some((key, json.get(key)?.clone())))
+        .collect();
     let scenes = kept.get_mut("scenes").and_then(Value::as_array_mut);
-    for scene in scenes.into_iter().flatten().filter_map(Value::as_object_mut) {
+    for scene in scenes
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_object_mut)
+    {
         scene.entry("nodes").or_insert(serde_json::json!([]));
     }
     // Custom properties are read as raw text, which only a parser of text can give.
@@ -130,12 +172,21 @@ fn scene_only(json: &Value) -> Result<Root, serde_json::Error> {
 }
 
 /// The bytes of a buffer. One with no URI is the `binary` chunk of a GLB.
-fn load<'a>(buffer: &Buffer, binary: &Option<Cow<'a, [u8]>>, beside: Beside<'_>) -> Result<Cow<'a, [u8]>, String> {
-    let Some(uri) = &buffer.uri else { return binary.clone().ok_or("a buffer has no data".into()) };
-    let bytes = match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-        Some((_, data)) => {
-            base64::prelude::BASE64_STANDARD.decode(data).map_err(|error| format!("a buffer is damaged: {error}"))?
-        }
+fn load<'a>(
+    buffer: &Buffer,
+    binary: &Option<Cow<'a, [u8]>>,
+    beside: Beside<'_>,
+) -> Result<Cow<'a, [u8]>, String> {
+    let Some(uri) = &buffer.uri else {
+        return binary.clone().ok_or("a buffer has no data".into());
+    };
+    let bytes = match uri
+        .strip_prefix("data:")
+        .and_then(|data| data.split_once(";base64,"))
+    {
+        Some((_, data)) => base64::prelude::BASE64_STANDARD
+            .decode(data)
+            .map_err(|error| format!("a buffer is damaged: {error}"))?,
         None => {
             let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
             beside(&path).map_err(|error| format!("{path}: {error}"))?

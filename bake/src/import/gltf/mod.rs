@@ -36,22 +36,47 @@ pub fn read_gltf(
         file: &file,
         placed: nodes::place(&file, transform),
         is_reached: vec![false; file.root.nodes.len()],
-        open: nodes::tops(&file).into_iter().rev().map(|node| (node, Surface::default())).collect(),
+        open: nodes::tops(&file)
+            .into_iter()
+            .rev()
+            .map(|node| (node, Surface::default()))
+            .collect(),
         size: 0,
         objects: Vec::new(),
         warnings: Vec::new(),
     };
     let mut warnings = Vec::new();
     while let Some((number, surface)) = walk.open.pop() {
-        let node =
-            file.root.nodes.get(number).ok_or_else(|| Refusal::new(name, format!("node {number} does not exist")))?;
-        let own_name = node.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("node {number}"));
-        walk.visit(number, &own_name, &surface).map_err(|cause| Refusal::new(place(&own_name), cause))?;
-        warnings.extend(walk.warnings.drain(..).map(|cause| format!("{}: {cause}", place(&own_name))));
+        let node = file
+            .root
+            .nodes
+            .get(number)
+            .ok_or_else(|| Refusal::new(name, format!("node {number} does not exist")))?;
+        let own_name = node
+            .name
+            .clone()
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("node {number}"));
+        walk.visit(number, &own_name, &surface)
+            .map_err(|cause| Refusal::new(place(&own_name), cause))?;
+        warnings.extend(
+            walk.warnings
+                .drain(..)
+                .map(|cause| format!("{}: {cause}", place(&own_name))),
+        );
     }
-    let names: Vec<String> = walk.objects.iter().map(|object| object.name.clone()).collect();
-    let geometry = scene::assemble(walk.objects, |number, cause| Refusal::new(place(&names[number]), cause))?;
-    Ok(Geometry { warnings, ..geometry })
+    let names: Vec<String> = walk
+        .objects
+        .iter()
+        .map(|object| object.name.clone())
+        .collect();
+    let geometry = scene::assemble(walk.objects, |number, cause| {
+        Refusal::new(place(&names[number]), cause)
+    })?;
+    Ok(Geometry {
+        warnings,
+        ..geometry
+    })
 }
 
 /// Goes down the scene, and makes an object of each instance of each node.
@@ -89,15 +114,26 @@ impl Walk<'_> {
             self.reach(holder)?;
             pieces.push((holder, nodes::local(&self.file.root.nodes[holder])));
         }
-        let children: Vec<usize> =
-            nodes::children(node).filter(|child| holders.binary_search(child).is_err()).collect();
-        let plain: Vec<usize> = children.iter().copied().filter(|&child| self.is_plain(child)).collect();
+        let children: Vec<usize> = nodes::children(node)
+            .filter(|child| holders.binary_search(child).is_err())
+            .collect();
+        let plain: Vec<usize> = children
+            .iter()
+            .copied()
+            .filter(|&child| self.is_plain(child))
+            .collect();
 
         // The plain children of a door are its leaf and its handle. Those of a round or a jump only show where its points are.
         let has_parts = is_route || kind == Some(MarkerKind::Door);
         for &child in children.iter().rev() {
             let ignored = marks.surface.ignored || (has_parts && self.is_plain(child));
-            self.open.push((child, Surface { ignored, ..marks.surface.clone() }));
+            self.open.push((
+                child,
+                Surface {
+                    ignored,
+                    ..marks.surface.clone()
+                },
+            ));
         }
         if marks.surface.ignored {
             return Ok(());
@@ -108,11 +144,15 @@ impl Walk<'_> {
             && holders.is_empty()
             && plain.iter().any(|&child| self.has_mesh(child))
         {
-            let cause =
-                "it has no mesh, so the volume is the cube of an empty, and the meshes of its children are solid";
+            let cause = "it has no mesh, so the volume is the cube of an empty, and the meshes of its children are solid";
             self.warnings.push(cause.into());
         }
-        let points = self.points(plain.into_iter().filter(|&child| has_parts || !self.has_mesh(child)).collect());
+        let points = self.points(
+            plain
+                .into_iter()
+                .filter(|&child| has_parts || !self.has_mesh(child))
+                .collect(),
+        );
         self.add_instances(number, name, &marks, &pieces, &points)
     }
 
@@ -133,12 +173,14 @@ impl Walk<'_> {
             return Vec::new();
         }
         let is_holder = |&number: &usize| {
-            let Some(child) = nodes.get(number) else { return false };
+            let Some(child) = nodes.get(number) else {
+                return false;
+            };
             let own = child.name.as_deref().unwrap_or("");
             let is_named_after = is_marked(name)
-                && own
-                    .strip_prefix(name)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('_') && !is_marked(rest));
+                && own.strip_prefix(name).is_some_and(|rest| {
+                    rest.is_empty() || rest.starts_with('_') && !is_marked(rest)
+                });
             (own.is_empty() || is_named_after)
                 && child.mesh.is_some()
                 && nodes::children(child).next().is_none()
@@ -155,16 +197,24 @@ impl Walk<'_> {
         let nodes = &self.file.root.nodes;
         let mut texts = Vec::new();
         for &holder in holders.iter().chain([&number]) {
-            texts.extend(shapes::mesh_of(self.file, &nodes[holder])?.and_then(|mesh| mesh.extras.as_ref()));
+            texts.extend(
+                shapes::mesh_of(self.file, &nodes[holder])?.and_then(|mesh| mesh.extras.as_ref()),
+            );
         }
         texts.extend(&nodes[number].extras);
-        Ok(texts.into_iter().filter_map(|text| serde_json::from_str::<Extras>(text.get()).ok()).flatten().collect())
+        Ok(texts
+            .into_iter()
+            .filter_map(|text| serde_json::from_str::<Extras>(text.get()).ok())
+            .flatten()
+            .collect())
     }
 
     /// Whether a node exists and has no mark of its own.
     fn is_plain(&self, number: usize) -> bool {
         let node = self.file.root.nodes.get(number);
-        node.is_some_and(|node| !is_marked(node.name.as_deref().unwrap_or("")) && !has_properties(node))
+        node.is_some_and(|node| {
+            !is_marked(node.name.as_deref().unwrap_or("")) && !has_properties(node)
+        })
     }
 
     fn has_mesh(&self, number: usize) -> bool {
@@ -172,14 +222,19 @@ impl Walk<'_> {
     }
 
     fn is_line(&self, number: usize) -> bool {
-        let mesh = shapes::mesh_of(self.file, &self.file.root.nodes[number]).ok().flatten();
+        let mesh = shapes::mesh_of(self.file, &self.file.root.nodes[number])
+            .ok()
+            .flatten();
         mesh.is_some_and(|mesh| mesh.primitives.iter().all(shapes::is_line_or_points))
     }
 
     /// The plain `children` of a door, and the plain nodes under those.
     fn leaves(&self, children: &[usize]) -> Vec<Piece> {
         let nodes = &self.file.root.nodes;
-        let mut leaves: Vec<Piece> = children.iter().map(|&child| (child, nodes::local(&nodes[child]))).collect();
+        let mut leaves: Vec<Piece> = children
+            .iter()
+            .map(|&child| (child, nodes::local(&nodes[child])))
+            .collect();
         let mut done = 0;
         // Nodes in a cycle are refused when they are visited.
         while done < leaves.len() && leaves.len() <= nodes.len() {
@@ -193,8 +248,13 @@ impl Walk<'_> {
 
     /// Where some `children` are, in the order of their names.
     fn points(&self, mut children: Vec<usize>) -> Vec<Vec3> {
-        children.sort_by_key(|&child| natural(self.file.root.nodes[child].name.as_deref().unwrap_or("")));
-        children.into_iter().map(|child| self.placed[child].translation.into()).collect()
+        children.sort_by_key(|&child| {
+            natural(self.file.root.nodes[child].name.as_deref().unwrap_or(""))
+        });
+        children
+            .into_iter()
+            .map(|child| self.placed[child].translation.into())
+            .collect()
     }
 
     fn add_instances(
@@ -217,7 +277,9 @@ impl Walk<'_> {
             }
         }
         let instances = nodes::instances(self.file, number)?;
-        self.size = self.size.saturating_add((own.size() + posed.size()).saturating_mul(instances.len()));
+        self.size = self
+            .size
+            .saturating_add((own.size() + posed.size()).saturating_mul(instances.len()));
         if self.size > MOST {
             return Err(format!("the limit is {MOST} triangles"));
         }
@@ -241,7 +303,9 @@ impl Walk<'_> {
 
 /// Whether a node has custom properties of ours.
 fn has_properties(node: &Node) -> bool {
-    node.extras.as_ref().is_some_and(|extras| extras.get().contains("\"pop"))
+    node.extras
+        .as_ref()
+        .is_some_and(|extras| extras.get().contains("\"pop"))
 }
 
 /// A key by which `p2` comes before `p10`.

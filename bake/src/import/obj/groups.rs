@@ -20,7 +20,9 @@ pub(super) fn into_objects<'a>(source: &Source, file: &mut Statements<'a>) -> Ve
     let stems = material_stems(&parts);
     if has_object_groups {
         // The line before each object's vertices stands where its `o` would.
-        parts.iter_mut().for_each(|part| part.is_group = !part.leads_vertices);
+        parts
+            .iter_mut()
+            .for_each(|part| part.is_group = !part.leads_vertices);
     }
     let are_groups: Vec<bool> = parts.iter().map(|part| part.is_group).collect();
     let mut objects: Vec<Part<'a>> = Vec::new();
@@ -30,7 +32,9 @@ pub(super) fn into_objects<'a>(source: &Source, file: &mut Statements<'a>) -> Ve
     let mut doubts = Vec::new();
     for (number, mut part) in parts.into_iter().enumerate() {
         if part.is_group && is_marked(&enclosing) {
-            objects[enclosing_number].elements.append(&mut part.elements);
+            objects[enclosing_number]
+                .elements
+                .append(&mut part.elements);
             continue;
         } else if !part.is_group && part.line.is_some() {
             enclosing.clone_from(&part.name);
@@ -42,11 +46,17 @@ pub(super) fn into_objects<'a>(source: &Source, file: &mut Statements<'a>) -> Ve
             objects.push(part);
             continue;
         }
-        if let Some(stem) = stems[number].as_ref().filter(|_| part.is_group && shares_stem(&stems, number)) {
+        if let Some(stem) = stems[number]
+            .as_ref()
+            .filter(|_| part.is_group && shares_stem(&stems, number))
+        {
             part.name.clone_from(stem);
         }
         let opened = Opened::new(file, &part, objects.len(), enclosing_number);
-        if let Some(earlier) = latest.get_mut(&part.name).filter(|earlier| earlier.goes_on_in(&opened)) {
+        if let Some(earlier) = latest
+            .get_mut(&part.name)
+            .filter(|earlier| earlier.goes_on_in(&opened))
+        {
             if !part.is_group {
                 enclosing_number = earlier.number;
             }
@@ -56,10 +66,19 @@ pub(super) fn into_objects<'a>(source: &Source, file: &mut Statements<'a>) -> Ve
         }
         latest.insert(part.name.clone(), opened);
         let has_mesh_name = has_object_groups && !part.is_group;
-        let mut inner = (number + 1..stems.len()).take_while(|&next| has_mesh_name && are_groups[next]);
-        let cut = mesh_names::object_name(&part.name, has_mesh_name, inner.find_map(|next| stems[next].as_deref()));
+        let mut inner =
+            (number + 1..stems.len()).take_while(|&next| has_mesh_name && are_groups[next]);
+        let cut = mesh_names::object_name(
+            &part.name,
+            has_mesh_name,
+            inner.find_map(|next| stems[next].as_deref()),
+        );
         if cut.is_guess {
-            doubts.push((part.line.unwrap_or(""), part.name.clone(), cut.name.to_owned()));
+            doubts.push((
+                part.line.unwrap_or(""),
+                part.name.clone(),
+                cut.name.to_owned(),
+            ));
         }
         part.name = cut.name.to_owned();
         objects.push(part);
@@ -86,7 +105,9 @@ fn material_stems(parts: &[Part<'_>]) -> Vec<Option<String>> {
 
 /// Whether the part with this number has the stem of a neighbour. One alone may be a mark, as in `pop_floor_mud`.
 fn shares_stem(stems: &[Option<String>], number: usize) -> bool {
-    [number.wrapping_sub(1), number + 1].iter().any(|&other| stems.get(other) == Some(&stems[number]))
+    [number.wrapping_sub(1), number + 1]
+        .iter()
+        .any(|&other| stems.get(other) == Some(&stems[number]))
 }
 
 /// What is known of the latest object with some name.
@@ -105,8 +126,18 @@ struct Opened<'a> {
 
 impl<'a> Opened<'a> {
     fn new(file: &Statements<'a>, part: &Part<'a>, number: usize, enclosing: usize) -> Self {
-        let places: BTreeSet<i64> = part.elements.iter().flat_map(|element| &element.places).copied().collect();
-        let vertices = || places.iter().filter_map(|&place| file.vertex(place)).map(|vertex| vertex.0);
+        let places: BTreeSet<i64> = part
+            .elements
+            .iter()
+            .flat_map(|element| &element.places)
+            .copied()
+            .collect();
+        let vertices = || {
+            places
+                .iter()
+                .filter_map(|&place| file.vertex(place))
+                .map(|vertex| vertex.0)
+        };
         Self {
             number,
             enclosing,
@@ -121,14 +152,16 @@ impl<'a> Opened<'a> {
 
     /// Whether a `later` part of the same name is more of this object, and not another instance.
     fn goes_on_in(&self, later: &Self) -> bool {
-        let touches = (self.low - TOUCH).cmple(later.high).all() && (later.low - TOUCH).cmple(self.high).all();
+        let touches = (self.low - TOUCH).cmple(later.high).all()
+            && (later.low - TOUCH).cmple(self.high).all();
         let is_alike = self.material == later.material && self.elements == later.elements;
         if later.places.iter().any(|place| self.places.contains(place)) {
             true
         } else if later.is_group {
             self.enclosing == later.enclosing && (touches || !is_alike)
         } else {
-            (self.is_group && self.places.is_empty()) || (touches && self.material != later.material)
+            (self.is_group && self.places.is_empty())
+                || (touches && self.material != later.material)
         }
     }
 

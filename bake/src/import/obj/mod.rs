@@ -33,15 +33,27 @@ pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Proble
         let mut shape = Shape::default();
         shape.add(&shape_of(source, &file, part, checked)?, transform);
         let name = part.name.clone();
-        objects.push(Object { name, marks, transform, shape, has_origin: false, children: Vec::new() });
+        objects.push(Object {
+            name,
+            marks,
+            transform,
+            shape,
+            has_origin: false,
+            children: Vec::new(),
+        });
     }
-    let mut geometry = scene::assemble(objects, |number, cause| problem(source, &parts[number], cause))?;
+    let mut geometry = scene::assemble(objects, |number, cause| {
+        problem(source, &parts[number], cause)
+    })?;
     geometry.warnings = file.warnings;
     Ok(geometry)
 }
 
 fn problem(source: &Source, part: &Part<'_>, cause: String) -> Problem {
-    source.problem_in(part.line.unwrap_or(&source.text()[..0]), format!("object `{}`: {cause}", part.name))
+    source.problem_in(
+        part.line.unwrap_or(&source.text()[..0]),
+        format!("object `{}`: {cause}", part.name),
+    )
 }
 
 /// The shape of a part, in the file's space. Its vertices must be within the world after the `checked` transform.
@@ -54,13 +66,24 @@ fn shape_of(
     let mut shape = Shape::default();
     let mut numbers = BTreeMap::new();
     // The vertices of lines keep the order of the file, which says at which end a line begins.
-    let lines = part.elements.iter().filter(|element| element.kind == ElementKind::Line);
-    let mut of_lines: Vec<_> = lines.flat_map(|it| it.places.iter().map(|&place| (place, it.line))).collect();
+    let lines = part
+        .elements
+        .iter()
+        .filter(|element| element.kind == ElementKind::Line);
+    let mut of_lines: Vec<_> = lines
+        .flat_map(|it| it.places.iter().map(|&place| (place, it.line)))
+        .collect();
     of_lines.sort_by_key(|&(place, _)| place);
-    let of_all = part.elements.iter().flat_map(|it| it.places.iter().map(|&place| (place, it.line)));
+    let of_all = part
+        .elements
+        .iter()
+        .flat_map(|it| it.places.iter().map(|&place| (place, it.line)));
     for (place, line) in of_lines.into_iter().chain(of_all) {
         let Some(&(vertex, at)) = file.vertex(place) else {
-            let cause = format!("a vertex of this does not exist: the file has {}", file.vertices.len());
+            let cause = format!(
+                "a vertex of this does not exist: the file has {}",
+                file.vertices.len()
+            );
             return Err(source.problem_in(line, cause));
         };
         let moved = checked.map_or(Vec3::ZERO, |transform| transform.transform_point3(vertex));
@@ -77,7 +100,9 @@ fn shape_of(
         let corners: Vec<u32> = element.places.iter().map(|place| numbers[place]).collect();
         match element.kind {
             ElementKind::Face => triangulate(&corners, &mut shape),
-            ElementKind::Line => shape.edges.extend(corners.windows(2).map(|ends| [ends[0], ends[1]])),
+            ElementKind::Line => shape
+                .edges
+                .extend(corners.windows(2).map(|ends| [ends[0], ends[1]])),
             ElementKind::Points => {}
         }
     }
@@ -88,19 +113,35 @@ fn shape_of(
 fn triangulate(corners: &[u32], shape: &mut Shape) {
     let points: Vec<Vec3> = corners
         .iter()
-        .map(|&corner| Vec3::from(shape.vertices[corner as usize]) - Vec3::from(shape.vertices[corners[0] as usize]))
+        .map(|&corner| {
+            Vec3::from(shape.vertices[corner as usize])
+                - Vec3::from(shape.vertices[corners[0] as usize])
+        })
         .collect();
     let normal: Vec3 = sides(&points).map(|(a, b)| a.cross(*b)).sum();
-    let facing = |[a, b, c]: [usize; 3]| (points[b] - points[a]).cross(points[c] - points[a]).dot(normal);
+    let facing = |[a, b, c]: [usize; 3]| {
+        (points[b] - points[a])
+            .cross(points[c] - points[a])
+            .dot(normal)
+    };
     let mut triangles: Vec<_> = (2..corners.len()).map(|last| [0, last - 1, last]).collect();
     if triangles.iter().any(|&triangle| facing(triangle) < 0.0) {
-        let ((across, up), mut places) = (normal.normalize_or(Vec3::Y).any_orthonormal_pair(), Vec::<u32>::new());
+        let (across, up) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
+        let mut places = Vec::<u32>::new();
         earcut::Earcut::new().earcut(
-            points.iter().map(|point| [point.dot(across), point.dot(up)].map(f64::from)),
+            points
+                .iter()
+                .map(|point| [point.dot(across), point.dot(up)].map(f64::from)),
             &[],
             &mut places,
         );
-        let turned = |[a, b, c]: [usize; 3]| if facing([a, b, c]) < 0.0 { [a, c, b] } else { [a, b, c] };
+        let turned = |[a, b, c]: [usize; 3]| {
+            if facing([a, b, c]) < 0.0 {
+                [a, c, b]
+            } else {
+                [a, b, c]
+            }
+        };
         triangles = places
             .as_chunks()
             .0
@@ -108,5 +149,9 @@ fn triangulate(corners: &[u32], shape: &mut Shape) {
             .map(|triangle: &[u32; 3]| turned(triangle.map(|place| place as usize)))
             .collect();
     }
-    shape.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(|place| corners[place])));
+    shape.triangles.extend(
+        triangles
+            .into_iter()
+            .map(|triangle| triangle.map(|place| corners[place])),
+    );
 }

@@ -90,14 +90,25 @@ pub(super) struct Statements<'a> {
 impl<'a> Statements<'a> {
     pub(super) fn read(source: &'a Source) -> Result<Self, Problem> {
         let mut file = Self::default();
-        let mut part = Part { name: source.name().into(), ..Part::default() };
+        let mut part = Part {
+            name: source.name().into(),
+            ..Part::default()
+        };
         let mut material = "";
         let mut is_after_name = false;
         let mut unread = BTreeMap::<&str, (&str, usize)>::new();
-        let mut lines = source.text().lines().map(without_comment).filter(|line| !line.is_empty()).peekable();
+        let mut lines = source
+            .text()
+            .lines()
+            .map(without_comment)
+            .filter(|line| !line.is_empty())
+            .peekable();
         while let Some(line) = lines.next() {
             let pieces = continued(line, &mut lines);
-            let words: Vec<&str> = pieces.iter().flat_map(|piece| piece.split_ascii_whitespace()).collect();
+            let words: Vec<&str> = pieces
+                .iter()
+                .flat_map(|piece| piece.split_ascii_whitespace())
+                .collect();
             match words[..] {
                 ["v", ref numbers @ ..] => {
                     file.vertices.push((vertex(source, line, numbers)?, line));
@@ -107,11 +118,17 @@ impl<'a> Statements<'a> {
                     if part.elements.is_empty() {
                         part.material = material;
                     }
-                    part.elements.push(file.element(source, line, kind, corners)?);
+                    part.elements
+                        .push(file.element(source, line, kind, corners)?);
                 }
                 [kind @ ("o" | "g"), ..] => {
                     let name = pieces.join(" ").trim()[kind.len()..].trim().to_owned();
-                    let next = Part { line: Some(line), name, is_group: kind == "g", ..Part::default() };
+                    let next = Part {
+                        line: Some(line),
+                        name,
+                        is_group: kind == "g",
+                        ..Part::default()
+                    };
                     file.parts.push(std::mem::replace(&mut part, next));
                 }
                 ["usemtl", ref name @ ..] => material = name.first().copied().unwrap_or(""),
@@ -119,7 +136,10 @@ impl<'a> Statements<'a> {
                 [word, ..] if HARMLESS.contains(&word) => {}
                 [word, ..] if is_keyword(word) => unread.entry(word).or_insert((line, 0)).1 += 1,
                 [word, ..] => {
-                    return Err(source.problem_in(word, format!("expected `v` or `f` and then spaces, found `{word}`")));
+                    return Err(source.problem_in(
+                        word,
+                        format!("expected `v` or `f` and then spaces, found `{word}`"),
+                    ));
                 }
                 [] => {}
             }
@@ -128,7 +148,9 @@ impl<'a> Statements<'a> {
         file.parts.push(part);
         for (word, (line, count)) in unread.into_iter().take(MOST_WARNINGS) {
             let cause = if FREE_FORM.contains(&word) {
-                format!("free-form surfaces are left out, and there are {count} (`{word}`): export them as meshes")
+                format!(
+                    "free-form surfaces are left out, and there are {count} (`{word}`): export them as meshes"
+                )
             } else {
                 format!("`{word}` statements are left out, and there are {count}")
             };
@@ -138,7 +160,11 @@ impl<'a> Statements<'a> {
     }
 
     pub(super) fn warn(&mut self, source: &Source, line: &str, cause: &str) {
-        self.warnings.push(format!("{}:{}: {cause}", source.name(), source.problem_in(line, "").line()));
+        self.warnings.push(format!(
+            "{}:{}: {cause}",
+            source.name(),
+            source.problem_in(line, "").line()
+        ));
     }
 
     /// The vertex at `place`, with its line.
@@ -146,26 +172,42 @@ impl<'a> Statements<'a> {
         self.vertices.get(usize::try_from(place).ok()?)
     }
 
-    fn element(&self, source: &Source, line: &'a str, kind: &str, corners: &[&str]) -> Result<Element<'a>, Problem> {
+    fn element(
+        &self,
+        source: &Source,
+        line: &'a str,
+        kind: &str,
+        corners: &[&str],
+    ) -> Result<Element<'a>, Problem> {
         let place = |word: &&str| match word.split('/').next().unwrap_or("").parse::<i64>() {
             Ok(back @ ..=-1) => Ok((self.vertices.len() as i64).saturating_add(back)),
             Ok(number @ 1..) => Ok(number - 1),
-            _ => {
-                Err(source.problem_in(word, format!("expected the number of a vertex, counted from 1, found `{word}`")))
-            }
+            _ => Err(source.problem_in(
+                word,
+                format!("expected the number of a vertex, counted from 1, found `{word}`"),
+            )),
         };
         let kind = match kind {
-            "f" if corners.len() < 3 => return Err(source.problem_in(line, "a face needs three vertices")),
+            "f" if corners.len() < 3 => {
+                return Err(source.problem_in(line, "a face needs three vertices"));
+            }
             "f" => ElementKind::Face,
             "l" => ElementKind::Line,
             _ => ElementKind::Points,
         };
-        Ok(Element { line, kind, places: corners.iter().map(place).collect::<Result<_, _>>()? })
+        Ok(Element {
+            line,
+            kind,
+            places: corners.iter().map(place).collect::<Result<_, _>>()?,
+        })
     }
 }
 
 /// The pieces of the statement that begins with `line`. It goes on to the next of the `lines` after each `\`.
-fn continued<'a>(line: &'a str, lines: &mut Peekable<impl Iterator<Item = &'a str>>) -> Vec<&'a str> {
+fn continued<'a>(
+    line: &'a str,
+    lines: &mut Peekable<impl Iterator<Item = &'a str>>,
+) -> Vec<&'a str> {
     let mut pieces = Vec::new();
     let mut next = Some(line);
     while let Some(line) = next {
@@ -178,10 +220,18 @@ fn continued<'a>(line: &'a str, lines: &mut Peekable<impl Iterator<Item = &'a st
 fn vertex(source: &Source, line: &str, numbers: &[&str]) -> Result<Vec3, Problem> {
     let number = |word: &&str| {
         let value = word.parse::<f32>().ok().filter(|number| number.is_finite());
-        value.ok_or_else(|| source.problem_in(word, format!("expected a finite number, found `{word}`")))
+        value.ok_or_else(|| {
+            source.problem_in(word, format!("expected a finite number, found `{word}`"))
+        })
     };
-    let axes = numbers.iter().take(3).map(number).collect::<Result<Vec<_>, _>>()?;
-    let axes: [f32; 3] = axes.try_into().map_err(|_| source.problem_in(line, "a vertex needs three numbers"))?;
+    let axes = numbers
+        .iter()
+        .take(3)
+        .map(number)
+        .collect::<Result<Vec<_>, _>>()?;
+    let axes: [f32; 3] = axes
+        .try_into()
+        .map_err(|_| source.problem_in(line, "a vertex needs three numbers"))?;
     Ok(axes.into())
 }
 
@@ -192,11 +242,15 @@ fn keyword(line: &str) -> &str {
 /// A name may have a `#` in it, as in `Roof #2`.
 fn without_comment(line: &str) -> &str {
     let is_name = matches!(keyword(line), "o" | "g");
-    let (before, _) = line.split_once(if is_name { " # " } else { "#" }).unwrap_or((line, ""));
+    let (before, _) = line
+        .split_once(if is_name { " # " } else { "#" })
+        .unwrap_or((line, ""));
     before.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\x1a')
 }
 
 /// Whether `word` could begin some statement, and is no slip for a vertex or a face.
 fn is_keyword(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') && !["V", "F"].contains(&word)
+    word.bytes()
+        .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+        && !["V", "F"].contains(&word)
 }

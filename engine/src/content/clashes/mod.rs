@@ -21,7 +21,11 @@ pub const FIRST_NAMES: &str = include_str!("first_names.txt");
 const PREFIX: &str = "std_";
 
 /// Settles each clash among `entries`, and returns the built-in names that have changed.
-pub(super) fn settle(entries: &mut Vec<Entry<'_>>, first_names: &str, problems: &mut Problems) -> Renamed {
+pub(super) fn settle(
+    entries: &mut Vec<Entry<'_>>,
+    first_names: &str,
+    problems: &mut Problems,
+) -> Renamed {
     let first = NameSets::parse(first_names);
     refuse_first_keys(entries, &first, problems);
     let sides = Sides::new(entries, first);
@@ -36,13 +40,21 @@ pub(super) fn settle(entries: &mut Vec<Entry<'_>>, first_names: &str, problems: 
 /// Reports each parameter of an action that has the name of a key which every task has always taken, and leaves it out.
 fn refuse_first_keys(entries: &mut [Entry<'_>], first: &NameSets, problems: &mut Problems) {
     for entry in entries.iter_mut().filter(|entry| entry.table == "actions") {
-        let DeValue::Table(keys) = entry.value.get_mut() else { continue };
-        let Some(DeValue::Table(parameters)) = keys.get_mut("parameters").map(|value| value.get_mut()) else {
+        let DeValue::Table(keys) = entry.value.get_mut() else {
+            continue;
+        };
+        let Some(DeValue::Table(parameters)) =
+            keys.get_mut("parameters").map(|value| value.get_mut())
+        else {
             continue;
         };
         for key in first.of("keys") {
             if let Some((name, _)) = parameters.remove_entry(key) {
-                problems.push(entry.source.problem(name.span(), "this is a key of nodes; choose another name"));
+                problems.push(
+                    entry
+                        .source
+                        .problem(name.span(), "this is a key of nodes; choose another name"),
+                );
             }
         }
     }
@@ -70,7 +82,13 @@ impl Sides {
                 taken_by_game.add_taken_by(entry, &first);
             }
         }
-        Self { first, built_in: NameSets::built_in(), stock_entries, taken_by_stock, taken_by_game }
+        Self {
+            first,
+            built_in: NameSets::built_in(),
+            stock_entries,
+            taken_by_stock,
+            taken_by_game,
+        }
     }
 
     /// Whether a name is later than the first release, and it or one of its facts is among those that are `taken`.
@@ -79,15 +97,25 @@ impl Sides {
         if self.first.has(table, name) || table == "labels" {
             return false;
         }
-        taken.has(table, name) || self.first.facts_of(table, name, &[]).iter().any(|(_, fact)| taken.has("facts", fact))
+        taken.has(table, name)
+            || self
+                .first
+                .facts_of(table, name, &[])
+                .iter()
+                .any(|(_, fact)| taken.has("facts", fact))
     }
 
     /// Whether `name` is also that of a variant with a type or a modifier of the game in it.
     fn is_variant_of_game(&self, name: &str) -> bool {
         let game = &self.taken_by_game;
-        let parts = split_variant(name, |table, part| game.has(table, part) || self.first.has(table, part));
+        let parts = split_variant(name, |table, part| {
+            game.has(table, part) || self.first.has(table, part)
+        });
         parts.is_some_and(|(base, modifiers)| {
-            game.has("types", base) || modifiers.iter().any(|modifier| game.has("modifiers", modifier))
+            game.has("types", base)
+                || modifiers
+                    .iter()
+                    .any(|modifier| game.has("modifiers", modifier))
         })
     }
 
@@ -111,7 +139,13 @@ struct Renames {
 
 impl Renames {
     /// Has the stock content use the name `spare` for an entry, and for each of its facts.
-    fn follow_in_stock(&mut self, sides: &Sides, table: &str, [name, spare]: [&str; 2], parameters: &[&str]) {
+    fn follow_in_stock(
+        &mut self,
+        sides: &Sides,
+        table: &str,
+        [name, spare]: [&str; 2],
+        parameters: &[&str],
+    ) {
         self.in_stock.insert(table, name, spare);
         let before = sides.built_in.facts_of(table, name, parameters);
         let after = sides.built_in.facts_of(table, spare, parameters);
@@ -122,8 +156,10 @@ impl Renames {
 
     fn rename_stock_entries(&mut self, sides: &Sides, entries: &[Entry<'_>]) {
         for entry in entries.iter().filter(|entry| entry.is_stock) {
-            let (table, name) = (entry.table, entry.name.as_str());
-            let hides_variant = table == "types" && !sides.first.has(table, name) && sides.is_variant_of_game(name);
+            let table = entry.table;
+            let name = entry.name.as_str();
+            let hides_variant =
+                table == "types" && !sides.first.has(table, name) && sides.is_variant_of_game(name);
             if hides_variant || sides.clashes(&sides.taken_by_game, table, name) {
                 let spare = sides.spare_name(name);
                 self.follow_in_stock(sides, table, [name, &spare], &parameters(entry));
@@ -148,7 +184,8 @@ impl Renames {
                 // A subject's fact may be built in by itself, as `target.known` is.
                 for (_, fact) in sides.built_in.facts_of(table, name, &[]) {
                     if sides.built_in.has(FORMS, &fact) {
-                        self.built_in.insert(&fact, &fact, self.in_stock.get("facts", &fact));
+                        self.built_in
+                            .insert(&fact, &fact, self.in_stock.get("facts", &fact));
                     }
                 }
             }
@@ -162,30 +199,57 @@ impl Renames {
 
     /// Renames single facts: those that are built in, those of a later form, and parameters of the stock's stimuli.
     fn rename_built_in_facts(&mut self, sides: &Sides, entries: &[Entry<'_>]) {
-        let plain = sides.built_in.of(FORMS).filter(|form| !form.contains(char::is_uppercase));
+        let plain = sides
+            .built_in
+            .of(FORMS)
+            .filter(|form| !form.contains(char::is_uppercase));
         let mut facts: Vec<_> = plain.map(|form| (form, form.to_owned())).collect();
         for subject in sides.built_in.of("subjects") {
-            facts.extend(sides.built_in.facts_of("subjects", self.built_in.get("subjects", subject), &[]));
+            facts.extend(sides.built_in.facts_of(
+                "subjects",
+                self.built_in.get("subjects", subject),
+                &[],
+            ));
         }
         for entry in entries {
-            let name = if entry.is_stock { self.in_stock.get(entry.table, &entry.name) } else { &entry.name };
-            facts.extend(sides.built_in.facts_of(entry.table, name, &parameters(entry)));
+            let name = if entry.is_stock {
+                self.in_stock.get(entry.table, &entry.name)
+            } else {
+                &entry.name
+            };
+            facts.extend(
+                sides
+                    .built_in
+                    .facts_of(entry.table, name, &parameters(entry)),
+            );
         }
-        for (form, fact) in facts.into_iter().filter(|(form, _)| !sides.first.has(FORMS, form)) {
+        for (form, fact) in facts
+            .into_iter()
+            .filter(|(form, _)| !sides.first.has(FORMS, form))
+        {
             let doubles_built_in = form != fact && sides.built_in.has(FORMS, &fact);
             if doubles_built_in || sides.taken_by_stock.has("facts", &fact) {
-                self.built_in.insert(form, &fact, &sides.spare_name(&sides.spare_name(&fact)));
+                self.built_in
+                    .insert(form, &fact, &sides.spare_name(&sides.spare_name(&fact)));
             } else if sides.taken_by_game.has("facts", &fact) {
                 self.rename_fact(sides, form, &fact);
             }
         }
 
-        for stimulus in entries.iter().filter(|entry| entry.is_stock && entry.table == "stimuli") {
+        for stimulus in entries
+            .iter()
+            .filter(|entry| entry.is_stock && entry.table == "stimuli")
+        {
             let name = stimulus.name.as_str();
-            if self.in_stock.get("stimuli", name) != name || sides.taken_by_game.has("stimuli", name) {
+            if self.in_stock.get("stimuli", name) != name
+                || sides.taken_by_game.has("stimuli", name)
+            {
                 continue;
             }
-            for (form, fact) in sides.built_in.facts_of("stimuli", name, &parameters(stimulus)) {
+            for (form, fact) in sides
+                .built_in
+                .facts_of("stimuli", name, &parameters(stimulus))
+            {
                 if form.ends_with(".PARAMETER") && sides.taken_by_game.has("facts", &fact) {
                     self.rename_fact(sides, form, &fact);
                 }
@@ -215,7 +279,11 @@ mod tests {
         let mut taken = NameSets::default();
         for source in Content::stock_sources() {
             for (table, entries) in toml::from_str::<toml::Table>(source.text()).unwrap() {
-                entries.as_table().into_iter().flatten().for_each(|(name, _)| taken.add(&table, name));
+                entries
+                    .as_table()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|(name, _)| taken.add(&table, name));
             }
         }
         for (table, name) in NameSets::built_in().iter() {
@@ -226,12 +294,21 @@ mod tests {
                 _ => {}
             }
         }
-        let game: String = taken.iter().map(|(table, name)| format!("{table}.'{name}' = {{}}\n")).collect();
+        let game: String = taken
+            .iter()
+            .map(|(table, name)| format!("{table}.'{name}' = {{}}\n"))
+            .collect();
         let sources = [Content::stock_sources(), vec![Source::new("game", game)]].concat();
-        let forms = FIRST_NAMES.lines().filter(|line| line.contains(char::is_uppercase));
+        let forms = FIRST_NAMES
+            .lines()
+            .filter(|line| line.contains(char::is_uppercase));
 
         let mut problems = Problems::default();
-        let mut sections = Sections::merge(&sources, &forms.collect::<Vec<_>>().join("\n"), &mut problems);
+        let mut sections = Sections::merge(
+            &sources,
+            &forms.collect::<Vec<_>>().join("\n"),
+            &mut problems,
+        );
         sections.forget("game");
         let parts = compile(&sources, &sections, problems, Names::default()).unwrap();
         assert!(parts.names.find("std_guard").is_some() && parts.names.find("std_wait").is_some());

@@ -52,12 +52,30 @@ impl NameSets {
         let glossary = Glossary::default();
         let mut sets = Self::default();
         sets.add(FORMS, DECLARED_FACT);
-        glossary.facts.iter().for_each(|fact| sets.add(FORMS, fact.0));
-        glossary.families.iter().flat_map(|family| family[0].split(", ")).for_each(|form| sets.add(FORMS, form));
-        glossary.subjects.iter().for_each(|subject| sets.add("subjects", subject[0]));
-        glossary.tasks.iter().for_each(|task| sets.add("tasks", task[0]));
-        glossary.choices.iter().for_each(|word| sets.add("choices", word));
-        BUILT_IN_NEEDS.iter().for_each(|need| sets.add("needs", need));
+        glossary
+            .facts
+            .iter()
+            .for_each(|fact| sets.add(FORMS, fact.0));
+        glossary
+            .families
+            .iter()
+            .flat_map(|family| family[0].split(", "))
+            .for_each(|form| sets.add(FORMS, form));
+        glossary
+            .subjects
+            .iter()
+            .for_each(|subject| sets.add("subjects", subject[0]));
+        glossary
+            .tasks
+            .iter()
+            .for_each(|task| sets.add("tasks", task[0]));
+        glossary
+            .choices
+            .iter()
+            .for_each(|word| sets.add("choices", word));
+        BUILT_IN_NEEDS
+            .iter()
+            .for_each(|need| sets.add("needs", need));
         sets
     }
 
@@ -78,16 +96,34 @@ impl NameSets {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.keys().flat_map(|table| self.of(table).map(move |name| (table.as_str(), name)))
+        self.0
+            .keys()
+            .flat_map(|table| self.of(table).map(move |name| (table.as_str(), name)))
     }
 
     /// The form and the full name of each fact that the entry `name` of a table has by these forms.
-    pub(super) fn facts_of(&self, table: &str, name: &str, parameters: &[&str]) -> Vec<(&str, String)> {
-        let placeholder = if table == "motives" { DECLARED_FACT.into() } else { singular(table).to_uppercase() };
+    pub(super) fn facts_of(
+        &self,
+        table: &str,
+        name: &str,
+        parameters: &[&str],
+    ) -> Vec<(&str, String)> {
+        let placeholder = if table == "motives" {
+            DECLARED_FACT.into()
+        } else {
+            singular(table).to_uppercase()
+        };
         let mut facts = Vec::new();
-        for form in self.of(FORMS).filter(|form| form.split('.').any(|part| part == placeholder)) {
+        for form in self
+            .of(FORMS)
+            .filter(|form| form.split('.').any(|part| part == placeholder))
+        {
             if form.ends_with(".PARAMETER") {
-                facts.extend(parameters.iter().map(|parameter| (form, fill_form(form, &[name, parameter]))));
+                facts.extend(
+                    parameters
+                        .iter()
+                        .map(|parameter| (form, fill_form(form, &[name, parameter]))),
+                );
             } else {
                 facts.push((form, fill_form(form, &[name])));
             }
@@ -113,7 +149,9 @@ impl NameSets {
         }
         let label = keys.get("label").and_then(|label| label.get_ref().as_str());
         match (entry.table, label) {
-            ("actions", _) => parameters.iter().for_each(|parameter| self.add("keys", parameter)),
+            ("actions", _) => parameters
+                .iter()
+                .for_each(|parameter| self.add("keys", parameter)),
             ("options", Some(label)) => self.add("choices", label),
             _ => {}
         }
@@ -130,17 +168,31 @@ pub(super) fn singular(table: &str) -> &str {
 
 /// The names of an entry's parameters.
 pub(super) fn parameters<'e>(entry: &'e Entry<'_>) -> Vec<&'e str> {
-    let table = entry.value.get_ref().get("parameters").and_then(|table| table.get_ref().as_table());
-    table.into_iter().flat_map(DeTable::keys).map(|key| key.get_ref().as_ref()).collect()
+    let table = entry
+        .value
+        .get_ref()
+        .get("parameters")
+        .and_then(|table| table.get_ref().as_table());
+    table
+        .into_iter()
+        .flat_map(DeTable::keys)
+        .map(|key| key.get_ref().as_ref())
+        .collect()
 }
 
 /// The type and the modifiers that the name of a variant is made of, such as `sniper` and `elite`. `has` says whether a
 /// table has a name.
-pub(super) fn split_variant(name: &str, has: impl Fn(&str, &str) -> bool) -> Option<(&str, Vec<&str>)> {
+pub(super) fn split_variant(
+    name: &str,
+    has: impl Fn(&str, &str) -> bool,
+) -> Option<(&str, Vec<&str>)> {
     let mut base = name;
     let mut modifiers = Vec::new();
     while modifiers.len() < MAX_MODIFIERS {
-        let gap = base.match_indices('_').map(|(at, _)| at).find(|&at| has("modifiers", &base[at + 1..]))?;
+        let gap = base
+            .match_indices('_')
+            .map(|(at, _)| at)
+            .find(|&at| has("modifiers", &base[at + 1..]))?;
         modifiers.insert(0, &base[gap + 1..]);
         base = &base[..gap];
         if has("types", base) {

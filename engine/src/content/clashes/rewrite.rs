@@ -46,7 +46,9 @@ pub(super) fn rewrite_stock(entries: &mut Vec<Entry<'_>>, sides: &Sides, renamed
     for entry in entries.iter().filter(|entry| entry.is_stock) {
         rewriter.note_parameter_keys("", &entry.value);
         if entry.table == "actions" {
-            parameters(entry).iter().for_each(|parameter| rewriter.action_parameters.add(&entry.name, parameter));
+            parameters(entry)
+                .iter()
+                .for_each(|parameter| rewriter.action_parameters.add(&entry.name, parameter));
         }
     }
     let mut written_out = Vec::new();
@@ -54,9 +56,19 @@ pub(super) fn rewrite_stock(entries: &mut Vec<Entry<'_>>, sides: &Sides, renamed
         rewriter.entry(entry);
         for (name, (base, modifiers)) in std::mem::take(&mut rewriter.hidden_variants) {
             let span = entry.value.span();
-            let modifiers = modifiers.into_iter().map(|modifier| Spanned::new(span.clone(), text(modifier)));
-            let keys = [("extends", text(base)), ("modifiers", DeValue::Array(modifiers.collect()))];
-            written_out.push(Entry { table: "types", name, value: table_at(&entry.value, keys), ..*entry });
+            let modifiers = modifiers
+                .into_iter()
+                .map(|modifier| Spanned::new(span.clone(), text(modifier)));
+            let keys = [
+                ("extends", text(base)),
+                ("modifiers", DeValue::Array(modifiers.collect())),
+            ];
+            written_out.push(Entry {
+                table: "types",
+                name,
+                value: table_at(&entry.value, keys),
+                ..*entry
+            });
         }
     }
     entries.extend(written_out);
@@ -67,23 +79,43 @@ fn text<'i>(text: String) -> DeValue<'i> {
 }
 
 /// A table that counts as written where `place` is.
-fn table_at<'i, const N: usize>(place: &Value<'_>, keys: [(&'static str, DeValue<'i>); N]) -> Value<'i> {
-    let placed =
-        |(key, value): (&'static str, _)| (Spanned::new(place.span(), key.into()), Spanned::new(place.span(), value));
-    Spanned::new(place.span(), DeValue::Table(keys.into_iter().map(placed).collect()))
+fn table_at<'i, const N: usize>(
+    place: &Value<'_>,
+    keys: [(&'static str, DeValue<'i>); N],
+) -> Value<'i> {
+    let placed = |(key, value): (&'static str, _)| {
+        (
+            Spanned::new(place.span(), key.into()),
+            Spanned::new(place.span(), value),
+        )
+    };
+    Spanned::new(
+        place.span(),
+        DeValue::Table(keys.into_iter().map(placed).collect()),
+    )
 }
 
 fn rename_keys(table: &mut DeTable<'_>, mut rename: impl FnMut(&str) -> String) {
     let renamed = |(key, value): (Spanned<std::borrow::Cow<'_, str>>, _)| {
-        (Spanned::new(key.span(), rename(key.get_ref()).into()), value)
+        (
+            Spanned::new(key.span(), rename(key.get_ref()).into()),
+            value,
+        )
     };
     *table = std::mem::take(table).into_iter().map(renamed).collect();
 }
 
 /// The table whose entries `key` names.
 fn table_named_by(key: &str) -> Option<&'static str> {
-    let listed = OTHER_KEYS.into_iter().find(|(_, keys)| keys.contains(&key)).map(|(table, _)| table);
-    listed.or_else(|| NAMED.into_iter().find(|&table| table == key || singular(table) == key))
+    let listed = OTHER_KEYS
+        .into_iter()
+        .find(|(_, keys)| keys.contains(&key))
+        .map(|(table, _)| table);
+    listed.or_else(|| {
+        NAMED
+            .into_iter()
+            .find(|&table| table == key || singular(table) == key)
+    })
 }
 
 struct Rewriter<'a> {
@@ -102,13 +134,18 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn note_parameter_keys(&mut self, key: &str, value: &Value<'_>) {
         match value.get_ref() {
-            DeValue::Table(table) => {
-                table.iter().for_each(|(key, value)| self.note_parameter_keys(key.get_ref(), value))
-            }
-            DeValue::Array(list) => list.iter().for_each(|value| self.note_parameter_keys(key, value)),
+            DeValue::Table(table) => table
+                .iter()
+                .for_each(|(key, value)| self.note_parameter_keys(key.get_ref(), value)),
+            DeValue::Array(list) => list
+                .iter()
+                .for_each(|value| self.note_parameter_keys(key, value)),
             DeValue::String(text) => {
                 for part in text.split('$').skip(1) {
-                    let name = part.split(|c| !populace_core::is_letter(c) && c != '_').next().unwrap_or_default();
+                    let name = part
+                        .split(|c| !populace_core::is_letter(c) && c != '_')
+                        .next()
+                        .unwrap_or_default();
                     self.parameter_keys.add(name, key);
                 }
             }
@@ -147,8 +184,12 @@ impl Rewriter<'_> {
             _ if key.ends_with("_if") => rename_keys(table, |condition| self.condition(condition)),
             _ if key.ends_with("_by") || FACT_TABLES.contains(&key) => self.fact_table(table),
             "inventory" => rename_keys(table, |item| self.renamed.get("items", item).into()),
-            "parameters" if self.table != "trees" => table.iter_mut().for_each(|(_, value)| self.value("", value)),
-            "states" => table.iter_mut().for_each(|(_, state)| self.value("", state)),
+            "parameters" if self.table != "trees" => table
+                .iter_mut()
+                .for_each(|(_, value)| self.value("", value)),
+            "states" => table
+                .iter_mut()
+                .for_each(|(_, state)| self.value("", state)),
             "with" | "parameters" => {
                 for (parameter, argument) in table.iter_mut() {
                     let key = self.key_of_parameter(parameter.get_ref());
@@ -156,7 +197,9 @@ impl Rewriter<'_> {
                 }
             }
             _ if table.contains_key("task") => self.task_node(table),
-            _ => table.iter_mut().for_each(|(key, value)| self.value(key.get_ref(), value)),
+            _ => table
+                .iter_mut()
+                .for_each(|(key, value)| self.value(key.get_ref(), value)),
         }
     }
 
@@ -166,7 +209,10 @@ impl Rewriter<'_> {
         let mut open = vec![parameter];
         while let Some(name) = open.pop() {
             for key in self.parameter_keys.of(name) {
-                if table_named_by(key).is_some() || CONDITIONS.contains(&key) || FACT_TABLES.contains(&key) {
+                if table_named_by(key).is_some()
+                    || CONDITIONS.contains(&key)
+                    || FACT_TABLES.contains(&key)
+                {
                     return key.into();
                 } else if seen.insert(key) {
                     open.push(key);
@@ -177,7 +223,11 @@ impl Rewriter<'_> {
     }
 
     fn task_node(&mut self, node: &mut DeTable<'_>) {
-        let task = node["task"].get_ref().as_str().unwrap_or_default().to_owned();
+        let task = node["task"]
+            .get_ref()
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
         for (key, value) in node.iter_mut() {
             let is_argument = self.action_parameters.has(&task, key.get_ref());
             self.value(if is_argument { "" } else { key.get_ref() }, value);
@@ -195,8 +245,11 @@ impl Rewriter<'_> {
     fn fact_table(&mut self, table: &mut DeTable<'_>) {
         let mut changed = Vec::new();
         self.take_renamed_facts("", table, &mut changed);
-        table
-            .extend(changed.into_iter().map(|(key, value)| (Spanned::new(key.span(), key.into_inner().into()), value)));
+        table.extend(
+            changed
+                .into_iter()
+                .map(|(key, value)| (Spanned::new(key.span(), key.into_inner().into()), value)),
+        );
     }
 
     /// Moves each renamed fact that begins with `prefix` from `table` to `changed`, under its new full name.
@@ -209,7 +262,9 @@ impl Rewriter<'_> {
         for (key, mut value) in std::mem::take(table) {
             let fact = format!("{prefix}{}", key.get_ref());
             match value.get_mut() {
-                DeValue::Table(inner) => self.take_renamed_facts(&format!("{fact}."), inner, changed),
+                DeValue::Table(inner) => {
+                    self.take_renamed_facts(&format!("{fact}."), inner, changed)
+                }
                 _ if self.sides.built_in.has(FORMS, &fact) => self.value(&fact, &mut value),
                 _ => {}
             }
@@ -254,21 +309,32 @@ impl Rewriter<'_> {
 
     /// The new name of a type or a variant.
     fn type_name(&mut self, name: &str) -> String {
-        let Sides { first, stock_entries, taken_by_game, .. } = self.sides;
+        let Sides {
+            first,
+            stock_entries,
+            taken_by_game,
+            ..
+        } = self.sides;
         let parts = split_variant(name, |table, part| stock_entries.has(table, part));
         let (Some((base, modifiers)), false) = (parts, stock_entries.has("types", name)) else {
             return self.renamed.get("types", name).into();
         };
-        let is_later = !first.has("types", base) || modifiers.iter().any(|modifier| !first.has("modifiers", modifier));
+        let is_later = !first.has("types", base)
+            || modifiers
+                .iter()
+                .any(|modifier| !first.has("modifiers", modifier));
         let base = self.renamed.get("types", base).to_owned();
-        let modifiers: Vec<_> =
-            modifiers.iter().map(|modifier| self.renamed.get("modifiers", modifier).to_owned()).collect();
+        let modifiers: Vec<_> = modifiers
+            .iter()
+            .map(|modifier| self.renamed.get("modifiers", modifier).to_owned())
+            .collect();
         let name = format!("{base}_{}", modifiers.join("_"));
         if !is_later || !taken_by_game.has("types", &name) {
             return name;
         }
         let spare = self.sides.spare_name(&name);
-        self.hidden_variants.insert(spare.clone(), (base, modifiers));
+        self.hidden_variants
+            .insert(spare.clone(), (base, modifiers));
         spare
     }
 }
