@@ -9,6 +9,7 @@ use populace_nav::{Journey, Stage};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::brains::GRAIN;
+use crate::course::Bound;
 use crate::fact::{Outlook, View};
 use crate::search::is_struck;
 use crate::subject::Subject;
@@ -117,6 +118,12 @@ impl Agents {
                         && let Some(bound) = view.bound_ahead(brains.stride[seat].asked)
                     {
                         task.fail(bound.reason());
+                        if let Bound::Hazard(hazard) = bound
+                            && let Some(goal) = view.approached_place(kind)
+                        {
+                            let position = view.position();
+                            brains.barrier[seat].note_stop(hazard, position, goal, scene.now());
+                        }
                     }
                     brains.tasks[seat][channel] = *task;
                     brains.awake[seat] |= u8::from(task.status != status);

@@ -25,6 +25,7 @@ use crate::party::Standing;
 use crate::plan::{Agenda, Announcement, Desks, Learning, Rest};
 use crate::positions::{PositionQueries, SightChecks};
 use crate::rays::{RAYS_PER_SEAT, RayBatch, RayQuestion};
+use crate::reach::Barrier;
 use crate::search::{MOST_STRUCK, Struck};
 use crate::sense::AtLarge;
 use crate::squad::Squads;
@@ -158,6 +159,8 @@ table! {
         post: Posting as "post",
         /// The preset that answered its last position query.
         answered_by: Name as "answered_by",
+        /// The hazard that last stopped it.
+        barrier: Barrier as "barrier",
         /// Its tasks.
         tasks: Tasks as "tasks",
         /// The option that it runs, or ran last.
@@ -186,7 +189,8 @@ macro_rules! viewable {
             pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
                 let (row, tasks, contacts) = (self.object[seat].index(), &self.tasks[seat], &self.contacts[seat]);
                 let (alert, post) = (&self.alert[seat], &self.post[seat]);
-                View { outlook, seat, row, tasks, alert, post, contacts, target: contacts[0].if_known() }
+                let barrier = &self.barrier[seat];
+                View { outlook, seat, row, tasks, alert, post, barrier, contacts, target: contacts[0].if_known() }
             }
         }
     )+};

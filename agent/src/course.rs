@@ -7,8 +7,6 @@ use populace_planner::tree::Status;
 use populace_tactics::CoverHeight;
 
 use crate::fact::{Outlook, View};
-use crate::reach::Barrier;
-use crate::subject::Subject;
 use crate::task::{Step, TaskKind};
 use crate::{Agents, Gait, Intent, Scene};
 
@@ -92,15 +90,15 @@ impl View<'_> {
         }
     }
 
-    /// Where its target is, if a task is taking it there.
-    fn approached_target(&self) -> Option<Vec3> {
+    /// Where the subject is toward which a task of this `kind` takes the NPC.
+    pub(crate) fn approached_place(&self, kind: TaskKind) -> Option<Vec3> {
         let library = self.outlook.scene.library;
-        let approaches = self.tasks.iter().any(|task| {
-            task.status != Status::DONE
-                && matches!(library.kind(task), TaskKind::Approach(_, Subject::Target))
-        });
-        let target = self.target?;
-        (approaches && self.helped().is_none()).then_some(target.position)
+        let subject = match kind {
+            TaskKind::Approach(_, subject) => subject,
+            TaskKind::Move(number) => library.movements[number].approached_subject()?,
+            _ => return None,
+        };
+        Some(self.locate(subject)?.place)
     }
 }
 
@@ -159,15 +157,9 @@ impl Agents {
                 intent.corner_count = (intent.corner_count + 1).min(intent.corners.len() as u32);
                 intent.corners[0] = turn.with_y(here.y).into();
             }
-            if let Some(bound) = view.bound_ahead(velocity) {
+            if view.bound_ahead(velocity).is_some() {
                 intent.velocity = [0.0; 3];
                 intent.gait = Gait::Stand;
-                if let Bound::Hazard(hazard) = bound
-                    && let Some(target_position) = view.approached_target()
-                {
-                    self.squads.duties[seat].barrier =
-                        Barrier::new(hazard, target_position, scene.now());
-                }
             }
             self.brains.stride[seat].asked = velocity;
         }

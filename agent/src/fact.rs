@@ -10,6 +10,7 @@ use crate::brains::GRAIN;
 use crate::catalogue::Origin;
 use crate::contact::Contact;
 use crate::plan::Announcement;
+use crate::reach::Barrier;
 use crate::squad::Squads;
 use crate::stimulus::Memory;
 use crate::task::{TaskKind, Tasks};
@@ -42,6 +43,7 @@ pub(crate) struct View<'a> {
     pub(crate) tasks: &'a Tasks,
     pub(crate) alert: &'a Alert,
     pub(crate) post: &'a Posting,
+    pub(crate) barrier: &'a Barrier,
     pub(crate) contacts: &'a [Contact],
     pub(crate) target: Option<&'a Contact>,
 }
@@ -221,7 +223,7 @@ impl View<'_> {
                 .into(),
             Origin::TetherReachable => self
                 .tether()
-                .is_none_or(|tether| !scene.is_cut_off(population, self.row, tether.cuboid.base))
+                .is_none_or(|tether| !self.is_cut_off(tether.cuboid.base))
                 .into(),
             Origin::TargetInTether => target
                 .is_some_and(|target| {

@@ -163,11 +163,7 @@ impl Choosable {
             .is_some_and(|((reach, _), target)| {
                 readiness.failed.contains(&target.object)
                     && !reach.takes_in(target, view.position())
-                    && view.outlook.scene.is_cut_off(
-                        view.outlook.population,
-                        view.row,
-                        target.position,
-                    )
+                    && view.is_cut_off(target.position)
             })
     }
 

@@ -1,4 +1,4 @@
-//! Whether an NPC could walk to its target.
+//! Whether an NPC could walk to its target, or to another subject.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -6,47 +6,62 @@ use populace_core::soundness::is_point;
 use populace_core::{EventKind, Events, ObjectId, SECOND, Time, VolumeId, flat};
 use populace_meta::Population;
 
+use crate::fact::{Outlook, View};
 use crate::{Agents, Scene, Volumes};
 
 /// The NPCs take turns, in this many rounds of the coordinator.
 const TURNS: u64 = 4;
 /// A target is off the ground if it is this many metres above the nearest node, and the slope to it is steep.
 const ABOVE: f32 = 2.0;
-/// An NPC that a hazard has stopped tries again after this time, or once its target has moved this many metres.
-const BARRIER_RETRY: Time = 30 * SECOND;
+/// A hazard bars the way once it has stopped this many tries. The first may have had a route that was found before it was there.
+const BARRING_STOPS: u64 = 3;
+/// An NPC then tries again after this time, as another way may have opened.
+const BARRIER_RETRY: Time = 45 * SECOND;
+/// Places within this many metres of a goal that is barred are barred too.
 const BARRIER_RADIUS: f32 = 5.0;
 /// An order to kill fails when its member has been cut off from the target, and has not acted, for this long.
 const STALL_LIMIT: Time = 15 * SECOND;
 
-/// The hazard that last stopped an NPC on its way to its target. All zeros is none.
+/// The hazard that last stopped an NPC on its way to a subject. All zeros is none.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Barrier {
+pub struct Barrier {
     hazard: VolumeId,
-    until: Time,
-    /// Where the target was at that time.
-    target_position: Vec3,
-    padding: u32,
+    /// How many tries in a row it has stopped, and when it stopped the last.
+    stops: u64,
+    stopped_at: Time,
+    /// Where the NPC and the subject were at that time.
+    position: Vec3,
+    goal: Vec3,
 }
 
 impl Barrier {
-    pub(crate) fn new(hazard: VolumeId, target_position: Vec3, now: Time) -> Self {
-        Self {
+    /// Notes that `hazard` has stopped the NPC at `position`, on its way to `goal`.
+    pub(crate) fn note_stop(&mut self, hazard: VolumeId, position: Vec3, goal: Vec3, now: Time) {
+        let earlier_stops = if self.hazard == hazard { self.stops } else { 0 };
+        *self = Self {
             hazard,
-            until: now + BARRIER_RETRY,
-            target_position,
-            padding: 0,
-        }
+            stops: earlier_stops.saturating_add(1),
+            stopped_at: now,
+            position,
+            goal,
+        };
     }
 
-    fn bars(&self, volumes: &Volumes, target_position: Vec3, now: Time) -> bool {
-        now < self.until
-            && self.target_position.distance(target_position) < BARRIER_RADIUS
-            && volumes.get(self.hazard).is_some()
+    /// Whether `place` is near the goal that was barred, or lies beyond the hazard.
+    #[inline]
+    fn bars(&self, volumes: &Volumes, place: Vec3, now: Time) -> bool {
+        self.stops >= BARRING_STOPS
+            && now.saturating_sub(self.stopped_at) < BARRIER_RETRY
+            && volumes.get(self.hazard).is_some_and(|hazard| {
+                let is_near_goal =
+                    self.goal.distance(place) < BARRIER_RADIUS.min(self.position.distance(place));
+                is_near_goal || hazard.is_entered(self.position, place)
+            })
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        is_point(self.target_position)
+        is_point(self.position) && is_point(self.goal)
     }
 }
 
@@ -101,6 +116,20 @@ impl Scene<'_> {
     }
 }
 
+impl View<'_> {
+    /// Whether the NPC has no route to `place`, or a hazard bars its way there.
+    pub(crate) fn is_cut_off(&self, place: Vec3) -> bool {
+        let Outlook {
+            scene,
+            population,
+            volumes,
+            ..
+        } = self.outlook;
+        self.barrier.bars(volumes, place, scene.now())
+            || scene.is_cut_off(population, self.row, place)
+    }
+}
+
 impl Agents {
     /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
     pub(crate) fn review_reach(
@@ -117,8 +146,7 @@ impl Agents {
             .map(|&seat| seat as usize)
         {
             let object = self.brains.object[seat];
-            let duty = &mut self.squads.duties[seat];
-            let known = &mut duty.unreachable;
+            let known = &mut self.squads.duties[seat].unreachable;
             let Some(target) = self.brains.contacts[seat][0].if_known() else {
                 *known = ObjectId::NULL;
                 continue;
@@ -129,10 +157,9 @@ impl Agents {
             {
                 continue;
             }
-            let is_cut_off = duty
-                .barrier
-                .bars(&self.volumes, target.position, scene.now())
-                || !scene.can_visit(population, object.index(), target.position);
+            let is_cut_off =
+                self.brains.barrier[seat].bars(&self.volumes, target.position, scene.now())
+                    || !scene.can_visit(population, object.index(), target.position);
             if is_cut_off != (*known == target.object) {
                 *known = if is_cut_off {
                     target.object

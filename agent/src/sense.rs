@@ -424,6 +424,7 @@ impl Agents {
         let who = &brains.object;
         let tasks = &brains.tasks;
         let posts = &brains.post;
+        let barriers = &brains.barrier;
         let focus = &brains.focus;
         targets.set(target_seats.len(), |target| {
             scene.eye(objects, who[target_seats[target] as usize].index())
@@ -461,6 +462,7 @@ impl Agents {
                         tasks: &tasks[seat],
                         alert: &before,
                         post: &posts[seat],
+                        barrier: &barriers[seat],
                         contacts: known,
                         target: None,
                     };

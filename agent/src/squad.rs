@@ -10,7 +10,7 @@ use crate::directive::Directives;
 use crate::disturbance::{Disturbance, MOST_DISTURBANCES};
 use crate::make::Creation;
 use crate::party::{Allegiance, Fighter};
-use crate::reach::{Barrier, Stall};
+use crate::reach::Stall;
 use crate::{Agents, Library, Scene};
 
 /// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
@@ -30,7 +30,6 @@ pub(crate) struct Duty {
     pub(crate) found_at: Time,
     /// The target that it has no way to, or null.
     pub(crate) unreachable: ObjectId,
-    pub(crate) barrier: Barrier,
     pub(crate) stall: Stall,
     /// When a movement behaviour last had it move.
     pub(crate) moved_at: Time,

@@ -92,7 +92,7 @@ impl Agents {
             "its motion is finite": brains.stride[seat].is_sound()
                 && brains.manner[seat].is_sound()
                 && are_tame(&brains.post[seat].facing)
-                && duty.barrier.is_valid()
+                && brains.barrier[seat].is_valid()
                 && are_tame(&[duty.arc, duty.speed]),
             "its part in a squad is of the past": duty.found_at.max(duty.moved_at) <= now
                 && duty.allegiance.is_sound(now)

@@ -37,10 +37,15 @@ pub(crate) fn is_scenario(path: &Path) -> bool {
 
 /// The TOML files of a folder, or the one file that is named.
 pub(crate) fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if path.is_file() {
-        Ok(vec![path.into()])
-    } else {
-        toml_files(path)
+    if !path.is_file() {
+        return toml_files(path);
+    }
+    match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("toml") => Ok(vec![path.into()]),
+        _ => Err(Error::Request(format!(
+            "{}: this is no TOML file; to try a level, name it in a scenario as `level.file`",
+            path.display()
+        ))),
     }
 }
 

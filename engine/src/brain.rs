@@ -94,10 +94,10 @@ impl World {
 
     /// The rate of each action that `learns`, for each type that has it. These are saved with the world.
     pub fn success_rates(&self) -> impl Iterator<Item = SuccessRate> + '_ {
-        let mut rates = self
-            .tables
-            .agents
-            .success_rates(&self.content().0.rules, &self.content().0.library);
+        let _mode = FloatMode::enter();
+        let content = &self.content().0;
+        let agents = &self.tables.agents;
+        let mut rates = agents.success_rates(&content.rules, &content.library);
         std::iter::from_fn(move || {
             let _mode = FloatMode::enter();
             rates.next()

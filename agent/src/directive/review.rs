@@ -103,9 +103,7 @@ impl Agents {
                     .min();
             }
             let is_stalled = kind.rules.standing
-                && target.is_some_and(|row| {
-                    scene.is_cut_off(population, view.row, population.objects.position(row))
-                })
+                && target.is_some_and(|row| view.is_cut_off(population.objects.position(row)))
                 && !view.is_acting();
             if is_stalled {
                 muster.stalled += usize::from(

@@ -153,10 +153,7 @@ impl Picker<'_> {
         let [walk, run] = objects.paces[view.row];
         let side = flat(view.away_from(ring.place));
         let distance = flat(here - ring.place).length();
-        let is_cut_off =
-            view.outlook
-                .scene
-                .is_cut_off(view.outlook.population, view.row, ring.place);
+        let is_cut_off = view.is_cut_off(ring.place);
         if self
             .rays(
                 if is_cut_off { here } else { ring.centre },
@@ -222,7 +219,9 @@ impl Picker<'_> {
                 .map(|turn| turned(side, turn) * length),
         );
         let points = points.into_iter().flatten().filter(|&it| {
-            self.may_stand(it) && (!is_restless || it.distance(here) > SHUFFLE / 2.0)
+            self.may_stand(it)
+                && (!is_restless || it.distance(here) > SHUFFLE / 2.0)
+                && !(is_cut_off && self.crosses_hazard(it))
         });
         let best = cheapest(
             stay.into_iter()

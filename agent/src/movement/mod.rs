@@ -12,7 +12,7 @@ use populace_nav::Stage;
 use populace_planner::tree::Status;
 use serde::Deserialize;
 
-use crate::fact::View;
+use crate::fact::{Outlook, View};
 use crate::subject::Subject;
 use crate::task::{Step, Task};
 use crate::zone::Zone;
@@ -48,6 +48,16 @@ pub(crate) struct Movement {
     pub(crate) flank: f32,
     /// How long it stands still, over any tasks, before it takes a step aside.
     pub(crate) shuffle: Option<Time>,
+}
+
+impl Movement {
+    /// Its subject, unless it has no need to get near that.
+    pub(crate) fn approached_subject(&self) -> Option<Subject> {
+        match self.style {
+            Style::KeepRange | Style::Circle | Style::Follow => Some(self.subject),
+            Style::Flee | Style::Roam => None,
+        }
+    }
 }
 
 /// One pick.
@@ -111,6 +121,13 @@ impl Picker<'_> {
         self.zone
             .is_none_or(|zone| zone.allows(self.view.position(), place))
             && hazards.all(|hazard| hazard.distance(place) > ELBOW_ROOM)
+    }
+
+    /// Whether a straight walk to `place` leads into a hazard.
+    fn crosses_hazard(&self, place: Vec3) -> bool {
+        let Outlook { scene, volumes, .. } = self.view.outlook;
+        let mut hazards = volumes.hazards(scene.library, self.view.sort());
+        hazards.any(|hazard| hazard.is_entered(self.view.position(), place))
     }
 
     /// Where to go, or `None` to stand.

@@ -215,6 +215,12 @@ fn one_file_can_be_checked_without_its_neighbours() {
 }
 
 #[test]
+fn a_level_is_not_taken_for_content() {
+    let (status, _, err) = Folder::with(&[("yard.obj", "v 0 0 0")]).call(&["check", "yard.obj"]);
+    assert!(status == 2 && err.contains("level.file"), "{err}");
+}
+
+#[test]
 fn the_parameter_of_a_task_that_an_action_has_replaced_leads_to_the_new_name() {
     let found = problems_in(&project(
         "actions.wait = {}\ntrees.nap = { task = 'wait', time = '1 s' }",
