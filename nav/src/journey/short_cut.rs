@@ -71,11 +71,10 @@ impl Journey {
         if self.ahead() > 0 {
             let middle = routing.network().positions()[self.node as usize];
             let way = routing.network().positions()[self.far_node(window) as usize] - middle;
-            let share =
-                ((position - middle).dot(way) / way.length_squared().max(1e-6)).clamp(0.0, 1.0);
-            let mut on_link = [1.0, 0.75, 0.5]
+            // It joins the link as far along as that stays in the polygon.
+            let mut on_link = [1.0, 0.75, 0.5, 0.375, 0.25, 0.125]
                 .into_iter()
-                .map(|part| middle + way * (share * part));
+                .map(|share| middle + way * share);
             let is_inside = |point: &Vec3| routing.network().is_inside_plot(self.node, *point);
             self.waypoint = on_link.find(is_inside).unwrap_or(self.waypoint);
         } else if self.complete == 1 && self.node == self.goal_node && is_on_plot(self.end) {

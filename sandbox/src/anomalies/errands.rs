@@ -260,6 +260,8 @@ pub(super) struct OrderWatch {
     open: Option<(OpenOrder, Deadline)>,
     /// Where it last got into a cover.
     cover: Option<Vec3>,
+    /// Whether it has been real since it got that order.
+    has_been_real: bool,
 }
 
 impl OrderWatch {
@@ -268,6 +270,9 @@ impl OrderWatch {
         self.open
             .take_if(|(known, _)| now.is_none_or(|order| order.id != known.id));
         let order = now?;
+        let is_real = sample.object.presence == Presence::Real;
+        let had_been_real = self.open.is_some() && self.has_been_real;
+        self.has_been_real = had_been_real || is_real;
         let (known, deadline) = self
             .open
             .get_or_insert_with(|| (order, Deadline::new(sample)));
@@ -283,7 +288,8 @@ impl OrderWatch {
                         .is_ok_and(|seconds| seconds > 0.0)
             }
         };
-        if is_obeying {
+        // A delay from before it was real has been judged in the presence that it had then.
+        if is_obeying || (is_real && !had_been_real) {
             *deadline = Deadline::new(sample);
         }
         let taken = deadline.overrun(sample, goal)?;

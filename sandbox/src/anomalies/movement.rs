@@ -21,6 +21,8 @@ const SAME_PLACE: f32 = 0.35;
 const TURNS_TO_ONE_GOAL: usize = 4;
 const HASTY_TURNS: usize = 8;
 const HASTY_SECONDS: f32 = 20.0;
+/// One that takes up another goal within this many metres of the last has got to that one.
+const GOAL_REACH: f32 = 2.0;
 
 /// How long an NPC has been under way without leaving one spot.
 #[derive(Default)]
@@ -93,6 +95,8 @@ pub(super) struct Pacing {
     /// Where its present leg began, and the farthest that it has come from there.
     leg: Option<[Vec2; 2]>,
     turns: VecDeque<Turn>,
+    /// Where it was last seen under way to.
+    goal: Option<Vec3>,
 }
 
 impl Pacing {
@@ -113,7 +117,23 @@ impl Pacing {
         }
     }
 
+    /// The stops of a patrol raise no event, yet each ends a trip: its turns are not on the way to the next goal.
+    fn note_goal(&mut self, sample: &Sample<'_>) {
+        let Some(goal) = sample.assignment.destination else {
+            return;
+        };
+        if let Some(last) = self.goal.replace(goal)
+            && last.distance(goal) > GOAL_REACH
+            && last.distance(sample.position) < GOAL_REACH
+        {
+            for turn in &mut self.turns {
+                turn.destination = None;
+            }
+        }
+    }
+
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
+        self.note_goal(sample);
         let here = on_map(sample.position);
         let [start, farthest] = self.leg.get_or_insert([here; 2]);
         let progress = here.distance(*start) - farthest.distance(*start);
