@@ -11,6 +11,8 @@ use crate::{Agents, Scene};
 pub struct OpenOrder {
     /// No other order has the same.
     pub id: u64,
+    /// Its kind.
+    pub kind: Name,
     /// Where it sends the NPC, unless it is about an option.
     pub place: Option<Vec3>,
     /// The metres round that place.

@@ -133,7 +133,7 @@ impl World {
     ) -> Result<Option<Spot>, Error> {
         Ok(self
             .mesh()
-            .nearest(passage, self.point(name, point)?, REACH))
+            .nearest_open(passage, self.point(name, point)?, REACH))
     }
 
     pub(crate) fn metres(&self, name: &str, length: f32) -> Result<f32, Error> {

@@ -232,6 +232,9 @@ impl Population {
             {
                 self.end_errand(setting, row, EventKind::Arrived, events)
             }
+            (Phase::SENT, Stage::ARRIVED) if self.has_way_opened(setting, row) => {
+                self.resume_errand(setting, row)
+            }
             (Phase::SENT, Stage::ARRIVED) => {
                 self.objects.journey[row].fell_short = 1;
                 self.end_errand(setting, row, EventKind::NoRoute, events);

@@ -90,7 +90,9 @@ pub struct Routine {
     /// 1 if it moves about while it meets its need.
     pub(crate) roams: u8,
     pub(crate) hurries: u8,
-    padding: [u8; 2],
+    /// 1 if its errand has set out again from the nearest place, because a way had opened meanwhile.
+    pub(crate) has_retried: u8,
+    padding: u8,
 }
 
 impl Routine {

@@ -200,6 +200,21 @@ impl Population {
         })
     }
 
+    /// Whether an object that has made do with the nearest place could get to its goal by now.
+    pub(crate) fn has_way_opened(&self, setting: &Setting<'_>, row: usize) -> bool {
+        let forgone = self.objects.journey[row].forgone_node(setting.routing);
+        self.objects.routine[row].has_retried == 0
+            && forgone.is_some_and(|node| self.may_visit(setting, row, node))
+    }
+
+    /// Has an object set out for the goal of its errand again, once.
+    pub(crate) fn resume_errand(&mut self, setting: &Setting<'_>, row: usize) {
+        if let Some(trip) = self.errand(row) {
+            self.objects.routine[row].has_retried = 1;
+            self.set_out(setting, row, &trip);
+        }
+    }
+
     /// Ends the errand that an object is on, if any, and says `why`.
     pub fn end_errand(
         &mut self,

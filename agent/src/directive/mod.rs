@@ -452,6 +452,7 @@ impl Agents {
         };
         Some(crate::OpenOrder {
             id: order.id,
+            kind: order.kind(scene.library).name,
             place,
             radius: order.radius(scene.library),
             option: order.brief.option,

@@ -15,6 +15,8 @@ const LEAD: f32 = 0.8;
 /// The metres of a step aside, and those by which one who circles makes for a point ahead.
 const SHUFFLE: f32 = 2.5;
 const STRIDE: f32 = 4.0;
+/// The metres beyond its range at which it may still stay where it is.
+const SLACK: f32 = 2.0;
 /// A subject that is slower than this many metres a second stands.
 const CREEP: f32 = 0.5;
 /// What it costs, as metres of walking: each metre out of range or too near to an ally, and being in the subject's way.
@@ -198,8 +200,12 @@ impl Picker<'_> {
             here
         };
         let from = here + (ring.centre - ring.place);
-        let may_stay =
-            !is_restless && (from == here || !journey.is_under_way()) && self.may_stand(kept);
+        // Across a gap every point may cost more than staying, but only setting out shows whether there is a way.
+        let is_left_behind = !is_cut_off && flat(kept - ring.centre).length() > most + SLACK;
+        let may_stay = !is_restless
+            && !is_left_behind
+            && (from == here || !journey.is_under_way())
+            && self.may_stand(kept);
         let stay = may_stay.then(|| (kept, self.cost(ring, kept) + kept.distance(here) - 1.0));
         let aside = SHUFFLE.copysign(self.random.between(-1.0, 1.0)) / radius;
         let turns = [aside, -aside]

@@ -21,6 +21,8 @@ const HORIZON: f32 = 1.2;
 const STOREY: f32 = 1.5;
 /// The most radians a second by which a body that is under way changes its wish, unless it turns about.
 const TURNING: f32 = 9.0;
+/// A body that has been held up for this many seconds goes right to the next corner, since cutting it may be what holds it.
+const WEDGED: f32 = 2.0;
 /// For this many seconds, a body that has lost its way goes on as it was.
 const COASTING: f32 = 0.25;
 
@@ -252,7 +254,7 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     let place = flat(corridor.at.point);
     let (mut direction, distance) = (first - place).normalize_and_length();
     let mut speed = pace.speed.min(distance / step.max(1e-6));
-    if pace.ahead.count > 1 {
+    if pace.ahead.count > 1 && stride.hindered < WEDGED {
         // It begins to turn before the corner, and the sooner the more it lags.
         let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + stride.lag()))).max(0.0);
         direction = direction

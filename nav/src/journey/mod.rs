@@ -479,6 +479,16 @@ impl Journey {
         self.fell_short = 1;
     }
 
+    /// The node of its goal, if that is on the floor and it has settled for another node.
+    pub fn forgone_node(&self, routing: &Routing) -> Option<u32> {
+        if self.fell_short == 0 {
+            return None;
+        }
+        let node = routing.nearest(self.own_profile, self.goal);
+        let is_on_floor = routing.footing(self.own_profile, self.goal, node).is_some();
+        (is_on_floor && node != self.goal_node).then_some(node)
+    }
+
     /// Has a body make its own way toward its `end` for as far as the navmesh lets it.
     pub fn make_do(&mut self) {
         self.stage = Stage::APPROACHING;

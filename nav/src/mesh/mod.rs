@@ -143,12 +143,7 @@ impl Navmesh {
     }
 
     /// The same, outside the doors that may not be passed.
-    pub(crate) fn nearest_open(
-        &self,
-        passage: &Passage<'_>,
-        point: Vec3,
-        reach: f32,
-    ) -> Option<Spot> {
+    pub fn nearest_open(&self, passage: &Passage<'_>, point: Vec3, reach: f32) -> Option<Spot> {
         self.nearest_where(point, reach, |polygon, _| {
             passage.may_enter(polygon) && !polygon.is_cut()
         })

@@ -307,7 +307,8 @@ impl OrderWatch {
         if !matches!(event.kind, EventKind::OrderDone | EventKind::OrderFailed) {
             return None;
         }
-        let (order, _) = self.open.take()?;
+        // A standing order may end while another is carried out.
+        let (order, _) = self.open.take_if(|(order, _)| order.kind == event.name)?;
         let distance = order.place?.distance(sample.position);
         let is_in_cover = self
             .cover

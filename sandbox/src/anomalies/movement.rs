@@ -87,6 +87,8 @@ struct Turn {
     place: Vec2,
     time: f32,
     destination: Option<Vec3>,
+    /// Whether it had someone or something to keep its place by.
+    has_reason: bool,
 }
 
 /// The latest turns of an NPC.
@@ -147,6 +149,10 @@ impl Pacing {
             place: *farthest,
             time: sample.time,
             destination: sample.assignment.destination,
+            has_reason: !sample.object.target.is_null()
+                || !sample.object.need_target.is_null()
+                || !sample.object.leader.is_null()
+                || sample.assignment.slot.is_some(),
         };
         let leg_length = farthest.distance(*start);
         self.leg = Some([turn.place, here]);
@@ -173,13 +179,9 @@ impl Pacing {
             .rev()
             .take_while(|turn| goal.is_some() && turn.destination == goal)
             .count();
-        let has_reason = !sample.object.target.is_null()
-            || !sample.object.need_target.is_null()
-            || !sample.object.leader.is_null()
-            || sample.assignment.slot.is_some();
         let is_hasty = self.turns.len() == HASTY_TURNS
             && sample.time - self.turns[0].time < HASTY_SECONDS
-            && !has_reason;
+            && !self.turns.iter().any(|turn| turn.has_reason);
         if to_one_goal < TURNS_TO_ONE_GOAL && !is_hasty {
             return None;
         }

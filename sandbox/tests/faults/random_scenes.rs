@@ -18,6 +18,28 @@ fn none_has_an_anomaly() {
     assert!(all.is_empty(), "{}", all.join("\n"));
 }
 
+/// Scenes that show a rare case, when they are played with the seed 1.
+const RARE_CASES: [(u64, &str); 9] = [
+    (128, "a patrol's legs are not pacing"),
+    (417, "no path starts through a locked door"),
+    (648, "a standing order ends during another"),
+    (690, "a cover does not stop the hits"),
+    (826, "the same, against a target out of reach"),
+    (1061, "a gate opens during an errand with `or_nearest`"),
+    (1086, "a wolf is shot from across a gap"),
+    (1166, "a search cannot get to its place"),
+    (1213, "a body cuts a corner into a crate"),
+];
+
+#[test]
+fn rare_cases_have_no_anomaly() {
+    for (scene, case) in RARE_CASES {
+        let stage = stage_of(parse(&random_scene(scene)), 1);
+        let complaints = complaints(&play(&stage));
+        assert!(complaints.is_empty(), "{case}: {complaints:#?}");
+    }
+}
+
 #[test]
 fn they_differ_and_between_them_have_every_kind_of_thing() {
     let scenes: std::collections::BTreeSet<_> = SEEDS.map(random_scene).collect();
