@@ -134,6 +134,20 @@ impl World {
         nearest.map_or(Floor::Missing, Floor::At)
     }
 
+    /// Whether `point` is on the strip of floor that belongs to a door.
+    pub fn is_in_doorway(&self, point: Vec3) -> bool {
+        let _mode = FloatMode::enter();
+        let mesh = &self.tables.stage.resident.mesh;
+        let open = Passage::free(0);
+        let shut = Passage {
+            gate: &|_| None,
+            ..open
+        };
+        let nearest = mesh.nearest(&open, point, FLOOR_REACH);
+        let outside = mesh.nearest_open(&shut, point, FLOOR_REACH);
+        nearest.map(|spot| spot.polygon) != outside.map(|spot| spot.polygon)
+    }
+
     /// The props that block the way.
     pub fn solid_props(&self) -> impl Iterator<Item = Cuboid> + '_ {
         let _mode = FloatMode::enter();

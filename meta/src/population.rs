@@ -355,12 +355,17 @@ impl Population {
             y,
             z,
             stray,
+            presence,
             journey,
             window,
             ..
         } = &mut self.objects;
-        let position =
-            |row: usize| (stray[row].crumbs == 0).then(|| Vec3::new(x[row], y[row], z[row]));
+        let position = |row: usize| {
+            (stray[row].crumbs == 0).then(|| populace_nav::Start {
+                position: Vec3::new(x[row], y[row], z[row]),
+                has_body: presence[row] == crate::Presence::REAL,
+            })
+        };
         let world = (setting.routing, setting.mesh, setting.simd, now);
         let failed = |row| self.turns.wake(row, now);
         self.router

@@ -29,6 +29,6 @@ pub use journey::{Hop, Journey, Leg, Stage, WINDOW, Window};
 pub use links::{Link, Links};
 pub use network::{MAX_NODES, Network};
 pub use price::{Crossing, Flight, MAX_CROSSINGS, MAX_PROFILES, Manner, Profile, Traveller};
-pub use router::{Rank, Router};
+pub use router::{Rank, Router, Start};
 pub use routing::Routing;
 pub use way::{Class, Gate, GateState, LANES, Lane, Ways};

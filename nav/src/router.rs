@@ -107,16 +107,26 @@ struct Clients<'a, F> {
     journeys: &'a mut [Journey],
     windows: &'a mut [Window],
     failed: F,
-    position: &'a dyn Fn(usize) -> Option<Vec3>,
+    position: &'a dyn Fn(usize) -> Option<Start>,
     /// Routes, ways over the navmesh, and arcs that were relaxed.
     answered: [usize; 3],
+}
+
+/// Where a traveller is when its route is answered.
+#[derive(Clone, Copy)]
+pub struct Start {
+    /// Its position.
+    pub position: Vec3,
+    /// Whether it has a body, which finds its own way across the navmesh.
+    pub has_body: bool,
 }
 
 impl<F: FnMut(usize)> Clients<'_, F> {
     fn answer(&mut self, row: usize, route: Option<(u64, &[u32])>) {
         self.journeys[row].answer(self.routing, &mut self.windows[row], route, self.now);
-        if let Some(position) = (self.position)(row) {
-            self.journeys[row].turn_about(self.routing, &self.windows[row], position);
+        if let Some(start) = (self.position)(row) {
+            let position = start.position;
+            self.journeys[row].turn_about(self.routing, &self.windows[row], start);
             if let Some((cost, _)) = route.filter(|_| self.journeys[row].stage == Stage::TRAVELLING)
             {
                 self.journeys[row].take_off(self.routing, position, cost as f32 / 100.0);
@@ -186,7 +196,7 @@ impl Router {
         (routing, mesh, simd, now): (&Routing, &Navmesh, Simd, Time),
         (jobs, meter): (&mut Jobs, &mut Meter),
         (journeys, windows): (&mut [Journey], &mut [Window]),
-        (position, failed): (&dyn Fn(usize) -> Option<Vec3>, impl FnMut(usize)),
+        (position, failed): (&dyn Fn(usize) -> Option<Start>, impl FnMut(usize)),
     ) -> [usize; 3] {
         let mut clients = Clients {
             routing,

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{Hop, Journey, Stage, Window};
-use crate::Routing;
 use crate::floor::LAST_STRETCH;
+use crate::{Routing, Start};
 
 /// Three points are in line if the one between lies no more than this many metres aside, and this share of their span.
 const LANE: f32 = 1.6;
@@ -52,8 +52,9 @@ impl Journey {
             && routing.gate_on(&self.traveller, self.node, hop).is_none()
     }
 
-    /// Leaves out its node, where that would be a detour from `position` to its new route.
-    pub(crate) fn turn_about(&mut self, routing: &Routing, window: &Window, position: Vec3) {
+    /// Leaves out its node, where that would be a detour from `start` to its new route.
+    pub(crate) fn turn_about(&mut self, routing: &Routing, window: &Window, start: Start) {
+        let position = start.position;
         let is_plain =
             self.stage == Stage::TRAVELLING && self.leapt == 0 && self.landing != self.node + 1;
         if !is_plain || position.distance(self.waypoint) <= LANE {
@@ -69,6 +70,9 @@ impl Journey {
             return;
         }
         if self.ahead() > 0 {
+            if start.has_body {
+                return;
+            }
             let middle = routing.network().positions()[self.node as usize];
             let way = routing.network().positions()[self.far_node(window) as usize] - middle;
             // It joins the link as far along as that stays in the polygon.

@@ -125,7 +125,10 @@ impl PlacementWatch {
                 .way_length(before, here)
                 .is_some_and(|length| length < SHORTEST_DETOUR)
         };
-        (is_blocked && !has_way())
+        // A door may be locked on one who is in the doorway.
+        let is_in_doorway =
+            || sample.ground().is_in_doorway(before) || sample.ground().is_in_doorway(here);
+        (is_blocked && !has_way() && !is_in_doorway())
             .then(|| (AnomalyKind::InWall, "has walked through a wall".to_owned()))
     }
 
