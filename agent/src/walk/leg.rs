@@ -21,6 +21,9 @@ const PASSING: f32 = 8.0;
 const MAKING_DO: f32 = 32.0;
 /// One that others hold up has come to a waypoint, a slot or a cover within this many metres.
 const LEEWAY: f32 = 1.2;
+/// One that touches those who have arrived presses on for this many seconds for each metre to the goal, up to a limit.
+const PRESS: f32 = 0.3;
+const LONGEST_PRESS: f32 = 3.0;
 
 impl Agents {
     /// Moves the journey of the NPC in `seat` on, if it walks over the navmesh.
@@ -127,7 +130,9 @@ impl Agents {
                 } else {
                     metres < LEEWAY
                 };
-            let is_in_group = is_held_up && is_last && joins_group;
+            // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
+            let has_tried = stride.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
+            let is_in_group = is_held_up && has_tried && is_last && joins_group;
             if is_in_group
                 || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5)
             {
