@@ -364,15 +364,13 @@ impl Population {
         here == 0 || crowd - u32::from(room == here || room == bound) < cap
     }
 
-    /// Whether it is on its way through a building, or through a cell that has no room for it.
+    /// Whether it is on its way through a cell that has no room for it.
     pub(crate) fn is_passing_through(&self, row: usize) -> bool {
         let Lodging { here, bound, .. } = self.objects.lodging[row];
-        let position = self.objects.position(row);
         bound != 0
             && here != bound
             && self.objects.journey[row].is_under_way()
-            && (self.cells.interior(position).is_some()
-                || !self.is_under_cap(row, self.cells.room_at(position)))
+            && !self.is_under_cap(row, self.cells.room_at(self.objects.position(row)))
     }
 
     /// Whether two places are in one interior, or both in none.
