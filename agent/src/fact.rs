@@ -182,9 +182,7 @@ impl View<'_> {
             Origin::Mood => self.mood().map_or(0.0, |mood| mood as f32 + 1.0),
             Origin::Hour => scene.setting.clocks.hour(),
             Origin::TargetSeenSeconds => target.map_or(0.0, |target| target.steady),
-            Origin::TargetReachable => target
-                .is_none_or(|target| target.object != squads.duties[self.seat].unreachable)
-                .into(),
+            Origin::TargetReachable => target.is_none_or(|it| self.can_reach(it)).into(),
             Origin::TargetMounted => population
                 .ids
                 .row(self.target_id())

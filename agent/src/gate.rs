@@ -99,7 +99,9 @@ impl Agents {
                 cross.destination = if kind.by.is_some() { here } else { there }.into();
                 journey.stage = Stage::CROSSING;
                 *command = self.commands.send(seat, cross, now);
-                self.brains.crossing_deadline[seat] = now + action.timeout;
+                // A crossing that ends right at its timeout is reported a frame later.
+                self.brains.crossing_deadline[seat] =
+                    now + action.timeout + scene.setting.clocks.step;
             }
         }
     }

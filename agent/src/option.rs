@@ -83,13 +83,14 @@ pub(crate) struct Readiness {
     /// When its own cooldown ends, and the one that it shares.
     pub(crate) ready_at: Time,
     pub(crate) held_until: Time,
-    /// Until when it is left alone against those against whom it has failed. Null stands for no target.
+    /// Until when it is left alone against the first `recent_failures` of `failed`.
     pub(crate) retry_at: Time,
-    pub(crate) failed: [ObjectId; CONTACTS],
+    /// The last targets against which it has failed, the latest first. Null stands for no target.
+    failed: [ObjectId; CONTACTS],
     /// 1 if the NPC has it.
     pub(crate) is_owned: u16,
     pub(crate) preference: u16,
-    padding: u32,
+    recent_failures: u32,
 }
 
 impl Readiness {
@@ -99,7 +100,23 @@ impl Readiness {
 
     /// Whether it has failed against `target` of late.
     pub(crate) fn has_failed(&self, target: ObjectId, now: Time) -> bool {
-        self.retry_at > now && self.failed.contains(&target)
+        let mut recent = self.failed.iter().take(self.recent_failures as usize);
+        self.retry_at > now && recent.any(|&failed| failed == target)
+    }
+
+    /// Notes a failure against `target`. Earlier targets stay on the list, so that a change of target forgets none.
+    pub(crate) fn note_failure(&mut self, target: ObjectId, now: Time, retry_after: Time) {
+        if self.retry_at <= now {
+            self.recent_failures = 0;
+        }
+        let known = self.failed.iter().position(|&failed| failed == target);
+        let place = known.unwrap_or(CONTACTS - 1);
+        self.failed[..=place].rotate_right(1);
+        self.failed[0] = target;
+        if place >= self.recent_failures as usize {
+            self.recent_failures += 1;
+        }
+        self.retry_at = now + retry_after;
     }
 }
 

@@ -6,6 +6,7 @@ use populace_core::soundness::is_point;
 use populace_core::{EventKind, Events, ObjectId, SECOND, Time, VolumeId, flat};
 use populace_meta::Population;
 
+use crate::contact::Contact;
 use crate::fact::{Outlook, View};
 use crate::{Agents, Scene, Volumes};
 
@@ -87,6 +88,12 @@ impl Stall {
 }
 
 impl Scene<'_> {
+    /// Whether the object in `row` is neither a rider nor moved by the host.
+    fn finds_own_way(&self, population: &Population, row: usize) -> bool {
+        let objects = &population.objects;
+        !self.host_moves(&objects.journey[row]) && objects.riding[row].parent.is_null()
+    }
+
     /// Whether the object in `row` could walk to one who is at `place`, and back.
     pub(crate) fn can_visit(&self, population: &Population, row: usize, place: Vec3) -> bool {
         let routing = self.setting.routing;
@@ -128,6 +135,24 @@ impl View<'_> {
         self.barrier.bars(volumes, place, scene.now())
             || scene.is_cut_off(population, self.row, place)
     }
+
+    /// Whether the NPC has a way to `target`. The last review answers, unless the target has changed since.
+    pub(crate) fn can_reach(&self, target: &Contact) -> bool {
+        let Outlook {
+            scene,
+            population,
+            volumes,
+            squads,
+            ..
+        } = self.outlook;
+        let duty = &squads.duties[self.seat];
+        if duty.reach_target == target.object {
+            return duty.unreachable != target.object;
+        }
+        !scene.finds_own_way(population, self.row)
+            || (!self.barrier.bars(volumes, target.position, scene.now())
+                && scene.can_visit(population, self.row, target.position))
+    }
 }
 
 impl Agents {
@@ -146,17 +171,17 @@ impl Agents {
             .map(|&seat| seat as usize)
         {
             let object = self.brains.object[seat];
-            let known = &mut self.squads.duties[seat].unreachable;
+            let duty = &mut self.squads.duties[seat];
             let Some(target) = self.brains.contacts[seat][0].if_known() else {
-                *known = ObjectId::NULL;
+                duty.unreachable = ObjectId::NULL;
+                duty.reach_target = ObjectId::NULL;
                 continue;
             };
-            let journey = &population.objects.journey[object.index()];
-            if scene.host_moves(journey)
-                || !population.objects.riding[object.index()].parent.is_null()
-            {
+            if !scene.finds_own_way(population, object.index()) {
                 continue;
             }
+            duty.reach_target = target.object;
+            let known = &mut duty.unreachable;
             let is_cut_off =
                 self.brains.barrier[seat].bars(&self.volumes, target.position, scene.now())
                     || !scene.can_visit(population, object.index(), target.position);

@@ -30,6 +30,8 @@ pub(crate) struct Duty {
     pub(crate) found_at: Time,
     /// The target that it has no way to, or null.
     pub(crate) unreachable: ObjectId,
+    /// The target for which that was last worked out.
+    pub(crate) reach_target: ObjectId,
     pub(crate) stall: Stall,
     /// When a movement behaviour last had it move.
     pub(crate) moved_at: Time,

@@ -34,8 +34,8 @@ pub struct Assignment {
     pub is_on_errand: bool,
     /// Whether that errand makes do with the nearest place that can be reached.
     pub or_nearest: bool,
-    /// The goal of the errand that it is on, or that has just ended.
-    pub errand_goal: Vec3,
+    /// The goal of the errand that it is on, or that has just ended. There is none once a need has begun.
+    pub errand_goal: Option<Vec3>,
     /// Where it is under way to, for any purpose.
     pub destination: Option<Vec3>,
     /// The slot that it holds, and the point from which that is entered.
@@ -85,7 +85,7 @@ impl World {
                 || journey.shore() != journey.node,
             is_on_errand: routine.phase == Phase::SENT,
             or_nearest: journey.or_nearest == 1,
-            errand_goal: routine.goal,
+            errand_goal: routine.number().is_none().then_some(routine.goal),
             destination: journey.is_under_way().then_some(journey.goal),
             slot: slot.map(|slot| {
                 [

@@ -108,12 +108,12 @@ impl Network {
             .then(|| self.on_plot(&near, point))
     }
 
-    /// The floor at a point of a plot. A plot knows only its lowest and highest point, so on a slope the height comes from
+    /// The floor at a point of a plot. A plot knows only how low and how high that may be, so on a slope the height comes from
     /// `goal` if that lies over the plot, and otherwise from the links of its node.
     fn on_plot(&self, near: &PlotPoint, goal: Vec3) -> Vec3 {
         let middle = self.positions()[near.node as usize];
         let [lowest, highest] = near.heights;
-        let height = if near.is_level() {
+        let height = if near.is_level {
             middle.y
         } else if near.place.distance(flat(goal)) <= ROUNDING
             && (lowest..=highest).contains(&goal.y)
@@ -293,7 +293,7 @@ impl Routing {
         let near = network
             .plots()
             .nearest(network.atlas(), point, BESIDE_FLOOR, |_| true)?;
-        let is_fit = near.is_level()
+        let is_fit = near.is_level
             && near.place.distance(flat(point)) < 0.01
             && self.has_link(traveller.profile, near.node)
             && self.may_visit(traveller, from, near.node);

@@ -79,7 +79,7 @@ impl Network {
         out.state_at("fronts", &self.fronts);
         out.rows("sheets", self.atlas.sheets());
         out.rows("radii", self.atlas.radii());
-        out.state_at("plots", &self.plots);
+        self.plots.write(out);
     }
 
     /// Reads what [`Self::write`] wrote.
@@ -105,8 +105,7 @@ impl Network {
         Damage::check(ways.is_sound(nodes), "ways")?;
         Damage::check(fronts.are_of(&links) && fronts.measure(nodes), "fronts")?;
         let atlas = Atlas::new(file.rows("sheets")?, file.rows("radii")?);
-        let mut plots = Plots::default();
-        file.restore("plots", &mut plots)?;
+        let plots = Plots::read(file)?;
         let atlas = atlas.filter(|atlas| plots.is_sound(atlas.sheets().len(), nodes));
         Ok(Self::new(positions, links, ways, fronts).with_tiles(
             atlas.ok_or(Damage::new("its list of tiles makes no sense"))?,

@@ -23,6 +23,8 @@ const STOREY: f32 = 1.5;
 const TURNING: f32 = 9.0;
 /// A body that has been held up for this many seconds goes right to the next corner, since cutting it may be what holds it.
 const WEDGED: f32 = 2.0;
+/// A body does not turn before a corner if a wall would leave it less than this share of its speed.
+const HEAD_ON: f32 = 0.15;
 /// For this many seconds, a body that has lost its way goes on as it was.
 const COASTING: f32 = 0.25;
 
@@ -119,10 +121,18 @@ impl Agents {
                 {
                     let corridor = &population.router.corridors[seat as usize];
                     let stride = &mut strides[seat as usize];
+                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
+                    let walls = corridor.walls(
+                        mesh,
+                        &passage,
+                        pace.speed,
+                        step.max(0.1) + 1.5 * stride.lag(),
+                    );
                     let mut wish = Wish {
                         disc: disc as u32,
-                        velocity: wish(corridor, stride, pace, step),
+                        velocity: wish(corridor, stride, &walls.0[..walls.1], pace, step),
                         speed: pace.speed,
+                        walls,
                         ..Wish::default()
                     };
                     let range = if discs[disc].yields > 0.0 {
@@ -170,13 +180,6 @@ impl Agents {
                         stride.hindered > 0.0
                             && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
                     );
-                    let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
-                    wish.walls = corridor.walls(
-                        mesh,
-                        &passage,
-                        pace.speed,
-                        step.max(0.1) + 1.5 * stride.lag(),
-                    );
                     wishes.push(wish);
                 }
                 let velocities = arena.alloc_slice_fill_copy(wishes.len(), Vec2::ZERO);
@@ -223,13 +226,9 @@ impl Agents {
                         Vec3::new(velocity.x, 0.0, velocity.y) + back.clamp_length_max(pace.speed);
                     // One that is only jostled keeps facing where it is making for. An animation may take it that way, so that is
                     // never into a wall.
-                    let along = |way: Vec2, &(normal, least): &(Vec2, f32)| {
-                        way + normal * (least - way.dot(normal)).max(0.0)
-                    };
-                    pace.heading = wish.walls.0[..wish.walls.1]
-                        .iter()
-                        .fold(velocity + wish.velocity * 0.25, along)
-                        .normalize_or_zero();
+                    let walls = &wish.walls.0[..wish.walls.1];
+                    pace.heading =
+                        slide(velocity + wish.velocity * 0.25, walls).normalize_or_zero();
                     pace.heading = (pace.heading + flat(back) * 2.0).normalize_or_zero();
                 }
             },
@@ -237,9 +236,23 @@ impl Agents {
     }
 }
 
+/// What is left of `velocity` along `walls`. Each is a normal, and the least speed along that.
+#[inline]
+fn slide(velocity: Vec2, walls: &[(Vec2, f32)]) -> Vec2 {
+    walls.iter().fold(velocity, |way, &(normal, least)| {
+        way + normal * (least - way.dot(normal)).max(0.0)
+    })
+}
+
 /// The velocity that a body would take if it were alone. It notes the way ahead in `pace`.
 #[inline]
-fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec2 {
+fn wish(
+    corridor: &Corridor,
+    stride: &Stride,
+    walls: &[(Vec2, f32)],
+    pace: &mut Pace,
+    step: f32,
+) -> Vec2 {
     if let Some(dodge) = stride.trouble.dodge() {
         return dodge * pace.speed;
     } else if corridor.finding != Finding::WAY {
@@ -257,9 +270,12 @@ fn wish(corridor: &Corridor, stride: &Stride, pace: &mut Pace, step: f32) -> Vec
     if pace.ahead.count > 1 && stride.hindered < WEDGED {
         // It begins to turn before the corner, and the sooner the more it lags.
         let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + stride.lag()))).max(0.0);
-        direction = direction
+        let early_turn = direction
             .lerp((second - first).normalize_or_zero(), share)
             .normalize_or(direction);
+        if slide(early_turn * pace.speed, walls).length() > HEAD_ON * pace.speed {
+            direction = early_turn;
+        }
         speed = pace.speed.min(distance.max(0.5) / step.max(1e-6));
     }
     if pace.stops {

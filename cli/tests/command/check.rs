@@ -237,10 +237,12 @@ fn repeats_and_waits_count_toward_a_timeout() {
 trees.thrice = { timeout = '8 s', repeat.task = 'saw', times = 3 }
 trees.late = { timeout = '4 s', sequence = [{ task = 'wait', time = '2 s' }, { task = 'saw' }] }
 trees.endless = { timeout = '4 s', repeat.task = 'saw' }
-trees.nap = { timeout = '4 s', task = 'wait', time = '9 s' }";
+trees.nap = { timeout = '4 s', task = 'wait', time = '9 s' }
+trees.tight = { timeout = '3 s', task = 'saw' }";
     let expected = [
         ("short_timeout late 3", "comes to 5 s"),
         ("short_timeout thrice 2", "comes to 9 s"),
+        ("short_timeout tight 6", "comes to 3 s"),
     ];
     assert_problems(&project(content), &expected);
 }

@@ -101,10 +101,10 @@ impl Search<'_, '_> {
             && let Some(PlayDuration(timeout)) = reader.read(written)
             && self.plays_action(value)
             && let needed = self.least_time(value)
-            && needed > timeout
+            && needed >= timeout
         {
             let cause = format!(
-                "this node of `{name}` has a `timeout` of {} s, and the `stand_in` of what it plays comes to {} s, so it times out",
+                "this node of `{name}` has a `timeout` of {} s, and the `stand_in` of what it plays comes to {} s, which leaves it no time",
                 seconds(timeout),
                 seconds(needed)
             );

@@ -5,7 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::{NONE, TILE, flat, nearest_in_ring, sides, state, tile_corner, tiles_over};
+use populace_core::{
+    Archive, Damage, NONE, TILE, Writer, flat, nearest_in_ring, sides, state, tile_corner,
+    tiles_over,
+};
 
 use super::tile::overlapping;
 use super::{Atlas, Navmesh, PolygonId};
@@ -25,14 +28,26 @@ struct Plot {
     is_roofed: u16,
 }
 
+/// Two parallel planes between which the floor of a plot lies.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Incline {
+    /// Their rise for each metre along X and Z.
+    slope: Vec2,
+    /// Their heights at the corner of the tile.
+    heights: [f32; 2],
+}
+
 /// The point of a plot that is nearest to some other point.
 #[derive(Clone, Copy)]
 pub(crate) struct PlotPoint {
     pub(crate) node: u32,
     /// Where it is on the map.
     pub(crate) place: Vec2,
-    /// The plot's lowest and highest point, to half a metre.
+    /// The lowest and the highest that the floor may be there.
     pub(crate) heights: [f32; 2],
+    /// Whether the whole plot lies within `LEVEL_WITHIN` metres of height.
+    pub(crate) is_level: bool,
     /// Metres from the other point.
     pub(crate) distance: f32,
     /// Whether something hangs over the plot.
@@ -42,10 +57,6 @@ pub(crate) struct PlotPoint {
 impl PlotPoint {
     /// A plot is level if its heights lie within this many metres.
     pub(crate) const LEVEL_WITHIN: f32 = 0.5;
-
-    pub(crate) fn is_level(&self) -> bool {
-        self.heights[1] - self.heights[0] <= Self::LEVEL_WITHIN
-    }
 }
 
 /// The plots of a level.
@@ -56,6 +67,8 @@ pub struct Plots {
     plots: Vec<Plot>,
     masks: Vec<u32>,
     corners: Vec<[u8; 2]>,
+    /// One for each plot. A level that release 0.1 has baked has none.
+    inclines: Vec<Incline>,
 }
 
 state!(Plots { "starts" = starts, "plots" = plots, "masks" = masks, "corners" = corners });
@@ -113,13 +126,40 @@ impl Plots {
                     is_roofed: is_roofed.into(),
                 });
                 all.masks.push(tile.masks[index]);
+                let [height, rise_x, rise_z] = polygon.floor.plane;
+                all.inclines.push(Incline {
+                    slope: Vec2::new(rise_x, rise_z),
+                    heights: polygon
+                        .floor
+                        .relief_bounds(&tile.relief)
+                        .map(|offset| height + offset),
+                });
             }
             all.starts.push(all.plots.len() as u32);
         }
         all.plots.shrink_to_fit();
         all.masks.shrink_to_fit();
         all.corners.shrink_to_fit();
+        all.inclines.shrink_to_fit();
         all
+    }
+
+    /// Adds them to a level's file.
+    pub(crate) fn write(&self, out: &mut Writer) {
+        out.state_at("plots", self);
+        if !self.inclines.is_empty() {
+            out.rows("inclines", &self.inclines);
+        }
+    }
+
+    /// Reads what [`Self::write`] wrote.
+    pub(crate) fn read(file: &Archive<'_>) -> Result<Self, Damage> {
+        let mut all = Self::default();
+        file.restore("plots", &mut all)?;
+        if file.has("inclines") {
+            all.inclines = file.rows("inclines")?;
+        }
+        Ok(all)
     }
 
     /// Whether they fit a level with this many tiles and nodes.
@@ -174,11 +214,9 @@ impl Plots {
             let corner = tile_corner(cell);
             let first = self.starts[number] as usize;
             let masks = &self.masks[first..self.starts[number + 1] as usize];
-            for plot in overlapping(masks, super::tile::mask(corner, low, high))
-                .map(|at| &self.plots[first + at])
-            {
-                let near = self.point_of(plot, corner, point);
-                if near.distance < best.map_or(reach, |best| best.distance) && accept(plot.node) {
+            for at in overlapping(masks, super::tile::mask(corner, low, high)) {
+                let near = self.point_of(first + at, corner, point);
+                if near.distance < best.map_or(reach, |best| best.distance) && accept(near.node) {
                     best = Some(near);
                 }
             }
@@ -186,21 +224,35 @@ impl Plots {
         best
     }
 
-    /// The point of `plot` that is nearest to `point`. Its tile has this `corner`.
+    /// The point nearest to `point` of the plot with this `index`. Its tile has this `corner`.
     #[inline]
-    fn point_of(&self, plot: &Plot, corner: Vec2, point: Vec3) -> PlotPoint {
+    fn point_of(&self, index: usize, corner: Vec2, point: Vec3) -> PlotPoint {
+        let plot = &self.plots[index];
         let ring = &self.corners[plot.first_corner as usize..][..plot.corners.into()];
         let at = |corner: &[u8; 2]| Vec2::from(corner.map(f32::from));
         let local = (flat(point) - corner) / STEP;
         let aside =
             (nearest_in_ring(sides(ring).map(|(a, b)| (at(a), at(b))), local) - local) * STEP;
-        let heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])]
+        let place = flat(point) + aside;
+        let mut heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])]
             .map(|halves| f32::from(halves) / 2.0);
+        let is_level = heights[1] - heights[0] <= PlotPoint::LEVEL_WITHIN;
+        if !is_level && let Some(incline) = self.inclines.get(index) {
+            let rise = incline.slope.dot(place - corner);
+            let lowest = (incline.heights[0] + rise - STEP)
+                .max(heights[0])
+                .min(heights[1]);
+            let highest = (incline.heights[1] + rise + STEP)
+                .min(heights[1])
+                .max(lowest);
+            heights = [lowest, highest];
+        }
         let rise = point.y - point.y.clamp(heights[0], heights[1]);
         PlotPoint {
             node: plot.node,
-            place: flat(point) + aside,
+            place,
             heights,
+            is_level,
             distance: (aside.length_squared() + rise * rise).sqrt(),
             is_roofed: plot.is_roofed == 1,
         }

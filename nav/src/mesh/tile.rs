@@ -63,6 +63,13 @@ pub struct Floor {
 }
 
 impl Floor {
+    /// The least and the most by which it lies above its plane, in metres.
+    pub(super) fn relief_bounds(&self, relief: &[i16]) -> [f32; 2] {
+        let count = usize::from(self.size[0]) * usize::from(self.size[1]);
+        let own = || relief.iter().skip(self.first as usize).take(count);
+        [own().min(), own().max()].map(|offset| offset.map_or(0.0, |&it| f32::from(it) / 100.0))
+    }
+
     /// The height at `offset` from the corner of the tile.
     #[inline]
     pub(super) fn height(&self, relief: &[i16], offset: Vec2) -> f32 {

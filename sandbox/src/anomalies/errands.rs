@@ -4,14 +4,12 @@ use glam::Vec3;
 use populace::internal::{Floor, OpenOrder};
 use populace::{Event, EventKind, ObjectId, Presence, Reason};
 
-use super::{AnomalyKind, Finding, Sample};
+use super::{AnomalyKind, Finding, Sample, TOUCH};
 use crate::on_map;
 
 /// An NPC is at its goal within this many metres plus its radius on the map, and `GOAL_HEIGHT` above or below.
 const GOAL_REACH: f32 = 0.75;
 const GOAL_HEIGHT: f32 = 1.6;
-/// Two bodies touch if the gap between them is under this many metres.
-const TOUCH: f32 = 0.6;
 /// A slot is entered from up to this many metres away.
 const SLOT_REACH: f32 = 2.5;
 /// An order to take cover is met by one that lies this many metres outside its radius, since there may be none nearer.
@@ -106,13 +104,13 @@ pub(super) struct ErrandWatch {
 
 impl ErrandWatch {
     pub(super) fn look(&mut self, sample: &Sample<'_>) -> Finding {
-        let goal = sample.assignment.errand_goal;
         self.entry = sample.assignment.slot.map(|[_, entry]| entry);
-        self.open
-            .take_if(|(known, _)| !sample.assignment.is_on_errand || *known != goal);
         if !sample.assignment.is_on_errand {
+            self.open = None;
             return None;
         }
+        let goal = sample.assignment.errand_goal?;
+        self.open.take_if(|(known, _)| *known != goal);
         self.or_nearest = sample.assignment.or_nearest;
         let taken = self
             .open
@@ -126,7 +124,12 @@ impl ErrandWatch {
     }
 
     pub(super) fn take_event(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
-        let goal = sample.assignment.errand_goal;
+        if event.kind == EventKind::NeedDropped {
+            return self.judge_dropped_need(sample, event);
+        }
+        // A need may have begun in the frame in which the errand ended.
+        let last_seen = self.open.as_ref().map(|(goal, _)| *goal);
+        let goal = sample.assignment.errand_goal.or(last_seen)?;
         let distance = sample.position.distance(goal);
         match event.kind {
             // An arrival with a name is that of a quest's goal.
@@ -134,23 +137,6 @@ impl ErrandWatch {
                 self.open = None;
                 let detail = || format!("reports arrival {distance:.1} m from its goal {goal:.1}");
                 (!has_reached(sample, goal)).then(|| (AnomalyKind::FalseArrival, detail()))
-            }
-            EventKind::NeedDropped
-                if matches!(
-                    event.reason,
-                    Reason::NoRoute | Reason::Blocked | Reason::Stuck
-                ) =>
-            {
-                let entry = self.entry.take()?;
-                let need = sample.text(event.name);
-                let detail = || {
-                    format!(
-                        "gives up `{need}` ({}) at {entry:.1}, to which it has a way",
-                        event.reason.name()
-                    )
-                };
-                (!has_excuse(sample) && is_reachable(sample, entry))
-                    .then(|| (AnomalyKind::GaveUp, detail()))
             }
             EventKind::NoRoute | EventKind::ErrandDropped if event.reason != Reason::None => {
                 let was_seen = self.open.take().is_some_and(|(known, _)| known == goal);
@@ -163,7 +149,8 @@ impl ErrandWatch {
                     );
                     Some((AnomalyKind::GaveUp, detail))
                 } else if was_seen && self.or_nearest {
-                    let nearer = nearer_place(sample, goal).filter(|_| !touches_another(sample))?;
+                    let nearer = nearer_place(sample, goal)
+                        .filter(|_| sample.touching().next().is_none())?;
                     let detail = format!(
                         "makes do {distance:.1} m from {goal:.1}, though it could get to {nearer:.1}"
                     );
@@ -174,6 +161,22 @@ impl ErrandWatch {
             }
             _ => None,
         }
+    }
+
+    fn judge_dropped_need(&mut self, sample: &Sample<'_>, event: &Event) -> Finding {
+        if !matches!(
+            event.reason,
+            Reason::NoRoute | Reason::Blocked | Reason::Stuck
+        ) {
+            return None;
+        }
+        let entry = self.entry.take()?;
+        let need = sample.text(event.name);
+        let reason = event.reason.name();
+        let detail =
+            || format!("gives up `{need}` ({reason}) at {entry:.1}, to which it has a way");
+        (!has_excuse(sample) && is_reachable(sample, entry))
+            .then(|| (AnomalyKind::GaveUp, detail()))
     }
 }
 
@@ -201,22 +204,6 @@ fn nearer_place(sample: &Sample<'_>, goal: Vec3) -> Option<Vec3> {
     let is_on_floor = matches!(sample.world.floor_near(sample.position), Floor::At(_));
     (is_on_floor && goal.distance(end) + NEAREST_SLACK < goal.distance(sample.position))
         .then_some(end)
-}
-
-/// Whether it stands against another body, as at the back of a crowd.
-fn touches_another(sample: &Sample<'_>) -> bool {
-    let touches = |id: ObjectId| {
-        let other = sample
-            .world
-            .object(id)
-            .zip(sample.world.assignment(id))
-            .filter(|_| id != sample.id);
-        other.is_some_and(|(object, its)| {
-            sample.position.distance(object.position.into())
-                < sample.assignment.radius + its.radius + TOUCH
-        })
-    };
-    sample.world.objects().any(touches)
 }
 
 /// Whether something that Populace cannot move is in its way.
@@ -260,8 +247,8 @@ pub(super) struct OrderWatch {
     open: Option<(OpenOrder, Deadline)>,
     /// Where it last got into a cover.
     cover: Option<Vec3>,
-    /// Whether it has been real since it got that order.
-    has_been_real: bool,
+    /// Whether it was real at the last look.
+    was_real: bool,
 }
 
 impl OrderWatch {
@@ -271,8 +258,7 @@ impl OrderWatch {
             .take_if(|(known, _)| now.is_none_or(|order| order.id != known.id));
         let order = now?;
         let is_real = sample.object.presence == Presence::Real;
-        let had_been_real = self.open.is_some() && self.has_been_real;
-        self.has_been_real = had_been_real || is_real;
+        let was_real = std::mem::replace(&mut self.was_real, is_real);
         let (known, deadline) = self
             .open
             .get_or_insert_with(|| (order, Deadline::new(sample)));
@@ -288,8 +274,8 @@ impl OrderWatch {
                         .is_ok_and(|seconds| seconds > 0.0)
             }
         };
-        // A delay from before it was real has been judged in the presence that it had then.
-        if is_obeying || (is_real && !had_been_real) {
+        // A delay from before it turned real has been judged in the presence that it had then.
+        if is_obeying || (is_real && !was_real) {
             *deadline = Deadline::new(sample);
         }
         let taken = deadline.overrun(sample, goal)?;

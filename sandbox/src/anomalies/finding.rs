@@ -27,6 +27,8 @@ macro_rules! kinds {
 kinds! {
     /// It has somewhere to go, and does not leave the spot.
     Stuck = "stuck",
+    /// It is stuck against an NPC that stands in its way.
+    HeldUp = "held_up",
     /// It goes to and fro.
     Pacing = "pacing",
     /// It starts the same need, option or task again and again, with no progress.

@@ -29,6 +29,8 @@ const SMALL_WORLD: usize = 500;
 const FAR_LOOKS: u64 = 20;
 /// An NPC's anomaly of one kind is a new one only after this many seconds without any.
 const QUIET_SECONDS: f32 = 30.0;
+/// Two bodies touch if the gap between them is under this many metres.
+const TOUCH: f32 = 0.6;
 /// The most anomalies that are listed.
 const MOST_ANOMALIES: usize = 10_000;
 
@@ -81,6 +83,17 @@ impl<'a> Sample<'a> {
         let mut travel = populace::Travel::default();
         travel.object = self.id;
         travel
+    }
+
+    /// The others whose bodies touch its own.
+    fn touching(&self) -> impl Iterator<Item = Sample<'a>> {
+        let others = self.world.objects().filter(|&id| id != self.id);
+        others
+            .filter_map(|id| Self::of(self.world, self.terrain, self.time, id))
+            .filter(|other| {
+                let reach = self.assignment.radius + other.assignment.radius + TOUCH;
+                self.position.distance(other.position) < reach
+            })
     }
 
     /// Whether it stands where an order has it stay.

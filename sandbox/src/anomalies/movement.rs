@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
-use populace::{Event, EventKind};
+use populace::{Event, EventKind, Presence};
 
 use super::{AnomalyKind, Finding, Sample};
 use crate::on_map;
@@ -63,14 +63,31 @@ impl Headway {
         }
         let goal = goal?;
         self.seconds += elapsed;
-        let detail = || {
-            format!(
-                "has made no headway toward {goal:.1} for {:.0} s",
-                self.seconds
-            )
-        };
-        (self.seconds >= STUCK_SECONDS).then(|| (AnomalyKind::Stuck, detail()))
+        if self.seconds < STUCK_SECONDS {
+            return None;
+        }
+        let detail = format!(
+            "has made no headway toward {goal:.1} for {:.0} s",
+            self.seconds
+        );
+        Some(match sample.touching().find(is_bystander) {
+            Some(other) => {
+                let kind = other.text(other.object.type_name);
+                (
+                    AnomalyKind::HeldUp,
+                    format!("{detail}, behind {kind} {}", other.id),
+                )
+            }
+            None => (AnomalyKind::Stuck, detail),
+        })
     }
+}
+
+/// Whether it is a real NPC with nowhere to go.
+fn is_bystander(sample: &Sample<'_>) -> bool {
+    sample.object.presence == Presence::Real
+        && !sample.object.suspended
+        && sample.assignment.destination.is_none()
 }
 
 /// Whether its body plays an action, for which it may well stand still.
@@ -125,7 +142,7 @@ impl Pacing {
             return;
         };
         if let Some(last) = self.goal.replace(goal)
-            && last.distance(goal) > GOAL_REACH
+            && last != goal
             && last.distance(sample.position) < GOAL_REACH
         {
             for turn in &mut self.turns {

@@ -18,6 +18,8 @@ const SECONDS: f32 = 120.0;
 pub const KNOWN_ANOMALIES: &[&str] = &[
     // Bodies are not solid: they brush past each other, and those who are not real avoid nobody.
     "in_body",
+    // One who stands in a corridor makes no room for one who must pass.
+    "held_up",
     // Those who are not real follow the links of the network, which know nothing of props and cut across slopes. One that
     // turns real inside a prop stays there.
     "in_prop",

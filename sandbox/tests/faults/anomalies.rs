@@ -114,6 +114,17 @@ fn a_body_that_walks_to_its_goal_and_stands_there_has_none() {
 }
 
 #[test]
+fn one_that_is_stuck_against_a_bystander_is_held_up() {
+    let kinds = Puppeteer::new(2, "patience = \"5 min\"")
+        .sent()
+        .kinds(20.0, |_| START);
+    assert!(
+        kinds.contains(&AnomalyKind::HeldUp) && !kinds.contains(&AnomalyKind::Stuck),
+        "{kinds:?}"
+    );
+}
+
+#[test]
 fn one_that_never_leaves_the_spot_is_stuck_and_its_errand_is_endless() {
     let kinds = Puppeteer::new(1, "patience = \"5 min\"")
         .sent()

@@ -19,9 +19,10 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 9] = [
+const RARE_CASES: [(u64, &str); 15] = [
     (128, "a patrol's legs are not pacing"),
     (417, "no path starts through a locked door"),
+    (481, "a sharp corner is not cut into its wall"),
     (648, "a standing order ends during another"),
     (690, "a cover does not stop the hits"),
     (826, "the same, against a target out of reach"),
@@ -29,6 +30,11 @@ const RARE_CASES: [(u64, &str); 9] = [
     (1086, "a wolf is shot from across a gap"),
     (1166, "a search cannot get to its place"),
     (1213, "a body cuts a corner into a crate"),
+    (1421, "two stops of a patrol lie close together"),
+    (2065, "a guard's cover has no line of fire"),
+    (2383, "an order waits while its NPC is bulk"),
+    (2665, "a bear has two targets, both out of reach"),
+    (2758, "a need begins as an errand fails"),
 ];
 
 #[test]
