@@ -151,7 +151,10 @@ fn act(scene: &Scene<'_>, task: &mut Task, action: &Action) {
     match task.step {
         _ if task.status != Status::RUNNING => {}
         Step::WAITING if scene.now() >= task.deadline && action.loops => task.status = Status::DONE,
-        Step::WAITING if scene.now() >= task.deadline => task.fail(Reason::Timeout),
+        // An action that ends right at its timeout is reported a frame later.
+        Step::WAITING if scene.now() >= task.deadline + scene.setting.clocks.step => {
+            task.fail(Reason::Timeout)
+        }
         Step::WAITING if action.is_announced_now(scene, task) => task.step = Step::FOLLOWING,
         _ => {}
     }

@@ -5,6 +5,7 @@ use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, Time
 use populace_meta::Population;
 use populace_planner::tree::{Order, Report, Status};
 
+use crate::contact::CONTACTS;
 use crate::decide::{Deed, Thinker};
 use crate::directive::Layer;
 use crate::fact::View;
@@ -260,8 +261,13 @@ impl Thinker<'_, '_> {
             (Report::Is(Status::FAILED), _) => {
                 if let Some(option) = self.chosen() {
                     let now = self.now();
-                    let retry_after = self.library.options[option].retry_after;
-                    self.readiness[option].note_failure(choice.target, now, retry_after);
+                    let readiness = &mut self.readiness[option];
+                    if readiness.retry_at <= now {
+                        readiness.failed = [ObjectId::NULL; CONTACTS];
+                    }
+                    readiness.failed.rotate_right(1);
+                    readiness.failed[0] = choice.target;
+                    readiness.retry_at = now + self.library.options[option].retry_after;
                 }
                 self.end_option(EventKind::OptionDropped, self.last_cause);
                 self.wake();

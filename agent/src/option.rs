@@ -83,14 +83,13 @@ pub(crate) struct Readiness {
     /// When its own cooldown ends, and the one that it shares.
     pub(crate) ready_at: Time,
     pub(crate) held_until: Time,
-    /// Until when it is left alone against the first `recent_failures` of `failed`.
+    /// Until when it is left alone against those against whom it has failed. Null stands for no target.
     pub(crate) retry_at: Time,
-    /// The last targets against which it has failed, the latest first. Null stands for no target.
-    failed: [ObjectId; CONTACTS],
+    pub(crate) failed: [ObjectId; CONTACTS],
     /// 1 if the NPC has it.
     pub(crate) is_owned: u16,
     pub(crate) preference: u16,
-    recent_failures: u32,
+    padding: u32,
 }
 
 impl Readiness {
@@ -100,23 +99,7 @@ impl Readiness {
 
     /// Whether it has failed against `target` of late.
     pub(crate) fn has_failed(&self, target: ObjectId, now: Time) -> bool {
-        let mut recent = self.failed.iter().take(self.recent_failures as usize);
-        self.retry_at > now && recent.any(|&failed| failed == target)
-    }
-
-    /// Notes a failure against `target`. Earlier targets stay on the list, so that a change of target forgets none.
-    pub(crate) fn note_failure(&mut self, target: ObjectId, now: Time, retry_after: Time) {
-        if self.retry_at <= now {
-            self.recent_failures = 0;
-        }
-        let known = self.failed.iter().position(|&failed| failed == target);
-        let place = known.unwrap_or(CONTACTS - 1);
-        self.failed[..=place].rotate_right(1);
-        self.failed[0] = target;
-        if place >= self.recent_failures as usize {
-            self.recent_failures += 1;
-        }
-        self.retry_at = now + retry_after;
+        self.retry_at > now && self.failed.contains(&target)
     }
 }
 
@@ -173,13 +156,17 @@ impl Choosable {
             })
     }
 
-    /// Whether it has failed against a target that is still out of range, and to which there is still no route.
+    /// Whether its target is out of range, and there is no route to it. One that is off the floor gets a try first, as it may be
+    /// in range of the floor below.
     pub(crate) fn is_futile(&self, view: &View<'_>, readiness: &Readiness) -> bool {
         self.approach
             .zip(view.target)
             .is_some_and(|((reach, _), target)| {
-                readiness.failed.contains(&target.object)
-                    && !reach.takes_in(target, view.position())
+                let has_failed = readiness.failed.contains(&target.object);
+                let network = view.outlook.scene.setting.network;
+                !reach.takes_in(target, view.position())
+                    && (has_failed
+                        || (!view.can_reach(target) && network.is_by_floor(target.position)))
                     && view.is_cut_off(target.position)
             })
     }

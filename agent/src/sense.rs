@@ -262,6 +262,7 @@ impl View<'_> {
 
 /// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
 /// Any that is inside its tether beats any that is not, and of the rest one in range of an option beats one that needs a move.
+/// For a creature or a party's member, one that it can get at beats one that is out of range and cut off.
 fn pick_target(
     view: &View<'_>,
     contacts: &mut [Contact; CONTACTS],
@@ -270,27 +271,35 @@ fn pick_target(
 ) {
     let scene = view.outlook.scene;
     let objects = &view.outlook.population.objects;
-    let rules = &scene.mind(objects, view.row).senses.threat;
+    let mind = scene.mind(objects, view.row);
+    let rules = &mind.senses.threat;
     let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
     let tether = has_choice.then(|| view.tether()).flatten();
-    let ranges = tether
-        .iter()
-        .flat_map(|_| &scene.mind(objects, view.row).options)
-        .filter_map(|&option| scene.library.options[option].approach);
-    let range = ranges.fold(0.0, |most, (reach, _)| reach.metres.max(most));
-    let rank = |contact: &Contact| {
-        tether
-            .filter(|tether| !tether.holds(contact.position))
-            .map(|_| contact.position.distance(view.position()) > range)
+    let minds_range = tether.is_some() || (has_choice && mind.party.is_some());
+    let range = if minds_range {
+        let ranges = mind
+            .options
+            .iter()
+            .filter_map(|&option| scene.library.options[option].approach);
+        ranges.fold(0.0, |most, (reach, _)| reach.metres.max(most))
+    } else {
+        f32::INFINITY
     };
-    let best = contacts
-        .iter()
-        .filter_map(Contact::if_known)
-        .map(rank)
-        .min();
-    let is_fit = |contact: &Contact| contact.known == 1 && Some(rank(contact)) == best;
+    let rank = |contact: &Contact| {
+        let is_far = contact.position.distance(view.position()) > range;
+        let is_outside = tether.is_some_and(|tether| !tether.holds(contact.position));
+        [
+            is_far && (is_outside || view.is_cut_off(contact.position)),
+            is_outside,
+        ]
+    };
+    let ranks = contacts
+        .each_ref()
+        .map(|contact| contact.if_known().map(rank));
+    let best = ranks.into_iter().flatten().min();
+    let is_fit = |place: usize| ranks[place].is_some() && ranks[place] == best;
     let is_kept = (contacts[0].known == 1 && contacts[0].object == focus)
-        || (is_fit(&contacts[0]) && scene.now() < alert.switched_at + rules.dwell);
+        || (is_fit(0) && scene.now() < alert.switched_at + rules.dwell);
     if has_choice && !is_kept {
         let threat = |place: usize| {
             View {
@@ -302,7 +311,7 @@ fn pick_target(
         };
         let known = (0..CONTACTS)
             .rev()
-            .filter(|&place| is_fit(&contacts[place]))
+            .filter(|&place| is_fit(place))
             .map(|place| (place, threat(place)));
         if let Some((place @ 1.., _)) = known.max_by(|a, b| a.1.total_cmp(&b.1)) {
             alert.switched_at = if contacts[0].known == 1 {

@@ -154,6 +154,12 @@ impl World {
         self.tables.stage.resident.solid_props()
     }
 
+    /// Whether `task` is an action that ends by itself.
+    pub fn is_finite_action(&self, task: populace_core::Name) -> bool {
+        let library = self.tables.stage.scene().library;
+        library.action(task).is_some_and(|action| !action.loops)
+    }
+
     /// The volumes that `object` must keep out of.
     pub fn hazards_of(&self, object: ObjectId) -> Vec<Cuboid> {
         let _mode = FloatMode::enter();

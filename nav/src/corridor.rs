@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use populace_core::soundness::is_point;
-use populace_core::{Ticket, code, flat};
+use populace_core::{Ticket, code, flat, nearest_on_segment};
 
 use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, pull};
 use crate::{Routing, Traveller, WALLS};
@@ -194,14 +194,23 @@ impl Corridor {
         if let Some(place) = place_of(self.at.polygon) {
             return self.next = place as u8 + 1;
         }
-        // It was pushed aside. It goes back by the neighbour that is farthest along.
+        // It was pushed aside. It goes back by the neighbour that is farthest along, through the nearest edge that they share.
+        let here = flat(self.at.point);
+        let distance = |portal: Portal| {
+            let [a, b] = portal.ends.map(flat);
+            nearest_on_segment(a, b, here).distance_squared(here)
+        };
         let mut back = None;
         mesh.neighbours(self.at.polygon, |_, portal| {
             let rank = place_of(portal.into)
                 .map(|place| place + 1)
                 .or((portal.into == before).then_some(0));
             back = rank
-                .filter(|&rank| back.is_none_or(|(best, _)| rank > best))
+                .filter(|&rank| {
+                    back.is_none_or(|(best, other)| {
+                        rank > best || (rank == best && distance(portal) < distance(other))
+                    })
+                })
                 .map(|rank| (rank, portal))
                 .or(back);
         });

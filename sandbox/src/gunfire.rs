@@ -217,6 +217,18 @@ impl Field<'_> {
             .map(move |by| place + by + Vec3::Y * EYE)
     }
 
+    /// Whether neither the ground nor a prop stops a shot.
+    fn is_clear(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let passes_props = || {
+            self.world.solid_props().next().is_none()
+                || self
+                    .world
+                    .test_lines(populace::LineKind::Fire, &[[from, to]])
+                    .is_ok_and(|clear| clear[0])
+        };
+        self.stage.terrain.is_clear(from, to) && passes_props()
+    }
+
     /// How much of one object shows to another, from 0 to 1.
     pub(crate) fn exposure(
         &self,
@@ -225,10 +237,9 @@ impl Field<'_> {
         (victim, place): (ObjectId, Vec3),
     ) -> f32 {
         let eyes = self.outlooks(shooter, from);
-        let terrain = &self.stage.terrain;
         let shows = |point: Vec3| {
             eyes.clone()
-                .any(|eye| terrain.is_clear(eye.into(), point.into()))
+                .any(|eye| self.is_clear(eye.into(), point.into()))
         };
         match self.bodies.cover(victim) {
             Some((facing, is_down))

@@ -99,7 +99,7 @@ impl Picker<'_> {
         let traveller = &population.objects.journey[self.view.row].traveller;
         let gates = routing.open_gates();
         let size = population.router.corridors[self.view.seat].size;
-        let start = mesh.nearest(&routing.passage(traveller, size, &gates), from, 2.0)?;
+        let start = mesh.nearest_open(&routing.passage(traveller, size, &gates), from, 2.0)?;
         Some(offsets.map(move |by| {
             mesh.trace(
                 &routing.passage(traveller, size, &gates),

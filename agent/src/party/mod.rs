@@ -52,6 +52,9 @@ pub(crate) struct Allegiance {
     marked_by: ObjectId,
     marked_at: Time,
     mark: ObjectId,
+    /// For one that is no player, whom it last harmed, and when.
+    victim: ObjectId,
+    struck_at: Time,
     /// For a member, the nearest of its party that a player controls; and the foe that its targeting picks.
     pub(crate) player: ObjectId,
     pub(crate) wanted: ObjectId,
@@ -64,14 +67,15 @@ pub(crate) struct Allegiance {
 
 impl Allegiance {
     pub(crate) fn is_sound(&self, now: Time) -> bool {
-        self.harmed_at.max(self.marked_at) <= now.max(1)
+        self.harmed_at.max(self.marked_at).max(self.struck_at) <= now.max(1)
     }
 }
 
-/// One that has a target, or that a player has attacked; with the banner of that target, and of that player.
+/// One that has a target, has done harm, or that a player has attacked; with the banners of that target, its victim and that player.
 pub(crate) struct Fighter {
     seat: usize,
     attacks: Option<ObjectId>,
+    has_struck: Option<ObjectId>,
     marked_by: Option<ObjectId>,
 }
 
@@ -114,10 +118,13 @@ impl Agents {
         own.into_iter()
             .chain(theirs)
             .for_each(|seat| self.allegiance(seat).harmed_at = now);
-        if let Some((own, theirs)) = own
-            .zip(theirs)
-            .filter(|&(_, theirs)| self.allegiance(theirs).standing.is_player == 1)
-        {
+        let Some((own, theirs)) = own.zip(theirs) else {
+            return;
+        };
+        if self.allegiance(theirs).standing.is_player == 0 {
+            self.allegiance(theirs).victim = population.id(victim);
+            self.allegiance(theirs).struck_at = now;
+        } else {
             self.allegiance(own).marked_by = culprit;
             self.allegiance(own).marked_at = now;
             self.allegiance(theirs).mark = population.id(victim);
@@ -155,8 +162,8 @@ impl Agents {
         }
         fighters.clear();
         let fights = |&seat: &usize| {
-            (self.brains.contacts[seat][0].known == 1
-                || self.squads.duties[seat].allegiance.marked_at > 0)
+            let own = &self.squads.duties[seat].allegiance;
+            (self.brains.contacts[seat][0].known == 1 || own.marked_at > 0 || own.struck_at > 0)
                 && population.objects.health[self.brains.object[seat].index()] > 0.0
         };
         let fighter = |seat: usize| {
@@ -167,6 +174,7 @@ impl Agents {
             Fighter {
                 seat,
                 attacks: attacks.flatten(),
+                has_struck: banner(population, own.victim),
                 marked_by: banner(population, own.marked_by),
             }
         };
@@ -184,7 +192,11 @@ impl Agents {
                 .iter()
                 .any(|&member| banner(population, self.brains.object[member]) == of)
         };
-        fighters.retain(|fighter| is_party(fighter.attacks) || is_party(fighter.marked_by));
+        fighters.retain(|fighter| {
+            [fighter.attacks, fighter.has_struck, fighter.marked_by]
+                .into_iter()
+                .any(is_party)
+        });
         for &seat in &members {
             self.review_member(scene, population, seat, &fighters);
             self.review_leash(scene, population, seat, events);
@@ -217,14 +229,21 @@ impl Agents {
                 .distance(here)
         };
 
+        // A stray shot from a neutral starts no quarrel.
+        let attacks_party = |other: &Fighter| {
+            other.attacks == own
+                || (other.has_struck == own
+                    && is_recent(of(other.seat).struck_at)
+                    && scene.is_hostile(population, row, self.brains.object[other.seat].index()))
+        };
         let outsiders = fighters
             .iter()
-            .filter(|other| other.attacks == own || other.marked_by == own)
+            .filter(|other| attacks_party(other) || other.marked_by == own)
             .filter(|other| {
                 !scene.are_allies(population, row, self.brains.object[other.seat].index())
                     && other.seat != seat
             });
-        let is_in_combat = outsiders.clone().any(|other| other.attacks == own);
+        let is_in_combat = outsiders.clone().any(attacks_party);
         let is_provoked = seats_with(population, row).any(|member| is_recent(of(member).harmed_at));
         let players =
             seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
@@ -233,7 +252,7 @@ impl Agents {
             .map(|member| self.brains.object[member]);
         let foes = outsiders
             .filter(|other| {
-                (is_provoked && other.attacks == own)
+                (is_provoked && attacks_party(other))
                     || (other.marked_by == own && is_recent(of(other.seat).marked_at))
             })
             .map(|other| other.seat);

@@ -92,7 +92,13 @@ impl Agents {
         let position = population.objects.position(row);
         let journey = &population.objects.journey[row];
         let trouble = &mut stride.trouble;
-        if !journey.is_under_way() || journey.goal != trouble.goal {
+        // A far goal that has only moved, as a quarry does, is the same journey.
+        let shift = journey
+            .goal
+            .distance(std::mem::replace(&mut trouble.goal, journey.goal));
+        let distance = journey.goal.distance(position);
+        let is_same_journey = shift == 0.0 || (distance > CLEAR && shift < distance / 2.0);
+        if !journey.is_under_way() || !is_same_journey {
             return *trouble = Trouble {
                 goal: journey.goal,
                 mark: position,

@@ -173,6 +173,10 @@ impl Search<'_, '_> {
             steps
                 .map(|step| self.least_time(step))
                 .fold(0, Time::saturating_add)
+        } else if let Some(parts) = children("parallel")
+            && text("until").is_none_or(|until| until == "all")
+        {
+            parts.map(|part| self.least_time(part)).max().unwrap_or(0)
         } else if let Some(choices) = ["select", "random", "parallel"]
             .into_iter()
             .find_map(children)

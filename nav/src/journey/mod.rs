@@ -190,7 +190,14 @@ impl Journey {
     pub fn begin(&mut self, routing: &Routing, position: Vec3, goal: Vec3, goal_node: u32) -> bool {
         let old_goal_node = self.goal_node;
         let could_arrive = !self.is_hopeless();
+        let has_only_moved = self.goal.distance(goal) < position.distance(goal);
         self.aim_at(routing, goal, goal_node);
+        if self.stage == Stage::CROSSING && has_only_moved && !self.is_hopeless() {
+            // One who chases a moving goal would otherwise begin the crossing again and again.
+            self.complete = 0;
+            self.doubtful = 1;
+            return false;
+        }
         let is_same_way = could_arrive && !self.is_hopeless() && self.goal_node == old_goal_node;
         if is_same_way && self.stage == Stage::APPROACHING && self.leapt == 1 {
             // A body that is making its own way there only turns for the new point.

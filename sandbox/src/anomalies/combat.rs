@@ -66,7 +66,10 @@ impl UnderFire {
                 hit.attacker
             )
         };
-        (seconds >= REACTION_SECONDS).then(|| (AnomalyKind::Passive, detail()))
+        (seconds >= REACTION_SECONDS).then(|| match sample.obstructor() {
+            Some(_) => (AnomalyKind::HeldUp, detail()),
+            None => (AnomalyKind::Passive, detail()),
+        })
     }
 }
 

@@ -27,7 +27,7 @@ macro_rules! kinds {
 kinds! {
     /// It has somewhere to go, and does not leave the spot.
     Stuck = "stuck",
-    /// It is stuck against an NPC that stands in its way.
+    /// It is stuck, or passive, because it cannot get past another NPC.
     HeldUp = "held_up",
     /// It goes to and fro.
     Pacing = "pacing",

@@ -96,6 +96,13 @@ impl<'a> Sample<'a> {
             })
     }
 
+    /// A real NPC that it touches while it is under way.
+    fn obstructor(&self) -> Option<Sample<'a>> {
+        self.assignment.destination?;
+        self.touching()
+            .find(|other| other.object.presence == Presence::Real && !other.object.suspended)
+    }
+
     /// Whether it stands where an order has it stay.
     fn holds_ordered_place(&self) -> bool {
         /// The metres by which it may be outside the order's radius.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3};
-use populace::{Event, EventKind, Presence};
+use populace::{Event, EventKind};
 
 use super::{AnomalyKind, Finding, Sample};
 use crate::on_map;
@@ -70,7 +70,7 @@ impl Headway {
             "has made no headway toward {goal:.1} for {:.0} s",
             self.seconds
         );
-        Some(match sample.touching().find(is_bystander) {
+        Some(match sample.obstructor() {
             Some(other) => {
                 let kind = other.text(other.object.type_name);
                 (
@@ -81,13 +81,6 @@ impl Headway {
             None => (AnomalyKind::Stuck, detail),
         })
     }
-}
-
-/// Whether it is a real NPC with nowhere to go.
-fn is_bystander(sample: &Sample<'_>) -> bool {
-    sample.object.presence == Presence::Real
-        && !sample.object.suspended
-        && sample.assignment.destination.is_none()
 }
 
 /// Whether its body plays an action, for which it may well stand still.

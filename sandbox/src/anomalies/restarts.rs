@@ -67,6 +67,12 @@ impl Restarts {
             EventKind::TaskFailed if is_setback(event.reason) => {
                 return self.fail(sample, Activity::Task, event);
             }
+            // A timeout is a usual way to end a wait or a loop.
+            EventKind::TaskInterrupted
+                if event.reason == Reason::Timeout && sample.world.is_finite_action(event.name) =>
+            {
+                return self.fail(sample, Activity::Task, event);
+            }
             // In a fight, tasks rightly cut each other short.
             EventKind::TaskInterrupted
                 if sample.object.target.is_null()
@@ -117,7 +123,8 @@ impl Restarts {
         streak.is_open = false;
         let is_hasty = sample.time - streak.started_at < HASTY_SECONDS;
         let has_moved = sample.position.distance(streak.spot) > PROGRESS;
-        let is_interrupted = event.kind == EventKind::TaskInterrupted;
+        let is_interrupted =
+            event.kind == EventKind::TaskInterrupted && event.reason != Reason::Timeout;
         let is_progress = match activity {
             Activity::Need => has_moved && !is_hasty,
             Activity::Option => {

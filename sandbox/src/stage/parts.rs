@@ -225,6 +225,13 @@ impl Scenario {
                         "a `lattice` has from 1 to 1,000 nodes along its side",
                     )
                     .into()),
+                None if self.file.roads.len() + self.file.gates.len() + self.file.pieces.len()
+                    == 0 =>
+                {
+                    let cause =
+                        "this `field` has nowhere to walk: give it a `lattice`, a road or a piece";
+                    Err(self.problem(&self.file.level, cause).into())
+                }
                 step => Ok(step.map_or_else(
                     || Terrain::field(side),
                     |step| Terrain::lattice(side, step.0),

@@ -125,6 +125,22 @@ fn one_that_is_stuck_against_a_bystander_is_held_up() {
 }
 
 #[test]
+fn an_action_that_always_times_out_is_restarting_and_a_loop_is_not() {
+    let kinds_with = |loops: bool| {
+        kinds_in(&format!(
+            "content = '''
+actions.saw = {{ stand_in = '4 s', loops = {loops} }}
+types.worker.tree = {{ task = 'saw', timeout = '3 s' }}
+'''
+object = [{{ type = 'worker', at = [5, 5] }}]
+player = [{{ type = 'player', at = [1, 1] }}]"
+        ))
+    };
+    assert_eq!(kinds_with(false), [AnomalyKind::Restarting]);
+    assert_eq!(kinds_with(true), []);
+}
+
+#[test]
 fn one_that_never_leaves_the_spot_is_stuck_and_its_errand_is_endless() {
     let kinds = Puppeteer::new(1, "patience = \"5 min\"")
         .sent()

@@ -19,7 +19,7 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 15] = [
+const RARE_CASES: [(u64, &str); 19] = [
     (128, "a patrol's legs are not pacing"),
     (417, "no path starts through a locked door"),
     (481, "a sharp corner is not cut into its wall"),
@@ -30,11 +30,15 @@ const RARE_CASES: [(u64, &str); 15] = [
     (1086, "a wolf is shot from across a gap"),
     (1166, "a search cannot get to its place"),
     (1213, "a body cuts a corner into a crate"),
+    (1371, "a door is locked on an elk that stands in it"),
     (1421, "two stops of a patrol lie close together"),
     (2065, "a guard's cover has no line of fire"),
     (2383, "an order waits while its NPC is bulk"),
     (2665, "a bear has two targets, both out of reach"),
     (2758, "a need begins as an errand fails"),
+    (3057, "a companion chases a wolf through a shut door"),
+    (3162, "a body strays from a sliver of the navmesh"),
+    (3859, "an archer's many options have no route"),
 ];
 
 #[test]
