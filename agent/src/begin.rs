@@ -304,7 +304,13 @@ impl Agents {
                 .unwrap_or(facing)
                 .into();
         }
-        let straight = || position + view.away_from(spot.place) * action.evades;
+        // With no safe way out, it still stops at a wall.
+        let straight = || {
+            let offset = view.away_from(spot.place) * action.evades;
+            scene
+                .stride_from(population, seat, view.row, offset)
+                .unwrap_or(position + offset)
+        };
         let way_out = (action.evades > 0.0).then(|| {
             view.way_out(spot.place, action.evades, area)
                 .unwrap_or_else(straight)

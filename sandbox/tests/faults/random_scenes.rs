@@ -19,7 +19,7 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 19] = [
+const RARE_CASES: [(u64, &str); 20] = [
     (128, "a patrol's legs are not pacing"),
     (417, "no path starts through a locked door"),
     (481, "a sharp corner is not cut into its wall"),
@@ -39,6 +39,7 @@ const RARE_CASES: [(u64, &str); 19] = [
     (3057, "a companion chases a wolf through a shut door"),
     (3162, "a body strays from a sliver of the navmesh"),
     (3859, "an archer's many options have no route"),
+    (4107, "a dodge with no safe way out stops at a wall"),
 ];
 
 #[test]
