@@ -156,6 +156,7 @@ impl World {
 
     /// Whether `task` is an action that ends by itself.
     pub fn is_finite_action(&self, task: populace_core::Name) -> bool {
+        let _mode = FloatMode::enter();
         let library = self.tables.stage.scene().library;
         library.action(task).is_some_and(|action| !action.loops)
     }

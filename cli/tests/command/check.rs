@@ -239,13 +239,15 @@ trees.late = { timeout = '4 s', sequence = [{ task = 'wait', time = '2 s' }, { t
 trees.endless = { timeout = '4 s', repeat.task = 'saw' }
 trees.nap = { timeout = '4 s', task = 'wait', time = '9 s' }
 trees.both = { timeout = '2.5 s', parallel = [{ task = 'wait', time = '1 s' }, { task = 'saw' }] }
-trees.first = { timeout = '2.5 s', parallel = [{ task = 'wait', time = '1 s' }, { task = 'saw' }], until = 'any' }
+trees.any = { timeout = '2.5 s', parallel = [{ task = 'wait', time = '1 s' }, { task = 'saw' }], until = 'any' }
+trees.first = { timeout = '2.5 s', parallel = [{ task = 'saw' }, { task = 'wait', time = '1 s' }], until = 'first' }
 trees.tight = { timeout = '3 s', task = 'saw' }";
     let expected = [
         ("short_timeout both 6", "comes to 3 s"),
+        ("short_timeout first 8", "comes to 3 s"),
         ("short_timeout late 3", "comes to 5 s"),
         ("short_timeout thrice 2", "comes to 9 s"),
-        ("short_timeout tight 8", "comes to 3 s"),
+        ("short_timeout tight 9", "comes to 3 s"),
     ];
     assert_problems(&project(content), &expected);
 }

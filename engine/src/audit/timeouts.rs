@@ -177,6 +177,10 @@ impl Search<'_, '_> {
             && text("until").is_none_or(|until| until == "all")
         {
             parts.map(|part| self.least_time(part)).max().unwrap_or(0)
+        } else if let Some(mut parts) = children("parallel")
+            && text("until") == Some("first")
+        {
+            parts.next().map_or(0, |first| self.least_time(first))
         } else if let Some(choices) = ["select", "random", "parallel"]
             .into_iter()
             .find_map(children)

@@ -50,9 +50,14 @@ impl Restarts {
             EventKind::TaskStarted => self.start(sample, Activity::Task, event.name),
             EventKind::NeedMet => self.succeed(Activity::Need, event.name),
             EventKind::OptionDone => self.succeed(Activity::Option, event.name),
-            // Between two actions, a task that fails is only a question, such as whether there is cover by now.
+            // Between two actions, a task that fails is only a question, such as whether there is cover by now. Another
+            // action that never ends is no question.
             EventKind::TaskDone if sample.world.content().stand_in(event.name).is_some() => {
-                self.0.retain(|streak| streak.activity != Activity::Task);
+                self.0.retain(|streak| {
+                    let is_other_action =
+                        streak.name != event.name && sample.world.is_finite_action(streak.name);
+                    streak.activity != Activity::Task || is_other_action
+                });
             }
             EventKind::TaskDone => self.succeed(Activity::Task, event.name),
             // A fight or the host may well call it away again and again.

@@ -130,7 +130,8 @@ fn an_action_that_always_times_out_is_restarting_and_a_loop_is_not() {
         kinds_in(&format!(
             "content = '''
 actions.saw = {{ stand_in = '4 s', loops = {loops} }}
-types.worker.tree = {{ task = 'saw', timeout = '3 s' }}
+actions.hum.stand_in = '1 s'
+types.worker.tree = {{ sequence = [{{ task = 'hum' }}, {{ task = 'saw' }}], timeout = '3 s' }}
 '''
 object = [{{ type = 'worker', at = [5, 5] }}]
 player = [{{ type = 'player', at = [1, 1] }}]"
