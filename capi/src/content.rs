@@ -5,11 +5,11 @@ use std::ffi::{CString, c_char, c_void};
 use populace::internal::FloatMode;
 use populace::{Condition, Content, Error, Name, Source};
 
-use crate::pointer::{
+use crate::ffi::pointer::{
     borrow, bytes, c_text, destroy, growing, handle, out, pop_bool, pop_bytes, read_sized_rows,
     text,
 };
-use crate::status::{Failure, call_back, guard, pop_status};
+use crate::ffi::status::{Failure, call_back, guard, pop_status};
 
 /// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
 /// to another, so look them up after each parse and never store them. A reload keeps them.

@@ -12,12 +12,7 @@
 )]
 
 // In the order of the header.
-pub mod status;
-
-pub mod party;
-pub mod pointer;
-
-pub mod process;
+pub mod ffi;
 
 pub mod host;
 
@@ -25,50 +20,14 @@ pub mod content;
 
 pub mod level;
 
-pub mod authoring;
-
-pub mod furnishing;
-
-#[cfg(feature = "bake")]
-pub mod bake;
-
-pub mod settings;
-
 pub mod world;
 
-pub mod stats;
+pub mod api;
 
-pub mod object;
+pub mod streaming;
 
-pub mod brain;
-pub mod directive;
-pub mod quest;
-pub mod search;
-pub mod society;
+pub mod tools;
 
-pub mod explanation;
+pub mod frame;
 
-pub mod draw;
-pub mod navigation;
-
-pub mod changes;
-
-pub mod ground;
-
-pub mod resident;
-
-pub mod tactics;
-
-pub mod query;
-
-pub mod input;
-
-pub mod event;
-
-pub mod output;
-
-pub mod step;
-
-pub mod save;
-
-pub mod replay;
+pub mod persist;

@@ -7,15 +7,15 @@ use std::sync::{OnceLock, RwLock, TryLockError, TryLockResult};
 use populace::{Replay, Stepping, World};
 
 use crate::content::pop_content;
+use crate::ffi::pointer::{borrow, destroy, handle, optional_out, out, pop_bytes, text};
+use crate::ffi::status::pop_status::*;
+use crate::ffi::status::{Failure, guard, pop_status};
+use crate::frame::input::Gathered;
+use crate::frame::output::pop_bad_row;
+use crate::host::settings::{pop_settings, read_settings};
 use crate::host::{pop_host, read_host};
-use crate::input::Gathered;
 use crate::level::{pop_level, pop_new_static, read_static};
-use crate::output::pop_bad_row;
-use crate::pointer::{borrow, destroy, handle, optional_out, out, pop_bytes, text};
-use crate::save::Report;
-use crate::settings::{pop_settings, read_settings};
-use crate::status::pop_status::*;
-use crate::status::{Failure, guard, pop_status};
+use crate::persist::save::Report;
 
 /// One running world. A process can hold any number.
 pub struct pop_world {

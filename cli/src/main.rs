@@ -10,17 +10,14 @@ mod explain;
 mod files;
 mod machine;
 mod new;
-mod patches;
 mod plan;
 mod progress;
-mod queries;
 mod replay;
 mod report;
 mod route;
 mod run;
 mod scenes;
 mod schema;
-mod sight;
 mod stage;
 mod stopwatch;
 mod suite;
@@ -59,7 +56,7 @@ enum Command {
     /// Answer route queries on a .map, a .patch, a .gr file or a baked level
     Route(route::Arguments),
     /// Test lines of sight in a baked level
-    Sight(sight::Arguments),
+    Sight(route::sight::Arguments),
     /// Find the cheapest plan for one planning problem
     Plan(plan::Arguments),
     /// Write a starter project: a scenario, a small level, the stock content and schemas
@@ -104,7 +101,7 @@ fn main() -> ExitCode {
         Command::Survey(arguments) => survey::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Bake(arguments) => bake::run(&arguments),
-        Command::Sight(arguments) => sight::sight(&arguments),
+        Command::Sight(arguments) => route::sight::sight(&arguments),
         Command::Plan(arguments) => plan::run(&arguments),
         Command::Route(arguments) => route::run(&arguments),
     };

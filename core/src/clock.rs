@@ -93,7 +93,7 @@ impl Clocks {
 
     /// Whether neither clock has run past its end, and a day lasts from a second to 32 years.
     pub fn is_sound(&self) -> bool {
-        self.frame < crate::soundness::MOST_COUNT
+        self.frame < crate::storage::validity::MOST_COUNT
             && self.step <= self.play
             && self.play <= LAST_PLAY
             && self.game <= LAST_GAME

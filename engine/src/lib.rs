@@ -29,67 +29,44 @@
 //! # Ok::<(), populace::Error>(())
 //! ```
 
-mod audit;
-#[cfg(feature = "bake")]
-mod bake;
-mod brain;
-mod changes;
-mod charge;
+mod api;
 mod content;
-mod directive;
-mod draw;
 mod error;
 mod frame;
-#[cfg(feature = "bake")]
-mod graph;
-mod ground;
 mod host;
-mod inspect;
 mod level;
-mod lines;
-mod links;
-mod navigation;
-mod observe;
-mod parent;
-mod party;
-mod plan;
-mod query;
-mod quest;
-mod recording;
-mod reload;
-mod replay;
-mod resident;
-mod save;
-mod search;
-mod settings;
-mod skip;
-mod space;
-mod statics;
-mod swap;
-mod tactics;
-mod tooling;
-mod validate;
-mod warnings;
+mod persist;
+mod streaming;
+mod tools;
 mod world;
 
-#[cfg(feature = "bake")]
-pub use bake::{Bake, Import};
-pub use changes::Errand;
-pub use charge::NewObject;
+pub use api::combat::directive::Directive;
+pub use api::navigation::changes::Errand;
+pub use api::objects::change::NewObject;
 pub use content::{Condition, Content};
-pub use directive::Directive;
-pub use draw::DrawFilter;
 pub use error::Error;
 pub use frame::{BadRow, Bulk, FactValue, Input, InputArray, Output, Pose, Stepping, Viewer};
+#[cfg(feature = "bake")]
+pub use level::bake::{Bake, Import};
+pub use tools::draw::DrawFilter;
 
-pub use ground::{LineEnd, Path, Polygon};
+pub use api::combat::positions::{Candidate, PositionQuery};
+pub use api::combat::volumes::{Post, Volume};
+pub use api::navigation::lines::LineState;
+pub use api::navigation::links::Link;
+pub use api::navigation::navmesh::{LineEnd, Path, Polygon};
+pub use api::navigation::routes::{Area, Route, Travel};
+pub use api::objects::inspect::{Memory, Object, Presence, Stats};
+pub use api::objects::quest::QuestGoal;
+pub use api::objects::search::{Density, ObjectFilter};
+pub use api::objects::statics::StaticObject;
+pub use host::settings::Settings;
+pub use host::space::{Axis, Space, Up};
 pub use host::{Host, Log, LogLevel};
-pub use inspect::{Memory, Object, Presence, Stats};
 pub use level::{Direction, Gate, Level, LevelBuilder, NewStatic, Position, Way};
-pub use lines::LineState;
-pub use links::Link;
-pub use navigation::{Area, Route, Travel};
-pub use plan::Plan;
+pub use persist::replay::Replay;
+pub use persist::save::{Loaded, save_attachment};
+pub use persist::swap::PreparedLevel;
 pub use populace_agent::{
     AlertLevel, Command, CommandKind, Gait, Intent, Note, Outcome, OutcomeKind, Parameter,
     PathAnswer, PathQuestion, Preference, Ray, RayAnswer, Script, Stimulus, SuccessRate, Targeting,
@@ -110,17 +87,8 @@ pub use populace_meta::{Adjustment, AdjustmentKind, Detail, DetailChange, Object
 pub use populace_nav::GateState;
 pub use populace_tactics::sight::LineKind;
 pub use populace_tactics::{CoverHeight, Dropped, FiringPoints, Terms};
-pub use query::{Candidate, PositionQuery};
-pub use quest::QuestGoal;
-pub use replay::Replay;
-pub use resident::Prop;
-pub use save::{Loaded, save_attachment};
-pub use search::{Density, ObjectFilter};
-pub use settings::Settings;
-pub use space::{Axis, Space, Up};
-pub use statics::StaticObject;
-pub use swap::PreparedLevel;
-pub use tactics::{Post, Volume};
+pub use streaming::Prop;
+pub use tools::plan::Plan;
 pub use world::World;
 
 /// Stands for no static object, where a `place` is a plain number.
@@ -155,11 +123,11 @@ pub mod internal {
     pub use populace_core::Cuboid;
     pub use populace_core::FloatMode;
 
-    pub use crate::audit::Flaw;
     pub use crate::content::FIRST_NAMES;
+    pub use crate::tools::audit::Flaw;
     #[cfg(feature = "bake")]
-    pub use crate::graph::Graph;
-    pub use crate::observe::{Assignment, Floor};
+    pub use crate::tools::graph::Graph;
+    pub use crate::tools::observe::{Assignment, Floor};
 }
 
 #[cfg(doctest)]

@@ -9,10 +9,10 @@ use populace_meta::{MAX_VIEWERS, Population, Presences, Setting, Skip, Statics, 
 use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
 
+use crate::frame::warnings::Warnings;
 use crate::frame::{Buffers, Flight};
-use crate::recording::Recorder;
-use crate::resident::{Resident, Streamer};
-use crate::warnings::Warnings;
+use crate::persist::recording::Recorder;
+use crate::streaming::{Resident, Streamer};
 use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Stats};
 
 /// What every system reads, and none changes within a frame.

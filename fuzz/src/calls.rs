@@ -6,8 +6,9 @@ use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
 use populace::{Host, World};
-use populace_capi::pointer::{pop_bytes, pop_bytes_free, pop_column};
-use populace_capi::status::pop_status::{self, POP_ERROR_PANIC, POP_ERROR_UNSOUND, POP_OK};
+use populace_capi::api::{combat, navigation, objects};
+use populace_capi::ffi::pointer::{pop_bytes, pop_bytes_free, pop_column};
+use populace_capi::ffi::status::pop_status::{self, POP_ERROR_PANIC, POP_ERROR_UNSOUND, POP_OK};
 use populace_capi::*;
 
 use crate::arena;
@@ -147,14 +148,14 @@ impl Caller<'_> {
             match name {
                 "pop_bytes" => self.to_free.push(pointer.cast()),
                 "pop_new_object" => {
-                    let new = &mut *pointer.cast::<object::pop_new_object>();
+                    let new = &mut *pointer.cast::<objects::change::pop_new_object>();
                     new.type_name = Argument::make(self);
                     new.own_body = self.byte() % 2;
                     new.position = self.place();
                 }
                 "pop_input" => self.fill(&mut *pointer.cast()),
                 "pop_position_query" => {
-                    let query = &mut *pointer.cast::<query::pop_position_query>();
+                    let query = &mut *pointer.cast::<combat::positions::pop_position_query>();
                     query.preset = self.name("position_queries");
                     query.object = u64::make(self);
                     query.from = self.place();
@@ -164,7 +165,7 @@ impl Caller<'_> {
                     query.points = self.pointer();
                 }
                 "pop_object_filter" => {
-                    let search = &mut *pointer.cast::<search::pop_object_filter>();
+                    let search = &mut *pointer.cast::<objects::search::pop_object_filter>();
                     search.label = u32::make(self);
                     search.type_name = self.name("types");
                     search.faction = self.name("factions");
@@ -173,7 +174,7 @@ impl Caller<'_> {
                     search.radius = f32::make(self);
                 }
                 "pop_marker" => {
-                    let marker = &mut *pointer.cast::<furnishing::pop_marker>();
+                    let marker = &mut *pointer.cast::<level::furnishing::pop_marker>();
                     marker.kind = u32::make(self);
                     marker.key = self.pointer();
                     marker.what = self.pointer();
@@ -208,7 +209,7 @@ impl Caller<'_> {
         pointer
     }
 
-    fn fill(&mut self, input: &mut input::pop_input) {
+    fn fill(&mut self, input: &mut frame::input::pop_input) {
         macro_rules! arrays {
             ($($count:ident: $($column:ident)+;)+) => {$(
                 input.$count = usize::from(self.byte() % 8).saturating_sub(5);
@@ -258,7 +259,7 @@ arguments! {
         plain => f32::from(plain) / 4.0,
     };
     pop_column = |caller| caller.column();
-    navigation::pop_area = |caller| Self { centre: caller.place(), radius: f32::make(caller), factor: f32::make(caller) };
+    navigation::routes::pop_area = |caller| Self { centre: caller.place(), radius: f32::make(caller), factor: f32::make(caller) };
 }
 
 impl<T> Argument for *mut T {
@@ -465,7 +466,9 @@ pub fn run(data: &[u8]) {
         let status = match CALLS.get(usize::from(call)) {
             Some(call) => call(&mut caller),
             // SAFETY: as for the others.
-            None => unsafe { step::pop_world_step(world, caller.pointer(), caller.pointer()) },
+            None => unsafe {
+                frame::step::pop_world_step(world, caller.pointer(), caller.pointer())
+            },
         };
         // SAFETY: the world lives, and the bytes are empty or the library's.
         let soundness = unsafe {
@@ -501,18 +504,22 @@ fn start() -> *mut world::pop_world {
     let (level, content) = PARTS.with(|parts| *parts);
     // SAFETY: the same, and zeros are valid in these structs.
     unsafe {
-        let (mut settings, mut loaded): (settings::pop_settings, save::pop_loaded) =
+        let (mut settings, mut loaded): (host::settings::pop_settings, persist::save::pop_loaded) =
             std::mem::zeroed();
         settings.struct_size = size_of_val(&settings) as u32;
         loaded.struct_size = size_of_val(&loaded) as u32;
-        settings::pop_settings_default(&mut settings, 1);
+        host::settings::pop_settings_default(&mut settings, 1);
         settings.objects = 56;
         settings.events = 64;
         settings.sightings = 8;
         world::pop_world_create(null(), level, content, &settings, &mut world);
         assert!(
-            save::pop_world_load(world, START.0.as_ptr().cast(), START.0.len(), &mut loaded)
-                == POP_OK
+            persist::save::pop_world_load(
+                world,
+                START.0.as_ptr().cast(),
+                START.0.len(),
+                &mut loaded
+            ) == POP_OK
         );
     }
     world

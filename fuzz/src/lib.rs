@@ -22,9 +22,9 @@ mod model;
 mod written;
 
 // The command has no library, so its readers are taken as they are.
-#[path = "../../cli/src/patches.rs"]
+#[path = "../../cli/src/route/patches.rs"]
 mod patches;
-#[path = "../../cli/src/queries.rs"]
+#[path = "../../cli/src/route/queries.rs"]
 mod queries;
 
 mod calls;

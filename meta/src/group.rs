@@ -4,11 +4,11 @@
 //! has them to itself.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::soundness::Soundness;
+use populace_core::validity::Soundness;
 use populace_core::{EventKind, Events, ObjectId, code, ensure};
 
-use crate::routine::Motive;
-use crate::{Phase, Population, Rules, Setting, ring};
+use crate::needs::routine::Motive;
+use crate::{Phase, Population, Rules, Setting, objects::ring};
 
 code! {
     /// What holds a group together.

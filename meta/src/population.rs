@@ -9,14 +9,14 @@ use populace_core::{
 use populace_nav::mesh::Navmesh;
 use populace_nav::{Journey, Network, Router, Routing};
 
-use crate::cells::Cells;
-use crate::flight::{Alarm, MOST_ALARMS};
-use crate::label::Given;
-use crate::property::Written;
-use crate::relation::Relation;
-use crate::spawner::Spawners;
-use crate::trail::{Trail, trails};
-use crate::turns::{FAR, Turns};
+use crate::needs::flee::{Alarm, MOST_ALARMS};
+use crate::objects::label::Given;
+use crate::objects::property::Written;
+use crate::objects::relation::Relation;
+use crate::scheduler::turns::{FAR, Turns};
+use crate::spawning::density::Cells;
+use crate::spawning::spawner::Spawners;
+use crate::travel::trail::{Trail, trails};
 use crate::{Ambience, Directive, Eye, Lifestyle, MAX_VIEWERS, Objects, Rules, Skip, Statics};
 
 /// The most objects that Populace removes in one frame, and the most volumes.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use populace_core::{Cause, Event, EventKind, Events, NONE, ObjectId, Reason, Time};
 
-use crate::routine::Motive;
+use crate::needs::routine::Motive;
 use crate::{Cohesion, Population, Setting};
 
 /// A goal that is pushed from outside.

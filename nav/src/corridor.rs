@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::soundness::is_point;
+use populace_core::validity::is_point;
 use populace_core::{Ticket, code, flat, nearest_on_segment};
 
 use crate::mesh::{Finder, Lost, Navmesh, Passage, PolygonId, Portal, Spot, pull};

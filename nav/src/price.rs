@@ -121,7 +121,7 @@ impl Traveller {
             radius,
             factor,
         } = self.avoid;
-        let has_area = populace_core::soundness::is_point(centre)
+        let has_area = populace_core::validity::is_point(centre)
             && (0.0..=2e5).contains(&radius)
             && factor >= 0.0;
         usize::from(self.profile) < routing.profiles.len() && self.combat <= 1 && has_area

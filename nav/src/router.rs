@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
-use populace_core::soundness::Soundness;
+use populace_core::validity::Soundness;
 use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
 
 use crate::detour::Detour;

@@ -111,7 +111,7 @@ impl Ways {
                 && gate
                     .panels
                     .into_iter()
-                    .all(populace_core::soundness::is_point)
+                    .all(populace_core::validity::is_point)
                 && gate.doorway.is_none_or(|doorway| {
                     doorway.is_sound() && doorway.radius() <= Self::WIDEST_DOOR
                 })

@@ -6,10 +6,10 @@ use populace_meta::Population;
 use populace_tactics::Lure;
 
 use super::{Directive, DirectiveRules, Layer};
-use crate::contact::Contact;
-use crate::fact::View;
+use crate::facts::values::View;
 use crate::party::WANTED;
-use crate::task::TaskKind;
+use crate::perception::contact::Contact;
+use crate::tasks::task::TaskKind;
 use crate::{Agents, Scene};
 
 /// A directive that is farther off than this draws an NPC to the positions that lie this far toward it.

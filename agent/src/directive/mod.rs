@@ -8,16 +8,16 @@ mod standing;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
-use populace_core::soundness::{MOST_COUNT, Soundness, are_tame, ascend, is_point};
+use populace_core::validity::{MOST_COUNT, Soundness, are_tame, ascend, is_point};
 use populace_core::{
     Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
 };
 use populace_meta::Population;
 use serde::Deserialize;
 
-use crate::catalogue::Origin;
-use crate::fact::View;
-use crate::subject::Spot;
+use crate::facts::registry::Origin;
+use crate::facts::subject::Spot;
+use crate::facts::values::View;
 use crate::{Agents, Library, Scene};
 
 /// Which of its two queues of directives an NPC has one in.

@@ -5,7 +5,7 @@ use populace_core::{Condition, Events, ObjectId, Reason};
 use populace_meta::Population;
 
 use super::{Directive, Member};
-use crate::reach::Stall;
+use crate::facts::reachability::Stall;
 use crate::{Agents, Scene};
 
 /// How the members of one directive stand.
@@ -87,8 +87,8 @@ impl Agents {
             muster.is_at_peace |=
                 target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
             let choice = &self.brains.choice[seat];
-            muster.is_acting |=
-                choice.stage == crate::choose::Stage::COMMITTED && choice.is_ordered == 1;
+            muster.is_acting |= choice.stage == crate::decision::utility::choose::Stage::COMMITTED
+                && choice.is_ordered == 1;
             muster.fails |= holds(&kind.fails_if);
             if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
                 let distance = if object == directive.worker {

@@ -12,8 +12,8 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::{Loader, or_else};
-use crate::catalogue::{FAMILIES, Origin};
-use crate::stimulus::{Reaches, StimulusKind};
+use crate::facts::registry::{FAMILIES, Origin};
+use crate::perception::stimulus::{Reaches, StimulusKind};
 use crate::{AlertLevel, PARAMETERS};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

@@ -18,9 +18,9 @@ use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::positions::Preset;
-use crate::task::{Reach, TaskEntry, TaskKind};
-use crate::volume::VolumeKind;
+use crate::tactical::positions::Preset;
+use crate::tactical::volume::VolumeKind;
+use crate::tasks::task::{Reach, TaskEntry, TaskKind};
 use crate::{AlertLevel, Catalogue, Library};
 
 /// A library in the making. An entry that has problems is left out, or is only a name, and then nothing is run.

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Loader, or_else, reach};
-use crate::option::{Aim, Choosable};
-use crate::subject::Subject;
-use crate::task::TaskKind;
+use crate::decision::utility::option::{Aim, Choosable};
+use crate::facts::subject::Subject;
+use crate::tasks::task::TaskKind;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -13,9 +13,9 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Loader, Targets, or_else, reach};
-use crate::action::ActionEntry;
-use crate::plan::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
-use crate::task::TaskKind;
+use crate::decision::goap::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
+use crate::tasks::action::ActionEntry;
+use crate::tasks::task::TaskKind;
 
 type Cost = Within<0, 1_000_000>;
 
@@ -322,7 +322,7 @@ impl<'i> Loader<'_, 'i> {
                 self.lone_task(
                     Region::Step,
                     "approach",
-                    TaskKind::Approach(reach, crate::subject::Subject::Target),
+                    TaskKind::Approach(reach, crate::facts::subject::Subject::Target),
                     None,
                 )
             }),

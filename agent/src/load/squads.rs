@@ -6,10 +6,10 @@ use serde::Deserialize;
 
 use super::Loader;
 use crate::Layer;
-use crate::catalogue::Origin;
 use crate::directive::DirectiveKind;
-use crate::disturbance::Role;
-use crate::subject::{Among, Sought, Subject};
+use crate::facts::registry::Origin;
+use crate::facts::subject::{Among, Sought, Subject};
+use crate::squad::disturbance::Role;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

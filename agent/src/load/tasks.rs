@@ -11,13 +11,13 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Loader, reach};
 use crate::Action;
-use crate::action::Values;
-use crate::arc::Lob;
-use crate::choose::{ALL, ORDERED};
-use crate::glossary::{CHOICES, TASKS};
-use crate::movement::{Movement, Style};
-use crate::subject::Subject;
-use crate::task::{Destination, TaskEntry, TaskKind};
+use crate::debug::glossary::{CHOICES, TASKS};
+use crate::decision::utility::choose::{ALL, ORDERED};
+use crate::facts::subject::Subject;
+use crate::tasks::action::Values;
+use crate::tasks::arc::Lob;
+use crate::tasks::movement::{Movement, Style};
+use crate::tasks::task::{Destination, TaskEntry, TaskKind};
 
 /// The tasks that take a `subject`, and those that take `run` and `strafe`.
 const ABOUT: [&str; 11] = [

@@ -11,7 +11,7 @@ use populace_core::{Events, ObjectId, PlayDuration, SECOND, Time, Within};
 use populace_meta::Population;
 use serde::Deserialize;
 
-use crate::contact::{CONTACTS, Contact};
+use crate::perception::contact::{CONTACTS, Contact};
 use crate::{Agents, Scene};
 
 /// What it adds to the threat of the one that a member's targeting picks.

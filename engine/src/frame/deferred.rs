@@ -5,7 +5,7 @@ use std::time::Instant;
 use populace_core::seconds;
 
 use super::Frame;
-use crate::warnings::Topic;
+use crate::frame::warnings::Topic;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Deferred work");

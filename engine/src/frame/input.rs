@@ -6,9 +6,9 @@ use populace_core::{Clocks, Fault, FloatMode, Name, ObjectId, flat};
 use populace_meta::{Eye, MAX_VIEWERS};
 use serde::{Deserialize, Serialize};
 
-use crate::recording::{Call, Given};
-use crate::settings::{check_clocks, check_hour};
-use crate::warnings::Topic;
+use crate::frame::warnings::Topic;
+use crate::host::settings::{check_clocks, check_hour};
+use crate::persist::recording::{Call, Given};
 use crate::world::Tables;
 use crate::{Error, Space, World};
 

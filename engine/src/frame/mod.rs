@@ -14,6 +14,7 @@ mod repair;
 mod resolve;
 mod sense;
 mod stream;
+pub(crate) mod warnings;
 
 use populace_agent::{Agents, Command, Intent, PathQuestion, Ray, Scene};
 use populace_core::profile::Profile;
@@ -30,7 +31,7 @@ pub use output::{Bulk, Output};
 pub(crate) use output::{convert_command, mark_corpses};
 pub(crate) use presence::review;
 
-use crate::warnings::Warnings;
+use crate::frame::warnings::Warnings;
 use crate::world::{Meters, Tables};
 use crate::{Error, Settings, Stats, World};
 

@@ -6,7 +6,7 @@ use populace_core::{Event, Name, ObjectId, seconds};
 use populace_meta::{DetailChange, Motion, ObjectState, Phase, Population, Sighting};
 
 use super::{BadRow, Buffers};
-use crate::warnings::Topic;
+use crate::frame::warnings::Topic;
 use crate::world::{Stage, Tables};
 use crate::{Space, World};
 

@@ -5,7 +5,7 @@ use populace_core::{EventKind, Events, Name};
 use populace_meta::{Population, Presence, Presences};
 
 use super::Frame;
-use crate::warnings::Topic;
+use crate::frame::warnings::Topic;
 
 pub(super) fn run(frame: &mut Frame<'_>) {
     let _zone = frame.profile.zone(c"Presence");

@@ -4,7 +4,7 @@ use populace_core::flat;
 use populace_core::profile::Profile;
 
 use crate::World;
-use crate::warnings::Topic;
+use crate::frame::warnings::Topic;
 use crate::world::Tables;
 
 /// The most tiles that a frame takes from its level.

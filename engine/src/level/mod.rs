@@ -1,6 +1,8 @@
 //! Levels, and building one.
 
 mod access;
+#[cfg(feature = "bake")]
+pub(crate) mod bake;
 mod builder;
 mod floors;
 mod join;

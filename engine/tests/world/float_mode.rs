@@ -51,7 +51,7 @@ fn each_public_function_enters_the_default_float_mode_and_only_one_calls_the_log
                 ));
             }
         }
-        if text.contains("log.write(") && !path.ends_with("src/host.rs") {
+        if text.contains("log.write(") && !path.ends_with("src/host/mod.rs") {
             faults.push(format!(
                 "{}: reach the log through `Host::warn` or `write_log`",
                 path.display()

@@ -4,14 +4,15 @@ mod contest;
 mod detail;
 mod rules;
 mod sighting;
+pub(crate) mod viewer;
 
 use bytemuck::Zeroable;
-use populace_core::soundness::{Soundness, ascend};
+use populace_core::validity::{Soundness, ascend};
 use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
 
-use crate::motion::catch_up;
-use crate::traffic::Traffic;
-use crate::turns::NEAR;
+use crate::scheduler::turns::NEAR;
+use crate::travel::motion::catch_up;
+use crate::travel::traffic::Traffic;
 use crate::{Control, Objects, Population, Presence, Setting};
 use contest::Contest;
 pub use detail::{Detail, DetailChange};

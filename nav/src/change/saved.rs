@@ -80,7 +80,7 @@ impl Routing {
                 .all(is_node)
                 && self.metrics.iter().zip(&saved.stale).all(fits)
         };
-        let is_sound = saved.epoch < populace_core::soundness::MOST_COUNT
+        let is_sound = saved.epoch < populace_core::validity::MOST_COUNT
             && saved.areas.len() <= MAX_AREAS
             && saved.areas.iter().all(|placed| placed.area.is_sound())
             && saved

@@ -1,7 +1,7 @@
 //! What must hold of a journey.
 
 use populace_core::ensure;
-use populace_core::soundness::{Soundness, is_point};
+use populace_core::validity::{Soundness, is_point};
 
 use super::{Hop, Journey, Stage, WINDOW, Window};
 use crate::Routing;

@@ -31,9 +31,7 @@ impl Forest {
                     self.children(number)
                         .find(|child| (child - number) as u64 == word)?,
                 ),
-                Kind::Repeat(_) | Kind::Retry(_)
-                    if word >= populace_core::soundness::MOST_COUNT =>
-                {
+                Kind::Repeat(_) | Kind::Retry(_) if word >= populace_core::validity::MOST_COUNT => {
                     return None;
                 }
                 Kind::Timeout(_) if word > now => return None,

@@ -1,0 +1,398 @@
+//! Decide: each thinker's tree says which tasks end and start.
+
+use bytemuck::Zeroable;
+use populace_core::{
+    Cause, Event, EventKind, Events, FactId, Jobs, Name, ObjectId, Parts, Reason, RowsPart,
+};
+use populace_meta::Population;
+use populace_planner::tree::{Brain, Call, Order, Report, Status};
+
+use crate::decision::goap::Rest;
+use crate::decision::utility::choose::Bill;
+use crate::decision::utility::option::Readiness;
+use crate::facts::values::{Outlook, View};
+use crate::perception::contact::{CONTACTS, Contact};
+use crate::tables::{BrainsPart, GRAIN};
+use crate::tasks::task::{Step, Task, TaskKind};
+use crate::{Agents, Library, Scene};
+
+/// What a thought leaves for Resolve to do.
+pub(crate) enum Deed {
+    /// A task has ended. `RUNNING` means that it was cut short.
+    End(Task, Cause),
+    Note(Event),
+    /// Make the changes at this place in `Library::writes`.
+    Write(usize),
+    /// The action with this number succeeded, or failed.
+    Learn(usize, bool),
+    /// It wants another plan than it has asked for, or none.
+    Ask,
+    /// It has committed to an option.
+    Pay,
+}
+
+/// The rows that one job decides for.
+struct Share<'a> {
+    brains: BrainsPart<'a>,
+    cursors: RowsPart<'a, u64>,
+    readiness: RowsPart<'a, Readiness>,
+    rests: RowsPart<'a, Rest>,
+}
+
+impl Parts for Share<'_> {
+    fn take_before(&mut self, row: usize) -> Self {
+        Self {
+            brains: self.brains.take_before(row),
+            cursors: self.cursors.take_before(row),
+            readiness: self.readiness.take_before(row),
+            rests: self.rests.take_before(row),
+        }
+    }
+}
+
+/// One NPC, while it thinks.
+pub(crate) struct Thinker<'a, 'p> {
+    pub(crate) outlook: &'a Outlook<'a>,
+    pub(crate) library: &'a Library,
+    pub(crate) seat: usize,
+    pub(crate) brains: &'a mut BrainsPart<'p>,
+    pub(crate) readiness: &'a mut [Readiness],
+    pub(crate) rests: &'a mut [Rest],
+    deeds: &'a mut Vec<(u32, Deed)>,
+    /// Why the last task failed or was cut short.
+    pub(crate) last_cause: Cause,
+}
+
+impl Share<'_> {
+    /// Ticks the tree of the NPC in `seat` with `tick`.
+    #[inline]
+    fn think(
+        &mut self,
+        outlook: &Outlook<'_>,
+        seat: usize,
+        deeds: &mut Vec<(u32, Deed)>,
+        tick: impl FnOnce(&mut Thinker<'_, '_>, &mut [u64]),
+    ) {
+        let library = outlook.scene.library;
+        let readiness = self.readiness.row(seat);
+        let rests = self.rests.row(seat);
+        let brains = &mut self.brains;
+        let last_cause = Cause::default();
+        tick(
+            &mut Thinker {
+                outlook,
+                library,
+                seat,
+                brains,
+                readiness,
+                rests,
+                deeds,
+                last_cause,
+            },
+            self.cursors.row(seat),
+        );
+        self.brains.agenda[seat].drop_proposal();
+        if self.brains.choice[seat].bill == Bill::DUE {
+            deeds.push((seat as u32, Deed::Pay));
+        }
+    }
+}
+
+impl Agents {
+    /// Ticks the tree of each of this frame's thinkers for whom that could change anything.
+    pub fn decide(&mut self, scene: &Scene<'_>, population: &Population, jobs: &mut Jobs) {
+        let Self {
+            brains,
+            cursors,
+            readiness,
+            rests,
+            memories,
+            announcements,
+            volumes,
+            squads,
+            thinkers,
+            truths,
+            deeds,
+            ..
+        } = self;
+        let outlook = &Outlook {
+            scene,
+            population,
+            memories,
+            announcements,
+            volumes,
+            squads,
+        };
+        let forest = &scene.library.forest;
+        let objects = &population.objects;
+        let all = Share {
+            brains: brains.part(),
+            cursors: cursors.part(),
+            readiness: readiness.part(),
+            rests: rests.part(),
+        };
+        jobs.for_each(
+            c"decide",
+            all.deal(thinkers, GRAIN).zip(deeds),
+            |((seats, mut share), deeds), _| {
+                for seat in seats.iter().map(|&seat| seat as usize) {
+                    if std::mem::take(&mut share.brains.awake[seat]) == 1
+                        || truths.stir(forest, share.cursors.row(seat), seat)
+                    {
+                        let row = share.brains.object[seat].index();
+                        let tree = scene.mind(objects, row).tree;
+                        share.think(outlook, seat, deeds, |thinker, cursor| {
+                            match objects.decides(row) {
+                                true => {
+                                    forest.tick(tree, cursor, truths, seat, scene.now(), thinker)
+                                }
+                                false => forest.stop(
+                                    tree,
+                                    cursor,
+                                    scene.now(),
+                                    thinker,
+                                    Reason::Died.into(),
+                                ),
+                            }
+                        });
+                    }
+                }
+            },
+        );
+    }
+
+    /// Cuts short all that the NPC in `seat` does, outside of Decide. Its tree will start afresh.
+    pub(crate) fn stop(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        reason: Reason,
+        events: &mut Events,
+    ) {
+        let Self {
+            brains,
+            cursors,
+            readiness,
+            rests,
+            memories,
+            announcements,
+            volumes,
+            squads,
+            deeds,
+            ..
+        } = self;
+        let tree = scene
+            .mind(&population.objects, brains.object[seat].index())
+            .tree;
+        let mut all = Share {
+            brains: brains.part(),
+            cursors: cursors.part(),
+            readiness: readiness.part(),
+            rests: rests.part(),
+        };
+        all.think(
+            &Outlook {
+                scene,
+                population,
+                memories,
+                announcements,
+                volumes,
+                squads,
+            },
+            seat,
+            &mut deeds[0],
+            |thinker, cursor| {
+                scene
+                    .library
+                    .forest
+                    .stop(tree, cursor, scene.now(), thinker, reason.into());
+                thinker.wake();
+            },
+        );
+        self.carry_out(scene, population, events);
+        self.forget_question(seat);
+    }
+}
+
+/// Those whom a goal is weighed against: each known hostile if it `is_targeted`, or else only the target
+/// that the NPC has, if any. That one comes first.
+pub(crate) fn candidates(
+    contacts: &[Contact; CONTACTS],
+    is_targeted: bool,
+) -> impl Iterator<Item = Option<&Contact>> {
+    let count = if is_targeted { CONTACTS } else { 1 };
+    contacts[..count]
+        .iter()
+        .map(Contact::if_known)
+        .filter(move |contact| contact.is_some() || !is_targeted)
+}
+
+impl Thinker<'_, '_> {
+    #[inline]
+    pub(crate) fn now(&self) -> populace_core::Time {
+        self.outlook.scene.now()
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> View<'_> {
+        self.brains.view(self.outlook, self.seat)
+    }
+
+    /// Its facts against `target`, unless it has forgotten that. Null stands for whichever it has.
+    pub(crate) fn view_against(&self, target: ObjectId) -> Option<View<'_>> {
+        self.view().against(target)
+    }
+
+    /// Makes `target` its own, or with null lets its senses pick again.
+    pub(crate) fn focus_on(&mut self, target: ObjectId) {
+        let contacts = &mut self.brains.contacts[self.seat];
+        let place = contacts
+            .iter()
+            .position(|contact| contact.known == 1 && contact.object == target);
+        contacts.swap(0, place.unwrap_or(0));
+        self.brains.focus[self.seat] = target;
+    }
+
+    pub(crate) fn leave_deed(&mut self, deed: Deed) {
+        self.deeds.push((self.seat as u32, deed));
+    }
+
+    pub(crate) fn event(&self, kind: EventKind, name: Name, cause: Cause) -> Event {
+        Event::new(kind, self.brains.object[self.seat], name, cause)
+    }
+
+    /// Has it think again in the next frame.
+    pub(crate) fn wake(&mut self) {
+        self.brains.awake[self.seat] = 1;
+    }
+
+    /// Ends each task that its plan has kept, of those that `is_over` takes.
+    pub(crate) fn release_kept(&mut self, is_over: impl Fn(&Task, TaskKind) -> bool) {
+        for channel in self.brains.tasks[self.seat].channels().rev() {
+            let tasks = &mut self.brains.tasks[self.seat];
+            if tasks.kept >> channel & 1 == 1
+                && is_over(&tasks[channel], self.library.kind(&tasks[channel]))
+            {
+                let task = tasks.take(channel);
+                self.leave_deed(Deed::End(task, task.reason().into()));
+            }
+        }
+    }
+}
+
+impl View<'_> {
+    /// The same against `target`, if it knows of that. Null changes nothing.
+    pub(crate) fn against(self, target: ObjectId) -> Option<Self> {
+        let contact = self
+            .contacts
+            .iter()
+            .find(|contact| contact.known == 1 && contact.object == target);
+        if target.is_null() {
+            Some(self)
+        } else {
+            Some(Self {
+                target: Some(contact?),
+                ..self
+            })
+        }
+    }
+}
+
+impl Brain for Thinker<'_, '_> {
+    #[inline]
+    fn start(&mut self, number: u32) -> Option<usize> {
+        let entry = self.library.tasks[number as usize];
+        let mut task = Task::zeroed();
+        task.number = number;
+        task.runs = entry.runs.unwrap_or(true).into();
+        if let TaskKind::Finish { fails: true, .. } = entry.kind {
+            task.recall(
+                if matches!(self.last_cause.0, Reason::Outranked | Reason::Ended) {
+                    Reason::Condition
+                } else {
+                    self.last_cause.0
+                },
+            );
+        }
+        if entry.is_in_step {
+            self.fit_to_step(&mut task, entry);
+        }
+        self.brains.unresolved[self.seat] = 1;
+        self.brains.tasks[self.seat].add(task)
+    }
+
+    #[inline]
+    fn status(&self, channel: usize) -> Status {
+        self.brains.tasks[self.seat][channel].status
+    }
+
+    #[inline]
+    fn end(&mut self, channel: usize, status: Status, cause: Cause) {
+        let tasks = &mut self.brains.tasks[self.seat];
+        let holds = tasks[channel]
+            .claim
+            .thing()
+            .or(tasks[channel].slot.thing())
+            .is_some();
+        if status == Status::DONE
+            && holds
+            && self.library.tasks[tasks[channel].number as usize].is_in_step
+        {
+            tasks.kept |= 1 << channel;
+            return;
+        }
+        let mut task = tasks.take(channel);
+        let cause = match status {
+            Status::RUNNING => cause,
+            _ => task.reason().into(),
+        };
+        task.status = status;
+        if status != Status::DONE
+            && (cause.0 != Reason::Ended || self.last_cause == Cause::default())
+        {
+            self.last_cause = cause;
+        }
+        // Nobody has heard of one that began in this very thought.
+        if task.step != Step::NEW {
+            self.leave_deed(Deed::End(task, cause));
+        }
+    }
+
+    fn enter_state(&mut self, name: Name) {
+        self.leave_deed(Deed::Note(self.event(
+            EventKind::StateEntered,
+            name,
+            Cause::default(),
+        )));
+    }
+
+    fn lot(&mut self) -> f32 {
+        self.brains.random[self.seat].between(0.0, 1.0)
+    }
+
+    fn is_ready(&mut self, call: Call) -> bool {
+        match call {
+            Call::Choose(label) => self.best_option(label).is_some(),
+            Call::Plan(goals) => self.has_plan_for(goals as usize),
+        }
+    }
+
+    fn direct(&mut self, call: Call, report: Report) -> Order {
+        match call {
+            Call::Choose(label) => self.choose(label, report),
+            Call::Plan(goals) => self.follow_plan(goals as usize, report),
+        }
+    }
+
+    fn leave(&mut self, call: Call, cause: Cause) {
+        match call {
+            Call::Choose(_) => self.stop_choosing(cause),
+            Call::Plan(_) => self.stop_planning(cause),
+        }
+    }
+
+    fn value(&self, fact: FactId) -> f32 {
+        self.view().value(fact)
+    }
+}

@@ -1,0 +1,203 @@
+//! Whether an NPC could walk to its target, or to another subject.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::validity::is_point;
+use populace_core::{EventKind, Events, ObjectId, SECOND, Time, VolumeId, flat};
+use populace_meta::Population;
+
+use crate::facts::values::{Outlook, View};
+use crate::perception::contact::Contact;
+use crate::{Agents, Scene, Volumes};
+
+/// The NPCs take turns, in this many rounds of the coordinator.
+const TURNS: u64 = 4;
+/// A target is off the ground if it is this many metres above the nearest node, and the slope to it is steep.
+const ABOVE: f32 = 2.0;
+/// A hazard bars the way once it has stopped this many tries. The first may have had a route that was found before it was there.
+const BARRING_STOPS: u64 = 3;
+/// An NPC then tries again after this time, as another way may have opened.
+const BARRIER_RETRY: Time = 45 * SECOND;
+/// Places within this many metres of a goal that is barred are barred too.
+const BARRIER_RADIUS: f32 = 5.0;
+/// An order to kill fails when its member has been cut off from the target, and has not acted, for this long.
+const STALL_LIMIT: Time = 15 * SECOND;
+
+/// The hazard that last stopped an NPC on its way to a subject. All zeros is none.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Barrier {
+    hazard: VolumeId,
+    /// How many tries in a row it has stopped, and when it stopped the last.
+    stops: u64,
+    stopped_at: Time,
+    /// Where the NPC and the subject were at that time.
+    position: Vec3,
+    goal: Vec3,
+}
+
+impl Barrier {
+    /// Notes that `hazard` has stopped the NPC at `position`, on its way to `goal`.
+    pub(crate) fn note_stop(&mut self, hazard: VolumeId, position: Vec3, goal: Vec3, now: Time) {
+        let earlier_stops = if self.hazard == hazard { self.stops } else { 0 };
+        *self = Self {
+            hazard,
+            stops: earlier_stops.saturating_add(1),
+            stopped_at: now,
+            position,
+            goal,
+        };
+    }
+
+    /// Whether `place` is near the goal that was barred, or lies beyond the hazard.
+    #[inline]
+    fn bars(&self, volumes: &Volumes, place: Vec3, now: Time) -> bool {
+        self.stops >= BARRING_STOPS
+            && now.saturating_sub(self.stopped_at) < BARRIER_RETRY
+            && volumes.get(self.hazard).is_some_and(|hazard| {
+                let is_near_goal =
+                    self.goal.distance(place) < BARRIER_RADIUS.min(self.position.distance(place));
+                is_near_goal || hazard.is_entered(self.position, place)
+            })
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        is_point(self.position) && is_point(self.goal)
+    }
+}
+
+/// An unbroken stretch of time in which an NPC could do nothing about the target of one order.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stall {
+    order: u64,
+    start: Time,
+    end: Time,
+}
+
+impl Stall {
+    /// Notes that the NPC is stalled now, and returns whether that has gone on too long. A gap of a second starts a new stretch.
+    pub(crate) fn extend(&mut self, order: u64, now: Time) -> bool {
+        if self.order != order || now.saturating_sub(self.end) > SECOND {
+            self.order = order;
+            self.start = now;
+        }
+        self.end = now;
+        now.saturating_sub(self.start) >= STALL_LIMIT
+    }
+}
+
+impl Scene<'_> {
+    /// Whether the object in `row` is neither a rider nor moved by the host.
+    fn finds_own_way(&self, population: &Population, row: usize) -> bool {
+        let objects = &population.objects;
+        !self.host_moves(&objects.journey[row]) && objects.riding[row].parent.is_null()
+    }
+
+    /// Whether the object in `row` could walk to one who is at `place`, and back.
+    pub(crate) fn can_visit(&self, population: &Population, row: usize, place: Vec3) -> bool {
+        let routing = self.setting.routing;
+        let journey = &population.objects.journey[row];
+        let node = routing.nearest(journey.own_profile, place);
+        let offset = place - self.setting.network.positions()[node as usize];
+        offset.y <= ABOVE.max(flat(offset).length() / 2.0)
+            && routing.may_visit(
+                &population.traveller(&self.setting, row),
+                journey.shore(),
+                node,
+            )
+    }
+
+    /// Whether the object in `row` surely has no route to `place`, not even one with no way back.
+    pub(crate) fn is_cut_off(&self, population: &Population, row: usize, place: Vec3) -> bool {
+        let routing = self.setting.routing;
+        let journey = &population.objects.journey[row];
+        let node = routing.nearest(journey.own_profile, place);
+        routing.reaches(
+            &population.traveller(&self.setting, row),
+            journey.shore(),
+            node,
+        ) == Some(false)
+            && routing.profile(journey.own_profile).flight.is_none()
+            && !self.host_moves(journey)
+    }
+}
+
+impl View<'_> {
+    /// Whether the NPC has no route to `place`, or a hazard bars its way there.
+    pub(crate) fn is_cut_off(&self, place: Vec3) -> bool {
+        let Outlook {
+            scene,
+            population,
+            volumes,
+            ..
+        } = self.outlook;
+        self.barrier.bars(volumes, place, scene.now())
+            || scene.is_cut_off(population, self.row, place)
+    }
+
+    /// Whether the NPC has a way to `target`. The last review answers, unless the target has changed since.
+    pub(crate) fn can_reach(&self, target: &Contact) -> bool {
+        let Outlook {
+            scene,
+            population,
+            volumes,
+            squads,
+            ..
+        } = self.outlook;
+        let duty = &squads.duties[self.seat];
+        if duty.reach_target == target.object {
+            return duty.unreachable != target.object;
+        }
+        !scene.finds_own_way(population, self.row)
+            || (!self.barrier.bars(volumes, target.position, scene.now())
+                && scene.can_visit(population, self.row, target.position))
+    }
+}
+
+impl Agents {
+    /// Tells the host, and the tree, of each target that has got out of reach or come back into it.
+    pub(crate) fn review_reach(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        let turn = scene.setting.clocks.frame / 6;
+        for seat in seats
+            .iter()
+            .filter(|&&seat| (u64::from(seat) + turn).is_multiple_of(TURNS))
+            .map(|&seat| seat as usize)
+        {
+            let object = self.brains.object[seat];
+            let duty = &mut self.squads.duties[seat];
+            let Some(target) = self.brains.contacts[seat][0].if_known() else {
+                duty.unreachable = ObjectId::NULL;
+                duty.reach_target = ObjectId::NULL;
+                continue;
+            };
+            if !scene.finds_own_way(population, object.index()) {
+                continue;
+            }
+            duty.reach_target = target.object;
+            let known = &mut duty.unreachable;
+            let is_cut_off =
+                self.brains.barrier[seat].bars(&self.volumes, target.position, scene.now())
+                    || !scene.can_visit(population, object.index(), target.position);
+            if is_cut_off != (*known == target.object) {
+                *known = if is_cut_off {
+                    target.object
+                } else {
+                    ObjectId::NULL
+                };
+                let kind = if is_cut_off {
+                    EventKind::TargetUnreachable
+                } else {
+                    EventKind::TargetReachable
+                };
+                events.note_with(kind, object, target.object);
+            }
+        }
+    }
+}

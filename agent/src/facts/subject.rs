@@ -1,0 +1,232 @@
+//! Subjects: what a task or a fact is about, besides the NPC itself.
+
+use glam::Vec3;
+use populace_core::{Condition, Name, ObjectId};
+use populace_meta::Population;
+use serde::Deserialize;
+
+use crate::directive::Layer;
+use crate::facts::values::View;
+use crate::{Agents, Scene};
+
+/// Frames from one search for each subject to the next.
+const SEEKS_EVERY: u64 = 12;
+
+/// A place or an object that an NPC has in mind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Target,
+    Interest,
+    Directive(Layer),
+    Disturbance,
+    /// The one who made it, and what it has made.
+    Maker,
+    Made,
+    /// The nearest of its party that a player controls, or else the leader of its group.
+    Leader,
+    /// The middle of its tether, and of the hazard that it stands in.
+    Tether,
+    Hazard,
+    /// The last stimulus of this kind.
+    Stimulus(usize),
+    /// A place in `Library::sought`.
+    Sought(usize),
+}
+
+impl Subject {
+    /// Those that are built in, by name.
+    pub(crate) const BUILT_IN: [(&str, Self, &str); 10] = [
+        ("target", Self::Target, "Its target"),
+        ("interest", Self::Interest, "Its point of interest"),
+        ("order", Self::Directive(Layer::Order), "Where its order is"),
+        (
+            "objective",
+            Self::Directive(Layer::Objective),
+            "Where its objective is",
+        ),
+        ("disturbance", Self::Disturbance, "Where its disturbance is"),
+        ("maker", Self::Maker, "Who made it"),
+        ("made", Self::Made, "What it last made"),
+        ("leader", Self::Leader, "Whom it follows"),
+        ("tether", Self::Tether, "The middle of its tether"),
+        ("hazard", Self::Hazard, "The hazard that it stands in"),
+    ];
+}
+
+/// Whom a subject is sought among.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Among {
+    #[default]
+    Allies,
+    Group,
+    /// All that are not hostile, and carry nobody who is.
+    Others,
+}
+
+/// A subject that content declares: the nearest real, living object of some sort.
+pub(crate) struct Sought {
+    pub(crate) name: Name,
+    pub(crate) among: Among,
+    pub(crate) within: f32,
+    /// Whether only those count to whom the seeker can walk.
+    pub(crate) must_be_reachable: bool,
+    /// What must hold for the one who seeks, and for the one who is found.
+    pub(crate) seeker: Option<Condition>,
+    pub(crate) gate: Option<Condition>,
+}
+
+/// Where a subject is, and who it is, if anyone.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub(crate) place: Vec3,
+    pub(crate) object: ObjectId,
+}
+
+impl Spot {
+    pub(crate) fn at(place: Vec3) -> Self {
+        Self {
+            place,
+            object: ObjectId::NULL,
+        }
+    }
+
+    /// That of an object of any presence, if it is alive.
+    pub(crate) fn of(scene: &Scene<'_>, population: &Population, object: ObjectId) -> Option<Self> {
+        Some(Self {
+            place: population.position_now(&scene.setting, population.living(object)?),
+            object,
+        })
+    }
+}
+
+impl View<'_> {
+    /// The ally that the option which it runs is for. Its tasks take that as their target.
+    #[inline]
+    pub(crate) fn helped(&self) -> Option<ObjectId> {
+        Some(self.outlook.squads.duties[self.seat].helped).filter(|ally| !ally.is_null())
+    }
+
+    /// Where `subject` is, as far as it knows.
+    pub(crate) fn locate(&self, subject: Subject) -> Option<Spot> {
+        let scene = self.outlook.scene;
+        let population = self.outlook.population;
+        let squads = self.outlook.squads;
+        match subject {
+            Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, population, ally),
+            Subject::Leader => {
+                let own = &squads.duties[self.seat].allegiance;
+                let leader = if own.is_member == 1 && !own.player.is_null() {
+                    own.player
+                } else {
+                    population.objects.leader[self.row]
+                };
+                Spot::of(scene, population, leader).filter(|_| leader.index() != self.row)
+            }
+            Subject::Tether => self.tether().map(|tether| Spot::at(tether.cuboid.base)),
+            Subject::Hazard => self.hazard().map(|hazard| Spot::at(hazard.cuboid.base)),
+            Subject::Target => self.target.map(|target| Spot {
+                place: target.position,
+                object: target.object,
+            }),
+            Subject::Interest => self.alert.interest().map(|place| Spot {
+                place,
+                object: self.alert.attention,
+            }),
+            Subject::Directive(layer) => self.directive(layer)?.anchor(scene, population),
+            Subject::Disturbance => squads.disturbance_of(self.seat).map(|it| Spot {
+                place: it.place,
+                object: it.cause,
+            }),
+            Subject::Maker | Subject::Made => Spot::of(
+                scene,
+                population,
+                squads.partner(population.id(self.row), subject == Subject::Maker)?,
+            ),
+            Subject::Stimulus(kind) => self.outlook.memories[self.seat][kind].spot(),
+            Subject::Sought(kind) => Spot::of(scene, population, squads.subjects[self.seat][kind]),
+        }
+    }
+}
+
+impl Scene<'_> {
+    fn is_among(&self, population: &Population, among: Among, row: usize, other: usize) -> bool {
+        let objects = &population.objects;
+        match among {
+            _ if row == other => false,
+            Among::Allies => self.are_allies(population, row, other),
+            Among::Group => {
+                !objects.leader[row].is_null() && objects.leader[row] == objects.leader[other]
+            }
+            Among::Others => [other]
+                .into_iter()
+                .chain(population.kin(other))
+                .all(|other| !self.is_hostile(population, row, other)),
+        }
+    }
+}
+
+impl Agents {
+    /// Finds each subject whose turn it is, for all who seek it. One that an NPC has stays until another is twice as near.
+    pub(crate) fn seek_subjects(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+    ) {
+        let objects = &population.objects;
+        let frame = scene.setting.clocks.frame;
+        let mut candidates = std::mem::take(&mut self.squads.scratch);
+        for (kind, sought) in scene.library.sought.iter().enumerate() {
+            if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
+                continue;
+            }
+            let mut is_listed = false;
+            for seat in seats.iter().map(|&seat| seat as usize) {
+                let row = self.brains.object[seat].index();
+                if scene.mind(objects, row).tree == scene.library.routine {
+                    continue;
+                }
+                let outlook = &self.outlook(scene, population);
+                let holds = |condition: &Option<Condition>, seat: usize| {
+                    condition
+                        .as_ref()
+                        .is_none_or(|condition| self.brains.view(outlook, seat).holds(condition))
+                };
+                if !objects.decides(row) || !holds(&sought.seeker, seat) {
+                    self.squads.subjects[seat][kind] = ObjectId::NULL;
+                    continue;
+                } else if !std::mem::replace(&mut is_listed, true) {
+                    let is_alive =
+                        |seat: usize| objects.health[self.brains.object[seat].index()] > 0.0;
+                    let all = seats.iter().map(|&seat| seat as usize);
+                    candidates.clear();
+                    candidates
+                        .extend(all.filter(|&seat| is_alive(seat) && holds(&sought.gate, seat)));
+                }
+                let present = self.squads.subjects[seat][kind];
+                let here = objects.position(row);
+                let merit = |object: ObjectId| {
+                    let squared = objects.position(object.index()).distance_squared(here);
+                    (squared <= sought.within * sought.within
+                        && scene.is_among(population, sought.among, row, object.index())
+                        && !(sought.must_be_reachable
+                            && scene.is_cut_off(population, row, objects.position(object.index()))))
+                    .then(|| {
+                        (
+                            (squared * if object == present { 0.25 } else { 1.0 }).to_bits(),
+                            object,
+                        )
+                    })
+                };
+                let nearest = candidates
+                    .iter()
+                    .filter_map(|&other| merit(self.brains.object[other]))
+                    .min();
+                self.squads.subjects[seat][kind] =
+                    nearest.map_or(ObjectId::NULL, |(_, object)| object);
+            }
+        }
+        self.squads.scratch = candidates;
+    }
+}

@@ -1,0 +1,433 @@
+//! Taking and leaving a seat, and what the host says of the body that goes with it.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{
+    CommandId, EventKind, Events, Fault, NONE, Name, Random, Reason, SECOND, Time, nanoseconds,
+    seconds,
+};
+use populace_meta::{Control, Phase, Population, Presence, Presences};
+use populace_nav::Stage;
+use populace_planner::tree::Status;
+
+use crate::locomotion::walk::Stride;
+use crate::tasks::command::Commands;
+use crate::{Agents, Command, CommandKind, Outcome, OutcomeKind, Scene};
+
+/// How long the host has to spawn a body.
+const SPAWN_TIMEOUT: Time = 2 * SECOND;
+/// A body that is this many metres from where it could have run to in one frame was put there by the host.
+const TELEPORT: f32 = 2.0;
+
+/// A command about the whole body of the object in `row`, where that is now.
+fn about_body(
+    kind: CommandKind,
+    scene: &Scene<'_>,
+    population: &Population,
+    row: usize,
+) -> Command {
+    let objects = &population.objects;
+    let name = scene.setting.rules.lifestyles[usize::from(objects.kind[row])].name;
+    Command::new(
+        kind,
+        population.id(row),
+        name,
+        objects.position(row),
+        objects.facing[row],
+    )
+}
+
+impl Agents {
+    /// The commands that the host has not had, in order.
+    pub fn pending_commands(&mut self) -> &mut Vec<Command> {
+        &mut self.commands.list
+    }
+
+    /// What a host that has lost its bodies must do to get them back: a spawn for each body
+    /// that it did not bring itself, and then each action under way.
+    pub fn recap(&self, scene: &Scene<'_>, population: &Population, seats: &[u32]) -> Vec<Command> {
+        let spawn = |seat: usize| {
+            let row = self.brains.object[seat].index();
+            let mut spawn = about_body(CommandKind::Spawn, scene, population, row);
+            spawn.id = self.brains.spawn[seat];
+            (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
+        };
+        let actions = self
+            .commands
+            .delivered(scene.now())
+            .filter(|command| command.kind != CommandKind::Spawn);
+        let mount = |seat: usize| {
+            let parent = self.brains.parent[seat];
+            (!parent.is_null())
+                .then(|| self.about_parent(population, seat, CommandKind::Mount, parent))
+        };
+        let seats = seats.iter().map(|&seat| seat as usize);
+        let mut commands: Vec<_> = seats
+            .clone()
+            .filter_map(spawn)
+            .chain(seats.filter_map(mount))
+            .chain(actions)
+            .collect();
+        commands
+            .iter_mut()
+            .for_each(|command| command.user_data = population.user_data(command.object));
+        commands
+    }
+
+    /// Seats the object in `row`, which has just turned real.
+    pub fn enter(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        seat: usize,
+    ) {
+        population.start_body(&scene.setting, row);
+        self.truths.facts.clear(seat);
+        self.brains.object[seat] = population.id(row);
+        self.brains.awake[seat] = 1;
+        self.brains.stride[seat] = Stride::at(population.objects.position(row));
+        self.brains.random[seat] = Random::new(
+            { population.objects.random[row] }.bits(),
+            scene.setting.clocks.frame,
+        );
+        self.deal_options(scene, population, seat);
+        self.resume_cooldowns(scene, population, seat);
+        self.take_post(seat);
+        self.squads.duties[seat].allegiance.standing = self.standing(population.id(row));
+        if !population.objects.control[row].has(Control::OWN_BODY) {
+            let spawn = about_body(CommandKind::Spawn, scene, population, row);
+            self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
+            self.brains.spawn_deadline[seat] = scene.now() + SPAWN_TIMEOUT;
+        }
+    }
+
+    /// Makes the NPC in `seat` stop and forget. Every task ends and gives back what it holds, and its tree will start
+    /// afresh.
+    pub fn interrupt(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        reason: Reason,
+        events: &mut Events,
+    ) {
+        self.stop(scene, population, seat, reason, events);
+        for contact in std::mem::replace(&mut self.brains.contacts[seat], Zeroable::zeroed()) {
+            self.rays.close(contact.ray);
+        }
+        self.forget_sight_checks(seat);
+        self.commands
+            .cancel(&mut self.brains.need_action[seat], scene.now());
+        self.commands
+            .cancel(&mut self.brains.crossing[seat], scene.now());
+        self.commands.vacate(seat);
+        population.objects.journey[self.brains.object[seat].index()]
+            .traveller
+            .combat = 0;
+        self.memories.clear(seat);
+        self.brains.alert[seat] = Zeroable::zeroed();
+        self.brains.need_until[seat] = 0;
+        self.brains.manner[seat] = Zeroable::zeroed();
+    }
+
+    /// Empties a seat. The object goes on with its routine.
+    pub fn leave(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        events: &mut Events,
+    ) {
+        let row = self.brains.object[seat].index();
+        let sent = self.commands.list.len();
+        self.interrupt(scene, population, seat, Reason::Presence, events);
+        // The release stands for every cancellation.
+        self.commands.list.truncate(sent);
+        if population.objects.journey[row].stage != Stage::HOSTED {
+            self.end_crossing(scene, population, seat, true);
+        }
+        population.set_suspended(&scene.setting, row, false, events);
+        population.router.drop_way(seat);
+        population.router.corridors[seat] = Default::default();
+        let journey = &population.objects.journey[row];
+        if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying())
+            || population.has_strayed(row)
+        {
+            population.regain(&scene.setting, row);
+        }
+        self.commands.close(&mut self.brains.spawn[seat]);
+        self.release_body(scene, population, row);
+        self.shelve_cooldowns(scene, population, seat);
+        self.brains.zero_row(seat);
+        self.cursors.clear(seat);
+        self.readiness.clear(seat);
+        self.rests.clear(seat);
+        self.squads.vacate(seat);
+        population.end_body(seat);
+    }
+
+    /// Tells the host to take away the body of the object in `row`.
+    pub fn release_body(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
+        population.objects.control[row].set(Control::OWN_BODY, false);
+        self.commands
+            .list
+            .push(about_body(CommandKind::Release, scene, population, row));
+    }
+
+    /// Tells the host that the object in `row`, which has a body, has been put somewhere else.
+    pub fn teleport_body(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
+        self.show_teleport(scene, population, row);
+        // The frame must still have room for its own.
+        self.commands
+            .list
+            .reserve(Commands::most(self.brains.object.len()));
+    }
+
+    /// The same within a frame.
+    pub(crate) fn show_teleport(&mut self, scene: &Scene<'_>, population: &Population, row: usize) {
+        self.commands
+            .list
+            .push(about_body(CommandKind::Teleport, scene, population, row));
+        if population.objects.presence[row] == Presence::REAL {
+            self.lose_place(population.objects.seat[row] as usize);
+        }
+    }
+
+    /// Fails each task that holds a cover, or is in a slot, for a body that is no longer where it was.
+    fn lose_place(&mut self, seat: usize) {
+        for channel in self.brains.tasks[seat].channels() {
+            let task = &mut self.brains.tasks[seat][channel];
+            if task.cover().is_some()
+                || (task.slot.thing().is_some() && task.status == Status::DONE)
+            {
+                task.fail(Reason::Host);
+                self.wake(seat);
+            }
+        }
+    }
+
+    /// Fails each task that holds a slot of a static object that is disabled.
+    pub fn heed_closed_slots(&mut self, population: &Population, seats: &[u32]) {
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            for channel in self.brains.tasks[seat].channels() {
+                let task = &mut self.brains.tasks[seat][channel];
+                if task
+                    .slot
+                    .thing()
+                    .is_some_and(|slot| population.slots.is_closed(slot))
+                {
+                    task.fail(Reason::Unavailable);
+                    self.wake(seat);
+                }
+            }
+        }
+    }
+
+    /// Has the NPC in `seat` think in the coming frame.
+    pub fn wake(&mut self, seat: usize) {
+        self.brains.awake[seat] = 1;
+    }
+
+    /// Takes the pose of the body of the object in `row` as the truth.
+    pub fn take_pose(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        position: Vec3,
+        facing: Option<Vec3>,
+        events: &mut Events,
+    ) {
+        let id = population.id(row);
+        let objects = &mut population.objects;
+        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
+        if let Some(seat) = seat {
+            self.commands.close(&mut self.brains.spawn[seat]);
+        }
+        // This pose is from before a teleport that the host has yet to hear of.
+        if self
+            .commands
+            .list
+            .iter()
+            .any(|command| command.kind == CommandKind::Teleport && command.object == id)
+        {
+            return;
+        }
+        let facing = facing.unwrap_or(objects.facing[row]);
+        objects.facing[row] = facing;
+        if !objects.riding[row].parent.is_null() {
+            return;
+        }
+        // The pose of a root is that of whoever drives it.
+        let row = objects.mover(row);
+        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
+        let speed = objects.journey[row]
+            .speed(scene.setting.routing, objects.paces[row][1])
+            .max(objects.paces[row][1]);
+        let reach = TELEPORT + speed * seconds(scene.setting.clocks.step);
+        let from = objects.position(row);
+        let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
+        // The entry of an action may take a body into its slot in one move, and the exit out again.
+        let visited = || {
+            self.brains.tasks[seat?]
+                .iter()
+                .find_map(|task| task.slot.thing())
+        };
+        let slot = || {
+            objects.routine[row]
+                .is_settled()
+                .then_some(objects.routine[row].slot as usize)
+                .or_else(visited)
+        };
+        let jumped = is_far(objects.position(row))
+            && slot().is_none_or(|slot| is_far(scene.setting.statics.slots()[slot].position));
+        // So may a crossing take it to the far end.
+        let journey = &objects.journey[row];
+        let jumped = jumped
+            && !matches!(journey.stage, Stage::CROSSING | Stage::HOSTED)
+            && !journey.is_flying()
+            && (!journey.is_moving() || is_far(journey.waypoint));
+        (objects.x[row], objects.y[row], objects.z[row]) = position.into();
+        objects.facing[row] = facing;
+        let journey = &objects.journey[row];
+        let is_on_mesh = seat.is_some_and(|seat| population.router.corridors[seat].is_on_mesh());
+        let is_led = scene.host_moves(journey) || objects.is_suspended(row);
+        if jumped
+            || is_on_mesh
+            || (!is_led && journey.is_under_way())
+            || from.distance(position) > 4.0 * reach
+        {
+            population.drop_trail(row);
+        } else if (is_led || population.has_strayed(row)) && seat.is_some() {
+            population.track(&scene.setting, row, from);
+        }
+        if population.objects.riding[row].has_kin() {
+            population.carry(&scene.setting, row);
+        }
+        if jumped && !population.objects.is_suspended(row) {
+            population.rejoin(&scene.setting, row, events);
+            seat.into_iter().for_each(|seat| self.lose_place(seat));
+        }
+    }
+
+    /// Passes an outcome on to whatever waits for it.
+    pub fn take_outcome(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        Outcome { command, kind }: Outcome,
+        events: &mut Events,
+    ) -> Result<(), Fault> {
+        let seat = self
+            .commands
+            .close(&mut { command })
+            .ok_or(Fault::NotOpen)?;
+        let brains = &mut self.brains;
+        let done = kind == OutcomeKind::Done;
+        if brains.spawn[seat] == command {
+            // A failure is a spawn that has timed out already.
+            brains.spawn_deadline[seat] = 0;
+            if done {
+                brains.spawn[seat] = CommandId::NULL;
+            }
+        } else if brains.crossing[seat] == command {
+            self.end_crossing(scene, population, seat, done);
+        } else if brains.need_action[seat] == command {
+            brains.need_action[seat] = CommandId::NULL;
+            let why = if done {
+                EventKind::NeedMet
+            } else {
+                EventKind::NeedDropped
+            };
+            population.end_need(&scene.setting, brains.object[seat].index(), why, events);
+        } else if let Some(channel) = brains.tasks[seat]
+            .channels()
+            .find(|&channel| brains.tasks[seat][channel].command == command)
+        {
+            let task = &mut brains.tasks[seat][channel];
+            task.command = CommandId::NULL;
+            if done {
+                task.status = Status::DONE
+            } else {
+                task.fail(Reason::Host)
+            }
+            brains.awake[seat] = 1;
+        }
+        Ok(())
+    }
+
+    /// Has the next review release each object whose spawn failed or timed out. Returns how many there are.
+    pub fn check_spawns(
+        &self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        presences: &mut Presences,
+    ) -> usize {
+        let failed = |&seat: &usize| {
+            !self.brains.spawn[seat].is_null() && self.brains.spawn_deadline[seat] <= scene.now()
+        };
+        let mut count = 0;
+        for seat in (0..self.brains.spawn.len()).filter(failed) {
+            presences.refuse(
+                &mut population.objects,
+                &scene.setting,
+                self.brains.object[seat].index(),
+            );
+            count += 1;
+        }
+        count
+    }
+
+    /// Starts and cancels the actions of needs, so that each body shows what its routine is doing.
+    pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
+        let objects = &population.objects;
+        let clocks = scene.setting.clocks;
+        let now = scene.now();
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let object = self.brains.object[seat];
+            let routine = &objects.routine[object.index()];
+            let until = if routine.phase == Phase::USING {
+                routine.until
+            } else {
+                0
+            };
+            if self.brains.need_until[seat] == until {
+                continue;
+            }
+            self.commands
+                .cancel(&mut self.brains.need_action[seat], now);
+            self.brains.need_until[seat] = 0;
+            if until == 0 || self.commands.is_exiting(seat, now) {
+                continue;
+            }
+            self.brains.need_until[seat] = until;
+            let name = routine
+                .need(scene.setting.rules)
+                .map_or(Name::default(), |need| need.action);
+            if let Some(action) = scene.library.action(name) {
+                let slot = routine
+                    .claim
+                    .thing()
+                    .map(|_| scene.setting.statics.slots()[routine.slot as usize]);
+                let own = (
+                    objects.position(object.index()),
+                    objects.facing[object.index()],
+                );
+                let (position, facing) = slot.map_or(own, |slot| (slot.position, slot.facing()));
+                let in_play = |span| seconds(clocks.in_play(routine.clock(), span));
+                let mut start = Command::start(object, name, action, position, facing);
+                start.remaining = if until == Time::MAX {
+                    0.0
+                } else {
+                    in_play(until.saturating_sub(clocks.now(routine.clock())))
+                };
+                start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
+                start.place = slot
+                    .filter(|_| routine.is_settled() && !objects.riding[object.index()].has_kin())
+                    .map_or(NONE, |slot| slot.owner);
+                self.brains.need_action[seat] = self.commands.send(seat, start, now);
+            }
+        }
+    }
+}

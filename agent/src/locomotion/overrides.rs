@@ -1,0 +1,110 @@
+//! How an NPC's tasks have it carry itself. This is worked out when it thinks, so that Move need not in each frame.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_meta::Population;
+use populace_planner::tree::Status;
+
+use crate::facts::subject::Subject;
+use crate::tasks::task::{Step, TaskKind};
+use crate::{Agents, Scene};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Manner {
+    look: Vec3,
+    /// Metres a second, unless it is zero.
+    pub(crate) speed: f32,
+    /// 1 if it has a point to `look` at.
+    looks: u16,
+    /// 1 if it stays in the air, and if it turns to nothing.
+    pub(crate) hovers: u16,
+    pub(crate) keeps_facing: u16,
+    /// 1 if it moves at its strafing speed, and faces its target.
+    pub(crate) strafes: u8,
+    /// 1 if an action has it stand still, wherever it was going.
+    pub(crate) halts: u8,
+}
+
+impl Manner {
+    #[inline]
+    pub(crate) fn is_sound(&self) -> bool {
+        populace_core::validity::is_point(self.look) && (0.0..=1e3).contains(&self.speed)
+    }
+
+    pub(crate) fn look(&self) -> Option<Vec3> {
+        (self.looks == 1).then_some(self.look)
+    }
+}
+
+impl Agents {
+    /// The innermost task that has a say in a thing decides it.
+    #[inline]
+    pub(crate) fn review_manner(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+    ) {
+        let outlook = &self.outlook(scene, population);
+        let mut manner = Manner::zeroed();
+        let view = self.brains.view(outlook, seat);
+        manner.hovers = view
+            .tasks
+            .iter()
+            .any(|task| matches!(scene.library.kind(task), TaskKind::Hover))
+            .into();
+        for task in view
+            .tasks
+            .iter()
+            .filter(|task| task.status == Status::RUNNING)
+        {
+            let entry = &scene.library.tasks[task.number as usize];
+            let (subject, is_away) = match entry.kind {
+                TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
+                TaskKind::Act(action) if task.step == Step::WAITING => {
+                    manner.halts |= u8::from(scene.library.performances[action].halts);
+                    manner.keeps_facing = scene.library.performances[action].keeps_facing.into();
+                    let subject = scene.library.performances[action]
+                        .subject
+                        .or(view.helped().map(|_| Subject::Target));
+                    (subject, scene.library.performances[action].evades > 0.0)
+                }
+                TaskKind::Move(_) => {
+                    manner.speed = self.squads.duties[seat].speed;
+                    (None, false)
+                }
+                _ => (None, false),
+            };
+            manner.strafes |= u8::from(entry.strafes);
+            if let Some((subject, spot)) =
+                subject.and_then(|subject| Some((subject, view.locate(subject)?)))
+            {
+                let place = if is_away {
+                    view.position() + view.away_from(spot.place) * 10.0
+                } else {
+                    spot.place
+                };
+                let rise = if matches!(subject, Subject::Stimulus(_)) && !is_away {
+                    0.0
+                } else {
+                    1.5
+                };
+                manner.look = place + Vec3::Y * rise;
+                manner.looks = 1;
+            }
+        }
+        self.brains.manner[seat] = manner;
+    }
+
+    /// The speed at which the NPC in `seat` goes, unless its profile has one.
+    #[inline]
+    pub(crate) fn own_speed(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> f32 {
+        let row = self.brains.object[seat].index();
+        match self.brains.manner[seat].strafes {
+            _ if self.brains.manner[seat].speed > 0.0 => self.brains.manner[seat].speed,
+            1 => scene.mind(&population.objects, row).strafe_speed,
+            _ => population.own_speed(row),
+        }
+    }
+}

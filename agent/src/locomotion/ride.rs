@@ -1,0 +1,137 @@
+//! Real objects that are on others. The host moves only the body of the root, and attaches the rest to that.
+
+use populace_core::{Events, Name, ObjectId, Reason};
+use populace_meta::{Population, Presence};
+
+use crate::facts::subject::Subject;
+use crate::{Agents, Command, CommandKind, Gait, Intent, Scene};
+
+/// Gives each root the motion that its driver wants. One that the host's own object drives gets no intent. Those ascend by row.
+pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Intent>) {
+    let objects = &population.objects;
+    let mut has_driven = false;
+    for place in 0..intents.len() {
+        let own = intents[place];
+        let row = intents[place].object.index();
+        if !objects.riding[row].has_kin() {
+            continue;
+        }
+        has_driven |= objects.is_suspended(objects.mover(row));
+        if objects.mover(row) == row
+            && objects.root(row) != row
+            && let Ok(root) =
+                intents.binary_search_by_key(&objects.root(row), |intent| intent.object.index())
+        {
+            let Intent {
+                velocity,
+                facing,
+                corners,
+                corner_count,
+                stop_position,
+                gait,
+                profile,
+                flying,
+                ..
+            } = own;
+            intents[root] = Intent {
+                velocity,
+                facing,
+                corners,
+                corner_count,
+                stop_position,
+                gait,
+                profile,
+                flying,
+                ..intents[root]
+            };
+        }
+        if objects.root(row) != row {
+            intents[place] = Intent {
+                velocity: [0.0; 3],
+                gait: Gait::Stand,
+                ..own
+            };
+        }
+    }
+    if has_driven {
+        let row = |intent: &Intent| intent.object.index();
+        intents.retain(|intent| {
+            objects.root(row(intent)) != row(intent)
+                || !objects.is_suspended(objects.mover(row(intent)))
+        });
+    }
+}
+
+impl Agents {
+    /// Puts the NPC of a `mount` task on the subject that it has come to: as the driver, unless that has one.
+    pub(crate) fn get_on(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        channel: usize,
+        subject: Subject,
+        events: &mut Events,
+    ) {
+        let spot = self
+            .brains
+            .view(&self.outlook(scene, population), seat)
+            .locate(subject);
+        let row = self.brains.object[seat].index();
+        let parent = spot.and_then(|spot| population.ids.row(spot.object));
+        let may = |parent, drives| {
+            population
+                .why_not_mount(&scene.setting, row, parent, drives)
+                .is_none()
+        };
+        match parent.and_then(|parent| {
+            Some((
+                parent,
+                [true, false]
+                    .into_iter()
+                    .find(|&drives| may(parent, drives))?,
+            ))
+        }) {
+            Some((parent, drives)) => population.mount(&scene.setting, row, parent, drives, events),
+            None => self.fail_task(seat, channel, Reason::Unavailable),
+        }
+    }
+
+    /// Tells the host of each body that has got on or off another.
+    pub fn show_parents(&mut self, population: &Population, seats: &[u32]) {
+        let objects = &population.objects;
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            let parent = objects.riding[self.brains.object[seat].index()].parent;
+            let parent = if parent.is_null() || objects.presence[parent.index()] == Presence::REAL {
+                parent
+            } else {
+                ObjectId::NULL
+            };
+            let shown = std::mem::replace(&mut self.brains.parent[seat], parent);
+            for (kind, other) in [(CommandKind::Dismount, shown), (CommandKind::Mount, parent)] {
+                if shown != parent && !other.is_null() {
+                    self.commands
+                        .list
+                        .push(self.about_parent(population, seat, kind, other));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn about_parent(
+        &self,
+        population: &Population,
+        seat: usize,
+        kind: CommandKind,
+        parent: ObjectId,
+    ) -> Command {
+        let object = self.brains.object[seat];
+        let objects = &population.objects;
+        let position = objects.position(object.index());
+        let facing = objects.facing[object.index()];
+        let mut command = Command::new(kind, object, Name::default(), position, facing);
+        command.target = parent;
+        command.place = objects.parent_seat[object.index()].into();
+        command
+    }
+}

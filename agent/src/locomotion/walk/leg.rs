@@ -1,0 +1,191 @@
+//! Choosing each body's next waypoint, and asking for the way there.
+
+use glam::Vec3;
+use populace_core::flat;
+use populace_meta::{Phase, Population};
+use populace_nav::{Finding, Rank, Stage};
+
+use super::arrival::AT_GOAL;
+use super::{ARRIVED, Pace};
+use crate::locomotion::steer::reaches_corner;
+use crate::{Agents, Scene};
+
+/// A body takes a waypoint this many metres farther on when it is within `NEAR` of the one that it has.
+const LEG: f32 = 40.0;
+const NEAR: f32 = 14.0;
+/// A goal within this many metres of the navmesh is walked to over it. A waypoint that is only passed may lie under an
+/// obstacle, so the way can end farther from that.
+const BESIDE: f32 = 1.5;
+const PASSING: f32 = 8.0;
+/// One that makes do with the nearest place looks for floor this many metres round its goal.
+const MAKING_DO: f32 = 32.0;
+/// One that others hold up has come to a waypoint, a slot or a cover within this many metres.
+const LEEWAY: f32 = 1.2;
+/// One that touches those who have arrived presses on for this many seconds for each metre to the goal, up to a limit.
+const PRESS: f32 = 0.3;
+const LONGEST_PRESS: f32 = 3.0;
+
+impl Agents {
+    /// Moves the journey of the NPC in `seat` on, if it walks over the navmesh.
+    pub(super) fn lead(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        step: f32,
+    ) -> Pace {
+        let setting = &scene.setting;
+        let routing = scene.setting.routing;
+        let row = self.brains.object[seat].index();
+        let own_speed = self.own_speed(scene, population, seat);
+        let joins_group = self.brains.stride[seat].touches_arrivals == 1
+            && self.can_share_goal(scene, population, seat);
+        let stride = &mut self.brains.stride[seat];
+        let corridor = &population.router.corridors[seat];
+        let journey = &population.objects.journey[row];
+        let has_legs = routing
+            .profile(journey.traveller.profile)
+            .turn_radius
+            .is_none()
+            && !journey.is_flying()
+            && !scene.host_moves(journey);
+        stride.has_arrived &= u32::from(!journey.is_under_way());
+        stride.is_direct &= u32::from(stride.direct_to == journey.waypoint);
+        if !(journey.is_moving()
+            && has_legs
+            && corridor.is_on_mesh()
+            && stride.is_direct == 0
+            && !stride.trouble.keeps_to_links())
+        {
+            stride.hindered = 0.0;
+            stride.waited = 0.0;
+            if journey.has_leapt()
+                && journey.is_moving()
+                && has_legs
+                && stride.is_direct == 0
+                && journey.stage != Stage::TO_PANEL
+            {
+                population.regain(setting, row);
+            }
+            population.router.drop_way(seat);
+            return Pace::default();
+        }
+
+        let speed = journey.speed(routing, own_speed);
+        let position = population.objects.position(row);
+        let pace = Pace {
+            is_walking: true,
+            speed,
+            ..Pace::default()
+        };
+        let is_answer = corridor.ticket.is_null() && corridor.target == journey.waypoint;
+        match corridor.finding {
+            _ if !journey.has_route() => {
+                stride.waited += step;
+                population.router.drop_way(seat);
+                return pace;
+            }
+            Finding::BLOCKED | Finding::UNKNOWN if is_answer => {
+                self.take_setback(scene, population, seat);
+                return pace;
+            }
+            _ => {
+                stride.waited = if corridor.finding == Finding::WAY {
+                    0.0
+                } else {
+                    stride.waited + step
+                }
+            }
+        }
+
+        let radius = scene.radius(&population.objects, row);
+        let gates = routing.open_gates();
+        let window = &population.objects.window[row];
+        let passage = routing.passage(&journey.traveller, 0, &gates);
+        let journey = &mut population.objects.journey[row];
+        let is_on_mesh = |point: Vec3| {
+            setting
+                .mesh
+                .nearest_uncut(&passage, point, BESIDE)
+                .is_some()
+        };
+        let mut is_new = corridor.target != journey.waypoint || !journey.has_leapt();
+        let mut leaves_mesh = false;
+        if is_answer && corridor.finding == Finding::WAY && !is_new {
+            let metres = flat(corridor.end - corridor.at.point).length();
+            let is_gate = journey.has_gate_ahead(routing, window);
+            let is_last = journey.stage == Stage::APPROACHING;
+            let is_errand = is_last && population.objects.routine[row].phase == Phase::SENT;
+            let from_goal = |point: Vec3| flat(point - journey.goal).length();
+            let is_held_up = stride.hindered > if stride.is_barred == 1 { 0.4 } else { 3.0 };
+            let is_there = if journey.stops_at_waypoint() {
+                metres <= ARRIVED
+            } else {
+                reaches_corner(metres, speed)
+            };
+            // One that is held up makes do with being near.
+            let is_near = is_held_up
+                && if is_errand {
+                    from_goal(position) <= AT_GOAL + radius
+                } else {
+                    metres < LEEWAY
+                };
+            // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
+            let has_tried = stride.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
+            let is_in_group = is_held_up && has_tried && is_last && joins_group;
+            if is_in_group
+                || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5)
+            {
+                if is_last {
+                    // A prop, or its own size, may keep it from the goal.
+                    let is_short = from_goal(corridor.end) > AT_GOAL + radius
+                        || (corridor.end.y - journey.goal.y).abs() > BESIDE;
+                    journey.fell_short |= u8::from(is_errand && is_short);
+                    stride.arrived_at = corridor.target;
+                    stride.has_arrived = 1;
+                    stride.trouble.move_up();
+                }
+                match journey
+                    .gate_ahead(routing, window)
+                    .filter(|&gate| scene.spans_gap(gate))
+                {
+                    Some(gate) => journey.stop_at_gate(gate),
+                    None => journey.reach_waypoint(routing, window),
+                }
+                is_new = true;
+                leaves_mesh = is_gate;
+            }
+        }
+        if !journey.is_moving() {
+            return Pace::default();
+        } else if is_new && (leaves_mesh || !is_on_mesh(journey.waypoint)) {
+            stride.is_direct = 1;
+            stride.direct_to = journey.waypoint;
+            return Pace::default();
+        } else if is_new || position.distance(journey.waypoint) < NEAR {
+            journey.leap(routing, window, LEG, is_on_mesh);
+        }
+
+        let stops = journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window);
+        let corridor = &mut population.router.corridors[seat];
+        if corridor.target != journey.waypoint || corridor.runs_short() {
+            let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
+                || journey.has_gate_ahead(routing, window);
+            let makes_do = journey.stage == Stage::APPROACHING && journey.fell_short == 1;
+            corridor.target = journey.waypoint;
+            corridor.or_nearest = makes_do.into();
+            corridor.reach = match (makes_do, is_end) {
+                (true, _) => MAKING_DO,
+                (false, true) => BESIDE + radius,
+                (false, false) => PASSING,
+            };
+            let rank = Rank {
+                repeat: corridor.finding == Finding::WAY,
+                civilian: journey.traveller.combat == 0,
+                far: false,
+            };
+            population.router.ask_way(seat, rank, scene.now());
+        }
+        Pace { stops, ..pace }
+    }
+}

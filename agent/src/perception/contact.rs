@@ -1,0 +1,349 @@
+//! What an NPC knows of each hostile: only what it has sensed or been told.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::{ObjectId, SECOND, Ticket, Time};
+use populace_meta::{Population, Presence};
+
+use crate::perception::alert::AlertLevel;
+use crate::{Agents, Scene};
+
+/// The most hostiles that one NPC keeps track of.
+pub(crate) const CONTACTS: usize = 4;
+/// How often an NPC tells its allies what it knows.
+const TELLS_EVERY: Time = SECOND / 2;
+
+/// What one NPC knows of one hostile.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Contact {
+    /// Null in a free place.
+    pub(crate) object: ObjectId,
+    /// The open ray to it. A contact is kept while it has one, so a seat never has more than `CONTACTS` open.
+    pub(crate) ray: Ticket,
+    /// When it was last sensed, by this NPC or by the one who told.
+    pub(crate) seen_at: Time,
+    /// When the NPC last saw it with its own eyes, or else first learnt of it.
+    pub(crate) sighted_at: Time,
+    /// Its last known position: where to walk, and where to aim.
+    pub(crate) position: Vec3,
+    pub(crate) aim: Vec3,
+    /// The lowest keep their places.
+    pub(crate) rank: f32,
+    /// The alertness that the sight of it adds in a second. It is infinite where that starts combat.
+    pub(crate) rate: f32,
+    /// The threat from what it has done, which decays; or all of its threat, if a script has fixed that.
+    pub(crate) threat: f32,
+    /// The seconds for which it has been the target, and in sight, without a break.
+    pub(crate) steady: f32,
+    pub(crate) is_fixed: u8,
+    /// 1 if it is known to be there and hostile, and not forgotten.
+    pub(crate) known: u8,
+    /// 1 if it was in a cone at the last look.
+    pub(crate) in_cone: u8,
+    /// 1 if it is in a cone, and the last ray was clear.
+    pub(crate) visible: u8,
+    /// 1 if Resolve should ask for a ray.
+    pub(crate) wants_ray: u8,
+    /// 1 if it was in cover at the last look that found it.
+    pub(crate) in_cover: u8,
+    /// 1 if what is known of it is from the NPC's own senses.
+    pub(crate) is_first_hand: u8,
+    /// 1 if a ray has just found it dead.
+    pub(crate) is_body: u8,
+}
+
+impl Contact {
+    /// Itself, if it is known. The first contact is the target, if this gives it.
+    #[inline]
+    pub(crate) fn if_known(&self) -> Option<&Self> {
+        (self.known == 1).then_some(self)
+    }
+
+    pub(crate) fn of(object: ObjectId, position: Vec3) -> Self {
+        Self {
+            object,
+            position,
+            ..Self::zeroed()
+        }
+    }
+
+    /// Whether it should give up its place only for another that is known.
+    pub(crate) fn is_pressing(&self) -> bool {
+        self.known == 1 && (self.is_fixed == 1 || self.threat >= 1.0)
+    }
+}
+
+/// The place of `object` among `contacts`. If it has none it gets a free one, or that of one that ranks after `rank`.
+pub(crate) fn place_for(
+    contacts: &mut [Contact; CONTACTS],
+    object: ObjectId,
+    rank: f32,
+) -> Option<usize> {
+    contacts
+        .iter()
+        .position(|contact| contact.object == object)
+        .or_else(|| {
+            let free = contacts.iter().position(|contact| contact.object.is_null());
+            let spare = |&place: &usize| {
+                contacts[place].ray.is_null()
+                    && (place > 0 || contacts[0].known == 0)
+                    && !contacts[place].is_pressing()
+            };
+            let weakest = (0..CONTACTS)
+                .filter(spare)
+                .max_by(|&a, &b| contacts[a].rank.total_cmp(&contacts[b].rank));
+            let place = free.or(weakest.filter(|&place| contacts[place].rank > rank))?;
+            contacts[place] = Contact::of(object, Vec3::ZERO);
+            Some(place)
+        })
+}
+
+impl Scene<'_> {
+    /// Whether the faction of the object in `row` is hostile to that of another. A member of a party can be to all but allies.
+    #[inline]
+    pub(crate) fn is_hostile(&self, population: &Population, row: usize, other: usize) -> bool {
+        if self.mind(&population.objects, row).party.is_some() {
+            return other != row && !self.are_allies(population, row, other);
+        }
+        let [own, theirs] = [row, other].map(|row| self.mind(&population.objects, row).faction);
+        other != row
+            && own
+                .zip(theirs)
+                .is_some_and(|(own, theirs)| population.is_hostile(self.setting.rules, own, theirs))
+    }
+
+    /// The row of `other`, if it is real and alive, and the object in `row` takes it as a target.
+    pub(crate) fn hostile(
+        &self,
+        population: &Population,
+        row: usize,
+        other: ObjectId,
+    ) -> Option<usize> {
+        let objects = &population.objects;
+        population
+            .ids
+            .row(other)
+            .filter(|&other| self.is_hostile(population, row, other))
+            .filter(|&other| {
+                objects.presence[other] == Presence::REAL && objects.health[other] > 0.0
+            })
+    }
+
+    /// Whether two objects share a faction or a group.
+    #[inline]
+    pub(crate) fn are_allies(&self, population: &Population, a: usize, b: usize) -> bool {
+        let objects = &population.objects;
+        let faction = self.mind(objects, a).faction;
+        let leader = objects.leader[a];
+        a != b
+            && ((faction.is_some() && faction == self.mind(objects, b).faction)
+                || (!leader.is_null() && leader == objects.leader[b]))
+    }
+
+    /// Where one at `from` aims at a hostile that it cannot see, and takes to be at `place`.
+    pub(crate) fn aim_at(
+        &self,
+        population: &Population,
+        other: usize,
+        place: Vec3,
+        from: Vec3,
+    ) -> Vec3 {
+        self.covers
+            .peek_point(place, from)
+            .unwrap_or(place + Vec3::Y * self.mind(&population.objects, other).eye_height)
+    }
+}
+
+impl Agents {
+    /// Has the NPC in `seat` know that the hostile `news` is about was there at its time, unless it knows better. That is
+    /// combat. Returns the contact, if there is room for it.
+    pub(crate) fn learn(
+        &mut self,
+        scene: &Scene<'_>,
+        seat: usize,
+        news: &Contact,
+    ) -> Option<&mut Contact> {
+        // A member of a party is told of its foes by that alone.
+        (self.squads.duties[seat].allegiance.is_member == 0).then_some(())?;
+        let contacts = &mut self.brains.contacts[seat];
+        let alert = &mut self.brains.alert[seat];
+        alert.fight(news.seen_at, scene.now());
+        // What others tell does not push out what it sees itself.
+        let contact = &mut contacts[place_for(
+            contacts,
+            news.object,
+            if news.is_first_hand == 1 { -1.0 } else { 1.0 },
+        )?];
+        self.brains.awake[seat] |= contact.known ^ 1;
+        if contact.visible == 0 && (contact.known == 0 || contact.seen_at < news.seen_at) {
+            contact.seen_at = news.seen_at;
+            contact.position = news.position;
+            contact.aim = news.aim;
+            contact.is_first_hand = news.is_first_hand;
+            contact.in_cover = news.in_cover;
+            contact.rank = 1.0;
+        }
+        contact.sighted_at = if contact.known == 0 {
+            contact.sighted_at.max(news.seen_at)
+        } else {
+            contact.sighted_at
+        };
+        contact.known = 1;
+        Some(contact)
+    }
+
+    /// If the NPC in `seat` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
+    /// more than `threat`. It keeps its target, and those that a script has fixed.
+    pub(crate) fn make_room(&mut self, seat: usize, other: ObjectId, threat: f32) {
+        let contacts = &mut self.brains.contacts[seat];
+        if self.squads.duties[seat].allegiance.is_member == 0
+            && contacts
+                .iter()
+                .all(|contact| contact.object != other && !contact.object.is_null())
+            && let Some(least) = contacts[1..]
+                .iter_mut()
+                .filter(|contact| contact.is_fixed == 0 && contact.threat < threat)
+                .min_by(|a, b| a.threat.total_cmp(&b.threat))
+        {
+            self.rays
+                .close(std::mem::replace(least, Contact::zeroed()).ray);
+        }
+    }
+
+    /// Has the NPC in `seat` know of the hostile in the row `other`, as if that were at `place` now.
+    pub(crate) fn learn_of(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        other: usize,
+        place: Vec3,
+    ) -> Option<&mut Contact> {
+        let aim = scene.aim_at(
+            population,
+            other,
+            place,
+            population
+                .objects
+                .position(self.brains.object[seat].index()),
+        );
+        self.learn(
+            scene,
+            seat,
+            &Contact {
+                seen_at: scene.now(),
+                aim,
+                is_first_hand: 1,
+                ..Contact::of(population.id(other), place)
+            },
+        )
+    }
+
+    /// Has the NPC in `seat` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
+    pub(crate) fn tell_allies(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        seats: &[u32],
+    ) {
+        let alert = &mut self.brains.alert[seat];
+        let contacts = self.brains.contacts[seat];
+        let objects = &population.objects;
+        let told_at = alert.told_at;
+        let news = || {
+            contacts.iter().filter(|contact| {
+                contact.known == 1 && contact.is_first_hand == 1 && contact.seen_at > told_at
+            })
+        };
+        if alert.level() != AlertLevel::Combat
+            || scene.now() < told_at + TELLS_EVERY
+            || news().next().is_none()
+        {
+            return;
+        }
+        alert.told_at = scene.now();
+        let row = self.brains.object[seat].index();
+        for listener in seats.iter().map(|&seat| seat as usize) {
+            let other = self.brains.object[listener].index();
+            if scene.is_in_earshot(population, row, other) {
+                for contact in news().filter(|contact| {
+                    objects.decides(other)
+                        && scene.hostile(population, other, contact.object).is_some()
+                }) {
+                    self.learn(
+                        scene,
+                        listener,
+                        &Contact {
+                            is_first_hand: 0,
+                            ..*contact
+                        },
+                    );
+                }
+            }
+        }
+    }
+
+    /// Adds to the threat that `other` is to the NPC in `seat`, which then knows where that is. Returns false if `other`
+    /// is no real hostile, or all its contacts are fixed.
+    pub fn add_threat(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        other: ObjectId,
+        amount: f32,
+    ) -> bool {
+        let Some(other) = scene.hostile(population, self.brains.object[seat].index(), other) else {
+            return false;
+        };
+        self.make_room(seat, population.id(other), f32::INFINITY);
+        let Some(contact) = self.learn_of(
+            scene,
+            population,
+            seat,
+            other,
+            population.objects.position(other),
+        ) else {
+            return false;
+        };
+        contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
+        self.wake(seat);
+        true
+    }
+
+    /// Fixes that threat, or with `None` lets it go again. Meanwhile `other` is not forgotten.
+    pub fn fix_threat(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seat: usize,
+        other: ObjectId,
+        threat: Option<f32>,
+    ) -> bool {
+        let is_hostile = threat.is_none() || self.add_threat(scene, population, seat, other, 0.0);
+        for contact in self.brains.contacts[seat]
+            .iter_mut()
+            .filter(|contact| contact.object == other && is_hostile)
+        {
+            contact.threat = threat.unwrap_or(0.0);
+            contact.is_fixed = threat.is_some().into();
+        }
+        is_hostile
+    }
+}
+
+impl Scene<'_> {
+    /// Whether the object in `other` is an ally that hears the one in `row`.
+    #[inline]
+    pub(crate) fn is_in_earshot(&self, population: &Population, row: usize, other: usize) -> bool {
+        let objects = &population.objects;
+        let earshot = self.mind(&population.objects, row).senses.temper.earshot;
+        objects
+            .position(row)
+            .distance_squared(objects.position(other))
+            < earshot * earshot
+            && self.are_allies(population, row, other)
+    }
+}

@@ -1,0 +1,351 @@
+//! Rays: Populace casts those that lie within its own tiles, and asks the host the rest.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::validity::{Soundness, is_point};
+use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time, seconds};
+use populace_meta::{Control, Population};
+
+use populace_planner::tree::Status;
+
+use serde::{Deserialize, Serialize};
+
+use crate::perception::contact::CONTACTS;
+use crate::{Agents, AlertLevel, Scene};
+
+/// The most rays that one NPC has open: one for each contact, and one for each of its best positions.
+pub(crate) const RAYS_PER_SEAT: usize = CONTACTS + populace_core::CHOICES;
+/// Rays in one job.
+const GRAIN: usize = 128;
+/// The share of its height that one has who is down behind low cover.
+const DUCKED: f32 = 0.5;
+/// A ray that the host has not answered in this time counts as blocked.
+const RAY_TIMEOUT: Time = SECOND;
+
+/// A question for the host: is the line from `from` to `to` clear?
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct Ray {
+    /// What its [`RayAnswer`] must quote.
+    pub ticket: Ticket,
+    /// Who is looking. Its body does not block the ray.
+    pub object: ObjectId,
+    /// That object's user data.
+    pub user_data: u64,
+    /// Whom it is looking at, or the looker again if it looks at a place. Nor does that body.
+    pub target: ObjectId,
+    /// That object's user data.
+    pub target_user_data: u64,
+    /// The looker's eyes, or where those would be at a position that it thinks of taking.
+    pub from: [f32; 3],
+    /// The target's.
+    pub to: [f32; 3],
+}
+
+/// The host's answer to a [`Ray`], in any later frame. One that comes too late, or twice, is skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct RayAnswer {
+    /// The ray.
+    pub ticket: Ticket,
+    /// Whether nothing blocks it.
+    pub clear: bool,
+}
+
+impl RayAnswer {
+    /// The answer to `ticket`.
+    pub fn new(ticket: Ticket, clear: bool) -> Self {
+        Self { ticket, clear }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct RayQuestion {
+    target: ObjectId,
+    from: Vec3,
+    to: Vec3,
+    /// Where the target stood.
+    feet: Vec3,
+    seat: u32,
+    /// 1 if it starts at a position that the NPC thinks of taking, and not at its eyes.
+    is_from_position: u64,
+}
+
+impl RayQuestion {
+    /// Whether the NPC in `seat` would see `target` along this `line`, from a position.
+    pub(crate) fn from_position(seat: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
+        Self {
+            target,
+            from,
+            to,
+            feet: to,
+            seat,
+            is_from_position: 1,
+        }
+    }
+}
+
+/// The rays that Populace casts in one frame.
+pub(crate) struct RayBatch {
+    tickets: Vec<Ticket>,
+    segments: Vec<[Vec3; 2]>,
+    clear: Vec<bool>,
+}
+
+impl RayBatch {
+    pub(crate) fn new(most: usize) -> Self {
+        Self {
+            tickets: Vec::with_capacity(most),
+            segments: Vec::with_capacity(most),
+            clear: vec![false; most],
+        }
+    }
+}
+
+impl Agents {
+    /// Opens the rays that the NPC in `seat` wants.
+    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
+        for contact in &mut self.brains.contacts[seat] {
+            if std::mem::take(&mut contact.wants_ray) == 1 {
+                let objects = &population.objects;
+                let row = self.brains.object[seat].index();
+                let other = contact.object.index();
+                let from = scene.eye(objects, row);
+                let to = scene.eye(objects, other);
+                let feet = objects.position(other);
+                // One that is dead, or that the host says is behind low cover, has its head down.
+                let is_down = objects.control[other].has(Control::IN_LOW_COVER)
+                    || objects.health[other] == 0.0;
+                let to = if is_down { feet.lerp(to, DUCKED) } else { to };
+                // One that is in cover looks from where it would fire.
+                let cover = self.brains.tasks[seat]
+                    .iter()
+                    .filter(|task| task.status == Status::DONE)
+                    .find_map(|task| scene.cover_of(task));
+                let from = from
+                    + cover.map_or(Vec3::ZERO, |cover| {
+                        cover.firing_place(feet) - cover.position
+                    });
+                let question = RayQuestion {
+                    target: contact.object,
+                    from,
+                    to,
+                    feet,
+                    seat: seat as u32,
+                    is_from_position: 0,
+                };
+                contact.ray = self.rays.ask(question, 0, scene.now());
+            }
+        }
+    }
+
+    /// Takes up to `most` rays whose turn it is, and returns how many. It casts those that it can, unless the host
+    /// `casts_all`, and appends the rest to `rays`.
+    pub fn cast_rays(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        most: usize,
+        casts_all: bool,
+        jobs: &mut Jobs,
+        rays: &mut Vec<Ray>,
+    ) -> usize {
+        let now = scene.now();
+        self.batch.tickets.clear();
+        self.batch.segments.clear();
+        while let Some(ticket) = self.rays.expired(now) {
+            self.take_answer(
+                scene,
+                population,
+                RayAnswer {
+                    ticket,
+                    clear: false,
+                },
+            )
+            .expect("the ticket is open");
+        }
+        while rays.len() + self.batch.tickets.len() < most
+            && let Some((
+                ticket,
+                RayQuestion {
+                    mut target,
+                    from,
+                    to,
+                    seat,
+                    is_from_position,
+                    ..
+                },
+            )) = self.rays.take(now + RAY_TIMEOUT)
+        {
+            let has_body = |object: ObjectId| {
+                population
+                    .ids
+                    .row(object)
+                    .is_some_and(|row| population.objects.has_body(row))
+            };
+            if is_from_position == 1 && !has_body(target) {
+                target = self.brains.object[seat as usize];
+            }
+            if !has_body(target) {
+                self.take_answer(
+                    scene,
+                    population,
+                    RayAnswer {
+                        ticket,
+                        clear: false,
+                    },
+                )
+                .expect("the ticket is open");
+                continue;
+            } else if !casts_all && scene.scenery.knows([from, to]) {
+                self.batch.tickets.push(ticket);
+                self.batch.segments.push([from, to]);
+                continue;
+            }
+            let object = self.brains.object[seat as usize];
+            let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
+            rays.push(Ray {
+                ticket,
+                object,
+                user_data,
+                target,
+                target_user_data,
+                from: from.into(),
+                to: to.into(),
+            });
+        }
+
+        jobs.for_each(
+            c"rays",
+            self.batch
+                .segments
+                .chunks(GRAIN)
+                .zip(self.batch.clear.chunks_mut(GRAIN)),
+            |(segments, clear), _| scene.test_sight(segments, clear),
+        );
+        for ray in 0..self.batch.tickets.len() {
+            self.take_answer(
+                scene,
+                population,
+                RayAnswer::new(self.batch.tickets[ray], self.batch.clear[ray]),
+            )
+            .expect("the ticket is open");
+        }
+        rays.len() + self.batch.tickets.len()
+    }
+
+    pub(crate) fn validate_rays(&self, now: Time) -> Soundness {
+        let of_contacts = self
+            .brains
+            .contacts
+            .as_flattened()
+            .iter()
+            .map(|contact| contact.ray);
+        let held = of_contacts.chain(
+            self.brains
+                .sight_checks
+                .iter()
+                .flat_map(|checks| checks.rays),
+        );
+        populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_sound()), }
+        self.rays.validate(
+            now,
+            held.filter(|ray| !ray.is_null()).count(),
+            |ticket, question| {
+                let seat = question.seat as usize;
+                let is_held = if question.is_from_position == 1 {
+                    self.brains
+                        .sight_checks
+                        .get(seat)
+                        .is_some_and(|checks| checks.rays.contains(&ticket))
+                } else {
+                    self.brains
+                        .contacts
+                        .get(seat)
+                        .is_some_and(|all| all.iter().any(|it| it.ray == ticket))
+                };
+                is_held
+                    && [question.from, question.to, question.feet]
+                        .into_iter()
+                        .all(is_point)
+            },
+        )
+    }
+
+    /// The most rays that can be open at once.
+    pub fn most_rays(&self) -> usize {
+        self.brains.object.len() * RAYS_PER_SEAT
+    }
+
+    /// Tells the NPC that asked what its ray met.
+    pub fn take_answer(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        RayAnswer { ticket, clear }: RayAnswer,
+    ) -> Result<(), Fault> {
+        let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
+        let now = scene.now();
+        if question.is_from_position == 1 {
+            self.take_sight_check(scene, population, question.seat as usize, ticket, clear);
+            return Ok(());
+        }
+        let seat = question.seat as usize;
+        let brains = &mut self.brains;
+        let contact = brains.contacts[seat]
+            .iter_mut()
+            .find(|contact| contact.ray == ticket);
+        let contact = contact.expect("a contact is kept while its ray is open");
+        let alert = &mut brains.alert[seat];
+        contact.ray = Ticket::NULL;
+        if population
+            .ids
+            .row(contact.object)
+            .is_some_and(|row| population.objects.health[row] == 0.0)
+        {
+            contact.visible = 0;
+            contact.is_body = u8::from(clear) & contact.in_cone;
+            brains.awake[seat] |= contact.is_body;
+            return Ok(());
+        }
+        let was_visible =
+            std::mem::replace(&mut contact.visible, u8::from(clear) & contact.in_cone) == 1;
+        if !clear {
+            if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {
+                contact.aim = scene.aim_at(population, other, contact.position, question.from);
+                brains.awake[seat] |= contact.known ^ 1;
+            }
+            return Ok(());
+        }
+        contact.seen_at = now;
+        contact.position = question.feet;
+        contact.aim = question.to;
+        contact.is_first_hand = 1;
+        contact.sighted_at = now;
+        if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
+            // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
+            brains.awake[seat] |= std::mem::replace(&mut contact.known, 1) ^ 1;
+            alert.fight(now, now);
+        } else if contact.visible == 1 && contact.rate > alert.rate {
+            // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
+            let missed = seconds(scene.setting.clocks.step) * brains.period[seat] as f32 / 2.0
+                + seconds(now - alert.looked_at);
+            let temper = &scene
+                .mind(&population.objects, brains.object[seat].index())
+                .senses
+                .temper;
+            alert.raise(
+                temper,
+                (contact.rate - alert.rate) * missed,
+                AlertLevel::Combat,
+                now,
+            );
+            alert.rate = contact.rate;
+            alert.attend_to(contact.object, contact.position, now);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,261 @@
+//! How a type of NPC sees, takes alarm and ranks its targets, as content gives it.
+
+use populace_core::{
+    FactNames, Metres, Names, PlayDuration, Reader, SECOND, Time, Value, Within, seconds,
+};
+use populace_planner::Score;
+use populace_tactics::{Cone, Eyes};
+use serde::Deserialize;
+
+use crate::perception::alert::FULL;
+use crate::{Catalogue, Library};
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConeEntry {
+    range: Metres,
+    angle: Within<0, 360>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EyesEntry {
+    range: Option<Metres>,
+    angle: Option<Within<0, 360>>,
+    close: Option<Metres>,
+    peripheral: Option<ConeEntry>,
+    instant: Option<ConeEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SightEntry {
+    memory: Option<PlayDuration>,
+    notice: Option<PlayDuration>,
+    slowness: Option<Within<1, 1000>>,
+    low_cover: Option<Within<0, 1>>,
+    #[serde(default)]
+    combat: EyesEntry,
+    #[serde(default)]
+    aiming: EyesEntry,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AlertEntry {
+    investigates_at: Option<Within<1, 90>>,
+    lingers: Option<PlayDuration>,
+    calms: Option<PlayDuration>,
+    searches: Option<PlayDuration>,
+    earshot: Option<Metres>,
+    deaths_within: Option<Within<0, 100>>,
+    closes_for: Option<PlayDuration>,
+    finds: Option<toml::Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ThreatEntry {
+    half_life: Option<PlayDuration>,
+    stickiness: Option<Within<0, 1_000_000>>,
+    dwell: Option<PlayDuration>,
+}
+
+/// How a type sees.
+#[derive(Clone, Debug)]
+pub(crate) struct Sight {
+    /// When it is calm, in combat or searching, and aiming.
+    pub(crate) eyes: [Eyes; 3],
+    /// The alertness that a hostile at the far end of the forward cone adds in a second, unless all start combat at once.
+    pub(crate) rate: Option<f32>,
+    /// How many times slower the peripheral cone is.
+    pub(crate) slowness: f32,
+    /// What ranges are multiplied by for one in low cover, out of combat; and by each of these curves.
+    pub(crate) low_cover: f32,
+    pub(crate) scale: Score,
+}
+
+/// How a type takes alarm.
+#[derive(Clone, Debug)]
+pub(crate) struct Temper {
+    pub(crate) investigates_at: f32,
+    /// How long its value stays after it was raised, and how long it then takes to fall from full.
+    pub(crate) lingers: Time,
+    pub(crate) calms: Time,
+    /// How long it remembers a target, and how long it then searches.
+    pub(crate) memory: Time,
+    pub(crate) searches: Time,
+    /// How far its allies hear what it tells, and hear it die.
+    pub(crate) earshot: f32,
+    /// If it dies this near to where an ally has, and within this time, that ground is closed to their side for as long.
+    pub(crate) deaths_within: f32,
+    pub(crate) closes_for: Time,
+}
+
+/// How a type ranks the hostiles that it knows of.
+#[derive(Clone, Debug)]
+pub(crate) struct Threat {
+    pub(crate) base: Score,
+    pub(crate) half_life: Time,
+    /// The points that another must beat its target by, and how long it keeps one in any case.
+    pub(crate) stickiness: f32,
+    pub(crate) dwell: Time,
+}
+
+/// All of that.
+#[derive(Clone, Debug)]
+pub struct Senses {
+    pub(crate) sight: Option<Sight>,
+    pub(crate) temper: Temper,
+    pub(crate) threat: Threat,
+    /// The kind of stimulus that it senses when it sees the body of an ally.
+    pub(crate) finds: Option<usize>,
+}
+
+impl EyesEntry {
+    const KEYS: [&str; 5] = ["range", "angle", "close", "peripheral", "instant"];
+
+    fn or(self, base: Self) -> Self {
+        let Self {
+            range,
+            angle,
+            close,
+            peripheral,
+            instant,
+        } = self;
+        Self {
+            range: range.or(base.range),
+            angle: angle.or(base.angle),
+            close: close.or(base.close),
+            peripheral: peripheral.or(base.peripheral),
+            instant: instant.or(base.instant),
+        }
+    }
+
+    fn eyes(self) -> Eyes {
+        let cone = |entry: Option<ConeEntry>| {
+            entry.map_or(Cone::new(0.0, 0.0), |entry| {
+                Cone::new(entry.range.0, entry.angle.0)
+            })
+        };
+        let forward = Cone::new(
+            self.range.map_or(40.0, |range| range.0),
+            self.angle.map_or(120.0, |angle| angle.0),
+        );
+        Eyes {
+            forward,
+            peripheral: cone(self.peripheral),
+            instant: cone(self.instant),
+            close: self.close.map_or(3.0, |close| close.0),
+        }
+    }
+}
+
+fn time(given: Option<PlayDuration>, default_seconds: u64) -> Time {
+    given.map_or(default_seconds * SECOND, |given| given.0)
+}
+
+/// A type's sight, and its memory.
+fn read_sight(
+    reader: &mut Reader<'_>,
+    value: &Value<'_>,
+    facts: &FactNames,
+) -> Option<(Sight, Option<PlayDuration>)> {
+    let entry =
+        reader.read_but::<SightEntry>(value, &[&EyesEntry::KEYS[..], &["scale_by"]].concat());
+    let keys = value
+        .get_ref()
+        .as_table()?
+        .keys()
+        .map(|key| key.get_ref().as_ref());
+    let calm: EyesEntry = reader.read_but(
+        value,
+        &keys
+            .filter(|key| !EyesEntry::KEYS.contains(key))
+            .collect::<Vec<_>>(),
+    )?;
+    let scale = Score::load(reader, 0.0, [None, value.get_ref().get("scale_by")], facts);
+    let entry = entry?;
+    let sight = Sight {
+        eyes: [
+            calm,
+            entry.combat.or(calm),
+            entry.aiming.or(entry.combat).or(calm),
+        ]
+        .map(EyesEntry::eyes),
+        rate: entry.notice.map(|time| FULL / seconds(time.0)),
+        slowness: entry.slowness.map_or(3.0, |times| times.0),
+        low_cover: entry.low_cover.map_or(0.4, |share| share.0),
+        scale,
+    };
+    Some((sight, entry.memory))
+}
+
+impl Senses {
+    /// The keys of a type that this reads.
+    pub const KEYS: [&str; 3] = ["sight", "alert", "threat"];
+
+    /// Reads those of the type `value`.
+    pub fn load(
+        reader: &mut Reader<'_>,
+        value: &Value<'_>,
+        library: &Library,
+        names: &Names,
+    ) -> Self {
+        let catalogue = &library.facts;
+        let stimuli = library.stimuli.iter().map(|kind| names.text(kind.name));
+        let facts = catalogue.words();
+        let [sight, alert, threat] = Self::KEYS.map(|key| value.get_ref().get(key));
+        let (sight, memory) = sight
+            .and_then(|sight| read_sight(reader, sight, facts))
+            .unzip();
+        let alert: AlertEntry = alert
+            .and_then(|alert| reader.read(alert))
+            .unwrap_or_default();
+        let temper = Temper {
+            investigates_at: alert.investigates_at.map_or(35.0, |value| value.0),
+            lingers: time(alert.lingers, 5),
+            calms: time(alert.calms, 20),
+            memory: time(memory.flatten(), 10),
+            searches: time(alert.searches, 20),
+            earshot: alert.earshot.map_or(20.0, |metres| metres.0),
+            deaths_within: alert.deaths_within.map_or(6.0, |metres| metres.0),
+            closes_for: time(alert.closes_for, 60),
+        };
+        let entry: ThreatEntry = threat
+            .and_then(|threat| reader.read_but(threat, &["score_if", "score_by"]))
+            .unwrap_or_default();
+        let base = match ["score_if", "score_by"].map(|key| threat?.get_ref().get(key)) {
+            [None, None] => Score::of_curves(vec![
+                (Catalogue::TARGET_VISIBLE, vec![[0.0, 0.0], [1.0, 25.0]]),
+                (
+                    Catalogue::TARGET_DISTANCE,
+                    vec![[0.0, 25.0], [100.0, -25.0]],
+                ),
+            ]),
+            tables => Score::load(reader, 0.0, tables, facts),
+        };
+        if let Some(threat) =
+            threat.filter(|_| base.facts().any(|fact| catalogue.reads_threat(fact)))
+        {
+            reader.fail::<()>(
+                threat.span(),
+                "this is a cycle: a threat cannot be scored by `target.threat`",
+            );
+        }
+        let stickiness = entry.stickiness.map_or(5.0, |points| points.0);
+        Self {
+            sight,
+            temper,
+            finds: alert
+                .finds
+                .and_then(|name| reader.find("stimulus", &name, stimuli)),
+            threat: Threat {
+                base,
+                half_life: time(entry.half_life, 5),
+                stickiness,
+                dwell: time(entry.dwell, 1),
+            },
+        }
+    }
+}

@@ -1,0 +1,526 @@
+//! Sense: cones ask for rays, the answers raise alertness, and threat decides the target.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{Jobs, ObjectId, Parts, Random, SECOND, Time, flat, seconds};
+use populace_meta::{Control, Objects, Population};
+use populace_planner::tree::Status;
+use populace_tactics::{CoverHeight, Gaze, Zone};
+
+use crate::facts::values::{Outlook, View};
+use crate::perception::alert::{Alert, AlertLevel};
+use crate::perception::contact::{CONTACTS, Contact, place_for};
+use crate::perception::rules::Sight;
+use crate::tables::GRAIN;
+use crate::tasks::task::{TaskKind, Tasks};
+use crate::{Agents, Scene};
+
+/// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
+const NEAR_HASTE: f32 = 3.0;
+
+/// A hostile within this many metres takes the place of one that is far off, whatever that has done.
+const AT_HAND: f32 = 4.0;
+/// Once the last target that an NPC knew of is dead, it stays in combat for no longer than this.
+const AFTERMATH: Time = 4 * SECOND;
+
+/// How one faction stands in this frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AtLarge {
+    /// Whether any of it is real and has sight, whether any such NPC takes it as a target, and whether any looks for its dead.
+    is_real: bool,
+    is_sought: bool,
+    finds: bool,
+}
+
+/// How many times less often than its type says a calm NPC thinks.
+fn slowness(scene: &Scene<'_>, population: &Population, row: usize) -> u32 {
+    let rules = &scene.setting.rules.presence;
+    let position = population.objects.position(row);
+    let is_far = population.viewers().iter().all(|eye| {
+        eye.position.distance_squared(position) > rules.think_range.0 * rules.think_range.0
+    });
+    let is_unseen = population.objects.control[row].has(Control::UNSEEN)
+        || (population.objects.visible[row] == 0 && !population.viewers().is_empty());
+    let factors = [
+        (is_far, rules.far_thinking),
+        (is_unseen, rules.unseen_thinking),
+    ];
+    factors
+        .into_iter()
+        .map(|(applies, factor)| if applies { factor.get().into() } else { 1_u32 })
+        .product()
+}
+
+impl Scene<'_> {
+    /// How high the cover is that the object in `row` is down behind, with these `tasks`.
+    pub(crate) fn shelter(&self, objects: &Objects, row: usize, tasks: &Tasks) -> CoverHeight {
+        let held = || {
+            tasks
+                .iter()
+                .filter(|task| task.status == Status::DONE)
+                .find_map(|task| self.cover_of(task))
+        };
+        if objects.control[row].has(Control::IN_LOW_COVER) {
+            CoverHeight::Low
+        } else {
+            held().map_or(CoverHeight::Open, |cover| cover.height)
+        }
+    }
+
+    /// What the NPC in `row` could see, in its present state of mind.
+    pub(crate) fn gaze(
+        &self,
+        objects: &Objects,
+        row: usize,
+        sight: &Sight,
+        level: AlertLevel,
+        tasks: &Tasks,
+    ) -> Gaze {
+        let aims = tasks.iter().any(
+            |task| matches!(self.library.kind(task), TaskKind::Act(action) if self.library.performances[action].aims),
+        );
+        let eyes = sight.eyes[if aims {
+            2
+        } else {
+            usize::from(level >= AlertLevel::Combat)
+        }];
+        Gaze {
+            eye: self.eye(objects, row),
+            facing: flat(objects.facing[row]),
+            eyes,
+        }
+    }
+}
+
+/// Gives a hostile at `eye` a place among `contacts`, if the weather, smoke and its cover leave it in a cone.
+///
+/// Those in sight rank by distance. All others draw lots at each look, with better odds for the near, so that no
+/// number of hostiles behind a wall can hide one that stands in the open.
+fn notice(
+    view: &View<'_>,
+    gaze: &Gaze,
+    sight: &Sight,
+    contacts: &mut [Contact; CONTACTS],
+    seen: Contact,
+    eye: Vec3,
+    lot: f32,
+) {
+    let is_calm = view.alert.level() != AlertLevel::Combat;
+    let view = View {
+        target: Some(&seen),
+        ..*view
+    };
+    let scale = view.clarity(sight, [gaze.eye, eye])
+        * if is_calm && seen.in_cover == 1 {
+            sight.low_cover
+        } else {
+            1.0
+        };
+    let Some(zone) = gaze.zone(eye, scale) else {
+        return;
+    };
+    let distance = eye.distance(gaze.eye);
+    let odds = (distance * distance + 25.0).sqrt().sqrt();
+    if distance < AT_HAND
+        && contacts
+            .iter()
+            .all(|contact| contact.object != seen.object && !contact.object.is_null())
+    {
+        let far = |contact: &&mut Contact| {
+            contact.ray.is_null()
+                && contact.is_fixed == 0
+                && contact.position.distance(view.position()) > 2.0 * AT_HAND
+        };
+        let least = contacts[1..]
+            .iter_mut()
+            .filter(far)
+            .min_by(|a, b| a.threat.total_cmp(&b.threat));
+        least
+            .into_iter()
+            .for_each(|contact| *contact = Contact::zeroed());
+    }
+    let Some(contact) =
+        place_for(contacts, seen.object, odds * lot).map(|place| &mut contacts[place])
+    else {
+        return;
+    };
+    contact.in_cone = 1;
+    contact.wants_ray = contact.ray.is_null().into();
+    contact.in_cover = if contact.visible == 1 || contact.known == 0 {
+        seen.in_cover
+    } else {
+        contact.in_cover
+    };
+    contact.rank = odds * if contact.visible == 1 { 0.1 } else { lot };
+    let haste =
+        1.0 + (NEAR_HASTE - 1.0) * (1.0 - distance / (gaze.reach() * scale).max(1e-3)).max(0.0);
+    contact.rate = match (zone, sight.rate) {
+        (Zone::Forward, Some(rate)) => rate * haste * view.vigilance(),
+        (Zone::Peripheral, Some(rate)) => rate * haste * view.vigilance() / sight.slowness,
+        _ => f32::INFINITY,
+    };
+}
+
+/// Forgets what is stale, and lets what is in sight bear on `alert`.
+fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert) {
+    let scene = view.outlook.scene;
+    let population = view.outlook.population;
+    let senses = &scene.mind(&population.objects, view.row).senses;
+    let now = scene.now();
+    let passed = now - std::mem::replace(&mut alert.looked_at, now);
+    alert.rate = 0.0;
+    for (place, contact) in contacts
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, contact)| !contact.object.is_null())
+    {
+        let is_there = population.objects.decides(view.row)
+            && scene
+                .hostile(population, view.row, contact.object)
+                .is_some_and(|other| !view.is_blind_to(other));
+        contact.visible &= contact.in_cone & u8::from(is_there);
+        if contact.visible == 1
+            && (alert.level() == AlertLevel::Combat || contact.rate == f32::INFINITY)
+        {
+            contact.known = 1;
+            alert.fight(contact.seen_at, now);
+        } else if contact.visible == 1 && contact.rate > alert.rate {
+            alert.rate = contact.rate;
+            alert.attend_to(contact.object, contact.position, now);
+        } else if !is_there
+            || (contact.is_fixed == 0 && contact.seen_at + senses.temper.memory < now)
+        {
+            if contact.known == 1 && population.living(contact.object).is_none() {
+                alert.end_fight_by(&senses.temper, now + AFTERMATH);
+            }
+            contact.known = 0;
+            contact.threat = 0.0;
+            contact.is_fixed = 0;
+        }
+        let is_aimed_at = place == 0 && contact.known == 1 && contact.visible == 1;
+        contact.steady = if is_aimed_at {
+            contact.steady + seconds(passed)
+        } else {
+            0.0
+        };
+        if contact.threat != 0.0 && contact.is_fixed == 0 {
+            contact.threat *= libm::exp2f(-(passed as f32) / senses.threat.half_life as f32);
+        }
+        if contact.known == 0
+            && contact.in_cone == 0
+            && contact.is_body == 0
+            && contact.ray.is_null()
+        {
+            *contact = Contact::zeroed();
+        }
+    }
+}
+
+impl View<'_> {
+    /// What the weather and smoke multiply its ranges by, along a `line`.
+    pub(crate) fn clarity(&self, sight: &Sight, [from, to]: [Vec3; 2]) -> f32 {
+        sight
+            .scale
+            .parts(|fact| self.value(fact))
+            .map(|(_, factor)| factor.clamp(0.0, 1.0))
+            .product::<f32>()
+            * self
+                .outlook
+                .volumes
+                .clarity(self.outlook.scene.library, from, to)
+    }
+
+    /// Whether the object in the row `other` is in a zone that it fears.
+    #[inline]
+    fn is_blind_to(&self, other: usize) -> bool {
+        self.outlook.volumes.is_feared(
+            self.outlook.scene.library,
+            self.sort(),
+            self.outlook.population.objects.position(other),
+        )
+    }
+
+    /// How great a threat its target is.
+    pub(crate) fn threat(&self) -> f32 {
+        let base = &self
+            .outlook
+            .scene
+            .mind(&self.outlook.population.objects, self.row)
+            .senses
+            .threat
+            .base;
+        self.target.map_or(0.0, |target| {
+            target.threat
+                + if target.is_fixed == 1 {
+                    0.0
+                } else {
+                    base.total(|fact| self.value(fact)) + self.directed_threat(target)
+                }
+        })
+    }
+}
+
+/// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
+/// Any that is inside its tether beats any that is not, and of the rest one in range of an option beats one that needs a move.
+/// For a creature or a party's member, one that it can get at beats one that is out of range and cut off.
+fn pick_target(
+    view: &View<'_>,
+    contacts: &mut [Contact; CONTACTS],
+    alert: &mut Alert,
+    focus: ObjectId,
+) {
+    let scene = view.outlook.scene;
+    let objects = &view.outlook.population.objects;
+    let mind = scene.mind(objects, view.row);
+    let rules = &mind.senses.threat;
+    let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
+    let tether = has_choice.then(|| view.tether()).flatten();
+    let minds_range = tether.is_some() || (has_choice && mind.party.is_some());
+    let range = if minds_range {
+        let ranges = mind
+            .options
+            .iter()
+            .filter_map(|&option| scene.library.options[option].approach);
+        ranges.fold(0.0, |most, (reach, _)| reach.metres.max(most))
+    } else {
+        f32::INFINITY
+    };
+    let rank = |contact: &Contact| {
+        let is_far = contact.position.distance(view.position()) > range;
+        let is_outside = tether.is_some_and(|tether| !tether.holds(contact.position));
+        [
+            is_far && (is_outside || view.is_cut_off(contact.position)),
+            is_outside,
+        ]
+    };
+    let ranks = contacts
+        .each_ref()
+        .map(|contact| contact.if_known().map(rank));
+    let best = ranks.into_iter().flatten().min();
+    let is_fit = |place: usize| ranks[place].is_some() && ranks[place] == best;
+    let is_kept = (contacts[0].known == 1 && contacts[0].object == focus)
+        || (is_fit(0) && scene.now() < alert.switched_at + rules.dwell);
+    if has_choice && !is_kept {
+        let threat = |place: usize| {
+            View {
+                target: Some(&contacts[place]),
+                ..*view
+            }
+            .threat()
+                + if place == 0 { rules.stickiness } else { 0.0 }
+        };
+        let known = (0..CONTACTS)
+            .rev()
+            .filter(|&place| is_fit(place))
+            .map(|place| (place, threat(place)));
+        if let Some((place @ 1.., _)) = known.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            alert.switched_at = if contacts[0].known == 1 {
+                scene.now()
+            } else {
+                alert.switched_at
+            };
+            contacts.swap(0, place);
+        }
+    }
+    contacts[0]
+        .if_known()
+        .into_iter()
+        .for_each(|target| alert.attend_to(target.object, target.position, scene.now()));
+}
+
+impl Agents {
+    /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
+    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
+        let objects = &population.objects;
+        let clocks = scene.setting.clocks;
+        let rules = scene.setting.rules;
+        self.thinkers.clear();
+        self.target_seats.clear();
+        self.factions_at_large.clear();
+        self.factions_at_large
+            .resize(rules.factions.len(), AtLarge::default());
+        for mind in seats
+            .iter()
+            .map(|&seat| scene.mind(objects, self.brains.object[seat as usize].index()))
+        {
+            let Some(own) = mind.faction else { continue };
+            self.factions_at_large[own].finds |= mind.senses.finds.is_some();
+            if mind.senses.sight.is_some()
+                && mind.party.is_none()
+                && !std::mem::replace(&mut self.factions_at_large[own].is_real, true)
+            {
+                for (other, at_large) in self.factions_at_large.iter_mut().enumerate() {
+                    at_large.is_sought |= population.is_hostile(rules, own, other);
+                }
+            }
+        }
+        for (number, seat) in seats.iter().map(|&seat| (seat, seat as usize)) {
+            let row = self.brains.object[seat].index();
+            let mind = scene.mind(objects, row);
+            let at_large = mind
+                .faction
+                .map(|faction| self.factions_at_large[faction])
+                .unwrap_or_default();
+            if if objects.health[row] > 0.0 {
+                at_large.is_sought || self.squads.duties[seat].allegiance.is_foe == 1
+            } else {
+                at_large.finds && self.is_news(population, seat, clocks.play)
+            } {
+                self.target_seats.push(number);
+            }
+            let brains = &mut self.brains;
+            let alert = &mut brains.alert[seat];
+            let awake = &mut brains.awake[seat];
+            if objects.decides(row) {
+                let has_target =
+                    alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1;
+                let is_on_duty = self.squads.duties[seat].role != populace_core::Name::default()
+                    && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
+                let script = brains.post[seat].script();
+                *awake |= u8::from(alert.advance(
+                    &mind.senses.temper,
+                    has_target,
+                    is_on_duty,
+                    script,
+                    clocks.play,
+                    clocks.step,
+                ));
+            } else if objects.is_suspended(row) {
+                continue;
+            }
+            if *awake == 0
+                && !(clocks.frame as u32)
+                    .wrapping_add(number)
+                    .is_multiple_of(brains.period[seat].max(1))
+            {
+            } else if self.commands.is_committed(seat, clocks.play) && objects.decides(row) {
+                // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
+                *awake = 1;
+            } else {
+                self.thinkers.push(number);
+                brains.period[seat] = mind.think_frames
+                    * if alert.value > 0.0 {
+                        1
+                    } else {
+                        slowness(scene, population, row)
+                    };
+            }
+        }
+    }
+
+    /// Picks who thinks in this frame, and has each of them look. Returns the number of cone tests.
+    pub fn sense(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        seats: &[u32],
+        jobs: &mut Jobs,
+    ) -> usize {
+        self.pick_thinkers(scene, population, seats);
+        let Self {
+            brains,
+            thinkers,
+            targets,
+            target_seats,
+            tallies,
+            memories,
+            announcements,
+            volumes,
+            squads,
+            ..
+        } = self;
+        let objects = &population.objects;
+        let who = &brains.object;
+        let tasks = &brains.tasks;
+        let posts = &brains.post;
+        let barriers = &brains.barrier;
+        let focus = &brains.focus;
+        targets.set(target_seats.len(), |target| {
+            scene.eye(objects, who[target_seats[target] as usize].index())
+        });
+
+        let outlook = &Outlook {
+            scene,
+            population,
+            memories,
+            announcements,
+            volumes,
+            squads,
+        };
+        tallies.fill(0);
+        let runs = brains
+            .contacts
+            .part()
+            .deal(thinkers, GRAIN)
+            .zip(brains.alert.part().deal(thinkers, GRAIN))
+            .zip(&mut *tallies);
+        jobs.for_each(
+            c"sense",
+            runs,
+            |(((seats, mut contacts), (_, mut alerts)), tests), _| {
+                for seat in seats.iter().map(|&seat| seat as usize) {
+                    let row = who[seat].index();
+                    let known = &{ contacts[seat] };
+                    let before = alerts[seat];
+                    let contacts = &mut contacts[seat];
+                    let mind = scene.mind(objects, row);
+                    let view = View {
+                        outlook,
+                        seat,
+                        row,
+                        tasks: &tasks[seat],
+                        alert: &before,
+                        post: &posts[seat],
+                        barrier: &barriers[seat],
+                        contacts: known,
+                        target: None,
+                    };
+                    contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
+                    if let Some(sight) = mind.senses.sight.as_ref().filter(|_| objects.decides(row))
+                    {
+                        let gaze = scene.gaze(objects, row, sight, before.level(), &tasks[seat]);
+                        let mut lots = Random::new(scene.setting.clocks.frame, who[seat].into());
+                        *tests += targets.look(scene.setting.simd, &gaze, |target, eye| {
+                            let other = who[target_seats[target] as usize];
+                            let theirs = &tasks[target_seats[target] as usize];
+                            let is_new_body = |kind: usize| {
+                                before.level() != AlertLevel::Combat
+                                    && memories[seat][kind].source != other
+                                    && scene.are_allies(population, row, other.index())
+                            };
+                            let is_of_note = match objects.health[other.index()] > 0.0 {
+                                true if mind.party.is_some() => {
+                                    known.iter().any(|foe| foe.object == other)
+                                }
+                                true => {
+                                    scene.is_hostile(population, row, other.index())
+                                        && !view.is_blind_to(other.index())
+                                }
+                                false => mind.senses.finds.is_some_and(is_new_body),
+                            };
+                            if is_of_note {
+                                let in_cover = (scene.shelter(objects, other.index(), theirs)
+                                    != CoverHeight::Open)
+                                    .into();
+                                let mut seen = Contact::of(other, objects.position(other.index()));
+                                seen.in_cover = in_cover;
+                                notice(
+                                    &view,
+                                    &gaze,
+                                    sight,
+                                    contacts,
+                                    seen,
+                                    eye,
+                                    lots.between(0.0, 1.0),
+                                );
+                            }
+                        });
+                    }
+                    review(&view, contacts, &mut alerts[seat]);
+                    pick_target(&view, contacts, &mut alerts[seat], focus[seat]);
+                }
+            },
+        );
+        tallies.iter().sum()
+    }
+}

@@ -1,0 +1,127 @@
+//! What NPCs have to do with each other, and the coordinator that keeps it up to date. That runs on one thread, outside of
+//! any tree, which only reads the result as facts.
+
+pub(crate) mod bark;
+pub(crate) mod disturbance;
+pub(crate) mod token;
+
+use bytemuck::{Pod, Zeroable};
+use populace_core::{Column, Events, Name, ObjectId, Rows, Time, state};
+use populace_meta::Population;
+
+use crate::directive::Directives;
+use crate::facts::reachability::Stall;
+use crate::party::{Allegiance, Fighter};
+use crate::squad::bark::{MOST_SPOKEN, Spoken};
+use crate::squad::disturbance::{Disturbance, MOST_DISTURBANCES};
+use crate::tasks::make::Creation;
+use crate::{Agents, Library, Scene};
+
+/// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
+const ROUND: u64 = 6;
+
+/// What the coordinator knows of one seat. An empty one is all zeros.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Duty {
+    /// The ids of the order and the objective that its tree has been shown.
+    pub(crate) directives: [u64; 2],
+    /// When its first stimulus that is put off comes due, or zero.
+    pub(crate) due_at: Time,
+    /// What raised its alertness up to this time is dealt with.
+    pub(crate) heeded_at: Time,
+    /// For one that is dead, when its side first saw that.
+    pub(crate) found_at: Time,
+    /// The target that it has no way to, or null.
+    pub(crate) unreachable: ObjectId,
+    /// The target for which that was last worked out.
+    pub(crate) reach_target: ObjectId,
+    pub(crate) stall: Stall,
+    /// When a movement behaviour last had it move.
+    pub(crate) moved_at: Time,
+    /// The ally that the option which it runs is for, or null.
+    pub(crate) helped: ObjectId,
+    pub(crate) allegiance: Allegiance,
+    /// One more than the place of its disturbance, and its role there.
+    pub(crate) disturbance: u32,
+    pub(crate) role: Name,
+    /// The height of the last clear arc that it found.
+    pub(crate) arc: f32,
+    /// The speed that its movement behaviour has picked, or zero.
+    pub(crate) speed: f32,
+}
+
+pub(crate) struct Squads {
+    pub(crate) duties: Column<Duty>,
+    /// For each seat, whom it has as each subject that is sought.
+    pub(crate) subjects: Rows<ObjectId>,
+    pub(crate) directives: Directives,
+    pub(crate) disturbances: Column<Disturbance>,
+    pub(crate) creations: Column<Creation>,
+    pub(crate) spoken: Column<Spoken>,
+
+    /// The seats that want to bark in this frame, each with its bark.
+    pub(crate) barks: Vec<(usize, usize)>,
+    pub(crate) scratch: Vec<usize>,
+    pub(crate) fighters: Vec<Fighter>,
+}
+
+state!(Squads {
+    "duties" = duties,
+    "subjects" = subjects,
+    "directives" = directives,
+    "disturbances" = disturbances,
+    "creations" = creations,
+    "spoken" = spoken,
+});
+
+impl Squads {
+    pub(crate) fn new(library: &Library, seats: usize) -> Self {
+        Self {
+            duties: Column::zeroed(seats),
+            subjects: Rows::new(seats, library.sought.len()),
+            directives: Directives::default(),
+            disturbances: Column::zeroed(MOST_DISTURBANCES),
+            creations: Column::with_capacity(seats),
+            spoken: Column::zeroed(MOST_SPOKEN),
+            barks: Vec::with_capacity(seats * populace_planner::tree::CHANNELS),
+            scratch: Vec::with_capacity(seats),
+            fighters: Vec::with_capacity(seats),
+        }
+    }
+
+    pub(crate) fn vacate(&mut self, seat: usize) {
+        self.duties[seat] = Duty::zeroed();
+        self.subjects.clear(seat);
+    }
+}
+
+impl Agents {
+    /// Does this frame's share of the coordinator's work.
+    pub fn coordinate(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        let clocks = scene.setting.clocks;
+        let is_turn =
+            |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
+        self.deliver_stimuli(scene, population, seats, events);
+        self.seek_subjects(scene, population, seats);
+        self.review_parties(scene, population, seats, events);
+        if is_turn(1) {
+            self.hand_out_roles(scene, population, seats, events);
+        }
+        if is_turn(2) {
+            self.review_directives(scene, population, events);
+        }
+        if is_turn(4) {
+            self.review_creations(scene, population, events);
+        }
+        if is_turn(5) {
+            self.review_reach(scene, population, seats, events);
+        }
+    }
+}

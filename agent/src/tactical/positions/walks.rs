@@ -1,0 +1,241 @@
+//! The dear tests, for the best few positions only: sight from their firing points, and the real path to each.
+
+use bumpalo::Bump;
+use glam::Vec3;
+use populace_core::CHOICES;
+use populace_nav::mesh::{Finder, Passage};
+use populace_nav::{Area, Router, Search};
+use populace_tactics::{Cover, Dropped, PositionQuery};
+
+use super::Asker;
+use super::sight_checks::line_of_sight;
+use crate::Scene;
+use crate::tactical::volume::{SHUNNED, Volumes};
+
+/// The height from which one fires, and at which one who runs is seen.
+pub(super) const CHEST: Vec3 = Vec3::new(0.0, 1.45, 0.0);
+/// Metres from one test of a path's exposure to the next.
+const STRIDE: f32 = 3.0;
+
+impl Volumes {
+    /// What the way between two places keeps away from: a hazard, or else the `target` if it would pass within twice its
+    /// clearance. The walk takes the same as the query did.
+    pub(crate) fn to_avoid(
+        &self,
+        scene: &Scene<'_>,
+        sort: crate::tactical::volume::Sort,
+        [from, to]: [Vec3; 2],
+        target: Option<(Vec3, f32)>,
+    ) -> Area {
+        let round = |&(centre, radius): &(Vec3, f32)| {
+            Area {
+                centre,
+                radius: 2.0 * radius,
+                factor: 1.0,
+            }
+            .meets(from, to)
+                && centre.distance(from) > radius
+        };
+        let target = || {
+            target.filter(round).map(|(centre, radius)| Area {
+                centre,
+                radius: 1.2 * radius,
+                factor: SHUNNED,
+            })
+        };
+        self.shunned(scene.library, sort, from, to)
+            .or_else(target)
+            .unwrap_or_default()
+    }
+}
+
+/// Scratch memory for any number of queries, which is made when it is first needed.
+pub(super) struct Walks<'a> {
+    scene: &'a Scene<'a>,
+    arena: &'a Bump,
+    search: Option<(u8, Search<'a>)>,
+    finder: Option<Finder<'a>>,
+}
+
+impl Asker<'_> {
+    /// The points off for the exposure and the detours of the path through these `corners`, or why that is refused.
+    fn vet(
+        &self,
+        query: &PositionQuery,
+        passage: &Passage<'_>,
+        corners: impl Iterator<Item = Vec3>,
+    ) -> Result<f32, Dropped> {
+        let scene = self.outlook.scene;
+        let cache = &self.agents.queries.cache;
+        let [target, aim] = self.target;
+        // One who is too near already must only not come nearer.
+        let near = Area {
+            centre: target,
+            radius: query.clearance.0.min(0.8 * target.distance(self.from)),
+            factor: 1.0,
+        };
+        let hazards = self
+            .outlook
+            .volumes
+            .hazards(scene.library, self.sort)
+            .filter(|hazard| hazard.distance(self.from) > 0.0);
+        let mut last = self.from;
+        let mut exposed = 0.0;
+        let mut detours = 0.0;
+        for corner in corners {
+            if near.radius > 0.0 && near.meets(last, corner) {
+                return Err(Dropped::PastTarget);
+            } else if hazards
+                .clone()
+                .any(|hazard| hazard.is_entered(last, corner))
+            {
+                detours += self
+                    .outlook
+                    .volumes
+                    .detour(scene, self.sort, passage, [last, corner])
+                    .ok_or(Dropped::Hazard)?
+                    .1;
+            }
+            let length = last.distance(corner);
+            let parts = (last.distance(corner) / STRIDE).ceil();
+            for part in (0..parts as usize).filter(|_| query.exposure_weight.0 > 0.0) {
+                exposed += f32::from(cache.sees(
+                    scene,
+                    last.lerp(corner, (part as f32 + 0.5) / parts) + CHEST,
+                    aim,
+                )) * length
+                    / parts;
+            }
+            last = corner;
+        }
+        Ok(exposed * query.exposure_weight.0 + detours * query.travel_weight.0)
+    }
+}
+
+impl<'a> Walks<'a> {
+    pub(super) fn new(scene: &'a Scene<'a>, arena: &'a Bump) -> Self {
+        Self {
+            scene,
+            arena,
+            search: None,
+            finder: None,
+        }
+    }
+
+    /// For each of `covers`, what its path adds to its score, or why it is dropped.
+    pub(super) fn test(
+        &mut self,
+        asker: &Asker<'_>,
+        query: &PositionQuery,
+        covers: [Option<Cover>; CHOICES],
+    ) -> [Result<f32, Dropped>; CHOICES] {
+        let scene = self.scene;
+        let setting = &self.scene.setting;
+        let from = asker.from;
+        let sees = |cover: &Cover| {
+            !query.must_see
+                || match line_of_sight(cover, asker.target) {
+                    line @ [from, to] if scene.scenery.knows(line) => {
+                        asker.agents.queries.cache.sees(scene, from, to)
+                    }
+                    _ => asker
+                        .sight_checks
+                        .and_then(|checks| checks.has_view(cover))
+                        .unwrap_or(true),
+                }
+        };
+        let places = covers.map(|cover| {
+            cover
+                .filter(sees)
+                .map(|cover| cover.position)
+                .ok_or(Dropped::NoSight)
+        });
+        if asker.host_moves() {
+            return places.map(|place| place.map(|_| 0.0));
+        }
+        let gates = setting.routing.gate_tolls(asker.traveller);
+        let passage = Passage {
+            jumps: true,
+            ..setting
+                .routing
+                .passage(&asker.traveller, asker.size, &gates)
+        };
+        let start = setting.mesh.nearest(&passage, from, 1.0);
+        let is_on_mesh = |place: Vec3| {
+            start.is_some() && setting.mesh.nearest_uncut(&passage, place, 1.0).is_some()
+        };
+        let score = |place: Vec3, walk: f32, exposure: f32| match walk <= query.longest_walk.0 {
+            true => Ok(-(walk - place.distance(from)).max(0.0) * query.travel_weight.0 - exposure),
+            false => Err(Dropped::NoRoute),
+        };
+
+        // Off the navmesh, one sweep of the network gives the costs of all.
+        let nodes = places.map(|place| {
+            place
+                .ok()
+                .filter(|&place| !is_on_mesh(place))
+                .map(|place| setting.routing.nearest(asker.traveller.profile, place))
+        });
+        let mut costs = [None; CHOICES];
+        if nodes.iter().any(Option::is_some) {
+            self.search
+                .take_if(|(profile, _)| *profile != asker.traveller.profile);
+            let new = || {
+                (
+                    asker.traveller.profile,
+                    setting.routing.search(
+                        asker.traveller.profile,
+                        setting.simd,
+                        usize::MAX,
+                        self.arena,
+                    ),
+                )
+            };
+            let mut sweep = self.search.get_or_insert_with(new).1.costs_from(asker.node);
+            costs = nodes.map(|node| Some(sweep.cost(node?)? as f32 / 100.0));
+        }
+        std::array::from_fn(|nth| {
+            let place = places[nth]?;
+            if let (Some(node), Some((_, search))) = (nodes[nth], &mut self.search) {
+                let walk = costs[nth]
+                    .filter(|&walk| walk <= query.longest_walk.0)
+                    .ok_or(Dropped::NoRoute)?;
+                let route = search
+                    .route(asker.node, node)
+                    .ok_or(Dropped::NoRoute)?
+                    .1
+                    .iter()
+                    .map(|&node| setting.network.positions()[node as usize]);
+                return score(
+                    place,
+                    walk,
+                    asker.vet(query, &passage, route.chain([place]))?,
+                );
+            }
+            let avoid = asker.outlook.volumes.to_avoid(
+                scene,
+                asker.sort,
+                [from, place],
+                Some((asker.target[0], query.clearance.0)),
+            );
+            let (start, goal) = start
+                .zip(setting.mesh.nearest(&passage, place, 0.7))
+                .ok_or(Dropped::NoRoute)?;
+            let finder = self.finder.get_or_insert_with(|| {
+                Finder::new(setting.mesh, Router::MOST_POLYGONS, self.arena)
+            });
+            let most = if avoid.factor > 0.0 {
+                f32::INFINITY
+            } else {
+                query.longest_walk.0
+            };
+            let path = finder
+                .path_within(&Passage { avoid, ..passage }, start, goal, most)
+                .ok_or(Dropped::NoRoute)?;
+            let exposure = asker.vet(query, &passage, path.corners(start.point, goal.point))?;
+            // Its polygons may touch what it shuns though it keeps well clear, so only its length counts then.
+            let extra = if avoid.factor > 0.0 { path.extra } else { 0.0 };
+            score(place, path.cost(start.point, goal.point) - extra, exposure)
+        })
+    }
+}

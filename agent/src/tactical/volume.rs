@@ -1,0 +1,471 @@
+//! Volumes: boxes with rules for some NPCs. Zones, hazards, smoke, and the ground where too many have died.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::validity::{MOST_COUNT, Soundness, ascend, is_point};
+use populace_core::{
+    Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
+};
+use populace_meta::{Ambience, Population};
+use populace_nav::Area;
+use populace_tactics::Lure;
+use serde::Deserialize;
+
+use crate::{Agents, Library, Scene};
+
+/// The most volumes at once.
+pub const MAX_VOLUMES: usize = 1024;
+/// The deaths that are remembered.
+const DEATHS: usize = 64;
+/// How many times dearer a way through what an NPC shuns is.
+pub(crate) const SHUNNED: f32 = 30.0;
+/// A point counts as inside a volume by its place this many metres above the floor.
+pub(crate) const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
+
+/// What a kind of volume does, as content gives it.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct VolumeRules {
+    hard: bool,
+    hazard: bool,
+    feared: bool,
+    tether: bool,
+    leash_factor: Within<0, 1000>,
+    unleashes: bool,
+    score: Within<-1000, 1000>,
+    falloff: Metres,
+    sight: Within<0, 1>,
+}
+
+impl Default for VolumeRules {
+    fn default() -> Self {
+        Self {
+            hard: false,
+            hazard: false,
+            feared: false,
+            tether: false,
+            leash_factor: Within(1.0),
+            unleashes: false,
+            score: Within(0.0),
+            falloff: Within(5.0),
+            sight: Within(1.0),
+        }
+    }
+}
+
+pub(crate) struct VolumeKind {
+    pub(crate) name: Name,
+    pub(crate) rules: VolumeRules,
+    /// The factions that it is for, unless it is for all.
+    pub(crate) sides: Option<Vec<Name>>,
+    /// The same for labels, of which a type must have one.
+    pub(crate) labels: Option<Vec<Name>>,
+    /// A place in `Rules::moods`.
+    pub(crate) mood: Option<usize>,
+}
+
+/// What decides which volumes are for an NPC. The default is nobody.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sort {
+    pub(crate) side: Name,
+    /// Its type.
+    pub(crate) kind: Option<u16>,
+}
+
+/// One volume.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Volume {
+    /// Its id, which is given when it is added.
+    pub id: VolumeId,
+    /// When it runs out.
+    pub until: Time,
+    /// A hash of the key of its marker, or zero.
+    pub key: u64,
+    /// Its box.
+    pub cuboid: Cuboid,
+    /// Its kind; or else, for ground that is closed, the faction that it is closed to.
+    pub name: Name,
+    /// 1 for such ground.
+    pub is_closed_ground: u64,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Death {
+    until: Time,
+    place: Vec3,
+    side: Name,
+}
+
+/// All volumes of a world.
+pub struct Volumes {
+    /// In the order of their ids.
+    pub(crate) all: Column<Volume>,
+    pub(crate) last_id: u64,
+    deaths: Column<Death>,
+}
+
+state!(Volumes { "all" = all, "last_id" = last_id, "deaths" = deaths });
+
+impl Volume {
+    /// How far one who stands at `place` is from it.
+    #[inline]
+    pub(crate) fn distance(&self, place: Vec3) -> f32 {
+        self.cuboid.distance(place + KNEE)
+    }
+
+    /// Whether a walk in a straight line from outside leads into it.
+    pub(crate) fn is_entered(&self, from: Vec3, to: Vec3) -> bool {
+        self.distance(from) > 0.0 && self.cuboid.stops(from + KNEE, to + KNEE)
+    }
+
+    /// Its rules, for whomever those are. Closed ground has none.
+    fn kind_rules(&self, library: &Library) -> Option<VolumeRules> {
+        library
+            .volumes
+            .iter()
+            .find(|kind| self.is_closed_ground == 0 && kind.name == self.name)
+            .map(|kind| kind.rules)
+    }
+
+    pub(crate) fn is_tether(&self, library: &Library) -> bool {
+        self.kind_rules(library).is_some_and(|rules| rules.tether)
+    }
+
+    /// Whether it is a hard zone for anyone.
+    pub fn is_hard(&self, library: &Library) -> bool {
+        self.kind_rules(library).is_some_and(|rules| rules.hard)
+    }
+
+    pub(crate) fn is_dangerous(&self, library: &Library) -> bool {
+        self.kind_rules(library)
+            .is_none_or(|rules| rules.hazard || rules.feared)
+    }
+
+    /// Its rules, if it has any for those of this `sort`.
+    #[inline]
+    fn rules(&self, library: &Library, sort: Sort) -> Option<VolumeRules> {
+        if self.is_closed_ground == 1 {
+            return (self.name == sort.side).then(|| VolumeRules {
+                hazard: true,
+                ..VolumeRules::default()
+            });
+        }
+        let kind = library.volumes.iter().find(|kind| kind.name == self.name)?;
+        let has = |label: &Name| {
+            sort.kind
+                .is_some_and(|own| library.minds[usize::from(own)].labels.contains(label))
+        };
+        let is_for_side = kind
+            .sides
+            .as_ref()
+            .is_none_or(|sides| sides.contains(&sort.side));
+        (is_for_side
+            && kind
+                .labels
+                .as_ref()
+                .is_none_or(|labels| labels.iter().any(has)))
+        .then_some(kind.rules)
+    }
+}
+
+impl Volumes {
+    pub(crate) fn new() -> Self {
+        Self {
+            all: Column::with_capacity(MAX_VOLUMES),
+            last_id: 0,
+            deaths: Column::zeroed(DEATHS),
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Soundness {
+        ensure! {
+            "each has an id of its own": self.last_id < MOST_COUNT
+                && ascend(&self.all, |it| it.id)
+                && self.all.iter().all(|it| u64::from(it.id) <= self.last_id),
+            "each is finite": self.all.iter().all(|it| it.cuboid.is_sound()) && self.deaths.iter().all(|it| is_point(it.place)),
+        }
+        Ok(())
+    }
+
+    /// Each of them, in the order in which they came.
+    pub fn all(&self) -> &[Volume] {
+        &self.all
+    }
+
+    /// Adds one, unless there is no room.
+    pub fn add(&mut self, volume: Volume) -> Option<VolumeId> {
+        (!self.all.is_full()).then(|| {
+            self.last_id += 1;
+            self.all.push(Volume {
+                id: self.last_id.into(),
+                ..volume
+            });
+            self.last_id.into()
+        })
+    }
+
+    /// The one with this id, if that is still there.
+    pub fn get(&self, id: VolumeId) -> Option<&Volume> {
+        Some(
+            &self.all[self
+                .all
+                .binary_search_by_key(&id, |volume| volume.id)
+                .ok()?],
+        )
+    }
+
+    /// Keeps those that `keep` takes, as it leaves them.
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut Volume) -> bool) {
+        self.all
+            .iter_mut()
+            .for_each(|volume| volume.until *= u64::from(keep(volume)));
+        self.expire(0);
+    }
+
+    pub(crate) fn expire(&mut self, now: Time) {
+        if self.all.iter().any(|volume| volume.until <= now) {
+            self.all.retain(|volume| volume.until > now);
+        }
+    }
+
+    #[inline]
+    fn bearing_on<'a>(
+        &'a self,
+        library: &'a Library,
+        sort: Sort,
+    ) -> impl Iterator<Item = (&'a Volume, VolumeRules)> + Clone {
+        self.all
+            .iter()
+            .filter_map(move |volume| Some((volume, volume.rules(library, sort)?)))
+    }
+
+    /// Those that one of this `sort` keeps out of.
+    #[inline]
+    pub(crate) fn hazards<'a>(
+        &'a self,
+        library: &'a Library,
+        sort: Sort,
+    ) -> impl Iterator<Item = &'a Volume> + Clone {
+        self.bearing_on(library, sort)
+            .filter(|(_, rules)| rules.hazard || rules.feared)
+            .map(|(volume, _)| volume)
+    }
+
+    /// Whether `place` is where those of this `sort` do not even see anyone.
+    #[inline]
+    pub(crate) fn is_feared(&self, library: &Library, sort: Sort, place: Vec3) -> bool {
+        let mut near = self
+            .all
+            .iter()
+            .filter(|volume| volume.distance(place) == 0.0);
+        near.any(|volume| {
+            volume
+                .rules(library, sort)
+                .is_some_and(|rules| rules.feared)
+        })
+    }
+
+    /// What a leash between these `ends` is multiplied by: the most that a volume round either says.
+    pub(crate) fn leash_factor(&self, library: &Library, sort: Sort, ends: [Vec3; 2]) -> f32 {
+        let factor = |(volume, rules): (&Volume, VolumeRules)| {
+            let factor = if rules.unleashes {
+                f32::INFINITY
+            } else {
+                rules.leash_factor.0
+            };
+            (factor != 1.0 && ends.iter().any(|&end| volume.distance(end) == 0.0)).then_some(factor)
+        };
+        self.bearing_on(library, sort)
+            .filter_map(factor)
+            .reduce(f32::max)
+            .unwrap_or(1.0)
+    }
+
+    /// What one of this `sort` keeps away from on its way between two places: the hazard that is nearest to that line.
+    pub(crate) fn shunned(
+        &self,
+        library: &Library,
+        sort: Sort,
+        from: Vec3,
+        to: Vec3,
+    ) -> Option<Area> {
+        let gap = |volume: &Volume| {
+            let middle = flat(volume.cuboid.base);
+            nearest_on_segment(flat(from), flat(to), middle).distance(middle)
+                - volume.cuboid.radius()
+        };
+        let hazards = self
+            .hazards(library, sort)
+            .filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
+        let Cuboid { base, size, .. } = hazards.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.cuboid;
+        Some(Area {
+            centre: base + Vec3::Y * size.y / 2.0,
+            radius: size.length() / 2.0,
+            factor: SHUNNED,
+        })
+    }
+
+    /// The hard zone that binds one of this `sort` at `place`: the one that it is `posted` to, or else one that it is in.
+    pub(crate) fn zone<'a>(
+        &'a self,
+        library: &'a Library,
+        sort: Sort,
+        posted: VolumeId,
+        place: Vec3,
+    ) -> Option<&'a Volume> {
+        let mut zones = self
+            .bearing_on(library, sort)
+            .filter(|(_, rules)| rules.hard)
+            .map(|(volume, _)| volume);
+        zones
+            .clone()
+            .find(|zone| zone.id == posted)
+            .or_else(|| zones.find(|zone| zone.distance(place) == 0.0))
+    }
+
+    /// Those that bear on the scores of positions within `reach` of `place`.
+    pub(crate) fn lures<'a>(
+        &'a self,
+        library: &'a Library,
+        sort: Sort,
+        place: Vec3,
+        reach: f32,
+    ) -> impl Iterator<Item = Lure> + 'a {
+        let near = self
+            .bearing_on(library, sort)
+            .filter(move |(volume, rules)| {
+                rules.score.0 != 0.0 && volume.distance(place) <= reach + rules.falloff.0
+            });
+        near.map(|(volume, rules)| Lure {
+            cuboid: Cuboid {
+                base: volume.cuboid.base - KNEE,
+                ..volume.cuboid
+            },
+            score: rules.score.0,
+            falloff: rules.falloff.0.max(0.01),
+        })
+    }
+
+    /// What smoke multiplies the range of sight by, between two points.
+    #[inline]
+    pub(crate) fn clarity(&self, library: &Library, from: Vec3, to: Vec3) -> f32 {
+        let factor = |volume: &Volume| {
+            library
+                .volumes
+                .iter()
+                .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)
+                .map(|kind| kind.rules.sight.0)
+        };
+        let is_met =
+            |volume: &Volume| volume.cuboid.distance(from) == 0.0 || volume.cuboid.stops(from, to);
+        self.all
+            .iter()
+            .filter_map(|volume| factor(volume).filter(|&factor| factor < 1.0 && is_met(volume)))
+            .product()
+    }
+}
+
+impl Agents {
+    /// The volumes.
+    pub fn volumes(&self) -> &Volumes {
+        &self.volumes
+    }
+
+    /// The same, for changing.
+    pub fn volumes_mut(&mut self) -> &mut Volumes {
+        &mut self.volumes
+    }
+
+    /// Ends the volumes that have run out, and tells the meta AI of those that have a mood.
+    pub fn review_volumes(&mut self, scene: &Scene<'_>, population: &mut Population) {
+        self.volumes.expire(scene.now());
+        let ambience = |volume: &Volume| {
+            let kind = scene
+                .library
+                .volumes
+                .iter()
+                .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
+            Some(Ambience {
+                id: u64::from(volume.id) as u32,
+                cuboid: volume.cuboid,
+                mood: kind.mood?,
+            })
+        };
+        population.ambiences.clear();
+        population
+            .ambiences
+            .extend(self.volumes.all.iter().filter_map(ambience));
+    }
+
+    /// Has the allies in earshot of the real object in `row`, which has just died, take up the fight, unless the host had taken charge of it. Where another of its
+    /// side has died lately, that ground is closed to them.
+    pub(crate) fn mourn(&mut self, scene: &Scene<'_>, population: &mut Population, row: usize) {
+        let mut is_heard = false;
+        let objects = &population.objects;
+        let now = scene.now();
+        let mind = scene.mind(objects, row);
+        let place = objects.position(row);
+        for (&object, alert) in self
+            .brains
+            .object
+            .iter()
+            .zip(self.brains.alert.iter_mut())
+            .filter(|(object, _)| !object.is_null())
+        {
+            if !objects.is_suspended(row)
+                && objects.decides(object.index())
+                && scene.is_in_earshot(population, row, object.index())
+            {
+                is_heard = true;
+                if alert.level() != crate::AlertLevel::Combat {
+                    alert.attend_to(population.id(row), place, now);
+                }
+                alert.fight(now, now);
+            }
+        }
+        self.brains.alert[objects.seat[row] as usize] = Zeroable::zeroed();
+        population.objects.control[row].set(populace_meta::Control::FOUND, is_heard);
+
+        let temper = &mind.senses.temper;
+        let deaths = &mut self.volumes.deaths;
+        let death = Death {
+            until: now + temper.closes_for,
+            place,
+            side: mind.side,
+        };
+        let is_near = |other: &&Death| {
+            other.side == death.side
+                && other.until > now
+                && other.place.distance(place) < temper.deaths_within
+        };
+        let other = deaths
+            .iter()
+            .filter(is_near)
+            .max_by_key(|other| other.until)
+            .map(|other| other.place);
+        deaths
+            .iter_mut()
+            .min_by_key(|other| other.until)
+            .into_iter()
+            .for_each(|oldest| *oldest = death);
+        if let Some(other) = other.filter(|_| mind.faction.is_some()) {
+            let span = (other - place).abs();
+            let margin = temper.deaths_within;
+            let base = ((other + place) / 2.0).with_y(other.y.min(place.y) - 1.0);
+            let cuboid = Cuboid {
+                base,
+                facing: Vec3::X,
+                size: span + Vec3::new(margin, 3.0, margin),
+            };
+            self.volumes.add(Volume {
+                until: death.until,
+                cuboid,
+                name: death.side,
+                is_closed_ground: 1,
+                ..Volume::zeroed()
+            });
+        }
+    }
+}

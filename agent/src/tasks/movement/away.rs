@@ -1,0 +1,130 @@
+//! Picking a point round the NPC itself: to flee to, or to stroll to.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+use populace_core::{Reason, flat};
+
+use super::{Picker, WAYS, cheapest, turned};
+use crate::facts::subject::Subject;
+use crate::perception::contact::CONTACTS;
+
+/// The points of a way that are weighed against each threat, as shares of it.
+const SAMPLES: [f32; 4] = [0.15, 0.35, 0.65, 1.0];
+
+impl Picker<'_> {
+    /// The end of the straight way that keeps farthest from all threats, from start to end. So it runs between them if it must.
+    pub(super) fn flee(&mut self) -> Result<Vec3, Reason> {
+        let view = self.view;
+        let here = self.view.position();
+        let length = self.movement.range[1];
+        let mut threats = [None; CONTACTS];
+        match self.movement.subject {
+            Subject::Target => {
+                threats =
+                    std::array::from_fn(|nth| view.contacts[nth].if_known().map(|it| it.position))
+            }
+            subject => threats[0] = view.locate(subject).map(|spot| spot.place),
+        }
+        let nearest = cheapest(
+            threats
+                .into_iter()
+                .flatten()
+                .map(|it| (it, it.distance(here))),
+        )
+        .ok_or(Reason::TargetLost)?;
+        let away = flat(view.away_from(nearest.0));
+        let heading = self.agents.brains.stride[view.seat]
+            .velocity
+            .normalize_or_zero();
+        let hazards = view
+            .outlook
+            .volumes
+            .hazards(view.outlook.scene.library, view.sort());
+        let cost = |end: Vec3| {
+            let danger = |threat: Vec3| {
+                SAMPLES
+                    .iter()
+                    .map(|&share| 10.0 / (1.0 + here.lerp(end, share).distance(threat)))
+                    .sum::<f32>()
+            };
+            // A way that a wall cuts short leads into a corner, and one that it has taken is worth keeping to.
+            threats.into_iter().flatten().map(danger).sum::<f32>()
+                + 6.0 * (1.0 - end.distance(here) / length)
+                - 0.3 * heading.dot(flat(end - here).normalize_or_zero())
+        };
+        let is_safe = |&end: &Vec3| {
+            end.distance(here) > 1.0
+                && self.may_stand(end)
+                && hazards.clone().all(|hazard| !hazard.is_entered(here, end))
+        };
+        // The short ways are for one who is near the edge of its tether.
+        let offsets = (0..2 * WAYS).map(|nth| {
+            turned(away, TAU * nth as f32 / WAYS as f32)
+                * if nth < WAYS { length } else { 0.3 * length }
+        });
+        let on_mesh = self.rays(
+            here,
+            offsets.take(if self.zone.is_some() { 2 * WAYS } else { WAYS }),
+        );
+        match on_mesh.map(|ends| cheapest(ends.filter(is_safe).map(|end| (end, cost(end))))) {
+            Some(best) => best.map(|best| best.0),
+            None => self.refuge(nearest.0, nearest.1 + length),
+        }
+        .ok_or(Reason::NoRoute)
+    }
+
+    /// A point of the network that is about `distance` from a `threat`. One that it is making for will do, until it is near.
+    pub(super) fn refuge(&mut self, threat: Vec3, distance: f32) -> Option<Vec3> {
+        let view = self.view;
+        let population = self.view.outlook.population;
+        let journey = &population.objects.journey[view.row];
+        let is_away = journey.is_under_way()
+            && journey.goal.distance(threat) > view.position().distance(threat) + 2.0;
+        let other = || {
+            population.refuge(
+                &view.outlook.scene.setting,
+                view.row,
+                threat,
+                distance,
+                &mut self.random,
+            )
+        };
+        is_away
+            .then_some(journey.goal)
+            .or_else(other)
+            .filter(|&goal| self.may_stand(goal))
+    }
+
+    /// Any point that it may stand on.
+    pub(super) fn roam(&mut self) -> Result<Vec3, Reason> {
+        let view = self.view;
+        let [least, most] = self.movement.range;
+        let setting = &view.outlook.scene.setting;
+        let population = view.outlook.population;
+        let here = view.position();
+        let first = self.random.between(0.0, TAU);
+        let length = self.random.between(least, most);
+        let offsets = (0..WAYS)
+            .map(|nth| turned(Vec2::X, first + TAU * (nth * 7) as f32 / WAYS as f32) * length);
+        let is_fit =
+            |picker: &Self, end: Vec3| end.distance(here) > least / 2.0 && picker.may_stand(end);
+        if let Some(mut ends) = self.rays(here, offsets) {
+            return ends
+                .find(|&end| is_fit(self, end))
+                .ok_or(Reason::Unavailable);
+        }
+        let traveller = &population.traveller(setting, view.row);
+        let from = population.objects.journey[view.row].shore();
+        let spots = [(); 4].map(|()| {
+            setting
+                .routing
+                .spot_near(traveller, from, here, most, &mut self.random)
+        });
+        spots
+            .into_iter()
+            .flatten()
+            .find(|&end| is_fit(self, end))
+            .ok_or(Reason::Unavailable)
+    }
+}

@@ -1,0 +1,409 @@
+//! Resolve, on one thread: what ended gives back what it held, and then what began gets what it asks for.
+
+use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, ObjectId, Reason};
+use populace_meta::{Phase, Population, Presence, Property};
+use populace_planner::tree::{CHANNELS, Status};
+
+use crate::decision::tree::Deed;
+
+use crate::tasks::task::{FIRST_COVER, Step, Task, TaskEntry, TaskKind};
+use crate::{Agents, Scene};
+
+impl Agents {
+    /// Releases, then claims, and then writes to shared state.
+    pub fn resolve(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        for thinker in 0..self.thinkers.len() {
+            let seat = self.thinkers[thinker] as usize;
+            self.ask_rays(scene, population, seat);
+            self.find_bodies(scene, population, seat, events);
+            self.show_directives(population, seat);
+            let choice = &self.brains.choice[seat];
+            self.squads.duties[seat].helped = if choice.is_for_ally == 1 {
+                choice.target
+            } else {
+                ObjectId::NULL
+            };
+            self.announce_alert(scene, population, seat, events);
+            self.announce_target(seat, events);
+            self.tell_allies(scene, population, seat, seats);
+            population.objects.journey[self.brains.object[seat].index()]
+                .traveller
+                .combat = self.brains.contacts[seat][0].known;
+        }
+        self.carry_out(scene, population, events);
+        for seat in self.thinkers.iter().map(|&seat| seat as usize) {
+            // Its tree has had its say, even if that is to run nothing.
+            let in_routine = self.brains.tasks[seat]
+                .iter()
+                .any(|task| matches!(scene.library.kind(task), TaskKind::Routine));
+            population.set_suspended(
+                &scene.setting,
+                self.brains.object[seat].index(),
+                !in_routine,
+                events,
+            );
+        }
+
+        self.requests.iter_mut().for_each(Vec::clear);
+        for seat in seats.iter().map(|&seat| seat as usize) {
+            if std::mem::take(&mut self.brains.unresolved[seat]) == 1 {
+                for channel in self.brains.tasks[seat].channels() {
+                    self.serve(scene, population, seat, channel, seats, events);
+                }
+                self.review_manner(scene, population, seat);
+            }
+        }
+        (0..self.thinkers.len())
+            .for_each(|nth| self.review_manner(scene, population, self.thinkers[nth] as usize));
+        self.grant(scene, population);
+        self.grant_barks(scene, population, events);
+        self.announce_plans(scene, seats);
+    }
+
+    /// Does what the thoughts since the last call have left to do.
+    pub(crate) fn carry_out(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        events: &mut Events,
+    ) {
+        for job in 0..self.deeds.len() {
+            let mut deeds = std::mem::take(&mut self.deeds[job]);
+            for (seat, deed) in deeds.drain(..) {
+                let row = self.brains.object[seat as usize].index();
+                let seat = seat as usize;
+                match deed {
+                    Deed::End(task, cause) => {
+                        self.end_task(scene, population, seat, task, cause, events)
+                    }
+                    Deed::Note(event) => events.push(event),
+                    Deed::Write(list) => self.write_all(scene, population, row, list, events),
+                    Deed::Learn(action, succeeded) => self.learning.learn(
+                        scene.library,
+                        population.objects.kind[row],
+                        action,
+                        succeeded,
+                    ),
+                    Deed::Pay => self.settle_bill(scene, population, seat, events),
+                    Deed::Ask => self.ask_for_plan(seat, scene.now()),
+                }
+            }
+            self.deeds[job] = deeds;
+        }
+    }
+
+    /// Sets a fact of an object of any presence. A real one whose own fact changes thinks at once, and one whose health
+    /// runs out dies.
+    pub fn write(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        property: Property,
+        value: f32,
+        events: &mut Events,
+    ) -> Result<(), Fault> {
+        let before = population.property(&scene.setting, row, property);
+        population.set_property(&scene.setting, row, property, value)?;
+        if property == Property::Health && value < before {
+            self.note_harm(scene, population, row, ObjectId::NULL);
+        }
+        if property == Property::Health && (before == 0.0) != (value == 0.0) {
+            population.heed_health(&scene.setting, row, ObjectId::NULL, events);
+            if value == 0.0 && population.objects.presence[row] == Presence::REAL {
+                self.mourn(scene, population, row);
+            }
+        }
+        if before != value
+            && !matches!(property, Property::World(_))
+            && population.objects.presence[row] == Presence::REAL
+        {
+            self.wake(population.objects.seat[row] as usize);
+        }
+        Ok(())
+    }
+
+    /// Makes the changes at the place `list` in `Library::writes`, as far as each range allows. An item for which an
+    /// inventory has no room is not gained.
+    pub(crate) fn write_all(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        row: usize,
+        list: usize,
+        events: &mut Events,
+    ) {
+        for &(property, change) in &scene.library.writes[list] {
+            let value = population.changed(&scene.setting, row, property, change);
+            let is_real = population.objects.presence[row] == Presence::REAL;
+            let seat = is_real
+                .then(|| population.objects.seat[row] as usize)
+                .filter(|_| property != Property::Health);
+            let awake = seat.map(|seat| self.brains.awake[seat]);
+            _ = self.write(scene, population, row, property, value, events);
+            // What caused the change says whether that is urgent.
+            seat.zip(awake)
+                .into_iter()
+                .for_each(|(seat, awake)| self.brains.awake[seat] = awake);
+        }
+    }
+
+    /// Answers the requests for claims, whose owners are rows and channels, and sends each task to what it got.
+    fn grant(&mut self, scene: &Scene<'_>, population: &mut Population) {
+        let [mut things, mut slots] = std::mem::take(&mut self.requests);
+        let place = |population: &Population, request: &ClaimRequest| {
+            (
+                population.objects.seat[request.owner as usize / CHANNELS] as usize,
+                request.owner as usize % CHANNELS,
+            )
+        };
+        // Two who asked at once know nothing of each other, so each position is checked against those granted before it.
+        things.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
+        for request in &things {
+            let (seat, channel) = place(population, request);
+            let row = request.owner as usize / CHANNELS;
+            let gap = scene
+                .library
+                .query(self.brains.tasks[seat][channel].item)
+                .ally_gap
+                .0;
+            let token = request
+                .choices()
+                .first()
+                .map(|&thing| thing as usize)
+                .filter(|&thing| thing < FIRST_COVER);
+            if token
+                .is_some_and(|token| !self.has_token_left(scene, population, seat, channel, token))
+            {
+                continue;
+            }
+            let is_roomy = |number| {
+                scene.covers.get(number).is_some_and(|cover| {
+                    !self.is_crowded(scene, population, row, cover.position, gap)
+                })
+            };
+            let choice = request
+                .choices()
+                .iter()
+                .map(|&thing| thing as usize)
+                .find(|&thing| {
+                    self.claims.has_room(thing)
+                        && thing.checked_sub(FIRST_COVER).is_none_or(is_roomy)
+                });
+            self.brains.tasks[seat][channel].claim = choice
+                .and_then(|thing| self.claims.take(thing))
+                .unwrap_or_default();
+        }
+        let tasks = &mut self.brains.tasks;
+        let seats = &population.objects.seat;
+        population.slots.resolve(&mut slots, |request, claim| {
+            tasks[seats[request.owner as usize / CHANNELS] as usize]
+                [request.owner as usize % CHANNELS]
+                .slot = claim
+        });
+        for request in things.iter().chain(&slots) {
+            let (seat, channel) = place(population, request);
+            let task = &mut self.brains.tasks[seat][channel];
+            let here = population
+                .objects
+                .position(request.owner as usize / CHANNELS);
+            task.step = Step::HOLDING;
+            match (task.cover(), task.slot.thing()) {
+                (Some(_), _) => self.go_to_position(scene, population, seat, channel),
+                (_, Some(slot)) => self.go(
+                    scene,
+                    population,
+                    seat,
+                    channel,
+                    scene.setting.statics.approach(slot as u32, here).0,
+                ),
+                _ if task.claim.thing().is_some() => task.status = Status::DONE,
+                // All that it found has just been taken, so it asks again.
+                _ if request
+                    .choices()
+                    .first()
+                    .is_some_and(|&thing| thing as usize >= FIRST_COVER)
+                    && scene.library.kind(task).preset().is_some() =>
+                {
+                    task.step = Step::DOUBTING;
+                    self.brains.unresolved[seat] = 1;
+                }
+                _ => task.fail(Reason::Unavailable),
+            }
+            self.brains.awake[seat] |=
+                u8::from(self.brains.tasks[seat][channel].status != Status::RUNNING);
+        }
+        self.requests = [things, slots];
+    }
+
+    fn announce_target(&mut self, seat: usize, events: &mut Events) {
+        let target = self.brains.contacts[seat][0]
+            .if_known()
+            .map_or(ObjectId::NULL, |target| target.object);
+        match std::mem::replace(&mut self.brains.announced[seat], target) {
+            before if before == target => {}
+            before if target.is_null() => {
+                events.note_with(EventKind::TargetLost, self.brains.object[seat], before)
+            }
+            _ => events.note_with(EventKind::TargetChosen, self.brains.object[seat], target),
+        }
+    }
+
+    /// Gives back all that a task holds.
+    fn end_task(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        mut task: Task,
+        cause: Cause,
+        events: &mut Events,
+    ) {
+        let object = self.brains.object[seat];
+        let entry = scene.library.tasks[task.number as usize];
+        // A routine that runs inside this task has a journey of its own, and so has a task that has begun since.
+        let is_steered = || {
+            self.brains.tasks[seat].iter().any(|other| {
+                other.step != Step::NEW
+                    && other.status == Status::RUNNING
+                    && scene.library.kind(other).moves()
+            })
+        };
+        if entry.kind.moves()
+            && population.objects.routine[object.index()].phase == Phase::SUSPENDED
+            && !is_steered()
+        {
+            population.halt(object.index());
+        }
+        let place = task
+            .slot
+            .thing()
+            .map_or(NONE, |slot| scene.owner_of(slot as u32));
+        self.claims.release(&mut task.claim);
+        population.slots.release(&mut task.slot);
+        self.queries.tickets.close(task.ticket);
+        self.commands.cancel(&mut task.command, scene.now());
+        let how = match task.status {
+            Status::DONE => EventKind::TaskDone,
+            Status::FAILED => EventKind::TaskFailed,
+            _ => EventKind::TaskInterrupted,
+        };
+        events.push(Event::new(how, object, entry.name, cause).with(ObjectId::NULL, place, 0.0));
+    }
+
+    pub(crate) fn fail_task(&mut self, seat: usize, channel: usize, reason: Reason) {
+        self.brains.tasks[seat][channel].fail(reason);
+        self.wake(seat);
+    }
+
+    /// Does for one task what it cannot do in a job.
+    fn serve(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &mut Population,
+        seat: usize,
+        channel: usize,
+        seats: &[u32],
+        events: &mut Events,
+    ) {
+        if self.brains.tasks[seat][channel].step == Step::NEW {
+            self.brains.tasks[seat][channel].step = Step::WAITING;
+            let TaskEntry {
+                name, kind, bark, ..
+            } = scene.library.tasks[self.brains.tasks[seat][channel].number as usize];
+            events.note(EventKind::TaskStarted, self.brains.object[seat], name);
+            match self.begin(scene, population, seat, channel, kind, seats, events) {
+                Ok(()) => self.squads.barks.extend(bark.map(|bark| (seat, bark))),
+                Err(reason) => self.fail_task(seat, channel, reason),
+            }
+        }
+        let row = self.brains.object[seat].index();
+        let task = &mut self.brains.tasks[seat][channel];
+        match (task.step, scene.library.kind(task)) {
+            (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }) => {
+                // The cover that it has is its last choice.
+                self.claims.release(&mut task.claim);
+                let choices = self.brains.covers[seat].choices().iter().copied();
+                self.requests[0].push(ClaimRequest::new(
+                    (row * CHANNELS + channel) as u32,
+                    0,
+                    choices,
+                ));
+            }
+            (Step::FOLLOWING, TaskKind::Approach(_, subject) | TaskKind::Mount(subject)) => {
+                task.step = Step::WAITING;
+                if let Some(spot) = self
+                    .brains
+                    .view(&self.outlook(scene, population), seat)
+                    .locate(subject)
+                {
+                    self.go(scene, population, seat, channel, spot.place);
+                }
+            }
+            (Step::FOLLOWING, TaskKind::Move(movement)) => self.reposition(
+                scene,
+                population,
+                seat,
+                channel,
+                &scene.library.movements[movement],
+                seats,
+            ),
+            (Step::FOLLOWING, TaskKind::Act(action)) => {
+                task.step = Step::WAITING;
+                self.announce(
+                    scene,
+                    population,
+                    seat,
+                    channel,
+                    &scene.library.performances[action],
+                    seats,
+                    events,
+                );
+            }
+            (Step::FOLLOWING, ..) => self.go_to_position(scene, population, seat, channel),
+            (Step::CHASING, kind) => {
+                task.step = Step::CLOSING;
+                if let Some(goal) = self
+                    .brains
+                    .view(&self.outlook(scene, population), seat)
+                    .rally(kind)
+                {
+                    self.go(scene, population, seat, channel, goal);
+                }
+            }
+            (Step::DOUBTING, ..) => {
+                // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
+                self.resume_queries(scene, population, seat);
+                self.forget_sight_checks(seat);
+                self.ask_query(scene, population, seat, channel);
+                let task = &mut self.brains.tasks[seat][channel];
+                task.step = if task.cover().is_some() {
+                    Step::HOLDING
+                } else {
+                    Step::WAITING
+                };
+            }
+            // It is near enough, and must not walk on while a `then` runs.
+            (Step::READY, kind @ (TaskKind::Approach(..) | TaskKind::Mount(_))) => {
+                task.step = Step::WAITING;
+                population.halt(row);
+                if let TaskKind::Mount(subject) = kind {
+                    self.get_on(scene, population, seat, channel, subject, events);
+                }
+            }
+            (Step::READY, ..) if self.commands.is_exiting(seat, scene.now()) => {
+                self.brains.unresolved[seat] = 1
+            }
+            (Step::READY, TaskKind::Act(action)) => self
+                .play(scene, population, seat, channel, action)
+                .unwrap_or_else(|reason| self.fail_task(seat, channel, reason)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Tasks: what content can ask for, and the state of those that run.
+
+use std::ops::{Index, IndexMut};
+
+use bytemuck::{Pod, Zeroable};
+use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code};
+use populace_planner::tree::{CHANNELS, Status};
+
+use crate::Library;
+use crate::facts::subject::Subject;
+use crate::perception::contact::Contact;
+use crate::tasks::arc::Lob;
+
+/// Covers come after all tokens that content can have, among the things to claim.
+pub(crate) const FIRST_COVER: usize = 1 << 12;
+
+/// A task, with its parameters.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TaskKind {
+    /// Lives by its needs, as it does when it is not real. It never ends by itself.
+    Routine,
+    /// Stands still for a time.
+    Wait(Duration),
+    /// Claims one token of this kind, or fails.
+    HoldToken(usize),
+    /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
+    /// protects. On the way it asks again after each `reconsider`.
+    TakeCover {
+        query: usize,
+        stance: Name,
+        reconsider: Option<Time>,
+        subject: Option<Subject>,
+        range: Option<f32>,
+    },
+    /// Goes to a position that its side has not seen, and strikes off those within `range` that it sees, for a time.
+    Search {
+        query: usize,
+        range: f32,
+        forget: Time,
+        subject: Option<Subject>,
+    },
+    /// Has the host play the action at this place in [`Library::performances`].
+    Act(usize),
+    /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
+    GoTo(usize),
+    /// Claims a free slot there, or the one that its plan has picked, and goes to it.
+    Visit(Option<usize>),
+    /// Closes in on a subject.
+    Approach(Reach, Subject),
+    /// Gets this many metres farther from one.
+    Flee(Subject, f32),
+    /// Moves by the behaviour at this place in [`Library::movements`].
+    Move(usize),
+    /// Takes off, and stays in the air until it ends.
+    Hover,
+    /// Goes to one and gets on it: as its driver, if it has none.
+    Mount(Subject),
+    /// Gets off what it is on.
+    Dismount,
+    /// Turns toward a subject, or away from it, for a time.
+    LookAt {
+        subject: Subject,
+        time: Duration,
+        away: bool,
+    },
+    /// Finds a clear arc to a subject, or fails.
+    FindArc(Subject, Lob),
+    /// Causes a stimulus of this kind.
+    Signal(usize),
+    /// Makes what its type makes.
+    Make,
+    /// Stays real, wherever it goes.
+    KeepReal,
+    /// Does a share of its order or its objective, or gives that up; or ends its disturbance.
+    Finish {
+        subject: Subject,
+        share: f32,
+        fails: bool,
+    },
+    /// Makes the changes at this place in [`Library::writes`].
+    Set(usize),
+}
+
+impl TaskKind {
+    /// Whether it takes the body somewhere.
+    #[inline]
+    pub(crate) fn moves(self) -> bool {
+        matches!(
+            self,
+            Self::TakeCover { .. }
+                | Self::Search { .. }
+                | Self::GoTo(_)
+                | Self::Visit(_)
+                | Self::Approach(..)
+                | Self::Flee(..)
+                | Self::Move(_)
+                | Self::Hover
+                | Self::Mount(_)
+        )
+    }
+
+    /// The position query that it asks first.
+    pub(crate) fn preset(self) -> Option<usize> {
+        if let Self::TakeCover { query, .. } | Self::Search { query, .. } = self {
+            Some(query)
+        } else {
+            None
+        }
+    }
+}
+
+/// A task of some tree.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskEntry {
+    pub(crate) name: Name,
+    /// What it is about, for explanations.
+    pub(crate) subject: Name,
+    pub(crate) kind: TaskKind,
+    /// Whether it runs, if it moves. Otherwise the goal of its plan says.
+    pub(crate) runs: Option<bool>,
+    /// Whether it strafes instead.
+    pub(crate) strafes: bool,
+    /// What it says as it starts: a place in `Library::barks`.
+    pub(crate) bark: Option<usize>,
+    /// Whether it belongs to a step of a plan.
+    pub(crate) is_in_step: bool,
+}
+
+/// How near to a target one must be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reach {
+    pub(crate) metres: f32,
+    pub(crate) in_sight: bool,
+}
+
+impl Reach {
+    #[inline]
+    pub(crate) fn takes_in(self, target: &Contact, from: glam::Vec3) -> bool {
+        target.position.distance(from) <= self.metres && (target.visible == 1 || !self.in_sight)
+    }
+}
+
+/// Where a task goes: to a slot with a label, or else to a subject.
+#[derive(Clone, Debug)]
+pub(crate) struct Destination {
+    pub(crate) label: String,
+    pub(crate) subject: Subject,
+    /// The least and the most distance to a slot.
+    pub(crate) range: [f32; 2],
+    /// How far round its target the way is dearer, and how many times.
+    pub(crate) avoid_target: Option<[f32; 2]>,
+    pub(crate) or_nearest: bool,
+}
+
+code! {
+    /// How far a [`Task`] has come.
+    pub struct Step {
+        /// The tree has started it in this frame. Resolve asks its question or sends its command.
+        NEW = 0,
+        /// It waits for an answer, an outcome or the clock.
+        WAITING = 1,
+        /// Its answer has come.
+        ANSWERED = 2,
+        /// It wants a claim from Resolve.
+        CLAIMING = 3,
+        /// It has had its answer to that.
+        HOLDING = 4,
+        /// Its action starts when the body is out of the last one.
+        READY = 5,
+        /// Its cover or its target has moved, and Resolve sends it after that. Or its next pick or its telegraph is due.
+        FOLLOWING = 6,
+        /// It wants Resolve to ask whether there is a better cover by now.
+        DOUBTING = 7,
+        /// It closes in on the fight, before it asks for a cover.
+        CLOSING = 8,
+        /// It wants Resolve to send it toward that.
+        CHASING = 9,
+    }
+}
+
+/// A task that runs, and all that it holds. Ending it gives that back.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Task {
+    pub(crate) ticket: Ticket,
+    pub(crate) command: CommandId,
+    pub(crate) deadline: Time,
+    /// A token or a cover.
+    pub(crate) claim: Claim,
+    /// A slot of a static object.
+    pub(crate) slot: Claim,
+    /// The slot that its plan has picked. And the item, or else the preset that found its position. For a token, they say with
+    /// whom that is shared, and for a movement which way it circles.
+    pub(crate) aim: u32,
+    pub(crate) item: Name,
+    /// Its place in `Library::tasks`.
+    pub(crate) number: u32,
+    pub(crate) step: Step,
+    pub(crate) status: Status,
+    /// Why it failed, as a place in `Reason::ALL`.
+    reason: u8,
+    pub(crate) runs: u8,
+}
+
+impl Task {
+    pub(crate) fn fail(&mut self, reason: Reason) {
+        self.status = Status::FAILED;
+        self.reason = reason as u8;
+    }
+
+    /// Notes why the task before it failed, for one that passes that on.
+    pub(crate) fn recall(&mut self, reason: Reason) {
+        self.reason = reason as u8;
+    }
+
+    pub(crate) fn reason(&self) -> Reason {
+        Reason::ALL
+            .get(usize::from(self.reason))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    /// The cover that it holds, if any.
+    #[inline]
+    pub(crate) fn cover(&self) -> Option<usize> {
+        self.claim.thing()?.checked_sub(FIRST_COVER)
+    }
+}
+
+/// The tasks of one NPC, by channel. One that starts takes the lowest that is free, so an inner one comes later.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tasks {
+    /// A bit for each channel that is in use.
+    live: u32,
+    /// A bit for each whose step is over, and which the plan keeps for what it holds.
+    pub(crate) kept: u32,
+    list: [Task; CHANNELS],
+}
+
+impl Tasks {
+    /// The channels that are in use now, ascending.
+    #[inline]
+    pub(crate) fn channels(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
+        let live = self.live;
+        (0..(u32::BITS - live.leading_zeros()) as usize)
+            .filter(move |channel| live >> channel & 1 == 1)
+    }
+
+    #[inline]
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Task> {
+        self.channels().map(|channel| &self.list[channel])
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, task: Task) -> Option<usize> {
+        let channel = self.live.trailing_ones() as usize;
+        *self.list.get_mut(channel)? = task;
+        self.live |= 1 << channel;
+        Some(channel)
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, channel: usize) -> Task {
+        self.live &= !(1 << channel);
+        self.kept &= !(1 << channel);
+        std::mem::replace(&mut self.list[channel], Task::zeroed())
+    }
+
+    /// Whether it uses only channels that there are, and keeps only those that it uses.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.live >> CHANNELS == 0 && self.kept & !self.live == 0
+    }
+
+    /// Whether one of them holds this slot.
+    pub(crate) fn hold_slot(&self, slot: u32) -> bool {
+        self.iter()
+            .any(|task| task.slot.thing() == Some(slot as usize))
+    }
+}
+
+impl Index<usize> for Tasks {
+    type Output = Task;
+
+    #[inline]
+    fn index(&self, channel: usize) -> &Task {
+        &self.list[channel]
+    }
+}
+
+impl IndexMut<usize> for Tasks {
+    #[inline]
+    fn index_mut(&mut self, channel: usize) -> &mut Task {
+        &mut self.list[channel]
+    }
+}
+
+impl Library {
+    /// The kind of a live task.
+    #[inline]
+    pub(crate) fn kind(&self, task: &Task) -> TaskKind {
+        self.tasks[task.number as usize].kind
+    }
+}

@@ -1,0 +1,4 @@
+//! Saves and recordings.
+
+pub mod replay;
+pub mod save;

@@ -1,0 +1,9 @@
+//! Reading what designers write, and the names, facts and conditions in it.
+
+pub(crate) mod bounded;
+pub(crate) mod condition;
+pub(crate) mod fact;
+pub(crate) mod marker;
+pub(crate) mod name;
+pub(crate) mod reader;
+pub(crate) mod source;

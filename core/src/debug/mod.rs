@@ -1,0 +1,4 @@
+//! Debug drawing and profiling.
+
+pub mod draw;
+pub mod profile;

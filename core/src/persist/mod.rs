@@ -1,0 +1,4 @@
+//! Hashing and saving state.
+
+pub(crate) mod archive;
+pub(crate) mod state;

@@ -1,0 +1,143 @@
+//! Letting much time pass between two frames.
+
+use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
+use populace_meta::Skip;
+
+use crate::persist::recording::Call;
+use crate::world::Tables;
+use crate::{Error, World};
+
+/// The seconds of a step, at the least and at the most.
+const STEP: [f32; 2] = [75.0, 150.0];
+/// A long skip takes longer steps, so as to have no more than this many.
+const MOST_STEPS: u32 = 100;
+/// The most times that travellers get more of their route at the end.
+const SETTLINGS: usize = 512;
+
+impl World {
+    /// Lets `seconds` of play pass at once, up to 86,400, as when the player sleeps. It runs under no budget, and allocates.
+    ///
+    /// Only those who are kept real or are suspended keep their bodies, and they stay where they are. The next frame has the
+    /// commands to release all others, and the events that are not about needs, but for those of objects that quests hold.
+    pub fn skip(&mut self, seconds: f32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
+        if !(0.0..=86_400.0).contains(&seconds) {
+            return Err(Error::invalid(
+                "seconds",
+                format!("{seconds} is out of range: expected 0 to 86,400"),
+            ));
+        }
+        let steps = ((seconds / STEP[1]).ceil() as u32).min(MOST_STEPS).into();
+        let whole = nanoseconds(seconds);
+        self.pass(
+            0,
+            (0..steps)
+                .map(|step: Time| whole / steps + Time::from(step < whole % steps))
+                .collect(),
+        )?;
+        self.recorder.note(&Call::Skip(seconds));
+        Ok(())
+    }
+
+    /// Spreads a new world's objects over their day: a [skip](Self::skip) of up to 100 `steps` of 75 to 150 s each, after
+    /// which it is the same hour as before. About ten steps do.
+    pub fn pre_roll(&mut self, steps: u32) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
+        if steps > MOST_STEPS {
+            return Err(Error::invalid(
+                "steps",
+                format!("{steps} is out of range: expected 0 to {MOST_STEPS}"),
+            ));
+        }
+        let mut random = Random::new(self.settings.seed, 0);
+        let clocks = &self.tables.stage.clocks;
+        let all: Vec<_> = (0..steps)
+            .map(|_| nanoseconds(random.between(STEP[0], STEP[1])) / SECOND * SECOND)
+            .collect();
+        let passes = all.iter().fold(0, |sum: Time, &step| {
+            (sum + (step as f64 * clocks.game_speed) as Time % DAY) % DAY
+        });
+        self.pass((DAY - passes) % DAY, all)?;
+        self.recorder.note(&Call::PreRoll(steps));
+        Ok(())
+    }
+
+    /// The game clock first leaps `ahead`.
+    fn pass(&mut self, ahead: Time, steps: Vec<Time>) -> Result<(), Error> {
+        if steps.is_empty() {
+            return Ok(());
+        }
+        let mut end = self.tables.stage.clocks;
+        end.game += ahead;
+        steps.iter().for_each(|&step| end.pass(step));
+        crate::host::settings::check_clocks(&end)?;
+        self.tables.stage.clocks.game += ahead;
+        let whole = populace_core::seconds(steps.iter().sum());
+        self.tables.stage.skip = Skip::Leaping;
+        let Tables {
+            stage,
+            population,
+            presences,
+            agents,
+            events,
+            ..
+        } = &mut self.tables;
+        crate::frame::review(&stage.scene(), population, presences, agents, events);
+        // What is about to be chosen or made is so before any time passes.
+        for step in [0].into_iter().chain(steps) {
+            self.tables.stage.clocks.pass(step);
+            self.repair_at_once();
+            let Tables {
+                stage,
+                population,
+                agents,
+                events,
+                ..
+            } = &mut self.tables;
+            agents.review_volumes(&stage.scene(), population);
+            population.spawn(&stage.scene().setting, events);
+            self.make_up();
+        }
+        self.tables.stage.clocks.pass(0);
+        self.tables.stage.skip = Skip::Settling;
+        _ = (0..SETTLINGS).all(|_| self.make_up());
+        self.tables.stage.skip = Skip::None;
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
+        population.end_skip(&stage.scene().setting, whole, events);
+        Ok(())
+    }
+
+    fn make_up(&mut self) -> bool {
+        self.tables.remove_doomed();
+        let Tables {
+            stage,
+            population,
+            events,
+            ..
+        } = &mut self.tables;
+        let was_behind =
+            self.ticker
+                .make_up(population, &stage.scene().setting, &mut self.jobs, events);
+        self.tables.remove_doomed();
+        was_behind
+    }
+
+    fn repair_at_once(&mut self) {
+        let Tables {
+            stage, population, ..
+        } = &mut self.tables;
+        let mut raised = Vec::new();
+        let now = stage.clocks.play;
+        let simd = stage.simd;
+        stage.routing_mut().expire(now, |area| raised.push(area));
+        stage.routing_mut().repair(simd, usize::MAX);
+        raised
+            .iter()
+            .for_each(|area| population.heed(&stage.scene().setting, area));
+    }
+}

@@ -1,0 +1,110 @@
+//! Giving a running world another level, as when a piece is added, replaced or removed.
+
+use std::sync::Arc;
+
+use populace_core::FloatMode;
+use populace_meta::{Adjustment, AdjustmentKind, Ticker};
+use populace_nav::Routing;
+
+use crate::persist::recording::Call;
+use crate::persist::save::add_statics;
+use crate::world::{Stage, Tables};
+use crate::{Content, Error, Host, Level, World};
+
+/// A level that is priced for the profiles of some content, ready to be [swapped](World::swap_level) into one world.
+pub struct PreparedLevel {
+    pub(crate) level: Level,
+    pub(crate) routing: Routing,
+    content: u64,
+}
+
+impl PreparedLevel {
+    /// Does the slow part of a swap. It needs no world, so it can run on another thread while that goes on.
+    pub fn new(host: &Host, level: &Level, content: &Content) -> Result<Self, Error> {
+        let _mode = FloatMode::enter();
+        let jobs = &mut host.start_jobs(0)?;
+        let network = &level.0.network;
+        let rules = &content.0.rules;
+        let routing = Routing::new(Arc::clone(network), &rules.profiles, &rules.crossings, jobs)
+            .map_err(|gate| {
+                let gate = &network.ways().gates[gate];
+                let kinds = rules.crossings.iter().map(|kind| kind.name.as_str());
+                Error::invalid(
+                    format!("gate `{}`", gate.key),
+                    populace_core::unknown("crossing", &gate.kind, kinds),
+                )
+            })?;
+        Ok(Self {
+            level: level.clone(),
+            routing,
+            content: content.0.fingerprint,
+        })
+    }
+}
+
+impl World {
+    /// Puts another level in the place of this world's, between two frames, and returns what could not be kept.
+    ///
+    /// Bodies stay, and objects keep their needs and errands, by key and by position; each traveller asks for its route
+    /// again. An NPC in or on its way to a cover starts its tree afresh. Closed links, areas, props and the states of
+    /// gates carry over. The numbers of nodes, gates, static objects and tiles do not, and tiles are streamed in afresh.
+    pub fn swap_level(&mut self, prepared: PreparedLevel) -> Result<Vec<Adjustment>, Error> {
+        let _mode = FloatMode::enter();
+        let PreparedLevel {
+            level,
+            mut routing,
+            content,
+        } = prepared;
+        if content != self.content().0.fingerprint {
+            return Err(Error::invalid(
+                "the prepared level",
+                "it was prepared for other content",
+            ));
+        }
+        let Tables {
+            stage: old,
+            population,
+            presences,
+            agents,
+            events,
+            streamer,
+        } = &mut self.tables;
+        let lost = routing.restore(old.simd, &old.routing.save(), false);
+        let resident = Arc::new(old.resident.carried_to(&level));
+        let mut stage = Stage {
+            level,
+            resident,
+            routing: Arc::new(routing),
+            ..old.clone()
+        };
+        let mut adjustments =
+            add_statics(&mut stage, &old.added).expect("they were checked when they were added");
+        adjustments.extend(
+            lost.iter()
+                .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
+        );
+
+        agents.leave_level(&old.scene(), population, presences.taken(), events);
+        let directives = agents.kept_directives(&old.scene());
+        let ties = population.cut_ties(&old.scene().setting, events);
+        adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
+        adjustments.extend(population.retie(&stage.scene().setting, &ties, events));
+        adjustments.extend(agents.restore_directives(
+            &stage.scene(),
+            population,
+            &directives,
+            events,
+        ));
+        presences.hurry();
+        self.ticker = Ticker::new(&stage.scene().setting);
+        if self.recorder.is_on() {
+            self.recorder
+                .note(&Call::SwapLevel(&stage.level.to_bytes()));
+        }
+        *streamer = stage.streamer();
+        *old = stage;
+        self.tables.follow_areas();
+        self.tables.follow_markers();
+        Ok(adjustments)
+    }
+}

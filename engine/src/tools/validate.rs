@@ -1,0 +1,80 @@
+//! Checking all that must hold of a world. Each crate states the rules of its own tables.
+
+use populace_core::validity::{Breach, Soundness, within};
+use populace_core::{FloatMode, ensure};
+
+use crate::world::Tables;
+use crate::{Error, Intent, Output, World};
+
+impl Tables {
+    pub(crate) fn validate(&self) -> Soundness {
+        let scene = self.stage.scene();
+        let population = &self.population;
+        within("clocks", self.validate_clocks())?;
+        population.validate(&scene.setting)?;
+        within("presence", self.presences.validate(population))?;
+        self.agents.validate(&scene, population, &self.presences)
+    }
+
+    fn validate_clocks(&self) -> Soundness {
+        ensure! { "neither has run past its end": self.stage.clocks.is_sound() }
+        Ok(())
+    }
+}
+
+fn validate_output(output: &Output<'_>) -> Soundness {
+    let are_finite = |points: &[[f32; 3]]| {
+        points
+            .as_flattened()
+            .iter()
+            .all(|number| number.is_finite())
+    };
+    let is_intent = |it: &Intent| {
+        are_finite(&[
+            it.velocity,
+            it.facing,
+            it.look,
+            it.aim,
+            it.stop_position,
+            it.stop_facing,
+            [it.alertness; 3],
+        ]) && are_finite(&it.corners)
+    };
+    ensure! {
+        "each intent is finite": output.intents.iter().all(is_intent),
+        "each command is finite":
+            output.commands.iter().all(|it| are_finite(&[it.position, it.facing, it.destination, [it.elapsed, it.remaining, it.angle]])),
+        "each bulk pose is finite": output.bulk.iter().all(|it| are_finite(&[it.position, it.facing, [it.speed, it.age, 0.0]])),
+        "each question is finite": output.rays.iter().all(|it| are_finite(&[it.from, it.to]))
+            && output.path_questions.iter().all(|it| are_finite(&[it.from]) && are_finite(&it.goals)),
+        "each event is finite": output.events.iter().all(|it| it.seconds.is_finite()),
+    }
+    Ok(())
+}
+
+#[doc(hidden)]
+impl From<Breach> for Error {
+    fn from(Breach { place, rule }: Breach) -> Self {
+        Self::Unsound {
+            place: if place.is_empty() {
+                "its lists".into()
+            } else {
+                place
+            },
+            rule,
+        }
+    }
+}
+
+impl World {
+    /// Checks all that must hold between two frames: each claim, ticket and command has a live owner, parents and
+    /// groups are whole, caps hold, and every number is finite, in the tables and in the last output.
+    ///
+    /// No call or input should be able to make this fail, so [`Error::Unsound`] is a fault of Populace's own, or of
+    /// something else that has written over its memory. It reads every table and allocates.
+    pub fn validate(&self) -> Result<(), Error> {
+        let _mode = FloatMode::enter();
+        self.tables.validate()?;
+        Ok(within("the output", validate_output(&self.output()))?)
+    }
+}

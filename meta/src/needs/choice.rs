@@ -1,0 +1,403 @@
+//! Choosing what to do next. It only reads, so it runs in jobs.
+
+use std::cell::Cell;
+
+use glam::Vec3;
+use populace_core::lanes::prefetch;
+use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
+
+use crate::needs::routine::Motive;
+use crate::{Behaviour, Cohesion, Population, Setting};
+
+/// How many slots a choice lists, and how many spots are tried for one.
+const SLOT_CHOICES: usize = 4;
+const SPOT_TRIES: usize = 4;
+/// The metres within which one who is hemmed in by full cells strolls.
+const FEW_STEPS: f32 = 8.0;
+/// A search that has met this many slots with no room round them gives up, and tries once more from a random distance on.
+/// Otherwise each choice in a full city would look at all of it.
+const MOST_REFUSALS: usize = 200;
+/// A member leaves a soft group for a need that its leader lacks, once that has gone for this many periods.
+const STARVED: f32 = 2.0;
+
+/// A need, and where or with whom to meet it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Choice {
+    pub(crate) need: usize,
+    pub(crate) motive: Motive,
+    /// The slots that would do, if it takes one.
+    pub(crate) slots: ClaimRequest,
+    pub(crate) goal: Vec3,
+    pub(crate) target: ObjectId,
+}
+
+/// What is given of a need's target.
+#[derive(Clone, Copy)]
+struct Hint {
+    motive: Motive,
+    position: Option<Vec3>,
+    within: Option<f32>,
+    place: u32,
+    target: ObjectId,
+}
+
+impl Hint {
+    fn of(motive: Motive) -> Self {
+        Self {
+            motive,
+            position: None,
+            within: None,
+            place: NONE,
+            target: ObjectId::NULL,
+        }
+    }
+}
+
+/// One object's choice.
+pub(crate) struct Chooser<'a> {
+    pub(crate) population: &'a Population,
+    pub(crate) setting: &'a Setting<'a>,
+    /// For each need, its label's number in the level.
+    pub(crate) labels: &'a [Option<usize>],
+    pub(crate) row: usize,
+    /// The slot that it has just left. That does not count, so that others get their turn.
+    pub(crate) left: u32,
+}
+
+impl Chooser<'_> {
+    /// A fright comes first, then a quest's goal, a mood, its leader, and last its own schedule.
+    pub(crate) fn choose(&self) -> Option<Choice> {
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let objects = &population.objects;
+        let rules = setting.rules;
+        if objects.fright[row].until() > setting.clocks.play {
+            let hint = Hint {
+                position: Some(objects.fright[row].place(objects.position(row))),
+                ..Hint::of(Motive::FRIGHT)
+            };
+            return self.offer(objects.fright[row].need as usize, hint);
+        } else if let Some(goal) = population.goals(row).first() {
+            let position = (goal.has_position == 1).then_some(goal.position);
+            return self.offer(
+                goal.need as usize,
+                Hint {
+                    position,
+                    place: goal.place,
+                    target: goal.target,
+                    ..Hint::of(Motive::GOAL)
+                },
+            );
+        } else if objects.is_steed[row] == 1 {
+            // It waits for its rider.
+            return None;
+        }
+        let joined = population
+            .mood_to_join(rules, row)
+            .and_then(|(ambience, need)| {
+                let position = (rules.needs[need].behaviour != Behaviour::Stand)
+                    .then_some(ambience.cuboid.base);
+                self.offer(
+                    need,
+                    Hint {
+                        position,
+                        within: Some(ambience.cuboid.radius()),
+                        ..Hint::of(Motive::MOOD)
+                    },
+                )
+            });
+        let own = || {
+            let aim = objects.fellowship[row];
+            let mut ranked = population.schedule(rules, row).ranked(
+                &rules.needs,
+                &objects.met_at[row],
+                setting.clocks,
+            );
+            let resumed = usize::from(aim.need).checked_sub(1).and_then(|need| {
+                self.offer(
+                    need,
+                    Hint {
+                        place: aim.place,
+                        ..Hint::of(Motive::OWN)
+                    },
+                )
+            });
+            resumed.or_else(|| ranked.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
+        };
+        joined
+            .or_else(|| {
+                population
+                    .followed(row)
+                    .filter(|_| objects.schedule[row] == 0)
+                    .and_then(|leader| self.keep_up(leader))
+            })
+            .or_else(own)
+    }
+
+    /// A need that it leaves its group for; what its leader does, at a slot near by; or else keeping up with that.
+    fn keep_up(&self, leader: usize) -> Option<Choice> {
+        let objects = &self.population.objects;
+        let rules = self.setting.rules;
+        let hint = Hint::of(Motive::GROUP);
+        let theirs = &objects.routine[objects.mover(leader)];
+        let shared = theirs
+            .number()
+            .filter(|_| theirs.is_settled() && theirs.need != objects.routine[self.row].previous);
+        let population = self.population;
+        let clocks = self.setting.clocks;
+        let own = population.schedule(rules, self.row);
+        let shared_needs = population.schedule(rules, leader);
+        let is_starved = |&need: &usize| {
+            let urgency =
+                |nth: usize| rules.needs[need].urgency(objects.met_at[self.row][nth], clocks);
+            shared_needs.nth(need).is_none()
+                && own.nth(need).is_some_and(|nth| urgency(nth) >= STARVED)
+        };
+        let pressing = own
+            .ranked(&rules.needs, &objects.met_at[self.row], clocks)
+            .filter(is_starved);
+        let mut pressing =
+            pressing.take_while(|_| objects.fellowship[self.row].cohesion == Cohesion::SOFT);
+        let near = Hint {
+            position: Some(objects.position(leader)),
+            within: Some(rules.groups.spread.0),
+            ..hint
+        };
+        (pressing.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
+            .or_else(|| shared.and_then(|need| self.offer(need, near)))
+            .or_else(|| {
+                self.offer(
+                    rules.needs.len() - 1,
+                    Hint {
+                        target: self.population.id(leader),
+                        ..hint
+                    },
+                )
+            })
+    }
+
+    /// Whether a mood and the density let it meet a need at `goal`.
+    #[inline]
+    fn is_welcome(&self, need: usize, motive: Motive, goal: Vec3) -> bool {
+        motive >= Motive::GOAL
+            || (self.population.has_room(self.row, goal)
+                && (motive == Motive::MOOD
+                    || self
+                        .population
+                        .mood_allows(self.setting.rules, self.row, need, goal)))
+    }
+
+    /// The need with this number, if it can be met now.
+    fn offer(&self, number: usize, hint: Hint) -> Option<Choice> {
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let need = &setting.rules.needs[number];
+        let here = population.objects.position(row);
+        let centre = hint.position.unwrap_or(if need.is_around_home {
+            population.objects.home[row]
+        } else {
+            here
+        });
+        let range = hint.within.map_or(need.range, |within| [0.0, within]);
+        let choice = Choice {
+            need: number,
+            motive: hint.motive,
+            goal: here,
+            ..Choice::default()
+        };
+        let mut random = population.lots(setting, row);
+        let at_place = (hint.place != NONE)
+            .then(|| setting.statics.slots_of(hint.place as usize).next())
+            .flatten();
+        let given = hint
+            .position
+            .or(at_place.map(|slot| setting.statics.approach(slot as u32, here).0));
+        let goal = match need.behaviour {
+            Behaviour::Use | Behaviour::Ambush if !need.label.is_empty() => {
+                let slots = self.slots(number, hint, centre, range, true)?;
+                return Some(Choice { slots, ..choice });
+            }
+            Behaviour::Follow | Behaviour::Hunt => {
+                let found =
+                    || population.nearest_labelled(setting, row, need.target, (centre, range));
+                let target = if hint.target.is_null() {
+                    found()?
+                } else {
+                    population.living(hint.target)?
+                };
+                return Some(Choice {
+                    target: population.id(target),
+                    ..choice
+                })
+                .filter(|_| population.objects.mover(target) != row);
+            }
+            Behaviour::Wander => {
+                let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
+                let ring = (given.unwrap_or(centre), range);
+                let spot = population.stroll(setting, row, ring, &mut random, is_welcome);
+                let near_by =
+                    || population.stroll_near_by(setting, row, ring, &mut random, is_welcome);
+                spot.or_else(|| (hint.motive == Motive::OWN).then(near_by)?)?
+            }
+            Behaviour::Flee => population
+                .refuge(
+                    setting,
+                    row,
+                    given.unwrap_or(here),
+                    need.distance,
+                    &mut random,
+                )
+                .unwrap_or(here),
+            Behaviour::GoTo if given.is_none() && !need.label.is_empty() => {
+                setting
+                    .statics
+                    .approach(
+                        self.slots(number, hint, centre, range, false)?.choices()[0],
+                        here,
+                    )
+                    .0
+            }
+            // One that joins a mood is counted there already.
+            _ if hint.motive == Motive::MOOD => given.unwrap_or(here),
+            _ => Some(given.unwrap_or(centre))
+                .filter(|&goal| self.is_welcome(number, hint.motive, goal))?,
+        };
+        Some(Choice { goal, ..choice })
+    }
+
+    /// The nearest slots for a need that are in range, welcome and in reach, and free if it `claims` one.
+    fn slots(
+        &self,
+        need: usize,
+        hint: Hint,
+        centre: Vec3,
+        range: [f32; 2],
+        claims: bool,
+    ) -> Option<ClaimRequest> {
+        let Self {
+            population,
+            setting,
+            row,
+            ..
+        } = *self;
+        let statics = setting.statics;
+        let reach = population.reach(setting, row);
+        let refusals = Cell::new(0);
+        let usable = |slot: u32| {
+            let is_free = if claims {
+                population.slots.has_room(slot as usize)
+            } else {
+                !population.slots.is_closed(slot as usize)
+            };
+            is_free && (slot != self.left || hint.motive == Motive::GOAL) && {
+                let is_welcome =
+                    self.is_welcome(need, hint.motive, statics.slots()[slot as usize].position);
+                refusals.set(refusals.get() + usize::from(!is_welcome));
+                is_welcome && reach(&|profile| statics.node_for(setting.routing, profile, slot))
+            }
+        };
+        let nearest = |range| {
+            refusals.set(0);
+            // Taking any slot is what ends the search.
+            let ends = |slot| refusals.get() > MOST_REFUSALS || usable(slot);
+            let notice = |slot: u32| {
+                population.slots.prefetch(slot as usize);
+                prefetch(statics.slots(), slot as usize);
+            };
+            let index = statics.labelled(self.labels[need]?);
+            let found = index.nearest_with_notice::<SLOT_CHOICES>(
+                setting.simd,
+                flat(centre),
+                range,
+                (notice, ends),
+            );
+            let is_sure = refusals.get() <= MOST_REFUSALS;
+            Some(ClaimRequest::new(
+                0,
+                0,
+                found.filter(|&slot| is_sure || usable(slot)),
+            ))
+            .filter(|request| !request.choices().is_empty())
+        };
+        if hint.place != NONE {
+            let slots = statics
+                .slots_of(hint.place as usize)
+                .map(|slot| slot as u32)
+                .filter(|&slot| usable(slot));
+            return Some(ClaimRequest::new(0, 0, slots))
+                .filter(|request| !request.choices().is_empty());
+        }
+        let farther = || {
+            [
+                population
+                    .lots(setting, row)
+                    .between(range[0], range[1].min(range[0] + 1000.0)),
+                range[1],
+            ]
+        };
+        nearest(range).or_else(|| {
+            (refusals.get() > MOST_REFUSALS)
+                .then(farther)
+                .and_then(nearest)
+        })
+    }
+}
+
+impl Population {
+    /// Random numbers for the object in `row` in this frame, which leave its own stream as it is.
+    pub(crate) fn lots(&self, setting: &Setting<'_>, row: usize) -> Random {
+        Random::new({ self.objects.random[row] }.bits(), setting.clocks.play)
+    }
+
+    /// A spot a few steps away, for a wanderer whose own cell is full, as those round it may be. It leads no farther out of
+    /// its `range` from `centre`.
+    pub(crate) fn stroll_near_by(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        (centre, range): (Vec3, [f32; 2]),
+        random: &mut Random,
+        accept: impl Fn(Vec3) -> bool,
+    ) -> Option<Vec3> {
+        let here = self.objects.position(row);
+        let [crowd, cap] = self.cells.count(here);
+        let miss = |point: Vec3| {
+            let distance = flat(point - centre).length();
+            (range[0] - distance).max(distance - range[1]).max(0.0)
+        };
+        let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
+        (crowd >= cap)
+            .then(|| self.stroll(setting, row, (here, [0.0, FEW_STEPS]), random, is_fit))?
+    }
+
+    /// A spot for it whose distance from `centre` is in `range`, and that `accept` takes.
+    pub(crate) fn stroll(
+        &self,
+        setting: &Setting<'_>,
+        row: usize,
+        (centre, range): (Vec3, [f32; 2]),
+        random: &mut Random,
+        accept: impl Fn(Vec3) -> bool,
+    ) -> Option<Vec3> {
+        let traveller = &self.traveller(setting, row);
+        let from = self.objects.journey[row].shore();
+        let mut spots = (0..SPOT_TRIES).filter_map(|_| {
+            setting
+                .routing
+                .spot_near(traveller, from, centre, range[1], random)
+        });
+        spots.find(|&spot| {
+            flat(spot - centre).length() >= range[0]
+                && self.is_under_one_roof(centre, spot)
+                && accept(spot)
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Moods: places where those who pass by do only some things.
+
+use glam::Vec3;
+use populace_core::{Cuboid, Name, Random, Within};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::needs::routine::Motive;
+use crate::{Phase, Population, Rules};
+
+/// A mood, as content gives it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MoodEntry {
+    /// The needs that may be met in it.
+    #[serde(default)]
+    pub needs: Vec<Spanned<String>>,
+    /// The options that may be chosen in it, out of combat.
+    #[serde(default)]
+    pub options: Vec<Spanned<String>>,
+    /// The need that passers-by take up.
+    pub joins: Option<Spanned<String>>,
+    /// The share of them that do.
+    pub share: Option<Within<0, 1>>,
+    /// Whom it is for.
+    pub factions: Option<Vec<Spanned<String>>>,
+}
+
+/// What may be done in some volumes.
+#[derive(Clone, Debug)]
+pub struct Mood {
+    /// Its name in content.
+    pub name: Name,
+    /// Places in [`Rules::needs`].
+    pub needs: Vec<usize>,
+    /// The names of options.
+    pub options: Vec<Name>,
+    /// The need that passers-by take up, and the share of them that do.
+    pub joins: Option<(usize, f32)>,
+    /// The factions that it is for, unless it is for all.
+    pub factions: Option<Vec<Name>>,
+}
+
+/// A volume that has a mood.
+#[derive(Clone, Copy)]
+pub struct Ambience {
+    /// The low bits of the volume's id.
+    pub id: u32,
+    /// Its box.
+    pub cuboid: Cuboid,
+    /// A place in [`Rules::moods`].
+    pub mood: usize,
+}
+
+impl Population {
+    /// The mood that would bear on the object in `row` at `position`. Of two, it is the newer.
+    #[inline]
+    pub fn mood_at(&self, rules: &Rules, row: usize, position: Vec3) -> Option<&Ambience> {
+        self.ambiences.iter().rev().find(|ambience| {
+            let own = self.lifestyle(rules, row);
+            let factions = rules.moods[ambience.mood].factions.as_ref();
+            ambience.cuboid.holds(position)
+                && !own.is_mandatory
+                && factions.is_none_or(|all| all.contains(&own.faction))
+        })
+    }
+
+    /// Whether it may meet the need with this number there.
+    #[inline]
+    pub(crate) fn mood_allows(
+        &self,
+        rules: &Rules,
+        row: usize,
+        need: usize,
+        position: Vec3,
+    ) -> bool {
+        self.mood_at(rules, row, position)
+            .is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
+    }
+
+    /// The mood that it has come into and has yet to join in, with the need for that.
+    #[inline]
+    pub(crate) fn mood_to_join(&self, rules: &Rules, row: usize) -> Option<(&Ambience, usize)> {
+        let ambience = self.mood_at(rules, row, self.objects.position(row))?;
+        let (need, share) = rules.moods[ambience.mood].joins?;
+        let is_drawn =
+            Random::new(self.seed ^ u64::from(ambience.id), self.id(row).into()).chance(share);
+        (is_drawn && self.objects.attended[row] != ambience.id as u16).then_some((ambience, need))
+    }
+
+    /// Whether a mood that has begun or ended has it drop what it does.
+    #[inline]
+    pub(crate) fn mood_overrules(&self, rules: &Rules, row: usize) -> bool {
+        let routine = &self.objects.routine[row];
+        match routine.motive {
+            Motive::MOOD => self
+                .ambiences
+                .iter()
+                .all(|ambience| ambience.id as u16 != self.objects.attended[row]),
+            _ if self.ambiences.is_empty()
+                || routine.motive > Motive::GROUP
+                || routine.phase >= Phase::SUSPENDED =>
+            {
+                false
+            }
+            _ => {
+                let need = routine.number().filter(|_| routine.target.is_null());
+                self.mood_to_join(rules, row).is_some()
+                    || need.is_some_and(|need| !self.mood_allows(rules, row, need, routine.goal))
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What an object is doing, in one word that the host can show.
+
+use populace_core::worded;
+
+use crate::needs::routine::Motive;
+use crate::{Phase, Population};
+
+worded! {
+    /// What an object of any presence is doing, for an icon on a map or a cheap animation.
+    #[derive(Default)]
+    pub enum ObjectState {
+        /// It has nothing in hand, or waits.
+        #[default]
+        Idle = "idle",
+        /// It is on its way.
+        Travelling = "travelling",
+        /// It is meeting a need, or its tree has it do something else.
+        Busy = "busy",
+        /// It has had a fright.
+        Fleeing = "fleeing",
+        /// It is real, and has a target.
+        Fighting = "fighting",
+        /// It is a passenger, or a mount that is ridden.
+        Carried = "carried",
+        /// It hibernates.
+        Hibernating = "hibernating",
+        /// The host has taken charge of it.
+        Suspended = "suspended",
+        /// Its health is zero.
+        Dead = "dead",
+    }
+}
+
+impl Population {
+    /// The state of the object in `row`.
+    #[inline]
+    pub fn state(&self, row: usize) -> ObjectState {
+        let objects = &self.objects;
+        let routine = &self.objects.routine[row];
+        let journey = &self.objects.journey[row];
+        match routine.phase {
+            Phase::SUSPENDED if objects.health[row] == 0.0 => ObjectState::Dead,
+            Phase::SUSPENDED if objects.is_suspended(row) => ObjectState::Suspended,
+            _ if journey.traveller.combat == 1 => ObjectState::Fighting,
+            Phase::SUSPENDED if objects.mover(row) != row => ObjectState::Carried,
+            _ if routine.motive == Motive::FRIGHT => ObjectState::Fleeing,
+            _ if journey.is_under_way() => ObjectState::Travelling,
+            Phase::USING | Phase::SUSPENDED => ObjectState::Busy,
+            _ if objects.hibernates[row] == 1 => ObjectState::Hibernating,
+            _ => ObjectState::Idle,
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! The table of dynamic objects.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use populace_core::lanes::prefetch;
+use populace_core::{Heading, ObjectId, Random, Time, code, table};
+use populace_nav::{Journey, Window};
+
+use crate::group::Fellowship;
+use crate::needs::flee::Fright;
+use crate::spawning::density::Lodging;
+use crate::travel::traffic::Dodge;
+use crate::travel::trail::Stray;
+use crate::{Inventory, MAX_NEEDS, Riding, Routine};
+
+code! {
+    /// How much of an object exists.
+    pub struct Presence {
+        /// Only Populace knows of it, and ticks it every few seconds.
+        VIRTUAL = 0,
+        /// Populace moves it, and the host draws it from afar.
+        BULK = 1,
+        /// The host has a body for it, and it runs its behaviour tree.
+        REAL = 2,
+    }
+}
+
+impl Presence {
+    /// `virtual`, `bulk` or `real`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::REAL => "real",
+            Self::BULK => "bulk",
+            _ => "virtual",
+        }
+    }
+}
+
+/// What the host has taken over of an object, and the like: a set of bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Control(u8);
+
+impl Control {
+    /// Populace decides nothing for it.
+    pub const SUSPENDED: Self = Self(1);
+    /// It was real when it was suspended, and stays so until it is handed back.
+    pub const HELD: Self = Self(2);
+    /// The host wants it real wherever it is.
+    pub const KEPT: Self = Self(4);
+    /// Its body is one that the host had already, and that was never spawned.
+    pub const OWN_BODY: Self = Self(8);
+    /// The host says that no viewer sees it.
+    pub const UNSEEN: Self = Self(16);
+    /// The host says that it is down behind low cover.
+    pub const IN_LOW_COVER: Self = Self(32);
+    /// A task keeps it real wherever it is.
+    pub const ENGAGED: Self = Self(64);
+    /// It is dead, and its side knows.
+    pub const FOUND: Self = Self(128);
+
+    /// Whether it has `bit`.
+    #[inline]
+    pub fn has(self, bit: Self) -> bool {
+        self.0 & bit.0 != 0
+    }
+
+    /// Sets or clears `bit`.
+    pub fn set(&mut self, bit: Self, on: bool) {
+        self.0 = if on { self.0 | bit.0 } else { self.0 & !bit.0 };
+    }
+
+    /// Whether an object with this control and `presence` is to be real wherever it is. One that brought its own body
+    /// is so until it has a seat.
+    #[inline]
+    pub fn pins(self, presence: Presence) -> bool {
+        self.has(Self(Self::HELD.0 | Self::KEPT.0 | Self::ENGAGED.0))
+            || (self.has(Self::OWN_BODY) && presence != Presence::REAL)
+    }
+}
+
+table! {
+    /// A row for each dynamic object, at the index of its id.
+    pub struct Objects, ObjectsPart {
+        /// X of its position. A free row has it infinite, so that no search finds it.
+        x: f32 as "x",
+        /// Y of its position.
+        y: f32 as "y",
+        /// Z of its position.
+        z: f32 as "z",
+        /// A level unit vector.
+        facing: Vec3 as "facing",
+        /// When it was at that position, on the play clock. A virtual or a bulk object is behind.
+        moved_at: Time as "moved_at",
+        /// Its type.
+        kind: u16 as "kind",
+        /// Its presence.
+        presence: Presence as "presence",
+        /// What the host has taken over.
+        control: Control as "control",
+        /// The host's own 64 bits.
+        user_data: u64 as "user_data",
+        /// Its health. At zero it is dead.
+        health: f32 as "health",
+        /// What it carries.
+        inventory: Inventory as "inventory",
+        /// The leader of its group, or null.
+        leader: ObjectId as "leader",
+        /// The second of play before which it is not made real, after the host refused to.
+        barred_until: u32 as "barred_until",
+        /// Its row in the tables of real objects, while it is real.
+        seat: u32 as "seat",
+        /// Metres a second at which it walks and runs, or its mount does.
+        paces: [f32; 2] as "paces",
+        /// Its level.
+        level: u16 as "level",
+        /// Its place in its group.
+        fellowship: Fellowship as "fellowship",
+        /// Whom it rides, or carries.
+        riding: Riding as "riding",
+        /// Which of its parent's seats it has.
+        parent_seat: u8 as "parent_seat",
+        /// 1 if it is the mount in the bond of its `riding`.
+        is_steed: u8 as "is_steed",
+        /// The quest that holds it, or zero.
+        quest: u64 as "quest",
+        /// One more than the number of the schedule that this has given it, or zero.
+        schedule: u16 as "schedule",
+        /// Where its spawner is, or else where it was made.
+        home: Vec3 as "home",
+        /// Which way it faced when it was made. It faces that way at its post.
+        home_facing: Heading as "home_facing",
+        /// One more than the number of its berth at a spawner, or zero.
+        berth: u32 as "berth",
+        /// The cells in which it counts.
+        lodging: Lodging as "lodging",
+        /// The square of the range within which it is bulk.
+        reach: f32 as "reach",
+        /// How much of it the host shows, while it is real: a place in `Detail::ALL`.
+        detail: u8 as "detail",
+        /// 1 if it is real or bulk, and in the view of a viewer.
+        visible: u8 as "visible",
+        /// 1 while it hibernates.
+        hibernates: u8 as "hibernates",
+        /// The low bits of the id of the last mood that it has had a part in.
+        attended: u16 as "attended",
+        /// What it is fleeing from.
+        fright: Fright as "fright",
+        /// How far it is from its lane, to get past another vehicle.
+        dodge: Dodge as "dodge",
+        /// Its way back to the network.
+        stray: Stray as "stray",
+        /// Its own random stream.
+        random: Random as "random",
+        /// What it is doing about its needs.
+        routine: Routine as "routine",
+        /// When it last met each need of its schedule, in wrapping tenths of a second on that need's clock.
+        met_at: [u32; MAX_NEEDS] as "met_at",
+        /// Where it is going.
+        journey: Journey as "journey",
+        /// The next nodes of its route.
+        window: Window as "window",
+    }
+}
+
+macro_rules! prefetch {
+    ($table:ident[$row:ident]: $($column:ident),+) => { $(prefetch(&$table.$column, $row);)+ };
+}
+
+impl Objects {
+    /// The seat of the object in `row`, if that is real.
+    #[inline(always)]
+    pub fn seat_of(&self, row: usize) -> Option<usize> {
+        (self.presence[row] == Presence::REAL).then(|| self.seat[row] as usize)
+    }
+
+    /// Asks for what moves the object in `row`. Each column is another line of memory, and those then come side by side.
+    #[inline]
+    pub fn prefetch_motion(&self, row: usize) {
+        prefetch!(self[row]: x, y, z, facing, moved_at, kind, presence, paces, riding, dodge, stray, routine, journey);
+        prefetch(
+            bytemuck::cast_slice::<_, u8>(&self.journey),
+            (row + 1) * size_of::<Journey>() - 1,
+        );
+    }
+
+    /// The same for all that a frame reads of one that is real.
+    #[inline]
+    pub fn prefetch_body(&self, row: usize) {
+        self.prefetch_motion(row);
+        prefetch!(self[row]: control, health, seat, user_data, leader, window);
+    }
+
+    /// The same for all that a tick reads.
+    #[inline]
+    pub(crate) fn prefetch_tick(&self, row: usize) {
+        self.prefetch_motion(row);
+        prefetch!(self[row]: control, health, quest, lodging, hibernates, window, random, leader, user_data);
+    }
+
+    /// The same for what a choice reads besides.
+    #[inline]
+    pub(crate) fn prefetch_choice(&self, row: usize) {
+        prefetch!(self[row]: fright, fellowship, schedule, met_at, home, attended, inventory);
+    }
+
+    /// The same for what tells whether it takes fright.
+    #[inline]
+    pub(crate) fn prefetch_fright(&self, row: usize) {
+        prefetch!(self[row]: kind, fright);
+    }
+
+    /// The same for what decides its presence.
+    #[inline]
+    pub(crate) fn prefetch_presence(&self, row: usize) {
+        prefetch!(self[row]: y, presence, control, riding);
+    }
+
+    /// Whether the host has a body for the object in `row`, or has been asked for one.
+    #[inline]
+    pub fn has_body(&self, row: usize) -> bool {
+        self.presence[row] == Presence::REAL || self.control[row].has(Control::OWN_BODY)
+    }
+
+    /// Whether the host has taken charge of the object in `row`.
+    #[inline]
+    pub fn is_suspended(&self, row: usize) -> bool {
+        self.control[row].has(Control::SUSPENDED)
+    }
+
+    /// The row of the object whose journey moves the one in `row`.
+    #[inline]
+    pub fn mover(&self, row: usize) -> usize {
+        self.riding[row]
+            .mover
+            .checked_sub(1)
+            .map_or(row, |mover| mover as usize)
+    }
+
+    /// The row of the object that carries the one in `row`, and is on no other; or else that row.
+    #[inline]
+    pub fn root(&self, mut row: usize) -> usize {
+        while !self.riding[row].parent.is_null() {
+            row = self.riding[row].parent.index();
+        }
+        row
+    }
+
+    /// Whether the object in `row` decides for itself: it is alive, and not suspended.
+    #[inline]
+    pub fn decides(&self, row: usize) -> bool {
+        !self.is_suspended(row) && self.health[row] > 0.0
+    }
+
+    /// The position in `row`, as of its `moved_at`.
+    #[inline]
+    pub fn position(&self, row: usize) -> Vec3 {
+        Vec3::new(self.x[row], self.y[row], self.z[row])
+    }
+}
+
+impl ObjectsPart<'_> {
+    /// The position in `row`, as of its `moved_at`.
+    #[inline]
+    pub fn position(&self, row: usize) -> Vec3 {
+        Vec3::new(self.x[row], self.y[row], self.z[row])
+    }
+
+    /// Sets the position in `row`.
+    #[inline]
+    pub fn set_position(&mut self, row: usize, position: Vec3) {
+        (self.x[row], self.y[row], self.z[row]) = position.into();
+    }
+}

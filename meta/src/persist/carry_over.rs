@@ -1,0 +1,482 @@
+//! Loading a save that was made with other content, another level or another release.
+//!
+//! Such a save's numbers mean nothing any more. Beside its tables it has the name of each thing in content, and the
+//! key of each static object in use. From those and the few columns that are read here, each object is made anew.
+//! These chunks are the lasting part of the format: their layout never changes.
+
+use glam::Vec3;
+use populace_core::{
+    Archive, ClockKind, Damage, Duration, Events, FactType, Heading, Name, Names, ObjectId, Random,
+    Writer, flat_direction, stored_position,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::persist::relocate::Whereabouts;
+use crate::{
+    Adjustment, AdjustmentKind, Control, Declared, Drift, Inventory, MAX_NEEDS, Population,
+    Presences, Property, Routine, Setting,
+};
+
+/// The names that the numbers in a save stand for.
+#[derive(Serialize, Deserialize)]
+struct Glossary {
+    types: Vec<TypeWords>,
+    needs: Vec<String>,
+    profiles: Vec<String>,
+    items: Vec<String>,
+    own_facts: Vec<FactWords>,
+    world_facts: Vec<FactWords>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FactWords {
+    pub(crate) name: String,
+    kind: FactType,
+    default: f32,
+    /// 0 if it fades, 1 if it rises and 2 if it decays; whether that is on the game clock; and in what time.
+    drift: Option<(u8, bool, u64)>,
+}
+
+impl FactWords {
+    pub(crate) fn of(fact: &Declared, names: &Names) -> Self {
+        let drift = fact
+            .drift
+            .map(|(drift, time)| (drift as u8, time.clock == ClockKind::Game, time.length));
+        Self {
+            name: names.text(fact.name).into(),
+            kind: fact.kind.clone(),
+            default: fact.default,
+            drift,
+        }
+    }
+
+    pub(crate) fn declared(&self) -> Declared {
+        let drift = self.drift.and_then(|(drift, on_game_clock, length)| {
+            let clock = if on_game_clock {
+                ClockKind::Game
+            } else {
+                ClockKind::Play
+            };
+            Some((
+                *[Drift::Fades, Drift::Rises, Drift::Decays].get(usize::from(drift))?,
+                Duration { clock, length },
+            ))
+        });
+        Declared {
+            name: Name::default(),
+            kind: self.kind.clone(),
+            default: self.default,
+            is_shared: false,
+            is_motive: false,
+            per_level: 0.0,
+            drift,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct TypeWords {
+    name: String,
+    walk_speed: f32,
+    profile: String,
+    /// Each with whether its period is on the game clock.
+    needs: Vec<(String, bool)>,
+}
+
+impl Population {
+    /// Adds to a save what [`Self::carry_over`] needs besides the tables.
+    pub fn write_names(&self, setting: &Setting<'_>, names: &Names, out: &mut Writer) {
+        let rules = setting.rules;
+        let text = |name: Name| names.text(name).to_owned();
+        let need = |&need: &usize| {
+            (
+                text(rules.needs[need].name),
+                rules.needs[need].clock() == ClockKind::Game,
+            )
+        };
+        let facts =
+            |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
+        let types = rules.lifestyles.iter().map(|kind| TypeWords {
+            name: text(kind.name),
+            walk_speed: kind.walk_speed,
+            profile: text(rules.profiles[usize::from(kind.profile)].name),
+            needs: kind.schedule.needs.iter().map(need).collect(),
+        });
+        let profiles = rules
+            .profiles
+            .iter()
+            .map(|profile| text(profile.name))
+            .collect();
+        let items = rules.items.iter().copied().map(text).collect();
+        let own_facts = facts(&rules.own_facts);
+        let world_facts = facts(&rules.world_facts);
+        out.value(
+            "glossary",
+            &Glossary {
+                types: types.collect(),
+                needs: rules.needs.iter().map(|need| text(need.name)).collect(),
+                profiles,
+                items,
+                own_facts,
+                world_facts,
+            },
+        );
+
+        let ties = self.ties(setting);
+        out.value("ties", &ties);
+        out.value("vanished", &ties.vanished);
+        let whereabouts = self
+            .ids
+            .iter()
+            .map(|id| self.whereabouts(setting, id.index()));
+        out.value("whereabouts", &whereabouts.collect::<Vec<_>>());
+    }
+
+    /// Fills an empty population from a save, by name and by key. Every object keeps its id, and is virtual.
+    pub fn carry_over(
+        &mut self,
+        setting: &Setting<'_>,
+        names: &Names,
+        presences: &mut Presences,
+        save: &Archive<'_>,
+        events: &mut Events,
+    ) -> Result<Vec<Adjustment>, Damage> {
+        save.restore("population.ids", &mut self.ids)?;
+        save.restore("population.seed", &mut self.seed)?;
+        Damage::check(self.ids.is_sound(), "population.ids")?;
+        let old = Old::read(save, self.ids.rows())?;
+        let bytes = save.rows::<u8>("whereabouts")?;
+        let whereabouts: Vec<Whereabouts<'_>> =
+            populace_core::decode(&mut &bytes[..], "whereabouts")?;
+        Damage::check(whereabouts.len() == self.ids.live(), "whereabouts")?;
+
+        (0..self.ids.rows()).for_each(|row| self.empty_row(row));
+        let ids: Vec<ObjectId> = self.ids.iter().collect();
+        let mut carrier = Carrier {
+            population: self,
+            setting,
+            names,
+            old: &old,
+            adjustments: Vec::new(),
+        };
+        carrier.world_facts();
+        for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
+            carrier.object(id, &whereabouts)?;
+        }
+        // Bodies that the host has already get their seats first.
+        let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
+        ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
+        for id in ids {
+            if !presences.set_control(
+                &mut carrier.population.objects,
+                id.index(),
+                old.control[id.index()],
+            ) {
+                carrier.note(AdjustmentKind::NotKept, id, "");
+            }
+        }
+        let mut adjustments = carrier.adjustments;
+        let mut ties: crate::persist::references::Ties = save.value("ties")?;
+        if save.has("vanished") {
+            ties.vanished = save.value("vanished")?;
+        }
+        adjustments.extend(self.retie(setting, &ties, events));
+        Ok(adjustments)
+    }
+}
+
+/// The columns of a save that are carried over.
+struct Old {
+    glossary: Glossary,
+    kind: Vec<u16>,
+    facing: Vec<Vec3>,
+    control: Vec<Control>,
+    user_data: Vec<u64>,
+    health: Vec<f32>,
+    inventory: Vec<Inventory>,
+    paces: Vec<[f32; 2]>,
+    random: Vec<Random>,
+    routine: Vec<Routine>,
+    met_at: Vec<[u32; MAX_NEEDS]>,
+    level: Vec<u16>,
+    home: Vec<Vec3>,
+    home_facing: Vec<Heading>,
+    schedule: Vec<u16>,
+    own_facts: Vec<Vec<f32>>,
+    own_times: Vec<Vec<u64>>,
+    world_facts: Vec<f32>,
+    world_times: Vec<u64>,
+}
+
+impl Old {
+    fn read(save: &Archive<'_>, rows: usize) -> Result<Self, Damage> {
+        fn column<T: bytemuck::Pod>(
+            save: &Archive<'_>,
+            name: &str,
+            nth: usize,
+            rows: usize,
+        ) -> Result<Vec<T>, Damage> {
+            let name = format!("population.{name}");
+            let values: Vec<T> = save.nth_rows(&name, nth)?;
+            Damage::check(values.len() == rows, &name)?;
+            Ok(values)
+        }
+        macro_rules! old {
+            ($($field:ident),+; $($rest:tt)*) => {
+                Self { $($field: column(save, concat!("objects.", stringify!($field)), 0, rows)?,)+ $($rest)* }
+            };
+        }
+        let glossary: Glossary = save.value("glossary")?;
+        let own_facts =
+            (0..glossary.own_facts.len()).map(|fact| column(save, "own_facts", fact, rows));
+        let own_facts = own_facts.collect::<Result<_, _>>()?;
+        let times = |(nth, fact): (_, &FactWords)| {
+            column(save, "own_times", nth, fact.drift.map_or(0, |_| rows))
+        };
+        let own_times = glossary
+            .own_facts
+            .iter()
+            .enumerate()
+            .map(times)
+            .collect::<Result<_, _>>()?;
+        let world_times = column(save, "world_times", 0, glossary.world_facts.len())?;
+        let world_facts = column(save, "world_facts", 0, glossary.world_facts.len())?;
+        // In a save of release 0.1, the way that each object faces stands in for the way that it was placed.
+        let home_facing = if save.has("population.objects.home_facing") {
+            column(save, "objects.home_facing", 0, rows)?
+        } else {
+            column::<Vec3>(save, "objects.facing", 0, rows)?
+                .into_iter()
+                .map(Heading::from)
+                .collect()
+        };
+        Ok(
+            old!(kind, facing, control, user_data, health, inventory, paces, random, routine, met_at, level, home, schedule; home_facing, glossary, own_facts, own_times, world_facts, world_times),
+        )
+    }
+}
+
+struct Carrier<'a> {
+    population: &'a mut Population,
+    setting: &'a Setting<'a>,
+    names: &'a Names,
+    old: &'a Old,
+    adjustments: Vec<Adjustment>,
+}
+
+impl Carrier<'_> {
+    fn note(&mut self, kind: AdjustmentKind, object: ObjectId, name: &str) {
+        let user_data = if object.is_null() {
+            0
+        } else {
+            self.old.user_data[object.index()]
+        };
+        self.adjustments.push(Adjustment {
+            object,
+            user_data,
+            ..Adjustment::of_world(kind, name)
+        });
+    }
+
+    /// The place of `text` among some names of the new content.
+    fn find(&self, text: &str, mut among: impl Iterator<Item = Name>) -> Option<usize> {
+        self.names
+            .find(text)
+            .and_then(|name| among.position(|other| other == name))
+    }
+
+    fn keep(&mut self, id: ObjectId, name: &str, property: Option<Property>, value: f32) {
+        let set = |property| {
+            self.population
+                .set_property(self.setting, id.index(), property, value)
+                .ok()
+        };
+        if property.and_then(set).is_none() {
+            self.note(AdjustmentKind::ValueLost, id, name);
+        }
+    }
+
+    fn world_facts(&mut self) {
+        for (nth, words) in self.old.glossary.world_facts.iter().enumerate() {
+            let fact = self.find(
+                &words.name,
+                self.setting.rules.world_facts.iter().map(|fact| fact.name),
+            );
+            self.keep_fact(
+                ObjectId::NULL,
+                words,
+                fact.map(Property::World),
+                (self.old.world_facts[nth], self.old.world_times[nth]),
+            );
+        }
+    }
+
+    fn keep_fact(
+        &mut self,
+        id: ObjectId,
+        words: &FactWords,
+        property: Option<Property>,
+        stored: (f32, u64),
+    ) {
+        if !self.population.inherit(
+            self.setting,
+            id.index(),
+            &words.declared(),
+            words.default,
+            stored,
+            property,
+        ) {
+            self.note(AdjustmentKind::ValueLost, id, &words.name);
+        }
+    }
+
+    fn object(&mut self, id: ObjectId, at: &Whereabouts<'_>) -> Result<(), Damage> {
+        let row = id.index();
+        let old = self.old;
+        let setting = self.setting;
+        let broken = || Damage::new(format!("object {id} makes no sense"));
+        let words = old
+            .glossary
+            .types
+            .get(usize::from(old.kind[row]))
+            .ok_or_else(broken)?;
+        let Some(kind) = self.find(
+            &words.name,
+            setting.rules.lifestyles.iter().map(|kind| kind.name),
+        ) else {
+            self.population.ids.release(id);
+            self.note(AdjustmentKind::Removed, id, &words.name);
+            return Ok(());
+        };
+        let position = stored_position(at.position).ok_or_else(broken)?;
+        let facing = flat_direction(old.facing[row])
+            .filter(|_| at.is_sound())
+            .ok_or_else(broken)?;
+        self.population
+            .fill_row(setting, id, kind as u16, position, facing);
+
+        let objects = &mut self.population.objects;
+        objects.user_data[row] = old.user_data[row];
+        objects.random[row] = old.random[row];
+        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed
+            && (0.0..1e3).contains(&old.paces[row][0])
+        {
+            objects.paces[row][0] = old.paces[row][0];
+        }
+        objects.level[row] = old.level[row].max(1);
+        objects.home[row] = stored_position(old.home[row]).ok_or_else(broken)?;
+        objects.home_facing[row] = old.home_facing[row];
+        if let Some(name) = old
+            .glossary
+            .profiles
+            .get(usize::from(at.profile))
+            .filter(|name| **name != words.profile)
+        {
+            match self.find(
+                name,
+                setting.rules.profiles.iter().map(|profile| profile.name),
+            ) {
+                Some(profile) => self.population.objects.journey[row].own_profile = profile as u8,
+                None => self.note(AdjustmentKind::ValueLost, id, name),
+            }
+        }
+        self.properties(id)?;
+
+        let mut routine = old.routine[row];
+        let mut at = *at;
+        match self.needs(row, words) {
+            Some(need) => routine.need = need,
+            None if at.place.take().is_some() => {
+                let name = routine
+                    .number()
+                    .and_then(|need| old.glossary.needs.get(need))
+                    .map_or("", |name| name);
+                self.note(AdjustmentKind::NeedDropped, id, name);
+            }
+            None => {}
+        }
+        let is_suspended = old.control[row].has(Control::SUSPENDED);
+        if let Some((shore, _)) = at.ferry.take().filter(|_| !is_suspended) {
+            // Its ferry may be gone, so it is put ashore.
+            self.population.objects.part().set_position(row, shore);
+            at.anchor = shore;
+            self.note(AdjustmentKind::Moved, id, "");
+        }
+        self.adjustments.extend(
+            self.population
+                .settle(setting, row, &at, routine, !is_suspended),
+        );
+        if is_suspended {
+            self.population
+                .suspend(setting, row, &mut Events::with_capacity(0));
+        } else if old.health[row] == 0.0 {
+            self.population.heed_health(
+                setting,
+                row,
+                ObjectId::NULL,
+                &mut Events::with_capacity(0),
+            );
+        } else if at.has_body {
+            self.note(AdjustmentKind::Restarted, id, "");
+        }
+        Ok(())
+    }
+
+    fn properties(&mut self, id: ObjectId) -> Result<(), Damage> {
+        let row = id.index();
+        let old = self.old;
+        let rules = self.setting.rules;
+        self.keep(id, "health", Some(Property::Health), old.health[row]);
+        self.population.objects.inventory[row] = Inventory::default();
+        for (item, count) in old.inventory[row].iter() {
+            let name = old
+                .glossary
+                .items
+                .get(usize::from(item))
+                .ok_or(Damage::new("an item makes no sense"))?;
+            let item = self.find(name, rules.items.iter().copied());
+            self.keep(
+                id,
+                name,
+                item.map(|item| Property::Item(item as u16)),
+                count as f32,
+            );
+        }
+        for (nth, words) in old.glossary.own_facts.iter().enumerate() {
+            let fact = self.find(&words.name, rules.own_facts.iter().map(|fact| fact.name));
+            let stored = (
+                old.own_facts[nth][row],
+                old.own_times[nth].get(row).copied().unwrap_or(0),
+            );
+            self.keep_fact(id, words, fact.map(Property::Own), stored);
+        }
+        Ok(())
+    }
+
+    /// Keeps when each need was last met. Returns the new number of the need in hand.
+    fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
+        let rules = self.setting.rules;
+        let old = self.old;
+        let needs = &self.population.lifestyle(rules, row).schedule.needs;
+        let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
+        let in_hand = old.routine[row]
+            .number()
+            .and_then(|need| nth_of(old.glossary.needs.get(need)?));
+        let timers = words
+            .needs
+            .iter()
+            .zip(old.met_at[row])
+            .filter(|_| old.schedule[row] == 0);
+        let kept = timers.filter_map(|((name, on_game_clock), met_at)| {
+            nth_of(name)
+                .filter(|&nth| {
+                    (rules.needs[needs[nth]].clock() == ClockKind::Game) == *on_game_clock
+                })
+                .zip(Some(met_at))
+        });
+        for (nth, met_at) in kept.collect::<Vec<_>>() {
+            self.population.objects.met_at[row][nth] = met_at;
+        }
+        in_hand.map(|nth| needs[nth] as u16 + 1)
+    }
+}

@@ -1,0 +1,554 @@
+//! What ties objects to content, to the level and to each other, by name and by key. A reload, a swap of the level and a load
+//! after a patch each write that down, and tie it all again afterwards.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{Events, NONE, Name, ObjectId, Time, flat_direction, stored_position};
+use serde::{Deserialize, Serialize};
+
+use crate::needs::flee::Fright;
+use crate::needs::routine::{Motive, Stretch};
+use crate::objects::label::Given;
+use crate::spawning::spawner::{Berth, Fate, Spawner};
+use crate::spawning::vanished::KeptTraits;
+use crate::{
+    Adjustment, AdjustmentKind, Behaviour, Cohesion, Directive, Inventory, Population, Setting,
+};
+
+/// Saves hold this, so its layout never changes.
+#[derive(Serialize, Deserialize)]
+pub struct Ties {
+    /// The keys of the static objects that are disabled.
+    disabled: Vec<String>,
+    spawners: Vec<KeptSpawner>,
+    labels: Vec<(ObjectId, String)>,
+    /// Each object that a quest holds, with that quest and any schedule from it.
+    holds: Vec<(ObjectId, u64, String)>,
+    goals: Vec<KeptGoal>,
+    /// Each member with its leader, and 1 if the group is hard or 2 if it is soft.
+    groups: Vec<(ObjectId, ObjectId, u8)>,
+    /// Each rider with its parent or null, and the mount that it has a bond with or null; by seat.
+    riders: Vec<[ObjectId; 3]>,
+    /// Each with its end, its place and its need.
+    frights: Vec<(ObjectId, Time, Vec3, String)>,
+    /// Two factions, and whether the host has made the first hostile to the second.
+    relations: Vec<([String; 2], bool)>,
+    /// For each spawn slot whose object has vanished, in order. A save has these in a chunk of their own.
+    #[serde(skip)]
+    pub(crate) vanished: Vec<KeptTraits>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeptSpawner {
+    key: u64,
+    is_disabled: bool,
+    /// Unless it is the level's: what it makes, its position, facing, radius and count.
+    added: Option<(String, Vec3, Vec3, f32, u32)>,
+    /// The type of each member of its kind.
+    members: Vec<String>,
+    berths: Vec<KeptBerth>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum KeptBerth {
+    Unmade,
+    Lives(ObjectId),
+    /// Its health, its level and its items.
+    Away(f32, u16, Vec<(String, u32)>),
+    Dead(ObjectId, [Time; 2]),
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeptGoal {
+    object: ObjectId,
+    need: String,
+    position: Option<Vec3>,
+    place: Option<String>,
+    target: ObjectId,
+    waits: (ObjectId, f32),
+    rank: i32,
+    /// The share of its time that is yet to be spent.
+    left: f32,
+}
+
+const COHESIONS: [Cohesion; 3] = [Cohesion::LOOSE, Cohesion::HARD, Cohesion::SOFT];
+
+impl Population {
+    /// Whether the object in `row` has a slot for a need of its own type. Any other need is chosen again after a change.
+    pub(crate) fn keeps_need(&self, row: usize) -> bool {
+        let routine = &self.objects.routine[row];
+        routine.claim.thing().is_some()
+            && routine.motive == Motive::OWN
+            && routine.stretch == Stretch::DIRECT
+            && self.objects.schedule[row] == 0
+    }
+
+    /// Writes them down.
+    pub fn ties(&self, setting: &Setting<'_>) -> Ties {
+        let objects = &self.objects;
+        let rules = setting.rules;
+        let text = |name: Name| setting.names.text(name).to_owned();
+        let key = |object: usize| setting.statics.key(object).map(str::to_owned);
+        let rows = || self.ids.iter().map(|id| (id, id.index()));
+        let closed = (0..setting.statics.slots().len()).filter(|&slot| self.slots.is_closed(slot));
+        let mut disabled: Vec<_> = closed
+            .filter_map(|slot| key(setting.statics.slots()[slot].owner as usize))
+            .collect();
+        disabled.dedup();
+        let berth = |berth: &Berth| match berth.fate {
+            Fate::LIVES => KeptBerth::Lives(berth.object),
+            Fate::AWAY => KeptBerth::Away(
+                berth.health,
+                berth.level,
+                berth
+                    .inventory
+                    .iter()
+                    .map(|(item, count)| (text(rules.items[usize::from(item)]), count))
+                    .collect(),
+            ),
+            Fate::DEAD => KeptBerth::Dead(berth.object, berth.died_at),
+            _ => KeptBerth::Unmade,
+        };
+        let spawner = |it: &Spawner| KeptSpawner {
+            key: it.key,
+            is_disabled: it.is_disabled == 1,
+            added: (it.is_added == 1).then(|| {
+                (
+                    text(rules.spawners[it.kind as usize].name),
+                    it.position,
+                    it.facing,
+                    it.radius,
+                    it.count,
+                )
+            }),
+            members: rules.spawners[it.kind as usize]
+                .members
+                .iter()
+                .map(|member| text(rules.lifestyles[usize::from(member.kind)].name))
+                .collect(),
+            berths: self.spawners.berths[it.berths()]
+                .iter()
+                .map(berth)
+                .collect(),
+        };
+        let goal = |it: &Directive| KeptGoal {
+            object: it.object,
+            need: text(rules.needs[it.need as usize].name),
+            position: (it.has_position == 1).then_some(it.position),
+            place: key(it.place as usize),
+            target: it.target,
+            waits: (it.waits_for, it.waits_within),
+            rank: it.rank,
+            left: match objects.routine[it.object.index()] {
+                routine
+                    if routine.motive == Motive::GOAL
+                        && std::ptr::eq(it, &self.goals(it.object.index())[0]) =>
+                {
+                    it.left * routine.left(setting.clocks)
+                }
+                _ => it.left,
+            },
+        };
+        let schedule = |row| {
+            if objects.schedule[row] == 0 {
+                String::new()
+            } else {
+                text(self.schedule(rules, row).name)
+            }
+        };
+        let cohesion = |row: usize| {
+            COHESIONS
+                .iter()
+                .position(|&other| other == objects.fellowship[row].cohesion)
+                .unwrap_or(0) as u8
+        };
+        let rider = |(id, row): (ObjectId, usize)| {
+            let riding = &objects.riding[row];
+            Some([
+                id,
+                riding.parent,
+                if objects.is_steed[row] == 1 {
+                    ObjectId::NULL
+                } else {
+                    riding.bond
+                },
+            ])
+            .filter(|all| all[1..] != [ObjectId::NULL; 2])
+        };
+        let mut riders: Vec<_> = rows().filter_map(rider).collect();
+        riders.sort_by_key(|rider| objects.parent_seat[rider[0].index()]);
+        let fright = |(id, row): (ObjectId, usize)| {
+            let it = objects.fright[row];
+            (it.until() > setting.clocks.play).then(|| {
+                (
+                    id,
+                    it.until(),
+                    it.place(Vec3::ZERO),
+                    text(rules.needs[it.need as usize].name),
+                )
+            })
+        };
+        let away = self
+            .spawners
+            .berths
+            .iter()
+            .enumerate()
+            .filter(|(_, berth)| berth.fate == Fate::AWAY);
+        Ties {
+            vanished: away
+                .map(|(spawn_slot, _)| self.spawners.vanished.by_name(setting, spawn_slot))
+                .collect(),
+            disabled,
+            spawners: self.spawners.all.iter().map(spawner).collect(),
+            labels: self
+                .given
+                .iter()
+                .map(|given| (self.id(given.row as usize), text(given.label)))
+                .collect(),
+            holds: rows()
+                .filter(|&(_, row)| objects.quest[row] != 0)
+                .map(|(id, row)| (id, objects.quest[row], schedule(row)))
+                .collect(),
+            goals: self.directives.iter().map(goal).collect(),
+            groups: rows()
+                .filter(|&(_, row)| !objects.leader[row].is_null())
+                .map(|(id, row)| (id, objects.leader[row], cohesion(row)))
+                .collect(),
+            riders,
+            frights: rows().filter_map(fright).collect(),
+            relations: self
+                .relations
+                .iter()
+                .map(|it| (it.pair.map(text), it.is_hostile == 1))
+                .collect(),
+        }
+    }
+
+    /// Writes them down, and cuts those that go by a number in content or in the level.
+    pub fn cut_ties(&mut self, setting: &Setting<'_>, events: &mut Events) -> Ties {
+        let ties = self.ties(setting);
+        for row in 0..self.ids.rows() {
+            if self.objects.routine[row].need != 0 && !self.keeps_need(row) {
+                self.rethink(setting, row, events);
+            }
+            if self.objects.schedule[row] != 0 {
+                self.swap_schedule(setting, row, None);
+            }
+            let objects = &mut self.objects;
+            objects.fright[row] = Zeroable::zeroed();
+            objects.fellowship[row].need = 0;
+            objects.routine[row].previous = 0;
+            objects.berth[row] = 0;
+        }
+        self.directives.clear();
+        self.given.clear();
+        self.relations.clear();
+        ties
+    }
+
+    /// Ties them again, and returns what no longer fits. Groups and families that are there already stay as they are.
+    pub fn retie(
+        &mut self,
+        setting: &Setting<'_>,
+        ties: &Ties,
+        events: &mut Events,
+    ) -> Vec<Adjustment> {
+        let rules = setting.rules;
+        let mut lost = Vec::new();
+        let quiet = &mut Events::with_capacity(0);
+        let name = |text: &str| setting.names.find(text);
+        let is_sound = |point: Vec3| stored_position(point).is_some();
+        self.recell(setting);
+        ties.disabled
+            .iter()
+            .filter_map(|key| setting.statics.find(key))
+            .for_each(|object| self.enable_static(setting, object, false, quiet));
+        self.retie_spawners(setting, ties, &mut lost);
+        for (pair, is_hostile) in &ties.relations {
+            match pair
+                .each_ref()
+                .map(|text| name(text).filter(|name| rules.factions.contains(name)))
+            {
+                [Some(own), Some(other)] => self.set_hostile([own, other], *is_hostile),
+                [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
+            }
+        }
+        for (object, text) in &ties.labels {
+            match (
+                self.ids.row(*object),
+                name(text).filter(|label| rules.labels.contains(label)),
+            ) {
+                (Some(row), Some(label)) => self.given.push(Given {
+                    row: row as u32,
+                    label,
+                }),
+                (Some(_), None) => lost.push((*object, text.as_str())),
+                _ => {}
+            }
+        }
+        self.given.sort_unstable();
+        self.reserve_labels();
+        self.find_the_sought(rules);
+        for &(object, leader, cohesion) in &ties.groups {
+            // A group whose leader is gone is no more.
+            let is_new = |&row: &usize| self.objects.leader[row].is_null();
+            if let (Some(row), Some(leader), Some(&cohesion)) = (
+                self.ids.row(object).filter(is_new),
+                self.ids.row(leader),
+                COHESIONS.get(usize::from(cohesion)),
+            ) {
+                if self.objects.leader[leader].is_null() {
+                    self.relink(leader, leader, cohesion);
+                }
+                if row != leader && self.objects.leader[leader].index() == leader {
+                    self.relink(row, leader, cohesion);
+                }
+            }
+        }
+        for &[object, parent, mount] in &ties.riders {
+            let Some(row) = self.ids.row(object) else {
+                continue;
+            };
+            let drives = parent == mount;
+            if let Some(parent) = self
+                .ids
+                .row(parent)
+                .filter(|&parent| self.why_not_mount(setting, row, parent, drives).is_none())
+            {
+                self.mount(setting, row, parent, drives, quiet);
+            } else if let Some(other) = self.living(mount).filter(|&other| {
+                other != row
+                    && self.objects.riding[other].bond.is_null()
+                    && self.objects.riding[row].bond.is_null()
+            }) {
+                self.objects.riding[row].bond = mount;
+                self.objects.riding[other].bond = object;
+                self.objects.is_steed[other] = 1;
+            }
+            let own = if self.objects.drives(row) {
+                parent.index()
+            } else {
+                row
+            };
+            if drives && self.objects.journey[row].own_profile != self.lifestyle(rules, own).profile
+            {
+                self.set_profile(setting, row, self.lifestyle(rules, own).profile, quiet);
+            }
+            self.objects.paces[row] = self.objects.paces[own];
+        }
+        for (object, quest, text) in &ties.holds {
+            let Some(row) = self.ids.row(*object) else {
+                continue;
+            };
+            let schedule = rules
+                .schedules
+                .iter()
+                .position(|schedule| Some(schedule.name) == name(text));
+            lost.extend(
+                (schedule.is_none() && !text.is_empty()).then_some((*object, text.as_str())),
+            );
+            self.acquire(setting, row, *quest, quiet);
+            self.set_schedule(setting, row, schedule, quiet);
+        }
+        for KeptGoal {
+            object,
+            need,
+            position,
+            place,
+            target,
+            waits,
+            rank,
+            left,
+        } in &ties.goals
+        {
+            if self
+                .ids
+                .row(*object)
+                .is_none_or(|row| self.objects.quest[row] == 0)
+            {
+                continue;
+            }
+            let found = place.as_ref().map_or(Some(NONE), |key| {
+                setting.statics.find(key).map(|place| place as u32)
+            });
+            let (Some(number), Some(place), true) = (
+                name(need).and_then(|name| rules.need(name)),
+                found,
+                position.is_none_or(is_sound),
+            ) else {
+                let event = populace_core::Event::new(
+                    populace_core::EventKind::QuestGoalFailed,
+                    *object,
+                    name(need).unwrap_or_default(),
+                    populace_core::Reason::Reload.into(),
+                );
+                events.push(self.signed(event));
+                lost.push((*object, need));
+                continue;
+            };
+            let has_position = position.is_some().into();
+            let position = position.unwrap_or_default();
+            let object = *object;
+            let target = *target;
+            let (waits_for, waits_within) = *waits;
+            let rank = *rank;
+            let directive = Directive {
+                object,
+                target,
+                waits_for,
+                give_up_at: 0,
+                position,
+                waits_within,
+                place,
+                rank,
+                need: number as u32,
+                has_position,
+                left: if (0.0..1.0).contains(left) {
+                    *left
+                } else {
+                    1.0
+                },
+                padding: 0,
+            };
+            self.rethink(setting, object.index(), quiet);
+            self.directives.push(directive);
+        }
+        self.directives
+            .sort_by_key(|directive| directive.object.index());
+        for &(object, until, from, ref text) in
+            ties.frights.iter().filter(|fright| is_sound(fright.2))
+        {
+            let need = name(text)
+                .and_then(|name| rules.need(name))
+                .filter(|&need| rules.needs[need].behaviour == Behaviour::Flee);
+            if let Some((row, need)) = self.living(object).zip(need) {
+                self.objects.fright[row] = Fright::new(until, from, need);
+                self.rethink(setting, row, quiet);
+            }
+        }
+        lost.into_iter()
+            .map(|(object, name)| Adjustment::of(self, AdjustmentKind::ValueLost, object, name))
+            .collect()
+    }
+
+    /// The nth object of a type at a spawner gets the berth of the nth of that type now.
+    fn retie_spawners<'a>(
+        &mut self,
+        setting: &Setting<'_>,
+        ties: &'a Ties,
+        lost: &mut Vec<(ObjectId, &'a str)>,
+    ) {
+        let rules = setting.rules;
+        let name = |text: &str| setting.names.find(text);
+        self.spawners = Self::spawners_of(setting, |_, _| {});
+        let mut numbers: std::collections::BTreeMap<_, _> = self
+            .spawners
+            .all
+            .iter()
+            .map(|spawner| spawner.key)
+            .zip(0..)
+            .collect();
+        let mut vanished = ties.vanished.iter();
+        for KeptSpawner {
+            key,
+            is_disabled,
+            added,
+            members,
+            berths,
+        } in &ties.spawners
+        {
+            let mut traits_of = |kept: &KeptBerth| {
+                if matches!(kept, KeptBerth::Away(..)) {
+                    vanished.next()
+                } else {
+                    None
+                }
+            };
+            let traits: Vec<_> = berths.iter().map(&mut traits_of).collect();
+            if let Some(&(ref what, position, facing, radius, count)) =
+                added.as_ref().filter(|_| !numbers.contains_key(key))
+            {
+                let facing = flat_direction(facing).filter(|_| {
+                    stored_position(position).is_some() && (0.0..=1e5).contains(&radius)
+                });
+                let spawner = |facing| Spawner {
+                    key: *key,
+                    position,
+                    facing,
+                    radius,
+                    count,
+                    is_added: 1,
+                    ..Spawner::zeroed()
+                };
+                match facing
+                    .and_then(|facing| self.spawners.add(setting, what, spawner(facing)).ok())
+                {
+                    Some(()) => _ = numbers.insert(*key, self.spawners.all.len() - 1),
+                    None => lost.push((ObjectId::NULL, what)),
+                }
+            }
+            let Some(spawner) = numbers
+                .get(key)
+                .map(|&number| &mut self.spawners.all[number])
+            else {
+                continue;
+            };
+            spawner.is_disabled = (*is_disabled).into();
+            let mut free = std::collections::BTreeMap::<_, std::collections::VecDeque<_>>::new();
+            for (place, member) in spawner
+                .berths()
+                .zip(rules.spawners[spawner.kind as usize].members.iter().cycle())
+            {
+                free.entry(Some(rules.lifestyles[usize::from(member.kind)].name))
+                    .or_default()
+                    .push_back(place);
+            }
+            for ((kept, text), traits) in berths.iter().zip(members.iter().cycle()).zip(traits) {
+                let Some(place) = free
+                    .get_mut(&name(text))
+                    .and_then(|places| places.pop_front())
+                else {
+                    continue;
+                };
+                let berth = &mut self.spawners.berths[place];
+                match kept {
+                    KeptBerth::Lives(object) if self.ids.row(*object).is_some() => {
+                        berth.fate = Fate::LIVES;
+                        berth.object = *object;
+                    }
+                    KeptBerth::Dead(object, died_at) => {
+                        berth.fate = Fate::DEAD;
+                        berth.died_at = *died_at;
+                        berth.object = self.ids.row(*object).map_or(ObjectId::NULL, |_| *object);
+                    }
+                    KeptBerth::Away(health, level, items)
+                        if *health > 0.0 && health.is_finite() =>
+                    {
+                        berth.fate = Fate::AWAY;
+                        berth.health = *health;
+                        berth.level = *level.max(&1);
+                        berth.inventory = Inventory::default();
+                        if let Some(traits) = traits {
+                            self.spawners.vanished.restore(setting, place, traits, lost);
+                        }
+                        for (text, count) in items {
+                            let item = rules
+                                .items
+                                .iter()
+                                .position(|&item| Some(item) == name(text));
+                            lost.extend(
+                                item.and_then(|item| berth.inventory.set(item as u16, *count).ok())
+                                    .is_none()
+                                    .then_some((ObjectId::NULL, text.as_str())),
+                            );
+                        }
+                    }
+                    _ => {}
+                }
+                if !berth.object.is_null() {
+                    self.objects.berth[berth.object.index()] = place as u32 + 1;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! Finding an object's place again in another level, by position and by key.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use populace_core::{Claims, ObjectId, stored_position};
+use populace_nav::Router;
+use serde::{Deserialize, Serialize};
+
+use crate::needs::routine::{Motive, Stretch};
+use crate::{Adjustment, AdjustmentKind, Phase, Population, Routine, Setting, Trip};
+
+/// A node that is within this many metres of where it was has not moved. For a slot, a body's tolerance is added.
+const SAME_NODE: f32 = 0.05;
+const SAME_SLOT: f32 = 0.25;
+
+/// Where a live object is, in terms that outlast a level. Saves hold these, so the layout never changes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Whereabouts<'a> {
+    pub(crate) position: Vec3,
+    /// Where the node is to which it has a clear line.
+    pub(crate) anchor: Vec3,
+    pub(crate) has_body: bool,
+    /// The key of the static object that it uses, with the numbers there of the slot that it holds and of the one
+    /// that it is at or heading for.
+    #[serde(borrow)]
+    pub(crate) place: Option<(&'a str, u32, u32)>,
+    pub(crate) profile: u8,
+    /// Where its ferry lands, and that ferry's profile.
+    pub(crate) ferry: Option<(Vec3, u8)>,
+    errand: Option<Trip>,
+}
+
+impl Whereabouts<'_> {
+    pub(crate) fn is_sound(&self) -> bool {
+        let points = [self.anchor]
+            .into_iter()
+            .chain(self.ferry.map(|ferry| ferry.0))
+            .chain(self.errand.map(|trip| trip.goal));
+        points.map(stored_position).all(|point| point.is_some())
+            && self
+                .errand
+                .is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_sound())
+    }
+}
+
+impl Population {
+    pub(crate) fn whereabouts<'a>(&self, setting: &Setting<'a>, row: usize) -> Whereabouts<'a> {
+        let routine = self.objects.routine[row];
+        let (mut position, journey) = self.standing(setting, row);
+        let statics = setting.statics;
+        if self.has_strayed(row) && !self.objects.has_body(row) {
+            position = self.foothold(row);
+        }
+        let place = routine
+            .claim
+            .thing()
+            .filter(|_| self.keeps_need(row))
+            .and_then(|held| {
+                let owner = statics.slots()[held].owner as usize;
+                let first = statics.slots_of(owner).start as u32;
+                Some((
+                    statics.key(owner)?,
+                    held as u32 - first,
+                    routine.slot - first,
+                ))
+            });
+        let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
+            .map(|node| setting.network.positions()[node as usize]);
+        let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
+        let has_body = self.objects.has_body(row);
+        let profile = self.objects.journey[row].own_profile;
+        let errand = self.errand(row);
+        Whereabouts {
+            position,
+            anchor,
+            has_body,
+            place,
+            profile,
+            ferry,
+            errand,
+        }
+    }
+
+    /// Joins an object that holds nothing and stands still to the network, and has it take up its `routine` again. If it
+    /// `may_move`, it is put with its slot, or on a node if the one that it stood by is gone.
+    pub(crate) fn settle(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        at: &Whereabouts<'_>,
+        routine: Routine,
+        may_move: bool,
+    ) -> Vec<Adjustment> {
+        let mut notes = Vec::new();
+        let journey = &mut self.objects.journey[row];
+        journey.restart(setting.routing, at.anchor);
+        if let Some((shore, profile)) = at.ferry {
+            journey.embark(
+                setting.routing,
+                at.anchor,
+                profile,
+                setting.routing.nearest(journey.own_profile, shore),
+            );
+        }
+        let anchor = setting.network.positions()[journey.node as usize];
+        let held = at.place.and_then(|place| {
+            self.take_place(setting, row, place, routine)
+                .ok_or_else(|| notes.push((AdjustmentKind::NeedDropped, place.0)))
+                .ok()
+        });
+        if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
+            let slot = setting.statics.slots()[routine.slot as usize];
+            let objects = &mut self.objects.part();
+            let (entry, node) = setting.statics.approach(routine.slot, at.position);
+            let has_moved = at
+                .position
+                .distance(slot.position)
+                .min(at.position.distance(entry))
+                > SAME_SLOT;
+            if may_move {
+                objects.set_position(row, slot.position);
+                objects.facing[row] = slot.facing();
+                notes.extend(has_moved.then_some((AdjustmentKind::Moved, key)));
+            } else if has_moved {
+                // A body walks there, and begins again.
+                objects.routine[row].phase = Phase::GOING;
+            }
+            if objects.routine[row].is_settled() {
+                let journey = &mut objects.journey[row];
+                journey.node = setting
+                    .routing
+                    .node_for_slot(journey.own_profile, entry, node);
+                journey.goal = entry;
+                journey.end = entry;
+            }
+        } else if may_move && anchor.distance(at.anchor) > SAME_NODE {
+            self.objects.part().set_position(row, anchor);
+            notes.push((AdjustmentKind::Moved, ""));
+        }
+        if let Some(routine) = held.filter(|_| !self.objects.routine[row].is_settled()) {
+            self.head_for(
+                setting,
+                row,
+                routine.slot,
+                &mut populace_core::Events::with_capacity(0),
+            );
+        } else if let Some(trip) = &at.errand {
+            self.send(
+                setting,
+                row,
+                trip,
+                &mut populace_core::Events::with_capacity(0),
+            );
+        }
+        let object = self.id(row);
+        let user_data = self.objects.user_data[row];
+        notes
+            .into_iter()
+            .map(|(kind, name)| Adjustment {
+                object,
+                user_data,
+                ..Adjustment::of_world(kind, name)
+            })
+            .collect()
+    }
+
+    /// Claims the slot again for `routine`, and makes that the object's own, if the static object still fits.
+    fn take_place(
+        &mut self,
+        setting: &Setting<'_>,
+        row: usize,
+        (key, held, at): (&str, u32, u32),
+        mut routine: Routine,
+    ) -> Option<Routine> {
+        let statics = setting.statics;
+        let object = setting.statics.find(key)?;
+        let label = statics.find_label(&routine.need(setting.rules)?.label)?;
+        let held = statics.slots_of(object).nth(held as usize)?;
+        let at = statics.slots_of(object).nth(at as usize)?;
+        let fits = matches!(routine.phase, Phase::GOING | Phase::USING)
+            && statics.carries(held, label, setting.simd)
+            && statics.next_in_circuit(held).is_some() == (routine.roams == 1);
+        routine.claim = fits.then(|| self.slots.take(held))??;
+        routine.slot = at as u32;
+        routine.look_at = routine.look_at.min(1);
+        routine.target = ObjectId::NULL;
+        routine.pace = 0.0;
+        routine.motive = Motive::OWN;
+        routine.stretch = Stretch::DIRECT;
+        routine.previous = 0;
+        routine.goal = statics.slots()[at].position;
+        self.objects.routine[row] = routine;
+        Some(routine)
+    }
+
+    /// Moves every object from one level to another. No body is moved, and every traveller asks for its route again.
+    pub fn relocate(&mut self, old: &Setting<'_>, new: &Setting<'_>) -> Vec<Adjustment> {
+        let whereabouts = self.uproot(old);
+        self.replant(new, whereabouts)
+    }
+
+    /// The row and the whereabouts of each object, as of now.
+    pub(crate) fn uproot<'a>(&mut self, old: &Setting<'a>) -> Vec<(usize, Whereabouts<'a>)> {
+        let rows: Vec<usize> = self.ids.iter().map(|id| id.index()).collect();
+        rows.iter().for_each(|&row| self.catch_up(old, row));
+        rows.into_iter()
+            .map(|row| (row, self.whereabouts(old, row)))
+            .collect()
+    }
+
+    pub(crate) fn replant(
+        &mut self,
+        new: &Setting<'_>,
+        whereabouts: Vec<(usize, Whereabouts<'_>)>,
+    ) -> Vec<Adjustment> {
+        self.slots = Claims::new(new.statics.slots().iter().map(|_| 1));
+        self.router = Router::new(
+            new.routing,
+            self.ids.capacity(),
+            self.router.corridors.len(),
+        );
+        let mut adjustments = Vec::new();
+        for (row, at) in whereabouts {
+            let routine = self.objects.routine[row];
+            let journey = &mut self.objects.journey[row];
+            journey.ticket = Default::default();
+            journey.halt();
+            if routine.phase != Phase::SUSPENDED && routine.phase != Phase::IDLE {
+                self.objects.routine[row] = Routine::zeroed();
+            }
+            if self.has_strayed(row) && !at.has_body {
+                self.objects.part().set_position(row, at.position);
+                self.drop_trail(row);
+            }
+            adjustments.extend(self.settle(
+                new,
+                row,
+                &at,
+                routine,
+                !at.has_body && self.objects.mover(row) == row,
+            ));
+        }
+        adjustments
+    }
+}

@@ -1,0 +1,147 @@
+//! The kinds of spawner that content declares.
+
+use crate::Lifestyle;
+use crate::spawning::spawner::MAX_BERTHS;
+use populace_core::{Duration, Metres, Name, Names, Reader, Value};
+use serde::Deserialize;
+use std::num::NonZeroU16;
+use toml::Spanned;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MemberEntry {
+    #[serde(rename = "type")]
+    type_name: Spanned<String>,
+    count: Option<NonZeroU16>,
+    level: Option<NonZeroU16>,
+    rides: Option<Spanned<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SpawnerEntry {
+    members: Spanned<Vec<MemberEntry>>,
+    radius: Option<Metres>,
+    #[serde(default)]
+    group: bool,
+    returns: Option<Returns>,
+}
+
+/// When the dead of a spawner are replaced.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Returns {
+    pub(crate) after: Duration,
+    pub(crate) beyond: Option<Metres>,
+    #[serde(default)]
+    pub(crate) together: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub(crate) kind: u16,
+    pub(crate) level: Option<NonZeroU16>,
+    /// Whether the member before rides it.
+    pub(crate) is_mount: bool,
+}
+
+/// What a spawner makes, and by which rules.
+#[derive(Clone, Debug)]
+pub struct SpawnerKind {
+    /// Its name in content.
+    pub name: Name,
+    pub(crate) members: Vec<Member>,
+    pub(crate) radius: f32,
+    pub(crate) is_group: bool,
+    pub(crate) returns: Option<Returns>,
+}
+
+impl SpawnerKind {
+    /// One that makes an object of the type `kind`, which never returns.
+    pub fn of_type(name: Name, kind: u16) -> Self {
+        Self {
+            name,
+            members: vec![Member {
+                kind,
+                level: None,
+                is_mount: false,
+            }],
+            radius: 5.0,
+            is_group: false,
+            returns: None,
+        }
+    }
+
+    /// The type of each object that it makes.
+    pub fn types(&self) -> impl Iterator<Item = usize> + '_ {
+        self.members.iter().map(|member| member.kind.into())
+    }
+
+    /// The type that its `nth` object rides, if any.
+    pub fn mount_of(&self, nth: usize) -> Option<usize> {
+        self.members
+            .get(nth + 1)
+            .filter(|next| next.is_mount)
+            .map(|mount| mount.kind.into())
+    }
+
+    /// How many objects it makes.
+    pub fn size(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Reads one, whose members are of some of the `types`.
+    pub fn load(
+        reader: &mut Reader<'_>,
+        names: &Names,
+        name: Name,
+        value: &Value<'_>,
+        types: &[Lifestyle],
+    ) -> Option<Self> {
+        let entry: SpawnerEntry = reader.read(value)?;
+        let mut members = Vec::new();
+        let known = types.iter().map(|kind| names.text(kind.name));
+        for MemberEntry {
+            type_name,
+            count,
+            level,
+            rides,
+        } in entry.members.get_ref()
+        {
+            let rider = Member {
+                kind: reader.find("type", type_name, known.clone())? as u16,
+                level: *level,
+                is_mount: false,
+            };
+            let mut both = vec![rider];
+            if let Some(text) = rides {
+                let kind = reader.find("type", text, known.clone())?;
+                (types[kind].seats > 0)
+                    .then_some(())
+                    .or_else(|| reader.fail(text.span(), "this type has no `seats`"))?;
+                both.push(Member {
+                    kind: kind as u16,
+                    level: None,
+                    is_mount: true,
+                });
+            }
+            members.extend(both.repeat(count.map_or(1, |count| count.get().into())));
+            if members.len() > MAX_BERTHS {
+                return reader.fail(
+                    type_name.span(),
+                    format!("a spawner makes at most {MAX_BERTHS} objects"),
+                );
+            }
+        }
+        (!members.is_empty())
+            .then_some(())
+            .or_else(|| reader.fail(entry.members.span(), "a spawner needs at least one member"))?;
+        Some(Self {
+            name,
+            members,
+            radius: entry.radius.map_or(5.0, |radius| radius.0),
+            is_group: entry.group,
+            returns: entry.returns,
+        })
+    }
+}

@@ -1,0 +1,225 @@
+//! How virtual and bulk objects move: exactly along their links, at their own pace.
+
+use glam::Vec3;
+use populace_core::{Jobs, Parts, SECOND, Time, flat_direction, nanoseconds, seconds};
+use populace_nav::{Journey, Leg, Stage, Window};
+
+use crate::travel::trail::{Stray, Trail, retrace};
+use crate::{ObjectsPart, Population, Presence, Setting};
+
+/// Bulk objects in one job.
+const GRAIN: usize = 2048;
+/// In a skip, a route is taken to be this many times as long as the straight line.
+const WINDING: f32 = 1.3;
+
+/// What has come of a bulk object in one frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    /// It was not its turn.
+    None,
+    /// It has been moved.
+    Moved,
+    /// So it has, and there is more to see to.
+    Due,
+}
+
+/// Travels for `seconds` from `position`: back along a trail, and then along links.
+#[inline]
+fn travel(
+    (setting, trails): (&Setting<'_>, &[Trail]),
+    (journey, window, stray): (&mut Journey, &Window, &mut Stray),
+    mut position: Vec3,
+    pace: f32,
+    mut seconds: f32,
+) -> Leg {
+    if stray.crumbs > 0 && journey.is_moving() {
+        let speed = journey.speed(setting.routing, pace).max(1e-6);
+        seconds = retrace(trails, stray, &mut position, speed * seconds) / speed;
+        if stray.crumbs > 0 {
+            return Leg {
+                position,
+                unused: 0.0,
+            };
+        }
+    }
+    journey.travel(setting.routing, window, position, pace, seconds)
+}
+
+/// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual one that has come to
+/// the end of the route that it holds keeps the time that is left, up to a period, so that it is no slower for being unseen.
+#[inline]
+pub(crate) fn catch_up(
+    objects: &mut ObjectsPart<'_>,
+    row: usize,
+    setting: &Setting<'_>,
+    trails: &[Trail],
+) -> Time {
+    let elapsed =
+        setting.clocks.play - std::mem::replace(&mut objects.moved_at[row], setting.clocks.play);
+    if !objects.journey[row].is_moving() {
+        return 0;
+    }
+    let from = objects.position(row);
+    let routine = objects.routine[row];
+    let had_route = objects.journey[row].has_route();
+    let journey = &mut objects.journey[row];
+    let pace = routine.speed(objects.paces[row]);
+    let leg = if journey.ticket.is_null() && setting.leaps(journey, &routine, objects.quest[row]) {
+        let needed = (WINDING * from.distance(journey.goal)
+            / journey.speed(setting.routing, pace).max(1e-6))
+        .max(1.0);
+        if needed > seconds(elapsed) {
+            objects.moved_at[row] -= elapsed;
+            return 0;
+        }
+        objects.stray[row].crumbs = 0;
+        Leg {
+            position: journey.skip_to_end(),
+            unused: seconds(elapsed) - needed,
+        }
+    } else {
+        let time = seconds(elapsed) * objects.dodge[row].throttle();
+        travel(
+            (setting, trails),
+            (journey, &objects.window[row], &mut objects.stray[row]),
+            from,
+            pace,
+            time,
+        )
+    };
+    objects.set_position(row, leg.position);
+    let ahead = if objects.stray[row].crumbs > 0 {
+        leg.position - from
+    } else {
+        objects.journey[row].waypoint - leg.position
+    };
+    if objects.journey[row].stage == Stage::ARRIVED && routine.station().is_some() {
+        objects.facing[row] = setting.statics.slots()[routine.slot as usize].facing();
+    } else if let Some(heading) = flat_direction(ahead) {
+        objects.facing[row] = heading;
+    }
+    let unused = nanoseconds(leg.unused).min(elapsed);
+    if objects.journey[row].is_moving() && objects.presence[row] == Presence::VIRTUAL {
+        objects.moved_at[row] -= if setting.is_skipping() {
+            unused
+        } else {
+            unused.min(setting.rules.presence.far_period.0) * Time::from(had_route)
+        };
+    }
+    unused
+}
+
+impl Population {
+    /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
+    /// those that have something to decide. `turns` gets what has come of each.
+    pub fn move_bulk(
+        &mut self,
+        setting: &Setting<'_>,
+        rows: &[u32],
+        turns: &mut [Motion],
+        jobs: &mut Jobs,
+    ) {
+        let clocks = setting.clocks;
+        for (row, turn) in rows.iter().map(|&row| row as usize).zip(&mut *turns) {
+            // Each has its own turn, so that no frame gets them all.
+            let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
+            let moves = if self.objects.visible[row] == 1 {
+                (clocks.frame as usize + row).is_multiple_of(2)
+            } else {
+                second(clocks.play) != second(self.objects.moved_at[row])
+            };
+            *turn = if moves { Motion::Moved } else { Motion::None };
+            if moves {
+                self.objects.prefetch_motion(row);
+            }
+        }
+        let runs = self
+            .objects
+            .part()
+            .deal(rows, GRAIN)
+            .zip(turns.chunks_mut(GRAIN));
+        let trails = &self.trails[..];
+        jobs.for_each(c"bulk motion", runs, |((rows, mut objects), turns), _| {
+            for (&row, turn) in rows
+                .iter()
+                .zip(turns)
+                .filter(|(_, turn)| **turn == Motion::Moved)
+            {
+                let elapsed = clocks.play - objects.moved_at[row as usize];
+                let row = row as usize;
+                catch_up(&mut objects, row, setting, trails);
+                objects.dodge[row].ease(seconds(elapsed));
+                if objects.riding[row].has_kin()
+                    || objects.routine[row].is_due(&objects.journey[row], clocks)
+                {
+                    *turn = Motion::Due;
+                }
+            }
+        });
+        for row in rows
+            .iter()
+            .zip(turns)
+            .filter(|(_, turn)| **turn == Motion::Due)
+            .map(|(&row, _)| row as usize)
+        {
+            if self.objects.riding[row].has_kin() && self.objects.mover(row) == row {
+                self.carry(setting, row);
+            }
+            if self.objects.routine[row].is_due(&self.objects.journey[row], clocks) {
+                self.turns.wake(row, clocks.play);
+            }
+        }
+    }
+
+    /// Where an object is now, however long ago it was last moved.
+    #[inline]
+    pub fn position_now(&self, setting: &Setting<'_>, row: usize) -> Vec3 {
+        let mover = self.objects.mover(row);
+        if self.objects.journey[mover].is_moving() {
+            self.standing(setting, mover).0
+        } else {
+            self.shown(mover)
+        }
+    }
+
+    /// Where it was then.
+    #[inline]
+    pub fn shown(&self, row: usize) -> Vec3 {
+        self.objects.position(row) + self.objects.dodge[row].offset()
+    }
+
+    /// Where it is now, with the journey that moves it as of then.
+    #[inline]
+    pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
+        let objects = &self.objects;
+        let row = self.objects.mover(row);
+        let position = objects.position(row);
+        let mut journey = objects.journey[row];
+        let dodge = objects.dodge[row];
+        if objects.presence[row] == Presence::REAL {
+            return (position, journey);
+        }
+        let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
+        let way = (&mut journey, &objects.window[row], &mut {
+            objects.stray[row]
+        });
+        (
+            travel(
+                (setting, &self.trails),
+                way,
+                position,
+                self.own_speed(row),
+                elapsed,
+            )
+            .position
+                + dodge.offset(),
+            journey,
+        )
+    }
+
+    /// Metres a second at which an object goes when it moves, unless its profile says otherwise.
+    #[inline]
+    pub fn own_speed(&self, row: usize) -> f32 {
+        self.objects.routine[row].speed(self.objects.paces[row])
+    }
+}

@@ -1,0 +1,270 @@
+//! Breadcrumbs. The host can take a body far from the network, where no navmesh tells of the walls. Once it is no longer
+//! real, it goes back by the way that it came.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use populace_core::validity::{Soundness, is_point};
+use populace_core::{Column, ensure, flat, nearest_on_segment};
+
+use crate::{Population, Presence, Setting};
+
+/// The most corners in a trail.
+const CRUMBS: usize = 64;
+/// Metres by which a trail may stray from where the body went, to the side and in height.
+const ASIDE: f32 = 0.1;
+const ABOVE: f32 = 0.25;
+/// A body that comes this near to a link, or to its own trail, needs no trail up to there.
+const SAME_PLACE: f32 = 0.4;
+
+/// The trail that one object has, if it has any `crumbs` left.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Stray {
+    trail: u16,
+    pub(crate) crumbs: u16,
+}
+
+/// Where one body has been. The first crumb has a clear line to the network, and the last to the body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Trail {
+    crumbs: [Vec3; CRUMBS],
+    owner: u32,
+    /// The directions and the slopes between which a line from the last crumb passes near all that has come since, and
+    /// how far off the farthest of that is.
+    sides: [Vec2; 2],
+    slopes: [f32; 2],
+    farthest: f32,
+}
+
+impl Trail {
+    /// Takes in a place `offset` from the last crumb, unless no straight line leads there.
+    fn stretch(&mut self, offset: Vec3) -> bool {
+        let way = flat(offset);
+        let length = flat(offset).length();
+        let is_between = self.sides[0].perp_dot(way) >= 0.0 && way.perp_dot(self.sides[1]) >= 0.0;
+        if self.farthest > 0.0
+            && (length < self.farthest - ASIDE
+                || !is_between
+                || !(self.slopes[0]..=self.slopes[1]).contains(&(offset.y / length)))
+        {
+            return false;
+        } else if length > 2.0 * ASIDE {
+            let aside = way.perp() * (ASIDE / length);
+            let sides = [way - aside, way + aside];
+            let slopes = [(offset.y - ABOVE) / length, (offset.y + ABOVE) / length];
+            if self.farthest == 0.0 {
+                self.sides = sides;
+                self.slopes = slopes;
+            }
+            self.sides[0] = if self.sides[0].perp_dot(sides[0]) > 0.0 {
+                sides[0]
+            } else {
+                self.sides[0]
+            };
+            self.sides[1] = if sides[1].perp_dot(self.sides[1]) > 0.0 {
+                sides[1]
+            } else {
+                self.sides[1]
+            };
+            self.slopes = [
+                if slopes[0] > self.slopes[0] {
+                    slopes[0]
+                } else {
+                    self.slopes[0]
+                },
+                if slopes[1] < self.slopes[1] {
+                    slopes[1]
+                } else {
+                    self.slopes[1]
+                },
+            ];
+            self.farthest = self.farthest.max(length);
+        }
+        true
+    }
+
+    /// Adds a crumb to the first `count`, and returns how many there are then. A loop is cut out. If there is no room, the
+    /// corner that matters least goes.
+    fn drop_crumb(&mut self, mut count: usize, crumb: Vec3) -> usize {
+        let passes = |pair: &[Vec3]| {
+            nearest_on_segment(flat(pair[0]), flat(pair[1]), flat(crumb)).distance(flat(crumb))
+                < SAME_PLACE
+                && (pair[0].y.min(pair[1].y) - 1.0..pair[0].y.max(pair[1].y) + 1.0)
+                    .contains(&crumb.y)
+        };
+        if let Some(first) = self.crumbs[..count.saturating_sub(1)]
+            .windows(2)
+            .position(passes)
+        {
+            let [a, b] = [self.crumbs[first], self.crumbs[first + 1]];
+            let share = nearest_on_segment(flat(a), flat(b), flat(crumb)).distance(flat(a))
+                / flat(b - a).length().max(1e-3);
+            self.crumbs[first + 1] = a.lerp(b, share);
+            count = first + 2;
+        } else if count == CRUMBS {
+            let detour = |at: usize| {
+                let [a, b, c] = [at - 1, at, at + 1].map(|at| self.crumbs[at]);
+                (a.distance(b) + b.distance(c) - a.distance(c))
+                    .max(0.0)
+                    .to_bits()
+            };
+            let least = (1..CRUMBS - 1).min_by_key(|&at| detour(at)).unwrap_or(1);
+            self.crumbs.copy_within(least + 1.., least);
+            count -= 1;
+        }
+        self.crumbs[count] = crumb;
+        self.farthest = 0.0;
+        count + 1
+    }
+}
+
+/// Goes back along a trail from `position` for up to `metres`, and returns those that are left.
+pub(crate) fn retrace(
+    trails: &[Trail],
+    stray: &mut Stray,
+    position: &mut Vec3,
+    mut metres: f32,
+) -> f32 {
+    while stray.crumbs > 0 {
+        let crumb = trails[stray.trail as usize].crumbs[stray.crumbs as usize - 1];
+        let distance = position.distance(crumb);
+        if distance > metres {
+            *position = position.move_towards(crumb, metres);
+            return 0.0;
+        }
+        *position = crumb;
+        metres -= distance;
+        stray.crumbs -= 1;
+    }
+    metres
+}
+
+/// Room for a trail for each seat, and for half as many that are no longer real.
+pub(crate) fn trails(seats: usize) -> Column<Trail> {
+    Column::with_capacity((seats + seats / 2 + 1).min(1 << 16))
+}
+
+impl Population {
+    /// From where the object in `row` joins the network.
+    #[inline]
+    pub(crate) fn foothold(&self, row: usize) -> Vec3 {
+        let Stray { trail, crumbs } = self.objects.stray[row];
+        if crumbs > 0 {
+            self.trails[trail as usize].crumbs[0]
+        } else {
+            self.objects.position(row)
+        }
+    }
+
+    pub(crate) fn validate_trails(&self) -> Soundness {
+        let is_trail = |trail: &Trail| {
+            (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point)
+        };
+        let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
+            let trail = self
+                .trails
+                .get(usize::from(trail))
+                .filter(|_| usize::from(crumbs) <= CRUMBS);
+            crumbs == 0 || trail.is_some_and(|trail| trail.owner as usize == row)
+        };
+        ensure! {
+            "each trail is finite": self.trails.iter().all(is_trail),
+            "one that has strayed has a trail of its own": self.objects.stray.iter().enumerate().all(has_own),
+        }
+        Ok(())
+    }
+
+    /// Whether it has a trail to go back by.
+    #[inline]
+    pub fn has_strayed(&self, row: usize) -> bool {
+        self.objects.stray[row].crumbs > 0
+    }
+
+    /// Has it forget that.
+    #[inline]
+    pub fn drop_trail(&mut self, row: usize) {
+        self.objects.stray[row] = Stray::zeroed();
+    }
+
+    /// A trail that nobody uses. If there is none, one that is not real is put back where its own began.
+    fn free_trail(&mut self) -> usize {
+        let user = |place: usize| {
+            let owner = self.trails[place].owner as usize;
+            (self.has_strayed(owner) && self.objects.stray[owner].trail as usize == place)
+                .then_some(owner)
+        };
+        let place = (0..self.trails.len())
+            .min_by_key(|&place| user(place).map(|owner| self.objects.presence[owner]));
+        match place.map(|place| (place, user(place))) {
+            Some((place, None)) => place,
+            Some((place, Some(owner))) if self.trails.is_full() => {
+                debug_assert!(
+                    self.objects.presence[owner] != Presence::REAL,
+                    "there are more trails than seats"
+                );
+                let start = self.foothold(owner);
+                self.objects.part().set_position(owner, start);
+                self.drop_trail(owner);
+                place
+            }
+            _ => {
+                self.trails.push(Trail::zeroed());
+                self.trails.len() - 1
+            }
+        }
+    }
+
+    /// Gives the object in `to` the trail of the one in `from`.
+    pub(crate) fn copy_trail(&mut self, from: usize, to: usize) {
+        let stray = self.objects.stray[from];
+        self.drop_trail(to);
+        if stray.crumbs > 0 {
+            let trail = self.trails[stray.trail as usize];
+            let place = self.free_trail();
+            self.trails[place] = Trail {
+                owner: to as u32,
+                ..trail
+            };
+            self.objects.stray[to] = Stray {
+                trail: place as u16,
+                ..stray
+            };
+        }
+    }
+
+    /// Takes up the trail of one that has turned real on its way back.
+    pub(crate) fn resume_trail(&mut self, row: usize) {
+        if let Stray {
+            trail,
+            crumbs: crumbs @ 1..,
+        } = self.objects.stray[row]
+        {
+            let trail = &mut self.trails[trail as usize];
+            trail.farthest = 0.0;
+            trail.stretch(self.objects.position(row) - trail.crumbs[crumbs as usize - 1]);
+        }
+    }
+
+    /// Notes that a body has come `from` there to where it is, by no link and no navmesh.
+    pub fn track(&mut self, setting: &Setting<'_>, row: usize, from: Vec3) {
+        let to = self.objects.position(row);
+        if from == to || !setting.rules.presence.retrace {
+            return;
+        } else if setting
+            .routing
+            .is_on_link(self.objects.journey[row].own_profile, to, SAME_PLACE)
+        {
+            return self.drop_trail(row);
+        } else if !self.has_strayed(row) {
+            self.objects.stray[row].trail = self.free_trail() as u16;
+        }
+        let Stray { trail, crumbs } = &mut self.objects.stray[row];
+        let trail = &mut self.trails[*trail as usize];
+        if *crumbs == 0 || !trail.stretch(to - trail.crumbs[*crumbs as usize - 1]) {
+            *crumbs = trail.drop_crumb(*crumbs as usize, from) as u16;
+            trail.owner = row as u32;
+            trail.stretch(to - from);
+        }
+    }
+}
