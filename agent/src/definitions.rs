@@ -16,11 +16,11 @@ use crate::tactical::positions::Preset;
 use crate::tactical::volume::VolumeKind;
 use crate::tasks::movement::Movement;
 use crate::tasks::task::{Destination, TaskEntry};
-use crate::{Action, Bark, Catalogue, DisturbanceRules, PartyRules, Senses, Token};
+use crate::{Action, Bark, DisturbanceRules, FactRegistry, PartyRules, Senses, Token};
 
 /// What a real NPC's type gives it.
 #[derive(Clone, Debug)]
-pub struct Mind {
+pub struct AgentType {
     /// Its tree.
     pub tree: TreeId,
     /// The numbers of the options that it starts with.
@@ -66,9 +66,9 @@ pub struct Mind {
 
 /// All content that real NPCs use.
 #[derive(Default)]
-pub struct Library {
+pub struct AgentDefinitions {
     /// One for each type.
-    pub minds: Vec<Mind>,
+    pub agent_types: Vec<AgentType>,
     /// Every tree.
     pub forest: Forest,
     /// Every task of every tree.
@@ -85,7 +85,7 @@ pub struct Library {
     /// Each list of changes that some content makes to facts.
     pub(crate) writes: Vec<Vec<(Property, Change)>>,
     /// Every fact.
-    pub facts: Catalogue,
+    pub facts: FactRegistry,
     pub(crate) stimuli: Vec<StimulusKind>,
     pub(crate) options: Vec<Choosable>,
     pub(crate) planning: Planning,
@@ -116,7 +116,7 @@ pub struct Library {
     pub(crate) renamed: Renamed,
 }
 
-impl Library {
+impl AgentDefinitions {
     /// The place of a parameter among those of a stimulus.
     pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
         self.stimuli
@@ -141,16 +141,20 @@ impl Library {
             .map(|(name, subject, _)| (self.renamed.get("subjects", name), subject))
     }
 
-    /// Takes the minds of all types.
-    pub fn set_minds(&mut self, minds: Vec<Mind>) {
-        for tree in minds.iter().map(|mind| mind.tree).collect::<Vec<_>>() {
+    /// Takes the agent types.
+    pub fn set_agent_types(&mut self, agent_types: Vec<AgentType>) {
+        for tree in agent_types
+            .iter()
+            .map(|agent_type| agent_type.tree)
+            .collect::<Vec<_>>()
+        {
             self.reads
                 .resize(self.reads.len().max(tree.0 as usize + 1), Vec::new());
             if self.reads[tree.0 as usize].is_empty() {
                 self.reads[tree.0 as usize] = self.forest.columns_of(tree).into_iter().collect();
             }
         }
-        self.minds = minds;
+        self.agent_types = agent_types;
     }
 
     /// The action with this name, if the host plays it.

@@ -12,19 +12,19 @@ use populace_tactics::sight::LineKind;
 use populace_tactics::{Best, Cover, Covers, Scenery, Targets};
 
 use crate::debug::history::History;
-use crate::decision::goap::{Agenda, Announcement, Desks, Learning, Rest};
-use crate::decision::tree::Deed;
+use crate::decision::goap::{Agenda, Announcement, Learning, PlannerSlots, Rest};
+use crate::decision::tree::DeferredCommand;
 use crate::decision::utility::choose::Choice;
 use crate::decision::utility::option::Readiness;
 use crate::decision::utility::overrides::Grant;
 use crate::facts::reachability::Barrier;
-use crate::facts::values::{Outlook, View};
-use crate::locomotion::overrides::Manner;
-use crate::locomotion::walk::{Crowd, Stride};
+use crate::facts::values::{FactContext, View};
+use crate::locomotion::overrides::MovementOverrides;
+use crate::locomotion::walk::{Crowd, LocomotionState};
 use crate::party::Standing;
 use crate::perception::alert::Alert;
 use crate::perception::contact::{CONTACTS, Contact};
-use crate::perception::rays::{RAYS_PER_SEAT, RayBatch, RayQuestion};
+use crate::perception::rays::{RAYS_PER_AGENT, RayBatch, RayQuestion};
 use crate::perception::sense::AtLarge;
 use crate::perception::stimulus::Memory;
 use crate::squad::Squads;
@@ -33,7 +33,7 @@ use crate::tactical::search::{MOST_STRUCK, Struck};
 use crate::tactical::volume::Sort;
 use crate::tasks::command::Commands;
 use crate::tasks::task::{Task, Tasks};
-use crate::{Library, Mind, Posting, Volumes};
+use crate::{AgentDefinitions, AgentType, Posting, Volumes};
 
 /// NPCs in one job. Each costs some tens of nanoseconds in a phase, so fewer would not repay waking a worker.
 pub(crate) const GRAIN: usize = 256;
@@ -44,7 +44,7 @@ pub struct Scene<'a> {
     /// What the meta AI reads too.
     pub setting: Setting<'a>,
     /// Content.
-    pub library: &'a Library,
+    pub definitions: &'a AgentDefinitions,
     /// The positions that are in memory.
     pub covers: &'a Covers,
     /// What blocks lines of sight.
@@ -52,17 +52,17 @@ pub struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    /// The mind of the object in `row`.
+    /// The agent type of the object in `row`.
     #[inline]
-    pub(crate) fn mind(&self, objects: &Objects, row: usize) -> &Mind {
-        &self.library.minds[usize::from(objects.kind[row])]
+    pub(crate) fn agent_type(&self, objects: &Objects, row: usize) -> &AgentType {
+        &self.definitions.agent_types[usize::from(objects.kind[row])]
     }
 
     /// What decides which volumes are for the object in `row`.
     #[inline]
     pub(crate) fn sort(&self, objects: &Objects, row: usize) -> Sort {
         Sort {
-            side: self.mind(objects, row).side,
+            side: self.agent_type(objects, row).side,
             kind: Some(objects.kind[row]),
         }
     }
@@ -70,13 +70,13 @@ impl Scene<'_> {
     /// The radius of what the object in `row` moves: its own body, or that of the root that it drives.
     #[inline]
     pub(crate) fn radius(&self, objects: &Objects, row: usize) -> f32 {
-        self.mind(objects, objects.root(row)).radius
+        self.agent_type(objects, objects.root(row)).radius
     }
 
     /// Where the eyes of the object in `row` are.
     #[inline]
     pub(crate) fn eye(&self, objects: &Objects, row: usize) -> Vec3 {
-        objects.position(row) + Vec3::Y * self.mind(objects, row).eye_height
+        objects.position(row) + Vec3::Y * self.agent_type(objects, row).eye_height
     }
 
     /// Whether the host finds the way of the body that is on `journey`, and moves it.
@@ -122,9 +122,9 @@ impl Scene<'_> {
 }
 
 table! {
-    /// A row for each seat. An empty one is all zeros.
+    /// A row for each agent. An empty one is all zeros.
     pub struct Brains, BrainsPart {
-        /// Who sits here.
+        /// The object that has this agent index.
         object: ObjectId as "object",
         /// The command to spawn it, until the host has done so.
         spawn: CommandId as "spawn",
@@ -152,7 +152,7 @@ table! {
         focus: ObjectId as "focus",
         /// Frames from one thought to the next.
         period: u32 as "period",
-        /// What its tree draws lots from.
+        /// Random stream for the tree's `random` nodes.
         random: Random as "random",
         /// Its alertness, and its post.
         alert: Alert as "alert",
@@ -174,9 +174,9 @@ table! {
         /// What the host has said of the view from those.
         sight_checks: SightChecks as "sight_checks",
         /// How its tasks have it carry itself.
-        manner: Manner as "manner",
+        overrides: MovementOverrides as "manner",
         /// How its body has been moving.
-        stride: Stride as "stride",
+        locomotion: LocomotionState as "stride",
     }
 }
 
@@ -184,13 +184,13 @@ table! {
 macro_rules! viewable {
     ($($table:ty),+) => {$(
         impl $table {
-            /// The facts of the NPC in `seat`.
+            /// The facts of the NPC `agent`.
             #[inline]
-            pub(crate) fn view<'a>(&'a self, outlook: &'a Outlook<'a>, seat: usize) -> View<'a> {
-                let (row, tasks, contacts) = (self.object[seat].index(), &self.tasks[seat], &self.contacts[seat]);
-                let (alert, post) = (&self.alert[seat], &self.post[seat]);
-                let barrier = &self.barrier[seat];
-                View { outlook, seat, row, tasks, alert, post, barrier, contacts, target: contacts[0].if_known() }
+            pub(crate) fn view<'a>(&'a self, fact_context: &'a FactContext<'a>, agent: usize) -> View<'a> {
+                let (row, tasks, contacts) = (self.object[agent].index(), &self.tasks[agent], &self.contacts[agent]);
+                let (alert, post) = (&self.alert[agent], &self.post[agent]);
+                let barrier = &self.barrier[agent];
+                View { fact_context, agent, row, tasks, alert, post, barrier, contacts, target: contacts[0].if_known() }
             }
         }
     )+};
@@ -200,7 +200,7 @@ viewable!(Brains, BrainsPart<'_>);
 /// The real NPCs of a world.
 pub struct Agents {
     pub(crate) brains: Brains,
-    /// For each seat: its place in its tree; and a value for each option, each goal and each kind of stimulus.
+    /// For each agent: its place in its tree; and a value for each option, each goal and each kind of stimulus.
     pub(crate) cursors: Rows<u64>,
     pub(crate) readiness: Rows<Readiness>,
     pub(crate) rests: Rows<Rest>,
@@ -216,7 +216,7 @@ pub struct Agents {
     pub(crate) squads: Squads,
     pub(crate) learning: Learning,
     pub(crate) announcements: Vec<Announcement>,
-    pub(crate) desks: Desks,
+    pub(crate) planner_slots: PlannerSlots,
     pub(crate) rays: Tickets<RayQuestion>,
     pub(crate) queries: PositionQueries,
     pub(crate) commands: Commands,
@@ -229,13 +229,13 @@ pub struct Agents {
     // The rest is worked out anew in each frame.
     pub(crate) truths: Truths,
     /// For each job of Decide, what it leaves for Resolve.
-    pub(crate) deeds: Vec<Vec<(u32, Deed)>>,
-    /// The seats that think in this frame, ascending.
+    pub(crate) deferred_commands: Vec<Vec<(u32, DeferredCommand)>>,
+    /// The agents that think in this frame, ascending.
     pub(crate) thinkers: Vec<u32>,
     /// Those of them whose trees read any fact.
     pub(crate) readers: Vec<u32>,
-    /// The seats of those whom someone takes as a target, and the same behind a grid.
-    pub(crate) target_seats: Vec<u32>,
+    /// The agents of those whom someone takes as a target, and the same behind a grid.
+    pub(crate) target_agents: Vec<u32>,
     pub(crate) targets: Targets,
     pub(crate) factions_at_large: Vec<AtLarge>,
     /// For tokens and covers, and for slots.
@@ -243,61 +243,61 @@ pub struct Agents {
     /// A number for each job to report in.
     pub(crate) tallies: Vec<usize>,
     pub(crate) crowd: Crowd,
-    pub(crate) strides: Vec<Stride>,
+    pub(crate) locomotion_states: Vec<LocomotionState>,
     pub(crate) batch: RayBatch,
 }
 
 impl Agents {
-    /// Empty tables, with a seat for as many as may be real. A search for a plan has room for `plan_nodes`.
+    /// Empty tables, with a row for as many as may be real. A search for a plan has room for `plan_nodes`.
     pub fn new(scene: &Scene<'_>, plan_nodes: usize) -> Self {
-        let library = scene.library;
-        let seats = usize::from(scene.setting.rules.presence.real_cap);
-        let mut brains = Brains::with_capacity(seats);
-        (0..seats).for_each(|seat| brains.zero_row(seat));
+        let definitions = scene.definitions;
+        let capacity = usize::from(scene.setting.rules.presence.real_cap);
+        let mut brains = Brains::with_capacity(capacity);
+        (0..capacity).for_each(|agent| brains.zero_row(agent));
 
         Self {
             brains,
-            cursors: Rows::new(seats, library.forest.cursor_length()),
-            readiness: Rows::new(seats, library.options.len()),
-            rests: Rows::new(seats, library.planning.goals.len()),
-            memories: Rows::new(seats, library.stimuli.len()),
+            cursors: Rows::new(capacity, definitions.forest.cursor_length()),
+            readiness: Rows::new(capacity, definitions.options.len()),
+            rests: Rows::new(capacity, definitions.planning.goals.len()),
+            memories: Rows::new(capacity, definitions.stimuli.len()),
             grants: Vec::new(),
             cooldowns: populace_core::Column::zeroed(
-                crate::decision::utility::cooldowns::COOLDOWNS_PER_SEAT * seats,
+                crate::decision::utility::cooldowns::COOLDOWNS_PER_AGENT * capacity,
             ),
             postings: Vec::new(),
             standings: Vec::new(),
             volumes: Volumes::new(),
             struck: Vec::with_capacity(MOST_STRUCK),
-            squads: Squads::new(library, seats),
-            learning: Learning::new(library),
-            announcements: Vec::with_capacity(seats),
-            desks: Desks::new(library, seats, plan_nodes),
-            history: History::new(seats),
-            truths: Truths::new(&library.forest, seats),
-            deeds: (0..seats.div_ceil(GRAIN).max(1))
-                .map(|_| Vec::with_capacity(seats.min(GRAIN) * 3 * CHANNELS))
+            squads: Squads::new(definitions, capacity),
+            learning: Learning::new(definitions),
+            announcements: Vec::with_capacity(capacity),
+            planner_slots: PlannerSlots::new(definitions, capacity, plan_nodes),
+            history: History::new(capacity),
+            truths: Truths::new(&definitions.forest, capacity),
+            deferred_commands: (0..capacity.div_ceil(GRAIN).max(1))
+                .map(|_| Vec::with_capacity(capacity.min(GRAIN) * 3 * CHANNELS))
                 .collect(),
-            rays: Tickets::new(seats * RAYS_PER_SEAT, &[0]),
-            queries: PositionQueries::new(seats),
-            commands: Commands::new(seats),
-            claims: library.claims(seats),
-            thinkers: Vec::with_capacity(seats),
-            readers: Vec::with_capacity(seats),
-            target_seats: Vec::with_capacity(seats),
-            targets: Targets::with_capacity(seats),
+            rays: Tickets::new(capacity * RAYS_PER_AGENT, &[0]),
+            queries: PositionQueries::new(capacity),
+            commands: Commands::new(capacity),
+            claims: definitions.claims(capacity),
+            thinkers: Vec::with_capacity(capacity),
+            readers: Vec::with_capacity(capacity),
+            target_agents: Vec::with_capacity(capacity),
+            targets: Targets::with_capacity(capacity),
             factions_at_large: Vec::with_capacity(scene.setting.rules.factions.len().max(256)),
-            requests: [(); 2].map(|()| Vec::with_capacity(seats * CHANNELS)),
-            tallies: vec![0; seats.div_ceil(GRAIN)],
-            crowd: Crowd::new(seats),
-            strides: Vec::with_capacity(seats),
-            batch: RayBatch::new(seats * RAYS_PER_SEAT),
+            requests: [(); 2].map(|()| Vec::with_capacity(capacity * CHANNELS)),
+            tallies: vec![0; capacity.div_ceil(GRAIN)],
+            crowd: Crowd::new(capacity),
+            locomotion_states: Vec::with_capacity(capacity),
+            batch: RayBatch::new(capacity * RAYS_PER_AGENT),
         }
     }
 
-    /// The target of the NPC in `seat`, or null.
-    pub fn target_of(&self, population: &Population, seat: usize) -> ObjectId {
-        let target = self.brains.contacts[seat][0]
+    /// The target of the NPC `agent`, or null.
+    pub fn target_of(&self, population: &Population, agent: usize) -> ObjectId {
+        let target = self.brains.contacts[agent][0]
             .if_known()
             .map(|contact| contact.object);
         target
@@ -315,14 +315,14 @@ impl Agents {
         [
             self.rays.open(),
             self.queries.tickets.open(),
-            self.desks.tickets.open(),
+            self.planner_slots.tickets.open(),
             self.commands.open(),
         ]
     }
 
     /// How many hold a token of the kind with this number.
-    pub fn tokens_held(&self, library: &Library, token: usize) -> usize {
-        usize::from(library.tokens[token].room()) - self.claims.room(token)
+    pub fn tokens_held(&self, definitions: &AgentDefinitions, token: usize) -> usize {
+        usize::from(definitions.tokens[token].room()) - self.claims.room(token)
     }
 
     /// Gets ready for another level. Each NPC that has or seeks a place in the old one starts its tree afresh.
@@ -330,22 +330,22 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         self.queries.cache = crate::tactical::positions::Cache::new();
         self.struck.clear();
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            if self.brains.tasks[seat]
+        for agent in active.iter().map(|&agent| agent as usize) {
+            if self.brains.tasks[agent]
                 .iter()
-                .any(|task| scene.library.kind(task).moves())
-                || self.brains.agenda[seat].has_plan()
+                .any(|task| scene.definitions.kind(task).moves())
+                || self.brains.agenda[agent].has_plan()
             {
-                self.stop(scene, population, seat, Reason::Reload, events);
+                self.stop(scene, population, agent, Reason::Reload, events);
             }
-            self.forget_question(seat);
+            self.forget_question(agent);
             self.commands
-                .cancel(&mut self.brains.crossing[seat], scene.now());
+                .cancel(&mut self.brains.crossing[agent], scene.now());
         }
     }
 
@@ -355,10 +355,13 @@ impl Agents {
     }
 }
 
-impl Library {
+impl AgentDefinitions {
     /// Room for each kind of token, and in each cover.
-    pub(crate) fn claims(&self, seats: usize) -> Claims {
-        Claims::with_others(self.tokens.iter().map(crate::Token::room), seats * CHANNELS)
+    pub(crate) fn claims(&self, capacity: usize) -> Claims {
+        Claims::with_others(
+            self.tokens.iter().map(crate::Token::room),
+            capacity * CHANNELS,
+        )
     }
 }
 
@@ -377,7 +380,7 @@ state!(Agents {
     "squads" = squads,
     "learning" = learning,
     "announcements" = announcements,
-    "desks" = desks,
+    "desks" = planner_slots,
     "rays" = rays,
     "queries" = queries,
     "commands" = commands,

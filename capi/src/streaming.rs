@@ -69,7 +69,7 @@ pub struct pop_prop {
     pub facing: [f32; 3],
     /// Its length along that, its height and its width, up to 200 m each.
     pub size: [f32; 3],
-    /// How many times dearer it makes the navmesh, from 1. With zero or infinity it blocks the way.
+    /// How many times costlier it makes the navmesh, from 1. With zero or infinity it blocks the way.
     pub factor: f32,
     /// Sight passes.
     pub see_through: pop_bool,

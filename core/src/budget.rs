@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-/// What is left in each frame of the memory of a dear wave.
+/// What is left in each frame of the memory of a costly wave.
 const FADE: f32 = 0.95;
 
-/// Seconds of a timed budget that are kept back, for a last unit that is unusually dear; but at most a fifth of it.
+/// Seconds of a timed budget that are kept back, for a last unit that is unusually costly; but at most a fifth of it.
 const RESERVE: f32 = 15e-6;
 
 /// The most units in the first wave of a timed frame.
@@ -42,9 +42,9 @@ pub enum Tape {
 pub struct Meter {
     budget: Budget,
     largest_wave: usize,
-    /// The most that a wave has cost of late, in seconds a unit. A mean would not do: cheap and dear units come in
+    /// The most that a wave has cost of late, in seconds a unit. A mean would not do: cheap and costly units come in
     /// runs, as when a queue reaches a crowded town. It only sizes waves, so it is not state.
-    dearest: f32,
+    costliest: f32,
     /// The share of the budget that the last frame used.
     used: f32,
     /// Notes or dictates the waves.
@@ -57,7 +57,7 @@ impl Meter {
         Self {
             budget,
             largest_wave,
-            dearest: 20e-6,
+            costliest: 20e-6,
             used: 0.0,
             tape: Tape::Off,
         }
@@ -104,8 +104,8 @@ impl Meter {
     ) -> usize {
         let mut done = 0;
         let mut spent = 0.0;
-        let mut latest = self.dearest;
-        self.dearest *= FADE;
+        let mut latest = self.costliest;
+        self.costliest *= FADE;
         loop {
             let size = match self.budget {
                 Budget::Units(units) => units as usize - done,
@@ -113,7 +113,7 @@ impl Meter {
                 Budget::Milliseconds(ms) => {
                     let left = (ms * 1e-3 - RESERVE).max(ms * 0.8e-3) - spent;
                     let fits = |cost: f32| (left / (2.0 * cost)) as usize;
-                    let size = fits(self.dearest.max(latest)).max(fits(latest).min(2));
+                    let size = fits(self.costliest.max(latest)).max(fits(latest).min(2));
                     size.clamp(usize::from(done == 0), FIRST_WAVE + 2 * done)
                 }
             };
@@ -127,7 +127,7 @@ impl Meter {
                 let before = std::mem::replace(&mut spent, elapsed());
                 latest = ((spent - before) / ran as f32).max(1e-9);
                 // A thread that was descheduled says nothing about the next frame, so one wave can only do so much.
-                self.dearest = latest.clamp(self.dearest, (self.dearest * 4.0).max(1e-6));
+                self.costliest = latest.clamp(self.costliest, (self.costliest * 4.0).max(1e-6));
             }
             if ran < size {
                 return done;

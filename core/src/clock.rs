@@ -92,7 +92,7 @@ impl Clocks {
     }
 
     /// Whether neither clock has run past its end, and a day lasts from a second to 32 years.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.frame < crate::storage::validity::MOST_COUNT
             && self.step <= self.play
             && self.play <= LAST_PLAY

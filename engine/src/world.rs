@@ -10,14 +10,14 @@ use populace_nav::mesh::Finder;
 use populace_nav::{Router, Routing};
 
 use crate::frame::warnings::Warnings;
-use crate::frame::{Buffers, Flight};
+use crate::frame::{Buffers, PendingStep};
 use crate::persist::recording::Recorder;
 use crate::streaming::{Resident, Streamer};
 use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Stats};
 
 /// What every system reads, and none changes within a frame.
 #[derive(Clone)]
-pub(crate) struct Stage {
+pub(crate) struct Environment {
     pub(crate) level: Level,
     pub(crate) content: Content,
     /// Shared only while a load is being tried.
@@ -33,7 +33,7 @@ pub(crate) struct Stage {
     pub(crate) skip: Skip,
 }
 
-impl Stage {
+impl Environment {
     pub(crate) fn routing_mut(&mut self) -> &mut Routing {
         Arc::get_mut(&mut self.routing).expect("no load is being tried")
     }
@@ -75,7 +75,7 @@ impl Stage {
         };
         Scene {
             setting,
-            library: &content.library,
+            definitions: &content.definitions,
             covers,
             scenery,
         }
@@ -85,7 +85,7 @@ impl Stage {
 /// All that later frames depend on. A load makes another, and swaps it in. The large tables are boxed, because a world is
 /// moved by value in an overlapped step, on a stack that may be small.
 pub(crate) struct Tables {
-    pub(crate) stage: Stage,
+    pub(crate) environment: Environment,
     pub(crate) population: Box<Population>,
     pub(crate) presences: Presences,
     pub(crate) agents: Box<Agents>,
@@ -94,8 +94,8 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub(crate) fn new(stage: Stage, settings: &Settings) -> Self {
-        let scene = stage.scene();
+    pub(crate) fn new(environment: Environment, settings: &Settings) -> Self {
+        let scene = environment.scene();
         Self {
             population: Box::new(Population::new(
                 &scene.setting,
@@ -109,16 +109,16 @@ impl Tables {
             ),
             agents: Box::new(Agents::new(&scene, settings.plan_nodes)),
             events: Events::with_capacity(settings.events),
-            streamer: stage.streamer(),
-            stage,
+            streamer: environment.streamer(),
+            environment,
         }
     }
 
     /// Makes the navmesh follow the areas of the network.
     pub(crate) fn follow_areas(&mut self) {
-        let Stage {
+        let Environment {
             routing, resident, ..
-        } = &mut self.stage;
+        } = &mut self.environment;
         let resident = Arc::get_mut(resident).expect("no load is being tried");
         resident.follow_areas(
             routing.changes().areas(),
@@ -129,14 +129,14 @@ impl Tables {
 
 impl State for Tables {
     fn visit(&self, visitor: &mut Visitor<'_>) {
-        visitor.field("clocks", &self.stage.clocks);
-        visitor.field("added", &self.stage.added);
-        visitor.field("changes", self.stage.routing.changes());
+        visitor.field("clocks", &self.environment.clocks);
+        visitor.field("added", &self.environment.added);
+        visitor.field("changes", self.environment.routing.changes());
         visitor.field("population", &*self.population);
         visitor.field("presences", &self.presences);
         visitor.field("agents", &*self.agents);
         visitor.field("events", &self.events);
-        visitor.field("resident", &*self.stage.resident);
+        visitor.field("resident", &*self.environment.resident);
         visitor.field("streamer", &self.streamer);
     }
 }
@@ -156,7 +156,7 @@ pub struct World {
     pub(crate) stats: Stats,
     pub(crate) warnings: Warnings,
     pub(crate) recorder: Recorder,
-    pub(crate) flight: Arc<Flight>,
+    pub(crate) pending: Arc<PendingStep>,
 }
 
 impl World {
@@ -173,7 +173,7 @@ impl World {
         let jobs = host.start_jobs(
             routing.arena_bytes() + Agents::ARENA_BYTES + Finder::bytes(Router::MOST_POLYGONS),
         )?;
-        let stage = Stage {
+        let environment = Environment {
             level: level.clone(),
             content: content.clone(),
             routing: Arc::new(routing),
@@ -184,18 +184,18 @@ impl World {
             simd: host.simd,
             skip: Skip::None,
         };
-        let mut tables = Tables::new(stage, settings);
+        let mut tables = Tables::new(environment, settings);
         tables.follow_markers();
         if host.log.is_some() {
             let warn = |marker: &crate::Marker, cause| {
                 host.warn(&format!("spawner `{}` makes nothing: {cause}", marker.key))
             };
-            Population::check_spawners(&tables.stage.scene().setting, warn);
+            Population::check_spawners(&tables.environment.scene().setting, warn);
         }
         Ok(Self {
             host: host.clone(),
             settings: settings.clone(),
-            ticker: Ticker::new(&tables.stage.scene().setting),
+            ticker: Ticker::new(&tables.environment.scene().setting),
             meters: [
                 Meter::new(settings.meta_budget, Ticker::LARGEST_WAVE),
                 Meter::new(settings.route_budget, Router::LARGEST_WAVE),
@@ -208,14 +208,14 @@ impl World {
             stats: Stats::default(),
             warnings: Warnings::new(host.log.clone()),
             recorder: Recorder::default(),
-            flight: Arc::default(),
+            pending: Arc::default(),
             tables,
         })
     }
 
     /// Its content.
     pub fn content(&self) -> &Content {
-        &self.tables.stage.content
+        &self.tables.environment.content
     }
 
     /// A hash of all state that later frames depend on. It reads every table, so it costs more than a frame does.

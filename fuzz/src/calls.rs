@@ -286,18 +286,19 @@ impl<T> Argument for Option<unsafe extern "C" fn(*mut c_void, *const T)> {
 }
 
 macro_rules! calls {
-    ($($module:ident { $($name:ident($($argument:tt),+))+ })+) => {
+    (_ $caller:ident) => { Argument::make($caller) };
+    ($($module:path { $($name:ident($($argument:tt),+))+ })+) => {
         &[$($(|caller| {
+            use $module as module;
             // SAFETY: each pointer is null, or has room for all that any count here can say.
-            unsafe { $module::$name($(calls!($argument caller)),+) }
+            unsafe { module::$name($(calls!($argument caller)),+) }
         },)+)+]
     };
-    (_ $caller:ident) => { Argument::make($caller) };
 }
 
 /// Those that take a world and make no other handle.
 const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
-    brain {
+    combat::decision {
         pop_object_set_option(_, _, _, _)
         pop_object_has_option(_, _, _, _)
         pop_object_set_group(_, _, _)
@@ -306,7 +307,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_freeze_learning(_, _)
         pop_world_reset_learning(_)
     }
-    directive {
+    combat::directive {
         pop_object_give_order(_, _, _)
         pop_object_give_objective(_, _, _)
         pop_object_clear_orders(_, _)
@@ -314,12 +315,12 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_set_hostile(_, _, _, _)
         pop_world_is_hostile(_, _, _, _)
     }
-    furnishing {
+    level::furnishing {
         pop_world_markers(_, _, _)
         pop_world_add_position(_, _, _)
         pop_world_positions(_, _, _, _, _)
     }
-    ground {
+    navigation::navmesh {
         pop_world_nearest_point(_, _, _, _, _)
         pop_world_walk_line(_, _, _, _, _)
         pop_world_random_point(_, _, _, _, _, _)
@@ -329,7 +330,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_classify_lines(_, _, _, _, _, _)
         pop_world_polygons(_, _, _, _, _)
     }
-    navigation {
+    navigation::routes {
         pop_world_nearest_node(_, _, _, _)
         pop_world_node_position(_, _, _)
         pop_world_links(_, _, _, _, _)
@@ -340,7 +341,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_gate_key(_, _, _)
         pop_world_gate_state(_, _, _)
     }
-    changes {
+    navigation::changes {
         pop_world_set_gate(_, _, _, _)
         pop_world_close_link(_, _, _, _, _)
         pop_world_open_link(_, _, _, _)
@@ -350,7 +351,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_object_recall(_, _)
         pop_object_set_profile(_, _, _)
     }
-    object {
+    objects::change {
         pop_object_create(_, _, _)
         pop_object_remove(_, _)
         pop_object_teleport(_, _, _, _)
@@ -365,7 +366,7 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_object_explain(_, _, _)
         pop_world_objects(_, _, _, _)
     }
-    party {
+    combat::party {
         pop_object_hand_to_player(_, _)
         pop_object_hand_to_ai(_, _, _)
         pop_object_set_targeting(_, _, _, _)
@@ -374,10 +375,10 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_object_use_option(_, _, _, _)
         pop_object_cooldown(_, _, _, _)
     }
-    query {
+    combat::positions {
         pop_world_query_positions(_, _, _, _)
     }
-    quest {
+    objects::quest {
         pop_quest_acquire(_, _, _)
         pop_quest_acquire_any(_, _, _, _)
         pop_quest_held(_, _, _, _, _)
@@ -386,31 +387,31 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_quest_clear_goals(_, _)
         pop_quest_set_schedule(_, _, _)
     }
-    replay {
+    persist::replay {
         pop_world_start_recording(_, _)
         pop_world_take_recording(_, _)
         pop_world_stop_recording(_)
         pop_replay_step(_, _, _, _)
     }
-    resident {
+    streaming {
         pop_world_add_tile(_, _, _, _)
         pop_world_add_prop(_, _, _)
         pop_world_move_prop(_, _, _, _)
         pop_world_remove_prop(_, _)
         pop_world_destroy_covers(_, _, _)
     }
-    save {
+    persist::save {
         pop_world_save(_, _, _, _)
         pop_world_load(_, _, _, _)
     }
-    search {
+    objects::search {
         pop_world_find_objects(_, _, _, _, _)
         pop_object_labels(_, _, _, _, _)
         pop_object_set_label(_, _, _, _)
         pop_object_inventory(_, _, _, _, _)
         pop_world_density(_, _, _, _)
     }
-    society {
+    objects::statics {
         pop_world_static_object(_, _, _, _)
         pop_world_set_enabled(_, _, _)
         pop_world_add_spawner(_, _)
@@ -420,18 +421,18 @@ const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
         pop_world_skip(_, _)
         pop_world_pre_roll(_, _)
     }
-    stats {
+    tools::stats {
         pop_world_tokens(_, _, _, _)
         pop_world_stats(_, _)
         pop_world_memory(_, _)
     }
-    step {
+    frame::step {
         pop_world_step(_, _, _)
         pop_world_start_step(_, _)
         pop_world_step_is_done(_, _)
         pop_world_finish_step(_, _)
     }
-    tactics {
+    combat::volumes {
         pop_world_add_volume(_, _, _, _)
         pop_world_remove_volume(_, _)
         pop_world_find_volume(_, _, _)

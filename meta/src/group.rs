@@ -4,7 +4,7 @@
 //! has them to itself.
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::validity::Soundness;
+use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, code, ensure};
 
 use crate::needs::routine::Motive;
@@ -25,7 +25,7 @@ code! {
 /// One object's place in its group.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Fellowship {
+pub struct Membership {
     /// The circle of its group.
     next: u32,
     /// For the leader of a soft group: the static object that the group is making for, and one more than the need.
@@ -47,12 +47,12 @@ impl Population {
         }
     }
 
-    pub(crate) fn validate_groups(&self, setting: &Setting<'_>) -> Soundness {
+    pub(crate) fn validate_groups(&self, setting: &Setting<'_>) -> Validity {
         let objects = &self.objects;
-        let links = Vec::from_iter(self.objects.fellowship.iter().map(|it| it.next));
+        let links = Vec::from_iter(self.objects.membership.iter().map(|it| it.next));
         let rows = (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
         let is_alone = |row: usize| {
-            objects.fellowship[row].next == 0 && objects.fellowship[row].cohesion == Cohesion::LOOSE
+            objects.membership[row].next == 0 && objects.membership[row].cohesion == Cohesion::LOOSE
         };
         let leader = |row: usize| match objects.leader[row] {
             leader if leader.is_null() => is_alone(row).then_some(row),
@@ -61,27 +61,27 @@ impl Population {
                 .row(leader)
                 .filter(|&other| objects.leader[other] == leader),
         };
-        let has_aim = |it: &Fellowship| {
+        let has_aim = |it: &Membership| {
             it.need == 0
                 || (usize::from(it.need) <= setting.rules.needs.len() && setting.is_place(it.place))
         };
         ensure! {
-            "each group is one circle of all who have its leader, who is live": ring::are_sound(rows, &links, leader),
-            "a group makes for a need": objects.fellowship.iter().all(|it| it.cohesion <= Cohesion::SOFT && has_aim(it)),
+            "each group is one circle of all who have its leader, who is live": ring::are_valid(rows, &links, leader),
+            "a group makes for a need": objects.membership.iter().all(|it| it.cohesion <= Cohesion::SOFT && has_aim(it)),
         }
         Ok(())
     }
 
     /// The other rows of the group of the object in `row`.
-    pub fn fellows(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
-        ring::others(row, |row| self.objects.fellowship[row].next)
+    pub fn group_mates(&self, row: usize) -> impl Iterator<Item = usize> + '_ {
+        ring::others(row, |row| self.objects.membership[row].next)
     }
 
     /// The row of the leader that the object in `row` keeps up with.
     #[inline]
     pub(crate) fn followed(&self, row: usize) -> Option<usize> {
         let leader = self.objects.leader[row].index();
-        (self.objects.fellowship[row].cohesion != Cohesion::LOOSE
+        (self.objects.membership[row].cohesion != Cohesion::LOOSE
             && leader != row
             && self.objects.hibernates[leader] == 0)
             .then_some(leader)
@@ -105,8 +105,8 @@ impl Population {
             }
             if row != other {
                 ring::join(
-                    &mut self.objects.fellowship,
-                    |fellowship| &mut fellowship.next,
+                    &mut self.objects.membership,
+                    |membership| &mut membership.next,
                     row,
                     other,
                 );
@@ -115,7 +115,7 @@ impl Population {
                     row,
                     (
                         self.objects.leader[other],
-                        self.objects.fellowship[other].cohesion,
+                        self.objects.membership[other].cohesion,
                     ),
                     events,
                 );
@@ -126,11 +126,11 @@ impl Population {
     /// The same for a load, which says nothing and keeps every fact.
     pub(crate) fn relink(&mut self, row: usize, leader: usize, cohesion: Cohesion) {
         self.objects.leader[row] = self.id(leader);
-        self.objects.fellowship[row].cohesion = cohesion;
+        self.objects.membership[row].cohesion = cohesion;
         if row != leader {
             ring::join(
-                &mut self.objects.fellowship,
-                |fellowship| &mut fellowship.next,
+                &mut self.objects.membership,
+                |membership| &mut membership.next,
                 row,
                 leader,
             );
@@ -145,7 +145,7 @@ impl Population {
         events: &mut Events,
     ) {
         self.objects.leader[row] = leader;
-        self.objects.fellowship[row].cohesion = cohesion;
+        self.objects.membership[row].cohesion = cohesion;
         events.note_with(EventKind::Regrouped, self.id(row), leader);
         let motive = self.objects.routine[row].motive;
         if motive == Motive::GROUP || (motive == Motive::OWN && self.followed(row).is_some()) {
@@ -166,36 +166,36 @@ impl Population {
     /// another, and the first of the others leads any other.
     pub fn leave_group(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let leader = self.objects.leader[row];
-        let was = self.objects.fellowship[row];
+        let was = self.objects.membership[row];
         let none = Default::default();
         if leader.is_null() {
             return;
         }
         let heir = match was.cohesion {
             _ if leader.index() != row => Some(leader.index()),
-            Cohesion::SOFT => self.fellows(row).max_by_key(|&other| self.merit(other)),
-            _ => self.fellows(row).min(),
+            Cohesion::SOFT => self.group_mates(row).max_by_key(|&other| self.merit(other)),
+            _ => self.group_mates(row).min(),
         };
         ring::leave(
-            &mut self.objects.fellowship,
-            |fellowship| &mut fellowship.next,
+            &mut self.objects.membership,
+            |membership| &mut membership.next,
             row,
         );
-        self.objects.fellowship[row] = Fellowship::zeroed();
+        self.objects.membership[row] = Membership::zeroed();
         self.share_facts(setting.rules, leader.index(), row);
         self.set_leader(setting, row, (ObjectId::NULL, none), events);
         let Some(heir) = heir.filter(|_| leader.index() == row) else {
             return;
         };
-        self.objects.fellowship[heir].need = was.need;
-        self.objects.fellowship[heir].place = was.place;
+        self.objects.membership[heir].need = was.need;
+        self.objects.membership[heir].place = was.place;
         let mut next = Some(heir);
         let ends = was.cohesion == Cohesion::HARD;
         while let Some(member) = next {
-            next = ring::after(heir, self.objects.fellowship[member].next);
+            next = ring::after(heir, self.objects.membership[member].next);
             self.share_facts(setting.rules, row, member);
             if ends {
-                self.objects.fellowship[member] = Fellowship::zeroed();
+                self.objects.membership[member] = Membership::zeroed();
             }
             self.set_leader(
                 setting,
@@ -226,7 +226,7 @@ impl Population {
     #[inline]
     pub(crate) fn rally(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let mut at = row;
-        while let Some(member) = ring::after(row, self.objects.fellowship[at].next)
+        while let Some(member) = ring::after(row, self.objects.membership[at].next)
             .filter(|&member| self.followed(member) == Some(row))
         {
             if self.objects.routine[member].motive <= Motive::GROUP {
@@ -250,7 +250,7 @@ impl Population {
         let aim = |row: usize| {
             let routine = &objects.routine[row];
             let is_free =
-                objects.leader[row].is_null() || objects.fellowship[row].cohesion == Cohesion::SOFT;
+                objects.leader[row].is_null() || objects.membership[row].cohesion == Cohesion::SOFT;
             (routine.phase == Phase::GOING
                 && routine.motive == Motive::OWN
                 && is_free
@@ -258,7 +258,7 @@ impl Population {
                 .then(|| {
                     (
                         routine.need,
-                        self.lifestyle(rules, row).faction,
+                        self.object_type(rules, row).faction,
                         routine.target,
                         self.place(setting, row),
                     )
@@ -269,7 +269,8 @@ impl Population {
             other != row && objects.routine[other].need == own.0 && aim(other) == Some(own)
         };
         let has_room = |other| {
-            self.fellows(row).count() + self.fellows(other).count() + 2 <= rules.groups.cap.into()
+            self.group_mates(row).count() + self.group_mates(other).count() + 2
+                <= rules.groups.cap.into()
         };
         let Some(other) = self.nearest(
             setting,
@@ -284,11 +285,11 @@ impl Population {
         } else {
             [other, row]
         };
-        while let Some(member) = ring::after(loser, self.objects.fellowship[loser].next) {
+        while let Some(member) = ring::after(loser, self.objects.membership[loser].next) {
             self.join_group(setting, [member, leader], Cohesion::SOFT, events);
         }
         self.join_group(setting, [loser, leader], Cohesion::SOFT, events);
-        self.objects.fellowship[leader].need = own.0;
-        self.objects.fellowship[leader].place = own.3;
+        self.objects.membership[leader].need = own.0;
+        self.objects.membership[leader].place = own.3;
     }
 }

@@ -17,7 +17,9 @@ use crate::scheduler::turns::{FAR, Turns};
 use crate::spawning::density::Cells;
 use crate::spawning::spawner::Spawners;
 use crate::travel::trail::{Trail, trails};
-use crate::{Ambience, Directive, Eye, Lifestyle, MAX_VIEWERS, Objects, Rules, Skip, Statics};
+use crate::{
+    Ambience, Eye, MAX_VIEWERS, ObjectType, Objects, QuestDirective, Rules, Skip, Statics,
+};
 
 /// The most objects that Populace removes in one frame, and the most volumes.
 const MOST: usize = 1024;
@@ -57,7 +59,7 @@ pub struct Population {
     pub(crate) own_facts: Facts,
     /// When each was set, for those that drift.
     pub(crate) own_times: Facts<Time>,
-    /// A row for each seat.
+    /// A row for each agent.
     pub(crate) body_facts: Rows<Written>,
     /// Where the host has changed who is hostile to whom; ascending.
     pub(crate) relations: Vec<Relation>,
@@ -73,13 +75,13 @@ pub struct Population {
     pub(crate) cells: Cells,
     pub(crate) spawners: Spawners,
     /// The goals of quests, by row and then in their order.
-    pub(crate) directives: Vec<Directive>,
+    pub(crate) directives: Vec<QuestDirective>,
     /// Ascending.
     pub(crate) given: Vec<Given>,
     /// A bit for each row that has, or has had, a label that some need is after.
     pub(crate) sought: Column<u64>,
     pub(crate) trails: Column<Trail>,
-    /// The frights that are spreading through a throng, the oldest first.
+    /// The frights that are spreading through a dense crowd, the oldest first.
     pub(crate) alarms: Column<Alarm>,
     /// 1 if presence should be reviewed at once.
     pub(crate) has_regrouped: u32,
@@ -151,8 +153,8 @@ impl Population {
 
     /// The type of the object in `row`.
     #[inline]
-    pub fn lifestyle<'a>(&self, rules: &'a Rules, row: usize) -> &'a Lifestyle {
-        &rules.lifestyles[usize::from(self.objects.kind[row])]
+    pub fn object_type<'a>(&self, rules: &'a Rules, row: usize) -> &'a ObjectType {
+        &rules.object_types[usize::from(self.objects.kind[row])]
     }
 
     /// The row of `object`, if it is there and alive.
@@ -165,10 +167,10 @@ impl Population {
 
     /// Gives an object the paces of its type, of which it walks a little faster or slower than others.
     pub(crate) fn draw_paces(&mut self, setting: &Setting<'_>, row: usize) {
-        let lifestyle = self.lifestyle(setting.rules, row);
+        let object_type = self.object_type(setting.rules, row);
         self.objects.paces[row] = [
-            lifestyle.walk_speed * self.objects.random[row].between(0.9, 1.1),
-            lifestyle.run_speed,
+            object_type.walk_speed * self.objects.random[row].between(0.9, 1.1),
+            object_type.run_speed,
         ];
     }
 
@@ -200,7 +202,7 @@ impl Population {
             self.own_times
                 .set(fact, row, declared.stamp(setting.clocks));
         }
-        setting.rules.lifestyles[usize::from(kind)]
+        setting.rules.object_types[usize::from(kind)]
             .facts
             .iter()
             .for_each(|&(fact, value)| self.own_facts.set(fact, row, value));
@@ -221,7 +223,7 @@ impl Population {
     ) -> Option<ObjectId> {
         let id = self.ids.allocate()?;
         self.fill_row(setting, id, kind, position, facing);
-        self.lodge(setting.rules, id.index());
+        self.enter_grid(setting.rules, id.index());
         Some(id)
     }
 
@@ -235,7 +237,7 @@ impl Population {
         facing: Vec3,
     ) {
         let row = id.index();
-        let lifestyle = &setting.rules.lifestyles[usize::from(kind)];
+        let object_type = &setting.rules.object_types[usize::from(kind)];
 
         self.empty_row(row);
         let objects = &mut self.objects.part();
@@ -243,23 +245,23 @@ impl Population {
         objects.facing[row] = facing;
         objects.kind[row] = kind;
         objects.moved_at[row] = setting.clocks.play;
-        objects.health[row] = lifestyle.health;
-        objects.inventory[row] = lifestyle.inventory;
+        objects.health[row] = object_type.health;
+        objects.inventory[row] = object_type.inventory;
         objects.journey[row] = Journey::new(
-            setting.routing.nearest(lifestyle.profile, position),
-            lifestyle.profile,
+            setting.routing.nearest(object_type.profile, position),
+            object_type.profile,
             Random::new(!self.seed, id.into()).between(-1.0, 1.0),
         );
         objects.home[row] = position;
-        objects.level[row] = lifestyle.level;
+        objects.level[row] = object_type.level;
         objects.random[row] = Random::new(self.seed, id.into());
         objects.home_facing[row] = facing.into();
-        objects.reach[row] = setting.rules.presence.reach(lifestyle.size);
+        objects.reach[row] = setting.rules.presence.reach(object_type.size);
         self.draw_paces(setting, row);
-        self.note_labels(setting.rules, row, &lifestyle.labels);
+        self.note_labels(setting.rules, row, &object_type.labels);
         for (met_at, &need) in self.objects.met_at[row]
             .iter_mut()
-            .zip(&lifestyle.schedule.needs)
+            .zip(&object_type.schedule.needs)
         {
             let need = &setting.rules.needs[need];
             *met_at = need
@@ -289,7 +291,7 @@ impl Population {
         self.leave_family(setting, row, events);
         self.leave_group(setting, row, events);
         self.note_fate(setting, row, true);
-        self.leave_berth(row);
+        self.leave_spawn_slot(row);
     }
 
     /// Removes one that is untied and is not bulk or real, and frees all that it holds.
@@ -298,7 +300,7 @@ impl Population {
         self.slots.release(&mut self.objects.routine[row].claim);
         self.router.cancel(&mut self.objects.journey[row]);
         self.given.retain(|given| given.row as usize != row);
-        self.dislodge(row);
+        self.leave_grid(row);
         self.empty_row(row);
     }
 

@@ -10,7 +10,7 @@ use crate::{Cohesion, Population, Setting};
 /// A goal that is pushed from outside.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Directive {
+pub struct QuestDirective {
     /// Whose it is.
     pub object: ObjectId,
     /// Whom it is after, or null.
@@ -52,18 +52,18 @@ impl Population {
 
     /// The goals of the object in `row`. It works on the first.
     #[inline]
-    pub fn goals(&self, row: usize) -> &[Directive] {
+    pub fn goals(&self, row: usize) -> &[QuestDirective] {
         &self.directives[self.directives_of(row)]
     }
 
     /// Lets `quest` hold an object that no other does.
     pub fn acquire(&mut self, setting: &Setting<'_>, row: usize, quest: u64, events: &mut Events) {
         self.objects.quest[row] = quest;
-        if self.objects.fellowship[row].cohesion == Cohesion::SOFT {
+        if self.objects.membership[row].cohesion == Cohesion::SOFT {
             self.leave_group(setting, row, events);
         }
         self.rouse(setting, row, events);
-        self.lodge(setting.rules, row);
+        self.enter_grid(setting.rules, row);
     }
 
     /// Ends that hold, with all goals and any schedule that came with it.
@@ -71,7 +71,7 @@ impl Population {
         self.fail_goals(setting, row, Reason::Host, events);
         self.set_schedule(setting, row, None, events);
         self.objects.quest[row] = 0;
-        self.lodge(setting.rules, row);
+        self.enter_grid(setting.rules, row);
     }
 
     /// Gives an object that is held the schedule with this number, or its own again.
@@ -91,7 +91,12 @@ impl Population {
     }
 
     /// Adds a goal for an object that is held, after those of its rank. This may allocate.
-    pub fn push_goal(&mut self, setting: &Setting<'_>, directive: Directive, events: &mut Events) {
+    pub fn push_goal(
+        &mut self,
+        setting: &Setting<'_>,
+        directive: QuestDirective,
+        events: &mut Events,
+    ) {
         let row = directive.object.index();
         let all = self.directives_of(directive.object.index());
         let before = self
@@ -112,7 +117,7 @@ impl Population {
         reason: Reason,
         events: &mut Events,
     ) {
-        let Directive {
+        let QuestDirective {
             object,
             target,
             place,
@@ -155,7 +160,7 @@ impl Population {
         row: usize,
         events: &mut Events,
     ) {
-        let Directive { target, place, .. } = self.goals(row)[0];
+        let QuestDirective { target, place, .. } = self.goals(row)[0];
         if !target.is_null() && self.living(target).is_none() {
             self.end_goal(setting, row, Reason::TargetLost, events);
         } else if !self.has_patience(setting, row) {

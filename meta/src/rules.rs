@@ -24,7 +24,7 @@ pub enum Far {
 
 /// What the meta AI knows of a type.
 #[derive(Clone, Debug)]
-pub struct Lifestyle {
+pub struct ObjectType {
     /// Its name in content.
     pub name: Name,
     /// That of its faction, or the empty name.
@@ -115,7 +115,7 @@ pub struct Rules {
     /// The kinds of volume that are interiors, each with its cap and the metres from which a viewer sees in.
     pub interiors: Vec<(Name, Option<u32>, f32)>,
     /// One for each type.
-    pub lifestyles: Vec<Lifestyle>,
+    pub object_types: Vec<ObjectType>,
     /// The items.
     pub items: Vec<Name>,
     /// The profiles that are in use. The first is the default.
@@ -154,7 +154,7 @@ impl Rules {
     #[inline]
     pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
         self.keys.iter().filter(|&&(item, _)| has(item)).fold(
-            self.lifestyles[usize::from(kind)].passes,
+            self.object_types[usize::from(kind)].passes,
             |all, (_, bit)| all | bit,
         )
     }

@@ -13,7 +13,7 @@ const LENGTH: usize = 32;
 /// A body within this many metres of the navmesh is on it.
 const FOOTING: f32 = 1.2;
 /// A body aims this many metres wide of a corner, where there is room.
-const BERTH: f32 = 0.4;
+const WALL_MARGIN: f32 = 0.4;
 
 /// Within this many metres of its end, a body goes straight there if it can. Keeping wide of the corners of polygons would
 /// take it round and round an end that lies on one.
@@ -96,13 +96,13 @@ pub struct Ahead {
 }
 
 impl Corridor {
-    pub(crate) fn is_sound(&self, routing: &Routing) -> bool {
+    pub(crate) fn is_valid(&self, routing: &Routing) -> bool {
         let is_portal = |portal: &Portal| portal.ends.into_iter().all(is_point);
         [self.at.point, self.target, self.end]
             .into_iter()
             .all(is_point)
             && (0.0..=1e3).contains(&self.reach)
-            && self.traveller.is_sound(routing)
+            && self.traveller.is_valid(routing)
             && self
                 .portals
                 .get(self.next.into()..self.len.into())
@@ -280,13 +280,13 @@ impl Corridor {
         let portals = &mut narrowed[next.into()..self.len.into()];
         for Portal { ends: [a, b], .. } in portals.iter_mut() {
             let width = flat(*b - *a).length().max(1e-6);
-            let berth = (BERTH / width).min(0.4);
+            let margin = (WALL_MARGIN / width).min(0.4);
             let is_shared = keeps_right && width < NARROW;
             ahead.narrow = ahead.narrow.or((width < NARROW).then_some([*a, *b]));
             let shares = if is_shared {
-                [0.8, (1.0 - berth).max(0.85)]
+                [0.8, (1.0 - margin).max(0.85)]
             } else {
-                [berth, 1.0 - berth]
+                [margin, 1.0 - margin]
             };
             [*a, *b] = shares.map(|share| a.lerp(*b, share));
         }

@@ -2,7 +2,7 @@
 //! heuristic, after Strasser and Zeitz, "A fast and tight heuristic for A* in road networks" (2021).
 //!
 //! A traveller never pays less than the shared cost, so that heuristic is consistent. It is exact beyond the last
-//! place that is dearer for the traveller, so the search stops as soon as the hierarchy's route from its best node has
+//! place that is costlier for the traveller, so the search stops as soon as the hierarchy's route from its best node has
 //! no such place. While the hierarchy awaits a repair, there is no heuristic, and this is Dijkstra's search.
 
 use std::cmp::Reverse;

@@ -164,7 +164,7 @@ impl Links {
     }
 
     /// Whether all of its numbers are in range, for this many `classes`.
-    pub(crate) fn is_sound(&self, classes: usize) -> bool {
+    pub(crate) fn is_valid(&self, classes: usize) -> bool {
         let count = self.to.len();
         self.first.is_sorted()
             && self.first.last() == Some(&(count as u32))

@@ -99,14 +99,14 @@ impl Network {
             "nodes",
         )?;
         Damage::check(
-            links.nodes() == nodes && links.is_sound(ways.classes.len()),
+            links.nodes() == nodes && links.is_valid(ways.classes.len()),
             "links",
         )?;
-        Damage::check(ways.is_sound(nodes), "ways")?;
+        Damage::check(ways.is_valid(nodes), "ways")?;
         Damage::check(fronts.are_of(&links) && fronts.measure(nodes), "fronts")?;
         let atlas = Atlas::new(file.rows("sheets")?, file.rows("radii")?);
         let plots = Plots::read(file)?;
-        let atlas = atlas.filter(|atlas| plots.is_sound(atlas.sheets().len(), nodes));
+        let atlas = atlas.filter(|atlas| plots.is_valid(atlas.sheets().len(), nodes));
         Ok(Self::new(positions, links, ways, fronts).with_tiles(
             atlas.ok_or(Damage::new("its list of tiles makes no sense"))?,
             plots,

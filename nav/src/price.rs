@@ -115,7 +115,7 @@ impl Traveller {
     }
 
     /// Whether `routing` can price it.
-    pub(crate) fn is_sound(&self, routing: &crate::Routing) -> bool {
+    pub(crate) fn is_valid(&self, routing: &crate::Routing) -> bool {
         let Area {
             centre,
             radius,

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use parking_lot::Mutex;
 use populace_core::lanes::Simd;
-use populace_core::validity::Soundness;
+use populace_core::validity::Validity;
 use populace_core::{Column, Jobs, Meter, SECOND, Ticket, Tickets, Time, ensure, state};
 
 use crate::detour::Detour;
@@ -18,7 +18,7 @@ use crate::{Corridor, Journey, Routing, Stage, Traveller, WINDOW, Window};
 /// Routes in one job.
 const GRAIN: usize = 8;
 
-/// The bit of a question that makes the rest a seat, whose corridor wants a way. Any other question is a row.
+/// The bit of a question that makes the rest an agent index, whose corridor wants a way. Any other question is a row.
 const CORRIDOR: u32 = 1 << 31;
 
 /// What decides whose request is served first, in the order of their weight.
@@ -78,7 +78,7 @@ struct Job {
 /// Answers requests for routes. Each traveller, named by its row, has at most one open.
 pub struct Router {
     tickets: Tickets<u32>,
-    /// One for each seat.
+    /// One for each agent.
     pub corridors: Column<Corridor>,
     /// None, or one.
     job: Vec<Job>,
@@ -87,7 +87,7 @@ pub struct Router {
     /// Reached only through `&mut self`. The mutex only makes `Router` `Sync`.
     arena: Mutex<Bump>,
     wave: Vec<Unit>,
-    /// The corridors of a wave, with their seats.
+    /// The corridors of a wave, with their agents.
     ways: Vec<(usize, Corridor)>,
 }
 
@@ -146,11 +146,11 @@ impl Router {
     /// The most polygons that an NPC's search looks at. The network does the long leg, so few come near this.
     pub const MOST_POLYGONS: usize = 1024;
 
-    /// A router for `travellers` rows, of which `seats` can have a body.
-    pub fn new(routing: &Routing, travellers: usize, seats: usize) -> Self {
+    /// A router for `travellers` rows, of which `agents` can have a body.
+    pub fn new(routing: &Routing, travellers: usize, agents: usize) -> Self {
         Self {
-            tickets: Tickets::new(travellers + seats, &PATIENCE),
-            corridors: Column::filled(seats, Corridor::default()),
+            tickets: Tickets::new(travellers + agents, &PATIENCE),
+            corridors: Column::filled(agents, Corridor::default()),
             ways: Vec::with_capacity(Self::LARGEST_WAVE),
             job: Vec::with_capacity(1),
             job_units: 0,
@@ -166,19 +166,20 @@ impl Router {
         journey.ticket = self.tickets.ask(row as u32, rank.number(), now);
     }
 
-    /// Asks for the way to the target of the corridor in `seat`. A request that is open keeps its place.
-    pub fn ask_way(&mut self, seat: usize, rank: Rank, now: Time) {
-        if self.corridors[seat].ticket.is_null() {
-            self.corridors[seat].ticket =
-                self.tickets.ask(CORRIDOR | seat as u32, rank.number(), now);
+    /// Asks for the way to the target of the corridor of `agent`. A request that is open keeps its place.
+    pub fn ask_way(&mut self, agent: usize, rank: Rank, now: Time) {
+        if self.corridors[agent].ticket.is_null() {
+            self.corridors[agent].ticket =
+                self.tickets
+                    .ask(CORRIDOR | agent as u32, rank.number(), now);
         }
     }
 
-    /// Withdraws the request of the corridor in `seat`, if it has one, and has it forget its way.
-    pub fn drop_way(&mut self, seat: usize) {
+    /// Withdraws the request of the corridor of `agent`, if it has one, and has it forget its way.
+    pub fn drop_way(&mut self, agent: usize) {
         self.tickets
-            .close(std::mem::take(&mut self.corridors[seat].ticket));
-        self.corridors[seat].forget();
+            .close(std::mem::take(&mut self.corridors[agent].ticket));
+        self.corridors[agent].forget();
     }
 
     /// Withdraws a journey's request, if it has one.
@@ -240,8 +241,8 @@ impl Router {
         self.wave.clear();
         self.ways.clear();
         for (ticket, question) in std::iter::from_fn(|| self.tickets.take(0)).take(size) {
-            match question.checked_sub(CORRIDOR).map(|seat| seat as usize) {
-                Some(seat) => self.ways.push((seat, self.corridors[seat])),
+            match question.checked_sub(CORRIDOR).map(|agent| agent as usize) {
+                Some(agent) => self.ways.push((agent, self.corridors[agent])),
                 None => self.wave.push(Unit {
                     ticket,
                     row: question as usize,
@@ -257,9 +258,9 @@ impl Router {
             ways.iter_mut()
                 .for_each(|(_, corridor)| corridor.find(routing, mesh, finder));
         });
-        for &(seat, corridor) in &self.ways {
+        for &(agent, corridor) in &self.ways {
             self.tickets
-                .close(std::mem::replace(&mut self.corridors[seat], corridor).ticket);
+                .close(std::mem::replace(&mut self.corridors[agent], corridor).ticket);
         }
         clients.answered[1] += self.ways.len();
         jobs.for_each(c"routes", self.wave.chunks_mut(GRAIN), |units, arena| {
@@ -401,16 +402,16 @@ impl Router {
     }
 
     /// Checks it, and that its tickets are just those of its corridors and of `journeys`.
-    pub fn validate(&self, routing: &Routing, journeys: &[Journey], now: Time) -> Soundness {
+    pub fn validate(&self, routing: &Routing, journeys: &[Journey], now: Time) -> Validity {
         let is_job = |job: &Job| {
-            job.traveller.is_sound(routing)
+            job.traveller.is_valid(routing)
                 && job
                     .ends
                     .iter()
                     .all(|&end| (end as usize) < routing.network.links().nodes())
         };
         ensure! {
-            "each corridor is a row of portals": self.corridors.iter().all(|corridor| corridor.is_sound(routing)),
+            "each corridor is a row of portals": self.corridors.iter().all(|corridor| corridor.is_valid(routing)),
             "the search in hand is between nodes": self.job.len() <= 1 && self.job.iter().all(is_job),
         }
         let held = journeys
@@ -422,7 +423,7 @@ impl Router {
             held.filter(|ticket| !ticket.is_null()).count(),
             |ticket, &question| match question
                 .checked_sub(CORRIDOR)
-                .map(|seat| self.corridors.get(seat as usize))
+                .map(|agent| self.corridors.get(agent as usize))
             {
                 Some(corridor) => {
                     corridor.is_some_and(|it| it.ticket == ticket) && !self.tickets.is_taken(ticket)

@@ -99,7 +99,7 @@ impl Ways {
 
 impl Ways {
     /// Whether all its numbers can be used, in a network of this many `nodes`.
-    pub(crate) fn is_sound(&self, nodes: usize) -> bool {
+    pub(crate) fn is_valid(&self, nodes: usize) -> bool {
         let is_lane =
             |lane: &Lane| lane.offset.abs() <= 50.0 && (0.0..=100.0).contains(&lane.width);
         let is_class = |class: &Class| {
@@ -113,7 +113,7 @@ impl Ways {
                     .into_iter()
                     .all(populace_core::validity::is_point)
                 && gate.doorway.is_none_or(|doorway| {
-                    doorway.is_sound() && doorway.radius() <= Self::WIDEST_DOOR
+                    doorway.is_valid() && doorway.radius() <= Self::WIDEST_DOOR
                 })
         };
         self.classes.starts_with(&Self::default().classes)

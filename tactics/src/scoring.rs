@@ -31,7 +31,7 @@ impl Default for Best {
 
 impl Best {
     /// Whether each score is a number, or stands for no cover.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.scores.iter().all(|&score| score < f32::INFINITY)
     }
 

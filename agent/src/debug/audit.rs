@@ -2,7 +2,7 @@
 
 use populace_meta::Property;
 
-use crate::Library;
+use crate::AgentDefinitions;
 use crate::tasks::task::TaskKind;
 
 /// A reason to go to the static objects that have a label.
@@ -14,17 +14,23 @@ pub struct LabelUse<'a> {
     pub needs_way_back: bool,
 }
 
-impl Library {
+impl AgentDefinitions {
     /// The labels that the tree, the options and the plans of a type can send it to.
     pub fn labels_used_by(&self, kind: usize) -> Vec<LabelUse<'_>> {
-        let mind = &self.minds[kind];
+        let agent_type = &self.agent_types[kind];
         let planning = &self.planning;
-        let options = mind.options.iter().map(|&option| &self.options[option]);
-        let actions = mind.actions.iter().map(|&action| &planning.actions[action]);
+        let options = agent_type
+            .options
+            .iter()
+            .map(|&option| &self.options[option]);
+        let actions = agent_type
+            .actions
+            .iter()
+            .map(|&action| &planning.actions[action]);
         let trees = options
             .flat_map(|option| option.prepare.into_iter().chain([option.tree]))
             .chain(actions.clone().map(|action| action.tree))
-            .chain([mind.tree]);
+            .chain([agent_type.tree]);
 
         let mut uses = Vec::new();
         for task in trees.flat_map(|tree| self.forest.tree(tree).tasks.clone()) {

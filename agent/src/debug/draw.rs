@@ -15,8 +15,8 @@ impl Agents {
         }
         for volume in self.volumes().all() {
             let colour = match () {
-                () if volume.is_dangerous(scene.library) => colours::RED,
-                () if volume.is_tether(scene.library) => colours::VIOLET,
+                () if volume.is_dangerous(scene.definitions) => colours::RED,
+                () if volume.is_tether(scene.definitions) => colours::VIOLET,
                 () => colours::BLUE,
             };
             let before = if volume.is_closed_ground == 1 {
@@ -33,18 +33,18 @@ impl Agents {
         }
     }
 
-    /// Draws what belongs to the NPC in `seat`.
-    pub fn draw_seat(
+    /// Draws what belongs to the NPC `agent`.
+    pub fn draw_agent(
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         pen: &mut Pen<'_>,
     ) {
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
         let objects = &population.objects;
-        let senses = &scene.mind(objects, view.row).senses;
+        let senses = &scene.agent_type(objects, view.row).senses;
         if let Some(sight) = senses
             .sight
             .as_ref()
@@ -55,7 +55,7 @@ impl Agents {
                 .draw(pen, view.clarity(sight, [view.position(); 2]));
         }
         if pen.turn_to(DrawCategory::Contacts) {
-            for contact in self.brains.contacts[seat]
+            for contact in self.brains.contacts[agent]
                 .iter()
                 .filter_map(|contact| contact.if_known())
             {
@@ -91,7 +91,7 @@ impl Agents {
             );
         }
         if pen.turn_to(DrawCategory::Queries) {
-            self.draw_query(scene, population, seat, pen);
+            self.draw_query(scene, population, agent, pen);
         }
     }
 
@@ -99,12 +99,12 @@ impl Agents {
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         pen: &mut Pen<'_>,
     ) {
         let inquiry = Inquiry {
             preset: Name::default(),
-            asker: Ok(seat),
+            origin: Ok(agent),
             threats: &[],
             points: &[],
             term: &|_| 0.0,

@@ -12,7 +12,7 @@ use crate::debug::note::{Note, Topic, Verdict};
 use crate::decision::goap::Progress;
 use crate::decision::rivalry::{RunningOption, against, judge_goal};
 use crate::decision::tree::candidates;
-use crate::decision::utility::choose::{ALL, ORDERED, Stage};
+use crate::decision::utility::choose::{ALL, ORDERED, OptionPhase};
 use crate::facts::subject::{Spot, Subject};
 use crate::facts::values::View;
 use crate::tasks::task::{FIRST_COVER, TaskKind};
@@ -27,38 +27,38 @@ fn at(scene: &Scene<'_>, place: u32) -> String {
 }
 
 impl Agents {
-    /// What the NPC in `seat` is doing, unless that is its routine: its innermost task.
-    pub fn doing(&self, scene: &Scene<'_>, seat: usize) -> Option<Name> {
-        let tasks = &self.brains.tasks[seat];
+    /// What the NPC `agent` is doing, unless that is its routine: its innermost task.
+    pub fn doing(&self, scene: &Scene<'_>, agent: usize) -> Option<Name> {
+        let tasks = &self.brains.tasks[agent];
         let channel = tasks
             .channels()
             .rfind(|channel| tasks.kept >> channel & 1 == 0)?;
-        let entry = scene.library.tasks[tasks[channel].number as usize];
+        let entry = scene.definitions.tasks[tasks[channel].number as usize];
         (!matches!(entry.kind, TaskKind::Routine)).then_some(entry.name)
     }
 
-    /// Appends all that there is to say of the NPC in `seat`. Options and goals are weighed for this, as of now.
+    /// Appends all that there is to say of the NPC `agent`. Options and goals are weighed for this, as of now.
     pub fn explain(
         &self,
         scene: &Scene<'_>,
         population: &Population,
         names: &Names,
-        seat: usize,
+        agent: usize,
         notes: &mut Vec<Note>,
     ) {
-        let outlook = &self.outlook(scene, population);
-        let library = scene.library;
-        let view = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let definitions = scene.definitions;
+        let view = self.brains.view(fact_context, agent);
         notes.extend(
-            self.whereabouts(scene, population, seat)
+            self.whereabouts(scene, population, agent)
                 .lines()
                 .map(|line| Note::new(Topic::State, line.into())),
         );
-        for (fact, ((text, kind), &(name, origin))) in library
+        for (fact, ((text, kind), &(name, origin))) in definitions
             .facts
             .words
             .iter()
-            .zip(&library.facts.origins)
+            .zip(&definitions.facts.origins)
             .enumerate()
         {
             let value = view.value(FactId(fact));
@@ -70,12 +70,12 @@ impl Agents {
                 });
             }
         }
-        let sought = library
+        let sought = definitions
             .sought
             .iter()
             .enumerate()
             .map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
-        for (text, subject) in library.built_in_subjects().skip(2).chain(sought) {
+        for (text, subject) in definitions.built_in_subjects().skip(2).chain(sought) {
             if let Some(Spot { place, object }) = view.locate(subject) {
                 let who = if object.is_null() {
                     String::new()
@@ -88,7 +88,7 @@ impl Agents {
                 });
             }
         }
-        for contact in self.brains.contacts[seat]
+        for contact in self.brains.contacts[agent]
             .iter()
             .filter_map(|contact| contact.if_known())
         {
@@ -117,8 +117,8 @@ impl Agents {
 
         let leaf = |leaf| match leaf {
             Ok(task) => [
-                library.tasks[task as usize].name,
-                library.tasks[task as usize].subject,
+                definitions.tasks[task as usize].name,
+                definitions.tasks[task as usize].subject,
             ]
             .map(|name| names.text(name))
             .join(" ")
@@ -128,22 +128,22 @@ impl Agents {
             Err(Call::Choose(ORDERED)) => "choose ordered".into(),
             Err(Call::Choose(label)) => format!("choose {}", names.text(label.into())),
             Err(Call::Plan(list)) => {
-                let goals = library.planning.lists[list as usize]
+                let goals = definitions.planning.lists[list as usize]
                     .iter()
-                    .map(|&goal| names.text(library.planning.goals[goal].name));
+                    .map(|&goal| names.text(definitions.planning.goals[goal].name));
                 format!("plan {}", goals.collect::<Vec<_>>().join(", "))
             }
         };
-        let tree = scene.mind(&population.objects, view.row).tree;
+        let tree = scene.agent_type(&population.objects, view.row).tree;
         let mut label = ALL;
         let mut goals = &[][..];
-        for line in library
+        for line in definitions
             .forest
-            .explain(tree, &self.cursors[seat], scene.now(), names, leaf)
+            .explain(tree, &self.cursors[agent], scene.now(), names, leaf)
         {
             match line.call.filter(|_| line.is_running) {
                 Some(Call::Choose(own)) => label = own,
-                Some(Call::Plan(list)) => goals = &library.planning.lists[list as usize],
+                Some(Call::Plan(list)) => goals = &definitions.planning.lists[list as usize],
                 None => {}
             }
             let verdict = match () {
@@ -165,8 +165,8 @@ impl Agents {
     }
 
     /// Its way over the navmesh, and its cover.
-    fn whereabouts(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> String {
-        let corridor = &population.router.corridors[seat];
+    fn whereabouts(&self, scene: &Scene<'_>, population: &Population, agent: usize) -> String {
+        let corridor = &population.router.corridors[agent];
         let mut text = String::new();
         if corridor.finding == Finding::WAY {
             let ahead = corridor.ahead(false);
@@ -176,12 +176,12 @@ impl Agents {
                 ahead.corners[0], corridor.end, ahead.length
             );
         }
-        _ = self.brains.stride[seat].trouble.explain(&mut text);
-        for (number, cover) in self.brains.tasks[seat]
+        _ = self.brains.locomotion[agent].trouble.explain(&mut text);
+        for (number, cover) in self.brains.tasks[agent]
             .iter()
             .filter_map(|task| task.cover().zip(scene.cover_of(task)))
         {
-            let choices = self.brains.covers[seat].choices();
+            let choices = self.brains.covers[agent].choices();
             let place = choices
                 .iter()
                 .position(|&choice| choice as usize == FIRST_COVER + number);
@@ -197,7 +197,7 @@ impl Agents {
         }
         if let Some(zone) = self
             .brains
-            .view(&self.outlook(scene, population), seat)
+            .view(&self.fact_context(scene, population), agent)
             .zone()
         {
             _ = writeln!(
@@ -208,7 +208,7 @@ impl Agents {
                 zone.distance(
                     population
                         .objects
-                        .position(self.brains.object[seat].index())
+                        .position(self.brains.object[agent].index())
                 )
             );
         }
@@ -217,21 +217,21 @@ impl Agents {
 
     /// Each option against each target. `label` is that of the `choose` node that runs.
     fn explain_options(&self, own: View<'_>, label: u32, names: &Names, notes: &mut Vec<Note>) {
-        let scene = own.outlook.scene;
-        let choice = &self.brains.choice[own.seat];
-        let is_uninterruptible = self.commands.is_committed(own.seat, scene.now());
+        let scene = own.fact_context.scene;
+        let choice = &self.brains.choice[own.agent];
+        let is_uninterruptible = self.commands.is_committed(own.agent, scene.now());
         let running = RunningOption::find(
             &own,
             choice,
-            &self.readiness[own.seat],
+            &self.readiness[own.agent],
             label,
             is_uninterruptible,
         );
         let options = scene
-            .library
+            .definitions
             .options
             .iter()
-            .zip(&self.readiness[own.seat])
+            .zip(&self.readiness[own.agent])
             .filter(|(_, readiness)| readiness.is_owned == 1);
         for (option, readiness) in options {
             let mut targets = Vec::new();
@@ -254,7 +254,7 @@ impl Agents {
                     .zip(score.ok())
                     .map(|(running, score)| running.judge(option, score, names));
                 let verdict = match score {
-                    _ if choice.stage != Stage::NONE
+                    _ if choice.stage != OptionPhase::NONE
                         && (choice.option, choice.target) == (name, other) =>
                     {
                         Verdict::Running
@@ -266,7 +266,7 @@ impl Agents {
                     Err(verdict) => verdict,
                 };
                 let why = match verdict {
-                    Verdict::Running if choice.stage != Stage::COMMITTED => {
+                    Verdict::Running if choice.stage != OptionPhase::COMMITTED => {
                         ", getting into position".into()
                     }
                     Verdict::Gated if let Some(mood) = option.unfit_for(&view) => {
@@ -319,7 +319,7 @@ impl Agents {
                             (Name::default(), format!("if {}", condition.text), points)
                         }
                         Part::Curve(fact) => {
-                            let name = scene.library.facts.origins[fact.0].0;
+                            let name = scene.definitions.facts.origins[fact.0].0;
                             (
                                 name,
                                 format!("by {} at {:.1}", names.text(name), view.value(fact)),
@@ -351,14 +351,14 @@ impl Agents {
     /// The goals of each `plan` node that the NPC can come to, and the steps of its plan. `list` has the goals of the node that
     /// runs.
     fn explain_goals(&self, own: View<'_>, list: &[usize], names: &Names, notes: &mut Vec<Note>) {
-        let scene = own.outlook.scene;
-        let agenda = &self.brains.agenda[own.seat];
-        let library = scene.library;
-        let planning = &scene.library.planning;
-        let options = (0..library.options.len())
-            .filter(|&option| self.readiness[own.seat][option].is_owned == 1);
-        let mut goals = library.goals_of(
-            scene.mind(&own.outlook.population.objects, own.row),
+        let scene = own.fact_context.scene;
+        let agenda = &self.brains.agenda[own.agent];
+        let definitions = scene.definitions;
+        let planning = &scene.definitions.planning;
+        let options = (0..definitions.options.len())
+            .filter(|&option| self.readiness[own.agent][option].is_owned == 1);
+        let mut goals = definitions.goals_of(
+            scene.agent_type(&own.fact_context.population.objects, own.row),
             options,
         );
         goals.extend(agenda.plan.goal().filter(|goal| !goals.contains(goal)));
@@ -366,10 +366,10 @@ impl Agents {
             .into_iter()
             .map(|number| (number, &planning.goals[number]))
         {
-            let views: Vec<_> = candidates(&self.brains.contacts[own.seat], goal.is_targeted)
+            let views: Vec<_> = candidates(&self.brains.contacts[own.agent], goal.is_targeted)
                 .map(|target| View { target, ..own })
                 .collect();
-            let rest = self.rests[own.seat][number];
+            let rest = self.rests[own.agent][number];
             let mut note = Note {
                 name: goal.name,
                 ..Note::new(Topic::Goal, String::new())
@@ -460,12 +460,12 @@ impl Agents {
 
     /// What is known to stand in the way of a goal that has no plan.
     fn obstacles(&self, view: View<'_>, goal: usize, names: &Names) -> String {
-        let scene = view.outlook.scene;
-        let population = view.outlook.population;
-        let planning = &scene.library.planning;
+        let scene = view.fact_context.scene;
+        let population = view.fact_context.population;
+        let planning = &scene.definitions.planning;
         let (variants, facts) = planning.relevant(
             &planning.goals[goal],
-            &scene.mind(&population.objects, view.row).actions,
+            &scene.agent_type(&population.objects, view.row).actions,
         );
         let variants = || variants.iter().map(|&variant| &planning.variants[variant]);
         let mut all = std::collections::BTreeSet::new();
@@ -474,7 +474,7 @@ impl Agents {
                 .flat_map(|variant| &variant.effects)
                 .all(|effect| effect.0 != fact)
         }) {
-            let (text, kind) = &scene.library.facts.words[fact.0];
+            let (text, kind) = &scene.definitions.facts.words[fact.0];
             all.insert(format!(
                 "; no action changes {text}, which is {}",
                 kind.text(view.value(fact))
@@ -497,7 +497,7 @@ impl Agents {
                 ));
             }
         }
-        for bar in self.brains.agenda[view.seat]
+        for bar in self.brains.agenda[view.agent]
             .bars
             .iter()
             .filter(|bar| bar.until > scene.now())
@@ -523,7 +523,7 @@ impl Agents {
     ) {
         for (time, event) in self
             .history
-            .of(population.id(row), population.objects.seat[row] as usize)
+            .of(population.id(row), population.objects.agent[row] as usize)
         {
             let Event {
                 name,

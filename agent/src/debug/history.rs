@@ -5,26 +5,26 @@ use populace_meta::{Population, Presence};
 
 use crate::Agents;
 
-/// The events that are kept for each seat.
+/// The events that are kept for each agent.
 const LENGTH: usize = 48;
 
-/// For each seat, a ring, and how many events have gone into it.
+/// For each agent, a ring, and how many events have gone into it.
 pub(crate) struct History(Vec<(Ring, usize)>);
 
 type Ring = [Option<(Time, Event)>; LENGTH];
 
 impl History {
-    pub(crate) fn new(seats: usize) -> Self {
-        Self(vec![([None; LENGTH], 0); seats])
+    pub(crate) fn new(capacity: usize) -> Self {
+        Self(vec![([None; LENGTH], 0); capacity])
     }
 
-    /// The events of `object` that its `seat` has, oldest first.
+    /// The events of `object` that its `agent` has, oldest first.
     pub(crate) fn of(
         &self,
         object: ObjectId,
-        seat: usize,
+        agent: usize,
     ) -> impl Iterator<Item = (Time, Event)> + '_ {
-        let ring = self.0.get(seat).into_iter().flat_map(|(ring, count)| {
+        let ring = self.0.get(agent).into_iter().flat_map(|(ring, count)| {
             (0..LENGTH).filter_map(move |nth| ring[(count + nth) % LENGTH])
         });
         ring.filter(move |(_, event)| event.object == object)
@@ -32,7 +32,7 @@ impl History {
 }
 
 impl Agents {
-    /// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its seat.
+    /// Notes a frame's `events`. An NPC that is no longer real has them noted until another takes its agent index.
     pub fn remember(&mut self, population: &Population, events: &[Event], now: Time) {
         for event in events {
             let Some(row) = population.ids.row(event.object) else {
@@ -41,7 +41,7 @@ impl Agents {
             let Some((ring, count)) = self
                 .history
                 .0
-                .get_mut(population.objects.seat[row] as usize)
+                .get_mut(population.objects.agent[row] as usize)
             else {
                 continue;
             };

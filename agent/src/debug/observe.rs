@@ -34,7 +34,7 @@ impl Scene<'_> {
         stimulus: Name,
         attacker: usize,
     ) -> bool {
-        self.library
+        self.definitions
             .stimuli
             .iter()
             .any(|kind| kind.name == stimulus && kind.harms)
@@ -43,9 +43,9 @@ impl Scene<'_> {
 }
 
 impl Agents {
-    /// The slot that a task of the NPC in `seat` holds.
-    pub fn slot_of(&self, seat: usize) -> Option<u32> {
-        self.brains.tasks[seat]
+    /// The slot that a task of the NPC `agent` holds.
+    pub fn slot_of(&self, agent: usize) -> Option<u32> {
+        self.brains.tasks[agent]
             .iter()
             .find_map(|task| task.slot.thing())
             .map(|slot| slot as u32)
@@ -59,7 +59,7 @@ impl Agents {
         row: usize,
     ) -> Vec<Cuboid> {
         self.volumes
-            .hazards(scene.library, scene.sort(&population.objects, row))
+            .hazards(scene.definitions, scene.sort(&population.objects, row))
             .map(|hazard| hazard.cuboid)
             .collect()
     }

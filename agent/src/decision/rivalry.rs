@@ -3,7 +3,7 @@
 use populace_core::{Names, ObjectId};
 
 use crate::Verdict;
-use crate::decision::utility::choose::{Choice, ORDERED, Stage};
+use crate::decision::utility::choose::{Choice, ORDERED, OptionPhase};
 use crate::decision::utility::option::{Choosable, Readiness};
 use crate::facts::values::View;
 
@@ -38,14 +38,14 @@ impl<'a> RunningOption<'a> {
         label: u32,
         is_uninterruptible: bool,
     ) -> Option<Self> {
-        let library = own.outlook.scene.library;
-        let number = library
+        let definitions = own.fact_context.scene.definitions;
+        let number = definitions
             .options()
             .position(|name| name == choice.option)
-            .filter(|_| choice.stage != Stage::NONE)?;
-        let option = &library.options[number];
+            .filter(|_| choice.stage != OptionPhase::NONE)?;
+        let option = &definitions.options[number];
         let weigh = |view: &View<'_>| match choice.stage {
-            Stage::COMMITTED => option.merit(view, &readiness[number], choice).ok(),
+            OptionPhase::COMMITTED => option.merit(view, &readiness[number], choice).ok(),
             _ => option.weigh(view, &readiness[number], choice).ok(),
         };
         let score = option.against(own, choice.target, weigh).flatten();
@@ -112,7 +112,7 @@ impl<'a> RunningOption<'a> {
                     || (!is_same && rival.interrupts && score > self.option.score.base)
             }
         };
-        self.choice.stage == Stage::COMMITTED && !gives_way
+        self.choice.stage == OptionPhase::COMMITTED && !gives_way
     }
 }
 

@@ -10,18 +10,18 @@ use populace_planner::tree::{Brain, Call, Order, Report, Status};
 use crate::decision::goap::Rest;
 use crate::decision::utility::choose::Bill;
 use crate::decision::utility::option::Readiness;
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::perception::contact::{CONTACTS, Contact};
 use crate::tables::{BrainsPart, GRAIN};
 use crate::tasks::task::{Step, Task, TaskKind};
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
 /// What a thought leaves for Resolve to do.
-pub(crate) enum Deed {
+pub(crate) enum DeferredCommand {
     /// A task has ended. `RUNNING` means that it was cut short.
     End(Task, Cause),
     Note(Event),
-    /// Make the changes at this place in `Library::writes`.
+    /// Make the changes at this place in `AgentDefinitions::writes`.
     Write(usize),
     /// The action with this number succeeded, or failed.
     Learn(usize, bool),
@@ -52,48 +52,48 @@ impl Parts for Share<'_> {
 
 /// One NPC, while it thinks.
 pub(crate) struct Thinker<'a, 'p> {
-    pub(crate) outlook: &'a Outlook<'a>,
-    pub(crate) library: &'a Library,
-    pub(crate) seat: usize,
+    pub(crate) fact_context: &'a FactContext<'a>,
+    pub(crate) definitions: &'a AgentDefinitions,
+    pub(crate) agent: usize,
     pub(crate) brains: &'a mut BrainsPart<'p>,
     pub(crate) readiness: &'a mut [Readiness],
     pub(crate) rests: &'a mut [Rest],
-    deeds: &'a mut Vec<(u32, Deed)>,
+    deferred_commands: &'a mut Vec<(u32, DeferredCommand)>,
     /// Why the last task failed or was cut short.
     pub(crate) last_cause: Cause,
 }
 
 impl Share<'_> {
-    /// Ticks the tree of the NPC in `seat` with `tick`.
+    /// Ticks the tree of the NPC `agent` with `tick`.
     #[inline]
     fn think(
         &mut self,
-        outlook: &Outlook<'_>,
-        seat: usize,
-        deeds: &mut Vec<(u32, Deed)>,
+        fact_context: &FactContext<'_>,
+        agent: usize,
+        deferred_commands: &mut Vec<(u32, DeferredCommand)>,
         tick: impl FnOnce(&mut Thinker<'_, '_>, &mut [u64]),
     ) {
-        let library = outlook.scene.library;
-        let readiness = self.readiness.row(seat);
-        let rests = self.rests.row(seat);
+        let definitions = fact_context.scene.definitions;
+        let readiness = self.readiness.row(agent);
+        let rests = self.rests.row(agent);
         let brains = &mut self.brains;
         let last_cause = Cause::default();
         tick(
             &mut Thinker {
-                outlook,
-                library,
-                seat,
+                fact_context,
+                definitions,
+                agent,
                 brains,
                 readiness,
                 rests,
-                deeds,
+                deferred_commands,
                 last_cause,
             },
-            self.cursors.row(seat),
+            self.cursors.row(agent),
         );
-        self.brains.agenda[seat].drop_proposal();
-        if self.brains.choice[seat].bill == Bill::DUE {
-            deeds.push((seat as u32, Deed::Pay));
+        self.brains.agenda[agent].drop_proposal();
+        if self.brains.choice[agent].bill == Bill::DUE {
+            deferred_commands.push((agent as u32, DeferredCommand::Pay));
         }
     }
 }
@@ -112,10 +112,10 @@ impl Agents {
             squads,
             thinkers,
             truths,
-            deeds,
+            deferred_commands,
             ..
         } = self;
-        let outlook = &Outlook {
+        let fact_context = &FactContext {
             scene,
             population,
             memories,
@@ -123,7 +123,7 @@ impl Agents {
             volumes,
             squads,
         };
-        let forest = &scene.library.forest;
+        let forest = &scene.definitions.forest;
         let objects = &population.objects;
         let all = Share {
             brains: brains.part(),
@@ -133,18 +133,18 @@ impl Agents {
         };
         jobs.for_each(
             c"decide",
-            all.deal(thinkers, GRAIN).zip(deeds),
-            |((seats, mut share), deeds), _| {
-                for seat in seats.iter().map(|&seat| seat as usize) {
-                    if std::mem::take(&mut share.brains.awake[seat]) == 1
-                        || truths.stir(forest, share.cursors.row(seat), seat)
+            all.deal(thinkers, GRAIN).zip(deferred_commands),
+            |((active, mut share), deferred_commands), _| {
+                for agent in active.iter().map(|&agent| agent as usize) {
+                    if std::mem::take(&mut share.brains.awake[agent]) == 1
+                        || truths.stir(forest, share.cursors.row(agent), agent)
                     {
-                        let row = share.brains.object[seat].index();
-                        let tree = scene.mind(objects, row).tree;
-                        share.think(outlook, seat, deeds, |thinker, cursor| {
+                        let row = share.brains.object[agent].index();
+                        let tree = scene.agent_type(objects, row).tree;
+                        share.think(fact_context, agent, deferred_commands, |thinker, cursor| {
                             match objects.decides(row) {
                                 true => {
-                                    forest.tick(tree, cursor, truths, seat, scene.now(), thinker)
+                                    forest.tick(tree, cursor, truths, agent, scene.now(), thinker)
                                 }
                                 false => forest.stop(
                                     tree,
@@ -161,12 +161,12 @@ impl Agents {
         );
     }
 
-    /// Cuts short all that the NPC in `seat` does, outside of Decide. Its tree will start afresh.
+    /// Cuts short all that the NPC `agent` does, outside of Decide. Its tree will start afresh.
     pub(crate) fn stop(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         reason: Reason,
         events: &mut Events,
     ) {
@@ -179,11 +179,11 @@ impl Agents {
             announcements,
             volumes,
             squads,
-            deeds,
+            deferred_commands,
             ..
         } = self;
         let tree = scene
-            .mind(&population.objects, brains.object[seat].index())
+            .agent_type(&population.objects, brains.object[agent].index())
             .tree;
         let mut all = Share {
             brains: brains.part(),
@@ -192,7 +192,7 @@ impl Agents {
             rests: rests.part(),
         };
         all.think(
-            &Outlook {
+            &FactContext {
                 scene,
                 population,
                 memories,
@@ -200,18 +200,18 @@ impl Agents {
                 volumes,
                 squads,
             },
-            seat,
-            &mut deeds[0],
+            agent,
+            &mut deferred_commands[0],
             |thinker, cursor| {
                 scene
-                    .library
+                    .definitions
                     .forest
                     .stop(tree, cursor, scene.now(), thinker, reason.into());
                 thinker.wake();
             },
         );
         self.carry_out(scene, population, events);
-        self.forget_question(seat);
+        self.forget_question(agent);
     }
 }
 
@@ -231,12 +231,12 @@ pub(crate) fn candidates(
 impl Thinker<'_, '_> {
     #[inline]
     pub(crate) fn now(&self) -> populace_core::Time {
-        self.outlook.scene.now()
+        self.fact_context.scene.now()
     }
 
     #[inline]
     pub(crate) fn view(&self) -> View<'_> {
-        self.brains.view(self.outlook, self.seat)
+        self.brains.view(self.fact_context, self.agent)
     }
 
     /// Its facts against `target`, unless it has forgotten that. Null stands for whichever it has.
@@ -246,36 +246,36 @@ impl Thinker<'_, '_> {
 
     /// Makes `target` its own, or with null lets its senses pick again.
     pub(crate) fn focus_on(&mut self, target: ObjectId) {
-        let contacts = &mut self.brains.contacts[self.seat];
+        let contacts = &mut self.brains.contacts[self.agent];
         let place = contacts
             .iter()
             .position(|contact| contact.known == 1 && contact.object == target);
         contacts.swap(0, place.unwrap_or(0));
-        self.brains.focus[self.seat] = target;
+        self.brains.focus[self.agent] = target;
     }
 
-    pub(crate) fn leave_deed(&mut self, deed: Deed) {
-        self.deeds.push((self.seat as u32, deed));
+    pub(crate) fn defer(&mut self, deferred: DeferredCommand) {
+        self.deferred_commands.push((self.agent as u32, deferred));
     }
 
     pub(crate) fn event(&self, kind: EventKind, name: Name, cause: Cause) -> Event {
-        Event::new(kind, self.brains.object[self.seat], name, cause)
+        Event::new(kind, self.brains.object[self.agent], name, cause)
     }
 
     /// Has it think again in the next frame.
     pub(crate) fn wake(&mut self) {
-        self.brains.awake[self.seat] = 1;
+        self.brains.awake[self.agent] = 1;
     }
 
     /// Ends each task that its plan has kept, of those that `is_over` takes.
     pub(crate) fn release_kept(&mut self, is_over: impl Fn(&Task, TaskKind) -> bool) {
-        for channel in self.brains.tasks[self.seat].channels().rev() {
-            let tasks = &mut self.brains.tasks[self.seat];
+        for channel in self.brains.tasks[self.agent].channels().rev() {
+            let tasks = &mut self.brains.tasks[self.agent];
             if tasks.kept >> channel & 1 == 1
-                && is_over(&tasks[channel], self.library.kind(&tasks[channel]))
+                && is_over(&tasks[channel], self.definitions.kind(&tasks[channel]))
             {
                 let task = tasks.take(channel);
-                self.leave_deed(Deed::End(task, task.reason().into()));
+                self.defer(DeferredCommand::End(task, task.reason().into()));
             }
         }
     }
@@ -302,7 +302,7 @@ impl View<'_> {
 impl Brain for Thinker<'_, '_> {
     #[inline]
     fn start(&mut self, number: u32) -> Option<usize> {
-        let entry = self.library.tasks[number as usize];
+        let entry = self.definitions.tasks[number as usize];
         let mut task = Task::zeroed();
         task.number = number;
         task.runs = entry.runs.unwrap_or(true).into();
@@ -318,18 +318,18 @@ impl Brain for Thinker<'_, '_> {
         if entry.is_in_step {
             self.fit_to_step(&mut task, entry);
         }
-        self.brains.unresolved[self.seat] = 1;
-        self.brains.tasks[self.seat].add(task)
+        self.brains.unresolved[self.agent] = 1;
+        self.brains.tasks[self.agent].add(task)
     }
 
     #[inline]
     fn status(&self, channel: usize) -> Status {
-        self.brains.tasks[self.seat][channel].status
+        self.brains.tasks[self.agent][channel].status
     }
 
     #[inline]
     fn end(&mut self, channel: usize, status: Status, cause: Cause) {
-        let tasks = &mut self.brains.tasks[self.seat];
+        let tasks = &mut self.brains.tasks[self.agent];
         let holds = tasks[channel]
             .claim
             .thing()
@@ -337,7 +337,7 @@ impl Brain for Thinker<'_, '_> {
             .is_some();
         if status == Status::DONE
             && holds
-            && self.library.tasks[tasks[channel].number as usize].is_in_step
+            && self.definitions.tasks[tasks[channel].number as usize].is_in_step
         {
             tasks.kept |= 1 << channel;
             return;
@@ -355,12 +355,12 @@ impl Brain for Thinker<'_, '_> {
         }
         // Nobody has heard of one that began in this very thought.
         if task.step != Step::NEW {
-            self.leave_deed(Deed::End(task, cause));
+            self.defer(DeferredCommand::End(task, cause));
         }
     }
 
     fn enter_state(&mut self, name: Name) {
-        self.leave_deed(Deed::Note(self.event(
+        self.defer(DeferredCommand::Note(self.event(
             EventKind::StateEntered,
             name,
             Cause::default(),
@@ -368,7 +368,7 @@ impl Brain for Thinker<'_, '_> {
     }
 
     fn lot(&mut self) -> f32 {
-        self.brains.random[self.seat].between(0.0, 1.0)
+        self.brains.random[self.agent].between(0.0, 1.0)
     }
 
     fn is_ready(&mut self, call: Call) -> bool {

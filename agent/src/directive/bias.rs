@@ -22,24 +22,29 @@ impl View<'_> {
         let all = Layer::ALL
             .into_iter()
             .filter_map(|layer| self.directive(layer));
-        all.map(|directive| (directive, &directive.kind(self.outlook.scene.library).rules))
+        all.map(|directive| {
+            (
+                directive,
+                &directive.kind(self.fact_context.scene.definitions).rules,
+            )
+        })
     }
 
     /// Where its objective is, and the metres from that which it keeps within, unless it has an order or must get clear of something.
     pub(crate) fn bounds(&self) -> Option<(Vec3, f32)> {
-        let scene = self.outlook.scene;
+        let scene = self.fact_context.scene;
         let objective = self.directive(Layer::Objective)?;
-        let evades = |task| match scene.library.kind(task) {
-            TaskKind::Act(action) => scene.library.performances[action].evades > 0.0,
+        let evades = |task| match scene.definitions.kind(task) {
+            TaskKind::Act(action) => scene.definitions.performances[action].evades > 0.0,
             kind => matches!(kind, TaskKind::Flee(..)),
         };
         let leash =
-            objective.kind(scene.library).rules.leash.filter(|_| {
+            objective.kind(scene.definitions).rules.leash.filter(|_| {
                 self.directive(Layer::Order).is_none() && !self.tasks.iter().any(evades)
             })?;
         Some((
-            objective.anchor(scene, self.outlook.population)?.place,
-            objective.radius(scene.library) + leash.0,
+            objective.anchor(scene, self.fact_context.population)?.place,
+            objective.radius(scene.definitions) + leash.0,
         ))
     }
 
@@ -50,11 +55,11 @@ impl View<'_> {
 
     /// Where its order, or else its objective, would have it stand against a `danger`.
     pub(crate) fn lure(&self, danger: Vec3) -> Option<Lure> {
-        let scene = self.outlook.scene;
+        let scene = self.fact_context.scene;
         let here = self.position();
         let (directive, rules) = self.directives().find(|(_, rules)| rules.score.0 != 0.0)?;
-        let anchor = directive.anchor(scene, self.outlook.population)?.place;
-        let radius = directive.radius(scene.library);
+        let anchor = directive.anchor(scene, self.fact_context.population)?.place;
+        let radius = directive.radius(scene.definitions);
         let facing = flat_direction(danger - anchor).unwrap_or(Vec3::X);
         let depth = radius.min(danger.distance(anchor) / 2.0);
         let (middle, size) = match rules.screens {
@@ -84,19 +89,19 @@ impl View<'_> {
     /// What they and its party add to the threat of a hostile.
     #[inline]
     pub(crate) fn directed_threat(&self, contact: &Contact) -> f32 {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
         let points = |(directive, rules): (&Directive, &DirectiveRules)| {
             let anchor = (rules.threat_inside.0 != 0.0)
                 .then(|| directive.anchor(scene, population))
                 .flatten();
             let is_inside = anchor.is_some_and(|at| {
-                at.place.distance(contact.position) <= directive.radius(scene.library)
+                at.place.distance(contact.position) <= directive.radius(scene.definitions)
             });
             rules.threat.0 * f32::from(directive.brief.target == contact.object)
                 + rules.threat_inside.0 * f32::from(is_inside)
         };
-        let party = &self.outlook.squads.duties[self.seat].allegiance;
+        let party = &self.fact_context.squads.duties[self.agent].allegiance;
         self.directives().map(points).sum::<f32>()
             + WANTED * f32::from(party.is_member == 1 && party.wanted == contact.object)
     }
@@ -121,14 +126,14 @@ impl Agents {
         threat: f32,
     ) {
         for place in self.squads.directives.roster(directive.id) {
-            if let Some(seat) = self.seat_under(
+            if let Some(agent) = self.agent_under(
                 population,
                 directive,
                 self.squads.directives.rosters[place].object,
             ) {
-                let awake = self.brains.awake[seat] | u8::from(threat > 0.0);
-                self.add_threat(scene, population, seat, hostile, threat);
-                self.brains.awake[seat] = awake;
+                let awake = self.brains.awake[agent] | u8::from(threat > 0.0);
+                self.add_threat(scene, population, agent, hostile, threat);
+                self.brains.awake[agent] = awake;
             }
         }
     }
@@ -143,7 +148,7 @@ impl Agents {
     ) {
         for place in 0..self.squads.directives.all.len() {
             let directive = self.squads.directives.all[place];
-            let threat = directive.kind(scene.library).rules.avenges.0;
+            let threat = directive.kind(scene.definitions).rules.avenges.0;
             if threat > 0.0 && [directive.worker, directive.brief.target].contains(&victim) {
                 self.point_out(scene, population, &directive, culprit, threat);
             }

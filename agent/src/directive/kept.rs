@@ -53,7 +53,7 @@ impl Agents {
             kind: scene
                 .setting
                 .names
-                .text(directive.kind(scene.library).name)
+                .text(directive.kind(scene.definitions).name)
                 .into(),
             members: directives.rosters[directives.roster(id)]
                 .iter()
@@ -95,7 +95,7 @@ impl Agents {
             let layer = Layer::ALL[usize::from(it.is_objective)];
             let name = setting.names.find(&it.kind);
             let kind = scene
-                .library
+                .definitions
                 .directives(layer)
                 .position(|(other, _)| Some(other) == name);
             let place = it
@@ -134,9 +134,9 @@ impl Agents {
                 layer: layer as u64,
                 ..Directive::zeroed()
             };
-            let is_sound =
+            let is_valid =
                 stored_position(position).is_some() && (facing + radius + progress).is_finite();
-            if kind.and(place).is_some() && is_sound && id > directives.last_id {
+            if kind.and(place).is_some() && is_valid && id > directives.last_id {
                 directives.add(directive, it.members.iter().copied());
                 directives.last_id = id;
             } else if let Some(&object) = it

@@ -8,7 +8,7 @@ mod standing;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 pub(crate) use kept::KeptDirectives;
-use populace_core::validity::{MOST_COUNT, Soundness, are_tame, ascend, is_point};
+use populace_core::validity::{MOST_COUNT, Validity, are_tame, ascend, is_point};
 use populace_core::{
     Condition, Event, EventKind, Events, NONE, Name, ObjectId, Reason, Time, Within, ensure, state,
 };
@@ -18,7 +18,7 @@ use serde::Deserialize;
 use crate::facts::registry::Origin;
 use crate::facts::subject::Spot;
 use crate::facts::values::View;
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
 /// Which of its two queues of directives an NPC has one in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -191,8 +191,8 @@ impl Directive {
     }
 
     #[inline]
-    pub(crate) fn kind<'a>(&self, library: &'a Library) -> &'a DirectiveKind {
-        &library.directives[self.layer as usize][self.brief.kind as usize]
+    pub(crate) fn kind<'a>(&self, definitions: &'a AgentDefinitions) -> &'a DirectiveKind {
+        &definitions.directives[self.layer as usize][self.brief.kind as usize]
     }
 
     /// Its place among the kinds of its layer.
@@ -200,11 +200,11 @@ impl Directive {
         self.brief.kind
     }
 
-    pub(crate) fn radius(&self, library: &Library) -> f32 {
+    pub(crate) fn radius(&self, definitions: &AgentDefinitions) -> f32 {
         if self.brief.radius > 0.0 {
             self.brief.radius
         } else {
-            self.kind(library).rules.radius.0
+            self.kind(definitions).rules.radius.0
         }
     }
 
@@ -244,8 +244,8 @@ impl Directive {
 }
 
 impl Directives {
-    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
-        let is_sound = |&Directive {
+    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Validity {
+        let is_valid = |&Directive {
                             id,
                             brief,
                             progress,
@@ -253,7 +253,7 @@ impl Directives {
                             ..
                         }: &Directive| {
             scene
-                .library
+                .definitions
                 .directives
                 .get(layer as usize)
                 .is_some_and(|kinds| (brief.kind as usize) < kinds.len())
@@ -269,7 +269,7 @@ impl Directives {
         };
         ensure! {
             "each is of a kind, and finite":
-                self.last_id < MOST_COUNT && ascend(&self.all, |it| it.id) && self.all.iter().all(is_sound),
+                self.last_id < MOST_COUNT && ascend(&self.all, |it| it.id) && self.all.iter().all(is_valid),
             "each member has its directive": self.members.is_sorted_by_key(Member::key)
                 && self.rosters.is_sorted_by_key(|member| member.id)
                 && self.members.iter().chain(&self.rosters).all(has_one),
@@ -332,16 +332,17 @@ impl<'a> View<'a> {
     /// The directive that its tree has been shown.
     #[inline]
     pub(crate) fn directive(&self, layer: Layer) -> Option<&'a Directive> {
-        let squads = self.outlook.squads;
-        let id = Some(squads.duties[self.seat].directives[layer as usize]).filter(|&id| id != 0)?;
+        let squads = self.fact_context.squads;
+        let id =
+            Some(squads.duties[self.agent].directives[layer as usize]).filter(|&id| id != 0)?;
         Some(&squads.directives.all[squads.directives.place(id)?])
     }
 }
 
-impl Library {
+impl AgentDefinitions {
     /// Whether the tree of the type with this number asks what it has in `layer`.
     pub fn heeds(&self, kind: usize, layer: Layer) -> bool {
-        let mut read = self.reads[self.minds[kind].tree.0 as usize]
+        let mut read = self.reads[self.agent_types[kind].tree.0 as usize]
             .iter()
             .map(|&column| self.forest.facts()[column]);
         read.any(|fact| self.facts.origins[fact.0].1 == Origin::Directive(layer))
@@ -366,7 +367,7 @@ impl Agents {
         mut brief: Brief,
         events: &mut Events,
     ) {
-        if scene.library.directives[layer as usize][brief.kind as usize]
+        if scene.definitions.directives[layer as usize][brief.kind as usize]
             .rules
             .standing
         {
@@ -383,12 +384,12 @@ impl Agents {
         }
         let directives = &mut self.squads.directives;
         let id = directives.last_id + 1;
-        let fellows = population
-            .fellows(row)
+        let group_mates = population
+            .group_mates(row)
             .filter(|_| layer == Layer::Objective);
         let members = [row]
             .into_iter()
-            .chain(fellows)
+            .chain(group_mates)
             .map(|row| population.id(row));
         directives.last_id = id;
         directives.add(
@@ -424,11 +425,16 @@ impl Agents {
     }
 
     /// The kind of the directive that `object` has in hand.
-    pub fn directive_of(&self, library: &Library, object: ObjectId, layer: Layer) -> Option<Name> {
+    pub fn directive_of(
+        &self,
+        definitions: &AgentDefinitions,
+        object: ObjectId,
+        layer: Layer,
+    ) -> Option<Name> {
         let directives = &self.squads.directives;
         Some(
             directives.all[directives.place(directives.first(object, layer))?]
-                .kind(library)
+                .kind(definitions)
                 .name,
         )
     }
@@ -442,7 +448,7 @@ impl Agents {
     ) -> Option<crate::OpenOrder> {
         let directives = &self.squads.directives;
         let order = &directives.all[directives.place(directives.first(object, Layer::Order))?];
-        let rules = &order.kind(scene.library).rules;
+        let rules = &order.kind(scene.definitions).rules;
         let place = match rules.needs {
             Needs::Option => None,
             _ if !order.brief.target.is_null() || order.brief.is_unplaced == 1 || rules.tours => {
@@ -452,9 +458,9 @@ impl Agents {
         };
         Some(crate::OpenOrder {
             id: order.id,
-            kind: order.kind(scene.library).name,
+            kind: order.kind(scene.definitions).name,
             place,
-            radius: order.radius(scene.library),
+            radius: order.radius(scene.definitions),
             option: order.brief.option,
             endures: rules.endures,
             is_timed: order.is_timed(),
@@ -466,27 +472,27 @@ impl Agents {
     fn hide_stale(&mut self, population: &Population, id: u64) {
         for place in self.squads.directives.roster(id) {
             let Member { object, layer, .. } = self.squads.directives.rosters[place];
-            if let Some(seat) = population
+            if let Some(agent) = population
                 .ids
                 .row(object)
-                .and_then(|row| population.objects.seat_of(row))
+                .and_then(|row| population.objects.agent_of(row))
             {
                 let first = self
                     .squads
                     .directives
                     .first(object, Layer::ALL[layer as usize]);
-                let shown = &mut self.squads.duties[seat].directives[layer as usize];
+                let shown = &mut self.squads.duties[agent].directives[layer as usize];
                 if *shown != first {
                     *shown = 0;
-                    self.brains.awake[seat] = 1;
+                    self.brains.awake[agent] = 1;
                 }
             }
         }
     }
 
-    /// Shows its directives to the NPC in `seat`, which has just thought.
+    /// Shows its directives to the NPC `agent`, which has just thought.
     #[inline]
-    pub(crate) fn show_directives(&mut self, population: &Population, seat: usize) {
+    pub(crate) fn show_directives(&mut self, population: &Population, agent: usize) {
         for layer in Layer::ALL
             .into_iter()
             .take(if self.squads.directives.all.is_empty() {
@@ -496,7 +502,7 @@ impl Agents {
             })
         {
             let directives = &mut self.squads.directives;
-            let object = self.brains.object[seat];
+            let object = self.brains.object[agent];
             let first = directives.first(object, layer);
             if let Some(brief) = directives
                 .place(first)
@@ -506,9 +512,9 @@ impl Agents {
                 brief.position = population.objects.position(object.index());
                 brief.is_unplaced = 0;
             }
-            self.brains.awake[seat] |= u8::from(
+            self.brains.awake[agent] |= u8::from(
                 std::mem::replace(
-                    &mut self.squads.duties[seat].directives[layer as usize],
+                    &mut self.squads.duties[agent].directives[layer as usize],
                     first,
                 ) != first,
             );
@@ -539,24 +545,24 @@ impl Agents {
         events.push(population.signed(ending(
             &directive,
             object,
-            directive.kind(scene.library).name,
+            directive.kind(scene.definitions).name,
             reason,
         )));
     }
 
-    /// Adds a `share` to the progress of the directive that the NPC in `seat` has been shown, or has that fail for a
+    /// Adds a `share` to the progress of the directive that the NPC `agent` has been shown, or has that fail for a
     /// `reason`. Returns false if it has none.
     pub(crate) fn advance_directive(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         layer: Layer,
         share: f32,
         reason: Reason,
         events: &mut Events,
     ) -> bool {
-        let id = self.squads.duties[seat].directives[layer as usize];
+        let id = self.squads.duties[agent].directives[layer as usize];
         let Some(place) = self.squads.directives.place(id) else {
             return false;
         };
@@ -568,7 +574,7 @@ impl Agents {
                 scene,
                 population,
                 id,
-                self.brains.object[seat],
+                self.brains.object[agent],
                 reason,
                 events,
             );

@@ -30,8 +30,8 @@ struct Muster {
 }
 
 impl Agents {
-    /// The seat of `object`, if that is a real NPC whose tree has been shown `directive`.
-    pub(super) fn seat_under(
+    /// The agent index of `object`, if that is a real NPC whose tree has been shown `directive`.
+    pub(super) fn agent_under(
         &self,
         population: &Population,
         directive: &Directive,
@@ -41,10 +41,10 @@ impl Agents {
             .ids
             .row(object)
             .filter(|&row| population.objects.decides(row))?;
-        let is_shown = |&seat: &usize| {
-            self.squads.duties[seat].directives[directive.layer as usize] == directive.id
+        let is_shown = |&agent: &usize| {
+            self.squads.duties[agent].directives[directive.layer as usize] == directive.id
         };
-        population.objects.seat_of(row).filter(is_shown)
+        population.objects.agent_of(row).filter(is_shown)
     }
 
     fn muster(
@@ -53,12 +53,12 @@ impl Agents {
         population: &Population,
         directive: &Directive,
     ) -> Muster {
-        let kind = directive.kind(scene.library);
+        let kind = directive.kind(scene.definitions);
         let anchor = directive.anchor(scene, population);
         let mut muster = Muster::default();
         for place in self.squads.directives.roster(directive.id) {
             let directives = &self.squads.directives;
-            let outlook = &self.outlook(scene, population);
+            let fact_context = &self.fact_context(scene, population);
             let Member { object, met, .. } = directives.rosters[place];
             let leg = u64::from(directive.leg) + 1;
             muster.spokesman = if muster.living == 0 {
@@ -72,10 +72,10 @@ impl Agents {
             muster.living += 1;
             muster.is_in_hand |= directives.first(object, directive.layer()) == directive.id;
             muster.done += usize::from(met == leg);
-            let Some(seat) = self.seat_under(population, directive, object) else {
+            let Some(agent) = self.agent_under(population, directive, object) else {
                 continue;
             };
-            let view = self.brains.view(outlook, seat);
+            let view = self.brains.view(fact_context, agent);
             let holds =
                 |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
             let has_met = met != leg && holds(&kind.done_if);
@@ -86,8 +86,9 @@ impl Agents {
                 .filter(|_| kind.rules.kills);
             muster.is_at_peace |=
                 target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
-            let choice = &self.brains.choice[seat];
-            muster.is_acting |= choice.stage == crate::decision::utility::choose::Stage::COMMITTED
+            let choice = &self.brains.choice[agent];
+            muster.is_acting |= choice.stage
+                == crate::decision::utility::choose::OptionPhase::COMMITTED
                 && choice.is_ordered == 1;
             muster.fails |= holds(&kind.fails_if);
             if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
@@ -107,12 +108,12 @@ impl Agents {
                 && !view.is_acting();
             if is_stalled {
                 muster.stalled += usize::from(
-                    self.squads.duties[seat]
+                    self.squads.duties[agent]
                         .stall
                         .extend(directive.id, scene.now()),
                 );
             } else {
-                self.squads.duties[seat].stall = Stall::zeroed();
+                self.squads.duties[agent].stall = Stall::zeroed();
             }
             if has_met {
                 self.squads.directives.rosters[place].met = leg;
@@ -130,7 +131,7 @@ impl Agents {
         let mut place = 0;
         while let Some(&(mut directive)) = self.squads.directives.all.get(place) {
             let muster = self.muster(scene, population, &directive);
-            let rules = directive.kind(scene.library).rules;
+            let rules = directive.kind(scene.definitions).rules;
             if muster.is_in_hand && directive.until == 0 && directive.brief.time > 0 {
                 directive.until = scene.now() + directive.brief.time;
             }

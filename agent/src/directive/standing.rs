@@ -44,7 +44,7 @@ impl Agents {
                 .queue(object, layer)
                 .map(|place| &agents.squads.directives.all[place]);
             queue
-                .find(|it| test(&it.kind(scene.library).rules))
+                .find(|it| test(&it.kind(scene.definitions).rules))
                 .map(|it| it.id)
         };
         while let Some(id) = next(self) {
@@ -74,7 +74,7 @@ impl Agents {
     pub(crate) fn move_held_spot(&mut self, scene: &Scene<'_>, object: ObjectId, place: Vec3) {
         let last = self.queue(object, Layer::Order).last();
         if let Some(order) = last.map(|last| &mut self.squads.directives.all[last])
-            && order.kind(scene.library).rules.tethers
+            && order.kind(scene.definitions).rules.tethers
             && order.brief.place == NONE
         {
             order.brief.position = place;
@@ -94,7 +94,7 @@ impl Agents {
         else {
             return (None, None);
         };
-        let rules = &order.kind(scene.library).rules;
+        let rules = &order.kind(scene.definitions).rules;
         let target = Some(order.brief.target).filter(|it| !it.is_null());
         (
             target.filter(|_| rules.reveals || rules.needs == Needs::Option),

@@ -6,7 +6,7 @@ use populace_core::validity::is_point;
 use populace_core::{EventKind, Events, ObjectId, SECOND, Time, VolumeId, flat};
 use populace_meta::Population;
 
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::perception::contact::Contact;
 use crate::{Agents, Scene, Volumes};
 
@@ -126,26 +126,26 @@ impl Scene<'_> {
 impl View<'_> {
     /// Whether the NPC has no route to `place`, or a hazard bars its way there.
     pub(crate) fn is_cut_off(&self, place: Vec3) -> bool {
-        let Outlook {
+        let FactContext {
             scene,
             population,
             volumes,
             ..
-        } = self.outlook;
+        } = self.fact_context;
         self.barrier.bars(volumes, place, scene.now())
             || scene.is_cut_off(population, self.row, place)
     }
 
     /// Whether the NPC has a way to `target`. The last review answers, unless the target has changed since.
     pub(crate) fn can_reach(&self, target: &Contact) -> bool {
-        let Outlook {
+        let FactContext {
             scene,
             population,
             volumes,
             squads,
             ..
-        } = self.outlook;
-        let duty = &squads.duties[self.seat];
+        } = self.fact_context;
+        let duty = &squads.duties[self.agent];
         if duty.reach_target == target.object {
             return duty.unreachable != target.object;
         }
@@ -161,18 +161,18 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         let turn = scene.setting.clocks.frame / 6;
-        for seat in seats
+        for agent in active
             .iter()
-            .filter(|&&seat| (u64::from(seat) + turn).is_multiple_of(TURNS))
-            .map(|&seat| seat as usize)
+            .filter(|&&agent| (u64::from(agent) + turn).is_multiple_of(TURNS))
+            .map(|&agent| agent as usize)
         {
-            let object = self.brains.object[seat];
-            let duty = &mut self.squads.duties[seat];
-            let Some(target) = self.brains.contacts[seat][0].if_known() else {
+            let object = self.brains.object[agent];
+            let duty = &mut self.squads.duties[agent];
+            let Some(target) = self.brains.contacts[agent][0].if_known() else {
                 duty.unreachable = ObjectId::NULL;
                 duty.reach_target = ObjectId::NULL;
                 continue;
@@ -183,7 +183,7 @@ impl Agents {
             duty.reach_target = target.object;
             let known = &mut duty.unreachable;
             let is_cut_off =
-                self.brains.barrier[seat].bars(&self.volumes, target.position, scene.now())
+                self.brains.barrier[agent].bars(&self.volumes, target.position, scene.now())
                     || !scene.can_visit(population, object.index(), target.position);
             if is_cut_off != (*known == target.object) {
                 *known = if is_cut_off {

@@ -48,7 +48,7 @@ pub(crate) enum Origin {
     TetherReachable,
     TargetBearing,
     TargetHealthShare,
-    /// A place in `Catalogue::counts`.
+    /// A place in `FactRegistry::counts`.
     Count(usize),
     /// Each of these is about a subject.
     Known(Subject),
@@ -59,11 +59,11 @@ pub(crate) enum Origin {
     Inside(Layer),
     Progress(Layer),
     Worker(Layer),
-    /// A place in `Catalogue::products`.
+    /// A place in `FactRegistry::products`.
     Product(usize),
     Written(Property),
     OfTarget(Property),
-    /// A place in `Catalogue::conditions`.
+    /// A place in `FactRegistry::conditions`.
     Derived(usize),
     /// Each of these is about the last stimulus of a kind.
     Sensed(usize),
@@ -388,7 +388,7 @@ pub(crate) const FAMILIES: [[&str; 2]; 11] = [
 
 /// Every fact: those that are built in, and those that follow from content.
 #[derive(Default)]
-pub struct Catalogue {
+pub struct FactRegistry {
     pub(crate) words: Vec<(String, FactType)>,
     pub(crate) origins: Vec<(Name, Origin)>,
     pub(crate) conditions: Vec<Condition>,
@@ -399,7 +399,7 @@ pub struct Catalogue {
     by_name: Vec<Option<FactId>>,
 }
 
-impl Catalogue {
+impl FactRegistry {
     pub(crate) const TARGET_VISIBLE: FactId = FactId(1);
     pub(crate) const TARGET_DISTANCE: FactId = FactId(2);
     pub(crate) const IN_COVER: FactId = FactId(4);

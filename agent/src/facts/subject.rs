@@ -29,7 +29,7 @@ pub(crate) enum Subject {
     Hazard,
     /// The last stimulus of this kind.
     Stimulus(usize),
-    /// A place in `Library::sought`.
+    /// A place in `AgentDefinitions::sought`.
     Sought(usize),
 }
 
@@ -104,18 +104,18 @@ impl View<'_> {
     /// The ally that the option which it runs is for. Its tasks take that as their target.
     #[inline]
     pub(crate) fn helped(&self) -> Option<ObjectId> {
-        Some(self.outlook.squads.duties[self.seat].helped).filter(|ally| !ally.is_null())
+        Some(self.fact_context.squads.duties[self.agent].helped).filter(|ally| !ally.is_null())
     }
 
     /// Where `subject` is, as far as it knows.
     pub(crate) fn locate(&self, subject: Subject) -> Option<Spot> {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
-        let squads = self.outlook.squads;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
+        let squads = self.fact_context.squads;
         match subject {
             Subject::Target if let Some(ally) = self.helped() => Spot::of(scene, population, ally),
             Subject::Leader => {
-                let own = &squads.duties[self.seat].allegiance;
+                let own = &squads.duties[self.agent].allegiance;
                 let leader = if own.is_member == 1 && !own.player.is_null() {
                     own.player
                 } else {
@@ -134,7 +134,7 @@ impl View<'_> {
                 object: self.alert.attention,
             }),
             Subject::Directive(layer) => self.directive(layer)?.anchor(scene, population),
-            Subject::Disturbance => squads.disturbance_of(self.seat).map(|it| Spot {
+            Subject::Disturbance => squads.disturbance_of(self.agent).map(|it| Spot {
                 place: it.place,
                 object: it.cause,
             }),
@@ -143,8 +143,8 @@ impl View<'_> {
                 population,
                 squads.partner(population.id(self.row), subject == Subject::Maker)?,
             ),
-            Subject::Stimulus(kind) => self.outlook.memories[self.seat][kind].spot(),
-            Subject::Sought(kind) => Spot::of(scene, population, squads.subjects[self.seat][kind]),
+            Subject::Stimulus(kind) => self.fact_context.memories[self.agent][kind].spot(),
+            Subject::Sought(kind) => Spot::of(scene, population, squads.subjects[self.agent][kind]),
         }
     }
 }
@@ -172,39 +172,39 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
     ) {
         let objects = &population.objects;
         let frame = scene.setting.clocks.frame;
         let mut candidates = std::mem::take(&mut self.squads.scratch);
-        for (kind, sought) in scene.library.sought.iter().enumerate() {
+        for (kind, sought) in scene.definitions.sought.iter().enumerate() {
             if !(frame + kind as u64).is_multiple_of(SEEKS_EVERY) {
                 continue;
             }
             let mut is_listed = false;
-            for seat in seats.iter().map(|&seat| seat as usize) {
-                let row = self.brains.object[seat].index();
-                if scene.mind(objects, row).tree == scene.library.routine {
+            for agent in active.iter().map(|&agent| agent as usize) {
+                let row = self.brains.object[agent].index();
+                if scene.agent_type(objects, row).tree == scene.definitions.routine {
                     continue;
                 }
-                let outlook = &self.outlook(scene, population);
-                let holds = |condition: &Option<Condition>, seat: usize| {
-                    condition
-                        .as_ref()
-                        .is_none_or(|condition| self.brains.view(outlook, seat).holds(condition))
+                let fact_context = &self.fact_context(scene, population);
+                let holds = |condition: &Option<Condition>, agent: usize| {
+                    condition.as_ref().is_none_or(|condition| {
+                        self.brains.view(fact_context, agent).holds(condition)
+                    })
                 };
-                if !objects.decides(row) || !holds(&sought.seeker, seat) {
-                    self.squads.subjects[seat][kind] = ObjectId::NULL;
+                if !objects.decides(row) || !holds(&sought.seeker, agent) {
+                    self.squads.subjects[agent][kind] = ObjectId::NULL;
                     continue;
                 } else if !std::mem::replace(&mut is_listed, true) {
                     let is_alive =
-                        |seat: usize| objects.health[self.brains.object[seat].index()] > 0.0;
-                    let all = seats.iter().map(|&seat| seat as usize);
+                        |agent: usize| objects.health[self.brains.object[agent].index()] > 0.0;
+                    let all = active.iter().map(|&agent| agent as usize);
                     candidates.clear();
                     candidates
-                        .extend(all.filter(|&seat| is_alive(seat) && holds(&sought.gate, seat)));
+                        .extend(all.filter(|&agent| is_alive(agent) && holds(&sought.gate, agent)));
                 }
-                let present = self.squads.subjects[seat][kind];
+                let present = self.squads.subjects[agent][kind];
                 let here = objects.position(row);
                 let merit = |object: ObjectId| {
                     let squared = objects.position(object.index()).distance_squared(here);
@@ -223,7 +223,7 @@ impl Agents {
                     .iter()
                     .filter_map(|&other| merit(self.brains.object[other]))
                     .min();
-                self.squads.subjects[seat][kind] =
+                self.squads.subjects[agent][kind] =
                     nearest.map_or(ObjectId::NULL, |(_, object)| object);
             }
         }

@@ -25,7 +25,7 @@ const COLUMNS_PER_JOB: usize = 24;
 
 /// What the facts of all NPCs are read from.
 #[derive(Clone, Copy)]
-pub(crate) struct Outlook<'a> {
+pub(crate) struct FactContext<'a> {
     pub(crate) scene: &'a Scene<'a>,
     pub(crate) population: &'a Population,
     pub(crate) memories: &'a Rows<Memory>,
@@ -37,8 +37,8 @@ pub(crate) struct Outlook<'a> {
 /// One NPC's facts, against one target or none.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
-    pub(crate) outlook: &'a Outlook<'a>,
-    pub(crate) seat: usize,
+    pub(crate) fact_context: &'a FactContext<'a>,
+    pub(crate) agent: usize,
     pub(crate) row: usize,
     pub(crate) tasks: &'a Tasks,
     pub(crate) alert: &'a Alert,
@@ -52,14 +52,17 @@ impl View<'_> {
     /// Whether the NPC plays an action.
     #[inline]
     pub(crate) fn is_acting(&self) -> bool {
-        self.tasks
-            .iter()
-            .any(|task| matches!(self.outlook.scene.library.kind(task), TaskKind::Act(_)))
+        self.tasks.iter().any(|task| {
+            matches!(
+                self.fact_context.scene.definitions.kind(task),
+                TaskKind::Act(_)
+            )
+        })
     }
 
     #[inline]
     pub(crate) fn position(&self) -> glam::Vec3 {
-        self.outlook.population.objects.position(self.row)
+        self.fact_context.population.objects.position(self.row)
     }
 
     #[inline]
@@ -69,14 +72,14 @@ impl View<'_> {
 
     #[inline]
     pub(crate) fn sort(&self) -> Sort {
-        self.outlook
+        self.fact_context
             .scene
-            .sort(&self.outlook.population.objects, self.row)
+            .sort(&self.fact_context.population.objects, self.row)
     }
 
     /// The degrees from its facing to `place`, which are above zero to the right.
     fn bearing(&self, place: glam::Vec3) -> f32 {
-        let facing = flat(self.outlook.population.objects.facing[self.row]);
+        let facing = flat(self.fact_context.population.objects.facing[self.row]);
         let way = flat(place - self.position());
         libm::atan2f(facing.perp_dot(way), facing.dot(way)).to_degrees()
     }
@@ -84,17 +87,21 @@ impl View<'_> {
     /// The number of the mood that bears on it.
     #[inline]
     pub(crate) fn mood(&self) -> Option<usize> {
-        self.outlook
+        self.fact_context
             .population
-            .mood_at(self.outlook.scene.setting.rules, self.row, self.position())
+            .mood_at(
+                self.fact_context.scene.setting.rules,
+                self.row,
+                self.position(),
+            )
             .map(|ambience| ambience.mood)
     }
 
     /// Whether the target, the subject or the stimulus that a fact is about is there, if it is about any.
     pub(crate) fn has_subject_of(&self, origin: Origin) -> bool {
-        let Outlook {
+        let FactContext {
             scene, memories, ..
-        } = self.outlook;
+        } = self.fact_context;
         match origin {
             Origin::OfTarget(_) => self.target.is_some(),
             Origin::Known(subject) | Origin::Distance(subject) | Origin::HealthShareOf(subject) => {
@@ -107,8 +114,8 @@ impl View<'_> {
             | Origin::SensedSeconds(kind)
             | Origin::SensedBearing(kind)
             | Origin::SensedDistance(kind)
-            | Origin::SensedParameter(kind, _) => memories[self.seat][kind]
-                .if_fresh(&scene.library.stimuli[kind], scene.now())
+            | Origin::SensedParameter(kind, _) => memories[self.agent][kind]
+                .if_fresh(&scene.definitions.stimuli[kind], scene.now())
                 .is_some(),
             _ => true,
         }
@@ -120,21 +127,21 @@ impl View<'_> {
 
     #[inline]
     pub(crate) fn value(&self, fact: FactId) -> f32 {
-        let Outlook {
+        let FactContext {
             scene,
             population,
             memories,
             squads,
             ..
-        } = *self.outlook;
-        let facts = &scene.library.facts;
+        } = *self.fact_context;
+        let facts = &scene.definitions.facts;
         let target = self.target;
         let none = f32::INFINITY;
         let sensed = |kind: usize| {
-            memories[self.seat][kind].if_fresh(&scene.library.stimuli[kind], scene.now())
+            memories[self.agent][kind].if_fresh(&scene.definitions.stimuli[kind], scene.now())
         };
         let health_share = |row: usize| {
-            population.objects.health[row] / population.lifestyle(scene.setting.rules, row).health
+            population.objects.health[row] / population.object_type(scene.setting.rules, row).health
         };
         let is_mounted = |row: usize| !population.objects.riding[row].parent.is_null();
         match facts.origins[fact.0].1 {
@@ -196,23 +203,23 @@ impl View<'_> {
             }
             Origin::FreeSeats => population.free_seats(&scene.setting, self.row) as f32,
             Origin::Role => {
-                let own = squads.duties[self.seat].role;
+                let own = squads.duties[self.agent].role;
                 scene
-                    .library
+                    .definitions
                     .roles
                     .iter()
                     .find(|role| role.name == own)
                     .map_or(0.0, |role| role.word)
             }
-            Origin::ArcHeight => squads.duties[self.seat].arc,
-            Origin::Controlled => squads.duties[self.seat].allegiance.standing.is_player as f32,
-            Origin::PartyInCombat => squads.duties[self.seat].allegiance.is_in_combat.into(),
-            Origin::PartyProvoked => squads.duties[self.seat].allegiance.is_provoked.into(),
+            Origin::ArcHeight => squads.duties[self.agent].arc,
+            Origin::Controlled => squads.duties[self.agent].allegiance.standing.is_player as f32,
+            Origin::PartyInCombat => squads.duties[self.agent].allegiance.is_in_combat.into(),
+            Origin::PartyProvoked => squads.duties[self.agent].allegiance.is_provoked.into(),
             Origin::Flying => {
                 let hovers = self
                     .tasks
                     .iter()
-                    .any(|task| matches!(scene.library.kind(task), TaskKind::Hover));
+                    .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover));
                 (hovers || population.objects.journey[self.row].is_flying()).into()
             }
             Origin::InTether => self
@@ -260,9 +267,9 @@ impl View<'_> {
                 .directive(layer)
                 .map_or(0.0, |directive| directive.number() as f32 + 1.0),
             Origin::Inside(layer) => {
-                let both = self
-                    .directive(layer)
-                    .and_then(|it| Some((it.anchor(scene, population)?, it.radius(scene.library))));
+                let both = self.directive(layer).and_then(|it| {
+                    Some((it.anchor(scene, population)?, it.radius(scene.definitions)))
+                });
                 both.is_some_and(|(anchor, radius)| {
                     anchor.place.distance(self.position()) <= radius
                 })
@@ -310,12 +317,12 @@ impl View<'_> {
 
 impl Agents {
     #[inline]
-    pub(crate) fn outlook<'a>(
+    pub(crate) fn fact_context<'a>(
         &'a self,
         scene: &'a Scene<'a>,
         population: &'a Population,
-    ) -> Outlook<'a> {
-        Outlook {
+    ) -> FactContext<'a> {
+        FactContext {
             scene,
             population,
             memories: &self.memories,
@@ -325,16 +332,16 @@ impl Agents {
         }
     }
 
-    /// The value of a fact for the NPC in `seat`.
+    /// The value of a fact for the NPC `agent`.
     pub fn fact(
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         fact: FactId,
     ) -> f32 {
         self.brains
-            .view(&self.outlook(scene, population), seat)
+            .view(&self.fact_context(scene, population), agent)
             .value(fact)
     }
 
@@ -351,7 +358,7 @@ impl Agents {
             squads,
             ..
         } = self;
-        let outlook = &Outlook {
+        let fact_context = &FactContext {
             scene,
             population,
             memories,
@@ -359,16 +366,16 @@ impl Agents {
             volumes,
             squads,
         };
-        let forest = &scene.library.forest;
-        // The columns that a seat's tree does not read stay at zero.
-        let reads = |seat: u32| {
-            &scene.library.reads[scene
-                .mind(&population.objects, brains.object[seat as usize].index())
+        let forest = &scene.definitions.forest;
+        // The columns that an agent's tree does not read stay at zero.
+        let reads = |agent: u32| {
+            &scene.definitions.reads[scene
+                .agent_type(&population.objects, brains.object[agent as usize].index())
                 .tree
                 .0 as usize]
         };
         readers.clear();
-        readers.extend(thinkers.iter().filter(|&&seat| !reads(seat).is_empty()));
+        readers.extend(thinkers.iter().filter(|&&agent| !reads(agent).is_empty()));
         let per_job = if readers.len() > GRAIN {
             COLUMNS_PER_JOB
         } else {
@@ -382,25 +389,25 @@ impl Agents {
             .enumerate();
         jobs.for_each(c"facts", runs, |(job, (columns, facts)), _| {
             let first = job * per_job;
-            for (nth, &seat) in readers.iter().enumerate() {
+            for (nth, &agent) in readers.iter().enumerate() {
                 readers
                     .get(nth + 1)
                     .into_iter()
                     .for_each(|&next| prefetch_all(&memories[next as usize]));
-                let view = brains.view(outlook, seat as usize);
-                let reads = reads(seat);
+                let view = brains.view(fact_context, agent as usize);
+                let reads = reads(agent);
                 let own = reads[reads.partition_point(|&column| column < first)..]
                     .iter()
                     .map(|column| column - first);
                 for column in own.take_while(|&column| column < facts.len()) {
-                    columns[column][seat as usize] = view.value(facts[column]);
+                    columns[column][agent as usize] = view.value(facts[column]);
                 }
             }
         });
         truths.update(
             scene.setting.simd,
             forest,
-            thinkers.last().map_or(0, |&seat| seat as usize + 1),
+            thinkers.last().map_or(0, |&agent| agent as usize + 1),
         );
     }
 }

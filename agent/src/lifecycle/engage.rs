@@ -7,42 +7,42 @@ use crate::tasks::task::TaskKind;
 use crate::{Agents, Scene};
 
 impl Agents {
-    /// Whether it is in a player's party, or a task keeps the object in `seat` real: its own, or one of the `mounting`, who may yet get on it.
+    /// Whether it is in a player's party, or a task keeps the object `agent` real: its own, or one of the `mounting`, who may yet get on it.
     fn is_engaged(
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         mounting: &[usize],
     ) -> bool {
-        let outlook = &self.outlook(scene, population);
-        let own = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let own = self.brains.view(fact_context, agent);
         let is_wanted = |&other: &usize| {
-            let view = self.brains.view(outlook, other);
+            let view = self.brains.view(fact_context, other);
             view.tasks
                 .iter()
-                .any(|task| match scene.library.kind(task) {
+                .any(|task| match scene.definitions.kind(task) {
                     // The one that it is making for may fill up.
                     TaskKind::Mount(Subject::Sought(kind)) => {
-                        let sought = &scene.library.sought[kind];
+                        let sought = &scene.definitions.sought[kind];
                         view.position().distance(own.position()) <= sought.within
                             && population.free_seats(&scene.setting, own.row) > 0
                             && sought.gate.as_ref().is_none_or(|gate| own.holds(gate))
                     }
                     TaskKind::Mount(subject) => view
                         .locate(subject)
-                        .is_some_and(|spot| spot.object == self.brains.object[seat]),
+                        .is_some_and(|spot| spot.object == self.brains.object[agent]),
                     _ => false,
                 })
         };
-        let party = &self.squads.duties[seat].allegiance;
+        let party = &self.squads.duties[agent].allegiance;
         (party.is_member == 1
             && !party.player.is_null()
             && population.objects.health[own.row] > 0.0)
             || own
                 .tasks
                 .iter()
-                .any(|task| matches!(scene.library.kind(task), TaskKind::KeepReal))
+                .any(|task| matches!(scene.definitions.kind(task), TaskKind::KeepReal))
             || mounting.iter().any(is_wanted)
     }
 
@@ -54,29 +54,29 @@ impl Agents {
         presences: &mut Presences,
     ) {
         let mut mounting = std::mem::take(&mut self.squads.scratch);
-        let mounts = |&seat: &usize| {
-            self.brains.tasks[seat]
+        let mounts = |&agent: &usize| {
+            self.brains.tasks[agent]
                 .iter()
-                .any(|task| matches!(scene.library.kind(task), TaskKind::Mount(_)))
+                .any(|task| matches!(scene.definitions.kind(task), TaskKind::Mount(_)))
         };
         mounting.clear();
         mounting.extend(
             presences
                 .taken()
                 .iter()
-                .map(|&seat| seat as usize)
+                .map(|&agent| agent as usize)
                 .filter(mounts),
         );
         for place in 0..presences.taken().len() {
-            let seat = presences.taken()[place] as usize;
-            let row = self.brains.object[seat].index();
+            let agent = presences.taken()[place] as usize;
+            let row = self.brains.object[agent].index();
             let mut control = population.objects.control[row];
             control.set(
                 Control::ENGAGED,
-                self.is_engaged(scene, population, seat, &mounting),
+                self.is_engaged(scene, population, agent, &mounting),
             );
             if control != population.objects.control[row] {
-                // With every seat pinned, it has to win its own as others do.
+                // With every agent index pinned, it has to win its own as others do.
                 _ = presences.set_control(&mut population.objects, row, control);
             }
         }

@@ -1,4 +1,4 @@
-//! What outlasts a seat: the options, posts, volumes and directives that the host has given, and what the types have learnt.
+//! What outlasts being real: the options, posts, volumes and directives that the host has given, and what the types have learnt.
 
 use populace_core::{Cuboid, Events, Names, ObjectId, VolumeId, stored_position};
 use populace_meta::{Adjustment, AdjustmentKind, Population};
@@ -11,7 +11,7 @@ use crate::{Agents, Posting, Preference, Scene, Volume};
 
 /// All of that by name, for other content. Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
-pub struct Keepsakes {
+pub struct PersistentState {
     grants: Vec<(ObjectId, String, Option<bool>, Preference)>,
     standings: Vec<Standing>,
     /// A type, an action and its rate of success.
@@ -38,10 +38,10 @@ impl Agents {
     }
 
     /// All of that, by name.
-    pub fn keepsakes(&self, scene: &Scene<'_>, names: &Names) -> Keepsakes {
+    pub fn persistent_state(&self, scene: &Scene<'_>, names: &Names) -> PersistentState {
         let text = |name| names.text(name).to_owned();
-        let rates = self.success_rates(scene.setting.rules, scene.library);
-        Keepsakes {
+        let rates = self.success_rates(scene.setting.rules, scene.definitions);
+        PersistentState {
             grants: self
                 .grants
                 .iter()
@@ -82,32 +82,33 @@ impl Agents {
         }
     }
 
-    /// Takes what still fits of some `keepsakes`, into tables that have none.
+    /// Takes what still fits of some `persistent_state`, into tables that have none.
     pub fn inherit(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
         names: &Names,
-        keepsakes: &Keepsakes,
+        persistent_state: &PersistentState,
         events: &mut Events,
     ) -> Vec<Adjustment> {
-        self.freeze_learning(keepsakes.is_frozen);
-        for (type_name, action, rate) in keepsakes
+        self.freeze_learning(persistent_state.is_frozen);
+        for (type_name, action, rate) in persistent_state
             .rates
             .iter()
             .filter(|(.., rate)| (0.0..=1.0).contains(rate))
         {
             let pair = [type_name, action].map(|text| names.find(text).unwrap_or_default());
-            self.set_success_rate(scene.setting.rules, scene.library, pair, *rate);
+            self.set_success_rate(scene.setting.rules, scene.definitions, pair, *rate);
         }
-        let mut lost = self.restore_directives(scene, population, &keepsakes.directives, events);
-        let creations = keepsakes
+        let mut lost =
+            self.restore_directives(scene, population, &persistent_state.directives, events);
+        let creations = persistent_state
             .creations
             .iter()
             .copied()
             .take(self.squads.creations.capacity());
         self.squads.creations.replace(creations);
-        keepsakes
+        persistent_state
             .postings
             .iter()
             .filter(|posting| {
@@ -115,15 +116,15 @@ impl Agents {
             })
             .for_each(|&posting| self.post(population, posting));
         self.volumes.all.clear();
-        self.volumes.last_id = keepsakes.volumes.1;
+        self.volumes.last_id = persistent_state.volumes.1;
         for &(id, until, key, cuboid, ref text, is_closed) in
-            keepsakes.volumes.0.iter().take(crate::MAX_VOLUMES)
+            persistent_state.volumes.0.iter().take(crate::MAX_VOLUMES)
         {
-            let is_sound = stored_position(cuboid.base).is_some()
+            let is_valid = stored_position(cuboid.base).is_some()
                 && cuboid.facing.is_finite()
                 && cuboid.size.is_finite();
             match names.find(text).filter(|&name| {
-                is_sound && (is_closed || scene.library.volumes().any(|kind| kind == name))
+                is_valid && (is_closed || scene.definitions.volumes().any(|kind| kind == name))
             }) {
                 Some(name) => self.volumes.all.push(Volume {
                     id,
@@ -136,18 +137,18 @@ impl Agents {
                 None => lost.push(Adjustment::of_world(AdjustmentKind::ValueLost, text)),
             }
         }
-        for &standing in keepsakes
+        for &standing in persistent_state
             .standings
             .iter()
             .filter(|standing| population.ids.row(standing.object).is_some())
         {
             self.set_standing(population, standing);
         }
-        for (object, text, is_owned, preference) in &keepsakes.grants {
+        for (object, text, is_owned, preference) in &persistent_state.grants {
             match (
                 population.ids.row(*object),
                 scene
-                    .library
+                    .definitions
                     .options()
                     .position(|name| names.text(name) == text),
             ) {

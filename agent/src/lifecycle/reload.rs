@@ -7,11 +7,11 @@ use populace_meta::{Adjustment, AdjustmentKind, Population};
 use populace_planner::tree::{Region, TreeId, Truths};
 
 use crate::decision::goap::Learning;
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
 /// Each tree of an option or an action, with a key that says whose it is.
-fn callees(library: &Library) -> impl Iterator<Item = ((u8, Name), TreeId)> + '_ {
-    let options = library.options.iter().flat_map(|option| {
+fn callees(definitions: &AgentDefinitions) -> impl Iterator<Item = ((u8, Name), TreeId)> + '_ {
+    let options = definitions.options.iter().flat_map(|option| {
         [
             (0, option.approach.map(|approach| approach.1)),
             (1, option.prepare),
@@ -19,7 +19,7 @@ fn callees(library: &Library) -> impl Iterator<Item = ((u8, Name), TreeId)> + '_
         ]
         .map(|(role, tree)| ((role, option.name), tree))
     });
-    let actions = library.planning.actions.iter();
+    let actions = definitions.planning.actions.iter();
     let actions = actions.flat_map(|action| {
         [(3, action.walk.map(|walk| walk.0)), (4, Some(action.tree))]
             .map(|(role, tree)| ((role, action.name), tree))
@@ -38,27 +38,28 @@ struct Common<'a> {
 
 impl<'a> Common<'a> {
     fn new(old: &'a Scene<'a>, new: &'a Scene<'a>) -> Self {
-        let now: std::collections::BTreeMap<_, _> = callees(new.library).collect();
+        let now: std::collections::BTreeMap<_, _> = callees(new.definitions).collect();
         let mut common = Self {
             old,
             new,
             callees: Vec::new(),
         };
-        common.callees = callees(old.library)
+        common.callees = callees(old.definitions)
             .filter_map(|(key, tree)| common.if_alike([tree, *now.get(&key)?]))
             .collect();
         common
     }
 
     fn if_alike(&self, [before, now]: [TreeId; 2]) -> Option<[TreeId; 2]> {
-        (self.old.library.forest.tree(before).hash == self.new.library.forest.tree(now).hash)
+        (self.old.definitions.forest.tree(before).hash
+            == self.new.definitions.forest.tree(now).hash)
             .then_some([before, now])
     }
 
     /// The trees that are alike, for an NPC of the type with this name.
     fn pairs(&self, name: Name) -> impl Iterator<Item = [TreeId; 2]> + Clone + '_ {
         let tree = |scene: &Scene<'_>| {
-            Some(scene.library.minds[usize::from(scene.setting.rules.kind(name)?)].tree)
+            Some(scene.definitions.agent_types[usize::from(scene.setting.rules.kind(name)?)].tree)
         };
         let own = tree(self.old)
             .zip(tree(self.new))
@@ -69,10 +70,10 @@ impl<'a> Common<'a> {
     /// The new number of a task.
     fn task(&self, name: Name, number: u32) -> Option<u32> {
         self.pairs(name).find_map(|[before, now]| {
-            let tasks = &self.old.library.forest.tree(before).tasks;
+            let tasks = &self.old.definitions.forest.tree(before).tasks;
             tasks
                 .contains(&number)
-                .then(|| number - tasks.start + self.new.library.forest.tree(now).tasks.start)
+                .then(|| number - tasks.start + self.new.definitions.forest.tree(now).tasks.start)
         })
     }
 }
@@ -83,19 +84,19 @@ impl Agents {
         &mut self,
         [old, new]: [&Scene<'_>; 2],
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) -> Vec<Adjustment> {
         let common = Common::new(old, new);
         let mut adjustments = Vec::new();
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let object = self.brains.object[seat];
-            let cursor = &self.cursors[seat];
-            let name = old.setting.rules.lifestyles
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let object = self.brains.object[agent];
+            let cursor = &self.cursors[agent];
+            let name = old.setting.rules.object_types
                 [usize::from(population.objects.kind[object.index()])]
             .name;
             let running = [
-                Some(old.mind(&population.objects, object.index()).tree),
+                Some(old.agent_type(&population.objects, object.index()).tree),
                 Region::Option.running(cursor),
                 Region::Step.running(cursor),
             ];
@@ -104,21 +105,22 @@ impl Agents {
                     .setting
                     .rules
                     .kind(name)
-                    .map(|kind| &new.library.minds[usize::from(kind)].actions);
-                let steps = self.brains.agenda[seat].plan.steps().iter();
+                    .map(|kind| &new.definitions.agent_types[usize::from(kind)].actions);
+                let steps = self.brains.agenda[agent].plan.steps().iter();
                 steps
-                    .map(|step| old.library.planning.variants[step.variant as usize].action)
+                    .map(|step| old.definitions.planning.variants[step.variant as usize].action)
                     .all(|action| now.is_some_and(|now| now.contains(&action)))
             };
             let fits = running
                 .into_iter()
                 .flatten()
                 .all(|tree| common.pairs(name).any(|pair| pair[0] == tree))
-                && self.brains.tasks[seat]
+                && self.brains.tasks[agent]
                     .iter()
                     .all(|task| common.task(name, task.number).is_some())
-                && (!self.brains.agenda[seat].has_plan()
-                    || (old.library.planning.hash == new.library.planning.hash && keeps_actions()));
+                && (!self.brains.agenda[agent].has_plan()
+                    || (old.definitions.planning.hash == new.definitions.planning.hash
+                        && keeps_actions()));
             if !fits && population.objects.decides(object.index()) {
                 adjustments.push(Adjustment::of(
                     population,
@@ -128,12 +130,12 @@ impl Agents {
                 ));
             }
             if !fits {
-                self.stop(old, population, seat, Reason::Reload, events);
+                self.stop(old, population, agent, Reason::Reload, events);
             }
-            self.forget_question(seat);
+            self.forget_question(agent);
         }
         if !new.setting.rules.travel_as(old.setting.rules) {
-            self.leave_level(old, population, seats, events);
+            self.leave_level(old, population, active, events);
         }
         adjustments
     }
@@ -143,64 +145,68 @@ impl Agents {
         &mut self,
         [old, new]: [&Scene<'_>; 2],
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         names: &Names,
         events: &mut Events,
     ) -> Vec<Adjustment> {
         let common = Common::new(old, new);
-        let library = new.library;
+        let definitions = new.definitions;
         let count = self.brains.object.len();
-        let keepsakes = self.keepsakes(old, names);
+        let persistent_state = self.persistent_state(old, names);
         let cursors = std::mem::replace(
             &mut self.cursors,
-            Rows::new(count, library.forest.cursor_length()),
+            Rows::new(count, definitions.forest.cursor_length()),
         );
-        let readiness =
-            std::mem::replace(&mut self.readiness, Rows::new(count, library.options.len()));
-        let memories =
-            std::mem::replace(&mut self.memories, Rows::new(count, library.stimuli.len()));
-        self.rests = Rows::new(count, library.planning.goals.len());
-        self.truths = Truths::new(&library.forest, count);
-        self.desks = self.desks.renewed(library, count);
-        self.learning = Learning::new(library);
-        self.claims = library.claims(count);
-        self.squads.subjects = Rows::new(count, library.sought.len());
+        let readiness = std::mem::replace(
+            &mut self.readiness,
+            Rows::new(count, definitions.options.len()),
+        );
+        let memories = std::mem::replace(
+            &mut self.memories,
+            Rows::new(count, definitions.stimuli.len()),
+        );
+        self.rests = Rows::new(count, definitions.planning.goals.len());
+        self.truths = Truths::new(&definitions.forest, count);
+        self.planner_slots = self.planner_slots.renewed(definitions, count);
+        self.learning = Learning::new(definitions);
+        self.claims = definitions.claims(count);
+        self.squads.subjects = Rows::new(count, definitions.sought.len());
         self.grants.clear();
         self.announcements.clear();
 
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let name = new.setting.rules.lifestyles
-                [usize::from(population.objects.kind[self.brains.object[seat].index()])]
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let name = new.setting.rules.object_types
+                [usize::from(population.objects.kind[self.brains.object[agent].index()])]
             .name;
-            library.forest.carry(
-                &mut self.cursors[seat],
-                &old.library.forest,
-                &cursors[seat],
+            definitions.forest.carry(
+                &mut self.cursors[agent],
+                &old.definitions.forest,
+                &cursors[agent],
                 common.pairs(name),
             );
-            for (option, readiness) in old.library.options().zip(&readiness[seat]) {
-                library
+            for (option, readiness) in old.definitions.options().zip(&readiness[agent]) {
+                definitions
                     .options()
                     .position(|other| other == option)
                     .into_iter()
-                    .for_each(|now| self.readiness[seat][now] = *readiness);
+                    .for_each(|now| self.readiness[agent][now] = *readiness);
             }
-            for (kind, memory) in old.library.stimuli.iter().zip(&memories[seat]) {
-                library
+            for (kind, memory) in old.definitions.stimuli.iter().zip(&memories[agent]) {
+                definitions
                     .stimuli
                     .iter()
                     .position(|other| other.name == kind.name)
                     .into_iter()
-                    .for_each(|now| self.memories[seat][now] = *memory);
+                    .for_each(|now| self.memories[agent][now] = *memory);
             }
-            for channel in self.brains.tasks[seat].channels() {
-                let task = &mut self.brains.tasks[seat][channel];
+            for channel in self.brains.tasks[agent].channels() {
+                let task = &mut self.brains.tasks[agent][channel];
                 task.number = common
                     .task(name, task.number)
                     .expect("it was stopped otherwise");
                 if let Some(thing) = task.claim.thing() {
-                    let token = old.library.tokens.get(thing).map(|token| {
-                        library
+                    let token = old.definitions.tokens.get(thing).map(|token| {
+                        definitions
                             .tokens
                             .iter()
                             .position(|other| other.name == token.name)
@@ -214,13 +220,13 @@ impl Agents {
                     }
                 }
             }
-            if old.library.planning.hash != library.planning.hash {
-                self.brains.agenda[seat].bars = Zeroable::zeroed();
+            if old.definitions.planning.hash != definitions.planning.hash {
+                self.brains.agenda[agent].bars = Zeroable::zeroed();
             }
-            self.deal_options(new, population, seat);
-            self.wake(seat);
+            self.deal_options(new, population, agent);
+            self.wake(agent);
         }
-        self.announce_plans(new, seats);
-        self.inherit(new, population, names, &keepsakes, events)
+        self.announce_plans(new, active);
+        self.inherit(new, population, names, &persistent_state, events)
     }
 }

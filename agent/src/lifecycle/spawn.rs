@@ -1,4 +1,4 @@
-//! Taking and leaving a seat, and what the host says of the body that goes with it.
+//! Turning real and ceasing to be, and what the host says of the body meanwhile.
 
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -10,7 +10,7 @@ use populace_meta::{Control, Phase, Population, Presence, Presences};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
 
-use crate::locomotion::walk::Stride;
+use crate::locomotion::walk::LocomotionState;
 use crate::tasks::command::Commands;
 use crate::{Agents, Command, CommandKind, Outcome, OutcomeKind, Scene};
 
@@ -27,7 +27,7 @@ fn about_body(
     row: usize,
 ) -> Command {
     let objects = &population.objects;
-    let name = scene.setting.rules.lifestyles[usize::from(objects.kind[row])].name;
+    let name = scene.setting.rules.object_types[usize::from(objects.kind[row])].name;
     Command::new(
         kind,
         population.id(row),
@@ -45,27 +45,32 @@ impl Agents {
 
     /// What a host that has lost its bodies must do to get them back: a spawn for each body
     /// that it did not bring itself, and then each action under way.
-    pub fn recap(&self, scene: &Scene<'_>, population: &Population, seats: &[u32]) -> Vec<Command> {
-        let spawn = |seat: usize| {
-            let row = self.brains.object[seat].index();
+    pub fn recap(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        active: &[u32],
+    ) -> Vec<Command> {
+        let spawn = |agent: usize| {
+            let row = self.brains.object[agent].index();
             let mut spawn = about_body(CommandKind::Spawn, scene, population, row);
-            spawn.id = self.brains.spawn[seat];
+            spawn.id = self.brains.spawn[agent];
             (!population.objects.control[row].has(Control::OWN_BODY)).then_some(spawn)
         };
         let actions = self
             .commands
             .delivered(scene.now())
             .filter(|command| command.kind != CommandKind::Spawn);
-        let mount = |seat: usize| {
-            let parent = self.brains.parent[seat];
+        let mount = |agent: usize| {
+            let parent = self.brains.parent[agent];
             (!parent.is_null())
-                .then(|| self.about_parent(population, seat, CommandKind::Mount, parent))
+                .then(|| self.about_parent(population, agent, CommandKind::Mount, parent))
         };
-        let seats = seats.iter().map(|&seat| seat as usize);
-        let mut commands: Vec<_> = seats
+        let active = active.iter().map(|&agent| agent as usize);
+        let mut commands: Vec<_> = active
             .clone()
             .filter_map(spawn)
-            .chain(seats.filter_map(mount))
+            .chain(active.filter_map(mount))
             .chain(actions)
             .collect();
         commands
@@ -74,97 +79,97 @@ impl Agents {
         commands
     }
 
-    /// Seats the object in `row`, which has just turned real.
+    /// Sets up `agent` for the object in `row`, which has just turned real.
     pub fn enter(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
         row: usize,
-        seat: usize,
+        agent: usize,
     ) {
         population.start_body(&scene.setting, row);
-        self.truths.facts.clear(seat);
-        self.brains.object[seat] = population.id(row);
-        self.brains.awake[seat] = 1;
-        self.brains.stride[seat] = Stride::at(population.objects.position(row));
-        self.brains.random[seat] = Random::new(
+        self.truths.facts.clear(agent);
+        self.brains.object[agent] = population.id(row);
+        self.brains.awake[agent] = 1;
+        self.brains.locomotion[agent] = LocomotionState::at(population.objects.position(row));
+        self.brains.random[agent] = Random::new(
             { population.objects.random[row] }.bits(),
             scene.setting.clocks.frame,
         );
-        self.deal_options(scene, population, seat);
-        self.resume_cooldowns(scene, population, seat);
-        self.take_post(seat);
-        self.squads.duties[seat].allegiance.standing = self.standing(population.id(row));
+        self.deal_options(scene, population, agent);
+        self.resume_cooldowns(scene, population, agent);
+        self.take_post(agent);
+        self.squads.duties[agent].allegiance.standing = self.standing(population.id(row));
         if !population.objects.control[row].has(Control::OWN_BODY) {
             let spawn = about_body(CommandKind::Spawn, scene, population, row);
-            self.brains.spawn[seat] = self.commands.send(seat, spawn, scene.now());
-            self.brains.spawn_deadline[seat] = scene.now() + SPAWN_TIMEOUT;
+            self.brains.spawn[agent] = self.commands.send(agent, spawn, scene.now());
+            self.brains.spawn_deadline[agent] = scene.now() + SPAWN_TIMEOUT;
         }
     }
 
-    /// Makes the NPC in `seat` stop and forget. Every task ends and gives back what it holds, and its tree will start
+    /// Makes the NPC `agent` stop and forget. Every task ends and gives back what it holds, and its tree will start
     /// afresh.
     pub fn interrupt(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         reason: Reason,
         events: &mut Events,
     ) {
-        self.stop(scene, population, seat, reason, events);
-        for contact in std::mem::replace(&mut self.brains.contacts[seat], Zeroable::zeroed()) {
+        self.stop(scene, population, agent, reason, events);
+        for contact in std::mem::replace(&mut self.brains.contacts[agent], Zeroable::zeroed()) {
             self.rays.close(contact.ray);
         }
-        self.forget_sight_checks(seat);
+        self.forget_sight_checks(agent);
         self.commands
-            .cancel(&mut self.brains.need_action[seat], scene.now());
+            .cancel(&mut self.brains.need_action[agent], scene.now());
         self.commands
-            .cancel(&mut self.brains.crossing[seat], scene.now());
-        self.commands.vacate(seat);
-        population.objects.journey[self.brains.object[seat].index()]
+            .cancel(&mut self.brains.crossing[agent], scene.now());
+        self.commands.vacate(agent);
+        population.objects.journey[self.brains.object[agent].index()]
             .traveller
             .combat = 0;
-        self.memories.clear(seat);
-        self.brains.alert[seat] = Zeroable::zeroed();
-        self.brains.need_until[seat] = 0;
-        self.brains.manner[seat] = Zeroable::zeroed();
+        self.memories.clear(agent);
+        self.brains.alert[agent] = Zeroable::zeroed();
+        self.brains.need_until[agent] = 0;
+        self.brains.overrides[agent] = Zeroable::zeroed();
     }
 
-    /// Empties a seat. The object goes on with its routine.
+    /// Frees an agent index. The object goes on with its routine.
     pub fn leave(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) {
-        let row = self.brains.object[seat].index();
+        let row = self.brains.object[agent].index();
         let sent = self.commands.list.len();
-        self.interrupt(scene, population, seat, Reason::Presence, events);
+        self.interrupt(scene, population, agent, Reason::Presence, events);
         // The release stands for every cancellation.
         self.commands.list.truncate(sent);
         if population.objects.journey[row].stage != Stage::HOSTED {
-            self.end_crossing(scene, population, seat, true);
+            self.end_crossing(scene, population, agent, true);
         }
         population.set_suspended(&scene.setting, row, false, events);
-        population.router.drop_way(seat);
-        population.router.corridors[seat] = Default::default();
+        population.router.drop_way(agent);
+        population.router.corridors[agent] = Default::default();
         let journey = &population.objects.journey[row];
         if (journey.has_leapt() && journey.is_under_way() && !journey.is_flying())
             || population.has_strayed(row)
         {
             population.regain(&scene.setting, row);
         }
-        self.commands.close(&mut self.brains.spawn[seat]);
+        self.commands.close(&mut self.brains.spawn[agent]);
         self.release_body(scene, population, row);
-        self.shelve_cooldowns(scene, population, seat);
-        self.brains.zero_row(seat);
-        self.cursors.clear(seat);
-        self.readiness.clear(seat);
-        self.rests.clear(seat);
-        self.squads.vacate(seat);
-        population.end_body(seat);
+        self.shelve_cooldowns(scene, population, agent);
+        self.brains.zero_row(agent);
+        self.cursors.clear(agent);
+        self.readiness.clear(agent);
+        self.rests.clear(agent);
+        self.squads.vacate(agent);
+        population.end_body(agent);
     }
 
     /// Tells the host to take away the body of the object in `row`.
@@ -190,43 +195,43 @@ impl Agents {
             .list
             .push(about_body(CommandKind::Teleport, scene, population, row));
         if population.objects.presence[row] == Presence::REAL {
-            self.lose_place(population.objects.seat[row] as usize);
+            self.lose_place(population.objects.agent[row] as usize);
         }
     }
 
     /// Fails each task that holds a cover, or is in a slot, for a body that is no longer where it was.
-    fn lose_place(&mut self, seat: usize) {
-        for channel in self.brains.tasks[seat].channels() {
-            let task = &mut self.brains.tasks[seat][channel];
+    fn lose_place(&mut self, agent: usize) {
+        for channel in self.brains.tasks[agent].channels() {
+            let task = &mut self.brains.tasks[agent][channel];
             if task.cover().is_some()
                 || (task.slot.thing().is_some() && task.status == Status::DONE)
             {
                 task.fail(Reason::Host);
-                self.wake(seat);
+                self.wake(agent);
             }
         }
     }
 
     /// Fails each task that holds a slot of a static object that is disabled.
-    pub fn heed_closed_slots(&mut self, population: &Population, seats: &[u32]) {
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            for channel in self.brains.tasks[seat].channels() {
-                let task = &mut self.brains.tasks[seat][channel];
+    pub fn heed_closed_slots(&mut self, population: &Population, active: &[u32]) {
+        for agent in active.iter().map(|&agent| agent as usize) {
+            for channel in self.brains.tasks[agent].channels() {
+                let task = &mut self.brains.tasks[agent][channel];
                 if task
                     .slot
                     .thing()
                     .is_some_and(|slot| population.slots.is_closed(slot))
                 {
                     task.fail(Reason::Unavailable);
-                    self.wake(seat);
+                    self.wake(agent);
                 }
             }
         }
     }
 
-    /// Has the NPC in `seat` think in the coming frame.
-    pub fn wake(&mut self, seat: usize) {
-        self.brains.awake[seat] = 1;
+    /// Has the NPC `agent` think in the coming frame.
+    pub fn wake(&mut self, agent: usize) {
+        self.brains.awake[agent] = 1;
     }
 
     /// Takes the pose of the body of the object in `row` as the truth.
@@ -241,9 +246,9 @@ impl Agents {
     ) {
         let id = population.id(row);
         let objects = &mut population.objects;
-        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
-        if let Some(seat) = seat {
-            self.commands.close(&mut self.brains.spawn[seat]);
+        let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
+        if let Some(agent) = agent {
+            self.commands.close(&mut self.brains.spawn[agent]);
         }
         // This pose is from before a teleport that the host has yet to hear of.
         if self
@@ -261,7 +266,7 @@ impl Agents {
         }
         // The pose of a root is that of whoever drives it.
         let row = objects.mover(row);
-        let seat = (objects.presence[row] == Presence::REAL).then(|| objects.seat[row] as usize);
+        let agent = (objects.presence[row] == Presence::REAL).then(|| objects.agent[row] as usize);
         let speed = objects.journey[row]
             .speed(scene.setting.routing, objects.paces[row][1])
             .max(objects.paces[row][1]);
@@ -270,7 +275,7 @@ impl Agents {
         let is_far = |from: Vec3| from.distance_squared(position) > reach * reach;
         // The entry of an action may take a body into its slot in one move, and the exit out again.
         let visited = || {
-            self.brains.tasks[seat?]
+            self.brains.tasks[agent?]
                 .iter()
                 .find_map(|task| task.slot.thing())
         };
@@ -291,7 +296,7 @@ impl Agents {
         (objects.x[row], objects.y[row], objects.z[row]) = position.into();
         objects.facing[row] = facing;
         let journey = &objects.journey[row];
-        let is_on_mesh = seat.is_some_and(|seat| population.router.corridors[seat].is_on_mesh());
+        let is_on_mesh = agent.is_some_and(|agent| population.router.corridors[agent].is_on_mesh());
         let is_led = scene.host_moves(journey) || objects.is_suspended(row);
         if jumped
             || is_on_mesh
@@ -299,7 +304,7 @@ impl Agents {
             || from.distance(position) > 4.0 * reach
         {
             population.drop_trail(row);
-        } else if (is_led || population.has_strayed(row)) && seat.is_some() {
+        } else if (is_led || population.has_strayed(row)) && agent.is_some() {
             population.track(&scene.setting, row, from);
         }
         if population.objects.riding[row].has_kin() {
@@ -307,7 +312,7 @@ impl Agents {
         }
         if jumped && !population.objects.is_suspended(row) {
             population.rejoin(&scene.setting, row, events);
-            seat.into_iter().for_each(|seat| self.lose_place(seat));
+            agent.into_iter().for_each(|agent| self.lose_place(agent));
         }
     }
 
@@ -319,40 +324,40 @@ impl Agents {
         Outcome { command, kind }: Outcome,
         events: &mut Events,
     ) -> Result<(), Fault> {
-        let seat = self
+        let agent = self
             .commands
             .close(&mut { command })
             .ok_or(Fault::NotOpen)?;
         let brains = &mut self.brains;
         let done = kind == OutcomeKind::Done;
-        if brains.spawn[seat] == command {
+        if brains.spawn[agent] == command {
             // A failure is a spawn that has timed out already.
-            brains.spawn_deadline[seat] = 0;
+            brains.spawn_deadline[agent] = 0;
             if done {
-                brains.spawn[seat] = CommandId::NULL;
+                brains.spawn[agent] = CommandId::NULL;
             }
-        } else if brains.crossing[seat] == command {
-            self.end_crossing(scene, population, seat, done);
-        } else if brains.need_action[seat] == command {
-            brains.need_action[seat] = CommandId::NULL;
+        } else if brains.crossing[agent] == command {
+            self.end_crossing(scene, population, agent, done);
+        } else if brains.need_action[agent] == command {
+            brains.need_action[agent] = CommandId::NULL;
             let why = if done {
                 EventKind::NeedMet
             } else {
                 EventKind::NeedDropped
             };
-            population.end_need(&scene.setting, brains.object[seat].index(), why, events);
-        } else if let Some(channel) = brains.tasks[seat]
+            population.end_need(&scene.setting, brains.object[agent].index(), why, events);
+        } else if let Some(channel) = brains.tasks[agent]
             .channels()
-            .find(|&channel| brains.tasks[seat][channel].command == command)
+            .find(|&channel| brains.tasks[agent][channel].command == command)
         {
-            let task = &mut brains.tasks[seat][channel];
+            let task = &mut brains.tasks[agent][channel];
             task.command = CommandId::NULL;
             if done {
                 task.status = Status::DONE
             } else {
                 task.fail(Reason::Host)
             }
-            brains.awake[seat] = 1;
+            brains.awake[agent] = 1;
         }
         Ok(())
     }
@@ -364,15 +369,15 @@ impl Agents {
         population: &mut Population,
         presences: &mut Presences,
     ) -> usize {
-        let failed = |&seat: &usize| {
-            !self.brains.spawn[seat].is_null() && self.brains.spawn_deadline[seat] <= scene.now()
+        let failed = |&agent: &usize| {
+            !self.brains.spawn[agent].is_null() && self.brains.spawn_deadline[agent] <= scene.now()
         };
         let mut count = 0;
-        for seat in (0..self.brains.spawn.len()).filter(failed) {
+        for agent in (0..self.brains.spawn.len()).filter(failed) {
             presences.refuse(
                 &mut population.objects,
                 &scene.setting,
-                self.brains.object[seat].index(),
+                self.brains.object[agent].index(),
             );
             count += 1;
         }
@@ -380,32 +385,32 @@ impl Agents {
     }
 
     /// Starts and cancels the actions of needs, so that each body shows what its routine is doing.
-    pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
+    pub fn show_needs(&mut self, scene: &Scene<'_>, population: &Population, active: &[u32]) {
         let objects = &population.objects;
         let clocks = scene.setting.clocks;
         let now = scene.now();
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let object = self.brains.object[seat];
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let object = self.brains.object[agent];
             let routine = &objects.routine[object.index()];
             let until = if routine.phase == Phase::USING {
                 routine.until
             } else {
                 0
             };
-            if self.brains.need_until[seat] == until {
+            if self.brains.need_until[agent] == until {
                 continue;
             }
             self.commands
-                .cancel(&mut self.brains.need_action[seat], now);
-            self.brains.need_until[seat] = 0;
-            if until == 0 || self.commands.is_exiting(seat, now) {
+                .cancel(&mut self.brains.need_action[agent], now);
+            self.brains.need_until[agent] = 0;
+            if until == 0 || self.commands.is_exiting(agent, now) {
                 continue;
             }
-            self.brains.need_until[seat] = until;
+            self.brains.need_until[agent] = until;
             let name = routine
                 .need(scene.setting.rules)
                 .map_or(Name::default(), |need| need.action);
-            if let Some(action) = scene.library.action(name) {
+            if let Some(action) = scene.definitions.action(name) {
                 let slot = routine
                     .claim
                     .thing()
@@ -426,7 +431,7 @@ impl Agents {
                 start.place = slot
                     .filter(|_| routine.is_settled() && !objects.riding[object.index()].has_kin())
                     .map_or(NONE, |slot| slot.owner);
-                self.brains.need_action[seat] = self.commands.send(seat, start, now);
+                self.brains.need_action[agent] = self.commands.send(agent, start, now);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use populace_planner::tree::Call;
 
 use super::Loader;
-use crate::Mind;
+use crate::AgentType;
 
 fn keyword(call: Call) -> &'static str {
     if let Call::Choose(_) = call {
@@ -16,23 +16,23 @@ fn keyword(call: Call) -> &'static str {
 }
 
 impl Loader<'_, '_> {
-    /// Checks one type. All goals, actions and options must be sound.
-    pub fn check_calls(&self, mind: &Mind) -> Result<(), String> {
-        self.kinds_in(mind, mind.tree, &[]).map(drop)
+    /// Checks one type. All goals, actions and options must be valid.
+    pub fn check_calls(&self, agent_type: &AgentType) -> Result<(), String> {
+        self.kinds_in(agent_type, agent_type.tree, &[]).map(drop)
     }
 
     /// The kinds of call that `tree` may run, when it runs `inside` some.
     fn kinds_in(
         &self,
-        mind: &Mind,
+        agent_type: &AgentType,
         tree: populace_planner::tree::TreeId,
         inside: &[&'static str],
     ) -> Result<BTreeSet<&'static str>, String> {
-        let forest = &self.library.forest;
+        let forest = &self.definitions.forest;
         for [first, second] in forest.calls_side_by_side(tree) {
             let [first, second] = [
-                self.kinds_of(mind, first, inside)?,
-                self.kinds_of(mind, second, inside)?,
+                self.kinds_of(agent_type, first, inside)?,
+                self.kinds_of(agent_type, second, inside)?,
             ];
             if let Some(kind) = first.intersection(&second).next() {
                 return Err(format!(
@@ -41,18 +41,18 @@ impl Loader<'_, '_> {
             }
         }
         forest.calls(tree).try_fold(BTreeSet::new(), |all, call| {
-            Ok(&all | &self.kinds_of(mind, call, inside)?)
+            Ok(&all | &self.kinds_of(agent_type, call, inside)?)
         })
     }
 
     fn kinds_of(
         &self,
-        mind: &Mind,
+        agent_type: &AgentType,
         call: Call,
         inside: &[&'static str],
     ) -> Result<BTreeSet<&'static str>, String> {
         let kind = keyword(call);
-        let planning = &self.library.planning;
+        let planning = &self.definitions.planning;
         if inside.contains(&kind) {
             return Err(format!(
                 "it would run a `{kind}` inside a `{kind}`, and an NPC runs one at a time"
@@ -60,10 +60,10 @@ impl Loader<'_, '_> {
         }
         let callees: Vec<_> = match call {
             Call::Choose(label) => {
-                let options = mind
+                let options = agent_type
                     .options
                     .iter()
-                    .map(|&number| &self.library.options[number]);
+                    .map(|&number| &self.definitions.options[number]);
                 let weighed = options.filter(|option| option.is_under(label));
                 weighed
                     .flat_map(|option| {
@@ -79,7 +79,8 @@ impl Loader<'_, '_> {
                 let goals = planning.lists[list as usize]
                     .iter()
                     .map(|&goal| &planning.goals[goal]);
-                let variants = goals.flat_map(|goal| planning.relevant(goal, &mind.actions).0);
+                let variants =
+                    goals.flat_map(|goal| planning.relevant(goal, &agent_type.actions).0);
                 let actions: BTreeSet<_> = variants
                     .map(|variant| planning.variants[variant].action)
                     .collect();
@@ -92,7 +93,7 @@ impl Loader<'_, '_> {
         callees
             .into_iter()
             .try_fold(BTreeSet::from([kind]), |all, (name, tree)| {
-                let more = self.kinds_in(mind, tree, &[inside, &[kind]].concat());
+                let more = self.kinds_in(agent_type, tree, &[inside, &[kind]].concat());
                 Ok(&all
                     | &more.map_err(|why| format!("through `{}`, {why}", self.names.text(name)))?)
             })

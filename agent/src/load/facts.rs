@@ -126,7 +126,7 @@ impl Loader<'_, '_> {
                     .iter()
                     .any(|family| family[0].split(", ").any(|listed| listed == form))
         );
-        let text = self.library.renamed.fact(form, names);
+        let text = self.definitions.renamed.fact(form, names);
         let text = text.as_str();
         if !text
             .chars()
@@ -137,7 +137,7 @@ impl Loader<'_, '_> {
                 "a condition must be able to name this, so it can have only letters, digits, `_`, `-` and `.`",
             )
         } else if Condition::KEYWORDS.contains(&text)
-            || !self.library.facts.add(self.names, text, kind, origin)
+            || !self.definitions.facts.add(self.names, text, kind, origin)
         {
             reader.fail(
                 span,
@@ -199,7 +199,7 @@ impl Loader<'_, '_> {
         let (entry, default) = match value.get_ref().as_table() {
             Some(table) if table.contains_key("is") => {
                 reader.only(table, &["is"]);
-                let conditions = &mut self.library.facts.conditions;
+                let conditions = &mut self.definitions.facts.conditions;
                 conditions.push(Condition {
                     alternatives: Vec::new(),
                     text: String::new(),
@@ -219,20 +219,23 @@ impl Loader<'_, '_> {
                 let count = reader
                     .read(counts)
                     .map(|CountEntry { within, around }| (within.0, around == Around::Target));
-                self.library.facts.counts.push(count.unwrap_or_default());
+                self.definitions
+                    .facts
+                    .counts
+                    .push(count.unwrap_or_default());
                 return self.add_fact(
                     reader,
                     value.span(),
                     "FACT",
                     &[name],
                     FactType::Number,
-                    Origin::Count(self.library.facts.counts.len() - 1),
+                    Origin::Count(self.definitions.facts.counts.len() - 1),
                 );
             }
             Some(table) if table.contains_key("scale_by") => {
                 reader.only(table, &["scale_by"]);
-                self.library.facts.products.push(Score::default());
-                let origin = Origin::Product(self.library.facts.products.len() - 1);
+                self.definitions.facts.products.push(Score::default());
+                let origin = Origin::Product(self.definitions.facts.products.len() - 1);
                 return self.add_fact(
                     reader,
                     value.span(),
@@ -300,7 +303,7 @@ impl Loader<'_, '_> {
         curves: &Value<'_>,
     ) -> Option<()> {
         let product = Score::load(reader, 0.0, [None, Some(curves)], self.facts());
-        let facts = &self.library.facts;
+        let facts = &self.definitions.facts;
         let is_worked_out = |fact: &FactId| {
             matches!(
                 facts.origins[fact.0].1,
@@ -319,7 +322,7 @@ impl Loader<'_, '_> {
         let Origin::Product(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else {
             return None;
         };
-        self.library.facts.products[place] = product;
+        self.definitions.facts.products[place] = product;
         Some(())
     }
 
@@ -334,7 +337,7 @@ impl Loader<'_, '_> {
             return self.define_product(reader, name, curves);
         }
         let text = reader.read(value.get_ref().get("is")?)?;
-        let facts = &self.library.facts;
+        let facts = &self.definitions.facts;
         let condition = reader.condition(&text, self.facts())?;
         if let Some(other) = condition
             .facts()
@@ -351,7 +354,7 @@ impl Loader<'_, '_> {
         let Origin::Derived(place) = facts.origins[facts.find(self.names.find(name)?)?.0].1 else {
             return None;
         };
-        self.library.facts.conditions[place] = condition;
+        self.definitions.facts.conditions[place] = condition;
         Some(())
     }
 
@@ -413,9 +416,9 @@ impl Loader<'_, '_> {
             .read_but(value, &["parameters", "set", "leaves"])
             .unwrap_or_default();
         let parameters = reader.entries(value.get_ref().get("parameters"));
-        let number = self.library.stimuli.len();
+        let number = self.definitions.stimuli.len();
         let span = value.span();
-        self.library.stimuli.push(StimulusKind {
+        self.definitions.stimuli.push(StimulusKind {
             name: self.names.intern(name),
             radius: entry.radius.map_or(20.0, |radius| radius.0),
             memory: or_else(entry.memory, 10 * SECOND),
@@ -483,7 +486,7 @@ impl Loader<'_, '_> {
                 );
             }
             let (kind, default) = plain(reader, default)?;
-            self.library.stimuli[number].parameters.push((
+            self.definitions.stimuli[number].parameters.push((
                 self.names.intern(key.get_ref()),
                 kind.clone(),
                 default,
@@ -502,18 +505,18 @@ impl Loader<'_, '_> {
 
     /// Reads what the stimulus with this `number` sets and leaves, once all facts and volumes are declared.
     pub fn define_stimulus(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
-        self.library.stimuli[number].writes = self.writes(reader, value.get_ref().get("set"));
+        self.definitions.stimuli[number].writes = self.writes(reader, value.get_ref().get("set"));
         let leaves = value
             .get_ref()
             .get("leaves")
             .and_then(|value| reader.read::<Leaves>(value));
-        self.library.stimuli[number].leaves = leaves.and_then(|Leaves { volume, lasts }| {
+        self.definitions.stimuli[number].leaves = leaves.and_then(|Leaves { volume, lasts }| {
             let kind = reader.find(
                 "kind of volume",
                 &volume,
-                self.library.volumes().map(|name| self.names.text(name)),
+                self.definitions.volumes().map(|name| self.names.text(name)),
             )?;
-            Some((self.library.volumes[kind].name, lasts))
+            Some((self.definitions.volumes[kind].name, lasts))
         });
     }
 

@@ -21,12 +21,12 @@ use toml::Spanned;
 use crate::tactical::positions::Preset;
 use crate::tactical::volume::VolumeKind;
 use crate::tasks::task::{Reach, TaskEntry, TaskKind};
-use crate::{AlertLevel, Catalogue, Library};
+use crate::{AgentDefinitions, AlertLevel, FactRegistry};
 
-/// A library in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
+/// Definitions in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
 pub struct Loader<'a, 'i> {
     /// What has been read so far.
-    pub library: Library,
+    pub definitions: AgentDefinitions,
     /// The names of the content.
     pub names: &'a mut Names,
     /// The named trees that have been read.
@@ -38,7 +38,7 @@ pub struct Loader<'a, 'i> {
     composites: Vec<String>,
     objects: BTreeMap<String, plans::Terms>,
     items: BTreeMap<String, plans::Terms>,
-    /// The variants of actions that each of the library's problems is made from, with its goal.
+    /// The variants of actions that each planning problem is made from, with its goal.
     grounds: BTreeMap<(usize, Vec<usize>), usize>,
 }
 
@@ -56,16 +56,16 @@ fn or_else(duration: Option<PlayDuration>, default: Time) -> Time {
 impl<'a, 'i> Loader<'a, 'i> {
     /// One that knows the facts that are built in, and those of the items in `rules`.
     pub fn new(rules: &Rules, names: &'a mut Names, renamed: Renamed) -> Self {
-        let library = Library {
-            facts: Catalogue::new(rules, names, &renamed),
+        let definitions = AgentDefinitions {
+            facts: FactRegistry::new(rules, names, &renamed),
             item_parameter: names.intern("item"),
             levels: std::array::from_fn(|level| names.intern(AlertLevel::ALL[level].name())),
             renamed,
-            ..Library::default()
+            ..AgentDefinitions::default()
         };
         let (labels, goals, composites, objects, items, grounds) = Default::default();
         Self {
-            library,
+            definitions,
             names,
             subtrees: Subtrees::default(),
             labels,
@@ -84,11 +84,11 @@ impl<'a, 'i> Loader<'a, 'i> {
         region: Region,
         value: &Value<'i>,
     ) -> Option<TreeId> {
-        let mut forest = std::mem::take(&mut self.library.forest);
+        let mut forest = std::mem::take(&mut self.definitions.forest);
         let subtrees = std::mem::take(&mut self.subtrees);
-        let facts = self.library.facts.words.clone();
+        let facts = self.definitions.facts.words.clone();
         let tree = forest.add(reader, (region, value), &facts, &subtrees, self);
-        self.library.forest = forest;
+        self.definitions.forest = forest;
         self.subtrees = subtrees;
         tree
     }
@@ -107,7 +107,7 @@ impl<'a, 'i> Loader<'a, 'i> {
             .get("otherwise")
             .and_then(|name| reader.read(name))
             .and_then(|name| reader.find("position query", &name, all));
-        self.library.queries.push(Preset {
+        self.definitions.queries.push(Preset {
             name: self.names.intern(name),
             query,
             otherwise,
@@ -150,7 +150,7 @@ impl<'a, 'i> Loader<'a, 'i> {
                 .map(|label| self.names.intern(label))
                 .collect()
         });
-        self.library.volumes.push(VolumeKind {
+        self.definitions.volumes.push(VolumeKind {
             name: self.names.intern(name),
             rules,
             sides,
@@ -161,10 +161,10 @@ impl<'a, 'i> Loader<'a, 'i> {
 
     /// A tree that only runs the routine.
     pub fn routine(&mut self) -> TreeId {
-        self.library.routine = self
+        self.definitions.routine = self
             .lone_task(Region::Type, "routine", TaskKind::Routine, None)
             .0;
-        self.library.routine
+        self.definitions.routine
     }
 
     /// A tree that only runs one task, and that task's name.
@@ -177,8 +177,8 @@ impl<'a, 'i> Loader<'a, 'i> {
     ) -> (TreeId, Name) {
         let hash = hash_bytes(name.as_bytes(), 1);
         let name = self.names.intern(name);
-        let number = self.library.tasks.len() as u32;
-        self.library.tasks.push(TaskEntry {
+        let number = self.definitions.tasks.len() as u32;
+        self.definitions.tasks.push(TaskEntry {
             name,
             subject: Name::default(),
             kind,
@@ -188,13 +188,13 @@ impl<'a, 'i> Loader<'a, 'i> {
             is_in_step: region == Region::Step,
         });
         (
-            self.library.forest.add_task(region, number, name, hash),
+            self.definitions.forest.add_task(region, number, name, hash),
             name,
         )
     }
 
     fn facts(&self) -> &FactNames {
-        &self.library.facts.words
+        &self.definitions.facts.words
     }
 
     fn condition(
@@ -206,11 +206,11 @@ impl<'a, 'i> Loader<'a, 'i> {
     }
 
     fn add_writes(&mut self, writes: Vec<(Property, Change)>) -> usize {
-        self.library.writes.push(writes);
-        self.library.writes.len() - 1
+        self.definitions.writes.push(writes);
+        self.definitions.writes.len() - 1
     }
 
-    /// Reads a table of changes to facts that can be written, and gives its place in `Library::writes`.
+    /// Reads a table of changes to facts that can be written, and gives its place in `AgentDefinitions::writes`.
     fn writes(&mut self, reader: &mut Reader<'_>, table: Option<&Value<'_>>) -> usize {
         let writes = reader.by_fact(table, self.facts(), |reader, fact, kind, value| {
             Some((
@@ -233,17 +233,17 @@ impl<'a, 'i> Loader<'a, 'i> {
                 self.facts()[fact.0].0
             )
         };
-        self.library
+        self.definitions
             .facts
             .property(fact)
             .or_else(|| reader.fail(value.span(), refusal()))
     }
 
-    /// The library, ready to run. Plans mean the same under any two contents with one `planning_hash`.
-    pub fn finish(mut self, planning_hash: u64) -> Library {
-        self.library.forest.finish();
-        self.library.planning.hash = planning_hash;
-        self.library
+    /// The definitions, ready to run. Plans mean the same under any two contents with one `planning_hash`.
+    pub fn finish(mut self, planning_hash: u64) -> AgentDefinitions {
+        self.definitions.forest.finish();
+        self.definitions.planning.hash = planning_hash;
+        self.definitions
     }
 }
 

@@ -55,7 +55,7 @@ impl<'i> Loader<'_, 'i> {
             None if self
                 .names
                 .find(name)
-                .is_some_and(|name| self.library.action(name).is_some()) =>
+                .is_some_and(|name| self.definitions.action(name).is_some()) =>
             {
                 self.played(Region::Option, name)
             }
@@ -159,7 +159,7 @@ impl<'i> Loader<'_, 'i> {
             prepare: prepare.flatten(),
             tree: tree?,
         };
-        self.library.options.push(option);
+        self.definitions.options.push(option);
         Some(())
     }
 }

@@ -142,7 +142,7 @@ impl<'i> Loader<'_, 'i> {
             ..self.terms(reader, Some(value))
         };
         let fact = self
-            .library
+            .definitions
             .facts
             .find(self.names.find(&format!("inventory.{name}"))?)?;
         terms
@@ -164,13 +164,17 @@ impl<'i> Loader<'_, 'i> {
     ) -> Option<()> {
         let entry: ObjectEntry = reader.read_but(value, &Terms::KEYS).unwrap_or_default();
         let terms = Terms {
-            station: Some(self.library.planning.stations.len()),
+            station: Some(self.definitions.planning.stations.len()),
             ..self.terms(reader, Some(value))
         };
         let within = entry.within.map_or(100.0, |within| within.0);
         let choices = entry.choices.map_or(3, |count| count.get().into());
-        let on_objects = self.library.renamed.original("statics", label).to_owned();
-        self.library.planning.stations.push(Station {
+        let on_objects = self
+            .definitions
+            .renamed
+            .original("statics", label)
+            .to_owned();
+        self.definitions.planning.stations.push(Station {
             label: on_objects,
             within,
             choices,
@@ -182,15 +186,15 @@ impl<'i> Loader<'_, 'i> {
     pub fn action(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
         let action = reader
             .read_but::<ActionEntry>(value, &PLANNED)
-            .and_then(|entry| entry.compile(reader, self.names, &self.library));
-        let is_task = self.library.built_in_tasks().any(|task| task == name);
+            .and_then(|entry| entry.compile(reader, self.names, &self.definitions));
+        let is_task = self.definitions.built_in_tasks().any(|task| task == name);
         if is_task && value.get_ref().get("do").is_none() {
             return reader.fail(
                 value.span(),
                 format!("`{name}` is a task that is built in; choose another name"),
             );
         } else if value.get_ref().get("do").is_none() {
-            self.library
+            self.definitions
                 .actions
                 .push((self.names.intern(name), action.unwrap_or_default()));
         } else if let Some(key) = without(value, &PLANNED)
@@ -211,14 +215,14 @@ impl<'i> Loader<'_, 'i> {
 
     /// A tree that has the host play the action `name` with its defaults.
     pub(super) fn played(&mut self, region: Region, name: &str) -> Option<TreeId> {
-        self.library
+        self.definitions
             .performances
-            .push(*self.library.action(self.names.find(name)?)?);
+            .push(*self.definitions.action(self.names.find(name)?)?);
         Some(
             self.lone_task(
                 region,
                 name,
-                TaskKind::Act(self.library.performances.len() - 1),
+                TaskKind::Act(self.definitions.performances.len() - 1),
                 None,
             )
             .0,
@@ -298,7 +302,7 @@ impl<'i> Loader<'_, 'i> {
                 .collect();
         }
         let entry = entry?;
-        let number = self.library.planning.actions.len();
+        let number = self.definitions.planning.actions.len();
         let reach = reach(entry.range, entry.in_sight);
         let walk = match (table.get("at"), reach) {
             _ if all.iter().all(|terms| terms.effects.is_empty())
@@ -327,7 +331,7 @@ impl<'i> Loader<'_, 'i> {
                 )
             }),
         };
-        let start = self.library.planning.variants.len();
+        let start = self.definitions.planning.variants.len();
         all.iter()
             .for_each(|terms| self.add_variants(number, terms));
         let stand_in = table
@@ -357,14 +361,14 @@ impl<'i> Loader<'_, 'i> {
                     ],
                 },
             ),
-            variants: start..self.library.planning.variants.len(),
+            variants: start..self.definitions.planning.variants.len(),
         };
-        self.library.planning.actions.push(action);
+        self.definitions.planning.actions.push(action);
         Some(Some(number))
     }
 
     fn add_variants(&mut self, action: usize, terms: &Terms) {
-        let facts = &self.library.facts;
+        let facts = &self.definitions.facts;
         // A count cannot go below zero.
         let used_up = terms.effects.iter().filter_map(|&(fact, change)| {
             match (&facts.words[fact.0].1, change) {
@@ -386,7 +390,9 @@ impl<'i> Loader<'_, 'i> {
             terms
                 .effects
                 .iter()
-                .filter_map(|&(fact, change)| Some((self.library.facts.property(fact)?, change)))
+                .filter_map(|&(fact, change)| {
+                    Some((self.definitions.facts.property(fact)?, change))
+                })
                 .collect(),
         );
         let Terms {
@@ -406,7 +412,7 @@ impl<'i> Loader<'_, 'i> {
             item,
             prices: prices.clone(),
         };
-        self.library
+        self.definitions
             .planning
             .variants
             .extend(terms.requires.iter().map(variant));
@@ -434,13 +440,13 @@ impl<'i> Loader<'_, 'i> {
             runs: entry.run.unwrap_or(entry.targets.is_some()),
             earshot: entry.earshot.map_or(30.0, |metres| metres.0),
         };
-        self.library.planning.goals.push(goal);
+        self.definitions.planning.goals.push(goal);
         Some(())
     }
 
-    /// Whether any action changes something that the goal with this number wants. All of both must be sound.
+    /// Whether any action changes something that the goal with this number wants. All of both must be valid.
     pub fn serves(&self, goal: usize) -> bool {
-        let planning = &self.library.planning;
+        let planning = &self.definitions.planning;
         !planning
             .relevant(
                 &planning.goals[goal],
@@ -450,15 +456,15 @@ impl<'i> Loader<'_, 'i> {
             .is_empty()
     }
 
-    /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be sound.
+    /// Sets up a problem for each goal, for the next type, which has these `actions`. All goals and actions must be valid.
     pub fn ground(&mut self, kind: usize, actions: &[usize]) -> Result<(), String> {
-        let planning = &mut self.library.planning;
+        let planning = &mut self.definitions.planning;
         let mut places = Vec::new();
         for number in 0..planning.goals.len() {
             let goal = &planning.goals[number];
             let (variants, facts) = planning.relevant(goal, actions);
             if !self.grounds.contains_key(&(number, variants.clone())) {
-                let ground = planning.ground(&self.library.facts, goal, &variants, facts).ok_or_else(|| {
+                let ground = planning.ground(&self.definitions.facts, goal, &variants, facts).ok_or_else(|| {
                     format!(
                         "its plans for `{}` would weigh over {MOST_SITES} places: lower the `choices` of their objects",
                         self.names.text(goal.name)

@@ -40,9 +40,9 @@ impl Loader<'_, '_> {
             (layer.name(), Origin::Directive(layer))
         });
         let words = ["none"].into_iter().chain(words).map(Into::into).collect();
-        self.library.facts.add(
+        self.definitions.facts.add(
             self.names,
-            &self.library.renamed.fact(text, &[]),
+            &self.definitions.renamed.fact(text, &[]),
             FactType::Choice(words),
             origin,
         );
@@ -60,9 +60,9 @@ impl Loader<'_, '_> {
             within,
             reachable,
         } = reader.read_but(value, &["if", "for"]).unwrap_or_default();
-        let subject = Subject::Sought(self.library.sought.len());
+        let subject = Subject::Sought(self.definitions.sought.len());
         let within = within.map_or(30.0, |metres| metres.0);
-        self.library.sought.push(Sought {
+        self.definitions.sought.push(Sought {
             name: self.names.intern(name),
             among,
             within,
@@ -90,8 +90,8 @@ impl Loader<'_, '_> {
     /// Reads the conditions of the subject with this `number`.
     pub fn define_subject(&mut self, reader: &mut Reader<'_>, number: usize, value: &Value<'_>) {
         let [seeker, gate] = ["for", "if"].map(|key| self.condition_at(reader, value, key));
-        self.library.sought[number].seeker = seeker;
-        self.library.sought[number].gate = gate;
+        self.definitions.sought[number].seeker = seeker;
+        self.definitions.sought[number].gate = gate;
     }
 
     /// Reads a role.
@@ -101,7 +101,7 @@ impl Loader<'_, '_> {
             .unwrap_or_default();
         let role = Role {
             name: self.names.intern(name),
-            word: self.library.roles.len() as f32 + 1.0,
+            word: self.definitions.roles.len() as f32 + 1.0,
             count: entry.count.map_or(1, usize::from),
             priority: entry.priority,
             gate: self.condition_at(reader, value, "if"),
@@ -112,8 +112,8 @@ impl Loader<'_, '_> {
                 self.facts(),
             ),
         };
-        self.library.roles.insert(
-            self.library
+        self.definitions.roles.insert(
+            self.definitions
                 .roles
                 .partition_point(|other| other.priority >= role.priority),
             role,
@@ -140,7 +140,7 @@ impl Loader<'_, '_> {
             fails_if,
             worker_if,
         };
-        self.library.directives[layer as usize].push(kind);
+        self.definitions.directives[layer as usize].push(kind);
         refuse_none(reader, name, value)
     }
 }

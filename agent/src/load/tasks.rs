@@ -80,19 +80,19 @@ impl Loader<'_, '_> {
         reader: &mut Reader<'_>,
         name: &Spanned<String>,
     ) -> Option<(Subject, Name)> {
-        let library = &self.library;
+        let definitions = &self.definitions;
         let names = &*self.names;
-        let stimuli = library
+        let stimuli = definitions
             .stimuli
             .iter()
             .enumerate()
             .map(|(nth, kind)| (names.text(kind.name), Subject::Stimulus(nth)));
-        let sought = library
+        let sought = definitions
             .sought
             .iter()
             .enumerate()
             .map(|(nth, kind)| (names.text(kind.name), Subject::Sought(nth)));
-        let all: Vec<_> = library
+        let all: Vec<_> = definitions
             .built_in_subjects()
             .chain(stimuli)
             .chain(sought)
@@ -105,7 +105,7 @@ impl Loader<'_, '_> {
     pub(super) fn choices(&self) -> impl Iterator<Item = &str> + Clone {
         CHOICES
             .iter()
-            .map(|word| self.library.renamed.get("choices", word))
+            .map(|word| self.definitions.renamed.get("choices", word))
     }
 
     fn preset(&self, reader: &mut Reader<'_>, name: &Spanned<String>) -> Option<(usize, Name)> {
@@ -113,13 +113,13 @@ impl Loader<'_, '_> {
             reader,
             "position query",
             name,
-            self.library.queries.iter().map(|preset| preset.name),
+            self.definitions.queries.iter().map(|preset| preset.name),
         )
     }
 
     fn add_destination(&mut self, destination: Destination) -> usize {
-        self.library.destinations.push(destination);
-        self.library.destinations.len() - 1
+        self.definitions.destinations.push(destination);
+        self.definitions.destinations.len() - 1
     }
 
     fn movement(
@@ -142,7 +142,7 @@ impl Loader<'_, '_> {
         }
         let or_if_following =
             |given: Option<f32>, default: f32| given.unwrap_or(default * f32::from(follows));
-        self.library.movements.push(Movement {
+        self.definitions.movements.push(Movement {
             style: given.kind,
             subject: subject.unwrap_or(if follows {
                 Subject::Leader
@@ -156,7 +156,7 @@ impl Loader<'_, '_> {
             shuffle: given.shuffle.map(|time| time.0),
         });
         Some((
-            TaskKind::Move(self.library.movements.len() - 1),
+            TaskKind::Move(self.definitions.movements.len() - 1),
             self.names
                 .intern(value.get_ref().get("kind")?.get_ref().as_str()?),
         ))
@@ -170,7 +170,7 @@ impl Loader<'_, '_> {
         subject: Option<Subject>,
         value: &Value<'_>,
     ) -> Option<(TaskKind, Name)> {
-        let library = &self.library;
+        let definitions = &self.definitions;
         let nothing = Name::default();
         let or_target = subject.unwrap_or(Subject::Target);
         let or_interest = subject.unwrap_or(Subject::Interest);
@@ -207,7 +207,7 @@ impl Loader<'_, '_> {
                     reader,
                     "token",
                     &token,
-                    library.tokens.iter().map(|token| token.name),
+                    definitions.tokens.iter().map(|token| token.name),
                 )?;
                 (TaskKind::HoldToken(token), name)
             }
@@ -217,7 +217,7 @@ impl Loader<'_, '_> {
                     reader,
                     "stimulus",
                     &kind,
-                    library.stimuli.iter().map(|kind| kind.name),
+                    definitions.stimuli.iter().map(|kind| kind.name),
                 )?;
                 (TaskKind::Signal(kind), name)
             }
@@ -382,14 +382,14 @@ impl Vocabulary for Loader<'_, '_> {
     }
 
     fn tasks(&self) -> u32 {
-        self.library.tasks.len() as u32
+        self.definitions.tasks.len() as u32
     }
 
     fn split_arguments<'v>(&self, node: &Value<'v>) -> Option<[Value<'v>; 2]> {
         let keys = node.get_ref().as_table()?;
         let task = self.names.find(keys.get("task")?.get_ref().as_str()?);
-        let action = task.and_then(|task| self.library.action(task));
-        let original = |key: &str| self.library.renamed.original("keys", key).to_owned();
+        let action = task.and_then(|task| self.definitions.action(task));
+        let original = |key: &str| self.definitions.renamed.original("keys", key).to_owned();
         if action.is_none()
             && keys
                 .keys()
@@ -436,11 +436,15 @@ impl Vocabulary for Loader<'_, '_> {
             );
         }
         let actions = self
-            .library
+            .definitions
             .actions
             .iter()
             .map(|(name, _)| self.names.text(*name));
-        let place = reader.find("task", name, self.library.built_in_tasks().chain(actions))?;
+        let place = reader.find(
+            "task",
+            name,
+            self.definitions.built_in_tasks().chain(actions),
+        )?;
         let action = place.checked_sub(TASKS.len());
         let text = TASKS.get(place).map_or("", |[built_in, ..]| built_in);
         let shared: Vec<_> = [
@@ -466,7 +470,7 @@ impl Vocabulary for Loader<'_, '_> {
                 reader,
                 "bark",
                 &name,
-                self.library.barks.iter().map(|bark| bark.0),
+                self.definitions.barks.iter().map(|bark| bark.0),
             )
         });
         let (subject, about) = subject
@@ -477,7 +481,7 @@ impl Vocabulary for Loader<'_, '_> {
             None => self.built_in(reader, text, subject, own)?,
             Some(action) => {
                 let mut values: Values = reader.read(own)?;
-                let built_in = self.library.renamed.get("tasks", name.get_ref());
+                let built_in = self.definitions.renamed.get("tasks", name.get_ref());
                 if let Some(key) = values.keys().next()
                     && built_in != name.get_ref()
                 {
@@ -491,19 +495,21 @@ impl Vocabulary for Loader<'_, '_> {
                 values.extend(
                     arguments.map_or(Some(Values::new()), |arguments| reader.read(arguments))?,
                 );
-                let action = self.library.actions[action].1.with(
+                let action = self.definitions.actions[action].1.with(
                     reader,
-                    (self.names, &self.library.facts),
+                    (self.names, &self.definitions.facts),
                     &values,
                 )?;
-                self.library.performances.push(Action { subject, ..action });
+                self.definitions
+                    .performances
+                    .push(Action { subject, ..action });
                 (
-                    TaskKind::Act(self.library.performances.len() - 1),
+                    TaskKind::Act(self.definitions.performances.len() - 1),
                     Name::default(),
                 )
             }
         };
-        self.library.tasks.push(TaskEntry {
+        self.definitions.tasks.push(TaskEntry {
             name: self.names.intern(name.get_ref()),
             subject: about
                 .filter(|_| own_about == Name::default())
@@ -547,7 +553,7 @@ impl Vocabulary for Loader<'_, '_> {
         if goals.is_empty() {
             return reader.fail(value.span(), "`plan` needs at least one goal");
         }
-        self.library.planning.lists.push(goals);
-        Some(self.library.planning.lists.len() as u32 - 1)
+        self.definitions.planning.lists.push(goals);
+        Some(self.definitions.planning.lists.len() as u32 - 1)
     }
 }

@@ -21,7 +21,7 @@ impl Volumes {
         [from, to]: [Vec3; 2],
     ) -> Option<(Vec3, f32)> {
         let mesh = scene.setting.mesh;
-        let hazards = self.hazards(scene.library, sort);
+        let hazards = self.hazards(scene.definitions, sort);
         let widened = |hazard: &Volume, by: f32| Volume {
             cuboid: Cuboid {
                 size: hazard.cuboid.size + Vec3::new(2.0 * by, 0.0, 2.0 * by),

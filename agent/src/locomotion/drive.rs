@@ -5,7 +5,7 @@ use populace_core::flat;
 use populace_nav::{Journey, Routing, Stage, Window};
 
 use crate::locomotion::steer::reaches_corner;
-use crate::locomotion::walk::{ARRIVED, Stride};
+use crate::locomotion::walk::{ARRIVED, LocomotionState};
 
 /// Metres that a vehicle goes back or forth in one stroke of a turn on the spot.
 const STROKE: f32 = 1.2;
@@ -15,7 +15,7 @@ pub(crate) struct Mover<'a> {
     pub(crate) routing: &'a Routing,
     pub(crate) journey: &'a mut Journey,
     pub(crate) window: &'a Window,
-    pub(crate) stride: &'a mut Stride,
+    pub(crate) locomotion: &'a mut LocomotionState,
     pub(crate) position: Vec3,
     /// Its own speed, and the seconds of the frame.
     pub(crate) pace: f32,
@@ -45,7 +45,7 @@ impl Mover<'_> {
             } {
                 // Never so fast as to pass the waypoint within a frame, however long that is.
                 let most = if brakes {
-                    self.stride.braking(distance, self.step)
+                    self.locomotion.braking(distance, self.step)
                 } else {
                     distance / self.step
                 };
@@ -64,16 +64,16 @@ impl Mover<'_> {
             routing,
             journey,
             window,
-            stride,
+            locomotion,
             position,
             pace,
             step,
         } = self;
         let speed = journey.speed(routing, *pace);
-        let heading = stride
+        let heading = locomotion
             .heading
             .try_normalize()
-            .filter(|_| stride.asked != Vec2::ZERO)
+            .filter(|_| locomotion.asked != Vec2::ZERO)
             .unwrap_or(flat(facing));
         let stops = |journey: &Journey| {
             journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window)
@@ -90,9 +90,9 @@ impl Mover<'_> {
             && is_reached(journey)
             && journey.pass_waypoint(routing, window, true)
         {}
-        stride.heading = heading;
+        locomotion.heading = heading;
         if !journey.is_moving() || is_reached(journey) {
-            stride.stroke = 0.0;
+            locomotion.stroke = 0.0;
             return Vec3::ZERO;
         }
 
@@ -104,38 +104,38 @@ impl Mover<'_> {
         let bend = 2.0 * aside / squared;
         let mut speed = speed.min(squared.sqrt() / step.max(1e-6));
         let is_sweep =
-            along > 0.0 && bend.abs() * radius <= if stride.stroke == 0.0 { 1.3 } else { 0.9 };
+            along > 0.0 && bend.abs() * radius <= if locomotion.stroke == 0.0 { 1.3 } else { 0.9 };
         let mut turn = 1_f32.copysign(aside) / radius;
-        if is_sweep && (stride.stroke == 0.0 || along > aside.abs()) {
+        if is_sweep && (locomotion.stroke == 0.0 || along > aside.abs()) {
             // It steers for a point that is only a little way toward the waypoint, and so keeps in its lane.
-            stride.stroke = 0.0;
+            locomotion.stroke = 0.0;
             turn = (bend * (squared.sqrt() / radius.max(speed * 2.0 * *step)).max(2.0))
                 .clamp(-1.0 / radius, 1.0 / radius);
             speed = if stops(journey) {
-                speed.min(stride.braking(squared.sqrt(), *step))
+                speed.min(locomotion.braking(squared.sqrt(), *step))
             } else {
                 speed
             };
         } else {
-            let left = if stride.stroke == 0.0 {
+            let left = if locomotion.stroke == 0.0 {
                 -STROKE
             } else {
-                stride.stroke
+                locomotion.stroke
             };
             speed = speed
                 .min(1.5)
                 .min(left.abs() / step.max(1e-6))
                 .copysign(left);
-            stride.stroke = Some(left - speed * *step)
+            locomotion.stroke = Some(left - speed * *step)
                 .filter(|rest| rest.abs() > 0.01)
                 .unwrap_or(-STROKE.copysign(left));
         }
         // The tangent of an angle is more than the angle, so this never turns too far.
-        stride.heading = (heading + heading.perp() * (turn * speed.abs() * *step)).normalize();
+        locomotion.heading = (heading + heading.perp() * (turn * speed.abs() * *step)).normalize();
         Vec3::new(
-            stride.heading.x,
+            locomotion.heading.x,
             offset.y * speed.signum() / squared.sqrt(),
-            stride.heading.y,
+            locomotion.heading.y,
         ) * speed
     }
 }

@@ -38,26 +38,26 @@ impl Scene<'_> {
 
 impl Agents {
     /// Has each body that has come to a gate walk to its panel, if that is its manner, and then cross.
-    pub fn work_gates(&mut self, scene: &Scene<'_>, population: &mut Population, seats: &[u32]) {
+    pub fn work_gates(&mut self, scene: &Scene<'_>, population: &mut Population, active: &[u32]) {
         let routing = scene.setting.routing;
         let gates = &scene.setting.network.ways().gates;
         let now = scene.now();
-        for seat in seats
+        for agent in active
             .iter()
             .filter(|_| !gates.is_empty())
-            .map(|&seat| seat as usize)
+            .map(|&agent| agent as usize)
         {
-            let object = self.brains.object[seat];
+            let object = self.brains.object[agent];
             let body = population.id(population.objects.root(object.index()));
             let journey = &mut population.objects.journey[object.index()];
             let window = &population.objects.window[object.index()];
-            let command = &mut self.brains.crossing[seat];
+            let command = &mut self.brains.crossing[agent];
             if scene.host_moves(journey) {
                 continue;
             }
             if journey.stage == Stage::CROSSING
                 && !command.is_null()
-                && now >= self.brains.crossing_deadline[seat]
+                && now >= self.brains.crossing_deadline[agent]
             {
                 journey.fail(Reason::Gate);
             }
@@ -87,7 +87,7 @@ impl Agents {
                 journey.waypoint = gate.panels[usize::from(journey.node == gate.ends[1])];
             } else if journey.stage != Stage::TO_PANEL || !manner.at_panel {
                 let action = scene
-                    .library
+                    .definitions
                     .action(manner.action)
                     .copied()
                     .unwrap_or_default();
@@ -98,9 +98,9 @@ impl Agents {
                 cross.place = journey.gate();
                 cross.destination = if kind.by.is_some() { here } else { there }.into();
                 journey.stage = Stage::CROSSING;
-                *command = self.commands.send(seat, cross, now);
+                *command = self.commands.send(agent, cross, now);
                 // A crossing that ends right at its timeout is reported a frame later.
-                self.brains.crossing_deadline[seat] =
+                self.brains.crossing_deadline[agent] =
                     now + action.timeout + scene.setting.clocks.step;
             }
         }
@@ -111,11 +111,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
     ) {
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let object = self.brains.object[seat];
-            let command = &mut self.brains.crossing[seat];
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let object = self.brains.object[agent];
+            let command = &mut self.brains.crossing[agent];
             let objects = &mut population.objects;
             let body = population
                 .ids
@@ -131,13 +131,13 @@ impl Agents {
                 }
             } else if journey.stage != Stage::HOSTED || command.is_null() {
                 self.commands.cancel(command, scene.now());
-                if journey.is_under_way() && !self.commands.is_exiting(seat, scene.now()) {
+                if journey.is_under_way() && !self.commands.is_exiting(agent, scene.now()) {
                     population.router.cancel(journey);
                     journey.hand_over();
                     let mut order =
                         Command::new(CommandKind::Move, body, Name::default(), position, facing);
                     order.destination = journey.goal.into();
-                    *command = self.commands.send(seat, order, scene.now());
+                    *command = self.commands.send(agent, order, scene.now());
                 }
             }
         }
@@ -148,11 +148,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         done: bool,
     ) {
-        let row = self.brains.object[seat].index();
-        self.brains.crossing[seat] = CommandId::NULL;
+        let row = self.brains.object[agent].index();
+        self.brains.crossing[agent] = CommandId::NULL;
         match &mut population.objects.journey[row] {
             journey if journey.stage == Stage::HOSTED && done => journey.stage = Stage::ARRIVED,
             journey if journey.stage == Stage::HOSTED => journey.fail(Reason::Blocked),

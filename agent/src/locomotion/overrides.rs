@@ -11,7 +11,7 @@ use crate::{Agents, Scene};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Manner {
+pub struct MovementOverrides {
     look: Vec3,
     /// Metres a second, unless it is zero.
     pub(crate) speed: f32,
@@ -26,9 +26,9 @@ pub struct Manner {
     pub(crate) halts: u8,
 }
 
-impl Manner {
+impl MovementOverrides {
     #[inline]
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         populace_core::validity::is_point(self.look) && (0.0..=1e3).contains(&self.speed)
     }
 
@@ -40,43 +40,44 @@ impl Manner {
 impl Agents {
     /// The innermost task that has a say in a thing decides it.
     #[inline]
-    pub(crate) fn review_manner(
+    pub(crate) fn update_overrides(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
     ) {
-        let outlook = &self.outlook(scene, population);
-        let mut manner = Manner::zeroed();
-        let view = self.brains.view(outlook, seat);
-        manner.hovers = view
+        let fact_context = &self.fact_context(scene, population);
+        let mut overrides = MovementOverrides::zeroed();
+        let view = self.brains.view(fact_context, agent);
+        overrides.hovers = view
             .tasks
             .iter()
-            .any(|task| matches!(scene.library.kind(task), TaskKind::Hover))
+            .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover))
             .into();
         for task in view
             .tasks
             .iter()
             .filter(|task| task.status == Status::RUNNING)
         {
-            let entry = &scene.library.tasks[task.number as usize];
+            let entry = &scene.definitions.tasks[task.number as usize];
             let (subject, is_away) = match entry.kind {
                 TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
                 TaskKind::Act(action) if task.step == Step::WAITING => {
-                    manner.halts |= u8::from(scene.library.performances[action].halts);
-                    manner.keeps_facing = scene.library.performances[action].keeps_facing.into();
-                    let subject = scene.library.performances[action]
+                    overrides.halts |= u8::from(scene.definitions.performances[action].halts);
+                    overrides.keeps_facing =
+                        scene.definitions.performances[action].keeps_facing.into();
+                    let subject = scene.definitions.performances[action]
                         .subject
                         .or(view.helped().map(|_| Subject::Target));
-                    (subject, scene.library.performances[action].evades > 0.0)
+                    (subject, scene.definitions.performances[action].evades > 0.0)
                 }
                 TaskKind::Move(_) => {
-                    manner.speed = self.squads.duties[seat].speed;
+                    overrides.speed = self.squads.duties[agent].speed;
                     (None, false)
                 }
                 _ => (None, false),
             };
-            manner.strafes |= u8::from(entry.strafes);
+            overrides.strafes |= u8::from(entry.strafes);
             if let Some((subject, spot)) =
                 subject.and_then(|subject| Some((subject, view.locate(subject)?)))
             {
@@ -90,20 +91,25 @@ impl Agents {
                 } else {
                     1.5
                 };
-                manner.look = place + Vec3::Y * rise;
-                manner.looks = 1;
+                overrides.look = place + Vec3::Y * rise;
+                overrides.looks = 1;
             }
         }
-        self.brains.manner[seat] = manner;
+        self.brains.overrides[agent] = overrides;
     }
 
-    /// The speed at which the NPC in `seat` goes, unless its profile has one.
+    /// The speed at which the NPC `agent` goes, unless its profile has one.
     #[inline]
-    pub(crate) fn own_speed(&self, scene: &Scene<'_>, population: &Population, seat: usize) -> f32 {
-        let row = self.brains.object[seat].index();
-        match self.brains.manner[seat].strafes {
-            _ if self.brains.manner[seat].speed > 0.0 => self.brains.manner[seat].speed,
-            1 => scene.mind(&population.objects, row).strafe_speed,
+    pub(crate) fn own_speed(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+        agent: usize,
+    ) -> f32 {
+        let row = self.brains.object[agent].index();
+        match self.brains.overrides[agent].strafes {
+            _ if self.brains.overrides[agent].speed > 0.0 => self.brains.overrides[agent].speed,
+            1 => scene.agent_type(&population.objects, row).strafe_speed,
             _ => population.own_speed(row),
         }
     }

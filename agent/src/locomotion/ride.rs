@@ -68,16 +68,16 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         subject: Subject,
         events: &mut Events,
     ) {
         let spot = self
             .brains
-            .view(&self.outlook(scene, population), seat)
+            .view(&self.fact_context(scene, population), agent)
             .locate(subject);
-        let row = self.brains.object[seat].index();
+        let row = self.brains.object[agent].index();
         let parent = spot.and_then(|spot| population.ids.row(spot.object));
         let may = |parent, drives| {
             population
@@ -93,26 +93,26 @@ impl Agents {
             ))
         }) {
             Some((parent, drives)) => population.mount(&scene.setting, row, parent, drives, events),
-            None => self.fail_task(seat, channel, Reason::Unavailable),
+            None => self.fail_task(agent, channel, Reason::Unavailable),
         }
     }
 
     /// Tells the host of each body that has got on or off another.
-    pub fn show_parents(&mut self, population: &Population, seats: &[u32]) {
+    pub fn show_parents(&mut self, population: &Population, active: &[u32]) {
         let objects = &population.objects;
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let parent = objects.riding[self.brains.object[seat].index()].parent;
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let parent = objects.riding[self.brains.object[agent].index()].parent;
             let parent = if parent.is_null() || objects.presence[parent.index()] == Presence::REAL {
                 parent
             } else {
                 ObjectId::NULL
             };
-            let shown = std::mem::replace(&mut self.brains.parent[seat], parent);
+            let shown = std::mem::replace(&mut self.brains.parent[agent], parent);
             for (kind, other) in [(CommandKind::Dismount, shown), (CommandKind::Mount, parent)] {
                 if shown != parent && !other.is_null() {
                     self.commands
                         .list
-                        .push(self.about_parent(population, seat, kind, other));
+                        .push(self.about_parent(population, agent, kind, other));
                 }
             }
         }
@@ -121,11 +121,11 @@ impl Agents {
     pub(crate) fn about_parent(
         &self,
         population: &Population,
-        seat: usize,
+        agent: usize,
         kind: CommandKind,
         parent: ObjectId,
     ) -> Command {
-        let object = self.brains.object[seat];
+        let object = self.brains.object[agent];
         let objects = &population.objects;
         let position = objects.position(object.index());
         let facing = objects.facing[object.index()];

@@ -5,7 +5,7 @@ use populace_core::{Jobs, Name, ObjectId, Parts, flat, flat_direction, seconds};
 use populace_meta::{ObjectsPart, Population};
 
 use crate::locomotion::drive::Mover;
-use crate::locomotion::walk::{Pace, Stride};
+use crate::locomotion::walk::{LocomotionState, Pace};
 use crate::tables::{Brains, GRAIN};
 use crate::tasks::task::{Step, TaskKind};
 use crate::{Agents, AlertLevel, Scene};
@@ -103,11 +103,12 @@ impl Agents {
         jobs: &mut Jobs,
     ) {
         intents.resize(rows.len(), Intent::default());
-        // Rows and seats are in different orders, so each job works on copies of its strides.
-        self.strides.clear();
-        self.strides.extend(
-            rows.iter()
-                .map(|&row| self.brains.stride[population.objects.seat[row as usize] as usize]),
+        // Rows and agents are in different orders, so each job works on copies of its locomotion states.
+        self.locomotion_states.clear();
+        self.locomotion_states.extend(
+            rows.iter().map(|&row| {
+                self.brains.locomotion[population.objects.agent[row as usize] as usize]
+            }),
         );
         let brains = &self.brains;
         let commands = &self.commands;
@@ -117,29 +118,30 @@ impl Agents {
             .part()
             .deal(rows, GRAIN)
             .zip(intents.chunks_mut(GRAIN))
-            .zip(self.strides.chunks_mut(GRAIN));
+            .zip(self.locomotion_states.chunks_mut(GRAIN));
         jobs.for_each(
             c"steer",
             runs,
-            |(((rows, mut objects), intents), strides), _| {
-                for ((&row, intent), stride) in rows.iter().zip(intents).zip(strides) {
-                    let seat = objects.seat[row as usize] as usize;
-                    let pace = &crowd.paces[crowd.places[seat] as usize];
-                    let is_exiting = commands.is_exiting(seat, scene.now());
+            |(((rows, mut objects), intents), locomotion_states), _| {
+                for ((&row, intent), locomotion) in rows.iter().zip(intents).zip(locomotion_states)
+                {
+                    let agent = objects.agent[row as usize] as usize;
+                    let pace = &crowd.paces[crowd.places[agent] as usize];
+                    let is_exiting = commands.is_exiting(agent, scene.now());
                     *intent = steer(
                         scene,
                         brains,
                         &mut objects,
                         row as usize,
-                        stride,
+                        locomotion,
                         pace,
                         is_exiting,
                     );
                 }
             },
         );
-        for (&row, stride) in rows.iter().zip(&self.strides) {
-            self.brains.stride[population.objects.seat[row as usize] as usize] = *stride;
+        for (&row, locomotion) in rows.iter().zip(&self.locomotion_states) {
+            self.brains.locomotion[population.objects.agent[row as usize] as usize] = *locomotion;
         }
         intents.retain(|intent| !population.objects.is_suspended(intent.object.index()));
         self.keep_in_bounds(scene, population, intents);
@@ -168,32 +170,32 @@ fn steer(
     brains: &Brains,
     objects: &mut ObjectsPart<'_>,
     row: usize,
-    stride: &mut Stride,
+    locomotion: &mut LocomotionState,
     pace: &Pace,
     is_exiting: bool,
 ) -> Intent {
-    let seat = objects.seat[row] as usize;
+    let agent = objects.agent[row] as usize;
     let position = objects.position(row);
     let routine = objects.routine[row];
-    let mind = &scene.library.minds[usize::from(objects.kind[row])];
+    let agent_type = &scene.definitions.agent_types[usize::from(objects.kind[row])];
     let step = seconds(scene.setting.clocks.step);
-    let manner = &brains.manner[seat];
-    let (gait, speed) = match manner.strafes {
+    let overrides = &brains.overrides[agent];
+    let (gait, speed) = match overrides.strafes {
         1 => (
             Gait::Strafe,
-            if manner.speed > 0.0 {
-                manner.speed
+            if overrides.speed > 0.0 {
+                overrides.speed
             } else {
-                mind.strafe_speed
+                agent_type.strafe_speed
             },
         ),
-        _ if manner.speed > 0.0 => (
-            if manner.speed > 1.5 * objects.paces[row][0] {
+        _ if overrides.speed > 0.0 => (
+            if overrides.speed > 1.5 * objects.paces[row][0] {
                 Gait::Run
             } else {
                 Gait::Walk
             },
-            manner.speed,
+            overrides.speed,
         ),
         _ => (
             if routine.runs() {
@@ -206,7 +208,7 @@ fn steer(
     };
     let journey = &mut objects.journey[row];
     let routing = scene.setting.routing;
-    if stride.is_aloft == 1 && manner.hovers == 0 && !journey.is_under_way() {
+    if locomotion.is_aloft == 1 && overrides.hovers == 0 && !journey.is_under_way() {
         journey.descend(routing, position);
     }
     if journey.is_flying() && journey.stage != Stage::LANDING {
@@ -214,7 +216,7 @@ fn steer(
         let gates = routing.open_gates();
         let passage = routing.passage(
             &journey.traveller,
-            scene.setting.mesh.atlas().size_for(mind.radius),
+            scene.setting.mesh.atlas().size_for(agent_type.radius),
             &gates,
         );
         journey.land_at(
@@ -233,7 +235,7 @@ fn steer(
         routing,
         journey,
         window: &objects.window[row],
-        stride,
+        locomotion,
         position,
         pace: speed,
         step,
@@ -242,24 +244,24 @@ fn steer(
         Some(Vec3::new(heading.x, 0.0, heading.y)).filter(|_| heading != Vec2::ZERO)
     };
     let (velocity, heading) = match turn_radius {
-        _ if is_exiting || manner.halts == 1 || scene.host_moves(mover.journey) => {
+        _ if is_exiting || overrides.halts == 1 || scene.host_moves(mover.journey) => {
             (Vec3::ZERO, None)
         }
         _ if pace.is_walking => (pace.velocity, level(pace.heading)),
         Some(radius) => (
             mover.drive(objects.facing[row], radius),
-            level(stride.heading),
+            level(locomotion.heading),
         ),
         None => (mover.follow_links(), None),
     };
-    let velocity = if manner.hovers == 1 && journey.stop_short_of_landing() {
+    let velocity = if overrides.hovers == 1 && journey.stop_short_of_landing() {
         Vec3::ZERO
     } else {
         velocity
     };
-    stride.is_aloft =
-        u32::from(journey.is_flying() || (stride.is_aloft == 1 && manner.hovers == 1));
-    stride.asked = flat(velocity);
+    locomotion.is_aloft =
+        u32::from(journey.is_flying() || (locomotion.is_aloft == 1 && overrides.hovers == 1));
+    locomotion.asked = flat(velocity);
 
     let mut corners = [position; CORNERS];
     let mut corner_count = 0;
@@ -276,30 +278,30 @@ fn steer(
     let in_slot = routine.station();
     let slot_facing =
         in_slot.map(|_| scene.setting.statics.slots()[routine.slot as usize].facing());
-    let mut bearing = bearing(scene, brains, seat);
+    let mut bearing = bearing(scene, brains, agent);
     if let Some(need) = routine
         .number()
         .filter(|_| in_slot.is_some() || routine.is_still())
     {
-        bearing.stop_stance = scene.library.need_stances[need];
+        bearing.stop_stance = scene.definitions.need_stances[need];
         bearing.stance = if routine.is_still() {
             bearing.stop_stance
         } else {
             Name::default()
         };
     }
-    let target = brains.contacts[seat][0].if_known();
-    let alert = &brains.alert[seat];
+    let target = brains.contacts[agent][0].if_known();
+    let alert = &brains.alert[agent];
     let is_at_post = routine.is_at_post(scene.setting.rules);
     let interest = alert
         .interest()
         .filter(|_| alert.level() != AlertLevel::Searching);
     let facing = target
-        .filter(|_| manner.strafes == 1)
+        .filter(|_| overrides.strafes == 1)
         .and_then(|target| flat_direction(target.position - position))
         .or(heading)
         .or_else(|| flat_direction(velocity))
-        .or((manner.keeps_facing == 1).then(|| objects.facing[row]))
+        .or((overrides.keeps_facing == 1).then(|| objects.facing[row]))
         .or(slot_facing.filter(|_| routine.is_settled()))
         .or_else(|| flat_direction(bearing.look? - position))
         .or(bearing.slot_facing.filter(|_| bearing.is_in_slot))
@@ -312,11 +314,11 @@ fn steer(
                 objects.facing[row]
             }
         });
-    let eye_level = Vec3::Y * mind.eye_height;
+    let eye_level = Vec3::Y * agent_type.eye_height;
     let ahead = position + facing;
     let way = if corner_count > 1 { corners[1] } else { ahead };
     Intent {
-        object: brains.object[seat],
+        object: brains.object[agent],
         user_data: objects.user_data[row],
         target: target.map_or(ObjectId::NULL, |target| target.object),
         velocity: velocity.into(),
@@ -353,7 +355,7 @@ fn steer(
         },
         cover_height: bearing.cover.unwrap_or_default().height,
         firing_points: bearing.cover.unwrap_or_default().fires,
-        flying: stride.is_aloft == 1,
+        flying: locomotion.is_aloft == 1,
         alertness: alert.value,
         alert: alert.level(),
         attention: alert.attention,
@@ -373,13 +375,13 @@ struct Bearing {
 
 /// The innermost task that has a say in a thing decides it.
 #[inline]
-fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
+fn bearing(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Bearing {
     let mut bearing = Bearing {
-        look: brains.manner[seat].look(),
+        look: brains.overrides[agent].look(),
         ..Bearing::default()
     };
-    for task in brains.tasks[seat].iter() {
-        match scene.library.kind(task) {
+    for task in brains.tasks[agent].iter() {
+        match scene.definitions.kind(task) {
             TaskKind::Visit(_) => {
                 bearing.slot_facing = task
                     .slot
@@ -397,7 +399,7 @@ fn bearing(scene: &Scene<'_>, brains: &Brains, seat: usize) -> Bearing {
                 };
             }
             TaskKind::Act(action) if task.step == Step::WAITING => {
-                let stance = scene.library.performances[action].stance;
+                let stance = scene.definitions.performances[action].stance;
                 bearing.stance = if stance == Name::default() {
                     bearing.stance
                 } else {

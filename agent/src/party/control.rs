@@ -58,8 +58,8 @@ impl Agents {
             Ok(place) => self.standings[place] = standing,
             Err(place) => self.standings.insert(place, standing),
         }
-        if let Some(seat) = population.objects.seat_of(standing.object.index()) {
-            self.allegiance(seat).standing = standing;
+        if let Some(agent) = population.objects.agent_of(standing.object.index()) {
+            self.allegiance(agent).standing = standing;
         }
     }
 
@@ -113,13 +113,13 @@ impl Agents {
     ) {
         self.set_player(population, population.id(row), true);
         self.drop_direct_orders(scene, population, population.id(row), events);
-        if let Some(seat) = population.objects.seat_of(row) {
-            self.allegiance(seat).mark = self.brains.contacts[seat][0]
+        if let Some(agent) = population.objects.agent_of(row) {
+            self.allegiance(agent).mark = self.brains.contacts[agent][0]
                 .if_known()
                 .map_or(ObjectId::NULL, |it| it.object);
-            for channel in self.brains.tasks[seat].channels() {
+            for channel in self.brains.tasks[agent].channels() {
                 self.commands
-                    .close(&mut self.brains.tasks[seat][channel].command);
+                    .close(&mut self.brains.tasks[agent][channel].command);
             }
         }
     }
@@ -169,9 +169,9 @@ impl Agents {
             self.teleport_body(scene, population, row);
         }
         self.move_held_spot(scene, population.id(row), population.objects.position(row));
-        if let Some(seat) = population.objects.seat_of(row) {
+        if let Some(agent) = population.objects.agent_of(row) {
             self.commands
-                .occupy(seat, [scene.now(), scene.now() + busy]);
+                .occupy(agent, [scene.now(), scene.now() + busy]);
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use populace_core::{EventKind, Events, flat, flat_direction};
 use populace_meta::{Eye, Population};
 
-use super::seats_with;
+use super::agents_with;
 use crate::directive::Layer;
 use crate::{Agents, Scene};
 
@@ -56,27 +56,27 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) {
-        let row = self.brains.object[seat].index();
-        let own = self.squads.duties[seat].allegiance;
+        let row = self.brains.object[agent].index();
+        let own = self.squads.duties[agent].allegiance;
         let clocks = scene.setting.clocks;
-        let is_due = (clocks.frame + seat as u64).is_multiple_of(EVERY)
+        let is_due = (clocks.frame + agent as u64).is_multiple_of(EVERY)
             || clocks.step > populace_core::SECOND / 10;
         if let Some(player) = population
             .ids
             .row(own.player)
             .filter(|_| is_due && population.objects.decides(row))
-            && let Some(is_urgent) = self.lag_behind(scene, population, seat, player)
-            && let Some(place) = self.place_behind(scene, population, seat, player)
+            && let Some(is_urgent) = self.lag_behind(scene, population, agent, player)
+            && let Some(place) = self.place_behind(scene, population, agent, player)
             && (is_urgent || !is_in_view(population.viewers(), place))
         {
             let facing =
                 flat_direction(population.objects.position(player) - place).unwrap_or(Vec3::X);
             population.teleport(&scene.setting, row, place, facing, events);
             self.show_teleport(scene, population, row);
-            events.note_with(EventKind::CaughtUp, self.brains.object[seat], own.player);
+            events.note_with(EventKind::CaughtUp, self.brains.object[agent], own.player);
         }
     }
 
@@ -85,17 +85,17 @@ impl Agents {
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         player: usize,
     ) -> Option<bool> {
-        let outlook = &self.outlook(scene, population);
+        let fact_context = &self.fact_context(scene, population);
         let routing = scene.setting.routing;
         let objects = &population.objects;
-        let view = self.brains.view(outlook, seat);
+        let view = self.brains.view(fact_context, agent);
         let there = objects.position(player);
-        let rules = scene.mind(objects, view.row).party?;
+        let rules = scene.agent_type(objects, view.row).party?;
         let here = view.position();
-        let length = if self.squads.duties[seat].allegiance.is_in_combat == 1 {
+        let length = if self.squads.duties[agent].allegiance.is_in_combat == 1 {
             rules.combat_leash.0.max(rules.leash.0)
         } else {
             rules.leash.0
@@ -103,10 +103,10 @@ impl Agents {
         let leash = length
             * self
                 .volumes
-                .leash_factor(scene.library, view.sort(), [here, there]);
+                .leash_factor(scene.definitions, view.sort(), [here, there]);
         let is_ordered_away = view
             .directive(Layer::Order)
-            .is_some_and(|order| order.kind(scene.library).rules.takes_away());
+            .is_some_and(|order| order.kind(scene.definitions).rules.takes_away());
         if is_ordered_away || !leash.is_finite() || objects.riding[view.row].has_kin() {
             return None;
         }
@@ -131,13 +131,13 @@ impl Agents {
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         player: usize,
     ) -> Option<Vec3> {
         let routing = scene.setting.routing;
         let mesh = scene.setting.mesh;
         let objects = &population.objects;
-        let row = self.brains.object[seat].index();
+        let row = self.brains.object[agent].index();
         let there = objects.position(player);
         let viewers = population.viewers();
         let traveller = population.traveller(&scene.setting, row);
@@ -150,8 +150,8 @@ impl Agents {
         let start = mesh.nearest(&passage, there, 2.0);
         let node = routing.nearest(traveller.profile, there);
         let velocity = objects
-            .seat_of(player)
-            .map(|seat| self.brains.stride[seat].velocity)
+            .agent_of(player)
+            .map(|agent| self.brains.locomotion[agent].velocity)
             .filter(|it| it.length() > 0.5);
         let travel = velocity.map_or(flat(objects.facing[player]), Vec2::normalize);
         let camera = viewers
@@ -174,9 +174,9 @@ impl Agents {
         };
         let hazards = self
             .volumes
-            .hazards(scene.library, scene.sort(objects, row));
+            .hazards(scene.definitions, scene.sort(objects, row));
         let is_free = |&place: &Vec3| {
-            let mut party = seats_with(population, row)
+            let mut party = agents_with(population, row)
                 .map(|other| objects.position(self.brains.object[other].index()));
             place.distance(there) < objects.position(row).distance(there).max(DISTANCES[3])
                 && party.all(|it| flat(it - place).length() > ROOM)

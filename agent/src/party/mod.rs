@@ -41,7 +41,7 @@ impl Default for PartyRules {
     }
 }
 
-/// What parties know of one seat, whether or not it is in one.
+/// What parties know of one agent, whether or not it is in one.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Allegiance {
@@ -66,14 +66,14 @@ pub(crate) struct Allegiance {
 }
 
 impl Allegiance {
-    pub(crate) fn is_sound(&self, now: Time) -> bool {
+    pub(crate) fn is_valid(&self, now: Time) -> bool {
         self.harmed_at.max(self.marked_at).max(self.struck_at) <= now.max(1)
     }
 }
 
 /// One that has a target, has done harm, or that a player has attacked; with the banners of that target, its victim and that player.
 pub(crate) struct Fighter {
-    seat: usize,
+    agent: usize,
     attacks: Option<ObjectId>,
     has_struck: Option<ObjectId>,
     marked_by: Option<ObjectId>,
@@ -86,19 +86,19 @@ fn banner(population: &Population, object: ObjectId) -> Option<ObjectId> {
     Some(if leader.is_null() { object } else { leader })
 }
 
-/// The seats of the object in `row`, and of the living who are in its group.
-fn seats_with(population: &Population, row: usize) -> impl Iterator<Item = usize> + '_ {
+/// The agents of the object in `row`, and of the living who are in its group.
+fn agents_with(population: &Population, row: usize) -> impl Iterator<Item = usize> + '_ {
     let rows = [row].into_iter().chain(
         population
-            .fellows(row)
+            .group_mates(row)
             .filter(|&row| population.objects.health[row] > 0.0),
     );
-    rows.filter_map(|row| population.objects.seat_of(row))
+    rows.filter_map(|row| population.objects.agent_of(row))
 }
 
 impl Agents {
-    fn allegiance(&mut self, seat: usize) -> &mut Allegiance {
-        &mut self.squads.duties[seat].allegiance
+    fn allegiance(&mut self, agent: usize) -> &mut Allegiance {
+        &mut self.squads.duties[agent].allegiance
     }
 
     /// Notes that the object in the row `victim` has taken damage, from a `culprit` or from null.
@@ -110,14 +110,14 @@ impl Agents {
         culprit: ObjectId,
     ) {
         let now = scene.now().max(1);
-        let own = population.objects.seat_of(victim);
+        let own = population.objects.agent_of(victim);
         let theirs = population
             .ids
             .row(culprit)
-            .and_then(|row| population.objects.seat_of(row));
+            .and_then(|row| population.objects.agent_of(row));
         own.into_iter()
             .chain(theirs)
-            .for_each(|seat| self.allegiance(seat).harmed_at = now);
+            .for_each(|agent| self.allegiance(agent).harmed_at = now);
         let Some((own, theirs)) = own.zip(theirs) else {
             return;
         };
@@ -131,10 +131,10 @@ impl Agents {
         }
     }
 
-    /// The target of the object in `seat`. That of a player is whom it attacked last.
-    fn quarry(&self, seat: usize) -> ObjectId {
-        let own = &self.squads.duties[seat].allegiance;
-        match self.brains.contacts[seat][0].if_known() {
+    /// The target of the object `agent`. That of a player is whom it attacked last.
+    fn quarry(&self, agent: usize) -> ObjectId {
+        let own = &self.squads.duties[agent].allegiance;
+        match self.brains.contacts[agent][0].if_known() {
             _ if own.standing.is_player == 1 => own.mark,
             target => target.map_or(ObjectId::NULL, |target| target.object),
         }
@@ -145,44 +145,45 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         let mut members = std::mem::take(&mut self.squads.scratch);
         let mut fighters = std::mem::take(&mut self.squads.fighters);
         members.clear();
-        for seat in seats.iter().map(|&seat| seat as usize) {
+        for agent in active.iter().map(|&agent| agent as usize) {
             let is_member = scene
-                .mind(&population.objects, self.brains.object[seat].index())
+                .agent_type(&population.objects, self.brains.object[agent].index())
                 .party
                 .is_some();
-            self.allegiance(seat).is_member = is_member.into();
-            self.allegiance(seat).is_foe = 0;
-            members.extend(is_member.then_some(seat));
+            self.allegiance(agent).is_member = is_member.into();
+            self.allegiance(agent).is_foe = 0;
+            members.extend(is_member.then_some(agent));
         }
         fighters.clear();
-        let fights = |&seat: &usize| {
-            let own = &self.squads.duties[seat].allegiance;
-            (self.brains.contacts[seat][0].known == 1 || own.marked_at > 0 || own.struck_at > 0)
-                && population.objects.health[self.brains.object[seat].index()] > 0.0
+        let fights = |&agent: &usize| {
+            let own = &self.squads.duties[agent].allegiance;
+            (self.brains.contacts[agent][0].known == 1 || own.marked_at > 0 || own.struck_at > 0)
+                && population.objects.health[self.brains.object[agent].index()] > 0.0
         };
-        let fighter = |seat: usize| {
-            let own = &self.squads.duties[seat].allegiance;
-            let mind = scene.mind(&population.objects, self.brains.object[seat].index());
-            let attacks = (own.standing.is_player == 0 && !mind.is_harmless)
-                .then(|| banner(population, self.quarry(seat)));
+        let fighter = |agent: usize| {
+            let own = &self.squads.duties[agent].allegiance;
+            let agent_type =
+                scene.agent_type(&population.objects, self.brains.object[agent].index());
+            let attacks = (own.standing.is_player == 0 && !agent_type.is_harmless)
+                .then(|| banner(population, self.quarry(agent)));
             Fighter {
-                seat,
+                agent,
                 attacks: attacks.flatten(),
                 has_struck: banner(population, own.victim),
                 marked_by: banner(population, own.marked_by),
             }
         };
         fighters.extend(
-            seats
+            active
                 .iter()
                 .filter(|_| !members.is_empty())
-                .map(|&seat| seat as usize)
+                .map(|&agent| agent as usize)
                 .filter(fights)
                 .map(fighter),
         );
@@ -197,9 +198,9 @@ impl Agents {
                 .into_iter()
                 .any(is_party)
         });
-        for &seat in &members {
-            self.review_member(scene, population, seat, &fighters);
-            self.review_leash(scene, population, seat, events);
+        for &agent in &members {
+            self.review_member(scene, population, agent, &fighters);
+            self.review_leash(scene, population, agent, events);
         }
         self.squads.scratch = members;
         self.squads.fighters = fighters;
@@ -209,23 +210,23 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         fighters: &[Fighter],
     ) {
-        let object = self.brains.object[seat];
+        let object = self.brains.object[agent];
         let objects = &population.objects;
         let now = scene.now();
         let row = object.index();
         let here = objects.position(object.index());
         let own = banner(population, object);
-        let Some(rules) = scene.mind(objects, row).party else {
+        let Some(rules) = scene.agent_type(objects, row).party else {
             return;
         };
-        let of = |seat: usize| &self.squads.duties[seat].allegiance;
+        let of = |agent: usize| &self.squads.duties[agent].allegiance;
         let is_recent = |time: Time| time > 0 && now < time + rules.grudge.0;
-        let distance = |seat: usize| {
+        let distance = |agent: usize| {
             objects
-                .position(self.brains.object[seat].index())
+                .position(self.brains.object[agent].index())
                 .distance(here)
         };
 
@@ -233,32 +234,33 @@ impl Agents {
         let attacks_party = |other: &Fighter| {
             other.attacks == own
                 || (other.has_struck == own
-                    && is_recent(of(other.seat).struck_at)
-                    && scene.is_hostile(population, row, self.brains.object[other.seat].index()))
+                    && is_recent(of(other.agent).struck_at)
+                    && scene.is_hostile(population, row, self.brains.object[other.agent].index()))
         };
         let outsiders = fighters
             .iter()
             .filter(|other| attacks_party(other) || other.marked_by == own)
             .filter(|other| {
-                !scene.are_allies(population, row, self.brains.object[other.seat].index())
-                    && other.seat != seat
+                !scene.are_allies(population, row, self.brains.object[other.agent].index())
+                    && other.agent != agent
             });
         let is_in_combat = outsiders.clone().any(attacks_party);
-        let is_provoked = seats_with(population, row).any(|member| is_recent(of(member).harmed_at));
+        let is_provoked =
+            agents_with(population, row).any(|member| is_recent(of(member).harmed_at));
         let players =
-            seats_with(population, row).filter(|&member| of(member).standing.is_player == 1);
+            agents_with(population, row).filter(|&member| of(member).standing.is_player == 1);
         let player = players
             .min_by_key(|&member| distance(member).to_bits())
             .map(|member| self.brains.object[member]);
         let foes = outsiders
             .filter(|other| {
                 (is_provoked && attacks_party(other))
-                    || (other.marked_by == own && is_recent(of(other.seat).marked_at))
+                    || (other.marked_by == own && is_recent(of(other.agent).marked_at))
             })
-            .map(|other| other.seat);
+            .map(|other| other.agent);
 
         let (ordered, ward) = self.ordered_target(scene, object);
-        let (defends, other) = ward.map_or(of(seat).standing.targeting(), |ward| (true, ward));
+        let (defends, other) = ward.map_or(of(agent).standing.targeting(), |ward| (true, ward));
         let other = if other.is_null() {
             player.unwrap_or(object)
         } else {
@@ -267,8 +269,8 @@ impl Agents {
         let followed = population
             .ids
             .row(other)
-            .and_then(|row| objects.seat_of(row))
-            .map(|seat| self.quarry(seat));
+            .and_then(|row| objects.agent_of(row))
+            .map(|agent| self.quarry(agent));
         let is_wanted = |&foe: &usize| {
             if defends {
                 self.quarry(foe) == other
@@ -278,18 +280,18 @@ impl Agents {
         };
         let wanted = foes.clone().filter(is_wanted).min_by_key(|&foe| {
             (
-                self.brains.object[foe] != of(seat).wanted,
+                self.brains.object[foe] != of(agent).wanted,
                 distance(foe).to_bits(),
             )
         });
 
         // The one that it is ordered against, the one that it wants, the one that it has, and then the nearest.
-        let ordered = ordered.and_then(|it| objects.seat_of(scene.hostile(population, row, it)?));
+        let ordered = ordered.and_then(|it| objects.agent_of(scene.hostile(population, row, it)?));
         let rank = |foe: usize| {
             (
                 Some(foe) != ordered,
                 Some(foe) != wanted,
-                self.brains.object[foe] != self.quarry(seat),
+                self.brains.object[foe] != self.quarry(agent),
                 distance(foe).to_bits(),
                 foe,
             )
@@ -311,8 +313,8 @@ impl Agents {
         let picked = best.map(|rank| rank.map(|(.., foe)| foe));
 
         let wanted = wanted.map_or(ObjectId::NULL, |foe| self.brains.object[foe]);
-        let before = self.allegiance(seat).wanted;
-        let own = self.allegiance(seat);
+        let before = self.allegiance(agent).wanted;
+        let own = self.allegiance(agent);
         own.is_in_combat = is_in_combat.into();
         own.is_provoked = is_provoked.into();
         own.player = player.unwrap_or_default();
@@ -322,22 +324,22 @@ impl Agents {
         } else {
             own.harmed_at
         };
-        self.brains.awake[seat] |= u8::from(before != wanted && objects.decides(row));
-        self.tell_of(scene, population, seat, picked);
+        self.brains.awake[agent] |= u8::from(before != wanted && objects.decides(row));
+        self.tell_of(scene, population, agent, picked);
     }
 
-    /// Has the member in `seat` know where those in the seats `foes` are, and forget all others.
+    /// Has the member `agent` know where the agents `foes` are, and forget all others.
     fn tell_of(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         foes: [Option<usize>; CONTACTS],
     ) {
         let brains = &mut self.brains;
         let now = scene.now();
         let objects = foes.map(|foe| foe.map(|foe| brains.object[foe]));
-        let contacts = &mut brains.contacts[seat];
+        let contacts = &mut brains.contacts[agent];
         let before = contacts[0].object;
         for contact in contacts
             .iter_mut()
@@ -376,11 +378,11 @@ impl Agents {
         {
             contacts.swap(0, first);
         }
-        brains.awake[seat] |= u8::from(contacts[0].object != before);
+        brains.awake[agent] |= u8::from(contacts[0].object != before);
         if contacts[0].known == 1 {
-            brains.alert[seat].fight(now, now)
+            brains.alert[agent].fight(now, now)
         } else {
-            brains.alert[seat].calm(now)
+            brains.alert[agent].calm(now)
         }
     }
 }

@@ -70,7 +70,7 @@ impl Alert {
         AlertLevel::ALL[usize::from(self.level) % 4]
     }
 
-    pub(crate) fn is_sound(&self, now: Time) -> bool {
+    pub(crate) fn is_valid(&self, now: Time) -> bool {
         let times = [
             self.since,
             self.raised_at,
@@ -209,11 +209,11 @@ impl Alert {
 }
 
 impl Agents {
-    /// How alert the NPC in `seat` is, from 0 to 100, and its level.
-    pub fn alertness(&self, seat: usize) -> (f32, AlertLevel) {
+    /// How alert the NPC `agent` is, from 0 to 100, and its level.
+    pub fn alertness(&self, agent: usize) -> (f32, AlertLevel) {
         (
-            self.brains.alert[seat].value,
-            self.brains.alert[seat].level(),
+            self.brains.alert[agent].value,
+            self.brains.alert[agent].level(),
         )
     }
 
@@ -221,11 +221,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) {
-        let alert = &mut self.brains.alert[seat];
-        let script = self.brains.post[seat].script();
+        let alert = &mut self.brains.alert[agent];
+        let script = self.brains.post[agent].script();
         if std::mem::replace(&mut alert.announced, alert.level) != alert.level {
             let is_scripted = matches!(
                 (alert.level(), script),
@@ -242,8 +242,8 @@ impl Agents {
                 .map_or(ObjectId::NULL, |_| alert.attention);
             let event = Event::new(
                 EventKind::AlertChanged,
-                self.brains.object[seat],
-                scene.library.levels[usize::from(alert.level)],
+                self.brains.object[agent],
+                scene.definitions.levels[usize::from(alert.level)],
                 cause,
             );
             events.push(event.with(other, NONE, 0.0));

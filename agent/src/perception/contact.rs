@@ -19,7 +19,7 @@ const TELLS_EVERY: Time = SECOND / 2;
 pub struct Contact {
     /// Null in a free place.
     pub(crate) object: ObjectId,
-    /// The open ray to it. A contact is kept while it has one, so a seat never has more than `CONTACTS` open.
+    /// The open ray to it. A contact is kept while it has one, so an agent never has more than `CONTACTS` open.
     pub(crate) ray: Ticket,
     /// When it was last sensed, by this NPC or by the one who told.
     pub(crate) seen_at: Time,
@@ -103,10 +103,11 @@ impl Scene<'_> {
     /// Whether the faction of the object in `row` is hostile to that of another. A member of a party can be to all but allies.
     #[inline]
     pub(crate) fn is_hostile(&self, population: &Population, row: usize, other: usize) -> bool {
-        if self.mind(&population.objects, row).party.is_some() {
+        if self.agent_type(&population.objects, row).party.is_some() {
             return other != row && !self.are_allies(population, row, other);
         }
-        let [own, theirs] = [row, other].map(|row| self.mind(&population.objects, row).faction);
+        let [own, theirs] =
+            [row, other].map(|row| self.agent_type(&population.objects, row).faction);
         other != row
             && own
                 .zip(theirs)
@@ -134,10 +135,10 @@ impl Scene<'_> {
     #[inline]
     pub(crate) fn are_allies(&self, population: &Population, a: usize, b: usize) -> bool {
         let objects = &population.objects;
-        let faction = self.mind(objects, a).faction;
+        let faction = self.agent_type(objects, a).faction;
         let leader = objects.leader[a];
         a != b
-            && ((faction.is_some() && faction == self.mind(objects, b).faction)
+            && ((faction.is_some() && faction == self.agent_type(objects, b).faction)
                 || (!leader.is_null() && leader == objects.leader[b]))
     }
 
@@ -151,23 +152,23 @@ impl Scene<'_> {
     ) -> Vec3 {
         self.covers
             .peek_point(place, from)
-            .unwrap_or(place + Vec3::Y * self.mind(&population.objects, other).eye_height)
+            .unwrap_or(place + Vec3::Y * self.agent_type(&population.objects, other).eye_height)
     }
 }
 
 impl Agents {
-    /// Has the NPC in `seat` know that the hostile `news` is about was there at its time, unless it knows better. That is
+    /// Has the NPC `agent` know that the hostile `news` is about was there at its time, unless it knows better. That is
     /// combat. Returns the contact, if there is room for it.
     pub(crate) fn learn(
         &mut self,
         scene: &Scene<'_>,
-        seat: usize,
+        agent: usize,
         news: &Contact,
     ) -> Option<&mut Contact> {
         // A member of a party is told of its foes by that alone.
-        (self.squads.duties[seat].allegiance.is_member == 0).then_some(())?;
-        let contacts = &mut self.brains.contacts[seat];
-        let alert = &mut self.brains.alert[seat];
+        (self.squads.duties[agent].allegiance.is_member == 0).then_some(())?;
+        let contacts = &mut self.brains.contacts[agent];
+        let alert = &mut self.brains.alert[agent];
         alert.fight(news.seen_at, scene.now());
         // What others tell does not push out what it sees itself.
         let contact = &mut contacts[place_for(
@@ -175,7 +176,7 @@ impl Agents {
             news.object,
             if news.is_first_hand == 1 { -1.0 } else { 1.0 },
         )?];
-        self.brains.awake[seat] |= contact.known ^ 1;
+        self.brains.awake[agent] |= contact.known ^ 1;
         if contact.visible == 0 && (contact.known == 0 || contact.seen_at < news.seen_at) {
             contact.seen_at = news.seen_at;
             contact.position = news.position;
@@ -193,11 +194,11 @@ impl Agents {
         Some(contact)
     }
 
-    /// If the NPC in `seat` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
+    /// If the NPC `agent` has no place for `other`, has it forget the hostile whose deeds are least, unless those are worth
     /// more than `threat`. It keeps its target, and those that a script has fixed.
-    pub(crate) fn make_room(&mut self, seat: usize, other: ObjectId, threat: f32) {
-        let contacts = &mut self.brains.contacts[seat];
-        if self.squads.duties[seat].allegiance.is_member == 0
+    pub(crate) fn make_room(&mut self, agent: usize, other: ObjectId, threat: f32) {
+        let contacts = &mut self.brains.contacts[agent];
+        if self.squads.duties[agent].allegiance.is_member == 0
             && contacts
                 .iter()
                 .all(|contact| contact.object != other && !contact.object.is_null())
@@ -211,12 +212,12 @@ impl Agents {
         }
     }
 
-    /// Has the NPC in `seat` know of the hostile in the row `other`, as if that were at `place` now.
+    /// Has the NPC `agent` know of the hostile in the row `other`, as if that were at `place` now.
     pub(crate) fn learn_of(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         other: usize,
         place: Vec3,
     ) -> Option<&mut Contact> {
@@ -226,11 +227,11 @@ impl Agents {
             place,
             population
                 .objects
-                .position(self.brains.object[seat].index()),
+                .position(self.brains.object[agent].index()),
         );
         self.learn(
             scene,
-            seat,
+            agent,
             &Contact {
                 seen_at: scene.now(),
                 aim,
@@ -240,16 +241,16 @@ impl Agents {
         )
     }
 
-    /// Has the NPC in `seat` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
+    /// Has the NPC `agent` tell its allies in earshot what it has sensed since it last did. They do not pass that on.
     pub(crate) fn tell_allies(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
-        seats: &[u32],
+        agent: usize,
+        active: &[u32],
     ) {
-        let alert = &mut self.brains.alert[seat];
-        let contacts = self.brains.contacts[seat];
+        let alert = &mut self.brains.alert[agent];
+        let contacts = self.brains.contacts[agent];
         let objects = &population.objects;
         let told_at = alert.told_at;
         let news = || {
@@ -264,8 +265,8 @@ impl Agents {
             return;
         }
         alert.told_at = scene.now();
-        let row = self.brains.object[seat].index();
-        for listener in seats.iter().map(|&seat| seat as usize) {
+        let row = self.brains.object[agent].index();
+        for listener in active.iter().map(|&agent| agent as usize) {
             let other = self.brains.object[listener].index();
             if scene.is_in_earshot(population, row, other) {
                 for contact in news().filter(|contact| {
@@ -285,31 +286,32 @@ impl Agents {
         }
     }
 
-    /// Adds to the threat that `other` is to the NPC in `seat`, which then knows where that is. Returns false if `other`
+    /// Adds to the threat that `other` is to the NPC `agent`, which then knows where that is. Returns false if `other`
     /// is no real hostile, or all its contacts are fixed.
     pub fn add_threat(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         other: ObjectId,
         amount: f32,
     ) -> bool {
-        let Some(other) = scene.hostile(population, self.brains.object[seat].index(), other) else {
+        let Some(other) = scene.hostile(population, self.brains.object[agent].index(), other)
+        else {
             return false;
         };
-        self.make_room(seat, population.id(other), f32::INFINITY);
+        self.make_room(agent, population.id(other), f32::INFINITY);
         let Some(contact) = self.learn_of(
             scene,
             population,
-            seat,
+            agent,
             other,
             population.objects.position(other),
         ) else {
             return false;
         };
         contact.threat += if contact.is_fixed == 0 { amount } else { 0.0 };
-        self.wake(seat);
+        self.wake(agent);
         true
     }
 
@@ -318,12 +320,12 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         other: ObjectId,
         threat: Option<f32>,
     ) -> bool {
-        let is_hostile = threat.is_none() || self.add_threat(scene, population, seat, other, 0.0);
-        for contact in self.brains.contacts[seat]
+        let is_hostile = threat.is_none() || self.add_threat(scene, population, agent, other, 0.0);
+        for contact in self.brains.contacts[agent]
             .iter_mut()
             .filter(|contact| contact.object == other && is_hostile)
         {
@@ -339,7 +341,11 @@ impl Scene<'_> {
     #[inline]
     pub(crate) fn is_in_earshot(&self, population: &Population, row: usize, other: usize) -> bool {
         let objects = &population.objects;
-        let earshot = self.mind(&population.objects, row).senses.temper.earshot;
+        let earshot = self
+            .agent_type(&population.objects, row)
+            .senses
+            .temper
+            .earshot;
         objects
             .position(row)
             .distance_squared(objects.position(other))

@@ -9,33 +9,33 @@ use crate::{Agents, Scene};
 const NEWS: Time = 2 * SECOND;
 
 impl Agents {
-    /// Whether the dead object in `seat` could still be found.
+    /// Whether the dead object `agent` could still be found.
     #[inline]
-    pub(crate) fn is_news(&self, population: &Population, seat: usize, now: Time) -> bool {
-        let found_at = self.squads.duties[seat].found_at;
-        !population.objects.control[self.brains.object[seat].index()].has(Control::FOUND)
+    pub(crate) fn is_news(&self, population: &Population, agent: usize, now: Time) -> bool {
+        let found_at = self.squads.duties[agent].found_at;
+        !population.objects.control[self.brains.object[agent].index()].has(Control::FOUND)
             || (found_at > 0 && now < found_at + NEWS)
     }
 
-    /// Has the NPC in `seat` sense each body of its side that its rays have reached.
+    /// Has the NPC `agent` sense each body of its side that its rays have reached.
     #[inline]
     pub(crate) fn find_bodies(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) {
-        for place in 0..self.brains.contacts[seat].len() {
-            let contact = &mut self.brains.contacts[seat][place];
-            let row = self.brains.object[seat].index();
+        for place in 0..self.brains.contacts[agent].len() {
+            let contact = &mut self.brains.contacts[agent][place];
+            let row = self.brains.object[agent].index();
             if std::mem::take(&mut contact.is_body) == 1
-                && let Some(kind) = scene.mind(&population.objects, row).senses.finds
+                && let Some(kind) = scene.agent_type(&population.objects, row).senses.finds
                 && let Some(other) = population.ids.row(contact.object)
-                && let Some(theirs) = population.objects.seat_of(other)
+                && let Some(theirs) = population.objects.agent_of(other)
                 && scene.are_allies(population, row, other)
             {
-                let memory = scene.library.stimuli[kind].memory(
+                let memory = scene.definitions.stimuli[kind].memory(
                     scene.now(),
                     population.objects.position(other),
                     contact.object,
@@ -46,7 +46,7 @@ impl Agents {
                     self.squads.duties[theirs].found_at = scene.now();
                 }
 
-                self.reach_with(scene, population, seat, kind, memory, events);
+                self.reach_with(scene, population, agent, kind, memory, events);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::validity::{Soundness, is_point};
+use populace_core::validity::{Validity, is_point};
 use populace_core::{Fault, Jobs, ObjectId, SECOND, Ticket, Time, seconds};
 use populace_meta::{Control, Population};
 
@@ -14,7 +14,7 @@ use crate::perception::contact::CONTACTS;
 use crate::{Agents, AlertLevel, Scene};
 
 /// The most rays that one NPC has open: one for each contact, and one for each of its best positions.
-pub(crate) const RAYS_PER_SEAT: usize = CONTACTS + populace_core::CHOICES;
+pub(crate) const RAYS_PER_AGENT: usize = CONTACTS + populace_core::CHOICES;
 /// Rays in one job.
 const GRAIN: usize = 128;
 /// The share of its height that one has who is down behind low cover.
@@ -69,20 +69,20 @@ pub(crate) struct RayQuestion {
     to: Vec3,
     /// Where the target stood.
     feet: Vec3,
-    seat: u32,
+    agent: u32,
     /// 1 if it starts at a position that the NPC thinks of taking, and not at its eyes.
     is_from_position: u64,
 }
 
 impl RayQuestion {
-    /// Whether the NPC in `seat` would see `target` along this `line`, from a position.
-    pub(crate) fn from_position(seat: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
+    /// Whether the NPC `agent` would see `target` along this `line`, from a position.
+    pub(crate) fn from_position(agent: u32, target: ObjectId, [from, to]: [Vec3; 2]) -> Self {
         Self {
             target,
             from,
             to,
             feet: to,
-            seat,
+            agent,
             is_from_position: 1,
         }
     }
@@ -106,12 +106,12 @@ impl RayBatch {
 }
 
 impl Agents {
-    /// Opens the rays that the NPC in `seat` wants.
-    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        for contact in &mut self.brains.contacts[seat] {
+    /// Opens the rays that the NPC `agent` wants.
+    pub(crate) fn ask_rays(&mut self, scene: &Scene<'_>, population: &Population, agent: usize) {
+        for contact in &mut self.brains.contacts[agent] {
             if std::mem::take(&mut contact.wants_ray) == 1 {
                 let objects = &population.objects;
-                let row = self.brains.object[seat].index();
+                let row = self.brains.object[agent].index();
                 let other = contact.object.index();
                 let from = scene.eye(objects, row);
                 let to = scene.eye(objects, other);
@@ -121,7 +121,7 @@ impl Agents {
                     || objects.health[other] == 0.0;
                 let to = if is_down { feet.lerp(to, DUCKED) } else { to };
                 // One that is in cover looks from where it would fire.
-                let cover = self.brains.tasks[seat]
+                let cover = self.brains.tasks[agent]
                     .iter()
                     .filter(|task| task.status == Status::DONE)
                     .find_map(|task| scene.cover_of(task));
@@ -134,7 +134,7 @@ impl Agents {
                     from,
                     to,
                     feet,
-                    seat: seat as u32,
+                    agent: agent as u32,
                     is_from_position: 0,
                 };
                 contact.ray = self.rays.ask(question, 0, scene.now());
@@ -174,7 +174,7 @@ impl Agents {
                     mut target,
                     from,
                     to,
-                    seat,
+                    agent,
                     is_from_position,
                     ..
                 },
@@ -187,7 +187,7 @@ impl Agents {
                     .is_some_and(|row| population.objects.has_body(row))
             };
             if is_from_position == 1 && !has_body(target) {
-                target = self.brains.object[seat as usize];
+                target = self.brains.object[agent as usize];
             }
             if !has_body(target) {
                 self.take_answer(
@@ -205,7 +205,7 @@ impl Agents {
                 self.batch.segments.push([from, to]);
                 continue;
             }
-            let object = self.brains.object[seat as usize];
+            let object = self.brains.object[agent as usize];
             let [user_data, target_user_data] = [object, target].map(|id| population.user_data(id));
             rays.push(Ray {
                 ticket,
@@ -237,7 +237,7 @@ impl Agents {
         rays.len() + self.batch.tickets.len()
     }
 
-    pub(crate) fn validate_rays(&self, now: Time) -> Soundness {
+    pub(crate) fn validate_rays(&self, now: Time) -> Validity {
         let of_contacts = self
             .brains
             .contacts
@@ -250,21 +250,21 @@ impl Agents {
                 .iter()
                 .flat_map(|checks| checks.rays),
         );
-        populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_sound()), }
+        populace_core::ensure! { "each check of a position has its place": self.brains.sight_checks.iter().all(|it| it.is_valid()), }
         self.rays.validate(
             now,
             held.filter(|ray| !ray.is_null()).count(),
             |ticket, question| {
-                let seat = question.seat as usize;
+                let agent = question.agent as usize;
                 let is_held = if question.is_from_position == 1 {
                     self.brains
                         .sight_checks
-                        .get(seat)
+                        .get(agent)
                         .is_some_and(|checks| checks.rays.contains(&ticket))
                 } else {
                     self.brains
                         .contacts
-                        .get(seat)
+                        .get(agent)
                         .is_some_and(|all| all.iter().any(|it| it.ray == ticket))
                 };
                 is_held
@@ -277,7 +277,7 @@ impl Agents {
 
     /// The most rays that can be open at once.
     pub fn most_rays(&self) -> usize {
-        self.brains.object.len() * RAYS_PER_SEAT
+        self.brains.object.len() * RAYS_PER_AGENT
     }
 
     /// Tells the NPC that asked what its ray met.
@@ -290,16 +290,16 @@ impl Agents {
         let question = self.rays.close(ticket).ok_or(Fault::NotOpen)?;
         let now = scene.now();
         if question.is_from_position == 1 {
-            self.take_sight_check(scene, population, question.seat as usize, ticket, clear);
+            self.take_sight_check(scene, population, question.agent as usize, ticket, clear);
             return Ok(());
         }
-        let seat = question.seat as usize;
+        let agent = question.agent as usize;
         let brains = &mut self.brains;
-        let contact = brains.contacts[seat]
+        let contact = brains.contacts[agent]
             .iter_mut()
             .find(|contact| contact.ray == ticket);
         let contact = contact.expect("a contact is kept while its ray is open");
-        let alert = &mut brains.alert[seat];
+        let alert = &mut brains.alert[agent];
         contact.ray = Ticket::NULL;
         if population
             .ids
@@ -308,7 +308,7 @@ impl Agents {
         {
             contact.visible = 0;
             contact.is_body = u8::from(clear) & contact.in_cone;
-            brains.awake[seat] |= contact.is_body;
+            brains.awake[agent] |= contact.is_body;
             return Ok(());
         }
         let was_visible =
@@ -316,7 +316,7 @@ impl Agents {
         if !clear {
             if let Some(other) = population.ids.row(contact.object).filter(|_| was_visible) {
                 contact.aim = scene.aim_at(population, other, contact.position, question.from);
-                brains.awake[seat] |= contact.known ^ 1;
+                brains.awake[agent] |= contact.known ^ 1;
             }
             return Ok(());
         }
@@ -327,14 +327,14 @@ impl Agents {
         contact.sighted_at = now;
         if contact.rate == f32::INFINITY || alert.level() == AlertLevel::Combat {
             // A new target is worth a thought at once. Anything else can wait for the NPC's turn.
-            brains.awake[seat] |= std::mem::replace(&mut contact.known, 1) ^ 1;
+            brains.awake[agent] |= std::mem::replace(&mut contact.known, 1) ^ 1;
             alert.fight(now, now);
         } else if contact.visible == 1 && contact.rate > alert.rate {
             // It came into sight at some time since the look before, so half of that wait counts, and all of the ray's.
-            let missed = seconds(scene.setting.clocks.step) * brains.period[seat] as f32 / 2.0
+            let missed = seconds(scene.setting.clocks.step) * brains.period[agent] as f32 / 2.0
                 + seconds(now - alert.looked_at);
             let temper = &scene
-                .mind(&population.objects, brains.object[seat].index())
+                .agent_type(&population.objects, brains.object[agent].index())
                 .senses
                 .temper;
             alert.raise(

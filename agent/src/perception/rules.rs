@@ -8,7 +8,7 @@ use populace_tactics::{Cone, Eyes};
 use serde::Deserialize;
 
 use crate::perception::alert::FULL;
-use crate::{Catalogue, Library};
+use crate::{AgentDefinitions, FactRegistry};
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -199,12 +199,12 @@ impl Senses {
     pub fn load(
         reader: &mut Reader<'_>,
         value: &Value<'_>,
-        library: &Library,
+        definitions: &AgentDefinitions,
         names: &Names,
     ) -> Self {
-        let catalogue = &library.facts;
-        let stimuli = library.stimuli.iter().map(|kind| names.text(kind.name));
-        let facts = catalogue.words();
+        let registry = &definitions.facts;
+        let stimuli = definitions.stimuli.iter().map(|kind| names.text(kind.name));
+        let facts = registry.words();
         let [sight, alert, threat] = Self::KEYS.map(|key| value.get_ref().get(key));
         let (sight, memory) = sight
             .and_then(|sight| read_sight(reader, sight, facts))
@@ -227,16 +227,16 @@ impl Senses {
             .unwrap_or_default();
         let base = match ["score_if", "score_by"].map(|key| threat?.get_ref().get(key)) {
             [None, None] => Score::of_curves(vec![
-                (Catalogue::TARGET_VISIBLE, vec![[0.0, 0.0], [1.0, 25.0]]),
+                (FactRegistry::TARGET_VISIBLE, vec![[0.0, 0.0], [1.0, 25.0]]),
                 (
-                    Catalogue::TARGET_DISTANCE,
+                    FactRegistry::TARGET_DISTANCE,
                     vec![[0.0, 25.0], [100.0, -25.0]],
                 ),
             ]),
             tables => Score::load(reader, 0.0, tables, facts),
         };
         if let Some(threat) =
-            threat.filter(|_| base.facts().any(|fact| catalogue.reads_threat(fact)))
+            threat.filter(|_| base.facts().any(|fact| registry.reads_threat(fact)))
         {
             reader.fail::<()>(
                 threat.span(),

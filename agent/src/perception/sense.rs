@@ -7,7 +7,7 @@ use populace_meta::{Control, Objects, Population};
 use populace_planner::tree::Status;
 use populace_tactics::{CoverHeight, Gaze, Zone};
 
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::perception::alert::{Alert, AlertLevel};
 use crate::perception::contact::{CONTACTS, Contact, place_for};
 use crate::perception::rules::Sight;
@@ -77,7 +77,7 @@ impl Scene<'_> {
         tasks: &Tasks,
     ) -> Gaze {
         let aims = tasks.iter().any(
-            |task| matches!(self.library.kind(task), TaskKind::Act(action) if self.library.performances[action].aims),
+            |task| matches!(self.definitions.kind(task), TaskKind::Act(action) if self.definitions.performances[action].aims),
         );
         let eyes = sight.eyes[if aims {
             2
@@ -163,9 +163,9 @@ fn notice(
 
 /// Forgets what is stale, and lets what is in sight bear on `alert`.
 fn review(view: &View<'_>, contacts: &mut [Contact; CONTACTS], alert: &mut Alert) {
-    let scene = view.outlook.scene;
-    let population = view.outlook.population;
-    let senses = &scene.mind(&population.objects, view.row).senses;
+    let scene = view.fact_context.scene;
+    let population = view.fact_context.population;
+    let senses = &scene.agent_type(&population.objects, view.row).senses;
     let now = scene.now();
     let passed = now - std::mem::replace(&mut alert.looked_at, now);
     alert.rate = 0.0;
@@ -225,27 +225,27 @@ impl View<'_> {
             .map(|(_, factor)| factor.clamp(0.0, 1.0))
             .product::<f32>()
             * self
-                .outlook
+                .fact_context
                 .volumes
-                .clarity(self.outlook.scene.library, from, to)
+                .clarity(self.fact_context.scene.definitions, from, to)
     }
 
     /// Whether the object in the row `other` is in a zone that it fears.
     #[inline]
     fn is_blind_to(&self, other: usize) -> bool {
-        self.outlook.volumes.is_feared(
-            self.outlook.scene.library,
+        self.fact_context.volumes.is_feared(
+            self.fact_context.scene.definitions,
             self.sort(),
-            self.outlook.population.objects.position(other),
+            self.fact_context.population.objects.position(other),
         )
     }
 
     /// How great a threat its target is.
     pub(crate) fn threat(&self) -> f32 {
         let base = &self
-            .outlook
+            .fact_context
             .scene
-            .mind(&self.outlook.population.objects, self.row)
+            .agent_type(&self.fact_context.population.objects, self.row)
             .senses
             .threat
             .base;
@@ -269,18 +269,18 @@ fn pick_target(
     alert: &mut Alert,
     focus: ObjectId,
 ) {
-    let scene = view.outlook.scene;
-    let objects = &view.outlook.population.objects;
-    let mind = scene.mind(objects, view.row);
-    let rules = &mind.senses.threat;
+    let scene = view.fact_context.scene;
+    let objects = &view.fact_context.population.objects;
+    let agent_type = scene.agent_type(objects, view.row);
+    let rules = &agent_type.senses.threat;
     let has_choice = contacts[1..].iter().any(|contact| contact.known == 1);
     let tether = has_choice.then(|| view.tether()).flatten();
-    let minds_range = tether.is_some() || (has_choice && mind.party.is_some());
-    let range = if minds_range {
-        let ranges = mind
+    let heeds_range = tether.is_some() || (has_choice && agent_type.party.is_some());
+    let range = if heeds_range {
+        let ranges = agent_type
             .options
             .iter()
-            .filter_map(|&option| scene.library.options[option].approach);
+            .filter_map(|&option| scene.definitions.options[option].approach);
         ranges.fold(0.0, |most, (reach, _)| reach.metres.max(most))
     } else {
         f32::INFINITY
@@ -330,23 +330,25 @@ fn pick_target(
 
 impl Agents {
     /// Lets each NPC's alertness rise or fall, and picks who thinks in this frame.
-    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, seats: &[u32]) {
+    fn pick_thinkers(&mut self, scene: &Scene<'_>, population: &Population, active: &[u32]) {
         let objects = &population.objects;
         let clocks = scene.setting.clocks;
         let rules = scene.setting.rules;
         self.thinkers.clear();
-        self.target_seats.clear();
+        self.target_agents.clear();
         self.factions_at_large.clear();
         self.factions_at_large
             .resize(rules.factions.len(), AtLarge::default());
-        for mind in seats
+        for agent_type in active
             .iter()
-            .map(|&seat| scene.mind(objects, self.brains.object[seat as usize].index()))
+            .map(|&agent| scene.agent_type(objects, self.brains.object[agent as usize].index()))
         {
-            let Some(own) = mind.faction else { continue };
-            self.factions_at_large[own].finds |= mind.senses.finds.is_some();
-            if mind.senses.sight.is_some()
-                && mind.party.is_none()
+            let Some(own) = agent_type.faction else {
+                continue;
+            };
+            self.factions_at_large[own].finds |= agent_type.senses.finds.is_some();
+            if agent_type.senses.sight.is_some()
+                && agent_type.party.is_none()
                 && !std::mem::replace(&mut self.factions_at_large[own].is_real, true)
             {
                 for (other, at_large) in self.factions_at_large.iter_mut().enumerate() {
@@ -354,31 +356,31 @@ impl Agents {
                 }
             }
         }
-        for (number, seat) in seats.iter().map(|&seat| (seat, seat as usize)) {
-            let row = self.brains.object[seat].index();
-            let mind = scene.mind(objects, row);
-            let at_large = mind
+        for (number, agent) in active.iter().map(|&agent| (agent, agent as usize)) {
+            let row = self.brains.object[agent].index();
+            let agent_type = scene.agent_type(objects, row);
+            let at_large = agent_type
                 .faction
                 .map(|faction| self.factions_at_large[faction])
                 .unwrap_or_default();
             if if objects.health[row] > 0.0 {
-                at_large.is_sought || self.squads.duties[seat].allegiance.is_foe == 1
+                at_large.is_sought || self.squads.duties[agent].allegiance.is_foe == 1
             } else {
-                at_large.finds && self.is_news(population, seat, clocks.play)
+                at_large.finds && self.is_news(population, agent, clocks.play)
             } {
-                self.target_seats.push(number);
+                self.target_agents.push(number);
             }
             let brains = &mut self.brains;
-            let alert = &mut brains.alert[seat];
-            let awake = &mut brains.awake[seat];
+            let alert = &mut brains.alert[agent];
+            let awake = &mut brains.awake[agent];
             if objects.decides(row) {
                 let has_target =
-                    alert.level() == AlertLevel::Combat && brains.contacts[seat][0].known == 1;
-                let is_on_duty = self.squads.duties[seat].role != populace_core::Name::default()
+                    alert.level() == AlertLevel::Combat && brains.contacts[agent][0].known == 1;
+                let is_on_duty = self.squads.duties[agent].role != populace_core::Name::default()
                     && objects.routine[row].phase == populace_meta::Phase::SUSPENDED;
-                let script = brains.post[seat].script();
+                let script = brains.post[agent].script();
                 *awake |= u8::from(alert.advance(
-                    &mind.senses.temper,
+                    &agent_type.senses.temper,
                     has_target,
                     is_on_duty,
                     script,
@@ -391,14 +393,14 @@ impl Agents {
             if *awake == 0
                 && !(clocks.frame as u32)
                     .wrapping_add(number)
-                    .is_multiple_of(brains.period[seat].max(1))
+                    .is_multiple_of(brains.period[agent].max(1))
             {
-            } else if self.commands.is_committed(seat, clocks.play) && objects.decides(row) {
+            } else if self.commands.is_committed(agent, clocks.play) && objects.decides(row) {
                 // A thought that must wait for the end of an uninterruptible span comes as soon as that does.
                 *awake = 1;
             } else {
                 self.thinkers.push(number);
-                brains.period[seat] = mind.think_frames
+                brains.period[agent] = agent_type.think_frames
                     * if alert.value > 0.0 {
                         1
                     } else {
@@ -413,15 +415,15 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         jobs: &mut Jobs,
     ) -> usize {
-        self.pick_thinkers(scene, population, seats);
+        self.pick_thinkers(scene, population, active);
         let Self {
             brains,
             thinkers,
             targets,
-            target_seats,
+            target_agents,
             tallies,
             memories,
             announcements,
@@ -435,11 +437,11 @@ impl Agents {
         let posts = &brains.post;
         let barriers = &brains.barrier;
         let focus = &brains.focus;
-        targets.set(target_seats.len(), |target| {
-            scene.eye(objects, who[target_seats[target] as usize].index())
+        targets.set(target_agents.len(), |target| {
+            scene.eye(objects, who[target_agents[target] as usize].index())
         });
 
-        let outlook = &Outlook {
+        let fact_context = &FactContext {
             scene,
             population,
             memories,
@@ -457,46 +459,50 @@ impl Agents {
         jobs.for_each(
             c"sense",
             runs,
-            |(((seats, mut contacts), (_, mut alerts)), tests), _| {
-                for seat in seats.iter().map(|&seat| seat as usize) {
-                    let row = who[seat].index();
-                    let known = &{ contacts[seat] };
-                    let before = alerts[seat];
-                    let contacts = &mut contacts[seat];
-                    let mind = scene.mind(objects, row);
+            |(((active, mut contacts), (_, mut alerts)), tests), _| {
+                for agent in active.iter().map(|&agent| agent as usize) {
+                    let row = who[agent].index();
+                    let known = &{ contacts[agent] };
+                    let before = alerts[agent];
+                    let contacts = &mut contacts[agent];
+                    let agent_type = scene.agent_type(objects, row);
                     let view = View {
-                        outlook,
-                        seat,
+                        fact_context,
+                        agent,
                         row,
-                        tasks: &tasks[seat],
+                        tasks: &tasks[agent],
                         alert: &before,
-                        post: &posts[seat],
-                        barrier: &barriers[seat],
+                        post: &posts[agent],
+                        barrier: &barriers[agent],
                         contacts: known,
                         target: None,
                     };
                     contacts.iter_mut().for_each(|contact| contact.in_cone = 0);
-                    if let Some(sight) = mind.senses.sight.as_ref().filter(|_| objects.decides(row))
+                    if let Some(sight) = agent_type
+                        .senses
+                        .sight
+                        .as_ref()
+                        .filter(|_| objects.decides(row))
                     {
-                        let gaze = scene.gaze(objects, row, sight, before.level(), &tasks[seat]);
-                        let mut lots = Random::new(scene.setting.clocks.frame, who[seat].into());
+                        let gaze = scene.gaze(objects, row, sight, before.level(), &tasks[agent]);
+                        let mut lots = Random::new(scene.setting.clocks.frame, who[agent].into());
                         *tests += targets.look(scene.setting.simd, &gaze, |target, eye| {
-                            let other = who[target_seats[target] as usize];
-                            let theirs = &tasks[target_seats[target] as usize];
+                            let other = who[target_agents[target] as usize];
+                            let theirs = &tasks[target_agents[target] as usize];
                             let is_new_body = |kind: usize| {
                                 before.level() != AlertLevel::Combat
-                                    && memories[seat][kind].source != other
+                                    && memories[agent][kind].source != other
                                     && scene.are_allies(population, row, other.index())
                             };
                             let is_of_note = match objects.health[other.index()] > 0.0 {
-                                true if mind.party.is_some() => {
+                                true if agent_type.party.is_some() => {
                                     known.iter().any(|foe| foe.object == other)
                                 }
                                 true => {
                                     scene.is_hostile(population, row, other.index())
                                         && !view.is_blind_to(other.index())
                                 }
-                                false => mind.senses.finds.is_some_and(is_new_body),
+                                false => agent_type.senses.finds.is_some_and(is_new_body),
                             };
                             if is_of_note {
                                 let in_cover = (scene.shelter(objects, other.index(), theirs)
@@ -516,8 +522,8 @@ impl Agents {
                             }
                         });
                     }
-                    review(&view, contacts, &mut alerts[seat]);
-                    pick_target(&view, contacts, &mut alerts[seat], focus[seat]);
+                    review(&view, contacts, &mut alerts[agent]);
+                    pick_target(&view, contacts, &mut alerts[agent], focus[agent]);
                 }
             },
         );

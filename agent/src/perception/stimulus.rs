@@ -63,7 +63,7 @@ pub(crate) struct StimulusKind {
     pub(crate) is_urgent: bool,
     /// Each with its default.
     pub(crate) parameters: Vec<(Name, FactType, f32)>,
-    /// A place in `Library::writes`.
+    /// A place in `AgentDefinitions::writes`.
     pub(crate) writes: usize,
     /// What it adds to alertness, and the highest level that it can lead to.
     pub(crate) alertness: f32,
@@ -136,7 +136,7 @@ impl Memory {
         (self.state == Self::SENSED && now - self.at < kind.memory).then_some(self)
     }
 
-    pub(crate) fn is_sound(&self, now: Time) -> bool {
+    pub(crate) fn is_valid(&self, now: Time) -> bool {
         (self.state != Self::SENSED || self.at <= now)
             && is_point(self.position)
             && are_tame(&self.area)
@@ -157,24 +157,24 @@ impl Memory {
 }
 
 impl Agents {
-    /// Lets a stimulus bear on the alertness of the NPC in `seat`, and in combat on what that knows of its `source`.
+    /// Lets a stimulus bear on the alertness of the NPC `agent`, and in combat on what that knows of its `source`.
     fn take_alarm(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         kind: &StimulusKind,
         memory: &Memory,
     ) {
         let source = memory.source;
         let vigilance = self
             .brains
-            .view(&self.outlook(scene, population), seat)
+            .view(&self.fact_context(scene, population), agent)
             .vigilance();
-        let row = self.brains.object[seat].index();
-        let alert = &mut self.brains.alert[seat];
+        let row = self.brains.object[agent].index();
+        let alert = &mut self.brains.alert[agent];
         if kind.alertness > 0.0 {
-            if self.brains.contacts[seat][0].known == 0 {
+            if self.brains.contacts[agent][0].known == 0 {
                 alert.attend_to(source, memory.position, scene.now());
             }
             // What starts a fight by itself does so however lax the NPC is.
@@ -184,7 +184,7 @@ impl Agents {
                 FULL
             };
             alert.raise(
-                &scene.mind(&population.objects, row).senses.temper,
+                &scene.agent_type(&population.objects, row).senses.temper,
                 amount,
                 kind.cap,
                 scene.now(),
@@ -200,12 +200,12 @@ impl Agents {
             };
             let threat = kind.threat * kind.threat_by.map_or(1.0, |nth| memory.parameters[nth]);
             self.make_room(
-                seat,
+                agent,
                 source,
                 if kind.reveals { f32::INFINITY } else { threat },
             );
             if let Some(contact) = self
-                .learn_of(scene, population, seat, other, place)
+                .learn_of(scene, population, agent, other, place)
                 .filter(|contact| contact.is_fixed == 0)
             {
                 contact.threat = (contact.threat + threat).clamp(-1e9, 1e9);
@@ -214,14 +214,14 @@ impl Agents {
         if let Some(teller) = population
             .ids
             .row(source)
-            .and_then(|row| population.objects.seat_of(row))
+            .and_then(|row| population.objects.agent_of(row))
             .filter(|_| kind.tells)
         {
             for contact in self.brains.contacts[teller] {
                 if contact.known == 1 && scene.hostile(population, row, contact.object).is_some() {
                     self.learn(
                         scene,
-                        seat,
+                        agent,
                         &Contact {
                             is_first_hand: 0,
                             ..contact
@@ -242,12 +242,12 @@ impl Agents {
         memory: Memory,
         events: &mut Events,
     ) {
-        let kind = &scene.library.stimuli[number];
-        if let Some(seat) = population.objects.seat_of(row) {
-            self.memories[seat][number] = memory;
-            self.brains.awake[seat] |= u8::from(kind.is_urgent);
+        let kind = &scene.definitions.stimuli[number];
+        if let Some(agent) = population.objects.agent_of(row) {
+            self.memories[agent][number] = memory;
+            self.brains.awake[agent] |= u8::from(kind.is_urgent);
             if population.objects.decides(row) {
-                self.take_alarm(scene, population, seat, kind, &memory);
+                self.take_alarm(scene, population, agent, kind, &memory);
             }
         }
         let event = Event::new(
@@ -260,19 +260,19 @@ impl Agents {
         self.write_all(scene, population, row, kind.writes, events);
     }
 
-    /// The same for the NPC in `seat`, but the first of a run comes later the farther off that is.
+    /// The same for the NPC `agent`, but the first of a run comes later the farther off that is.
     pub(crate) fn reach_with(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         number: usize,
         memory: Memory,
         events: &mut Events,
     ) {
-        let kind = &scene.library.stimuli[number];
-        let row = self.brains.object[seat].index();
-        let last = &mut self.memories[seat][number];
+        let kind = &scene.definitions.stimuli[number];
+        let row = self.brains.object[agent].index();
+        let last = &mut self.memories[agent][number];
         if kind.stagger == 0 || last.if_fresh(kind, scene.now()).is_some() {
             return self.sense_stimulus(scene, population, row, number, memory, events);
         }
@@ -284,7 +284,7 @@ impl Agents {
         } else {
             at
         };
-        let due_at = &mut self.squads.duties[seat].due_at;
+        let due_at = &mut self.squads.duties[agent].due_at;
         *last = Memory {
             at,
             state: Memory::PUT_OFF,
@@ -298,17 +298,17 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            if !(1..=scene.now()).contains(&self.squads.duties[seat].due_at) {
+        for agent in active.iter().map(|&agent| agent as usize) {
+            if !(1..=scene.now()).contains(&self.squads.duties[agent].due_at) {
                 continue;
             }
-            let row = self.brains.object[seat].index();
+            let row = self.brains.object[agent].index();
             let mut next = None::<Time>;
-            for number in 0..scene.library.stimuli.len() {
-                match self.memories[seat][number] {
+            for number in 0..scene.definitions.stimuli.len() {
+                match self.memories[agent][number] {
                     memory if memory.state != Memory::PUT_OFF => {}
                     memory if memory.at > scene.now() => {
                         next = next.into_iter().chain([memory.at]).min()
@@ -323,7 +323,7 @@ impl Agents {
                     }
                 }
             }
-            self.squads.duties[seat].due_at = next.unwrap_or(0);
+            self.squads.duties[agent].due_at = next.unwrap_or(0);
         }
     }
 
@@ -332,17 +332,17 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         stimulus: &Stimulus,
         events: &mut Events,
     ) -> Result<(), Fault> {
         let number = scene
-            .library
+            .definitions
             .stimuli
             .iter()
             .position(|kind| kind.name == stimulus.name)
             .ok_or(Fault::NoStimulus)?;
-        let kind = &scene.library.stimuli[number];
+        let kind = &scene.definitions.stimuli[number];
         let mut memory = kind.memory(scene.now(), stimulus.position.into(), stimulus.source);
         for (nth, (_, kind, default)) in kind.parameters.iter().enumerate() {
             memory.parameters[nth] = match stimulus.parameters.map_or(*default, |given| given[nth])
@@ -377,8 +377,8 @@ impl Agents {
             return Ok(());
         }
         let source = population.ids.row(stimulus.source);
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            let row = self.brains.object[seat].index();
+        for agent in active.iter().map(|&agent| agent as usize) {
+            let row = self.brains.object[agent].index();
             let objects = &population.objects;
             let is_meant = || match kind.reaches {
                 Reaches::All => source != Some(row),
@@ -395,7 +395,7 @@ impl Agents {
             ) && objects.decides(row)
                 && is_meant()
             {
-                self.reach_with(scene, population, seat, number, memory, events);
+                self.reach_with(scene, population, agent, number, memory, events);
             }
         }
         population.spread_fright(

@@ -12,7 +12,7 @@ use crate::facts::subject::Subject;
 use crate::tasks::action::Values;
 use crate::tasks::task::Task;
 use crate::{
-    Action, Agents, Command, CommandKind, Library, PARAMETERS, Parameter, Scene, Stimulus,
+    Action, AgentDefinitions, Agents, Command, CommandKind, PARAMETERS, Parameter, Scene, Stimulus,
 };
 
 #[derive(Deserialize)]
@@ -31,7 +31,7 @@ pub(crate) struct TelegraphEntry {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Telegraph {
-    /// A place in `Library::stimuli`.
+    /// A place in `AgentDefinitions::stimuli`.
     kind: usize,
     /// How far into its action it comes.
     at: Time,
@@ -50,7 +50,7 @@ impl TelegraphEntry {
         self,
         reader: &mut Reader<'_>,
         names: &Names,
-        library: &Library,
+        definitions: &AgentDefinitions,
         stand_in: Option<PlayDuration>,
     ) -> Option<Telegraph> {
         if stand_in.is_some_and(|length| self.at.get_ref().0 >= length.0) {
@@ -62,9 +62,9 @@ impl TelegraphEntry {
         let number = reader.find(
             "stimulus",
             &self.stimulus,
-            library.stimuli.iter().map(|kind| names.text(kind.name)),
+            definitions.stimuli.iter().map(|kind| names.text(kind.name)),
         )?;
-        let kind = &library.stimuli[number];
+        let kind = &definitions.stimuli[number];
         let mut parameters = [Parameter::default(); PARAMETERS];
         for (parameter, &(name, _, number)) in parameters.iter_mut().zip(&kind.parameters) {
             parameter.name = name;
@@ -123,18 +123,18 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         action: &Action,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         let Some(telegraph) = &action.telegraph else {
             return;
         };
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
-        let object = self.brains.object[seat];
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
+        let object = self.brains.object[agent];
         let here = view.position();
         let own = population.objects.facing[view.row];
         let aimed_at = view
@@ -153,7 +153,7 @@ impl Agents {
         let mut command = Command::new(
             CommandKind::Telegraph,
             object,
-            scene.library.tasks[task.number as usize].name,
+            scene.definitions.tasks[task.number as usize].name,
             place,
             facing,
         );
@@ -168,8 +168,8 @@ impl Agents {
             facing: facing.into(),
             angle: telegraph.angle,
             parameters: Some(telegraph.parameters.map(|parameter| parameter.number)),
-            ..Stimulus::new(scene.library.stimuli[telegraph.kind].name, place.into())
+            ..Stimulus::new(scene.definitions.stimuli[telegraph.kind].name, place.into())
         };
-        _ = self.take_stimulus(scene, population, seats, &stimulus, events);
+        _ = self.take_stimulus(scene, population, active, &stimulus, events);
     }
 }

@@ -58,16 +58,16 @@ impl Agents {
         let squads = &mut self.squads;
         let now = scene.now();
         let objects = &population.objects;
-        squads.barks.sort_unstable_by_key(|&(seat, bark)| {
+        squads.barks.sort_unstable_by_key(|&(agent, bark)| {
             (
-                std::cmp::Reverse(scene.library.barks[bark].1.priority),
-                seat,
+                std::cmp::Reverse(scene.definitions.barks[bark].1.priority),
+                agent,
                 bark,
             )
         });
-        for (seat, bark) in squads.barks.drain(..) {
-            let (name, bark) = scene.library.barks[bark];
-            let object = self.brains.object[seat];
+        for (agent, bark) in squads.barks.drain(..) {
+            let (name, bark) = scene.definitions.barks[bark];
+            let object = self.brains.object[agent];
             let place = objects.position(object.index());
             let priority = bark.priority.into();
             let until = now + bark.lasts.0;
@@ -94,7 +94,7 @@ impl Agents {
                 place,
                 objects.facing[object.index()],
             );
-            command.target = self.brains.contacts[seat][0]
+            command.target = self.brains.contacts[agent][0]
                 .if_known()
                 .map_or(ObjectId::NULL, |target| target.object);
             command.remaining = seconds(bark.lasts.0);

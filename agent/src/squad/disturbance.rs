@@ -65,9 +65,9 @@ pub(crate) struct Disturbance {
 
 impl Squads {
     #[inline]
-    pub(crate) fn disturbance_of(&self, seat: usize) -> Option<&Disturbance> {
+    pub(crate) fn disturbance_of(&self, agent: usize) -> Option<&Disturbance> {
         self.disturbances
-            .get((self.duties[seat].disturbance as usize).checked_sub(1)?)
+            .get((self.duties[agent].disturbance as usize).checked_sub(1)?)
     }
 }
 
@@ -76,11 +76,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
-        let seats = || seats.iter().map(|&seat| seat as usize);
-        seats().for_each(|seat| self.heed(scene, population, seat));
+        let active = || active.iter().map(|&agent| agent as usize);
+        active().for_each(|agent| self.heed(scene, population, agent));
         let mut members = std::mem::take(&mut self.squads.scratch);
         for number in 0..MOST_DISTURBANCES {
             let disturbance = self.squads.disturbances[number];
@@ -89,37 +89,38 @@ impl Agents {
             }
             members.clear();
             members.extend(
-                seats().filter(|&seat| self.squads.duties[seat].disturbance as usize == number + 1),
+                active()
+                    .filter(|&agent| self.squads.duties[agent].disturbance as usize == number + 1),
             );
             let is_fight = members
                 .iter()
-                .any(|&seat| self.brains.contacts[seat][0].known == 1);
+                .any(|&agent| self.brains.contacts[agent][0].known == 1);
             if members.is_empty() || is_fight || scene.now() >= disturbance.until {
                 self.close_disturbance(number, scene.now());
                 continue;
             }
-            for role in &scene.library.roles {
+            for role in &scene.definitions.roles {
                 self.fill_role(scene, population, &disturbance, &members, role, events);
             }
         }
         self.squads.scratch = members;
     }
 
-    /// Has the NPC in `seat` join a disturbance, if something new has made it suspicious; or leave its own, if it is dead.
-    fn heed(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        let row = self.brains.object[seat].index();
-        let alert = &self.brains.alert[seat];
-        let rules = scene.library.disturbances;
+    /// Has the NPC `agent` join a disturbance, if something new has made it suspicious; or leave its own, if it is dead.
+    fn heed(&mut self, scene: &Scene<'_>, population: &Population, agent: usize) {
+        let row = self.brains.object[agent].index();
+        let alert = &self.brains.alert[agent];
+        let rules = scene.definitions.disturbances;
         let Squads {
             duties,
             disturbances,
             ..
         } = &mut self.squads;
-        let mind = scene.mind(&population.objects, row);
-        if mind.roles.is_empty() {
+        let agent_type = scene.agent_type(&population.objects, row);
+        if agent_type.roles.is_empty() {
             return;
         }
-        let duty = &mut duties[seat];
+        let duty = &mut duties[agent];
         if !population.objects.decides(row) {
             return (duty.disturbance, duty.role) = Default::default();
         }
@@ -128,7 +129,7 @@ impl Agents {
             return;
         };
         let is_same = |it: &Disturbance| {
-            it.until > 0 && it.side == mind.side && it.place.distance(place) <= rules.merges.0
+            it.until > 0 && it.side == agent_type.side && it.place.distance(place) <= rules.merges.0
         };
         let own = (duty.disturbance as usize)
             .checked_sub(1)
@@ -145,7 +146,7 @@ impl Agents {
                     gathered_at,
                     cause: alert.attention,
                     place,
-                    side: mind.side,
+                    side: agent_type.side,
                 };
                 Some(free)
             });
@@ -172,21 +173,21 @@ impl Agents {
     ) {
         let held = members
             .iter()
-            .filter(|&&seat| self.squads.duties[seat].role == role.name)
+            .filter(|&&agent| self.squads.duties[agent].role == role.name)
             .count();
         for _ in held..role.count {
-            let outlook = &self.outlook(scene, population);
-            let merit = |&seat: &usize| {
-                let view = self.brains.view(outlook, seat);
-                let own = self.squads.duties[seat].role;
+            let fact_context = &self.fact_context(scene, population);
+            let merit = |&agent: &usize| {
+                let view = self.brains.view(fact_context, agent);
+                let own = self.squads.duties[agent].role;
                 let is_free = scene
-                    .library
+                    .definitions
                     .roles
                     .iter()
                     .all(|other| other.name != own || other.priority < role.priority);
                 let is_fit = is_free
                     && scene
-                        .mind(&population.objects, view.row)
+                        .agent_type(&population.objects, view.row)
                         .roles
                         .contains(&role.name)
                     && role.gate.as_ref().is_none_or(|gate| view.holds(gate));
@@ -194,11 +195,11 @@ impl Agents {
                     (
                         role.score.total(|fact| view.value(fact))
                             - view.position().distance(disturbance.place),
-                        seat,
+                        agent,
                     )
                 })
             };
-            let Some((_, seat)) = members
+            let Some((_, agent)) = members
                 .iter()
                 .rev()
                 .filter_map(merit)
@@ -206,11 +207,11 @@ impl Agents {
             else {
                 return;
             };
-            self.squads.duties[seat].role = role.name;
-            self.brains.awake[seat] = 1;
+            self.squads.duties[agent].role = role.name;
+            self.brains.awake[agent] = 1;
             let event = Event::new(
                 EventKind::RoleTaken,
-                self.brains.object[seat],
+                self.brains.object[agent],
                 role.name,
                 Cause::default(),
             );

@@ -15,12 +15,12 @@ use crate::party::{Allegiance, Fighter};
 use crate::squad::bark::{MOST_SPOKEN, Spoken};
 use crate::squad::disturbance::{Disturbance, MOST_DISTURBANCES};
 use crate::tasks::make::Creation;
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
 /// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.
 const ROUND: u64 = 6;
 
-/// What the coordinator knows of one seat. An empty one is all zeros.
+/// What the coordinator knows of one agent. An empty one is all zeros.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Duty {
@@ -53,14 +53,14 @@ pub(crate) struct Duty {
 
 pub(crate) struct Squads {
     pub(crate) duties: Column<Duty>,
-    /// For each seat, whom it has as each subject that is sought.
+    /// For each agent, whom it has as each subject that is sought.
     pub(crate) subjects: Rows<ObjectId>,
     pub(crate) directives: Directives,
     pub(crate) disturbances: Column<Disturbance>,
     pub(crate) creations: Column<Creation>,
     pub(crate) spoken: Column<Spoken>,
 
-    /// The seats that want to bark in this frame, each with its bark.
+    /// The agents that want to bark in this frame, each with its bark.
     pub(crate) barks: Vec<(usize, usize)>,
     pub(crate) scratch: Vec<usize>,
     pub(crate) fighters: Vec<Fighter>,
@@ -76,23 +76,23 @@ state!(Squads {
 });
 
 impl Squads {
-    pub(crate) fn new(library: &Library, seats: usize) -> Self {
+    pub(crate) fn new(definitions: &AgentDefinitions, capacity: usize) -> Self {
         Self {
-            duties: Column::zeroed(seats),
-            subjects: Rows::new(seats, library.sought.len()),
+            duties: Column::zeroed(capacity),
+            subjects: Rows::new(capacity, definitions.sought.len()),
             directives: Directives::default(),
             disturbances: Column::zeroed(MOST_DISTURBANCES),
-            creations: Column::with_capacity(seats),
+            creations: Column::with_capacity(capacity),
             spoken: Column::zeroed(MOST_SPOKEN),
-            barks: Vec::with_capacity(seats * populace_planner::tree::CHANNELS),
-            scratch: Vec::with_capacity(seats),
-            fighters: Vec::with_capacity(seats),
+            barks: Vec::with_capacity(capacity * populace_planner::tree::CHANNELS),
+            scratch: Vec::with_capacity(capacity),
+            fighters: Vec::with_capacity(capacity),
         }
     }
 
-    pub(crate) fn vacate(&mut self, seat: usize) {
-        self.duties[seat] = Duty::zeroed();
-        self.subjects.clear(seat);
+    pub(crate) fn vacate(&mut self, agent: usize) {
+        self.duties[agent] = Duty::zeroed();
+        self.subjects.clear(agent);
     }
 }
 
@@ -102,17 +102,17 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         let clocks = scene.setting.clocks;
         let is_turn =
             |turn| clocks.frame % ROUND == turn || clocks.step > populace_core::SECOND / 10;
-        self.deliver_stimuli(scene, population, seats, events);
-        self.seek_subjects(scene, population, seats);
-        self.review_parties(scene, population, seats, events);
+        self.deliver_stimuli(scene, population, active, events);
+        self.seek_subjects(scene, population, active);
+        self.review_parties(scene, population, active, events);
         if is_turn(1) {
-            self.hand_out_roles(scene, population, seats, events);
+            self.hand_out_roles(scene, population, active, events);
         }
         if is_turn(2) {
             self.review_directives(scene, population, events);
@@ -121,7 +121,7 @@ impl Agents {
             self.review_creations(scene, population, events);
         }
         if is_turn(5) {
-            self.review_reach(scene, population, seats, events);
+            self.review_reach(scene, population, active, events);
         }
     }
 }

@@ -67,26 +67,26 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         number: usize,
     ) -> bool {
-        let token = scene.library.tokens[number];
+        let token = scene.definitions.tokens[number];
         if token.per == Per::World && token.within.is_none() {
             return true;
         }
-        let target = self.brains.contacts[seat][0]
+        let target = self.brains.contacts[agent][0]
             .if_known()
             .map_or(0, |target| target.object.index() as u32 + 1);
         let side = scene
-            .mind(&population.objects, self.brains.object[seat].index())
+            .agent_type(&population.objects, self.brains.object[agent].index())
             .side;
         let sharers = match token.per {
             Per::World => (0, Name::default()),
             Per::Faction => (0, side),
             Per::Target => (target, side),
         };
-        let task = &mut self.brains.tasks[seat][channel];
+        let task = &mut self.brains.tasks[agent][channel];
         (task.aim, task.item) = sharers;
         let held_anywhere = usize::from(token.room()) - self.claims.room(number);
         if held_anywhere < token.count.into() {
@@ -94,9 +94,9 @@ impl Agents {
         }
         let own_place = population
             .objects
-            .position(self.brains.object[seat].index());
-        let own_fight = self.place_of_fight(population, seat);
-        let own_opponent = self.opponent(population, seat);
+            .position(self.brains.object[agent].index());
+        let own_fight = self.place_of_fight(population, agent);
+        let own_opponent = self.opponent(population, agent);
         let is_rival = |other: usize| {
             token.within.is_none_or(|within| {
                 let fight = self.place_of_fight(population, other);
@@ -121,32 +121,32 @@ impl Agents {
         held.count() < token.count.into()
     }
 
-    /// The target of the NPC in `seat`, or the player whose companion that is.
-    fn opponent(&self, population: &Population, seat: usize) -> ObjectId {
-        let Some(target) = self.brains.contacts[seat][0].if_known() else {
+    /// The target of the NPC `agent`, or the player whose companion that is.
+    fn opponent(&self, population: &Population, agent: usize) -> ObjectId {
+        let Some(target) = self.brains.contacts[agent][0].if_known() else {
             return ObjectId::NULL;
         };
-        let target_seat = population
+        let target_agent = population
             .ids
             .row(target.object)
-            .and_then(|row| population.objects.seat_of(row));
-        let allegiance = target_seat.map(|seat| &self.squads.duties[seat].allegiance);
+            .and_then(|row| population.objects.agent_of(row));
+        let allegiance = target_agent.map(|agent| &self.squads.duties[agent].allegiance);
         allegiance
             .filter(|it| it.is_member == 1 && !it.player.is_null())
             .map_or(target.object, |it| it.player)
     }
 
-    /// Where the fight of the NPC in `seat` is: at its target, or else at what it suspects, or else where it stands.
-    fn place_of_fight(&self, population: &Population, seat: usize) -> Vec3 {
-        let target = self.brains.contacts[seat][0]
+    /// Where the fight of the NPC `agent` is: at its target, or else at what it suspects, or else where it stands.
+    fn place_of_fight(&self, population: &Population, agent: usize) -> Vec3 {
+        let target = self.brains.contacts[agent][0]
             .if_known()
             .map(|target| target.position);
         target
-            .or(self.brains.alert[seat].interest())
+            .or(self.brains.alert[agent].interest())
             .unwrap_or_else(|| {
                 population
                     .objects
-                    .position(self.brains.object[seat].index())
+                    .position(self.brains.object[agent].index())
             })
     }
 }

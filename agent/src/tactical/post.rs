@@ -68,15 +68,15 @@ impl Agents {
         let row = posting.object.index();
         let objects = &population.objects;
         if objects.presence[row] == Presence::REAL {
-            self.take_post(objects.seat[row] as usize);
+            self.take_post(objects.agent[row] as usize);
         }
     }
 
-    pub(crate) fn take_post(&mut self, seat: usize) {
+    pub(crate) fn take_post(&mut self, agent: usize) {
         let place = self
             .postings
-            .binary_search_by_key(&self.brains.object[seat], |posting| posting.object);
-        self.brains.post[seat] = place.map_or(Posting::zeroed(), |place| self.postings[place]);
-        self.wake(seat);
+            .binary_search_by_key(&self.brains.object[agent], |posting| posting.object);
+        self.brains.post[agent] = place.map_or(Posting::zeroed(), |place| self.postings[place]);
+        self.wake(agent);
     }
 }

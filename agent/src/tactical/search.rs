@@ -35,7 +35,7 @@ pub(crate) fn is_struck(all: &[Struck], side: Name, number: usize) -> bool {
     .is_ok()
 }
 
-pub(crate) fn are_sound(all: &[Struck]) -> bool {
+pub(crate) fn are_valid(all: &[Struck]) -> bool {
     all.len() <= MOST_STRUCK
         && populace_core::validity::ascend(all, |struck| (struck.number, struck.side))
 }
@@ -61,7 +61,7 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
     ) -> usize {
         let objects = &population.objects;
         let frame = scene.setting.clocks.frame;
@@ -69,15 +69,15 @@ impl Agents {
         if frame.is_multiple_of(LOOKS_EVERY) {
             self.struck.retain(|struck| struck.until > scene.now());
         }
-        for seat in seats
+        for agent in active
             .iter()
-            .filter(|&&seat| (frame + u64::from(seat)).is_multiple_of(LOOKS_EVERY))
-            .map(|&seat| seat as usize)
+            .filter(|&&agent| (frame + u64::from(agent)).is_multiple_of(LOOKS_EVERY))
+            .map(|&agent| agent as usize)
         {
-            let row = self.brains.object[seat].index();
-            let tasks = &self.brains.tasks[seat];
+            let row = self.brains.object[agent].index();
+            let tasks = &self.brains.tasks[agent];
             let searching = |task| {
-                if let TaskKind::Search { range, forget, .. } = scene.library.kind(task) {
+                if let TaskKind::Search { range, forget, .. } = scene.definitions.kind(task) {
                     Some((task, range, forget))
                 } else {
                     None
@@ -86,14 +86,14 @@ impl Agents {
             let Some((task, range, forget)) = tasks.iter().find_map(searching) else {
                 continue;
             };
-            let mind = scene.mind(objects, row);
+            let agent_type = scene.agent_type(objects, row);
             let place = objects.position(row);
-            let gaze = mind.senses.sight.as_ref().map(|sight| {
-                scene.gaze(objects, row, sight, self.brains.alert[seat].level(), tasks)
+            let gaze = agent_type.senses.sight.as_ref().map(|sight| {
+                scene.gaze(objects, row, sight, self.brains.alert[agent].level(), tasks)
             });
             let struck = |number: u32| Struck {
                 number,
-                side: mind.side,
+                side: agent_type.side,
                 until: scene.now() + forget,
             };
             if let Some(own) = task
@@ -111,22 +111,22 @@ impl Agents {
                 while let Some((number, cover)) = positions.next_if(|_| count < BATCH) {
                     let segment = [scene.eye(objects, row), cover.position + Vec3::Y * 0.8];
                     let is_in_view = cover.position.distance(place) < AT_HAND
-                        || gaze
-                            .zip(mind.senses.sight.as_ref())
-                            .is_some_and(|(gaze, sight)| {
-                                let outlook = &self.outlook(scene, population);
+                        || gaze.zip(agent_type.senses.sight.as_ref()).is_some_and(
+                            |(gaze, sight)| {
+                                let fact_context = &self.fact_context(scene, population);
                                 gaze.zone(
                                     segment[1],
                                     View {
                                         target: None,
-                                        ..self.brains.view(outlook, seat)
+                                        ..self.brains.view(fact_context, agent)
                                     }
                                     .clarity(sight, segment),
                                 )
                                 .is_some()
-                            });
+                            },
+                        );
                     if is_in_view
-                        && !is_struck(&self.struck, mind.side, number as usize)
+                        && !is_struck(&self.struck, agent_type.side, number as usize)
                         && scene.scenery.knows(segment)
                     {
                         numbers[count] = number;

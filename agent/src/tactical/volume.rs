@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::validity::{MOST_COUNT, Soundness, ascend, is_point};
+use populace_core::validity::{MOST_COUNT, Validity, ascend, is_point};
 use populace_core::{
     Column, Cuboid, Metres, Name, Time, VolumeId, Within, ensure, flat, nearest_on_segment, state,
 };
@@ -11,13 +11,13 @@ use populace_nav::Area;
 use populace_tactics::Lure;
 use serde::Deserialize;
 
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
 /// The most volumes at once.
 pub const MAX_VOLUMES: usize = 1024;
 /// The deaths that are remembered.
 const DEATHS: usize = 64;
-/// How many times dearer a way through what an NPC shuns is.
+/// How many times costlier a way through what an NPC shuns is.
 pub(crate) const SHUNNED: f32 = 30.0;
 /// A point counts as inside a volume by its place this many metres above the floor.
 pub(crate) const KNEE: Vec3 = Vec3::new(0.0, 0.5, 0.0);
@@ -121,41 +121,48 @@ impl Volume {
     }
 
     /// Its rules, for whomever those are. Closed ground has none.
-    fn kind_rules(&self, library: &Library) -> Option<VolumeRules> {
-        library
+    fn kind_rules(&self, definitions: &AgentDefinitions) -> Option<VolumeRules> {
+        definitions
             .volumes
             .iter()
             .find(|kind| self.is_closed_ground == 0 && kind.name == self.name)
             .map(|kind| kind.rules)
     }
 
-    pub(crate) fn is_tether(&self, library: &Library) -> bool {
-        self.kind_rules(library).is_some_and(|rules| rules.tether)
+    pub(crate) fn is_tether(&self, definitions: &AgentDefinitions) -> bool {
+        self.kind_rules(definitions)
+            .is_some_and(|rules| rules.tether)
     }
 
     /// Whether it is a hard zone for anyone.
-    pub fn is_hard(&self, library: &Library) -> bool {
-        self.kind_rules(library).is_some_and(|rules| rules.hard)
+    pub fn is_hard(&self, definitions: &AgentDefinitions) -> bool {
+        self.kind_rules(definitions).is_some_and(|rules| rules.hard)
     }
 
-    pub(crate) fn is_dangerous(&self, library: &Library) -> bool {
-        self.kind_rules(library)
+    pub(crate) fn is_dangerous(&self, definitions: &AgentDefinitions) -> bool {
+        self.kind_rules(definitions)
             .is_none_or(|rules| rules.hazard || rules.feared)
     }
 
     /// Its rules, if it has any for those of this `sort`.
     #[inline]
-    fn rules(&self, library: &Library, sort: Sort) -> Option<VolumeRules> {
+    fn rules(&self, definitions: &AgentDefinitions, sort: Sort) -> Option<VolumeRules> {
         if self.is_closed_ground == 1 {
             return (self.name == sort.side).then(|| VolumeRules {
                 hazard: true,
                 ..VolumeRules::default()
             });
         }
-        let kind = library.volumes.iter().find(|kind| kind.name == self.name)?;
+        let kind = definitions
+            .volumes
+            .iter()
+            .find(|kind| kind.name == self.name)?;
         let has = |label: &Name| {
-            sort.kind
-                .is_some_and(|own| library.minds[usize::from(own)].labels.contains(label))
+            sort.kind.is_some_and(|own| {
+                definitions.agent_types[usize::from(own)]
+                    .labels
+                    .contains(label)
+            })
         };
         let is_for_side = kind
             .sides
@@ -179,12 +186,12 @@ impl Volumes {
         }
     }
 
-    pub(crate) fn validate(&self) -> Soundness {
+    pub(crate) fn validate(&self) -> Validity {
         ensure! {
             "each has an id of its own": self.last_id < MOST_COUNT
                 && ascend(&self.all, |it| it.id)
                 && self.all.iter().all(|it| u64::from(it.id) <= self.last_id),
-            "each is finite": self.all.iter().all(|it| it.cuboid.is_sound()) && self.deaths.iter().all(|it| is_point(it.place)),
+            "each is finite": self.all.iter().all(|it| it.cuboid.is_valid()) && self.deaths.iter().all(|it| is_point(it.place)),
         }
         Ok(())
     }
@@ -233,42 +240,52 @@ impl Volumes {
     #[inline]
     fn bearing_on<'a>(
         &'a self,
-        library: &'a Library,
+        definitions: &'a AgentDefinitions,
         sort: Sort,
     ) -> impl Iterator<Item = (&'a Volume, VolumeRules)> + Clone {
         self.all
             .iter()
-            .filter_map(move |volume| Some((volume, volume.rules(library, sort)?)))
+            .filter_map(move |volume| Some((volume, volume.rules(definitions, sort)?)))
     }
 
     /// Those that one of this `sort` keeps out of.
     #[inline]
     pub(crate) fn hazards<'a>(
         &'a self,
-        library: &'a Library,
+        definitions: &'a AgentDefinitions,
         sort: Sort,
     ) -> impl Iterator<Item = &'a Volume> + Clone {
-        self.bearing_on(library, sort)
+        self.bearing_on(definitions, sort)
             .filter(|(_, rules)| rules.hazard || rules.feared)
             .map(|(volume, _)| volume)
     }
 
     /// Whether `place` is where those of this `sort` do not even see anyone.
     #[inline]
-    pub(crate) fn is_feared(&self, library: &Library, sort: Sort, place: Vec3) -> bool {
+    pub(crate) fn is_feared(
+        &self,
+        definitions: &AgentDefinitions,
+        sort: Sort,
+        place: Vec3,
+    ) -> bool {
         let mut near = self
             .all
             .iter()
             .filter(|volume| volume.distance(place) == 0.0);
         near.any(|volume| {
             volume
-                .rules(library, sort)
+                .rules(definitions, sort)
                 .is_some_and(|rules| rules.feared)
         })
     }
 
     /// What a leash between these `ends` is multiplied by: the most that a volume round either says.
-    pub(crate) fn leash_factor(&self, library: &Library, sort: Sort, ends: [Vec3; 2]) -> f32 {
+    pub(crate) fn leash_factor(
+        &self,
+        definitions: &AgentDefinitions,
+        sort: Sort,
+        ends: [Vec3; 2],
+    ) -> f32 {
         let factor = |(volume, rules): (&Volume, VolumeRules)| {
             let factor = if rules.unleashes {
                 f32::INFINITY
@@ -277,7 +294,7 @@ impl Volumes {
             };
             (factor != 1.0 && ends.iter().any(|&end| volume.distance(end) == 0.0)).then_some(factor)
         };
-        self.bearing_on(library, sort)
+        self.bearing_on(definitions, sort)
             .filter_map(factor)
             .reduce(f32::max)
             .unwrap_or(1.0)
@@ -286,7 +303,7 @@ impl Volumes {
     /// What one of this `sort` keeps away from on its way between two places: the hazard that is nearest to that line.
     pub(crate) fn shunned(
         &self,
-        library: &Library,
+        definitions: &AgentDefinitions,
         sort: Sort,
         from: Vec3,
         to: Vec3,
@@ -297,7 +314,7 @@ impl Volumes {
                 - volume.cuboid.radius()
         };
         let hazards = self
-            .hazards(library, sort)
+            .hazards(definitions, sort)
             .filter(|volume| volume.distance(from) > 0.0 && gap(volume) < 30.0);
         let Cuboid { base, size, .. } = hazards.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.cuboid;
         Some(Area {
@@ -310,13 +327,13 @@ impl Volumes {
     /// The hard zone that binds one of this `sort` at `place`: the one that it is `posted` to, or else one that it is in.
     pub(crate) fn zone<'a>(
         &'a self,
-        library: &'a Library,
+        definitions: &'a AgentDefinitions,
         sort: Sort,
         posted: VolumeId,
         place: Vec3,
     ) -> Option<&'a Volume> {
         let mut zones = self
-            .bearing_on(library, sort)
+            .bearing_on(definitions, sort)
             .filter(|(_, rules)| rules.hard)
             .map(|(volume, _)| volume);
         zones
@@ -328,13 +345,13 @@ impl Volumes {
     /// Those that bear on the scores of positions within `reach` of `place`.
     pub(crate) fn lures<'a>(
         &'a self,
-        library: &'a Library,
+        definitions: &'a AgentDefinitions,
         sort: Sort,
         place: Vec3,
         reach: f32,
     ) -> impl Iterator<Item = Lure> + 'a {
         let near = self
-            .bearing_on(library, sort)
+            .bearing_on(definitions, sort)
             .filter(move |(volume, rules)| {
                 rules.score.0 != 0.0 && volume.distance(place) <= reach + rules.falloff.0
             });
@@ -350,9 +367,9 @@ impl Volumes {
 
     /// What smoke multiplies the range of sight by, between two points.
     #[inline]
-    pub(crate) fn clarity(&self, library: &Library, from: Vec3, to: Vec3) -> f32 {
+    pub(crate) fn clarity(&self, definitions: &AgentDefinitions, from: Vec3, to: Vec3) -> f32 {
         let factor = |volume: &Volume| {
-            library
+            definitions
                 .volumes
                 .iter()
                 .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)
@@ -383,7 +400,7 @@ impl Agents {
         self.volumes.expire(scene.now());
         let ambience = |volume: &Volume| {
             let kind = scene
-                .library
+                .definitions
                 .volumes
                 .iter()
                 .find(|kind| kind.name == volume.name && volume.is_closed_ground == 0)?;
@@ -405,7 +422,7 @@ impl Agents {
         let mut is_heard = false;
         let objects = &population.objects;
         let now = scene.now();
-        let mind = scene.mind(objects, row);
+        let agent_type = scene.agent_type(objects, row);
         let place = objects.position(row);
         for (&object, alert) in self
             .brains
@@ -425,15 +442,15 @@ impl Agents {
                 alert.fight(now, now);
             }
         }
-        self.brains.alert[objects.seat[row] as usize] = Zeroable::zeroed();
+        self.brains.alert[objects.agent[row] as usize] = Zeroable::zeroed();
         population.objects.control[row].set(populace_meta::Control::FOUND, is_heard);
 
-        let temper = &mind.senses.temper;
+        let temper = &agent_type.senses.temper;
         let deaths = &mut self.volumes.deaths;
         let death = Death {
             until: now + temper.closes_for,
             place,
-            side: mind.side,
+            side: agent_type.side,
         };
         let is_near = |other: &&Death| {
             other.side == death.side
@@ -450,7 +467,7 @@ impl Agents {
             .min_by_key(|other| other.until)
             .into_iter()
             .for_each(|oldest| *oldest = death);
-        if let Some(other) = other.filter(|_| mind.faction.is_some()) {
+        if let Some(other) = other.filter(|_| agent_type.faction.is_some()) {
             let span = (other - place).abs();
             let margin = temper.deaths_within;
             let base = ((other + place) / 2.0).with_y(other.y.min(place.y) - 1.0);

@@ -62,32 +62,32 @@ impl<'a> View<'a> {
     /// The hazard that it stands in.
     pub(crate) fn hazard(&self) -> Option<&'a Volume> {
         let mut hazards = self
-            .outlook
+            .fact_context
             .volumes
-            .hazards(self.outlook.scene.library, self.sort());
+            .hazards(self.fact_context.scene.definitions, self.sort());
         hazards.find(|hazard| hazard.distance(self.position()) == 0.0)
     }
 
     /// Its active tether: that of its order, or else the one that it is posted to, or else that of its type.
     #[inline]
     pub(crate) fn tether(&self) -> Option<Zone> {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
-        let volumes = self.outlook.volumes;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
+        let volumes = self.fact_context.volumes;
         let ordered = self
             .directive(Layer::Order)
-            .filter(|order| order.kind(scene.library).rules.tethers);
+            .filter(|order| order.kind(scene.definitions).rules.tethers);
         let posted = || {
             volumes
                 .get(self.post.zone)
-                .filter(|volume| volume.is_tether(scene.library))
+                .filter(|volume| volume.is_tether(scene.definitions))
         };
-        let radius = scene.mind(&population.objects, self.row).tether;
+        let radius = scene.agent_type(&population.objects, self.row).tether;
         ordered
             .and_then(|order| {
                 Some(Zone::circle(
                     order.anchor(scene, population)?.place,
-                    order.radius(scene.library),
+                    order.radius(scene.definitions),
                 ))
             })
             .or_else(|| Some(Zone::of(posted()?, true)))
@@ -97,8 +97,8 @@ impl<'a> View<'a> {
     /// Its tether, or else the hard zone that binds it, or else the bounds of its objective. None holds it in a hazard.
     pub(crate) fn zone(&self) -> Option<Zone> {
         let hard = || {
-            self.outlook.volumes.zone(
-                self.outlook.scene.library,
+            self.fact_context.volumes.zone(
+                self.fact_context.scene.definitions,
                 self.sort(),
                 self.post.zone,
                 self.position(),

@@ -9,7 +9,7 @@ use populace_nav::{Journey, Stage};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::facts::subject::Subject;
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::tables::GRAIN;
 use crate::tactical::search::is_struck;
 use crate::tasks::course::Bound;
@@ -26,12 +26,12 @@ const BESIDE: Reach = Reach {
 };
 
 impl Agents {
-    /// Steps the tasks of all `seats`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
+    /// Steps the tasks of all `active`. One whose status changes wakes its tree, and one that has moved on calls Resolve.
     pub fn act(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         jobs: &mut Jobs,
     ) {
         let Self {
@@ -43,7 +43,7 @@ impl Agents {
             struck,
             ..
         } = self;
-        let outlook = &Outlook {
+        let fact_context = &FactContext {
             scene,
             population,
             memories,
@@ -54,14 +54,14 @@ impl Agents {
         let objects = &population.objects;
         jobs.for_each(
             c"act",
-            brains.part().deal(seats, GRAIN),
-            |(seats, mut brains), arena| {
+            brains.part().deal(active, GRAIN),
+            |(active, mut brains), arena| {
                 let mut batches =
-                    [(); BATCHES].map(|()| Vec::with_capacity_in(seats.len() * CHANNELS, arena));
-                for &seat in seats {
-                    let tasks = &brains.tasks[seat as usize];
+                    [(); BATCHES].map(|()| Vec::with_capacity_in(active.len() * CHANNELS, arena));
+                for &agent in active {
+                    let tasks = &brains.tasks[agent as usize];
                     for channel in tasks.channels() {
-                        let batch = match scene.library.kind(&tasks[channel]) {
+                        let batch = match scene.definitions.kind(&tasks[channel]) {
                             TaskKind::Wait(_) | TaskKind::LookAt { .. } => 0,
                             TaskKind::TakeCover { .. } | TaskKind::Search { .. } => 1,
                             TaskKind::Act(_) => 2,
@@ -74,20 +74,20 @@ impl Agents {
                             // The meta tick runs the routine, and Resolve does all that the others do.
                             _ => continue,
                         };
-                        batches[batch].push([seat, channel as u32]);
+                        batches[batch].push([agent, channel as u32]);
                     }
                 }
-                for [seat, channel] in batches
+                for [agent, channel] in batches
                     .iter()
                     .flatten()
                     .map(|place| place.map(|number| number as usize))
                 {
-                    let row = brains.object[seat].index();
-                    let view = brains.view(outlook, seat);
+                    let row = brains.object[agent].index();
+                    let view = brains.view(fact_context, agent);
                     let task = &mut { view.tasks[channel] };
                     let status = task.status;
                     let step = task.step;
-                    let kind = scene.library.kind(task);
+                    let kind = scene.definitions.kind(task);
                     match kind {
                         TaskKind::Wait(time) | TaskKind::LookAt { time, .. } => {
                             wait(scene, task, time)
@@ -98,17 +98,17 @@ impl Agents {
                         }
                         TaskKind::Search { .. } => {
                             let is_seen = task.cover().is_some_and(|cover| {
-                                is_struck(struck, scene.mind(objects, row).side, cover)
+                                is_struck(struck, scene.agent_type(objects, row).side, cover)
                             });
                             search(scene, &objects.journey[row], task, is_seen);
                         }
                         TaskKind::Act(action) => {
-                            act(scene, task, &scene.library.performances[action])
+                            act(scene, task, &scene.definitions.performances[action])
                         }
                         TaskKind::Move(movement) => crate::tasks::movement::act(
                             &view,
                             task,
-                            &scene.library.movements[movement],
+                            &scene.definitions.movements[movement],
                         ),
                         TaskKind::Approach(reach, subject) => approach(&view, task, reach, subject),
                         TaskKind::Mount(subject) => approach(&view, task, BESIDE, subject),
@@ -117,19 +117,19 @@ impl Agents {
                     if kind.moves()
                         && task.status == Status::RUNNING
                         && task.step != Step::NEW
-                        && let Some(bound) = view.bound_ahead(brains.stride[seat].asked)
+                        && let Some(bound) = view.bound_ahead(brains.locomotion[agent].asked)
                     {
                         task.fail(bound.reason());
                         if let Bound::Hazard(hazard) = bound
                             && let Some(goal) = view.approached_place(kind)
                         {
                             let position = view.position();
-                            brains.barrier[seat].note_stop(hazard, position, goal, scene.now());
+                            brains.barrier[agent].note_stop(hazard, position, goal, scene.now());
                         }
                     }
-                    brains.tasks[seat][channel] = *task;
-                    brains.awake[seat] |= u8::from(task.status != status);
-                    brains.unresolved[seat] |= u8::from(task.step != step);
+                    brains.tasks[agent][channel] = *task;
+                    brains.awake[agent] |= u8::from(task.status != status);
+                    brains.unresolved[agent] |= u8::from(task.step != step);
                 }
             },
         );
@@ -174,13 +174,13 @@ fn go_to(journey: &Journey, task: &mut Task) {
 }
 
 fn approach(view: &View<'_>, task: &mut Task, reach: Reach, subject: Subject) {
-    let journey = &view.outlook.population.objects.journey[view.row];
+    let journey = &view.fact_context.population.objects.journey[view.row];
     let position = view.position();
     // It comes well inside what has a radius, however small that is.
     let radius = match subject {
         Subject::Directive(layer) => view
             .directive(layer)
-            .map(|it| it.radius(view.outlook.scene.library)),
+            .map(|it| it.radius(view.fact_context.scene.definitions)),
         Subject::Tether => view
             .tether()
             .map(|it| it.cuboid.size.x.min(it.cuboid.size.z) / 2.0),
@@ -226,7 +226,7 @@ fn approach(view: &View<'_>, task: &mut Task, reach: Reach, subject: Subject) {
 }
 
 fn close_in(view: &View<'_>, task: &mut Task, kind: TaskKind) {
-    let journey = &view.outlook.population.objects.journey[view.row];
+    let journey = &view.fact_context.population.objects.journey[view.row];
     match view.rally(kind).filter(|_| journey.is_under_way()) {
         None => task.step = Step::DOUBTING,
         Some(goal) if goal.distance(journey.goal) > 10.0 => task.step = Step::CHASING,
@@ -246,24 +246,30 @@ fn search(scene: &Scene<'_>, journey: &Journey, task: &mut Task, is_seen: bool) 
 }
 
 fn take_cover(view: &View<'_>, task: &mut Task, reconsider: Option<u64>) {
-    let scene = view.outlook.scene;
-    let journey = &view.outlook.population.objects.journey[view.row];
-    let Some([danger, _]) = view.danger(scene.library.kind(task)) else {
+    let scene = view.fact_context.scene;
+    let journey = &view.fact_context.population.objects.journey[view.row];
+    let Some([danger, _]) = view.danger(scene.definitions.kind(task)) else {
         return task.fail(Reason::TargetLost);
     };
-    let is_sound = |cover: &populace_tactics::Cover| {
-        let mut hazards = view.outlook.volumes.hazards(scene.library, view.sort());
-        scene.library.query(task.item).still_holds(*cover, danger)
+    let is_valid = |cover: &populace_tactics::Cover| {
+        let mut hazards = view
+            .fact_context
+            .volumes
+            .hazards(scene.definitions, view.sort());
+        scene
+            .definitions
+            .query(task.item)
+            .still_holds(*cover, danger)
             && hazards.all(|hazard| hazard.distance(cover.position) > 0.0)
     };
-    match (task.step, scene.cover_of(task).filter(is_sound)) {
+    match (task.step, scene.cover_of(task).filter(is_valid)) {
         (Step::ANSWERED, _) => task.step = Step::CLAIMING,
         (Step::HOLDING, _) if journey.stage == Stage::NO_ROUTE => task.fail(journey.reason()),
         (Step::HOLDING, Some(cover)) => {
             // It has come to a cover on the way, or its own has moved.
             let is_due = (journey.stage == Stage::ARRIVED && task.status == Status::RUNNING)
                 || task.cover().is_some_and(|cover| {
-                    scene.covers.rides(cover) && !scene.library.query(task.item).hops
+                    scene.covers.rides(cover) && !scene.definitions.query(task.item).hops
                 });
             if cover.position.distance(journey.goal) > 0.5 && is_due {
                 task.step = Step::FOLLOWING;

@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use crate::facts::subject::Subject;
 use crate::perception::telegraph::{Telegraph, TelegraphEntry};
-use crate::{Catalogue, Library};
+use crate::{AgentDefinitions, FactRegistry};
 
 /// The most parameters that an action has.
 pub const PARAMETERS: usize = 4;
@@ -100,9 +100,9 @@ impl ActionEntry {
         self,
         reader: &mut Reader<'_>,
         names: &mut Names,
-        library: &Library,
+        definitions: &AgentDefinitions,
     ) -> Option<Action> {
-        let facts = &library.facts;
+        let facts = &definitions.facts;
         let length = |duration: Option<PlayDuration>| duration.map_or(0, |duration| duration.0);
         let mut action = Action {
             timeout: self.timeout.map_or(10 * SECOND, |timeout| timeout.0),
@@ -117,7 +117,7 @@ impl ActionEntry {
                 entry.compile(
                     reader,
                     names,
-                    library,
+                    definitions,
                     self.stand_in.filter(|_| !self.loops),
                 )
             }),
@@ -152,7 +152,7 @@ impl Action {
     pub(crate) fn with(
         mut self,
         reader: &mut Reader<'_>,
-        (names, facts): (&mut Names, &Catalogue),
+        (names, facts): (&mut Names, &FactRegistry),
         values: &Values,
     ) -> Option<Self> {
         for (name, value) in values {
@@ -183,7 +183,7 @@ impl Action {
 fn read_parameter(
     reader: &mut Reader<'_>,
     names: &mut Names,
-    facts: &Catalogue,
+    facts: &FactRegistry,
     name: &str,
     value: &Spanned<toml::Value>,
 ) -> Option<(Parameter, Option<FactId>)> {

@@ -22,24 +22,24 @@ pub(crate) struct Lob {
 }
 
 impl Agents {
-    /// The height of the lowest parabola that nothing stops, from the eyes of the NPC in `seat` to a `place`.
+    /// The height of the lowest parabola that nothing stops, from the eyes of the NPC `agent` to a `place`.
     pub(crate) fn find_arc(
         &self,
         scene: &Scene<'_>,
         population: &populace_meta::Population,
-        seat: usize,
-        seats: &[u32],
+        agent: usize,
+        active: &[u32],
         lob: Lob,
         place: Vec3,
     ) -> Result<f32, Reason> {
         let objects = &population.objects;
-        let row = self.brains.object[seat].index();
+        let row = self.brains.object[agent].index();
         let is_endangered = |other: usize| {
             objects.position(other).distance(place) < lob.spares
                 && objects.health[other] > 0.0
                 && (other == row || scene.are_allies(population, row, other))
         };
-        if seats
+        if active
             .iter()
             .any(|&other| is_endangered(self.brains.object[other as usize].index()))
         {

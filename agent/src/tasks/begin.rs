@@ -10,18 +10,18 @@ use crate::tasks::task::{Destination, Step, TaskKind};
 use crate::{Agents, Command, Scene, Stimulus};
 
 impl Agents {
-    /// Does what a task of this `kind` begins with. `seats` are all that are taken.
+    /// Does what a task of this `kind` begins with. `active` are all that are taken.
     pub(crate) fn begin(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         kind: TaskKind,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) -> Result<(), Reason> {
-        let row = self.brains.object[seat].index();
+        let row = self.brains.object[agent].index();
         let setting = &scene.setting;
         // A rider gets off for what needs its feet, and a passenger can go nowhere.
         let needs_feet =
@@ -33,15 +33,15 @@ impl Agents {
         {
             return Err(Reason::Unavailable);
         }
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
         let owner = (row * CHANNELS + channel) as u32;
         let step = match kind {
             TaskKind::Routine | TaskKind::Wait(_) => Step::WAITING,
             TaskKind::HoldToken(token) => {
                 // One who has paid for an option comes before one who only asks whether it may.
-                let has_paid = self.brains.choice[seat].stage
-                    == crate::decision::utility::choose::Stage::COMMITTED;
+                let has_paid = self.brains.choice[agent].stage
+                    == crate::decision::utility::choose::OptionPhase::COMMITTED;
                 self.requests[0].push(ClaimRequest::new(owner, has_paid.into(), [token as u32]));
                 Step::CLAIMING
             }
@@ -58,21 +58,22 @@ impl Agents {
                 .map(|_| Step::FOLLOWING)
                 .ok_or(Reason::TargetLost)?,
             TaskKind::Visit(destination) => {
-                let slot =
-                    match destination.map(|destination| &scene.library.destinations[destination]) {
-                        None => Some(view.tasks[channel].aim),
-                        Some(&Destination {
-                            subject: Subject::Directive(layer),
-                            ..
-                        }) => view.directive(layer).and_then(|it| {
-                            it.slots(scene)
-                                .find(|&slot| population.slots.has_room(slot))
-                                .map(|slot| slot as u32)
-                        }),
-                        Some(Destination { label, range, .. }) => {
-                            population.free_slot(setting, row, label, range[1], |_| true)
-                        }
-                    };
+                let slot = match destination
+                    .map(|destination| &scene.definitions.destinations[destination])
+                {
+                    None => Some(view.tasks[channel].aim),
+                    Some(&Destination {
+                        subject: Subject::Directive(layer),
+                        ..
+                    }) => view.directive(layer).and_then(|it| {
+                        it.slots(scene)
+                            .find(|&slot| population.slots.has_room(slot))
+                            .map(|slot| slot as u32)
+                    }),
+                    Some(Destination { label, range, .. }) => {
+                        population.free_slot(setting, row, label, range[1], |_| true)
+                    }
+                };
                 self.requests[1].push(ClaimRequest::new(
                     owner,
                     0,
@@ -84,23 +85,23 @@ impl Agents {
                 return self.set_out(
                     scene,
                     population,
-                    seat,
+                    agent,
                     channel,
-                    &scene.library.destinations[destination],
+                    &scene.definitions.destinations[destination],
                 );
             }
             TaskKind::Flee(subject, metres) => {
                 let danger = view.locate(subject).ok_or(Reason::Unavailable)?.place;
-                let mut random = self.brains.random[seat];
+                let mut random = self.brains.random[agent];
                 let distance = danger.distance(view.position()) + metres;
                 let goal = view
                     .way_out(danger, metres, None)
                     .or_else(|| population.refuge(setting, row, danger, distance, &mut random));
-                self.brains.random[seat] = random;
+                self.brains.random[agent] = random;
                 self.go(
                     scene,
                     population,
-                    seat,
+                    agent,
                     channel,
                     goal.ok_or(Reason::NoRoute)?,
                 );
@@ -122,17 +123,17 @@ impl Agents {
             TaskKind::Act(_) => {
                 // The action of a need that has just been dropped must stop first.
                 self.commands
-                    .cancel(&mut self.brains.need_action[seat], scene.now());
+                    .cancel(&mut self.brains.need_action[agent], scene.now());
                 Step::READY
             }
             _ => {
-                self.do_at_once(scene, population, seat, channel, kind, seats, events)?;
-                self.brains.tasks[seat][channel].status = Status::DONE;
-                self.brains.awake[seat] = 1;
+                self.do_at_once(scene, population, agent, channel, kind, active, events)?;
+                self.brains.tasks[agent][channel].status = Status::DONE;
+                self.brains.awake[agent] = 1;
                 Step::WAITING
             }
         };
-        self.brains.tasks[seat][channel].step = step;
+        self.brains.tasks[agent][channel].step = step;
         Ok(())
     }
 
@@ -141,48 +142,48 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         kind: TaskKind,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) -> Result<(), Reason> {
-        let object = self.brains.object[seat];
-        let row = self.brains.object[seat].index();
+        let object = self.brains.object[agent];
+        let row = self.brains.object[agent].index();
         match kind {
             TaskKind::Set(list) => self.write_all(scene, population, row, list, events),
-            TaskKind::Make => self.make(scene, population, seat, events)?,
+            TaskKind::Make => self.make(scene, population, agent, events)?,
             TaskKind::Dismount => {
                 population.dismount(&scene.setting, row, events);
                 population.forsake_mount(row);
             }
             TaskKind::Signal(kind) => {
                 let stimulus = Stimulus::new(
-                    scene.library.stimuli[kind].name,
+                    scene.definitions.stimuli[kind].name,
                     population.objects.position(row).into(),
                 );
                 let stimulus = Stimulus {
                     source: object,
                     ..stimulus
                 };
-                self.take_stimulus(scene, population, seats, &stimulus, events)
+                self.take_stimulus(scene, population, active, &stimulus, events)
                     .map_err(|_| Reason::Unavailable)?;
             }
             TaskKind::FindArc(subject, lob) => {
                 let spot = self
                     .brains
-                    .view(&self.outlook(scene, population), seat)
+                    .view(&self.fact_context(scene, population), agent)
                     .locate(subject);
                 let place = spot.ok_or(Reason::TargetLost)?.place;
-                self.squads.duties[seat].arc =
-                    self.find_arc(scene, population, seat, seats, lob, place)?;
+                self.squads.duties[agent].arc =
+                    self.find_arc(scene, population, agent, active, lob, place)?;
             }
             TaskKind::Finish {
                 subject: Subject::Directive(layer),
                 share,
                 fails,
             } => {
-                let task = &mut self.brains.tasks[seat][channel];
+                let task = &mut self.brains.tasks[agent][channel];
                 let reason = if fails && task.reason() == Reason::None {
                     Reason::Condition
                 } else {
@@ -190,11 +191,11 @@ impl Agents {
                 };
                 task.recall(Reason::None);
                 let has_one =
-                    self.advance_directive(scene, population, seat, layer, share, reason, events);
+                    self.advance_directive(scene, population, agent, layer, share, reason, events);
                 has_one.then_some(()).ok_or(Reason::Unavailable)?;
             }
             TaskKind::Finish { .. } => {
-                let number = self.squads.duties[seat]
+                let number = self.squads.duties[agent]
                     .disturbance
                     .checked_sub(1)
                     .ok_or(Reason::Unavailable)?;
@@ -210,7 +211,7 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         Destination {
             label,
@@ -220,8 +221,8 @@ impl Agents {
             or_nearest,
         }: &Destination,
     ) -> Result<(), Reason> {
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
         let row = view.row;
         let here = view.position();
         let goal = match view.locate(*subject) {
@@ -243,7 +244,7 @@ impl Agents {
             self.volumes
                 .to_avoid(scene, view.sort(), [here, goal], None)
         });
-        population.objects.routine[row].set_gait(self.brains.tasks[seat][channel].runs == 1);
+        population.objects.routine[row].set_gait(self.brains.tasks[agent][channel].runs == 1);
         population.set_out(
             &scene.setting,
             row,
@@ -262,15 +263,15 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         action: usize,
     ) -> Result<(), Reason> {
-        self.brains.tasks[seat][channel].step = Step::WAITING;
-        let outlook = &self.outlook(scene, population);
-        let action = &scene.library.performances[action];
-        let view = self.brains.view(outlook, seat);
-        let object = self.brains.object[seat];
+        self.brains.tasks[agent][channel].step = Step::WAITING;
+        let fact_context = &self.fact_context(scene, population);
+        let action = &scene.definitions.performances[action];
+        let view = self.brains.view(fact_context, agent);
+        let object = self.brains.object[agent];
         let slot = view
             .tasks
             .iter()
@@ -286,13 +287,13 @@ impl Agents {
         };
         let mut start = Command::start(
             object,
-            scene.library.tasks[task.number as usize].name,
+            scene.definitions.tasks[task.number as usize].name,
             action,
             position,
             facing,
         );
         let area = if let Some(Subject::Stimulus(kind)) = action.subject {
-            Some(self.memories[seat][kind].area)
+            Some(self.memories[agent][kind].area)
         } else {
             None
         };
@@ -309,7 +310,7 @@ impl Agents {
         let straight = || {
             let offset = view.away_from(spot.place) * action.evades;
             scene
-                .stride_from(population, seat, view.row, offset)
+                .trace_from(population, agent, view.row, offset)
                 .unwrap_or(position + offset)
         };
         let way_out = (action.evades > 0.0).then(|| {
@@ -330,13 +331,14 @@ impl Agents {
         for (parameter, fact) in start.parameters.iter_mut().zip(action.facts) {
             if let Some(fact) = fact {
                 parameter.number = view.value(fact).min(f32::MAX);
-            } else if parameter.name == scene.library.item_parameter && task.item != Name::default()
+            } else if parameter.name == scene.definitions.item_parameter
+                && task.item != Name::default()
             {
                 parameter.word = task.item;
             }
         }
-        let task = &mut self.brains.tasks[seat][channel];
-        task.command = self.commands.send(seat, start, scene.now());
+        let task = &mut self.brains.tasks[agent][channel];
+        task.command = self.commands.send(agent, start, scene.now());
         task.deadline = scene.now() + action.timeout;
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use glam::Vec3;
-use populace_core::validity::{Soundness, is_point, is_tame};
+use populace_core::validity::{Validity, is_point, is_tame};
 use populace_core::{
     Column, CommandId, IdPool, NONE, Name, ObjectId, Time, ensure, nanoseconds, seconds, state,
 };
@@ -135,7 +135,7 @@ impl Command {
         }
     }
 
-    fn is_sound(&self) -> bool {
+    fn is_valid(&self) -> bool {
         let times = [
             self.elapsed,
             self.remaining,
@@ -210,17 +210,17 @@ impl Outcome {
 struct Open {
     command: Command,
     sent_at: Time,
-    /// The seat that waits for it.
-    seat: u64,
+    /// The agent that waits for it.
+    agent: u64,
 }
 
 /// The commands that the host has yet to get, and all that await an outcome.
 pub(crate) struct Commands {
     ids: IdPool<CommandId>,
     open: Vec<Open>,
-    /// For each seat, the span in which its action cannot be interrupted.
+    /// For each agent, the span in which its action cannot be interrupted.
     committed: Column<[Time; 2]>,
-    /// For each seat, when its body will be out of the action that was cancelled last.
+    /// For each agent, when its body will be out of the action that was cancelled last.
     free_at: Column<Time>,
     pub(crate) list: Vec<Command>,
 }
@@ -234,40 +234,40 @@ state!(Commands {
 });
 
 impl Commands {
-    /// The most commands in a frame. A seat can wait for a spawn, a crossing, its need's action and an action on each channel. In
+    /// The most commands in a frame. An agent can wait for a spawn, a crossing, its need's action and an action on each channel. In
     /// a frame it can cancel all of those, be released, and give as many again for its next object. Each task can bark or telegraph too.
-    pub(crate) fn most(seats: usize) -> usize {
-        seats * (3 * (CHANNELS + 4) + CHANNELS)
+    pub(crate) fn most(capacity: usize) -> usize {
+        capacity * (3 * (CHANNELS + 4) + CHANNELS)
     }
 
-    pub(crate) fn new(seats: usize) -> Self {
-        let open = seats * (CHANNELS + 3);
+    pub(crate) fn new(capacity: usize) -> Self {
+        let open = capacity * (CHANNELS + 3);
         Self {
             ids: IdPool::with_capacity(open),
             open: Vec::with_capacity(open),
-            committed: Column::zeroed(seats),
-            free_at: Column::zeroed(seats),
-            list: Vec::with_capacity(Self::most(seats)),
+            committed: Column::zeroed(capacity),
+            free_at: Column::zeroed(capacity),
+            list: Vec::with_capacity(Self::most(capacity)),
         }
     }
 
-    /// Sends a command whose outcome `seat` will wait for.
-    pub(crate) fn send(&mut self, seat: usize, mut command: Command, now: Time) -> CommandId {
+    /// Sends a command whose outcome `agent` will wait for.
+    pub(crate) fn send(&mut self, agent: usize, mut command: Command, now: Time) -> CommandId {
         command.id = self
             .ids
             .allocate()
-            .expect("there is room for every command of every seat");
+            .expect("there is room for every command of every agent");
         let open = Open {
             command,
             sent_at: now,
-            seat: seat as u64,
+            agent: agent as u64,
         };
         match self.open.get_mut(command.id.index()) {
             Some(row) => *row = open,
             None => self.open.push(open),
         }
         if command.kind != CommandKind::Spawn {
-            self.committed[seat] = command
+            self.committed[agent] = command
                 .uninterruptible
                 .map(|time| now + nanoseconds(time - command.elapsed));
         }
@@ -275,21 +275,21 @@ impl Commands {
         command.id
     }
 
-    /// Stops waiting for `id`, and makes it null. Returns the seat that waited, unless it was stale or null.
+    /// Stops waiting for `id`, and makes it null. Returns the agent that waited, unless it was stale or null.
     pub(crate) fn close(&mut self, id: &mut CommandId) -> Option<usize> {
-        let Open { command, seat, .. } = self.open[self.ids.release(std::mem::take(id))?];
+        let Open { command, agent, .. } = self.open[self.ids.release(std::mem::take(id))?];
         if command.kind != CommandKind::Spawn {
-            self.committed[seat as usize] = [0; 2];
+            self.committed[agent as usize] = [0; 2];
         }
-        Some(seat as usize)
+        Some(agent as usize)
     }
 
     /// Tells the host to stop the action `id`, unless that is over, and makes it null.
     pub(crate) fn cancel(&mut self, id: &mut CommandId, now: Time) {
         let row = id.index();
-        if let Some(seat) = self.close(id) {
+        if let Some(agent) = self.close(id) {
             let command = self.open[row].command;
-            self.free_at[seat] = now + nanoseconds(command.exit);
+            self.free_at[agent] = now + nanoseconds(command.exit);
             self.list.push(Command {
                 kind: CommandKind::CancelAction,
                 elapsed: 0.0,
@@ -307,28 +307,28 @@ impl Commands {
             .is_some_and(|row| self.open[row].command.kind == CommandKind::Move)
     }
 
-    /// Notes that the body in `seat` plays something of the host's own for this `span`.
-    pub(crate) fn occupy(&mut self, seat: usize, span: [Time; 2]) {
-        self.committed[seat] = span;
-        self.free_at[seat] = span[1];
+    /// Notes that the body of `agent` plays something of the host's own for this `span`.
+    pub(crate) fn occupy(&mut self, agent: usize, span: [Time; 2]) {
+        self.committed[agent] = span;
+        self.free_at[agent] = span[1];
     }
 
-    /// Forgets what the body in `seat` was playing.
-    pub(crate) fn vacate(&mut self, seat: usize) {
-        self.committed[seat] = [0; 2];
-        self.free_at[seat] = 0;
+    /// Forgets what the body of `agent` was playing.
+    pub(crate) fn vacate(&mut self, agent: usize) {
+        self.committed[agent] = [0; 2];
+        self.free_at[agent] = 0;
     }
 
-    /// Whether the action in `seat` cannot be interrupted now.
+    /// Whether the action of `agent` cannot be interrupted now.
     #[inline]
-    pub(crate) fn is_committed(&self, seat: usize, now: Time) -> bool {
-        (self.committed[seat][0]..self.committed[seat][1]).contains(&now)
+    pub(crate) fn is_committed(&self, agent: usize, now: Time) -> bool {
+        (self.committed[agent][0]..self.committed[agent][1]).contains(&now)
     }
 
-    /// Whether the body in `seat` is still getting out of an action.
+    /// Whether the body of `agent` is still getting out of an action.
     #[inline]
-    pub(crate) fn is_exiting(&self, seat: usize, now: Time) -> bool {
-        now < self.free_at[seat]
+    pub(crate) fn is_exiting(&self, agent: usize, now: Time) -> bool {
+        now < self.free_at[agent]
     }
 
     /// The commands that the host has had and that await an outcome, with their times as of `now`.
@@ -352,7 +352,7 @@ impl Commands {
 }
 
 impl crate::Agents {
-    pub(crate) fn validate_commands(&self, now: Time) -> Soundness {
+    pub(crate) fn validate_commands(&self, now: Time) -> Validity {
         let Commands {
             ids, open, list, ..
         } = &self.commands;
@@ -361,19 +361,19 @@ impl crate::Agents {
             let Open {
                 command, sent_at, ..
             } = open[id.index()];
-            let seat = open[id.index()].seat as usize;
-            (command.id == id && sent_at <= now && seat < brains.object.len())
+            let agent = open[id.index()].agent as usize;
+            (command.id == id && sent_at <= now && agent < brains.object.len())
                 && ([
-                    brains.spawn[seat],
-                    brains.crossing[seat],
-                    brains.need_action[seat],
+                    brains.spawn[agent],
+                    brains.crossing[agent],
+                    brains.need_action[agent],
                 ]
                 .contains(&id)
-                    || brains.tasks[seat].iter().any(|task| task.command == id))
+                    || brains.tasks[agent].iter().any(|task| task.command == id))
         };
         ensure! {
-            "each open command has a live owner": ids.is_sound() && ids.rows() == open.len() && ids.iter().all(is_awaited),
-            "each command is finite": open.iter().map(|it| &it.command).chain(list).all(Command::is_sound),
+            "each open command has a live owner": ids.is_valid() && ids.rows() == open.len() && ids.iter().all(is_awaited),
+            "each command is finite": open.iter().map(|it| &it.command).chain(list).all(Command::is_valid),
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use populace_meta::Population;
 use populace_planner::tree::Status;
 use populace_tactics::CoverHeight;
 
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::tasks::task::{Step, TaskKind};
 use crate::{Agents, Gait, Intent, Scene};
 
@@ -65,12 +65,12 @@ impl View<'_> {
     /// The bound that the body would cross within a metre at this `velocity`.
     #[inline]
     pub(crate) fn bound_ahead(&self, velocity: Vec2) -> Option<Bound> {
-        let Outlook {
+        let FactContext {
             scene,
             population,
             volumes,
             ..
-        } = self.outlook;
+        } = self.fact_context;
         (!volumes.all().is_empty()).then_some(())?;
         let here = self.position();
         let way = velocity.try_normalize()?;
@@ -80,7 +80,7 @@ impl View<'_> {
                     .goal
                     .distance(here)
                     .min(1.0);
-        let mut hazards = volumes.hazards(scene.library, self.sort());
+        let mut hazards = volumes.hazards(scene.definitions, self.sort());
         match hazards.find(|hazard| hazard.is_entered(here, ahead)) {
             Some(hazard) => Some(Bound::Hazard(hazard.id)),
             None => self
@@ -92,10 +92,10 @@ impl View<'_> {
 
     /// Where the subject is toward which a task of this `kind` takes the NPC.
     pub(crate) fn approached_place(&self, kind: TaskKind) -> Option<Vec3> {
-        let library = self.outlook.scene.library;
+        let definitions = self.fact_context.scene.definitions;
         let subject = match kind {
             TaskKind::Approach(_, subject) => subject,
-            TaskKind::Move(number) => library.movements[number].approached_subject()?,
+            TaskKind::Move(number) => definitions.movements[number].approached_subject()?,
             _ => return None,
         };
         Some(self.locate(subject)?.place)
@@ -120,15 +120,15 @@ impl Agents {
             .iter_mut()
             .filter(|intent| intent.velocity != [0.0; 3])
         {
-            let outlook = &self.outlook(scene, population);
-            let seat = population.objects.seat[intent.object.index()] as usize;
-            let view = self.brains.view(outlook, seat);
+            let fact_context = &self.fact_context(scene, population);
+            let agent = population.objects.agent[intent.object.index()] as usize;
+            let view = self.brains.view(fact_context, agent);
             let routing = scene.setting.routing;
             let mut velocity = flat(intent.velocity.into());
             if !view
                 .tasks
                 .iter()
-                .any(|task| task.status != Status::DONE && scene.library.kind(task).moves())
+                .any(|task| task.status != Status::DONE && scene.definitions.kind(task).moves())
             {
                 continue;
             }
@@ -137,12 +137,12 @@ impl Agents {
             let gates = routing.open_gates();
             let passage = routing.passage(
                 &population.objects.journey[view.row].traveller,
-                population.router.corridors[seat].size,
+                population.router.corridors[agent].size,
                 &gates,
             );
             let is_outside = |corner: &Vec3| {
                 self.volumes
-                    .hazards(scene.library, sort)
+                    .hazards(scene.definitions, sort)
                     .all(|hazard| hazard.distance(*corner) > 0.0)
             };
             let next = intent.corners.map(Vec3::from).into_iter().find(is_outside);
@@ -161,7 +161,7 @@ impl Agents {
                 intent.velocity = [0.0; 3];
                 intent.gait = Gait::Stand;
             }
-            self.brains.stride[seat].asked = velocity;
+            self.brains.locomotion[agent].asked = velocity;
         }
     }
 
@@ -170,24 +170,24 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         goal: Vec3,
     ) {
-        let outlook = &self.outlook(scene, population);
-        let task = &self.brains.tasks[seat][channel];
-        let view = self.brains.view(outlook, seat);
-        let kind = scene.library.kind(task);
+        let fact_context = &self.fact_context(scene, population);
+        let task = &self.brains.tasks[agent][channel];
+        let view = self.brains.view(fact_context, agent);
+        let kind = scene.definitions.kind(task);
         let row = view.row;
         let from = view.position();
         let runs = task.runs == 1;
         if view.zone().is_some_and(|zone| !zone.allows(from, goal)) {
-            return self.fail_task(seat, channel, Reason::Zone);
+            return self.fail_task(agent, channel, Reason::Zone);
         }
         let danger = view
             .danger(kind)
             .filter(|_| task.cover().is_some())
-            .map(|[place, _]| (place, scene.library.query(task.item).clearance.0));
+            .map(|[place, _]| (place, scene.definitions.query(task.item).clearance.0));
         let avoid = self
             .volumes
             .to_avoid(scene, view.sort(), [from, goal], danger);
@@ -212,21 +212,21 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
     ) {
-        self.brains.tasks[seat][channel].step = Step::HOLDING;
-        let outlook = &self.outlook(scene, population);
-        let task = &self.brains.tasks[seat][channel];
-        let view = self.brains.view(outlook, seat);
-        let query = scene.library.query(task.item);
+        self.brains.tasks[agent][channel].step = Step::HOLDING;
+        let fact_context = &self.fact_context(scene, population);
+        let task = &self.brains.tasks[agent][channel];
+        let view = self.brains.view(fact_context, agent);
+        let query = scene.definitions.query(task.item);
         let Some(cover) = scene.cover_of(task) else {
             return;
         };
         let from = view.position();
         let goal = cover.position;
         let sort = view.sort();
-        let kind = scene.library.kind(task);
+        let kind = scene.definitions.kind(task);
         let mut best = (1.5 * from.distance(goal), goal);
         if let Some([target, aim]) = view
             .danger(kind)
@@ -248,7 +248,7 @@ impl Agents {
                         .is_none_or(|zone| zone.allows(from, stop.position))
                     && self
                         .volumes
-                        .hazards(scene.library, sort)
+                        .hazards(scene.definitions, sort)
                         .all(|hazard| hazard.distance(stop.position) > 0.0)
                     && cache.sees(scene, from + 3.0 * knee, stop.position + 3.0 * knee)
                     && !cache.sees(scene, stop.position + knee, aim)
@@ -257,6 +257,6 @@ impl Agents {
                 }
             }
         }
-        self.go(scene, population, seat, channel, best.1);
+        self.go(scene, population, agent, channel, best.1);
     }
 }

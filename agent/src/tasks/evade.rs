@@ -20,11 +20,11 @@ const TURNS: [[f32; 2]; 7] = [
 ];
 
 impl Scene<'_> {
-    /// How far the object in `seat` and `row` gets if it walks straight by `offset`, unless it is off the navmesh.
-    pub(crate) fn stride_from(
+    /// How far the object `agent` and `row` gets if it walks straight by `offset`, unless it is off the navmesh.
+    pub(crate) fn trace_from(
         &self,
         population: &Population,
-        seat: usize,
+        agent: usize,
         row: usize,
         offset: Vec3,
     ) -> Option<Vec3> {
@@ -32,7 +32,7 @@ impl Scene<'_> {
         let mesh = self.setting.mesh;
         let here = population.objects.position(row);
         let gates = routing.open_gates();
-        let size = population.router.corridors[seat].size;
+        let size = population.router.corridors[agent].size;
         let passage = routing.passage(&population.objects.journey[row].traveller, size, &gates);
         Some(
             mesh.trace(
@@ -50,20 +50,23 @@ impl View<'_> {
     /// The place farthest from `danger` that it can walk straight to within some `metres`, outside of any hazard and inside its
     /// zone, and if it can outside the `area` round that danger. Off the navmesh there is no answer.
     pub(crate) fn way_out(&self, danger: Vec3, metres: f32, area: Option<Sector>) -> Option<Vec3> {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
         let here = self.position();
         let away = flat(self.away_from(danger)) * metres;
         let ends = TURNS.iter().filter_map(|&turn| {
             let offset = away.rotate(Vec2::from(turn));
-            scene.stride_from(
+            scene.trace_from(
                 population,
-                self.seat,
+                self.agent,
                 self.row,
                 Vec3::new(offset.x, 0.0, offset.y),
             )
         });
-        let hazards = self.outlook.volumes.hazards(scene.library, self.sort());
+        let hazards = self
+            .fact_context
+            .volumes
+            .hazards(scene.definitions, self.sort());
         let zone = self.zone();
         let is_safe = |end: &Vec3| {
             hazards.clone().all(|hazard| !hazard.is_entered(here, *end))
@@ -85,6 +88,6 @@ impl View<'_> {
     /// The level unit vector that leads straight away from `danger`.
     pub(crate) fn away_from(&self, danger: Vec3) -> Vec3 {
         flat_direction(self.position() - danger)
-            .unwrap_or(-self.outlook.population.objects.facing[self.row])
+            .unwrap_or(-self.fact_context.population.objects.facing[self.row])
     }
 }

@@ -37,32 +37,32 @@ impl Squads {
 }
 
 impl Agents {
-    /// Has the NPC in `seat` make what its type `makes`, at its own level.
+    /// Has the NPC `agent` make what its type `makes`, at its own level.
     pub(crate) fn make(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) -> Result<(), Reason> {
-        let maker = self.brains.object[seat];
+        let maker = self.brains.object[agent];
         let objects = &population.objects;
         let row = maker.index();
         let facing = objects.facing[maker.index()];
         let kind = scene
-            .mind(objects, row)
+            .agent_type(objects, row)
             .makes
             .filter(|_| !self.squads.creations.is_full())
             .ok_or(Reason::Unavailable)?;
         let place = scene
-            .stride_from(population, seat, row, facing * AHEAD)
+            .trace_from(population, agent, row, facing * AHEAD)
             .unwrap_or(objects.position(row));
         let made = population
             .create(&scene.setting, kind, place, facing)
             .ok_or(Reason::Unavailable)?;
         population.objects.level[made.index()] = population.objects.level[row];
         self.squads.creations.push(Creation { made, maker });
-        let name = scene.setting.rules.lifestyles[usize::from(kind)].name;
+        let name = scene.setting.rules.object_types[usize::from(kind)].name;
         events.push(
             Event::new(EventKind::Created, made, name, Cause::default()).with(maker, NONE, 0.0),
         );
@@ -81,7 +81,7 @@ impl Agents {
             if let Some(row) = population
                 .living(made)
                 .filter(|_| population.living(maker).is_none())
-                && scene.mind(&population.objects, row).needs_maker
+                && scene.agent_type(&population.objects, row).needs_maker
             {
                 _ = self.write(scene, population, row, Property::Health, 0.0, events);
             }

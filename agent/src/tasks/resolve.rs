@@ -4,7 +4,7 @@ use populace_core::{Cause, ClaimRequest, Event, EventKind, Events, Fault, NONE, 
 use populace_meta::{Phase, Population, Presence, Property};
 use populace_planner::tree::{CHANNELS, Status};
 
-use crate::decision::tree::Deed;
+use crate::decision::tree::DeferredCommand;
 
 use crate::tasks::task::{FIRST_COVER, Step, Task, TaskEntry, TaskKind};
 use crate::{Agents, Scene};
@@ -15,55 +15,55 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
         for thinker in 0..self.thinkers.len() {
-            let seat = self.thinkers[thinker] as usize;
-            self.ask_rays(scene, population, seat);
-            self.find_bodies(scene, population, seat, events);
-            self.show_directives(population, seat);
-            let choice = &self.brains.choice[seat];
-            self.squads.duties[seat].helped = if choice.is_for_ally == 1 {
+            let agent = self.thinkers[thinker] as usize;
+            self.ask_rays(scene, population, agent);
+            self.find_bodies(scene, population, agent, events);
+            self.show_directives(population, agent);
+            let choice = &self.brains.choice[agent];
+            self.squads.duties[agent].helped = if choice.is_for_ally == 1 {
                 choice.target
             } else {
                 ObjectId::NULL
             };
-            self.announce_alert(scene, population, seat, events);
-            self.announce_target(seat, events);
-            self.tell_allies(scene, population, seat, seats);
-            population.objects.journey[self.brains.object[seat].index()]
+            self.announce_alert(scene, population, agent, events);
+            self.announce_target(agent, events);
+            self.tell_allies(scene, population, agent, active);
+            population.objects.journey[self.brains.object[agent].index()]
                 .traveller
-                .combat = self.brains.contacts[seat][0].known;
+                .combat = self.brains.contacts[agent][0].known;
         }
         self.carry_out(scene, population, events);
-        for seat in self.thinkers.iter().map(|&seat| seat as usize) {
+        for agent in self.thinkers.iter().map(|&agent| agent as usize) {
             // Its tree has had its say, even if that is to run nothing.
-            let in_routine = self.brains.tasks[seat]
+            let in_routine = self.brains.tasks[agent]
                 .iter()
-                .any(|task| matches!(scene.library.kind(task), TaskKind::Routine));
+                .any(|task| matches!(scene.definitions.kind(task), TaskKind::Routine));
             population.set_suspended(
                 &scene.setting,
-                self.brains.object[seat].index(),
+                self.brains.object[agent].index(),
                 !in_routine,
                 events,
             );
         }
 
         self.requests.iter_mut().for_each(Vec::clear);
-        for seat in seats.iter().map(|&seat| seat as usize) {
-            if std::mem::take(&mut self.brains.unresolved[seat]) == 1 {
-                for channel in self.brains.tasks[seat].channels() {
-                    self.serve(scene, population, seat, channel, seats, events);
+        for agent in active.iter().map(|&agent| agent as usize) {
+            if std::mem::take(&mut self.brains.unresolved[agent]) == 1 {
+                for channel in self.brains.tasks[agent].channels() {
+                    self.serve(scene, population, agent, channel, active, events);
                 }
-                self.review_manner(scene, population, seat);
+                self.update_overrides(scene, population, agent);
             }
         }
         (0..self.thinkers.len())
-            .for_each(|nth| self.review_manner(scene, population, self.thinkers[nth] as usize));
+            .for_each(|nth| self.update_overrides(scene, population, self.thinkers[nth] as usize));
         self.grant(scene, population);
         self.grant_barks(scene, population, events);
-        self.announce_plans(scene, seats);
+        self.announce_plans(scene, active);
     }
 
     /// Does what the thoughts since the last call have left to do.
@@ -73,28 +73,30 @@ impl Agents {
         population: &mut Population,
         events: &mut Events,
     ) {
-        for job in 0..self.deeds.len() {
-            let mut deeds = std::mem::take(&mut self.deeds[job]);
-            for (seat, deed) in deeds.drain(..) {
-                let row = self.brains.object[seat as usize].index();
-                let seat = seat as usize;
-                match deed {
-                    Deed::End(task, cause) => {
-                        self.end_task(scene, population, seat, task, cause, events)
+        for job in 0..self.deferred_commands.len() {
+            let mut deferred_commands = std::mem::take(&mut self.deferred_commands[job]);
+            for (agent, deferred) in deferred_commands.drain(..) {
+                let row = self.brains.object[agent as usize].index();
+                let agent = agent as usize;
+                match deferred {
+                    DeferredCommand::End(task, cause) => {
+                        self.end_task(scene, population, agent, task, cause, events)
                     }
-                    Deed::Note(event) => events.push(event),
-                    Deed::Write(list) => self.write_all(scene, population, row, list, events),
-                    Deed::Learn(action, succeeded) => self.learning.learn(
-                        scene.library,
+                    DeferredCommand::Note(event) => events.push(event),
+                    DeferredCommand::Write(list) => {
+                        self.write_all(scene, population, row, list, events)
+                    }
+                    DeferredCommand::Learn(action, succeeded) => self.learning.learn(
+                        scene.definitions,
                         population.objects.kind[row],
                         action,
                         succeeded,
                     ),
-                    Deed::Pay => self.settle_bill(scene, population, seat, events),
-                    Deed::Ask => self.ask_for_plan(seat, scene.now()),
+                    DeferredCommand::Pay => self.settle_bill(scene, population, agent, events),
+                    DeferredCommand::Ask => self.ask_for_plan(agent, scene.now()),
                 }
             }
-            self.deeds[job] = deeds;
+            self.deferred_commands[job] = deferred_commands;
         }
     }
 
@@ -124,12 +126,12 @@ impl Agents {
             && !matches!(property, Property::World(_))
             && population.objects.presence[row] == Presence::REAL
         {
-            self.wake(population.objects.seat[row] as usize);
+            self.wake(population.objects.agent[row] as usize);
         }
         Ok(())
     }
 
-    /// Makes the changes at the place `list` in `Library::writes`, as far as each range allows. An item for which an
+    /// Makes the changes at the place `list` in `AgentDefinitions::writes`, as far as each range allows. An item for which an
     /// inventory has no room is not gained.
     pub(crate) fn write_all(
         &mut self,
@@ -139,18 +141,19 @@ impl Agents {
         list: usize,
         events: &mut Events,
     ) {
-        for &(property, change) in &scene.library.writes[list] {
+        for &(property, change) in &scene.definitions.writes[list] {
             let value = population.changed(&scene.setting, row, property, change);
             let is_real = population.objects.presence[row] == Presence::REAL;
-            let seat = is_real
-                .then(|| population.objects.seat[row] as usize)
+            let agent = is_real
+                .then(|| population.objects.agent[row] as usize)
                 .filter(|_| property != Property::Health);
-            let awake = seat.map(|seat| self.brains.awake[seat]);
+            let awake = agent.map(|agent| self.brains.awake[agent]);
             _ = self.write(scene, population, row, property, value, events);
             // What caused the change says whether that is urgent.
-            seat.zip(awake)
+            agent
+                .zip(awake)
                 .into_iter()
-                .for_each(|(seat, awake)| self.brains.awake[seat] = awake);
+                .for_each(|(agent, awake)| self.brains.awake[agent] = awake);
         }
     }
 
@@ -159,18 +162,18 @@ impl Agents {
         let [mut things, mut slots] = std::mem::take(&mut self.requests);
         let place = |population: &Population, request: &ClaimRequest| {
             (
-                population.objects.seat[request.owner as usize / CHANNELS] as usize,
+                population.objects.agent[request.owner as usize / CHANNELS] as usize,
                 request.owner as usize % CHANNELS,
             )
         };
         // Two who asked at once know nothing of each other, so each position is checked against those granted before it.
         things.sort_unstable_by_key(|request| (std::cmp::Reverse(request.priority), request.owner));
         for request in &things {
-            let (seat, channel) = place(population, request);
+            let (agent, channel) = place(population, request);
             let row = request.owner as usize / CHANNELS;
             let gap = scene
-                .library
-                .query(self.brains.tasks[seat][channel].item)
+                .definitions
+                .query(self.brains.tasks[agent][channel].item)
                 .ally_gap
                 .0;
             let token = request
@@ -179,7 +182,7 @@ impl Agents {
                 .map(|&thing| thing as usize)
                 .filter(|&thing| thing < FIRST_COVER);
             if token
-                .is_some_and(|token| !self.has_token_left(scene, population, seat, channel, token))
+                .is_some_and(|token| !self.has_token_left(scene, population, agent, channel, token))
             {
                 continue;
             }
@@ -196,30 +199,30 @@ impl Agents {
                     self.claims.has_room(thing)
                         && thing.checked_sub(FIRST_COVER).is_none_or(is_roomy)
                 });
-            self.brains.tasks[seat][channel].claim = choice
+            self.brains.tasks[agent][channel].claim = choice
                 .and_then(|thing| self.claims.take(thing))
                 .unwrap_or_default();
         }
         let tasks = &mut self.brains.tasks;
-        let seats = &population.objects.seat;
+        let agent_of = &population.objects.agent;
         population.slots.resolve(&mut slots, |request, claim| {
-            tasks[seats[request.owner as usize / CHANNELS] as usize]
+            tasks[agent_of[request.owner as usize / CHANNELS] as usize]
                 [request.owner as usize % CHANNELS]
                 .slot = claim
         });
         for request in things.iter().chain(&slots) {
-            let (seat, channel) = place(population, request);
-            let task = &mut self.brains.tasks[seat][channel];
+            let (agent, channel) = place(population, request);
+            let task = &mut self.brains.tasks[agent][channel];
             let here = population
                 .objects
                 .position(request.owner as usize / CHANNELS);
             task.step = Step::HOLDING;
             match (task.cover(), task.slot.thing()) {
-                (Some(_), _) => self.go_to_position(scene, population, seat, channel),
+                (Some(_), _) => self.go_to_position(scene, population, agent, channel),
                 (_, Some(slot)) => self.go(
                     scene,
                     population,
-                    seat,
+                    agent,
                     channel,
                     scene.setting.statics.approach(slot as u32, here).0,
                 ),
@@ -229,29 +232,29 @@ impl Agents {
                     .choices()
                     .first()
                     .is_some_and(|&thing| thing as usize >= FIRST_COVER)
-                    && scene.library.kind(task).preset().is_some() =>
+                    && scene.definitions.kind(task).preset().is_some() =>
                 {
                     task.step = Step::DOUBTING;
-                    self.brains.unresolved[seat] = 1;
+                    self.brains.unresolved[agent] = 1;
                 }
                 _ => task.fail(Reason::Unavailable),
             }
-            self.brains.awake[seat] |=
-                u8::from(self.brains.tasks[seat][channel].status != Status::RUNNING);
+            self.brains.awake[agent] |=
+                u8::from(self.brains.tasks[agent][channel].status != Status::RUNNING);
         }
         self.requests = [things, slots];
     }
 
-    fn announce_target(&mut self, seat: usize, events: &mut Events) {
-        let target = self.brains.contacts[seat][0]
+    fn announce_target(&mut self, agent: usize, events: &mut Events) {
+        let target = self.brains.contacts[agent][0]
             .if_known()
             .map_or(ObjectId::NULL, |target| target.object);
-        match std::mem::replace(&mut self.brains.announced[seat], target) {
+        match std::mem::replace(&mut self.brains.announced[agent], target) {
             before if before == target => {}
             before if target.is_null() => {
-                events.note_with(EventKind::TargetLost, self.brains.object[seat], before)
+                events.note_with(EventKind::TargetLost, self.brains.object[agent], before)
             }
-            _ => events.note_with(EventKind::TargetChosen, self.brains.object[seat], target),
+            _ => events.note_with(EventKind::TargetChosen, self.brains.object[agent], target),
         }
     }
 
@@ -260,19 +263,19 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         mut task: Task,
         cause: Cause,
         events: &mut Events,
     ) {
-        let object = self.brains.object[seat];
-        let entry = scene.library.tasks[task.number as usize];
+        let object = self.brains.object[agent];
+        let entry = scene.definitions.tasks[task.number as usize];
         // A routine that runs inside this task has a journey of its own, and so has a task that has begun since.
         let is_steered = || {
-            self.brains.tasks[seat].iter().any(|other| {
+            self.brains.tasks[agent].iter().any(|other| {
                 other.step != Step::NEW
                     && other.status == Status::RUNNING
-                    && scene.library.kind(other).moves()
+                    && scene.definitions.kind(other).moves()
             })
         };
         if entry.kind.moves()
@@ -297,9 +300,9 @@ impl Agents {
         events.push(Event::new(how, object, entry.name, cause).with(ObjectId::NULL, place, 0.0));
     }
 
-    pub(crate) fn fail_task(&mut self, seat: usize, channel: usize, reason: Reason) {
-        self.brains.tasks[seat][channel].fail(reason);
-        self.wake(seat);
+    pub(crate) fn fail_task(&mut self, agent: usize, channel: usize, reason: Reason) {
+        self.brains.tasks[agent][channel].fail(reason);
+        self.wake(agent);
     }
 
     /// Does for one task what it cannot do in a job.
@@ -307,29 +310,29 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
-        seats: &[u32],
+        active: &[u32],
         events: &mut Events,
     ) {
-        if self.brains.tasks[seat][channel].step == Step::NEW {
-            self.brains.tasks[seat][channel].step = Step::WAITING;
+        if self.brains.tasks[agent][channel].step == Step::NEW {
+            self.brains.tasks[agent][channel].step = Step::WAITING;
             let TaskEntry {
                 name, kind, bark, ..
-            } = scene.library.tasks[self.brains.tasks[seat][channel].number as usize];
-            events.note(EventKind::TaskStarted, self.brains.object[seat], name);
-            match self.begin(scene, population, seat, channel, kind, seats, events) {
-                Ok(()) => self.squads.barks.extend(bark.map(|bark| (seat, bark))),
-                Err(reason) => self.fail_task(seat, channel, reason),
+            } = scene.definitions.tasks[self.brains.tasks[agent][channel].number as usize];
+            events.note(EventKind::TaskStarted, self.brains.object[agent], name);
+            match self.begin(scene, population, agent, channel, kind, active, events) {
+                Ok(()) => self.squads.barks.extend(bark.map(|bark| (agent, bark))),
+                Err(reason) => self.fail_task(agent, channel, reason),
             }
         }
-        let row = self.brains.object[seat].index();
-        let task = &mut self.brains.tasks[seat][channel];
-        match (task.step, scene.library.kind(task)) {
+        let row = self.brains.object[agent].index();
+        let task = &mut self.brains.tasks[agent][channel];
+        match (task.step, scene.definitions.kind(task)) {
             (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }) => {
                 // The cover that it has is its last choice.
                 self.claims.release(&mut task.claim);
-                let choices = self.brains.covers[seat].choices().iter().copied();
+                let choices = self.brains.covers[agent].choices().iter().copied();
                 self.requests[0].push(ClaimRequest::new(
                     (row * CHANNELS + channel) as u32,
                     0,
@@ -340,49 +343,49 @@ impl Agents {
                 task.step = Step::WAITING;
                 if let Some(spot) = self
                     .brains
-                    .view(&self.outlook(scene, population), seat)
+                    .view(&self.fact_context(scene, population), agent)
                     .locate(subject)
                 {
-                    self.go(scene, population, seat, channel, spot.place);
+                    self.go(scene, population, agent, channel, spot.place);
                 }
             }
             (Step::FOLLOWING, TaskKind::Move(movement)) => self.reposition(
                 scene,
                 population,
-                seat,
+                agent,
                 channel,
-                &scene.library.movements[movement],
-                seats,
+                &scene.definitions.movements[movement],
+                active,
             ),
             (Step::FOLLOWING, TaskKind::Act(action)) => {
                 task.step = Step::WAITING;
                 self.announce(
                     scene,
                     population,
-                    seat,
+                    agent,
                     channel,
-                    &scene.library.performances[action],
-                    seats,
+                    &scene.definitions.performances[action],
+                    active,
                     events,
                 );
             }
-            (Step::FOLLOWING, ..) => self.go_to_position(scene, population, seat, channel),
+            (Step::FOLLOWING, ..) => self.go_to_position(scene, population, agent, channel),
             (Step::CHASING, kind) => {
                 task.step = Step::CLOSING;
                 if let Some(goal) = self
                     .brains
-                    .view(&self.outlook(scene, population), seat)
+                    .view(&self.fact_context(scene, population), agent)
                     .rally(kind)
                 {
-                    self.go(scene, population, seat, channel, goal);
+                    self.go(scene, population, agent, channel, goal);
                 }
             }
             (Step::DOUBTING, ..) => {
                 // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
-                self.resume_queries(scene, population, seat);
-                self.forget_sight_checks(seat);
-                self.ask_query(scene, population, seat, channel);
-                let task = &mut self.brains.tasks[seat][channel];
+                self.resume_queries(scene, population, agent);
+                self.forget_sight_checks(agent);
+                self.ask_query(scene, population, agent, channel);
+                let task = &mut self.brains.tasks[agent][channel];
                 task.step = if task.cover().is_some() {
                     Step::HOLDING
                 } else {
@@ -394,15 +397,15 @@ impl Agents {
                 task.step = Step::WAITING;
                 population.halt(row);
                 if let TaskKind::Mount(subject) = kind {
-                    self.get_on(scene, population, seat, channel, subject, events);
+                    self.get_on(scene, population, agent, channel, subject, events);
                 }
             }
-            (Step::READY, ..) if self.commands.is_exiting(seat, scene.now()) => {
-                self.brains.unresolved[seat] = 1
+            (Step::READY, ..) if self.commands.is_exiting(agent, scene.now()) => {
+                self.brains.unresolved[agent] = 1
             }
             (Step::READY, TaskKind::Act(action)) => self
-                .play(scene, population, seat, channel, action)
-                .unwrap_or_else(|reason| self.fail_task(seat, channel, reason)),
+                .play(scene, population, agent, channel, action)
+                .unwrap_or_else(|reason| self.fail_task(agent, channel, reason)),
             _ => {}
         }
     }

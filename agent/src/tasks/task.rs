@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code};
 use populace_planner::tree::{CHANNELS, Status};
 
-use crate::Library;
+use crate::AgentDefinitions;
 use crate::facts::subject::Subject;
 use crate::perception::contact::Contact;
 use crate::tasks::arc::Lob;
@@ -39,9 +39,9 @@ pub(crate) enum TaskKind {
         forget: Time,
         subject: Option<Subject>,
     },
-    /// Has the host play the action at this place in [`Library::performances`].
+    /// Has the host play the action at this place in [`AgentDefinitions::performances`].
     Act(usize),
-    /// Goes to what is at this place in [`Library::destinations`]. It fails if there is no route.
+    /// Goes to what is at this place in [`AgentDefinitions::destinations`]. It fails if there is no route.
     GoTo(usize),
     /// Claims a free slot there, or the one that its plan has picked, and goes to it.
     Visit(Option<usize>),
@@ -49,7 +49,7 @@ pub(crate) enum TaskKind {
     Approach(Reach, Subject),
     /// Gets this many metres farther from one.
     Flee(Subject, f32),
-    /// Moves by the behaviour at this place in [`Library::movements`].
+    /// Moves by the behaviour at this place in [`AgentDefinitions::movements`].
     Move(usize),
     /// Takes off, and stays in the air until it ends.
     Hover,
@@ -77,7 +77,7 @@ pub(crate) enum TaskKind {
         share: f32,
         fails: bool,
     },
-    /// Makes the changes at this place in [`Library::writes`].
+    /// Makes the changes at this place in [`AgentDefinitions::writes`].
     Set(usize),
 }
 
@@ -120,7 +120,7 @@ pub(crate) struct TaskEntry {
     pub(crate) runs: Option<bool>,
     /// Whether it strafes instead.
     pub(crate) strafes: bool,
-    /// What it says as it starts: a place in `Library::barks`.
+    /// What it says as it starts: a place in `AgentDefinitions::barks`.
     pub(crate) bark: Option<usize>,
     /// Whether it belongs to a step of a plan.
     pub(crate) is_in_step: bool,
@@ -147,7 +147,7 @@ pub(crate) struct Destination {
     pub(crate) subject: Subject,
     /// The least and the most distance to a slot.
     pub(crate) range: [f32; 2],
-    /// How far round its target the way is dearer, and how many times.
+    /// How far round its target the way is costlier, and how many times.
     pub(crate) avoid_target: Option<[f32; 2]>,
     pub(crate) or_nearest: bool,
 }
@@ -193,7 +193,7 @@ pub struct Task {
     /// whom that is shared, and for a movement which way it circles.
     pub(crate) aim: u32,
     pub(crate) item: Name,
-    /// Its place in `Library::tasks`.
+    /// Its place in `AgentDefinitions::tasks`.
     pub(crate) number: u32,
     pub(crate) step: Step,
     pub(crate) status: Status,
@@ -268,7 +268,7 @@ impl Tasks {
     }
 
     /// Whether it uses only channels that there are, and keeps only those that it uses.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.live >> CHANNELS == 0 && self.kept & !self.live == 0
     }
 
@@ -295,7 +295,7 @@ impl IndexMut<usize> for Tasks {
     }
 }
 
-impl Library {
+impl AgentDefinitions {
     /// The kind of a live task.
     #[inline]
     pub(crate) fn kind(&self, task: &Task) -> TaskKind {

@@ -34,7 +34,7 @@ pub struct pop_lane {
     pub offset: f32,
     /// How wide it is.
     pub width: f32,
-    /// How many properties it has, such as "road" or "water". A profile must allow them all, and pays for the dearest.
+    /// How many properties it has, such as "road" or "water". A profile must allow them all, and pays for the costliest.
     pub property_count: usize,
     /// A `const char *` for each.
     pub properties: pop_column,

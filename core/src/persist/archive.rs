@@ -65,9 +65,9 @@ impl Damage {
         Self::Broken(cause.into())
     }
 
-    /// Fails unless `sound`, and names the `part` at fault.
-    pub fn check(sound: bool, part: &str) -> Result<(), Self> {
-        if sound {
+    /// Fails unless `is_valid`, and names the `part` at fault.
+    pub fn check(is_valid: bool, part: &str) -> Result<(), Self> {
+        if is_valid {
             Ok(())
         } else {
             Err(Self::in_part(part))

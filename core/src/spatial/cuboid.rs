@@ -20,7 +20,7 @@ pub struct Cuboid {
 
 impl Cuboid {
     /// Whether its numbers can be used.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let has_sides = self
             .size
             .to_array()

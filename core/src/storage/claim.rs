@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::storage::validity::Soundness;
+use crate::storage::validity::Validity;
 use crate::{Column, ensure, state};
 
 /// The most choices that one request lists.
@@ -51,7 +51,7 @@ impl ClaimRequest {
     }
 
     /// Whether it has no more choices than fit, and `accept` takes each.
-    pub fn is_sound(&self, accept: impl Fn(u32) -> bool) -> bool {
+    pub fn is_valid(&self, accept: impl Fn(u32) -> bool) -> bool {
         usize::from(self.count) <= CHOICES && self.choices().iter().copied().all(accept)
     }
 
@@ -153,7 +153,7 @@ impl Claims {
     }
 
     /// Checks that it is what `fresh` would be, had that granted just these `claims`.
-    pub fn validate(&self, mut fresh: Self, claims: impl Iterator<Item = Claim>) -> Soundness {
+    pub fn validate(&self, mut fresh: Self, claims: impl Iterator<Item = Claim>) -> Validity {
         let is_open = |room: &i32| if *room < 0 { room + CLOSED } else { *room };
         ensure! {
             "nothing is held by more than it has room for":

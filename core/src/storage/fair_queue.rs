@@ -122,7 +122,7 @@ impl FairQueue {
     }
 
     /// Whether each class is one whole list, of just the rows that are said to be in it.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let is_whole = |(class, list): (usize, &Class)| {
             let mut previous = NONE;
             let mut row = list.head;

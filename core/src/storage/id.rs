@@ -71,7 +71,7 @@ generational_id! {
 }
 
 generational_id! {
-    /// Names an area that was made dearer. It goes stale when that is undone or runs out.
+    /// Names an area that was made costlier. It goes stale when that is undone or runs out.
     AreaId
 }
 
@@ -161,7 +161,7 @@ impl<I: From<u64> + Into<u64>> IdPool<I> {
     }
 
     /// Whether its list of free rows has just those that are not live, as it must.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let mut free = self.free.to_vec();
         free.sort_unstable();
         free.into_iter()

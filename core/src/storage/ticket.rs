@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::storage::validity::Soundness;
+use crate::storage::validity::Validity;
 use crate::{Column, FairQueue, IdPool, Ticket, Time, ensure, state};
 
 /// A fair queue of questions of type `Q`.
@@ -92,12 +92,12 @@ impl<Q: Pod> Tickets<Q> {
     }
 
     /// Checks the queue. Its owners say that they hold `held` tickets, and `owns` says whether a question's does.
-    pub fn validate(&self, now: Time, held: usize, owns: impl Fn(Ticket, &Q) -> bool) -> Soundness {
+    pub fn validate(&self, now: Time, held: usize, owns: impl Fn(Ticket, &Q) -> bool) -> Validity {
         let rows = self.ids.rows();
         ensure! {
-            "a queue has each open ticket once": self.ids.is_sound()
+            "a queue has each open ticket once": self.ids.is_valid()
                 && [self.questions.len(), self.asked.len()] == [rows; 2]
-                && self.queue.is_sound()
+                && self.queue.is_valid()
                 && self.queue.rows().eq(self.ids.iter().map(Ticket::index)),
             "no ticket is from the future": self.asked.iter().all(|&asked| asked <= now),
             "each ticket has a live owner": self.ids.iter().all(|ticket| owns(ticket, &self.questions[ticket.index()])),

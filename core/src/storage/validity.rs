@@ -18,7 +18,7 @@ pub struct Breach {
 }
 
 /// The first rule that is broken, if any is.
-pub type Soundness = Result<(), Breach>;
+pub type Validity = Result<(), Breach>;
 
 /// Returns the [`Breach`] of the first rule that does not hold. So each may count on those before it.
 #[macro_export]
@@ -32,8 +32,8 @@ macro_rules! ensure {
 }
 
 /// Says that a breach lies within `place`.
-pub fn within(place: impl Display, soundness: Soundness) -> Soundness {
-    soundness.map_err(|Breach { place: inner, rule }| Breach {
+pub fn within(place: impl Display, validity: Validity) -> Validity {
+    validity.map_err(|Breach { place: inner, rule }| Breach {
         place: if inner.is_empty() {
             place.to_string()
         } else {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use populace_agent::{Layer, Library, Loader, Mind, Token};
+use populace_agent::{AgentDefinitions, AgentType, Layer, Loader, Token};
 use populace_core::{Name, Names, PlayDuration, Problems, SECOND, Source, Time, hash_bytes};
-use populace_meta::{Lifestyle, Rules, SpawnerKind};
+use populace_meta::{ObjectType, Rules, SpawnerKind};
 use populace_planner::tree::{Region, Subtrees, TreeId};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -87,9 +87,9 @@ pub(super) fn compile(
         trees,
         actions,
     };
-    let sound = variants::load(&mut types, texts, problems);
+    let valid = variants::load(&mut types, texts, problems);
     std::mem::take(problems).or(())?;
-    let linked = link(types, sound, problems)?;
+    let linked = link(types, valid, problems)?;
     let day = clock
         .into_iter()
         .find_map(|clock| clock?.day)
@@ -101,10 +101,10 @@ pub(super) fn compile(
 
 /// The entries of content, once all that they say of each other has been checked.
 struct Linked {
-    library: Library,
+    definitions: AgentDefinitions,
     travel: Travel,
-    lifestyles: Vec<Lifestyle>,
-    minds: Vec<Mind>,
+    object_types: Vec<ObjectType>,
+    agent_types: Vec<AgentType>,
     spawners: Vec<SpawnerKind>,
 }
 
@@ -114,7 +114,7 @@ struct Linked {
 #[inline(never)]
 fn link<'i>(
     types: Types<'_, 'i>,
-    sound: BTreeMap<String, variants::Sound<'i>>,
+    valid: BTreeMap<String, variants::ValidType<'i>>,
     problems: &mut Problems,
 ) -> Result<Box<Linked>, Problems> {
     let Types {
@@ -126,29 +126,30 @@ fn link<'i>(
     for table in ["types", "variants"] {
         sections.read(table, problems, |reader, name, value| {
             let is_its =
-                |(_, (own, it)): &(usize, (&String, &variants::Sound<'_>))| match &it.family {
+                |(_, (own, it)): &(usize, (&String, &variants::ValidType<'_>))| match &it.family {
                     Some(family) => table == "variants" && family == name,
                     None => table == "types" && *own == name,
                 };
-            let mut minds = sound
+            let mut agent_types = valid
                 .iter()
                 .enumerate()
                 .filter(is_its)
                 .map(|(kind, (_, it))| (kind, &it.compiled.1));
-            let checked = minds.try_for_each(|(kind, mind)| {
+            let checked = agent_types.try_for_each(|(kind, agent_type)| {
                 loader
-                    .ground(kind, &mind.actions)
-                    .and_then(|()| loader.check_calls(mind))
+                    .ground(kind, &agent_type.actions)
+                    .and_then(|()| loader.check_calls(agent_type))
             });
             checked.map_or_else(|cause| reader.fail(value.span(), cause), Some)
         });
     }
-    let (lifestyles, minds): (Vec<_>, Vec<_>) = sound.into_values().map(|it| it.compiled).unzip();
+    let (object_types, agent_types): (Vec<_>, Vec<_>) =
+        valid.into_values().map(|it| it.compiled).unzip();
     let mut members = 0;
     let spawners = sections.read("spawners", problems, |reader, name, value| {
         let name = loader.names.intern(name);
         let kind = (members <= MAX_MEMBERS)
-            .then(|| SpawnerKind::load(reader, loader.names, name, value, &lifestyles))??;
+            .then(|| SpawnerKind::load(reader, loader.names, name, value, &object_types))??;
         members += kind.size();
         let limit =
             || format!("the limit is {MAX_MEMBERS} members, of all kinds of spawner together");
@@ -160,7 +161,7 @@ fn link<'i>(
     });
     sections.read("volumes", problems, |reader, _, value| {
         let given: Vec<Reference> = reader.read(value.get_ref().get("labels")?)?;
-        let known = minds.iter().flat_map(|mind| &mind.labels);
+        let known = agent_types.iter().flat_map(|agent_type| &agent_type.labels);
         reader.find_all(
             "label of a type",
             &given,
@@ -173,15 +174,15 @@ fn link<'i>(
         loader.serves(goals.next()?).then_some(()).or_else(|| reader.fail(value.span(), refusal))
     });
     std::mem::take(problems).or(())?;
-    let library = loader.finish(
+    let definitions = loader.finish(
         sections.fingerprint(|table| ["actions", "goals", "items", "statics"].contains(&table)),
     );
     let spawners = spawners.into_iter().flatten().collect();
     Ok(Box::new(Linked {
-        library,
+        definitions,
         travel,
-        lifestyles,
-        minds,
+        object_types,
+        agent_types,
         spawners,
     }))
 }
@@ -198,10 +199,10 @@ fn assemble(
     mut names: Names,
 ) -> Arc<Parts> {
     let Linked {
-        mut library,
+        mut definitions,
         travel,
-        mut lifestyles,
-        minds,
+        mut object_types,
+        agent_types,
         spawners,
     } = *linked;
     travel.finish(&mut rules);
@@ -209,32 +210,32 @@ fn assemble(
         .iter()
         .flat_map(|own| (0..factions.len()).map(|other| own[0].contains(&other)))
         .collect();
-    for (lifestyle, mind) in lifestyles.iter_mut().zip(&minds) {
+    for (object_type, agent_type) in object_types.iter_mut().zip(&agent_types) {
         let fights = |&(other, _): &(usize, &str)| {
-            mind.faction.is_some_and(|own| {
+            agent_type.faction.is_some_and(|own| {
                 factions[own][1].contains(&other) || factions[other][1].contains(&own)
             })
         };
-        lifestyle.foes = sections
+        object_type.foes = sections
             .names("factions")
             .enumerate()
             .filter(fights)
             .map(|(_, name)| names.intern(name))
             .collect();
     }
-    let of_types = lifestyles
+    let of_types = object_types
         .iter()
         .zip(0..)
-        .map(|(lifestyle, kind)| SpawnerKind::of_type(lifestyle.name, kind));
+        .map(|(object_type, kind)| SpawnerKind::of_type(object_type.name, kind));
     rules.spawners = spawners.into_iter().chain(of_types).collect();
-    rules.lifestyles = lifestyles;
-    library.set_minds(minds);
+    rules.object_types = object_types;
+    definitions.set_agent_types(agent_types);
     let stances = rules.needs.iter().map(|need| {
-        library
+        definitions
             .action(need.action)
             .map_or(Name::default(), |action| action.stance)
     });
-    library.need_stances = stances.collect();
+    definitions.need_stances = stances.collect();
     let fingerprint = names
         .texts()
         .iter()
@@ -247,7 +248,7 @@ fn assemble(
         rules,
         sources: sources.to_vec(),
         fingerprint,
-        library,
+        definitions,
     })
 }
 
@@ -296,8 +297,8 @@ fn load_vocabulary<'i>(
             loader.directive(reader, layer, name, value)
         });
     }
-    loader.library.disturbances = society::whole(sections, "disturbances", problems);
-    loader.library.barks = plain(sections, "barks", problems, loader.names);
+    loader.definitions.disturbances = society::whole(sections, "disturbances", problems);
+    loader.definitions.barks = plain(sections, "barks", problems, loader.names);
 
     sections.read("items", problems, |reader, name, value| {
         loader.item(reader, name, value)
@@ -311,7 +312,7 @@ fn load_vocabulary<'i>(
     let tokens = sections.read("tokens", problems, |reader, name, value| {
         Some(Token::load(reader, loader.names.intern(name), value))
     });
-    loader.library.tokens = tokens.into_iter().flatten().collect();
+    loader.definitions.tokens = tokens.into_iter().flatten().collect();
     sections.read("position_queries", problems, |reader, name, value| {
         loader.position_query(reader, name, value, sections.names("position_queries"));
         Some(())

@@ -11,7 +11,7 @@ mod variants;
 
 use std::sync::Arc;
 
-use populace_agent::Library;
+use populace_agent::AgentDefinitions;
 use populace_core::{FloatMode, Name, Names, Source, Time, seconds, unknown};
 use populace_meta::Rules;
 
@@ -24,7 +24,7 @@ pub(crate) struct Parts {
     /// How long a day lasts on the play clock.
     pub(crate) day: Time,
     pub(crate) rules: Rules,
-    pub(crate) library: Library,
+    pub(crate) definitions: AgentDefinitions,
     /// What it was compiled from, for recordings.
     pub(crate) sources: Vec<Source>,
     /// Two contents with the same fingerprint behave alike, and number their parts alike.
@@ -130,20 +130,20 @@ impl Content {
     /// The seconds that `action` takes in a game that has no animation for it, if content says.
     pub fn stand_in(&self, action: Name) -> Option<f32> {
         let _mode = FloatMode::enter();
-        self.0.library.action(action)?.stand_in.map(seconds)
+        self.0.definitions.action(action)?.stand_in.map(seconds)
     }
 
     /// The place of a parameter in [`Stimulus::parameters`](crate::Stimulus::parameters), if that stimulus has it. It changes
     /// when content adds another.
     pub fn stimulus_parameter(&self, stimulus: Name, parameter: Name) -> Option<usize> {
-        self.0.library.stimulus_parameter(stimulus, parameter)
+        self.0.definitions.stimulus_parameter(stimulus, parameter)
     }
 
     /// Compiles a condition over facts, such as `target.distance < 10 and not in_cover`, for
     /// [`World::holds`](crate::World::holds).
     pub fn condition(&self, text: &str) -> Result<Condition, Error> {
         let _mode = FloatMode::enter();
-        match populace_core::Condition::compile(text, self.0.library.facts.words()) {
+        match populace_core::Condition::compile(text, self.0.definitions.facts.words()) {
             Ok(compiled) => Ok(Condition {
                 compiled,
                 content: self.0.fingerprint,
@@ -154,7 +154,7 @@ impl Content {
 
     /// The name of the type with this text, or an error that offers the nearest.
     pub fn type_named(&self, text: &str) -> Result<Name, Error> {
-        Ok(self.0.rules.lifestyles[usize::from(self.kind(text)?)].name)
+        Ok(self.0.rules.object_types[usize::from(self.kind(text)?)].name)
     }
 
     /// How many objects a spawner of this kind or type makes for each of its `count`. [`Settings::objects`](crate::Settings::objects)
@@ -182,7 +182,7 @@ impl Content {
         let mut types = self
             .0
             .rules
-            .lifestyles
+            .object_types
             .iter()
             .map(|kind| self.text(kind.name));
         let all = types.clone();

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU8, NonZeroU16};
 
-use populace_agent::{Loader, Mind, PartyRules, Senses};
+use populace_agent::{AgentType, Loader, PartyRules, Senses};
 use populace_core::{PlayDuration, Reader, SECOND, Within, hash_value};
-use populace_meta::{Far, Inventory, Lifestyle, Property, Rules, Schedule};
+use populace_meta::{Far, Inventory, ObjectType, Property, Rules, Schedule};
 use populace_planner::tree::{Region, TreeId};
 
 use serde::Deserialize;
@@ -153,7 +153,7 @@ impl<'i> Types<'_, 'i> {
         reader: &mut Reader<'_>,
         name: &str,
         value: &Value<'i>,
-    ) -> Option<(Lifestyle, Mind)> {
+    ) -> Option<(ObjectType, AgentType)> {
         let entry = reader.read_but::<TypeEntry>(
             value,
             &[
@@ -164,7 +164,7 @@ impl<'i> Types<'_, 'i> {
         );
         let sections = self.sections;
         let tree = self.tree(reader, value);
-        let facts = &self.loader.library.facts;
+        let facts = &self.loader.definitions.facts;
         let facts = reader.by_fact(
             value.get_ref().get("facts"),
             facts.words(),
@@ -187,7 +187,7 @@ impl<'i> Types<'_, 'i> {
                 ))
             },
         );
-        let senses = Senses::load(reader, value, &self.loader.library, self.loader.names);
+        let senses = Senses::load(reader, value, &self.loader.definitions, self.loader.names);
         let entry = entry?;
         let mut own_facts = Vec::new();
         let mut body = self
@@ -237,7 +237,7 @@ impl<'i> Types<'_, 'i> {
         {
             return reader.fail(health.span(), "with no health it would start dead");
         }
-        let mind = Mind {
+        let agent_type = AgentType {
             tree: tree?,
             options: options?,
             actions: actions?.into_iter().collect(),
@@ -273,16 +273,16 @@ impl<'i> Types<'_, 'i> {
             party: entry.party,
             is_harmless: entry.harmless,
         };
-        let lifestyle = Lifestyle {
+        let object_type = ObjectType {
             name: self.loader.names.intern(name),
             walk_speed: or_default(entry.walk_speed, "walk_speed"),
             run_speed: or_default(entry.run_speed, "run_speed"),
             profile: profile?,
-            passes: self.travel.passes(mind.faction),
+            passes: self.travel.passes(agent_type.faction),
             schedule: schedule?,
             reactions: reactions?,
-            faction: mind.side,
-            labels: mind.labels.clone(),
+            faction: agent_type.side,
+            labels: agent_type.labels.clone(),
             level: entry.level.map_or(1, NonZeroU16::get),
             size: or_default(entry.size, "size"),
             importance: entry.importance,
@@ -296,7 +296,7 @@ impl<'i> Types<'_, 'i> {
             facts: own_facts,
             body,
         };
-        Some((lifestyle, mind))
+        Some((object_type, agent_type))
     }
 }
 

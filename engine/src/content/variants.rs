@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use populace_agent::Mind;
+use populace_agent::AgentType;
 use populace_core::{Problems, Reader, moved, without};
-use populace_meta::Lifestyle;
+use populace_meta::ObjectType;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -25,14 +25,14 @@ struct VariantsEntry {
 pub(super) const MAX_MODIFIERS: usize = 32;
 
 /// A type that has no problems.
-pub(super) struct Sound<'i> {
+pub(super) struct ValidType<'i> {
     /// All of its keys.
     whole: Value<'i>,
     /// `_MODIFIER` for each modifier that it has.
     suffix: String,
     /// The entry of `variants` that it comes from, if it does.
     pub(super) family: Option<String>,
-    pub(super) compiled: (Lifestyle, Mind),
+    pub(super) compiled: (ObjectType, AgentType),
 }
 
 /// The type that is written out and the modifiers that make up the name of a variant. Any other name stays whole.
@@ -60,7 +60,7 @@ struct Builder<'t, 'a, 'i> {
     steps: Steps<'t, 'i>,
     /// Those that have no problems.
     modifiers: BTreeMap<String, Value<'i>>,
-    sound: BTreeMap<String, Sound<'i>>,
+    valid: BTreeMap<String, ValidType<'i>>,
 }
 
 impl<'i> Builder<'_, '_, 'i> {
@@ -113,9 +113,9 @@ impl<'i> Builder<'_, '_, 'i> {
             .types
             .compile(reader, name, &whole)
             .filter(|_| reader.problems.count() == count)?;
-        self.sound.insert(
+        self.valid.insert(
             name.into(),
-            Sound {
+            ValidType {
                 whole,
                 suffix,
                 family: family.map(Into::into),
@@ -130,7 +130,7 @@ impl<'i> Builder<'_, '_, 'i> {
         let (own, modifiers) = split(self.types.sections, name.clone());
         reader.find("type", &own, self.types.sections.names("types"))?;
         let base = self
-            .sound
+            .valid
             .get(own.get_ref())
             .map(|base| (moved(&base.whole, &name.span()), base.suffix.clone()))?;
         modifiers
@@ -176,7 +176,7 @@ impl<'i> Builder<'_, '_, 'i> {
             (whole, suffix.unwrap_or_default()),
             &modifiers.iter().collect::<Vec<_>>(),
         );
-        (reader.problems.count() > count).then(|| _ = self.sound.remove(name))
+        (reader.problems.count() > count).then(|| _ = self.valid.remove(name))
     }
 
     /// Adds each type of an entry with one modifier from each of its lists. It stops at the first that has problems.
@@ -185,7 +185,7 @@ impl<'i> Builder<'_, '_, 'i> {
         let ways = modifiers
             .iter()
             .fold(1, |ways: usize, list| ways.saturating_mul(list.len()));
-        if ways.saturating_mul(types.len()) > MAX_ENTRIES.saturating_sub(self.sound.len()) {
+        if ways.saturating_mul(types.len()) > MAX_ENTRIES.saturating_sub(self.valid.len()) {
             return reader.fail(
                 value.span(),
                 format!("the limit is {MAX_ENTRIES} types, with all variants"),
@@ -220,18 +220,18 @@ impl<'i> Builder<'_, '_, 'i> {
 
     /// Tells each type the number of the type that it makes: the variant of that which has its own modifiers, if there is one.
     fn link(&mut self) {
-        let names: Vec<_> = self.sound.keys().cloned().collect();
-        for Sound {
+        let names: Vec<_> = self.valid.keys().cloned().collect();
+        for ValidType {
             whole,
             suffix,
-            compiled: (_, mind),
+            compiled: (_, agent_type),
             ..
-        } in self.sound.values_mut()
+        } in self.valid.values_mut()
         {
             if let Some(made) = named_by(whole, "makes").pop().map(Spanned::into_inner) {
                 let number =
                     |name: String| names.binary_search(&name).ok().map(|number| number as u16);
-                mind.makes = number(format!("{made}{suffix}")).or_else(|| number(made));
+                agent_type.makes = number(format!("{made}{suffix}")).or_else(|| number(made));
             }
         }
     }
@@ -242,7 +242,7 @@ pub(super) fn load<'i>(
     types: &mut Types<'_, 'i>,
     texts: &'i Bump,
     problems: &mut Problems,
-) -> BTreeMap<String, Sound<'i>> {
+) -> BTreeMap<String, ValidType<'i>> {
     let sections = types.sections;
     let defaults = &defaults(types.rules, types.loader.names);
     let steps = Steps {
@@ -254,7 +254,7 @@ pub(super) fn load<'i>(
         types,
         steps,
         modifiers: BTreeMap::new(),
-        sound: BTreeMap::new(),
+        valid: BTreeMap::new(),
     };
     sections.read("modifiers", problems, |reader, name, value| {
         builder.modifier(reader, name, value)
@@ -274,5 +274,5 @@ pub(super) fn load<'i>(
         builder.variants(reader, name, value)
     });
     builder.link();
-    builder.sound
+    builder.valid
 }

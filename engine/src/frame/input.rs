@@ -218,7 +218,7 @@ pub struct BadRow {
 pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Result<(), Error> {
     let _zone = profile.zone(c"Input");
     input.check()?;
-    let mut clocks = world.tables.stage.clocks;
+    let mut clocks = world.tables.environment.clocks;
     input.advance(&mut clocks);
     check_clocks(&clocks)?;
     let World {
@@ -231,9 +231,9 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         ..
     } = world;
     recorder.note(&Call::Step(Given::of(input)));
-    tables.stage.clocks = clocks;
+    tables.environment.clocks = clocks;
     buffers.begin_frame();
-    let frame = tables.stage.clocks.frame;
+    let frame = tables.environment.clocks.frame;
     let mut report = |array, index, result: Result<(), Fault>| {
         let Err(fault) = result else { return };
         stats.bad_rows += 1;
@@ -266,7 +266,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
     // Before the poses, because the first pose of a body closes its spawn.
     for (index, &outcome) in input.outcomes.iter().enumerate() {
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             events,
@@ -275,7 +275,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(
             InputArray::Outcomes,
             index,
-            agents.take_outcome(&stage.scene(), population, outcome, events),
+            agents.take_outcome(&environment.scene(), population, outcome, events),
         );
     }
     for (index, pose) in input.poses.iter().enumerate() {
@@ -297,7 +297,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
             index,
             tables
                 .agents
-                .take_answer(&tables.stage.scene(), &tables.population, answer),
+                .take_answer(&tables.environment.scene(), &tables.population, answer),
         );
     }
     for (index, answer) in input.path_answers.iter().enumerate() {
@@ -308,7 +308,9 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
         report(
             InputArray::PathAnswers,
             index,
-            tables.agents.take_costs(&tables.stage.scene(), answer),
+            tables
+                .agents
+                .take_costs(&tables.environment.scene(), answer),
         );
     }
     for (index, &write) in input.facts.iter().enumerate() {
@@ -326,7 +328,7 @@ pub(super) fn run(world: &mut World, input: &Input<'_>, profile: &Profile) -> Re
 
 fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> Result<(), Fault> {
     let Tables {
-        stage,
+        environment,
         population,
         presences,
         agents,
@@ -340,7 +342,7 @@ fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> 
         facing => facing.unwrap_or_default().into(),
     };
     agents.take_stimulus(
-        &stage.scene(),
+        &environment.scene(),
         population,
         presences.taken(),
         &stimulus,
@@ -351,7 +353,7 @@ fn take_stimulus(tables: &mut Tables, space: &Space, mut stimulus: Stimulus) -> 
 #[inline]
 fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Fault> {
     let Tables {
-        stage,
+        environment,
         population,
         agents,
         events,
@@ -363,7 +365,7 @@ fn take_pose(tables: &mut Tables, space: &Space, pose: &Pose) -> Result<(), Faul
         Err(Fault::NotFinite) => return Err(Fault::NotFinite),
         _ if !population.objects.has_body(row) => return Err(Fault::NotReal),
         facing => agents.take_pose(
-            &stage.scene(),
+            &environment.scene(),
             population,
             row,
             position,

@@ -5,10 +5,10 @@ mod act;
 mod decide;
 mod deferred;
 mod facts;
-mod flight;
 mod input;
 mod movement;
 mod output;
+mod pending;
 mod presence;
 mod repair;
 mod resolve;
@@ -24,11 +24,11 @@ use populace_meta::{
 };
 use populace_nav::Area;
 
-pub(crate) use flight::Flight;
-pub use flight::Stepping;
 pub use input::{BadRow, FactValue, Input, InputArray, Pose, Viewer};
 pub use output::{Bulk, Output};
 pub(crate) use output::{convert_command, mark_corpses};
+pub(crate) use pending::PendingStep;
+pub use pending::Stepping;
 pub(crate) use presence::review;
 
 use crate::frame::warnings::Warnings;
@@ -57,7 +57,7 @@ pub(crate) struct Buffers {
 
 impl Buffers {
     pub(crate) fn new(tables: &Tables, settings: &Settings) -> Self {
-        let rules = &tables.stage.content.0.rules.presence;
+        let rules = &tables.environment.content.0.rules.presence;
         Self {
             viewers: Vec::with_capacity(MAX_VIEWERS),
             bad_rows: Vec::with_capacity(input::MAX_BAD_ROWS),
@@ -69,7 +69,7 @@ impl Buffers {
             bulk: Vec::with_capacity(rules.bulk_cap.into()),
             rays: Vec::with_capacity(settings.rays_per_frame.min(tables.agents.most_rays())),
             path_questions: Vec::with_capacity(rules.real_cap.into()),
-            tiles: Vec::with_capacity(tables.stage.level.tiles()),
+            tiles: Vec::with_capacity(tables.environment.level.tiles()),
             events: Vec::with_capacity(settings.events),
             details: Vec::with_capacity(rules.real_cap.into()),
             sightings: Vec::with_capacity(2 * settings.sightings),
@@ -144,14 +144,14 @@ impl World {
             ..
         } = self;
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
             events,
             ..
         } = tables;
-        let scene = stage.scene();
+        let scene = environment.scene();
         let frame = &mut Frame {
             scene,
             population,

@@ -7,7 +7,7 @@ use populace_meta::{DetailChange, Motion, ObjectState, Phase, Population, Sighti
 
 use super::{BadRow, Buffers};
 use crate::frame::warnings::Topic;
-use crate::world::{Stage, Tables};
+use crate::world::{Environment, Tables};
 use crate::{Space, World};
 
 /// A bulk object, for the host to draw from afar.
@@ -109,8 +109,8 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         warnings,
         ..
     } = world;
-    let scene = tables.stage.scene();
-    let frame = tables.stage.clocks.frame;
+    let scene = tables.environment.scene();
+    let frame = tables.environment.clocks.frame;
     tables
         .agents
         .show_parents(&tables.population, tables.presences.taken());
@@ -126,7 +126,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     tables.fill_user_data();
 
     let Tables {
-        stage,
+        environment,
         population,
         presences,
         agents,
@@ -136,7 +136,7 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     std::mem::swap(&mut buffers.commands, agents.pending_commands());
     mark_corpses(population, &mut buffers.commands);
     buffers.events.append(events.pending());
-    agents.remember(population, &buffers.events, stage.clocks.play);
+    agents.remember(population, &buffers.events, environment.clocks.play);
     if std::mem::replace(&mut stats.events_dropped, events.dropped()) < events.dropped() {
         warnings.raise(
             Topic::EventsDropped,
@@ -145,7 +145,13 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
         );
     }
 
-    list_bulk(stage, population, presences.bulk(), &host.space, buffers);
+    list_bulk(
+        environment,
+        population,
+        presences.bulk(),
+        &host.space,
+        buffers,
+    );
     if host.space != Space::default() {
         convert(&host.space, buffers);
     }
@@ -157,15 +163,15 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
 
 /// Brings the rows of the bulk objects up to date. Between reviews, that of one which has not been moved only ages.
 fn list_bulk(
-    stage: &Stage,
+    environment: &Environment,
     population: &Population,
     rows: &[u32],
     space: &Space,
     buffers: &mut Buffers,
 ) {
     let objects = &population.objects;
-    let rules = &stage.content.0.rules;
-    let step = seconds(stage.clocks.step);
+    let rules = &environment.content.0.rules;
+    let step = seconds(environment.clocks.step);
     let is_ours = *space == Space::default();
     let fresh = |row: usize| {
         let mover = objects.mover(row);
@@ -174,14 +180,14 @@ fn list_bulk(
         let position = population.shown(mover).into();
         let facing = objects.facing[mover].into();
         let speed = if journey.is_moving() {
-            journey.speed(&stage.routing, population.own_speed(mover))
+            journey.speed(&environment.routing, population.own_speed(mover))
         } else {
             0.0
         };
         Bulk {
             object: population.id(row),
             user_data: objects.user_data[row],
-            type_name: population.lifestyle(rules, row).name,
+            type_name: population.object_type(rules, row).name,
             position: if is_ours {
                 position
             } else {
@@ -193,14 +199,14 @@ fn list_bulk(
                 space.facing_out(facing)
             },
             speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
-            profile: stage.routing.profile(journey.traveller.profile).name,
+            profile: environment.routing.profile(journey.traveller.profile).name,
             state: population.state(row),
             action: routine
                 .need(rules)
                 .filter(|_| routine.phase == Phase::USING)
                 .map_or(Name::default(), |need| need.action),
             parent: objects.riding[row].parent,
-            age: seconds(stage.clocks.play - objects.moved_at[mover]),
+            age: seconds(environment.clocks.play - objects.moved_at[mover]),
             visible: objects.visible[row] == 1,
         }
     };

@@ -65,11 +65,11 @@ pub(crate) fn review(
     };
     for change in changes {
         if change.from == Presence::REAL {
-            agents.leave(scene, population, change.seat, events);
+            agents.leave(scene, population, change.agent, events);
         }
         let kind = match change.to {
             Presence::REAL => {
-                agents.enter(scene, population, change.row, change.seat);
+                agents.enter(scene, population, change.row, change.agent);
                 EventKind::Real
             }
             Presence::BULK => EventKind::Bulk,

@@ -10,15 +10,19 @@ use crate::world::Tables;
 pub(super) fn run(world: &mut World, profile: &Profile) {
     let _zone = profile.zone(c"Repair");
     let Tables {
-        stage, population, ..
+        environment,
+        population,
+        ..
     } = &mut world.tables;
     let raised = &mut world.buffers.raised;
-    let now = stage.clocks.play;
-    let simd = stage.simd;
-    stage.routing_mut().expire(now, |area| raised.push(area));
+    let now = environment.clocks.play;
+    let simd = environment.simd;
+    environment
+        .routing_mut()
+        .expire(now, |area| raised.push(area));
     raised
         .drain(..)
-        .for_each(|area| population.heed(&stage.scene().setting, &area));
-    let routing = stage.routing_mut();
+        .for_each(|area| population.heed(&environment.scene().setting, &area));
+    let routing = environment.routing_mut();
     world.stats.repairs += world.meters[3].spend(|size| routing.repair(simd, size)) as u64;
 }

@@ -22,39 +22,39 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     let _zone = profile.zone(c"Stream");
     tables.follow_areas();
     let Tables {
-        stage,
+        environment,
         population,
         presences,
         streamer,
         ..
     } = tables;
-    if stage.level.tiles() == 0 {
+    if environment.level.tiles() == 0 {
         return;
     }
     let viewers = (
         buffers.viewers.iter().map(|eye| flat(eye.position)),
-        stage.content.0.rules.presence.real_range.0,
+        environment.content.0.rules.presence.real_range.0,
     );
     let bodies = presences
         .real()
         .iter()
         .map(|&row| flat(population.objects.position(row as usize)));
-    if !streamer.review(stage.resident.mesh.atlas(), settings, viewers, bodies) {
+    if !streamer.review(environment.resident.mesh.atlas(), settings, viewers, bodies) {
         let advice = "raise `Settings::navmesh_memory` or `Settings::sight_memory`";
         warnings.raise(
             Topic::TilesLeftOut,
-            stage.clocks.frame,
+            environment.clocks.frame,
             format_args!("tiles next to a viewer or a body do not fit: {advice}"),
         );
     }
-    buffers.tiles.reserve(stage.level.tiles());
+    buffers.tiles.reserve(environment.level.tiles());
     buffers.tiles.extend(
         streamer
             .wanted
             .iter()
-            .filter(|&&tile| !stage.resident.holds(tile)),
+            .filter(|&&tile| !environment.resident.holds(tile)),
     );
-    if stage.level.tile(0).is_some() {
+    if environment.level.tile(0).is_some() {
         for evicted in buffers
             .tiles
             .drain(..)

@@ -141,7 +141,7 @@ pub(crate) fn check_count(place: &str, count: usize, most: usize) -> Result<(), 
 pub(crate) fn check_clocks(clocks: &populace_core::Clocks) -> Result<(), Error> {
     let limit = "the limits are 16 years of play, and 580 years on the game clock";
     clocks
-        .is_sound()
+        .is_valid()
         .then_some(())
         .ok_or_else(|| Error::invalid("the clocks", limit))
 }

@@ -60,7 +60,7 @@ impl Floors {
                 outline.gate = tiles.doors.get(outline.gate as usize).map_or(NONE, gate);
             }
             let sizes: BTreeSet<_> = patch.outlines.iter().map(|outline| outline.size).collect();
-            if patch.outlines.len() > MAX_POLYGONS || !patch.tree.is_sound() {
+            if patch.outlines.len() > MAX_POLYGONS || !patch.tree.is_valid() {
                 let cause = format!(
                     "the limits are {MAX_POLYGONS} polygons, for its {} sizes of agent together, and 32 pieces",
                     sizes.len()

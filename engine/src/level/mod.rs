@@ -127,10 +127,10 @@ impl Level {
         let damaged = |damage| Error::damaged(&FORMAT, damage);
         let (statics, covers, markers, has_links): (Vec<NewStatic>, Vec<Cover>, _, _) =
             populace_core::decode(&mut &things[..], "things").map_err(damaged)?;
-        let is_sound = |cover: &Cover| {
+        let is_valid = |cover: &Cover| {
             check_position(cover.position.into()).is_ok() && cover.facing.is_finite()
         };
-        Damage::check(covers.iter().all(is_sound), "things").map_err(damaged)?;
+        Damage::check(covers.iter().all(is_valid), "things").map_err(damaged)?;
         let statics = statics
             .iter()
             .map(NewStatic::checked)

@@ -179,7 +179,7 @@ impl Joined {
         self.tiles.step = self.tiles.step.max(*step);
         for patch in patches {
             let renumbered = |outline: &Outline| {
-                (outline.is_sound(patch.cell)
+                (outline.is_valid(patch.cell)
                     && (outline.gate == NONE || (outline.gate as usize) < doors.len()))
                 .then_some(())?;
                 let property = *properties.get(usize::from(outline.property))? as u8;
@@ -191,7 +191,7 @@ impl Joined {
                     ..outline.clone()
                 })
             };
-            let is_sound = patch.covers.iter().all(|cover| {
+            let is_valid = patch.covers.iter().all(|cover| {
                 check_position(cover.position.into()).is_ok() && cover.facing.is_finite()
             });
             let outlines: Vec<_> = patch
@@ -199,7 +199,7 @@ impl Joined {
                 .iter()
                 .map(renumbered)
                 .collect::<Option<_>>()
-                .filter(|_| is_sound)
+                .filter(|_| is_valid)
                 .ok_or("they are damaged")?;
             let all = self.tiles.patch(patch.cell);
             all.seen = [

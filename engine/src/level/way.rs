@@ -34,7 +34,7 @@ pub struct Way {
 
 impl Way {
     /// A way with a lane in each direction, on which travellers keep to the right. A profile must allow all of its
-    /// `properties`, such as `road` or `water`, and pays for the dearest.
+    /// `properties`, such as `road` or `water`, and pays for the costliest.
     pub fn new(properties: &[&str], width: f32) -> Self {
         let _mode = FloatMode::enter();
         let half = Self::default().lane(properties, width / 4.0, width / 2.0, Direction::Forward);

@@ -273,7 +273,7 @@ impl Recorder {
         }
         self.hashes.clear();
         if tables
-            .stage
+            .environment
             .clocks
             .frame
             .is_multiple_of(self.check_every.into())
@@ -310,9 +310,9 @@ impl World {
     /// that is the very frame, at a cost of several frames' time. With 0, nothing is checked.
     pub fn start_recording(&mut self, check_every: u32) {
         let _mode = FloatMode::enter();
-        let stage = &self.tables.stage;
+        let environment = &self.tables.environment;
         let fresh = FORMAT.opening();
-        let level = &stage.level.to_bytes();
+        let level = &environment.level.to_bytes();
         let save = &self.save(&[]);
         let taken = Vec::with_capacity(1 << 20);
         let hashes = Vec::with_capacity(64);
@@ -325,8 +325,8 @@ impl World {
         };
         let space = self.host.space;
         let settings = self.settings.clone();
-        let sources = stage.content.0.sources.clone();
-        let names = stage.content.0.names.texts().to_vec();
+        let sources = environment.content.0.sources.clone();
+        let names = environment.content.0.names.texts().to_vec();
         self.recorder.note(&Opening {
             release: env!("CARGO_PKG_VERSION"),
             space,
@@ -336,14 +336,14 @@ impl World {
             level,
             save,
         });
-        for &tile in stage
+        for &tile in environment
             .resident
             .held
             .iter()
-            .filter(|&&tile| stage.level.tile(tile).is_none())
+            .filter(|&&tile| environment.level.tile(tile).is_none())
         {
             self.recorder
-                .note(&Call::AddTile(&stage.resident.file(tile as usize)));
+                .note(&Call::AddTile(&environment.resident.file(tile as usize)));
         }
         self.recorder.fresh.reserve(1 << 20);
         self.meters

@@ -6,7 +6,7 @@ use populace_core::{FloatMode, Source};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 
 use crate::persist::recording::Call;
-use crate::world::{Stage, Tables};
+use crate::world::{Environment, Tables};
 use crate::{Content, Error, PreparedLevel, World};
 
 impl World {
@@ -36,12 +36,12 @@ impl World {
         }
         let is_priced = before.profiles == rules.profiles && before.crossings == rules.crossings;
         let prepared = (!is_priced)
-            .then(|| PreparedLevel::new(&self.host, &self.tables.stage.level, &content))
+            .then(|| PreparedLevel::new(&self.host, &self.tables.environment.level, &content))
             .transpose()?;
 
         let mut adjustments = Vec::new();
         for object in self.objects().collect::<Vec<_>>() {
-            let name = before.lifestyles
+            let name = before.object_types
                 [usize::from(self.tables.population.objects.kind[object.index()])]
             .name;
             if rules.kind(name).is_none() {
@@ -55,40 +55,40 @@ impl World {
             }
         }
         let Tables {
-            stage: old_stage,
+            environment: old_stage,
             population,
             presences,
             agents,
             events,
             ..
         } = &mut self.tables;
-        let mut stage = Stage {
+        let mut environment = Environment {
             content: content.clone(),
             ..old_stage.clone()
         };
         if content.0.day != old.0.day {
-            stage.clocks.set_day(content.0.day);
+            environment.clocks.set_day(content.0.day);
         }
         if let Some(PreparedLevel { mut routing, .. }) = prepared {
-            routing.restore(stage.simd, &old_stage.routing.save(), false);
-            stage.routing = Arc::new(routing);
+            routing.restore(environment.simd, &old_stage.routing.save(), false);
+            environment.routing = Arc::new(routing);
         }
-        let scenes = [&old_stage.scene(), &stage.scene()];
+        let scenes = [&old_stage.scene(), &environment.scene()];
         let names = &content.0.names;
-        let seats = presences.taken();
-        adjustments.extend(agents.prepare_for(scenes, population, seats, events));
-        let ties = population.cut_ties(&scenes[0].setting, events);
+        let active = presences.taken();
+        adjustments.extend(agents.prepare_for(scenes, population, active, events));
+        let references = population.cut_references(&scenes[0].setting, events);
         adjustments.extend(population.revise(
             &scenes[0].setting,
             &scenes[1].setting,
             names,
             events,
         ));
-        adjustments.extend(population.retie(&scenes[1].setting, &ties, events));
-        adjustments.extend(agents.revise(scenes, population, seats, names, events));
+        adjustments.extend(population.retie(&scenes[1].setting, &references, events));
+        adjustments.extend(agents.revise(scenes, population, active, names, events));
         presences.hurry();
-        self.ticker = Ticker::new(&stage.scene().setting);
-        *old_stage = stage;
+        self.ticker = Ticker::new(&environment.scene().setting);
+        *old_stage = environment;
         self.tables.follow_markers();
         self.recorder.note(&Call::Reload(sources.into()));
         Ok(adjustments)

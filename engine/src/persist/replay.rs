@@ -176,7 +176,7 @@ impl Replay {
             self.space
         };
         if matches!(stepped, Ok(true)) {
-            self.played += self.world.tables.stage.clocks.step;
+            self.played += self.world.tables.environment.clocks.step;
         }
         stepped
     }
@@ -341,7 +341,7 @@ fn run_frame(
 
 fn diverged(world: &World, table: String, note: String) -> Error {
     Error::Diverged {
-        frame: world.tables.stage.clocks.frame,
+        frame: world.tables.environment.clocks.frame,
         table,
         note,
     }

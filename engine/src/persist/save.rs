@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::host::write_log;
 use crate::persist::recording::Call;
 use crate::streaming::Resident;
-use crate::world::{Stage, Tables};
+use crate::world::{Environment, Tables};
 use crate::{Error, LogLevel, NewStatic, World};
 
 const FORMAT: Format = Format {
@@ -32,8 +32,8 @@ struct Provenance {
 
 impl Provenance {
     fn of(tables: &Tables) -> Self {
-        let content = tables.stage.content.0.fingerprint;
-        let level = tables.stage.level.0.fingerprint;
+        let content = tables.environment.content.0.fingerprint;
+        let level = tables.environment.level.0.fingerprint;
         Self {
             layout: hash_layout(tables, env!("CARGO_PKG_VERSION")),
             content,
@@ -81,20 +81,24 @@ impl World {
         out.value("provenance", &Provenance::of(tables));
         out.value(
             "sizes",
-            &(tables.population.ids.rows(), tables.stage.content.0.day),
+            &(
+                tables.population.ids.rows(),
+                tables.environment.content.0.day,
+            ),
         );
-        out.value("routing", &tables.stage.routing.save());
-        tables.stage.resident.write(&mut out);
+        out.value("routing", &tables.environment.routing.save());
+        tables.environment.resident.write(&mut out);
         out.value(
             "keepsakes",
-            &tables
-                .agents
-                .keepsakes(&tables.stage.scene(), &tables.stage.content.0.names),
+            &tables.agents.persistent_state(
+                &tables.environment.scene(),
+                &tables.environment.content.0.names,
+            ),
         );
         out.state(tables);
         tables.population.write_names(
-            &tables.stage.scene().setting,
-            &tables.stage.content.0.names,
+            &tables.environment.scene().setting,
+            &tables.environment.content.0.names,
             &mut out,
         );
         out.finish()
@@ -136,18 +140,18 @@ impl World {
             .map_err(damaged)?;
         let changes = archive.value("routing").map_err(damaged)?;
         tables
-            .stage
+            .environment
             .routing
             .check(&changes, loaded.exact)
             .map_err(damaged)?;
 
-        self.ticker = Ticker::new(&tables.stage.scene().setting);
+        self.ticker = Ticker::new(&tables.environment.scene().setting);
         self.tables = tables;
-        let lost = self
-            .tables
-            .stage
-            .routing_mut()
-            .restore(self.host.simd, &changes, loaded.exact);
+        let lost =
+            self.tables
+                .environment
+                .routing_mut()
+                .restore(self.host.simd, &changes, loaded.exact);
         loaded.adjustments.extend(
             lost.iter()
                 .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
@@ -155,11 +159,11 @@ impl World {
         self.tables
             .population
             .router
-            .resume(&self.tables.stage.routing, self.host.simd);
+            .resume(&self.tables.environment.routing, self.host.simd);
         // No corridor knows of a cut that is not made again here, so none needs to hear of it.
-        let Stage {
+        let Environment {
             routing, resident, ..
-        } = &mut self.tables.stage;
+        } = &mut self.tables.environment;
         Arc::get_mut(resident)
             .expect("it is new")
             .follow_areas(routing.changes().areas(), &mut []);
@@ -181,24 +185,24 @@ impl World {
 
     /// The tables in `save`, whose content had a day of this length.
     fn read(&self, save: &Archive<'_>, day: u64, exact: bool) -> Result<(Tables, Loaded), Damage> {
-        let mut stage = self.tables.stage.clone();
-        save.restore("clocks", &mut stage.clocks)?;
-        Damage::check(stage.clocks.is_sound(), "clocks")?;
-        if day != stage.content.0.day {
-            stage.clocks.set_day(stage.content.0.day);
+        let mut environment = self.tables.environment.clone();
+        save.restore("clocks", &mut environment.clocks)?;
+        Damage::check(environment.clocks.is_valid(), "clocks")?;
+        if day != environment.content.0.day {
+            environment.clocks.set_day(environment.content.0.day);
         }
-        stage.resident = Arc::new(Resident::read(&stage.level, save)?);
-        let mut adjustments = add_statics(&mut stage, &save.rows::<u8>("added")?)?;
-        let mut tables = Tables::new(stage, &self.settings);
+        environment.resident = Arc::new(Resident::read(&environment.level, save)?);
+        let mut adjustments = add_statics(&mut environment, &save.rows::<u8>("added")?)?;
+        let mut tables = Tables::new(environment, &self.settings);
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
             events,
             streamer,
         } = &mut tables;
-        let scene = stage.scene();
+        let scene = environment.scene();
         let mut commands = Vec::new();
         let mut tiles = Vec::new();
         if exact {
@@ -212,13 +216,13 @@ impl World {
                 tiles
                     .iter()
                     .chain(&streamer.wanted)
-                    .all(|&tile| (tile as usize) < stage.level.tiles()),
+                    .all(|&tile| (tile as usize) < environment.level.tiles()),
                 "streamer",
             )?;
         } else {
             adjustments.extend(population.carry_over(
                 &scene.setting,
-                &stage.content.0.names,
+                &environment.content.0.names,
                 presences,
                 save,
                 events,
@@ -226,7 +230,7 @@ impl World {
             adjustments.extend(agents.inherit(
                 &scene,
                 population,
-                &stage.content.0.names,
+                &environment.content.0.names,
                 &save.value("keepsakes")?,
                 events,
             ));
@@ -237,9 +241,9 @@ impl World {
         if exact {
             tables
                 .agents
-                .review_volumes(&tables.stage.scene(), &mut tables.population);
+                .review_volumes(&tables.environment.scene(), &mut tables.population);
             commands = tables.agents.recap(
-                &tables.stage.scene(),
+                &tables.environment.scene(),
                 &tables.population,
                 tables.presences.taken(),
             );
@@ -266,15 +270,18 @@ impl World {
     }
 }
 
-/// Gives `stage` the level's static objects, and those that are encoded in `added`.
-pub(crate) fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adjustment>, Damage> {
-    stage.statics = Arc::clone(&stage.level.0.statics);
-    stage.added = Vec::new();
+/// Gives `environment` the level's static objects, and those that are encoded in `added`.
+pub(crate) fn add_statics(
+    environment: &mut Environment,
+    mut added: &[u8],
+) -> Result<Vec<Adjustment>, Damage> {
+    environment.statics = Arc::clone(&environment.level.0.statics);
+    environment.added = Vec::new();
     let mut objects = Vec::new();
     let mut adjustments = Vec::new();
     while !added.is_empty() {
         let object: NewStatic = decode(&mut added, "added")?;
-        if stage.statics.find(&object.key).is_some() {
+        if environment.statics.find(&object.key).is_some() {
             adjustments.push(Adjustment::of_world(
                 AdjustmentKind::StaticReplaced,
                 &object.key,
@@ -285,11 +292,11 @@ pub(crate) fn add_statics(stage: &mut Stage, mut added: &[u8]) -> Result<Vec<Adj
                     .checked()
                     .map_err(|error| Damage::new(error.to_string()))?,
             );
-            encode(&object, &mut stage.added);
+            encode(&object, &mut environment.added);
         }
     }
     if !objects.is_empty() {
-        Arc::make_mut(&mut stage.statics).extend(&objects, &stage.level.0.network);
+        Arc::make_mut(&mut environment.statics).extend(&objects, &environment.level.0.network);
     }
     Ok(adjustments)
 }

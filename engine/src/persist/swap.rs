@@ -8,7 +8,7 @@ use populace_nav::Routing;
 
 use crate::persist::recording::Call;
 use crate::persist::save::add_statics;
-use crate::world::{Stage, Tables};
+use crate::world::{Environment, Tables};
 use crate::{Content, Error, Host, Level, World};
 
 /// A level that is priced for the profiles of some content, ready to be [swapped](World::swap_level) into one world.
@@ -62,7 +62,7 @@ impl World {
             ));
         }
         let Tables {
-            stage: old,
+            environment: old,
             population,
             presences,
             agents,
@@ -71,14 +71,14 @@ impl World {
         } = &mut self.tables;
         let lost = routing.restore(old.simd, &old.routing.save(), false);
         let resident = Arc::new(old.resident.carried_to(&level));
-        let mut stage = Stage {
+        let mut environment = Environment {
             level,
             resident,
             routing: Arc::new(routing),
             ..old.clone()
         };
-        let mut adjustments =
-            add_statics(&mut stage, &old.added).expect("they were checked when they were added");
+        let mut adjustments = add_statics(&mut environment, &old.added)
+            .expect("they were checked when they were added");
         adjustments.extend(
             lost.iter()
                 .map(|key| Adjustment::of_world(AdjustmentKind::ChangeLost, key)),
@@ -86,23 +86,23 @@ impl World {
 
         agents.leave_level(&old.scene(), population, presences.taken(), events);
         let directives = agents.kept_directives(&old.scene());
-        let ties = population.cut_ties(&old.scene().setting, events);
-        adjustments.extend(population.relocate(&old.scene().setting, &stage.scene().setting));
-        adjustments.extend(population.retie(&stage.scene().setting, &ties, events));
+        let references = population.cut_references(&old.scene().setting, events);
+        adjustments.extend(population.relocate(&old.scene().setting, &environment.scene().setting));
+        adjustments.extend(population.retie(&environment.scene().setting, &references, events));
         adjustments.extend(agents.restore_directives(
-            &stage.scene(),
+            &environment.scene(),
             population,
             &directives,
             events,
         ));
         presences.hurry();
-        self.ticker = Ticker::new(&stage.scene().setting);
+        self.ticker = Ticker::new(&environment.scene().setting);
         if self.recorder.is_on() {
             self.recorder
-                .note(&Call::SwapLevel(&stage.level.to_bytes()));
+                .note(&Call::SwapLevel(&environment.level.to_bytes()));
         }
-        *streamer = stage.streamer();
-        *old = stage;
+        *streamer = environment.streamer();
+        *old = environment;
         self.tables.follow_areas();
         self.tables.follow_markers();
         Ok(adjustments)

@@ -89,9 +89,9 @@ impl Resident {
         let is_ball = |&[x, y, z, radius]: &[f32; 4]| {
             check_position([x, y, z]).is_ok() && (0.0..=1e3).contains(&radius)
         };
-        let has_props = resident.ids.is_sound()
+        let has_props = resident.ids.is_valid()
             && resident.ids.rows() == resident.props.len()
-            && resident.props.iter().all(Standing::is_sound);
+            && resident.props.iter().all(Standing::is_valid);
         Damage::check(has_props && resident.blasts.iter().all(is_ball), "props")
             .map(|()| resident.settled())
     }

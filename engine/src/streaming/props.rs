@@ -29,7 +29,7 @@ pub struct Prop {
     pub facing: [f32; 3],
     /// Its length along that, its height and its width, up to 200 m each.
     pub size: [f32; 3],
-    /// How many times dearer it makes the navmesh: 1 for not at all, and infinity to block it.
+    /// How many times costlier it makes the navmesh: 1 for not at all, and infinity to block it.
     pub factor: f32,
     /// Sight passes.
     pub see_through: bool,
@@ -72,8 +72,8 @@ impl Standing {
         (self.factor > 1.0).then_some(Obstacle::Box(self.cut_as, self.factor))
     }
 
-    pub(super) fn is_sound(&self) -> bool {
-        let is_sound = |cuboid: &Cuboid| {
+    pub(super) fn is_valid(&self) -> bool {
+        let is_valid = |cuboid: &Cuboid| {
             check_position(cuboid.base.into()).is_ok()
                 && cuboid.facing.length() < 1.1
                 && cuboid
@@ -82,7 +82,7 @@ impl Standing {
                     .iter()
                     .all(|side| (0.0..=200.0).contains(side))
         };
-        is_sound(&self.cuboid) && is_sound(&self.cut_as)
+        is_valid(&self.cuboid) && is_valid(&self.cut_as)
     }
 }
 
@@ -140,7 +140,7 @@ impl Resident {
 
 impl Tables {
     fn set_prop(&mut self, row: usize, prop: Standing) {
-        let resident = self.stage.resident_mut();
+        let resident = self.environment.resident_mut();
         resident
             .props
             .resize(resident.props.len().max(row + 1), Standing::zeroed());
@@ -183,7 +183,7 @@ impl World {
             factor: prop.factor,
             traits,
         };
-        if !(standing.is_sound() && prop.factor >= 1.0) {
+        if !(standing.is_valid() && prop.factor >= 1.0) {
             return Err(Error::invalid(
                 "the prop",
                 "expected sides of 0 to 200 m, and a factor of at least 1",
@@ -221,16 +221,21 @@ impl World {
     }
 
     fn stand(&mut self, standing: Standing) -> Result<PropId, Error> {
-        let id = self.tables.stage.resident_mut().ids.allocate();
+        let id = self.tables.environment.resident_mut().ids.allocate();
         let id = id.ok_or(Error::too_many("prop", MAX_PROPS))?;
         self.tables.set_prop(id.index(), standing);
         Ok(id)
     }
 
     fn prop(&self, prop: PropId) -> Result<usize, Error> {
-        self.tables.stage.resident.ids.row(prop).ok_or_else(|| {
-            Error::invalid(format!("prop {prop}"), "it was removed, or never existed")
-        })
+        self.tables
+            .environment
+            .resident
+            .ids
+            .row(prop)
+            .ok_or_else(|| {
+                Error::invalid(format!("prop {prop}"), "it was removed, or never existed")
+            })
     }
 
     /// Moves a prop. Those who hold its covers follow.
@@ -243,7 +248,7 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
         let placed = self.host.space.placement_in((position, facing));
-        let mut standing = self.tables.stage.resident.props[row];
+        let mut standing = self.tables.environment.resident.props[row];
         (standing.cuboid.base, standing.cuboid.facing) =
             placed.map_err(|fault| Error::invalid(format!("prop {prop}"), fault))?;
         let Standing { cuboid, cut_as, .. } = standing;
@@ -262,7 +267,7 @@ impl World {
     pub fn remove_prop(&mut self, prop: PropId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
-        self.tables.stage.resident_mut().ids.release(prop);
+        self.tables.environment.resident_mut().ids.release(prop);
         self.tables.set_prop(row, Standing::zeroed());
         self.recorder.note(&Call::RemoveProp(prop));
         Ok(())
@@ -280,7 +285,7 @@ impl World {
                 format!("{radius} is out of range: expected 0 to 1 km"),
             ));
         }
-        self.tables.stage.resident_mut().blast(ours, metres);
+        self.tables.environment.resident_mut().blast(ours, metres);
         self.recorder.note(&Call::DestroyCovers(centre, radius));
         Ok(())
     }

@@ -109,7 +109,7 @@ impl Tables {
         number: usize,
         parts: TileParts,
     ) -> Option<u64> {
-        let resident = self.stage.resident_mut();
+        let resident = self.environment.resident_mut();
         let wanted = &self.streamer.wanted;
         if resident.holds(number as u32) {
             return Some(0);
@@ -137,8 +137,8 @@ impl Tables {
     /// Takes in one of the level's own tiles. `None` if it has no bytes of it, or there is no room.
     pub(crate) fn take_own_tile(&mut self, settings: &Settings, number: u32) -> Option<u64> {
         let (_, parts) = TileParts::read(
-            self.stage.level.tile(number)?,
-            self.stage.resident.mesh.atlas(),
+            self.environment.level.tile(number)?,
+            self.environment.resident.mesh.atlas(),
         )
         .ok()?;
         self.take_tile(settings, number as usize, parts)
@@ -151,8 +151,9 @@ impl World {
     /// wanted now and there is no room for it. This allocates.
     pub fn add_tile(&mut self, bytes: &[u8]) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
-        let (number, parts) = TileParts::read(bytes, self.tables.stage.resident.mesh.atlas())?;
-        let is_new = !self.tables.stage.resident.holds(number as u32);
+        let (number, parts) =
+            TileParts::read(bytes, self.tables.environment.resident.mesh.atlas())?;
+        let is_new = !self.tables.environment.resident.holds(number as u32);
         let Some(evicted) = self.tables.take_tile(&self.settings, number, parts) else {
             return Ok(false);
         };

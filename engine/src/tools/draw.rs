@@ -57,14 +57,14 @@ impl World {
     pub fn draw(&self, filter: &DrawFilter, drawing: &mut Drawing) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &self.tables;
         let space = &self.host.space;
-        let scene = stage.scene();
-        let names = &stage.content.0.names;
+        let scene = environment.scene();
+        let names = &environment.content.0.names;
         let (centre, radius) = match space.length_in(filter.radius) {
             f32::INFINITY => (Vec3::ZERO, f32::INFINITY),
             radius if radius >= 0.0 => (self.point("the centre", filter.centre)?, radius),
@@ -84,13 +84,13 @@ impl World {
             population.draw_object(&scene.setting, names, row, pen);
             self.thinker(row)
                 .into_iter()
-                .for_each(|seat| agents.draw_seat(&scene, population, seat, pen));
+                .for_each(|agent| agents.draw_agent(&scene, population, agent, pen));
         };
         if let Some(row) = only {
             draw_row(row, pen);
         } else {
-            stage.routing.draw(pen);
-            stage.resident.draw(pen);
+            environment.routing.draw(pen);
+            environment.resident.draw(pen);
             population.draw(&scene.setting, pen);
             agents.draw(&scene, names, pen);
             let of_objects = [

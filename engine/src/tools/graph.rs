@@ -136,7 +136,7 @@ impl Graph {
             .search(0, self.simd, 0, &self.arena)
             .cost(from, to)
             .map(u64::from);
-        // There is no route, or one too dear for the hierarchy to count.
+        // There is no route, or one too costly for the hierarchy to count.
         let cost = quick.or_else(|| {
             self.routing.repair(self.simd, usize::MAX);
             self.routing

@@ -62,14 +62,14 @@ impl World {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
         let objects = &population.objects;
-        let scene = self.tables.stage.scene();
+        let scene = self.tables.environment.scene();
         let row = population.ids.row(object)?;
-        let agent_type = &scene.library.minds[usize::from(objects.kind[row])];
+        let agent_type = &scene.definitions.agent_types[usize::from(objects.kind[row])];
         let routine = &objects.routine[row];
         let (position, journey) = population.standing(&scene.setting, row);
         let profile = scene.setting.routing.profile(journey.traveller.profile);
         let statics = scene.setting.statics;
-        let task_slot = || self.tables.agents.slot_of(self.tables.seat(row)?);
+        let task_slot = || self.tables.agents.slot_of(self.tables.agent(row)?);
         let slot = routine
             .claim
             .thing()
@@ -100,8 +100,8 @@ impl World {
     /// The floor that is nearest to `point`, leaving props aside.
     pub fn floor_near(&self, point: Vec3) -> Floor {
         let _mode = FloatMode::enter();
-        let stage = &self.tables.stage;
-        let network = stage.routing.network();
+        let environment = &self.tables.environment;
+        let network = environment.routing.network();
         let is_on_crossing = |gate: &populace_nav::Gate| {
             let [from, to] = gate.ends.map(|end| flat(network.positions()[end as usize]));
             gate.doorway.is_none()
@@ -111,19 +111,19 @@ impl World {
             populace_core::tiles_over(flat(point) - FLOOR_REACH, flat(point) + FLOOR_REACH)
                 .filter_map(|cell| network.atlas().find(cell));
         if network.atlas().radii().is_empty()
-            || tiles.any(|tile| !stage.resident.held.contains(&(tile as u32)))
+            || tiles.any(|tile| !environment.resident.held.contains(&(tile as u32)))
         {
             return Floor::Unknown;
         }
-        let nearest = stage
+        let nearest = environment
             .resident
             .mesh
             .nearest_uncut(&Passage::free(0), point, FLOOR_REACH)
             .map(|spot| spot.point);
         if nearest.is_none_or(|floor| floor.distance(point) > 0.1) {
             // Authored links lead over water, and over ground that was never baked.
-            let is_by_authored_link = stage.level.0.has_links
-                && (!stage.resident.scenery.knows([point; 2])
+            let is_by_authored_link = environment.level.0.has_links
+                && (!environment.resident.scenery.knows([point; 2])
                     || network
                         .nearest_where(point, |_| true)
                         .is_some_and(|node| !network.is_mesh_node(node)));
@@ -137,7 +137,7 @@ impl World {
     /// Whether `point` is on the strip of floor that belongs to a door.
     pub fn is_in_doorway(&self, point: Vec3) -> bool {
         let _mode = FloatMode::enter();
-        let mesh = &self.tables.stage.resident.mesh;
+        let mesh = &self.tables.environment.resident.mesh;
         let open = Passage::free(0);
         let shut = Passage {
             gate: &|_| None,
@@ -151,14 +151,14 @@ impl World {
     /// The props that block the way.
     pub fn solid_props(&self) -> impl Iterator<Item = Cuboid> + '_ {
         let _mode = FloatMode::enter();
-        self.tables.stage.resident.solid_props()
+        self.tables.environment.resident.solid_props()
     }
 
     /// Whether `task` is an action that ends by itself.
     pub fn is_finite_action(&self, task: populace_core::Name) -> bool {
         let _mode = FloatMode::enter();
-        let library = self.tables.stage.scene().library;
-        library.action(task).is_some_and(|action| !action.loops)
+        let definitions = self.tables.environment.scene().definitions;
+        definitions.action(task).is_some_and(|action| !action.loops)
     }
 
     /// The volumes that `object` must keep out of.
@@ -168,7 +168,7 @@ impl World {
         let hazards = |row| {
             self.tables
                 .agents
-                .hazards_of(&self.tables.stage.scene(), population, row)
+                .hazards_of(&self.tables.environment.scene(), population, row)
         };
         population.ids.row(object).map(hazards).unwrap_or_default()
     }
@@ -177,7 +177,7 @@ impl World {
     pub fn free_places(&self, object: ObjectId) -> Vec<(Name, Vec3)> {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
-        let places = |row| population.free_places(&self.tables.stage.scene().setting, row);
+        let places = |row| population.free_places(&self.tables.environment.scene().setting, row);
         population.ids.row(object).map(places).unwrap_or_default()
     }
 
@@ -188,7 +188,7 @@ impl World {
         let rows = population.living(object).zip(population.living(source));
         rows.is_some_and(|(victim, attacker)| {
             self.tables
-                .stage
+                .environment
                 .scene()
                 .is_attack(population, victim, stimulus, attacker)
         })

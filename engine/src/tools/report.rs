@@ -20,10 +20,10 @@ impl World {
     /// The real NPCs whose position queries were answered in the last frame.
     pub fn answered(&self) -> impl Iterator<Item = ObjectId> + '_ {
         let tables = &self.tables;
-        let scene = self.tables.stage.scene();
+        let scene = self.tables.environment.scene();
         let has_answer = move |&row: &usize| {
             self.thinker(row)
-                .is_some_and(|seat| tables.agents.has_answer(&scene, seat))
+                .is_some_and(|agent| tables.agents.has_answer(&scene, agent))
         };
         tables
             .presences
@@ -56,11 +56,11 @@ impl World {
     /// they are locked.
     pub fn covers_firing_on(&self, spot: [f32; 3], range: f32) -> usize {
         let _mode = FloatMode::enter();
-        let stage = &self.tables.stage;
+        let environment = &self.tables.environment;
         let spot = Vec3::from(spot);
         let mut shots = Vec::new();
         let mut owners = Vec::new();
-        for (number, cover) in stage.resident.covers.within(spot, range) {
+        for (number, cover) in environment.resident.covers.within(spot, range) {
             let way = flat(spot - cover.position);
             if !cover.player_only
                 && way.length() > 1.0
@@ -75,8 +75,8 @@ impl World {
             }
         }
         let mut clear = vec![false; shots.len()];
-        let is_locked = |gate| stage.routing.changes().gate(gate) == GateState::Locked;
-        stage.resident.scenery.test(
+        let is_locked = |gate| environment.routing.changes().gate(gate) == GateState::Locked;
+        environment.resident.scenery.test(
             self.host.simd,
             LineKind::Fire,
             is_locked,
@@ -121,7 +121,7 @@ impl Content {
     /// The actions that a type plans with, and its options.
     pub fn repertoire(&self, type_name: Name) -> [Vec<Name>; 2] {
         self.kind(self.text(type_name))
-            .map(|kind| self.0.library.repertoire(kind.into()))
+            .map(|kind| self.0.definitions.repertoire(kind.into()))
             .unwrap_or_default()
     }
 }

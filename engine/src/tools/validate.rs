@@ -1,14 +1,14 @@
 //! Checking all that must hold of a world. Each crate states the rules of its own tables.
 
-use populace_core::validity::{Breach, Soundness, within};
+use populace_core::validity::{Breach, Validity, within};
 use populace_core::{FloatMode, ensure};
 
 use crate::world::Tables;
 use crate::{Error, Intent, Output, World};
 
 impl Tables {
-    pub(crate) fn validate(&self) -> Soundness {
-        let scene = self.stage.scene();
+    pub(crate) fn validate(&self) -> Validity {
+        let scene = self.environment.scene();
         let population = &self.population;
         within("clocks", self.validate_clocks())?;
         population.validate(&scene.setting)?;
@@ -16,13 +16,13 @@ impl Tables {
         self.agents.validate(&scene, population, &self.presences)
     }
 
-    fn validate_clocks(&self) -> Soundness {
-        ensure! { "neither has run past its end": self.stage.clocks.is_sound() }
+    fn validate_clocks(&self) -> Validity {
+        ensure! { "neither has run past its end": self.environment.clocks.is_valid() }
         Ok(())
     }
 }
 
-fn validate_output(output: &Output<'_>) -> Soundness {
+fn validate_output(output: &Output<'_>) -> Validity {
     let are_finite = |points: &[[f32; 3]]| {
         points
             .as_flattened()

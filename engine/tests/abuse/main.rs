@@ -176,7 +176,7 @@ fn a_bad_row_changes_nothing_and_spoils_no_other() {
 #[test]
 fn the_validator_names_what_is_broken_and_a_save_with_that_is_carried_over() {
     for (chunk, rule) in [
-        ("presences.seats", "a seat of its own"),
+        ("presences.seats", "an agent index of its own"),
         ("agents.brains.alert", "this does not hold"),
     ] {
         let mut host = Host::default();

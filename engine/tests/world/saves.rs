@@ -336,7 +336,7 @@ fn a_save_outlasts_two_patches_after_its_last_object_was_removed() {
 }
 
 #[test]
-fn the_player_keeps_its_seat_when_a_patch_leaves_too_few() {
+fn the_player_stays_real_when_a_patch_leaves_too_few() {
     let mut game = Game::new("");
     let [kept, player] = ["villager", "player"].map(|name| game.create(name, 0.0));
     game.world.keep_real(kept, true).unwrap();

@@ -44,11 +44,11 @@ impl Population {
             };
             pen.ball(colour, here, 0.4);
             pen.line(colour, here, here + objects.facing[row]);
-            let type_name = names.text(self.lifestyle(setting.rules, row).name);
+            let type_name = names.text(self.object_type(setting.rules, row).name);
             pen.label(colour, here, format_args!("{type_name} {}", self.id(row)));
         }
         if pen.turn_to(DrawCategory::Routes) && journey.is_moving() {
-            let corridor = self.router.corridors.get(objects.seat[row] as usize);
+            let corridor = self.router.corridors.get(objects.agent[row] as usize);
             let ahead = corridor
                 .filter(|_| objects.presence[row] == Presence::REAL)
                 .filter(|it| it.finding == Finding::WAY)

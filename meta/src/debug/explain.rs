@@ -126,7 +126,7 @@ impl Population {
             )?,
             _ => {}
         }
-        self.explain_ties(setting, names, row, out)?;
+        self.explain_references(setting, names, row, out)?;
         write!(
             out,
             "health: {}",
@@ -190,7 +190,7 @@ impl Population {
     }
 
     /// Writes a line for each thing that bears on it: its parent, group, quest, labels, trail, mood and cell.
-    fn explain_ties(
+    fn explain_references(
         &self,
         setting: &Setting<'_>,
         names: &Names,
@@ -213,7 +213,7 @@ impl Population {
             )?;
         }
         if !objects.leader[row].is_null() {
-            let kind = match objects.fellowship[row].cohesion {
+            let kind = match objects.membership[row].cohesion {
                 Cohesion::HARD => "hard ",
                 Cohesion::SOFT => "soft ",
                 _ => "",
@@ -221,7 +221,7 @@ impl Population {
             writeln!(
                 out,
                 "{kind}group of {}, led by {}",
-                self.fellows(row).count() + 1,
+                self.group_mates(row).count() + 1,
                 objects.leader[row]
             )?;
         }

@@ -1,6 +1,6 @@
 //! What must hold of the population between two frames.
 
-use populace_core::validity::{Soundness, are_tame, ascend, is_point, within};
+use populace_core::validity::{Validity, are_tame, ascend, is_point, within};
 use populace_core::{Claim, Claims, NONE, ensure};
 
 use crate::needs::routine::{Motive, Stretch};
@@ -18,11 +18,11 @@ impl Setting<'_> {
 
 impl Population {
     /// Checks all its tables but for the claims on slots, some of which tasks hold.
-    pub fn validate(&self, setting: &Setting<'_>) -> Soundness {
+    pub fn validate(&self, setting: &Setting<'_>) -> Validity {
         let rows = self.ids.rows();
         ensure! {
             "each object has one row in each column":
-                self.ids.is_sound() && self.objects.has_rows(rows) && self.sought.len() == rows.div_ceil(64),
+                self.ids.is_valid() && self.objects.has_rows(rows) && self.sought.len() == rows.div_ceil(64),
         }
         for row in 0..rows {
             match self.ids.id(row) {
@@ -36,7 +36,7 @@ impl Population {
         within("facts", self.validate_facts(setting))?;
         within("groups", self.validate_groups(setting))?;
         within("parents", self.validate_families())?;
-        within("cells", self.cells.validate(&self.objects.lodging))?;
+        within("cells", self.cells.validate(&self.objects.grid_entry))?;
         within("spawners", self.validate_spawners(setting))?;
         within("trails", self.validate_trails())?;
         within(
@@ -52,7 +52,7 @@ impl Population {
         &self,
         setting: &Setting<'_>,
         others: impl Iterator<Item = Claim>,
-    ) -> Soundness {
+    ) -> Validity {
         let claims = self
             .objects
             .routine
@@ -68,18 +68,18 @@ impl Population {
         )
     }
 
-    fn validate_free_row(&self, row: usize) -> Soundness {
+    fn validate_free_row(&self, row: usize) -> Validity {
         ensure! {
             "a free row holds nothing": self.objects.x[row] == f32::INFINITY && self.objects.is_blank(row, &["x", "moved_at"]),
         }
         Ok(())
     }
 
-    fn validate_object(&self, setting: &Setting<'_>, row: usize) -> Soundness {
+    fn validate_object(&self, setting: &Setting<'_>, row: usize) -> Validity {
         let objects = &self.objects;
         let rules = setting.rules;
         ensure! {
-            "it has a type, a presence and a schedule": usize::from(objects.kind[row]) < rules.lifestyles.len()
+            "it has a type, a presence and a schedule": usize::from(objects.kind[row]) < rules.object_types.len()
                 && objects.presence[row] <= Presence::REAL
                 && objects.detail[row] <= Detail::High as u8
                 && usize::from(objects.schedule[row]) <= rules.schedules.len(),
@@ -92,7 +92,7 @@ impl Population {
                 && objects.paces[row].iter().all(|pace| (0.0..=FASTEST).contains(pace))
                 && (0.0..=1e10).contains(&objects.reach[row])
                 && objects.dodge[row].throttle() >= 0.0,
-            "it carries items": objects.inventory[row].is_sound(rules),
+            "it carries items": objects.inventory[row].is_valid(rules),
             "its fright is a need": (objects.fright[row].need as usize) < rules.needs.len()
                 && is_point(objects.fright[row].place(objects.position(row))),
         }
@@ -100,7 +100,7 @@ impl Population {
         self.validate_routine(setting, row)
     }
 
-    fn validate_routine(&self, setting: &Setting<'_>, row: usize) -> Soundness {
+    fn validate_routine(&self, setting: &Setting<'_>, row: usize) -> Validity {
         let routine = &self.objects.routine[row];
         let slots = setting.statics.slots();
         let owner = |slot: usize| slots.get(slot).map(|slot| slot.owner);
@@ -123,7 +123,7 @@ impl Population {
         Ok(())
     }
 
-    fn validate_facts(&self, setting: &Setting<'_>) -> Soundness {
+    fn validate_facts(&self, setting: &Setting<'_>) -> Validity {
         let rules = setting.rules;
         let rows = self.ids.rows();
         let is_value = |fact: &Declared, value: f32| value.is_finite() && fact.has(value);
@@ -133,11 +133,11 @@ impl Population {
                 == (rows, fact.drift.map_or(0, |_| rows))
                 && values.iter().all(|&value| is_value(fact, value))
         };
-        let is_body = |seat: usize| {
+        let is_body = |agent: usize| {
             rules
                 .body_facts
                 .iter()
-                .zip(&self.body_facts[seat])
+                .zip(&self.body_facts[agent])
                 .all(|(fact, it)| is_value(fact, it.value))
         };
         ensure! {
@@ -148,10 +148,10 @@ impl Population {
         Ok(())
     }
 
-    fn validate_lists(&self, setting: &Setting<'_>) -> Soundness {
+    fn validate_lists(&self, setting: &Setting<'_>) -> Validity {
         let objects = &self.objects;
         let is_live = |row: usize| self.ids.id(row).is_some();
-        let is_goal = |goal: &crate::Directive| {
+        let is_goal = |goal: &crate::QuestDirective| {
             self.ids
                 .row(goal.object)
                 .is_some_and(|row| objects.quest[row] != 0)
@@ -171,8 +171,8 @@ impl Population {
             "each pair of factions has one relation": ascend(&self.relations, |relation| relation.pair),
             "viewers are finite":
                 self.viewers.iter().all(|eye| is_point(eye.position) && are_tame(&[eye.facing.x, eye.facing.y, eye.cosine])),
-            "each fright that spreads has a place": self.alarms.iter().all(|alarm| alarm.is_sound()),
-            "only live objects wait for a tick": self.turns.is_sound(is_live),
+            "each fright that spreads has a place": self.alarms.iter().all(|alarm| alarm.is_valid()),
+            "only live objects wait for a tick": self.turns.is_valid(is_live),
             "each virtual object waits for a tick":
                 rows().all(|row| objects.presence[row] != Presence::VIRTUAL || self.turns.has(row)),
         }

@@ -111,7 +111,7 @@ impl Chooser<'_> {
                 )
             });
         let own = || {
-            let aim = objects.fellowship[row];
+            let aim = objects.membership[row];
             let mut ranked = population.schedule(rules, row).ranked(
                 &rules.needs,
                 &objects.met_at[row],
@@ -161,7 +161,7 @@ impl Chooser<'_> {
             .ranked(&rules.needs, &objects.met_at[self.row], clocks)
             .filter(is_starved);
         let mut pressing =
-            pressing.take_while(|_| objects.fellowship[self.row].cohesion == Cohesion::SOFT);
+            pressing.take_while(|_| objects.membership[self.row].cohesion == Cohesion::SOFT);
         let near = Hint {
             position: Some(objects.position(leader)),
             within: Some(rules.groups.spread.0),

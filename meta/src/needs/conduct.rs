@@ -115,7 +115,7 @@ impl Population {
         }
         if motive == Motive::OWN
             && self.followed(row).is_some()
-            && self.objects.fellowship[row].cohesion == Cohesion::SOFT
+            && self.objects.membership[row].cohesion == Cohesion::SOFT
         {
             self.leave_group(setting, row, events);
         }
@@ -137,9 +137,9 @@ impl Population {
         self.tell(setting, row, EventKind::NeedChosen, Reason::None, events);
         if motive == Motive::GOAL {
             self.goal_finds_something(row);
-        } else if motive == Motive::OWN && self.objects.fellowship[row].cohesion == Cohesion::SOFT {
-            self.objects.fellowship[row].place = self.place(setting, row);
-            self.objects.fellowship[row].need = number as u16 + 1;
+        } else if motive == Motive::OWN && self.objects.membership[row].cohesion == Cohesion::SOFT {
+            self.objects.membership[row].place = self.place(setting, row);
+            self.objects.membership[row].need = number as u16 + 1;
         }
         if target.is_null() {
             self.claim_room(row, Some(slot.map_or(goal, |slot| slots[slot].position)));
@@ -203,7 +203,7 @@ impl Population {
             self.look_in(row, self.objects.fright[row].until());
             self.flee_farther(setting, row, need, events);
         }
-        if self.mind_stretch(setting, row, events) {
+        if self.review_stretch(setting, row, events) {
         } else if !routine.target.is_null() {
             self.pursue(setting, row, need, events);
         } else if self.objects.journey[row].stage == Stage::ARRIVED {
@@ -513,7 +513,7 @@ impl Population {
         match routine.motive {
             Motive::GOAL => self.end_goal(setting, row, reason, events),
             Motive::FRIGHT => self.objects.fright[row] = Zeroable::zeroed(),
-            Motive::OWN => self.objects.fellowship[row].need = 0,
+            Motive::OWN => self.objects.membership[row].need = 0,
             _ => {}
         }
     }

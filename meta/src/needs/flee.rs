@@ -14,7 +14,7 @@ const THRONG: usize = 1024;
 /// The most that spread so at once. Any other is taken at once.
 pub(crate) const MOST_ALARMS: usize = 16;
 
-/// How long one that has spread so still stands for others like it, which keeps a burst of fire from sweeping the throng in every frame.
+/// How long one that has spread so still stands for others like it, which keeps a burst of fire from sweeping the crowd in every frame.
 const ECHO: Time = SECOND / 2;
 
 /// How long after a further fright one that flees sees whether its refuge still serves.
@@ -36,7 +36,7 @@ pub(crate) struct Alarm {
 }
 
 impl Alarm {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         populace_core::validity::is_point(self.from) && self.radius >= 0.0
     }
 }
@@ -84,7 +84,7 @@ impl Population {
         let rules = setting.rules;
         let clocks = setting.clocks;
         let reaction = self
-            .lifestyle(rules, row)
+            .object_type(rules, row)
             .reactions
             .iter()
             .find(|&&need| rules.needs[need].on.contains(&stimulus));
@@ -168,7 +168,7 @@ impl Population {
         }
     }
 
-    /// The same for all within `radius` of the place, in any presence, but for the one who caused it. Through a throng it
+    /// The same for all within `radius` of the place, in any presence, but for the one who caused it. Through a dense crowd it
     /// takes some frames.
     pub fn spread_fright(
         &mut self,
@@ -213,7 +213,7 @@ impl Population {
         }
     }
 
-    /// Takes the oldest fright that is spreading through a throng on by some cells of the map.
+    /// Takes the oldest fright that is spreading through a dense crowd on by some cells of the map.
     pub fn spread_alarms(&mut self, setting: &Setting<'_>, events: &mut Events) {
         if self
             .alarms
@@ -236,7 +236,7 @@ impl Population {
             let Some((cell, _)) = cells.next() else {
                 break true;
             };
-            rows.extend(self.lodgers(cell).map(|row| row as u32));
+            rows.extend(self.occupants(cell).map(|row| row as u32));
             done += 1;
             if rows.len() >= THRONG / 2 {
                 break false;
@@ -263,7 +263,7 @@ impl Population {
             .for_each(|&row| self.objects.prefetch_fright(row as usize));
         rows.retain(|&row| {
             let row = row as usize;
-            !self.lifestyle(setting.rules, row).reactions.is_empty()
+            !self.object_type(setting.rules, row).reactions.is_empty()
                 && !self.is_fresh_from(setting, row, cause)
         });
         rows.iter()

@@ -57,7 +57,7 @@ impl Population {
     #[inline]
     pub fn mood_at(&self, rules: &Rules, row: usize, position: Vec3) -> Option<&Ambience> {
         self.ambiences.iter().rev().find(|ambience| {
-            let own = self.lifestyle(rules, row);
+            let own = self.object_type(rules, row);
             let factions = rules.moods[ambience.mood].factions.as_ref();
             ambience.cuboid.holds(position)
                 && !own.is_mandatory

@@ -124,7 +124,7 @@ impl Population {
     }
 
     /// Sees to a mount and to a companion. Returns true if the present journey is not yet for the goal itself.
-    pub(crate) fn mind_stretch(
+    pub(crate) fn review_stretch(
         &mut self,
         setting: &Setting<'_>,
         row: usize,
@@ -222,7 +222,7 @@ impl Population {
                 .distance(objects.position(row))
                 .to_bits()
         };
-        self.fellows(row)
+        self.group_mates(row)
             .filter(is_coming)
             .filter(|member| f32::from_bits(gap(member)) < LOST)
             .max_by_key(gap)
@@ -318,7 +318,7 @@ impl Population {
                 [setting.routing.nearest(journey.own_profile, there) as usize];
         }
         let is_soft = routine.motive == Motive::GROUP
-            && self.objects.fellowship[row].cohesion == Cohesion::SOFT;
+            && self.objects.membership[row].cohesion == Cohesion::SOFT;
         if need.behaviour == Behaviour::Ambush && gap > GETS_AWAY * need.distance {
             return self.give_up(setting, row, Reason::TargetLost, events);
         } else if is_soft && gap > LOST && !setting.is_skipping() {

@@ -153,7 +153,7 @@ impl Population {
     pub(crate) fn schedule<'a>(&self, rules: &'a Rules, row: usize) -> &'a Schedule {
         match self.objects.schedule[row].checked_sub(1) {
             Some(pushed) => &rules.schedules[usize::from(pushed)],
-            None => &self.lifestyle(rules, row).schedule,
+            None => &self.object_type(rules, row).schedule,
         }
     }
 

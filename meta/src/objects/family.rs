@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::validity::Soundness;
+use populace_core::validity::Validity;
 use populace_core::{EventKind, Events, ObjectId, ensure};
 
 use crate::{Objects, Population, Presence, Setting, objects::ring};
@@ -50,7 +50,7 @@ impl Population {
         ring::others(row, |row| self.objects.riding[row].kin)
     }
 
-    pub(crate) fn validate_families(&self) -> Soundness {
+    pub(crate) fn validate_families(&self) -> Validity {
         let objects = &self.objects;
         let links = Vec::from_iter(self.objects.riding.iter().map(|it| it.kin));
         let rows = || (0..self.ids.rows()).filter(|&row| self.ids.id(row).is_some());
@@ -77,7 +77,7 @@ impl Population {
                 .is_some_and(|other| other != row && objects.riding[other].bond == self.id(row)),
         };
         ensure! {
-            "each family is one circle of all who are on its root, which is live": ring::are_sound(rows(), &links, root),
+            "each family is one circle of all who are on its root, which is live": ring::are_valid(rows(), &links, root),
             "one of each family moves all of it": rows().all(shares_its_mover),
             "a rider and its mount know each other": rows().all(has_partner),
         }
@@ -94,7 +94,7 @@ impl Population {
             .kin(row)
             .filter(|&other| self.objects.riding[other].parent == self.id(row))
             .count();
-        usize::from(self.lifestyle(setting.rules, row).seats).saturating_sub(taken)
+        usize::from(self.object_type(setting.rules, row).seats).saturating_sub(taken)
     }
 
     fn free_seat(&self, setting: &Setting<'_>, parent: usize) -> Option<u8> {
@@ -104,7 +104,7 @@ impl Population {
                     && self.objects.parent_seat[row] == seat
             })
         };
-        (0..self.lifestyle(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
+        (0..self.object_type(setting.rules, parent).seats).find(|&seat| !is_taken(seat))
     }
 
     /// Why the object in `row` cannot get on the one in `parent`, if it cannot.
@@ -123,7 +123,7 @@ impl Population {
             () if objects.health[row] == 0.0 || objects.health[parent] == 0.0 => {
                 "one of them is dead"
             }
-            () if self.lifestyle(setting.rules, parent).seats == 0 => {
+            () if self.object_type(setting.rules, parent).seats == 0 => {
                 "the parent's type has no `seats`"
             }
             () if self.free_seat(setting, parent).is_none() => {
@@ -213,7 +213,7 @@ impl Population {
             );
         }
         if was_driving {
-            self.objects.journey[row].own_profile = self.lifestyle(setting.rules, row).profile;
+            self.objects.journey[row].own_profile = self.object_type(setting.rules, row).profile;
             self.draw_paces(setting, row);
             self.regain(setting, row);
         }
@@ -301,7 +301,7 @@ impl Population {
             next = ring::after(root, self.objects.riding[member].kin);
         }
         self.carry(setting, mover);
-        self.lodge(setting.rules, mover);
+        self.enter_grid(setting.rules, mover);
         self.has_regrouped = 1;
     }
 
@@ -316,7 +316,7 @@ impl Population {
             if objects.presence[row] != Presence::REAL {
                 objects.facing[row] = objects.facing[mover];
             }
-            self.lodge(setting.rules, row);
+            self.enter_grid(setting.rules, row);
             at = row;
         }
     }
@@ -332,7 +332,7 @@ impl Population {
     /// Whether the object in `row` drives another, and is by ground on which it could go on by itself.
     pub fn may_alight(&self, setting: &Setting<'_>, row: usize) -> bool {
         let profiles = [
-            self.lifestyle(setting.rules, row).profile,
+            self.object_type(setting.rules, row).profile,
             self.objects.journey[row].own_profile,
         ];
         self.objects.drives(row)

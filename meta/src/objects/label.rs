@@ -29,7 +29,7 @@ impl Population {
             .need(rules)
             .map_or(&[][..], |need| &need.labels);
         (self
-            .lifestyle(rules, row)
+            .object_type(rules, row)
             .labels
             .iter()
             .chain(of_need)

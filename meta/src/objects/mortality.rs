@@ -23,7 +23,7 @@ impl Population {
             events.note_with(EventKind::Died, self.id(row), killer);
             self.fail_goals(setting, row, Reason::Died, events);
             self.leave_family(setting, row, events);
-            if self.objects.fellowship[row].cohesion != Cohesion::LOOSE {
+            if self.objects.membership[row].cohesion != Cohesion::LOOSE {
                 self.leave_group(setting, row, events);
             }
             self.objects.fright[row] = Zeroable::zeroed();
@@ -31,7 +31,7 @@ impl Population {
         }
         self.objects.control[row].set(crate::Control::FOUND, false);
         self.note_fate(setting, row, is_dead);
-        self.lodge(setting.rules, row);
+        self.enter_grid(setting.rules, row);
     }
 
     /// Settles a fight between a virtual object and the nearest virtual foe, if one is near. Each takes the other's health
@@ -43,11 +43,11 @@ impl Population {
             objects.presence[row] == Presence::VIRTUAL
                 && objects.decides(row)
                 && objects.hibernates[row] == 0
-                && !self.lifestyle(rules, row).is_mandatory
+                && !self.object_type(rules, row).is_mandatory
         };
-        let foes = &self.lifestyle(rules, row).foes;
+        let foes = &self.object_type(rules, row).foes;
         let fits = |&other: &usize| {
-            let [own, theirs] = [row, other].map(|row| self.lifestyle(rules, row).faction);
+            let [own, theirs] = [row, other].map(|row| self.object_type(rules, row).faction);
             other != row
                 && foes.contains(&theirs)
                 && may_fight(other)
@@ -77,7 +77,7 @@ impl Population {
             return;
         };
         let sides = [row, other].map(|row| {
-            let rate = self.lifestyle(rules, row).strength * f32::from(self.objects.level[row]);
+            let rate = self.object_type(rules, row).strength * f32::from(self.objects.level[row]);
             (
                 row,
                 self.objects.health[row],
@@ -114,7 +114,7 @@ impl Population {
         events: &mut Events,
     ) -> bool {
         let objects = &self.objects;
-        let far = self.lifestyle(setting.rules, row).far;
+        let far = self.object_type(setting.rules, row).far;
         if far == Far::Lives && objects.hibernates[row] == 0 {
             return false;
         }
@@ -133,13 +133,13 @@ impl Population {
             && !self.viewers.is_empty();
         // Only a spawner could bring one back, so one that has none hibernates instead.
         let may_vanish =
-            far == Far::Vanishes && (objects.berth[row] != 0 || objects.health[row] == 0.0);
+            far == Far::Vanishes && (objects.spawn_slot[row] != 0 || objects.health[row] == 0.0);
         if !is_far || far == Far::Lives {
             self.rouse(setting, row, events);
         } else if may_vanish {
             // Its spawner would only make it again. A mount goes with its rider.
             let is_at_home =
-                objects.berth[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
+                objects.spawn_slot[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
             let is_needed = objects.is_steed[row] == 1
                 || self
                     .kin(row)
@@ -147,7 +147,7 @@ impl Population {
             return !is_at_home && !is_needed;
         } else if objects.hibernates[row] == 0 && objects.decides(row) && objects.mover(row) == row
         {
-            if self.objects.fellowship[row].cohesion == Cohesion::SOFT {
+            if self.objects.membership[row].cohesion == Cohesion::SOFT {
                 self.leave_group(setting, row, events);
             }
             self.rally(setting, row, events);

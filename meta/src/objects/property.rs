@@ -148,7 +148,7 @@ impl Inventory {
             .filter(|&(_, count)| count > 0)
     }
 
-    pub(crate) fn is_sound(&self, rules: &Rules) -> bool {
+    pub(crate) fn is_valid(&self, rules: &Rules) -> bool {
         self.iter()
             .all(|(item, count)| usize::from(item) < rules.items.len() && count <= MOST_ITEMS)
     }
@@ -204,14 +204,14 @@ impl Population {
             }
             Property::Body(fact) => {
                 let declared = &setting.rules.body_facts[fact];
-                let start = self.lifestyle(setting.rules, row).body[fact]
+                let start = self.object_type(setting.rules, row).body[fact]
                     * (1.0
                         + declared.per_level
                             * f32::from(self.objects.level[row].saturating_sub(1)));
                 let written = self
                     .objects
-                    .seat_of(row)
-                    .map(|seat| &self.body_facts[seat][fact]);
+                    .agent_of(row)
+                    .map(|agent| &self.body_facts[agent][fact]);
                 written
                     .filter(|written| written.is_set == 1)
                     .map_or(start, |written| {
@@ -256,9 +256,9 @@ impl Population {
                     .set(fact, row, rules.own_facts[fact].stamp(setting.clocks));
             }
             Property::Body(fact) if rules.body_facts[fact].has(value) => {
-                let seat = self.objects.seat_of(row);
+                let agent = self.objects.agent_of(row);
                 let time = rules.body_facts[fact].stamp(setting.clocks);
-                self.body_facts[seat.ok_or(Fault::NotReal)?][fact] = Written {
+                self.body_facts[agent.ok_or(Fault::NotReal)?][fact] = Written {
                     time,
                     value,
                     is_set: 1,
@@ -285,9 +285,9 @@ impl Population {
         }
     }
 
-    /// Forgets the facts of the body in `seat`.
-    pub fn end_body(&mut self, seat: usize) {
-        self.body_facts.clear(seat);
+    /// Forgets the facts of the body of `agent`.
+    pub fn end_body(&mut self, agent: usize) {
+        self.body_facts.clear(agent);
     }
 
     /// What a `change` that content asks for makes of `property`, as far as its range allows.

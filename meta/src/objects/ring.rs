@@ -42,7 +42,7 @@ pub(crate) fn leave<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, row:
 }
 
 /// Whether the circles are just the sets of `rows` that have one `head`, which is among those rows and is its own.
-pub(crate) fn are_sound(
+pub(crate) fn are_valid(
     rows: impl Iterator<Item = usize> + Clone,
     links: &[u32],
     head: impl Fn(usize) -> Option<usize>,

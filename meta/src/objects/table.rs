@@ -6,9 +6,9 @@ use populace_core::lanes::prefetch;
 use populace_core::{Heading, ObjectId, Random, Time, code, table};
 use populace_nav::{Journey, Window};
 
-use crate::group::Fellowship;
+use crate::group::Membership;
 use crate::needs::flee::Fright;
-use crate::spawning::density::Lodging;
+use crate::spawning::density::GridEntry;
 use crate::travel::traffic::Dodge;
 use crate::travel::trail::Stray;
 use crate::{Inventory, MAX_NEEDS, Riding, Routine};
@@ -71,7 +71,7 @@ impl Control {
     }
 
     /// Whether an object with this control and `presence` is to be real wherever it is. One that brought its own body
-    /// is so until it has a seat.
+    /// is so until it has an agent index.
     #[inline]
     pub fn pins(self, presence: Presence) -> bool {
         self.has(Self(Self::HELD.0 | Self::KEPT.0 | Self::ENGAGED.0))
@@ -109,13 +109,13 @@ table! {
         /// The second of play before which it is not made real, after the host refused to.
         barred_until: u32 as "barred_until",
         /// Its row in the tables of real objects, while it is real.
-        seat: u32 as "seat",
+        agent: u32 as "seat",
         /// Metres a second at which it walks and runs, or its mount does.
         paces: [f32; 2] as "paces",
         /// Its level.
         level: u16 as "level",
         /// Its place in its group.
-        fellowship: Fellowship as "fellowship",
+        membership: Membership as "fellowship",
         /// Whom it rides, or carries.
         riding: Riding as "riding",
         /// Which of its parent's seats it has.
@@ -130,10 +130,10 @@ table! {
         home: Vec3 as "home",
         /// Which way it faced when it was made. It faces that way at its post.
         home_facing: Heading as "home_facing",
-        /// One more than the number of its berth at a spawner, or zero.
-        berth: u32 as "berth",
+        /// One more than the number of its spawn slot at a spawner, or zero.
+        spawn_slot: u32 as "berth",
         /// The cells in which it counts.
-        lodging: Lodging as "lodging",
+        grid_entry: GridEntry as "lodging",
         /// The square of the range within which it is bulk.
         reach: f32 as "reach",
         /// How much of it the host shows, while it is real: a place in `Detail::ALL`.
@@ -168,10 +168,10 @@ macro_rules! prefetch {
 }
 
 impl Objects {
-    /// The seat of the object in `row`, if that is real.
+    /// The agent index of the object in `row`, if that is real.
     #[inline(always)]
-    pub fn seat_of(&self, row: usize) -> Option<usize> {
-        (self.presence[row] == Presence::REAL).then(|| self.seat[row] as usize)
+    pub fn agent_of(&self, row: usize) -> Option<usize> {
+        (self.presence[row] == Presence::REAL).then(|| self.agent[row] as usize)
     }
 
     /// Asks for what moves the object in `row`. Each column is another line of memory, and those then come side by side.
@@ -188,20 +188,20 @@ impl Objects {
     #[inline]
     pub fn prefetch_body(&self, row: usize) {
         self.prefetch_motion(row);
-        prefetch!(self[row]: control, health, seat, user_data, leader, window);
+        prefetch!(self[row]: control, health, agent, user_data, leader, window);
     }
 
     /// The same for all that a tick reads.
     #[inline]
     pub(crate) fn prefetch_tick(&self, row: usize) {
         self.prefetch_motion(row);
-        prefetch!(self[row]: control, health, quest, lodging, hibernates, window, random, leader, user_data);
+        prefetch!(self[row]: control, health, quest, grid_entry, hibernates, window, random, leader, user_data);
     }
 
     /// The same for what a choice reads besides.
     #[inline]
     pub(crate) fn prefetch_choice(&self, row: usize) {
-        prefetch!(self[row]: fright, fellowship, schedule, met_at, home, attended, inventory);
+        prefetch!(self[row]: fright, membership, schedule, met_at, home, attended, inventory);
     }
 
     /// The same for what tells whether it takes fright.

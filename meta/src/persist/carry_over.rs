@@ -96,7 +96,7 @@ impl Population {
         };
         let facts =
             |list: &[Declared]| list.iter().map(|fact| FactWords::of(fact, names)).collect();
-        let types = rules.lifestyles.iter().map(|kind| TypeWords {
+        let types = rules.object_types.iter().map(|kind| TypeWords {
             name: text(kind.name),
             walk_speed: kind.walk_speed,
             profile: text(rules.profiles[usize::from(kind.profile)].name),
@@ -122,9 +122,9 @@ impl Population {
             },
         );
 
-        let ties = self.ties(setting);
-        out.value("ties", &ties);
-        out.value("vanished", &ties.vanished);
+        let references = self.references(setting);
+        out.value("ties", &references);
+        out.value("vanished", &references.vanished);
         let whereabouts = self
             .ids
             .iter()
@@ -143,7 +143,7 @@ impl Population {
     ) -> Result<Vec<Adjustment>, Damage> {
         save.restore("population.ids", &mut self.ids)?;
         save.restore("population.seed", &mut self.seed)?;
-        Damage::check(self.ids.is_sound(), "population.ids")?;
+        Damage::check(self.ids.is_valid(), "population.ids")?;
         let old = Old::read(save, self.ids.rows())?;
         let bytes = save.rows::<u8>("whereabouts")?;
         let whereabouts: Vec<Whereabouts<'_>> =
@@ -163,7 +163,7 @@ impl Population {
         for (id, whereabouts) in ids.into_iter().zip(whereabouts) {
             carrier.object(id, &whereabouts)?;
         }
-        // Bodies that the host has already get their seats first.
+        // Bodies that the host has already get their agent indices first.
         let mut ids: Vec<ObjectId> = carrier.population.ids.iter().collect();
         ids.sort_by_key(|id| !old.control[id.index()].has(Control::OWN_BODY));
         for id in ids {
@@ -176,11 +176,12 @@ impl Population {
             }
         }
         let mut adjustments = carrier.adjustments;
-        let mut ties: crate::persist::references::Ties = save.value("ties")?;
+        let mut references: crate::persist::references::PersistentReferences =
+            save.value("ties")?;
         if save.has("vanished") {
-            ties.vanished = save.value("vanished")?;
+            references.vanished = save.value("vanished")?;
         }
-        adjustments.extend(self.retie(setting, &ties, events));
+        adjustments.extend(self.retie(setting, &references, events));
         Ok(adjustments)
     }
 }
@@ -342,7 +343,7 @@ impl Carrier<'_> {
             .ok_or_else(broken)?;
         let Some(kind) = self.find(
             &words.name,
-            setting.rules.lifestyles.iter().map(|kind| kind.name),
+            setting.rules.object_types.iter().map(|kind| kind.name),
         ) else {
             self.population.ids.release(id);
             self.note(AdjustmentKind::Removed, id, &words.name);
@@ -350,7 +351,7 @@ impl Carrier<'_> {
         };
         let position = stored_position(at.position).ok_or_else(broken)?;
         let facing = flat_direction(old.facing[row])
-            .filter(|_| at.is_sound())
+            .filter(|_| at.is_valid())
             .ok_or_else(broken)?;
         self.population
             .fill_row(setting, id, kind as u16, position, facing);
@@ -358,7 +359,7 @@ impl Carrier<'_> {
         let objects = &mut self.population.objects;
         objects.user_data[row] = old.user_data[row];
         objects.random[row] = old.random[row];
-        if words.walk_speed == setting.rules.lifestyles[kind].walk_speed
+        if words.walk_speed == setting.rules.object_types[kind].walk_speed
             && (0.0..1e3).contains(&old.paces[row][0])
         {
             objects.paces[row][0] = old.paces[row][0];
@@ -457,7 +458,7 @@ impl Carrier<'_> {
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
         let rules = self.setting.rules;
         let old = self.old;
-        let needs = &self.population.lifestyle(rules, row).schedule.needs;
+        let needs = &self.population.object_type(rules, row).schedule.needs;
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
         let in_hand = old.routine[row]
             .number()

@@ -1,4 +1,4 @@
-//! What ties objects to content, to the level and to each other, by name and by key. A reload, a swap of the level and a load
+//! The references from objects to content, to the level and to each other, by name and by key. A reload, a swap of the level and a load
 //! after a patch each write that down, and tie it all again afterwards.
 
 use bytemuck::Zeroable;
@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use crate::needs::flee::Fright;
 use crate::needs::routine::{Motive, Stretch};
 use crate::objects::label::Given;
-use crate::spawning::spawner::{Berth, Fate, Spawner};
+use crate::spawning::spawner::{Fate, SpawnSlot, Spawner};
 use crate::spawning::vanished::KeptTraits;
 use crate::{
-    Adjustment, AdjustmentKind, Behaviour, Cohesion, Directive, Inventory, Population, Setting,
+    Adjustment, AdjustmentKind, Behaviour, Cohesion, Inventory, Population, QuestDirective, Setting,
 };
 
 /// Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
-pub struct Ties {
+pub struct PersistentReferences {
     /// The keys of the static objects that are disabled.
     disabled: Vec<String>,
     spawners: Vec<KeptSpawner>,
@@ -46,11 +46,11 @@ struct KeptSpawner {
     added: Option<(String, Vec3, Vec3, f32, u32)>,
     /// The type of each member of its kind.
     members: Vec<String>,
-    berths: Vec<KeptBerth>,
+    spawn_slots: Vec<KeptSpawnSlot>,
 }
 
 #[derive(Serialize, Deserialize)]
-enum KeptBerth {
+enum KeptSpawnSlot {
     Unmade,
     Lives(ObjectId),
     /// Its health, its level and its items.
@@ -84,7 +84,7 @@ impl Population {
     }
 
     /// Writes them down.
-    pub fn ties(&self, setting: &Setting<'_>) -> Ties {
+    pub fn references(&self, setting: &Setting<'_>) -> PersistentReferences {
         let objects = &self.objects;
         let rules = setting.rules;
         let text = |name: Name| setting.names.text(name).to_owned();
@@ -95,19 +95,19 @@ impl Population {
             .filter_map(|slot| key(setting.statics.slots()[slot].owner as usize))
             .collect();
         disabled.dedup();
-        let berth = |berth: &Berth| match berth.fate {
-            Fate::LIVES => KeptBerth::Lives(berth.object),
-            Fate::AWAY => KeptBerth::Away(
-                berth.health,
-                berth.level,
-                berth
+        let spawn_slot = |spawn_slot: &SpawnSlot| match spawn_slot.fate {
+            Fate::LIVES => KeptSpawnSlot::Lives(spawn_slot.object),
+            Fate::AWAY => KeptSpawnSlot::Away(
+                spawn_slot.health,
+                spawn_slot.level,
+                spawn_slot
                     .inventory
                     .iter()
                     .map(|(item, count)| (text(rules.items[usize::from(item)]), count))
                     .collect(),
             ),
-            Fate::DEAD => KeptBerth::Dead(berth.object, berth.died_at),
-            _ => KeptBerth::Unmade,
+            Fate::DEAD => KeptSpawnSlot::Dead(spawn_slot.object, spawn_slot.died_at),
+            _ => KeptSpawnSlot::Unmade,
         };
         let spawner = |it: &Spawner| KeptSpawner {
             key: it.key,
@@ -124,14 +124,14 @@ impl Population {
             members: rules.spawners[it.kind as usize]
                 .members
                 .iter()
-                .map(|member| text(rules.lifestyles[usize::from(member.kind)].name))
+                .map(|member| text(rules.object_types[usize::from(member.kind)].name))
                 .collect(),
-            berths: self.spawners.berths[it.berths()]
+            spawn_slots: self.spawners.spawn_slots[it.spawn_slots()]
                 .iter()
-                .map(berth)
+                .map(spawn_slot)
                 .collect(),
         };
-        let goal = |it: &Directive| KeptGoal {
+        let goal = |it: &QuestDirective| KeptGoal {
             object: it.object,
             need: text(rules.needs[it.need as usize].name),
             position: (it.has_position == 1).then_some(it.position),
@@ -159,7 +159,7 @@ impl Population {
         let cohesion = |row: usize| {
             COHESIONS
                 .iter()
-                .position(|&other| other == objects.fellowship[row].cohesion)
+                .position(|&other| other == objects.membership[row].cohesion)
                 .unwrap_or(0) as u8
         };
         let rider = |(id, row): (ObjectId, usize)| {
@@ -190,11 +190,11 @@ impl Population {
         };
         let away = self
             .spawners
-            .berths
+            .spawn_slots
             .iter()
             .enumerate()
-            .filter(|(_, berth)| berth.fate == Fate::AWAY);
-        Ties {
+            .filter(|(_, spawn_slot)| spawn_slot.fate == Fate::AWAY);
+        PersistentReferences {
             vanished: away
                 .map(|(spawn_slot, _)| self.spawners.vanished.by_name(setting, spawn_slot))
                 .collect(),
@@ -225,8 +225,12 @@ impl Population {
     }
 
     /// Writes them down, and cuts those that go by a number in content or in the level.
-    pub fn cut_ties(&mut self, setting: &Setting<'_>, events: &mut Events) -> Ties {
-        let ties = self.ties(setting);
+    pub fn cut_references(
+        &mut self,
+        setting: &Setting<'_>,
+        events: &mut Events,
+    ) -> PersistentReferences {
+        let references = self.references(setting);
         for row in 0..self.ids.rows() {
             if self.objects.routine[row].need != 0 && !self.keeps_need(row) {
                 self.rethink(setting, row, events);
@@ -236,35 +240,36 @@ impl Population {
             }
             let objects = &mut self.objects;
             objects.fright[row] = Zeroable::zeroed();
-            objects.fellowship[row].need = 0;
+            objects.membership[row].need = 0;
             objects.routine[row].previous = 0;
-            objects.berth[row] = 0;
+            objects.spawn_slot[row] = 0;
         }
         self.directives.clear();
         self.given.clear();
         self.relations.clear();
-        ties
+        references
     }
 
     /// Ties them again, and returns what no longer fits. Groups and families that are there already stay as they are.
     pub fn retie(
         &mut self,
         setting: &Setting<'_>,
-        ties: &Ties,
+        references: &PersistentReferences,
         events: &mut Events,
     ) -> Vec<Adjustment> {
         let rules = setting.rules;
         let mut lost = Vec::new();
         let quiet = &mut Events::with_capacity(0);
         let name = |text: &str| setting.names.find(text);
-        let is_sound = |point: Vec3| stored_position(point).is_some();
+        let is_valid = |point: Vec3| stored_position(point).is_some();
         self.recell(setting);
-        ties.disabled
+        references
+            .disabled
             .iter()
             .filter_map(|key| setting.statics.find(key))
             .for_each(|object| self.enable_static(setting, object, false, quiet));
-        self.retie_spawners(setting, ties, &mut lost);
-        for (pair, is_hostile) in &ties.relations {
+        self.retie_spawners(setting, references, &mut lost);
+        for (pair, is_hostile) in &references.relations {
             match pair
                 .each_ref()
                 .map(|text| name(text).filter(|name| rules.factions.contains(name)))
@@ -273,7 +278,7 @@ impl Population {
                 [own, _] => lost.push((ObjectId::NULL, &pair[usize::from(own.is_some())])),
             }
         }
-        for (object, text) in &ties.labels {
+        for (object, text) in &references.labels {
             match (
                 self.ids.row(*object),
                 name(text).filter(|label| rules.labels.contains(label)),
@@ -289,7 +294,7 @@ impl Population {
         self.given.sort_unstable();
         self.reserve_labels();
         self.find_the_sought(rules);
-        for &(object, leader, cohesion) in &ties.groups {
+        for &(object, leader, cohesion) in &references.groups {
             // A group whose leader is gone is no more.
             let is_new = |&row: &usize| self.objects.leader[row].is_null();
             if let (Some(row), Some(leader), Some(&cohesion)) = (
@@ -305,7 +310,7 @@ impl Population {
                 }
             }
         }
-        for &[object, parent, mount] in &ties.riders {
+        for &[object, parent, mount] in &references.riders {
             let Some(row) = self.ids.row(object) else {
                 continue;
             };
@@ -330,13 +335,14 @@ impl Population {
             } else {
                 row
             };
-            if drives && self.objects.journey[row].own_profile != self.lifestyle(rules, own).profile
+            if drives
+                && self.objects.journey[row].own_profile != self.object_type(rules, own).profile
             {
-                self.set_profile(setting, row, self.lifestyle(rules, own).profile, quiet);
+                self.set_profile(setting, row, self.object_type(rules, own).profile, quiet);
             }
             self.objects.paces[row] = self.objects.paces[own];
         }
-        for (object, quest, text) in &ties.holds {
+        for (object, quest, text) in &references.holds {
             let Some(row) = self.ids.row(*object) else {
                 continue;
             };
@@ -359,7 +365,7 @@ impl Population {
             waits,
             rank,
             left,
-        } in &ties.goals
+        } in &references.goals
         {
             if self
                 .ids
@@ -374,7 +380,7 @@ impl Population {
             let (Some(number), Some(place), true) = (
                 name(need).and_then(|name| rules.need(name)),
                 found,
-                position.is_none_or(is_sound),
+                position.is_none_or(is_valid),
             ) else {
                 let event = populace_core::Event::new(
                     populace_core::EventKind::QuestGoalFailed,
@@ -392,7 +398,7 @@ impl Population {
             let target = *target;
             let (waits_for, waits_within) = *waits;
             let rank = *rank;
-            let directive = Directive {
+            let directive = QuestDirective {
                 object,
                 target,
                 waits_for,
@@ -415,8 +421,10 @@ impl Population {
         }
         self.directives
             .sort_by_key(|directive| directive.object.index());
-        for &(object, until, from, ref text) in
-            ties.frights.iter().filter(|fright| is_sound(fright.2))
+        for &(object, until, from, ref text) in references
+            .frights
+            .iter()
+            .filter(|fright| is_valid(fright.2))
         {
             let need = name(text)
                 .and_then(|name| rules.need(name))
@@ -431,11 +439,11 @@ impl Population {
             .collect()
     }
 
-    /// The nth object of a type at a spawner gets the berth of the nth of that type now.
+    /// The nth object of a type at a spawner gets the spawn slot of the nth of that type now.
     fn retie_spawners<'a>(
         &mut self,
         setting: &Setting<'_>,
-        ties: &'a Ties,
+        references: &'a PersistentReferences,
         lost: &mut Vec<(ObjectId, &'a str)>,
     ) {
         let rules = setting.rules;
@@ -448,23 +456,23 @@ impl Population {
             .map(|spawner| spawner.key)
             .zip(0..)
             .collect();
-        let mut vanished = ties.vanished.iter();
+        let mut vanished = references.vanished.iter();
         for KeptSpawner {
             key,
             is_disabled,
             added,
             members,
-            berths,
-        } in &ties.spawners
+            spawn_slots,
+        } in &references.spawners
         {
-            let mut traits_of = |kept: &KeptBerth| {
-                if matches!(kept, KeptBerth::Away(..)) {
+            let mut traits_of = |kept: &KeptSpawnSlot| {
+                if matches!(kept, KeptSpawnSlot::Away(..)) {
                     vanished.next()
                 } else {
                     None
                 }
             };
-            let traits: Vec<_> = berths.iter().map(&mut traits_of).collect();
+            let traits: Vec<_> = spawn_slots.iter().map(&mut traits_of).collect();
             if let Some(&(ref what, position, facing, radius, count)) =
                 added.as_ref().filter(|_| !numbers.contains_key(key))
             {
@@ -496,38 +504,40 @@ impl Population {
             spawner.is_disabled = (*is_disabled).into();
             let mut free = std::collections::BTreeMap::<_, std::collections::VecDeque<_>>::new();
             for (place, member) in spawner
-                .berths()
+                .spawn_slots()
                 .zip(rules.spawners[spawner.kind as usize].members.iter().cycle())
             {
-                free.entry(Some(rules.lifestyles[usize::from(member.kind)].name))
+                free.entry(Some(rules.object_types[usize::from(member.kind)].name))
                     .or_default()
                     .push_back(place);
             }
-            for ((kept, text), traits) in berths.iter().zip(members.iter().cycle()).zip(traits) {
+            for ((kept, text), traits) in spawn_slots.iter().zip(members.iter().cycle()).zip(traits)
+            {
                 let Some(place) = free
                     .get_mut(&name(text))
                     .and_then(|places| places.pop_front())
                 else {
                     continue;
                 };
-                let berth = &mut self.spawners.berths[place];
+                let spawn_slot = &mut self.spawners.spawn_slots[place];
                 match kept {
-                    KeptBerth::Lives(object) if self.ids.row(*object).is_some() => {
-                        berth.fate = Fate::LIVES;
-                        berth.object = *object;
+                    KeptSpawnSlot::Lives(object) if self.ids.row(*object).is_some() => {
+                        spawn_slot.fate = Fate::LIVES;
+                        spawn_slot.object = *object;
                     }
-                    KeptBerth::Dead(object, died_at) => {
-                        berth.fate = Fate::DEAD;
-                        berth.died_at = *died_at;
-                        berth.object = self.ids.row(*object).map_or(ObjectId::NULL, |_| *object);
+                    KeptSpawnSlot::Dead(object, died_at) => {
+                        spawn_slot.fate = Fate::DEAD;
+                        spawn_slot.died_at = *died_at;
+                        spawn_slot.object =
+                            self.ids.row(*object).map_or(ObjectId::NULL, |_| *object);
                     }
-                    KeptBerth::Away(health, level, items)
+                    KeptSpawnSlot::Away(health, level, items)
                         if *health > 0.0 && health.is_finite() =>
                     {
-                        berth.fate = Fate::AWAY;
-                        berth.health = *health;
-                        berth.level = *level.max(&1);
-                        berth.inventory = Inventory::default();
+                        spawn_slot.fate = Fate::AWAY;
+                        spawn_slot.health = *health;
+                        spawn_slot.level = *level.max(&1);
+                        spawn_slot.inventory = Inventory::default();
                         if let Some(traits) = traits {
                             self.spawners.vanished.restore(setting, place, traits, lost);
                         }
@@ -537,16 +547,18 @@ impl Population {
                                 .iter()
                                 .position(|&item| Some(item) == name(text));
                             lost.extend(
-                                item.and_then(|item| berth.inventory.set(item as u16, *count).ok())
-                                    .is_none()
-                                    .then_some((ObjectId::NULL, text.as_str())),
+                                item.and_then(|item| {
+                                    spawn_slot.inventory.set(item as u16, *count).ok()
+                                })
+                                .is_none()
+                                .then_some((ObjectId::NULL, text.as_str())),
                             );
                         }
                     }
                     _ => {}
                 }
-                if !berth.object.is_null() {
-                    self.objects.berth[berth.object.index()] = place as u32 + 1;
+                if !spawn_slot.object.is_null() {
+                    self.objects.spawn_slot[spawn_slot.object.index()] = place as u32 + 1;
                 }
             }
         }

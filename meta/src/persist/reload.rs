@@ -7,7 +7,7 @@ use crate::{Adjustment, AdjustmentKind, Declared, Need, Population, Property, Ru
 impl Rules {
     /// The number of the type with this name.
     pub fn kind(&self, name: Name) -> Option<u16> {
-        self.lifestyles
+        self.object_types
             .iter()
             .position(|kind| kind.name == name)
             .map(|kind| kind as u16)
@@ -15,20 +15,20 @@ impl Rules {
 
     /// Whether each route that was right under `old` rules is right under these.
     pub fn travel_as(&self, old: &Self) -> bool {
-        let is_alike = |kind: &crate::Lifestyle| {
+        let is_alike = |kind: &crate::ObjectType| {
             let now = self
                 .kind(kind.name)
-                .map(|now| &self.lifestyles[usize::from(now)]);
+                .map(|now| &self.object_types[usize::from(now)]);
             now.is_none_or(|now| (now.profile, now.passes) == (kind.profile, kind.passes))
         };
         self.profiles == old.profiles
             && self.crossings == old.crossings
-            && old.lifestyles.iter().all(is_alike)
+            && old.object_types.iter().all(is_alike)
     }
 }
 
 impl Population {
-    /// Keeps all that still fits, of a population whose ties are cut. The `new` content has the type of each object.
+    /// Keeps all that still fits, of a population whose references are cut. The `new` content has the type of each object.
     pub fn revise(
         &mut self,
         old: &Setting<'_>,
@@ -40,7 +40,7 @@ impl Population {
         let mut lost = Vec::new();
         let kind_of = |kind: u16| {
             new.rules
-                .kind(old.rules.lifestyles[usize::from(kind)].name)
+                .kind(old.rules.object_types[usize::from(kind)].name)
                 .expect("the type is there")
         };
         let same = |need: &Need| {
@@ -49,7 +49,7 @@ impl Population {
                 .filter(|&now| new.rules.needs[now].behaviour == need.behaviour)
         };
         let nth_of = |kind: u16, need: &Need| {
-            new.rules.lifestyles[usize::from(kind_of(kind))]
+            new.rules.object_types[usize::from(kind_of(kind))]
                 .schedule
                 .nth(same(need)?)
         };
@@ -80,8 +80,8 @@ impl Population {
             let objects = &mut self.objects;
             let kind = objects.kind[row];
             let met_at = objects.met_at[row];
-            let before = &old.rules.lifestyles[usize::from(kind)];
-            let now = &new.rules.lifestyles[usize::from(kind_of(kind))];
+            let before = &old.rules.object_types[usize::from(kind)];
+            let now = &new.rules.object_types[usize::from(kind_of(kind))];
             objects.kind[row] = kind_of(kind);
             if before.walk_speed != now.walk_speed {
                 objects.paces[row][0] = now.walk_speed * objects.random[row].between(0.9, 1.1);
@@ -163,7 +163,7 @@ impl Population {
         for &row in rows {
             let kind = new
                 .rules
-                .kind(old.rules.lifestyles[usize::from(self.objects.kind[row])].name)
+                .kind(old.rules.object_types[usize::from(self.objects.kind[row])].name)
                 .unwrap_or_default();
             self.reset_facts(new, row, kind);
             for (fact, before) in old.rules.own_facts.iter().enumerate() {
@@ -177,7 +177,7 @@ impl Population {
                     own.column(fact)[row],
                     own_times.column(fact).get(row).copied().unwrap_or(0),
                 );
-                let starts = &old.rules.lifestyles[usize::from(self.objects.kind[row])].facts;
+                let starts = &old.rules.object_types[usize::from(self.objects.kind[row])].facts;
                 let start = starts
                     .iter()
                     .find(|start| start.0 == fact)
@@ -190,14 +190,14 @@ impl Population {
                 }
             }
         }
-        for (row, seat) in rows
+        for (row, agent) in rows
             .iter()
-            .filter_map(|&row| Some((row, self.objects.seat_of(row)?)))
+            .filter_map(|&row| Some((row, self.objects.agent_of(row)?)))
             .collect::<Vec<_>>()
         {
-            let starts = &self.lifestyle(old.rules, row).body;
+            let starts = &self.object_type(old.rules, row).body;
             for ((before, written), &start) in
-                old.rules.body_facts.iter().zip(&bodies[seat]).zip(starts)
+                old.rules.body_facts.iter().zip(&bodies[agent]).zip(starts)
             {
                 let now = new
                     .rules
@@ -264,7 +264,7 @@ impl Population {
         match property {
             Property::Own(fact) => self.own_times.set(fact, row, written.time),
             Property::Body(fact) => {
-                self.body_facts[self.objects.seat[row] as usize][fact].time = written.time
+                self.body_facts[self.objects.agent[row] as usize][fact].time = written.time
             }
             Property::World(fact) => self.world_times[fact] = written.time,
             Property::Health | Property::Level | Property::Flag(_) | Property::Item(_) => {}

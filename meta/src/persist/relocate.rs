@@ -31,7 +31,7 @@ pub(crate) struct Whereabouts<'a> {
 }
 
 impl Whereabouts<'_> {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let points = [self.anchor]
             .into_iter()
             .chain(self.ferry.map(|ferry| ferry.0))
@@ -39,7 +39,7 @@ impl Whereabouts<'_> {
         points.map(stored_position).all(|point| point.is_some())
             && self
                 .errand
-                .is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_sound())
+                .is_none_or(|trip| trip.avoid.factor == 0.0 || trip.avoid.is_valid())
     }
 }
 

@@ -74,27 +74,27 @@ impl Contest {
                 share,
                 found: &mut self.found,
             });
-            // In a throng, so many are within the horizon that only importance could make one real who is beyond it.
+            // In a dense crowd, so many are within the horizon that only importance could make one real who is beyond it.
             let inner = (share * rules.bulk_range.0) * (share * rules.bulk_range.0);
             let has_enough = |found: &[Found], enough| {
                 found.iter().filter(|it| it.squared <= inner).count() >= enough
             };
-            let is_throng =
+            let is_dense_crowd =
                 share < STICKINESS && inner < range && has_enough(&self.found, 4 * caps[0]);
             let stands_out = |row: usize| {
                 objects.presence[row] != Presence::VIRTUAL
                     || objects.quest[row] != 0
                     || objects.riding[row].has_kin()
-                    || population.lifestyle(setting.rules, row).importance > 0
+                    || population.object_type(setting.rules, row).importance > 0
             };
             self.found.retain(|&Found { squared, row, .. }| {
-                (!is_throng
+                (!is_dense_crowd
                     || squared <= objects.reach[row as usize] * share * share
                     || stands_out(row as usize))
                     && is_eligible(population, row as usize)
             });
             let is_full = self.found.len() >= caps[0] + caps[1]
-                && (!is_throng || has_enough(&self.found, 2 * caps[0]));
+                && (!is_dense_crowd || has_enough(&self.found, 2 * caps[0]));
             if share >= STICKINESS || is_full {
                 break;
             }
@@ -273,7 +273,7 @@ fn importance(population: &Population, setting: &Setting<'_>, row: usize) -> u8 
     let objects = &population.objects;
     let rules = &setting.rules.presence;
     let own = if objects.health[row] > 0.0 {
-        population.lifestyle(setting.rules, row).importance
+        population.object_type(setting.rules, row).importance
     } else {
         0
     };

@@ -61,7 +61,7 @@ impl Presences {
                 * STICKINESS
                 * STICKINESS;
             // One that is in view stays so a little farther out.
-            let size = population.lifestyle(setting.rules, row).size
+            let size = population.object_type(setting.rules, row).size
                 + f32::from(objects.visible[row] & 1) * 2.0;
             !objects.control[row].has(Control::UNSEEN)
                 && population.viewers().iter().any(|eye| {

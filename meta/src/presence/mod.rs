@@ -7,7 +7,7 @@ mod sighting;
 pub(crate) mod viewer;
 
 use bytemuck::Zeroable;
-use populace_core::validity::{Soundness, ascend};
+use populace_core::validity::{Validity, ascend};
 use populace_core::{Column, Events, NONE, SECOND, Time, ensure, state};
 
 use crate::scheduler::turns::NEAR;
@@ -37,15 +37,15 @@ pub struct Change {
     pub from: Presence,
     /// What it is.
     pub to: Presence,
-    /// The seat that it took or left, if either is real.
-    pub seat: usize,
+    /// The agent that it took or left, if either is real.
+    pub agent: usize,
 }
 
 /// The lists of real and bulk objects.
 pub struct Presences {
-    /// The row of the object in each seat, or `NONE`. A real object keeps its seat for as long as it is real.
-    seats: Column<u32>,
-    /// The seats that are taken, ascending.
+    /// The row of the object with each agent index, or `NONE`. A real object keeps its index for as long as it is real.
+    agent_rows: Column<u32>,
+    /// The agent indices that are taken, ascending.
     taken: Column<u32>,
     /// The rows of the real objects, ascending.
     real: Column<u32>,
@@ -72,7 +72,7 @@ impl Presences {
         let real = usize::from(rules.real_cap);
         let bulk = usize::from(rules.bulk_cap);
         Self {
-            seats: Column::filled(real, NONE),
+            agent_rows: Column::filled(real, NONE),
             taken: Column::with_capacity(real),
             real: Column::with_capacity(real),
             bulk: Column::with_capacity(bulk),
@@ -88,13 +88,13 @@ impl Presences {
         }
     }
 
-    /// The row of the object in each seat, or `NONE`.
+    /// The row of the object with each agent index, or `NONE`.
     #[inline]
-    pub fn seats(&self) -> &[u32] {
-        &self.seats
+    pub fn agent_rows(&self) -> &[u32] {
+        &self.agent_rows
     }
 
-    /// The seats that are taken, ascending.
+    /// The agent indices that are taken, ascending.
     #[inline]
     pub fn taken(&self) -> &[u32] {
         &self.taken
@@ -110,8 +110,8 @@ impl Presences {
         &self.bulk
     }
 
-    /// Checks it against a population that is sound. No list has room for more than its cap.
-    pub fn validate(&self, population: &Population) -> Soundness {
+    /// Checks it against a population that is valid. No list has room for more than its cap.
+    pub fn validate(&self, population: &Population) -> Validity {
         let objects = &population.objects;
         let rows = || population.ids.iter().map(|id| id.index());
         let lists = |list: &[u32], has: &dyn Fn(usize) -> bool| {
@@ -125,22 +125,22 @@ impl Presences {
             "the real and the bulk are within their caps, and listed":
                 lists(&self.real, &|row| objects.presence[row] == Presence::REAL)
                     && lists(&self.bulk, &|row| objects.presence[row] == Presence::BULK),
-            "each real object has a seat of its own": self.taken.len() == self.real.len()
-                && self.real.iter().all(|&row| self.seats.get(objects.seat[row as usize] as usize) == Some(&row))
-                && self.taken.iter().copied().eq((0..).zip(&*self.seats).filter(|it| *it.1 != NONE).map(|it| it.0)),
+            "each real object has an agent index of its own": self.taken.len() == self.real.len()
+                && self.real.iter().all(|&row| self.agent_rows.get(objects.agent[row as usize] as usize) == Some(&row))
+                && self.taken.iter().copied().eq((0..).zip(&*self.agent_rows).filter(|it| *it.1 != NONE).map(|it| it.0)),
             "those who are kept real are listed": lists(&pinned, &|row| objects.control[row].pins(objects.presence[row])),
             "each viewer has each object once": ascend(&self.pairs, Pair::key) && (0.0..=STICKINESS).contains(&self.horizon),
         }
         Ok(())
     }
 
-    /// Whether there is a seat for one more object that is to be real wherever it is.
+    /// Whether there is an agent index for one more object that is to be real wherever it is.
     pub fn can_pin(&self) -> bool {
         !self.pinned.is_full()
     }
 
     /// Gives an object another `control`, and pins or unpins it to suit. Returns false, and changes nothing, if every
-    /// seat is pinned already.
+    /// agent index is pinned already.
     #[must_use]
     pub fn set_control(&mut self, objects: &mut Objects, row: usize, control: Control) -> bool {
         match (
@@ -176,8 +176,8 @@ impl Presences {
     /// Strikes an object that is about to be removed from every list.
     pub fn forget(&mut self, objects: &Objects, row: usize) {
         if objects.presence[row] == Presence::REAL {
-            self.seats[objects.seat[row] as usize] = NONE;
-            self.taken.retain(|seat| seat != objects.seat[row]);
+            self.agent_rows[objects.agent[row] as usize] = NONE;
+            self.taken.retain(|agent| agent != objects.agent[row]);
         }
         self.pinned.retain(|other| other != row as u32);
         if objects.presence[row] != Presence::VIRTUAL {
@@ -250,7 +250,7 @@ impl Presences {
             .skip(share)
             .step_by(4 * REVIEW_FRAMES as usize)
         {
-            population.lodge(setting.rules, row);
+            population.enter_grid(setting.rules, row);
             if population.mood_overrules(setting.rules, row) {
                 population.wake(row, setting.clocks.play);
             }
@@ -278,7 +278,7 @@ impl Presences {
             if from == to {
                 return;
             } else if from == Presence::REAL {
-                self.seats[objects.seat[row] as usize] = NONE;
+                self.agent_rows[objects.agent[row] as usize] = NONE;
                 objects.moved_at[row] = now;
             } else {
                 catch_up(&mut objects.part(), row, setting, &population.trails);
@@ -296,13 +296,13 @@ impl Presences {
             };
             match to {
                 Presence::REAL => {
-                    let seat = self
-                        .seats
+                    let agent = self
+                        .agent_rows
                         .iter()
-                        .position(|&seat| seat == NONE)
-                        .expect("the cap leaves a seat");
-                    self.seats[seat] = row as u32;
-                    objects.seat[row] = seat as u32;
+                        .position(|&agent| agent == NONE)
+                        .expect("the cap leaves an agent index");
+                    self.agent_rows[agent] = row as u32;
+                    objects.agent[row] = agent as u32;
                     objects.part().set_position(row, position + dodge.offset());
                 }
                 // What it has to do soon is booked at its first tick.
@@ -320,7 +320,7 @@ impl Presences {
                 row,
                 from,
                 to,
-                seat: objects.seat[row] as usize,
+                agent: objects.agent[row] as usize,
             });
         };
         for row in without(&self.real, real) {
@@ -341,7 +341,8 @@ impl Presences {
         self.real.replace(real.iter().copied());
         self.bulk.replace(bulk.iter().copied());
         self.taken.replace(
-            (0..self.seats.len() as u32).filter(|&seat| self.seats[seat as usize] != NONE),
+            (0..self.agent_rows.len() as u32)
+                .filter(|&agent| self.agent_rows[agent as usize] != NONE),
         );
     }
 }
@@ -356,7 +357,7 @@ fn without<'a>(all: &'a [u32], others: &'a [u32]) -> impl Iterator<Item = u32> +
 }
 
 state!(Presences {
-    "seats" = seats,
+    "seats" = agent_rows,
     "taken" = taken,
     "real" = real,
     "bulk" = bulk,

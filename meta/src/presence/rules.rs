@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// Each takes about 20 KB from the start, and content must not be able to ask a host for gigabytes.
 const MOST_SEATS: u16 = 8192;
 
-fn seats<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error> {
+fn real_cap<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error> {
     let count = u16::try_from(u64::deserialize(given)?)
         .ok()
         .filter(|&count| count <= MOST_SEATS);
@@ -22,7 +22,7 @@ pub struct PresenceRules {
     /// Objects this near to a viewer are real.
     pub real_range: Metres,
     /// The most real objects.
-    #[serde(deserialize_with = "seats")]
+    #[serde(deserialize_with = "real_cap")]
     pub real_cap: u16,
     /// The most objects that turn real at one review.
     pub spawns_at_once: std::num::NonZeroU16,

@@ -130,12 +130,12 @@ impl Ticker {
             .map(|&row| row as usize)
             .zip(&mut self.turns)
         {
-            population.lodge(setting.rules, row);
+            population.enter_grid(setting.rules, row);
             if population.objects.riding[row].has_kin() && population.objects.mover(row) == row {
                 population.carry(setting, row);
             }
             if population.objects.hibernates[row] == 0 {
-                if !population.lifestyle(setting.rules, row).foes.is_empty() {
+                if !population.object_type(setting.rules, row).foes.is_empty() {
                     population.skirmish(setting, row, events);
                 }
                 turn.late = population.advance(setting, row, turn.late, events);
@@ -278,7 +278,7 @@ impl Ticker {
                 .speed(setting.routing, population.own_speed(row))
                 .max(1e-3)
         };
-        let may_meet = journey.is_moving() && !population.lifestyle(rules, row).foes.is_empty();
+        let may_meet = journey.is_moving() && !population.object_type(rules, row).foes.is_empty();
         // It must not pass a foe between two ticks.
         let passing = if may_meet {
             clocks.play

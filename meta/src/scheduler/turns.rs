@@ -13,7 +13,7 @@ const WOKEN: usize = 2;
 const WHEEL: usize = 3;
 const NOTCHES: Time = 192;
 const NOTCH: Time = SECOND / 8;
-/// A class runs this far ahead for each of its objects, up to a sixteenth of its period. A fright in a throng holds it up
+/// A class runs this far ahead for each of its objects, up to a sixteenth of its period. A fright in a dense crowd holds it up
 /// for a time that grows with the population, and nobody is then late.
 const LEAD: Time = SECOND / 128_000;
 
@@ -56,9 +56,9 @@ impl Turns {
         }
     }
 
-    pub(crate) fn is_sound(&self, is_live: impl Fn(usize) -> bool) -> bool {
+    pub(crate) fn is_valid(&self, is_live: impl Fn(usize) -> bool) -> bool {
         let is_allowance = |allowance: &f32| (0.0..=1e9).contains(allowance);
-        self.queue.is_sound()
+        self.queue.is_valid()
             && self.queue.rows().all(is_live)
             && self.allowance.iter().all(is_allowance)
     }

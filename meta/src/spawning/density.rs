@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::validity::Soundness;
+use populace_core::validity::Validity;
 use populace_core::{Column, Cuboid, MarkerKind, Within, ensure, flat, state};
 use serde::Deserialize;
 
@@ -37,7 +37,7 @@ impl Default for DensityRules {
 /// Where one object counts. Each field is one more than a number, or zero.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Lodging {
+pub struct GridEntry {
     /// The cell of the map in whose list it is, and the rows before and after it there.
     listed: u32,
     previous: u32,
@@ -137,9 +137,9 @@ impl Cells {
     }
 
     #[inline]
-    pub(crate) fn validate(&self, all: &[Lodging]) -> Soundness {
+    pub(crate) fn validate(&self, all: &[GridEntry]) -> Validity {
         let at = |link: u32| all.get((link as usize).wrapping_sub(1));
-        let is_linked = |(it, own): (&Lodging, u32)| {
+        let is_linked = |(it, own): (&GridEntry, u32)| {
             let before = match it.previous {
                 0 => self
                     .heads
@@ -266,8 +266,8 @@ impl Cells {
 
     /// Has an object count once in each of `rooms`, and nowhere else.
     #[inline]
-    fn recount(&mut self, lodging: &mut Lodging, rooms: [u32; 2]) {
-        let before = [lodging.here, lodging.bound];
+    fn recount(&mut self, grid_entry: &mut GridEntry, rooms: [u32; 2]) {
+        let before = [grid_entry.here, grid_entry.bound];
         if before != rooms {
             let each = |[a, b]: [u32; 2]| {
                 [a, if a == b { 0 } else { b }]
@@ -276,13 +276,13 @@ impl Cells {
             };
             each(before).for_each(|room| self.crowd[room as usize] -= 1);
             each(rooms).for_each(|room| self.crowd[room as usize] += 1);
-            [lodging.here, lodging.bound] = rooms;
+            [grid_entry.here, grid_entry.bound] = rooms;
         }
     }
 
     #[inline]
-    fn relist(&mut self, all: &mut [Lodging], row: usize, cell: u32) {
-        let Lodging {
+    fn relist(&mut self, all: &mut [GridEntry], row: usize, cell: u32) {
+        let GridEntry {
             listed,
             previous,
             next,
@@ -316,7 +316,7 @@ impl Population {
     #[inline]
     pub(crate) fn is_exempt(&self, rules: &Rules, row: usize) -> bool {
         let objects = &self.objects;
-        self.lifestyle(rules, row).is_mandatory
+        self.object_type(rules, row).is_mandatory
             || objects.quest[row] != 0
             || !objects.decides(row)
             || objects.mover(row) != row
@@ -324,28 +324,29 @@ impl Population {
 
     /// Has an object count where it is by now.
     #[inline]
-    pub(crate) fn lodge(&mut self, rules: &Rules, row: usize) {
+    pub(crate) fn enter_grid(&mut self, rules: &Rules, row: usize) {
         let position = self.objects.position(row);
         let rooms = if self.is_exempt(rules, row) {
             [0; 2]
         } else {
             [
                 self.cells.room_at(position),
-                self.objects.lodging[row].bound,
+                self.objects.grid_entry[row].bound,
             ]
         };
-        self.cells.recount(&mut self.objects.lodging[row], rooms);
+        self.cells.recount(&mut self.objects.grid_entry[row], rooms);
         self.cells.relist(
-            &mut self.objects.lodging,
+            &mut self.objects.grid_entry,
             row,
             self.cells.of_map(flat(position)) as u32 + 1,
         );
     }
 
     /// Has it count nowhere.
-    pub(crate) fn dislodge(&mut self, row: usize) {
-        self.cells.recount(&mut self.objects.lodging[row], [0; 2]);
-        self.cells.relist(&mut self.objects.lodging, row, 0);
+    pub(crate) fn leave_grid(&mut self, row: usize) {
+        self.cells
+            .recount(&mut self.objects.grid_entry[row], [0; 2]);
+        self.cells.relist(&mut self.objects.grid_entry, row, 0);
     }
 
     /// Whether the object in `row` may set out for `goal`. The cap limits only who comes to a cell, so it always may within
@@ -353,20 +354,20 @@ impl Population {
     #[inline]
     pub(crate) fn has_room(&self, row: usize, goal: Vec3) -> bool {
         let room = self.cells.room_at(goal);
-        room == self.objects.lodging[row].here || self.is_under_cap(row, room)
+        room == self.objects.grid_entry[row].here || self.is_under_cap(row, room)
     }
 
     /// Whether the others leave room for the object in `row` in a cell or an interior.
     #[inline]
     fn is_under_cap(&self, row: usize, room: u32) -> bool {
-        let Lodging { here, bound, .. } = self.objects.lodging[row];
+        let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
         let [crowd, cap] = self.cells.count_in(room);
         here == 0 || crowd - u32::from(room == here || room == bound) < cap
     }
 
     /// Whether it is on its way through a cell that has no room for it.
     pub(crate) fn is_passing_through(&self, row: usize) -> bool {
-        let Lodging { here, bound, .. } = self.objects.lodging[row];
+        let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
         bound != 0
             && here != bound
             && self.objects.journey[row].is_under_way()
@@ -381,21 +382,21 @@ impl Population {
     /// Claims room for it at `goal`, in place of any that it had claimed.
     #[inline]
     pub(crate) fn claim_room(&mut self, row: usize, goal: Option<Vec3>) {
-        let here = self.objects.lodging[row].here;
+        let here = self.objects.grid_entry[row].here;
         let bound = goal
             .filter(|_| here != 0)
             .map_or(0, |goal| self.cells.room_at(goal));
         self.cells
-            .recount(&mut self.objects.lodging[row], [here, bound]);
+            .recount(&mut self.objects.grid_entry[row], [here, bound]);
     }
 
     /// Makes the cells anew, for another level or other content.
     pub(crate) fn recell(&mut self, setting: &Setting<'_>) {
         self.cells = Cells::new(setting);
-        self.objects.lodging.fill(Lodging::zeroed());
+        self.objects.grid_entry.fill(GridEntry::zeroed());
         for row in 0..self.ids.rows() {
             if self.ids.id(row).is_some() {
-                self.lodge(setting.rules, row);
+                self.enter_grid(setting.rules, row);
                 let slot = self.objects.routine[row].station();
                 self.claim_room(row, slot.map(|slot| setting.statics.slots()[slot].position));
             }
@@ -412,7 +413,7 @@ impl Population {
         self.latest_around(centre, radius, usize::MAX)
     }
 
-    /// The same, but in a throng only those who came last. One object's tick so takes a bounded time.
+    /// The same, but in a dense crowd only those who came last. One object's tick so takes a bounded time.
     pub(crate) fn glance(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
         self.latest_around(centre, radius, GLANCE)
     }
@@ -429,10 +430,10 @@ impl Population {
     }
 
     /// The rows in the list of a cell of the map, the latest first.
-    pub(crate) fn lodgers(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn occupants(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
         let row = |link: u32| (link as usize).checked_sub(1);
         std::iter::successors(row(self.cells.heads[cell]), move |&at| {
-            row(self.objects.lodging[at].next)
+            row(self.objects.grid_entry[at].next)
         })
     }
 
@@ -442,7 +443,7 @@ impl Population {
         radius: f32,
         most: usize,
     ) -> impl Iterator<Item = usize> + '_ {
-        let list = move |cell| self.lodgers(cell).take(most);
+        let list = move |cell| self.occupants(cell).take(most);
         let radius = radius + DRIFT;
         // To read every row takes less time than to follow the lists of a wide area.
         let is_wide = radius > 8.0 * self.cells.side;

@@ -1,6 +1,6 @@
 //! The kinds of spawner that content declares.
 
-use crate::Lifestyle;
+use crate::ObjectType;
 use crate::spawning::spawner::MAX_BERTHS;
 use populace_core::{Duration, Metres, Name, Names, Reader, Value};
 use serde::Deserialize;
@@ -96,7 +96,7 @@ impl SpawnerKind {
         names: &Names,
         name: Name,
         value: &Value<'_>,
-        types: &[Lifestyle],
+        types: &[ObjectType],
     ) -> Option<Self> {
         let entry: SpawnerEntry = reader.read(value)?;
         let mut members = Vec::new();

@@ -1,8 +1,8 @@
-//! Spawners. Each has a berth for every object that it stands for, which remembers that one's fate.
+//! Spawners. Each has a spawn slot for every object that it stands for, which remembers that one's fate.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use populace_core::validity::{Soundness, is_point};
+use populace_core::validity::{Validity, is_point};
 use populace_core::{
     EventKind, Events, Marker, ObjectId, Time, code, ensure, hash_key, seconds, state,
 };
@@ -21,7 +21,7 @@ const MADE_IN_A_FRAME: usize = 64;
 const WAKES: f32 = 0.85;
 
 code! {
-    /// What has become of the object of a berth.
+    /// What has become of the object of a spawn slot.
     pub struct Fate {
         /// It is yet to be made.
         UNMADE = 0,
@@ -36,7 +36,7 @@ code! {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Berth {
+pub(crate) struct SpawnSlot {
     /// Null unless it is there, alive or dead.
     pub(crate) object: ObjectId,
     /// On the play clock, and on the game's.
@@ -60,23 +60,23 @@ pub(crate) struct Spawner {
     /// A place in `Rules::spawners`, and how many times it makes that.
     pub(crate) kind: u32,
     pub(crate) count: u32,
-    /// Its first berth, and the end.
-    pub(crate) berths: [u32; 2],
+    /// Its first spawn slot, and the end.
+    pub(crate) spawn_slots: [u32; 2],
     pub(crate) is_disabled: u16,
     /// 1 if it is not the level's.
     pub(crate) is_added: u16,
 }
 
 impl Spawner {
-    pub(crate) fn berths(&self) -> std::ops::Range<usize> {
-        self.berths[0] as usize..self.berths[1] as usize
+    pub(crate) fn spawn_slots(&self) -> std::ops::Range<usize> {
+        self.spawn_slots[0] as usize..self.spawn_slots[1] as usize
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Spawners {
     pub(crate) all: Vec<Spawner>,
-    pub(crate) berths: Vec<Berth>,
+    pub(crate) spawn_slots: Vec<SpawnSlot>,
     pub(crate) vanished: Vanished,
     /// Whose turn it is, and how many are to have theirs. Each gets one in every second.
     next: u32,
@@ -85,7 +85,7 @@ pub(crate) struct Spawners {
 
 state!(Spawners {
     "all" = all,
-    "berths" = berths,
+    "berths" = spawn_slots,
     "vanished" = vanished,
     "next" = next,
     "owed" = owed,
@@ -100,7 +100,7 @@ impl Spawners {
         spawner: Spawner,
     ) -> Result<(), String> {
         let kinds = &setting.rules.spawners;
-        let first = self.berths.len();
+        let first = self.spawn_slots.len();
         let texts = kinds.iter().map(|kind| setting.names.text(kind.name));
         let kind = texts
             .clone()
@@ -113,11 +113,11 @@ impl Spawners {
         if count > MAX_BERTHS {
             return Err(format!("a spawner makes at most {MAX_BERTHS} objects"));
         }
-        self.berths.resize(first + count, Berth::zeroed());
+        self.spawn_slots.resize(first + count, SpawnSlot::zeroed());
         self.vanished.resize(setting, first + count);
         self.all.push(Spawner {
             kind: kind as u32,
-            berths: [first as u32, (first + count) as u32],
+            spawn_slots: [first as u32, (first + count) as u32],
             ..spawner
         });
         self.owed = self.all.len() as f32;
@@ -152,19 +152,22 @@ impl Spawners {
 }
 
 impl Population {
-    pub(crate) fn validate_spawners(&self, setting: &Setting<'_>) -> Soundness {
+    pub(crate) fn validate_spawners(&self, setting: &Setting<'_>) -> Validity {
         let Spawners {
-            all, berths, owed, ..
+            all,
+            spawn_slots,
+            owed,
+            ..
         } = &self.spawners;
         let mut end = 0;
-        let mut has_berths = |it: &Spawner| {
+        let mut has_spawn_slots = |it: &Spawner| {
             let size = setting
                 .rules
                 .spawners
                 .get(it.kind as usize)
                 .map(|kind| kind.size() * it.count as usize);
             size.is_some_and(|size| {
-                it.berths() == (end..end + size) && {
+                it.spawn_slots() == (end..end + size) && {
                     end += size;
                     size <= MAX_BERTHS
                 }
@@ -173,11 +176,11 @@ impl Population {
         let is_placed = |it: &Spawner| {
             is_point(it.position) && it.facing.length() < 1.1 && (0.0..=1e5).contains(&it.radius)
         };
-        let is_berth = |(it, own): (&Berth, u32)| {
+        let is_spawn_slot = |(it, own): (&SpawnSlot, u32)| {
             let has_object = self
                 .ids
                 .row(it.object)
-                .is_some_and(|row| self.objects.berth[row] == own);
+                .is_some_and(|row| self.objects.spawn_slot[row] == own);
             match it.fate {
                 Fate::LIVES => has_object,
                 Fate::DEAD => has_object || it.object.is_null(),
@@ -185,19 +188,19 @@ impl Population {
                     it.object.is_null()
                         && it.health > 0.0
                         && it.health.is_finite()
-                        && it.inventory.is_sound(setting.rules)
+                        && it.inventory.is_valid(setting.rules)
                 }
                 fate => fate == Fate::UNMADE && it.object.is_null(),
             }
         };
         ensure! {
-            "each spawner has a berth for each member": all.iter().all(&mut has_berths) && end == berths.len(),
+            "each spawner has a spawn slot for each member": all.iter().all(&mut has_spawn_slots) && end == spawn_slots.len(),
             "each spawner is finite": all.iter().all(is_placed) && (0.0..=all.len() as f32).contains(owed),
-            "a berth and its object know each other": berths.iter().zip(1..).all(is_berth)
-                && self.objects.berth.iter().filter(|&&berth| berth != 0).count()
-                    == berths.iter().filter(|berth| !berth.object.is_null()).count(),
+            "a spawn slot and its object know each other": spawn_slots.iter().zip(1..).all(is_spawn_slot)
+                && self.objects.spawn_slot.iter().filter(|&&spawn_slot| spawn_slot != 0).count()
+                    == spawn_slots.iter().filter(|spawn_slot| !spawn_slot.object.is_null()).count(),
         }
-        self.spawners.vanished.validate(setting, berths.len())
+        self.spawners.vanished.validate(setting, spawn_slots.len())
     }
 
     /// The number of the spawner with this key.
@@ -221,48 +224,52 @@ impl Population {
 
     /// The objects of a spawner that are there now, alive or dead, in the order of its members.
     pub fn spawned(&self, spawner: usize) -> impl Iterator<Item = ObjectId> + '_ {
-        self.spawners.berths[self.spawners.all[spawner].berths()]
+        self.spawners.spawn_slots[self.spawners.all[spawner].spawn_slots()]
             .iter()
-            .map(|berth| berth.object)
+            .map(|spawn_slot| spawn_slot.object)
             .filter(|object| !object.is_null())
     }
 
-    /// Tells the berth of an object, if it has one, that it has died or come back to life.
+    /// Tells the spawn slot of an object, if it has one, that it has died or come back to life.
     pub(crate) fn note_fate(&mut self, setting: &Setting<'_>, row: usize, is_dead: bool) {
-        let berth = self
+        let spawn_slot = self
             .spawners
-            .berths
-            .get_mut((self.objects.berth[row] as usize).wrapping_sub(1));
-        if let Some(berth) = berth.filter(|berth| (berth.fate == Fate::DEAD) != is_dead) {
-            berth.fate = if is_dead { Fate::DEAD } else { Fate::LIVES };
-            berth.died_at = [setting.clocks.play, setting.clocks.game];
+            .spawn_slots
+            .get_mut((self.objects.spawn_slot[row] as usize).wrapping_sub(1));
+        if let Some(spawn_slot) =
+            spawn_slot.filter(|spawn_slot| (spawn_slot.fate == Fate::DEAD) != is_dead)
+        {
+            spawn_slot.fate = if is_dead { Fate::DEAD } else { Fate::LIVES };
+            spawn_slot.died_at = [setting.clocks.play, setting.clocks.game];
         }
     }
 
-    /// Parts an object from its berth, which remembers it as it is.
-    pub(crate) fn leave_berth(&mut self, row: usize) {
+    /// Parts an object from its spawn slot, which remembers it as it is.
+    pub(crate) fn leave_spawn_slot(&mut self, row: usize) {
         let objects = &mut self.objects;
-        if let Some(berth) = self
+        if let Some(spawn_slot) = self
             .spawners
-            .berths
-            .get_mut((std::mem::take(&mut objects.berth[row]) as usize).wrapping_sub(1))
+            .spawn_slots
+            .get_mut((std::mem::take(&mut objects.spawn_slot[row]) as usize).wrapping_sub(1))
         {
-            berth.object = ObjectId::NULL;
-            berth.inventory = objects.inventory[row];
-            berth.health = objects.health[row];
-            berth.level = objects.level[row];
-            berth.fate = berth.fate.max(Fate::AWAY);
+            spawn_slot.object = ObjectId::NULL;
+            spawn_slot.inventory = objects.inventory[row];
+            spawn_slot.health = objects.health[row];
+            spawn_slot.level = objects.level[row];
+            spawn_slot.fate = spawn_slot.fate.max(Fate::AWAY);
         }
     }
 
     /// Has an object vanish, with the mount that it was made with.
     pub(crate) fn vanish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let mount = self.ids.row(self.objects.riding[row].bond);
-        let berth = self.objects.berth[row];
+        let spawn_slot = self.objects.spawn_slot[row];
         if self.doom(row, events) {
             self.stow(setting, row);
             let is_own = |&mount: &usize| {
-                berth != 0 && self.objects.berth[mount] == berth + 1 && self.may_go(mount)
+                spawn_slot != 0
+                    && self.objects.spawn_slot[mount] == spawn_slot + 1
+                    && self.may_go(mount)
             };
             if let Some(mount) = mount
                 .filter(is_own)
@@ -278,7 +285,7 @@ impl Population {
         if self.objects.health[row] > 0.0 {
             self.keep_traits(setting, row);
         }
-        self.leave_berth(row);
+        self.leave_spawn_slot(row);
     }
 
     /// Whether nobody would miss the object in `row`.
@@ -316,58 +323,62 @@ impl Population {
     ) -> bool {
         let spawner = self.spawners.all[number];
         if spawner.is_disabled == 1
-            || self.spawners.berths[spawner.berths()]
+            || self.spawners.spawn_slots[spawner.spawn_slots()]
                 .iter()
-                .all(|berth| berth.fate == Fate::LIVES)
+                .all(|spawn_slot| spawn_slot.fate == Fate::LIVES)
         {
             return true;
         }
         let kind = &setting.rules.spawners[spawner.kind as usize];
         let distance = self.viewer_distance(spawner.position);
         self.replace_dead(setting, &spawner, distance, events);
-        for (berth, (member, next)) in spawner.berths().zip(
+        for (spawn_slot, (member, next)) in spawner.spawn_slots().zip(
             kind.members
                 .iter()
                 .cycle()
                 .zip(kind.members.iter().cycle().skip(1)),
         ) {
-            let lifestyle = &setting.rules.lifestyles[usize::from(member.kind)];
+            let object_type = &setting.rules.object_types[usize::from(member.kind)];
             let is_near = || {
                 distance
-                    < WAKES * Self::far_range(setting, setting.rules.presence.reach(lifestyle.size))
+                    < WAKES
+                        * Self::far_range(setting, setting.rules.presence.reach(object_type.size))
             };
             // A mount comes with its rider, unless it has vanished by itself.
-            let has_turn = self.lacks(berth)
+            let has_turn = self.lacks(spawn_slot)
                 && (!member.is_mount
-                    || (self.spawners.berths[berth].fate == Fate::AWAY && !self.lacks(berth - 1)));
-            let is_exempt = lifestyle.is_mandatory;
-            if !has_turn || !(lifestyle.far != Far::Vanishes || is_wanted || is_near()) {
+                    || (self.spawners.spawn_slots[spawn_slot].fate == Fate::AWAY
+                        && !self.lacks(spawn_slot - 1)));
+            let is_exempt = object_type.is_mandatory;
+            if !has_turn || !(object_type.far != Far::Vanishes || is_wanted || is_near()) {
                 continue;
             } else if self.ids.capacity() - self.ids.live() < 1 + usize::from(next.is_mount) {
                 return false;
             }
-            let carrier = if next.is_mount && self.lacks(berth + 1) {
+            let carrier = if next.is_mount && self.lacks(spawn_slot + 1) {
                 next
             } else {
                 member
             };
-            let spot = self.spot_for(setting, &spawner, berth, carrier.kind, is_exempt);
-            let row = self.make(setting, &spawner, berth, member, spot, events);
+            let spot = self.spot_for(setting, &spawner, spawn_slot, carrier.kind, is_exempt);
+            let row = self.make(setting, &spawner, spawn_slot, member, spot, events);
             if carrier.is_mount && !member.is_mount {
-                let mount = self.make(setting, &spawner, berth + 1, next, spot, events);
+                let mount = self.make(setting, &spawner, spawn_slot + 1, next, spot, events);
                 self.mount(setting, row, mount, true, events);
             }
-            let first = berth - (berth - spawner.berths().start) % kind.members.len();
+            let first =
+                spawn_slot - (spawn_slot - spawner.spawn_slots().start) % kind.members.len();
             if let Some(leader) = self
-                .living(self.spawners.berths[first].object)
+                .living(self.spawners.spawn_slots[first].object)
                 .filter(|_| kind.is_group)
             {
                 for nth in (0..kind.members.len()).filter(|&nth| {
-                    !kind.members[nth].is_mount && (berth == first || berth == first + nth)
+                    !kind.members[nth].is_mount
+                        && (spawn_slot == first || spawn_slot == first + nth)
                 }) {
                     let is_free = |&row: &usize| self.objects.leader[row].is_null();
                     if let Some(row) = self
-                        .living(self.spawners.berths[first + nth].object)
+                        .living(self.spawners.spawn_slots[first + nth].object)
                         .filter(is_free)
                     {
                         self.join_group(setting, [row, leader], Cohesion::HARD, events);
@@ -378,11 +389,14 @@ impl Population {
         true
     }
 
-    fn lacks(&self, berth: usize) -> bool {
-        matches!(self.spawners.berths[berth].fate, Fate::UNMADE | Fate::AWAY)
+    fn lacks(&self, spawn_slot: usize) -> bool {
+        matches!(
+            self.spawners.spawn_slots[spawn_slot].fate,
+            Fate::UNMADE | Fate::AWAY
+        )
     }
 
-    /// Frees the berths of those who have been dead for long enough, if no viewer is near.
+    /// Frees the spawn slots of those who have been dead for long enough, if no viewer is near.
     fn replace_dead(
         &mut self,
         setting: &Setting<'_>,
@@ -399,14 +413,16 @@ impl Population {
         else {
             return;
         };
-        let is_due = |berth: &Berth| {
-            berth.fate == Fate::DEAD
-                && berth.died_at[after.clock as usize].saturating_add(after.length)
+        let is_due = |spawn_slot: &SpawnSlot| {
+            spawn_slot.fate == Fate::DEAD
+                && spawn_slot.died_at[after.clock as usize].saturating_add(after.length)
                     <= setting.clocks.now(after.clock)
         };
-        let members = || spawner.berths().zip(kind.members.iter().cycle());
+        let members = || spawner.spawn_slots().zip(kind.members.iter().cycle());
         let are_all_due = || {
-            members().all(|(berth, member)| member.is_mount || is_due(&self.spawners.berths[berth]))
+            members().all(|(spawn_slot, member)| {
+                member.is_mount || is_due(&self.spawners.spawn_slots[spawn_slot])
+            })
         };
         if distance <= beyond.map_or(setting.rules.presence.bulk_range.0, |metres| metres.0)
             || (together && !are_all_due())
@@ -414,9 +430,9 @@ impl Population {
             return;
         }
         let mut rider_returns = false;
-        for (berth, member) in members() {
-            let is_due = is_due(&self.spawners.berths[berth]);
-            let row = self.ids.row(self.spawners.berths[berth].object);
+        for (spawn_slot, member) in members() {
+            let is_due = is_due(&self.spawners.spawn_slots[spawn_slot]);
+            let row = self.ids.row(self.spawners.spawn_slots[spawn_slot].object);
             // A mount comes only with its rider. The old one stays if anyone has a use for it.
             let is_spare = |row: usize| {
                 self.may_go(row)
@@ -432,8 +448,8 @@ impl Population {
                 wants && row.is_none_or(is_spare) && row.is_none_or(|row| self.doom(row, events));
             rider_returns = is_gone && !member.is_mount;
             if is_gone || (wants && member.is_mount) {
-                row.into_iter().for_each(|row| self.leave_berth(row));
-                self.spawners.berths[berth] = Berth::zeroed();
+                row.into_iter().for_each(|row| self.leave_spawn_slot(row));
+                self.spawners.spawn_slots[spawn_slot] = SpawnSlot::zeroed();
             }
         }
     }
@@ -452,25 +468,25 @@ impl Population {
             .expect("there is room");
         let row = id.index();
         let objects = &mut self.objects;
-        let berth = &mut self.spawners.berths[place];
+        let spawn_slot = &mut self.spawners.spawn_slots[place];
         objects.home[row] = spawner.position;
-        objects.berth[row] = place as u32 + 1;
+        objects.spawn_slot[row] = place as u32 + 1;
         objects.level[row] = member.level.map_or(objects.level[row], NonZeroU16::get);
-        if berth.fate == Fate::AWAY {
-            objects.inventory[row] = berth.inventory;
-            objects.health[row] = berth.health;
-            objects.level[row] = berth.level;
+        if spawn_slot.fate == Fate::AWAY {
+            objects.inventory[row] = spawn_slot.inventory;
+            objects.health[row] = spawn_slot.health;
+            objects.level[row] = spawn_slot.level;
         }
-        *berth = Berth {
+        *spawn_slot = SpawnSlot {
             object: id,
             fate: Fate::LIVES,
-            ..Berth::zeroed()
+            ..SpawnSlot::zeroed()
         };
         self.return_traits(setting, row, place);
         events.note(
             EventKind::Created,
             id,
-            self.lifestyle(setting.rules, row).name,
+            self.object_type(setting.rules, row).name,
         );
         row
     }

@@ -26,7 +26,7 @@ impl Population {
         is_exempt: bool,
     ) -> Vec3 {
         let routing = setting.routing;
-        let object_type = &setting.rules.lifestyles[usize::from(kind)];
+        let object_type = &setting.rules.object_types[usize::from(kind)];
         let radius = if spawner.radius > 0.0 {
             spawner.radius
         } else {
@@ -52,10 +52,10 @@ impl Population {
                 .then_some(spot)
         };
         let first = spawner
-            .berths()
+            .spawn_slots()
             .start
             .max(spawn_slot.saturating_sub(NEIGHBOURS));
-        let others = self.spawners.berths[first..spawn_slot]
+        let others = self.spawners.spawn_slots[first..spawn_slot]
             .iter()
             .filter_map(|earlier| self.ids.row(earlier.object));
         let clearance = |spot: &Vec3| {

@@ -1,7 +1,7 @@
 //! The facts and labels of objects that have vanished. Their spawners give these back when they make them again.
 
 use bytemuck::Zeroable;
-use populace_core::validity::Soundness;
+use populace_core::validity::Validity;
 use populace_core::{Name, ObjectId, Time, ensure, state};
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +61,7 @@ impl Vanished {
         }
     }
 
-    pub(crate) fn validate(&self, setting: &Setting<'_>, spawn_slots: usize) -> Soundness {
+    pub(crate) fn validate(&self, setting: &Setting<'_>, spawn_slots: usize) -> Validity {
         let declared = setting.rules.own_facts.iter().cycle();
         let is_label = |given: &Given| {
             (given.row as usize) < spawn_slots && setting.rules.labels.contains(&given.label)
@@ -144,7 +144,7 @@ impl Population {
 
     /// Has the spawn slot of the object in `row`, which is about to vanish, keep its facts and labels.
     pub(crate) fn keep_traits(&mut self, setting: &Setting<'_>, row: usize) {
-        let Some(spawn_slot) = (self.objects.berth[row] as usize).checked_sub(1) else {
+        let Some(spawn_slot) = (self.objects.spawn_slot[row] as usize).checked_sub(1) else {
             return;
         };
         let rules = setting.rules;
@@ -158,7 +158,7 @@ impl Population {
                 .copied()
                 .unwrap_or(0);
             let of_type = self
-                .lifestyle(rules, row)
+                .object_type(rules, row)
                 .facts
                 .iter()
                 .find(|start| start.0 == fact);

@@ -73,7 +73,7 @@ impl Population {
             .then_some(row)
             .filter(|&row| self.may_alight(setting, row))
             .map(|row| {
-                let profile = self.lifestyle(setting.rules, row).profile;
+                let profile = self.object_type(setting.rules, row).profile;
                 (
                     Traveller::new(profile, own.0.passes),
                     routing.nearest(profile, self.objects.position(row)),
@@ -297,7 +297,7 @@ impl Population {
         self.drop_trail(row);
         self.rejoin(setting, row, events);
         self.carry(setting, row);
-        self.lodge(setting.rules, row);
+        self.enter_grid(setting.rules, row);
     }
 
     /// Gives an object another profile, with which it goes on from where it is.
@@ -322,7 +322,7 @@ impl Population {
         self.halt(row);
         self.objects.control[row].set(Control::SUSPENDED, true);
         self.find_mover(setting, row, events);
-        self.lodge(setting.rules, row);
+        self.enter_grid(setting.rules, row);
     }
 
     /// Lets a suspended object go on with its routine, from wherever the host has left it.
@@ -364,7 +364,7 @@ impl Population {
         }
     }
 
-    /// Has each object whose route may touch `area`, which has just become dearer, find that route again.
+    /// Has each object whose route may touch `area`, which has just become costlier, find that route again.
     pub fn heed(&mut self, setting: &Setting<'_>, area: &Area) {
         for row in 0..self.objects.journey.len() {
             let journey = &self.objects.journey[row];

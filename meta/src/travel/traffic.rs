@@ -99,7 +99,7 @@ impl Traffic {
                 0.0
             };
             let half = population
-                .lifestyle(setting.rules, objects.root(row))
+                .object_type(setting.rules, objects.root(row))
                 .size
                 .max(2.0)
                 / 2.0;

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use populace_core::validity::{Soundness, is_point};
+use populace_core::validity::{Validity, is_point};
 use populace_core::{Column, ensure, flat, nearest_on_segment};
 
 use crate::{Population, Presence, Setting};
@@ -140,9 +140,9 @@ pub(crate) fn retrace(
     metres
 }
 
-/// Room for a trail for each seat, and for half as many that are no longer real.
-pub(crate) fn trails(seats: usize) -> Column<Trail> {
-    Column::with_capacity((seats + seats / 2 + 1).min(1 << 16))
+/// Room for a trail for each agent, and for half as many that are no longer real.
+pub(crate) fn trails(real_cap: usize) -> Column<Trail> {
+    Column::with_capacity((real_cap + real_cap / 2 + 1).min(1 << 16))
 }
 
 impl Population {
@@ -157,7 +157,7 @@ impl Population {
         }
     }
 
-    pub(crate) fn validate_trails(&self) -> Soundness {
+    pub(crate) fn validate_trails(&self) -> Validity {
         let is_trail = |trail: &Trail| {
             (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point)
         };
@@ -201,7 +201,7 @@ impl Population {
             Some((place, Some(owner))) if self.trails.is_full() => {
                 debug_assert!(
                     self.objects.presence[owner] != Presence::REAL,
-                    "there are more trails than seats"
+                    "there are more trails than agents"
                 );
                 let start = self.foothold(owner);
                 self.objects.part().set_position(owner, start);

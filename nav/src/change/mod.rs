@@ -1,4 +1,4 @@
-//! Closing links, working gates and making areas dearer, for good or for a time.
+//! Closing links, working gates and making areas costlier, for good or for a time.
 
 mod saved;
 
@@ -16,7 +16,7 @@ pub const MAX_AREAS: usize = 256;
 /// No link but a gate is longer than this many metres.
 const LONGEST_LINK: f32 = 25.0;
 
-/// A ball in which travel is dearer. A link that touches it costs `factor` times as much, all along.
+/// A ball in which travel is costlier. A link that touches it costs `factor` times as much, all along.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Area {
@@ -62,7 +62,7 @@ impl Area {
     }
 
     /// Whether its numbers can be used.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         check_position(self.centre.into()).is_ok()
             && (0.0..=50_000.0).contains(&self.radius)
             && self.factor >= 1.0
@@ -163,7 +163,7 @@ impl Changes {
             })
     }
 
-    /// The areas that are dearer or closed.
+    /// The areas that are costlier or closed.
     #[inline]
     pub fn areas(&self) -> impl Iterator<Item = &Area> {
         self.areas.iter().map(|placed| &placed.area)
@@ -369,7 +369,7 @@ impl Routing {
         tolls.filter(finite).fold(1.0, f32::max) * areas > 100.0
     }
 
-    /// Makes an area dearer until a time, unless there are [`MAX_AREAS`] already.
+    /// Makes an area costlier until a time, unless there are [`MAX_AREAS`] already.
     pub fn add_area(&mut self, area: Area, until: Time) -> Option<AreaId> {
         let id = AreaId::from(self.changes.epoch + 1);
         (self.changes.areas.len() < MAX_AREAS)
@@ -436,7 +436,7 @@ impl Routing {
         }
     }
 
-    /// Ends the changes whose time is up. `raised` hears of each place that is dearer for that. It allocates nothing.
+    /// Ends the changes whose time is up. `raised` hears of each place that is costlier for that. It allocates nothing.
     pub fn expire(&mut self, now: Time, mut raised: impl FnMut(Area)) {
         if now < self.changes.next_expiry {
             return;

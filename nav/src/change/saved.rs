@@ -80,15 +80,15 @@ impl Routing {
                 .all(is_node)
                 && self.metrics.iter().zip(&saved.stale).all(fits)
         };
-        let is_sound = saved.epoch < populace_core::validity::MOST_COUNT
+        let is_valid = saved.epoch < populace_core::validity::MOST_COUNT
             && saved.areas.len() <= MAX_AREAS
-            && saved.areas.iter().all(|placed| placed.area.is_sound())
+            && saved.areas.iter().all(|placed| placed.area.is_valid())
             && saved
                 .closures
                 .iter()
                 .flat_map(|closure| closure.1)
                 .all(|end| check_position(end.into()).is_ok());
-        Damage::check(is_sound && (!exact || is_same()), "changes")
+        Damage::check(is_valid && (!exact || is_same()), "changes")
     }
 
     /// Replaces its changes with `saved`. If that is `exact`, being of this very network and these profiles, its repairs

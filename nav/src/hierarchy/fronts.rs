@@ -283,10 +283,10 @@ impl Fronts {
         let mut climbs = vec![Height::default(); self.fronts.len()];
         let mut height = Height::default();
         for (index, front) in self.fronts.iter().enumerate().rev() {
-            let is_sound = (1..=front.size()).contains(&front.own())
+            let is_valid = (1..=front.size()).contains(&front.own())
                 && front.size() <= MAX_FRONT
                 && front.parent as usize > index;
-            if !is_sound
+            if !is_valid
                 || front.boundary().end > self.boundaries.len()
                 || front.arcs().end > MAX_ARCS
             {

@@ -593,11 +593,11 @@ impl Journey {
             .links(nodes)
             .position(|(from, hop)| area.meets(position(&from), position(&hop.node())))
         {
-            Some(sound) => {
-                self.len = self.next + sound as u8;
+            Some(valid) => {
+                self.len = self.next + valid as u8;
                 self.complete = 0;
                 self.doubtful = 1;
-                if sound == 0 && self.stage != Stage::TRAVELLING {
+                if valid == 0 && self.stage != Stage::TRAVELLING {
                     self.leave_gate(routing);
                 }
             }

@@ -1,14 +1,14 @@
 //! What must hold of a journey.
 
 use populace_core::ensure;
-use populace_core::validity::{Soundness, is_point};
+use populace_core::validity::{Validity, is_point};
 
 use super::{Hop, Journey, Stage, WINDOW, Window};
 use crate::Routing;
 
 impl Journey {
     /// Checks it, with its `window`. The router checks its ticket.
-    pub fn validate(&self, routing: &Routing, window: &Window) -> Soundness {
+    pub fn validate(&self, routing: &Routing, window: &Window) -> Validity {
         let nodes = routing.network().positions().len();
         let ways = routing.network().ways();
         let is_node = |node: u32| (node as usize) < nodes;
@@ -21,7 +21,7 @@ impl Journey {
         ensure! {
             "a journey has a stage and a profile": self.stage <= Stage::HOSTED
                 && usize::from(self.own_profile) < routing.profiles.len()
-                && self.traveller.is_sound(routing)
+                && self.traveller.is_valid(routing)
                 && self.complete <= 1,
             "a journey's places are finite": [self.waypoint, self.goal, self.end].into_iter().all(is_point) && self.bound.is_finite(),
             "a journey is between nodes": [self.node, self.goal_node, self.shore()].into_iter().all(is_node)

@@ -20,7 +20,7 @@ const KERB: f32 = 0.2;
 /// Something that blocks or prices a part of the navmesh.
 #[derive(Clone, Copy, Debug)]
 pub enum Obstacle {
-    /// A box, with how many times dearer it makes the floor. Infinity blocks it.
+    /// A box, with how many times costlier it makes the floor. Infinity blocks it.
     Box(Cuboid, f32),
     /// A ball.
     Ball(Area),

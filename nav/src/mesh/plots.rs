@@ -163,7 +163,7 @@ impl Plots {
     }
 
     /// Whether they fit a level with this many tiles and nodes.
-    pub(crate) fn is_sound(&self, tiles: usize, nodes: usize) -> bool {
+    pub(crate) fn is_valid(&self, tiles: usize, nodes: usize) -> bool {
         let fits = |plot: &Plot| {
             (plot.node as usize) < nodes
                 && plot.first_corner as usize + usize::from(plot.corners) <= self.corners.len()

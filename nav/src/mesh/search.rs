@@ -1,7 +1,7 @@
 //! A* over polygons.
 //!
 //! Each node carries the funnel of its path so far, so it is ranked by about the length that the path will have when
-//! it is straightened. Ranking by the middles of portals, which is usual, makes large polygons look dear and leads round them.
+//! it is straightened. Ranking by the middles of portals, which is usual, makes large polygons look costly and leads round them.
 
 use std::hint::select_unpredictable;
 

@@ -102,7 +102,7 @@ pub struct Polygon {
     pub size: u8,
     /// The door that it lies in, or `NONE`.
     pub gate: u32,
-    /// How many times dearer obstacles make it.
+    /// How many times costlier obstacles make it.
     pub factor: f32,
     /// The polygons of its tile that stand for it while obstacles cut it, as a range. It is zeros if none does.
     pub(super) pieces: [u16; 2],
@@ -293,7 +293,7 @@ impl Tile {
         let polygons: Vec<Polygon> = file.rows("polygons")?;
         let edges: Vec<Edge> = file.rows("edges")?;
         let relief: Vec<i16> = file.rows("relief")?;
-        let is_sound = |&Polygon {
+        let is_valid = |&Polygon {
                             first_edge,
                             edge_count,
                             pieces,
@@ -309,7 +309,7 @@ impl Tile {
                 && (columns == 0 || has_relief)
         };
         Damage::check(
-            polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_sound),
+            polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_valid),
             "polygons",
         )?;
         let mut tile = Self {

@@ -33,7 +33,7 @@ pub struct Outline {
 
 impl Outline {
     /// Whether its numbers can be used in the tile at `cell`.
-    pub fn is_sound(&self, cell: IVec2) -> bool {
+    pub fn is_valid(&self, cell: IVec2) -> bool {
         let is_inside = |corner: &Vec2| {
             (*corner - tile_corner(cell) - TILE / 2.0)
                 .abs()

@@ -1,8 +1,8 @@
 //! The least that it can cost to get from the start to a state that meets some requirements.
 //!
 //! It is the greater of two bounds. For the first, each action's cost is shared between its effects, and each fact is
-//! brought to a value on its own; those sums add up. For the second, no effect undoes another, and the dearest fact counts.
-//! Counting unmet facts would be no bound, and would give dearer plans.
+//! brought to a value on its own; those sums add up. For the second, no effect undoes another, and the costliest fact counts.
+//! Counting unmet facts would be no bound, and would give costlier plans.
 
 use super::{Change, Cost, Domain, Effect, NEVER, bits};
 
@@ -83,14 +83,15 @@ impl Bounds {
                 {
                     let allowed = field.mask & !ruled_out[field.word];
                     let share = if count == 1 { cost } else { cost / count };
-                    let mut lower = |this: &mut Self, value: usize, [from, dearest]: [Cost; 2]| {
-                        let known = this.values[field.first() + value];
-                        let found = [from + share, whole.max(dearest + cost)];
-                        fallen |=
-                            field.mask * u64::from((found[0] < known[0]) | (found[1] < known[1]));
-                        this.values[field.first() + value] =
-                            [known[0].min(found[0]), known[1].min(found[1])];
-                    };
+                    let mut lower =
+                        |this: &mut Self, value: usize, [from, costliest]: [Cost; 2]| {
+                            let known = this.values[field.first() + value];
+                            let found = [from + share, whole.max(costliest + cost)];
+                            fallen |= field.mask
+                                * u64::from((found[0] < known[0]) | (found[1] < known[1]));
+                            this.values[field.first() + value] =
+                                [known[0].min(found[0]), known[1].min(found[1])];
+                        };
                     match change {
                         Change::Set(value) => {
                             let from = if allowed & start[field.word] != 0 {

@@ -211,7 +211,7 @@ impl Search {
     }
 
     /// Whether it is a search of `domain` with this many `actions`, which can go on.
-    pub fn is_sound(&self, domain: &Domain, actions: usize) -> bool {
+    pub fn is_valid(&self, domain: &Domain, actions: usize) -> bool {
         let words = domain.words;
         let count = self.nodes.len();
         let is_node = |number: u32| number == NONE || (number as usize) < count;

@@ -197,11 +197,11 @@ impl Draft {
             }
         };
         while sets.len() < WIDE
-            && let Some(dearest) = (0..sets.len())
+            && let Some(costliest) = (0..sets.len())
                 .filter(|&set| sets[set].1.len() > WIDE)
                 .max_by(|&a, &b| weight(&sets[a]).total_cmp(&weight(&sets[b])))
         {
-            let (_, set) = sets.swap_remove(dearest);
+            let (_, set) = sets.swap_remove(costliest);
             let middle = split(set, depth >= DEEP);
             let (before, after) = set.split_at_mut(middle);
             sets.extend([before, after].map(|set| (Bounds::of(set), set)));

@@ -100,7 +100,7 @@ impl TryFrom<Encoded> for Tree {
             origin,
             density,
         };
-        tree.is_sound()
+        tree.is_valid()
             .then_some(tree)
             .ok_or("the tree makes no sense")
     }
@@ -129,11 +129,11 @@ impl Tree {
             origin,
             density,
         };
-        Damage::check(tree.is_sound(), "nodes").map(|()| tree)
+        Damage::check(tree.is_valid(), "nodes").map(|()| tree)
     }
 
     /// Whether each child exists, and no search can overflow its stack.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let mut depths = Vec::<usize>::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let depth = |child: u32| match child.checked_sub(LEAF) {

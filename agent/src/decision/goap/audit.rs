@@ -6,7 +6,7 @@ use populace_planner::goap::Requirement;
 use populace_planner::tree::Call;
 
 use super::Variant;
-use crate::{Library, Mind};
+use crate::{AgentDefinitions, AgentType};
 
 /// Why a goal is out of reach.
 pub enum Obstacle<'a> {
@@ -18,14 +18,18 @@ pub enum Obstacle<'a> {
     Station(Name, &'a str),
 }
 
-impl Library {
-    /// The numbers of the goals of each `plan` node that one with this `mind` and these `options` can come to.
-    pub(crate) fn goals_of(&self, mind: &Mind, options: impl Iterator<Item = usize>) -> Vec<usize> {
+impl AgentDefinitions {
+    /// The numbers of the goals of each `plan` node that one with this `agent_type` and these `options` can come to.
+    pub(crate) fn goals_of(
+        &self,
+        agent_type: &AgentType,
+        options: impl Iterator<Item = usize>,
+    ) -> Vec<usize> {
         let trees = options
             .map(|option| &self.options[option])
             .flat_map(|it| it.prepare.into_iter().chain([it.tree]));
         let mut goals = Vec::new();
-        for call in [mind.tree]
+        for call in [agent_type.tree]
             .into_iter()
             .chain(trees)
             .flat_map(|tree| self.forest.calls(tree))
@@ -40,9 +44,9 @@ impl Library {
 
     /// The names of the actions that a type plans with, and of its options.
     pub fn repertoire(&self, kind: usize) -> [Vec<Name>; 2] {
-        let Mind {
+        let AgentType {
             actions, options, ..
-        } = &self.minds[kind];
+        } = &self.agent_types[kind];
         let actions = actions
             .iter()
             .map(|&action| self.planning.actions[action].name);
@@ -64,7 +68,7 @@ impl Library {
         fact: usize,
         is_set: impl Fn(&str) -> bool,
     ) -> u64 {
-        let lifestyle = &rules.lifestyles[kind];
+        let object_type = &rules.object_types[kind];
         let name = &self.facts.words[fact].0;
         let Some(property) = self.facts.property(FactId(fact)) else {
             return u64::MAX;
@@ -73,13 +77,13 @@ impl Library {
             Property::Own(place)
                 if rules.own_facts[place].drift.is_none() && !rules.own_facts[place].is_shared =>
             {
-                lifestyle
+                object_type
                     .facts
                     .iter()
                     .find(|own| own.0 == place)
                     .map_or(rules.own_facts[place].default, |own| own.1)
             }
-            Property::Item(item) if !is_set(name) => lifestyle
+            Property::Item(item) if !is_set(name) => object_type
                 .inventory
                 .iter()
                 .find(|held| held.0 == item)
@@ -106,10 +110,10 @@ impl Library {
         has_label: impl Fn(&str) -> bool,
         is_set: impl Fn(&str) -> bool,
     ) -> Vec<(Name, Obstacle<'_>)> {
-        let mind = &self.minds[kind];
+        let agent_type = &self.agent_types[kind];
         let planning = &self.planning;
-        let goals = self.goals_of(mind, mind.options.iter().copied());
-        let own = mind
+        let goals = self.goals_of(agent_type, agent_type.options.iter().copied());
+        let own = agent_type
             .actions
             .iter()
             .flat_map(|&action| &planning.variants[planning.actions[action].variants.clone()]);

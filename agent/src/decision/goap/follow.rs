@@ -6,19 +6,19 @@ use populace_planner::tree::{Order, Report, Status};
 
 use super::watch::check;
 use super::{Agenda, Plan, PlanAction, PlanStep, Progress, Variant};
-use crate::decision::tree::{Deed, Thinker, candidates};
+use crate::decision::tree::{DeferredCommand, Thinker, candidates};
 use crate::facts::values::View;
 use crate::tasks::task::{Task, TaskEntry, TaskKind};
 
 impl<'a> Thinker<'a, '_> {
     pub(super) fn agenda(&mut self) -> &mut Agenda {
-        &mut self.brains.agenda[self.seat]
+        &mut self.brains.agenda[self.agent]
     }
 
     /// The step that runs or is due.
     fn step(&self) -> Option<(PlanStep, &'a Variant, &'a PlanAction)> {
-        let step = *self.brains.agenda[self.seat].steps_left().first()?;
-        let planning = &self.library.planning;
+        let step = *self.brains.agenda[self.agent].steps_left().first()?;
+        let planning = &self.definitions.planning;
         let variant = &planning.variants[step.variant as usize];
         Some((step, variant, &planning.actions[variant.action]))
     }
@@ -26,7 +26,7 @@ impl<'a> Thinker<'a, '_> {
     /// Tells a task that begins what its step has picked, and lets go of what earlier steps hold in its way.
     pub(crate) fn fit_to_step(&mut self, task: &mut Task, entry: TaskEntry) {
         if let Some((step, variant, _)) = self.step() {
-            let goal = &self.library.planning.goals[self.agenda().plan.goal as usize];
+            let goal = &self.definitions.planning.goals[self.agenda().plan.goal as usize];
             task.aim = step.slot;
             task.item = variant.item;
             task.runs = entry.runs.unwrap_or(goal.runs).into();
@@ -67,10 +67,13 @@ impl<'a> Thinker<'a, '_> {
             }
             (Report::Is(status @ (Status::DONE | Status::FAILED)), Some((_, variant, _))) => {
                 if progress == Progress::ACTING {
-                    self.leave_deed(Deed::Learn(variant.action, status == Status::DONE));
+                    self.defer(DeferredCommand::Learn(
+                        variant.action,
+                        status == Status::DONE,
+                    ));
                 }
                 if status == Status::DONE {
-                    self.leave_deed(Deed::Write(variant.writes));
+                    self.defer(DeferredCommand::Write(variant.writes));
                     self.agenda().next = next + 1;
                     self.agenda().progress = Progress::SETTLING;
                 } else {
@@ -87,7 +90,7 @@ impl<'a> Thinker<'a, '_> {
         let stopped = self.watch();
         let cause = self.take_proposal(list).or(stopped).unwrap_or_default();
         self.ask(list);
-        match self.brains.agenda[self.seat] {
+        match self.brains.agenda[self.agent] {
             Agenda {
                 progress: Progress::WALKING | Progress::ACTING,
                 ..
@@ -115,7 +118,7 @@ impl<'a> Thinker<'a, '_> {
         self.release_kept(|_, _| true);
         self.agenda().is_open = 0;
         if std::mem::take(&mut self.agenda().asking) != 0 {
-            self.leave_deed(Deed::Ask);
+            self.defer(DeferredCommand::Ask);
         }
     }
 
@@ -128,11 +131,11 @@ impl<'a> Thinker<'a, '_> {
         };
         let Some(goal) = plan.goal() else { return };
         self.release_kept(|_, kind| matches!(kind, TaskKind::Visit(_)));
-        self.leave_deed(Deed::Note(
-            self.event(kind, self.library.planning.goals[goal].name, cause)
+        self.defer(DeferredCommand::Note(
+            self.event(kind, self.definitions.planning.goals[goal].name, cause)
                 .with(plan.target, NONE, 0.0),
         ));
-        self.brains.focus[self.seat] = ObjectId::NULL;
+        self.brains.focus[self.agent] = ObjectId::NULL;
         let agenda = self.agenda();
         agenda.next = 0;
         agenda.progress = Progress::DUE;
@@ -141,14 +144,14 @@ impl<'a> Thinker<'a, '_> {
 
     /// Asks about the first goal of `list` that is open, down to the one in hand, which is reviewed now and then.
     fn ask(&mut self, list: usize) {
-        let agenda = &self.brains.agenda[self.seat];
-        let planning = &self.library.planning;
+        let agenda = &self.brains.agenda[self.agent];
+        let planning = &self.definitions.planning;
         let view = self.view();
         let is_due = |&goal: &usize| match agenda.plan.goal() == Some(goal) {
             true => agenda.review_at <= self.now() && self.can_switch(),
             false => {
                 let mut targets = candidates(
-                    &self.brains.contacts[self.seat],
+                    &self.brains.contacts[self.agent],
                     planning.goals[goal].is_targeted,
                 );
                 self.rests[goal].until <= self.now()
@@ -173,13 +176,13 @@ impl<'a> Thinker<'a, '_> {
             };
             self.agenda().asking = goal as u32 + 1;
             self.agenda().review_at = review_at;
-            self.leave_deed(Deed::Ask);
+            self.defer(DeferredCommand::Ask);
         }
     }
 
     /// Whether a cheaper plan may stop the running step: a walk, or an action that is open-ended.
     fn can_switch(&self) -> bool {
-        self.brains.agenda[self.seat].progress != Progress::ACTING
+        self.brains.agenda[self.agent].progress != Progress::ACTING
             || self
                 .step()
                 .is_some_and(|(.., action)| action.remaining.is_some())
@@ -187,9 +190,9 @@ impl<'a> Thinker<'a, '_> {
 
     /// The place in `list` of the goal that a proposal has come for, if that still works.
     fn proposal_for(&mut self, list: usize) -> Option<usize> {
-        let proposal = &self.brains.agenda[self.seat].proposal;
+        let proposal = &self.brains.agenda[self.agent].proposal;
         let goal = proposal.goal()?;
-        let rank = self.library.planning.lists[list]
+        let rank = self.definitions.planning.lists[list]
             .iter()
             .position(|&other| other == goal)?;
         if self
@@ -205,7 +208,7 @@ impl<'a> Thinker<'a, '_> {
     /// Takes up the proposal, if it should. Returns why the running step must then stop, if it must.
     fn take_proposal(&mut self, list: usize) -> Option<Cause> {
         let rank = self.proposal_for(list)?;
-        let planning = &self.library.planning;
+        let planning = &self.definitions.planning;
         let Agenda {
             plan,
             proposal,
@@ -230,7 +233,7 @@ impl<'a> Thinker<'a, '_> {
             && progress >= Progress::WALKING;
         // A step that goes on keeps its slot.
         let kept = if goes_on {
-            std::mem::take(&mut self.brains.tasks[self.seat].kept)
+            std::mem::take(&mut self.brains.tasks[self.agent].kept)
         } else {
             0
         };
@@ -238,7 +241,7 @@ impl<'a> Thinker<'a, '_> {
         if plan.goal != proposal.goal {
             self.release_kept(|_, kind| matches!(kind, TaskKind::HoldToken(_)));
         }
-        self.brains.tasks[self.seat].kept |= kept;
+        self.brains.tasks[self.agent].kept |= kept;
         self.agenda().since = self.now();
 
         let review_at = self.now() + goal.review;
@@ -252,9 +255,9 @@ impl<'a> Thinker<'a, '_> {
             .steps()
             .iter()
             .rfind(|step| step.slot != NONE)
-            .map_or(NONE, |step| self.outlook.scene.owner_of(step.slot));
+            .map_or(NONE, |step| self.fact_context.scene.owner_of(step.slot));
         let wait = seconds(self.agenda().arrival - self.now());
-        self.leave_deed(Deed::Note(
+        self.defer(DeferredCommand::Note(
             self.event(EventKind::PlanStarted, goal.name, Cause::default())
                 .with(proposal.target, place, wait),
         ));
@@ -262,8 +265,8 @@ impl<'a> Thinker<'a, '_> {
     }
 
     fn expect_arrival(&mut self) {
-        let agenda = &self.brains.agenda[self.seat];
-        let planning = &self.library.planning;
+        let agenda = &self.brains.agenda[self.agent];
+        let planning = &self.definitions.planning;
         let mut spent = 0.0;
         let mut arrival = 0.0;
         for (nth, step) in agenda.steps_left().iter().enumerate() {
@@ -304,9 +307,9 @@ impl<'a> Thinker<'a, '_> {
             name,
             Cause(Reason::None, variant.item),
         );
-        self.leave_deed(Deed::Note(event.with(
+        self.defer(DeferredCommand::Note(event.with(
             target,
-            self.outlook.scene.owner_of(step.slot),
+            self.fact_context.scene.owner_of(step.slot),
             seconds,
         )));
         Order::Run(tree, cause)

@@ -7,7 +7,7 @@ use populace_core::{Change, FactId, FactType};
 use populace_planner::goap::{Domain, Requirement};
 
 use super::{Goal, Planning};
-use crate::Catalogue;
+use crate::FactRegistry;
 use crate::tasks::task::Reach;
 
 /// The most sites in one problem.
@@ -73,8 +73,14 @@ impl Planning {
 
     /// The highest value of `fact` that a search tells apart. For an item that nothing uses up, that is one more than
     /// anything asks for.
-    fn highest(&self, catalogue: &Catalogue, fact: FactId, goal: &Goal, variants: &[usize]) -> u32 {
-        let own = catalogue.words[fact.0].1.highest().unwrap_or(0);
+    fn highest(
+        &self,
+        registry: &FactRegistry,
+        fact: FactId,
+        goal: &Goal,
+        variants: &[usize],
+    ) -> u32 {
+        let own = registry.words[fact.0].1.highest().unwrap_or(0);
         let all = goal
             .wants
             .iter()
@@ -113,7 +119,7 @@ impl Planning {
     /// The problem for what [`Self::relevant`] gave, unless it has too many sites.
     pub(crate) fn ground(
         &self,
-        catalogue: &Catalogue,
+        registry: &FactRegistry,
         goal: &Goal,
         variants: &[usize],
         facts: Vec<FactId>,
@@ -133,7 +139,7 @@ impl Planning {
         (sites.len() <= MOST_SITES).then_some(())?;
         let counts = facts
             .iter()
-            .map(|&fact| self.highest(catalogue, fact, goal, variants) + 1);
+            .map(|&fact| self.highest(registry, fact, goal, variants) + 1);
         let mut domain = Domain::new(counts.chain([sites.len() as u32]));
         let mut operators = Vec::new();
         let at = facts.len();
@@ -169,7 +175,7 @@ impl Planning {
                 if let Some([_, to]) = way.filter(|[from, to]| from != to) {
                     effects.push((at, Change::Set(to as f32)));
                     // A walk leaves any cover.
-                    if let Some(cover) = local(Catalogue::IN_COVER) {
+                    if let Some(cover) = local(FactRegistry::IN_COVER) {
                         if requires.contains(&(cover, 0b10)) {
                             continue;
                         }

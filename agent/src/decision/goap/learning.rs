@@ -1,9 +1,9 @@
-//! Success rates for each type, which make actions dearer or cheaper within bounds.
+//! Success rates for each type, which make actions costlier or cheaper within bounds.
 
 use populace_core::{Column, Name, state};
 use populace_meta::Rules;
 
-use crate::{Agents, Library};
+use crate::{AgentDefinitions, Agents};
 
 /// How an action learns.
 #[derive(Clone, Copy)]
@@ -41,14 +41,17 @@ pub(crate) struct Learning {
 state!(Learning { "rates" = rates, "is_frozen" = is_frozen });
 
 impl Learning {
-    pub(crate) fn new(library: &Library) -> Self {
-        let all = library
-            .minds
+    pub(crate) fn new(definitions: &AgentDefinitions) -> Self {
+        let all = definitions
+            .agent_types
             .iter()
             .zip(0..)
-            .flat_map(|(mind, kind)| mind.actions.iter().map(move |&action| (kind, action)));
-        let learners =
-            all.filter_map(|pair| Some((pair, library.planning.actions[pair.1].learner?.expected)));
+            .flat_map(|(agent_type, kind)| {
+                agent_type.actions.iter().map(move |&action| (kind, action))
+            });
+        let learners = all.filter_map(|pair| {
+            Some((pair, definitions.planning.actions[pair.1].learner?.expected))
+        });
         let (pairs, rates): (_, Vec<_>) = learners.unzip();
         Self {
             pairs,
@@ -57,17 +60,17 @@ impl Learning {
         }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.rates.iter().all(|rate| (0.0..=1.0).contains(rate))
     }
 
     /// What the cost of `action` is multiplied by for the type `kind`.
-    pub(crate) fn factor(&self, library: &Library, kind: u16, action: usize) -> f32 {
+    pub(crate) fn factor(&self, definitions: &AgentDefinitions, kind: u16, action: usize) -> f32 {
         let Some(Learner {
             expected,
             bounds: [least, most],
             ..
-        }) = library.planning.actions[action].learner
+        }) = definitions.planning.actions[action].learner
         else {
             return 1.0;
         };
@@ -78,10 +81,16 @@ impl Learning {
             })
     }
 
-    pub(crate) fn learn(&mut self, library: &Library, kind: u16, action: usize, succeeded: bool) {
+    pub(crate) fn learn(
+        &mut self,
+        definitions: &AgentDefinitions,
+        kind: u16,
+        action: usize,
+        succeeded: bool,
+    ) {
         if let (Ok(place), Some(learner), 0) = (
             self.pairs.binary_search(&(kind, action)),
-            library.planning.actions[action].learner,
+            definitions.planning.actions[action].learner,
             self.is_frozen,
         ) {
             self.rates[place] += (f32::from(succeeded) - self.rates[place]) * learner.weight;
@@ -94,17 +103,17 @@ impl Agents {
     pub fn success_rates<'a>(
         &'a self,
         rules: &'a Rules,
-        library: &'a Library,
+        definitions: &'a AgentDefinitions,
     ) -> impl Iterator<Item = SuccessRate> + 'a {
         self.learning
             .pairs
             .iter()
             .zip(self.learning.rates.iter())
             .map(|(&(kind, action), &rate)| SuccessRate {
-                type_name: rules.lifestyles[usize::from(kind)].name,
-                action: library.planning.actions[action].name,
+                type_name: rules.object_types[usize::from(kind)].name,
+                action: definitions.planning.actions[action].name,
                 rate,
-                factor: self.learning.factor(library, kind, action),
+                factor: self.learning.factor(definitions, kind, action),
             })
     }
 
@@ -112,12 +121,12 @@ impl Agents {
     pub fn set_success_rate(
         &mut self,
         rules: &Rules,
-        library: &Library,
+        definitions: &AgentDefinitions,
         [type_name, action]: [Name; 2],
         rate: f32,
     ) -> bool {
         let place = self
-            .success_rates(rules, library)
+            .success_rates(rules, definitions)
             .position(|other| (other.type_name, other.action) == (type_name, action));
         place
             .map(|place| self.learning.rates[place] = rate + 0.0)
@@ -130,10 +139,10 @@ impl Agents {
     }
 
     /// Puts all rates back to where content starts them.
-    pub fn reset_learning(&mut self, library: &Library) {
+    pub fn reset_learning(&mut self, definitions: &AgentDefinitions) {
         self.learning = Learning {
             is_frozen: self.learning.is_frozen,
-            ..Learning::new(library)
+            ..Learning::new(definitions)
         };
     }
 }

@@ -1,13 +1,13 @@
 //! Planning for NPCs: goals, actions and objects from content, and the plan that each NPC follows.
 //!
-//! An NPC asks for a plan by a ticket, and goes on with what it does. A desk gathers the places and their travel costs,
+//! An NPC asks for a plan by a ticket, and goes on with what it does. A planner slot gathers the places and their travel costs,
 //! and searches a closed problem. What it finds is a proposal, which the NPC checks and takes up at its next thought.
 
 mod audit;
-mod desk;
 mod follow;
 mod ground;
 mod learning;
+mod planner_slot;
 mod price;
 mod watch;
 
@@ -15,11 +15,11 @@ use std::ops::Range;
 
 pub use audit::Obstacle;
 use bytemuck::{Pod, Zeroable};
-pub(crate) use desk::Desks;
 pub(crate) use ground::{Ground, MOST_SITES};
 pub use learning::SuccessRate;
 pub(crate) use learning::{Learner, Learning};
-use populace_core::validity::Soundness;
+pub(crate) use planner_slot::PlannerSlots;
+use populace_core::validity::Validity;
 use populace_core::{
     Change, Condition, FactId, FactType, Name, ObjectId, Ticket, Time, code, ensure,
 };
@@ -55,7 +55,7 @@ pub(crate) struct Goal {
     /// When it may be taken up, and how long it may be kept.
     pub(crate) opens: Option<Condition>,
     pub(crate) lasts: Option<Condition>,
-    /// Any one will do. Their facts are numbered as in the catalogue.
+    /// Any one will do. Their facts are numbered as in the fact registry.
     pub(crate) wants: Vec<Vec<Requirement>>,
     pub(crate) is_targeted: bool,
     pub(crate) switch_cost: f32,
@@ -87,7 +87,7 @@ pub(crate) struct Variant {
     pub(crate) action: usize,
     pub(crate) requires: Vec<Requirement>,
     pub(crate) effects: Vec<(FactId, Change)>,
-    /// Those of its effects that Populace brings about, as a place in `Library::writes`.
+    /// Those of its effects that Populace brings about, as a place in `AgentDefinitions::writes`.
     pub(crate) writes: usize,
     /// What its object and its item add.
     pub(crate) cost: f32,
@@ -162,8 +162,8 @@ impl Plan {
         &self.list[..self.count.into()]
     }
 
-    fn is_sound(&self, scene: &Scene<'_>) -> bool {
-        let planning = &scene.library.planning;
+    fn is_valid(&self, scene: &Scene<'_>) -> bool {
+        let planning = &scene.definitions.planning;
         let slots = scene.setting.statics.slots().len();
         let is_step = |step: &PlanStep| {
             let has_slot = |variant: &Variant| {
@@ -243,11 +243,11 @@ pub struct Agenda {
 }
 
 impl Agenda {
-    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Soundness {
-        let goals = scene.library.planning.goals.len();
+    pub(crate) fn validate(&self, scene: &Scene<'_>) -> Validity {
+        let goals = scene.definitions.planning.goals.len();
         let next = u16::from(self.next);
         ensure! {
-            "its plans are steps toward a goal": self.plan.is_sound(scene) && self.proposal.is_sound(scene) && self.asking as usize <= goals,
+            "its plans are steps toward a goal": self.plan.is_valid(scene) && self.proposal.is_valid(scene) && self.asking as usize <= goals,
             "it is at a step of its plan": next <= self.plan.count && (self.progress != Progress::SETTLING || next > 0),
         }
         Ok(())
@@ -294,16 +294,16 @@ pub(crate) struct Announcement {
 impl View<'_> {
     /// When each ally in earshot who has announced `goal` expects to arrive. Allies share a faction or a group.
     pub(crate) fn arrivals(&self, goal: usize) -> impl Iterator<Item = Time> {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
         let objects = &population.objects;
-        let earshot = scene.library.planning.goals[goal].earshot;
+        let earshot = scene.definitions.planning.goals[goal].earshot;
         let is_heard = move |row: usize| {
             scene.are_allies(population, self.row, row)
                 && objects.position(row).distance(self.position()) <= earshot
         };
         let all = self
-            .outlook
+            .fact_context
             .announcements
             .iter()
             .filter(move |said| said.goal == goal as u64);
@@ -314,15 +314,15 @@ impl View<'_> {
 
 impl Agents {
     /// Notes who has a plan now, for the next frame's facts.
-    pub(crate) fn announce_plans(&mut self, scene: &Scene<'_>, seats: &[u32]) {
+    pub(crate) fn announce_plans(&mut self, scene: &Scene<'_>, active: &[u32]) {
         self.announcements.clear();
-        for seat in seats
+        for agent in active
             .iter()
-            .filter(|_| !scene.library.planning.lists.is_empty())
-            .map(|&seat| seat as usize)
+            .filter(|_| !scene.definitions.planning.lists.is_empty())
+            .map(|&agent| agent as usize)
         {
-            let object = self.brains.object[seat];
-            let agenda = &self.brains.agenda[seat];
+            let object = self.brains.object[agent];
+            let agenda = &self.brains.agenda[agent];
             self.announcements
                 .extend(agenda.plan.goal().map(|goal| Announcement {
                     object,
@@ -332,19 +332,24 @@ impl Agents {
         }
     }
 
-    /// Has the ticket of the NPC in `seat` say what that wants now.
-    pub(crate) fn ask_for_plan(&mut self, seat: usize, now: Time) {
-        let agenda = &mut self.brains.agenda[seat];
-        self.desks.tickets.close(std::mem::take(&mut agenda.ticket));
+    /// Has the ticket of the NPC `agent` say what that wants now.
+    pub(crate) fn ask_for_plan(&mut self, agent: usize, now: Time) {
+        let agenda = &mut self.brains.agenda[agent];
+        self.planner_slots
+            .tickets
+            .close(std::mem::take(&mut agenda.ticket));
         if let Some(goal) = agenda.asking() {
-            agenda.ticket = self.desks.tickets.ask([seat as u32, goal as u32], 0, now);
+            agenda.ticket = self
+                .planner_slots
+                .tickets
+                .ask([agent as u32, goal as u32], 0, now);
         }
     }
 
-    /// Drops the question that the NPC in `seat` has asked, or its answer.
-    pub(crate) fn forget_question(&mut self, seat: usize) {
-        self.brains.agenda[seat].asking = 0;
-        self.brains.agenda[seat].proposal.count = 0;
-        self.ask_for_plan(seat, 0);
+    /// Drops the question that the NPC `agent` has asked, or its answer.
+    pub(crate) fn forget_question(&mut self, agent: usize) {
+        self.brains.agenda[agent].asking = 0;
+        self.brains.agenda[agent].proposal.count = 0;
+        self.ask_for_plan(agent, 0);
     }
 }

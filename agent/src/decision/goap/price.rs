@@ -21,7 +21,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub(super) fn is_sound(&self, scene: &crate::Scene<'_>, site: Site) -> bool {
+    pub(super) fn is_valid(&self, scene: &crate::Scene<'_>, site: Site) -> bool {
         let is_slot = (self.slot as usize) < scene.setting.statics.slots().len();
         populace_core::validity::is_point(self.position)
             && (self.node == NONE || (self.node as usize) < scene.setting.network.positions().len())
@@ -52,11 +52,11 @@ pub(super) fn cost_of(units: f32) -> Cost {
 impl Pricing<'_> {
     /// Finds each site. The slots of the present plan are among them, and then come the nearest that are free.
     pub(super) fn find_places(&self, places: &mut Vec<Place>) {
-        let scene = self.view.outlook.scene;
-        let population = self.view.outlook.population;
+        let scene = self.view.fact_context.scene;
+        let population = self.view.fact_context.population;
         let row = self.view.row;
         let setting = &scene.setting;
-        let planning = &scene.library.planning;
+        let planning = &scene.definitions.planning;
         let journey = &population.objects.journey[row];
         let here = self.view.position();
         let slots = setting.statics.slots();
@@ -124,9 +124,9 @@ impl Pricing<'_> {
         metres: &mut Vec<f32>,
         arena: &Bump,
     ) {
-        let scene = self.view.outlook.scene;
+        let scene = self.view.fact_context.scene;
         let from = places[from];
-        let journey = &self.view.outlook.population.objects.journey[self.view.row];
+        let journey = &self.view.fact_context.population.objects.journey[self.view.row];
         if from.node == NONE
             || places
                 .iter()
@@ -156,7 +156,7 @@ impl Pricing<'_> {
     }
 
     fn is_barred(&self, variant: usize, place: u32) -> bool {
-        let now = self.view.outlook.scene.now();
+        let now = self.view.fact_context.scene.now();
         self.agenda.bars.iter().any(|bar| {
             bar.until > now
                 && (bar.variant, bar.place, bar.target) == (variant as u32, place, self.target)
@@ -165,10 +165,10 @@ impl Pricing<'_> {
 
     /// What a variant costs without its walk: in all, or if it `is_running`, from now on.
     pub(super) fn action_cost(&self, variant: usize, is_running: bool) -> f32 {
-        let scene = self.view.outlook.scene;
-        let objects = &self.view.outlook.population.objects;
-        let variant = &scene.library.planning.variants[variant];
-        let action = &scene.library.planning.actions[variant.action];
+        let scene = self.view.fact_context.scene;
+        let objects = &self.view.fact_context.population.objects;
+        let variant = &scene.definitions.planning.variants[variant];
+        let action = &scene.definitions.planning.actions[variant.action];
         let base = action
             .remaining
             .filter(|_| is_running)
@@ -178,9 +178,11 @@ impl Pricing<'_> {
             .parts(|fact| self.view.value(fact))
             .fold(base, |sum, (_, more)| sum + more);
         cost.max(0.0)
-            * self
-                .learning
-                .factor(scene.library, objects.kind[self.view.row], variant.action)
+            * self.learning.factor(
+                scene.definitions,
+                objects.kind[self.view.row],
+                variant.action,
+            )
     }
 
     /// An operator as a step whose action costs `action_cost`, unless it cannot be taken.
@@ -191,11 +193,12 @@ impl Pricing<'_> {
         places: &[Place],
         metres: &[f32],
     ) -> Option<PlanStep> {
-        let scene = self.view.outlook.scene;
-        let objects = &self.view.outlook.population.objects;
+        let scene = self.view.fact_context.scene;
+        let objects = &self.view.fact_context.population.objects;
         let sites = &self.ground.sites;
-        let reach =
-            scene.library.planning.actions[scene.library.planning.variants[variant].action].reach;
+        let reach = scene.definitions.planning.actions
+            [scene.definitions.planning.variants[variant].action]
+            .reach;
         let (distance, slot) = match (way, reach) {
             (None, _) => (0.0, NONE),
             (Some([from, to]), None) => (metres[from * places.len() + to], places[to].slot),
@@ -231,11 +234,12 @@ impl Pricing<'_> {
                 )
             }
         };
-        let lifestyle = &scene.setting.rules.lifestyles[usize::from(objects.kind[self.view.row])];
+        let object_type =
+            &scene.setting.rules.object_types[usize::from(objects.kind[self.view.row])];
         let own = if self.goal.runs {
-            lifestyle.run_speed
+            object_type.run_speed
         } else {
-            lifestyle.walk_speed
+            object_type.walk_speed
         };
         let speed = scene
             .setting
@@ -254,7 +258,7 @@ impl Pricing<'_> {
             cost: action_cost + walk,
             walk,
         };
-        let prices = &scene.library.planning.variants[variant].prices;
+        let prices = &scene.definitions.planning.variants[variant].prices;
         let is_affordable = prices
             .iter()
             .all(|&(fact, price)| self.view.value(fact) >= price);

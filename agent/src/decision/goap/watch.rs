@@ -3,8 +3,8 @@
 use populace_core::{Cause, Change, EventKind, FactId, NONE, Reason};
 
 use super::{Bar, Plan, Progress, unmet};
-use crate::Catalogue;
-use crate::decision::tree::{Deed, Thinker};
+use crate::FactRegistry;
+use crate::decision::tree::{DeferredCommand, Thinker};
 use crate::facts::values::View;
 use crate::tasks::task::Reach;
 
@@ -19,7 +19,7 @@ pub(super) fn check(
     first: usize,
     progress: Progress,
 ) -> Result<(), FactId> {
-    let library = view.outlook.scene.library;
+    let definitions = view.fact_context.scene.definitions;
     let mut changed = [(FactId(0), 0.0); FOLLOWED];
     let mut count = 0;
     let value = |changed: &[(FactId, f32)], fact| {
@@ -29,13 +29,15 @@ pub(super) fn check(
             .map_or_else(|| view.value(fact), |other| other.1)
     };
     for (nth, step) in plan.steps()[first..].iter().enumerate() {
-        let variant = &library.planning.variants[step.variant as usize];
+        let variant = &definitions.planning.variants[step.variant as usize];
         let progress = if nth == 0 { progress } else { Progress::DUE };
         let walk = (step.walk > 0.0 && progress < Progress::ARRIVED)
-            .then_some((Catalogue::IN_COVER, Change::Set(0.0)));
+            .then_some((FactRegistry::IN_COVER, Change::Set(0.0)));
         // An action that has begun may have used up what it required, but an open-ended one requires that all along.
         let is_checked = progress != Progress::ACTING
-            || library.planning.actions[variant.action].remaining.is_some();
+            || definitions.planning.actions[variant.action]
+                .remaining
+                .is_some();
         if let Some(&(fact, _)) = variant
             .prices
             .iter()
@@ -48,7 +50,7 @@ pub(super) fn check(
             (&variant.effects[..], &[]),
         ] {
             for &(fact, change) in changes {
-                let highest = library.facts.words[fact.0]
+                let highest = definitions.facts.words[fact.0]
                     .1
                     .highest()
                     .map_or(f32::INFINITY, |most| most as f32);
@@ -67,7 +69,7 @@ pub(super) fn check(
                 .map_or(Ok(()), Err)?;
         }
     }
-    let goal = &library.planning.goals[plan.goal as usize];
+    let goal = &definitions.planning.goals[plan.goal as usize];
     let value = |fact| value(&changed[..count], fact);
     unmet(&goal.wants[0], value)
         .filter(|_| plan.is_cut == 0 && !goal.is_met(value))
@@ -76,7 +78,7 @@ pub(super) fn check(
 
 /// What the watch makes of a plan.
 enum Finding {
-    Sound,
+    Valid,
     /// The steps before this one are needless.
     Skip(usize),
     Over(EventKind, Cause),
@@ -88,7 +90,7 @@ impl Thinker<'_, '_> {
     /// Checks the plan, if there is one. Returns why the running step must stop, if it must.
     pub(super) fn watch(&mut self) -> Option<Cause> {
         let cause = match self.finding()? {
-            Finding::Sound => return None,
+            Finding::Valid => return None,
             Finding::Skip(next) => {
                 self.agenda().next = next as u8;
                 self.agenda().progress = Progress::DUE;
@@ -103,11 +105,11 @@ impl Thinker<'_, '_> {
                 let before = usize::from(self.agenda().next) - 1;
                 self.bar(before);
                 let variant = self.agenda().plan.steps()[before].variant as usize;
-                self.leave_deed(Deed::Learn(
-                    self.library.planning.variants[variant].action,
+                self.defer(DeferredCommand::Learn(
+                    self.definitions.planning.variants[variant].action,
                     false,
                 ));
-                Cause(Reason::Condition, self.library.facts.origins[fact.0].0)
+                Cause(Reason::Condition, self.definitions.facts.origins[fact.0].0)
             }
         };
         self.end_plan(EventKind::PlanDropped, cause);
@@ -115,8 +117,8 @@ impl Thinker<'_, '_> {
     }
 
     fn finding(&self) -> Option<Finding> {
-        let agenda = &self.brains.agenda[self.seat];
-        let planning = &self.library.planning;
+        let agenda = &self.brains.agenda[self.agent];
+        let planning = &self.definitions.planning;
         let plan = &agenda.plan;
         let goal = &planning.goals[agenda.plan.goal()?];
         let next = usize::from(agenda.next);
@@ -128,7 +130,7 @@ impl Thinker<'_, '_> {
                 .filter(|view| !goal.is_met(|fact| view.value(fact)));
             let missing = view.and_then(|view| unmet(&goal.wants[0], |fact| view.value(fact)));
             let cause = missing.map_or(Cause::default(), |fact| {
-                Cause(Reason::Condition, self.library.facts.origins[fact.0].0)
+                Cause(Reason::Condition, self.definitions.facts.origins[fact.0].0)
             });
             return if plan.is_cut == 0 {
                 Some(Finding::Over(EventKind::PlanDone, cause))
@@ -141,7 +143,7 @@ impl Thinker<'_, '_> {
         };
         let is_taken = |slot: u32| {
             slot != NONE
-                && !self.outlook.population.slots.has_room(slot as usize)
+                && !self.fact_context.population.slots.has_room(slot as usize)
                 && !view.tasks.hold_slot(slot)
         };
         if goal.is_met(|fact| view.value(fact)) {
@@ -181,7 +183,7 @@ impl Thinker<'_, '_> {
             }
             Err(fact) => dropped(Cause(
                 Reason::Condition,
-                self.library.facts.origins[fact.0].0,
+                self.definitions.facts.origins[fact.0].0,
             )),
             Ok(())
                 if agenda.progress == Progress::ACTING
@@ -190,17 +192,17 @@ impl Thinker<'_, '_> {
             {
                 dropped(Reason::TargetLost.into())
             }
-            Ok(()) => Some(Finding::Sound),
+            Ok(()) => Some(Finding::Valid),
         }
     }
 
     /// Keeps step `nth` of the plan from being planned again in the same way, in place of the bar that ends first.
     /// The bars that this plan was made under last as long, or two ways that fail slowly would take turns for ever.
     pub(super) fn bar(&mut self, nth: usize) {
-        let scene = self.outlook.scene;
-        let agenda = &mut self.brains.agenda[self.seat];
+        let scene = self.fact_context.scene;
+        let agenda = &mut self.brains.agenda[self.agent];
         let step = agenda.plan.steps()[nth];
-        let planning = &scene.library.planning;
+        let planning = &scene.definitions.planning;
         let until = scene.now()
             + planning.actions[planning.variants[step.variant as usize].action].retry_after;
         let bar = Bar {

@@ -5,7 +5,7 @@ use populace_core::{Cause, EventKind, Events, NONE, Name, ObjectId, Reason, Time
 use populace_meta::Population;
 use populace_planner::tree::{Order, Report, Status};
 
-use crate::decision::tree::{Deed, Thinker};
+use crate::decision::tree::{DeferredCommand, Thinker};
 use crate::decision::utility::option::{Aim, Choosable};
 use crate::directive::Layer;
 use crate::facts::values::View;
@@ -25,7 +25,7 @@ const LONG_WAIT: Time = 3 * populace_core::SECOND;
 
 code! {
     /// How far an option has come.
-    pub struct Stage {
+    pub struct OptionPhase {
         /// None runs.
         NONE = 0,
         /// It gets within range.
@@ -47,7 +47,7 @@ pub struct Choice {
     pub(crate) committed_at: Time,
     /// The option, by its name. It stays when that is over.
     pub(crate) option: Name,
-    pub(crate) stage: Stage,
+    pub(crate) stage: OptionPhase,
     /// 1 while a `choose` node runs.
     pub(crate) is_open: u8,
     pub(crate) bill: Bill,
@@ -89,10 +89,10 @@ impl View<'_> {
         &self,
         readiness: &[crate::decision::utility::option::Readiness],
     ) -> Time {
-        let scene = self.outlook.scene;
+        let scene = self.fact_context.scene;
         let name = self.directive(Layer::Order).map(|order| order.option().0);
         let number = scene
-            .library
+            .definitions
             .options()
             .position(|other| Some(other) == name);
         number.map_or(0, |number| {
@@ -105,10 +105,10 @@ impl Thinker<'_, '_> {
     /// The best of the options that `fits` takes, if it scores over `least`. Of two alike, the first by name wins.
     fn best_above(&self, least: f32, fits: impl Fn(usize, &Choosable) -> bool) -> Option<Pick> {
         let view = self.view();
-        let choice = &self.brains.choice[self.seat];
+        let choice = &self.brains.choice[self.agent];
         let mut best = (least, None);
         for (number, (option, readiness)) in self
-            .library
+            .definitions
             .options
             .iter()
             .zip(&*self.readiness)
@@ -133,13 +133,13 @@ impl Thinker<'_, '_> {
     fn ordered(&self) -> Option<Pick> {
         let view = self.view();
         let (name, target) = view.directive(Layer::Order)?.option();
-        let number = self.library.options().position(|other| other == name)?;
-        let option = &self.library.options[number];
+        let number = self.definitions.options().position(|other| other == name)?;
+        let option = &self.definitions.options[number];
         let readiness = &self.readiness[number];
         let target = match option.aim {
             None => ObjectId::NULL,
             Some(_) if !target.is_null() => target,
-            Some(Aim::Allies) => self.brains.object[self.seat],
+            Some(Aim::Allies) => self.brains.object[self.agent],
             Some(_) => view.target?.object,
         };
         let is_possible = readiness.is_owned == 1 && !readiness.has_failed(target, self.now());
@@ -168,9 +168,9 @@ impl Thinker<'_, '_> {
 
     /// The option that has committed, unless another takes its place, or it gives way with none to do so.
     fn survivor(&self, label: u32, (number, target): Pick) -> Option<Pick> {
-        let option = &self.library.options[number];
+        let option = &self.definitions.options[number];
         let readiness = &self.readiness[number];
-        let is_ordered = self.brains.choice[self.seat].is_ordered == 1;
+        let is_ordered = self.brains.choice[self.agent].is_ordered == 1;
         if label == ORDERED && !is_ordered && !option.interrupts {
             let ordered = self.ordered();
             if ordered.is_none_or(|(option, _)| !self.is_cooling(option)) {
@@ -192,11 +192,14 @@ impl Thinker<'_, '_> {
                 other != number && (option.yields || rival.interrupts) && may_run
             })
         };
-        let merit =
-            |view: &View<'_>| match option.merit(view, readiness, &self.brains.choice[self.seat]) {
-                Ok(score) if readiness.is_owned == 1 => Some(score),
-                _ => (!option.yields).then(|| option.score.base.max(0.0)),
-            };
+        let merit = |view: &View<'_>| match option.merit(
+            view,
+            readiness,
+            &self.brains.choice[self.agent],
+        ) {
+            Ok(score) if readiness.is_owned == 1 => Some(score),
+            _ => (!option.yields).then(|| option.score.base.max(0.0)),
+        };
         match option.against(&self.view(), target, merit) {
             Some(_) if is_ordered => Some((number, target)),
             Some(Some(score)) => rivals(score).or(Some((number, target))),
@@ -207,56 +210,56 @@ impl Thinker<'_, '_> {
     }
 
     fn chosen(&self) -> Option<usize> {
-        let choice = self.brains.choice[self.seat];
-        self.library
+        let choice = self.brains.choice[self.agent];
+        self.definitions
             .options()
             .position(|name| name == choice.option)
-            .filter(|_| choice.stage != Stage::NONE)
+            .filter(|_| choice.stage != OptionPhase::NONE)
     }
 
     fn note_choice(&mut self, kind: EventKind, cause: Cause) {
-        let Choice { target, option, .. } = self.brains.choice[self.seat];
-        self.leave_deed(Deed::Note(
+        let Choice { target, option, .. } = self.brains.choice[self.agent];
+        self.defer(DeferredCommand::Note(
             self.event(kind, option, cause).with(target, NONE, 0.0),
         ));
     }
 
     /// Ends the option that runs, if any.
     fn end_option(&mut self, kind: EventKind, cause: Cause) {
-        if std::mem::take(&mut self.brains.choice[self.seat].stage) != Stage::NONE {
-            self.brains.choice[self.seat].bill = Bill::SETTLED;
-            self.brains.choice[self.seat].is_for_ally = 0;
+        if std::mem::take(&mut self.brains.choice[self.agent].stage) != OptionPhase::NONE {
+            self.brains.choice[self.agent].bill = Bill::SETTLED;
+            self.brains.choice[self.agent].is_for_ally = 0;
             self.note_choice(kind, cause);
-            self.focus_on(self.brains.agenda[self.seat].plan.target);
+            self.focus_on(self.brains.agenda[self.agent].plan.target);
         }
     }
 
     pub(crate) fn stop_choosing(&mut self, cause: Cause) {
         self.end_option(EventKind::OptionDropped, cause);
-        self.brains.choice[self.seat].is_open = 0;
+        self.brains.choice[self.agent].is_open = 0;
     }
 
     /// Directs a `choose` node. It succeeds when an option has, and fails when none can be chosen.
     pub(crate) fn choose(&mut self, label: u32, report: Report) -> Order {
-        let choice = self.brains.choice[self.seat];
+        let choice = self.brains.choice[self.agent];
         match (report, choice.stage) {
             (Report::Begins, _) if choice.is_open == 1 => {
                 return Order::End(Status::FAILED, Cause::default());
             }
-            (Report::Begins, _) => self.brains.choice[self.seat].is_open = 1,
+            (Report::Begins, _) => self.brains.choice[self.agent].is_open = 1,
             _ if choice.bill == Bill::REFUSED => {
                 self.end_option(EventKind::OptionDropped, Reason::Unavailable.into());
                 self.wake();
                 return Order::Pause(Reason::Unavailable.into());
             }
-            (Report::Is(Status::DONE), Stage::COMMITTED)
+            (Report::Is(Status::DONE), OptionPhase::COMMITTED)
                 if label == ORDERED && choice.is_ordered == 0 =>
             {
                 self.end_option(EventKind::OptionDone, Cause::default());
                 self.wake();
                 return Order::Pause(Cause::default());
             }
-            (Report::Is(Status::DONE), Stage::COMMITTED) => {
+            (Report::Is(Status::DONE), OptionPhase::COMMITTED) => {
                 self.end_option(EventKind::OptionDone, Cause::default());
                 self.stop_choosing(Cause::default());
                 return Order::End(Status::DONE, Cause::default());
@@ -270,7 +273,7 @@ impl Thinker<'_, '_> {
                     }
                     readiness.failed.rotate_right(1);
                     readiness.failed[0] = choice.target;
-                    readiness.retry_at = now + self.library.options[option].retry_after;
+                    readiness.retry_at = now + self.definitions.options[option].retry_after;
                 }
                 self.end_option(EventKind::OptionDropped, self.last_cause);
                 self.wake();
@@ -282,7 +285,8 @@ impl Thinker<'_, '_> {
         let present = self.chosen().map(|option| (option, choice.target));
         let best = match present {
             Some(present)
-                if (report, choice.stage) == (Report::Is(Status::RUNNING), Stage::COMMITTED) =>
+                if (report, choice.stage)
+                    == (Report::Is(Status::RUNNING), OptionPhase::COMMITTED) =>
             {
                 self.survivor(label, present)
             }
@@ -308,9 +312,9 @@ impl Thinker<'_, '_> {
             return Order::Pause(cause);
         }
         let is_ordered = label == ORDERED && self.ordered() == best;
-        let choice = &mut self.brains.choice[self.seat];
-        let aim = self.library.options[option].aim;
-        choice.option = self.library.options[option].name;
+        let choice = &mut self.brains.choice[self.agent];
+        let aim = self.definitions.options[option].aim;
+        choice.option = self.definitions.options[option].name;
         choice.target = target;
         choice.is_for_ally = u8::from(aim == Some(Aim::Allies));
         choice.is_ordered = is_ordered.into();
@@ -328,26 +332,26 @@ impl Thinker<'_, '_> {
     fn follows_through(&self) -> bool {
         let Some(own) = self.chosen().map(|option| {
             &self
-                .library
+                .definitions
                 .forest
-                .tree(self.library.options[option].tree)
+                .tree(self.definitions.options[option].tree)
                 .tasks
         }) else {
             return false;
         };
-        self.brains.tasks[self.seat].iter().any(|task| {
+        self.brains.tasks[self.agent].iter().any(|task| {
             own.contains(&task.number)
                 && task.step == Step::WAITING
-                && matches!(self.library.kind(task), TaskKind::Act(action) if !self.library.performances[action].loops)
+                && matches!(self.definitions.kind(task), TaskKind::Act(action) if !self.definitions.performances[action].loops)
         })
     }
 
     fn why_dropped(&self, number: usize, target: ObjectId, best: Option<Pick>) -> Cause {
-        let option = &self.library.options[number];
+        let option = &self.definitions.options[number];
         let readiness = &self.readiness[number];
-        let choice = &self.brains.choice[self.seat];
+        let choice = &self.brains.choice[self.agent];
         let weigh = |view: &View<'_>| {
-            if choice.stage == Stage::COMMITTED {
+            if choice.stage == OptionPhase::COMMITTED {
                 option.merit(view, readiness, choice)
             } else {
                 option.weigh(view, readiness, choice)
@@ -359,19 +363,21 @@ impl Thinker<'_, '_> {
         match (score, best) {
             _ if readiness.is_owned == 0 => Reason::Unavailable.into(),
             (Err(crate::Verdict::OutOfBounds), _) => Reason::Zone.into(),
-            (Ok(_), Some((best, _))) => Cause(Reason::Outranked, self.library.options[best].name),
+            (Ok(_), Some((best, _))) => {
+                Cause(Reason::Outranked, self.definitions.options[best].name)
+            }
             _ => Reason::Condition.into(),
         }
     }
 
     /// Starts the next stage of an option that has none running.
     fn advance(&mut self, number: usize, cause: Cause) -> Order {
-        let option = &self.library.options[number];
+        let option = &self.definitions.options[number];
         let view = self.view();
-        let Choice { stage, target, .. } = self.brains.choice[self.seat];
+        let Choice { stage, target, .. } = self.brains.choice[self.agent];
         // Once it has been within reach, only a target that has clearly got away sends it off again.
         let is_far = |&(reach, _): &(Reach, _)| {
-            let reach = if stage == Stage::NONE {
+            let reach = if stage == OptionPhase::NONE {
                 reach
             } else {
                 Reach {
@@ -385,62 +391,62 @@ impl Thinker<'_, '_> {
             }) != Some(true)
         };
         let (stage, tree) = match (option.approach.filter(is_far), option.prepare) {
-            (Some((_, tree)), _) => (Stage::APPROACHING, tree),
-            (_, Some(tree)) if stage < Stage::PREPARING => (Stage::PREPARING, tree),
+            (Some((_, tree)), _) => (OptionPhase::APPROACHING, tree),
+            (_, Some(tree)) if stage < OptionPhase::PREPARING => (OptionPhase::PREPARING, tree),
             _ => {
-                self.brains.choice[self.seat].bill = Bill::DUE;
-                self.brains.choice[self.seat].committed_at = self.now();
+                self.brains.choice[self.agent].bill = Bill::DUE;
+                self.brains.choice[self.agent].committed_at = self.now();
                 if option.aim == Some(Aim::Target) {
                     self.focus_on(target);
                 }
-                (Stage::COMMITTED, option.tree)
+                (OptionPhase::COMMITTED, option.tree)
             }
         };
-        self.brains.choice[self.seat].stage = stage;
+        self.brains.choice[self.agent].stage = stage;
         Order::Run(tree, cause)
     }
 }
 
 impl Agents {
-    /// Has the NPC in `seat` pay for the option to which it has committed, whose tree has started. If what it would pay
+    /// Has the NPC `agent` pay for the option to which it has committed, whose tree has started. If what it would pay
     /// with is gone, the tasks of that tree fail before they begin.
     pub(crate) fn settle_bill(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         events: &mut Events,
     ) {
-        let choice = self.brains.choice[seat];
-        let object = self.brains.object[seat];
+        let choice = self.brains.choice[agent];
+        let object = self.brains.object[agent];
         let Some(number) = scene
-            .library
+            .definitions
             .options()
             .position(|name| name == choice.option)
         else {
             return;
         };
-        let option = &scene.library.options[number];
-        if self.pay(scene, population, seat, number, choice.target, events) {
+        let option = &scene.definitions.options[number];
+        if self.pay(scene, population, agent, number, choice.target, events) {
             let all = scene
-                .library
+                .definitions
                 .options
                 .iter()
-                .zip(&mut self.readiness[seat])
+                .zip(&mut self.readiness[agent])
                 .filter(|_| option.shared_cooldown > 0);
             for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
                 readiness.held_until = readiness
                     .held_until
                     .max(scene.now() + option.shared_cooldown);
             }
-            return self.brains.choice[seat].bill = Bill::SETTLED;
+            return self.brains.choice[agent].bill = Bill::SETTLED;
         }
-        self.brains.choice[seat].bill = Bill::REFUSED;
-        self.brains.awake[seat] = 1;
-        for channel in self.brains.tasks[seat].channels() {
-            let task = &mut self.brains.tasks[seat][channel];
+        self.brains.choice[agent].bill = Bill::REFUSED;
+        self.brains.awake[agent] = 1;
+        for channel in self.brains.tasks[agent].channels() {
+            let task = &mut self.brains.tasks[agent][channel];
             if scene
-                .library
+                .definitions
                 .forest
                 .tree(option.tree)
                 .tasks
@@ -449,7 +455,7 @@ impl Agents {
                 events.note(
                     EventKind::TaskStarted,
                     object,
-                    scene.library.tasks[task.number as usize].name,
+                    scene.definitions.tasks[task.number as usize].name,
                 );
                 task.step = Step::WAITING;
                 task.fail(Reason::Unavailable);

@@ -6,8 +6,8 @@ use populace_meta::Population;
 
 use crate::{Agents, Scene};
 
-/// How many are kept for each seat. Beyond that, those that end first are forgotten.
-pub(crate) const COOLDOWNS_PER_SEAT: usize = 8;
+/// How many are kept for each agent. Beyond that, those that end first are forgotten.
+pub(crate) const COOLDOWNS_PER_AGENT: usize = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -19,38 +19,38 @@ pub(crate) struct Cooldown {
 }
 
 impl Agents {
-    /// Has `visit` see the key and the end of each cooldown of the NPC in `seat`.
+    /// Has `visit` see the key and the end of each cooldown of the NPC `agent`.
     fn each_cooldown(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         mut visit: impl FnMut(&mut [Cooldown], u64, &mut Time),
     ) {
         let tree = scene
-            .mind(&population.objects, self.brains.object[seat].index())
+            .agent_type(&population.objects, self.brains.object[agent].index())
             .tree;
-        for (option, readiness) in scene.library.options().zip(&mut self.readiness[seat]) {
+        for (option, readiness) in scene.definitions.options().zip(&mut self.readiness[agent]) {
             visit(
                 &mut self.cooldowns,
                 bytemuck::cast::<_, u32>(option).into(),
                 &mut readiness.ready_at,
             );
         }
-        for (key, word) in scene.library.forest.cooldowns(tree) {
-            visit(&mut self.cooldowns, key, &mut self.cursors[seat][word]);
+        for (key, word) in scene.definitions.forest.cooldowns(tree) {
+            visit(&mut self.cooldowns, key, &mut self.cursors[agent][word]);
         }
     }
 
-    /// Keeps those of an NPC that is about to leave its `seat`.
+    /// Keeps those of an NPC that is about to leave its `agent`.
     pub(crate) fn shelve_cooldowns(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
     ) {
-        let object = self.brains.object[seat];
-        self.each_cooldown(scene, population, seat, |shelf, key, &mut until| {
+        let object = self.brains.object[agent];
+        self.each_cooldown(scene, population, agent, |shelf, key, &mut until| {
             if until > scene.now()
                 && let Some(first) = shelf
                     .iter_mut()
@@ -62,16 +62,16 @@ impl Agents {
         });
     }
 
-    /// Gives them back to one that has just taken its `seat`.
+    /// Gives them back to one that has just taken its `agent`.
     pub(crate) fn resume_cooldowns(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
     ) {
-        let object = self.brains.object[seat];
+        let object = self.brains.object[agent];
         if self.cooldowns.iter().any(|kept| kept.object == object) {
-            self.each_cooldown(scene, population, seat, |shelf, key, until| {
+            self.each_cooldown(scene, population, agent, |shelf, key, until| {
                 if let Some(kept) = shelf
                     .iter_mut()
                     .find(|kept| (kept.object, kept.key) == (object, key))

@@ -62,7 +62,7 @@ pub(crate) struct Choosable {
     /// Whether any better one takes its place though it has committed, and whether it takes that of any worse one.
     pub(crate) yields: bool,
     pub(crate) interrupts: bool,
-    /// What it uses up, and that as a place in `Library::writes`.
+    /// What it uses up, and that as a place in `AgentDefinitions::writes`.
     pub(crate) costs: Vec<(FactId, f32)>,
     pub(crate) payment: usize,
     pub(crate) cooldown: Time,
@@ -133,7 +133,7 @@ impl Choosable {
 
     /// The mood that rules it out, if one does. None does in combat.
     pub(crate) fn unfit_for(&self, view: &View<'_>) -> Option<Name> {
-        let mood = &view.outlook.scene.setting.rules.moods[view.mood()?];
+        let mood = &view.fact_context.scene.setting.rules.moods[view.mood()?];
         (view.alert.level() != crate::AlertLevel::Combat && !mood.options.contains(&self.name))
             .then_some(mood.name)
     }
@@ -163,7 +163,7 @@ impl Choosable {
             .zip(view.target)
             .is_some_and(|((reach, _), target)| {
                 let has_failed = readiness.failed.contains(&target.object);
-                let network = view.outlook.scene.setting.network;
+                let network = view.fact_context.scene.setting.network;
                 !reach.takes_in(target, view.position())
                     && (has_failed
                         || (!view.can_reach(target) && network.is_by_floor(target.position)))
@@ -197,7 +197,7 @@ impl Choosable {
         readiness: &Readiness,
         choice: &Choice,
     ) -> Result<f32, Verdict> {
-        let scene = view.outlook.scene;
+        let scene = view.fact_context.scene;
         let ready_at = readiness.ready_at.max(readiness.held_until);
         if readiness.has_failed(self.target(view), scene.now().max(ready_at)) {
             return Err(Verdict::Failed);
@@ -209,7 +209,7 @@ impl Choosable {
             _ if self.approach.is_none()
                 && self.prepare.is_none()
                 && !scene
-                    .library
+                    .definitions
                     .forest
                     .allows(self.tree, |fact| view.value(fact)) =>
             {
@@ -232,7 +232,7 @@ impl Choosable {
             Some(Aim::Allies) => {
                 let rows = [view.row]
                     .into_iter()
-                    .chain(view.outlook.population.fellows(view.row));
+                    .chain(view.fact_context.population.group_mates(view.row));
                 rows.filter_map(|row| view.ally(row)).for_each(|ally| {
                     visit(&View {
                         target: Some(&ally),
@@ -265,10 +265,10 @@ impl Choosable {
         target: ObjectId,
         work: impl FnOnce(&View<'_>) -> T,
     ) -> Option<T> {
-        match view.outlook.population.ids.row(target) {
+        match view.fact_context.population.ids.row(target) {
             Some(row) if self.aim == Some(Aim::Allies) => {
-                let scene = view.outlook.scene;
-                let population = view.outlook.population;
+                let scene = view.fact_context.scene;
+                let population = view.fact_context.population;
                 let ally = view
                     .ally(row)
                     .filter(|_| row == view.row || scene.are_allies(population, view.row, row))?;
@@ -285,13 +285,13 @@ impl Choosable {
 impl View<'_> {
     /// The object in `row` as a target that is in sight, if it is real and alive.
     fn ally(&self, row: usize) -> Option<Contact> {
-        let population = self.outlook.population;
-        let objects = &self.outlook.population.objects;
+        let population = self.fact_context.population;
+        let objects = &self.fact_context.population.objects;
         let seen = || Contact {
             known: 1,
             visible: 1,
             ..Contact::of(population.id(row), objects.position(row))
         };
-        (objects.seat_of(row).is_some() && objects.health[row] > 0.0).then(seen)
+        (objects.agent_of(row).is_some() && objects.health[row] > 0.0).then(seen)
     }
 }

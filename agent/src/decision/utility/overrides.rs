@@ -35,7 +35,7 @@ impl Agents {
         object: ObjectId,
         number: usize,
     ) -> (Grant, Result<usize, usize>) {
-        let option = scene.library.options[number].name;
+        let option = scene.definitions.options[number].name;
         let place = self
             .grants
             .binary_search_by_key(&(object, option), |grant| (grant.object, grant.option));
@@ -52,27 +52,32 @@ impl Agents {
         )
     }
 
-    /// Works out which options the NPC in `seat` has.
-    pub(crate) fn deal_options(&mut self, scene: &Scene<'_>, population: &Population, seat: usize) {
-        let object = self.brains.object[seat];
-        self.readiness[seat].iter_mut().for_each(|readiness| {
+    /// Works out which options the NPC `agent` has.
+    pub(crate) fn deal_options(
+        &mut self,
+        scene: &Scene<'_>,
+        population: &Population,
+        agent: usize,
+    ) {
+        let object = self.brains.object[agent];
+        self.readiness[agent].iter_mut().for_each(|readiness| {
             readiness.is_owned = 0;
             readiness.preference = 0;
         });
         scene
-            .mind(&population.objects, object.index())
+            .agent_type(&population.objects, object.index())
             .options
             .iter()
-            .for_each(|&number| self.readiness[seat][number].is_owned = 1);
+            .for_each(|&number| self.readiness[agent][number].is_owned = 1);
         let grants =
             self.grants[self.grants.partition_point(|grant| grant.object < object)..].iter();
         for grant in grants.take_while(|grant| grant.object == object) {
             if let Some(number) = scene
-                .library
+                .definitions
                 .options()
                 .position(|name| name == grant.option)
             {
-                let readiness = &mut self.readiness[seat][number];
+                let readiness = &mut self.readiness[agent][number];
                 readiness.is_owned = grant.is_owned().map_or(readiness.is_owned, Into::into);
                 readiness.preference = grant.preference;
             }
@@ -91,7 +96,7 @@ impl Agents {
         (
             grant.is_owned().unwrap_or_else(|| {
                 scene
-                    .mind(&population.objects, row)
+                    .agent_type(&population.objects, row)
                     .options
                     .contains(&number)
             }),
@@ -116,38 +121,41 @@ impl Agents {
             Ok(place) => self.grants[place] = grant,
             Err(place) => self.grants.insert(place, grant),
         }
-        if let Some(seat) = population.objects.seat_of(row) {
-            self.deal_options(scene, population, seat);
-            self.wake(seat);
+        if let Some(agent) = population.objects.agent_of(row) {
+            self.deal_options(scene, population, agent);
+            self.wake(agent);
         }
     }
 
-    /// The time until the own cooldown of that option ends, for the NPC in `seat`.
-    pub fn cooldown(&self, scene: &Scene<'_>, seat: usize, number: usize) -> Time {
-        self.readiness[seat][number]
+    /// The time until the own cooldown of that option ends, for the NPC `agent`.
+    pub fn cooldown(&self, scene: &Scene<'_>, agent: usize, number: usize) -> Time {
+        self.readiness[agent][number]
             .ready_at
             .saturating_sub(scene.now())
     }
 
-    /// Has the object in `seat` pay for that option and start its own cooldown, if it can pay. Returns whether it could.
+    /// Has the object `agent` pay for that option and start its own cooldown, if it can pay. Returns whether it could.
     pub(crate) fn pay(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         number: usize,
         target: ObjectId,
         events: &mut Events,
     ) -> bool {
-        let object = self.brains.object[seat];
-        let option = &scene.library.options[number];
-        let is_affordable =
-            option.is_affordable(&self.brains.view(&self.outlook(scene, population), seat));
+        let object = self.brains.object[agent];
+        let option = &scene.definitions.options[number];
+        let is_affordable = option.is_affordable(
+            &self
+                .brains
+                .view(&self.fact_context(scene, population), agent),
+        );
         if is_affordable {
             let factor = scene
-                .mind(&population.objects, object.index())
+                .agent_type(&population.objects, object.index())
                 .cooldown_factor;
-            self.readiness[seat][number].ready_at =
+            self.readiness[agent][number].ready_at =
                 scene.now() + (option.cooldown as f64 * f64::from(factor)) as Time;
             self.write_all(scene, population, object.index(), option.payment, events);
             events.push(
@@ -168,11 +176,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        (seat, number): (usize, usize),
+        (agent, number): (usize, usize),
         events: &mut Events,
     ) -> bool {
-        self.readiness[seat][number].is_owned == 1
-            && self.cooldown(scene, seat, number) == 0
-            && self.pay(scene, population, seat, number, ObjectId::NULL, events)
+        self.readiness[agent][number].is_owned == 1
+            && self.cooldown(scene, agent, number) == 0
+            && self.pay(scene, population, agent, number, ObjectId::NULL, events)
     }
 }

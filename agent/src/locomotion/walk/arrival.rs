@@ -40,25 +40,25 @@ pub(super) fn touches_arrivals(
 }
 
 impl Agents {
-    /// Whether the goal of the NPC in `seat` is a place that any number can share. A slot, a cover, a character and a spot that
+    /// Whether the goal of the NPC `agent` is a place that any number can share. A slot, a cover, a character and a spot that
     /// it is ordered to hold are not.
     pub(super) fn can_share_goal(
         &self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
     ) -> bool {
-        let routine = &population.objects.routine[self.brains.object[seat].index()];
+        let routine = &population.objects.routine[self.brains.object[agent].index()];
         if routine.phase != Phase::SUSPENDED {
             return routine.claim.thing().is_none() && routine.target.is_null();
         }
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
         view.tasks
             .iter()
-            .any(|task| matches!(scene.library.kind(task), TaskKind::GoTo(_)))
+            .any(|task| matches!(scene.definitions.kind(task), TaskKind::GoTo(_)))
             && !view
                 .directive(Layer::Order)
-                .is_some_and(|order| order.kind(scene.library).rules.endures)
+                .is_some_and(|order| order.kind(scene.definitions).rules.endures)
     }
 }

@@ -8,7 +8,7 @@ use populace_nav::{Avoidance, Corridor, Disc, Finding, NEIGHBOURS, Wish};
 
 use super::arrival::touches_arrivals;
 use super::queue::{Comer, line_up};
-use super::{Crowd, Figure, Pace, Stride};
+use super::{Crowd, Figure, LocomotionState, Pace};
 use crate::{Agents, Scene};
 
 /// Bodies in one job. Each takes a few hundred nanoseconds.
@@ -30,11 +30,11 @@ const COASTING: f32 = 0.25;
 
 impl Agents {
     /// Gives each pace that walks its velocity.
-    pub(super) fn jostle(
+    pub(super) fn avoid_neighbours(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seats: &[u32],
+        active: &[u32],
         jobs: &mut Jobs,
     ) {
         let Crowd {
@@ -50,19 +50,19 @@ impl Agents {
         discs.clear();
         figures.clear();
         comers.clear();
-        for (&seat, pace) in seats.iter().zip(&*paces) {
-            let row = who[seat as usize].index();
-            let stride = &self.brains.stride[seat as usize];
-            let mind = scene.mind(objects, row);
+        for (&agent, pace) in active.iter().zip(&*paces) {
+            let row = who[agent as usize].index();
+            let locomotion = &self.brains.locomotion[agent as usize];
+            let agent_type = scene.agent_type(objects, row);
             let bearing = if pace.is_walking {
-                stride.bearing
+                locomotion.bearing
             } else {
                 Vec2::ZERO
             };
-            let yields = f32::from(pace.is_walking && mind.gives_way);
+            let yields = f32::from(pace.is_walking && agent_type.gives_way);
             discs.push(Disc {
                 place: flat(objects.position(row)),
-                velocity: stride.velocity,
+                velocity: locomotion.velocity,
                 radius: scene.radius(objects, row),
                 yields,
             });
@@ -70,8 +70,8 @@ impl Agents {
                 Comer::new(
                     figures.len(),
                     objects.position(row),
-                    stride.narrow,
-                    stride.wary > 0.0,
+                    locomotion.narrow,
+                    locomotion.wary > 0.0,
                 )
                 .filter(|_| yields > 0.0),
             );
@@ -83,8 +83,8 @@ impl Agents {
                     f32::INFINITY
                 },
                 bearing,
-                hindered: stride.hindered,
-                arrived_at: (stride.has_arrived == 1).then_some(stride.arrived_at),
+                hindered: locomotion.hindered,
+                arrived_at: (locomotion.has_arrived == 1).then_some(locomotion.arrived_at),
             });
         }
         for (pace, turn) in line_up(comers) {
@@ -103,34 +103,34 @@ impl Agents {
         let gates = routing.open_gates();
         let runs = self
             .brains
-            .stride
+            .locomotion
             .part()
-            .deal(seats, GRAIN)
+            .deal(active, GRAIN)
             .zip(paces.chunks_mut(GRAIN))
             .zip((0..).step_by(GRAIN));
         jobs.for_each(
             c"avoidance",
             runs,
-            |(((seats, mut strides), paces), first), arena| {
-                let mut wishes = Vec::with_capacity_in(seats.len(), arena);
-                for ((&seat, pace), disc) in seats
+            |(((active, mut locomotion_states), paces), first), arena| {
+                let mut wishes = Vec::with_capacity_in(active.len(), arena);
+                for ((&agent, pace), disc) in active
                     .iter()
                     .zip(&mut *paces)
                     .zip(first..)
                     .filter(|((_, pace), _)| pace.is_walking)
                 {
-                    let corridor = &population.router.corridors[seat as usize];
-                    let stride = &mut strides[seat as usize];
+                    let corridor = &population.router.corridors[agent as usize];
+                    let locomotion = &mut locomotion_states[agent as usize];
                     let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
                     let walls = corridor.walls(
                         mesh,
                         &passage,
                         pace.speed,
-                        step.max(0.1) + 1.5 * stride.lag(),
+                        step.max(0.1) + 1.5 * locomotion.lag(),
                     );
                     let mut wish = Wish {
                         disc: disc as u32,
-                        velocity: wish(corridor, stride, &walls.0[..walls.1], pace, step),
+                        velocity: wish(corridor, locomotion, &walls.0[..walls.1], pace, step),
                         speed: pace.speed,
                         walls,
                         ..Wish::default()
@@ -151,16 +151,19 @@ impl Agents {
                             (figures[other as usize].height - figures[disc].height).abs() < STOREY
                         }),
                     );
-                    stride.bearing = wish.velocity.normalize_or_zero();
-                    stride.narrow = pace.ahead.narrow.unwrap_or_default();
-                    wish.velocity =
-                        pace.turn
-                            .heed(discs[disc].place, wish.velocity, pace.speed, stride.lag());
-                    if std::mem::replace(&mut stride.rank, pace.turn.rank) > pace.turn.rank {
-                        stride.trouble.move_up();
+                    locomotion.bearing = wish.velocity.normalize_or_zero();
+                    locomotion.narrow = pace.ahead.narrow.unwrap_or_default();
+                    wish.velocity = pace.turn.heed(
+                        discs[disc].place,
+                        wish.velocity,
+                        pace.speed,
+                        locomotion.lag(),
+                    );
+                    if std::mem::replace(&mut locomotion.rank, pace.turn.rank) > pace.turn.rank {
+                        locomotion.trouble.move_up();
                     }
                     if pace.turn.rank > 0 {
-                        stride.hindered = stride.hindered.min(0.5);
+                        locomotion.hindered = locomotion.hindered.min(0.5);
                     }
                     let has_lane = pace.turn.rank > 0
                         || pace
@@ -169,15 +172,15 @@ impl Agents {
                             .is_some_and(|ends| ends[1].distance(corridor.at.point) < 3.0);
                     let [is_met, is_barred] =
                         size_up(discs, figures, &mut wish, has_lane, left(corridor, pace));
-                    stride.wary = if is_met {
+                    locomotion.wary = if is_met {
                         3.0
                     } else {
-                        (stride.wary - step).max(0.0)
+                        (locomotion.wary - step).max(0.0)
                     };
-                    stride.is_barred = is_barred.into();
+                    locomotion.is_barred = is_barred.into();
                     let neighbours = &wish.neighbours.0[..wish.neighbours.1];
-                    stride.touches_arrivals = u32::from(
-                        stride.hindered > 0.0
+                    locomotion.touches_arrivals = u32::from(
+                        locomotion.hindered > 0.0
                             && touches_arrivals(discs, figures, disc, neighbours, corridor.target),
                     );
                     wishes.push(wish);
@@ -192,10 +195,10 @@ impl Agents {
                 .run(scene.setting.simd, velocities);
 
                 for (wish, &velocity) in wishes.iter().zip(&*velocities) {
-                    let seat = seats[wish.disc as usize - first] as usize;
+                    let agent = active[wish.disc as usize - first] as usize;
                     let pace = &mut paces[wish.disc as usize - first];
-                    let stride = &mut strides[seat];
-                    let corridor = &population.router.corridors[seat];
+                    let locomotion = &mut locomotion_states[agent];
+                    let corridor = &population.router.corridors[agent];
                     let mut floor = corridor.at.point;
                     if step > 0.1 {
                         let passage = routing.passage(&corridor.traveller, corridor.size, &gates);
@@ -215,8 +218,9 @@ impl Agents {
                     let is_held_up = velocity.dot(wish.velocity)
                         < 0.4 * wish.velocity.length_squared()
                         && wish.neighbours.0[..wish.neighbours.1].iter().any(is_ahead);
-                    stride.hindered =
-                        (stride.hindered + if is_held_up { step } else { -step }).clamp(0.0, 4.0);
+                    locomotion.hindered = (locomotion.hindered
+                        + if is_held_up { step } else { -step })
+                    .clamp(0.0, 4.0);
                     // It is drawn back onto the mesh and to the floor, if it has strayed from either.
                     let place = discs[wish.disc as usize].place;
                     let back = (floor
@@ -248,28 +252,28 @@ fn slide(velocity: Vec2, walls: &[(Vec2, f32)]) -> Vec2 {
 #[inline]
 fn wish(
     corridor: &Corridor,
-    stride: &Stride,
+    locomotion: &LocomotionState,
     walls: &[(Vec2, f32)],
     pace: &mut Pace,
     step: f32,
 ) -> Vec2 {
-    if let Some(dodge) = stride.trouble.dodge() {
+    if let Some(dodge) = locomotion.trouble.dodge() {
         return dodge * pace.speed;
     } else if corridor.finding != Finding::WAY {
-        return if stride.waited < COASTING {
-            stride.asked.clamp_length_max(pace.speed)
+        return if locomotion.waited < COASTING {
+            locomotion.asked.clamp_length_max(pace.speed)
         } else {
             Vec2::ZERO
         };
     }
-    pace.ahead = corridor.ahead(stride.wary > 0.0 || pace.turn.is_in_line());
+    pace.ahead = corridor.ahead(locomotion.wary > 0.0 || pace.turn.is_in_line());
     let [first, second, ..] = pace.ahead.corners.map(flat);
     let place = flat(corridor.at.point);
     let (mut direction, distance) = (first - place).normalize_and_length();
     let mut speed = pace.speed.min(distance / step.max(1e-6));
-    if pace.ahead.count > 1 && stride.hindered < WEDGED {
+    if pace.ahead.count > 1 && locomotion.hindered < WEDGED {
         // It begins to turn before the corner, and the sooner the more it lags.
-        let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + stride.lag()))).max(0.0);
+        let share = (1.0 - distance / (0.5 + pace.speed * (0.2 + locomotion.lag()))).max(0.0);
         let early_turn = direction
             .lerp((second - first).normalize_or_zero(), share)
             .normalize_or(direction);
@@ -279,20 +283,20 @@ fn wish(
         speed = pace.speed.min(distance.max(0.5) / step.max(1e-6));
     }
     if pace.stops {
-        speed = speed.min(stride.braking(pace.ahead.length, step));
+        speed = speed.min(locomotion.braking(pace.ahead.length, step));
     }
     // One that is going the wrong way slows while it turns, and most of all near its goal, which it would circle.
-    let alignment = if stride.velocity.length_squared() > 0.04 && step < 0.2 {
-        stride.velocity.normalize().dot(direction)
+    let alignment = if locomotion.velocity.length_squared() > 0.04 && step < 0.2 {
+        locomotion.velocity.normalize().dot(direction)
     } else {
         1.0
     };
-    let before = if stride.wary + stride.hindered > 0.0 {
-        stride.bearing
+    let before = if locomotion.wary + locomotion.hindered > 0.0 {
+        locomotion.bearing
     } else {
-        stride.asked.normalize_or_zero()
+        locomotion.asked.normalize_or_zero()
     };
-    if stride.asked.length_squared() > 0.04 && before.dot(direction) > -0.5 {
+    if locomotion.asked.length_squared() > 0.04 && before.dot(direction) > -0.5 {
         direction = before
             .move_towards(direction, TURNING * step)
             .normalize_or(direction);

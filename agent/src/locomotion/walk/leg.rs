@@ -26,22 +26,22 @@ const PRESS: f32 = 0.3;
 const LONGEST_PRESS: f32 = 3.0;
 
 impl Agents {
-    /// Moves the journey of the NPC in `seat` on, if it walks over the navmesh.
+    /// Moves the journey of the NPC `agent` on, if it walks over the navmesh.
     pub(super) fn lead(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         step: f32,
     ) -> Pace {
         let setting = &scene.setting;
         let routing = scene.setting.routing;
-        let row = self.brains.object[seat].index();
-        let own_speed = self.own_speed(scene, population, seat);
-        let joins_group = self.brains.stride[seat].touches_arrivals == 1
-            && self.can_share_goal(scene, population, seat);
-        let stride = &mut self.brains.stride[seat];
-        let corridor = &population.router.corridors[seat];
+        let row = self.brains.object[agent].index();
+        let own_speed = self.own_speed(scene, population, agent);
+        let joins_group = self.brains.locomotion[agent].touches_arrivals == 1
+            && self.can_share_goal(scene, population, agent);
+        let locomotion = &mut self.brains.locomotion[agent];
+        let corridor = &population.router.corridors[agent];
         let journey = &population.objects.journey[row];
         let has_legs = routing
             .profile(journey.traveller.profile)
@@ -49,25 +49,25 @@ impl Agents {
             .is_none()
             && !journey.is_flying()
             && !scene.host_moves(journey);
-        stride.has_arrived &= u32::from(!journey.is_under_way());
-        stride.is_direct &= u32::from(stride.direct_to == journey.waypoint);
+        locomotion.has_arrived &= u32::from(!journey.is_under_way());
+        locomotion.is_direct &= u32::from(locomotion.direct_to == journey.waypoint);
         if !(journey.is_moving()
             && has_legs
             && corridor.is_on_mesh()
-            && stride.is_direct == 0
-            && !stride.trouble.keeps_to_links())
+            && locomotion.is_direct == 0
+            && !locomotion.trouble.keeps_to_links())
         {
-            stride.hindered = 0.0;
-            stride.waited = 0.0;
+            locomotion.hindered = 0.0;
+            locomotion.waited = 0.0;
             if journey.has_leapt()
                 && journey.is_moving()
                 && has_legs
-                && stride.is_direct == 0
+                && locomotion.is_direct == 0
                 && journey.stage != Stage::TO_PANEL
             {
                 population.regain(setting, row);
             }
-            population.router.drop_way(seat);
+            population.router.drop_way(agent);
             return Pace::default();
         }
 
@@ -81,19 +81,19 @@ impl Agents {
         let is_answer = corridor.ticket.is_null() && corridor.target == journey.waypoint;
         match corridor.finding {
             _ if !journey.has_route() => {
-                stride.waited += step;
-                population.router.drop_way(seat);
+                locomotion.waited += step;
+                population.router.drop_way(agent);
                 return pace;
             }
             Finding::BLOCKED | Finding::UNKNOWN if is_answer => {
-                self.take_setback(scene, population, seat);
+                self.take_setback(scene, population, agent);
                 return pace;
             }
             _ => {
-                stride.waited = if corridor.finding == Finding::WAY {
+                locomotion.waited = if corridor.finding == Finding::WAY {
                     0.0
                 } else {
-                    stride.waited + step
+                    locomotion.waited + step
                 }
             }
         }
@@ -117,7 +117,8 @@ impl Agents {
             let is_last = journey.stage == Stage::APPROACHING;
             let is_errand = is_last && population.objects.routine[row].phase == Phase::SENT;
             let from_goal = |point: Vec3| flat(point - journey.goal).length();
-            let is_held_up = stride.hindered > if stride.is_barred == 1 { 0.4 } else { 3.0 };
+            let is_held_up =
+                locomotion.hindered > if locomotion.is_barred == 1 { 0.4 } else { 3.0 };
             let is_there = if journey.stops_at_waypoint() {
                 metres <= ARRIVED
             } else {
@@ -131,7 +132,7 @@ impl Agents {
                     metres < LEEWAY
                 };
             // The farther out it is, the longer it looks for a gap, so that the group packs and grows no tail.
-            let has_tried = stride.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
+            let has_tried = locomotion.hindered > (PRESS * from_goal(position)).min(LONGEST_PRESS);
             let is_in_group = is_held_up && has_tried && is_last && joins_group;
             if is_in_group
                 || ((is_there || is_near) && corridor.ahead(false).length <= metres + 0.5)
@@ -141,9 +142,9 @@ impl Agents {
                     let is_short = from_goal(corridor.end) > AT_GOAL + radius
                         || (corridor.end.y - journey.goal.y).abs() > BESIDE;
                     journey.fell_short |= u8::from(is_errand && is_short);
-                    stride.arrived_at = corridor.target;
-                    stride.has_arrived = 1;
-                    stride.trouble.move_up();
+                    locomotion.arrived_at = corridor.target;
+                    locomotion.has_arrived = 1;
+                    locomotion.trouble.move_up();
                 }
                 match journey
                     .gate_ahead(routing, window)
@@ -159,15 +160,15 @@ impl Agents {
         if !journey.is_moving() {
             return Pace::default();
         } else if is_new && (leaves_mesh || !is_on_mesh(journey.waypoint)) {
-            stride.is_direct = 1;
-            stride.direct_to = journey.waypoint;
+            locomotion.is_direct = 1;
+            locomotion.direct_to = journey.waypoint;
             return Pace::default();
         } else if is_new || position.distance(journey.waypoint) < NEAR {
             journey.leap(routing, window, LEG, is_on_mesh);
         }
 
         let stops = journey.stops_at_waypoint() || journey.has_gate_ahead(routing, window);
-        let corridor = &mut population.router.corridors[seat];
+        let corridor = &mut population.router.corridors[agent];
         if corridor.target != journey.waypoint || corridor.runs_short() {
             let is_end = matches!(journey.stage, Stage::APPROACHING | Stage::TO_PANEL)
                 || journey.has_gate_ahead(routing, window);
@@ -184,7 +185,7 @@ impl Agents {
                 civilian: journey.traveller.combat == 0,
                 far: false,
             };
-            population.router.ask_way(seat, rank, scene.now());
+            population.router.ask_way(agent, rank, scene.now());
         }
         Pace { stops, ..pace }
     }

@@ -27,7 +27,7 @@ const JUMP: f32 = 60.0;
 /// How one body has been moving.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Stride {
+pub struct LocomotionState {
     /// Where it was in the last frame.
     position: Vec3,
     /// Its velocity as its poses show it, and as its last intent had it.
@@ -65,7 +65,7 @@ pub struct Stride {
     pub(crate) stroke: f32,
 }
 
-impl Stride {
+impl LocomotionState {
     /// That of a body which stands at `position`.
     pub(crate) fn at(position: Vec3) -> Self {
         Self {
@@ -75,8 +75,8 @@ impl Stride {
         }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
-        populace_core::validity::are_tame(self) && self.trouble.is_sound()
+    pub(crate) fn is_valid(&self) -> bool {
+        populace_core::validity::are_tame(self) && self.trouble.is_valid()
     }
 
     /// About how many seconds the body takes to follow a change of velocity.
@@ -142,39 +142,39 @@ struct Figure {
 
 /// The scratch memory of Move.
 pub(crate) struct Crowd {
-    /// One of each for each seat that is taken, in order.
+    /// One of each for each agent, in order.
     pub(crate) paces: Vec<Pace>,
     discs: Vec<Disc>,
     figures: Vec<Figure>,
     comers: Vec<Comer>,
     grid: Grid,
-    /// For each seat, its place among those.
+    /// For each agent, its place among those.
     pub(crate) places: Vec<u32>,
 }
 
 impl Crowd {
-    pub(crate) fn new(seats: usize) -> Self {
-        let paces = Vec::with_capacity(seats);
-        let discs = Vec::with_capacity(seats);
-        let figures = Vec::with_capacity(seats);
+    pub(crate) fn new(capacity: usize) -> Self {
+        let paces = Vec::with_capacity(capacity);
+        let discs = Vec::with_capacity(capacity);
+        let figures = Vec::with_capacity(capacity);
         Self {
             paces,
             discs,
             figures,
-            comers: Vec::with_capacity(seats),
-            grid: Grid::with_capacity(seats, 1),
-            places: vec![0; seats],
+            comers: Vec::with_capacity(capacity),
+            grid: Grid::with_capacity(capacity, 1),
+            places: vec![0; capacity],
         }
     }
 }
 
 impl Agents {
-    /// Works out the velocity of each body of `seats` that is on the navmesh, and sees to those that are stuck.
+    /// Works out the velocity of each body of `active` that is on the navmesh, and sees to those that are stuck.
     pub fn walk(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seats: &[u32],
+        active: &[u32],
         jobs: &mut Jobs,
     ) {
         let step = seconds(scene.setting.clocks.step);
@@ -185,19 +185,19 @@ impl Agents {
         let gates = routing.open_gates();
         let runs = self
             .brains
-            .stride
+            .locomotion
             .part()
-            .deal(seats, GRAIN)
-            .zip(population.router.corridors.part().deal(seats, GRAIN));
+            .deal(active, GRAIN)
+            .zip(population.router.corridors.part().deal(active, GRAIN));
         jobs.for_each(
             c"footing",
             runs,
-            |((seats, mut strides), (_, mut corridors)), _| {
-                for seat in seats.iter().map(|&seat| seat as usize) {
-                    let row = who[seat].index();
-                    let corridor = &mut corridors[seat];
+            |((active, mut locomotion_states), (_, mut corridors)), _| {
+                for agent in active.iter().map(|&agent| agent as usize) {
+                    let row = who[agent].index();
+                    let corridor = &mut corridors[agent];
                     if step > 0.0 {
-                        strides[seat].measure(objects.position(row), step);
+                        locomotion_states[agent].measure(objects.position(row), step);
                     }
                     if !mesh.tiles().is_empty() {
                         corridor.traveller = objects.journey[row].traveller;
@@ -213,25 +213,25 @@ impl Agents {
         );
 
         self.crowd.paces.clear();
-        for (place, seat) in seats.iter().map(|&seat| seat as usize).enumerate() {
-            let row = self.brains.object[seat].index();
+        for (place, agent) in active.iter().map(|&agent| agent as usize).enumerate() {
+            let row = self.brains.object[agent].index();
             let is_held = !population.objects.decides(row)
                 || population.objects.mover(row) != row
-                || self.commands.is_exiting(seat, scene.now())
-                || self.brains.manner[seat].halts == 1;
+                || self.commands.is_exiting(agent, scene.now())
+                || self.brains.overrides[agent].halts == 1;
             if !is_held {
-                self.watch(scene, population, seat, step);
+                self.watch(scene, population, agent, step);
             }
             let pace = if is_held {
                 Pace::default()
             } else {
-                self.lead(scene, population, seat, step)
+                self.lead(scene, population, agent, step)
             };
             self.crowd.paces.push(pace);
-            self.crowd.places[seat] = place as u32;
+            self.crowd.places[agent] = place as u32;
         }
         if self.crowd.paces.iter().any(|pace| pace.is_walking) {
-            self.jostle(scene, population, seats, jobs);
+            self.avoid_neighbours(scene, population, active, jobs);
         }
     }
 }

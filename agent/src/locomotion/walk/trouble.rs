@@ -37,7 +37,7 @@ pub(crate) struct Trouble {
 
 impl Trouble {
     #[inline]
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         self.tries.max(self.blocks) < 1 << 30
     }
 
@@ -77,21 +77,21 @@ impl Trouble {
 }
 
 impl Agents {
-    /// Sees whether the body in `seat` makes headway.
+    /// Sees whether the body of `agent` makes headway.
     #[inline]
     pub(super) fn watch(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         step: f32,
     ) {
-        let own_speed = self.own_speed(scene, population, seat);
-        let row = self.brains.object[seat].index();
-        let stride = &mut self.brains.stride[seat];
+        let own_speed = self.own_speed(scene, population, agent);
+        let row = self.brains.object[agent].index();
+        let locomotion = &mut self.brains.locomotion[agent];
         let position = population.objects.position(row);
         let journey = &population.objects.journey[row];
-        let trouble = &mut stride.trouble;
+        let trouble = &mut locomotion.trouble;
         // A far goal that has only moved, as a quarry does, is the same journey.
         let shift = journey
             .goal
@@ -109,7 +109,7 @@ impl Agents {
         trouble.wary = (trouble.wary - step).max(0.0);
         let speed = journey.speed(scene.setting.routing, own_speed);
         let is_hosted = journey.stage == Stage::HOSTED;
-        let patience = seconds(scene.mind(&population.objects, row).patience);
+        let patience = seconds(scene.agent_type(&population.objects, row).patience);
         if position.distance(trouble.mark) >= HEADWAY.min(speed * patience / 4.0)
             || !journey.has_route()
         {
@@ -122,8 +122,8 @@ impl Agents {
         }
         // Waiting for others is far less of a fault, if they are on the move. A frame that is long counts as no more than a third.
         trouble.stalled += step.min(patience / 3.0)
-            * match (stride.rank, stride.is_barred) {
-                (0, _) if stride.hindered <= 0.3 => 1.0,
+            * match (locomotion.rank, locomotion.is_barred) {
+                (0, _) if locomotion.hindered <= 0.3 => 1.0,
                 (0, 1) => 0.5,
                 _ => 0.15,
             };
@@ -133,7 +133,7 @@ impl Agents {
         trouble.stalled = 0.0;
         trouble.tries += 1;
         trouble.place = position;
-        let onward = stride
+        let onward = locomotion
             .asked
             .try_normalize()
             .or(flat_direction(journey.waypoint - position).map(flat))
@@ -141,7 +141,7 @@ impl Agents {
         match trouble.tries {
             tries if tries > TRIES => population.objects.journey[row].fail(Reason::Stuck),
             _ if is_hosted || journey.is_flying() => {}
-            tries @ (1 | 2) if population.router.corridors[seat].finding == Finding::WAY => {
+            tries @ (1 | 2) if population.router.corridors[agent].finding == Finding::WAY => {
                 // To one side, and then twice as far to the other.
                 let aside = onward.perp() * if tries == 1 { 1.0 } else { -1.0 };
                 trouble.dodge = (aside - onward * 0.2).normalize();
@@ -150,7 +150,7 @@ impl Agents {
             tries => shun(
                 scene,
                 population,
-                seat,
+                agent,
                 row,
                 position + Vec3::new(onward.x, 0.0, onward.y) * tries as f32 / 2.0,
                 tries as f32 / 2.0,
@@ -158,19 +158,19 @@ impl Agents {
         }
     }
 
-    /// Goes on after the navmesh had no way for the NPC in `seat`.
+    /// Goes on after the navmesh had no way for the NPC `agent`.
     pub(super) fn take_setback(
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
     ) {
-        let row = self.brains.object[seat].index();
-        let trouble = &mut self.brains.stride[seat].trouble;
-        let corridor = &population.router.corridors[seat];
+        let row = self.brains.object[agent].index();
+        let trouble = &mut self.brains.locomotion[agent].trouble;
+        let corridor = &population.router.corridors[agent];
         let end = corridor.end;
         let is_blocked = corridor.finding == Finding::BLOCKED;
-        population.router.drop_way(seat);
+        population.router.drop_way(agent);
         if !is_blocked {
             trouble.wary = 3.0;
             return population.regain(&scene.setting, row);
@@ -192,7 +192,7 @@ impl Agents {
             blocks => shun(
                 scene,
                 population,
-                seat,
+                agent,
                 row,
                 end,
                 1.5 * (1 << blocks) as f32,
@@ -205,7 +205,7 @@ impl Agents {
 fn shun(
     scene: &Scene<'_>,
     population: &mut Population,
-    seat: usize,
+    agent: usize,
     row: usize,
     centre: Vec3,
     radius: f32,
@@ -218,6 +218,6 @@ fn shun(
             factor: Area::DETOUR,
         };
     }
-    population.router.drop_way(seat);
+    population.router.drop_way(agent);
     population.regain(&scene.setting, row);
 }

@@ -1,22 +1,22 @@
 //! The queue of position queries.
 
-mod asker;
 mod cache;
+mod query_context;
 mod sight_checks;
 mod survey;
 mod walks;
 
-use asker::Asker;
 use bytemuck::{Pod, Zeroable};
 pub(crate) use cache::Cache;
 use glam::Vec3;
-use populace_core::validity::{Soundness, is_point};
+use populace_core::validity::{Validity, is_point};
 use populace_core::{
     CHOICES, ClaimRequest, Fault, Jobs, Meter, Name, ObjectId, SECOND, Ticket, Tickets, Time, state,
 };
 use populace_meta::Population;
 use populace_planner::tree::{CHANNELS, Status};
 use populace_tactics::{Best, PositionQuery};
+use query_context::QueryContext;
 use serde::{Deserialize, Serialize};
 pub(crate) use sight_checks::SightChecks;
 pub use survey::{Inquiry, Judged};
@@ -83,7 +83,7 @@ pub(crate) struct Preset {
 #[repr(C)]
 pub(crate) struct Question {
     pub(crate) from: Vec3,
-    pub(crate) seat: u32,
+    pub(crate) agent: u32,
     pub(crate) channel: u32,
 }
 
@@ -105,11 +105,11 @@ pub(crate) struct PositionQueries {
 state!(PositionQueries { "tickets" = tickets });
 
 impl PositionQueries {
-    pub(crate) fn new(seats: usize) -> Self {
+    pub(crate) fn new(capacity: usize) -> Self {
         let wave = Vec::with_capacity(Agents::LARGEST_QUERY_WAVE);
-        let held = Vec::with_capacity(seats * CHANNELS);
+        let held = Vec::with_capacity(capacity * CHANNELS);
         Self {
-            tickets: Tickets::new(seats * CHANNELS, &[0]),
+            tickets: Tickets::new(capacity * CHANNELS, &[0]),
             wave,
             held,
             cache: Cache::new(),
@@ -121,7 +121,7 @@ impl Agents {
     /// The most position queries in a wave.
     pub const LARGEST_QUERY_WAVE: usize = 128;
 
-    pub(crate) fn validate_queries(&self, now: Time) -> Soundness {
+    pub(crate) fn validate_queries(&self, now: Time) -> Validity {
         let held = self
             .brains
             .tasks
@@ -134,7 +134,7 @@ impl Agents {
             |ticket,
              &Question {
                  from,
-                 seat,
+                 agent,
                  channel,
              }| {
                 let asks = |tasks: &crate::tasks::task::Tasks| {
@@ -142,28 +142,28 @@ impl Agents {
                         .channels()
                         .any(|own| own == channel as usize && tasks[own].ticket == ticket)
                 };
-                self.brains.tasks.get(seat as usize).is_some_and(asks) && is_point(from)
+                self.brains.tasks.get(agent as usize).is_some_and(asks) && is_point(from)
             },
         )
     }
 
-    /// Has a task of the NPC in `seat` ask its position query.
+    /// Has a task of the NPC `agent` ask its position query.
     pub(crate) fn ask_query(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
     ) {
         let from = population
             .objects
-            .position(self.brains.object[seat].index());
+            .position(self.brains.object[agent].index());
         let question = Question {
             from,
-            seat: seat as u32,
+            agent: agent as u32,
             channel: channel as u32,
         };
-        self.brains.tasks[seat][channel].ticket =
+        self.brains.tasks[agent][channel].ticket =
             self.queries.tickets.ask(question, 0, scene.now());
     }
 
@@ -225,21 +225,21 @@ impl Agents {
                 self.held(scene)
                     .take(if wave.is_empty() { 0 } else { usize::MAX }),
             );
-            let outlook = &self.outlook(scene, population);
+            let fact_context = &self.fact_context(scene, population);
             jobs.for_each(
                 c"position queries",
                 wave.chunks_mut(GRAIN),
                 |units, arena| {
                     let walks = &mut walks::Walks::new(scene, arena);
-                    for (_, Question { seat, channel, .. }, best, preset) in units {
-                        let task = &self.brains.tasks[*seat as usize][*channel as usize];
-                        if let Some(asker) =
-                            Asker::of_task(self, outlook, &held, *seat as usize, task)
+                    for (_, Question { agent, channel, .. }, best, preset) in units {
+                        let task = &self.brains.tasks[*agent as usize][*channel as usize];
+                        if let Some(query_context) =
+                            QueryContext::of_task(self, fact_context, &held, *agent as usize, task)
                         {
-                            (*best, *preset) = asker.answer(
+                            (*best, *preset) = query_context.answer(
                                 walks,
                                 scene
-                                    .library
+                                    .definitions
                                     .kind(task)
                                     .preset()
                                     .expect("no other task asks"),
@@ -250,21 +250,22 @@ impl Agents {
             );
             let count = wave.len();
             for (ticket, question, best, preset) in wave.drain(..) {
-                let object = self.brains.object[question.seat as usize];
+                let object = self.brains.object[question.agent as usize];
                 let from = question.from.into();
-                let must_see = best.iter().next().is_some() && scene.library.query(preset).must_see;
+                let must_see =
+                    best.iter().next().is_some() && scene.definitions.query(preset).must_see;
                 let Some(best) = (if must_see {
                     self.confirm_sight(scene, population, &question, &best)
                 } else {
                     Some(best)
                 }) else {
                     self.queries.tickets.close(ticket);
-                    self.brains.tasks[question.seat as usize][question.channel as usize].ticket =
+                    self.brains.tasks[question.agent as usize][question.channel as usize].ticket =
                         Ticket::NULL;
                     continue;
                 };
-                self.brains.shortlist[question.seat as usize] = best;
-                self.brains.answered_by[question.seat as usize] = preset;
+                self.brains.shortlist[question.agent as usize] = best;
+                self.brains.answered_by[question.agent as usize] = preset;
                 if !scene.host_moves(&population.objects.journey[object.index()])
                     || best.iter().next().is_none()
                 {
@@ -303,13 +304,15 @@ impl Agents {
         scene: &Scene<'_>,
         PathAnswer { ticket, costs }: PathAnswer,
     ) -> Result<(), Fault> {
-        let Question { from, seat, .. } = self
+        let Question { from, agent, .. } = self
             .queries
             .tickets
             .question(ticket)
             .ok_or(Fault::NotOpen)?;
-        let query = scene.library.query(self.brains.answered_by[seat as usize]);
-        let best = self.brains.shortlist[seat as usize];
+        let query = scene
+            .definitions
+            .query(self.brains.answered_by[agent as usize]);
+        let best = self.brains.shortlist[agent as usize];
         if costs
             .iter()
             .take(best.iter().count())
@@ -339,12 +342,12 @@ impl Agents {
     }
 
     fn finish_query(&mut self, ticket: Ticket, best: &Best) {
-        let Question { seat, channel, .. } = self
+        let Question { agent, channel, .. } = self
             .queries
             .tickets
             .close(ticket)
             .expect("the ticket is open");
-        let task = &mut self.brains.tasks[seat as usize][channel as usize];
+        let task = &mut self.brains.tasks[agent as usize][channel as usize];
         task.ticket = Ticket::NULL;
         let own = task.cover().map(|cover| cover as u32);
         let bar = best
@@ -361,9 +364,9 @@ impl Agents {
                 .take(CHOICES - usize::from(own.is_some()))
                 .chain(own)
                 .map(|cover| FIRST_COVER as u32 + cover);
-            task.item = self.brains.answered_by[seat as usize];
+            task.item = self.brains.answered_by[agent as usize];
             task.step = Step::ANSWERED;
-            self.brains.covers[seat as usize] = ClaimRequest::new(0, 0, choices);
+            self.brains.covers[agent as usize] = ClaimRequest::new(0, 0, choices);
         }
     }
 }

@@ -46,7 +46,7 @@ pub(super) fn line_of_sight(cover: &Cover, target: [Vec3; 2]) -> [Vec3; 2] {
 }
 
 impl SightChecks {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let in_round = usize::from(self.count).checked_sub(self.round_start.into());
         usize::from(self.count) <= MOST_CHECKS
             && in_round.is_some_and(|count| self.rays.iter().skip(count).all(|ray| ray.is_null()))
@@ -78,16 +78,19 @@ impl Agents {
         question: &Question,
         best: &Best,
     ) -> Option<Best> {
-        let seat = question.seat as usize;
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
-        let Some(target) = view.danger(scene.library.kind(&view.tasks[question.channel as usize]))
-        else {
+        let agent = question.agent as usize;
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
+        let Some(target) = view.danger(
+            scene
+                .definitions
+                .kind(&view.tasks[question.channel as usize]),
+        ) else {
             return Some(*best);
         };
-        let looker = self.brains.object[seat];
+        let looker = self.brains.object[agent];
         let looked_at = view.target.map_or(looker, |contact| contact.object);
-        let mut checks = self.brains.sight_checks[seat];
+        let mut checks = self.brains.sight_checks[agent];
         let untested = |checks: &SightChecks, number: u32| {
             let cover = scene.covers.get(number as usize)?;
             (!scene.scenery.knows(line_of_sight(&cover, target))
@@ -115,7 +118,7 @@ impl Agents {
                     continue;
                 };
                 let ray = RayQuestion::from_position(
-                    question.seat,
+                    question.agent,
                     looked_at,
                     line_of_sight(&cover, target),
                 );
@@ -126,7 +129,7 @@ impl Agents {
             }
         }
         checks.waiting |= 1 << question.channel;
-        self.brains.sight_checks[seat] = checks;
+        self.brains.sight_checks[agent] = checks;
         None
     }
 
@@ -135,11 +138,11 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
         ticket: Ticket,
         is_clear: bool,
     ) {
-        let checks = &mut self.brains.sight_checks[seat];
+        let checks = &mut self.brains.sight_checks[agent];
         let nth = checks
             .rays
             .iter()
@@ -148,37 +151,37 @@ impl Agents {
         checks.rays[nth] = Ticket::NULL;
         checks.clear |= u64::from(is_clear) << (usize::from(checks.round_start) + nth);
         if !checks.is_asking() {
-            self.resume_queries(scene, population, seat);
+            self.resume_queries(scene, population, agent);
         }
     }
 
-    /// Has each task of the NPC in `seat` that waits for the host's rays ask its query again.
+    /// Has each task of the NPC `agent` that waits for the host's rays ask its query again.
     pub(crate) fn resume_queries(
         &mut self,
         scene: &Scene<'_>,
         population: &Population,
-        seat: usize,
+        agent: usize,
     ) {
-        let waiting = std::mem::take(&mut self.brains.sight_checks[seat].waiting);
-        for channel in self.brains.tasks[seat]
+        let waiting = std::mem::take(&mut self.brains.sight_checks[agent].waiting);
+        for channel in self.brains.tasks[agent]
             .channels()
             .filter(|channel| waiting >> channel & 1 == 1)
         {
-            let task = &self.brains.tasks[seat][channel];
-            let still_waits = scene.library.kind(task).preset().is_some()
+            let task = &self.brains.tasks[agent][channel];
+            let still_waits = scene.definitions.kind(task).preset().is_some()
                 && task.status == Status::RUNNING
                 && task.ticket.is_null()
                 && matches!(task.step, Step::WAITING | Step::HOLDING);
             if still_waits {
-                self.ask_query(scene, population, seat, channel);
+                self.ask_query(scene, population, agent, channel);
             }
         }
     }
 
-    /// Withdraws the rays that the NPC in `seat` has open for positions, and forgets the answers to earlier ones.
-    pub(crate) fn forget_sight_checks(&mut self, seat: usize) {
+    /// Withdraws the rays that the NPC `agent` has open for positions, and forgets the answers to earlier ones.
+    pub(crate) fn forget_sight_checks(&mut self, agent: usize) {
         for ray in
-            std::mem::replace(&mut self.brains.sight_checks[seat], SightChecks::zeroed()).rays
+            std::mem::replace(&mut self.brains.sight_checks[agent], SightChecks::zeroed()).rays
         {
             self.rays.close(ray);
         }

@@ -8,8 +8,8 @@ use populace_nav::Traveller;
 use populace_planner::tree::Status;
 use populace_tactics::{Cover, Dropped, PositionQuery, Situation, Terms};
 
-use super::Asker;
-use super::asker::ROUNDS;
+use super::QueryContext;
+use super::query_context::ROUNDS;
 use super::walks::Walks;
 use crate::tasks::task::{Step, Task, TaskKind};
 use crate::{Agents, Scene};
@@ -18,8 +18,8 @@ use crate::{Agents, Scene};
 pub struct Inquiry<'a> {
     /// The first preset. With the empty name, it is the query of the task that the NPC has in hand.
     pub preset: Name,
-    /// The seat of the NPC that it is for; or else where one would set out from.
-    pub asker: Result<usize, Vec3>,
+    /// The agent index of the NPC that it is for; or else where one would set out from.
+    pub origin: Result<usize, Vec3>,
     /// The target, and then up to three other threats. With none, they are the NPC's own.
     pub threats: &'a [Vec3],
     /// More candidates.
@@ -35,17 +35,17 @@ impl Scene<'_> {
     /// The first preset of the position query that a task asks, if it runs or holds its answer.
     fn asks(&self, task: &Task) -> Option<usize> {
         (task.status == Status::RUNNING || task.cover().is_some())
-            .then(|| self.library.kind(task).preset())
+            .then(|| self.definitions.kind(task).preset())
             .flatten()
     }
 }
 
 impl Agents {
-    /// Whether the NPC in `seat` had a position query answered in the last frame, and will act on that.
-    pub fn has_answer(&self, scene: &Scene<'_>, seat: usize) -> bool {
+    /// Whether the NPC `agent` had a position query answered in the last frame, and will act on that.
+    pub fn has_answer(&self, scene: &Scene<'_>, agent: usize) -> bool {
         let is_answered =
             |task: &&Task| task.step == Step::ANSWERED && task.status == Status::RUNNING;
-        self.brains.tasks[seat]
+        self.brains.tasks[agent]
             .iter()
             .filter(is_answered)
             .any(|task| scene.asks(task).is_some())
@@ -59,18 +59,19 @@ impl Agents {
         population: &Population,
         inquiry: &Inquiry<'_>,
     ) -> Result<(Name, Vec<Judged>), &'static str> {
-        let asking = |seat: usize| {
-            self.brains.tasks[seat]
+        let asking = |agent: usize| {
+            self.brains.tasks[agent]
                 .iter()
                 .find_map(|task| Some((task, scene.asks(task)?)))
         };
-        let task = (inquiry.preset == Name::default()).then(|| inquiry.asker.ok().and_then(asking));
+        let task =
+            (inquiry.preset == Name::default()).then(|| inquiry.origin.ok().and_then(asking));
         let task = task
             .map(|task| task.ok_or("it has no task that asks one"))
             .transpose()?;
         let named = || {
             scene
-                .library
+                .definitions
                 .queries
                 .iter()
                 .position(|preset| preset.name == inquiry.preset)
@@ -79,36 +80,42 @@ impl Agents {
             .map(|task| task.1)
             .or_else(named)
             .ok_or("content has no such position query")?;
-        let outlook = &self.outlook(scene, population);
+        let fact_context = &self.fact_context(scene, population);
         let held = &self.held(scene).collect::<Vec<_>>();
         let arena = &Bump::new();
-        let kind = task.map_or(TaskKind::Routine, |(task, _)| scene.library.kind(task));
-        let own = || self.brains.view(outlook, inquiry.asker.ok()?).danger(kind);
+        let kind = task.map_or(TaskKind::Routine, |(task, _)| scene.definitions.kind(task));
+        let own = || {
+            self.brains
+                .view(fact_context, inquiry.origin.ok()?)
+                .danger(kind)
+        };
         let target = inquiry
             .threats
             .first()
             .map(|&place| [place, place + Vec3::Y * 1.5])
             .or_else(own)
             .ok_or("it needs a threat")?;
-        let mut asker = match inquiry.asker {
-            Ok(seat) => {
-                match task.and_then(|(task, _)| Asker::of_task(self, outlook, held, seat, task)) {
-                    Some(asker) if asker.target == target => asker,
-                    Some(asker) => Asker {
+        let mut query_context = match inquiry.origin {
+            Ok(agent) => {
+                match task.and_then(|(task, _)| {
+                    QueryContext::of_task(self, fact_context, held, agent, task)
+                }) {
+                    Some(query_context) if query_context.target == target => query_context,
+                    Some(query_context) => QueryContext {
                         target,
                         sight_checks: None,
-                        ..asker
+                        ..query_context
                     },
-                    None => Asker::of_seat(self, outlook, held, seat, target),
+                    None => QueryContext::of_agent(self, fact_context, held, agent, target),
                 }
             }
             Err(from) => {
                 let (row, sort, size, others, zone, own, search, bent) = Default::default();
                 let traveller = Traveller::new(0, u32::MAX);
                 let node = scene.setting.routing.nearest(0, from);
-                Asker {
+                QueryContext {
                     agents: self,
-                    outlook,
+                    fact_context,
                     held,
                     row,
                     sort,
@@ -128,21 +135,21 @@ impl Agents {
             }
         };
         if let Some((_, others)) = inquiry.threats.split_first() {
-            asker
+            query_context
                 .others
                 .0
                 .iter_mut()
                 .zip(others)
                 .for_each(|(place, other)| *place = *other);
-            asker.others.1 = others.len();
+            query_context.others.1 = others.len();
         }
         let walks = &mut Walks::new(scene, arena);
         let mut answer = Default::default();
-        for (name, query) in asker.presets(first) {
+        for (name, query) in query_context.presets(first) {
             answer = (
                 name,
-                asker.with_situation(&query, |situation| {
-                    asker.judge_all(walks, &query, situation, inquiry)
+                query_context.with_situation(&query, |situation| {
+                    query_context.judge_all(walks, &query, situation, inquiry)
                 }),
             );
             if answer
@@ -157,7 +164,7 @@ impl Agents {
     }
 }
 
-impl Asker<'_> {
+impl QueryContext<'_> {
     fn judge_all(
         &self,
         walks: &mut Walks<'_>,
@@ -166,7 +173,7 @@ impl Asker<'_> {
         inquiry: &Inquiry<'_>,
     ) -> Vec<Judged> {
         let near = self
-            .outlook
+            .fact_context
             .scene
             .covers
             .within(self.from, query.reach.0)

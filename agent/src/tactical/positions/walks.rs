@@ -1,4 +1,4 @@
-//! The dear tests, for the best few positions only: sight from their firing points, and the real path to each.
+//! The costly tests, for the best few positions only: sight from their firing points, and the real path to each.
 
 use bumpalo::Bump;
 use glam::Vec3;
@@ -7,7 +7,7 @@ use populace_nav::mesh::{Finder, Passage};
 use populace_nav::{Area, Router, Search};
 use populace_tactics::{Cover, Dropped, PositionQuery};
 
-use super::Asker;
+use super::QueryContext;
 use super::sight_checks::line_of_sight;
 use crate::Scene;
 use crate::tactical::volume::{SHUNNED, Volumes};
@@ -43,7 +43,7 @@ impl Volumes {
                 factor: SHUNNED,
             })
         };
-        self.shunned(scene.library, sort, from, to)
+        self.shunned(scene.definitions, sort, from, to)
             .or_else(target)
             .unwrap_or_default()
     }
@@ -57,7 +57,7 @@ pub(super) struct Walks<'a> {
     finder: Option<Finder<'a>>,
 }
 
-impl Asker<'_> {
+impl QueryContext<'_> {
     /// The points off for the exposure and the detours of the path through these `corners`, or why that is refused.
     fn vet(
         &self,
@@ -65,7 +65,7 @@ impl Asker<'_> {
         passage: &Passage<'_>,
         corners: impl Iterator<Item = Vec3>,
     ) -> Result<f32, Dropped> {
-        let scene = self.outlook.scene;
+        let scene = self.fact_context.scene;
         let cache = &self.agents.queries.cache;
         let [target, aim] = self.target;
         // One who is too near already must only not come nearer.
@@ -75,9 +75,9 @@ impl Asker<'_> {
             factor: 1.0,
         };
         let hazards = self
-            .outlook
+            .fact_context
             .volumes
-            .hazards(scene.library, self.sort)
+            .hazards(scene.definitions, self.sort)
             .filter(|hazard| hazard.distance(self.from) > 0.0);
         let mut last = self.from;
         let mut exposed = 0.0;
@@ -90,7 +90,7 @@ impl Asker<'_> {
                 .any(|hazard| hazard.is_entered(last, corner))
             {
                 detours += self
-                    .outlook
+                    .fact_context
                     .volumes
                     .detour(scene, self.sort, passage, [last, corner])
                     .ok_or(Dropped::Hazard)?
@@ -125,20 +125,20 @@ impl<'a> Walks<'a> {
     /// For each of `covers`, what its path adds to its score, or why it is dropped.
     pub(super) fn test(
         &mut self,
-        asker: &Asker<'_>,
+        query_context: &QueryContext<'_>,
         query: &PositionQuery,
         covers: [Option<Cover>; CHOICES],
     ) -> [Result<f32, Dropped>; CHOICES] {
         let scene = self.scene;
         let setting = &self.scene.setting;
-        let from = asker.from;
+        let from = query_context.from;
         let sees = |cover: &Cover| {
             !query.must_see
-                || match line_of_sight(cover, asker.target) {
+                || match line_of_sight(cover, query_context.target) {
                     line @ [from, to] if scene.scenery.knows(line) => {
-                        asker.agents.queries.cache.sees(scene, from, to)
+                        query_context.agents.queries.cache.sees(scene, from, to)
                     }
-                    _ => asker
+                    _ => query_context
                         .sight_checks
                         .and_then(|checks| checks.has_view(cover))
                         .unwrap_or(true),
@@ -150,15 +150,15 @@ impl<'a> Walks<'a> {
                 .map(|cover| cover.position)
                 .ok_or(Dropped::NoSight)
         });
-        if asker.host_moves() {
+        if query_context.host_moves() {
             return places.map(|place| place.map(|_| 0.0));
         }
-        let gates = setting.routing.gate_tolls(asker.traveller);
+        let gates = setting.routing.gate_tolls(query_context.traveller);
         let passage = Passage {
             jumps: true,
             ..setting
                 .routing
-                .passage(&asker.traveller, asker.size, &gates)
+                .passage(&query_context.traveller, query_context.size, &gates)
         };
         let start = setting.mesh.nearest(&passage, from, 1.0);
         let is_on_mesh = |place: Vec3| {
@@ -171,27 +171,32 @@ impl<'a> Walks<'a> {
 
         // Off the navmesh, one sweep of the network gives the costs of all.
         let nodes = places.map(|place| {
-            place
-                .ok()
-                .filter(|&place| !is_on_mesh(place))
-                .map(|place| setting.routing.nearest(asker.traveller.profile, place))
+            place.ok().filter(|&place| !is_on_mesh(place)).map(|place| {
+                setting
+                    .routing
+                    .nearest(query_context.traveller.profile, place)
+            })
         });
         let mut costs = [None; CHOICES];
         if nodes.iter().any(Option::is_some) {
             self.search
-                .take_if(|(profile, _)| *profile != asker.traveller.profile);
+                .take_if(|(profile, _)| *profile != query_context.traveller.profile);
             let new = || {
                 (
-                    asker.traveller.profile,
+                    query_context.traveller.profile,
                     setting.routing.search(
-                        asker.traveller.profile,
+                        query_context.traveller.profile,
                         setting.simd,
                         usize::MAX,
                         self.arena,
                     ),
                 )
             };
-            let mut sweep = self.search.get_or_insert_with(new).1.costs_from(asker.node);
+            let mut sweep = self
+                .search
+                .get_or_insert_with(new)
+                .1
+                .costs_from(query_context.node);
             costs = nodes.map(|node| Some(sweep.cost(node?)? as f32 / 100.0));
         }
         std::array::from_fn(|nth| {
@@ -201,7 +206,7 @@ impl<'a> Walks<'a> {
                     .filter(|&walk| walk <= query.longest_walk.0)
                     .ok_or(Dropped::NoRoute)?;
                 let route = search
-                    .route(asker.node, node)
+                    .route(query_context.node, node)
                     .ok_or(Dropped::NoRoute)?
                     .1
                     .iter()
@@ -209,14 +214,14 @@ impl<'a> Walks<'a> {
                 return score(
                     place,
                     walk,
-                    asker.vet(query, &passage, route.chain([place]))?,
+                    query_context.vet(query, &passage, route.chain([place]))?,
                 );
             }
-            let avoid = asker.outlook.volumes.to_avoid(
+            let avoid = query_context.fact_context.volumes.to_avoid(
                 scene,
-                asker.sort,
+                query_context.sort,
                 [from, place],
-                Some((asker.target[0], query.clearance.0)),
+                Some((query_context.target[0], query.clearance.0)),
             );
             let (start, goal) = start
                 .zip(setting.mesh.nearest(&passage, place, 0.7))
@@ -232,7 +237,8 @@ impl<'a> Walks<'a> {
             let path = finder
                 .path_within(&Passage { avoid, ..passage }, start, goal, most)
                 .ok_or(Dropped::NoRoute)?;
-            let exposure = asker.vet(query, &passage, path.corners(start.point, goal.point))?;
+            let exposure =
+                query_context.vet(query, &passage, path.corners(start.point, goal.point))?;
             // Its polygons may touch what it shuns though it keeps well clear, so only its length counts then.
             let extra = if avoid.factor > 0.0 { path.extra } else { 0.0 };
             score(place, path.cost(start.point, goal.point) - extra, exposure)

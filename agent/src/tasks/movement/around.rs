@@ -38,17 +38,17 @@ struct Ring {
 }
 
 impl Picker<'_> {
-    fn ring(&self, Spot { place, object }: Spot, seats: &[u32]) -> Ring {
+    fn ring(&self, Spot { place, object }: Spot, active: &[u32]) -> Ring {
         let view = self.view;
         let movement = self.movement;
         let brains = &self.agents.brains;
-        let scene = view.outlook.scene;
-        let population = view.outlook.population;
-        let objects = &view.outlook.population.objects;
+        let scene = view.fact_context.scene;
+        let population = view.fact_context.population;
+        let objects = &view.fact_context.population.objects;
         let row = population.ids.row(object);
-        let seat = row.and_then(|row| objects.seat_of(row));
-        let velocity = seat
-            .map(|seat| brains.stride[seat].velocity)
+        let agent = row.and_then(|row| objects.agent_of(row));
+        let velocity = agent
+            .map(|agent| brains.locomotion[agent].velocity)
             .filter(|it| it.length() > CREEP)
             .unwrap_or_default();
         let heading = velocity
@@ -56,8 +56,8 @@ impl Picker<'_> {
             .or(row.map(|row| flat(objects.facing[row])))
             .unwrap_or_default();
         // There is no getting behind one who watches it, and a follower does not dance round one who only turns.
-        let is_watched = seat.is_some_and(|seat| {
-            brains.contacts[seat][0]
+        let is_watched = agent.is_some_and(|agent| {
+            brains.contacts[agent][0]
                 .if_known()
                 .is_some_and(|it| it.object.index() == view.row)
         });
@@ -68,10 +68,10 @@ impl Picker<'_> {
         };
 
         let near = movement.range[1] + movement.apart + 2.0 * SHUFFLE;
-        let others = seats
+        let others = active
             .iter()
             .filter(|_| movement.apart > 0.0)
-            .map(|&seat| brains.object[seat as usize].index());
+            .map(|&agent| brains.object[agent as usize].index());
         let mut allies = others
             .filter(|&other| {
                 Some(other) != row && objects.position(other).distance_squared(place) < near * near
@@ -141,15 +141,15 @@ impl Picker<'_> {
             + IN_THE_WAY * (f32::from(stands_in_lane) + 0.25 * f32::from(crosses_lane || runs_past))
     }
 
-    pub(super) fn go_round(&mut self, seats: &[u32]) -> Result<Option<Vec3>, Reason> {
+    pub(super) fn go_round(&mut self, active: &[u32]) -> Result<Option<Vec3>, Reason> {
         let view = self.view;
         let movement = self.movement;
         let here = self.view.position();
         let ring = &self.ring(
             view.locate(movement.subject).ok_or(Reason::TargetLost)?,
-            seats,
+            active,
         );
-        let objects = &view.outlook.population.objects;
+        let objects = &view.fact_context.population.objects;
         let [least, most] = movement.range;
         let journey = &objects.journey[view.row];
         let [walk, run] = objects.paces[view.row];
@@ -163,7 +163,7 @@ impl Picker<'_> {
             )
             .is_none()
         {
-            // Off the navmesh, only where the subject stands and the network are known to be sound.
+            // Off the navmesh, only where the subject stands and the network are known to be safe to stand on.
             return Ok(match distance {
                 _ if distance
                     > if journey.is_under_way() {
@@ -190,7 +190,8 @@ impl Picker<'_> {
             return Ok(goal);
         }
 
-        let stood = view.outlook.scene.now() - view.outlook.squads.duties[view.seat].moved_at;
+        let stood =
+            view.fact_context.scene.now() - view.fact_context.squads.duties[view.agent].moved_at;
         let is_restless =
             !journey.is_under_way() && movement.shuffle.is_some_and(|time| stood >= time);
         // A follower whose subject is on the move keeps its place beside that, and not its place on the ground.

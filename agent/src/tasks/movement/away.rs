@@ -34,13 +34,13 @@ impl Picker<'_> {
         )
         .ok_or(Reason::TargetLost)?;
         let away = flat(view.away_from(nearest.0));
-        let heading = self.agents.brains.stride[view.seat]
+        let heading = self.agents.brains.locomotion[view.agent]
             .velocity
             .normalize_or_zero();
         let hazards = view
-            .outlook
+            .fact_context
             .volumes
-            .hazards(view.outlook.scene.library, view.sort());
+            .hazards(view.fact_context.scene.definitions, view.sort());
         let cost = |end: Vec3| {
             let danger = |threat: Vec3| {
                 SAMPLES
@@ -77,13 +77,13 @@ impl Picker<'_> {
     /// A point of the network that is about `distance` from a `threat`. One that it is making for will do, until it is near.
     pub(super) fn refuge(&mut self, threat: Vec3, distance: f32) -> Option<Vec3> {
         let view = self.view;
-        let population = self.view.outlook.population;
+        let population = self.view.fact_context.population;
         let journey = &population.objects.journey[view.row];
         let is_away = journey.is_under_way()
             && journey.goal.distance(threat) > view.position().distance(threat) + 2.0;
         let other = || {
             population.refuge(
-                &view.outlook.scene.setting,
+                &view.fact_context.scene.setting,
                 view.row,
                 threat,
                 distance,
@@ -100,8 +100,8 @@ impl Picker<'_> {
     pub(super) fn roam(&mut self) -> Result<Vec3, Reason> {
         let view = self.view;
         let [least, most] = self.movement.range;
-        let setting = &view.outlook.scene.setting;
-        let population = view.outlook.population;
+        let setting = &view.fact_context.scene.setting;
+        let population = view.fact_context.population;
         let here = view.position();
         let first = self.random.between(0.0, TAU);
         let length = self.random.between(least, most);

@@ -13,7 +13,7 @@ use populace_planner::tree::Status;
 use serde::Deserialize;
 
 use crate::facts::subject::Subject;
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::tactical::zone::Zone;
 use crate::tasks::task::{Step, Task};
 use crate::{Agents, Scene};
@@ -92,13 +92,13 @@ impl Picker<'_> {
         from: Vec3,
         offsets: impl Iterator<Item = Vec3>,
     ) -> Option<impl Iterator<Item = Vec3>> {
-        let scene = self.view.outlook.scene;
-        let population = self.view.outlook.population;
+        let scene = self.view.fact_context.scene;
+        let population = self.view.fact_context.population;
         let routing = scene.setting.routing;
         let mesh = scene.setting.mesh;
         let traveller = &population.objects.journey[self.view.row].traveller;
         let gates = routing.open_gates();
-        let size = population.router.corridors[self.view.seat].size;
+        let size = population.router.corridors[self.view.agent].size;
         let start = mesh.nearest_open(&routing.passage(traveller, size, &gates), from, 2.0)?;
         Some(offsets.map(move |by| {
             mesh.trace(
@@ -115,9 +115,9 @@ impl Picker<'_> {
     fn may_stand(&self, place: Vec3) -> bool {
         let mut hazards = self
             .view
-            .outlook
+            .fact_context
             .volumes
-            .hazards(self.view.outlook.scene.library, self.view.sort());
+            .hazards(self.view.fact_context.scene.definitions, self.view.sort());
         self.zone
             .is_none_or(|zone| zone.allows(self.view.position(), place))
             && hazards.all(|hazard| hazard.distance(place) > ELBOW_ROOM)
@@ -125,31 +125,31 @@ impl Picker<'_> {
 
     /// Whether a straight walk to `place` leads into a hazard.
     fn crosses_hazard(&self, place: Vec3) -> bool {
-        let Outlook { scene, volumes, .. } = self.view.outlook;
-        let mut hazards = volumes.hazards(scene.library, self.view.sort());
+        let FactContext { scene, volumes, .. } = self.view.fact_context;
+        let mut hazards = volumes.hazards(scene.definitions, self.view.sort());
         hazards.any(|hazard| hazard.is_entered(self.view.position(), place))
     }
 
     /// Where to go, or `None` to stand.
-    fn pick(&mut self, seats: &[u32]) -> Result<Option<Vec3>, Reason> {
+    fn pick(&mut self, active: &[u32]) -> Result<Option<Vec3>, Reason> {
         match self.movement.style {
             Style::Roam => self.roam().map(Some),
             Style::Flee => self.flee().map(Some),
-            _ => self.go_round(seats),
+            _ => self.go_round(active),
         }
     }
 }
 
 /// Act's part: it asks Resolve for the next pick when that is due.
 pub(crate) fn act(view: &View<'_>, task: &mut Task, movement: &Movement) {
-    let journey = &view.outlook.population.objects.journey[view.row];
+    let journey = &view.fact_context.population.objects.journey[view.row];
     match journey.stage {
         _ if task.step != Step::WAITING || task.status != Status::RUNNING => {}
         Stage::NO_ROUTE => task.fail(journey.reason()),
         Stage::ARRIVED | Stage::STILL if movement.style == Style::Roam => {
             task.status = Status::DONE
         }
-        _ if movement.style != Style::Roam && view.outlook.scene.now() >= task.deadline => {
+        _ if movement.style != Style::Roam && view.fact_context.scene.now() >= task.deadline => {
             task.step = Step::FOLLOWING
         }
         _ => {}
@@ -162,14 +162,14 @@ impl Agents {
         &mut self,
         scene: &Scene<'_>,
         population: &mut Population,
-        seat: usize,
+        agent: usize,
         channel: usize,
         movement: &Movement,
-        seats: &[u32],
+        active: &[u32],
     ) {
-        let outlook = &self.outlook(scene, population);
-        let view = self.brains.view(outlook, seat);
-        let random = self.brains.random[seat];
+        let fact_context = &self.fact_context(scene, population);
+        let view = self.brains.view(fact_context, agent);
+        let random = self.brains.random[agent];
         let row = view.row;
         let is_reversed = view.tasks[channel].aim == 1;
         let mut picker = Picker {
@@ -181,7 +181,7 @@ impl Agents {
             random,
             speed: 0.0,
         };
-        let goal = picker.pick(seats);
+        let goal = picker.pick(active);
         let Picker {
             is_reversed,
             random,
@@ -189,27 +189,32 @@ impl Agents {
             ..
         } = picker;
 
-        let ending = ordered::ending(&view, &self.brains.choice[seat], movement, goal == Ok(None));
-        let task = &mut self.brains.tasks[seat][channel];
+        let ending = ordered::ending(
+            &view,
+            &self.brains.choice[agent],
+            movement,
+            goal == Ok(None),
+        );
+        let task = &mut self.brains.tasks[agent][channel];
         let journey = &population.objects.journey[row];
         task.step = Step::WAITING;
         task.deadline = scene.now() + PERIOD;
         task.aim = is_reversed.into();
-        self.brains.random[seat] = random;
-        self.squads.duties[seat].speed = speed;
+        self.brains.random[agent] = random;
+        self.squads.duties[agent].speed = speed;
         if journey.is_under_way() || matches!(goal, Ok(Some(_))) {
-            self.squads.duties[seat].moved_at = scene.now();
+            self.squads.duties[agent].moved_at = scene.now();
         }
         match ending.map_or(goal, |ending| ending.map(|()| None)) {
             Ok(None) if ending.is_some() => {
-                self.brains.tasks[seat][channel].status = Status::DONE;
-                self.wake(seat);
+                self.brains.tasks[agent][channel].status = Status::DONE;
+                self.wake(agent);
             }
             Ok(Some(goal))
                 if journey.is_under_way() && journey.goal.distance(goal) < ELBOW_ROOM => {}
-            Ok(Some(goal)) => self.go(scene, population, seat, channel, goal),
+            Ok(Some(goal)) => self.go(scene, population, agent, channel, goal),
             Ok(None) => population.halt(row),
-            Err(reason) => self.fail_task(seat, channel, reason),
+            Err(reason) => self.fail_task(agent, channel, reason),
         }
     }
 }

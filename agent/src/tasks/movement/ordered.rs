@@ -3,7 +3,7 @@
 use populace_core::{Reason, SECOND, Time, flat};
 
 use super::{Movement, Style};
-use crate::decision::utility::choose::{Choice, Stage};
+use crate::decision::utility::choose::{Choice, OptionPhase};
 use crate::directive::Layer;
 use crate::facts::values::View;
 
@@ -22,19 +22,19 @@ pub(super) fn ending(
     movement: &Movement,
     is_settled: bool,
 ) -> Option<Result<(), Reason>> {
-    let scene = view.outlook.scene;
+    let scene = view.fact_context.scene;
     if choice.is_ordered == 0
-        || choice.stage != Stage::COMMITTED
+        || choice.stage != OptionPhase::COMMITTED
         || view.directive(Layer::Order)?.is_timed()
     {
         return None;
     }
     let option = scene
-        .library
+        .definitions
         .options
         .iter()
         .find(|option| option.name == choice.option)?;
-    if !option.yields && scene.library.forest.tree(option.tree).tasks.len() > 1 {
+    if !option.yields && scene.definitions.forest.tree(option.tree).tasks.len() > 1 {
         return None;
     }
     let elapsed = scene.now().saturating_sub(choice.committed_at);

@@ -63,7 +63,7 @@ pub unsafe extern "C" fn pop_world_open_link(
     })
 }
 
-/// Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
+/// Makes an area costlier, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pop_world_add_area(
     world: *mut pop_world,

@@ -296,7 +296,7 @@ pub struct pop_polygon {
     pub property: *const c_char,
     /// The radius of the agents that it is for.
     pub radius: f32,
-    /// How many times dearer props and areas make it.
+    /// How many times costlier props and areas make it.
     pub factor: f32,
     /// No path leads to a polygon with another number.
     pub island: u32,

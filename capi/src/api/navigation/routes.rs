@@ -18,7 +18,7 @@ use crate::world::{pop_world, read};
 /// Names an area. Zero is none. It goes stale when the area is removed or runs out.
 pub type pop_area_id = u64;
 
-/// A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
+/// A ball in which travel is costlier. Each link that touches it costs `factor` times as much.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct pop_area {

@@ -12,7 +12,7 @@ use crate::{Error, World};
 impl World {
     pub(crate) fn option(&self, option: Name) -> Result<usize, Error> {
         let content = self.content();
-        let all = self.content().0.library.options();
+        let all = self.content().0.definitions.options();
         let refusal = || {
             Error::invalid(
                 "option",
@@ -35,12 +35,19 @@ impl World {
         let row = self.tables.row(object)?;
         let number = self.option(option)?;
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &mut self.tables;
-        agents.set_option(&stage.scene(), population, row, number, Some(has), None);
+        agents.set_option(
+            &environment.scene(),
+            population,
+            row,
+            number,
+            Some(has),
+            None,
+        );
         self.recorder.note(&Call::SetOption(object, option, has));
         Ok(())
     }
@@ -49,14 +56,14 @@ impl World {
     pub fn has_option(&self, object: ObjectId, option: Name) -> Result<bool, Error> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &self.tables;
         Ok(agents
             .option_of(
-                &stage.scene(),
+                &environment.scene(),
                 population,
                 self.tables.row(object)?,
                 self.option(option)?,
@@ -74,19 +81,19 @@ impl World {
             .then(|| self.tables.row(other))
             .transpose()?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
         match theirs {
             Some(theirs) => population.join_group(
-                &stage.scene().setting,
+                &environment.scene().setting,
                 [row, theirs],
                 Cohesion::LOOSE,
                 events,
             ),
-            None => population.leave_group(&stage.scene().setting, row, events),
+            None => population.leave_group(&environment.scene().setting, row, events),
         }
         self.recorder.note(&Call::SetGroup(object, other));
         Ok(())
@@ -97,7 +104,7 @@ impl World {
         let _mode = FloatMode::enter();
         let content = &self.content().0;
         let agents = &self.tables.agents;
-        let mut rates = agents.success_rates(&content.rules, &content.library);
+        let mut rates = agents.success_rates(&content.rules, &content.definitions);
         std::iter::from_fn(move || {
             let _mode = FloatMode::enter();
             rates.next()
@@ -112,11 +119,15 @@ impl World {
         rate: f32,
     ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        let Tables { stage, agents, .. } = &mut self.tables;
+        let Tables {
+            environment,
+            agents,
+            ..
+        } = &mut self.tables;
         let place = format!(
             "the rate of `{}` for `{}`",
-            stage.content.text(action),
-            stage.content.text(type_name)
+            environment.content.text(action),
+            environment.content.text(type_name)
         );
         if !(0.0..=1.0).contains(&rate) {
             return Err(Error::invalid(
@@ -124,8 +135,8 @@ impl World {
                 format!("{rate} is out of range: expected 0 to 1"),
             ));
         } else if !agents.set_success_rate(
-            &stage.content.0.rules,
-            &stage.content.0.library,
+            &environment.content.0.rules,
+            &environment.content.0.definitions,
             [type_name, action],
             rate,
         ) {
@@ -151,7 +162,7 @@ impl World {
         let _mode = FloatMode::enter();
         self.tables
             .agents
-            .reset_learning(&self.tables.stage.content.0.library);
+            .reset_learning(&self.tables.environment.content.0.definitions);
         self.recorder.note(&Call::ResetLearning);
     }
 }

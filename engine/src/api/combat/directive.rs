@@ -72,7 +72,7 @@ impl World {
         } = directive;
         let text = content.text(directive.kind);
         let invalid = |cause: &str| Error::invalid(format!("the {} `{text}`", layer.name()), cause);
-        let kinds = content.0.library.directives(layer);
+        let kinds = content.0.definitions.directives(layer);
         let (kind, (_, needs)) = kinds
             .clone()
             .enumerate()
@@ -85,7 +85,9 @@ impl World {
                 ))
             })?;
         let Tables {
-            stage, population, ..
+            environment,
+            population,
+            ..
         } = &self.tables;
         let has_target = !target.is_null();
         has_target.then(|| self.tables.row(target)).transpose()?;
@@ -105,7 +107,7 @@ impl World {
             (
                 !content
                     .0
-                    .library
+                    .definitions
                     .heeds(population.objects.kind[row].into(), layer),
                 match layer {
                     Layer::Order => {
@@ -154,7 +156,7 @@ impl World {
             target,
             time: seconds.map_or(0, |seconds| nanoseconds(seconds).max(1)),
             position: position
-                .unwrap_or_else(|| population.position_now(&stage.scene().setting, row)),
+                .unwrap_or_else(|| population.position_now(&environment.scene().setting, row)),
             facing,
             radius: radius.unwrap_or(0.0),
             place: place.unwrap_or(NONE),
@@ -164,13 +166,13 @@ impl World {
             is_unplaced: position.is_none().into(),
         };
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             events,
             ..
         } = &mut self.tables;
-        agents.direct(&stage.scene(), population, row, layer, brief, events);
+        agents.direct(&environment.scene(), population, row, layer, brief, events);
         Ok(())
     }
 
@@ -196,13 +198,13 @@ impl World {
     fn clear_directives(&mut self, object: ObjectId, layer: Layer) -> Result<(), Error> {
         let _ = self.tables.row(object)?;
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             events,
             ..
         } = &mut self.tables;
-        agents.clear_directives(&stage.scene(), population, object, layer, events);
+        agents.clear_directives(&environment.scene(), population, object, layer, events);
         Ok(())
     }
 

@@ -24,7 +24,7 @@ impl World {
         }
         tables.set_control(row, Control::HELD, true)?;
         tables.agents.hand_to_player(
-            &tables.stage.scene(),
+            &tables.environment.scene(),
             &tables.population,
             row,
             &mut tables.events,
@@ -48,14 +48,14 @@ impl World {
         }
         tables.resume(row)?;
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             events,
             ..
         } = tables;
         agents.hand_to_ai(
-            &stage.scene(),
+            &environment.scene(),
             population,
             row,
             nanoseconds(busy_seconds),
@@ -92,13 +92,13 @@ impl World {
         let row = self.tables.row(object)?;
         let number = self.option(option)?;
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &mut self.tables;
         agents.set_option(
-            &stage.scene(),
+            &environment.scene(),
             population,
             row,
             number,
@@ -114,14 +114,14 @@ impl World {
     pub fn preference(&self, object: ObjectId, option: Name) -> Result<Preference, Error> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &self.tables;
         Ok(agents
             .option_of(
-                &stage.scene(),
+                &environment.scene(),
                 population,
                 self.tables.row(object)?,
                 self.option(option)?,
@@ -129,7 +129,7 @@ impl World {
             .1)
     }
 
-    /// The seat of a real object, and the number of an option.
+    /// The agent index of a real object, and the number of an option.
     fn ability(&self, object: ObjectId, option: Name) -> Result<(usize, usize), Error> {
         let not_real = || {
             Error::invalid(
@@ -139,7 +139,7 @@ impl World {
         };
         Ok((
             self.tables
-                .seat(self.tables.row(object)?)
+                .agent(self.tables.row(object)?)
                 .ok_or_else(not_real)?,
             self.option(option)?,
         ))
@@ -151,13 +151,13 @@ impl World {
         let _mode = FloatMode::enter();
         let ability = self.ability(object, option)?;
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             events,
             ..
         } = &mut self.tables;
-        let is_used = agents.use_option(&stage.scene(), population, ability, events);
+        let is_used = agents.use_option(&environment.scene(), population, ability, events);
         self.recorder.note(&Call::UseOption(object, option));
         Ok(is_used)
     }
@@ -165,10 +165,10 @@ impl World {
     /// The seconds until that cooldown is over.
     pub fn cooldown(&self, object: ObjectId, option: Name) -> Result<f32, Error> {
         let _mode = FloatMode::enter();
-        let (seat, number) = self.ability(object, option)?;
+        let (agent, number) = self.ability(object, option)?;
         Ok(seconds(self.tables.agents.cooldown(
-            &self.tables.stage.scene(),
-            seat,
+            &self.tables.environment.scene(),
+            agent,
             number,
         )))
     }

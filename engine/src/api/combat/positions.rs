@@ -73,15 +73,15 @@ impl World {
                 cause.to_string(),
             )
         };
-        let asker = match query.object.is_null() {
+        let origin = match query.object.is_null() {
             true => Err(self.point("the place to set out from", query.from)?),
             false => Ok(tables
-                .seat(tables.row(query.object)?)
+                .agent(tables.row(query.object)?)
                 .ok_or_else(|| invalid(&"its object is not real"))?),
         };
         if query.threats.len() > 4 {
             return Err(invalid(&"the limit is 4 threats"));
-        } else if !tables.stage.routing.is_priced() {
+        } else if !tables.environment.routing.is_priced() {
             return Err(invalid(
                 &"the network is being repaired: ask again after the next frame",
             ));
@@ -105,14 +105,14 @@ impl World {
         };
         let inquiry = Inquiry {
             preset: query.preset,
-            asker,
+            origin,
             threats,
             points,
             term,
         };
         let (preset, all) = tables
             .agents
-            .survey(&tables.stage.scene(), &tables.population, &inquiry)
+            .survey(&tables.environment.scene(), &tables.population, &inquiry)
             .map_err(|cause| invalid(&cause))?;
         Ok(all
             .into_iter()

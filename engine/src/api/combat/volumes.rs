@@ -52,10 +52,10 @@ pub struct Post {
 impl Tables {
     /// Makes the volumes of the level's markers follow the level and the content. Each that is still there keeps its id.
     pub(crate) fn follow_markers(&mut self) {
-        let content = &self.stage.content;
+        let content = &self.environment.content;
         let volumes = self.agents.volumes_mut();
         let markers = self
-            .stage
+            .environment
             .level
             .0
             .markers
@@ -64,7 +64,7 @@ impl Tables {
         let wanted = markers.filter_map(|marker| {
             let name = content
                 .name(&marker.what)
-                .filter(|&name| content.0.library.volumes().any(|kind| kind == name))?;
+                .filter(|&name| content.0.definitions.volumes().any(|kind| kind == name))?;
             let key = hash_key(&marker.key);
             let cuboid = crate::level::cuboid(marker);
             Some((
@@ -96,7 +96,7 @@ impl Tables {
             .into_values()
             .for_each(|volume| _ = volumes.add(volume));
         self.agents
-            .review_volumes(&self.stage.scene(), &mut self.population);
+            .review_volumes(&self.environment.scene(), &mut self.population);
     }
 }
 
@@ -114,7 +114,7 @@ impl World {
             .placement_in((volume.position, volume.facing))
             .map_err(|fault| invalid(fault.to_string()))?;
         let size = volume.size.map(|side| self.host.space.length_in(side));
-        let kinds = content.0.library.volumes();
+        let kinds = content.0.definitions.volumes();
         if kinds.clone().all(|kind| kind != volume.kind) {
             return Err(invalid(unknown(
                 "kind of volume",
@@ -239,20 +239,24 @@ impl World {
     ) -> Result<(), Error> {
         let row = self.tables.row(object)?;
         let invalid = |cause| Error::invalid(format!("the threat to {object}"), cause);
-        let seat = self
+        let agent = self
             .tables
-            .seat(row)
+            .agent(row)
             .filter(|_| self.tables.population.objects.decides(row));
-        let seat = seat.ok_or_else(|| {
+        let agent = agent.ok_or_else(|| {
             invalid("only a real NPC that is alive and not suspended ranks threats")
         })?;
         (-1e9..=1e9)
             .contains(&amount)
             .then_some(())
             .ok_or_else(|| invalid("expected a number within 1,000,000,000 of zero"))?;
-        change(&mut self.tables, seat).then_some(()).ok_or_else(|| {
-            invalid("the other is not a real, living hostile, or three others are fixed already")
-        })
+        change(&mut self.tables, agent)
+            .then_some(())
+            .ok_or_else(|| {
+                invalid(
+                    "the other is not a real, living hostile, or three others are fixed already",
+                )
+            })
     }
 
     /// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
@@ -267,13 +271,13 @@ impl World {
             object,
             amount,
             |Tables {
-                 stage,
+                 environment,
                  population,
                  agents,
                  ..
              },
-             seat| {
-                agents.add_threat(&stage.scene(), population, seat, other, amount)
+             agent| {
+                agents.add_threat(&environment.scene(), population, agent, other, amount)
             },
         )?;
         self.recorder.note(&Call::AddThreat(object, other, amount));
@@ -293,13 +297,13 @@ impl World {
             object,
             threat.unwrap_or(0.0),
             |Tables {
-                 stage,
+                 environment,
                  population,
                  agents,
                  ..
              },
-             seat| {
-                agents.fix_threat(&stage.scene(), population, seat, other, threat)
+             agent| {
+                agents.fix_threat(&environment.scene(), population, agent, other, threat)
             },
         )?;
         self.recorder.note(&Call::FixThreat(object, other, threat));

@@ -42,7 +42,9 @@ impl World {
     pub(crate) fn until(&self, seconds: Option<f32>) -> Result<Time, Error> {
         match seconds {
             None => Ok(Time::MAX),
-            Some(seconds @ 0.0..=1e9) => Ok(self.tables.stage.clocks.play + nanoseconds(seconds)),
+            Some(seconds @ 0.0..=1e9) => {
+                Ok(self.tables.environment.clocks.play + nanoseconds(seconds))
+            }
             Some(other) => Err(Error::invalid(
                 "seconds",
                 format!("{other} is out of range: expected 0 to 1,000,000,000"),
@@ -106,7 +108,7 @@ impl World {
         let until = self.until(seconds)?;
         let [a, b] = self.link(from, to)?;
         self.tables
-            .stage
+            .environment
             .routing_mut()
             .set_closed(a, b, both_ways, Some(until));
         self.tables.heed(self.routing().spot(a, b));
@@ -120,7 +122,7 @@ impl World {
         let _mode = FloatMode::enter();
         let [a, b] = self.link(from, to)?;
         self.tables
-            .stage
+            .environment
             .routing_mut()
             .set_closed(a, b, both_ways, None);
         self.recorder.note(&Call::OpenLink(from, to, both_ways));
@@ -138,7 +140,10 @@ impl World {
         let gate = self.gate(key)?;
         let until = self.until(seconds)?;
         let before = self.gate_state(key)?;
-        self.tables.stage.routing_mut().set_gate(gate, state, until);
+        self.tables
+            .environment
+            .routing_mut()
+            .set_gate(gate, state, until);
         if state > before {
             let [a, b] = self.routing().network().ways().gates[gate].ends;
             self.tables.heed(self.routing().spot(a, b));
@@ -147,12 +152,12 @@ impl World {
         Ok(())
     }
 
-    /// Makes an area dearer, or closes it, on the network and on the navmesh. There can be 256 at once.
+    /// Makes an area costlier, or closes it, on the network and on the navmesh. There can be 256 at once.
     pub fn add_area(&mut self, area: Area, seconds: Option<f32>) -> Result<AreaId, Error> {
         let _mode = FloatMode::enter();
         let ours = self.area(area)?;
         let until = self.until(seconds)?;
-        let id = self.tables.stage.routing_mut().add_area(ours, until);
+        let id = self.tables.environment.routing_mut().add_area(ours, until);
         let id = id.ok_or(Error::too_many("area", MAX_AREAS))?;
         self.tables.heed(ours);
         self.tables.follow_areas();
@@ -163,7 +168,7 @@ impl World {
     /// Undoes [`Self::add_area`], unless that has run out.
     pub fn remove_area(&mut self, area: AreaId) -> Result<(), Error> {
         let _mode = FloatMode::enter();
-        if !self.tables.stage.routing_mut().remove_area(area) {
+        if !self.tables.environment.routing_mut().remove_area(area) {
             return Err(Error::invalid(
                 format!("area {}", u64::from(area)),
                 "it was removed, or has run out",
@@ -198,7 +203,7 @@ impl World {
             run: errand.run,
         };
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
@@ -209,7 +214,7 @@ impl World {
                 "it takes no errand while it is suspended or carried, or while its tree is not running the `routine` task",
             ));
         }
-        population.send(&stage.scene().setting, row, &trip, events);
+        population.send(&environment.scene().setting, row, &trip, events);
         self.recorder.note(&Call::Send(object, *errand));
         Ok(())
     }
@@ -219,13 +224,13 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
         population.end_errand(
-            &stage.scene().setting,
+            &environment.scene().setting,
             row,
             EventKind::ErrandDropped,
             events,
@@ -240,12 +245,12 @@ impl World {
         let row = self.tables.row(object)?;
         let number = self.profile(profile)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.set_profile(&stage.scene().setting, row, number, events);
+        population.set_profile(&environment.scene().setting, row, number, events);
         self.recorder.note(&Call::SetProfile(object, profile));
         Ok(())
     }
@@ -253,6 +258,7 @@ impl World {
 
 impl Tables {
     fn heed(&mut self, area: populace_nav::Area) {
-        self.population.heed(&self.stage.scene().setting, &area);
+        self.population
+            .heed(&self.environment.scene().setting, &area);
     }
 }

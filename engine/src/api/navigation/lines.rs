@@ -51,7 +51,7 @@ impl World {
         let segments = self.segments_in(segments)?;
         let is_shut = |gate| self.routing().changes().gate(gate) != GateState::Open;
         let mut clear = vec![false; segments.len()];
-        self.tables.stage.resident.scenery.test(
+        self.tables.environment.resident.scenery.test(
             self.host.simd,
             line,
             is_shut,
@@ -91,7 +91,7 @@ impl World {
         segments: &[[Vec3; 2]],
         states: &[LineState],
     ) -> BTreeMap<usize, Vec<usize>> {
-        let resident = &self.tables.stage.resident;
+        let resident = &self.tables.environment.resident;
         let mut crossings = BTreeMap::<_, Vec<_>>::new();
         for (number, &[from, to]) in segments.iter().enumerate() {
             if states[number] != LineState::Clear {
@@ -113,7 +113,7 @@ impl World {
         segments: &[[Vec3; 2]],
         states: &mut [LineState],
     ) -> Result<(), Error> {
-        let level = &self.tables.stage.level;
+        let level = &self.tables.environment.level;
         let atlas = level.0.network.atlas();
         let mut trees = Vec::new();
         for (tile, mut numbers) in self.absent_tiles(segments, states) {

@@ -46,7 +46,7 @@ pub struct Polygon {
     pub property: String,
     /// The radius of the agents that it is for.
     pub radius: f32,
-    /// How many times dearer props and areas make it.
+    /// How many times costlier props and areas make it.
     pub factor: f32,
     /// Whether a door stands on it.
     pub is_door: bool,
@@ -96,7 +96,7 @@ impl World {
     }
 
     fn mesh(&self) -> &Navmesh {
-        &self.tables.stage.resident.mesh
+        &self.tables.environment.resident.mesh
     }
 
     fn with_passage<T>(
@@ -106,12 +106,9 @@ impl World {
     ) -> Result<T, Error> {
         let traveller = self.traveller(travel)?;
         let objects = &self.tables.population.objects;
-        let own = self
-            .tables
-            .population
-            .ids
-            .row(travel.object)
-            .map(|row| self.content().0.library.minds[usize::from(objects.kind[row])].radius);
+        let own = self.tables.population.ids.row(travel.object).map(|row| {
+            self.content().0.definitions.agent_types[usize::from(objects.kind[row])].radius
+        });
         let size = self.mesh().atlas().size_for(if travel.radius > 0.0 {
             self.host.space.length_in(travel.radius)
         } else {
@@ -191,7 +188,8 @@ impl World {
             ];
             let arena = Bump::new();
             let [Some(start), Some(end)] = ends else {
-                let is_known = |point: Vec3| self.tables.stage.resident.scenery.knows([point; 2]);
+                let is_known =
+                    |point: Vec3| self.tables.environment.resident.scenery.knows([point; 2]);
                 let is_in_the_void = [from, to].into_iter().zip(ends).any(|(point, spot)| {
                     spot.is_none() && is_known(self.host.space.point_in(point))
                 });
@@ -250,8 +248,8 @@ impl World {
 
     /// Whether every tile is in memory, and the network has nothing that the navmesh lacks.
     fn is_all_mesh(&self) -> bool {
-        self.tables.stage.resident.held.len() == self.tables.stage.level.tiles()
-            && !self.tables.stage.level.0.has_links
+        self.tables.environment.resident.held.len() == self.tables.environment.level.tiles()
+            && !self.tables.environment.level.0.has_links
     }
 
     fn far_path(
@@ -398,7 +396,7 @@ impl World {
     /// The covers and the places in the open within `radius` of `centre`.
     pub fn positions(&self, centre: [f32; 3], radius: f32) -> Result<Vec<Position>, Error> {
         let _mode = FloatMode::enter();
-        let found = self.tables.stage.resident.covers.within(
+        let found = self.tables.environment.resident.covers.within(
             self.point("the centre", centre)?,
             self.metres("the radius", radius)?,
         );
@@ -453,7 +451,7 @@ impl World {
     pub fn markers(&self) -> Vec<Marker> {
         let _mode = FloatMode::enter();
         let space = &self.host.space;
-        let mut markers = self.tables.stage.level.0.markers.clone();
+        let mut markers = self.tables.environment.level.0.markers.clone();
         for marker in &mut markers {
             marker
                 .points

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, World};
 
-/// A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
+/// A ball in which travel is costlier. Each link that touches it costs `factor` times as much.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Area {
@@ -63,7 +63,7 @@ pub struct Route {
 /// repair is pending takes a plain search, which is slow over a long way. A point stands for its nearest node.
 impl World {
     pub(crate) fn routing(&self) -> &Routing {
-        &self.tables.stage.routing
+        &self.tables.environment.routing
     }
 
     pub(crate) fn point(&self, name: &str, point: [f32; 3]) -> Result<Vec3, Error> {
@@ -87,7 +87,7 @@ impl World {
             radius,
             factor,
         };
-        area.is_sound().then_some(area).ok_or_else(|| {
+        area.is_valid().then_some(area).ok_or_else(|| {
             Error::invalid(
                 "the area",
                 "expected a radius up to 50 km, and a factor of at least 1",
@@ -109,7 +109,7 @@ impl World {
         let mut traveller = match travel.object.is_null() {
             true => Traveller::new(0, u32::MAX),
             false => self.tables.population.traveller(
-                &self.tables.stage.scene().setting,
+                &self.tables.environment.scene().setting,
                 self.tables.row(travel.object)?,
             ),
         };

@@ -61,13 +61,13 @@ impl Tables {
         self.population.ids.row(object).ok_or(Error::Stale(object))
     }
 
-    /// The seat of a real object.
-    pub(crate) fn seat(&self, row: usize) -> Option<usize> {
-        self.population.objects.seat_of(row)
+    /// The agent index of a real object.
+    pub(crate) fn agent(&self, row: usize) -> Option<usize> {
+        self.population.objects.agent_of(row)
     }
 
-    fn no_seat(&self) -> Error {
-        Error::too_many_objects("presence.real_cap", self.presences.seats().len())
+    fn real_cap_error(&self) -> Error {
+        Error::too_many_objects("presence.real_cap", self.presences.agent_rows().len())
     }
 
     pub(crate) fn set_control(&mut self, row: usize, bit: Control, on: bool) -> Result<(), Error> {
@@ -76,16 +76,16 @@ impl Tables {
         self.presences
             .set_control(&mut self.population.objects, row, control)
             .then_some(())
-            .ok_or_else(|| self.no_seat())
+            .ok_or_else(|| self.real_cap_error())
     }
 
     pub(crate) fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
         let row = self.row(object)?;
-        let scene = self.stage.scene();
-        match self.seat(row) {
-            Some(seat) => self
+        let scene = self.environment.scene();
+        match self.agent(row) {
+            Some(agent) => self
                 .agents
-                .leave(&scene, &mut self.population, seat, &mut self.events),
+                .leave(&scene, &mut self.population, agent, &mut self.events),
             None if self.population.objects.has_body(row) => {
                 self.agents.release_body(&scene, &mut self.population, row)
             }
@@ -111,7 +111,7 @@ impl Tables {
         }
         for place in 0..self.population.doomed.len() {
             self.population.untie(
-                &self.stage.scene().setting,
+                &self.environment.scene().setting,
                 self.population.doomed[place].index(),
                 &mut self.events,
             );
@@ -128,10 +128,10 @@ impl Tables {
             self.agents
                 .set_player(&self.population, self.population.id(row), false);
             self.population
-                .resume(&self.stage.scene().setting, row, &mut self.events);
-            self.seat(row)
+                .resume(&self.environment.scene().setting, row, &mut self.events);
+            self.agent(row)
                 .into_iter()
-                .for_each(|seat| self.agents.wake(seat));
+                .for_each(|agent| self.agents.wake(agent));
         }
         Ok(())
     }
@@ -141,12 +141,12 @@ impl Tables {
         if self.population.objects.is_suspended(row) {
             return Ok(());
         }
-        let scene = self.stage.scene();
-        if let Some(seat) = self.seat(row) {
+        let scene = self.environment.scene();
+        if let Some(agent) = self.agent(row) {
             self.agents.interrupt(
                 &scene,
                 &mut self.population,
-                seat,
+                agent,
                 Reason::Suspended,
                 &mut self.events,
             );
@@ -162,7 +162,7 @@ impl Tables {
         object: ObjectId,
         fact: Name,
     ) -> Result<(usize, Property), Fault> {
-        let facts = &self.stage.content.0.library.facts;
+        let facts = &self.environment.content.0.definitions.facts;
         match facts
             .property(facts.find(fact).ok_or(Fault::NoFact)?)
             .ok_or(Fault::ReadOnly)?
@@ -186,7 +186,7 @@ impl Tables {
     ) -> Result<(), Fault> {
         let (row, property) = self.property(object, fact)?;
         self.agents.write(
-            &self.stage.scene(),
+            &self.environment.scene(),
             &mut self.population,
             row,
             property,
@@ -221,18 +221,19 @@ impl World {
     pub fn create(&mut self, object: &NewObject<'_>) -> Result<ObjectId, Error> {
         let _mode = FloatMode::enter();
         let tables = &mut self.tables;
-        let kind = tables.stage.content.kind(object.type_name)?;
+        let kind = tables.environment.content.kind(object.type_name)?;
         let (position, facing) = self
             .host
             .space
             .placement_in((object.position, object.facing))
             .map_err(|cause| Error::invalid(format!("the new {}", object.type_name), cause))?;
         if (object.own_body || object.kept_real) && !tables.presences.can_pin() {
-            return Err(tables.no_seat());
+            return Err(tables.real_cap_error());
         }
-        let id = tables
-            .population
-            .create(&tables.stage.scene().setting, kind, position, facing);
+        let id =
+            tables
+                .population
+                .create(&tables.environment.scene().setting, kind, position, facing);
         let id = id.ok_or(Error::too_many_objects(
             "Settings::objects",
             self.settings.objects,
@@ -279,7 +280,7 @@ impl World {
             .space
             .placement_in((position, facing))
             .map_err(|cause| Error::invalid("the teleport", cause))?;
-        let scene = tables.stage.scene();
+        let scene = tables.environment.scene();
         let mover = tables.population.objects.mover(row);
         let root = tables.population.objects.root(row);
         tables
@@ -359,20 +360,20 @@ impl World {
     /// the world. The first call copies the level's static objects, and each sorts those that share a label again.
     pub fn add_static(&mut self, object: &NewStatic) -> Result<u32, Error> {
         let _mode = FloatMode::enter();
-        let stage = &mut self.tables.stage;
+        let environment = &mut self.tables.environment;
         let ours = object.converted(self.host.space)?;
         let checked = ours.checked()?;
-        if stage.statics.find(&ours.key).is_some() {
+        if environment.statics.find(&ours.key).is_some() {
             return Err(ours.invalid("another has the same key"));
         }
         self.tables
             .population
             .slots
             .extend(checked.slots.iter().map(|_| 1));
-        Arc::make_mut(&mut stage.statics).extend(&[checked], &stage.level.0.network);
-        encode(&ours, &mut stage.added);
-        self.ticker = Ticker::new(&stage.scene().setting);
+        Arc::make_mut(&mut environment.statics).extend(&[checked], &environment.level.0.network);
+        encode(&ours, &mut environment.added);
+        self.ticker = Ticker::new(&environment.scene().setting);
         self.recorder.note(&Call::AddStatic(object.clone()));
-        Ok(stage.statics.count() as u32 - 1)
+        Ok(environment.statics.count() as u32 - 1)
     }
 }

@@ -179,19 +179,19 @@ impl World {
         let space = &self.host.space;
         let row = tables.population.ids.row(object)?;
         let objects = &tables.population.objects;
-        let scene = tables.stage.scene();
+        let scene = tables.environment.scene();
         let routine = objects.routine[row];
         let task = tables
-            .seat(row)
-            .and_then(|seat| tables.agents.doing(&scene, seat));
+            .agent(row)
+            .and_then(|agent| tables.agents.doing(&scene, agent));
         let need = routine.need(scene.setting.rules).map(|need| need.name);
-        let lifestyle = tables.population.lifestyle(scene.setting.rules, row);
+        let object_type = tables.population.object_type(scene.setting.rules, row);
         let (position, journey) = tables.population.standing(&scene.setting, row);
         // A virtual object is there before the tick that tells of it.
         let presence = Presence::of(objects.presence[row]);
         let has_arrived = routine.is_there(&journey) && presence == Presence::Virtual;
         Some(Object {
-            type_name: lifestyle.name,
+            type_name: object_type.name,
             user_data: objects.user_data[row],
             presence,
             position: space.position_out(position.into()),
@@ -209,15 +209,15 @@ impl World {
                 .profile(journey.traveller.profile)
                 .name,
             leader: objects.leader[row],
-            faction: lifestyle.faction,
+            faction: object_type.faction,
             level: objects.level[row].into(),
             state: if has_arrived {
                 ObjectState::Busy
             } else {
                 tables.population.state(row)
             },
-            target: tables.seat(row).map_or(ObjectId::NULL, |seat| {
-                tables.agents.target_of(&tables.population, seat)
+            target: tables.agent(row).map_or(ObjectId::NULL, |agent| {
+                tables.agents.target_of(&tables.population, agent)
             }),
             need_target: routine.target,
             place: tables.population.place(&scene.setting, row),
@@ -231,19 +231,19 @@ impl World {
             visible: objects.visible[row] == 1,
             order: tables
                 .agents
-                .directive_of(scene.library, object, Layer::Order)
+                .directive_of(scene.definitions, object, Layer::Order)
                 .unwrap_or_default(),
             objective: tables
                 .agents
-                .directive_of(scene.library, object, Layer::Objective)
+                .directive_of(scene.definitions, object, Layer::Objective)
                 .unwrap_or_default(),
         })
     }
 
-    /// The seat of a real NPC that Populace decides for.
+    /// The agent index of a real NPC that Populace decides for.
     pub(crate) fn thinker(&self, row: usize) -> Option<usize> {
         self.tables
-            .seat(row)
+            .agent(row)
             .filter(|_| !self.tables.population.objects.is_suspended(row))
     }
 
@@ -253,30 +253,30 @@ impl World {
         let _mode = FloatMode::enter();
         let tables = &self.tables;
         let thought = || {
-            let seat = self
+            let agent = self
                 .thinker(tables.population.ids.row(object).ok_or(Fault::NoObject)?)
                 .ok_or(Fault::NotReal)?;
             let fact = self
                 .content()
                 .0
-                .library
+                .definitions
                 .facts
                 .find(fact)
                 .ok_or(Fault::NoFact)?;
             Ok(tables
                 .agents
-                .fact(&tables.stage.scene(), &tables.population, seat, fact))
+                .fact(&tables.environment.scene(), &tables.population, agent, fact))
         };
         let value = match tables.property(object, fact) {
             Err(Fault::ReadOnly) => thought(),
             found => found.map(|(row, property)| {
                 tables
                     .population
-                    .property(&tables.stage.scene().setting, row, property)
+                    .property(&tables.environment.scene().setting, row, property)
             }),
         };
         value.map_err(|fault| match fault {
-            Fault::NotReal if tables.seat(object.index()).is_some() => Error::invalid(
+            Fault::NotReal if tables.agent(object.index()).is_some() => Error::invalid(
                 format!("object {object}"),
                 "it is suspended, so it has only the facts that the host can write",
             ),
@@ -289,7 +289,7 @@ impl World {
     pub fn holds(&self, object: ObjectId, condition: &Condition) -> Option<bool> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
@@ -298,17 +298,17 @@ impl World {
             .ids
             .row(object)
             .filter(|_| condition.content == self.content().0.fingerprint)?;
-        let scene = stage.scene();
-        if let Some(seat) = self.thinker(row) {
+        let scene = environment.scene();
+        if let Some(agent) = self.thinker(row) {
             return Some(
                 condition
                     .compiled
-                    .holds(|fact| agents.fact(&scene, population, seat, fact)),
+                    .holds(|fact| agents.fact(&scene, population, agent, fact)),
             );
         }
         let written = |fact| {
             scene
-                .library
+                .definitions
                 .facts
                 .property(fact)
                 .map(|property| population.property(&scene.setting, row, property))
@@ -326,13 +326,13 @@ impl World {
 
     /// Each kind of token in the content, with how many NPCs hold one.
     pub fn tokens(&self) -> impl Iterator<Item = (Name, usize)> + '_ {
-        let library = &self.content().0.library;
+        let definitions = &self.content().0.definitions;
         let agents = &self.tables.agents;
-        library
+        definitions
             .tokens
             .iter()
             .enumerate()
-            .map(|(number, token)| (token.name, agents.tokens_held(library, number)))
+            .map(|(number, token)| (token.name, agents.tokens_held(definitions, number)))
     }
 
     /// What `object` is doing and why, as rows: its routine; for a real NPC its facts, its tree, each option's score in
@@ -340,15 +340,15 @@ impl World {
     pub fn notes(&self, object: ObjectId) -> Option<Vec<Note>> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             agents,
             ..
         } = &self.tables;
         let row = population.ids.row(object)?;
         let now = self.object(object)?;
-        let scene = stage.scene();
-        let names = &stage.content.0.names;
+        let scene = environment.scene();
+        let names = &environment.content.0.names;
         let type_name = names.text(now.type_name);
         let place = population.position_now(&scene.setting, row);
         let mut text = format!(
@@ -362,8 +362,8 @@ impl World {
             .lines()
             .map(|line| Note::new(Topic::State, line.into()))
             .collect();
-        if let Some(seat) = self.thinker(row) {
-            agents.explain(&scene, population, names, seat, &mut notes);
+        if let Some(agent) = self.thinker(row) {
+            agents.explain(&scene, population, names, agent, &mut notes);
         }
         agents.recall(&scene, population, names, row, &mut notes);
         Some(notes)
@@ -408,7 +408,7 @@ impl World {
     pub fn stats(&self) -> Stats {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
@@ -416,10 +416,10 @@ impl World {
         } = &self.tables;
         let (claims, tickets) = agents.holdings();
         Stats {
-            frames: stage.clocks.frame,
-            hour: stage.clocks.hour(),
+            frames: environment.clocks.frame,
+            hour: environment.clocks.hour(),
             dynamic: population.ids.live(),
-            tiles: stage.resident.held.len(),
+            tiles: environment.resident.held.len(),
             bulk: presences.bulk().len(),
             real: presences.real().len(),
             claims: claims + population.slots.held(),
@@ -432,16 +432,16 @@ impl World {
     pub fn memory(&self) -> Memory {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
             ..
         } = &self.tables;
-        let network = stage.routing.bytes() + population.router.scratch_bytes();
-        let statics = memory(&*stage.statics);
+        let network = environment.routing.bytes() + population.router.scratch_bytes();
+        let statics = memory(&*environment.statics);
         let dynamic = memory(&**population) + memory(presences);
-        let [navmesh, sight, positions] = stage.resident.memory();
+        let [navmesh, sight, positions] = environment.resident.memory();
         let total = network
             + statics
             + dynamic
@@ -449,7 +449,7 @@ impl World {
             + sight
             + positions
             + memory(&**agents)
-            + stage.level.source_bytes();
+            + environment.level.source_bytes();
         Memory {
             network,
             statics,

@@ -17,12 +17,12 @@ impl World {
         let row = self.tables.row(object)?;
         let theirs = self.tables.row(parent)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        let setting = &stage.scene().setting;
+        let setting = &environment.scene().setting;
         if let Some(cause) = population.why_not_mount(setting, row, theirs, drives) {
             return Err(Error::invalid(
                 format!("object {object} on {parent}"),
@@ -39,12 +39,12 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.dismount(&stage.scene().setting, row, events);
+        population.dismount(&environment.scene().setting, row, events);
         population.forsake_mount(row);
         self.recorder.note(&Call::Dismount(object));
         Ok(())

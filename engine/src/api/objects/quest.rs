@@ -1,7 +1,7 @@
 //! Quests. One is only a number of the host's own, under which objects are held and given goals.
 
 use populace_core::{FloatMode, NONE, Name, ObjectId, Reason, unknown};
-use populace_meta::{Behaviour, Directive};
+use populace_meta::{Behaviour, QuestDirective};
 use serde::{Deserialize, Serialize};
 
 use crate::persist::recording::Call;
@@ -50,7 +50,7 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
@@ -60,7 +60,7 @@ impl World {
             _ if population.living(object).is_none() => "it is dead".into(),
             other if other != 0 && other != quest => format!("quest {other} holds it"),
             _ => {
-                population.acquire(&stage.scene().setting, row, quest, events);
+                population.acquire(&environment.scene().setting, row, quest, events);
                 self.recorder.note(&Call::Acquire(object, quest));
                 return Ok(());
             }
@@ -107,12 +107,12 @@ impl World {
         let row = self.tables.row(object)?;
         self.tables.fill_user_data();
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.release(&stage.scene().setting, row, events);
+        population.release(&environment.scene().setting, row, events);
         self.recorder.note(&Call::Release(object));
         Ok(())
     }
@@ -204,7 +204,7 @@ impl World {
             .into_iter()
             .find(|fault| fault.0)
             .map_or(Ok(()), |(_, cause)| Err(invalid(cause)))?;
-        let directive = Directive {
+        let directive = QuestDirective {
             object,
             target: goal.target,
             waits_for,
@@ -219,12 +219,12 @@ impl World {
             padding: 0,
         };
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.push_goal(&stage.scene().setting, directive, events);
+        population.push_goal(&environment.scene().setting, directive, events);
         self.recorder.note(&Call::PushGoal(object, *goal));
         Ok(())
     }
@@ -234,12 +234,12 @@ impl World {
         let _mode = FloatMode::enter();
         let row = self.tables.row(object)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.fail_goals(&stage.scene().setting, row, Reason::Host, events);
+        population.fail_goals(&environment.scene().setting, row, Reason::Host, events);
         self.recorder.note(&Call::ClearGoals(object));
         Ok(())
     }
@@ -267,12 +267,12 @@ impl World {
             ));
         }
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.set_schedule(&stage.scene().setting, row, number, events);
+        population.set_schedule(&environment.scene().setting, row, number, events);
         self.recorder.note(&Call::SetSchedule(object, schedule));
         Ok(())
     }

@@ -57,7 +57,7 @@ impl World {
     pub fn find_objects(&self, filter: &ObjectFilter<'_>) -> Result<Vec<ObjectId>, Error> {
         let _mode = FloatMode::enter();
         let population = &self.tables.population;
-        let scene = self.tables.stage.scene();
+        let scene = self.tables.environment.scene();
         let none = Name::default();
         let ObjectFilter {
             label,
@@ -85,9 +85,9 @@ impl World {
             .then_some(())
             .ok_or_else(|| Error::invalid("the search", "expected a distance of zero or more"))?;
         let fits = |id: &ObjectId| {
-            let lifestyle = population.lifestyle(scene.setting.rules, id.index());
-            [none, lifestyle.name].contains(&type_name)
-                && [none, lifestyle.faction].contains(&faction)
+            let object_type = population.object_type(scene.setting.rules, id.index());
+            [none, object_type.name].contains(&type_name)
+                && [none, object_type.faction].contains(&faction)
                 && (with_dead || population.living(*id).is_some())
                 && (label == none
                     || population
@@ -133,7 +133,7 @@ impl World {
         let () = self.check_label(label)?;
         self.tables
             .population
-            .set_label(&self.tables.stage.content.0.rules, row, label, has);
+            .set_label(&self.tables.environment.content.0.rules, row, label, has);
         self.recorder.note(&Call::SetLabel(object, label, has));
         Ok(())
     }

@@ -50,7 +50,7 @@ impl World {
             ));
         }
         let mut random = Random::new(self.settings.seed, 0);
-        let clocks = &self.tables.stage.clocks;
+        let clocks = &self.tables.environment.clocks;
         let all: Vec<_> = (0..steps)
             .map(|_| nanoseconds(random.between(STEP[0], STEP[1])) / SECOND * SECOND)
             .collect();
@@ -67,77 +67,84 @@ impl World {
         if steps.is_empty() {
             return Ok(());
         }
-        let mut end = self.tables.stage.clocks;
+        let mut end = self.tables.environment.clocks;
         end.game += ahead;
         steps.iter().for_each(|&step| end.pass(step));
         crate::host::settings::check_clocks(&end)?;
-        self.tables.stage.clocks.game += ahead;
+        self.tables.environment.clocks.game += ahead;
         let whole = populace_core::seconds(steps.iter().sum());
-        self.tables.stage.skip = Skip::Leaping;
+        self.tables.environment.skip = Skip::Leaping;
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
             events,
             ..
         } = &mut self.tables;
-        crate::frame::review(&stage.scene(), population, presences, agents, events);
+        crate::frame::review(&environment.scene(), population, presences, agents, events);
         // What is about to be chosen or made is so before any time passes.
         for step in [0].into_iter().chain(steps) {
-            self.tables.stage.clocks.pass(step);
+            self.tables.environment.clocks.pass(step);
             self.repair_at_once();
             let Tables {
-                stage,
+                environment,
                 population,
                 agents,
                 events,
                 ..
             } = &mut self.tables;
-            agents.review_volumes(&stage.scene(), population);
-            population.spawn(&stage.scene().setting, events);
+            agents.review_volumes(&environment.scene(), population);
+            population.spawn(&environment.scene().setting, events);
             self.make_up();
         }
-        self.tables.stage.clocks.pass(0);
-        self.tables.stage.skip = Skip::Settling;
+        self.tables.environment.clocks.pass(0);
+        self.tables.environment.skip = Skip::Settling;
         _ = (0..SETTLINGS).all(|_| self.make_up());
-        self.tables.stage.skip = Skip::None;
+        self.tables.environment.skip = Skip::None;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.end_skip(&stage.scene().setting, whole, events);
+        population.end_skip(&environment.scene().setting, whole, events);
         Ok(())
     }
 
     fn make_up(&mut self) -> bool {
         self.tables.remove_doomed();
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        let was_behind =
-            self.ticker
-                .make_up(population, &stage.scene().setting, &mut self.jobs, events);
+        let was_behind = self.ticker.make_up(
+            population,
+            &environment.scene().setting,
+            &mut self.jobs,
+            events,
+        );
         self.tables.remove_doomed();
         was_behind
     }
 
     fn repair_at_once(&mut self) {
         let Tables {
-            stage, population, ..
+            environment,
+            population,
+            ..
         } = &mut self.tables;
         let mut raised = Vec::new();
-        let now = stage.clocks.play;
-        let simd = stage.simd;
-        stage.routing_mut().expire(now, |area| raised.push(area));
-        stage.routing_mut().repair(simd, usize::MAX);
+        let now = environment.clocks.play;
+        let simd = environment.simd;
+        environment
+            .routing_mut()
+            .expire(now, |area| raised.push(area));
+        environment.routing_mut().repair(simd, usize::MAX);
         raised
             .iter()
-            .for_each(|area| population.heed(&stage.scene().setting, area));
+            .for_each(|area| population.heed(&environment.scene().setting, area));
     }
 }

@@ -32,13 +32,13 @@ pub struct StaticObject<'a> {
 impl World {
     /// The key of the static object with this number, if there is one.
     pub fn static_key(&self, place: u32) -> Option<&str> {
-        self.tables.stage.statics.key(place as usize)
+        self.tables.environment.statics.key(place as usize)
     }
 
     /// The number of the static object with this key, if there is one.
     pub fn find_static(&self, key: &str) -> Option<u32> {
         self.tables
-            .stage
+            .environment
             .statics
             .find(key)
             .map(|place| place as u32)
@@ -47,7 +47,7 @@ impl World {
     /// Reads the static object with this number, if there is one. If it is claimed, that takes a look at every dynamic object.
     pub fn static_object(&self, place: u32) -> Option<StaticObject<'_>> {
         let _mode = FloatMode::enter();
-        let statics = &self.tables.stage.statics;
+        let statics = &self.tables.environment.statics;
         let population = &self.tables.population;
         let key = statics.key(place as usize)?;
         let slots = statics.slots_of(place as usize);
@@ -87,14 +87,14 @@ impl World {
     pub fn set_enabled(&mut self, key: &str, enabled: bool) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage,
+            environment,
             population,
             presences,
             agents,
             events,
             ..
         } = &mut self.tables;
-        let object = stage.statics.find(key);
+        let object = environment.statics.find(key);
         let spawner = population.find_spawner(key);
         object.or(spawner).ok_or_else(|| {
             Error::invalid(format!("key `{key}`"), "no static object or spawner has it")
@@ -103,7 +103,7 @@ impl World {
             .into_iter()
             .for_each(|spawner| population.enable_spawner(spawner, enabled));
         if let Some(object) = object {
-            population.enable_static(&stage.scene().setting, object, enabled, events);
+            population.enable_static(&environment.scene().setting, object, enabled, events);
             agents.heed_closed_slots(population, presences.taken());
         }
         self.recorder.note(&Call::SetEnabled(key, enabled));
@@ -114,7 +114,9 @@ impl World {
     pub fn add_spawner(&mut self, marker: &Marker) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let Tables {
-            stage, population, ..
+            environment,
+            population,
+            ..
         } = &mut self.tables;
         let invalid = |cause| Error::invalid(format!("spawner `{}`", marker.key), cause);
         let ours =
@@ -129,7 +131,7 @@ impl World {
             return Err(invalid("another has the same key".into()));
         }
         population
-            .add_spawner(&stage.scene().setting, &ours)
+            .add_spawner(&environment.scene().setting, &ours)
             .map_err(invalid)?;
         self.recorder.note(&Call::AddSpawner(marker.clone()));
         Ok(())
@@ -150,12 +152,12 @@ impl World {
         let _mode = FloatMode::enter();
         let spawner = self.spawner(key)?;
         let Tables {
-            stage,
+            environment,
             population,
             events,
             ..
         } = &mut self.tables;
-        population.tend(&stage.scene().setting, spawner, true, events);
+        population.tend(&environment.scene().setting, spawner, true, events);
         self.tables.remove_doomed();
         self.recorder.note(&Call::WakeSpawner(key));
         Ok(())

@@ -28,7 +28,7 @@ impl Content {
         is_set: impl Fn(&str) -> bool,
     ) -> Vec<Flaw> {
         let rules = &self.0.rules;
-        let library = &self.0.library;
+        let definitions = &self.0.definitions;
         let none = &mut Problems::default();
         let sections = Sections::merge(&self.0.sources, FIRST_NAMES, none);
         let mut flaws = Vec::new();
@@ -36,7 +36,7 @@ impl Content {
             sections.read(table, none, |reader, name, value| {
                 for branch in dead_branches(
                     value,
-                    library.facts.words(),
+                    definitions.facts.words(),
                     &|name| sections.entry("trees", name),
                     ["routine", "wait"],
                 ) {
@@ -75,10 +75,10 @@ impl Content {
                 });
             }
         };
-        for (kind, lifestyle) in rules.lifestyles.iter().enumerate() {
-            let who = self.text(lifestyle.name);
+        for (kind, object_type) in rules.object_types.iter().enumerate() {
+            let who = self.text(object_type.name);
             let is_present = present.contains(&kind);
-            for (goal, obstacle) in library.hopeless_goals(
+            for (goal, obstacle) in definitions.hopeless_goals(
                 rules,
                 kind,
                 |label| !is_present || has_label(label),
@@ -118,7 +118,7 @@ impl Content {
                     remedy,
                 );
             }
-            let needs = lifestyle
+            let needs = object_type
                 .schedule
                 .needs
                 .iter()

@@ -57,7 +57,7 @@ impl World {
         let _mode = FloatMode::enter();
         // The caller may have opened gates.
         self.tables
-            .stage
+            .environment
             .routing_mut()
             .repair(self.host.simd, usize::MAX);
         let survey = (level.tiles() > 0)
@@ -71,7 +71,7 @@ impl World {
             .filter(|it| it.kind == MarkerKind::Spawner)
             .collect();
         let origins = self.origins(&spawners);
-        let statics = &self.tables.stage.statics;
+        let statics = &self.tables.environment.statics;
         let present = origins.iter().map(|origin| origin.kind).collect();
         let mut labelled = Labelled::new();
         for object in (0..statics.count()).filter(|&object| !statics.slots_of(object).is_empty()) {
@@ -134,7 +134,9 @@ impl World {
         let objects = &population.objects;
         let placed = self.objects().filter_map(|id| Some((id, self.object(id)?)));
         let placed = placed
-            .filter(|(id, object)| !object.suspended && population.objects.berth[id.index()] == 0)
+            .filter(|(id, object)| {
+                !object.suspended && population.objects.spawn_slot[id.index()] == 0
+            })
             .map(|(id, object)| Origin {
                 name: format!("{} {id}", content.text(object.type_name)),
                 position: object.position.into(),
@@ -149,7 +151,7 @@ impl World {
     /// Types that walk on the navmesh and are wider than each of its sizes, of those that are present or that those make.
     fn too_wide(&self, origins: &[Origin]) -> Vec<Flaw> {
         let content = self.content();
-        let minds = &content.0.library.minds;
+        let agent_types = &content.0.definitions.agent_types;
         let atlas = self.routing().network().atlas();
         let Some(&widest) = atlas.radii().last() else {
             return Vec::new();
@@ -159,15 +161,17 @@ impl World {
             let mut next = Some(origin.kind);
             while let Some(kind) = next.filter(|kind| !starts.contains_key(kind)) {
                 starts.insert(kind, origin.position);
-                next = minds[kind].makes.map(usize::from);
+                next = agent_types[kind].makes.map(usize::from);
             }
         }
-        starts.retain(|&kind, _| self.walks_on_navmesh(kind) && !atlas.fits(minds[kind].radius));
+        starts.retain(|&kind, _| {
+            self.walks_on_navmesh(kind) && !atlas.fits(agent_types[kind].radius)
+        });
 
         let sections = Sections::merge(&content.0.sources, FIRST_NAMES, &mut Problems::default());
         let describe = |(kind, position): (usize, Vec3)| {
-            let name = content.text(content.0.rules.lifestyles[kind].name);
-            let radius = minds[kind].radius;
+            let name = content.text(content.0.rules.object_types[kind].name);
+            let radius = agent_types[kind].radius;
             let cause = format!(
                 "`{name}` has a radius of {radius} m, and the widest navmesh of the level is for {widest} m, so it will clip walls and enter gaps that it does not fit"
             );
@@ -194,17 +198,17 @@ impl World {
 
     /// Whether Populace ever leads a body of this type over the navmesh.
     pub(super) fn walks_on_navmesh(&self, kind: usize) -> bool {
-        let lifestyle = &self.content().0.rules.lifestyles[kind];
-        let profile = self.routing().profile(lifestyle.profile);
+        let object_type = &self.content().0.rules.object_types[kind];
+        let profile = self.routing().profile(object_type.profile);
         let speed = profile
             .speed
-            .unwrap_or(lifestyle.walk_speed.max(lifestyle.run_speed));
+            .unwrap_or(object_type.walk_speed.max(object_type.run_speed));
         speed > 0.0 && profile.turn_radius.is_none() && !profile.host_moves
     }
 
     /// Slots and spawners that lie off the navmesh of `survey`. Where that has no tile, the network serves.
     fn strays(&self, survey: &Self, spawners: &[&Marker]) -> Vec<Flaw> {
-        let statics = &self.tables.stage.statics;
+        let statics = &self.tables.environment.statics;
         let slots = statics.slots().iter().zip(0..).map(|(slot, number)| {
             (
                 "a slot of",
@@ -218,8 +222,8 @@ impl World {
                 .map(|marker| ("the spawner", marker.key.as_str(), marker.position.into())),
         );
         let is_meshed = |point: Vec3| {
-            !survey.tables.stage.level.0.has_links
-                || survey.tables.stage.resident.scenery.knows([point; 2])
+            !survey.tables.environment.level.0.has_links
+                || survey.tables.environment.resident.scenery.knows([point; 2])
         };
         let stray = |(what, key, point): (&str, &str, Vec3)| {
             let nearest = survey
@@ -254,7 +258,7 @@ impl World {
     /// Needs whose objects are all too near to, or too far from, everywhere that their type starts or has a need to go.
     fn out_of_range(&self, origins: &[Origin], labelled: &Labelled<'_>) -> Vec<Flaw> {
         let content = self.content();
-        let statics = &self.tables.stage.statics;
+        let statics = &self.tables.environment.statics;
         let mut flaws = Vec::<Flaw>::new();
         let places = |label: &str| {
             let objects = labelled.get(label).into_iter().flatten();
@@ -267,9 +271,9 @@ impl World {
             .map(|origin| origin.kind)
             .collect::<BTreeSet<_>>()
         {
-            let lifestyle = &content.0.rules.lifestyles[kind];
+            let object_type = &content.0.rules.object_types[kind];
             let needs = || {
-                lifestyle
+                object_type
                     .schedule
                     .needs
                     .iter()
@@ -301,7 +305,7 @@ impl World {
                     && !places(&need.label).map(flat).any(may_serve)
                     && flaws.iter().all(|other| other.subject != name)
                 {
-                    let who = content.text(lifestyle.name);
+                    let who = content.text(object_type.name);
                     let label = &need.label;
                     let cause = format!(
                         "`{who}` has the need `{name}`, and no `{label}` is {beyond} to {within} m from anywhere that it goes"
@@ -321,11 +325,11 @@ impl World {
 
     /// Hard zones with fewer positions in `survey` than the NPCs that start in them.
     fn bare_zones(&self, survey: &Self, origins: &[Origin]) -> Vec<Flaw> {
-        let library = &self.content().0.library;
-        let covers = &survey.tables.stage.resident.covers;
+        let definitions = &self.content().0.definitions;
+        let covers = &survey.tables.environment.resident.covers;
         let keys: BTreeMap<_, _> = self
             .tables
-            .stage
+            .environment
             .level
             .0
             .markers
@@ -338,7 +342,7 @@ impl World {
             .volumes()
             .all()
             .iter()
-            .filter(|volume| volume.is_hard(library));
+            .filter(|volume| volume.is_hard(definitions));
         let bare = zones.filter_map(|zone| {
             let cuboid = zone.cuboid;
 let key = *keys.get(&zone.key)?;

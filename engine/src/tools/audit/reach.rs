@@ -57,19 +57,23 @@ impl<'a> Reach<'a> {
     ) -> Self {
         let content = world.content();
         let rules = &content.0.rules;
-        let passes = rules.lifestyles.iter().zip(0..).map(|(lifestyle, kind)| {
-            rules.passes(kind, |item| {
-                lifestyle
-                    .inventory
-                    .iter()
-                    .any(|held| held.0 == item && held.1 > 0)
-                    || content.0.library.changes(Property::Item(item))
-                    || is_foreseen(content.text(rules.items[usize::from(item)]))
-            })
-        });
+        let passes = rules
+            .object_types
+            .iter()
+            .zip(0..)
+            .map(|(object_type, kind)| {
+                rules.passes(kind, |item| {
+                    object_type
+                        .inventory
+                        .iter()
+                        .any(|held| held.0 == item && held.1 > 0)
+                        || content.0.definitions.changes(Property::Item(item))
+                        || is_foreseen(content.text(rules.items[usize::from(item)]))
+                })
+            });
         Self {
             world,
-            statics: &world.tables.stage.statics,
+            statics: &world.tables.environment.statics,
             survey,
             passes: passes.collect(),
             users: Vec::new(),
@@ -130,9 +134,9 @@ impl<'a> Reach<'a> {
         let content = self.world.content();
         let routing = self.world.routing();
         let atlas = routing.network().atlas();
-        let size = usize::from(atlas.size_for(content.0.library.minds[body].radius));
+        let size = usize::from(atlas.size_for(content.0.definitions.agent_types[body].radius));
         let traveller = Traveller::new(
-            content.0.rules.lifestyles[body].profile,
+            content.0.rules.object_types[body].profile,
             self.passes[origin.kind],
         );
         let own = Users {
@@ -156,14 +160,14 @@ impl<'a> Reach<'a> {
 
     fn labels_used_by(&self, kind: usize) -> Vec<LabelUse<'a>> {
         let content = &self.world.content().0;
-        let lifestyle = &content.rules.lifestyles[kind];
-        let needs = lifestyle.schedule.needs.iter();
+        let object_type = &content.rules.object_types[kind];
+        let needs = object_type.schedule.needs.iter();
         let of_needs = needs.map(|&need| LabelUse {
             label: &content.rules.needs[need].label,
             needs_way_back: true,
         });
         of_needs
-            .chain(content.library.labels_used_by(kind))
+            .chain(content.definitions.labels_used_by(kind))
             .collect()
     }
 
@@ -250,7 +254,7 @@ impl<'a> Reach<'a> {
         } = self.users[users];
         let who = format!(
             "`{}` at {start:.1}",
-            content.text(content.0.rules.lifestyles[kind].name)
+            content.text(content.0.rules.object_types[kind].name)
         );
         Some(match barrier {
             Barrier::OffFloor => (
@@ -296,7 +300,7 @@ impl<'a> Reach<'a> {
     ) -> Option<(String, &'static str)> {
         let content = self.world.content();
         let rules = &content.0.rules;
-        rules.lifestyles[kind]
+        rules.object_types[kind]
             .schedule
             .needs
             .iter()

@@ -62,7 +62,7 @@ impl Search<'_, '_> {
     fn action(&mut self, reader: &Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
         let content = &self.content.0;
         let id = self.content.name(name)?;
-        let action = content.library.action(id)?;
+        let action = content.definitions.action(id)?;
         let stand_in = action
             .stand_in
             .filter(|&stand_in| stand_in > action.timeout)?;
@@ -130,7 +130,7 @@ impl Search<'_, '_> {
         let is_action = |task| {
             self.content
                 .name(task)
-                .is_some_and(|name| self.content.0.library.action(name).is_some())
+                .is_some_and(|name| self.content.0.definitions.action(name).is_some())
         };
         let tables = node
             .get_ref()
@@ -153,7 +153,7 @@ impl Search<'_, '_> {
             let action = self
                 .content
                 .name(task)
-                .and_then(|name| self.content.0.library.action(name));
+                .and_then(|name| self.content.0.definitions.action(name));
             let own = action
                 .filter(|action| !action.loops)
                 .and_then(|action| action.stand_in)

@@ -10,7 +10,7 @@ use super::walks::Walks;
 use crate::Agents;
 use crate::directive::Layer;
 use crate::facts::subject::Subject;
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::perception::contact::CONTACTS;
 use crate::tactical::post::Script;
 use crate::tactical::search::is_struck;
@@ -40,9 +40,9 @@ pub(super) struct Bent {
     is_astray: bool,
 }
 
-pub(crate) struct Asker<'a> {
+pub(crate) struct QueryContext<'a> {
     pub(super) agents: &'a Agents,
-    pub(super) outlook: &'a Outlook<'a>,
+    pub(super) fact_context: &'a FactContext<'a>,
     pub(super) held: &'a [Held],
     /// The NPC, if it is one, and which volumes are for it.
     pub(super) row: Option<usize>,
@@ -69,7 +69,7 @@ pub(crate) struct Asker<'a> {
 impl<'a> View<'a> {
     /// The volume that a script has it search.
     fn searched(&self) -> Option<&'a Volume> {
-        self.outlook
+        self.fact_context
             .volumes
             .get(self.post.zone)
             .filter(|_| self.post.script() == Script::Search)
@@ -77,8 +77,8 @@ impl<'a> View<'a> {
 
     /// Where its order, or else its objective, has it expect trouble.
     fn watched(&self) -> Option<Vec3> {
-        let scene = self.outlook.scene;
-        let population = self.outlook.population;
+        let scene = self.fact_context.scene;
+        let population = self.fact_context.population;
         let directive = self
             .directive(Layer::Order)
             .or(self.directive(Layer::Objective))?;
@@ -120,12 +120,12 @@ impl<'a> View<'a> {
     /// Where a task of this `kind` must go before it asks its query: to the zone of its scripted post, or near its target.
     pub(crate) fn rally(&self, kind: TaskKind) -> Option<Vec3> {
         let here = self.position();
-        let close_in = self.outlook.scene.library.queries[kind.preset()?]
+        let close_in = self.fact_context.scene.definitions.queries[kind.preset()?]
             .query
             .close_in
             .0;
         let post = self
-            .outlook
+            .fact_context
             .volumes
             .get(self.post.zone)
             .filter(|_| self.post.script() != Script::None);
@@ -158,23 +158,23 @@ impl<'a> View<'a> {
     }
 }
 
-impl<'a> Asker<'a> {
-    /// The NPC in `seat`, against `target`.
-    pub(super) fn of_seat(
+impl<'a> QueryContext<'a> {
+    /// The NPC `agent`, against `target`.
+    pub(super) fn of_agent(
         agents: &'a Agents,
-        outlook: &'a Outlook<'a>,
+        fact_context: &'a FactContext<'a>,
         held: &'a [Held],
-        seat: usize,
+        agent: usize,
         target: [Vec3; 2],
     ) -> Self {
-        let view = agents.brains.view(outlook, seat);
-        let scene = outlook.scene;
-        let population = outlook.population;
+        let view = agents.brains.view(fact_context, agent);
+        let scene = fact_context.scene;
+        let population = fact_context.population;
         let row = view.row;
         let from = view.position();
         let journey = &population.objects.journey[view.row];
         let mut others = ([Vec3::ZERO; CONTACTS], 0);
-        for contact in agents.brains.contacts[seat]
+        for contact in agents.brains.contacts[agent]
             .iter()
             .filter(|contact| contact.known == 1 && contact.position != target[0])
         {
@@ -189,7 +189,7 @@ impl<'a> Asker<'a> {
         });
         Self {
             agents,
-            outlook,
+            fact_context,
             held,
             row: Some(row),
             sort: view.sort(),
@@ -197,7 +197,7 @@ impl<'a> Asker<'a> {
                 journey.own_profile,
                 population.traveller(&scene.setting, row).passes,
             ),
-            size: population.router.corridors[seat].size,
+            size: population.router.corridors[agent].size,
             from,
             node: if journey.has_leapt() {
                 journey.anchor(scene.setting.routing, from)
@@ -224,41 +224,42 @@ impl<'a> Asker<'a> {
     /// The same for one of its tasks, unless that has nothing to take a position against.
     pub(super) fn of_task(
         agents: &'a Agents,
-        outlook: &'a Outlook<'a>,
+        fact_context: &'a FactContext<'a>,
         held: &'a [Held],
-        seat: usize,
+        agent: usize,
         task: &Task,
     ) -> Option<Self> {
-        let view = agents.brains.view(outlook, seat);
-        let kind = outlook.scene.library.kind(task);
-        let mut asker = Self {
+        let view = agents.brains.view(fact_context, agent);
+        let kind = fact_context.scene.definitions.kind(task);
+        let mut query_context = Self {
             own: task.cover(),
-            ..Self::of_seat(agents, outlook, held, seat, view.danger(kind)?)
+            ..Self::of_agent(agents, fact_context, held, agent, view.danger(kind)?)
         };
-        asker.sight_checks = Some(&agents.brains.sight_checks[seat]);
+        query_context.sight_checks = Some(&agents.brains.sight_checks[agent]);
         match kind {
-            TaskKind::TakeCover { range, .. } => asker.bent.best_range = range,
+            TaskKind::TakeCover { range, .. } => query_context.bent.best_range = range,
             TaskKind::Search {
                 subject: Some(Subject::Directive(layer)),
                 ..
             } => {
-                asker.search = Some(None);
-                asker.bent.longest_range = view
+                query_context.search = Some(None);
+                query_context.bent.longest_range = view
                     .directive(layer)
-                    .map(|it| it.radius(outlook.scene.library));
+                    .map(|it| it.radius(fact_context.scene.definitions));
             }
             TaskKind::Search { subject, .. } => {
-                asker.search = Some(view.searched().filter(|_| subject.is_none()));
-                asker.bent.longest_range = asker.search.flatten().map(|_| f32::INFINITY);
+                query_context.search = Some(view.searched().filter(|_| subject.is_none()));
+                query_context.bent.longest_range =
+                    query_context.search.flatten().map(|_| f32::INFINITY);
             }
             _ => {}
         }
-        Some(asker)
+        Some(query_context)
     }
 
     /// Whether the host prices its paths.
     pub(super) fn host_moves(&self) -> bool {
-        self.outlook
+        self.fact_context
             .scene
             .setting
             .routing
@@ -268,7 +269,7 @@ impl<'a> Asker<'a> {
 
     /// Each preset from `first` on, as it is asked here.
     pub(super) fn presets(&self, first: usize) -> impl Iterator<Item = (Name, PositionQuery)> {
-        let all = &self.outlook.scene.library.queries;
+        let all = &self.fact_context.scene.definitions.queries;
         std::iter::successors(Some(&all[first]), |preset| Some(&all[preset.otherwise?])).map(
             |preset| {
                 let longest_range = self
@@ -306,8 +307,8 @@ impl<'a> Asker<'a> {
             falloff: 1.0,
         }; LURES + 1];
         let mut count = 0;
-        for lure in self.outlook.volumes.lures(
-            self.outlook.scene.library,
+        for lure in self.fact_context.volumes.lures(
+            self.fact_context.scene.definitions,
             self.sort,
             self.from,
             query.reach.0,
@@ -340,12 +341,12 @@ impl<'a> Asker<'a> {
         number: Option<usize>,
         cover: &Cover,
     ) -> Result<f32, Dropped> {
-        let Outlook {
+        let FactContext {
             scene,
             population,
             volumes,
             ..
-        } = *self.outlook;
+        } = *self.fact_context;
         let place = cover.position;
         let is_ally = |held: &Held| {
             held.place.distance(place) < query.ally_gap.0
@@ -408,7 +409,7 @@ impl<'a> Asker<'a> {
                 Dropped::Searched
             }
             () if volumes
-                .hazards(scene.library, self.sort)
+                .hazards(scene.definitions, self.sort)
                 .any(|hazard| hazard.distance(place) < ELBOW_ROOM) =>
             {
                 Dropped::Hazard
@@ -430,10 +431,10 @@ impl<'a> Asker<'a> {
 
     /// The best positions of the first preset from `first` on that has any, and that preset.
     pub(super) fn answer(&self, walks: &mut Walks<'_>, first: usize) -> (Best, Name) {
-        let scene = self.outlook.scene;
+        let scene = self.fact_context.scene;
         let mut answer = |query: &PositionQuery, situation: &Situation<'_>| {
             let mut refused = [u32::MAX; ROUNDS * CHOICES];
-            let mut sound = Best::default();
+            let mut valid = Best::default();
             for round in 0..ROUNDS {
                 let accept = |number: usize, cover: &Cover| {
                     self.weigh(query, Some(number), cover)
@@ -451,11 +452,11 @@ impl<'a> Asker<'a> {
                 );
                 for (nth, ((number, score), path)) in best.iter().zip(paths).enumerate() {
                     path.into_iter()
-                        .for_each(|path| sound.insert(score + path, number));
+                        .for_each(|path| valid.insert(score + path, number));
                     refused[round * CHOICES + nth] = number;
                 }
                 // A path only takes points away, so none that is left can beat one that has kept this many.
-                if sound
+                if valid
                     .iter()
                     .next()
                     .is_some_and(|(_, score)| score >= best.bar())
@@ -464,7 +465,7 @@ impl<'a> Asker<'a> {
                     break;
                 }
             }
-            sound
+            valid
         };
         let mut answers = self.presets(first).map(|(name, query)| {
             (

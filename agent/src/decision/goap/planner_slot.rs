@@ -1,8 +1,8 @@
-//! The queue of requests for plans, and the few desks at which they are worked on, over as many frames as that takes.
+//! The queue of requests for plans, and the few planner slots at which they are worked on, over as many frames as that takes.
 
 use bumpalo::Bump;
 use bytemuck::{Pod, Zeroable};
-use populace_core::validity::{Soundness, are_blank};
+use populace_core::validity::{Validity, are_blank};
 use populace_core::{
     Cause, Column, Damage, Event, EventKind, Events, Jobs, Meter, ObjectId, Reason, Restore,
     Restorer, State, Ticket, Tickets, Time, Visitor, code, ensure, state,
@@ -13,20 +13,20 @@ use populace_planner::goap::{Cost, NEVER, Progress, Search};
 use super::price::{Place, Pricing, cost_of};
 use super::{Learning, MOST_SITES, Plan, Rest, STEPS};
 use crate::decision::tree::candidates;
-use crate::facts::values::{Outlook, View};
+use crate::facts::values::{FactContext, View};
 use crate::perception::contact::CONTACTS;
 use crate::tables::Brains;
-use crate::{Agents, Library, Scene};
+use crate::{AgentDefinitions, Agents, Scene};
 
-/// What saves call each desk.
+/// What saves call each planner slot.
 const DESKS: [&str; 4] = ["first", "second", "third", "fourth"];
 /// A unit of the budget is this many nodes of a search, or the travel costs from this many places.
 const NODES: usize = 128;
 const PLACES: usize = 4;
 
 code! {
-    /// What a desk does next.
-    pub struct Stage {
+    /// What a planner slot does next.
+    pub struct SlotStep {
         /// It takes a ticket.
         FREE = 0,
         /// It finds the places for its next candidate.
@@ -50,15 +50,15 @@ struct Job {
     best: Plan,
     least: Cost,
     present: Cost,
-    seat: u32,
+    agent: u32,
     count: u8,
-    stage: Stage,
+    stage: SlotStep,
     was_full: u8,
     /// 1 if the goal still had a candidate when its turn came.
     was_open: u8,
 }
 
-struct Desk {
+struct PlannerSlot {
     job: Column<Job>,
     places: Vec<Place>,
     /// From each place to each.
@@ -70,50 +70,50 @@ struct Desk {
     made: usize,
 }
 
-state!(Desk { "job" = job, "places" = places, "metres" = metres, "search" = search });
+state!(PlannerSlot { "job" = job, "places" = places, "metres" = metres, "search" = search });
 
-pub(crate) struct Desks {
-    /// Each asks for a seat and a goal.
+pub(crate) struct PlannerSlots {
+    /// Each ticket names an agent and a goal.
     pub(crate) tickets: Tickets<[u32; 2]>,
-    desks: Vec<Desk>,
+    planner_slots: Vec<PlannerSlot>,
     nodes: usize,
 }
 
-impl State for Desks {
+impl State for PlannerSlots {
     fn visit(&self, visitor: &mut Visitor<'_>) {
         visitor.field("tickets", &self.tickets);
-        self.desks
+        self.planner_slots
             .iter()
             .zip(DESKS)
-            .for_each(|(desk, name)| visitor.field(name, desk));
+            .for_each(|(planner_slot, name)| visitor.field(name, planner_slot));
     }
 }
 
-impl Restore for Desks {
+impl Restore for PlannerSlots {
     fn restore(&mut self, from: &mut Restorer<'_>) -> Result<(), Damage> {
         from.field("tickets", &mut self.tickets)?;
-        self.desks
+        self.planner_slots
             .iter_mut()
             .zip(DESKS)
-            .try_for_each(|(desk, name)| from.field(name, desk))
+            .try_for_each(|(planner_slot, name)| from.field(name, planner_slot))
     }
 }
 
-impl Desks {
+impl PlannerSlots {
     /// Desks with all the memory that they can need, or none if no tree plans.
-    pub(crate) fn new(library: &Library, seats: usize, nodes: usize) -> Self {
-        let desk = |_| {
+    pub(crate) fn new(definitions: &AgentDefinitions, capacity: usize, nodes: usize) -> Self {
+        let planner_slot = |_| {
             let mut search = Search::new(nodes);
             let mut costs = Vec::new();
             let mut start = Vec::new();
-            for ground in &library.planning.grounds {
+            for ground in &definitions.planning.grounds {
                 search.reserve(&ground.domain, ground.operators.len());
                 costs.reserve_exact(ground.operators.len());
                 start.reserve_exact(ground.domain.words());
             }
             let places = Vec::with_capacity(MOST_SITES);
             let metres = Vec::with_capacity(MOST_SITES * MOST_SITES);
-            Desk {
+            PlannerSlot {
                 job: Column::zeroed(1),
                 places,
                 metres,
@@ -123,25 +123,25 @@ impl Desks {
                 made: 0,
             }
         };
-        let count = if library.planning.lists.is_empty() {
+        let count = if definitions.planning.lists.is_empty() {
             0
         } else {
             DESKS.len()
         };
         Self {
-            tickets: Tickets::new(seats, &[0]),
-            desks: (0..count).map(desk).collect(),
+            tickets: Tickets::new(capacity, &[0]),
+            planner_slots: (0..count).map(planner_slot).collect(),
             nodes,
         }
     }
 
     /// Empty ones of the same size, for other content.
-    pub(crate) fn renewed(&self, library: &Library, seats: usize) -> Self {
-        Self::new(library, seats, self.nodes)
+    pub(crate) fn renewed(&self, definitions: &AgentDefinitions, capacity: usize) -> Self {
+        Self::new(definitions, capacity, self.nodes)
     }
 }
 
-impl Desk {
+impl PlannerSlot {
     fn clear(&mut self) {
         self.job[0] = Job::zeroed();
         self.places.clear();
@@ -150,9 +150,9 @@ impl Desk {
     }
 
     /// Whether it can go on with its question, for an NPC of the type `kind`.
-    fn is_sound(&self, scene: &Scene<'_>, kind: u16) -> bool {
+    fn is_valid(&self, scene: &Scene<'_>, kind: u16) -> bool {
         let job = &self.job[0];
-        let planning = &scene.library.planning;
+        let planning = &scene.definitions.planning;
         let ground =
             &planning.grounds[planning.ground_of[usize::from(kind)][job.best.goal as usize]];
         let sites = ground.sites.len();
@@ -162,22 +162,22 @@ impl Desk {
                     .places
                     .iter()
                     .zip(&ground.sites)
-                    .all(|(place, &site)| place.is_sound(scene, site))
+                    .all(|(place, &site)| place.is_valid(scene, site))
                 && self.metres.iter().all(|&metres| metres >= 0.0)
         };
         (1..=CONTACTS).contains(&job.count.into())
-            && job.best.is_sound(scene)
+            && job.best.is_valid(scene)
             && match job.stage {
-                Stage::PLACING => true,
-                Stage::MEASURING => {
+                SlotStep::PLACING => true,
+                SlotStep::MEASURING => {
                     has_places()
                         && self.metres.len().is_multiple_of(sites)
                         && self.metres.len() < sites * sites
                 }
-                Stage::SEARCHING => {
+                SlotStep::SEARCHING => {
                     has_places()
                         && self.metres.len() == sites * sites
-                        && self.search.is_sound(&ground.domain, ground.operators.len())
+                        && self.search.is_valid(&ground.domain, ground.operators.len())
                 }
                 _ => false,
             }
@@ -185,22 +185,22 @@ impl Desk {
 
     fn begin(
         &mut self,
-        outlook: &Outlook<'_>,
+        fact_context: &FactContext<'_>,
         brains: &Brains,
         ticket: Ticket,
-        [seat, goal]: [u32; 2],
+        [agent, goal]: [u32; 2],
     ) {
         let job = &mut self.job[0];
-        let view = brains.view(outlook, seat as usize);
-        let plan = &brains.agenda[seat as usize].plan;
+        let view = brains.view(fact_context, agent as usize);
+        let plan = &brains.agenda[agent as usize].plan;
         job.ticket = ticket;
-        job.seat = seat;
+        job.agent = agent;
         job.best.goal = goal;
         job.least = NEVER;
         job.present = NEVER;
         let is_review = plan.goal() == Some(goal as usize);
-        let goal = &outlook.scene.library.planning.goals[goal as usize];
-        for target in candidates(&brains.contacts[seat as usize], goal.is_targeted) {
+        let goal = &fact_context.scene.definitions.planning.goals[goal as usize];
+        for target in candidates(&brains.contacts[agent as usize], goal.is_targeted) {
             let view = View { target, ..view };
             let target = target
                 .filter(|_| goal.is_targeted)
@@ -213,14 +213,20 @@ impl Desk {
         job.targets[..job.count.into()].reverse();
         job.was_open = (job.count > 0).into();
         job.stage = if job.count == 0 {
-            Stage::FINISHED
+            SlotStep::FINISHED
         } else {
-            Stage::PLACING
+            SlotStep::PLACING
         };
     }
 
     /// Does one unit of work.
-    fn work(&mut self, outlook: &Outlook<'_>, brains: &Brains, learning: &Learning, arena: &Bump) {
+    fn work(
+        &mut self,
+        fact_context: &FactContext<'_>,
+        brains: &Brains,
+        learning: &Learning,
+        arena: &Bump,
+    ) {
         let Self {
             job,
             places,
@@ -231,18 +237,18 @@ impl Desk {
             made,
         } = self;
         let job = &mut job[0];
-        let planning = &outlook.scene.library.planning;
+        let planning = &fact_context.scene.definitions.planning;
         let Some(&target) = job.targets[..job.count.into()].last() else {
             return;
         };
-        let seat = job.seat as usize;
+        let agent = job.agent as usize;
         let number = job.best.goal as usize;
-        let agenda = &brains.agenda[seat];
-        let own = brains.view(outlook, seat);
+        let agenda = &brains.agenda[agent];
+        let own = brains.view(fact_context, agent);
         let is_review = agenda.plan.goal() == Some(number);
         if let Some(view) = own.against(target) {
             let goal = &planning.goals[number];
-            let kind = outlook.population.objects.kind[view.row];
+            let kind = fact_context.population.objects.kind[view.row];
             let ground = &planning.grounds[planning.ground_of[usize::from(kind)][number]];
             let pricing = Pricing {
                 view,
@@ -253,12 +259,12 @@ impl Desk {
                 target,
                 is_present: is_review && target == agenda.plan.target,
             };
-            if job.stage == Stage::PLACING {
+            if job.stage == SlotStep::PLACING {
                 pricing.find_places(places);
                 metres.clear();
-                job.stage = Stage::MEASURING;
+                job.stage = SlotStep::MEASURING;
             }
-            if job.stage == Stage::MEASURING {
+            if job.stage == SlotStep::MEASURING {
                 (metres.len() / places.len()..places.len())
                     .take(PLACES)
                     .for_each(|from| pricing.measure(places, from, metres, arena));
@@ -277,7 +283,7 @@ impl Desk {
                     start,
                 );
                 search.begin(&ground.domain, costs, start, &ground.goals);
-                job.stage = Stage::SEARCHING;
+                job.stage = SlotStep::SEARCHING;
             }
             let is_switch = is_review || (goal.is_targeted && target != own.target_id());
             match (
@@ -318,9 +324,9 @@ impl Desk {
         }
         job.count -= 1;
         job.stage = if job.count == 0 {
-            Stage::FINISHED
+            SlotStep::FINISHED
         } else {
-            Stage::PLACING
+            SlotStep::PLACING
         };
     }
 }
@@ -329,34 +335,45 @@ impl Agents {
     /// The most units of planning in a wave.
     pub const LARGEST_PLAN_WAVE: usize = 32;
 
-    pub(crate) fn validate_desks(&self, scene: &Scene<'_>, population: &Population) -> Soundness {
-        let Desks { tickets, desks, .. } = &self.desks;
+    pub(crate) fn validate_planner_slots(
+        &self,
+        scene: &Scene<'_>,
+        population: &Population,
+    ) -> Validity {
+        let PlannerSlots {
+            tickets,
+            planner_slots,
+            ..
+        } = &self.planner_slots;
         let agendas = &self.brains.agenda;
         let held = agendas
             .iter()
             .filter(|agenda| !agenda.ticket.is_null())
             .count();
-        tickets.validate(scene.now(), held, |ticket, &[seat, goal]| {
-            let at_desks = desks
+        tickets.validate(scene.now(), held, |ticket, &[agent, goal]| {
+            let in_slots = planner_slots
                 .iter()
-                .filter(|desk| desk.job[0].ticket == ticket)
+                .filter(|planner_slot| planner_slot.job[0].ticket == ticket)
                 .count();
             agendas
-                .get(seat as usize)
+                .get(agent as usize)
                 .is_some_and(|it| (it.ticket, it.asking()) == (ticket, Some(goal as usize)))
-                && at_desks == usize::from(tickets.is_taken(ticket))
+                && in_slots == usize::from(tickets.is_taken(ticket))
         })?;
-        let is_sound = |desk: &Desk| match (&desk.job[0], tickets.question(desk.job[0].ticket)) {
-            (job, None) => job.stage != Stage::FREE || are_blank(&desk.job),
+        let is_valid = |planner_slot: &PlannerSlot| match (
+            &planner_slot.job[0],
+            tickets.question(planner_slot.job[0].ticket),
+        ) {
+            (job, None) => job.stage != SlotStep::FREE || are_blank(&planner_slot.job),
             (job, Some(question)) => {
-                question == [job.seat, job.best.goal]
-                    && desk.is_sound(
+                question == [job.agent, job.best.goal]
+                    && planner_slot.is_valid(
                         scene,
-                        population.objects.kind[self.brains.object[job.seat as usize].index()],
+                        population.objects.kind[self.brains.object[job.agent as usize].index()],
                     )
             }
         };
-        ensure! { "each search can go on": desks.iter().all(is_sound) }
+        ensure! { "each search can go on": planner_slots.iter().all(is_valid) }
         Ok(())
     }
 
@@ -375,7 +392,12 @@ impl Agents {
             let mut units = 0;
             while units < size && scene.setting.routing.is_priced() {
                 let Self {
-                    desks: Desks { tickets, desks, .. },
+                    planner_slots:
+                        PlannerSlots {
+                            tickets,
+                            planner_slots,
+                            ..
+                        },
                     brains,
                     learning,
                     memories,
@@ -384,7 +406,7 @@ impl Agents {
                     squads,
                     ..
                 } = self;
-                let outlook = &Outlook {
+                let fact_context = &FactContext {
                     scene,
                     population,
                     memories,
@@ -392,48 +414,49 @@ impl Agents {
                     volumes,
                     squads,
                 };
-                for desk in desks
+                for planner_slot in planner_slots
                     .iter_mut()
-                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
                 {
-                    if tickets.question(desk.job[0].ticket).is_none() {
-                        desk.clear();
+                    if tickets.question(planner_slot.job[0].ticket).is_none() {
+                        planner_slot.clear();
                     }
                 }
-                for desk in desks
+                for planner_slot in planner_slots
                     .iter_mut()
-                    .filter(|desk| desk.job[0].stage == Stage::FREE)
+                    .filter(|planner_slot| planner_slot.job[0].stage == SlotStep::FREE)
                 {
                     tickets
                         .take(Time::MAX)
                         .into_iter()
                         .for_each(|(ticket, question)| {
-                            desk.begin(outlook, brains, ticket, question)
+                            planner_slot.begin(fact_context, brains, ticket, question)
                         });
                 }
-                let busy = desks
+                let busy = planner_slots
                     .iter()
-                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
                     .count()
                     .min(size - units);
                 if busy == 0 {
                     break;
                 }
-                let round = desks
+                let round = planner_slots
                     .iter_mut()
-                    .filter(|desk| desk.job[0].stage != Stage::FREE)
+                    .filter(|planner_slot| planner_slot.job[0].stage != SlotStep::FREE)
                     .take(busy);
-                jobs.for_each(c"plans", round, |desk, arena| {
-                    desk.work(outlook, brains, learning, arena)
+                jobs.for_each(c"plans", round, |planner_slot, arena| {
+                    planner_slot.work(fact_context, brains, learning, arena)
                 });
                 // One long search must not keep the others from their turn.
-                desks.rotate_left(busy);
+                planner_slots.rotate_left(busy);
                 units += busy;
-                for desk in 0..self.desks.desks.len() {
-                    let job = self.desks.desks[desk].job[0];
-                    counts[2] += std::mem::take(&mut self.desks.desks[desk].made);
-                    if job.stage == Stage::FINISHED {
-                        self.desks.desks[desk].clear();
+                for planner_slot in 0..self.planner_slots.planner_slots.len() {
+                    let job = self.planner_slots.planner_slots[planner_slot].job[0];
+                    counts[2] +=
+                        std::mem::take(&mut self.planner_slots.planner_slots[planner_slot].made);
+                    if job.stage == SlotStep::FINISHED {
+                        self.planner_slots.planner_slots[planner_slot].clear();
                         self.answer(scene, &job, events);
                         counts[0] += 1;
                         counts[1] += usize::from(job.was_full);
@@ -446,14 +469,16 @@ impl Agents {
     }
 
     fn answer(&mut self, scene: &Scene<'_>, job: &Job, events: &mut Events) {
-        let seat = job.seat as usize;
+        let agent = job.agent as usize;
         let number = job.best.goal as usize;
-        let agenda = &mut self.brains.agenda[seat];
-        let goal = &scene.library.planning.goals[number];
-        self.desks.tickets.close(std::mem::take(&mut agenda.ticket));
+        let agenda = &mut self.brains.agenda[agent];
+        let goal = &scene.definitions.planning.goals[number];
+        self.planner_slots
+            .tickets
+            .close(std::mem::take(&mut agenda.ticket));
         agenda.asking = 0;
-        self.brains.awake[seat] = 1;
-        let rest = &mut self.rests[seat][number];
+        self.brains.awake[agent] = 1;
+        let rest = &mut self.rests[agent][number];
         let is_review = agenda.plan.goal() == Some(number);
         if job.least < job.present {
             agenda.proposal = job.best;
@@ -467,7 +492,7 @@ impl Agents {
                 };
                 events.push(Event::new(
                     EventKind::NoPlan,
-                    self.brains.object[seat],
+                    self.brains.object[agent],
                     goal.name,
                     cause,
                 ));

@@ -10,9 +10,9 @@ use crate::{Error, Input, World};
 
 /// Holds a world while its frame is under way. Whoever locks it first runs the frame.
 #[derive(Default)]
-pub(crate) struct Flight(Mutex<Option<Passenger>>);
+pub(crate) struct PendingStep(Mutex<Option<Parked>>);
 
-struct Passenger {
+struct Parked {
     world: World,
     /// How the frame ended, once it has.
     result: Option<Ending>,
@@ -21,15 +21,15 @@ struct Passenger {
 /// A frame ends with its result, or with a panic.
 type Ending = std::thread::Result<Result<(), Error>>;
 
-impl Flight {
-    fn lock(&self) -> MutexGuard<'_, Option<Passenger>> {
+impl PendingStep {
+    fn lock(&self) -> MutexGuard<'_, Option<Parked>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Errand for Flight {
+impl Errand for PendingStep {
     fn run(&self) {
-        if let Some(Passenger {
+        if let Some(Parked {
             world,
             result: result @ None,
         }) = &mut *self.lock()
@@ -46,7 +46,7 @@ impl Errand for Flight {
 
 /// A world whose frame is under way. Dropping this waits for the frame, if that has begun, and drops the world.
 #[must_use = "it holds the world"]
-pub struct Stepping(Arc<Flight>);
+pub struct Stepping(Arc<PendingStep>);
 
 impl World {
     /// Takes in `input` at once, and leaves the rest of the frame to a worker thread or to the host's job system.
@@ -58,20 +58,20 @@ impl World {
         let result = input::run(&mut self, input, &profile)
             .err()
             .map(|error| Ok(Err(error)));
-        let flight = self.board(result);
-        crew.send(Arc::<Flight>::clone(&flight));
-        Stepping(flight)
+        let pending = self.park(result);
+        crew.send(Arc::<PendingStep>::clone(&pending));
+        Stepping(pending)
     }
 
     /// Moves the world into its flight. It is never inlined, so that no copy of the world lies on the stack during the frame.
     #[inline(never)]
-    fn board(self, result: Option<Ending>) -> Arc<Flight> {
-        let flight = Arc::clone(&self.flight);
-        *flight.lock() = Some(Passenger {
+    fn park(self, result: Option<Ending>) -> Arc<PendingStep> {
+        let pending = Arc::clone(&self.pending);
+        *pending.lock() = Some(Parked {
             world: self,
             result,
         });
-        flight
+        pending
     }
 }
 
@@ -106,11 +106,11 @@ impl Stepping {
     fn take_world(&self) -> (World, Result<(), Error>) {
         let passenger = self.0.lock().take();
         match passenger {
-            Some(Passenger {
+            Some(Parked {
                 world,
                 result: Some(Ok(result)),
             }) => (world, result),
-            Some(Passenger {
+            Some(Parked {
                 result: Some(Err(panic)),
                 ..
             }) => resume_unwind(panic),
