@@ -6,12 +6,19 @@ use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
 use populace::{Host, World};
-use populace_capi::api::{combat, navigation, objects};
+use populace_capi::api::combat::{decision::*, directive::*, party::*, positions::*, volumes::*};
+use populace_capi::api::navigation::{changes::*, navmesh::*, routes::*};
+use populace_capi::api::objects::{change::*, quest::*, search::*, statics::*};
 use populace_capi::ffi::pointer::{pop_bytes, pop_bytes_free, pop_column};
 use populace_capi::ffi::status::pop_status::{self, POP_ERROR_PANIC, POP_ERROR_UNSOUND, POP_OK};
-use populace_capi::*;
+use populace_capi::persist::{replay::*, save::*};
+use populace_capi::{content, frame, host, level};
+use populace_capi::{
+    frame::step::*, level::furnishing::*, streaming::*, tools::stats::*, world::*,
+};
 
 use crate::arena;
+use crate::call_table::call_table;
 use crate::game::Game;
 
 const WORDS: [&CStr; 9] = [
@@ -61,7 +68,7 @@ static START: LazyLock<(Vec<u8>, Vec<u64>)> = LazyLock::new(|| {
 
 struct Caller<'a> {
     data: &'a [u8],
-    world: *mut world::pop_world,
+    world: *mut pop_world,
     /// What the arguments of this call point to.
     lent: Vec<Vec<u64>>,
     /// Those of them that it may fill with bytes to free.
@@ -148,14 +155,14 @@ impl Caller<'_> {
             match name {
                 "pop_bytes" => self.to_free.push(pointer.cast()),
                 "pop_new_object" => {
-                    let new = &mut *pointer.cast::<objects::change::pop_new_object>();
+                    let new = &mut *pointer.cast::<pop_new_object>();
                     new.type_name = Argument::make(self);
                     new.own_body = self.byte() % 2;
                     new.position = self.place();
                 }
                 "pop_input" => self.fill(&mut *pointer.cast()),
                 "pop_position_query" => {
-                    let query = &mut *pointer.cast::<combat::positions::pop_position_query>();
+                    let query = &mut *pointer.cast::<pop_position_query>();
                     query.preset = self.name("position_queries");
                     query.object = u64::make(self);
                     query.from = self.place();
@@ -165,7 +172,7 @@ impl Caller<'_> {
                     query.points = self.pointer();
                 }
                 "pop_object_filter" => {
-                    let search = &mut *pointer.cast::<objects::search::pop_object_filter>();
+                    let search = &mut *pointer.cast::<pop_object_filter>();
                     search.label = u32::make(self);
                     search.type_name = self.name("types");
                     search.faction = self.name("factions");
@@ -174,7 +181,7 @@ impl Caller<'_> {
                     search.radius = f32::make(self);
                 }
                 "pop_marker" => {
-                    let marker = &mut *pointer.cast::<level::furnishing::pop_marker>();
+                    let marker = &mut *pointer.cast::<pop_marker>();
                     marker.kind = u32::make(self);
                     marker.key = self.pointer();
                     marker.what = self.pointer();
@@ -259,7 +266,7 @@ arguments! {
         plain => f32::from(plain) / 4.0,
     };
     pop_column = |caller| caller.column();
-    navigation::routes::pop_area = |caller| Self { centre: caller.place(), radius: f32::make(caller), factor: f32::make(caller) };
+    pop_area = |caller| Self { centre: caller.place(), radius: f32::make(caller), factor: f32::make(caller) };
 }
 
 impl<T> Argument for *mut T {
@@ -285,171 +292,96 @@ impl<T> Argument for Option<unsafe extern "C" fn(*mut c_void, *const T)> {
     }
 }
 
+/// Makes one C call, with arbitrary arguments.
+type Call = fn(&mut Caller<'_>) -> pop_status;
+
 macro_rules! calls {
     (_ $caller:ident) => { Argument::make($caller) };
-    ($($module:path { $($name:ident($($argument:tt),+))+ })+) => {
-        &[$($(|caller| {
-            use $module as module;
+    ($($name:ident($($argument:tt),+))+) => {
+        &[$(|caller| {
             // SAFETY: each pointer is null, or has room for all that any count here can say.
-            unsafe { module::$name($(calls!($argument caller)),+) }
-        },)+)+]
+            unsafe { $name($(calls!($argument caller)),+) }
+        },)+]
     };
 }
 
-/// Those that take a world and make no other handle.
-const CALLS: &[fn(&mut Caller<'_>) -> pop_status] = calls! {
-    combat::decision {
-        pop_object_set_option(_, _, _, _)
-        pop_object_has_option(_, _, _, _)
-        pop_object_set_group(_, _, _)
-        pop_world_success_rates(_, _, _, _)
-        pop_world_set_success_rate(_, _, _, _)
-        pop_world_freeze_learning(_, _)
-        pop_world_reset_learning(_)
-    }
-    combat::directive {
-        pop_object_give_order(_, _, _)
-        pop_object_give_objective(_, _, _)
-        pop_object_clear_orders(_, _)
-        pop_object_clear_objectives(_, _)
-        pop_world_set_hostile(_, _, _, _)
-        pop_world_is_hostile(_, _, _, _)
-    }
-    level::furnishing {
-        pop_world_markers(_, _, _)
-        pop_world_add_position(_, _, _)
-        pop_world_positions(_, _, _, _, _)
-    }
-    navigation::navmesh {
-        pop_world_nearest_point(_, _, _, _, _)
-        pop_world_walk_line(_, _, _, _, _)
-        pop_world_random_point(_, _, _, _, _, _)
-        pop_world_path(_, _, _, _, _, _, _, _, _)
-        pop_world_path_costs(_, _, _, _, _, _)
-        pop_world_test_lines(_, _, _, _, _, _)
-        pop_world_classify_lines(_, _, _, _, _, _)
-        pop_world_polygons(_, _, _, _, _)
-    }
-    navigation::routes {
-        pop_world_nearest_node(_, _, _, _)
-        pop_world_node_position(_, _, _)
-        pop_world_links(_, _, _, _, _)
-        pop_world_connected(_, _, _, _, _)
-        pop_world_route(_, _, _, _, _, _, _)
-        pop_world_travel_costs(_, _, _, _, _, _, _)
-        pop_world_road_ahead(_, _, _, _, _, _, _, _)
-        pop_world_gate_key(_, _, _)
-        pop_world_gate_state(_, _, _)
-    }
-    navigation::changes {
-        pop_world_set_gate(_, _, _, _)
-        pop_world_close_link(_, _, _, _, _)
-        pop_world_open_link(_, _, _, _)
-        pop_world_add_area(_, _, _, _)
-        pop_world_remove_area(_, _)
-        pop_object_send(_, _, _)
-        pop_object_recall(_, _)
-        pop_object_set_profile(_, _, _)
-    }
-    objects::change {
-        pop_object_create(_, _, _)
-        pop_object_remove(_, _)
-        pop_object_teleport(_, _, _, _)
-        pop_object_keep_real(_, _, _)
-        pop_object_suspend(_, _)
-        pop_object_resume(_, _)
-        pop_object_set_user_data(_, _, _)
-        pop_object_set_fact(_, _, _, _)
-        pop_object_fact(_, _, _, _)
-        pop_object_holds(_, _, _, _)
-        pop_object_get(_, _, _)
-        pop_object_explain(_, _, _)
-        pop_world_objects(_, _, _, _)
-    }
-    combat::party {
-        pop_object_hand_to_player(_, _)
-        pop_object_hand_to_ai(_, _, _)
-        pop_object_set_targeting(_, _, _, _)
-        pop_object_set_preference(_, _, _, _)
-        pop_object_preference(_, _, _, _)
-        pop_object_use_option(_, _, _, _)
-        pop_object_cooldown(_, _, _, _)
-    }
-    combat::positions {
-        pop_world_query_positions(_, _, _, _)
-    }
-    objects::quest {
-        pop_quest_acquire(_, _, _)
-        pop_quest_acquire_any(_, _, _, _)
-        pop_quest_held(_, _, _, _, _)
-        pop_quest_release(_, _)
-        pop_quest_push_goal(_, _, _)
-        pop_quest_clear_goals(_, _)
-        pop_quest_set_schedule(_, _, _)
-    }
-    persist::replay {
-        pop_world_start_recording(_, _)
-        pop_world_take_recording(_, _)
-        pop_world_stop_recording(_)
-        pop_replay_step(_, _, _, _)
-    }
-    streaming {
-        pop_world_add_tile(_, _, _, _)
-        pop_world_add_prop(_, _, _)
-        pop_world_move_prop(_, _, _, _)
-        pop_world_remove_prop(_, _)
-        pop_world_destroy_covers(_, _, _)
-    }
-    persist::save {
-        pop_world_save(_, _, _, _)
-        pop_world_load(_, _, _, _)
-    }
-    objects::search {
-        pop_world_find_objects(_, _, _, _, _)
-        pop_object_labels(_, _, _, _, _)
-        pop_object_set_label(_, _, _, _)
-        pop_object_inventory(_, _, _, _, _)
-        pop_world_density(_, _, _, _)
-    }
-    objects::statics {
-        pop_world_static_object(_, _, _, _)
-        pop_world_set_enabled(_, _, _)
-        pop_world_add_spawner(_, _)
-        pop_world_wake_spawner(_, _)
-        pop_object_mount(_, _, _, _)
-        pop_object_dismount(_, _)
-        pop_world_skip(_, _)
-        pop_world_pre_roll(_, _)
-    }
-    tools::stats {
-        pop_world_tokens(_, _, _, _)
-        pop_world_stats(_, _)
-        pop_world_memory(_, _)
-    }
-    frame::step {
-        pop_world_step(_, _, _)
-        pop_world_start_step(_, _)
-        pop_world_step_is_done(_, _)
-        pop_world_finish_step(_, _)
-    }
-    combat::volumes {
-        pop_world_add_volume(_, _, _, _)
-        pop_world_remove_volume(_, _)
-        pop_world_find_volume(_, _, _)
-        pop_world_volumes(_, _, _, _)
-        pop_world_volume(_, _, _)
-        pop_object_post(_, _, _)
-        pop_object_add_threat(_, _, _, _)
-        pop_object_fix_threat(_, _, _, _, _)
-    }
-    world {
-        pop_world_hash(_, _)
-        pop_world_validate(_)
-        pop_world_add_static(_, _, _)
-        pop_world_static_key(_, _, _)
-        pop_world_find_static(_, _, _)
-    }
+macro_rules! fuzz_column {
+    (
+        |$world:ident|
+        $($number:literal => $call:ident $(($($recorded:tt)+))? {
+            replay: $replay:expr,
+            fuzz: [$($function:ident $parameters:tt)?],
+        })+
+    ) => {
+        calls! { $($($function $parameters)?)+ }
+    };
+}
+
+/// The calls that have a row in the engine's table.
+const TABLE_CALLS: &[Call] = call_table!(fuzz_column);
+
+/// The other calls that take a world and make no other handle. Most only read it.
+const OTHER_CALLS: &[Call] = calls! {
+    pop_object_has_option(_, _, _, _)
+    pop_world_success_rates(_, _, _, _)
+    pop_world_is_hostile(_, _, _, _)
+    pop_world_markers(_, _, _)
+    pop_world_positions(_, _, _, _, _)
+    pop_world_nearest_point(_, _, _, _, _)
+    pop_world_walk_line(_, _, _, _, _)
+    pop_world_random_point(_, _, _, _, _, _)
+    pop_world_path(_, _, _, _, _, _, _, _, _)
+    pop_world_path_costs(_, _, _, _, _, _)
+    pop_world_test_lines(_, _, _, _, _, _)
+    pop_world_classify_lines(_, _, _, _, _, _)
+    pop_world_polygons(_, _, _, _, _)
+    pop_world_nearest_node(_, _, _, _)
+    pop_world_node_position(_, _, _)
+    pop_world_links(_, _, _, _, _)
+    pop_world_connected(_, _, _, _, _)
+    pop_world_route(_, _, _, _, _, _, _)
+    pop_world_travel_costs(_, _, _, _, _, _, _)
+    pop_world_road_ahead(_, _, _, _, _, _, _, _)
+    pop_world_gate_key(_, _, _)
+    pop_world_gate_state(_, _, _)
+    pop_object_fact(_, _, _, _)
+    pop_object_holds(_, _, _, _)
+    pop_object_get(_, _, _)
+    pop_object_explain(_, _, _)
+    pop_world_objects(_, _, _, _)
+    pop_object_preference(_, _, _, _)
+    pop_object_cooldown(_, _, _, _)
+    pop_world_query_positions(_, _, _, _)
+    pop_quest_acquire_any(_, _, _, _)
+    pop_quest_held(_, _, _, _, _)
+    pop_world_start_recording(_, _)
+    pop_world_take_recording(_, _)
+    pop_world_stop_recording(_)
+    pop_replay_step(_, _, _, _)
+    pop_world_save(_, _, _, _)
+    pop_world_find_objects(_, _, _, _, _)
+    pop_object_labels(_, _, _, _, _)
+    pop_object_inventory(_, _, _, _, _)
+    pop_world_density(_, _, _, _)
+    pop_world_static_object(_, _, _, _)
+    pop_world_tokens(_, _, _, _)
+    pop_world_stats(_, _)
+    pop_world_memory(_, _)
+    pop_world_step(_, _, _)
+    pop_world_start_step(_, _)
+    pop_world_step_is_done(_, _)
+    pop_world_finish_step(_, _)
+    pop_world_find_volume(_, _, _)
+    pop_world_volumes(_, _, _, _)
+    pop_world_volume(_, _, _)
+    pop_world_hash(_, _)
+    pop_world_validate(_)
+    pop_world_static_key(_, _, _)
+    pop_world_find_static(_, _, _)
 };
+
+// One byte picks the call.
+const _: () = assert!(TABLE_CALLS.len() + OTHER_CALLS.len() <= 256);
 
 pub fn run(data: &[u8]) {
     let mut caller = Caller {
@@ -464,12 +396,10 @@ pub fn run(data: &[u8]) {
         };
         let world = caller.world;
         // Those past the end of the list step, so that about half of all calls do.
-        let status = match CALLS.get(usize::from(call)) {
+        let status = match TABLE_CALLS.iter().chain(OTHER_CALLS).nth(call.into()) {
             Some(call) => call(&mut caller),
             // SAFETY: as for the others.
-            None => unsafe {
-                frame::step::pop_world_step(world, caller.pointer(), caller.pointer())
-            },
+            None => unsafe { pop_world_step(world, caller.pointer(), caller.pointer()) },
         };
         // SAFETY: the world lives, and the bytes are empty or the library's.
         let soundness = unsafe {
@@ -477,7 +407,7 @@ pub fn run(data: &[u8]) {
                 .to_free
                 .drain(..)
                 .for_each(|bytes| _ = pop_bytes_free(bytes));
-            world::pop_world_validate(world)
+            pop_world_validate(world)
         };
         assert!(
             status != POP_ERROR_PANIC && soundness != POP_ERROR_UNSOUND,
@@ -486,11 +416,11 @@ pub fn run(data: &[u8]) {
         caller.lent.clear();
     }
     // SAFETY: nothing uses it after this.
-    unsafe { world::pop_world_destroy(caller.world) };
+    unsafe { pop_world_destroy(caller.world) };
 }
 
 /// A world in the state of [`START`], made as a C host makes one.
-fn start() -> *mut world::pop_world {
+fn start() -> *mut pop_world {
     thread_local!(static PARTS: (*mut level::pop_level, *mut content::pop_content) = {
         let (file, mut level, mut content) = (arena::levels()[0].to_bytes(), null_mut(), null_mut());
         let source = content::pop_source { struct_size: size_of::<content::pop_source>() as u32, name: c"arena".as_ptr(), data: arena::OWN.as_ptr().cast(), length: arena::OWN.len() };
@@ -505,7 +435,7 @@ fn start() -> *mut world::pop_world {
     let (level, content) = PARTS.with(|parts| *parts);
     // SAFETY: the same, and zeros are valid in these structs.
     unsafe {
-        let (mut settings, mut loaded): (host::settings::pop_settings, persist::save::pop_loaded) =
+        let (mut settings, mut loaded): (host::settings::pop_settings, pop_loaded) =
             std::mem::zeroed();
         settings.struct_size = size_of_val(&settings) as u32;
         loaded.struct_size = size_of_val(&loaded) as u32;
@@ -513,14 +443,9 @@ fn start() -> *mut world::pop_world {
         settings.objects = 56;
         settings.events = 64;
         settings.sightings = 8;
-        world::pop_world_create(null(), level, content, &settings, &mut world);
+        pop_world_create(null(), level, content, &settings, &mut world);
         assert!(
-            persist::save::pop_world_load(
-                world,
-                START.0.as_ptr().cast(),
-                START.0.len(),
-                &mut loaded
-            ) == POP_OK
+            pop_world_load(world, START.0.as_ptr().cast(), START.0.len(), &mut loaded) == POP_OK
         );
     }
     world

@@ -27,6 +27,10 @@ mod patches;
 #[path = "../../cli/src/route/queries.rs"]
 mod queries;
 
+// The engine keeps its table of calls private.
+#[path = "../../engine/src/api/calls.rs"]
+mod call_table;
+
 mod calls;
 mod references;
 mod texts;

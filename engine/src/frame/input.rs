@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::frame::warnings::Topic;
 use crate::host::settings::{check_clocks, check_hour};
-use crate::persist::recording::{Call, Given};
+use crate::persist::call::Call;
+use crate::persist::recording::Given;
 use crate::world::Tables;
 use crate::{Error, Space, World};
 

@@ -1,5 +1,6 @@
 //! Saves and recordings, and giving a running world other content or another level.
 
+pub(crate) mod call;
 pub(crate) mod recording;
 pub(crate) mod reload;
 pub(crate) mod replay;

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use populace_core::{
-    Damage, FloatMode, Format, ObjectId, Source, Tape, decode, encode, hash_bytes, hash_tables,
+    Damage, FloatMode, Format, Source, Tape, decode, encode, hash_bytes, hash_tables,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::persist::call::{Bytes, Call};
 use crate::world::{Meters, Tables};
 use crate::{
-    Area, AreaId, Directive, Errand, FactValue, GateState, Input, Marker, Name, NewObject,
-    NewStatic, Outcome, PathAnswer, Pose, Position, Post, Preference, Prop, PropId, QuestGoal,
-    RayAnswer, Settings, Space, Stimulus, Targeting, Up, Viewer, Volume, VolumeId, World,
+    Error, FactValue, Input, Outcome, PathAnswer, Pose, RayAnswer, Settings, Space, Stimulus, Up,
+    Viewer, World,
 };
 
 pub(crate) const FORMAT: Format = Format {
@@ -21,6 +21,10 @@ pub(crate) const FORMAT: Format = Format {
 };
 /// A record's length, a check of that, and a check of its body.
 pub(crate) const RECORD_HEADER: usize = 16;
+
+pub(crate) fn damaged(damage: Damage) -> Error {
+    Error::damaged(&FORMAT, damage)
+}
 
 /// The first record: all that a replay needs to make the same world.
 #[derive(Serialize, Deserialize)]
@@ -86,7 +90,7 @@ impl<'a> Opening<'a> {
     }
 }
 
-fn as_bytes<S: serde::Serializer>(bytes: &&[u8], out: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_bytes<S: serde::Serializer>(bytes: &&[u8], out: S) -> Result<S::Ok, S::Error> {
     out.serialize_bytes(bytes)
 }
 
@@ -165,76 +169,13 @@ impl<'a> Given<'a> {
     }
 }
 
-/// Each record after the first. A call that was refused changed nothing, and is not noted. New kinds go at the end.
+/// How a frame ended.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Call<'a> {
-    /// A frame begins. It is noted before it runs, so the recording of a crash has the input that caused it.
-    Step(Given<'a>),
-    /// It has ended, with these waves of deferred work, and this hash of each table or none at all.
-    Stepped {
-        waves: [Cow<'a, [u16]>; 5],
-        hashes: Cow<'a, [u32]>,
-    },
-    #[serde(borrow)]
-    Create(NewObject<'a>),
-    Remove(ObjectId),
-    Teleport(ObjectId, [f32; 3], [f32; 3]),
-    KeepReal(ObjectId, bool),
-    Suspend(ObjectId),
-    Resume(ObjectId),
-    SetUserData(ObjectId, u64),
-    SetFact(FactValue),
-    AddStatic(NewStatic),
-    Load(#[serde(serialize_with = "as_bytes")] &'a [u8]),
-    CloseLink(u32, u32, bool, Option<f32>),
-    OpenLink(u32, u32, bool),
-    SetGate(&'a str, GateState, Option<f32>),
-    AddArea(Area, Option<f32>),
-    RemoveArea(AreaId),
-    Send(ObjectId, Errand),
-    Recall(ObjectId),
-    SetProfile(ObjectId, Name),
-    SwapLevel(#[serde(serialize_with = "as_bytes")] &'a [u8]),
-    AddTile(#[serde(serialize_with = "as_bytes")] &'a [u8]),
-    AddProp(Prop),
-    MoveProp(PropId, [f32; 3], [f32; 3]),
-    RemoveProp(PropId),
-    DestroyCovers([f32; 3], f32),
-    Reload(Cow<'a, [Source]>),
-    SetOption(ObjectId, Name, bool),
-    SetGroup(ObjectId, ObjectId),
-    SetSuccessRate(Name, Name, f32),
-    FreezeLearning(bool),
-    ResetLearning,
-    AddPosition(Position),
-    AddVolume(Volume, Option<f32>),
-    RemoveVolume(VolumeId),
-    Post(ObjectId, Post),
-    AddThreat(ObjectId, ObjectId, f32),
-    FixThreat(ObjectId, ObjectId, Option<f32>),
-    SetEnabled(&'a str, bool),
-    AddSpawner(Marker),
-    WakeSpawner(&'a str),
-    SetLabel(ObjectId, Name, bool),
-    Mount(ObjectId, ObjectId, bool),
-    Dismount(ObjectId),
-    Acquire(ObjectId, u64),
-    Release(ObjectId),
-    PushGoal(ObjectId, QuestGoal),
-    ClearGoals(ObjectId),
-    SetSchedule(ObjectId, Name),
-    Skip(f32),
-    PreRoll(u32),
-    GiveOrder(ObjectId, Directive),
-    GiveObjective(ObjectId, Directive),
-    ClearOrders(ObjectId),
-    ClearObjectives(ObjectId),
-    SetHostile(Name, Name, bool),
-    HandToPlayer(ObjectId),
-    HandToAi(ObjectId, f32),
-    SetTargeting(ObjectId, Targeting),
-    SetPreference(ObjectId, Name, Preference),
-    UseOption(ObjectId, Name),
+pub(crate) struct FrameEnd<'a> {
+    /// The size of each wave of deferred work, for each budget.
+    pub(crate) waves: [Cow<'a, [u16]>; 5],
+    /// A hash of each table, or none at all.
+    pub(crate) hashes: Cow<'a, [u32]>,
 }
 
 /// The header of a record with this `body`.
@@ -284,13 +225,8 @@ impl Recorder {
             Tape::Noting(sizes) | Tape::Playing(sizes) => Cow::from(sizes),
             Tape::Off => Cow::default(),
         });
-        append(
-            &Call::Stepped {
-                waves,
-                hashes: Cow::from(&self.hashes),
-            },
-            &mut self.fresh,
-        );
+        let hashes = Cow::from(&self.hashes);
+        append(&Call::Stepped(FrameEnd { waves, hashes }), &mut self.fresh);
     }
 }
 
@@ -342,8 +278,8 @@ impl World {
             .iter()
             .filter(|&&tile| environment.level.tile(tile).is_none())
         {
-            self.recorder
-                .note(&Call::AddTile(&environment.resident.file(tile as usize)));
+            let file = environment.resident.file(tile as usize);
+            self.recorder.note(&Call::AddTile(Bytes(&file)));
         }
         self.recorder.fresh.reserve(1 << 20);
         self.meters

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use populace_core::{FloatMode, Source};
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::{Environment, Tables};
 use crate::{Content, Error, PreparedLevel, World};
 

@@ -1,9 +1,12 @@
 //! Repeating a run from its recording.
 
-use populace_core::{Damage, FloatMode, SECOND, Tape, Time, decode, hash_tables};
+use populace_core::{Damage, FloatMode, SECOND, Tape, Time, hash_tables};
 
-use crate::persist::recording::{Call, FORMAT, Given, Opening, RECORD_HEADER, record_header};
-use crate::{Content, Error, Host, Level, PreparedLevel, Settings, Space, World};
+use crate::persist::call::{STEP, STEPPED, read, repeat};
+use crate::persist::recording::{
+    FORMAT, FrameEnd, Given, Opening, RECORD_HEADER, damaged, record_header,
+};
+use crate::{Content, Error, Host, Level, Settings, Space, World};
 
 /// A run that is being repeated from its [recording](World::start_recording), without the game that made it.
 pub struct Replay {
@@ -16,10 +19,6 @@ pub struct Replay {
     space: Space,
     played: Time,
     is_in_metres: bool,
-}
-
-fn damaged(damage: Damage) -> Error {
-    Error::damaged(&FORMAT, damage)
 }
 
 /// The body of the record that starts at `next`, which is moved on. `None` if the recording ends within it or before.
@@ -52,14 +51,25 @@ fn record<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<&'a [u8]>,
     }
 }
 
+/// A call whose arguments have yet to be read.
+struct RecordedCall<'a> {
+    number: u32,
+    arguments: &'a [u8],
+}
+
 /// `None` at the end of one world's recording.
-fn call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<Call<'a>>, Error> {
+fn next_call<'a>(recording: &'a [u8], next: &mut usize) -> Result<Option<RecordedCall<'a>>, Error> {
     if begins_anew(recording, *next) {
         return Ok(None);
     }
-    record(recording, next)?
-        .map(|mut body| decode(&mut body, "a call").map_err(damaged))
-        .transpose()
+    let Some(mut body) = record(recording, next)? else {
+        return Ok(None);
+    };
+    let number = read(&mut body)?;
+    Ok(Some(RecordedCall {
+        number,
+        arguments: body,
+    }))
 }
 
 /// The world and the release of the recording that starts at `next`, which is moved on to its first call.
@@ -197,98 +207,17 @@ impl Replay {
             next,
             ..
         } = self;
-        while let Some(call) = call(recording, next)? {
-            let repeated = match call {
-                Call::Step(given) => {
-                    return run_frame(world, &given, self::call(recording, next)?, is_checked)
-                        .map(|()| true);
+        while let Some(mut call) = next_call(recording, next)? {
+            let acceptance = match call.number {
+                STEP => {
+                    let given = read(&mut call.arguments)?;
+                    run_frame(world, &given, next_call(recording, next)?, is_checked)?;
+                    return Ok(true);
                 }
-                Call::Stepped { .. } => {
-                    return Err(damaged(Damage::new("a frame ends that never began")));
-                }
-                Call::Create(object) => world.create(&object).map(drop),
-                Call::Remove(object) => world.remove(object),
-                Call::Teleport(object, position, facing) => {
-                    world.teleport(object, position, facing)
-                }
-                Call::KeepReal(object, keep) => world.keep_real(object, keep),
-                Call::Suspend(object) => world.suspend(object),
-                Call::Resume(object) => world.resume(object),
-                Call::SetUserData(object, user_data) => world.set_user_data(object, user_data),
-                Call::SetFact(write) => world.set_fact(write.object, write.fact, write.value),
-                Call::AddStatic(object) => world.add_static(&object).map(drop),
-                Call::Load(save) => world.load(save).map(drop),
-                Call::CloseLink(from, to, both_ways, seconds) => {
-                    world.close_link(from, to, both_ways, seconds)
-                }
-                Call::OpenLink(from, to, both_ways) => world.open_link(from, to, both_ways),
-                Call::SetGate(key, state, seconds) => world.set_gate(key, state, seconds),
-                Call::AddArea(area, seconds) => world.add_area(area, seconds).map(drop),
-                Call::RemoveArea(area) => world.remove_area(area),
-                Call::Send(object, errand) => world.send(object, &errand),
-                Call::Recall(object) => world.recall(object),
-                Call::SetProfile(object, profile) => world.set_profile(object, profile),
-                Call::AddTile(tile) => world.add_tile(tile).map(drop),
-                Call::AddProp(prop) => world.add_prop(&prop).map(drop),
-                Call::MoveProp(prop, position, facing) => world.move_prop(prop, position, facing),
-                Call::RemoveProp(prop) => world.remove_prop(prop),
-                Call::DestroyCovers(centre, radius) => world.destroy_covers(centre, radius),
-                Call::AddPosition(position) => world.add_position(&position).map(drop),
-                Call::AddVolume(volume, seconds) => world.add_volume(&volume, seconds).map(drop),
-                Call::RemoveVolume(volume) => world.remove_volume(volume),
-                Call::Post(object, post) => world.post(object, &post),
-                Call::AddThreat(object, other, amount) => world.add_threat(object, other, amount),
-                Call::FixThreat(object, other, threat) => world.fix_threat(object, other, threat),
-                Call::SetEnabled(key, enabled) => world.set_enabled(key, enabled),
-                Call::AddSpawner(marker) => world.add_spawner(&marker),
-                Call::WakeSpawner(key) => world.wake_spawner(key),
-                Call::SetLabel(object, label, has) => world.set_label(object, label, has),
-                Call::Mount(object, parent, drives) => world.mount(object, parent, drives),
-                Call::Dismount(object) => world.dismount(object),
-                Call::Acquire(object, quest) => world.quest_acquire(object, quest),
-                Call::Release(object) => world.quest_release(object),
-                Call::PushGoal(object, goal) => world.quest_push_goal(object, &goal),
-                Call::GiveOrder(object, order) => world.give_order(object, &order),
-                Call::GiveObjective(object, objective) => world.give_objective(object, &objective),
-                Call::ClearOrders(object) => world.clear_orders(object),
-                Call::ClearObjectives(object) => world.clear_objectives(object),
-                Call::SetHostile(faction, other, hostile) => {
-                    world.set_hostile(faction, other, hostile)
-                }
-                Call::HandToPlayer(object) => world.hand_to_player(object),
-                Call::HandToAi(object, busy) => world.hand_to_ai(object, busy),
-                Call::SetTargeting(object, targeting) => world.set_targeting(object, targeting),
-                Call::SetPreference(object, option, preference) => {
-                    world.set_preference(object, option, preference)
-                }
-                Call::UseOption(object, option) => world.use_option(object, option).map(drop),
-                Call::ClearGoals(object) => world.quest_clear_goals(object),
-                Call::SetSchedule(object, schedule) => world.quest_set_schedule(object, schedule),
-                Call::Skip(seconds) => world.skip(seconds),
-                Call::PreRoll(steps) => world.pre_roll(steps),
-                Call::Reload(sources) => world.reload(&sources).map(drop),
-                Call::SetOption(object, option, has) => world.set_option(object, option, has),
-                Call::SetGroup(object, other) => world.set_group(object, other),
-                Call::SetSuccessRate(type_name, action, rate) => {
-                    world.set_success_rate(type_name, action, rate)
-                }
-                Call::FreezeLearning(frozen) => {
-                    world.freeze_learning(frozen);
-                    Ok(())
-                }
-                Call::ResetLearning => {
-                    world.reset_learning();
-                    Ok(())
-                }
-                Call::SwapLevel(level) => world
-                    .swap_level(PreparedLevel::new(
-                        &world.host,
-                        &Level::from_bytes(level)?,
-                        world.content(),
-                    )?)
-                    .map(drop),
+                STEPPED => return Err(damaged(Damage::new("a frame ends that never began"))),
+                number => repeat(world, number, call.arguments)?,
             };
-            if let (Err(error), true) = (repeated, is_checked) {
+            if is_checked && let Err(error) = acceptance {
                 return Err(diverged(
                     world,
                     "population".into(),
@@ -304,11 +233,12 @@ impl Replay {
 fn run_frame(
     world: &mut World,
     given: &Given<'_>,
-    ending: Option<Call<'_>>,
+    ending: Option<RecordedCall<'_>>,
     is_checked: bool,
 ) -> Result<(), Error> {
     let (tapes, hashes) = match ending {
-        Some(Call::Stepped { waves, hashes }) => {
+        Some(mut call) if call.number == STEPPED => {
+            let FrameEnd { waves, hashes } = read(&mut call.arguments)?;
             (waves.map(|sizes| Tape::Playing(sizes.into_owned())), hashes)
         }
         Some(_) => return Err(damaged(Damage::new("a frame begins that never ends"))),

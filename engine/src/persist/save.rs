@@ -11,7 +11,7 @@ use populace_meta::{Adjustment, AdjustmentKind, Control, Ticker};
 use serde::{Deserialize, Serialize};
 
 use crate::host::write_log;
-use crate::persist::recording::Call;
+use crate::persist::call::{Bytes, Call};
 use crate::streaming::Resident;
 use crate::world::{Environment, Tables};
 use crate::{Error, LogLevel, NewStatic, World};
@@ -179,7 +179,7 @@ impl World {
                 &format!("the save is of another level, content or release: {count} adjustments"),
             );
         }
-        self.recorder.note(&Call::Load(save));
+        self.recorder.note(&Call::Load(Bytes(save)));
         Ok(loaded)
     }
 

@@ -6,7 +6,7 @@ use populace_core::FloatMode;
 use populace_meta::{Adjustment, AdjustmentKind, Ticker};
 use populace_nav::Routing;
 
-use crate::persist::recording::Call;
+use crate::persist::call::{Bytes, Call};
 use crate::persist::save::add_statics;
 use crate::world::{Environment, Tables};
 use crate::{Content, Error, Host, Level, World};
@@ -98,8 +98,8 @@ impl World {
         presences.hurry();
         self.ticker = Ticker::new(&environment.scene().setting);
         if self.recorder.is_on() {
-            self.recorder
-                .note(&Call::SwapLevel(&environment.level.to_bytes()));
+            let file = environment.level.to_bytes();
+            self.recorder.note(&Call::SwapLevel(Bytes(&file)));
         }
         *streamer = environment.streamer();
         *old = environment;

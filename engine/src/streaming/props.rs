@@ -9,7 +9,7 @@ use populace_tactics::{Cover, CoverHeight, FiringPoints};
 use serde::{Deserialize, Serialize};
 
 use super::Resident;
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, Position, World};
 

@@ -5,7 +5,7 @@ use populace_core::{FloatMode, TILE, hash_bytes, state, tile_of};
 use populace_nav::mesh::Atlas;
 
 use crate::level::TileParts;
-use crate::persist::recording::Call;
+use crate::persist::call::{Bytes, Call};
 use crate::world::Tables;
 use crate::{Error, Settings, World};
 
@@ -159,7 +159,7 @@ impl World {
         };
         self.stats.tiles_loaded += u64::from(is_new);
         self.stats.tiles_evicted += evicted;
-        self.recorder.note(&Call::AddTile(bytes));
+        self.recorder.note(&Call::AddTile(Bytes(bytes)));
         Ok(true)
     }
 }

@@ -5,7 +5,7 @@ use populace_core::{FloatMode, Name, ObjectId, unknown};
 
 use populace_meta::Cohesion;
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

@@ -4,7 +4,7 @@ use populace_agent::{Brief, Layer, Needs};
 use populace_core::{FloatMode, NONE, Name, ObjectId, nanoseconds, unknown};
 use serde::{Deserialize, Serialize};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

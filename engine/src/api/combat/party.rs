@@ -4,7 +4,7 @@ use populace_agent::{Preference, Targeting};
 use populace_core::{FloatMode, Name, ObjectId, nanoseconds, seconds};
 use populace_meta::Control;
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

@@ -7,7 +7,7 @@ use populace_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

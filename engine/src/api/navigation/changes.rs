@@ -6,7 +6,7 @@ use populace_nav::{GateState, MAX_AREAS};
 use serde::{Deserialize, Serialize};
 
 use crate::level::LONGEST_LINK;
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Area, Error, World};
 

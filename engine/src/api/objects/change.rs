@@ -6,7 +6,7 @@ use populace_core::{Fault, FloatMode, Name, ObjectId, Reason, encode};
 use populace_meta::{Control, Property, Ticker};
 use serde::{Deserialize, Serialize};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, FactValue, NewStatic, World};
 

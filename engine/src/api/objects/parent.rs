@@ -2,7 +2,7 @@
 
 use populace_core::{FloatMode, ObjectId};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

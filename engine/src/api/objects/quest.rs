@@ -4,7 +4,7 @@ use populace_core::{FloatMode, NONE, Name, ObjectId, Reason, unknown};
 use populace_meta::{Behaviour, QuestDirective};
 use serde::{Deserialize, Serialize};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, ObjectFilter, World};
 

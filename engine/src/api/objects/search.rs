@@ -3,7 +3,7 @@
 use glam::Vec3;
 use populace_core::{FloatMode, Name, ObjectId, flat, unknown};
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::{Error, World};
 
 /// Which objects to [find](World::find_objects). The default is every living object.

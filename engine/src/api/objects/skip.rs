@@ -3,7 +3,7 @@
 use populace_core::{DAY, FloatMode, Random, SECOND, Time, nanoseconds};
 use populace_meta::Skip;
 
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 

@@ -3,7 +3,7 @@
 use populace_core::{FloatMode, Marker, MarkerKind, unknown};
 
 use crate::level::Placing;
-use crate::persist::recording::Call;
+use crate::persist::call::Call;
 use crate::world::Tables;
 use crate::{Error, World};
 
