@@ -1,7 +1,7 @@
 //! What a world has in memory of its level's tiles, with the props and areas that bear on those.
 
 mod props;
-mod streaming;
+mod streamer;
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::Level;
 use crate::level::TileParts;
 pub use props::Prop;
 use props::{MAX_PROPS, Standing};
-pub(crate) use streaming::Streamer;
+pub(crate) use streamer::Streamer;
 
 /// The tiles that are in memory, and all that has changed them.
 #[derive(Clone)]
