@@ -283,7 +283,10 @@ impl<'a> Sections<'a> {
             .filter_map(|(place, first)| Some((place, (*first)?)))
         {
             let name = names[place];
-            let onward = |&at: &usize| next[at].filter(|_| at > place).map(|used| used.0);
+            let onward = |&at: &usize| match next[at] {
+                Some(used) if at > place => Some(used.0),
+                _ => None,
+            };
             let reader = &mut Reader {
                 source: entries[name].0,
                 problems,

@@ -24,6 +24,14 @@ struct VariantsEntry {
 /// The most modifiers that one type is given at once.
 pub(super) const MAX_MODIFIERS: usize = 32;
 
+/// What a type or a variant is compiled from.
+struct TypeKeys<'i> {
+    /// All of its keys.
+    whole: Value<'i>,
+    /// `_MODIFIER` for each modifier that it has.
+    suffix: String,
+}
+
 /// A type that has no problems.
 pub(super) struct ValidType<'i> {
     /// All of its keys.
@@ -40,13 +48,13 @@ fn split(sections: &Sections<'_>, name: Reference) -> (Reference, Vec<Reference>
     let mut rest = name.get_ref().as_str();
     let mut modifiers = Vec::new();
     while sections.entry("types", rest).is_none() {
+        if modifiers.len() >= MAX_MODIFIERS {
+            return (name, Vec::new());
+        }
         let fitting = sections
             .names("modifiers")
             .filter_map(|it| Some((rest.strip_suffix(it)?.strip_suffix('_')?, it)));
-        let Some((before, modifier)) = fitting
-            .min_by_key(|(before, _)| before.len())
-            .filter(|_| modifiers.len() < MAX_MODIFIERS)
-        else {
+        let Some((before, modifier)) = fitting.min_by_key(|(before, _)| before.len()) else {
             return (name, Vec::new());
         };
         modifiers.insert(0, Spanned::new(name.span(), modifier.into()));
@@ -84,19 +92,20 @@ impl<'i> Builder<'_, '_, 'i> {
         } else {
             without(&alone, &["with"])
         };
-        self.types
-            .compile(reader, name, &alone)
-            .filter(|_| reader.problems.count() == count)?;
+        self.types.compile(reader, name, &alone)?;
+        if reader.problems.count() != count {
+            return None;
+        }
         self.modifiers.insert(name.into(), value.clone()).map(drop)
     }
 
-    /// Adds the type that some `modifiers` make of the keys `whole`, unless that has problems.
+    /// Adds the type that some `modifiers` make of `base`, unless that has problems.
     fn add(
         &mut self,
         reader: &mut Reader<'_>,
         name: &str,
         family: Option<&str>,
-        base: (Value<'i>, String),
+        base: TypeKeys<'i>,
         modifiers: &[&Reference],
     ) -> Option<()> {
         if let Some(excess) = modifiers.get(MAX_MODIFIERS) {
@@ -106,13 +115,13 @@ impl<'i> Builder<'_, '_, 'i> {
             );
         }
         let count = reader.problems.count();
-        let (whole, suffix) = modifiers
+        let TypeKeys { whole, suffix } = modifiers
             .iter()
             .try_fold(base, |base, modifier| self.modified(reader, base, modifier))?;
-        let compiled = self
-            .types
-            .compile(reader, name, &whole)
-            .filter(|_| reader.problems.count() == count)?;
+        let compiled = self.types.compile(reader, name, &whole)?;
+        if reader.problems.count() != count {
+            return None;
+        }
         self.valid.insert(
             name.into(),
             ValidType {
@@ -126,13 +135,13 @@ impl<'i> Builder<'_, '_, 'i> {
     }
 
     /// The keys and the suffix of the type or the variant `name`, as if they were written there.
-    fn base(&self, reader: &mut Reader<'_>, name: &Reference) -> Option<(Value<'i>, String)> {
+    fn base(&self, reader: &mut Reader<'_>, name: &Reference) -> Option<TypeKeys<'i>> {
         let (own, modifiers) = split(self.types.sections, name.clone());
         reader.find("type", &own, self.types.sections.names("types"))?;
-        let base = self
-            .valid
-            .get(own.get_ref())
-            .map(|base| (moved(&base.whole, &name.span()), base.suffix.clone()))?;
+        let base = self.valid.get(own.get_ref()).map(|base| TypeKeys {
+            whole: moved(&base.whole, &name.span()),
+            suffix: base.suffix.clone(),
+        })?;
         modifiers
             .iter()
             .try_fold(base, |base, modifier| self.modified(reader, base, modifier))
@@ -142,15 +151,15 @@ impl<'i> Builder<'_, '_, 'i> {
     fn modified(
         &self,
         reader: &mut Reader<'_>,
-        (whole, suffix): (Value<'i>, String),
+        base: TypeKeys<'i>,
         modifier: &Reference,
-    ) -> Option<(Value<'i>, String)> {
+    ) -> Option<TypeKeys<'i>> {
         reader.find("modifier", modifier, self.types.sections.names("modifiers"))?;
         let keys = moved(self.modifiers.get(modifier.get_ref())?, &modifier.span());
-        Some((
-            self.steps.inherit(reader, &keys, Some(&whole)),
-            format!("{suffix}_{}", modifier.get_ref()),
-        ))
+        Some(TypeKeys {
+            whole: self.steps.inherit(reader, &keys, Some(&base.whole)),
+            suffix: format!("{}_{}", base.suffix, modifier.get_ref()),
+        })
     }
 
     fn written(&mut self, reader: &mut Reader<'_>, name: &str, value: &Value<'i>) -> Option<()> {
@@ -163,17 +172,18 @@ impl<'i> Builder<'_, '_, 'i> {
                 .map(Some)?,
             None => None,
         };
-        let (base, suffix) = base.unzip();
         let modifiers: Vec<Reference> =
             key("modifiers").map_or(Some(Vec::new()), |list| reader.read(list))?;
+        let inherited = base.as_ref().map(|base| &base.whole);
         let whole = self
             .steps
-            .inherit(reader, &without(value, &["modifiers"]), base.as_ref());
+            .inherit(reader, &without(value, &["modifiers"]), inherited);
+        let suffix = base.map(|base| base.suffix).unwrap_or_default();
         self.add(
             reader,
             name,
             None,
-            (whole, suffix.unwrap_or_default()),
+            TypeKeys { whole, suffix },
             &modifiers.iter().collect::<Vec<_>>(),
         );
         (reader.problems.count() > count).then(|| _ = self.valid.remove(name))

@@ -201,10 +201,10 @@ fn list_bulk(
             speed: speed * objects.dodge[mover].throttle() * space.units_per_metre as f32,
             profile: environment.routing.profile(journey.traveller.profile).name,
             state: population.state(row),
-            action: routine
-                .need(rules)
-                .filter(|_| routine.phase == Phase::USING)
-                .map_or(Name::default(), |need| need.action),
+            action: match routine.need(rules) {
+                Some(need) if routine.phase == Phase::USING => need.action,
+                _ => Name::default(),
+            },
             parent: objects.riding[row].parent,
             age: seconds(environment.clocks.play - objects.moved_at[mover]),
             visible: objects.visible[row] == 1,

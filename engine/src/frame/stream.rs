@@ -31,15 +31,14 @@ pub(super) fn run(world: &mut World, profile: &Profile) {
     if environment.level.tiles() == 0 {
         return;
     }
-    let viewers = (
-        buffers.viewers.iter().map(|eye| flat(eye.position)),
-        environment.content.0.rules.presence.real_range.0,
-    );
+    let viewers = buffers.viewers.iter().map(|eye| flat(eye.position));
+    let real_range = environment.content.0.rules.presence.real_range.0;
     let bodies = presences
         .real()
         .iter()
         .map(|&row| flat(population.objects.position(row as usize)));
-    if !streamer.review(environment.resident.mesh.atlas(), settings, viewers, bodies) {
+    let atlas = environment.resident.mesh.atlas();
+    if !streamer.review(atlas, settings, viewers, real_range, bodies) {
         let advice = "raise `Settings::navmesh_memory` or `Settings::sight_memory`";
         warnings.raise(
             Topic::TilesLeftOut,

@@ -224,7 +224,8 @@ impl Space {
     /// A position and a facing.
     pub(crate) fn placement_in(
         &self,
-        (position, facing): ([f32; 3], [f32; 3]),
+        position: [f32; 3],
+        facing: [f32; 3],
     ) -> Result<(Vec3, Vec3), Fault> {
         Ok((self.position_in(position)?, self.facing_in(facing)?))
     }

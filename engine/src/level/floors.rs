@@ -22,6 +22,14 @@ use crate::Error;
 /// A node or the end of a gate within this many metres of the navmesh is put on it.
 const SNAP: f32 = 1.0;
 
+/// An end of an authored link.
+#[derive(Clone, Copy)]
+struct LinkEnd {
+    position: Vec3,
+    /// Where the end lies on the navmesh, if it does.
+    spot: Option<Spot>,
+}
+
 /// The whole navmesh of a level that is being built.
 pub(super) struct Floors {
     pub(super) mesh: Navmesh,
@@ -278,7 +286,10 @@ impl Floors {
                 links.push(link);
                 continue;
             }
-            let [a, b] = ends.map(|end| (joined.nodes[end as usize], spots[end as usize]));
+            let [a, b] = ends.map(|end| LinkEnd {
+                position: joined.nodes[end as usize],
+                spot: spots[end as usize],
+            });
             match bends
                 .entry(ends)
                 .or_insert_with(|| self.bend(a, b, finder, derived))
@@ -299,7 +310,7 @@ impl Floors {
                 None => {
                     let cause = "it cannot be walked on the navmesh: move it, put a gate there, or mark its way as off the mesh";
                     return Err(Error::invalid(
-                        format!("the link from {:.1} to {:.1}", a.0, b.0),
+                        format!("the link from {:.1} to {:.1}", a.position, b.position),
                         cause,
                     ));
                 }
@@ -311,8 +322,8 @@ impl Floors {
     /// The nodes that an authored link needs between its ends, so that it can be walked. `None` if it cannot be.
     fn bend(
         &self,
-        a: (Vec3, Option<Spot>),
-        b: (Vec3, Option<Spot>),
+        a: LinkEnd,
+        b: LinkEnd,
         finder: &mut Finder<'_>,
         derived: &mut Derived,
     ) -> Option<Vec<u32>> {
@@ -321,7 +332,7 @@ impl Floors {
             jumps: false,
             ..Passage::free(0)
         };
-        let (mut from, to) = match (a.1, b.1) {
+        let (mut from, to) = match (a.spot, b.spot) {
             (Some(from), Some(to)) if self.mesh.is_straight(passage, from, to) => {
                 return Some(derived.between(&self.mesh, from, to.point));
             }
@@ -334,18 +345,22 @@ impl Floors {
             // One that leads off the navmesh must do so where that ends, and not through a wall.
             (from, _) => {
                 let is_rim = |point: Vec3| {
-                    point.distance(b.0) <= 2.0 * SNAP
-                        || !self.is_over_geometry(point.move_towards(b.0, 2.0 * SNAP))
+                    point.distance(b.position) <= 2.0 * SNAP
+                        || !self.is_over_geometry(point.move_towards(b.position, 2.0 * SNAP))
                 };
-                if is_rim(self.mesh.trace(passage, from?, flat(b.0)).end.point) {
+                if is_rim(self.mesh.trace(passage, from?, flat(b.position)).end.point) {
                     return Some(Vec::new());
                 }
-                let mut inward = (0..(4.0 * b.0.distance(a.0)) as u32)
-                    .map(|step| b.0.move_towards(a.0, step as f32 / 4.0));
+                let mut inward = (0..(4.0 * b.position.distance(a.position)) as u32)
+                    .map(|step| b.position.move_towards(a.position, step as f32 / 4.0));
                 let exit = inward
                     .find_map(|point| self.snap(point))
                     .filter(|exit| is_rim(exit.point))?;
-                let nodes = self.bend(a, (exit.point, Some(exit)), finder, derived)?;
+                let rim = LinkEnd {
+                    position: exit.point,
+                    spot: Some(exit),
+                };
+                let nodes = self.bend(a, rim, finder, derived)?;
                 return Some([nodes, vec![derived.add_node(exit.point)]].concat());
             }
         };
@@ -380,13 +395,15 @@ impl Floors {
     fn add_jumps(&mut self, joined: &Joined, links: &[Link]) {
         for link in links {
             let gate = joined.ways.classes[usize::from(link.class)].gate;
-            for size in (0..self.mesh.atlas().radii().len()).filter(|_| {
-                joined
-                    .ways
-                    .gates
-                    .get(gate as usize)
-                    .is_some_and(|gate| gate.doorway.is_none())
-            }) {
+            let is_jump = joined
+                .ways
+                .gates
+                .get(gate as usize)
+                .is_some_and(|gate| gate.doorway.is_none());
+            if !is_jump {
+                continue;
+            }
+            for size in 0..self.mesh.atlas().radii().len() {
                 let reach = SNAP / 2.0 + self.mesh.atlas().radii()[size];
                 if let [Some(from), Some(to)] = [link.from, link.to].map(|end| {
                     self.mesh.nearest(

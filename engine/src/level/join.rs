@@ -56,7 +56,11 @@ impl Placing {
         check_position((self.origin + self.turn(self.space.position_in(position)?)).into())
     }
 
-    pub(super) fn placement(&self, (position, facing): Placement) -> Result<Placement, Fault> {
+    pub(super) fn placement(
+        &self,
+        position: [f32; 3],
+        facing: [f32; 3],
+    ) -> Result<Placement, Fault> {
         Ok((
             self.position(position)?.into(),
             self.turn(self.space.facing_in(facing)?).into(),
@@ -163,10 +167,10 @@ impl Joined {
         self.take_things(builder, placing)?;
         self.take_tiles(builder, placing)?;
 
-        for (prefix, placement, template) in &builder.templates {
+        for (prefix, (position, facing), template) in &builder.templates {
             let place = format!("template `{prefix}`");
             let (origin, axis) = placing
-                .placement(*placement)
+                .placement(*position, *facing)
                 .map_err(|fault| placing.invalid(place.clone(), fault))?;
             let space = Space {
                 origin: [0.0; 3],

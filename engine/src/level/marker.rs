@@ -17,7 +17,7 @@ pub(crate) fn placed(marker: &Marker, placing: &Placing) -> Result<Marker, Strin
     let text = |fault: Fault| fault.to_string();
     marker.fault().map_or(Ok(()), Err)?;
     (ours.position, ours.facing) = placing
-        .placement((marker.position, marker.facing))
+        .placement(marker.position, marker.facing)
         .map_err(text)?;
     ours.points
         .iter_mut()

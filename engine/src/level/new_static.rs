@@ -81,9 +81,10 @@ impl NewStatic {
             key: format!("{}{}", placing.prefix, self.key),
             ..self.clone()
         };
-        ours.slots
-            .iter_mut()
-            .try_for_each(|slot| placing.placement(*slot).map(|placed| *slot = placed))?;
+        for slot in &mut ours.slots {
+            let (position, facing) = *slot;
+            *slot = placing.placement(position, facing)?;
+        }
         ours.entries.iter_mut().try_for_each(|(_, entry)| {
             placing
                 .position(*entry)
@@ -138,5 +139,6 @@ impl NewStatic {
 
 /// Checks a placement in our space.
 fn check_placement(placement: Placement) -> Result<(glam::Vec3, glam::Vec3), Fault> {
-    Space::default().placement_in(placement)
+    let (position, facing) = placement;
+    Space::default().placement_in(position, facing)
 }

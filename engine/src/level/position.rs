@@ -61,7 +61,7 @@ impl Position {
         let facing = if height == CoverHeight::Open {
             [0.0; 3]
         } else {
-            placing.placement((position, facing))?.1
+            placing.placement(position, facing)?.1
         };
         let depth = Some(placing.space.length_in(depth))
             .filter(|depth| depth.is_finite())

@@ -113,9 +113,10 @@ impl Joined {
     }
 
     fn add_polygon(&mut self, ring: &[Vec3], property: &str, radius: f32) -> Result<(), String> {
-        let Some(&first) = ring.first().filter(|_| (3..=200).contains(&ring.len())) else {
+        if !(3..=200).contains(&ring.len()) {
             return Err("it needs 3 to 200 corners".into());
-        };
+        }
+        let first = ring[0];
         let Some(whole) = Outline::flat(ring, tile_of(flat(first))) else {
             return Ok(());
         };
@@ -194,13 +195,11 @@ impl Joined {
             let is_valid = patch.covers.iter().all(|cover| {
                 check_position(cover.position.into()).is_ok() && cover.facing.is_finite()
             });
-            let outlines: Vec<_> = patch
-                .outlines
-                .iter()
-                .map(renumbered)
-                .collect::<Option<_>>()
-                .filter(|_| is_valid)
-                .ok_or("they are damaged")?;
+            let outlines: Option<Vec<_>> = patch.outlines.iter().map(renumbered).collect();
+            let outlines = match outlines {
+                Some(outlines) if is_valid => outlines,
+                _ => return Err("they are damaged".into()),
+            };
             let all = self.tiles.patch(patch.cell);
             all.seen = [
                 all.seen[0].min(patch.seen[0]),

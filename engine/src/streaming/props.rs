@@ -163,7 +163,7 @@ impl World {
         let (base, facing) = self
             .host
             .space
-            .placement_in((prop.position, prop.facing))
+            .placement_in(prop.position, prop.facing)
             .map_err(|fault| Error::invalid("the prop", fault))?;
         let cuboid = Cuboid {
             base,
@@ -247,7 +247,7 @@ impl World {
     ) -> Result<(), Error> {
         let _mode = FloatMode::enter();
         let row = self.prop(prop)?;
-        let placed = self.host.space.placement_in((position, facing));
+        let placed = self.host.space.placement_in(position, facing);
         let mut standing = self.tables.environment.resident.props[row];
         (standing.cuboid.base, standing.cuboid.facing) =
             placed.map_err(|fault| Error::invalid(format!("prop {prop}"), fault))?;

@@ -42,7 +42,8 @@ impl Streamer {
         &mut self,
         atlas: &Atlas,
         settings: &Settings,
-        viewers: (impl Iterator<Item = Vec2>, f32),
+        viewers: impl Iterator<Item = Vec2>,
+        real_range: f32,
         bodies: impl Iterator<Item = Vec2>,
     ) -> bool {
         let anchor = |place: Vec2, metres: f32| {
@@ -59,7 +60,7 @@ impl Streamer {
             }
         }
         self.anchors
-            .extend(viewers.0.map(|place| anchor(place, viewers.1 + AROUND)));
+            .extend(viewers.map(|place| anchor(place, real_range + AROUND)));
         self.anchors.sort_unstable();
         self.anchors.dedup();
         let hash = hash_bytes(

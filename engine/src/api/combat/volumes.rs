@@ -111,7 +111,7 @@ impl World {
         let (base, facing) = self
             .host
             .space
-            .placement_in((volume.position, volume.facing))
+            .placement_in(volume.position, volume.facing)
             .map_err(|fault| invalid(fault.to_string()))?;
         let size = volume.size.map(|side| self.host.space.length_in(side));
         let kinds = content.0.definitions.volumes();
@@ -239,17 +239,17 @@ impl World {
     ) -> Result<(), Error> {
         let row = self.tables.row(object)?;
         let invalid = |cause| Error::invalid(format!("the threat to {object}"), cause);
-        let agent = self
-            .tables
-            .agent(row)
-            .filter(|_| self.tables.population.objects.decides(row));
-        let agent = agent.ok_or_else(|| {
-            invalid("only a real NPC that is alive and not suspended ranks threats")
-        })?;
-        (-1e9..=1e9)
-            .contains(&amount)
-            .then_some(())
-            .ok_or_else(|| invalid("expected a number within 1,000,000,000 of zero"))?;
+        let agent = match self.tables.agent(row) {
+            Some(agent) if self.tables.population.objects.decides(row) => agent,
+            _ => {
+                return Err(invalid(
+                    "only a real NPC that is alive and not suspended ranks threats",
+                ));
+            }
+        };
+        if !(-1e9..=1e9).contains(&amount) {
+            return Err(invalid("expected a number within 1,000,000,000 of zero"));
+        }
         change(&mut self.tables, agent)
             .then_some(())
             .ok_or_else(|| {

@@ -247,7 +247,7 @@ impl World {
         let (position, heading) = self
             .host
             .space
-            .placement_in((position, heading))
+            .placement_in(position, heading)
             .map_err(|fault| Error::invalid("the mount", fault))?;
         let metres = Some(f64::from(distance) / self.host.space.units_per_metre)
             .filter(|metres| metres.is_finite());

@@ -225,7 +225,7 @@ impl World {
         let (position, facing) = self
             .host
             .space
-            .placement_in((object.position, object.facing))
+            .placement_in(object.position, object.facing)
             .map_err(|cause| Error::invalid(format!("the new {}", object.type_name), cause))?;
         if (object.own_body || object.kept_real) && !tables.presences.can_pin() {
             return Err(tables.real_cap_error());
@@ -278,7 +278,7 @@ impl World {
         let to = self
             .host
             .space
-            .placement_in((position, facing))
+            .placement_in(position, facing)
             .map_err(|cause| Error::invalid("the teleport", cause))?;
         let scene = tables.environment.scene();
         let mover = tables.population.objects.mover(row);

@@ -242,9 +242,10 @@ impl World {
 
     /// The agent index of a real NPC that Populace decides for.
     pub(crate) fn thinker(&self, row: usize) -> Option<usize> {
-        self.tables
-            .agent(row)
-            .filter(|_| !self.tables.population.objects.is_suspended(row))
+        if self.tables.population.objects.is_suspended(row) {
+            return None;
+        }
+        self.tables.agent(row)
     }
 
     /// The value of a fact now, with 1 for true. One that the host can write is there in any presence, and any other only
@@ -294,10 +295,10 @@ impl World {
             agents,
             ..
         } = &self.tables;
-        let row = population
-            .ids
-            .row(object)
-            .filter(|_| condition.content == self.content().0.fingerprint)?;
+        if condition.content != self.content().0.fingerprint {
+            return None;
+        }
+        let row = population.ids.row(object)?;
         let scene = environment.scene();
         if let Some(agent) = self.thinker(row) {
             return Some(

@@ -143,7 +143,8 @@ impl Renames {
         &mut self,
         sides: &Sides,
         table: &str,
-        [name, spare]: [&str; 2],
+        name: &str,
+        spare: &str,
         parameters: &[&str],
     ) {
         self.in_stock.insert(table, name, spare);
@@ -162,7 +163,7 @@ impl Renames {
                 table == "types" && !sides.first.has(table, name) && sides.is_variant_of_game(name);
             if hides_variant || sides.clashes(&sides.taken_by_game, table, name) {
                 let spare = sides.spare_name(name);
-                self.follow_in_stock(sides, table, [name, &spare], &parameters(entry));
+                self.follow_in_stock(sides, table, name, &spare, &parameters(entry));
                 // The name of such an entry is the label of its objects too, and that stays.
                 if table == "statics" {
                     self.built_in.insert(table, name, &spare);
@@ -180,7 +181,7 @@ impl Renames {
                 self.built_in.insert(table, name, &sides.spare_name(&spare));
             } else if sides.clashes(&sides.taken_by_game, table, name) {
                 self.built_in.insert(table, name, &spare);
-                self.follow_in_stock(sides, table, [name, &spare], &[]);
+                self.follow_in_stock(sides, table, name, &spare, &[]);
                 // A subject's fact may be built in by itself, as `target.known` is.
                 for (_, fact) in sides.built_in.facts_of(table, name, &[]) {
                     if sides.built_in.has(FORMS, &fact) {

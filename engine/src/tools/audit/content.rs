@@ -58,7 +58,7 @@ impl Content {
 
         flaws.extend(short_timeouts(self, &sections));
 
-        let mut note = |kind, (table, name): (&str, Name), cause: String, remedy| {
+        let mut note = |kind, table: &str, name: Name, cause: String, remedy| {
             let subject = self.text(name).to_owned();
             // Many types can share a need or a goal, and one remedy usually serves them all.
             if !flaws
@@ -110,7 +110,8 @@ impl Content {
                 };
                 note(
                     "unreachable_goal",
-                    ("goals", goal),
+                    "goals",
+                    goal,
                     format!(
                         "`{who}` can never reach the goal `{}`: {why}",
                         self.text(goal)
@@ -133,7 +134,8 @@ impl Content {
                 );
                 note(
                     "unmet_need",
-                    ("needs", need.name),
+                    "needs",
+                    need.name,
                     cause,
                     format!("place one with that label, or take the need from `{who}`"),
                 );

@@ -101,7 +101,9 @@ impl<'a> Reach<'a> {
                 }
                 self.unmet_need(origin.kind, ways, labelled)
             });
-            if let Some((what, remedy)) = unmet.as_ref().filter(|_| stranded.insert(&origin.name)) {
+            if let Some((what, remedy)) = unmet.as_ref()
+                && stranded.insert(&origin.name)
+            {
                 let cause = format!("`{}` cannot use any {what}", origin.name);
                 flaws.push(flaw(
                     "not_connected",

@@ -158,7 +158,8 @@ impl Search<'_, '_> {
                 .filter(|action| !action.loops)
                 .and_then(|action| action.stand_in)
                 .unwrap_or(0);
-            let wait = text("time").filter(|_| task == "wait").and_then(|time| {
+            let wait_time = if task == "wait" { text("time") } else { None };
+            let wait = wait_time.and_then(|time| {
                 let written =
                     serde::de::value::StrDeserializer::<serde::de::value::Error>::new(time);
                 <PlayDuration as serde::Deserialize>::deserialize(written).ok()
