@@ -121,17 +121,19 @@ impl FactType {
                     .find("value", &word, words.iter().map(String::as_str))
                     .map(|place| place as f32)
             }
-            _ => Some(reader.read::<f32>(value)?)
-                .filter(|&number| number.is_finite() && self.has(number))
-                .or_else(|| {
-                    let count = self
-                        .highest()
-                        .map(|most| format!("expected a count from 0 to {most}"));
-                    reader.fail(
-                        value.span(),
-                        count.unwrap_or("expected a finite number".into()),
-                    )
-                }),
+            _ => {
+                let number = reader.read::<f32>(value)?;
+                if number.is_finite() && self.has(number) {
+                    return Some(number);
+                }
+                let count = self
+                    .highest()
+                    .map(|most| format!("expected a count from 0 to {most}"));
+                reader.fail(
+                    value.span(),
+                    count.unwrap_or("expected a finite number".into()),
+                )
+            }
         }
     }
 
@@ -192,11 +194,12 @@ impl FactType {
                 let (sign, number) =
                     text.split_at(text.find(|letter| !"<>=!".contains(letter)).unwrap_or(0));
                 let is_sign = ["<", "<=", ">", ">=", "!="].contains(&sign);
-                let Some(number) = number.trim().parse::<u32>().ok().filter(|_| is_sign) else {
-                    return reader.fail(
-                        value.span(),
-                        "expected a count, or a comparison such as \">= 2\"",
-                    );
+                let number = match number.trim().parse::<u32>() {
+                    Ok(number) if is_sign => number,
+                    _ => {
+                        let cause = "expected a count, or a comparison such as \">= 2\"";
+                        return reader.fail(value.span(), cause);
+                    }
                 };
                 bit(reader, value, number)?;
                 let holds = |&count: &u32| match count.cmp(&number) {

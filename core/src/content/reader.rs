@@ -62,14 +62,15 @@ impl<'a> Reader<'a> {
                 (Some("unknown field"), Some(key)) => {
                     let is_own =
                         |table: &DeTable<'_>| table.keys().any(|other| other.span() == span);
-                    let others = others
-                        .iter()
-                        .filter(|_| value.get_ref().as_table().is_some_and(is_own));
+                    let is_at_top = value.get_ref().as_table().is_some_and(is_own);
+                    let others = if is_at_top { others } else { &[] };
                     self.fail::<()>(
                         span.clone(),
-                        unknown("key", key, quoted.chain(others.copied())),
+                        unknown("key", key, quoted.chain(others.iter().copied())),
                     );
-                    remove(&mut value, key, &span).then_some(())?;
+                    if !remove(&mut value, key, &span) {
+                        return None;
+                    }
                 }
                 (Some("unknown variant"), Some(word)) => {
                     return self.fail(span, unknown("word", word, quoted));

@@ -38,22 +38,25 @@ impl PointIndex {
         range: [f32; 2],
         accept: impl Fn(u32) -> bool,
     ) -> impl Iterator<Item = u32> {
-        self.nearest_with_notice::<N>(simd, centre, range, (|_| {}, accept))
+        self.nearest_with_notice::<N>(simd, centre, range, |_| {}, accept)
     }
 
-    /// The same, but `notice` hears beforehand of the points that will most likely be tested, and can fetch what that reads.
+    /// Like [`Self::nearest`], but `notice` hears beforehand of the points that will most likely be
+    /// tested, so that it can prefetch what `accept` reads.
     pub fn nearest_with_notice<const N: usize>(
         &self,
         simd: Simd,
         centre: Vec2,
         range: [f32; 2],
-        tests: (impl Fn(u32), impl Fn(u32) -> bool),
+        notice: impl Fn(u32),
+        accept: impl Fn(u32) -> bool,
     ) -> impl Iterator<Item = u32> {
         let found: [_; N] = simd.run(Nearest {
             index: self,
             centre,
             range,
-            tests,
+            notice,
+            accept,
         });
         found
             .into_iter()
@@ -70,14 +73,15 @@ impl State for PointIndex {
     }
 }
 
-struct Nearest<'a, F, const N: usize> {
+struct Nearest<'a, P, F, const N: usize> {
     index: &'a PointIndex,
     centre: Vec2,
     range: [f32; 2],
-    tests: F,
+    notice: P,
+    accept: F,
 }
 
-impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, (P, F), N> {
+impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, P, F, N> {
     /// Squared distances and ids.
     type Output = [(f32, u32); N];
 
@@ -87,7 +91,8 @@ impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, (P, 
             index,
             centre,
             range: [least, most],
-            tests,
+            notice,
+            accept,
         } = self;
         let centre_x = lanes.splat(centre.x);
         let centre_z = lanes.splat(centre.y);
@@ -117,13 +122,13 @@ impl<P: Fn(u32), F: Fn(u32) -> bool, const N: usize> Kernel for Nearest<'_, (P, 
                         let squared =
                             centre.distance_squared(Vec2::new(index.x[row], index.z[row]));
                         if list.offer(squared, row) {
-                            list.test(index.grid.order(), &tests);
+                            list.test(index.grid.order(), &notice, &accept);
                             outer = lanes.splat(list.best[N - 1].0.min(radius * radius));
                         }
                     }
                 }
             }
-            list.test(index.grid.order(), &tests);
+            list.test(index.grid.order(), &notice, &accept);
             if list.best[0].0.is_finite() {
                 break;
             }
@@ -155,7 +160,7 @@ impl<const N: usize> Shortlist<N> {
         self.count == UNTESTED
     }
 
-    fn test(&mut self, ids: &[u32], (notice, accept): &(impl Fn(u32), impl Fn(u32) -> bool)) {
+    fn test(&mut self, ids: &[u32], notice: &impl Fn(u32), accept: &impl Fn(u32) -> bool) {
         let untested = &mut self.untested[..std::mem::take(&mut self.count)];
         untested.sort_unstable();
         let id = |key: u64| ids[key as u32 as usize];
@@ -168,10 +173,9 @@ impl<const N: usize> Shortlist<N> {
             if squared >= self.best[N - 1].0 {
                 break;
             }
-            untested
-                .get(nth + NOTICE)
-                .into_iter()
-                .for_each(|&later| notice(id(later)));
+            if let Some(&later) = untested.get(nth + NOTICE) {
+                notice(id(later));
+            }
             let id = id(key);
             if accept(id) {
                 let place = self.best.iter().filter(|other| other.0 <= squared).count();

@@ -62,7 +62,10 @@ impl<Q: Pod> Tickets<Q> {
     /// A ticket that was taken and is still open at its deadline.
     pub fn expired(&self, now: Time) -> Option<Ticket> {
         let (deadline, row) = self.queue.front(self.patience.len())?;
-        self.ids.id(row).filter(|_| deadline <= now)
+        if deadline > now {
+            return None;
+        }
+        self.ids.id(row)
     }
 
     /// The question of `ticket`, if that is open.
