@@ -290,10 +290,10 @@ impl Corridor {
             };
             [*a, *b] = shares.map(|share| a.lerp(*b, share));
         }
-        let end = portals
-            .last()
-            .filter(|_| self.is_whole == 0)
-            .map_or(self.end, |last| last.ends[0].midpoint(last.ends[1]));
+        let end = match portals.last() {
+            Some(last) if self.is_whole == 0 => last.ends[0].midpoint(last.ends[1]),
+            _ => self.end,
+        };
         for corner in pull(self.at.point, portals, end) {
             let metres = flat(corner.point - last).length();
             if metres > 0.15 || corner.side == 0.0 {
@@ -337,9 +337,10 @@ impl Corridor {
                 .iter()
                 .position(|other| other.0.dot(wall.0) > 0.99);
             let farthest = || {
-                (0..WALLS)
-                    .max_by_key(|&place| (-walls[place].1).to_bits())
-                    .filter(|_| count == WALLS)
+                if count != WALLS {
+                    return None;
+                }
+                (0..WALLS).max_by_key(|&place| (-walls[place].1).to_bits())
             };
             match alike.or_else(farthest) {
                 Some(place) if walls[place].1 < wall.1 => walls[place] = wall,

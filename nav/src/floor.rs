@@ -174,7 +174,7 @@ impl Network {
     /// Whether `point` lies within the outline of the plot that `node` stands for, and not merely by it.
     pub(crate) fn is_inside_plot(&self, node: u32, point: Vec3) -> bool {
         self.plots()
-            .nearest_in(self.atlas(), point, ROUNDING, (flat(point), 0.0), |other| {
+            .nearest_in(self.atlas(), point, ROUNDING, flat(point), 0.0, |other| {
                 other == node
             })
             .is_some()
@@ -191,13 +191,11 @@ impl Network {
     /// The point nearest to `goal` of the plot that `node` stands for, or else that node.
     pub(crate) fn floor_by(&self, node: u32, goal: Vec3) -> Vec3 {
         let position = self.positions()[node as usize];
-        let near = self.plots().nearest_in(
-            self.atlas(),
-            goal,
-            f32::MAX,
-            (flat(position), 0.0),
-            |other| other == node,
-        );
+        let near =
+            self.plots()
+                .nearest_in(self.atlas(), goal, f32::MAX, flat(position), 0.0, |other| {
+                    other == node
+                });
         near.map_or(position, |near| self.on_plot(&near, goal))
     }
 
@@ -216,10 +214,10 @@ impl Network {
         } else {
             position
         };
-        let region = (flat(centre), distance.min(SEARCH_RADIUS));
-        let near = self
-            .plots()
-            .nearest_in(self.atlas(), goal, distance, region, accept);
+        let radius = distance.min(SEARCH_RADIUS);
+        let near =
+            self.plots()
+                .nearest_in(self.atlas(), goal, distance, flat(centre), radius, accept);
         Some(near.map_or((node, position), |near| {
             (near.node, self.on_plot(&near, goal))
         }))

@@ -163,10 +163,9 @@ impl Toll {
             let fits = crossings
                 .get(kind as usize)
                 .is_none_or(|crossing| crossing.profiles >> number & 1 == 1);
-            let best = class
-                .lanes
+            let lanes: &[_] = if fits { &class.lanes } else { &[] };
+            let best = lanes
                 .iter()
-                .filter(|_| fits)
                 .min_by(|a, b| factor(a.properties).total_cmp(&factor(b.properties)));
             let (factor, offset, width) = best.map_or((f32::INFINITY, 0.0, 0.0), |lane| {
                 (factor(lane.properties), lane.offset, lane.width)

@@ -127,7 +127,8 @@ impl<F: FnMut(usize)> Clients<'_, F> {
         if let Some(start) = (self.position)(row) {
             let position = start.position;
             self.journeys[row].turn_about(self.routing, &self.windows[row], start);
-            if let Some((cost, _)) = route.filter(|_| self.journeys[row].stage == Stage::TRAVELLING)
+            if let Some((cost, _)) = route
+                && self.journeys[row].stage == Stage::TRAVELLING
             {
                 self.journeys[row].take_off(self.routing, position, cost as f32 / 100.0);
             }
@@ -194,10 +195,16 @@ impl Router {
     /// All wait while a repair is pending.
     pub fn answer(
         &mut self,
-        (routing, mesh, simd, now): (&Routing, &Navmesh, Simd, Time),
-        (jobs, meter): (&mut Jobs, &mut Meter),
-        (journeys, windows): (&mut [Journey], &mut [Window]),
-        (position, failed): (&dyn Fn(usize) -> Option<Start>, impl FnMut(usize)),
+        routing: &Routing,
+        mesh: &Navmesh,
+        simd: Simd,
+        now: Time,
+        jobs: &mut Jobs,
+        meter: &mut Meter,
+        journeys: &mut [Journey],
+        windows: &mut [Window],
+        position: &dyn Fn(usize) -> Option<Start>,
+        failed: impl FnMut(usize),
     ) -> [usize; 3] {
         let mut clients = Clients {
             routing,
@@ -372,12 +379,12 @@ impl Router {
                 ending
             };
             self.job_units = self.detour.units;
-            if let (Some(None), Some(goal)) = (
-                &ending,
-                journey.will_settle_near().filter(|_| self.detour.units > 0),
-            ) && let Some((node, _)) = routing
-                .network()
-                .nearest_floor(goal, |node| self.detour.cost(node).is_some())
+            if matches!(ending, Some(None))
+                && self.detour.units > 0
+                && let Some(goal) = journey.will_settle_near()
+                && let Some((node, _)) = routing
+                    .network()
+                    .nearest_floor(goal, |node| self.detour.cost(node).is_some())
             {
                 // The search has been everywhere that this traveller can go. The next one ends at the nearest of that.
                 journey.settle_for(routing, node);

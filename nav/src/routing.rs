@@ -239,7 +239,8 @@ impl Routing {
     /// The gate, open or not, on the link that `traveller` takes from `from` on `hop`.
     #[inline]
     pub(crate) fn gate_on(&self, traveller: &Traveller, from: u32, hop: Hop) -> Option<u32> {
-        Some(self.toll(traveller, from, hop).gate).filter(|&gate| gate != NONE)
+        let gate = self.toll(traveller, from, hop).gate;
+        (gate != NONE).then_some(gate)
     }
 
     #[inline]
@@ -441,11 +442,7 @@ impl Routing {
             let (prices, (fronts, costs, dirty), _) =
                 metric.split(&self.network, &self.crossings, &self.changes);
             let cost = |from, link| prices.cost(from, link, None);
-            while done < units
-                && self
-                    .repairer
-                    .step(simd, (fronts, costs, dirty), links, &cost)
-            {
+            while done < units && self.repairer.step(simd, fronts, costs, dirty, links, &cost) {
                 done += 1;
             }
         }

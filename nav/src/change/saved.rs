@@ -141,16 +141,17 @@ impl Routing {
                 None => lost.push(key.clone()),
             }
         }
-        for gate in (0..network.ways().gates.len()).filter(|_| exact) {
-            if self.changes.floors[gate] != GateState::Open {
-                self.set_floor(
-                    gate,
-                    if saved.cut_off.contains(&(gate as u32)) {
+        if exact {
+            for gate in 0..network.ways().gates.len() {
+                if self.changes.floors[gate] != GateState::Open {
+                    let is_cut_off = saved.cut_off.contains(&(gate as u32));
+                    let floor = if is_cut_off {
                         GateState::Locked
                     } else {
                         GateState::Shut
-                    },
-                );
+                    };
+                    self.set_floor(gate, floor);
+                }
             }
         }
         self.changes.epoch = saved.epoch;
@@ -166,10 +167,13 @@ impl Routing {
             self.prepare(saved.stale.iter().flatten().any(StaleRow::is_lopsided));
         }
         for (metric, stale) in self.metrics.iter_mut().zip(&saved.stale) {
-            let (prices, patient, _) = metric.split(&self.network, &self.crossings, &self.changes);
+            let (prices, (fronts, costs, dirty), _) =
+                metric.split(&self.network, &self.crossings, &self.changes);
             self.repairer.restore(
                 simd,
-                patient,
+                fronts,
+                costs,
+                dirty,
                 self.network.links(),
                 &|from, link| prices.cost(from, link, None),
                 stale,

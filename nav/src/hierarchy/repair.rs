@@ -157,7 +157,9 @@ impl Repairer {
     pub(crate) fn step(
         &mut self,
         simd: Simd,
-        (fronts, costs, dirty): Patient<'_>,
+        fronts: &Fronts,
+        costs: &mut Costs,
+        dirty: &mut Dirty,
         links: &Links,
         cost: &impl Fn(u32, usize) -> Option<u64>,
     ) -> bool {
@@ -166,7 +168,7 @@ impl Repairer {
         };
         self.remember(fronts, costs, rank);
         self.price(simd, fronts, costs, links, cost, rank);
-        self.spread((fronts, costs, dirty), rank);
+        self.spread(fronts, costs, dirty, rank);
         true
     }
 
@@ -174,7 +176,9 @@ impl Repairer {
     pub(crate) fn restore(
         &mut self,
         simd: Simd,
-        (fronts, costs, dirty): Patient<'_>,
+        fronts: &Fronts,
+        costs: &mut Costs,
+        dirty: &mut Dirty,
         links: &Links,
         cost: &impl Fn(u32, usize) -> Option<u64>,
         stale: &[StaleRow],
@@ -195,7 +199,7 @@ impl Repairer {
                 }
                 None => self.price(simd, fronts, costs, links, cost, rank),
             }
-            self.spread((fronts, costs, dirty), rank);
+            self.spread(fronts, costs, dirty, rank);
         }
         stale.iter().for_each(|row| dirty.mark(row.rank));
     }
@@ -259,7 +263,7 @@ impl Repairer {
 
     /// Dirties each row above that has an arc with a triangle through this one, if the triangle's cost has changed and
     /// was or is the least.
-    fn spread(&mut self, (fronts, costs, dirty): Patient<'_>, rank: usize) {
+    fn spread(&mut self, fronts: &Fronts, costs: &mut Costs, dirty: &mut Dirty, rank: usize) {
         let (mut index, mut front, row) = fronts.row(rank);
         let old = &self.old;
         let new = [UP, DOWN].map(|way| &costs.of(way)[front.row(row)]);

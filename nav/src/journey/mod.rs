@@ -45,7 +45,8 @@ impl Hop {
 
     #[inline]
     pub(crate) fn class(self) -> Option<u16> {
-        Some((self.0 >> 24) as u16).filter(|&class| class < u8::MAX.into())
+        let class = (self.0 >> 24) as u16;
+        (class < u8::MAX.into()).then_some(class)
     }
 }
 
@@ -269,12 +270,15 @@ impl Journey {
     /// Asks for the positions of the nodes that it would pass next.
     #[inline]
     pub fn prefetch(&self, routing: &Routing, window: &Window) {
+        if !self.is_moving() {
+            return;
+        }
         let ahead = window
             .iter()
             .skip(self.next.into())
             .take(self.ahead().min(6))
             .map(|hop| hop.node());
-        for node in ahead.chain([self.node]).filter(|_| self.is_moving()) {
+        for node in ahead.chain([self.node]) {
             populace_core::lanes::prefetch(routing.network().positions(), node as usize);
         }
     }
@@ -537,11 +541,8 @@ impl Journey {
                 self.bound = cost as f32 * 0.0101
                     / routing.metrics[usize::from(self.traveller.profile)].least_factor;
             }
-            None => match routing
-                .other_shore(self.shore(), self.traveller.profile)
-                .filter(|_| self.landing != 0)
-            {
-                Some(shore) if self.turned_back == 0 => {
+            None => match routing.other_shore(self.shore(), self.traveller.profile) {
+                Some(shore) if self.landing != 0 && self.turned_back == 0 => {
                     self.landing = shore + 1;
                     self.turned_back = 1;
                     self.forget_route();
@@ -672,17 +673,13 @@ impl Journey {
 
     /// Goes on beyond the gate that it stands at, or boards the ferry.
     pub fn cross(&mut self, routing: &Routing, window: &Window) {
-        match routing
-            .crossing(self.gate())
-            .by
-            .filter(|_| self.landing == 0)
-        {
-            Some(profile) => {
+        match routing.crossing(self.gate()).by {
+            Some(profile) if self.landing == 0 => {
                 self.landing = self.far_node(window) + 1;
                 self.traveller.profile = profile;
                 self.forget_route();
             }
-            None => {
+            _ => {
                 self.node = self.far_node(window);
                 self.next += 1;
             }

@@ -46,8 +46,9 @@ impl Atlas {
         let low = cells().reduce(IVec2::min).unwrap_or_default();
         let high = cells().reduce(IVec2::max).unwrap_or_default();
         let edge = (WORLD_RADIUS / TILE) as i32 + 1;
-        (low.min_element() >= -edge && high.max_element() <= edge && sheets.len() <= MAX_TILES)
-            .then_some(())?;
+        if low.min_element() < -edge || high.max_element() > edge || sheets.len() > MAX_TILES {
+            return None;
+        }
         let size = high - low + 1;
         let mut numbers = vec![NONE; (size.x * size.y) as usize];
         cells().zip(0..).for_each(|(cell, number)| {

@@ -79,12 +79,14 @@ type Piece = (Vec<Edge>, f32);
 fn half(ring: &[Edge], a: Vec2, b: Vec2, whole: PolygonId) -> Vec<Edge> {
     let along = (b - a).normalize_or_zero();
     let side = |edge: &Edge| {
-        Some(along.perp_dot(flat(edge.start) - a))
-            .filter(|off| off.abs() > SLACK)
-            .unwrap_or(0.0)
+        let off = along.perp_dot(flat(edge.start) - a);
+        if off.abs() > SLACK { off } else { 0.0 }
     };
+    if !ring.iter().any(|edge| side(edge) > 0.0) {
+        return Vec::new();
+    }
     let mut kept = Vec::new();
-    for (edge, next) in sides(ring).filter(|_| ring.iter().any(|edge| side(edge) > 0.0)) {
+    for (edge, next) in sides(ring) {
         let here = side(edge);
         let there = side(next);
         let across = if here == 0.0 && there < 0.0 {
@@ -126,7 +128,8 @@ fn wall_off(ring: &[Edge], outline: &[Vec2]) -> Vec<Edge> {
 }
 
 /// The pieces that are left of one when an obstacle with this `outline` and `factor` is laid over it.
-fn split((ring, own): Piece, outline: &[Vec2], factor: f32, whole: PolygonId) -> Vec<Piece> {
+fn split(piece: Piece, outline: &[Vec2], factor: f32, whole: PolygonId) -> Vec<Piece> {
+    let (ring, own) = piece;
     let mut inside = ring.clone();
     let mut pieces = Vec::new();
     for (&a, &b) in sides(outline) {
@@ -139,10 +142,11 @@ fn split((ring, own): Piece, outline: &[Vec2], factor: f32, whole: PolygonId) ->
         pieces.push((inside, (own * factor).min(1e9)));
     }
     pieces.retain(|(ring, _)| ring.len() > 2);
-    pieces
-        .iter_mut()
-        .filter(|_| factor == f32::INFINITY)
-        .for_each(|(ring, _)| *ring = wall_off(ring, outline));
+    if factor == f32::INFINITY {
+        for (ring, _) in &mut pieces {
+            *ring = wall_off(ring, outline);
+        }
+    }
     pieces
 }
 
@@ -188,11 +192,12 @@ impl Navmesh {
             let model = tile.polygons[index];
             let first = tile.polygons.len();
             // With no ids left, the polygon is lost whole, which errs on the safe side.
-            let fits = first + pieces.len() < PolygonId::PER_TILE;
-            for (mut ring, factor) in pieces.into_iter().filter(|_| fits) {
-                ring.iter_mut()
-                    .for_each(|edge| edge.start.y = tile.height(&model, flat(edge.start)));
-                tile.push(Polygon { factor, ..model }, &ring);
+            if first + pieces.len() < PolygonId::PER_TILE {
+                for (mut ring, factor) in pieces {
+                    ring.iter_mut()
+                        .for_each(|edge| edge.start.y = tile.height(&model, flat(edge.start)));
+                    tile.push(Polygon { factor, ..model }, &ring);
+                }
             }
             tile.polygons[index].pieces = [first as u16, tile.polygons.len() as u16];
         }

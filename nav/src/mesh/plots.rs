@@ -188,25 +188,26 @@ impl Plots {
         accept: impl Fn(u32) -> bool,
     ) -> Option<PlotPoint> {
         // Most points are on a plot, and one look at those right there settles it.
-        let here = self.nearest_in(atlas, point, reach, (flat(point), 0.0), &accept);
+        let here = self.nearest_in(atlas, point, reach, flat(point), 0.0, &accept);
         match here {
             Some(PlotPoint { distance: 0.0, .. }) => here,
-            _ => self.nearest_in(atlas, point, reach, (flat(point), reach), accept),
+            _ => self.nearest_in(atlas, point, reach, flat(point), reach, accept),
         }
     }
 
-    /// The same of the plots in a `region`, which is a centre on the map and a radius.
+    /// Like [`Self::nearest`], but only among the plots within `radius` of `centre` on the map.
     #[inline]
     pub(crate) fn nearest_in(
         &self,
         atlas: &Atlas,
         point: Vec3,
         reach: f32,
-        region: (Vec2, f32),
+        centre: Vec2,
+        radius: f32,
         accept: impl Fn(u32) -> bool,
     ) -> Option<PlotPoint> {
-        let low = region.0 - region.1;
-        let high = region.0 + region.1;
+        let low = centre - radius;
+        let high = centre + radius;
         let mut best = None::<PlotPoint>;
         for (cell, number) in
             tiles_over(low, high).filter_map(|cell| Some((cell, atlas.find(cell)?)))

@@ -246,7 +246,8 @@ impl<'a> Finder<'a> {
                 }
             },
         );
-        for jump in tile.jumps.iter().filter(|_| passage.jumps) {
+        let jumps: &[_] = if passage.jumps { &tile.jumps } else { &[] };
+        for jump in jumps {
             let [start, end] = jump.ends.map(|end| mesh.piece_at(end.polygon, end.point));
             let lands = |&end: &PolygonId| {
                 mesh.get(end)
@@ -428,9 +429,10 @@ impl<'a> Finder<'a> {
             .iter()
             .filter_map(near)
             .min_by_key(|point| point.distance_squared(to.point).to_bits());
-        Err(nearest
-            .filter(|_| !self.is_partial)
-            .map_or(Lost::Unknown, Lost::Blocked))
+        match nearest {
+            Some(point) if !self.is_partial => Err(Lost::Blocked(point)),
+            _ => Err(Lost::Unknown),
+        }
     }
 
     /// What that way costs, if that is at most `most`.
@@ -477,7 +479,10 @@ impl<'a> Finder<'a> {
             let is_near = populace_core::nearest_on_segment(flat(ends[0]), flat(ends[1]), centre)
                 .distance(centre)
                 <= radius;
-            let Some((tile, polygon)) = mesh.get(into).filter(|_| is_near) else {
+            if !is_near {
+                continue;
+            }
+            let Some((tile, polygon)) = mesh.get(into) else {
                 continue;
             };
             let (low, high) = tile

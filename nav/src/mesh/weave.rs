@@ -137,8 +137,8 @@ pub fn weave(cells: &[(IVec2, Vec<Outline>)], step: f32) -> Vec<Tile> {
                 for &(id, ends) in near.filter(|(id, _)| *id != PolygonId::new(number, own)) {
                     let other_tile = &loose[id.tile()];
                     let other = &loose[id.tile()].polygons[id.index()];
-                    if let Some([from, to]) =
-                        shared([a, b], ends).filter(|_| other.size == polygon.size)
+                    if other.size == polygon.size
+                        && let Some([from, to]) = shared([a, b], ends)
                     {
                         let middle = at(from.midpoint(to));
                         let is_level =
