@@ -101,7 +101,7 @@ impl Population {
         if own.is_null() || own != theirs {
             self.leave_group(setting, row, events);
             if theirs.is_null() {
-                self.set_leader(setting, other, (self.id(other), cohesion), events);
+                self.set_leader(setting, other, self.id(other), cohesion, events);
             }
             if row != other {
                 ring::join(
@@ -113,10 +113,8 @@ impl Population {
                 self.set_leader(
                     setting,
                     row,
-                    (
-                        self.objects.leader[other],
-                        self.objects.membership[other].cohesion,
-                    ),
+                    self.objects.leader[other],
+                    self.objects.membership[other].cohesion,
                     events,
                 );
             }
@@ -141,7 +139,8 @@ impl Population {
         &mut self,
         setting: &Setting<'_>,
         row: usize,
-        (leader, cohesion): (ObjectId, Cohesion),
+        leader: ObjectId,
+        cohesion: Cohesion,
         events: &mut Events,
     ) {
         self.objects.leader[row] = leader;
@@ -183,8 +182,11 @@ impl Population {
         );
         self.objects.membership[row] = Membership::zeroed();
         self.share_facts(setting.rules, leader.index(), row);
-        self.set_leader(setting, row, (ObjectId::NULL, none), events);
-        let Some(heir) = heir.filter(|_| leader.index() == row) else {
+        self.set_leader(setting, row, ObjectId::NULL, none, events);
+        if leader.index() != row {
+            return;
+        }
+        let Some(heir) = heir else {
             return;
         };
         self.objects.membership[heir].need = was.need;
@@ -196,17 +198,10 @@ impl Population {
             self.share_facts(setting.rules, row, member);
             if ends {
                 self.objects.membership[member] = Membership::zeroed();
+                self.set_leader(setting, member, ObjectId::NULL, none, events);
+            } else {
+                self.set_leader(setting, member, self.id(heir), was.cohesion, events);
             }
-            self.set_leader(
-                setting,
-                member,
-                if ends {
-                    (ObjectId::NULL, none)
-                } else {
-                    (self.id(heir), was.cohesion)
-                },
-                events,
-            );
         }
     }
 
@@ -274,7 +269,8 @@ impl Population {
         };
         let Some(other) = self.nearest(
             setting,
-            (objects.position(row), [0.0, range]),
+            objects.position(row),
+            [0.0, range],
             self.glance(objects.position(row), range).filter(fits),
             has_room,
         ) else {

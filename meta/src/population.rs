@@ -330,7 +330,10 @@ impl Population {
             .statics
             .slots_of(object)
             .for_each(|slot| self.slots.set_closed(slot, !enabled));
-        for row in (0..self.ids.rows()).filter(|_| !enabled) {
+        if enabled {
+            return;
+        }
+        for row in 0..self.ids.rows() {
             if self.place(setting, row) as usize == object {
                 self.catch_up(setting, row);
                 self.drop_need(setting, row, Reason::Unavailable, events);
@@ -368,10 +371,19 @@ impl Population {
                 has_body: presence[row] == crate::Presence::REAL,
             })
         };
-        let world = (setting.routing, setting.mesh, setting.simd, now);
         let failed = |row| self.turns.wake(row, now);
-        self.router
-            .answer(world, (jobs, meter), (journey, window), (&position, failed))
+        self.router.answer(
+            setting.routing,
+            setting.mesh,
+            setting.simd,
+            now,
+            jobs,
+            meter,
+            journey,
+            window,
+            &position,
+            failed,
+        )
     }
 
     /// The longest that any virtual object has gone without a tick.

@@ -165,18 +165,15 @@ impl Population {
             self.end_goal(setting, row, Reason::TargetLost, events);
         } else if !self.has_patience(setting, row) {
             self.end_goal(setting, row, Reason::Unavailable, events);
-        } else if let Some(other) =
-            (0..self.ids.rows())
-                .take_while(|_| place != NONE)
-                .find(|&other| {
-                    self.place(setting, other) == place
-                        && self.objects.routine[other].motive < Motive::GOAL
-                })
+        } else if place != NONE
+            && let Some(other) = (0..self.ids.rows()).find(|&other| {
+                self.place(setting, other) == place
+                    && self.objects.routine[other].motive < Motive::GOAL
+            })
         {
             // Whoever uses the very object that it was given makes room.
-            [row, other]
-                .into_iter()
-                .for_each(|row| self.rethink(setting, row, events));
+            self.rethink(setting, row, events);
+            self.rethink(setting, other, events);
         }
     }
 

@@ -49,10 +49,13 @@ impl Population {
         }
         if pen.turn_to(DrawCategory::Routes) && journey.is_moving() {
             let corridor = self.router.corridors.get(objects.agent[row] as usize);
-            let ahead = corridor
-                .filter(|_| objects.presence[row] == Presence::REAL)
-                .filter(|it| it.finding == Finding::WAY)
-                .map(|it| it.ahead(false));
+            let is_real = objects.presence[row] == Presence::REAL;
+            let ahead = match corridor {
+                Some(corridor) if is_real && corridor.finding == Finding::WAY => {
+                    Some(corridor.ahead(false))
+                }
+                _ => None,
+            };
             let near = ahead
                 .iter()
                 .flat_map(|ahead| ahead.corners[..ahead.count].iter().copied());

@@ -130,10 +130,10 @@ impl Chooser<'_> {
         };
         joined
             .or_else(|| {
-                population
-                    .followed(row)
-                    .filter(|_| objects.schedule[row] == 0)
-                    .and_then(|leader| self.keep_up(leader))
+                if objects.schedule[row] != 0 {
+                    return None;
+                }
+                self.keep_up(population.followed(row)?)
             })
             .or_else(own)
     }
@@ -144,9 +144,8 @@ impl Chooser<'_> {
         let rules = self.setting.rules;
         let hint = Hint::of(Motive::GROUP);
         let theirs = &objects.routine[objects.mover(leader)];
-        let shared = theirs
-            .number()
-            .filter(|_| theirs.is_settled() && theirs.need != objects.routine[self.row].previous);
+        let is_shareable = theirs.is_settled() && theirs.need != objects.routine[self.row].previous;
+        let shared = if is_shareable { theirs.number() } else { None };
         let population = self.population;
         let clocks = self.setting.clocks;
         let own = population.schedule(rules, self.row);
@@ -157,27 +156,29 @@ impl Chooser<'_> {
             shared_needs.nth(need).is_none()
                 && own.nth(need).is_some_and(|nth| urgency(nth) >= STARVED)
         };
-        let pressing = own
+        let mut pressing = own
             .ranked(&rules.needs, &objects.met_at[self.row], clocks)
             .filter(is_starved);
-        let mut pressing =
-            pressing.take_while(|_| objects.membership[self.row].cohesion == Cohesion::SOFT);
+        let may_leave = objects.membership[self.row].cohesion == Cohesion::SOFT;
+        if may_leave
+            && let Some(choice) = pressing.find_map(|need| self.offer(need, Hint::of(Motive::OWN)))
+        {
+            return Some(choice);
+        }
         let near = Hint {
             position: Some(objects.position(leader)),
             within: Some(rules.groups.spread.0),
             ..hint
         };
-        (pressing.find_map(|need| self.offer(need, Hint::of(Motive::OWN))))
-            .or_else(|| shared.and_then(|need| self.offer(need, near)))
-            .or_else(|| {
-                self.offer(
-                    rules.needs.len() - 1,
-                    Hint {
-                        target: self.population.id(leader),
-                        ..hint
-                    },
-                )
-            })
+        shared.and_then(|need| self.offer(need, near)).or_else(|| {
+            self.offer(
+                rules.needs.len() - 1,
+                Hint {
+                    target: self.population.id(leader),
+                    ..hint
+                },
+            )
+        })
     }
 
     /// Whether a mood and the density let it meet a need at `goal`.
@@ -227,25 +228,35 @@ impl Chooser<'_> {
             }
             Behaviour::Follow | Behaviour::Hunt => {
                 let found =
-                    || population.nearest_labelled(setting, row, need.target, (centre, range));
+                    || population.nearest_labelled(setting, row, need.target, centre, range);
                 let target = if hint.target.is_null() {
                     found()?
                 } else {
                     population.living(hint.target)?
                 };
+                if population.objects.mover(target) == row {
+                    return None;
+                }
                 return Some(Choice {
                     target: population.id(target),
                     ..choice
-                })
-                .filter(|_| population.objects.mover(target) != row);
+                });
             }
             Behaviour::Wander => {
                 let is_welcome = |spot| self.is_welcome(number, hint.motive, spot);
-                let ring = (given.unwrap_or(centre), range);
-                let spot = population.stroll(setting, row, ring, &mut random, is_welcome);
-                let near_by =
-                    || population.stroll_near_by(setting, row, ring, &mut random, is_welcome);
-                spot.or_else(|| (hint.motive == Motive::OWN).then(near_by)?)?
+                let centre = given.unwrap_or(centre);
+                match population.stroll(setting, row, centre, range, &mut random, is_welcome) {
+                    Some(spot) => spot,
+                    None if hint.motive == Motive::OWN => population.stroll_near_by(
+                        setting,
+                        row,
+                        centre,
+                        range,
+                        &mut random,
+                        is_welcome,
+                    )?,
+                    None => return None,
+                }
             }
             Behaviour::Flee => population
                 .refuge(
@@ -267,8 +278,13 @@ impl Chooser<'_> {
             }
             // One that joins a mood is counted there already.
             _ if hint.motive == Motive::MOOD => given.unwrap_or(here),
-            _ => Some(given.unwrap_or(centre))
-                .filter(|&goal| self.is_welcome(number, hint.motive, goal))?,
+            _ => {
+                let goal = given.unwrap_or(centre);
+                if !self.is_welcome(number, hint.motive, goal) {
+                    return None;
+                }
+                goal
+            }
         };
         Some(Choice { goal, ..choice })
     }
@@ -317,7 +333,8 @@ impl Chooser<'_> {
                 setting.simd,
                 flat(centre),
                 range,
-                (notice, ends),
+                notice,
+                ends,
             );
             let is_sure = refusals.get() <= MOST_REFUSALS;
             Some(ClaimRequest::new(
@@ -332,8 +349,11 @@ impl Chooser<'_> {
                 .slots_of(hint.place as usize)
                 .map(|slot| slot as u32)
                 .filter(|&slot| usable(slot));
-            return Some(ClaimRequest::new(0, 0, slots))
-                .filter(|request| !request.choices().is_empty());
+            let request = ClaimRequest::new(0, 0, slots);
+            if request.choices().is_empty() {
+                return None;
+            }
+            return Some(request);
         }
         let farther = || {
             [
@@ -363,19 +383,22 @@ impl Population {
         &self,
         setting: &Setting<'_>,
         row: usize,
-        (centre, range): (Vec3, [f32; 2]),
+        centre: Vec3,
+        range: [f32; 2],
         random: &mut Random,
         accept: impl Fn(Vec3) -> bool,
     ) -> Option<Vec3> {
         let here = self.objects.position(row);
         let [crowd, cap] = self.cells.count(here);
+        if crowd < cap {
+            return None;
+        }
         let miss = |point: Vec3| {
             let distance = flat(point - centre).length();
             (range[0] - distance).max(distance - range[1]).max(0.0)
         };
         let is_fit = |spot| miss(spot) <= miss(here) && accept(spot);
-        (crowd >= cap)
-            .then(|| self.stroll(setting, row, (here, [0.0, FEW_STEPS]), random, is_fit))?
+        self.stroll(setting, row, here, [0.0, FEW_STEPS], random, is_fit)
     }
 
     /// A spot for it whose distance from `centre` is in `range`, and that `accept` takes.
@@ -383,7 +406,8 @@ impl Population {
         &self,
         setting: &Setting<'_>,
         row: usize,
-        (centre, range): (Vec3, [f32; 2]),
+        centre: Vec3,
+        range: [f32; 2],
         random: &mut Random,
         accept: impl Fn(Vec3) -> bool,
     ) -> Option<Vec3> {

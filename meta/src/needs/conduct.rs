@@ -50,10 +50,8 @@ impl Population {
         events: &mut Events,
     ) {
         let routine = &self.objects.routine[row];
-        if let Some(need) = routine
-            .need(setting.rules)
-            .filter(|_| !setting.is_skipping() || self.objects.quest[row] != 0)
-        {
+        let is_reported = !setting.is_skipping() || self.objects.quest[row] != 0;
+        if is_reported && let Some(need) = routine.need(setting.rules) {
             events.push(
                 Event::new(kind, self.id(row), need.name, Cause::from(reason)).with(
                     routine.target,
@@ -294,33 +292,30 @@ impl Population {
         if before.phase != Phase::GOING {
             return;
         }
-        let left = self
-            .goals(row)
-            .first()
-            .filter(|_| before.motive == Motive::GOAL)
-            .map_or(1.0, |goal| goal.left);
+        let left = match self.goals(row).first() {
+            Some(goal) if before.motive == Motive::GOAL => goal.left,
+            _ => 1.0,
+        };
         let is_strike = need.behaviour == Behaviour::Ambush && !before.target.is_null();
         let change = || {
-            self.schedule(setting.rules, row)
-                .next_change(clocks)
-                .filter(|_| before.motive == Motive::OWN)
+            if before.motive != Motive::OWN {
+                return None;
+            }
+            self.schedule(setting.rules, row).next_change(clocks)
         };
-        let (clock, length) = match need
-            .lasts
-            .filter(|_| before.motive != Motive::FRIGHT && !is_strike)
-        {
+        let (clock, length) = match need.lasts {
             // A little longer or shorter each time, so that neighbours drift out of step.
-            Some(lasts) => (
+            Some(lasts) if before.motive != Motive::FRIGHT && !is_strike => (
                 lasts.clock,
                 Some(
                     (lasts.length as f32 * left * self.objects.random[row].between(0.85, 1.15))
                         as Time,
                 ),
             ),
-            None if is_strike || matches!(need.behaviour, Behaviour::Hunt | Behaviour::GoTo) => {
+            _ if is_strike || matches!(need.behaviour, Behaviour::Hunt | Behaviour::GoTo) => {
                 (ClockKind::Play, Some(0))
             }
-            None => (
+            _ => (
                 ClockKind::Game,
                 change().map(|end| end - clocks.ago(ClockKind::Game, late)),
             ),
@@ -330,9 +325,10 @@ impl Population {
         routine.phase = Phase::USING;
         routine.length = length.map_or(0.0, seconds);
         routine.on_game_clock = (clock == ClockKind::Game).into();
-        if let Some(slot) = routine.station().filter(|_| {
-            self.objects.presence[row] != Presence::REAL && !self.objects.riding[row].has_kin()
-        }) {
+        if let Some(slot) = routine.station()
+            && self.objects.presence[row] != Presence::REAL
+            && !self.objects.riding[row].has_kin()
+        {
             // A body gets from the entry point to the slot by its action. Any other object is put there.
             self.objects
                 .part()
@@ -402,9 +398,8 @@ impl Population {
                 },
                 |goal| goal.position,
             );
-            let ring = mood.map_or((centre, need.range), |mood| {
-                (mood.cuboid.base, [0.0, mood.cuboid.radius()])
-            });
+            let centre = mood.map_or(centre, |mood| mood.cuboid.base);
+            let range = mood.map_or(need.range, |mood| [0.0, mood.cuboid.radius()]);
             let is_welcome = |spot| {
                 self.has_room(row, spot)
                     && (routine.motive >= Motive::MOOD
@@ -415,12 +410,11 @@ impl Population {
             let is_time = late.is_none_or(|late| late >= stay);
             let spot = || {
                 let random = &mut self.lots(setting, row);
-                let near_by = |random| {
-                    self.stroll_near_by(setting, row, ring, random, is_welcome)
-                        .filter(|_| mood.is_none())
-                };
-                self.stroll(setting, row, ring, random, is_welcome)
-                    .or_else(|| near_by(random))
+                let spot = self.stroll(setting, row, centre, range, random, is_welcome);
+                if spot.is_some() || mood.is_some() {
+                    return spot;
+                }
+                self.stroll_near_by(setting, row, centre, range, random, is_welcome)
             };
             match is_time.then(spot).flatten() {
                 Some(spot) => {
@@ -468,10 +462,8 @@ impl Population {
         let left = routine.left(clocks);
         if routine.motive == Motive::GOAL {
             self.shorten_goal(row, left);
-        } else if let Some(nth) = self
-            .schedule(setting.rules, row)
-            .nth(number)
-            .filter(|_| left < 1.0)
+        } else if left < 1.0
+            && let Some(nth) = self.schedule(setting.rules, row).nth(number)
         {
             let now = setting.rules.needs[number].stamp(clocks);
             let met_at = &mut self.objects.met_at[row][nth];

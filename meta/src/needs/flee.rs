@@ -88,9 +88,12 @@ impl Population {
             .reactions
             .iter()
             .find(|&&need| rules.needs[need].on.contains(&stimulus));
-        let Some(&number) = reaction.filter(|_| self.objects.decides(row)) else {
+        let Some(&number) = reaction else {
             return;
         };
+        if !self.objects.decides(row) {
+            return;
+        }
         let need = &rules.needs[number];
         let routine = self.objects.routine[row];
         let lasts = need
@@ -149,12 +152,7 @@ impl Population {
     }
 
     /// Whether it has only just been frightened by the like, from about there. A burst of fire so costs no more than a shot.
-    fn is_fresh_from(
-        &self,
-        setting: &Setting<'_>,
-        row: usize,
-        (stimulus, from): (Name, Vec3),
-    ) -> bool {
+    fn is_fresh_from(&self, setting: &Setting<'_>, row: usize, stimulus: Name, from: Vec3) -> bool {
         let fright = &self.objects.fright[row];
         let clocks = setting.clocks;
         fright.until() > clocks.play && {
@@ -264,7 +262,7 @@ impl Population {
         rows.retain(|&row| {
             let row = row as usize;
             !self.object_type(setting.rules, row).reactions.is_empty()
-                && !self.is_fresh_from(setting, row, cause)
+                && !self.is_fresh_from(setting, row, alarm.stimulus, alarm.from)
         });
         rows.iter()
             .for_each(|&row| self.objects.prefetch_motion(row as usize));

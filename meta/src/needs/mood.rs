@@ -104,9 +104,11 @@ impl Population {
                 false
             }
             _ => {
-                let need = routine.number().filter(|_| routine.target.is_null());
                 self.mood_to_join(rules, row).is_some()
-                    || need.is_some_and(|need| !self.mood_allows(rules, row, need, routine.goal))
+                    || (routine.target.is_null()
+                        && routine
+                            .number()
+                            .is_some_and(|need| !self.mood_allows(rules, row, need, routine.goal)))
             }
         }
     }

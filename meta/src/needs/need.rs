@@ -111,27 +111,20 @@ impl NeedEntry {
             .map_or(if behaviour == Wander { 30.0 } else { 500.0 }, |within| {
                 within.0
             });
-        let stray = [
-            (
-                self.label.as_ref().filter(|_| !is(&[Use, Ambush, GoTo])),
-                "only `use`, `ambush` and `go_to` take a `label`",
-            ),
-            (
-                self.target
-                    .as_ref()
-                    .filter(|_| !is(&[Follow, Ambush, Hunt])),
-                "only `follow`, `ambush` and `hunt` take a `target`",
-            ),
-            (
-                self.on.first().filter(|_| behaviour != Flee),
-                "only `flee` is a reaction",
-            ),
-        ];
-        if let Some((key, cause)) = stray
-            .into_iter()
-            .find_map(|(key, cause)| key.zip(Some(cause)))
+        if let Some(label) = &self.label
+            && !is(&[Use, Ambush, GoTo])
         {
-            return reader.fail(key.span(), cause);
+            let cause = "only `use`, `ambush` and `go_to` take a `label`";
+            return reader.fail(label.span(), cause);
+        } else if let Some(target) = &self.target
+            && !is(&[Follow, Ambush, Hunt])
+        {
+            let cause = "only `follow`, `ambush` and `hunt` take a `target`";
+            return reader.fail(target.span(), cause);
+        } else if let Some(stimulus) = self.on.first()
+            && behaviour != Flee
+        {
+            return reader.fail(stimulus.span(), "only `flee` is a reaction");
         } else if let Some(beyond) = self
             .beyond
             .as_ref()

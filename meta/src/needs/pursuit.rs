@@ -83,11 +83,11 @@ impl Population {
             self.halt(row);
             return self.objects.journey[row].stage = Stage::ARRIVED;
         } else if self.objects.drives(row) {
-            let by_slot = node.filter(|_| self.objects.routine[row].roams == 0);
-            let is_there = by_slot.is_some() && goal.distance(here) < 2.0 * TETHER;
+            let by_slot = node.is_some() && self.objects.routine[row].roams == 0;
+            let is_there = by_slot && goal.distance(here) < 2.0 * TETHER;
             if (is_there || !gets_there(self, row)) && self.may_alight(setting, row) {
                 self.dismount(setting, row, events);
-            } else if by_slot.is_some() {
+            } else if by_slot {
                 let node = node_for(self, row);
                 self.objects.routine[row].stretch = Stretch::RIDING;
                 return self.go(
@@ -169,12 +169,15 @@ impl Population {
             }
             _ => {}
         }
-        let goal = self
-            .goals(row)
-            .first()
-            .filter(|_| routine.motive == Motive::GOAL && !routine.is_still());
-        let companion =
-            goal.and_then(|goal| Some((self.living(goal.waits_for)?, goal.waits_within)));
+        let companion = if routine.motive == Motive::GOAL
+            && !routine.is_still()
+            && let Some(goal) = self.goals(row).first()
+            && let Some(companion) = self.living(goal.waits_for)
+        {
+            Some((companion, goal.waits_within))
+        } else {
+            None
+        };
         // Nobody could keep up with a leap.
         let stays = companion.is_some() && setting.is_skipping();
         let companion = companion.or_else(|| {
@@ -258,7 +261,8 @@ impl Population {
             setting,
             row,
             need.target,
-            (self.objects.position(row), [0.0, need.distance]),
+            self.objects.position(row),
+            [0.0, need.distance],
         ) else {
             return self.look_soon(
                 setting,
@@ -400,7 +404,8 @@ impl Population {
             let spot = self.stroll(
                 setting,
                 row,
-                (end, [0.0, near]),
+                end,
+                [0.0, near],
                 &mut self.lots(setting, row),
                 aside,
             );

@@ -135,7 +135,10 @@ impl Routine {
     /// The slot that it stands in, or is going to.
     #[inline]
     pub fn station(&self) -> Option<usize> {
-        self.claim.thing().filter(|_| self.roams == 0)
+        if self.roams != 0 {
+            return None;
+        }
+        self.claim.thing()
     }
 
     /// Whether it stays in one place to meet its need, and has got there.

@@ -151,16 +151,17 @@ impl Population {
         events: &mut Events,
     ) {
         let movers = [parent, row].map(|row| self.objects.mover(row));
-        movers
-            .into_iter()
-            .for_each(|mover| self.catch_up(setting, mover));
+        for mover in movers {
+            self.catch_up(setting, mover);
+        }
         self.carry(setting, movers[0]);
         let place = self.position_now(setting, parent);
         let facing = self.objects.facing[parent];
         let seat = self.free_seat(setting, parent).unwrap_or(0);
         let id = self.id(parent);
         if drives {
-            [row, parent].into_iter().for_each(|row| self.unbond(row));
+            self.unbond(row);
+            self.unbond(parent);
             self.objects.riding[parent].bond = self.id(row);
             self.objects.riding[row].bond = id;
             self.objects.is_steed[parent] = 1;
@@ -218,9 +219,8 @@ impl Population {
             self.regain(setting, row);
         }
         events.note_with(EventKind::Dismounted, self.id(row), riding.parent);
-        [row, riding.parent.index()]
-            .into_iter()
-            .for_each(|row| self.find_mover(setting, row, events));
+        self.find_mover(setting, row, events);
+        self.find_mover(setting, riding.parent.index(), events);
     }
 
     /// Ends the bond of a rider or a mount, neither of which is on the other.
@@ -275,11 +275,11 @@ impl Population {
         let drives = |&other: &usize| {
             self.objects.drives(other) && self.objects.riding[other].parent.index() == root
         };
-        let mover = self
-            .kin(root)
-            .find(drives)
-            .filter(|_| !self.objects.is_suspended(root))
-            .unwrap_or(root);
+        let mover = if self.objects.is_suspended(root) {
+            root
+        } else {
+            self.kin(root).find(drives).unwrap_or(root)
+        };
         let mut next = Some(root);
         while let Some(member) = next {
             let was = std::mem::replace(

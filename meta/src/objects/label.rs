@@ -80,7 +80,8 @@ impl Population {
     pub(crate) fn nearest(
         &self,
         setting: &Setting<'_>,
-        (centre, range): (Vec3, [f32; 2]),
+        centre: Vec3,
+        range: [f32; 2],
         rows: impl Iterator<Item = usize>,
         accept: impl Fn(usize) -> bool,
     ) -> Option<usize> {
@@ -100,7 +101,8 @@ impl Population {
         setting: &Setting<'_>,
         row: usize,
         label: Name,
-        ring: (Vec3, [f32; 2]),
+        centre: Vec3,
+        range: [f32; 2],
     ) -> Option<usize> {
         let fits = |&other: &usize| {
             self.labels(setting.rules, other).any(|own| own == label)
@@ -114,15 +116,9 @@ impl Population {
         };
         let accept = |other| self.may_visit(setting, row, node(other));
         let is_sought = |&other: &usize| self.sought[other / 64] >> (other % 64) & 1 == 1;
-        if ring.1[1] < WIDE {
-            return self.nearest(
-                setting,
-                ring,
-                self.glance(ring.0, ring.1[1])
-                    .filter(is_sought)
-                    .filter(fits),
-                accept,
-            );
+        if range[1] < WIDE {
+            let near = self.glance(centre, range[1]).filter(is_sought);
+            return self.nearest(setting, centre, range, near.filter(fits), accept);
         }
         let words = self
             .sought
@@ -132,6 +128,6 @@ impl Population {
         let sought = words
             .flat_map(|(word, _)| word * 64..word * 64 + 64)
             .filter(is_sought);
-        self.nearest(setting, ring, sought.filter(fits), accept)
+        self.nearest(setting, centre, range, sought.filter(fits), accept)
     }
 }

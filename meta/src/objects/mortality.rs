@@ -62,18 +62,13 @@ impl Population {
                     self.standing(setting, other).1.shore(),
                 )
         };
-        let ring = (objects.position(row), [0.0, rules.presence.fight_range.0]);
-        let Some(other) = may_fight(row)
-            .then(|| {
-                self.nearest(
-                    setting,
-                    ring,
-                    self.glance(ring.0, ring.1[1]).filter(fits),
-                    can_meet,
-                )
-            })
-            .flatten()
-        else {
+        if !may_fight(row) {
+            return;
+        }
+        let here = objects.position(row);
+        let range = rules.presence.fight_range.0;
+        let candidates = self.glance(here, range).filter(fits);
+        let Some(other) = self.nearest(setting, here, [0.0, range], candidates, can_meet) else {
             return;
         };
         let sides = [row, other].map(|row| {

@@ -21,9 +21,8 @@ pub(crate) fn after(first: usize, link: u32) -> Option<usize> {
 /// Joins the circles of `a` and `b`, which must be two.
 pub(crate) fn join<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, a: usize, b: usize) {
     let [after_a, after_b] = [a, b].map(|row| {
-        Some(*link(&mut column[row]))
-            .filter(|&next| next != 0)
-            .unwrap_or(row as u32 + 1)
+        let next = *link(&mut column[row]);
+        if next == 0 { row as u32 + 1 } else { next }
     });
     *link(&mut column[a]) = after_b;
     *link(&mut column[b]) = after_a;

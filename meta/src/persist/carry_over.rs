@@ -307,7 +307,8 @@ impl Carrier<'_> {
                 ObjectId::NULL,
                 words,
                 fact.map(Property::World),
-                (self.old.world_facts[nth], self.old.world_times[nth]),
+                self.old.world_facts[nth],
+                self.old.world_times[nth],
             );
         }
     }
@@ -317,7 +318,8 @@ impl Carrier<'_> {
         id: ObjectId,
         words: &FactWords,
         property: Option<Property>,
-        stored: (f32, u64),
+        stored: f32,
+        time: u64,
     ) {
         if !self.population.inherit(
             self.setting,
@@ -325,6 +327,7 @@ impl Carrier<'_> {
             &words.declared(),
             words.default,
             stored,
+            time,
             property,
         ) {
             self.note(AdjustmentKind::ValueLost, id, &words.name);
@@ -350,9 +353,10 @@ impl Carrier<'_> {
             return Ok(());
         };
         let position = stored_position(at.position).ok_or_else(broken)?;
-        let facing = flat_direction(old.facing[row])
-            .filter(|_| at.is_valid())
-            .ok_or_else(broken)?;
+        let facing = flat_direction(old.facing[row]).ok_or_else(broken)?;
+        if !at.is_valid() {
+            return Err(broken());
+        }
         self.population
             .fill_row(setting, id, kind as u16, position, facing);
 
@@ -397,7 +401,9 @@ impl Carrier<'_> {
             None => {}
         }
         let is_suspended = old.control[row].has(Control::SUSPENDED);
-        if let Some((shore, _)) = at.ferry.take().filter(|_| !is_suspended) {
+        if let Some((shore, _)) = at.ferry.take()
+            && !is_suspended
+        {
             // Its ferry may be gone, so it is put ashore.
             self.population.objects.part().set_position(row, shore);
             at.anchor = shore;
@@ -445,11 +451,9 @@ impl Carrier<'_> {
         }
         for (nth, words) in old.glossary.own_facts.iter().enumerate() {
             let fact = self.find(&words.name, rules.own_facts.iter().map(|fact| fact.name));
-            let stored = (
-                old.own_facts[nth][row],
-                old.own_times[nth].get(row).copied().unwrap_or(0),
-            );
-            self.keep_fact(id, words, fact.map(Property::Own), stored);
+            let stored = old.own_facts[nth][row];
+            let time = old.own_times[nth].get(row).copied().unwrap_or(0);
+            self.keep_fact(id, words, fact.map(Property::Own), stored, time);
         }
         Ok(())
     }
@@ -462,12 +466,12 @@ impl Carrier<'_> {
         let nth_of = |name: &str| self.find(name, needs.iter().map(|&need| rules.needs[need].name));
         let in_hand = old.routine[row]
             .number()
-            .and_then(|need| nth_of(old.glossary.needs.get(need)?));
-        let timers = words
-            .needs
-            .iter()
-            .zip(old.met_at[row])
-            .filter(|_| old.schedule[row] == 0);
+            .and_then(|need| nth_of(old.glossary.needs.get(need)?))
+            .map(|nth| needs[nth] as u16 + 1);
+        if old.schedule[row] != 0 {
+            return in_hand;
+        }
+        let timers = words.needs.iter().zip(old.met_at[row]);
         let kept = timers.filter_map(|((name, on_game_clock), met_at)| {
             nth_of(name)
                 .filter(|&nth| {
@@ -478,6 +482,6 @@ impl Carrier<'_> {
         for (nth, met_at) in kept.collect::<Vec<_>>() {
             self.population.objects.met_at[row][nth] = met_at;
         }
-        in_hand.map(|nth| needs[nth] as u16 + 1)
+        in_hand
     }
 }

@@ -297,11 +297,10 @@ impl Population {
         for &(object, leader, cohesion) in &references.groups {
             // A group whose leader is gone is no more.
             let is_new = |&row: &usize| self.objects.leader[row].is_null();
-            if let (Some(row), Some(leader), Some(&cohesion)) = (
-                self.ids.row(object).filter(is_new),
-                self.ids.row(leader),
-                COHESIONS.get(usize::from(cohesion)),
-            ) {
+            if let Some(row) = self.ids.row(object).filter(is_new)
+                && let Some(leader) = self.ids.row(leader)
+                && let Some(&cohesion) = COHESIONS.get(usize::from(cohesion))
+            {
                 if self.objects.leader[leader].is_null() {
                     self.relink(leader, leader, cohesion);
                 }
@@ -473,12 +472,10 @@ impl Population {
                 }
             };
             let traits: Vec<_> = spawn_slots.iter().map(&mut traits_of).collect();
-            if let Some(&(ref what, position, facing, radius, count)) =
-                added.as_ref().filter(|_| !numbers.contains_key(key))
+            if let Some((ref what, position, facing, radius, count)) = *added
+                && !numbers.contains_key(key)
             {
-                let facing = flat_direction(facing).filter(|_| {
-                    stored_position(position).is_some() && (0.0..=1e5).contains(&radius)
-                });
+                let is_valid = stored_position(position).is_some() && (0.0..=1e5).contains(&radius);
                 let spawner = |facing| Spawner {
                     key: *key,
                     position,
@@ -488,11 +485,13 @@ impl Population {
                     is_added: 1,
                     ..Spawner::zeroed()
                 };
-                match facing
-                    .and_then(|facing| self.spawners.add(setting, what, spawner(facing)).ok())
+                if is_valid
+                    && let Some(facing) = flat_direction(facing)
+                    && self.spawners.add(setting, what, spawner(facing)).is_ok()
                 {
-                    Some(()) => _ = numbers.insert(*key, self.spawners.all.len() - 1),
-                    None => lost.push((ObjectId::NULL, what)),
+                    numbers.insert(*key, self.spawners.all.len() - 1);
+                } else {
+                    lost.push((ObjectId::NULL, what));
                 }
             }
             let Some(spawner) = numbers

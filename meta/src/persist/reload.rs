@@ -122,9 +122,10 @@ impl Population {
                     new.rules
                         .profile(old.rules.profiles[usize::from(old_one)].name)
                 };
-                let own = profile(at.profile)
-                    .filter(|_| at.profile != before.profile)
-                    .unwrap_or(now.profile);
+                let own = match profile(at.profile) {
+                    Some(own) if at.profile != before.profile => own,
+                    _ => now.profile,
+                };
                 at.ferry = at
                     .ferry
                     .and_then(|(shore, ferry)| Some((shore, profile(ferry)?)));
@@ -173,18 +174,16 @@ impl Population {
                     .iter()
                     .position(|other| other.name == before.name)
                     .map(Property::Own);
-                let stored = (
-                    own.column(fact)[row],
-                    own_times.column(fact).get(row).copied().unwrap_or(0),
-                );
+                let stored = own.column(fact)[row];
+                let time = own_times.column(fact).get(row).copied().unwrap_or(0);
                 let starts = &old.rules.object_types[usize::from(self.objects.kind[row])].facts;
                 let start = starts
                     .iter()
                     .find(|start| start.0 == fact)
                     .map_or(before.default, |start| start.1);
                 // One that nothing has changed follows the content.
-                if (stored.0 != start || before.drift.is_some())
-                    && !self.inherit(new, row, before, start, stored, now)
+                if (stored != start || before.drift.is_some())
+                    && !self.inherit(new, row, before, start, stored, time, now)
                 {
                     lost.push((self.id(row), before.name));
                 }
@@ -206,7 +205,7 @@ impl Population {
                     .position(|other| other.name == before.name)
                     .map(Property::Body);
                 if written.is_set == 1
-                    && !self.inherit(new, row, before, start, (written.value, written.time), now)
+                    && !self.inherit(new, row, before, start, written.value, written.time, now)
                 {
                     lost.push((self.id(row), before.name));
                 }
@@ -225,7 +224,8 @@ impl Population {
                     0,
                     before,
                     before.default,
-                    (world[fact], world_times[fact]),
+                    world[fact],
+                    world_times[fact],
                     now,
                 )
             {
@@ -244,7 +244,8 @@ impl Population {
         row: usize,
         before: &Declared,
         start: f32,
-        (stored, time): (f32, u64),
+        stored: f32,
+        time: u64,
         property: Option<Property>,
     ) -> bool {
         let value_now = before.now(stored, || time, setting.clocks);

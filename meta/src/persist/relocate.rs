@@ -51,19 +51,18 @@ impl Population {
         if self.has_strayed(row) && !self.objects.has_body(row) {
             position = self.foothold(row);
         }
-        let place = routine
-            .claim
-            .thing()
-            .filter(|_| self.keeps_need(row))
-            .and_then(|held| {
-                let owner = statics.slots()[held].owner as usize;
-                let first = statics.slots_of(owner).start as u32;
-                Some((
-                    statics.key(owner)?,
-                    held as u32 - first,
-                    routine.slot - first,
-                ))
-            });
+        let place = routine.claim.thing().and_then(|held| {
+            if !self.keeps_need(row) {
+                return None;
+            }
+            let owner = statics.slots()[held].owner as usize;
+            let first = statics.slots_of(owner).start as u32;
+            Some((
+                statics.key(owner)?,
+                held as u32 - first,
+                routine.slot - first,
+            ))
+        });
         let [anchor, shore] = [journey.anchor(setting.routing, position), journey.shore()]
             .map(|node| setting.network.positions()[node as usize]);
         let ferry = (journey.shore() != journey.node).then_some((shore, journey.traveller.profile));
@@ -103,10 +102,12 @@ impl Population {
             );
         }
         let anchor = setting.network.positions()[journey.node as usize];
-        let held = at.place.and_then(|place| {
-            self.take_place(setting, row, place, routine)
-                .ok_or_else(|| notes.push((AdjustmentKind::NeedDropped, place.0)))
-                .ok()
+        let held = at.place.and_then(|(key, held, heading_for)| {
+            let taken = self.take_place(setting, row, key, held, heading_for, routine);
+            if taken.is_none() {
+                notes.push((AdjustmentKind::NeedDropped, key));
+            }
+            taken
         });
         if let Some((routine, (key, ..))) = held.filter(Routine::is_settled).zip(at.place) {
             let slot = setting.statics.slots()[routine.slot as usize];
@@ -137,7 +138,9 @@ impl Population {
             self.objects.part().set_position(row, anchor);
             notes.push((AdjustmentKind::Moved, ""));
         }
-        if let Some(routine) = held.filter(|_| !self.objects.routine[row].is_settled()) {
+        if let Some(routine) = held
+            && !self.objects.routine[row].is_settled()
+        {
             self.head_for(
                 setting,
                 row,
@@ -169,7 +172,9 @@ impl Population {
         &mut self,
         setting: &Setting<'_>,
         row: usize,
-        (key, held, at): (&str, u32, u32),
+        key: &str,
+        held: u32,
+        at: u32,
         mut routine: Routine,
     ) -> Option<Routine> {
         let statics = setting.statics;

@@ -296,15 +296,15 @@ impl Cells {
             } else {
                 &mut all[previous as usize - 1].next
             } = next;
-            all.get_mut((next as usize).wrapping_sub(1))
-                .into_iter()
-                .for_each(|other| other.previous = previous);
+            if let Some(other) = all.get_mut((next as usize).wrapping_sub(1)) {
+                other.previous = previous;
+            }
         }
         let head = self.heads.get_mut((cell as usize).wrapping_sub(1));
         let next = head.map_or(0, |head| std::mem::replace(head, row as u32 + 1));
-        all.get_mut((next as usize).wrapping_sub(1))
-            .into_iter()
-            .for_each(|other| other.previous = row as u32 + 1);
+        if let Some(other) = all.get_mut((next as usize).wrapping_sub(1)) {
+            other.previous = row as u32 + 1;
+        }
         all[row].listed = cell;
         all[row].previous = 0;
         all[row].next = next;
@@ -383,9 +383,10 @@ impl Population {
     #[inline]
     pub(crate) fn claim_room(&mut self, row: usize, goal: Option<Vec3>) {
         let here = self.objects.grid_entry[row].here;
-        let bound = goal
-            .filter(|_| here != 0)
-            .map_or(0, |goal| self.cells.room_at(goal));
+        let bound = match goal {
+            Some(goal) if here != 0 => self.cells.room_at(goal),
+            _ => 0,
+        };
         self.cells
             .recount(&mut self.objects.grid_entry[row], [here, bound]);
     }

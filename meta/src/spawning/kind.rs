@@ -116,9 +116,9 @@ impl SpawnerKind {
             let mut both = vec![rider];
             if let Some(text) = rides {
                 let kind = reader.find("type", text, known.clone())?;
-                (types[kind].seats > 0)
-                    .then_some(())
-                    .or_else(|| reader.fail(text.span(), "this type has no `seats`"))?;
+                if types[kind].seats == 0 {
+                    return reader.fail(text.span(), "this type has no `seats`");
+                }
                 both.push(Member {
                     kind: kind as u16,
                     level: None,
@@ -133,9 +133,9 @@ impl SpawnerKind {
                 );
             }
         }
-        (!members.is_empty())
-            .then_some(())
-            .or_else(|| reader.fail(entry.members.span(), "a spawner needs at least one member"))?;
+        if members.is_empty() {
+            return reader.fail(entry.members.span(), "a spawner needs at least one member");
+        }
         Some(Self {
             name,
             members,

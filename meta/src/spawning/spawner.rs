@@ -368,9 +368,8 @@ impl Population {
             }
             let first =
                 spawn_slot - (spawn_slot - spawner.spawn_slots().start) % kind.members.len();
-            if let Some(leader) = self
-                .living(self.spawners.spawn_slots[first].object)
-                .filter(|_| kind.is_group)
+            if kind.is_group
+                && let Some(leader) = self.living(self.spawners.spawn_slots[first].object)
             {
                 for nth in (0..kind.members.len()).filter(|&nth| {
                     !kind.members[nth].is_mount
@@ -448,7 +447,9 @@ impl Population {
                 wants && row.is_none_or(is_spare) && row.is_none_or(|row| self.doom(row, events));
             rider_returns = is_gone && !member.is_mount;
             if is_gone || (wants && member.is_mount) {
-                row.into_iter().for_each(|row| self.leave_spawn_slot(row));
+                if let Some(row) = row {
+                    self.leave_spawn_slot(row);
+                }
                 self.spawners.spawn_slots[spawn_slot] = SpawnSlot::zeroed();
             }
         }

@@ -90,7 +90,7 @@ impl Population {
             .filter(has_room)
             .max_by_key(clearance)
             .or_else(in_other_cell)
-            .or(Some(centre).filter(has_room));
+            .or(has_room(&centre).then_some(centre));
         with_room
             .or_else(|| spots().max_by_key(clearance))
             .unwrap_or(centre)

@@ -26,8 +26,11 @@ pub enum Motion {
 /// Travels for `seconds` from `position`: back along a trail, and then along links.
 #[inline]
 fn travel(
-    (setting, trails): (&Setting<'_>, &[Trail]),
-    (journey, window, stray): (&mut Journey, &Window, &mut Stray),
+    setting: &Setting<'_>,
+    trails: &[Trail],
+    journey: &mut Journey,
+    window: &Window,
+    stray: &mut Stray,
     mut position: Vec3,
     pace: f32,
     mut seconds: f32,
@@ -80,8 +83,11 @@ pub(crate) fn catch_up(
     } else {
         let time = seconds(elapsed) * objects.dodge[row].throttle();
         travel(
-            (setting, trails),
-            (journey, &objects.window[row], &mut objects.stray[row]),
+            setting,
+            trails,
+            journey,
+            &objects.window[row],
+            &mut objects.stray[row],
             from,
             pace,
             time,
@@ -200,13 +206,14 @@ impl Population {
             return (position, journey);
         }
         let elapsed = seconds(setting.clocks.play - objects.moved_at[row]) * dodge.throttle();
-        let way = (&mut journey, &objects.window[row], &mut {
-            objects.stray[row]
-        });
+        let mut stray = objects.stray[row];
         (
             travel(
-                (setting, &self.trails),
-                way,
+                setting,
+                &self.trails,
+                &mut journey,
+                &objects.window[row],
+                &mut stray,
                 position,
                 self.own_speed(row),
                 elapsed,

@@ -162,11 +162,11 @@ impl Population {
             (trail.owner as usize) < self.ids.rows() && trail.crumbs.into_iter().all(is_point)
         };
         let has_own = |(row, &Stray { trail, crumbs }): (usize, &Stray)| {
-            let trail = self
-                .trails
-                .get(usize::from(trail))
-                .filter(|_| usize::from(crumbs) <= CRUMBS);
-            crumbs == 0 || trail.is_some_and(|trail| trail.owner as usize == row)
+            if crumbs == 0 {
+                return true;
+            }
+            let trail = self.trails.get(usize::from(trail));
+            usize::from(crumbs) <= CRUMBS && trail.is_some_and(|trail| trail.owner as usize == row)
         };
         ensure! {
             "each trail is finite": self.trails.iter().all(is_trail),
