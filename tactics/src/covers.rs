@@ -136,10 +136,10 @@ impl Covers {
                 .last()?;
             (&self.tiles[tile as usize], number - first as usize)
         };
-        blocks
-            .get(row / MAX_WIDTH)?
-            .get(row % MAX_WIDTH)
-            .filter(|_| self.stands(number))
+        if !self.stands(number) {
+            return None;
+        }
+        blocks.get(row / MAX_WIDTH)?.get(row % MAX_WIDTH)
     }
 
     #[inline]

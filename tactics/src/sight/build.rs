@@ -90,7 +90,8 @@ impl Tree {
             return self.clone_from(other);
         }
         let mut both = Draft::default();
-        [&*self, other].into_iter().for_each(|tree| both.take(tree));
+        both.take(self);
+        both.take(other);
         *self = both.finish();
     }
 }
