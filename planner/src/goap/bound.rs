@@ -75,12 +75,10 @@ impl Bounds {
                 } else {
                     cost + self.of(domain, start, ruled_out)[1]
                 };
-                for &Effect { field, change } in operator
-                    .effects
-                    .iter()
-                    .filter(|_| whole < NEVER)
-                    .filter(helps)
-                {
+                if whole >= NEVER {
+                    continue;
+                }
+                for &Effect { field, change } in operator.effects.iter().filter(helps) {
                     let allowed = field.mask & !ruled_out[field.word];
                     let share = if count == 1 { cost } else { cost / count };
                     let mut lower =

@@ -139,14 +139,14 @@ impl Problem {
         let table = reader.table(value)?;
         reader.only(table, &["cost", "requires", "effects"]);
         let cost = table.get("cost").and_then(|written| {
-            let cost = Some(reader.read::<f64>(written)?)
-                .filter(|cost| (0.0..=DEAREST.into()).contains(cost));
-            cost.or_else(|| {
-                reader.fail(
+            let cost = reader.read::<f64>(written)?;
+            if !(0.0..=DEAREST.into()).contains(&cost) {
+                return reader.fail(
                     written.span(),
                     format!("expected a cost from 0 to {DEAREST}"),
-                )
-            })
+                );
+            }
+            Some(cost)
         });
         let sets = read_requirements(reader, table.get("requires"), facts);
         let effects = reader.by_fact(table.get("effects"), facts, |reader, _, kind, value| {

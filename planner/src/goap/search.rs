@@ -290,11 +290,12 @@ impl Search {
                 let before = &mut self.draft[..words];
                 (0..words)
                     .for_each(|word| before[word] = after[word] & !domain.overwrites[row + word]);
-                for effect in operator.effects.iter().take_while(|_| operator.adds) {
-                    if let (Change::Add(step), word) =
-                        (effect.change, &mut before[effect.field.word])
-                    {
-                        *word = *word & !effect.field.mask | effect.field.before(*word, step);
+                if operator.adds {
+                    for effect in operator.effects.iter() {
+                        if let Change::Add(step) = effect.change {
+                            let word = &mut before[effect.field.word];
+                            *word = *word & !effect.field.mask | effect.field.before(*word, step);
+                        }
                     }
                 }
                 let mut freed = 0;

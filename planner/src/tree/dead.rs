@@ -136,9 +136,10 @@ impl Search<'_> {
             }
             return;
         }
-        let context = &own
-            .filter(|_| has_any(node, &["if"]))
-            .map_or(context.into(), |own| format!("{context} and ({own})"));
+        let context = &match own {
+            Some(own) if has_any(node, &["if"]) => format!("{context} and ({own})"),
+            _ => context.to_owned(),
+        };
         self.select(list(node, "select"), context);
         if let Some(pair) = list(node, "sequence")
             .windows(2)

@@ -119,7 +119,7 @@ impl Forest {
                 (child, depth + 1, is_running && runs(nth, child), has_states)
             }));
             open[first..].reverse();
-            if let (Kind::Call(call), true) = (kind, is_running) {
+            if is_running && let Kind::Call(call) = kind {
                 open.extend(
                     call.region()
                         .running(cursor)

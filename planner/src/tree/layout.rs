@@ -79,12 +79,18 @@ impl Forest {
                 | Kind::Pass => is_sure(&children[0]),
                 _ => false,
             };
+            if kind != Kind::Select {
+                continue;
+            }
             let mut lane = 8;
-            for &child in children.iter().filter(|_| kind == Kind::Select) {
+            for &child in children.iter() {
                 // Of a condition with alternatives, no one term is needed.
-                let term = Some(self.nodes[child].guard)
-                    .filter(|term| term.and == term.more)
-                    .unwrap_or_default();
+                let guard = self.nodes[child].guard;
+                let term = if guard.and == guard.more {
+                    guard
+                } else {
+                    Term::default()
+                };
                 let fits = |sieve: &Sieve| lane < 8 && (term.care == 0 || sieve.word == term.word);
                 if !self.sieves.last().is_some_and(fits) {
                     self.sieves.push(Sieve {

@@ -181,7 +181,9 @@ impl Forest {
                     .iter()
                     .position(|other| other.0 == test)
                     .unwrap_or(self.tests.len());
-                (number < MAX_TESTS).then_some(())?;
+                if number >= MAX_TESTS {
+                    return None;
+                }
                 self.tests
                     .extend((number == self.tests.len()).then_some((test, column)));
 
@@ -276,9 +278,8 @@ impl<'i> Loader<'_, '_, 'i> {
             );
             return self.reader.fail(value.span(), limits);
         }
-        if let Some((key, _)) = table
-            .get_key_value("when")
-            .filter(|_| table.contains_key("if"))
+        if let Some((key, _)) = table.get_key_value("when")
+            && table.contains_key("if")
         {
             self.reader.fail::<()>(
                 key.span(),
@@ -477,8 +478,10 @@ impl<'i> Loader<'_, '_, 'i> {
 
     fn weighted(&mut self, value: &Value<'i>, has_weight: bool, depth: usize) -> Option<usize> {
         let node = self.forest.nodes.len();
-        let weight = value.get_ref().get("weight").filter(|_| has_weight);
-        let weight = weight.and_then(|weight| self.reader.read::<Within<0, 1_000_000>>(weight));
+        let weight = match value.get_ref().get("weight") {
+            Some(weight) if has_weight => self.reader.read::<Within<0, 1_000_000>>(weight),
+            _ => None,
+        };
         let tasks = self.node(value, if has_weight { &["weight"] } else { &[] }, depth + 1)?;
         self.forest.details[node].weight = weight.map_or(1.0, |weight| weight.0);
         Some(tasks)

@@ -384,8 +384,7 @@ impl Forest {
     }
 
     fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        let inside =
-            move |child: usize| Some(child).filter(|&child| child < self.nodes[node].end as usize);
+        let inside = move |child: usize| (child < self.nodes[node].end as usize).then_some(child);
         std::iter::successors(inside(node + 1), move |&child| {
             inside(self.nodes[child].end as usize)
         })

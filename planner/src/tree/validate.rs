@@ -52,16 +52,19 @@ impl Forest {
                         .get_mut((word % IN_THEN) as usize)?
                         .replace(task)
                         .is_none();
-                    (is_new && (word < IN_THEN || end as usize > number + 1)).then_some(())?;
+                    let has_children = end as usize > number + 1;
+                    if !is_new || (word >= IN_THEN && !has_children) {
+                        return None;
+                    }
                     open.extend((word >= IN_THEN).then_some(number + 1));
                 }
                 Kind::Call(call) => {
                     let region = call.region();
-                    (!std::mem::replace(
-                        &mut running.calls[usize::from(region == Region::Step)],
-                        true,
-                    ))
-                    .then_some(())?;
+                    let is_called = &mut running.calls[usize::from(region == Region::Step)];
+                    if *is_called {
+                        return None;
+                    }
+                    *is_called = true;
                     if let Some(callee) = region.running(cursor) {
                         open.push(
                             self.trees
