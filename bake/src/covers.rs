@@ -146,7 +146,10 @@ impl Near<'_> {
         self.triangles.iter().filter_map(move |&triangle| {
             let [a, b, c] = triangle.corners;
             let bounds = triangle.bounds();
-            (bounds[0].cmple(high).all() && bounds[1].cmpge(low).all()).then_some(())?;
+            let overlaps = bounds[0].cmple(high).all() && bounds[1].cmpge(low).all();
+            if !overlaps {
+                return None;
+            }
             let across = along.cross(c - a);
             let turned = (from - a).cross(b - a);
             let [u, v, distance] = [
@@ -177,12 +180,18 @@ impl Near<'_> {
         let (distance, wall) = self
             .hits(at(LADDER[1]), outward, self.reach)
             .min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let normal = Some(wall.normal().normalize())
-            .filter(|normal| normal.y.abs() < 0.6)
-            .and_then(flat_direction)?;
-        let facing = Some(normal * normal.dot(outward).signum())
-            .filter(|facing| facing.dot(outward) > 0.6)
-            .unwrap_or(outward);
+        let normal = wall.normal().normalize();
+        let is_upright = normal.y.abs() < 0.6;
+        if !is_upright {
+            return None;
+        }
+        let normal = flat_direction(normal)?;
+        let into_wall = normal * normal.dot(outward).signum();
+        let facing = if into_wall.dot(outward) > 0.6 {
+            into_wall
+        } else {
+            outward
+        };
         let near = distance + 0.35;
         let right = facing.cross(Vec3::Y);
 

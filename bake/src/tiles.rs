@@ -108,7 +108,8 @@ pub fn bake(
     for mesh in meshes.iter().filter(|mesh| !mesh.surface.ignored) {
         let place = format!("object `{}`", mesh.name);
         let surface = &mesh.surface;
-        let property = Some(property(&surface.property, &place)?).filter(|_| !surface.unwalkable);
+        let property = property(&surface.property, &place)?;
+        let property = (!surface.unwalkable).then_some(property);
         let stops = [!surface.see_through, !surface.shoot_through];
         for (number, corners) in mesh.triangles.iter().enumerate() {
             let corner = |vertex: u32| {

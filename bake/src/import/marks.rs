@@ -79,12 +79,12 @@ impl Marks {
                 ))
             });
         };
-        text("pop_key")?
-            .into_iter()
-            .for_each(|key| marker.key = key.into());
-        text("pop_what")?
-            .into_iter()
-            .for_each(|what| marker.what = what.into());
+        if let Some(key) = text("pop_key")? {
+            marker.key = key.into();
+        }
+        if let Some(what) = text("pop_what")? {
+            marker.what = what.into();
+        }
         if let Some(count) = extras.get("pop_count") {
             let whole = count
                 .as_f64()

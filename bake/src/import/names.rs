@@ -62,7 +62,10 @@ pub(super) fn split_copy(name: &str) -> (&str, &str) {
 /// What comes before `lead` and a number, if `name` ends in those.
 fn without_number<'a>(name: &'a str, lead: &str) -> Option<&'a str> {
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    stem.strip_suffix(lead).filter(|_| stem.len() < name.len())
+    if stem.len() == name.len() {
+        return None;
+    }
+    stem.strip_suffix(lead)
 }
 
 /// `name` without its last hint, and that hint.

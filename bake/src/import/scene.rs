@@ -24,7 +24,10 @@ pub(super) fn assemble<E>(
             .as_ref()
             .is_none_or(|marker| marker.kind == MarkerKind::Station);
         surface.unwalkable |= marker.is_some() && surface.property.is_empty();
-        if let Some(mut marker) = marker.filter(|_| !surface.ignored && !is_proxy[number]) {
+        if let Some(mut marker) = marker
+            && !surface.ignored
+            && !is_proxy[number]
+        {
             object
                 .place(&mut marker)
                 .map_err(|cause| refusal(number, cause))?;

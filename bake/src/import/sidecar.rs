@@ -96,12 +96,11 @@ pub fn read_markers(source: &Source, geometry: &mut Geometry) -> Result<(), Prob
         let problem = |cause: &str| {
             source.problem(key.span(), format!("marker `{}`: {cause}", key.get_ref()))
         };
-        let position = at
-            .or(points
-                .first()
-                .copied()
-                .filter(|_| kind == MarkerKind::Patrol))
-            .ok_or_else(|| problem("it needs `at`"))?;
+        let position = match (at, points.first()) {
+            (Some(at), _) => at,
+            (None, Some(&first)) if kind == MarkerKind::Patrol => first,
+            (None, _) => return Err(problem("it needs `at`")),
+        };
         let mut marker = Marker::new(key.get_ref(), kind, what, position.0);
         if let Some(facing) = facing {
             let unit = flat_direction(facing.get_ref().0.into());

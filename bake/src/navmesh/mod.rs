@@ -152,9 +152,9 @@ impl Site<'_> {
         let high = floors().fold(f32::MIN, f32::max).min(self.heights[1]);
         if low > high {
             return Ok(Vec::new());
-        } else if let Some(plain) = self
-            .plain(&rings, around)
-            .filter(|_| doors.is_empty() && volumes.is_empty())
+        } else if doors.is_empty()
+            && volumes.is_empty()
+            && let Some(plain) = self.plain(&rings, around)
         {
             return Ok(vec![Outline {
                 size: size as u8,
@@ -239,20 +239,23 @@ impl Site<'_> {
     fn plain(&self, rings: &[Face], around: [Vec2; 2]) -> Option<Outline> {
         let height = rings.first()?.0[0].y;
         let property = rings[0].1??;
-        rings
-            .iter()
-            .all(|(ring, other)| {
-                *other == Some(Some(property))
-                    && ring.iter().all(|point| (point.y - height).abs() < 0.005)
-            })
-            .then_some(())?;
+        let is_one_floor = rings.iter().all(|(ring, other)| {
+            *other == Some(Some(property))
+                && ring.iter().all(|point| (point.y - height).abs() < 0.005)
+        });
+        if !is_one_floor {
+            return None;
+        }
         let covered: f32 = rings
             .iter()
             .map(|(ring, _)| clip_ring(ring, around))
             .filter(|ring| ring.len() > 2)
             .map(|ring| ring_area(&ring).abs())
             .sum();
-        ((covered - (around[1] - around[0]).element_product()).abs() < 0.05).then_some(())?;
+        let is_covered = (covered - (around[1] - around[0]).element_product()).abs() < 0.05;
+        if !is_covered {
+            return None;
+        }
         let [low, high] = self.area;
         let ring = [
             low,
@@ -340,8 +343,10 @@ impl Site<'_> {
         for at in (0..count.y + 2 * border)
             .flat_map(|row| (0..count.x + 2 * border).map(move |column| IVec2::new(column, row)))
         {
-            let inside = solid.spans[index(at.clamp(first, last))]
-                .filter(|_| solid.spans[index(at)].is_none());
+            if solid.spans[index(at)].is_some() {
+                continue;
+            }
+            let inside = solid.spans[index(at.clamp(first, last))];
             let column: Vec<_> =
                 std::iter::successors(inside, |&key| solid.span(key).next).collect();
             for &key in column.iter().rev() {

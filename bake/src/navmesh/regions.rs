@@ -64,8 +64,11 @@ pub(super) fn unwind(open: &mut CompactHeightfield) {
             }
         }
     }
+    if wound.is_empty() {
+        return;
+    }
     let band = (headroom * 3 / 4).max(1);
-    for (column, row) in columns().filter(|_| !wound.is_empty()) {
+    for (column, row) in columns() {
         for first in open.cell_at(column, row).index_range() {
             let old = open.spans[first].region;
             let level = open.spans[first].y / band;

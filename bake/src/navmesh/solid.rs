@@ -73,9 +73,8 @@ impl Filler {
             for (&a, &b) in sides(&self.strip) {
                 let own = touched(a.x.min(b.x) - 3e-3, a.x.max(b.x) + 3e-3, width);
                 for column in own.start.max(columns.start)..own.end.min(columns.end) {
-                    if let (Some([a, b]), [low, high]) =
-                        (within(a, b, 0, column as f32), &mut self.ranges[column])
-                    {
+                    if let Some([a, b]) = within(a, b, 0, column as f32) {
+                        let [low, high] = &mut self.ranges[column];
                         *low = low.min(a.y.min(b.y));
                         *high = high.max(a.y.max(b.y));
                     }

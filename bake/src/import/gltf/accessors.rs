@@ -31,10 +31,11 @@ impl File<'_> {
         if self.items.get() > MOST_ITEMS {
             return Err(format!("the limit is {MOST} triangles"));
         }
-        let kind = (component.0, accessor.normalized);
+        let component = component.0;
+        let is_share = accessor.normalized;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut items = match accessor.buffer_view {
-            Some(view) => self.read(view.value(), offset, kind, count)?,
+            Some(view) => self.read(view.value(), offset, component, is_share, count)?,
             None => {
                 self.zeros.set(self.zeros.get() + count);
                 if self.zeros.get() > MOST_ZEROS {
@@ -53,13 +54,15 @@ impl File<'_> {
             let places = self.read::<1>(
                 sparse.indices.buffer_view.value(),
                 sparse.indices.byte_offset.0,
-                (index.0, false),
+                index.0,
+                false,
                 changed,
             )?;
             for ([place], item) in places.into_iter().zip(self.read(
                 sparse.values.buffer_view.value(),
                 sparse.values.byte_offset.0,
-                kind,
+                component,
+                is_share,
                 changed,
             )?) {
                 *items.get_mut(place as usize).ok_or_else(damaged)? = item;
@@ -72,7 +75,8 @@ impl File<'_> {
         &self,
         number: usize,
         offset: u64,
-        (component, is_share): (ComponentType, bool),
+        component: ComponentType,
+        is_share: bool,
         count: usize,
     ) -> Result<Vec<[f64; N]>, String> {
         let short =

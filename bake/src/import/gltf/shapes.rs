@@ -38,11 +38,10 @@ pub(super) fn read(file: &File<'_>, node: &Node, placed: &[Affine3A]) -> Result<
         .as_deref()
         .or(mesh.weights.as_deref())
         .unwrap_or_default();
-    let joints = node
-        .skin
-        .filter(|_| is_skinned(file, node))
-        .map(|skin| joint_matrices(file, skin, placed))
-        .transpose()?;
+    let joints = match node.skin {
+        Some(skin) if is_skinned(file, node) => Some(joint_matrices(file, skin, placed)?),
+        _ => None,
+    };
     for primitive in &mesh.primitives {
         let Some(positions) = attribute(primitive, Semantic::Positions) else {
             continue;
@@ -131,7 +130,10 @@ fn morph(
     vertices: &mut [[f64; 3]],
 ) -> Result<(), String> {
     for (target, &weight) in primitive.targets.iter().flatten().zip(weights) {
-        let Some(moves) = target.positions.filter(|_| weight != 0.0) else {
+        if weight == 0.0 {
+            continue;
+        }
+        let Some(moves) = target.positions else {
             continue;
         };
         let moves = per_vertex::<3>(file, moves.value(), vertices.len())?;

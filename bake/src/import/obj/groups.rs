@@ -46,9 +46,9 @@ pub(super) fn into_objects<'a>(source: &Source, file: &mut Statements<'a>) -> Ve
             objects.push(part);
             continue;
         }
-        if let Some(stem) = stems[number]
-            .as_ref()
-            .filter(|_| part.is_group && shares_stem(&stems, number))
+        if let Some(stem) = &stems[number]
+            && part.is_group
+            && shares_stem(&stems, number)
         {
             part.name.clone_from(stem);
         }

@@ -29,7 +29,7 @@ pub fn read_obj(source: &Source, transform: Affine3A) -> Result<Geometry, Proble
             let cause = "in OBJ, a marker needs a face or a line to say where it is. Export a curve as a mesh";
             return Err(problem(source, part, cause.into()));
         }
-        let checked = Some(transform).filter(|_| !marks.surface.ignored);
+        let checked = (!marks.surface.ignored).then_some(transform);
         let mut shape = Shape::default();
         shape.add(&shape_of(source, &file, part, checked)?, transform);
         let name = part.name.clone();
