@@ -102,15 +102,18 @@ impl Stage {
             all.push((&entry.what, marker));
         }
         if let Some(populate) = scenario.file.populate.as_ref().map(Spanned::get_ref) {
-            let kind = (
-                MarkerKind::Spawner,
-                self.population as f32 / populate.dynamic.max(1) as f32,
-            );
+            let scale = self.population as f32 / populate.dynamic.max(1) as f32;
             let random = &mut Rng::with_seed(self.seed ^ 2);
             all.extend(
-                populate::markers(&self.terrain, &populate.spawners, kind, random)
-                    .into_iter()
-                    .map(|(row, marker)| (&row.what, marker)),
+                populate::markers(
+                    &self.terrain,
+                    &populate.spawners,
+                    MarkerKind::Spawner,
+                    scale,
+                    random,
+                )
+                .into_iter()
+                .map(|(row, marker)| (&row.what, marker)),
             );
         }
         Ok(all)
@@ -165,9 +168,12 @@ impl Cast {
             settings.sightings = 1;
         }
         if let Some(hour) = &file.hour {
-            settings.hour = Some(*hour.get_ref())
-                .filter(|hour| (0.0..=24.0).contains(hour))
-                .ok_or_else(|| scenario.problem(hour, "expected an hour from 0 to 24"))?;
+            if !(0.0..=24.0).contains(hour.get_ref()) {
+                return Err(scenario
+                    .problem(hour, "expected an hour from 0 to 24")
+                    .into());
+            }
+            settings.hour = *hour.get_ref();
         }
         let mut world = World::new(
             host,
@@ -235,8 +241,9 @@ impl Cast {
             .world
             .create(object)
             .map_err(|error| stage.scenario.refused(type_name, error))?;
-        name.into_iter()
-            .for_each(|name| self.named.entry(name.clone()).or_default().push(id));
+        if let Some(name) = name {
+            self.named.entry(name.clone()).or_default().push(id);
+        }
         Ok(id)
     }
 
@@ -284,10 +291,9 @@ impl Cast {
                         .into());
                 }
             };
-            entry
-                .name
-                .iter()
-                .for_each(|name| _ = self.named.entry(name.clone()).or_default());
+            if let Some(name) = &entry.name {
+                self.named.entry(name.clone()).or_default();
+            }
             for mut place in places {
                 if let Some(metres) = file.scatter {
                     place = stage.terrain.slide(

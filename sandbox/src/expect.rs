@@ -406,10 +406,11 @@ impl Expectation {
                     who.refresh(named);
                 }
             }
-            Subject::Events(happening, _) => happening
-                .other
-                .iter_mut()
-                .for_each(|who| who.refresh(named)),
+            Subject::Events(happening, _) => {
+                if let Some(who) = &mut happening.other {
+                    who.refresh(named);
+                }
+            }
             _ => {}
         }
     }
@@ -578,11 +579,11 @@ impl Expectation {
 
     /// Of those whom it is about, the first with the fewest events.
     fn anyone(&self, world: &World) -> Option<ObjectId> {
+        if matches!(self.who, Who::Everyone) {
+            return None;
+        }
         let is_own = |&id: &ObjectId| self.who.has(id, || Some(world.object(id)?.type_name));
-        let own = world
-            .objects()
-            .filter(|_| !matches!(self.who, Who::Everyone))
-            .filter(is_own);
+        let own = world.objects().filter(is_own);
         own.min_by_key(|id| self.sums.events.get(id))
     }
 

@@ -100,13 +100,13 @@ impl Field<'_> {
         source: ObjectId,
     ) -> Option<&mut Stimulus> {
         let content = self.world.content();
-        let name = content
-            .name(kind)
-            .filter(|_| content.name(&format!("{kind}.sensed")).is_some())?;
+        let name = content.name(kind)?;
+        // A name is that of a stimulus only if content has this fact for it.
+        content.name(&format!("{kind}.sensed"))?;
         self.stimuli.push(Stimulus::new(name, place.into()));
-        self.stimuli
-            .last_mut()
-            .map(|stimulus| (stimulus.source = source, stimulus).1)
+        let stimulus = self.stimuli.last_mut()?;
+        stimulus.source = source;
+        Some(stimulus)
     }
 
     /// The same for one object, with its first parameter.
@@ -234,7 +234,8 @@ impl Field<'_> {
         &self,
         shooter: ObjectId,
         from: Vec3,
-        (victim, place): (ObjectId, Vec3),
+        victim: ObjectId,
+        place: Vec3,
     ) -> f32 {
         let eyes = self.outlooks(shooter, from);
         let shows = |point: Vec3| {
@@ -282,7 +283,7 @@ impl Field<'_> {
             .is_some_and(|velocity| velocity.length() > 2.0);
         let chance = burst.accuracy.clamp(0.0, 1.0)
             * (2.0 - from.distance(place) / burst.range.max(0.1)).clamp(0.0, 1.0)
-            * self.exposure(shooter, from, (victim, place))
+            * self.exposure(shooter, from, victim, place)
             * if runs { RUNNING } else { 1.0 };
         self.fighter(victim).pressure += burst.rounds;
         let earned = &mut self.fighter(shooter).earned;

@@ -66,29 +66,33 @@ impl Field<'_> {
         if let Some(skill) = player.skill.as_ref().filter(|skill| {
             let fighter = self.fighter(id);
             is_reported && time >= (fighter.skill_at + skill.every.0).max(fighter.jammed_until)
-        }) && let Some(&foe) = self.foes(player, SKILL_RANGE).first()
+        }) && let Some(&(foe, place)) = self.foes(player, SKILL_RANGE).first()
         {
             self.fighter(id).skill_at = time;
-            self.throw(skill.throws.get_ref(), id, foe);
+            self.throw(skill.throws.get_ref(), id, foe, place);
             self.report("skill", player.place, id);
         }
         let mark = self.fighter(id).mark;
-        if let Some(place) = self
-            .place(mark)
-            .filter(|_| is_reported && !self.is_cloaked(mark))
+        if is_reported
+            && let Some(place) = self.place(mark)
+            && !self.is_cloaked(mark)
         {
             self.report("aimed", place, id);
         }
-        let Some(gun) = player.gun.filter(|_| time >= self.fighter(id).fires_at) else {
+        let Some(gun) = player.gun else {
             return Ok(());
         };
+        let is_ready = time >= self.fighter(id).fires_at;
+        if !is_ready {
+            return Ok(());
+        }
         let foes = self.foes(player, 2.0 * gun.range.0);
         let last = self.fighter(id).mark;
         let own = foes.iter().find(|foe| foe.0 == last);
         let shown = own
             .into_iter()
             .chain(&foes)
-            .find(|&&foe| self.exposure(id, player.place, foe) > 0.0);
+            .find(|&&(foe, place)| self.exposure(id, player.place, foe, place) > 0.0);
         // With nobody in sight it watches the cover of the last.
         let Some(&(mark, _)) = shown.or(own).or(foes.first()) else {
             self.fighter(id).mark = ObjectId::NULL;

@@ -36,7 +36,7 @@ impl<'a> Field<'a> {
     }
 
     /// Throws a grenade to a place, or sets a mine rolling after a `quarry`.
-    pub(crate) fn throw(&mut self, kind: &str, source: ObjectId, (quarry, to): (ObjectId, Vec3)) {
+    pub(crate) fn throw(&mut self, kind: &str, source: ObjectId, quarry: ObjectId, to: Vec3) {
         let Some((entry, from)) = self.missile(kind).zip(self.place(source)) else {
             return;
         };

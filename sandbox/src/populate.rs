@@ -114,7 +114,8 @@ pub(crate) fn add_covers(level: &mut LevelBuilder, terrain: &Terrain, random: &m
 pub(crate) fn markers<'a>(
     terrain: &Terrain,
     rows: &'a [Scatter],
-    (kind, scale): (MarkerKind, f32),
+    kind: MarkerKind,
+    scale: f32,
     random: &mut Rng,
 ) -> Vec<(&'a Scatter, Marker)> {
     let mut markers = Vec::new();
@@ -158,9 +159,8 @@ pub(crate) fn people(
     };
     let whole = types.iter().map(share).sum::<f32>();
     let is_few = |row: &TypeShare| share(row) > 0.0 && share(row) * (total as f32) < whole;
-    let rare = Some(types.iter().filter(|row| is_few(row)).count())
-        .filter(|&rare| 2 * rare <= total)
-        .unwrap_or(0);
+    let few = types.iter().filter(|row| is_few(row)).count();
+    let rare = if 2 * few <= total { few } else { 0 };
     let rows = |share: &dyn Fn(&TypeShare) -> f32| {
         types.iter().map(|row| (share(row), row.sites)).collect()
     };

@@ -49,12 +49,12 @@ pub(crate) fn check(stage: &Stage) -> Result<(), Error> {
         ..
     } in &file.rules
     {
-        stimulus
-            .iter()
-            .try_for_each(|name| stage.name(content, name).map(drop))?;
-        throws
-            .iter()
-            .try_for_each(|name| check_missile(stage, name))?;
+        if let Some(name) = stimulus {
+            stage.name(content, name)?;
+        }
+        if let Some(name) = throws {
+            check_missile(stage, name)?;
+        }
         if content
             .name(action.get_ref())
             .and_then(|name| content.stand_in(name))
@@ -120,11 +120,11 @@ impl Plays {
                     },
                 );
             }
-            CommandKind::Telegraph => self
-                .0
-                .get_mut(&command.id)
-                .into_iter()
-                .for_each(|play| play.sweep = Some(Sweep::of(content, command))),
+            CommandKind::Telegraph => {
+                if let Some(play) = self.0.get_mut(&command.id) {
+                    play.sweep = Some(Sweep::of(content, command));
+                }
+            }
             CommandKind::CancelAction => _ = self.0.remove(&command.id),
             CommandKind::Release => self.0.retain(|_, play| play.object != command.object),
             _ => {}
@@ -199,20 +199,20 @@ impl Play {
             fire: [rounds, accuracy, damage],
             ..
         } = self;
-        rule.hurts
-            .into_iter()
-            .try_for_each(|damage| field.add_health(target, -damage.0).map(drop))?;
+        if let Some(damage) = rule.hurts {
+            field.add_health(target, -damage.0)?;
+        }
         let Some(actor) = field.world.object(object) else {
             return Ok(());
         };
         let place = Vec3::from(actor.position);
         let facing = Vec3::from(actor.facing);
-        rule.heals
-            .into_iter()
-            .try_for_each(|amount| field.heal(target, amount.0))?;
-        rule.restores
-            .into_iter()
-            .try_for_each(|amount| field.heal(object, amount.0))?;
+        if let Some(amount) = rule.heals {
+            field.heal(target, amount.0)?;
+        }
+        if let Some(amount) = rule.restores {
+            field.heal(object, amount.0)?;
+        }
         if let Some(name) = &rule.stimulus {
             let mut stimulus = Stimulus::new(
                 field.stage.name(field.world.content(), name)?,
@@ -241,9 +241,9 @@ impl Play {
                 },
             )?;
         }
-        rule.throws
-            .iter()
-            .for_each(|kind| field.throw(kind.get_ref(), object, (target, destination)));
+        if let Some(kind) = &rule.throws {
+            field.throw(kind.get_ref(), object, target, destination);
+        }
         if rule.returns || rule.kicks.is_some() {
             field.deflect(object, place, rule.kicks.map(|metres| metres.0));
         }

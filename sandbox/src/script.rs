@@ -503,8 +503,9 @@ pub(crate) fn play(
                     at,
                 } => {
                     let to = at.map(|at| at.point()).or(field.place(object));
-                    to.into_iter()
-                        .for_each(|to| field.throw(missile.get_ref(), first(source), (object, to)));
+                    if let Some(to) = to {
+                        field.throw(missile.get_ref(), first(source), object, to);
+                    }
                     Ok(())
                 }
                 Deed::Shoot { source, damage } => {

@@ -93,7 +93,9 @@ pub(crate) fn tour(sites: &[Site]) -> Vec<&Site> {
     };
     let mut left: Vec<&Site> = settled().skip(1).collect();
     let mut order: Vec<&Site> = settled().take(1).collect();
-    while let Some(&last) = order.last().filter(|_| !left.is_empty()) {
+    while !left.is_empty()
+        && let Some(&last) = order.last()
+    {
         let cost = |place: usize| {
             (
                 left[place].kind == last.kind,

@@ -67,9 +67,10 @@ impl Walls {
         let mut came_from = BTreeMap::from([(end.to_array(), end)]);
         let mut open = VecDeque::from([end]);
         while !came_from.contains_key(&start.to_array()) {
-            let cell = open
-                .pop_front()
-                .filter(|_| came_from.len() < 40_000 && !self.contains(to))?;
+            let cell = open.pop_front()?;
+            if came_from.len() >= 40_000 || self.contains(to) {
+                return None;
+            }
             for next in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step) {
                 if !self.is_wall(next.as_vec2()) && !came_from.contains_key(&next.to_array()) {
                     came_from.insert(next.to_array(), cell);

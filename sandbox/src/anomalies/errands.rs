@@ -149,8 +149,10 @@ impl ErrandWatch {
                     );
                     Some((AnomalyKind::GaveUp, detail))
                 } else if was_seen && self.or_nearest {
-                    let nearer = nearer_place(sample, goal)
-                        .filter(|_| sample.touching().next().is_none())?;
+                    let nearer = nearer_place(sample, goal)?;
+                    if sample.touching().next().is_some() {
+                        return None;
+                    }
                     let detail = format!(
                         "makes do {distance:.1} m from {goal:.1}, though it could get to {nearer:.1}"
                     );
@@ -223,10 +225,10 @@ fn has_excuse(sample: &Sample<'_>) -> bool {
 /// One that begins to meet a need in a slot must be there.
 pub(super) fn judge_start_of_need(sample: &Sample<'_>, event: &Event) -> Finding {
     let is_at_slot = event.kind == EventKind::NeedStarted && event.place == sample.object.place;
-    let points = sample
-        .assignment
-        .slot
-        .filter(|_| is_at_slot && sample.assignment.destination.is_none())?;
+    if !is_at_slot || sample.assignment.destination.is_some() {
+        return None;
+    }
+    let points = sample.assignment.slot?;
     let distance = points
         .map(|point| point.distance(sample.position))
         .into_iter()

@@ -106,7 +106,11 @@ static STOCK: LazyLock<Rulebook> = LazyLock::new(|| {
 impl Scenario {
     /// Its own rules for `action`, and then those for the stock content.
     pub(crate) fn rules<'a>(&'a self, action: &'a str) -> impl Iterator<Item = &'a RuleEntry> {
-        let stock = STOCK.rule.iter().filter(|_| self.file.stock != Some(false));
+        let stock: &[RuleEntry] = if self.file.stock == Some(false) {
+            &[]
+        } else {
+            &STOCK.rule
+        };
         self.file
             .rules
             .iter()

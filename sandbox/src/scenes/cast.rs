@@ -230,7 +230,8 @@ impl Director<'_> {
                 self.free_spot(0.0)
             };
             let goal = point(on_floor.unwrap_or_else(|| self.layout.any_point(self.random)));
-            let [run, or_nearest] = [self.random.bool(), self.random.bool()];
+            let run = self.random.bool();
+            let or_nearest = self.random.bool();
             self.script(
                 time,
                 name,

@@ -148,8 +148,10 @@ impl Layout {
         use Joint::{Corridor, Door, Doorway, Gap, Jump, Open, Wall};
         let [near, far] = [near, far].map(|room| self.rooms[room]);
         let across = Vec2::ONE - along;
-        let [start, end] = [near.high.dot(along), far.low.dot(along)];
-        let [left, right] = [near.low.dot(across), near.high.dot(across)];
+        let start = near.high.dot(along);
+        let end = far.low.dot(along);
+        let left = near.low.dot(across);
+        let right = near.high.dot(across);
         let corner = |depth: f32, side: f32, height: f32| at(along * depth + across * side, height);
         let joint = if end - start < WALL_THICKNESS + 1.0 {
             pick(random, &[Open, Doorway, Doorway, Door, Door, Wall])
@@ -247,7 +249,8 @@ impl Layout {
     /// Any point over the level or a little beyond it, at the height of some room or above that.
     pub(super) fn any_point(&self, random: &mut Rng) -> Vec3 {
         let room = pick(random, &self.rooms);
-        let [low, high] = [room.low - 8.0, room.high + 8.0];
+        let low = room.low - 8.0;
+        let high = room.high + 8.0;
         let place = Vec2::new(
             between(random, low.x, high.x),
             between(random, low.y, high.y),

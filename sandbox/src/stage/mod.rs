@@ -92,7 +92,8 @@ impl Stage {
             let volumes = populate::markers(
                 &terrain,
                 &populate.get_ref().volumes,
-                (MarkerKind::Volume, 1.0),
+                MarkerKind::Volume,
+                1.0,
                 random,
             );
             volumes

@@ -210,13 +210,12 @@ impl Scenario {
 
     pub(super) fn terrain(&self, overrides: &Overrides, seed: u64) -> Result<Terrain, Error> {
         let level = self.file.level.get_ref();
-        if let (None, Some(side), false, None, None) = (
-            &overrides.level,
-            level.field,
-            level.generate,
-            &level.map,
-            &level.rows,
-        ) {
+        if let Some(side) = level.field
+            && overrides.level.is_none()
+            && !level.generate
+            && level.map.is_none()
+            && level.rows.is_none()
+        {
             let side = side.0.min(MAX_EXTENT);
             return match level.lattice {
                 Some(step) if step.0 * 1000.0 < side || step.0 > side => Err(self

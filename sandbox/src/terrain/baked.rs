@@ -19,14 +19,10 @@ impl Terrain {
             .into_iter()
             .filter(|place| !place.player_only)
             .collect();
-        let nodes = (0..level.nodes() as u32)
-            .filter(|_| places.len() < 8)
-            .filter_map(|node| survey.node_position(node));
-        places.extend(
-            nodes
-                .map(|node| Position::cover(node, [1.0, 0.0, 0.0]))
-                .collect::<Vec<_>>(),
-        );
+        if places.len() < 8 {
+            let nodes = (0..level.nodes() as u32).filter_map(|node| survey.node_position(node));
+            places.extend(nodes.map(|node| Position::cover(node, [1.0, 0.0, 0.0])));
+        }
         let is_joined = |a: &Position, b: &Position| {
             [[a, b], [b, a]].iter().all(|[a, b]| {
                 survey

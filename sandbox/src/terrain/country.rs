@@ -35,14 +35,16 @@ pub(super) fn build(
     let mut gates = vec![Vec::new(); sites.len()];
     let lattice = wilderness(terrain, land, sites, random);
     for (site, rim) in sites.iter().zip(rims) {
-        for &node in rim.iter().filter(|_| random.f32() < 0.2) {
-            let place = terrain.nodes[node as usize];
-            side_path(
-                terrain,
-                node,
-                lattice.near(place + (place - site.centre).normalize() * LATTICE),
-                1.0,
-            );
+        for &node in rim.iter() {
+            if random.f32() < 0.2 {
+                let place = terrain.nodes[node as usize];
+                side_path(
+                    terrain,
+                    node,
+                    lattice.near(place + (place - site.centre).normalize() * LATTICE),
+                    1.0,
+                );
+            }
         }
     }
     for a in 0..sites.len() {
@@ -117,12 +119,9 @@ fn wilderness(terrain: &mut Terrain, land: &Land, sites: &[Site], random: &mut R
         let here = row * SIDE + column;
         cells[here] = Some(node);
         for (other, chance) in [(here - 1, 0.8), (here - SIDE, 0.8), (here - SIDE - 1, 0.05)] {
-            side_path(
-                terrain,
-                node,
-                cells[other].filter(|_| random.f32() < chance),
-                1.0,
-            );
+            if cells[other].is_some() && random.f32() < chance {
+                side_path(terrain, node, cells[other], 1.0);
+            }
         }
     }
     Lattice(cells)
@@ -191,12 +190,9 @@ fn road(terrain: &mut Terrain, land: &Land, lattice: &Lattice, [start, end]: [u3
     for (step, &place) in places[..steps].iter().enumerate().skip(1) {
         let node = terrain.add_node(place);
         terrain.links.push(([last, node], goings[step]));
-        side_path(
-            terrain,
-            node,
-            lattice.near(place).filter(|_| step % 50 == 0),
-            3.0,
-        );
+        if step % 50 == 0 {
+            side_path(terrain, node, lattice.near(place), 3.0);
+        }
         last = node;
     }
     terrain.links.push(([last, end], Going::HighStreet));

@@ -370,9 +370,12 @@ pub(crate) fn floor_by(world: &World, point: Vec3) -> Option<Vec3> {
     };
     let level = near(0.0)?;
     let aside = |floor: &Vec3| on_map(*floor - point).length();
+    let is_off_floor = aside(&level) > 0.0;
+    if !is_off_floor {
+        return Some(level);
+    }
     let steps = [0.4, -0.4]
         .into_iter()
-        .filter(|_| aside(&level) > 0.0)
         .filter_map(near)
         .filter(|floor| (floor.y - point.y).abs() < 0.75);
     [level]

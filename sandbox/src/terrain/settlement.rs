@@ -99,10 +99,13 @@ fn geometry(plan: &Plan, site: &Site, turn: Vec2, half: f32) -> Geometry {
     // Runs of cells that are alike, each with the row from which it has been the same.
     let mut begun = BTreeMap::<(i32, i32, bool), i32>::new();
     for row in -reach..=reach + 1 {
-        let cells: Vec<_> = (-reach..=reach)
-            .filter(|_| row <= reach)
-            .map(|column| (column, plan.cell(IVec2::new(column, row)) == Cell::Built))
-            .collect();
+        let cell = |column| (column, plan.cell(IVec2::new(column, row)) == Cell::Built);
+        // The row after the last has no cells, so it ends every run.
+        let cells: Vec<_> = if row <= reach {
+            (-reach..=reach).map(cell).collect()
+        } else {
+            Vec::new()
+        };
         let runs = cells
             .chunk_by(|a, b| a.1 == b.1)
             .map(|run| (run[0].0, run[0].0 + run.len() as i32, run[0].1));
@@ -183,7 +186,11 @@ pub(super) fn build(terrain: &mut Terrain, site: &Site, random: &mut Rng) -> Vec
         // Where there are triangles, a crate may stand on the diagonal.
         let has_diagonal =
             random.f32() < 0.15 && turn.rotate(place).abs().max_element() > half + 2.0 * SPACING;
-        if let (Some(west), Some(north), Some(corner), true) = (west, north, corner, has_diagonal) {
+        if has_diagonal
+            && let Some(west) = west
+            && let Some(north) = north
+            && let Some(corner) = corner
+        {
             terrain.links.push((
                 if random.bool() {
                     [corner, node]
