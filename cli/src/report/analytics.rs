@@ -75,12 +75,10 @@ impl Analytics {
             ..Planner::default()
         };
         let planner = self.planners.entry(event.object).or_insert_with(fresh);
-        if event.kind != NoPlan {
-            planner
-                .active
-                .last_mut()
-                .into_iter()
-                .for_each(|last| _ = last.1.get_or_insert(time));
+        if event.kind != NoPlan
+            && let Some(last) = planner.active.last_mut()
+        {
+            last.1.get_or_insert(time);
         }
         self.searches
             .extend(matches!(event.kind, PlanStarted | NoPlan).then_some((time, event.object)));

@@ -377,7 +377,10 @@ impl Cast {
             }
             !is_settled
         });
-        for id in world.answered().filter(|_| !is_last) {
+        if is_last {
+            return;
+        }
+        for id in world.answered() {
             if let (Some(number), Some(object)) = (self.admit(moment, id), world.object(id))
                 && (self.tracks[number].is_focused || self.queries.grants())
                 && let Some(answer) = Answer::of(world, id, time)

@@ -327,9 +327,12 @@ fn mark(anomaly: &Anomaly, cast: &Cast) -> serde_json::Value {
 
 /// The ending keeps a slip from writing a page over a recording or a level.
 pub(crate) fn page_path(text: &str) -> Result<PathBuf, &'static str> {
-    Some(PathBuf::from(text))
-        .filter(|path| has_ending(path, "html") || has_ending(path, "htm"))
-        .ok_or("the name of a page ends in .html")
+    let path = PathBuf::from(text);
+    if has_ending(&path, "html") || has_ending(&path, "htm") {
+        Ok(path)
+    } else {
+        Err("the name of a page ends in .html")
+    }
 }
 
 pub(crate) fn has_ending(path: &std::path::Path, ending: &str) -> bool {

@@ -116,7 +116,9 @@ pub(crate) fn read<'a>(
             for (x, y) in squares {
                 let here = y * width + x;
                 let all = |cells: &[u32]| cells.iter().all(|&cell| open[cell as usize]);
-                let [east, south, across] = [here + 1, here + width, here + width + 1];
+                let east = here + 1;
+                let south = here + width;
+                let across = here + width + 1;
                 links.extend((x + 1 < width).then(|| ([here, east], all(&[here, east]))));
                 links.extend((y + 1 < height).then(|| ([here, south], all(&[here, south]))));
                 if x + 1 < width && y + 1 < height {
