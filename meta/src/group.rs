@@ -13,11 +13,11 @@ use crate::{Phase, Population, Rules, Setting, objects::ring};
 code! {
     /// What holds a group together.
     pub struct Cohesion {
-        /// The host has made it, and its members only share facts.
+        /// The host made the group, and its members only share facts.
         LOOSE = 0,
-        /// A spawner has. It ends with its leader.
+        /// A spawner made the group. It ends with its leader.
         HARD = 1,
-        /// Its members met on their way. It elects another leader.
+        /// The members met on their way. The group elects another leader when it loses one.
         SOFT = 2,
     }
 }
@@ -26,9 +26,10 @@ code! {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Membership {
-    /// The circle of its group.
+    /// The link to the next member in the group's circle.
     next: u32,
-    /// For the leader of a soft group: the static object that the group is making for, and one more than the need.
+    /// For the leader of a soft group: the static object that the group is heading for, and one
+    /// more than the number of the need.
     pub(crate) place: u32,
     pub(crate) need: u16,
     pub(crate) cohesion: Cohesion,
@@ -87,8 +88,8 @@ impl Population {
             .then_some(leader)
     }
 
-    /// Has the object in `row` leave its group, and join that of the one in `other`. If that has none, it leads a new one
-    /// with this `cohesion`.
+    /// Moves the object in `row` from its group to that of the object in `other`. If `other` has no
+    /// group, it leads a new one with this `cohesion`.
     pub fn join_group(
         &mut self,
         setting: &Setting<'_>,
@@ -121,7 +122,8 @@ impl Population {
         }
     }
 
-    /// The same for a load, which says nothing and keeps every fact.
+    /// Joins the object in `row` to the group of `leader` during a load. This sends no event and
+    /// keeps every fact.
     pub(crate) fn relink(&mut self, row: usize, leader: usize, cohesion: Cohesion) {
         self.objects.leader[row] = self.id(leader);
         self.objects.membership[row].cohesion = cohesion;
@@ -161,8 +163,9 @@ impl Population {
         )
     }
 
-    /// Takes an object out of its group, with what that knows. If it was the leader, a hard group ends, a soft one elects
-    /// another, and the first of the others leads any other.
+    /// Takes an object out of its group, with a copy of the shared facts. If it was the leader, a
+    /// hard group ends, a soft group elects another, and a loose group is led by the first of the
+    /// other members.
     pub fn leave_group(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let leader = self.objects.leader[row];
         let was = self.objects.membership[row];
@@ -217,7 +220,7 @@ impl Population {
         }
     }
 
-    /// Has those who follow the object in `row` choose again, now that it has set out or arrived.
+    /// Makes the followers of the object in `row` choose again, now that it has set out or arrived.
     #[inline]
     pub(crate) fn rally(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let mut at = row;
@@ -231,8 +234,8 @@ impl Population {
         }
     }
 
-    /// Makes one soft group of an object that is on its way and the nearest other of its faction with the same target,
-    /// each with those who follow it.
+    /// Forms a soft group from an object that is on its way and the nearest other of its faction
+    /// with the same target. Each brings its followers.
     pub(crate) fn fall_in(
         &mut self,
         setting: &Setting<'_>,

@@ -27,11 +27,11 @@ const MOST: usize = 1024;
 /// What the meta AI reads and does not own.
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
-    /// Content.
+    /// The content that the meta AI uses.
     pub rules: &'a Rules,
     /// The level's network.
     pub network: &'a Network,
-    /// That network with its present costs.
+    /// The level's network with its present costs.
     pub routing: &'a Routing,
     /// The tiles of navmesh that are resident.
     pub mesh: &'a Navmesh,
@@ -53,13 +53,13 @@ pub struct Setting<'a> {
 pub struct Population {
     /// Which ids are live.
     pub ids: IdPool<ObjectId>,
-    /// Their rows.
+    /// The table with a row for each object.
     pub objects: Objects,
-    /// Their values of the facts that content declares.
+    /// Each object's values of the facts that content declares.
     pub(crate) own_facts: Facts,
-    /// When each was set, for those that drift.
+    /// When each of `own_facts` was set, for the facts that drift.
     pub(crate) own_times: Facts<Time>,
-    /// A row for each agent.
+    /// The facts of each body, in a row for each agent.
     pub(crate) body_facts: Rows<Written>,
     /// Where the host has changed who is hostile to whom; ascending.
     pub(crate) relations: Vec<Relation>,
@@ -67,7 +67,7 @@ pub struct Population {
     pub(crate) world_times: Column<Time>,
     /// Room in the level's slots.
     pub slots: Claims,
-    /// Their requests for routes.
+    /// The objects' requests for routes.
     pub router: Router,
     pub(crate) turns: Turns,
     pub(crate) seed: u64,
@@ -76,7 +76,7 @@ pub struct Population {
     pub(crate) spawners: Spawners,
     /// The goals of quests, by row and then in their order.
     pub(crate) directives: Vec<QuestDirective>,
-    /// Ascending.
+    /// The labels that the host has given, ascending.
     pub(crate) given: Vec<Given>,
     /// A bit for each row that has, or has had, a label that some need is after.
     pub(crate) sought: Column<u64>,
@@ -85,7 +85,7 @@ pub struct Population {
     pub(crate) alarms: Column<Alarm>,
     /// 1 if presence should be reviewed at once.
     pub(crate) has_regrouped: u32,
-    /// The volumes that have a mood. The engine keeps this up to date.
+    /// The volumes that have a mood. The engine keeps this list up to date.
     pub ambiences: Vec<Ambience>,
     /// The objects that the engine is to remove before the frame ends.
     pub doomed: Vec<ObjectId>,
@@ -128,7 +128,8 @@ impl Population {
         }
     }
 
-    /// The spawners of the level. `refused` hears of each that content has no use for, and why.
+    /// The spawners of the level. `refused` hears of each marker that content has no use for, and
+    /// why.
     pub(crate) fn spawners_of(
         setting: &Setting<'_>,
         mut refused: impl FnMut(&Marker, String),
@@ -165,7 +166,8 @@ impl Population {
             .filter(|&row| self.objects.health[row] > 0.0)
     }
 
-    /// Gives an object the paces of its type, of which it walks a little faster or slower than others.
+    /// Gives an object the paces of its type. Each object walks a little faster or slower than
+    /// others.
     pub(crate) fn draw_paces(&mut self, setting: &Setting<'_>, row: usize) {
         let object_type = self.object_type(setting.rules, row);
         self.objects.paces[row] = [
@@ -272,7 +274,7 @@ impl Population {
         self.turns.book(row, FAR, setting.clocks.play, Time::MAX);
     }
 
-    /// Makes `row` a free one.
+    /// Resets `row` to a free row.
     pub(crate) fn empty_row(&mut self, row: usize) {
         self.turns.remove(row);
         self.objects.zero_row(row);
@@ -294,7 +296,7 @@ impl Population {
         self.leave_spawn_slot(row);
     }
 
-    /// Removes one that is untied and is not bulk or real, and frees all that it holds.
+    /// Removes an object that is untied and is not bulk or real, and frees all that it holds.
     pub fn remove(&mut self, id: ObjectId) {
         let row = self.ids.release(id).expect("the object is live");
         self.slots.release(&mut self.objects.routine[row].claim);
@@ -310,7 +312,7 @@ impl Population {
         self.ids.id(row).expect("the row is live")
     }
 
-    /// The user data of `object`, or zero if that is gone.
+    /// The user data of `object`, or zero if the object is gone.
     #[inline]
     pub fn user_data(&self, object: ObjectId) -> u64 {
         self.ids
@@ -318,7 +320,8 @@ impl Population {
             .map_or(0, |row| self.objects.user_data[row])
     }
 
-    /// Lets the slots of a static object be claimed, or not. Whoever has one for a need drops that.
+    /// Lets the slots of a static object be claimed, or not. Disabling it drops the need of each
+    /// object that holds one of its slots.
     pub fn enable_static(
         &mut self,
         setting: &Setting<'_>,

@@ -11,27 +11,27 @@ use crate::{Cohesion, Population, Setting};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct QuestDirective {
-    /// Whose it is.
+    /// The object that has the goal.
     pub object: ObjectId,
-    /// Whom it is after, or null.
+    /// The object that the goal targets, or null.
     pub target: ObjectId,
-    /// Who must keep up, or null.
+    /// The companion who must keep up, or null.
     pub waits_for: ObjectId,
-    /// When it fails if it has found no target by then, or zero until it has tried.
+    /// When the goal fails if it has found no target by then. Zero until the object has tried.
     pub give_up_at: Time,
-    /// Where it is, if `has_position` is 1.
+    /// Where the goal is, if `has_position` is 1.
     pub position: Vec3,
     /// How near `waits_for` must keep.
     pub waits_within: f32,
-    /// The static object at which it is, or `NONE`.
+    /// The static object at which the goal is met, or `NONE`.
     pub place: u32,
-    /// The higher comes first.
+    /// A goal of higher rank comes first.
     pub rank: i32,
-    /// A place in `Rules::needs`.
+    /// The goal's need, as an index into `Rules::needs`.
     pub need: u32,
-    /// 1 if it has a `position`.
+    /// 1 if the goal has a `position`.
     pub has_position: u32,
-    /// The share of its time that is yet to be spent, from 1 down.
+    /// The share of the goal's time that is yet to be spent, from 1 down.
     pub left: f32,
     /// Zero.
     pub padding: u32,
@@ -56,7 +56,7 @@ impl Population {
         &self.directives[self.directives_of(row)]
     }
 
-    /// Lets `quest` hold an object that no other does.
+    /// Lets `quest` hold an object that no other quest holds.
     pub fn acquire(&mut self, setting: &Setting<'_>, row: usize, quest: u64, events: &mut Events) {
         self.objects.quest[row] = quest;
         if self.objects.membership[row].cohesion == Cohesion::SOFT {
@@ -66,7 +66,7 @@ impl Population {
         self.enter_grid(setting.rules, row);
     }
 
-    /// Ends that hold, with all goals and any schedule that came with it.
+    /// Ends a quest's hold on an object, with all goals and any schedule that came with the hold.
     pub fn release(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         self.fail_goals(setting, row, Reason::Host, events);
         self.set_schedule(setting, row, None, events);
@@ -74,7 +74,7 @@ impl Population {
         self.enter_grid(setting.rules, row);
     }
 
-    /// Gives an object that is held the schedule with this number, or its own again.
+    /// Gives an object that a quest holds the schedule with this number, or its own again.
     pub fn set_schedule(
         &mut self,
         setting: &Setting<'_>,
@@ -90,7 +90,8 @@ impl Population {
         }
     }
 
-    /// Adds a goal for an object that is held, after those of its rank. This may allocate.
+    /// Adds a goal for an object that a quest holds, after the goals of the same rank. This may
+    /// allocate.
     pub fn push_goal(
         &mut self,
         setting: &Setting<'_>,
@@ -109,7 +110,7 @@ impl Population {
         self.directives.insert(all.start + before, directive);
     }
 
-    /// Ends the first goal of an object. It is done unless there is a `reason`.
+    /// Ends the first goal of an object. The goal counts as done unless there is a `reason`.
     pub(crate) fn end_goal(
         &mut self,
         setting: &Setting<'_>,
@@ -138,7 +139,7 @@ impl Population {
         events.push(self.signed(event.with(target, place, 0.0)));
     }
 
-    /// Ends all of them.
+    /// Ends every goal of an object as failed.
     pub fn fail_goals(
         &mut self,
         setting: &Setting<'_>,
@@ -152,8 +153,8 @@ impl Population {
         (0..self.goals(row).len()).for_each(|_| self.end_goal(setting, row, reason, events));
     }
 
-    /// Notes that the first goal of an object has nothing to go to. That is a failure once it has been so for a while, or
-    /// if its target is gone.
+    /// Notes that the first goal of an object has nothing to go to. The goal fails once that has
+    /// lasted a while, or if its target is gone.
     pub(crate) fn goal_finds_nothing(
         &mut self,
         setting: &Setting<'_>,
@@ -171,13 +172,14 @@ impl Population {
                     && self.objects.routine[other].motive < Motive::GOAL
             })
         {
-            // Whoever uses the very object that it was given makes room.
+            // Whoever uses the very static object that the goal names makes room.
             self.rethink(setting, row, events);
             self.rethink(setting, other, events);
         }
     }
 
-    /// Whether that goal may go on getting nowhere. The first call starts its time.
+    /// Whether the object's first goal may go on getting nowhere. The first call starts the goal's
+    /// timer.
     pub(crate) fn has_patience(&mut self, setting: &Setting<'_>, row: usize) -> bool {
         let first = self.directives_of(row).start;
         let now = setting.clocks.play;
@@ -190,19 +192,19 @@ impl Population {
         now < *give_up_at
     }
 
-    /// Notes that only this `share` of what was left of its time is left now.
+    /// Cuts the remaining time of the object's first goal to this `share` of what it was.
     pub(crate) fn shorten_goal(&mut self, row: usize, share: f32) {
         let first = self.directives_of(row).start;
         self.directives[first].left *= share;
     }
 
-    /// Notes that it has something to go to.
+    /// Notes that the object's first goal has something to go to.
     pub(crate) fn goal_finds_something(&mut self, row: usize) {
         let first = self.directives_of(row).start;
         self.directives[first].give_up_at = 0;
     }
 
-    /// `event` with the user data and the quest of its object, if that is still there.
+    /// `event` with the user data and the quest of its object, if the object still exists.
     #[inline]
     pub fn signed(&self, mut event: Event) -> Event {
         if let Some(row) = self.ids.row(event.object) {

@@ -13,59 +13,62 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Far {
-    /// It goes on with its day.
+    /// The object goes on with its day.
     #[default]
     Lives,
-    /// It stays as and where it is.
+    /// The object stays as and where it is.
     Hibernates,
-    /// It is removed, and its spawner remembers it. One that has no spawner hibernates.
+    /// The object is removed, and its spawner remembers it. An object that has no spawner
+    /// hibernates.
     Vanishes,
 }
 
 /// What the meta AI knows of a type.
 #[derive(Clone, Debug)]
 pub struct ObjectType {
-    /// Its name in content.
+    /// The type's name in content.
     pub name: Name,
-    /// That of its faction, or the empty name.
+    /// The name of the type's faction, or the empty name.
     pub faction: Name,
-    /// Metres a second, on average.
+    /// Metres a second at a walk, on average.
     pub walk_speed: f32,
-    /// Metres a second, when it runs.
+    /// Metres a second at a run.
     pub run_speed: f32,
-    /// A place in [`Rules::profiles`].
+    /// The type's travel profile, as an index into [`Rules::profiles`].
     pub profile: u8,
-    /// A bit for each kind of crossing that its faction may pass.
+    /// A bit for each kind of crossing that the type's faction may pass.
     pub passes: u32,
-    /// Its needs.
+    /// The type's needs.
     pub schedule: Schedule,
-    /// The places in [`Rules::needs`] of its reactions.
+    /// The type's reactions, as indices into [`Rules::needs`].
     pub reactions: Vec<usize>,
-    /// Its labels.
+    /// The labels that every object of the type has.
     pub labels: Vec<Name>,
-    /// The health that it starts with.
+    /// The health that an object starts with.
     pub health: f32,
-    /// The level that it starts at.
+    /// The level that an object starts at.
     pub level: u16,
-    /// What it starts with.
+    /// The items that an object starts with.
     pub inventory: Inventory,
-    /// The places in [`Rules::own_facts`] of those that it starts with other values of.
+    /// The facts that start at other than their default: an index into [`Rules::own_facts`], and
+    /// the value.
     pub facts: Vec<(usize, f32)>,
-    /// Its first value of each of [`Rules::body_facts`].
+    /// An object's first value of each of [`Rules::body_facts`].
     pub body: Vec<f32>,
-    /// Metres along its longest side.
+    /// Metres along an object's longest side.
     pub size: f32,
-    /// The more important are real first.
+    /// Objects of higher importance are made real first.
     pub importance: u8,
-    /// Whether it is exempt from the density cap, from moods, and from fights out of sight.
+    /// Whether the type is exempt from the density cap, from moods, and from fights out of sight.
     pub is_mandatory: bool,
-    /// What becomes of it far from all viewers.
+    /// What becomes of an object far from all viewers.
     pub far: Far,
-    /// How many it carries.
+    /// How many riders an object carries.
     pub seats: u8,
-    /// The health that it takes in a second of a fight out of sight, for each level.
+    /// The health that an object takes from its foe in a second of a fight out of sight, for each
+    /// level.
     pub strength: f32,
-    /// The factions with which it has such fights.
+    /// The factions that the type fights out of sight.
     pub foes: Vec<Name>,
 }
 
@@ -114,7 +117,7 @@ pub struct Rules {
     pub moods: Vec<Mood>,
     /// The kinds of volume that are interiors, each with its cap and the metres from which a viewer sees in.
     pub interiors: Vec<(Name, Option<u32>, f32)>,
-    /// One for each type.
+    /// What the meta AI knows of each type.
     pub object_types: Vec<ObjectType>,
     /// The items.
     pub items: Vec<Name>,
@@ -126,11 +129,11 @@ pub struct Rules {
     pub keys: Vec<(u16, u32)>,
     /// The facts that each object has its own value of.
     pub own_facts: Vec<Declared>,
-    /// Those that are kept only while it is real.
+    /// The facts that an object has only while it is real.
     pub body_facts: Vec<Declared>,
     /// The factions.
     pub factions: Vec<Name>,
-    /// For each of those, a row that says whether it takes the members of each as targets.
+    /// For each faction, a row that says whether it takes the members of each faction as targets.
     pub hostilities: Vec<bool>,
     /// The facts of the world.
     pub world_facts: Vec<Declared>,
@@ -150,7 +153,8 @@ impl Rules {
         self.needs.iter().position(|need| need.name == name)
     }
 
-    /// A bit for each kind of crossing that one of the type `kind` may pass, given the items that it `has`.
+    /// A bit for each kind of crossing that an object of the type `kind` may pass, given the items
+    /// that it `has`.
     #[inline]
     pub fn passes(&self, kind: u16, has: impl Fn(u16) -> bool) -> u32 {
         self.keys.iter().filter(|&&(item, _)| has(item)).fold(

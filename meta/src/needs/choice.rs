@@ -1,4 +1,4 @@
-//! Choosing what to do next. It only reads, so it runs in jobs.
+//! Choosing an object's next need. A choice only reads, so it runs in jobs.
 
 use std::cell::Cell;
 
@@ -9,15 +9,16 @@ use populace_core::{ClaimRequest, NONE, ObjectId, Random, flat};
 use crate::needs::routine::Motive;
 use crate::{Behaviour, Cohesion, Population, Setting};
 
-/// How many slots a choice lists, and how many spots are tried for one.
+/// How many slots a choice lists, and how many spots are tried for a stroll.
 const SLOT_CHOICES: usize = 4;
 const SPOT_TRIES: usize = 4;
-/// The metres within which one who is hemmed in by full cells strolls.
+/// The metres within which a wanderer strolls when full cells hem it in.
 const FEW_STEPS: f32 = 8.0;
 /// A search that has met this many slots with no room round them gives up, and tries once more from a random distance on.
 /// Otherwise each choice in a full city would look at all of it.
 const MOST_REFUSALS: usize = 200;
-/// A member leaves a soft group for a need that its leader lacks, once that has gone for this many periods.
+/// A member leaves a soft group for a need that its leader lacks, once that need has gone unmet for
+/// this many periods.
 const STARVED: f32 = 2.0;
 
 /// A need, and where or with whom to meet it.
@@ -25,13 +26,13 @@ const STARVED: f32 = 2.0;
 pub(crate) struct Choice {
     pub(crate) need: usize,
     pub(crate) motive: Motive,
-    /// The slots that would do, if it takes one.
+    /// The slots that would do, if the need takes a slot.
     pub(crate) slots: ClaimRequest,
     pub(crate) goal: Vec3,
     pub(crate) target: ObjectId,
 }
 
-/// What is given of a need's target.
+/// What a quest, a mood or a group prescribes about a need's target.
 #[derive(Clone, Copy)]
 struct Hint {
     motive: Motive,
@@ -53,19 +54,21 @@ impl Hint {
     }
 }
 
-/// One object's choice.
+/// The inputs to one object's choice.
 pub(crate) struct Chooser<'a> {
     pub(crate) population: &'a Population,
     pub(crate) setting: &'a Setting<'a>,
     /// For each need, its label's number in the level.
     pub(crate) labels: &'a [Option<usize>],
     pub(crate) row: usize,
-    /// The slot that it has just left. That does not count, so that others get their turn.
+    /// The slot that the object has just left. It is not offered again, so that others get their
+    /// turn.
     pub(crate) left: u32,
 }
 
 impl Chooser<'_> {
-    /// A fright comes first, then a quest's goal, a mood, its leader, and last its own schedule.
+    /// Picks the next need. A fright comes first, then a quest's goal, a mood, the object's leader,
+    /// and last its own schedule.
     pub(crate) fn choose(&self) -> Option<Choice> {
         let Self {
             population,
@@ -93,7 +96,7 @@ impl Chooser<'_> {
                 },
             );
         } else if objects.is_steed[row] == 1 {
-            // It waits for its rider.
+            // A mount waits for its rider.
             return None;
         }
         let joined = population
@@ -138,7 +141,8 @@ impl Chooser<'_> {
             .or_else(own)
     }
 
-    /// A need that it leaves its group for; what its leader does, at a slot near by; or else keeping up with that.
+    /// Chooses for a group member. First comes a need that it leaves the group for, then its
+    /// leader's need at a slot near by, and last keeping up with the leader.
     fn keep_up(&self, leader: usize) -> Option<Choice> {
         let objects = &self.population.objects;
         let rules = self.setting.rules;
@@ -181,7 +185,7 @@ impl Chooser<'_> {
         })
     }
 
-    /// Whether a mood and the density let it meet a need at `goal`.
+    /// Whether moods and the density cap let the object meet `need` at `goal`.
     #[inline]
     fn is_welcome(&self, need: usize, motive: Motive, goal: Vec3) -> bool {
         motive >= Motive::GOAL
@@ -192,7 +196,7 @@ impl Chooser<'_> {
                         .mood_allows(self.setting.rules, self.row, need, goal)))
     }
 
-    /// The need with this number, if it can be met now.
+    /// A choice for the need with this number, if that need can be met now.
     fn offer(&self, number: usize, hint: Hint) -> Option<Choice> {
         let Self {
             population,
@@ -276,7 +280,7 @@ impl Chooser<'_> {
                     )
                     .0
             }
-            // One that joins a mood is counted there already.
+            // An object that joins a mood is counted there already.
             _ if hint.motive == Motive::MOOD => given.unwrap_or(here),
             _ => {
                 let goal = given.unwrap_or(centre);
@@ -289,7 +293,8 @@ impl Chooser<'_> {
         Some(Choice { goal, ..choice })
     }
 
-    /// The nearest slots for a need that are in range, welcome and in reach, and free if it `claims` one.
+    /// The nearest slots for a need that are in range, welcome and in reach. If the object `claims`
+    /// a slot, they must also be free.
     fn slots(
         &self,
         need: usize,
@@ -377,8 +382,8 @@ impl Population {
         Random::new({ self.objects.random[row] }.bits(), setting.clocks.play)
     }
 
-    /// A spot a few steps away, for a wanderer whose own cell is full, as those round it may be. It leads no farther out of
-    /// its `range` from `centre`.
+    /// A spot a few steps away, for a wanderer whose own cell is full, as the cells round it may
+    /// be. The spot is no farther outside `range` from `centre` than the wanderer is now.
     pub(crate) fn stroll_near_by(
         &self,
         setting: &Setting<'_>,
@@ -401,7 +406,8 @@ impl Population {
         self.stroll(setting, row, here, [0.0, FEW_STEPS], random, is_fit)
     }
 
-    /// A spot for it whose distance from `centre` is in `range`, and that `accept` takes.
+    /// A spot for the object in `row` whose distance from `centre` is in `range`, and that `accept`
+    /// takes.
     pub(crate) fn stroll(
         &self,
         setting: &Setting<'_>,

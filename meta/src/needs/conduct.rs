@@ -16,12 +16,13 @@ use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Routine, Set
 const LINGERS: [f32; 2] = [2.0, 8.0];
 /// An errand arrives only if the floor comes within this many metres of its goal.
 const AT_GOAL: f32 = 0.85;
-/// How long one who is cut off from the rest of its circuit stands, before it tries again.
+/// How long an object that is cut off from the rest of its circuit stands, before it tries again.
 const CUT_OFF_PAUSE: Time = 5 * SECOND;
 /// A mount whose rider is this many metres away waits no longer.
 const FORSAKEN: f32 = 500.0;
 
-/// Whether one who stands at `end` is at `goal`, and not merely at the foot of what that lies on.
+/// Whether an object that stands at `end` is at `goal`, and not merely at the foot of what the goal
+/// lies on.
 fn is_at_goal(end: Vec3, goal: Vec3) -> bool {
     /// A goal that is this many metres beside the floor and `STEP_UP` above it lies on something else.
     const BESIDE: f32 = 0.3;
@@ -40,7 +41,8 @@ impl Population {
             .map_or(NONE, |slot| setting.statics.slots()[slot].owner)
     }
 
-    /// Tells the host something about the need in hand. In a skip, only quests hear of needs.
+    /// Sends the host an event about the current need. In a skip, only objects that a quest holds
+    /// send these.
     pub(crate) fn tell(
         &self,
         setting: &Setting<'_>,
@@ -62,7 +64,7 @@ impl Population {
         }
     }
 
-    /// Has an idle object take up its `choice`, unless another has just got there first.
+    /// Starts an idle object on its `choice`, unless another object has just got there first.
     pub(crate) fn begin(
         &mut self,
         setting: &Setting<'_>,
@@ -156,8 +158,8 @@ impl Population {
         }
     }
 
-    /// Takes the routine in `row` as far as it can go by now. If it has arrived, that was `late` ago. Returns how long ago
-    /// it was free to do what it does next.
+    /// Advances the routine in `row` as far as it can go by now. If the object has arrived, that
+    /// was `late` ago. Returns how long ago it became free to do what it does next.
     pub(crate) fn advance(
         &mut self,
         setting: &Setting<'_>,
@@ -178,7 +180,7 @@ impl Population {
             .then(|| now.checked_sub(routine.until))
             .flatten();
         if over.is_some() && self.is_passing_through(row) {
-            // If it stopped here, it might find no room to leave for.
+            // If the object stopped here, it might find no room to leave for.
             over = None;
             self.objects.routine[row].until = now + SECOND;
         }
@@ -220,7 +222,7 @@ impl Population {
         late
     }
 
-    /// The same for one that has no need in hand.
+    /// Advances the routine of an object that has no current need.
     fn pass_time(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let journey = &self.objects.journey[row];
         let riding = self.objects.riding[row];
@@ -259,13 +261,14 @@ impl Population {
         }
     }
 
-    /// Has an object look round no later than `at`.
+    /// Schedules the object's next look round for no later than `at`.
     pub(crate) fn look_in(&mut self, row: usize, at: Time) {
         let look_at = &mut self.objects.routine[row].look_at;
         *look_at = at.max(1).min(look_at.wrapping_sub(1).saturating_add(1));
     }
 
-    /// The same within some seconds: those for one that may be `seen`, or those for one that is virtual.
+    /// Schedules the object's next look round within `unseen` seconds if it is virtual, or else
+    /// within `seen` seconds.
     pub(crate) fn look_soon(&mut self, setting: &Setting<'_>, row: usize, seen: f32, unseen: f32) {
         let wait = if self.objects.presence[row] == Presence::VIRTUAL {
             unseen
@@ -278,7 +281,8 @@ impl Population {
         );
     }
 
-    /// Starts the timer of an object that got to its target `late` ago, unless that runs already.
+    /// Starts the need's timer for an object that got to its target `late` ago, unless the timer
+    /// runs already.
     pub(crate) fn arrive(
         &mut self,
         setting: &Setting<'_>,
@@ -304,7 +308,8 @@ impl Population {
             self.schedule(setting.rules, row).next_change(clocks)
         };
         let (clock, length) = match need.lasts {
-            // A little longer or shorter each time, so that neighbours drift out of step.
+            // The need lasts a little longer or shorter each time, so that neighbours drift out of
+            // step.
             Some(lasts) if before.motive != Motive::FRIGHT && !is_strike => (
                 lasts.clock,
                 Some(
@@ -349,7 +354,8 @@ impl Population {
         }
     }
 
-    /// The next slot of its circuit that the object in `row` can get to. A locked door may cut it off from some, or from all.
+    /// The next slot of its circuit that the object in `row` can get to. A locked door may cut it
+    /// off from some slots, or from all.
     fn next_stop(&self, setting: &Setting<'_>, row: usize) -> Option<u32> {
         let statics = setting.statics;
         let present = self.objects.routine[row].slot as usize;
@@ -362,7 +368,8 @@ impl Population {
         .find(|&slot| reach(&|profile| statics.node_for(setting.routing, profile, slot)))
     }
 
-    /// Does what comes next for one that stands still while it meets its need. It may have got there `late` ago.
+    /// Takes the next step for an object that stands still while it meets its need. It may have got
+    /// there `late` ago.
     fn go_on(
         &mut self,
         setting: &Setting<'_>,
@@ -428,7 +435,8 @@ impl Population {
         }
     }
 
-    /// Ends the need in hand, if there is one, and gives back its slot. `why` is `NeedMet` or `NeedDropped`.
+    /// Ends the current need, if there is one, and gives back its slot. `why` is `NeedMet` or
+    /// `NeedDropped`.
     pub fn end_need(
         &mut self,
         setting: &Setting<'_>,
@@ -445,8 +453,9 @@ impl Population {
         self.put_down(setting, row, true);
     }
 
-    /// Drops it for `reason`. It may be taken up again, and is less urgent by the share of it that was met. Otherwise one that
-    /// is always interrupted would starve the others.
+    /// Drops the current need for `reason`. The need may be taken up again, and is less urgent by
+    /// the share of it that was met. Otherwise a need that is always interrupted would starve the
+    /// others.
     pub(crate) fn drop_need(
         &mut self,
         setting: &Setting<'_>,
@@ -473,7 +482,7 @@ impl Population {
         self.put_down(setting, row, false);
     }
 
-    /// Drops it for good.
+    /// Drops the current need for good.
     pub(crate) fn give_up(
         &mut self,
         setting: &Setting<'_>,
@@ -486,7 +495,8 @@ impl Population {
         self.put_down(setting, row, false);
     }
 
-    /// Ends whatever asks for it. Otherwise one that has failed would stay the most urgent, and starve the others.
+    /// Ends whatever asks for the current need. Otherwise a need that has failed would stay the
+    /// most urgent, and starve the others.
     fn put_behind(
         &mut self,
         setting: &Setting<'_>,
@@ -519,7 +529,7 @@ impl Population {
     /// Gives back the slot and the room that an object holds.
     pub(crate) fn leave_slot(&mut self, row: usize) {
         if self.objects.routine[row].is_settled() && self.objects.presence[row] != Presence::REAL {
-            // It leaves by the entry point through which it came.
+            // The object leaves by the entry point through which it came.
             let entry: Vec3 = self.objects.journey[row].goal;
             self.objects.part().set_position(row, entry);
         }
@@ -527,7 +537,8 @@ impl Population {
         self.claim_room(row, None);
     }
 
-    /// Has an object of any presence drop its need and choose again in this frame, unless its routine is set aside.
+    /// Makes an object of any presence drop its need and choose again in this frame, unless its
+    /// routine is set aside.
     pub(crate) fn rethink(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         if self.objects.routine[row].phase < Phase::SUSPENDED {
             self.catch_up(setting, row);
@@ -537,7 +548,7 @@ impl Population {
         }
     }
 
-    /// Sets the routine aside, or takes it up again. Neither does anything twice.
+    /// Sets the object's routine aside, or takes it up again. Repeating either call does nothing.
     #[inline]
     pub fn set_suspended(
         &mut self,

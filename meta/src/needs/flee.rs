@@ -9,20 +9,23 @@ use populace_core::{
 use crate::needs::routine::Motive;
 use crate::{Need, Phase, Population, Setting};
 
-/// A fright among more objects than this spreads over several frames, in each of which about half as many take it.
+/// A fright among more objects than this spreads over several frames. In each frame, about half
+/// this many take fright.
 const THRONG: usize = 1024;
-/// The most that spread so at once. Any other is taken at once.
+/// The most frights that spread over several frames at a time. Any further fright takes effect at
+/// once.
 pub(crate) const MOST_ALARMS: usize = 16;
 
-/// How long one that has spread so still stands for others like it, which keeps a burst of fire from sweeping the crowd in every frame.
+/// How long a fright that has finished spreading still stands for others like it. This keeps a
+/// burst of fire from sweeping the crowd in every frame.
 const ECHO: Time = SECOND / 2;
 
-/// How long after a further fright one that flees sees whether its refuge still serves.
+/// How long after a further fright a fleeing object checks whether its refuge still serves.
 const SECOND_THOUGHTS: Time = SECOND / 2;
 /// Another refuge must be farther from the danger by this share of the need's distance.
 const CLEARLY_SAFER: f32 = 0.15;
 
-/// A fright that is spreading, or just has.
+/// A fright that is spreading through a dense crowd, or has just done so.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Alarm {
@@ -31,7 +34,7 @@ pub(crate) struct Alarm {
     radius: f32,
     stimulus: Name,
     cells_done: u32,
-    /// Zero while it spreads.
+    /// When the alarm stops standing for others like it. Zero while it spreads.
     echoes_until: Time,
 }
 
@@ -45,10 +48,10 @@ impl Alarm {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed(2))]
 pub struct Fright {
-    /// When it is over, in eighths of a second of play.
+    /// When the fright is over, in eighths of a second of play.
     until: u32,
     from: [f32; 2],
-    /// A place in `Rules::needs`.
+    /// The need that the object flees by, as an index into `Rules::needs`.
     pub(crate) need: u16,
 }
 
@@ -66,14 +69,14 @@ impl Fright {
         Time::from(self.until) * (SECOND / 8)
     }
 
-    /// Where it was, at the height of `position`.
+    /// Where the danger was, at the height of `position`.
     pub(crate) fn place(&self, position: Vec3) -> Vec3 {
         Vec3::new(self.from[0], position.y, self.from[1])
     }
 }
 
 impl Population {
-    /// Has the object in `row` flee `from` a place, if its type reacts so to `stimulus`.
+    /// Makes the object in `row` flee `from` a place, if its type has a reaction to `stimulus`.
     pub fn frighten(
         &mut self,
         setting: &Setting<'_>,
@@ -102,7 +105,7 @@ impl Population {
         let lasts = (lasts as f32 * self.objects.random[row].between(0.85, 1.15)) as Time;
         let before = self.objects.fright[row].place(from);
         let is_fleeing = routine.motive == Motive::FRIGHT;
-        // It runs from the middle of a gunfight, and not from each shooter in turn.
+        // The object runs from the middle of a gunfight, and not from each shooter in turn.
         let danger = if is_fleeing && before.distance(from) < need.distance {
             before.midpoint(from)
         } else {
@@ -120,8 +123,8 @@ impl Population {
         }
     }
 
-    /// Sends one that flees on to another refuge, if the danger has come near its own and that other is clearly safer. Its
-    /// need goes on.
+    /// Sends a fleeing object on to another refuge, if the danger has come near its present refuge
+    /// and the other is clearly safer. Its need goes on.
     pub(crate) fn flee_farther(
         &mut self,
         setting: &Setting<'_>,
@@ -151,7 +154,8 @@ impl Population {
         }
     }
 
-    /// Whether it has only just been frightened by the like, from about there. A burst of fire so costs no more than a shot.
+    /// Whether the object has only just been frightened by a like stimulus, from about the same
+    /// place. This makes a burst of fire cost no more than a shot.
     fn is_fresh_from(&self, setting: &Setting<'_>, row: usize, stimulus: Name, from: Vec3) -> bool {
         let fright = &self.objects.fright[row];
         let clocks = setting.clocks;
@@ -166,8 +170,8 @@ impl Population {
         }
     }
 
-    /// The same for all within `radius` of the place, in any presence, but for the one who caused it. Through a dense crowd it
-    /// takes some frames.
+    /// Frightens every object within `radius` of the place in `cause`, in any presence, except
+    /// `source`. Through a dense crowd the fright takes some frames to spread.
     pub fn spread_fright(
         &mut self,
         setting: &Setting<'_>,
@@ -211,7 +215,7 @@ impl Population {
         }
     }
 
-    /// Takes the oldest fright that is spreading through a dense crowd on by some cells of the map.
+    /// Advances the oldest fright that is spreading through a dense crowd by some cells of the map.
     pub fn spread_alarms(&mut self, setting: &Setting<'_>, events: &mut Events) {
         if self
             .alarms
@@ -248,7 +252,7 @@ impl Population {
         self.scratch = self.frighten_those(setting, &alarm, rows, events);
     }
 
-    /// Gives `rows` back empty.
+    /// Frightens those of `rows` that `alarm` reaches. Returns `rows` empty, for reuse.
     fn frighten_those(
         &mut self,
         setting: &Setting<'_>,
@@ -277,7 +281,8 @@ impl Population {
         rows
     }
 
-    /// Where to get to, so as to be `distance` metres `from` a place: of a few spots, the farthest that does not lie past it.
+    /// A refuge `distance` metres `from` a danger. Of a few spots, it is the farthest that does not
+    /// lie past the danger.
     pub fn refuge(
         &self,
         setting: &Setting<'_>,

@@ -12,32 +12,32 @@ use crate::{Phase, Population, Rules};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MoodEntry {
-    /// The needs that may be met in it.
+    /// The needs that may be met within the mood.
     #[serde(default)]
     pub needs: Vec<Spanned<String>>,
-    /// The options that may be chosen in it, out of combat.
+    /// The options that may be chosen within the mood, out of combat.
     #[serde(default)]
     pub options: Vec<Spanned<String>>,
     /// The need that passers-by take up.
     pub joins: Option<Spanned<String>>,
-    /// The share of them that do.
+    /// The share of passers-by that take up the `joins` need.
     pub share: Option<Within<0, 1>>,
-    /// Whom it is for.
+    /// The factions that the mood applies to.
     pub factions: Option<Vec<Spanned<String>>>,
 }
 
 /// What may be done in some volumes.
 #[derive(Clone, Debug)]
 pub struct Mood {
-    /// Its name in content.
+    /// The mood's name in content.
     pub name: Name,
-    /// Places in [`Rules::needs`].
+    /// The needs that may be met, as indices into [`Rules::needs`].
     pub needs: Vec<usize>,
-    /// The names of options.
+    /// The names of the options that may be chosen.
     pub options: Vec<Name>,
     /// The need that passers-by take up, and the share of them that do.
     pub joins: Option<(usize, f32)>,
-    /// The factions that it is for, unless it is for all.
+    /// The factions that the mood applies to, or `None` for all.
     pub factions: Option<Vec<Name>>,
 }
 
@@ -46,14 +46,15 @@ pub struct Mood {
 pub struct Ambience {
     /// The low bits of the volume's id.
     pub id: u32,
-    /// Its box.
+    /// The volume's box.
     pub cuboid: Cuboid,
-    /// A place in [`Rules::moods`].
+    /// The volume's mood, as an index into [`Rules::moods`].
     pub mood: usize,
 }
 
 impl Population {
-    /// The mood that would bear on the object in `row` at `position`. Of two, it is the newer.
+    /// The mood that would apply to the object in `row` at `position`. Where two overlap, the newer
+    /// wins.
     #[inline]
     pub fn mood_at(&self, rules: &Rules, row: usize, position: Vec3) -> Option<&Ambience> {
         self.ambiences.iter().rev().find(|ambience| {
@@ -65,7 +66,7 @@ impl Population {
         })
     }
 
-    /// Whether it may meet the need with this number there.
+    /// Whether moods let the object in `row` meet the need with this number at a position.
     #[inline]
     pub(crate) fn mood_allows(
         &self,
@@ -78,7 +79,7 @@ impl Population {
             .is_none_or(|ambience| rules.moods[ambience.mood].needs.contains(&need))
     }
 
-    /// The mood that it has come into and has yet to join in, with the need for that.
+    /// The mood that the object has come into and has yet to join, with the need by which it joins.
     #[inline]
     pub(crate) fn mood_to_join(&self, rules: &Rules, row: usize) -> Option<(&Ambience, usize)> {
         let ambience = self.mood_at(rules, row, self.objects.position(row))?;
@@ -88,7 +89,7 @@ impl Population {
         (is_drawn && self.objects.attended[row] != ambience.id as u16).then_some((ambience, need))
     }
 
-    /// Whether a mood that has begun or ended has it drop what it does.
+    /// Whether a mood that has begun or ended makes the object drop its current need.
     #[inline]
     pub(crate) fn mood_overrules(&self, rules: &Rules, row: usize) -> bool {
         let routine = &self.objects.routine[row];

@@ -42,7 +42,7 @@ pub struct NeedEntry {
     #[serde(default)]
     behaviour: Behaviour,
     label: Option<Spanned<String>>,
-    /// The label of the dynamic objects that it is after.
+    /// The label of the dynamic objects that the need targets.
     pub target: Option<Spanned<String>>,
     every: Option<Duration>,
     lasts: Option<Duration>,
@@ -56,7 +56,7 @@ pub struct NeedEntry {
     together: Option<Within<0, 200>>,
     #[serde(default)]
     labels: Vec<String>,
-    /// The stimuli that it is a reaction to.
+    /// The stimuli that trigger the need as a reaction.
     #[serde(default)]
     pub on: Vec<Spanned<String>>,
 }
@@ -64,33 +64,34 @@ pub struct NeedEntry {
 /// Something that an object does now and then, or is told to.
 #[derive(Clone, Debug, Default)]
 pub struct Need {
-    /// Its name in content.
+    /// The need's name in content.
     pub name: Name,
-    /// How it is met.
+    /// How the need is met.
     pub behaviour: Behaviour,
-    /// The label of the static objects at which it is, or nothing.
+    /// The label of the static objects at which the need is met, or empty.
     pub label: String,
-    /// The label of the dynamic objects that it is after, or the empty name.
+    /// The label of the dynamic objects that the need targets, or the empty name.
     pub target: Name,
-    /// How often it wants meeting. With no period it is always just due.
+    /// How often the need falls due. With no period it is always just due.
     pub every: Option<Duration>,
-    /// How long meeting it takes, from arrival.
+    /// How long meeting the need takes, from arrival.
     pub lasts: Option<Duration>,
-    /// The action to play meanwhile, or the empty name.
+    /// The action to play while the need is being met, or the empty name.
     pub action: Name,
     /// The least and the most distance to a target.
     pub range: [f32; 2],
-    /// Whether that is counted from the object's spawner.
+    /// Whether `range` is measured from the object's spawner.
     pub is_around_home: bool,
-    /// How near it keeps or gets to its target, how near prey must come, or how far it flees.
+    /// How near the object keeps or gets to its target, how near prey must come, or how far it
+    /// flees.
     pub distance: f32,
-    /// Whether it runs.
+    /// Whether the object runs for this need.
     pub runs: bool,
     /// How near others with the same target must be to form a group, or zero.
     pub together: f32,
-    /// The labels that the object has meanwhile.
+    /// The labels that the object has while this is its current need.
     pub labels: Vec<Name>,
-    /// The stimuli that it is a reaction to.
+    /// The stimuli that trigger the need as a reaction.
     pub on: Vec<Name>,
 }
 
@@ -177,23 +178,23 @@ impl NeedEntry {
 }
 
 impl Need {
-    /// The clock that its period is on.
+    /// The clock that the need's period is measured on.
     pub(crate) fn clock(&self) -> ClockKind {
         self.every.map_or(ClockKind::Play, |every| every.clock)
     }
 
-    /// Now on that clock, in wrapping tenths of a second.
+    /// The present time on the need's clock, in wrapping tenths of a second.
     pub(crate) fn stamp(&self, clocks: &Clocks) -> u32 {
         (clocks.now(self.clock()) / (SECOND / 10)) as u32
     }
 
-    /// Its period in those.
+    /// The need's period, in tenths of a second.
     pub(crate) fn period(&self) -> u32 {
         self.every
             .map_or(0, |every| every.length.div_ceil(SECOND / 10) as u32)
     }
 
-    /// How much of its period has passed since it was met. From 1 up it is due.
+    /// The share of the need's period that has passed since it was met. From 1 up the need is due.
     pub(crate) fn urgency(&self, met_at: u32, clocks: &Clocks) -> f32 {
         self.every.map_or(1.0, |_| {
             self.stamp(clocks).wrapping_sub(met_at) as f32 / self.period() as f32

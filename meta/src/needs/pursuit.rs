@@ -10,17 +10,18 @@ use crate::{Behaviour, Cohesion, Need, Phase, Population, Presence, Setting};
 
 /// A rider fetches its mount for a goal that is more than this many metres off.
 const RIDES_BEYOND: f32 = 30.0;
-/// A body gets on its mount from this many metres away, and an ambush has struck as near.
+/// A body gets on its mount from this many metres away. An ambush has struck at the same distance.
 const ARM: f32 = 2.5;
 /// A rider leaves its mount this many metres short of a slot.
 const TETHER: f32 = 3.0;
 /// A leader waits for a member that is this many metres behind.
 const STRAGGLES: f32 = 40.0;
-/// Nobody waits for a member who is farther behind than this. If the group is soft, it is a member no more.
+/// Nobody waits for a member who is more than this many metres behind. If the group is soft, the
+/// member leaves it.
 const LOST: f32 = 200.0;
 /// A follower goes the same way as its leader while it is no more than this many metres out of its place.
 const SLACK: f32 = 10.0;
-/// An ambush gives up prey that gets this many times as far off as it was when it struck.
+/// An ambush gives up prey that gets this many times as far off as it was when the ambush struck.
 const GETS_AWAY: f32 = 3.0;
 
 impl Population {
@@ -37,7 +38,7 @@ impl Population {
         self.make_for(setting, row, goal, Some(node), events);
     }
 
-    /// Sends it to any other place.
+    /// Sends an object to a place that is not a slot.
     pub(crate) fn set_off(
         &mut self,
         setting: &Setting<'_>,
@@ -48,7 +49,8 @@ impl Population {
         self.make_for(setting, row, goal, None, events);
     }
 
-    /// A rider goes on horseback where it can, and fetches its mount for a long way.
+    /// Starts the journey to a goal. A rider goes on horseback where it can, and fetches its mount
+    /// for a long way.
     fn make_for(
         &mut self,
         setting: &Setting<'_>,
@@ -113,7 +115,7 @@ impl Population {
         self.go(setting, row, goal, node_for(self, row));
     }
 
-    /// Sets out for the same goal again.
+    /// Sends an object to its present goal again.
     fn carry_on(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         match self.objects.routine[row] {
             routine if routine.claim.thing().is_some() => {
@@ -123,7 +125,8 @@ impl Population {
         }
     }
 
-    /// Sees to a mount and to a companion. Returns true if the present journey is not yet for the goal itself.
+    /// Handles fetching or leaving a mount, and waiting for a companion. Returns true if the
+    /// present journey is not yet for the goal itself.
     pub(crate) fn review_stretch(
         &mut self,
         setting: &Setting<'_>,
@@ -178,7 +181,7 @@ impl Population {
         } else {
             None
         };
-        // Nobody could keep up with a leap.
+        // No companion could keep up with a leap in a skip.
         let stays = companion.is_some() && setting.is_skipping();
         let companion = companion.or_else(|| {
             self.straggler(setting, row)
@@ -209,7 +212,8 @@ impl Population {
         self.objects.routine[row].stretch != Stretch::DIRECT
     }
 
-    /// The member of the group that the object in `row` leads who is farthest behind, of those who are on their way to it.
+    /// The member farthest behind the leader in `row`, among the members who are on their way to
+    /// that leader.
     fn straggler(&self, setting: &Setting<'_>, row: usize) -> Option<usize> {
         let objects = &self.objects;
         if objects.leader[row].index() != row || setting.is_skipping() {
@@ -249,7 +253,7 @@ impl Population {
             }
     }
 
-    /// Has an object that lies in wait go for any prey that is near.
+    /// Sends an object that lies in wait after any prey that is near.
     pub(crate) fn lie_in_wait(
         &mut self,
         setting: &Setting<'_>,
@@ -281,7 +285,7 @@ impl Population {
         self.pursue(setting, row, need, events);
     }
 
-    /// Takes a hunt or a following one step on.
+    /// Advances a `hunt` or `follow` need by one step.
     pub(crate) fn pursue(
         &mut self,
         setting: &Setting<'_>,
@@ -368,7 +372,7 @@ impl Population {
             };
             return self.look_soon(setting, row, 0.5, unseen);
         }
-        // The farther off it is, the more its target may move before that is worth a new route.
+        // The farther off the target is, the more it may move before a new route is worthwhile.
         if there.distance(routine.goal) > (0.15 * gap).max(near / 2.0)
             || (!journey.is_under_way() && there.distance(here) > near.min(1.0))
         {
@@ -384,7 +388,8 @@ impl Population {
         self.look_soon(setting, row, wait.clamp(0.25, 2.0), wait.max(0.5));
     }
 
-    /// Has a follower make for where its leader does, at about that one's pace. So it needs no more routes and ticks than that.
+    /// Sends a follower to its leader's destination, at about the leader's pace. The follower then
+    /// needs no more routes and ticks than the leader.
     fn go_along(
         &mut self,
         setting: &Setting<'_>,
@@ -423,7 +428,7 @@ impl Population {
         if self.objects.journey[row].stage == Stage::ARRIVED {
             self.halt(row);
         }
-        // Each has its own place in the line.
+        // Each follower has its own place in the line.
         let behind = flat(there - here).dot(flat(theirs.waypoint - there).normalize_or_zero())
             - near * (0.4 + 0.15 * (row % 5) as f32);
         let unseen = seconds(setting.rules.presence.far_period.0);

@@ -1,7 +1,7 @@
-//! The routine: what an object has in hand.
+//! The routine: what an object is doing about its needs.
 //!
-//! It is the same in every presence, so a goal outlasts each change. A virtual or bulk object has nothing else. A real
-//! one follows it for as long as its tree runs the `routine` task.
+//! The routine is the same in every presence, so a goal outlasts each change. A virtual or bulk
+//! object has nothing else. A real one follows it for as long as its tree runs the `routine` task.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -16,31 +16,32 @@ const PAUSE: Time = 2 * SECOND;
 code! {
     /// Where a [`Routine`] is in its round.
     pub struct Phase {
-        /// It has no need in hand, and chooses one when `until` has passed on the play clock.
+        /// The object has no current need, and chooses one when `until` has passed on the play
+        /// clock.
         IDLE = 0,
-        /// It is on its way.
+        /// The object is on its way to meet its need.
         GOING = 1,
-        /// It is meeting its need, up to `until`.
+        /// The object is meeting its need, up to `until`.
         USING = 2,
-        /// Its tree or the host has other plans, or it is being carried.
+        /// The object's tree or the host has other plans, or the object is being carried.
         SUSPENDED = 3,
-        /// It is on an errand for the host.
+        /// The object is on an errand for the host.
         SENT = 4,
     }
 }
 
 code! {
-    /// Why an object has its need in hand.
+    /// Why an object has its current need.
     pub struct Motive {
-        /// Its schedule has that.
+        /// The need is in the object's schedule.
         OWN = 0,
-        /// Its leader does the same, or is to be kept up with.
+        /// The object's leader has the same need, or is to be kept up with.
         GROUP = 1,
-        /// It has come into a mood.
+        /// The object has come into a mood.
         MOOD = 2,
-        /// Its quest wants that.
+        /// The need is a goal of the object's quest.
         GOAL = 3,
-        /// It has had a fright.
+        /// The object has had a fright.
         FRIGHT = 4,
     }
 }
@@ -48,13 +49,13 @@ code! {
 code! {
     /// What the present journey is for, on the way to a goal.
     pub struct Stretch {
-        /// It leads there.
+        /// The journey leads to the goal itself.
         DIRECT = 0,
-        /// It leads to the object's mount.
+        /// The journey leads to the object's mount.
         FETCHING = 1,
-        /// It leads to where the object gets off.
+        /// The journey leads to where the object gets off its mount.
         RIDING = 2,
-        /// There is none, until a companion has caught up.
+        /// There is no journey until a companion has caught up.
         WAITING = 3,
     }
 }
@@ -65,38 +66,41 @@ code! {
 pub struct Routine {
     /// When the phase ends.
     pub until: Time,
-    /// When it next looks round, on the play clock; or zero.
+    /// When the object next looks round, on the play clock; or zero.
     pub(crate) look_at: Time,
-    /// The dynamic object that it is after, or null.
+    /// The dynamic object that the need targets, or null.
     pub target: ObjectId,
-    /// Where it is making for. After an errand, this is the goal of that errand until it chooses a need.
+    /// Where the object is heading. After an errand, this stays the errand's goal until the object
+    /// chooses a need.
     pub goal: Vec3,
-    /// The slot that it holds.
+    /// The slot that the object holds.
     pub claim: Claim,
-    /// The slot that it is at or heading for. On a circuit, that moves on from the one it holds.
+    /// The slot that the object is at or heading for. On a circuit, this moves on from the slot
+    /// that it holds.
     pub slot: u32,
-    /// Seconds that the need takes this time, on its clock.
+    /// Seconds that the need takes this time, on the need's clock.
     pub length: f32,
-    /// Metres a second at which it keeps up with another, or zero.
+    /// Metres a second at which the object keeps up with another, or zero.
     pub(crate) pace: f32,
-    /// One more than the number of the need in hand, and of the last one; or zero.
+    /// One more than the number of the current need, and of the previous need; or zero.
     pub(crate) need: u16,
     pub(crate) previous: u16,
-    /// Its phase.
+    /// Where the routine is in its round.
     pub phase: Phase,
     pub(crate) motive: Motive,
     pub(crate) stretch: Stretch,
     pub(crate) on_game_clock: u8,
-    /// 1 if it moves about while it meets its need.
+    /// 1 if the object moves about while it meets its need.
     pub(crate) roams: u8,
     pub(crate) hurries: u8,
-    /// 1 if its errand has set out again from the nearest place, because a way had opened meanwhile.
+    /// 1 if the object has set out on its errand again from the nearest place, because a way had
+    /// opened meanwhile.
     pub(crate) has_retried: u8,
     padding: u8,
 }
 
 impl Routine {
-    /// What follows this one: a routine that chooses a need at once, or else soon.
+    /// The routine that follows this one. It chooses a need `at_once`, or else soon.
     pub(crate) fn over(&self, clocks: &Clocks, at_once: bool) -> Self {
         let previous = if self.need == 0 {
             self.previous
@@ -110,13 +114,13 @@ impl Routine {
         }
     }
 
-    /// The number of the need in hand.
+    /// The number of the current need.
     #[inline]
     pub fn number(&self) -> Option<usize> {
         self.need.checked_sub(1).map(usize::from)
     }
 
-    /// That need.
+    /// The current need.
     #[inline]
     pub fn need<'a>(&self, rules: &'a Rules) -> Option<&'a Need> {
         self.number().map(|need| &rules.needs[need])
@@ -132,7 +136,7 @@ impl Routine {
         }
     }
 
-    /// The slot that it stands in, or is going to.
+    /// The slot that the object stands in, or is going to. An object that roams has none.
     #[inline]
     pub fn station(&self) -> Option<usize> {
         if self.roams != 0 {
@@ -141,13 +145,13 @@ impl Routine {
         self.claim.thing()
     }
 
-    /// Whether it stays in one place to meet its need, and has got there.
+    /// Whether the object stays in one place to meet its need, and has got there.
     #[inline]
     pub fn is_still(&self) -> bool {
         self.phase == Phase::USING && self.roams == 0
     }
 
-    /// Whether it stands at its post: where it was made, for a need that takes place there.
+    /// Whether the object stands at its post: where it was made, for a need that takes place there.
     #[inline]
     pub fn is_at_post(&self, rules: &Rules) -> bool {
         let is_post = |need: &Need| {
@@ -160,7 +164,7 @@ impl Routine {
             && self.need(rules).is_some_and(is_post)
     }
 
-    /// Whether `journey` has brought it to where it meets its need.
+    /// Whether `journey` has brought the object to where it meets its need.
     pub fn is_there(&self, journey: &Journey) -> bool {
         self.phase == Phase::GOING
             && self.stretch == Stretch::DIRECT
@@ -168,13 +172,13 @@ impl Routine {
             && journey.stage == Stage::ARRIVED
     }
 
-    /// Whether it stands in a slot, meeting a need.
+    /// Whether the object stands in a slot, meeting a need.
     #[inline]
     pub fn is_settled(&self) -> bool {
         self.is_still() && self.claim.thing().is_some()
     }
 
-    /// The share of the time of its need that is left.
+    /// The share of the current need's time that is left.
     pub(crate) fn left(&self, clocks: &Clocks) -> f32 {
         let left = || {
             populace_core::seconds(self.until.saturating_sub(clocks.now(self.clock())))
@@ -187,13 +191,13 @@ impl Routine {
         }
     }
 
-    /// Whether it is in a hurry.
+    /// Whether the object is in a hurry.
     #[inline]
     pub fn runs(&self) -> bool {
         self.hurries == 1
     }
 
-    /// Metres a second, for one that walks and runs at these `paces`.
+    /// Metres a second, for an object that walks and runs at these `paces`.
     #[inline]
     pub fn speed(&self, paces: [f32; 2]) -> f32 {
         if self.pace > 0.0 {
@@ -203,7 +207,7 @@ impl Routine {
         }
     }
 
-    /// Has a task that has set it aside run or walk.
+    /// Sets whether the object runs or walks, for a task that has set the routine aside.
     pub fn set_gait(&mut self, runs: bool) {
         if self.phase == Phase::SUSPENDED {
             self.hurries = runs.into();

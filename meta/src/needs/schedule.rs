@@ -12,11 +12,12 @@ pub const MAX_NEEDS: usize = 8;
 /// The needs of a type, or those that a quest gives in their place.
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
-    /// Its name in content, unless it is a type's plain list.
+    /// The schedule's name in content, unless it is a type's plain list.
     pub name: Name,
-    /// Places in [`Rules::needs`].
+    /// The schedule's needs, as indices into [`Rules::needs`].
     pub needs: Vec<usize>,
-    /// The hours at which the order changes, ascending, each with places in `needs`. With none, the most urgent comes first.
+    /// The hours at which the order changes, ascending, each with indices into `needs`. With no
+    /// spans, the most urgent need comes first.
     spans: Vec<(f32, Vec<u8>)>,
 }
 
@@ -28,7 +29,7 @@ struct SpanEntry {
 }
 
 impl Schedule {
-    /// One that has the `written` needs, of those that are `known`, all day.
+    /// A schedule that has the `written` needs all day. Each must be among the `known` needs.
     pub fn plain<'k>(
         reader: &mut Reader<'_>,
         written: &[Spanned<String>],
@@ -67,7 +68,7 @@ impl Schedule {
         }
     }
 
-    /// Takes in a list of needs, and returns their places.
+    /// Adds a list of needs to the schedule, and returns their indices in it.
     fn list<'k>(
         &mut self,
         reader: &mut Reader<'_>,
@@ -95,26 +96,26 @@ impl Schedule {
         Some(order)
     }
 
-    /// The place here of the need with this place in [`Rules::needs`].
+    /// The index in this schedule of `need`, which is an index into [`Rules::needs`].
     #[inline]
     pub(crate) fn nth(&self, need: usize) -> Option<usize> {
         self.needs.iter().position(|&other| other == need)
     }
 
-    /// The span that it is now, and the next.
+    /// The present span and the next.
     fn span(&self, clocks: &Clocks) -> Option<[&(f32, Vec<u8>); 2]> {
         let count = self.spans.len();
         let begun = self.spans.partition_point(|span| span.0 <= clocks.hour());
         (count > 0).then(|| [begun + count - 1, begun].map(|place| &self.spans[place % count]))
     }
 
-    /// When the order next changes, on the game clock.
+    /// When the order of the needs next changes, on the game clock.
     pub(crate) fn next_change(&self, clocks: &Clocks) -> Option<Time> {
         self.span(clocks).map(|[_, next]| clocks.next(next.0))
     }
 
-    /// The places in `all` of the needs to try now. Those that are due come as they are listed for this hour, and then
-    /// the others by urgency.
+    /// The needs to try now, as indices into `all`. Those that are due come as they are listed for
+    /// this hour, and then the others by urgency.
     #[inline]
     pub(crate) fn ranked(
         &self,
@@ -157,8 +158,8 @@ impl Population {
         }
     }
 
-    /// Gives an object the schedule at this place in [`Rules::schedules`], or its own again. Needs that both have keep
-    /// their timers, and the others are due.
+    /// Gives an object the schedule at this index in [`Rules::schedules`], or its own again. Needs
+    /// that both schedules have keep their timers, and the others are due.
     pub(crate) fn swap_schedule(
         &mut self,
         setting: &Setting<'_>,

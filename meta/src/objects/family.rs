@@ -10,25 +10,27 @@ use populace_core::{EventKind, Events, ObjectId, ensure};
 
 use crate::{Objects, Population, Presence, Setting, objects::ring};
 
-/// Its own network must be no more than this many metres farther off than its mount's, for a rider to get off by itself.
+/// A rider gets off by itself only where its own network is at most this many metres farther off
+/// than its mount's.
 const SHORE: f32 = 5.0;
 
 /// Whom one object rides, or carries.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Riding {
-    /// What it is on, or null.
+    /// The object that this one rides on, or null.
     pub parent: ObjectId,
-    /// The mount that it drives, or comes back to; or for that mount, its rider.
+    /// For a rider, the mount that it drives or comes back to. For that mount, its rider.
     pub(crate) bond: ObjectId,
-    /// One more than the row of the object whose journey moves it, unless that is its own.
+    /// One more than the row of the object whose journey moves this one, unless it moves by its own
+    /// journey.
     pub(crate) mover: u32,
-    /// The circle of its family.
+    /// The link to the next member in the family's circle.
     pub(crate) kin: u32,
 }
 
 impl Riding {
-    /// Whether it rides or carries anyone.
+    /// Whether the object rides or carries anyone.
     #[inline]
     pub fn has_kin(&self) -> bool {
         self.kin != 0
@@ -88,7 +90,7 @@ impl Population {
         self.kin(row).find(|&other| fits(&self.objects, other))
     }
 
-    /// How many more the object in `row` could carry.
+    /// How many more riders the object in `row` could carry.
     pub fn free_seats(&self, setting: &Setting<'_>, row: usize) -> usize {
         let taken = self
             .kin(row)
@@ -223,7 +225,7 @@ impl Population {
         self.find_mover(setting, riding.parent.index(), events);
     }
 
-    /// Ends the bond of a rider or a mount, neither of which is on the other.
+    /// Ends the bond between a rider and its mount. Neither may be on the other.
     pub(crate) fn unbond(&mut self, row: usize) {
         let other = self.objects.riding[row].bond;
         for row in [row]
@@ -235,7 +237,7 @@ impl Population {
         }
     }
 
-    /// Has one that is on foot forget the mount that waits for it, if any.
+    /// Makes a rider on foot forget the mount that waits for it, if any.
     pub fn forsake_mount(&mut self, row: usize) {
         if self.objects.is_steed[row] == 0 {
             self.unbond(row);
@@ -305,7 +307,7 @@ impl Population {
         self.has_regrouped = 1;
     }
 
-    /// Puts the family of the object in `mover` where that is.
+    /// Moves the family of the object in `mover` to that object's position.
     #[inline]
     pub fn carry(&mut self, setting: &Setting<'_>, mover: usize) {
         let mut at = mover;
@@ -321,7 +323,8 @@ impl Population {
         }
     }
 
-    /// The nearest node of the first of two profiles, unless that is about as near to `position` as one of the second.
+    /// The position of the nearest node of the first profile, unless that node is about as near to
+    /// `position` as a node of the second.
     fn shore(&self, setting: &Setting<'_>, position: Vec3, profiles: [u8; 2]) -> Option<Vec3> {
         let [own, other] = profiles.map(|profile| {
             setting.network.positions()[setting.routing.nearest(profile, position) as usize]
@@ -341,7 +344,8 @@ impl Population {
                 .is_none()
     }
 
-    /// Where the mount of the object in `row` waits, if it could get on that.
+    /// The mount that waits for the object in `row`, and its position, if the object could get on
+    /// it.
     pub(crate) fn waiting_mount(&self, setting: &Setting<'_>, row: usize) -> Option<(usize, Vec3)> {
         let riding = &self.objects.riding[row];
         let mount = (!riding.bond.is_null() && self.objects.is_steed[row] == 0)

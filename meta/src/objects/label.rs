@@ -1,4 +1,4 @@
-//! The labels of dynamic objects, and finding one by those.
+//! The labels of dynamic objects, and finding an object by label.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -14,11 +14,12 @@ pub(crate) struct Given {
     pub(crate) label: Name,
 }
 
-/// A search over this many metres goes through those who are sought, and not through cells.
+/// A search over this many metres goes through the rows marked as sought, and not through cells.
 const WIDE: f32 = 150.0;
 
 impl Population {
-    /// The labels of the object in `row`: those of its type, of its need, and from the host. One may come twice.
+    /// The labels of the object in `row`: those of its type, of its need, and from the host. A
+    /// label may come twice.
     #[inline]
     pub fn labels<'a>(&'a self, rules: &'a Rules, row: usize) -> impl Iterator<Item = Name> + 'a {
         let given = self.given[self
@@ -67,7 +68,7 @@ impl Population {
         }
     }
 
-    /// Marks them all anew.
+    /// Works out anew which objects a search may be after.
     pub(crate) fn find_the_sought(&mut self, rules: &Rules) {
         self.sought.fill(0);
         for row in self.ids.iter().map(|id| id.index()).collect::<Vec<_>>() {
@@ -95,7 +96,7 @@ impl Population {
         (best.1 != usize::MAX).then_some(best.1)
     }
 
-    /// The nearest with `label` that the object in `row` can get to, and is not riding with.
+    /// The nearest object with `label` that the object in `row` can get to, and is not riding with.
     pub(crate) fn nearest_labelled(
         &self,
         setting: &Setting<'_>,

@@ -6,8 +6,8 @@ use populace_core::{Event, EventKind, Events, Name, ObjectId, Reason};
 use crate::{Cohesion, Far, Phase, Population, Presence, Setting};
 
 impl Population {
-    /// Sets the routine of an object of any presence aside if it has died, and takes it up again if it has not. `killer`
-    /// may be null.
+    /// Sets the routine of an object of any presence aside if the object has died, and takes it up
+    /// again if the object lives. `killer` may be null.
     pub fn heed_health(
         &mut self,
         setting: &Setting<'_>,
@@ -92,14 +92,15 @@ impl Population {
         }
     }
 
-    /// The metres from all viewers beyond which an object is far, if it is bulk within the root of `reach`.
+    /// The metres from all viewers beyond which an object is far. `reach` is the square of its bulk
+    /// range.
     #[inline]
     pub(crate) fn far_range(setting: &Setting<'_>, reach: f32) -> f32 {
         setting.rules.presence.far_range.0.max(1.5 * reach.sqrt())
     }
 
-    /// Has a virtual object that is this many metres from the nearest viewer hibernate or wake, as its type says. Returns
-    /// true if it is to vanish instead.
+    /// Hibernates or wakes a virtual object that is this many metres from the nearest viewer, as
+    /// its type says. Returns true if it is to vanish instead.
     #[inline]
     pub(crate) fn heed_distance(
         &mut self,
@@ -126,13 +127,15 @@ impl Population {
                 }
             && !is_wanted
             && !self.viewers.is_empty();
-        // Only a spawner could bring one back, so one that has none hibernates instead.
+        // Only a spawner could bring an object back, so an object with no spawner hibernates
+        // instead.
         let may_vanish =
             far == Far::Vanishes && (objects.spawn_slot[row] != 0 || objects.health[row] == 0.0);
         if !is_far || far == Far::Lives {
             self.rouse(setting, row, events);
         } else if may_vanish {
-            // Its spawner would only make it again. A mount goes with its rider.
+            // Near home, the object's spawner would only make it again. A mount goes with its
+            // rider.
             let is_at_home =
                 objects.spawn_slot[row] != 0 && self.viewer_distance(objects.home[row]) <= range;
             let is_needed = objects.is_steed[row] == 1
@@ -162,7 +165,7 @@ impl Population {
         }
     }
 
-    /// Lists a virtual object for the engine to remove, if there is room in the list. Returns whether there is.
+    /// Lists a virtual object for the engine to remove. Returns false if the list has no room.
     pub(crate) fn doom(&mut self, row: usize, events: &mut Events) -> bool {
         let id = self.id(row);
         let has_room = self.doomed.len() < self.doomed.capacity();

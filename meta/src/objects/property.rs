@@ -10,25 +10,25 @@ use crate::{Control, Population, Rules, Setting};
 pub const ITEM_KINDS: usize = 8;
 /// The most of one item. Up to here an `f32` holds every whole number.
 pub const MOST_ITEMS: u32 = 1 << 24;
-/// A motive is from zero up to this.
+/// The highest value of a motive. The lowest is zero.
 pub const STRONGEST: f32 = 100.0;
 
 /// A fact that content declares.
 #[derive(Clone, Debug)]
 pub struct Declared {
-    /// Its name.
+    /// The fact's name.
     pub name: Name,
-    /// What it holds.
+    /// The type of the fact's value.
     pub kind: FactType,
-    /// Its value until the host writes another.
+    /// The fact's value until the host writes another.
     pub default: f32,
     /// Whether the members of a group have one value between them.
     pub is_shared: bool,
-    /// Whether it is a motive, and so stays from zero to [`STRONGEST`].
+    /// Whether the fact is a motive, and so stays from zero to [`STRONGEST`].
     pub is_motive: bool,
-    /// How it changes by itself, and in what time.
+    /// How the fact changes by itself, and in what time.
     pub drift: Option<(Drift, Duration)>,
-    /// For a number of the body, the share of its first value that each level above 1 adds to that.
+    /// For a numeric fact of the body, the share of its first value that each level above 1 adds.
     pub per_level: f32,
 }
 
@@ -42,25 +42,26 @@ pub(crate) struct Written {
     pub(crate) is_set: u32,
 }
 
-/// How a fact changes by itself. That is worked out when it is read, so it costs nothing meanwhile.
+/// How a fact changes by itself. The change is worked out when the fact is read, so it costs
+/// nothing meanwhile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Drift {
-    /// It is back at its default by then. A number gets there steadily.
+    /// The fact is back at its default after the drift's duration. A number gets there steadily.
     Fades,
-    /// It would go through the whole range of a motive, upward.
+    /// The fact rises through the whole range of a motive in the drift's duration.
     Rises,
-    /// The same, downward.
+    /// The fact falls through the whole range of a motive in the drift's duration.
     Decays,
 }
 
 impl Declared {
-    /// Its value now, if it was set to `value` at the `time` on its clock.
+    /// The fact's value now, if it was set to `value` at `time` on its clock.
     #[inline]
     pub(crate) fn now(&self, value: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
         self.drifted(value, self.default, time, clocks)
     }
 
-    /// The same, for one that fades to `rest`.
+    /// Like [`Self::now`], but a fading fact goes to `rest` in place of its default.
     #[inline]
     fn drifted(&self, value: f32, rest: f32, time: impl FnOnce() -> Time, clocks: &Clocks) -> f32 {
         let Some((drift, Duration { clock, length })) = self.drift else {
@@ -76,7 +77,8 @@ impl Declared {
         }
     }
 
-    /// What it holds in place of the value that was `stored` for the fact `before` at some `time`, if it can hold that.
+    /// What this fact holds in place of the value that was `stored` for the fact `before` at some
+    /// `time`, if it can hold that value.
     pub(crate) fn inherit(
         &self,
         before: &Self,
@@ -101,7 +103,7 @@ impl Declared {
         })
     }
 
-    /// Now on its clock.
+    /// The present time on the clock that the fact drifts by.
     pub(crate) fn stamp(&self, clocks: &Clocks) -> Time {
         self.drift.map_or(0, |(_, time)| clocks.now(time.clock))
     }
@@ -116,21 +118,21 @@ impl Declared {
 pub enum Property {
     /// An object's health.
     Health,
-    /// Its level.
+    /// An object's level.
     Level,
-    /// Whether it has this bit.
+    /// Whether an object has this control bit.
     Flag(Control),
-    /// How many it has of the item at this place in [`Rules::items`].
+    /// How many an object has of the item at this index in [`Rules::items`].
     Item(u16),
-    /// Its own or its group's value of the fact at this place in [`Rules::own_facts`].
+    /// An object's own or its group's value of the fact at this index in [`Rules::own_facts`].
     Own(usize),
-    /// Its value of the fact at this place in [`Rules::body_facts`].
+    /// An object's value of the fact at this index in [`Rules::body_facts`].
     Body(usize),
-    /// The fact at this place in [`Rules::world_facts`].
+    /// The fact at this index in [`Rules::world_facts`].
     World(usize),
 }
 
-/// What an object carries. A place with a count of zero is free.
+/// What an object carries. An entry with a count of zero is free.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Inventory {
@@ -139,7 +141,7 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// Each item that it has, and how many.
+    /// Each item in the inventory, with its count.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u16, u32)> + use<> {
         self.items
@@ -153,7 +155,7 @@ impl Inventory {
             .all(|(item, count)| usize::from(item) < rules.items.len() && count <= MOST_ITEMS)
     }
 
-    /// Makes it have `count` of `item`.
+    /// Sets the count of `item`.
     pub fn set(&mut self, item: u16, count: u32) -> Result<(), Fault> {
         let held =
             (0..ITEM_KINDS).find(|&place| self.items[place] == item && self.counts[place] > 0);
@@ -170,7 +172,7 @@ impl Inventory {
 }
 
 impl Rules {
-    /// What content declares of `property`, unless that is built in.
+    /// The declaration of `property` in content, unless the property is built in.
     pub fn declared(&self, property: Property) -> Option<&Declared> {
         match property {
             Property::Own(fact) => Some(&self.own_facts[fact]),
@@ -273,7 +275,7 @@ impl Population {
         Ok(())
     }
 
-    /// Sets going those facts of the body that change by themselves, for an object that has just turned real.
+    /// Starts the drift of the body's facts, for an object that has just turned real.
     pub fn start_body(&mut self, setting: &Setting<'_>, row: usize) {
         for (fact, declared) in setting.rules.body_facts.iter().enumerate() {
             let value = self.property(setting, row, Property::Body(fact));
@@ -290,7 +292,7 @@ impl Population {
         self.body_facts.clear(agent);
     }
 
-    /// What a `change` that content asks for makes of `property`, as far as its range allows.
+    /// The value of `property` after a `change` that content asks for, as far as its range allows.
     pub fn changed(
         &self,
         setting: &Setting<'_>,

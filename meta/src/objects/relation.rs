@@ -23,7 +23,8 @@ impl Population {
         Some(self.relations[place].is_hostile == 1)
     }
 
-    /// Whether the members of one faction take those of another as targets. Each is a place in `Rules::factions`.
+    /// Whether the members of one faction take those of another as targets. Both are indices into
+    /// `Rules::factions`.
     #[inline]
     pub fn is_hostile(&self, rules: &Rules, own: usize, other: usize) -> bool {
         self.relation([own, other].map(|faction| rules.factions[faction]))

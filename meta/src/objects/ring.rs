@@ -18,7 +18,7 @@ pub(crate) fn after(first: usize, link: u32) -> Option<usize> {
         .filter(|&next| next != first)
 }
 
-/// Joins the circles of `a` and `b`, which must be two.
+/// Joins the circles of `a` and `b`, which must be different circles.
 pub(crate) fn join<T>(column: &mut [T], link: impl Fn(&mut T) -> &mut u32, a: usize, b: usize) {
     let [after_a, after_b] = [a, b].map(|row| {
         let next = *link(&mut column[row]);

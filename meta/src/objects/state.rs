@@ -9,24 +9,24 @@ worded! {
     /// What an object of any presence is doing, for an icon on a map or a cheap animation.
     #[derive(Default)]
     pub enum ObjectState {
-        /// It has nothing in hand, or waits.
+        /// The object has no current need, or waits.
         #[default]
         Idle = "idle",
-        /// It is on its way.
+        /// The object is on its way.
         Travelling = "travelling",
-        /// It is meeting a need, or its tree has it do something else.
+        /// The object is meeting a need, or its tree has it do something else.
         Busy = "busy",
-        /// It has had a fright.
+        /// The object has had a fright.
         Fleeing = "fleeing",
-        /// It is real, and has a target.
+        /// The object is real, and has a target.
         Fighting = "fighting",
-        /// It is a passenger, or a mount that is ridden.
+        /// The object is a passenger, or a mount that is ridden.
         Carried = "carried",
-        /// It hibernates.
+        /// The object hibernates.
         Hibernating = "hibernating",
-        /// The host has taken charge of it.
+        /// The host has taken charge of the object.
         Suspended = "suspended",
-        /// Its health is zero.
+        /// The object's health is zero.
         Dead = "dead",
     }
 }

@@ -17,19 +17,19 @@ const AT_NODE: f32 = 1.5;
 pub struct NewStatic {
     /// The name or GUID by which everything outside the level knows it.
     pub key: String,
-    /// Its type.
+    /// The name of the object's type.
     pub type_name: String,
-    /// What it is good for.
+    /// Labels that say what the object is good for.
     pub labels: Vec<String>,
     /// The position and level facing of each slot.
     pub slots: Vec<(Vec3, Vec3)>,
     /// The points from which slots are entered, each with the number of its slot, ascending.
     pub entries: Vec<(u32, Vec3)>,
-    /// Whether its user walks from slot to slot in a loop, instead of staying in one.
+    /// Whether the object's user walks from slot to slot in a loop, instead of staying in one.
     pub circuit: bool,
 }
 
-/// Where one stands before the action takes one into a slot.
+/// Where a user stands before its action takes it into a slot.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Entry {
@@ -46,9 +46,9 @@ pub struct Slot {
     pub position: Vec3,
     /// X and Z of the user's facing, out of `i16::MAX`.
     facing: [i16; 2],
-    /// The node from which it is approached.
+    /// The node from which the slot is approached.
     pub node: u32,
-    /// The static object that it belongs to.
+    /// The static object that the slot belongs to.
     pub owner: u32,
 }
 
@@ -69,11 +69,11 @@ pub struct Statics {
     /// The objects, in the order of their keys.
     by_key: Vec<u32>,
     circuit: Vec<u8>,
-    /// The place of each object's type and labels in `sorts`. Few are different.
+    /// The index in `sorts` of each object's type and labels. Few objects differ in those.
     sort: Vec<u32>,
     sorts: Vec<(String, Vec<String>)>,
     slots: Vec<Slot>,
-    /// In the order of their slots.
+    /// The entry points, in the order of their slots.
     entries: Vec<Entry>,
     /// The slots that nobody can walk to, ascending.
     off_floor: Vec<u32>,
@@ -217,8 +217,8 @@ impl Statics {
         self.span(object, 1)
     }
 
-    /// Where to go so as to use `slot`, coming from `from`: its nearest entry point, or else the slot itself. With
-    /// the node that it lies by.
+    /// Where to go so as to use `slot`, coming from `from`: the slot's nearest entry point, or else
+    /// the slot itself. Also returns the node that this point lies by.
     #[inline]
     pub fn approach(&self, slot: u32, from: Vec3) -> (Vec3, u32) {
         let entries =
@@ -232,7 +232,8 @@ impl Statics {
         })
     }
 
-    /// The node by which one of `profile` gets to `slot`, unless that is off the floor and the profile does not fly.
+    /// The node by which a traveller of `profile` gets to `slot`, unless the slot is off the floor
+    /// and the profile does not fly.
     #[inline]
     pub fn node_for(&self, routing: &Routing, profile: u8, slot: u32) -> Option<u32> {
         let Slot { position, node, .. } = self.slots[slot as usize];

@@ -16,11 +16,11 @@ use crate::{Inventory, MAX_NEEDS, Riding, Routine};
 code! {
     /// How much of an object exists.
     pub struct Presence {
-        /// Only Populace knows of it, and ticks it every few seconds.
+        /// Only Populace knows of the object, and ticks it every few seconds.
         VIRTUAL = 0,
-        /// Populace moves it, and the host draws it from afar.
+        /// Populace moves the object, and the host draws it from afar.
         BULK = 1,
-        /// The host has a body for it, and it runs its behaviour tree.
+        /// The host has a body for the object, which runs its behaviour tree.
         REAL = 2,
     }
 }
@@ -42,24 +42,24 @@ impl Presence {
 pub struct Control(u8);
 
 impl Control {
-    /// Populace decides nothing for it.
+    /// Populace decides nothing for the object.
     pub const SUSPENDED: Self = Self(1);
-    /// It was real when it was suspended, and stays so until it is handed back.
+    /// The object was real when it was suspended, and stays so until it is handed back.
     pub const HELD: Self = Self(2);
-    /// The host wants it real wherever it is.
+    /// The host wants the object real wherever it is.
     pub const KEPT: Self = Self(4);
-    /// Its body is one that the host had already, and that was never spawned.
+    /// The object's body is one that the host had already, and that was never spawned.
     pub const OWN_BODY: Self = Self(8);
-    /// The host says that no viewer sees it.
+    /// The host says that no viewer sees the object.
     pub const UNSEEN: Self = Self(16);
-    /// The host says that it is down behind low cover.
+    /// The host says that the object is down behind low cover.
     pub const IN_LOW_COVER: Self = Self(32);
-    /// A task keeps it real wherever it is.
+    /// A task keeps the object real wherever it is.
     pub const ENGAGED: Self = Self(64);
-    /// It is dead, and its side knows.
+    /// The object is dead, and its side knows.
     pub const FOUND: Self = Self(128);
 
-    /// Whether it has `bit`.
+    /// Whether `bit` is set.
     #[inline]
     pub fn has(self, bit: Self) -> bool {
         self.0 & bit.0 != 0
@@ -70,8 +70,8 @@ impl Control {
         self.0 = if on { self.0 | bit.0 } else { self.0 & !bit.0 };
     }
 
-    /// Whether an object with this control and `presence` is to be real wherever it is. One that brought its own body
-    /// is so until it has an agent index.
+    /// Whether an object with this control and `presence` is to be real wherever it is. An object
+    /// that brought its own body is pinned until it has an agent index.
     #[inline]
     pub fn pins(self, presence: Presence) -> bool {
         self.has(Self(Self::HELD.0 | Self::KEPT.0 | Self::ENGAGED.0))
@@ -82,83 +82,86 @@ impl Control {
 table! {
     /// A row for each dynamic object, at the index of its id.
     pub struct Objects, ObjectsPart {
-        /// X of its position. A free row has it infinite, so that no search finds it.
+        /// X of the object's position. A free row has it infinite, so that no search finds the row.
         x: f32 as "x",
-        /// Y of its position.
+        /// Y of the object's position.
         y: f32 as "y",
-        /// Z of its position.
+        /// Z of the object's position.
         z: f32 as "z",
-        /// A level unit vector.
+        /// The way that the object faces, as a level unit vector.
         facing: Vec3 as "facing",
-        /// When it was at that position, on the play clock. A virtual or a bulk object is behind.
+        /// When the object was at its stored position, on the play clock. A virtual or a bulk
+        /// object is behind.
         moved_at: Time as "moved_at",
-        /// Its type.
+        /// The number of the object's type.
         kind: u16 as "kind",
-        /// Its presence.
+        /// Whether the object is virtual, bulk or real.
         presence: Presence as "presence",
         /// What the host has taken over.
         control: Control as "control",
         /// The host's own 64 bits.
         user_data: u64 as "user_data",
-        /// Its health. At zero it is dead.
+        /// The object's health. At zero it is dead.
         health: f32 as "health",
-        /// What it carries.
+        /// The items that the object carries.
         inventory: Inventory as "inventory",
-        /// The leader of its group, or null.
+        /// The leader of the object's group, or null.
         leader: ObjectId as "leader",
-        /// The second of play before which it is not made real, after the host refused to.
+        /// The second of play before which the object is not made real, after the host refused to
+        /// spawn it.
         barred_until: u32 as "barred_until",
-        /// Its row in the tables of real objects, while it is real.
+        /// The object's row in the tables of real objects, while it is real.
         agent: u32 as "seat",
-        /// Metres a second at which it walks and runs, or its mount does.
+        /// Metres a second at which the object walks and runs, or its mount does.
         paces: [f32; 2] as "paces",
-        /// Its level.
+        /// The object's level.
         level: u16 as "level",
-        /// Its place in its group.
+        /// The object's place in its group.
         membership: Membership as "fellowship",
-        /// Whom it rides, or carries.
+        /// Whom the object rides, or carries.
         riding: Riding as "riding",
-        /// Which of its parent's seats it has.
+        /// Which of its parent's seats the object has.
         parent_seat: u8 as "parent_seat",
-        /// 1 if it is the mount in the bond of its `riding`.
+        /// 1 if the object is the mount in the bond of its `riding`.
         is_steed: u8 as "is_steed",
-        /// The quest that holds it, or zero.
+        /// The quest that holds the object, or zero.
         quest: u64 as "quest",
-        /// One more than the number of the schedule that this has given it, or zero.
+        /// One more than the number of the schedule that the object's quest has given it, or zero.
         schedule: u16 as "schedule",
-        /// Where its spawner is, or else where it was made.
+        /// Where the object's spawner is, or else where the object was made.
         home: Vec3 as "home",
-        /// Which way it faced when it was made. It faces that way at its post.
+        /// Which way the object faced when it was made. It faces that way at its post.
         home_facing: Heading as "home_facing",
-        /// One more than the number of its spawn slot at a spawner, or zero.
+        /// One more than the number of the object's spawn slot, or zero.
         spawn_slot: u32 as "berth",
-        /// The cells in which it counts.
+        /// The density cells in which the object counts.
         grid_entry: GridEntry as "lodging",
-        /// The square of the range within which it is bulk.
+        /// The square of the range within which the object is bulk.
         reach: f32 as "reach",
-        /// How much of it the host shows, while it is real: a place in `Detail::ALL`.
+        /// How much of the object the host shows while it is real, as an index into `Detail::ALL`.
         detail: u8 as "detail",
-        /// 1 if it is real or bulk, and in the view of a viewer.
+        /// 1 if the object is real or bulk, and in the view of a viewer.
         visible: u8 as "visible",
-        /// 1 while it hibernates.
+        /// 1 while the object hibernates.
         hibernates: u8 as "hibernates",
-        /// The low bits of the id of the last mood that it has had a part in.
+        /// The low bits of the id of the last mood that the object has had a part in.
         attended: u16 as "attended",
-        /// What it is fleeing from.
+        /// What the object is fleeing from.
         fright: Fright as "fright",
-        /// How far it is from its lane, to get past another vehicle.
+        /// How far a vehicle is from its lane, to get past another vehicle.
         dodge: Dodge as "dodge",
-        /// Its way back to the network.
+        /// The object's way back to the network.
         stray: Stray as "stray",
-        /// Its own random stream.
+        /// The object's own random stream.
         random: Random as "random",
-        /// What it is doing about its needs.
+        /// What the object is doing about its needs.
         routine: Routine as "routine",
-        /// When it last met each need of its schedule, in wrapping tenths of a second on that need's clock.
+        /// When the object last met each need of its schedule, in wrapping tenths of a second on
+        /// that need's clock.
         met_at: [u32; MAX_NEEDS] as "met_at",
-        /// Where it is going.
+        /// Where the object is going.
         journey: Journey as "journey",
-        /// The next nodes of its route.
+        /// The next nodes of the object's route.
         window: Window as "window",
     }
 }
@@ -168,13 +171,14 @@ macro_rules! prefetch {
 }
 
 impl Objects {
-    /// The agent index of the object in `row`, if that is real.
+    /// The agent index of the object in `row`, if the object is real.
     #[inline(always)]
     pub fn agent_of(&self, row: usize) -> Option<usize> {
         (self.presence[row] == Presence::REAL).then(|| self.agent[row] as usize)
     }
 
-    /// Asks for what moves the object in `row`. Each column is another line of memory, and those then come side by side.
+    /// Prefetches the columns that move the object in `row`. Each column is another cache line, and
+    /// prefetching loads those side by side.
     #[inline]
     pub fn prefetch_motion(&self, row: usize) {
         prefetch!(self[row]: x, y, z, facing, moved_at, kind, presence, paces, riding, dodge, stray, routine, journey);
@@ -184,33 +188,33 @@ impl Objects {
         );
     }
 
-    /// The same for all that a frame reads of one that is real.
+    /// Prefetches the columns that a frame reads of a real object.
     #[inline]
     pub fn prefetch_body(&self, row: usize) {
         self.prefetch_motion(row);
         prefetch!(self[row]: control, health, agent, user_data, leader, window);
     }
 
-    /// The same for all that a tick reads.
+    /// Prefetches the columns that a tick reads.
     #[inline]
     pub(crate) fn prefetch_tick(&self, row: usize) {
         self.prefetch_motion(row);
         prefetch!(self[row]: control, health, quest, grid_entry, hibernates, window, random, leader, user_data);
     }
 
-    /// The same for what a choice reads besides.
+    /// Prefetches the further columns that choosing a need reads.
     #[inline]
     pub(crate) fn prefetch_choice(&self, row: usize) {
         prefetch!(self[row]: fright, membership, schedule, met_at, home, attended, inventory);
     }
 
-    /// The same for what tells whether it takes fright.
+    /// Prefetches the columns that tell whether the object takes fright.
     #[inline]
     pub(crate) fn prefetch_fright(&self, row: usize) {
         prefetch!(self[row]: kind, fright);
     }
 
-    /// The same for what decides its presence.
+    /// Prefetches the columns that decide the object's presence.
     #[inline]
     pub(crate) fn prefetch_presence(&self, row: usize) {
         prefetch!(self[row]: y, presence, control, riding);
@@ -237,7 +241,8 @@ impl Objects {
             .map_or(row, |mover| mover as usize)
     }
 
-    /// The row of the object that carries the one in `row`, and is on no other; or else that row.
+    /// The row of the object that carries the one in `row` and rides nothing itself. If nothing
+    /// carries the object, this is `row`.
     #[inline]
     pub fn root(&self, mut row: usize) -> usize {
         while !self.riding[row].parent.is_null() {

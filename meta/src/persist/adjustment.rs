@@ -34,16 +34,16 @@ pub enum AdjustmentKind {
 pub struct Adjustment {
     /// What happened.
     pub kind: AdjustmentKind,
-    /// To whom, or null.
+    /// The object that was adjusted, or null.
     pub object: ObjectId,
-    /// That object's user data.
+    /// The adjusted object's user data.
     pub user_data: u64,
-    /// The name or the key that its kind speaks of.
+    /// The name or the key that `kind` speaks of.
     pub name: String,
 }
 
 impl Adjustment {
-    /// An adjustment that is about a live object, or about none if that is null.
+    /// An adjustment that is about a live object, or about none if the id is null.
     #[doc(hidden)]
     pub fn of(
         population: &crate::Population,

@@ -33,7 +33,8 @@ pub(crate) struct FactWords {
     pub(crate) name: String,
     kind: FactType,
     default: f32,
-    /// 0 if it fades, 1 if it rises and 2 if it decays; whether that is on the game clock; and in what time.
+    /// 0 if the fact fades, 1 if it rises and 2 if it decays; whether the drift is on the game
+    /// clock; and its duration.
     drift: Option<(u8, bool, u64)>,
 }
 
@@ -79,7 +80,7 @@ struct TypeWords {
     name: String,
     walk_speed: f32,
     profile: String,
-    /// Each with whether its period is on the game clock.
+    /// The name of each need, with whether its period is on the game clock.
     needs: Vec<(String, bool)>,
 }
 
@@ -404,7 +405,7 @@ impl Carrier<'_> {
         if let Some((shore, _)) = at.ferry.take()
             && !is_suspended
         {
-            // Its ferry may be gone, so it is put ashore.
+            // The object's ferry may be gone, so the object is put ashore.
             self.population.objects.part().set_position(row, shore);
             at.anchor = shore;
             self.note(AdjustmentKind::Moved, id, "");
@@ -458,7 +459,7 @@ impl Carrier<'_> {
         Ok(())
     }
 
-    /// Keeps when each need was last met. Returns the new number of the need in hand.
+    /// Keeps when each need was last met. Returns one more than the new number of the current need.
     fn needs(&mut self, row: usize, words: &TypeWords) -> Option<u16> {
         let rules = self.setting.rules;
         let old = self.old;

@@ -1,5 +1,6 @@
-//! The references from objects to content, to the level and to each other, by name and by key. A reload, a swap of the level and a load
-//! after a patch each write that down, and tie it all again afterwards.
+//! The references from objects to content, to the level and to each other, by name and by key. A
+//! reload, a swap of the level and a load after a patch each write the references down, and restore
+//! them afterwards.
 
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -15,7 +16,7 @@ use crate::{
     Adjustment, AdjustmentKind, Behaviour, Cohesion, Inventory, Population, QuestDirective, Setting,
 };
 
-/// Saves hold this, so its layout never changes.
+/// All references, by name and by key. Saves hold this, so its layout never changes.
 #[derive(Serialize, Deserialize)]
 pub struct PersistentReferences {
     /// The keys of the static objects that are disabled.
@@ -29,11 +30,12 @@ pub struct PersistentReferences {
     groups: Vec<(ObjectId, ObjectId, u8)>,
     /// Each rider with its parent or null, and the mount that it has a bond with or null; by seat.
     riders: Vec<[ObjectId; 3]>,
-    /// Each with its end, its place and its need.
+    /// Each frightened object, with the fright's end, place and need.
     frights: Vec<(ObjectId, Time, Vec3, String)>,
     /// Two factions, and whether the host has made the first hostile to the second.
     relations: Vec<([String; 2], bool)>,
-    /// For each spawn slot whose object has vanished, in order. A save has these in a chunk of their own.
+    /// The traits kept for each spawn slot whose object has vanished, in order. A save has these in
+    /// a chunk of their own.
     #[serde(skip)]
     pub(crate) vanished: Vec<KeptTraits>,
 }
@@ -42,9 +44,10 @@ pub struct PersistentReferences {
 struct KeptSpawner {
     key: u64,
     is_disabled: bool,
-    /// Unless it is the level's: what it makes, its position, facing, radius and count.
+    /// For a spawner that is not the level's own: what it makes, its position, facing, radius and
+    /// count.
     added: Option<(String, Vec3, Vec3, f32, u32)>,
-    /// The type of each member of its kind.
+    /// The type of each member of the spawner's kind.
     members: Vec<String>,
     spawn_slots: Vec<KeptSpawnSlot>,
 }
@@ -53,7 +56,7 @@ struct KeptSpawner {
 enum KeptSpawnSlot {
     Unmade,
     Lives(ObjectId),
-    /// Its health, its level and its items.
+    /// The object has vanished, with this health, level and items.
     Away(f32, u16, Vec<(String, u32)>),
     Dead(ObjectId, [Time; 2]),
 }
@@ -67,7 +70,7 @@ struct KeptGoal {
     target: ObjectId,
     waits: (ObjectId, f32),
     rank: i32,
-    /// The share of its time that is yet to be spent.
+    /// The share of the goal's time that is yet to be spent.
     left: f32,
 }
 
@@ -83,7 +86,7 @@ impl Population {
             && self.objects.schedule[row] == 0
     }
 
-    /// Writes them down.
+    /// Writes down the references by name and by key.
     pub fn references(&self, setting: &Setting<'_>) -> PersistentReferences {
         let objects = &self.objects;
         let rules = setting.rules;
@@ -224,7 +227,7 @@ impl Population {
         }
     }
 
-    /// Writes them down, and cuts those that go by a number in content or in the level.
+    /// Writes down the references, and cuts those that go by a number in content or in the level.
     pub fn cut_references(
         &mut self,
         setting: &Setting<'_>,
@@ -250,7 +253,8 @@ impl Population {
         references
     }
 
-    /// Ties them again, and returns what no longer fits. Groups and families that are there already stay as they are.
+    /// Restores the references, and returns what no longer fits. Groups and families that are there
+    /// already stay as they are.
     pub fn retie(
         &mut self,
         setting: &Setting<'_>,

@@ -142,7 +142,7 @@ impl Population {
         adjustments
     }
 
-    /// Returns the values that were lost.
+    /// Carries the facts over to the new content. Returns the values that were lost.
     fn revise_facts(
         &mut self,
         old: &Setting<'_>,
@@ -181,7 +181,7 @@ impl Population {
                     .iter()
                     .find(|start| start.0 == fact)
                     .map_or(before.default, |start| start.1);
-                // One that nothing has changed follows the content.
+                // A fact that nothing has changed follows the content.
                 if (stored != start || before.drift.is_some())
                     && !self.inherit(new, row, before, start, stored, time, now)
                 {
@@ -236,8 +236,8 @@ impl Population {
         lost
     }
 
-    /// Gives `property` what was stored for the fact `before`, and when. Returns false if that loses any value but the one
-    /// that it had at the `start`.
+    /// Gives `property` the value that was `stored` for the fact `before`, and the `time` when it
+    /// was set. Returns false if that loses any value but the one that the fact had at the `start`.
     pub(crate) fn inherit(
         &mut self,
         setting: &Setting<'_>,

@@ -17,15 +17,15 @@ const SAME_SLOT: f32 = 0.25;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Whereabouts<'a> {
     pub(crate) position: Vec3,
-    /// Where the node is to which it has a clear line.
+    /// The position of the node to which the object has a clear line.
     pub(crate) anchor: Vec3,
     pub(crate) has_body: bool,
-    /// The key of the static object that it uses, with the numbers there of the slot that it holds and of the one
-    /// that it is at or heading for.
+    /// The key of the static object that the object uses, with the numbers there of the slot that
+    /// it holds and of the slot that it is at or heading for.
     #[serde(borrow)]
     pub(crate) place: Option<(&'a str, u32, u32)>,
     pub(crate) profile: u8,
-    /// Where its ferry lands, and that ferry's profile.
+    /// Where the object's ferry lands, and that ferry's profile.
     pub(crate) ferry: Option<(Vec3, u8)>,
     errand: Option<Trip>,
 }
@@ -167,7 +167,8 @@ impl Population {
             .collect()
     }
 
-    /// Claims the slot again for `routine`, and makes that the object's own, if the static object still fits.
+    /// Claims the slot again for `routine`, and makes that routine the object's own, if the static
+    /// object still fits.
     fn take_place(
         &mut self,
         setting: &Setting<'_>,

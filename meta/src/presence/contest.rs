@@ -17,16 +17,16 @@ struct Found {
     viewer: u32,
 }
 
-/// One that would have a place.
+/// An object that competes for a place under a cap.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    /// How unimportant it is, the bits of its distance, and the row of its root.
+    /// Packs how unimportant the object is, the bits of its distance, and the row of its root.
     rank: u64,
     row: u32,
     viewer: u32,
 }
 
-/// Scratch memory, and the result.
+/// The contest's scratch memory, and its result.
 pub(super) struct Contest {
     found: Vec<Found>,
     candidates: Vec<Candidate>,
@@ -47,7 +47,8 @@ impl Contest {
         }
     }
 
-    /// Fills `chosen`. It looks at first only as far as `horizon`, and returns the next one.
+    /// Fills `chosen`. The search looks at first only as far as `horizon`. Returns the next
+    /// horizon.
     pub(super) fn run(
         &mut self,
         population: &Population,
@@ -74,7 +75,8 @@ impl Contest {
                 share,
                 found: &mut self.found,
             });
-            // In a dense crowd, so many are within the horizon that only importance could make one real who is beyond it.
+            // In a dense crowd, so many are within the horizon that only importance could make an
+            // object beyond it real.
             let inner = (share * rules.bulk_range.0) * (share * rules.bulk_range.0);
             let has_enough = |found: &[Found], enough| {
                 found.iter().filter(|it| it.squared <= inner).count() >= enough
@@ -118,7 +120,7 @@ impl Contest {
         self.nominate(population, viewers.len(), caps[0] - fixed, |found| {
             let row = found.row as usize;
             let presence = objects.presence[found.row as usize];
-            // Few are still virtual this near, and where those are is out of date.
+            // Few objects are still virtual this near, and their stored positions are out of date.
             let exact = || {
                 flat(
                     population.position_now(setting, row) - viewers[found.viewer as usize].position,
@@ -176,7 +178,8 @@ impl Contest {
                 STICKINESS * STICKINESS
             };
             let share = found.squared / (objects.reach[row] * sticks);
-            // This spares most the search. It makes the very comparison that admits a newcomer, so rounding cannot part them.
+            // This test spares most objects the search. It makes the very comparison that admits a
+            // newcomer, so rounding cannot make the two disagree.
             let may_be_real = presence == Presence::REAL || found.squared <= range;
             (share <= 1.0 && !(may_be_real && real.binary_search(&found.row).is_ok()))
                 .then_some((0, share))
@@ -198,8 +201,9 @@ impl Contest {
         }
     }
 
-    /// Leaves in `candidates` the winners of `cap` places. `enter` gives the importance and the distance of those who may
-    /// have one. Returns whether that is all of the places.
+    /// Leaves in `candidates` the winners of `cap` places. `enter` gives the importance and the
+    /// distance of each object that may have a place. Returns whether the winners fill all of the
+    /// places.
     fn nominate(
         &mut self,
         population: &Population,
@@ -298,7 +302,7 @@ fn is_eligible(population: &Population, row: usize) -> bool {
     let journey = &objects.journey[objects.mover(row)];
     let is_there = objects.presence[row] != Presence::VIRTUAL;
     let range = interior.seen_from * if is_there { STICKINESS } else { 1.0 } + f32::from(is_there);
-    // One that goes in or comes out does so through the door.
+    // An object that goes in or comes out does so through the door.
     (journey.is_under_way() && (is_there || !interior.cuboid.holds(journey.goal)))
         || population
             .viewers()

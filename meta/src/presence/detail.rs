@@ -14,9 +14,9 @@ worded! {
     pub enum Detail {
         /// Bulk animation will do.
         Low = "low",
-        /// It can do without its finer components.
+        /// The object can do without its finer components.
         Medium = "medium",
-        /// All of it.
+        /// The host shows all of the object.
         High = "high",
     }
 }
@@ -34,13 +34,13 @@ impl Objects {
 #[repr(C)]
 #[non_exhaustive]
 pub struct DetailChange {
-    /// Which.
+    /// The object that has changed.
     pub object: ObjectId,
-    /// Its user data.
+    /// The object's user data.
     pub user_data: u64,
-    /// Its level of detail.
+    /// The object's level of detail.
     pub detail: Detail,
-    /// Whether it is in the view of a viewer.
+    /// Whether the object is in the view of a viewer.
     pub visible: bool,
 }
 
@@ -60,7 +60,7 @@ impl Presences {
                 .max(setting.rules.presence.real_range.0 * setting.rules.presence.real_range.0)
                 * STICKINESS
                 * STICKINESS;
-            // One that is in view stays so a little farther out.
+            // An object that is in view stays so a little farther out.
             let size = population.object_type(setting.rules, row).size
                 + f32::from(objects.visible[row] & 1) * 2.0;
             !objects.control[row].has(Control::UNSEEN)

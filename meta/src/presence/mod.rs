@@ -25,19 +25,19 @@ const REVIEW_FRAMES: u64 = 6;
 /// An object keeps its presence up to this many times the range, and counts as this much nearer than it is in the
 /// contest for a place. So nobody flickers at a boundary.
 const STICKINESS: f32 = 1.1;
-/// Seconds for which an object is not made real again, after the host refused to.
+/// Seconds for which an object is not made real again, after the host refused to spawn it.
 const BARRED_SECONDS: u32 = 5;
 
 /// An object whose presence has just changed.
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
-    /// Its row.
+    /// The object's row.
     pub row: usize,
-    /// What it was.
+    /// The presence that the object had.
     pub from: Presence,
-    /// What it is.
+    /// The presence that the object has now.
     pub to: Presence,
-    /// The agent that it took or left, if either is real.
+    /// The agent index that the object took or left, if `from` or `to` is real.
     pub agent: usize,
 }
 
@@ -67,7 +67,8 @@ pub struct Presences {
 }
 
 impl Presences {
-    /// Nobody real or bulk, in a population of at most `objects`. Viewers can have `pairs` of those in their lists.
+    /// Empty lists, for a population of at most `objects`. The viewers' lists can hold `pairs`
+    /// objects.
     pub fn new(rules: &PresenceRules, objects: usize, pairs: usize) -> Self {
         let real = usize::from(rules.real_cap);
         let bulk = usize::from(rules.bulk_cap);
@@ -110,7 +111,7 @@ impl Presences {
         &self.bulk
     }
 
-    /// Checks it against a population that is valid. No list has room for more than its cap.
+    /// Checks the lists against a population that is valid. No list has room for more than its cap.
     pub fn validate(&self, population: &Population) -> Validity {
         let objects = &population.objects;
         let rows = || population.ids.iter().map(|id| id.index());
@@ -162,12 +163,12 @@ impl Presences {
         setting.clocks.frame >= self.next_review || setting.is_skipping()
     }
 
-    /// Has the next frame review who is what.
+    /// Makes the next frame review every object's presence.
     pub fn hurry(&mut self) {
         self.next_review = 0;
     }
 
-    /// Takes its body from an object that the host could not spawn, in this frame's review.
+    /// Takes the body from an object that the host could not spawn, in this frame's review.
     pub fn refuse(&mut self, objects: &mut Objects, setting: &Setting<'_>, row: usize) {
         objects.barred_until[row] = (setting.clocks.play / SECOND) as u32 + BARRED_SECONDS;
         self.hurry();
@@ -206,7 +207,7 @@ impl Presences {
         self.horizon = self
             .contest
             .run(population, setting, &self.pinned, self.horizon);
-        // One that a spawner has just replaced stays virtual until it is removed.
+        // An object that a spawner has just replaced stays virtual until it is removed.
         for doomed in &population.doomed {
             self.contest
                 .chosen
@@ -239,7 +240,8 @@ impl Presences {
             .map(|&row| row as usize)
     }
 
-    /// In frames between reviews: counts those who may be seen where they are, has them heed moods, and keeps vehicles apart.
+    /// In frames between reviews: counts the real and bulk objects in the cells where they are,
+    /// wakes those that a mood overrules, and keeps vehicles apart.
     pub fn look_after(&mut self, population: &mut Population, setting: &Setting<'_>) {
         let is_turn = |turn| {
             setting.clocks.frame % REVIEW_FRAMES == turn || setting.clocks.step > SECOND / 20
@@ -284,7 +286,7 @@ impl Presences {
                 catch_up(&mut objects.part(), row, setting, &population.trails);
                 objects.moved_at[row] = now;
                 population.turns.remove(row);
-                // It may not have meant to look round for a whole period.
+                // The object may not have meant to look round for a whole period.
                 objects.routine[row].look_at = objects.routine[row].look_at.min(now + SECOND / 2);
             }
             let position = objects.position(row);
@@ -305,7 +307,7 @@ impl Presences {
                     objects.agent[row] = agent as u32;
                     objects.part().set_position(row, position + dodge.offset());
                 }
-                // What it has to do soon is booked at its first tick.
+                // What the object has to do soon is booked at its first tick.
                 Presence::VIRTUAL if objects.routine[row].need == 0 => {
                     population.turns.book(row, NEAR, now, Time::MAX)
                 }

@@ -5,7 +5,8 @@ use std::num::NonZeroU8;
 use populace_core::{Metres, PlayDuration, SECOND, Within};
 use serde::Deserialize;
 
-/// Each takes about 20 KB from the start, and content must not be able to ask a host for gigabytes.
+/// The most real objects that content may ask for. Each takes about 20 KB from the start, and
+/// content must not be able to ask a host for gigabytes.
 const MOST_SEATS: u16 = 8192;
 
 fn real_cap<'de, D: serde::Deserializer<'de>>(given: D) -> Result<u16, D::Error> {
@@ -28,15 +29,15 @@ pub struct PresenceRules {
     pub spawns_at_once: std::num::NonZeroU16,
     /// What a quest's hold adds to an object's importance.
     pub quest_importance: u8,
-    /// What a fight does.
+    /// What a fight adds to an object's importance.
     pub combat_importance: u8,
     /// Other objects this near to a viewer are bulk, however small.
     pub bulk_range: Metres,
-    /// That range for each metre of an object's size.
+    /// The bulk range for each metre of an object's size.
     pub bulk_range_per_metre: Metres,
-    /// The most that this comes to.
+    /// The longest bulk range that an object's size can give it.
     pub longest_bulk_range: Metres,
-    /// Beyond this, objects hibernate or vanish if their type does.
+    /// Beyond this range, objects hibernate or vanish if their type does.
     pub far_range: Metres,
     /// Virtual foes this near to each other fight.
     pub fight_range: Within<0, 200>,
@@ -54,9 +55,9 @@ pub struct PresenceRules {
     pub far_period: PlayDuration,
     /// Real NPCs with no target that are farther than this from every viewer think less often.
     pub think_range: Metres,
-    /// How many times less often.
+    /// How many times less often NPCs beyond `think_range` think.
     pub far_thinking: NonZeroU8,
-    /// The same for those that the host says are unseen.
+    /// How many times less often NPCs think when the host says that they are unseen.
     pub unseen_thinking: NonZeroU8,
 }
 
@@ -100,9 +101,9 @@ impl PresenceRules {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DetailLimits {
-    /// How near to a viewer they are.
+    /// How near to a viewer an object must be to have this level.
     pub within: Option<Metres>,
-    /// How many there are.
+    /// The most objects that have this level.
     pub cap: Option<u16>,
 }
 
@@ -110,9 +111,9 @@ pub struct DetailLimits {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DetailRules {
-    /// The highest level.
+    /// The limits of the highest level.
     pub high: DetailLimits,
-    /// The next. All other real objects have the lowest.
+    /// The limits of the middle level. All other real objects have the lowest.
     pub medium: DetailLimits,
 }
 

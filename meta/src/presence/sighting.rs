@@ -15,9 +15,9 @@ pub struct Sighting {
     pub viewer: u64,
     /// The object, which may have been removed.
     pub object: ObjectId,
-    /// Its user data.
+    /// The object's user data.
     pub user_data: u64,
-    /// Whether it is now real or bulk, and within its range of that viewer.
+    /// Whether the object is now real or bulk, and within its range of the viewer.
     pub entered: bool,
 }
 
@@ -36,7 +36,8 @@ impl Pair {
 }
 
 impl Presences {
-    /// Lists what has changed, viewer by viewer. One that is gone is told nothing more. Returns false if some pairs do not fit.
+    /// Lists what has changed, viewer by viewer. A viewer that is gone is told nothing more.
+    /// Returns false if some pairs do not fit.
     pub fn sight(
         &mut self,
         population: &Population,

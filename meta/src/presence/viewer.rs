@@ -8,7 +8,7 @@ use crate::Population;
 
 /// The most viewers.
 pub const MAX_VIEWERS: usize = 1024;
-/// One that moves this many metres in a frame has travelled fast.
+/// A viewer that moves this many metres in a frame has travelled fast.
 const JUMP: f32 = 100.0;
 /// What lies this many metres outside a view counts as in it, since the view turns between reviews.
 const MARGIN: f32 = 3.0;
@@ -17,18 +17,19 @@ const MARGIN: f32 = 3.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Eye {
-    /// The host's own number for it, if it wants a list of who is in its range; or zero.
+    /// The host's own number for the viewer, if the host wants a list of who is in its range; or
+    /// zero.
     pub id: u64,
-    /// Where it is.
+    /// Where the viewer is.
     pub position: Vec3,
-    /// The unit vector on the map along which it looks, or zero if it looks all round.
+    /// The unit vector on the map along which the viewer looks, or zero if it looks all round.
     pub facing: Vec2,
-    /// The cosine of half of its opening.
+    /// The cosine of half of the viewer's field of view.
     pub cosine: f32,
 }
 
 impl Eye {
-    /// Whether something of this `size` is in its view.
+    /// Whether something of this `size` is in the viewer's view.
     #[inline]
     pub(crate) fn sees(&self, position: Vec3, size: f32) -> bool {
         let offset = flat(position - self.position);
@@ -54,7 +55,8 @@ impl Population {
         &self.viewers
     }
 
-    /// Takes this frame's viewers. If one is new or has jumped, all round it is brought up to date without delay.
+    /// Takes this frame's viewers. If a viewer is new or has jumped, all round it is brought up to
+    /// date without delay.
     pub fn set_viewers(&mut self, viewers: &[Eye]) {
         let stays = |(old, new): (&Eye, &Eye)| old.position.distance(new.position) < JUMP;
         if viewers.len() > self.viewers.len() || !self.viewers.iter().zip(viewers).all(stays) {

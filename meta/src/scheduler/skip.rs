@@ -15,7 +15,7 @@ const NEAR: f32 = 10.0;
 /// Which part of a skip is under way.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Skip {
-    /// None is.
+    /// No skip is under way.
     #[default]
     None,
     /// Time passes.
@@ -30,7 +30,8 @@ impl Setting<'_> {
         self.skip != Skip::None
     }
 
-    /// Whether a journey takes the time that it is likely to. One that the host is waiting on takes its real route.
+    /// Whether a journey takes its estimated time, with no route. A journey that the host is
+    /// waiting on takes its real route.
     #[inline]
     pub(crate) fn leaps(&self, journey: &Journey, routine: &Routine, quest: u64) -> bool {
         self.skip == Skip::Leaping
@@ -41,7 +42,8 @@ impl Setting<'_> {
 }
 
 impl Ticker {
-    /// Ticks each virtual object, or at the end each that is behind, with no budget. Returns whether there was any.
+    /// Ticks each virtual object, with no budget. At the end of a skip, it ticks only those that
+    /// are behind. Returns whether any was ticked.
     pub fn make_up(
         &mut self,
         population: &mut Population,

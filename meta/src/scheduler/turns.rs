@@ -9,7 +9,8 @@ pub(crate) const NEAR: usize = 0;
 pub(crate) const FAR: usize = 1;
 /// Objects that have something to decide now. They go first, since someone may be looking.
 const WOKEN: usize = 2;
-/// The classes after those are a timing wheel, for what falls due before the period is over. Each is one notch of it.
+/// The classes from this one on are a timing wheel, for what falls due before the period is over.
+/// Each class is one notch of the wheel.
 const WHEEL: usize = 3;
 const NOTCHES: Time = 192;
 const NOTCH: Time = SECOND / 8;
@@ -23,7 +24,8 @@ pub(crate) struct Turns {
     /// How many of each class may be ticked before they are due. A class earns its length in each period, so objects
     /// that joined together are spread evenly, and no frame gets them all.
     allowance: [f32; 2],
-    /// No notch before this one has anyone, counted from the start. It only spares a search, so it is not state.
+    /// No notch before this one has anyone, counted from the start. This only spares a search, so
+    /// it is not state.
     notch: Time,
 }
 

@@ -1,4 +1,5 @@
-//! Density: how many are in or heading for each cell of the map, and each interior. The same cells find neighbours.
+//! Density: how many objects are in or heading for each cell of the map, and each interior. The
+//! same cells find neighbours.
 
 use std::num::NonZeroU32;
 
@@ -10,7 +11,7 @@ use serde::Deserialize;
 
 use crate::{Population, Rules, Setting};
 
-/// Metres that one who walks may have come since it was last counted in a cell.
+/// Metres that a walker may have come since it was last counted in a cell.
 const DRIFT: f32 = 25.0;
 /// How many objects of one cell count for a chance meeting.
 const GLANCE: usize = 64;
@@ -21,7 +22,7 @@ const GLANCE: usize = 64;
 pub struct DensityRules {
     /// The side of a cell.
     pub cell: Within<20, 10_000>,
-    /// The most objects in or heading for one.
+    /// The most objects in or heading for one cell.
     pub cap: NonZeroU32,
 }
 
@@ -38,11 +39,12 @@ impl Default for DensityRules {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GridEntry {
-    /// The cell of the map in whose list it is, and the rows before and after it there.
+    /// The cell of the map whose list holds the object, and the rows before and after it in that
+    /// list.
     listed: u32,
     previous: u32,
     next: u32,
-    /// The cell or interior that it takes room in, and the one that it has claimed room in.
+    /// The cell or interior that the object takes room in, and the one that it has claimed room in.
     here: u32,
     bound: u32,
 }
@@ -62,7 +64,7 @@ pub(crate) struct Cells {
     size: [usize; 2],
     side: f32,
     cap: u32,
-    /// How many count in each.
+    /// How many objects count in each cell and each interior.
     crowd: Column<u32>,
     /// One more than the first row in the list of each cell of the map.
     heads: Column<u32>,
@@ -85,7 +87,7 @@ impl Cells {
             .network
             .bounds()
             .map(|corner| (corner / side).floor());
-        // One more on each side takes all that is beyond the network.
+        // One more cell on each side takes all that is beyond the network.
         let size = (last - first + 3.0).to_array().map(|count| count as usize);
         let first = first - 1.0;
         let interiors: Vec<_> = (setting
@@ -195,7 +197,8 @@ impl Cells {
         (top..=bottom).flat_map(move |z| z * width + left..=z * width + right)
     }
 
-    /// For each cell of the map that has room and reaches into a circle, the corners of its part of the square round that.
+    /// For each cell of the map that has room and reaches into a circle, the corners of the cell's
+    /// part of the square round that circle.
     pub(crate) fn with_room(
         &self,
         centre: Vec2,
@@ -219,7 +222,7 @@ impl Cells {
             .filter(is_in_circle)
     }
 
-    /// The interior in which one stands at `position`.
+    /// The interior that holds `position`, if any.
     #[inline]
     pub(crate) fn interior(&self, position: Vec3) -> Option<usize> {
         let cell = self.of_map(flat(position));
@@ -249,7 +252,7 @@ impl Cells {
         self.room_at(a) == self.room_at(b)
     }
 
-    /// How many count at `position`, and how many may.
+    /// How many objects count at `position`, and how many may.
     #[inline]
     pub(crate) fn count(&self, position: Vec3) -> [u32; 2] {
         self.count_in(self.room_at(position))
@@ -264,7 +267,7 @@ impl Cells {
         ]
     }
 
-    /// Has an object count once in each of `rooms`, and nowhere else.
+    /// Counts an object once in each of `rooms`, and nowhere else.
     #[inline]
     fn recount(&mut self, grid_entry: &mut GridEntry, rooms: [u32; 2]) {
         let before = [grid_entry.here, grid_entry.bound];
@@ -322,7 +325,7 @@ impl Population {
             || objects.mover(row) != row
     }
 
-    /// Has an object count where it is by now.
+    /// Counts an object in the cell or interior where it is by now.
     #[inline]
     pub(crate) fn enter_grid(&mut self, rules: &Rules, row: usize) {
         let position = self.objects.position(row);
@@ -342,7 +345,7 @@ impl Population {
         );
     }
 
-    /// Has it count nowhere.
+    /// Removes the object from both of its density cells.
     pub(crate) fn leave_grid(&mut self, row: usize) {
         self.cells
             .recount(&mut self.objects.grid_entry[row], [0; 2]);
@@ -357,7 +360,7 @@ impl Population {
         room == self.objects.grid_entry[row].here || self.is_under_cap(row, room)
     }
 
-    /// Whether the others leave room for the object in `row` in a cell or an interior.
+    /// Whether the other objects leave room for the object in `row` in a cell or an interior.
     #[inline]
     fn is_under_cap(&self, row: usize, room: u32) -> bool {
         let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
@@ -365,7 +368,7 @@ impl Population {
         here == 0 || crowd - u32::from(room == here || room == bound) < cap
     }
 
-    /// Whether it is on its way through a cell that has no room for it.
+    /// Whether the object is on its way through a cell that has no room for it.
     pub(crate) fn is_passing_through(&self, row: usize) -> bool {
         let GridEntry { here, bound, .. } = self.objects.grid_entry[row];
         bound != 0
@@ -379,7 +382,7 @@ impl Population {
         self.cells.interior(a) == self.cells.interior(b)
     }
 
-    /// Claims room for it at `goal`, in place of any that it had claimed.
+    /// Claims room for the object at `goal`, in place of any room that it had claimed.
     #[inline]
     pub(crate) fn claim_room(&mut self, row: usize, goal: Option<Vec3>) {
         let here = self.objects.grid_entry[row].here;
@@ -404,7 +407,7 @@ impl Population {
         }
     }
 
-    /// How many count in the cell or the interior at `position`, and how many may.
+    /// How many objects count in the cell or the interior at `position`, and how many may.
     pub fn density(&self, position: Vec3) -> [u32; 2] {
         self.cells.count(position)
     }
@@ -414,12 +417,13 @@ impl Population {
         self.latest_around(centre, radius, usize::MAX)
     }
 
-    /// The same, but in a dense crowd only those who came last. One object's tick so takes a bounded time.
+    /// Like [`Self::around`], but in a dense crowd it gives only the latest arrivals in each cell.
+    /// This bounds the time of one object's tick.
     pub(crate) fn glance(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = usize> + '_ {
         self.latest_around(centre, radius, GLANCE)
     }
 
-    /// The cells of the map in which those are, each with how many count there.
+    /// The cells of the map that [`Self::around`] looks in, each with how many objects count there.
     pub(crate) fn cells_around(
         &self,
         centre: Vec3,

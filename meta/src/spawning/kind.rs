@@ -41,14 +41,14 @@ pub(crate) struct Returns {
 pub(crate) struct Member {
     pub(crate) kind: u16,
     pub(crate) level: Option<NonZeroU16>,
-    /// Whether the member before rides it.
+    /// Whether the previous member rides this one.
     pub(crate) is_mount: bool,
 }
 
 /// What a spawner makes, and by which rules.
 #[derive(Clone, Debug)]
 pub struct SpawnerKind {
-    /// Its name in content.
+    /// The kind's name in content.
     pub name: Name,
     pub(crate) members: Vec<Member>,
     pub(crate) radius: f32,
@@ -57,7 +57,7 @@ pub struct SpawnerKind {
 }
 
 impl SpawnerKind {
-    /// One that makes an object of the type `kind`, which never returns.
+    /// A spawner kind that makes one object of the type `kind`, and never replaces it.
     pub fn of_type(name: Name, kind: u16) -> Self {
         Self {
             name,
@@ -72,12 +72,12 @@ impl SpawnerKind {
         }
     }
 
-    /// The type of each object that it makes.
+    /// The type of each object that the spawner makes.
     pub fn types(&self) -> impl Iterator<Item = usize> + '_ {
         self.members.iter().map(|member| member.kind.into())
     }
 
-    /// The type that its `nth` object rides, if any.
+    /// The type that the spawner's `nth` object rides, if any.
     pub fn mount_of(&self, nth: usize) -> Option<usize> {
         self.members
             .get(nth + 1)
@@ -85,12 +85,12 @@ impl SpawnerKind {
             .map(|mount| mount.kind.into())
     }
 
-    /// How many objects it makes.
+    /// How many objects the spawner makes.
     pub fn size(&self) -> usize {
         self.members.len()
     }
 
-    /// Reads one, whose members are of some of the `types`.
+    /// Reads a spawner kind, whose members must be of some of the `types`.
     pub fn load(
         reader: &mut Reader<'_>,
         names: &Names,

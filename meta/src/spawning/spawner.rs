@@ -1,4 +1,5 @@
-//! Spawners. Each has a spawn slot for every object that it stands for, which remembers that one's fate.
+//! Spawners. Each has a spawn slot for every object that it stands for, which remembers that
+//! object's fate.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -17,19 +18,20 @@ use crate::{Cohesion, Far, Inventory, Population, Presence, Setting};
 pub const MAX_BERTHS: usize = 65_536;
 /// A frame goes on to another spawner only while it has made fewer objects than this.
 const MADE_IN_A_FRAME: usize = 64;
-/// What vanishes is made again when a viewer is within this share of the range at which it does.
+/// A vanished object is made again when a viewer is within this share of the range at which it
+/// vanishes.
 const WAKES: f32 = 0.85;
 
 code! {
     /// What has become of the object of a spawn slot.
     pub struct Fate {
-        /// It is yet to be made.
+        /// The object is yet to be made.
         UNMADE = 0,
-        /// It lives.
+        /// The object is alive.
         LIVES = 1,
-        /// It has vanished, and is made again as it was.
+        /// The object has vanished, and is made again as it was.
         AWAY = 2,
-        /// It has died, or the host has removed it.
+        /// The object has died, or the host has removed it.
         DEAD = 3,
     }
 }
@@ -37,11 +39,11 @@ code! {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct SpawnSlot {
-    /// Null unless it is there, alive or dead.
+    /// The slot's object, alive or dead. Null while it does not exist.
     pub(crate) object: ObjectId,
-    /// On the play clock, and on the game's.
+    /// When the object died, on the play clock and on the game clock.
     pub(crate) died_at: [Time; 2],
-    /// What it had when it vanished.
+    /// What the object had when it vanished.
     pub(crate) inventory: Inventory,
     pub(crate) health: f32,
     pub(crate) level: u16,
@@ -55,15 +57,16 @@ pub(crate) struct Spawner {
     pub(crate) key: u64,
     pub(crate) position: Vec3,
     pub(crate) facing: Vec3,
-    /// Its own radius, or zero for that of its kind.
+    /// The spawner's own radius, or zero for that of its kind.
     pub(crate) radius: f32,
-    /// A place in `Rules::spawners`, and how many times it makes that.
+    /// The spawner's kind, as an index into `Rules::spawners`, and how many times it makes that
+    /// kind.
     pub(crate) kind: u32,
     pub(crate) count: u32,
-    /// Its first spawn slot, and the end.
+    /// The spawner's first spawn slot, and the end of its slots.
     pub(crate) spawn_slots: [u32; 2],
     pub(crate) is_disabled: u16,
-    /// 1 if it is not the level's.
+    /// 1 if the spawner is not one of the level's own.
     pub(crate) is_added: u16,
 }
 
@@ -78,7 +81,7 @@ pub(crate) struct Spawners {
     pub(crate) all: Vec<Spawner>,
     pub(crate) spawn_slots: Vec<SpawnSlot>,
     pub(crate) vanished: Vanished,
-    /// Whose turn it is, and how many are to have theirs. Each gets one in every second.
+    /// The spawner whose turn is next, and how many are owed a turn. Each gets one in every second.
     next: u32,
     pub(crate) owed: f32,
 }
@@ -92,7 +95,8 @@ state!(Spawners {
 });
 
 impl Spawners {
-    /// Adds one that makes `what`, unless content has no such thing or that is too much.
+    /// Adds a spawner that makes `what`, unless content has no such thing or the spawner would make
+    /// too much.
     pub(crate) fn add(
         &mut self,
         setting: &Setting<'_>,
@@ -124,7 +128,7 @@ impl Spawners {
         Ok(())
     }
 
-    /// The same for a marker.
+    /// Adds the spawner that a marker describes.
     pub(crate) fn add_marker(
         &mut self,
         setting: &Setting<'_>,
@@ -217,7 +221,7 @@ impl Population {
         self.spawners.add_marker(setting, marker, true)
     }
 
-    /// Lets a spawner make objects, or stops that. Those that it has made stay.
+    /// Lets a spawner make objects, or stops it. The objects that it has made stay.
     pub fn enable_spawner(&mut self, spawner: usize, enabled: bool) {
         self.spawners.all[spawner].is_disabled = (!enabled).into();
     }
@@ -230,7 +234,8 @@ impl Population {
             .filter(|object| !object.is_null())
     }
 
-    /// Tells the spawn slot of an object, if it has one, that it has died or come back to life.
+    /// Records in an object's spawn slot, if it has one, that the object has died or come back to
+    /// life.
     pub(crate) fn note_fate(&mut self, setting: &Setting<'_>, row: usize, is_dead: bool) {
         let spawn_slot = self
             .spawners
@@ -244,7 +249,7 @@ impl Population {
         }
     }
 
-    /// Parts an object from its spawn slot, which remembers it as it is.
+    /// Detaches an object from its spawn slot, which remembers the object as it is.
     pub(crate) fn leave_spawn_slot(&mut self, row: usize) {
         let objects = &mut self.objects;
         if let Some(spawn_slot) = self
@@ -260,7 +265,7 @@ impl Population {
         }
     }
 
-    /// Has an object vanish, with the mount that it was made with.
+    /// Makes an object vanish, with the mount that it was made with.
     pub(crate) fn vanish(&mut self, setting: &Setting<'_>, row: usize, events: &mut Events) {
         let mount = self.ids.row(self.objects.riding[row].bond);
         let spawn_slot = self.objects.spawn_slot[row];
@@ -280,7 +285,7 @@ impl Population {
         }
     }
 
-    /// Has the spawn slot of an object that vanishes remember all that it has. The dead keep nothing.
+    /// Stores all that a vanishing object has in its spawn slot. The dead keep nothing.
     fn stow(&mut self, setting: &Setting<'_>, row: usize) {
         if self.objects.health[row] > 0.0 {
             self.keep_traits(setting, row);
@@ -295,7 +300,8 @@ impl Population {
             && !self.objects.is_suspended(row)
     }
 
-    /// Gives their turn to the spawners whose turn it is. Returns false if the population has no room for what one makes.
+    /// Runs the spawners whose turn it is. Returns false if the population has no room for what a
+    /// spawner makes.
     pub fn spawn(&mut self, setting: &Setting<'_>, events: &mut Events) -> bool {
         let count = self.spawners.all.len();
         let before = self.ids.live();
@@ -313,7 +319,8 @@ impl Population {
         has_room
     }
 
-    /// Has a spawner make what it lacks, as far as its rules allow. If that `is_wanted`, no viewer need be near.
+    /// Makes the objects that a spawner lacks, as far as its rules allow. If the spawner
+    /// `is_wanted`, no viewer need be near.
     pub fn tend(
         &mut self,
         setting: &Setting<'_>,
@@ -432,7 +439,7 @@ impl Population {
         for (spawn_slot, member) in members() {
             let is_due = is_due(&self.spawners.spawn_slots[spawn_slot]);
             let row = self.ids.row(self.spawners.spawn_slots[spawn_slot].object);
-            // A mount comes only with its rider. The old one stays if anyone has a use for it.
+            // A mount comes only with its rider. The old mount stays if anyone has a use for it.
             let is_spare = |row: usize| {
                 self.may_go(row)
                     && !self.objects.riding[row].has_kin()

@@ -7,10 +7,12 @@ use populace_nav::Traveller;
 use crate::spawning::spawner::Spawner;
 use crate::{Population, Setting};
 
-/// How many spots are tried for an object, and from how many of those who were made before it the best keeps away.
+/// How many spots are tried for an object, and how many of the objects made before it the best spot
+/// keeps away from.
 const SPOTS: usize = 6;
 const NEIGHBOURS: usize = 12;
-/// When none of those has room: how many cells that have some are searched, and with how many spots each.
+/// When no tried spot has room: how many cells that have room are searched, and with how many spots
+/// each.
 const CELLS: usize = 64;
 const SPOTS_PER_CELL: usize = 16;
 

@@ -13,18 +13,19 @@ use crate::{Population, Setting};
 /// What has been kept for each spawn slot.
 #[derive(Default)]
 pub(crate) struct Vanished {
-    /// For each spawn slot, a value for each of `Rules::own_facts`. One that is not set is as its type starts with it.
+    /// For each spawn slot, a value for each of `Rules::own_facts`. A fact that is not set has the
+    /// value that the object's type starts with.
     facts: Vec<Written>,
-    /// Ascending. The `row` of each is the number of a spawn slot.
+    /// The kept labels, ascending. The `row` of each is the number of a spawn slot.
     labels: Vec<Given>,
 }
 
 state!(Vanished { "facts" = facts, "labels" = labels });
 
-/// The same for one spawn slot, by name. Saves hold this, so its layout never changes.
+/// What has been kept for one spawn slot, by name. Saves hold this, so its layout never changes.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct KeptTraits {
-    /// Each with its stored value, and when that was set.
+    /// Each fact with its stored value, and when that value was set.
     facts: Vec<(FactWords, f32, Time)>,
     labels: Vec<String>,
 }
@@ -142,7 +143,8 @@ impl Population {
         self.given.reserve(kept.len());
     }
 
-    /// Has the spawn slot of the object in `row`, which is about to vanish, keep its facts and labels.
+    /// Stores the facts and labels of the object in `row`, which is about to vanish, in its spawn
+    /// slot.
     pub(crate) fn keep_traits(&mut self, setting: &Setting<'_>, row: usize) {
         let Some(spawn_slot) = (self.objects.spawn_slot[row] as usize).checked_sub(1) else {
             return;

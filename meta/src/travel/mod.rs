@@ -19,7 +19,7 @@ const SAME_GOAL: f32 = 0.05;
 /// Where an object is sent, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Trip {
-    /// Where it ends.
+    /// Where the trip ends.
     pub goal: Vec3,
     /// What to keep away from, unless its factor is zero.
     pub avoid: Area,
@@ -38,7 +38,8 @@ impl Population {
         let goes_on = journey.begin(setting.routing, position, goal, node);
         let is_short =
             self.objects.stray[row].crumbs == 0 && journey.cut_short(setting.routing, position);
-        // One that changes its mind while it waits keeps its place in the queue. Otherwise it could starve itself.
+        // An object that changes its mind while it waits keeps its place in the queue. Otherwise it
+        // could starve itself.
         if is_short || (!goes_on && (!was_waiting || journey.has_route())) {
             self.router.cancel(journey);
         }
@@ -54,8 +55,8 @@ impl Population {
         self.go(setting, row, trip.goal, node);
     }
 
-    /// Whether the object in `row` may go somewhere and back, by itself or by what it drives. The closure takes another, which
-    /// gives the node of that place for a profile.
+    /// Tests whether the object in `row` may go somewhere and back, by itself or by what it drives.
+    /// The returned closure takes a function that gives the node of that place for a profile.
     #[inline]
     pub(crate) fn reach<'a>(
         &self,
@@ -88,7 +89,7 @@ impl Population {
         }
     }
 
-    /// The same for one node.
+    /// Whether the object in `row` may go to `node` and back, by itself or by what it drives.
     pub(crate) fn may_visit(&self, setting: &Setting<'_>, row: usize, node: u32) -> bool {
         self.reach(setting, row)(&|_| Some(node))
     }
@@ -160,8 +161,8 @@ impl Population {
             .next()
     }
 
-    /// Has an object that is not suspended drop what it does, and go on the host's errand instead. If it is on that
-    /// errand already, only its gait can change.
+    /// Makes an object that is not suspended drop what it does, and go on the host's errand
+    /// instead. If it is on that errand already, only its gait can change.
     pub fn send(&mut self, setting: &Setting<'_>, row: usize, trip: &Trip, events: &mut Events) {
         let is_same = |errand: Trip| {
             errand.goal.distance(trip.goal) < SAME_GOAL
@@ -211,7 +212,7 @@ impl Population {
             && forgone.is_some_and(|node| self.may_visit(setting, row, node))
     }
 
-    /// Has an object set out for the goal of its errand again, once.
+    /// Sends an object to the goal of its errand again, once.
     pub(crate) fn resume_errand(&mut self, setting: &Setting<'_>, row: usize) {
         if let Some(trip) = self.errand(row) {
             self.objects.routine[row].has_retried = 1;
@@ -255,7 +256,7 @@ impl Population {
     pub fn halt(&mut self, row: usize) {
         self.router.cancel(&mut self.objects.journey[row]);
         self.objects.journey[row].halt();
-        // What is left in it would only make saves larger.
+        // Nodes left in the window would only make saves larger.
         self.objects.window[row] = Default::default();
     }
 
@@ -267,7 +268,7 @@ impl Population {
         self.regain(setting, row);
     }
 
-    /// Has an object start its journey again, from the node that it is by.
+    /// Restarts an object's journey from the node that it is by.
     pub fn regain(&mut self, setting: &Setting<'_>, row: usize) {
         let position = if self.objects.presence[row] == Presence::REAL {
             self.objects.position(row)
@@ -364,7 +365,8 @@ impl Population {
         }
     }
 
-    /// Has each object whose route may touch `area`, which has just become costlier, find that route again.
+    /// Finds a new route for each object whose route may touch `area`, which has just become
+    /// costlier.
     pub fn heed(&mut self, setting: &Setting<'_>, area: &Area) {
         for row in 0..self.objects.journey.len() {
             let journey = &self.objects.journey[row];

@@ -15,11 +15,12 @@ const WINDING: f32 = 1.3;
 /// What has come of a bulk object in one frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Motion {
-    /// It was not its turn.
+    /// It was not the object's turn to move.
     None,
-    /// It has been moved.
+    /// The object has been moved.
     Moved,
-    /// So it has, and there is more to see to.
+    /// The object has been moved, and there is more to do: its family must be carried along, or its
+    /// routine is due.
     Due,
 }
 
@@ -48,8 +49,9 @@ fn travel(
     journey.travel(setting.routing, window, position, pace, seconds)
 }
 
-/// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual one that has come to
-/// the end of the route that it holds keeps the time that is left, up to a period, so that it is no slower for being unseen.
+/// Moves an object on to where it is by now. Returns how long ago it arrived, if it has. A virtual
+/// object that has come to the end of the route that it holds keeps the time that is left, up to a
+/// period, so that it is no slower for being unseen.
 #[inline]
 pub(crate) fn catch_up(
     objects: &mut ObjectsPart<'_>,
@@ -116,8 +118,9 @@ pub(crate) fn catch_up(
 }
 
 impl Population {
-    /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others once a second. It wakes
-    /// those that have something to decide. `turns` gets what has come of each.
+    /// Moves the bulk objects, whose `rows` ascend: those in view in every second frame, and others
+    /// once a second. Wakes those that have something to decide. `turns` gets the outcome for each
+    /// object.
     pub fn move_bulk(
         &mut self,
         setting: &Setting<'_>,
@@ -127,7 +130,7 @@ impl Population {
     ) {
         let clocks = setting.clocks;
         for (row, turn) in rows.iter().map(|&row| row as usize).zip(&mut *turns) {
-            // Each has its own turn, so that no frame gets them all.
+            // Each object has its own turn, so that no frame gets them all.
             let second = |time: Time| (time + row as Time * (SECOND / 61)) / SECOND;
             let moves = if self.objects.visible[row] == 1 {
                 (clocks.frame as usize + row).is_multiple_of(2)
@@ -188,13 +191,13 @@ impl Population {
         }
     }
 
-    /// Where it was then.
+    /// Where an object was when it was last moved, with the offset of its dodge.
     #[inline]
     pub fn shown(&self, row: usize) -> Vec3 {
         self.objects.position(row) + self.objects.dodge[row].offset()
     }
 
-    /// Where it is now, with the journey that moves it as of then.
+    /// Where an object is now, with the journey that moves it, advanced to now.
     #[inline]
     pub fn standing(&self, setting: &Setting<'_>, row: usize) -> (Vec3, Journey) {
         let objects = &self.objects;

@@ -9,17 +9,19 @@ use crate::{Population, Presence, Setting};
 
 /// Metres a second at which a vehicle pulls aside.
 const SWERVE: f32 = 1.5;
-/// It never stops altogether, so that no ring of them can lock.
+/// The largest share of its speed that a vehicle gives up. None stops altogether, so that no ring
+/// of vehicles can lock.
 const HARDEST: f32 = 0.97;
 
 /// What a bulk vehicle does to keep clear.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Dodge {
-    /// How far it is from its lane in centimetres, and how far it wants to be in decimetres.
+    /// How far the vehicle is from its lane in centimetres, and how far it wants to be in
+    /// decimetres.
     offset: [i16; 2],
     wanted: [i8; 2],
-    /// The thousandths of its speed that it gives up.
+    /// The thousandths of its speed that the vehicle gives up.
     brake: u16,
 }
 
@@ -29,7 +31,7 @@ impl Dodge {
         Vec3::new(self.offset[0].into(), 0.0, self.offset[1].into()) * 0.01
     }
 
-    /// The share of its speed that it keeps.
+    /// The share of its speed that the vehicle keeps.
     #[inline]
     pub fn throttle(&self) -> f32 {
         1.0 - f32::from(self.brake) * 0.001
@@ -56,11 +58,11 @@ struct Vehicle {
     height: f32,
     heading: Vec2,
     speed: f32,
-    /// Half of its length.
+    /// Half of the vehicle's length.
     half: f32,
 }
 
-/// Scratch memory.
+/// Scratch memory for working out dodges.
 pub(crate) struct Traffic {
     vehicles: Vec<Vehicle>,
     grid: Grid,
@@ -136,7 +138,7 @@ impl Traffic {
 }
 
 impl Vehicle {
-    /// How far it looks for another with this `half` length.
+    /// How far this vehicle looks for another with this `half` length.
     fn look(&self, half: f32) -> f32 {
         (self.half + half) * (2.0 + self.speed / SWERVE)
     }
@@ -170,7 +172,7 @@ impl Vehicle {
                     });
                 }
             } else if (along, self.row) > (-offset.dot(other.heading), other.row) && along >= 0.0 {
-                // Of two that cross, the one that has farther to go waits.
+                // Of two vehicles that cross, the one that has farther to go waits.
                 let has_passed =
                     agreement < 0.7 && offset.dot(right) * other.heading.dot(right) > 0.0;
                 let is_clear = (agreement >= 0.7 || has_passed) && offset.dot(right).abs() > wide;

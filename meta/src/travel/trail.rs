@@ -38,7 +38,8 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
-    /// Takes in a place `offset` from the last crumb, unless no straight line leads there.
+    /// Extends the last straight stretch to a place `offset` from the last crumb, unless no
+    /// straight line leads there.
     fn stretch(&mut self, offset: Vec3) -> bool {
         let way = flat(offset);
         let length = flat(offset).length();
@@ -119,7 +120,8 @@ impl Trail {
     }
 }
 
-/// Goes back along a trail from `position` for up to `metres`, and returns those that are left.
+/// Goes back along a trail from `position` for up to `metres`, and returns the metres that are
+/// left.
 pub(crate) fn retrace(
     trails: &[Trail],
     stray: &mut Stray,
@@ -140,7 +142,7 @@ pub(crate) fn retrace(
     metres
 }
 
-/// Room for a trail for each agent, and for half as many that are no longer real.
+/// Room for a trail for each agent, and for half as many objects that are no longer real.
 pub(crate) fn trails(real_cap: usize) -> Column<Trail> {
     Column::with_capacity((real_cap + real_cap / 2 + 1).min(1 << 16))
 }
@@ -175,19 +177,20 @@ impl Population {
         Ok(())
     }
 
-    /// Whether it has a trail to go back by.
+    /// Whether the object has a trail to go back by.
     #[inline]
     pub fn has_strayed(&self, row: usize) -> bool {
         self.objects.stray[row].crumbs > 0
     }
 
-    /// Has it forget that.
+    /// Makes the object forget its trail.
     #[inline]
     pub fn drop_trail(&mut self, row: usize) {
         self.objects.stray[row] = Stray::zeroed();
     }
 
-    /// A trail that nobody uses. If there is none, one that is not real is put back where its own began.
+    /// A trail that nobody uses. If there is none, an object that is not real is put back where its
+    /// own trail began, which frees that trail.
     fn free_trail(&mut self) -> usize {
         let user = |place: usize| {
             let owner = self.trails[place].owner as usize;
@@ -233,7 +236,7 @@ impl Population {
         }
     }
 
-    /// Takes up the trail of one that has turned real on its way back.
+    /// Takes up the trail of an object that has turned real on its way back.
     pub(crate) fn resume_trail(&mut self, row: usize) {
         if let Stray {
             trail,
