@@ -5,7 +5,6 @@ use populace_meta::Property;
 use populace_planner::tree::{Forest, TreeId};
 use populace_tactics::PositionQuery;
 
-use crate::debug::glossary::TASKS;
 use crate::decision::goap::Planning;
 use crate::decision::utility::option::Choosable;
 use crate::directive::DirectiveKind;
@@ -14,8 +13,10 @@ use crate::perception::stimulus::StimulusKind;
 use crate::squad::disturbance::Role;
 use crate::tactical::positions::Preset;
 use crate::tactical::volume::VolumeKind;
-use crate::tasks::movement::Movement;
-use crate::tasks::task::{Destination, TaskEntry};
+use crate::tasks::kinds;
+use crate::tasks::kinds::go_to::Destination;
+use crate::tasks::kinds::movement::Movement;
+use crate::tasks::task::TaskEntry;
 use crate::{Action, Bark, DisturbanceRules, FactRegistry, PartyRules, Senses, Token};
 
 /// What a real NPC's type gives it.
@@ -129,9 +130,9 @@ impl AgentDefinitions {
 
     /// The name of each task that is built in.
     pub(crate) fn built_in_tasks(&self) -> impl Iterator<Item = &str> + Clone {
-        TASKS
+        kinds::BUILT_IN
             .iter()
-            .map(|[name, ..]| self.renamed.get("tasks", name))
+            .map(|task| self.renamed.get("tasks", task.name))
     }
 
     /// Each subject that is built in, with its name.

@@ -3,7 +3,7 @@
 use populace_meta::Property;
 
 use crate::AgentDefinitions;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{GoTo, TaskKind, Visit};
 
 /// A reason to go to the static objects that have a label.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +35,10 @@ impl AgentDefinitions {
         let mut uses = Vec::new();
         for task in trees.flat_map(|tree| self.forest.tree(tree).tasks.clone()) {
             let (destination, needs_way_back) = match self.tasks[task as usize].kind {
-                TaskKind::Visit(Some(destination)) => (&self.destinations[destination], true),
-                TaskKind::GoTo(destination) => (&self.destinations[destination], false),
+                TaskKind::Visit(Visit(Some(destination))) => {
+                    (&self.destinations[destination], true)
+                }
+                TaskKind::GoTo(GoTo(destination)) => (&self.destinations[destination], false),
                 _ => continue,
             };
             if !destination.or_nearest {

@@ -15,7 +15,8 @@ use crate::decision::tree::candidates;
 use crate::decision::utility::choose::{ALL, ORDERED, OptionPhase};
 use crate::facts::subject::{Spot, Subject};
 use crate::facts::values::View;
-use crate::tasks::task::{FIRST_COVER, TaskKind};
+use crate::tasks::kinds::TaskKind;
+use crate::tasks::task::FIRST_COVER;
 use crate::{Agents, Scene};
 
 fn at(scene: &Scene<'_>, place: u32) -> String {
@@ -34,7 +35,7 @@ impl Agents {
             .channels()
             .rfind(|channel| tasks.kept >> channel & 1 == 0)?;
         let entry = scene.definitions.tasks[tasks[channel].number as usize];
-        (!matches!(entry.kind, TaskKind::Routine)).then_some(entry.name)
+        (!matches!(entry.kind, TaskKind::Routine(_))).then_some(entry.name)
     }
 
     /// Appends all that there is to say of the NPC `agent`. Options and goals are weighed for this, as of now.

@@ -6,7 +6,8 @@ use populace_meta::{Population, Presences};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::perception::contact::Contact;
-use crate::tasks::task::{FIRST_COVER, Step, Task, TaskKind};
+use crate::tasks::kinds::TaskKind;
+use crate::tasks::task::{FIRST_COVER, Step, Task};
 use crate::{Agents, Scene};
 
 impl Agents {

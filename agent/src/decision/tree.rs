@@ -13,7 +13,8 @@ use crate::decision::utility::option::Readiness;
 use crate::facts::values::{FactContext, View};
 use crate::perception::contact::{CONTACTS, Contact};
 use crate::tables::{BrainsPart, GRAIN};
-use crate::tasks::task::{Step, Task, TaskKind};
+use crate::tasks::kinds::{Finish, TaskKind};
+use crate::tasks::task::{Step, Task};
 use crate::{AgentDefinitions, Agents, Scene};
 
 /// What a thought leaves for Resolve to do.
@@ -306,7 +307,7 @@ impl Brain for Thinker<'_, '_> {
         let mut task = Task::zeroed();
         task.number = number;
         task.runs = entry.runs.unwrap_or(true).into();
-        if let TaskKind::Finish { fails: true, .. } = entry.kind {
+        if let TaskKind::Finish(Finish { fails: true, .. }) = entry.kind {
             task.recall(
                 if matches!(self.last_cause.0, Reason::Outranked | Reason::Ended) {
                     Reason::Condition

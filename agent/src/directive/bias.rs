@@ -9,7 +9,7 @@ use super::{Directive, DirectiveRules, Layer};
 use crate::facts::values::View;
 use crate::party::WANTED;
 use crate::perception::contact::Contact;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{Act, TaskKind};
 use crate::{Agents, Scene};
 
 /// A directive that is farther off than this draws an NPC to the positions that lie this far toward it.
@@ -35,7 +35,7 @@ impl View<'_> {
         let scene = self.fact_context.scene;
         let objective = self.directive(Layer::Objective)?;
         let evades = |task| match scene.definitions.kind(task) {
-            TaskKind::Act(action) => scene.definitions.performances[action].evades > 0.0,
+            TaskKind::Act(Act(action)) => scene.definitions.performances[action].evades > 0.0,
             kind => matches!(kind, TaskKind::Flee(..)),
         };
         let leash =

@@ -1,53 +1,20 @@
 //! The facts that content can name, and where their values come from.
 
 use populace_core::{Condition, FactId, FactNames, FactType, Name, Names, Renamed};
-use populace_meta::{Control, MOST_ITEMS, Property, Rules};
+use populace_meta::{MOST_ITEMS, Property, Rules};
 use populace_planner::Score;
 
 use crate::directive::Layer;
+use crate::facts::built_in::BUILT_IN;
 use crate::facts::subject::Subject;
-use crate::{AlertLevel, Script};
 
 /// Where the value of a fact comes from. A number about what is not there is infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
-    TargetKnown,
-    TargetVisible,
-    TargetDistance,
-    TargetUnseenSeconds,
-    TargetInCover,
+    /// A place in [`BUILT_IN`].
+    BuiltIn(usize),
     TargetThreat,
-    Alertness,
-    Alert,
-    AlertSeconds,
-    Script,
-    InterestDistance,
-    InterestSeconds,
-    InHazard,
-    InCover,
-    Moving,
-    Mounted,
-    Mood,
-    Hour,
-    TargetSeenSeconds,
-    TargetReachable,
-    TargetMounted,
-    HealthShare,
-    Acting,
-    Driving,
-    Driven,
-    FreeSeats,
     Role,
-    ArcHeight,
-    Controlled,
-    PartyInCombat,
-    PartyProvoked,
-    Flying,
-    InTether,
-    TargetInTether,
-    TetherReachable,
-    TargetBearing,
-    TargetHealthShare,
     /// A place in `FactRegistry::counts`.
     Count(usize),
     /// Each of these is about a subject.
@@ -93,255 +60,6 @@ impl Origin {
             ),
         ]
     }
-}
-
-/// The facts that are built in, each with its meaning. `moods` are the words of `local_mood`.
-pub(crate) fn built_in(moods: Vec<String>) -> Vec<(&'static str, FactType, Origin, &'static str)> {
-    use FactType::{Choice, Flag, Number};
-    vec![
-        (
-            "target.known",
-            Flag,
-            Origin::TargetKnown,
-            "Whether it has a target",
-        ),
-        (
-            "target.visible",
-            Flag,
-            Origin::TargetVisible,
-            "Whether it sees that now",
-        ),
-        (
-            "target.distance",
-            Number,
-            Origin::TargetDistance,
-            "To where it last knew the target to be",
-        ),
-        (
-            "target.unseen_seconds",
-            Number,
-            Origin::TargetUnseenSeconds,
-            "Since it last saw the target itself, or first learnt of it",
-        ),
-        (
-            "in_cover",
-            Flag,
-            Origin::InCover,
-            "Whether it has reached a cover that is not in the open",
-        ),
-        (
-            "moving",
-            Flag,
-            Origin::Moving,
-            "Whether it has somewhere to go",
-        ),
-        (
-            "hour",
-            Number,
-            Origin::Hour,
-            "The time of day, from 0 up to 24",
-        ),
-        (
-            "health",
-            Number,
-            Origin::Written(Property::Health),
-            "What was last written. At zero it is dead: it does nothing, and is nobody's target",
-        ),
-        (
-            "target.health",
-            Number,
-            Origin::OfTarget(Property::Health),
-            "Its target's health",
-        ),
-        (
-            "unseen",
-            Flag,
-            Origin::Written(Property::Flag(Control::UNSEEN)),
-            "The host can write this, so that it thinks less often",
-        ),
-        (
-            "in_low_cover",
-            Flag,
-            Origin::Written(Property::Flag(Control::IN_LOW_COVER)),
-            "The host can write this of a player who is down behind low cover",
-        ),
-        (
-            "target.in_cover",
-            Flag,
-            Origin::TargetInCover,
-            "Whether its target was in cover when last seen",
-        ),
-        (
-            "target.threat",
-            Number,
-            Origin::TargetThreat,
-            "Its target's threat",
-        ),
-        ("alertness", Number, Origin::Alertness, "From 0 to 100"),
-        (
-            "alert",
-            Choice(
-                AlertLevel::ALL
-                    .iter()
-                    .map(|level| level.name().into())
-                    .collect(),
-            ),
-            Origin::Alert,
-            "The level that this has led to",
-        ),
-        (
-            "alert.seconds",
-            Number,
-            Origin::AlertSeconds,
-            "How long it has had that level",
-        ),
-        (
-            "alert.script",
-            Choice(
-                Script::ALL
-                    .iter()
-                    .map(|script| script.name().into())
-                    .collect(),
-            ),
-            Origin::Script,
-            "The level that a post holds it at. Test it to skip an entry reaction",
-        ),
-        (
-            "interest.distance",
-            Number,
-            Origin::InterestDistance,
-            "To its point of interest",
-        ),
-        (
-            "interest.seconds",
-            Number,
-            Origin::InterestSeconds,
-            "Since that last moved by over 4 m",
-        ),
-        (
-            "in_hazard",
-            Flag,
-            Origin::InHazard,
-            "Whether it stands in a hazard",
-        ),
-        (
-            "level",
-            Number,
-            Origin::Written(Property::Level),
-            "A whole number from 1, which the host can write",
-        ),
-        (
-            "target.level",
-            Number,
-            Origin::OfTarget(Property::Level),
-            "Its target's level",
-        ),
-        (
-            "mounted",
-            Flag,
-            Origin::Mounted,
-            "Whether it is on another object",
-        ),
-        (
-            "local_mood",
-            Choice(moods),
-            Origin::Mood,
-            "The mood where it is, or `none`",
-        ),
-        (
-            "target.seen_seconds",
-            Number,
-            Origin::TargetSeenSeconds,
-            "How long it has had its target in sight",
-        ),
-        (
-            "target.reachable",
-            Flag,
-            Origin::TargetReachable,
-            "Whether it has a way to its target that no hazard has just barred",
-        ),
-        (
-            "target.mounted",
-            Flag,
-            Origin::TargetMounted,
-            "Whether its target is on another object",
-        ),
-        (
-            "target.health_share",
-            Number,
-            Origin::TargetHealthShare,
-            "The same as `health_share`, of its target",
-        ),
-        (
-            "health_share",
-            Number,
-            Origin::HealthShare,
-            "Its health over what its type starts with",
-        ),
-        ("acting", Flag, Origin::Acting, "Whether it plays an action"),
-        (
-            "driving",
-            Flag,
-            Origin::Driving,
-            "Whether it drives what it is on",
-        ),
-        ("driven", Flag, Origin::Driven, "Whether anyone does"),
-        (
-            "free_seats",
-            Number,
-            Origin::FreeSeats,
-            "How many more it can carry",
-        ),
-        (
-            "arc.height",
-            Number,
-            Origin::ArcHeight,
-            "What its last `find_arc` found",
-        ),
-        (
-            "controlled",
-            Flag,
-            Origin::Controlled,
-            "Whether a player controls it",
-        ),
-        (
-            "party.in_combat",
-            Flag,
-            Origin::PartyInCombat,
-            "Whether anyone targets its party",
-        ),
-        (
-            "party.provoked",
-            Flag,
-            Origin::PartyProvoked,
-            "Whether its party has dealt or taken damage",
-        ),
-        ("flying", Flag, Origin::Flying, "Whether it is in the air"),
-        (
-            "in_tether",
-            Flag,
-            Origin::InTether,
-            "Whether it is inside its tether. With no tether it is",
-        ),
-        (
-            "target.in_tether",
-            Flag,
-            Origin::TargetInTether,
-            "The same of its target",
-        ),
-        (
-            "tether.reachable",
-            Flag,
-            Origin::TetherReachable,
-            "Whether it has a route to the middle of its tether. With no tether it has",
-        ),
-        (
-            "target.bearing",
-            Number,
-            Origin::TargetBearing,
-            "The degrees from its facing to its target, which are above zero to the right",
-        ),
-    ]
 }
 
 /// The facts that follow from what content declares, each with its meaning.
@@ -407,13 +125,18 @@ impl FactRegistry {
     /// The facts that are built in, and one for each item.
     pub(crate) fn new(rules: &Rules, names: &mut Names, renamed: &Renamed) -> Self {
         let mut all = Self::default();
-        let moods = ["none"]
+        let moods: Vec<_> = ["none"]
             .into_iter()
             .chain(rules.moods.iter().map(|mood| names.text(mood.name)))
             .map(Into::into)
             .collect();
-        for (text, kind, origin, _) in built_in(moods) {
-            all.add(names, &renamed.fact(text, &[]), kind, origin);
+        for (place, fact) in BUILT_IN.iter().enumerate() {
+            all.add(
+                names,
+                &renamed.fact(fact.name, &[]),
+                fact.fact_type(&moods),
+                fact.origin(place),
+            );
         }
         for (text, subject, _) in Subject::BUILT_IN.into_iter().skip(2) {
             for (form, kind, origin) in Origin::about(subject) {

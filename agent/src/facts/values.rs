@@ -1,20 +1,23 @@
 //! Working out the values of facts.
 
 use populace_core::lanes::prefetch_all;
-use populace_core::{Condition, FactId, FactType, Jobs, ObjectId, Rows, flat, seconds};
-use populace_meta::Population;
+use populace_core::{Condition, FactId, FactType, Jobs, ObjectId, Rows, Time, flat, seconds};
+use populace_meta::{Objects, Population};
+use populace_nav::Journey;
 use populace_planner::tree::Status;
 
 use crate::decision::goap::Announcement;
+use crate::facts::built_in::BUILT_IN;
 use crate::facts::reachability::Barrier;
 use crate::facts::registry::Origin;
 use crate::perception::alert::Alert;
 use crate::perception::contact::Contact;
 use crate::perception::stimulus::Memory;
-use crate::squad::Squads;
+use crate::squad::{Duty, Squads};
 use crate::tables::GRAIN;
 use crate::tactical::volume::Sort;
-use crate::tasks::task::{TaskKind, Tasks};
+use crate::tasks::kinds::TaskKind;
+use crate::tasks::task::Tasks;
 use crate::{Agents, Posting, Scene, Volumes};
 
 /// An NPC that holds a cover is in it within this many metres.
@@ -77,8 +80,75 @@ impl View<'_> {
             .sort(&self.fact_context.population.objects, self.row)
     }
 
+    #[inline]
+    pub(super) fn objects(&self) -> &Objects {
+        &self.fact_context.population.objects
+    }
+
+    #[inline]
+    pub(crate) fn journey(&self) -> &Journey {
+        &self.objects().journey[self.row]
+    }
+
+    #[inline]
+    pub(super) fn duty(&self) -> &Duty {
+        &self.fact_context.squads.duties[self.agent]
+    }
+
+    /// The row of its target, unless that is gone.
+    #[inline]
+    pub(super) fn target_row(&self) -> Option<usize> {
+        self.fact_context.population.ids.row(self.target_id())
+    }
+
+    /// Metres to `place`, which are infinite if there is none.
+    #[inline]
+    pub(super) fn distance_to(&self, place: Option<glam::Vec3>) -> f32 {
+        place.map_or(f32::INFINITY, |place| place.distance(self.position()))
+    }
+
+    #[inline]
+    pub(super) fn seconds_since(&self, time: Time) -> f32 {
+        seconds(self.fact_context.scene.now() - time)
+    }
+
+    /// The health of the object in `row` over what its type starts with, which is infinite if there is none.
+    #[inline]
+    pub(super) fn health_share(&self, row: Option<usize>) -> f32 {
+        let FactContext {
+            scene, population, ..
+        } = self.fact_context;
+        row.map_or(f32::INFINITY, |row| {
+            population.objects.health[row] / population.object_type(scene.setting.rules, row).health
+        })
+    }
+
+    /// Whether the object in `row` is on another.
+    #[inline]
+    pub(super) fn is_mounted(&self, row: usize) -> bool {
+        !self.objects().riding[row].parent.is_null()
+    }
+
+    pub(super) fn is_hovering(&self) -> bool {
+        let definitions = self.fact_context.scene.definitions;
+        self.tasks
+            .iter()
+            .any(|task| matches!(definitions.kind(task), TaskKind::Hover(_)))
+    }
+
+    /// Whether it has reached a cover that is not in the open.
+    pub(super) fn is_in_cover(&self) -> bool {
+        let reached = self.tasks.iter().filter(|task| task.status == Status::DONE);
+        reached
+            .filter_map(|task| self.fact_context.scene.cover_of(task))
+            .any(|cover| {
+                cover.height != populace_tactics::CoverHeight::Open
+                    && flat(cover.position - self.position()).length() < AT_COVER
+            })
+    }
+
     /// The degrees from its facing to `place`, which are above zero to the right.
-    fn bearing(&self, place: glam::Vec3) -> f32 {
+    pub(super) fn bearing(&self, place: glam::Vec3) -> f32 {
         let facing = flat(self.fact_context.population.objects.facing[self.row]);
         let way = flat(place - self.position());
         libm::atan2f(facing.perp_dot(way), facing.dot(way)).to_degrees()
@@ -140,68 +210,9 @@ impl View<'_> {
         let sensed = |kind: usize| {
             memories[self.agent][kind].if_fresh(&scene.definitions.stimuli[kind], scene.now())
         };
-        let health_share = |row: usize| {
-            population.objects.health[row] / population.object_type(scene.setting.rules, row).health
-        };
-        let is_mounted = |row: usize| !population.objects.riding[row].parent.is_null();
         match facts.origins[fact.0].1 {
-            Origin::TargetKnown => target.is_some().into(),
-            Origin::TargetVisible => target.is_some_and(|target| target.visible == 1).into(),
-            Origin::TargetDistance => {
-                target.map_or(none, |target| target.position.distance(self.position()))
-            }
-            Origin::TargetUnseenSeconds => target.map_or(none, |target| {
-                if target.visible == 1 {
-                    0.0
-                } else {
-                    seconds(scene.now() - target.sighted_at)
-                }
-            }),
-            Origin::InCover => {
-                let mut held = self
-                    .tasks
-                    .iter()
-                    .filter(|task| task.status == Status::DONE)
-                    .filter_map(|task| scene.cover_of(task));
-                held.any(|cover| {
-                    cover.height != populace_tactics::CoverHeight::Open
-                        && flat(cover.position - self.position()).length() < AT_COVER
-                })
-                .into()
-            }
-            Origin::TargetInCover => target.is_some_and(|target| target.in_cover == 1).into(),
+            Origin::BuiltIn(place) => BUILT_IN[place].value(self),
             Origin::TargetThreat => self.threat(),
-            Origin::Alertness => self.alert.value,
-            Origin::Alert => self.alert.level() as u32 as f32,
-            Origin::AlertSeconds => seconds(scene.now() - self.alert.since),
-            Origin::Script => self.post.script() as u32 as f32,
-            Origin::InterestDistance => self
-                .alert
-                .interest()
-                .map_or(none, |place| place.distance(self.position())),
-            Origin::InterestSeconds => self
-                .alert
-                .interest()
-                .map_or(none, |_| seconds(scene.now() - self.alert.moved_at)),
-            Origin::InHazard => self.hazard().is_some().into(),
-            Origin::Moving => population.objects.journey[self.row].is_moving().into(),
-            Origin::Mounted => is_mounted(self.row).into(),
-            Origin::Mood => self.mood().map_or(0.0, |mood| mood as f32 + 1.0),
-            Origin::Hour => scene.setting.clocks.hour(),
-            Origin::TargetSeenSeconds => target.map_or(0.0, |target| target.steady),
-            Origin::TargetReachable => target.is_none_or(|it| self.can_reach(it)).into(),
-            Origin::TargetMounted => population
-                .ids
-                .row(self.target_id())
-                .is_some_and(is_mounted)
-                .into(),
-            Origin::HealthShare => health_share(self.row),
-            Origin::Acting => self.is_acting().into(),
-            Origin::Driving => population.objects.drives(self.row).into(),
-            Origin::Driven => {
-                (population.objects.mover(self.row) != population.objects.root(self.row)).into()
-            }
-            Origin::FreeSeats => population.free_seats(&scene.setting, self.row) as f32,
             Origin::Role => {
                 let own = squads.duties[self.agent].role;
                 scene
@@ -211,36 +222,6 @@ impl View<'_> {
                     .find(|role| role.name == own)
                     .map_or(0.0, |role| role.word)
             }
-            Origin::ArcHeight => squads.duties[self.agent].arc,
-            Origin::Controlled => squads.duties[self.agent].allegiance.standing.is_player as f32,
-            Origin::PartyInCombat => squads.duties[self.agent].allegiance.is_in_combat.into(),
-            Origin::PartyProvoked => squads.duties[self.agent].allegiance.is_provoked.into(),
-            Origin::Flying => {
-                let hovers = self
-                    .tasks
-                    .iter()
-                    .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover));
-                (hovers || population.objects.journey[self.row].is_flying()).into()
-            }
-            Origin::InTether => self
-                .tether()
-                .is_none_or(|tether| tether.holds(self.position()))
-                .into(),
-            Origin::TetherReachable => self
-                .tether()
-                .is_none_or(|tether| !self.is_cut_off(tether.cuboid.base))
-                .into(),
-            Origin::TargetInTether => target
-                .is_some_and(|target| {
-                    self.tether()
-                        .is_none_or(|tether| tether.holds(target.position))
-                })
-                .into(),
-            Origin::TargetBearing => target.map_or(none, |target| self.bearing(target.position)),
-            Origin::TargetHealthShare => population
-                .ids
-                .row(self.target_id())
-                .map_or(none, health_share),
             Origin::Count(count) => {
                 let (within, is_round_target) = facts.counts[count];
                 let centre = if is_round_target {
@@ -256,13 +237,13 @@ impl View<'_> {
                     .count() as f32
             }
             Origin::Known(subject) => self.locate(subject).is_some().into(),
-            Origin::Distance(subject) => self
-                .locate(subject)
-                .map_or(none, |spot| spot.place.distance(self.position())),
-            Origin::HealthShareOf(subject) => self
-                .locate(subject)
-                .and_then(|spot| population.ids.row(spot.object))
-                .map_or(none, health_share),
+            Origin::Distance(subject) => {
+                self.distance_to(self.locate(subject).map(|spot| spot.place))
+            }
+            Origin::HealthShareOf(subject) => {
+                let spot = self.locate(subject);
+                self.health_share(spot.and_then(|spot| population.ids.row(spot.object)))
+            }
             Origin::Directive(layer) => self
                 .directive(layer)
                 .map_or(0.0, |directive| directive.number() as f32 + 1.0),
@@ -287,7 +268,7 @@ impl View<'_> {
                 .map(|(_, factor)| factor)
                 .product(),
             Origin::Written(property) => population.property(&scene.setting, self.row, property),
-            Origin::OfTarget(property) => match population.ids.row(self.target_id()) {
+            Origin::OfTarget(property) => match self.target_row() {
                 Some(row) => population.property(&scene.setting, row, property),
                 None if facts.words[fact.0].1 == FactType::Flag => 0.0,
                 None => none,
@@ -298,7 +279,7 @@ impl View<'_> {
                 sensed(kind).map_or(none, |memory| memory.age(scene.now()))
             }
             Origin::SensedDistance(kind) => {
-                sensed(kind).map_or(none, |memory| memory.position.distance(self.position()))
+                self.distance_to(sensed(kind).map(|memory| memory.position))
             }
             Origin::SensedBearing(kind) => {
                 sensed(kind).map_or(none, |memory| self.bearing(memory.position))

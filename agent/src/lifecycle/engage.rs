@@ -3,7 +3,7 @@
 use populace_meta::{Control, Population, Presences};
 
 use crate::facts::subject::Subject;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{Mount, TaskKind};
 use crate::{Agents, Scene};
 
 impl Agents {
@@ -23,13 +23,13 @@ impl Agents {
                 .iter()
                 .any(|task| match scene.definitions.kind(task) {
                     // The one that it is making for may fill up.
-                    TaskKind::Mount(Subject::Sought(kind)) => {
+                    TaskKind::Mount(Mount(Subject::Sought(kind))) => {
                         let sought = &scene.definitions.sought[kind];
                         view.position().distance(own.position()) <= sought.within
                             && population.free_seats(&scene.setting, own.row) > 0
                             && sought.gate.as_ref().is_none_or(|gate| own.holds(gate))
                     }
-                    TaskKind::Mount(subject) => view
+                    TaskKind::Mount(Mount(subject)) => view
                         .locate(subject)
                         .is_some_and(|spot| spot.object == self.brains.object[agent]),
                     _ => false,
@@ -42,7 +42,7 @@ impl Agents {
             || own
                 .tasks
                 .iter()
-                .any(|task| matches!(scene.definitions.kind(task), TaskKind::KeepReal))
+                .any(|task| matches!(scene.definitions.kind(task), TaskKind::KeepReal(_)))
             || mounting.iter().any(is_wanted)
     }
 

@@ -5,8 +5,8 @@ use populace_meta::{Adjustment, AdjustmentKind, Population};
 use serde::{Deserialize, Serialize};
 
 use crate::directive::KeptDirectives;
+use crate::lifecycle::creations::Creation;
 use crate::party::Standing;
-use crate::tasks::make::Creation;
 use crate::{Agents, Posting, Preference, Scene, Volume};
 
 /// All of that by name, for other content. Saves hold this, so its layout never changes.

@@ -20,7 +20,8 @@ use toml::Spanned;
 
 use crate::tactical::positions::Preset;
 use crate::tactical::volume::VolumeKind;
-use crate::tasks::task::{Reach, TaskEntry, TaskKind};
+use crate::tasks::kinds::{Routine, TaskKind};
+use crate::tasks::task::TaskEntry;
 use crate::{AgentDefinitions, AlertLevel, FactRegistry};
 
 /// Definitions in the making. An entry that has problems is left out, or is only a name, and then nothing is run.
@@ -162,7 +163,7 @@ impl<'a, 'i> Loader<'a, 'i> {
     /// A tree that only runs the routine.
     pub fn routine(&mut self) -> TreeId {
         self.definitions.routine = self
-            .lone_task(Region::Type, "routine", TaskKind::Routine, None)
+            .lone_task(Region::Type, "routine", TaskKind::Routine(Routine), None)
             .0;
         self.definitions.routine
     }
@@ -211,7 +212,7 @@ impl<'a, 'i> Loader<'a, 'i> {
     }
 
     /// Reads a table of changes to facts that can be written, and gives its place in `AgentDefinitions::writes`.
-    fn writes(&mut self, reader: &mut Reader<'_>, table: Option<&Value<'_>>) -> usize {
+    pub(crate) fn writes(&mut self, reader: &mut Reader<'_>, table: Option<&Value<'_>>) -> usize {
         let writes = reader.by_fact(table, self.facts(), |reader, fact, kind, value| {
             Some((
                 self.writable(reader, fact, value)?,
@@ -245,11 +246,4 @@ impl<'a, 'i> Loader<'a, 'i> {
         self.definitions.planning.hash = planning_hash;
         self.definitions
     }
-}
-
-fn reach(range: Option<populace_core::Metres>, in_sight: Option<bool>) -> Option<Reach> {
-    range.map(|range| Reach {
-        metres: range.0,
-        in_sight: in_sight.unwrap_or(true),
-    })
 }

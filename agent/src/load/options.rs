@@ -6,10 +6,11 @@ use populace_planner::tree::Region;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Loader, or_else, reach};
+use super::{Loader, or_else};
 use crate::decision::utility::option::{Aim, Choosable};
 use crate::facts::subject::Subject;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{Approach, TaskKind};
+use crate::tasks::task::Reach;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -144,18 +145,24 @@ impl<'i> Loader<'_, 'i> {
                 .collect(),
             cooldown: or_else(entry.cooldown, 0),
             retry_after: or_else(entry.retry_after, SECOND),
-            approach: reach(entry.range, entry.in_sight).map(|reach| {
-                (
-                    reach,
-                    self.lone_task(
-                        Region::Option,
-                        "approach",
-                        TaskKind::Approach(reach, Subject::Target),
-                        None,
+            approach: entry
+                .range
+                .map(|range| Reach::new(range, entry.in_sight))
+                .map(|reach| {
+                    (
+                        reach,
+                        self.lone_task(
+                            Region::Option,
+                            "approach",
+                            TaskKind::Approach(Approach {
+                                reach,
+                                subject: Subject::Target,
+                            }),
+                            None,
+                        )
+                        .0,
                     )
-                    .0,
-                )
-            }),
+                }),
             prepare: prepare.flatten(),
             tree: tree?,
         };

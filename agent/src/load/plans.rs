@@ -12,10 +12,11 @@ use populace_planner::tree::{Region, TreeId};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Loader, Targets, or_else, reach};
+use super::{Loader, Targets, or_else};
 use crate::decision::goap::{Goal, Learner, MOST_SITES, PlanAction, Station, Variant};
 use crate::tasks::action::ActionEntry;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{Act, Approach, TaskKind, Visit};
+use crate::tasks::task::Reach;
 
 type Cost = Within<0, 1_000_000>;
 
@@ -222,7 +223,7 @@ impl<'i> Loader<'_, 'i> {
             self.lone_task(
                 region,
                 name,
-                TaskKind::Act(self.definitions.performances.len() - 1),
+                TaskKind::Act(Act(self.definitions.performances.len() - 1)),
                 None,
             )
             .0,
@@ -303,7 +304,7 @@ impl<'i> Loader<'_, 'i> {
         }
         let entry = entry?;
         let number = self.definitions.planning.actions.len();
-        let reach = reach(entry.range, entry.in_sight);
+        let reach = entry.range.map(|range| Reach::new(range, entry.in_sight));
         let walk = match (table.get("at"), reach) {
             _ if all.iter().all(|terms| terms.effects.is_empty())
                 && !table.contains_key("effects") =>
@@ -320,13 +321,16 @@ impl<'i> Loader<'_, 'i> {
                 );
             }
             (Some(_), None) => {
-                Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(None), None))
+                Some(self.lone_task(Region::Step, "visit", TaskKind::Visit(Visit(None)), None))
             }
             (None, reach) => reach.map(|reach| {
                 self.lone_task(
                     Region::Step,
                     "approach",
-                    TaskKind::Approach(reach, crate::facts::subject::Subject::Target),
+                    TaskKind::Approach(Approach {
+                        reach,
+                        subject: crate::facts::subject::Subject::Target,
+                    }),
                     None,
                 )
             }),

@@ -6,7 +6,8 @@ use populace_meta::Population;
 use populace_planner::tree::Status;
 
 use crate::facts::subject::Subject;
-use crate::tasks::task::{Step, TaskKind};
+use crate::tasks::kinds::{Act, LookAt, TaskKind};
+use crate::tasks::task::Step;
 use crate::{Agents, Scene};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,7 +53,7 @@ impl Agents {
         overrides.hovers = view
             .tasks
             .iter()
-            .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover))
+            .any(|task| matches!(scene.definitions.kind(task), TaskKind::Hover(_)))
             .into();
         for task in view
             .tasks
@@ -61,8 +62,8 @@ impl Agents {
         {
             let entry = &scene.definitions.tasks[task.number as usize];
             let (subject, is_away) = match entry.kind {
-                TaskKind::LookAt { subject, away, .. } => (Some(subject), away),
-                TaskKind::Act(action) if task.step == Step::WAITING => {
+                TaskKind::LookAt(LookAt { subject, away, .. }) => (Some(subject), away),
+                TaskKind::Act(Act(action)) if task.step == Step::WAITING => {
                     overrides.halts |= u8::from(scene.definitions.performances[action].halts);
                     overrides.keeps_facing =
                         scene.definitions.performances[action].keeps_facing.into();

@@ -1,10 +1,9 @@
 //! Real objects that are on others. The host moves only the body of the root, and attaches the rest to that.
 
-use populace_core::{Events, Name, ObjectId, Reason};
+use populace_core::{Name, ObjectId};
 use populace_meta::{Population, Presence};
 
-use crate::facts::subject::Subject;
-use crate::{Agents, Command, CommandKind, Gait, Intent, Scene};
+use crate::{Agents, Command, CommandKind, Gait, Intent};
 
 /// Gives each root the motion that its driver wants. One that the host's own object drives gets no intent. Those ascend by row.
 pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Intent>) {
@@ -63,40 +62,6 @@ pub(crate) fn hand_over_intents(population: &Population, intents: &mut Vec<Inten
 }
 
 impl Agents {
-    /// Puts the NPC of a `mount` task on the subject that it has come to: as the driver, unless that has one.
-    pub(crate) fn get_on(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        channel: usize,
-        subject: Subject,
-        events: &mut Events,
-    ) {
-        let spot = self
-            .brains
-            .view(&self.fact_context(scene, population), agent)
-            .locate(subject);
-        let row = self.brains.object[agent].index();
-        let parent = spot.and_then(|spot| population.ids.row(spot.object));
-        let may = |parent, drives| {
-            population
-                .why_not_mount(&scene.setting, row, parent, drives)
-                .is_none()
-        };
-        match parent.and_then(|parent| {
-            Some((
-                parent,
-                [true, false]
-                    .into_iter()
-                    .find(|&drives| may(parent, drives))?,
-            ))
-        }) {
-            Some((parent, drives)) => population.mount(&scene.setting, row, parent, drives, events),
-            None => self.fail_task(agent, channel, Reason::Unavailable),
-        }
-    }
-
     /// Tells the host of each body that has got on or off another.
     pub fn show_parents(&mut self, population: &Population, active: &[u32]) {
         let objects = &population.objects;

@@ -7,7 +7,8 @@ use populace_meta::{ObjectsPart, Population};
 use crate::locomotion::drive::Mover;
 use crate::locomotion::walk::{LocomotionState, Pace};
 use crate::tables::{Brains, GRAIN};
-use crate::tasks::task::{Step, TaskKind};
+use crate::tasks::kinds::{Act, TakeCover, TaskKind};
+use crate::tasks::task::Step;
 use crate::{Agents, AlertLevel, Scene};
 use populace_nav::Stage;
 use populace_planner::tree::Status;
@@ -389,7 +390,7 @@ fn bearing(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Bearing {
                     .map(|slot| scene.setting.statics.slots()[slot].facing());
                 bearing.is_in_slot = task.status == Status::DONE;
             }
-            TaskKind::TakeCover { stance, .. } => {
+            TaskKind::TakeCover(TakeCover { stance, .. }) => {
                 bearing.cover = scene.cover_of(task);
                 bearing.stop_stance = stance;
                 bearing.stance = if task.status == Status::DONE {
@@ -398,7 +399,7 @@ fn bearing(scene: &Scene<'_>, brains: &Brains, agent: usize) -> Bearing {
                     Name::default()
                 };
             }
-            TaskKind::Act(action) if task.step == Step::WAITING => {
+            TaskKind::Act(Act(action)) if task.step == Step::WAITING => {
                 let stance = scene.definitions.performances[action].stance;
                 bearing.stance = if stance == Name::default() {
                     bearing.stance

@@ -12,7 +12,8 @@ use crate::perception::alert::{Alert, AlertLevel};
 use crate::perception::contact::{CONTACTS, Contact, place_for};
 use crate::perception::rules::Sight;
 use crate::tables::GRAIN;
-use crate::tasks::task::{TaskKind, Tasks};
+use crate::tasks::kinds::{Act, TaskKind};
+use crate::tasks::task::Tasks;
 use crate::{Agents, Scene};
 
 /// A hostile right in front of the eyes is noticed this many times faster than one at the end of the cone.
@@ -77,7 +78,7 @@ impl Scene<'_> {
         tasks: &Tasks,
     ) -> Gaze {
         let aims = tasks.iter().any(
-            |task| matches!(self.definitions.kind(task), TaskKind::Act(action) if self.definitions.performances[action].aims),
+            |task| matches!(self.definitions.kind(task), TaskKind::Act(Act(action)) if self.definitions.performances[action].aims),
         );
         let eyes = sight.eyes[if aims {
             2

@@ -11,10 +11,10 @@ use populace_meta::Population;
 
 use crate::directive::Directives;
 use crate::facts::reachability::Stall;
+use crate::lifecycle::creations::Creation;
 use crate::party::{Allegiance, Fighter};
 use crate::squad::bark::{MOST_SPOKEN, Spoken};
 use crate::squad::disturbance::{Disturbance, MOST_DISTURBANCES};
-use crate::tasks::make::Creation;
 use crate::{AgentDefinitions, Agents, Scene};
 
 /// Frames from one round of the coordinator to the next. Each of its jobs has a frame of its own.

@@ -7,7 +7,7 @@ use populace_meta::Population;
 use populace_nav::Stage;
 
 use crate::facts::values::View;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::{Search, TaskKind};
 use crate::{Agents, Scene};
 
 /// The most positions that are struck off at once. Past that, the oldest is searched again sooner.
@@ -77,7 +77,8 @@ impl Agents {
             let row = self.brains.object[agent].index();
             let tasks = &self.brains.tasks[agent];
             let searching = |task| {
-                if let TaskKind::Search { range, forget, .. } = scene.definitions.kind(task) {
+                if let TaskKind::Search(Search { range, forget, .. }) = scene.definitions.kind(task)
+                {
                     Some((task, range, forget))
                 } else {
                     None

@@ -7,7 +7,8 @@ use populace_planner::tree::Status;
 use populace_tactics::CoverHeight;
 
 use crate::facts::values::{FactContext, View};
-use crate::tasks::task::{Step, TaskKind};
+use crate::tasks::kinds::{Approach, Move, TaskKind};
+use crate::tasks::task::Step;
 use crate::{Agents, Gait, Intent, Scene};
 
 /// The farthest that one cover on the way may be from the last, and the least that it must bring the NPC on.
@@ -94,8 +95,8 @@ impl View<'_> {
     pub(crate) fn approached_place(&self, kind: TaskKind) -> Option<Vec3> {
         let definitions = self.fact_context.scene.definitions;
         let subject = match kind {
-            TaskKind::Approach(_, subject) => subject,
-            TaskKind::Move(number) => definitions.movements[number].approached_subject()?,
+            TaskKind::Approach(Approach { subject, .. }) => subject,
+            TaskKind::Move(Move(number)) => definitions.movements[number].approached_subject()?,
             _ => return None,
         };
         Some(self.locate(subject)?.place)
@@ -230,7 +231,7 @@ impl Agents {
         let mut best = (1.5 * from.distance(goal), goal);
         if let Some([target, aim]) = view
             .danger(kind)
-            .filter(|_| query.hops && matches!(kind, TaskKind::TakeCover { .. }))
+            .filter(|_| query.hops && matches!(kind, TaskKind::TakeCover(_)))
         {
             let cache = &self.queries.cache;
             let knee = Vec3::Y * 0.5;

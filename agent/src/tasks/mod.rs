@@ -2,12 +2,11 @@
 
 pub(crate) mod act;
 pub(crate) mod action;
-pub(crate) mod arc;
-pub(crate) mod begin;
 pub(crate) mod command;
+pub(crate) mod context;
 pub(crate) mod course;
 pub(crate) mod evade;
-pub(crate) mod make;
-pub(crate) mod movement;
+pub(crate) mod kinds;
+mod positioning;
 pub(crate) mod resolve;
 pub(crate) mod task;

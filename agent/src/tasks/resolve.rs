@@ -5,8 +5,9 @@ use populace_meta::{Phase, Population, Presence, Property};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::decision::tree::DeferredCommand;
-
-use crate::tasks::task::{FIRST_COVER, Step, Task, TaskEntry, TaskKind};
+use crate::tasks::context::TaskContext;
+use crate::tasks::kinds::{Started, TaskKind};
+use crate::tasks::task::{FIRST_COVER, Step, Task};
 use crate::{Agents, Scene};
 
 impl Agents {
@@ -41,7 +42,7 @@ impl Agents {
             // Its tree has had its say, even if that is to run nothing.
             let in_routine = self.brains.tasks[agent]
                 .iter()
-                .any(|task| matches!(scene.definitions.kind(task), TaskKind::Routine));
+                .any(|task| matches!(scene.definitions.kind(task), TaskKind::Routine(_)));
             population.set_suspended(
                 &scene.setting,
                 self.brains.object[agent].index(),
@@ -54,7 +55,15 @@ impl Agents {
         for agent in active.iter().map(|&agent| agent as usize) {
             if std::mem::take(&mut self.brains.unresolved[agent]) == 1 {
                 for channel in self.brains.tasks[agent].channels() {
-                    self.serve(scene, population, agent, channel, active, events);
+                    serve(&mut TaskContext {
+                        scene,
+                        agents: self,
+                        population,
+                        events,
+                        active,
+                        agent,
+                        channel,
+                    });
                 }
                 self.update_overrides(scene, population, agent);
             }
@@ -304,109 +313,46 @@ impl Agents {
         self.brains.tasks[agent][channel].fail(reason);
         self.wake(agent);
     }
+}
 
-    /// Does for one task what it cannot do in a job.
-    fn serve(
-        &mut self,
-        scene: &Scene<'_>,
-        population: &mut Population,
-        agent: usize,
-        channel: usize,
-        active: &[u32],
-        events: &mut Events,
-    ) {
-        if self.brains.tasks[agent][channel].step == Step::NEW {
-            self.brains.tasks[agent][channel].step = Step::WAITING;
-            let TaskEntry {
-                name, kind, bark, ..
-            } = scene.definitions.tasks[self.brains.tasks[agent][channel].number as usize];
-            events.note(EventKind::TaskStarted, self.brains.object[agent], name);
-            match self.begin(scene, population, agent, channel, kind, active, events) {
-                Ok(()) => self.squads.barks.extend(bark.map(|bark| (agent, bark))),
-                Err(reason) => self.fail_task(agent, channel, reason),
-            }
-        }
-        let row = self.brains.object[agent].index();
-        let task = &mut self.brains.tasks[agent][channel];
-        match (task.step, scene.definitions.kind(task)) {
-            (Step::CLAIMING, TaskKind::TakeCover { .. } | TaskKind::Search { .. }) => {
-                // The cover that it has is its last choice.
-                self.claims.release(&mut task.claim);
-                let choices = self.brains.covers[agent].choices().iter().copied();
-                self.requests[0].push(ClaimRequest::new(
-                    (row * CHANNELS + channel) as u32,
-                    0,
-                    choices,
-                ));
-            }
-            (Step::FOLLOWING, TaskKind::Approach(_, subject) | TaskKind::Mount(subject)) => {
-                task.step = Step::WAITING;
-                if let Some(spot) = self
-                    .brains
-                    .view(&self.fact_context(scene, population), agent)
-                    .locate(subject)
-                {
-                    self.go(scene, population, agent, channel, spot.place);
-                }
-            }
-            (Step::FOLLOWING, TaskKind::Move(movement)) => self.reposition(
-                scene,
-                population,
-                agent,
-                channel,
-                &scene.definitions.movements[movement],
-                active,
-            ),
-            (Step::FOLLOWING, TaskKind::Act(action)) => {
-                task.step = Step::WAITING;
-                self.announce(
-                    scene,
-                    population,
-                    agent,
-                    channel,
-                    &scene.definitions.performances[action],
-                    active,
-                    events,
-                );
-            }
-            (Step::FOLLOWING, ..) => self.go_to_position(scene, population, agent, channel),
-            (Step::CHASING, kind) => {
-                task.step = Step::CLOSING;
-                if let Some(goal) = self
-                    .brains
-                    .view(&self.fact_context(scene, population), agent)
-                    .rally(kind)
-                {
-                    self.go(scene, population, agent, channel, goal);
-                }
-            }
-            (Step::DOUBTING, ..) => {
-                // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
-                self.resume_queries(scene, population, agent);
-                self.forget_sight_checks(agent);
-                self.ask_query(scene, population, agent, channel);
-                let task = &mut self.brains.tasks[agent][channel];
-                task.step = if task.cover().is_some() {
-                    Step::HOLDING
-                } else {
-                    Step::WAITING
-                };
-            }
-            // It is near enough, and must not walk on while a `then` runs.
-            (Step::READY, kind @ (TaskKind::Approach(..) | TaskKind::Mount(_))) => {
-                task.step = Step::WAITING;
-                population.halt(row);
-                if let TaskKind::Mount(subject) = kind {
-                    self.get_on(scene, population, agent, channel, subject, events);
-                }
-            }
-            (Step::READY, ..) if self.commands.is_exiting(agent, scene.now()) => {
-                self.brains.unresolved[agent] = 1
-            }
-            (Step::READY, TaskKind::Act(action)) => self
-                .play(scene, population, agent, channel, action)
-                .unwrap_or_else(|reason| self.fail_task(agent, channel, reason)),
-            _ => {}
+/// Does for one task what it cannot do in a job.
+fn serve(context: &mut TaskContext<'_>) {
+    let entry = context.scene.definitions.tasks[context.task().number as usize];
+    if context.task().step == Step::NEW {
+        context.task().step = Step::WAITING;
+        context
+            .events
+            .note(EventKind::TaskStarted, context.object(), entry.name);
+        match start(context, entry.kind) {
+            Ok(()) => context
+                .agents
+                .squads
+                .barks
+                .extend(entry.bark.map(|bark| (context.agent, bark))),
+            Err(reason) => context.fail(reason),
         }
     }
+    entry.kind.resolve(context);
+}
+
+/// Starts a task. A rider gets off for one that needs its feet, and a passenger can go nowhere.
+fn start(context: &mut TaskContext<'_>, kind: TaskKind) -> Result<(), Reason> {
+    let row = context.row();
+    let setting = &context.scene.setting;
+    let population = &mut *context.population;
+    let is_carried = population.objects.mover(row) != row;
+    if kind.needs_feet() && population.may_alight(setting, row) {
+        population.dismount(setting, row, context.events);
+    } else if (kind.moves() && is_carried) || (kind.needs_feet() && population.objects.drives(row))
+    {
+        return Err(Reason::Unavailable);
+    }
+    match kind.start(context)? {
+        Started::At(step) => context.task().step = step,
+        Started::Done => {
+            context.task().status = Status::DONE;
+            context.agents.brains.awake[context.agent] = 1;
+        }
+    }
+    Ok(())
 }

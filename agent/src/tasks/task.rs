@@ -1,113 +1,17 @@
-//! Tasks: what content can ask for, and the state of those that run.
+//! The state of the tasks that run.
 
 use std::ops::{Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
-use populace_core::{Claim, CommandId, Duration, Name, Reason, Ticket, Time, code};
+use populace_core::{Claim, CommandId, Metres, Name, Reason, Ticket, Time, code};
 use populace_planner::tree::{CHANNELS, Status};
 
 use crate::AgentDefinitions;
-use crate::facts::subject::Subject;
 use crate::perception::contact::Contact;
-use crate::tasks::arc::Lob;
+use crate::tasks::kinds::TaskKind;
 
 /// Covers come after all tokens that content can have, among the things to claim.
 pub(crate) const FIRST_COVER: usize = 1 << 12;
-
-/// A task, with its parameters.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum TaskKind {
-    /// Lives by its needs, as it does when it is not real. It never ends by itself.
-    Routine,
-    /// Stands still for a time.
-    Wait(Duration),
-    /// Claims one token of this kind, or fails.
-    HoldToken(usize),
-    /// Finds cover with a position query, claims it, runs there and takes a stance. It fails when that no longer
-    /// protects. On the way it asks again after each `reconsider`.
-    TakeCover {
-        query: usize,
-        stance: Name,
-        reconsider: Option<Time>,
-        subject: Option<Subject>,
-        range: Option<f32>,
-    },
-    /// Goes to a position that its side has not seen, and strikes off those within `range` that it sees, for a time.
-    Search {
-        query: usize,
-        range: f32,
-        forget: Time,
-        subject: Option<Subject>,
-    },
-    /// Has the host play the action at this place in [`AgentDefinitions::performances`].
-    Act(usize),
-    /// Goes to what is at this place in [`AgentDefinitions::destinations`]. It fails if there is no route.
-    GoTo(usize),
-    /// Claims a free slot there, or the one that its plan has picked, and goes to it.
-    Visit(Option<usize>),
-    /// Closes in on a subject.
-    Approach(Reach, Subject),
-    /// Gets this many metres farther from one.
-    Flee(Subject, f32),
-    /// Moves by the behaviour at this place in [`AgentDefinitions::movements`].
-    Move(usize),
-    /// Takes off, and stays in the air until it ends.
-    Hover,
-    /// Goes to one and gets on it: as its driver, if it has none.
-    Mount(Subject),
-    /// Gets off what it is on.
-    Dismount,
-    /// Turns toward a subject, or away from it, for a time.
-    LookAt {
-        subject: Subject,
-        time: Duration,
-        away: bool,
-    },
-    /// Finds a clear arc to a subject, or fails.
-    FindArc(Subject, Lob),
-    /// Causes a stimulus of this kind.
-    Signal(usize),
-    /// Makes what its type makes.
-    Make,
-    /// Stays real, wherever it goes.
-    KeepReal,
-    /// Does a share of its order or its objective, or gives that up; or ends its disturbance.
-    Finish {
-        subject: Subject,
-        share: f32,
-        fails: bool,
-    },
-    /// Makes the changes at this place in [`AgentDefinitions::writes`].
-    Set(usize),
-}
-
-impl TaskKind {
-    /// Whether it takes the body somewhere.
-    #[inline]
-    pub(crate) fn moves(self) -> bool {
-        matches!(
-            self,
-            Self::TakeCover { .. }
-                | Self::Search { .. }
-                | Self::GoTo(_)
-                | Self::Visit(_)
-                | Self::Approach(..)
-                | Self::Flee(..)
-                | Self::Move(_)
-                | Self::Hover
-                | Self::Mount(_)
-        )
-    }
-
-    /// The position query that it asks first.
-    pub(crate) fn preset(self) -> Option<usize> {
-        if let Self::TakeCover { query, .. } | Self::Search { query, .. } = self {
-            Some(query)
-        } else {
-            None
-        }
-    }
-}
 
 /// A task of some tree.
 #[derive(Clone, Copy)]
@@ -134,22 +38,18 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
+    /// From the keys `range` and `in_sight`.
+    pub(crate) fn new(range: Metres, in_sight: Option<bool>) -> Self {
+        Self {
+            metres: range.0,
+            in_sight: in_sight.unwrap_or(true),
+        }
+    }
+
     #[inline]
     pub(crate) fn takes_in(self, target: &Contact, from: glam::Vec3) -> bool {
         target.position.distance(from) <= self.metres && (target.visible == 1 || !self.in_sight)
     }
-}
-
-/// Where a task goes: to a slot with a label, or else to a subject.
-#[derive(Clone, Debug)]
-pub(crate) struct Destination {
-    pub(crate) label: String,
-    pub(crate) subject: Subject,
-    /// The least and the most distance to a slot.
-    pub(crate) range: [f32; 2],
-    /// How far round its target the way is costlier, and how many times.
-    pub(crate) avoid_target: Option<[f32; 2]>,
-    pub(crate) or_nearest: bool,
 }
 
 code! {

@@ -8,7 +8,8 @@ use super::watch::check;
 use super::{Agenda, Plan, PlanAction, PlanStep, Progress, Variant};
 use crate::decision::tree::{DeferredCommand, Thinker, candidates};
 use crate::facts::values::View;
-use crate::tasks::task::{Task, TaskEntry, TaskKind};
+use crate::tasks::kinds::{HoldToken, TaskKind};
+use crate::tasks::task::{Task, TaskEntry};
 
 impl<'a> Thinker<'a, '_> {
     pub(super) fn agenda(&mut self) -> &mut Agenda {
@@ -32,7 +33,9 @@ impl<'a> Thinker<'a, '_> {
             task.runs = entry.runs.unwrap_or(goal.runs).into();
         }
         self.release_kept(|_, kind| match (kind, entry.kind) {
-            (TaskKind::HoldToken(held), TaskKind::HoldToken(wanted)) => held == wanted,
+            (TaskKind::HoldToken(HoldToken(held)), TaskKind::HoldToken(HoldToken(wanted))) => {
+                held == wanted
+            }
             _ => kind.moves() && entry.kind.moves(),
         });
     }

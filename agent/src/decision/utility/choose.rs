@@ -10,7 +10,8 @@ use crate::decision::utility::option::{Aim, Choosable};
 use crate::directive::Layer;
 use crate::facts::values::View;
 use crate::perception::contact::CONTACTS;
-use crate::tasks::task::{Reach, Step, TaskKind};
+use crate::tasks::kinds::{Act, TaskKind};
+use crate::tasks::task::{Reach, Step};
 use crate::{Agents, Scene};
 
 /// The labels of `choose` nodes that are no names: the one that weighs all options, and the one that runs what is ordered.
@@ -342,7 +343,7 @@ impl Thinker<'_, '_> {
         self.brains.tasks[self.agent].iter().any(|task| {
             own.contains(&task.number)
                 && task.step == Step::WAITING
-                && matches!(self.definitions.kind(task), TaskKind::Act(action) if !self.definitions.performances[action].loops)
+                && matches!(self.definitions.kind(task), TaskKind::Act(Act(action)) if !self.definitions.performances[action].loops)
         })
     }
 

@@ -7,7 +7,7 @@ use populace_nav::Disc;
 
 use super::Figure;
 use crate::directive::Layer;
-use crate::tasks::task::TaskKind;
+use crate::tasks::kinds::TaskKind;
 use crate::{Agents, Scene};
 
 /// A body is at the goal of its errand within this many metres, plus its radius.

@@ -16,7 +16,8 @@ use crate::tactical::post::Script;
 use crate::tactical::search::is_struck;
 use crate::tactical::volume::{Sort, Volume};
 use crate::tactical::zone::Zone;
-use crate::tasks::task::{FIRST_COVER, Task, TaskKind};
+use crate::tasks::kinds::{Search, TakeCover, TaskKind};
+use crate::tasks::task::{FIRST_COVER, Task};
 
 /// How often a query takes the next best few, while one of those could still win.
 pub(super) const ROUNDS: usize = 4;
@@ -89,17 +90,17 @@ impl<'a> View<'a> {
     pub(crate) fn danger(&self, kind: TaskKind) -> Option<[Vec3; 2]> {
         let place = match (kind, self.target) {
             (
-                TaskKind::TakeCover {
+                TaskKind::TakeCover(TakeCover {
                     subject: Some(subject),
                     ..
-                }
-                | TaskKind::Search {
+                })
+                | TaskKind::Search(Search {
                     subject: Some(subject),
                     ..
-                },
+                }),
                 _,
             ) => self.locate(subject).map(|spot| spot.place),
-            (TaskKind::Search { .. }, _) => self
+            (TaskKind::Search(_), _) => self
                 .searched()
                 .map(|volume| volume.cuboid.base)
                 .or(self.alert.interest()),
@@ -131,12 +132,12 @@ impl<'a> View<'a> {
             .filter(|_| self.post.script() != Script::None);
         match (kind, post) {
             (
-                TaskKind::TakeCover {
+                TaskKind::TakeCover(TakeCover {
                     subject: Some(_), ..
-                }
-                | TaskKind::Search {
+                })
+                | TaskKind::Search(Search {
                     subject: Some(_), ..
-                },
+                }),
                 _,
             ) => None,
             (_, Some(zone)) => {
@@ -147,7 +148,7 @@ impl<'a> View<'a> {
                 };
                 (zone.distance(here) > near).then_some(zone.cuboid.base)
             }
-            (TaskKind::TakeCover { range, .. }, _)
+            (TaskKind::TakeCover(TakeCover { range, .. }), _)
                 if self.zone().is_none() && self.hazard().is_none() && !self.is_drawn() =>
             {
                 let close_in = range.map_or(close_in, |range| close_in.max(range + SLACK));
@@ -237,17 +238,17 @@ impl<'a> QueryContext<'a> {
         };
         query_context.sight_checks = Some(&agents.brains.sight_checks[agent]);
         match kind {
-            TaskKind::TakeCover { range, .. } => query_context.bent.best_range = range,
-            TaskKind::Search {
+            TaskKind::TakeCover(TakeCover { range, .. }) => query_context.bent.best_range = range,
+            TaskKind::Search(Search {
                 subject: Some(Subject::Directive(layer)),
                 ..
-            } => {
+            }) => {
                 query_context.search = Some(None);
                 query_context.bent.longest_range = view
                     .directive(layer)
                     .map(|it| it.radius(fact_context.scene.definitions));
             }
-            TaskKind::Search { subject, .. } => {
+            TaskKind::Search(Search { subject, .. }) => {
                 query_context.search = Some(view.searched().filter(|_| subject.is_none()));
                 query_context.bent.longest_range =
                     query_context.search.flatten().map(|_| f32::INFINITY);

@@ -11,7 +11,8 @@ use populace_tactics::{Cover, Dropped, PositionQuery, Situation, Terms};
 use super::QueryContext;
 use super::query_context::ROUNDS;
 use super::walks::Walks;
-use crate::tasks::task::{Step, Task, TaskKind};
+use crate::tasks::kinds::{Routine, TaskKind};
+use crate::tasks::task::{Step, Task};
 use crate::{Agents, Scene};
 
 /// What is asked, in our space.
@@ -83,7 +84,9 @@ impl Agents {
         let fact_context = &self.fact_context(scene, population);
         let held = &self.held(scene).collect::<Vec<_>>();
         let arena = &Bump::new();
-        let kind = task.map_or(TaskKind::Routine, |(task, _)| scene.definitions.kind(task));
+        let kind = task.map_or(TaskKind::Routine(Routine), |(task, _)| {
+            scene.definitions.kind(task)
+        });
         let own = || {
             self.brains
                 .view(fact_context, inquiry.origin.ok()?)

@@ -1,0 +1,35 @@
+//! `dismount`: gets off what the NPC is on, and ends its bond with that mount.
+
+use populace_core::{Reader, Reason};
+
+use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::Loader;
+use crate::tasks::context::TaskContext;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dismount;
+
+impl TaskSyntax for Dismount {
+    const NAME: &str = "dismount";
+    const KEYS: &str = "";
+    const MEANING: &str = "Gets off what it is on";
+
+    fn read(
+        _: &mut Loader<'_, '_>,
+        reader: &mut Reader<'_>,
+        node: &mut TaskNode<'_>,
+    ) -> Option<Self> {
+        node.expect_no_keys(reader).map(|()| Self)
+    }
+}
+
+impl TaskLogic for Dismount {
+    fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
+        let row = context.row();
+        context
+            .population
+            .dismount(&context.scene.setting, row, context.events);
+        context.population.forsake_mount(row);
+        Ok(Started::Done)
+    }
+}

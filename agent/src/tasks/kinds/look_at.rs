@@ -1,0 +1,57 @@
+//! `look_at`: turns toward a subject, or away from it, for a time. `locomotion::overrides` turns the body.
+
+use populace_core::{Duration, Reader, Reason};
+use serde::Deserialize;
+
+use super::wait::run_timer;
+use super::{Started, TaskLogic, TaskNode, TaskSyntax};
+use crate::Loader;
+use crate::facts::subject::Subject;
+use crate::tasks::context::{StepContext, TaskContext};
+use crate::tasks::task::{Step, Task};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LookAt {
+    pub(crate) subject: Subject,
+    pub(crate) away: bool,
+    time: Duration,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    time: Duration,
+    away: Option<bool>,
+}
+
+impl TaskSyntax for LookAt {
+    const NAME: &str = "look_at";
+    const KEYS: &str = "`subject`, `time`, `away`";
+    const MEANING: &str = "Turns toward that, or away from it";
+    const TAKES_SUBJECT: bool = true;
+
+    fn read(
+        _: &mut Loader<'_, '_>,
+        reader: &mut Reader<'_>,
+        node: &mut TaskNode<'_>,
+    ) -> Option<Self> {
+        let keys: Keys = reader.read(node.keys)?;
+        Some(Self {
+            subject: node.subject.unwrap_or(Subject::Interest),
+            away: keys.away.unwrap_or(false),
+            time: keys.time,
+        })
+    }
+}
+
+impl TaskLogic for LookAt {
+    fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
+        context.locate(self.subject).ok_or(Reason::Unavailable)?;
+        Ok(Started::At(Step::WAITING))
+    }
+
+    #[inline]
+    fn step(self, context: &StepContext<'_>, task: &mut Task) {
+        run_timer(context.scene, task, self.time);
+    }
+}

@@ -1,0 +1,211 @@
+//! Each kind of task, in a file of its own: its keys in content, and how it starts, steps and ends.
+
+use populace_core::{Name, Reader, Reason, Value};
+use serde::Deserialize;
+
+use super::context::{StepContext, TaskContext};
+use super::task::{Step, Task};
+use crate::Loader;
+use crate::facts::subject::Subject;
+
+/// Declares [`TaskKind`], which has each kind that content names, and [`Act`] for the actions of the host.
+macro_rules! task_kinds {
+    ($($file:ident::$kind:ident),+ $(,)?) => {
+        $(pub(crate) use $file::$kind;)+
+
+        /// A task, with its parameters.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum TaskKind {
+            Act(Act),
+            $($kind($kind),)+
+        }
+
+        /// The tasks that content can name, in the order of the reference.
+        pub(crate) const BUILT_IN: &[BuiltInTask] = &[$(BuiltInTask {
+            name: $kind::NAME,
+            keys: $kind::KEYS,
+            meaning: $kind::MEANING,
+            takes_subject: $kind::TAKES_SUBJECT,
+            takes_gait: $kind::TAKES_GAIT,
+            read: |loader, reader, node| $kind::read(loader, reader, node).map(TaskKind::$kind),
+        }),+];
+
+        task_kinds!(@dispatch Act $($kind)+);
+    };
+    (@dispatch $($kind:ident)+) => {
+        /// These hand on to the [`TaskLogic`] of the kind.
+        impl TaskKind {
+            #[inline]
+            pub(crate) fn moves(self) -> bool {
+                match self { $(Self::$kind(_) => $kind::MOVES,)+ }
+            }
+
+            pub(crate) fn needs_feet(self) -> bool {
+                match self { $(Self::$kind(_) => $kind::NEEDS_FEET,)+ }
+            }
+
+            pub(crate) fn preset(self) -> Option<usize> {
+                match self { $(Self::$kind(kind) => kind.preset(),)+ }
+            }
+
+            pub(crate) fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason> {
+                match self { $(Self::$kind(kind) => kind.start(context),)+ }
+            }
+
+            #[inline]
+            pub(crate) fn step(self, context: &StepContext<'_>, task: &mut Task) {
+                match self { $(Self::$kind(kind) => kind.step(context, task),)+ }
+            }
+
+            pub(crate) fn resolve(self, context: &mut TaskContext<'_>) {
+                match self { $(Self::$kind(kind) => kind.resolve(context),)+ }
+            }
+        }
+    };
+}
+
+// The macro does not declare these, since rustfmt would then not find their files.
+pub(crate) mod act;
+pub(crate) mod approach;
+mod dismount;
+mod find_arc;
+mod finish;
+mod flee;
+pub(crate) mod go_to;
+mod hold_token;
+mod hover;
+mod keep_real;
+mod look_at;
+mod make;
+mod mount;
+pub(crate) mod movement;
+mod routine;
+mod search;
+mod set;
+mod signal;
+mod take_cover;
+mod visit;
+mod wait;
+
+pub(crate) use act::Act;
+
+task_kinds! {
+    routine::Routine,
+    wait::Wait,
+    set::Set,
+    hold_token::HoldToken,
+    take_cover::TakeCover,
+    go_to::GoTo,
+    visit::Visit,
+    approach::Approach,
+    look_at::LookAt,
+    search::Search,
+    flee::Flee,
+    mount::Mount,
+    dismount::Dismount,
+    find_arc::FindArc,
+    signal::Signal,
+    make::Make,
+    keep_real::KeepReal,
+    finish::Finish,
+    movement::Move,
+    hover::Hover,
+}
+
+/// What a kind of task does in each phase of the frame.
+///
+/// A task ends when it sets its status, or when its tree interrupts it. Resolve then gives back its claims, its ticket and its
+/// command, and stops the body if it [moves](Self::MOVES) that.
+pub(crate) trait TaskLogic: Copy {
+    /// Whether it takes the body somewhere. A passenger cannot start it.
+    const MOVES: bool = false;
+    /// Whether a rider must get off for it.
+    const NEEDS_FEET: bool = false;
+
+    /// Starts it, on one thread, in the frame in which its tree has come to it.
+    fn start(self, context: &mut TaskContext<'_>) -> Result<Started, Reason>;
+
+    /// Its step in each frame. This runs in a job, so it writes only `task`. To get anything else done, it sets another
+    /// [`Step`], and [`Self::resolve`] is called in the same frame.
+    fn step(self, _context: &StepContext<'_>, _task: &mut Task) {}
+
+    /// Does what its [`Step`] asks for, on one thread.
+    fn resolve(self, _context: &mut TaskContext<'_>) {}
+
+    /// The position query that it asks first, as a place in `AgentDefinitions::queries`.
+    fn preset(self) -> Option<usize> {
+        None
+    }
+}
+
+/// How a task has started.
+pub(crate) enum Started {
+    /// It has done all that it has to.
+    Done,
+    /// It goes on from this step.
+    At(Step),
+}
+
+/// How content writes a kind of task.
+pub(crate) trait TaskSyntax: TaskLogic {
+    /// Its name after `task`.
+    const NAME: &str;
+    /// Its keys and its meaning, as the reference shows them.
+    const KEYS: &str;
+    const MEANING: &str;
+    /// Whether it takes the key `subject`.
+    const TAKES_SUBJECT: bool = false;
+    /// Whether it takes the keys `run` and `strafe`.
+    const TAKES_GAIT: bool = Self::MOVES;
+
+    /// Reads its own keys. `None` means that `reader` has been told of a problem.
+    fn read(
+        loader: &mut Loader<'_, '_>,
+        reader: &mut Reader<'_>,
+        node: &mut TaskNode<'_>,
+    ) -> Option<Self>;
+}
+
+/// The [`TaskSyntax`] of one kind, as a row of [`BUILT_IN`].
+pub(crate) struct BuiltInTask {
+    pub(crate) name: &'static str,
+    pub(crate) keys: &'static str,
+    pub(crate) meaning: &'static str,
+    pub(crate) takes_subject: bool,
+    pub(crate) takes_gait: bool,
+    pub(crate) read:
+        fn(&mut Loader<'_, '_>, &mut Reader<'_>, &mut TaskNode<'_>) -> Option<TaskKind>,
+}
+
+/// A task in a tree, while it is read.
+pub(crate) struct TaskNode<'a> {
+    /// Its keys, less those that many kinds share.
+    pub(crate) keys: &'a Value<'a>,
+    pub(crate) subject: Option<Subject>,
+    /// The name that explanations show after the task's own. It starts as that of the subject.
+    pub(crate) about: Name,
+}
+
+impl TaskNode<'_> {
+    /// Checks that it has no keys of its own.
+    fn expect_no_keys(&self, reader: &mut Reader<'_>) -> Option<()> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Keys {}
+
+        reader.read::<Keys>(self.keys).map(|_| ())
+    }
+
+    /// Its subject, for a kind that has no default one.
+    fn required_subject(&self, reader: &mut Reader<'_>) -> Option<Subject> {
+        self.subject
+            .or_else(|| reader.fail(self.keys.span(), "missing field `subject`"))
+    }
+
+    /// Has explanations show `name` in place of the subject, unless that is empty.
+    fn show(&mut self, name: Name) {
+        if name != Name::default() {
+            self.about = name;
+        }
+    }
+}

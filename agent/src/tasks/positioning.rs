@@ -1,0 +1,86 @@
+//! The steps that `take_cover` and `search` share: closing in on the fight, asking a position query, claiming one of its answers,
+//! and going there.
+
+use populace_core::Reason;
+
+use super::context::{StepContext, TaskContext};
+use super::kinds::{Started, TaskKind};
+use super::task::{Step, Task};
+
+/// One that closes in takes a new route when its goal has moved this many metres.
+const GOAL_DRIFT: f32 = 10.0;
+
+pub(super) fn start(kind: TaskKind, context: &TaskContext<'_>) -> Result<Started, Reason> {
+    context.ask(|view| {
+        view.danger(kind).ok_or(Reason::TargetLost)?;
+        let is_far = view.rally(kind).is_some();
+        Ok(Started::At(if is_far {
+            Step::CHASING
+        } else {
+            Step::DOUBTING
+        }))
+    })
+}
+
+/// The step of a task that is [`Step::CLOSING`].
+#[inline]
+pub(super) fn close_in(kind: TaskKind, context: &StepContext<'_>, task: &mut Task) {
+    let journey = context.journey();
+    match context.view.rally(kind) {
+        Some(goal) if journey.is_under_way() => {
+            if goal.distance(journey.goal) > GOAL_DRIFT {
+                task.step = Step::CHASING;
+            }
+        }
+        _ => task.step = Step::DOUBTING,
+    }
+}
+
+pub(super) fn resolve(kind: TaskKind, context: &mut TaskContext<'_>) {
+    match context.task().step {
+        Step::CHASING => {
+            context.task().step = Step::CLOSING;
+            if let Some(goal) = context.ask(|view| view.rally(kind)) {
+                context.go(goal);
+            }
+        }
+        Step::DOUBTING => ask_query(context),
+        Step::CLAIMING => claim_answer(context),
+        Step::FOLLOWING => context.agents.go_to_position(
+            context.scene,
+            context.population,
+            context.agent,
+            context.channel,
+        ),
+        _ => {}
+    }
+}
+
+fn ask_query(context: &mut TaskContext<'_>) {
+    let agents = &mut *context.agents;
+    // What the host has said of sight holds for one query. Any other task that waits for it asks anew.
+    agents.resume_queries(context.scene, context.population, context.agent);
+    agents.forget_sight_checks(context.agent);
+    agents.ask_query(
+        context.scene,
+        context.population,
+        context.agent,
+        context.channel,
+    );
+    let task = context.task();
+    task.step = if task.cover().is_some() {
+        Step::HOLDING
+    } else {
+        Step::WAITING
+    };
+}
+
+/// Gives up the cover that it has, which is the last of the answers, and asks for the best that is free.
+fn claim_answer(context: &mut TaskContext<'_>) {
+    let agents = &mut *context.agents;
+    agents
+        .claims
+        .release(&mut agents.brains.tasks[context.agent][context.channel].claim);
+    let answers = agents.brains.covers[context.agent];
+    context.claim(0, answers.choices().iter().copied());
+}
