@@ -45,10 +45,9 @@ impl Agents {
         let view = self.brains.view(fact_context, agent);
         let objects = &population.objects;
         let senses = &scene.agent_type(objects, view.row).senses;
-        if let Some(sight) = senses
-            .sight
-            .as_ref()
-            .filter(|_| pen.turn_to(DrawCategory::Cones) && objects.decides(view.row))
+        if let Some(sight) = &senses.sight
+            && pen.turn_to(DrawCategory::Cones)
+            && objects.decides(view.row)
         {
             scene
                 .gaze(objects, view.row, sight, view.alert.level(), view.tasks)

@@ -142,7 +142,8 @@ impl Agents {
             .forest
             .explain(tree, &self.cursors[agent], scene.now(), names, leaf)
         {
-            match line.call.filter(|_| line.is_running) {
+            match line.call {
+                _ if !line.is_running => {}
                 Some(Call::Choose(own)) => label = own,
                 Some(Call::Plan(list)) => goals = &definitions.planning.lists[list as usize],
                 None => {}
@@ -418,43 +419,40 @@ impl Agents {
                 text: format!("goal {}: {}{why}", names.text(goal.name), verdict.name()),
                 ..note
             });
-            for (nth, step) in agenda
-                .plan
-                .steps()
-                .iter()
-                .enumerate()
-                .filter(|_| verdict == Verdict::Running)
-            {
-                let variant = &planning.variants[step.variant as usize];
-                let place = scene.owner_of(step.slot);
-                let name = planning.actions[variant.action].name;
-                let verdict = [Verdict::Done, Verdict::Running, Verdict::Waiting]
-                    [(nth.cmp(&agenda.next.into()) as i8 + 1) as usize];
-                let item = if variant.item == Name::default() {
-                    String::new()
-                } else {
-                    format!(" with {}", names.text(variant.item))
-                };
-                let stage = if verdict == Verdict::Running && agenda.progress == Progress::WALKING {
-                    "on its way"
-                } else {
-                    verdict.name()
-                };
-                let text = format!(
-                    "step {}{}{item}: {stage}, costs {:.1}, of which {:.1} is the walk",
-                    names.text(name),
-                    at(scene, place),
-                    step.cost,
-                    step.walk
-                );
-                notes.push(Note {
-                    verdict,
-                    depth: 1,
-                    name,
-                    place,
-                    value: step.cost,
-                    ..Note::new(Topic::Step, text)
-                });
+            if verdict == Verdict::Running {
+                for (nth, step) in agenda.plan.steps().iter().enumerate() {
+                    let variant = &planning.variants[step.variant as usize];
+                    let place = scene.owner_of(step.slot);
+                    let name = planning.actions[variant.action].name;
+                    let verdict = [Verdict::Done, Verdict::Running, Verdict::Waiting]
+                        [(nth.cmp(&agenda.next.into()) as i8 + 1) as usize];
+                    let item = if variant.item == Name::default() {
+                        String::new()
+                    } else {
+                        format!(" with {}", names.text(variant.item))
+                    };
+                    let stage =
+                        if verdict == Verdict::Running && agenda.progress == Progress::WALKING {
+                            "on its way"
+                        } else {
+                            verdict.name()
+                        };
+                    let text = format!(
+                        "step {}{}{item}: {stage}, costs {:.1}, of which {:.1} is the walk",
+                        names.text(name),
+                        at(scene, place),
+                        step.cost,
+                        step.walk
+                    );
+                    notes.push(Note {
+                        verdict,
+                        depth: 1,
+                        name,
+                        place,
+                        value: step.cost,
+                        ..Note::new(Topic::Step, text)
+                    });
+                }
             }
         }
     }

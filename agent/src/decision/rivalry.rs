@@ -39,10 +39,12 @@ impl<'a> RunningOption<'a> {
         is_uninterruptible: bool,
     ) -> Option<Self> {
         let definitions = own.fact_context.scene.definitions;
+        if choice.stage == OptionPhase::NONE {
+            return None;
+        }
         let number = definitions
             .options()
-            .position(|name| name == choice.option)
-            .filter(|_| choice.stage != OptionPhase::NONE)?;
+            .position(|name| name == choice.option)?;
         let option = &definitions.options[number];
         let weigh = |view: &View<'_>| match choice.stage {
             OptionPhase::COMMITTED => option.merit(view, &readiness[number], choice).ok(),

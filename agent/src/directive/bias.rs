@@ -38,10 +38,10 @@ impl View<'_> {
             TaskKind::Act(Act(action)) => scene.definitions.performances[action].evades > 0.0,
             kind => matches!(kind, TaskKind::Flee(..)),
         };
-        let leash =
-            objective.kind(scene.definitions).rules.leash.filter(|_| {
-                self.directive(Layer::Order).is_none() && !self.tasks.iter().any(evades)
-            })?;
+        let leash = objective.kind(scene.definitions).rules.leash?;
+        if self.directive(Layer::Order).is_some() || self.tasks.iter().any(evades) {
+            return None;
+        }
         Some((
             objective.anchor(scene, self.fact_context.population)?.place,
             objective.radius(scene.definitions) + leash.0,

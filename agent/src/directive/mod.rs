@@ -384,12 +384,10 @@ impl Agents {
         }
         let directives = &mut self.squads.directives;
         let id = directives.last_id + 1;
-        let group_mates = population
-            .group_mates(row)
-            .filter(|_| layer == Layer::Objective);
+        let group_mates = (layer == Layer::Objective).then(|| population.group_mates(row));
         let members = [row]
             .into_iter()
-            .chain(group_mates)
+            .chain(group_mates.into_iter().flatten())
             .map(|row| population.id(row));
         directives.last_id = id;
         directives.add(

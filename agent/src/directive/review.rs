@@ -80,10 +80,11 @@ impl Agents {
                 |condition: &Option<Condition>| condition.as_ref().is_some_and(|it| view.holds(it));
             let has_met = met != leg && holds(&kind.done_if);
             muster.done += usize::from(has_met);
-            let target = population
-                .ids
-                .row(directive.brief.target)
-                .filter(|_| kind.rules.kills);
+            let target = if kind.rules.kills {
+                population.ids.row(directive.brief.target)
+            } else {
+                None
+            };
             muster.is_at_peace |=
                 target.is_some_and(|target| !scene.is_hostile(population, view.row, target));
             let choice = &self.brains.choice[agent];
@@ -91,7 +92,9 @@ impl Agents {
                 == crate::decision::utility::choose::OptionPhase::COMMITTED
                 && choice.is_ordered == 1;
             muster.fails |= holds(&kind.fails_if);
-            if let Some(anchor) = anchor.filter(|_| holds(&kind.worker_if)) {
+            if let Some(anchor) = anchor
+                && holds(&kind.worker_if)
+            {
                 let distance = if object == directive.worker {
                     0.0
                 } else {

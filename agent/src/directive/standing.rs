@@ -96,9 +96,9 @@ impl Agents {
         };
         let rules = &order.kind(scene.definitions).rules;
         let target = Some(order.brief.target).filter(|it| !it.is_null());
-        (
-            target.filter(|_| rules.reveals || rules.needs == Needs::Option),
-            target.filter(|_| rules.defends),
-        )
+        let is_foe = rules.reveals || rules.needs == Needs::Option;
+        let foe = if is_foe { target } else { None };
+        let ward = if rules.defends { target } else { None };
+        (foe, ward)
     }
 }

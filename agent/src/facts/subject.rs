@@ -121,7 +121,11 @@ impl View<'_> {
                 } else {
                     population.objects.leader[self.row]
                 };
-                Spot::of(scene, population, leader).filter(|_| leader.index() != self.row)
+                if leader.index() == self.row {
+                    None
+                } else {
+                    Spot::of(scene, population, leader)
+                }
             }
             Subject::Tether => self.tether().map(|tether| Spot::at(tether.cuboid.base)),
             Subject::Hazard => self.hazard().map(|hazard| Spot::at(hazard.cuboid.base)),

@@ -49,10 +49,12 @@ impl Agents {
         let objects = &population.objects;
         let row = maker.index();
         let facing = objects.facing[maker.index()];
+        if self.squads.creations.is_full() {
+            return Err(Reason::Unavailable);
+        }
         let kind = scene
             .agent_type(objects, row)
             .makes
-            .filter(|_| !self.squads.creations.is_full())
             .ok_or(Reason::Unavailable)?;
         let place = scene
             .trace_from(population, agent, row, facing * AHEAD)
@@ -78,9 +80,8 @@ impl Agents {
     ) {
         for place in 0..self.squads.creations.len() {
             let Creation { made, maker } = self.squads.creations[place];
-            if let Some(row) = population
-                .living(made)
-                .filter(|_| population.living(maker).is_none())
+            if let Some(row) = population.living(made)
+                && population.living(maker).is_none()
                 && scene.agent_type(&population.objects, row).needs_maker
             {
                 _ = self.write(scene, population, row, Property::Health, 0.0, events);

@@ -428,9 +428,11 @@ impl Agents {
                     in_play(until.saturating_sub(clocks.now(routine.clock())))
                 };
                 start.elapsed = (in_play(nanoseconds(routine.length)) - start.remaining).max(0.0);
-                start.place = slot
-                    .filter(|_| routine.is_settled() && !objects.riding[object.index()].has_kin())
-                    .map_or(NONE, |slot| slot.owner);
+                let is_in_slot = routine.is_settled() && !objects.riding[object.index()].has_kin();
+                start.place = match slot {
+                    Some(slot) if is_in_slot => slot.owner,
+                    _ => NONE,
+                };
                 self.brains.need_action[agent] = self.commands.send(agent, start, now);
             }
         }

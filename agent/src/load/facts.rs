@@ -271,10 +271,8 @@ impl Loader<'_, '_> {
         // One with a problem is a flag, so that most of its uses are not reported too.
         let (kind, default) = typed.unwrap_or((FactType::Flag, 0.0));
         let drift = entry.fades.map(|time| (Drift::Fades, time));
-        if let Some(share) = entry
-            .per_level
-            .as_ref()
-            .filter(|_| entry.of != Owner::Body || kind != FactType::Number)
+        if let Some(share) = &entry.per_level
+            && (entry.of != Owner::Body || kind != FactType::Number)
         {
             reader.fail::<()>(
                 share.span(),

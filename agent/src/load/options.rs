@@ -99,10 +99,8 @@ impl<'i> Loader<'_, 'i> {
                 "an option needs a `score`, or it would never be chosen",
             );
         }
-        if let Some(shared) = entry
-            .shared_cooldown
-            .as_ref()
-            .filter(|_| entry.label.is_none())
+        if let Some(shared) = &entry.shared_cooldown
+            && entry.label.is_none()
         {
             return reader.fail(
                 shared.span(),

@@ -146,10 +146,11 @@ impl Loader<'_, '_> {
 }
 
 fn refuse_none(reader: &mut Reader<'_>, name: &str, value: &Value<'_>) -> Option<()> {
-    (name != "none").then_some(()).or_else(|| {
-        reader.fail(
+    if name == "none" {
+        return reader.fail(
             value.span(),
             "`none` stands for having none; choose another name",
-        )
-    })
+        );
+    }
+    Some(())
 }

@@ -106,7 +106,8 @@ impl Loader<'_, '_> {
         }
         let action = self.definitions.actions[number].1.with(
             reader,
-            (self.names, &self.definitions.facts),
+            self.names,
+            &self.definitions.facts,
             &values,
         )?;
         let performances = &mut self.definitions.performances;

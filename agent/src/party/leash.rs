@@ -64,10 +64,9 @@ impl Agents {
         let clocks = scene.setting.clocks;
         let is_due = (clocks.frame + agent as u64).is_multiple_of(EVERY)
             || clocks.step > populace_core::SECOND / 10;
-        if let Some(player) = population
-            .ids
-            .row(own.player)
-            .filter(|_| is_due && population.objects.decides(row))
+        if is_due
+            && population.objects.decides(row)
+            && let Some(player) = population.ids.row(own.player)
             && let Some(is_urgent) = self.lag_behind(scene, population, agent, player)
             && let Some(place) = self.place_behind(scene, population, agent, player)
             && (is_urgent || !is_in_view(population.viewers(), place))

@@ -179,14 +179,10 @@ impl Agents {
                 marked_by: banner(population, own.marked_by),
             }
         };
-        fighters.extend(
-            active
-                .iter()
-                .filter(|_| !members.is_empty())
-                .map(|&agent| agent as usize)
-                .filter(fights)
-                .map(fighter),
-        );
+        if !members.is_empty() {
+            let agents = active.iter().map(|&agent| agent as usize);
+            fighters.extend(agents.filter(fights).map(fighter));
+        }
         // Most fights are none of a party's business.
         let is_party = |of| {
             members
@@ -297,17 +293,16 @@ impl Agents {
             )
         };
         let mut best = [None; CONTACTS];
-        let all = foes
-            .filter(|&foe| Some(foe) != ordered)
-            .chain(ordered)
-            .filter(|_| objects.decides(row));
-        for rank in all.map(rank) {
-            if let Some(place) = best
-                .iter()
-                .position(|other| other.is_none_or(|other| rank < other))
-            {
-                best[place..].rotate_right(1);
-                best[place] = Some(rank);
+        let all = foes.filter(|&foe| Some(foe) != ordered).chain(ordered);
+        if objects.decides(row) {
+            for rank in all.map(rank) {
+                if let Some(place) = best
+                    .iter()
+                    .position(|other| other.is_none_or(|other| rank < other))
+                {
+                    best[place..].rotate_right(1);
+                    best[place] = Some(rank);
+                }
             }
         }
         let picked = best.map(|rank| rank.map(|(.., foe)| foe));
@@ -371,10 +366,8 @@ impl Agents {
             contact.aim = scene.eye(&population.objects, object.index());
             self.squads.duties[foe].allegiance.is_foe = 1;
         }
-        if let Some(first) = contacts
-            .iter()
-            .position(|it| Some(it.object) == objects[0])
-            .filter(|_| contacts[0].known == 0)
+        if contacts[0].known == 0
+            && let Some(first) = contacts.iter().position(|it| Some(it.object) == objects[0])
         {
             contacts.swap(0, first);
         }

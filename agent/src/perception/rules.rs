@@ -235,8 +235,8 @@ impl Senses {
             ]),
             tables => Score::load(reader, 0.0, tables, facts),
         };
-        if let Some(threat) =
-            threat.filter(|_| base.facts().any(|fact| registry.reads_threat(fact)))
+        if let Some(threat) = threat
+            && base.facts().any(|fact| registry.reads_threat(fact))
         {
             reader.fail::<()>(
                 threat.span(),

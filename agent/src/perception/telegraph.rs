@@ -147,7 +147,10 @@ impl Agents {
         let facing = turned
             .or_else(|| flat_direction(aimed_at? - here))
             .unwrap_or(own);
-        let place = aimed_at.filter(|_| telegraph.on_target).unwrap_or(here);
+        let place = match aimed_at {
+            Some(place) if telegraph.on_target => place,
+            _ => here,
+        };
         let task = &view.tasks[channel];
 
         let mut command = Command::new(

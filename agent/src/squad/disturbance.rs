@@ -125,7 +125,10 @@ impl Agents {
             return (duty.disturbance, duty.role) = Default::default();
         }
         let is_new = alert.level() == AlertLevel::Investigating && alert.raised_at > duty.heeded_at;
-        let Some(place) = alert.interest().filter(|_| is_new) else {
+        if !is_new {
+            return;
+        }
+        let Some(place) = alert.interest() else {
             return;
         };
         let is_same = |it: &Disturbance| {

@@ -97,9 +97,8 @@ impl Agents {
                 side: agent_type.side,
                 until: scene.now() + forget,
             };
-            if let Some(own) = task
-                .cover()
-                .filter(|_| objects.journey[row].stage == Stage::ARRIVED)
+            if let Some(own) = task.cover()
+                && objects.journey[row].stage == Stage::ARRIVED
             {
                 strike(&mut self.struck, struck(own as u32));
             }

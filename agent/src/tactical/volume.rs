@@ -467,7 +467,9 @@ impl Agents {
             .min_by_key(|other| other.until)
             .into_iter()
             .for_each(|oldest| *oldest = death);
-        if let Some(other) = other.filter(|_| agent_type.faction.is_some()) {
+        if let Some(other) = other
+            && agent_type.faction.is_some()
+        {
             let span = (other - place).abs();
             let margin = temper.deaths_within;
             let base = ((other + place) / 2.0).with_y(other.y.min(place.y) - 1.0);

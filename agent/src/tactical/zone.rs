@@ -110,9 +110,10 @@ impl<'a> View<'a> {
                 ..Zone::circle(centre, radius)
             })
         };
-        self.tether()
+        let zone = self
+            .tether()
             .or_else(|| Some(Zone::of(hard()?, false)))
-            .or_else(of_objective)
-            .filter(|_| self.hazard().is_none())
+            .or_else(of_objective)?;
+        self.hazard().is_none().then_some(zone)
     }
 }

@@ -114,12 +114,8 @@ impl ActionEntry {
             halts: self.halts,
             keeps_facing: self.keeps_facing,
             telegraph: self.telegraph.and_then(|entry| {
-                entry.compile(
-                    reader,
-                    names,
-                    definitions,
-                    self.stand_in.filter(|_| !self.loops),
-                )
+                let length = if self.loops { None } else { self.stand_in };
+                entry.compile(reader, names, definitions, length)
             }),
             evades: self.evades.map_or(0.0, |metres| metres.0),
             stance: self
@@ -152,7 +148,8 @@ impl Action {
     pub(crate) fn with(
         mut self,
         reader: &mut Reader<'_>,
-        (names, facts): (&mut Names, &FactRegistry),
+        names: &mut Names,
+        facts: &FactRegistry,
         values: &Values,
     ) -> Option<Self> {
         for (name, value) in values {

@@ -72,7 +72,9 @@ impl View<'_> {
             volumes,
             ..
         } = self.fact_context;
-        (!volumes.all().is_empty()).then_some(())?;
+        if volumes.all().is_empty() {
+            return None;
+        }
         let here = self.position();
         let way = velocity.try_normalize()?;
         let ahead = here
@@ -185,9 +187,9 @@ impl Agents {
         if view.zone().is_some_and(|zone| !zone.allows(from, goal)) {
             return self.fail_task(agent, channel, Reason::Zone);
         }
-        let danger = view
-            .danger(kind)
-            .filter(|_| task.cover().is_some())
+        let danger = task
+            .cover()
+            .and_then(|_| view.danger(kind))
             .map(|[place, _]| (place, scene.definitions.query(task.item).clearance.0));
         let avoid = self
             .volumes
@@ -229,9 +231,9 @@ impl Agents {
         let sort = view.sort();
         let kind = scene.definitions.kind(task);
         let mut best = (1.5 * from.distance(goal), goal);
-        if let Some([target, aim]) = view
-            .danger(kind)
-            .filter(|_| query.hops && matches!(kind, TaskKind::TakeCover(_)))
+        if query.hops
+            && matches!(kind, TaskKind::TakeCover(_))
+            && let Some([target, aim]) = view.danger(kind)
         {
             let cache = &self.queries.cache;
             let knee = Vec3::Y * 0.5;

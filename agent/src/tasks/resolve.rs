@@ -152,17 +152,15 @@ impl Agents {
     ) {
         for &(property, change) in &scene.definitions.writes[list] {
             let value = population.changed(&scene.setting, row, property, change);
-            let is_real = population.objects.presence[row] == Presence::REAL;
-            let agent = is_real
-                .then(|| population.objects.agent[row] as usize)
-                .filter(|_| property != Property::Health);
-            let awake = agent.map(|agent| self.brains.awake[agent]);
+            let agent = population.objects.agent_of(row);
+            let was_awake = agent.map(|agent| self.brains.awake[agent]);
             _ = self.write(scene, population, row, property, value, events);
             // What caused the change says whether that is urgent.
-            agent
-                .zip(awake)
-                .into_iter()
-                .for_each(|(agent, awake)| self.brains.awake[agent] = awake);
+            if property != Property::Health
+                && let Some((agent, was_awake)) = agent.zip(was_awake)
+            {
+                self.brains.awake[agent] = was_awake;
+            }
         }
     }
 

@@ -117,7 +117,11 @@ impl AgentDefinitions {
             .actions
             .iter()
             .flat_map(|&action| &planning.variants[planning.actions[action].variants.clone()]);
-        let own: Vec<_> = own.filter(|_| !goals.is_empty()).collect();
+        let own: Vec<_> = if goals.is_empty() {
+            Vec::new()
+        } else {
+            own.collect()
+        };
         let lacked = |variant: &Variant| {
             Some(&planning.stations[variant.station?].label).filter(|label| !has_label(label))
         };

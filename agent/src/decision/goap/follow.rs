@@ -166,11 +166,8 @@ impl<'a> Thinker<'a, '_> {
             .iter()
             .position(|&goal| Some(goal) == agenda.plan.goal())
             .map_or(list.len(), |place| place + 1);
-        if let Some(goal) = list[..end]
-            .iter()
-            .copied()
-            .filter(|_| agenda.asking == 0)
-            .find(is_due)
+        if agenda.asking == 0
+            && let Some(goal) = list[..end].iter().copied().find(is_due)
         {
             let review_at = if agenda.plan.goal() == Some(goal) {
                 self.now() + planning.goals[goal].review
@@ -264,7 +261,7 @@ impl<'a> Thinker<'a, '_> {
             self.event(EventKind::PlanStarted, goal.name, Cause::default())
                 .with(proposal.target, place, wait),
         ));
-        Some(cause).filter(|_| !goes_on)
+        if goes_on { None } else { Some(cause) }
     }
 
     fn expect_arrival(&mut self) {
@@ -299,9 +296,9 @@ impl<'a> Thinker<'a, '_> {
                 .is_some_and(|target| reach.takes_in(target, view.position())),
             None => view.tasks.hold_slot(step.slot),
         };
-        let (progress, (tree, name), seconds) = match action.walk.filter(|_| !is_there) {
-            Some(walk) => (Progress::WALKING, walk, step.walk),
-            None => (Progress::ACTING, (action.tree, action.name), 0.0),
+        let (progress, (tree, name), seconds) = match action.walk {
+            Some(walk) if !is_there => (Progress::WALKING, walk, step.walk),
+            _ => (Progress::ACTING, (action.tree, action.name), 0.0),
         };
         self.agenda().progress = progress;
         self.expect_arrival();

@@ -136,7 +136,9 @@ impl Planning {
                 sites.extend(std::iter::repeat_n(site, count));
             }
         }
-        (sites.len() <= MOST_SITES).then_some(())?;
+        if sites.len() > MOST_SITES {
+            return None;
+        }
         let counts = facts
             .iter()
             .map(|&fact| self.highest(registry, fact, goal, variants) + 1);

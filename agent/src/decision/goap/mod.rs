@@ -316,11 +316,10 @@ impl Agents {
     /// Notes who has a plan now, for the next frame's facts.
     pub(crate) fn announce_plans(&mut self, scene: &Scene<'_>, active: &[u32]) {
         self.announcements.clear();
-        for agent in active
-            .iter()
-            .filter(|_| !scene.definitions.planning.lists.is_empty())
-            .map(|&agent| agent as usize)
-        {
+        if scene.definitions.planning.lists.is_empty() {
+            return;
+        }
+        for agent in active.iter().map(|&agent| agent as usize) {
             let object = self.brains.object[agent];
             let agenda = &self.brains.agenda[agent];
             self.announcements

@@ -202,9 +202,10 @@ impl PlannerSlot {
         let goal = &fact_context.scene.definitions.planning.goals[goal as usize];
         for target in candidates(&brains.contacts[agent as usize], goal.is_targeted) {
             let view = View { target, ..view };
-            let target = target
-                .filter(|_| goal.is_targeted)
-                .map_or(ObjectId::NULL, |target| target.object);
+            let target = match target {
+                Some(target) if goal.is_targeted => target.object,
+                _ => ObjectId::NULL,
+            };
             if goal.is_open(&view) || (is_review && target == plan.target) {
                 job.targets[usize::from(job.count)] = target;
                 job.count += 1;

@@ -169,10 +169,10 @@ impl Pricing<'_> {
         let objects = &self.view.fact_context.population.objects;
         let variant = &scene.definitions.planning.variants[variant];
         let action = &scene.definitions.planning.actions[variant.action];
-        let base = action
-            .remaining
-            .filter(|_| is_running)
-            .unwrap_or(action.cost.base + variant.cost);
+        let base = match action.remaining {
+            Some(remaining) if is_running => remaining,
+            _ => action.cost.base + variant.cost,
+        };
         let cost = action
             .cost
             .parts(|fact| self.view.value(fact))
@@ -214,7 +214,9 @@ impl Pricing<'_> {
                         target.position.distance(places[from].position) <= reach.metres
                     }
                 };
-                (is_within == (from == to)).then_some(())?;
+                if is_within != (from == to) {
+                    return None;
+                }
                 let rest = match sites[from] {
                     _ if is_within => 0.0,
                     Site::Near(other) => other.metres - reach.metres,

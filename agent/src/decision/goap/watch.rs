@@ -64,16 +64,18 @@ pub(super) fn check(
                 changed[place] = (fact, change.of(value(&changed[..count], fact)).min(highest));
                 count = count.max(place + 1);
             }
-            unmet(requires, |fact| value(&changed[..count], fact))
-                .filter(|_| is_checked)
-                .map_or(Ok(()), Err)?;
+            if is_checked && let Some(fact) = unmet(requires, |fact| value(&changed[..count], fact))
+            {
+                return Err(fact);
+            }
         }
     }
     let goal = &definitions.planning.goals[plan.goal as usize];
     let value = |fact| value(&changed[..count], fact);
-    unmet(&goal.wants[0], value)
-        .filter(|_| plan.is_cut == 0 && !goal.is_met(value))
-        .map_or(Ok(()), Err)
+    match unmet(&goal.wants[0], value) {
+        Some(fact) if plan.is_cut == 0 && !goal.is_met(value) => Err(fact),
+        _ => Ok(()),
+    }
 }
 
 /// What the watch makes of a plan.
@@ -157,10 +159,11 @@ impl Thinker<'_, '_> {
         } else if agenda.steps_left().iter().any(|step| is_taken(step.slot)) {
             return dropped(Reason::Unavailable.into());
         }
-        let mut later = (next + 1..plan.steps().len())
-            .rev()
-            .filter(|_| plan.is_cut == 0);
-        if let Some(later) = later.find(|&later| check(&view, plan, later, Progress::DUE).is_ok()) {
+        let mut later = (next + 1..plan.steps().len()).rev();
+        if plan.is_cut == 0
+            && let Some(later) =
+                later.find(|&later| check(&view, plan, later, Progress::DUE).is_ok())
+        {
             return Some(Finding::Skip(later));
         }
         let action = &planning.actions[planning.variants[step.variant as usize].action];

@@ -212,10 +212,12 @@ impl Thinker<'_, '_> {
 
     fn chosen(&self) -> Option<usize> {
         let choice = self.brains.choice[self.agent];
+        if choice.stage == OptionPhase::NONE {
+            return None;
+        }
         self.definitions
             .options()
             .position(|name| name == choice.option)
-            .filter(|_| choice.stage != OptionPhase::NONE)
     }
 
     fn note_choice(&mut self, kind: EventKind, cause: Cause) {
@@ -293,7 +295,9 @@ impl Thinker<'_, '_> {
             }
             _ => self.best_option(label),
         };
-        if let Some((option, _)) = best.filter(|_| best == present) {
+        if best == present
+            && let Some((option, _)) = best
+        {
             return if report == Report::Is(Status::RUNNING) {
                 Order::Stay
             } else {
@@ -433,12 +437,13 @@ impl Agents {
                 .definitions
                 .options
                 .iter()
-                .zip(&mut self.readiness[agent])
-                .filter(|_| option.shared_cooldown > 0);
-            for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
-                readiness.held_until = readiness
-                    .held_until
-                    .max(scene.now() + option.shared_cooldown);
+                .zip(&mut self.readiness[agent]);
+            if option.shared_cooldown > 0 {
+                for (_, readiness) in all.filter(|(other, _)| other.label == option.label) {
+                    readiness.held_until = readiness
+                        .held_until
+                        .max(scene.now() + option.shared_cooldown);
+                }
             }
             return self.brains.choice[agent].bill = Bill::SETTLED;
         }

@@ -110,11 +110,10 @@ impl Choosable {
     }
 
     pub(crate) fn gate(&self, readiness: &Readiness) -> Option<&Condition> {
-        self.preferred
-            .1
-            .as_ref()
-            .filter(|_| readiness.preference() == Preference::Preferred)
-            .or(self.gate.as_ref())
+        match &self.preferred.1 {
+            Some(gate) if readiness.preference() == Preference::Preferred => Some(gate),
+            _ => self.gate.as_ref(),
+        }
     }
 
     /// The points that it has for being preferred, and for being the last `choice`.
@@ -269,9 +268,10 @@ impl Choosable {
             Some(row) if self.aim == Some(Aim::Allies) => {
                 let scene = view.fact_context.scene;
                 let population = view.fact_context.population;
-                let ally = view
-                    .ally(row)
-                    .filter(|_| row == view.row || scene.are_allies(population, view.row, row))?;
+                if row != view.row && !scene.are_allies(population, view.row, row) {
+                    return None;
+                }
+                let ally = view.ally(row)?;
                 Some(work(&View {
                     target: Some(&ally),
                     ..*view

@@ -70,10 +70,11 @@ pub(crate) struct QueryContext<'a> {
 impl<'a> View<'a> {
     /// The volume that a script has it search.
     fn searched(&self) -> Option<&'a Volume> {
-        self.fact_context
-            .volumes
-            .get(self.post.zone)
-            .filter(|_| self.post.script() == Script::Search)
+        if self.post.script() == Script::Search {
+            self.fact_context.volumes.get(self.post.zone)
+        } else {
+            None
+        }
     }
 
     /// Where its order, or else its objective, has it expect trouble.
@@ -125,11 +126,11 @@ impl<'a> View<'a> {
             .query
             .close_in
             .0;
-        let post = self
-            .fact_context
-            .volumes
-            .get(self.post.zone)
-            .filter(|_| self.post.script() != Script::None);
+        let post = if self.post.script() == Script::None {
+            None
+        } else {
+            self.fact_context.volumes.get(self.post.zone)
+        };
         match (kind, post) {
             (
                 TaskKind::TakeCover(TakeCover {
@@ -249,7 +250,11 @@ impl<'a> QueryContext<'a> {
                     .map(|it| it.radius(fact_context.scene.definitions));
             }
             TaskKind::Search(Search { subject, .. }) => {
-                query_context.search = Some(view.searched().filter(|_| subject.is_none()));
+                query_context.search = Some(if subject.is_none() {
+                    view.searched()
+                } else {
+                    None
+                });
                 query_context.bent.longest_range =
                     query_context.search.flatten().map(|_| f32::INFINITY);
             }
@@ -438,9 +443,9 @@ impl<'a> QueryContext<'a> {
             let mut valid = Best::default();
             for round in 0..ROUNDS {
                 let accept = |number: usize, cover: &Cover| {
-                    self.weigh(query, Some(number), cover)
-                        .ok()
-                        .filter(|_| !refused[..round * CHOICES].contains(&(number as u32)))
+                    let score = self.weigh(query, Some(number), cover).ok()?;
+                    let is_refused = refused[..round * CHOICES].contains(&(number as u32));
+                    (!is_refused).then_some(score)
                 };
                 let best = query.best(scene.setting.simd, scene.covers, situation, accept);
                 let mut covers = best

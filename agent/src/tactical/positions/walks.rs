@@ -98,13 +98,15 @@ impl QueryContext<'_> {
             }
             let length = last.distance(corner);
             let parts = (last.distance(corner) / STRIDE).ceil();
-            for part in (0..parts as usize).filter(|_| query.exposure_weight.0 > 0.0) {
-                exposed += f32::from(cache.sees(
-                    scene,
-                    last.lerp(corner, (part as f32 + 0.5) / parts) + CHEST,
-                    aim,
-                )) * length
-                    / parts;
+            if query.exposure_weight.0 > 0.0 {
+                for part in 0..parts as usize {
+                    exposed += f32::from(cache.sees(
+                        scene,
+                        last.lerp(corner, (part as f32 + 0.5) / parts) + CHEST,
+                        aim,
+                    )) * length
+                        / parts;
+                }
             }
             last = corner;
         }

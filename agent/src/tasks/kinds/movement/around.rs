@@ -68,9 +68,9 @@ impl Picker<'_> {
         };
 
         let near = movement.range[1] + movement.apart + 2.0 * SHUFFLE;
-        let others = active
+        let candidates = if movement.apart > 0.0 { active } else { &[] };
+        let others = candidates
             .iter()
-            .filter(|_| movement.apart > 0.0)
             .map(|&agent| brains.object[agent as usize].index());
         let mut allies = others
             .filter(|&other| {
@@ -235,7 +235,9 @@ impl Picker<'_> {
                 .chain(points.map(|it| (it, self.cost(ring, it) + it.distance(from)))),
         );
         let goal = best.map(|best| best.0).filter(|&goal| goal != here);
-        if let Some(goal) = goal.filter(|_| movement.style == Style::Follow) {
+        if let Some(goal) = goal
+            && movement.style == Style::Follow
+        {
             // It keeps pace with its subject, and so does not run up and stop again and again.
             let behind = goal.distance(here) - ring.speed * LEAD;
             self.speed = (ring.speed + behind.max(-1.0)).max(walk).min(run);
