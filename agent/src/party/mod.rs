@@ -52,7 +52,7 @@ pub(crate) struct Allegiance {
     marked_by: ObjectId,
     marked_at: Time,
     mark: ObjectId,
-    /// For one that is no player, whom it last harmed, and when.
+    /// For one that is no player, the last player or member of a party that it has harmed, and when.
     victim: ObjectId,
     struck_at: Time,
     /// For a member, the nearest of its party that a player controls; and the foe that its targeting picks.
@@ -122,8 +122,12 @@ impl Agents {
             return;
         };
         if self.allegiance(theirs).standing.is_player == 0 {
-            self.allegiance(theirs).victim = population.id(victim);
-            self.allegiance(theirs).struck_at = now;
+            // One blow may hit several, and a bystander must not take the place of one of a party.
+            let harmed = self.allegiance(own);
+            if harmed.is_member == 1 || harmed.standing.is_player == 1 {
+                self.allegiance(theirs).victim = population.id(victim);
+                self.allegiance(theirs).struck_at = now;
+            }
         } else {
             self.allegiance(own).marked_by = culprit;
             self.allegiance(own).marked_at = now;
@@ -231,7 +235,7 @@ impl Agents {
             other.attacks == own
                 || (other.has_struck == own
                     && is_recent(of(other.agent).struck_at)
-                    && scene.is_hostile(population, row, self.brains.object[other.agent].index()))
+                    && scene.is_hostile(population, self.brains.object[other.agent].index(), row))
         };
         let outsiders = fighters
             .iter()

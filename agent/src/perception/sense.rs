@@ -261,9 +261,14 @@ impl View<'_> {
     }
 }
 
+/// A hostile has gone if the NPC stands within this many metres of where it was, and has not sensed it for `GONE_AFTER`.
+const GONE_WITHIN: f32 = 3.0;
+const GONE_AFTER: populace_core::Time = 2 * populace_core::SECOND;
+
 /// Puts the greatest threat first. The present target keeps its place if it is the `focus`, or is new, or is not well beaten.
 /// Any that is inside its tether beats any that is not, and of the rest one in range of an option beats one that needs a move.
 /// For a creature or a party's member, one that it can get at beats one that is out of range and cut off.
+/// One that is plainly no longer where it was last sensed comes last.
 fn pick_target(
     view: &View<'_>,
     contacts: &mut [Contact; CONTACTS],
@@ -289,7 +294,11 @@ fn pick_target(
     let rank = |contact: &Contact| {
         let is_far = contact.position.distance(view.position()) > range;
         let is_outside = tether.is_some_and(|tether| !tether.holds(contact.position));
+        let is_gone = contact.visible == 0
+            && contact.position.distance(view.position()) < GONE_WITHIN
+            && scene.now().saturating_sub(contact.seen_at) > GONE_AFTER;
         [
+            is_gone,
             is_far && (is_outside || view.is_cut_off(contact.position)),
             is_outside,
         ]

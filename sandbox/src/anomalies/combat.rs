@@ -88,5 +88,8 @@ fn is_in_plain_view(sample: &Sample<'_>, attacker: ObjectId) -> bool {
                 .test_lines(LineKind::Sight, &[line])
                 .is_ok_and(|clear| clear[0])
     };
-    object.health > 0.0 && is_clear(sample.assignment.eye_height) && is_clear(CROUCH)
+    object.health > 0.0
+        && object.presence == Presence::Real
+        && is_clear(sample.assignment.eye_height)
+        && is_clear(CROUCH)
 }
