@@ -147,27 +147,6 @@ typedef uint32_t pop_log_level;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// How much of an object exists.
-enum pop_presence
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // Only Populace knows of it.
-  POP_PRESENCE_VIRTUAL = 0,
-  // Populace moves it, and you draw it from afar.
-  POP_PRESENCE_BULK = 1,
-  // You have a body for it.
-  POP_PRESENCE_REAL = 2,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum pop_presence pop_presence;
-#else
-typedef uint32_t pop_presence;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // Why a position was dropped.
 enum pop_dropped
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -212,6 +191,27 @@ enum pop_dropped
 typedef enum pop_dropped pop_dropped;
 #else
 typedef uint32_t pop_dropped;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How much of an object exists.
+enum pop_presence
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Only Populace knows of it.
+  POP_PRESENCE_VIRTUAL = 0,
+  // Populace moves it, and you draw it from afar.
+  POP_PRESENCE_BULK = 1,
+  // You have a body for it.
+  POP_PRESENCE_REAL = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pop_presence pop_presence;
+#else
+typedef uint32_t pop_presence;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -1088,16 +1088,6 @@ typedef struct pop_prepared_level pop_prepared_level;
 // One running world. A process can hold any number.
 typedef struct pop_world pop_world;
 
-// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
-typedef uint64_t pop_object_id;
-
-// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
-// to another, so look them up after each parse and never store them. A reload keeps them.
-typedef uint32_t pop_name;
-
-// False if zero, and true otherwise.
-typedef uint8_t pop_bool;
-
 // Bytes that you own, until you give them to `pop_bytes_free`. A zero follows them, so text can be used as it is.
 typedef struct pop_bytes {
   // The first byte.
@@ -1115,6 +1105,53 @@ typedef void (*pop_free_fn)(void *user, void *memory, size_t size, size_t alignm
 // Hears of a panic in Populace. `message` lasts for the call.
 typedef void (*pop_panic_fn)(void *user, const char *message);
 
+// How much of one kind of deferred work a frame may do.
+typedef struct pop_budget {
+  // A ceiling in milliseconds. It is used if `units` is zero.
+  float milliseconds;
+  // A count of units, which is the same on every machine.
+  uint32_t units;
+} pop_budget;
+
+// False if zero, and true otherwise.
+typedef uint8_t pop_bool;
+
+// What you decide about a world. Zero is not the default here: call `pop_settings_default` after `POP_INIT`.
+typedef struct pop_settings {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // The time of day at the start, from 0 to 24.
+  float hour;
+  // Seeds every random stream.
+  uint64_t seed;
+  // For the meta tick. A unit is one object.
+  struct pop_budget meta_budget;
+  // For routes. A unit is one route, or one way over the navmesh.
+  struct pop_budget route_budget;
+  // For position queries. A unit is one query.
+  struct pop_budget query_budget;
+  // For repairs after the network has changed. A unit is one row of a hierarchy.
+  struct pop_budget repair_budget;
+  // The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
+  uint32_t rays_per_frame;
+  // The most dynamic objects, with those that spawners make. Their memory is reserved at the start.
+  uint32_t objects;
+  // The most events in one frame. Others are counted in `pop_stats.events_dropped`.
+  uint32_t events;
+  // Whether you are asked every ray. Otherwise you are asked only those that leave the tiles in memory.
+  pop_bool host_rays;
+  // The most bytes for tiles of navmesh.
+  size_t navmesh_memory;
+  // The most bytes for the sight and the positions of those tiles.
+  size_t sight_memory;
+  // For plans. A unit is 128 nodes of a search, with the travel costs from up to 4 places.
+  struct pop_budget plan_budget;
+  // The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
+  size_t plan_nodes;
+  // The most objects in the lists of all viewers together.
+  size_t sightings;
+} pop_settings;
+
 // One file of content.
 typedef struct pop_source {
   // Set by `POP_INIT`.
@@ -1129,6 +1166,10 @@ typedef struct pop_source {
 
 // Hears of one problem in content. Lines and columns count from 1. The texts last for the call.
 typedef void (*pop_problem_fn)(void *user, const char *file, uint32_t line, uint32_t column, const char *cause);
+
+// A word from content, such as a type, an action or a fact. Zero is the empty name. Numbers differ from one content
+// to another, so look them up after each parse and never store them. A reload keeps them.
+typedef uint32_t pop_name;
 
 // One field of each row of an array of yours, so that you need not repack it.
 typedef struct pop_column {
@@ -1233,7 +1274,7 @@ typedef struct pop_lane {
   float offset;
   // How wide it is.
   float width;
-  // How many properties it has, such as "road" or "water". A profile must allow them all, and pays for the dearest.
+  // How many properties it has, such as "road" or "water". A profile must allow them all, and pays for the costliest.
   size_t property_count;
   // A `const char *` for each.
   struct pop_column properties;
@@ -1262,6 +1303,30 @@ typedef struct pop_gate {
   pop_bool one_way;
 } pop_gate;
 
+// Triangles with one surface. By default NPCs walk on it where it is level enough, and it stops bodies, sight and bullets.
+typedef struct pop_mesh {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Nobody stands on it.
+  pop_bool unwalkable;
+  // Sight passes, as through glass.
+  pop_bool see_through;
+  // Bullets pass, as through a bush.
+  pop_bool shoot_through;
+  // What errors call it.
+  const char *name;
+  // The property of its floor, which profiles put a cost on. Null stands for "ground".
+  const char *property;
+  // How many vertices it has.
+  size_t vertex_count;
+  // Three floats for each.
+  struct pop_column vertices;
+  // How many triangles it has.
+  size_t triangle_count;
+  // Three `uint32_t` for each. The top of a floor is where the cross product of `b - a` and `c - a` points.
+  struct pop_column triangles;
+} pop_mesh;
+
 // Something that a designer placed. Its kind says which fields count.
 typedef struct pop_marker {
   // Set by `POP_INIT`.
@@ -1287,57 +1352,6 @@ typedef struct pop_marker {
   // Whether a jump leads only from its position, as a drop does.
   pop_bool one_way;
 } pop_marker;
-
-// Hears of one marker, which lasts for the call.
-typedef void (*pop_marker_fn)(void *user, const struct pop_marker *marker);
-
-// A place to stand in a fight: behind a cover, which is about 1 m wide, or in the open.
-typedef struct pop_position {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Where the feet go.
-  float position[3];
-  // The direction of what one stands behind. In the open it is zero.
-  float facing[3];
-  // How thick that is, up to 3 m.
-  float depth;
-  // A `pop_cover_height`.
-  uint32_t height;
-  // Bits of `pop_firing_point`.
-  uint32_t firing_points;
-  // Whether NPCs leave it alone, because it protects nothing or they cannot reach it.
-  pop_bool player_only;
-} pop_position;
-
-// Names a prop. Zero is none. It goes stale when the prop is removed.
-typedef uint64_t pop_prop_id;
-
-// Hears of one position, which lasts for the call.
-typedef void (*pop_position_fn)(void *user, const struct pop_position *position);
-
-// Triangles with one surface. By default NPCs walk on it where it is level enough, and it stops bodies, sight and bullets.
-typedef struct pop_mesh {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Nobody stands on it.
-  pop_bool unwalkable;
-  // Sight passes, as through glass.
-  pop_bool see_through;
-  // Bullets pass, as through a bush.
-  pop_bool shoot_through;
-  // What errors call it.
-  const char *name;
-  // The property of its floor, which profiles put a cost on. Null stands for "ground".
-  const char *property;
-  // How many vertices it has.
-  size_t vertex_count;
-  // Three floats for each.
-  struct pop_column vertices;
-  // How many triangles it has.
-  size_t triangle_count;
-  // Three `uint32_t` for each. The top of a floor is where the cross product of `b - a` and `c - a` points.
-  struct pop_column triangles;
-} pop_mesh;
 
 // A size of agent to bake a navmesh for, in metres. Each zero stands for the number of a person: 0.3, 1.8, 0.6 and 45.
 typedef struct pop_agent_size {
@@ -1370,49 +1384,500 @@ typedef struct pop_bake {
   pop_bool has_bounds;
 } pop_bake;
 
-// How much of one kind of deferred work a frame may do.
-typedef struct pop_budget {
-  // A ceiling in milliseconds. It is used if `units` is zero.
-  float milliseconds;
-  // A count of units, which is the same on every machine.
-  uint32_t units;
-} pop_budget;
+// Hears of one marker, which lasts for the call.
+typedef void (*pop_marker_fn)(void *user, const struct pop_marker *marker);
 
-// What you decide about a world. Zero is not the default here: call `pop_settings_default` after `POP_INIT`.
-typedef struct pop_settings {
+// A place to stand in a fight: behind a cover, which is about 1 m wide, or in the open.
+typedef struct pop_position {
   // Set by `POP_INIT`.
   uint32_t struct_size;
-  // The time of day at the start, from 0 to 24.
-  float hour;
-  // Seeds every random stream.
-  uint64_t seed;
-  // For the meta tick. A unit is one object.
-  struct pop_budget meta_budget;
-  // For routes. A unit is one route, or one way over the navmesh.
-  struct pop_budget route_budget;
-  // For position queries. A unit is one query.
-  struct pop_budget query_budget;
-  // For repairs after the network has changed. A unit is one row of a hierarchy.
-  struct pop_budget repair_budget;
-  // The most rays that are cast, or that you are asked, in one frame. Others wait their turn.
-  uint32_t rays_per_frame;
-  // The most dynamic objects, with those that spawners make. Their memory is reserved at the start.
-  uint32_t objects;
-  // The most events in one frame. Others are counted in `pop_stats.events_dropped`.
-  uint32_t events;
-  // Whether you are asked every ray. Otherwise you are asked only those that leave the tiles in memory.
-  pop_bool host_rays;
-  // The most bytes for tiles of navmesh.
-  size_t navmesh_memory;
-  // The most bytes for the sight and the positions of those tiles.
-  size_t sight_memory;
-  // For plans. A unit is 128 nodes of a search, with the travel costs from up to 4 places.
-  struct pop_budget plan_budget;
-  // The most nodes in one search for a plan. Four searches have their memory reserved, if content plans.
-  size_t plan_nodes;
-  // The most objects in the lists of all viewers together.
-  size_t sightings;
-} pop_settings;
+  // Where the feet go.
+  float position[3];
+  // The direction of what one stands behind. In the open it is zero.
+  float facing[3];
+  // How thick that is, up to 3 m.
+  float depth;
+  // A `pop_cover_height`.
+  uint32_t height;
+  // Bits of `pop_firing_point`.
+  uint32_t firing_points;
+  // Whether NPCs leave it alone, because it protects nothing or they cannot reach it.
+  pop_bool player_only;
+} pop_position;
+
+// Names a prop. Zero is none. It goes stale when the prop is removed.
+typedef uint64_t pop_prop_id;
+
+// Hears of one position, which lasts for the call.
+typedef void (*pop_position_fn)(void *user, const struct pop_position *position);
+
+// Rows that Populace owns. Read them with `POP_ROW`.
+typedef struct pop_array {
+  // The first row.
+  const void *data;
+  // How many there are.
+  size_t count;
+  // Bytes from one to the next.
+  size_t stride;
+} pop_array;
+
+// Names a dynamic object. Zero is none. It goes stale when the object is removed, and is the same after a load.
+typedef uint64_t pop_object_id;
+
+// How often an action has succeeded of late for the NPCs of one type.
+typedef struct pop_success_rate {
+  // The type.
+  pop_name type_name;
+  // The action.
+  pop_name action;
+  // From 0 to 1.
+  float rate;
+  // What that multiplies the action's cost by.
+  float factor;
+} pop_success_rate;
+
+// An order or an objective. It is about its target, or else its place, or else its position.
+typedef struct pop_directive {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Its kind, from content.
+  pop_name kind;
+  // An object, or zero.
+  pop_object_id target;
+  // The number of a static object.
+  uint32_t place;
+  // A point. With none, it is where the object stands when it takes this up.
+  float position[3];
+  // The direction from which trouble is expected, or zero.
+  float facing[3];
+  // The distance round that which it is about, or zero for that of its kind.
+  float radius;
+  // How long it may take, or is to last, from when it is first in hand; or zero for no limit.
+  float seconds;
+  // It comes before all of a lower rank, and interrupts them.
+  int32_t rank;
+  // The option that is to be used, for a kind that needs one. Its target is the directive's.
+  pop_name option;
+  // Whether `position` counts.
+  pop_bool has_position;
+  // Whether `place` does.
+  pop_bool has_place;
+} pop_directive;
+
+// Gives what the game adds to the score of a position. What is not finite counts as zero.
+typedef float (*pop_term_fn)(void *user, const struct pop_position *position);
+
+// A position query to run at once.
+typedef struct pop_position_query {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
+  pop_name preset;
+  // The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
+  pop_object_id object;
+  // Where nobody would set out from.
+  float from[3];
+  // How many threats there are, up to 4. With none, they are those that the NPC knows of.
+  size_t threat_count;
+  // Three floats for where each stands. The first is the target.
+  struct pop_column threats;
+  // How many candidates you bring, besides those of the world.
+  size_t point_count;
+  // An array of those.
+  const struct pop_position *points;
+  // Your own term, or null.
+  pop_term_fn term;
+} pop_position_query;
+
+// What a query makes of one position.
+typedef struct pop_candidate {
+  // The size of this struct in the library.
+  uint32_t struct_size;
+  // The preset that judged it: the first that kept any, or else the last.
+  pop_name preset;
+  // The position.
+  const struct pop_position *position;
+  // Why it was dropped, if it was.
+  pop_dropped dropped;
+  // The sum of all that follows.
+  float score;
+  // For its distance from the best range.
+  float range;
+  // For the straight distance to it.
+  float travel;
+  // For how it faces each threat.
+  float protection;
+  // For lying to the side of the target.
+  float flank;
+  // For the volumes that it lies in or near.
+  float volumes;
+  // For lying by a corner.
+  float corner;
+  // For what its path costs beyond that straight distance. Only the best few have this.
+  float path;
+  // Your own term.
+  float own;
+} pop_candidate;
+
+// Hears of one candidate, which lasts for the call.
+typedef void (*pop_candidate_fn)(void *user, const struct pop_candidate *candidate);
+
+// An upright box with the rules of its kind: a zone, a hazard, smoke. It bears on real NPCs, and is saved.
+typedef struct pop_volume {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Its kind, from content. For ground that deaths have closed, the faction that it is closed to.
+  pop_name kind;
+  // The middle of its bottom.
+  float position[3];
+  // Which way it faces. Zero stands for the X axis.
+  float facing[3];
+  // Its length along that, its height and its width.
+  float size[3];
+} pop_volume;
+
+// Names a volume. Zero is none. It goes stale when the volume is removed or runs out.
+typedef uint64_t pop_volume_id;
+
+// Where a script posts an NPC. The default is nowhere.
+typedef struct pop_post {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // A `pop_script`.
+  uint32_t script;
+  // The hard zone that binds it even from outside, or the volume that it searches; or zero.
+  pop_volume_id zone;
+  // The direction that it holds cover against.
+  float facing[3];
+} pop_post;
+
+// A ball in which travel is costlier. Each link that touches it costs `factor` times as much.
+typedef struct pop_area {
+  // Its middle.
+  float centre[3];
+  // In your units.
+  float radius;
+  // At least 1. Infinity closes the links. Where an area is optional, zero stands for none.
+  float factor;
+} pop_area;
+
+// Names an area. Zero is none. It goes stale when the area is removed or runs out.
+typedef uint64_t pop_area_id;
+
+// Where you send an object.
+typedef struct pop_errand {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Where to. The straight line from there to the nearest node of its profile must be clear.
+  float goal[3];
+  // What to keep away from, if anything.
+  struct pop_area avoid;
+  // Whether to make do with the nearest place that can be reached.
+  pop_bool or_nearest;
+  // Whether to run.
+  pop_bool run;
+} pop_errand;
+
+// Who travels, in a question about routes. Null stands for one of the default profile who may pass every gate that is
+// not locked. Each question is answered at once and exactly, and allocates. One that comes while a repair is pending
+// takes a plain search, which is slow over a long way. A point stands for its nearest node.
+typedef struct pop_travel {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Another profile, or zero. Some type or ferry must use it.
+  pop_name profile;
+  // An object whose profile, faction, items and state count, or zero.
+  pop_object_id object;
+  // What to keep away from, if anything.
+  struct pop_area avoid;
+  // Whether a route makes do with the nearest place that can be reached.
+  pop_bool or_nearest;
+  // The radius by which a size of navmesh is picked. Zero stands for that of the object, or else for the smallest.
+  float radius;
+} pop_travel;
+
+// The answer to a question about the navmesh. Such questions are about the tiles in memory, are answered at once, and
+// allocate. A point that you give stands for the nearest one of the navmesh within 3 m.
+typedef struct pop_spot {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // A point of the navmesh, if one was found.
+  float point[3];
+  // Whether one was.
+  pop_bool found;
+  // For a line, whether it can be walked to its end.
+  pop_bool clear;
+} pop_spot;
+
+// What is known of a way over the navmesh besides its points and portals.
+typedef struct pop_path {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // What it costs, in your units of plain going; or infinity if there is none.
+  float cost;
+  // Its number of points: its start, each at which it turns or jumps, and its end. It is zero if there is none.
+  size_t count;
+  // The number of edges that it crosses from one polygon to the next.
+  size_t portal_count;
+  // Whether it leads beyond the tiles in memory, and so follows the network. It then has no portals.
+  pop_bool by_network;
+} pop_path;
+
+// A polygon of the navmesh, for drawing.
+typedef struct pop_polygon {
+  // The size of this struct in the library.
+  uint32_t struct_size;
+  // How many corners it has.
+  uint32_t corner_count;
+  // Three floats for each.
+  const float *corners;
+  // For each, whether the side that follows it is a wall.
+  const pop_bool *walls;
+  // Its property.
+  const char *property;
+  // The radius of the agents that it is for.
+  float radius;
+  // How many times costlier props and areas make it.
+  float factor;
+  // No path leads to a polygon with another number.
+  uint32_t island;
+  // Whether a door stands on it.
+  pop_bool is_door;
+} pop_polygon;
+
+// Hears of one polygon, which lasts for the call.
+typedef void (*pop_polygon_fn)(void *user, const struct pop_polygon *polygon);
+
+// One direction of a link of the network.
+typedef struct pop_link {
+  // The size of this struct in the library.
+  uint32_t struct_size;
+  // The node that it leaves, as `pop_world_close_link` takes it.
+  uint32_t from;
+  // The node that it reaches.
+  uint32_t to;
+  // Where the first of those is.
+  float from_position[3];
+  // Where the second is.
+  float to_position[3];
+  // The number of the gate on it, which `pop_world_gate_key` names, or `POP_NO_PLACE`.
+  uint32_t gate;
+  // Whether there is no link back.
+  pop_bool one_way;
+  // Whether `pop_world_close_link` has closed it. Gates and areas do not count.
+  pop_bool closed;
+} pop_link;
+
+// Hears of one link, which lasts for the call.
+typedef void (*pop_link_fn)(void *user, const struct pop_link *link);
+
+// What is known of a route besides its points.
+typedef struct pop_route {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // What it costs, in your units of plain going; or infinity if there is none.
+  float cost;
+  // Its number of points, which is zero if there is none.
+  size_t count;
+  // Whether it ends at the nearest place that can be reached, and not at the goal.
+  pop_bool fell_short;
+} pop_route;
+
+// A dynamic object to create. For a player, set `own_body` and `suspended`.
+typedef struct pop_new_object {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Whether Populace adopts a body that you have already. The object is then real from the next frame, with no
+  // command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
+  pop_bool own_body;
+  // Whether it starts suspended.
+  pop_bool suspended;
+  // Whether it starts kept real.
+  pop_bool kept_real;
+  // Its type, by its name in content.
+  const char *type_name;
+  // 64 bits of your own, such as an entity. Every row of output about the object has them.
+  uint64_t user_data;
+  // Where its feet are. The straight line from here to the nearest node must be clear.
+  float position[3];
+  // Which way it faces. Zero stands for along X.
+  float facing[3];
+} pop_new_object;
+
+// A dynamic object, as of now.
+typedef struct pop_object {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Its type.
+  pop_name type_name;
+  // Your own 64 bits.
+  uint64_t user_data;
+  // How much of it exists.
+  pop_presence presence;
+  // Where it is now, even if it is virtual.
+  float position[3];
+  // A level unit vector.
+  float facing[3];
+  // Its health.
+  float health;
+  // Its innermost task, which may be an action, or else the need that it has in hand.
+  pop_name doing;
+  // Whether `doing` is a need that it has yet to reach.
+  pop_bool on_its_way;
+  // Whether you have taken charge of it.
+  pop_bool suspended;
+  // Whether you keep it real.
+  pop_bool kept_real;
+  // Whether its body is one that you brought, and never spawned. After a load, you make such a body again yourself.
+  pop_bool own_body;
+  // Whether it is under way, and not waiting for a route or at a gate.
+  pop_bool moving;
+  // The profile in which it travels.
+  pop_name profile;
+  // The leader of its group, or zero.
+  pop_object_id leader;
+  // Whom it fights, if it is real; or zero.
+  pop_object_id target;
+  // The object that its need is after, or zero.
+  pop_object_id need_target;
+  // What it is on, or zero.
+  pop_object_id parent;
+  // The quest that holds it, or zero.
+  uint64_t quest;
+  // Its faction, or zero.
+  pop_name faction;
+  // Its level.
+  uint32_t level;
+  // A `pop_object_state`.
+  uint32_t state;
+  // The static object at which it has a slot for its need, or `POP_NO_PLACE`.
+  uint32_t place;
+  // A `pop_detail`. That of one that is not real is low.
+  uint32_t detail;
+  // Whether it is real or bulk, and in the view of a viewer.
+  pop_bool visible;
+  // The kind of the order that it has in hand, or zero.
+  pop_name order;
+  // The same for its objective.
+  pop_name objective;
+} pop_object;
+
+// Which objects to find. The default is every living object.
+typedef struct pop_object_filter {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // A label that they have, or zero.
+  pop_name label;
+  // Their type, or zero.
+  pop_name type_name;
+  // Their faction, or zero.
+  pop_name faction;
+  // The key of the spawner that has made them, or null.
+  const char *spawner;
+  // A place.
+  float centre[3];
+  // The most distance from that on the map, which may be infinite. With zero, the place does not count.
+  float radius;
+  // Whether the dead count too.
+  pop_bool with_dead;
+} pop_object_filter;
+
+// What a quest has an object do: a need from content, with any of its target given.
+typedef struct pop_quest_goal {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // The need.
+  pop_name need;
+  // Whom to follow or hunt, or zero for the nearest that the need is after.
+  pop_object_id target;
+  // A companion, or zero.
+  pop_object_id waits_for;
+  // How far behind that may be before the object stops to wait. Zero stands for 25 m.
+  float waits_within;
+  // Where to go, stand, wander or look for a slot; or what to flee from.
+  float position[3];
+  // The number of the static object to use or go to.
+  uint32_t place;
+  // It comes before all goals of a lower rank, and interrupts them.
+  int32_t rank;
+  // Whether `position` counts.
+  pop_bool has_position;
+  // Whether `place` does.
+  pop_bool has_place;
+} pop_quest_goal;
+
+// Some of one item.
+typedef struct pop_item {
+  // Its name in content.
+  pop_name name;
+  // How many.
+  uint32_t count;
+} pop_item;
+
+// A static object, as of now.
+typedef struct pop_static_object {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Where its first slot is, if it has one.
+  float position[3];
+  // How many slots it has.
+  uint32_t slots;
+  // How many of those are claimed, for a need or by a task.
+  uint32_t claimed;
+  // How many of those who have one for a need have arrived.
+  uint32_t occupied;
+  // Whether its slots can be claimed.
+  pop_bool enabled;
+} pop_static_object;
+
+// An upright box that bears on real NPCs: a crate, a vehicle, a fire. The network knows nothing of it, so use a
+// `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
+typedef struct pop_prop {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // The middle of its bottom.
+  float position[3];
+  // Which way it faces. Zero stands for the X axis.
+  float facing[3];
+  // Its length along that, its height and its width, up to 200 m each.
+  float size[3];
+  // How many times costlier it makes the navmesh, from 1. With zero or infinity it blocks the way.
+  float factor;
+  // Sight passes.
+  pop_bool see_through;
+  // Bullets pass.
+  pop_bool shoot_through;
+  // It has no covers round it.
+  pop_bool no_cover;
+} pop_prop;
+
+// What to draw. With all of it zero, that is every category but the queries, everywhere.
+typedef struct pop_draw_filter {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // `1u << category` for each that is wanted.
+  uint32_t categories;
+  // With an object, only what belongs to that, at any distance.
+  pop_object_id object;
+  // The middle of a circle on the map.
+  float centre[3];
+  // Its radius.
+  float radius;
+} pop_draw_filter;
+
+// A picture of a world. It lasts until its canvas is drawn on again, or destroyed.
+typedef struct pop_drawing {
+  // Set by `POP_INIT`.
+  uint32_t struct_size;
+  // Rows of `pop_drawn_line`.
+  struct pop_array lines;
+  // Rows of `pop_drawn_shape`.
+  struct pop_array shapes;
+  // Rows of `pop_drawn_label`.
+  struct pop_array labels;
+  // The text of all labels, each followed by a zero.
+  const char *text;
+} pop_drawing;
 
 // A kind of token, and its holders.
 typedef struct pop_token {
@@ -1502,471 +1967,6 @@ typedef struct pop_memory {
   // Those, the level's files of tiles and the tables of real NPCs. Buffers for one frame are left out.
   uint64_t total;
 } pop_memory;
-
-// A dynamic object to create. For a player, set `own_body` and `suspended`.
-typedef struct pop_new_object {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Whether Populace adopts a body that you have already. The object is then real from the next frame, with no
-  // command to spawn it. It is released like any other when no viewer is near, unless it is kept real.
-  pop_bool own_body;
-  // Whether it starts suspended.
-  pop_bool suspended;
-  // Whether it starts kept real.
-  pop_bool kept_real;
-  // Its type, by its name in content.
-  const char *type_name;
-  // 64 bits of your own, such as an entity. Every row of output about the object has them.
-  uint64_t user_data;
-  // Where its feet are. The straight line from here to the nearest node must be clear.
-  float position[3];
-  // Which way it faces. Zero stands for along X.
-  float facing[3];
-} pop_new_object;
-
-// A dynamic object, as of now.
-typedef struct pop_object {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Its type.
-  pop_name type_name;
-  // Your own 64 bits.
-  uint64_t user_data;
-  // How much of it exists.
-  pop_presence presence;
-  // Where it is now, even if it is virtual.
-  float position[3];
-  // A level unit vector.
-  float facing[3];
-  // Its health.
-  float health;
-  // Its innermost task, which may be an action, or else the need that it has in hand.
-  pop_name doing;
-  // Whether `doing` is a need that it has yet to reach.
-  pop_bool on_its_way;
-  // Whether you have taken charge of it.
-  pop_bool suspended;
-  // Whether you keep it real.
-  pop_bool kept_real;
-  // Whether its body is one that you brought, and never spawned. After a load, you make such a body again yourself.
-  pop_bool own_body;
-  // Whether it is under way, and not waiting for a route or at a gate.
-  pop_bool moving;
-  // The profile in which it travels.
-  pop_name profile;
-  // The leader of its group, or zero.
-  pop_object_id leader;
-  // Whom it fights, if it is real; or zero.
-  pop_object_id target;
-  // The object that its need is after, or zero.
-  pop_object_id need_target;
-  // What it is on, or zero.
-  pop_object_id parent;
-  // The quest that holds it, or zero.
-  uint64_t quest;
-  // Its faction, or zero.
-  pop_name faction;
-  // Its level.
-  uint32_t level;
-  // A `pop_object_state`.
-  uint32_t state;
-  // The static object at which it has a slot for its need, or `POP_NO_PLACE`.
-  uint32_t place;
-  // A `pop_detail`. That of one that is not real is low.
-  uint32_t detail;
-  // Whether it is real or bulk, and in the view of a viewer.
-  pop_bool visible;
-  // The kind of the order that it has in hand, or zero.
-  pop_name order;
-  // The same for its objective.
-  pop_name objective;
-} pop_object;
-
-// Rows that Populace owns. Read them with `POP_ROW`.
-typedef struct pop_array {
-  // The first row.
-  const void *data;
-  // How many there are.
-  size_t count;
-  // Bytes from one to the next.
-  size_t stride;
-} pop_array;
-
-// How often an action has succeeded of late for the NPCs of one type.
-typedef struct pop_success_rate {
-  // The type.
-  pop_name type_name;
-  // The action.
-  pop_name action;
-  // From 0 to 1.
-  float rate;
-  // What that multiplies the action's cost by.
-  float factor;
-} pop_success_rate;
-
-// An order or an objective. It is about its target, or else its place, or else its position.
-typedef struct pop_directive {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Its kind, from content.
-  pop_name kind;
-  // An object, or zero.
-  pop_object_id target;
-  // The number of a static object.
-  uint32_t place;
-  // A point. With none, it is where the object stands when it takes this up.
-  float position[3];
-  // The direction from which trouble is expected, or zero.
-  float facing[3];
-  // The distance round that which it is about, or zero for that of its kind.
-  float radius;
-  // How long it may take, or is to last, from when it is first in hand; or zero for no limit.
-  float seconds;
-  // It comes before all of a lower rank, and interrupts them.
-  int32_t rank;
-  // The option that is to be used, for a kind that needs one. Its target is the directive's.
-  pop_name option;
-  // Whether `position` counts.
-  pop_bool has_position;
-  // Whether `place` does.
-  pop_bool has_place;
-} pop_directive;
-
-// Which objects to find. The default is every living object.
-typedef struct pop_object_filter {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // A label that they have, or zero.
-  pop_name label;
-  // Their type, or zero.
-  pop_name type_name;
-  // Their faction, or zero.
-  pop_name faction;
-  // The key of the spawner that has made them, or null.
-  const char *spawner;
-  // A place.
-  float centre[3];
-  // The most distance from that on the map, which may be infinite. With zero, the place does not count.
-  float radius;
-  // Whether the dead count too.
-  pop_bool with_dead;
-} pop_object_filter;
-
-// What a quest has an object do: a need from content, with any of its target given.
-typedef struct pop_quest_goal {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // The need.
-  pop_name need;
-  // Whom to follow or hunt, or zero for the nearest that the need is after.
-  pop_object_id target;
-  // A companion, or zero.
-  pop_object_id waits_for;
-  // How far behind that may be before the object stops to wait. Zero stands for 25 m.
-  float waits_within;
-  // Where to go, stand, wander or look for a slot; or what to flee from.
-  float position[3];
-  // The number of the static object to use or go to.
-  uint32_t place;
-  // It comes before all goals of a lower rank, and interrupts them.
-  int32_t rank;
-  // Whether `position` counts.
-  pop_bool has_position;
-  // Whether `place` does.
-  pop_bool has_place;
-} pop_quest_goal;
-
-// Some of one item.
-typedef struct pop_item {
-  // Its name in content.
-  pop_name name;
-  // How many.
-  uint32_t count;
-} pop_item;
-
-// A static object, as of now.
-typedef struct pop_static_object {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Where its first slot is, if it has one.
-  float position[3];
-  // How many slots it has.
-  uint32_t slots;
-  // How many of those are claimed, for a need or by a task.
-  uint32_t claimed;
-  // How many of those who have one for a need have arrived.
-  uint32_t occupied;
-  // Whether its slots can be claimed.
-  pop_bool enabled;
-} pop_static_object;
-
-// What to draw. With all of it zero, that is every category but the queries, everywhere.
-typedef struct pop_draw_filter {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // `1u << category` for each that is wanted.
-  uint32_t categories;
-  // With an object, only what belongs to that, at any distance.
-  pop_object_id object;
-  // The middle of a circle on the map.
-  float centre[3];
-  // Its radius.
-  float radius;
-} pop_draw_filter;
-
-// A picture of a world. It lasts until its canvas is drawn on again, or destroyed.
-typedef struct pop_drawing {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Rows of `pop_drawn_line`.
-  struct pop_array lines;
-  // Rows of `pop_drawn_shape`.
-  struct pop_array shapes;
-  // Rows of `pop_drawn_label`.
-  struct pop_array labels;
-  // The text of all labels, each followed by a zero.
-  const char *text;
-} pop_drawing;
-
-// A ball in which travel is dearer. Each link that touches it costs `factor` times as much.
-typedef struct pop_area {
-  // Its middle.
-  float centre[3];
-  // In your units.
-  float radius;
-  // At least 1. Infinity closes the links. Where an area is optional, zero stands for none.
-  float factor;
-} pop_area;
-
-// Who travels, in a question about routes. Null stands for one of the default profile who may pass every gate that is
-// not locked. Each question is answered at once and exactly, and allocates. One that comes while a repair is pending
-// takes a plain search, which is slow over a long way. A point stands for its nearest node.
-typedef struct pop_travel {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Another profile, or zero. Some type or ferry must use it.
-  pop_name profile;
-  // An object whose profile, faction, items and state count, or zero.
-  pop_object_id object;
-  // What to keep away from, if anything.
-  struct pop_area avoid;
-  // Whether a route makes do with the nearest place that can be reached.
-  pop_bool or_nearest;
-  // The radius by which a size of navmesh is picked. Zero stands for that of the object, or else for the smallest.
-  float radius;
-} pop_travel;
-
-// One direction of a link of the network.
-typedef struct pop_link {
-  // The size of this struct in the library.
-  uint32_t struct_size;
-  // The node that it leaves, as `pop_world_close_link` takes it.
-  uint32_t from;
-  // The node that it reaches.
-  uint32_t to;
-  // Where the first of those is.
-  float from_position[3];
-  // Where the second is.
-  float to_position[3];
-  // The number of the gate on it, which `pop_world_gate_key` names, or `POP_NO_PLACE`.
-  uint32_t gate;
-  // Whether there is no link back.
-  pop_bool one_way;
-  // Whether `pop_world_close_link` has closed it. Gates and areas do not count.
-  pop_bool closed;
-} pop_link;
-
-// Hears of one link, which lasts for the call.
-typedef void (*pop_link_fn)(void *user, const struct pop_link *link);
-
-// What is known of a route besides its points.
-typedef struct pop_route {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // What it costs, in your units of plain going; or infinity if there is none.
-  float cost;
-  // Its number of points, which is zero if there is none.
-  size_t count;
-  // Whether it ends at the nearest place that can be reached, and not at the goal.
-  pop_bool fell_short;
-} pop_route;
-
-// Names an area. Zero is none. It goes stale when the area is removed or runs out.
-typedef uint64_t pop_area_id;
-
-// Where you send an object.
-typedef struct pop_errand {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Where to. The straight line from there to the nearest node of its profile must be clear.
-  float goal[3];
-  // What to keep away from, if anything.
-  struct pop_area avoid;
-  // Whether to make do with the nearest place that can be reached.
-  pop_bool or_nearest;
-  // Whether to run.
-  pop_bool run;
-} pop_errand;
-
-// The answer to a question about the navmesh. Such questions are about the tiles in memory, are answered at once, and
-// allocate. A point that you give stands for the nearest one of the navmesh within 3 m.
-typedef struct pop_spot {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // A point of the navmesh, if one was found.
-  float point[3];
-  // Whether one was.
-  pop_bool found;
-  // For a line, whether it can be walked to its end.
-  pop_bool clear;
-} pop_spot;
-
-// What is known of a way over the navmesh besides its points and portals.
-typedef struct pop_path {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // What it costs, in your units of plain going; or infinity if there is none.
-  float cost;
-  // Its number of points: its start, each at which it turns or jumps, and its end. It is zero if there is none.
-  size_t count;
-  // The number of edges that it crosses from one polygon to the next.
-  size_t portal_count;
-  // Whether it leads beyond the tiles in memory, and so follows the network. It then has no portals.
-  pop_bool by_network;
-} pop_path;
-
-// A polygon of the navmesh, for drawing.
-typedef struct pop_polygon {
-  // The size of this struct in the library.
-  uint32_t struct_size;
-  // How many corners it has.
-  uint32_t corner_count;
-  // Three floats for each.
-  const float *corners;
-  // For each, whether the side that follows it is a wall.
-  const pop_bool *walls;
-  // Its property.
-  const char *property;
-  // The radius of the agents that it is for.
-  float radius;
-  // How many times dearer props and areas make it.
-  float factor;
-  // No path leads to a polygon with another number.
-  uint32_t island;
-  // Whether a door stands on it.
-  pop_bool is_door;
-} pop_polygon;
-
-// Hears of one polygon, which lasts for the call.
-typedef void (*pop_polygon_fn)(void *user, const struct pop_polygon *polygon);
-
-// An upright box that bears on real NPCs: a crate, a vehicle, a fire. The network knows nothing of it, so use a
-// `pop_area` for what all travellers should keep away from. Props are saved, and the calls that change them allocate.
-typedef struct pop_prop {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // The middle of its bottom.
-  float position[3];
-  // Which way it faces. Zero stands for the X axis.
-  float facing[3];
-  // Its length along that, its height and its width, up to 200 m each.
-  float size[3];
-  // How many times dearer it makes the navmesh, from 1. With zero or infinity it blocks the way.
-  float factor;
-  // Sight passes.
-  pop_bool see_through;
-  // Bullets pass.
-  pop_bool shoot_through;
-  // It has no covers round it.
-  pop_bool no_cover;
-} pop_prop;
-
-// An upright box with the rules of its kind: a zone, a hazard, smoke. It bears on real NPCs, and is saved.
-typedef struct pop_volume {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // Its kind, from content. For ground that deaths have closed, the faction that it is closed to.
-  pop_name kind;
-  // The middle of its bottom.
-  float position[3];
-  // Which way it faces. Zero stands for the X axis.
-  float facing[3];
-  // Its length along that, its height and its width.
-  float size[3];
-} pop_volume;
-
-// Names a volume. Zero is none. It goes stale when the volume is removed or runs out.
-typedef uint64_t pop_volume_id;
-
-// Where a script posts an NPC. The default is nowhere.
-typedef struct pop_post {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // A `pop_script`.
-  uint32_t script;
-  // The hard zone that binds it even from outside, or the volume that it searches; or zero.
-  pop_volume_id zone;
-  // The direction that it holds cover against.
-  float facing[3];
-} pop_post;
-
-// Gives what the game adds to the score of a position. What is not finite counts as zero.
-typedef float (*pop_term_fn)(void *user, const struct pop_position *position);
-
-// A position query to run at once.
-typedef struct pop_position_query {
-  // Set by `POP_INIT`.
-  uint32_t struct_size;
-  // The preset to start with. With zero and an `object`, it is the query of that NPC's running task.
-  pop_name preset;
-  // The real NPC that it is for, with its place, its side, its zone and its profile. With zero, it is for nobody.
-  pop_object_id object;
-  // Where nobody would set out from.
-  float from[3];
-  // How many threats there are, up to 4. With none, they are those that the NPC knows of.
-  size_t threat_count;
-  // Three floats for where each stands. The first is the target.
-  struct pop_column threats;
-  // How many candidates you bring, besides those of the world.
-  size_t point_count;
-  // An array of those.
-  const struct pop_position *points;
-  // Your own term, or null.
-  pop_term_fn term;
-} pop_position_query;
-
-// What a query makes of one position.
-typedef struct pop_candidate {
-  // The size of this struct in the library.
-  uint32_t struct_size;
-  // The preset that judged it: the first that kept any, or else the last.
-  pop_name preset;
-  // The position.
-  const struct pop_position *position;
-  // Why it was dropped, if it was.
-  pop_dropped dropped;
-  // The sum of all that follows.
-  float score;
-  // For its distance from the best range.
-  float range;
-  // For the straight distance to it.
-  float travel;
-  // For how it faces each threat.
-  float protection;
-  // For lying to the side of the target.
-  float flank;
-  // For the volumes that it lies in or near.
-  float volumes;
-  // For lying by a corner.
-  float corner;
-  // For what its path costs beyond that straight distance. Only the best few have this.
-  float path;
-  // Your own term.
-  float own;
-} pop_candidate;
-
-// Hears of one candidate, which lasts for the call.
-typedef void (*pop_candidate_fn)(void *user, const struct pop_candidate *candidate);
 
 // All that you give to one frame. Each array is a count, and a column for each of its fields.
 typedef struct pop_input {
@@ -2410,49 +2410,6 @@ typedef struct pop_sighting {
 extern "C" {
 #endif // __cplusplus
 
-// Why the last call that failed on this thread did so, in at most 2,047 bytes. It is never null, and lasts until
-// the next failure on this thread.
-const char *pop_last_error(void);
-
-// Says that a player controls an object that has a body, so that the members of its group follow it. It is suspended, but the
-// action that it plays is not cancelled, and needs no outcome. Its direct orders fail, and its standing order waits. This may allocate.
-pop_status pop_object_hand_to_player(struct pop_world *world,
-                                     pop_object_id object);
-
-// Hands it back. It decides in the next frame, or once the `busy_seconds` are over that are left of what the player had it do.
-// If it is off the navmesh it is teleported to the nearest point on that. An order to hold a point now holds where it stands.
-pop_status pop_object_hand_to_ai(struct pop_world *world,
-                                 pop_object_id object,
-                                 float busy_seconds);
-
-// Sets a member's `pop_targeting`, which is about `other`. Zero stands for the nearest that a player controls. This may allocate.
-pop_status pop_object_set_targeting(struct pop_world *world,
-                                    pop_object_id object,
-                                    uint32_t targeting,
-                                    pop_object_id other);
-
-// Sets the `pop_preference` of an option, for an object of any presence. This may allocate.
-pop_status pop_object_set_preference(struct pop_world *world,
-                                     pop_object_id object,
-                                     pop_name option,
-                                     uint32_t preference);
-
-// `preference` gets what that is.
-pop_status pop_object_preference(const struct pop_world *world,
-                                 pop_object_id object,
-                                 pop_name option,
-                                 uint32_t *preference);
-
-// Has a real object pay for an option that a player uses, and starts its cooldown, so that both hold through a change of control.
-// `used` gets false, and neither is done, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
-pop_status pop_object_use_option(struct pop_world *world,
-                                 pop_object_id object,
-                                 pop_name option,
-                                 pop_bool *used);
-
-// `seconds` gets the time until that cooldown is over.
-pop_status pop_object_cooldown(const struct pop_world *world, pop_object_id object, pop_name option, float *seconds);
-
 // Frees `bytes`, and empties them. They may be empty already.
 pop_status pop_bytes_free(struct pop_bytes *bytes);
 
@@ -2468,11 +2425,19 @@ pop_status pop_set_panic_handler(pop_panic_fn handler, void *user);
 // The version of the library, such as "1.2.3". It lasts for the life of the process.
 const char *pop_version(void);
 
+// Why the last call that failed on this thread did so, in at most 2,047 bytes. It is never null, and lasts until
+// the next failure on this thread.
+const char *pop_last_error(void);
+
 // What `POP_SIMD_AUTO` stands for on this processor. It has all that come before that too.
 pop_simd pop_simd_best(void);
 
 // Runs a job that `pop_host.submit` was given, and frees it. It returns at once if it comes too late, or is null.
 void pop_job_run(struct pop_job *job);
+
+// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
+// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
+pop_status pop_settings_default(struct pop_settings *settings, pop_bool lockstep);
 
 // Compiles `count` sources as one whole, on top of the stock content if `with_stock`. An entry replaces one of the
 // same name in an earlier source. `on_problem`, which may be null, hears of every problem.
@@ -2603,6 +2568,40 @@ pop_status pop_level_builder_to_bytes(const struct pop_level_builder *builder, s
 // Makes a builder from what `pop_level_builder_to_bytes` gave.
 pop_status pop_level_builder_from_bytes(const void *data, size_t length, struct pop_level_builder **builder);
 
+// Makes a geometry with nothing in it.
+pop_status pop_geometry_create(struct pop_geometry **geometry);
+
+// Destroys `geometry`, unless it is null.
+pop_status pop_geometry_destroy(struct pop_geometry *geometry);
+
+// Adds a copy of a mesh.
+pop_status pop_geometry_add_mesh(struct pop_geometry *geometry, const struct pop_mesh *mesh);
+
+// Adds a marker.
+pop_status pop_geometry_add_marker(struct pop_geometry *geometry, const struct pop_marker *marker);
+
+// Adds the meshes and the markers of the OBJ, glTF, GLB or `.map` file at `path`. `scale` is the metres for one of its
+// units or cells, `up` is its `pop_up`, and `flip` turns its triangles over. They come in metres with Y up, so bake
+// them with a host of the default space. The level that comes of that runs in any.
+pop_status pop_geometry_import(struct pop_geometry *geometry,
+                               const char *path,
+                               float scale,
+                               uint32_t up,
+                               pop_bool flip);
+
+// Adds the markers of a TOML file, and marks the meshes that are there already as it says.
+pop_status pop_geometry_add_markers(struct pop_geometry *geometry, const struct pop_source *source);
+
+// Bakes navmesh, sight and positions on the threads of `host`, whose log hears what is likely wrong if little can be
+// walked on. The same input gives the same bytes. The new builder can be built as it is, have more added, or be a
+// piece of another. `bake`, `host` and `on_progress` may be null.
+pop_status pop_bake_run(const struct pop_geometry *geometry,
+                        const struct pop_bake *bake,
+                        const struct pop_host *host,
+                        pop_progress_fn on_progress,
+                        void *user,
+                        struct pop_level_builder **builder);
+
 // Adds what a marker stands for. Spawners and volumes can be read with
 // `pop_world_markers` too. A door bars the navmesh only if it was baked with that.
 pop_status pop_level_builder_add_marker(struct pop_level_builder *builder, const struct pop_marker *marker);
@@ -2638,44 +2637,6 @@ pop_status pop_level_builder_add_polygons(struct pop_level_builder *builder,
                                           const char *property,
                                           float radius);
 
-// Makes a geometry with nothing in it.
-pop_status pop_geometry_create(struct pop_geometry **geometry);
-
-// Destroys `geometry`, unless it is null.
-pop_status pop_geometry_destroy(struct pop_geometry *geometry);
-
-// Adds a copy of a mesh.
-pop_status pop_geometry_add_mesh(struct pop_geometry *geometry, const struct pop_mesh *mesh);
-
-// Adds a marker.
-pop_status pop_geometry_add_marker(struct pop_geometry *geometry, const struct pop_marker *marker);
-
-// Adds the meshes and the markers of the OBJ, glTF, GLB or `.map` file at `path`. `scale` is the metres for one of its
-// units or cells, `up` is its `pop_up`, and `flip` turns its triangles over. They come in metres with Y up, so bake
-// them with a host of the default space. The level that comes of that runs in any.
-pop_status pop_geometry_import(struct pop_geometry *geometry,
-                               const char *path,
-                               float scale,
-                               uint32_t up,
-                               pop_bool flip);
-
-// Adds the markers of a TOML file, and marks the meshes that are there already as it says.
-pop_status pop_geometry_add_markers(struct pop_geometry *geometry, const struct pop_source *source);
-
-// Bakes navmesh, sight and positions on the threads of `host`, whose log hears what is likely wrong if little can be
-// walked on. The same input gives the same bytes. The new builder can be built as it is, have more added, or be a
-// piece of another. `bake`, `host` and `on_progress` may be null.
-pop_status pop_bake_run(const struct pop_geometry *geometry,
-                        const struct pop_bake *bake,
-                        const struct pop_host *host,
-                        pop_progress_fn on_progress,
-                        void *user,
-                        struct pop_level_builder **builder);
-
-// Fills in the defaults. With `lockstep`, budgets are counts of units, so the same seed and input give the same hash
-// on any machine and any number of threads. Otherwise they are ceilings in milliseconds.
-pop_status pop_settings_default(struct pop_settings *settings, pop_bool lockstep);
-
 // Makes a world with no dynamic objects yet, and reserves the memory of its frames. `host` and `settings` may be null.
 pop_status pop_world_create(const struct pop_host *host,
                             const struct pop_level *level,
@@ -2708,68 +2669,6 @@ pop_status pop_world_static_key(const struct pop_world *world, uint32_t place, s
 
 // The number of the static object with `key`.
 pop_status pop_world_find_static(const struct pop_world *world, const char *key, uint32_t *place);
-
-// `count` gets the number of kinds of token. `tokens` gets up to `capacity` of them, and may be null if that is zero.
-pop_status pop_world_tokens(const struct pop_world *world, struct pop_token *tokens, size_t capacity, size_t *count);
-
-// Counts and timings.
-pop_status pop_world_stats(const struct pop_world *world, struct pop_stats *stats);
-
-// The memory that the world and its level have reserved.
-pop_status pop_world_memory(const struct pop_world *world, struct pop_memory *memory);
-
-// Adds a dynamic object. `object`, which may be null, gets its id.
-pop_status pop_object_create(struct pop_world *world, const struct pop_new_object *description, pop_object_id *object);
-
-// Removes an object, and frees all that it holds. If it has a body, the next frame has the command to release that.
-pop_status pop_object_remove(struct pop_world *world, pop_object_id object);
-
-// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what it
-// was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
-pop_status pop_object_teleport(struct pop_world *world,
-                               pop_object_id object,
-                               const float *position,
-                               const float *facing);
-
-// Makes an object real however far it is from any viewer, or lets it go again.
-pop_status pop_object_keep_real(struct pop_world *world, pop_object_id object, pop_bool keep);
-
-// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
-// gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
-// body now, it keeps that until it is handed back, and for that takes a place as one that is kept real does.
-pop_status pop_object_suspend(struct pop_world *world, pop_object_id object);
-
-// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
-pop_status pop_object_resume(struct pop_world *world, pop_object_id object);
-
-// Replaces the 64 bits of your own that an object carries. They are saved and hashed with it.
-pop_status pop_object_set_user_data(struct pop_world *world, pop_object_id object, uint64_t user_data);
-
-// Writes "health", "level", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
-// its place among the `values`. For a fact of the world, `object` is not read.
-// `pop_input` does the same for many at once.
-pop_status pop_object_set_fact(struct pop_world *world,
-                               pop_object_id object,
-                               pop_name fact,
-                               float value);
-
-// Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
-pop_status pop_object_fact(const struct pop_world *world, pop_object_id object, pop_name fact, float *value);
-
-// Whether `condition` holds for an object of which `pop_object_fact` can read all of its facts. Compile it again after a reload.
-pop_status pop_object_holds(const struct pop_world *world,
-                            pop_object_id object,
-                            const struct pop_condition *condition,
-                            pop_bool *holds);
-
-// Reads an object of any presence.
-pop_status pop_object_get(const struct pop_world *world, pop_object_id object, struct pop_object *result);
-
-// What an object is doing and why, as text for a person. Positions in it are in metres with Y up.
-pop_status pop_object_explain(const struct pop_world *world, pop_object_id object, struct pop_bytes *explanation);
-
-// `count` gets the number of dynamic objects. `objects` gets up to `capacity` of them, and may be null if that is zero.
-pop_status pop_world_objects(const struct pop_world *world, pop_object_id *objects, size_t capacity, size_t *count);
 
 // Compiles sources as `pop_content_parse` does, and puts them in the place of the content of `world`.
 //
@@ -2844,6 +2743,325 @@ pop_status pop_world_set_hostile(struct pop_world *world,
 
 // `hostile` gets whether they do.
 pop_status pop_world_is_hostile(const struct pop_world *world, pop_name faction, pop_name other, pop_bool *hostile);
+
+// Says that a player controls an object that has a body, so that the members of its group follow it. It is suspended, but the
+// action that it plays is not cancelled, and needs no outcome. Its direct orders fail, and its standing order waits. This may allocate.
+pop_status pop_object_hand_to_player(struct pop_world *world,
+                                     pop_object_id object);
+
+// Hands it back. It decides in the next frame, or once the `busy_seconds` are over that are left of what the player had it do.
+// If it is off the navmesh it is teleported to the nearest point on that. An order to hold a point now holds where it stands.
+pop_status pop_object_hand_to_ai(struct pop_world *world,
+                                 pop_object_id object,
+                                 float busy_seconds);
+
+// Sets a member's `pop_targeting`, which is about `other`. Zero stands for the nearest that a player controls. This may allocate.
+pop_status pop_object_set_targeting(struct pop_world *world,
+                                    pop_object_id object,
+                                    uint32_t targeting,
+                                    pop_object_id other);
+
+// Sets the `pop_preference` of an option, for an object of any presence. This may allocate.
+pop_status pop_object_set_preference(struct pop_world *world,
+                                     pop_object_id object,
+                                     pop_name option,
+                                     uint32_t preference);
+
+// `preference` gets what that is.
+pop_status pop_object_preference(const struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_name option,
+                                 uint32_t *preference);
+
+// Has a real object pay for an option that a player uses, and starts its cooldown, so that both hold through a change of control.
+// `used` gets false, and neither is done, if it lacks the option, cannot pay or must wait. A shared cooldown binds only the AI.
+pop_status pop_object_use_option(struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_name option,
+                                 pop_bool *used);
+
+// `seconds` gets the time until that cooldown is over.
+pop_status pop_object_cooldown(const struct pop_world *world, pop_object_id object, pop_name option, float *seconds);
+
+// Calls `visit` with each candidate in the reach of a query. Those that it keeps come first, and the best of those first.
+// `user` goes to its `term` too. It claims nothing, and allocates.
+pop_status pop_world_query_positions(const struct pop_world *world,
+                                     const struct pop_position_query *query,
+                                     pop_candidate_fn visit,
+                                     void *user);
+
+// Adds a volume for some `seconds` of play, or with zero for good. There can be 1,024 at once, with those of the level:
+// each of its volume markers whose `what` is a kind in content. `id` may be null.
+pop_status pop_world_add_volume(struct pop_world *world,
+                                const struct pop_volume *volume,
+                                float seconds,
+                                pop_volume_id *id);
+
+// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
+pop_status pop_world_remove_volume(struct pop_world *world, pop_volume_id id);
+
+// `id` gets the volume of the level's marker with this key, or zero.
+pop_status pop_world_find_volume(const struct pop_world *world, const char *key, pop_volume_id *id);
+
+// `count` gets the number of volumes, and `ids` up to `capacity` of them. It may be null if that is zero.
+pop_status pop_world_volumes(const struct pop_world *world, pop_volume_id *ids, size_t capacity, size_t *count);
+
+// Reads a volume.
+pop_status pop_world_volume(const struct pop_world *world, pop_volume_id id, struct pop_volume *volume);
+
+// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
+pop_status pop_object_post(struct pop_world *world,
+                           pop_object_id object,
+                           const struct pop_post *post);
+
+// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
+pop_status pop_object_add_threat(struct pop_world *world, pop_object_id object, pop_object_id other, float amount);
+
+// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `fixed`
+// false or either is no longer real.
+pop_status pop_object_fix_threat(struct pop_world *world,
+                                 pop_object_id object,
+                                 pop_object_id other,
+                                 pop_bool fixed,
+                                 float threat);
+
+// Puts a gate in a `pop_gate_state`. After `seconds` it goes back to the last state that it was given for good. Here and
+// below, zero `seconds` is for good. Routes that may cross a change are found again, and all routes wait until the
+// hierarchy is repaired.
+pop_status pop_world_set_gate(struct pop_world *world,
+                              const char *key,
+                              uint32_t state,
+                              float seconds);
+
+// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only can
+// double the memory of the hierarchy.
+pop_status pop_world_close_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways, float seconds);
+
+// Opens a link that was closed. Travellers take it when they next ask for more of their route.
+pop_status pop_world_open_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways);
+
+// Makes an area costlier, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
+pop_status pop_world_add_area(struct pop_world *world, struct pop_area area, float seconds, pop_area_id *id);
+
+// Undoes `pop_world_add_area`, unless that has run out.
+pop_status pop_world_remove_area(struct pop_world *world, pop_area_id id);
+
+// Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how that
+// ends. One that is suspended, or whose tree has left its routine, refuses.
+pop_status pop_object_send(struct pop_world *world, pop_object_id object, const struct pop_errand *errand);
+
+// Cancels the errand that an object is on, if any.
+pop_status pop_object_recall(struct pop_world *world, pop_object_id object);
+
+// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
+pop_status pop_object_set_profile(struct pop_world *world, pop_object_id object, pop_name profile);
+
+// Does the slow part of `pop_world_swap_level`. It needs no world, so it can run on another thread. `host` may be null.
+pop_status pop_prepared_level_create(const struct pop_host *host,
+                                     const struct pop_level *level,
+                                     const struct pop_content *content,
+                                     struct pop_prepared_level **prepared);
+
+// Destroys `prepared`, used or not, unless it is null.
+pop_status pop_prepared_level_destroy(struct pop_prepared_level *prepared);
+
+// Gives a world another level between two frames, as when a piece is added, replaced or removed. That uses `prepared`
+// up, even if it is for other content. Bodies stay, and objects keep their needs and errands. Closed links, areas and
+// the states of gates carry over; the numbers of nodes, gates and static objects do not. `adjustments`, which may be
+// null, gets rows of `pop_adjustment`, which last until the next swap or load.
+pop_status pop_world_swap_level(struct pop_world *world,
+                                struct pop_prepared_level *prepared,
+                                struct pop_array *adjustments);
+
+// Makes a world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which
+// goes anywhere, and passes every gate that is not locked. `host` may be null.
+pop_status pop_world_for_tools(const struct pop_host *host, const struct pop_level *level, struct pop_world **world);
+
+// The nearest point of the navmesh within `reach`, on the floor that is nearest.
+pop_status pop_world_nearest_point(const struct pop_world *world,
+                                   const struct pop_travel *travel,
+                                   const float *point,
+                                   float reach,
+                                   struct pop_spot *spot);
+
+// How far one gets who walks straight from one point toward another. A door that is not open stops one.
+pop_status pop_world_walk_line(const struct pop_world *world,
+                               const struct pop_travel *travel,
+                               const float *from,
+                               const float *to,
+                               struct pop_spot *spot);
+
+// A point that can be reached from `centre` without leaving `radius`. The same `seed` gives the same point.
+pop_status pop_world_random_point(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *centre,
+                                  float radius,
+                                  uint64_t seed,
+                                  struct pop_spot *spot);
+
+// A short path, by the doors and jumps that `travel` may take. `points` gets three floats for each point, up to
+// `capacity` points, and `portals` six for the ends of each portal, up to `portal_capacity`. Each may be null if its
+// capacity is zero.
+pop_status pop_world_path(const struct pop_world *world,
+                          const struct pop_travel *travel,
+                          const float *from,
+                          const float *to,
+                          float *points,
+                          size_t capacity,
+                          float *portals,
+                          size_t portal_capacity,
+                          struct pop_path *path);
+
+// What the path from one point to each of `count` goals of three floats costs. `costs` gets a float for
+// each, which is infinite if the tiles in memory have no path.
+pop_status pop_world_path_costs(const struct pop_world *world,
+                                const struct pop_travel *travel,
+                                const float *from,
+                                size_t count,
+                                struct pop_column goals,
+                                float *costs);
+
+// As `pop_world_classify_lines`, but `clear` gets for each segment whether it is `POP_LINE_CLEAR`. So one that is
+// unknown counts as blocked.
+pop_status pop_world_test_lines(const struct pop_world *world,
+                                uint32_t line,
+                                size_t count,
+                                struct pop_column from,
+                                struct pop_column to,
+                                pop_bool *clear);
+
+// Tests `count` segments of a `pop_line_kind`, with three floats for each end, against what was baked, props, and doors
+// that are not open. `states` gets a `pop_line_state` for each. A tile that is not in memory is unpacked from the level
+// for this call, if the level has its bytes. Give many at once: they are tested side by side.
+pop_status pop_world_classify_lines(const struct pop_world *world,
+                                    uint32_t line,
+                                    size_t count,
+                                    struct pop_column from,
+                                    struct pop_column to,
+                                    uint32_t *states);
+
+// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them.
+pop_status pop_world_polygons(const struct pop_world *world,
+                              const float *centre,
+                              float radius,
+                              pop_polygon_fn visit,
+                              void *user);
+
+// The number of the node nearest to `point` that has a link for the profile of `travel`.
+pop_status pop_world_nearest_node(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *point,
+                                  uint32_t *node);
+
+// Writes the three floats of where `node` is.
+pop_status pop_world_node_position(const struct pop_world *world, uint32_t node, float *position);
+
+// Calls `visit` with each link that comes within `radius` of `centre`, in the order of their nodes. A two-way link comes
+// once for each direction. To close some, note their nodes, and do so after this returns.
+pop_status pop_world_links(const struct pop_world *world,
+                           const float *centre,
+                           float radius,
+                           pop_link_fn visit,
+                           void *user);
+
+// Whether there is a route. That is a look-up in the usual case.
+pop_status pop_world_connected(const struct pop_world *world,
+                               const struct pop_travel *travel,
+                               const float *from,
+                               const float *to,
+                               pop_bool *connected);
+
+// The cheapest route, as for a guide line. `points` gets three floats for each node, up to `capacity` nodes, and may be
+// null if that is zero.
+pop_status pop_world_route(const struct pop_world *world,
+                           const struct pop_travel *travel,
+                           const float *from,
+                           const float *to,
+                           float *points,
+                           size_t capacity,
+                           struct pop_route *route);
+
+// What it costs to get from one point to each of `count` targets of three floats, in one search. `costs` gets a float
+// for each, which is infinite if there is no route. `nearest`, which may be null, gets the place of the cheapest target,
+// or `count` if none can be reached.
+pop_status pop_world_travel_costs(const struct pop_world *world,
+                                  const struct pop_travel *travel,
+                                  const float *from,
+                                  size_t count,
+                                  struct pop_column targets,
+                                  float *costs,
+                                  size_t *nearest);
+
+// The road ahead, for a mount that follows it by itself: points along the middle of its lanes, for about `distance`. At
+// each fork it takes the way that is straightest and cheapest. `count` gets their number, and `points` three floats for
+// each, up to `capacity` points.
+pop_status pop_world_road_ahead(const struct pop_world *world,
+                                const struct pop_travel *travel,
+                                const float *position,
+                                const float *heading,
+                                float distance,
+                                float *points,
+                                size_t capacity,
+                                size_t *count);
+
+// The key of the gate with the number that a command gives.
+pop_status pop_world_gate_key(const struct pop_world *world, uint32_t gate, struct pop_bytes *key);
+
+// `state` gets the `pop_gate_state` of the gate with `key`.
+pop_status pop_world_gate_state(const struct pop_world *world, const char *key, uint32_t *state);
+
+// Adds a dynamic object. `object`, which may be null, gets its id.
+pop_status pop_object_create(struct pop_world *world, const struct pop_new_object *description, pop_object_id *object);
+
+// Removes an object, and frees all that it holds. If it has a body, the next frame has the command to release that.
+pop_status pop_object_remove(struct pop_world *world, pop_object_id object);
+
+// Puts an object of any presence somewhere else, with all that it is on or carries. It goes on from there with what it
+// was doing. If the root has a body, the next frame has the command to move that, and takes no pose for it.
+pop_status pop_object_teleport(struct pop_world *world,
+                               pop_object_id object,
+                               const float *position,
+                               const float *facing);
+
+// Makes an object real however far it is from any viewer, or lets it go again.
+pop_status pop_object_keep_real(struct pop_world *world, pop_object_id object, pop_bool keep);
+
+// Takes charge of an object, for a cutscene, a dialogue or a ragdoll. Its tasks end, its actions are cancelled and it
+// gives back all that it holds. It gets no intents, its poses are still taken, and others still see it. If it has a
+// body now, it keeps that until it is handed back, and for that takes a place as one that is kept real does.
+pop_status pop_object_suspend(struct pop_world *world, pop_object_id object);
+
+// Hands a suspended object back. It decides afresh, from wherever its last pose left it.
+pop_status pop_object_resume(struct pop_world *world, pop_object_id object);
+
+// Replaces the 64 bits of your own that an object carries. They are saved and hashed with it.
+pop_status pop_object_set_user_data(struct pop_world *world, pop_object_id object, uint64_t user_data);
+
+// Writes "health", "level", "unseen", "inventory.ITEM", or a fact or a motive that content declares: 1 for true, and for a word
+// its place among the `values`. For a fact of the world, `object` is not read.
+// `pop_input` does the same for many at once.
+pop_status pop_object_set_fact(struct pop_world *world,
+                               pop_object_id object,
+                               pop_name fact,
+                               float value);
+
+// Reads a fact. One that you can write is there in any presence, and any other only for a real NPC.
+pop_status pop_object_fact(const struct pop_world *world, pop_object_id object, pop_name fact, float *value);
+
+// Whether `condition` holds for an object of which `pop_object_fact` can read all of its facts. Compile it again after a reload.
+pop_status pop_object_holds(const struct pop_world *world,
+                            pop_object_id object,
+                            const struct pop_condition *condition,
+                            pop_bool *holds);
+
+// Reads an object of any presence.
+pop_status pop_object_get(const struct pop_world *world, pop_object_id object, struct pop_object *result);
+
+// What an object is doing and why, as text for a person. Positions in it are in metres with Y up.
+pop_status pop_object_explain(const struct pop_world *world, pop_object_id object, struct pop_bytes *explanation);
+
+// `count` gets the number of dynamic objects. `objects` gets up to `capacity` of them, and may be null if that is zero.
+pop_status pop_world_objects(const struct pop_world *world, pop_object_id *objects, size_t capacity, size_t *count);
 
 // Lets `quest`, which is any number of yours but zero, hold a living object that no other holds. Each event about the
 // object then has that number. It neither vanishes nor hibernates, is exempt from the density cap, and is real before others.
@@ -2956,213 +3174,6 @@ pop_status pop_world_skip(struct pop_world *world,
 pop_status pop_world_pre_roll(struct pop_world *world,
                               uint32_t steps);
 
-// What an object is doing and why. `notes` gets rows of `pop_note`: its routine; for a real NPC its facts, its tree,
-// each option's score in parts, each goal and its plan; and its last 48 events. They last as long as `explanation`.
-pop_status pop_object_notes(const struct pop_world *world,
-                            pop_object_id object,
-                            struct pop_explanation **explanation,
-                            struct pop_array *notes);
-
-// Destroys `explanation`, unless it is null.
-pop_status pop_explanation_destroy(struct pop_explanation *explanation);
-
-// Makes an empty canvas.
-pop_status pop_canvas_create(struct pop_canvas **canvas);
-
-// Destroys `canvas`, unless it is null.
-pop_status pop_canvas_destroy(struct pop_canvas *canvas);
-
-// Draws the world as it is now on `canvas`, in your space. That changes nothing in the world.
-pop_status pop_world_draw(const struct pop_world *world,
-                          const struct pop_draw_filter *filter,
-                          struct pop_canvas *canvas,
-                          struct pop_drawing *drawing);
-
-// The number of the node nearest to `point` that has a link for the profile of `travel`.
-pop_status pop_world_nearest_node(const struct pop_world *world,
-                                  const struct pop_travel *travel,
-                                  const float *point,
-                                  uint32_t *node);
-
-// Writes the three floats of where `node` is.
-pop_status pop_world_node_position(const struct pop_world *world, uint32_t node, float *position);
-
-// Calls `visit` with each link that comes within `radius` of `centre`, in the order of their nodes. A two-way link comes
-// once for each direction. To close some, note their nodes, and do so after this returns.
-pop_status pop_world_links(const struct pop_world *world,
-                           const float *centre,
-                           float radius,
-                           pop_link_fn visit,
-                           void *user);
-
-// Whether there is a route. That is a look-up in the usual case.
-pop_status pop_world_connected(const struct pop_world *world,
-                               const struct pop_travel *travel,
-                               const float *from,
-                               const float *to,
-                               pop_bool *connected);
-
-// The cheapest route, as for a guide line. `points` gets three floats for each node, up to `capacity` nodes, and may be
-// null if that is zero.
-pop_status pop_world_route(const struct pop_world *world,
-                           const struct pop_travel *travel,
-                           const float *from,
-                           const float *to,
-                           float *points,
-                           size_t capacity,
-                           struct pop_route *route);
-
-// What it costs to get from one point to each of `count` targets of three floats, in one search. `costs` gets a float
-// for each, which is infinite if there is no route. `nearest`, which may be null, gets the place of the cheapest target,
-// or `count` if none can be reached.
-pop_status pop_world_travel_costs(const struct pop_world *world,
-                                  const struct pop_travel *travel,
-                                  const float *from,
-                                  size_t count,
-                                  struct pop_column targets,
-                                  float *costs,
-                                  size_t *nearest);
-
-// The road ahead, for a mount that follows it by itself: points along the middle of its lanes, for about `distance`. At
-// each fork it takes the way that is straightest and cheapest. `count` gets their number, and `points` three floats for
-// each, up to `capacity` points.
-pop_status pop_world_road_ahead(const struct pop_world *world,
-                                const struct pop_travel *travel,
-                                const float *position,
-                                const float *heading,
-                                float distance,
-                                float *points,
-                                size_t capacity,
-                                size_t *count);
-
-// The key of the gate with the number that a command gives.
-pop_status pop_world_gate_key(const struct pop_world *world, uint32_t gate, struct pop_bytes *key);
-
-// `state` gets the `pop_gate_state` of the gate with `key`.
-pop_status pop_world_gate_state(const struct pop_world *world, const char *key, uint32_t *state);
-
-// Puts a gate in a `pop_gate_state`. After `seconds` it goes back to the last state that it was given for good. Here and
-// below, zero `seconds` is for good. Routes that may cross a change are found again, and all routes wait until the
-// hierarchy is repaired.
-pop_status pop_world_set_gate(struct pop_world *world,
-                              const char *key,
-                              uint32_t state,
-                              float seconds);
-
-// Closes the link from one node to another, and back if `both_ways`. The first link that is closed one way only can
-// double the memory of the hierarchy.
-pop_status pop_world_close_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways, float seconds);
-
-// Opens a link that was closed. Travellers take it when they next ask for more of their route.
-pop_status pop_world_open_link(struct pop_world *world, uint32_t from, uint32_t to, pop_bool both_ways);
-
-// Makes an area dearer, or closes it. There can be 256 at once. `id`, which may be null, gets its number.
-pop_status pop_world_add_area(struct pop_world *world, struct pop_area area, float seconds, pop_area_id *id);
-
-// Undoes `pop_world_add_area`, unless that has run out.
-pop_status pop_world_remove_area(struct pop_world *world, pop_area_id id);
-
-// Has an object of any presence drop its need and go somewhere, in place of any earlier errand. An event says how that
-// ends. One that is suspended, or whose tree has left its routine, refuses.
-pop_status pop_object_send(struct pop_world *world, pop_object_id object, const struct pop_errand *errand);
-
-// Cancels the errand that an object is on, if any.
-pop_status pop_object_recall(struct pop_world *world, pop_object_id object);
-
-// Gives an object another profile, as when it mounts or boards. It goes on from the nearest node of that profile.
-pop_status pop_object_set_profile(struct pop_world *world, pop_object_id object, pop_name profile);
-
-// Does the slow part of `pop_world_swap_level`. It needs no world, so it can run on another thread. `host` may be null.
-pop_status pop_prepared_level_create(const struct pop_host *host,
-                                     const struct pop_level *level,
-                                     const struct pop_content *content,
-                                     struct pop_prepared_level **prepared);
-
-// Destroys `prepared`, used or not, unless it is null.
-pop_status pop_prepared_level_destroy(struct pop_prepared_level *prepared);
-
-// Gives a world another level between two frames, as when a piece is added, replaced or removed. That uses `prepared`
-// up, even if it is for other content. Bodies stay, and objects keep their needs and errands. Closed links, areas and
-// the states of gates carry over; the numbers of nodes, gates and static objects do not. `adjustments`, which may be
-// null, gets rows of `pop_adjustment`, which last until the next swap or load.
-pop_status pop_world_swap_level(struct pop_world *world,
-                                struct pop_prepared_level *prepared,
-                                struct pop_array *adjustments);
-
-// Makes a world for tools, which needs no content and has every tile of `level` in memory. It has one profile, which
-// goes anywhere, and passes every gate that is not locked. `host` may be null.
-pop_status pop_world_for_tools(const struct pop_host *host, const struct pop_level *level, struct pop_world **world);
-
-// The nearest point of the navmesh within `reach`, on the floor that is nearest.
-pop_status pop_world_nearest_point(const struct pop_world *world,
-                                   const struct pop_travel *travel,
-                                   const float *point,
-                                   float reach,
-                                   struct pop_spot *spot);
-
-// How far one gets who walks straight from one point toward another. A door that is not open stops one.
-pop_status pop_world_walk_line(const struct pop_world *world,
-                               const struct pop_travel *travel,
-                               const float *from,
-                               const float *to,
-                               struct pop_spot *spot);
-
-// A point that can be reached from `centre` without leaving `radius`. The same `seed` gives the same point.
-pop_status pop_world_random_point(const struct pop_world *world,
-                                  const struct pop_travel *travel,
-                                  const float *centre,
-                                  float radius,
-                                  uint64_t seed,
-                                  struct pop_spot *spot);
-
-// A short path, by the doors and jumps that `travel` may take. `points` gets three floats for each point, up to
-// `capacity` points, and `portals` six for the ends of each portal, up to `portal_capacity`. Each may be null if its
-// capacity is zero.
-pop_status pop_world_path(const struct pop_world *world,
-                          const struct pop_travel *travel,
-                          const float *from,
-                          const float *to,
-                          float *points,
-                          size_t capacity,
-                          float *portals,
-                          size_t portal_capacity,
-                          struct pop_path *path);
-
-// What the path from one point to each of `count` goals of three floats costs. `costs` gets a float for
-// each, which is infinite if the tiles in memory have no path.
-pop_status pop_world_path_costs(const struct pop_world *world,
-                                const struct pop_travel *travel,
-                                const float *from,
-                                size_t count,
-                                struct pop_column goals,
-                                float *costs);
-
-// As `pop_world_classify_lines`, but `clear` gets for each segment whether it is `POP_LINE_CLEAR`. So one that is
-// unknown counts as blocked.
-pop_status pop_world_test_lines(const struct pop_world *world,
-                                uint32_t line,
-                                size_t count,
-                                struct pop_column from,
-                                struct pop_column to,
-                                pop_bool *clear);
-
-// Tests `count` segments of a `pop_line_kind`, with three floats for each end, against what was baked, props, and doors
-// that are not open. `states` gets a `pop_line_state` for each. A tile that is not in memory is unpacked from the level
-// for this call, if the level has its bytes. Give many at once: they are tested side by side.
-pop_status pop_world_classify_lines(const struct pop_world *world,
-                                    uint32_t line,
-                                    size_t count,
-                                    struct pop_column from,
-                                    struct pop_column to,
-                                    uint32_t *states);
-
-// Calls `visit` with the polygons of each tile within `radius` of `centre`, as props and areas have left them.
-pop_status pop_world_polygons(const struct pop_world *world,
-                              const float *centre,
-                              float radius,
-                              pop_polygon_fn visit,
-                              void *user);
-
 // Makes the same level without the bytes of its tiles. A world then asks for each in `pop_output.tiles`.
 pop_status pop_level_without_tiles(const struct pop_level *level, struct pop_level **bare);
 
@@ -3189,47 +3200,36 @@ pop_status pop_world_remove_prop(struct pop_world *world, pop_prop_id id);
 // the way and sight, so make a prop of what can be destroyed whole.
 pop_status pop_world_destroy_covers(struct pop_world *world, const float *centre, float radius);
 
-// Adds a volume for some `seconds` of play, or with zero for good. There can be 1,024 at once, with those of the level:
-// each of its volume markers whose `what` is a kind in content. `id` may be null.
-pop_status pop_world_add_volume(struct pop_world *world,
-                                const struct pop_volume *volume,
-                                float seconds,
-                                pop_volume_id *id);
+// Makes an empty canvas.
+pop_status pop_canvas_create(struct pop_canvas **canvas);
 
-// Removes a volume. One of the level's comes back with a reload, a swap, or a load after a patch.
-pop_status pop_world_remove_volume(struct pop_world *world, pop_volume_id id);
+// Destroys `canvas`, unless it is null.
+pop_status pop_canvas_destroy(struct pop_canvas *canvas);
 
-// `id` gets the volume of the level's marker with this key, or zero.
-pop_status pop_world_find_volume(const struct pop_world *world, const char *key, pop_volume_id *id);
+// Draws the world as it is now on `canvas`, in your space. That changes nothing in the world.
+pop_status pop_world_draw(const struct pop_world *world,
+                          const struct pop_draw_filter *filter,
+                          struct pop_canvas *canvas,
+                          struct pop_drawing *drawing);
 
-// `count` gets the number of volumes, and `ids` up to `capacity` of them. It may be null if that is zero.
-pop_status pop_world_volumes(const struct pop_world *world, pop_volume_id *ids, size_t capacity, size_t *count);
+// What an object is doing and why. `notes` gets rows of `pop_note`: its routine; for a real NPC its facts, its tree,
+// each option's score in parts, each goal and its plan; and its last 48 events. They last as long as `explanation`.
+pop_status pop_object_notes(const struct pop_world *world,
+                            pop_object_id object,
+                            struct pop_explanation **explanation,
+                            struct pop_array *notes);
 
-// Reads a volume.
-pop_status pop_world_volume(const struct pop_world *world, pop_volume_id id, struct pop_volume *volume);
+// Destroys `explanation`, unless it is null.
+pop_status pop_explanation_destroy(struct pop_explanation *explanation);
 
-// Gives an object of any presence a post, in place of its last. It holds whenever the object is real. This may allocate.
-pop_status pop_object_post(struct pop_world *world,
-                           pop_object_id object,
-                           const struct pop_post *post);
+// `count` gets the number of kinds of token. `tokens` gets up to `capacity` of them, and may be null if that is zero.
+pop_status pop_world_tokens(const struct pop_world *world, struct pop_token *tokens, size_t capacity, size_t *count);
 
-// Adds to the threat that `other` is to a real NPC. That decays. The NPC learns where `other` is, and is in combat.
-pop_status pop_object_add_threat(struct pop_world *world, pop_object_id object, pop_object_id other, float amount);
+// Counts and timings.
+pop_status pop_world_stats(const struct pop_world *world, struct pop_stats *stats);
 
-// The same, but all of that threat is fixed at `threat` and `other` is not forgotten, until this is called with `fixed`
-// false or either is no longer real.
-pop_status pop_object_fix_threat(struct pop_world *world,
-                                 pop_object_id object,
-                                 pop_object_id other,
-                                 pop_bool fixed,
-                                 float threat);
-
-// Calls `visit` with each candidate in the reach of a query. Those that it keeps come first, and the best of those first.
-// `user` goes to its `term` too. It claims nothing, and allocates.
-pop_status pop_world_query_positions(const struct pop_world *world,
-                                     const struct pop_position_query *query,
-                                     pop_candidate_fn visit,
-                                     void *user);
+// The memory that the world and its level have reserved.
+pop_status pop_world_memory(const struct pop_world *world, struct pop_memory *memory);
 
 // Runs one frame. After the first few it allocates nothing.
 pop_status pop_world_step(struct pop_world *world, const struct pop_input *input, struct pop_output *output);
@@ -3244,16 +3244,6 @@ pop_status pop_world_step_is_done(const struct pop_world *world, pop_bool *done)
 
 // Waits for the step that was started, or runs it here if nobody has begun to.
 pop_status pop_world_finish_step(struct pop_world *world, struct pop_output *output);
-
-// The whole world as bytes, with `length` bytes of your own attached. `attachment` may be null if that is zero.
-pop_status pop_world_save(const struct pop_world *world, const void *attachment, size_t length, struct pop_bytes *save);
-
-// Replaces all that is in `world` with a save. The level, the content and the settings stay the world's own, and need
-// not be those that the save was made with.
-pop_status pop_world_load(struct pop_world *world, const void *save, size_t length, struct pop_loaded *loaded);
-
-// The bytes of your own that were attached to a save. No world is needed, so they can say which level to load.
-pop_status pop_save_attachment(const void *save, size_t length, struct pop_bytes *attachment);
 
 // Begins a recording, from which `populace replay` can repeat all that happens from now on, without your game. Any
 // earlier one ends. After every `check_every` frames it notes a hash of each table, by which a replay finds where it
@@ -3282,6 +3272,16 @@ pop_status pop_replay_step(struct pop_world *world, pop_bool *stepped, double *s
 // `exact` gets whether this release made the recording. Any other gives the world the same input, checks no hash, and
 // passes over each call that is refused, so the run may go another way.
 pop_status pop_replay_is_exact(struct pop_world *world, pop_bool *exact);
+
+// The whole world as bytes, with `length` bytes of your own attached. `attachment` may be null if that is zero.
+pop_status pop_world_save(const struct pop_world *world, const void *attachment, size_t length, struct pop_bytes *save);
+
+// Replaces all that is in `world` with a save. The level, the content and the settings stay the world's own, and need
+// not be those that the save was made with.
+pop_status pop_world_load(struct pop_world *world, const void *save, size_t length, struct pop_loaded *loaded);
+
+// The bytes of your own that were attached to a save. No world is needed, so they can say which level to load.
+pop_status pop_save_attachment(const void *save, size_t length, struct pop_bytes *attachment);
 
 #ifdef __cplusplus
 }  // extern "C"

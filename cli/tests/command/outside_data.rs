@@ -235,27 +235,29 @@ fn guards_take_generated_cover_in_each_level() {
             "--bounds",
             bounds,
         ]);
-        folder.json(&[
-            "run",
-            "--level",
-            "level",
-            "--lockstep",
-            "--trace",
-            "trace.jsonl",
-            "--trace-every",
-            "5",
-        ]);
-        let count = |parts: &[&str]| {
-            folder
-                .read("trace.jsonl")
-                .lines()
-                .filter(|line| parts.iter().all(|part| line.contains(part)))
-                .count()
-        };
-        let covered = count(&["in_cover"]);
-        let met = count(&["need_started"]);
+        // How long one fight lasts is much a matter of chance.
+        let mut covered = 0;
+        let mut met = 0;
+        for seed in ["1", "2", "3"] {
+            folder.json(&[
+                "run",
+                "--level",
+                "level",
+                "--seed",
+                seed,
+                "--lockstep",
+                "--trace",
+                "trace.jsonl",
+                "--trace-every",
+                "5",
+            ]);
+            let trace = folder.read("trace.jsonl");
+            let count = |part: &str| trace.lines().filter(|line| line.contains(part)).count();
+            covered += count("in_cover");
+            met += count("need_started");
+        }
         assert!(
-            covered >= 20 && met >= 10,
+            covered >= 60 && met >= 30,
             "{mesh}: guards were {covered} times in cover, and {met} began to meet a need"
         );
     }

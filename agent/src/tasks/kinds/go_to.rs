@@ -49,7 +49,7 @@ struct Keys {
 impl TaskSyntax for GoTo {
     const NAME: &str = "go_to";
     const KEYS: &str = "`label` or `subject`, `beyond`, `avoid_target`, `or_nearest`";
-    const MEANING: &str = "Goes to the nearest slot with that label, or to that subject. `avoid_target = { radius = 8, factor = 20 }` makes the way past its target dearer";
+    const MEANING: &str = "Goes to the nearest slot with that label, or to that subject. `avoid_target = { radius = 8, factor = 20 }` makes the way past its target costlier";
     const TAKES_SUBJECT: bool = true;
 
     fn read(
