@@ -273,7 +273,7 @@ pub(crate) static BUILT_IN: &[BuiltInFact] = &[
     },
     BuiltInFact {
         name: "party.in_combat",
-        meaning: "Whether anyone attacks its party",
+        meaning: "Whether anyone attacks its party, or did within 3 s",
         source: Source::Flag(|view| view.duty().allegiance.is_in_combat == 1),
     },
     BuiltInFact {

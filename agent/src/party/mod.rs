@@ -17,6 +17,9 @@ use crate::{Agents, Scene};
 /// What it adds to the threat of the one that a member's targeting picks.
 pub(crate) const WANTED: f32 = 500.0;
 
+/// A party stays in combat for this long after its last attacker, who may only have lost sight of it for a moment.
+const LULL: Time = 3 * SECOND;
+
 /// One that is moved up must land well inside it.
 type Leash = Within<10, 50_000>;
 
@@ -48,6 +51,8 @@ pub(crate) struct Allegiance {
     pub(crate) standing: Standing,
     /// When it last dealt or took damage, or zero. While its party fights on after that, this is now.
     harmed_at: Time,
+    /// When its party last had an attacker, or zero.
+    attacked_at: Time,
     /// The last player who attacked it, and when; and for a player, whom that attacked last.
     marked_by: ObjectId,
     marked_at: Time,
@@ -67,7 +72,14 @@ pub(crate) struct Allegiance {
 
 impl Allegiance {
     pub(crate) fn is_valid(&self, now: Time) -> bool {
-        self.harmed_at.max(self.marked_at).max(self.struck_at) <= now.max(1)
+        [
+            self.harmed_at,
+            self.attacked_at,
+            self.marked_at,
+            self.struck_at,
+        ]
+        .iter()
+        .all(|&time| time <= now.max(1))
     }
 }
 
@@ -244,7 +256,7 @@ impl Agents {
                 !scene.are_allies(population, row, self.brains.object[other.agent].index())
                     && other.agent != agent
             });
-        let is_in_combat = outsiders.clone().any(attacks_party);
+        let is_attacked = outsiders.clone().any(attacks_party);
         let is_provoked =
             agents_with(population, row).any(|member| is_recent(of(member).harmed_at));
         let players =
@@ -314,11 +326,14 @@ impl Agents {
         let wanted = wanted.map_or(ObjectId::NULL, |foe| self.brains.object[foe]);
         let before = self.allegiance(agent).wanted;
         let own = self.allegiance(agent);
-        own.is_in_combat = is_in_combat.into();
+        if is_attacked {
+            own.attacked_at = now.max(1);
+        }
+        own.is_in_combat = (own.attacked_at > 0 && now < own.attacked_at + LULL).into();
         own.is_provoked = is_provoked.into();
         own.player = player.unwrap_or_default();
         own.wanted = wanted;
-        own.harmed_at = if is_in_combat && is_provoked {
+        own.harmed_at = if is_attacked && is_provoked {
             now
         } else {
             own.harmed_at

@@ -419,15 +419,28 @@ impl Population {
     ) -> Option<Vec3> {
         let traveller = &self.traveller(setting, row);
         let from = self.objects.journey[row].shore();
-        let mut spots = (0..SPOT_TRIES).filter_map(|_| {
-            setting
-                .routing
-                .spot_near(traveller, from, centre, range[1], random)
-        });
-        spots.find(|&spot| {
-            flat(spot - centre).length() >= range[0]
+        let mut radius = range[1];
+        let mut has_met_floor = false;
+        for attempt in 0..2 * SPOT_TRIES {
+            if attempt >= SPOT_TRIES {
+                if has_met_floor {
+                    break;
+                }
+                // Little of the range is in reach, as in a pen, so it looks nearer to the centre.
+                radius = radius.midpoint(range[0]);
+            }
+            let routing = setting.routing;
+            let Some(spot) = routing.spot_near(traveller, from, centre, radius, random) else {
+                continue;
+            };
+            has_met_floor = true;
+            if flat(spot - centre).length() >= range[0]
                 && self.is_under_one_roof(centre, spot)
                 && accept(spot)
-        })
+            {
+                return Some(spot);
+            }
+        }
+        None
     }
 }

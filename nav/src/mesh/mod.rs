@@ -4,6 +4,7 @@ mod atlas;
 mod cut;
 mod derive;
 mod funnel;
+mod incline;
 mod plots;
 mod search;
 mod tile;

@@ -10,6 +10,7 @@ use populace_core::{
     tiles_over,
 };
 
+use super::incline::{Inclines, TOLERANCE};
 use super::tile::overlapping;
 use super::{Atlas, Navmesh, PolygonId};
 
@@ -26,16 +27,6 @@ struct Plot {
     corners: u16,
     /// 1 if something hangs over it.
     is_roofed: u16,
-}
-
-/// Two parallel planes between which the floor of a plot lies.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Incline {
-    /// Their rise for each metre along X and Z.
-    slope: Vec2,
-    /// Their heights at the corner of the tile.
-    heights: [f32; 2],
 }
 
 /// The point of a plot that is nearest to some other point.
@@ -68,7 +59,7 @@ pub struct Plots {
     masks: Vec<u32>,
     corners: Vec<[u8; 2]>,
     /// One for each plot. A level that release 0.1 has baked has none.
-    inclines: Vec<Incline>,
+    inclines: Inclines,
 }
 
 state!(Plots { "starts" = starts, "plots" = plots, "masks" = masks, "corners" = corners });
@@ -126,14 +117,7 @@ impl Plots {
                     is_roofed: is_roofed.into(),
                 });
                 all.masks.push(tile.masks[index]);
-                let [height, rise_x, rise_z] = polygon.floor.plane;
-                all.inclines.push(Incline {
-                    slope: Vec2::new(rise_x, rise_z),
-                    heights: polygon
-                        .floor
-                        .relief_bounds(&tile.relief)
-                        .map(|offset| height + offset),
-                });
+                all.inclines.add(&polygon.floor, &tile.relief);
             }
             all.starts.push(all.plots.len() as u32);
         }
@@ -147,18 +131,14 @@ impl Plots {
     /// Adds them to a level's file.
     pub(crate) fn write(&self, out: &mut Writer) {
         out.state_at("plots", self);
-        if !self.inclines.is_empty() {
-            out.rows("inclines", &self.inclines);
-        }
+        self.inclines.write(out);
     }
 
     /// Reads what [`Self::write`] wrote.
     pub(crate) fn read(file: &Archive<'_>) -> Result<Self, Damage> {
         let mut all = Self::default();
         file.restore("plots", &mut all)?;
-        if file.has("inclines") {
-            all.inclines = file.rows("inclines")?;
-        }
+        all.inclines = Inclines::read(file)?;
         Ok(all)
     }
 
@@ -176,6 +156,7 @@ impl Plots {
                 .is_none_or(|&end| end as usize == self.plots.len())
             && self.masks.len() == self.plots.len()
             && self.plots.iter().all(fits)
+            && self.inclines.is_valid()
     }
 
     /// The plot nearest to `point` within `reach` metres, of those whose nodes `accept` takes.
@@ -238,14 +219,9 @@ impl Plots {
         let mut heights = [plot.heights[0], plot.heights[1].max(plot.heights[0])]
             .map(|halves| f32::from(halves) / 2.0);
         let is_level = heights[1] - heights[0] <= PlotPoint::LEVEL_WITHIN;
-        if !is_level && let Some(incline) = self.inclines.get(index) {
-            let rise = incline.slope.dot(place - corner);
-            let lowest = (incline.heights[0] + rise - STEP)
-                .max(heights[0])
-                .min(heights[1]);
-            let highest = (incline.heights[1] + rise + STEP)
-                .min(heights[1])
-                .max(lowest);
+        if !is_level && let Some(height) = self.inclines.height(index, place - corner) {
+            let lowest = (height - TOLERANCE).max(heights[0]).min(heights[1]);
+            let highest = (height + TOLERANCE).min(heights[1]).max(lowest);
             heights = [lowest, highest];
         }
         let rise = point.y - point.y.clamp(heights[0], heights[1]);

@@ -63,22 +63,27 @@ pub struct Floor {
 }
 
 impl Floor {
-    /// The least and the most by which it lies above its plane, in metres.
-    pub(super) fn relief_bounds(&self, relief: &[i16]) -> [f32; 2] {
-        let count = usize::from(self.size[0]) * usize::from(self.size[1]);
-        let own = || relief.iter().skip(self.first as usize).take(count);
-        [own().min(), own().max()].map(|offset| offset.map_or(0.0, |&it| f32::from(it) / 100.0))
+    /// Whether its relief, if it has any, lies within a list of `length` heights.
+    pub(super) fn fits_relief(&self, length: usize) -> bool {
+        let [columns, rows] = self.size.map(usize::from);
+        columns == 0 || (columns.min(rows) > 1 && self.first as usize + columns * rows <= length)
     }
 
     /// The height at `offset` from the corner of the tile.
     #[inline]
     pub(super) fn height(&self, relief: &[i16], offset: Vec2) -> f32 {
+        self.height_on_grid(relief, 1.0, offset)
+    }
+
+    /// The same for a relief that has this many heights to the metre.
+    #[inline]
+    pub(super) fn height_on_grid(&self, relief: &[i16], density: f32, offset: Vec2) -> f32 {
         let level = self.plane[0] + self.plane[1] * offset.x + self.plane[2] * offset.y;
         if self.size[0] == 0 {
             return level;
         }
         let [low, size] = [self.low, self.size].map(|pair| Vec2::from(pair.map(f32::from)));
-        let at = (offset - low).clamp(Vec2::ZERO, size - 1.001);
+        let at = ((offset - low) * density).clamp(Vec2::ZERO, size - 1.001);
         let column = at.x as usize;
         let row = at.y as usize;
         let width = usize::from(self.size[0]);
@@ -300,13 +305,10 @@ impl Tile {
                             floor,
                             ..
                         }: &Polygon| {
-            let [columns, rows] = floor.size.map(usize::from);
-            let has_relief =
-                columns.min(rows) > 1 && floor.first as usize + columns * rows <= relief.len();
             edge_count > 2
                 && first_edge as usize + usize::from(edge_count) <= edges.len()
                 && pieces == [0; 2]
-                && (columns == 0 || has_relief)
+                && floor.fits_relief(relief.len())
         };
         Damage::check(
             polygons.len() <= MAX_POLYGONS && polygons.iter().all(is_valid),

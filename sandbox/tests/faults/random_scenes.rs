@@ -19,7 +19,7 @@ fn none_has_an_anomaly() {
 }
 
 /// Scenes that show a rare case, when they are played with the seed 1.
-const RARE_CASES: [(u64, &str); 22] = [
+const RARE_CASES: [(u64, &str); 27] = [
     (128, "a patrol's legs are not pacing"),
     (417, "no path starts through a locked door"),
     (481, "a sharp corner is not cut into its wall"),
@@ -40,11 +40,16 @@ const RARE_CASES: [(u64, &str); 22] = [
     (3162, "a body strays from a sliver of the navmesh"),
     (3859, "an archer's many options have no route"),
     (4107, "a dodge with no safe way out stops at a wall"),
+    (5003, "a deer can reach little of its range"),
     (
         5645,
         "a rusher stands where its target was, and another shoots it",
     ),
+    (6191, "a party's attacker keeps losing sight of it"),
     (6639, "an attacker turns virtual right after its blow"),
+    (6783, "one polygon spans a ramp and the room above it"),
+    (6850, "the same, with the goal in the room below"),
+    (7075, "a sniper is hit on its way to a cover"),
 ];
 
 #[test]
